@@ -1,0 +1,183 @@
+// What the core can ask of a frame. Requests and replies are JSON text; `element` alone returns a node.
+import { Refusal, boxOf, elementAt, elementOf, focused, idOf, nextFrame, pause } from "./dom.js";
+import { aim, confirm, dropPoint, lift, placeOf } from "./aim.js";
+import { changes, nextChange, ticksOf } from "./changes.js";
+import {
+  checkField, chooseOptions, controlOf, drain, enterField, fieldKind, hasFocus, matchOptions, normalValue,
+  readChecked, readField, restoreField, select, setValue,
+} from "./edit.js";
+import { find, isVisible } from "./find.js";
+import { ask, closedRoots } from "./link.js";
+import { mark, unmark } from "./marks.js";
+import { isDisabled } from "./roles.js";
+import { planScroll, positionOf, restingPosition } from "./scroll.js";
+import { lineOf, linesOf, pageLines, standIn } from "./walk.js";
+import { Watch } from "./watch.js";
+
+const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(2)).join("-");
+const TICK_MILLIS = 1300;
+const CHANGE_PACE_MILLIS = 30;
+
+let watch = null;
+
+const row = ({ depth, role, name, id, tail }) => [depth, role, name.toWellFormed(), id, tail];
+const withoutDigits = (name) => name.replace(/\d+/g, "0");
+const frames = () => find({ selector: "iframe, frame" }).filter(isVisible).map(idOf);
+const title = () => document.title.slice(0, 500).toWellFormed();
+
+function bounds(element) {
+  const { x, y, width, height } = boxOf(standIn(element) ?? element);
+  return [x, y, width, height];
+}
+
+const methods = {
+  identify: () => ({ title: title(), parsed: document.readyState !== "loading" }),
+
+  walk({ element, reading, links }) {
+    const lines = element ? linesOf(element, reading) : pageLines(reading);
+    for (const line of links ? lines : []) {
+      if (line.role === "link") line.tail = ` ${JSON.stringify(String(line.element.href?.baseVal ?? line.element.href ?? ""))}`;
+    }
+    const held = lines.filter((line) => line.role === "iframe").map((line) => line.id);
+    return { title: title(), lines: lines.map(row), frames: held };
+  },
+
+  find({ most, visible, ...wanted }) {
+    const found = find(wanted).filter((element) => !visible || isVisible(element));
+    const described = (element) => ({ line: row(lineOf(element)), bounds: bounds(element), visible: isVisible(element) });
+    return { total: found.length, found: found.slice(0, most).map(described), frames: frames(), version: changes.count };
+  },
+
+  async changed({ version, millis }) {
+    if (version === changes.count) await nextChange(millis);
+    await pause(CHANGE_PACE_MILLIS);
+  },
+
+  /** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
+  async recognise({ element, role, name }) {
+    const line = lineOf(element);
+    if (line.tail === " [hidden]" || (line.role === role && line.name === name)) return;
+    if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
+      const until = performance.now() + TICK_MILLIS;
+      while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
+      if (ticksOf(element) > 1) return;
+    }
+    throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(line.name)}` });
+  },
+
+  at({ x, y }) {
+    const element = elementAt(x, y);
+    if (!element) throw new Refusal("outside_viewport");
+    return { id: idOf(element), frame: element.matches("iframe, frame") };
+  },
+
+  traits: ({ element }) => ({
+    control: idOf(controlOf(element)),
+    frame: element.matches("iframe, frame"),
+    draggable: element.closest("[draggable=true], a[href], img") !== null,
+    file: element.type === "file" && { multiple: element.multiple, disabled: isDisabled(element) },
+  }),
+
+  aim: ({ element, ...options }) => aim(element, options),
+  confirm: ({ element, spot, enabled }) => confirm(element, spot, enabled),
+  dropPoint: ({ element }) => dropPoint(element),
+  requireEnabled({ element }) {
+    if (isDisabled(element)) throw new Refusal("element_disabled");
+  },
+  lift: ({ element, point, scroll }) => lift(element, point, scroll),
+  place: ({ element }) => placeOf(element),
+  async present({ element }) {
+    if (!isVisible(element)) throw new Refusal("element_not_visible");
+    (standIn(element) ?? element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    await nextFrame();
+    return bounds(element);
+  },
+  nextFrame,
+
+  metrics() {
+    const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+    return { x: scrollX, y: scrollY, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
+  },
+
+  planScroll({ element, axis }) {
+    const { scroller, point } = planScroll(element, axis);
+    return { id: idOf(scroller), point, position: positionOf(scroller), inner: scroller !== document.documentElement || window !== top };
+  },
+  position: ({ element }) => positionOf(element),
+  restingPosition: ({ element, start }) => restingPosition(element, start),
+
+  async focus({ element }) {
+    if (isDisabled(element)) throw new Refusal("element_disabled");
+    if (!isVisible(element)) throw new Refusal("element_not_visible");
+    if (!hasFocus(element)) element.focus();
+    await drain();
+    if (!hasFocus(element) && element !== document.body) throw new Refusal("element_not_focused");
+  },
+
+  inspectField({ element, value }) {
+    const kind = fieldKind(element);
+    const checked = value !== undefined && (kind === "picked" || kind === "number");
+    return { kind, value: checked ? normalValue(element, value) : value };
+  },
+  enterField: ({ element, all }) => enterField(element, all),
+  async recheckField({ element }) {
+    await checkField(element);
+    select(element, true);
+  },
+  restoreField: ({ element }) => restoreField(element),
+  setValue: ({ element, value }) => setValue(element, value),
+  /** A page may swap a field for a new one as it is filled; then the one with the focus holds the text. */
+  filledText() {
+    const field = watch.target;
+    const swapped = !field.isConnected && focused()?.localName === field.localName;
+    return [{ ...readField(swapped ? focused() : field), connected: field.isConnected }];
+  },
+  typedText: () => [...new Set([watch.target, ...watch.fields])].map(readField),
+  /** Only the first key must land on the target: later ones follow the focus. Says whether that one was stopped. */
+  async afterKey() {
+    if (watch) watch.guard = null;
+    await drain();
+    return Boolean(watch?.missed);
+  },
+  matchOptions: ({ element, values }) => matchOptions(element, values),
+  chooseOptions: ({ element, indexes }) => chooseOptions(element, indexes),
+  chosenOptions: ({ element }) => [...element.selectedOptions].map((option) => option.index),
+  readChecked: ({ element }) => readChecked(element),
+
+  arm({ element, guard, action }) {
+    watch?.end();
+    watch = new Watch({ target: element ?? null, guard, action });
+    return { frames: frames() };
+  },
+  look({ millis, adopt }) {
+    if (adopt) watch ??= new Watch({ target: null, action: "dialog" });
+    return watch?.look(millis);
+  },
+  unguard() {
+    if (watch) watch.guard = null;
+  },
+  disarm() {
+    watch?.end();
+    watch = null;
+  },
+
+  mark: ({ refs }) => mark(refs),
+  unmark,
+  adoptRoot(_, root) {
+    if (root) closedRoots.set(root.host, root);
+  },
+};
+
+export async function library(request, node) {
+  const { method, document: expected, id, ...given } = JSON.parse(request);
+  try {
+    if (expected && expected !== DOCUMENT_ID) throw new Refusal("other_document");
+    ask("nodes");
+    const element = id ? elementOf(id) : undefined;
+    if (method === "element") return element;
+    return JSON.stringify({ document: DOCUMENT_ID, value: await methods[method]({ element, ...given }, node) });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return JSON.stringify({ document: DOCUMENT_ID, refusal: error.message, details: error.details });
+  }
+}

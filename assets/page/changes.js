@@ -1,0 +1,70 @@
+// Hears every mutation, and learns which elements change by themselves.
+import { ELEMENT, nearest, parentOf, typeOf } from "./dom.js";
+import { ask } from "./link.js";
+import { oncePasswords } from "./roles.js";
+
+const OBSERVED = {
+  subtree: true, childList: true, characterData: true, characterDataOldValue: true, attributes: true,
+  attributeOldValue: true,
+};
+const LONGEST_BATCH = 2000;
+
+const observedRoots = new WeakSet();
+const idleChanges = new WeakMap();
+const timedChanges = new WeakMap();
+const waiting = new Set();
+
+/** `claim` takes the records that an action caused, and returns the rest. */
+export const changes = { count: 0, at: -Infinity, claim: null };
+
+export const holderOf = ({ target }) => (typeOf(target) === ELEMENT ? target : (target.host ?? parentOf(target)));
+export const isRestless = (element) => nearest(element, (node) => idleChanges.get(node) > (node === element ? 1 : 3));
+export const ticksOf = (element) => timedChanges.get(element) ?? 0;
+
+export function stir() {
+  for (const wake of waiting) wake();
+}
+
+/** Resolves at the next change, or after `millis`. */
+export function nextChange(millis) {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      waiting.delete(wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, millis);
+    waiting.add(wake);
+  });
+}
+
+function onMutations(records) {
+  changes.count++;
+  changes.at = performance.now();
+  for (const { attributeName, oldValue, target } of records) {
+    if (attributeName === "type" && oldValue?.toLowerCase() === "password") oncePasswords.add(target);
+  }
+  const cause = ask("cause") ?? "unknown";
+  const idle = (changes.claim?.(records, cause) ?? records).slice(0, LONGEST_BATCH);
+  stir();
+  // The parser's work says nothing of how the page will behave.
+  if (document.readyState === "loading") return;
+  const ticked = new Set();
+  for (const holder of new Set(idle.map(holderOf))) {
+    if (!holder) continue;
+    idleChanges.set(holder, (idleChanges.get(holder) ?? 0) + 1);
+    // The digits of a countdown may stand a little below its button.
+    for (let node = holder, up = 0; cause === "background" && node && up < 3; node = parentOf(node), up++) ticked.add(node);
+  }
+  for (const node of ticked) timedChanges.set(node, ticksOf(node) + 1);
+}
+
+const observer = new MutationObserver(onMutations);
+
+export function observeRoot(root) {
+  if (observedRoots.has(root)) return;
+  observedRoots.add(root);
+  observer.observe(root, OBSERVED);
+}
+
+observeRoot(document);

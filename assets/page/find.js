@@ -1,0 +1,58 @@
+// Finds elements by selector, role, name or text, in every shadow root.
+import { Refusal, allRoots, isShown, nearest, squash, tagOf, textOf } from "./dom.js";
+import { UNREAD_TAGS } from "./names.js";
+import { CONTROLS, roleOf } from "./roles.js";
+import { lineOf, pageLines, standIn } from "./walk.js";
+
+const fold = (text) => text.replace(/\s+/g, "").toLowerCase();
+
+export const isVisible = (element) => isShown(element) || standIn(element) !== null;
+
+function bySelector(selector) {
+  try {
+    return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  } catch {
+    throw new Refusal("invalid_selector");
+  }
+}
+
+/** The innermost elements that hold the text, or the controls that these label. */
+function byText(text) {
+  const wanted = fold(text);
+  const found = new Set();
+  const search = (parent) => {
+    if (!fold(textOf(parent)).includes(wanted)) return false;
+    if (parent instanceof Element && (UNREAD_TAGS.has(tagOf(parent)) || tagOf(parent) === "textarea")) return true;
+    const children = (parent instanceof Element ? Element : DocumentFragment).prototype.querySelectorAll;
+    const inner = parent instanceof Element ? children.call(parent, ":scope > *") : parent.children;
+    const deeper = [...inner].filter(search).length > 0;
+    const own = [...parent.childNodes].some((node) => node instanceof Text && fold(node.data).includes(wanted));
+    if (own || !deeper) found.add(parent.host ?? parent);
+    return true;
+  };
+  for (const root of allRoots()) search(root === document ? document.documentElement : root);
+  const control = (element) => nearest(element, (node) => ["button", "link"].includes(roleOf(node)));
+  return [...new Set([...found].map((element) => control(element) ?? element))];
+}
+
+function byRole(role) {
+  if (!role || CONTROLS.has(role) || role === "clickable") {
+    const lines = pageLines().filter((line) => line.element && (!role || line.role === role));
+    return lines.map((line) => line.element);
+  }
+  // The snapshot folds some structure away, so this asks the elements themselves.
+  return bySelector("*").filter((element) => roleOf(element) === role && isShown(element));
+}
+
+export function find({ selector, role, name, text }) {
+  let found;
+  if (selector) found = bySelector(selector).filter((element) => !role || lineOf(element).role === role);
+  else if (role || name) found = byRole(role);
+  else return byText(text);
+  if (text) found = found.filter((element) => fold(textOf(element)).includes(fold(text)));
+  if (!name) return found;
+  const wanted = squash(name).toLowerCase();
+  const named = found.map((element) => [element, lineOf(element).name.toLowerCase()]);
+  const exact = named.filter(([, its]) => its === wanted);
+  return [...exact, ...named.filter(([, its]) => its !== wanted && its.includes(wanted))].map(([element]) => element);
+}

@@ -1,0 +1,81 @@
+// Accessible names, after the W3C's name computation.
+import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, tagOf, typeOf } from "./dom.js";
+import { isSecret, roleOf, valueOf } from "./roles.js";
+
+const NAMED_BY_CONTENT = new Set(
+  "button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading".split(" "),
+);
+const FIELDS = new Set(["textbox", "searchbox", "combobox", "listbox", "slider", "spinbutton"]);
+const CAPTIONS = { fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" };
+const DEFAULT_LABELS = { submit: "Submit", reset: "Reset" };
+export const UNREAD_TAGS = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs"]);
+
+export const labelsOf = (element) => (element.labels instanceof NodeList ? [...element.labels] : []);
+
+function generatedText(element, pseudo) {
+  const { content } = getComputedStyle(element, pseudo);
+  const text = /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] ?? "";
+  // Icon fonts draw from the private-use area, which reads as nothing.
+  return text.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1").replace(/\p{Co}/gu, "");
+}
+
+function contentText(element, search) {
+  let text = search.generated ? generatedText(element, "::before") : "";
+  const shown = search.hidden || getComputedStyle(element).visibility === "visible";
+  eachChild(element, (node) => {
+    if (typeOf(node) === TEXT) text += shown ? node.data : "";
+    else if (typeOf(node) === ELEMENT) text += partText(node, search);
+  });
+  return search.generated ? text + generatedText(element, "::after") : text;
+}
+
+/** What one element adds to the name of another. */
+function partText(element, search) {
+  const tag = tagOf(element);
+  if (element === search.subject || UNREAD_TAGS.has(tag)) return "";
+  const { display } = getComputedStyle(element);
+  if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
+  const role = roleOf(element, tag);
+  if (FIELDS.has(role)) return isSecret(element) ? " " : ` ${valueOf(element, role) ?? ""} `;
+  const given = givenName(element, tag, search);
+  if (given) return ` ${given} `;
+  const text = contentText(element, search) || (attr(element, "title") ?? "");
+  return (display === "inline" || display === "contents") && tag !== "br" ? text : ` ${text} `;
+}
+
+function referencedText(element, search) {
+  const ids = search.referenced ? null : attr(element, "aria-labelledby");
+  if (!ids) return "";
+  const sources = ids.split(/\s+/).map((id) => rootOf(element).getElementById(id));
+  const texts = sources.filter(Boolean).map((source) => {
+    const inner = { ...search, subject: null, referenced: true, hidden: !isRendered(source) };
+    return partText(source, inner);
+  });
+  return squash(texts.join(" "));
+}
+
+function givenName(element, tag, search) {
+  const aria = referencedText(element, search) || attr(element, "aria-label")?.trim();
+  if (aria) return aria;
+  if (element === search.subject) {
+    const texts = labelsOf(element).map((label) => contentText(label, { ...search, hidden: !isRendered(label) }));
+    const labelled = squash(texts.join(" "));
+    if (labelled) return labelled;
+  }
+  if (tag === "img" || tag === "area" || (tag === "input" && element.type === "image")) return attr(element, "alt");
+  if (tag === "input" && ["button", "submit", "reset"].includes(element.type)) {
+    return has(element, "value") ? element.value : DEFAULT_LABELS[element.type];
+  }
+  const caption = Object.hasOwn(CAPTIONS, tag) && element.querySelector(`:scope > ${CAPTIONS[tag]}`);
+  return caption ? contentText(caption, search) : "";
+}
+
+export function nameOf(element, role) {
+  // Generated content is costly to look up, and on a link that has text it is nearly always decoration.
+  const search = { subject: element, generated: role !== "link" && role !== "heading" };
+  let name = squash(givenName(element, tagOf(element), search) ?? "");
+  if (!name && NAMED_BY_CONTENT.has(role)) {
+    name = squash(contentText(element, search)) || squash(contentText(element, { ...search, generated: true }));
+  }
+  return name || squash(attr(element, "title") || attr(element, "placeholder") || attr(element, "aria-placeholder") || "");
+}

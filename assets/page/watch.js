@@ -1,0 +1,167 @@
+// Watches one action in one frame: did the input reach its target, what did it do, and is that over?
+import { allRoots, animationsOf, clip, elementAt, focused, holds, isConnected, nearest, nextFrame, pause } from "./dom.js";
+import { reach } from "./aim.js";
+import { changes, holderOf, isRestless, nextChange, observeRoot, stir } from "./changes.js";
+import { hasFocus } from "./edit.js";
+import { attributesChanged, contentChanged, isPainted, isRevealing, showsSpinner, surroundings } from "./effects.js";
+import { ask } from "./link.js";
+import { labelsOf, nameOf } from "./names.js";
+import { isDisabled, roleOf } from "./roles.js";
+
+const MOST_RECORDS = 5000;
+const LONGEST_WATCH_MILLIS = 60000;
+const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const KEYS = ["keydown", "keypress", "beforeinput", "keyup"];
+const OTHER_INPUT = ["input", "change", "submit", "wheel", "drop", "dragend"];
+// The pointer's arrival and the focus come with every click, and restyling for them is no effect.
+const INCIDENTAL = ["focus", "blur", "focusin", "focusout", "mouseover", "mouseout", "mousemove", "pointerover"];
+const PAGE_EVENTS = ["toggle", "play", "pause", "fullscreenchange"];
+
+function caret() {
+  const { selectionStart, selectionEnd } = focused() ?? {};
+  const { anchorOffset, focusOffset, type } = getSelection() ?? {};
+  return [selectionStart, selectionEnd, anchorOffset, focusOffset, type].join();
+}
+
+export class Watch {
+  /** `guard` is "pointer" or "text": such input is stopped if it is about to land anywhere but on `target`. */
+  constructor({ target, guard, action }) {
+    Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
+    Object.assign(this, { dispatching: [], fields: new Set(), missed: false, pressed: false, looks: 0, seen: 0 });
+    this.idle = new WeakSet();
+    this.animations = new Set(document.getAnimations());
+    this.around = target && action !== "fill" && action !== "type" ? surroundings(target) : new Map();
+    this.wasDisabled = Boolean(target) && isDisabled(target);
+    this.caret = caret();
+    this.focus = focused();
+    this.address = location.href;
+    this.offsets = new Map([[document, `${scrollX},${scrollY}`]]);
+    nearest(target, (node) => void this.offsets.set(node, `${node.scrollLeft},${node.scrollTop}`));
+    this.stopper = new AbortController();
+    this.expiry = setTimeout(() => this.end(), LONGEST_WATCH_MILLIS);
+    const roots = allRoots();
+    roots.forEach(observeRoot);
+    this.listen([window], [...PRESSES, ...KEYS, ...OTHER_INPUT, ...INCIDENTAL], this.onInput);
+    // These events do not leave a shadow root.
+    this.listen(roots, [...PAGE_EVENTS, "scroll", "invalid", "reset"], this.onEffect);
+    changes.claim = (records, cause) => this.claim(records, cause);
+    ask("begin");
+  }
+
+  listen(sources, types, handler) {
+    for (const source of sources) {
+      for (const type of types) {
+        const options = { capture: true, passive: type === "wheel", signal: this.stopper.signal };
+        source.addEventListener(type, (event) => event.isTrusted && handler.call(this, event), options);
+      }
+    }
+  }
+
+  end() {
+    clearTimeout(this.expiry);
+    this.stopper.abort();
+    changes.claim = null;
+    ask("end");
+  }
+
+  strays(event) {
+    if (this.guard === "text") return KEYS.includes(event.type) && event.type !== "keyup" && !hasFocus(this.target);
+    if (this.guard !== "pointer" || !PRESSES.includes(event.type)) return false;
+    if (this.pressed) return this.missed;
+    this.pressed = true;
+    return reach(this.target, elementAt(event.clientX, event.clientY)) === null;
+  }
+
+  onInput(event) {
+    if (this.strays(event)) {
+      this.missed = true;
+      event.preventDefault();
+      return event.stopImmediatePropagation();
+    }
+    if (ask("cause") === "background") return;
+    this.dispatching = [...this.dispatching.filter((one) => one.eventPhase), event];
+    if (event.type === "beforeinput") this.fields.add(focused());
+    if (event.type === "input") this.evidence.add("value");
+    if (event.type === "focusin") this.focusMoved = true;
+    stir();
+  }
+
+  onEffect(event) {
+    const { type, target } = event;
+    // These arrive in a task of their own, so only their timing ties them to the action.
+    if (this.looks > 1 && !this.owed) return;
+    if (type === "invalid") this.invalid.push(clip(`${nameOf(target, roleOf(target))}: ${target.validationMessage}`, 200));
+    else if (type === "reset") this.evidence.add("value");
+    else if (type !== "scroll") this.evidence.add("page");
+    else {
+      const offset = target === document ? `${scrollX},${scrollY}` : `${target.scrollLeft},${target.scrollTop}`;
+      if (this.offsets.get(target) !== offset) this.evidence.add("scroll");
+    }
+    stir();
+  }
+
+  claim(records, cause) {
+    const event = this.dispatching.findLast((one) => one.eventPhase);
+    const certain = cause === "own" || (event && cause !== "background");
+    const doubtful = cause === "unknown" && document.readyState !== "loading";
+    const list = event && INCIDENTAL.includes(event.type) && this.action !== "hover" ? this.incidental : this.records;
+    return records.filter((record) => {
+      const holder = holderOf(record);
+      const own = certain || (doubtful && !isRestless(holder));
+      if (!own && holder) this.idle.add(holder);
+      if (own && list.length < MOST_RECORDS) list.push(record);
+      if (own) this.seen++;
+      return !own;
+    });
+  }
+
+  surroundingsChanged() {
+    const byItself = (node) => this.idle.has(node) || animationsOf(node).some((one) => this.animations.has(one));
+    return [...this.around].some(
+      ([element, painted]) => isConnected(element) && isPainted(element) !== painted && !nearest(element, byItself),
+    );
+  }
+
+  focusChanged() {
+    const now = focused();
+    if (this.action === "press" && (now !== this.focus || caret() !== this.caret)) return true;
+    if (!this.focusMoved || !now || now === this.focus || now === document.body) return false;
+    const { target } = this;
+    if (!target) return false;
+    return !(holds(now, target) || holds(target, now) || labelsOf(now).some((label) => holds(label, target)));
+  }
+
+  /** The first look lets the input's own tasks run. A later one waits up to `millis` for news. */
+  async look(millis) {
+    const seen = this.seen;
+    if (this.looks++ > 0) await nextChange(millis);
+    if (millis) await nextFrame();
+    else await pause(0);
+    const stirred = this.looks > 1 && this.seen !== seen;
+    ask("sent");
+    const work = ask("report") ?? { soon: 0, later: 0, requests: 0, own: [], background: [] };
+    const { evidence, target, records } = this;
+    this.owed = work.soon + work.requests > 0;
+    if (work.valued) evidence.add("value");
+    if (work.own.length) evidence.add("request");
+    if (location.href !== this.address && this.looks === 1) evidence.add("navigation");
+    if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target))) evidence.add("page");
+    // A pressed look passes, so these are judged afresh each time.
+    const passing = [];
+    if (!evidence.has("page") && (attributesChanged(records, target) || this.surroundingsChanged())) passing.push("page");
+    if (this.focusChanged()) passing.push("focus");
+    const locked = target && isConnected(target) && !this.wasDisabled && isDisabled(target);
+    return {
+      evidence: [...evidence, ...passing],
+      missed: this.missed,
+      busy: work.soon > 0 || stirred || isRevealing(this.animations, target),
+      timers: work.soon + work.later,
+      requests: work.requests,
+      spinner: showsSpinner(records),
+      locked: Boolean(locked),
+      own: work.own,
+      background: work.background,
+      invalid: this.invalid.slice(0, 10),
+    };
+  }
+}

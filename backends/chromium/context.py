@@ -1,0 +1,65 @@
+"""A Playwright context, and the popups that appear in it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+
+from playwright.async_api import BrowserContext, Dialog, Error, Page
+
+from backends import events
+from backends.chromium.screencast import FrameBudget
+from backends.chromium.session import translated
+from backends.chromium.tab import ChromiumTab
+from backends.contract import Context, Credentials, PageScripts, Size, Tab
+
+
+class ChromiumContext(Context):
+    def __init__(self, context: BrowserContext, scripts: PageScripts, budget: FrameBudget) -> None:
+        self._context = context
+        self._scripts = scripts
+        self._budget = budget
+        self._tabs: dict[Page, ChromiumTab] = {}
+
+    @classmethod
+    async def adopt(cls, context: BrowserContext, scripts: PageScripts, budget: FrameBudget) -> ChromiumContext:
+        self = cls(context, scripts, budget)
+        # With no listener Playwright dismisses dialogs itself, and a popup can open one before it is announced.
+        context.on("dialog", self._on_dialog)
+        context.on("close", lambda _: setattr(self, "alive", False))
+        with translated():
+            await context.add_init_script(scripts.probe)
+        return self
+
+    def _tab_for(self, page: Page) -> ChromiumTab:
+        if page not in self._tabs:
+            self._tabs[page] = tab = ChromiumTab(page, self._scripts.library, self._budget)
+            page.on("popup", lambda popup: self._on_popup(tab, popup))
+            page.on("close", self._forget)
+        return self._tabs[page]
+
+    def _forget(self, page: Page) -> None:
+        self._tabs.pop(page, None)
+
+    def _on_popup(self, opener: ChromiumTab, page: Page) -> None:
+        tab = self._tab_for(page)
+        opener.emit(events.PopupOpened(tab))
+        tab.catch_up()
+
+    def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.page:
+            self._tab_for(dialog.page).on_dialog(dialog)
+
+    async def open_tab(self, viewport: Size) -> Tab:
+        with translated():
+            tab = self._tab_for(await self._context.new_page())
+        await tab.resize(viewport)
+        await tab.ready()
+        return tab
+
+    async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        with contextlib.suppress(Error):
+            await self._context.close()

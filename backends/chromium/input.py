@@ -1,0 +1,90 @@
+"""Turns the contract's inputs into CDP's."""
+
+from __future__ import annotations
+
+import sys
+
+from backends.chromium.session import Json, Session
+from backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
+from backends.keys import place_of
+
+_MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+# On macOS these shortcuts belong to the menu bar, which a headless browser lacks.
+_MAC_COMMANDS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
+
+
+class Hands:
+    """The keys and buttons that are held down, and the drag that is under way."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._modifiers: set[str] = set()
+        self._buttons: list[str] = []
+        self._dragged: Json | None = None
+        session.on("Input.dragIntercepted", self._on_drag)
+
+    def _on_drag(self, event: Json) -> None:
+        self._dragged = event["data"]
+
+    @property
+    def _modifier_bits(self) -> int:
+        return sum(_MODIFIER_BITS[name] for name in self._modifiers)
+
+    async def send(self, given: Input) -> None:
+        match given:
+            case PointerMove(x, y) if self._dragged:
+                await self._drag(x, y, "dragEnter", "dragOver")
+            case PointerMove(x, y):
+                await self._mouse("mouseMoved", x, y, button=self._buttons[0] if self._buttons else "none")
+            case PointerButton():
+                await self._button(given)
+            case Wheel(x, y, delta_x, delta_y):
+                await self._mouse("mouseWheel", x, y, deltaX=delta_x, deltaY=delta_y)
+            case Key():
+                await self._key(given)
+            case InsertText(text):
+                await self._session.send("Input.insertText", text=text)
+
+    async def _mouse(self, kind: str, x: float, y: float, **more: object) -> None:
+        held = sum(_BUTTON_BITS[button] for button in self._buttons)
+        await self._session.send(
+            "Input.dispatchMouseEvent", type=kind, x=x, y=y, buttons=held, modifiers=self._modifier_bits, **more
+        )
+
+    async def _drag(self, x: float, y: float, *kinds: str) -> None:
+        for kind in kinds:
+            await self._session.send("Input.dispatchDragEvent", type=kind, x=x, y=y, data=self._dragged)
+
+    async def _button(self, given: PointerButton) -> None:
+        self._buttons = [button for button in self._buttons if button != given.button]
+        if given.down:
+            self._buttons.append(given.button)
+            self._dragged = None
+        if self._dragged:
+            await self._drag(given.x, given.y, "dragEnter", "dragOver", "drop")
+            self._dragged = None
+        else:
+            kind = "mousePressed" if given.down else "mouseReleased"
+            await self._mouse(kind, given.x, given.y, button=given.button, clickCount=given.count)
+
+    async def _key(self, given: Key) -> None:
+        key = given.key
+        if key in _MODIFIER_BITS:
+            (self._modifiers.add if given.down else self._modifiers.discard)(key)
+        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+        if not given.down or self._modifiers - {"Shift"}:
+            text = ""
+        command = _MAC_COMMANDS.get(key) if sys.platform == "darwin" and self._modifiers == {"Meta"} else None
+        code, number = place_of(key)
+        await self._session.send(
+            "Input.dispatchKeyEvent",
+            type="keyUp" if not given.down else "keyDown" if text else "rawKeyDown",
+            key=key,
+            code=code,
+            windowsVirtualKeyCode=number,
+            text=text,
+            unmodifiedText=text,
+            modifiers=self._modifier_bits,
+            commands=[command] if command and given.down else [],
+        )

@@ -1,0 +1,77 @@
+"""The live view. Chromium sends a frame for each acknowledgement, so pacing those paces the stream."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import time
+from collections.abc import Callable
+
+from backends.chromium.session import Json, Session
+from backends.contract import Size
+from backends.events import Picture
+from backends.tasks import Tasks
+
+_FRAMES_A_SECOND = 45
+_JPEG_QUALITY = 80
+_STILL_SECONDS = 0.25
+
+
+class FrameBudget:
+    """Frames share one pipe with the agents' calls, so all tabs together get a fixed number a second."""
+
+    def __init__(self) -> None:
+        self._next_turn = 0.0
+
+    def take_turn(self) -> float:
+        """Seconds until the caller's turn."""
+        now = time.monotonic()
+        turn = max(now, self._next_turn)
+        self._next_turn = turn + 1 / _FRAMES_A_SECOND
+        return turn - now
+
+
+class Screencast:
+    def __init__(self, session: Session, budget: FrameBudget, tasks: Tasks, show: Callable[[Picture], None]) -> None:
+        self._session = session
+        self._budget = budget
+        self._tasks = tasks
+        self._show = show
+        self._largest: Size | None = None
+        self._frames = 0
+        self._was_held_back = False
+        self._restarting = asyncio.Lock()
+        session.on("Page.screencastFrame", self._on_frame)
+
+    async def set(self, largest: Size | None) -> None:
+        self._largest = largest
+        await self._restart()
+
+    async def _restart(self) -> None:
+        async with self._restarting:
+            self._was_held_back = False
+            await self._session.send("Page.stopScreencast")
+            if size := self._largest:
+                await self._session.send(
+                    "Page.startScreencast",
+                    format="jpeg",
+                    quality=_JPEG_QUALITY,
+                    maxWidth=size.width,
+                    maxHeight=size.height,
+                )
+
+    def _on_frame(self, frame: Json) -> None:
+        self._frames += 1
+        self._tasks.spawn(self._acknowledge(frame["sessionId"], self._frames), "acknowledge a frame")
+        shown = frame["metadata"]
+        self._show(Picture(base64.b64decode(frame["data"]), round(shown["deviceWidth"]), round(shown["deviceHeight"])))
+
+    async def _acknowledge(self, cast: int, number: int) -> None:
+        await asyncio.sleep(self._budget.take_turn())
+        await self._session.send("Page.screencastFrameAck", sessionId=cast)
+        self._was_held_back |= self._frames - number >= 2
+        if self._was_held_back and number == self._frames:
+            await asyncio.sleep(_STILL_SECONDS)
+            # Chromium drops frames while three await acknowledgement, and the page's last look may be among them.
+            if number == self._frames:
+                await self._restart()

@@ -1,0 +1,66 @@
+"""Reports a page's requests, downloads and console, as Playwright sees them in every frame and worker."""
+
+from __future__ import annotations
+
+import itertools
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from playwright import async_api as playwright
+
+from backends import events
+from backends.chromium.session import translated
+from backends.contract import Download, Tab
+
+_KINDS: dict[str, events.RequestKind] = {"script": "script", "fetch": "fetch", "xhr": "fetch", "eventsource": "stream"}
+_LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warning": "warning", "error": "error", "assert": "error"}
+
+
+class ChromiumDownload(Download):
+    def __init__(self, download: playwright.Download) -> None:
+        self._download = download
+        self.url = download.url
+        self.suggested_name = download.suggested_filename
+
+    async def finished(self) -> Path:
+        with translated():
+            return await self._download.path()
+
+    async def cancel(self) -> None:
+        with translated():
+            await self._download.cancel()
+
+
+class Traffic:
+    def __init__(self, page: playwright.Page, tab: Tab) -> None:
+        self._page = page
+        self._tab = tab
+        self._ids: WeakKeyDictionary[playwright.Request, str] = WeakKeyDictionary()
+        self._numbers = itertools.count(1)
+        page.on("request", self._on_request)
+        page.on("response", self._on_response)
+        page.on("requestfinished", self._on_end)
+        page.on("requestfailed", self._on_end)
+        page.on("download", lambda download: tab.emit(events.DownloadStarted(ChromiumDownload(download))))
+        page.on("console", lambda line: tab.emit(events.ConsoleLine(_LEVELS.get(line.type, "info"), line.text)))
+        page.on("pageerror", self._on_error)
+
+    def _on_request(self, request: playwright.Request) -> None:
+        self._ids[request] = request_id = str(next(self._numbers))
+        kind = _KINDS.get(request.resource_type, "other")
+        if request.is_navigation_request():
+            kind = "document" if request.frame is self._page.main_frame else "frame"
+        redirected = request.redirected_from is not None
+        self._tab.emit(events.RequestStarted(request_id, request.url, request.method, kind, redirected))
+
+    def _on_response(self, response: playwright.Response) -> None:
+        if request_id := self._ids.get(response.request):
+            self._tab.emit(events.ResponseStarted(request_id, response.status))
+
+    def _on_end(self, request: playwright.Request) -> None:
+        if request_id := self._ids.pop(request, None):
+            self._tab.emit(events.RequestEnded(request_id, request.failure))
+
+    def _on_error(self, error: playwright.Error) -> None:
+        text = f"{error.name}: {error.message}" if error.name else error.message
+        self._tab.emit(events.ConsoleLine("error", text, uncaught=True))

@@ -1,0 +1,213 @@
+"""What every engine provides. Callers bound each call; a backend only has to be safe to cancel."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from backends.events import Event
+from backends.inputs import Input
+
+
+class BackendError(Exception):
+    """The browser did not do what was asked."""
+
+
+class BrowserUnavailable(BackendError):
+    """The browser is missing or will not start. The message names the cure."""
+
+
+class FrameGone(BackendError):
+    """The frame's document went away before or during the call."""
+
+
+class ScriptFailed(BackendError):
+    """The script threw. The message is the page's."""
+
+
+class NavigationFailed(BackendError):
+    """The message is the browser's name for the network error."""
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Credentials(NamedTuple):
+    username: str
+    password: str
+
+    def __repr__(self) -> str:
+        return "Credentials(...)"
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """Where engines really differ. Nothing above the backends asks which engine it has."""
+
+    http_auth: bool = True
+    duplicate: bool = True
+    profiles: bool = True
+    html5_drag: bool = True
+
+
+@dataclass(frozen=True)
+class PageScripts:
+    probe: str
+    """Runs in the page's own world of every document, before the page's scripts."""
+    library: str
+    """An expression, evaluated once a document in a private world. Its value is the function behind `Tab.call`."""
+
+
+@dataclass(frozen=True)
+class Installation:
+    """A browser found on this machine, or why none can be used."""
+
+    path: Path | None
+    version: str = ""
+    problem: str = ""
+
+
+class Download(ABC):
+    url: str
+    suggested_name: str
+
+    @abstractmethod
+    async def finished(self) -> Path:
+        """The whole file, in a temporary place from which the caller moves it. Raises BackendError if it failed."""
+
+    @abstractmethod
+    async def cancel(self) -> None: ...
+
+
+class Tab(ABC):
+    """One top-level page. A `frame` is an id from `child_frame`, or None for the top frame."""
+
+    def __init__(self) -> None:
+        self.emit: Callable[[Event], None] = lambda event: None
+        """Set by the tab's holder as soon as it has the tab."""
+
+    @abstractmethod
+    async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
+        """Return once the outcome is known. Raises NavigationFailed; an HTTP error status is no failure."""
+
+    @abstractmethod
+    async def traverse(self, delta: int) -> bool:
+        """Start to go back (-1) or forward (1). False if history ends here."""
+
+    @abstractmethod
+    async def reload(self) -> None:
+        """Start a reload."""
+
+    @abstractmethod
+    async def call(self, frame: str | None, request: str) -> str:
+        """Await `library(request)` in the frame's private world. Raises FrameGone. Never runs twice."""
+
+    @abstractmethod
+    async def child_frame(self, frame: str | None, request: str) -> str | None:
+        """The frame inside the element that `library(request)` returns."""
+
+    @abstractmethod
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
+        """Call `library(request, root)` with each closed shadow root of the frame's document."""
+
+    @abstractmethod
+    async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
+        """Give files to the input that `library(request)` returns."""
+
+    @abstractmethod
+    async def choose_files(self, files: Sequence[Path]) -> None:
+        """Answer the last `FileChooserOpened`."""
+
+    @abstractmethod
+    async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
+        """Run a script in the top document's own world, and return `await encode(its value)`.
+
+        `encode` is a function's source. Raises ScriptFailed, or TimeoutError after `seconds`.
+        """
+
+    @abstractmethod
+    async def send(self, inputs: Sequence[Input]) -> None:
+        """Return once the page has had the inputs, in order. Keys go to the frame that has the focus.
+
+        An input that opens a dialog may not return until the dialog is answered.
+        """
+
+    def focus_turn(self) -> AbstractAsyncContextManager[object]:
+        """While this is held the tab gets focus events. Where only one tab can, tabs take turns."""
+        return nullcontext()
+
+    @abstractmethod
+    async def answer_dialog(self, accept: bool, text: str | None) -> None: ...
+
+    @abstractmethod
+    async def resize(self, viewport: Size) -> None: ...
+
+    @abstractmethod
+    async def screenshot(self, area: Box | None) -> bytes:
+        """A PNG of the viewport, or of an area in document coordinates, one pixel to a CSS pixel."""
+
+    @abstractmethod
+    async def stream(self, largest: Size | None) -> None:
+        """Emit a `Picture` now and whenever the page looks different, no larger than needed. None stops that."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Close without asking the page. Closing twice is harmless."""
+
+
+class Context(ABC):
+    """One set of cookies, site storage and cached sign-ins."""
+
+    alive = True
+    """False once it is closed, or its browser is gone."""
+
+    @abstractmethod
+    async def open_tab(self, viewport: Size) -> Tab:
+        """A tab at about:blank."""
+
+    @abstractmethod
+    async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
+        """Replace the answers to servers' Basic and Digest challenges. Each is tried once a request."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Closing twice is harmless. A profile is on disk when this returns."""
+
+
+class Engine(ABC):
+    """One kind of browser. It starts when first needed, and again after a crash."""
+
+    capabilities: Capabilities
+
+    def __init__(self, scripts: PageScripts) -> None:
+        self.scripts = scripts
+
+    @staticmethod
+    @abstractmethod
+    def find(configured: Path | None) -> Installation:
+        """Look for the browser and ask its version. Blocks."""
+
+    @abstractmethod
+    async def start(self, configured: Path | None) -> None:
+        """Have the shared browser running. Raises BrowserUnavailable."""
+
+    @abstractmethod
+    async def open_context(self, configured: Path | None, profile: Path | None) -> Context:
+        """A clean context that leaves nothing on disk, or the one kept in the folder `profile`."""
+
+    @abstractmethod
+    async def close(self) -> None:
+        """Return once every process of this engine is gone."""

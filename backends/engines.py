@@ -1,0 +1,8 @@
+"""The engines by name."""
+
+from __future__ import annotations
+
+from backends.chromium.engine import ChromiumEngine
+from backends.contract import Engine
+
+ENGINES: dict[str, type[Engine]] = {"chromium": ChromiumEngine}

@@ -1,0 +1,56 @@
+"""Key names, and where each key lies on a US keyboard."""
+
+from __future__ import annotations
+
+import string
+
+NAMED_KEYS: dict[str, int] = {
+    "Backspace": 8,
+    "Tab": 9,
+    "Enter": 13,
+    "Shift": 16,
+    "Control": 17,
+    "Alt": 18,
+    "Pause": 19,
+    "Escape": 27,
+    "PageUp": 33,
+    "PageDown": 34,
+    "End": 35,
+    "Home": 36,
+    "ArrowLeft": 37,
+    "ArrowUp": 38,
+    "ArrowRight": 39,
+    "ArrowDown": 40,
+    "Insert": 45,
+    "Delete": 46,
+    "Meta": 91,
+    **{f"F{number}": 111 + number for number in range(1, 13)},
+}
+
+_PUNCTUATION = {
+    " ": ("Space", 32),
+    ";:": ("Semicolon", 186),
+    "=+": ("Equal", 187),
+    ",<": ("Comma", 188),
+    "-_": ("Minus", 189),
+    ".>": ("Period", 190),
+    "/?": ("Slash", 191),
+    "`~": ("Backquote", 192),
+    "[{": ("BracketLeft", 219),
+    "\\|": ("Backslash", 220),
+    "]}": ("BracketRight", 221),
+    "'\"": ("Quote", 222),
+}
+
+_PLACES: dict[str, tuple[str, int]] = {
+    **{name: (name, number) for name, number in NAMED_KEYS.items()},
+    **{name: (f"{name}Left", NAMED_KEYS[name]) for name in ("Shift", "Control", "Alt", "Meta")},
+    **{letter: (f"Key{letter.upper()}", ord(letter.upper())) for letter in string.ascii_letters},
+    **{sign: (f"Digit{n}", 48 + n) for n, shifted in enumerate(")!@#$%^&*(") for sign in (str(n), shifted)},
+    **{sign: place for signs, place in _PUNCTUATION.items() for sign in signs},
+}
+
+
+def place_of(key: str) -> tuple[str, int]:
+    """The DOM `code` and the legacy key code; empty for a character that has no key."""
+    return _PLACES.get(key, ("", 0))

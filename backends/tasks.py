@@ -1,0 +1,46 @@
+"""Background work that is named, kept, and never fails silently."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from backends.contract import BackendError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class Tasks:
+    def __init__(self, *expected: type[Exception]) -> None:
+        # A browser that went away is reported by its own event, not by each task that it cut short.
+        self._expected: tuple[type[Exception], ...] = (BackendError, *expected)
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def spawn(self, work: Coroutine[Any, Any, T], name: str) -> asyncio.Task[T]:
+        task = asyncio.get_running_loop().create_task(work, name=name)
+        self._running.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, self._expected):
+            log.error("%s failed", task.get_name(), exc_info=error)
+
+    def cancel(self) -> None:
+        for task in self._running - {asyncio.current_task()}:
+            task.cancel()
+
+    async def finish(self, seconds: float) -> None:
+        """Let the work end by itself, for a while."""
+        if self._running:
+            await asyncio.wait(self._running, timeout=seconds)
+        await self.close()
+
+    async def close(self) -> None:
+        self.cancel()
+        await asyncio.gather(*self._running - {asyncio.current_task()}, return_exceptions=True)

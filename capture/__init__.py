@@ -1,0 +1,1 @@
+"""Turns what browsers produce into files. Internal."""

@@ -1,0 +1,3 @@
+from horizon._cli.main import main
+
+main()

@@ -1,0 +1,73 @@
+"""The base of every tool's arguments, and plain words for what is wrong with them."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+T = TypeVar("T")
+_LISTED_FAULTS = 5
+
+
+def _as_list(given: object) -> object:
+    """Shells and some models can only pass text: a JSON list, or one item."""
+    if not isinstance(given, str):
+        return given
+    with contextlib.suppress(ValueError):
+        if isinstance(parsed := json.loads(given), list):
+            return parsed
+    return [given]
+
+
+Items = Annotated[list[T], BeforeValidator(_as_list), Field(max_length=100)]
+Short = Annotated[str, Field(min_length=1, max_length=2_000)]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_unset(cls, given: Any) -> Any:
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+    def given(self, *names: str) -> list[str]:
+        return [name for name in names if getattr(self, name) is not None]
+
+    def require_one(self, *names: str, or_none: bool = False) -> None:
+        count = len(self.given(*names))
+        if count > 1 or (count == 0 and not or_none):
+            raise ValueError(f"give {'at most' if or_none else 'exactly'} one of {', '.join(names)}")
+
+
+def _names_beside(model: type[BaseModel], place: Sequence[int | str]) -> list[str]:
+    for name in place[:-1]:
+        kinds = [model.model_fields[name].annotation] if isinstance(name, str) and name in model.model_fields else []
+        for kind in kinds:
+            kinds += get_args(kind)
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                model = kind
+    return list(model.model_fields)
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    """Each fault with its place and its cure, and never the value given: that may be a secret."""
+    faults = []
+    for fault in error.errors()[:_LISTED_FAULTS]:
+        place = ".".join(map(str, fault["loc"]))[:100]
+        words = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            known = _names_beside(model, fault["loc"])
+            close = difflib.get_close_matches(str(fault["loc"][-1])[:100], known, 1)
+            words = f"unknown name; did you mean {close[0]}" if close else f"unknown name; use {', '.join(known)}"
+        elif fault["type"] == "missing":
+            words = "required"
+        elif fault["type"] == "model_type":
+            words = "should be a table of names and values"
+        faults.append((f"{place}: {words}" if place else words) + ("?" if "did you mean" in words else "."))
+    return " ".join(faults)

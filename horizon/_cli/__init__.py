@@ -1,0 +1,1 @@
+"""The `horizon` command. Each subcommand imports only what it needs, so that `horizon call` starts quickly."""

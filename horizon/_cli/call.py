@@ -1,0 +1,50 @@
+"""`horizon call`."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import json
+
+from horizon._wire.results import Json, compact, render
+from horizon.client import AsyncClient, HorizonError
+
+
+def _arguments(words: list[str]) -> Json:
+    """Values stay text: the tool knows which of its arguments are numbers, truths or lists."""
+    arguments: Json = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if word.lstrip().startswith("{"):
+            try:
+                arguments |= json.loads(word)
+            except ValueError as error:
+                raise ValueError(f"the arguments are not valid JSON ({error}); key=value needs no quoting") from None
+        elif equals and key:
+            arguments[key] = value
+        else:
+            raise ValueError(f"{word!r} is neither a JSON object nor key=value")
+    return arguments
+
+
+async def _call(client: AsyncClient, tool: str, arguments: Json) -> tuple[Json, int]:
+    async with client:
+        result = await client.call(tool, arguments)
+        if result.get("error", {}).get("code") == "invalid_input":
+            try:
+                if tool not in [known["name"] for known in await client.tools()]:
+                    return result, 2
+            except HorizonError:
+                pass
+        return result, int("error" in result)
+
+
+def run(options: argparse.Namespace) -> int:
+    try:
+        arguments = _arguments(options.arguments)
+        client = AsyncClient(options.workspace, agent=options.agent or "cli", project=options.project, shared=True)
+    except ValueError as error:
+        options.parser.error(str(error))
+    result, code = asyncio.run(_call(client, options.tool, arguments))
+    print(compact(result) if options.json else render(result))
+    return code

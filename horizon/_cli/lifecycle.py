@@ -1,0 +1,126 @@
+"""`horizon`, `horizon serve` and `horizon stop`."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import contextlib
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+
+from horizon._core.addresses import checked_url
+from horizon._wire import launch
+from horizon._wire.connection import NotRunning
+from horizon._wire.home import Home
+from horizon._wire.protocol import Endpoint
+from horizon._wire.results import Json, Refusal
+
+_STOP_SECONDS = 40
+_KILL_SECONDS = 5
+
+
+def app_status(home: Home) -> Json | None:
+    try:
+        return asyncio.run(launch.control(home, "horizon.status"))
+    except NotRunning:
+        return None
+
+
+def _app_process(home: Home) -> psutil.Process | None:
+    """The process that wrote the endpoint file, and not a later one with its id."""
+    endpoint = Endpoint.read(home)
+    with contextlib.suppress(psutil.Error, OSError):
+        if endpoint:
+            process = psutil.Process(endpoint.pid)
+            if any(
+                one.laddr.port == endpoint.port and one.status == "LISTEN" for one in process.net_connections("tcp")
+            ):
+                return process
+    return None
+
+
+def _survivors(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
+    def lives(process: psutil.Process) -> bool:
+        with contextlib.suppress(psutil.Error):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    deadline = time.monotonic() + seconds
+    while (processes := list(filter(lives, processes))) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return processes
+
+
+def stop_app(home: Home) -> bool:
+    """Return once the app and its browsers are gone. False if none ran."""
+    app = _app_process(home)
+    if app is None:
+        return False
+    family = [app, *app.children(recursive=True)]
+    try:
+        asyncio.run(launch.control(home, "horizon.stop"))
+    except (NotRunning, Refusal):
+        with contextlib.suppress(psutil.Error):
+            app.terminate()
+    _survivors([app], _STOP_SECONDS)
+    for process in _survivors(family, _KILL_SECONDS):
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+    _survivors(family, _KILL_SECONDS)
+    return True
+
+
+def stop(_: argparse.Namespace) -> int:
+    print("Horizon has stopped." if stop_app(Home.find()) else "Horizon was not running.")
+    return 0
+
+
+def serve(_: argparse.Namespace) -> int:
+    from horizon._core.app import App
+    from horizon._server.running import run_app
+
+    async def started(app: App) -> None:
+        print(f"Horizon serves {app.home.state} with no window. `horizon stop` ends it.", file=sys.stderr)
+
+    return asyncio.run(run_app(False, started))
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        print()
+        return False
+
+
+def make_way_for_window(home: Home) -> bool:
+    """True if an app with a window runs. Else the home is left with no app, so that one can start. Raises Refusal."""
+    status = app_status(home)
+    if status and status["window"]:
+        return True
+    if not launch.has_display():
+        message = "There is no display: DISPLAY and WAYLAND_DISPLAY are unset. Use `horizon serve`, or xvfb-run."
+        raise Refusal("no_window", message)
+    if status:
+        count = status["panels"]
+        if count and not _agrees(f"Horizon runs with no window. Close its {count} panel(s), and open a window?"):
+            raise Refusal("no_window", "The app with no window runs on. `horizon stop` ends it.")
+        stop_app(home)
+    return False
+
+
+def open_window(options: argparse.Namespace) -> int:
+    home = Home.find()
+    url = checked_url(options.url) if options.url else None
+    if make_way_for_window(home):
+        asyncio.run(launch.control(home, "horizon.show", {"url": url}))
+        return 0
+    command = [*launch.WINDOW_COMMAND, *([url] if url else [])]
+    if sys.platform != "win32":
+        sys.stdout.flush()
+        os.execv(command[0], command)
+    return subprocess.call(command)

@@ -1,0 +1,39 @@
+"""`horizon mcp`."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import contextlib
+
+from horizon._wire import launch
+from horizon._wire.connection import NotRunning
+from horizon._wire.home import Home
+from horizon._wire.results import Refusal
+from horizon.client import AsyncClient
+
+
+async def _run(options: argparse.Namespace) -> None:
+    home, started = Home.find(), None
+    with contextlib.suppress(Refusal):
+        try:
+            await launch.control(home, "horizon.status")
+        except NotRunning:
+            started = launch.start(home, launch.has_display())
+    # The SDK takes a second to import, in which the app and its browser start.
+    from horizon._cli.bridge import Bridge
+
+    async def start() -> None:
+        with contextlib.suppress(Refusal):  # The first call meets it again, and reports it.
+            await launch.ensure_running(home, launch=started)
+
+    await Bridge(options, asyncio.create_task(start())).serve()
+
+
+def run(options: argparse.Namespace) -> int:
+    try:
+        AsyncClient(options.workspace, agent=options.agent or "agent", project=options.project)
+    except ValueError as error:
+        options.parser.error(str(error))
+    asyncio.run(_run(options))
+    return 0

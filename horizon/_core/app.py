@@ -1,0 +1,157 @@
+"""The app: engines, workspaces and panels. The socket and the window are two fronts to it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from backends.contract import BackendError, BrowserUnavailable, Engine
+from backends.engines import ENGINES
+from backends.tasks import Tasks
+from horizon._core.audit import Audit
+from horizon._core.config import Config, ConfigError, load_config
+from horizon._core.contexts import Contexts, SharedContext
+from horizon._core.control import Agent
+from horizon._core.local_site import LocalSite
+from horizon._core.panel import Panel
+from horizon._core.workspace import Workspace
+from horizon._page.scripts import page_scripts
+from horizon._wire.home import Home
+from horizon._wire.results import Refusal, invalid
+
+MOST_PANELS = 64
+MOST_WORKSPACES = 256
+_CLOSE_SECONDS = 15
+
+
+class App:
+    def __init__(self, home: Home, config: Config, has_window: bool) -> None:
+        self.home = home
+        self.config = config
+        self.has_window = has_window
+        self.workspaces: dict[str, Workspace] = {}
+        self.audit = Audit(home.state / "audit.sqlite3")
+        self.local_site = LocalSite()
+        self.stopping = asyncio.Event()
+        """Set it to end the app."""
+        self.on_change: list[Callable[[], None]] = []
+        """Called whenever something that the window shows has changed."""
+        self.on_show: Callable[[str | None], None] = lambda url: None
+        """A person ran `horizon [URL]` again."""
+        self.tasks = Tasks(Refusal)
+        scripts = page_scripts()
+        self.engines = {name: kind(scripts) for name, kind in ENGINES.items()}
+        self._contexts = Contexts()
+        self._opening = 0
+
+    def changed(self) -> None:
+        for listener in self.on_change:
+            listener()
+
+    async def start(self) -> None:
+        await self.audit.open()
+        backend = self.config.browser.backend
+        self.tasks.spawn(self.engines[backend].start(self.config.browser.path_of(backend)), "start the browser early")
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [panel for workspace in self.workspaces.values() for panel in workspace.panels.values()]
+
+    def workspace(self, key: str) -> Workspace:
+        if key not in self.workspaces:
+            if len(self.workspaces) >= MOST_WORKSPACES:
+                raise Refusal("limit_reached", f"Horizon holds at most {MOST_WORKSPACES} workspaces. Restart it.")
+            self.workspaces[key] = Workspace(key)
+            self.changed()
+        return self.workspaces[key]
+
+    async def _reload_config(self) -> None:
+        try:
+            self.config = await asyncio.to_thread(load_config, self.home.config)
+        except ConfigError as error:
+            raise invalid(str(error)) from None
+
+    async def _context_for(
+        self, workspace: Workspace, backend: str, engine: Engine, profile: str | None
+    ) -> SharedContext:
+        if profile and not engine.capabilities.profiles:
+            raise Refusal("unsupported_backend", f"The {backend} backend keeps no profiles.")
+        folder = self.home.state / "profiles" / workspace.folder_name / backend / profile.lower() if profile else None
+        return await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder)
+
+    async def open_panel(
+        self,
+        workspace: Workspace,
+        *,
+        backend: str | None = None,
+        owner: Agent | None = None,
+        label: str = "",
+        visible: bool = True,
+        profile: str | None = None,
+        beside: Panel | None = None,
+    ) -> Panel:
+        """A panel at about:blank; `beside` another, it shares that one's context. Raises Refusal."""
+
+        async def opening() -> Panel:
+            await self._reload_config()
+            name = beside.backend if beside else backend or self.config.browser.backend
+            if name not in self.engines:
+                raise Refusal(
+                    "unsupported_backend", f"This Horizon has no {name} backend. Use {' or '.join(self.engines)}."
+                )
+            engine = self.engines[name]
+            shared = beside.shared if beside else await self._context_for(workspace, name, engine, profile)
+            shared.users += beside is not None
+            try:
+                panel_id = await self.audit.new_panel_id(workspace.key)
+                folder = self.home.state / "files" / panel_id
+                panel = Panel(
+                    panel_id, workspace.key, name, engine.capabilities, shared, self.audit, folder, self.changed
+                )
+                panel.label, panel.visible, panel.profile = label, visible, beside.profile if beside else profile
+                panel.viewport = beside.viewport if beside else panel.viewport
+                await panel.open_tab()
+            except BaseException:
+                await self._contexts.release(shared)
+                raise
+            if owner:
+                panel.control.claim(owner)
+            workspace.panels[panel.id] = panel
+            self.changed()
+            return panel
+
+        if len(self.panels) + self._opening >= MOST_PANELS:
+            raise Refusal("limit_reached", f"Horizon holds at most {MOST_PANELS} panels. Close one.")
+        self._opening += 1
+        task = self.tasks.spawn(opening(), "open a panel")
+        task.add_done_callback(self._opened)
+        try:
+            # A caller that gives up leaves a whole panel behind, never half of one.
+            return await asyncio.shield(task)
+        except BrowserUnavailable as error:
+            raise Refusal("browser_unavailable", str(error)) from None
+        except BackendError as error:
+            raise Refusal("browser_unavailable", f"The browser opened no page ({error}). Try again.") from None
+
+    def _opened(self, _: object) -> None:
+        self._opening -= 1
+
+    async def close_panel(self, panel: Panel) -> None:
+        async def closing() -> None:
+            await self.audit.mark_closed(panel.id)
+            await panel.close()
+            await self._contexts.release(panel.shared)
+
+        if self.workspaces[panel.workspace_key].panels.pop(panel.id, None):
+            self.changed()
+            await asyncio.wait([self.tasks.spawn(closing(), "close a panel")], timeout=_CLOSE_SECONDS)
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.close_panel, self.panels))
+        await self.tasks.finish(_CLOSE_SECONDS)
+        for engine in self.engines.values():
+            with contextlib.suppress(BackendError, TimeoutError):
+                await asyncio.wait_for(engine.close(), _CLOSE_SECONDS)
+        await asyncio.to_thread(self.local_site.close)
+        await self.audit.close()

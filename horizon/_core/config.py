@@ -1,0 +1,56 @@
+"""`config.toml`."""
+
+from __future__ import annotations
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+
+from horizon._arguments import explain
+
+_LARGEST_FILE = 1024 * 1024
+
+ProgramPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class ConfigError(Exception):
+    """The message names the file, the fault and the cure."""
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class BrowserConfig(_Table):
+    backend: Literal["chromium", "firefox"] = "chromium"
+    chromium_path: ProgramPath | None = None
+    firefox_path: ProgramPath | None = None
+
+    def path_of(self, backend: str) -> Path | None:
+        path: Path | None = getattr(self, f"{backend}_path")
+        return path
+
+
+class Config(_Table):
+    version: Literal[1] = 1
+    browser: BrowserConfig = BrowserConfig()
+
+
+def load_config(path: Path) -> Config:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise ConfigError(f"{path} is over 1 MiB, which no configuration needs. Is it the right file?")
+        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except FileNotFoundError:
+        return Config()
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}. Mend its permissions, or remove it.") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        cure = "Text stands in straight quotes; a Windows path in single ones."
+        raise ConfigError(f"{path} is not valid TOML: {error}. {cure}") from None
+    except ValidationError as error:
+        raise ConfigError(f"{path}: {explain(error, Config)}") from None

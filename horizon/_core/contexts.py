@@ -1,0 +1,72 @@
+"""Browser contexts, shared by a panel and its duplicates, or by the panels of one profile."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from pathlib import Path
+
+from backends.contract import Context, Credentials, Engine
+from horizon._wire.home import replace_privately
+from horizon._wire.results import Refusal
+
+PROFILE_FORMAT = 1
+
+
+def _prepare_profile(folder: Path) -> Path:
+    for level in (*reversed(folder.parents[:3]), folder, folder / "browser"):
+        level.mkdir(mode=0o700, exist_ok=True)
+    marker = folder / "profile.json"
+    if not marker.exists():
+        replace_privately(marker, json.dumps({"version": PROFILE_FORMAT}))
+    try:
+        usable = json.loads(marker.read_bytes())["version"] <= PROFILE_FORMAT
+    except (ValueError, KeyError, TypeError):
+        usable = False
+    if not usable:
+        raise Refusal(
+            "version_mismatch", f"{marker} is damaged or from a newer Horizon. Upgrade, or use another profile."
+        )
+    return folder / "browser"
+
+
+class SharedContext:
+    def __init__(self, context: Context, profile: Path | None) -> None:
+        self.context = context
+        self.profile = profile
+        self.users = 1
+        self.credentials: dict[str, Credentials] = {}
+
+    async def set_credentials(self, origin: str | None, credentials: Credentials | None) -> None:
+        """With no credentials, forget those of the origin, or of every origin."""
+        if credentials and origin:
+            self.credentials[origin] = credentials
+        else:
+            self.credentials = {known: kept for known, kept in self.credentials.items() if origin not in (None, known)}
+        await self.context.set_credentials(dict(self.credentials))
+
+
+class Contexts:
+    def __init__(self) -> None:
+        self._profiles: dict[Path, SharedContext] = {}
+        self._locks: dict[Path, asyncio.Lock] = {}
+
+    async def acquire(self, engine: Engine, program: Path | None, profile: Path | None) -> SharedContext:
+        if profile is None:
+            return SharedContext(await engine.open_context(program, None), None)
+        async with self._locks.setdefault(profile, asyncio.Lock()):
+            shared = self._profiles.get(profile)
+            if shared and shared.context.alive:
+                shared.users += 1
+            else:
+                folder = await asyncio.to_thread(_prepare_profile, profile)
+                self._profiles[profile] = shared = SharedContext(await engine.open_context(program, folder), profile)
+            return shared
+
+    async def release(self, shared: SharedContext) -> None:
+        async with self._locks[shared.profile] if shared.profile else asyncio.Lock():
+            shared.users -= 1
+            if shared.users == 0:
+                if shared.profile and self._profiles.get(shared.profile) is shared:
+                    del self._profiles[shared.profile]
+                await shared.context.close()

@@ -1,0 +1,123 @@
+"""Who may steer a panel: its owner, unless the person is at work in it or has been asked to be."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from horizon._wire.results import Refusal
+
+IDLE_CLAIM_SECONDS = 300.0
+USER_ACTIVE_SECONDS = 5.0
+_KEPT_HANDOFFS = 16
+
+
+@dataclass(frozen=True)
+class Agent:
+    """Agents with no `session` are one for each name; the others end with their connection."""
+
+    name: str
+    session: str = ""
+    project: Path | None = field(default=None, compare=False)
+
+
+@dataclass
+class Handoff:
+    agent: Agent
+    reason: str
+    request_id: str = field(default_factory=lambda: f"h{secrets.token_hex(4)}")
+    state: Literal["pending", "done", "declined"] = "pending"
+    note: str = ""
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Control:
+    def __init__(self, changed: Callable[[], None], clock: Callable[[], float] = time.monotonic) -> None:
+        self.handoff: Handoff | None = None
+        """The one that is pending."""
+        self.handoffs: dict[str, Handoff] = {}
+        self.last_owner: Agent | None = None
+        """The owner, also once its claim has idled out."""
+        self.calls_running = 0
+        self._changed = changed
+        self._clock = clock
+        self._claim_ends = 0.0
+        self._person_leaves = 0.0
+
+    @property
+    def owner(self) -> Agent | None:
+        held = self.handoff or self.calls_running or self._clock() < self._claim_ends
+        return self.last_owner if held else None
+
+    @property
+    def user_active(self) -> bool:
+        return self._clock() < self._person_leaves
+
+    def seconds_to_next_change(self) -> float | None:
+        """When `owner` or `user_active` will change with no event."""
+        return min(
+            (at - self._clock() for at in (self._claim_ends, self._person_leaves) if at > self._clock()), default=None
+        )
+
+    def require_ownable(self, agent: Agent) -> None:
+        if (owner := self.owner) and owner != agent:
+            message = "Another agent owns this panel. You can read it; to act, create a panel of your own."
+            raise Refusal("panel_owned", message, owner=owner.name)
+
+    def require_free(self, agent: Agent) -> None:
+        self.require_ownable(agent)
+        if self.handoff:
+            message = "The person has been asked to take over. Wait with browser_handoff and resume_request_id."
+            raise Refusal("handoff_pending", message, request_id=self.handoff.request_id)
+        if self.user_active:
+            raise Refusal(
+                "user_active", "The person is using this panel. Try again in a few seconds, after a snapshot."
+            )
+
+    def claim(self, agent: Agent) -> None:
+        is_new = self.owner != agent
+        self.last_owner = agent
+        self._claim_ends = self._clock() + IDLE_CLAIM_SECONDS
+        if is_new:
+            self._changed()
+
+    def keep_alive(self, agent: Agent) -> None:
+        if self.owner == agent:
+            self.claim(agent)
+
+    def release(self, agent: Agent) -> None:
+        if self.last_owner == agent:
+            self.answer("declined", "Withdrawn: the agent released the panel.")
+            self.last_owner = None
+            self._changed()
+
+    def person_acted(self) -> None:
+        was_active = self.user_active
+        self._person_leaves = self._clock() + USER_ACTIVE_SECONDS
+        if owner := self.owner:
+            self.claim(owner)
+        if not was_active:
+            self._changed()
+
+    def ask_person(self, agent: Agent, reason: str) -> Handoff:
+        self.claim(agent)
+        self.handoff = handoff = Handoff(agent, reason)
+        self.handoffs = dict([*self.handoffs.items(), (handoff.request_id, handoff)][-_KEPT_HANDOFFS:])
+        self._changed()
+        return handoff
+
+    def answer(self, state: Literal["done", "declined"], note: str = "") -> None:
+        if handoff := self.handoff:
+            self.claim(handoff.agent)
+            self.handoff, handoff.state, handoff.note = None, state, note
+            handoff.answered.set()
+
+    def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
+        self.answer(state, note)
+        self._person_leaves = 0.0
+        self._changed()

@@ -1,0 +1,203 @@
+"""A panel: its tabs in one browser context, and all that agents and the person share of them."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+import itertools
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from backends import events
+from backends.contract import Capabilities, Size, Tab
+from backends.tasks import Tasks
+from horizon._core.audit import Actor, Audit
+from horizon._core.contexts import SharedContext
+from horizon._core.control import Agent, Control
+from horizon._core.downloads import Downloads
+from horizon._core.frame_slot import FrameSlot
+from horizon._page.navigating import refresh_title
+from horizon._page.page import Page
+from horizon._page.reader import Reader
+from horizon._page.refs import Refs
+from horizon._wire.results import Json, Refusal
+
+DEFAULT_VIEWPORT = Size(1280, 800)
+MOST_TABS = 20
+_CONSOLE_LINES = 1_000
+_LONGEST_CONSOLE_LINE = 2_000
+_MOST_READERS = 32
+_SHOWN_EVENTS = (
+    events.NavigationStarted, events.NavigationEnded, events.Committed, events.Loaded, events.DialogOpened,
+    events.DialogClosed, events.AuthRefused, events.Crashed,
+)  # fmt: skip
+
+
+@dataclasses.dataclass(eq=False)
+class Panel:
+    id: str
+    workspace_key: str
+    backend: str
+    capabilities: Capabilities
+    shared: SharedContext
+    audit: Audit
+    folder: Path
+    """For its screenshots and downloads."""
+    changed: Callable[[], None]
+    label: str = ""
+    visible: bool = True
+    profile: str | None = None
+    viewport: Size = DEFAULT_VIEWPORT
+
+    def __post_init__(self) -> None:
+        self.page: Page
+        """The current tab."""
+        self.pages: list[Page] = []
+        self.closed = False
+        self.control = Control(self.changed)
+        self.frames = FrameSlot()
+        self.downloads = Downloads(self.folder / "downloads")
+        self.console: deque[Json] = deque(maxlen=_CONSOLE_LINES)
+        self.challenge: events.AuthRefused | None = None
+        """A sign-in that the current document's server asked for, and did not get."""
+        self.refs = Refs()
+        self.in_order = asyncio.Lock()
+        self.waits: dict[Agent, object] = {}
+        self.tasks = Tasks(Refusal)
+        self._readers: dict[Agent, Reader] = {}
+        self._tab_numbers = itertools.count(1)
+        self._observation_numbers = itertools.count(1)
+
+    def reader(self, agent: Agent) -> Reader:
+        reader = self._readers.pop(agent, None) or Reader(self.refs, self._observation_numbers)
+        self._readers = dict([*self._readers.items(), (agent, reader)][-_MOST_READERS:])
+        return reader
+
+    def forget(self, agent: Agent) -> None:
+        self._readers.pop(agent, None)
+        if self.control.last_owner == agent:
+            self.control.release(agent)
+            self.record("system", "claim_ended", agent=agent.name)
+
+    def record(self, actor: Actor, action: str, outcome: str = "ok", **details: object) -> None:
+        self.audit.record(self.workspace_key, self.id, actor, actor, action, outcome, details)
+
+    async def open_tab(self) -> Page:
+        if len(self.pages) >= MOST_TABS:
+            raise Refusal("limit_reached", f"A panel holds at most {MOST_TABS} tabs. Close one.")
+        return self._adopt(await self.shared.context.open_tab(self.viewport))
+
+    def _adopt(self, tab: Tab, opener: Page | None = None) -> Page:
+        page = Page(f"t{next(self._tab_numbers)}", tab, opener)
+        page.listen(lambda event: self._on_event(page, event))
+        self.pages.append(page)
+        self.select(page)
+        return page
+
+    def select(self, page: Page) -> None:
+        self.page = page
+        self.challenge = None
+        self.frames.follow(page)
+        self.changed()
+
+    async def close_tab(self, page: Page) -> None:
+        if len(self.pages) == 1:
+            await self.open_tab()
+        await page.tab.close()
+        if page in self.pages:
+            page.tab.emit(events.Closed())
+
+    async def resize(self, viewport: Size) -> None:
+        self.viewport = viewport
+        await asyncio.gather(*(page.tab.resize(viewport) for page in self.pages if not page.blocked))
+        self.frames.restart()
+        self.changed()
+
+    def _on_event(self, page: Page, event: events.Event) -> None:
+        match event:
+            case events.Picture() if page is self.page:
+                self.frames.put(event)
+            case events.ConsoleLine(level, text, uncaught):
+                sequence = self.console[-1]["sequence"] + 1 if self.console else 1
+                line = {"sequence": sequence, "level": level, "text": text[:_LONGEST_CONSOLE_LINE]}
+                self.console.append({**line, "uncaught": True} if uncaught else line)
+            case events.DownloadStarted(download):
+                self.downloads.add(download)
+            case events.PopupOpened(tab) if len(self.pages) >= MOST_TABS or self.closed:
+                self.tasks.spawn(tab.close(), "close a popup too many")
+                self.record("system", "popup", "limit_reached")
+            case events.PopupOpened(tab):
+                self._adopt(tab, page).tasks.spawn(tab.resize(self.viewport), "size a popup")
+            case events.Committed(same_document=False):
+                self.refs.keep(lambda _, element: element.frame.page is not page)
+            case events.NavigationStarted() if page is self.page:
+                self.challenge = None
+            case events.AuthRefused() if page is self.page:
+                self.challenge = event
+            case events.Loaded():
+                page.tasks.spawn(self._show_title(page), "read a title")
+            case events.Crashed() if not self.closed:
+                self.record("system", "crash", "panel_crashed")
+            case events.Closed() if page in self.pages and not self.closed:
+                self._drop(page)
+        if isinstance(event, _SHOWN_EVENTS):
+            self.changed()
+
+    async def _show_title(self, page: Page) -> None:
+        await refresh_title(page)
+        self.changed()
+
+    def _drop(self, page: Page) -> None:
+        self.pages.remove(page)
+        self.refs.keep(lambda _, element: element.frame.page is not page)
+        if not self.pages:
+            self.tasks.spawn(self.open_tab(), "replace the last tab")
+        elif page is self.page:
+            self.select(page.opener if page.opener and page.opener in self.pages else self.pages[-1])
+        self.changed()
+
+    async def close(self) -> None:
+        self.closed = True
+        self.control.answer("declined", "The panel was closed.")
+        await self.tasks.close()
+        await self.downloads.close()
+        for page in self.pages:
+            page.tab.emit(events.Closed())
+            page.tasks.cancel()
+        # The last user closes the context, and its tabs with it.
+        if self.shared.users > 1:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.gather(*(page.tab.close() for page in self.pages)), 10)
+
+    def status(self) -> Json:
+        control = self.control
+        return {
+            "panel_id": self.id,
+            "label": self.label,
+            "backend": self.backend,
+            "visible": self.visible,
+            "owner": control.owner.name if control.owner else None,
+            "user_active": control.user_active,
+            "handoff_pending": control.handoff is not None,
+            "capabilities": dataclasses.asdict(self.capabilities),
+            "network_capture": None,
+            "video_capture": None,
+            **({"profile": self.profile} if self.profile else {}),
+            **({"crashed": True} if self.page.crashed else {}),
+        }
+
+    def tabs(self) -> list[Json]:
+        return [
+            {
+                "tab_id": page.id,
+                **page.address(),
+                "current": page is self.page,
+                **({"opener": page.opener.id} if page.opener else {}),
+            }
+            for page in self.pages
+        ]
+
+    def page_facts(self) -> Json:
+        return {**self.page.address(), "tabs": self.tabs(), **self.page.dialog_facts()}

@@ -1,0 +1,36 @@
+"""A workspace: the panels that one token can reach."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import secrets
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from weakref import WeakValueDictionary
+
+from horizon._core.control import Agent
+from horizon._core.panel import Panel
+
+
+@dataclass(eq=False)
+class Workspace:
+    key: str
+    """`name:NAME` or `project:FULL PATH`."""
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
+    panels: dict[str, Panel] = field(default_factory=dict)
+    _creating: WeakValueDictionary[Agent, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+
+    def creating(self, agent: Agent) -> asyncio.Lock:
+        """Two calls of one agent at once must not both find that it has no panel."""
+        return self._creating.setdefault(agent, asyncio.Lock())
+
+    @property
+    def name(self) -> str:
+        kind, _, rest = self.key.partition(":")
+        return PurePath(rest).name if kind == "project" else rest
+
+    @property
+    def folder_name(self) -> str:
+        """The same in every run, and safe on any file system."""
+        return hashlib.sha256(self.key.encode(errors="surrogatepass")).hexdigest()[:16]

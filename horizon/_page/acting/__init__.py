@@ -1,0 +1,31 @@
+"""The actions. Each checks its target, sends real input once inside a watch, and returns an `Outcome`."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+
+from horizon._page.acting import choices, history, keyboard, pointer, text
+from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.step import Step
+
+_ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
+    "click": pointer.click,
+    "hover": pointer.hover,
+    "drag": pointer.drag,
+    "scroll": pointer.scroll,
+    "fill": text.fill,
+    "type": text.type_keys,
+    "press": keyboard.press,
+    "select": choices.select,
+    "check": choices.check,
+    "set_files": choices.set_files,
+    "back": history.move,
+    "forward": history.move,
+    "reload": history.move,
+}
+
+
+async def perform(actor: Actor, step: Step) -> Outcome:
+    assert step.action
+    async with actor.turn():
+        return await _ACTIONS[step.action](actor, step)

@@ -1,0 +1,122 @@
+"""Click, hover, drag and scroll."""
+
+from __future__ import annotations
+
+from backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
+from horizon._page import finding
+from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.aiming import Point, approach, lift, locate
+from horizon._page.acting.step import Step
+from horizon._page.frames import Element
+from horizon._page.watching import EVIDENCE, watching
+from horizon._wire.results import Refusal
+
+_MOST_ATTEMPTS = 3
+_DRAG_STEPS = 6
+_PAGE_SHARE = 0.8
+
+
+def _given_point(step: Step) -> Point | None:
+    return None if step.x is None or step.y is None else Point(step.x, step.y)
+
+
+async def _reach(actor: Actor, step: Step, target: Element) -> Point:
+    point = _given_point(step)
+    if point is None:
+        return await approach(actor, target)
+    await target.ask("requireEnabled")
+    await actor.send([PointerMove(*point)], counts=False)
+    return point
+
+
+async def click_on(actor: Actor, step: Step, target: Element) -> Outcome:
+    for attempt in range(1, _MOST_ATTEMPTS + 1):
+        point = await _reach(actor, step, target)
+        presses: list[Input] = [
+            PointerButton(*point, down, step.button, count)
+            for count in range(1, step.count + 1)
+            for down in (True, False)
+        ]
+        async with watching(actor.page, "click", target, None if _given_point(step) else "pointer") as watch:
+            await actor.send(holding(list(step.modifiers or ()), presses))
+            outcome = await actor.settle(watch, last=not step.retry)
+        outcome.attempts = attempt
+        if not watch.missed and (outcome.evidence or not step.retry):
+            break
+    if watch.missed:
+        raise Refusal("element_obscured", "Something else came under the pointer each time, so the click was stopped.")
+    return outcome
+
+
+async def click(actor: Actor, step: Step) -> Outcome:
+    return await click_on(actor, step, await actor.needed_target(step))
+
+
+async def hover(actor: Actor, step: Step) -> Outcome:
+    target = await actor.needed_target(step)
+    point = _given_point(step)
+    if point is None:
+        await locate(target, enabled=False)
+    async with watching(actor.page, "hover", target) as watch:
+        await actor.send([PointerMove(*(point or await approach(actor, target, enabled=False)))])
+        return await actor.settle(watch)
+
+
+async def drag(actor: Actor, step: Step) -> Outcome:
+    assert step.to_ref
+    source = await actor.needed_target(step)
+    goal = await finding.by_ref(actor.page, actor.reader, step.to_ref)
+    if not actor.capabilities.html5_drag and (await source.ask("traits"))["draggable"]:
+        raise Refusal("unsupported_backend", "This backend cannot drop an HTML5 drag. Use a chromium panel.")
+    await locate(goal, enabled=False)
+    start = await _reach(actor, step, source)
+    async with watching(actor.page, "drag", source) as watch:
+        end = start
+        await actor.send([PointerButton(*start, True), PointerMove(start.x + 4, start.y + 4)])
+        try:
+            await actor.send([PointerMove(start.x + 8, start.y + 8)])
+            # Found only now, as the drag may have moved it. What follows the pointer is no cover.
+            end = await lift(goal.frame, await goal.ask("dropPoint"))
+            for count in range(1, _DRAG_STEPS + 1):
+                share = count / _DRAG_STEPS
+                await actor.send([PointerMove(*(round(a + (b - a) * share) for a, b in zip(start, end, strict=True)))])
+        except BaseException:
+            actor.page.tasks.spawn(actor.page.tab.send([PointerButton(*start, False)]), "let go of a drag")
+            raise
+        await actor.send([PointerMove(*end), PointerButton(*end, False)])
+        return await actor.settle(watch)
+
+
+async def scroll(actor: Actor, step: Step) -> Outcome:
+    target = await actor.target(step)
+    frame = target.frame if target else actor.page.top
+    if target and (await target.ask("traits"))["frame"]:
+        frame, target = await frame.child(target.id), None
+    across, down = step.delta_x or 0, step.delta_y or 0
+    axis, room = ("x", "roomX") if abs(across) > abs(down) else ("y", "roomY")
+    plan = await (target or frame).ask("planScroll", axis=axis)
+    scroller, start = frame.element(plan["id"]), plan["position"]
+    if not (across or down):
+        down = round(start["page"] * _PAGE_SHARE)
+    forward = (across if axis == "x" else down) > 0
+
+    def at_end(position: dict[str, float]) -> bool:
+        return position[axis] >= position[room] - 1 if forward else position[axis] <= 1
+
+    # At its end a region passes the wheel on to the page, which was not asked for.
+    if start[room] > 0 and at_end(start) and plan["inner"]:
+        return Outcome(False, [], 0, {"moved_x": 0, "moved_y": 0, "at_end": True})
+    point = _given_point(step) or await lift(frame, plan["point"])
+    await actor.send([PointerMove(*point)], counts=False)
+    async with watching(actor.page, "scroll", scroller) as watch:
+        await actor.send([Wheel(*point, across, down)])
+        end = await scroller.ask("restingPosition", start=start)
+        outcome = await actor.settle(watch, expects_effect=False)
+    moved = {f"moved_{along}": round(end[along] - start[along]) for along in "xy"}
+    if any(moved.values()):
+        outcome.evidence = [kind for kind in EVIDENCE if kind == "scroll" or kind in outcome.evidence]
+        outcome.verified = True
+    if not actor.page.blocked and "navigation" not in outcome.evidence:
+        end = await scroller.ask("position")  # An endless list has grown by now.
+    outcome.fields |= {**moved, "at_end": at_end(end)}
+    return outcome

@@ -1,0 +1,124 @@
+"""Diffs of snapshots.
+
+A hunk is context lines (a space first), then `-` lines, then `+` lines; `@@` stands between hunks. It has just enough
+context for its context and `-` lines to occur once in the old snapshot. Where a few lines cannot do that, or at the
+very top, `@@ N` says how many old lines come before it. A long context line is cut, and ends in an ellipsis.
+"""
+
+from __future__ import annotations
+
+import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from horizon._page.lines import Line, quote
+
+_MOST_CONTEXT = 3
+_LONGEST_CONTEXT = 80
+_LARGEST_EXACT_SEARCH = 40_000
+_MOST_LOOKALIKES = 200
+
+
+class Span(NamedTuple):
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+
+class DiffLine(NamedTuple):
+    line: Line
+    old_done: int
+    new_done: int
+    """Who has read this far knows `new[:new_done] + old[old_done:]`."""
+
+
+def _anchors(old: Sequence[str], new: Sequence[str], span: Span) -> list[tuple[int, int]]:
+    """The longest run, in order, of lines that occur once on each side."""
+    in_old, in_new = Counter(old[span.old_start : span.old_end]), Counter(new[span.new_start : span.new_end])
+    place = {new[j]: j for j in range(span.new_start, span.new_end) if in_new[new[j]] == 1}
+    pairs = [(i, place[old[i]]) for i in range(span.old_start, span.old_end) if in_old[old[i]] == 1 and old[i] in place]
+    tails: list[int] = []
+    before: list[int] = []
+    for index, (_, j) in enumerate(pairs):
+        length = bisect.bisect_left(tails, j, key=lambda tail: pairs[tail][1])
+        before.append(tails[length - 1] if length else -1)
+        tails[length : length + 1] = [index]
+    run, index = [], tails[-1] if tails else -1
+    while index >= 0:
+        run.append(pairs[index])
+        index = before[index]
+    return run[::-1]
+
+
+def _changes(old: Sequence[str], new: Sequence[str], span: Span, anchored: bool = False) -> Iterator[Span]:
+    i, old_end, j, new_end = span
+    while i < old_end and j < new_end and old[i] == new[j]:
+        i, j = i + 1, j + 1
+    while i < old_end and j < new_end and old[old_end - 1] == new[new_end - 1]:
+        old_end, new_end = old_end - 1, new_end - 1
+    if i == old_end and j == new_end:
+        return
+    if not anchored:
+        for old_at, new_at in [*_anchors(old, new, Span(i, old_end, j, new_end)), (old_end, new_end)]:
+            if i < old_at or j < new_at:
+                yield from _changes(old, new, Span(i, old_at, j, new_at), anchored=True)
+            i, j = old_at + 1, new_at + 1
+    elif (old_end - i) * (new_end - j) > _LARGEST_EXACT_SEARCH:
+        yield Span(i, old_end, j, new_end)
+    else:
+        for tag, a, b, c, d in SequenceMatcher(None, old[i:old_end], new[j:new_end], autojunk=False).get_opcodes():
+            if tag != "equal":
+                yield Span(i + a, i + b, j + c, j + d)
+
+
+def as_context(line: Line) -> str:
+    if line.role or len(line.name) <= _LONGEST_CONTEXT:
+        return line.text
+    return line.text[: line.text.index('"')] + quote(line.name[:_LONGEST_CONTEXT] + "…")
+
+
+class _Placer:
+    def __init__(self, old: Sequence[Line]) -> None:
+        self._old = old
+        self._keys = [as_context(line) for line in old]
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        for index, key in enumerate(self._keys):
+            self._places[key].append(index)
+
+    def _occurs_once(self, start: int, end: int) -> bool:
+        pattern = self._keys[start:end]
+        offset = min(range(len(pattern)), key=lambda at: len(self._places[pattern[at]]))
+        starts = [place - offset for place in self._places[pattern[offset]] if place >= offset]
+        return (
+            len(starts) <= _MOST_LOOKALIKES and sum(self._keys[at : at + end - start] == pattern for at in starts) == 1
+        )
+
+    def context(self, span: Span, floor: int) -> list[Line] | None:
+        for start in range(span.old_start, max(floor, span.old_start - _MOST_CONTEXT) - 1, -1):
+            if start < span.old_end and self._occurs_once(start, span.old_end):
+                return [Line(f" {key}", "context") for key in self._keys[start : span.old_start]]
+        return None
+
+
+def diff(old: Sequence[Line], new: Sequence[Line]) -> list[DiffLine]:
+    spans = list(_changes([line.text for line in old], [line.text for line in new], Span(0, len(old), 0, len(new))))
+    if not spans:
+        return []
+    placer, floor = _Placer(old), 0
+    lines: list[DiffLine] = []
+    for span in spans:
+        context = placer.context(span, floor)
+        if context is None:
+            context = [Line(f"@@ {span.old_start}", "context")]
+        elif lines:
+            context.insert(0, Line("@@", "context"))
+        lines += (DiffLine(line, span.old_start, span.new_start) for line in context)
+        for i in range(span.old_start, span.old_end):
+            lines.append(DiffLine(old[i]._replace(text=f"-{old[i].text}", ref=""), i + 1, span.new_start))
+        for j in range(span.new_start, span.new_end):
+            lines.append(DiffLine(new[j]._replace(text=f"+{new[j].text}"), span.old_end, j + 1))
+        floor = span.old_end
+    return lines

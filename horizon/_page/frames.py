@@ -1,0 +1,154 @@
+"""Questions to the page script of each frame, and the elements that its answers name."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from backends.contract import BackendError, FrameGone
+from horizon._page.refusals import refusal_from_page
+from horizon._wire.results import Json
+
+if TYPE_CHECKING:
+    from horizon._page.page import Page
+
+T = TypeVar("T")
+CHILD_SECONDS = 2.0
+_MOST_CHILDREN = 100
+_DEEPEST = 10
+
+
+class Frame:
+    def __init__(self, page: Page, frame_id: str | None = None, host: Element | None = None) -> None:
+        self.page = page
+        self.id = frame_id
+        self.host = host
+        """The iframe element that holds this frame."""
+        self.depth: int = host.frame.depth + 1 if host else 0
+        self.document = ""
+        self._children: dict[int, Frame] = {}
+        self._searched_document = ""
+        self._overdue: asyncio.Task[Any] | None = None
+
+    async def ask(self, method: str, **given: Any) -> Any:
+        call = self.page.tab.call(self.id, json.dumps({"method": method, **given}))
+        reply = json.loads(await self.page.unless_blocked(call))
+        if reply["document"] != self.document:
+            self.document = reply["document"]
+            self._children = {}
+        if "refusal" in reply:
+            raise refusal_from_page(reply["refusal"], reply["details"])
+        return reply.get("value")
+
+    def element(self, element_id: int) -> Element:
+        return Element(self, self.document, element_id)
+
+    async def reveal_closed_roots(self) -> None:
+        """The probe reports the roots that scripts make. Those written in the markup take one search a document."""
+        if self.document and self._searched_document == self.document:
+            return
+        parsed = (await self.ask("identify"))["parsed"]
+        await self.page.unless_blocked(self.page.tab.reveal_closed_roots(self.id, '{"method":"adoptRoot"}'))
+        if parsed:
+            self._searched_document = self.document
+
+    async def child(self, element_id: int) -> Frame:
+        if element_id not in self._children:
+            host = self.element(element_id)
+            frame_id = await self.page.unless_blocked(self.page.tab.child_frame(self.id, host.request))
+            if frame_id is None:
+                raise FrameGone("The element holds no frame.")
+            self._children.setdefault(element_id, Frame(self.page, frame_id, host))
+        return self._children[element_id]
+
+    async def within(self, seconds: float, work: Callable[[Frame], Awaitable[T]]) -> T:
+        """Raises TimeoutError; at once, while this frame still owes the answer to an earlier question."""
+        if self._overdue and not self._overdue.done():
+            raise TimeoutError
+
+        async def working() -> T:
+            return await work(self)
+
+        task = self.page.tasks.spawn(working(), "a call to a frame")
+        await asyncio.wait([task], timeout=seconds)
+        if not task.done():
+            self._overdue = task
+            raise TimeoutError
+        return task.result()
+
+
+@dataclass(frozen=True)
+class Element:
+    frame: Frame
+    document: str
+    id: int
+
+    @property
+    def request(self) -> str:
+        """Makes the page script return this element itself."""
+        return json.dumps({"method": "element", "document": self.document, "id": self.id})
+
+    async def ask(self, method: str, **given: Any) -> Any:
+        try:
+            return await self.frame.ask(method, document=self.document, id=self.id, **given)
+        except FrameGone:
+            raise refusal_from_page("other_document", {}) from None
+
+    def sibling(self, element_id: int) -> Element:
+        return Element(self.frame, self.document, element_id)
+
+
+@dataclass
+class Answer:
+    """One frame's answer, and those of the frames in it, by their iframe's id. None stands for no answer in time."""
+
+    frame: Frame
+    document: str
+    value: Json
+    inner: dict[int, Answer | None] = field(default_factory=dict)
+
+    def flattened(self) -> list[Answer]:
+        return [self, *(answer for child in self.inner.values() if child for answer in child.flattened())]
+
+    @property
+    def whole(self) -> bool:
+        return all(child is not None and child.whole for child in self.inner.values())
+
+
+Question = Callable[[Frame], Awaitable[Json]]
+
+
+async def ask_below(frame: Frame, value: Json, question: Question, seconds: float = CHILD_SECONDS) -> Answer:
+    """Put the question to each frame that `value` lists, and so on down. Each has a deadline of its own."""
+
+    async def ask_child(element_id: int) -> Answer | None:
+        # A second try finds the new document of a frame that navigated or was moved.
+        for _ in range(2):
+            try:
+                child = await frame.child(element_id)
+                return await ask_below(child, await child.within(seconds, question), question, seconds)
+            except BackendError:
+                frame._children.pop(element_id, None)
+            except TimeoutError:
+                break
+        return None
+
+    answer = Answer(frame, frame.document, value, dict.fromkeys(value["frames"]))
+    asked = value["frames"][:_MOST_CHILDREN] if frame.depth < _DEEPEST else []
+    if asked:
+        answer.inner.update(zip(asked, await asyncio.gather(*map(ask_child, asked)), strict=True))
+    return answer
+
+
+async def ask_all(page: Page, question: Question, seconds: float = CHILD_SECONDS) -> Answer:
+    """Ask the top frame, through a few changes of its document if need be, and then every frame below it."""
+    for _ in range(5):
+        frame, commits = page.top, page.commits
+        try:
+            return await ask_below(frame, await question(frame), question, seconds)
+        except FrameGone:
+            await page.until(lambda: page.commits != commits, 0.2)  # noqa: B023
+    raise FrameGone("The page keeps navigating.")

@@ -1,0 +1,88 @@
+"""Reads a page, frames and all, into lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from horizon._page.frames import Answer, Element, Frame, ask_all, ask_below
+from horizon._page.lines import Line, make_line
+from horizon._page.page import Page
+from horizon._page.refs import Refs
+from horizon._wire.results import Json
+
+UNREAD = " [not read in time]"
+_MOST_REFS = 200_000
+_BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
+
+
+@dataclass(frozen=True)
+class Observation:
+    document: str
+    url: str
+    title: str
+    lines: list[Line]
+
+
+async def _walk(page: Page, scope: Element | None, **options: bool) -> Answer:
+    async def question(frame: Frame) -> Json:
+        await frame.reveal_closed_roots()
+        value: Json = await frame.ask("walk", **options)
+        return value
+
+    if scope:
+        return await ask_below(scope.frame, await scope.ask("walk", **options), question)
+    answer = await ask_all(page, question)
+    page.title = answer.value["title"]
+    return answer
+
+
+def _rows(answer: Answer, base: int = 0) -> Iterator[tuple[Answer, int, str, str, int, str]]:
+    for depth, role, name, element_id, tail in answer.value["lines"]:
+        inner = answer.inner.get(element_id) if role == "iframe" else None
+        yield answer, base + depth, role, name, element_id, tail + UNREAD if role == "iframe" and not inner else tail
+        if inner:
+            yield from _rows(inner, base + depth + 1)
+
+
+def _lines(answer: Answer, refs: Refs) -> list[Line]:
+    return [
+        make_line(depth, role, name, refs.issue(its.frame, its.document, number, role, name) if number else "", tail)
+        for its, depth, role, name, number, tail in _rows(answer)
+    ]
+
+
+def line_from(answer: Answer, row: list[Any], refs: Refs) -> Line:
+    _, role, name, number, tail = row
+    return make_line(0, role, name, refs.issue(answer.frame, answer.document, number, role, name), tail)
+
+
+async def observe(page: Page, refs: Refs, scope: Element | None = None) -> Observation:
+    answer = await _walk(page, scope)
+    lines = _lines(answer, refs)
+    if len(refs) > _MOST_REFS and not scope:
+        shown = {line.ref for line in lines}
+        refs.keep(lambda ref, element: ref in shown or element.frame.page is not page)
+    return Observation(answer.document, **page.address(), lines=lines)
+
+
+def unindented(lines: list[Line]) -> list[Line]:
+    return [line._replace(text=line.text.lstrip()) for line in lines]
+
+
+async def read_links(page: Page, refs: Refs, scope: Element | None) -> list[Line]:
+    lines = _lines(await _walk(page, scope, links=True), refs)
+    return unindented([line for line in lines if line.role == "link" or line.text.endswith(UNREAD)])
+
+
+async def read_text(page: Page, scope: Element | None) -> list[Line]:
+    lines = []
+    for _, _, role, name, _, tail in _rows(await _walk(page, scope, reading=True)):
+        if tail.endswith(UNREAD):
+            lines.append("[A frame was not read in time.]")
+        elif role == "heading":
+            lines.append(f"{'#' * min(int(tail.strip(' []').removeprefix('level=')), 6)} {name}")
+        elif name:
+            lines.append(_BLOCK_MARKS.get(role, "") + name)
+    return [Line(text, "", text) for text in lines]

@@ -1,0 +1,187 @@
+"""One tab, and what its events say of it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from backends import events
+from backends.contract import Tab
+from backends.origins import origin_of
+from backends.tasks import Tasks
+from horizon._page.frames import Frame
+from horizon._wire.results import Json, Refusal
+
+T = TypeVar("T")
+STAGES = ("commit", "dom_content_loaded", "load")
+_MOST_REQUESTS = 2_000
+_LONGEST_TEXT = 2_000
+
+
+class Interrupted(Exception):
+    """The page opened a dialog, closed or crashed, so it will not answer now."""
+
+
+@dataclass
+class Request:
+    url: str
+    method: str
+    kind: events.RequestKind
+    redirected: bool
+    status: int | None = None
+    error: str | None = None
+    ended: bool = False
+
+
+class Page:
+    def __init__(self, tab_id: str, tab: Tab, opener: Page | None = None) -> None:
+        self.id = tab_id
+        self.tab = tab
+        self.opener = opener
+        self.url = "about:blank"
+        self.title = ""
+        self.stage = "load"
+        self.commits = 0
+        """How many documents this tab has had."""
+        self.failed = False
+        self.navigating = False
+        self.navigations = 0
+        self.document_request: Request | None = None
+        self.requests: dict[str, Request] = {}
+        self.idle_noise: deque[str] = deque(maxlen=200)
+        """Addresses and errors that came while no action was watched."""
+        self.watched = False
+        self.dialog: events.DialogOpened | None = None
+        self.chooser: events.FileChooserOpened | None = None
+        self.closed = False
+        self.crashed = False
+        self.tasks = Tasks(Refusal, Interrupted, TimeoutError)
+        self.top = Frame(self)
+        self._listeners: list[Callable[[events.Event], None]] = []
+        tab.emit = self._on_event
+
+    @property
+    def origin(self) -> str:
+        return origin_of(self.url) or "null"
+
+    @property
+    def loading(self) -> bool:
+        return self.navigating or self.stage != "load"
+
+    @property
+    def blocked(self) -> bool:
+        return bool(self.dialog) or self.closed or self.crashed
+
+    def reached(self, stage: str) -> bool:
+        return STAGES.index(self.stage) >= STAGES.index(stage)
+
+    def address(self) -> Json:
+        return {"url": self.url[:_LONGEST_TEXT], "title": self.title}
+
+    def dialog_facts(self) -> Json:
+        if self.dialog is None:
+            return {}
+        default = {"default": self.dialog.default[:_LONGEST_TEXT]} if self.dialog.default else {}
+        return {"dialog": {"type": self.dialog.kind, "message": self.dialog.message[:_LONGEST_TEXT], **default}}
+
+    def refusal(self) -> Refusal:
+        """Why a blocked page takes no calls."""
+        if self.dialog:
+            return Refusal("dialog_open", "A dialog is open. Answer it with browser_dialog.", self.dialog_facts())
+        if self.crashed:
+            return Refusal("panel_crashed", "The page or its browser crashed. Close this panel and create another.")
+        return Refusal("stale_reference", "The tab closed during the call. Take a snapshot.")
+
+    def listen(self, listener: Callable[[events.Event], None]) -> None:
+        self._listeners.append(listener)
+
+    @contextlib.contextmanager
+    def listening(self, listener: Callable[[events.Event], None]) -> Iterator[None]:
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def _on_event(self, event: events.Event) -> None:
+        match event:
+            case events.NavigationStarted():
+                self.navigations += not self.navigating
+                self.navigating = True
+            case events.NavigationEnded():
+                self.navigating = False
+            case events.Committed(url, same_document, failed):
+                self.url = url
+                if not same_document:
+                    self._start_document(failed)
+            case events.Loaded(stage) if not self.reached(stage):
+                self.stage = stage
+            case events.RequestStarted() | events.ResponseStarted() | events.RequestEnded():
+                self._on_traffic(event)
+            case events.ConsoleLine(text=text, uncaught=True) if not self.watched:
+                self.idle_noise.append(text)
+            case events.DialogOpened():
+                self.dialog = event
+            case events.DialogClosed():
+                self.dialog = None
+            case events.FileChooserOpened():
+                self.chooser = event
+            case events.Crashed():
+                self.crashed, self.dialog, self.navigating = True, None, False
+            case events.Closed():
+                self.closed, self.dialog, self.navigating = True, None, False
+        for listener in tuple(self._listeners):
+            listener(event)
+
+    def _start_document(self, failed: bool) -> None:
+        self.commits += 1
+        self.stage, self.title, self.failed = "commit", "", failed
+        self.navigating, self.chooser = False, None
+        self.requests = {key: request for key, request in self.requests.items() if request is self.document_request}
+        self.idle_noise.clear()
+        self.top = Frame(self)
+
+    def _on_traffic(self, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
+        if isinstance(event, events.RequestStarted):
+            self.requests[event.id] = started = Request(event.url, event.method, event.kind, event.redirected)
+            if len(self.requests) > _MOST_REQUESTS:
+                del self.requests[next(iter(self.requests))]
+            if event.kind == "document":
+                self.document_request = started
+            elif not self.watched and event.kind != "other":
+                self.idle_noise.append(event.url)
+        elif request := self.requests.get(event.id):
+            if isinstance(event, events.ResponseStarted):
+                request.status = event.status
+            else:
+                request.ended, request.error = True, event.error
+                del self.requests[event.id]
+
+    async def until(self, holds: Callable[[], object], seconds: float) -> bool:
+        """Wait for an event after which `holds` is true, or the page is blocked. Says whether it holds."""
+        if not (holds() or self.blocked):
+            woken = asyncio.Event()
+            with (
+                self.listening(lambda _: woken.set() if holds() or self.blocked else None),
+                contextlib.suppress(TimeoutError),
+            ):
+                await asyncio.wait_for(woken.wait(), seconds)
+        return bool(holds())
+
+    async def unless_blocked(self, work: Coroutine[Any, Any, T], stop: Callable[[], object] = bool) -> T:
+        """Await work of the browser's, which goes on by itself if the page is blocked, or `stop` holds, first."""
+        if self.blocked:
+            work.close()
+            raise Interrupted
+        task = self.tasks.spawn(work, "a call to the page")
+        woken = asyncio.Event()
+        task.add_done_callback(lambda _: woken.set())
+        with self.listening(lambda _: woken.set() if self.blocked or stop() else None):
+            await woken.wait()
+        if not task.done() or task.cancelled() or (task.exception() and self.blocked):
+            raise Interrupted
+        return task.result()

@@ -1,0 +1,138 @@
+"""What one agent has been shown of one panel: its diff baselines, its cursors, and the names behind its refs."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from horizon._page.diff import diff
+from horizon._page.lines import Line
+from horizon._page.observing import Observation
+from horizon._page.page import Page
+from horizon._page.paging import Pages, Position, room_beside
+from horizon._page.refs import Refs
+from horizon._wire.results import Json, Refusal, invalid, with_page
+
+T = TypeVar("T")
+DEFAULT_BYTES = 24_000
+_KEPT = 8
+_MOST_REPLAYS = 256
+_CURSOR = re.compile(r"(c\d+)\.(\d{1,9})(?:\.(\d{1,9}))?")
+
+
+def _keep(table: dict[str, T], key: str, value: T, most: int = _KEPT) -> None:
+    table.pop(key, None)
+    table[key] = value
+    if len(table) > most:
+        del table[next(iter(table))]
+
+
+def _size(lines: Iterable[Line]) -> int:
+    return sum(len(line.text) + 1 for line in lines)
+
+
+class Reader:
+    def __init__(self, refs: Refs, numbers: Iterator[int]) -> None:
+        self.refs = refs
+        self.latest = ""
+        self.replays: dict[str, Json] = {}
+        """Results by idempotency key."""
+        self._numbers = numbers
+        self._cursor_numbers = itertools.count(1)
+        self._observations: dict[str, Observation] = {}
+        self._baselines: dict[str, tuple[str, Observation]] = {}
+        self._pages: dict[str, Pages] = {}
+        self._names: dict[str, tuple[str, str]] = {}
+
+    def name_of(self, ref: str) -> tuple[str, str]:
+        """The role and name that this agent last saw. One handed over by another agent has its first."""
+        return self._names.get(ref) or self.refs.names[ref]
+
+    def saw(self, lines: Iterable[Line]) -> None:
+        self._names.update((line.ref, (line.role, line.name)) for line in lines if line.ref)
+        if len(self._names) > 2 * len(self.refs):
+            self._names = {ref: name for ref, name in self._names.items() if ref in self.refs.names}
+
+    def keep_replay(self, key: str, result: Json) -> None:
+        _keep(self.replays, key, result, _MOST_REPLAYS)
+
+    def require_latest(self, observation_id: str, page: Page) -> None:
+        latest = self._observations.get(self.latest)
+        if observation_id != self.latest or latest is None or latest.document != page.top.document:
+            raise Refusal("stale_observation", "That observation is not the latest. Take a snapshot.")
+
+    def _remember(self, page: Page, observation_id: str, known: Observation) -> None:
+        _keep(self._observations, observation_id, known)
+        if observation_id == self.latest:
+            _keep(self._baselines, page.id, (observation_id, known))
+
+    def report(
+        self,
+        page: Page,
+        now: Observation,
+        result: Json,
+        max_bytes: int = DEFAULT_BYTES,
+        *,
+        full: bool = False,
+        since: str | None = None,
+        name_base: bool = False,
+    ) -> Json:
+        """Add to `result` what changed since this agent last looked, or the whole page."""
+        base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
+        # After a look at another tab, a model no longer has this one in view.
+        if full or (base and base.document != now.document) or (not since and base_id != self.latest):
+            base = None
+        self.latest = observation_id = f"o{next(self._numbers)}"
+        self._remember(page, observation_id, now)
+        fields = {"observation_id": observation_id}
+        result = {**result, **fields}
+        address = {"url": now.url, "title": now.title}
+        changes = diff(base.lines, now.lines) if base else []
+        if base is None or _size(change.line for change in changes) > _size(now.lines):
+            return self.deliver(page, Pages("snapshot", now.lines, fields), with_page(result, address), max_bytes)
+
+        if name_base:
+            result |= {"since": base_id, "hint": "full:true gives the whole page"}
+        result = with_page(result, {key: value for key, value in address.items() if value != getattr(base, key)})
+        if not changes:
+            return {**result, "unchanged": True}
+
+        def delivered(count: int) -> None:
+            # What was cut from a diff is not yet known, so the next diff has it again.
+            _, old_done, new_done = changes[count - 1] if count else (None, 0, 0)
+            lines = now.lines[:new_done] + base.lines[old_done:]
+            self._remember(page, observation_id, dataclasses.replace(now, lines=lines))
+
+        return self.deliver(
+            page, Pages("diff", [change.line for change in changes], fields, delivered), result, max_bytes
+        )
+
+    def deliver(self, page: Page, pages: Pages, result: Json, max_bytes: int, start: Position = Position()) -> Json:  # noqa: B008
+        result = with_page(result, {"origin": page.origin})
+        taken, end = pages.take(start, room_beside(result, max_bytes))
+        self.saw(taken)
+        pages.delivered(end.line)
+        result["page"][pages.key] = "\n".join(line.text for line in taken)
+        if end.line < len(pages.lines):
+            name = next((name for name, kept in self._pages.items() if kept is pages), "")
+            name = name or f"c{next(self._cursor_numbers)}"
+            _keep(self._pages, name, pages)
+            cursor = f"{name}.{end.line}" + (f".{end.character}" if end.character else "")
+            result |= {"truncated": True, "cursor": cursor, "lines_left": len(pages.lines) - end.line}
+        return result
+
+    def resume(self, page: Page, cursor: str, max_bytes: int) -> Json:
+        spelled = _CURSOR.fullmatch(cursor)
+        if spelled is None or spelled[1] not in self._pages:
+            raise invalid("That cursor is unknown or too old. Read again without it.")
+        pages = self._pages[spelled[1]]
+        start = Position(int(spelled[2]), int(spelled[3] or 0))
+        if start.line >= len(pages.lines) or (start.character and pages.lines[start.line].role):
+            raise invalid("That cursor was not given out. Pass it exactly as it came.")
+        result = self.deliver(page, pages, pages.fields, max_bytes, start)
+        if result.get("cursor") == cursor:
+            raise Refusal("limit_reached", "The next line alone is longer than max_bytes. Raise max_bytes.")
+        return result

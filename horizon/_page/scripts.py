@@ -1,0 +1,36 @@
+"""Joins the modules of `assets/page` into the scripts that a backend injects."""
+
+from __future__ import annotations
+
+import json
+import re
+import secrets
+
+import assets
+from backends.contract import PageScripts
+
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+
+def _joined(name: str, done: set[str]) -> str:
+    """A module after those that it imports. They share one scope, so top-level names are unique."""
+    if name in done:
+        return ""
+    done.add(name)
+    source = assets.text(f"page/{name}")
+    imported = "".join(_joined(other, done) for other in _IMPORT.findall(source))
+    return imported + _EXPORT.sub("", _IMPORT.sub("", source))
+
+
+def page_scripts() -> PageScripts:
+    # The two worlds speak through events whose name no page can guess.
+    channel = json.dumps(secrets.token_hex(12))
+    library = f'"use strict"; const CHANNEL = {channel};\n{_joined("api.js", set())}\nreturn library;'
+    return PageScripts(
+        probe=f'(() => {{ "use strict";\n{_joined("probe.js", set())}\nprobe({channel}); }})();',
+        library=f"(globalThis[{channel}] ??= (() => {{ {library} }})())",
+    )
+
+
+ENCODE = _joined("encode.js", set()).partition("\n")[2]

@@ -1,0 +1,1 @@
+"""The way in: the tool socket, and the one gate that every call passes."""

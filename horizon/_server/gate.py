@@ -1,0 +1,124 @@
+"""Every call passes here: validate, scope, ownership, run, bound, audit. An error in a guard refuses the call."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import time
+
+from pydantic import ValidationError
+
+from backends.contract import BackendError
+from horizon._arguments import Arguments, explain
+from horizon._core.app import App
+from horizon._core.control import Agent
+from horizon._core.workspace import Workspace
+from horizon._page.page import Interrupted
+from horizon._server.audited import audited_arguments, outcome_of
+from horizon._tools.acting import in_doubt
+from horizon._tools.declaration import Call, OnPanel, Tool, applies
+from horizon._wire.protocol import CALL_SECONDS
+from horizon._wire.results import Json, Refusal, invalid
+
+log = logging.getLogger(__name__)
+_ANSWER_SECONDS = 5
+
+
+def _not_found() -> Refusal:
+    return Refusal("panel_not_found", "This workspace has no such panel. See browser_list, or use browser_create.")
+
+
+async def _scope(call: Call, tool: Tool, panel_id: str) -> None:
+    call.found_panel = call.workspace.panels.get(panel_id)
+    if call.found_panel is None:
+        fate = await call.app.audit.fate_of(call.workspace.key, panel_id)
+        if fate and tool.needs == "record":
+            return
+        if fate == "lost":
+            raise Refusal("app_restarted", "Horizon has restarted since, and that panel is gone. Create another.")
+        raise _not_found()
+    if tool.capability and not getattr(call.panel.capabilities, tool.capability):
+        raise Refusal("unsupported_backend", f"The {call.panel.backend} backend lacks {tool.capability}.")
+
+
+async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
+    panel, control = call.panel, call.panel.control
+    key = getattr(given, "idempotency_key", None)
+    async with panel.in_order if applies(tool.queued, given) else contextlib.nullcontext():
+        if panel.closed:
+            raise _not_found()
+        if key in call.reader.replays:
+            return call.reader.replays[key]
+        if changes := applies(tool.changes, given):
+            control.require_free(call.agent)
+        if tool.needs == "page" and panel.page.blocked:
+            raise panel.page.refusal()
+        (control.claim if changes else control.keep_alive)(call.agent)
+        control.calls_running += changes
+        result = in_doubt().result()  # What a repeat is told, should this call be cut off.
+        try:
+            result = await tool.handler(call, given)
+            return result
+        except Refusal as refusal:
+            result = refusal.result()
+            raise
+        finally:
+            control.keep_alive(call.agent)
+            control.calls_running -= changes
+            if key and (call.input_sent or "error" not in result):
+                call.reader.keep_replay(key, result)
+
+
+def _refusal_for(call: Call, error: Exception) -> Refusal:
+    panel = call.found_panel
+    if panel and panel.closed:
+        return _not_found()
+    if isinstance(error, Refusal):
+        return error
+    if not isinstance(error, TimeoutError | Interrupted | BackendError):
+        log.error("A call failed", exc_info=error)
+        if not call.input_sent:
+            return Refusal("internal_error", f"Horizon failed ({type(error).__name__}). See {call.app.home.log}.")
+    if call.input_sent:
+        return in_doubt()
+    if panel is None:
+        return Refusal("browser_unavailable", "The browser did not answer in time. Try again, or run `horizon doctor`.")
+    if panel.page.blocked or isinstance(error, Interrupted):
+        return panel.page.refusal()
+    message = "The page did not answer: it is busy, or between documents. Try again, navigate, or close the panel."
+    return Refusal("page_unresponsive", message)
+
+
+async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json) -> Json:
+    began = time.monotonic()
+    call = Call(app, workspace, agent, began + CALL_SECONDS)
+    given: Arguments | None = None
+    result: Json = {"error": {"code": "cancelled"}}
+    try:
+        try:
+            given = tool.arguments.model_validate(arguments)
+        except ValidationError as error:
+            call.found_panel = workspace.panels.get(str(arguments.get("panel_id")))
+            raise invalid(explain(error, tool.arguments)) from None
+        call.deadline = max(call.deadline, began + getattr(given, "timeout_millis", 0) / 1000 + _ANSWER_SECONDS)
+        async with asyncio.timeout(call.deadline - began):
+            if isinstance(given, OnPanel):
+                await _scope(call, tool, given.panel_id)
+            result = await (_run_on_panel(call, tool, given) if call.found_panel else tool.handler(call, given))
+    except Exception as error:
+        result = _refusal_for(call, error).result()
+    finally:
+        panel = call.found_panel
+        details = {**audited_arguments(given), "millis": round((time.monotonic() - began) * 1000)}
+        if result.get("evidence"):
+            details["evidence"] = result["evidence"]
+        recorded = app.audit.record(
+            workspace.key, panel.id if panel else None, "agent", agent.name, tool.name, outcome_of(result), details
+        )
+    await recorded
+    if not result.get("page"):
+        result.pop("page", None)
+    elif panel:
+        result["page"] = {"origin": panel.page.origin, **result["page"]}
+    return result

@@ -1,0 +1,218 @@
+"""The tool socket: JSON-RPC 2.0 over a WebSocket on loopback."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import difflib
+import json
+import logging
+import os
+import secrets
+from collections import Counter
+from functools import cached_property
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, unquote_to_bytes
+
+from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.http11 import Request, Response
+
+from backends.tasks import Tasks
+from horizon._core.app import App
+from horizon._core.control import Agent
+from horizon._core.workspace import Workspace
+from horizon._server.gate import pass_gate
+from horizon._tools import TOOLS
+from horizon._wire import protocol
+from horizon._wire.results import Json, Refusal, compact, well_formed
+
+MOST_PENDING_CALLS = 256
+MOST_CONNECTIONS = 512
+_PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
+
+# A refused or abandoned handshake is the caller's matter, not a fault of the app.
+_quiet = logging.getLogger(f"{__name__}.websockets")
+_quiet.setLevel(logging.CRITICAL)
+
+
+class _RpcError(Exception):
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def _header(request: Request, name: str) -> str:
+    return next(iter(request.headers.get_all(name)), "")
+
+
+def _agent_of(request: Request) -> Agent:
+    name = "".join(filter(str.isprintable, unquote(_header(request, protocol.AGENT_HEADER))))
+    project = Path(os.fsdecode(unquote_to_bytes(_header(request, protocol.PROJECT_HEADER))))
+    session = _header(request, protocol.SESSION_HEADER)[: protocol.LONGEST_NAME]
+    folder = protocol.project_folder(project) if project.is_absolute() else None
+    return Agent(name[: protocol.LONGEST_NAME] or "agent", session, folder)
+
+
+def _parse(message: str | bytes) -> Json:
+    try:
+        request = json.loads(message)
+    except (ValueError, RecursionError):
+        raise _RpcError(_PARSE_ERROR, "The message is not JSON. Send one JSON-RPC 2.0 request.") from None
+    if not isinstance(request, dict) or not isinstance(request.get("id"), str | int | None):
+        raise _RpcError(_INVALID_REQUEST, "Send one object with jsonrpc, id, method and params; not a batch.")
+    return request
+
+
+class ToolSocket:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._control_token = secrets.token_urlsafe(32)
+        self._server: Server
+        self._sessions: Counter[tuple[str, Agent]] = Counter()
+        self._tasks = Tasks()
+
+    async def start(self) -> None:
+        self._server = await serve(
+            self._serve,
+            "127.0.0.1",
+            0,
+            process_request=self._admit,
+            max_size=protocol.LARGEST_REQUEST,
+            compression=None,
+            ping_interval=None,
+            close_timeout=1,
+            logger=_quiet,
+        )
+        self._publish()
+
+    async def close(self) -> None:
+        self._app.home.endpoint.unlink(missing_ok=True)
+        self._server.close()
+        await self._server.wait_closed()
+        await self._tasks.close()
+
+    def _publish(self) -> None:
+        port = next(iter(self._server.sockets)).getsockname()[1]
+        tokens = {key: workspace.token for key, workspace in self._app.workspaces.items()}
+        protocol.Endpoint(os.getpid(), port, self._control_token, tokens).write(self._app.home)
+
+    @cached_property
+    def _specs(self) -> list[Json]:
+        return [tool.spec() for tool in TOOLS.values()]
+
+    def _bearer_is(self, request: Request, token: str) -> bool:
+        return secrets.compare_digest(
+            _header(request, "Authorization").encode(errors="replace"), f"Bearer {token}".encode()
+        )
+
+    def _workspace_of(self, request: Request) -> Workspace | None:
+        return next((one for one in self._app.workspaces.values() if self._bearer_is(request, one.token)), None)
+
+    def _admit(self, connection: ServerConnection, request: Request) -> Response | None:
+        if "Origin" in request.headers:
+            return connection.respond(HTTPStatus.FORBIDDEN, "Web pages may not use this socket.\n")
+        if not (self._workspace_of(request) or self._bearer_is(request, self._control_token)):
+            return connection.respond(HTTPStatus.UNAUTHORIZED, "Send a workspace's token as Authorization: Bearer.\n")
+        if _header(request, protocol.VERSION_HEADER) != str(protocol.VERSION):
+            words = f"version_mismatch: send {protocol.VERSION_HEADER}: {protocol.VERSION}\n"
+            return connection.respond(HTTPStatus.UPGRADE_REQUIRED, words)
+        if len(self._server.connections) >= MOST_CONNECTIONS:
+            return connection.respond(HTTPStatus.SERVICE_UNAVAILABLE, "limit_reached: too many connections.\n")
+        return None
+
+    async def _serve(self, connection: ServerConnection) -> None:
+        assert connection.request
+        workspace, agent = self._workspace_of(connection.request), _agent_of(connection.request)
+        session = (workspace.key if workspace else "", agent)
+        calls: dict[asyncio.Task[None], object] = {}
+        self._sessions[session] += 1
+        try:
+            with contextlib.suppress(ConnectionClosed):
+                async for message in connection:
+                    await self._receive(connection, workspace, agent, calls, message)
+        finally:
+            for call in calls:
+                call.cancel()
+            await asyncio.gather(*calls, return_exceptions=True)
+            self._sessions -= Counter([session])
+            if workspace and agent.session and not self._sessions[session]:
+                for panel in workspace.panels.values():
+                    panel.forget(agent)
+
+    async def _receive(
+        self,
+        connection: ServerConnection,
+        workspace: Workspace | None,
+        agent: Agent,
+        calls: dict[asyncio.Task[None], object],
+        message: str | bytes,
+    ) -> None:
+        async def reply(request_id: object, **body: Any) -> None:
+            with contextlib.suppress(ConnectionClosed):
+                await connection.send(well_formed(compact({"jsonrpc": "2.0", "id": request_id, **body})))
+
+        async def answer(request: Json) -> None:
+            try:
+                body = {"result": await self._dispatch(workspace, agent, request)}
+            except _RpcError as error:
+                body = {"error": {"code": error.code, "message": str(error)}}
+            if "id" in request or "error" in body:
+                await reply(request.get("id"), **body)
+
+        try:
+            request = _parse(message)
+        except _RpcError as error:
+            return await reply(None, error={"code": error.code, "message": str(error)})
+        if request.get("method") == "horizon.cancel" and isinstance(request.get("params"), dict):
+            for call, call_id in calls.items():
+                if call_id == request["params"].get("id"):
+                    call.cancel()
+        elif len(calls) >= MOST_PENDING_CALLS:
+            refusal = Refusal("limit_reached", f"Over {MOST_PENDING_CALLS} calls are pending. Wait for their answers.")
+            await reply(request.get("id"), result=refusal.result())
+        else:
+            call = self._tasks.spawn(answer(request), "answer a call")
+            calls[call] = request.get("id")
+            call.add_done_callback(calls.pop)
+        return None
+
+    async def _dispatch(self, workspace: Workspace | None, agent: Agent, request: Json) -> Json:
+        method, params = request.get("method"), request.get("params", {})
+        if request.get("jsonrpc") != "2.0" or not isinstance(method, str):
+            raise _RpcError(_INVALID_REQUEST, 'A request has "jsonrpc": "2.0", and a tool\'s name as its method.')
+        if not isinstance(params, dict):
+            raise _RpcError(_INVALID_PARAMS, "params must be an object of the tool's arguments.")
+        if method == "horizon.tools":
+            return {"tools": self._specs}
+        if workspace is None:
+            return self._control(method, params)
+        if method not in TOOLS:
+            close = difflib.get_close_matches(method[:100], TOOLS, 1, 0.75)
+            cure = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(TOOLS)}."
+            raise _RpcError(_NO_METHOD, f"There is no tool {method[:100]!r}. {cure}")
+        return await pass_gate(self._app, workspace, agent, TOOLS[method], params)
+
+    def _control(self, method: str, params: Json) -> Json:
+        """For Horizon's own commands. No tool runs with this token."""
+        app = self._app
+        match method, params:
+            case "horizon.workspace", {"key": str(key)}:
+                try:
+                    token = app.workspace(well_formed(key)).token
+                except Refusal as refusal:
+                    raise _RpcError(_INVALID_PARAMS, str(refusal)) from None
+                self._publish()
+                return {"token": token}
+            case "horizon.show", {"url": str() | None as url}:
+                app.on_show(url)
+            case "horizon.stop", _:
+                # Later, so that this answer gets out first.
+                asyncio.get_running_loop().call_later(0.02, app.stopping.set)
+            case "horizon.status", _:
+                pass
+            case _:
+                raise _RpcError(_NO_METHOD, "The control token runs no tools. Use a workspace's token.")
+        return {"pid": os.getpid(), "window": app.has_window, "panels": len(app.panels)}

@@ -1,0 +1,13 @@
+"""Every tool, declared once. The socket, MCP, the CLI, the adapters and `docs/tools.md` all come from `TOOLS`."""
+
+from __future__ import annotations
+
+from horizon._tools import acting, navigation, panels, people, reading, screenshots, session
+from horizon._tools.declaration import Tool
+
+TOOLS: dict[str, Tool] = {
+    found.name: found
+    for module in (panels, navigation, reading, acting, screenshots, session, people)
+    for found in vars(module).values()
+    if isinstance(found, Tool)
+}

@@ -1,0 +1,185 @@
+"""Tools that act on a page."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from backends.contract import BackendError, ScriptFailed
+from horizon._arguments import Items, Short
+from horizon._core.addresses import allowed_file
+from horizon._page.acting import perform
+from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.step import Step
+from horizon._page.page import Interrupted
+from horizon._page.reader import DEFAULT_BYTES
+from horizon._page.scripts import ENCODE
+from horizon._page.watching import EVIDENCE, arrive
+from horizon._tools.aftermath import report_downloads, report_page
+from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
+from horizon._wire.results import Json, Refusal, compact, invalid, with_page
+
+_NO_EFFECT = "The input was sent, but nothing came of it."
+
+
+def in_doubt() -> Refusal:
+    message = "Input was sent, but the page did not say what came of it. Take a snapshot before you repeat anything."
+    return Refusal("action_in_doubt", message)
+
+
+class Act(Step, OnPanel):
+    steps: Items[Step] | None = Field(None, description="several actions with these same fields; stops at a failure")
+    observation_id: Short | None = Field(None, description="refuse unless this is the latest")
+    idempotency_key: Short | None = Field(None, description="a repeat returns the first result")
+    timeout_millis: Timeout = 10_000
+    max_bytes: MaxBytes = DEFAULT_BYTES
+
+    @model_validator(mode="after")
+    def _action_or_steps(self) -> Self:
+        self.require_one("action", "steps")
+        if self.steps is not None and (
+            self.step_fields() or not self.steps or not all(one.action for one in self.steps)
+        ):
+            raise ValueError("steps is a list of objects that each have an action, with no action's fields beside it")
+        return self
+
+
+def _actor(call: Call, timeout_millis: int) -> Actor:
+    def before_input(counts: bool) -> None:
+        call.panel.control.require_free(call.agent)
+        call.input_sent |= counts
+
+    return Actor(
+        call.page,
+        call.reader,
+        call.panel.capabilities,
+        timeout_millis / 1000,
+        call.deadline - 3,
+        before_input,
+        lambda name: allowed_file(name, call.agent.project),
+    )
+
+
+async def _take(call: Call, step: Step, timeout_millis: int) -> Outcome:
+    actor = _actor(call, timeout_millis)
+    try:
+        outcome = await perform(actor, step)
+    except (Interrupted, TimeoutError, BackendError) as error:
+        if actor.page.dialog and actor.sent:
+            return Outcome(False, ["dialog"])
+        if actor.sent:
+            raise in_doubt() from None
+        if isinstance(error, Interrupted):
+            raise actor.page.refusal() from None
+        raise
+    if not outcome.evidence and outcome.attempts and step.action != "scroll":
+        outcome.fields.setdefault("hint", _NO_EFFECT)
+    return outcome
+
+
+async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
+    result: Json = {"verified": False, "steps": []}
+    outcomes: list[Outcome] = []
+    for step in steps:
+        page = call.page
+        try:
+            if call.seconds(3000) < 3:
+                raise Refusal("limit_reached", "The call's time is used up. Send the remaining steps in another.")
+            outcome = await _take(call, step, timeout_millis)
+        except Refusal as refusal:
+            refused = refusal.result()
+            result["steps"].append({"action": step.action, "error": refused["error"]})
+            result = with_page({**refused, **result}, refusal.page)
+            break
+        outcomes.append(outcome)
+        result["steps"].append({"action": step.action, **outcome.result()})
+        for key, found in outcome.page.items():
+            before = result.get("page", {}).get(key)
+            result = with_page(result, {key: before + found if isinstance(before, list) else found})
+        if not outcome.verified:
+            break
+        if call.page is not page:
+            await arrive(call.page, call.deadline - 3)
+    else:
+        result["verified"] = True
+    evidence = [kind for kind in EVIDENCE if any(kind in outcome.evidence for outcome in outcomes)]
+    return {**result, "attempts": sum(outcome.attempts for outcome in outcomes), "evidence": evidence}
+
+
+@tool(
+    changes=True,
+    returns="`verified`, `attempts`, `evidence`, and the diff; with `steps`, each one's outcome. "
+    "See [Actions](actions.md).",
+)
+async def browser_act(call: Call, given: Act) -> Json:
+    """Act on a ref (or selector, or x and y) with real input. Waits for the effect and returns the page's diff.
+    verified:false means that it did not work. fill replaces a value; type goes key by key."""
+    page, downloads = call.page, call.panel.downloads.count
+    if given.observation_id:
+        call.reader.require_latest(given.observation_id, page)
+    if given.steps:
+        result = await _take_steps(call, given.steps, given.timeout_millis)
+    else:
+        outcome = await _take(call, given, given.timeout_millis)
+        result = with_page(outcome.result(), outcome.page)
+    return await report_page(call, await report_downloads(call, result, downloads), page, given.max_bytes)
+
+
+class Dialog(OnPanel):
+    accept: bool
+    text: str | None = Field(None, max_length=100_000, description="for a prompt")
+
+
+@tool(changes=True, queued=False, needs="panel", returns="`accepted`, and the diff.")
+async def browser_dialog(call: Call, given: Dialog) -> Json:
+    """Answer an alert, confirm, prompt or leave-page question."""
+    page, downloads = call.page, call.panel.downloads.count
+    blocked = next((one for one in (page, *call.panel.pages) if one.dialog), None)
+    if blocked is None:
+        raise invalid("No dialog is open.")
+    actor = _actor(call, 10_000)
+    actor.page = blocked
+    outcome = await actor.answer_dialog(given.accept, given.text)
+    result = with_page({"accepted": given.accept, **outcome.fields}, outcome.page)
+    return await report_page(call, await report_downloads(call, result, downloads), page)
+
+
+class Evaluate(OnPanel):
+    expression: str = Field(min_length=1, max_length=1_000_000)
+    timeout_millis: Timeout = 10_000
+    max_bytes: MaxBytes = DEFAULT_BYTES
+
+
+@tool(
+    changes=True,
+    returns="`page.value`. One over `max_bytes` comes as the start of its JSON text, with `truncated`. "
+    "Refusals: `evaluation_failed`, `evaluation_timeout`.",
+)
+async def browser_evaluate(call: Call, given: Evaluate) -> Json:
+    """Run JavaScript in the top document and return its awaited value. A last resort: nothing verifies it."""
+    page = call.page
+    try:
+        encoded = await page.unless_blocked(
+            page.tab.evaluate(given.expression, ENCODE, call.seconds(given.timeout_millis))
+        )
+    except TimeoutError:
+        message = "The script gave no value in time. What it did so far stands. Raise timeout_millis, or do less."
+        raise Refusal("evaluation_timeout", message) from None
+    except ScriptFailed as error:
+        raise Refusal(
+            "evaluation_failed", "The script threw: see `exception`.", {"exception": str(error)[:1000]}
+        ) from None
+    except BackendError:
+        raise Refusal("evaluation_failed", "The page navigated or closed before the script gave a value.") from None
+    with contextlib.suppress(ValueError, RecursionError):
+        value = json.loads(encoded, parse_constant=str)
+        text = compact(value).encode(errors="replace")
+        if len(text) <= given.max_bytes - 250:
+            return {"page": {"value": value}}
+        # As a string its quotes are escaped, which can double it.
+        start = text[: (given.max_bytes - 300) // 2].decode(errors="ignore")
+        return {"truncated": True, "bytes": len(text), "page": {"value": start}}
+    raise Refusal("evaluation_failed", "The page spoiled the value's encoding. Return a plain string instead.")

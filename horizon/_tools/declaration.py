@@ -1,0 +1,125 @@
+"""How a tool is declared, and what its handler is given."""
+
+from __future__ import annotations
+
+import inspect
+import time
+import typing
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from horizon._arguments import Arguments
+from horizon._core.app import App
+from horizon._core.control import Agent
+from horizon._core.panel import Panel
+from horizon._core.workspace import Workspace
+from horizon._page.page import Page
+from horizon._page.reader import Reader
+from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
+from horizon._wire.results import Json
+
+Timeout = Annotated[int, Field(ge=0, le=LONGEST_TIMEOUT_MILLIS)]
+MaxBytes = Annotated[int, Field(ge=500, le=16_000_000)]
+Side = Annotated[int, Field(ge=100, le=7680)]
+_SCHEMA_KEYS = ("type", "enum", "description", "default")
+
+
+class OnPanel(Arguments):
+    panel_id: str = Field(max_length=64)
+
+
+@dataclass
+class Call:
+    app: App
+    workspace: Workspace
+    agent: Agent
+    deadline: float
+    """When the gate gives up on the call."""
+    found_panel: Panel | None = None
+    input_sent: bool = False
+
+    @property
+    def panel(self) -> Panel:
+        assert self.found_panel
+        return self.found_panel
+
+    @property
+    def page(self) -> Page:
+        return self.panel.page
+
+    @property
+    def reader(self) -> Reader:
+        return self.panel.reader(self.agent)
+
+    def seconds(self, timeout_millis: int) -> float:
+        """A wait that leaves time to answer, however long the call was queued."""
+        return max(0, min(timeout_millis / 1000, self.deadline - time.monotonic() - 2))
+
+
+Handler = Callable[[Call, Any], Awaitable[Json]]
+Rule = bool | Callable[[Any], bool]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Arguments]
+    handler: Handler
+    returns: str
+    """For the reference page."""
+    changes: Rule
+    """It claims the panel, and yields to other owners and to the person."""
+    queued: Rule
+    """It takes its turn among the calls on its panel."""
+    needs: Literal["page", "panel", "record"]
+    """A page that answers, an open panel, or only a panel that once was."""
+    capability: str | None
+    read_only: bool
+
+    def spec(self) -> Json:
+        schema = _plain(self.arguments.model_json_schema())
+        schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] != "panel_id"))
+        return {"name": self.name, "description": self.description, "input_schema": schema, "read_only": self.read_only}
+
+
+def applies(rule: Rule, arguments: Arguments) -> bool:
+    return rule if isinstance(rule, bool) else rule(arguments)
+
+
+def _plain(schema: Json) -> Json:
+    """Types, enums and words alone: bounds cost every model tokens, and a refusal names the one that matters."""
+    if "$ref" in schema:
+        return {"type": "object"}
+    schema = {**next((kind for kind in schema.get("anyOf", ()) if kind.get("type") != "null"), {}), **schema}
+    plain = {key: schema[key] for key in _SCHEMA_KEYS if schema.get(key)}
+    if "items" in schema:
+        plain["items"] = _plain(schema["items"])
+    if "properties" in schema:
+        plain.pop("description", None)
+        plain["properties"] = {name: _plain(inner) for name, inner in schema["properties"].items()}
+    return plain | ({"required": schema["required"]} if "required" in schema else {})
+
+
+def tool(
+    *,
+    returns: str,
+    changes: Rule = False,
+    queued: Rule = True,
+    needs: Literal["page", "panel", "record"] = "page",
+    capability: str | None = None,
+    read_only: bool = False,
+) -> Callable[[Handler], Tool]:
+    """The function's name, docstring and `given` annotation are the tool's name, description and arguments."""
+
+    def declare(handler: Handler) -> Tool:
+        description = " ".join((inspect.getdoc(handler) or "").split())
+        arguments = typing.get_type_hints(handler)["given"]
+        return Tool(
+            handler.__name__, description, arguments, handler, returns, changes, queued, needs, capability, read_only
+        )
+
+    return declare

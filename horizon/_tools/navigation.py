@@ -1,0 +1,94 @@
+"""Tools that move a panel between pages and tabs."""
+
+from __future__ import annotations
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from horizon._arguments import Short
+from horizon._core.addresses import allowed_file, checked_url
+from horizon._page.navigating import navigate
+from horizon._tools.aftermath import report_downloads
+from horizon._tools.declaration import Call, OnPanel, Timeout, tool
+from horizon._wire.results import Json, invalid
+
+
+class Source(OnPanel):
+    url: str | None = Field(None, max_length=100_000)
+    html: str | None = Field(None, max_length=8_000_000)
+    file_path: Short | None = None
+
+    def address(self, call: Call) -> str | None:
+        if self.html is not None:
+            return call.app.local_site.url_for_html(self.html)
+        if self.file_path:
+            file = allowed_file(self.file_path, call.agent.project)
+            assert call.agent.project
+            return call.app.local_site.url_for_file(file, call.agent.project)
+        return None if self.url is None else checked_url(self.url)
+
+
+async def go(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
+    downloads = call.panel.downloads.count
+    result = await navigate(call.page, url, wait, call.seconds(timeout_millis))
+    return await report_downloads(call, result, downloads)
+
+
+class Navigate(Source):
+    wait: Literal["dispatched", "commit", "dom_content_loaded", "load"] = "commit"
+    timeout_millis: Timeout = 30_000
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        self.require_one("url", "html", "file_path")
+        return self
+
+
+@tool(
+    changes=True,
+    returns="`completed`; `state`: the wait reached, `timed_out`, `superseded`, `download`, `no_content` or `dialog`; "
+    "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`. Refusals: `navigation_failed`, "
+    "`http_auth_required`, `invalid_url`, `url_credentials_refused`, `file_not_allowed`.",
+)
+async def browser_navigate(call: Call, given: Navigate) -> Json:
+    """Load a url, html, or a project's file with its assets."""
+    return await go(call, given.address(call) or "", given.wait, given.timeout_millis)
+
+
+class Tabs(OnPanel):
+    operation: Literal["list", "new", "select", "close"] = "list"
+    tab_id: Short | None = None
+    url: str | None = Field(None, max_length=100_000)
+
+    @model_validator(mode="after")
+    def _fits_its_operation(self) -> Self:
+        if self.operation == "select" and not self.tab_id:
+            raise ValueError("select needs tab_id")
+        if self.url is not None and self.operation != "new":
+            raise ValueError("only the operation new takes url")
+        return self
+
+
+@tool(
+    changes=lambda given: given.operation != "list",
+    needs="panel",
+    returns="The current `tab_id`, and `page.tabs`. Closing the last tab leaves a blank one.",
+)
+async def browser_tabs(call: Call, given: Tabs) -> Json:
+    """A panel's tabs. A popup becomes the current tab until it closes."""
+    panel = call.panel
+    result: Json = {}
+    named = next((page for page in panel.pages if page.id == (given.tab_id or panel.page.id)), None)
+    if given.operation == "new":
+        url = None if given.url is None else checked_url(given.url)
+        await panel.open_tab()
+        result = await go(call, url, "dom_content_loaded", 30_000) if url else {}
+    elif given.operation != "list":
+        if named is None:
+            raise invalid("This panel has no such tab. See the operation `list`.")
+        if given.operation == "select":
+            panel.select(named)
+        else:
+            await panel.close_tab(named)
+    return {"tab_id": panel.page.id, **result, "page": {**result.get("page", {}), "tabs": panel.tabs()}}

@@ -1,0 +1,148 @@
+"""Tools that make, list, size and close panels."""
+
+from __future__ import annotations
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from backends.contract import Size
+from horizon._arguments import Arguments, Short
+from horizon._core.addresses import checked_url
+from horizon._tools.declaration import Call, OnPanel, Side, Timeout, tool
+from horizon._tools.navigation import go
+from horizon._wire.results import Json, Refusal
+
+_NAVIGATIONS = {"commit": "committed", "timed_out": "pending", "dialog": "pending", "no_content": "failed"}
+
+
+class Create(Arguments):
+    url: str | None = Field(None, max_length=100_000)
+    backend: Literal["chromium", "firefox", "safari"] | None = None
+    target: Short | None = Field(None, description="a configured remote browser")
+    visible: bool = True
+    profile: str | None = Field(None, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", description="keeps sign-ins")
+    label: str = Field("", max_length=100)
+    allow_additional: bool = Field(False, description="only for independent work")
+    timeout_millis: Timeout = 15_000
+
+    @model_validator(mode="after")
+    def _one_browser(self) -> Self:
+        self.require_one("backend", "target", or_none=True)
+        return self
+
+
+async def _first_navigation(call: Call, url: str | None, timeout_millis: int) -> Json:
+    result: Json = {"panel_id": call.panel.id, "navigation": "not_requested"}
+    if url is None:
+        return result
+    try:
+        went = await go(call, url, "commit", timeout_millis)
+    except Refusal as refusal:
+        error = {"code": refusal.code, "message": str(refusal)}
+        return {**result, "navigation": "failed", "navigation_error": error, "page": refusal.page}
+    kept: Json = {key: went[key] for key in ("status", "downloads", "page") if key in went}
+    return {**result, "navigation": _NAVIGATIONS.get(went["state"], went["state"]), **kept}
+
+
+@tool(
+    returns="`panel_id`; `navigation`: `not_requested`, `committed`, `pending`, `failed` (with `navigation_error`), "
+    "`superseded` or `download`. `panel_exists` names your usable panel unless `allow_additional`."
+)
+async def browser_create(call: Call, given: Create) -> Json:
+    """Open a browser panel. Keep using it, also for frames and popups."""
+    url = None if given.url is None else checked_url(given.url)
+    if given.target:
+        raise Refusal("unsupported_backend", "This Horizon has no remote targets. Use a backend.")
+    async with call.workspace.creating(call.agent):
+        for panel in call.workspace.panels.values():
+            if panel.control.last_owner == call.agent and not panel.page.crashed and not given.allow_additional:
+                message = (
+                    f"You have panel {panel.id}: use browser_navigate. For independent work, pass allow_additional."
+                )
+                raise Refusal("panel_exists", message, panel_id=panel.id)
+        call.found_panel = await call.app.open_panel(
+            call.workspace,
+            backend=given.backend,
+            owner=call.agent,
+            label=given.label,
+            visible=given.visible,
+            profile=given.profile,
+        )
+    return await _first_navigation(call, url, given.timeout_millis)
+
+
+class Duplicate(OnPanel):
+    visible: bool = True
+
+
+@tool(changes=True, needs="panel", capability="duplicate", returns="The new `panel_id`, and `navigation`.")
+async def browser_duplicate(call: Call, given: Duplicate) -> Json:
+    """A new panel at the same address that shares this one's cookies and storage, not its history or forms."""
+    source = call.panel
+    if source.page.crashed:
+        raise source.page.refusal()
+    call.found_panel = await call.app.open_panel(call.workspace, owner=call.agent, visible=given.visible, beside=source)
+    source.record("system", "duplicated", to=call.panel.id)
+    url = source.page.url
+    return await _first_navigation(call, url if url.startswith("http") else None, 15_000)
+
+
+@tool(read_only=True, returns="`panels`, each as `browser_panel` gives it; their addresses and tabs in `page.panels`.")
+async def browser_list(call: Call, given: Arguments) -> Json:
+    """List this workspace's panels."""
+    panels = call.workspace.panels.values()
+    result: Json = {"workspace": call.workspace.name, "panels": [panel.status() for panel in panels]}
+    return result | (
+        {"page": {"panels": [{"panel_id": one.id, **one.page_facts()} for one in panels]}} if panels else {}
+    )
+
+
+class Status(OnPanel):
+    release: bool = Field(False, description="give up your claim")
+
+
+@tool(
+    queued=False,
+    needs="panel",
+    returns="`panel_id`, `label`, `backend`, `visible`, `owner`, `user_active`, `handoff_pending`, `capabilities`, "
+    "`network_capture`, `video_capture`, `viewport`; `page.url`, `page.title`, `page.tabs`, `page.dialog`.",
+)
+async def browser_panel(call: Call, given: Status) -> Json:
+    """One panel's state."""
+    panel = call.panel
+    if given.release:
+        panel.control.require_ownable(call.agent)
+        panel.control.release(call.agent)
+    return {**panel.status(), "viewport": panel.viewport._asdict(), "page": panel.page_facts()}
+
+
+class Visibility(OnPanel):
+    visible: bool
+
+
+@tool(changes=True, needs="panel", returns="`visible`.")
+async def browser_visibility(call: Call, given: Visibility) -> Json:
+    """Show or hide a panel in the window. It keeps working."""
+    call.panel.visible = given.visible
+    call.panel.changed()
+    return {"visible": given.visible}
+
+
+class Resize(OnPanel):
+    width: Side
+    height: Side
+
+
+@tool(changes=True, returns="The `width` and `height` applied.")
+async def browser_resize(call: Call, given: Resize) -> Json:
+    """Set the viewport, in CSS pixels."""
+    await call.panel.resize(Size(given.width, given.height))
+    return call.panel.viewport._asdict()
+
+
+@tool(changes=True, queued=False, needs="panel", returns="`closed`.")
+async def browser_close(call: Call, given: OnPanel) -> Json:
+    """Close a panel. Its files stay."""
+    await call.app.close_panel(call.panel)
+    return {"closed": True}

@@ -1,0 +1,180 @@
+"""Tools that read a page. None claims the panel."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from horizon._arguments import Short
+from horizon._page import finding, waiting
+from horizon._page.frames import Element
+from horizon._page.observing import observe, read_links, read_text, unindented
+from horizon._page.paging import Pages
+from horizon._page.reader import DEFAULT_BYTES
+from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
+from horizon._wire.results import Json, Refusal, with_page
+
+_PARSE_SECONDS = 3
+_ANSWER_SECONDS = 15
+
+
+async def _let_parse(call: Call) -> None:
+    """A navigation returns at its commit, and half a document is of little use."""
+    page = call.page
+    await page.until(lambda: page.reached("dom_content_loaded") and not page.navigating, _PARSE_SECONDS)
+
+
+async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
+    if ref:
+        return await finding.by_ref(call.page, call.reader, ref, as_seen=False)
+    return await finding.by_selector(call.page, call.reader, selector) if selector else None
+
+
+def _loading(call: Call) -> Json:
+    return {"loading": True} if call.page.navigating or not call.page.reached("dom_content_loaded") else {}
+
+
+class Snapshot(OnPanel):
+    full: bool = False
+    since: Short | None = Field(None, description="observation_id to diff against")
+    ref: Short | None = None
+    selector: Short | None = None
+    interactive: bool = Field(False, description="only lines with refs")
+    max_bytes: MaxBytes = DEFAULT_BYTES
+    cursor: Short | None = Field(None, description="continues a truncated reply")
+
+    @model_validator(mode="after")
+    def _one_scope(self) -> Self:
+        self.require_one("ref", "selector", or_none=True)
+        return self
+
+
+@tool(
+    read_only=True,
+    returns="`observation_id`, and `page.snapshot`, `page.diff` or `unchanged`; `truncated`, `cursor` and `lines_left` "
+    "when cut. See [Snapshots](snapshots.md).",
+)
+async def browser_snapshot(call: Call, given: Snapshot) -> Json:
+    """The page as lines with refs to act on, frames included: whole at first, then only what changed.
+    ref or selector limits it to a part."""
+    if given.cursor:
+        return call.reader.resume(call.page, given.cursor, given.max_bytes)
+    await _let_parse(call)
+    page, reader = call.page, call.reader
+    async with asyncio.timeout(_ANSWER_SECONDS):
+        scope = await _scope(call, given.ref, given.selector)
+        now = await observe(page, reader.refs, scope)
+    if scope or given.interactive:
+        lines = unindented([line for line in now.lines if line.ref]) if given.interactive else now.lines
+        fields = {"observation_id": reader.latest} if reader.latest else {}
+        return reader.deliver(page, Pages("snapshot", lines, fields), {**fields, **_loading(call)}, given.max_bytes)
+    return reader.report(page, now, _loading(call), given.max_bytes, full=given.full, since=given.since, name_base=True)
+
+
+class Query(OnPanel):
+    selector: Short | None = None
+    role: Short | None = None
+    name: Short | None = None
+    text: Short | None = None
+    max_results: int = Field(20, ge=1, le=500)
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if not self.given("selector", "role", "name", "text"):
+            raise ValueError("give selector, role, name or text")
+        return self
+
+
+@tool(
+    read_only=True,
+    returns="`total`; `page.nodes`, each with `ref`, `role`, `name`, `state`, `visible` and `bounds` in the viewport. "
+    "`name` and `text` match a part, in any case. Only `selector` finds hidden elements.",
+)
+async def browser_query(call: Call, given: Query) -> Json:
+    """Find elements, in frames too, and give them refs and bounds."""
+    await _let_parse(call)
+    wanted = given.model_dump(include={"selector", "role", "name", "text"}, exclude_none=True)
+    async with asyncio.timeout(_ANSWER_SECONDS):
+        found = await finding.find(call.page, call.reader, given.max_results, visible=not given.selector, **wanted)
+        nodes = await finding.describe(call.reader, found.matches)
+    result: Json = {"total": found.total, **({"truncated": True} if found.total > len(nodes) else {})}
+    if not found.answer.whole:
+        result["hint"] = "A frame was not read in time."
+    return {**result, "page": {"nodes": nodes}}
+
+
+class Read(OnPanel):
+    format: Literal["text", "links"] = "text"
+    ref: Short | None = None
+    max_bytes: MaxBytes = DEFAULT_BYTES
+    cursor: Short | None = None
+
+
+@tool(read_only=True, returns="`page.text` or `page.links`, paged as a snapshot is.")
+async def browser_read(call: Call, given: Read) -> Json:
+    """The page's readable text, or its links with their addresses."""
+    if given.cursor:
+        return call.reader.resume(call.page, given.cursor, given.max_bytes)
+    await _let_parse(call)
+    page, reader = call.page, call.reader
+    async with asyncio.timeout(_ANSWER_SECONDS):
+        scope = await _scope(call, given.ref)
+        lines = await (read_text(page, scope) if given.format == "text" else read_links(page, reader.refs, scope))
+    return reader.deliver(
+        page, Pages(given.format, lines, {}), with_page(_loading(call), page.address()), given.max_bytes
+    )
+
+
+class Wait(OnPanel):
+    selector: Short | None = None
+    text: Short | None = None
+    url: Short | None = Field(None, description="a part of it, or a pattern with *")
+    state: Literal["present", "visible", "hidden"] = "visible"
+    timeout_millis: Timeout = 10_000
+
+    @model_validator(mode="after")
+    def _one_condition(self) -> Self:
+        self.require_one("selector", "text", "url")
+        return self
+
+
+@tool(
+    queued=False,
+    read_only=True,
+    returns="`elapsed_millis`, and `page.nodes` or `page.url`. Refusals: `wait_timeout`, `wait_navigation_invalidated`, "
+    "`wait_ownership_lost` (your claim ended, or the person took over), `wait_handoff_pending`, "
+    "`wait_superseded` (by your next wait on the panel, or a change of tab).",
+)
+async def browser_wait(call: Call, given: Wait) -> Json:
+    """Wait for an element, a text or an address, instead of polling."""
+    panel, page, control, began = call.panel, call.page, call.panel.control, time.monotonic()
+    owned, was_active = control.owner == call.agent, control.user_active
+    panel.waits[call.agent] = this_wait = object()
+
+    def check() -> None:
+        if panel.waits.get(call.agent) is not this_wait or panel.page is not page:
+            raise Refusal("wait_superseded", "A newer wait, or a change of tab, ended this wait.")
+        if control.handoff:
+            raise Refusal("wait_handoff_pending", "The person has been asked to take over. Wait with browser_handoff.")
+        if owned and (control.owner != call.agent or (control.user_active and not was_active)):
+            raise Refusal("wait_ownership_lost", "The panel is no longer yours to steer. See browser_panel.")
+
+    wanted = given.model_dump(include={"selector", "text"}, exclude_none=True)
+    try:
+        # Even the shortest wait looks once.
+        async with asyncio.timeout(max(call.seconds(given.timeout_millis), 0.25)):
+            if given.url:
+                await waiting.for_url(page, given.url, given.state == "hidden", check)
+            else:
+                matches = await waiting.for_elements(page, call.reader, given.state, check, **wanted)
+    except TimeoutError:
+        message = "That did not happen in time. Take a snapshot to see what did."
+        raise Refusal("wait_timeout", message, elapsed_millis=round((time.monotonic() - began) * 1000)) from None
+    finally:
+        if panel.waits.get(call.agent) is this_wait:
+            del panel.waits[call.agent]
+    facts = {"url": page.address()["url"]} if given.url else {"nodes": await finding.describe(call.reader, matches)}
+    return {"elapsed_millis": round((time.monotonic() - began) * 1000), "page": facts}

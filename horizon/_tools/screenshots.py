@@ -1,0 +1,67 @@
+"""The screenshot tool."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from backends.contract import Size
+from capture.files import save_bytes
+from capture.pictures import png_size, small_jpeg
+from horizon._arguments import Short
+from horizon._page import finding
+from horizon._page.photographing import photograph
+from horizon._tools.declaration import Call, Side, Timeout, tool
+from horizon._tools.navigation import Source, go
+from horizon._wire.results import Json
+
+
+class Screenshot(Source):
+    ref: Short | None = None
+    full_page: bool = False
+    annotate: bool = Field(False, description="draw the refs")
+    inline: bool = Field(False, description="also return the image")
+    width: Side | None = None
+    height: Side | None = None
+    wait_millis: int = Field(0, ge=0, le=30_000)
+    timeout_millis: Timeout = 30_000
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        self.require_one("url", "html", "file_path", "ref", or_none=True)
+        if self.ref and self.full_page:
+            raise ValueError("give ref or full_page, not both")
+        return self
+
+
+@tool(
+    changes=lambda given: bool(given.given("url", "html", "file_path", "width", "height")),
+    returns="`path`, `width`, `height`, `scale`; `clipped` past 16,384 pixels. With `inline`, a JPEG of at most 1,568 "
+    "pixels a side in `image` (an MCP image block), and its `inline_scale`. `width` and `height` resize the panel.",
+)
+async def browser_screenshot(call: Call, given: Screenshot) -> Json:
+    """Save a PNG of the viewport, the full page or a ref. Can load a url, html or file first."""
+    panel, url = call.panel, given.address(call)
+    result: Json = {}
+    if given.width or given.height:
+        await panel.resize(Size(given.width or panel.viewport.width, given.height or panel.viewport.height))
+    if url:
+        went = await go(call, url, "load", given.timeout_millis)
+        result = {key: went[key] for key in ("state", "status", "page") if key in went}
+    await asyncio.sleep(call.seconds(given.wait_millis))
+    page, reader = call.page, call.reader
+    subject = await finding.by_ref(page, reader, given.ref) if given.ref else None
+    png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate)
+    path = await asyncio.to_thread(save_bytes, png, panel.folder / "screenshots", "screenshot.png")
+    size = png_size(png)
+    result = {"path": str(path), **size._asdict(), "scale": 1, **({"clipped": True} if clipped else {}), **result}
+    if given.inline:
+        jpeg, scale = await asyncio.to_thread(small_jpeg, png)
+        result |= {
+            "inline_scale": scale,
+            "image": {"media_type": "image/jpeg", "data": base64.b64encode(jpeg).decode()},
+        }
+    return result

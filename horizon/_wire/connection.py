@@ -1,0 +1,94 @@
+"""One JSON-RPC connection to the tool socket."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import json
+from typing import Any
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+
+from horizon._wire import protocol
+from horizon._wire.results import Json, Refusal, invalid
+
+_HANDSHAKE_SECONDS = 10
+_LARGEST_REPLY = 256 * 1024 * 1024
+_UPGRADE_REQUIRED = 426
+
+
+class NotRunning(Exception):
+    """No app answers at the endpoint."""
+
+
+class Connection:
+    def __init__(self, socket: ClientConnection) -> None:
+        self._socket = socket
+        self._ids = itertools.count(1)
+        self._replies: dict[int, asyncio.Future[Json]] = {}
+        self._reader = asyncio.create_task(self._read(), name="read replies")
+
+    @classmethod
+    async def open(cls, port: int, token: str, headers: dict[str, str] | None = None) -> Connection:
+        sent = {"Authorization": f"Bearer {token}", protocol.VERSION_HEADER: str(protocol.VERSION), **(headers or {})}
+        try:
+            socket = await connect(
+                f"ws://127.0.0.1:{port}",
+                additional_headers=sent,
+                proxy=None,
+                compression=None,
+                ping_interval=None,
+                max_size=_LARGEST_REPLY,
+                open_timeout=_HANDSHAKE_SECONDS,
+            )
+        except (OSError, WebSocketException) as error:
+            if isinstance(error, InvalidStatus) and error.response.status_code == _UPGRADE_REQUIRED:
+                message = "The running Horizon is of another version. Run `horizon stop`, then try again."
+                raise Refusal("version_mismatch", message) from None
+            raise NotRunning from error
+        return cls(socket)
+
+    @property
+    def closed(self) -> bool:
+        return self._reader.done()
+
+    async def _read(self) -> None:
+        with contextlib.suppress(ConnectionClosed):
+            async for message in self._socket:
+                reply = json.loads(message)
+                if (waiting := self._replies.get(reply.get("id"))) and not waiting.done():
+                    waiting.set_result(reply)
+
+    async def request(self, method: str, params: Any = None, seconds: float = protocol.CALL_SECONDS) -> Json:
+        """Raises Refusal for a fault of the connection or of the message; a tool's refusal is a result."""
+        request_id = next(self._ids)
+        message = json.dumps({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params or {}})
+        if len(message) > protocol.LARGEST_REQUEST:
+            limit = protocol.LARGEST_REQUEST // 2**20
+            raise Refusal("limit_reached", f"The call is over {limit} MiB. Send less, or pass a file by its path.")
+        self._replies[request_id] = reply = asyncio.get_running_loop().create_future()
+        try:
+            with contextlib.suppress(ConnectionClosed):
+                await self._socket.send(message)
+            either: list[asyncio.Future[Any]] = [reply, self._reader]
+            await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            del self._replies[request_id]
+            if not reply.done():
+                with contextlib.suppress(ConnectionClosed):
+                    cancel = {"jsonrpc": "2.0", "method": "horizon.cancel", "params": {"id": request_id}}
+                    await self._socket.send(json.dumps(cancel))
+        if not reply.done():
+            if self.closed:
+                raise Refusal("app_restarted", "Horizon ended during the call, and its panels with it. Create a panel.")
+            raise Refusal("action_in_doubt", "Horizon did not answer. Take a snapshot before you repeat anything.")
+        if error := reply.result().get("error"):
+            raise invalid(error["message"])
+        result: Json = reply.result()["result"]
+        return result
+
+    async def close(self) -> None:
+        await self._socket.close()
+        await self._reader

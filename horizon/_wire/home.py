@@ -1,0 +1,47 @@
+"""Where Horizon keeps its configuration and state."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Home:
+    config: Path
+    state: Path
+    chosen: bool
+
+    @classmethod
+    def find(cls, folder: str | os.PathLike[str] | None = None) -> Home:
+        if folder := folder or os.environ.get("HORIZON_HOME"):
+            path = Path(folder).expanduser().resolve()
+            return cls(path / "config.toml", path, chosen=True)
+        import platformdirs
+
+        config = platformdirs.user_config_path("horizon", appauthor=False)
+        return cls(config / "config.toml", platformdirs.user_data_path("horizon", appauthor=False), chosen=False)
+
+    @property
+    def endpoint(self) -> Path:
+        return self.state / "endpoint.json"
+
+    @property
+    def log(self) -> Path:
+        return self.state / "horizon.log"
+
+    def create(self) -> None:
+        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def environment(self) -> dict[str, str]:
+        """For a process that must find this same home from any folder."""
+        return {**os.environ, "HORIZON_HOME": str(self.state) if self.chosen else ""}
+
+
+def replace_privately(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, and only the user can read either."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+    Path(file.name).replace(path)

@@ -1,0 +1,60 @@
+"""The tool socket's handshake and limits, and the file that says where it listens."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from horizon._wire.home import Home, replace_privately
+
+VERSION = 1
+VERSION_HEADER = "Horizon-Protocol"
+AGENT_HEADER = "Horizon-Agent"
+PROJECT_HEADER = "Horizon-Project"
+SESSION_HEADER = "Horizon-Session"
+
+LARGEST_REQUEST = 16 * 1024 * 1024
+LONGEST_NAME = 64
+CALL_SECONDS = 45
+LONGEST_TIMEOUT_MILLIS = 600_000
+ALREADY_RUNNING = 3
+"""The exit code of an app that found another one in its home."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    pid: int
+    port: int
+    control_token: str
+    tokens: dict[str, str]
+    """By workspace key."""
+    version: int = VERSION
+
+    @classmethod
+    def read(cls, home: Home) -> Endpoint | None:
+        try:
+            saved = json.loads(home.endpoint.read_bytes())
+            return cls(**{name: saved[name] for name in cls.__dataclass_fields__})
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def write(self, home: Home) -> None:
+        replace_privately(home.endpoint, json.dumps(asdict(self)))
+
+
+def workspace_key(name: str | None, project: Path | None) -> str:
+    return f"project:{project}" if project and not name else f"name:{name or 'default'}"
+
+
+def project_folder(given: Path | None) -> Path | None:
+    """The given folder, else the git root or the current folder. The home folder and the root never count."""
+
+    def counts(folder: Path) -> bool:
+        return folder not in (Path.home().resolve(), Path(folder.anchor))
+
+    if given is None:
+        here = Path.cwd().resolve()
+        given = next((up for up in (here, *here.parents) if counts(up) and (up / ".git").exists()), here)
+    folder = given.expanduser().resolve()
+    return folder if counts(folder) else None
