@@ -191,6 +191,8 @@ class Engine(ABC):
     """One kind of browser. It starts when first needed, and again after a crash."""
 
     capabilities: Capabilities
+    pixel_ratio = 1.0
+    """Device pixels to a CSS pixel in pages and their `Picture`s, for a sharp view. Set it before the engine starts."""
 
     def __init__(self, scripts: PageScripts) -> None:
         self.scripts = scripts

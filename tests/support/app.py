@@ -1,0 +1,79 @@
+"""The real app as a process, in a home of its own."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+
+from horizon.client import Client
+
+HORIZON = [sys.executable, "-P", "-m", "horizon"]
+_DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "HORIZON_WORKSPACE")
+_FAULT = re.compile(r"^(Traceback|\S+ \S+ (ERROR|CRITICAL) )", re.MULTILINE)
+
+
+def eventually(look, seconds=15):
+    """What `look` returns, once that is true."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"Still false after {seconds} seconds: {look}"
+        time.sleep(0.02)
+    return found
+
+
+class RunningApp:
+    """Nothing runs until `start`, or until a command starts the app. Leaving it fails on any logged error."""
+
+    def __init__(self, folder):
+        self.home, self.project = folder / "home", folder / "project"
+        self.home.mkdir(parents=True)
+        self.project.mkdir()
+        self.environment = {name: value for name, value in os.environ.items() if name not in _DESKTOP}
+        self.environment["HORIZON_HOME"] = str(self.home)
+        self.process = None
+        self._clients = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for client in self._clients:
+            client.close()
+        self.stop()
+        assert not _FAULT.search(self.log), self.log[-5000:]
+
+    @property
+    def log(self):
+        file = self.home / "horizon.log"
+        return file.read_text(errors="replace") if file.exists() else ""
+
+    def configure(self, toml):
+        (self.home / "config.toml").write_text(toml, encoding="utf-8")
+
+    def start(self):
+        def serving():
+            assert self.process.poll() is None, self.log
+            endpoint = self.home / "endpoint.json"
+            return endpoint.exists() and json.loads(endpoint.read_bytes())["pid"] == self.process.pid
+
+        with (self.home / "horizon.log").open("ab") as log:
+            self.process = subprocess.Popen([*HORIZON, "serve"], env=self.environment, stdout=log, stderr=log)
+        eventually(serving, 60)
+        return self
+
+    def stop(self):
+        self.run("stop")
+        if self.process:
+            self.process.wait(30)
+
+    def run(self, *words, **options):
+        """One `horizon` command, from the project folder."""
+        options = {"env": self.environment, "cwd": self.project, "timeout": 90, **options}
+        return subprocess.run([*HORIZON, *words], capture_output=True, encoding="utf-8", **options)
+
+    def client(self, workspace="tests", **options):
+        """A new agent."""
+        self._clients.append(Client(workspace, **{"project": self.project, **options}, home=self.home, start=False))
+        return self._clients[-1]
