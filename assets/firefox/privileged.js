@@ -1,0 +1,245 @@
+// Runs in Firefox's own window, with the browser's rights, and does what WebDriver BiDi has no command for.
+// No page can reach it. Requests are JSON text; a `tab` is a BiDi id.
+/* global Cc, Ci, ChromeUtils, Components, IOUtils, PathUtils, Services */
+
+const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
+const { Downloads } = ChromeUtils.importESModule("resource://gre/modules/Downloads.sys.mjs");
+
+const JPEG_QUALITY = 0.8;
+const LOOK_MILLIS = 25;
+const LONGEST_WAIT_MILLIS = 2000;
+const COOKIE_FORMAT = 1;
+const COOKIE_DELAY_MILLIS = 500;
+
+const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
+const observe = (topic, handler) => Services.obs.addObserver(handler, topic);
+const windowOf = (browser) => browser.ownerDocument.defaultView;
+const idOf = (frame) => NavigableManager.getIdForBrowsingContext(frame);
+
+/** Whether `holds` came true in time. */
+async function until(holds, millis = LOOK_MILLIS) {
+  const deadline = performance.now() + LONGEST_WAIT_MILLIS;
+  while (!holds()) {
+    if (performance.now() > deadline) return false;
+    await pause(millis);
+  }
+  return true;
+}
+
+// ---- Pictures ----
+
+function surface(width, height, kept) {
+  if (kept?.canvas.width === width && kept.canvas.height === height) return kept;
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  return canvas.getContext("2d", { alpha: false, willReadFrequently: true });
+}
+
+const encoded = ({ canvas }, ...format) => canvas.toDataURL(...format).split(",")[1];
+const views = new WeakMap();
+
+/** What the compositor shows. Unlike a screenshot it has the caret, and needs nothing of a busy page. */
+function picture({ browser, largest }) {
+  const window = windowOf(browser);
+  const { x, y, width, height } = browser.getBoundingClientRect();
+  const view = views.get(browser) ?? views.set(browser, {}).get(browser);
+  const ratio = window.devicePixelRatio;
+  const scale = Math.min(ratio, largest[0] / width, largest[1] / height);
+  const sides = (factor) => [width, height].map((side) => Math.max(1, Math.round(side * factor)));
+  let shown = (view.whole = surface(...sides(ratio), view.whole));
+  shown.setTransform(ratio, 0, 0, ratio, 0, 0);
+  const flags = shown.DRAWWINDOW_DRAW_CARET | shown.DRAWWINDOW_DRAW_VIEW | shown.DRAWWINDOW_USE_WIDGET_LAYERS;
+  shown.drawWindow(window, x, y, width, height, "white", flags);
+  view.recording = window.windowUtils.startFrameTimeRecording();
+  if (scale < ratio) {
+    shown = view.small = surface(...sides(scale), view.small);
+    shown.drawImage(view.whole.canvas, 0, 0, ...sides(scale));
+  }
+  return [Math.round(width), Math.round(height), encoded(shown, "image/jpeg", JPEG_QUALITY)].join();
+}
+
+/** Whether the compositor draws again soon. Its record of frame times tells that without a look at the pixels. */
+function redrawn({ browser }) {
+  const { windowUtils } = windowOf(browser);
+  const view = views.get(browser);
+  const wait = (view.wait = {});
+  return until(() => {
+    if (view.wait !== wait) return true;
+    const frames = windowUtils.stopFrameTimeRecording(view.recording).length;
+    view.recording = windowUtils.startFrameTimeRecording();
+    return frames > 0;
+  });
+}
+
+async function screenshot({ browser, area }) {
+  const image = await browser.browsingContext.currentWindowGlobal.drawSnapshot(area && new DOMRect(...area), 1, "white");
+  const shot = surface(image.width, image.height);
+  shot.drawImage(image, 0, 0);
+  image.close();
+  return encoded(shot, "image/png");
+}
+
+// ---- Focus and text ----
+
+const hasFocus = (browser) =>
+  Services.focus.activeWindow === windowOf(browser) &&
+  Services.focus.focusedContentBrowsingContext?.top === browser.browsingContext;
+
+/** The id of the frame that keys go to. */
+async function focus({ browser }) {
+  if (!hasFocus(browser)) {
+    windowOf(browser).focus();
+    browser.focus();
+    await until(() => hasFocus(browser), 2);
+  }
+  return idOf(hasFocus(browser) ? Services.focus.focusedContentBrowsingContext : browser.browsingContext);
+}
+
+function insertText({ browser, text }) {
+  // The text goes to whichever page has the focus, which must never be another tab's.
+  if (!hasFocus(browser)) throw new Error("The page lost the focus.");
+  windowOf(browser).windowUtils.sendContentCommandEvent("insertText", null, text);
+  return idOf(Services.focus.focusedContentBrowsingContext);
+}
+
+// ---- Scripts ----
+
+const hangs = new Set();
+
+/** Firefox reports a script after a second, so a `patient` caller waits for that. */
+async function stopScript({ browser, patient }) {
+  const find = () => [...hangs].find((hang) => hang.isReportForBrowserOrChildren(browser.frameLoader));
+  if (patient) await until(find);
+  const hang = find();
+  hangs.delete(hang);
+  hang?.terminateScript();
+}
+
+/** A script with a top-level `await`, as an expression with the value of its last statement. Otherwise null. */
+function awaiting({ source }) {
+  const { Reflect: parser } = ChromeUtils.importESModule("resource://gre/modules/reflect.sys.mjs");
+  let statements;
+  try {
+    statements = parser.parse(`async () => {\n${source}\n}`, { line: 0 }).body[0].expression.body.body;
+  } catch {
+    return null;
+  }
+  const awaits = (node) =>
+    node instanceof Object || (node && typeof node === "object")
+      ? !/Function/.test(node.type) && (node.operator === "await" || Object.values(node).some(awaits))
+      : false;
+  if (!awaits(statements) && !/\bfor\s+await\b/.test(source)) return null;
+  const solid = statements.filter(({ type }) => type !== "EmptyStatement");
+  if (solid.at(-1)?.type !== "ExpressionStatement") return `(async () => {${source}\n})()`;
+  const { line, column } = solid.at(-2)?.loc.end ?? { line: 1, column: 1 };
+  const lines = source.split(/\r\n|[\n\r\u2028\u2029]/).map((text) => [...text]);
+  lines[line - 1].splice(column - 1, 0, ";return void 0,");
+  return `(async () => {${lines.map((characters) => characters.join("")).join("\n")}\n})()`;
+}
+
+// ---- Files ----
+
+const choosers = new WeakMap();
+
+/** Stands in for the system's file dialog, and stays open until `chooseFiles`. */
+function replaceFilePicker(report) {
+  const createInstance = () => ({
+    QueryInterface: ChromeUtils.generateQI(["nsIFilePicker"]),
+    init(frame, _title, mode) {
+      Object.assign(this, { top: frame.top, mode });
+    },
+    appendFilter() {},
+    appendFilters() {},
+    appendRawFilter() {},
+    close() {},
+    open(callback) {
+      choosers.set(this.top.embedderElement, (files) => {
+        Object.assign(this, { file: files[0], files: files.values() });
+        callback.done(files.length ? Ci.nsIFilePicker.returnOK : Ci.nsIFilePicker.returnCancel);
+      });
+      report({ kind: "chooser", tab: idOf(this.top), multiple: this.mode === Ci.nsIFilePicker.modeOpenMultiple });
+    },
+  });
+  const registrar = Components.manager.QueryInterface(Ci.nsIComponentRegistrar);
+  registrar.registerFactory(Services.uuid.generateUUID(), "", "@mozilla.org/filepicker;1", { createInstance });
+}
+
+async function chooseFiles({ browser, paths }) {
+  const choose = choosers.get(browser);
+  choosers.delete(browser);
+  choose?.(await Promise.all(paths.map((path) => IOUtils.getFile(path))));
+}
+
+async function downloadTo(path) {
+  const list = await Downloads.getList(Downloads.ALL);
+  return [list, (await list.getAll()).findLast((download) => download.target.path === path)];
+}
+
+async function finishDownload({ path }) {
+  const [list, download] = await downloadTo(path);
+  if (!download) throw new Error("The download was cancelled.");
+  download.launchWhenSucceeded = false;
+  while (!(await until(() => download.stopped)));
+  await list.remove(download);
+  if (download.succeeded) return;
+  await download.finalize(true);
+  throw new Error(download.error ? ChromeUtils.getXPCOMErrorName(download.error.result) : "The download was cancelled.");
+}
+
+async function cancelDownload({ path }) {
+  const [, download] = await downloadTo(path);
+  await download?.finalize(true);
+}
+
+// ---- Session cookies, which Firefox itself forgets when it ends ----
+
+const cookieFile = PathUtils.join(PathUtils.profileDir, "horizon-session-cookies.json");
+
+async function saveSessionCookies() {
+  const cookies = Services.cookies.sessionCookies.map((cookie) => [
+    ...[cookie.host, cookie.path, cookie.name, cookie.value, cookie.isSecure, cookie.isHttpOnly, true, cookie.expiry],
+    ...[cookie.originAttributes, cookie.sameSite, cookie.schemeMap, cookie.isPartitioned],
+  ]);
+  await IOUtils.writeJSON(cookieFile, { version: COOKIE_FORMAT, cookies }, { tmpPath: `${cookieFile}.new` });
+}
+
+async function keepSessionCookies() {
+  const kept = await IOUtils.readJSON(cookieFile).catch(() => null);
+  for (const cookie of kept?.version === COOKIE_FORMAT ? kept.cookies : []) Services.cookies.add(...cookie);
+  let due = null;
+  const saveSoon = () => (due ??= pause(COOKIE_DELAY_MILLIS).then(() => ((due = null), saveSessionCookies())));
+  for (const topic of ["session-cookie-changed", "cookie-changed"]) observe(topic, saveSoon);
+}
+
+// ---- Windows ----
+
+function tend(window, report) {
+  window.addEventListener("oop-browser-crashed", ({ target, isTopFrame }) => {
+    if (isTopFrame) report({ kind: "crash", tab: NavigableManager.getIdForBrowser(target) });
+  }, true);
+  // Nobody sees a menu or a panel of Firefox's, and an open one swallows the next click.
+  window.addEventListener("popupshown", ({ target }) => target.hidePopup(), true);
+  window.addEventListener("popupshowing", (event) => event.target.id === "contentAreaContextMenu" && event.preventDefault(), true);
+}
+
+const methods = {
+  picture, redrawn, screenshot, focus, insertText, stopScript, awaiting, chooseFiles, finishDownload, cancelDownload,
+  saveSessionCookies, keepSessionCookies,
+  reload: ({ browser }) => browser.reload(),
+  /** Input and pictures reach only what lies inside the window. */
+  fitWindow: ({ browser, size }) => windowOf(browser).resizeTo(...size),
+};
+
+export function privileged(send) {
+  const report = (facts) => send(JSON.stringify(facts));
+  replaceFilePicker(report);
+  observe("process-hang-report", (hang) => hangs.add(hang.QueryInterface(Ci.nsIHangReport)));
+  observe("clear-hang-report", (hang) => hangs.delete(hang.QueryInterface(Ci.nsIHangReport)));
+  observe("domwindowopened", () => report({ kind: "window" }));
+  observe("browser-window-before-show", (window) => tend(window, report));
+  return async (request) => {
+    const { method, tab, ...given } = JSON.parse(request);
+    const browser = tab && NavigableManager.getBrowsingContextById(tab)?.embedderElement;
+    if (tab && !browser) throw new Error("The tab is gone.");
+    return methods[method]({ browser, ...given });
+  };
+}

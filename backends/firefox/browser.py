@@ -1,0 +1,129 @@
+"""One running Firefox: its session, and which tab each event is for."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from websockets.exceptions import WebSocketException
+
+from backends import events
+from backends.contract import BackendError, BrowserUnavailable, PageScripts
+from backends.firefox.connection import Connection, Json
+from backends.firefox.focus import Turns
+from backends.firefox.folders import Folders
+from backends.firefox.live_view import FrameBudget
+from backends.firefox.preferences import write_preferences
+from backends.firefox.privileged import Privileged
+from backends.firefox.process import Process
+from backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
+from backends.tasks import Tasks
+
+_LAUNCH_SECONDS = 40
+_QUIT_SECONDS = 10
+_PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "ignore"}
+
+
+class Browser:
+    def __init__(self, process: Process, connection: Connection, folders: Folders, scripts: PageScripts) -> None:
+        self.connection = connection
+        self.folders = folders
+        self.scripts = scripts
+        self.alive = True
+        self.tasks = Tasks()
+        self.turns = Turns()
+        self.budget = FrameBudget()
+        self.privileged = Privileged(connection, self._on_report)
+        self.tabs: dict[str, FirefoxTab] = {}
+        """By their own ids, and by those of their frames."""
+        self._process = process
+        self._quitting = False
+        self._running = self.tasks.spawn(self._run(), "listen to Firefox")
+        connection.on("browsingContext.contextCreated", self._on_created)
+        connection.on("browsingContext.contextDestroyed", self._on_destroyed)
+        for name, handler in EVENT_HANDLERS.items():
+            connection.on(name, self._routed(handler))
+
+    @classmethod
+    async def launch(cls, program: Path, kept: Path | None, scripts: PageScripts, pixel_ratio: float) -> Browser:
+        process = None
+        try:
+            async with asyncio.timeout(_LAUNCH_SECONDS):
+                folders = await asyncio.to_thread(Folders.make, program, kept)
+                await asyncio.to_thread(write_preferences, folders, pixel_ratio)
+                process = await Process.start(program, folders, pixel_ratio)
+                self = cls(process, await Connection.open(await process.address()), folders, scripts)
+                await self._begin_session()
+                return self
+        except BaseException as error:
+            if process:
+                await process.end(0)
+            if isinstance(error, BrowserUnavailable) or not isinstance(
+                error, OSError | BackendError | WebSocketException
+            ):
+                raise
+            cause = str(error) or f"no answer in {_LAUNCH_SECONDS} seconds"
+            raise BrowserUnavailable(f"{program} did not start ({cause}). Run `horizon doctor`.") from None
+
+    async def _begin_session(self) -> None:
+        send = self.connection.send
+        await send("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": _PROMPTS}})
+        await self.privileged.install()
+        await asyncio.gather(
+            self.connection.subscribe(),
+            send("network.addIntercept", phases=["authRequired"]),
+            send("script.addPreloadScript", functionDeclaration=f"() => {{ {self.scripts.probe} }}"),
+        )
+        if not self.folders.clean:
+            await self.privileged.call("keepSessionCookies")
+
+    async def _run(self) -> None:
+        self.tasks.spawn(self._process.drain(), "drain Firefox's output")
+        await self.connection.listen()
+        self.alive = False
+        for tab in set(self.tabs.values()):
+            tab.end(events.Closed() if self._quitting else events.Crashed())
+        await self._process.end(_QUIT_SECONDS if self._quitting else 0)
+        self.tasks.cancel()
+
+    def _routed(self, handler: Callable[[FirefoxTab, Json], None]) -> Callable[[Json], None]:
+        def route(event: Json) -> None:
+            if tab := self.tabs.get(event.get("source", event).get("context")):
+                handler(tab, event)
+
+        return route
+
+    def _on_created(self, event: Json) -> None:
+        if event["parent"]:
+            if tab := self.tabs.get(event["parent"]):
+                self.tabs[event["context"]] = tab
+            return
+        # A link that is opened with a modifier has no opener, but follows its tab's input.
+        opener = self.tabs.get(event["originalOpener"] or self.turns.latest or "")
+        if opener and opener.context.id == event["userContext"]:
+            FirefoxTab(event["context"], opener.context).open_from(opener)
+
+    def _on_destroyed(self, event: Json) -> None:
+        tab = self.tabs.pop(event["context"], None)
+        if tab and tab.id == event["context"]:
+            tab.end(events.Closed())
+        for child in event["children"] or ():
+            self._on_destroyed(child)
+
+    def _on_report(self, report: Json) -> None:
+        if tab := self.tabs.get(report.get("tab") or self.turns.latest or ""):
+            tab.on_report(report)
+
+    async def close(self) -> None:
+        """A profile that lasts is written out first; a clean one is not worth the wait."""
+        if self.alive and not self._quitting:
+            self._quitting = True
+            if not self.folders.clean:
+                with contextlib.suppress(BackendError, TimeoutError):
+                    async with asyncio.timeout(_QUIT_SECONDS):
+                        await self.privileged.call("saveSessionCookies")
+                        await self.connection.send("browser.close")
+            await self._process.end(0 if self.folders.clean else _QUIT_SECONDS)
+        await asyncio.wait([self._running])

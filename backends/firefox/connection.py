@@ -1,0 +1,102 @@
+"""A WebDriver BiDi connection that raises the contract's errors."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import json
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed
+
+from backends.contract import BackendError, ScriptFailed
+
+Json = dict[str, Any]
+log = logging.getLogger(__name__)
+
+_LARGEST_MESSAGE = 512 * 1024 * 1024
+_GONE = "The browser is gone."
+
+
+class CommandFailed(BackendError):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message.partition("\n")[0] or code)
+        self.code = code
+
+
+def text(value: str) -> Json:
+    return {"type": "string", "value": value}
+
+
+def value_of(reply: Json) -> Json:
+    if reply["type"] == "exception":
+        raise ScriptFailed(reply["exceptionDetails"]["text"])
+    result: Json = reply["result"]
+    return result
+
+
+class Connection:
+    def __init__(self, socket: ClientConnection) -> None:
+        self._socket = socket
+        self._numbers = itertools.count(1)
+        self._replies: dict[int, asyncio.Future[Json]] = {}
+        self._handlers: defaultdict[str, list[Callable[[Json], None]]] = defaultdict(list)
+
+    @classmethod
+    async def open(cls, address: str) -> Connection:
+        socket = await connect(
+            f"{address}/session", max_size=_LARGEST_MESSAGE, proxy=None, compression=None, ping_interval=None
+        )
+        return cls(socket)
+
+    def on(self, event: str, handler: Callable[[Json], None]) -> None:
+        self._handlers[event].append(handler)
+
+    async def subscribe(self) -> None:
+        """Ask for every event that has a handler."""
+        await self.send("session.subscribe", events=list(self._handlers))
+
+    async def send(self, method: str, **params: Any) -> Json:
+        number = next(self._numbers)
+        self._replies[number] = reply = asyncio.get_running_loop().create_future()
+        try:
+            await self._socket.send(json.dumps({"id": number, "method": method, "params": params}))
+            message = await reply
+        except ConnectionClosed:
+            raise BackendError(_GONE) from None
+        finally:
+            del self._replies[number]
+        if message["type"] == "error":
+            raise CommandFailed(message["error"], message["message"])
+        result: Json = message["result"]
+        return result
+
+    async def listen(self) -> None:
+        """Deliver replies and events until the browser is gone."""
+        try:
+            async for data in self._socket:
+                self._deliver(json.loads(data))
+        except ConnectionClosed:
+            pass
+        finally:
+            for reply in self._replies.values():
+                if not reply.done():
+                    reply.set_result({"type": "error", "error": "gone", "message": _GONE})
+
+    def _deliver(self, message: Json) -> None:
+        if message["type"] == "event":
+            for handler in self._handlers.get(message["method"], ()):
+                try:
+                    handler(message["params"])
+                except Exception:
+                    # One tab's fault must not deafen the others.
+                    log.exception("%s could not be handled", message["method"])
+        elif (reply := self._replies.get(message["id"])) and not reply.done():
+            reply.set_result(message)
+
+    async def close(self) -> None:
+        await self._socket.close()

@@ -1,0 +1,60 @@
+"""A container in the shared Firefox, or the whole of a profile's own."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import shutil
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from backends.contract import BackendError, Context, Credentials, Size, Tab
+from backends.firefox.tab import FirefoxTab
+
+if TYPE_CHECKING:
+    from backends.firefox.browser import Browser
+
+
+class FirefoxContext(Context):
+    def __init__(self, browser: Browser, context_id: str) -> None:
+        self.browser = browser
+        self.id = context_id
+        self.credentials: Mapping[str, Credentials] = {}
+        self.folder = browser.folders.downloads / context_id
+        """For its downloads, and for copies of its uploads."""
+        self.download_names: set[str] = set()
+        self._closed = False
+
+    @classmethod
+    async def open(cls, browser: Browser) -> FirefoxContext:
+        send = browser.connection.send
+        context_id = (await send("browser.createUserContext"))["userContext"] if browser.folders.clean else "default"
+        self = cls(browser, context_id)
+        await asyncio.to_thread(self.folder.mkdir, parents=True)
+        behaviour = {"type": "allowed", "destinationFolder": str(self.folder)}
+        await send("browser.setDownloadBehavior", downloadBehavior=behaviour, userContexts=[context_id])
+        return self
+
+    @property
+    def alive(self) -> bool:  # type: ignore[override]
+        return self.browser.alive and not self._closed
+
+    async def open_tab(self, viewport: Size) -> Tab:
+        # A new window takes the focus.
+        async with self.browser.turns.take(None):
+            made = await self.browser.connection.send("browsingContext.create", type="window", userContext=self.id)
+        tab = self.browser.tabs.get(made["context"]) or FirefoxTab(made["context"], self)
+        await tab.resize(viewport)
+        return tab
+
+    async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
+        self.credentials = by_origin
+
+    async def close(self) -> None:
+        self._closed = True
+        if not self.browser.folders.clean:
+            return await self.browser.close()
+        await asyncio.gather(*(tab.close() for tab in set(self.browser.tabs.values()) if tab.context is self))
+        with contextlib.suppress(BackendError):
+            await self.browser.connection.send("browser.removeUserContext", userContext=self.id)
+        return await asyncio.to_thread(shutil.rmtree, self.folder, ignore_errors=True)

@@ -1,0 +1,36 @@
+"""A download in Firefox's own list."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from backends.contract import Download
+from backends.firefox.connection import Json
+
+if TYPE_CHECKING:
+    from backends.firefox.context import FirefoxContext
+
+_COUNTER = re.compile(r"\(\d+\)(?=(\.\w+){0,2}\Z)")
+_MOST_NAMES = 1_000
+
+
+class FirefoxDownload(Download):
+    def __init__(self, context: FirefoxContext, event: Json) -> None:
+        self._privileged = context.browser.privileged
+        self.url = event["url"]
+        # BiDi gives the name on disk, in which Firefox numbers a name that is taken.
+        self._name: str = event["suggestedFilename"]
+        plain = _COUNTER.sub("", self._name)
+        self.suggested_name = plain if plain in context.download_names else self._name
+        if len(context.download_names) < _MOST_NAMES:
+            context.download_names.add(self._name)
+        self._path = context.folder / self._name
+
+    async def finished(self) -> Path:
+        await self._privileged.call("finishDownload", path=str(self._path))
+        return self._path
+
+    async def cancel(self) -> None:
+        await self._privileged.call("cancelDownload", path=str(self._path))

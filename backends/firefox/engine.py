@@ -1,0 +1,51 @@
+"""Starts Firefox: one shared process for clean contexts, and one for each profile."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+
+from backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
+from backends.firefox import locate
+from backends.firefox.browser import Browser
+from backends.firefox.context import FirefoxContext
+
+
+class FirefoxEngine(Engine):
+    capabilities = Capabilities(html5_drag=False)
+
+    def __init__(self, scripts: PageScripts) -> None:
+        super().__init__(scripts)
+        self._starting = asyncio.Lock()
+        self._shared: Browser | None = None
+        self._browsers: list[Browser] = []
+
+    @staticmethod
+    def find(configured: Path | None) -> Installation:
+        return locate.find(configured)
+
+    async def start(self, configured: Path | None) -> None:
+        await self._shared_browser(configured)
+
+    async def _launch(self, configured: Path | None, profile: Path | None) -> Browser:
+        found = await asyncio.to_thread(locate.find, configured)
+        if found.path is None:
+            raise BrowserUnavailable(found.problem)
+        browser = await Browser.launch(found.path, profile, self.scripts, self.pixel_ratio)
+        self._browsers = [*(other for other in self._browsers if other.alive), browser]
+        return browser
+
+    async def _shared_browser(self, configured: Path | None) -> Browser:
+        async with self._starting:
+            if not (self._shared and self._shared.alive):
+                self._shared = await self._launch(configured, None)
+            return self._shared
+
+    async def open_context(self, configured: Path | None, profile: Path | None) -> Context:
+        browser = await (self._launch(configured, profile) if profile else self._shared_browser(configured))
+        return await FirefoxContext.open(browser)
+
+    async def close(self) -> None:
+        async with self._starting:
+            browsers, self._browsers, self._shared = self._browsers, [], None
+            await asyncio.gather(*(browser.close() for browser in browsers))

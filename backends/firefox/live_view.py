@@ -1,0 +1,49 @@
+"""The live view. Firefox has no screencast, so a picture is asked for whenever its compositor has drawn."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import contextlib
+import time
+from collections.abc import AsyncIterator, Callable
+
+from backends.contract import Size
+from backends.events import Picture
+from backends.firefox.privileged import Privileged
+
+_FRAMES_A_SECOND = 24
+_LEAST_REST_SECONDS = 0.005
+
+
+class FrameBudget:
+    """Pictures are taken on the thread that serves the agents' calls, so all tabs together get one at a time."""
+
+    def __init__(self) -> None:
+        self._line = asyncio.Lock()
+        self._next_turn = 0.0
+
+    @contextlib.asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        async with self._line:
+            await asyncio.sleep(self._next_turn - time.monotonic())
+            began = time.monotonic()
+            yield
+            self._next_turn = max(began + 1 / _FRAMES_A_SECOND, time.monotonic() + _LEAST_REST_SECONDS)
+
+
+async def stream(
+    privileged: Privileged, budget: FrameBudget, tab: str, largest: Size, show: Callable[[Picture], None]
+) -> None:
+    """Runs until it is cancelled, or the tab is gone."""
+    last = None
+    while True:
+        async with budget.turn():
+            taken = await privileged.call("picture", tab=tab, largest=largest)
+        if taken != last:
+            last = taken
+            width, height, jpeg = taken.split(",")
+            show(Picture(base64.b64decode(jpeg), int(width), int(height)))
+        else:
+            while not await privileged.call("redrawn", tab=tab):
+                pass

@@ -1,0 +1,85 @@
+"""Finds the Firefox that the user has."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from backends.contract import Installation
+
+OLDEST_VERSION = 153
+
+_COMMANDS = ("firefox", "firefox-esr")
+_MAC_APPS = ("Firefox", "Firefox Developer Edition", "Firefox Nightly")
+_WINDOWS_FOLDERS = ("Mozilla Firefox", "Firefox Developer Edition", "Firefox Nightly")
+_FLATPAK = "org.mozilla.firefox"
+_SNAP = "/snap/bin/firefox"
+_NOT_FOUND = (
+    "No Firefox was found. Install it (on Debian: sudo apt-get install firefox-esr), "
+    "or set firefox_path under [browser] in config.toml."
+)
+
+
+def _candidates() -> Iterator[Path]:
+    yield from (Path(found) for command in _COMMANDS if (found := shutil.which(command)))
+    if sys.platform == "darwin":
+        for folder in (Path("/Applications"), Path.home() / "Applications"):
+            yield from (folder / f"{app}.app/Contents/MacOS/firefox" for app in _MAC_APPS)
+    elif sys.platform == "win32":
+        for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"):
+            if base := os.environ.get(variable):
+                yield from (Path(base, folder, "firefox.exe") for folder in _WINDOWS_FOLDERS)
+    else:
+        yield from (Path("/opt/firefox/firefox"), Path(_SNAP))
+        for folder in (Path.home() / ".local/share", Path("/var/lib")):
+            yield folder / "flatpak/exports/bin" / _FLATPAK
+
+
+def confinement(program: Path) -> Path | None:
+    """For a Snap or a Flatpak, which see neither /tmp nor hidden folders, a folder that they can use."""
+    if _FLATPAK in (program.name, program.resolve().name):
+        return Path.home() / ".var/app" / _FLATPAK / "data/horizon"
+    with program.open("rb") as file:
+        start = file.read(8192)
+    # Ubuntu's /usr/bin/firefox is a script that starts the Snap.
+    if program.resolve().name == "snap" or (start.startswith(b"#!") and _SNAP.encode() in start):
+        return Path.home() / "snap/firefox/common/horizon"
+    return None
+
+
+def _examine(program: Path) -> Installation:
+    try:
+        said = subprocess.run([program, "--version"], capture_output=True, timeout=20).stdout.decode(errors="replace")
+    except (OSError, subprocess.TimeoutExpired):
+        said = ""
+    version = re.search(r"Firefox (\d+)\.[\w.]+", said)
+    if version is None:
+        return Installation(None, problem=f"{program} does not run as Firefox. Reinstall it, or set firefox_path.")
+    name = version[0].removeprefix("Firefox ")
+    if int(version[1]) < OLDEST_VERSION:
+        problem = f"{program} is Firefox {name}, which is too old. Update it to {OLDEST_VERSION} or later."
+        return Installation(None, name, problem)
+    return Installation(program, name)
+
+
+def find(configured: Path | None) -> Installation:
+    """The first Firefox that will do, or else what is wrong with the first one."""
+    if configured is not None:
+        inside = configured / "Contents/MacOS/firefox" if configured.suffix == ".app" else configured
+        if program := shutil.which(inside):
+            return _examine(Path(program))
+        return Installation(
+            None, problem=f"firefox_path in config.toml is no program: {configured}. Mend or remove it."
+        )
+    unusable = []
+    for path in filter(Path.is_file, _candidates()):
+        found = _examine(path)
+        if found.path:
+            return found
+        unusable.append(found)
+    return unusable[0] if unusable else Installation(None, problem=_NOT_FOUND)

@@ -1,0 +1,105 @@
+"""Follows the top frame from document to document."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from typing import Literal
+
+from backends import events
+from backends.contract import NavigationFailed
+from backends.firefox.connection import CommandFailed, Connection, Json
+
+# Any other scheme is another program's, and Firefox never says that such a navigation is over.
+_SCHEMES = ("http:", "https:", "about:blank", "data:", "blob:")
+_ERROR_PAGES = ("about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror")
+_ABORTS = ("ABORT", "interrupted", "Beforeunload", "NS_BINDING_CANCELLED")
+
+
+class Navigation:
+    def __init__(self, connection: Connection, tab: str, emit: Callable[[events.Event], None]) -> None:
+        self._connection = connection
+        self._tab = tab
+        self._emit = emit
+        self._under_way: str | None = None
+        self._moved_on = asyncio.Event()
+        self._downloaded: str | None = None
+        self._url = "about:blank"
+        self._failed = False
+
+    @property
+    def under_way(self) -> bool:
+        return self._under_way is not None
+
+    def _set(self, navigation: str | None) -> None:
+        self._under_way = navigation
+        self._moved_on.set()
+        self._moved_on = asyncio.Event()
+
+    def on_started(self, event: Json) -> None:
+        # There is no address yet while the page asks whether to leave.
+        if (event.get("url") or "about:blank").startswith(_SCHEMES):
+            self._url = event.get("url") or self._url
+            self._set(event["navigation"])
+            self._emit(events.NavigationStarted())
+
+    def on_request(self, event: Json) -> None:
+        if self.under_way and event["navigation"] == self._under_way:
+            self._url = event["request"]["url"]
+
+    def on_request_failed(self, event: Json) -> None:
+        """An answer with no content ends this way. Any other failure commits an error page."""
+        if "ABORT" in event["errorText"]:
+            self.on_ended(event)
+
+    def on_ended(self, event: Json) -> None:
+        if self.under_way and event["navigation"] == self._under_way:
+            self._set(None)
+            self._emit(events.NavigationEnded())
+
+    def on_download(self, event: Json) -> None:
+        self._downloaded = event["navigation"]
+        self.on_ended(event)
+
+    def on_committed(self, event: Json) -> None:
+        self._failed = event["url"].startswith(_ERROR_PAGES)
+        self._set(None)
+        self._emit(events.Committed(self._url if self._failed else event["url"], failed=self._failed))
+
+    def on_moved(self, event: Json) -> None:
+        if not self._failed:
+            self._emit(events.Committed(event["url"], same_document=True))
+
+    def on_parsed(self, _: Json) -> None:
+        self._emit(events.Loaded("dom_content_loaded"))
+        if self._failed:
+            self._emit(events.Loaded("load"))  # Firefox reports none for its error pages.
+
+    def on_loaded(self, _: Json) -> None:
+        self._emit(events.Loaded("load"))
+
+    async def go(self, url: str) -> Literal["committed", "download", "aborted"]:
+        # With system access Firefox would open its own privileged pages too.
+        if not url.lower().startswith(_SCHEMES):
+            raise NavigationFailed("NS_ERROR_UNKNOWN_PROTOCOL")
+        try:
+            reply = await self._connection.send("browsingContext.navigate", context=self._tab, url=url, wait="none")
+        except CommandFailed as error:
+            if error.code not in ("unknown error", "invalid argument"):
+                raise
+            if any(words in str(error) for words in _ABORTS):
+                return "aborted"
+            raise NavigationFailed(str(error).removeprefix("Error: ")) from None
+        if reply["navigation"] == self._under_way:
+            await self._moved_on.wait()
+        return "download" if reply["navigation"] == self._downloaded else "committed"
+
+    async def traverse(self, delta: int) -> bool:
+        try:
+            await self._connection.send("browsingContext.traverseHistory", context=self._tab, delta=delta)
+        except CommandFailed as error:
+            if error.code == "no such history entry":
+                return False
+            if error.code != "unknown error":  # It gives up on a page that is slow, or asks whether to leave.
+                raise
+        return True

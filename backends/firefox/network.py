@@ -1,0 +1,87 @@
+"""Reports a tab's requests, and answers their servers' challenges."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from backends import events
+from backends.firefox.connection import Json
+from backends.origins import origin_of
+
+if TYPE_CHECKING:
+    from backends.firefox.tab import FirefoxTab
+
+_ANSWERED_SCHEMES = ("digest", "basic")
+_MOST_OPEN = 5_000
+
+
+@dataclass
+class _Hop:
+    status_told: bool = False
+    signed_in: bool = False
+
+
+def _hop_id(event: Json) -> str:
+    return f"{event['request']['request']}/{event['redirectCount']}"
+
+
+def _kind(event: Json, tab: str) -> events.RequestKind:
+    request = event["request"]
+    if event["navigation"] or request["destination"] in ("document", "iframe", "frame"):
+        return "document" if event["context"] == tab and request["destination"] == "document" else "frame"
+    if request["destination"] == "script":
+        return "script"
+    if request["initiatorType"] in ("fetch", "xmlhttprequest"):
+        return "fetch"
+    return "stream" if any(one["value"]["value"] == "text/event-stream" for one in request["headers"]) else "other"
+
+
+class Network:
+    def __init__(self, tab: FirefoxTab) -> None:
+        self._tab = tab
+        self._open: dict[str, _Hop] = {}
+
+    def on_request(self, event: Json) -> None:
+        request, hop_id = event["request"], _hop_id(event)
+        # A request that is sent again with credentials is announced again.
+        if hop_id in self._open or request["url"].startswith("data:"):
+            return
+        self._open[hop_id] = _Hop()
+        if len(self._open) > _MOST_OPEN:
+            del self._open[next(iter(self._open))]
+        kind, redirected = _kind(event, self._tab.id), event["redirectCount"] > 0
+        self._tab.report(events.RequestStarted(hop_id, request["url"], request["method"], kind, redirected))
+
+    def _tell_status(self, event: Json) -> None:
+        if (hop := self._open.get(_hop_id(event))) and not hop.status_told:
+            hop.status_told = True
+            self._tab.report(events.ResponseStarted(_hop_id(event), event["response"]["status"]))
+
+    def on_response(self, event: Json) -> None:
+        if not event["response"].get("authChallenges"):  # A challenge may yet be met.
+            self._tell_status(event)
+
+    def on_end(self, event: Json) -> None:
+        if "response" in event:
+            self._tell_status(event)
+        if self._open.pop(_hop_id(event), None):
+            self._tab.report(events.RequestEnded(_hop_id(event), event.get("errorText")))
+
+    def on_challenge(self, event: Json) -> None:
+        context, request, response = self._tab.context, event["request"], event["response"]
+        answer: Json = {"action": "cancel"}
+        # A proxy's challenge is a 407, and gets nothing.
+        if response["status"] == 401:
+            origin = origin_of(request["url"]) or "null"
+            realms = {one["scheme"].lower(): one.get("realm") or "" for one in response.get("authChallenges") or ()}
+            scheme = next((name for name in (*_ANSWERED_SCHEMES, *realms) if name in realms), "")
+            credentials, hop = context.credentials.get(origin), self._open.get(_hop_id(event))
+            if credentials and scheme in _ANSWERED_SCHEMES and hop and not hop.signed_in:
+                hop.signed_in = True
+                answer = {"action": "provideCredentials", "credentials": {"type": "password", **credentials._asdict()}}
+            else:
+                self._tab.report(events.AuthRefused(origin, scheme, realms.get(scheme, "")))
+                self._tell_status(event)
+        answering = context.browser.connection.send("network.continueWithAuth", request=request["request"], **answer)
+        context.browser.tasks.spawn(answering, "answer a challenge")

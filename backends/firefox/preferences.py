@@ -1,0 +1,153 @@
+"""What Firefox is told before it starts. Remote mode sets many more, but none that is set here."""
+
+from __future__ import annotations
+
+import json
+
+import assets
+from backends.firefox.folders import Folders
+
+Preferences = dict[str, bool | int | str]
+
+_NOWHERE = "data:,"
+
+_DRIVING: Preferences = {
+    # Without these, input silently misses frames of other origins.
+    "remote.events.async.mouse.enabled": True,
+    "remote.events.async.wheel.enabled": True,
+    "dom.event.keypress.dispatch_once_per_surrogate_pair": True,
+    # Or a script that a navigation cuts short would run again in the next document.
+    "remote.retry-on-abort": False,
+    "toolkit.legacyUserProfileCustomizations.stylesheets": True,
+    "prompts.authentication_dialog_abuse_limit": -1,
+    "dom.confirm_repost.testing.always_accept": True,
+    "browser.download.viewableInternally.enabledTypes": "",
+    # A background tab barely renders, so every page gets a window.
+    "browser.link.open_newwindow": 2,
+    "browser.tabs.opentabfor.middleclick": False,
+    "network.proxy.allow_hijacking_localhost": True,
+    "general.smoothScroll": False,
+    "general.autoScroll": False,
+    "middlemouse.paste": False,
+    "ui.key.menuAccessKeyFocuses": False,
+    # A blinking caret would keep a still page's live view awake.
+    "ui.caretBlinkTime": 0,
+    "widget.gtk.overlay-scrollbars.enabled": False,
+    "ui.useOverlayScrollbars": 0,
+    "layout.css.prefers-color-scheme.content-override": 1,
+    # A page that comes back from this cache reports no load.
+    "browser.sessionhistory.max_total_viewers": 0,
+    # Report a script that holds its page for a second, so that one past its time can be stopped.
+    "dom.max_script_run_time": 1,
+    "dom.max_script_run_time.require_critical_input": False,
+    "dom.ipc.reportProcessHangs": True,
+    "dom.disable_beforeunload": False,
+    "dom.require_user_interaction_for_beforeunload": True,
+    "pdfjs.disabled": True,
+    "devtools.jsonview.enabled": False,
+    "browser.download.alwaysOpenPanel": False,
+    "browser.download.always_ask_before_handling_new_types": False,
+    "browser.download.manager.addToRecentDocs": False,
+    "browser.fixup.alternate.enabled": False,
+    "keyword.enabled": False,
+    "dom.security.https_first": False,
+    "browser.aboutwelcome.enabled": False,
+    "browser.preonboarding.enabled": False,
+    "browser.newtab.preload": False,
+    "browser.newtabpage.enabled": False,
+    "browser.startup.page": 0,
+    "browser.sessionstore.resume_from_crash": False,
+    "browser.translations.enable": False,
+    "layout.spellcheckDefault": 0,
+    "media.volume_scale": "0.0",
+    # Nobody could answer these questions.
+    "permissions.default.geo": 2,
+    "permissions.default.camera": 2,
+    "permissions.default.microphone": 2,
+    "permissions.default.desktop-notification": 2,
+}
+
+_SAFETY: Preferences = {
+    "security.fileuri.strict_origin_policy": True,
+    "network.protocol-handler.external-default": False,
+    "network.protocol-handler.external.mailto": False,
+}
+
+_NO_BACKGROUND_TRAFFIC: Preferences = {
+    "app.normandy.enabled": False,
+    "app.shield.optoutstudies.enabled": False,
+    "app.update.auto": False,
+    "app.update.disabledForTesting": True,
+    "browser.crashReports.unsubmittedCheck.enabled": False,
+    "browser.discovery.enabled": False,
+    "browser.ml.enable": False,
+    "browser.newtabpage.activity-stream.feeds.system.topsites": False,
+    "browser.newtabpage.activity-stream.feeds.system.topstories": False,
+    "browser.newtabpage.activity-stream.telemetry": False,
+    "browser.region.network.url": "",
+    "browser.region.update.enabled": False,
+    "browser.safebrowsing.blockedURIs.enabled": False,
+    "browser.safebrowsing.downloads.enabled": False,
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "browser.safebrowsing.provider.mozilla.updateURL": "",
+    "browser.search.update": False,
+    "browser.tabs.crashReporting.sendReport": False,
+    "browser.topsites.contile.enabled": False,
+    "browser.urlbar.quicksuggest.enabled": False,
+    "browser.chrome.site_icons": False,
+    "datareporting.healthreport.uploadEnabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "datareporting.usage.uploadEnabled": False,
+    "dom.push.connection.enabled": False,
+    "extensions.blocklist.enabled": False,
+    "extensions.getAddons.cache.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "extensions.update.enabled": False,
+    "identity.fxaccounts.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "media.gmp-manager.url": _NOWHERE,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disablePrefetch": True,
+    "network.http.speculative-parallel-limit": 0,
+    "network.prefetch-next": False,
+    "network.trr.mode": 5,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "toolkit.telemetry.archive.enabled": False,
+    "toolkit.telemetry.server": _NOWHERE,
+    "toolkit.telemetry.unified": False,
+}
+
+_NO_RECORDS: Preferences = {
+    "browser.formfill.enable": False,
+    "browser.pagethumbnails.capturing_disabled": True,
+    "browser.sessionstore.max_tabs_undo": 0,
+    "browser.sessionstore.max_windows_undo": 0,
+    "browser.sessionstore.privacy_level": 2,
+    "places.history.enabled": False,
+    "privacy.bounceTrackingProtection.mode": 0,
+    "signon.rememberSignons": False,
+}
+
+_CLEAN: Preferences = {
+    "browser.cache.disk.enable": False,
+    "network.cookie.noPersistentStorage": True,
+}
+
+
+def write_preferences(folders: Folders, pixel_ratio: float) -> None:
+    preferences = {
+        **_DRIVING,
+        **_SAFETY,
+        **_NO_BACKGROUND_TRAFFIC,
+        **_NO_RECORDS,
+        **(_CLEAN if folders.clean else {}),
+        "layout.css.devPixelsPerPx": str(pixel_ratio),
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(folders.downloads),
+    }
+    lines = (f'user_pref("{name}", {json.dumps(value, ensure_ascii=False)});\n' for name, value in preferences.items())
+    (folders.profile / "chrome").mkdir(parents=True, exist_ok=True)
+    (folders.profile / "user.js").write_text("".join(lines), encoding="utf-8")
+    (folders.profile / "chrome/userChrome.css").write_text(assets.text("firefox/window.css"), encoding="utf-8")

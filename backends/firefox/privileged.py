@@ -1,0 +1,45 @@
+"""Calls to `assets/firefox/privileged.js`, and its reports."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import assets
+from backends.contract import BackendError
+from backends.firefox.connection import Connection, Json, text
+
+_CALL = "(request) => horizon(request)"
+
+
+class Privileged:
+    def __init__(self, connection: Connection, on_report: Callable[[Json], None]) -> None:
+        self._connection = connection
+        self._window = ""
+        connection.on("script.message", lambda message: on_report(json.loads(message["data"]["value"])))
+
+    async def install(self) -> None:
+        """The script lives in the window that Firefox starts with, which no tab ever uses."""
+        tree = await self._connection.send("browsingContext.getTree", **{"maxDepth": 0, "moz:scope": "chrome"})
+        self._window = tree["contexts"][0]["context"]
+        source = assets.text("firefox/privileged.js").replace("export function", "function")
+        channel = {"type": "channel", "value": {"channel": "reports"}}
+        await self._run(f"async (send) => {{ {source}\nglobalThis.horizon = await privileged(send); }}", channel)
+
+    async def _run(self, function: str, argument: Json) -> Json:
+        reply = await self._connection.send(
+            "script.callFunction",
+            functionDeclaration=function,
+            arguments=[argument],
+            target={"context": self._window},
+            awaitPromise=True,
+        )
+        if reply["type"] == "exception":
+            raise BackendError(reply["exceptionDetails"]["text"].removeprefix("Error: "))
+        result: Json = reply["result"]
+        return result
+
+    async def call(self, method: str, **given: Any) -> Any:
+        """Returns a string, a boolean or None."""
+        return (await self._run(_CALL, text(json.dumps({"method": method, **given})))).get("value")

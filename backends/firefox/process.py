@@ -1,0 +1,93 @@
+"""One Firefox process, under its keeper."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import re
+import shutil
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from pathlib import Path
+
+import psutil
+
+from backends.contract import BrowserUnavailable
+from backends.firefox import keeper
+from backends.firefox.folders import Folders
+
+_SCREEN = (1920, 1080)
+_LAST_WORDS = 300
+_SWITCHES = ["--headless", "--no-remote", "--remote-debugging-port=0", "--remote-allow-system-access"]
+if sys.platform == "win32":
+    _SWITCHES.append("--wait-for-browser")
+
+
+def _environment(folders: Folders, pixel_ratio: float) -> dict[str, str]:
+    return {
+        **os.environ,
+        "MOZ_CRASHREPORTER_DISABLE": "1",
+        "MOZ_HEADLESS_WIDTH": str(round(_SCREEN[0] * pixel_ratio)),
+        "MOZ_HEADLESS_HEIGHT": str(round(_SCREEN[1] * pixel_ratio)),
+        # Without this a release build ignores the preference that keeps it from Mozilla's settings server.
+        "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",
+        "TMPDIR": str(folders.scratch),
+    }
+
+
+class Process:
+    def __init__(self, program: Path, folders: Folders, child: asyncio.subprocess.Process) -> None:
+        self._program = program
+        self._folders = folders
+        self._keeper = child
+        self._started: list[psutil.Process] = []
+
+    @classmethod
+    async def start(cls, program: Path, folders: Folders, pixel_ratio: float) -> Process:
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", keeper.__file__, str(folders.scratch)),
+            *(str(program), *_SWITCHES, "--profile", str(folders.profile), "about:blank"),
+            stdin=PIPE,
+            stdout=DEVNULL,
+            stderr=PIPE,
+            env=_environment(folders, pixel_ratio),
+            # A Ctrl+C is for the app, which closes its own browsers after it has finished their files.
+            start_new_session=True,
+        )
+        return cls(program, folders, child)
+
+    async def address(self) -> str:
+        """Where Firefox says that it listens."""
+        assert self._keeper.stderr
+        said = b""
+        while more := await self._keeper.stderr.read(4096):
+            said = said[-4096:] + more
+            if found := re.search(rb"WebDriver BiDi listening on (ws://\S+)\s", said):
+                self._started = await asyncio.to_thread(psutil.Process(self._keeper.pid).children)
+                return found[1].decode()
+        cause = said.decode(errors="replace").strip().rpartition("\n")[2][:_LAST_WORDS] or "it gave no reason"
+        raise BrowserUnavailable(f"{self._program} did not start ({cause}). Run `horizon doctor`.")
+
+    async def drain(self) -> None:
+        """Firefox would stall on a full pipe."""
+        assert self._keeper.stderr
+        while await self._keeper.stderr.read(65536):
+            pass
+
+    async def end(self, grace: float) -> None:
+        """Give Firefox some seconds to leave by itself. Returns once it and its scratch folder are gone."""
+        assert self._keeper.stdin
+        try:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._keeper.wait(), grace)
+        finally:
+            self._keeper.stdin.close()
+        await asyncio.to_thread(self._clear_up)
+        await self._keeper.wait()
+
+    def _clear_up(self) -> None:
+        """The keeper does the same, unless it was killed itself."""
+        for process in self._started:
+            keeper.kill_tree(process)
+        shutil.rmtree(self._folders.scratch, ignore_errors=True)

@@ -1,0 +1,240 @@
+"""One Firefox page, in a window of its own."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import contextlib
+from collections.abc import AsyncIterator, Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from backends import events
+from backends.contract import BackendError, Box, Size, Tab
+from backends.firefox import live_view
+from backends.firefox.connection import Json
+from backends.firefox.downloads import FirefoxDownload
+from backends.firefox.input import Hands
+from backends.firefox.navigation import Navigation
+from backends.firefox.network import Network
+from backends.firefox.worlds import Worlds
+from backends.inputs import Input, Key, PointerButton
+from backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from backends.firefox.context import FirefoxContext
+
+_LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warn": "warning", "error": "error"}
+# A popup is announced with its first document, or after these times without one.
+_BLANK_POPUP_SECONDS = 0.3
+_SLOW_POPUP_SECONDS = 3.0
+_MOST_HELD_BACK = 1_000
+
+
+class FirefoxTab(Tab):
+    def __init__(self, tab_id: str, context: FirefoxContext) -> None:
+        super().__init__()
+        self.id = tab_id
+        self.context = context
+        self._browser = browser = context.browser
+        self._send = browser.connection.send
+        self._tasks = Tasks()
+        self._worlds = Worlds(browser.connection, tab_id, browser.scripts.library)
+        self._hands = Hands(browser.connection, browser.privileged, tab_id)
+        self._dialog: events.DialogOpened | None = None
+        self._choosing = False
+        self._streaming: asyncio.Task[None] | None = None
+        self._opener: FirefoxTab | None = None
+        self._held_back: list[events.Event] = []
+        self.navigation = Navigation(browser.connection, tab_id, self.report)
+        self.network: Network = Network(self)
+        browser.tabs[tab_id] = self
+
+    def report(self, event: events.Event) -> None:
+        if self._opener is None:
+            self.emit(event)
+        elif isinstance(event, events.DownloadStarted):
+            self._opener.report(event)
+        else:
+            self._held_back.append(event)
+            if isinstance(event, events.Committed | events.DialogOpened) or len(self._held_back) > _MOST_HELD_BACK:
+                self._announce()
+
+    def open_from(self, opener: FirefoxTab) -> None:
+        """A window that only fetches a download closes again, and is never announced."""
+        self._opener = opener
+        opener.report(events.PopupRequested())
+        self._tasks.spawn(self._announce_in_time(), "announce a popup")
+
+    async def _announce_in_time(self) -> None:
+        await asyncio.sleep(_BLANK_POPUP_SECONDS)
+        if self._held_back:
+            await asyncio.sleep(_SLOW_POPUP_SECONDS)
+        self._announce()
+
+    def _announce(self) -> None:
+        opener, self._opener = self._opener, None
+        if opener:
+            opener.report(events.PopupOpened(self))
+            while self._held_back:
+                self.emit(self._held_back.pop(0))
+
+    def end(self, how: events.Closed | events.Crashed) -> None:
+        for frame in [frame for frame, tab in self._browser.tabs.items() if tab is self]:
+            del self._browser.tabs[frame]
+        self._tasks.cancel()
+        self.emit(how)
+
+    def on_report(self, report: Json) -> None:
+        match report["kind"]:
+            case "crash":
+                self._tasks.cancel()
+                self.report(events.Crashed())
+            case "window":
+                self.report(events.PopupRequested())
+            case "chooser":
+                self._choosing = True
+                self.report(events.FileChooserOpened(report["multiple"]))
+
+    def on_dialog(self, event: Json) -> None:
+        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultValue", ""))
+        self.report(self._dialog)
+
+    def on_dialog_closed(self, _: Json) -> None:
+        if self._dialog:
+            self._dialog = None
+            self.report(events.DialogClosed())
+
+    def on_download(self, event: Json) -> None:
+        self.report(events.DownloadStarted(FirefoxDownload(self.context, event)))
+        self.navigation.on_download(event)
+
+    def on_log(self, event: Json) -> None:
+        level = _LEVELS.get(event["level"], "info")
+        uncaught = event["type"] == "javascript" and level == "error"
+        self.report(events.ConsoleLine(level, event["text"] or "", uncaught))
+
+    def on_request(self, event: Json) -> None:
+        self.navigation.on_request(event)
+        self.network.on_request(event)
+
+    def on_request_failed(self, event: Json) -> None:
+        self.network.on_end(event)
+        self.navigation.on_request_failed(event)
+
+    async def _privileged(self, method: str, **given: Any) -> Any:
+        return await self._browser.privileged.call(method, tab=self.id, **given)
+
+    async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
+        # A page that is stuck in a script would never let go.
+        stopping = self._tasks.spawn(self._stop_runaway_scripts(), "stop a script")
+        try:
+            return await self.navigation.go(url)
+        finally:
+            stopping.cancel()
+
+    async def _stop_runaway_scripts(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            await self._privileged("stopScript")
+
+    async def traverse(self, delta: int) -> bool:
+        return await self.navigation.traverse(delta)
+
+    async def reload(self) -> None:
+        await self._privileged("reload")
+
+    async def call(self, frame: str | None, request: str) -> str:
+        return str((await self._worlds.call(frame, request))["value"])
+
+    async def child_frame(self, frame: str | None, request: str) -> str | None:
+        return await self._worlds.child_frame(frame, request)
+
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
+        await self._worlds.reveal_closed_roots(frame, request)
+
+    async def _readable(self, files: Sequence[Path]) -> list[str]:
+        return await asyncio.to_thread(self._browser.folders.readable, files, self.context.folder)
+
+    async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
+        element = {"sharedId": (await self._worlds.call(frame, request)).get("sharedId")}
+        await self._send("input.setFiles", context=frame or self.id, element=element, files=await self._readable(files))
+
+    async def choose_files(self, files: Sequence[Path]) -> None:
+        if not self._choosing:
+            raise BackendError("No file chooser is open.")
+        self._choosing = False
+        await self._privileged("chooseFiles", paths=await self._readable(files))
+
+    async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
+        try:
+            async with asyncio.timeout(seconds):
+                awaiting = "await" in expression and await self._privileged("awaiting", source=expression)
+                # In a block, a later script can declare the same names again.
+                return await self._worlds.evaluate(awaiting or f"{{{expression}\n}}", encode)
+        except TimeoutError:
+            self._tasks.spawn(self._privileged("stopScript", patient=True), "stop a script")
+            raise
+
+    async def send(self, inputs: Sequence[Input]) -> None:
+        if self._choosing and any(isinstance(given, Key | PointerButton) and given.down for given in inputs):
+            # An input whose chooser is open would open no other.
+            await self.choose_files([])
+        await self._hands.send(inputs)
+        self._browser.turns.renew(self.id)
+
+    @contextlib.asynccontextmanager
+    async def focus_turn(self) -> AsyncIterator[None]:
+        async with self._browser.turns.take(self.id):
+            with contextlib.suppress(BackendError):  # What follows finds out why.
+                await self._privileged("focus")
+            yield
+
+    async def answer_dialog(self, accept: bool, text: str | None) -> None:
+        if self._dialog is None:
+            raise BackendError("No dialog is open.")
+        answer = self._dialog.default if text is None else text
+        await self._send("browsingContext.handleUserPrompt", context=self.id, accept=accept, userText=answer)
+
+    async def resize(self, viewport: Size) -> None:
+        self._hands.viewport = viewport
+        await self._privileged("fitWindow", size=viewport)
+        await self._send("browsingContext.setViewport", context=self.id, viewport=viewport._asdict())
+
+    async def screenshot(self, area: Box | None) -> bytes:
+        return base64.b64decode(await self._privileged("screenshot", area=area))
+
+    async def stream(self, largest: Size | None) -> None:
+        if self._streaming:
+            self._streaming.cancel()
+        if largest:
+            pictures = live_view.stream(self._browser.privileged, self._browser.budget, self.id, largest, self.report)
+            self._streaming = self._tasks.spawn(pictures, "stream a live view")
+
+    async def close(self) -> None:
+        with contextlib.suppress(BackendError):
+            await self._send("browsingContext.close", context=self.id)
+
+
+def _of_top_frame(handler: Callable[[Navigation, Json], None]) -> Callable[[FirefoxTab, Json], None]:
+    return lambda tab, event: handler(tab.navigation, event) if event["context"] == tab.id else None
+
+
+EVENT_HANDLERS: dict[str, Callable[[FirefoxTab, Json], None]] = {
+    "browsingContext.navigationStarted": _of_top_frame(Navigation.on_started),
+    "browsingContext.navigationFailed": _of_top_frame(Navigation.on_ended),
+    "browsingContext.navigationCommitted": _of_top_frame(Navigation.on_committed),
+    "browsingContext.fragmentNavigated": _of_top_frame(Navigation.on_moved),
+    "browsingContext.historyUpdated": _of_top_frame(Navigation.on_moved),
+    "browsingContext.domContentLoaded": _of_top_frame(Navigation.on_parsed),
+    "browsingContext.load": _of_top_frame(Navigation.on_loaded),
+    "browsingContext.userPromptOpened": FirefoxTab.on_dialog,
+    "browsingContext.userPromptClosed": FirefoxTab.on_dialog_closed,
+    "browsingContext.downloadWillBegin": FirefoxTab.on_download,
+    "log.entryAdded": FirefoxTab.on_log,
+    "network.beforeRequestSent": FirefoxTab.on_request,
+    "network.responseStarted": lambda tab, event: tab.network.on_response(event),
+    "network.responseCompleted": lambda tab, event: tab.network.on_end(event),
+    "network.fetchError": FirefoxTab.on_request_failed,
+    "network.authRequired": lambda tab, event: tab.network.on_challenge(event),
+}

@@ -1,0 +1,89 @@
+"""Scripts in a tab's frames: the library in a sandbox, and an agent's own in the page's world."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from backends.contract import FrameGone
+from backends.firefox.connection import CommandFailed, Connection, Json, text, value_of
+
+_SANDBOX = "horizon"
+_SHALLOW = {"maxObjectDepth": 0, "maxDomDepth": 0}
+_NO_LIBRARY = {"type": "boolean", "value": False}
+# The elements that can hold a shadow root, besides custom ones.
+_HOSTS = "article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span"
+_POSSIBLE_HOSTS = f"""(root = document) => {{
+  const roots = [root], hosts = [];
+  for (const root of roots) {{
+    for (const element of root.querySelectorAll("*")) {{
+      if (element.shadowRoot) roots.push(element.shadowRoot);
+      else if (/^({_HOSTS})$|-/.test(element.localName)) hosts.push(element);
+    }}
+  }}
+  return hosts;
+}}"""
+
+
+class Worlds:
+    def __init__(self, connection: Connection, tab: str, library: str) -> None:
+        self._connection = connection
+        self._tab = tab
+        self._library = library
+
+    async def _run(self, frame: str | None, function: str, *given: Json, **options: Any) -> Json:
+        try:
+            reply = await self._connection.send(
+                "script.callFunction",
+                functionDeclaration=function,
+                arguments=given,
+                target={"context": frame or self._tab, "sandbox": _SANDBOX},
+                awaitPromise=True,
+                **options,
+            )
+        except CommandFailed as error:
+            raise FrameGone(str(error)) from None
+        return value_of(reply)
+
+    async def call(self, frame: str | None, request: str, *nodes: Json, then: str = "") -> Json:
+        """`library(request, ...nodes)`, or the property of its value that `then` reads."""
+        call, given = f"(await library(...given)){then}", (text(request), *nodes)
+        result = await self._run(frame, f"async (...given) => Object.hasOwn(globalThis, 'library') && {call}", *given)
+        if result == _NO_LIBRARY:
+            install = f"Object.defineProperty(globalThis, 'library', {{ value: {self._library} }})"
+            result = await self._run(frame, f"async (...given) => ({install}, {call})", *given)
+        return result
+
+    async def child_frame(self, frame: str | None, request: str) -> str | None:
+        window = await self.call(frame, request, then="?.contentWindow")
+        return str(window["value"]["context"]) if window["type"] == "window" else None
+
+    async def reveal_closed_roots(self, frame: str | None, request: str, *within: Json) -> None:
+        """No script sees a closed root, but BiDi's description of its host names it."""
+        hosts = await self._run(frame, _POSSIBLE_HOSTS, *within, serializationOptions={"maxDomDepth": 0})
+        for host in hosts["value"]:
+            if root := host["value"].get("shadowRoot"):
+                reference = {"sharedId": root["sharedId"]}
+                await self.call(frame, request, reference)
+                await self.reveal_closed_roots(frame, request, reference)
+
+    async def evaluate(self, script: str, encode: str) -> str:
+        send, target = self._connection.send, {"context": self._tab}
+        found = await send(
+            "script.evaluate",
+            expression=script,
+            target=target,
+            awaitPromise=True,
+            resultOwnership="root",
+            serializationOptions=_SHALLOW,
+        )
+        value = value_of(found)
+        handle = value.get("handle")
+        try:
+            given = {"handle": handle} if handle else value
+            reply = await send(
+                "script.callFunction", functionDeclaration=encode, arguments=[given], target=target, awaitPromise=True
+            )
+        finally:
+            if handle:
+                await send("script.disown", handles=[handle], target=target)
+        return str(value_of(reply)["value"])
