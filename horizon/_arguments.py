@@ -45,14 +45,23 @@ class Arguments(BaseModel):
             raise ValueError(f"give {'at most' if or_none else 'exactly'} one of {', '.join(names)}")
 
 
-def _names_beside(model: type[BaseModel], place: Sequence[int | str]) -> list[str]:
-    for name in place[:-1]:
+def _model_at(model: type[BaseModel], place: Sequence[int | str]) -> type[BaseModel]:
+    for name in place:
         kinds = [model.model_fields[name].annotation] if isinstance(name, str) and name in model.model_fields else []
         for kind in kinds:
             kinds += get_args(kind)
             if isinstance(kind, type) and issubclass(kind, BaseModel):
                 model = kind
-    return list(model.model_fields)
+    return model
+
+
+def _cure_for_unknown(name: str, model: type[BaseModel]) -> str:
+    known = list(model.model_fields)
+    if table := next((one for one in known if name in _model_at(model, [one]).model_fields), None):
+        return f"it belongs under {table}"
+    if close := difflib.get_close_matches(name, known, 1):
+        return f"did you mean {close[0]}"
+    return f"use {', '.join(known)}" if known else "this takes none"
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
@@ -62,11 +71,12 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
         place = ".".join(map(str, fault["loc"]))[:100]
         words = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
-            known = _names_beside(model, fault["loc"])
-            close = difflib.get_close_matches(str(fault["loc"][-1])[:100], known, 1)
-            words = f"unknown name; did you mean {close[0]}" if close else f"unknown name; use {', '.join(known)}"
+            *within, name = fault["loc"]
+            words = f"unknown name; {_cure_for_unknown(str(name)[:100], _model_at(model, within))}"
         elif fault["type"] == "missing":
             words = "required"
+        elif fault["type"] == "path_type":
+            words = "should be a path, as text"
         elif fault["type"] == "model_type":
             words = "should be a table of names and values"
         faults.append((f"{place}: {words}" if place else words) + ("?" if "did you mean" in words else "."))

@@ -81,7 +81,7 @@ def install_pinned(lock: Path) -> None:
     if not os.access(VENV, os.W_OK):
         sys.exit(f"horizon: {VENV} needs an update but belongs to another user. Remove it, and run this again.")
     say(f"Installing the Python packages of scripts/{lock.name} into {VENV}.")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
     if not (succeeds(*pip, "-r", lock) and succeeds(*pip, "--no-build-isolation", "-e", ROOT)):
         sys.exit("horizon: pip failed. Mend the fault above (often the network), and run this again.")
     stamp.write_text(wanted)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import asyncio
 import contextlib
+import itertools
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,6 +25,7 @@ from horizon._wire.home import Home
 from horizon._wire.results import Json, Refusal, render
 from horizon.client import AsyncClient
 
+_PROGRESS_SECONDS = 2
 _ROOTS_SECONDS = 3
 _ROOTS = "roots"
 Context = ServerRequestContext[Any]
@@ -41,6 +43,13 @@ def _first_folder(roots: object) -> Path | None:
         if address.scheme == "file" and folder.is_dir() and protocol.project_folder(folder):
             return folder
     return None
+
+
+async def _report_progress(context: Context, tool: str) -> None:
+    """Clients give up on a call that stays silent. The SDK sends nothing unless the call has a progress token."""
+    for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        await context.session.report_progress(seconds, message=f"{tool} has waited {seconds} s")
 
 
 class Bridge:
@@ -107,8 +116,12 @@ class Bridge:
                     asking = session.send_request(types.ListRootsRequest(), types.ListRootsResult)
                     roots = await asyncio.wait_for(asking, _ROOTS_SECONDS)
             self._client = self._client or self._make_client(context, roots)
-        await asyncio.shield(self._starting)
-        result = await self._client.call(params.name, params.arguments)
+        progress = asyncio.create_task(_report_progress(context, params.name), name="report progress")
+        try:
+            await asyncio.shield(self._starting)
+            result = await self._client.call(params.name, params.arguments)
+        finally:
+            progress.cancel()
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=render(result))]
         if image := result.get("image"):
             content.append(types.ImageContent(type="image", data=image["data"], mime_type=image["media_type"]))

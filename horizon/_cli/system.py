@@ -46,7 +46,9 @@ def unmet(*groups: str) -> list[Need]:
 
 
 def describe(needs: list[Need]) -> str:
-    return ", ".join(need.get("library") or need.get("commands", [f"a font ({need['apt-get']})"])[0] for need in needs)
+    return ", ".join(
+        f"a font ({need['font']})" if "font" in need else need.get("library") or need["commands"][0] for need in needs
+    )
 
 
 def packages_for(needs: list[Need], manager: str) -> list[str]:

@@ -32,6 +32,7 @@ def checked_url(address: str) -> str:
     url = re.sub(r"^[^?#]*", lambda start: start[0].replace("\\", "/"), url)
     try:
         if not _HAS_SCHEME.match(url):
+            url = url.removeprefix("//")
             url = f"{'http' if _is_loopback(urlsplit(f'//{url}').hostname or '') else 'https'}://{url}"
         parts = urlsplit(url)
     except ValueError:
@@ -45,12 +46,12 @@ def checked_url(address: str) -> str:
 
 
 def for_audit(address: str) -> str:
-    """Without the query and the fragment, where tokens live."""
+    """Without the query, the fragment and `;parameters`, where tokens live."""
     try:
         url = checked_url(address)
     except Refusal:
         return "(refused)"
-    return url if url == BLANK else f"{origin_of(url)}{urlsplit(url).path}"[:500]
+    return url if url == BLANK else f"{origin_of(url)}{urlsplit(url).path.partition(';')[0]}"[:500]
 
 
 def allowed_path(name: str, project: Path | None) -> Path:

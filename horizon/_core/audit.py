@@ -88,6 +88,12 @@ class Audit:
         row = await self._run(lambda: self._database.execute(query, [panel_id[1:], panel_id, workspace]).fetchone())
         return None if row is None else "closed" if row[0] else "lost"
 
+    async def workspace_of(self, panel_id: str) -> str | None:
+        """The key of the workspace that had this panel, open or not."""
+        query = "SELECT workspace FROM panels WHERE id = ? AND 'p' || id = ?"
+        row = await self._run(lambda: self._database.execute(query, [panel_id[1:], panel_id]).fetchone())
+        return None if row is None else str(row[0])
+
     def record(
         self, workspace: str, panel_id: str | None, actor: Actor, name: str, action: str, outcome: str, details: Json
     ) -> asyncio.Future[None]:

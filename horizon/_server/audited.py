@@ -8,8 +8,9 @@ from horizon._page.acting.step import parse_chord
 from horizon._wire.results import Json
 
 _PLAIN = {
-    "action", "backend", "button", "download_id", "file_path", "files", "format", "label", "level", "modifiers",
-    "operation", "profile", "reason", "ref", "role", "selector", "state", "tab_id", "to", "to_ref", "wait",
+    "action", "backend", "button", "capture_id", "download_id", "event_kinds", "file_path", "files", "format", "label",
+    "level", "modifiers", "operation", "profile", "reason", "ref", "role", "selector", "state", "tab_id", "to",
+    "to_ref", "wait",
 }  # fmt: skip
 _LEFT_OUT = {"panel_id", "username", "password"}
 

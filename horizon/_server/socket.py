@@ -33,6 +33,7 @@ MOST_PENDING_CALLS = 256
 MOST_CONNECTIONS = 512
 _PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
 
+log = logging.getLogger(__name__)
 # A refused or abandoned handshake is the caller's matter, not a fault of the app.
 _quiet = logging.getLogger(f"{__name__}.websockets")
 _quiet.setLevel(logging.CRITICAL)
@@ -159,6 +160,9 @@ class ToolSocket:
                 body = {"result": await self._dispatch(workspace, agent, request)}
             except _RpcError as error:
                 body = {"error": {"code": error.code, "message": str(error)}}
+            except Exception:
+                log.exception("A call got no result")
+                body = {"result": Refusal("internal_error", f"Horizon failed. See {self._app.home.log}.").result()}
             if "id" in request or "error" in body:
                 await reply(request.get("id"), **body)
 
@@ -166,7 +170,11 @@ class ToolSocket:
             request = _parse(message)
         except _RpcError as error:
             return await reply(None, error={"code": error.code, "message": str(error)})
-        if request.get("method") == "horizon.cancel" and isinstance(request.get("params"), dict):
+        if (
+            request.get("method") == "horizon.cancel"
+            and "id" not in request
+            and isinstance(request.get("params"), dict)
+        ):
             for call, call_id in calls.items():
                 if call_id == request["params"].get("id"):
                     call.cancel()
@@ -203,7 +211,7 @@ class ToolSocket:
                 try:
                     token = app.workspace(well_formed(key)).token
                 except Refusal as refusal:
-                    raise _RpcError(_INVALID_PARAMS, str(refusal)) from None
+                    return refusal.result()
                 self._publish()
                 return {"token": token}
             case "horizon.show", {"url": str() | None as url}:
@@ -215,4 +223,5 @@ class ToolSocket:
                 pass
             case _:
                 raise _RpcError(_NO_METHOD, "The control token runs no tools. Use a workspace's token.")
-        return {"pid": os.getpid(), "window": app.has_window, "panels": len(app.panels)}
+        panel_ids = [panel.id for panel in app.panels]
+        return {"pid": os.getpid(), "window": app.has_window, "panels": len(panel_ids), "panel_ids": panel_ids}

@@ -6,17 +6,21 @@ import asyncio
 import contextlib
 import itertools
 import json
+import os
 from typing import Any
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
 from horizon._wire import protocol
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Json, Refusal, invalid, well_formed
 
 _HANDSHAKE_SECONDS = 10
 _LARGEST_REPLY = 256 * 1024 * 1024
-_UPGRADE_REQUIRED = 426
+_REFUSED_HANDSHAKES = {
+    426: ("version_mismatch", "The running Horizon is of another version. Run `horizon stop`, then try again."),
+    503: ("limit_reached", "Horizon has too many connections. Close the clients that are done."),
+}
 
 
 class NotRunning(Exception):
@@ -26,6 +30,7 @@ class NotRunning(Exception):
 class Connection:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
+        self._closing = False
         self._ids = itertools.count(1)
         self._replies: dict[int, asyncio.Future[Json]] = {}
         self._reader = asyncio.create_task(self._read(), name="read replies")
@@ -44,9 +49,8 @@ class Connection:
                 open_timeout=_HANDSHAKE_SECONDS,
             )
         except (OSError, WebSocketException) as error:
-            if isinstance(error, InvalidStatus) and error.response.status_code == _UPGRADE_REQUIRED:
-                message = "The running Horizon is of another version. Run `horizon stop`, then try again."
-                raise Refusal("version_mismatch", message) from None
+            if isinstance(error, InvalidStatus) and error.response.status_code in _REFUSED_HANDSHAKES:
+                raise Refusal(*_REFUSED_HANDSHAKES[error.response.status_code]) from None
             raise NotRunning from error
         return cls(socket)
 
@@ -64,14 +68,18 @@ class Connection:
     async def request(self, method: str, params: Any = None, seconds: float = protocol.CALL_SECONDS) -> Json:
         """Raises Refusal for a fault of the connection or of the message; a tool's refusal is a result."""
         request_id = next(self._ids)
-        message = json.dumps({"jsonrpc": "2.0", "id": request_id, "method": method, "params": params or {}})
+        request = {"jsonrpc": "2.0", "id": request_id, "method": method, "params": params or {}}
+        try:
+            message = well_formed(json.dumps(request, ensure_ascii=False, default=os.fspath)).encode()
+        except (TypeError, ValueError, RecursionError):
+            raise invalid("Arguments can be text, paths, numbers, truths, lists and dictionaries only.") from None
         if len(message) > protocol.LARGEST_REQUEST:
             limit = protocol.LARGEST_REQUEST // 2**20
             raise Refusal("limit_reached", f"The call is over {limit} MiB. Send less, or pass a file by its path.")
         self._replies[request_id] = reply = asyncio.get_running_loop().create_future()
         try:
             with contextlib.suppress(ConnectionClosed):
-                await self._socket.send(message)
+                await self._socket.send(message, text=True)
             either: list[asyncio.Future[Any]] = [reply, self._reader]
             await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -81,7 +89,7 @@ class Connection:
                     cancel = {"jsonrpc": "2.0", "method": "horizon.cancel", "params": {"id": request_id}}
                     await self._socket.send(json.dumps(cancel))
         if not reply.done():
-            if self.closed:
+            if self.closed and not self._closing:
                 raise Refusal("app_restarted", "Horizon ended during the call, and its panels with it. Create a panel.")
             raise Refusal("action_in_doubt", "Horizon did not answer. Take a snapshot before you repeat anything.")
         if error := reply.result().get("error"):
@@ -90,5 +98,6 @@ class Connection:
         return result
 
     async def close(self) -> None:
+        self._closing = True
         await self._socket.close()
         await self._reader

@@ -54,7 +54,10 @@ def project_folder(given: Path | None) -> Path | None:
         return folder not in (Path.home().resolve(), Path(folder.anchor))
 
     if given is None:
-        here = Path.cwd().resolve()
+        try:
+            here = Path.cwd().resolve()
+        except FileNotFoundError:
+            return None  # The current folder was removed.
         given = next((up for up in (here, *here.parents) if counts(up) and (up / ".git").exists()), here)
     folder = given.expanduser().resolve()
     return folder if counts(folder) else None

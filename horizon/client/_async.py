@@ -32,10 +32,11 @@ def _field(given: object, name: str) -> Any:
 
 
 def _patience(arguments: Mapping[str, Any]) -> float:
+    """Longer than the app takes to give up, so that its own answer arrives."""
+    asked = 0
     with contextlib.suppress(TypeError, ValueError, OverflowError):
-        asked = min(int(arguments.get("timeout_millis", 0)), protocol.LONGEST_TIMEOUT_MILLIS)
-        return max(asked / 1000, protocol.CALL_SECONDS) + _GRACE_SECONDS
-    return protocol.CALL_SECONDS
+        asked = min(int(float(arguments.get("timeout_millis", 0))), protocol.LONGEST_TIMEOUT_MILLIS)
+    return max(asked / 1000, protocol.CALL_SECONDS) + _GRACE_SECONDS
 
 
 class AsyncClient:
@@ -59,8 +60,8 @@ class AsyncClient:
         for what, name in (("workspace", workspace or "default"), ("agent", agent)):
             if not (name.strip() and name.isprintable() and len(name) <= protocol.LONGEST_NAME):
                 raise ValueError(f"The {what} name must be 1 to {protocol.LONGEST_NAME} printable characters.")
-        if project and not Path(project).expanduser().is_dir():
-            raise ValueError(f"The project folder {project} does not exist.")
+        if project and not os.path.isdir(os.path.expanduser(project)):  # noqa: PTH111, PTH112 - Path's own can raise.
+            raise ValueError(f"The project {project} is no folder.")
         folder = protocol.project_folder(Path(project) if project else None)
         self._home = Home.find(home)
         self._key = protocol.workspace_key(workspace, folder)
@@ -88,7 +89,11 @@ class AsyncClient:
         if endpoint is None:
             raise NotRunning
         token = endpoint.tokens.get(self._key)
-        token = token or (await launch.control(self._home, "horizon.workspace", {"key": self._key}))["token"]
+        if token is None:
+            opened = await launch.control(self._home, "horizon.workspace", {"key": self._key})
+            if "error" in opened:
+                raise Refusal(**opened["error"])
+            token = opened["token"]
         return await Connection.open(endpoint.port, token, self._headers)
 
     async def _connected(self) -> Connection:

@@ -10,6 +10,7 @@ from horizon._wire.results import Json
 from horizon.client._async import AsyncClient
 
 T = TypeVar("T")
+_FINISH_SECONDS = 0.1
 
 
 class Client:
@@ -46,9 +47,15 @@ class Client:
         finally:
             running.cancel()  # Ctrl+C ends the call in the app too.
 
+    async def _finish(self) -> None:
+        # Other threads' calls must end before the loop does, or they would wait for ever.
+        while calls := asyncio.all_tasks() - {asyncio.current_task()}:
+            await self._client.close()
+            await asyncio.wait(calls, timeout=_FINISH_SECONDS)
+
     def close(self) -> None:
         if not self._loop.is_closed():
-            self._run(self._client.close())
+            self._run(self._finish())
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()

@@ -1,0 +1,223 @@
+import itertools
+import json
+import shlex
+import shutil
+import stat
+import subprocess
+import sys
+import tomllib
+
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters
+
+import horizon
+from horizon._wire.protocol import ALREADY_RUNNING
+from tests.support.app import RunningApp, eventually
+from tests.support.driver import Driver, refusal
+from tests.support.mcp_client import head
+from tests.support.processes import endpoint, processes
+
+
+def call(app, *words, **options):
+    return json.loads(app.run("call", *words, "--json", **options).stdout)
+
+
+def findings(done):
+    """The doctor's state and words, by topic."""
+    return {topic: (state, words) for state, topic, words in (line.split(None, 2) for line in done.stdout.splitlines())}
+
+
+def test_version_and_help(app):
+    assert app.run("--version").stdout == f"horizon {horizon.__version__}\n"
+    helped = app.run("--help")
+    assert helped.returncode == 0
+    assert all(command in helped.stdout for command in ("serve", "stop", "demo", "mcp", "call", "connect", "doctor"))
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "said"),
+    [
+        (["srve"], 2, "invalid choice: 'srve'"),
+        (["connect", "emacs"], 2, "invalid choice: 'emacs'"),
+        (["call"], 2, "required: TOOL"),
+        (["call", "browser_lst"], 2, "Did you mean browser_list?"),
+        (["call", "browser_create", "example.org"], 2, "neither a JSON object nor key=value"),
+        (["call", "browser_create", "{url: 1}"], 2, "not valid JSON"),
+        (["call", "browser_list", "--jsno"], 2, "--jsno"),
+        (["call", "browser_list", "--project", "nowhere"], 2, "nowhere is no folder"),
+        (["mcp", "--agent", "a" * 65], 2, "1 to 64 printable characters"),
+        (["call", "browser_create", "visible=maybe"], 1, "visible: Input should be a valid boolean"),
+        (["call", "browser_snapshot"], 1, "panel_id: required"),
+        (["call", "browser_snapshot", "panel_id=p0"], 1, "panel_not_found"),
+        ([], 1, "There is no display"),
+        (["example.org"], 1, "horizon serve"),
+        (["ftp://example.org"], 1, "no HTTP or HTTPS address"),
+        (["serve"], ALREADY_RUNNING, "`horizon stop` ends it"),
+    ],
+)
+def test_a_mistake_gets_its_exit_code_and_its_cause(app, words, code, said):
+    done = app.run(*words)
+    assert done.returncode == code
+    assert said in done.stdout + done.stderr and "Traceback" not in done.stderr
+
+
+def test_calls_of_one_name_are_one_agent(app, site):
+    def shell(*words):
+        return call(app, *words, "--workspace", "shell")
+
+    panel = "panel_id=" + shell("browser_create")["panel_id"]
+    url = site.page(
+        "<p>Counting what is pressed</p><button onclick='this.after(`é=日本`)'>Add</button>" + "<hr><a href=#>x</a>" * 9
+    )
+    shell("browser_navigate", json.dumps({"url": url}), panel, "wait=load")
+    assert 'button "Add"' in shell("browser_snapshot", panel)["page"]["snapshot"]
+    assert shell("browser_snapshot", panel)["unchanged"]
+    click = ["browser_act", panel, "action=click", "selector=button", "idempotency_key=once"]
+    assert shell(*click) == shell(*click)
+    assert refusal(shell(*click, "--agent", "other")) == "panel_owned"
+
+    ascii_only = {**app.environment, "LC_ALL": "C", "PYTHONUTF8": "0", "HORIZON_WORKSPACE": "shell"}
+    done = app.run("call", "browser_snapshot", panel, "full=true", env=ascii_only)
+    assert done.returncode == 0 and done.stdout.count("é=日本") == 1
+    assert done.stdout.splitlines()[1].startswith("<untrusted-page")
+    assert shell("browser_close", panel) == {"closed": True}
+
+
+def test_the_workspace_comes_from_the_project_folder(app, tmp_path):
+    (tmp_path / "shop/.git").mkdir(parents=True)
+    (tmp_path / "shop/src").mkdir()
+    (tmp_path / "elsewhere/shop").mkdir(parents=True)
+    panel_id = call(app, "browser_create", cwd=tmp_path / "shop/src")["panel_id"]
+
+    def seen(*flags, **options):
+        listed = call(app, "browser_list", *flags, **options)
+        return listed["workspace"], [panel["panel_id"] for panel in listed["panels"]]
+
+    assert seen("--project", str(tmp_path / "shop")) == ("shop", [panel_id])
+    assert seen(cwd=tmp_path / "elsewhere/shop") == ("shop", [])
+    assert seen(cwd=tmp_path, env={**app.environment, "HOME": str(tmp_path)})[0] == "default"
+    assert seen(cwd=tmp_path.anchor)[0] == "default"
+    call(app, "browser_close", f"panel_id={panel_id}", cwd=tmp_path / "shop")
+
+
+def server_of(client, text):
+    if client == "codex":
+        return tomllib.loads(text)["mcp_servers"]["horizon"]
+    if client != "claude":
+        return json.loads(text)["servers" if client == "vscode" else "mcpServers"]["horizon"]
+    words = shlex.split(text)
+    assert words[:4] == ["claude", "mcp", "add", "horizon"]
+    flags, (command, *args) = words[: words.index("--")], words[words.index("--") + 1 :]
+    variables = [value.split("=", 1) for flag, value in itertools.pairwise(flags) if flag == "--env"]
+    return {"command": command, "args": args, "env": dict(variables)}
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "cursor", "vscode"])
+def test_connect_passes_on_the_desktop(app, client):
+    desktop = {"DISPLAY": ":7", "DBUS_SESSION_BUS_ADDRESS": "unix:path=/a b/'c\"\\é🙂,guid=$x"}
+    done = app.run("connect", client, env={**desktop, "HORIZON_HOME": str(app.home)})
+    server = server_of(client, done.stdout)
+    assert done.returncode == 0 and done.stderr
+    assert server["env"] == {**desktop, "HORIZON_HOME": str(app.home)}
+    assert [server["command"], *server["args"]] == [sys.executable, "-P", "-m", "horizon", "mcp"]
+
+
+async def test_what_connect_prints_works_in_a_project_with_packages_of_the_same_names(app, tmp_path):
+    for name in ("assets", "horizon"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('shadowed')")
+    server = server_of("cursor", app.run("connect", "cursor").stdout)
+    async with Client(StdioServerParameters(**server, cwd=tmp_path)) as client:
+        assert (await head(client, "browser_list"))["workspace"] == tmp_path.name
+
+
+def test_call_starts_the_app_and_stop_leaves_no_process(own_app, app, site, backend):
+    assert own_app.run("stop").stdout == "Horizon was not running.\n"
+    assert "panel_id" in call(own_app, "browser_create", f"backend={backend}", "url=" + site.page("<p>Hello"))
+    assert endpoint(own_app)["port"] != endpoint(app)["port"]
+    for file in own_app.home.iterdir():
+        assert file.is_dir() or not file.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), file
+    family = psutil.Process(endpoint(own_app)["pid"]).children(recursive=True)
+    assert family
+
+    done = own_app.run("stop")
+    assert (done.returncode, done.stdout) == (0, "Horizon has stopped.\n")
+    assert not processes(own_app)
+    assert not [one for one in family if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
+    assert not (own_app.home / "endpoint.json").exists()
+    assert "error" not in app.client().call("browser_list")
+
+
+def test_serve_imports_no_qt_and_ends_cleanly_on_a_signal(own_app):
+    own_app.start()
+    assert refusal(Driver.create(own_app.client()).call("handoff", reason="Sign in")) == "no_window"
+    assert not [one.path for one in psutil.Process(own_app.process.pid).memory_maps() if "PySide" in one.path]
+    own_app.process.terminate()
+    assert own_app.process.wait(30) == 0
+    eventually(lambda: not processes(own_app))
+
+
+def test_a_windowless_app_with_panels_is_replaced_only_with_consent(app):
+    driver = Driver.create(app.client("consent"))
+    done = app.run(env={**app.environment, "DISPLAY": ":none"}, input="n\n")
+    assert done.returncode == 1 and "open a window?" in done.stdout
+    assert driver.must("close")
+
+
+def test_an_agent_gets_an_app_with_no_window_when_the_display_is_dead(tmp_path):
+    with RunningApp(tmp_path) as app:
+        assert call(app, "browser_list", env={**app.environment, "DISPLAY": ":none"})["panels"] == []
+        assert "no window" in findings(app.run("doctor"))["app"][1]
+
+
+def test_a_missing_browser_is_named_and_the_app_goes_on(own_app):
+    own_app.configure('[browser]\nchromium_path = "/no/such/chromium"')
+    error = call(own_app, "browser_create")["error"]
+    assert error["code"] == "browser_unavailable" and "chromium_path" in error["message"]
+    doctor = own_app.run("doctor")
+    assert doctor.returncode == 1 and findings(doctor)["chromium"] == ("fault", error["message"])
+
+    own_app.configure(f"[browser]\nchromium_path = '{shutil.which('false')}'")
+    error = call(own_app, "browser_create")["error"]
+    assert error["code"] == "browser_unavailable" and "horizon doctor" in error["message"]
+
+    own_app.configure("[browser")
+    assert "config.toml is not valid TOML" in call(own_app, "browser_create")["error"]["message"]
+    own_app.configure("")
+    assert "error" not in call(own_app, "browser_create")
+
+
+def test_a_mistyped_config_is_named_by_every_command(own_app):
+    own_app.configure('[browser]\nbackend = "chrome"')
+    for words in (["serve"], ["call", "browser_list"], ["doctor"]):
+        done = own_app.run(*words)
+        said = done.stdout + done.stderr
+        assert done.returncode == 1 and "Traceback" not in said
+        assert "config.toml: browser.backend: Input should be 'chromium' or 'firefox'" in said
+
+
+def test_a_home_that_is_a_file_is_named(own_app):
+    (file := own_app.project / "file").touch()
+    for words in (["serve"], ["call", "browser_list"], ["doctor"]):
+        done = own_app.run(*words, env={**own_app.environment, "HORIZON_HOME": str(file)})
+        assert done.returncode == 1 and str(file) in done.stdout + done.stderr and "Traceback" not in done.stderr
+
+
+def test_doctor_finds_a_sound_machine(app):
+    done = app.run("doctor")
+    found = findings(done)
+    assert done.returncode == 0, done.stdout
+    assert {found[topic][0] for topic in ("python", "chromium", "qt", "config", "home", "app")} == {"ok"}
+    assert found["display"][0] == "note" and str(app.process.pid) in found["app"][1]
+
+
+def test_doctor_tells_a_dead_display_from_a_live_one(app):
+    environment = {name: value for name, value in app.environment.items() if name != "QT_QPA_PLATFORM"}
+    state, words = findings(app.run("doctor", env={**environment, "DISPLAY": ":none"}))["display"]
+    assert state == "fault" and "DISPLAY=:none" in words and "horizon serve" in words
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as screen:
+        try:
+            done = app.run("doctor", env={**environment, "DISPLAY": f":{screen.stdout.readline().strip()}"})
+        finally:
+            screen.terminate()
+    assert done.returncode == 0 and findings(done)["display"][0] == "ok"

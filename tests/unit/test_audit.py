@@ -1,0 +1,50 @@
+import contextlib
+import sqlite3
+
+import pytest
+
+from horizon._core import audit
+from horizon._core.audit import Audit, AuditError
+
+
+@contextlib.asynccontextmanager
+async def opened(path):
+    log = Audit(path)
+    await log.open()
+    yield log
+    await log.close()
+
+
+async def test_ids_and_events_outlast_a_restart(tmp_path):
+    async with opened(tmp_path / "audit") as log:
+        closed, lost = await log.new_panel_id("shop"), await log.new_panel_id("shop")
+        await log.mark_closed(closed)
+        await log.record("shop", lost, "person", "", "hand_back", "done", {"note": "\ud83d"})
+    async with opened(tmp_path / "audit") as log:
+        assert await log.new_panel_id("shop") not in (closed, lost)
+        fates = [await log.fate_of("shop", panel_id) for panel_id in (closed, lost, "p01", "x1", "")]
+        assert fates == ["closed", "lost", None, None, None]
+        assert await log.fate_of("other", lost) is None and await log.events("other", lost, 0, 9) == []
+        assert [event["action"] for event in await log.events("shop", lost, 0, 9)] == ["hand_back"]
+
+
+async def test_the_oldest_events_make_way(tmp_path, monkeypatch):
+    monkeypatch.setattr(audit, "MOST_EVENTS", 10)
+    async with opened(tmp_path / "audit") as log:
+        for _ in range(1000):
+            log.record("shop", "p1", "agent", "Ada", "browser_act", "ok", {})
+        assert [event["event_id"] for event in await log.events("shop", "p1", 0, 1000)] == list(range(991, 1001))
+
+
+async def test_a_damaged_file_is_set_aside(tmp_path):
+    (tmp_path / "audit.sqlite3").write_bytes(b"not a database" * 100)
+    async with opened(tmp_path / "audit.sqlite3") as log:
+        assert await log.new_panel_id("shop") == "p1"
+    assert [file.read_bytes() for file in tmp_path.glob("audit.damaged-*")] == [b"not a database" * 100]
+
+
+async def test_a_newer_format_is_left_alone(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "audit")) as database:
+        database.execute(f"PRAGMA user_version = {audit.FORMAT + 1}")
+    with pytest.raises(AuditError, match="newer Horizon"):
+        await Audit(tmp_path / "audit").open()
