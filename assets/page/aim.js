@@ -12,9 +12,20 @@ const SHARES = [0.5, 0.25, 0.75, 0.06, 0.94];
 const MOST_BOXES = 12;
 const RECENT_MILLIS = 60;
 
+/** The bounds of a part of an image map. */
+function areaBox(area) {
+  const picture = boxOf(standIn(area));
+  const given = area.coords.split(/[\s,]+/).map(Number);
+  if (area.shape === "default") return picture;
+  const corners = given.length === 3 ? [-1, 1].flatMap((side) => [0, 1].map((at) => given[at] + side * given[2])) : given;
+  const [xs, ys] = [0, 1].map((axis) => corners.filter((_, index) => index % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return new DOMRect(picture.x + left, picture.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
+}
+
 function paintedBoxes(element) {
   const drawn = (boxes) => [...boxes].filter((box) => box.width >= 1 && box.height >= 1).slice(0, MOST_BOXES);
-  const own = drawn(boxesOf(element));
+  const own = drawn(element instanceof HTMLAreaElement ? [areaBox(element)] : boxesOf(element));
   if (own.length) return own;
   const contents = document.createRange();
   contents.selectNodeContents(element);
@@ -50,7 +61,7 @@ export function reach(element, hit) {
 function pickPoint(element, surface, accept) {
   let fallback = null;
   let cover = null;
-  for (const point of pointsOf(surface)) {
+  for (const point of pointsOf(element instanceof HTMLAreaElement ? element : surface)) {
     const hit = elementAt(point.x, point.y);
     const how = reach(element, hit);
     if (how === "direct" && accept(hit)) return { point };

@@ -38,11 +38,9 @@ export const clip = (text, length) => (text.length > length ? `${text.slice(0, l
 export const quoted = (text) => JSON.stringify(text.toWellFormed());
 
 export function eachChild(element, visit) {
-  if (element instanceof HTMLSlotElement) {
-    const assigned = element.assignedNodes();
-    if (assigned.length) return assigned.forEach((node) => visit(node));
-  }
-  for (let node = firstOf(shadowOf(element) ?? element); node; node = nextOf(node)) visit(node);
+  const assigned = element instanceof HTMLSlotElement && element.assignedNodes();
+  if (assigned?.length) for (const node of assigned) visit(node);
+  else for (let node = firstOf(shadowOf(element) ?? element); node; node = nextOf(node)) visit(node);
 }
 
 /** The element that a node is drawn in: its slot, its parent, or its root's host. */

@@ -11,7 +11,7 @@ export async function encode(promised) {
     if (typeof value === "string") size += value.length;
     if (value === undefined || value === null) return "null";
     if (typeof value === "boolean" || typeof value === "string") return quote(value);
-    if (typeof value === "number" && isFinite(value)) return quote(value);
+    if (typeof value === "number" && Number.isFinite(value)) return quote(value);
     if (typeof value !== "object" || value instanceof Error || value instanceof RegExp || value instanceof URL) {
       return quote(String(value));
     }

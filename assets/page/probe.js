@@ -1,3 +1,5 @@
+import { secretTypingListener } from "./typed.js";
+
 // Runs in the page's own world before its scripts, and notes what a private world cannot see: listeners,
 // closed shadow roots, and which timers and requests descend from an action.
 // The page may later replace any built-in, so each is captured here and no array method is used.
@@ -74,9 +76,19 @@ export function probe(channel) {
   }
   wrap(Element.prototype, "attachShadow", (call, self, args) => {
     const root = apply(call, self, args);
-    if (root.mode === "closed") note(root);
+    if (root.mode === "closed") {
+      note(root);
+      hearTyping(root);
+    }
     return root;
   });
+
+  const onTyping = secretTypingListener(channel);
+  function hearTyping(root) {
+    listen(root, "focusin", onTyping, true);
+    listen(root, "input", onTyping, true);
+  }
+  hearTyping(window);
 
   // ---- Lineage: each callback inherits the line of the code that scheduled it ----
 
@@ -89,8 +101,7 @@ export function probe(channel) {
 
   function traced() {
     if (running) return running;
-    const event = currentEvent(window);
-    const source = event && event.target;
+    const source = currentEvent(window)?.target;
     if (!source) return null;
     if (source instanceof MessagePort) return lastPosted;
     if (source instanceof WebSocket || source instanceof EventSource) {
@@ -114,6 +125,7 @@ export function probe(channel) {
   }
 
   function repay(key) {
+    if (action?.owed[key]?.kind === "requests") action.answered++;
     if (action) delete action.owed[key];
   }
 
@@ -171,7 +183,10 @@ export function probe(channel) {
     };
     return then(
       promise,
-      (value) => (resume(), value),
+      (value) => {
+        resume();
+        return value;
+      },
       (error) => {
         resume();
         throw error;
@@ -258,7 +273,7 @@ export function probe(channel) {
   const answers = {
     nodes: handOver,
     begin() {
-      action = { sending: true, unknown: {}, owed: { __proto__: null }, own: "", background: "", urlCount: 0 };
+      action = { sending: true, unknown: {}, owed: { __proto__: null }, own: "", background: "", urlCount: 0, answered: 0 };
       watchDrawing(true);
     },
     sent() {
@@ -277,7 +292,7 @@ export function probe(channel) {
       const count = { soon: 0, later: 0, requests: 0 };
       for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
       return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
-        "drew":${!!action.drew},"own":[${action.own}],"background":[${action.background}]}`;
+        "drew":${!!action.drew},"answered":${action.answered},"own":[${action.own}],"background":[${action.background}]}`;
     },
   };
 

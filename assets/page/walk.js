@@ -1,7 +1,7 @@
 // The walk: one pass over the composed tree, giving a line for each thing that a person can read or use.
 import {
   ELEMENT, TEXT, animationsOf, attr, boxOf, clip, eachChild, has, hasAny, idOf, isRendered, isShown, matches,
-  parentOf, quoted, shadowOf, squash, tagOf, typeOf,
+  parentOf, quoted, rootOf, shadowOf, squash, tagOf, typeOf,
 } from "./dom.js";
 import { listening } from "./link.js";
 import { UNREAD_TAGS, labelsOf, nameOf } from "./names.js";
@@ -15,7 +15,7 @@ const LARGEST_CLICKABLE = 12;
 const SEPARATORS = /^[\s,.;|·•()]*$/;
 const OPAQUE_TAGS = new Set(["input", "textarea", "select", "iframe", "frame", "video", "audio", "img"]);
 const NAMED_ONLY = new Set(["region", "form", "group", "figure"]);
-const HANDLERS = ["onclick", "ondblclick", "onmousedown", "onmouseup", "onpointerdown"];
+const HANDLERS = ["onclick", "ondblclick", "onmousedown", "onmouseup", "onpointerdown", "onpointerup"];
 
 export const hasListener = (element) =>
   listening.has(element) || (hasAny(element) && HANDLERS.some((name) => has(element, name)));
@@ -28,8 +28,14 @@ export function scrolls(element, style = getComputedStyle(element)) {
   };
 }
 
-/** The label through which a person works a control that is not drawn itself. */
+function areasOf(image) {
+  const maps = image.useMap ? [...rootOf(image).querySelectorAll("map")] : [];
+  return [...(maps.find((map) => `#${map.name}` === image.useMap)?.querySelectorAll("area[href]") ?? [])];
+}
+
+/** The label or picture through which a person works a control that is not drawn itself. */
 export function standIn(control) {
+  if (control instanceof HTMLAreaElement) return [...document.images].find((image) => areasOf(image).includes(control)) ?? null;
   if (!(control instanceof HTMLInputElement) || !["checkbox", "radio", "file"].includes(control.type)) return null;
   const box = boxOf(control);
   const drawn = isRendered(control) && box.width > 2 && box.height > 2 && box.right + scrollX > 0;
@@ -113,7 +119,10 @@ class Walk {
   visit(element, up) {
     const tag = tagOf(element);
     if (UNREAD_TAGS.has(tag)) return;
-    if (tag === "br") return void (this.run += "\n");
+    if (tag === "br") {
+      this.run += "\n";
+      return;
+    }
     const style = getComputedStyle(element);
     const { display } = style;
     if (display === "none") return;
@@ -133,6 +142,7 @@ class Walk {
     const shown = here.visible && !here.clipped && !(here.faded && style.pointerEvents === "none");
     const role = shown ? roleOf(element, tag) : "";
 
+    for (const area of tag === "img" && shown && !this.reading ? areasOf(element) : []) this.control(area, "link", here, true);
     if (tag === "label" && shown && !this.reading && this.label(element, here)) return;
     if (CONTROLS.has(role) && !(this.reading && role !== "iframe")) return this.control(element, role, here);
     if (this.reading && (tag === "input" || tag === "textarea" || tag === "select")) return;
@@ -239,7 +249,7 @@ class Walk {
     if (GROUPS.has(role)) return this.group(element, role, inner);
     const name = nameOf(element, role);
     if (role === "heading") {
-      const level = parseInt(attr(element, "aria-level") ?? tagOf(element)[1]) || 2;
+      const level = parseInt(attr(element, "aria-level") ?? tagOf(element)[1], 10) || 2;
       if (name) this.add(role, clip(name, LONGEST_NAME), element, 0, ` [level=${level}]`);
       this.put(inner.filter((line) => line.id || !clip(name, LONGEST_NAME).includes(line.name)));
     } else if (name || role !== "img") {

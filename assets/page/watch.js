@@ -124,7 +124,8 @@ export class Watch {
 
   focusChanged() {
     const now = focused();
-    if (this.action === "press" && (now !== this.focus || caret() !== this.caret)) return true;
+    // The caret moves with every edit, so it counts only alone.
+    if (this.action === "press" && (now !== this.focus || (!this.evidence.size && caret() !== this.caret))) return true;
     if (!this.focusMoved || !now || now === this.focus || now === document.body) return false;
     const { target } = this;
     if (!target) return false;
@@ -135,6 +136,7 @@ export class Watch {
   async look(millis) {
     const seen = this.seen;
     if (this.looks++ > 0) await nextChange(millis);
+    const answered = ask("report")?.answered;
     if (millis) await nextFrame();
     else await pause(0);
     const stirred = this.looks > 1 && this.seen !== seen;
@@ -154,7 +156,8 @@ export class Watch {
     return {
       evidence: [...evidence, ...passing],
       missed: this.missed,
-      busy: work.soon > 0 || stirred || isRevealing(this.animations, target),
+      // An answer that came during this frame may not be drawn, nor its errors thrown, until the next.
+      busy: work.soon > 0 || stirred || work.answered !== answered || isRevealing(this.animations, target),
       timers: work.soon + work.later,
       requests: work.requests,
       spinner: showsSpinner(records),

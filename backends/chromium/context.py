@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Mapping
 
@@ -11,15 +12,21 @@ from backends import events
 from backends.chromium.screencast import FrameBudget
 from backends.chromium.session import translated
 from backends.chromium.tab import ChromiumTab
+from backends.chromium.taps import COVERAGE, Taps
 from backends.contract import Context, Credentials, PageScripts, Size, Tab
+from backends.network import Tap
 
 
 class ChromiumContext(Context):
+    coverage = COVERAGE
+
     def __init__(self, context: BrowserContext, scripts: PageScripts, budget: FrameBudget) -> None:
         self._context = context
         self._scripts = scripts
         self._budget = budget
-        self._tabs: dict[Page, ChromiumTab] = {}
+        self.tabs: dict[Page, ChromiumTab] = {}
+        self.credentials: Mapping[str, Credentials] = {}
+        self._taps = Taps(context, self.tabs)
 
     @classmethod
     async def adopt(cls, context: BrowserContext, scripts: PageScripts, budget: FrameBudget) -> ChromiumContext:
@@ -32,18 +39,19 @@ class ChromiumContext(Context):
         return self
 
     def _tab_for(self, page: Page) -> ChromiumTab:
-        if page not in self._tabs:
-            self._tabs[page] = tab = ChromiumTab(page, self._scripts.library, self._budget)
+        if page not in self.tabs:
+            self.tabs[page] = tab = ChromiumTab(page, self._scripts.library, self._budget)
             page.on("popup", lambda popup: self._on_popup(tab, popup))
             page.on("close", self._forget)
-        return self._tabs[page]
+        return self.tabs[page]
 
     def _forget(self, page: Page) -> None:
-        self._tabs.pop(page, None)
+        self.tabs.pop(page, None)
 
     def _on_popup(self, opener: ChromiumTab, page: Page) -> None:
         tab = self._tab_for(page)
         opener.emit(events.PopupOpened(tab))
+        self._taps.extend()
         tab.catch_up()
 
     def _on_dialog(self, dialog: Dialog) -> None:
@@ -55,10 +63,17 @@ class ChromiumContext(Context):
             tab = self._tab_for(await self._context.new_page())
         await tab.resize(viewport)
         await tab.ready()
+        asyncio.get_running_loop().call_soon(self._taps.extend)  # Once the caller holds the tab.
         return tab
 
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
-        raise NotImplementedError
+        self.credentials = by_origin
+
+    async def start_tap(self, tap: Tap) -> None:
+        await self._taps.start(tap)
+
+    async def stop_tap(self, tap: Tap) -> None:
+        await self._taps.stop(tap)
 
     async def close(self) -> None:
         with contextlib.suppress(Error):

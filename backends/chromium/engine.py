@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import os
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from backends.chromium import locate
+from backends.chromium.challenges import Challenges
 from backends.chromium.context import ChromiumContext
+from backends.chromium.profile import prepare
 from backends.chromium.screencast import FrameBudget
 from backends.chromium.session import translated
 from backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
@@ -19,13 +23,15 @@ _LAUNCH_MILLIS = 30_000
 _SWITCHES = ["--disable-smooth-scrolling", "--disable-quic"]
 
 
-def _launch_options(configured: Path | None) -> dict[str, Any]:
+def _launch_options(configured: Path | None, pixel_ratio: float) -> dict[str, Any]:
     found = locate.locate(configured)
     if found.path is None:
         raise BrowserUnavailable(found.problem)
     return {
         "executable_path": found.path,
-        "args": _SWITCHES,
+        # The live view follows the switch alone.
+        "args": [*_SWITCHES, f"--force-device-scale-factor={pixel_ratio}"],
+        "device_scale_factor": pixel_ratio,
         "ignore_default_args": ["--hide-scrollbars"],
         # Chromium refuses to start as root with its sandbox on.
         "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
@@ -55,7 +61,9 @@ class ChromiumEngine(Engine):
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
+        self._scratch: Path | None = None
         self._budget = FrameBudget()
+        self._challenges: dict[Browser | None, Challenges] = {}
 
     @staticmethod
     def find(configured: Path | None) -> Installation:
@@ -64,40 +72,54 @@ class ChromiumEngine(Engine):
     async def start(self, configured: Path | None) -> None:
         await self._shared_browser(configured)
 
-    async def _driver(self) -> Playwright:
+    async def _launch(self, configured: Path | None, folder: Path) -> BrowserContext:
+        options = _launch_options(configured, self.pixel_ratio)
+        await asyncio.to_thread(prepare, folder)
         self._playwright = self._playwright or await async_playwright().start()
-        return self._playwright
+        try:
+            context = await self._playwright.chromium.launch_persistent_context(folder, **options)
+        except Error as error:
+            raise _unavailable(error, options["executable_path"]) from None
+        browser = context.browser
+        assert browser
+        self._challenges[browser] = await Challenges.of(browser)
+        browser.on("disconnected", lambda _: self._forget(browser))
+        return context
+
+    def _forget(self, browser: Browser) -> None:
+        self._challenges.pop(browser, None)
 
     async def _shared_browser(self, configured: Path | None) -> Browser:
         async with self._starting:
             if not (self._browser and self._browser.is_connected()):
-                options = _launch_options(configured)
-                try:
-                    self._browser = await (await self._driver()).chromium.launch(**options)
-                except Error as error:
-                    raise _unavailable(error, options["executable_path"]) from None
+                # Clean contexts are kept in memory, but take their preferences from this folder.
+                self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="horizon-chromium-"))
+                self._browser = (await self._launch(configured, self._scratch)).browser
+            assert self._browser
             return self._browser
 
     async def open_context(self, configured: Path | None, profile: Path | None) -> Context:
         if profile is None:
             browser = await self._shared_browser(configured)
             with translated():
-                context = await browser.new_context()
+                context = await browser.new_context(device_scale_factor=self.pixel_ratio)
         else:
-            options = _launch_options(configured)
             async with self._starting:
-                driver = await self._driver()
-            try:
-                context = await driver.chromium.launch_persistent_context(profile, **options)
-            except Error as error:
-                raise _unavailable(error, options["executable_path"]) from None
-        return await ChromiumContext.adopt(context, self.scripts, self._budget)
+                context = await self._launch(configured, profile)
+        adopted = await ChromiumContext.adopt(context, self.scripts, self._budget)
+        if context.browser in self._challenges:
+            self._challenges[context.browser].contexts.add(adopted)
+        return adopted
 
     async def close(self) -> None:
         async with self._starting:
             browser, playwright, self._browser, self._playwright = self._browser, self._playwright, None, None
-            with translated():
-                if browser:
-                    await browser.close()
-                if playwright:
-                    await playwright.stop()
+            try:
+                with translated():
+                    if browser:
+                        await browser.close()
+                    if playwright:
+                        await playwright.stop()
+            finally:
+                if self._scratch:
+                    await asyncio.to_thread(shutil.rmtree, self._scratch, ignore_errors=True)

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import asyncio
-import base64
 import contextlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from playwright.async_api import Dialog, Error, FileChooser, Page
+from playwright.async_api import Dialog, Error, FileChooser, FloatRect, Page
 
 from backends import events
 from backends.chromium.input import Hands
 from backends.chromium.screencast import FrameBudget, Screencast
 from backends.chromium.session import Json, Session, translated
+from backends.chromium.sockets import Sockets
 from backends.chromium.traffic import Traffic
 from backends.chromium.worlds import Worlds, value_of
 from backends.contract import BackendError, Box, NavigationFailed, Size, Tab
 from backends.inputs import Input
+from backends.network import Tap
 from backends.tasks import Tasks
 
 # Chromium shows its own page for an error status that has no body, but the server did answer.
@@ -39,10 +40,11 @@ class ChromiumTab(Tab):
         super().__init__()
         self._page = page
         self._tasks = Tasks()
-        self._top_frame = ""
+        self.top_frame = ""
         self._dialog: Dialog | None = None
         self._chooser: FileChooser | None = None
         self._closing = False
+        self.sockets = Sockets(page)
         self._attaching = self._tasks.spawn(self._attach(library, budget), "attach to a tab")
         Traffic(page, self)
         page.on("filechooser", self._on_chooser)
@@ -54,8 +56,9 @@ class ChromiumTab(Tab):
     async def _attach(self, library: str, budget: FrameBudget) -> _Attached:
         with translated():
             session = Session(await self._page.context.new_cdp_session(self._page))
-        self._top_frame = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        worlds = Worlds(self._page, session, self._top_frame, library)
+        self.top_frame = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+        worlds = Worlds(self._page, session, self.top_frame, library)
+        self.sockets.listen(session)
         session.on("Page.frameRequestedNavigation", self._on_requested)
         session.on("Page.frameStartedNavigating", self._on_started)
         session.on("Page.frameStoppedLoading", self._on_stopped)
@@ -87,29 +90,29 @@ class ChromiumTab(Tab):
             self.emit(events.Loaded("load"))
 
     def _on_requested(self, event: Json) -> None:
-        if event["frameId"] == self._top_frame and event["disposition"] == "currentTab":
+        if event["frameId"] == self.top_frame and event["disposition"] == "currentTab":
             if event["url"].startswith("http"):
                 self.emit(events.NavigationStarted())
         elif event["disposition"] in ("newTab", "newWindow"):
             self.emit(events.PopupRequested())
 
     def _on_started(self, event: Json) -> None:
-        if event["frameId"] == self._top_frame and event["navigationType"] not in _SAME_DOCUMENT:
+        if event["frameId"] == self.top_frame and event["navigationType"] not in _SAME_DOCUMENT:
             self.emit(events.NavigationStarted())
 
     def _on_stopped(self, event: Json) -> None:
-        if event["frameId"] == self._top_frame:
+        if event["frameId"] == self.top_frame:
             self.emit(events.NavigationEnded())
 
     def _on_navigated(self, frame: Json, worlds: Worlds) -> None:
-        if frame["id"] == self._top_frame:
+        if frame["id"] == self.top_frame:
             worlds.forget()
             unreachable = frame.get("unreachableUrl")
             url = unreachable or frame["url"] + frame.get("urlFragment", "")
             self.emit(events.Committed(url, failed=bool(unreachable)))
 
     def _on_moved(self, event: Json) -> None:
-        if event["frameId"] == self._top_frame:
+        if event["frameId"] == self.top_frame:
             self.emit(events.Committed(event["url"], same_document=True))
 
     def on_dialog(self, dialog: Dialog) -> None:
@@ -236,15 +239,19 @@ class ChromiumTab(Tab):
             await self._page.set_viewport_size({"width": viewport.width, "height": viewport.height})
 
     async def screenshot(self, area: Box | None) -> bytes:
-        if area is None:
-            return base64.b64decode((await self._send("Page.captureScreenshot", optimizeForSpeed=True))["data"])
-        # Through Playwright's session, which owns the viewport: a clip on ours would undo its size.
+        # Through Playwright's session, which owns the viewport: a clip or a scale on ours would undo its size.
+        clip = area and FloatRect(x=area.x, y=area.y, width=area.width, height=area.height)
         with translated():
-            clip = {"x": area.x, "y": area.y, "width": area.width, "height": area.height}
-            return await self._page.screenshot(full_page=True, clip=clip, caret="initial")  # type: ignore[arg-type]
+            return await self._page.screenshot(full_page=bool(area), clip=clip, caret="initial", scale="css")
 
     async def stream(self, largest: Size | None) -> None:
         await (await self.ready()).screencast.set(largest)
+
+    def tap_sockets(self, tap: Tap | None) -> asyncio.Task[Json]:
+        self.sockets.report_to(tap)
+        # Bodies come through Playwright's session, so this one need keep none.
+        enable = {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0} if tap else {}
+        return self._tasks.spawn(self._send(f"Network.{'enable' if tap else 'disable'}", **enable), "tap sockets")
 
     async def close(self) -> None:
         self._closing = True

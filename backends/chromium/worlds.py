@@ -68,6 +68,16 @@ class Worlds:
                         target = (await session.send("Target.getTargetInfo"))["targetInfo"]
                         self._remote[target["targetId"]] = frame, session
 
+    async def holds(self, frame: str) -> bool:
+        await self._discover()
+        for session in (self._session, *(session for _, session in self._remote.values())):
+            trees = [(await session.send("Page.getFrameTree"))["frameTree"]]
+            for tree in trees:
+                trees += tree.get("childFrames", [])
+            if any(tree["frame"]["id"] == frame for tree in trees):
+                return True
+        return False
+
     async def _create(self, session: Session, frame: str) -> World:
         made = await session.send("Page.createIsolatedWorld", frameId=frame, worldName="horizon")
         context_id = made["executionContextId"]

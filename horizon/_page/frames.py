@@ -64,6 +64,9 @@ class Frame:
             self._children.setdefault(element_id, Frame(self.page, frame_id, host))
         return self._children[element_id]
 
+    def forget_child(self, element_id: int) -> None:
+        self._children.pop(element_id, None)
+
     async def within(self, seconds: float, work: Callable[[Frame], Awaitable[T]]) -> T:
         """Raises TimeoutError; at once, while this frame still owes the answer to an earlier question."""
         if self._overdue and not self._overdue.done():
@@ -131,7 +134,7 @@ async def ask_below(frame: Frame, value: Json, question: Question, seconds: floa
                 child = await frame.child(element_id)
                 return await ask_below(child, await child.within(seconds, question), question, seconds)
             except BackendError:
-                frame._children.pop(element_id, None)
+                frame.forget_child(element_id)
             except TimeoutError:
                 break
         return None

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from backends import events
-from backends.contract import Tab
+from backends.contract import Box, Tab
 from backends.origins import origin_of
 from backends.tasks import Tasks
-from horizon._page.frames import Frame
+from horizon._page.frames import Element, Frame
 from horizon._wire.results import Json, Refusal
 
 T = TypeVar("T")
@@ -47,6 +47,8 @@ class Page:
         self.stage = "load"
         self.commits = 0
         """How many documents this tab has had."""
+        self.arrived_at = 0
+        """The last of them whose first requests were waited for."""
         self.failed = False
         self.navigating = False
         self.navigations = 0
@@ -57,6 +59,8 @@ class Page:
         self.watched = False
         self.dialog: events.DialogOpened | None = None
         self.chooser: events.FileChooserOpened | None = None
+        self.on_aim: Callable[[Element, float, float, Box], None] | None = None
+        """Told where in the viewport an action will land, so that the window can show it."""
         self.closed = False
         self.crashed = False
         self.tasks = Tasks(Refusal, Interrupted, TimeoutError)

@@ -32,6 +32,9 @@ class Refs:
             self.names[ref] = role, name
         return ref
 
+    def known(self, element: Element) -> str | None:
+        return self._refs.get((element.document, element.id))
+
     def element(self, ref: str) -> Element:
         if ref in self._elements:
             return self._elements[ref]

@@ -9,6 +9,8 @@ import secrets
 import assets
 from backends.contract import PageScripts
 
+CHANNEL = secrets.token_hex(12)
+"""The two worlds speak through events under this name, which no page can guess."""
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
@@ -24,8 +26,7 @@ def _joined(name: str, done: set[str]) -> str:
 
 
 def page_scripts() -> PageScripts:
-    # The two worlds speak through events whose name no page can guess.
-    channel = json.dumps(secrets.token_hex(12))
+    channel = json.dumps(CHANNEL)
     library = f'"use strict"; const CHANNEL = {channel};\n{_joined("api.js", set())}\nreturn library;'
     return PageScripts(
         probe=f'(() => {{ "use strict";\n{_joined("probe.js", set())}\nprobe({channel}); }})();',

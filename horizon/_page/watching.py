@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 
 from backends import events
 from backends.contract import BackendError
+from horizon._page.arriving import arrive
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.page import Interrupted, Page, Request
 from horizon._wire.results import Json
@@ -28,7 +29,6 @@ _SPINNER_ALONE = 3.0
 _SPINNER_AT_WORK = 10.0
 _POPUP = 5.0
 _AFTER_REQUEST = 0.6
-_NEW_PAGE_REQUESTS = 2.0
 
 _CHAINED_REQUESTS = 10
 _LOOK_MILLIS = 50
@@ -248,47 +248,27 @@ class Watch:
         challenge = {"http_auth_required": vars(self.challenge).copy()} if self.challenge else {}
         return {key: value for key, value in found.items() if value} | challenge
 
-
-async def arrive(page: Page, deadline: float) -> bool:
-    """Let a new document be parsed, and fetch what it first asks for. Says whether it got that far."""
-
-    def quiet() -> bool:
-        waited_for = ("script", "fetch", "frame")
-        return not any(
-            one.kind in waited_for and not (one.kind == "fetch" and one.status) for one in page.requests.values()
-        )
-
-    while time.monotonic() < deadline and not page.blocked:
-        if not await page.until(
-            lambda: page.reached("dom_content_loaded") and not page.navigating, deadline - time.monotonic()
-        ):
-            break
-        commits, until = page.commits, min(deadline, time.monotonic() + _NEW_PAGE_REQUESTS)
-        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
-            while await page.until(quiet, until - time.monotonic()):
-                await asyncio.wait_for(page.top.ask("nextFrame"), _NEW_PAGE_REQUESTS)
-                if quiet():
-                    break
-        if page.commits == commits and not page.navigating:
-            return True
-    return page.blocked
+    @contextlib.asynccontextmanager
+    async def running(self, action: str, target: Element | None, guard: str | None) -> AsyncIterator[Watch]:
+        page = self.page
+        try:
+            if not page.dialog:
+                await self._arm(action, target, guard)
+            else:
+                # The watch of the action that opened the dialog is still on, and sees what the answer does.
+                self._frames = [page.top]
+            page.watched = True
+            with page.listening(self._on_event):
+                yield self
+        finally:
+            page.watched = False
+            # A guard that stayed on past a dialog would stop the person's input.
+            request = json.dumps({"method": "unguard" if page.dialog else "disarm"})
+            for frame in self._frames if page.commits == self._commits and not page.closed else ():
+                page.tasks.spawn(page.tab.call(frame.id, request), "end a watch")
 
 
-@contextlib.asynccontextmanager
-async def watching(page: Page, action: str, target: Element | None, guard: str | None = None) -> AsyncIterator[Watch]:
-    watch = Watch(page)
-    try:
-        if not page.dialog:
-            await watch._arm(action, target, guard)
-        else:
-            # The watch of the action that opened the dialog is still on, and sees what the answer does.
-            watch._frames = [page.top]
-        page.watched = True
-        with page.listening(watch._on_event):
-            yield watch
-    finally:
-        page.watched = False
-        # A guard that stayed on past a dialog would stop the person's input.
-        request = json.dumps({"method": "unguard" if page.dialog else "disarm"})
-        for frame in watch._frames if page.commits == watch._commits and not page.closed else ():
-            page.tasks.spawn(page.tab.call(frame.id, request), "end a watch")
+def watching(
+    page: Page, action: str, target: Element | None, guard: str | None = None
+) -> contextlib.AbstractAsyncContextManager[Watch]:
+    return Watch(page).running(action, target, guard)

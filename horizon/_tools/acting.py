@@ -11,13 +11,15 @@ from pydantic import Field, model_validator
 from backends.contract import BackendError, ScriptFailed
 from horizon._arguments import Items, Short
 from horizon._core.addresses import allowed_file
+from horizon._core.captions import shown_step
 from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
+from horizon._page.arriving import arrive
 from horizon._page.page import Interrupted
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.scripts import ENCODE
-from horizon._page.watching import EVIDENCE, arrive
+from horizon._page.watching import EVIDENCE
 from horizon._tools.aftermath import report_downloads, report_page
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, compact, invalid, with_page
@@ -64,6 +66,15 @@ def _actor(call: Call, timeout_millis: int) -> Actor:
 
 
 async def _take(call: Call, step: Step, timeout_millis: int) -> Outcome:
+    with shown_step(call.app.activity, call.panel, call.agent, step) as deed:
+        outcome = await _perform(call, step, timeout_millis)
+        deed.end("verified" if outcome.verified else "no_effect", outcome.fields.get("hint", ""))
+        return outcome
+
+
+async def _perform(call: Call, step: Step, timeout_millis: int) -> Outcome:
+    if step.ref and step.ref in call.panel.refs.names:
+        call.panel.recording.journal.target(step.ref, *call.reader.name_of(step.ref))
     actor = _actor(call, timeout_millis)
     try:
         outcome = await perform(actor, step)

@@ -7,10 +7,10 @@ import contextlib
 import time
 
 from backends.contract import BackendError
+from horizon._page.arriving import arrive
 from horizon._page.observing import observe
 from horizon._page.page import Interrupted, Page
 from horizon._page.reader import DEFAULT_BYTES
-from horizon._page.watching import arrive
 from horizon._tools.declaration import Call
 from horizon._wire.results import Json, with_page
 

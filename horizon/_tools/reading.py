@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Short
 from horizon._page import finding, waiting
+from horizon._page.arriving import before_reading, is_parsed
 from horizon._page.frames import Element
 from horizon._page.observing import observe, read_links, read_text, unindented
 from horizon._page.paging import Pages
@@ -17,14 +18,7 @@ from horizon._page.reader import DEFAULT_BYTES
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, with_page
 
-_PARSE_SECONDS = 3
 _ANSWER_SECONDS = 15
-
-
-async def _let_parse(call: Call) -> None:
-    """A navigation returns at its commit, and half a document is of little use."""
-    page = call.page
-    await page.until(lambda: page.reached("dom_content_loaded") and not page.navigating, _PARSE_SECONDS)
 
 
 async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
@@ -34,7 +28,7 @@ async def _scope(call: Call, ref: str | None, selector: str | None = None) -> El
 
 
 def _loading(call: Call) -> Json:
-    return {"loading": True} if call.page.navigating or not call.page.reached("dom_content_loaded") else {}
+    return {} if is_parsed(call.page) else {"loading": True}
 
 
 class Snapshot(OnPanel):
@@ -62,7 +56,7 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
     ref or selector limits it to a part."""
     if given.cursor:
         return call.reader.resume(call.page, given.cursor, given.max_bytes)
-    await _let_parse(call)
+    await before_reading(call.page)
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref, given.selector)
@@ -95,7 +89,7 @@ class Query(OnPanel):
 )
 async def browser_query(call: Call, given: Query) -> Json:
     """Find elements, in frames too, and give them refs and bounds."""
-    await _let_parse(call)
+    await before_reading(call.page)
     wanted = given.model_dump(include={"selector", "role", "name", "text"}, exclude_none=True)
     async with asyncio.timeout(_ANSWER_SECONDS):
         found = await finding.find(call.page, call.reader, given.max_results, visible=not given.selector, **wanted)
@@ -118,7 +112,7 @@ async def browser_read(call: Call, given: Read) -> Json:
     """The page's readable text, or its links with their addresses."""
     if given.cursor:
         return call.reader.resume(call.page, given.cursor, given.max_bytes)
-    await _let_parse(call)
+    await before_reading(call.page)
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref)
@@ -144,7 +138,8 @@ class Wait(OnPanel):
 @tool(
     queued=False,
     read_only=True,
-    returns="`elapsed_millis`, and `page.nodes` or `page.url`. Refusals: `wait_timeout`, `wait_navigation_invalidated`, "
+    returns="`elapsed_millis`, and `page.nodes` or `page.url`. Refusals: `wait_timeout`, "
+    "`wait_navigation_invalidated`, "
     "`wait_ownership_lost` (your claim ended, or the person took over), `wait_handoff_pending`, "
     "`wait_superseded` (by your next wait on the panel, or a change of tab).",
 )

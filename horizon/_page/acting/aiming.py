@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
+from backends.contract import Box
 from backends.inputs import PointerMove
 from horizon._page.acting.actor import Actor
 from horizon._page.frames import Element, Frame
@@ -34,7 +35,11 @@ async def locate(element: Element, *, enabled: bool = True, scroll: bool = True)
     while True:
         try:
             spot = await element.ask("aim", enabled=enabled, scroll=scroll)
-            return spot, await lift(element.frame, spot, scroll)
+            point, box = await lift(element.frame, spot, scroll), spot["box"]
+            if on_aim := element.frame.page.on_aim:
+                corner = box["x"] + point.x - spot["x"], box["y"] + point.y - spot["y"]
+                on_aim(element, *point, Box(*corner, box["width"], box["height"]))
+            return spot, point
         except Refusal as refusal:
             if refusal.code not in _PASSING_CODES or time.monotonic() > give_up:
                 raise

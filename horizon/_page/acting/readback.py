@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from decimal import Decimal
 
 _SEPARATORS = re.compile(r"[\s\-–()./+,_:\u200b\ufeff]")
 _NUMBER = re.compile(r"[^\w\s.,()+-]?\s?([+-]?\d[\d\s',.]*)\s?[^\w\s.,()+-]?")
+_PARTS = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 _WORD_BREAK = re.compile(r"(?<=[^\W\d])[^\w]+(?=[^\W\d])")
 
 
@@ -41,5 +43,9 @@ def holds(wanted: str, actual: str, before: str = "") -> bool:
     # Masks regroup digits; a break lost between two letters is text that the field rejected.
     if wanted.startswith(actual) or len(_WORD_BREAK.findall(actual)) < len(_WORD_BREAK.findall(wanted)):
         return False
-    left_over = bool(_substance(before)) and _substance(before) in kept.replace(written, "", 1) and actual != ""
-    return kept == written or (written in kept and not (left_over and len(_substance(before)) > 3))
+    if kept == written:
+        return True
+    # A field may add a unit or a prefix, but not run on into a word or number, nor keep its old text.
+    edges = {0, *itertools.accumulate(len(_substance(part)) for part in _PARTS.findall(actual))}
+    start, old = kept.find(written), _substance(before)
+    return {start, start + len(written)} <= edges and not (len(old) > 3 and old in kept.replace(written, "", 1))

@@ -1,0 +1,150 @@
+"""Select, check, hover, drag, scroll, files, history, and the arguments that apply to every action."""
+
+from tests.support.driver import refusal, shown
+
+TOWNS = """<select id=s aria-label=Town onchange="window.heard = value"><option value="">Choose<option value=b>Bergen
+    <option value=n1>Newport<option value=n2>Newport<option disabled>Closed</select>"""
+
+
+def test_select_by_label_or_value(browse):
+    page = browse(TOWNS)
+    assert 'value="Bergen"' in shown(page.act("select", "Town", value="Bergen"))
+    assert page.act("select", "Town", value="n2")["verified"]
+    assert page.value("heard") == "n2"
+
+
+def test_select_never_guesses(browse):
+    page = browse(TOWNS)
+    twice = page.act("select", "Town", value="Newport")
+    assert refusal(twice) == "ambiguous_option"
+    assert [option["value"] for option in twice["page"]["options"]] == ["n1", "n2"]
+    assert refusal(page.act("select", "Town", value="Oslo")) == "no_such_element"
+    assert refusal(page.act("select", "Town", value="Closed")) == "element_disabled"
+    assert page.value("s.value") == ""
+
+
+def test_select_several_and_a_choice_that_is_undone(browse):
+    page = browse("""<select id=m multiple aria-label=Many><option selected>A<option>B<option>C</select>
+        <select aria-label=Stubborn onchange="selectedIndex = 0"><option>A<option>B</select>""")
+    assert page.act("select", "Many", values=["B", "C"])["verified"]
+    assert page.value("[...m.selectedOptions].map(one => one.value)") == ["B", "C"]
+    assert not page.act("select", "Stubborn", value="B")["verified"]
+
+
+def test_check_is_idempotent_and_read_back(browse):
+    page = browse("""<label><input id=c type=checkbox onclick="(window.log ??= []).push(event.isTrusted)">News</label>
+        <label><input type=checkbox onclick="this.after('!'); return false">Stubborn</label>""")
+    assert [page.act("check", "News")["attempts"] for _ in range(2)] == [1, 0]
+    assert page.act("check", "News", checked=False)["verified"]
+    assert page.value("[c.checked, log]") == [False, [True, True]]
+    assert not page.act("check", "Stubborn")["verified"]
+
+
+def test_hover_opens_a_menu_that_styles_alone_draw(browse):
+    page = browse("""<style>nav a { display: none } nav:hover a { display: block }</style><p style=height:300px></p>
+        <nav><button>Menu</button><a href=#in>Settings</a></nav>""")
+    result = page.act("hover", "Menu")
+    assert result["verified"]
+    assert 'link "Settings"' in shown(result)
+    assert page.click("Settings")["verified"]
+
+
+def test_drag_by_pointer(browse):
+    page = browse("""<p id=a onpointerdown="window.held = true">Card</p><p style=height:200px></p>
+        <p onpointerup="window.held && this.after('Dropped')">Column</p>""")
+    assert "Dropped" in shown(page.act("drag", "Card", to_ref=page.ref("Column")))
+
+
+def test_html5_drag_drops_or_is_refused(browse):
+    page = browse("""<p draggable=true ondragstart="event.dataTransfer.setData('text', 'Moved')">Card</p>
+        <p id=to style=height:90px ondragover="return false"
+           ondrop="this.after(event.dataTransfer.getData('text')); return false">Column</p>""")
+    [goal] = page.must("query", selector="#to")["page"]["nodes"]
+    result = page.act("drag", "Card", to_ref=goal["ref"])
+    if page.must("panel")["capabilities"]["html5_drag"]:
+        assert "Moved" in shown(result)
+    else:
+        assert refusal(result) == "unsupported_backend"
+
+
+def test_scroll_reports_distance_and_end(browse):
+    page = browse("""<body style=margin:0><div id=r aria-label=List style="height:100px;overflow:auto">
+        <div style=height:400px>Rows</div></div><div style=height:1700px></div>""")
+
+    def scroll(*name, **by):
+        result = page.act("scroll", *name, **by)
+        return result["verified"], result["moved_y"], result["at_end"]
+
+    assert scroll("List", delta_y=80) == (True, 80, False)
+    assert scroll("List", delta_y=900) == (True, 220, True)
+    assert scroll("List", delta_y=80) == (False, 0, True)
+    assert page.value("scrollY") == 0
+    assert scroll(delta_y=300) == (True, 300, False)
+    assert scroll(delta_y=5000) == (True, 700, True)
+    assert scroll(delta_y=-5000) == (True, -1000, True)
+
+
+def test_scroll_brings_what_an_endless_list_loads(browse):
+    page = browse("""<div style=height:1200px></div><p id=end>End</p><script>new IntersectionObserver(([seen]) =>
+        seen.isIntersecting && fetch('/delay/100').then(() =>
+        end.insertAdjacentHTML('beforebegin', '<p style=height:1500px>More rows</p>'))).observe(end)</script>""")
+    page.snapshot()
+    assert "More rows" in shown(page.act("scroll", delta_y=2000))
+
+
+def test_set_files_on_an_input_and_through_a_chooser(browse, app):
+    (app.project / "ä b.txt").write_text("content")
+    page = browse("""<input type=file aria-label=Direct id=f><button>Attach</button><script>
+        const say = async e => document.body.append(`${e.target.files[0].name}: ${await e.target.files[0].text()};`);
+        f.onchange = say; document.querySelector('button').onclick = () =>
+          Object.assign(window.kept = document.createElement('input'),
+            {type: 'file', onchange: say}).click()</script>""")
+    for count, name in enumerate(("Direct", "Attach"), 1):
+        assert page.act("set_files", name, files=["ä b.txt"])["verified"]
+        page.until(f"document.body.innerText.split('ä b.txt: content').length === {count + 1}")
+    assert page.click("Attach")["file_chooser"]
+
+
+def test_set_files_keeps_to_the_project(browse, app, backend):
+    (app.project / backend).symlink_to(app.home / "endpoint.json")
+    page = browse("<input type=file aria-label=File>")
+    for name, code in (
+        ("../home/endpoint.json", "file_not_allowed"),
+        (backend, "file_not_allowed"),
+        ("no", "invalid_input"),
+    ):
+        assert refusal(page.act("set_files", "File", files=[name])) == code
+
+
+def test_back_forward_and_reload(browse):
+    page = browse("<a href=two.html>First</a>", {"two.html": "Second"})
+    page.click("First")
+    assert "First" in shown(page.act("back"))
+    assert "Second" in shown(page.act("forward"))
+    assert page.act("reload")["evidence"] == ["navigation"]
+    assert not page.act("forward")["verified"]
+
+
+def test_steps_stop_at_the_first_failure_and_give_one_diff(browse):
+    page = browse(f"<input id=a><input id=b readonly><input id=c><p>{'Words. ' * 40}</p>")
+    page.snapshot()
+    result = page.call("act", steps=[{"action": "fill", "selector": f"#{name}", "value": name} for name in "abc"])
+    assert not result["verified"]
+    assert [step.get("verified", refusal(step)) for step in result["steps"]] == [True, "element_not_editable"]
+    assert 'value="a"' in result["page"]["diff"]
+    assert page.value("c.value") == ""
+
+
+def test_a_repeated_key_does_nothing(browse):
+    page = browse("""<button onclick="this.after('.'); window.n = (window.n|0) + 1">Pay</button>""")
+    ref = page.ref("Pay")
+    first, second = (page.act("click", ref=ref, idempotency_key=f"pay-{ref}") for _ in range(2))
+    assert first == second
+    assert page.value("n") == 1
+
+
+def test_an_observation_must_be_the_latest(browse):
+    page = browse("""<button onclick="this.after('.')">Go</button>""")
+    earlier, latest = (page.must("snapshot")["observation_id"] for _ in range(2))
+    assert refusal(page.act("click", selector="button", observation_id=earlier)) == "stale_observation"
+    assert page.act("click", selector="button", observation_id=latest)["verified"]

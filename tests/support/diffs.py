@@ -1,0 +1,28 @@
+"""Applies a diff by the rules that docs/snapshots.md gives, and by nothing else."""
+
+import re
+
+
+def _fits(wanted, line):
+    return wanted == line or (wanted.endswith('…"') and line.startswith(wanted[:-2]))
+
+
+def apply_diff(snapshot, diff):
+    old = snapshot.split("\n") if snapshot else []
+    pieces = re.split(r"^@@( \d+)?\n", diff + "\n", flags=re.MULTILINE)
+    new, done = [], 0
+    for number, hunk in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+        lines = [line for line in hunk.split("\n") if line]
+        if not lines:
+            continue
+        context, gone, come = ([line[1:] for line in lines if line[0] == sign] for sign in " -+")
+        if number:
+            start = int(number)
+        else:
+            pattern = context + gone
+            starts = range(len(old) - len(pattern) + 1)
+            [start] = [at + len(context) for at in starts if all(map(_fits, pattern, old[at:]))]
+        assert old[start : start + len(gone)] == gone
+        new += old[done:start] + come
+        done = start + len(gone)
+    return "\n".join(new + old[done:])

@@ -1,0 +1,43 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from horizon._page.diff import diff
+from horizon._page.lines import make_line
+from tests.support.diffs import apply_diff
+
+# Few kinds of line, so that look-alikes abound.
+LINES = st.lists(
+    st.builds(
+        make_line,
+        st.integers(0, 1),
+        st.sampled_from(["", "listitem"]),
+        st.sampled_from(["a", "b", "c", "@@", "x" * 90 + "1", "x" * 90 + "2"]),
+        st.just(""),
+        st.just(""),
+    ),
+    max_size=25,
+)
+
+
+def text(lines):
+    return "\n".join(line.text for line in lines)
+
+
+@settings(max_examples=400)
+@given(LINES, LINES, LINES, LINES)
+def test_the_old_snapshot_plus_the_diff_is_the_new(start, before, after, end):
+    old, new = start + before + end, start + after + end
+    assert apply_diff(text(old), text(change.line for change in diff(old, new))) == text(new)
+
+
+@given(LINES, LINES)
+def test_every_part_of_a_diff_leaves_a_base_for_the_rest(old, new):
+    for change in diff(old, new):
+        known = new[: change.new_done] + old[change.old_done :]
+        assert apply_diff(text(known), text(rest.line for rest in diff(known, new))) == text(new)
+
+
+def test_a_change_in_a_long_page_is_a_short_diff():
+    old = [make_line(0, "", f"Line {number}", "", "") for number in range(20_000)]
+    new = [*old[:9_000], make_line(0, "", "New", "", ""), *old[9_000:]]
+    assert text(change.line for change in diff(old, new)) == ' "Line 8999"\n+"New"'
