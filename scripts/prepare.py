@@ -31,27 +31,31 @@ def say(words: str) -> None:
 
 
 def succeeds(*command: str | Path) -> bool:
-    environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
     try:
-        return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment) == 0
+        return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr) == 0
     except OSError:
         return False
 
 
+def succeeds_as_root(*command: str) -> bool:
+    # Through env, because sudo drops the caller's variables.
+    return succeeds(*system.as_root(["env", "DEBIAN_FRONTEND=noninteractive", *command]))
+
+
 def install_packages(manager: str, packages: list[str]) -> None:
-    command = system.install_command(manager, packages)
-    if os.environ.get("HORIZON_NO_SYSTEM_PACKAGES") or not shutil.which(command[0]):
-        say(f"System packages are missing. To install them: {shlex.join(command)}")
+    shown = system.as_root(system.install_command(manager, packages))
+    if os.environ.get("HORIZON_NO_SYSTEM_PACKAGES") or not shutil.which(shown[0]):
+        say(f"System packages are missing. To install them: {shlex.join(shown)}")
         return
-    say(f"Installing system packages: {shlex.join(command)}")
-    if command[0] == "sudo" and not succeeds("sudo", "true"):
+    say(f"Installing system packages: {shlex.join(shown)}")
+    if not succeeds_as_root("true"):
         return
     if manager == "apt-get":
-        succeeds(*system.as_root([manager, "update", "-qq"]))
-    if not succeeds(*command) and len(packages) > 1:
+        succeeds_as_root(manager, "update", "-qq")
+    if not succeeds_as_root(*system.install_command(manager, packages)) and len(packages) > 1:
         # One package that this system does not offer must not keep the others out.
         for package in packages:
-            succeeds(*system.install_command(manager, [package]))
+            succeeds_as_root(*system.install_command(manager, [package]))
 
 
 def install_needs(*groups: str) -> None:

@@ -66,7 +66,8 @@ def missing_for_window() -> str | None:
         return None
     cure = "Install them with your package manager."
     if manager:
-        cure = f"Run: {shlex.join(system.install_command(manager, system.packages_for(needs, manager)))}"
+        command = system.install_command(manager, system.packages_for(needs, manager))
+        cure = f"Run: {shlex.join(system.as_root(command))}"
     return f"The window needs {system.describe(needs)}. {cure}"
 
 

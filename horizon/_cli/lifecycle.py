@@ -11,6 +11,7 @@ import sys
 import time
 
 import psutil
+from filelock import FileLock, Timeout
 
 from horizon._core.addresses import checked_url
 from horizon._wire import launch
@@ -21,6 +22,7 @@ from horizon._wire.results import Json, Refusal
 
 _STOP_SECONDS = 40
 _KILL_SECONDS = 5
+_POLL_SECONDS = 0.02
 
 
 def app_status(home: Home) -> Json | None:
@@ -43,6 +45,24 @@ def _app_process(home: Home) -> psutil.Process | None:
     return None
 
 
+def _is_locked(home: Home) -> bool:
+    try:
+        with FileLock(home.lock, mode=0o600, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _settled_app(home: Home) -> psutil.Process | None:
+    """An app that is starting or ending has no endpoint: wait until it serves or is gone."""
+    deadline = time.monotonic() + _STOP_SECONDS
+    while (app := _app_process(home)) is None and os.access(home.lock, os.W_OK) and _is_locked(home):
+        if time.monotonic() > deadline:
+            raise Refusal("browser_unavailable", f"A process holds {home.lock} but does not serve. End it by hand.")
+        time.sleep(_POLL_SECONDS)
+    return app
+
+
 def _survivors(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
     def lives(process: psutil.Process) -> bool:
         with contextlib.suppress(psutil.Error):
@@ -51,13 +71,13 @@ def _survivors(processes: list[psutil.Process], seconds: float) -> list[psutil.P
 
     deadline = time.monotonic() + seconds
     while (processes := list(filter(lives, processes))) and time.monotonic() < deadline:
-        time.sleep(0.02)
+        time.sleep(_POLL_SECONDS)
     return processes
 
 
 def stop_app(home: Home) -> bool:
     """Return once the app and its browsers are gone. False if none ran."""
-    app = _app_process(home)
+    app = _settled_app(home)
     if app is None:
         return False
     family = [app, *app.children(recursive=True)]

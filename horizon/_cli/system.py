@@ -46,9 +46,10 @@ def unmet(*groups: str) -> list[Need]:
 
 
 def describe(needs: list[Need]) -> str:
-    return ", ".join(
-        f"a font ({need['font']})" if "font" in need else need.get("library") or need["commands"][0] for need in needs
-    )
+    def name(need: Need) -> str:
+        return f"a font ({need['font']})" if "font" in need else need.get("library") or need["commands"][0]
+
+    return ", ".join(dict.fromkeys(map(name, needs)))
 
 
 def packages_for(needs: list[Need], manager: str) -> list[str]:
@@ -60,4 +61,4 @@ def as_root(command: list[str]) -> list[str]:
 
 
 def install_command(manager: str, packages: list[str]) -> list[str]:
-    return as_root([manager, *_INSTALL[manager], *packages])
+    return [manager, *_INSTALL[manager], *packages]

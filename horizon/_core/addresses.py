@@ -38,7 +38,7 @@ def checked_url(address: str) -> str:
     except ValueError:
         parts = None
     if parts is None or origin_of(url) is None or _NO_HOST.search(parts.hostname or ""):
-        message = "That is no HTTP or HTTPS address. For a local file use file_path, and for markup html."
+        message = "That is no HTTP or HTTPS address. Agents load a local file with file_path, and markup with html."
         raise Refusal("invalid_url", message)
     if "@" in parts.netloc:
         raise Refusal("url_credentials_refused", "An address may hold no name or password. Use browser_http_auth.")

@@ -29,6 +29,11 @@ class Home:
         return self.state / "endpoint.json"
 
     @property
+    def lock(self) -> Path:
+        """Held for as long as an app runs, from before its endpoint is written until its browsers are gone."""
+        return self.state / "app.lock"
+
+    @property
     def log(self) -> Path:
         return self.state / "horizon.log"
 

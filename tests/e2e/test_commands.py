@@ -12,6 +12,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import horizon
+from horizon._cli.lifecycle import stop_app
+from horizon._wire.home import Home
 from horizon._wire.protocol import ALREADY_RUNNING
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver, refusal
@@ -153,8 +155,11 @@ def test_serve_imports_no_qt_and_ends_cleanly_on_a_signal(own_app):
     assert refusal(Driver.create(own_app.client()).call("handoff", reason="Sign in")) == "no_window"
     assert not [one.path for one in psutil.Process(own_app.process.pid).memory_maps() if "PySide" in one.path]
     own_app.process.terminate()
+    eventually(lambda: not (own_app.home / "endpoint.json").exists())
+    # The app is on its way out, and `stop` still waits for its browser.
+    assert not stop_app(Home.find(own_app.home))
+    assert [process.pid for process in processes(own_app)] in ([], [own_app.process.pid])
     assert own_app.process.wait(30) == 0
-    eventually(lambda: not processes(own_app))
 
 
 def test_a_windowless_app_with_panels_is_replaced_only_with_consent(app):
