@@ -23,7 +23,7 @@ from horizon._cli import system  # noqa: E402 - The project is not installed yet
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 LOCKS = {"app": "requirements.txt", "tests": "requirements-dev.txt", "ci": "requirements-dev.txt"}
-SYSTEM_GROUPS = {"app": ["window"], "tests": ["window", "tests"], "ci": ["window", "tests", "ci"]}
+FURTHER_GROUPS = {"app": [], "tests": ["tests"], "ci": ["tests", "ci"]}
 
 
 def say(words: str) -> None:
@@ -124,7 +124,7 @@ def main() -> int:
             make_venv()
         return subprocess.call([PYTHON, __file__, purpose])
     install_pinned(ROOT / "scripts" / LOCKS[purpose])
-    install_needs(*SYSTEM_GROUPS[purpose])
+    install_needs("driver", "window", *FURTHER_GROUPS[purpose])
     install_browser()
     return 0
 

@@ -59,16 +59,16 @@ def _engine(name: str, config: Config) -> Finding:
     return Finding(name, "fault" if configured or name == config.browser.backend else "note", found.problem)
 
 
-def missing_for_window() -> str | None:
-    """The system packages that the window lacks, and the command that installs them."""
-    needs, manager = system.unmet("window"), system.package_manager()
+def missing_packages(group: str) -> str | None:
+    """What the system lacks of a group, and the command that installs it."""
+    needs, manager = system.unmet(group), system.package_manager()
     if not needs:
         return None
     cure = "Install them with your package manager."
     if manager:
         command = system.install_command(manager, system.packages_for(needs, manager))
         cure = f"Run: {shlex.join(system.as_root(command))}"
-    return f"The window needs {system.describe(needs)}. {cure}"
+    return f"The {group} needs {system.describe(needs)}. {cure}"
 
 
 def _try_qt(environment: dict[str, str]) -> tuple[bool, str]:
@@ -89,7 +89,7 @@ def _try_qt(environment: dict[str, str]) -> tuple[bool, str]:
 
 def _window() -> Iterator[Finding]:
     has_display = launch.has_display()
-    lacking = missing_for_window()
+    lacking = missing_packages("window")
     qt_runs, said = _try_qt({"QT_QPA_PLATFORM": "offscreen"})
     if lacking:
         yield Finding("qt", "fault" if has_display else "note", lacking)
@@ -134,6 +134,7 @@ def run(_: argparse.Namespace) -> int:
         Finding("horizon", "ok", horizon.__version__),
         Finding("python", "ok", f"{platform.python_version()} {sys.executable}"),
         *engines,
+        *([Finding("driver", "fault", lacking)] if (lacking := missing_packages("driver")) else []),
         *window,
         of_config,
         _home(home),

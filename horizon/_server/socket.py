@@ -120,8 +120,9 @@ class ToolSocket:
         if _header(request, protocol.VERSION_HEADER) != str(protocol.VERSION):
             words = f"version_mismatch: send {protocol.VERSION_HEADER}: {protocol.VERSION}\n"
             return connection.respond(HTTPStatus.UPGRADE_REQUIRED, words)
-        if len(self._server.connections) >= MOST_CONNECTIONS:
-            return connection.respond(HTTPStatus.SERVICE_UNAVAILABLE, "limit_reached: too many connections.\n")
+        # The control token is let in all the same, so that `horizon stop` works.
+        if len(self._server.connections) >= MOST_CONNECTIONS and self._workspace_of(request):
+            return connection.respond(HTTPStatus.TOO_MANY_REQUESTS, "limit_reached: too many connections.\n")
         return None
 
     async def _serve(self, connection: ServerConnection) -> None:

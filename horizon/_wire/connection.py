@@ -19,7 +19,7 @@ _HANDSHAKE_SECONDS = 10
 _LARGEST_REPLY = 256 * 1024 * 1024
 _REFUSED_HANDSHAKES = {
     426: ("version_mismatch", "The running Horizon is of another version. Run `horizon stop`, then try again."),
-    503: ("limit_reached", "Horizon has too many connections. Close the clients that are done."),
+    429: ("limit_reached", "Horizon has too many connections. Close the clients that are done."),
 }
 
 

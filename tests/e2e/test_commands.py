@@ -12,10 +12,10 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import horizon
-from horizon._cli.lifecycle import stop_app
+from horizon._cli.lifecycle import app_status, stop_app
 from horizon._wire.home import Home
 from horizon._wire.protocol import ALREADY_RUNNING
-from tests.support.app import RunningApp, eventually
+from tests.support.app import HORIZON, eventually
 from tests.support.driver import Driver, refusal
 from tests.support.mcp_client import head
 from tests.support.processes import endpoint, processes
@@ -23,6 +23,17 @@ from tests.support.processes import endpoint, processes
 
 def call(app, *words, **options):
     return json.loads(app.run("call", *words, "--json", **options).stdout)
+
+
+@pytest.fixture(scope="module")
+def display():
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as screen:
+        yield f":{screen.stdout.readline().strip()}"
+        screen.terminate()
+
+
+def on_display(app, name):
+    return {**app.environment, "DISPLAY": name, "QT_QPA_PLATFORM": "xcb"}
 
 
 def findings(done):
@@ -164,15 +175,30 @@ def test_serve_imports_no_qt_and_ends_cleanly_on_a_signal(own_app):
 
 def test_a_windowless_app_with_panels_is_replaced_only_with_consent(app):
     driver = Driver.create(app.client("consent"))
-    done = app.run(env={**app.environment, "DISPLAY": ":none"}, input="n\n")
+    done = app.run(env=on_display(app, ":none"), input="n\n")
     assert done.returncode == 1 and "open a window?" in done.stdout
     assert driver.must("close")
 
 
-def test_an_agent_gets_an_app_with_no_window_when_the_display_is_dead(tmp_path):
-    with RunningApp(tmp_path) as app:
-        assert call(app, "browser_list", env={**app.environment, "DISPLAY": ":none"})["panels"] == []
-        assert "no window" in findings(app.run("doctor"))["app"][1]
+def test_on_a_dead_display_a_person_is_told_and_an_agent_gets_no_window(own_app):
+    done = own_app.run(env=on_display(own_app, ":none"))
+    assert done.returncode == 1 and ":none cannot be opened" in done.stderr and "Traceback" not in done.stderr
+    assert call(own_app, "browser_list", env=on_display(own_app, ":none"))["panels"] == []
+    assert not app_status(Home.find(own_app.home))["window"]
+
+
+def test_the_window_replaces_an_empty_windowless_app_and_a_second_call_reaches_it(own_app, display, site):
+    own_app.start()
+    with subprocess.Popen(HORIZON, env=on_display(own_app, display)) as window:
+        try:
+            assert own_app.process.wait(60) == 0
+            assert eventually(lambda: app_status(Home.find(own_app.home)), 60)["window"]
+            assert own_app.run(site.page("<p>Hello") + "?second-call").returncode == 0
+            eventually(lambda: site.seen("?second-call"), 60)
+            assert endpoint(own_app)["pid"] == window.pid
+        finally:
+            own_app.run("stop")
+        assert window.wait(30) == 0
 
 
 def test_a_missing_browser_is_named_and_the_app_goes_on(own_app):
@@ -216,13 +242,8 @@ def test_doctor_finds_a_sound_machine(app):
     assert found["display"][0] == "note" and str(app.process.pid) in found["app"][1]
 
 
-def test_doctor_tells_a_dead_display_from_a_live_one(app):
-    environment = {name: value for name, value in app.environment.items() if name != "QT_QPA_PLATFORM"}
-    state, words = findings(app.run("doctor", env={**environment, "DISPLAY": ":none"}))["display"]
+def test_doctor_tells_a_dead_display_from_a_live_one(app, display):
+    state, words = findings(app.run("doctor", env=on_display(app, ":none")))["display"]
     assert state == "fault" and "DISPLAY=:none" in words and "horizon serve" in words
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as screen:
-        try:
-            done = app.run("doctor", env={**environment, "DISPLAY": f":{screen.stdout.readline().strip()}"})
-        finally:
-            screen.terminate()
+    done = app.run("doctor", env=on_display(app, display))
     assert done.returncode == 0 and findings(done)["display"][0] == "ok"

@@ -6,7 +6,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from horizon._server.socket import MOST_PENDING_CALLS
+from horizon._core.app import MOST_WORKSPACES
+from horizon._server.socket import MOST_CONNECTIONS, MOST_PENDING_CALLS
 from horizon._wire.protocol import LARGEST_REQUEST
 from tests.support.driver import Driver, refusal
 from tests.support.processes import endpoint
@@ -114,3 +115,15 @@ def test_too_many_pending_calls_are_refused_at_once(app, token):
     assert (reply["id"], refusal(reply["result"])) == (MOST_PENDING_CALLS, "limit_reached")
     assert driver.value("1 + 1") == 2
     driver.must("close")
+
+
+def test_too_many_workspaces_and_connections_are_refused(own_app):
+    with contextlib.ExitStack() as stack:
+        control = stack.enter_context(open_socket(own_app.start(), endpoint(own_app)["control_token"]))
+        for number in range(MOST_WORKSPACES):
+            token = ask(control, request("horizon.workspace", key=f"name:{number}"))["result"]["token"]
+        assert refusal(own_app.client("one more").call("browser_list")) == "limit_reached"
+        for _ in range(MOST_CONNECTIONS - 1):
+            stack.enter_context(open_socket(own_app, token))
+        assert "too many connections" in own_app.client("0").call("browser_list")["error"]["message"]
+        assert own_app.run("stop").returncode == own_app.process.wait(30) == 0

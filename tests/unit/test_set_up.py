@@ -44,6 +44,6 @@ def test_the_doctor_names_what_is_missing_and_its_cure(monkeypatch):
     ]"""
     monkeypatch.setattr(assets, "text", lambda _: table)
     monkeypatch.setattr(system.os, "geteuid", lambda: 1000)
-    said = doctor.missing_for_window()
+    said = doctor.missing_packages("window")
     assert said.startswith(f"The window needs libnone.so.1, a font (:family=None). Run: sudo {manager} ")
     assert said.endswith(" one") and said.count(" one") == 1
