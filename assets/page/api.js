@@ -9,6 +9,7 @@ import {
 import { find, isVisible } from "./find.js";
 import { ask, closedRoots } from "./link.js";
 import { mark, unmark } from "./marks.js";
+import { personMethods } from "./person.js";
 import { isDisabled } from "./roles.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
 import { lineOf, linesOf, pageLines, standIn } from "./walk.js";
@@ -159,6 +160,12 @@ const methods = {
   disarm() {
     watch?.end();
     watch = null;
+  },
+
+  ...personMethods,
+  attend(point) {
+    methods.unguard(); // It is there to stop an agent's stray input, not the person's.
+    return personMethods.attend(point);
   },
 
   mark: ({ refs }) => mark(refs),

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
-from backends.contract import BackendError, BrowserUnavailable, Engine
+from backends.contract import BackendError, BrowserUnavailable, Engine, Size
 from backends.engines import ENGINES
 from backends.tasks import Tasks
+from horizon._core.activity import Activity
 from horizon._core.audit import Audit
 from horizon._core.config import Config, ConfigError, load_config
 from horizon._core.contexts import Contexts, SharedContext
-from horizon._core.control import Agent
+from horizon._core.control import Agent, paused
 from horizon._core.local_site import LocalSite
-from horizon._core.panel import Panel
+from horizon._core.panel import DEFAULT_VIEWPORT, Panel
 from horizon._core.workspace import Workspace
 from horizon._page.scripts import page_scripts
 from horizon._wire.home import Home
@@ -32,13 +33,17 @@ class App:
         self.has_window = has_window
         self.workspaces: dict[str, Workspace] = {}
         self.audit = Audit(home.state / "audit.sqlite3")
+        self.activity = Activity()
         self.local_site = LocalSite()
+        self.paused = False
         self.stopping = asyncio.Event()
         """Set it to end the app."""
         self.on_change: list[Callable[[], None]] = []
         """Called whenever something that the window shows has changed."""
-        self.on_show: Callable[[str | None], None] = lambda url: None
-        """A person ran `horizon [URL]` again."""
+        self.on_show: Callable[[str | None, Workspace | None], None] = lambda url, workspace=None: None
+        """A person ran `horizon [URL]` again, or the demo."""
+        self.on_closing: list[Callable[[], Awaitable[None]]] = []
+        """Awaited as the app ends, while its panels are still open."""
         self.tasks = Tasks(Refusal)
         scripts = page_scripts()
         self.engines = {name: kind(scripts) for name, kind in ENGINES.items()}
@@ -66,7 +71,19 @@ class App:
             self.changed()
         return self.workspaces[key]
 
-    async def _reload_config(self) -> None:
+    def pause_agents(self, pause: bool) -> None:
+        self.paused = pause
+        for panel in self.panels:
+            panel.control.pause(pause)
+            panel.record("person", "pause" if pause else "resume")
+        self.changed()
+
+    async def remove_workspace(self, workspace: Workspace) -> None:
+        workspace.listed, workspace.title = False, ""
+        self.changed()
+        await asyncio.gather(*map(self.close_panel, list(workspace.panels.values())))
+
+    async def reload_config(self) -> None:
         try:
             self.config = await asyncio.to_thread(load_config, self.home.config)
         except ConfigError as error:
@@ -90,11 +107,12 @@ class App:
         visible: bool = True,
         profile: str | None = None,
         beside: Panel | None = None,
+        viewport: Size = DEFAULT_VIEWPORT,
     ) -> Panel:
         """A panel at about:blank; `beside` another, it shares that one's context. Raises Refusal."""
 
         async def opening() -> Panel:
-            await self._reload_config()
+            await self.reload_config()
             name = beside.backend if beside else backend or self.config.browser.backend
             if name not in self.engines:
                 raise Refusal(
@@ -110,17 +128,20 @@ class App:
                     panel_id, workspace.key, name, engine.capabilities, shared, self.audit, folder, self.changed
                 )
                 panel.label, panel.visible, panel.profile = label, visible, beside.profile if beside else profile
-                panel.viewport = beside.viewport if beside else panel.viewport
+                panel.viewport = beside.viewport if beside else viewport
                 await panel.open_tab()
             except BaseException:
                 await self._contexts.release(shared)
                 raise
             if owner:
                 panel.control.claim(owner)
-            workspace.panels[panel.id] = panel
+            panel.control.paused = self.paused
+            workspace.panels[panel.id], workspace.listed = panel, True
             self.changed()
             return panel
 
+        if owner and self.paused:
+            raise paused()
         if len(self.panels) + self._opening >= MOST_PANELS:
             raise Refusal("limit_reached", f"Horizon holds at most {MOST_PANELS} panels. Close one.")
         self._opening += 1
@@ -148,6 +169,8 @@ class App:
             await asyncio.wait([self.tasks.spawn(closing(), "close a panel")], timeout=_CLOSE_SECONDS)
 
     async def close(self) -> None:
+        for listener in self.on_closing:
+            await listener()
         await asyncio.gather(*map(self.close_panel, self.panels))
         await self.tasks.finish(_CLOSE_SECONDS)
         for engine in self.engines.values():

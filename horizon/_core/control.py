@@ -36,6 +36,10 @@ class Handoff:
     answered: asyncio.Event = field(default_factory=asyncio.Event)
 
 
+def paused() -> Refusal:
+    return Refusal("user_active", "The person has paused all agents. Tell your user, and go on once they resume.")
+
+
 class Control:
     def __init__(self, changed: Callable[[], None], clock: Callable[[], float] = time.monotonic) -> None:
         self.handoff: Handoff | None = None
@@ -44,6 +48,10 @@ class Control:
         self.last_owner: Agent | None = None
         """The owner, also once its claim has idled out."""
         self.calls_running = 0
+        self.held = False
+        """The person has taken over, until they hand back."""
+        self.paused = False
+        """The person has paused every agent."""
         self._changed = changed
         self._clock = clock
         self._claim_ends = 0.0
@@ -51,12 +59,20 @@ class Control:
 
     @property
     def owner(self) -> Agent | None:
-        held = self.handoff or self.calls_running or self._clock() < self._claim_ends
-        return self.last_owner if held else None
+        lasts = self.handoff or self.calls_running or self._kept or self._clock() < self._claim_ends
+        return self.last_owner if lasts else None
+
+    @property
+    def _kept(self) -> bool:
+        return self.held or self.paused
+
+    @property
+    def person_at_work(self) -> bool:
+        return self._clock() < self._person_leaves
 
     @property
     def user_active(self) -> bool:
-        return self._clock() < self._person_leaves
+        return self._kept or self.person_at_work
 
     def seconds_to_next_change(self) -> float | None:
         """When `owner` or `user_active` will change with no event."""
@@ -74,6 +90,11 @@ class Control:
         if self.handoff:
             message = "The person has been asked to take over. Wait with browser_handoff and resume_request_id."
             raise Refusal("handoff_pending", message, request_id=self.handoff.request_id)
+        if self.paused:
+            raise paused()
+        if self.held:
+            message = "The person has taken this panel over. Wait for them to hand it back with browser_handoff."
+            raise Refusal("user_active", message)
         if self.user_active:
             raise Refusal(
                 "user_active", "The person is using this panel. Try again in a few seconds, after a snapshot."
@@ -97,12 +118,27 @@ class Control:
             self._changed()
 
     def person_acted(self) -> None:
-        was_active = self.user_active
+        was_active = self.person_at_work
         self._person_leaves = self._clock() + USER_ACTIVE_SECONDS
         if owner := self.owner:
             self.claim(owner)
         if not was_active:
             self._changed()
+
+    def _settle_claim(self) -> None:
+        """Time spent waiting for the person is not idle, and a claim that has ended does not come back."""
+        self.last_owner = self.owner
+        if self.last_owner:
+            self.claim(self.last_owner)
+
+    def hold(self) -> None:
+        self._settle_claim()
+        self.held = True
+        self._changed()
+
+    def pause(self, paused: bool) -> None:
+        self._settle_claim()
+        self.paused = paused
 
     def ask_person(self, agent: Agent, reason: str) -> Handoff:
         self.claim(agent)
@@ -119,5 +155,7 @@ class Control:
 
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
         self.answer(state, note)
-        self._person_leaves = 0.0
+        if self.held:
+            self._settle_claim()
+        self.held, self._person_leaves = False, 0.0
         self._changed()

@@ -2,70 +2,70 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections import deque
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from backends.contract import Credentials
-from backends.inputs import Input, PointerMove, Wheel
+from backends.inputs import PointerButton, PointerMove
+from horizon._core.activity import Deed
 from horizon._core.addresses import checked_url, for_audit
+from horizon._core.app import App
+from horizon._core.captions import VERBS, place_of, quoted
 from horizon._core.panel import Panel
-from horizon._page.page import Interrupted
-
-_MOST_QUEUED = 2_000
-_INPUT_SECONDS = 5
+from horizon._core.person_input import Gesture, News, PersonInput, Touched, lets_go
+from horizon._page.page import Page
 
 
 class Person:
-    def __init__(self, panel: Panel) -> None:
+    def __init__(self, app: App, panel: Panel) -> None:
+        self.on_news: Callable[[News], None] = lambda news: None
+        self._activity = app.activity
         self._panel = panel
-        self._queue: deque[Input] = deque()
-        self._sender: asyncio.Task[None] | None = None
+        self._passwords = app.workspaces[panel.workspace_key].passwords
+        self._input = PersonInput(panel, self._passwords, self._tell)
+        self._dragging = False
+        self._last_deed: Deed | None = None
 
-    def _did(self, action: str, work: Coroutine[Any, Any, object] | None = None, **details: object) -> None:
+    def _show(self, action: str, subject: str = "", remark: str = "") -> None:
+        self._last_deed = self._activity.add(self._panel, None, VERBS.get(action, VERBS["use"]), subject)
+        self._last_deed.remark = remark
+        self._activity.tell(self._last_deed)
+
+    def _did(self, action: str, work: Coroutine[Any, Any, object], subject: str = "", **details: object) -> None:
         self._panel.control.person_acted()
         self._panel.record("person", action, "ok", **details)
-        if work:
-            self._panel.tasks.spawn(work, f"the person's {action}")
+        self._show(action, subject)
+        self._panel.tasks.spawn(work, f"the person's {action}")
 
-    def send(self, given: Input) -> None:
+    def _tell(self, news: News) -> None:
+        if not isinstance(news, Touched):
+            return self.on_news(news)
+        subject, last = self._passwords.struck(quoted(news.name)) or "the page", self._last_deed
+        if not (
+            last and last is self._activity.deeds[-1] and (last.verb, last.subject) == (VERBS[news.action], subject)
+        ):
+            self._show(news.action, subject)
+        return None
+
+    def send(self, given: Gesture) -> None:
         """Queue real input. Moving the pointer is no takeover, and is left out while an agent's call runs."""
         control = self._panel.control
-        if isinstance(given, PointerMove):
+        if isinstance(given, PointerButton):
+            self._dragging = given.down
+        if isinstance(given, PointerMove) and not self._dragging:
             if control.calls_running and not control.user_active:
                 return
-        elif control.user_active:
+        elif not lets_go(given):  # The keys that handed the panel back come up afterwards.
+            if not control.person_at_work:
+                self._panel.record("person", "input")  # One entry a spell of work, and nothing of what was typed.
             control.person_acted()
-        else:
-            self._did("input")  # One entry a spell of work, and nothing of what was typed.
-        last = self._queue[-1] if self._queue else None
-        if isinstance(last, PointerMove) and isinstance(given, PointerMove):
-            self._queue.pop()
-        elif isinstance(last, Wheel) and isinstance(given, Wheel):
-            self._queue.pop()
-            given = Wheel(given.x, given.y, given.delta_x + last.delta_x, given.delta_y + last.delta_y)
-        if len(self._queue) < _MOST_QUEUED:
-            self._queue.append(given)
-        if self._sender is None or self._sender.done():
-            self._sender = self._panel.tasks.spawn(self._send_queued(), "the person's input")
-
-    async def _send_queued(self) -> None:
-        while self._queue:
-            page, given = self._panel.page, self._queue.popleft()
-            try:
-                if isinstance(given, PointerMove):
-                    await asyncio.wait_for(page.unless_blocked(page.tab.send([given])), _INPUT_SECONDS)
-                    continue
-                async with page.tab.focus_turn():
-                    await asyncio.wait_for(page.unless_blocked(page.tab.send([given])), _INPUT_SECONDS)
-            except (Interrupted, TimeoutError):
-                self._queue.clear()
+        self._input.add(given)
 
     def navigate(self, address: str) -> None:
-        """Raises Refusal for what is no address. A page that fails to load shows the browser's own error."""
+        """Raises Refusal for what is no address."""
         url = checked_url(address)
-        self._did("navigate", self._panel.page.tab.navigate(url), url=for_audit(url))
+        self._did("navigate", self._panel.page.tab.navigate(url), place_of(url), url=for_audit(url))
 
     def back(self) -> None:
         self._did("back", self._panel.page.tab.traverse(-1))
@@ -76,8 +76,30 @@ class Person:
     def reload(self) -> None:
         self._did("reload", self._panel.page.tab.reload())
 
+    def open_tab(self, address: str | None = None) -> None:
+        """Raises Refusal for what is no address."""
+        url = address and checked_url(address)
+
+        async def opening() -> None:
+            page = await self._panel.open_tab()
+            if url:
+                await page.tab.navigate(url)
+
+        self._did("tabs", opening(), "a new tab", operation="new")
+
+    def select_tab(self, page: Page) -> None:
+        self._panel.control.person_acted()
+        self._panel.record("person", "tabs", operation="select", tab_id=page.id)
+        self._panel.select(page)
+
+    def close_tab(self, page: Page) -> None:
+        self._did("close_tab", self._panel.close_tab(page), tab_id=page.id)
+
     def answer_dialog(self, accept: bool, text: str | None = None) -> None:
         self._did("dialog", self._panel.page.tab.answer_dialog(accept, text), accept=accept)
+
+    def choose_files(self, page: Page, files: Sequence[Path]) -> None:
+        self._did("set_files", page.tab.choose_files(files), "the page", count=len(files))
 
     def sign_in(self, credentials: Credentials | None) -> None:
         """Answer the panel's `challenge` and load the page again; None dismisses it."""
@@ -93,8 +115,17 @@ class Person:
             )
 
         if challenge and credentials:
+            self._passwords.note(challenge.origin, credentials.password)
             self._did("http_auth", retry(challenge.origin))
 
+    def take_over(self) -> None:
+        self._panel.record("person", "take_over")
+        self._panel.control.hold()
+        self._show("take_over")
+
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
-        self._panel.record("person", "hand_back", state)
-        self._panel.control.hand_back(state, note)
+        control = self._panel.control
+        if control.owner or control.held:
+            self._panel.record("person", "hand_back", state)
+            self._show("hand_back" if state == "done" else "decline", remark=note)
+        control.hand_back(state, note)

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
+from horizon._core.passwords import TypedPasswords
 
 
 @dataclass(eq=False)
@@ -19,6 +20,11 @@ class Workspace:
     """`name:NAME` or `project:FULL PATH`."""
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
     panels: dict[str, Panel] = field(default_factory=dict)
+    title: str = ""
+    """The person's own name for it. Agents still reach it by its key."""
+    listed: bool = True
+    """One that the person removed keeps its token, and comes back when a panel opens in it."""
+    passwords: TypedPasswords = field(default_factory=TypedPasswords, repr=False)
     _creating: WeakValueDictionary[Agent, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     def creating(self, agent: Agent) -> asyncio.Lock:

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from backends.contract import BackendError
 from horizon._arguments import Arguments, explain
 from horizon._core.app import App
+from horizon._core.captions import show_call
 from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
 from horizon._page.page import Interrupted
@@ -91,7 +92,7 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
 
 
 async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json) -> Json:
-    began = time.monotonic()
+    began, began_at = time.monotonic(), time.time()
     call = Call(app, workspace, agent, began + CALL_SECONDS)
     given: Arguments | None = None
     result: Json = {"error": {"code": "cancelled"}}
@@ -116,6 +117,10 @@ async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, ar
         recorded = app.audit.record(
             workspace.key, panel.id if panel else None, "agent", agent.name, tool.name, outcome_of(result), details
         )
+        if "page" in result:
+            result = {**result, "page": workspace.passwords.struck(result["page"])}
+        if panel:
+            show_call(app.activity, panel, agent, tool.name, given, result, began_at)
     await recorded
     if not result.get("page"):
         result.pop("page", None)

@@ -66,7 +66,10 @@ async def run_app(has_window: bool, started: Callable[[App], Awaitable[None]]) -
     try:
         async with running(home, has_window) as app:
             for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: loop.call_soon_threadsafe(app.stopping.set))
+                if sys.platform == "win32":
+                    signal.signal(number, lambda *_: loop.call_soon_threadsafe(app.stopping.set))
+                else:
+                    loop.add_signal_handler(number, app.stopping.set)  # This also wakes Qt's loop.
             await started(app)
             announce_ready()
             await app.stopping.wait()

@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Short
+from horizon._core.captions import VERBS
 from horizon._tools.aftermath import report_page
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, invalid
@@ -45,9 +46,12 @@ async def browser_handoff(call: Call, given: Handoff) -> Json:
         raise Refusal(
             "no_window", "Horizon runs with no window, so nobody can take over. Ask your user to run `horizon`."
         )
-    else:
+    elif (handoff := control.handoff) is None:
         panel.visible = True
-        handoff = control.handoff or control.ask_person(call.agent, given.reason or "")
+        handoff = control.ask_person(call.agent, given.reason or "")
+        deed = call.app.activity.add(panel, call.agent.name, VERBS["ask"])
+        deed.remark = handoff.reason
+        call.app.activity.tell(deed)
     if given.wait:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(handoff.answered.wait(), call.seconds(given.timeout_millis))

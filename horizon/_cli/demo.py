@@ -1,0 +1,128 @@
+"""`horizon demo`: a scripted agent works the bundled shop through the real socket, and checks every step."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import json
+import re
+import sys
+import time
+from typing import Any
+
+import assets
+from horizon._cli.lifecycle import make_way_for_window, stop_app
+from horizon._wire import launch
+from horizon._wire.home import Home
+from horizon._wire.protocol import workspace_key
+from horizon._wire.results import Json
+from horizon.client import Client
+
+_WORKSPACE = "Demo"
+_LABEL = "Plant order"
+_PACE_SECONDS = 1.5
+_SIGN_IN_SECONDS = 600
+_REASON = "Please sign in to finish the order. Any name and password will do."
+
+
+class StepFailed(Exception):
+    pass
+
+
+class Shopper:
+    def __init__(self, client: Client, watched: bool) -> None:
+        self._client = client
+        self._watched = watched
+        self._panel: Json = {}
+        self._seen = ""
+        """Every snapshot and diff so far: all that an agent would know of the page."""
+
+    def call(self, tool: str, **arguments: Any) -> Json:
+        give_up = time.monotonic() + _SIGN_IN_SECONDS
+        while error := (result := self._client.call(f"browser_{tool}", self._panel, **arguments)).get("error"):
+            if error["code"] != "user_active" or time.monotonic() > give_up:
+                raise StepFailed(f"browser_{tool} was refused with {error['code']}: {error['message']}")
+            time.sleep(0.5)  # The person is trying the panel, and the agent yields.
+        page = result.get("page", {})
+        self._seen += f"\n{page.get('snapshot') or page.get('diff') or ''}"
+        return result
+
+    def check(self, words: str, holds: object) -> None:
+        if not holds:
+            raise StepFailed(f"This did not hold: {words}")
+        print(f"  ok  {words}", flush=True)
+        if self._watched:
+            time.sleep(_PACE_SECONDS)
+
+    def act(self, action: str, name: str, **arguments: Any) -> Json:
+        refs = re.findall(rf"{re.escape(json.dumps(name))} \[ref=(e\d+)\]", self._seen)
+        if not refs:
+            raise StepFailed(f"The page has nothing named {name}.")
+        return self.call("act", action=action, ref=refs[-1], **arguments)
+
+    def do(self, words: str, action: str, name: str, shows: str = "", **arguments: Any) -> None:
+        known = len(self._seen)
+        self.check(words, self.act(action, name, **arguments)["verified"] and shows in self._seen[known:])
+
+    def close_earlier_shops(self) -> None:
+        for panel in self.call("list")["panels"]:
+            if panel["label"] == _LABEL and panel["owner"] is None:
+                self.call("close", panel_id=panel["panel_id"])
+
+    def open_shop(self) -> None:
+        self._panel = {"panel_id": self.call("create", label=_LABEL)["panel_id"]}
+        self.call("navigate", file_path="index.html", wait="load")
+        self.call("wait", text="Boston fern")
+        self.call("snapshot")
+        self.check("Opened the shop", "Plants that forgive you" in self._seen)
+
+    def shop(self) -> None:
+        self.do("Searched for ferns", "fill", "Search plants", "4 plants match", value="fern", submit=True)
+        self.do("Added a Boston fern", "click", "Add Boston fern", "Basket (1)")
+        self.do("Added a blue star fern", "click", "Add Blue star fern", "Basket (2)")
+        self.do("Went to the basket", "click", "Basket (2)", "Delivery")
+        self.do("Filled in the name", "fill", "Full name", value="Demo Customer")
+        self.do("Filled in the street", "fill", "Street", value="1 Greenhouse Lane")
+        self.do("Chose the country", "select", "Country", value="Portugal")
+        self.do("Ticked gift wrap", "check", "Wrap it as a gift")
+        voucher = self.act("click", "Apply voucher")
+        self.check("Clicked “Apply voucher”, and was told that it does nothing", not voucher["verified"])
+        self.do("Went on to the sign-in", "click", "Continue", "Sign in to finish")
+
+    def hand_off(self) -> None:
+        asked = self.call("handoff", reason=_REASON, wait=False)
+        self.check("Asked the person to sign in", asked["state"] == "pending" and self.call("panel")["handoff_pending"])
+        give_up = time.monotonic() + _SIGN_IN_SECONDS
+        if self._watched:
+            print("      Your turn: sign in inside the panel, and press Done.", flush=True)
+        while self._watched and asked["state"] == "pending" and time.monotonic() < give_up:
+            asked = self.call("handoff", resume_request_id=asked["request_id"])
+        if asked["state"] == "pending":
+            self.check("Withdrew the request", not self.call("panel", release=True)["handoff_pending"])
+        else:
+            saw = "that you signed in" if "On its way" in self._seen else "no sign-in"
+            self.check(f"Heard “{asked['state']}”, and saw {saw} in the diff", "observation_id" in asked)
+
+
+def run(options: argparse.Namespace) -> int:
+    home = Home.find()
+    was_running = make_way_for_window(home)
+    asyncio.run(launch.ensure_running(home, window=True))
+    try:
+        with Client(_WORKSPACE, agent="Shopper", project=assets.ROOT / "demo", start=False) as client:
+            shopper = Shopper(client, watched=not options.exit)
+            shopper.close_earlier_shops()
+            asyncio.run(
+                launch.control(home, "horizon.show", {"url": None, "workspace": workspace_key(_WORKSPACE, None)})
+            )
+            shopper.open_shop()
+            shopper.shop()
+            shopper.hand_off()
+    except StepFailed as failure:
+        print(f"horizon: The demo stopped. {failure}", file=sys.stderr)
+        return 1
+    finally:
+        if options.exit and not was_running:
+            stop_app(home)
+    print("Every step held." if options.exit else "The window stays open. `horizon connect` sets up your own agent.")
+    return 0

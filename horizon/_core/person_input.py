@@ -1,0 +1,213 @@
+"""Carries the person's keys, pointer and clipboard to a page, in order, and brings back what its pixels lack."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from backends.contract import BackendError, Box
+from backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
+from horizon._core.panel import Panel
+from horizon._core.passwords import TypedPasswords
+from horizon._page.frames import Element, Frame
+from horizon._page.page import Interrupted, Page
+from horizon._wire.results import Json, Refusal, well_formed
+
+_MOST_QUEUED = 2_000
+_INPUT_SECONDS = 5
+_HOVER_PACE_SECONDS = 0.05
+_PAGE_MOVED_ON = (BackendError, Refusal)
+
+
+@dataclass(frozen=True)
+class Copy:
+    cut: bool = False
+
+
+@dataclass(frozen=True)
+class Paste:
+    text: str
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The answer to a `Picker`."""
+
+    control: Element
+    value: str | int
+
+
+Gesture = Input | Copy | Paste | Pick
+
+
+@dataclass(frozen=True)
+class Hover:
+    cursor: str
+    link: str
+    tip: str
+
+
+@dataclass(frozen=True)
+class Picker:
+    """`facts` has the `kind` (`list`, or an input's type), with its `options`, or its `value`, `min` and `max`."""
+
+    control: Element
+    box: Box
+    facts: Json
+
+
+@dataclass(frozen=True)
+class Menu:
+    link: str
+    image: str
+    editable: bool
+    selection: bool
+
+
+@dataclass(frozen=True)
+class Copied:
+    text: str
+
+
+@dataclass(frozen=True)
+class Field:
+    """Where the field that takes text now lies."""
+
+    box: Box | None
+
+
+@dataclass(frozen=True)
+class Touched:
+    """What the person clicked, or typed in."""
+
+    action: str
+    name: str
+
+
+News = Hover | Picker | Menu | Copied | Field | Touched
+
+
+async def _descend(page: Page, method: str, point: tuple[float, float] | None) -> tuple[Frame, Json]:
+    """Ask the frame that lies under a point, or has the focus."""
+    frame = page.top
+    while "frame" in (answer := await frame.ask(method, **dict(zip("xy", point or (), strict=False)))):
+        if point:
+            place = await frame.element(answer["frame"]).ask("place")
+            point = (point[0] - place["x"]) / place["scaleX"], (point[1] - place["y"]) / place["scaleY"]
+        frame = await frame.child(answer["frame"])
+    return frame, answer
+
+
+async def _in_viewport(frame: Frame, sides: list[float]) -> Box:
+    box = Box(*sides)
+    while frame.host:
+        place = await frame.host.ask("place")
+        across, down = place["scaleX"], place["scaleY"]
+        box = Box(place["x"] + box.x * across, place["y"] + box.y * down, box.width * across, box.height * down)
+        frame = frame.host.frame
+    return box
+
+
+def lets_go(given: Gesture) -> bool:
+    return isinstance(given, Key | PointerButton) and not given.down
+
+
+def _needs_attending(given: Gesture) -> bool:
+    if isinstance(given, Key):
+        return given.down and given.key not in MODIFIERS
+    return not isinstance(given, PointerMove | Wheel)
+
+
+class PersonInput:
+    def __init__(self, panel: Panel, passwords: TypedPasswords, tell: Callable[[News], None]) -> None:
+        self._panel = panel
+        self._passwords = passwords
+        self._tell = tell
+        self._queue: deque[Gesture] = deque()
+        self._sender: asyncio.Task[None] | None = None
+        self._looker: asyncio.Task[None] | None = None
+        self._unseen_point: tuple[float, float] | None = None
+
+    def add(self, given: Gesture) -> None:
+        last = self._queue[-1] if self._queue else None
+        if isinstance(last, PointerMove) and isinstance(given, PointerMove):
+            self._queue.pop()
+        elif isinstance(last, Wheel) and isinstance(given, Wheel):
+            self._queue.pop()
+            given = Wheel(given.x, given.y, given.delta_x + last.delta_x, given.delta_y + last.delta_y)
+        if len(self._queue) < _MOST_QUEUED:
+            self._queue.append(given)
+        if self._sender is None or self._sender.done():
+            self._sender = self._panel.tasks.spawn(self._send_queued(), "the person's input")
+
+    async def _send_queued(self) -> None:
+        while self._queue:
+            page, given = self._panel.page, self._queue.popleft()
+            try:
+                async with contextlib.nullcontext() if isinstance(given, PointerMove) else page.tab.focus_turn():
+                    await asyncio.wait_for(self._deliver(page, given), _INPUT_SECONDS)
+            except (Interrupted, TimeoutError):
+                # What was meant for a page that hangs must not land later, but no key or button may stay down.
+                ups = [one for one in (given, *self._queue) if isinstance(one, Key | PointerButton) and not one.down]
+                self._queue.clear()
+                page.tasks.spawn(page.tab.send(ups), "let go of the person's keys")
+            except _PAGE_MOVED_ON:
+                pass
+
+    async def _deliver(self, page: Page, given: Gesture) -> None:
+        frame = None
+        if _needs_attending(given):
+            # A page whose script cannot be reached still gets the input.
+            with contextlib.suppress(*_PAGE_MOVED_ON):
+                frame, _ = await _descend(page, "attend", (given.x, given.y) if type(given) is PointerButton else None)
+        if inputs := await self._inputs_for(given, frame):
+            await page.unless_blocked(page.tab.send(inputs))
+        if frame:
+            await self._report(frame, await frame.ask("attended"))
+        if isinstance(given, PointerMove | PointerButton | Wheel):
+            self._unseen_point = given.x, given.y
+            if self._looker is None or self._looker.done():
+                self._looker = self._panel.tasks.spawn(self._look_under_pointer(), "find the cursor's shape")
+
+    async def _inputs_for(self, given: Gesture, frame: Frame | None) -> list[Input]:
+        match given:
+            case Copy(cut):
+                taken: Any = frame and await frame.ask("copyOut", cut=cut)
+                if taken and taken["text"]:
+                    self._tell(Copied(well_formed(taken["text"])))
+                return stroke("Delete") if taken and taken["erase"] else []
+            case Paste(text):
+                return [InsertText(text)] if frame is None or await frame.ask("pasteIn", text=text) else []
+            case Pick(control, value):
+                await control.ask("pick", value=value)
+                return []
+        return [given]
+
+    async def _report(self, frame: Frame, found: Json) -> None:
+        for field, value in found["passwords"].items():
+            self._passwords.note(f"{frame.document} {field}", value)
+        if frame.host is None and frame.page.title != (title := well_formed(found["title"])):
+            frame.page.title = title
+            self._panel.changed()
+        for action, key in (("click", "name"), ("type", "typed")):
+            if key in found:
+                self._tell(Touched(action, found[key]))
+        if found.get("copied"):
+            self._tell(Copied(well_formed(found["copied"])))
+        self._tell(Field(found["field"] and await _in_viewport(frame, found["field"])))
+        if picker := found.get("picker"):
+            self._tell(Picker(frame.element(picker["id"]), await _in_viewport(frame, picker["box"]), picker))
+        if menu := found.get("menu"):
+            self._tell(Menu(**menu))
+
+    async def _look_under_pointer(self) -> None:
+        while point := self._unseen_point:
+            self._unseen_point = None
+            with contextlib.suppress(Interrupted, TimeoutError, *_PAGE_MOVED_ON):
+                _, found = await asyncio.wait_for(_descend(self._panel.page, "hoverAt", point), _INPUT_SECONDS)
+                self._tell(Hover(found["cursor"], well_formed(found["link"]), well_formed(found["tip"])))
+            await asyncio.sleep(_HOVER_PACE_SECONDS)

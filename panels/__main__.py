@@ -1,0 +1,9 @@
+import sys
+
+try:
+    from panels.running import main
+except ImportError as error:
+    cure = "`horizon doctor` names what is missing; install that, or use `horizon serve`"
+    sys.exit(f"horizon: The window cannot be loaded ({error}). {cure}.")
+
+sys.exit(main(sys.argv[1] if len(sys.argv) > 1 else None))

@@ -1,0 +1,153 @@
+"""Each step of agents and the person in the current workspace, newest first, with the chosen one's diff."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QPainter, QSyntaxHighlighter
+from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from horizon._core.activity import MOST_DEEDS, Activity, Deed
+from panels.kit import icons, paint, theme
+from panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, frame, row
+from panels.verdicts import VERDICTS
+
+Index = QModelIndex | QPersistentModelIndex
+WIDTH = 288
+_PACE_MILLIS = 120
+_TOP = QModelIndex()
+
+
+def _facts(deed: Deed) -> str:
+    took = "" if deed.millis is None else f"{deed.millis} ms" if deed.millis < 1000 else f"{deed.millis / 1000:.1f} s"
+    return " · ".join(filter(None, (time.strftime("%H:%M:%S", time.localtime(deed.at)), took)))
+
+
+class Deeds(QAbstractListModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.deeds: list[Deed] = []
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return len(self.deeds)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+            deed = self.deeds[index.row()]
+            return ", ".join(filter(None, (deed.agent or "You", deed.caption, VERDICTS[deed.verdict].word)))
+        return None
+
+    def catch_up(self, newest_first: list[Deed]) -> None:
+        if not self.deeds or self.deeds[0] not in newest_first:
+            self.beginResetModel()
+            self.deeds = newest_first
+            return self.endResetModel()
+        if fresh := newest_first.index(self.deeds[0]):
+            self.beginInsertRows(_TOP, 0, fresh - 1)
+            self.deeds[:0] = newest_first[:fresh]
+            self.endInsertRows()
+        if len(self.deeds) > MOST_DEEDS:
+            self.beginRemoveRows(_TOP, MOST_DEEDS, len(self.deeds) - 1)
+            del self.deeds[MOST_DEEDS:]
+            self.endRemoveRows()
+        return None
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, model: Deeds) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, 48)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        deed, place, state = self._model.deeds[index.row()], QRectF(option.rect), QStyle.StateFlag
+        word, icon, tone = VERDICTS[deed.verdict]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & (state.State_Selected | state.State_MouseOver):
+            paint.fill(painter, place, 8, theme.colour("text", 0.08 if option.state & state.State_Selected else 0.04))
+        if option.state & state.State_HasFocus and option.state & state.State_KeyboardFocusChange:
+            paint.outline(painter, place, 8, theme.colour("accent"), 1.5)
+        who = theme.agent_tone(deed.agent) if deed.agent else "attention"
+        if deed.verdict == "done":
+            icon, tone = ("agent", "muted") if deed.agent else ("person", who)
+        disc = paint.square(place.left() + 8, place.center().y(), 24)
+        paint.fill(painter, disc, 12, theme.colour(tone, 0.14))
+        icons.draw(painter, icon, theme.colour(tone), disc.adjusted(5, 5, -5, -5))
+        first = QRectF(disc.right() + 10, place.top() + 6, place.right() - disc.right() - 18, 19)
+        paint.line(painter, first, deed.caption, theme.font(weight=500), theme.colour("text"))
+        second, small, bold = first.translated(0, 17), theme.font(11), theme.font(11, 600)
+        second.setRight(
+            second.right()
+            - paint.line(painter, second, word, bold, theme.colour(tone), Qt.AlignmentFlag.AlignRight)
+            - 4
+        )
+        named = paint.line(
+            painter, second.adjusted(0, 0, -50, 0), deed.agent or "You", theme.font(11, 500), theme.colour(who)
+        )
+        paint.line(painter, second.adjusted(named + 5, 0, 0, 0), _facts(deed), small, theme.colour("muted"))
+
+
+class _DiffColours(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        if tone := {"+": "good", "-": "bad"}.get(text[:1]):
+            self.setFormat(0, self.currentBlock().length(), theme.colour(tone))
+
+
+class ActivityPane(QFrame):
+    def __init__(self, activity: Activity) -> None:
+        super().__init__()
+        self.setObjectName("activity")
+        self._activity, self._workspace_key = activity, ""
+        self.model, self.list = Deeds(), QListView(uniformItemSizes=True)
+        self.list.setMouseTracking(True)
+        self.list.setAccessibleName("Activity")
+        self.list.setModel(self.model)
+        self.list.setItemDelegate(_Painter(self.model))
+        self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.selectionModel().selectionChanged.connect(self._show_chosen)
+        self._none = Label("Each step of an agent, and each of yours, appears here with its verdict.", "muted", 12)
+        self._none.setContentsMargins(8, 0, 8, 0)
+        self._caption, self._remark, self.diff = Label(weight=600), Label(tone="muted", pixels=12), code_box("Diff")
+        self.diff.setFixedHeight(190)
+        self._colours = _DiffColours(self.diff.document())
+        top = row(self._caption, Button("Close the step", "close", self.list.clearSelection))
+        self._detail = frame("card", column(top, self._remark, self.diff, spacing=4, margins=(12, 6, 8, 10)))
+        heading = row(Line("Activity", pixels=14, weight=600), STRETCH, margins=(8, 9, 0, 9))
+        self.setLayout(column(heading, self._none, self.list, self._detail, margins=(8, 8, 8, 10)))
+        self.setFixedWidth(WIDTH)
+        self.setFocusProxy(self.list)
+        self._detail.hide()
+        # However fast agents work, the list is brought up to date only a few times a second.
+        self._due = QTimer(self, singleShot=True, interval=_PACE_MILLIS)
+        self._due.timeout.connect(self._catch_up)
+        activity.listeners.append(lambda _: None if self._due.isActive() else self._due.start())
+
+    def show_workspace(self, key: str) -> None:
+        if key != self._workspace_key:
+            self._workspace_key = key
+            self._catch_up()
+
+    def recolour(self) -> None:
+        self._colours.rehighlight()
+
+    def _catch_up(self) -> None:
+        self.model.catch_up([one for one in reversed(self._activity.deeds) if one.workspace_key == self._workspace_key])
+        self._none.setVisible(not self.model.deeds)
+        self.list.viewport().update()
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        chosen = self.list.selectionModel().selectedIndexes()
+        self._detail.setVisible(bool(chosen))
+        if chosen:
+            deed = self.model.deeds[chosen[0].row()]
+            self._caption.setText(deed.caption)
+            self._remark.setText(f"{deed.panel_id} · {_facts(deed)}\n{deed.remark}".strip())
+            self.diff.setVisible(bool(deed.diff))
+            if deed.diff != self.diff.toPlainText():
+                self.diff.setPlainText(deed.diff)

@@ -1,0 +1,141 @@
+"""All that the person can ask for, as it stands at this moment."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from typing import TYPE_CHECKING, get_args
+
+from PySide6.QtCore import QProcess
+
+from horizon._core.workspace import Workspace
+from panels import workspaces
+from panels.connecting import show_connect_dialog
+from panels.keys import Keys
+from panels.kit import theme
+from panels.kit.menus import SEPARATOR, Command
+from panels.kit.toast import toast
+from panels.sidebar import title_of
+from panels.tile.address import name_of
+from panels.tile.tile import Tile
+
+if TYPE_CHECKING:
+    from panels.window import Window
+
+_GROWTH = 1.3
+
+
+def for_engines(window: Window) -> list[Command]:
+    return [
+        Command(f"New {name.title()} panel", "globe", functools.partial(window.opener.new_panel, backend=name))
+        for name in window.app.engines
+    ]
+
+
+def for_themes(window: Window) -> list[Command]:
+    return [
+        Command(
+            f"{choice.title()} theme",
+            "check" if choice == window.theme else "theme",
+            functools.partial(window.set_theme, choice),
+        )
+        for choice in get_args(theme.Choice)
+    ]
+
+
+def for_workspace(window: Window, workspace: Workspace) -> list[Command]:
+    return [
+        Command("Rename workspace…", "edit", lambda: workspaces.ask_to_rename(window, workspace)),
+        Command("Remove workspace…", "trash", lambda: workspaces.ask_to_remove(window, workspace)),
+    ]
+
+
+def for_tile(window: Window, tile: Tile) -> list[Command | None]:
+    """Its menu."""
+    panel, person, board = tile.panel, tile.person, window.boards[tile.panel.workspace_key]
+    control, several = panel.control, len(board.shown) > 1 and panel.visible
+    maximise = ("Show all panels", "restore") if board.maximised is tile else ("Maximise panel", "maximise")
+    sizing = (
+        f"Keep the page at {panel.viewport.width} × {panel.viewport.height}"
+        if tile.follows
+        else "Fit the page to the panel"
+    )
+    return [
+        Command("Hand back", "check", tile.hand_back, Keys.HAND_BACK)
+        if control.held or control.handoff
+        else Command("Take over", "hand", tile.toggle_control, Keys.TAKE_OVER),
+        SEPARATOR,
+        Command("Back", "back", person.back, Keys.BACK),
+        Command("Forward", "forward", person.forward, Keys.FORWARD),
+        Command("Reload", "reload", person.reload, Keys.RELOAD),
+        Command("New tab", "add", person.open_tab),
+        SEPARATOR,
+        Command(sizing, "fit", lambda: tile.set_follows(not tile.follows)),
+        Command(*maximise, lambda: board.toggle_maximised(tile), Keys.MAXIMISE, several),
+        Command("Duplicate panel", "copy", lambda: window.opener.duplicate(tile), enabled=panel.capabilities.duplicate),
+        Command("Hide panel", "hide", lambda: window.hide_tile(tile), Keys.HIDE, panel.visible),
+        Command("Close panel", "close", lambda: window.opener.ask_to_close(tile), Keys.CLOSE),
+    ]
+
+
+def _for_arranging(window: Window, tile: Tile) -> list[Command]:
+    board = window.boards[tile.panel.workspace_key]
+    several = len(board.shown) > 1
+    return [
+        Command("Edit the address", "globe", tile.focus_address, Keys.ADDRESS),
+        Command(
+            "Close tab", "close", lambda: tile.person.close_tab(tile.panel.page), enabled=len(tile.panel.pages) > 1
+        ),
+        Command("Next panel", "later", lambda: board.step(1), Keys.NEXT_PANEL, several),
+        Command("Previous panel", "earlier", lambda: board.step(-1), Keys.PREVIOUS_PANEL, several),
+        Command("Move panel earlier", "back", lambda: board.move_by(tile, -1), Keys.MOVE_EARLIER, several),
+        Command("Move panel later", "forward", lambda: board.move_by(tile, 1), Keys.MOVE_LATER, several),
+        Command("Make panel larger", "maximise", lambda: board.grow(tile, _GROWTH), enabled=several),
+        Command("Make panel smaller", "restore", lambda: board.grow(tile, 1 / _GROWTH), enabled=several),
+        Command("Even out the panels", "grid", board.even_out, enabled=several),
+    ]
+
+
+def _for_going(window: Window) -> list[Command]:
+    going = []
+    for board in window.boards.values():
+        if board.workspace.listed and board is not window.board:
+            going.append(
+                Command(
+                    f"Go to workspace {title_of(board.workspace)}",
+                    "grid",
+                    functools.partial(window.turn_to, board.workspace),
+                )
+            )
+        for tile in board.tiles:
+            verb, icon = ("Go to", "globe") if tile.panel.visible else ("Show hidden", "hide")
+            going.append(
+                Command(f"{verb} panel {name_of(tile.panel)}", icon, functools.partial(window.reveal, tile.panel))
+            )
+    return going
+
+
+def run_demo(window: Window) -> None:
+    QProcess.startDetached(sys.executable, ["-P", "-m", "horizon", "demo"])
+    toast(window, "The demo is starting.")
+
+
+def everything(window: Window) -> list[Command]:
+    app, board = window.app, window.board
+    tile = board.current if board else None
+    pausing = ("Resume agents", "play") if app.paused else ("Pause agents", "pause")
+    return [
+        Command("New panel", "add", window.opener.new_panel, Keys.NEW_PANEL),
+        *for_engines(window),
+        Command(*pausing, lambda: app.pause_agents(not app.paused), Keys.PAUSE),
+        *([*filter(None, for_tile(window, tile)), *_for_arranging(window, tile)] if tile else []),
+        *_for_going(window),
+        Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),
+        *(for_workspace(window, board.workspace) if board else []),
+        Command("Connect an agent…", "plug", lambda: show_connect_dialog(window)),
+        Command("Show or hide the workspaces", "sidebar", window.toggle_sidebar, Keys.SIDEBAR),
+        Command("Show or hide the activity", "activity", window.toggle_activity, Keys.ACTIVITY),
+        *for_themes(window),
+        Command("Run the demo", "play", lambda: run_demo(window)),
+        Command("Quit Horizon", "close", window.close, Keys.QUIT),
+    ]

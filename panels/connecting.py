@@ -1,0 +1,80 @@
+"""How to connect an agent: in the empty window, and as a dialog."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QApplication, QButtonGroup, QWidget
+
+from horizon._cli.connect import set_up
+from panels.kit import icons
+from panels.kit.sheet import PADDING, Sheet
+from panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, frame, row
+
+_CLIENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "vscode": "VS Code"}
+_WIDTH = 560
+
+
+class SetUp(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._advice, self.text = Line(tone="muted"), code_box("Set-up")
+        self.text.setFixedHeight(104)
+        self.copy = Button("Copy", "copy", self._copy, "primary", worded=True)
+        clients = QButtonGroup(self)
+        for client, name in _CLIENTS.items():
+            choice = Button(name, "", lambda client=client: self._show(client))  # type: ignore[misc]
+            choice.setCheckable(True)
+            clients.addButton(choice)
+        clients.buttons()[0].click()
+        choices = row(*clients.buttons(), STRETCH, spacing=2)
+        self.setLayout(column(choices, self.text, row(self._advice, STRETCH, self.copy), spacing=10))
+
+    def _show(self, client: str) -> None:
+        advice, text = set_up(client)
+        self._advice.setText(advice.replace("Run this:", "Run this in a terminal:").removesuffix(":"))
+        self.text.setPlainText(text)
+        self.copy.restyle("Copy", "copy")
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.text.toPlainText())
+        self.copy.restyle("Copied", "check")
+
+
+def show_connect_dialog(window: QWidget) -> None:
+    title, set_up_box = "Connect an agent", SetUp()
+    heading = row(Line(title, pixels=15, weight=600), STRETCH, Button("Close", "close", lambda: sheet.dismiss()))
+    words = Label("Agents reach Horizon over MCP. Each project folder gets a workspace of its own.", "muted")
+    sheet = Sheet(window, title, column(heading, words, 6, set_up_box, margins=PADDING), _WIDTH)
+    sheet.open(set_up_box.copy)
+
+
+class Welcome(QWidget):
+    """Stands in for a workspace that shows no panel."""
+
+    def __init__(
+        self, new_panel: Callable[[], object], demo: Callable[[], object], reveal: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        title = Label("Watch your agents browse", pixels=24, weight=600).centred()
+        words = Label("Connect an agent, and its browsers appear here. Take over whenever you like.", "muted", 14)
+        card = frame(
+            "card", column(Line("Connect an agent", weight=600), SetUp(), spacing=10, margins=(16, 14, 16, 14))
+        )
+        self._reveal = Button("Show hidden panels", "hide", reveal, "plain", worded=True)
+        others = (
+            Button("Open a panel", "add", new_panel, "plain", worded=True),
+            Button("Run the demo", "play", demo, "plain", worded=True),
+        )
+        middle = QWidget()
+        offers = row(STRETCH, self._reveal, *others, STRETCH, spacing=8)
+        middle.setLayout(column(row(Glyph(icons.LOGO, 64)), 8, title, words.centred(), 16, card, 10, offers))
+        middle.setMaximumWidth(_WIDTH)
+        across = row(STRETCH, middle, STRETCH)
+        across.setStretchFactor(middle, 100)
+        self.setLayout(column(STRETCH, across, STRETCH, 30))
+        self.setFocusProxy(others[0])
+
+    def show_hidden(self, count: int) -> None:
+        self._reveal.restyle(f"Show {count} hidden panel{'s' * (count != 1)}")
+        self._reveal.setVisible(count > 0)

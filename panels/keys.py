@@ -1,0 +1,31 @@
+"""The window's keys. All others go to the page, so these stay clear of the ones that editors use."""
+
+from enum import StrEnum
+
+
+class Keys(StrEnum):
+    NEW_PANEL = "Ctrl+T"
+    CLOSE = "Ctrl+W"
+    ADDRESS = "Ctrl+L"
+    PALETTE = "Ctrl+K"
+    HAND_BACK = "Ctrl+Return"
+    TAKE_OVER = "Ctrl+Shift+O"
+    PAUSE = "Ctrl+Shift+P"
+    BACK = "Alt+Left"
+    FORWARD = "Alt+Right"
+    RELOAD = "Ctrl+R"
+    MAXIMISE = "Ctrl+Shift+M"
+    HIDE = "Ctrl+Shift+H"
+    NEXT_PANEL = "Ctrl+PgDown"
+    PREVIOUS_PANEL = "Ctrl+PgUp"
+    MOVE_LATER = "Ctrl+Shift+PgDown"
+    MOVE_EARLIER = "Ctrl+Shift+PgUp"
+    NETWORK = "Ctrl+Shift+E"
+    NEW_WORKSPACE = "Ctrl+Shift+N"
+    SIDEBAR = "Ctrl+Shift+B"
+    ACTIVITY = "Ctrl+Shift+A"
+    NEXT_REGION = "F6"
+    QUIT = "Ctrl+Q"
+
+
+ALSO = {Keys.HAND_BACK: ["Ctrl+Enter"], Keys.RELOAD: ["F5"], Keys.NEXT_PANEL: ["Ctrl+Tab"]}

@@ -1,0 +1,59 @@
+"""Strokes that self-painted widgets share. Text drawn here is never read as markup."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QWidget
+
+_LONGEST_LINE = 400
+
+
+def painter_on(widget: QWidget) -> QPainter:
+    painter = QPainter(widget)
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    return painter
+
+
+def fill(painter: QPainter, place: QRectF, radius: float, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawRoundedRect(place, radius, radius)
+
+
+def outline(painter: QPainter, place: QRectF, radius: float, colour: QColor, width: float = 1) -> None:
+    """Inside `place`."""
+    painter.setPen(QPen(colour, width))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(place.adjusted(width / 2, width / 2, -width / 2, -width / 2), radius, radius)
+
+
+def shadow(painter: QPainter, place: QRectF, radius: float, reach: int) -> None:
+    for spread in range(reach, 0, -1):
+        grown = place.adjusted(-spread, -spread, spread, spread).translated(0, reach / 3)
+        fill(painter, grown, radius + spread, QColor(10, 10, 30, round(70 / reach * (1 - spread / (reach + 1)))))
+
+
+def width_of(words: str, font: QFont) -> float:
+    return QFontMetricsF(font).horizontalAdvance(words[:_LONGEST_LINE]) + 1
+
+
+def line(
+    painter: QPainter,
+    place: QRectF,
+    words: str,
+    font: QFont,
+    colour: QColor,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+    cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> float:
+    """One line, cut to fit. Returns the width that it took."""
+    shown = QFontMetricsF(font).elidedText(" ".join(words[:_LONGEST_LINE].split()), cut, place.width())
+    painter.setFont(font)
+    painter.setPen(colour)
+    painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter, shown)
+    return width_of(shown, font)
+
+
+def square(left: float, middle: float, side: float) -> QRectF:
+    return QRectF(round(left), round(middle - side / 2), side, side)

@@ -1,0 +1,86 @@
+"""Opens and closes panels for the person."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from backends.origins import origin_of
+from horizon._core.addresses import checked_url
+from horizon._core.workspace import Workspace
+from horizon._wire.protocol import workspace_key
+from horizon._wire.results import Refusal
+from panels.kit.sheet import question
+from panels.kit.toast import toast
+from panels.tile.tile import Tile
+
+if TYPE_CHECKING:
+    from panels.window import Window
+
+
+class Opener:
+    def __init__(self, window: Window) -> None:
+        self._window, self._app = window, window.app
+
+    async def open(self, workspace: Workspace, url: str | None, follows: bool = True, **options: Any) -> Tile | None:
+        """Says why, if it cannot. The page loads in the background."""
+        try:
+            panel = await self._app.open_panel(workspace, **options)
+        except Refusal as refusal:
+            toast(self._window, str(refusal), failed=True)
+            return None
+        if panel.closed:
+            return None
+        panel.record("person", "create")
+        tile = self._window.board_of(workspace).tile_of(panel)
+        tile.set_follows(follows)
+        if url and origin_of(url):
+            panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
+        return tile
+
+    def new_panel(self, address: str | None = None, backend: str | None = None) -> None:
+        async def opening(workspace: Workspace, url: str | None) -> None:
+            if tile := await self.open(workspace, url, backend=backend):
+                window.reveal(tile.panel)
+                if url is None:
+                    tile.focus_address()
+
+        window = self._window
+        try:
+            url = checked_url(address) if address else None
+            workspace = window.board.workspace if window.board else self._app.workspace(workspace_key(None, None))
+        except Refusal as refusal:
+            return toast(window, str(refusal), failed=True)
+        self._app.tasks.spawn(opening(workspace, url), "open the person's panel")
+        return None
+
+    def duplicate(self, tile: Tile) -> None:
+        panel = tile.panel
+        opening = self.open(self._app.workspaces[panel.workspace_key], panel.page.url, tile.follows, beside=panel)
+        self._app.tasks.spawn(opening, "duplicate a panel")
+
+    def reopen(self, tile: Tile) -> None:
+        """A crashed panel cannot be mended, so a new one takes its place."""
+
+        async def reopening() -> None:
+            kept = {"backend": panel.backend, "label": panel.label, "profile": panel.profile}
+            # While its browser lives, the context still has the panel's sign-ins.
+            options = {**kept, "beside": panel} if panel.shared.context.alive else kept
+            if fresh := await self.open(board.workspace, panel.page.url, tile.follows, **options):
+                if tile in board.tiles:
+                    board.move_to(fresh, tile)
+                await self._app.close_panel(panel)
+
+        panel, board = tile.panel, self._window.boards[tile.panel.workspace_key]
+        self._app.tasks.spawn(reopening(), "reopen a panel")
+
+    def ask_to_close(self, tile: Tile) -> None:
+        def close() -> None:
+            panel.record("person", "close")
+            self._app.tasks.spawn(self._app.close_panel(panel), "close the person's panel")
+
+        panel = tile.panel
+        if (owner := panel.control.owner) and panel.control.calls_running:
+            words = f"{owner.name} is in the middle of a step there."
+            question(self._window, "Close this panel?", words, "Close panel", close, kind="danger")
+        else:
+            close()

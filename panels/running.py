@@ -1,0 +1,82 @@
+"""The window's program: Qt, its loop, and the app inside it."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import qasync
+from PySide6.QtCore import QMessageLogContext, Qt, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from backends.contract import Engine
+from horizon._core.app import App
+from horizon._core.saved_layout import load_layout
+from horizon._server.running import run_app
+from horizon._wire.detach import READY_VARIABLE
+from panels.kit import theme
+from panels.memory import layout_file
+from panels.window import Window
+
+_SHARPEST = 2.0
+
+
+def start_qt() -> QApplication:
+    """Qt aborts when it cannot open the display. This ends with one line instead."""
+    said: list[str] = []
+
+    def on_message(kind: QtMsgType, _: QMessageLogContext, words: str) -> None:
+        said.append(words)
+        if kind == QtMsgType.QtFatalMsg:
+            if any("could not connect to display" in one or "wl_display" in one for one in said):
+                display = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY")
+                cause = f"The display {display} cannot be opened. Check DISPLAY and XAUTHORITY"
+            else:
+                cause = (
+                    "Qt cannot load its plugin for this desktop. `horizon doctor` names what is missing; install that"
+                )
+            print(f"horizon: {cause}, or use `horizon serve`.", file=sys.stderr, flush=True)
+            os._exit(1)
+
+    qInstallMessageHandler(on_message)
+    qt = QApplication(["horizon"])
+    qt.setApplicationName("Horizon")
+    qt.setQuitOnLastWindowClosed(False)
+    qInstallMessageHandler(None)
+    theme.prepare(qt)
+    return qt
+
+
+def new_loop(qt: QApplication) -> asyncio.AbstractEventLoop:
+    loop: asyncio.AbstractEventLoop = qasync.QEventLoop(qt)
+    loop.set_default_executor(ThreadPoolExecutor(thread_name_prefix="worker"))
+    return loop
+
+
+async def open_window(app: App, url: str | None = None, for_agent: bool = False) -> Window:
+    window = Window(app, await asyncio.to_thread(load_layout, layout_file(app.home)))
+    window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, for_agent)
+    window.show()
+    if not for_agent:
+        window.activateWindow()
+    if url:
+        window.opener.new_panel(url)
+    app.tasks.spawn(window.memory.restore(), "bring back the panels")
+    return window
+
+
+def main(url: str | None) -> int:
+    qt = start_qt()
+    Engine.pixel_ratio = min(max(screen.devicePixelRatio() for screen in qt.screens()), _SHARPEST)
+
+    async def started(app: App) -> None:
+        await open_window(app, url, for_agent=READY_VARIABLE in os.environ)
+
+    loop = new_loop(qt)
+    asyncio.set_event_loop(loop)
+    try:
+        return loop.run_until_complete(run_app(True, started))
+    finally:
+        loop.close()

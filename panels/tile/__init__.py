@@ -1,0 +1,1 @@
+"""One panel in the window: its bar, its view, and whatever it has to ask the person."""

@@ -1,0 +1,87 @@
+"""The address bar. At rest it shows the host and the title; with the focus, the whole address."""
+
+from __future__ import annotations
+
+from urllib.parse import urlsplit
+
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent
+from PySide6.QtWidgets import QLineEdit
+
+from backends.origins import origin_of
+from horizon._core.addresses import BLANK
+from horizon._core.captions import is_local_site
+from horizon._core.panel import Panel
+from horizon._wire.results import well_formed
+from panels.kit import icons, paint, theme
+
+_LONGEST_ADDRESS = 100_000
+
+
+def host_of(url: str) -> str:
+    if is_local_site(url):
+        return "Local page"
+    origin = origin_of(url)
+    return urlsplit(origin).netloc if origin else "" if url == BLANK else url
+
+
+def name_of(panel: Panel) -> str:
+    return well_formed(panel.label or panel.page.title or host_of(panel.page.url) or "New panel")
+
+
+class Address(QLineEdit):
+    abandoned = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Type an address", maxLength=_LONGEST_ADDRESS)
+        self.setAccessibleName("Address")
+        self.setMinimumWidth(40)
+        self._url = self._title = ""
+
+    def show_page(self, url: str, title: str) -> None:
+        shown = "" if url == BLANK else url, title
+        if shown != (self._url, self._title):
+            self._url, self._title = shown
+            if not (self.hasFocus() and self.isModified()):
+                self._reset()
+            self.update()
+
+    def _reset(self) -> None:
+        self.setText(self._url)
+        if self.hasFocus():
+            self.selectAll()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() == Qt.FocusReason.MouseFocusReason:
+            QTimer.singleShot(0, self, self.selectAll)  # After the click has placed its caret.
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+            self._reset()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._reset()
+            self.abandoned.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus() or not self._url:
+            return super().paintEvent(event)
+        place, muted = QRectF(self.rect()), theme.colour("muted")
+        with paint.painter_on(self) as painter:
+            paint.fill(painter, place, 7, theme.colour("field"))
+            place.adjust(8, 0, -8, 0)
+            if place.width() > 150:
+                icon = "lock" if self._url.startswith("https:") else "globe"
+                icons.draw(painter, icon, muted, paint.square(place.left(), place.center().y(), 14))
+                place.adjust(20, 0, 0, 0)
+            # A host is cut at its start: its end says whose it is.
+            host, cut = host_of(self._url), Qt.TextElideMode.ElideLeft
+            taken = paint.line(painter, place, host, theme.font(weight=500), theme.colour("text"), cut=cut)
+            if place.width() - taken > 44:
+                paint.line(painter, place.adjusted(taken + 8, 0, 0, 0), self._title, theme.font(), muted)
+        return None

@@ -1,0 +1,79 @@
+"""The strip that shows a panel's latest download."""
+
+from __future__ import annotations
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from PySide6.QtCore import QLocale, QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QFrame
+
+from capture.files import safe_name
+from horizon._core.downloads import Entry
+from horizon._core.panel import Panel
+from panels.kit.menus import Command
+from panels.kit.toast import toast
+from panels.kit.widgets import STRETCH, Button, Glyph, Line, row
+
+_STATES = {"in_progress": "Downloading…", "failed": "Failed", "cancelled": "Cancelled"}
+
+
+def size_in_words(size: int) -> str:
+    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat).replace("bytes", "B")
+
+
+def show_folder(file: Path) -> Command:
+    return Command("Show folder", "folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent)))
+
+
+class DownloadStrip(QFrame):
+    """A file is never opened from here: a page chose its name and its content."""
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__()
+        self.setObjectName("strip")
+        self._panel = panel
+        self._entry: Entry
+        self.name, self.state = Line(weight=500), Line(tone="muted")
+        self._save = Button("Save as…", "", self._ask_where)
+        self._cancel = Button("Cancel", "", lambda: panel.tasks.spawn(panel.downloads.cancel(self._entry), "cancel"))
+        buttons = self._save, self._cancel, Button("Dismiss", "close", self.hide)
+        self.setLayout(row(Glyph("download"), self.name, self.state, STRETCH, *buttons, margins=(12, 4, 6, 4)))
+        self.setMinimumWidth(1)
+        self.hide()
+
+    async def follow_latest(self) -> None:
+        self._entry = entry = self._panel.downloads.entries[-1]
+        self._refresh()
+        self.show()
+        await entry.ended.wait()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        entry = self._entry
+        self.name.setText(safe_name(entry.source.suggested_name))
+        self.state.setText(_STATES.get(entry.state) or size_in_words(entry.size))
+        self._save.setVisible(entry.state == "completed")
+        self._cancel.setVisible(entry.state == "in_progress")
+
+    def _ask_where(self) -> None:
+        entry, folder = self._entry, QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
+        dialog = QFileDialog(self, "Save the download", folder)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.selectFile(self.name.text())
+        dialog.fileSelected.connect(
+            lambda name: self._panel.tasks.spawn(self._copy(entry, Path(name)), "save a download")
+        )
+        dialog.open()
+
+    async def _copy(self, entry: Entry, to: Path) -> None:
+        assert entry.path
+        try:
+            await asyncio.to_thread(shutil.copyfile, entry.path, to)
+        except OSError as error:
+            toast(self, f"{to.name} could not be saved: {error.strerror or error}.", failed=True)
+        else:
+            toast(self, f"Saved {to.name}.", offer=show_folder(to))

@@ -1,0 +1,128 @@
+"""A panel's bar. As it narrows it gives up its buttons, which the panel's menu has too."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from horizon._core.panel import Panel
+from horizon._core.person import Person
+from panels.keys import Keys
+from panels.kit import icons, paint, theme
+from panels.kit.menus import spelled
+from panels.kit.widgets import Button, Glyph, row, tip
+from panels.tile.address import Address
+
+_ROOMY, _MEDIUM, _SNUG = 780, 540, 370
+
+
+class Chip(QWidget):
+    """Says who is at the controls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._look = ("", "agent", "muted", 0)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    @property
+    def words(self) -> str:
+        return self._look[0]
+
+    def say(self, words: str, icon: str, tone: str, widest: int, meaning: str) -> None:
+        self.setToolTip(tip(meaning))
+        self.setAccessibleName(meaning)
+        if (words, icon, tone, widest) != self._look:
+            self._look = words, icon, tone, widest
+            self.updateGeometry()
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(min(math.ceil(paint.width_of(self.words, theme.font(12, 600))), self._look[3]) + 32, 24)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        place, (words, icon, tone, _) = QRectF(self.rect()), self._look
+        with paint.painter_on(self) as painter:
+            paint.fill(painter, place, 12, theme.colour(tone, 0.13))
+            icons.draw(painter, icon, theme.colour(tone), paint.square(7, 12, 13))
+            paint.line(painter, place.adjusted(23, 0, -8, 0), words, theme.font(12, 600), theme.colour(tone))
+
+
+class Header(QWidget):
+    dragged = Signal(QPoint)
+    dropped = Signal()
+    maximise_asked = Signal()
+    close_asked = Signal()
+    menu_asked = Signal()
+
+    def __init__(self, panel: Panel, person: Person, toggle_control: Callable[[], None]) -> None:
+        super().__init__()
+        self._panel = panel
+        self.maximised = self.alone = False
+        self.address, self.chip = Address(), Chip()
+        self._grip = Glyph("grip", 14, "faint")
+        self._grip.setCursor(Qt.CursorShape.OpenHandCursor)
+        self._grip.setToolTip("Drag to move")
+        self._back = Button("Back", "back", person.back).with_keys(spelled(Keys.BACK))
+        self._forward = Button("Forward", "forward", person.forward).with_keys(spelled(Keys.FORWARD))
+        self._reload = Button("Reload", "reload", person.reload).with_keys(spelled(Keys.RELOAD))
+        self._control = Button("Take over", "hand", toggle_control)
+        self._maximise = Button("Maximise", "maximise", self.maximise_asked.emit).with_keys(spelled(Keys.MAXIMISE))
+        self.more = Button("Panel menu", "more", self.menu_asked.emit)
+        self._close = Button("Close panel", "close", self.close_asked.emit).with_keys(spelled(Keys.CLOSE))
+        self.extras = row(spacing=0)
+        going = self._grip, self._back, self._forward, self._reload
+        ending = self._control, self.extras, self._maximise, self.more, self._close
+        self.setLayout(row(*going, 4, self.address, 6, self.chip, 3, *ending, spacing=0, margins=(5, 6, 6, 6)))
+        self.setFixedHeight(40)
+        self.setMinimumWidth(1)
+        self.setFocusProxy(self.address)
+
+    @property
+    def roomy(self) -> bool:
+        return self.width() >= _ROOMY
+
+    def refresh(self) -> None:
+        panel, control, width = self._panel, self._panel.control, self.width()
+        self.address.show_page(panel.page.url, " · ".join(filter(None, (panel.label, panel.page.title))))
+        owner, engine, widest = control.owner, panel.backend.title(), 130 if width >= _MEDIUM else 52
+        if control.held or (owner and control.person_at_work):
+            waits = f" {owner.name} waits." if owner else ""
+            self.chip.say("You", "person", "attention", widest, f"You are using this {engine} panel.{waits}")
+        elif owner:
+            icon, tone = ("pause", "muted") if control.paused else ("agent", theme.agent_tone(owner.name))
+            self.chip.say(owner.name, icon, tone, widest, f"{owner.name} owns this {engine} panel, {panel.id}.")
+        else:
+            self.chip.say(engine, "globe", "muted", 130, f"No agent owns this {engine} panel, {panel.id}.")
+        self.chip.setVisible(bool(owner or control.held) or width >= _SNUG)
+        if control.held:
+            self._control.restyle("Hand back", "check", "attention", width >= _MEDIUM)
+        else:
+            self._control.restyle("Take over", "hand", "ghost", self.roomy)
+        self._control.with_keys(spelled(Keys.HAND_BACK if control.held else Keys.TAKE_OVER))
+        self._control.setVisible(control.handoff is None and (control.held or (bool(owner) and width >= _SNUG)))
+        self._maximise.restyle(*(("Show all panels", "restore") if self.maximised else ("Maximise", "maximise")))
+        self._maximise.setVisible(not self.alone and width >= _MEDIUM)
+        self._grip.setVisible(not (self.alone or self.maximised))
+        self._forward.setVisible(width >= _MEDIUM)
+        for button in (self._back, self._reload, self._close):
+            button.setVisible(width >= _SNUG)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()  # So that the moves come here.
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.dragged.emit(event.globalPosition().toPoint())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.dropped.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.maximise_asked.emit()

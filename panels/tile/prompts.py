@@ -1,0 +1,114 @@
+"""What a page asks of the person: its dialogs, a server's sign-in, and files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from backends.contract import Credentials
+from backends.events import AuthRefused, DialogOpened
+from horizon._core.panel import Panel
+from horizon._core.person import Person
+from horizon._page.page import Page
+from horizon._wire.results import well_formed
+from panels.kit.sheet import Sheet, question
+from panels.kit.widgets import field
+from panels.tile.address import host_of
+
+_LONGEST_MESSAGE, _MOST_LINES = 700, 12
+
+
+def _shortened(message: str) -> str:
+    kept = "\n".join(message[:_LONGEST_MESSAGE].split("\n")[:_MOST_LINES])
+    return kept if kept == message else f"{kept}…"
+
+
+class Prompts:
+    """Whichever the agent or the person answers first, the sheet goes."""
+
+    def __init__(self, panel: Panel, person: Person, view: QWidget) -> None:
+        self._panel, self._person, self._view = panel, person, view
+        self._asked: DialogOpened | AuthRefused | None = None
+        self._sheet: Sheet | None = None
+
+    def refresh(self) -> None:
+        asked = self._panel.page.dialog or self._panel.challenge
+        if asked is self._asked:
+            return
+        if self._sheet:
+            self._sheet.dismiss()
+        self._asked, self._sheet = asked, None
+        if asked:
+            # It takes the keyboard only from its own page.
+            focus = self._view.window().focusWidget() is self._view
+            self._sheet = sheet = (
+                self._dialog(asked, focus) if isinstance(asked, DialogOpened) else self._sign_in(asked, focus)
+            )
+            sheet.insistent = True
+            sheet.setCursor(Qt.CursorShape.ArrowCursor)
+            sheet.destroyed.connect(lambda: self._forget(sheet))
+
+    def _forget(self, sheet: Sheet) -> None:
+        if self._sheet is sheet:
+            self._sheet = None
+
+    def _dialog(self, dialog: DialogOpened, focus: bool) -> Sheet:
+        answer, text = self._person.answer_dialog, None
+        title, words, yes, no = (
+            f"{host_of(self._panel.page.url)[:100] or 'This page'} says",
+            dialog.message,
+            "OK",
+            "Cancel",
+        )
+        if dialog.kind == "beforeunload":
+            title, words, yes, no = "Leave this page?", "What you changed may not be saved.", "Leave", "Stay"
+        elif dialog.kind == "alert":
+            no = ""
+        elif dialog.kind == "prompt":
+            text = field("Answer", longest=100_000)
+            text.setText(well_formed(dialog.default))
+            text.selectAll()
+        sheet = question(
+            self._view,
+            title,
+            _shortened(words),
+            yes,
+            lambda: answer(True, text.text() if text else None),
+            no=no,
+            fields=(text,) if text else (),
+            take_focus=focus,
+        )
+        sheet.on_cancel = lambda: answer(False)
+        return sheet
+
+    def _sign_in(self, challenge: AuthRefused, focus: bool) -> Sheet:
+        name, password = field("User name"), field("Password")
+        password.setEchoMode(QLineEdit.EchoMode.Password)
+        refused = challenge.origin in self._panel.shared.credentials
+        realm = f" for “{challenge.realm[:100]}”" if challenge.realm else ""
+        words = (
+            "The server did not accept that name and password." if refused else f"The server wants a password{realm}."
+        )
+        sheet = question(
+            self._view,
+            f"Sign in to {challenge.origin}",
+            words,
+            "Sign in",
+            lambda: self._person.sign_in(Credentials(name.text(), password.text())),
+            fields=(name, password),
+            take_focus=focus,
+        )
+        sheet.on_cancel = lambda: self._person.sign_in(None)
+        return sheet
+
+    def choose_files(self, page: Page, multiple: bool) -> None:
+        """The system's own dialog, so only for a chooser that the person opened."""
+        if self._view.findChild(QFileDialog):
+            return
+        dialog = QFileDialog(self._view, "Choose files" if multiple else "Choose a file", str(Path.home()))
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if multiple else QFileDialog.FileMode.ExistingFile)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.filesSelected.connect(lambda names: self._person.choose_files(page, [*map(Path, names)]))
+        dialog.open()

@@ -1,0 +1,91 @@
+"""What covers the view when there is no page to show: a new panel, a failed load, a crash."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
+
+from horizon._core.addresses import BLANK
+from horizon._core.panel import Panel
+from panels.kit.widgets import STRETCH, Button, Glyph, Label, column, row
+from panels.tile.address import host_of
+
+_TALL = 220
+# Engines word their errors differently, so each cause is known by any of several parts.
+_CAUSES = {
+    ("NAME_NOT_RESOLVED", "UNKNOWN_HOST"): "No server has that name. Check its spelling, and your connection.",
+    ("CONNECTION_REFUSED",): "Nothing answers there. Check that the server runs.",
+    ("TIMED_OUT", "TIMEOUT"): "The server took too long to answer.",
+    ("CERT", "SSL", "SEC_ERROR"): "Its secure connection could not be trusted.",
+    ("DISCONNECTED", "OFFLINE"): "This computer is offline.",
+}
+
+
+class Trouble(NamedTuple):
+    icon: str
+    tone: str
+    title: str
+    words: str
+    cure: str = ""
+
+
+def _failure(panel: Panel) -> str:
+    request = panel.page.document_request
+    if request and request.status:
+        return f"The server answered with status {request.status}."
+    error = (request and request.error) or ""
+    return next((words for parts, words in _CAUSES.items() if any(part in error for part in parts)), error[:200])
+
+
+def trouble_of(panel: Panel) -> Trouble | None:
+    page = panel.page
+    if page.crashed:
+        return Trouble(
+            "warning", "bad", "This page crashed", "Its browser stopped, and what was on the page is gone.", "Reopen"
+        )
+    if page.failed:
+        return Trouble("warning", "attention", f"{host_of(page.url)[:100]} did not load", _failure(panel), "Try again")
+    if page.url == BLANK and not (page.opener or panel.control.last_owner):
+        if page.navigating:
+            return Trouble("globe", "faint", "Loading…", "")
+        return Trouble(
+            "globe", "faint", "Where to?", "Type an address above. Agents in this workspace can use the panel too."
+        )
+    return None
+
+
+class State(QFrame):
+    def __init__(self, view: QWidget, cure: Callable[[], None]) -> None:
+        super().__init__(view)
+        self.setObjectName("state")
+        self.trouble: Trouble | None = None
+        self._glyph, self._cure = Glyph("globe", 34), Button("Try again", "", cure, "plain")
+        self._title, self._words = Label(pixels=15, weight=600).centred(), Label(tone="muted").centred()
+        middle = row(self._glyph), self._title, self._words, 4, row(self._cure)
+        layout = column(STRETCH, *middle, STRETCH, margins=(16, 4, 16, 4))
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self.setLayout(layout)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.hide()
+        view.installEventFilter(self)
+
+    def show_trouble(self, trouble: Trouble | None) -> None:
+        if trouble and trouble != self.trouble:
+            self._glyph.icon, self._glyph.tone = trouble.icon, trouble.tone
+            self._title.setText(trouble.title)
+            self._words.setText(trouble.words)
+            self._cure.restyle(trouble.cure)
+            self._cure.setVisible(bool(trouble.cure))
+            self.update()
+        self.trouble = trouble
+        self.setVisible(trouble is not None)
+
+    def eventFilter(self, view: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and isinstance(view, QWidget):
+            self.setGeometry(view.rect())
+            self._glyph.setVisible(view.height() >= _TALL)
+        return False

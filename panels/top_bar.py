@@ -1,0 +1,87 @@
+"""The bar above the panels: the workspace's name and state, and the commands that are used most."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from panels import commands
+from panels.keys import Keys
+from panels.kit.menus import show_menu, spelled
+from panels.kit.widgets import STRETCH, Button, Line, row
+from panels.sidebar import needs_person, title_of
+
+if TYPE_CHECKING:
+    from panels.window import Window
+
+_ROOMY = 700
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"
+
+
+class TopBar(QWidget):
+    def __init__(self, window: Window) -> None:
+        super().__init__()
+        self._window = window
+
+        def keyed(words: str, icon: str, keys: Keys) -> Button:
+            return Button(words, icon, lambda: window.run_keys(keys)).with_keys(spelled(keys))
+
+        self._title, self._summary = Line(pixels=14, weight=600), Line(tone="muted", pixels=12)
+        self._waiting = Button("Needs you", "hand", window.go_to_waiting, "attention", worded=True)
+        self._pause = keyed("Pause agents", "pause", Keys.PAUSE)
+        self._new = keyed("New panel", "add", Keys.NEW_PANEL)
+        engines = Button("Choose a browser", "down", lambda: show_menu(engines, commands.for_engines(window)))
+        engines.setFixedWidth(20)
+        self._menu = Button("Workspace menu", "down", self._show_menu)
+        self._menu.setFixedWidth(20)
+        self._activity = keyed("Activity", "activity", Keys.ACTIVITY)
+        self._activity.setCheckable(True)
+        left = keyed("Workspaces", "sidebar", Keys.SIDEBAR), 4, self._title, self._menu, 4, self._summary
+        right = (
+            self._pause,
+            4,
+            row(self._new, engines, spacing=0),
+            4,
+            keyed("Commands", "search", Keys.PALETTE),
+            self._activity,
+        )
+        self.setLayout(row(*left, STRETCH, self._waiting, 4, *right, spacing=2))
+        self.setFixedHeight(52)
+        self.setMinimumWidth(1)
+        self.setFocusProxy(self._new)
+
+    def _show_menu(self) -> None:
+        if board := self._window.board:
+            show_menu(self._menu, commands.for_workspace(self._window, board.workspace))
+
+    def refresh(self) -> None:
+        window, roomy = self._window, self.width() >= _ROOMY
+        board, paused = window.board, window.app.paused
+        panels = list(board.workspace.panels.values()) if board else []
+        agents = {panel.control.owner for panel in panels} - {None}
+        hidden = sum(not panel.visible for panel in panels)
+        facts = (
+            panels and counted(len(panels), "panel"),
+            hidden and f"{hidden} hidden",
+            agents and counted(len(agents), "agent"),
+        )
+        self._title.setText(title_of(board.workspace) if board else "Welcome")
+        self._summary.setText(" · ".join(str(fact) for fact in facts if fact))
+        self._summary.setVisible(roomy)
+        self._menu.setVisible(board is not None)
+        in_sight = [tile.panel for tile in board.tiles if tile.isVisibleTo(board)] if board else []
+        self._waiting.setVisible(any(needs_person(panel) and panel not in in_sight for panel in window.app.panels))
+        if paused:
+            self._pause.restyle("Resume agents", "play", "attention", True)
+        else:
+            self._pause.restyle("Pause agents", "pause", "ghost", roomy)
+        self._new.restyle(worded=roomy)
+        self._activity.setChecked(window.activity.isVisibleTo(window))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()

@@ -1,0 +1,22 @@
+"""How each verdict looks, wherever it is shown. Each has an icon and a word, never a colour alone."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from horizon._core.activity import Verdict
+
+
+class Look(NamedTuple):
+    word: str
+    icon: str
+    tone: str
+
+
+VERDICTS: dict[Verdict, Look] = {
+    "running": Look("", "more", "accent"),
+    "done": Look("", "agent", "accent"),
+    "verified": Look("Verified", "check", "good"),
+    "no_effect": Look("No effect", "none", "attention"),
+    "refused": Look("Refused", "close", "bad"),
+}

@@ -1,0 +1,269 @@
+"""A panel's current tab, live and scaled to fit, taking the person's input as a browser tab would."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QFocusEvent,
+    QHelpEvent,
+    QHideEvent,
+    QInputMethodEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+
+from backends.contract import Box, Size
+from backends.inputs import PointerMove
+from horizon._core.panel import Panel
+from horizon._core.person import Person
+from horizon._core.person_input import Copied, Copy, Field, Hover, Menu, News, Paste, Picker
+from panels.kit import paint, theme
+from panels.kit.toast import toast
+from panels.kit.widgets import tip
+from panels.view.context_menu import show_context_menu
+from panels.view.decoder import Decoded, Decoder, fitted
+from panels.view.keyboard import Keyboard, clipboard_verb
+from panels.view.pickers import show_picker
+from panels.view.pointer import BUTTONS, CURSORS, Pointer
+from panels.view.trace import Trace
+
+_SETTLE_MILLIS = 120
+_LONGEST_PASTE = 1_000_000
+_NO_HOVER = Hover("default", "", "")
+
+
+class View(QWidget):
+    settled = Signal()
+    """Its size has stopped changing."""
+
+    def __init__(self, panel: Panel, person: Person) -> None:
+        super().__init__()
+        self.shown: Decoded | None = None
+        self.trace = Trace(self)
+        self.preedit = ""
+        self._panel, self._person = panel, person
+        self._decoder = Decoder(panel.tasks, self._pixels_for, self._show)
+        self._keyboard, self._pointer = Keyboard(person.send), Pointer(self, person.send)
+        self._hover, self._field = _NO_HOVER, Box(0, 0, 0, 0)
+        self._pressed_at = QPointF()
+        self._watching = False
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLIS)
+        self._settling.timeout.connect(self._settle)
+        person.on_news = self._on_news
+        self.setAccessibleName("Page")
+        self.setAccessibleDescription("A live picture of the page. Keys go to the page; F6 leaves it.")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(40, 24)
+
+    # Pixels
+
+    @property
+    def _viewport(self) -> QSize:
+        return self.shown.viewport if self.shown else QSize(*self._panel.viewport)
+
+    def _pixels_for(self, viewport: QSize) -> QSize:
+        return fitted(viewport, self.size()) * self.devicePixelRatioF()
+
+    def page_rect(self) -> QRectF:
+        size = fitted(self._viewport, self.size())
+        return QRectF((self.width() - size.width()) // 2, (self.height() - size.height()) // 2, *size.toTuple())
+
+    def from_page(self) -> QTransform:
+        place, viewport = self.page_rect(), self._viewport
+        return QTransform(
+            place.width() / viewport.width(), 0, 0, place.height() / viewport.height(), place.x(), place.y()
+        )
+
+    def _to_page(self, at: QPointF) -> QPointF:
+        return self.from_page().inverted()[0].map(at)
+
+    def watch(self) -> None:
+        """Ask for frames of the size that is shown now."""
+        if self._watching:
+            pixels = self._pixels_for(QSize(*self._panel.viewport))
+            self._panel.frames.watch(self._decoder.put, Size(max(pixels.width(), 16), max(pixels.height(), 16)))
+
+    def _settle(self) -> None:
+        self.watch()
+        if self._watching and self._panel.frames.latest:
+            self._decoder.put(self._panel.frames.latest)
+        self.settled.emit()
+
+    def _show(self, decoded: Decoded) -> None:
+        self.shown = decoded
+        decoded.image.setDevicePixelRatio(self.devicePixelRatioF())
+        self.update()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._watching = True
+        QTimer.singleShot(0, self, self._settle)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._watching = False
+        self._panel.frames.unwatch(self._decoder.put)
+        self._decoder.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._settling.start()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        place, whole = self.page_rect(), QRectF(self.rect())
+        with paint.painter_on(self) as painter:
+            painter.fillRect(whole, theme.colour("stage"))
+            if self.shown is None:
+                centre = Qt.AlignmentFlag.AlignHCenter
+                paint.line(painter, whole, "Loading…", theme.font(), theme.colour("muted"), centre)
+            else:
+                image = self.shown.image
+                off = image.deviceIndependentSize() - place.size()
+                painter.drawImage(place.topLeft() if max(abs(off.width()), abs(off.height())) <= 2 else place, image)
+                if place != whole:
+                    paint.outline(painter, place.adjusted(-1, -1, 1, 1), 0, theme.colour("line"))
+            self.trace.paint(painter, self.from_page(), place)
+            self._paint_notes(painter, place)
+
+    def _paint_notes(self, painter: QPainter, page: QRectF) -> None:
+        if self._hover.link:
+            font = theme.font(11)
+            note = QRectF(page.left() + 6, page.bottom() - 27, 0, 21)
+            note.setWidth(min(paint.width_of(self._hover.link, font) + 14, page.width() * 0.7))
+            paint.fill(painter, note, 6, theme.colour("field"))
+            paint.line(painter, note.adjusted(7, 0, -6, 0), self._hover.link, font, theme.colour("muted"))
+        if self.preedit:
+            font, note = theme.font(15), self._preedit_rect()
+            font.setUnderline(True)
+            paint.fill(painter, note, 6, theme.colour("card"))
+            paint.outline(painter, note, 6, theme.colour("accent"))
+            paint.line(painter, note.adjusted(8, 0, -6, 0), self.preedit, font, theme.colour("text"))
+
+    # What the page's script reports
+
+    def _on_news(self, news: News) -> None:
+        match news:
+            case Hover() if news != self._hover:
+                self._hover = news if self.underMouse() else Hover(news.cursor, "", "")
+                self.setCursor(CURSORS.get(news.cursor, Qt.CursorShape.ArrowCursor))
+                self.update()
+            case Copied(text):
+                QApplication.clipboard().setText(text)
+            case Field(box) if box:
+                self._field = box
+                QApplication.inputMethod().update(Qt.InputMethodQuery.ImCursorRectangle)
+            case Picker() if self.isVisible():
+                self._pointer.let_go()
+                anchor = (
+                    self.from_page().mapRect(QRectF(*news.box))
+                    if news.box.width
+                    else QRectF(self._pressed_at, self._pressed_at)
+                )
+                show_picker(self, anchor.toRect(), news, self._person.send)
+            case Menu() if self.isVisible():
+                self._pointer.let_go()
+                show_context_menu(
+                    self, self.mapToGlobal(self._pressed_at.toPoint()), news, self._person, self.clipboard
+                )
+
+    # Pointer
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.BackButton:
+            self._person.back()
+        elif event.button() == Qt.MouseButton.ForwardButton:
+            self._person.forward()
+        elif event.button() in BUTTONS and self.page_rect().contains(event.position()):
+            QApplication.inputMethod().commit()
+            self._pressed_at = event.position()
+            self._keyboard.hold(event.modifiers())
+            self._pointer.press(event, self._to_page(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() in BUTTONS:
+            self._pointer.release(BUTTONS[event.button()], self._within(event.position()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pointer.down or self.page_rect().contains(event.position()):
+            at = self._within(event.position())
+            self._person.send(PointerMove(at.x(), at.y()))
+        else:
+            self._on_news(_NO_HOVER)
+
+    def _within(self, position: QPointF) -> QPointF:
+        """A drag may leave the page, but not every browser takes a point outside it."""
+        at, viewport = self._to_page(position), self._viewport
+        return QPointF(min(max(at.x(), 0), viewport.width() - 1), min(max(at.y(), 0), viewport.height() - 1))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._on_news(_NO_HOVER)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.page_rect().contains(event.position()):
+            self._keyboard.hold(event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier)
+            self._pointer.wheel(event, self._within(event.position()), self.from_page().m11())
+
+    # Keyboard
+
+    def clipboard(self, verb: str) -> None:
+        self._keyboard.let_go()
+        if verb != "paste":
+            self._person.send(Copy(cut=verb == "cut"))
+        elif len(text := QApplication.clipboard().text()) > _LONGEST_PASTE:
+            toast(self, f"A paste holds at most {_LONGEST_PASTE:,} characters.", failed=True)
+        elif text:
+            self._person.send(Paste(text.replace("\r\n", "\n")))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if verb := clipboard_verb(event):
+            self.clipboard(verb)
+        else:
+            self._keyboard.press(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._keyboard.release(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return False  # Tab belongs to the page.
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._keyboard.let_go()
+        self.preedit = ""
+        self.update()
+
+    def _preedit_rect(self) -> QRectF:
+        field = self.from_page().mapRect(QRectF(*self._field))
+        note = QRectF(field.left(), field.top() + min(field.height(), 44) + 3, 0, 28)
+        note.setWidth(min(paint.width_of(self.preedit, theme.font(15)) + 16, self.width()))
+        note.moveTo(max(0, min(note.left(), self.width() - note.width())), max(0, min(note.top(), self.height() - 28)))
+        return note
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self.preedit = event.preeditString()
+        if event.commitString():
+            self._keyboard.insert(event.commitString())
+        elif self.preedit:
+            self._panel.control.person_acted()
+        self.update()
+
+    def inputMethodQuery(self, query: Qt.InputMethodQuery) -> Any:
+        if query == Qt.InputMethodQuery.ImCursorRectangle:
+            return self._preedit_rect().toRect()
+        return super().inputMethodQuery(query)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self._settling.start()
+        elif isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), tip(self._hover.tip), self)
+            return True
+        return super().event(event)

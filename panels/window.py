@@ -1,0 +1,270 @@
+"""The window. It holds no state of the app's: whenever that changes, `refresh` makes every part true to it again."""
+
+from __future__ import annotations
+
+import functools
+
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QFrame, QStackedLayout, QWidget
+
+from horizon._core.activity import Deed
+from horizon._core.app import App
+from horizon._core.control import Handoff
+from horizon._core.panel import Panel
+from horizon._core.saved_layout import SavedLayout
+from horizon._core.workspace import Workspace
+from panels import commands, workspaces
+from panels.activity_pane import ActivityPane
+from panels.board import Board
+from panels.connecting import Welcome, show_connect_dialog
+from panels.keys import ALSO, Keys
+from panels.kit import icons, theme
+from panels.kit.menus import show_menu, spelled
+from panels.kit.sheet import Sheet, question
+from panels.kit.widgets import Button, column, row
+from panels.memory import Memory
+from panels.notifying import notify
+from panels.opening import Opener
+from panels.palette import Palette
+from panels.sidebar import Row, Sidebar, needs_person, title_of
+from panels.tile.tile import Tile
+from panels.tiling import GAP
+from panels.top_bar import TopBar, counted
+
+_SIZE, _SMALLEST = QSize(1600, 880), QSize(900, 560)
+
+
+class Window(QFrame):
+    def __init__(self, app: App, saved: SavedLayout) -> None:
+        super().__init__()
+        self.setObjectName("window")
+        self.app = app
+        self.boards: dict[str, Board] = {}
+        self.board: Board | None = None
+        self.theme: theme.Choice = saved.theme
+        self.wants_sidebar, self.wants_activity = saved.sidebar, saved.activity
+        self._announced: list[Handoff] = []
+        theme.apply(self.theme)
+        self.opener = Opener(self)
+        self._build()
+        self._due = QTimer(self, singleShot=True)
+        self._due.timeout.connect(self.refresh)
+        self.memory = Memory(self, saved)
+        if saved.current in app.workspaces:
+            self.board = self.board_of(app.workspaces[saved.current])
+        self._listen()
+        self.refresh()
+
+    def _build(self) -> None:
+        add = Button("New workspace", "add", lambda: workspaces.ask_to_make(self)).with_keys(
+            spelled(Keys.NEW_WORKSPACE)
+        )
+        connect = Button("Connect an agent", "plug", lambda: show_connect_dialog(self), worded=True)
+        look = Button("Theme", "theme", lambda: show_menu(look, commands.for_themes(self)))
+        self.sidebar, self.activity, self.top_bar = (
+            Sidebar(add, connect, look),
+            ActivityPane(self.app.activity),
+            TopBar(self),
+        )
+        self.welcome = Welcome(self.opener.new_panel, lambda: commands.run_demo(self), self._reveal_hidden)
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.welcome)
+        middle = column(self.top_bar, self._stack, spacing=0, margins=(GAP, 0, GAP, GAP))
+        self.setLayout(row(self.sidebar, middle, self.activity, spacing=0))
+        self.setWindowIcon(icons.icon(icons.LOGO, (16, 32, 48, 128)))
+        self.setMinimumSize(_SMALLEST)
+        self.resize(_SIZE.boundedTo(self.screen().availableSize()))
+        self.setFocus()
+
+    def _listen(self) -> None:
+        app, qt = self.app, QApplication.instance()
+        assert isinstance(qt, QApplication)
+        app.on_change.append(self._refresh_soon)
+        app.on_closing.append(self._end)
+        app.on_show = self.come_forward
+        app.activity.listeners.append(self._show_deed)
+        qt.focusChanged.connect(self._follow_focus)
+        qt.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self.sidebar.places.picked.connect(
+            lambda one: self.reveal(one.panel) if one.panel else self.turn_to(one.workspace)
+        )
+        self.sidebar.places.menu_asked.connect(self._show_row_menu)
+        for keys in Keys:
+            shortcut = QShortcut(self)
+            shortcut.setAutoRepeat(False)
+            shortcut.setKeys([QKeySequence(one) for one in (keys.value, *ALSO.get(keys, ()))])
+            shortcut.activated.connect(functools.partial(self.run_keys, keys))
+
+    # Keeping up with the app
+
+    def _refresh_soon(self) -> None:
+        self._due.start(0)
+
+    def board_of(self, workspace: Workspace) -> Board:
+        if workspace.key not in self.boards:
+            self.boards[workspace.key] = board = Board(self.app, workspace)
+            board.tile_added.connect(self._adopt)
+            self._stack.addWidget(board)
+        return self.boards[workspace.key]
+
+    def _adopt(self, tile: Tile) -> None:
+        tile.header.menu_asked.connect(lambda: show_menu(tile.header.more, commands.for_tile(self, tile)))
+        tile.header.close_asked.connect(lambda: self.opener.ask_to_close(tile))
+        tile.reopen_asked.connect(lambda: self.opener.reopen(tile))
+        restored = self.memory.restoring and tile.panel.control.last_owner is None
+        showing = self.board and any(panel.visible for panel in self.board.workspace.panels.values())
+        if tile.panel.visible and not (showing or restored):
+            self.board = self.boards[tile.panel.workspace_key]
+
+    def refresh(self) -> None:
+        app = self.app
+        for one in app.workspaces.values():
+            self.board_of(one).refresh()
+        listed = [workspace for workspace in app.workspaces.values() if workspace.listed]
+        if self.board is None or not self.board.workspace.listed:
+            self.board = self.boards[listed[0].key] if listed else None
+        board = self.board
+        workspace, tiles, current = (board.workspace, board.tiles, board.current) if board else (None, [], None)
+        if (shown := board if board and current else self.welcome) is not (earlier := self._stack.currentWidget()):
+            if earlier and earlier.isAncestorOf(self.focusWidget()):
+                self.setFocus()
+            self._stack.setCurrentWidget(shown)
+        self.welcome.show_hidden(len(tiles))
+        self.sidebar.setVisible(self.wants_sidebar)
+        self.sidebar.show_places(listed, workspace, [tile.panel for tile in tiles], current.panel if current else None)
+        self.activity.setVisible(self.wants_activity and bool(tiles))
+        self.activity.show_workspace(workspace.key if workspace else "")
+        self.top_bar.refresh()
+        self._announce()
+        waiting = "Needs you · " * bool(self._announced)
+        self.setWindowTitle(f"{waiting}{title_of(workspace).replace('[*]', '*')} – Horizon" if workspace else "Horizon")
+        self.memory.note_change()
+        waits = [wait for panel in app.panels if (wait := panel.control.seconds_to_next_change())]
+        if waits and not self._due.isActive():
+            self._due.start(round(min(waits) * 1000) + 20)
+
+    def _announce(self) -> None:
+        pending = [panel.control.handoff for panel in self.app.panels if panel.control.handoff]
+        for handoff in pending:
+            if handoff not in self._announced and not self.isActiveWindow():
+                notify(self, f"{handoff.agent.name} needs you", handoff.reason)
+        self._announced = pending
+
+    def _show_deed(self, deed: Deed) -> None:
+        for tile in self.boards[deed.workspace_key].tiles if deed.workspace_key in self.boards else ():
+            if tile.panel.id == deed.panel_id:
+                tile.view.trace.show(deed)
+
+    def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
+        for tile in self.board.tiles if self.board and focused else ():
+            if self.board and focused and tile.isAncestorOf(focused):
+                self.board.choose(tile)
+
+    def _follow_system(self) -> None:
+        self.set_theme(self.theme)
+
+    # What the person asks for
+
+    def run_keys(self, keys: Keys) -> None:
+        sheets = self.findChildren(Sheet, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        had_palette = any(isinstance(sheet, Palette) and sheet.isVisible() for sheet in sheets)
+        for sheet in sheets:
+            sheet.dismiss()
+        if keys == Keys.PALETTE:
+            if not had_palette:
+                Palette(self, commands.everything(self), self.opener.new_panel)
+        elif keys == Keys.HAND_BACK:
+            self._hand_back()
+        elif keys == Keys.NEXT_REGION:
+            self._focus_next_region()
+        elif command := next((one for one in commands.everything(self) if one.keys == keys and one.enabled), None):
+            command.run()
+
+    def _hand_back(self) -> None:
+        """The current panel, unless the person has no part in it and just one other in sight waits for them."""
+        if self.board and (tile := self.board.current):
+            waiting = [
+                one
+                for one in self.board.tiles
+                if one.isVisible() and (needs_person(one.panel) or one.panel.control.held)
+            ]
+            mine = tile in waiting or tile.panel.control.person_at_work or len(waiting) != 1
+            (tile if mine else waiting[0]).hand_back()
+
+    def _focus_next_region(self) -> None:
+        tile = self.board.current if self.board else None
+        inside: list[QWidget] = [tile.header, tile.banner, tile.view] if tile else [self.welcome]
+        regions = [one for one in (self.sidebar, self.top_bar, *inside, self.activity) if one.isVisible()]
+        now = next((index for index, one in enumerate(regions) if one.isAncestorOf(self.focusWidget())), -1)
+        regions[(now + 1) % len(regions)].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def turn_to(self, workspace: Workspace) -> None:
+        self.board, workspace.listed = self.board_of(workspace), True
+        self.refresh()
+
+    def reveal(self, panel: Panel) -> None:
+        if workspace := next((one for one in self.app.workspaces.values() if panel.id in one.panels), None):
+            board, panel.visible = self.board_of(workspace), True
+            tile = board.tile_of(panel)
+            board.choose(tile)
+            self.turn_to(workspace)
+            tile.setFocus()
+
+    def _reveal_hidden(self) -> None:
+        for tile in self.board.tiles if self.board else ():
+            self.reveal(tile.panel)
+
+    def go_to_waiting(self) -> None:
+        in_sight = [tile.panel for tile in self.board.tiles if tile.isVisible()] if self.board else []
+        if panel := next((one for one in self.app.panels if needs_person(one) and one not in in_sight), None):
+            self.reveal(panel)
+
+    def hide_tile(self, tile: Tile) -> None:
+        tile.panel.visible = False
+        self.app.changed()
+
+    def _show_row_menu(self, one: Row, at: QPoint) -> None:
+        tile = one.panel and self.board_of(one.workspace).tile_of(one.panel)
+        show_menu(self, commands.for_tile(self, tile) if tile else commands.for_workspace(self, one.workspace), at)
+
+    def toggle_sidebar(self) -> None:
+        self.wants_sidebar = not self.wants_sidebar
+        self.refresh()
+
+    def toggle_activity(self) -> None:
+        self.wants_activity = not self.wants_activity
+        self.refresh()
+
+    def set_theme(self, choice: theme.Choice) -> None:
+        self.theme = choice
+        theme.apply(choice)
+        self.activity.recolour()
+        self.refresh()
+
+    def come_forward(self, url: str | None, workspace: Workspace | None = None) -> None:
+        """A person ran `horizon` again. Nothing that an agent does leads here."""
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.raise_()
+        self.activateWindow()
+        if workspace:
+            self.turn_to(workspace)
+        if url:
+            self.opener.new_panel(url)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
+        agents = {panel.control.owner for panel in self.app.panels} - {None}
+        if not agents or self.app.stopping.is_set():
+            return self.app.stopping.set()
+        for sheet in self.findChildren(Sheet, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            sheet.dismiss()
+        words = f"Still at work: {counted(len(agents), 'agent')}. Quitting closes every browser."
+        question(self, "Quit Horizon?", words, "Quit", self.app.stopping.set, kind="danger")
+        return None
+
+    async def _end(self) -> None:
+        self.app.on_change.remove(self._refresh_soon)
+        self._due.stop()
+        await self.memory.close()
+        self.hide()

@@ -1,0 +1,56 @@
+"""The questions with which workspaces are made, renamed and removed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from horizon._core.workspace import Workspace
+from horizon._wire.protocol import LONGEST_NAME, workspace_key
+from horizon._wire.results import Refusal
+from panels.kit.sheet import question
+from panels.kit.toast import toast
+from panels.kit.widgets import field
+from panels.sidebar import title_of
+
+if TYPE_CHECKING:
+    from panels.window import Window
+
+
+def _ask_name(window: Window, title: str, words: str, yes: str, start: str, take: Callable[[str], None]) -> None:
+    def named() -> None:
+        if typed := " ".join("".join(one if one.isprintable() else " " for one in name.text()).split()):
+            take(typed)
+
+    name = field("Name", longest=LONGEST_NAME)
+    name.setText(start)
+    name.selectAll()
+    question(window, title, words, yes, named, fields=(name,))
+
+
+def ask_to_make(window: Window) -> None:
+    def make(name: str) -> None:
+        try:
+            window.turn_to(window.app.workspace(workspace_key(name, None)))
+        except Refusal as refusal:
+            toast(window, str(refusal), failed=True)
+
+    words = "Agents see only the panels of their own workspace. One joins this with --workspace and its name."
+    _ask_name(window, "New workspace", words, "Create", "", make)
+
+
+def ask_to_rename(window: Window, workspace: Workspace) -> None:
+    def rename(name: str) -> None:
+        workspace.title = name
+        window.app.changed()
+
+    words = f"Agents still reach it as {workspace.key.partition(':')[2]}."
+    _ask_name(window, "Rename workspace", words, "Rename", title_of(workspace), rename)
+
+
+def ask_to_remove(window: Window, workspace: Workspace) -> None:
+    def remove() -> None:
+        window.app.tasks.spawn(window.app.remove_workspace(workspace), "remove a workspace")
+
+    words = "Its panels will close. " * bool(workspace.panels) + "Its saved files and profiles stay."
+    question(window, f"Remove “{title_of(workspace)}”?", words, "Remove", remove, kind="danger")
