@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from backends.events import Event
 from backends.inputs import Input
+from backends.network import Coverage, Tap
 
 
 class BackendError(Exception):
@@ -173,6 +174,7 @@ class Context(ABC):
 
     alive = True
     """False once it is closed, or its browser is gone."""
+    coverage: Coverage
 
     @abstractmethod
     async def open_tab(self, viewport: Size) -> Tab:
@@ -181,6 +183,14 @@ class Context(ABC):
     @abstractmethod
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
         """Replace the answers to servers' Basic and Digest challenges. Each is tried once a request."""
+
+    @abstractmethod
+    async def start_tap(self, tap: Tap) -> None:
+        """Report network detail from now on. With no tap, none is gathered."""
+
+    @abstractmethod
+    async def stop_tap(self, tap: Tap) -> None:
+        """Return once the requests that have ended are reported, bodies too. Harmless if the browser is gone."""
 
     @abstractmethod
     async def close(self) -> None:

@@ -21,9 +21,16 @@ def safe_name(name: str) -> str:
     return ("_" if _WINDOWS_DEVICES.match(stem) else "") + stem + path.suffix[:_LONGEST_SUFFIX]
 
 
+def private_folder(folder: Path) -> None:
+    """`mkdir` would leave the folders above it open to others."""
+    for level in (*reversed(folder.parents), folder):
+        if not level.is_dir():
+            level.mkdir(mode=0o700, exist_ok=True)
+
+
 def reserve(folder: Path, name: str) -> Path:
     """Make an empty private file, numbering the name if it is taken."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    private_folder(folder)
     wanted = path = folder / safe_name(name)
     for number in itertools.count(2):
         try:
@@ -31,6 +38,18 @@ def reserve(folder: Path, name: str) -> Path:
             break
         except FileExistsError:
             path = wanted.with_stem(f"{wanted.stem}-{number}")
+    return path
+
+
+def reserve_folder(folder: Path, name: str) -> Path:
+    private_folder(folder)
+    path = folder / name
+    for number in itertools.count(2):
+        try:
+            path.mkdir(mode=0o700)
+            break
+        except FileExistsError:
+            path = folder / f"{name}-{number}"
     return path
 
 

@@ -19,10 +19,13 @@ from backends.firefox.preferences import write_preferences
 from backends.firefox.privileged import Privileged
 from backends.firefox.process import Process
 from backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
+from backends.firefox.taps import Taps
 from backends.tasks import Tasks
 
 _LAUNCH_SECONDS = 40
 _QUIT_SECONDS = 10
+# The page would wait for ever on a print dialog that nobody sees.
+_NO_PRINTING = "window.print = () => {};"
 _PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "ignore"}
 
 
@@ -45,6 +48,7 @@ class Browser:
         connection.on("browsingContext.contextDestroyed", self._on_destroyed)
         for name, handler in EVENT_HANDLERS.items():
             connection.on(name, self._routed(handler))
+        self.taps = Taps(self)
 
     @classmethod
     async def launch(cls, program: Path, kept: Path | None, scripts: PageScripts, pixel_ratio: float) -> Browser:
@@ -74,7 +78,7 @@ class Browser:
         await asyncio.gather(
             self.connection.subscribe(),
             send("network.addIntercept", phases=["authRequired"]),
-            send("script.addPreloadScript", functionDeclaration=f"() => {{ {self.scripts.probe} }}"),
+            send("script.addPreloadScript", functionDeclaration=f"() => {{ {_NO_PRINTING} {self.scripts.probe} }}"),
         )
         if not self.folders.clean:
             await self.privileged.call("keepSessionCookies")

@@ -10,12 +10,16 @@ from typing import TYPE_CHECKING
 
 from backends.contract import BackendError, Context, Credentials, Size, Tab
 from backends.firefox.tab import FirefoxTab
+from backends.firefox.taps import COVERAGE
+from backends.network import Tap
 
 if TYPE_CHECKING:
     from backends.firefox.browser import Browser
 
 
 class FirefoxContext(Context):
+    coverage = COVERAGE
+
     def __init__(self, browser: Browser, context_id: str) -> None:
         self.browser = browser
         self.id = context_id
@@ -49,6 +53,12 @@ class FirefoxContext(Context):
 
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
         self.credentials = by_origin
+
+    async def start_tap(self, tap: Tap) -> None:
+        await self.browser.taps.start(tap, self.id)
+
+    async def stop_tap(self, tap: Tap) -> None:
+        await self.browser.taps.stop(tap, self.id)
 
     async def close(self) -> None:
         self._closed = True

@@ -50,6 +50,11 @@ class FirefoxTab(Tab):
         self.network: Network = Network(self)
         browser.tabs[tab_id] = self
 
+    @property
+    def holder(self) -> FirefoxTab:
+        """The tab that stands for a popup until it is announced."""
+        return self._opener.holder if self._opener else self
+
     def report(self, event: events.Event) -> None:
         if self._opener is None:
             self.emit(event)

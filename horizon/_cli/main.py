@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import io
+import os
 import sys
 from typing import NoReturn
 
@@ -12,6 +13,20 @@ import horizon
 from horizon._wire.results import Refusal
 
 CLIENTS = ("claude", "codex", "cursor", "vscode")
+
+
+def _add_files(files: argparse.ArgumentParser) -> None:
+    operations = files.add_subparsers(metavar="list|prune", required=True)
+    listing = operations.add_parser("list", help="list them, by panel")
+    listing.add_argument("--json", action="store_true")
+    prune = operations.add_parser("prune", help="remove those of closed panels that are over 30 days old")
+    age = prune.add_mutually_exclusive_group()
+    age.add_argument("--older-than", metavar="DAYS", type=float)
+    age.add_argument("--all", action="store_true", help="whatever their age")
+    prune.add_argument("--dry-run", action="store_true", help="only say what would go")
+    for parser, handler in ((listing, "files.list_files"), (prune, "files.prune")):
+        parser.add_argument("--panel", metavar="PANEL_ID", help="only this panel's, of any age")
+        parser.set_defaults(handler=handler, parser=parser)
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -37,7 +52,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     mcp = command("mcp", "mcp.run", "serve MCP over stdio, starting the app if none runs")
     call = command("call", "call.run", "make one tool call, starting the app if none runs")
     call.add_argument("tool", metavar="TOOL")
-    call.add_argument("arguments", nargs="*", metavar="JSON | key=value")
+    call.add_argument("arguments", nargs="*", default=[], metavar="JSON | key=value")
     call.add_argument("--json", action="store_true", help="print the result object as it is")
     for agent in (mcp, call):
         agent.add_argument("--workspace", metavar="NAME", help="default: $HORIZON_WORKSPACE, else the project's own")
@@ -45,6 +60,10 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
         agent.add_argument("--agent", metavar="NAME", help="the name that the window and the audit show")
     command("connect", "connect.run", "print the MCP set-up for a client").add_argument("client", choices=CLIENTS)
     command("doctor", "doctor.run", "say what is installed, what is missing, and how to mend it")
+    export = command("export", "export.run", "write a session report, for an open or a closed panel")
+    export.add_argument("panel_id", metavar="PANEL_ID")
+    export.add_argument("--out", metavar="DIR", required=True, help="the report's folder; made if it is missing")
+    _add_files(command("files", "", "list or remove saved logs, videos, screenshots and downloads"))
     return parser, list(commands.choices)
 
 
@@ -71,4 +90,9 @@ def _run(words: list[str]) -> int:
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(_run(sys.argv[1:]))
+    try:
+        code = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(141)  # As if by SIGPIPE, and with no second flush at exit.
+    sys.exit(code)

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from capture.video import VideoSettings
 from horizon._arguments import explain
 
 _LARGEST_FILE = 1024 * 1024
 
-ProgramPath = Annotated[Path, AfterValidator(Path.expanduser)]
+ProgramPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
+Quality = Annotated[int, Field(ge=1, le=100)]
+CompressionLevel = Annotated[int, Field(ge=0, le=10)]
+Fps = Annotated[int, Field(ge=1, le=30)]
+LongestSide = Annotated[int, Field(ge=320, le=1920)]
+FileBytes = Annotated[int, Field(ge=1_000, le=16 * 1024**3)]
 
 
 class ConfigError(Exception):
@@ -23,10 +30,27 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+class VideoConfig(_Table):
+    quality: Quality = 75
+    compression_level: CompressionLevel = 4
+    fps: Fps = 10
+    max_width: LongestSide = 1920
+    max_file_bytes: FileBytes = 1024**3
+
+    def settings(self, **given: int) -> VideoSettings:
+        return VideoSettings(**self.model_dump() | given)
+
+
+class NetworkConfig(_Table):
+    mask_credentials: bool = True
+
+
 class BrowserConfig(_Table):
     backend: Literal["chromium", "firefox"] = "chromium"
     chromium_path: ProgramPath | None = None
     firefox_path: ProgramPath | None = None
+    video: VideoConfig = VideoConfig()
+    network: NetworkConfig = NetworkConfig()
 
     def path_of(self, backend: str) -> Path | None:
         path: Path | None = getattr(self, f"{backend}_path")

@@ -18,10 +18,12 @@ from horizon._core.contexts import SharedContext
 from horizon._core.control import Agent, Control
 from horizon._core.downloads import Downloads
 from horizon._core.frame_slot import FrameSlot
+from horizon._core.recording import Recording
 from horizon._page.navigating import refresh_title
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.refs import Refs
+from horizon._page.scripts import CHANNEL
 from horizon._wire.results import Json, Refusal
 
 DEFAULT_VIEWPORT = Size(1280, 800)
@@ -29,6 +31,8 @@ MOST_TABS = 20
 _CONSOLE_LINES = 1_000
 _LONGEST_CONSOLE_LINE = 2_000
 _MOST_READERS = 32
+_TYPED = f"{CHANNEL}:typed:"
+"""Starts the lines by which assets/page/typed.js reports a secret."""
 _SHOWN_EVENTS = (
     events.NavigationStarted, events.NavigationEnded, events.Committed, events.Loaded, events.DialogOpened,
     events.DialogClosed, events.AuthRefused, events.Crashed,
@@ -44,7 +48,7 @@ class Panel:
     shared: SharedContext
     audit: Audit
     folder: Path
-    """For its screenshots and downloads."""
+    """For all that is saved of it."""
     changed: Callable[[], None]
     label: str = ""
     visible: bool = True
@@ -59,6 +63,7 @@ class Panel:
         self.control = Control(self.changed)
         self.frames = FrameSlot()
         self.downloads = Downloads(self.folder / "downloads")
+        self.recording = Recording(self)
         self.console: deque[Json] = deque(maxlen=_CONSOLE_LINES)
         self.challenge: events.AuthRefused | None = None
         """A sign-in that the current document's server asked for, and did not get."""
@@ -119,10 +124,15 @@ class Panel:
         match event:
             case events.Picture() if page is self.page:
                 self.frames.put(event)
+            case events.ConsoleLine(text=text) if text.startswith(_TYPED):
+                self.recording.masker.typed(text.removeprefix(_TYPED))
             case events.ConsoleLine(level, text, uncaught):
                 sequence = self.console[-1]["sequence"] + 1 if self.console else 1
                 line = {"sequence": sequence, "level": level, "text": text[:_LONGEST_CONSOLE_LINE]}
                 self.console.append({**line, "uncaught": True} if uncaught else line)
+                self.recording.journal.console(self.console[-1])
+            case events.RequestStarted() | events.ResponseStarted() | events.RequestEnded():
+                self.recording.recent.note(page.id, event)
             case events.DownloadStarted(download):
                 self.downloads.add(download)
             case events.PopupOpened(tab) if len(self.pages) >= MOST_TABS or self.closed:
@@ -147,7 +157,11 @@ class Panel:
 
     async def _show_title(self, page: Page) -> None:
         await refresh_title(page)
+        self.note_page(page)
         self.changed()
+
+    def note_page(self, page: Page) -> None:
+        self.recording.journal.page({**page.address(), "backend": self.backend, "label": self.label})
 
     def _drop(self, page: Page) -> None:
         self.pages.remove(page)
@@ -162,6 +176,7 @@ class Panel:
         self.closed = True
         self.control.answer("declined", "The panel was closed.")
         await self.tasks.close()
+        await self.recording.close()
         await self.downloads.close()
         for page in self.pages:
             page.tab.emit(events.Closed())
@@ -182,8 +197,7 @@ class Panel:
             "user_active": control.user_active,
             "handoff_pending": control.handoff is not None,
             "capabilities": dataclasses.asdict(self.capabilities),
-            "network_capture": None,
-            "video_capture": None,
+            **self.recording.status(),
             **({"profile": self.profile} if self.profile else {}),
             **({"crashed": True} if self.page.crashed else {}),
         }

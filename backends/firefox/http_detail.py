@@ -1,0 +1,156 @@
+"""Reports requests to one tap. Bodies come from a data collector, which exists only as long as the tap."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+
+from backends import network
+from backends.contract import BackendError
+from backends.firefox.connection import Connection, Json
+from backends.network import Headers, Tap
+from backends.tasks import Tasks
+
+_BODY_SECONDS = 10
+_BODIES_AT_ONCE = 4
+_FINISH_SECONDS = 3
+_MOST_UNDER_WAY = 10_000
+_TYPES = {"iframe": "document", "frame": "document", "style": "stylesheet", "xmlhttprequest": "xhr", "": "other"}
+
+
+def _bytes(value: Json) -> bytes:
+    return base64.b64decode(value["value"]) if value["type"] == "base64" else value["value"].encode(errors="replace")
+
+
+def _headers(message: Json) -> Headers:
+    return [(one["name"], _bytes(one["value"]).decode(errors="replace")) for one in message["headers"]]
+
+
+def _hop_id(event: Json, back: int = 0) -> str:
+    return f"r{event['request']['request']}/{event['redirectCount'] - back}"
+
+
+def _timings(mark: Json) -> dict[str, float]:
+    spans = {
+        "dns": ("dnsStart", "dnsEnd"),
+        "connect": ("connectStart", "connectEnd"),
+        "ssl": ("tlsStart", "connectEnd"),
+        "wait": ("requestStart", "responseStart"),
+        "receive": ("responseStart", "responseEnd"),
+    }
+    # A mark that was never set is 0.
+    return network.phases(**{name: (mark[start] or -1, mark[end]) for name, (start, end) in spans.items()})
+
+
+def _answer(event: Json) -> network.HttpResponse:
+    request, response = event["request"], event["response"]
+    facts = response["status"], response["statusText"], response["protocol"].upper()
+    return network.HttpResponse(_hop_id(event), request["url"], *facts, _headers(response), _headers(request))
+
+
+class HttpDetail:
+    def __init__(self, connection: Connection, tap: Tap) -> None:
+        self._send = connection.send
+        self._tap = tap
+        self._collector: str | None = None
+        self._answers: dict[str, network.HttpResponse | None] = {}
+        """Of the hops that are under way."""
+        self._last_steps: dict[str, asyncio.Task[None]] = {}
+        self._tasks = Tasks()
+        self._fetching = asyncio.Semaphore(_BODIES_AT_ONCE)
+
+    async def start(self, user_context: str) -> None:
+        if self._tap.bodies:
+            added = await self._send(
+                "network.addDataCollector",
+                dataTypes=["request", "response"],
+                maxEncodedDataSize=network.LARGEST_BODY,
+                userContexts=[user_context],
+            )
+            self._collector = added["collector"]
+
+    async def close(self) -> None:
+        await self._tasks.finish(_FINISH_SECONDS)
+        if self._collector:
+            with contextlib.suppress(BackendError):
+                await self._send("network.removeDataCollector", collector=self._collector)
+
+    def _in_order(
+        self, event: Json, told: network.NetworkEvent | Callable[[], Awaitable[network.NetworkEvent]]
+    ) -> None:
+        """A body takes time to fetch, and what follows it in its request waits for it."""
+        request = event["request"]["request"]
+        earlier = self._last_steps.get(request)
+
+        async def step() -> None:
+            if earlier:
+                await asyncio.wait([earlier])
+            self._tap.emit(told if isinstance(told, network.NetworkEvent) else await told())
+            if self._last_steps[request] is asyncio.current_task():
+                del self._last_steps[request]
+
+        if earlier is None and isinstance(told, network.NetworkEvent):
+            self._tap.emit(told)
+        else:
+            self._last_steps[request] = self._tasks.spawn(step(), "report a request")
+
+    async def _collected(self, event: Json, data_type: str) -> bytes | None:
+        wanted = {"dataType": data_type, "request": event["request"]["request"], "collector": self._collector}
+        async with self._fetching:
+            with contextlib.suppress(BackendError, TimeoutError):
+                found = await asyncio.wait_for(self._send("network.getData", disown=True, **wanted), _BODY_SECONDS)
+                return _bytes(found["bytes"])
+        return None
+
+    def on_request(self, event: Json) -> None:
+        request, hop_id, headers = event["request"], _hop_id(event), _headers(event["request"])
+        # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
+        if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
+            return
+        self._answers[hop_id] = None
+        if len(self._answers) > _MOST_UNDER_WAY:
+            del self._answers[next(iter(self._answers))]
+        kind = request["destination"] or request["initiatorType"] or ""
+        started = network.HttpRequest(hop_id, request["url"], request["method"], _TYPES.get(kind, kind), headers)
+        started.redirected_from = _hop_id(event, 1) if event["redirectCount"] else None
+
+        async def with_body() -> network.HttpRequest:
+            started.payload = await self._collected(event, "request")
+            started.body_unavailable = network.NOT_KEPT if started.payload is None else None
+            return started
+
+        self._in_order(event, with_body if self._collector and request["bodySize"] else started)
+
+    def _tell_answer(self, event: Json) -> None:
+        if self._answers.get(_hop_id(event), True) is None:
+            self._answers[_hop_id(event)] = answer = _answer(event)
+            self._in_order(event, answer)
+
+    def on_response(self, event: Json) -> None:
+        if not event["response"].get("authChallenges"):  # A challenge may yet be met.
+            self._tell_answer(event)
+
+    def on_end(self, event: Json) -> None:
+        request, hop_id, at = event["request"], _hop_id(event), time.time()
+        if hop_id not in self._answers:
+            return
+        if "response" in event:
+            self._tell_answer(event)
+        answer = self._answers.pop(hop_id)
+        size = event.get("response", {}).get("bodySize")
+        if self._collector and answer and network.has_body(answer):
+
+            async def body() -> network.HttpBody:
+                if (content := await self._collected(event, "response")) is not None:
+                    return network.judged_body(answer, request["method"], content)
+                problem = network.TOO_LARGE if (size or 0) > network.LARGEST_BODY else network.NOT_KEPT
+                return network.HttpBody(hop_id, request["url"], body_unavailable=problem, at=at)
+
+            self._in_order(event, body)
+        if "errorText" in event:
+            self._in_order(event, network.HttpFailed(hop_id, request["url"], event["errorText"]))
+        else:
+            self._in_order(event, network.HttpCompleted(hop_id, request["url"], _timings(request["timings"]), size))

@@ -1,0 +1,113 @@
+"""Reports a context's WebSockets to its taps, through `assets/firefox/sockets.js`."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import contextlib
+import itertools
+import json
+import secrets
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import assets
+from backends import network
+from backends.contract import BackendError
+from backends.firefox.connection import Json
+from backends.network import Tap
+
+if TYPE_CHECKING:
+    from backends.firefox.tab import FirefoxTab
+    from backends.firefox.taps import Taps
+
+_CHANNEL = "sockets"
+_SEND = {"type": "channel", "value": {"channel": _CHANNEL}}
+_SWITCH = json.dumps(secrets.token_hex(12))
+_BUSY_PAGE_SECONDS = 2
+_numbers = itertools.count(1)
+
+
+class _Socket(NamedTuple):
+    id: str
+    url: str
+    frame: str
+    tap: Tap
+
+
+def _wrapper() -> str:
+    source = assets.text("firefox/sockets.js").replace("export function", "function")
+    return f"(send) => {{ {source}\nreportSockets(send, {_SWITCH}, {network.LARGEST_BODY}); }}"
+
+
+def _frame(socket: _Socket, way: str, form: str, value: str) -> network.FrameSent:
+    kind = network.FrameSent if way == "sent" else network.FrameReceived
+    if form == "unread":
+        return kind(socket.id, socket.url, b"", "It is over 32 MiB, or a Blob that could not be read.")
+    return kind(socket.id, socket.url, value if form == "text" else base64.b64decode(value))
+
+
+class Sockets:
+    def __init__(self, taps: Taps) -> None:
+        self._taps = taps
+        self._browser = taps.browser
+        self._send = taps.browser.connection.send
+        self._scripts: dict[Tap, str] = {}
+        self._open: dict[tuple[str, int], _Socket] = {}
+
+    async def _switch(self, send: Json, chosen: Callable[[FirefoxTab], bool]) -> None:
+        """In the documents that are there now."""
+        given = {"functionDeclaration": _wrapper(), "arguments": [send], "awaitPromise": False}
+        calls = [
+            self._browser.tasks.spawn(self._send("script.callFunction", target={"context": frame}, **given), "tap")
+            for frame, tab in self._browser.tabs.items()
+            if chosen(tab.holder)
+        ]
+        if calls:
+            await asyncio.wait(calls, timeout=_BUSY_PAGE_SECONDS)
+
+    async def start(self, tap: Tap, user_context: str) -> None:
+        given = {"functionDeclaration": _wrapper(), "arguments": [_SEND], "userContexts": [user_context]}
+        self._scripts[tap] = (await self._send("script.addPreloadScript", **given))["script"]
+        await self._switch(_SEND, tap.covers)
+
+    async def stop(self, tap: Tap, user_context: str) -> None:
+        if script := self._scripts.pop(tap, None):
+            with contextlib.suppress(BackendError):
+                await self._send("script.removePreloadScript", script=script)
+            # The preload script has also run in the context's other tabs.
+            await self._switch(
+                {"type": "null"},
+                lambda tab: tab.context.id == user_context and not any(other.covers(tab) for other in self._scripts),
+            )
+        self._open = {key: socket for key, socket in self._open.items() if socket.tap is not tap}
+
+    def on_message(self, message: Json) -> None:
+        if message["channel"] == _CHANNEL:
+            # The page shares the wrapper's world, and can spoil what it sends.
+            with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):
+                for kind, number, value in json.loads(message["data"]["value"]):
+                    self._on_entry(message["source"], kind.split(), number, value)
+
+    def _on_entry(self, source: Json, kind: list[str], number: int, value: object) -> None:
+        key = source["realm"], number
+        socket = self._open.get(key)
+        match kind, value:
+            case ["created" | "found" as how], str(url) if socket is None:
+                for tap in self._taps.covering(source, url):
+                    if tap.sockets:
+                        self._open[key] = socket = _Socket(f"w{next(_numbers)}", url, source["context"], tap)
+                        tap.emit(network.SocketCreated(socket.id, url, how == "found" or None))
+            case ["opened"], _ if socket:
+                socket.tap.emit(network.SocketOpened(socket.id, socket.url))
+            case ["error"], _ if socket:
+                socket.tap.emit(network.SocketFailed(socket.id, socket.url, "The connection failed."))
+            case ["closed"], int(code) if socket:
+                self._open.pop(key).tap.emit(network.SocketClosed(socket.id, socket.url, code))
+            case [way, form], str() | None as payload if socket:
+                socket.tap.emit(_frame(socket, way, form, payload or ""))
+
+    def on_document_gone(self, event: Json) -> None:
+        for key, socket in list(self._open.items()):
+            if event["context"] == socket.frame or socket.frame not in self._browser.tabs:
+                self._open.pop(key).tap.emit(network.SocketClosed(socket.id, socket.url))

@@ -1,0 +1,72 @@
+"""The taps of one Firefox."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from backends.firefox.connection import Json
+from backends.firefox.http_detail import HttpDetail
+from backends.firefox.sockets import Sockets
+from backends.network import Coverage, Tap
+
+if TYPE_CHECKING:
+    from backends.firefox.browser import Browser
+
+COVERAGE = Coverage(
+    "collector", "page wrapper, detectable", "WebRTC, workers' sockets, socket handshakes, unfinished bodies"
+)
+
+
+class Taps:
+    def __init__(self, browser: Browser) -> None:
+        self.browser = browser
+        self._user_contexts: dict[Tap, str] = {}
+        self._http: dict[Tap, HttpDetail] = {}
+        self._sockets = Sockets(self)
+        on = browser.connection.on
+        on("network.beforeRequestSent", self._on_request)
+        on("network.responseStarted", self._to_all(HttpDetail.on_response))
+        on("network.responseCompleted", self._to_all(HttpDetail.on_end))
+        on("network.fetchError", self._to_all(HttpDetail.on_end))
+        on("script.message", self._sockets.on_message)
+        on("browsingContext.navigationCommitted", self._sockets.on_document_gone)
+        on("browsingContext.contextDestroyed", self._sockets.on_document_gone)
+
+    def covering(self, source: Json, url: str) -> list[Tap]:
+        tab = self.browser.tabs.get(source.get("context") or "")
+        return [
+            tap
+            for tap, user_context in self._user_contexts.items()
+            if (tap.covers(tab.holder) if tab else source.get("userContext") == user_context) and tap.wants(url)
+        ]
+
+    def _on_request(self, event: Json) -> None:
+        if self._http and (url := event["request"]["url"]).startswith("http"):
+            for tap in self.covering(event, url):
+                if tap in self._http:
+                    self._http[tap].on_request(event)
+
+    def _to_all(self, handler: Callable[[HttpDetail, Json], None]) -> Callable[[Json], None]:
+        def route(event: Json) -> None:
+            for detail in self._http.values():
+                handler(detail, event)
+
+        return route
+
+    async def start(self, tap: Tap, user_context: str) -> None:
+        self._user_contexts[tap] = user_context
+        if tap.http:
+            detail = HttpDetail(self.browser.connection, tap)
+            await detail.start(user_context)
+            self._http[tap] = detail
+        if tap.sockets:
+            await self._sockets.start(tap, user_context)
+
+    async def stop(self, tap: Tap, user_context: str) -> None:
+        try:
+            await self._sockets.stop(tap, user_context)
+        finally:
+            self._user_contexts.pop(tap, None)
+            if detail := self._http.pop(tap, None):
+                await detail.close()

@@ -1,0 +1,146 @@
+"""Full network detail, which a context reports only to a `Tap`. Every string here may have been written by the page.
+
+The events of one request or socket come in the order in which they stand here. Each hop of a redirect is a request.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from backends.contract import Tab
+
+Headers = list[tuple[str, str]]
+LARGEST_BODY = 32 * 1024 * 1024
+"""Browsers hand a body over whole or not at all, so a larger one is not asked for."""
+TOO_LARGE = "It is over 32 MiB."
+NOT_KEPT = "The browser no longer had it, or never kept it."
+_OWN_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
+
+
+@dataclass
+class NetworkEvent:
+    id: str
+    url: str
+    at: float = field(default_factory=time.time, kw_only=True)
+
+
+@dataclass
+class HttpRequest(NetworkEvent):
+    method: str
+    resource_type: str
+    headers: Headers
+    redirected_from: str | None = None
+    payload: bytes | None = None
+    body_unavailable: str | None = None
+
+
+@dataclass
+class HttpResponse(NetworkEvent):
+    status: int
+    status_text: str
+    protocol: str
+    headers: Headers
+    request_headers: Headers | None = None
+    """As they were sent, where the browser adds to them after `HttpRequest`."""
+
+
+@dataclass
+class HttpBody(NetworkEvent):
+    payload: bytes | None = None
+    body_unavailable: str | None = None
+    body_substituted: str | None = None
+    """Why the payload is not what the server sent."""
+
+
+@dataclass
+class HttpCompleted(NetworkEvent):
+    timings: dict[str, float]
+    """Milliseconds, under HAR's names."""
+    size: int | None = None
+    """Of the body as it travelled."""
+
+
+@dataclass
+class HttpFailed(NetworkEvent):
+    error: str
+
+
+@dataclass
+class SocketCreated(NetworkEvent):
+    before_capture: bool | None = None
+
+
+@dataclass
+class SocketOpened(NetworkEvent):
+    headers: Headers | None = None
+    request_headers: Headers | None = None
+
+
+@dataclass
+class FrameSent(NetworkEvent):
+    payload: str | bytes
+    body_unavailable: str | None = None
+
+
+@dataclass
+class FrameReceived(FrameSent):
+    pass
+
+
+@dataclass
+class SocketFailed(NetworkEvent):
+    error: str
+
+
+@dataclass
+class SocketClosed(NetworkEvent):
+    code: int | None = None
+
+
+class Coverage(NamedTuple):
+    """How an engine comes by bodies and frames, and what it misses, in a few words each."""
+
+    bodies: str
+    frames: str
+    not_covered: str
+
+
+@dataclass(frozen=True, eq=False)
+class Tap:
+    emit: Callable[[NetworkEvent], None]
+    covers: Callable[[Tab], bool]
+    """Traffic of no known tab, such as a service worker's, goes to every tap of the context."""
+    wants: Callable[[str], bool]
+    http: bool
+    bodies: bool
+    sockets: bool
+
+
+def phases(**spans: tuple[float, float]) -> dict[str, float]:
+    """The length of each phase that took place, from a browser's marks."""
+    return {name: round(end - start, 3) for name, (start, end) in spans.items() if 0 <= start <= end}
+
+
+def header(headers: Headers, name: str) -> str:
+    return next((value for key, value in headers if key.lower() == name), "")
+
+
+def has_body(response: HttpResponse) -> bool:
+    is_redirect = response.status // 100 == 3 and header(response.headers, "location")
+    return not is_redirect and response.status not in (204, 205, 304)
+
+
+def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody:
+    """Browsers give some bodies as empty, or as a page of their own, without saying so."""
+    body = HttpBody(response.id, response.url, content)
+    kind, length, packed = (header(response.headers, f"content-{name}") for name in ("type", "length", "encoding"))
+    if not content and length not in ("", "0") and not packed and method != "HEAD":
+        body.payload, body.body_unavailable = None, NOT_KEPT
+    elif kind.startswith(("application/pdf", "image/", "video/", "audio/")) and _OWN_PAGE.match(content):
+        body.body_substituted = "This is the browser's own viewer page."
+    return body

@@ -1,0 +1,166 @@
+"""One network capture: what a tap reports, as NDJSON, and a way to wait for it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from backends import network
+from capture.masking import Json, Masker
+from capture.record_log import FORMAT, RecordLog, encoded, read_records
+
+_KINDS: dict[type[network.NetworkEvent], str] = {
+    network.HttpRequest: "http_request",
+    network.HttpResponse: "http_response",
+    network.HttpBody: "http_response_body",
+    network.HttpCompleted: "http_completed",
+    network.HttpFailed: "http_failed",
+    network.SocketCreated: "websocket_created",
+    network.SocketOpened: "websocket_opened",
+    network.FrameSent: "websocket_frame_sent",
+    network.FrameReceived: "websocket_frame_received",
+    network.SocketFailed: "websocket_error",
+    network.SocketClosed: "websocket_closed",
+}
+KINDS = ("capture_started", "capture_stopped", *_KINDS.values())
+_LONGEST_URL = 16_384
+_SCAN_BYTES = 8 * 1024 * 1024
+_MOST_GAPS = 20
+
+
+def matches(patterns: Sequence[str], url: str) -> bool:
+    """A pattern matches anywhere in the address, and `*` stands for any text. With no patterns, all match."""
+
+    def holds(pattern: str) -> bool:
+        place = 0
+        for part in pattern.split("*"):
+            if (place := url.find(part, place)) < 0:
+                return False
+            place += len(part)
+        return True
+
+    return not patterns or any(map(holds, patterns))
+
+
+@dataclasses.dataclass(frozen=True)
+class CaptureSettings:
+    include_http: bool = True
+    include_http_bodies: bool = False
+    include_websocket: bool = True
+    url_patterns: list[str] = dataclasses.field(default_factory=list)
+    max_payload_bytes: int = 1024 * 1024
+    max_file_bytes: int = 256 * 1024 * 1024
+
+
+@dataclasses.dataclass
+class Reading:
+    """How far one watch has come."""
+
+    sequence: int
+    wanted: Callable[[Json], bool]
+    shown: Callable[[Json], Json]
+    most_records: int
+    room: int
+    records: list[Json] = dataclasses.field(default_factory=list)
+    gaps: list[list[int]] = dataclasses.field(default_factory=list)
+    """The first and last number of each run of dropped records."""
+    filled: bool = False
+
+    def reach(self, sequence: int) -> None:
+        """The records from here up to that one are not in the file."""
+        if sequence > self.sequence:
+            if len(self.gaps) < _MOST_GAPS:
+                self.gaps.append([self.sequence + 1, sequence])
+            self.gaps[-1][1] = self.sequence = sequence
+
+
+class NetworkLog:
+    def __init__(
+        self, path: Path, settings: CaptureSettings, coverage: network.Coverage, masker: Masker, capture_id: str
+    ) -> None:
+        self.id = capture_id
+        self.path = path
+        self.settings = settings
+        self.active = True
+        self._masker = masker
+        self._counts: Counter[str] = Counter()
+        self._progress = asyncio.Event()
+        self.log = RecordLog(path, masker, settings.max_file_bytes, settings.max_payload_bytes, self._wake)
+        facts = {"url": "", "version": FORMAT, "capture_id": capture_id}
+        self.log.add("capture_started", {**facts, **dataclasses.asdict(settings), **coverage._asdict()})
+
+    def _wake(self) -> None:
+        self._progress.set()
+        self._progress = asyncio.Event()
+
+    def add(self, event: network.NetworkEvent) -> None:
+        kind = _KINDS[type(event)]
+        fields = {name: value for name, value in vars(event).items() if value is not None}
+        if len(event.url) > _LONGEST_URL:
+            fields |= {"url": event.url[:_LONGEST_URL], "url_truncated": True}
+        self._counts[kind] += 1
+        self._counts["bodies_unavailable"] += "body_unavailable" in fields
+        self.log.add(kind, fields)
+
+    async def close(self) -> None:
+        await self.log.end_with("capture_stopped")
+        self.active = False
+        self._wake()
+
+    def status(self) -> Json:
+        counts = self._counts
+        return {
+            "capture_id": self.id,
+            "path": str(self.path),
+            "active": self.active,
+            "records_written": self.log.written,
+            **self.log.losses(),
+            "bodies_unavailable": counts["bodies_unavailable"],
+            "http_requests": counts["http_request"],
+            "websockets_created": counts["websocket_created"],
+            "websockets_closed": counts["websocket_closed"],
+            "websocket_frames": counts["websocket_frame_sent"] + counts["websocket_frame_received"],
+            **({} if self._masker.enabled else {"masking": False}),
+        }
+
+    async def watch(self, reading: Reading, seconds: float) -> bool:
+        """Read on until there is something to tell, or can be no more. False if the time ran out first."""
+        deadline = asyncio.get_running_loop().time() + seconds
+        while True:
+            progress, ended = self._progress, not self.active or self.log.full or self.log.failed
+            settled = self.log.settled
+            while reading.sequence < settled and not reading.filled:
+                await asyncio.to_thread(self._read, reading, settled)
+            if reading.records or reading.gaps or ended:
+                return True
+            if asyncio.get_running_loop().time() >= deadline:
+                return False
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout_at(deadline):
+                    await progress.wait()
+
+    def _read(self, reading: Reading, settled: int) -> None:
+        """A share of the file at a time, so that a watch which is cancelled ends soon."""
+        scanned = 0
+        with contextlib.suppress(FileNotFoundError):
+            for start, end, record in read_records(self.path, self.log.offset_before(reading.sequence + 1)):
+                if record["sequence"] > settled:
+                    break
+                if record["sequence"] <= reading.sequence:
+                    continue
+                reading.reach(record["sequence"] - 1)
+                if reading.wanted(record):
+                    shown = reading.shown(record)
+                    reading.room -= len(encoded(shown))
+                    if reading.records and (reading.room < 0 or len(reading.records) >= reading.most_records):
+                        reading.filled = True
+                        return
+                    reading.records.append(shown)
+                reading.sequence = record["sequence"]
+                if (scanned := scanned + end - start) > _SCAN_BYTES:
+                    return
+        reading.reach(settled)

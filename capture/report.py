@@ -1,0 +1,162 @@
+"""The session report: one folder, made from a panel's files and its audit alone. Everything here blocks."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import assets
+from capture.exchanges import Exchanges
+from capture.files import reserve, save_bytes
+from capture.har import write_har
+from capture.journal import CONSOLE, JOURNAL
+from capture.masking import Json, Masker
+from capture.record_log import encoded, epoch_of, read_records
+from capture.video import read_spans
+
+FORMAT = 1
+PAGE = "index.html"
+_MOST_SHOWN = 5_000
+_LONGEST_SHOWN_URL = 500
+
+
+def _numbered(folder: Path, pattern: str) -> list[Path]:
+    return sorted(folder.glob(pattern), key=lambda path: (len(path.name), path.name))
+
+
+class _Report:
+    def __init__(self, source: Path, folder: Path) -> None:
+        self._source = source
+        self._folder = folder
+        self.files: list[Path] = []
+        self.notices: list[str] = []
+        self.totals: dict[str, int] = {}
+        self.masked: Counter[str] = Counter()
+        self.unmasked = self.lost = 0
+
+    def _new(self, name: str) -> Path:
+        self.files.append(reserve(self._folder, name))
+        return self.files[-1]
+
+    def shown(self, items: list[Json], what: str) -> list[Json]:
+        self.totals[what] = len(items)
+        if len(items) > _MOST_SHOWN:
+            self.notices.append(
+                f"This page shows the first {_MOST_SHOWN:,} of {len(items):,} {what}. The files hold all."
+            )
+        return items[:_MOST_SHOWN]
+
+    def _counted(self, record: Json) -> Json:
+        self.masked.update(record.get("masked", ()))
+        self.unmasked += "unmasked" in record
+        self.lost += record.get("records_dropped", 0)
+        return record
+
+    def read(self, name: str) -> list[Json]:
+        path = self._source / "logs" / name
+        return [self._counted(record) for *_, record in read_records(path)] if path.exists() else []
+
+    def write(self, name: str, records: Iterable[Json]) -> None:
+        with self._new(name).open("wb") as file:
+            file.writelines(encoded(record) + b"\n" for record in records)
+
+    def videos(self) -> list[Json]:
+        from capture.video_file import copy_finished  # PyAV is slow to import.
+
+        videos = []
+        for source in _numbered(self._source / "videos", "*.webm"):
+            target = self._new("video.webm")
+            try:
+                videos.append(
+                    {"file": target.name, "spans": read_spans(source), "seconds": copy_finished(source, target)}
+                )
+            except (OSError, ValueError, EOFError):
+                self.files.pop().unlink(missing_ok=True)
+                self.notices.append(f"The recording {source.name} is left out: it is empty or damaged.")
+        return videos
+
+    def requests(self) -> list[Json]:
+        requests = []
+        for source in _numbered(self._source / "network", "*.ndjson"):
+            table = Exchanges.of(source)
+            table.copy_to(self._new("network.ndjson"))
+            write_har(table, self._new("network.har"))
+            self.masked += table.masked
+            self.unmasked += table.unmasked
+            self.lost += table.lost
+            requests += [
+                {name: getattr(row, name) for name in ("method", "type", "status", "state", "error", "size", "millis")}
+                | {"at": row.started, "url": row.url[:_LONGEST_SHOWN_URL], "frames": row.frame_count}
+                for row in table.rows
+            ]
+        return requests
+
+    def list_masked(self) -> None:
+        facts = {"version": FORMAT, "masked": dict(self.masked.most_common()), "records_not_masked": self.unmasked}
+        self._new("masked.json").write_text(json.dumps(facts, indent=2) + "\n", encoding="utf-8")
+        if self.unmasked:
+            self.notices.append(f"Masking was off for {self.unmasked:,} records. They may hold credentials.")
+        if self.lost:
+            self.notices.append(f"{self.lost:,} records were dropped at a limit, so the logs are incomplete.")
+
+
+def _timed(records: Iterable[Json], kind: str | None = None) -> list[Json]:
+    return [{**record, "at": epoch_of(record["at"])} for record in records if record.get("kind") == kind]
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _colours() -> str:
+    themes = tomllib.loads(assets.text("theme/colours.toml"))
+    light, dark = ("".join(f"--{name}:{value};" for name, value in themes[one].items()) for one in ("light", "dark"))
+    return f":root{{{light}}} @media (prefers-color-scheme: dark) {{:root{{{dark}}}}}\n"
+
+
+def _page(data: Json) -> bytes:
+    script = assets.text("report/words.js") + assets.text("report/report.js")
+    script = re.sub(r"^(import .*\n|export )", "", script, flags=re.MULTILINE)
+    parts = {
+        "icon": "data:image/svg+xml;base64," + _base64(assets.text("icons/horizon.svg").encode()),
+        "style": _colours() + assets.text("report/report.css"),
+        "script": script,
+        "digest": _base64(hashlib.sha256(script.encode()).digest()),
+        # With no "<" in it, no text can end the element that holds it.
+        "data": encoded(data).decode().replace("<", "\\u003c"),
+    }
+    return re.sub(r"\$\{(\w+)\}", lambda slot: parts[slot[1]], assets.text("report/report.html")).encode()
+
+
+def write_report(panel_id: str, source: Path, audit: list[Json], masker: Masker, folder: Path) -> Path:
+    """Gives the page. Nothing in `folder` is replaced."""
+    report = _Report(source, folder)
+    audit = [masker.record(event) for event in audit]
+    report.masked.update(what for event in audit for what in event.get("masked", ()))
+    notes, console = report.read(JOURNAL), report.read(CONSOLE)
+    data = {
+        "version": FORMAT,
+        "panel": panel_id,
+        "videos": report.videos(),
+        "requests": report.shown(report.requests(), "requests"),
+        "steps": report.shown(_timed(audit), "steps"),
+        "console": report.shown(_timed(console, "console"), "console lines"),
+        "pages": _timed(notes, "page")[:_MOST_SHOWN],
+        "targets": _timed(notes, "target"),
+    }
+    report.write("console.ndjson", console)
+    report.write("audit.ndjson", audit)
+    report.list_masked()
+    data |= {
+        "files": [{"name": path.name, "size": path.stat().st_size} for path in report.files],
+        "masked": report.masked.most_common(),
+        "notices": report.notices,
+        "totals": report.totals,
+    }
+    return save_bytes(_page(data), folder, PAGE)

@@ -1,0 +1,190 @@
+"""One recording. Pictures come in on the event loop, and a thread puts the latest into the file at the clock's time."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import dataclasses
+import errno
+import json
+import logging
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from backends.contract import Size
+from backends.events import Picture
+from capture.files import reserve
+from capture.masking import Json
+
+FORMAT = 1
+_HOLD_SECONDS = 0.5
+_FIRST_PICTURE_SECONDS = 2
+log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class VideoSettings:
+    quality: int
+    compression_level: int
+    fps: int
+    max_width: int
+    max_file_bytes: int
+
+
+def frame_size(viewport: Size, longest_side: int) -> Size:
+    """Never larger than the page, and even, as the codec needs."""
+    scale = min(1, longest_side / max(viewport))
+    return Size(*(max(2, round(side * scale) // 2 * 2) for side in viewport))
+
+
+def read_spans(video: Path) -> list[list[float]]:
+    """For each stretch between pauses: the time of day at which it began, and the second of the video."""
+    spans: list[list[float]] = json.loads(video.with_suffix(".json").read_bytes())["spans"]
+    return spans
+
+
+class Video:
+    def __init__(self, path: Path, viewport: Size, settings: VideoSettings, ended: Callable[[], None]) -> None:
+        self.path = path
+        self.settings = settings
+        self.size = frame_size(viewport, settings.max_width)
+        self.state: Literal["recording", "paused", "stopped"] = "recording"
+        self._ended = ended
+        self._encoded = self._dropped = 0
+        self._reason = ""
+        self._spans: list[list[float]] = []
+        self._earlier_seconds = 0.0
+        self._running_since: float | None = None
+        self._pending: tuple[bytes, int, float] | None = None
+        """The latest picture, the turn in which it is due, and its second."""
+        self._turn = -1
+        self._stopping = False
+        self._change = threading.Condition()
+        self._pictured = asyncio.Event()
+        self._finished = asyncio.Event()
+
+    @property
+    def seconds(self) -> float:
+        since = self._running_since
+        return self._earlier_seconds + (0 if since is None else time.monotonic() - since)
+
+    def status(self) -> Json:
+        return {
+            "state": self.state,
+            "path": str(self.path),
+            "seconds": round(self.seconds, 2),
+            "frames_encoded": self._encoded,
+            "frames_dropped": self._dropped,
+            **self.size._asdict(),
+            **({"stop_reason": self._reason} if self._reason else {}),
+        }
+
+    def put(self, picture: Picture) -> None:
+        with self._change:
+            seconds = self.seconds
+            turn = max(int(seconds * self.settings.fps), self._turn + 1)
+            # Pictures beyond the frame rate are no loss. One whose turn has passed unused is.
+            self._dropped += self._pending is not None and self._pending[1] < turn
+            self._pending = picture.jpeg, turn, max(seconds, turn / self.settings.fps)
+            self._change.notify()
+        self._pictured.set()
+
+    async def start(self) -> None:
+        """The clock starts with the first picture. A page that gives none starts blank."""
+        opened = threading.Event()
+        loop = asyncio.get_running_loop()
+        threading.Thread(target=self._run, args=[loop, opened], name="video", daemon=True).start()
+        await asyncio.to_thread(opened.wait)
+        if self._pending is None:
+            await self.next_picture(_FIRST_PICTURE_SECONDS)
+        if self.state == "recording":
+            self.resume()
+
+    async def next_picture(self, seconds: float) -> None:
+        self._pictured.clear()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._pictured.wait(), seconds)
+
+    def _stop_clock(self) -> None:
+        with self._change:
+            self._earlier_seconds, self._running_since = self.seconds, None
+            self._change.notify()
+
+    def pause(self) -> None:
+        self._stop_clock()
+        self.state = "paused"
+
+    def resume(self) -> None:
+        with self._change:
+            self._spans.append([time.time(), self._earlier_seconds])
+            self._running_since, self.state = time.monotonic(), "recording"
+            self._change.notify()
+
+    async def stop(self) -> None:
+        self._stopping = True
+        self._stop_clock()
+        await self._finished.wait()
+
+    def _next(self, last: float) -> tuple[bytes | None, float] | None:
+        """Wait for a picture's turn, or for the time to hold the last one again. None at the end."""
+        with self._change:
+            while not self._stopping:
+                now, pending = self.seconds, self._pending
+                due = pending[2] if pending else last + max(_HOLD_SECONDS, 1 / self.settings.fps)
+                if self._running_since is None:
+                    if not (pending and self._spans):
+                        self._change.wait()
+                        continue
+                    due = min(due, now)  # The last look before a pause does not wait for its turn.
+                if now < due:
+                    self._change.wait(due - now)
+                    continue
+                seconds = due if pending or last >= 0 else 0
+                self._pending, self._turn = None, pending[1] if pending else int(seconds * self.settings.fps)
+                return pending[0] if pending else None, seconds
+        return None
+
+    def _encode(self, opened: threading.Event) -> None:
+        from capture.video_file import FileLimit, VideoFile  # PyAV is slow to import.
+
+        settings = self.settings
+        sidecar = reserve(self.path.parent, self.path.with_suffix(".json").name)
+        file = VideoFile(self.path, self.size, settings.quality, settings.compression_level, settings.max_file_bytes)
+        opened.set()
+        millis, spans = -1000, 0
+        try:
+            while True:
+                due = self._next(millis / 1000)
+                jpeg, seconds = due or (self._pending[0] if self._pending else None, self.seconds)
+                if spans != (spans := len(self._spans)):
+                    sidecar.write_text(json.dumps({"version": FORMAT, "spans": self._spans}))
+                millis = max(millis + 1, round(seconds * 1000)) if self._encoded else 0
+                file.add(jpeg, millis)
+                self._encoded += 1
+                if due is None:
+                    return
+        except FileLimit:
+            self._reason = "file_limit"
+        finally:
+            file.close()
+
+    def _run(self, loop: asyncio.AbstractEventLoop, opened: threading.Event) -> None:
+        try:
+            self._encode(opened)
+        except OSError as error:
+            self._reason = "disk_full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "writer_failed"
+        except Exception:
+            log.exception("A recording failed")
+            self._reason = "writer_failed"
+        finally:
+            loop.call_soon_threadsafe(self._finish)
+            opened.set()
+
+    def _finish(self) -> None:
+        self._stop_clock()
+        self.state, self._pending = "stopped", None
+        self._finished.set()
+        self._ended()

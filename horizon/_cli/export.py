@@ -1,0 +1,43 @@
+"""`horizon export`. It reads the panel's files, so it needs no app."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+from pathlib import Path
+
+from capture.report import PAGE
+from horizon._core.audit import Audit, AuditError
+from horizon._core.config import ConfigError, load_config
+from horizon._core.reporting import masker_for, report_from_files
+from horizon._wire.home import Home
+from horizon._wire.results import Refusal, invalid
+
+
+async def _export(home: Home, panel_id: str, folder: Path) -> Path:
+    unknown = Refusal("panel_not_found", f"{home.state} has had no panel {panel_id}. See `horizon files list`.")
+    masker, database = masker_for(load_config(home.config)), home.state / "audit.sqlite3"
+    if not database.exists():
+        raise unknown
+    audit = Audit(database)
+    await audit.open()
+    try:
+        workspace_key = await audit.workspace_of(panel_id)
+        if workspace_key is None:
+            raise unknown
+        return await report_from_files(audit, workspace_key, panel_id, home.state / "files" / panel_id, masker, folder)
+    finally:
+        await audit.close()
+
+
+def run(options: argparse.Namespace) -> int:
+    folder = Path(options.out).expanduser().resolve()
+    if folder.is_file():
+        raise invalid(f"{folder} is a file. Give --out a folder.")
+    if (folder / PAGE).exists():
+        raise invalid(f"{folder} already holds {PAGE}. Give --out a new folder.")
+    try:
+        print(asyncio.run(_export(Home.find(), options.panel_id, folder)))
+    except (AuditError, ConfigError) as error:
+        raise invalid(str(error)) from None
+    return 0

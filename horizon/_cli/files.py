@@ -1,0 +1,102 @@
+"""`horizon files`."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import json
+import shutil
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from horizon._cli.lifecycle import app_status
+from horizon._wire.home import Home
+from horizon._wire.results import invalid
+
+DEFAULT_DAYS = 30
+
+
+class Saved(NamedTuple):
+    """A file, or a report's folder."""
+
+    panel_id: str
+    kind: str
+    bytes: int
+    modified: float
+    path: Path
+
+
+def _saved(home: Home, panel_id: str | None) -> list[Saved]:
+    found = []
+    for path in (home.state / "files").glob("*/*/*"):
+        panel, kind = path.parts[-3:-1]
+        # Nothing behind a link is Horizon's to remove.
+        if panel_id in (None, panel) and not any(folder.is_symlink() for folder in path.parents[:2]):
+            with contextlib.suppress(FileNotFoundError):
+                size = sum(file.lstat().st_size for file in (path.iterdir() if _is_folder(path) else [path]))
+                found.append(Saved(panel, kind, size, path.lstat().st_mtime, path))
+    return sorted(found, key=lambda saved: (len(saved.panel_id), saved.panel_id, saved.kind, saved.modified))
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _amount(size: int) -> str:
+    unit, scale = next((unit, scale) for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 0)) if size >= scale)
+    return f"{size / (scale or 1e3):.1f} {unit}"
+
+
+def _total(files: list[Saved]) -> str:
+    return f"{len(files)} {'item' if len(files) == 1 else 'items'}, {_amount(sum(saved.bytes for saved in files))}"
+
+
+def _show(files: list[Saved]) -> None:
+    for saved in files:
+        when = datetime.fromtimestamp(saved.modified)
+        print(f"{saved.panel_id:<6} {saved.kind:<11} {_amount(saved.bytes):>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")
+
+
+def list_files(options: argparse.Namespace) -> int:
+    home = Home.find()
+    files = _saved(home, options.panel)
+    if options.json:
+        print(json.dumps([{**saved._asdict(), "path": str(saved.path)} for saved in files]))
+    else:
+        _show(files)
+        print(f"{_total(files)}, in {home.state / 'files'}.")
+    return 0
+
+
+def _remove(path: Path) -> None:
+    try:
+        shutil.rmtree(path) if _is_folder(path) else path.unlink(missing_ok=True)
+    except OSError as error:
+        raise invalid(f"{path} could not be removed: {error.strerror}.") from None
+    for folder in path.parents[:2]:
+        with contextlib.suppress(OSError):  # It is not empty yet.
+            folder.rmdir()
+
+
+def prune(options: argparse.Namespace) -> int:
+    days = options.older_than
+    if days is None:
+        days = 0 if options.all or options.panel else DEFAULT_DAYS
+    if not days >= 0:
+        options.parser.error("--older-than takes a number of days, 0 or more")
+    home = Home.find()
+    files = _saved(home, options.panel)
+    open_panels = (app_status(home) or {}).get("panel_ids", [])
+    closed = [saved for saved in files if saved.panel_id not in open_panels]
+    old = [saved for saved in closed if not days or saved.modified < time.time() - days * 86_400]
+    for saved in () if options.dry_run else old:
+        _remove(saved.path)
+    _show(old)
+    print(f"{'Would remove' if options.dry_run else 'Removed'} {_total(old)}.")
+    if kept := len(closed) - len(old):
+        print(f"Kept {kept} newer than {days:g} days; --all removes those too.")
+    if kept := len(files) - len(closed):
+        print(f"Kept {kept} of panels that are open.")
+    return 0

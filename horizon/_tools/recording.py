@@ -1,0 +1,201 @@
+"""Tools that record a panel: its network, its video, and the session report."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from capture.masking import Masker
+from capture.network_log import KINDS, CaptureSettings, Reading, matches
+from horizon._arguments import Items, Short
+from horizon._core.config import CompressionLevel, FileBytes, Fps, LongestSide, Quality
+from horizon._core.reporting import export_report
+from horizon._page.reader import DEFAULT_BYTES
+from horizon._tools.declaration import Call, OnPanel, Timeout, tool
+from horizon._wire.results import Json, compact
+
+_SHOWN_URL = 200
+_WATCH_BYTES = 2 * DEFAULT_BYTES
+_SHOWN_PAYLOAD = DEFAULT_BYTES
+_PAYLOAD_KEYS = ("payload", "encoding", "headers", "request_headers", "timings")
+
+
+class _Operation(OnPanel):
+    operation: str
+
+    def settings(self) -> Json:
+        return self.model_dump(exclude_unset=True, exclude={"panel_id", "operation"})
+
+    @model_validator(mode="after")
+    def _settings_go_with_start(self) -> Self:
+        stray = set(self.settings()) - ({"url_patterns"} if self.operation == "recent" else set())
+        if stray and self.operation != "start":
+            raise ValueError(f"only the operation start takes {', '.join(sorted(stray))}")
+        return self
+
+
+class Network(_Operation):
+    operation: Literal["start", "status", "stop", "export", "recent"]
+    include_http: bool = True
+    include_http_bodies: bool = False
+    include_websocket: bool = True
+    url_patterns: Items[Short] | None = Field(None, description="substrings; * is a wildcard")
+    max_payload_bytes: int | None = Field(None, ge=0, le=32 * 1024 * 1024)
+    max_file_bytes: FileBytes | None = None
+
+    @model_validator(mode="after")
+    def _captures_something(self) -> Self:
+        if not self.include_http and (self.include_http_bodies or not self.include_websocket):
+            raise ValueError("with include_http false, include_websocket must be true and include_http_bodies false")
+        return self
+
+
+def _recent(requests: list[Json], patterns: list[str], masker: Masker) -> Json:
+    """The newest that fit, oldest first."""
+    masked = [masker.record(request) for request in requests]
+    found = [request for request in masked if matches(patterns, request["url"])]
+    shown: list[Json] = []
+    room = DEFAULT_BYTES
+    for request in reversed(found):
+        request = {key: value for key, value in request.items() if key != "masked"}
+        request["url"] = request["url"][:_SHOWN_URL] + "…" * (len(request["url"]) > _SHOWN_URL)
+        if (room := room - len(compact(request))) < 0:
+            break
+        shown.insert(0, request)
+    return {"total": len(found), **({"truncated": True} if room < 0 else {}), "page": {"requests": shown}}
+
+
+def _starts_or_stops(given: _Operation) -> bool:
+    return given.operation not in ("status", "export", "recent")
+
+
+@tool(
+    changes=_starts_or_stops,
+    queued=_starts_or_stops,
+    needs="panel",
+    returns="`capture_id`, `path` (NDJSON; for `export`, HAR), `active`, `records_written`, `records_dropped`, "
+    "`payloads_truncated`, `file_limit_reached`, `writer_failed`, `bodies_unavailable` and connection counters. "
+    "`recent` gives `page.requests`. See [Recording](recording.md).",
+)
+async def browser_network(call: Call, given: Network) -> Json:
+    """Capture HTTP and WebSocket traffic to NDJSON; export gives HAR. recent lists requests with no capture."""
+    recording = call.panel.recording
+    exported = {}
+    match given.operation:
+        case "recent":
+            return await asyncio.to_thread(
+                _recent, recording.recent.listed(), given.url_patterns or [], recording.masker
+            )
+        case "start":
+            await call.app.reload_config()
+            recording.configure(call.app.config)
+            await recording.start_network(CaptureSettings(**given.settings()))
+        case "stop":
+            await recording.stop_network()
+        case "export":
+            exported = {"path": str(await recording.export_har())}
+        case "status":
+            await recording.flush()
+    return {**recording.network.status(), **exported} if recording.network else {"active": False}
+
+
+class Watch(OnPanel):
+    capture_id: Short | None = None
+    after_sequence: int = Field(0, ge=0, le=2**62, description="the last next_sequence")
+    url_patterns: Items[Short] | None = None
+    event_kinds: Items[Short] | None = Field(None, description="such as http_response, websocket_frame_received")
+    include_payload: bool = False
+    max_records: int = Field(50, ge=1, le=10_000)
+    wait_millis: Timeout = 10_000
+
+    @model_validator(mode="after")
+    def _known_kinds(self) -> Self:
+        if not set(self.event_kinds or ()) <= set(KINDS):
+            raise ValueError(f"event_kinds are {', '.join(KINDS)}")
+        return self
+
+    @property
+    def timeout_millis(self) -> int:
+        """By this name the gate allows a call more than its usual time."""
+        return self.wait_millis
+
+    def wants(self, record: Json) -> bool:
+        return record["kind"] in (self.event_kinds or KINDS) and matches(self.url_patterns or [], record["url"])
+
+    def shown(self, record: Json) -> Json:
+        if not self.include_payload:
+            return {key: value for key, value in record.items() if key not in _PAYLOAD_KEYS}
+        if len(record.get("payload", "")) > _SHOWN_PAYLOAD:
+            return {**record, "payload": record["payload"][:_SHOWN_PAYLOAD], "truncated_in_reply": True}
+        return record
+
+
+@tool(
+    queued=False,
+    needs="panel",
+    read_only=True,
+    returns="`page.records`; `capture_id`, `next_sequence`, `has_more`, `timed_out`, `capture_active`, "
+    "`capture_changed`, `sequence_gaps`, and the loss figures of `browser_network`.",
+)
+async def browser_network_watch(call: Call, given: Watch) -> Json:
+    """Wait for the capture's next records."""
+    recording = call.panel.recording
+    capture = recording.capture()
+    is_current = given.capture_id in (None, capture.id)
+    reading = Reading(given.after_sequence, given.wants, given.shown, given.max_records, _WATCH_BYTES)
+    in_time = await capture.watch(reading, call.seconds(given.wait_millis)) if is_current else True
+    current = await recording.capture_after_change() if not capture.active else capture
+    changed = current is not capture or not is_current
+    return {
+        "capture_id": current.id,
+        "next_sequence": 0 if changed else reading.sequence,
+        **({"has_more": True} if reading.filled and not changed else {}),
+        "timed_out": not in_time,
+        "capture_active": current.active,
+        "capture_changed": changed,
+        "sequence_gaps": reading.gaps,
+        **current.log.losses(),
+        "page": {"records": reading.records},
+    }
+
+
+class Video(_Operation):
+    operation: Literal["start", "pause", "resume", "status", "stop"]
+    quality: Quality | None = Field(None, description="1-100")
+    compression_level: CompressionLevel | None = Field(None, description="0-10")
+    fps: Fps | None = None
+    max_width: LongestSide | None = None
+    max_file_bytes: FileBytes | None = None
+
+
+@tool(
+    changes=_starts_or_stops,
+    queued=_starts_or_stops,
+    needs="panel",
+    returns="`state` (`idle`, `recording`, `paused`, `stopped`), `path` (WebM), `seconds`, `frames_encoded`, "
+    "`frames_dropped`, `width`, `height`; `stop_reason` if it ended by itself. See [Recording](recording.md).",
+)
+async def browser_video(call: Call, given: Video) -> Json:
+    """Record the panel as WebM."""
+    recording = call.panel.recording
+    match given.operation:
+        case "start":
+            await call.app.reload_config()
+            await recording.start_video(call.app.config.browser.video.settings(**given.settings()))
+        case "pause" | "resume":
+            await recording.pause_video(given.operation == "pause")
+        case "stop":
+            await recording.stop_video()
+    return recording.video.status() if recording.video else {"state": "idle"}
+
+
+@tool(
+    queued=False,
+    needs="record",
+    returns="The `path` of the report's page; the folder around it is the report. It answers for a closed panel too.",
+)
+async def browser_export(call: Call, given: OnPanel) -> Json:
+    """Write a session report: steps, video and network."""
+    return {"path": str(await export_report(call.app, call.workspace.key, given.panel_id))}

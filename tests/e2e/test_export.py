@@ -1,0 +1,51 @@
+import json
+from pathlib import Path
+
+from tests.support.app import eventually
+from tests.support.driver import Driver, refusal
+from tests.support.records import har_entries, records, video_seconds
+
+
+def exported(app, panel_id, name):
+    done = app.run("export", panel_id, "--out", name)
+    assert (done.returncode, done.stdout.strip()) == (0, str(app.project / name / "index.html")), done.stderr
+    return app.project / name
+
+
+def test_a_panel_is_exported_open_closed_and_after_the_app_was_killed(own_app, site):
+    app = own_app.start()
+    client = app.client()
+    driver = Driver.create(client)
+    driver.must("network", operation="start")
+    driver.go(site.page("<title>Shop</title><script>console.log('token=abc')</script>"))
+    driver.must("video", operation="start", max_width=320)
+    assert [line["text"] for line in records(exported(app, driver.panel_id, "open") / "console.ndjson")] == [
+        "token=*masked*"
+    ]
+
+    closed = Driver.create(client)
+    closed.must("close")
+    assert records(Path(closed.must("export")["path"]).with_name("audit.ndjson"))[-1]["action"] == "browser_close"
+    assert refusal(Driver(app.client("other"), closed.panel_id).call("export")) == "panel_not_found"
+
+    seconds = eventually(lambda: (now := driver.must("video", operation="status")["seconds"]) > 3 and now)
+    app.process.kill()
+    app.process.wait()
+    folder = exported(app, driver.panel_id, "killed")
+    assert video_seconds(folder / "video.webm") > seconds - 2
+    assert har_entries(folder / "network.har")[0]["response"]["status"] == 200
+    assert '"title":"Shop"' in (folder / "index.html").read_text(encoding="utf-8")
+    assert json.loads((folder / "masked.json").read_bytes())["masked"] == {"token field": 1}
+
+    for panel_id, out, cause in ((driver.panel_id, "killed", "already holds"), ("../p1", "none", "no panel")):
+        refused = app.run("export", panel_id, "--out", out)
+        assert (refused.returncode, cause in refused.stderr) == (1, True)
+    assert not (app.project / "none").exists()
+
+
+def test_stopping_the_app_finishes_its_files(own_app):
+    driver = Driver.create(own_app.start().client())
+    log, video = (driver.must(tool, operation="start")["path"] for tool in ("network", "video"))
+    own_app.stop()
+    assert records(log)[-1]["kind"] == "capture_stopped"
+    assert video_seconds(video) > 0

@@ -1,0 +1,105 @@
+import base64
+import html
+import json
+from urllib.parse import quote, quote_plus
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from capture.masking import MASK, Masker
+
+
+def masked(text, *typed):
+    masker = Masker()
+    for value in typed:
+        masker.typed(value)
+    return masker.text(text, set())
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{"access_token": "§", "user": "ada"}',
+        '{"user":{"newPassword":"§"},"n":1}',
+        '{"body": "{\\"client_secret\\":\\"§\\",\\"n\\":1}"}',
+        '42["auth",{"apiKey":"§"}]',
+        "window.csrfToken = '§';",
+        "user=ada&user%5Bpassword%5D=§&stay=1",
+        "https://shop.example/back#id_token=§&state=1",
+        "https://shop.example/back?code=§",
+        "https://shop.example/f?X-Amz-Signature=§",
+        "https://shop.example/?next=%2Fback%3Ftoken%3D§%26page%3D1",
+        "https://ada:§@shop.example/",
+        '--b\r\nContent-Disposition: form-data; name="otp"\r\n\r\n§\r\n--b--',
+        "<wsse:Password>§</wsse:Password>",
+        '<input type="hidden" name="authenticity_token" value="§">',
+        '<meta content="§" name="csrf-token">',
+        "Sent Bearer § along",
+        '{"token":"§',
+    ],
+)
+def test_a_credential_is_masked_and_all_around_it_is_kept(template):
+    assert masked(template.replace("§", "s3cr3t-v4lue-x")) == template.replace("§", MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"max_tokens": 100, "token_type": "bearer", "author": "Ada", "shipping": "fast", "password": ""}',
+        "?country_code=DE&code=DE&bypass=1&sort_key=name",
+        '<input type="password" name="word"><label for="password">Password</label>',
+        "Forgot your password? The token is in the mail.",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert masked(text) == text
+
+
+def test_masked_json_is_still_json():
+    text = masked(json.dumps({"pin": 1234, "secret": 'a"b\\', "typed": 481516, "time": 1748151600}), "481516")
+    assert json.loads(text) == {"pin": MASK, "secret": MASK, "typed": MASK, "time": 1748151600}
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), min_size=6, max_size=20))
+def test_a_typed_secret_is_masked_however_it_is_escaped(secret):
+    escaped = json.dumps(secret)[1:-1]
+    spellings = [secret, quote(secret), quote_plus(secret), quote(quote(secret)), escaped, html.escape(secret)]
+    for spelled in [*spellings, base64.b64encode(secret.encode()).decode()]:
+        assert masked(f"\t{spelled}\t", secret) == f"\t{MASK}\t"
+
+
+def test_what_is_short_or_half_typed_counts_only_as_a_whole_value():
+    keys = ["p", "pl", "pla", "plan", "plane", "planet", "planets", "planet"]
+    assert masked('{"a":"plan","b":"a plan","c":"a planet"}', *keys) == f'{{"a":"{MASK}","b":"a plan","c":"a {MASK}"}}'
+    assert masked("a=123&b=41234", "123") == f"a={MASK}&b=41234"
+
+
+def test_headers_keep_their_names_and_a_token_is_then_known_elsewhere():
+    token = "a1b2c3d4e5f6g7h8i9"
+    headers = [
+        ("Authorization", f"Token {token}"), ("X-Api-Key", "k"), ("Cookie", "a=1; b=x=y; bare"),
+        ("Set-Cookie", "a=1; Path=/; HttpOnly"), ("Location", "/?token=t"), ("Accept", "*/*"),
+    ]  # fmt: skip
+    masker = Masker()
+    assert [value for _, value in masker.record({"headers": headers})["headers"]] == [
+        MASK, MASK, f"a={MASK}; b={MASK};{MASK}", f"a={MASK}; Path=/; HttpOnly", f"/?token={MASK}", "*/*",
+    ]  # fmt: skip
+    assert masker.record({"url": f"/feed/{token}/1"}) == {"url": f"/feed/{MASK}/1", "masked": ["token"]}
+
+
+def test_payloads_are_masked_before_they_are_cut_or_encoded():
+    masker = Masker()
+    masker.typed("correct horse")
+    cut = masker.record({"kind": "http_request", "payload": b"say correct horse twice"}, 10)
+    assert (cut["payload"], cut["truncated"], cut["payload_bytes"]) == (f"say {MASK}"[:10], True, 23)
+    binary = masker.record({"kind": "http_request", "payload": b"\xff\x00correct horse"}, 100)
+    assert base64.b64decode(binary["payload"]) == b"\xff\x00" + MASK.encode()
+    assert masker.record({"kind": "http_request", "payload": "éé".encode()}, 3)["payload"] == "é"
+
+
+@pytest.mark.parametrize(
+    "piece", ["token ", 'token:"\\', "eyJ", "&token", "token>", 'value="', "://a", "\\", "token%3D%"]
+)
+def test_repetitive_text_ends(piece):
+    assert masked(f"token {piece * 50_000}", "pass word!").startswith("token ")
