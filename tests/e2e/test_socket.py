@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import json
 
@@ -8,6 +9,9 @@ from websockets.sync.client import connect
 
 from horizon._core.app import MOST_WORKSPACES
 from horizon._server.socket import MOST_CONNECTIONS, MOST_PENDING_CALLS
+from horizon._wire import launch
+from horizon._wire.connection import Connection
+from horizon._wire.home import Home
 from horizon._wire.protocol import LARGEST_REQUEST
 from tests.support.driver import Driver, refusal
 from tests.support.processes import endpoint
@@ -117,13 +121,13 @@ def test_too_many_pending_calls_are_refused_at_once(app, token):
     driver.must("close")
 
 
-def test_too_many_workspaces_and_connections_are_refused(own_app):
-    with contextlib.ExitStack() as stack:
-        control = stack.enter_context(open_socket(own_app.start(), endpoint(own_app)["control_token"]))
-        for number in range(MOST_WORKSPACES):
-            token = ask(control, request("horizon.workspace", key=f"name:{number}"))["result"]["token"]
-        assert refusal(own_app.client("one more").call("browser_list")) == "limit_reached"
-        for _ in range(MOST_CONNECTIONS - 1):
-            stack.enter_context(open_socket(own_app, token))
-        assert "too many connections" in own_app.client("0").call("browser_list")["error"]["message"]
-        assert own_app.run("stop").returncode == own_app.process.wait(30) == 0
+async def test_too_many_workspaces_and_connections_are_refused(own_app):
+    found = endpoint(own_app.start())
+    control = await Connection.open(found["port"], found["control_token"])
+    for number in range(MOST_WORKSPACES):
+        token = (await control.request("horizon.workspace", {"key": f"name:{number}"}))["token"]
+    assert refusal(own_app.client("one more").call("browser_list")) == "limit_reached"
+    others = [await Connection.open(found["port"], token) for _ in range(MOST_CONNECTIONS - 1)]
+    assert "too many connections" in own_app.client("0").call("browser_list")["error"]["message"]
+    assert (await launch.control(Home.find(own_app.home), "horizon.status"))["pid"] == found["pid"]
+    await asyncio.gather(*[connection.close() for connection in (control, *others)])
