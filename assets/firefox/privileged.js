@@ -1,14 +1,15 @@
 // Runs in Firefox's own window, with the browser's rights, and does what WebDriver BiDi has no command for.
 // No page can reach it. Requests are JSON text; a `tab` is a BiDi id.
-/* global Cc, Ci, ChromeUtils, Components, IOUtils, PathUtils, Services */
-
+const { Ci, ChromeUtils, Components, IOUtils, PathUtils, Services } = globalThis;
 const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
 const { Downloads } = ChromeUtils.importESModule("resource://gre/modules/Downloads.sys.mjs");
 
 const JPEG_QUALITY = 0.8;
-const LOOK_MILLIS = 25;
+const SKETCH_MILLIS = 150;
+const LOOK_MILLIS = 40;
 const LONGEST_WAIT_MILLIS = 2000;
 const COOKIE_FORMAT = 1;
+const NO_EXPIRY = Number.MAX_SAFE_INTEGER;
 const COOKIE_DELAY_MILLIS = 500;
 
 const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
@@ -35,33 +36,63 @@ function surface(width, height, kept) {
 }
 
 const encoded = ({ canvas }, ...format) => canvas.toDataURL(...format).split(",")[1];
+const snapshotOf = (browser, area, scale) => browser.browsingContext.currentWindowGlobal.drawSnapshot(area, scale, "white");
 const views = new WeakMap();
 
 /** What the compositor shows. Unlike a screenshot it has the caret, and needs nothing of a busy page. */
-function picture({ browser, largest }) {
+function composited(browser, view, largestScale) {
   const window = windowOf(browser);
   const { x, y, width, height } = browser.getBoundingClientRect();
-  const view = views.get(browser) ?? views.set(browser, {}).get(browser);
   const ratio = window.devicePixelRatio;
-  const scale = Math.min(ratio, largest[0] / width, largest[1] / height);
-  const sides = (factor) => [width, height].map((side) => Math.max(1, Math.round(side * factor)));
-  let shown = (view.whole = surface(...sides(ratio), view.whole));
-  shown.setTransform(ratio, 0, 0, ratio, 0, 0);
-  const flags = shown.DRAWWINDOW_DRAW_CARET | shown.DRAWWINDOW_DRAW_VIEW | shown.DRAWWINDOW_USE_WIDGET_LAYERS;
-  shown.drawWindow(window, x, y, width, height, "white", flags);
+  const sides = (scale) => [width, height].map((side) => Math.max(1, Math.round(side * scale)));
+  view.whole = surface(...sides(ratio), view.whole);
+  const { whole } = view;
+  whole.setTransform(ratio, 0, 0, ratio, 0, 0);
+  const flags = whole.DRAWWINDOW_DRAW_CARET | whole.DRAWWINDOW_DRAW_VIEW | whole.DRAWWINDOW_USE_WIDGET_LAYERS;
+  whole.drawWindow(window, x, y, width, height, "white", flags);
   view.recording = window.windowUtils.startFrameTimeRecording();
-  if (scale < ratio) {
-    shown = view.small = surface(...sides(scale), view.small);
-    shown.drawImage(view.whole.canvas, 0, 0, ...sides(scale));
+  if (largestScale >= ratio) return whole;
+  view.small = surface(...sides(largestScale), view.small);
+  view.small.drawImage(whole.canvas, 0, 0, ...sides(largestScale));
+  return view.small;
+}
+
+/** The page drawn afresh at a small scale, with the caret added. Null if the page is too busy for that. */
+async function sketched(browser, view, scale) {
+  const drawing = snapshotOf(browser, null, scale).catch(() => null);
+  const image = await Promise.race([drawing, pause(SKETCH_MILLIS)]);
+  if (!image) return null;
+  view.small = surface(image.width, image.height, view.small);
+  view.small.drawImage(image, 0, 0);
+  image.close();
+  const { windowUtils: utils, devicePixelRatio } = windowOf(browser);
+  const typing = hasFocus(browser) && utils.IMEStatus !== utils.IME_STATUS_DISABLED;
+  const selection = typing && utils.sendQueryContentEvent(utils.QUERY_SELECTED_TEXT, 0, 0, 0, 0);
+  if (selection?.succeeded && !selection.notFound && !selection.text) {
+    const caret = utils.sendQueryContentEvent(utils.QUERY_CARET_RECT, selection.offset, 0, 0, 0);
+    const [left, top, height] = [caret.left, caret.top, caret.height].map((pixels) => Math.round((pixels * scale) / devicePixelRatio));
+    view.small.save();
+    Object.assign(view.small, { fillStyle: "white", globalCompositeOperation: "difference" }).fillRect(left, top, 1, height);
+    view.small.restore();
   }
-  return [Math.round(width), Math.round(height), encoded(shown, "image/jpeg", JPEG_QUALITY)].join();
+  return view.small;
+}
+
+/** The viewport's size and a JPEG. On a dense screen a sharp picture is too slow for a page that is `moving`. */
+async function picture({ browser, largest, moving }) {
+  const { clientWidth: width, clientHeight: height } = browser;
+  const view = views.get(browser) ?? views.set(browser, {}).get(browser);
+  const scale = Math.min(largest[0] / width, largest[1] / height);
+  const sketch = moving && windowOf(browser).devicePixelRatio > 1 && (await sketched(browser, view, Math.min(scale, 1)));
+  return [width, height, encoded(sketch || composited(browser, view, scale), "image/jpeg", JPEG_QUALITY)].join();
 }
 
 /** Whether the compositor draws again soon. Its record of frame times tells that without a look at the pixels. */
 function redrawn({ browser }) {
   const { windowUtils } = windowOf(browser);
   const view = views.get(browser);
-  const wait = (view.wait = {});
+  const wait = {};
+  view.wait = wait;
   return until(() => {
     if (view.wait !== wait) return true;
     const frames = windowUtils.stopFrameTimeRecording(view.recording).length;
@@ -71,7 +102,7 @@ function redrawn({ browser }) {
 }
 
 async function screenshot({ browser, area }) {
-  const image = await browser.browsingContext.currentWindowGlobal.drawSnapshot(area && new DOMRect(...area), 1, "white");
+  const image = await snapshotOf(browser, area && new DOMRect(...area), 1);
   const shot = surface(image.width, image.height);
   shot.drawImage(image, 0, 0);
   image.close();
@@ -124,9 +155,7 @@ function awaiting({ source }) {
     return null;
   }
   const awaits = (node) =>
-    node instanceof Object || (node && typeof node === "object")
-      ? !/Function/.test(node.type) && (node.operator === "await" || Object.values(node).some(awaits))
-      : false;
+    Object(node) === node && !/Function/.test(node.type) && (node.operator === "await" || Object.values(node).some(awaits));
   if (!awaits(statements) && !/\bfor\s+await\b/.test(source)) return null;
   const solid = statements.filter(({ type }) => type !== "EmptyStatement");
   if (solid.at(-1)?.type !== "ExpressionStatement") return `(async () => {${source}\n})()`;
@@ -196,7 +225,7 @@ const cookieFile = PathUtils.join(PathUtils.profileDir, "horizon-session-cookies
 
 async function saveSessionCookies() {
   const cookies = Services.cookies.sessionCookies.map((cookie) => [
-    ...[cookie.host, cookie.path, cookie.name, cookie.value, cookie.isSecure, cookie.isHttpOnly, true, cookie.expiry],
+    ...[cookie.host, cookie.path, cookie.name, cookie.value, cookie.isSecure, cookie.isHttpOnly, true, NO_EXPIRY],
     ...[cookie.originAttributes, cookie.sameSite, cookie.schemeMap, cookie.isPartitioned],
   ]);
   await IOUtils.writeJSON(cookieFile, { version: COOKIE_FORMAT, cookies }, { tmpPath: `${cookieFile}.new` });
@@ -205,14 +234,23 @@ async function saveSessionCookies() {
 async function keepSessionCookies() {
   const kept = await IOUtils.readJSON(cookieFile).catch(() => null);
   for (const cookie of kept?.version === COOKIE_FORMAT ? kept.cookies : []) Services.cookies.add(...cookie);
-  let due = null;
-  const saveSoon = () => (due ??= pause(COOKIE_DELAY_MILLIS).then(() => ((due = null), saveSessionCookies())));
+  let due = false;
+  async function saveSoon() {
+    if (due) return;
+    due = true;
+    await pause(COOKIE_DELAY_MILLIS);
+    due = false;
+    await saveSessionCookies();
+  }
   for (const topic of ["session-cookie-changed", "cookie-changed"]) observe(topic, saveSoon);
 }
 
 // ---- Windows ----
 
 function tend(window, report) {
+  // A link that is clicked with a modifier would open in a background tab, which barely renders.
+  const { openLinkIn } = window;
+  window.openLinkIn = (url, where, params) => openLinkIn(url, where.startsWith("tab") ? "window" : where, params);
   window.addEventListener("oop-browser-crashed", ({ target, isTopFrame }) => {
     if (isTopFrame) report({ kind: "crash", tab: NavigableManager.getIdForBrowser(target) });
   }, true);

@@ -13,6 +13,8 @@ from backends.events import Picture
 from backends.firefox.privileged import Privileged
 
 _FRAMES_A_SECOND = 24
+_CHANGES_OF_MOTION = 2
+_STILL_SECONDS = 0.3
 _LEAST_REST_SECONDS = 0.005
 
 
@@ -36,14 +38,18 @@ async def stream(
     privileged: Privileged, budget: FrameBudget, tab: str, largest: Size, show: Callable[[Picture], None]
 ) -> None:
     """Runs until it is cancelled, or the tab is gone."""
-    last = None
+    last, changes, changed_at = None, 0, 0.0
     while True:
+        moving = changes >= _CHANGES_OF_MOTION
         async with budget.turn():
-            taken = await privileged.call("picture", tab=tab, largest=largest)
+            taken = await privileged.call("picture", tab=tab, largest=largest, moving=moving)
         if taken != last:
-            last = taken
+            last, changes, changed_at = taken, changes + 1, time.monotonic()
             width, height, jpeg = taken.split(",")
             show(Picture(base64.b64decode(jpeg), int(width), int(height)))
-        else:
+        elif not moving:
+            changes = 0
             while not await privileged.call("redrawn", tab=tab):
                 pass
+        elif time.monotonic() - changed_at > _STILL_SECONDS:
+            changes = 0

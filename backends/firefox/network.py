@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from backends import events
+from backends.contract import Credentials
 from backends.firefox.connection import Json
 from backends.origins import origin_of
 
@@ -20,10 +21,16 @@ _MOST_OPEN = 5_000
 class _Hop:
     status_told: bool = False
     signed_in: bool = False
+    challenge: Json | None = None
+    """The server's 401, until it is answered."""
 
 
 def _hop_id(event: Json) -> str:
     return f"{event['request']['request']}/{event['redirectCount']}"
+
+
+def _realms(event: Json) -> dict[str, str]:
+    return {one["scheme"].lower(): one.get("realm") or "" for one in event["response"].get("authChallenges") or ()}
 
 
 def _kind(event: Json, tab: str) -> events.RequestKind:
@@ -44,14 +51,14 @@ class Network:
 
     def on_request(self, event: Json) -> None:
         request, hop_id = event["request"], _hop_id(event)
-        # A request that is sent again with credentials is announced again.
-        if hop_id in self._open or request["url"].startswith("data:"):
-            return
-        self._open[hop_id] = _Hop()
-        if len(self._open) > _MOST_OPEN:
-            del self._open[next(iter(self._open))]
-        kind, redirected = _kind(event, self._tab.id), event["redirectCount"] > 0
-        self._tab.report(events.RequestStarted(hop_id, request["url"], request["method"], kind, redirected))
+        if hop := self._open.get(hop_id):
+            hop.challenge = None  # A request that is sent again with credentials is announced again.
+        elif not request["url"].startswith("data:"):
+            self._open[hop_id] = _Hop()
+            if len(self._open) > _MOST_OPEN:
+                del self._open[next(iter(self._open))]
+            kind, redirected = _kind(event, self._tab.id), event["redirectCount"] > 0
+            self._tab.report(events.RequestStarted(hop_id, request["url"], request["method"], kind, redirected))
 
     def _tell_status(self, event: Json) -> None:
         if (hop := self._open.get(_hop_id(event))) and not hop.status_told:
@@ -59,8 +66,11 @@ class Network:
             self._tab.report(events.ResponseStarted(_hop_id(event), event["response"]["status"]))
 
     def on_response(self, event: Json) -> None:
-        if not event["response"].get("authChallenges"):  # A challenge may yet be met.
-            self._tell_status(event)
+        if hop := self._open.get(_hop_id(event)):
+            # A proxy's challenge is a 407, so it is never answered.
+            hop.challenge = event if event["response"]["status"] == 401 and _realms(event) else None
+            if not hop.challenge:
+                self._tell_status(event)
 
     def on_end(self, event: Json) -> None:
         if "response" in event:
@@ -69,19 +79,25 @@ class Network:
             self._tab.report(events.RequestEnded(_hop_id(event), event.get("errorText")))
 
     def on_challenge(self, event: Json) -> None:
-        context, request, response = self._tab.context, event["request"], event["response"]
+        # After a redirect this event still describes the first hop. Only the response says who is asking.
+        request_id, browser = event["request"]["request"], self._tab.context.browser
+        hop = next((hop for name, hop in reversed(self._open.items()) if name.startswith(f"{request_id}/")), None)
         answer: Json = {"action": "cancel"}
-        # A proxy's challenge is a 407, and gets nothing.
-        if response["status"] == 401:
-            origin = origin_of(request["url"]) or "null"
-            realms = {one["scheme"].lower(): one.get("realm") or "" for one in response.get("authChallenges") or ()}
-            scheme = next((name for name in (*_ANSWERED_SCHEMES, *realms) if name in realms), "")
-            credentials, hop = context.credentials.get(origin), self._open.get(_hop_id(event))
-            if credentials and scheme in _ANSWERED_SCHEMES and hop and not hop.signed_in:
-                hop.signed_in = True
-                answer = {"action": "provideCredentials", "credentials": {"type": "password", **credentials._asdict()}}
-            else:
-                self._tab.report(events.AuthRefused(origin, scheme, realms.get(scheme, "")))
-                self._tell_status(event)
-        answering = context.browser.connection.send("network.continueWithAuth", request=request["request"], **answer)
-        context.browser.tasks.spawn(answering, "answer a challenge")
+        if hop and (credentials := self._credentials_for(hop)):
+            answer = {"action": "provideCredentials", "credentials": {"type": "password", **credentials._asdict()}}
+        answering = browser.connection.send("network.continueWithAuth", request=request_id, **answer)
+        browser.tasks.spawn(answering, "answer a challenge")
+
+    def _credentials_for(self, hop: _Hop) -> Credentials | None:
+        challenge, hop.challenge = hop.challenge, None
+        if challenge is None:
+            return None
+        origin, realms = origin_of(challenge["request"]["url"]) or "null", _realms(challenge)
+        scheme = next(name for name in (*_ANSWERED_SCHEMES, *realms) if name in realms)
+        credentials = self._tab.context.credentials.get(origin)
+        if credentials and scheme in _ANSWERED_SCHEMES and not hop.signed_in:
+            hop.signed_in = True
+            return credentials
+        self._tab.report(events.AuthRefused(origin, scheme, realms[scheme]))
+        self._tell_status(challenge)
+        return None

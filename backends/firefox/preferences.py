@@ -25,7 +25,6 @@ _DRIVING: Preferences = {
     # A background tab barely renders, so every page gets a window.
     "browser.link.open_newwindow": 2,
     "browser.tabs.opentabfor.middleclick": False,
-    "network.proxy.allow_hijacking_localhost": True,
     "general.smoothScroll": False,
     "general.autoScroll": False,
     "middlemouse.paste": False,
@@ -40,9 +39,11 @@ _DRIVING: Preferences = {
     # Report a script that holds its page for a second, so that one past its time can be stopped.
     "dom.max_script_run_time": 1,
     "dom.max_script_run_time.require_critical_input": False,
+    "dom.global_stop_script": False,
     "dom.ipc.reportProcessHangs": True,
     "dom.disable_beforeunload": False,
     "dom.require_user_interaction_for_beforeunload": True,
+    "print.enabled": False,
     "pdfjs.disabled": True,
     "devtools.jsonview.enabled": False,
     "browser.download.alwaysOpenPanel": False,
@@ -150,4 +151,5 @@ def write_preferences(folders: Folders, pixel_ratio: float) -> None:
     lines = (f'user_pref("{name}", {json.dumps(value, ensure_ascii=False)});\n' for name, value in preferences.items())
     (folders.profile / "chrome").mkdir(parents=True, exist_ok=True)
     (folders.profile / "user.js").write_text("".join(lines), encoding="utf-8")
-    (folders.profile / "chrome/userChrome.css").write_text(assets.text("firefox/window.css"), encoding="utf-8")
+    for name, asset in (("userChrome.css", "window.css"), ("userContent.css", "page.css")):
+        (folders.profile / "chrome" / name).write_text(assets.text(f"firefox/{asset}"), encoding="utf-8")

@@ -11,20 +11,26 @@ from backends.contract import BackendError
 from backends.firefox.connection import Connection, Json, text
 
 _CALL = "(request) => horizon(request)"
+_CHANNEL = "reports"
 
 
 class Privileged:
     def __init__(self, connection: Connection, on_report: Callable[[Json], None]) -> None:
         self._connection = connection
         self._window = ""
-        connection.on("script.message", lambda message: on_report(json.loads(message["data"]["value"])))
+        self._on_report = on_report
+        connection.on("script.message", self._on_message)
+
+    def _on_message(self, message: Json) -> None:
+        if message["channel"] == _CHANNEL:
+            self._on_report(json.loads(message["data"]["value"]))
 
     async def install(self) -> None:
         """The script lives in the window that Firefox starts with, which no tab ever uses."""
         tree = await self._connection.send("browsingContext.getTree", **{"maxDepth": 0, "moz:scope": "chrome"})
         self._window = tree["contexts"][0]["context"]
         source = assets.text("firefox/privileged.js").replace("export function", "function")
-        channel = {"type": "channel", "value": {"channel": "reports"}}
+        channel = {"type": "channel", "value": {"channel": _CHANNEL}}
         await self._run(f"async (send) => {{ {source}\nglobalThis.horizon = await privileged(send); }}", channel)
 
     async def _run(self, function: str, argument: Json) -> Json:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from backends.contract import FrameGone
+from backends.contract import FrameGone, ScriptFailed
 from backends.firefox.connection import CommandFailed, Connection, Json, text, value_of
 
 _SANDBOX = "horizon"
 _SHALLOW = {"maxObjectDepth": 0, "maxDomDepth": 0}
 _NO_LIBRARY = {"type": "boolean", "value": False}
+# How Firefox fails on a promise that was rejected from the start.
+_NO_STACK = "unable to build exceptionDetails for exception: "
 # The elements that can hold a shadow root, besides custom ones.
 _HOSTS = "article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span"
 _POSSIBLE_HOSTS = f"""(root = document) => {{
@@ -66,24 +68,25 @@ class Worlds:
                 await self.call(frame, request, reference)
                 await self.reveal_closed_roots(frame, request, reference)
 
+    async def _in_page(self, method: str, **params: Any) -> Json:
+        try:
+            reply = await self._connection.send(method, target={"context": self._tab}, awaitPromise=True, **params)
+        except CommandFailed as error:
+            if thrown := str(error).partition(_NO_STACK)[2]:
+                raise ScriptFailed(thrown) from None
+            raise
+        return value_of(reply)
+
     async def evaluate(self, script: str, encode: str) -> str:
-        send, target = self._connection.send, {"context": self._tab}
-        found = await send(
-            "script.evaluate",
-            expression=script,
-            target=target,
-            awaitPromise=True,
-            resultOwnership="root",
-            serializationOptions=_SHALLOW,
+        value = await self._in_page(
+            "script.evaluate", expression=script, resultOwnership="root", serializationOptions=_SHALLOW
         )
-        value = value_of(found)
         handle = value.get("handle")
+        # Firefox passes arguments with the page's own `Array.prototype.push`, which a page may have spoiled.
+        function = f'function () {{ "use strict"; return ({encode})(this); }}'
         try:
             given = {"handle": handle} if handle else value
-            reply = await send(
-                "script.callFunction", functionDeclaration=encode, arguments=[given], target=target, awaitPromise=True
-            )
+            return str((await self._in_page("script.callFunction", functionDeclaration=function, this=given))["value"])
         finally:
             if handle:
-                await send("script.disown", handles=[handle], target=target)
-        return str(value_of(reply)["value"])
+                await self._connection.send("script.disown", handles=[handle], target={"context": self._tab})
