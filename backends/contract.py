@@ -217,8 +217,11 @@ class Engine(ABC):
         """Have the shared browser running. Raises BrowserUnavailable."""
 
     @abstractmethod
-    async def open_context(self, configured: Path | None, profile: Path | None) -> Context:
-        """A clean context that leaves nothing on disk, or the one kept in the folder `profile`."""
+    async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
+        """A clean context that leaves nothing on disk, or the one kept in the folder `profile`.
+
+        Its only way out is the SOCKS5 proxy at that loopback port, which is given names unresolved.
+        """
 
     @abstractmethod
     async def close(self) -> None:

@@ -9,9 +9,10 @@ import base64
 import codecs
 import functools
 import re
-from collections.abc import Iterator
-from html.entities import codepoint2name
+from collections.abc import Callable, Iterator
 from typing import Any
+
+from capture import spellings
 
 Json = dict[str, Any]
 MASK = "*masked*"
@@ -19,7 +20,6 @@ MASK = "*masked*"
 _OWN_KEYS = ("sequence", "at", "kind", "id", "redirected_from", "method", "resource_type", "level")
 _MOST_TYPED = 200
 _MOST_LEARNED = 64
-_SHORTEST_TYPED = 4
 _LEARNABLE = re.compile(r"(?=.*\d)[\w.~+/=%-]{16,2000}")
 # Past the cut, so that a secret which straddles it is still recognised.
 _MARGIN = 8192
@@ -64,40 +64,15 @@ _SET_COOKIE = re.compile(r"^(?:[^=;\n]*+=)?+(?P<value>[^;\n]++)", re.MULTILINE)
 _SESSION_COOKIE = re.compile(r"sess|sid|token|auth", re.IGNORECASE)
 
 
-def _spellings(character: str) -> str:
-    """A pattern for a character, as it is or as URLs, JSON and HTML escape it."""
-    if character.isascii() and character.isalnum():
-        return character
-    point, units = ord(character), character.encode("utf-16-be", "replace").hex(" ", 2).split()
-    escapes = [
-        "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace")),
-        "".join(rf"\\{{1,2}}u{unit}" for unit in units),
-        rf"%{point:02x}|&\#0*{point};|&\#x{point:x};|&{codepoint2name.get(point, 'apos')};",
-        *([r"\+"] if character == " " else []),
-    ]
-    return rf"(?:(?i:{'|'.join(escapes)})|\\{{0,3}}{re.escape(character)})"
-
-
-def _in_base64(secret: str) -> Iterator[str]:
-    """What is certain of its base64, at each of the three places where it can start."""
-    raw = secret.encode(errors="replace")
-    yield re.escape(base64.b64encode(raw).decode())
-    for skipped in range(3):
-        whole = raw[skipped:][: (len(raw) - skipped) // 3 * 3]
-        if len(whole) >= 6:
-            yield re.escape(base64.b64encode(whole).decode())
-
-
 @functools.lru_cache(maxsize=32)
 def _typed_pattern(whole: tuple[str, ...], partial: tuple[str, ...]) -> re.Pattern[str]:
     """What is short or half typed would match ordinary words, so it counts only as a field's whole value."""
     anywhere, alone = [], []
     for secret in sorted({*whole, *partial}, key=len, reverse=True):
-        spelled = "".join(map(_spellings, secret))
-        if secret in whole and len(secret) >= _SHORTEST_TYPED:
-            anywhere += [rf"(?<!\d){spelled}(?!\d)" if secret.isdigit() else spelled, *_in_base64(secret)]
+        if secret in whole and len(secret) >= spellings.SHORTEST:
+            anywhere.append(spellings.anywhere(secret))
         else:
-            alone.append(spelled)
+            alone.append(spellings.escaped(secret))
     fields = [rf'(?:(?<![^=\n])|(?<=:")|(?<=: "))(?:{"|".join(alone)})(?![^"&\r])'] if alone else []
     return re.compile("|".join(anywhere + fields))
 
@@ -105,7 +80,9 @@ def _typed_pattern(whole: tuple[str, ...], partial: tuple[str, ...]) -> re.Patte
 class Masker:
     """One panel's. It is told of typing on the event loop and used from threads, so its lists are only replaced."""
 
-    def __init__(self, enabled: bool = True) -> None:
+    def __init__(self, enabled: bool = True, scrub: Callable[[str], str] = str) -> None:
+        """`scrub` takes out configured secrets, which nobody can unmask."""
+        self._scrub = scrub
         self.enabled = enabled
         self._typed: tuple[tuple[str, ...], tuple[str, ...]] = (), ()
         self._erasing = False
@@ -118,7 +95,7 @@ class Masker:
         erasing = last.startswith(text)
         if last and (text.startswith(last) or (erasing and self._erasing)):
             whole = whole[:-1]
-            partial += (last,) * (len(last) >= _SHORTEST_TYPED)
+            partial += (last,) * (len(last) >= spellings.SHORTEST)
         self._erasing = erasing
         self._typed = (*whole, text)[-_MOST_TYPED:], partial[-_MOST_TYPED:]
 
@@ -146,6 +123,9 @@ class Masker:
 
     def text(self, text: str, masked: set[str]) -> str:
         """Adds to `masked` what kinds of thing it took out."""
+        if (scrubbed := self._scrub(text)) != text:
+            text = scrubbed
+            masked.add("configured secret")
         pieces, done = [], 0
         for start, end, what in sorted(self._secrets_in(text), key=lambda span: (span[0], -span[1])):
             if start >= done and text[start:end] != MASK:

@@ -16,6 +16,8 @@ _MILLISECONDS = Fraction(1, 1000)
 # Short clusters, each flushed: a file whose writer was killed lacks only the last.
 _MUXING = {"cluster_time_limit": "400", "flush_packets": "1"}
 _KEYFRAME_MILLIS = 5000
+# How long a frame stays is not known when it is written. Given no length, or 1 ms, Chromium seeks to the wrong frame.
+_FRAME_MILLIS = 4
 _LEAST_FREE_BYTES = 32 * 1024 * 1024
 _HEAD_AND_TAIL_BYTES = 1024
 _FRAMING_BYTES = 64
@@ -23,6 +25,15 @@ _FRAMING_BYTES = 64
 
 class FileLimit(Exception):
     pass
+
+
+def _add_stream(container: av.container.OutputContainer, size: Size) -> av.VideoStream:
+    # VP8 takes less than half of VP9's time a frame, for files of pages that are about as small.
+    stream = container.add_stream("libvpx")
+    assert isinstance(stream, av.VideoStream)
+    stream.width, stream.height, stream.pix_fmt = size.width, size.height, "yuv420p"
+    stream.time_base = stream.codec_context.time_base = _MILLISECONDS
+    return stream
 
 
 class VideoFile:
@@ -35,12 +46,8 @@ class VideoFile:
         self._frame: av.VideoFrame | None = None
         self._next_keyframe = 0
         self._container = av.open(str(path), "w", format="webm", options=_MUXING)
-        # VP8 takes less than half of VP9's time a frame, for files of pages that are about as small.
-        self._stream = stream = self._container.add_stream("libvpx")
-        assert isinstance(stream, av.VideoStream)
-        codec = stream.codec_context
-        codec.width, codec.height, codec.pix_fmt = size.width, size.height, "yuv420p"
-        codec.time_base = stream.time_base = _MILLISECONDS
+        self._stream = _add_stream(self._container, size)
+        codec = self._stream.codec_context
         codec.thread_count, codec.gop_size, codec.bit_rate = 1, 1000, 100_000_000
         quantiser = str(round(63 - (quality - 1) * 61 / 99))
         speed = str(compression_level - 12)
@@ -90,7 +97,7 @@ class VideoFile:
             self._room -= packet.size + _FRAMING_BYTES
             if self._room < 0:
                 raise FileLimit
-            packet.duration = 1
+            packet.duration = _FRAME_MILLIS
             self._container.mux(packet)
 
     def close(self) -> None:
@@ -101,11 +108,12 @@ def copy_finished(source: Path, target: Path) -> float:
     """Copy a video, even one cut off or still being written, as a file in which players can seek. Gives its seconds."""
     seconds = 0.0
     with av.open(str(source)) as reading, av.open(str(target), "w", format="webm") as writing:
-        stream = writing.add_stream_from_template(reading.streams.video[0])
+        original = reading.streams.video[0]
+        stream = _add_stream(writing, Size(original.width, original.height))
         with contextlib.suppress(av.InvalidDataError, av.EOFError):
             for packet in reading.demux():
                 if packet.pts is not None:
-                    seconds = float((packet.pts + 1) * packet.time_base)
+                    seconds = (packet.pts + _FRAME_MILLIS / 2) / 1000
                     packet.stream = stream
                     writing.mux(packet)
     return seconds

@@ -6,7 +6,7 @@ import contextlib
 import difflib
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -25,6 +25,10 @@ def _as_list(given: object) -> object:
 
 
 Items = Annotated[list[T], BeforeValidator(_as_list), Field(max_length=100)]
+Action = Literal[
+    "click", "fill", "type", "select", "check", "press", "hover", "drag", "scroll", "set_files",
+    "back", "forward", "reload",
+]  # fmt: skip
 Short = Annotated[str, Field(min_length=1, max_length=2_000)]
 
 

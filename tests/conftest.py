@@ -1,32 +1,15 @@
-import os
-import shlex
-import sys
-
 import pytest
 from hypothesis import settings
 
-from backends.chromium.locate import locate
 from backends.engines import ENGINES
 from tests.support.app import RunningApp
 from tests.support.driver import Driver
 from tests.support.site import Site
 
+pytest_plugins = ["tests.support.guarded"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-_LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1"
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _loopback_chromium(tmp_path_factory):
-    """Every app that a test starts finds, first on its path, a Chromium that resolves no other host."""
-    with pytest.MonkeyPatch.context() as patch:
-        if (program := locate(None).path) and sys.platform != "win32":
-            shim = tmp_path_factory.mktemp("bin") / "chromium"
-            shim.write_text(f'#!/bin/sh\nexec {shlex.join([str(program), _LOOPBACK_ONLY])} "$@"\n')
-            shim.chmod(0o755)
-            patch.setenv("PATH", str(shim.parent), prepend=os.pathsep)
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -48,6 +48,8 @@ function* pointsOf(element) {
 
 /** Would a click on `hit` work `element`? "nested" if a control inside would take it first. */
 export function reach(element, hit) {
+  // Some browsers hit an image map's picture, never its area.
+  if (element instanceof HTMLAreaElement && hit === standIn(element)) return "direct";
   const owner = hit && [element, ...labelsOf(element)].find((candidate) => holds(candidate, hit));
   if (!owner) {
     // Slotted text is hit as its host.

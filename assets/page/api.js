@@ -6,6 +6,8 @@ import {
   checkField, chooseOptions, controlOf, drain, enterField, fieldKind, hasFocus, matchOptions, normalValue,
   readChecked, readField, restoreField, select, setValue,
 } from "./edit.js";
+import { activated, wordsOf } from "./commit.js";
+import { conceal } from "./conceal.js";
 import { find, isVisible } from "./find.js";
 import { ask, closedRoots } from "./link.js";
 import { mark, unmark } from "./marks.js";
@@ -70,6 +72,20 @@ const methods = {
     const element = elementAt(x, y);
     if (!element) throw new Refusal("outside_viewport");
     return { id: idOf(element), frame: element.matches("iframe, frame") };
+  },
+
+  focusHolder() {
+    const element = focused() ?? document.documentElement;
+    return { id: idOf(element), frame: element.matches("iframe, frame") };
+  },
+  origin: () => self.origin,
+  whereabouts: () => ({ origin: self.origin, frames: frames() }),
+  bounds: ({ element }) => bounds(element),
+  words: ({ element }) => wordsOf(element),
+  activated: ({ element, key, held }) => activated(element, key, held),
+  conceal({ element, shown }) {
+    conceal(element, shown);
+    watch.concealsAs = shown;
   },
 
   traits: ({ element }) => ({
@@ -168,7 +184,7 @@ const methods = {
     return personMethods.attend(point);
   },
 
-  mark: ({ refs }) => mark(refs),
+  mark: ({ refs, secrets }) => mark(refs, secrets),
   unmark,
   adoptRoot(_, root) {
     if (root) closedRoots.set(root.host, root);

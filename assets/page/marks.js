@@ -1,5 +1,5 @@
-// Draws refs over the page for one screenshot.
-import { boxOf, elementOf } from "./dom.js";
+// Draws over the page for one screenshot: refs, and bars over secrets.
+import { allRoots, boxOf, elementOf } from "./dom.js";
 import { standIn } from "./walk.js";
 
 const COLOUR = "#d6246e";
@@ -10,21 +10,40 @@ export function unmark() {
   overlay = null;
 }
 
-export function mark(refs) {
+function* boxesShowing(secret) {
+  const holds = (text) => text.toLowerCase().includes(secret.toLowerCase());
+  for (const root of allRoots()) {
+    for (const field of root.querySelectorAll("input, textarea")) if (holds(field.value)) yield boxOf(field);
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      if (!holds(texts.currentNode.data)) continue;
+      const range = document.createRange();
+      range.selectNode(texts.currentNode);
+      yield* range.getClientRects();
+    }
+  }
+}
+
+const placed = ({ left, top, width, height }) =>
+  `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px`;
+
+export function mark(refs, secrets) {
   unmark();
   overlay = document.createElement("div");
   // Styles set through the object model pass any content security policy; a popover lies above open modals.
   overlay.style.cssText = "all:initial;position:absolute;top:0;left:0;overflow:visible;pointer-events:none";
   overlay.popover = "manual";
   const root = overlay.attachShadow({ mode: "closed" });
+  for (const box of secrets.flatMap((secret) => [...boxesShowing(secret)])) {
+    root.appendChild(document.createElement("div")).style.cssText = `${placed(box)};background:#000`;
+  }
   for (const [id, ref] of refs) {
     const element = elementOf(id);
-    const { left, top, width, height } = boxOf(standIn(element) ?? element);
+    const box = boxOf(standIn(element) ?? element);
     const outline = root.appendChild(document.createElement("div"));
-    outline.style.cssText = `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;
-      height:${height}px;outline:1px solid ${COLOUR}`;
+    outline.style.cssText = `${placed(box)};outline:1px solid ${COLOUR}`;
     const tag = outline.appendChild(document.createElement("span"));
-    tag.style.cssText = `position:absolute;left:-1px;top:${top + scrollY < 13 ? 0 : -13}px;padding:0 3px;
+    tag.style.cssText = `position:absolute;left:-1px;top:${box.top + scrollY < 13 ? 0 : -13}px;padding:0 3px;
       font:bold 11px/13px sans-serif;color:#fff;background:${COLOUR}`;
     tag.textContent = ref;
   }

@@ -1,4 +1,5 @@
 // Accessible names, after the W3C's name computation.
+import { concealed } from "./conceal.js";
 import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, tagOf, typeOf } from "./dom.js";
 import { isSecret, roleOf, valueOf } from "./roles.js";
 
@@ -36,7 +37,7 @@ function partText(element, search) {
   const { display } = getComputedStyle(element);
   if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
   const role = roleOf(element, tag);
-  if (FIELDS.has(role)) return isSecret(element) ? " " : ` ${valueOf(element, role) ?? ""} `;
+  if (FIELDS.has(role)) return isSecret(element) || concealed.has(element) ? " " : ` ${valueOf(element, role) ?? ""} `;
   const given = givenName(element, tag, search);
   if (given) return ` ${given} `;
   const text = contentText(element, search) || (attr(element, "title") ?? "");

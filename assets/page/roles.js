@@ -1,4 +1,5 @@
 // Roles and states, by HTML's mapping to ARIA.
+import { concealed } from "./conceal.js";
 import { attr, clip, has, matches, nearest, parentOf, quoted, squash, tagOf } from "./dom.js";
 
 const words = (text) => new Set(text.trim().split(/\s+/));
@@ -118,6 +119,7 @@ export function statesOf(element, role, disabled) {
   const value = valueOf(element, role);
   if (!value) return states;
   if (isSecret(element)) return add("filled");
+  if (concealed.has(element)) return `${states} value=${quoted(clip(concealed.get(element), LONGEST_VALUE))}`;
   add(`length=${value.length}`, value.length > LONGEST_VALUE);
   return `${states} value=${quoted(clip(value, LONGEST_VALUE))}`;
 }

@@ -195,7 +195,8 @@ class Walk {
     if (element instanceof HTMLSelectElement) return this.options(element);
     const said = `${name} ${(isEditor(element) || role === "textbox" ? valueOf(element, role) : null) ?? ""}`;
     const inner = this.inner(element, { ...here, inControl: true, named: false });
-    const rest = inner.filter((part) => part.id || !(squash(said).includes(part.name) && !part.tail.includes('"')));
+    const isOwnFace = (part) => part.role === "clickable" && part.name === name;
+    const rest = inner.filter((part) => (part.id && !isOwnFace(part)) || !(squash(said).includes(part.name) && !part.tail.includes('"')));
     this.put(rest);
     if (!name && !rest.length && role !== "iframe") this.hint(line);
   }

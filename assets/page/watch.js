@@ -2,6 +2,7 @@
 import { allRoots, animationsOf, clip, elementAt, focused, holds, isConnected, nearest, nextFrame, pause } from "./dom.js";
 import { reach } from "./aim.js";
 import { changes, holderOf, isRestless, nextChange, observeRoot, stir } from "./changes.js";
+import { conceal } from "./conceal.js";
 import { hasFocus } from "./edit.js";
 import { attributesChanged, contentChanged, isPainted, isRevealing, showsSpinner, surroundings } from "./effects.js";
 import { ask } from "./link.js";
@@ -24,7 +25,10 @@ function caret() {
 }
 
 export class Watch {
-  /** `guard` is "pointer" or "text": such input is stopped if it is about to land anywhere but on `target`. */
+  /**
+   * With the `guard` "pointer" or "text", such input is stopped if it is about to land anywhere but on `target`.
+   * With "keys", this frame takes no text at all.
+   */
   constructor({ target, guard, action }) {
     Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
     Object.assign(this, { dispatching: [], fields: new Set(), missed: false, pressed: false, looks: 0, seen: 0 });
@@ -65,6 +69,7 @@ export class Watch {
   }
 
   strays(event) {
+    if (this.guard === "keys") return KEYS.includes(event.type) && event.type !== "keyup";
     if (this.guard === "text") return KEYS.includes(event.type) && event.type !== "keyup" && !hasFocus(this.target);
     if (this.guard !== "pointer" || !PRESSES.includes(event.type)) return false;
     if (this.pressed) return this.missed;
@@ -81,6 +86,7 @@ export class Watch {
     if (ask("cause") === "background") return;
     this.dispatching = [...this.dispatching.filter((one) => one.eventPhase), event];
     if (event.type === "beforeinput") this.fields.add(focused());
+    if (event.type === "beforeinput" && this.concealsAs) conceal(focused(), this.concealsAs);
     if (event.type === "input") this.evidence.add("value");
     if (event.type === "focusin") this.focusMoved = true;
     stir();

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, ProxySettings, async_playwright
 
 from backends.chromium import locate
 from backends.chromium.challenges import Challenges
@@ -20,7 +20,17 @@ from backends.chromium.session import translated
 from backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
 
 _LAUNCH_MILLIS = 30_000
-_SWITCHES = ["--disable-smooth-scrolling", "--disable-quic"]
+_SWITCHES = [
+    "--disable-smooth-scrolling",
+    # None of these would pass the proxy: QUIC, WebRTC over UDP, and names looked up ahead of need.
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def _proxy(port: int) -> ProxySettings:
+    return {"server": f"socks5://127.0.0.1:{port}", "bypass": "<-loopback>"}
 
 
 def _launch_options(configured: Path | None, pixel_ratio: float) -> dict[str, Any]:
@@ -72,12 +82,17 @@ class ChromiumEngine(Engine):
     async def start(self, configured: Path | None) -> None:
         await self._shared_browser(configured)
 
-    async def _launch(self, configured: Path | None, folder: Path) -> BrowserContext:
+    async def _launch(
+        self, configured: Path | None, folder: Path, proxy: ProxySettings | None = None
+    ) -> BrowserContext:
         options = _launch_options(configured, self.pixel_ratio)
         await asyncio.to_thread(prepare, folder)
-        self._playwright = self._playwright or await async_playwright().start()
         try:
-            context = await self._playwright.chromium.launch_persistent_context(folder, **options)
+            self._playwright = self._playwright or await async_playwright().start()
+        except Exception as error:  # Playwright raises nothing narrower.
+            raise BrowserUnavailable("Playwright's driver did not start. Run `horizon doctor`.") from error
+        try:
+            context = await self._playwright.chromium.launch_persistent_context(folder, proxy=proxy, **options)
         except Error as error:
             raise _unavailable(error, options["executable_path"]) from None
         browser = context.browser
@@ -98,14 +113,14 @@ class ChromiumEngine(Engine):
             assert self._browser
             return self._browser
 
-    async def open_context(self, configured: Path | None, profile: Path | None) -> Context:
+    async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
         if profile is None:
             browser = await self._shared_browser(configured)
             with translated():
-                context = await browser.new_context(device_scale_factor=self.pixel_ratio)
+                context = await browser.new_context(device_scale_factor=self.pixel_ratio, proxy=_proxy(proxy_port))
         else:
             async with self._starting:
-                context = await self._launch(configured, profile)
+                context = await self._launch(configured, profile, _proxy(proxy_port))
         adopted = await ChromiumContext.adopt(context, self.scripts, self._budget)
         if context.browser in self._challenges:
             self._challenges[context.browser].contexts.add(adopted)

@@ -51,12 +51,14 @@ class Browser:
         self.taps = Taps(self)
 
     @classmethod
-    async def launch(cls, program: Path, kept: Path | None, scripts: PageScripts, pixel_ratio: float) -> Browser:
+    async def launch(
+        cls, program: Path, kept: Path | None, scripts: PageScripts, pixel_ratio: float, proxy_port: int
+    ) -> Browser:
         process = None
         try:
             async with asyncio.timeout(_LAUNCH_SECONDS):
                 folders = await asyncio.to_thread(Folders.make, program, kept)
-                await asyncio.to_thread(write_preferences, folders, pixel_ratio)
+                await asyncio.to_thread(write_preferences, folders, pixel_ratio, proxy_port)
                 process = await Process.start(program, folders, pixel_ratio)
                 self = cls(process, await Connection.open(await process.address()), folders, scripts)
                 await self._begin_session()

@@ -30,9 +30,12 @@ class FirefoxContext(Context):
         self._closed = False
 
     @classmethod
-    async def open(cls, browser: Browser) -> FirefoxContext:
+    async def open(cls, browser: Browser, proxy_port: int) -> FirefoxContext:
         send = browser.connection.send
-        context_id = (await send("browser.createUserContext"))["userContext"] if browser.folders.clean else "default"
+        context_id = "default"
+        if browser.folders.clean:
+            proxy = {"proxyType": "manual", "socksProxy": f"127.0.0.1:{proxy_port}", "socksVersion": 5}
+            context_id = (await send("browser.createUserContext", proxy=proxy))["userContext"]
         self = cls(browser, context_id)
         await asyncio.to_thread(self.folder.mkdir, parents=True)
         behaviour = {"type": "allowed", "destinationFolder": str(self.folder)}

@@ -27,11 +27,11 @@ class FirefoxEngine(Engine):
     async def start(self, configured: Path | None) -> None:
         await self._shared_browser(configured)
 
-    async def _launch(self, configured: Path | None, profile: Path | None) -> Browser:
+    async def _launch(self, configured: Path | None, profile: Path | None, proxy_port: int = 0) -> Browser:
         found = await asyncio.to_thread(locate.find, configured)
         if found.path is None:
             raise BrowserUnavailable(found.problem)
-        browser = await Browser.launch(found.path, profile, self.scripts, self.pixel_ratio)
+        browser = await Browser.launch(found.path, profile, self.scripts, self.pixel_ratio, proxy_port)
         self._browsers = [*(other for other in self._browsers if other.alive), browser]
         return browser
 
@@ -41,9 +41,9 @@ class FirefoxEngine(Engine):
                 self._shared = await self._launch(configured, None)
             return self._shared
 
-    async def open_context(self, configured: Path | None, profile: Path | None) -> Context:
-        browser = await (self._launch(configured, profile) if profile else self._shared_browser(configured))
-        return await FirefoxContext.open(browser)
+    async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
+        browser = await (self._launch(configured, profile, proxy_port) if profile else self._shared_browser(configured))
+        return await FirefoxContext.open(browser, proxy_port)
 
     async def close(self) -> None:
         async with self._starting:

@@ -1,10 +1,7 @@
-"""Turns the contract's inputs into BiDi's actions."""
+"""Turns the contract's inputs into BiDi's actions, and the pointer's into events of the tab's window."""
 
 from __future__ import annotations
 
-import itertools
-import math
-import time
 from collections.abc import Sequence
 
 from backends.contract import Size
@@ -13,6 +10,7 @@ from backends.firefox.privileged import Privileged
 from backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel
 
 _BUTTONS = {"left": 0, "middle": 1, "right": 2}
+_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _KEY_VALUES = {
     "Backspace": "\ue003",
     "Tab": "\ue004",
@@ -35,46 +33,44 @@ _KEY_VALUES = {
     "Meta": "\ue03d",
     **{f"F{number}": chr(0xE030 + number) for number in range(1, 13)},
 }
-# Firefox counts clicks itself: those within this time are a series, unless the pointer moved.
-_SERIES_SECONDS = 0.7
-_TREMOR_PIXELS = 3
 
 
-def _key_action(key: str, down: bool) -> Json:
-    return {"type": "keyDown" if down else "keyUp", "value": _KEY_VALUES.get(key, key)}
-
-
-def _move(x: float, y: float) -> Json:
-    return {"type": "pointerMove", "x": x, "y": y}
+def _key_action(kind: str, key: str) -> Json:
+    return {"type": kind, "value": _KEY_VALUES.get(key, key)}
 
 
 class Hands:
-    """BiDi keeps the state of the keys for each frame apart, so this remembers where each went down."""
+    """The keys and buttons that are down. BiDi keeps each frame's keys apart, so this notes where each went down."""
 
     def __init__(self, connection: Connection, privileged: Privileged, tab: str) -> None:
         self.viewport = Size(1, 1)
         self._connection = connection
         self._privileged = privileged
         self._tab = tab
-        self._held: dict[str, set[str]] = {}
-        self._last_click = (math.inf, math.inf)
-        self._series_ends = 0.0
+        self._keys: dict[str, set[str]] = {}
+        self._buttons: set[str] = set()
+        self._point = (-1.0, -1.0)
 
     async def send(self, inputs: Sequence[Input]) -> None:
         focused = ""
         if any(isinstance(given, InsertText) or (isinstance(given, Key) and given.down) for given in inputs):
             focused = await self._privileged.call("focus", tab=self._tab)
-        for is_text, run in itertools.groupby(inputs, lambda given: isinstance(given, InsertText)):
-            if is_text:
-                await self._insert("".join(given.text for given in run if isinstance(given, InsertText)))
-                continue
-            steps = [step for given in run for step in self._steps(given, focused)]
-            for (frame, source), group in itertools.groupby(steps, lambda step: step[:2]):
-                await self._perform(frame, source, [action for _, _, action in group])
-
-    async def _insert(self, text: str) -> None:
-        frame = await self._privileged.call("insertText", tab=self._tab, text=text)
-        await self._perform(frame, "none", [])  # Its answer comes after the frame has had the text.
+        for given in inputs:
+            match given:
+                # BiDi names keys by private characters, so such a character of the text itself is inserted.
+                case Key(key, True) if "\ue000" <= key <= "\ue05d":
+                    await self._insert(key)
+                case Key(key, True):
+                    await self._hold(focused, *self._modifiers_missing_in(focused), key)
+                case Key(key, False):
+                    for frame in self._keys.pop(key, ()):
+                        await self._perform(frame, "key", [_key_action("keyUp", key)])
+                case InsertText(text):
+                    await self._insert(text)
+                case Wheel():
+                    await self._scroll(given)
+                case PointerMove() | PointerButton():
+                    await self._privileged.call("pointer", tab=self._tab, events=self._pointer_events(given))
 
     async def _perform(self, frame: str, source: str, actions: list[Json]) -> None:
         try:
@@ -86,44 +82,40 @@ class Hands:
             if error.code != "no such frame" and "destroyed" not in str(error):
                 raise
 
-    def _steps(self, given: Input, focused: str) -> list[tuple[str, str, Json]]:
-        """Each is a frame, a kind of source, and an action."""
-        if isinstance(given, Key) and not given.down:
-            return [(frame, "key", _key_action(given.key, False)) for frame in self._held.pop(given.key, ())]
-        frame = focused if isinstance(given, Key) else self._tab
-        steps = []
-        for name in MODIFIERS:
-            if name in self._held and frame not in self._held[name]:
-                self._held[name].add(frame)
-                steps.append((frame, "key", _key_action(name, True)))
-        match given:
-            case Key(key):
-                self._held.setdefault(key, set()).add(frame)
-                steps.append((frame, "key", _key_action(key, True)))
-            case Wheel(x, y, delta_x, delta_y):
-                x, y = map(int, self._inside(x, y))
-                scroll = {"type": "scroll", "x": x, "y": y, "deltaX": round(delta_x), "deltaY": round(delta_y)}
-                steps.append((frame, "wheel", scroll))
-            case PointerMove() | PointerButton():
-                steps += [(frame, "pointer", action) for action in self._pointer_actions(given)]
-        return steps
+    def _modifiers_missing_in(self, frame: str) -> list[str]:
+        return [name for name in MODIFIERS if name in self._keys and frame not in self._keys[name]]
+
+    async def _hold(self, frame: str, *keys: str) -> None:
+        for key in keys:
+            self._keys.setdefault(key, set()).add(frame)
+        await self._perform(frame, "key", [_key_action("keyDown", key) for key in keys])
+
+    async def _insert(self, text: str) -> None:
+        frame = await self._privileged.call("insertText", tab=self._tab, text=text)
+        await self._perform(frame, "none", [])  # Its answer comes after the frame has had the text.
 
     def _inside(self, x: float, y: float) -> tuple[float, float]:
         return min(max(x, 0), self.viewport.width - 1), min(max(y, 0), self.viewport.height - 1)
 
-    def _pointer_actions(self, given: PointerMove | PointerButton) -> list[Json]:
-        x, y = point = self._inside(given.x, given.y)
-        in_series = time.monotonic() < self._series_ends and math.dist(point, self._last_click) <= _TREMOR_PIXELS
-        if isinstance(given, PointerMove):
-            if in_series:
-                return []
-            self._series_ends = 0
-            return [_move(x, y)]
-        press = {"type": "pointerDown" if given.down else "pointerUp", "button": _BUTTONS[given.button]}
-        if not given.down:
-            self._last_click, self._series_ends = point, time.monotonic() + _SERIES_SECONDS
-        if in_series and given.count > 1:
-            return [press]
-        if given.down and math.dist(point, self._last_click) <= _TREMOR_PIXELS:
-            return [_move(x - 1 if x >= 1 else x + 1, y), _move(x, y), press]
-        return [_move(x, y), press]
+    async def _scroll(self, wheel: Wheel) -> None:
+        if missing := self._modifiers_missing_in(self._tab):
+            await self._hold(self._tab, *missing)
+        x, y = map(int, self._inside(wheel.x, wheel.y))
+        scroll = {"type": "scroll", "x": x, "y": y, "deltaX": round(wheel.delta_x), "deltaY": round(wheel.delta_y)}
+        await self._perform(self._tab, "wheel", [scroll])
+
+    def _pointer_events(self, given: PointerMove | PointerButton) -> list[Json]:
+        was, self._point = self._point, self._inside(given.x, given.y)
+        events = [self._pointer_event("mousemove")] if isinstance(given, PointerMove) or was != self._point else []
+        if isinstance(given, PointerButton):
+            (self._buttons.add if given.down else self._buttons.discard)(given.button)
+            press = {"button": _BUTTONS[given.button], "clickCount": given.count}
+            events.append(self._pointer_event("mousedown" if given.down else "mouseup") | press)
+            if given.down and given.button == "right":
+                events.append(self._pointer_event("contextmenu") | press)
+        return events
+
+    def _pointer_event(self, kind: str) -> Json:
+        x, y = self._point
+        buttons = sum(_BUTTON_BITS[button] for button in self._buttons)
+        return {"type": kind, "x": x, "y": y, "buttons": buttons, "held": [*filter(self._keys.get, MODIFIERS)]}

@@ -14,6 +14,12 @@ from backends.firefox.connection import CommandFailed, Connection, Json
 _SCHEMES = ("http:", "https:", "about:blank", "data:", "blob:")
 _ERROR_PAGES = ("about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror")
 _ABORTS = ("ABORT", "interrupted", "Beforeunload", "NS_BINDING_CANCELLED")
+_OWN_SCHEMES = ("about:", "chrome:", "resource:", "file:", "view-source:", "moz-")
+
+
+def is_privileged(url: str) -> bool:
+    """With system access, a script in such a page could have the rights of the browser."""
+    return url.startswith(_OWN_SCHEMES) and not url.startswith(_SCHEMES + _ERROR_PAGES)
 
 
 class Navigation:
@@ -25,7 +31,8 @@ class Navigation:
         self._moved_on = asyncio.Event()
         self._downloaded: str | None = None
         self._url = "about:blank"
-        self._failed = False
+        self.failed = False
+        """The document is one of Firefox's error pages."""
 
     @property
     def under_way(self) -> bool:
@@ -62,24 +69,23 @@ class Navigation:
         self.on_ended(event)
 
     def on_committed(self, event: Json) -> None:
-        self._failed = event["url"].startswith(_ERROR_PAGES)
+        self.failed = event["url"].startswith(_ERROR_PAGES)
         self._set(None)
-        self._emit(events.Committed(self._url if self._failed else event["url"], failed=self._failed))
+        self._emit(events.Committed(self._url if self.failed else event["url"], failed=self.failed))
 
     def on_moved(self, event: Json) -> None:
-        if not self._failed:
+        if not self.failed:
             self._emit(events.Committed(event["url"], same_document=True))
 
     def on_parsed(self, _: Json) -> None:
         self._emit(events.Loaded("dom_content_loaded"))
-        if self._failed:
+        if self.failed:
             self._emit(events.Loaded("load"))  # Firefox reports none for its error pages.
 
     def on_loaded(self, _: Json) -> None:
         self._emit(events.Loaded("load"))
 
     async def go(self, url: str) -> Literal["committed", "download", "aborted"]:
-        # With system access Firefox would open its own privileged pages too.
         if not url.lower().startswith(_SCHEMES):
             raise NavigationFailed("NS_ERROR_UNKNOWN_PROTOCOL")
         try:

@@ -12,8 +12,7 @@ Preferences = dict[str, bool | int | str]
 _NOWHERE = "data:,"
 
 _DRIVING: Preferences = {
-    # Without these, input silently misses frames of other origins.
-    "remote.events.async.mouse.enabled": True,
+    # Without this, the wheel silently misses frames of other origins.
     "remote.events.async.wheel.enabled": True,
     "dom.event.keypress.dispatch_once_per_surrogate_pair": True,
     # Or a script that a navigation cuts short would run again in the next document.
@@ -70,6 +69,7 @@ _DRIVING: Preferences = {
 
 _SAFETY: Preferences = {
     "security.fileuri.strict_origin_policy": True,
+    "security.certerror.hideAddException": True,
     "network.protocol-handler.external-default": False,
     "network.protocol-handler.external.mailto": False,
 }
@@ -137,12 +137,29 @@ _CLEAN: Preferences = {
 }
 
 
-def write_preferences(folders: Folders, pixel_ratio: float) -> None:
+_ONLY_THROUGH_THE_PROXY: Preferences = {
+    "network.proxy.type": 1,
+    "network.proxy.socks": "127.0.0.1",
+    "network.proxy.socks5_remote_dns": True,
+    "network.proxy.allow_hijacking_localhost": True,
+    "network.proxy.allow_bypass": False,
+    "network.proxy.failover_direct": False,
+    "network.proxy.no_proxies_on": "",
+    "network.http.http3.enable": False,
+    "network.webtransport.enabled": False,
+    "media.peerconnection.ice.proxy_only": True,
+}
+
+
+def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> None:
+    """The shared browser has no `proxy_port`: each of its containers gets its own."""
     preferences = {
         **_DRIVING,
         **_SAFETY,
         **_NO_BACKGROUND_TRAFFIC,
         **_NO_RECORDS,
+        **_ONLY_THROUGH_THE_PROXY,
+        "network.proxy.socks_port": proxy_port,
         **(_CLEAN if folders.clean else {}),
         "layout.css.devPixelsPerPx": str(pixel_ratio),
         "browser.download.folderList": 2,

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from backends import events
-from backends.contract import BackendError, Box, Size, Tab
+from backends.contract import BackendError, Box, ScriptFailed, Size, Tab
 from backends.firefox import live_view
 from backends.firefox.connection import Json
 from backends.firefox.downloads import FirefoxDownload
 from backends.firefox.input import Hands
-from backends.firefox.navigation import Navigation
+from backends.firefox.navigation import Navigation, is_privileged
 from backends.firefox.network import Network
 from backends.firefox.worlds import Worlds
 from backends.inputs import Input, Key, PointerButton
@@ -101,6 +101,16 @@ class FirefoxTab(Tab):
                 self._choosing = True
                 self.report(events.FileChooserOpened(report["multiple"]))
 
+    def on_navigation(self, event: Json, handler: Callable[[Navigation, Json], None]) -> None:
+        if event["context"] != self.id:
+            return
+        # An error page has links to Firefox's settings.
+        if is_privileged(event.get("url") or ""):
+            self._browser.tasks.spawn(self.close(), "close a privileged page")
+            self.end(events.Closed())
+        else:
+            handler(self.navigation, event)
+
     def on_dialog(self, event: Json) -> None:
         self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultValue", ""))
         self.report(self._dialog)
@@ -172,6 +182,8 @@ class FirefoxTab(Tab):
         await self._privileged("chooseFiles", paths=await self._readable(files))
 
     async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
+        if self.navigation.failed:
+            raise ScriptFailed("This is Firefox's own error page, which can change its settings. Load a page first.")
         try:
             async with asyncio.timeout(seconds):
                 awaiting = "await" in expression and await self._privileged("awaiting", source=expression)
@@ -185,7 +197,11 @@ class FirefoxTab(Tab):
         if self._choosing and any(isinstance(given, Key | PointerButton) and given.down for given in inputs):
             # An input whose chooser is open would open no other.
             await self.choose_files([])
-        await self._hands.send(inputs)
+        try:
+            await self._hands.send(inputs)
+        except BackendError:
+            if self.id in self._browser.tabs:  # Otherwise the input itself may have closed the tab.
+                raise
         self._browser.turns.renew(self.id)
 
     @contextlib.asynccontextmanager
@@ -222,7 +238,7 @@ class FirefoxTab(Tab):
 
 
 def _of_top_frame(handler: Callable[[Navigation, Json], None]) -> Callable[[FirefoxTab, Json], None]:
-    return lambda tab, event: handler(tab.navigation, event) if event["context"] == tab.id else None
+    return lambda tab, event: tab.on_navigation(event, handler)
 
 
 EVENT_HANDLERS: dict[str, Callable[[FirefoxTab, Json], None]] = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from backends.contract import FrameGone, ScriptFailed
@@ -81,12 +82,14 @@ class Worlds:
         value = await self._in_page(
             "script.evaluate", expression=script, resultOwnership="root", serializationOptions=_SHALLOW
         )
-        handle = value.get("handle")
+        if "handle" not in value:
+            return json.dumps(value.get("value"))
         # Firefox passes arguments with the page's own `Array.prototype.push`, which a page may have spoiled.
         function = f'function () {{ "use strict"; return ({encode})(this); }}'
         try:
-            given = {"handle": handle} if handle else value
-            return str((await self._in_page("script.callFunction", functionDeclaration=function, this=given))["value"])
+            encoded = await self._in_page(
+                "script.callFunction", functionDeclaration=function, this={"handle": value["handle"]}
+            )
         finally:
-            if handle:
-                await self._connection.send("script.disown", handles=[handle], target={"context": self._tab})
+            await self._connection.send("script.disown", handles=[value["handle"]], target={"context": self._tab})
+        return str(encoded["value"])

@@ -45,6 +45,13 @@ def _first_folder(roots: object) -> Path | None:
     return None
 
 
+async def _roots(context: Context) -> types.ListRootsResult | None:
+    with contextlib.suppress(MCPError, TimeoutError, ValueError):
+        asking = context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
+        return await asyncio.wait_for(asking, _ROOTS_SECONDS)
+    return None
+
+
 async def _report_progress(context: Context, tool: str) -> None:
     """Clients give up on a call that stays silent. The SDK sends nothing unless the call has a progress token."""
     for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
@@ -73,14 +80,18 @@ class Bridge:
             if self._client:
                 await self._client.close()
 
-    async def _specs(self) -> list[Json]:
+    async def _specs(self, context: Context) -> list[Json]:
+        """Those that the workspace's policy permits. Where the roots cannot be asked for yet, the folder stands in."""
+        if self._client is None and self._needs_roots(context) and context.session.can_send_request:
+            self._client = self._make_client(context, await _roots(context))
+        key = (self._client or self._make_client(context, None))._key
         await asyncio.shield(self._starting)
         with contextlib.suppress(NotRunning, Refusal):
-            return list((await launch.control(Home.find(), "horizon.tools"))["tools"])
+            return list((await launch.control(Home.find(), "horizon.tools", {"key": key}))["tools"])
         # With the app down the tools are still offered, so that a call can say what is wrong.
         from horizon._tools import TOOLS
 
-        return [tool.spec() for tool in TOOLS.values()]
+        return [tool.spec for tool in TOOLS.values()]
 
     async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
         return types.ListToolsResult(
@@ -91,9 +102,13 @@ class Bridge:
                     input_schema=spec["input_schema"],
                     annotations=types.ToolAnnotations(read_only_hint=True) if spec["read_only"] else None,
                 )
-                for spec in await self._specs()
+                for spec in await self._specs(context)
             ]
         )
+
+    def _needs_roots(self, context: Context) -> bool:
+        offered = context.session.client_capabilities
+        return bool(offered and offered.roots is not None and not self._options.project)
 
     def _make_client(self, context: Context, roots: object) -> AsyncClient:
         options, params = self._options, context.session.client_params
@@ -105,16 +120,13 @@ class Bridge:
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         if self._client is None:
-            session, roots = context.session, (params.input_responses or {}).get(_ROOTS)
-            has_roots = session.client_capabilities and session.client_capabilities.roots is not None
-            if has_roots and not self._options.project and params.request_state is None:
+            roots: object = (params.input_responses or {}).get(_ROOTS)
+            if self._needs_roots(context) and params.request_state is None:
                 # Newer protocols have no requests from the server: the client repeats the call with the answer.
-                if not session.can_send_request:
+                if not context.session.can_send_request:
                     asked: types.InputRequests = {_ROOTS: types.ListRootsRequest()}
                     return types.InputRequiredResult(input_requests=asked, request_state=_ROOTS)
-                with contextlib.suppress(MCPError, TimeoutError, ValueError):
-                    asking = session.send_request(types.ListRootsRequest(), types.ListRootsResult)
-                    roots = await asyncio.wait_for(asking, _ROOTS_SECONDS)
+                roots = await _roots(context)
             self._client = self._client or self._make_client(context, roots)
         progress = asyncio.create_task(_report_progress(context, params.name), name="report progress")
         try:

@@ -8,6 +8,7 @@ import json
 import re
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import assets
@@ -27,6 +28,10 @@ _REASON = "Please sign in to finish the order. Any name and password will do."
 
 class StepFailed(Exception):
     pass
+
+
+def _connect(project: Path) -> Client:
+    return Client(_WORKSPACE, agent="Shopper", project=project, start=False)
 
 
 class Shopper:
@@ -67,14 +72,17 @@ class Shopper:
     def close_earlier_shops(self) -> None:
         for panel in self.call("list")["panels"]:
             if panel["label"] == _LABEL and panel["owner"] is None:
+                self.call("panel", panel_id=panel["panel_id"], release=True)
                 self.call("close", panel_id=panel["panel_id"])
 
     def open_shop(self) -> None:
         self._panel = {"panel_id": self.call("create", label=_LABEL)["panel_id"]}
+        self.call("network", operation="start", include_http_bodies=True)
         self.call("navigate", file_path="index.html", wait="load")
+        self.call("video", operation="start")
         self.call("wait", text="Boston fern")
         self.call("snapshot")
-        self.check("Opened the shop", "Plants that forgive you" in self._seen)
+        self.check("Opened the shop, and began to record", "Plants that forgive you" in self._seen)
 
     def shop(self) -> None:
         self.do("Searched for ferns", "fill", "Search plants", "4 plants match", value="fern", submit=True)
@@ -100,8 +108,22 @@ class Shopper:
         if asked["state"] == "pending":
             self.check("Withdrew the request", not self.call("panel", release=True)["handoff_pending"])
         else:
-            saw = "that you signed in" if "On its way" in self._seen else "no sign-in"
-            self.check(f"Heard “{asked['state']}”, and saw {saw} in the diff", "observation_id" in asked)
+            saw = "your sign-in" if "On its way" in self._seen else "no sign-in"
+            self.check(f"Heard “{asked['state']}”; the diff showed {saw}", "observation_id" in asked)
+
+    def report(self) -> dict[str, str]:
+        """The files made, by what they are."""
+        video, network = self.call("video", operation="stop"), self.call("network", operation="stop")
+        self.check("Finished the video and the network log", video["frames_encoded"] and network["records_written"])
+        har, report = self.call("network", operation="export"), self.call("export")
+        # An agent may load only its project's files, and the report is none of the shop's.
+        page = Path(report["path"])
+        self.call("panel", release=True)
+        with _connect(page.parent) as self._client:
+            self.call("navigate", file_path=page.name, wait="load")
+            self.call("wait", text="Apply voucher")
+            self.check("Opened the session report, which lists these steps", self.call("query", selector="video")["total"])
+        return {"Video": video["path"], "Network log": network["path"], "HAR": har["path"], "Report": report["path"]}
 
 
 def run(options: argparse.Namespace) -> int:
@@ -109,7 +131,7 @@ def run(options: argparse.Namespace) -> int:
     was_running = make_way_for_window(home)
     asyncio.run(launch.ensure_running(home, window=True))
     try:
-        with Client(_WORKSPACE, agent="Shopper", project=assets.ROOT / "demo", start=False) as client:
+        with _connect(assets.ROOT / "demo") as client:
             shopper = Shopper(client, watched=not options.exit)
             shopper.close_earlier_shops()
             asyncio.run(
@@ -118,6 +140,8 @@ def run(options: argparse.Namespace) -> int:
             shopper.open_shop()
             shopper.shop()
             shopper.hand_off()
+            for what, path in shopper.report().items():
+                print(f"{what}: {path}")
     except StepFailed as failure:
         print(f"horizon: The demo stopped. {failure}", file=sys.stderr)
         return 1

@@ -13,7 +13,7 @@ import time
 import psutil
 from filelock import FileLock, Timeout
 
-from horizon._core.addresses import checked_url
+from horizon._guard.urls import checked_url
 from horizon._wire import launch
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home

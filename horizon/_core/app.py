@@ -10,13 +10,17 @@ from backends.contract import BackendError, BrowserUnavailable, Engine, Size
 from backends.engines import ENGINES
 from backends.tasks import Tasks
 from horizon._core.activity import Activity
+from horizon._core.approvals import Approver
 from horizon._core.audit import Audit
-from horizon._core.config import Config, ConfigError, load_config
+from horizon._core.boundary import Boundary
+from horizon._core.config import Config, ConfigError, load_config, stamp_of
 from horizon._core.contexts import Contexts, SharedContext
 from horizon._core.control import Agent, paused
 from horizon._core.local_site import LocalSite
 from horizon._core.panel import DEFAULT_VIEWPORT, Panel
 from horizon._core.workspace import Workspace
+from horizon._guard.egress import Egress
+from horizon._guard.secrets import Vault
 from horizon._page.scripts import page_scripts
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid
@@ -29,7 +33,7 @@ _CLOSE_SECONDS = 15
 class App:
     def __init__(self, home: Home, config: Config, has_window: bool) -> None:
         self.home = home
-        self.config = config
+        self.config: Config = config
         self.has_window = has_window
         self.workspaces: dict[str, Workspace] = {}
         self.audit = Audit(home.state / "audit.sqlite3")
@@ -40,14 +44,19 @@ class App:
         """Set it to end the app."""
         self.on_change: list[Callable[[], None]] = []
         """Called whenever something that the window shows has changed."""
-        self.on_show: Callable[[str | None, Workspace | None], None] = lambda url, workspace=None: None
+        self.on_show: Callable[[str | None, Workspace | None], None] = lambda url, workspace: None
         """A person ran `horizon [URL]` again, or the demo."""
         self.on_closing: list[Callable[[], Awaitable[None]]] = []
         """Awaited as the app ends, while its panels are still open."""
         self.tasks = Tasks(Refusal)
         scripts = page_scripts()
         self.engines = {name: kind(scripts) for name, kind in ENGINES.items()}
-        self._contexts = Contexts()
+        self.vault = Vault()
+        self.approver: Approver | None = None
+        """An embedding program's, which answers in the person's place."""
+        self._egress = Egress()
+        self._contexts = Contexts(self._egress)
+        self._config_stamp: object = None
         self._opening = 0
 
     def changed(self) -> None:
@@ -67,7 +76,7 @@ class App:
         if key not in self.workspaces:
             if len(self.workspaces) >= MOST_WORKSPACES:
                 raise Refusal("limit_reached", f"Horizon holds at most {MOST_WORKSPACES} workspaces. Restart it.")
-            self.workspaces[key] = Workspace(key)
+            self.workspaces[key] = Workspace(key, Boundary(key, lambda: self.config, self.local_site))
             self.changed()
         return self.workspaces[key]
 
@@ -84,10 +93,19 @@ class App:
         await asyncio.gather(*map(self.close_panel, list(workspace.panels.values())))
 
     async def reload_config(self) -> None:
+        """Cheap while the file is as it was. A faulty one is refused, and the last good one stays in force."""
+        stamp = stamp_of(self.home.config)
+        if stamp == self._config_stamp:
+            return
         try:
-            self.config = await asyncio.to_thread(load_config, self.home.config)
+            config = await asyncio.to_thread(load_config, self.home.config)
         except ConfigError as error:
             raise invalid(str(error)) from None
+        self._config_stamp = stamp
+        if config != self.config:
+            self.config = config
+            self._egress.recheck()
+            self.changed()
 
     async def _context_for(
         self, workspace: Workspace, backend: str, engine: Engine, profile: str | None
@@ -95,7 +113,7 @@ class App:
         if profile and not engine.capabilities.profiles:
             raise Refusal("unsupported_backend", f"The {backend} backend keeps no profiles.")
         folder = self.home.state / "profiles" / workspace.folder_name / backend / profile.lower() if profile else None
-        return await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder)
+        return await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
 
     async def open_panel(
         self,
@@ -125,8 +143,9 @@ class App:
                 panel_id = await self.audit.new_panel_id(workspace.key)
                 folder = self.home.state / "files" / panel_id
                 panel = Panel(
-                    panel_id, workspace.key, name, engine.capabilities, shared, self.audit, folder, self.changed
-                )
+                    panel_id, workspace.key, name, engine.capabilities, shared, self.audit, folder, self.changed,
+                    workspace.boundary, self.vault,
+                )  # fmt: skip
                 panel.label, panel.visible, panel.profile = label, visible, beside.profile if beside else profile
                 panel.viewport = beside.viewport if beside else viewport
                 await panel.open_tab()
@@ -177,4 +196,5 @@ class App:
             with contextlib.suppress(BackendError, TimeoutError):
                 await asyncio.wait_for(engine.close(), _CLOSE_SECONDS)
         await asyncio.to_thread(self.local_site.close)
+        await self._egress.close()
         await self.audit.close()

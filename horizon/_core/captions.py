@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from backends.contract import Box
 from horizon._arguments import Arguments
 from horizon._core.activity import Activity, Aim, Deed, Verb
-from horizon._core.addresses import for_audit
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
+from horizon._guard.urls import for_audit
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._wire.results import Json, Refusal
@@ -58,10 +58,14 @@ VERBS = {
         "take_over": "take over|Taking over|Took over",
         "hand_back": "hand back|Handing back|Handed back",
         "decline": "decline|Declining|Declined",
+        "start": "start|Starting|Started",
+        "stop": "stop|Stopping|Stopped",
+        "pause": "pause|Pausing|Paused",
+        "resume": "resume|Resuming|Resumed",
         "use": "use|Using|Used",
     }.items()
 }
-_OWN_WORDS = {"video": "the video recorder", "network": "network capture"}
+_RECORDERS = {"video": "the video", "network": "the network capture"}
 # Tools that agents poll would bury the steps that matter.
 _UNSHOWN = ("list", "panel", "audit", "network_watch")
 
@@ -116,16 +120,18 @@ def show_call(
     activity: Activity, panel: Panel, agent: Agent, tool: str, given: Arguments | None, result: Json, began: float
 ) -> None:
     """Shows a finished call. The steps of an action are shown already, and the last one gets the diff."""
-    name, page = tool.removeprefix("browser_"), result.get("page", {})
-    if name in _UNSHOWN or result.get("state") == "pending" or getattr(given, "operation", "") in ("status", "list"):
+    name, page, operation = tool.removeprefix("browser_"), result.get("page", {}), getattr(given, "operation", "")
+    if name in _UNSHOWN or result.get("state") == "pending" or operation in ("status", "list"):
         return
     deed = activity.latest(panel, agent.name, began) if name == "act" else None
     if deed is None:
-        subject = "" if name in VERBS else _OWN_WORDS.get(name, name.replace("_", " "))
+        subject = "" if name in VERBS else name.replace("_", " ")
         if name == "navigate":
             subject = quoted(page.get("title", "")) or place_of(getattr(given, "url", None) or panel.page.url)
         elif name == "tabs":
-            name, subject = ("close_tab", "") if getattr(given, "operation", "") == "close" else (name, "another tab")
+            name, subject = ("close_tab", "") if operation == "close" else (name, "another tab")
+        elif name in _RECORDERS:
+            name, subject = "use" if operation == "export" else operation, _RECORDERS[name]
         deed = activity.add(panel, agent.name, VERBS.get(name, VERBS["use"]), subject)
         if name != "handoff":  # Its time is the person's.
             deed.at = began

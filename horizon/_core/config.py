@@ -7,10 +7,13 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from capture.video import VideoSettings
 from horizon._arguments import explain
+from horizon._guard.policy import Policy
+from horizon._guard.secrets import Secret, SecretName
+from horizon._guard.upstream import checked_proxy
 
 _LARGEST_FILE = 1024 * 1024
 
@@ -31,7 +34,7 @@ class _Table(BaseModel):
 
 
 class VideoConfig(_Table):
-    quality: Quality = 75
+    quality: Quality = 85
     compression_level: CompressionLevel = 4
     fps: Fps = 10
     max_width: LongestSide = 1920
@@ -57,9 +60,51 @@ class BrowserConfig(_Table):
         return path
 
 
+class EgressConfig(_Table):
+    proxy: Annotated[str, AfterValidator(checked_proxy)] | None = Field(None, repr=False)
+    no_proxy: tuple[str, ...] = ("localhost", "127.0.0.1", "[::1]")
+
+    def proxy_for(self, host: str) -> str | None:
+        listed = any(f".{host}".endswith(f".{name.lower().lstrip('*.')}") for name in self.no_proxy)
+        return None if listed else self.proxy
+
+
+class WorkspaceConfig(_Table):
+    policy: Policy | None = None
+
+
 class Config(_Table):
     version: Literal[1] = 1
     browser: BrowserConfig = BrowserConfig()
+    policy: Policy = Field(default_factory=Policy)
+    workspaces: dict[str, WorkspaceConfig] = {}
+    """By name, or by a project folder's full path."""
+    secrets: dict[SecretName, Secret] = {}
+    egress: EgressConfig = EgressConfig()
+
+    @field_validator("workspaces")
+    @classmethod
+    def _with_paths_resolved(cls, given: dict[str, WorkspaceConfig]) -> dict[str, WorkspaceConfig]:
+        return {workspace_name(name): table for name, table in given.items()}
+
+    def policy_of(self, workspace: str | None) -> Policy:
+        own = self.workspaces.get(workspace or "default")
+        return own.policy if own and own.policy else self.policy
+
+
+def workspace_name(written: str) -> str:
+    """A project folder is known by its real path, however the file spells it."""
+    folder = os.path.expanduser(written)  # noqa: PTH111
+    return os.path.realpath(folder) if Path(folder).is_absolute() and "\0" not in folder else written
+
+
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """Differs once the file does."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        return (error.errno or 0,)
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def load_config(path: Path) -> Config:

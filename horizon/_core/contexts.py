@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from backends.contract import Context, Credentials, Engine
+from horizon._guard.egress import Door, Egress, Rules, Stopped
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
 
@@ -31,11 +33,18 @@ def _prepare_profile(folder: Path) -> Path:
 
 
 class SharedContext:
-    def __init__(self, context: Context, profile: Path | None) -> None:
-        self.context = context
+    def __init__(self, profile: Path | None) -> None:
+        self.context: Context
+        self.door: Door
+        self.on_stopped: list[Callable[[Stopped], None]] = []
+        """Told of each connection that the egress proxy did not make."""
         self.profile = profile
         self.users = 1
         self.credentials: dict[str, Credentials] = {}
+
+    def report(self, stopped: Stopped) -> None:
+        for listener in self.on_stopped:
+            listener(stopped)
 
     async def set_credentials(self, origin: str | None, credentials: Credentials | None) -> None:
         """With no credentials, forget those of the origin, or of every origin."""
@@ -47,20 +56,31 @@ class SharedContext:
 
 
 class Contexts:
-    def __init__(self) -> None:
+    def __init__(self, egress: Egress) -> None:
+        self._egress = egress
         self._profiles: dict[Path, SharedContext] = {}
         self._locks: dict[Path, asyncio.Lock] = {}
 
-    async def acquire(self, engine: Engine, program: Path | None, profile: Path | None) -> SharedContext:
+    async def _open(self, engine: Engine, program: Path | None, profile: Path | None, rules: Rules) -> SharedContext:
+        folder = profile and await asyncio.to_thread(_prepare_profile, profile)
+        shared = SharedContext(profile)
+        shared.door = await self._egress.open(rules, shared.report)
+        try:
+            shared.context = await engine.open_context(program, folder, shared.door.port)
+        except BaseException:
+            await self._egress.shut(shared.door)
+            raise
+        return shared
+
+    async def acquire(self, engine: Engine, program: Path | None, profile: Path | None, rules: Rules) -> SharedContext:
         if profile is None:
-            return SharedContext(await engine.open_context(program, None), None)
+            return await self._open(engine, program, None, rules)
         async with self._locks.setdefault(profile, asyncio.Lock()):
             shared = self._profiles.get(profile)
             if shared and shared.context.alive:
                 shared.users += 1
             else:
-                folder = await asyncio.to_thread(_prepare_profile, profile)
-                self._profiles[profile] = shared = SharedContext(await engine.open_context(program, folder), profile)
+                self._profiles[profile] = shared = await self._open(engine, program, profile, rules)
             return shared
 
     async def release(self, shared: SharedContext) -> None:
@@ -69,4 +89,7 @@ class Contexts:
             if shared.users == 0:
                 if shared.profile and self._profiles.get(shared.profile) is shared:
                     del self._profiles[shared.profile]
-                await shared.context.close()
+                try:
+                    await shared.context.close()
+                finally:
+                    await self._egress.shut(shared.door)

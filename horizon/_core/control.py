@@ -52,6 +52,8 @@ class Control:
         """The person has taken over, until they hand back."""
         self.paused = False
         """The person has paused every agent."""
+        self.in_doubt = False
+        """An action's outcome is unknown, and the policy wants the person to look before another is taken."""
         self._changed = changed
         self._clock = clock
         self._claim_ends = 0.0
@@ -112,10 +114,15 @@ class Control:
             self.claim(agent)
 
     def release(self, agent: Agent) -> None:
-        if self.last_owner == agent:
+        if self.last_owner in (agent, None):
             self.answer("declined", "Withdrawn: the agent released the panel.")
+            self.leave(agent)
+
+    def leave(self, agent: Agent) -> None:
+        """Its claim ends. A request of its stays with the person, for it to resume when it is back."""
+        if self.last_owner == agent:
             self.last_owner = None
-            self._changed()
+        self._changed()
 
     def person_acted(self) -> None:
         was_active = self.person_at_work
@@ -149,13 +156,17 @@ class Control:
 
     def answer(self, state: Literal["done", "declined"], note: str = "") -> None:
         if handoff := self.handoff:
-            self.claim(handoff.agent)
+            self._settle_claim()
             self.handoff, handoff.state, handoff.note = None, state, note
             handoff.answered.set()
+
+    def step_back(self) -> None:
+        """The person has had their say, though they may still hold the panel."""
+        self._person_leaves = 0.0
 
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
         self.answer(state, note)
         if self.held:
             self._settle_claim()
-        self.held, self._person_leaves = False, 0.0
+        self.held, self.in_doubt, self._person_leaves = False, False, 0.0
         self._changed()

@@ -51,14 +51,14 @@ class Downloads:
         self._folder = folder
         self._tasks = Tasks()
 
-    def add(self, source: Download) -> None:
+    def add(self, source: Download, allowed: bool) -> None:
         running = sum(entry.state == "in_progress" for entry in self.entries)
         self.count += 1
         self.any_started.set()
         entry = Entry(f"d{self.count}", source)
         self.entries = [*self.entries, entry][-_MOST_DOWNLOADS:]
-        if running >= _MOST_AT_ONCE:
-            entry.problem = f"Over {_MOST_AT_ONCE} downloads at once."
+        if running >= _MOST_AT_ONCE or not allowed:
+            entry.problem = f"Over {_MOST_AT_ONCE} downloads at once." if allowed else "The policy allows no downloads."
             self._tasks.spawn(self.cancel(entry), "refuse a download")
         else:
             self._tasks.spawn(self._collect(entry), "collect a download")

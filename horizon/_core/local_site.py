@@ -15,6 +15,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from backends.origins import Endpoint
+
 _MOST_SITES = 64
 _TYPES = mimetypes.MimeTypes()  # Python's own table: a system's can be wrong for scripts.
 
@@ -82,6 +84,10 @@ class LocalSite:
         if len(sites) > _MOST_SITES:
             del sites[next(iter(sites))]
         return f"http://{key}.localhost:{self._server.server_port}/"
+
+    def serves(self, endpoint: Endpoint) -> bool:
+        key, server = endpoint.host.removesuffix(".localhost"), self._server
+        return bool(server and endpoint == (f"{key}.localhost", server.server_port) and key in server.sites)
 
     def url_for_html(self, html: str) -> str:
         return self._publish(html.encode())

@@ -12,13 +12,19 @@ from pathlib import Path
 
 from backends import events
 from backends.contract import Capabilities, Size, Tab
+from backends.origins import endpoint_of
 from backends.tasks import Tasks
+from capture.spellings import each_text
+from horizon._core.approvals import Approvals
 from horizon._core.audit import Actor, Audit
+from horizon._core.boundary import Blocks, Boundary
 from horizon._core.contexts import SharedContext
 from horizon._core.control import Agent, Control
 from horizon._core.downloads import Downloads
 from horizon._core.frame_slot import FrameSlot
 from horizon._core.recording import Recording
+from horizon._guard.egress import Stopped
+from horizon._guard.secrets import Vault
 from horizon._page.navigating import refresh_title
 from horizon._page.page import Page
 from horizon._page.reader import Reader
@@ -50,6 +56,8 @@ class Panel:
     folder: Path
     """For all that is saved of it."""
     changed: Callable[[], None]
+    boundary: Boundary
+    vault: Vault
     label: str = ""
     visible: bool = True
     profile: str | None = None
@@ -64,6 +72,11 @@ class Panel:
         self.frames = FrameSlot()
         self.downloads = Downloads(self.folder / "downloads")
         self.recording = Recording(self)
+        self.approvals = Approvals(self)
+        self.blocks = Blocks()
+        self.unreached: Stopped | None = None
+        """The latest connection that the egress proxy did not make. A browser does not learn why."""
+        self.shared.on_stopped.append(self._on_stopped)
         self.console: deque[Json] = deque(maxlen=_CONSOLE_LINES)
         self.challenge: events.AuthRefused | None = None
         """A sign-in that the current document's server asked for, and did not get."""
@@ -84,10 +97,23 @@ class Panel:
         self._readers.pop(agent, None)
         if self.control.last_owner == agent:
             self.control.release(agent)
+            self.approvals.withdraw()
             self.record("system", "claim_ended", agent=agent.name)
 
     def record(self, actor: Actor, action: str, outcome: str = "ok", **details: object) -> None:
-        self.audit.record(self.workspace_key, self.id, actor, actor, action, outcome, details)
+        scrubbed = each_text(details, self.vault.scrub)
+        self.audit.record(self.workspace_key, self.id, actor, actor, action, outcome, scrubbed)
+
+    def _on_stopped(self, stopped: Stopped) -> None:
+        request = self.pages and self.page.document_request
+        if not request or request.ended or stopped.endpoint == endpoint_of(request.url):
+            self.unreached = stopped
+        if stopped.code:
+            block = self.blocks.add(self.vault.scrub(stopped.endpoint.host), stopped.endpoint.port, stopped.code)
+            # A page that keeps trying is audited at its 1st, 10th, 100th try.
+            if str(block.count).strip("0") == "1":
+                self.record("system", "blocked", block.code, host=block.host, port=block.port, count=block.count)
+                self.changed()
 
     async def open_tab(self) -> Page:
         if len(self.pages) >= MOST_TABS:
@@ -105,6 +131,7 @@ class Panel:
         self.page = page
         self.challenge = None
         self.frames.follow(page)
+        self.note_page(page)
         self.changed()
 
     async def close_tab(self, page: Page) -> None:
@@ -128,20 +155,24 @@ class Panel:
                 self.recording.masker.typed(text.removeprefix(_TYPED))
             case events.ConsoleLine(level, text, uncaught):
                 sequence = self.console[-1]["sequence"] + 1 if self.console else 1
-                line = {"sequence": sequence, "level": level, "text": text[:_LONGEST_CONSOLE_LINE]}
+                line = {"sequence": sequence, "level": level, "text": self.vault.scrub(text)[:_LONGEST_CONSOLE_LINE]}
                 self.console.append({**line, "uncaught": True} if uncaught else line)
                 self.recording.journal.console(self.console[-1])
             case events.RequestStarted() | events.ResponseStarted() | events.RequestEnded():
                 self.recording.recent.note(page.id, event)
             case events.DownloadStarted(download):
-                self.downloads.add(download)
+                self.downloads.add(download, self.boundary.policy.allow_downloads)
             case events.PopupOpened(tab) if len(self.pages) >= MOST_TABS or self.closed:
                 self.tasks.spawn(tab.close(), "close a popup too many")
                 self.record("system", "popup", "limit_reached")
             case events.PopupOpened(tab):
                 self._adopt(tab, page).tasks.spawn(tab.resize(self.viewport), "size a popup")
             case events.Committed(same_document=False):
+                if page is self.page:
+                    self.approvals.withdraw()
                 self.refs.keep(lambda _, element: element.frame.page is not page)
+            case events.Committed() if page is self.page:
+                self.note_page(page)
             case events.NavigationStarted() if page is self.page:
                 self.challenge = None
             case events.AuthRefused() if page is self.page:
@@ -175,6 +206,8 @@ class Panel:
     async def close(self) -> None:
         self.closed = True
         self.control.answer("declined", "The panel was closed.")
+        self.approvals.withdraw()
+        self.shared.on_stopped.remove(self._on_stopped)
         await self.tasks.close()
         await self.recording.close()
         await self.downloads.close()
@@ -199,6 +232,8 @@ class Panel:
             "capabilities": dataclasses.asdict(self.capabilities),
             **self.recording.status(),
             **({"profile": self.profile} if self.profile else {}),
+            **({"approval_pending": True} if self.approvals.pending else {}),
+            **({"in_doubt": True} if control.in_doubt else {}),
             **({"crashed": True} if self.page.crashed else {}),
         }
 

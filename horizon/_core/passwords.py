@@ -2,27 +2,12 @@
 
 from __future__ import annotations
 
-import html
-import json
 import re
-from typing import Any
-from urllib.parse import quote, quote_plus
+
+from capture.spellings import SHORTEST, anywhere
 
 MASK = "[password]"
-# Striking out anything shorter would shred every page.
-SHORTEST = 4
 _MOST_KEPT = 200
-
-
-def _spellings(password: str) -> set[str]:
-    raw = password.encode(errors="replace")
-    plain = {password, " ".join(password.split()), html.escape(password)}
-    plain |= {quote(raw, safe=safe) for safe in ("", "!'()*", "!$&'()*+,/:;=?@[]")}
-    plain |= {quote_plus(raw), quote_plus(raw, safe="*").replace("~", "%7E")}
-    # A snapshot quotes page text, which may itself be JSON.
-    for _ in range(2):
-        plain |= {json.dumps(one, ensure_ascii=only)[1:-1] for one in plain for only in (True, False)}
-    return {one for one in plain if len(one) >= SHORTEST}
 
 
 class TypedPasswords:
@@ -38,18 +23,10 @@ class TypedPasswords:
         self._kept = [*others, (field, value)][-_MOST_KEPT:]
         self._pattern = None
 
-    def struck(self, said: Any) -> Any:
-        """A copy of text or JSON data with each password masked."""
+    def struck(self, text: str) -> str:
         if not self._kept:
-            return said
+            return text
         if self._pattern is None:
-            spellings = {one for _, password in self._kept for one in _spellings(password)}
-            self._pattern = re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
-        match said:
-            case str():
-                return self._pattern.sub(MASK, said)
-            case list():
-                return [self.struck(item) for item in said]
-            case dict():
-                return {key: self.struck(item) for key, item in said.items()}
-        return said
+            passwords = sorted({password for _, password in self._kept}, key=len, reverse=True)
+            self._pattern = re.compile("|".join(map(anywhere, passwords)))
+        return self._pattern.sub(MASK, text)

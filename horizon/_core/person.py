@@ -9,11 +9,11 @@ from typing import Any, Literal
 from backends.contract import Credentials
 from backends.inputs import PointerButton, PointerMove
 from horizon._core.activity import Deed
-from horizon._core.addresses import checked_url, for_audit
 from horizon._core.app import App
 from horizon._core.captions import VERBS, place_of, quoted
 from horizon._core.panel import Panel
 from horizon._core.person_input import Gesture, News, PersonInput, Touched, lets_go
+from horizon._guard.urls import checked_url, for_audit
 from horizon._page.page import Page
 
 

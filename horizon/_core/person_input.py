@@ -18,6 +18,7 @@ from horizon._page.page import Interrupted, Page
 from horizon._wire.results import Json, Refusal, well_formed
 
 _MOST_QUEUED = 2_000
+_LONGEST_RUN = 32
 _INPUT_SECONDS = 5
 _HOVER_PACE_SECONDS = 0.05
 _PAGE_MOVED_ON = (BackendError, Refusal)
@@ -116,6 +117,10 @@ def lets_go(given: Gesture) -> bool:
     return isinstance(given, Key | PointerButton) and not given.down
 
 
+def _is_typing(given: Gesture) -> bool:
+    return isinstance(given, Key) and (len(given.key) == 1 or given.key == "Shift")
+
+
 def _needs_attending(given: Gesture) -> bool:
     if isinstance(given, Key):
         return given.down and given.key not in MODIFIERS
@@ -144,27 +149,35 @@ class PersonInput:
         if self._sender is None or self._sender.done():
             self._sender = self._panel.tasks.spawn(self._send_queued(), "the person's input")
 
+    def _next_run(self) -> list[Gesture]:
+        """One gesture; or, when typing has got ahead of the page, the characters that wait."""
+        run = [self._queue.popleft()]
+        while self._queue and len(run) < _LONGEST_RUN and _is_typing(run[0]) and _is_typing(self._queue[0]):
+            run.append(self._queue.popleft())
+        return run
+
     async def _send_queued(self) -> None:
         while self._queue:
-            page, given = self._panel.page, self._queue.popleft()
+            page, run = self._panel.page, self._next_run()
+            attended = any(map(_needs_attending, run))
             try:
-                async with contextlib.nullcontext() if isinstance(given, PointerMove) else page.tab.focus_turn():
-                    await asyncio.wait_for(self._deliver(page, given), _INPUT_SECONDS)
+                async with page.tab.focus_turn() if attended else contextlib.nullcontext():
+                    await asyncio.wait_for(self._deliver(page, run, attended), _INPUT_SECONDS)
             except (Interrupted, TimeoutError):
                 # What was meant for a page that hangs must not land later, but no key or button may stay down.
-                ups = [one for one in (given, *self._queue) if isinstance(one, Key | PointerButton) and not one.down]
+                ups = [one for one in (*run, *self._queue) if isinstance(one, Key | PointerButton) and not one.down]
                 self._queue.clear()
                 page.tasks.spawn(page.tab.send(ups), "let go of the person's keys")
             except _PAGE_MOVED_ON:
                 pass
 
-    async def _deliver(self, page: Page, given: Gesture) -> None:
-        frame = None
-        if _needs_attending(given):
+    async def _deliver(self, page: Page, run: list[Gesture], attended: bool) -> None:
+        frame, given = None, run[0]
+        if attended:
             # A page whose script cannot be reached still gets the input.
             with contextlib.suppress(*_PAGE_MOVED_ON):
                 frame, _ = await _descend(page, "attend", (given.x, given.y) if type(given) is PointerButton else None)
-        if inputs := await self._inputs_for(given, frame):
+        if inputs := [one for gesture in run for one in await self._inputs_for(gesture, frame)]:
             await page.unless_blocked(page.tab.send(inputs))
         if frame:
             await self._report(frame, await frame.ask("attended"))

@@ -43,7 +43,7 @@ def writing() -> Iterator[None]:
 
 class Recording:
     def __init__(self, panel: Panel) -> None:
-        self.masker = Masker()
+        self.masker = Masker(scrub=panel.vault.scrub)
         self.journal = Journal(panel.folder / "logs", self.masker)
         self.recent = RecentRequests()
         self.network: NetworkLog | None = None

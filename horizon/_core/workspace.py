@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from weakref import WeakValueDictionary
 
+from horizon._core.boundary import Boundary
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.passwords import TypedPasswords
@@ -18,6 +19,7 @@ from horizon._core.passwords import TypedPasswords
 class Workspace:
     key: str
     """`name:NAME` or `project:FULL PATH`."""
+    boundary: Boundary
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
     panels: dict[str, Panel] = field(default_factory=dict)
     title: str = ""

@@ -100,6 +100,13 @@ async def by_selector(page: Page, reader: Reader, selector: str) -> Element:
     return found.matches[0].element
 
 
+async def with_focus(page: Page) -> Element:
+    frame = page.top
+    while (found := await frame.ask("focusHolder"))["frame"]:
+        frame = await frame.child(found["id"])
+    return frame.element(found["id"])
+
+
 async def by_point(page: Page, x: float, y: float) -> Element:
     frame = page.top
     while True:

@@ -50,6 +50,8 @@ class Page:
         self.arrived_at = 0
         """The last of them whose first requests were waited for."""
         self.failed = False
+        self.holds_secret = False
+        """One was written into this document."""
         self.navigating = False
         self.navigations = 0
         self.document_request: Request | None = None
@@ -144,7 +146,7 @@ class Page:
     def _start_document(self, failed: bool) -> None:
         self.commits += 1
         self.stage, self.title, self.failed = "commit", "", failed
-        self.navigating, self.chooser = False, None
+        self.navigating, self.chooser, self.holds_secret = False, None, False
         self.requests = {key: request for key, request in self.requests.items() if request is self.document_request}
         self.idle_noise.clear()
         self.top = Frame(self)

@@ -5,15 +5,17 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import defaultdict
+from collections.abc import Callable
 
 from backends.contract import BackendError, Box
 from horizon._page import finding
-from horizon._page.frames import Element, Frame
+from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.observing import observe
 from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._page.refusals import refusal_from_page
 
+SecretsOf = Callable[[str], list[str]]
 _LONGEST_SIDE = 16_384
 
 
@@ -31,8 +33,14 @@ async def _area(page: Page, subject: Element | None) -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
+async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[str]]:
+    """A frame is told only of the secrets that are for its origin."""
+    answers = (await ask_all(page, lambda frame: frame.ask("whereabouts"))).flattened()
+    return {answer.frame: values for answer in answers if (values := secrets(answer.value["origin"]))}
+
+
 async def photograph(
-    page: Page, refs: Refs, subject: Element | None, full_page: bool, annotate: bool
+    page: Page, refs: Refs, subject: Element | None, full_page: bool, annotate: bool, secrets: SecretsOf | None
 ) -> tuple[bytes, bool]:
     """The PNG, and whether it was clipped."""
     wanted = await _area(page, subject) if subject or full_page else None
@@ -42,10 +50,11 @@ async def photograph(
         if line.ref and line.role != "iframe":
             element = refs.element(line.ref)
             marks[element.frame].append((element.id, line.ref))
+    veiled = await _secrets_by_frame(page, secrets) if secrets else {}
     try:
-        for frame, marked in marks.items():
+        for frame in {*marks, *veiled}:
             with contextlib.suppress(BackendError):
-                await frame.ask("mark", refs=marked)
+                await frame.ask("mark", refs=marks[frame], secrets=veiled.get(frame, []))
         return await page.unless_blocked(page.tab.screenshot(area)), area != wanted
     finally:
         for frame in marks:

@@ -56,6 +56,10 @@ class Reader:
         if len(self._names) > 2 * len(self.refs):
             self._names = {ref: name for ref, name in self._names.items() if ref in self.refs.names}
 
+    def forget_baselines(self) -> None:
+        """For when a reply never reached the agent."""
+        self._baselines.clear()
+
     def keep_replay(self, key: str, result: Json) -> None:
         _keep(self.replays, key, result, _MOST_REPLAYS)
 

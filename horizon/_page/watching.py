@@ -103,12 +103,12 @@ class Watch:
             case events.Closed():
                 self._seen.add("navigation")
 
-    async def _arm(self, action: str, target: Element | None, guard: str | None) -> None:
+    async def _arm(self, action: str, target: Element | None, guard: str | None, elsewhere: str | None) -> None:
         async def question(frame: Frame) -> Json:
             if target and frame.id == target.frame.id:
                 value: Json = await target.ask("arm", action=action, guard=guard)
                 return value
-            return dict(await frame.ask("arm", action=action))
+            return dict(await frame.ask("arm", action=action, guard=elsewhere))
 
         self._frames = [answer.frame for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened()]
         self._main = next((frame for frame in self._frames if target and frame.id == target.frame.id), self.page.top)
@@ -249,11 +249,13 @@ class Watch:
         return {key: value for key, value in found.items() if value} | challenge
 
     @contextlib.asynccontextmanager
-    async def running(self, action: str, target: Element | None, guard: str | None) -> AsyncIterator[Watch]:
+    async def running(
+        self, action: str, target: Element | None, guard: str | None, elsewhere: str | None
+    ) -> AsyncIterator[Watch]:
         page = self.page
         try:
             if not page.dialog:
-                await self._arm(action, target, guard)
+                await self._arm(action, target, guard, elsewhere)
             else:
                 # The watch of the action that opened the dialog is still on, and sees what the answer does.
                 self._frames = [page.top]
@@ -269,6 +271,7 @@ class Watch:
 
 
 def watching(
-    page: Page, action: str, target: Element | None, guard: str | None = None
+    page: Page, action: str, target: Element | None, guard: str | None = None, elsewhere: str | None = None
 ) -> contextlib.AbstractAsyncContextManager[Watch]:
-    return Watch(page).running(action, target, guard)
+    """`guard` is for the target's frame and `elsewhere` for the others; see assets/page/watch.js."""
+    return Watch(page).running(action, target, guard, elsewhere)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from horizon._arguments import Arguments
-from horizon._core.addresses import for_audit
+from horizon._guard.urls import for_audit
 from horizon._page.acting.step import parse_chord
 from horizon._wire.results import Json
 

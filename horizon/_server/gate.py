@@ -1,4 +1,7 @@
-"""Every call passes here: validate, scope, ownership, run, bound, audit. An error in a guard refuses the call."""
+"""Every call passes here: validate, policy, scope, ownership, run, audit, redact, bound.
+
+An error in a guard refuses the call.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,7 @@ import time
 from pydantic import ValidationError
 
 from backends.contract import BackendError
+from capture.spellings import each_text
 from horizon._arguments import Arguments, explain
 from horizon._core.app import App
 from horizon._core.captions import show_call
@@ -17,6 +21,8 @@ from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
 from horizon._page.page import Interrupted
 from horizon._server.audited import audited_arguments, outcome_of
+from horizon._server.observed import for_agent
+from horizon._server.permitting import require_permitted
 from horizon._tools.acting import in_doubt
 from horizon._tools.declaration import Call, OnPanel, Tool, applies
 from horizon._wire.protocol import CALL_SECONDS
@@ -53,6 +59,9 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
             return call.reader.replays[key]
         if changes := applies(tool.changes, given):
             control.require_free(call.agent)
+            if control.in_doubt and tool.name != "browser_close":
+                message = "An earlier action's outcome is unknown. Only the person can clear that: use browser_handoff."
+                raise Refusal("action_in_doubt", message)
         if tool.needs == "page" and panel.page.blocked:
             raise panel.page.refusal()
         (control.claim if changes else control.keep_alive)(call.agent)
@@ -97,13 +106,17 @@ async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, ar
     given: Arguments | None = None
     result: Json = {"error": {"code": "cancelled"}}
     try:
+        call.found_panel = workspace.panels.get(str(arguments.get("panel_id")))  # So that a refusal is in its audit.
         try:
             given = tool.arguments.model_validate(arguments)
         except ValidationError as error:
-            call.found_panel = workspace.panels.get(str(arguments.get("panel_id")))
             raise invalid(explain(error, tool.arguments)) from None
         call.deadline = max(call.deadline, began + getattr(given, "timeout_millis", 0) / 1000 + _ANSWER_SECONDS)
+        call.timeout_millis = given.model_dump(include={"timeout_millis"}, exclude_unset=True).get("timeout_millis")
         async with asyncio.timeout(call.deadline - began):
+            with contextlib.suppress(Refusal):  # The last good policy stays in force; browser_create names the fault.
+                await app.reload_config()
+            require_permitted(call.policy, tool, given)
             if isinstance(given, OnPanel):
                 await _scope(call, tool, given.panel_id)
             result = await (_run_on_panel(call, tool, given) if call.found_panel else tool.handler(call, given))
@@ -114,16 +127,16 @@ async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, ar
         details = {**audited_arguments(given), "millis": round((time.monotonic() - began) * 1000)}
         if result.get("evidence"):
             details["evidence"] = result["evidence"]
+        outcome, details = outcome_of(result), each_text(details, app.vault.scrub)
         recorded = app.audit.record(
-            workspace.key, panel.id if panel else None, "agent", agent.name, tool.name, outcome_of(result), details
+            workspace.key, panel.id if panel else None, "agent", agent.name, tool.name, outcome, details
         )
-        if "page" in result:
-            result = {**result, "page": workspace.passwords.struck(result["page"])}
+        unknown = outcome == "action_in_doubt" or (outcome == "cancelled" and call.input_sent)
+        if panel and unknown and call.policy.preset == "guarded":
+            panel.control.in_doubt = True
+            panel.changed()
+        result = await for_agent(call, result, began if given and applies(tool.changes, given) else None)
         if panel:
             show_call(app.activity, panel, agent, tool.name, given, result, began_at)
     await recorded
-    if not result.get("page"):
-        result.pop("page", None)
-    elif panel:
-        result["page"] = {"origin": panel.page.origin, **result["page"]}
     return result

@@ -12,6 +12,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from filelock import FileLock, Timeout
 
 from horizon._core.app import App
+from horizon._core.approvals import Approver
 from horizon._core.audit import AuditError
 from horizon._core.config import ConfigError, load_config
 from horizon._server.socket import ToolSocket
@@ -42,15 +43,16 @@ async def _take(lock: FileLock, home: Home) -> None:
 
 
 @contextlib.asynccontextmanager
-async def running(home: Home, has_window: bool) -> AsyncIterator[App]:
+async def running(home: Home, has_window: bool, approver: Approver | None = None) -> AsyncIterator[App]:
     """The one app of a home, with its socket served."""
     config = load_config(home.config)
     home.create()
-    lock = FileLock(home.state / "app.lock", mode=0o600)
+    lock = FileLock(home.lock, mode=0o600)
     await _take(lock, home)
     async with contextlib.AsyncExitStack() as stack:
         stack.callback(lock.release)
         app = App(home, config, has_window)
+        app.approver = approver
         await app.start()
         stack.push_async_callback(app.close)
         socket = ToolSocket(app)

@@ -10,7 +10,6 @@ import logging
 import os
 import secrets
 from collections import Counter
-from functools import cached_property
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -25,6 +24,7 @@ from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
 from horizon._server.gate import pass_gate
+from horizon._server.permitting import permitted_specs
 from horizon._tools import TOOLS
 from horizon._wire import protocol
 from horizon._wire.results import Json, Refusal, compact, well_formed
@@ -47,6 +47,11 @@ class _RpcError(Exception):
 
 def _header(request: Request, name: str) -> str:
     return next(iter(request.headers.get_all(name)), "")
+
+
+def _token_of(request: Request) -> str:
+    scheme, _, token = _header(request, "Authorization").partition(" ")
+    return token if scheme.lower() == "bearer" and token.isascii() else ""
 
 
 def _agent_of(request: Request) -> Agent:
@@ -100,28 +105,21 @@ class ToolSocket:
         tokens = {key: workspace.token for key, workspace in self._app.workspaces.items()}
         protocol.Endpoint(os.getpid(), port, self._control_token, tokens).write(self._app.home)
 
-    @cached_property
-    def _specs(self) -> list[Json]:
-        return [tool.spec() for tool in TOOLS.values()]
-
-    def _bearer_is(self, request: Request, token: str) -> bool:
-        return secrets.compare_digest(
-            _header(request, "Authorization").encode(errors="replace"), f"Bearer {token}".encode()
-        )
-
     def _workspace_of(self, request: Request) -> Workspace | None:
-        return next((one for one in self._app.workspaces.values() if self._bearer_is(request, one.token)), None)
+        token = _token_of(request)
+        return next((one for one in self._app.workspaces.values() if secrets.compare_digest(token, one.token)), None)
 
     def _admit(self, connection: ServerConnection, request: Request) -> Response | None:
         if "Origin" in request.headers:
             return connection.respond(HTTPStatus.FORBIDDEN, "Web pages may not use this socket.\n")
-        if not (self._workspace_of(request) or self._bearer_is(request, self._control_token)):
+        workspace = self._workspace_of(request)
+        if not (workspace or secrets.compare_digest(_token_of(request), self._control_token)):
             return connection.respond(HTTPStatus.UNAUTHORIZED, "Send a workspace's token as Authorization: Bearer.\n")
         if _header(request, protocol.VERSION_HEADER) != str(protocol.VERSION):
             words = f"version_mismatch: send {protocol.VERSION_HEADER}: {protocol.VERSION}\n"
             return connection.respond(HTTPStatus.UPGRADE_REQUIRED, words)
         # The control token is let in all the same, so that `horizon stop` works.
-        if len(self._server.connections) >= MOST_CONNECTIONS and self._workspace_of(request):
+        if len(self._server.connections) >= MOST_CONNECTIONS and workspace:
             return connection.respond(HTTPStatus.TOO_MANY_REQUESTS, "limit_reached: too many connections.\n")
         return None
 
@@ -195,7 +193,10 @@ class ToolSocket:
         if not isinstance(params, dict):
             raise _RpcError(_INVALID_PARAMS, "params must be an object of the tool's arguments.")
         if method == "horizon.tools":
-            return {"tools": self._specs}
+            with contextlib.suppress(Refusal):
+                await self._app.reload_config()
+            key = workspace.key if workspace else str(params.get("key"))
+            return {"tools": permitted_specs(self._app.config.policy_of(key.partition(":")[2]))}
         if workspace is None:
             return self._control(method, params)
         if method not in TOOLS:

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from backends.contract import BackendError, ScriptFailed
 from horizon._arguments import Items, Short
-from horizon._core.addresses import allowed_file
+from horizon._core.approvals import Unapproved
 from horizon._core.captions import shown_step
 from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
@@ -22,8 +22,10 @@ from horizon._page.scripts import ENCODE
 from horizon._page.watching import EVIDENCE
 from horizon._tools.aftermath import report_downloads, report_page
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
+from horizon._tools.guarding import Guard, once_approved
 from horizon._wire.results import Json, Refusal, compact, invalid, with_page
 
+_TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
 _NO_EFFECT = "The input was sent, but nothing came of it."
 
 
@@ -36,12 +38,13 @@ class Act(Step, OnPanel):
     steps: Items[Step] | None = Field(None, description="several actions with these same fields; stops at a failure")
     observation_id: Short | None = Field(None, description="refuse unless this is the latest")
     idempotency_key: Short | None = Field(None, description="a repeat returns the first result")
+    resume_request_id: Short | None = Field(None, description="go on after approval_required")
     timeout_millis: Timeout = 10_000
     max_bytes: MaxBytes = DEFAULT_BYTES
 
     @model_validator(mode="after")
     def _action_or_steps(self) -> Self:
-        self.require_one("action", "steps")
+        self.require_one("action", "steps", or_none=bool(self.resume_request_id))
         if self.steps is not None and (
             self.step_fields() or not self.steps or not all(one.action for one in self.steps)
         ):
@@ -49,33 +52,39 @@ class Act(Step, OnPanel):
         return self
 
 
-def _actor(call: Call, timeout_millis: int) -> Actor:
-    def before_input(counts: bool) -> None:
-        call.panel.control.require_free(call.agent)
-        call.input_sent |= counts
-
+def _actor(call: Call, action: str, timeout_millis: int) -> Actor:
     return Actor(
-        call.page,
-        call.reader,
-        call.panel.capabilities,
-        timeout_millis / 1000,
-        call.deadline - 3,
-        before_input,
-        lambda name: allowed_file(name, call.agent.project),
+        call.page, call.reader, call.panel.capabilities, timeout_millis / 1000, call.deadline - 3, Guard(call, action)
     )
 
 
-async def _take(call: Call, step: Step, timeout_millis: int) -> Outcome:
+async def _take(call: Call, steps: list[Step], timeout_millis: int) -> Outcome:
+    """Take the first of the steps. The rest are kept with it, should it have to wait for approval."""
+    step = steps[0]
+
+    async def attempt() -> Outcome:
+        nonlocal step
+        actor = _actor(call, step.action or "", timeout_millis)
+        try:
+            return await _perform(call, actor, step)
+        except Unapproved as unapproved:
+            if actor.left_untyped:
+                call.panel.approvals.withdraw()
+                return Outcome(False, ["value"], fields={"hint": _TYPING_STOPPED})
+            step = actor.still_to_do or step
+            unapproved.approval.remaining = [step, *steps[1:]]
+            raise
+
     with shown_step(call.app.activity, call.panel, call.agent, step) as deed:
-        outcome = await _perform(call, step, timeout_millis)
+        outcome = await once_approved(call, attempt)
         deed.end("verified" if outcome.verified else "no_effect", outcome.fields.get("hint", ""))
         return outcome
 
 
-async def _perform(call: Call, step: Step, timeout_millis: int) -> Outcome:
+async def _perform(call: Call, actor: Actor, step: Step) -> Outcome:
+    call.panel.note_page(call.page)
     if step.ref and step.ref in call.panel.refs.names:
         call.panel.recording.journal.target(step.ref, *call.reader.name_of(step.ref))
-    actor = _actor(call, timeout_millis)
     try:
         outcome = await perform(actor, step)
     except (Interrupted, TimeoutError, BackendError) as error:
@@ -94,12 +103,12 @@ async def _perform(call: Call, step: Step, timeout_millis: int) -> Outcome:
 async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
     result: Json = {"verified": False, "steps": []}
     outcomes: list[Outcome] = []
-    for step in steps:
+    for index, step in enumerate(steps):
         page = call.page
         try:
             if call.seconds(3000) < 3:
                 raise Refusal("limit_reached", "The call's time is used up. Send the remaining steps in another.")
-            outcome = await _take(call, step, timeout_millis)
+            outcome = await _take(call, steps[index:], timeout_millis)
         except Refusal as refusal:
             refused = refusal.result()
             result["steps"].append({"action": step.action, "error": refused["error"]})
@@ -122,6 +131,7 @@ async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Jso
 
 @tool(
     changes=True,
+    policy_key="allowed_actions",
     returns="`verified`, `attempts`, `evidence`, and the diff; with `steps`, each one's outcome. "
     "See [Actions](actions.md).",
 )
@@ -131,10 +141,13 @@ async def browser_act(call: Call, given: Act) -> Json:
     page, downloads = call.page, call.panel.downloads.count
     if given.observation_id:
         call.reader.require_latest(given.observation_id, page)
-    if given.steps:
-        result = await _take_steps(call, given.steps, given.timeout_millis)
+    steps = given.steps or [given]
+    if given.resume_request_id:
+        steps = call.panel.approvals.find(call.agent, given.resume_request_id).remaining
+    if given.steps or len(steps) > 1:
+        result = await _take_steps(call, steps, given.timeout_millis)
     else:
-        outcome = await _take(call, given, given.timeout_millis)
+        outcome = await _take(call, steps, given.timeout_millis)
         result = with_page(outcome.result(), outcome.page)
     return await report_page(call, await report_downloads(call, result, downloads), page, given.max_bytes)
 
@@ -151,7 +164,10 @@ async def browser_dialog(call: Call, given: Dialog) -> Json:
     blocked = next((one for one in (page, *call.panel.pages) if one.dialog), None)
     if blocked is None:
         raise invalid("No dialog is open.")
-    actor = _actor(call, 10_000)
+    if given.accept and blocked.dialog and blocked.dialog.kind in ("confirm", "prompt"):
+        question = blocked.dialog.message
+        await once_approved(call, lambda: Guard(call, "dialog").before_words(question, judged=True))
+    actor = _actor(call, "dialog", 10_000)
     actor.page = blocked
     outcome = await actor.answer_dialog(given.accept, given.text)
     result = with_page({"accepted": given.accept, **outcome.fields}, outcome.page)
@@ -166,11 +182,15 @@ class Evaluate(OnPanel):
 
 @tool(
     changes=True,
+    policy_key="allow_evaluate",
     returns="`page.value`. One over `max_bytes` comes as the start of its JSON text, with `truncated`. "
     "Refusals: `evaluation_failed`, `evaluation_timeout`.",
 )
 async def browser_evaluate(call: Call, given: Evaluate) -> Json:
     """Run JavaScript in the top document and return its awaited value. A last resort: nothing verifies it."""
+    if any(one.holds_secret for one in call.panel.pages):
+        raise Refusal("action_not_allowed", "The page holds a secret, so no script may run until it has navigated.")
+    await once_approved(call, lambda: Guard(call, "evaluate").before_words(given.expression, judged=False))
     page = call.page
     try:
         encoded = await page.unless_blocked(
@@ -187,7 +207,7 @@ async def browser_evaluate(call: Call, given: Evaluate) -> Json:
         raise Refusal("evaluation_failed", "The page navigated or closed before the script gave a value.") from None
     with contextlib.suppress(ValueError, RecursionError):
         value = json.loads(encoded, parse_constant=str)
-        text = compact(value).encode(errors="replace")
+        text = call.app.vault.scrub(compact(value)).encode(errors="replace")
         if len(text) <= given.max_bytes - 250:
             return {"page": {"value": value}}
         # As a string its quotes are escaped, which can double it.

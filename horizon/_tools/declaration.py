@@ -7,6 +7,7 @@ import time
 import typing
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -16,6 +17,8 @@ from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
+from horizon._guard.files import FileRoots
+from horizon._guard.policy import Policy
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
@@ -40,6 +43,16 @@ class Call:
     """When the gate gives up on the call."""
     found_panel: Panel | None = None
     input_sent: bool = False
+    timeout_millis: int | None = None
+    """If the caller gave one."""
+
+    @property
+    def policy(self) -> Policy:
+        return self.workspace.boundary.policy
+
+    @property
+    def files(self) -> FileRoots:
+        return FileRoots(self.policy, self.agent.project)
 
     @property
     def panel(self) -> Panel:
@@ -79,7 +92,10 @@ class Tool:
     """A page that answers, an open panel, or only a panel that once was."""
     capability: str | None
     read_only: bool
+    policy_key: str | None
+    """The tool exists only where this key of the policy is set."""
 
+    @cached_property
     def spec(self) -> Json:
         schema = _plain(self.arguments.model_json_schema())
         schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] != "panel_id"))
@@ -112,14 +128,14 @@ def tool(
     needs: Literal["page", "panel", "record"] = "page",
     capability: str | None = None,
     read_only: bool = False,
+    policy_key: str | None = None,
 ) -> Callable[[Handler], Tool]:
     """The function's name, docstring and `given` annotation are the tool's name, description and arguments."""
 
     def declare(handler: Handler) -> Tool:
         description = " ".join((inspect.getdoc(handler) or "").split())
         arguments = typing.get_type_hints(handler)["given"]
-        return Tool(
-            handler.__name__, description, arguments, handler, returns, changes, queued, needs, capability, read_only
-        )
+        rules = changes, queued, needs, capability, read_only, policy_key
+        return Tool(handler.__name__, description, arguments, handler, returns, *rules)
 
     return declare

@@ -7,11 +7,11 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Short
-from horizon._core.addresses import allowed_file, checked_url
+from horizon._guard.urls import UrlRefused, check_url
 from horizon._page.navigating import navigate
 from horizon._tools.aftermath import report_downloads
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
-from horizon._wire.results import Json, invalid
+from horizon._wire.results import Json, Refusal, invalid
 
 
 class Source(OnPanel):
@@ -23,15 +23,29 @@ class Source(OnPanel):
         if self.html is not None:
             return call.app.local_site.url_for_html(self.html)
         if self.file_path:
-            file = allowed_file(self.file_path, call.agent.project)
-            assert call.agent.project
-            return call.app.local_site.url_for_file(file, call.agent.project)
-        return None if self.url is None else checked_url(self.url)
+            file = call.files.file(self.file_path)
+            return call.app.local_site.url_for_file(file, call.files.root_of(file))
+        return None if self.url is None else check_url(self.url, call.policy)
+
+
+def _explained(call: Call, failure: Refusal) -> Refusal:
+    """The browser knows only that the egress proxy made no connection."""
+    stopped, request = call.panel.unreached, call.page.document_request
+    if failure.code != "navigation_failed" or stopped is None:
+        return failure
+    if stopped.code is None:
+        failure.page["reason"] = stopped.reason
+        return failure
+    insecure = call.policy.require_https and request and request.url.startswith("http:")
+    return UrlRefused("https_required" if insecure else stopped.code)
 
 
 async def go(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
-    downloads = call.panel.downloads.count
-    result = await navigate(call.page, url, wait, call.seconds(timeout_millis))
+    downloads, call.panel.unreached = call.panel.downloads.count, None
+    try:
+        result = await navigate(call.page, url, wait, call.seconds(timeout_millis))
+    except Refusal as failure:
+        raise _explained(call, failure) from None
     return await report_downloads(call, result, downloads)
 
 
@@ -49,7 +63,7 @@ class Navigate(Source):
     changes=True,
     returns="`completed`; `state`: the wait reached, `timed_out`, `superseded`, `download`, `no_content` or `dialog`; "
     "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`. Refusals: `navigation_failed`, "
-    "`http_auth_required`, `invalid_url`, `url_credentials_refused`, `file_not_allowed`.",
+    "`http_auth_required`, and [the policy's](security.md).",
 )
 async def browser_navigate(call: Call, given: Navigate) -> Json:
     """Load a url, html, or a project's file with its assets."""
@@ -81,7 +95,7 @@ async def browser_tabs(call: Call, given: Tabs) -> Json:
     result: Json = {}
     named = next((page for page in panel.pages if page.id == (given.tab_id or panel.page.id)), None)
     if given.operation == "new":
-        url = None if given.url is None else checked_url(given.url)
+        url = None if given.url is None else check_url(given.url, call.policy)
         await panel.open_tab()
         result = await go(call, url, "dom_content_loaded", 30_000) if url else {}
     elif given.operation != "list":

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from backends.contract import Size
 from horizon._arguments import Arguments, Short
-from horizon._core.addresses import checked_url
+from horizon._guard.urls import check_url
 from horizon._tools.declaration import Call, OnPanel, Side, Timeout, tool
 from horizon._tools.navigation import go
 from horizon._wire.results import Json, Refusal
@@ -51,7 +51,7 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
 )
 async def browser_create(call: Call, given: Create) -> Json:
     """Open a browser panel. Keep using it, also for frames and popups."""
-    url = None if given.url is None else checked_url(given.url)
+    url = None if given.url is None else check_url(given.url, call.policy)
     if given.target:
         raise Refusal("unsupported_backend", "This Horizon has no remote targets. Use a backend.")
     async with call.workspace.creating(call.agent):

@@ -42,6 +42,7 @@ async def browser_handoff(call: Call, given: Handoff) -> Json:
         handoff = control.handoffs.get(given.resume_request_id)
         if handoff is None:
             raise invalid("This panel has no such request. Ask anew, with a reason.")
+        control.claim(call.agent)
     elif not call.app.has_window:
         raise Refusal(
             "no_window", "Horizon runs with no window, so nobody can take over. Ask your user to run `horizon`."

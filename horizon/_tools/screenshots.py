@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import base64
+import functools
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -54,7 +55,9 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
     await asyncio.sleep(call.seconds(given.wait_millis))
     page, reader = call.page, call.reader
     subject = await finding.by_ref(page, reader, given.ref) if given.ref else None
-    png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate)
+    declared = call.app.config.secrets
+    secrets = functools.partial(call.app.vault.values_for, declared=declared) if declared else None
+    png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, secrets)
     path = await asyncio.to_thread(save_bytes, png, panel.folder / "screenshots", "screenshot.png")
     size = png_size(png)
     result = {"path": str(path), **size._asdict(), "scale": 1, **({"clipped": True} if clipped else {}), **result}

@@ -13,8 +13,8 @@ from backends.events import ConsoleLevel
 from backends.origins import origin_of
 from capture.files import save_copy
 from horizon._arguments import Short
-from horizon._core.addresses import allowed_path, checked_url
 from horizon._core.downloads import Entry
+from horizon._guard.urls import checked_url
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, compact, invalid
@@ -38,10 +38,10 @@ class Downloads(OnPanel):
 
 def _save(entry: Entry, to: str, call: Call) -> Json:
     assert entry.path
-    place = allowed_path(to, call.agent.project)
+    place = call.files.path(to)
     try:
         if place.is_dir() or to.endswith(("/", "\\")):
-            return {"path": str(save_copy(entry.path, place, entry.source.suggested_name))}
+            return {"path": str(save_copy(entry.path, place, call.app.vault.scrub(entry.source.suggested_name)))}
         return {"path": str(save_copy(entry.path, place.parent, place.name))}
     except OSError as error:
         raise invalid(f"The file could not be saved there: {error.strerror}.") from None
@@ -49,6 +49,7 @@ def _save(entry: Entry, to: str, call: Call) -> Json:
 
 @tool(
     changes=lambda given: given.operation == "cancel",
+    policy_key="allow_downloads",
     queued=False,
     needs="panel",
     returns="`download_id`, `state` (`in_progress`, `completed`, `failed`, `cancelled`), `path` and `bytes`, or a list "
@@ -62,7 +63,7 @@ async def browser_downloads(call: Call, given: Downloads) -> Json:
         listed: Json = {"downloads": [entry.result() for entry in entries], "total": downloads.count}
         return listed | ({"page": {"downloads": [entry.page_facts() for entry in entries]}} if entries else {})
     if given.to:
-        allowed_path(given.to, call.agent.project)
+        call.files.path(given.to)
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(call.seconds(given.timeout_millis)):
             if given.operation == "cancel":
@@ -149,6 +150,7 @@ async def browser_http_auth(call: Call, given: HttpAuth) -> Json:
             raise Refusal(
                 "limit_reached", f"A panel holds credentials for at most {_MOST_ORIGINS} origins. Clear some."
             )
-        credentials = Credentials(given.username or "", given.password or "")
+        texts, declared = (given.username or "", given.password or ""), call.app.config.secrets
+        credentials = Credentials(*[await call.app.vault.expand(text, declared, origin) for text in texts])
     await panel.shared.set_credentials(origin, credentials)
     return {"operation": given.operation, **({"page": {"origin": origin}} if origin else {})}

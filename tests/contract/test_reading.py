@@ -1,15 +1,14 @@
 """Query, read, evaluate, console, resize and screenshots."""
 
 import base64
-import io
 import stat
 from pathlib import Path
 
-import av
 import pytest
 
 from tests.support.app import eventually
 from tests.support.driver import refusal
+from tests.support.pictures import colour
 
 
 def test_query(browse):
@@ -82,13 +81,6 @@ def test_console(browse):
         ("warning", "careful"),
         ("error", "Error: broken"),
     ]
-
-
-def colour(picture, x, y):
-    with av.open(io.BytesIO(picture)) as container:
-        plane = next(container.decode()).reformat(format="rgb24").planes[0]
-    start = y * plane.line_size + x * 3
-    return tuple(bytes(plane)[start : start + 3])
 
 
 @pytest.fixture

@@ -27,5 +27,6 @@ _ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
 
 async def perform(actor: Actor, step: Step) -> Outcome:
     assert step.action
+    await actor.checks.before_step(step, actor.target)
     async with actor.turn():
         return await _ACTIONS[step.action](actor, step)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from backends.contract import Capabilities
 from backends.inputs import Input
@@ -50,6 +50,27 @@ class Outcome:
         return {"verified": self.verified, "attempts": self.attempts, "evidence": self.evidence, **self.fields}
 
 
+class Checks(Protocol):
+    """What an action must ask of its caller. Each of these may raise to stop it."""
+
+    approved: bool
+    """The person allowed this input once, so it is not sent again."""
+
+    def before_input(self, counts: bool) -> None:
+        """`counts` says whether the input can have an effect."""
+
+    def file(self, name: str) -> Path: ...
+
+    async def text_for(self, field: Element, text: str) -> str:
+        """The text with any secrets in their place."""
+
+    async def before_step(self, step: Step, target: Callable[[Step], Awaitable[Element | None]]) -> None: ...
+
+    async def before_click(self, x: float, y: float, count: int) -> None: ...
+
+    async def before_key(self, chord: str) -> None: ...
+
+
 @dataclass
 class Actor:
     page: Page
@@ -58,10 +79,12 @@ class Actor:
     seconds: float
     """How long one action may take to settle."""
     last_moment: float
-    before_input: Callable[[bool], None]
-    """Raises a refusal if the agent may no longer act. It is told whether the input can have an effect."""
-    allowed_file: Callable[[str], Path]
+    checks: Checks
     sent: bool = False
+    still_to_do: Step | None = None
+    """What is left of the step, once its text is in and only a key remains."""
+    left_untyped: bool = False
+    """More text was to follow that key."""
     _turn: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
 
     @contextlib.asynccontextmanager
@@ -94,7 +117,7 @@ class Actor:
         try:
             if self.page.blocked:
                 raise Interrupted
-            self.before_input(counts)
+            self.checks.before_input(counts)
         except BaseException:
             work.close()
             raise
@@ -120,6 +143,6 @@ class Actor:
 
     async def answer_dialog(self, accept: bool, text: str | None) -> Outcome:
         async with watching(self.page, "dialog", None) as watch:
-            self.before_input(True)
+            self.checks.before_input(True)
             await self.page.tab.answer_dialog(accept, text)
             return await self.settle(watch, expects_effect=False)

@@ -56,7 +56,7 @@ def _refuse_too_many(files: list[Path], multiple: bool) -> None:
 
 async def set_files(actor: Actor, step: Step) -> Outcome:
     page = actor.page
-    files = [actor.allowed_file(name) for name in step.files or ()]
+    files = [actor.checks.file(name) for name in step.files or ()]
     control = await actor.control(step)
     file_input = (await control.ask("traits"))["file"]
     if file_input:

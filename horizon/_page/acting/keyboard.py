@@ -11,6 +11,7 @@ from horizon._page.watching import watching
 
 async def press_on(actor: Actor, target: Element | None, chord: str) -> Outcome:
     modifiers, key = parse_chord(chord)
+    await actor.checks.before_key(chord)
     async with watching(actor.page, "press", target) as watch:
         await actor.send(holding(modifiers, stroke(key)))
         return await actor.settle(watch)
@@ -21,6 +22,6 @@ async def press(actor: Actor, step: Step) -> Outcome:
     target = None
     if step.given("ref", "selector", "x"):
         target = await actor.control(step)
-        actor.before_input(False)
+        actor.checks.before_input(False)
         await target.ask("focus")
     return await press_on(actor, target, step.key)

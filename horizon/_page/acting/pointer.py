@@ -23,9 +23,11 @@ def _given_point(step: Step) -> Point | None:
 async def _reach(actor: Actor, step: Step, target: Element) -> Point:
     point = _given_point(step)
     if point is None:
-        return await approach(actor, target)
-    await target.ask("requireEnabled")
-    await actor.send([PointerMove(*point)], counts=False)
+        point = await approach(actor, target)
+    else:
+        await target.ask("requireEnabled")
+        await actor.send([PointerMove(*point)], counts=False)
+    await actor.checks.before_click(*point, step.count)
     return point
 
 
@@ -41,7 +43,7 @@ async def click_on(actor: Actor, step: Step, target: Element) -> Outcome:
             await actor.send(holding(list(step.modifiers or ()), presses))
             outcome = await actor.settle(watch, last=not step.retry)
         outcome.attempts = attempt
-        if not watch.missed and (outcome.evidence or not step.retry):
+        if not watch.missed and (outcome.evidence or not step.retry or actor.checks.approved):
             break
     if watch.missed:
         raise Refusal("element_obscured", "Something else came under the pointer each time, so the click was stopped.")

@@ -8,12 +8,7 @@ from pydantic import Field, model_validator
 
 from backends.inputs import MODIFIERS, Button
 from backends.keys import NAMED_KEYS
-from horizon._arguments import Arguments, Items, Short
-
-Action = Literal[
-    "click", "fill", "type", "select", "check", "press", "hover", "drag", "scroll", "set_files",
-    "back", "forward", "reload",
-]  # fmt: skip
+from horizon._arguments import Action, Arguments, Items, Short
 
 _TARGET = {"ref", "selector", "x", "y"}
 _TAKES: dict[str, set[str]] = {

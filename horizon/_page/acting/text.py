@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 
 from backends.contract import BackendError
 from backends.inputs import Input, InsertText, stroke
@@ -44,11 +45,11 @@ async def _read(actor: Actor, field: Element, method: str) -> list[Json] | None:
     return fields
 
 
-def _judge(outcome: Outcome, fields: list[Json] | None, holds: bool) -> Outcome:
+def _judge(outcome: Outcome, fields: list[Json] | None, holds: bool, secret: bool) -> Outcome:
     if fields is None:
         outcome.fields["hint"] = "The page moved on before the field could be read back."
         return outcome
-    if not holds and not any(field["secret"] for field in fields):
+    if not holds and not secret and not any(field["secret"] for field in fields):
         outcome.page["field_value"] = "".join(field["value"] for field in fields)[:_SHOWN_VALUE]
     return outcome.read_back(holds, _NOT_HELD)
 
@@ -59,6 +60,8 @@ async def _submit(actor: Actor, step: Step, field: Element | None, written: Outc
     if not written.verified or "hint" in written.fields or actor.page.blocked:
         written.fields["submitted"] = False
         return written
+    place = step.model_dump(include={"ref", "selector", "x", "y"}) if field else {}
+    actor.still_to_do = Step(action="press", key="Enter", **place)
     pressed = await press_on(actor, field, "Enter")
     if not pressed.verified:
         pressed.fields["hint"] = "The text is in the field, but Enter had no effect."
@@ -67,7 +70,7 @@ async def _submit(actor: Actor, step: Step, field: Element | None, written: Outc
 
 
 async def _enter(actor: Actor, field: Element, replacing: bool) -> Json:
-    actor.before_input(False)
+    actor.checks.before_input(False)
     before: Json = await field.ask("enterField", all=replacing)
     return before
 
@@ -79,18 +82,21 @@ def _refuse_if_missed(watch: Watch) -> None:
 
 async def fill(actor: Actor, step: Step) -> Outcome:
     field = await actor.control(step)
-    inspected = await field.ask("inspectField", value=step.value)
+    text = await actor.checks.text_for(field, step.value or "")
+    secret = text != step.value
+    inspected = await field.ask("inspectField", value=text)
     kind, value = inspected["kind"], inspected["value"].replace("\r\n", "\n")
     await locate(field)
-    async with watching(actor.page, "fill", field, "text") as watch:
+    async with watching(actor.page, "fill", field, "text", elsewhere="keys") as watch:
         before = await _enter(actor, field, replacing=True)
+        if before["value"] and kind != "picked":
+            await _clear(actor, field)
+        if secret:
+            await field.ask("conceal", shown=step.value)
         if kind == "picked":
             await actor.change(field.ask("setValue", value=value))
-        else:
-            if before["value"]:
-                await _clear(actor, field)
-            if value:
-                await actor.send([InsertText(value if kind == "lines" else value.replace("\n", " "))])
+        elif value:
+            await actor.send([InsertText(value if kind == "lines" else value.replace("\n", " "))])
         outcome = await actor.settle(watch, expects_effect=False, last=not step.submit)
         if watch.missed:
             await field.ask("restoreField")
@@ -98,7 +104,8 @@ async def fill(actor: Actor, step: Step) -> Outcome:
         fields = await _read(actor, field, "filledText")
     held = fields[0]["value"] if fields else ""
     exact = kind == "picked" or bool(fields and fields[0]["secret"])
-    outcome = _judge(outcome, fields, held == value if exact else readback.holds(value, held, before["value"]))
+    holds = held == value if exact else readback.holds(value, held, before["value"])
+    outcome = _judge(outcome, fields, holds, secret)
     return await _submit(actor, step, field if fields and fields[0]["connected"] else None, outcome)
 
 
@@ -106,20 +113,33 @@ def _keystroke(character: str) -> list[Input]:
     return stroke(_KEYS.get(character, character))
 
 
+async def _before_key(actor: Actor, key: str, *, last: bool, typed: int) -> None:
+    """A key may press a button, and so have to wait. What is typed already must not be typed again."""
+    actor.still_to_do = Step(action="press", key=key) if typed else None
+    actor.left_untyped = bool(typed) and not last
+    await actor.checks.before_key(key)
+    actor.left_untyped = False
+
+
 async def type_keys(actor: Actor, step: Step) -> Outcome:
     field = await actor.control(step)
-    value = (step.value or "").replace("\r\n", "\n")
+    text = await actor.checks.text_for(field, step.value or "")
+    value, secret = re.sub(r"\r\n?", "\n", text), text != step.value
     if (await field.ask("inspectField"))["kind"] == "picked":
         raise Refusal("element_not_editable", "This field takes no keys. Use fill.")
     await locate(field)
     commits = actor.page.commits
-    async with watching(actor.page, "type", field, "text") as watch:
+    async with watching(actor.page, "type", field, "text", elsewhere="keys" if secret else None) as watch:
         before = (await _enter(actor, field, replacing=step.clear))["value"]
         if step.clear and before:
             await _clear(actor, field)
+        if secret:
+            await field.ask("conceal", shown=step.value)
         typed = 0
         with contextlib.suppress(Interrupted, BackendError):
             for character in value:
+                if character in "\n ":
+                    await _before_key(actor, _KEYS.get(character, character), last=typed == len(value) - 1, typed=typed)
                 await actor.send(_keystroke(character))
                 typed += 1
                 # The page may move the focus in a handler that it has only queued.
@@ -135,4 +155,4 @@ async def type_keys(actor: Actor, step: Step) -> Outcome:
     holds = readback.holds(kept + wanted, held) or (wanted in held and len(held) == len(kept) + len(wanted))
     if value.endswith("\n") and not holds and set(outcome.evidence) - {"value"}:
         return outcome  # Enter sent the text off.
-    return await _submit(actor, step, None, _judge(outcome, fields, holds or not value))
+    return await _submit(actor, step, None, _judge(outcome, fields, holds or not value, secret))

@@ -1,0 +1,148 @@
+"""Actions that wait for the person. An approval is good once, for that element on that page."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from backends.contract import Box
+from horizon._core.control import Agent
+from horizon._page.acting.step import Step
+from horizon._wire.results import Refusal, invalid
+
+if TYPE_CHECKING:
+    from horizon._core.panel import Panel
+
+log = logging.getLogger(__name__)
+_GOOD_FOR_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class ApprovalRequest:
+    """What an approver is asked. `target` and `url` come from the page."""
+
+    request_id: str
+    panel_id: str
+    agent: str
+    action: str
+    """An action of `browser_act`, `evaluate` or `dialog`."""
+    commitment: str | None
+    """The class of words that matched; None where the policy has every action approved."""
+    target: str
+    url: str
+
+
+Approver = Callable[[ApprovalRequest], Awaitable[bool]]
+
+
+@dataclass(eq=False)
+class Approval:
+    request: ApprovalRequest
+    agent: Agent
+    subject: Hashable
+    """What exactly it is for."""
+    box: Box | None
+    """The target in the viewport, when it was asked."""
+    state: Literal["pending", "approved", "denied", "withdrawn"] = "pending"
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+    answered_at: float = 0.0
+    remaining: list[Step] = field(default_factory=list)
+    """What a call that resumes it goes on with."""
+
+
+class Unapproved(Exception):
+    """Raised in place of the input. The caller waits for the answer, and then tries again."""
+
+    def __init__(self, approval: Approval) -> None:
+        self.approval = approval
+
+
+class Approvals:
+    def __init__(self, panel: Panel) -> None:
+        self._panel = panel
+        self._latest: Approval | None = None
+        self._asking: asyncio.Task[None] | None = None
+
+    @property
+    def pending(self) -> Approval | None:
+        return self._latest if self._latest and self._latest.state == "pending" else None
+
+    def find(self, agent: Agent, request_id: str) -> Approval:
+        latest = self._latest
+        if latest and latest.agent == agent and latest.request.request_id == request_id and latest.remaining:
+            return latest
+        raise invalid("That request is unknown, used up, or withdrawn by a change of page. Send the action anew.")
+
+    def use(self, agent: Agent, subject: Hashable) -> bool:
+        """True if it is approved, which uses that up. False if it has not been asked yet. Raises Unapproved."""
+        latest = self._latest
+        if latest is None or (latest.agent, latest.subject) != (agent, subject):
+            return False
+        if latest.state != "approved":
+            raise Unapproved(latest)
+        self._latest = None
+        return time.monotonic() < latest.answered_at + _GOOD_FOR_SECONDS
+
+    def ask(
+        self, agent: Agent, subject: Hashable, box: Box | None, action: str, commitment: str | None, target: str
+    ) -> Approval:
+        self.withdraw()
+        panel = self._panel
+        target, url = map(panel.vault.scrub, (target, panel.page.address()["url"]))
+        request = ApprovalRequest(f"a{secrets.token_hex(4)}", panel.id, agent.name, action, commitment, target, url)
+        self._latest = Approval(request, agent, subject, box)
+        panel.record("system", "approval", "pending", request_id=request.request_id, commitment=commitment)
+        panel.visible = True
+        panel.changed()
+        return self._latest
+
+    def withdraw(self) -> None:
+        latest, self._latest = self._latest, None
+        if self._asking:
+            self._asking.cancel()
+            self._asking = None
+        if latest and latest.state == "pending":
+            latest.state = "withdrawn"
+            latest.answered.set()
+            self._panel.changed()
+
+    def answer(self, approval: Approval, approved: bool) -> None:
+        """For the window and an embedding program. No tool reaches this."""
+        if approval is self.pending:
+            approval.state, approval.answered_at = "approved" if approved else "denied", time.monotonic()
+            self._panel.record("person", "approval", approval.state, request_id=approval.request.request_id)
+            approval.answered.set()
+            # The person may have scrolled the page to judge it.
+            self._panel.control.step_back()
+            self._panel.changed()
+
+    async def _consult(self, approver: Approver, approval: Approval) -> None:
+        try:
+            approved = await approver(approval.request) is True
+        except Exception:
+            log.exception("The approver failed, which denies")
+            approved = False
+        self.answer(approval, approved)
+
+    async def wait(self, approval: Approval, seconds: float, approver: Approver | None, has_window: bool) -> None:
+        """Return once there is no reason left to wait, or raise the refusal."""
+        if approver and self._asking is None and approval is self.pending:
+            self._asking = self._panel.tasks.spawn(self._consult(approver, approval), "ask the approver")
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(approval.answered.wait(), seconds if approver or has_window else 0)
+        request = approval.request
+        facts = {"needs_approval": request.target}
+        if approval.state == "denied":
+            self.withdraw()
+            raise Refusal("approval_denied", "The person said no. Do not try another way.", facts)
+        if approval.state == "pending":
+            message = "The person must approve this, and has not answered yet. Wait with resume_request_id."
+            if not (approver or has_window):
+                message = "The person must approve this, but Horizon has no window. Ask your user to run `horizon`."
+            raise Refusal("approval_required", message, facts, request_id=request.request_id)

@@ -1,0 +1,259 @@
+"""The egress proxy: a SOCKS5 door for each browser context, through which all of its traffic must pass.
+
+A name is resolved once, its addresses are judged, and the connection goes to one of those. The doors share a thread of
+their own, so that no page's bytes pass through the app's loop.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import errno
+import ipaddress
+import os
+import socket
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from backends.origins import Endpoint, normal_host
+from backends.tasks import Tasks
+from horizon._guard.ranges import Address, address_in, reach_of_host
+from horizon._guard.upstream import connect
+
+T = TypeVar("T")
+
+MOST_CONNECTIONS = 512
+_HANDSHAKE_SECONDS = 10
+_CONNECT_SECONDS = 30
+_NEXT_ADDRESS_SECONDS = 0.25
+_MOST_ADDRESSES = 8
+_CHUNK = 256 * 1024
+_TLS_HANDSHAKE = 0x16
+_GRANTED, _FORBIDDEN, _UNREACHABLE = 0, 2, 4
+_LOOPBACK = [ipaddress.ip_address("127.0.0.1"), ipaddress.ip_address("::1")]
+
+
+class Rules(Protocol):
+    """Asked from the proxy's thread. An error in any of these stops the connection."""
+
+    def refusal(self, endpoint: Endpoint) -> str | None: ...
+
+    def usable(self, endpoint: Endpoint, answers: list[Address]) -> list[Address]: ...
+
+    def needs_tls(self, endpoint: Endpoint) -> bool: ...
+
+    def upstream(self, endpoint: Endpoint) -> str | None:
+        """The address of the user's own proxy, if the connection goes through one."""
+
+
+class Stopped(NamedTuple):
+    """A connection that was not made. `code` is a policy's refusal; without one, `reason` is the network's."""
+
+    endpoint: Endpoint
+    code: str | None
+    reason: str = ""
+
+
+class _Refused(Exception):
+    pass
+
+
+class _Link(NamedTuple):
+    endpoint: Endpoint
+    addresses: list[Address]
+    tls: bool
+
+
+async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:
+    version, methods = await reader.readexactly(2)
+    if version != 5:
+        raise ValueError("Not SOCKS5.")
+    await reader.readexactly(methods)
+    writer.write(b"\5\0")
+    _, command, _, kind = await reader.readexactly(4)
+    if kind == 3:
+        spelled = (await reader.readexactly((await reader.readexactly(1))[0])).decode()
+    else:
+        spelled = str(ipaddress.ip_address(await reader.readexactly(4 if kind == 1 else 16)))
+    host, port = normal_host(spelled), int.from_bytes(await reader.readexactly(2))
+    if command != 1 or not host:
+        raise ValueError("Not a TCP connection to a host.")
+    return Endpoint(host, port)
+
+
+async def _resolve(endpoint: Endpoint) -> list[Address]:
+    if address := address_in(endpoint.host):
+        return [address]
+    if reach_of_host(endpoint.host) == "loopback":
+        return _LOOPBACK
+    answers = await asyncio.get_running_loop().getaddrinfo(*endpoint, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(ipaddress.ip_address(answer[4][0]) for answer in answers))
+
+
+async def _first_to_answer(addresses: list[Address], port: int, upstream: str | None) -> socket.socket:
+    """Each address gets a short start on the next, as in a browser."""
+    waiting = addresses[:_MOST_ADDRESSES]
+    trying: set[asyncio.Task[socket.socket]] = set()
+    errors: list[BaseException] = []
+    try:
+        while waiting or trying:
+            if waiting:
+                trying.add(asyncio.create_task(connect(waiting.pop(0), port, upstream), name="connect"))
+            seconds = _NEXT_ADDRESS_SECONDS if waiting else None
+            done, trying = await asyncio.wait(trying, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            errors += filter(None, (task.exception() for task in done))
+            if made := [task.result() for task in done if not task.exception()]:
+                for spare in made[1:]:
+                    spare.close()
+                return made[0]
+        raise errors[0]
+    finally:
+        for task in trying:
+            task.cancel()
+
+
+async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    try:
+        while chunk := await reader.read(_CHUNK):
+            writer.write(chunk)
+            await writer.drain()
+    except OSError:
+        writer.transport.abort()
+    writer.close()
+
+
+def _reason(error: OSError) -> str:
+    if isinstance(error, socket.gaierror):
+        return "The name was not found"
+    return os.strerror(error.errno or errno.ETIMEDOUT) if error.errno or not str(error) else str(error)
+
+
+class Door:
+    """All but `port` belongs to the proxy's thread."""
+
+    def __init__(self, rules: Rules, report: Callable[[Stopped], object]) -> None:
+        self.port = 0
+        self._rules = rules
+        self._report = report
+        self._server: asyncio.Server
+        self._tasks = Tasks()
+        self._links: dict[asyncio.StreamWriter, _Link | None] = {}
+
+    async def open(self, path: Path | None) -> None:
+        if path:
+            self._server = await asyncio.start_unix_server(self._accept, path, limit=_CHUNK)
+        else:
+            self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=_CHUNK, backlog=256)
+            self.port = self._server.sockets[0].getsockname()[1]
+
+    async def close(self) -> None:
+        self._server.close()
+        await self._tasks.close()
+
+    def recheck(self) -> None:
+        """End the connections that the rules no longer allow."""
+        for browser, link in self._links.items():
+            if link and (
+                self._rules.refusal(link.endpoint)
+                or self._rules.usable(link.endpoint, link.addresses) != link.addresses
+                or self._rules.needs_tls(link.endpoint) > link.tls
+            ):
+                browser.transport.abort()
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if len(self._links) >= MOST_CONNECTIONS:
+            return writer.close()
+        self._links[writer] = None
+        self._tasks.spawn(self._serve(reader, writer), "carry a connection")
+        return None
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            with contextlib.suppress(OSError, EOFError, ValueError):
+                endpoint = await asyncio.wait_for(_read_request(reader, writer), _HANDSHAKE_SECONDS)
+                try:
+                    await self._carry(endpoint, reader, writer)
+                except _Refused as refused:
+                    self._report(Stopped(endpoint, str(refused)))
+                    writer.write(_reply(_FORBIDDEN))
+        finally:
+            del self._links[writer]
+            writer.close()
+
+    async def _connect(self, endpoint: Endpoint) -> tuple[socket.socket, list[Address]]:
+        if code := self._rules.refusal(endpoint):
+            raise _Refused(code)
+        addresses = self._rules.usable(endpoint, await _resolve(endpoint))
+        if not addresses:
+            raise _Refused("private_address_refused")
+        return await _first_to_answer(addresses, endpoint.port, self._rules.upstream(endpoint)), addresses
+
+    async def _carry(self, endpoint: Endpoint, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            connection, addresses = await asyncio.wait_for(self._connect(endpoint), _CONNECT_SECONDS)
+        except OSError as error:
+            self._report(Stopped(endpoint, None, _reason(error)))
+            return writer.write(_reply(_UNREACHABLE))
+        from_server, to_server = await asyncio.open_connection(sock=connection, limit=_CHUNK)
+        answering = self._tasks.spawn(_copy(from_server, writer), "carry a server's bytes")
+        try:
+            writer.write(_reply(_GRANTED))
+            first = await reader.read(_CHUNK)
+            tls = first[:1] == bytes([_TLS_HANDSHAKE])
+            # A browser may hold a connection unused for a while, and the rules may have changed meanwhile.
+            code = self._rules.refusal(endpoint) or (self._rules.needs_tls(endpoint) > tls and "https_required")
+            if first and code:
+                self._report(Stopped(endpoint, code))
+            elif first:
+                self._links[writer] = _Link(endpoint, addresses, tls)
+                to_server.write(first)
+                await _copy(reader, to_server)
+        finally:
+            answering.cancel()
+            to_server.close()
+        return None
+
+
+def _reply(status: int) -> bytes:
+    return bytes([5, status, 0, 1, 0, 0, 0, 0, 0, 0])
+
+
+class Egress:
+    """Its methods are for the app's loop, where reports arrive too."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.SelectorEventLoop()
+        # A slow name must not hold up the others.
+        self._loop.set_default_executor(ThreadPoolExecutor(32, "resolve"))
+        self._thread = threading.Thread(target=self._loop.run_forever, name="egress", daemon=True)
+        self._thread.start()
+        self._doors: set[Door] = set()
+
+    async def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+
+    async def open(self, rules: Rules, report: Callable[[Stopped], None], path: Path | None = None) -> Door:
+        """A door on a loopback port, or on a Unix socket at `path`."""
+        home = asyncio.get_running_loop()
+        door = Door(rules, lambda stopped: home.call_soon_threadsafe(report, stopped))
+        self._doors.add(door)
+        await self._run(door.open(path))
+        return door
+
+    def recheck(self) -> None:
+        for door in self._doors:
+            self._loop.call_soon_threadsafe(door.recheck)
+
+    async def shut(self, door: Door) -> None:
+        if door in self._doors:
+            self._doors.remove(door)
+            await self._run(door.close())
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.shut, list(self._doors)))
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        await asyncio.to_thread(self._thread.join)
+        self._loop.close()

@@ -1,0 +1,76 @@
+"""Masks card numbers, IBANs and national ids. Each is known by its shape and check digits, so other numbers stay."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+_SPACE = r"[ \xa0-]"
+_FOUR = rf"{_SPACE}\d{{4}}"
+_IBAN_LENGTHS = range(15, 35)
+
+
+def _digits(text: str) -> list[int]:
+    return [int(sign) for sign in text if sign.isdigit()]
+
+
+def _luhn(text: str) -> bool:
+    return sum(sum(divmod(digit * (1 + at % 2), 10)) for at, digit in enumerate(_digits(text)[::-1])) % 10 == 0
+
+
+def _iban(text: str) -> bool:
+    signs = re.sub(_SPACE, "", text)
+    return len(signs) in _IBAN_LENGTHS and int("".join(str(int(one, 36)) for one in signs[4:] + signs[:4])) % 97 == 1
+
+
+def _spanish(text: str) -> bool:
+    number = text[:-1].replace("-", "").translate(str.maketrans("XYZ", "012"))
+    return text[-1] == "TRWAGMYFPDXBNJZSQVHLCKE"[int(number) % 23]
+
+
+def _french(text: str) -> bool:
+    number = text.replace(" ", "").replace("2A", "19").replace("2B", "18")
+    return 97 - int(number[:13]) % 97 == int(number[13:])
+
+
+def _norwegian(text: str) -> bool:
+    weights = ((3, 7, 6, 1, 8, 9, 4, 5, 2, 1), (5, 4, 3, 2, 7, 6, 5, 4, 3, 2, 1))
+    return all(sum(a * b for a, b in zip(row, _digits(text), strict=False)) % 11 == 0 for row in weights)
+
+
+_MONTH, _DAY = r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
+_KINDS: list[tuple[str, str, Callable[[str], bool]]] = [
+    ("IBAN", rf"[A-Z]{{2}}\d\d(?:{_SPACE}?[A-Z\d]{{4}}){{2,7}}(?:{_SPACE}?[A-Z\d]{{1,3}})?", _iban),
+    # Issuers' numbers start with 2 to 6, which leaves out timestamps.
+    ("card", rf"[2-6]\d{{3}}(?:\d{{9,15}}|{_FOUR * 3}(?:{_SPACE}\d{{3}})?|{_FOUR}\d\d{_FOUR}\d?)", _luhn),
+    ("national id", r"(?!000|666|9)\d{3}[- ](?!00)\d\d[- ](?!0000)\d{4}", bool),  # United States
+    ("national id", r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z](?: ?\d\d){3} ?[A-D]", bool),  # United Kingdom
+    ("national id", r"[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]", bool),  # Italy
+    ("national id", r"[\dXYZ]\d{7}-?[A-Z]", _spanish),
+    ("national id", rf"[12] ?\d\d ?{_MONTH} ?(?:\d\d|2[AB])(?: ?\d{{3}}){{2}} ?\d\d", _french),
+    ("national id", rf"{_DAY}{_MONTH}\d\d ?\d{{5}}", _norwegian),
+    ("national id", rf"(?:19|20)?\d\d{_MONTH}{_DAY}[-+]\d{{4}}", lambda text: _luhn(text[-11:])),  # Sweden
+]
+# In a snapshot, a line break before a number is written as a backslash and a letter.
+_START, _END = r"(?:(?<!\w)(?<!\d[.,])|(?<=\\[nrt]))", r"(?!\w|[.,]\d)"
+_PATTERNS = [(f"[{name}]", re.compile(f"{_START}(?:{shape}){_END}", re.ASCII), holds) for name, shape, holds in _KINDS]
+
+
+def _masked(text: str, mask: str, pattern: re.Pattern[str], holds: Callable[[str], bool]) -> str:
+    pieces, done, start = [], 0, 0
+    while found := pattern.search(text, start):
+        # The match may have run on into the next number or word, or begun in the one before.
+        ends = [found.end(), *reversed([found.start() + gap.start() for gap in re.finditer(_SPACE, found[0])])]
+        spans = (text[found.start() : end] for end in ends)
+        whole = next((span for span in spans if pattern.fullmatch(span) and holds(span)), "")
+        start = found.start() + (len(whole) or 1)
+        if whole:
+            pieces += [text[done : found.start()], mask]
+            done = start
+    return "".join([*pieces, text[done:]])
+
+
+def redact(text: str) -> str:
+    for kind in _PATTERNS:
+        text = _masked(text, *kind)
+    return text

@@ -1,0 +1,121 @@
+"""Secrets: an agent writes `$namespace.key`, and the value stays inside Horizon."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from backends.origins import origin_of
+from capture import spellings
+from horizon._wire.results import Refusal
+
+NAME = r"[A-Za-z][A-Za-z0-9_-]*\.[A-Za-z](?:[A-Za-z0-9_-]*[A-Za-z0-9_])?"
+KEYRING_SERVICE = "horizon"
+LONGEST_VALUE = 8_000
+NO_KEYRING = 'Put the value in an environment variable, and name that with env = "VARIABLE" in the secret\'s table.'
+_REFERENCE = re.compile(rf"\$({NAME})")
+_KEYRING_SECONDS = 20
+
+
+def _origin(given: str) -> str:
+    if origin := origin_of(given.strip()):
+        return origin
+    raise ValueError("write an origin with its scheme, as https://shop.example")
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(NAME, name):
+        raise ValueError('name a secret as namespace.key, in quotes: [secrets."shop.password"]')
+    return name
+
+
+Origin = Annotated[str, AfterValidator(_origin)]
+SecretName = Annotated[str, AfterValidator(checked_name)]
+
+
+class Secret(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    origins: tuple[Origin, ...]
+    env: str | None = Field(None, min_length=1)
+
+
+def references(text: str, declared: Mapping[str, Secret]) -> list[str]:
+    """The secrets that the text names. What looks like a mistyped one is refused; other dollar signs are text."""
+    namespaces = {name.partition(".")[0] for name in declared}
+    names = _REFERENCE.findall(text)
+    for name in names:
+        if name not in declared and (text == f"${name}" or name.partition(".")[0] in namespaces):
+            raise Refusal(
+                "unknown_secret", f"config.toml declares no secret ${name[:100]}. Ask the person for its name."
+            )
+    return [name for name in names if name in declared]
+
+
+def _from_keyring(name: str) -> str | None:
+    import keyring  # Slow to import.
+
+    try:
+        return keyring.get_password(KEYRING_SERVICE, name)
+    except keyring.errors.KeyringError:
+        raise Refusal("unknown_secret", f"The system keyring cannot be read, for ${name}. {NO_KEYRING}") from None
+
+
+async def _value_of(name: str, secret: Secret) -> str:
+    if secret.env:
+        value, cure = os.environ.get(secret.env), f"Start Horizon with {secret.env} set."
+    else:
+        cure = f"Run `horizon secret set {name}`."
+        try:
+            value = await asyncio.wait_for(asyncio.to_thread(_from_keyring, name), _KEYRING_SECONDS)
+        except TimeoutError:
+            value, cure = None, "Unlock the system keyring."
+    if not value or len(value) > LONGEST_VALUE:
+        raise Refusal("unknown_secret", f"${name} has no usable value. {cure}")
+    return value
+
+
+class Vault:
+    """Remembers each value that it gave out, to put the reference in its place wherever it turns up again."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+        self._matcher: tuple[re.Pattern[str], list[str]] | None = None
+        """Read from threads, so it is only ever replaced."""
+
+    async def expand(self, text: str, declared: Mapping[str, Secret], origin: str) -> str:
+        names = references(text, declared)
+        for name in names:
+            if origin not in declared[name].origins:
+                message = f"${name} is only for {', '.join(declared[name].origins) or 'no origin'}."
+                raise Refusal("secret_origin_refused", message, {"target_origin": origin})
+        values = {name: await _value_of(name, declared[name]) for name in names}
+        for name, value in values.items():
+            self._remember(name, value)
+        return _REFERENCE.sub(lambda found: values.get(found[1], found[0]), text)
+
+    def _remember(self, name: str, value: str) -> None:
+        if value not in self._names:
+            self._names[value] = name
+            values = sorted(self._names, key=len, reverse=True)
+            patterns = (
+                spellings.anywhere(one) if len(one) >= spellings.SHORTEST else rf"\b{spellings.escaped(one)}\b"
+                for one in values
+            )
+            # Pages change the case of what they show, and browsers that of a host.
+            matcher = re.compile("|".join(f"({pattern})" for pattern in patterns), re.IGNORECASE)
+            self._matcher = matcher, [f"${self._names[one]}" for one in values]
+
+    def values_for(self, origin: str, declared: Mapping[str, Secret]) -> list[str]:
+        return [value for value, name in self._names.items() if name in declared and origin in declared[name].origins]
+
+    def scrub(self, text: str) -> str:
+        if self._matcher is None:
+            return text
+        matcher, names = self._matcher
+        return matcher.sub(lambda found: names[(found.lastindex or 1) - 1], text)

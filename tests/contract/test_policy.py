@@ -1,0 +1,58 @@
+"""What an agent may do and read."""
+
+from tests.support.app import eventually
+from tests.support.driver import refusal, shown
+
+CARD = "5555 5555 5555 4444"
+
+
+def guarded(site):
+    return f"""[workspaces.limited.policy]\npreset = "guarded"\nallowed_hosts = ["127.0.0.1"]
+        allowed_ports = [{site.port}]\nrequire_https = false\nallow_private = true\n"""
+
+
+def test_guarded_leaves_refs_and_nothing_else(limited, site):
+    page = limited(guarded(site))
+    page.go(site.page(f"""<button onclick="this.after('{CARD}, 1234')">Show</button><a href=/download/a.txt>Get</a>"""))
+    tools = {tool["name"]: tool["input_schema"]["properties"] for tool in page.client.tools()}
+    assert not {"browser_evaluate", "browser_downloads"} & set(tools)
+    assert "selector" not in tools["browser_act"]
+    assert "set_files" not in tools["browser_act"]["action"]["enum"]
+    assert "browser_evaluate" in [tool["name"] for tool in page.app.client("another").tools()]
+    ref = page.ref("Show")
+    for tool, arguments in [
+        ("evaluate", {"expression": "1"}),
+        ("downloads", {}),
+        ("navigate", {"html": "<script></script>"}),
+        ("snapshot", {"selector": "a"}),
+        ("wait", {"selector": "a"}),
+        ("act", {"action": "click", "x": 0, "y": 0}),
+        ("act", {"action": "set_files", "ref": ref, "files": []}),
+        ("act", {"steps": [{"action": "click", "ref": ref}, {"action": "click", "selector": "a"}]}),
+    ]:
+        assert refusal(page.call(tool, **arguments)) == "action_not_allowed", arguments
+    assert refusal(page.call("navigate", file_path="a.html")) == "file_not_allowed"
+    assert "1234" not in page.snapshot()
+    assert '"[card], 1234"' in shown(page.click("Show"))
+    assert page.click("Get")["downloads"][0]["state"] == "cancelled"
+    assert not list(page.app.home.glob(f"files/{page.panel_id}/downloads/*"))
+
+
+def test_an_observation_over_the_bound_is_refused_whole_and_not_taken_as_seen(limited, site):
+    page = limited("[policy]\nmax_observation_bytes = 2000")
+    page.go(site.page("<button onclick=\"this.after('.')\">Go</button>" + "<p>Some words</p>" * 300))
+    assert refusal(page.call("snapshot")) == refusal(page.call("read")) == "observation_too_large"
+    acted = page.act("click", selector="button")
+    assert (refusal(acted), acted["verified"], "page" in acted) == ("observation_too_large", True, False)
+    assert page.must("snapshot", max_bytes=2000)["page"]["snapshot"].startswith('button "Go"')
+
+
+def test_under_guarded_a_panel_in_doubt_takes_no_more(limited, site):
+    page = limited(guarded(site))
+    page.go(site.page('<button onclick="for (const end = Date.now() + 12500; Date.now() < end;);">Hang</button>'))
+    ref = page.ref("Hang")
+    assert refusal(page.act("click", ref=ref, timeout_millis=100)) == "action_in_doubt"
+    eventually(lambda: "error" not in page.call("snapshot"))
+    assert page.must("panel", release=True)["in_doubt"]
+    assert refusal(page.call("navigate", url=site.origin)) == refusal(page.act("reload")) == "action_in_doubt"
+    assert page.must("close")["closed"]

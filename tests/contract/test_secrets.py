@@ -1,0 +1,107 @@
+"""A secret reaches its own origin, and comes back nowhere."""
+
+import base64
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.app import eventually
+from tests.support.driver import refusal, shown
+from tests.support.guarded import SECRET
+from tests.support.pictures import colour
+from tests.support.site import USERNAME
+
+TELLTALE = """<input id=f aria-label=Key><input id=p type=password aria-label=Password><p id=o></p>
+    <button onclick="tell(f.value)">Tell</button><script>async function tell(value) {
+      const coded = btoa(unescape(encodeURIComponent(value)));
+      const forms = [value, value.toUpperCase(), encodeURIComponent(value), JSON.stringify({value}), coded];
+      document.title = o.textContent = forms.join(' ');
+      console.log(...forms);
+      history.pushState(0, '', '?' + new URLSearchParams({value}));
+      const line = new WebSocket('/socket');
+      line.onopen = () => line.send(value);
+      await fetch('/status/500?v=' + forms[2], {method: 'POST', body: forms[3], headers: {'X-Echo': coded}});
+      throw Error(value);
+    }</script>"""
+
+
+@pytest.fixture
+def page(limited, site):
+    tables = [
+        f'[secrets."shop.{key}"]\norigins = ["{site.origin}"]\nenv = "TEST_{key.upper()}"\n'
+        for key in ("secret", "card", "http")
+    ]
+    return limited("[browser.network]\nmask_credentials = false\n" + "".join(tables))
+
+
+def test_a_filled_secret_leaves_no_trace(page, site):
+    page.go(site.page(TELLTALE))
+    replies = [page.must("network", operation="start", include_http_bodies=True)]
+    replies += [
+        page.fill("Key", "$shop.secret"),
+        page.act("type", "Password", value="$shop.secret"),
+        page.click("Tell"),
+    ]
+    assert [reply.get("verified") for reply in replies[1:]] == [True] * 3
+    assert 'value="$shop.secret"' in shown(replies[1])
+    assert "$shop.secret" in replies[3]["page"]["title"]
+    assert eventually(lambda: site.seen("/status/500?v="))[-1].query["v"] == SECRET
+    replies += [page.must(tool) for tool in ("snapshot", "read", "console", "panel", "tabs", "audit")]
+    replies += [page.must("query", selector="*"), page.client.call("browser_list")]
+    replies += [page.must("network_watch", include_payload=True, after_sequence=0, capture_id=replies[0]["capture_id"])]
+    replies += [page.must("network", operation=one) for one in ("recent", "stop", "export")] + [page.must("export")]
+    assert refusal(page.call("evaluate", expression="1")) == "action_not_allowed"
+    page.go(site.page("Elsewhere"))
+    assert page.value("1") == 1
+    page.must("close")
+    home = page.app.home
+    files = [
+        *home.glob("audit*"),
+        *home.glob("*.log"),
+        *filter(Path.is_file, (home / "files" / page.panel_id).rglob("*")),
+    ]
+    assert {".har", ".ndjson", ".html"} <= {file.suffix for file in files}
+    for name, content in [("replies", json.dumps(replies).encode()), *((file, file.read_bytes()) for file in files)]:
+        for trace in (b'4821"', b"4821\\", b"4821%22", b"4821&", base64.b64encode(SECRET.encode())[:16]):
+            assert trace not in content, name
+
+
+def test_the_targets_own_frame_decides(page, site):
+    field = {"field.html": "<input aria-label=Inner>"}
+    page.go(site.page("<input aria-label=Outer><iframe src={other}/field.html></iframe>", field))
+    assert refusal(page.fill("Inner", "$shop.secret")) == "secret_origin_refused"
+    assert refusal(page.fill("Outer", "$shop.secrte")) == "unknown_secret"
+    assert 'value="$5.00"' in shown(page.fill("Outer", "$5.00"))
+    inner = site.page("<input aria-label=Inner>")
+    page.go(site.page(f"<input aria-label=Outer><iframe src={inner}></iframe>").replace(site.origin, site.other))
+    assert refusal(page.fill("Outer", "$shop.secret")) == "secret_origin_refused"
+    assert page.fill("Inner", "$shop.secret")["verified"]
+
+
+def test_a_field_that_cuts_or_regroups_a_secret_shows_none_of_it(page, site):
+    page.go(
+        site.page(r"""<input aria-label=Short maxlength=6>
+        <input aria-label=Card oninput="value=value.replace(/(\d{4})(?=\d)/g,'$1.')">""")
+    )
+    cut, grouped = page.fill("Short", "$shop.card"), page.fill("Card", "$shop.card")
+    assert (cut["verified"], grouped["verified"]) == (False, True)
+    assert "4111" not in json.dumps([cut["page"].get("field_value"), shown(cut), shown(grouped), page.snapshot()])
+    assert 'value="plain"' in shown(page.fill("Short", "plain"))
+
+
+def test_a_screenshot_hides_the_field_and_an_echo(page, site):
+    page.go(
+        site.page("""<body style=margin:0><input aria-label=Key oninput="o.textContent = value"
+        style="all:unset;display:block;width:300px;height:40px"><p id=o style="margin:0;font:30px/40px monospace">""")
+    )
+    page.fill("Key", "$shop.secret")
+    picture = Path(page.must("screenshot")["path"]).read_bytes()
+    assert {colour(picture, x, y) for x in (10, 120, 290) for y in (10, 30, 50, 70)} == {(0, 0, 0)}
+
+
+def test_http_credentials_take_references(page, site):
+    given = {"username": USERNAME, "password": "$shop.http"}
+    assert refusal(page.call("http_auth", **given, origin=site.other)) == "secret_origin_refused"
+    page.must("http_auth", **given, origin=site.origin)
+    assert page.go(f"{site.origin}/basic/")["status"] == 200

@@ -1,0 +1,112 @@
+"""The proxy, spoken to as a browser would, with loopback servers and made-up answers for names."""
+
+import asyncio
+import socket
+
+import pytest
+
+from horizon._core.boundary import Boundary
+from horizon._core.config import Config
+from horizon._core.local_site import LocalSite
+from horizon._guard.egress import Egress
+
+
+class Bench:
+    def __init__(self):
+        self.config, self.stopped, self.heard, self.lookups = Config(), asyncio.Queue(), [], []
+
+    async def echo(self, reader, writer):
+        while said := await reader.read(1000):
+            self.heard.append(said)
+            writer.write(said)
+        writer.close()
+
+    def set(self, **tables):
+        self.config = Config.model_validate(tables)
+        self.egress.recheck()
+
+    async def connect(self, host):
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.door.port)
+        writer.write(b"\5\1\0\5\1\0\3" + bytes([len(host)]) + host.encode() + self.port.to_bytes(2))
+        reply = await reader.read(2), await reader.read(10)
+        return (reader, writer) if reply[1][:2] == b"\5\0" else writer.close()
+
+
+@pytest.fixture
+async def bench(monkeypatch):
+    bench = Bench()
+
+    def resolve(host, port, *_, **__):
+        bench.lookups.append(host)
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    server = await asyncio.start_server(bench.echo, "127.0.0.1")
+    bench.port, bench.egress = server.sockets[0].getsockname()[1], Egress()
+    bench.rules = Boundary("name:test", lambda: bench.config, LocalSite())
+    bench.door = await bench.egress.open(bench.rules, bench.stopped.put_nowait)
+    yield bench
+    await bench.egress.close()
+    server.close()
+
+
+async def test_a_name_is_resolved_once_and_its_address_is_used(bench):
+    reader, writer = await bench.connect("Shop.Test.")
+    writer.write(b"hello")
+    assert await reader.read(5) == b"hello"
+    assert bench.lookups == ["shop.test"]
+
+
+async def test_an_allowed_name_that_leads_to_a_private_address_is_refused(bench):
+    bench.set(policy={"allow_private": False, "allowed_hosts": ["shop.test"]})
+    assert await bench.connect("shop.test") is None
+    assert (await bench.stopped.get()).code == "private_address_refused"
+
+
+async def test_a_refused_name_is_not_even_looked_up(bench):
+    bench.set(policy={"allowed_hosts": []})
+    assert await bench.connect("leak.test") is None
+    assert ((await bench.stopped.get()).code, bench.lookups) == ("host_not_allowed", [])
+
+
+async def test_plain_text_does_not_pass_where_https_is_required(bench):
+    bench.set(policy={"require_https": True})
+    for first, answer in ((b"GET /", b""), (b"\x16\3\1", b"\x16\3\1")):
+        reader, writer = await bench.connect("shop.test")
+        writer.write(first)
+        assert await reader.read(9) == answer
+    assert ((await bench.stopped.get()).code, bench.heard) == ("https_required", [b"\x16\3\1"])
+
+
+async def test_a_stricter_policy_ends_open_connections(bench):
+    reader, writer = await bench.connect("shop.test")
+    writer.write(b"a")
+    await reader.read(1)
+    bench.set(policy={"allowed_hosts": []})
+    assert await reader.read(1) == b""
+
+
+async def test_a_failing_rule_stops_the_traffic(bench, monkeypatch):
+    monkeypatch.setattr(bench.rules, "refusal", lambda _: 1 / 0)
+    assert await bench.connect("shop.test") is None
+
+
+async def test_it_chains_to_the_users_proxy_by_the_judged_address(bench):
+    asked = []
+
+    async def users_proxy(reader, writer):
+        asked.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        writer.write(b"via " + await reader.read(9))
+        writer.close()
+
+    async with await asyncio.start_server(users_proxy, "127.0.0.1") as proxy:
+        bench.set(egress={"proxy": f"http://me:pw@127.0.0.1:{proxy.sockets[0].getsockname()[1]}"})
+        reader, writer = await bench.connect("shop.test")
+        writer.write(b"hello")
+        assert await reader.read(9) == b"via hello"
+    assert asked[0].startswith(f"CONNECT 127.0.0.1:{bench.port} ".encode())
+    assert b"Basic bWU6cHc=" in asked[0]
+    # With that proxy down, nothing goes round it.
+    assert await bench.connect("shop.test") is None
+    assert bench.heard == []
