@@ -82,8 +82,10 @@ async function sketched(browser, view, scale) {
 async function picture({ browser, largest, moving }) {
   const { clientWidth: width, clientHeight: height } = browser;
   const view = views.get(browser) ?? views.set(browser, {}).get(browser);
-  const scale = Math.min(largest[0] / width, largest[1] / height);
-  const sketch = moving && windowOf(browser).devicePixelRatio > 1 && (await sketched(browser, view, Math.min(scale, 1)));
+  const ratio = windowOf(browser).devicePixelRatio;
+  // A canvas that shrinks by more than half breaks up text.
+  const scale = Math.max(ratio / 2, Math.min(largest[0] / width, largest[1] / height));
+  const sketch = moving && ratio > 1 && (await sketched(browser, view, Math.min(scale, 1)));
   return [width, height, encoded(sketch || composited(browser, view, scale), "image/jpeg", JPEG_QUALITY)].join();
 }
 
@@ -109,7 +111,7 @@ async function screenshot({ browser, area }) {
   return encoded(shot, "image/png");
 }
 
-// ---- Focus and text ----
+// ---- Focus and input ----
 
 const hasFocus = (browser) =>
   Services.focus.activeWindow === windowOf(browser) &&
@@ -130,6 +132,19 @@ function insertText({ browser, text }) {
   if (!hasFocus(browser)) throw new Error("The page lost the focus.");
   windowOf(browser).windowUtils.sendContentCommandEvent("insertText", null, text);
   return idOf(Services.focus.focusedContentBrowsingContext);
+}
+
+/** BiDi counts clicks by a clock of its own, where Horizon's input says the count. Resolves once the page had each. */
+async function pointer({ browser, events }) {
+  const { x: left, y: top } = browser.getBoundingClientRect();
+  for (const { type, x, y, held, ...event } of events) {
+    const modifiers = held.reduce((bits, name) => bits | Ci.nsIDOMWindowUtils[`MODIFIER_${name.toUpperCase()}`], 0);
+    const window = windowOf(browser);
+    if (window.closed) return;
+    await new Promise((resolve) =>
+      window.synthesizeMouseEvent(type, left + x, top + y, { ...event, modifiers }, { isAsyncEnabled: true }, resolve),
+    );
+  }
 }
 
 // ---- Scripts ----
@@ -260,8 +275,8 @@ function tend(window, report) {
 }
 
 const methods = {
-  picture, redrawn, screenshot, focus, insertText, stopScript, awaiting, chooseFiles, finishDownload, cancelDownload,
-  saveSessionCookies, keepSessionCookies,
+  picture, redrawn, screenshot, focus, insertText, pointer, stopScript, awaiting, chooseFiles, finishDownload,
+  cancelDownload, saveSessionCookies, keepSessionCookies,
   reload: ({ browser }) => browser.reload(),
   /** Input and pictures reach only what lies inside the window. */
   fitWindow: ({ browser, size }) => windowOf(browser).resizeTo(...size),

@@ -15,7 +15,7 @@ import psutil
 from backends.contract import Size
 from backends.engines import ENGINES
 from backends.events import Picture
-from horizon._page.scripts import page_scripts
+from tests.support.engines import bare_engine
 from tests.support.site import Site
 
 VIEWPORT = Size(1280, 800)
@@ -46,11 +46,9 @@ async def measure(tabs, seconds):
 
 
 async def run(name, site, options):
-    engine = ENGINES[name](page_scripts())
-    engine.pixel_ratio = options.pixel_ratio
     largest = Size(*(round(side * options.pixel_ratio) for side in VIEWPORT))
-    try:
-        tabs = [await (await engine.open_context(None, None)).open_tab(VIEWPORT) for _ in range(options.panels)]
+    async with bare_engine(name, options.pixel_ratio) as engine:
+        tabs = [await (await engine.open_context()).open_tab(VIEWPORT) for _ in range(options.panels)]
         for page, html in (("moving", MOVING), ("still", STILL)):
             for tab in tabs:
                 await tab.navigate(site.page(html))
@@ -60,8 +58,6 @@ async def run(name, site, options):
                 await tab.stream(None)
             _, unwatched = await measure(tabs, options.seconds)
             print(f"{name:<10}{page:<8}{rate:>10.1f}{cores:>8.2f}{unwatched:>18.2f}", flush=True)
-    finally:
-        await engine.close()
 
 
 def main():

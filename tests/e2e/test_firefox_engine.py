@@ -1,8 +1,8 @@
-"""What Firefox does in a way of its own, on one engine with a dense screen and a proxy that notes all it is asked."""
+"""What Firefox does in a way of its own, on one engine with a dense screen."""
 
 import asyncio
+import contextlib
 import json
-import sys
 
 import av
 import psutil
@@ -10,11 +10,11 @@ import pytest
 import pytest_asyncio
 
 from backends import events
-from backends.contract import Credentials, NavigationFailed, Size
-from backends.firefox.engine import FirefoxEngine
+from backends.contract import BackendError, Credentials, NavigationFailed, Size
 from backends.inputs import InsertText, PointerButton, PointerMove, holding, stroke
 from capture.pictures import png_size
-from horizon._page.scripts import ENCODE, page_scripts
+from horizon._page.scripts import ENCODE
+from tests.support.engines import bare_engine
 from tests.support.site import PASSWORD, USERNAME
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -60,32 +60,13 @@ class Held:
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def proxied():
-    """The heads of the requests that reached the proxy, which challenges each and passes none on."""
-    heads = []
-
-    async def challenge(reader, writer):
-        heads.append((await reader.read(65536)).decode())
-        writer.write(b'HTTP/1.1 407 No\r\nProxy-Authenticate: Basic realm="Staff"\r\nContent-Length: 2\r\n\r\nNo')
-        writer.close()
-
-    async with await asyncio.start_server(challenge, "127.0.0.1", 0) as server:
-        with pytest.MonkeyPatch.context() as patch:
-            for name in ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"):
-                patch.setenv(name, f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
-            yield heads
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def engine(proxied):
-    engine = FirefoxEngine(page_scripts())
-    engine.pixel_ratio = 2.0
-    yield engine
-    await engine.close()
+async def engine():
+    async with bare_engine("firefox", pixel_ratio=2.0) as engine:
+        yield engine
 
 
 async def hold(engine, site):
-    context = await engine.open_context(None, None)
+    context = await engine.open_context()
     return Held(context, await context.open_tab(VIEWPORT), site)
 
 
@@ -107,8 +88,8 @@ async def test_the_live_view_is_dense_shows_a_caret_and_follows_the_page(held):
     held.events.clear()
     await held.send(click())
     await held.event(events.Picture, lambda picture: darkest(picture) < 100)
-    await held.tab.stream(Size(200, 200))
-    await held.event(events.Picture, lambda picture: (decoded(picture).width, decoded(picture).height) == (200, 150))
+    await held.tab.stream(Size(400, 400))
+    await held.event(events.Picture, lambda picture: (decoded(picture).width, decoded(picture).height) == (400, 300))
     await held.tab.stream(None)
 
 
@@ -137,8 +118,8 @@ async def test_keys_text_and_modifiers_reach_a_frame_of_another_site(held):
     )
     await held.send(click())
     await held.send(holding(["Shift"], click(90)))
-    await held.send([InsertText("é\U0001f600"), *stroke("x")])
-    await held.event(events.ConsoleLine, lambda line: line.text == "input é\U0001f600x")
+    await held.send([InsertText("é\U0001f600"), *stroke("\ue003"), *stroke("x")])
+    await held.event(events.ConsoleLine, lambda line: line.text == "input é\U0001f600\ue003x")
     await held.event(events.ConsoleLine, lambda line: line.text == "click true")
 
 
@@ -169,9 +150,16 @@ async def test_a_runaway_script_is_stopped_and_the_page_lives_on(held):
     assert await held.value("kept") == 1
 
 
-async def test_the_browsers_own_pages_are_not_opened(held):
+async def test_the_browsers_own_pages_are_never_a_tab(engine, held, site):
     with pytest.raises(NavigationFailed):
-        await held.tab.navigate("about:config")
+        await held.tab.navigate("about:preferences")
+    other = await hold(engine, site)
+    # As Firefox itself would, after a click on one of its error pages.
+    send = other.context.browser.connection.send
+    with contextlib.suppress(BackendError):
+        await send("browsingContext.navigate", context=other.tab.id, url="about:preferences")
+    await other.event(events.Closed)
+    assert not [event for event in other.events if isinstance(event, events.Committed)]
 
 
 async def test_the_target_of_a_redirect_gets_its_own_credentials(held, site):
@@ -194,16 +182,6 @@ async def test_a_closed_context_leaves_nothing_on_disk(engine, site):
     async with asyncio.timeout(20):
         while holders():
             await asyncio.sleep(0.1)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere Firefox takes its proxy from the system.")
-async def test_only_pages_reach_the_proxy_and_it_gets_no_credentials(held, proxied):
-    await held.context.set_credentials({"http://shop.test": Credentials(USERNAME, PASSWORD)})
-    with pytest.raises(NavigationFailed, match="PROXY"):
-        await held.go("http://shop.test/")
-    assert {head.split()[1] for head in proxied} == {"http://shop.test/"}
-    assert "authorization" not in "".join(proxied).lower()
-    assert not [event for event in held.events if isinstance(event, events.AuthRefused)]
 
 
 async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held, site):

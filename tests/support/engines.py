@@ -1,0 +1,48 @@
+"""An engine with no app around it, whose contexts reach loopback alone."""
+
+import contextlib
+
+from backends.engines import ENGINES
+from horizon._guard.egress import Egress
+from horizon._page.scripts import page_scripts
+
+
+class BareEngine:
+    """It is also the rules of its proxy."""
+
+    def __init__(self, engine):
+        self.engine = engine
+        self.refused = []
+        """The other hosts that a context asked for."""
+        self.door = None
+
+    async def open_context(self, profile=None):
+        return await self.engine.open_context(None, profile, self.door.port)
+
+    def refusal(self, endpoint):
+        if endpoint.host in ("127.0.0.1", "localhost"):
+            return None
+        self.refused.append(endpoint.host)
+        return "policy_blocked"
+
+    def usable(self, endpoint, answers):
+        return answers
+
+    def needs_tls(self, endpoint):
+        return False
+
+    def upstream(self, endpoint):
+        return None
+
+
+@contextlib.asynccontextmanager
+async def bare_engine(name, pixel_ratio=1.0):
+    bare, egress = BareEngine(ENGINES[name](page_scripts())), Egress()
+    bare.engine.pixel_ratio = pixel_ratio
+    bare.door = await egress.open(bare, lambda stopped: None)
+    try:
+        yield bare
+    finally:
+        await bare.engine.close()
+        await egress.shut(bare.door)
+        await egress.close()
