@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from capture.video import VideoSettings
 from horizon._arguments import explain
 from horizon._guard.policy import Policy
-from horizon._guard.secrets import Secret, SecretName
+from horizon._guard.secrets import Origin, Secret, SecretName
 from horizon._guard.upstream import checked_proxy
 
 _LARGEST_FILE = 1024 * 1024
@@ -69,6 +69,10 @@ class EgressConfig(_Table):
         return None if listed else self.proxy
 
 
+class CaptureConfig(_Table):
+    origins: tuple[Origin, ...] = ()
+
+
 class WorkspaceConfig(_Table):
     policy: Policy | None = None
 
@@ -81,6 +85,7 @@ class Config(_Table):
     """By name, or by a project folder's full path."""
     secrets: dict[SecretName, Secret] = {}
     egress: EgressConfig = EgressConfig()
+    capture: CaptureConfig = CaptureConfig()
 
     @field_validator("workspaces")
     @classmethod
