@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import gc
 import json
 
 from horizon._wire.results import Json, compact, render
@@ -40,6 +41,7 @@ async def _call(client: AsyncClient, tool: str, arguments: Json) -> tuple[Json, 
 
 
 def run(options: argparse.Namespace) -> int:
+    gc.freeze()  # Or Python spends a tenth of the command on collecting its modules as it ends.
     try:
         arguments = _arguments(options.arguments)
         client = AsyncClient(options.workspace, agent=options.agent or "cli", project=options.project, shared=True)
