@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QSyntaxHighlighter
-from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QFrame, QListView, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from horizon._core.activity import MOST_DEEDS, Activity, Deed
 from panels.kit import icons, paint, theme
@@ -119,6 +119,7 @@ class ActivityPane(QFrame):
         self._detail = frame("card", column(top, self._remark, self.diff, spacing=4, margins=(12, 6, 8, 10)))
         heading = row(Line("Activity", pixels=14, weight=600), STRETCH, margins=(8, 9, 0, 9))
         self.setLayout(column(heading, self._none, self.list, self._detail, margins=(8, 8, 8, 10)))
+        self._detail.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setFixedWidth(WIDTH)
         self.setFocusProxy(self.list)
         self._detail.hide()

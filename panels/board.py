@@ -80,7 +80,7 @@ class Board(QWidget):
         placed = [self.maximised] if self.maximised else self.shown
         if self.maximised:
             self.maximised.setGeometry(self.rect())
-        elif self.isVisible():
+        elif placed and self.isVisible():
             for tile, cell in zip(placed, self.tiling.arrange(len(placed), self.width(), self.height()), strict=True):
                 tile.setGeometry(QRect(*cell))
         for tile in self.tiles:

@@ -15,8 +15,10 @@ from panels.keys import Keys
 from panels.kit import theme
 from panels.kit.menus import SEPARATOR, Command
 from panels.kit.toast import toast
+from panels.policy import PolicyEditor
 from panels.sidebar import title_of
 from panels.tile.address import name_of
+from panels.tile.recorder import is_capturing
 from panels.tile.tile import Tile
 
 if TYPE_CHECKING:
@@ -45,6 +47,7 @@ def for_themes(window: Window) -> list[Command]:
 
 def for_workspace(window: Window, workspace: Workspace) -> list[Command]:
     return [
+        Command("Edit the policy…", "shield", lambda: PolicyEditor(window, window.app, workspace)),
         Command("Rename workspace…", "edit", lambda: workspaces.ask_to_rename(window, workspace)),
         Command("Remove workspace…", "trash", lambda: workspaces.ask_to_remove(window, workspace)),
     ]
@@ -70,6 +73,9 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         Command("Reload", "reload", person.reload, Keys.RELOAD),
         Command("New tab", "add", person.open_tab),
         SEPARATOR,
+        *tile.recorder.commands(),
+        Command("Network", "network", tile.network_asked.emit, Keys.NETWORK, panel.visible),
+        SEPARATOR,
         Command(sizing, "fit", lambda: tile.set_follows(not tile.follows)),
         Command(*maximise, lambda: board.toggle_maximised(tile), Keys.MAXIMISE, several),
         Command("Duplicate panel", "copy", lambda: window.opener.duplicate(tile), enabled=panel.capabilities.duplicate),
@@ -78,13 +84,25 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
     ]
 
 
-def _for_arranging(window: Window, tile: Tile) -> list[Command]:
+def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
+    """Those that its menu leaves out."""
     board = window.boards[tile.panel.workspace_key]
     several = len(board.shown) > 1
     return [
         Command("Edit the address", "globe", tile.focus_address, Keys.ADDRESS),
         Command(
             "Close tab", "close", lambda: tile.person.close_tab(tile.panel.page), enabled=len(tile.panel.pages) > 1
+        ),
+        Command(
+            f"{'Stop' if is_capturing(tile.panel) else 'Start'} network capture",
+            "network",
+            tile.recorder.toggle_capture,
+        ),
+        Command(
+            "Export the capture as HAR",
+            "download",
+            tile.recorder.export_har,
+            enabled=bool(tile.panel.recording.network),
         ),
         Command("Next panel", "later", lambda: board.step(1), Keys.NEXT_PANEL, several),
         Command("Previous panel", "earlier", lambda: board.step(-1), Keys.PREVIOUS_PANEL, several),
@@ -128,7 +146,7 @@ def everything(window: Window) -> list[Command]:
         Command("New panel", "add", window.opener.new_panel, Keys.NEW_PANEL),
         *for_engines(window),
         Command(*pausing, lambda: app.pause_agents(not app.paused), Keys.PAUSE),
-        *([*filter(None, for_tile(window, tile)), *_for_arranging(window, tile)] if tile else []),
+        *([*filter(None, for_tile(window, tile)), *_more_for_tile(window, tile)] if tile else []),
         *_for_going(window),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),
         *(for_workspace(window, board.workspace) if board else []),

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QApplication, QButtonGroup, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from horizon._cli.connect import set_up
 from panels.kit import icons
+from panels.kit.choices import Choice
 from panels.kit.sheet import PADDING, Sheet
 from panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, frame, row
 
@@ -21,13 +22,8 @@ class SetUp(QWidget):
         self._advice, self.text = Line(tone="muted"), code_box("Set-up")
         self.text.setFixedHeight(104)
         self.copy = Button("Copy", "copy", self._copy, "primary", worded=True)
-        clients = QButtonGroup(self)
-        for client, name in _CLIENTS.items():
-            choice = Button(name, "", lambda client=client: self._show(client))  # type: ignore[misc]
-            choice.setCheckable(True)
-            clients.addButton(choice)
-        clients.buttons()[0].click()
-        choices = row(*clients.buttons(), STRETCH, spacing=2)
+        choices = Choice(_CLIENTS, self._show)
+        self._show(choices.chosen)
         self.setLayout(column(choices, self.text, row(self._advice, STRETCH, self.copy), spacing=10))
 
     def _show(self, client: str) -> None:
@@ -73,6 +69,7 @@ class Welcome(QWidget):
         across = row(STRETCH, middle, STRETCH)
         across.setStretchFactor(middle, 100)
         self.setLayout(column(STRETCH, across, STRETCH, 30))
+        self.setMinimumSize(1, 160)
         self.setFocusProxy(others[0])
 
     def show_hidden(self, count: int) -> None:

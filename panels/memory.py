@@ -11,10 +11,10 @@ from PySide6.QtCore import QByteArray, QTimer
 
 from backends.contract import Size
 from backends.origins import origin_of
-from horizon._core.addresses import BLANK
 from horizon._core.app import MOST_WORKSPACES
 from horizon._core.captions import is_local_site
 from horizon._core.saved_layout import SavedLayout, SavedPanel, SavedWorkspace, save_layout
+from horizon._guard.urls import BLANK
 from horizon._wire.home import Home
 from horizon._wire.results import well_formed
 from panels.board import Board
@@ -30,6 +30,12 @@ def layout_file(home: Home) -> Path:
     return home.state / "layout.json"
 
 
+def _kept_address(url: str, scrubbed: str) -> str:
+    """Of an address with a secret in it, only the origin is written down."""
+    origin = origin_of(url)
+    return BLANK if origin is None or not scrubbed.startswith(origin) else url if scrubbed == url else f"{origin}/"
+
+
 def _saved(board: Board) -> SavedWorkspace:
     workspace, panels = board.workspace, []
     for tile in board.tiles:
@@ -38,11 +44,7 @@ def _saved(board: Board) -> SavedWorkspace:
             panels.append(
                 SavedPanel(
                     backend=panel.backend,
-                    url=BLANK
-                    if not origin_of(url)
-                    else url
-                    if workspace.passwords.struck(url) == url
-                    else f"{origin_of(url)}/",
+                    url=_kept_address(url, workspace.passwords.struck(panel.vault.scrub(url))),
                     label=well_formed(panel.label),
                     profile=panel.profile,
                     visible=panel.visible,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from backends.origins import origin_of
-from horizon._core.addresses import checked_url
 from horizon._core.workspace import Workspace
+from horizon._guard.urls import checked_url
 from horizon._wire.protocol import workspace_key
 from horizon._wire.results import Refusal
 from panels.kit.sheet import question

@@ -5,9 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
-import qasync
 from PySide6.QtCore import QMessageLogContext, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
@@ -17,6 +15,7 @@ from horizon._core.saved_layout import load_layout
 from horizon._server.running import run_app
 from horizon._wire.detach import READY_VARIABLE
 from panels.kit import theme
+from panels.loop import Loop
 from panels.memory import layout_file
 from panels.window import Window
 
@@ -49,12 +48,6 @@ def start_qt() -> QApplication:
     return qt
 
 
-def new_loop(qt: QApplication) -> asyncio.AbstractEventLoop:
-    loop: asyncio.AbstractEventLoop = qasync.QEventLoop(qt)
-    loop.set_default_executor(ThreadPoolExecutor(thread_name_prefix="worker"))
-    return loop
-
-
 async def open_window(app: App, url: str | None = None, for_agent: bool = False) -> Window:
     window = Window(app, await asyncio.to_thread(load_layout, layout_file(app.home)))
     window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, for_agent)
@@ -74,7 +67,7 @@ def main(url: str | None) -> int:
     async def started(app: App) -> None:
         await open_window(app, url, for_agent=READY_VARIABLE in os.environ)
 
-    loop = new_loop(qt)
+    loop: asyncio.AbstractEventLoop = Loop(qt)
     asyncio.set_event_loop(loop)
     try:
         return loop.run_until_complete(run_app(True, started))

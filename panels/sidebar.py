@@ -13,6 +13,7 @@ from horizon._core.workspace import Workspace
 from panels.kit import icons, paint, theme
 from panels.kit.widgets import STRETCH, Button, Glyph, Line, column, row, tip
 from panels.tile.address import name_of
+from panels.tile.banner import need_of
 
 WIDTH = 204
 _ON_BADGE = QColor("#2b1a00")
@@ -23,7 +24,7 @@ def title_of(workspace: Workspace) -> str:
 
 
 def needs_person(panel: Panel) -> bool:
-    return panel.control.handoff is not None
+    return need_of(panel) is not None
 
 
 class Row(NamedTuple):

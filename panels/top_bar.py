@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from horizon._guard.policy import Policy
 from panels import commands
 from panels.keys import Keys
 from panels.kit.menus import show_menu, spelled
 from panels.kit.widgets import STRETCH, Button, Line, row
+from panels.policy import PolicyEditor
 from panels.sidebar import needs_person, title_of
 
 if TYPE_CHECKING:
     from panels.window import Window
 
-_ROOMY = 700
+_ROOMY, _WIDE = 700, 900
 
 
 def counted(count: int, thing: str) -> str:
@@ -39,9 +41,19 @@ class TopBar(QWidget):
         engines.setFixedWidth(20)
         self._menu = Button("Workspace menu", "down", self._show_menu)
         self._menu.setFixedWidth(20)
+        self._policy = Button("Open policy", "shield", self._edit_policy)
         self._activity = keyed("Activity", "activity", Keys.ACTIVITY)
         self._activity.setCheckable(True)
-        left = keyed("Workspaces", "sidebar", Keys.SIDEBAR), 4, self._title, self._menu, 4, self._summary
+        left = (
+            keyed("Workspaces", "sidebar", Keys.SIDEBAR),
+            4,
+            self._title,
+            self._menu,
+            2,
+            self._policy,
+            6,
+            self._summary,
+        )
         right = (
             self._pause,
             4,
@@ -59,6 +71,10 @@ class TopBar(QWidget):
         if board := self._window.board:
             show_menu(self._menu, commands.for_workspace(self._window, board.workspace))
 
+    def _edit_policy(self) -> None:
+        if board := self._window.board:
+            PolicyEditor(self._window, self._window.app, board.workspace)
+
     def refresh(self) -> None:
         window, roomy = self._window, self.width() >= _ROOMY
         board, paused = window.board, window.app.paused
@@ -74,6 +90,11 @@ class TopBar(QWidget):
         self._summary.setText(" · ".join(str(fact) for fact in facts if fact))
         self._summary.setVisible(roomy)
         self._menu.setVisible(board is not None)
+        self._policy.setVisible(board is not None)
+        if board:
+            policy = board.workspace.boundary.policy
+            name = policy.preset.title() if policy.preset == "guarded" or policy == Policy() else "Custom"
+            self._policy.restyle(f"{name} policy", worded=self.width() >= _WIDE)
         in_sight = [tile.panel for tile in board.tiles if tile.isVisibleTo(board)] if board else []
         self._waiting.setVisible(any(needs_person(panel) and panel not in in_sight for panel in window.app.panels))
         if paused:

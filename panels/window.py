@@ -6,11 +6,10 @@ import functools
 
 from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QFrame, QStackedLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedLayout, QWidget
 
 from horizon._core.activity import Deed
 from horizon._core.app import App
-from horizon._core.control import Handoff
 from horizon._core.panel import Panel
 from horizon._core.saved_layout import SavedLayout
 from horizon._core.workspace import Workspace
@@ -22,12 +21,15 @@ from panels.keys import ALSO, Keys
 from panels.kit import icons, theme
 from panels.kit.menus import show_menu, spelled
 from panels.kit.sheet import Sheet, question
-from panels.kit.widgets import Button, column, row
+from panels.kit.widgets import Button, column, frame, row
 from panels.memory import Memory
+from panels.network.drawer import Drawer
 from panels.notifying import notify
 from panels.opening import Opener
 from panels.palette import Palette
 from panels.sidebar import Row, Sidebar, needs_person, title_of
+from panels.tile.banner import need_of
+from panels.tile.recorder import is_capturing, is_filming
 from panels.tile.tile import Tile
 from panels.tiling import GAP
 from panels.top_bar import TopBar, counted
@@ -44,7 +46,8 @@ class Window(QFrame):
         self.board: Board | None = None
         self.theme: theme.Choice = saved.theme
         self.wants_sidebar, self.wants_activity = saved.sidebar, saved.activity
-        self._announced: list[Handoff] = []
+        self._wants_drawer = False
+        self._announced: list[object] = []
         theme.apply(self.theme)
         self.opener = Opener(self)
         self._build()
@@ -70,7 +73,12 @@ class Window(QFrame):
         self.welcome = Welcome(self.opener.new_panel, lambda: commands.run_demo(self), self._reveal_hidden)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.welcome)
-        middle = column(self.top_bar, self._stack, spacing=0, margins=(GAP, 0, GAP, GAP))
+        self.drawer = Drawer(self.app.tasks, self._shut_drawer)
+        split = QSplitter(Qt.Orientation.Vertical, handleWidth=GAP, childrenCollapsible=False)
+        split.addWidget(frame("", self._stack))
+        split.addWidget(self.drawer)
+        split.setSizes([650, 350])
+        middle = column(self.top_bar, split, spacing=0, margins=(GAP, 0, GAP, GAP))
         self.setLayout(row(self.sidebar, middle, self.activity, spacing=0))
         self.setWindowIcon(icons.icon(icons.LOGO, (16, 32, 48, 128)))
         self.setMinimumSize(_SMALLEST)
@@ -111,6 +119,7 @@ class Window(QFrame):
     def _adopt(self, tile: Tile) -> None:
         tile.header.menu_asked.connect(lambda: show_menu(tile.header.more, commands.for_tile(self, tile)))
         tile.header.close_asked.connect(lambda: self.opener.ask_to_close(tile))
+        tile.network_asked.connect(lambda: self._toggle_drawer(tile))
         tile.reopen_asked.connect(lambda: self.opener.reopen(tile))
         restored = self.memory.restoring and tile.panel.control.last_owner is None
         showing = self.board and any(panel.visible for panel in self.board.workspace.panels.values())
@@ -135,6 +144,7 @@ class Window(QFrame):
         self.sidebar.show_places(listed, workspace, [tile.panel for tile in tiles], current.panel if current else None)
         self.activity.setVisible(self.wants_activity and bool(tiles))
         self.activity.show_workspace(workspace.key if workspace else "")
+        self.drawer.show_tile(current if self._wants_drawer else None)
         self.top_bar.refresh()
         self._announce()
         waiting = "Needs you · " * bool(self._announced)
@@ -145,11 +155,11 @@ class Window(QFrame):
             self._due.start(round(min(waits) * 1000) + 20)
 
     def _announce(self) -> None:
-        pending = [panel.control.handoff for panel in self.app.panels if panel.control.handoff]
-        for handoff in pending:
-            if handoff not in self._announced and not self.isActiveWindow():
-                notify(self, f"{handoff.agent.name} needs you", handoff.reason)
-        self._announced = pending
+        needs = [*filter(None, map(need_of, self.app.panels))]
+        for need in needs:
+            if not (any(need.cause is known for known in self._announced) or self.isActiveWindow()):
+                notify(self, need.title, need.words)
+        self._announced = [need.cause for need in needs]
 
     def _show_deed(self, deed: Deed) -> None:
         for tile in self.boards[deed.workspace_key].tiles if deed.workspace_key in self.boards else ():
@@ -187,7 +197,7 @@ class Window(QFrame):
             waiting = [
                 one
                 for one in self.board.tiles
-                if one.isVisible() and (needs_person(one.panel) or one.panel.control.held)
+                if one.isVisible() and (one.panel.control.handoff or one.panel.control.held)
             ]
             mine = tile in waiting or tile.panel.control.person_at_work or len(waiting) != 1
             (tile if mine else waiting[0]).hand_back()
@@ -195,7 +205,7 @@ class Window(QFrame):
     def _focus_next_region(self) -> None:
         tile = self.board.current if self.board else None
         inside: list[QWidget] = [tile.header, tile.banner, tile.view] if tile else [self.welcome]
-        regions = [one for one in (self.sidebar, self.top_bar, *inside, self.activity) if one.isVisible()]
+        regions = [one for one in (self.sidebar, self.top_bar, *inside, self.drawer, self.activity) if one.isVisible()]
         now = next((index for index, one in enumerate(regions) if one.isAncestorOf(self.focusWidget())), -1)
         regions[(now + 1) % len(regions)].setFocus(Qt.FocusReason.TabFocusReason)
 
@@ -236,6 +246,16 @@ class Window(QFrame):
         self.wants_activity = not self.wants_activity
         self.refresh()
 
+    def _toggle_drawer(self, tile: Tile) -> None:
+        board = self.boards[tile.panel.workspace_key]
+        self._wants_drawer = not (self._wants_drawer and tile is board.current)
+        board.choose(tile)
+        self.refresh()
+
+    def _shut_drawer(self) -> None:
+        self._wants_drawer = False
+        self.refresh()
+
     def set_theme(self, choice: theme.Choice) -> None:
         self.theme = choice
         theme.apply(choice)
@@ -255,16 +275,19 @@ class Window(QFrame):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
         agents = {panel.control.owner for panel in self.app.panels} - {None}
-        if not agents or self.app.stopping.is_set():
+        recordings = sum(is_filming(panel) + is_capturing(panel) for panel in self.app.panels)
+        busy = [counted(count, what) for count, what in ((len(agents), "agent"), (recordings, "recording")) if count]
+        if not busy or self.app.stopping.is_set():
             return self.app.stopping.set()
         for sheet in self.findChildren(Sheet, options=Qt.FindChildOption.FindDirectChildrenOnly):
             sheet.dismiss()
-        words = f"Still at work: {counted(len(agents), 'agent')}. Quitting closes every browser."
+        words = f"Still at work: {' and '.join(busy)}. Quitting closes every browser, and saves what was recorded."
         question(self, "Quit Horizon?", words, "Quit", self.app.stopping.set, kind="danger")
         return None
 
     async def _end(self) -> None:
         self.app.on_change.remove(self._refresh_soon)
         self._due.stop()
+        self.drawer.show_tile(None)
         await self.memory.close()
         self.hide()

@@ -122,7 +122,9 @@ class Shopper:
         with _connect(page.parent) as self._client:
             self.call("navigate", file_path=page.name, wait="load")
             self.call("wait", text="Apply voucher")
-            self.check("Opened the session report, which lists these steps", self.call("query", selector="video")["total"])
+            self.check(
+                "Opened the session report, which lists these steps", self.call("query", selector="video")["total"]
+            )
         return {"Video": video["path"], "Network log": network["path"], "HAR": har["path"], "Report": report["path"]}
 
 

@@ -13,7 +13,7 @@ from horizon._core.app import App
 from horizon._core.captions import VERBS, place_of, quoted
 from horizon._core.panel import Panel
 from horizon._core.person_input import Gesture, News, PersonInput, Touched, lets_go
-from horizon._guard.urls import checked_url, for_audit
+from horizon._guard.urls import check_url, for_audit
 from horizon._page.page import Page
 
 
@@ -63,8 +63,8 @@ class Person:
         self._input.add(given)
 
     def navigate(self, address: str) -> None:
-        """Raises Refusal for what is no address."""
-        url = checked_url(address)
+        """Raises Refusal for what is no address, or one that the policy keeps out."""
+        url = check_url(address, self._panel.boundary.policy)
         self._did("navigate", self._panel.page.tab.navigate(url), place_of(url), url=for_audit(url))
 
     def back(self) -> None:
@@ -77,8 +77,8 @@ class Person:
         self._did("reload", self._panel.page.tab.reload())
 
     def open_tab(self, address: str | None = None) -> None:
-        """Raises Refusal for what is no address."""
-        url = address and checked_url(address)
+        """Raises Refusal for what is no address, or one that the policy keeps out."""
+        url = address and check_url(address, self._panel.boundary.policy)
 
         async def opening() -> None:
             page = await self._panel.open_tab()
@@ -125,7 +125,7 @@ class Person:
 
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
         control = self._panel.control
-        if control.owner or control.held:
+        if control.owner or control.held or control.handoff or control.in_doubt:
             self._panel.record("person", "hand_back", state)
             self._show("hand_back" if state == "done" else "decline", remark=note)
         control.hand_back(state, note)

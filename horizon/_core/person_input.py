@@ -13,6 +13,7 @@ from backends.contract import BackendError, Box
 from backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
 from horizon._core.panel import Panel
 from horizon._core.passwords import TypedPasswords
+from horizon._page.finding import in_viewport
 from horizon._page.frames import Element, Frame
 from horizon._page.page import Interrupted, Page
 from horizon._wire.results import Json, Refusal, well_formed
@@ -101,16 +102,6 @@ async def _descend(page: Page, method: str, point: tuple[float, float] | None) -
             point = (point[0] - place["x"]) / place["scaleX"], (point[1] - place["y"]) / place["scaleY"]
         frame = await frame.child(answer["frame"])
     return frame, answer
-
-
-async def _in_viewport(frame: Frame, sides: list[float]) -> Box:
-    box = Box(*sides)
-    while frame.host:
-        place = await frame.host.ask("place")
-        across, down = place["scaleX"], place["scaleY"]
-        box = Box(place["x"] + box.x * across, place["y"] + box.y * down, box.width * across, box.height * down)
-        frame = frame.host.frame
-    return box
 
 
 def lets_go(given: Gesture) -> bool:
@@ -211,9 +202,9 @@ class PersonInput:
                 self._tell(Touched(action, found[key]))
         if found.get("copied"):
             self._tell(Copied(well_formed(found["copied"])))
-        self._tell(Field(found["field"] and await _in_viewport(frame, found["field"])))
+        self._tell(Field(found["field"] and await in_viewport(frame, Box(*found["field"]))))
         if picker := found.get("picker"):
-            self._tell(Picker(frame.element(picker["id"]), await _in_viewport(frame, picker["box"]), picker))
+            self._tell(Picker(frame.element(picker["id"]), await in_viewport(frame, Box(*picker["box"])), picker))
         if menu := found.get("menu"):
             self._tell(Menu(**menu))
 

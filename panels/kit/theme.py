@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import tomllib
-import zlib
 from string import Template
 from typing import Literal
 
@@ -25,6 +24,7 @@ _PALETTE = {
 }  # fmt: skip
 
 _shown = dict(LOOKS["light"])
+_agent_tones: dict[str, str] = {}
 
 
 def colour(name: str, opacity: float = 1) -> QColor:
@@ -34,8 +34,8 @@ def colour(name: str, opacity: float = 1) -> QColor:
 
 
 def agent_tone(name: str) -> str:
-    """An agent has the same colour wherever it appears."""
-    return f"agent_{zlib.crc32(name.encode()) % _AGENT_COLOURS}"
+    """Agents get the colours in turn, and each keeps its own wherever it appears."""
+    return _agent_tones.setdefault(name, f"agent_{len(_agent_tones) % _AGENT_COLOURS}")
 
 
 def on_page(tone: str) -> QColor:

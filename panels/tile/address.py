@@ -9,13 +9,14 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
 from backends.origins import origin_of
-from horizon._core.addresses import BLANK
 from horizon._core.captions import is_local_site
 from horizon._core.panel import Panel
+from horizon._guard.urls import BLANK
 from horizon._wire.results import well_formed
 from panels.kit import icons, paint, theme
 
 _LONGEST_ADDRESS = 100_000
+_NARROW = 150
 
 
 def host_of(url: str) -> str:
@@ -36,13 +37,14 @@ class Address(QLineEdit):
         super().__init__(placeholderText="Type an address", maxLength=_LONGEST_ADDRESS)
         self.setAccessibleName("Address")
         self.setMinimumWidth(40)
-        self._url = self._title = ""
+        self._url = self._title = self._label = ""
 
-    def show_page(self, url: str, title: str) -> None:
-        shown = "" if url == BLANK else url, title
-        if shown != (self._url, self._title):
-            self._url, self._title = shown
-            if not (self.hasFocus() and self.isModified()):
+    def show_page(self, url: str, title: str, label: str) -> None:
+        """`label` stands in for the host where there is no room for both."""
+        shown = "" if url == BLANK else url, title, label
+        if shown != (self._url, self._title, self._label):
+            self._url, self._title, self._label = shown
+            if not self.hasFocus() or self.selectedText() == self.text():
                 self._reset()
             self.update()
 
@@ -75,7 +77,10 @@ class Address(QLineEdit):
         with paint.painter_on(self) as painter:
             paint.fill(painter, place, 7, theme.colour("field"))
             place.adjust(8, 0, -8, 0)
-            if place.width() > 150:
+            if self._label and place.width() <= _NARROW:
+                paint.line(painter, place, self._label, theme.font(weight=500), theme.colour("text"))
+                return None
+            if place.width() > _NARROW:
                 icon = "lock" if self._url.startswith("https:") else "globe"
                 icons.draw(painter, icon, muted, paint.square(place.left(), place.center().y(), 14))
                 place.adjust(20, 0, 0, 0)

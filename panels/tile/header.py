@@ -17,7 +17,7 @@ from panels.kit.menus import spelled
 from panels.kit.widgets import Button, Glyph, row, tip
 from panels.tile.address import Address
 
-_ROOMY, _MEDIUM, _SNUG = 780, 540, 370
+ROOMY, MEDIUM, _SNUG = 780, 540, 370
 
 
 class Chip(QWidget):
@@ -73,7 +73,7 @@ class Header(QWidget):
         self._maximise = Button("Maximise", "maximise", self.maximise_asked.emit).with_keys(spelled(Keys.MAXIMISE))
         self.more = Button("Panel menu", "more", self.menu_asked.emit)
         self._close = Button("Close panel", "close", self.close_asked.emit).with_keys(spelled(Keys.CLOSE))
-        self.extras = row(spacing=0)
+        self.extras = row(spacing=2)
         going = self._grip, self._back, self._forward, self._reload
         ending = self._control, self.extras, self._maximise, self.more, self._close
         self.setLayout(row(*going, 4, self.address, 6, self.chip, 3, *ending, spacing=0, margins=(5, 6, 6, 6)))
@@ -81,14 +81,12 @@ class Header(QWidget):
         self.setMinimumWidth(1)
         self.setFocusProxy(self.address)
 
-    @property
-    def roomy(self) -> bool:
-        return self.width() >= _ROOMY
-
     def refresh(self) -> None:
         panel, control, width = self._panel, self._panel.control, self.width()
-        self.address.show_page(panel.page.url, " · ".join(filter(None, (panel.label, panel.page.title))))
-        owner, engine, widest = control.owner, panel.backend.title(), 130 if width >= _MEDIUM else 52
+        title = " · ".join(filter(None, (panel.label, panel.page.title)))
+        # A person who may be about to sign in must see the host.
+        self.address.show_page(panel.page.url, title, "" if control.handoff or control.user_active else title)
+        owner, engine, widest = control.owner, panel.backend.title(), 130 if width >= MEDIUM else 52
         if control.held or (owner and control.person_at_work):
             waits = f" {owner.name} waits." if owner else ""
             self.chip.say("You", "person", "attention", widest, f"You are using this {engine} panel.{waits}")
@@ -97,17 +95,17 @@ class Header(QWidget):
             self.chip.say(owner.name, icon, tone, widest, f"{owner.name} owns this {engine} panel, {panel.id}.")
         else:
             self.chip.say(engine, "globe", "muted", 130, f"No agent owns this {engine} panel, {panel.id}.")
-        self.chip.setVisible(bool(owner or control.held) or width >= _SNUG)
+        self.chip.setVisible(bool(owner and not control.held) or width >= _SNUG)
         if control.held:
-            self._control.restyle("Hand back", "check", "attention", width >= _MEDIUM)
+            self._control.restyle("Hand back", "check", "attention", width >= MEDIUM)
         else:
-            self._control.restyle("Take over", "hand", "ghost", self.roomy)
+            self._control.restyle("Take over", "hand", "ghost", width >= ROOMY)
         self._control.with_keys(spelled(Keys.HAND_BACK if control.held else Keys.TAKE_OVER))
         self._control.setVisible(control.handoff is None and (control.held or (bool(owner) and width >= _SNUG)))
         self._maximise.restyle(*(("Show all panels", "restore") if self.maximised else ("Maximise", "maximise")))
-        self._maximise.setVisible(not self.alone and width >= _MEDIUM)
+        self._maximise.setVisible(not self.alone and width >= MEDIUM)
         self._grip.setVisible(not (self.alone or self.maximised))
-        self._forward.setVisible(width >= _MEDIUM)
+        self._forward.setVisible(width >= MEDIUM)
         for button in (self._back, self._reload, self._close):
             button.setVisible(width >= _SNUG)
 

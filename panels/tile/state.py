@@ -8,20 +8,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from horizon._core.addresses import BLANK
+from backends.origins import endpoint_of
 from horizon._core.panel import Panel
+from horizon._guard.urls import BLANK
 from panels.kit.widgets import STRETCH, Button, Glyph, Label, column, row
 from panels.tile.address import host_of
+from panels.tile.blocked import WHY
 
 _TALL = 220
-# Engines word their errors differently, so each cause is known by any of several parts.
-_CAUSES = {
-    ("NAME_NOT_RESOLVED", "UNKNOWN_HOST"): "No server has that name. Check its spelling, and your connection.",
-    ("CONNECTION_REFUSED",): "Nothing answers there. Check that the server runs.",
-    ("TIMED_OUT", "TIMEOUT"): "The server took too long to answer.",
-    ("CERT", "SSL", "SEC_ERROR"): "Its secure connection could not be trusted.",
-    ("DISCONNECTED", "OFFLINE"): "This computer is offline.",
-}
 
 
 class Trouble(NamedTuple):
@@ -36,8 +30,10 @@ def _failure(panel: Panel) -> str:
     request = panel.page.document_request
     if request and request.status:
         return f"The server answered with status {request.status}."
-    error = (request and request.error) or ""
-    return next((words for parts, words in _CAUSES.items() if any(part in error for part in parts)), error[:200])
+    # The egress proxy knows why there was no connection; the browser does not.
+    if (stopped := panel.unreached) and stopped.endpoint == endpoint_of(panel.page.url):
+        return WHY[stopped.code] if stopped.code else f"{stopped.reason}. Check the address, and that its server runs."
+    return ((request and request.error) or "")[:200]
 
 
 def trouble_of(panel: Panel) -> Trouble | None:

@@ -5,37 +5,45 @@ from __future__ import annotations
 import functools
 from weakref import WeakSet
 
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from backends import events
 from backends.contract import Size
 from horizon._core.app import App
+from horizon._core.approvals import Approval
 from horizon._core.panel import Panel
 from horizon._core.person import Person
+from horizon._page.navigating import refresh_title
 from horizon._page.page import Page
 from horizon._wire.results import Refusal
+from panels.keys import Keys
 from panels.kit import paint, theme
+from panels.kit.menus import spelled
 from panels.kit.toast import toast
-from panels.kit.widgets import column
+from panels.kit.widgets import Button, column
 from panels.tile.address import name_of
-from panels.tile.banner import Answer, Banner
+from panels.tile.banner import Answer, Banner, need_of
+from panels.tile.blocked import WHY, BlockedStrip
 from panels.tile.downloads import DownloadStrip
-from panels.tile.header import Header
+from panels.tile.header import ROOMY, Header
 from panels.tile.prompts import Prompts
+from panels.tile.recorder import Recorder, is_capturing
 from panels.tile.rim import Rim
 from panels.tile.state import State, trouble_of
 from panels.tile.tabs import Tabs
 from panels.view.view import View
 
-_SMALLEST_PAGE = 100
+_SMALLEST_PAGE = Size(480, 100)
+_TITLE_MILLIS = 2_000
 _PROGRESS = {"commit": 0.55, "dom_content_loaded": 0.85}
 _BAR = 2
 
 
 class Tile(QWidget):
     reopen_asked = Signal()
+    network_asked = Signal()
 
     def __init__(self, app: App, panel: Panel, board: QWidget) -> None:
         super().__init__(board)
@@ -45,13 +53,19 @@ class Tile(QWidget):
         self.marked = False
         """It is the current one of several, or the place where a dragged one would land."""
         self._was_claimed = False
+        self._unsettled: Approval | None = None
         self._heard: WeakSet[Page] = WeakSet()
         self.header, self._tabs = Header(panel, self.person, self.toggle_control), Tabs(panel, self.person)
-        self.banner, self.view = Banner(self.hand_back), View(panel, self.person)
+        self.banner, self.view = Banner(panel, self.hand_back), View(panel, self.person)
         self.state, self._prompts = State(self.view, self._cure), Prompts(panel, self.person, self.view)
-        self.downloads = DownloadStrip(panel)
+        self.downloads, self.recorder = DownloadStrip(panel), Recorder(app, panel, self)
+        self.blocked = BlockedStrip(app, panel)
+        self._network = Button("Network", "network", self.network_asked.emit).with_keys(spelled(Keys.NETWORK))
+        self.header.extras.addWidget(self.recorder.button)
+        self.header.extras.addWidget(self._network)
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
+        layout.addWidget(self.blocked)
         layout.addWidget(self.downloads)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
@@ -60,6 +74,9 @@ class Tile(QWidget):
         self.header.address.returnPressed.connect(lambda: self.go(self.header.address.text()))
         self.header.address.abandoned.connect(self.view.setFocus)
         self.view.settled.connect(self._follow)
+        # No event tells of a new title, but it comes with a new look.
+        self._title_due = QTimer(self, singleShot=True, interval=_TITLE_MILLIS)
+        self._title_due.timeout.connect(lambda: panel.tasks.spawn(self._read_title(), "read a title"))
 
     def refresh(self) -> None:
         panel, control = self.panel, self.panel.control
@@ -73,13 +90,18 @@ class Tile(QWidget):
         self.setAccessibleName(f"Panel {name_of(panel)}")
         self.header.refresh()
         self._tabs.refresh()
-        self.banner.show_handoff(control.handoff, self.size())
+        self._refresh_sized()
         self.state.show_trouble(trouble_of(panel))
         self._prompts.refresh()
+        self.blocked.refresh()
+        # The place is as it was when the agent asked, so it no longer holds once the person has scrolled.
+        approval = panel.approvals.pending
+        self._unsettled = approval if control.person_at_work else self._unsettled
+        self.view.trace.pin(approval.box if approval and approval is not self._unsettled else None)
         self.view.watch()
         if control.owner is None or control.handoff or control.user_active:
             self.view.trace.rest()
-        if control.handoff or control.held:
+        if need_of(panel) or control.held:
             self._rim.show_tone("attention_solid", 2)
         else:
             self._rim.show_tone(*(("accent", 1.5) if self.marked else ("line", 1)))
@@ -90,6 +112,8 @@ class Tile(QWidget):
         match event:
             case _ if self.panel.closed:
                 pass
+            case events.Picture() if not self._title_due.isActive():
+                self._title_due.start()
             case events.FileChooserOpened(multiple) if control.person_at_work:
                 self._prompts.choose_files(page, multiple)
             case events.DownloadStarted():
@@ -97,17 +121,20 @@ class Tile(QWidget):
             case events.Committed(same_document=False):
                 self.view.trace.drop_outline()
 
+    async def _read_title(self) -> None:
+        page = self.panel.page
+        known = page.title
+        await refresh_title(page)
+        if page.title != known:
+            self.panel.changed()
+
     def go(self, address: str) -> None:
         if not address.strip():
             return
         try:
             self.person.navigate(address)
         except Refusal as refusal:
-            with_password = refusal.code == "url_credentials_refused"
-            cure = (
-                "Leave the name and password out; the site will ask." if with_password else "Try one like example.org."
-            )
-            toast(self, f"That is not a web address that Horizon can open. {cure}", failed=True)
+            toast(self, f"That address was not opened. {WHY[refusal.code]}", failed=True)
         else:
             self.view.setFocus()
 
@@ -139,13 +166,21 @@ class Tile(QWidget):
         self.panel.changed()
 
     def _follow(self) -> None:
-        size = Size(max(self.view.width(), _SMALLEST_PAGE), max(self.view.height(), _SMALLEST_PAGE))
+        zoom = max(1, _SMALLEST_PAGE.width / self.view.width(), _SMALLEST_PAGE.height / self.view.height())
+        size = Size(round(self.view.width() * zoom), round(self.view.height() * zoom))
         if self.follows and self.isVisible() and size != self.panel.viewport and not self.panel.closed:
             self.panel.tasks.spawn(self.panel.resize(size), "fit a page to its panel")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._rim.setGeometry(self.rect())
-        self.banner.show_handoff(self.panel.control.handoff, self.size())
+        self._refresh_sized()
+
+    def _refresh_sized(self) -> None:
+        self.banner.refresh(self.size())
+        roomy, capturing = self.width() >= ROOMY, is_capturing(self.panel)
+        self.recorder.refresh(self.width())
+        self._network.restyle("Network, capturing" if capturing else "Network", kind="live" if capturing else "ghost")
+        self._network.setVisible(roomy or capturing)
 
     def _bar(self) -> QRectF:
         above = self._tabs if self._tabs.isVisible() else self.header

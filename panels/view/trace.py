@@ -6,6 +6,7 @@ from PySide6.QtCore import QEasingCurve, QObject, QPointF, QRectF, Qt, QTimer, Q
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QWidget
 
+from backends.contract import Box
 from horizon._core.activity import Deed
 from horizon._core.captions import VERBS
 from panels.kit import icons, paint, theme
@@ -14,8 +15,10 @@ from panels.verdicts import VERDICTS
 _GLIDE_MILLIS = 180
 _OUTLINE_MILLIS = 1_000
 _CAPTION_MILLIS = 5_000
+_SMALL = 420
 _ARROW = [QPointF(0, 0), QPointF(15, 6.5), QPointF(8.3, 8.8), QPointF(5.8, 15.4)]
 _PILL = QColor(22, 22, 32, 240)
+_ASKING = QColor("#e08600")
 _WHITE = QColor("white")
 
 
@@ -27,6 +30,7 @@ class Trace(QObject):
         self.outline: QRectF | None = None
         self.pointer: QPointF | None = None
         """Both in the page's own pixels."""
+        self.pinned: Box | None = None
         self._agent = ""
         self._glide = QVariantAnimation(self, duration=_GLIDE_MILLIS)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
@@ -55,6 +59,12 @@ class Trace(QObject):
             timer.stop() if deed.verdict == "running" else timer.start()
         return self._view.update()
 
+    def pin(self, box: Box | None) -> None:
+        """Keep an outline on what the person is asked to approve."""
+        if box != self.pinned:
+            self.pinned = box
+            self._view.update()
+
     def rest(self) -> None:
         """The agent is not at the controls. Its last caption runs out by itself."""
         if self.pointer is not None:
@@ -78,22 +88,24 @@ class Trace(QObject):
         colour = theme.on_page(theme.agent_tone(self._agent))
         painter.save()
         painter.setClipRect(page)
-        if self.outline is not None:
-            around = to_view.mapRect(self.outline).adjusted(-4, -4, 4, 4)
+        if (target := QRectF(*self.pinned) if self.pinned else self.outline) is not None:
+            around, ring = to_view.mapRect(target).adjusted(-4, -4, 4, 4), _ASKING if self.pinned else colour
             painter.setOpacity(0.25)
-            paint.outline(painter, around.adjusted(-3, -3, 3, 3), 9, colour, 4)
+            paint.outline(painter, around.adjusted(-3, -3, 3, 3), 9, ring, 4)
             painter.setOpacity(1)
-            paint.outline(painter, around, 6, colour, 2)
+            paint.outline(painter, around, 6, ring, 2)
         if self.pointer is not None:
             self._paint_pointer(painter, to_view.map(self.pointer), colour, page)
         painter.restore()
-        if self.deed:
+        if self.deed and not self.pinned:
             self._paint_caption(painter, self.deed, page)
 
     def _paint_pointer(self, painter: QPainter, tip: QPointF, colour: QColor, page: QRectF) -> None:
         painter.setPen(QPen(_WHITE, 1.5, j=Qt.PenJoinStyle.RoundJoin))
         painter.setBrush(colour)
         painter.drawPolygon(QPolygonF([tip + corner for corner in _ARROW]))
+        if page.width() < _SMALL:
+            return
         font = theme.font(11, 600)
         tag = QRectF(tip.x() + 11, tip.y() + 14, min(paint.width_of(self._agent, font), 110) + 14, 19)
         tag.moveRight(min(tag.right(), page.right() - 2))
@@ -102,7 +114,7 @@ class Trace(QObject):
 
     def _paint_caption(self, painter: QPainter, deed: Deed, page: QRectF) -> None:
         room, verdict = QRectF(self._view.rect()), VERDICTS[deed.verdict]
-        small = room.width() < 420
+        small = room.width() < _SMALL
         font, bold, height = theme.font(12 if small else 13, 500), theme.font(12, 600), 26 if small else 32
         word = "" if small else verdict.word
         tail = paint.width_of(word, bold) + 10 if word else 0

@@ -1,0 +1,97 @@
+"""asyncio on Qt's event loop."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import heapq
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
+from typing import Any
+
+import qasync
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+_TURN_SECONDS = 0.004
+_COLLECT_MILLIS = 500
+
+
+def _collect() -> None:
+    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+
+class Loop(qasync.QEventLoop):  # type: ignore[misc]
+    """qasync gives each callback a Qt timer of its own, and keeps it when it is cancelled. Here they share one.
+
+    It also takes over garbage collection, which would otherwise run on any thread and destroy Qt's objects there.
+    """
+
+    def __init__(self, qt: QApplication) -> None:
+        self._soon: deque[asyncio.Handle] = deque()
+        self._later: list[asyncio.TimerHandle] = []
+        self._in_turn = False
+        self._next_turn = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._next_turn.timeout.connect(self._take_turn)
+        super().__init__(qt)
+        self.set_default_executor(ThreadPoolExecutor(thread_name_prefix="worker"))
+        self._collector = QTimer(interval=_COLLECT_MILLIS)
+        self._collector.timeout.connect(_collect)
+        self._collector.start()
+        gc.disable()
+
+    def call_soon(self, callback: Callable[..., object], *given: Any, context: Context | None = None) -> asyncio.Handle:
+        self._soon.append(handle := asyncio.Handle(callback, given, self, context))
+        if len(self._soon) == 1:
+            self._plan()
+        return handle
+
+    def call_at(
+        self, when: float, callback: Callable[..., object], *given: Any, context: Context | None = None
+    ) -> asyncio.TimerHandle:
+        heapq.heappush(self._later, handle := asyncio.TimerHandle(when, callback, given, self, context))
+        if self._later[0] is handle:
+            self._plan()
+        return handle
+
+    def call_later(
+        self, delay: float, callback: Callable[..., object], *given: Any, context: Context | None = None
+    ) -> asyncio.TimerHandle:
+        return self.call_at(time.monotonic() + delay, callback, *given, context=context)
+
+    def _plan(self) -> None:
+        if self._in_turn or self.is_closed():
+            return
+        while self._later and self._later[0].cancelled():
+            heapq.heappop(self._later)
+        if self._soon or self._later:
+            seconds = 0 if self._soon else min(max(0, self._later[0].when() - time.monotonic()), 3600)
+            self._next_turn.start(math.ceil(seconds * 1000))
+
+    def _take_turn(self) -> None:
+        """A turn is short, so that input and painting never wait long."""
+        began, self._in_turn = time.monotonic(), True
+        while self._later and self._later[0].when() <= began:
+            self._soon.append(heapq.heappop(self._later))
+        try:
+            while self._soon:
+                if not (handle := self._soon.popleft()).cancelled():
+                    handle._run()
+                if time.monotonic() > began + _TURN_SECONDS:
+                    break
+        finally:
+            self._in_turn = False
+            self._plan()
+
+    def close(self) -> None:
+        super().close()
+        self._next_turn.stop()
+        self._collector.stop()
+        gc.collect()
+        gc.enable()

@@ -1,0 +1,111 @@
+"""One request's headers and bodies, or one socket's frames."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+
+from PySide6.QtWidgets import QWidget
+
+from capture.exchanges import Exchange, Exchanges
+from capture.record_log import epoch_of
+from horizon._wire.results import Json, well_formed
+from panels.kit.choices import Choice
+from panels.kit.widgets import Button, code_box, column, row
+
+_LONGEST_BODY, _LONGEST_FRAME = 20_000, 300
+_FRAMES_A_PAGE = 100
+
+
+def _payload(record: Json, longest: int) -> str:
+    if reason := record.get("body_unavailable"):
+        return str(reason)
+    payload = record.get("payload", "")
+    notes = (
+        record.get("body_substituted"),
+        record.get("encoding") == "base64" and "binary, as base64",
+        record.get("truncated") and "cut in the capture",
+        len(payload) > longest and "only its start is shown",
+    )
+    return "".join(f"[{note}] " for note in notes if note) + str(payload[:longest])
+
+
+def _headers(exchange: Exchange, records: dict[str, Json]) -> Iterator[str]:
+    yield f"{exchange.method} {exchange.url[:_LONGEST_BODY]}"
+    yield " ".join(map(str, filter(None, (exchange.status, exchange.error)))) or "No answer yet"
+    request = records.get("http_request") or records.get("websocket_created", {})
+    response = records.get("http_response") or records.get("websocket_opened", {})
+    timings: Json = next((record["timings"] for record in reversed(records.values()) if "timings" in record), {})
+    sections = {
+        "Response headers": response.get("headers"),
+        "Request headers": response.get("request_headers") or request.get("headers"),
+        "Timings": [(name, f"{millis} ms") for name, millis in timings.items() if millis >= 0],
+    }
+    for title, pairs in sections.items():
+        if pairs:
+            yield f"\n{title}"
+            yield from (f"  {name}: {value[:_LONGEST_BODY]}" for name, value in pairs)
+
+
+def _bodies(records: dict[str, Json]) -> Iterator[str]:
+    for title, kind in (("Request", "http_request"), ("Response", "http_response_body")):
+        if body := _payload(records.get(kind, {}), _LONGEST_BODY):
+            yield f"{title}\n{body}\n"
+
+
+def _frames(table: Exchanges, exchange: Exchange, pages_back: int) -> Iterator[str]:
+    """Newest first."""
+    end = exchange.frame_count - pages_back * _FRAMES_A_PAGE
+    start = max(0, end - _FRAMES_A_PAGE)
+    for record in reversed(table.frames(exchange, start, end - start)):
+        at = f"{time.strftime('%H:%M:%S', time.localtime(epoch := epoch_of(record['at'])))}.{int(epoch % 1 * 1000):03}"
+        yield f"{at} {'↑' if record['kind'].endswith('sent') else '↓'} {' '.join(_payload(record, _LONGEST_FRAME).split())}"
+
+
+class Details(QWidget):
+    def __init__(self, wake: Callable[[], None], close: Callable[[], None]) -> None:
+        super().__init__()
+        self.text = code_box("Details")
+        self._wake = wake
+        self._exchange: Exchange | None = None
+        self._shown: object = None
+        self._pages_back = 0
+        self._part = Choice({"headers": "Headers", "content": "Body"}, lambda _: wake())
+        self._older = Button("Older frames", "earlier", lambda: self._turn(1))
+        self._newer = Button("Newer frames", "later", lambda: self._turn(-1))
+        heading = row(self._part, self._older, self._newer, Button("Close the details", "close", close), spacing=2)
+        self.setLayout(column(heading, self.text, spacing=4))
+
+    def _turn(self, pages: int) -> None:
+        self._pages_back = max(0, self._pages_back + pages)
+        self._wake()
+
+    async def show_exchange(self, table: Exchanges, exchange: Exchange) -> None:
+        """Raises OSError if the capture's file is gone."""
+        if exchange is not self._exchange:
+            self._exchange, self._pages_back = exchange, 0
+        is_socket, headers = exchange.type == "websocket", self._part.chosen == "headers"
+        self._part.buttons["content"].restyle(f"Frames ({exchange.frame_count:,})" if is_socket else "Body")
+        last_page = max(0, exchange.frame_count - 1) // _FRAMES_A_PAGE
+        self._pages_back = back = min(self._pages_back, last_page)
+        for button, possible in ((self._older, back < last_page), (self._newer, back > 0)):
+            button.setVisible(is_socket and not headers)
+            button.setEnabled(possible)
+        # New frames do not move what the person is reading.
+        live = is_socket and not (
+            headers or back or self.text.verticalScrollBar().value() or self.text.textCursor().hasSelection()
+        )
+        key = exchange, headers, back, len(exchange.offsets)
+        if key == self._shown and not live:
+            return
+
+        def read() -> str:
+            if is_socket and not headers:
+                return "\n".join(_frames(table, exchange, back)) or "No frames yet."
+            records = table.details(exchange)
+            return "\n".join(_headers(exchange, records) if headers else _bodies(records)) or "No body was captured."
+
+        self._shown, text = key, well_formed(await asyncio.to_thread(read))
+        if text != self.text.toPlainText():
+            self.text.setPlainText(text)

@@ -1,0 +1,140 @@
+"""Follows the capture's file while it is open, and costs nothing while it is shut."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame
+
+from backends.tasks import Tasks
+from capture.exchanges import Exchange, Exchanges
+from capture.network_log import NetworkLog
+from panels.kit.sheet import question
+from panels.kit.widgets import STRETCH, Button, Label, Line, column, field, frame, row
+from panels.network.details import Details
+from panels.network.table import Table, matching
+from panels.tile.address import name_of
+from panels.tile.recorder import Recorder, is_capturing
+from panels.tile.tile import Tile
+
+_PACE_SECONDS = 0.2
+_LOSSES = {
+    "records_dropped": "{:,} dropped",
+    "payloads_truncated": "{:,} cut",
+    "file_limit_reached": "file limit reached",
+    "writer_failed": "writing failed",
+}
+_NO_CAPTURE = "Start a capture to see this panel's requests and WebSocket frames."
+
+
+class Drawer(QFrame):
+    def __init__(self, tasks: Tasks, close: Callable[[], None]) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._tasks = tasks
+        self._tile: Tile | None = None
+        self._capture: NetworkLog | None = None
+        self._follower: asyncio.Task[None] | None = None
+        self._woken = asyncio.Event()
+        self._title, self.summary = Line(weight=600), Line(tone="muted", pixels=12)
+        self.filter = field("Filter", "Filter; -word leaves out")
+        self.filter.setProperty("compact", True)
+        self.filter.setMaximumWidth(210)
+        self.filter.textChanged.connect(self._woken.set)
+        self._toggle = Button("Start capture", "record", lambda: self._recorder.toggle_capture(), worded=True)
+        self._masking = Button("Mask credentials", "lock", self._switch_masking)
+        self._masking.setCheckable(True)
+        self._export = Button("Export HAR", "download", lambda: self._recorder.export_har(), worded=True)
+        self.table = Table()
+        self.table.selectionModel().selectionChanged.connect(self._woken.set)
+        self.details = Details(self._woken.set, self.table.clearSelection)
+        self.details.hide()
+        self._notice = Label(tone="muted").centred()
+        self._empty = frame("", column(STRETCH, self._notice, STRETCH))
+        buttons = self._toggle, self._export, self._masking, Button("Close the drawer", "close", close)
+        heading = row(6, self._title, 4, self.summary, STRETCH, self.filter, 4, *buttons, spacing=2)
+        body = row(spacing=8)
+        for part, share in ((self._empty, 1), (self.table, 3), (self.details, 2)):
+            body.addWidget(part, share)
+        self.setLayout(column(heading, body, spacing=4, margins=(8, 6, 6, 8)))
+        self.setMinimumSize(1, 150)
+        self.setFocusProxy(self.filter)
+
+    @property
+    def _recorder(self) -> Recorder:
+        assert self._tile
+        return self._tile.recorder
+
+    def show_tile(self, tile: Tile | None) -> None:
+        """None shuts it."""
+        self._tile, capture = tile, tile.panel.recording.network if tile else None
+        self.setVisible(tile is not None)
+        if capture is not self._capture or capture is None:
+            if self._follower:
+                self._follower.cancel()
+            self._capture = capture
+            self._follower = self._tasks.spawn(self._follow(capture), "follow a capture") if capture else None
+            self.table.show_rows([], extends=False)
+            self._say("" if capture else _NO_CAPTURE)
+        if tile:
+            self._title.setText(f"Network · {name_of(tile.panel)[:30]}")
+            capturing = is_capturing(tile.panel)
+            self._toggle.restyle(*(("Stop", "stop", "live") if capturing else ("Start capture", "record", "primary")))
+            self._export.setEnabled(capture is not None)
+            self._masking.setChecked(tile.panel.recording.masking)
+            self._woken.set()
+
+    def _say(self, notice: str) -> None:
+        self._notice.setText(notice)
+        self._empty.setVisible(bool(notice))
+        self.table.setVisible(not notice)
+        self.summary.clear()
+        self.details.hide()
+
+    def _switch_masking(self) -> None:
+        mine, masking = self._recorder.mine, not self._masking.isChecked()
+        self._masking.setChecked(masking)
+        if masking:
+            words = "Cookies, tokens and passwords will be written to this panel's captures, which its agents can read."
+            question(
+                self.window(),
+                "Stop masking credentials?",
+                words,
+                "Stop masking",
+                lambda: mine.set_masking(False),
+                kind="danger",
+            )
+        else:
+            mine.set_masking(True)
+
+    async def _follow(self, capture: NetworkLog) -> None:
+        table, words = Exchanges(capture.path), None
+
+        def sift(words: list[str], shown: list[Exchange]) -> tuple[list[Exchange], bool]:
+            rows = matching(table.rows[:], words)
+            return rows, rows[: len(shown)] == shown
+
+        try:
+            while True:
+                self._woken.clear()
+                active, earlier, words = capture.active, words, self.filter.text().lower().split()
+                more = await asyncio.to_thread(table.catch_up)
+                if more or words != earlier:
+                    self.table.show_rows(*await asyncio.to_thread(sift, words, self.table.rows.rows))
+                self._summarise(capture, len(table.rows))
+                self.details.setVisible((chosen := self.table.chosen) is not None)
+                if chosen:
+                    await self.details.show_exchange(table, chosen)
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._woken.wait(), _PACE_SECONDS if active or more else None)
+        except OSError as error:
+            self._say(f"The capture's file cannot be read: {error.strerror}.")
+
+    def _summarise(self, capture: NetworkLog, total: int) -> None:
+        shown, status = len(self.table.rows.rows), capture.status()
+        count = f"{f'{shown:,} of ' * (shown != total)}{total:,} request{'s' * (total != 1)}"
+        self.summary.setText(
+            " · ".join([count, *(words.format(status[key]) for key, words in _LOSSES.items() if status[key])])
+        )

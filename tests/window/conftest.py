@@ -1,0 +1,83 @@
+import logging
+
+import pytest
+
+from backends.engines import ENGINES
+from panels.running import start_qt
+from tests.support.display import Display
+from tests.window.desk import Desk, qt_loop, spin
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    # Qt ends the process if its display goes first.
+    display = Display(until_unused=True)
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {**display.environment, "DBUS_SESSION_BUS_ADDRESS": "disabled:"}.items():
+            patch.setenv(name, value)
+        return start_qt()
+
+
+@pytest.fixture(scope="module")
+def _loop(qapp):
+    with qt_loop(qapp):
+        yield
+
+
+@pytest.fixture(scope="module")
+def _desk(_loop, tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("window"))
+    yield desk
+    desk.close()
+
+
+@pytest.fixture
+def notices(monkeypatch):
+    """Desktop notifications, which no test may send."""
+    sent = []
+    monkeypatch.setattr("panels.window.notify", lambda _, title, words: sent.append((title, words)))
+    return sent
+
+
+@pytest.fixture
+def _no_faults(qtbot, caplog, notices):
+    """With qtbot, an exception in a slot fails the test. So does a logged one."""
+    yield
+    assert not [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+
+
+@pytest.fixture
+def desk(_desk, _no_faults):
+    """An empty window."""
+    yield _desk
+    _desk.clear()
+
+
+@pytest.fixture(params=list(ENGINES))
+def backend(request):
+    """Not once a session, as elsewhere: each module would then start its window twice."""
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def _seats():
+    return {}
+
+
+@pytest.fixture
+def sit(_desk, _seats, _no_faults, site, backend):
+    """Loads markup in an agent's panel, and returns its `Seat`. Tests take turns in one panel of each engine."""
+    seat = _seats.pop(backend, None) or _desk.open(agent=_desk.agent(workspace=backend), backend=backend)
+
+    def load(html, files=None):
+        seat.driver.go(site.page(html, files))
+        _desk.window.reveal(seat.panel)
+        spin()
+        return seat
+
+    yield load
+    seat.tile.person.hand_back()
+    if len(seat.panel.pages) == 1 and not (seat.panel.page.blocked or seat.panel.closed):
+        _seats[backend] = seat
+    else:
+        seat.driver.call("close")

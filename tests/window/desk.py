@@ -1,0 +1,217 @@
+"""The real window and app inside the test's process, and a person to work them."""
+
+import asyncio
+import contextlib
+import json
+import time
+
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu, QWidget
+
+from horizon._page.scripts import ENCODE
+from horizon._server.running import running
+from horizon._wire.home import Home
+from horizon.client import AsyncClient
+from panels.kit.sheet import Sheet
+from panels.loop import Loop
+from panels.running import open_window
+from tests.support.driver import Driver
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+NONE = Qt.KeyboardModifier.NoModifier
+
+
+def spin(millis=5):
+    """Qt's loop is the app's too, so all work goes on meanwhile."""
+    loop = QEventLoop()
+    QTimer.singleShot(millis, loop.quit)
+    loop.exec()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def until(look, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"Still false after {seconds} seconds"
+        spin()
+    return found
+
+
+def finish(work):
+    task = asyncio.ensure_future(work)
+    until(task.done, 60)
+    return task.result()
+
+
+def named(inside, name, kind=QWidget):
+    """The visible widget with this accessible name."""
+
+    def look():
+        return next(
+            (one for one in inside.findChildren(kind) if one.isVisible() and one.accessibleName() == name), None
+        )
+
+    return until(look)
+
+
+def words_in(widget):
+    return "\n".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
+
+
+def sheets(inside):
+    return [sheet for sheet in inside.findChildren(Sheet) if sheet.isVisible()]
+
+
+@contextlib.contextmanager
+def qt_loop(qt):
+    loop = Loop(qt)
+    asyncio._set_running_loop(loop)
+    try:
+        yield loop
+    finally:
+        spin()
+        asyncio._set_running_loop(None)
+        loop.close()
+
+
+class Agent:
+    """A client on the real socket, which keeps the window running while it waits."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def call(self, tool, **arguments):
+        return finish(self.client.call(tool, **arguments))
+
+    def begin(self, tool, **arguments):
+        return asyncio.ensure_future(self.client.call(tool, **arguments))
+
+
+class Desk:
+    def __init__(self, folder, size=(1400, 860)):
+        self.home, self.agents = Home.find(folder), []
+        self._running = running(self.home, has_window=True)
+        self.app = finish(self._running.__aenter__())
+        self.window = finish(open_window(self.app))
+        self.window.resize(*size)
+        until(lambda: self.window.isActiveWindow() and not self.window.memory.restoring)
+
+    def close(self):
+        for agent in self.agents:
+            finish(agent.client.close())
+        finish(self._running.__aexit__(None, None, None))
+        self.window.deleteLater()
+        spin()
+
+    def agent(self, name="claude", workspace="tests", **options):
+        self.agents.append(Agent(AsyncClient(workspace, agent=name, home=self.home.state, start=False, **options)))
+        return self.agents[-1]
+
+    def open(self, url=None, agent=None, **arguments):
+        """An agent's panel."""
+        driver = Driver.create(agent or self.agent(), **arguments)
+        seat = Seat(self, next(panel for panel in self.app.panels if panel.id == driver.panel_id), driver)
+        if url:
+            driver.go(url)
+        return seat
+
+    def clear(self):
+        for sheet in sheets(self.window):
+            sheet.dismiss()
+        self.app.pause_agents(False)
+        for workspace in list(self.app.workspaces.values()):
+            finish(self.app.remove_workspace(workspace))
+        self.window.refresh()
+
+    # As the window system does it: Qt finds the widget, the shortcut and the double click.
+
+    def move(self, widget, at):
+        for step in (at - QPoint(1, 0), at):  # Qt drops a move to where the pointer already is.
+            QTest.mouseMove(self.window.windowHandle(), widget.mapTo(self.window, step))
+
+    def click(self, widget, at=None, button=LEFT, count=1, held=NONE):
+        spin()
+        place = widget.mapTo(self.window, widget.rect().center() if at is None else at)
+        for number in range(count):
+            # Without a delay of its own, QTest keeps clicks too far apart to count as a double one.
+            QTest.mousePress(self.window.windowHandle(), button, held, place, 1 if number else 600)
+            QTest.mouseRelease(self.window.windowHandle(), button, held, place, 1)
+
+    def drag(self, widget, start, end):
+        handle, start, end = self.window.windowHandle(), *(widget.mapTo(self.window, at) for at in (start, end))
+        QTest.mouseMove(handle, start)
+        QTest.mousePress(handle, LEFT, NONE, start)
+        for share in (0.3, 0.7, 1):
+            QTest.mouseMove(handle, start + (end - start) * share)
+            spin(20)
+        QTest.mouseRelease(handle, LEFT, NONE, end)
+
+    def push(self, name, inside=None):
+        self.click(named(inside or self.window, name, QAbstractButton))
+
+    def keys(self, *chords):
+        for chord in chords:
+            both = QKeySequence(chord)[0]
+            QTest.keyClick(self.window.windowHandle(), both.key(), both.keyboardModifiers())
+            spin()
+
+    def type(self, text, held=NONE):
+        for character in text:
+            for kind in (QEvent.Type.KeyPress, QEvent.Type.KeyRelease):
+                event = QKeyEvent(kind, ord(character.upper()[0]), held, character)
+                QApplication.sendEvent(self.window.focusWidget(), event)
+
+    def enter(self, name, text, inside=None):
+        field = named(inside or self.window, name, QLineEdit)
+        field.setFocus()
+        field.selectAll()
+        self.type(text)
+
+    def command(self, words):
+        self.keys("Ctrl+K")
+        self.type(words)
+        self.keys("Return")
+
+    def choose(self, words):
+        menu = until(QApplication.activePopupWidget)
+        assert isinstance(menu, QMenu)
+        [action] = [one for one in menu.actions() if one.text().partition("\t")[0] == words]
+        QTest.mouseClick(menu, LEFT, NONE, menu.actionGeometry(action).center())
+        spin()
+
+
+class Seat:
+    """One panel, as the person has it. Its `driver` is its agent's."""
+
+    def __init__(self, desk, panel, driver=None):
+        self.desk, self.panel, self.driver = desk, panel, driver
+        self.tile = desk.window.board_of(desk.app.workspaces[panel.workspace_key]).tile_of(panel)
+        self.view = self.tile.view
+
+    def value(self, expression):
+        """Past the gate, which would refuse an agent while the person is at work."""
+        return json.loads(finish(self.panel.page.tab.evaluate(expression, ENCODE, 10)))
+
+    def expect(self, expression, wanted):
+        deadline = time.monotonic() + 10
+        while (found := self.value(expression)) != wanted and time.monotonic() < deadline:
+            spin(20)
+        assert found == wanted, f"{expression} is {found!r}"
+
+    def at(self, x, y):
+        until(lambda: self.view.shown and self.view.isVisible())
+        return self.view.from_page().map(QPointF(x, y)).toPoint()
+
+    def spot(self, selector, across=0.5, down=0.5):
+        box = self.value(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
+        return self.at(box["x"] + box["width"] * across, box["y"] + box["height"] * down)
+
+    def click(self, selector, across=0.5, **how):
+        self.desk.click(self.view, self.spot(selector, across), **how)
+
+    def colour(self, x=20, y=20):
+        """The nearest pure colour of what the window shows at a point of the page."""
+        at = self.at(x, y) * self.view.devicePixelRatioF()
+        return tuple(255 * (part > 127) for part in self.view.grab().toImage().pixelColor(at).getRgb()[:3])

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from tests.window.desk import Desk, Seat, finish, until
+
+pytestmark = pytest.mark.usefixtures("_loop", "_no_faults")
+
+
+def test_workspaces_layout_and_addresses_return(tmp_path, site):
+    first, second = site.page("<title>First</title>"), site.page("<title>Second</title>")
+    desk = Desk(tmp_path)
+    try:
+        agent = desk.agent(workspace="shop")
+        seats = [desk.open(first, agent, label="One"), desk.open(second, agent), desk.open(first, agent, visible=False)]
+        seats[1].driver.must("resize", width=900, height=700)
+        desk.open(agent=agent, visible=False).driver.must("navigate", html="gone with the app")
+        desk.app.workspace("name:spare").title = "Spare room"
+        desk.window.reveal(seats[1].panel)
+        for words in ("move panel earlier", "make panel larger", "dark theme"):
+            desk.command(words)
+        places = [tile.geometry() for tile in desk.window.board.shown]
+    finally:
+        desk.close()
+
+    desk = Desk(tmp_path)
+    try:
+        window = desk.window
+        assert [row.words for row in window.sidebar.places.rows if not row.panel] == ["shop", "Spare room"]
+        panels = [tile.panel for tile in window.board.tiles]
+        until(lambda: [panel.page.title for panel in panels] == ["Second", "First", "First"])
+        assert [(panel.label, panel.visible) for panel in panels] == [("", True), ("One", True), ("", False)]
+        assert Seat(desk, panels[0]).value("[innerWidth, innerHeight]") == [900, 700]
+        assert [tile.geometry() for tile in window.board.shown] == places
+        assert window.theme == "dark"
+    finally:
+        desk.close()
+
+
+def test_a_layout_from_a_newer_horizon_is_set_aside_and_an_idle_window_closes_at_once(tmp_path):
+    (tmp_path / "layout.json").write_text(json.dumps({"version": 2}))
+    desk = Desk(tmp_path)
+    try:
+        desk.window.close()
+        finish(desk.app.stopping.wait())
+    finally:
+        desk.close()
+    [aside] = tmp_path.glob("layout.unread-*")
+    assert json.loads(aside.read_text()) == {"version": 2}
