@@ -26,7 +26,7 @@ class FirefoxDownload(Download):
         self.suggested_name = plain if plain in context.download_names else self._name
         if len(context.download_names) < _MOST_NAMES:
             context.download_names.add(self._name)
-        self._path = context.folder / self._name
+        self._path: Path = context.folder / self._name
 
     async def finished(self) -> Path:
         await self._privileged.call("finishDownload", path=str(self._path))

@@ -90,11 +90,14 @@ class FirefoxTab(Tab):
         self._tasks.cancel()
         self.emit(how)
 
+    def _abandon(self, how: events.Closed | events.Crashed) -> None:
+        self._browser.tasks.spawn(self.close(), "close an abandoned tab")
+        self.end(how)
+
     def on_report(self, report: Json) -> None:
         match report["kind"]:
             case "crash":
-                self._tasks.cancel()
-                self.report(events.Crashed())
+                self._abandon(events.Crashed())
             case "window":
                 self.report(events.PopupRequested())
             case "chooser":
@@ -105,9 +108,8 @@ class FirefoxTab(Tab):
         if event["context"] != self.id:
             return
         # An error page has links to Firefox's settings.
-        if is_privileged(event.get("url") or ""):
-            self._browser.tasks.spawn(self.close(), "close a privileged page")
-            self.end(events.Closed())
+        if is_privileged(url := event.get("url") or ""):
+            self._abandon(events.Crashed() if url.startswith("about:tabcrashed") else events.Closed())
         else:
             handler(self.navigation, event)
 

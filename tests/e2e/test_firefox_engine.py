@@ -191,3 +191,4 @@ async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held
             process.kill()
     await held.event(events.Crashed)
     assert await (await hold(engine, site)).value("1 + 1") == 2
+    assert events.Closed() not in held.events
