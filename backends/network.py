@@ -47,6 +47,8 @@ class HttpResponse(NetworkEvent):
     headers: Headers
     request_headers: Headers | None = None
     """As they were sent, where the browser adds to them after `HttpRequest`."""
+    request_bytes_missing: int | None = None
+    """How much more was sent than the request's payload holds."""
 
 
 @dataclass
@@ -143,4 +145,6 @@ def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody
         body.payload, body.body_unavailable = None, NOT_KEPT
     elif kind.startswith(("application/pdf", "image/", "video/", "audio/")) and _OWN_PAGE.match(content):
         body.body_substituted = "This is the browser's own viewer page."
+    elif content and length.isdecimal() and not packed and length.lstrip("0") != str(len(content)):
+        body.body_substituted = "Its length differs from the server's: the browser has recoded or cut it."
     return body

@@ -45,6 +45,8 @@ def _request(row: Exchange, asked: Json, answer: Json) -> Json:
         "headersSize": -1,
         "bodySize": asked.get("payload_bytes", 0 if row.method == "GET" else -1),
     }
+    if missing := answer.get("request_bytes_missing"):
+        asked = {**asked, "body_unavailable": f"The browser left out {missing} bytes of it."}
     if "payload" in asked or "body_unavailable" in asked:
         binary = {"_encoding": "base64"} if "encoding" in asked else {}
         text = {"mimeType": header(headers, "content-type"), "text": asked.get("payload", "")}

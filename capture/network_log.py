@@ -103,7 +103,7 @@ class NetworkLog:
         if len(event.url) > _LONGEST_URL:
             fields |= {"url": event.url[:_LONGEST_URL], "url_truncated": True}
         self._counts[kind] += 1
-        self._counts["bodies_unavailable"] += "body_unavailable" in fields
+        self._counts["bodies_unavailable"] += "body_unavailable" in fields or "request_bytes_missing" in fields
         self.log.add(kind, fields)
 
     async def close(self) -> None:

@@ -60,6 +60,7 @@ class Video:
         self._running_since: float | None = None
         self._pending: tuple[bytes, int, float] | None = None
         """The latest picture, the turn in which it is due, and its second."""
+        self._latest = b""
         self._turn = -1
         self._stopping = False
         self._change = threading.Condition()
@@ -83,6 +84,10 @@ class Video:
         }
 
     def put(self, picture: Picture) -> None:
+        self._pictured.set()
+        if picture.jpeg == self._latest:
+            return
+        self._latest = picture.jpeg
         with self._change:
             seconds = self.seconds
             turn = max(int(seconds * self.settings.fps), self._turn + 1)
@@ -90,7 +95,6 @@ class Video:
             self._dropped += self._pending is not None and self._pending[1] < turn
             self._pending = picture.jpeg, turn, max(seconds, turn / self.settings.fps)
             self._change.notify()
-        self._pictured.set()
 
     async def start(self) -> None:
         """The clock starts with the first picture. A page that gives none starts blank."""

@@ -5,6 +5,7 @@ const SIGNS = {
   check: "M5 12.5l4.5 4.5L19 7.5", none: "M6 12h12", close: "M7 7l10 10M17 7L7 17", dot: "M12 12h.01",
   agent: "M9 6l6 6-6 6", person: "M12 4a4 4 0 1 0 .01 0M5 21a7 6 0 0 1 14 0",
   traffic: "M8 19V5M4 9l4-4 4 4M16 5v14M12 15l4 4 4-4", console: "M4 6l6 6-6 6M13 18h7",
+  Play: "M8 5l11 7-11 7z", Pause: "M7 5h2v14H7zM15 5h2v14h-2z",
 };
 const FILES = {
   video: "The recording", har: "For a browser's DevTools", network: "Every network record",
@@ -75,7 +76,7 @@ let chosen = null;
 function showMoment(at) {
   const page = pageAt(at) ?? data.pages[0];
   byId("timeline").style.setProperty("--now", share(at - began));
-  byId("page-title").textContent = page?.title || "Untitled page";
+  byId("page-title").textContent = page?.title ?? "";
   byId("page-url").textContent = withoutScheme(page?.url ?? "");
 }
 
@@ -136,6 +137,21 @@ video.addEventListener("timeupdate", () => {
 
 // ---- The page ----
 
+function drawPlayer() {
+  const showState = () => {
+    byId("play").ariaLabel = video.paused ? "Play" : "Pause";
+    byId("play").replaceChildren(signOf(byId("play").ariaLabel));
+  };
+  for (const change of ["play", "pause", "emptied"]) video.addEventListener(change, showState);
+  byId("play").addEventListener("click", () => (video.paused ? video.play() : video.pause()));
+  // The browser's own controls would otherwise cover the foot of every paused frame.
+  video.addEventListener("pointerenter", () => video.toggleAttribute("controls", true));
+  video.addEventListener("pointerleave", (event) => video.toggleAttribute("controls", event.pointerType === "touch"));
+  showState();
+  seek(stretches[0].at);
+  byId("caption").textContent = "Choose a step to see the page just after it.";
+}
+
 function drawHeader() {
   const named = data.pages.find((page) => page.label)?.label ?? data.pages.find((page) => page.title)?.title;
   byId("title").textContent = named ?? `Panel ${data.panel}`;
@@ -184,12 +200,14 @@ function drawTimeline() {
 }
 
 function drawList() {
+  const agents = new Set(data.steps.filter((step) => step.actor === "agent").map((step) => step.name));
   for (const entry of entries) {
     const [what, verdict, more] = ["what", "verdict", "more"].map((part) => make("span", part, entry[part]));
     const button = make("button", entry.tone, make("time", "", clock(entry.at - began)), signOf(entry.sign), what, verdict, more);
     button.addEventListener("click", () => goTo(entry));
     entry.buttons = [button];
     entry.row = byId("list").appendChild(make("li", entry.kind === "Steps" ? "step" : "minor", button));
+    entry.row.classList.toggle("quiet", entry.tone === "accent" && agents.size === 1 && !entry.more.includes("\n"));
   }
   const kinds = {
     All: () => true,
@@ -231,7 +249,4 @@ drawList();
 drawTimeline();
 drawFooter();
 document.body.classList.toggle("without-video", !stretches.length);
-if (stretches.length) {
-  seek(stretches[0].at);
-  byId("caption").textContent = "Choose a step to see the page just after it.";
-}
+if (stretches.length) drawPlayer();

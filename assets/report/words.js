@@ -2,7 +2,7 @@
 
 const PHRASES = {
   create: "Open the panel", close: "Close the panel", duplicate: "Duplicate the panel", navigate: "Go to",
-  snapshot: "Look at the page", read: "Read the page", query: "Search the page", wait: "Wait", panel: "Check the panel",
+  snapshot: "Look at the page", read: "Read the page", query: "Search the page", wait: "Wait for the page", panel: "Check the panel",
   evaluate: "Run a script", screenshot: "Take a screenshot", resize: "Resize the page", dialog: "Answer a dialog",
   console: "Read the console", audit: "Read the audit", handoff: "Ask the person", http_auth: "Set a sign-in",
   network_watch: "Watch the network", export: "Export a report", input: "Work in the page", back: "Go back",
@@ -18,7 +18,7 @@ export const sentence = (text) => text.replaceAll("_", " ").replace(/^./, (first
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export const withoutScheme = (url) => url.replace(/^https?:\/\//, "");
-const lasting = (millis) => (millis < 1000 ? `${Math.round(millis)} ms` : `${(millis / 1000).toFixed(1)} s`);
+const lasting = (millis) => (millis < 1000 ? `${Math.round(millis)}\u00a0ms` : `${(millis / 1000).toFixed(1)}\u00a0s`);
 
 export function amount(bytes) {
   const [unit, scale] = [["GB", 1e9], ["MB", 1e6], ["kB", 1e3]].find(([, least]) => bytes >= least) ?? ["B", 1];
@@ -61,7 +61,7 @@ export function stepWords(step, targetOf) {
   const facts = joined(
     step.actor === "agent" ? step.name : sentence(step.actor),
     look.tone === "bad" && step.outcome,
-    details.value_length !== undefined && counted(details.value_length, "character"),
+    details.value_length > 0 && details.action !== "select" && counted(details.value_length, "character"),
     details.evidence && `evidence: ${details.evidence.join(", ")}`,
     details.millis !== undefined && lasting(details.millis),
   );

@@ -91,8 +91,6 @@ class HttpDetail:
         started.redirected_from = earlier.id if earlier else None
         if self._tap.bodies:
             started.payload = request.post_data_buffer
-            if not started.payload and "content-type" in request.headers and request.method not in ("GET", "HEAD"):
-                started.body_unavailable = "The browser gave none: it is empty, or holds a file or a stream."
         hop.task = self._tasks.spawn(self._follow(request, hop, started, earlier), "follow a request")
         hop.task.add_done_callback(lambda _: self._hops.pop(request, None))
         self._hops[request] = hop
@@ -119,6 +117,9 @@ class HttpDetail:
         size = None
         if response := hop.response:
             answer = await self._describe(hop, response)
+            sent = network.header(answer.request_headers or [], "content-length")
+            if self._tap.bodies and sent.isdecimal():  # Chromium leaves files and Blobs out, and does not say so.
+                answer.request_bytes_missing = max(0, int(sent) - len(started.payload or b"")) or None
             emit(answer)
             await hop.ended.wait()
             if not request.failure:

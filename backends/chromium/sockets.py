@@ -54,6 +54,7 @@ class Sockets:
         self.tap: Tap | None = None
         self._open: list[_Socket] = []
         self._urls: dict[str, str] = {}
+        self._unmatched: dict[str, str] = {}
         self._own: dict[str, _Socket] = {}
         page.on("websocket", self._on_socket)
         page.on("close", lambda _: self._close_all())
@@ -61,7 +62,7 @@ class Sockets:
     def listen(self, session: Session) -> None:
         """The network events come only while the session's Network domain is on."""
         session.on("Network.webSocketCreated", lambda event: self._urls.update({event["requestId"]: event["url"]}))
-        session.on("Network.webSocketWillSendHandshakeRequest", self._take_over)
+        session.on("Network.webSocketWillSendHandshakeRequest", self._on_handshake)
         session.on("Network.webSocketHandshakeResponseReceived", self._on_answer)
         session.on("Network.webSocketFrameSent", lambda event: self._on_frame(network.FrameSent, event))
         session.on("Network.webSocketFrameReceived", lambda event: self._on_frame(network.FrameReceived, event))
@@ -74,7 +75,7 @@ class Sockets:
 
     def report_to(self, tap: Tap | None) -> None:
         self.tap = tap
-        self._own.clear()
+        self._let_go()
         for socket in self._open:
             socket.tap, socket.taken_over = self._tap_for(socket.url), False
             socket.emit(network.SocketCreated(socket.id, socket.url, before_capture=True))
@@ -84,6 +85,7 @@ class Sockets:
     def _on_socket(self, source: WebSocket) -> None:
         socket = _Socket(f"w{next(_numbers)}", source.url, self._tap_for(source.url))
         self._open.append(socket)
+        self._take_over()
         socket.emit(network.SocketCreated(socket.id, socket.url))
         source.on("framesent", lambda data: None if socket.taken_over else socket.frame(network.FrameSent, data))
         source.on(
@@ -98,19 +100,28 @@ class Sockets:
             socket.emit(network.SocketClosed(socket.id, socket.url))
             socket.tap = None
 
+    def _let_go(self) -> None:
+        for table in (self._urls, self._unmatched, self._own):
+            table.clear()
+
     def _close_all(self) -> None:
-        self._urls.clear()
-        self._own.clear()
+        self._let_go()
         for socket in tuple(self._open):
             self._close(socket)
 
-    def _take_over(self, event: Json) -> None:
-        # Playwright announces a socket on this same event, just ahead of us.
-        url = self._urls.pop(event["requestId"], None)
-        for socket in reversed(self._open):
-            if socket.url == url and socket.tap and not (socket.taken_over or socket.opened):
-                socket.taken_over, self._own[event["requestId"]] = True, socket
-                return
+    def _on_handshake(self, event: Json) -> None:
+        if url := self._urls.pop(event["requestId"], None):
+            self._unmatched[event["requestId"]] = url
+            self._take_over()
+
+    def _take_over(self) -> None:
+        """Playwright announces a socket on its handshake too, just before or just after we hear of that."""
+        for request_id, url in tuple(self._unmatched.items()):
+            for socket in reversed(self._open):
+                if socket.url == url and not (socket.taken_over or socket.opened):
+                    socket.taken_over, self._own[request_id] = True, socket
+                    del self._unmatched[request_id]
+                    break
 
     def _on_answer(self, event: Json) -> None:
         answer = event["response"]
@@ -124,5 +135,6 @@ class Sockets:
 
     def _on_closed(self, event: Json) -> None:
         self._urls.pop(event["requestId"], None)
+        self._unmatched.pop(event["requestId"], None)
         if socket := self._own.pop(event["requestId"], None):
             self._close(socket)

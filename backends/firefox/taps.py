@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from backends.firefox.browser import Browser
 
 COVERAGE = Coverage(
-    "collector", "page wrapper, detectable", "WebRTC, workers' sockets, socket handshakes, unfinished bodies"
+    "collector", "page wrapper, detectable", "WebRTC, service workers, workers' sockets, unfinished bodies"
 )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import time
 from collections.abc import Callable
 
 from backends.contract import Size
@@ -9,22 +11,30 @@ from backends.events import Picture
 from horizon._page.page import Page
 
 PictureReader = Callable[[Picture], None]
+_SHORTEST_PACE_SECONDS = 0.05
 
 
 class FrameSlot:
     def __init__(self) -> None:
         self.latest: Picture | None = None
         self._readers: dict[PictureReader, Size] = {}
+        self._paces: dict[PictureReader, float] = {}
+        self._resting: asyncio.TimerHandle | None = None
+        self._started = 0.0
         self._page: Page | None = None
         self._largest: Size | None = None
 
-    def watch(self, reader: PictureReader, largest: Size) -> None:
-        """Start to call `reader`, or change the size in pixels that it can use. Nothing is streamed for nobody."""
-        self._readers[reader] = largest
+    def watch(self, reader: PictureReader, largest: Size, pace: float = 0) -> None:
+        """Start to call `reader`, or change the size in pixels that it can use. Nothing is streamed for nobody.
+
+        A reader with a `pace` needs only one picture in that many seconds.
+        """
+        self._readers[reader], self._paces[reader] = largest, pace
         self._resize()
 
     def unwatch(self, reader: PictureReader) -> None:
         self._readers.pop(reader, None)
+        self._paces.pop(reader, None)
         self._resize()
 
     def follow(self, page: Page) -> None:
@@ -35,9 +45,15 @@ class FrameSlot:
             self.restart()
 
     def put(self, picture: Picture) -> None:
-        self.latest = picture
+        moved, self.latest = picture != self.latest, picture
         for reader in tuple(self._readers):
             reader(picture)
+        pace = min(self._paces.values(), default=0)
+        if moved and pace > _SHORTEST_PACE_SECONDS and not self._resting:
+            # Pictures cost the browser more than actions do. A stream that starts again begins with a fresh one.
+            self._stream(None)
+            rest = max(pace / 2, self._started + pace - time.monotonic())
+            self._resting = asyncio.get_running_loop().call_later(rest, self.restart)
 
     def _resize(self) -> None:
         largest = Size(*map(max, zip(*self._readers.values(), strict=True))) if self._readers else None
@@ -46,5 +62,11 @@ class FrameSlot:
             self.restart()
 
     def restart(self) -> None:
+        if self._resting:
+            self._resting.cancel()
+        self._resting, self._started = None, time.monotonic()
+        self._stream(self._largest)
+
+    def _stream(self, largest: Size | None) -> None:
         if (page := self._page) and not (page.closed or page.crashed):
-            page.tasks.spawn(page.tab.stream(self._largest), "set a live view")
+            page.tasks.spawn(page.tab.stream(largest), "set a live view")

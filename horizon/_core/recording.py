@@ -160,7 +160,7 @@ class Recording:
         await self._whole(start)
 
     def _feed(self, video: Video) -> None:
-        self._panel.frames.watch(video.put, video.size)
+        self._panel.frames.watch(video.put, video.size, 1 / video.settings.fps)
         # A page that stands still sends its picture only to a stream that starts.
         self._panel.frames.restart()
 

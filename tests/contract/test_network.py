@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import json
 import socket
@@ -176,6 +177,25 @@ def test_a_socket_that_was_open_before_is_captured_until_its_page_goes(browse, s
     driver.must("network", operation="stop")
 
 
+def test_a_feed_that_was_open_before_is_captured_though_the_page_never_sends(browse, site):
+    async def feed(request):
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        for number in range(600):
+            await socket.send_str(str(number))
+            await asyncio.sleep(0.05)
+        return socket
+
+    url = site.route(feed, "feed").replace("http", "ws")
+    driver = browse(f"<script>const s = new WebSocket('{url}'); s.onmessage = e => window.last = e.data</script>")
+    driver.until("window.last")
+    path = driver.must("network", operation="start")["path"]
+    eventually(lambda: len(records(path, "websocket_frame_received")) >= 3)
+    driver.must("network", operation="stop")
+    numbers = [int(record["payload"]) for record in records(path, "websocket_frame_received")]
+    assert numbers == list(range(numbers[0], numbers[-1] + 1))
+
+
 def test_filters_and_limits_lose_nothing_silently(capture):
     limits = {"max_payload_bytes": 100, "max_file_bytes": 8_000}
     driver, path = capture(url_patterns=["socket*wanted"], **limits)
@@ -204,6 +224,17 @@ def test_a_body_that_is_not_the_real_one_is_marked(capture, site):
     for part, real in (("paper.pdf", pdf.decode()), ("file.txt", "Content of file.txt")):
         body = eventually(lambda part=part: records(path, "http_response_body", part))[0]
         assert body.get("payload") == real or "body_unavailable" in body or "body_substituted" in body
+
+
+def test_an_uploaded_file_is_recorded_or_marked_as_missing(capture):
+    driver, path = capture(include_http_bodies=True)
+    driver.value("""{
+      const body = new FormData();
+      body.set('file', new File(['inside'], 'a.txt'));
+      fetch('/status/200?upload', {method: 'POST', body}).then(r => r.text())
+    }""")
+    missing = one(path, "http_response", "upload").get("request_bytes_missing")
+    assert ("inside" in one(path, "http_request", "upload").get("payload", "")) != bool(missing)
 
 
 def test_the_watch_wakes_resumes_and_leaves_the_panel_free(capture, app):

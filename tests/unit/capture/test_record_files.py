@@ -99,7 +99,8 @@ async def test_an_export_does_not_hold_the_capture_in_memory(capture, tmp_path):
         ("application/pdf", b"<!doctype html><embed>", "body_substituted"),
         ("application/pdf", b"", "body_unavailable"),
         ("application/pdf", b"%PDF-1.4", None),
-        ("text/html", b"<!doctype html>", None),
+        ("text/plain", "Latin-1é".encode(), "body_substituted"),
+        ("text/html", b"<html>ok", None),
     ],
 )
 def test_a_body_is_judged_by_its_headers(kind, content, mark):

@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import random
 import shutil
 import threading
@@ -33,10 +34,10 @@ async def started(path, fps=30):
 
 
 async def feed(video, until):
-    picture = Picture(jpeg(1), *SIZE)
+    pictures = itertools.cycle([Picture(jpeg(seed), *SIZE) for seed in (1, 2)])
     async with asyncio.timeout(20):
         while not until():
-            video.put(picture)
+            video.put(next(pictures))
             await asyncio.sleep(0.005)
 
 
