@@ -32,7 +32,7 @@ _SEARCH_SECONDS = 2
 class Challenges:
     def __init__(self, session: Session) -> None:
         self.contexts: WeakSet[ChromiumContext] = WeakSet()
-        self._session = session
+        self.session = session
         self._tasks = Tasks()
         self._tried: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_TRIES)
         session.on("Fetch.requestPaused", self._let_go)
@@ -42,11 +42,11 @@ class Challenges:
     async def of(cls, browser: Browser) -> Challenges:
         with translated():
             self = cls(Session(await browser.new_browser_cdp_session()))
-        await self._session.send("Fetch.enable", handleAuthRequests=True)
+        await self.session.send("Fetch.enable", handleAuthRequests=True)
         return self
 
     def _let_go(self, event: Json) -> None:
-        self._tasks.spawn(self._session.send("Fetch.continueRequest", requestId=event["requestId"]), "let a request go")
+        self._tasks.spawn(self.session.send("Fetch.continueRequest", requestId=event["requestId"]), "let a request go")
 
     def _on_challenge(self, event: Json) -> None:
         self._tasks.spawn(self._answer(event), "answer a challenge")
@@ -56,7 +56,7 @@ class Challenges:
         tabs = {tab: context for context in self.contexts for tab in context.tabs.values()}
         opener = None
         with contextlib.suppress(BackendError):
-            opener = (await self._session.send("Target.getTargetInfo", targetId=frame))["targetInfo"].get("openerId")
+            opener = (await self.session.send("Target.getTargetInfo", targetId=frame))["targetInfo"].get("openerId")
         for wanted in (frame, opener):
             if found := next((tab for tab in tabs if tab.top_frame == wanted), None):
                 return tabs[found], found
@@ -86,4 +86,4 @@ class Challenges:
 
     async def _answer(self, event: Json) -> None:
         response = await self._response_to(event)
-        await self._session.send("Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=response)
+        await self.session.send("Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=response)

@@ -3,24 +3,41 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import os
 import shutil
-import tempfile
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, ProxySettings, async_playwright
 
+from backends import events, scratch
 from backends.chromium import locate
 from backends.chromium.challenges import Challenges
 from backends.chromium.context import ChromiumContext
 from backends.chromium.profile import prepare
 from backends.chromium.screencast import FrameBudget
 from backends.chromium.session import translated
-from backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
+from backends.contract import BackendError, BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
+from backends.tasks import Tasks
 
 _LAUNCH_MILLIS = 30_000
+_HEARTBEAT_SECONDS = 0.7
+_DISCONNECT_SECONDS = 0.3
+# This list takes the place of Playwright's, so it also has the features that would get in that one's way.
+_UNWANTED_FEATURES = (
+    # Each window would load its address bar's popups as pages, at twice the cost of the panel itself.
+    "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI",
+    # Background traffic.
+    "AimEnabled", "AutofillServerCommunication", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying",
+    "OptimizationHints", "PreconnectToSearch", "Translate", "msForceBrowserSignIn",
+    # These change an address, hold back input, or hide events from a driver.
+    "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "DestroyProfileOnBrowserClose",
+    "AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect",
+)  # fmt: skip
 _SWITCHES = [
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--disable-smooth-scrolling",
     # None of these would pass the proxy: QUIC, WebRTC over UDP, and names looked up ahead of need.
     "--disable-quic",
@@ -71,9 +88,13 @@ class ChromiumEngine(Engine):
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
-        self._scratch: Path | None = None
         self._budget = FrameBudget()
+        self._tasks = Tasks()
         self._challenges: dict[Browser | None, Challenges] = {}
+
+    @cached_property
+    def _scratch(self) -> Path:
+        return scratch.make("chromium")
 
     @staticmethod
     def find(configured: Path | None) -> Installation:
@@ -82,15 +103,37 @@ class ChromiumEngine(Engine):
     async def start(self, configured: Path | None) -> None:
         await self._shared_browser(configured)
 
+    async def _start_driver(self) -> Playwright:
+        try:
+            return await async_playwright().start()
+        except Exception as error:  # Playwright raises nothing narrower.
+            raise BrowserUnavailable("Playwright's driver did not start. Run `horizon doctor`.") from error
+
+    async def _watch_driver(self, browser: Browser, challenges: Challenges) -> None:
+        """Playwright has no event for the death of its driver, and goes on calling its browsers connected."""
+        driver = self._playwright
+        with contextlib.suppress(BackendError):
+            while True:
+                await asyncio.sleep(_HEARTBEAT_SECONDS)
+                await challenges.session.send("Browser.getVersion")
+        await asyncio.sleep(_DISCONNECT_SECONDS)
+        self._challenges.pop(browser, None)
+        if browser.is_connected():
+            if self._playwright is driver:
+                self._playwright = self._browser = None
+            for context in list(challenges.contexts):
+                context.alive = False
+                for tab in list(context.tabs.values()):
+                    tab.emit(events.Crashed())
+
     async def _launch(
         self, configured: Path | None, folder: Path, proxy: ProxySettings | None = None
     ) -> BrowserContext:
         options = _launch_options(configured, self.pixel_ratio)
+        # Whatever a killed browser or driver leaves behind is then in one known place.
+        options |= {"artifacts_dir": self._scratch / "downloads", "env": {**os.environ, "TMPDIR": str(self._scratch)}}
         await asyncio.to_thread(prepare, folder)
-        try:
-            self._playwright = self._playwright or await async_playwright().start()
-        except Exception as error:  # Playwright raises nothing narrower.
-            raise BrowserUnavailable("Playwright's driver did not start. Run `horizon doctor`.") from error
+        self._playwright = self._playwright or await self._start_driver()
         try:
             context = await self._playwright.chromium.launch_persistent_context(folder, proxy=proxy, **options)
         except Error as error:
@@ -98,17 +141,13 @@ class ChromiumEngine(Engine):
         browser = context.browser
         assert browser
         self._challenges[browser] = await Challenges.of(browser)
-        browser.on("disconnected", lambda _: self._forget(browser))
+        self._tasks.spawn(self._watch_driver(browser, self._challenges[browser]), "watch Playwright's driver")
         return context
-
-    def _forget(self, browser: Browser) -> None:
-        self._challenges.pop(browser, None)
 
     async def _shared_browser(self, configured: Path | None) -> Browser:
         async with self._starting:
             if not (self._browser and self._browser.is_connected()):
                 # Clean contexts are kept in memory, but take their preferences from this folder.
-                self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="horizon-chromium-"))
                 self._browser = (await self._launch(configured, self._scratch)).browser
             assert self._browser
             return self._browser
@@ -127,6 +166,7 @@ class ChromiumEngine(Engine):
         return adopted
 
     async def close(self) -> None:
+        await self._tasks.close()
         async with self._starting:
             browser, playwright, self._browser, self._playwright = self._browser, self._playwright, None, None
             try:
@@ -136,5 +176,5 @@ class ChromiumEngine(Engine):
                     if playwright:
                         await playwright.stop()
             finally:
-                if self._scratch:
-                    await asyncio.to_thread(shutil.rmtree, self._scratch, ignore_errors=True)
+                if folder := vars(self).pop("_scratch", None):
+                    await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

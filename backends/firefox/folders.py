@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from backends import scratch
 from backends.firefox.locate import confinement
 
 
@@ -26,8 +27,8 @@ class Folders:
         if root:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
         profile = _reachable(kept, root) if kept and root else kept
-        scratch = Path(tempfile.mkdtemp(prefix="horizon-firefox-", dir=root))
-        return cls(scratch, profile or scratch / "profile", clean=kept is None, confined=root is not None)
+        folder = scratch.make("firefox", root)
+        return cls(folder, profile or folder / "profile", clean=kept is None, confined=root is not None)
 
     @property
     def downloads(self) -> Path:

@@ -65,6 +65,8 @@ class Audit:
             aside = self._path.rename(self._path.with_suffix(f".damaged-{time.time_ns()}"))
             log.warning("The audit was damaged, and is set aside as %s", aside)
             self._connect()
+            # The last panel id is lost with it. No run has opened a panel for every second since 1970.
+            self._database.execute("INSERT INTO panels VALUES (?, '', 1)", [int(time.time())])
 
     async def open(self) -> None:
         await self._run(self._open)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from horizon._page.page import Page
 
 T = TypeVar("T")
+ANSWER_SECONDS = 12.0
 CHILD_SECONDS = 2.0
 _MOST_CHILDREN = 100
 _DEEPEST = 10
@@ -35,7 +36,13 @@ class Frame:
 
     async def ask(self, method: str, **given: Any) -> Any:
         call = self.page.tab.call(self.id, json.dumps({"method": method, **given}))
-        reply = json.loads(await self.page.unless_blocked(call))
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                reply = json.loads(await self.page.unless_blocked(call))
+        except TimeoutError:
+            self.page.unresponsive |= self is self.page.top
+            raise
+        self.page.unresponsive &= self is not self.page.top
         if reply["document"] != self.document:
             self.document = reply["document"]
             self._children = {}

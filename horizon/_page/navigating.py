@@ -112,6 +112,8 @@ async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
             state = await navigation.run(wait)
         except (TimeoutError, Interrupted):
             state = "timed_out"
+    # A script that never ends keeps the next document from committing.
+    page.unresponsive |= state == "timed_out" and not navigation.arrived and navigation.status is not None
     if page.crashed or page.closed:
         raise page.refusal()
     if page.dialog and state == "timed_out":

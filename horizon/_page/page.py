@@ -65,6 +65,8 @@ class Page:
         """Told where in the viewport an action will land, so that the window can show it."""
         self.closed = False
         self.crashed = False
+        self.unresponsive = False
+        """It left a question or a navigation unanswered, and has answered none since."""
         self.tasks = Tasks(Refusal, Interrupted, TimeoutError)
         self.top = Frame(self)
         self._listeners: list[Callable[[events.Event], None]] = []
@@ -99,7 +101,7 @@ class Page:
         if self.dialog:
             return Refusal("dialog_open", "A dialog is open. Answer it with browser_dialog.", self.dialog_facts())
         if self.crashed:
-            return Refusal("panel_crashed", "The page or its browser crashed. Close this panel and create another.")
+            return Refusal("panel_crashed", "The page or its browser crashed. Navigate or reload to get a new page.")
         return Refusal("stale_reference", "The tab closed during the call. Take a snapshot.")
 
     def listen(self, listener: Callable[[events.Event], None]) -> None:
@@ -145,6 +147,7 @@ class Page:
 
     def _start_document(self, failed: bool) -> None:
         self.commits += 1
+        self.unresponsive = False
         self.stage, self.title, self.failed = "commit", "", failed
         self.navigating, self.chooser, self.holds_secret = False, None, False
         self.requests = {key: request for key, request in self.requests.items() if request is self.document_request}

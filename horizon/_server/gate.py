@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
+import sqlite3
 import time
 
 from pydantic import ValidationError
@@ -18,6 +19,7 @@ from horizon._arguments import Arguments, explain
 from horizon._core.app import App
 from horizon._core.captions import show_call
 from horizon._core.control import Agent
+from horizon._core.revival import revive
 from horizon._core.workspace import Workspace
 from horizon._page.page import Interrupted
 from horizon._server.audited import audited_arguments, outcome_of
@@ -62,6 +64,9 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
             if control.in_doubt and tool.name != "browser_close":
                 message = "An earlier action's outcome is unknown. Only the person can clear that: use browser_handoff."
                 raise Refusal("action_in_doubt", message)
+        if applies(tool.revives, given):
+            address = panel.page.url
+            call.revived_from = address if await revive(panel) else None
         if tool.needs == "page" and panel.page.blocked:
             raise panel.page.refusal()
         (control.claim if changes else control.keep_alive)(call.agent)
@@ -86,7 +91,13 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
         return _not_found()
     if isinstance(error, Refusal):
         return error
-    if not isinstance(error, TimeoutError | Interrupted | BackendError):
+    if isinstance(error, OSError | sqlite3.OperationalError) and not isinstance(error, TimeoutError):
+        cause = getattr(error, "strerror", None) or error
+        if not call.input_sent:
+            return Refusal(
+                "limit_reached", f"A file could not be used ({cause}). Check the disk of {call.app.home.state}."
+            )
+    elif not isinstance(error, TimeoutError | Interrupted | BackendError):
         log.error("A call failed", exc_info=error)
         if not call.input_sent:
             return Refusal("internal_error", f"Horizon failed ({type(error).__name__}). See {call.app.home.log}.")
@@ -96,7 +107,7 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
         return Refusal("browser_unavailable", "The browser did not answer in time. Try again, or run `horizon doctor`.")
     if panel.page.blocked or isinstance(error, Interrupted):
         return panel.page.refusal()
-    message = "The page did not answer: it is busy, or between documents. Try again, navigate, or close the panel."
+    message = "The page did not answer: it is busy, or between documents. Try again; navigate or reload to replace it."
     return Refusal("page_unresponsive", message)
 
 

@@ -23,6 +23,7 @@ from horizon._page.watching import EVIDENCE
 from horizon._tools.aftermath import report_downloads, report_page
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
 from horizon._tools.guarding import Guard, once_approved
+from horizon._tools.navigation import go
 from horizon._wire.results import Json, Refusal, compact, invalid, with_page
 
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
@@ -131,6 +132,7 @@ async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Jso
 
 @tool(
     changes=True,
+    revives=lambda given: given.action == "reload",
     policy_key="allowed_actions",
     returns="`verified`, `attempts`, `evidence`, and the diff; with `steps`, each one's outcome. "
     "See [Actions](actions.md).",
@@ -139,6 +141,9 @@ async def browser_act(call: Call, given: Act) -> Json:
     """Act on a ref (or selector, or x and y) with real input. Waits for the effect and returns the page's diff.
     verified:false means that it did not work. fill replaces a value; type goes key by key."""
     page, downloads = call.page, call.panel.downloads.count
+    if call.revived_from:
+        await go(call, call.revived_from, "dom_content_loaded", given.timeout_millis)
+        return await report_page(call, Outcome(True, ["navigation"]).result(), page, given.max_bytes)
     if given.observation_id:
         call.reader.require_latest(given.observation_id, page)
     steps = given.steps or [given]

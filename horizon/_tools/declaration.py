@@ -43,6 +43,8 @@ class Call:
     """When the gate gives up on the call."""
     found_panel: Panel | None = None
     input_sent: bool = False
+    revived_from: str | None = None
+    """The address of the tab that had to be replaced for this call."""
     timeout_millis: int | None = None
     """If the caller gave one."""
 
@@ -92,6 +94,8 @@ class Tool:
     """A page that answers, an open panel, or only a panel that once was."""
     capability: str | None
     read_only: bool
+    revives: Rule
+    """A crashed or stuck tab is replaced first."""
     policy_key: str | None
     """The tool exists only where this key of the policy is set."""
 
@@ -128,6 +132,7 @@ def tool(
     needs: Literal["page", "panel", "record"] = "page",
     capability: str | None = None,
     read_only: bool = False,
+    revives: Rule = False,
     policy_key: str | None = None,
 ) -> Callable[[Handler], Tool]:
     """The function's name, docstring and `given` annotation are the tool's name, description and arguments."""
@@ -135,7 +140,7 @@ def tool(
     def declare(handler: Handler) -> Tool:
         description = " ".join((inspect.getdoc(handler) or "").split())
         arguments = typing.get_type_hints(handler)["given"]
-        rules = changes, queued, needs, capability, read_only, policy_key
+        rules = changes, queued, needs, capability, read_only, revives, policy_key
         return Tool(handler.__name__, description, arguments, handler, returns, *rules)
 
     return declare

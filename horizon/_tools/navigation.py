@@ -61,6 +61,7 @@ class Navigate(Source):
 
 @tool(
     changes=True,
+    revives=True,
     returns="`completed`; `state`: the wait reached, `timed_out`, `superseded`, `download`, `no_content` or `dialog`; "
     "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`. Refusals: `navigation_failed`, "
     "`http_auth_required`, and [the policy's](security.md).",

@@ -11,7 +11,7 @@ from horizon.client import Client
 
 HORIZON = [sys.executable, "-P", "-m", "horizon"]
 _DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "HORIZON_WORKSPACE")
-_FAULT = re.compile(r"^(Traceback|\S+ \S+ (ERROR|CRITICAL) )", re.MULTILINE)
+_FAULT = re.compile(r"^(?:Traceback|\S+ \S+ (?:ERROR|CRITICAL) ).*", re.MULTILINE)
 
 
 def eventually(look, seconds=15):
@@ -33,6 +33,7 @@ class RunningApp:
         self.environment = {name: value for name, value in os.environ.items() if name not in _DESKTOP}
         self.environment["HORIZON_HOME"] = str(self.home)
         self.process = None
+        self.expected_errors = []
         self._clients = []
 
     def __enter__(self):
@@ -42,7 +43,8 @@ class RunningApp:
         for client in self._clients:
             client.close()
         self.stop()
-        assert not _FAULT.search(self.log), self.log[-5000:]
+        faults = [line for line in _FAULT.findall(self.log) if not any(words in line for words in self.expected_errors)]
+        assert not faults, self.log[-5000:]
 
     @property
     def log(self):

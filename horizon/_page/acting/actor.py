@@ -122,8 +122,12 @@ class Actor:
             work.close()
             raise
         self.sent |= counts
-        with contextlib.suppress(Interrupted):
-            await asyncio.wait_for(self.page.unless_blocked(work), max(self.seconds, _INPUT_SECONDS))
+        try:
+            with contextlib.suppress(Interrupted):
+                await asyncio.wait_for(self.page.unless_blocked(work), max(self.seconds, _INPUT_SECONDS))
+        except TimeoutError:
+            self.page.unresponsive = True
+            raise
 
     async def send(self, inputs: Sequence[Input], counts: bool = True) -> None:
         """A batch is finished even if the call is cancelled, so that no key or button stays down."""

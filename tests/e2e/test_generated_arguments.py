@@ -1,0 +1,92 @@
+"""No arguments that a tool's schema allows, however odd, give an internal error."""
+
+import random
+
+from tests.support.driver import Driver, refusal
+
+PAGE = """<input aria-label=Text><select aria-label=List><option>a</select><input type=checkbox><input type=file>
+    <button onclick="this.after('.')">Go</button><iframe srcdoc="<a href=#>In</a>"></iframe>"""
+TEXTS = [
+    "",
+    " ",
+    "a",
+    "Enter",
+    "*",
+    "[",
+    "../..",
+    "\0",
+    "\ud800",
+    "🙂",
+    "$a.b",
+    "x" * 3000,
+    "1",
+    "null",
+    "%",
+    "\n",
+    "~",
+]
+NUMBERS = [0, 1, 2, -1, 30, 100, 400, 600, 2000, 2**31, 2**70, 0.5]
+LIKELY = {
+    "ref": [f"e{number}" for number in range(1, 9)],
+    "selector": ["input", "button", "select", "iframe", "html", "[type=file]"],
+    "cursor": ["c1.1", "c1.0.5", "c1.999"],
+    "since": ["o1"],
+    "tab_id": ["t1", "t2"],
+    "capture_id": ["c1"],
+    "expression": [
+        "1",
+        "document",
+        "Symbol()",
+        "throw null",
+        "({get a() { throw 1 }})",
+        "new Proxy({}, {get() { throw 1 }})",
+    ],
+}
+# These would only slow the run, end its panel, or name another host.
+FIXED = {"timeout_millis": 50, "wait_millis": 0}
+LEFT_OUT = {"panel_id", "retry", "profile", "target", "backend", "allow_additional", "url"}
+
+
+def generated(chance, name, schema, action):
+    if name in LIKELY and chance.random() < 0.8:
+        return chance.choice(LIKELY[name])
+    if "enum" in schema:
+        return chance.choice(schema["enum"])
+    match schema["type"]:
+        case "array":
+            return [generated(chance, name, schema["items"], action) for _ in range(chance.randrange(3))]
+        case "object":
+            return arguments(chance, action, action)
+        case "boolean":
+            return chance.random() < 0.5
+        case "string":
+            return chance.choice(TEXTS)
+    return chance.choice(NUMBERS)
+
+
+def arguments(chance, schema, action):
+    optional = sorted(schema["properties"].keys() - LEFT_OUT - FIXED.keys())
+    names = [*schema.get("required", ()), *(name for name in ("action", "operation") if name in optional)]
+    if "action" in names:
+        names.append(chance.choice(["ref", "selector"]))
+    names += chance.sample(optional, min(len(optional), chance.randrange(3)))
+    return {name: generated(chance, name, schema["properties"][name], action) for name in names if name != "panel_id"}
+
+
+def test_every_tool(own_app, site, backend):
+    client, chance, url = own_app.start().client(), random.Random(7), site.page(PAGE)
+    page = Driver.create(client, backend=backend)
+    schemas = {tool["name"]: tool["input_schema"] for tool in client.tools()}
+    accepted = 0
+    for name, schema in sorted(schemas.items(), key=lambda item: item[0] == "browser_close"):
+        page.go(url)
+        LIKELY["ref"] = LIKELY["to_ref"] = [node["ref"] for node in page.must("query", selector="*")["page"]["nodes"]]
+        fixed = {
+            key: value for key, value in {**FIXED, "panel_id": page.panel_id}.items() if key in schema["properties"]
+        }
+        for _ in range({"browser_act": 150, "browser_duplicate": 1, "browser_export": 1}.get(name, 14)):
+            given = arguments(chance, schema, schemas["browser_act"]) | fixed
+            result = client.call(name, given)
+            assert refusal(result) != "internal_error", (name, given, own_app.log)
+            accepted += "error" not in result
+    assert accepted > 100
