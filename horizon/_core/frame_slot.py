@@ -6,12 +6,14 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from backends.contract import Size
+from backends.contract import BackendError, Size
 from backends.events import Picture
 from horizon._page.page import Page
 
 PictureReader = Callable[[Picture], None]
 _SHORTEST_PACE_SECONDS = 0.05
+_TRIES = 100
+_RETRY_SECONDS = 0.05
 
 
 class FrameSlot:
@@ -21,6 +23,7 @@ class FrameSlot:
         self._paces: dict[PictureReader, float] = {}
         self._resting: asyncio.TimerHandle | None = None
         self._started = 0.0
+        self._switches = 0
         self._page: Page | None = None
         self._largest: Size | None = None
 
@@ -69,4 +72,16 @@ class FrameSlot:
 
     def _stream(self, largest: Size | None) -> None:
         if (page := self._page) and not (page.closed or page.crashed):
-            page.tasks.spawn(page.tab.stream(largest), "set a live view")
+            self._switches += 1
+            page.tasks.spawn(self._switch(page, largest, self._switches), "set a live view")
+
+    async def _switch(self, page: Page, largest: Size | None, number: int) -> None:
+        """A tab refuses while it moves to another process, and would then stay dark."""
+        for _ in range(_TRIES):
+            try:
+                return await page.tab.stream(largest)
+            except BackendError:
+                await asyncio.sleep(_RETRY_SECONDS)
+            if number != self._switches or page.closed or page.crashed:
+                break
+        return None

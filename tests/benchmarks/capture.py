@@ -18,6 +18,7 @@ from tests.support.records import video_seconds
 from tests.support.site import Site
 
 RATE = 2_000
+FIELD = ".new-todo, #new-todo"
 TODO = """<style>body { font: 24px sans-serif; width: 550px; margin: auto } input { font: inherit }</style>
 <h1>todos</h1><form><input class="new-todo" aria-label="New"></form><ul></ul><p id="left"></p><script>
 document.forms[0].onsubmit = event => {
@@ -96,12 +97,14 @@ def slowdown(app, driver, site, options):
     for _ in range(5):
         for tools, times in millis.items():
             driver.go(url)
-            eventually(lambda: driver.value("!!document.querySelector('.new-todo')"))
+            driver.value("localStorage.clear()")
+            driver.go(url)
+            eventually(lambda: driver.value(f"!!document.querySelector('{FIELD}')"))
             for tool in tools:
                 driver.must(tool, operation="start")
             for number in range(15):
                 began = time.perf_counter()
-                assert driver.act("fill", selector=".new-todo", value=f"Task {number}", submit=True)["verified"]
+                assert driver.act("fill", selector=FIELD, value=f"Task {number}", submit=True)["verified"]
                 times.append((time.perf_counter() - began) * 1000)
             for tool in tools:
                 driver.must(tool, operation="stop")
