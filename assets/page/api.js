@@ -1,5 +1,5 @@
 // What the core can ask of a frame. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, boxOf, elementAt, elementOf, focused, idOf, nextFrame, pause } from "./dom.js";
+import { Refusal, boxOf, elementAt, elementOf, focused, idOf, knownRoots, nextFrame, pause } from "./dom.js";
 import { aim, confirm, dropPoint, lift, placeOf } from "./aim.js";
 import { changes, nextChange, ticksOf } from "./changes.js";
 import {
@@ -9,7 +9,7 @@ import {
 import { activated, wordsOf } from "./commit.js";
 import { conceal } from "./conceal.js";
 import { find, isVisible } from "./find.js";
-import { ask, closedRoots } from "./link.js";
+import { ask, noteRoot } from "./link.js";
 import { mark, unmark } from "./marks.js";
 import { personMethods } from "./person.js";
 import { isDisabled } from "./roles.js";
@@ -25,7 +25,7 @@ let watch = null;
 
 const row = ({ depth, role, name, id, tail }) => [depth, role, name.toWellFormed(), id, tail];
 const withoutDigits = (name) => name.replace(/\d+/g, "0");
-const frames = () => find({ selector: "iframe, frame" }).filter(isVisible).map(idOf);
+const frames = () => knownRoots().flatMap((root) => [...root.querySelectorAll("iframe, frame")]).filter(isVisible).map(idOf);
 const title = () => document.title.slice(0, 500).toWellFormed();
 
 function bounds(element) {
@@ -33,16 +33,32 @@ function bounds(element) {
   return [x, y, width, height];
 }
 
+let walks = 0;
+let lastWalk = { name: null, rows: [] };
+
+/** A step changes a few lines of thousands, so those at either end that the core still has are only counted. */
+function sinceLastWalk(rows, known) {
+  if (known === undefined) return { lines: rows };
+  const old = known === lastWalk.name ? lastWalk.rows : [];
+  const same = (one, other) => one.every((part, index) => part === other[index]);
+  const most = Math.min(old.length, rows.length);
+  let [before, after] = [0, 0];
+  while (before < most && same(old[before], rows[before])) before++;
+  while (before + after < most && same(old.at(-1 - after), rows.at(-1 - after))) after++;
+  lastWalk = { name: `${DOCUMENT_ID}/${++walks}`, rows };
+  return { name: lastWalk.name, before, after, lines: rows.slice(before, rows.length - after) };
+}
+
 const methods = {
   identify: () => ({ title: title(), parsed: document.readyState !== "loading" }),
 
-  walk({ element, reading, links }) {
+  walk({ element, reading, links, known }) {
     const lines = element ? linesOf(element, reading) : pageLines(reading);
     for (const line of links ? lines : []) {
       if (line.role === "link") line.tail = ` ${JSON.stringify(String(line.element.href?.baseVal ?? line.element.href ?? ""))}`;
     }
     const held = lines.filter((line) => line.role === "iframe").map((line) => line.id);
-    return { title: title(), lines: lines.map(row), frames: held };
+    return { title: title(), frames: held, ...sinceLastWalk(lines.map(row), known) };
   },
 
   find({ most, visible, ...wanted }) {
@@ -187,7 +203,7 @@ const methods = {
   mark: ({ refs, secrets }) => mark(refs, secrets),
   unmark,
   adoptRoot(_, root) {
-    if (root) closedRoots.set(root.host, root);
+    if (root) noteRoot(root);
   },
 };
 

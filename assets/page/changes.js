@@ -1,6 +1,6 @@
 // Hears every mutation, and learns which elements change by themselves.
 import { ELEMENT, nearest, parentOf, typeOf } from "./dom.js";
-import { ask } from "./link.js";
+import { ask, noteRoot } from "./link.js";
 import { oncePasswords } from "./roles.js";
 
 const OBSERVED = {
@@ -64,6 +64,7 @@ const observer = new MutationObserver(onMutations);
 export function observeRoot(root) {
   if (observedRoots.has(root)) return;
   observedRoots.add(root);
+  if (root !== document) noteRoot(root);
   observer.observe(root, OBSERVED);
 }
 

@@ -1,5 +1,5 @@
 // The composed tree, read through prototypes: a form's fields can shadow any of its properties by name.
-import { closedRoots } from "./link.js";
+import { closedRoots, metRoots, noteRoot } from "./link.js";
 
 const getter = (kind, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
 const unbound = (kind, name) => Function.prototype.call.bind(kind.prototype[name]);
@@ -68,8 +68,18 @@ export function allRoots() {
       if (shadow) roots.push(shadow);
     }
   }
+  roots.forEach(noteRoot);
   return roots;
 }
+
+/** The same without a search, as far as the probe, a walk or an earlier search has met them. */
+export function knownRoots() {
+  const roots = [...metRoots].map((kept) => kept.deref() ?? void metRoots.delete(kept));
+  return roots.includes(document) ? roots.filter((root) => root && isConnected(root)) : allRoots();
+}
+
+const FULLY = { visibilityProperty: true, opacityProperty: true };
+export const isPainted = (element) => checkVisibility(element, FULLY);
 
 export function isRendered(element) {
   if (checkVisibility(element, { visibilityProperty: true })) return true;

@@ -1,5 +1,5 @@
 // Judges the mutations of an action: which would a person see, and which only say "wait"?
-import { ELEMENT, TEXT, attr, holds, isConnected, isRendered, isShown, matches, parentOf, squash, textOf, typeOf } from "./dom.js";
+import { ELEMENT, TEXT, attr, holds, isConnected, isPainted, isRendered, isShown, matches, parentOf, squash, textOf, typeOf } from "./dom.js";
 import { holderOf } from "./changes.js";
 import { UNREAD_TAGS } from "./names.js";
 
@@ -95,6 +95,3 @@ export function surroundings(target) {
   for (let up = 0; up < 3 && parentOf(area) && inside(parentOf(area)).length <= NEIGHBOURS; up++) area = parentOf(area);
   return new Map([...inside(area)].slice(0, NEIGHBOURS).map((element) => [element, isPainted(element)]));
 }
-
-export const isPainted = (element) =>
-  Element.prototype.checkVisibility.call(element, { visibilityProperty: true, opacityProperty: true });

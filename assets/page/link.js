@@ -3,8 +3,17 @@
 
 export const listening = new WeakSet();
 export const closedRoots = new WeakMap();
+export const metRoots = new Set();
 
+const notedRoots = new WeakSet();
 let answer = null;
+
+export function noteRoot(root) {
+  if (notedRoots.has(root)) return;
+  notedRoots.add(root);
+  metRoots.add(new WeakRef(root));
+  if (root.mode === "closed") closedRoots.set(root.host, root);
+}
 
 performance.addEventListener(`${CHANNEL}:answer`, (event) => {
   answer = event.detail;
@@ -12,7 +21,7 @@ performance.addEventListener(`${CHANNEL}:answer`, (event) => {
 
 performance.addEventListener(`${CHANNEL}:nodes`, (event) => {
   for (const { startContainer: node } of event.getTargetRanges()) {
-    if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+    if (node instanceof ShadowRoot) noteRoot(node);
     else listening.add(node);
   }
 });

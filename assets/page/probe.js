@@ -76,10 +76,8 @@ export function probe(channel) {
   }
   wrap(Element.prototype, "attachShadow", (call, self, args) => {
     const root = apply(call, self, args);
-    if (root.mode === "closed") {
-      note(root);
-      hearTyping(root);
-    }
+    note(root);
+    if (root.mode === "closed") hearTyping(root);
     return root;
   });
 

@@ -50,9 +50,18 @@ function isFadedOut(element, style) {
 
 /** What an element passes down to its children. */
 function inherit(element, style, up) {
-  const here = { ...up, visible: style.visibility === "visible", pointer: style.cursor === "pointer" };
-  here.faded ||= isFadedOut(element, style);
-  here.disabled ||= attr(element, "aria-disabled") === "true";
+  // Spelled out, as a spread of `up` is slow on a path this hot.
+  const here = {
+    visible: style.visibility === "visible",
+    faded: up.faded || isFadedOut(element, style),
+    pointer: style.cursor === "pointer",
+    disabled: up.disabled || attr(element, "aria-disabled") === "true",
+    clipped: up.clipped,
+    named: up.named,
+    inControl: up.inControl,
+    preformatted: up.preformatted,
+    opens: true,
+  };
   if (here.clipped && (style.position === "fixed" || (style.position === "absolute" && here.clipped === "static"))) {
     here.clipped = "";
   }
@@ -72,7 +81,11 @@ class Walk {
   }
 
   flush() {
-    if (!this.run) return;
+    if (!/\S/.test(this.run)) {
+      this.run = "";
+      this.keepsBreaks = false;
+      return;
+    }
     let text = this.keepsBreaks ? this.run.replace(/^\n+|\s+$/g, "") : squash(this.run);
     this.run = "";
     this.keepsBreaks = false;

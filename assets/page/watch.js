@@ -1,10 +1,10 @@
 // Watches one action in one frame: did the input reach its target, what did it do, and is that over?
-import { allRoots, animationsOf, clip, elementAt, focused, holds, isConnected, nearest, nextFrame, pause } from "./dom.js";
+import { animationsOf, clip, elementAt, focused, holds, isConnected, isPainted, knownRoots, nearest, nextFrame, pause } from "./dom.js";
 import { reach } from "./aim.js";
 import { changes, holderOf, isRestless, nextChange, observeRoot, stir } from "./changes.js";
 import { conceal } from "./conceal.js";
 import { hasFocus } from "./edit.js";
-import { attributesChanged, contentChanged, isPainted, isRevealing, showsSpinner, surroundings } from "./effects.js";
+import { attributesChanged, contentChanged, isRevealing, showsSpinner, surroundings } from "./effects.js";
 import { ask } from "./link.js";
 import { labelsOf, nameOf } from "./names.js";
 import { isDisabled, roleOf } from "./roles.js";
@@ -43,7 +43,7 @@ export class Watch {
     nearest(target, (node) => void this.offsets.set(node, `${node.scrollLeft},${node.scrollTop}`));
     this.stopper = new AbortController();
     this.expiry = setTimeout(() => this.end(), LONGEST_WATCH_MILLIS);
-    const roots = allRoots();
+    const roots = knownRoots();
     roots.forEach(observeRoot);
     this.listen([window], [...PRESSES, ...KEYS, ...OTHER_INPUT, ...INCIDENTAL], this.onInput);
     // These events do not leave a shadow root.

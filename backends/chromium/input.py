@@ -28,6 +28,10 @@ class Hands:
         self._dragged = event["data"]
 
     @property
+    def dragging(self) -> bool:
+        return self._dragged is not None
+
+    @property
     def _modifier_bits(self) -> int:
         return sum(_MODIFIER_BITS[name] for name in self._modifiers)
 

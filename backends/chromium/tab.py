@@ -19,7 +19,7 @@ from backends.chromium.sockets import Sockets
 from backends.chromium.traffic import Traffic
 from backends.chromium.worlds import Worlds, value_of
 from backends.contract import BackendError, Box, NavigationFailed, Size, Tab
-from backends.inputs import Input
+from backends.inputs import Input, PointerMove
 from backends.network import Tap
 from backends.tasks import Tasks
 
@@ -221,8 +221,12 @@ class ChromiumTab(Tab):
 
     async def send(self, inputs: Sequence[Input]) -> None:
         hands = (await self.ready()).hands
-        for given in inputs:
-            await hands.send(given)
+        # A move may start a drag, which changes how the next input is sent. All else keeps its order unawaited.
+        if len(inputs) > 1 and not hands.dragging and not any(isinstance(given, PointerMove) for given in inputs):
+            await asyncio.gather(*map(hands.send, inputs))
+        else:
+            for given in inputs:
+                await hands.send(given)
 
     async def answer_dialog(self, accept: bool, text: str | None) -> None:
         dialog, self._dialog = self._dialog, None

@@ -32,6 +32,7 @@ class Frame:
         self.document = ""
         self._children: dict[int, Frame] = {}
         self._searched_document = ""
+        self._last_walk: tuple[str, list[Any]] = "", []
         self._overdue: asyncio.Task[Any] | None = None
 
     async def ask(self, method: str, **given: Any) -> Any:
@@ -49,6 +50,14 @@ class Frame:
         if "refusal" in reply:
             raise refusal_from_page(reply["refusal"], reply["details"])
         return reply.get("value")
+
+    async def walk(self) -> Json:
+        """The whole document's rows. The page sends only those that differ from its last walk."""
+        name, old = self._last_walk
+        walked: Json = await self.ask("walk", known=name)
+        walked["lines"] = old[: walked["before"]] + walked["lines"] + old[len(old) - walked["after"] :]
+        self._last_walk = walked["name"], walked["lines"]
+        return walked
 
     def element(self, element_id: int) -> Element:
         return Element(self, self.document, element_id)

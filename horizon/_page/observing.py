@@ -28,7 +28,7 @@ class Observation:
 async def _walk(page: Page, scope: Element | None, **options: bool) -> Answer:
     async def question(frame: Frame) -> Json:
         await frame.reveal_closed_roots()
-        value: Json = await frame.ask("walk", **options)
+        value: Json = await (frame.ask("walk", **options) if options else frame.walk())
         return value
 
     if scope:

@@ -12,6 +12,7 @@ import psutil
 from aiohttp import web
 
 from backends.engines import ENGINES
+from tests.benchmarks.pages import TODO
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver
 from tests.support.records import video_seconds
@@ -19,17 +20,6 @@ from tests.support.site import Site
 
 RATE = 2_000
 FIELD = ".new-todo, #new-todo"
-TODO = """<style>body { font: 24px sans-serif; width: 550px; margin: auto } input { font: inherit }</style>
-<h1>todos</h1><form><input class="new-todo" aria-label="New"></form><ul></ul><p id="left"></p><script>
-document.forms[0].onsubmit = event => {
-  event.preventDefault();
-  const item = document.querySelector('ul').appendChild(document.createElement('li'));
-  item.innerHTML = '<label><input type="checkbox"></label>';
-  item.firstChild.append(event.target[0].value);
-  event.target.reset();
-  left.textContent = `${document.querySelectorAll('li').length} left`;
-};
-</script>"""
 
 
 def frames(app, driver, site, options):

@@ -40,7 +40,7 @@ class Driver:
         return self.must("navigate", url=url, wait="load")
 
     def snapshot(self, **arguments):
-        return shown(self.must("snapshot", **{"full": True, "max_bytes": 1_000_000, **arguments}))
+        return shown(self.must("snapshot", **{"full": True, "max_bytes": 16_000_000, **arguments}))
 
     def ref(self, name):
         """The ref of the first line with this name."""

@@ -1,0 +1,8 @@
+"""Runs every benchmark in turn. `python -m tests.benchmarks.NAME` runs one."""
+
+import subprocess
+import sys
+
+for name in ("speed", "call", "live_view", "window", "capture", "load"):
+    print(f"== {name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)
