@@ -7,6 +7,7 @@ import importlib
 import io
 import os
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import horizon
@@ -27,6 +28,57 @@ def _add_files(files: argparse.ArgumentParser) -> None:
     for parser, handler in ((listing, "files.list_files"), (prune, "files.prune")):
         parser.add_argument("--panel", metavar="PANEL_ID", help="only this panel's, of any age")
         parser.set_defaults(handler=handler, parser=parser)
+
+
+def _add_capture(capture: argparse.ArgumentParser) -> None:
+    add = capture.add_argument
+    add("url", metavar="URL", help="at one of the origins under [capture] in config.toml")
+    add("--out", metavar="DIR", required=True, help="the pictures' folder; made if it is missing")
+    add("--width", metavar="N", dest="widths", action="append", required=True, help="in CSS pixels; may be repeated")
+    add("--height", metavar="N", help="of the viewport; default: 800")
+    add("--max-height", metavar="N", help="where a long page is clipped; default: 16384")
+    add("--timeout", metavar="SECONDS", dest="timeout_seconds", help="for all widths together; default: 60")
+    add("--no-measure", dest="measure", action="store_false", help="skip the facts")
+    add("--require-images", action="store_true", help="refuse if an image fails to load or decode")
+    font = "refuse unless this face loaded and drew its text; may be repeated"
+    add("--require-font", metavar="FAMILY:WEIGHT:STYLE", dest="require_fonts", action="append", help=font)
+
+
+def _path(given: str) -> Path:
+    """In full, but with its links left as they are."""
+    return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user.
+
+
+def _add_task(task: argparse.ArgumentParser) -> None:
+    operations = task.add_subparsers(metavar="keygen|sign|run|verify", required=True)
+
+    def operation(name: str, words: str) -> argparse.ArgumentParser:
+        added = operations.add_parser(name, help=words, description=words)
+        added.set_defaults(handler=f"task.{name}", parser=added)
+        return added
+
+    operation("keygen", "make KEY and KEY.pub").add_argument("key", metavar="KEY", type=_path)
+    sign = operation("sign", "sign a policy and the launchers that it trusts, into POLICY.sig")
+    sign.add_argument("policy", metavar="POLICY", type=_path)
+    sign.add_argument("--key", metavar="KEY", type=_path, required=True)
+    sign.add_argument(
+        "--launcher-key",
+        metavar="KEY.pub",
+        dest="launcher_keys",
+        type=_path,
+        action="append",
+        default=[],
+        help="may be repeated; default: this home's launcher",
+    )
+    run = operation("run", "read one page in a sandbox, and leave its text and the evidence")
+    run.add_argument("url", metavar="URL")
+    run.add_argument("--policy", metavar="POLICY", type=_path, required=True)
+    run.add_argument("--out", metavar="DIR", type=_path, required=True, help="a new or empty folder")
+    run.add_argument("--launcher", metavar="COMMAND", default="", help="default: Horizon's own, with bubblewrap")
+    verify = operation("verify", "check a task's evidence")
+    verify.add_argument("folder", metavar="DIR", type=_path)
+    for parser in (run, verify):
+        parser.add_argument("--trust", metavar="KEY.pub", type=_path, required=True, help="of the policy's signer")
 
 
 def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
@@ -67,6 +119,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     export.add_argument("panel_id", metavar="PANEL_ID")
     export.add_argument("--out", metavar="DIR", required=True, help="the report's folder; made if it is missing")
     _add_files(command("files", "", "list or remove saved logs, videos, screenshots and downloads"))
+    _add_capture(command("capture", "capture.run", "take full-page pictures of your own page at several widths"))
+    _add_task(command("task", "", "read an untrusted page in a sandbox, with signed evidence"))
     return parser, list(commands.choices)
 
 

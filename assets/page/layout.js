@@ -1,0 +1,89 @@
+// The facts of a layout: its size, its small controls and its images.
+import { allRoots, attr, boxOf, clip, isRendered, isShown, matches, tagOf } from "./dom.js";
+import { nameOf } from "./names.js";
+import { CONTROLS, roleOf } from "./roles.js";
+import { standIn } from "./walk.js";
+
+const LONGEST_SOURCE = 2000;
+const LONGEST_DATA_SOURCE = 100;
+const LONGEST_LABEL = 100;
+const NO_TARGETS = new Set(["canvas", "video", "audio", "iframe"]);
+
+const everyElement = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+const sourceOf = (url) => clip(url, url.startsWith("data:") ? LONGEST_DATA_SOURCE : LONGEST_SOURCE);
+const firstFew = (all, most, describe) => ({ items: all.slice(0, most).map(describe), total: all.length });
+const rounded = (length) => Math.round(length * 100) / 100;
+
+function pageBoxOf(element) {
+  const { x, y, width, height } = boxOf(element);
+  return { x: rounded(x + scrollX), y: rounded(y + scrollY), width: rounded(width), height: rounded(height) };
+}
+
+export function extent() {
+  const top = document.scrollingElement ?? document.documentElement;
+  return { width: Math.max(top.scrollWidth, innerWidth), height: Math.max(top.scrollHeight, innerHeight) };
+}
+
+export function smallTargets({ least, most }) {
+  const small = [];
+  for (const element of everyElement("*")) {
+    const role = roleOf(element);
+    if (!CONTROLS.has(role) || NO_TARGETS.has(role) || matches(element, "option, area")) continue;
+    const face = standIn(element) ?? element;
+    if (!isShown(face)) continue;
+    const box = pageBoxOf(face);
+    // A skip link waits off the page until it has the focus.
+    const onPage = box.y + box.height > 0 && box.x + box.width > Math.min(0, innerWidth - extent().width);
+    if (onPage && Math.min(box.width, box.height) < least) small.push({ element, role, box });
+  }
+  return firstFew(small, most, ({ element, role, box }) => {
+    const id = clip(attr(element, "id") ?? "", LONGEST_LABEL);
+    return { role, name: clip(nameOf(element, role), LONGEST_LABEL), tag: clip(tagOf(element), LONGEST_LABEL), id, ...box };
+  });
+}
+
+// A lazy image that is not drawn is never asked for, and has no source yet.
+const requestedImages = () => everyElement("img").filter((image) => image.currentSrc || (image.complete && attr(image, "src")));
+
+/** `decode` is content with a sound header. Only a bitmap needs all the pixels. */
+async function decodes(image) {
+  if (!image.complete) await image.decode().catch(() => {});
+  try {
+    (await createImageBitmap(image, { resizeWidth: 1, resizeHeight: 1 })).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function chosenImages({ most }) {
+  return firstFew(requestedImages(), most, (image) => ({
+    src: sourceOf(image.currentSrc || image.src),
+    alt: clip(image.alt, LONGEST_LABEL),
+    loaded: image.complete && image.naturalWidth > 0,
+    natural_width: image.naturalWidth,
+    natural_height: image.naturalHeight,
+    ...pageBoxOf(image),
+  }));
+}
+
+function* otherSources(element) {
+  if (matches(element, "input[type=image][src]")) yield element.src;
+  if (matches(element, "video[poster]")) yield element.poster;
+  if (element instanceof SVGImageElement && element.href.baseVal) yield URL.parse(element.href.baseVal, element.baseURI)?.href;
+  for (const pseudo of [null, "::before", "::after"]) {
+    const { backgroundImage, content } = getComputedStyle(element, pseudo);
+    if (pseudo && content === "none") continue;
+    for (const [, url] of backgroundImage.matchAll(/url\("((?:[^"\\]|\\.)+)"\)/g)) yield url.replace(/\\(.)/g, "$1");
+  }
+}
+
+export async function brokenImages({ most }) {
+  const others = new Set(everyElement("*").filter(isRendered).flatMap((element) => [...otherSources(element)]));
+  const images = [...requestedImages(), ...[...others].filter(Boolean).map((src) => Object.assign(new Image(), { src }))];
+  const broken = new Set();
+  for (const [source, image] of new Map(images.map((one) => [one.currentSrc || one.src, one]))) {
+    if (!(await decodes(image))) broken.add(source);
+  }
+  return firstFew([...broken], most, sourceOf);
+}

@@ -1,0 +1,95 @@
+"""Asks Chromium what no page script can tell, and seals a context. For a browser that has this one tab to serve."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from backends.chromium.context import ChromiumContext
+from backends.chromium.session import Json, Session, translated
+from backends.chromium.tab import ChromiumTab
+from backends.contract import BackendError, Context, Tab
+from backends.tasks import Tasks
+
+
+class DrawnFont(NamedTuple):
+    """The names are those inside the font's file. A `custom` font came from an @font-face rule."""
+
+    family: str
+    postscript_name: str
+    custom: bool
+    glyphs: int
+
+
+class Sealed(NamedTuple):
+    browser_version: str
+    fresh: bool
+    """It is kept in memory, and has no cookie, no worker and no other page."""
+
+
+class Inspector:
+    def __init__(self, context: Context, tab: Tab) -> None:
+        assert isinstance(context, ChromiumContext) and isinstance(tab, ChromiumTab)
+        self._tab = tab
+        self._page = next(page for page, held in context.tabs.items() if held is tab)
+        self._tasks = Tasks()
+
+    async def hide_scrollbars(self) -> None:
+        """They would take their width from the page."""
+        await (await self._tab.ready()).session.send("Emulation.setScrollbarsHidden", hidden=True)
+
+    async def drawn_fonts(self, request: str) -> list[list[DrawnFont]]:
+        """For each text node in the array that `library(request)` returns, the fonts that drew it."""
+        world, array = await (await self._tab.ready()).worlds.call(None, request)
+        send = world.session.send
+        await send("DOM.getDocument", depth=0)
+        await send("CSS.enable")
+
+        async def fonts_of(handle: str) -> list[DrawnFont]:
+            fonts = []
+            with contextlib.suppress(BackendError):  # The page may have removed the node meanwhile.
+                node = await send("DOM.requestNode", objectId=handle)
+                fonts = (await send("CSS.getPlatformFontsForNode", **node))["fonts"]
+            return [
+                DrawnFont(font["familyName"], font["postScriptName"], font["isCustomFont"], int(font["glyphCount"]))
+                for font in fonts
+            ]
+
+        items = (await send("Runtime.getProperties", objectId=array["objectId"], ownProperties=True))["result"]
+        return await asyncio.gather(*(fonts_of(item["value"]["objectId"]) for item in items if item["name"].isdigit()))
+
+    async def seal(self, on_request: Callable[[str, bool], None]) -> Sealed:
+        """Deny service workers, downloads and every permission, which covers the clipboard.
+
+        `on_request` gets the address of each request of any page or worker, and whether it was a service worker's
+        script.
+        """
+        browser = self._page.context.browser
+        assert browser
+        with translated():
+            session = Session(await browser.new_browser_cdp_session())
+        own = await session.send("Target.getTargetInfo", targetId=self._tab.top_frame)
+        context_id = own["targetInfo"]["browserContextId"]
+
+        def judge(event: Json) -> None:
+            # Below the page, where no script can undo it: a worker whose script cannot be fetched is never installed.
+            is_worker = "service-worker" in map(str.lower, event["request"]["headers"])
+            on_request(event["request"]["url"], is_worker)
+            if is_worker:
+                answer = session.send("Fetch.failRequest", requestId=event["requestId"], errorReason="BlockedByClient")
+            else:
+                answer = session.send("Fetch.continueRequest", requestId=event["requestId"])
+            self._tasks.spawn(answer, "judge a request")
+
+        session.on("Fetch.requestPaused", judge)
+        await session.send("Fetch.enable")
+        await session.send("Browser.setDownloadBehavior", behavior="deny", browserContextId=context_id)
+        await session.send("Browser.grantPermissions", permissions=[], browserContextId=context_id)
+        in_memory = context_id in (await session.send("Target.getBrowserContexts"))["browserContextIds"]
+        cookies = (await session.send("Storage.getCookies", browserContextId=context_id))["cookies"]
+        targets = (await session.send("Target.getTargets"))["targetInfos"]
+        kinds = [target["type"] for target in targets if target.get("browserContextId") == context_id]
+        alone = kinds.count("page") == 1 and not any("worker" in kind for kind in kinds)
+        return Sealed(browser.version, in_memory and alone and not cookies)

@@ -1,0 +1,39 @@
+"""What a capture is asked for."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from horizon._arguments import explain
+from horizon._layout.fonts import Wanted, wanted_font
+from horizon._wire.results import Refusal
+
+LONGEST_SIDE = 16_384
+
+
+def bad_options(message: str) -> Refusal:
+    return Refusal("invalid_capture_options", message)
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    url: str = Field(max_length=8_000)
+    out: Path
+    widths: list[Annotated[int, Field(ge=200, le=3_840)]] = Field(min_length=1, max_length=16)
+    height: int = Field(ge=200, le=3_840)
+    max_height: int = Field(ge=200, le=LONGEST_SIDE)
+    timeout_seconds: float = Field(gt=0, le=600)
+    measure: bool
+    require_images: bool
+    require_fonts: list[Annotated[Wanted, BeforeValidator(wanted_font)]] = Field(max_length=50)
+
+    @classmethod
+    def checked(cls, **given: object) -> Options:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise bad_options(explain(error, cls)) from None

@@ -1,0 +1,199 @@
+"""A bubblewrap sandbox around the worker, and what the kernel says of it from outside."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import os
+import re
+import shutil
+import site
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+import assets
+from horizon._task.lines import LONGEST_LINE, Child
+from horizon._wire.home import Home
+from horizon._wire.results import Json, Refusal
+
+RUNTIME_CLASS = "bubblewrap"
+DOOR = "/run/egress.sock"
+_NAMESPACES = ("user", "mnt", "pid", "net", "ipc", "uts")
+_SCRATCH_BYTES = 512 * 1024 * 1024
+_PACKAGES = ("horizon", "capture", "backends", "assets")
+_SYSTEM = (
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts",
+    "/var/cache/fontconfig", "/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/ca-certificates", "/etc/chromium.d",
+)  # fmt: skip
+_PROFILES = (".config", ".mozilla", ".pki", "snap")
+_CREDENTIALS = (".ssh", ".gnupg", ".aws", ".netrc", ".kube", ".docker", ".local/share/keyrings")
+_ENDING_SECONDS = 10
+
+
+def unavailable(why: str) -> Refusal:
+    return Refusal("sandbox_unavailable", f"There is no sandbox here, so the task is refused. {why}")
+
+
+def _libraries() -> list[str]:
+    """Where this Python finds what is installed."""
+    return [folder for folder in sys.path if folder in (*site.getsitepackages(), site.getusersitepackages())]
+
+
+def _environment() -> dict[str, str]:
+    return {
+        "PATH": "/usr/bin:/bin",
+        "HOME": "/tmp",
+        "PWD": "/tmp",
+        "LANG": "C.UTF-8",
+        "PYTHONPATH": os.pathsep.join([str(assets.ROOT.parent), *_libraries()]),
+    }
+
+
+def _arguments(browser: Path, door: Path) -> Iterator[str]:
+    python = Path(sys.executable).resolve()
+    yield from ("--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--as-pid-1")
+    # As anyone but root, Chromium keeps its own sandbox on inside this one.
+    yield from ("--uid", "1000", "--gid", "1000", "--cap-drop", "ALL", "--hostname", "sandbox")
+    yield from ("--proc", "/proc", "--dev", "/dev")
+    for scratch in ("/tmp", "/dev/shm"):
+        yield from ("--size", str(_SCRATCH_BYTES), "--tmpfs", scratch)
+    # The packages one by one: the folder around them may be a checkout that holds keys.
+    own = [assets.ROOT.parent / package for package in _PACKAGES]
+    of_python = [python, Path(sys.base_prefix, "lib"), Path(sys.base_prefix, "lib64"), *_libraries()]
+    for path in map(str, (*_SYSTEM, *of_python, *own, browser.parent)):
+        if path in _SYSTEM or not path.startswith("/usr/"):
+            yield from ("--ro-bind-try", path, path)
+    yield from ("--ro-bind", str(door), DOOR, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp")
+    yield from (str(python), "-P", "-s", "-m", "horizon._task.worker", str(browser))
+
+
+class _Mount(NamedTuple):
+    device: str
+    point: str
+    writable: bool
+
+
+def _mounts(process: Path) -> list[_Mount]:
+    def unescaped(point: str) -> str:
+        return re.sub(r"\\([0-7]{3})", lambda octal: chr(int(octal[1], 8)), point)
+
+    rows = map(bytes.split, (process / "mountinfo").read_bytes().splitlines())
+    return [_Mount(row[2].decode(), unescaped(os.fsdecode(row[4])), row[5].startswith(b"rw")) for row in rows]
+
+
+def _inside(process: Path, path: Path | str) -> Path:
+    return Path(f"{process}/root{path}")
+
+
+def _shows(process: Path, path: Path) -> bool:
+    """Whether the host's own file is there, and not just a folder of its name on the way to a mount."""
+    try:
+        return _inside(process, path.resolve()).samefile(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def measure(pid: int, home: Home) -> Json:
+    """The facts of a sandbox receipt that concern this process's surroundings. Raises OSError."""
+    process, own = Path(f"/proc/{pid}"), Path("/proc/self")
+    spaces = {name: str((process / "ns" / name).readlink()) for name in _NAMESPACES}
+    apart = all(space != str((own / "ns" / name).readlink()) for name, space in spaces.items())
+    writable = [mount for mount in _mounts(process) if mount.writable]
+    host_devices = {mount.device for mount in _mounts(own)}
+    interfaces = [line.partition(":")[0].strip() for line in (process / "net/dev").read_text().splitlines()[2:]]
+    # Some kernels give every namespace tunnel devices. With no route, they lead nowhere.
+    routed = {line.split()[0] for line in (process / "net/route").read_text().splitlines()[1:]}
+    if (process / "net/ipv6_route").exists():
+        routed |= {line.split()[-1] for line in (process / "net/ipv6_route").read_text().splitlines()}
+    status = dict(line.split(":\t", 1) for line in (process / "status").read_text().splitlines() if ":\t" in line)
+    powerless = int(status["CapEff"], 16) == 0 and status["NoNewPrivs"] == "1"
+    user = Path.home()
+    profiles = [user, home.state, home.config, *(user / name for name in _PROFILES)]
+    credentials = [user, home.state, Path("/etc/shadow"), *(user / name for name in _CREDENTIALS)]
+    inherited = set(psutil.Process(pid).environ()) - set(_environment())
+    return {
+        "runtime_class": RUNTIME_CLASS,
+        "identity": {**spaces, "interfaces": " ".join(interfaces)[:200], "kernel": os.uname().release},
+        "read_only_root": powerless and all(re.match("/(tmp|proc|dev/.+)$", mount.point) for mount in writable),
+        "host_profile": any(_shows(process, path) for path in profiles),
+        "host_credentials": bool(inherited) or any(_shows(process, path) for path in credentials),
+        "lasting_downloads": any(
+            mount.device in host_devices and not _inside(process, mount.point).is_char_device() for mount in writable
+        ),
+        "egress_enforced_outside": apart and routed <= {"lo"} and _inside(process, DOOR).is_socket(),
+    }
+
+
+def _lives(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def program() -> str:
+    if sys.platform != "linux":
+        raise unavailable("The bubblewrap launcher needs Linux.")
+    if found := shutil.which("bwrap"):
+        return found
+    raise unavailable("Install bubblewrap (on Debian: sudo apt-get install bubblewrap).")
+
+
+class Sandbox:
+    def __init__(self) -> None:
+        self._worker: Child | None = None
+        self._first: psutil.Process | None = None
+        """The worker's process. When the first process of a namespace ends, the kernel ends all the others."""
+
+    async def start(self, browser: Path, door: Path) -> tuple[Child, int, str]:
+        """The worker, its process id outside, and the version of the browser that it finds."""
+        info = door.with_name("info")
+        pipe = asyncio.subprocess.PIPE
+        with info.open("wb") as info_file:
+            process = await asyncio.create_subprocess_exec(
+                *(program(), "--info-fd", str(info_file.fileno()), *_arguments(browser.resolve(), door)),
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                pass_fds=[info_file.fileno()],
+                env=_environment(),
+                limit=LONGEST_LINE,
+            )
+        self._worker = Child(process, "sandbox", "task_failed")
+        try:
+            version = await self._worker.hear("ready", "sign of life")
+        except Refusal as refusal:
+            if refusal.code != "task_failed":
+                raise
+            assert process.stderr
+            said = (await process.stderr.read(10_000)).decode(errors="replace").strip().rpartition("\n")[2]
+            cure = "It takes bubblewrap 0.7 or later, and a system that allows user namespaces."
+            raise unavailable(f"{said[:300].rstrip('.') or 'bubblewrap failed'}. {cure}") from None
+        self._first = psutil.Process(json.loads(info.read_bytes())["child-pid"])
+        return self._worker, self._first.pid, version
+
+    async def end(self) -> int:
+        """How many of its processes are left."""
+        if self._worker is None:
+            return 0
+        processes: list[psutil.Process] = []
+        with contextlib.suppress(psutil.NoSuchProcess):
+            processes = psutil.Process(self._worker.process.pid).children(recursive=True)
+        if self._first:
+            processes.append(self._first)
+            with contextlib.suppress(psutil.NoSuchProcess):
+                self._first.kill()
+        else:
+            with contextlib.suppress(ProcessLookupError):
+                self._worker.process.kill()
+        self._worker.hang_up()
+        deadline = time.monotonic() + _ENDING_SECONDS
+        while (any(map(_lives, processes)) or self._worker.process.returncode is None) and time.monotonic() < deadline:
+            await asyncio.sleep(0.01)
+        return sum(map(_lives, set(processes)))

@@ -1,0 +1,150 @@
+"""The launcher of the class `bubblewrap`. It keeps the time limit and the egress proxy, and signs what it measures."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import tempfile
+import time
+from pathlib import Path
+
+from pydantic import Field
+
+from backends.inspection import InspectedEngine
+from horizon._core.config import ConfigError, load_config
+from horizon._guard.egress import Egress
+from horizon._guard.listed import MOST_BLOCKED, ListedOrigins
+from horizon._task import bubblewrap, receipts
+from horizon._task.admission import read_as
+from horizon._task.lines import Parent
+from horizon._task.receipts import BlockedRequest, ContextFacts, Count, Facts, Page, Request, SandboxFacts
+from horizon._task.signing import Exact, digest, launcher_key, stored
+from horizon._task.text import cut, plain
+from horizon._wire.home import Home
+from horizon._wire.results import Json, Refusal, invalid
+
+_LIFE_SECONDS = 60
+
+
+class _Reading(Exact):
+    """What the worker says once it has met the page."""
+
+    page: Page
+    status: int | None = Field(ge=0, le=999)
+    settled: bool
+    more: bool
+    blocked_requests: list[BlockedRequest] = Field(max_length=MOST_BLOCKED)
+    blocked_requests_total: Count
+
+
+class _Launch:
+    def __init__(self, gate: Parent, request: Request, home: Home) -> None:
+        bubblewrap.program()
+        try:
+            config = load_config(home.config)
+        except ConfigError as error:
+            raise invalid(str(error)) from None
+        self._gate, self._request, self._home = gate, request, home
+        self._key, self._task = launcher_key(home), request.task
+        self._rules = ListedOrigins(request.allowed_origins, config.egress.proxy_for)
+        self._sandbox, self._sandbox_id = bubblewrap.Sandbox(), secrets.token_hex(16)
+        found = InspectedEngine.find(config.browser.chromium_path)
+        if found.path is None:
+            raise Refusal("browser_unavailable", found.problem)
+        self._browser = found.path
+
+    def _issue(self, facts: Facts) -> None:
+        now = int(time.time())
+        receipt = receipts.Receipt(
+            version=1,
+            kind=facts.kind,
+            id=secrets.token_hex(16),
+            task=self._task,
+            sandbox_id=self._sandbox_id,
+            issued_at=now,
+            expires_at=now + _LIFE_SECONDS,
+            facts=facts.model_dump(),
+        )
+        self._gate.tell(facts.kind, receipts.envelope(receipt.model_dump(), self._key))
+
+    async def _be_admitted(self, facts: Facts, browser_build: str) -> None:
+        """A receipt names the build that was found, which the gate holds against the one that it expects."""
+        self._task = self._task.model_copy(update={"browser_build": browser_build})
+        self._issue(facts)
+        await self._gate.hear("admitted")
+
+    async def _read(self, egress: Egress, door: Path) -> _Reading:
+        request = self._request
+        try:
+            await egress.open(self._rules, self._rules.note, door)
+            worker, pid, build = await self._sandbox.start(self._browser, door)
+            measured = bubblewrap.measure(pid, self._home)
+        except OSError as error:
+            raise bubblewrap.unavailable(f"It could not be set up and measured: {error}.") from None
+        limits: Json = {"time_limit_seconds": request.max_runtime_seconds, "egress_origins": self._rules.origins}
+        await self._be_admitted(SandboxFacts(**measured, **limits), build)
+        worker.tell("start", self._rules.origins)
+        context = await worker.hear("context", "browser context")
+        await self._be_admitted(ContextFacts(**context["facts"]), context["browser_build"])
+        patience = request.max_runtime_seconds / 4
+        worker.tell("read", {"url": request.task.url, "most": request.max_text_bytes, "patience": patience})
+        try:
+            return read_as(_Reading, await worker.hear("reading", "text"), "reading", "task_failed")
+        except Refusal as refusal:
+            raise self._in_own_words(refusal.code) from None
+
+    def _in_own_words(self, code: str) -> Refusal:
+        """The page may have taken the worker over, so none of its words are passed on."""
+        if code == "origin_not_allowed":
+            return Refusal(code, "The page went on to an origin that is not in allowed_origins, and was stopped.")
+        if code == "navigation_failed":
+            private = any(block["code"] == "private_address_refused" for block in self._rules.blocked)
+            why = "Its name resolves to a private address" if private else "It is a download, or gave no page"
+            return Refusal(code, f"The address did not load. {self._rules.unreached or why}.")
+        return Refusal("task_failed", "The browser failed before the page was read.")
+
+    async def run(self) -> None:
+        seconds, egress = self._request.max_runtime_seconds, Egress()
+        with tempfile.TemporaryDirectory(prefix="horizon-task-") as scratch:
+            door, started = Path(scratch, "egress.sock"), time.monotonic()
+            try:
+                reading = await asyncio.wait_for(self._read(egress, door), seconds)
+                runtime = time.monotonic() - started
+            except TimeoutError:
+                raise Refusal("task_timeout", f"The task was ended at max_runtime_seconds ({seconds}).") from None
+            finally:
+                left = await self._sandbox.end()
+                await egress.close()
+        whole = plain(reading.page.text)
+        text = cut(whole, self._request.max_text_bytes)
+        observation = receipts.Observation(
+            version=1,
+            untrusted=True,
+            status=reading.status,
+            settled=reading.settled,
+            truncated=reading.more or text != whole,
+            page=Page(url=reading.page.url, text=text),
+        ).model_dump()
+        self._gate.tell("observation", observation)
+        teardown = receipts.TeardownFacts(
+            processes_left=left,
+            # Its only writable folders were in memory, and went with its last process.
+            storage_removed=not left and not Path(scratch).exists(),
+            egress_closed=not door.exists(),
+            runtime_millis=int(runtime * 1000),
+            observation_sha256=digest(stored(observation)),
+            blocked_connections=[receipts.BlockedConnection(**block) for block in self._rules.blocked],
+            blocked_connections_total=self._rules.blocked_total,
+            blocked_requests=reading.blocked_requests,
+            blocked_requests_total=reading.blocked_requests_total,
+        )
+        self._issue(teardown)
+
+
+async def _launch(gate: Parent) -> None:
+    request = read_as(Request, await gate.hear("request"), "request", "launcher_failed")
+    await _Launch(gate, request, Home.find()).run()
+
+
+if __name__ == "__main__":
+    asyncio.run(Parent().serve(_launch))
