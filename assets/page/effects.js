@@ -25,6 +25,7 @@ export function contentChanged(records, target) {
   for (const record of records) {
     if (record.type === "characterData" && !oldTexts.has(record.target)) oldTexts.set(record.target, record.oldValue);
     if (record.type !== "childList") continue;
+    if (record.target instanceof HTMLTitleElement && record.removedNodes[0]?.data !== textOf(record.target)) return true;
     const holder = holderOf(record) ?? document.documentElement;
     if (!lists.has(holder)) lists.set(holder, { added: new Set(), removed: new Set(), moved: false });
     const list = lists.get(holder);

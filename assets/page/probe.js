@@ -6,7 +6,7 @@ import { secretTypingListener } from "./typed.js";
 export function probe(channel) {
   const { apply, getOwnPropertyDescriptor: describe, defineProperty: define } = Reflect;
   const { Proxy, WeakRef, WeakMap, CustomEvent, InputEvent, StaticRange, URL, Request, Element } = window;
-  const { MessagePort, WebSocket, EventSource, performance, document } = window;
+  const { MessagePort, WebSocket, EventSource, XMLHttpRequest, performance, document } = window;
   const method = (call) => (self, ...args) => apply(call, self, args);
   const listen = method(EventTarget.prototype.addEventListener);
   const dispatch = method(EventTarget.prototype.dispatchEvent);
@@ -67,6 +67,8 @@ export function probe(channel) {
 
   wrap(EventTarget.prototype, "addEventListener", (call, self, args) => {
     if (POINTER_EVENTS[args[0]] === 1 && self instanceof Element) note(self);
+    const isLine = self instanceof WebSocket || self instanceof EventSource || self instanceof MessagePort;
+    if (isLine || self instanceof XMLHttpRequest) hear(self, args[0]);
     return apply(call, self, args);
   });
   for (const type in POINTER_EVENTS) {
@@ -97,9 +99,23 @@ export function probe(channel) {
   let turn = 0;
   let lastPosted = BACKGROUND;
 
+  // While the private world asks, its own question is the current event, so these are heard ahead of the page.
+  let arriving = null;
+  const onArrival = (event) => {
+    arriving = event;
+  };
+  const hear = (source, type) => listen(source, type, onArrival, true);
+  for (const kind of [WebSocket, EventSource, MessagePort]) {
+    wrapSetter(kind.prototype, "onmessage", (source) => hear(source, "message"));
+  }
+  for (const type of ["load", "loadend", "error", "readystatechange"]) {
+    const kind = type === "readystatechange" ? XMLHttpRequest : XMLHttpRequestEventTarget;
+    wrapSetter(kind.prototype, `on${type}`, (source) => hear(source, type));
+  }
+
   function traced() {
     if (running) return running;
-    const source = currentEvent(window)?.target;
+    const source = (arriving?.eventPhase ? arriving : currentEvent(window))?.target;
     if (!source) return null;
     if (source instanceof MessagePort) return lastPosted;
     if (source instanceof WebSocket || source instanceof EventSource) {
@@ -250,6 +266,23 @@ export function probe(channel) {
     }
   }
 
+  // A scroll event does not say what caused it, and a smooth one goes on for a while.
+  const DRIFT_MILLIS = 1000;
+  let driftedAt = -Infinity;
+
+  function noteScroll() {
+    if (action && lineage() === action) action.scrolled = true;
+    else if (running === BACKGROUND) driftedAt = now();
+  }
+
+  const notingScroll = (call, self, args) => {
+    noteScroll();
+    return apply(call, self, args);
+  };
+  for (const name of ["scroll", "scrollTo", "scrollBy"]) wrap(window, name, notingScroll);
+  for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) wrap(Element.prototype, name, notingScroll);
+  for (const name of ["scrollLeft", "scrollTop"]) wrapSetter(Element.prototype, name, noteScroll);
+
   // Drawing is hot code, so it is wrapped only while an action is watched.
   const canvas = CanvasRenderingContext2D.prototype;
   const drawing = { fill: null, stroke: null, fillRect: null, clearRect: null, fillText: null, drawImage: null };
@@ -290,7 +323,8 @@ export function probe(channel) {
       const count = { soon: 0, later: 0, requests: 0 };
       for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
       return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
-        "drew":${!!action.drew},"answered":${action.answered},"own":[${action.own}],"background":[${action.background}]}`;
+        "drew":${!!action.drew},"answered":${action.answered},
+        "drifts":${!action.scrolled && now() - driftedAt < DRIFT_MILLIS},"own":[${action.own}],"background":[${action.background}]}`;
     },
   };
 

@@ -48,6 +48,10 @@ export class Watch {
     this.listen([window], [...PRESSES, ...KEYS, ...OTHER_INPUT, ...INCIDENTAL], this.onInput);
     // These events do not leave a shadow root.
     this.listen(roots, [...PAGE_EVENTS, "scroll", "invalid", "reset"], this.onEffect);
+    this.listen(window.navigation ? [navigation] : [], ["currententrychange"], () => {
+      if (ask("cause") === "background") this.address = location.href;
+      stir();
+    });
     changes.claim = (records, cause) => this.claim(records, cause);
     ask("begin");
   }
@@ -101,7 +105,7 @@ export class Watch {
     else if (type !== "scroll") this.evidence.add("page");
     else {
       const offset = target === document ? `${scrollX},${scrollY}` : `${target.scrollLeft},${target.scrollTop}`;
-      if (this.offsets.get(target) !== offset) this.evidence.add("scroll");
+      if (this.offsets.get(target) !== offset && !ask("report")?.drifts) this.evidence.add("scroll");
     }
     stir();
   }
@@ -110,9 +114,13 @@ export class Watch {
     const event = this.dispatching.findLast((one) => one.eventPhase);
     const certain = cause === "own" || (event && cause !== "background");
     const doubtful = cause === "unknown" && document.readyState !== "loading";
-    const list = event && INCIDENTAL.includes(event.type) && this.action !== "hover" ? this.incidental : this.records;
+    const arrives = event && INCIDENTAL.includes(event.type) && this.action !== "hover";
+    const presses = event?.type === "mousedown" || event?.type === "pointerdown";
     return records.filter((record) => {
       const holder = holderOf(record);
+      // Pages note on their root that a mouse is in use.
+      const notes = presses && (holder === document.body || holder === document.documentElement);
+      const list = arrives || notes ? this.incidental : this.records;
       const own = certain || (doubtful && !isRestless(holder));
       if (!own && holder) this.idle.add(holder);
       if (own && list.length < MOST_RECORDS) list.push(record);
@@ -152,7 +160,7 @@ export class Watch {
     this.owed = work.soon + work.requests > 0;
     if (work.valued) evidence.add("value");
     if (work.own.length) evidence.add("request");
-    if (location.href !== this.address && this.looks === 1) evidence.add("navigation");
+    if (location.href !== this.address && (this.looks === 1 || target || window === top)) evidence.add("navigation");
     if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target))) evidence.add("page");
     // A pressed look passes, so these are judged afresh each time.
     const passing = [];

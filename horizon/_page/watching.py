@@ -66,7 +66,7 @@ class Watch:
         self._main: Frame = page.top
         self._look = _Look()
         self._seen: set[str] = set()
-        self._url, self._commits = page.url, page.commits
+        self._commits = page.commits
         self._was_loading, self._was_navigating = page.loading, page.navigating
         self._noise = Counter(map(_shape, page.idle_noise))
         self._requests: list[Request] = []
@@ -80,9 +80,9 @@ class Watch:
 
     def _on_event(self, event: events.Event) -> None:
         match event:
-            case events.Committed(url, same_document) if not self._was_navigating:
-                if not same_document or url != self._url:
-                    self._seen.add("navigation")
+            # Only the page knows whether the action was what moved it within its document.
+            case events.Committed(same_document=False) if not self._was_navigating:
+                self._seen.add("navigation")
             case events.RequestStarted(request_id) if len(self._requests) < _MOST_NOTED:
                 self._requests.append(self.page.requests[request_id])
             case events.ConsoleLine(text=text, uncaught=True) if not self._noise[_shape(text)]:

@@ -27,7 +27,7 @@ from horizon._tools.navigation import go
 from horizon._wire.results import Json, Refusal, compact, invalid, with_page
 
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
-_NO_EFFECT = "The input was sent, but nothing came of it."
+_NO_EFFECT = "The input was sent, but it had no effect of its own."
 
 
 def in_doubt() -> Refusal:

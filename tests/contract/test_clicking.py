@@ -99,6 +99,12 @@ NOISE = {
         setInterval(() => s.send(1), 200)</script>""",
     "ripple and focus ring": """<script>b.onfocus = () => b.classList.add('focused'); b.onmousedown = () => {
         const ripple = b.appendChild(document.createElement('i')); setTimeout(() => ripple.remove(), 300) }</script>""",
+    "a poll by XMLHttpRequest": """<script>setInterval(() => { const poll = new XMLHttpRequest();
+        poll.open('GET', '/delay/9'); poll.onload = () => t.append('News '); poll.send() }, 400)</script>""",
+    "a ticking address and title": """<script>setInterval(() => history.replaceState(0, '', '#' + (document.title =
+        Date.now())), 200); onmousedown = () => { document.body.dataset.input = 'mouse' }</script>""",
+    "a page that scrolls itself": """<p style=height:3000px></p>
+        <script>setInterval(() => scrollTo(0, scrollY ? 0 : 3), 30)</script>""",
     "drawing the same again": "<script>t.textContent = 'Same'; b.onclick = () => t.innerHTML = 'Same'</script>",
     "a frame that reloads itself": """<iframe srcdoc="<script>document.write(Date.now());
         setTimeout(() => location.reload(), 400)</script>"></iframe>""",
