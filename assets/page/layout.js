@@ -14,9 +14,18 @@ const sourceOf = (url) => clip(url, url.startsWith("data:") ? LONGEST_DATA_SOURC
 const firstFew = (all, most, describe) => ({ items: all.slice(0, most).map(describe), total: all.length });
 const rounded = (length) => Math.round(length * 100) / 100;
 
+/** The whole page, in the viewport's coordinates. One written from right to left overflows to the left. */
+export function pageEdges() {
+  const { width, height } = extent();
+  const backwards = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  const left = (backwards ? innerWidth - width : 0) - scrollX;
+  return { left, right: left + width, top: -scrollY, bottom: height - scrollY };
+}
+
 function pageBoxOf(element) {
   const { x, y, width, height } = boxOf(element);
-  return { x: rounded(x + scrollX), y: rounded(y + scrollY), width: rounded(width), height: rounded(height) };
+  const { left, top } = pageEdges();
+  return { x: rounded(x - left), y: rounded(y - top), width: rounded(width), height: rounded(height) };
 }
 
 export function extent() {
@@ -33,7 +42,7 @@ export function smallTargets({ least, most }) {
     if (!isShown(face)) continue;
     const box = pageBoxOf(face);
     // A skip link waits off the page until it has the focus.
-    const onPage = box.y + box.height > 0 && box.x + box.width > Math.min(0, innerWidth - extent().width);
+    const onPage = box.y + box.height > 0 && box.x + box.width > 0;
     if (onPage && Math.min(box.width, box.height) < least) small.push({ element, role, box });
   }
   return firstFew(small, most, ({ element, role, box }) => {

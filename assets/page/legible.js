@@ -1,5 +1,6 @@
 // The text that a person could read on the page, and none that is only there for a machine.
 import { ELEMENT, TEXT, attr, boxOf, eachChild, isRendered, tagOf, typeOf } from "./dom.js";
+import { pageEdges } from "./layout.js";
 import { UNREAD_TAGS } from "./names.js";
 
 const SMALLEST_FONT = 5;
@@ -153,9 +154,7 @@ class Transcript {
 /** Up to `most` characters. */
 export function visibleText({ most }) {
   const top = document.documentElement;
-  const { scrollWidth, scrollHeight } = document.scrollingElement ?? top;
-  const left = (getComputedStyle(document.body ?? top).direction === "rtl" ? innerWidth - scrollWidth : 0) - scrollX;
-  const page = { left, right: left + scrollWidth, top: -scrollY, bottom: scrollHeight - scrollY };
+  const page = pageEdges();
   const screen = { left: 0, right: innerWidth, top: 0, bottom: innerHeight };
   const paper = /^(only )?dark( only)?$/.test(getComputedStyle(top).colorScheme) ? DARK : WHITE;
   const transcript = new Transcript(most);

@@ -163,6 +163,8 @@ async def capture_widths(options: Options, home: Home) -> list[Json]:
     egress = Egress()
     try:
         async with asyncio.timeout(options.timeout_seconds):
+            # Cut short, a start would leave a process behind. `close` waits for it.
+            await asyncio.shield(engine.start(config.browser.chromium_path))
             taken = [await capture.at(width, url, egress) for width in dict.fromkeys(options.widths)]
     except TimeoutError:
         words = f"The budget of {options.timeout_seconds:g} seconds ran out while {capture.doing}. Raise --timeout."

@@ -7,6 +7,7 @@ import subprocess
 import zlib
 from pathlib import Path
 
+import psutil
 import pytest
 
 from capture.pictures import png_size
@@ -85,13 +86,15 @@ def test_late_content_is_waited_for_and_long_lists_and_pages_are_cut(captures, s
     with Site() as undeclared:
         url = site.page(
             f"""<style>@font-face {{font-family:Bad;src:url(none.ttf)}}</style>
-            <body style="font-family:Bad"><img src={undeclared.origin}/pixel>
+            <body dir=rtl style="font-family:Bad;margin:0;width:600px"><img src={undeclared.origin}/pixel>
             <script>alert(1); new EventSource("/stream"); onload = async () => {{
             await fetch("/delay/700"); document.body.innerHTML = "<p><a href=#>x</a>".repeat(250) }}</script>"""
         )
         [entry] = captures.take(url, max_height=1_000)
         assert undeclared.requests == []
     assert (len(entry["small_targets"]), entry["small_targets_total"]) == (200, 250)
+    first = entry["small_targets"][0]
+    assert first["x"] + first["width"] == pytest.approx(600, abs=1) == entry["captured_width"]
     assert entry["clipped"] and entry["captured_height"] == 1_000 < entry["page_height"]
     assert entry["fonts"] == [{"family": "Bad", "weight": "normal", "style": "normal", "status": "error"}]
     assert undeclared.port in [block["port"] for block in entry["blocked"]]
@@ -166,6 +169,12 @@ def test_a_redirect_to_an_undeclared_origin_is_not_followed(captures, site):
 
 def test_a_page_that_never_loads_runs_out_of_time(captures, site):
     assert captures.refusal(site.page("<img src=/delay/60000>"), timeout_seconds=2).code == "capture_timeout"
+
+
+def test_a_budget_that_ends_while_the_browser_starts_leaves_no_process(captures, site):
+    before = set(psutil.Process().children())
+    assert captures.refusal(site.origin, timeout_seconds=0.05).code == "capture_timeout"
+    assert set(psutil.Process().children()) <= before
 
 
 def test_a_huge_page_is_refused(captures, site):
