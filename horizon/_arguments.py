@@ -81,6 +81,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
             words = "required"
         elif fault["type"] == "path_type":
             words = "should be a path, as text"
+        elif fault["type"] == "tuple_type":
+            words = "should be a list, in square brackets"
         elif fault["type"] == "model_type":
             words = "should be a table of names and values"
         faults.append((f"{place}: {words}" if place else words) + ("?" if "did you mean" in words else "."))

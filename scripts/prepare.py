@@ -124,7 +124,7 @@ def main() -> int:
             make_venv()
         return subprocess.call([PYTHON, __file__, purpose])
     install_pinned(ROOT / "scripts" / LOCKS[purpose])
-    install_needs("driver", "window", *FURTHER_GROUPS[purpose])
+    install_needs("driver", "window", "sandbox", *FURTHER_GROUPS[purpose])
     install_browser()
     return 0
 

@@ -115,7 +115,7 @@ async def _first_to_answer(addresses: list[Address], port: int, upstream: str | 
             task.cancel()
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def copy_stream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
         while chunk := await reader.read(_CHUNK):
             writer.write(chunk)
@@ -198,7 +198,7 @@ class Door:
             self._report(Stopped(endpoint, None, _reason(error)))
             return writer.write(_reply(_UNREACHABLE))
         from_server, to_server = await asyncio.open_connection(sock=connection, limit=_CHUNK)
-        answering = self._tasks.spawn(_copy(from_server, writer), "carry a server's bytes")
+        answering = self._tasks.spawn(copy_stream(from_server, writer), "carry a server's bytes")
         try:
             writer.write(_reply(_GRANTED))
             first = await reader.read(_CHUNK)
@@ -210,7 +210,7 @@ class Door:
             elif first:
                 self._links[writer] = _Link(endpoint, addresses, tls)
                 to_server.write(first)
-                await _copy(reader, to_server)
+                await copy_stream(reader, to_server)
         finally:
             answering.cancel()
             to_server.close()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from backends.contract import BackendError, BrowserUnavailable, FrameGone, NavigationFailed, Size
 from backends.origins import origin_of
-from horizon._guard.egress import _copy
+from horizon._guard.egress import copy_stream
 from horizon._guard.listed import MOST_BLOCKED
 from horizon._page.visit import Visit, visiting_engine
 from horizon._task.bubblewrap import DOOR
@@ -26,7 +26,7 @@ _LOOK_SECONDS = 0.05
 async def _relay(from_browser: asyncio.StreamReader, to_browser: asyncio.StreamWriter) -> None:
     """A browser can only use a proxy on a port."""
     from_door, to_door = await asyncio.open_unix_connection(DOOR)
-    await asyncio.gather(_copy(from_browser, to_door), _copy(from_door, to_browser))
+    await asyncio.gather(copy_stream(from_browser, to_door), copy_stream(from_door, to_browser))
 
 
 class _Blocked:

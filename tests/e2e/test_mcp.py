@@ -178,3 +178,11 @@ def test_it_outlasts_malformed_lines_and_ends_with_its_input(app):
         _, said = bridge.communicate(timeout=30)
     assert answer["result"]["serverInfo"]["name"] == "horizon"
     assert bridge.returncode == 0 and b"Traceback" not in said
+
+
+async def test_the_tool_list_follows_the_policy_of_the_roots_workspace(own_app, tmp_path):
+    own_app.configure(f'[workspaces.{json.dumps(str(tmp_path))}.policy]\npreset = "guarded"')
+    async with mcp_client(own_app.start(), mode="legacy", list_roots_callback=roots(tmp_path)) as client:
+        assert "browser_evaluate" not in [tool.name for tool in (await client.list_tools()).tools]
+        called = await client.call_tool("browser_evaluate", {"panel_id": "p1", "expression": "1"})
+    assert refusal(head(called)) == "action_not_allowed"
