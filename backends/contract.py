@@ -34,6 +34,10 @@ class NavigationFailed(BackendError):
     """The message is the browser's name for the network error."""
 
 
+class Unsupported(BackendError):
+    """This backend cannot do that, and did nothing. The message, in Horizon's words, names the capability."""
+
+
 class Size(NamedTuple):
     width: int
     height: int
@@ -62,6 +66,28 @@ class Capabilities:
     duplicate: bool = True
     profiles: bool = True
     html5_drag: bool = True
+    network_capture: bool = True
+    manual_steering: bool = True
+    """The person can work the page through the window."""
+    child_frames: bool = True
+    local_pages: bool = True
+    """It reaches what this machine serves for `html` and `file_path`."""
+    uploads: bool = True
+    downloads: bool = True
+    resize: bool = True
+    full_page_screenshots: bool = True
+
+
+@dataclass(frozen=True)
+class Device:
+    """What a remote browser's provider says of it. None is what it did not say."""
+
+    name: str | None
+    os: str | None
+    os_version: str | None
+    browser: str | None
+    browser_version: str | None
+    physical: bool | None
 
 
 @dataclass(frozen=True)
@@ -99,6 +125,8 @@ class Tab(ABC):
     def __init__(self) -> None:
         self.emit: Callable[[Event], None] = lambda event: None
         """Set by the tab's holder as soon as it has the tab."""
+        self.own_viewport: Size | None = None
+        """The real size, where the browser has the last word on it."""
 
     @abstractmethod
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
@@ -115,6 +143,10 @@ class Tab(ABC):
     @abstractmethod
     async def call(self, frame: str | None, request: str) -> str:
         """Await `library(request)` in the frame's private world. Raises FrameGone. Never runs twice."""
+
+    async def confirmed_origin(self, claimed: str) -> str:
+        """A frame's origin, as its library gave it. Where a page could lie through that, the browser must agree."""
+        return claimed
 
     @abstractmethod
     async def child_frame(self, frame: str | None, request: str) -> str | None:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
-from backends.contract import BackendError, BrowserUnavailable, Engine, Size
+from backends import scratch
+from backends.contract import BackendError, BrowserUnavailable, Size, Unsupported
 from backends.engines import ENGINES
 from backends.tasks import Tasks
 from horizon._core.activity import Activity
@@ -14,16 +17,20 @@ from horizon._core.approvals import Approver
 from horizon._core.audit import Audit
 from horizon._core.boundary import Boundary
 from horizon._core.config import Config, ConfigError, load_config, stamp_of
-from horizon._core.contexts import Contexts, SharedContext
+from horizon._core.contexts import Contexts, Opened
 from horizon._core.control import Agent, paused
 from horizon._core.local_site import LocalSite
 from horizon._core.panel import DEFAULT_VIEWPORT, Panel
+from horizon._core.targets import LEASES_FILE, REMOTE, SAFARI, require_unrestricted, still_allocating
 from horizon._core.workspace import Workspace
 from horizon._guard.egress import Egress
 from horizon._guard.secrets import Vault
 from horizon._page.scripts import page_scripts
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid
+
+if TYPE_CHECKING:
+    from horizon._core.remotes import Remotes
 
 MOST_PANELS = 64
 MOST_WORKSPACES = 256
@@ -58,6 +65,13 @@ class App:
         self._contexts = Contexts(self._egress)
         self._config_stamp: object = None
         self._opening = 0
+        self._allocating: set[tuple[Workspace, Agent | None, str]] = set()
+
+    @functools.cached_property
+    def _remotes(self) -> Remotes:
+        from horizon._core.remotes import Remotes  # Most runs have no use for it.
+
+        return Remotes(self.home, lambda: self.config, self.vault)
 
     def changed(self) -> None:
         for listener in self.on_change:
@@ -65,6 +79,9 @@ class App:
 
     async def start(self) -> None:
         await self.audit.open()
+        self.tasks.spawn(asyncio.to_thread(scratch.clear_abandoned), "clear what a killed app left")
+        if (self.home.state / LEASES_FILE).exists():
+            self.tasks.spawn(self._remotes.release_left(), "release the sessions that a killed app left")
         backend = self.config.browser.backend
         self.tasks.spawn(self.engines[backend].start(self.config.browser.path_of(backend)), "start the browser early")
 
@@ -106,20 +123,47 @@ class App:
             self.config = config
             self._egress.recheck()
             self.changed()
+            await asyncio.shield(asyncio.gather(*map(self._close_if_unguardable, self.panels)))
 
-    async def _context_for(
-        self, workspace: Workspace, backend: str, engine: Engine, profile: str | None
-    ) -> SharedContext:
+    async def _close_if_unguardable(self, panel: Panel) -> None:
+        if panel.shared.door is None and panel.boundary.policy.restricts_addresses:
+            panel.record("system", "close", "action_not_allowed")
+            await self.close_panel(panel)
+
+    async def _context_for(self, workspace: Workspace, backend: str, profile: str | None) -> Opened:
+        if (engine := self.engines.get(backend)) is None:
+            raise Refusal(
+                "unsupported_backend", f"This Horizon has no {backend} backend. Use {' or '.join(self.engines)}."
+            )
         if profile and not engine.capabilities.profiles:
             raise Refusal("unsupported_backend", f"The {backend} backend keeps no profiles.")
         folder = self.home.state / "profiles" / workspace.folder_name / backend / profile.lower() if profile else None
-        return await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
+        shared = await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
+        return Opened(shared, engine.capabilities)
+
+    async def _session_for(
+        self, workspace: Workspace, owner: Agent | None, target: str | None, profile: str | None
+    ) -> Opened:
+        """On a target, or with none in Safari."""
+        require_unrestricted(workspace.boundary.policy)
+        if profile:
+            raise Refusal("unsupported_backend", "Remote targets and Safari keep no profiles.")
+        if target is None:
+            return await self._remotes.open_safari()
+        if (request := (workspace, owner, target)) in self._allocating:
+            raise still_allocating()
+        self._allocating.add(request)
+        try:
+            return await self._remotes.open_target(target)
+        finally:
+            self._allocating.remove(request)
 
     async def open_panel(
         self,
         workspace: Workspace,
         *,
         backend: str | None = None,
+        target: str | None = None,
         owner: Agent | None = None,
         label: str = "",
         visible: bool = True,
@@ -131,24 +175,26 @@ class App:
 
         async def opening() -> Panel:
             await self.reload_config()
-            name = beside.backend if beside else backend or self.config.browser.backend
-            if name not in self.engines:
-                raise Refusal(
-                    "unsupported_backend", f"This Horizon has no {name} backend. Use {' or '.join(self.engines)}."
-                )
-            engine = self.engines[name]
-            shared = beside.shared if beside else await self._context_for(workspace, name, engine, profile)
-            shared.users += beside is not None
+            name = beside.backend if beside else REMOTE if target else backend or self.config.browser.backend
+            if beside:
+                shared, capabilities, remote = beside.shared, beside.capabilities, beside.remote
+                shared.users += 1
+            elif target or name == SAFARI:
+                shared, capabilities, remote = await self._session_for(workspace, owner, target, profile)
+            else:
+                shared, capabilities, remote = await self._context_for(workspace, name, profile)
             try:
                 panel_id = await self.audit.new_panel_id(workspace.key)
                 folder = self.home.state / "files" / panel_id
                 panel = Panel(
-                    panel_id, workspace.key, name, engine.capabilities, shared, self.audit, folder, self.changed,
-                    workspace.boundary, self.vault,
+                    panel_id, workspace.key, name, capabilities, shared, self.audit, folder, self.changed,
+                    workspace.boundary, self.vault, remote=remote,
                 )  # fmt: skip
                 panel.label, panel.visible, panel.profile = label, visible, beside.profile if beside else profile
                 panel.viewport = beside.viewport if beside else viewport
                 await panel.open_tab()
+                if shared.door is None:
+                    require_unrestricted(workspace.boundary.policy)  # It may have changed during the wait.
             except BaseException:
                 await self._contexts.release(shared)
                 raise
@@ -169,6 +215,8 @@ class App:
         try:
             # A caller that gives up leaves a whole panel behind, never half of one.
             return await asyncio.shield(task)
+        except Unsupported as error:
+            raise Refusal("unsupported_backend", str(error)) from None
         except BrowserUnavailable as error:
             raise Refusal("browser_unavailable", str(error)) from None
         except BackendError as error:
@@ -192,6 +240,7 @@ class App:
             await listener()
         await asyncio.gather(*map(self.close_panel, self.panels))
         await self.tasks.finish(_CLOSE_SECONDS)
+        await asyncio.gather(*map(self.close_panel, self.panels))  # Those that were still opening.
         for engine in self.engines.values():
             with contextlib.suppress(BackendError, TimeoutError):
                 await asyncio.wait_for(engine.close(), _CLOSE_SECONDS)

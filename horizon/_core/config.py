@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from capture.video import VideoSettings
 from horizon._arguments import explain
+from horizon._core.targets import Target, TargetName
 from horizon._guard.policy import Policy
 from horizon._guard.secrets import Origin, Secret, SecretName
 from horizon._guard.upstream import checked_proxy
@@ -52,6 +53,7 @@ class BrowserConfig(_Table):
     backend: Literal["chromium", "firefox"] = "chromium"
     chromium_path: ProgramPath | None = None
     firefox_path: ProgramPath | None = None
+    safari_path: ProgramPath | None = None
     video: VideoConfig = VideoConfig()
     network: NetworkConfig = NetworkConfig()
 
@@ -84,6 +86,7 @@ class Config(_Table):
     workspaces: dict[str, WorkspaceConfig] = {}
     """By name, or by a project folder's full path."""
     secrets: dict[SecretName, Secret] = {}
+    targets: dict[TargetName, Target] = {}
     egress: EgressConfig = EgressConfig()
     capture: CaptureConfig = CaptureConfig()
 

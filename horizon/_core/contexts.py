@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from backends.contract import Context, Credentials, Engine
+from backends.contract import Capabilities, Context, Credentials, Engine
+from horizon._core.targets import Remote
 from horizon._guard.egress import Door, Egress, Rules, Stopped
+from horizon._page.scripts import CHANNEL
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
 
@@ -35,12 +38,27 @@ def _prepare_profile(folder: Path) -> Path:
 class SharedContext:
     def __init__(self, profile: Path | None) -> None:
         self.context: Context
-        self.door: Door
+        self.door: Door | None = None
+        """None for a browser outside the egress proxy."""
+        self.opener: Callable[[], Awaitable[Context]]
+        self._reopening = asyncio.Lock()
         self.on_stopped: list[Callable[[Stopped], None]] = []
         """Told of each connection that the egress proxy did not make."""
         self.profile = profile
+        self.channel = CHANNEL
+        """Of the page scripts in it."""
         self.users = 1
         self.credentials: dict[str, Credentials] = {}
+
+    async def reopen_if_dead(self) -> bool:
+        """After its browser is gone. A clean context starts empty again."""
+        async with self._reopening:
+            if self.context.alive:
+                return False
+            self.context = await self.opener()
+            if self.credentials:
+                await self.context.set_credentials(dict(self.credentials))
+            return True
 
     def report(self, stopped: Stopped) -> None:
         for listener in self.on_stopped:
@@ -55,6 +73,12 @@ class SharedContext:
         await self.context.set_credentials(dict(self.credentials))
 
 
+class Opened(NamedTuple):
+    shared: SharedContext
+    capabilities: Capabilities
+    remote: Remote | None = None
+
+
 class Contexts:
     def __init__(self, egress: Egress) -> None:
         self._egress = egress
@@ -64,11 +88,12 @@ class Contexts:
     async def _open(self, engine: Engine, program: Path | None, profile: Path | None, rules: Rules) -> SharedContext:
         folder = profile and await asyncio.to_thread(_prepare_profile, profile)
         shared = SharedContext(profile)
-        shared.door = await self._egress.open(rules, shared.report)
+        shared.door = door = await self._egress.open(rules, shared.report)
+        shared.opener = lambda: engine.open_context(program, folder, door.port)
         try:
-            shared.context = await engine.open_context(program, folder, shared.door.port)
+            shared.context = await shared.opener()
         except BaseException:
-            await self._egress.shut(shared.door)
+            await self._egress.shut(door)
             raise
         return shared
 
@@ -77,7 +102,8 @@ class Contexts:
             return await self._open(engine, program, None, rules)
         async with self._locks.setdefault(profile, asyncio.Lock()):
             shared = self._profiles.get(profile)
-            if shared and shared.context.alive:
+            if shared:
+                await shared.reopen_if_dead()
                 shared.users += 1
             else:
                 self._profiles[profile] = shared = await self._open(engine, program, profile, rules)
@@ -92,4 +118,5 @@ class Contexts:
                 try:
                     await shared.context.close()
                 finally:
-                    await self._egress.shut(shared.door)
+                    if shared.door:
+                        await self._egress.shut(shared.door)

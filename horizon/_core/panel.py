@@ -23,22 +23,23 @@ from horizon._core.control import Agent, Control
 from horizon._core.downloads import Downloads
 from horizon._core.frame_slot import FrameSlot
 from horizon._core.recording import Recording
+from horizon._core.targets import Remote
 from horizon._guard.egress import Stopped
 from horizon._guard.secrets import Vault
 from horizon._page.navigating import refresh_title
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.refs import Refs
-from horizon._page.scripts import CHANNEL
 from horizon._wire.results import Json, Refusal
 
 DEFAULT_VIEWPORT = Size(1280, 800)
 MOST_TABS = 20
+_POPUPS_IN_A_FLOOD = 5
 _CONSOLE_LINES = 1_000
 _LONGEST_CONSOLE_LINE = 2_000
 _MOST_READERS = 32
-_TYPED = f"{CHANNEL}:typed:"
-"""Starts the lines by which assets/page/typed.js reports a secret."""
+_TYPED = ":typed:"
+"""After the channel, starts the lines by which assets/page/typed.js reports a secret."""
 _SHOWN_EVENTS = (
     events.NavigationStarted, events.NavigationEnded, events.Committed, events.Loaded, events.DialogOpened,
     events.DialogClosed, events.AuthRefused, events.Crashed,
@@ -62,6 +63,7 @@ class Panel:
     visible: bool = True
     profile: str | None = None
     viewport: Size = DEFAULT_VIEWPORT
+    remote: Remote | None = None
 
     def __post_init__(self) -> None:
         self.page: Page
@@ -85,6 +87,8 @@ class Panel:
         self.waits: dict[Agent, object] = {}
         self.tasks = Tasks(Refusal)
         self._readers: dict[Agent, Reader] = {}
+        self.reviving: asyncio.Task[None] | None = None
+        self._refused_popups = 0
         self._tab_numbers = itertools.count(1)
         self._observation_numbers = itertools.count(1)
 
@@ -96,7 +100,7 @@ class Panel:
     def forget(self, agent: Agent) -> None:
         self._readers.pop(agent, None)
         if self.control.last_owner == agent:
-            self.control.release(agent)
+            self.control.leave(agent)
             self.approvals.withdraw()
             self.record("system", "claim_ended", agent=agent.name)
 
@@ -108,6 +112,7 @@ class Panel:
         request = self.pages and self.page.document_request
         if not request or request.ended or stopped.endpoint == endpoint_of(request.url):
             self.unreached = stopped
+            self.changed()
         if stopped.code:
             block = self.blocks.add(self.vault.scrub(stopped.endpoint.host), stopped.endpoint.port, stopped.code)
             # A page that keeps trying is audited at its 1st, 10th, 100th try.
@@ -129,6 +134,7 @@ class Panel:
 
     def select(self, page: Page) -> None:
         self.page = page
+        self.viewport = page.tab.own_viewport or self.viewport
         self.challenge = None
         self.frames.follow(page)
         self.note_page(page)
@@ -141,9 +147,20 @@ class Panel:
         if page in self.pages:
             page.tab.emit(events.Closed())
 
+    def discard(self, lost: list[Page]) -> None:
+        """The current one stays `page`, as crashed, until another is opened."""
+        self.pages = [page for page in self.pages if page not in lost]
+        self.refs.keep(lambda _, element: element.frame.page not in lost)
+        for page in lost:
+            if not page.crashed:
+                page.tab.emit(events.Crashed())
+
     async def resize(self, viewport: Size) -> None:
+        if not self.capabilities.resize:
+            raise Refusal("unsupported_backend", "This browser's size cannot be changed.")
         self.viewport = viewport
         await asyncio.gather(*(page.tab.resize(viewport) for page in self.pages if not page.blocked))
+        self.viewport = self.page.tab.own_viewport or self.viewport
         self.frames.restart()
         self.changed()
 
@@ -151,8 +168,8 @@ class Panel:
         match event:
             case events.Picture() if page is self.page:
                 self.frames.put(event)
-            case events.ConsoleLine(text=text) if text.startswith(_TYPED):
-                self.recording.masker.typed(text.removeprefix(_TYPED))
+            case events.ConsoleLine(text=text) if text.startswith(self.shared.channel + _TYPED):
+                self.recording.masker.typed(text.partition(_TYPED)[2])
             case events.ConsoleLine(level, text, uncaught):
                 sequence = self.console[-1]["sequence"] + 1 if self.console else 1
                 line = {"sequence": sequence, "level": level, "text": self.vault.scrub(text)[:_LONGEST_CONSOLE_LINE]}
@@ -163,8 +180,7 @@ class Panel:
             case events.DownloadStarted(download):
                 self.downloads.add(download, self.boundary.policy.allow_downloads)
             case events.PopupOpened(tab) if len(self.pages) >= MOST_TABS or self.closed:
-                self.tasks.spawn(tab.close(), "close a popup too many")
-                self.record("system", "popup", "limit_reached")
+                self._refuse_popup(tab, page)
             case events.PopupOpened(tab):
                 self._adopt(tab, page).tasks.spawn(tab.resize(self.viewport), "size a popup")
             case events.Committed(same_document=False):
@@ -185,6 +201,13 @@ class Panel:
                 self._drop(page)
         if isinstance(event, _SHOWN_EVENTS):
             self.changed()
+
+    def _refuse_popup(self, popup: Tab, opener: Page) -> None:
+        self.tasks.spawn(popup.close(), "close a popup too many")
+        self.record("system", "popup", "limit_reached")
+        self._refused_popups += 1
+        if self._refused_popups % _POPUPS_IN_A_FLOOD == 0:
+            self.tasks.spawn(opener.tab.close(), "close a tab that keeps opening popups")
 
     async def _show_title(self, page: Page) -> None:
         await refresh_title(page)
@@ -219,6 +242,10 @@ class Panel:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(asyncio.gather(*(page.tab.close() for page in self.pages)), 10)
 
+    def remote_facts(self) -> Json:
+        remote = self.remote
+        return {"remote_target": remote.target, "remote_device": dataclasses.asdict(remote.device)} if remote else {}
+
     def status(self) -> Json:
         control = self.control
         return {
@@ -231,6 +258,7 @@ class Panel:
             "handoff_pending": control.handoff is not None,
             "capabilities": dataclasses.asdict(self.capabilities),
             **self.recording.status(),
+            **self.remote_facts(),
             **({"profile": self.profile} if self.profile else {}),
             **({"approval_pending": True} if self.approvals.pending else {}),
             **({"in_doubt": True} if control.in_doubt else {}),

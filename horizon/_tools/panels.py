@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from backends.contract import Size
 from horizon._arguments import Arguments, Short
+from horizon._core.targets import still_allocating
 from horizon._guard.urls import check_url
 from horizon._tools.declaration import Call, OnPanel, Side, Timeout, tool
 from horizon._tools.navigation import go
+from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Json, Refusal
 
 _NAVIGATIONS = {"commit": "committed", "timed_out": "pending", "dialog": "pending", "no_content": "failed"}
@@ -33,7 +36,7 @@ class Create(Arguments):
 
 
 async def _first_navigation(call: Call, url: str | None, timeout_millis: int) -> Json:
-    result: Json = {"panel_id": call.panel.id, "navigation": "not_requested"}
+    result: Json = {"panel_id": call.panel.id, "navigation": "not_requested", **call.panel.remote_facts()}
     if url is None:
         return result
     try:
@@ -47,13 +50,12 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
 
 @tool(
     returns="`panel_id`; `navigation`: `not_requested`, `committed`, `pending`, `failed` (with `navigation_error`), "
-    "`superseded` or `download`. `panel_exists` names your usable panel unless `allow_additional`."
+    "`superseded` or `download`. `panel_exists` names your usable panel unless `allow_additional`. "
+    "With a `target`: `remote_target`, `remote_device`, and [refusals of its own](remote.md)."
 )
 async def browser_create(call: Call, given: Create) -> Json:
     """Open a browser panel. Keep using it, also for frames and popups."""
     url = None if given.url is None else check_url(given.url, call.policy)
-    if given.target:
-        raise Refusal("unsupported_backend", "This Horizon has no remote targets. Use a backend.")
     async with call.workspace.creating(call.agent):
         for panel in call.workspace.panels.values():
             if panel.control.last_owner == call.agent and not panel.page.crashed and not given.allow_additional:
@@ -61,14 +63,23 @@ async def browser_create(call: Call, given: Create) -> Json:
                     f"You have panel {panel.id}: use browser_navigate. For independent work, pass allow_additional."
                 )
                 raise Refusal("panel_exists", message, panel_id=panel.id)
-        call.found_panel = await call.app.open_panel(
+        opening = call.app.open_panel(
             call.workspace,
             backend=given.backend,
+            target=given.target,
             owner=call.agent,
             label=given.label,
             visible=given.visible,
             profile=given.profile,
         )
+        try:
+            # A provider may keep a request in its queue for longer than a call can last.
+            patience = call.seconds(LONGEST_TIMEOUT_MILLIS) if given.target else None
+            call.found_panel = await asyncio.wait_for(opening, patience)
+        except TimeoutError:
+            if given.target:
+                raise still_allocating() from None
+            raise
     return await _first_navigation(call, url, given.timeout_millis)
 
 

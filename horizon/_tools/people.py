@@ -31,6 +31,7 @@ class Handoff(OnPanel):
 @tool(
     queued=False,
     needs="panel",
+    capability="manual_steering",
     returns="`request_id`; `state`: `pending`, `done` or `declined`; the person's `note`; the diff of what they "
     "changed. `no_window` when nobody can answer. Releasing the panel withdraws a pending request.",
 )

@@ -75,6 +75,7 @@ def _starts_or_stops(given: _Operation) -> bool:
     changes=_starts_or_stops,
     queued=_starts_or_stops,
     needs="panel",
+    capability="network_capture",
     returns="`capture_id`, `path` (NDJSON; for `export`, HAR), `active`, `records_written`, `records_dropped`, "
     "`payloads_truncated`, `file_limit_reached`, `writer_failed`, `bodies_unavailable` and connection counters. "
     "`recent` gives `page.requests`. See [Recording](recording.md).",
@@ -135,6 +136,7 @@ class Watch(OnPanel):
 @tool(
     queued=False,
     needs="panel",
+    capability="network_capture",
     read_only=True,
     returns="`page.records`; `capture_id`, `next_sequence`, `has_more`, `timed_out`, `capture_active`, "
     "`capture_changed`, `sequence_gaps`, and the loss figures of `browser_network`.",

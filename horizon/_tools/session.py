@@ -50,6 +50,7 @@ def _save(entry: Entry, to: str, call: Call) -> Json:
 @tool(
     changes=lambda given: given.operation == "cancel",
     policy_key="allow_downloads",
+    capability="downloads",
     queued=False,
     needs="panel",
     returns="`download_id`, `state` (`in_progress`, `completed`, `failed`, `cancelled`), `path` and `bytes`, or a list "

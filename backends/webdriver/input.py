@@ -1,0 +1,93 @@
+"""Turns the contract's inputs into WebDriver's actions."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+from backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
+from backends.keys import WEBDRIVER_KEYS
+from backends.webdriver.documents import Documents
+from backends.webdriver.server import CommandFailed, Json
+from backends.webdriver.window import Window
+
+_BUTTONS = {"left": 0, "middle": 1, "right": 2}
+
+
+def _source_of(given: Input) -> str:
+    # WebDriver names keys by private characters, so such a character of the text itself is inserted.
+    if isinstance(given, InsertText) or (isinstance(given, Key) and "\ue000" <= given.key <= "\ue05d"):
+        return "text"
+    return "key" if isinstance(given, Key) else "wheel" if isinstance(given, Wheel) else "pointer"
+
+
+class Hands:
+    def __init__(self, window: Window, documents: Documents) -> None:
+        self._window = window
+        self._documents = documents
+        self._point: Json = {}
+        self._dialogs = 0
+
+    async def send(self, inputs: Sequence[Input]) -> None:
+        # A dialog cuts input short, which can leave keys and buttons down.
+        if self._dialogs != self._window.dialogs:
+            self._dialogs, self._point = self._window.dialogs, {}
+            await self._window.command("clearActionState")
+        for source, group in itertools.groupby(inputs, _source_of):
+            if source == "text":
+                texts = (one.text if isinstance(one, InsertText) else _character(one) for one in group)
+                delivered = await self._insert("".join(texts))
+            else:
+                delivered = await self._perform(source, group)
+            if not delivered:
+                return  # Some of it may have been done, so it is not repeated.
+
+    def _inside(self, x: float, y: float) -> Json:
+        width, height = self._documents.viewport
+        return {"x": int(min(max(x, 0), width - 1)), "y": int(min(max(y, 0), height - 1))}
+
+    def _actions(self, given: Input) -> Iterator[Json]:
+        match given:
+            case Key(key, down):
+                yield {"type": "keyDown" if down else "keyUp", "value": WEBDRIVER_KEYS.get(key, key)}
+            case Wheel(x, y, across, down):
+                turn = {"deltaX": round(across), "deltaY": round(down)}
+                yield {"type": "scroll", "origin": "viewport", "duration": 0, **self._inside(x, y), **turn}
+            case PointerMove(x, y) | PointerButton(x, y):
+                was, self._point = self._point, self._inside(x, y)
+                # A finger has no place until it touches, so each touch starts with a move.
+                if isinstance(given, PointerMove) or was != self._point or (given.down and self._touches):
+                    yield {"type": "pointerMove", "origin": "viewport", "duration": 0, **self._point}
+                if isinstance(given, PointerButton):
+                    yield {"type": "pointerDown" if given.down else "pointerUp", "button": _BUTTONS[given.button]}
+
+    @property
+    def _touches(self) -> bool:
+        return self._window.session.is_mobile
+
+    async def _perform(self, source: str, inputs: Iterable[Input]) -> bool:
+        """False if a dialog came in between."""
+        actions = [action for given in inputs for action in self._actions(given)]
+        device: Json = {"type": source, "id": source, "actions": actions}
+        if source == "pointer":
+            device["parameters"] = {"pointerType": "touch" if self._touches else "mouse"}
+        try:
+            return await self._window.perform(device)
+        except CommandFailed as error:
+            # The input itself may have closed its window.
+            if error.code != "no such window":
+                raise
+        return True
+
+    async def _insert(self, text: str) -> bool:
+        """WebDriver cannot insert text, so a script does. A real key goes first, for the page script to stop."""
+        if not text:
+            return True
+        if not await self._perform("key", stroke("Shift")):
+            return False
+        await self._documents.run("(tools, text) => tools.insert(text)", text)
+        return True
+
+
+def _character(given: Input) -> str:
+    return given.key if isinstance(given, Key) and given.down else ""

@@ -1,0 +1,75 @@
+"""One WebDriver session: opened, commanded window by window, and released."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from backends.webdriver.server import CommandFailed, Json, Line, NoAnswer, Server
+
+if TYPE_CHECKING:
+    from backends.webdriver.wire import Wire
+
+# With these no command waits for a page, and dialogs stay open to be answered.
+_NEEDED = {"pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"}
+_COMMAND_SECONDS = 60
+_ASIDE_SECONDS = 15
+_RELEASE_SECONDS = 12
+
+
+class Session:
+    def __init__(self, server: Server, session_id: str, granted: Json) -> None:
+        self.id = session_id
+        self.granted = granted
+        """The capabilities in the server's answer."""
+        self._server = server
+        self._line = Line(server, _COMMAND_SECONDS)
+        self._window: str | None = None
+        self.busy_with: tuple[str, str | None] | None = None
+        """The command last sent, and its window."""
+
+    @classmethod
+    async def open(cls, server: Server, capabilities: Json, seconds: float) -> Session:
+        asked = {"capabilities": {"alwaysMatch": capabilities | _NEEDED, "firstMatch": [{}]}}
+        match await server.once(lambda wire: wire.command("newSession", asked), seconds):
+            case {"sessionId": str(session_id), **rest} if session_id:
+                granted = rest.get("capabilities")
+                return cls(server, quote(session_id, safe=""), granted if isinstance(granted, dict) else {})
+            case {"error": str(code), **rest}:
+                raise CommandFailed(200, code, str(rest.get("message")))
+        raise NoAnswer("Its answer named no session.")
+
+    @property
+    def is_mobile(self) -> bool:
+        return str(self.granted.get("platformName")).lower() in ("android", "ios")
+
+    async def command(self, name: str, window: str | None = None, /, **params: Any) -> Any:
+        """`name` is Selenium's. The session first turns to `window`, with nothing in between."""
+
+        def work(wire: Wire) -> Any:
+            if window and window != self._window:
+                self._window = None
+                wire.command("switchToWindow", {"sessionId": self.id, "handle": window})
+                self._window = window
+            self.busy_with = name, window
+            return wire.command(name, {"sessionId": self.id, **params})
+
+        return await self._line.run(work)
+
+    async def aside(self, name: str, /, **params: Any) -> Any:
+        """For the window of a command that is stuck."""
+        return await self._server.once(
+            lambda wire: wire.command(name, {"sessionId": self.id, **params}), _ASIDE_SECONDS
+        )
+
+    def hang_up(self) -> None:
+        self._line.close()
+
+
+async def release(server: Server, session_id: str) -> None:
+    """One that the server no longer knows counts as released. Raises BackendError."""
+    try:
+        await server.once(lambda wire: wire.command("quit", {"sessionId": session_id}), _RELEASE_SECONDS)
+    except CommandFailed as error:
+        if error.status != 404 and error.code != "invalid session id":
+            raise

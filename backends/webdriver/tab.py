@@ -1,0 +1,179 @@
+"""One window of a WebDriver session, as a tab."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from backends import events
+from backends.contract import BackendError, Box, NavigationFailed, Size, Tab, Unsupported
+from backends.inputs import Input, PointerMove
+from backends.origins import origin_of
+from backends.tasks import Tasks
+from backends.webdriver import pictures
+from backends.webdriver.documents import Documents
+from backends.webdriver.input import Hands
+from backends.webdriver.server import CommandFailed
+from backends.webdriver.window import Window
+
+if TYPE_CHECKING:
+    from backends.webdriver.context import WebDriverContext
+
+_NO_FRAMES = "This backend lacks child_frames. Navigate to the frame's own address, or use chromium or firefox."
+_NO_FILES = "This backend lacks uploads."
+_LEAST_REST_SECONDS = 0.2
+_LONGEST_REST_SECONDS = 1.5
+_NOTICE_LOOKS = 10
+
+
+class WebDriverTab(Tab):
+    def __init__(self, context: WebDriverContext, handle: str) -> None:
+        super().__init__()
+        self._context = context
+        self.window = Window(context.session, handle, self._report)
+        self.documents = Documents(self.window, context.scripts)
+        self._hands = Hands(self.window, self.documents)
+        self._tasks = Tasks()
+        self._streaming: asyncio.Task[None] | None = None
+        self._next_picture = 0.0
+        self._wanted: Size | None = None
+        self._fitting = asyncio.Lock()
+
+    def _report(self, event: events.Event) -> None:
+        self.emit(event)
+
+    async def poll(self) -> None:
+        await self.documents.look()
+        # A bar of the browser's own can come or go.
+        if self.own_viewport != self.documents.viewport:
+            await self._fit()
+
+    def end(self, how: events.Closed | events.Crashed) -> None:
+        self._tasks.cancel()
+        self.documents.arrive("aborted")
+        self.emit(how)
+        self.window.free.set()
+
+    async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
+        documents = self.documents
+        self._context.hurry(self)
+        await documents.look()
+        if "#" in url and url.partition("#")[0] == documents.url.partition("#")[0] and documents.failure is None:
+            await self.window.command("get", url=url)
+            await documents.look()
+            self.emit(events.Committed(url, same_document=True))
+            return "committed"
+        departure = documents.depart(url)
+        try:
+            await self.window.command("get", url=url)
+        except CommandFailed as error:
+            if error.code != "timeout":
+                documents.arrive("aborted")
+                raise NavigationFailed(error.told.partition("\n")[0]) from None
+        departure.alive_at = time.monotonic()
+        result = await asyncio.shield(departure.result)
+        if result == "committed" and documents.failure is not None:
+            for _ in range(_NOTICE_LOOKS):
+                if not documents.settled:
+                    await documents.look()
+            raise NavigationFailed(documents.failure or "The browser shows its own error page.")
+        return result
+
+    async def traverse(self, delta: int) -> bool:
+        """WebDriver does not tell where history ends: there, nothing happens."""
+        self._context.hurry(self)
+        await self.window.attempt("goBack" if delta < 0 else "goForward")
+        return True
+
+    async def reload(self) -> None:
+        self._context.hurry(self)
+        await self.window.attempt("refresh")
+
+    async def call(self, frame: str | None, request: str) -> str:
+        return await self.documents.run("(tools, request) => tools.library(request)", request)
+
+    async def confirmed_origin(self, claimed: str) -> str:
+        own = await self.window.command("w3cExecuteScript", script="return location.origin", args=[])
+        return claimed if claimed == own == origin_of(await self.documents.browser_url()) else "null"
+
+    async def child_frame(self, frame: str | None, request: str) -> str | None:
+        raise Unsupported(_NO_FRAMES)
+
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
+        """Only the probe finds any here."""
+
+    async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
+        raise Unsupported(_NO_FILES)
+
+    async def choose_files(self, files: Sequence[Path]) -> None:
+        raise Unsupported(_NO_FILES)
+
+    async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
+        # As part of the driver's own script an expression passes any content security policy. Statements need eval.
+        inline = f"async () => ({encode})(({expression.strip().removesuffix(';')}\n))"
+        async with asyncio.timeout(seconds):
+            await self.documents.look()
+            return await self.documents.run(inline, expression, f"(_, source) => ({encode})((0, eval)(source))")
+
+    async def send(self, inputs: Sequence[Input]) -> None:
+        self._context.hurry(self)
+        await self._hands.send(inputs)
+        if not all(isinstance(given, PointerMove) for given in inputs):
+            await self._context.count_windows()
+
+    async def answer_dialog(self, accept: bool, text: str | None) -> None:
+        self._context.hurry(self)
+        await self.window.answer_dialog(accept, text)
+
+    async def resize(self, viewport: Size) -> None:
+        self._wanted = viewport
+        await self.documents.look()
+        await self._fit()
+
+    async def _fit(self) -> None:
+        """Only the window can be sized, and the system may not allow every size."""
+        async with self._fitting:
+            wanted, documents = self._wanted, self.documents
+            if self._context.capabilities.resize and wanted and wanted != (had := documents.viewport):
+                with contextlib.suppress(CommandFailed):
+                    outer = await self.window.command("getWindowRect")
+                    width, height = outer["width"] - had.width, outer["height"] - had.height
+                    await self.window.command(
+                        "setWindowRect", width=wanted.width + width, height=wanted.height + height
+                    )
+                    with contextlib.suppress(BackendError):
+                        await documents.run("(tools, size) => tools.resizedFrom(size)", f"{had.width}x{had.height}")
+            self.own_viewport = documents.viewport
+
+    async def screenshot(self, area: Box | None) -> bytes:
+        await self.documents.look()
+        x, y = self.documents.scroll
+        part = area and area._replace(x=area.x - x, y=area.y - y)
+        taken = await self.window.command("screenshot")
+        return await asyncio.to_thread(pictures.png_of, taken, self.documents.viewport, part)
+
+    async def stream(self, largest: Size | None) -> None:
+        if self._streaming:
+            self._streaming.cancel()
+        self._streaming = largest and self._tasks.spawn(self._stream(largest), "stream a remote page")
+
+    async def _stream(self, largest: Size) -> None:
+        last = None
+        while True:
+            await asyncio.sleep(self._next_picture - time.monotonic())
+            began = time.monotonic()
+            with contextlib.suppress(BackendError):
+                taken = await self.window.command("screenshot")
+                if taken != last:
+                    self.emit(await asyncio.to_thread(pictures.live_picture, taken, self.documents.viewport, largest))
+                    last = taken
+            # Pictures and an agent's calls share one line, of which the calls get most.
+            now = time.monotonic()
+            self._next_picture = now + min(max(2 * (now - began), _LEAST_REST_SECONDS), _LONGEST_REST_SECONDS)
+
+    async def close(self) -> None:
+        await self._context.close_tab(self)
