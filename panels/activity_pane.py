@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QSyntaxHighlighter
-from PySide6.QtWidgets import QFrame, QListView, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QPainter, QPixmap, QSyntaxHighlighter
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from horizon._core.activity import MOST_DEEDS, Activity, Deed
+from horizon._core.activity import MOST_DEEDS, Activity, Deed, Verdict
 from panels.kit import icons, paint, theme
 from panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, frame, row
 from panels.verdicts import VERDICTS
 
 Index = QModelIndex | QPersistentModelIndex
 WIDTH = 288
-_PACE_MILLIS = 120
+_ROW = 48
+_PACE_MILLIS = 300
+_State = QStyle.StateFlag
+_LIT = _State.State_Selected | _State.State_MouseOver
 _TOP = QModelIndex()
 
 
@@ -60,35 +64,40 @@ class _Painter(QStyledItemDelegate):
         super().__init__(model)
         self._model = model
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, 48)
-
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        deed, place, state = self._model.deeds[index.row()], QRectF(option.rect), QStyle.StateFlag
-        word, icon, tone = VERDICTS[deed.verdict]
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if option.state & (state.State_Selected | state.State_MouseOver):
-            paint.fill(painter, place, 8, theme.colour("text", 0.08 if option.state & state.State_Selected else 0.04))
-        if option.state & state.State_HasFocus and option.state & state.State_KeyboardFocusChange:
-            paint.outline(painter, place, 8, theme.colour("accent"), 1.5)
-        who = theme.agent_tone(deed.agent) if deed.agent else "attention"
-        if deed.verdict == "done":
-            icon, tone = ("agent", "muted") if deed.agent else ("person", who)
-        disc = paint.square(place.left() + 8, place.center().y(), 24)
+        deed, place, state = self._model.deeds[index.row()], option.rect, option.state
+        if state & _LIT:
+            painter.fillRect(place, theme.colour("window"))  # Over the table's own square highlight.
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint.fill(painter, QRectF(place), 8, theme.colour("text", 0.08 if state & _State.State_Selected else 0.04))
+            if state & _State.State_HasFocus:
+                paint.outline(painter, QRectF(place), 8, theme.colour("accent"))
+        ratio = painter.device().devicePixelRatioF()
+        picture = _picture(deed.agent, deed.caption, deed.verdict, _facts(deed), place.width(), ratio)
+        painter.drawPixmap(place.topLeft(), picture)
+
+
+@functools.lru_cache(maxsize=64)
+def _picture(agent: str | None, caption: str, verdict: Verdict, facts: str, width: int, ratio: float) -> QPixmap:
+    """Each new step moves every row, and drawing their text anew would slow the agent down."""
+    picture, (word, icon, tone) = QPixmap(QSize(width, _ROW) * ratio), VERDICTS[verdict]
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    who = theme.agent_tone(agent) if agent else "attention"
+    if verdict == "done":
+        icon, tone = ("agent", "muted") if agent else ("person", who)
+    disc, first, second = QRectF(8, 12, 24, 24), QRectF(42, 6, width - 50, 19), QRectF(42, 23, width - 50, 19)
+    with paint.painter_on(picture) as painter:
         paint.fill(painter, disc, 12, theme.colour(tone, 0.14))
         icons.draw(painter, icon, theme.colour(tone), disc.adjusted(5, 5, -5, -5))
-        first = QRectF(disc.right() + 10, place.top() + 6, place.right() - disc.right() - 18, 19)
-        paint.line(painter, first, deed.caption, theme.font(weight=500), theme.colour("text"))
-        second, small, bold = first.translated(0, 17), theme.font(11), theme.font(11, 600)
-        second.setRight(
-            second.right()
-            - paint.line(painter, second, word, bold, theme.colour(tone), Qt.AlignmentFlag.AlignRight)
-            - 4
-        )
+        paint.line(painter, first, caption, theme.font(weight=500), theme.colour("text"))
+        said = paint.line(painter, second, word, theme.font(11, 600), theme.colour(tone), Qt.AlignmentFlag.AlignRight)
+        second.adjust(0, 0, -said - 4, 0)
         named = paint.line(
-            painter, second.adjusted(0, 0, -50, 0), deed.agent or "You", theme.font(11, 500), theme.colour(who)
+            painter, second.adjusted(0, 0, -50, 0), agent or "You", theme.font(11, 500), theme.colour(who)
         )
-        paint.line(painter, second.adjusted(named + 5, 0, 0, 0), _facts(deed), small, theme.colour("muted"))
+        paint.line(painter, second.adjusted(named + 5, 0, 0, 0), facts, theme.font(11), theme.colour("muted"))
+    return picture
 
 
 class _DiffColours(QSyntaxHighlighter):
@@ -102,12 +111,19 @@ class ActivityPane(QFrame):
         super().__init__()
         self.setObjectName("activity")
         self._activity, self._workspace_key = activity, ""
-        self.model, self.list = Deeds(), QListView(uniformItemSizes=True)
+        # A table, as a list view would ask the model about every row at each new step.
+        self.model, self.list = Deeds(), QTableView(showGrid=False)
         self.list.setMouseTracking(True)
         self.list.setAccessibleName("Activity")
         self.list.setModel(self.model)
+        self.list.horizontalHeader().hide()
+        self.list.horizontalHeader().setStretchLastSection(True)
+        self.list.verticalHeader().hide()
+        self.list.verticalHeader().setDefaultSectionSize(_ROW)
+        self.list.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.list.setTabKeyNavigation(False)
         self.list.setItemDelegate(_Painter(self.model))
-        self.list.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.list.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.selectionModel().selectionChanged.connect(self._show_chosen)
         self._none = Label("Each step of an agent, and each of yours, appears here with its verdict.", "muted", 12)
@@ -134,6 +150,7 @@ class ActivityPane(QFrame):
             self._catch_up()
 
     def recolour(self) -> None:
+        _picture.cache_clear()
         self._colours.rehighlight()
 
     def _catch_up(self) -> None:

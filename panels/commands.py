@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, get_args
 
 from PySide6.QtCore import QProcess
@@ -28,9 +29,12 @@ _GROWTH = 1.3
 
 
 def for_engines(window: Window) -> list[Command]:
+    def opening(**where: str) -> Callable[[], None]:
+        return lambda: window.opener.new_panel(None, **where)
+
     return [
-        Command(f"New {name.title()} panel", "globe", functools.partial(window.opener.new_panel, backend=name))
-        for name in window.app.engines
+        *(Command(f"New {name.title()} panel", "globe", opening(backend=name)) for name in window.app.engines),
+        *(Command(f"New panel on {name}", "plug", opening(target=name)) for name in window.app.config.targets),
     ]
 
 
@@ -74,9 +78,15 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         Command("New tab", "add", person.open_tab),
         SEPARATOR,
         *tile.recorder.commands(),
-        Command("Network", "network", tile.network_asked.emit, Keys.NETWORK, panel.visible),
+        Command(
+            "Network",
+            "network",
+            tile.network_asked.emit,
+            Keys.NETWORK,
+            panel.visible and panel.capabilities.network_capture,
+        ),
         SEPARATOR,
-        Command(sizing, "fit", lambda: tile.set_follows(not tile.follows)),
+        Command(sizing, "fit", lambda: tile.set_follows(not tile.follows), enabled=panel.capabilities.resize),
         Command(*maximise, lambda: board.toggle_maximised(tile), Keys.MAXIMISE, several),
         Command("Duplicate panel", "copy", lambda: window.opener.duplicate(tile), enabled=panel.capabilities.duplicate),
         Command("Hide panel", "hide", lambda: window.hide_tile(tile), Keys.HIDE, panel.visible),

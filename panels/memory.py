@@ -40,7 +40,7 @@ def _saved(board: Board) -> SavedWorkspace:
     workspace, panels = board.workspace, []
     for tile in board.tiles:
         panel, url = tile.panel, well_formed(tile.panel.page.url)
-        if not is_local_site(url):
+        if not (is_local_site(url) or panel.remote):  # A new remote session may cost money.
             panels.append(
                 SavedPanel(
                     backend=panel.backend,

@@ -37,9 +37,11 @@ class Opener:
             panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
         return tile
 
-    def new_panel(self, address: str | None = None, backend: str | None = None) -> None:
+    def new_panel(self, address: str | None = None, **where: Any) -> None:
+        """`where` is a `backend` or a `target`."""
+
         async def opening(workspace: Workspace, url: str | None) -> None:
-            if tile := await self.open(workspace, url, backend=backend):
+            if tile := await self.open(workspace, url, **where):
                 window.reveal(tile.panel)
                 if url is None:
                     tile.focus_address()
@@ -57,21 +59,6 @@ class Opener:
         panel = tile.panel
         opening = self.open(self._app.workspaces[panel.workspace_key], panel.page.url, tile.follows, beside=panel)
         self._app.tasks.spawn(opening, "duplicate a panel")
-
-    def reopen(self, tile: Tile) -> None:
-        """A crashed panel cannot be mended, so a new one takes its place."""
-
-        async def reopening() -> None:
-            kept = {"backend": panel.backend, "label": panel.label, "profile": panel.profile}
-            # While its browser lives, the context still has the panel's sign-ins.
-            options = {**kept, "beside": panel} if panel.shared.context.alive else kept
-            if fresh := await self.open(board.workspace, panel.page.url, tile.follows, **options):
-                if tile in board.tiles:
-                    board.move_to(fresh, tile)
-                await self._app.close_panel(panel)
-
-        panel, board = tile.panel, self._window.boards[tile.panel.workspace_key]
-        self._app.tasks.spawn(reopening(), "reopen a panel")
 
     def ask_to_close(self, tile: Tile) -> None:
         def close() -> None:

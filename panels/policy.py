@@ -68,7 +68,10 @@ class PolicyEditor(Sheet):
         )
         title = Line(f"Policy of {title_of(workspace)}", pixels=15, weight=600)
         super().__init__(
-            window, "Policy", column(title, form, switches, problem, foot, spacing=8, margins=(20, 16, 20, 16)), 580
+            window,
+            "Policy",
+            column(title, 4, form, 2, switches, problem, foot, spacing=8, margins=(20, 16, 20, 16)),
+            580,
         )
         self._app, self._workspace = app, workspace
         self._preset, self._approve, self._texts, self._checks, self._problem = preset, approve, texts, checks, problem

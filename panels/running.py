@@ -45,6 +45,7 @@ def start_qt() -> QApplication:
     qt.setQuitOnLastWindowClosed(False)
     qInstallMessageHandler(None)
     theme.prepare(qt)
+    Engine.pixel_ratio = min(max(screen.devicePixelRatio() for screen in qt.screens()), _SHARPEST)
     return qt
 
 
@@ -62,7 +63,6 @@ async def open_window(app: App, url: str | None = None, for_agent: bool = False)
 
 def main(url: str | None) -> int:
     qt = start_qt()
-    Engine.pixel_ratio = min(max(screen.devicePixelRatio() for screen in qt.screens()), _SHARPEST)
 
     async def started(app: App) -> None:
         await open_window(app, url, for_agent=READY_VARIABLE in os.environ)

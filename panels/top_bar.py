@@ -41,7 +41,7 @@ class TopBar(QWidget):
         engines.setFixedWidth(20)
         self._menu = Button("Workspace menu", "down", self._show_menu)
         self._menu.setFixedWidth(20)
-        self._policy = Button("Open policy", "shield", self._edit_policy)
+        self._policy = Button("Policy", "shield", self._edit_policy)
         self._activity = keyed("Activity", "activity", Keys.ACTIVITY)
         self._activity.setCheckable(True)
         left = (
@@ -93,8 +93,8 @@ class TopBar(QWidget):
         self._policy.setVisible(board is not None)
         if board:
             policy = board.workspace.boundary.policy
-            name = policy.preset.title() if policy.preset == "guarded" or policy == Policy() else "Custom"
-            self._policy.restyle(f"{name} policy", worded=self.width() >= _WIDE)
+            name = policy.preset if policy.preset == "guarded" or policy == Policy() else "custom"
+            self._policy.restyle(f"Policy: {name}", worded=self.width() >= (_WIDE if name == "open" else _ROOMY + 60))
         in_sight = [tile.panel for tile in board.tiles if tile.isVisibleTo(board)] if board else []
         self._waiting.setVisible(any(needs_person(panel) and panel not in in_sight for panel in window.app.panels))
         if paused:

@@ -120,7 +120,6 @@ class Window(QFrame):
         tile.header.menu_asked.connect(lambda: show_menu(tile.header.more, commands.for_tile(self, tile)))
         tile.header.close_asked.connect(lambda: self.opener.ask_to_close(tile))
         tile.network_asked.connect(lambda: self._toggle_drawer(tile))
-        tile.reopen_asked.connect(lambda: self.opener.reopen(tile))
         restored = self.memory.restoring and tile.panel.control.last_owner is None
         showing = self.board and any(panel.visible for panel in self.board.workspace.panels.values())
         if tile.panel.visible and not (showing or restored):

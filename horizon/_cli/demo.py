@@ -79,8 +79,8 @@ class Shopper:
         self._panel = {"panel_id": self.call("create", label=_LABEL)["panel_id"]}
         self.call("network", operation="start", include_http_bodies=True)
         self.call("navigate", file_path="index.html", wait="load")
-        self.call("video", operation="start")
         self.call("wait", text="Boston fern")
+        self.call("video", operation="start")
         self.call("snapshot")
         self.check("Opened the shop, and began to record", "Plants that forgive you" in self._seen)
 

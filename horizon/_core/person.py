@@ -13,6 +13,7 @@ from horizon._core.app import App
 from horizon._core.captions import VERBS, place_of, quoted
 from horizon._core.panel import Panel
 from horizon._core.person_input import Gesture, News, PersonInput, Touched, lets_go
+from horizon._core.revival import revive
 from horizon._guard.urls import check_url, for_audit
 from horizon._page.page import Page
 
@@ -51,6 +52,8 @@ class Person:
     def send(self, given: Gesture) -> None:
         """Queue real input. Moving the pointer is no takeover, and is left out while an agent's call runs."""
         control = self._panel.control
+        if not self._panel.capabilities.manual_steering:
+            return
         if isinstance(given, PointerButton):
             self._dragging = given.down
         if isinstance(given, PointerMove) and not self._dragging:
@@ -62,10 +65,16 @@ class Person:
             control.person_acted()
         self._input.add(given)
 
+    async def _load(self, url: str | None) -> None:
+        """With no address, the current one again. A tab that crashed or hangs is replaced first."""
+        panel, address = self._panel, url or self._panel.page.url
+        revived, panel.unreached = await revive(panel), None
+        await (panel.page.tab.navigate(address) if url or revived else panel.page.tab.reload())
+
     def navigate(self, address: str) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""
         url = check_url(address, self._panel.boundary.policy)
-        self._did("navigate", self._panel.page.tab.navigate(url), place_of(url), url=for_audit(url))
+        self._did("navigate", self._load(url), place_of(url), url=for_audit(url))
 
     def back(self) -> None:
         self._did("back", self._panel.page.tab.traverse(-1))
@@ -74,7 +83,7 @@ class Person:
         self._did("forward", self._panel.page.tab.traverse(1))
 
     def reload(self) -> None:
-        self._did("reload", self._panel.page.tab.reload())
+        self._did("reload", self._load(None))
 
     def open_tab(self, address: str | None = None) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintDevice, QPainter, QPen
 
 _LONGEST_LINE = 400
 
 
-def painter_on(widget: QWidget) -> QPainter:
-    painter = QPainter(widget)
+def painter_on(device: QPaintDevice) -> QPainter:
+    painter = QPainter(device)
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     return painter
 
@@ -48,11 +47,15 @@ def line(
     cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
 ) -> float:
     """One line, cut to fit. Returns the width that it took."""
-    shown = QFontMetricsF(font).elidedText(" ".join(words[:_LONGEST_LINE].split()), cut, place.width())
+    if not words:
+        return 0
+    shown, metrics = " ".join(words[:_LONGEST_LINE].split()), QFontMetricsF(font)
+    if (width := metrics.horizontalAdvance(shown)) > place.width():
+        shown, width = metrics.elidedText(shown, cut, place.width()), max(place.width(), 0)
     painter.setFont(font)
     painter.setPen(colour)
     painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter, shown)
-    return width_of(shown, font)
+    return width + 1
 
 
 def square(left: float, middle: float, side: float) -> QRectF:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
+from shiboken6 import isValid
 
 from panels.kit import paint
 from panels.kit.widgets import STRETCH, Button, Kind, Label, column, frame, row
@@ -46,10 +47,13 @@ class Sheet(QWidget):
         """Close with no answer."""
         if self.isHidden():
             return
-        if self.isAncestorOf(self.window().focusWidget()):
-            back = self._came_from if self._came_from in QApplication.allWidgets() else None
-            (back or self._host).setFocus(Qt.FocusReason.MouseFocusReason)
+        had_focus = self.isAncestorOf(self.window().focusWidget())
+        if had_focus:
+            self.window().setFocus()  # Or Qt would pass it to whatever comes next.
         self.hide()
+        if had_focus:
+            back = self._came_from if self._came_from and isValid(self._came_from) else None
+            (back or self._host).setFocus(Qt.FocusReason.MouseFocusReason)
         self.deleteLater()
 
     def cancel(self) -> None:

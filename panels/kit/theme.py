@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import tomllib
 from string import Template
 from typing import Literal
@@ -43,6 +44,7 @@ def on_page(tone: str) -> QColor:
     return QColor(LOOKS["light"][tone])
 
 
+@functools.cache
 def font(pixels: int = _TEXT_PIXELS, weight: int = 400) -> QFont:
     made = QApplication.font()
     made.setPixelSize(pixels)
@@ -58,7 +60,8 @@ def code_font() -> QFont:
 
 def prepare(qt: QApplication) -> None:
     qt.setStyle("Fusion")
-    text = font()
+    text = qt.font()
+    text.setPixelSize(_TEXT_PIXELS)
     if text.family() == "Sans Serif":  # No desktop has chosen one.
         text.setFamilies(["Inter", "Noto Sans", "Liberation Sans", text.family()])
     qt.setFont(text)

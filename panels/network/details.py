@@ -60,7 +60,8 @@ def _frames(table: Exchanges, exchange: Exchange, pages_back: int) -> Iterator[s
     start = max(0, end - _FRAMES_A_PAGE)
     for record in reversed(table.frames(exchange, start, end - start)):
         at = f"{time.strftime('%H:%M:%S', time.localtime(epoch := epoch_of(record['at'])))}.{int(epoch % 1 * 1000):03}"
-        yield f"{at} {'↑' if record['kind'].endswith('sent') else '↓'} {' '.join(_payload(record, _LONGEST_FRAME).split())}"
+        way = "↑" if record["kind"].endswith("sent") else "↓"
+        yield " ".join([at, way, *_payload(record, _LONGEST_FRAME).split()])
 
 
 class Details(QWidget):

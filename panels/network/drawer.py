@@ -39,7 +39,8 @@ class Drawer(QFrame):
         self._follower: asyncio.Task[None] | None = None
         self._woken = asyncio.Event()
         self._title, self.summary = Line(weight=600), Line(tone="muted", pixels=12)
-        self.filter = field("Filter", "Filter; -word leaves out")
+        self.filter = field("Filter")
+        self.filter.setToolTip("Rows that hold every word. -word leaves rows out.")
         self.filter.setProperty("compact", True)
         self.filter.setMaximumWidth(210)
         self.filter.textChanged.connect(self._woken.set)

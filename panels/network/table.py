@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from capture.exchanges import Exchange
@@ -15,6 +15,7 @@ from panels.tile.downloads import size_in_words
 Index = QModelIndex | QPersistentModelIndex
 _COLUMNS = {"Status": 66, "Method": 64, "Address": 0, "Type": 80, "Size": 72, "Time": 72}
 _ADDRESS, _FIRST_NUMBER = 2, 4
+_SPARED, _NARROW = (1, 3, 4), 620
 _ROW = 24
 _TOP = QModelIndex()
 
@@ -111,6 +112,11 @@ class Table(QTableView):
             self.selectRow(rows.index(chosen))
         self.viewport().update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for column in _SPARED:
+            self.setColumnHidden(column, self.width() < _NARROW)
+        super().resizeEvent(event)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         # Qt's own painting calls the model hundreds of times, and each call waits while a thread reads the capture.
         font, chosen, first = theme.font(12), self.chosen, max(self.rowAt(0), 0)
@@ -125,4 +131,4 @@ class Table(QTableView):
                     tone = "bad" if bad and column in (0, _ADDRESS) else "text" if column == _ADDRESS else "muted"
                     cut = Qt.TextElideMode.ElideMiddle if column == _ADDRESS else Qt.TextElideMode.ElideRight
                     cell = QRectF(left + 6, place.top(), width - 12, _ROW)
-                    paint.line(painter, cell, words, font, theme.colour(tone), _side(column), cut)
+                    paint.line(painter, cell, words if width else "", font, theme.colour(tone), _side(column), cut)

@@ -86,7 +86,11 @@ class Header(QWidget):
         title = " · ".join(filter(None, (panel.label, panel.page.title)))
         # A person who may be about to sign in must see the host.
         self.address.show_page(panel.page.url, title, "" if control.handoff or control.user_active else title)
-        owner, engine, widest = control.owner, panel.backend.title(), 130 if width >= MEDIUM else 52
+        owner, engine, widest = (
+            control.owner,
+            panel.remote.target if panel.remote else panel.backend.title(),
+            130 if width >= MEDIUM else 52,
+        )
         if control.held or (owner and control.person_at_work):
             waits = f" {owner.name} waits." if owner else ""
             self.chip.say("You", "person", "attention", widest, f"You are using this {engine} panel.{waits}")
@@ -95,7 +99,7 @@ class Header(QWidget):
             self.chip.say(owner.name, icon, tone, widest, f"{owner.name} owns this {engine} panel, {panel.id}.")
         else:
             self.chip.say(engine, "globe", "muted", 130, f"No agent owns this {engine} panel, {panel.id}.")
-        self.chip.setVisible(bool(owner and not control.held) or width >= _SNUG)
+        self.chip.setVisible(bool(owner and not (control.held or control.handoff)) or width >= _SNUG)
         if control.held:
             self._control.restyle("Hand back", "check", "attention", width >= MEDIUM)
         else:

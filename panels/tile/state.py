@@ -40,7 +40,7 @@ def trouble_of(panel: Panel) -> Trouble | None:
     page = panel.page
     if page.crashed:
         return Trouble(
-            "warning", "bad", "This page crashed", "Its browser stopped, and what was on the page is gone.", "Reopen"
+            "warning", "bad", "This page crashed", "Its browser stopped, and what was on the page is gone.", "Reload"
         )
     if page.failed:
         return Trouble("warning", "attention", f"{host_of(page.url)[:100]} did not load", _failure(panel), "Try again")

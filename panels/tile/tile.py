@@ -42,7 +42,6 @@ _BAR = 2
 
 
 class Tile(QWidget):
-    reopen_asked = Signal()
     network_asked = Signal()
 
     def __init__(self, app: App, panel: Panel, board: QWidget) -> None:
@@ -57,7 +56,10 @@ class Tile(QWidget):
         self._heard: WeakSet[Page] = WeakSet()
         self.header, self._tabs = Header(panel, self.person, self.toggle_control), Tabs(panel, self.person)
         self.banner, self.view = Banner(panel, self.hand_back), View(panel, self.person)
-        self.state, self._prompts = State(self.view, self._cure), Prompts(panel, self.person, self.view)
+        self.state, self._prompts = (
+            State(self.view, lambda: self.go(panel.page.url)),
+            Prompts(panel, self.person, self.view),
+        )
         self.downloads, self.recorder = DownloadStrip(panel), Recorder(app, panel, self)
         self.blocked = BlockedStrip(app, panel)
         self._network = Button("Network", "network", self.network_asked.emit).with_keys(spelled(Keys.NETWORK))
@@ -138,12 +140,6 @@ class Tile(QWidget):
         else:
             self.view.setFocus()
 
-    def _cure(self) -> None:
-        if self.panel.page.crashed:
-            self.reopen_asked.emit()
-        else:
-            self.go(self.panel.page.url)
-
     def focus_address(self) -> None:
         self.header.address.setFocus()
         self.header.address.selectAll()
@@ -161,7 +157,7 @@ class Tile(QWidget):
             self.view.setFocus()
 
     def set_follows(self, follows: bool) -> None:
-        self.follows = follows
+        self.follows = follows and self.panel.capabilities.resize
         self._follow()
         self.panel.changed()
 
@@ -180,7 +176,7 @@ class Tile(QWidget):
         roomy, capturing = self.width() >= ROOMY, is_capturing(self.panel)
         self.recorder.refresh(self.width())
         self._network.restyle("Network, capturing" if capturing else "Network", kind="live" if capturing else "ghost")
-        self._network.setVisible(roomy or capturing)
+        self._network.setVisible(capturing or (roomy and self.panel.capabilities.network_capture))
 
     def _bar(self) -> QRectF:
         above = self._tabs if self._tabs.isVisible() else self.header

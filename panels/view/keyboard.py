@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 import sys
 from collections.abc import Callable
 
@@ -33,6 +34,8 @@ _NAMES: dict[int, str] = {
     Qt.Key.Key_Return: "Enter",
     Qt.Key.Key_Backtab: "Tab",
 }
+# A browser may shift these as a US keyboard would, though Shift gave just this character on the person's.
+_UNSHIFTED = set(string.ascii_lowercase + string.digits + "`-=[]\\;',./")
 _FIRST_SPECIAL_KEY = Qt.Key.Key_Escape
 
 
@@ -63,8 +66,12 @@ class Keyboard:
             key = _NAMES[event.key()]
         elif held & (_Held.ControlModifier | _Held.MetaModifier) and 0 < event.key() < _FIRST_SPECIAL_KEY:
             key = _shortcut_letter(event)
+        elif text == "\n":  # The Linefeed key, which programs that type for the person send.
+            key = "Enter"
         elif text and text >= " ":
             key = text
+            if key in _UNSHIFTED:
+                held &= ~_Held.ShiftModifier
         else:
             return
         if key not in NAMED_KEYS and (len(key) > 1 or ord(key) > 0xFFFF):

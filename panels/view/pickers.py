@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QDate, QRect, QRectF, Qt, QTime
+from PySide6.QtCore import QDate, QRect, QRectF, QSize, Qt, QTime
 from PySide6.QtGui import QColor, QPaintEvent, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QGridLayout, QLayout, QListWidget, QListWidgetItem, QTimeEdit, QWidget
 
@@ -47,6 +47,9 @@ def _list(facts: Json, choose: Choose) -> _Content:
             item.setFlags(Qt.ItemFlag.NoItemFlags)
         elif option["selected"]:
             options.setCurrentItem(item)
+
+    for line in range(options.count()):
+        options.item(line).setSizeHint(QSize(0, _OPTION_HEIGHT))
 
     def take(item: QListWidgetItem) -> None:
         if item.flags() & Qt.ItemFlag.ItemIsEnabled:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QFocusEvent,
+    QFont,
     QHelpEvent,
     QHideEvent,
     QInputMethodEvent,
@@ -14,6 +15,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QRegion,
     QResizeEvent,
     QShowEvent,
     QTransform,
@@ -27,6 +29,7 @@ from horizon._core.panel import Panel
 from horizon._core.person import Person
 from horizon._core.person_input import Copied, Copy, Field, Hover, Menu, News, Paste, Picker
 from panels.kit import paint, theme
+from panels.kit.sheet import Sheet
 from panels.kit.toast import toast
 from panels.kit.widgets import tip
 from panels.view.context_menu import show_context_menu
@@ -102,9 +105,9 @@ class View(QWidget):
         self.settled.emit()
 
     def _show(self, decoded: Decoded) -> None:
-        self.shown = decoded
+        earlier, self.shown = self.shown, decoded
         decoded.image.setDevicePixelRatio(self.devicePixelRatioF())
-        self.update()
+        self.update(self.page_rect().toRect() if earlier and earlier.viewport == decoded.viewport else self.rect())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._watching = True
@@ -121,7 +124,10 @@ class View(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         place, whole = self.page_rect(), QRectF(self.rect())
         with paint.painter_on(self) as painter:
+            covered = place.toRect().adjusted(2, 2, -2, -2) if self.shown else QRect()
+            painter.setClipRegion(QRegion(self.rect()) - QRegion(covered))
             painter.fillRect(whole, theme.colour("stage"))
+            painter.setClipping(False)
             if self.shown is None:
                 centre = Qt.AlignmentFlag.AlignHCenter
                 paint.line(painter, whole, "Loading…", theme.font(), theme.colour("muted"), centre)
@@ -129,9 +135,11 @@ class View(QWidget):
                 image = self.shown.image
                 off = image.deviceIndependentSize() - place.size()
                 painter.drawImage(place.topLeft() if max(abs(off.width()), abs(off.height())) <= 2 else place, image)
-                if place != whole:
-                    paint.outline(painter, place.adjusted(-1, -1, 1, 1), 0, theme.colour("line"))
-            self.trace.paint(painter, self.from_page(), place)
+                painter.setPen(theme.colour("line"))
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                painter.drawRect(place.adjusted(-1, -1, 0, 0))
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.trace.paint(painter, place)
             self._paint_notes(painter, place)
 
     def _paint_notes(self, painter: QPainter, page: QRectF) -> None:
@@ -142,7 +150,7 @@ class View(QWidget):
             paint.fill(painter, note, 6, theme.colour("field"))
             paint.line(painter, note.adjusted(7, 0, -6, 0), self._hover.link, font, theme.colour("muted"))
         if self.preedit:
-            font, note = theme.font(15), self._preedit_rect()
+            font, note = QFont(theme.font(15)), self._preedit_rect()
             font.setUnderline(True)
             paint.fill(painter, note, 6, theme.colour("card"))
             paint.outline(painter, note, 6, theme.colour("accent"))
@@ -178,7 +186,9 @@ class View(QWidget):
     # Pointer
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.BackButton:
+        if not self._panel.capabilities.manual_steering:
+            toast(self, "This remote browser can be watched here, but not steered.", failed=True)
+        elif event.button() == Qt.MouseButton.BackButton:
             self._person.back()
         elif event.button() == Qt.MouseButton.ForwardButton:
             self._person.forward()
@@ -234,6 +244,11 @@ class View(QWidget):
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return False  # Tab belongs to the page.
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        for sheet in self.findChildren(Sheet):
+            if sheet.isVisible():  # The page waits for its answer.
+                sheet.setFocus(event.reason())
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._keyboard.let_go()

@@ -5,6 +5,7 @@ Give the names of some parts to run only those.
 
 import asyncio
 import base64
+import itertools
 import os
 import statistics
 import sys
@@ -171,10 +172,8 @@ def drawer(desk, _):
     def longest_pause(words, work):
         ticks[:] = [began := time.perf_counter()]
         work()
-        pause = max(later - earlier for earlier, later in zip(ticks, ticks[1:], strict=False))  # noqa: RUF007
-        print(
-            f"the drawer {words} in {time.perf_counter() - began:.2f} s; the window's longest pause: {pause * 1000:.0f} ms"
-        )
+        pause = max(later - earlier for earlier, later in itertools.pairwise(ticks))
+        print(f"the drawer {words} in {time.perf_counter() - began:.2f} s; longest pause {pause * 1000:.0f} ms")
 
     def load():
         desk.keys("Ctrl+Shift+E")

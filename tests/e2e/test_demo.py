@@ -10,9 +10,11 @@ from tests.support.display import Display
 from tests.support.driver import Driver, refusal, shown
 from tests.support.processes import processes
 
-SIGN_IN = """<title>Sign in</title><form onsubmit="event.preventDefault(); said.textContent = `Hello ${user.value}, ${word.value}`">
-<input id=user aria-label=Name style="position:fixed;inset:0;width:100%;height:100%"><input id=word type=password aria-label=Password>
-<button>Go</button></form><p id=said></p><script>onkeyup = () => fetch(`/status/200?${said.textContent ? "done" : "typing"}`)</script>"""
+SIGN_IN = """<title>Sign in</title>
+<form onsubmit="event.preventDefault(); said.textContent = `Hello ${user.value}, ${word.value}`">
+<input id=user aria-label=Name style="position:fixed;inset:0;width:100%;height:100%">
+<input id=word type=password aria-label=Password><button>Go</button></form><p id=said></p>
+<script>onsubmit = () => fetch("/status/200?done")</script>"""
 
 
 @pytest.fixture

@@ -76,6 +76,7 @@ def sit(_desk, _seats, _no_faults, site, backend):
         return seat
 
     yield load
+    _desk.tidy()
     seat.tile.person.hand_back()
     if len(seat.panel.pages) == 1 and not (seat.panel.page.blocked or seat.panel.closed):
         _seats[backend] = seat

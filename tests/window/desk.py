@@ -15,6 +15,7 @@ from horizon._server.running import running
 from horizon._wire.home import Home
 from horizon.client import AsyncClient
 from panels.kit.sheet import Sheet
+from panels.kit.toast import Toast
 from panels.loop import Loop
 from panels.running import open_window
 from tests.support.driver import Driver
@@ -117,9 +118,13 @@ class Desk:
             driver.go(url)
         return seat
 
+    def tidy(self):
+        for passing in [*sheets(self.window), *self.window.findChildren(Toast)]:
+            passing.deleteLater()
+        spin()
+
     def clear(self):
-        for sheet in sheets(self.window):
-            sheet.dismiss()
+        self.tidy()
         self.app.pause_agents(False)
         for workspace in list(self.app.workspaces.values()):
             finish(self.app.remove_workspace(workspace))
@@ -132,8 +137,13 @@ class Desk:
             QTest.mouseMove(self.window.windowHandle(), widget.mapTo(self.window, step))
 
     def click(self, widget, at=None, button=LEFT, count=1, held=NONE):
-        spin()
-        place = widget.mapTo(self.window, widget.rect().center() if at is None else at)
+        def place_now():
+            spin()
+            return widget.mapTo(self.window, widget.rect().center() if at is None else at)
+
+        # At rest, and with nothing over it.
+        until(lambda: (now := place_now()) == place_now() and widget.isAncestorOf(self.window.childAt(now)))
+        place = place_now()
         for number in range(count):
             # Without a delay of its own, QTest keeps clicks too far apart to count as a double one.
             QTest.mousePress(self.window.windowHandle(), button, held, place, 1 if number else 600)

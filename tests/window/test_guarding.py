@@ -7,7 +7,8 @@ import pytest
 from tests.support.driver import refusal
 from tests.window.desk import finish, named, sheets, until, words_in
 
-ORDER = "<button style='position:absolute;left:50px;top:60px;width:200px;height:40px' onclick='this.after(\"Ordered\")'>Place order</button>"
+ORDER = """<button style='position:absolute;left:50px;top:60px;width:200px;height:40px'
+    onclick='this.after("Ordered")'>Place order</button>"""
 
 
 @pytest.fixture
@@ -78,7 +79,7 @@ def test_the_editor_writes_only_what_differs_and_refuses_what_is_wrong(desk, con
         before := "[workspaces.'my shop'.policy]\nallow_private = false\ncommitments = { send = ['send'] }  # Kept.\n"
     )
     desk.window.turn_to(workspace := desk.app.workspace("name:my shop"))
-    desk.push("Custom policy")
+    desk.push("Policy: custom")
     desk.push("Guarded")
     desk.enter("Allowed hosts", "https://shop.example/")
     desk.push("Save")
@@ -97,4 +98,4 @@ def test_the_editor_writes_only_what_differs_and_refuses_what_is_wrong(desk, con
         "allow_downloads": True,
         "commitments": {"send": ["send"]},
     }
-    named(desk.window, "Guarded policy")
+    named(desk.window, "Policy: guarded")

@@ -10,7 +10,8 @@ from tests.window.desk import finish, named, until, words_in
 SECRET = 'tr0ub "4dor&é'
 SIGN_IN = """<input id=user aria-label=Name><input id=word type=password aria-label=Password>
 <button id=show onclick="word.outerHTML = '<input id=plain>'; plain.value = held; echo.textContent = `It is ${held}`;
-  fetch('/status/200?said=' + encodeURIComponent(held), { method: 'POST', body: JSON.stringify({ said: held }) })">Show</button>
+  fetch('/status/200?said=' + encodeURIComponent(held),
+    { method: 'POST', body: JSON.stringify({ said: held }) })">Show</button>
 <p id=echo></p><script>word.oninput = () => (held = word.value)</script>"""
 
 

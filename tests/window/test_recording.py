@@ -8,7 +8,8 @@ from PySide6.QtCore import QPoint
 from tests.support.traffic import write_requests
 from tests.window.desk import named, until, words_in
 
-TRAFFIC = """<button onclick="fetch('/status/404'); fetch('/download/a.txt', { headers: { Authorization: 'Bearer hush-1234' } });
+TRAFFIC = """<button onclick="fetch('/status/404');
+  fetch('/download/a.txt', { headers: { Authorization: 'Bearer hush-1234' } });
   socket = new WebSocket(`ws://${location.host}/socket`); socket.onopen = () => socket.send('<b>ping')">Go</button>"""
 
 

@@ -1,7 +1,11 @@
 """A panel is as usable as a browser tab."""
 
+import os
+import subprocess
+import sys
+
 from PySide6.QtCore import QDate, QPoint, QPointF, Qt, QTime
-from PySide6.QtGui import QInputMethodEvent, QWheelEvent
+from PySide6.QtGui import QImage, QInputMethodEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QCalendarWidget, QFileDialog, QListWidget, QTimeEdit
 
 from tests.support.site import PASSWORD, USERNAME
@@ -19,7 +23,7 @@ def test_the_page_shows_and_follows_a_click(sit):
     until(lambda: seat.colour() == (0, 0, 255))
 
 
-def test_clicks_land_true_at_every_scale(sit):
+def test_the_picture_is_sharp_and_clicks_land_true_at_every_scale(sit):
     seat = sit("<script>onclick = (event) => (window.hit = [event.clientX, event.clientY])</script>")
     for size in ((900, 560), (1400, 860)):
         seat.desk.window.resize(*size)
@@ -29,7 +33,26 @@ def test_clicks_land_true_at_every_scale(sit):
         for x, y in ((8, 9), (1270, 790)):
             seat.desk.click(seat.view, seat.at(x, y))
             seat.expect(f"Math.hypot(window.hit?.[0] - {x}, window.hit?.[1] - {y}) <= {slack}", True)
-    assert seat.value("[innerWidth, innerHeight]") == [1280, 800]
+    ratio = seat.view.devicePixelRatioF()
+    assert seat.value("[innerWidth, innerHeight, devicePixelRatio]") == [1280, 800, ratio]
+    # The browser sends a pixel for each one of the screen's.
+    until(lambda: QImage.fromData(seat.panel.frames.latest.jpeg).width() >= seat.view.page_rect().width() * ratio - 2)
+
+
+def test_the_same_at_2x():
+    """Qt takes its scale once, so this needs a process of its own."""
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        __file__,
+        "-k",
+        "sharp_and_clicks and chromium",
+        "-p",
+        "no:cacheprovider",
+    ]
+    ran = subprocess.run(command, env=os.environ | {"QT_SCALE_FACTOR": "2"}, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout[-3000:]
 
 
 def test_punctuation_altgr_and_emoji(sit):
@@ -38,8 +61,9 @@ def test_punctuation_altgr_and_emoji(sit):
     seat.desk.type("""a.b,c'd"e#$%&(-)+/\\[]{}<>`~ éßж""")
     seat.desk.type("@€", Held.GroupSwitchModifier)
     seat.desk.type("|ł", Held.ControlModifier | Held.AltModifier)  # As Windows reports AltGr.
+    seat.desk.type("/=1", Held.ShiftModifier)  # On German and French keyboards.
     seat.desk.type("😀")
-    seat.expect("f.value", """a.b,c'd"e#$%&(-)+/\\[]{}<>`~ éßж@€|ł😀""")
+    seat.expect("f.value", """a.b,c'd"e#$%&(-)+/\\[]{}<>`~ éßж@€|ł/=1😀""")
 
 
 def test_editing_keys_and_tab_go_to_the_page(sit):
@@ -96,7 +120,7 @@ def test_copy_cut_and_paste_use_the_system_clipboard(sit):
 def test_a_page_that_handles_the_clipboard_itself_has_its_way(sit):
     seat = sit(
         f"""{FIELD}<script>
-        f.onpaste = (event) => {{ event.preventDefault(); f.value = `[${{event.clipboardData.getData("text/plain")}}]` }};
+        f.onpaste = (e) => {{ e.preventDefault(); f.value = `[${{e.clipboardData.getData("text/plain")}}]` }};
         f.oncopy = (event) => {{ event.preventDefault(); event.clipboardData.setData("text/plain", "its own") }};
         </script>"""
     )
@@ -149,10 +173,13 @@ def test_the_context_menu_yields_to_a_page_s_own(sit, site):
 
 def test_a_select_opens_the_window_s_list_also_in_a_frame(sit):
     seat = sit(
-        "<iframe src={other}/inner.html style='margin:100px;border:0'></iframe><script>onmessage = (e) => (window.got = e.data)</script>",
+        "<iframe src={other}/inner.html style='margin:100px;border:0'></iframe>"
+        "<script>onmessage = (e) => (window.got = e.data)</script>",
         {
-            "inner.html": "<body style='margin:0'><select style='width:300px;height:150px' onchange='parent.postMessage(value, \"*\")'>"
-            "<option>Ant<optgroup label=Big><option disabled>Bear<option value=c>&lt;b&gt;Cow</optgroup><option>Dog</select>"
+            "inner.html": "<body style='margin:0'><select style='width:300px;height:150px' "
+            "onchange='parent.postMessage(value, \"*\")'>"
+            "<option>Ant<optgroup label=Big><option disabled>Bear<option value=c>&lt;b&gt;Cow</optgroup>"
+            "<option>Dog</select>"
         },
     )
     seat.click("iframe")
@@ -201,12 +228,15 @@ def test_dialogs_are_asked_in_the_panel(sit):
     seat.expect("window.said", [False, "Bo"])
 
 
-def test_a_dialog_that_the_agent_answers_goes_away(sit):
+def test_an_agent_s_dialog_takes_no_focus_and_goes_whoever_answers(sit):
     seat = sit("<button onclick='alert(1)'>Go</button>")
-    seat.driver.click("Go")
-    until(lambda: sheets(seat.tile))
-    seat.driver.must("dialog", accept=True)
-    until(lambda: not sheets(seat.tile))
+    seat.desk.keys("Ctrl+L")
+    for answer in (lambda: seat.driver.must("dialog", accept=True), lambda: seat.desk.keys("F6", "Return")):
+        seat.driver.click("Go")
+        until(lambda: sheets(seat.tile))
+        assert seat.tile.header.address.hasFocus()
+        answer()
+        until(lambda: not (sheets(seat.tile) or seat.panel.page.dialog))
 
 
 def test_only_the_person_s_click_opens_a_file_dialog(sit, tmp_path):

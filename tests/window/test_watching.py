@@ -19,8 +19,8 @@ def shown_tiles(desk):
     return sorted(tiles, key=lambda tile: (tile.y(), tile.x()))
 
 
-def persons_panel(desk, known=()):
-    return Seat(desk, until(lambda: next((panel for panel in desk.app.panels if panel not in known), None)))
+def persons_panel(desk):
+    return Seat(desk, until(lambda: desk.app.panels)[0])
 
 
 def test_the_empty_window_connects_an_agent_with_one_copy(desk):
@@ -170,9 +170,9 @@ def test_a_failed_load_a_bad_address_and_a_crash_each_say_so(desk, site):
     seat.tile.go(url := site.page("<title>Back again</title>"))
     until(lambda: seat.panel.page.title == "Back again" and not seat.tile.state.isVisible())
     seat.panel.page.tab.emit(events.Crashed())
-    desk.push("Reopen", seat.tile)
-    fresh = persons_panel(desk, [seat.panel])
-    until(lambda: fresh.panel.page.url == url and desk.app.panels == [fresh.panel])
+    until(lambda: "This page crashed" in words_in(seat.tile))
+    desk.push("Reload", seat.tile.state)
+    until(lambda: seat.panel.page.url == url and not seat.tile.state.isVisible())
 
 
 def test_a_missing_browser_is_said_in_the_window(desk, tmp_path):

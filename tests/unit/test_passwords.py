@@ -1,0 +1,25 @@
+from horizon._core.passwords import TypedPasswords
+
+
+def typed(*values):
+    passwords = TypedPasswords()
+    for value in values:
+        passwords.note("field", value)
+    return passwords
+
+
+def key_by_key(word):
+    return [word[:length] for length in range(1, len(word) + 1)]
+
+
+def test_the_beginnings_of_a_password_are_not_struck():
+    assert typed(*key_by_key("market99")).struck("The market: market99") == "The market: [password]"
+
+
+def test_a_password_that_was_shortened_is_struck():
+    assert typed(*key_by_key("sesame12"), "sesame1", "sesame").struck("It is sesame.") == "It is [password]."
+
+
+def test_a_first_try_stays_struck_but_not_what_erasing_it_passed_through():
+    passwords = typed(*key_by_key("market99"), *reversed(key_by_key("market9")), "", *key_by_key("second"))
+    assert passwords.struck("market market99 second") == "market [password] [password]"
