@@ -68,7 +68,7 @@ class AuthRefused:
 
 @dataclass(frozen=True)
 class DialogOpened:
-    kind: str  # alert, confirm, prompt or beforeunload
+    kind: str  # alert, confirm, prompt, beforeunload, or unknown where the browser does not say
     message: str
     default: str = ""
 

@@ -27,6 +27,29 @@ NAMED_KEYS: dict[str, int] = {
     **{f"F{number}": 111 + number for number in range(1, 13)},
 }
 
+WEBDRIVER_KEYS = {
+    "Backspace": "\ue003",
+    "Tab": "\ue004",
+    "Enter": "\ue006",
+    "Shift": "\ue008",
+    "Control": "\ue009",
+    "Alt": "\ue00a",
+    "Pause": "\ue00b",
+    "Escape": "\ue00c",
+    "PageUp": "\ue00e",
+    "PageDown": "\ue00f",
+    "End": "\ue010",
+    "Home": "\ue011",
+    "ArrowLeft": "\ue012",
+    "ArrowUp": "\ue013",
+    "ArrowRight": "\ue014",
+    "ArrowDown": "\ue015",
+    "Insert": "\ue016",
+    "Delete": "\ue017",
+    "Meta": "\ue03d",
+    **{f"F{number}": chr(0xE030 + number) for number in range(1, 13)},
+}
+
 _PUNCTUATION = {
     " ": ("Space", 32),
     ";:": ("Semicolon", 186),

@@ -3,7 +3,7 @@ import { secretTypingListener } from "./typed.js";
 // Runs in the page's own world before its scripts, and notes what a private world cannot see: listeners,
 // closed shadow roots, and which timers and requests descend from an action.
 // The page may later replace any built-in, so each is captured here and no array method is used.
-export function probe(channel) {
+export function probe(channel, late) {
   const { apply, getOwnPropertyDescriptor: describe, defineProperty: define } = Reflect;
   const { Proxy, WeakRef, WeakMap, CustomEvent, InputEvent, StaticRange, URL, Request, Element } = window;
   const { MessagePort, WebSocket, EventSource, XMLHttpRequest, performance, document } = window;
@@ -116,7 +116,8 @@ export function probe(channel) {
   function traced() {
     if (running) return running;
     const source = (arriving?.eventPhase ? arriving : currentEvent(window))?.target;
-    if (!source) return null;
+    // A probe that came late has missed the page's first timers, so it credits no action with untraced work.
+    if (!source) return late ? BACKGROUND : null;
     if (source instanceof MessagePort) return lastPosted;
     if (source instanceof WebSocket || source instanceof EventSource) {
       return action && recall(requestLines, source) === action ? action : BACKGROUND;

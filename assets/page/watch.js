@@ -8,6 +8,7 @@ import { attributesChanged, contentChanged, isRevealing, showsSpinner, surroundi
 import { ask } from "./link.js";
 import { labelsOf, nameOf } from "./names.js";
 import { isDisabled, roleOf } from "./roles.js";
+/* global LATE */
 
 const MOST_RECORDS = 5000;
 const LONGEST_WATCH_MILLIS = 60000;
@@ -113,7 +114,7 @@ export class Watch {
   claim(records, cause) {
     const event = this.dispatching.findLast((one) => one.eventPhase);
     const certain = cause === "own" || (event && cause !== "background");
-    const doubtful = cause === "unknown" && document.readyState !== "loading";
+    const doubtful = !LATE && cause === "unknown" && document.readyState !== "loading";
     const arrives = event && INCIDENTAL.includes(event.type) && this.action !== "hover";
     const presses = event?.type === "mousedown" || event?.type === "pointerdown";
     return records.filter((record) => {

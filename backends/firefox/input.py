@@ -8,35 +8,14 @@ from backends.contract import Size
 from backends.firefox.connection import CommandFailed, Connection, Json
 from backends.firefox.privileged import Privileged
 from backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel
+from backends.keys import WEBDRIVER_KEYS
 
 _BUTTONS = {"left": 0, "middle": 1, "right": 2}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-_KEY_VALUES = {
-    "Backspace": "\ue003",
-    "Tab": "\ue004",
-    "Enter": "\ue006",
-    "Shift": "\ue008",
-    "Control": "\ue009",
-    "Alt": "\ue00a",
-    "Pause": "\ue00b",
-    "Escape": "\ue00c",
-    "PageUp": "\ue00e",
-    "PageDown": "\ue00f",
-    "End": "\ue010",
-    "Home": "\ue011",
-    "ArrowLeft": "\ue012",
-    "ArrowUp": "\ue013",
-    "ArrowRight": "\ue014",
-    "ArrowDown": "\ue015",
-    "Insert": "\ue016",
-    "Delete": "\ue017",
-    "Meta": "\ue03d",
-    **{f"F{number}": chr(0xE030 + number) for number in range(1, 13)},
-}
 
 
 def _key_action(kind: str, key: str) -> Json:
-    return {"type": kind, "value": _KEY_VALUES.get(key, key)}
+    return {"type": kind, "value": WEBDRIVER_KEYS.get(key, key)}
 
 
 class Hands:

@@ -16,6 +16,7 @@ from backends.webdriver.session import Session
 from backends.webdriver.tab import WebDriverTab
 
 _QUICK_SECONDS = 0.1
+_TRIPS_BETWEEN_POLLS = 6  # Polls and an agent's calls share one line, of which the calls get most.
 _IDLE_SECONDS = 1.0
 _ALERT_SECONDS = 2.0
 _FAILURES_OF_A_LOST_SESSION = 5
@@ -102,7 +103,7 @@ class WebDriverContext(Context):
         """Turning to a window brings it to the front, so others than the one in use are left alone once loaded."""
         self._polls = {handle: poll for handle, poll in self._polls.items() if not poll.done()}
         for handle, tab in self._tabs.items():
-            due = time.monotonic() - tab.documents.reported_at > _QUICK_SECONDS / 2 and handle not in self._polls
+            due = handle not in self._polls and not tab.documents.at_work
             if tab is self._current and not tab.window.free.is_set():
                 self._tasks.spawn(tab.window.look_for_dialog(), "look at a dialog")
             elif due and (tab is self._current or not tab.documents.settled):
@@ -118,7 +119,7 @@ class WebDriverContext(Context):
                 self._hurried.clear()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._hurried.wait(), _IDLE_SECONDS)
-            await asyncio.sleep(_QUICK_SECONDS)
+            await asyncio.sleep(max(_QUICK_SECONDS, _TRIPS_BETWEEN_POLLS * self.session.round_trip))
             self._poll_tabs()
             try:
                 await self.count_windows()

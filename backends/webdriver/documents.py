@@ -99,7 +99,11 @@ class Documents:
         self.viewport = Size(1, 1)
         self.scroll = (0.0, 0.0)
         self.departure: Departure | None = None
-        self.reported_at = 0.0
+
+    @property
+    def at_work(self) -> bool:
+        """The answers to work bring the page's news too."""
+        return bool(self._jobs) and not self.departure
 
     @property
     def settled(self) -> bool:
@@ -150,7 +154,6 @@ class Documents:
         self._take(report)
 
     def _take(self, report: _Report) -> None:
-        self.reported_at = time.monotonic()
         self.viewport, self.scroll = Size(max(report.width, 1), max(report.height, 1)), (report.x, report.y)
         if report.notice is None and report.url != self.url and origin_of(report.url) == origin_of(self.url):
             self.url = report.url

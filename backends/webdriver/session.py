@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 # With these no command waits for a page, and dialogs stay open to be answered.
 _NEEDED = {"pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"}
 _COMMAND_SECONDS = 60
+_SLOWEST_TRIP_SECONDS = 0.5
 _ASIDE_SECONDS = 15
 _RELEASE_SECONDS = 12
 
@@ -22,6 +24,8 @@ class Session:
         self.id = session_id
         self.granted = granted
         """The capabilities in the server's answer."""
+        self.round_trip = _SLOWEST_TRIP_SECONDS
+        """The quickest so far."""
         self._server = server
         self._line = Line(server, _COMMAND_SECONDS)
         self._window: str | None = None
@@ -51,8 +55,10 @@ class Session:
                 self._window = None
                 wire.command("switchToWindow", {"sessionId": self.id, "handle": window})
                 self._window = window
-            self.busy_with = name, window
-            return wire.command(name, {"sessionId": self.id, **params})
+            self.busy_with, began = (name, window), time.monotonic()
+            value = wire.command(name, {"sessionId": self.id, **params})
+            self.round_trip = min(self.round_trip, time.monotonic() - began)
+            return value
 
         return await self._line.run(work)
 

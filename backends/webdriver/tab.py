@@ -171,7 +171,7 @@ class WebDriverTab(Tab):
                 if taken != last:
                     self.emit(await asyncio.to_thread(pictures.live_picture, taken, self.documents.viewport, largest))
                     last = taken
-            # Pictures and an agent's calls share one line, of which the calls get most.
+            # A picture holds up the agent's calls, so a slow one is followed by a longer rest.
             now = time.monotonic()
             self._next_picture = now + min(max(2 * (now - began), _LEAST_REST_SECONDS), _LONGEST_REST_SECONDS)
 

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from backends.contract import BackendError, FrameGone
+from backends.contract import BackendError, FrameGone, Unsupported
 from horizon._page.refusals import refusal_from_page
 from horizon._wire.results import Json
 
@@ -30,6 +30,8 @@ class Frame:
         """The iframe element that holds this frame."""
         self.depth: int = host.frame.depth + 1 if host else 0
         self.document = ""
+        self.opaque = False
+        """The backend cannot enter the frames in this one."""
         self._children: dict[int, Frame] = {}
         self._searched_document = ""
         self._last_walk: tuple[str, list[Any]] = "", []
@@ -134,7 +136,7 @@ class Answer:
 
     @property
     def whole(self) -> bool:
-        return all(child is not None and child.whole for child in self.inner.values())
+        return self.frame.opaque or all(child is not None and child.whole for child in self.inner.values())
 
 
 Question = Callable[[Frame], Awaitable[Json]]
@@ -149,6 +151,9 @@ async def ask_below(frame: Frame, value: Json, question: Question, seconds: floa
             try:
                 child = await frame.child(element_id)
                 return await ask_below(child, await child.within(seconds, question), question, seconds)
+            except Unsupported:
+                frame.opaque = True
+                break
             except BackendError:
                 frame.forget_child(element_id)
             except TimeoutError:

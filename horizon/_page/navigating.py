@@ -90,7 +90,7 @@ class _Navigation:
         if not await page.until(lambda: self.arrived, self.left):
             return "timed_out"
         if page.commits > self.commits and origin_of(page.url):
-            await page.until(lambda: self.status, min(self.left, _TRAILING_SECONDS))
+            await page.until(lambda: self.status or page.reached("load"), min(self.left, _TRAILING_SECONDS))
         if self.status == 401:
             await page.until(lambda: self.challenge, 0.2)
             self.refuse_if_challenged()

@@ -13,6 +13,7 @@ from horizon._page.refs import Refs
 from horizon._wire.results import Json
 
 UNREAD = " [not read in time]"
+_OPAQUE = " [not read: no child_frames]"
 _MOST_REFS = 200_000
 _BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
 
@@ -41,7 +42,8 @@ async def _walk(page: Page, scope: Element | None, **options: bool) -> Answer:
 def _rows(answer: Answer, base: int = 0) -> Iterator[tuple[Answer, int, str, str, int, str]]:
     for depth, role, name, element_id, tail in answer.value["lines"]:
         inner = answer.inner.get(element_id) if role == "iframe" else None
-        yield answer, base + depth, role, name, element_id, tail + UNREAD if role == "iframe" and not inner else tail
+        mark = _OPAQUE if answer.frame.opaque else UNREAD
+        yield answer, base + depth, role, name, element_id, tail + mark if role == "iframe" and not inner else tail
         if inner:
             yield from _rows(inner, base + depth + 1)
 
@@ -73,7 +75,7 @@ def unindented(lines: list[Line]) -> list[Line]:
 
 async def read_links(page: Page, refs: Refs, scope: Element | None) -> list[Line]:
     lines = _lines(await _walk(page, scope, links=True), refs)
-    return unindented([line for line in lines if line.role == "link" or line.text.endswith(UNREAD)])
+    return unindented([line for line in lines if line.role == "link" or line.text.endswith((UNREAD, _OPAQUE))])
 
 
 async def read_text(page: Page, scope: Element | None) -> list[Line]:
@@ -81,6 +83,8 @@ async def read_text(page: Page, scope: Element | None) -> list[Line]:
     for _, _, role, name, _, tail in _rows(await _walk(page, scope, reading=True)):
         if tail.endswith(UNREAD):
             lines.append("[A frame was not read in time.]")
+        elif tail.endswith(_OPAQUE):
+            lines.append("[This backend cannot read a frame.]")
         elif role == "heading":
             lines.append(f"{'#' * min(int(tail.strip(' []').removeprefix('level=')), 6)} {name}")
         elif name:

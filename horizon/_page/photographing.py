@@ -36,7 +36,8 @@ async def _area(page: Page, subject: Element | None) -> Box:
 async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[str]]:
     """A frame is told only of the secrets that are for its origin."""
     answers = (await ask_all(page, lambda frame: frame.ask("whereabouts"))).flattened()
-    return {answer.frame: values for answer in answers if (values := secrets(answer.value["origin"]))}
+    origins = {answer.frame: await page.tab.confirmed_origin(answer.value["origin"]) for answer in answers}
+    return {frame: values for frame, origin in origins.items() if (values := secrets(origin))}
 
 
 async def photograph(

@@ -13,7 +13,7 @@ import time
 
 from pydantic import ValidationError
 
-from backends.contract import BackendError
+from backends.contract import BackendError, Unsupported
 from capture.spellings import each_text
 from horizon._arguments import Arguments, explain
 from horizon._core.app import App
@@ -91,6 +91,8 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
         return _not_found()
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, Unsupported) and not call.input_sent:
+        return Refusal("unsupported_backend", str(error))
     if isinstance(error, OSError | sqlite3.OperationalError) and not isinstance(error, TimeoutError):
         cause = getattr(error, "strerror", None) or error
         if not call.input_sent:

@@ -43,7 +43,8 @@ class Guard:
         declared = self._call.app.config.secrets
         if not references(text, declared):
             return text
-        value = await self._call.app.vault.expand(text, declared, await field.ask("origin"))
+        origin = await field.frame.page.tab.confirmed_origin(await field.ask("origin"))
+        value = await self._call.app.vault.expand(text, declared, origin)
         field.frame.page.holds_secret = True
         return value
 

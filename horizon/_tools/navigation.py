@@ -20,6 +20,8 @@ class Source(OnPanel):
     file_path: Short | None = None
 
     def address(self, call: Call) -> str | None:
+        if self.given("html", "file_path") and not call.panel.capabilities.local_pages:
+            raise Refusal("unsupported_backend", "This browser cannot reach pages that Horizon serves. Give a url.")
         if self.html is not None:
             return call.app.local_site.url_for_html(self.html)
         if self.file_path:

@@ -55,6 +55,8 @@ def _refuse_too_many(files: list[Path], multiple: bool) -> None:
 
 
 async def set_files(actor: Actor, step: Step) -> Outcome:
+    if not actor.capabilities.uploads:
+        raise Refusal("unsupported_backend", "This backend takes no files. Use a chromium or firefox panel.")
     page = actor.page
     files = [actor.checks.file(name) for name in step.files or ()]
     control = await actor.control(step)
