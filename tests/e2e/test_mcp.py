@@ -184,5 +184,5 @@ async def test_the_tool_list_follows_the_policy_of_the_roots_workspace(own_app, 
     own_app.configure(f'[workspaces.{json.dumps(str(tmp_path))}.policy]\npreset = "guarded"')
     async with mcp_client(own_app.start(), mode="legacy", list_roots_callback=roots(tmp_path)) as client:
         assert "browser_evaluate" not in [tool.name for tool in (await client.list_tools()).tools]
-        called = await client.call_tool("browser_evaluate", {"panel_id": "p1", "expression": "1"})
-    assert refusal(head(called)) == "action_not_allowed"
+        called = await head(client, "browser_evaluate", panel_id="p1", expression="1")
+    assert refusal(called) == "action_not_allowed"
