@@ -12,6 +12,8 @@ from horizon._page.page import Page
 
 PictureReader = Callable[[Picture], None]
 _SHORTEST_PACE_SECONDS = 0.05
+_ACTION_SECONDS = 0.3
+_LONGEST_YIELD_SECONDS = 0.5
 _TRIES = 100
 _RETRY_SECONDS = 0.05
 
@@ -22,7 +24,7 @@ class FrameSlot:
         self._readers: dict[PictureReader, Size] = {}
         self._paces: dict[PictureReader, float] = {}
         self._resting: asyncio.TimerHandle | None = None
-        self._started = 0.0
+        self._started = self._acted = 0.0
         self._switches = 0
         self._page: Page | None = None
         self._largest: Size | None = None
@@ -56,7 +58,18 @@ class FrameSlot:
             # Pictures cost the browser more than actions do. A stream that starts again begins with a fresh one.
             self._stream(None)
             rest = max(pace / 2, self._started + pace - time.monotonic())
-            self._resting = asyncio.get_running_loop().call_later(rest, self.restart)
+            self._resting = asyncio.get_running_loop().call_later(rest, self._end_rest)
+
+    def yield_to_action(self) -> None:
+        """A paced stream that is resting rests a little longer, so that it slows a run of quick actions less."""
+        self._acted = time.monotonic()
+
+    def _end_rest(self) -> None:
+        more = min(self._acted + _ACTION_SECONDS, self._started + _LONGEST_YIELD_SECONDS) - time.monotonic()
+        if more > 0 and all(self._paces.values()):
+            self._resting = asyncio.get_running_loop().call_later(more, self._end_rest)
+        else:
+            self.restart()
 
     def _resize(self) -> None:
         largest = Size(*map(max, zip(*self._readers.values(), strict=True))) if self._readers else None

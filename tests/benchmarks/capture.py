@@ -81,7 +81,7 @@ def length(app, driver, site, options):
 
 
 def slowdown(app, driver, site, options):
-    """Plain and recorded rounds take turns, so that other load falls on both."""
+    """Rounds take turns, so that other load falls on all. A median would hide the steps that meet a picture."""
     url = options.url or site.page(TODO)
     millis = {(): [], ("video",): [], ("video", "network"): []}
     for _ in range(5):
@@ -98,9 +98,9 @@ def slowdown(app, driver, site, options):
                 times.append((time.perf_counter() - began) * 1000)
             for tool in tools:
                 driver.must(tool, operation="stop")
-    plain, video, both = map(statistics.median, millis.values())
+    plain, video, both = map(statistics.mean, millis.values())
     return (
-        f"median {plain:.0f} ms; with video {video:.0f} ms ({video / plain - 1:+.0%}); "
+        f"mean {plain:.0f} ms; with video {video:.0f} ms ({video / plain - 1:+.0%}); "
         f"with a capture too {both:.0f} ms ({both / plain - 1:+.0%})"
     )
 
