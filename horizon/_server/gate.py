@@ -113,6 +113,22 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
     return Refusal("page_unresponsive", message)
 
 
+def _record(call: Call, tool: Tool, given: Arguments | None, result: Json, seconds: float) -> asyncio.Future[None]:
+    details = {**audited_arguments(given), "millis": round(seconds * 1000)}
+    if result.get("evidence"):
+        details["evidence"] = result["evidence"]
+    place = call.workspace.key, call.found_panel.id if call.found_panel else None
+    scrubbed = each_text(details, call.app.vault.scrub)
+    return call.app.audit.record(*place, "agent", call.agent.name, tool.name, outcome_of(result), scrubbed)
+
+
+def _hold_if_in_doubt(call: Call, outcome: str) -> None:
+    unknown = outcome == "action_in_doubt" or (outcome == "cancelled" and call.input_sent)
+    if unknown and call.found_panel and call.policy.preset == "guarded":
+        call.panel.control.in_doubt = True
+        call.panel.changed()
+
+
 async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json) -> Json:
     began, began_at = time.monotonic(), time.time()
     call = Call(app, workspace, agent, began + CALL_SECONDS)
@@ -136,20 +152,10 @@ async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, ar
     except Exception as error:
         result = _refusal_for(call, error).result()
     finally:
-        panel = call.found_panel
-        details = {**audited_arguments(given), "millis": round((time.monotonic() - began) * 1000)}
-        if result.get("evidence"):
-            details["evidence"] = result["evidence"]
-        outcome, details = outcome_of(result), each_text(details, app.vault.scrub)
-        recorded = app.audit.record(
-            workspace.key, panel.id if panel else None, "agent", agent.name, tool.name, outcome, details
-        )
-        unknown = outcome == "action_in_doubt" or (outcome == "cancelled" and call.input_sent)
-        if panel and unknown and call.policy.preset == "guarded":
-            panel.control.in_doubt = True
-            panel.changed()
+        recorded = _record(call, tool, given, result, time.monotonic() - began)
+        _hold_if_in_doubt(call, outcome_of(result))
         result = await for_agent(call, result, began if given and applies(tool.changes, given) else None)
-        if panel:
-            show_call(app.activity, panel, agent, tool.name, given, result, began_at)
+        if call.found_panel:
+            show_call(app.activity, call.found_panel, agent, tool.name, given, result, began_at)
     await recorded
     return result

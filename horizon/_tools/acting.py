@@ -83,6 +83,7 @@ async def _take(call: Call, steps: list[Step], timeout_millis: int) -> Outcome:
 
 
 async def _perform(call: Call, actor: Actor, step: Step) -> Outcome:
+    call.panel.frames.yield_to_action()
     call.panel.note_page(call.page)
     if step.ref and step.ref in call.panel.refs.names:
         call.panel.recording.journal.target(step.ref, *call.reader.name_of(step.ref))
@@ -169,7 +170,7 @@ async def browser_dialog(call: Call, given: Dialog) -> Json:
     blocked = next((one for one in (page, *call.panel.pages) if one.dialog), None)
     if blocked is None:
         raise invalid("No dialog is open.")
-    if given.accept and blocked.dialog and blocked.dialog.kind in ("confirm", "prompt"):
+    if given.accept and blocked.dialog and blocked.dialog.kind not in ("alert", "beforeunload"):
         question = blocked.dialog.message
         await once_approved(call, lambda: Guard(call, "dialog").before_words(question, judged=True))
     actor = _actor(call, "dialog", 10_000)

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from horizon._arguments import Short
 from horizon._guard.urls import UrlRefused, check_url
 from horizon._page.navigating import navigate
+from horizon._tools import facts
 from horizon._tools.aftermath import report_downloads
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, invalid
@@ -108,4 +109,4 @@ async def browser_tabs(call: Call, given: Tabs) -> Json:
             panel.select(named)
         else:
             await panel.close_tab(named)
-    return {"tab_id": panel.page.id, **result, "page": {**result.get("page", {}), "tabs": panel.tabs()}}
+    return {"tab_id": panel.page.id, **result, "page": {**result.get("page", {}), "tabs": facts.tabs(panel)}}

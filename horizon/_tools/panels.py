@@ -11,6 +11,7 @@ from backends.contract import Size
 from horizon._arguments import Arguments, Short
 from horizon._core.targets import still_allocating
 from horizon._guard.urls import check_url
+from horizon._tools import facts
 from horizon._tools.declaration import Call, OnPanel, Side, Timeout, tool
 from horizon._tools.navigation import go
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
@@ -36,7 +37,7 @@ class Create(Arguments):
 
 
 async def _first_navigation(call: Call, url: str | None, timeout_millis: int) -> Json:
-    result: Json = {"panel_id": call.panel.id, "navigation": "not_requested", **call.panel.remote_facts()}
+    result: Json = {"panel_id": call.panel.id, "navigation": "not_requested", **facts.remote_facts(call.panel)}
     if url is None:
         return result
     try:
@@ -103,9 +104,9 @@ async def browser_duplicate(call: Call, given: Duplicate) -> Json:
 async def browser_list(call: Call, given: Arguments) -> Json:
     """List this workspace's panels."""
     panels = call.workspace.panels.values()
-    result: Json = {"workspace": call.workspace.name, "panels": [panel.status() for panel in panels]}
+    result: Json = {"workspace": call.workspace.name, "panels": [facts.status(panel) for panel in panels]}
     return result | (
-        {"page": {"panels": [{"panel_id": one.id, **one.page_facts()} for one in panels]}} if panels else {}
+        {"page": {"panels": [{"panel_id": one.id, **facts.page_facts(one)} for one in panels]}} if panels else {}
     )
 
 
@@ -125,7 +126,7 @@ async def browser_panel(call: Call, given: Status) -> Json:
     if given.release:
         panel.control.require_ownable(call.agent)
         panel.control.release(call.agent)
-    return {**panel.status(), "viewport": panel.viewport._asdict(), "page": panel.page_facts()}
+    return {**facts.status(panel), "viewport": panel.viewport._asdict(), "page": facts.page_facts(panel)}
 
 
 class Visibility(OnPanel):
