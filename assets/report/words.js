@@ -12,7 +12,7 @@ const PHRASES = {
 const THINGS = { network: "the network capture", video: "the video", tabs: "tabs", downloads: "downloads" };
 const ODD_OPERATIONS = { status: "Check", new: "Open", wait: "Wait for" };
 const FINE = /^(ok|done|commit|dispatched|dom_content_loaded|load|download|completed|recording|paused|stopped|idle)$/;
-const UNSURE = /^(unverified|pending|declined|timed_out|superseded|in_progress|no_content|dialog|cancelled)$/;
+const UNSURE = /^(unverified|pending|declined|timed_out|superseded|in_progress|no_content|dialog|cancelled|denied|withdrawn)$/;
 
 export const sentence = (text) => text.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
@@ -36,6 +36,7 @@ function actionWords(action, targetOf) {
 
 function phrase(name, details, targetOf) {
   if (name === "act") return details.steps ? counted(details.steps.length, "action") : actionWords(details, targetOf);
+  if (name === "blocked") return `The page tried to reach ${details.host}:${details.port}`;
   if (name === "masking") return `Turn masking ${details.on ? "on" : "off"}`;
   if (details.operation === "recent") return "List recent requests";
   if (name === "tabs" && details.operation && details.operation !== "list") {
@@ -46,12 +47,14 @@ function phrase(name, details, targetOf) {
   return PHRASES[name] ?? sentence(name);
 }
 
-function verdictOf({ outcome, actor }) {
+function verdictOf({ outcome, actor, action }) {
   if (outcome === "verified") return { verdict: "Verified", tone: "good", sign: "check" };
+  if (outcome === "approved") return { verdict: "Approved", tone: "person", sign: "check" };
   if (UNSURE.test(outcome)) {
     return { verdict: outcome === "unverified" ? "No effect" : sentence(outcome), tone: "attention", sign: "none" };
   }
-  if (!FINE.test(outcome)) return { verdict: actor === "system" ? "Failed" : "Refused", tone: "bad", sign: "close" };
+  const failed = outcome === "failed" || (actor === "system" && action !== "blocked");
+  if (!FINE.test(outcome)) return { verdict: failed ? "Failed" : "Refused", tone: "bad", sign: "close" };
   return { verdict: "", ...{ agent: { tone: "accent", sign: "agent" }, person: { tone: "person", sign: "person" } }[actor] };
 }
 
