@@ -182,7 +182,9 @@ class Window(QFrame):
             sheet.dismiss()
         if keys == Keys.PALETTE:
             if not had_palette:
-                Palette(self, commands.everything(self), self.opener.new_panel)
+                palette = Palette(self, commands.everything(self), self.opener.new_panel)
+                if self.board and self.board.current:  # Its commands are about this one.
+                    self.board.current.destroyed.connect(palette.dismiss)
         elif keys == Keys.HAND_BACK:
             self._hand_back()
         elif keys == Keys.NEXT_REGION:
@@ -235,7 +237,9 @@ class Window(QFrame):
 
     def _show_row_menu(self, one: Row, at: QPoint) -> None:
         tile = one.panel and self.board_of(one.workspace).tile_of(one.panel)
-        show_menu(self, commands.for_tile(self, tile) if tile else commands.for_workspace(self, one.workspace), at)
+        show_menu(
+            tile or self, commands.for_tile(self, tile) if tile else commands.for_workspace(self, one.workspace), at
+        )
 
     def toggle_sidebar(self) -> None:
         self.wants_sidebar = not self.wants_sidebar

@@ -118,10 +118,11 @@ class Person:
 
         async def retry(origin: str) -> None:
             await panel.shared.set_credentials(origin, credentials)
-            request = panel.page.document_request
-            await (
-                panel.page.tab.navigate(request.url) if request and request.status == 401 else panel.page.tab.reload()
-            )
+            page = panel.page
+            # The challenge comes before its response, which says whether it was the document's own.
+            await page.until(lambda: not page.navigating and page.document_request and page.document_request.status, 2)
+            request = page.document_request
+            await (page.tab.navigate(request.url) if request and request.status == 401 else page.tab.reload())
 
         if challenge and credentials:
             self._passwords.note(challenge.origin, credentials.password)

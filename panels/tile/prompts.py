@@ -35,7 +35,9 @@ class Prompts:
 
     def refresh(self) -> None:
         asked = self._panel.page.dialog or self._panel.challenge
-        if asked is self._asked:
+        # A page that keeps asking must not empty the fields that the person is filling.
+        again = isinstance(asked, AuthRefused) and asked == self._asked and self._sheet and not self._sheet.isHidden()
+        if asked is self._asked or again:
             return
         if self._sheet:
             self._sheet.dismiss()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from backends import events
 from panels.kit import theme
+from panels.notifying import notify
 from tests.window.desk import Seat, finish, named, sheets, spin, until, words_in
 
 
@@ -135,6 +136,24 @@ def test_a_hidden_panel_streams_nothing(desk, site):
     assert seat.panel.frames.latest is last
     desk.push("Show 1 hidden panel")
     until(lambda: seat.panel.frames.latest is not last)
+
+
+def test_the_palette_goes_with_the_panel_that_it_is_about(desk):
+    seat = desk.open()
+    until(seat.tile.isVisible)
+    desk.keys("Ctrl+K")
+    assert sheets(desk.window)
+    seat.driver.must("close")
+    until(lambda: not sheets(desk.window))
+
+
+def test_a_notification_carries_its_words_as_text(desk, tmp_path, monkeypatch):
+    (program := tmp_path / "notify-send").write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > {tmp_path}/told\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    notify(desk.window, "-u needs you", "<a href=x>$(pay)</a>")
+    told = until(lambda: (tmp_path / "told").exists() and (tmp_path / "told").read_text().splitlines())
+    assert told[1:] == ["--", "-u needs you", "&lt;a href=x&gt;$(pay)&lt;/a&gt;"]
 
 
 def test_workspaces_are_made_renamed_and_removed(desk):
