@@ -83,7 +83,9 @@ class Header(QWidget):
 
     def refresh(self) -> None:
         panel, control, width = self._panel, self._panel.control, self.width()
-        title = " · ".join(filter(None, (panel.label, panel.page.title)))
+        remote = panel.remote
+        place = " ".join(filter(None, (f"on {remote.target}", remote.device.name))) if remote else ""
+        title = " · ".join(filter(None, (panel.label, panel.page.title, place)))
         # A person who may be about to sign in must see the host.
         self.address.show_page(panel.page.url, title, "" if control.handoff or control.user_active else title)
         owner, engine, widest = (
@@ -105,7 +107,8 @@ class Header(QWidget):
         else:
             self._control.restyle("Take over", "hand", "ghost", width >= ROOMY)
         self._control.with_keys(spelled(Keys.HAND_BACK if control.held else Keys.TAKE_OVER))
-        self._control.setVisible(control.handoff is None and (control.held or (bool(owner) and width >= _SNUG)))
+        steerable = owner is not None and panel.capabilities.manual_steering
+        self._control.setVisible(control.handoff is None and (control.held or (steerable and width >= _SNUG)))
         self._maximise.restyle(*(("Show all panels", "restore") if self.maximised else ("Maximise", "maximise")))
         self._maximise.setVisible(not self.alone and width >= MEDIUM)
         self._grip.setVisible(not (self.alone or self.maximised))
