@@ -1,6 +1,6 @@
 """Horizon: AI agents use real browsers while a person watches.
 
-`client`, `policy`, `embed` and `layout` are the public Python interface. Packages that start with an underscore are internal:
+`client`, `policy`, `embed` and `layout` are the public Python interface. These packages are internal:
 
 - `_wire`: what both ends of the tool socket share.
 - `_page`: the page model, written once above the backend contract.

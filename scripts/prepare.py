@@ -88,6 +88,8 @@ def install_pinned(lock: Path) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
     if not (succeeds(*pip, "-r", lock) and succeeds(*pip, "--no-build-isolation", "-e", ROOT)):
         sys.exit("horizon: pip failed. Mend the fault above (often the network), and run this again.")
+    # pip compiles nothing of a linked project, and some systems never save bytecode by themselves.
+    succeeds(PYTHON, "-m", "compileall", "-q", *(ROOT / name for name in ("horizon", "panels", "backends", "capture")))
     stamp.write_text(wanted)
 
 

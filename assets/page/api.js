@@ -104,8 +104,12 @@ const methods = {
     watch.concealsAs = shown;
   },
 
+  /** The field that an element stands for. */
+  async control({ element, seen }) {
+    if (seen) await methods.recognise({ element, role: seen[0], name: seen[1] });
+    return idOf(controlOf(element));
+  },
   traits: ({ element }) => ({
-    control: idOf(controlOf(element)),
     frame: element.matches("iframe, frame"),
     draggable: element.closest("[draggable=true], a[href], img") !== null,
     file: element.type === "file" && { multiple: element.multiple, disabled: isDisabled(element) },

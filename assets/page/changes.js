@@ -14,7 +14,7 @@ const idleChanges = new WeakMap();
 const timedChanges = new WeakMap();
 const waiting = new Set();
 
-/** `claim` takes the records that an action caused, and returns the rest. */
+/** `claim` takes the records that an action caused, and returns the rest. `at` is when the last of the rest came. */
 export const changes = { count: 0, at: -Infinity, claim: null };
 
 export const holderOf = ({ target }) => (typeOf(target) === ELEMENT ? target : (target.host ?? parentOf(target)));
@@ -40,12 +40,12 @@ export function nextChange(millis) {
 
 function onMutations(records) {
   changes.count++;
-  changes.at = performance.now();
   for (const { attributeName, oldValue, target } of records) {
     if (attributeName === "type" && oldValue?.toLowerCase() === "password") oncePasswords.add(target);
   }
   const cause = ask("cause") ?? "unknown";
   const idle = (changes.claim?.(records, cause) ?? records).slice(0, LONGEST_BATCH);
+  if (idle.length) changes.at = performance.now();
   stir();
   // The parser's work says nothing of how the page will behave.
   if (document.readyState === "loading") return;

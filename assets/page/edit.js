@@ -2,6 +2,7 @@
 import {
   Refusal, attr, clip, focused, holds, isConnected, matches, nearest, nextFrame, pause, rootOf, squash,
 } from "./dom.js";
+import { concealed } from "./conceal.js";
 import { ask } from "./link.js";
 import {
   CHECKABLE, PICKED_TYPES, checkedState, isDisabled, isEditor, isReadOnly, isSecret, roleOf, valueOf,
@@ -57,7 +58,7 @@ export function select(field, all) {
 }
 
 export function readField(field) {
-  return { value: valueOf(field, "textbox") ?? "", secret: isSecret(field) };
+  return { value: valueOf(field, "textbox") ?? "", secret: isSecret(field), concealed: concealed.has(field) };
 }
 
 export async function enterField(field, all) {

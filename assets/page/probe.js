@@ -174,6 +174,7 @@ export function probe(channel, late) {
   traceTimer("requestAnimationFrame", "cancelAnimationFrame", "frame");
   wrap(MessagePort.prototype, "postMessage", (call, self, args) => {
     lastPosted = lineage();
+    if (lastPosted === action) action.posted = true;
     return apply(call, self, args);
   });
 
@@ -284,6 +285,15 @@ export function probe(channel, late) {
   for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) wrap(Element.prototype, name, notingScroll);
   for (const name of ["scrollLeft", "scrollTop"]) wrapSetter(Element.prototype, name, noteScroll);
 
+  // These observers are told only as a frame is drawn.
+  let observes = false;
+  for (const kind of [ResizeObserver, IntersectionObserver]) {
+    wrap(kind.prototype, "observe", (call, self, args) => {
+      observes = true;
+      return apply(call, self, args);
+    });
+  }
+
   // Drawing is hot code, so it is wrapped only while an action is watched.
   const canvas = CanvasRenderingContext2D.prototype;
   const drawing = { fill: null, stroke: null, fillRect: null, clearRect: null, fillText: null, drawImage: null };
@@ -325,6 +335,7 @@ export function probe(channel, late) {
       for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
       return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
         "drew":${!!action.drew},"answered":${action.answered},
+        "awaitsFrame":${late || observes || !!action.scrolled || !!action.posted || count.soon > 0},
         "drifts":${!action.scrolled && now() - driftedAt < DRIFT_MILLIS},"own":[${action.own}],"background":[${action.background}]}`;
     },
   };

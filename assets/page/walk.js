@@ -10,12 +10,15 @@ import { CELLS, CONTROLS, GROUPS, isDisabled, isEditor, roleOf, statesOf, valueO
 
 const LONGEST_NAME = 200;
 const LONGEST_TEXT = 1500;
+const LONGEST_NUMBER = 50;
 const LISTED_OPTIONS = 40;
 const LARGEST_CLICKABLE = 12;
 const SEPARATORS = /^[\s,.;|·•()]*$/;
 const OPAQUE_TAGS = new Set(["input", "textarea", "select", "iframe", "frame", "video", "audio", "img"]);
 const NAMED_ONLY = new Set(["region", "form", "group", "figure"]);
 const HANDLERS = ["onclick", "ondblclick", "onmousedown", "onmouseup", "onpointerdown", "onpointerup"];
+const TEXT_TAGS = new Set("span code em strong b i u s small sub sup abbr cite kbd mark var time".split(" "));
+const MEANINGFUL = new Set([...HANDLERS, "role", "contenteditable", "aria-disabled", "draggable", "tabindex"]);
 
 export const hasListener = (element) =>
   listening.has(element) || (hasAny(element) && HANDLERS.some((name) => has(element, name)));
@@ -92,6 +95,8 @@ class Walk {
     if (!this.reading && text.length < 4 && SEPARATORS.test(text)) return;
     while (text) {
       let end = text.length <= LONGEST_TEXT ? text.length : text.lastIndexOf(" ", LONGEST_TEXT);
+      // A number in groups stays on one line, or it could not be masked.
+      while (end < text.length && end > LONGEST_TEXT - LONGEST_NUMBER && /\d/.test(text[end - 1])) end = text.lastIndexOf(" ", end - 1);
       if (end <= 0) end = LONGEST_TEXT - (text.codePointAt(LONGEST_TEXT - 1) > 0xffff ? 1 : 0);
       this.add("", text.slice(0, end), null);
       text = text.slice(text[end] === " " ? end + 1 : end);
@@ -139,6 +144,7 @@ class Walk {
     const style = getComputedStyle(element);
     const { display } = style;
     if (display === "none") return;
+    if (display === "inline" && this.isMereText(element, tag, style, up)) return this.children(element, up);
     const here = inherit(element, style, up);
     const inline = display === "inline" || display === "contents";
     let scrollable = false;
@@ -170,6 +176,13 @@ class Walk {
     if (here.opens) this.children(element, here);
     if (breaks) this.flush();
     else this.run += gap;
+  }
+
+  /** Most elements of a long page only style their words. This tells so with few questions to the browser. */
+  isMereText(element, tag, style, up) {
+    if (!TEXT_TAGS.has(tag) || !up.visible || up.clipped || element === this.subject || listening.has(element)) return false;
+    if (element.getAttributeNames().some((name) => MEANINGFUL.has(name))) return false;
+    return style.visibility === "visible" && style.opacity !== "0" && (style.cursor === "pointer") === up.pointer;
   }
 
   seemsClickable(element, tag, here, up) {

@@ -147,13 +147,20 @@ export class Watch {
     return !(holds(now, target) || holds(target, now) || labelsOf(now).some((label) => holds(label, target)));
   }
 
+  /** The input's own handlers made the change, and nothing on the page waits for a frame to go on. */
+  isPlainlyDone() {
+    if (this.looks > 1 || this.action === "scroll" || ask("report")?.awaitsFrame !== false) return false;
+    const scrolled = this.offsets.get(document) !== `${scrollX},${scrollY}`;
+    return !scrolled && (this.evidence.has("value") || contentChanged(this.records, this.target));
+  }
+
   /** The first look lets the input's own tasks run. A later one waits up to `millis` for news. */
   async look(millis) {
     const seen = this.seen;
     if (this.looks++ > 0) await nextChange(millis);
     const answered = ask("report")?.answered;
-    if (millis) await nextFrame();
-    else await pause(0);
+    if (this.looks === 1 || !millis) await pause(0);
+    if (millis && !this.isPlainlyDone()) await nextFrame();
     const stirred = this.looks > 1 && this.seen !== seen;
     ask("sent");
     const work = ask("report") ?? { soon: 0, later: 0, requests: 0, own: [], background: [] };

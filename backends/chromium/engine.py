@@ -39,8 +39,8 @@ _UNWANTED_FEATURES = (
 _SWITCHES = [
     f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--disable-smooth-scrolling",
-    # A profile asks Google for its accounts at every start. Chromium never connects to port 1.
-    "--gaia-url=http://127.0.0.1:1",
+    # A profile calls on these even with background networking off. Chromium never connects to port 1.
+    *(f"--{service}=http://127.0.0.1:1" for service in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
     # None of these would pass the proxy: QUIC, WebRTC over UDP, and names looked up ahead of need.
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

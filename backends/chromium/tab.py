@@ -66,7 +66,9 @@ class ChromiumTab(Tab):
         session.on("Page.navigatedWithinDocument", self._on_moved)
         session.on("Page.windowOpen", lambda _: self.emit(events.PopupRequested()))
         session.on("Page.javascriptDialogClosed", self._on_dialog_closed)
-        await asyncio.gather(session.send("Page.enable"), session.send("Input.setInterceptDrags", enabled=True))
+        # With the overlay on, a pointer's move is delivered at once rather than with the next frame.
+        enabling = [session.send(f"{domain}.enable") for domain in ("Page", "DOM", "Overlay")]
+        await asyncio.gather(*enabling, session.send("Input.setInterceptDrags", enabled=True))
         screencast = Screencast(session, budget, self._tasks, lambda picture: self.emit(picture))
         return _Attached(session, worlds, Hands(session), screencast)
 

@@ -122,6 +122,8 @@ class App:
         if config != self.config:
             self.config = config
             self._egress.recheck()
+            for panel in self.panels:
+                panel.approvals.withdraw()
             self.changed()
             await asyncio.shield(asyncio.gather(*map(self._close_if_unguardable, self.panels)))
 

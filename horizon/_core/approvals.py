@@ -77,7 +77,7 @@ class Approvals:
         latest = self._latest
         if latest and latest.agent == agent and latest.request.request_id == request_id and latest.remaining:
             return latest
-        raise invalid("That request is unknown, used up, or withdrawn by a change of page. Send the action anew.")
+        raise invalid("That request is unknown, used up, or withdrawn by a change since. Send the action anew.")
 
     def use(self, agent: Agent, subject: Hashable) -> bool:
         """True if it is approved, which uses that up. False if it has not been asked yet. Raises Unapproved."""
@@ -131,7 +131,7 @@ class Approvals:
         self.answer(approval, approved)
 
     async def wait(self, approval: Approval, seconds: float, approver: Approver | None, has_window: bool) -> None:
-        """Return once there is no reason left to wait, or raise the refusal."""
+        """Return once it is approved, or raise the refusal."""
         if approver and self._asking is None and approval is self.pending:
             self._asking = self._panel.tasks.spawn(self._consult(approver, approval), "ask the approver")
         with contextlib.suppress(TimeoutError):
@@ -141,8 +141,13 @@ class Approvals:
         if approval.state == "denied":
             self.withdraw()
             raise Refusal("approval_denied", "The person said no. Do not try another way.", facts)
+        if approval.state == "withdrawn":
+            raise Refusal(
+                "stale_reference", "The page or the policy changed while the person was asked. Take a snapshot."
+            )
         if approval.state == "pending":
-            message = "The person must approve this, and has not answered yet. Wait with resume_request_id."
+            how = "Wait with resume_request_id" if approval.remaining else "Repeat the call to wait on"
+            message = f"The person must approve this, and has not answered yet. {how}."
             if not (approver or has_window):
                 message = "The person must approve this, but Horizon has no window. Ask your user to run `horizon`."
             raise Refusal("approval_required", message, facts, request_id=request.request_id)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -14,6 +16,7 @@ from horizon._guard.policy import Policy
 from horizon._guard.ranges import Address
 
 _MOST_BLOCKED = 100
+_ENTRIES_AN_HOUR = 300
 
 
 class Boundary:
@@ -61,6 +64,14 @@ class Blocks:
 
     def __init__(self) -> None:
         self.all: list[Block] = []
+        self._entered_at = deque([-math.inf], maxlen=_ENTRIES_AN_HOUR)
+
+    def is_worth_an_entry(self, block: Block) -> bool:
+        """A host's 1st, 10th and 100th try are audited, within a ration: no page may flood the audit."""
+        spent = len(self._entered_at) == _ENTRIES_AN_HOUR and block.at - self._entered_at[0] < 3600
+        worth = str(block.count).strip("0") == "1" and not spent
+        self._entered_at.extend([block.at] * worth)
+        return worth
 
     def add(self, host: str, port: int, code: str) -> Block:
         known = next((one for one in self.all if (one.host, one.port, one.code) == (host, port, code)), None)

@@ -115,8 +115,7 @@ class Panel:
             self.changed()
         if stopped.code:
             block = self.blocks.add(self.vault.scrub(stopped.endpoint.host), stopped.endpoint.port, stopped.code)
-            # A page that keeps trying is audited at its 1st, 10th, 100th try.
-            if str(block.count).strip("0") == "1":
+            if self.blocks.is_worth_an_entry(block):
                 self.record("system", "blocked", block.code, host=block.host, port=block.port, count=block.count)
                 self.changed()
 

@@ -111,6 +111,10 @@ class Vault:
             matcher = re.compile("|".join(f"({pattern})" for pattern in patterns), re.IGNORECASE)
             self._matcher = matcher, [f"${self._names[one]}" for one in values]
 
+    @property
+    def in_use(self) -> bool:
+        return bool(self._names)
+
     def values_for(self, origin: str, declared: Mapping[str, Secret]) -> list[str]:
         return [value for value, name in self._names.items() if name in declared and origin in declared[name].origins]
 

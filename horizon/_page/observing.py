@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._wire.results import Json
 
+Clean = Callable[[str], str]
 UNREAD = " [not read in time]"
 _OPAQUE = " [not read: no child_frames]"
 _MOST_REFS = 200_000
@@ -48,9 +49,12 @@ def _rows(answer: Answer, base: int = 0) -> Iterator[tuple[Answer, int, str, str
             yield from _rows(inner, base + depth + 1)
 
 
-def _lines(answer: Answer, refs: Refs) -> list[Line]:
+def _lines(answer: Answer, refs: Refs, clean: Clean = str) -> list[Line]:
+    """Running text may later be cut anywhere, so it is cleaned while it is whole."""
     return [
         make_line(depth, role, name, refs.issue(its.frame, its.document, number, role, name) if number else "", tail)
+        if role
+        else make_line(depth, "", clean(name), "", "")
         for its, depth, role, name, number, tail in _rows(answer)
     ]
 
@@ -60,9 +64,9 @@ def line_from(answer: Answer, row: list[Any], refs: Refs) -> Line:
     return make_line(0, role, name, refs.issue(answer.frame, answer.document, number, role, name), tail)
 
 
-async def observe(page: Page, refs: Refs, scope: Element | None = None) -> Observation:
+async def observe(page: Page, refs: Refs, clean: Clean = str, scope: Element | None = None) -> Observation:
     answer = await _walk(page, scope)
-    lines = _lines(answer, refs)
+    lines = _lines(answer, refs, clean)
     if len(refs) > _MOST_REFS and not scope:
         shown = {line.ref for line in lines}
         refs.keep(lambda ref, element: ref in shown or element.frame.page is not page)
@@ -78,7 +82,7 @@ async def read_links(page: Page, refs: Refs, scope: Element | None) -> list[Line
     return unindented([line for line in lines if line.role == "link" or line.text.endswith((UNREAD, _OPAQUE))])
 
 
-async def read_text(page: Page, scope: Element | None) -> list[Line]:
+async def read_text(page: Page, clean: Clean, scope: Element | None) -> list[Line]:
     lines = []
     for _, _, role, name, _, tail in _rows(await _walk(page, scope, reading=True)):
         if tail.endswith(UNREAD):
@@ -89,4 +93,4 @@ async def read_text(page: Page, scope: Element | None) -> list[Line]:
             lines.append(f"{'#' * min(int(tail.strip(' []').removeprefix('level=')), 6)} {name}")
         elif name:
             lines.append(_BLOCK_MARKS.get(role, "") + name)
-    return [Line(text, "", text) for text in lines]
+    return [Line(text, "", text) for text in map(clean, lines)]

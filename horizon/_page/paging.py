@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from horizon._page.lines import Line, quote
@@ -26,6 +26,8 @@ class Pages:
     fields: Json
     """Repeated with every part."""
     delivered: Callable[[int], None] = lambda count: None
+    cursors: dict[str, Position] = field(default_factory=dict)
+    """Those that were given out."""
 
     def _piece(self, line: Line, start: int, end: int | None = None) -> str:
         words = line.name[start:end]

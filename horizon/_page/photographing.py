@@ -14,6 +14,7 @@ from horizon._page.observing import observe
 from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._page.refusals import refusal_from_page
+from horizon._wire.results import Refusal
 
 SecretsOf = Callable[[str], list[str]]
 _LONGEST_SIDE = 16_384
@@ -35,7 +36,10 @@ async def _area(page: Page, subject: Element | None) -> Box:
 
 async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[str]]:
     """A frame is told only of the secrets that are for its origin."""
-    answers = (await ask_all(page, lambda frame: frame.ask("whereabouts"))).flattened()
+    top = await ask_all(page, lambda frame: frame.ask("whereabouts"))
+    if not top.whole:
+        raise Refusal("page_unresponsive", "A frame did not answer, so a secret in it could not be covered. Try again.")
+    answers = top.flattened()
     origins = {answer.frame: await page.tab.confirmed_origin(answer.value["origin"]) for answer in answers}
     return {frame: values for frame, origin in origins.items() if (values := secrets(origin))}
 
@@ -54,7 +58,7 @@ async def photograph(
     veiled = await _secrets_by_frame(page, secrets) if secrets else {}
     try:
         for frame in {*marks, *veiled}:
-            with contextlib.suppress(BackendError):
+            with contextlib.nullcontext() if frame in veiled else contextlib.suppress(BackendError):
                 await frame.ask("mark", refs=marks[frame], secrets=veiled.get(frame, []))
         return await page.unless_blocked(page.tab.screenshot(area)), area != wanted
     finally:

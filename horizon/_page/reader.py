@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
@@ -20,7 +19,6 @@ T = TypeVar("T")
 DEFAULT_BYTES = 24_000
 _KEPT = 8
 _MOST_REPLAYS = 256
-_CURSOR = re.compile(r"(c\d+)\.(\d{1,9})(?:\.(\d{1,9}))?")
 
 
 def _keep(table: dict[str, T], key: str, value: T, most: int = _KEPT) -> None:
@@ -125,18 +123,16 @@ class Reader:
             name = name or f"c{next(self._cursor_numbers)}"
             _keep(self._pages, name, pages)
             cursor = f"{name}.{end.line}" + (f".{end.character}" if end.character else "")
+            pages.cursors[cursor] = end
             result |= {"truncated": True, "cursor": cursor, "lines_left": len(pages.lines) - end.line}
         return result
 
     def resume(self, page: Page, cursor: str, max_bytes: int) -> Json:
-        spelled = _CURSOR.fullmatch(cursor)
-        if spelled is None or spelled[1] not in self._pages:
-            raise invalid("That cursor is unknown or too old. Read again without it.")
-        pages = self._pages[spelled[1]]
-        start = Position(int(spelled[2]), int(spelled[3] or 0))
-        if start.line >= len(pages.lines) or (start.character and pages.lines[start.line].role):
-            raise invalid("That cursor was not given out. Pass it exactly as it came.")
-        result = self.deliver(page, pages, pages.fields, max_bytes, start)
+        # A cursor of the agent's own making could start within a word, where masking would miss it.
+        pages = self._pages.get(cursor.partition(".")[0])
+        if pages is None or cursor not in pages.cursors:
+            raise invalid("That cursor is unknown or too old. Pass it exactly as it came, or read again without it.")
+        result = self.deliver(page, pages, pages.fields, max_bytes, pages.cursors[cursor])
         if result.get("cursor") == cursor:
             raise Refusal("limit_reached", "The next line alone is longer than max_bytes. Raise max_bytes.")
         return result

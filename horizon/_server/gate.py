@@ -25,7 +25,7 @@ from horizon._page.page import Interrupted
 from horizon._server.audited import audited_arguments, outcome_of
 from horizon._server.observed import for_agent
 from horizon._server.permitting import require_permitted
-from horizon._tools.acting import in_doubt
+from horizon._tools.acting import in_doubt, unanswered
 from horizon._tools.declaration import Call, OnPanel, Tool, applies
 from horizon._wire.protocol import CALL_SECONDS
 from horizon._wire.results import Json, Refusal, invalid
@@ -92,7 +92,7 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
     if isinstance(error, Unsupported) and not call.input_sent:
-        return Refusal("unsupported_backend", str(error))
+        return unanswered(error)
     if isinstance(error, OSError | sqlite3.OperationalError) and not isinstance(error, TimeoutError):
         cause = getattr(error, "strerror", None) or error
         if not call.input_sent:
@@ -109,8 +109,7 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
         return Refusal("browser_unavailable", "The browser did not answer in time. Try again, or run `horizon doctor`.")
     if panel.page.blocked or isinstance(error, Interrupted):
         return panel.page.refusal()
-    message = "The page did not answer: it is busy, or between documents. Try again; navigate or reload to replace it."
-    return Refusal("page_unresponsive", message)
+    return unanswered(error)
 
 
 def _record(call: Call, tool: Tool, given: Arguments | None, result: Json, seconds: float) -> asyncio.Future[None]:

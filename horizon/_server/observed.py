@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 
 from capture.spellings import each_text
-from horizon._guard.personal import redact
 from horizon._tools.declaration import Call
 from horizon._wire.results import Json, Refusal, render, with_page
 
@@ -16,12 +15,7 @@ _VERDICT = ("verified", "attempts", "evidence", "completed", "state", "panel_id"
 
 
 def _cleaned(call: Call, page: Json) -> Json:
-    def clean(text: str) -> str:
-        text = call.workspace.passwords.struck(call.app.vault.scrub(text))
-        return redact(text) if redacts else text
-
-    redacts = call.policy.redact_personal
-    return {key: each_text(value, clean) for key, value in page.items()}
+    return {key: each_text(value, call.clean) for key, value in page.items()}
 
 
 async def for_agent(call: Call, result: Json, changes_since: float | None) -> Json:

@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from backends.contract import BackendError, ScriptFailed
+from backends.contract import BackendError, ScriptFailed, Unsupported
 from horizon._arguments import Items, Short
 from horizon._core.approvals import Unapproved
 from horizon._core.captions import shown_step
@@ -35,6 +35,14 @@ def in_doubt() -> Refusal:
     return Refusal("action_in_doubt", message)
 
 
+def unanswered(error: Exception) -> Refusal:
+    """For what went wrong in the browser before any input."""
+    if isinstance(error, Unsupported):
+        return Refusal("unsupported_backend", str(error))
+    message = "The page did not answer: it is busy, or between documents. Try again; navigate or reload to replace it."
+    return Refusal("page_unresponsive", message)
+
+
 class Act(Step, OnPanel):
     steps: Items[Step] | None = Field(None, description="several actions with these same fields; stops at a failure")
     observation_id: Short | None = Field(None, description="refuse unless this is the latest")
@@ -46,10 +54,8 @@ class Act(Step, OnPanel):
     @model_validator(mode="after")
     def _action_or_steps(self) -> Self:
         self.require_one("action", "steps", or_none=bool(self.resume_request_id))
-        if self.steps is not None and (
-            self.step_fields() or not self.steps or not all(one.action for one in self.steps)
-        ):
-            raise ValueError("steps is a list of objects that each have an action, with no action's fields beside it")
+        if self.steps is not None and not (self.steps and all(one.action for one in self.steps)):
+            raise ValueError("steps is a list of objects that each have an action")
         return self
 
 
@@ -111,7 +117,8 @@ async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Jso
             if call.seconds(3000) < 3:
                 raise Refusal("limit_reached", "The call's time is used up. Send the remaining steps in another.")
             outcome = await _take(call, steps[index:], timeout_millis)
-        except Refusal as refusal:
+        except (Refusal, TimeoutError, BackendError) as error:
+            refusal = error if isinstance(error, Refusal) else unanswered(error)
             refused = refusal.result()
             result["steps"].append({"action": step.action, "error": refused["error"]})
             result = with_page({**refused, **result}, refusal.page)
@@ -213,7 +220,7 @@ async def browser_evaluate(call: Call, given: Evaluate) -> Json:
         raise Refusal("evaluation_failed", "The page navigated or closed before the script gave a value.") from None
     with contextlib.suppress(ValueError, RecursionError):
         value = json.loads(encoded, parse_constant=str)
-        text = call.app.vault.scrub(compact(value)).encode(errors="replace")
+        text = call.clean(compact(value)).encode(errors="replace")
         if len(text) <= given.max_bytes - 250:
             return {"page": {"value": value}}
         # As a string its quotes are escaped, which can double it.

@@ -39,7 +39,7 @@ async def report_page(call: Call, result: Json, earlier: Page, max_bytes: int = 
         if not page.navigating:
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 seconds = min(_OBSERVE_SECONDS, call.deadline - time.monotonic() - 0.2)
-                now = await asyncio.wait_for(observe(page, call.panel.refs), seconds)
+                now = await asyncio.wait_for(observe(page, call.panel.refs, call.clean), seconds)
                 return call.reader.report(page, now, result, max_bytes)
         if page is call.page:
             break

@@ -18,6 +18,7 @@ from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._guard.files import FileRoots
+from horizon._guard.personal import redact
 from horizon._guard.policy import Policy
 from horizon._page.page import Page
 from horizon._page.reader import Reader
@@ -51,6 +52,13 @@ class Call:
     @property
     def policy(self) -> Policy:
         return self.workspace.boundary.policy
+
+    @cached_property
+    def clean(self) -> Callable[[str], str]:
+        """Masks what the agent may not read in a page's text."""
+        struck, scrub = self.workspace.passwords.struck, self.app.vault.scrub
+        last = redact if self.policy.redact_personal else str
+        return lambda text: last(struck(scrub(text)))
 
     @property
     def files(self) -> FileRoots:

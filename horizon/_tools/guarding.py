@@ -35,6 +35,9 @@ class Guard:
     def before_input(self, counts: bool) -> None:
         self._call.panel.control.require_free(self._call.agent)
         self._call.input_sent |= counts
+        # Other input could change what the person agreed to, such as the amount.
+        if counts and self._action != "scroll":
+            self._call.panel.approvals.withdraw()
 
     def file(self, name: str) -> Path:
         return self._call.files.file(name)

@@ -12,7 +12,7 @@ from horizon._arguments import Short
 from horizon._core.captions import VERBS
 from horizon._tools.aftermath import report_page
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Json, Refusal, invalid, with_page
 
 
 class Handoff(OnPanel):
@@ -75,11 +75,15 @@ class Audit(OnPanel):
     needs="record",
     read_only=True,
     returns="`events`, oldest first, each with `event_id`, `at`, `actor` (`agent`, `person`, `system`), `name`, "
-    "`action`, `outcome` and `details`; `next_event_id`, `has_more`. It answers for a closed panel too.",
+    "`action`, `outcome` and `details`; `next_event_id`, `has_more`; blocked hosts by event id in `page.hosts`. "
+    "It answers for a closed panel too.",
 )
 async def browser_audit(call: Call, given: Audit) -> Json:
     """Who did what in a panel, when, and how it ended."""
     found = await call.app.audit.events(call.workspace.key, given.panel_id, given.after_event_id, given.limit + 1)
     events = found[: given.limit]
     last = events[-1]["event_id"] if events else given.after_event_id
-    return {"events": events, "next_event_id": last, "has_more": len(found) > len(events)}
+    # A page chose these names.
+    hosts = {str(event["event_id"]): event["details"].pop("host") for event in events if "host" in event["details"]}
+    result = {"events": events, "next_event_id": last, "has_more": len(found) > len(events)}
+    return with_page(result, {"hosts": hosts} if hosts else {})

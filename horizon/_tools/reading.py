@@ -60,7 +60,7 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref, given.selector)
-        now = await observe(page, reader.refs, scope)
+        now = await observe(page, reader.refs, call.clean, scope)
     if scope or given.interactive:
         lines = unindented([line for line in now.lines if line.ref]) if given.interactive else now.lines
         fields = {"observation_id": reader.latest} if reader.latest else {}
@@ -116,7 +116,9 @@ async def browser_read(call: Call, given: Read) -> Json:
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref)
-        lines = await (read_text(page, scope) if given.format == "text" else read_links(page, reader.refs, scope))
+        lines = await (
+            read_text(page, call.clean, scope) if given.format == "text" else read_links(page, reader.refs, scope)
+        )
     return reader.deliver(
         page, Pages(given.format, lines, {}), with_page(_loading(call), page.address()), given.max_bytes
     )

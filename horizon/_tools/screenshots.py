@@ -56,7 +56,7 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
     page, reader = call.page, call.reader
     subject = await finding.by_ref(page, reader, given.ref) if given.ref else None
     declared = call.app.config.secrets
-    secrets = functools.partial(call.app.vault.values_for, declared=declared) if declared else None
+    secrets = functools.partial(call.app.vault.values_for, declared=declared) if call.app.vault.in_use else None
     png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, secrets)
     path = await asyncio.to_thread(save_bytes, png, panel.folder / "screenshots", "screenshot.png")
     size = png_size(png)

@@ -41,7 +41,7 @@ def _save(entry: Entry, to: str, call: Call) -> Json:
     place = call.files.path(to)
     try:
         if place.is_dir() or to.endswith(("/", "\\")):
-            return {"path": str(save_copy(entry.path, place, call.app.vault.scrub(entry.source.suggested_name)))}
+            return {"path": str(save_copy(entry.path, place, entry.path.name))}
         return {"path": str(save_copy(entry.path, place.parent, place.name))}
     except OSError as error:
         raise invalid(f"The file could not be saved there: {error.strerror}.") from None

@@ -54,7 +54,7 @@ def render(result: Json) -> str:
     page = dict(result.get("page", {}))
     if not page:
         return well_formed(head)
-    frame_id = secrets.token_hex(8)
+    frame_id = f"{secrets.randbelow(10**16):016}"  # Digits cost a model half the tokens of hex.
     opening = f'<untrusted-page origin={one_line(page.pop("origin", "null"))} id="{frame_id}">'
     facts = [f"{key}: {one_line(value)}" for key, value in page.items() if key not in _RAW_KEYS]
     bodies = [page[key] for key in _RAW_KEYS if page.get(key)]

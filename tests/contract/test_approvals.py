@@ -8,6 +8,7 @@ import pytest
 
 from horizon.client import Client
 from horizon.embed import running
+from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
 
 SHOP = """<body style=margin:0><form onsubmit="window.paid = (window.paid|0) + 1; this.append('Paid'); return false">
@@ -24,6 +25,7 @@ TRIGGERS = [
     {"action": "click", "x": 5, "y": 25},
     {"action": "press", "selector": "#pay", "key": "Space"},
     {"action": "press", "selector": "#note", "key": "Enter"},
+    {"action": "press", "selector": "#note", "key": "\r"},
     {"action": "press", "selector": "#note", "key": "Alt+p"},
     {"action": "fill", "selector": "#note", "value": "a", "submit": True},
     {"action": "type", "selector": "#note", "value": "a\n"},
@@ -39,6 +41,7 @@ def test_with_nobody_to_ask_no_trigger_commits(limited, site):
         assert refusal(result) == "approval_required", trigger
         assert refusal(page.call("act", resume_request_id=result["request_id"])) == "approval_required"
     assert not page.act("type", selector="#note", value="a\nb")["verified"]
+    page.act("type", selector="#note", value="\ue007\x03")  # WebDriver's spelling of Enter.
     assert page.act("click", selector="#help")["verified"]
     assert page.act("check", selector="#card")["verified"]
     assert page.value("window.paid") is None
@@ -121,6 +124,16 @@ def test_an_approval_does_not_pass_to_a_changed_element(embedded, site):
     second = page.call("act", resume_request_id=first["request_id"], timeout_millis=100)
     assert (refusal(second), second["page"]["needs_approval"]) == ("approval_required", "Pay 900.00")
     assert page.value("window.paid") is None
+
+
+def test_other_input_withdraws_an_approval(embedded, site):
+    host, page, _ = embedded
+    page.go(site.page(SHOP, FRAME))
+    page.act("click", selector="#pay", timeout_millis=100)
+    host.answers.put(True)
+    eventually(lambda: "approval_pending" not in page.must("panel"))
+    page.act("fill", selector="#note", value="Ten times as much")
+    assert refusal(page.act("click", selector="#pay", timeout_millis=100)) == "approval_required"
 
 
 def test_a_dialog_that_commits_is_approved_too(embedded, site):

@@ -72,8 +72,9 @@ def test_a_server_that_is_not_listed_hears_nothing(limited, site, profile):
         for url in (away, f"{site.origin}/redirect?to={away}"):
             assert refusal(page.call("navigate", url=url)) == "port_not_allowed"
         assert refusal(page.call("navigate", url=f"{site.origin}/redirect?to={site.other}")) == "host_not_allowed"
-    blocked = [event for event in page.must("audit")["events"] if event["action"] == "blocked"]
-    assert {"host": "127.0.0.1", "port": port, "count": 1} in [event["details"] for event in blocked]
+    audit = page.must("audit")
+    first = next(event for event in audit["events"] if event["action"] == "blocked")
+    assert (audit["page"]["hosts"][str(first["event_id"])], first["details"]["port"]) == ("127.0.0.1", port)
 
 
 def test_a_change_of_policy_holds_for_open_panels_and_their_sockets(limited, site):

@@ -89,7 +89,7 @@ def test_downloads_are_reported_kept_and_never_overwrite(new_panel, site, app, b
     assert page.go(f"{site.origin}/download/report.csv")["state"] == "download"
     paths = [Path(page.must("downloads", operation="wait", download_id=name)["path"]) for name in ("d1", "d2")]
     saved = [Path(page.must("downloads", operation="save", to=f"got-{backend}/")["path"]) for _ in range(2)]
-    assert [path.name for path in saved] == ["report.csv", "report-2.csv"]
+    assert [path.name for path in saved] == ["d2.csv", "d2-2.csv"]
     assert refusal(page.call("downloads", operation="save", to=str(app.home))) == "file_not_allowed"
     page.must("close")
     assert [path.read_text() for path in paths + saved] == ["Content of report.csv"] * 4

@@ -56,3 +56,15 @@ def test_under_guarded_a_panel_in_doubt_takes_no_more(limited, site):
     assert page.must("panel", release=True)["in_doubt"]
     assert refusal(page.call("navigate", url=site.origin)) == refusal(page.act("reload")) == "action_in_doubt"
     assert page.must("close")["closed"]
+
+
+def test_no_cut_reveals_part_of_what_is_masked(limited, site):
+    page = limited("[policy]\nredact_personal = true")
+    page.go(site.page(f"<p>{'x' * 68} {CARD} <p id=p>{f'Card {CARD}. ' * 60}"))
+    parts = [page.must("snapshot", max_bytes=700)]
+    assert refusal(page.call("snapshot", cursor="c1.0.72")) == "invalid_input"
+    while parts[-1].get("truncated"):
+        parts.append(page.must("snapshot", cursor=parts[-1]["cursor"], max_bytes=700))
+    page.value("p.before('New')")
+    parts.append(page.must("snapshot"))
+    assert "5555" not in "".join(map(shown, parts))

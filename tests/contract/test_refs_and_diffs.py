@@ -65,7 +65,7 @@ def test_whole_then_diff_then_unchanged(browse):
     assert (second["page"]["diff"], second["since"]) == ('-"Before"\n+"After"', first["observation_id"])
     assert "full" in second["hint"]
     assert third["unchanged"]
-    # No tokenizer needs more than a token for three bytes of such text.
+    # At three bytes a token, which such text does not fall below.
     assert len(render(third)) < 40 * 3
     assert page.must("snapshot", since=first["observation_id"])["page"]["diff"] == second["page"]["diff"]
     assert "snapshot" in page.must("snapshot", since="o0")["page"]

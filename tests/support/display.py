@@ -15,7 +15,12 @@ class Display:
         os.close(write)
         with os.fdopen(read) as told:
             self.name = f":{int(told.readline())}"
-        self.environment = {"DISPLAY": self.name, "QT_QPA_PLATFORM": "xcb", "QT_IM_MODULE": "compose", "LC_ALL": "C.UTF-8"}
+        self.environment = {
+            "DISPLAY": self.name,
+            "QT_QPA_PLATFORM": "xcb",
+            "QT_IM_MODULE": "compose",
+            "LC_ALL": "C.UTF-8",
+        }
 
     def __enter__(self):
         return self

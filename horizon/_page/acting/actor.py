@@ -109,8 +109,11 @@ class Actor:
 
     async def control(self, step: Step) -> Element:
         """The target, or the field that it stands for."""
+        if step.ref:
+            target = await finding.by_ref(self.page, self.reader, step.ref, as_seen=False)
+            return target.sibling(await target.ask("control", seen=self.reader.name_of(step.ref)))
         target = await self.needed_target(step)
-        return target.sibling((await target.ask("traits"))["control"])
+        return target.sibling(await target.ask("control"))
 
     async def change(self, work: Coroutine[Any, Any, object], counts: bool = True) -> None:
         """The one way in which an action reaches the page. It returns early if that opens a dialog."""

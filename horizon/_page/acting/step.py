@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -28,14 +29,20 @@ _LONGEST_TYPED = 2_000
 _KEY_NAMES = {name.lower(): name for name in NAMED_KEYS} | {
     "ctrl": "Control", "cmd": "Meta", "command": "Meta", "option": "Alt", "esc": "Escape", "return": "Enter",
     "space": " ", "del": "Delete", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
+    "\n": "Enter", "\r": "Enter", "\t": "Tab",
 }  # fmt: skip
+
+
+def has_key(text: str) -> bool:
+    """Browsers take control and private-use characters for keys such as Enter, which no guard would then see."""
+    return len(text) == 1 and unicodedata.category(text) not in ("Cc", "Co")
 
 
 def parse_chord(chord: str) -> tuple[list[str], str]:
     """`Control+Shift+a` as its modifiers and its key."""
     *held, key = [*chord[:-1].split("+")[:-1], "+"] if chord == "+" or chord.endswith("++") else chord.split("+")
     modifiers = [_KEY_NAMES.get(name.lower(), name) for name in held]
-    key = key if len(key) == 1 else _KEY_NAMES.get(key.lower(), "")
+    key = key if has_key(key) else _KEY_NAMES.get(key.lower(), "")
     if not key or not set(modifiers) <= set(MODIFIERS):
         raise ValueError("key must be one character or a name such as Enter, Tab or ArrowDown, after any of "
                          "Control+, Shift+, Alt+ and Meta+; for text, use fill or type")  # fmt: skip
@@ -72,6 +79,8 @@ class Step(Arguments):
     @model_validator(mode="after")
     def _fits_its_action(self) -> Self:
         if self.action is None:
+            if stray := self.step_fields():
+                raise ValueError(f"{', '.join(sorted(stray))} needs an action beside it")
             return self
         takes = _TAKES[self.action] | _TARGET if self.action in _TAKES else set()
         if stray := self.step_fields() - takes - {"action"}:

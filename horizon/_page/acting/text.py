@@ -11,7 +11,7 @@ from horizon._page.acting import readback
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.aiming import locate
 from horizon._page.acting.keyboard import press_on
-from horizon._page.acting.step import Step
+from horizon._page.acting.step import Step, has_key
 from horizon._page.frames import Element
 from horizon._page.page import Interrupted
 from horizon._page.refusals import refusal_from_page
@@ -49,7 +49,7 @@ def _judge(outcome: Outcome, fields: list[Json] | None, holds: bool, secret: boo
     if fields is None:
         outcome.fields["hint"] = "The page moved on before the field could be read back."
         return outcome
-    if not holds and not secret and not any(field["secret"] for field in fields):
+    if not holds and not secret and not any(field["secret"] or field["concealed"] for field in fields):
         outcome.page["field_value"] = "".join(field["value"] for field in fields)[:_SHOWN_VALUE]
     return outcome.read_back(holds, _NOT_HELD)
 
@@ -110,7 +110,9 @@ async def fill(actor: Actor, step: Step) -> Outcome:
 
 
 def _keystroke(character: str) -> list[Input]:
-    return stroke(_KEYS.get(character, character))
+    if character in _KEYS or has_key(character):
+        return stroke(_KEYS.get(character, character))
+    return [InsertText(character)]
 
 
 async def _before_key(actor: Actor, key: str, *, last: bool, typed: int) -> None:
