@@ -51,6 +51,13 @@ export function bridge(start) {
   // ---- Requests ----
 
   addEventListener("beforeunload", () => tell("leaving"));
+  // WebKit freezes a page for its back-forward cache, and a script that is still waiting then holds the session for good.
+  let onHidden = null;
+  const hidden = () =>
+    new Promise((resolve) => {
+      onHidden = resolve;
+    });
+  addEventListener("pagehide", () => onHidden?.());
 
   let requests = 0;
 
@@ -169,7 +176,7 @@ export function bridge(start) {
       for (const id of jobs.keys()) if (!awaited.includes(id)) jobs.delete(id);
       if (!job) return report();
       if (!jobs.has(job)) jobs.set(job, outcomeOf(work, argument));
-      return report(await Promise.race([jobs.get(job), pause(WAIT_MILLIS)]));
+      return report(await Promise.race([jobs.get(job), pause(WAIT_MILLIS), hidden()]));
     },
   };
 }
