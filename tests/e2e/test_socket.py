@@ -13,6 +13,7 @@ from horizon._wire import launch
 from horizon._wire.connection import Connection
 from horizon._wire.home import Home
 from horizon._wire.protocol import LARGEST_REQUEST
+from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
 from tests.support.processes import endpoint
 
@@ -131,3 +132,16 @@ async def test_too_many_workspaces_and_connections_are_refused(own_app):
     assert "too many connections" in own_app.client("0").call("browser_list")["error"]["message"]
     assert (await launch.control(Home.find(own_app.home), "horizon.status"))["pid"] == found["pid"]
     await asyncio.gather(*[connection.close() for connection in (control, *others)])
+
+
+def test_a_client_that_stops_reading_holds_up_nobody(app, token):
+    deaf, other = (Driver.create(app.client("raw", agent=name, shared=True)) for name in ("agent", "other"))
+    with open_socket(app, token) as socket:
+        large = {"panel_id": deaf.panel_id, "expression": "'x'.repeat(1e6)", "max_bytes": 2_000_000}
+        # Far more than the client's own queue and the system's buffers hold.
+        for number in range(60):
+            socket.send(request("browser_evaluate", number, **large))
+        eventually(lambda: str(deaf.must("audit", limit=1000)).count("browser_evaluate") == 60, 60)
+        assert other.value("1 + 1") == 2
+    for driver in (deaf, other):
+        driver.must("close")
