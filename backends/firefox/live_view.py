@@ -8,13 +8,14 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
 
-from backends.contract import Size
+from backends.contract import BackendError, Size
 from backends.events import Picture
 from backends.firefox.privileged import Privileged
 
 _FRAMES_A_SECOND = 24
 _CHANGES_OF_MOTION = 2
 _STILL_SECONDS = 0.3
+_MOST_WAITS = 4
 _LEAST_REST_SECONDS = 0.005
 
 
@@ -37,19 +38,33 @@ class FrameBudget:
 async def stream(
     privileged: Privileged, budget: FrameBudget, tab: str, largest: Size, show: Callable[[Picture], None]
 ) -> None:
-    """Runs until it is cancelled, or the tab is gone."""
-    last, changes, changed_at = None, 0, 0.0
+    """Runs until it is cancelled, as it is when the tab ends."""
+    while True:
+        # A tab refuses while it moves to another process.
+        with contextlib.suppress(BackendError):
+            await _follow(privileged, budget, tab, largest, show)
+        await asyncio.sleep(_STILL_SECONDS)
+
+
+async def _follow(
+    privileged: Privileged, budget: FrameBudget, tab: str, largest: Size, show: Callable[[Picture], None]
+) -> None:
+    last, changes, changed_at, waits = None, 0, 0.0, 1
     while True:
         moving = changes >= _CHANGES_OF_MOTION
         async with budget.turn():
             taken = await privileged.call("picture", tab=tab, largest=largest, moving=moving)
         if taken != last:
-            last, changes, changed_at = taken, changes + 1, time.monotonic()
+            last, changes, changed_at, waits = taken, changes + 1, time.monotonic(), 1
             width, height, jpeg = taken.split(",")
             show(Picture(base64.b64decode(jpeg), int(width), int(height)))
         elif not moving:
+            # A frame can go unrecorded, so a still page is looked at again, ever more rarely.
+            for _ in range(waits):
+                if await privileged.call("redrawn", tab=tab):
+                    break
+            else:
+                waits = min(2 * waits, _MOST_WAITS)
             changes = 0
-            while not await privileged.call("redrawn", tab=tab):
-                pass
         elif time.monotonic() - changed_at > _STILL_SECONDS:
             changes = 0

@@ -34,13 +34,18 @@ class Source(OnPanel):
 def _explained(call: Call, failure: Refusal) -> Refusal:
     """The browser knows only that the egress proxy made no connection."""
     stopped, request = call.panel.unreached, call.page.document_request
-    if failure.code != "navigation_failed" or stopped is None:
+    if failure.code != "navigation_failed":
         return failure
-    if stopped.code is None:
+    if request and request.redirected:
+        try:
+            check_url(request.url, call.policy)
+        except UrlRefused as refused:
+            return refused
+    if stopped and stopped.code:
+        return UrlRefused(stopped.code)
+    if stopped:
         failure.page["reason"] = stopped.reason
-        return failure
-    insecure = call.policy.require_https and request and request.url.startswith("http:")
-    return UrlRefused("https_required" if insecure else stopped.code)
+    return failure
 
 
 async def go(call: Call, url: str, wait: str, timeout_millis: int) -> Json:

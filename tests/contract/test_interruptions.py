@@ -119,6 +119,7 @@ def test_a_download_can_be_cancelled(browse, site):
         await response.prepare(request)
         await response.write(b"x" * 100_000)
         await asyncio.sleep(60)
+        return response
 
     page = browse("")
     assert page.go(site.route(endless))["downloads"][0]["state"] == "in_progress"

@@ -201,7 +201,12 @@ def test_filters_and_limits_lose_nothing_silently(capture):
     driver, path = capture(url_patterns=["socket*wanted"], **limits)
     driver.value("fetch('/status/200').then(() => connect('other')).then(s => echo(s, 'x'))")
     driver.value("connect('wanted').then(async s => { for (let n = 0; n < 40; n++) await echo(s, 'é'.repeat(500)) })")
-    eventually(lambda: driver.must("network", operation="status")["websocket_frames"] == 80)
+
+    def all_accounted_for():
+        status = driver.must("network", operation="status")
+        return status["records_written"] + status["records_dropped"] == 83
+
+    eventually(all_accounted_for)
     watched = driver.must("network_watch", after_sequence=records(path)[-1]["sequence"], wait_millis=30_000)
     status = driver.must("network", operation="stop")
 

@@ -83,7 +83,7 @@ def test_a_refusal_has_its_cause_and_no_credential_and_is_not_retried(cloud_app,
 
 
 def test_a_provider_that_never_answers_is_asked_once(cloud_app, provider):
-    provider.reset(refusal=lambda _: asyncio.sleep(30))
+    provider.reset(refusal=lambda _: asyncio.sleep(30, web.Response(status=504)))
     assert refusal(create(cloud_app, cloud(provider, allocation_seconds=1))) == "remote_allocation_unknown"
     assert len(provider.asked) == 1
 
