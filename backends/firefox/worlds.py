@@ -15,6 +15,8 @@ _NO_LIBRARY = {"type": "boolean", "value": False}
 _NO_STACK = "unable to build exceptionDetails for exception: "
 # The elements that can hold a shadow root, besides custom ones.
 _HOSTS = "article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span"
+# BiDi is slow to describe each. On a page with more, only the likeliest are looked at.
+_MOST_HOSTS = 20_000
 _POSSIBLE_HOSTS = f"""(root = document) => {{
   const roots = [root], hosts = [];
   for (const root of roots) {{
@@ -23,7 +25,8 @@ _POSSIBLE_HOSTS = f"""(root = document) => {{
       else if (/^({_HOSTS})$|-/.test(element.localName)) hosts.push(element);
     }}
   }}
-  return hosts;
+  if (hosts.length <= {_MOST_HOSTS}) return hosts;
+  return hosts.filter((host) => host.localName.includes("-") || !host.firstChild).slice(0, {_MOST_HOSTS});
 }}"""
 
 

@@ -52,6 +52,7 @@ async def run(name, site, options):
         for page, html in (("moving", MOVING), ("still", STILL)):
             for tab in tabs:
                 await tab.navigate(site.page(html))
+                await asyncio.sleep(1)  # A tab refuses to stream while it moves to another process.
                 await tab.stream(largest)
             rate, cores = await measure(tabs, options.seconds)
             for tab in tabs:
