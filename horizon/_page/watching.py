@@ -188,6 +188,8 @@ class Watch:
         streaming = any(
             request.kind == "stream" or request.status for request in self._own_requests() if not request.ended
         )
+        # A frame gets its new document a moment after the response has come.
+        frame_due = evidence == ["request"] and any(request.kind == "frame" for request in self._own_requests())
         signs = [
             (expects_effect and not evidence, _NO_EFFECT),
             (look.busy, max(_TIMERS, self._request_ended_at - sent_at + _AFTER_REQUEST)),
@@ -195,6 +197,7 @@ class Watch:
             (look.spinner, _NO_EFFECT if streaming else _SPINNER_AT_WORK if working else _SPINNER_ALONE),
             (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
             (self._popup_due, _POPUP),
+            (frame_due, max(_NO_EFFECT, self._request_ended_at - sent_at + _AFTER_REQUEST)),
         ]
         return max((seconds for holds, seconds in signs if holds), default=0)
 

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import json
+import os
+from pathlib import Path
 
 import av
 import psutil
@@ -169,9 +171,14 @@ async def test_the_target_of_a_redirect_gets_its_own_credentials(held, site):
 
 
 async def test_a_closed_context_leaves_nothing_on_disk(engine, site):
+    def holds_mark(file):
+        with contextlib.suppress(FileNotFoundError):  # Firefox removes files meanwhile.
+            return file.is_file() and b"mark-7731" in file.read_bytes()
+
     def holders():
-        files = (file for file in other.context.browser.folders.scratch.rglob("*") if file.is_file())
-        return [file for file in files if b"mark-7731" in file.read_bytes()]
+        scratch = other.context.browser.folders.scratch
+        files = (Path(folder, name) for folder, _, names in os.walk(scratch) for name in names)
+        return list(filter(holds_mark, files))
 
     other = await hold(engine, site)
     await other.load("""<title>mark-7731</title><script>

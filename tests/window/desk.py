@@ -121,6 +121,10 @@ class Desk:
     def tidy(self):
         for passing in [*sheets(self.window), *self.window.findChildren(Toast)]:
             passing.deleteLater()
+        self.window.drawer.filter.clear()
+        if self.window.drawer.isVisible():
+            spin()
+            self.push("Close the drawer")
         spin()
 
     def clear(self):

@@ -54,7 +54,7 @@ def test_the_drawer_lists_filters_details_and_exports(sit):
         desk.push(part, drawer.details)
         until(lambda: wanted in drawer.details.text.toPlainText())
 
-    show("download -404", "Body", "Content of a.txt")
+    show("download -status/404", "Body", "Content of a.txt")
     show("download", "Headers", "Content-Disposition")
     assert "hush-1234" not in drawer.details.text.toPlainText()
     show("socket", "Frames (2)", "↓ <b>ping")
@@ -69,8 +69,8 @@ def test_the_drawer_lists_filters_details_and_exports(sit):
     assert len(json.loads(har.read_bytes())["log"]["entries"]) >= 3
     desk.push("Stop", drawer)
     named(drawer, "Start capture")
-    drawer.filter.clear()
     desk.push("Close the drawer")
+    until(lambda: not drawer.isVisible())
 
 
 def test_the_drawer_holds_100_000_rows_and_says_when_its_file_is_gone(_desk, _no_faults):
