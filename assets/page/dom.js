@@ -7,6 +7,7 @@ const unbound = (kind, name) => Function.prototype.call.bind(kind.prototype[name
 export const typeOf = getter(Node, "nodeType");
 export const firstOf = getter(Node, "firstChild");
 export const nextOf = getter(Node, "nextSibling");
+export const firstElementOf = getter(Element, "firstElementChild");
 export const textOf = getter(Node, "textContent");
 export const tagOf = getter(Element, "localName");
 export const attr = unbound(Element, "getAttribute");
@@ -33,9 +34,22 @@ export class Refusal extends Error {
 }
 
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
-export const squash = (text) => text.replace(/[\s\x85]+/g, " ").trim();
+// Single spaces are not matched, as most text has no other kind.
+export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
 export const clip = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 export const quoted = (text) => JSON.stringify(text.toWellFormed());
+
+const styles = new WeakMap();
+
+/** A computed style is live, and making one costs more than reading it. */
+export function styleOf(element) {
+  let style = styles.get(element);
+  if (!style) {
+    style = getComputedStyle(element);
+    styles.set(element, style);
+  }
+  return style;
+}
 
 export function eachChild(element, visit) {
   const assigned = element instanceof HTMLSlotElement && element.assignedNodes();

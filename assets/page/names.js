@@ -1,6 +1,6 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "./conceal.js";
-import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, tagOf, typeOf } from "./dom.js";
+import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, styleOf, tagOf, typeOf } from "./dom.js";
 import { isSecret, roleOf, valueOf } from "./roles.js";
 
 const NAMED_BY_CONTENT = new Set(
@@ -22,7 +22,7 @@ function generatedText(element, pseudo) {
 
 function contentText(element, search) {
   let text = search.generated ? generatedText(element, "::before") : "";
-  const shown = search.hidden || getComputedStyle(element).visibility === "visible";
+  const shown = search.hidden || styleOf(element).visibility === "visible";
   eachChild(element, (node) => {
     if (typeOf(node) === TEXT) text += shown ? node.data : "";
     else if (typeOf(node) === ELEMENT) text += partText(node, search);
@@ -34,7 +34,7 @@ function contentText(element, search) {
 function partText(element, search) {
   const tag = tagOf(element);
   if (element === search.subject || UNREAD_TAGS.has(tag)) return "";
-  const { display } = getComputedStyle(element);
+  const { display } = styleOf(element);
   if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
   const role = roleOf(element, tag);
   if (FIELDS.has(role)) return isSecret(element) || concealed.has(element) ? " " : ` ${valueOf(element, role) ?? ""} `;

@@ -1,7 +1,7 @@
 // The walk: one pass over the composed tree, giving a line for each thing that a person can read or use.
 import {
-  ELEMENT, TEXT, animationsOf, attr, boxOf, clip, eachChild, has, hasAny, idOf, isRendered, isShown, matches,
-  parentOf, quoted, rootOf, shadowOf, squash, tagOf, typeOf,
+  ELEMENT, TEXT, animationsOf, attr, boxOf, clip, eachChild, firstElementOf, has, hasAny, idOf, isRendered,
+  isShown, matches, parentOf, quoted, rootOf, shadowOf, squash, styleOf, tagOf, textOf, typeOf,
 } from "./dom.js";
 import { listening } from "./link.js";
 import { UNREAD_TAGS, labelsOf, nameOf } from "./names.js";
@@ -107,14 +107,22 @@ class Walk {
     const shadow = shadowOf(element);
     if (shadow) observeRoot(shadow);
     const folded = element instanceof HTMLDetailsElement && !element.open;
-    const readable = here.visible && !here.faded && !here.clipped && !here.named && !folded;
     eachChild(element, (node) => {
       const type = typeOf(node);
-      if (type === TEXT && readable) {
-        this.run += node.data;
-        this.keepsBreaks ||= here.preformatted;
-      } else if (type === ELEMENT && (!folded || tagOf(node) === "summary")) this.visit(node, here);
+      if (type === TEXT && !folded) this.text(node.data, here);
+      else if (type === ELEMENT && (!folded || tagOf(node) === "summary")) this.visit(node, here);
     });
+  }
+
+  text(words, here) {
+    if (!words || !here.visible || here.faded || here.clipped || here.named) return;
+    this.run += words;
+    this.keepsBreaks ||= here.preformatted;
+  }
+
+  mereText(element, up) {
+    if (firstElementOf(element) || shadowOf(element)) this.children(element, up);
+    else this.text(textOf(element), up);
   }
 
   /** Walk what an element holds, one level deeper, and take those lines out. */
@@ -141,10 +149,10 @@ class Walk {
       this.run += "\n";
       return;
     }
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
-    if (display === "inline" && this.isMereText(element, tag, style, up)) return this.children(element, up);
+    if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, up);
     const here = inherit(element, style, up);
     const inline = display === "inline" || display === "contents";
     let scrollable = false;
