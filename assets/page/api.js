@@ -49,6 +49,18 @@ function sinceLastWalk(rows, known) {
   return { name: lastWalk.name, before, after, lines: rows.slice(before, rows.length - after) };
 }
 
+/** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
+async function recognise(element, { role, name }) {
+  const line = lineOf(element);
+  if (line.tail === " [hidden]" || (line.role === role && line.name === name)) return;
+  if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
+    const until = performance.now() + TICK_MILLIS;
+    while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
+    if (ticksOf(element) > 1) return;
+  }
+  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(line.name)}` });
+}
+
 const methods = {
   identify: () => ({ title: title(), parsed: document.readyState !== "loading" }),
 
@@ -72,18 +84,6 @@ const methods = {
     await pause(CHANGE_PACE_MILLIS);
   },
 
-  /** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
-  async recognise({ element, role, name }) {
-    const line = lineOf(element);
-    if (line.tail === " [hidden]" || (line.role === role && line.name === name)) return;
-    if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
-      const until = performance.now() + TICK_MILLIS;
-      while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
-      if (ticksOf(element) > 1) return;
-    }
-    throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(line.name)}` });
-  },
-
   at({ x, y }) {
     const element = elementAt(x, y);
     if (!element) throw new Refusal("outside_viewport");
@@ -104,11 +104,9 @@ const methods = {
     watch.concealsAs = shown;
   },
 
-  /** The field that an element stands for. */
-  async control({ element, seen }) {
-    if (seen) await methods.recognise({ element, role: seen[0], name: seen[1] });
-    return idOf(controlOf(element));
-  },
+  /** The control that an element stands for. */
+  control: ({ element }) => idOf(controlOf(element)),
+  field: ({ element }) => ({ id: idOf(controlOf(element)), kind: fieldKind(controlOf(element)) }),
   traits: ({ element }) => ({
     frame: element.matches("iframe, frame"),
     draggable: element.closest("[draggable=true], a[href], img") !== null,
@@ -151,11 +149,7 @@ const methods = {
     if (!hasFocus(element) && element !== document.body) throw new Refusal("element_not_focused");
   },
 
-  inspectField({ element, value }) {
-    const kind = fieldKind(element);
-    const checked = value !== undefined && (kind === "picked" || kind === "number");
-    return { kind, value: checked ? normalValue(element, value) : value };
-  },
+  normalValue: ({ element, value }) => normalValue(element, value),
   enterField: ({ element, all }) => enterField(element, all),
   async recheckField({ element }) {
     await checkField(element);
@@ -212,12 +206,13 @@ const methods = {
 };
 
 export async function library(request, node) {
-  const { method, document: expected, id, ...given } = JSON.parse(request);
+  const { method, document: expected, id, seen, ...given } = JSON.parse(request);
   try {
     if (expected && expected !== DOCUMENT_ID) throw new Refusal("other_document");
     ask("nodes");
     const element = id ? elementOf(id) : undefined;
     if (method === "element") return element;
+    if (seen) await recognise(element, seen);
     return JSON.stringify({ document: DOCUMENT_ID, value: await methods[method]({ element, ...given }, node) });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -6,7 +6,7 @@ import {
 import { listening } from "./link.js";
 import { UNREAD_TAGS, labelsOf, nameOf } from "./names.js";
 import { observeRoot } from "./changes.js";
-import { CELLS, CONTROLS, GROUPS, isDisabled, isEditor, roleOf, statesOf, valueOf } from "./roles.js";
+import { CELLS, CHECKABLE, CONTROLS, GROUPS, isDisabled, isEditor, roleOf, statesOf, valueOf } from "./roles.js";
 
 const LONGEST_NAME = 200;
 const LONGEST_TEXT = 1500;
@@ -314,9 +314,17 @@ class Walk {
     const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
     if (!name && !tail && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
     if (!inner.length && !name && !CELLS.has(role)) return;
-    this.add(role, clip(name, LONGEST_NAME), element, 0, tail);
+    this.add(role, clip(name || (role === "listitem" && !this.reading ? takeWords(inner) : ""), LONGEST_NAME), element, 0, tail);
     this.put(inner);
   }
+}
+
+/** An item of a to-do list or the like is named by its one run of text, which may follow its checkbox. */
+function takeWords(inner) {
+  const at = CHECKABLE.has(inner[0].role) ? 1 : 0;
+  const words = inner[at];
+  const names = words && !words.role && words.name.length <= LONGEST_NAME && words.depth === inner[0].depth;
+  return names && inner.every((line) => line === words || line.id) ? inner.splice(at, 1)[0].name : "";
 }
 
 const MODALS = "dialog:modal, [aria-modal=true]";

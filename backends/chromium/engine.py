@@ -35,6 +35,8 @@ _UNWANTED_FEATURES = (
     # These change an address, hold back input, or hide events from a driver.
     "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "DestroyProfileOnBrowserClose",
     "AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect",
+    # After each input, a page's timers would wait for its next frame, and the action's verdict with them.
+    "DeferRendererTasksAfterInput",
 )  # fmt: skip
 _SWITCHES = [
     f"--disable-features={','.join(_UNWANTED_FEATURES)}",

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from playwright.async_api import Error, Frame, Page
 
@@ -50,12 +51,14 @@ class Worlds:
         self._parents: dict[str, Session] = {}
         self._remote: dict[str, tuple[Frame, Session]] = {}
         self._discovering = asyncio.Lock()
+        self._opening: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def forget(self) -> None:
         """The top frame has a new document."""
         self._worlds.clear()
         self._parents.clear()
         self._remote.clear()
+        self._opening.clear()
 
     async def _discover(self) -> None:
         """Attach to each frame that has a process of its own; Playwright refuses the others."""
@@ -101,9 +104,10 @@ class Worlds:
 
     async def call(self, frame: str | None, request: str, *objects: str) -> tuple[World, Json]:
         frame = frame or self._top_frame
-        known = self._worlds.get(frame)
         try:
-            world = known or await self._open(frame)
+            async with self._opening.setdefault(frame, asyncio.Lock()):
+                known = self._worlds.get(frame)
+                world = known or await self._open(frame)
             reply = await world.session.send(
                 "Runtime.callFunctionOn",
                 objectId=world.library_id,

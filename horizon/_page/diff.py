@@ -3,6 +3,7 @@
 A hunk is context lines (a space first), then `-` lines, then `+` lines; `@@` stands between hunks. It has just enough
 context for its context and `-` lines to occur once in the old snapshot. Where a few lines cannot do that, or at the
 very top, `@@ N` says how many old lines come before it. A long context line is cut, and ends in an ellipsis.
+Lines that appear right after an action's target need no context: `@@ REF` names the target.
 """
 
 from __future__ import annotations
@@ -103,7 +104,7 @@ class _Placer:
         return None
 
 
-def diff(old: Sequence[Line], new: Sequence[Line]) -> list[DiffLine]:
+def diff(old: Sequence[Line], new: Sequence[Line], target: str | None = None) -> list[DiffLine]:
     spans = list(_changes([line.text for line in old], [line.text for line in new], Span(0, len(old), 0, len(new))))
     if not spans:
         return []
@@ -111,7 +112,9 @@ def diff(old: Sequence[Line], new: Sequence[Line]) -> list[DiffLine]:
     lines: list[DiffLine] = []
     for span in spans:
         context = placer.context(span, floor)
-        if context is None:
+        if span.old_start == span.old_end > 0 and old[span.old_start - 1].ref == target:
+            context = [Line(f"@@ {target}", "context")]
+        elif context is None:
             context = [Line(f"@@ {span.old_start}", "context")]
         elif lines:
             context.insert(0, Line("@@", "context"))

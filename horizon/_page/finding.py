@@ -76,14 +76,11 @@ async def describe(reader: Reader, matches: list[Match]) -> list[Json]:
     return nodes
 
 
-async def by_ref(page: Page, reader: Reader, ref: str, *, as_seen: bool = True) -> Element:
+def by_ref(page: Page, reader: Reader, ref: str, *, as_seen: bool = True) -> Element:
     element = reader.refs.element(ref)
     if element.frame.page is not page:
         raise Refusal("stale_reference", "That ref is of another tab. Select that tab with browser_tabs first.")
-    if as_seen:
-        role, name = reader.name_of(ref)
-        await element.ask("recognise", role=role, name=name)
-    return element
+    return element.seen_as(*reader.name_of(ref)) if as_seen else element
 
 
 async def by_selector(page: Page, reader: Reader, selector: str) -> Element:

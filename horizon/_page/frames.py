@@ -106,6 +106,11 @@ class Element:
     frame: Frame
     document: str
     id: int
+    _unchecked: Json = field(default_factory=dict, compare=False)
+
+    def seen_as(self, role: str, name: str) -> Element:
+        """Its first question is refused if it has another role or name by now."""
+        return Element(self.frame, self.document, self.id, {"seen": {"role": role, "name": name}})
 
     @property
     def request(self) -> str:
@@ -113,6 +118,8 @@ class Element:
         return json.dumps({"method": "element", "document": self.document, "id": self.id})
 
     async def ask(self, method: str, **given: Any) -> Any:
+        given |= self._unchecked
+        self._unchecked.clear()
         try:
             return await self.frame.ask(method, document=self.document, id=self.id, **given)
         except FrameGone:

@@ -81,6 +81,7 @@ class Reader:
         full: bool = False,
         since: str | None = None,
         name_base: bool = False,
+        target: str | None = None,
     ) -> Json:
         """Add to `result` what changed since this agent last looked, or the whole page."""
         base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
@@ -92,7 +93,7 @@ class Reader:
         fields = {"observation_id": observation_id}
         result = {**result, **fields}
         address = {"url": now.url, "title": now.title}
-        changes = diff(base.lines, now.lines) if base else []
+        changes = diff(base.lines, now.lines, target) if base else []
         if base is None or _size(change.line for change in changes) > _size(now.lines):
             return self.deliver(page, Pages("snapshot", now.lines, fields), with_page(result, address), max_bytes)
 

@@ -162,7 +162,7 @@ async def browser_act(call: Call, given: Act) -> Json:
     else:
         outcome = await _take(call, steps, given.timeout_millis)
         result = with_page(outcome.result(), outcome.page)
-    return await report_page(call, await report_downloads(call, result, downloads), page, given.max_bytes)
+    return await report_page(call, await report_downloads(call, result, downloads), page, given.max_bytes, given.ref)
 
 
 class Dialog(OnPanel):

@@ -29,7 +29,9 @@ async def report_downloads(call: Call, result: Json, known: int) -> Json:
     return with_page(result, {"downloads": [entry.page_facts() for entry in entries]})
 
 
-async def report_page(call: Call, result: Json, earlier: Page, max_bytes: int = DEFAULT_BYTES) -> Json:
+async def report_page(
+    call: Call, result: Json, earlier: Page, max_bytes: int = DEFAULT_BYTES, target: str | None = None
+) -> Json:
     """The verdict is known by now, so a page that cannot be read only leaves the diff out."""
     for _ in range(2):
         page = call.page
@@ -40,7 +42,7 @@ async def report_page(call: Call, result: Json, earlier: Page, max_bytes: int = 
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 seconds = min(_OBSERVE_SECONDS, call.deadline - time.monotonic() - 0.2)
                 now = await asyncio.wait_for(observe(page, call.panel.refs, call.clean), seconds)
-                return call.reader.report(page, now, result, max_bytes)
+                return call.reader.report(page, now, result, max_bytes, target=target)
         if page is call.page:
             break
     if page.dialog:

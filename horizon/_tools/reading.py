@@ -23,7 +23,7 @@ _ANSWER_SECONDS = 15
 
 async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
     if ref:
-        return await finding.by_ref(call.page, call.reader, ref, as_seen=False)
+        return finding.by_ref(call.page, call.reader, ref, as_seen=False)
     return await finding.by_selector(call.page, call.reader, selector) if selector else None
 
 

@@ -54,7 +54,7 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
         result = {key: went[key] for key in ("state", "status", "page") if key in went}
     await asyncio.sleep(call.seconds(given.wait_millis))
     page, reader = call.page, call.reader
-    subject = await finding.by_ref(page, reader, given.ref) if given.ref else None
+    subject = finding.by_ref(page, reader, given.ref) if given.ref else None
     declared = call.app.config.secrets
     secrets = functools.partial(call.app.vault.values_for, declared=declared) if call.app.vault.in_use else None
     png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, secrets)

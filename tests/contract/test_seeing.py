@@ -18,7 +18,8 @@ def lines(page):
 def test_structure(browse):
     page = browse("""<header><nav aria-label=Site><a href=/a>Home</a></nav></header>
         <main><h2>Orders</h2><p>Two are <b>late</b>, one<i>ish</i>.</p>
-        <ul><li>Pears<li>Plums <button>Drop</button></ul>
+        <ul><li>Pears<li>Plums <button>Drop</button><li><input type=checkbox title=Done>Figs
+        <li><a href=/d>Dates</a> are sweet</ul>
         <table><caption>Prices</caption><tr><th>Fruit<th>Price<tr><td>Pear<td>2</table></main>""")
     assert lines(page) == [
         "banner",
@@ -29,9 +30,13 @@ def test_structure(browse):
         '  "Two are late, oneish."',
         "  list",
         '    listitem "Pears"',
-        "    listitem",
-        '      "Plums"',
+        '    listitem "Plums"',
         '      button "Drop" *',
+        '    listitem "Figs"',
+        '      checkbox "Done" *',
+        "    listitem",
+        '      link "Dates" *',
+        '      "are sweet"',
         '  table "Prices"',
         '    row [header] "Fruit" | "Price"',
         '    row "Pear" | "2"',

@@ -9,15 +9,17 @@ def _fits(wanted, line):
 
 def apply_diff(snapshot, diff):
     old = snapshot.split("\n") if snapshot else []
-    pieces = re.split(r"^@@( \d+)?\n", diff + "\n", flags=re.MULTILINE)
+    pieces = re.split(r"^@@(?: (\w+))?\n", diff + "\n", flags=re.MULTILINE)
     new, done = [], 0
-    for number, hunk in zip([None, *pieces[1::2]], pieces[::2], strict=True):
+    for place, hunk in zip([None, *pieces[1::2]], pieces[::2], strict=True):
         lines = [line for line in hunk.split("\n") if line]
         if not lines:
             continue
         context, gone, come = ([line[1:] for line in lines if line[0] == sign] for sign in " -+")
-        if number:
-            start = int(number)
+        if place and place.isdigit():
+            start = int(place)
+        elif place:
+            [start] = [at + 1 for at, line in enumerate(old) if f"[ref={place}]" in line]
         else:
             pattern = context + gone
             starts = range(len(old) - len(pattern) + 1)

@@ -95,7 +95,7 @@ class Actor:
 
     async def target(self, step: Step) -> Element | None:
         if step.ref:
-            return await finding.by_ref(self.page, self.reader, step.ref)
+            return finding.by_ref(self.page, self.reader, step.ref)
         if step.selector:
             return await finding.by_selector(self.page, self.reader, step.selector)
         if step.x is not None and step.y is not None:
@@ -108,12 +108,15 @@ class Actor:
         return target
 
     async def control(self, step: Step) -> Element:
-        """The target, or the field that it stands for."""
-        if step.ref:
-            target = await finding.by_ref(self.page, self.reader, step.ref, as_seen=False)
-            return target.sibling(await target.ask("control", seen=self.reader.name_of(step.ref)))
+        """The target, or the control that it stands for."""
         target = await self.needed_target(step)
         return target.sibling(await target.ask("control"))
+
+    async def text_field(self, step: Step) -> tuple[Element, str]:
+        """The same, if it takes text, with its kind: line, lines, number or picked."""
+        target = await self.needed_target(step)
+        found = await target.ask("field")
+        return target.sibling(found["id"]), found["kind"]
 
     async def change(self, work: Coroutine[Any, Any, object], counts: bool = True) -> None:
         """The one way in which an action reaches the page. It returns early if that opens a dialog."""

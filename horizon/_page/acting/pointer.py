@@ -67,7 +67,7 @@ async def hover(actor: Actor, step: Step) -> Outcome:
 async def drag(actor: Actor, step: Step) -> Outcome:
     assert step.to_ref
     source = await actor.needed_target(step)
-    goal = await finding.by_ref(actor.page, actor.reader, step.to_ref)
+    goal = finding.by_ref(actor.page, actor.reader, step.to_ref)
     if not actor.capabilities.html5_drag and (await source.ask("traits"))["draggable"]:
         raise Refusal("unsupported_backend", "This backend cannot drop an HTML5 drag. Use a chromium panel.")
     await locate(goal, enabled=False)

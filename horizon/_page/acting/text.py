@@ -81,11 +81,10 @@ def _refuse_if_missed(watch: Watch) -> None:
 
 
 async def fill(actor: Actor, step: Step) -> Outcome:
-    field = await actor.control(step)
+    field, kind = await actor.text_field(step)
     text = await actor.checks.text_for(field, step.value or "")
     secret = text != step.value
-    inspected = await field.ask("inspectField", value=text)
-    kind, value = inspected["kind"], inspected["value"].replace("\r\n", "\n")
+    value = await field.ask("normalValue", value=text) if kind in ("picked", "number") else text.replace("\r\n", "\n")
     await locate(field)
     async with watching(actor.page, "fill", field, "text", elsewhere="keys") as watch:
         before = await _enter(actor, field, replacing=True)
@@ -124,11 +123,11 @@ async def _before_key(actor: Actor, key: str, *, last: bool, typed: int) -> None
 
 
 async def type_keys(actor: Actor, step: Step) -> Outcome:
-    field = await actor.control(step)
+    field, kind = await actor.text_field(step)
+    if kind == "picked":
+        raise Refusal("element_not_editable", "This field takes no keys. Use fill.")
     text = await actor.checks.text_for(field, step.value or "")
     value, secret = re.sub(r"\r\n?", "\n", text), text != step.value
-    if (await field.ask("inspectField"))["kind"] == "picked":
-        raise Refusal("element_not_editable", "This field takes no keys. Use fill.")
     await locate(field)
     commits = actor.page.commits
     async with watching(actor.page, "type", field, "text", elsewhere="keys" if secret else None) as watch:

@@ -41,3 +41,12 @@ def test_a_change_in_a_long_page_is_a_short_diff():
     old = [make_line(0, "", f"Line {number}", "", "") for number in range(20_000)]
     new = [*old[:9_000], make_line(0, "", "New", "", ""), *old[9_000:]]
     assert text(change.line for change in diff(old, new)) == ' "Line 8999"\n+"New"'
+
+
+@given(LINES, LINES, LINES)
+def test_lines_after_the_target_are_placed_by_its_ref(start, added, end):
+    target, note = make_line(0, "button", "Open", "e7", ""), make_line(0, "", "Opened", "", "")
+    old, new = [*start, target, *end], [*start, target, note, *added, *end]
+    changes = text(change.line for change in diff(old, new, "e7"))
+    assert changes.startswith('@@ e7\n+"Opened"')
+    assert apply_diff(text(old), changes) == text(new)
