@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import os
 import shutil
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -95,10 +94,12 @@ class ChromiumEngine(Engine):
         self._budget = FrameBudget()
         self._tasks = Tasks()
         self._challenges: dict[Browser | None, Challenges] = {}
+        self._made_scratch: Path | None = None
 
-    @cached_property
+    @property
     def _scratch(self) -> Path:
-        return scratch.make("chromium")
+        self._made_scratch = self._made_scratch or scratch.make("chromium")
+        return self._made_scratch
 
     @staticmethod
     def find(configured: Path | None) -> Installation:
@@ -180,5 +181,6 @@ class ChromiumEngine(Engine):
                     if playwright:
                         await playwright.stop()
             finally:
-                if folder := vars(self).pop("_scratch", None):
+                folder, self._made_scratch = self._made_scratch, None
+                if folder:
                     await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

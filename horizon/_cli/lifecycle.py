@@ -14,6 +14,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from horizon._guard.urls import checked_url
+from horizon._processes import lives
 from horizon._wire import launch
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
@@ -64,11 +65,6 @@ def _settled_app(home: Home) -> psutil.Process | None:
 
 
 def _survivors(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
-    def lives(process: psutil.Process) -> bool:
-        with contextlib.suppress(psutil.Error):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        return False
-
     deadline = time.monotonic() + seconds
     while (processes := list(filter(lives, processes))) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)

@@ -9,7 +9,7 @@ import sys
 import keyring
 from keyring.errors import KeyringError, PasswordDeleteError
 
-from horizon._core.config import ConfigError, load_config
+from horizon._core.config import load_config
 from horizon._guard.secrets import KEYRING_SERVICE, LONGEST_VALUE, NO_KEYRING, Secret, checked_name
 from horizon._wire.home import Home
 from horizon._wire.results import invalid
@@ -40,10 +40,7 @@ def _source(name: str, secret: Secret) -> str:
 
 def run(options: argparse.Namespace) -> int:
     home = Home.find()
-    try:
-        declared = load_config(home.config).secrets
-    except ConfigError as error:
-        raise invalid(str(error)) from None
+    declared = load_config(home.config).secrets
     if options.operation == "list":
         for name, secret in declared.items():
             print(f"${name}\t{_source(name, secret)}\t{' '.join(secret.origins)}")

@@ -16,7 +16,7 @@ from horizon._core.activity import Activity
 from horizon._core.approvals import Approver
 from horizon._core.audit import Audit
 from horizon._core.boundary import Boundary
-from horizon._core.config import Config, ConfigError, load_config, stamp_of
+from horizon._core.config import Config, load_config, stamp_of
 from horizon._core.contexts import Contexts, Opened
 from horizon._core.control import Agent, paused
 from horizon._core.local_site import LocalSite
@@ -27,7 +27,7 @@ from horizon._guard.egress import Egress
 from horizon._guard.secrets import Vault
 from horizon._page.scripts import page_scripts
 from horizon._wire.home import Home
-from horizon._wire.results import Refusal, invalid
+from horizon._wire.results import Refusal
 
 if TYPE_CHECKING:
     from horizon._core.remotes import Remotes
@@ -43,7 +43,8 @@ class App:
         self.config: Config = config
         self.has_window = has_window
         self.workspaces: dict[str, Workspace] = {}
-        self.audit = Audit(home.state / "audit.sqlite3")
+        self.vault = Vault()
+        self.audit = Audit(home.state / "audit.sqlite3", self.vault.scrub)
         self.activity = Activity()
         self.local_site = LocalSite()
         self.paused = False
@@ -58,7 +59,6 @@ class App:
         self.tasks = Tasks(Refusal)
         scripts = page_scripts()
         self.engines = {name: kind(scripts) for name, kind in ENGINES.items()}
-        self.vault = Vault()
         self.approver: Approver | None = None
         """An embedding program's, which answers in the person's place."""
         self._egress = Egress()
@@ -91,8 +91,9 @@ class App:
 
     def workspace(self, key: str) -> Workspace:
         if key not in self.workspaces:
-            if len(self.workspaces) >= MOST_WORKSPACES:
-                raise Refusal("limit_reached", f"Horizon holds at most {MOST_WORKSPACES} workspaces. Restart it.")
+            if sum(workspace.listed for workspace in self.workspaces.values()) >= MOST_WORKSPACES:
+                cure = "Remove one in its window." if self.has_window else "Restart it."
+                raise Refusal("limit_reached", f"Horizon holds at most {MOST_WORKSPACES} workspaces. {cure}")
             self.workspaces[key] = Workspace(key, Boundary(key, lambda: self.config, self.local_site))
             self.changed()
         return self.workspaces[key]
@@ -114,10 +115,7 @@ class App:
         stamp = stamp_of(self.home.config)
         if stamp == self._config_stamp:
             return
-        try:
-            config = await asyncio.to_thread(load_config, self.home.config)
-        except ConfigError as error:
-            raise invalid(str(error)) from None
+        config = await asyncio.to_thread(load_config, self.home.config)
         self._config_stamp = stamp
         if config != self.config:
             self.config = config

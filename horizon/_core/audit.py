@@ -14,6 +14,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from capture.spellings import each_text
 from horizon._wire.results import Json
 
 T = TypeVar("T")
@@ -40,8 +41,10 @@ class AuditError(Exception):
 class Audit:
     """All work happens on one thread of its own, in the order asked."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, scrub: Callable[[str], str] = str) -> None:
+        """`scrub` takes the secrets out of each entry's details."""
         self._path = path
+        self._scrub = scrub
         self._thread = ThreadPoolExecutor(1, "audit")
         self._database: sqlite3.Connection
 
@@ -101,7 +104,7 @@ class Audit:
     ) -> asyncio.Future[None]:
         """The entry is written whether or not this is awaited."""
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        row = [at, workspace, panel_id, actor, name, action, outcome, json.dumps(details)]
+        row = [at, workspace, panel_id, actor, name, action, outcome, json.dumps(each_text(details, self._scrub))]
 
         def insert() -> None:
             try:

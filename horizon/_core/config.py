@@ -15,6 +15,7 @@ from horizon._core.targets import Target, TargetName
 from horizon._guard.policy import Policy
 from horizon._guard.secrets import Origin, Secret, SecretName
 from horizon._guard.upstream import checked_proxy
+from horizon._wire.results import Refusal
 
 _LARGEST_FILE = 1024 * 1024
 
@@ -26,8 +27,11 @@ LongestSide = Annotated[int, Field(ge=320, le=1920)]
 FileBytes = Annotated[int, Field(ge=1_000, le=16 * 1024**3)]
 
 
-class ConfigError(Exception):
+class ConfigError(Refusal):
     """The message names the file, the fault and the cure."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("invalid_input", message)
 
 
 class _Table(BaseModel):

@@ -14,7 +14,6 @@ from backends import events
 from backends.contract import Capabilities, Size, Tab
 from backends.origins import endpoint_of
 from backends.tasks import Tasks
-from capture.spellings import each_text
 from horizon._core.approvals import Approvals
 from horizon._core.audit import Actor, Audit
 from horizon._core.boundary import Blocks, Boundary
@@ -105,8 +104,7 @@ class Panel:
             self.record("system", "claim_ended", agent=agent.name)
 
     def record(self, actor: Actor, action: str, outcome: str = "ok", **details: object) -> None:
-        scrubbed = each_text(details, self.vault.scrub)
-        self.audit.record(self.workspace_key, self.id, actor, actor, action, outcome, scrubbed)
+        self.audit.record(self.workspace_key, self.id, actor, actor, action, outcome, details)
 
     def _on_stopped(self, stopped: Stopped) -> None:
         request = self.pages and self.page.document_request

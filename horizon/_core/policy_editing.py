@@ -15,7 +15,7 @@ from tomlkit.items import InlineTable
 from horizon._arguments import explain
 from horizon._core.app import App
 from horizon._core.boundary import Block
-from horizon._core.config import Config, ConfigError, load_config, workspace_name
+from horizon._core.config import Config, load_config, workspace_name
 from horizon._guard.policy import Policy
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Json, invalid
@@ -55,8 +55,6 @@ def _write(file: Path, name: str, changes: Json) -> None:
             Config.model_validate(tomllib.loads(text))
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             replace_privately(file.resolve(), text)  # It may be a link into a folder of dotfiles.
-        except ConfigError as error:
-            raise invalid(str(error)) from None
         except ValidationError as error:
             raise invalid(explain(error, Config).removeprefix(f"workspaces.{name}.policy.")) from None
         except OSError as error:

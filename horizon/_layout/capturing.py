@@ -11,7 +11,7 @@ from backends.contract import BackendError, Box, BrowserUnavailable, Engine, Fra
 from backends.origins import origin_of
 from capture.files import save_bytes
 from capture.pictures import png_size
-from horizon._core.config import Config, ConfigError, load_config
+from horizon._core.config import Config, load_config
 from horizon._guard.egress import Egress
 from horizon._guard.listed import ListedOrigins, can_be_listed
 from horizon._guard.urls import UrlRefused, checked_url
@@ -19,7 +19,7 @@ from horizon._layout.fonts import Fonts
 from horizon._layout.options import LONGEST_SIDE, Options, bad_options
 from horizon._page.visit import Visit, visiting_engine
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Json, Refusal
 
 _MOST_PIXELS = 64_000_000
 _MOST_LISTED = 200
@@ -153,8 +153,6 @@ def _usable_folder(given: Path) -> Path:
 async def capture_widths(options: Options, home: Home) -> list[Json]:
     try:
         config, url = load_config(home.config), checked_url(options.url)
-    except ConfigError as error:
-        raise invalid(str(error)) from None
     except UrlRefused:
         raise bad_options("url: write an HTTP or HTTPS address, with no name or password in it.") from None
     folder, engine = _usable_folder(options.out), visiting_engine()

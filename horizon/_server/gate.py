@@ -14,11 +14,11 @@ import time
 from pydantic import ValidationError
 
 from backends.contract import BackendError, Unsupported
-from capture.spellings import each_text
 from horizon._arguments import Arguments, explain
 from horizon._core.app import App
 from horizon._core.captions import show_call
 from horizon._core.control import Agent
+from horizon._core.panel import Panel
 from horizon._core.revival import revive
 from horizon._core.workspace import Workspace
 from horizon._page.page import Interrupted
@@ -61,7 +61,7 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
             return call.reader.replays[key]
         if changes := applies(tool.changes, given):
             control.require_free(call.agent)
-            if control.in_doubt and tool.name != "browser_close":
+            if control.in_doubt and not tool.despite_doubt:
                 message = "An earlier action's outcome is unknown. Only the person can clear that: use browser_handoff."
                 raise Refusal("action_in_doubt", message)
         if applies(tool.revives, given):
@@ -91,25 +91,26 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
         return _not_found()
     if isinstance(error, Refusal):
         return error
-    if isinstance(error, Unsupported) and not call.input_sent:
-        return unanswered(error)
-    if isinstance(error, OSError | sqlite3.OperationalError) and not isinstance(error, TimeoutError):
-        cause = getattr(error, "strerror", None) or error
-        if not call.input_sent:
-            return Refusal(
-                "limit_reached", f"A file could not be used ({cause}). Check the disk of {call.app.home.state}."
-            )
-    elif not isinstance(error, TimeoutError | Interrupted | BackendError):
+    of_browser = isinstance(error, TimeoutError | Interrupted | BackendError)
+    of_disk = isinstance(error, OSError | sqlite3.OperationalError) and not of_browser
+    if not (of_browser or of_disk):
         log.error("A call failed", exc_info=error)
-        if not call.input_sent:
-            return Refusal("internal_error", f"Horizon failed ({type(error).__name__}). See {call.app.home.log}.")
     if call.input_sent:
         return in_doubt()
+    if of_browser:
+        return _browser_refusal(panel, error)
+    if of_disk:
+        cause = getattr(error, "strerror", None) or error
+        return Refusal("limit_reached", f"A file could not be used ({cause}). Check the disk of {call.app.home.state}.")
+    return Refusal("internal_error", f"Horizon failed ({type(error).__name__}). See {call.app.home.log}.")
+
+
+def _browser_refusal(panel: Panel | None, error: Exception) -> Refusal:
+    if isinstance(error, Unsupported):
+        return unanswered(error)
     if panel is None:
         return Refusal("browser_unavailable", "The browser did not answer in time. Try again, or run `horizon doctor`.")
-    if panel.page.blocked or isinstance(error, Interrupted):
-        return panel.page.refusal()
-    return unanswered(error)
+    return panel.page.refusal() if panel.page.blocked or isinstance(error, Interrupted) else unanswered(error)
 
 
 def _record(call: Call, tool: Tool, given: Arguments | None, result: Json, seconds: float) -> asyncio.Future[None]:
@@ -117,8 +118,7 @@ def _record(call: Call, tool: Tool, given: Arguments | None, result: Json, secon
     if result.get("evidence"):
         details["evidence"] = result["evidence"]
     place = call.workspace.key, call.found_panel.id if call.found_panel else None
-    scrubbed = each_text(details, call.app.vault.scrub)
-    return call.app.audit.record(*place, "agent", call.agent.name, tool.name, outcome_of(result), scrubbed)
+    return call.app.audit.record(*place, "agent", call.agent.name, tool.name, outcome_of(result), details)
 
 
 def _hold_if_in_doubt(call: Call, outcome: str) -> None:

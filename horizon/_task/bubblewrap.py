@@ -18,6 +18,7 @@ from typing import NamedTuple
 import psutil
 
 import assets
+from horizon._processes import lives
 from horizon._task.lines import LONGEST_LINE, Child
 from horizon._wire.home import Home
 from horizon._wire.results import Json, Refusal
@@ -130,13 +131,6 @@ def measure(pid: int, home: Home) -> Json:
     }
 
 
-def _lives(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 def program() -> str:
     if sys.platform != "linux":
         raise unavailable("The bubblewrap launcher needs Linux.")
@@ -194,6 +188,6 @@ class Sandbox:
                 self._worker.process.kill()
         self._worker.hang_up()
         deadline = time.monotonic() + _ENDING_SECONDS
-        while (any(map(_lives, processes)) or self._worker.process.returncode is None) and time.monotonic() < deadline:
+        while (any(map(lives, processes)) or self._worker.process.returncode is None) and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
-        return sum(map(_lives, set(processes)))
+        return sum(map(lives, set(processes)))

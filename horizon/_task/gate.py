@@ -12,7 +12,7 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
 from backends.inspection import InspectedEngine
-from horizon._core.config import ConfigError, load_config
+from horizon._core.config import load_config
 from horizon._guard.urls import checked_url
 from horizon._task import evidence
 from horizon._task.admission import Admission, Ledger, read_as
@@ -21,7 +21,7 @@ from horizon._task.policy import SignedPolicy
 from horizon._task.receipts import ContextFacts, Request, SandboxFacts, Task, TeardownFacts
 from horizon._task.signing import digest
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Json, Refusal
 
 OWN_LAUNCHER = (sys.executable, "-P", "-m", "horizon._task.launcher")
 # A launcher keeps the time limit itself. This is for its own start, and the teardown.
@@ -32,10 +32,7 @@ _LEAVING_SECONDS = 15
 def _browser_build(policy: SignedPolicy, home: Home) -> str:
     if policy.rules.browser_build:
         return policy.rules.browser_build
-    try:
-        found = InspectedEngine.find(load_config(home.config).browser.chromium_path)
-    except ConfigError as error:
-        raise invalid(str(error)) from None
+    found = InspectedEngine.find(load_config(home.config).browser.chromium_path)
     if found.path is None:
         raise Refusal("browser_unavailable", found.problem)
     return found.version

@@ -11,7 +11,7 @@ from pathlib import Path
 from pydantic import Field
 
 from backends.inspection import InspectedEngine
-from horizon._core.config import ConfigError, load_config
+from horizon._core.config import load_config
 from horizon._guard.egress import Egress
 from horizon._guard.listed import MOST_BLOCKED, ListedOrigins
 from horizon._task import bubblewrap, receipts
@@ -21,7 +21,7 @@ from horizon._task.receipts import BlockedRequest, ContextFacts, Count, Facts, P
 from horizon._task.signing import Exact, digest, launcher_key, stored
 from horizon._task.text import cut, plain
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Json, Refusal
 
 _LIFE_SECONDS = 60
 
@@ -40,10 +40,7 @@ class _Reading(Exact):
 class _Launch:
     def __init__(self, gate: Parent, request: Request, home: Home) -> None:
         bubblewrap.program()
-        try:
-            config = load_config(home.config)
-        except ConfigError as error:
-            raise invalid(str(error)) from None
+        config = load_config(home.config)
         self._gate, self._request, self._home = gate, request, home
         self._key, self._task = launcher_key(home), request.task
         self._rules = ListedOrigins(request.allowed_origins, config.egress.proxy_for)

@@ -106,6 +106,8 @@ class Tool:
     """A crashed or stuck tab is replaced first."""
     policy_key: str | None
     """The tool exists only where this key of the policy is set."""
+    despite_doubt: bool
+    """It runs also while the panel waits for the person to clear an action in doubt."""
 
     @cached_property
     def spec(self) -> Json:
@@ -142,13 +144,14 @@ def tool(
     read_only: bool = False,
     revives: Rule = False,
     policy_key: str | None = None,
+    despite_doubt: bool = False,
 ) -> Callable[[Handler], Tool]:
     """The function's name, docstring and `given` annotation are the tool's name, description and arguments."""
 
     def declare(handler: Handler) -> Tool:
         description = " ".join((inspect.getdoc(handler) or "").split())
         arguments = typing.get_type_hints(handler)["given"]
-        rules = changes, queued, needs, capability, read_only, revives, policy_key
+        rules = changes, queued, needs, capability, read_only, revives, policy_key, despite_doubt
         return Tool(handler.__name__, description, arguments, handler, returns, *rules)
 
     return declare

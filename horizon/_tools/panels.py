@@ -153,7 +153,7 @@ async def browser_resize(call: Call, given: Resize) -> Json:
     return call.panel.viewport._asdict()
 
 
-@tool(changes=True, queued=False, needs="panel", returns="`closed`.")
+@tool(changes=True, queued=False, needs="panel", despite_doubt=True, returns="`closed`.")
 async def browser_close(call: Call, given: OnPanel) -> Json:
     """Close a panel. Its files stay."""
     await call.app.close_panel(call.panel)

@@ -259,3 +259,12 @@ def test_closing_asks_first_while_an_agent_is_at_work(desk):
     desk.keys("Return")  # On Cancel.
     assert desk.window.isVisible()
     assert not (desk.app.stopping.is_set() or sheets(desk.window))
+
+
+def test_removing_a_workspace_makes_room_for_another(desk, monkeypatch):
+    monkeypatch.setattr("horizon._core.app.MOST_WORKSPACES", 1)
+    desk.window.turn_to(only := desk.app.workspace("name:the only one"))
+    late = desk.agent(workspace="late")
+    assert "Remove one" in late.call("browser_list")["error"]["message"]
+    finish(desk.app.remove_workspace(only))
+    assert late.call("browser_list")["panels"] == []
