@@ -1,4 +1,7 @@
+import gc
 import sys
+
+gc.disable()  # Imports make no garbage, and from then on the window's loop collects it.
 
 try:
     from panels.running import main

@@ -6,6 +6,7 @@ import asyncio
 import gc
 import heapq
 import math
+import sys
 import time
 from collections import deque
 from collections.abc import Callable
@@ -19,6 +20,8 @@ from PySide6.QtWidgets import QApplication
 
 _TURN_SECONDS = 0.004
 _COLLECT_MILLIS = 500
+# Qt calls into Python dozens of times for one layout, and each call waits this long for a busy thread to give way.
+_SWITCH_SECONDS = 0.0005
 
 
 def _collect() -> None:
@@ -45,6 +48,7 @@ class Loop(qasync.QEventLoop):  # type: ignore[misc]
         self._collector.timeout.connect(_collect)
         self._collector.start()
         gc.disable()
+        sys.setswitchinterval(_SWITCH_SECONDS)
 
     def call_soon(self, callback: Callable[..., object], *given: Any, context: Context | None = None) -> asyncio.Handle:
         self._soon.append(handle := asyncio.Handle(callback, given, self, context))
