@@ -45,6 +45,8 @@ class Shopper:
     def call(self, tool: str, **arguments: Any) -> Json:
         give_up = time.monotonic() + _SIGN_IN_SECONDS
         while error := (result := self._client.call(f"browser_{tool}", self._panel, **arguments)).get("error"):
+            if error["code"] in ("app_restarted", "panel_not_found"):
+                raise StepFailed("Its panel was closed. `horizon demo` starts it again.")
             if error["code"] != "user_active" or time.monotonic() > give_up:
                 raise StepFailed(f"browser_{tool} was refused with {error['code']}: {error['message']}")
             time.sleep(0.5)  # The person is trying the panel, and the agent yields.
