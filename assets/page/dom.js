@@ -36,8 +36,18 @@ export class Refusal extends Error {
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
 // Single spaces are not matched, as most text has no other kind.
 export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
-export const clip = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);
 export const quoted = (text) => JSON.stringify(text.toWellFormed());
+
+const LONGEST_WORD = 100;
+
+/** A part of a secret or of a number in groups could not be masked, so the cut comes before the word or number. */
+export function clip(text, length) {
+  if (text.length <= length) return text;
+  const floor = Math.max(0, length - LONGEST_WORD);
+  let end = length;
+  while (end > floor && /[!-~]$|\d\s$/.test(text.slice(Math.max(0, end - 2), end))) end--;
+  return `${text.slice(0, end > floor ? end : length).trimEnd()}…`;
+}
 
 const styles = new WeakMap();
 

@@ -54,7 +54,12 @@ export function select(field, all) {
     if (!all) selection.collapseToEnd();
   } else if (all) field.select();
   else if (field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
-  else getSelection().modify("move", "forward", "documentboundary");
+  else if (field.value) {
+    // E-mail and number fields have no selection range, but a new value puts the caret at its end.
+    const { value } = field;
+    field.value = "";
+    field.value = value;
+  }
 }
 
 export function readField(field) {

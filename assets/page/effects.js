@@ -1,5 +1,7 @@
 // Judges the mutations of an action: which would a person see, and which only say "wait"?
-import { ELEMENT, TEXT, attr, holds, isConnected, isPainted, isRendered, isShown, matches, parentOf, squash, textOf, typeOf } from "./dom.js";
+import {
+  ELEMENT, TEXT, attr, holds, isConnected, isPainted, isRendered, isShown, matches, nearest, parentOf, squash, textOf, typeOf,
+} from "./dom.js";
 import { holderOf } from "./changes.js";
 import { UNREAD_TAGS } from "./names.js";
 
@@ -48,6 +50,15 @@ export function contentChanged(records, target) {
     if (moved || [...added].map(markupOf).join("") !== [...removed].map(markupOf).join("")) return true;
   }
   return false;
+}
+
+/** Is one of these roots drawn, in a host that was there before? One in a new host is judged with that host. */
+export function showsNewRoot(roots, records) {
+  const added = new Set(records.flatMap((record) => [...record.addedNodes]));
+  const isDrawn = (node) => isContent(node) && hasSubstance(node) && (typeOf(node) === TEXT || isShown(node));
+  return roots.some(
+    ({ host, childNodes }) => isRendered(host) && !nearest(host, (node) => added.has(node)) && [...childNodes].some(isDrawn),
+  );
 }
 
 export function attributesChanged(records, target) {

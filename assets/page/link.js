@@ -19,11 +19,14 @@ performance.addEventListener(`${CHANNEL}:answer`, (event) => {
   answer = event.detail;
 });
 
+function receive(node) {
+  if (node instanceof ShadowRoot) noteRoot(node);
+  else listening.add(node);
+}
+
+performance.addEventListener(`${CHANNEL}:node`, (event) => receive(event.relatedTarget));
 performance.addEventListener(`${CHANNEL}:nodes`, (event) => {
-  for (const { startContainer: node } of event.getTargetRanges()) {
-    if (node instanceof ShadowRoot) noteRoot(node);
-    else listening.add(node);
-  }
+  for (const range of event.getTargetRanges()) receive(range.startContainer);
 });
 
 export function ask(question) {

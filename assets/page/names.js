@@ -1,6 +1,7 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "./conceal.js";
-import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, styleOf, tagOf, typeOf } from "./dom.js";
+import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, styleOf, tagOf, textOf, typeOf } from "./dom.js";
+import { generatedText } from "./generated.js";
 import { isSecret, roleOf, valueOf } from "./roles.js";
 
 const NAMED_BY_CONTENT = new Set(
@@ -13,19 +14,18 @@ export const UNREAD_TAGS = new Set(["script", "style", "noscript", "template", "
 
 export const labelsOf = (element) => (element.labels instanceof NodeList ? [...element.labels] : []);
 
-function generatedText(element, pseudo) {
-  const { content } = getComputedStyle(element, pseudo);
-  const text = /"((?:[^"\\]|\\.)*)"$/.exec(content)?.[1] ?? "";
-  // Icon fonts draw from the private-use area, which reads as nothing.
-  return text.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1").replace(/\p{Co}/gu, "");
-}
+const SCRIPT_MARKS = new Map([["sup", "^"], ["sub", "_"]]);
+
+/** Raised or lowered digits would run into the number before them, and make another. */
+export const scriptMark = (before, element, tag) =>
+  SCRIPT_MARKS.has(tag) && /^\d/.test(textOf(element)) && /\d/.test(before.at(-1)) ? SCRIPT_MARKS.get(tag) : "";
 
 function contentText(element, search) {
   let text = search.generated ? generatedText(element, "::before") : "";
   const shown = search.hidden || styleOf(element).visibility === "visible";
   eachChild(element, (node) => {
     if (typeOf(node) === TEXT) text += shown ? node.data : "";
-    else if (typeOf(node) === ELEMENT) text += partText(node, search);
+    else if (typeOf(node) === ELEMENT) text += scriptMark(text, node, tagOf(node)) + partText(node, search);
   });
   return search.generated ? text + generatedText(element, "::after") : text;
 }

@@ -5,7 +5,7 @@ import { secretTypingListener } from "./typed.js";
 // The page may later replace any built-in, so each is captured here and no array method is used.
 export function probe(channel, late) {
   const { apply, getOwnPropertyDescriptor: describe, defineProperty: define } = Reflect;
-  const { Proxy, WeakRef, WeakMap, CustomEvent, InputEvent, StaticRange, URL, Request, Element } = window;
+  const { Proxy, WeakRef, WeakMap, CustomEvent, FocusEvent, InputEvent, StaticRange, URL, Request, Element } = window;
   const { MessagePort, WebSocket, EventSource, XMLHttpRequest, performance, document } = window;
   const method = (call) => (self, ...args) => apply(call, self, args);
   const listen = method(EventTarget.prototype.addEventListener);
@@ -15,6 +15,9 @@ export function probe(channel, late) {
   const recall = method(WeakMap.prototype.get);
   const remember = method(WeakMap.prototype.set);
   const currentEvent = method(describe(window, "event").get);
+  const relatedOf = method(describe(FocusEvent.prototype, "relatedTarget").get);
+  const stop = method(Event.prototype.stopImmediatePropagation);
+  const rootOf = method(Node.prototype.getRootNode);
   const now = performance.now.bind(performance);
   const quote = JSON.stringify;
 
@@ -53,6 +56,11 @@ export function probe(channel, late) {
     fresh = { node: new WeakRef(node), next: fresh };
   }
 
+  // A node passes between worlds only in an event. For one in a shadow tree, Firefox puts its host in the place of
+  // a related target, and Chromium drops a range. So it goes both ways, and a host in its place is stopped.
+  let passing = null;
+  listen(performance, `${channel}:node`, (event) => relatedOf(event) === passing || stop(event));
+
   function handOver() {
     const targetRanges = [];
     for (; fresh; fresh = fresh.next) {
@@ -60,8 +68,11 @@ export function probe(channel, late) {
       if (!node) continue;
       const ends = { startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 };
       targetRanges[targetRanges.length] = new StaticRange(ends);
+      if (rootOf(node) === document) continue;
+      passing = node;
+      dispatch(performance, new FocusEvent(`${channel}:node`, { relatedTarget: node }));
     }
-    // Ranges are the one way to pass a node between worlds without its being retargeted to a shadow host.
+    passing = null;
     if (targetRanges.length) dispatch(performance, new InputEvent(`${channel}:nodes`, { targetRanges }));
   }
 
@@ -79,6 +90,7 @@ export function probe(channel, late) {
   wrap(Element.prototype, "attachShadow", (call, self, args) => {
     const root = apply(call, self, args);
     note(root);
+    if (action && lineage() === action) action.attached = true;
     if (root.mode === "closed") hearTyping(root);
     return root;
   });
@@ -334,7 +346,7 @@ export function probe(channel, late) {
       const count = { soon: 0, later: 0, requests: 0 };
       for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
       return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
-        "drew":${!!action.drew},"answered":${action.answered},
+        "drew":${!!action.drew},"attached":${!!action.attached},"answered":${action.answered},
         "awaitsFrame":${late || observes || !!action.scrolled || !!action.posted || count.soon > 0},
         "drifts":${!action.scrolled && now() - driftedAt < DRIFT_MILLIS},"own":[${action.own}],"background":[${action.background}]}`;
     },

@@ -3,8 +3,9 @@ import {
   ELEMENT, TEXT, animationsOf, attr, boxOf, clip, eachChild, firstElementOf, has, hasAny, idOf, isRendered,
   isShown, matches, parentOf, quoted, rootOf, shadowOf, squash, styleOf, tagOf, textOf, typeOf,
 } from "./dom.js";
+import { generatedWords, generators } from "./generated.js";
 import { listening } from "./link.js";
-import { UNREAD_TAGS, labelsOf, nameOf } from "./names.js";
+import { UNREAD_TAGS, labelsOf, nameOf, scriptMark } from "./names.js";
 import { observeRoot } from "./changes.js";
 import { CELLS, CHECKABLE, CONTROLS, GROUPS, isDisabled, isEditor, roleOf, statesOf, valueOf } from "./roles.js";
 
@@ -74,7 +75,7 @@ function inherit(element, style, up) {
 class Walk {
   /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. */
   constructor({ reading = false, subject = null }) {
-    Object.assign(this, { reading, subject, lines: [], run: "", keepsBreaks: false, depth: 0 });
+    Object.assign(this, { reading, subject, lines: [], run: "", keepsBreaks: false, depth: 0, generators: generators() });
   }
 
   add(role, name, element, id = 0, tail = "") {
@@ -107,11 +108,14 @@ class Walk {
     const shadow = shadowOf(element);
     if (shadow) observeRoot(shadow);
     const folded = element instanceof HTMLDetailsElement && !element.open;
+    const generates = this.generators.has(element);
+    if (generates) this.text(generatedWords(element, "::before"), here);
     eachChild(element, (node) => {
       const type = typeOf(node);
       if (type === TEXT && !folded) this.text(node.data, here);
       else if (type === ELEMENT && (!folded || tagOf(node) === "summary")) this.visit(node, here);
     });
+    if (generates) this.text(generatedWords(element, "::after"), here);
   }
 
   text(words, here) {
@@ -120,9 +124,14 @@ class Walk {
     this.keepsBreaks ||= here.preformatted;
   }
 
-  mereText(element, up) {
-    if (firstElementOf(element) || shadowOf(element)) this.children(element, up);
-    else this.text(textOf(element), up);
+  mereText(element, tag, style, up) {
+    const leaf = !firstElementOf(element) && !shadowOf(element) && !this.generators.has(element);
+    const words = leaf || tag === "code" ? textOf(element) : "";
+    const preformats = !up.preformatted && words.includes("\n") && style.whiteSpaceCollapse !== "collapse";
+    const here = preformats ? { ...up, preformatted: true } : up;
+    this.text(scriptMark(this.run, element, tag), here);
+    if (leaf) this.text(words, here);
+    else this.children(element, here);
   }
 
   /** Walk what an element holds, one level deeper, and take those lines out. */
@@ -152,7 +161,7 @@ class Walk {
     const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
-    if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, up);
+    if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
     const here = inherit(element, style, up);
     const inline = display === "inline" || display === "contents";
     let scrollable = false;

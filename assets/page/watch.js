@@ -4,7 +4,7 @@ import { reach } from "./aim.js";
 import { changes, holderOf, isRestless, nextChange, observeRoot, stir } from "./changes.js";
 import { conceal } from "./conceal.js";
 import { hasFocus } from "./edit.js";
-import { attributesChanged, contentChanged, isRevealing, showsSpinner, surroundings } from "./effects.js";
+import { attributesChanged, contentChanged, isRevealing, showsNewRoot, showsSpinner, surroundings } from "./effects.js";
 import { ask } from "./link.js";
 import { labelsOf, nameOf } from "./names.js";
 import { isDisabled, roleOf } from "./roles.js";
@@ -45,6 +45,7 @@ export class Watch {
     this.stopper = new AbortController();
     this.expiry = setTimeout(() => this.end(), LONGEST_WATCH_MILLIS);
     const roots = knownRoots();
+    this.roots = new Set(roots);
     roots.forEach(observeRoot);
     this.listen([window], [...PRESSES, ...KEYS, ...OTHER_INPUT, ...INCIDENTAL], this.onInput);
     // These events do not leave a shadow root.
@@ -137,6 +138,12 @@ export class Watch {
     );
   }
 
+  /** A component that comes to life in place makes no mutation. */
+  rootAppeared() {
+    ask("nodes");
+    return showsNewRoot(knownRoots().filter((root) => !this.roots.has(root)), this.records);
+  }
+
   focusChanged() {
     const now = focused();
     // The caret moves with every edit, so it counts only alone.
@@ -170,6 +177,7 @@ export class Watch {
     if (work.own.length) evidence.add("request");
     if (location.href !== this.address && (this.looks === 1 || target || window === top)) evidence.add("navigation");
     if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target))) evidence.add("page");
+    if (!evidence.has("page") && work.attached && this.rootAppeared()) evidence.add("page");
     // A pressed look passes, so these are judged afresh each time.
     const passing = [];
     if (!evidence.has("page") && (attributesChanged(records, target) || this.surroundingsChanged())) passing.push("page");

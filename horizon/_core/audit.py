@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from capture.spellings import each_text
-from horizon._wire.results import Json
+from horizon._wire.results import Json, Refusal
 
 T = TypeVar("T")
 Actor = Literal["agent", "person", "system"]
@@ -82,7 +82,10 @@ class Audit:
         def insert() -> str:
             return f"p{self._database.execute('INSERT INTO panels (workspace) VALUES (?)', [workspace]).lastrowid}"
 
-        return await self._run(insert)
+        try:
+            return await self._run(insert)
+        except sqlite3.OperationalError as error:
+            raise Refusal("limit_reached", f"{self._path} cannot be written ({error}). Check its disk.") from None
 
     async def mark_closed(self, panel_id: str) -> None:
         await self._run(lambda: self._database.execute("UPDATE panels SET closed = 1 WHERE id = ?", [panel_id[1:]]))

@@ -58,6 +58,12 @@ def test_under_guarded_a_panel_in_doubt_takes_no_more(limited, site):
     assert page.must("close")["closed"]
 
 
+def test_a_long_name_or_value_is_cut_before_a_number(limited, site):
+    page = limited("[policy]\nredact_personal = true")
+    page.go(site.page(f"<a href=/a>{'x ' * 92}{CARD}</a><textarea>{'x ' * 992}{CARD}</textarea>"))
+    assert page.snapshot().count("x…") == 2 and "5555" not in page.snapshot()
+
+
 def test_no_cut_reveals_part_of_what_is_masked(limited, site):
     page = limited("[policy]\nredact_personal = true")
     page.go(site.page(f"<p>{'x' * 68} {CARD} <p id=p>{f'Card {CARD}. ' * 60}"))

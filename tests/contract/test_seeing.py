@@ -85,6 +85,9 @@ REACHABLE = {
     "closed root in markup": f"""<p><template shadowrootmode=closed>
         <button onclick="{DONE}">Target</button></template>""",
     "listener": f"<p id=p>Target</p><script>p.addEventListener('click', function () {{ {DONE} }})</script>",
+    "listener in a root": f"""<p id=p></p><script>const root = p.attachShadow({{mode: 'closed'}});
+        root.innerHTML = '<b>Target</b> beside <button>Other</button>';
+        root.firstChild.addEventListener('click', function () {{ {DONE} }})</script>""",
     "handler property": f"<span id=p>Target</span><script>p.onmousedown = function () {{ {DONE} }}</script>",
     "cursor": f"""<p style=cursor:pointer>Target</p>
         <script>document.addEventListener('click', e => (function () {{ {DONE} }}).call(e.target))</script>""",
@@ -121,6 +124,32 @@ def test_a_closed_root_stays_closed_to_the_page(browse):
     page = browse("<p id=h></p><script>h.attachShadow({mode:'closed'}).innerHTML = 'Inside'</script>")
     assert page.snapshot() == '"Inside"'
     assert page.value("h.shadowRoot") is None
+
+
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_a_root_that_a_click_attaches_is_its_effect(browse, mode):
+    page = browse(f"""<p id=p>Placeholder</p>
+        <button onclick="p.attachShadow({{mode: '{mode}'}}).innerHTML = '<button>New</button>'">Go</button>""")
+    result = page.click("Go")
+    assert result["evidence"] == ["page"]
+    assert lines(page) == ['button "New" *', 'button "Go" *']
+
+
+def test_words_that_styles_draw_are_read(browse):
+    page = browse(r"""<style>
+        .out::after { content: " Sold out" } @media screen { [data-unit]:before { content: attr(data-unit) } }
+        .icon::before { content: "\e001" } .dot::before { content: "»" } .tip::after { content: "Tip"; opacity: 0 }
+        </style><p class=out>Cap<p><b data-unit=$>5</b><p class="icon tip">Plain <i class=dot>words</i>
+        <button class=out>Buy</button>""")
+    assert lines(page) == ['"Cap Sold out"', '"$5"', '"Plain words"', 'button "Buy Sold out" *']
+    page.value("document.styleSheets[0].insertRule('i::after { content: \", more\" }')")
+    assert lines(page)[2] == '"Plain words, more"'
+
+
+def test_raised_digits_and_inline_code_keep_their_meaning(browse):
+    page = browse("""<p>10<sup>2</sup> m<sup>2</sup> <a href=/a>$19<sup>99</sup></a>
+        <div><code style=white-space:pre>if x:\n  <b>y</b>()</code></div><p>Not\n  <code>this\n  one</code>""")
+    assert lines(page) == ['"10^2 m2"', 'link "$19^99" *', r'"if x:\n  y()"', '"Not this one"']
 
 
 def test_what_is_not_drawn_is_left_out(browse):

@@ -125,6 +125,13 @@ def test_type_follows_the_focus(browse, move):
     assert page.value("[...p.children].map(box => box.value)") == list("9305")
 
 
+@pytest.mark.parametrize("kind", ["text", "email", "number"])
+def test_type_adds_to_the_end(browse, kind):
+    page = browse(f"<input id=field type={kind} aria-label=Field value=7>")
+    assert page.act("type", "Field", value="8")["verified"]
+    assert page.value("field.value") == "78"
+
+
 def test_press(browse):
     page = browse("""<input id=a aria-label=A value=abc><input id=b>
         <script>onkeydown = e => !(e.ctrlKey && e.key === 'k' && !b.after('Palette'))</script>""")

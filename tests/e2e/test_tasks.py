@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from backends.inspection import InspectedEngine
+from horizon._processes import lives
 from horizon._task import bubblewrap
 from horizon._task.text import cut, plain
 from horizon._wire.home import Home
@@ -148,7 +149,7 @@ def test_the_sandbox_goes_when_the_gate_is_killed(sandbox, tasks, site):
         finally:
             gate.kill()
     assert len(started) > 4
-    eventually(lambda: not any(map(bubblewrap._lives, started)))
+    eventually(lambda: not any(map(lives, started)))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has namespaces.")
