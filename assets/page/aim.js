@@ -1,6 +1,6 @@
 // Before pointer input: bring the target into view, pick a painted point of it, and test the hit.
 import {
-  Refusal, animationsOf, boxOf, boxesOf, clip, elementAt, holds, isShown, matches, nearest, nextFrame, parentOf,
+  Refusal, animationsOf, boxOf, boxesOf, clip, elementAt, has, holds, isShown, matches, nearest, nextFrame, parentOf,
   quoted, rootOf, squash, tagOf,
 } from "./dom.js";
 import { changes } from "./changes.js";
@@ -76,7 +76,8 @@ function pickPoint(element, surface, accept) {
 export function obscuredBy(cover, element) {
   if (!cover || holds(cover, element)) {
     const modal = document.querySelector("dialog:modal");
-    if (!modal || holds(modal, element)) return new Refusal("element_not_visible");
+    const inert = cover && nearest(element, (node) => has(node, "inert"));
+    if (!modal || holds(modal, element)) return new Refusal(inert ? "element_disabled" : "element_not_visible");
     cover = modal;
   }
   const said = (node) => squash(node.innerText ?? "");

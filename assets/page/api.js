@@ -1,7 +1,7 @@
 // What the core can ask of a frame. Requests and replies are JSON text; `element` alone returns a node.
 import { Refusal, boxOf, elementAt, elementOf, focused, idOf, knownRoots, nextFrame, pause } from "./dom.js";
-import { aim, confirm, dropPoint, lift, placeOf } from "./aim.js";
-import { changes, nextChange, ticksOf } from "./changes.js";
+import { confirm, dropPoint, lift, placeOf } from "./aim.js";
+import { changes, nextChange } from "./changes.js";
 import {
   checkField, chooseOptions, controlOf, drain, enterField, fieldKind, hasFocus, matchOptions, normalValue,
   readChecked, readField, restoreField, select, setValue,
@@ -9,6 +9,7 @@ import {
 import { activated, wordsOf } from "./commit.js";
 import { conceal } from "./conceal.js";
 import { find, isVisible } from "./find.js";
+import { aimAtSame, recognise } from "./identity.js";
 import { ask, noteRoot } from "./link.js";
 import { mark, unmark } from "./marks.js";
 import { personMethods } from "./person.js";
@@ -18,13 +19,11 @@ import { lineOf, linesOf, pageLines, standIn } from "./walk.js";
 import { Watch } from "./watch.js";
 
 const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(2)).join("-");
-const TICK_MILLIS = 1300;
 const CHANGE_PACE_MILLIS = 30;
 
 let watch = null;
 
 const row = ({ depth, role, name, id, tail }) => [depth, role, name.toWellFormed(), id, tail];
-const withoutDigits = (name) => name.replace(/\d+/g, "0");
 const frames = () => knownRoots().flatMap((root) => [...root.querySelectorAll("iframe, frame")]).filter(isVisible).map(idOf);
 const title = () => document.title.slice(0, 500).toWellFormed();
 
@@ -47,18 +46,6 @@ function sinceLastWalk(rows, known) {
   while (before + after < most && same(old.at(-1 - after), rows.at(-1 - after))) after++;
   lastWalk = { name: `${DOCUMENT_ID}/${++walks}`, rows };
   return { name: lastWalk.name, before, after, lines: rows.slice(before, rows.length - after) };
-}
-
-/** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
-async function recognise(element, { role, name }) {
-  const line = lineOf(element);
-  if (line.tail === " [hidden]" || (line.role === role && line.name === name)) return;
-  if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
-    const until = performance.now() + TICK_MILLIS;
-    while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
-    if (ticksOf(element) > 1) return;
-  }
-  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(line.name)}` });
 }
 
 const methods = {
@@ -113,7 +100,7 @@ const methods = {
     file: element.type === "file" && { multiple: element.multiple, disabled: isDisabled(element) },
   }),
 
-  aim: ({ element, ...options }) => aim(element, options),
+  aim: ({ element, ...options }) => aimAtSame(element, options),
   confirm: ({ element, spot, enabled }) => confirm(element, spot, enabled),
   dropPoint: ({ element }) => dropPoint(element),
   requireEnabled({ element }) {

@@ -1,6 +1,6 @@
 // Fields: checks before text goes in, and the values that have no real input.
 import {
-  Refusal, attr, clip, focused, holds, isConnected, matches, nearest, nextFrame, pause, rootOf, squash,
+  Refusal, attr, clip, focused, holds, isConnected, matches, nearest, nextFrame, pause, rootOf, squash, styleOf,
 } from "./dom.js";
 import { concealed } from "./conceal.js";
 import { ask } from "./link.js";
@@ -47,11 +47,20 @@ export async function checkField(field) {
   if (!hasFocus(field)) throw new Refusal("element_not_focused");
 }
 
+/** The place within an editor's last block. Firefox would put the text after that block. */
+function endOf(block) {
+  const nodes = [...block.childNodes];
+  const last = nodes.findLast((node) => node instanceof Element || (node instanceof Text && node.data.trim()));
+  if (last instanceof HTMLBRElement) return [block, nodes.indexOf(last)];
+  const opens = last?.isContentEditable && !matches(last, "hr, img") && !styleOf(last).display.startsWith("inline");
+  return opens ? endOf(last) : [block, nodes.length];
+}
+
 export function select(field, all) {
   if (isEditor(field)) {
     const selection = rootOf(field).getSelection?.() ?? getSelection();
-    selection.selectAllChildren(field);
-    if (!all) selection.collapseToEnd();
+    if (all) selection.selectAllChildren(field);
+    else selection.collapse(...endOf(field));
   } else if (all) field.select();
   else if (field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
   else if (field.value) {

@@ -3,6 +3,7 @@ import {
   ELEMENT, TEXT, attr, holds, isConnected, isPainted, isRendered, isShown, matches, nearest, parentOf, squash, textOf, typeOf,
 } from "./dom.js";
 import { holderOf } from "./changes.js";
+import { withGenerated } from "./generated.js";
 import { UNREAD_TAGS } from "./names.js";
 
 const PICTURES = "img, svg, canvas, video, iframe, input, select, textarea, button, a[href]";
@@ -61,6 +62,8 @@ export function showsNewRoot(roots, records) {
   );
 }
 
+const drawsAttribute = (element, name) => Boolean(attr(element, name)) && withGenerated(element, "").includes(attr(element, name));
+
 export function attributesChanged(records, target) {
   const seen = new Map();
   for (const { type, target: element, attributeName: name, oldValue } of records) {
@@ -68,7 +71,7 @@ export function attributesChanged(records, target) {
     seen.set(element, (seen.get(element) ?? new Set()).add(name));
     if ((attr(element, name) ?? "") === (oldValue ?? "") && (name === "class" || name === "style")) continue;
     if (attr(element, name) === oldValue || !isConnected(element) || name === "tabindex") continue;
-    if (element === target && name.startsWith("data-")) continue;
+    if (element === target && name.startsWith("data-") && !drawsAttribute(element, name)) continue;
     if (SHOWING_ATTRIBUTES.has(name) || isRendered(element)) return true;
   }
   return false;

@@ -1,5 +1,6 @@
 // Finds elements by selector, role, name or text, in every shadow root.
 import { Refusal, allRoots, isShown, nearest, squash, tagOf, textOf } from "./dom.js";
+import { generators, withGenerated } from "./generated.js";
 import { UNREAD_TAGS } from "./names.js";
 import { CONTROLS, roleOf } from "./roles.js";
 import { lineOf, pageLines, standIn } from "./walk.js";
@@ -27,10 +28,14 @@ function byText(text) {
     const inner = parent instanceof Element ? children.call(parent, ":scope > *") : parent.children;
     const deeper = [...inner].filter(search).length > 0;
     const own = [...parent.childNodes].some((node) => node instanceof Text && fold(node.data).includes(wanted));
-    if (own || !deeper) found.add(parent.host ?? parent);
+    const folded = parent instanceof HTMLDetailsElement && !parent.open;
+    if ((own || !deeper) && !folded) found.add(parent instanceof ShadowRoot ? parent.host : parent);
     return true;
   };
   for (const root of allRoots()) search(root === document ? document.documentElement : root);
+  for (const element of generators()) {
+    if (!fold(textOf(element)).includes(wanted) && fold(withGenerated(element)).includes(wanted)) found.add(element);
+  }
   const control = (element) => nearest(element, (node) => ["button", "link"].includes(roleOf(node)));
   return [...new Set([...found].map((element) => control(element) ?? element))];
 }

@@ -1,31 +1,37 @@
 // Words that style sheets draw before or after an element. Asking every element would double the walk's time, so
 // the sheets say where to ask. One from another origin cannot be read.
-import { attr, knownRoots } from "./dom.js";
+import { attr, knownRoots, textOf } from "./dom.js";
 
 const PSEUDO = /::?(?:before|after)\b/g;
 // A lone letter or sign is an icon or a bullet.
 const WORDS = /[\p{L}\p{N}].*[\p{L}\p{N}]|[\d$€£¥%]/u;
 const selectorsBySheet = new WeakMap();
 
-/** The text that is drawn. Icon fonts draw from the private-use area, which reads as nothing. */
-function textIn(content, element) {
+/** Icon fonts draw from the private-use area, which reads as nothing. No script can read a counter. */
+function textIn({ content, display }, element) {
+  if (!/["(]/.test(content) || /\bcounters?\(/.test(content)) return "";
   const parts = content.replace(/url\("[^"]*"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|\//g);
   let text = "";
   for (const [part, literal, name] of parts) {
     if (part === "/") text = ""; // What follows is the author's words for what came before.
     else text += name ? (attr(element, name) ?? "") : literal.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1");
   }
-  return text.replace(/\p{Co}/gu, "");
+  text = text.replace(/\p{Co}/gu, "");
+  return text && display !== "inline" ? ` ${text} ` : text;
 }
 
-export const generatedText = (element, pseudo) => textIn(getComputedStyle(element, pseudo).content, element);
+export const generatedText = (element, pseudo) => textIn(getComputedStyle(element, pseudo), element);
 
+/** The same, if it is drawn and says something. */
 export function generatedWords(element, pseudo) {
-  const { content, display, visibility, opacity } = getComputedStyle(element, pseudo);
-  const text = display !== "none" && visibility === "visible" && opacity !== "0" ? textIn(content, element) : "";
-  if (!WORDS.test(text)) return "";
-  return display === "inline" ? text : ` ${text} `;
+  const style = getComputedStyle(element, pseudo);
+  const text = textIn(style, element);
+  if (!WORDS.test(text) || style.display === "none" || style.visibility !== "visible") return "";
+  return style.opacity === "0" || style.fontSize === "0px" || style.transform.startsWith("matrix(0, 0,") ? "" : text;
 }
+
+export const withGenerated = (element, text = textOf(element)) =>
+  generators().has(element) ? generatedWords(element, "::before") + text + generatedWords(element, "::after") : text;
 
 function* selectorsIn(rules) {
   for (const rule of rules) {

@@ -1,7 +1,7 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "./conceal.js";
 import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, styleOf, tagOf, textOf, typeOf } from "./dom.js";
-import { generatedText } from "./generated.js";
+import { generatedText, generators } from "./generated.js";
 import { isSecret, roleOf, valueOf } from "./roles.js";
 
 const NAMED_BY_CONTENT = new Set(
@@ -73,7 +73,7 @@ function givenName(element, tag, search) {
 
 export function nameOf(element, role) {
   // Generated content is costly to look up, and on a link that has text it is nearly always decoration.
-  const search = { subject: element, generated: role !== "link" && role !== "heading" };
+  const search = { subject: element, generated: (role !== "link" && role !== "heading") || generators().has(element) };
   let name = squash(givenName(element, tagOf(element), search) ?? "");
   if (!name && NAMED_BY_CONTENT.has(role)) {
     name = squash(contentText(element, search)) || squash(contentText(element, { ...search, generated: true }));

@@ -5,9 +5,10 @@ import { changes, holderOf, isRestless, nextChange, observeRoot, stir } from "./
 import { conceal } from "./conceal.js";
 import { hasFocus } from "./edit.js";
 import { attributesChanged, contentChanged, isRevealing, showsNewRoot, showsSpinner, surroundings } from "./effects.js";
+import { withGenerated } from "./generated.js";
 import { ask } from "./link.js";
 import { labelsOf, nameOf } from "./names.js";
-import { isDisabled, roleOf } from "./roles.js";
+import { checkedState, isDisabled, roleOf } from "./roles.js";
 /* global LATE */
 
 const MOST_RECORDS = 5000;
@@ -37,6 +38,8 @@ export class Watch {
     this.animations = new Set(document.getAnimations());
     this.around = target && action !== "fill" && action !== "type" ? surroundings(target) : new Map();
     this.wasDisabled = Boolean(target) && isDisabled(target);
+    this.wasChecked = target instanceof HTMLInputElement && target.type === "checkbox" ? checkedState(target) : null;
+    this.tip = action === "hover" ? withGenerated(target, "") : null;
     this.caret = caret();
     this.focus = focused();
     this.address = location.href;
@@ -132,6 +135,7 @@ export class Watch {
   }
 
   surroundingsChanged() {
+    if (this.tip !== null && withGenerated(this.target, "") !== this.tip) return true;
     const byItself = (node) => this.idle.has(node) || animationsOf(node).some((one) => this.animations.has(one));
     return [...this.around].some(
       ([element, painted]) => isConnected(element) && isPainted(element) !== painted && !nearest(element, byItself),
@@ -174,6 +178,8 @@ export class Watch {
     const { evidence, target, records } = this;
     this.owed = work.soon + work.requests > 0;
     if (work.valued) evidence.add("value");
+    // A checkbox that the page has put back is as it was.
+    if (this.wasChecked && isConnected(target) && checkedState(target) === this.wasChecked) evidence.delete("value");
     if (work.own.length) evidence.add("request");
     if (location.href !== this.address && (this.looks === 1 || target || window === top)) evidence.add("navigation");
     if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target))) evidence.add("page");

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import logging
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -26,6 +27,7 @@ from horizon._tools.guarding import Guard, once_approved
 from horizon._tools.navigation import go
 from horizon._wire.results import Json, Refusal, compact, invalid, with_page
 
+log = logging.getLogger(__name__)
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
 _NO_EFFECT = "The input was sent, but it had no effect of its own."
 
@@ -39,6 +41,9 @@ def unanswered(error: Exception) -> Refusal:
     """For what went wrong in the browser before any input."""
     if isinstance(error, Unsupported):
         return Refusal("unsupported_backend", str(error))
+    if isinstance(error, ScriptFailed):
+        log.warning("Horizon's script failed in a page: %r", str(error)[:1000])
+        return Refusal("internal_error", "Horizon's script failed in this page. Try again, or see Horizon's log.")
     message = "The page did not answer: it is busy, or between documents. Try again; navigate or reload to replace it."
     return Refusal("page_unresponsive", message)
 

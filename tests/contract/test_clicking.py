@@ -1,5 +1,7 @@
 """A click lands on its target once, or is refused; its verdict counts only what it did itself."""
 
+import re
+
 import pytest
 
 from tests.support.app import eventually
@@ -205,3 +207,38 @@ def test_a_page_that_hangs_on_the_click_leaves_it_in_doubt(new_panel, site):
     page = new_panel()
     page.go(site.page('<button onclick="for (const end = Date.now() + 14000; Date.now() < end;);">Hang</button>'))
     assert refusal(page.click("Hang", timeout_millis=500)) == "action_in_doubt"
+
+
+@pytest.mark.parametrize("row", ["<button>Delete NAME</button>", "NAME <button>Delete</button>"])
+def test_a_row_that_is_reused_while_it_is_scrolled_to_is_not_clicked(browse, row):
+    page = browse(f"""<div id=view style=height:100px;overflow:auto;position:relative>
+        <ul id=rows style=height:900px></ul></div><script>
+        rows.innerHTML = '<li style=position:absolute;height:30px>{row}'.repeat(5);
+        rows.onclick = () => window.pressed = true;
+        const texts = [...rows.children].map(row => document.createTreeWalker(row, NodeFilter.SHOW_TEXT).nextNode());
+        const form = texts[0].data;
+        (view.onscroll = () => texts.forEach((text, at) => {{
+          const index = (view.scrollTop / 30 | 0) + at;
+          rows.children[at].style.top = `${{index * 30}}px`;
+          text.data = form.replace('NAME', 'ABCDEFGHIJKLMN'[index]);
+        }}))()</script>""")
+    last = re.findall(r'button "Delete.*ref=(e\d+)', page.snapshot())[-1]
+    assert refusal(page.call("act", action="click", ref=last)) == "stale_reference"
+    assert not page.value("window.pressed")
+
+
+def test_a_checkbox_that_the_page_puts_back_had_no_effect(browse):
+    page = browse('<input type=checkbox aria-label=Agree onchange="setTimeout(() => this.checked = false, 100)">')
+    assert page.click("Agree")["verified"] is False
+
+
+def test_words_that_styles_draw_are_an_effect(browse):
+    page = browse("""<style>button::after { content: attr(data-count) } a:hover::after { content: "Tip" }</style>
+        <button data-count=3 onclick=this.dataset.count++>Inbox </button>
+        <p style=margin-top:300px><a href=/x>Rate</a>""")
+    assert page.click("Inbox 3")["evidence"] == ["page"]
+    assert page.act("hover", "Rate")["evidence"] == ["page"]
+
+
+def test_an_inert_control_is_disabled(browse):
+    assert refusal(browse("<div inert><button>Send</button></div>").click("Send")) == "element_disabled"

@@ -117,3 +117,14 @@ def test_a_screenshot_can_load_and_resize_first(browse):
     assert colour(Path(result["path"]).read_bytes(), 9, 9) == (0, 255, 0)
     assert page.must("resize", width=1280, height=800) == {"width": 1280, "height": 800}
     assert page.value("[innerWidth, innerHeight]") == [1280, 800]
+
+
+def test_a_search_by_text_finds_what_the_snapshot_shows(browse):
+    page = browse("""<style>p::after { content: "Saving" }</style><a href=/x>Linked</a><p></p>
+        <details><summary>More</summary>Folded</details>""")
+    found = {text: page.must("query", text=text)["page"]["nodes"] for text in ("Linked", "Saving", "Folded")}
+    assert {text: [node["role"] for node in nodes] for text, nodes in found.items()} == {
+        "Linked": ["link"],
+        "Saving": ["generic"],
+        "Folded": [],
+    }

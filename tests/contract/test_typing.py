@@ -132,6 +132,13 @@ def test_type_adds_to_the_end(browse, kind):
     assert page.value("field.value") == "78"
 
 
+@pytest.mark.parametrize(("content", "text"), [("<p>a</p>\n", "aX"), ("<p><br></p>", "X"), ("<ul><li>a</ul>", "aX")])
+def test_type_goes_into_an_editors_last_block(browse, content, text):
+    page = browse(f"<div id=editor contenteditable aria-label=Editor>{content}</div>")
+    assert page.act("type", "Editor", value="X")["verified"]
+    assert page.value("editor.querySelector('p, li').textContent") == text
+
+
 def test_press(browse):
     page = browse("""<input id=a aria-label=A value=abc><input id=b>
         <script>onkeydown = e => !(e.ctrlKey && e.key === 'k' && !b.after('Palette'))</script>""")

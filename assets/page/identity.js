@@ -1,0 +1,40 @@
+// Is an element still the thing that the agent means? Pages reuse nodes for other things.
+import { Refusal, boxOf, isConnected, matches, nearest, nextFrame, parentOf, textOf } from "./dom.js";
+import { aim } from "./aim.js";
+import { nextChange, ticksOf } from "./changes.js";
+import { lineOf, standIn } from "./walk.js";
+
+const TICK_MILLIS = 1300;
+const ROWS = "li, tr, [role=row], [role=listitem], [role=option], [role=treeitem]";
+
+const withoutDigits = (name) => name.replace(/\d+/g, "0");
+const rowText = (element) => textOf(nearest(element, (node) => matches(node, ROWS)) ?? parentOf(element) ?? element);
+const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y - to.y) >= 1;
+
+/** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
+export async function recognise(element, { role, name }) {
+  const line = lineOf(element);
+  if (line.tail === " [hidden]" || (line.role === role && line.name === name)) return;
+  if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
+    const until = performance.now() + TICK_MILLIS;
+    while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
+    if (ticksOf(element) > 1) return;
+  }
+  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(line.name)}` });
+}
+
+/** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */
+export async function aimAtSame(element, options) {
+  const surface = standIn(element) ?? element;
+  const start = boxOf(surface);
+  const spot = aim(element, options);
+  if (!hasMoved(start, spot.box)) return spot;
+  // The page hears of the scroll with the next frame, and may draw its answer in the one after.
+  const [line, row] = [lineOf(element), rowText(element)];
+  await nextFrame();
+  await nextFrame();
+  if (!isConnected(element)) throw new Refusal("stale_reference");
+  await recognise(element, line);
+  if (hasMoved(spot.box, boxOf(surface)) && rowText(element) !== row) throw new Refusal("stale_reference");
+  return spot;
+}
