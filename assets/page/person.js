@@ -4,7 +4,8 @@ import { chooseOptions, setValue } from "./edit.js";
 import { nameOf } from "./names.js";
 import { CONTROLS, PICKED_TYPES, isReadOnly, isSecret, roleOf } from "./roles.js";
 
-const ATTEND_MILLIS = 2000;
+// As long as the core waits for the input to land.
+const ATTEND_MILLIS = 5000;
 const MOST_OFFERED = 5000;
 const PICKER_BUTTON_WIDTH = 32;
 const LONGEST_PASSWORD = 1000;
@@ -145,7 +146,7 @@ export const personMethods = {
     // Before a "show password" button changes their type.
     document.querySelectorAll("input[type=password]").forEach(isSecret);
     attendUntil = performance.now() + ATTEND_MILLIS;
-    return {};
+    return holdsPassword(target) ? { password: { id: idOf(target), value: target.value.slice(0, LONGEST_PASSWORD) } } : {};
   },
 
   /** What that input brought about. */

@@ -118,6 +118,12 @@ def _needs_attending(given: Gesture) -> bool:
     return not isinstance(given, PointerMove | Wheel)
 
 
+def _text_of(given: Gesture) -> str:
+    if isinstance(given, Key):
+        return given.key if given.down and len(given.key) == 1 else ""
+    return given.text if isinstance(given, InsertText) else ""
+
+
 class PersonInput:
     def __init__(self, panel: Panel, passwords: TypedPasswords, tell: Callable[[News], None]) -> None:
         self._panel = panel
@@ -167,7 +173,11 @@ class PersonInput:
         if attended:
             # A page whose script cannot be reached still gets the input.
             with contextlib.suppress(*_PAGE_MOVED_ON):
-                frame, _ = await _descend(page, "attend", (given.x, given.y) if type(given) is PointerButton else None)
+                point = (given.x, given.y) if type(given) is PointerButton else None
+                frame, found = await _descend(page, "attend", point)
+                # Noted ahead as well: the page may send the password off, or be gone, before it can be asked.
+                if (field := found.get("password")) and (text := "".join(map(_text_of, run))):
+                    self._passwords.note(f"{frame.document} {field['id']} ahead", field["value"] + text)
         if inputs := [one for gesture in run for one in await self._inputs_for(gesture, frame)]:
             await page.unless_blocked(page.tab.send(inputs))
         if frame:

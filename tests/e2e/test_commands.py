@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 
 import horizon
 from horizon._cli.lifecycle import app_status, stop_app
+from horizon._processes import lives
 from horizon._wire.home import Home
 from horizon._wire.protocol import ALREADY_RUNNING
 from tests.support.app import HORIZON, eventually
@@ -156,7 +157,7 @@ def test_call_starts_the_app_and_stop_leaves_no_process(own_app, app, site, back
     done = own_app.run("stop")
     assert (done.returncode, done.stdout) == (0, "Horizon has stopped.\n")
     assert not processes(own_app)
-    assert not [one for one in family if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
+    assert not any(map(lives, family))
     assert not (own_app.home / "endpoint.json").exists()
     assert "error" not in app.client().call("browser_list")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from horizon._processes import lives
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver, refusal, shown
 
@@ -141,7 +142,7 @@ def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site, bac
     family, pid = psutil.Process(own_app.process.pid).children(recursive=True), own_app.process.pid
     own_app.process.send_signal(signal.SIGKILL)
     own_app.process.wait()
-    eventually(lambda: not [one for one in family if one.is_running() and one.status() != psutil.STATUS_ZOMBIE], 40)
+    eventually(lambda: not any(map(lives, family)), 40)
 
     own_app.start()
     eventually(lambda: not list(Path(tempfile.gettempdir()).glob(f"horizon-*-{pid}-*")))

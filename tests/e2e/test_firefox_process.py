@@ -1,8 +1,8 @@
-import contextlib
 from pathlib import Path
 
 import psutil
 
+from horizon._processes import lives
 from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
 
@@ -11,12 +11,6 @@ def firefox_of(app):
     below = psutil.Process(app.process.pid).children(recursive=True)
     [firefox] = [process for process in below if "keeper.py" in " ".join(process.parent().cmdline())]
     return firefox
-
-
-def runs(process):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def test_a_killed_firefox_is_replaced_and_none_outlives_a_killed_app(own_app, site):
@@ -34,5 +28,5 @@ def test_a_killed_firefox_is_replaced_and_none_outlives_a_killed_app(own_app, si
     profile = Path(firefox.cmdline()[firefox.cmdline().index("--profile") + 1])
     assert profile.is_dir()
     own_app.process.kill()
-    eventually(lambda: not any(map(runs, started)))
+    eventually(lambda: not any(map(lives, started)))
     assert not profile.parent.exists()

@@ -9,6 +9,7 @@ import subprocess
 import psutil
 import tomlkit
 
+from horizon._processes import lives
 from tests.support.app import eventually
 
 _CHROMIUM_SWITCHES = [
@@ -51,11 +52,7 @@ class WebDriverServer:
 
     def browsers(self):
         """The processes of its sessions."""
-        found = []
-        for child in self._process.children(recursive=True):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                found += [child] if child.status() != psutil.STATUS_ZOMBIE else []
-        return found
+        return [child for child in self._process.children(recursive=True) if lives(child)]
 
     def end_browsers(self):
         for process in self.browsers():

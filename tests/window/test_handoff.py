@@ -111,6 +111,16 @@ def test_a_password_never_reaches_the_agent_even_when_the_page_shows_it(sit, sit
     assert "quentin" not in everything
 
 
+def test_a_password_is_struck_though_its_field_cannot_be_read_afterwards(sit):
+    seat = sit("""<input id=word type=password><p id=echo></p><script>addEventListener('input', event => {
+        event.stopImmediatePropagation(); echo.textContent = word.value }, true)</script>""")
+    seat.click("#word")
+    seat.desk.type(SECRET)
+    seat.expect("echo.textContent", SECRET)
+    seat.desk.keys("Ctrl+Return")
+    assert seat.driver.value("echo.textContent") == "[password]"
+
+
 def test_a_request_outlasts_its_agent_s_connection(desk):
     first = desk.agent()
     seat = desk.open(agent=first)
