@@ -8,6 +8,7 @@ import pytest
 from aiohttp import web
 
 from tests.support.driver import Driver, refusal, shown
+from tests.support.processes import kill
 from tests.support.site import PASSWORD, USERNAME, Site
 
 REMEMBER = "document.cookie = 'session=1'; document.cookie = 'kept=1; max-age=9999'; localStorage.mark = 'here'"
@@ -104,8 +105,7 @@ def test_a_profile_is_shared_private_and_lasts_through_restarts_and_crashes(own_
     own_app.start()
     assert opened(profile="shop").value(RECALL) == SIGNED_IN
     app = psutil.Process(own_app.process.pid)
-    for process in [app, *app.children(recursive=True)]:
-        process.kill()
+    kill([app, *app.children(recursive=True)])
     own_app.process.wait()
 
     own_app.start()

@@ -1,6 +1,5 @@
 """Whatever breaks, calls end promptly with a typed code, nothing is repeated, and the app goes on."""
 
-import contextlib
 import json
 import signal
 import tempfile
@@ -13,6 +12,7 @@ import pytest
 from horizon._processes import lives
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver, refusal, shown
+from tests.support.processes import descendants, kill
 
 ORDER = """<button onclick="fetch('/delay/30000?order' + location.pathname, {method: 'POST'})">Order</button>"""
 
@@ -28,22 +28,6 @@ def page(victim, backend):
     page = Driver.create(victim.client(), backend=backend)
     yield page
     assert page.must("close")["closed"]
-
-
-def processes(app, *words):
-    """The app's own descendants that have one of these words in their command."""
-    found = []
-    for process in psutil.Process(app.process.pid).children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            found += [process] * any(word in " ".join(process.cmdline()) for word in words)
-    return found
-
-
-def kill(victims):
-    assert victims
-    for process in victims:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            process.kill()
 
 
 KILLED = {
@@ -65,7 +49,7 @@ def test_a_killed_part_ends_its_calls_and_the_panel_can_be_reloaded(victim, page
     with ThreadPoolExecutor() as threads:
         calls = [threads.submit(page.act, "click", ref=ref), threads.submit(page.call, "wait", text="Never")]
         eventually(lambda: site.seen(orders))
-        kill(processes(victim, *KILLED[part]))
+        kill(descendants(victim.process.pid, *KILLED[part]))
         assert [refusal(call.result()) for call in calls] == ["action_in_doubt", "panel_crashed"]
     assert page.must("panel")["crashed"]
     assert refusal(page.call("snapshot")) == "panel_crashed"
@@ -117,10 +101,11 @@ def test_a_client_that_vanishes_sends_nothing_more_and_frees_its_panel(victim, s
     heir.must("close")
 
 
-def test_a_full_disk_is_named_and_loses_nothing_that_was_written(own_app, site, backend):
-    page = Driver.create(own_app.start().client(), backend=backend, url=site.page("Here"))
+def test_a_full_disk_is_named_and_loses_nothing_that_was_written(victim, page, site, backend):
+    victim.expected_errors.append("An audit entry could not be written")
+    page.go(site.page("Here"))
     written = page.must("audit")["events"]
-    app = psutil.Process(own_app.process.pid)
+    app = psutil.Process(victim.process.pid)
     limits = app.rlimit(psutil.RLIMIT_FSIZE)
     app.rlimit(psutil.RLIMIT_FSIZE, (0, limits[1]))  # No file of the app's may grow.
     try:
@@ -131,28 +116,35 @@ def test_a_full_disk_is_named_and_loses_nothing_that_was_written(own_app, site, 
         app.rlimit(psutil.RLIMIT_FSIZE, limits)
     assert Path(page.must("screenshot")["path"]).stat().st_size
     assert page.must("audit")["events"][: len(written)] == written
-    own_app.expected_errors.append("An audit entry could not be written")
 
 
 def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site, backend):
-    page = Driver.create(own_app.start().client(), backend=backend)
+    def scratch():
+        return list(Path(tempfile.gettempdir()).glob(f"horizon-*-{pid}-*"))
+
+    own_app.configure(f'[browser]\nbackend = "{backend}"')
+    page = Driver.create(own_app.start().client())
+    assert page.must("panel")["backend"] == backend
     capture = Path(page.must("network", operation="start")["path"])
     page.go(site.page("Here"))
     eventually(lambda: "http_response" in capture.read_text())
     family, pid = psutil.Process(own_app.process.pid).children(recursive=True), own_app.process.pid
+    assert scratch()
     own_app.process.send_signal(signal.SIGKILL)
     own_app.process.wait()
     eventually(lambda: not any(map(lives, family)), 40)
+    if backend == "firefox":  # Its keeper need not wait for the next start.
+        assert not [folder for folder in scratch() if "firefox" in folder.name]
 
     own_app.start()
-    eventually(lambda: not list(Path(tempfile.gettempdir()).glob(f"horizon-*-{pid}-*")))
+    eventually(lambda: not scratch())
     assert refusal(page.call("snapshot")) == "app_restarted"
     assert "browser_navigate" in [event["action"] for event in page.must("audit")["events"]]
     assert json.loads(capture.read_text().splitlines()[0])["kind"] == "capture_started"
 
 
 def test_damaged_state_is_set_aside_and_ids_are_still_not_reused(own_app, backend):
-    first = Driver.create(own_app.start().client(), backend=backend)
+    first = Driver.create(own_app.start().client())
     first.must("screenshot")
     own_app.stop()
     (own_app.home / "audit.sqlite3").write_text("Not what it was. " * 99)

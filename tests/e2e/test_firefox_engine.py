@@ -7,7 +7,6 @@ import os
 from pathlib import Path
 
 import av
-import psutil
 import pytest
 import pytest_asyncio
 
@@ -17,6 +16,7 @@ from backends.inputs import InsertText, PointerButton, PointerMove, holding, str
 from capture.pictures import png_size
 from horizon._page.scripts import ENCODE
 from tests.support.engines import bare_engine
+from tests.support.processes import descendants, kill
 from tests.support.site import PASSWORD, USERNAME
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -193,9 +193,9 @@ async def test_a_closed_context_leaves_nothing_on_disk(engine, site):
 
 async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held, site):
     await held.load("Doomed")
-    for process in psutil.Process().children(recursive=True):
-        if process.name().startswith(("Isolated Web", "plugin-container")):
-            process.kill()
+    # Not those of the app that other tests share.
+    keepers = [keeper for keeper in descendants(os.getpid(), "keeper.py") if keeper.ppid() == os.getpid()]
+    kill([renderer for keeper in keepers for renderer in descendants(keeper.pid, " tab")])
     await held.event(events.Crashed)
     assert await (await hold(engine, site)).value("1 + 1") == 2
     assert events.Closed() not in held.events
