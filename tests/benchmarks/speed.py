@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 from playwright.async_api import async_playwright
 
+from backends.chromium.engine import _SWITCHES
 from backends.engines import ENGINES
 from horizon._guard.egress import Egress
 from tests.benchmarks.pages import TODO, manual
@@ -57,11 +58,8 @@ async def proxy_cost(site, url=None):
     url = url or site.page("".join(f"<link rel=stylesheet href={name}>" for name in styles) + manual(1_000), styles)
     egress, times = Egress(), {"direct": [], "proxied": []}
     door = await egress.open(BareEngine(None), print)
-    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=ENGINES["chromium"].find(None).path, args=[only_loopback]
-        )
+        browser = await playwright.chromium.launch(executable_path=ENGINES["chromium"].find(None).path, args=_SWITCHES)
         for _ in range(21):
             for way, found in times.items():
                 proxy = {"server": f"socks5://127.0.0.1:{door.port}", "bypass": "<-loopback>"}
