@@ -167,6 +167,9 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
     }
     lines = (f'user_pref("{name}", {json.dumps(value, ensure_ascii=False)});\n' for name, value in preferences.items())
     (folders.profile / "chrome").mkdir(parents=True, exist_ok=True)
+    if folders.clean:
+        # No preference stops Firefox from saving the open pages' addresses there. A file in the folder's place does.
+        (folders.profile / "sessionstore-backups").touch()
     (folders.profile / "user.js").write_text("".join(lines), encoding="utf-8")
     for name, asset in (("userChrome.css", "window.css"), ("userContent.css", "page.css")):
         (folders.profile / "chrome" / name).write_text(assets.text(f"firefox/{asset}"), encoding="utf-8")

@@ -189,6 +189,7 @@ async def test_a_closed_context_leaves_nothing_on_disk(engine, site):
     async with asyncio.timeout(20):
         while holders():
             await asyncio.sleep(0.1)
+    assert not list(other.context.browser.folders.profile.rglob("recovery.*"))
 
 
 async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held, site):
