@@ -144,7 +144,7 @@ def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site, bac
 
 
 def test_damaged_state_is_set_aside_and_ids_are_still_not_reused(own_app, backend):
-    first = Driver.create(own_app.start().client())
+    first = Driver.create(own_app.start().client(), backend=backend)
     first.must("screenshot")
     own_app.stop()
     (own_app.home / "audit.sqlite3").write_text("Not what it was. " * 99)

@@ -102,4 +102,4 @@ def test_payloads_are_masked_before_they_are_cut_or_encoded():
     "piece", ["token ", 'token:"\\', "eyJ", "&token", "token>", 'value="', "://a", "\\", "token%3D%"]
 )
 def test_repetitive_text_ends(piece):
-    assert masked(f"token {piece * 20_000}", "pass word!").startswith("token ")
+    assert masked(f"token {piece * 50_000}", "pass word!").startswith("token ")
