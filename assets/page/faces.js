@@ -7,7 +7,8 @@ const MOST_LETTERS = 500;
 // Spaces, joiners and emoji say nothing of whether a face drew the words.
 const NO_LETTERS = /[#*0-9]\ufe0f?\u20e3|[\s\p{C}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\p{Variation_Selector}]/gu;
 
-export let setAside = [];
+let setAside = [];
+export const nodesSetAside = () => setAside;
 
 const unquoted = (family) => family.trim().replace(/^"(.*)"$/, (_, name) => name.replace(/\\(.)/g, "$1"));
 const familiesOf = (list) => (list.match(/"(?:[^"\\]|\\.)*"|[^,\s][^,]*/g) ?? []).map(unquoted);

@@ -3,7 +3,8 @@ import { secretTypingListener } from "./typed.js";
 // Runs in the page's own world before its scripts, and notes what a private world cannot see: listeners,
 // closed shadow roots, and which timers and requests descend from an action.
 // The page may later replace any built-in, so each is captured here and no array method is used.
-export function probe(channel, late) {
+export function probe() {
+  const [channel, late] = [CHANNEL, LATE];
   const { apply, getOwnPropertyDescriptor: describe, defineProperty: define } = Reflect;
   const { Proxy, WeakRef, WeakMap, CustomEvent, FocusEvent, InputEvent, StaticRange, URL, Request, Element } = window;
   const { MessagePort, WebSocket, EventSource, XMLHttpRequest, performance, document } = window;

@@ -1,6 +1,6 @@
 // The library of a layout capture or a contained task.
 import { allRoots, isRendered, nextFrame } from "./dom.js";
-import { declaredFaces, sampleText, setAside, trialOf } from "./faces.js";
+import { declaredFaces, nodesSetAside, sampleText, trialOf } from "./faces.js";
 import { brokenImages, chosenImages, extent, smallTargets } from "./layout.js";
 import { visibleText } from "./legible.js";
 import { closedRoots } from "./link.js";
@@ -25,7 +25,7 @@ const visitMethods = {
 
 export async function library(request, node) {
   const { method, ...given } = JSON.parse(request);
-  if (method === "setAside") return setAside;
+  if (method === "setAside") return nodesSetAside();
   const value = (await visitMethods[method](given, node)) ?? null;
   return JSON.stringify(value, (_, part) => (typeof part === "string" ? part.toWellFormed() : part));
 }

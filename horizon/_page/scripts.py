@@ -1,4 +1,4 @@
-"""Joins the modules of `assets/page` into the scripts that a backend injects."""
+"""Bundles the modules of `assets/page` into the scripts that a backend injects."""
 
 from __future__ import annotations
 
@@ -13,28 +13,35 @@ CHANNEL = secrets.token_hex(12)
 """The two worlds speak through events under this name, which no page can guess."""
 SHARED_CHANNEL = secrets.token_hex(12)
 """For browsers with no private world, where a page can learn the name."""
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
 
 
-def joined(name: str, done: set[str]) -> str:
-    """A module after those that it imports. They share one scope, so top-level names are unique."""
-    if name in done:
-        return ""
-    done.add(name)
-    source = assets.text(f"page/{name}")
-    imported = "".join(joined(other, done) for other in _IMPORT.findall(source))
-    return imported + _EXPORT.sub("", _IMPORT.sub("", source))
+def bundle(entry: str, name: str, **constants: object) -> str:
+    """An expression for what the module `entry` exports as `name`. Each module has a scope of its own."""
+    scopes: dict[str, str] = {}
+
+    def add(module: str) -> None:
+        source = assets.text(f"page/{module}.js")
+        for _, imported in _IMPORT.findall(source):
+            if imported not in scopes:
+                add(imported)
+        exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
+        body = _EXPORT.sub(r"\1", _IMPORT.sub(r"const \1 = $\2;", source))
+        scopes[module] = f"const ${module} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n"
+
+    add(entry)
+    declared = "".join(f"const {key} = {json.dumps(value)};" for key, value in constants.items())
+    return f'(() => {{ "use strict"; {declared}\n{"".join(scopes.values())}return ${entry}.{name}; }})()'
 
 
 def page_scripts(shared_world: bool = False) -> PageScripts:
     """With `shared_world`, both run in the page's own world, after its scripts."""
-    channel, late = json.dumps(SHARED_CHANNEL if shared_world else CHANNEL), json.dumps(shared_world)
-    library = f'"use strict"; const CHANNEL = {channel}, LATE = {late};\n{joined("api.js", set())}\nreturn library;'
+    channel = SHARED_CHANNEL if shared_world else CHANNEL
     return PageScripts(
-        probe=f'(() => {{ "use strict";\n{joined("probe.js", set())}\nprobe({channel}, {late}); }})();',
-        library=f"(globalThis[{channel}] ??= (() => {{ {library} }})())",
+        probe=f"{bundle('probe', 'probe', CHANNEL=channel, LATE=shared_world)}();",
+        library=f"(globalThis[{json.dumps(channel)}] ??= {bundle('api', 'library', CHANNEL=channel, LATE=shared_world)})",
     )
 
 
-ENCODE = joined("encode.js", set()).partition("\n")[2]
+ENCODE = bundle("encode", "encode")

@@ -15,7 +15,7 @@ from backends import events
 from backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
 from backends.inspection import DrawnFont, InspectedEngine, Inspector
 from backends.tasks import Tasks
-from horizon._page.scripts import joined
+from horizon._page.scripts import bundle
 
 _QUIET_SECONDS = 0.4
 # The browser never ends a fetch whose body the page leaves unread.
@@ -24,8 +24,8 @@ _LOOK_SECONDS = 0.025
 
 
 def visiting_engine() -> Engine:
-    library = f'"use strict"; const CHANNEL = "visit";\n{joined("visit.js", set())}\nreturn library;'
-    return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= (() => {{ {library} }})())"))
+    library = bundle("visit", "library", CHANNEL="visit")
+    return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= {library})"))
 
 
 def _request(method: str, **given: object) -> str:
