@@ -28,6 +28,7 @@ NAMED_KEYS: dict[str, int] = {
 }
 
 WEBDRIVER_KEYS = {
+    "Unidentified": "\ue000",
     "Backspace": "\ue003",
     "Tab": "\ue004",
     "Enter": "\ue006",

@@ -1,22 +1,28 @@
 // What the core can ask of a frame. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, boxOf, elementAt, elementOf, focused, idOf, knownRoots, nextFrame, pause } from "./dom.js";
-import { confirm, dropPoint, lift, placeOf } from "./aim.js";
+import { Refusal, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextFrame, pause } from "./dom.js";
+import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
+import { announcements } from "./announced.js";
 import { changes, nextChange } from "./changes.js";
-import {
-  checkField, chooseOptions, controlOf, drain, enterField, fieldKind, hasFocus, matchOptions, normalValue,
-  readChecked, readField, restoreField, select, setValue,
-} from "./edit.js";
+import { clipboardEvent, selectedText } from "./clipboard.js";
 import { activated, wordsOf } from "./commit.js";
 import { conceal } from "./conceal.js";
-import { find, isVisible } from "./find.js";
-import { aimAtSame, recognise } from "./identity.js";
+import { dropFiles, isOnlyDropZone, makeCarrier, takeFiles } from "./dropping.js";
+import {
+  checkField, controlOf, describeField, drain, enterField, fieldOf, gainedText, hasFocus, hearsOnlyPastes, normalValue,
+  readChecked, readField, restoreField, select, setValue,
+} from "./edit.js";
+import { WAITING_WORDS } from "./effects.js";
+import { find, findTarget, isVisible } from "./find.js";
+import { aimAtSame, recognise, rememberControl, successor } from "./identity.js";
+import { lineOf, linesOf, pageLines } from "./lines.js";
 import { ask, noteRoot } from "./link.js";
+import { listMethods } from "./lists.js";
 import { mark, unmark } from "./marks.js";
 import { personMethods } from "./person.js";
 import { isDisabled } from "./roles.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
-import { lineOf, linesOf, pageLines, standIn } from "./walk.js";
 import { Watch } from "./watch.js";
+import { faceOf } from "./widgets.js";
 
 const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const CHANGE_PACE_MILLIS = 30;
@@ -24,11 +30,11 @@ const CHANGE_PACE_MILLIS = 30;
 let watch = null;
 
 const row = ({ depth, role, name, id, tail }) => [depth, role, name.toWellFormed(), id, tail];
-const frames = () => knownRoots().flatMap((root) => [...root.querySelectorAll("iframe, frame")]).filter(isVisible).map(idOf);
+const frames = () => knownRoots().flatMap((root) => [...root.querySelectorAll("iframe, frame")]).filter(isShown).map(idOf);
 const title = () => document.title.slice(0, 500).toWellFormed();
 
 function bounds(element) {
-  const { x, y, width, height } = boxOf(standIn(element) ?? element);
+  const { x, y, width, height } = boxOf(faceOf(element));
   return [x, y, width, height];
 }
 
@@ -48,6 +54,16 @@ function sinceLastWalk(rows, known) {
   return { name: lastWalk.name, before, after, lines: rows.slice(before, rows.length - after) };
 }
 
+function focusedLine(lines) {
+  const element = focused();
+  return element === document.body && !element?.isContentEditable ? 0 : (lines.find((line) => line.element === element)?.id ?? 0);
+}
+
+/** An application that has drawn nothing yet, or only a sign that it is coming. */
+const isStillBlank = (lines) =>
+  lines.every((line) => !line.id && !line.tail.includes('"') && (!line.name || line.role === "progressbar" || WAITING_WORDS.test(line.name))) &&
+  document.scripts.length > 0;
+
 const methods = {
   identify: () => ({ title: title(), parsed: document.readyState !== "loading" }),
 
@@ -57,16 +73,17 @@ const methods = {
       if (line.role === "link") line.tail = ` ${JSON.stringify(String(line.element.href?.baseVal ?? line.element.href ?? ""))}`;
     }
     const held = lines.filter((line) => line.role === "iframe").map((line) => line.id);
-    return { title: title(), frames: held, ...sinceLastWalk(lines.map(row), known) };
+    const facts = { title: title(), frames: held, focus: focusedLine(lines), said: announcements(), blank: !element && isStillBlank(lines) };
+    return { ...facts, ...sinceLastWalk(lines.map(row), known) };
   },
 
-  find({ most, visible, ...wanted }) {
-    const found = find(wanted).filter((element) => !visible || isVisible(element));
+  find({ most, visible, action, ...wanted }) {
+    const { rank = 0, found } = action ? findTarget({ action, ...wanted }) : { found: find(wanted).filter((element) => !visible || isVisible(element)) };
     const described = (element) => ({ line: row(lineOf(element)), bounds: bounds(element), visible: isVisible(element) });
-    return { total: found.length, found: found.slice(0, most).map(described), frames: frames(), version: changes.count };
+    return { rank, total: found.length, found: found.slice(0, most).map(described), frames: frames(), version: changes.count };
   },
 
-  async changed({ version, millis }) {
+  async changed({ version = changes.count, millis }) {
     if (version === changes.count) await nextChange(millis);
     await pause(CHANGE_PACE_MILLIS);
   },
@@ -93,24 +110,31 @@ const methods = {
 
   /** The control that an element stands for. */
   control: ({ element }) => idOf(controlOf(element)),
-  field: ({ element }) => ({ id: idOf(controlOf(element)), kind: fieldKind(controlOf(element)) }),
+  field({ element, anyKind }) {
+    if (element.matches("iframe, frame")) return { frame: true };
+    const field = fieldOf(element);
+    return { id: idOf(field), ...describeField(field, anyKind) };
+  },
+  body: () => idOf(document.body ?? document.documentElement),
   traits: ({ element }) => ({
     frame: element.matches("iframe, frame"),
     draggable: element.closest("[draggable=true], a[href], img") !== null,
+    dropZone: isOnlyDropZone(element),
     file: element.type === "file" && { multiple: element.multiple, disabled: isDisabled(element) },
   }),
 
   aim: ({ element, ...options }) => aimAtSame(element, options),
   confirm: ({ element, spot, enabled }) => confirm(element, spot, enabled),
+  restingBox: ({ element }) => restingBox(element),
   dropPoint: ({ element }) => dropPoint(element),
   requireEnabled({ element }) {
     if (isDisabled(element)) throw new Refusal("element_disabled");
   },
-  lift: ({ element, point, scroll }) => lift(element, point, scroll),
+  lift: ({ element, point }) => lift(element, point),
   place: ({ element }) => placeOf(element),
   async present({ element }) {
     if (!isVisible(element)) throw new Refusal("element_not_visible");
-    (standIn(element) ?? element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    faceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     await nextFrame();
     return bounds(element);
   },
@@ -137,11 +161,24 @@ const methods = {
   },
 
   normalValue: ({ element, value }) => normalValue(element, value),
-  enterField: ({ element, all }) => enterField(element, all),
+  enterField({ element, all, fills }) {
+    watch.pastes = fills && hearsOnlyPastes(element);
+    return enterField(element, all);
+  },
   async recheckField({ element }) {
     await checkField(element);
     select(element, true);
   },
+  async pasteNext({ element }) {
+    await checkField(element);
+    watch.pastes = true;
+  },
+  /** What is selected in an editor, as it would be copied: also the lines that are not drawn. */
+  async selectionText() {
+    await drain();
+    return clipboardEvent("copy") ?? focused().editContext?.text ?? selectedText();
+  },
+  gainedText,
   restoreField: ({ element }) => restoreField(element),
   setValue: ({ element, value }) => setValue(element, value),
   /** A page may swap a field for a new one as it is filled; then the one with the focus holds the text. */
@@ -157,14 +194,25 @@ const methods = {
     await drain();
     return Boolean(watch?.missed);
   },
-  matchOptions: ({ element, values }) => matchOptions(element, values),
-  chooseOptions: ({ element, indexes }) => chooseOptions(element, indexes),
-  chosenOptions: ({ element }) => [...element.selectedOptions].map((option) => option.index),
-  readChecked: ({ element }) => readChecked(element),
+  ...listMethods,
+  readChecked({ element, remember }) {
+    if (remember) rememberControl(element);
+    return readChecked(element);
+  },
+  readSuccessor() {
+    const control = successor();
+    return control && readChecked(control);
+  },
+  makeCarrier,
+  takeFiles,
+  dropFiles: ({ element }) => dropFiles(element),
 
-  arm({ element, guard, action }) {
+  /** Is there a probe to keep another workspace's text from being pasted? */
+  vetsPastes: () => ask("cause") !== null,
+  creditRedraws: () => watch?.creditRedraws() ?? false,
+  arm({ element, ...options }) {
     watch?.end();
-    watch = new Watch({ target: element ?? null, guard, action });
+    watch = new Watch({ target: element ?? null, ...options });
     return { frames: frames() };
   },
   look({ millis, adopt }) {
@@ -192,12 +240,22 @@ const methods = {
   },
 };
 
+/** The page may have rebuilt the element since the last walk. A walk finds its twin. */
+function elementOrTwin(id) {
+  try {
+    return elementOf(id);
+  } catch {
+    pageLines();
+    return elementOf(id);
+  }
+}
+
 export async function library(request, node) {
   const { method, document: expected, id, seen, ...given } = JSON.parse(request);
   try {
     if (expected && expected !== DOCUMENT_ID) throw new Refusal("other_document");
     ask("nodes");
-    const element = id ? elementOf(id) : undefined;
+    const element = id ? (seen || method === "walk" ? elementOrTwin : elementOf)(id) : undefined;
     if (method === "element") return element;
     if (seen) await recognise(element, seen);
     return JSON.stringify({ document: DOCUMENT_ID, value: await methods[method]({ element, ...given }, node) });

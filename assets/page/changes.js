@@ -1,6 +1,7 @@
 // Hears every mutation, and learns which elements change by themselves.
-import { ELEMENT, nearest, parentOf, typeOf } from "./dom.js";
-import { ask, noteRoot } from "./link.js";
+import { holderOf, later, nearest, parentOf } from "./dom.js";
+import { hearAnnouncements } from "./announced.js";
+import { ask, isBackground, noteRoot } from "./link.js";
 import { oncePasswords } from "./roles.js";
 
 const OBSERVED = {
@@ -17,8 +18,9 @@ const waiting = new Set();
 /** `claim` takes the records that an action caused, and returns the rest. `at` is when the last of the rest came. */
 export const changes = { count: 0, at: -Infinity, claim: null };
 
-export const holderOf = ({ target }) => (typeOf(target) === ELEMENT ? target : (target.host ?? parentOf(target)));
 export const isRestless = (element) => nearest(element, (node) => idleChanges.get(node) > (node === element ? 1 : 3));
+export const idleCount = (element) => idleChanges.get(element) ?? 0;
+export const forgive = (element) => idleChanges.delete(element);
 export const ticksOf = (element) => timedChanges.get(element) ?? 0;
 
 export function stir() {
@@ -29,11 +31,11 @@ export function stir() {
 export function nextChange(millis) {
   return new Promise((resolve) => {
     const wake = () => {
-      clearTimeout(timer);
+      callOff();
       waiting.delete(wake);
       resolve();
     };
-    const timer = setTimeout(wake, millis);
+    const callOff = later(millis, wake);
     waiting.add(wake);
   });
 }
@@ -49,12 +51,13 @@ function onMutations(records) {
   stir();
   // The parser's work says nothing of how the page will behave.
   if (document.readyState === "loading") return;
+  hearAnnouncements(records);
   const ticked = new Set();
   for (const holder of new Set(idle.map(holderOf))) {
     if (!holder) continue;
     idleChanges.set(holder, (idleChanges.get(holder) ?? 0) + 1);
     // The digits of a countdown may stand a little below its button.
-    for (let node = holder, up = 0; cause === "background" && node && up < 3; node = parentOf(node), up++) ticked.add(node);
+    for (let node = holder, up = 0; isBackground(cause) && node && up < 3; node = parentOf(node), up++) ticked.add(node);
   }
   for (const node of ticked) timedChanges.set(node, ticksOf(node) + 1);
 }

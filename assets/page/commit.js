@@ -1,8 +1,7 @@
 // Says which controls a click or a key would set off, so that the core can judge their words.
-import { attr, clip, idOf, nearest, parentOf, rootOf, squash, textOf } from "./dom.js";
+import { attr, clip, hears, idOf, nearest, parentOf, rootOf, squash, textOf } from "./dom.js";
 import { nameOf } from "./names.js";
 import { CONTROLS, roleOf } from "./roles.js";
-import { hasListener } from "./walk.js";
 
 const DOERS = new Set(["button", "link", "menuitem"]);
 const LONGEST_LABEL = 300;
@@ -31,7 +30,7 @@ function clicked(hit) {
     if (CONTROLS.has(role) && !DOERS.has(role)) return [];
     if (DOERS.has(role)) return [subject, ...found];
     const edge = getComputedStyle(node).cursor === "pointer" && getComputedStyle(parentOf(node) ?? node).cursor !== "pointer";
-    if (node === hit || edge || hasListener(node)) found.push(node);
+    if (node === hit || edge || hears(node)) found.push(node);
   }
   return found;
 }

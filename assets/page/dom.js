@@ -1,5 +1,6 @@
 // The composed tree, read through prototypes: a form's fields can shadow any of its properties by name.
-import { closedRoots, metRoots, noteRoot } from "./link.js";
+import { closedRoots, internal, metRoots, noteRoot, noted } from "./link.js";
+import { NOTE_OF_EVENT, POINTER } from "./notes.js";
 
 const getter = (kind, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
 const unbound = (kind, name) => Function.prototype.call.bind(kind.prototype[name]);
@@ -8,12 +9,16 @@ export const typeOf = getter(Node, "nodeType");
 export const firstOf = getter(Node, "firstChild");
 export const nextOf = getter(Node, "nextSibling");
 export const firstElementOf = getter(Element, "firstElementChild");
+export const nextElementOf = getter(Element, "nextElementSibling");
+export const previousElementOf = getter(Element, "previousElementSibling");
 export const textOf = getter(Node, "textContent");
 export const tagOf = getter(Element, "localName");
 export const attr = unbound(Element, "getAttribute");
 export const has = unbound(Element, "hasAttribute");
 export const hasAny = unbound(Element, "hasAttributes");
+export const attributeNamesOf = unbound(Element, "getAttributeNames");
 export const matches = unbound(Element, "matches");
+export const within = unbound(Element, "querySelectorAll");
 export const boxOf = unbound(Element, "getBoundingClientRect");
 export const boxesOf = unbound(Element, "getClientRects");
 export const rootOf = unbound(Node, "getRootNode");
@@ -33,6 +38,16 @@ export class Refusal extends Error {
   }
 }
 
+/** An ARIA state by its property's name, such as "ValueNow". An attribute wins over a custom element's own default. */
+export const aria = (element, name) => attr(element, `aria-${name.toLowerCase()}`) ?? internal(element, `aria${name}`);
+
+/** Has the element a listener of its own for any of these bits of notes.js? */
+export function hears(element, bits = POINTER) {
+  if (noted.get(element) & bits) return true;
+  return hasAny(element) && attributeNamesOf(element).some((name) => name.startsWith("on") && NOTE_OF_EVENT[name.slice(2)] & bits);
+}
+
+export const isPage = (element) => element === document.documentElement || element === document.body;
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
 // Single spaces are not matched, as most text has no other kind.
 export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
@@ -76,9 +91,19 @@ export function parentOf(node) {
   return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
+/** The element in which a mutation took place. */
+export const holderOf = ({ target }) => (typeOf(target) === ELEMENT ? target : (target.host ?? parentOf(target)));
+
 export function nearest(element, test) {
   for (let node = element; node; node = parentOf(node)) if (test(node)) return node;
   return null;
+}
+
+/** The element's ancestors below the body, the nearest first. */
+export function ancestorsOf(element, most = Infinity) {
+  const found = [];
+  for (let node = parentOf(element); node && !isPage(node) && found.length < most; node = parentOf(node)) found.push(node);
+  return found;
 }
 
 export const holds = (outer, inner) => nearest(inner, (node) => node === outer) !== null;
@@ -102,6 +127,28 @@ export function knownRoots() {
   return roots.includes(document) ? roots.filter((root) => root && isConnected(root)) : allRoots();
 }
 
+/** For a search of the whole page. A query walks thousands of elements in one go, and they share the answer. */
+export function oncePerTask(search) {
+  let found = null;
+  return () => {
+    if (!found) {
+      found = search();
+      queueMicrotask(() => {
+        found = null;
+      });
+    }
+    return found;
+  };
+}
+
+export function scrolls(element, style = styleOf(element)) {
+  const along = (overflow, extent, view) => (overflow === "auto" || overflow === "scroll") && extent > view + 1;
+  return {
+    x: along(style.overflowX, element.scrollWidth, element.clientWidth),
+    y: along(style.overflowY, element.scrollHeight, element.clientHeight),
+  };
+}
+
 const FULLY = { visibilityProperty: true, opacityProperty: true };
 export const isPainted = (element) => checkVisibility(element, FULLY);
 
@@ -114,7 +161,8 @@ export function isRendered(element) {
 export function isShown(element) {
   if (!isRendered(element)) return false;
   const { width, height } = boxOf(element);
-  if (width > 0 && height > 0) return true;
+  // The box of a straight line leaves its stroke out.
+  if (element instanceof SVGGeometryElement ? width + height > 0 : width > 0 && height > 0) return true;
   if (getComputedStyle(element).overflow !== "visible") return false;
   // An element with no box of its own shows through what it holds.
   let shown = false;
@@ -141,16 +189,19 @@ export function elementAt(x, y) {
 
 const ids = new WeakMap();
 const elementsById = new Map();
-const collected = new FinalizationRegistry((id) => elementsById.delete(id));
+const collected = new FinalizationRegistry((id) => elementsById.get(id)?.deref() || elementsById.delete(id));
 let lastId = 0;
 
-/** A number that names this element for life. */
+export function giveId(element, id) {
+  ids.delete(elementsById.get(id)?.deref());
+  ids.set(element, id);
+  elementsById.set(id, new WeakRef(element));
+  collected.register(element, id);
+}
+
+/** A number that names this element for life, and then its twin, if it has one. */
 export function idOf(element) {
-  if (!ids.has(element)) {
-    ids.set(element, ++lastId);
-    elementsById.set(lastId, new WeakRef(element));
-    collected.register(element, lastId);
-  }
+  if (!ids.has(element)) giveId(element, ++lastId);
   return ids.get(element);
 }
 
@@ -162,7 +213,17 @@ export function elementOf(id) {
   return element;
 }
 
-export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
+const hasTimers = !matchMedia("(scripting: none)").matches;
+
+/** Returns the function that calls it off. In a frame that may run no scripts, `setTimeout` never fires. */
+export function later(millis, run) {
+  if (hasTimers) return clearTimeout.bind(window, setTimeout(run, millis));
+  const timeout = AbortSignal.timeout(Math.max(0, Math.ceil(millis)));
+  timeout.addEventListener("abort", run);
+  return () => timeout.removeEventListener("abort", run);
+}
+
+export const pause = (millis) => new Promise((resolve) => later(millis, resolve));
 
 // A frame that is off screen gets no animation frames.
 const LONGEST_FRAME_MILLIS = 50;

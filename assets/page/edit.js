@@ -1,35 +1,67 @@
-// Fields: checks before text goes in, and the values that have no real input.
+// Fields: checks before text goes in, reading it back, and the values that have no real input.
 import {
-  Refusal, attr, clip, focused, holds, isConnected, matches, nearest, nextFrame, pause, rootOf, squash, styleOf,
+  ELEMENT, Refusal, TEXT, aria, eachChild, focused, hears, holds, isConnected, isPage, isRendered, matches, nearest, nextFrame,
+  parentOf, pause, rootOf, squash, styleOf, tagOf, typeOf, within,
 } from "./dom.js";
 import { concealed } from "./conceal.js";
+import { tickOf } from "./cues.js";
+import { editors, isEditor, isFunnel, isTerminal } from "./editors.js";
 import { ask } from "./link.js";
-import {
-  CHECKABLE, PICKED_TYPES, checkedState, isDisabled, isEditor, isReadOnly, isSecret, roleOf, valueOf,
-} from "./roles.js";
+import { UNREAD_TAGS } from "./names.js";
+import { PASTE, TYPING } from "./notes.js";
+import { CHECKABLE, CONTROLS, PICKED_TYPES, checkedState, isDisabled, isReadOnly, isSecret, roleOf, valueOf } from "./roles.js";
+import { fieldsIn } from "./widgets.js";
 
 const TYPED_TYPES = new Set(["text", "search", "email", "url", "tel", "password", "number"]);
-const LISTED_CHOICES = 30;
+// What these say of the text is a suggestion or a complaint, not the text itself.
+const ASIDES = new Set(["listbox", "option", "menu", "menuitem", "alert", "status", "tooltip"]);
+const LARGEST_SURROUNDINGS = 400;
 
 let original = null;
+let surroundings = { area: null, runs: [] };
 
-/** A label stands for its control, and a wrapper with a field's role for the one field inside. */
+/** A label stands for its control, an editor's text for its input, and a wrapper for the one field inside. */
 export function controlOf(element) {
   if (element instanceof HTMLLabelElement) return element.control ?? element;
-  if (element.isContentEditable === true) return nearest(element, isEditor);
-  if (!["combobox", "textbox", "searchbox"].includes(roleOf(element))) return element;
-  const inner = element.querySelectorAll("input:not([type=hidden]), textarea, [contenteditable=true]");
+  if (element.isContentEditable === true) return nearest(element, isEditor) ?? element;
+  const role = roleOf(element);
+  if (matches(element, "input, textarea, select") || (CONTROLS.has(role) && !/box$/.test(role)) || role === "checkbox") return element;
+  const widget = nearest(element, (node) => editors().funnelOf.has(node));
+  if (widget) return editors().funnelOf.get(widget);
+  const inner = /^(?:combo|text|search)box$/.test(role) ? fieldsIn(element) : [];
   return inner.length === 1 ? inner[0] : element;
 }
 
-export function fieldKind(field) {
+/** For text, any wrapper will do. */
+export function fieldOf(element) {
+  const control = controlOf(element);
+  const inner = control === element && !isPage(element) && !kindOf(element) ? fieldsIn(element.shadowRoot ?? element) : [];
+  return inner.length === 1 ? inner[0] : control;
+}
+
+function kindOf(field) {
+  if (isFunnel(field)) return isTerminal(field) ? "terminal" : "code";
+  if (isEditor(field)) return "rich";
+  if (field instanceof HTMLTextAreaElement) return "lines";
+  if (field instanceof HTMLInputElement && TYPED_TYPES.has(field.type)) return field.type === "number" ? "number" : "line";
+  return field instanceof HTMLInputElement && PICKED_TYPES.has(field.type) ? "picked" : null;
+}
+
+export const takesText = (field) => ![null, "picked"].includes(kindOf(field)) && !isReadOnly(field);
+
+/** A field may stop being read-only once it has the focus, so that is checked only then. */
+export function describeField(field, anyKind) {
   if (isDisabled(field)) throw new Refusal("element_disabled");
-  if (!isReadOnly(field)) {
-    if (field instanceof HTMLTextAreaElement || isEditor(field)) return "lines";
-    if (field instanceof HTMLInputElement && TYPED_TYPES.has(field.type)) return field.type === "number" ? "number" : "line";
-    if (field instanceof HTMLInputElement && PICKED_TYPES.has(field.type)) return "picked";
-  }
-  throw new Refusal("element_not_editable");
+  // A grid's cell or a canvas takes keys too. On a button they would press it.
+  const takesKeys = anyKind && !isPage(field) && (!CONTROLS.has(roleOf(field)) || roleOf(field) === "canvas");
+  const kind = kindOf(field) ?? (takesKeys ? "keys" : null);
+  if (!kind) throw new Refusal(anyKind !== undefined && isPage(field) ? "nothing_focused" : "element_not_editable");
+  return {
+    kind,
+    exact: kind === "code" || (kind === "rich" && /mono/i.test(styleOf(field).fontFamily)),
+    opensOnClick: isReadOnly(field) && hears(field),
+    command: /^(?:Mac|iP)/.test(navigator.platform) ? "Meta" : "Control",
+  };
 }
 
 /** Let the handlers that the page has queued run: microtasks, tasks, and an animation frame if it asked for one. */
@@ -43,7 +75,8 @@ export const hasFocus = (element) => focused() !== null && holds(element, focuse
 export async function checkField(field) {
   await drain();
   if (!isConnected(field)) throw new Refusal("stale_reference");
-  fieldKind(field);
+  if (isDisabled(field)) throw new Refusal("element_disabled");
+  if (kindOf(field) && isReadOnly(field)) throw new Refusal("element_not_editable");
   if (!hasFocus(field)) throw new Refusal("element_not_focused");
 }
 
@@ -57,11 +90,17 @@ function endOf(block) {
 }
 
 export function select(field, all) {
-  if (isEditor(field)) {
+  const kind = kindOf(field);
+  if (field.editContext) {
+    // For an editor that keeps no selection of its own.
+    const { length } = field.editContext.text;
+    if (all) field.editContext.updateSelection(0, length);
+  } else if (kind === "rich") {
     const selection = rootOf(field).getSelection?.() ?? getSelection();
     if (all) selection.selectAllChildren(field);
     else selection.collapse(...endOf(field));
-  } else if (all) field.select();
+  } else if (!["line", "lines", "number"].includes(kind)) return;
+  else if (all) field.select();
   else if (field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
   else if (field.value) {
     // E-mail and number fields have no selection range, but a new value puts the caret at its end.
@@ -71,26 +110,62 @@ export function select(field, all) {
   }
 }
 
-export function readField(field) {
-  return { value: valueOf(field, "textbox") ?? "", secret: isSecret(field), concealed: concealed.has(field) };
+/** The runs of text in a part of the page. Asking which are drawn costs more. */
+export function runsIn(element, drawn, runs = []) {
+  if (UNREAD_TAGS.has(tagOf(element)) || tagOf(element) === "textarea") return runs;
+  if (drawn && (ASIDES.has(roleOf(element)) || tagOf(element) === "select" || !isRendered(element))) return runs;
+  eachChild(element, (node) => {
+    if (typeOf(node) === ELEMENT) runsIn(node, drawn, runs);
+    else if (typeOf(node) === TEXT && node.data.trim()) runs.push(node.data);
+  });
+  return runs;
 }
+
+function areaAround(field) {
+  let area = field;
+  for (let up = 0; up < 4 && area !== document.body && parentOf(area); up++) {
+    if (within(parentOf(area), "*").length > LARGEST_SURROUNDINGS) break;
+    area = parentOf(area);
+  }
+  return area;
+}
+
+/** The text that has come up around the field since it was entered: tags, or more of a prompt's line. */
+export function gainedText() {
+  const old = [...surroundings.runs];
+  const fresh = runsIn(surroundings.area, true).filter((run) => !(old.includes(run) && old.splice(old.indexOf(run), 1)));
+  return fresh.map((run) => squash(run.slice(old.find((was) => run.startsWith(was))?.length ?? 0)));
+}
+
+export function readField(field) {
+  const value = (kindOf(field) && valueOf(field, "textbox")) || "";
+  const selectsRest = field.selectionStart < field.selectionEnd && field.selectionEnd === value.length;
+  const completes = selectsRest || /inline|both/.test(aria(field, "AutoComplete"));
+  return { value, secret: isSecret(field), concealed: concealed.has(field), completes };
+}
+
+/** A page that hears only of pastes would miss text that comes any other way. */
+export const hearsOnlyPastes = (field) => kindOf(field) !== "terminal" && kindOf(field) !== "rich" && hears(field, PASTE) && !hears(field, TYPING);
 
 export async function enterField(field, all) {
   original = isEditor(field) ? [...field.childNodes].map((node) => node.cloneNode(true)) : field.value;
-  const before = readField(field);
-  const hadFocus = hasFocus(field);
+  const [before, hadFocus] = [readField(field), hasFocus(field)];
+  if (!isRendered(field)) throw new Refusal("element_not_visible");
   field.focus({ preventScroll: true });
   await checkField(field);
-  if (fieldKind(field) !== "picked" && (all || !hadFocus)) select(field, all);
-  return before;
+  if (all || !hadFocus) select(field, all);
+  const area = areaAround(field);
+  surroundings = { area, runs: runsIn(area, false) };
+  return { ...before, hadFocus };
 }
 
-function announce(field) {
+export function announce(field) {
   field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
 export function restoreField(field) {
+  if (isFunnel(field)) return;
   if (isEditor(field)) field.replaceChildren(...original);
   else field.value = original;
   announce(field);
@@ -113,35 +188,9 @@ export function setValue(field, value) {
   announce(field);
 }
 
-export function matchOptions(list, wanted) {
-  if (!(list instanceof HTMLSelectElement)) throw new Refusal("not_a_select");
-  if (wanted.length !== 1 && !list.multiple) throw new Refusal("single_select");
-  const options = [...list.options];
-  const listed = (some) => ({
-    options: some.slice(0, LISTED_CHOICES).map((one) => ({ label: clip(squash(one.label), 100), value: clip(one.value, 100) })),
-  });
-  return wanted.map((text) => {
-    const label = squash(text);
-    const found = [
-      options.filter((one) => squash(one.label) === label),
-      options.filter((one) => one.value === text),
-      options.filter((one) => squash(one.label).toLowerCase() === label.toLowerCase()),
-    ].find((some) => some.length);
-    if (!found) throw new Refusal("no_such_option", listed(options));
-    if (new Set(found.map((one) => one.value)).size > 1) throw new Refusal("ambiguous_option", listed(found));
-    if (matches(found[0], ":disabled")) throw new Refusal("element_disabled");
-    return found[0].index;
-  });
-}
-
-export function chooseOptions(list, indexes) {
-  list.focus({ preventScroll: true });
-  for (const option of list.options) option.selected = indexes.includes(option.index);
-  announce(list);
-}
-
 export function readChecked(element) {
   const role = roleOf(element);
-  if (!CHECKABLE.has(role) && attr(element, "aria-pressed") === null) throw new Refusal("not_checkable");
-  return { state: checkedState(element) ?? "false", radio: role.endsWith("radio") };
+  const state = CHECKABLE.has(role) ? (checkedState(element) ?? "false") : (checkedState(element) ?? tickOf(element));
+  if (state === null) throw new Refusal("not_checkable");
+  return { state: String(state), radio: role.endsWith("radio") };
 }

@@ -1,17 +1,19 @@
 // Judges the mutations of an action: which would a person see, and which only say "wait"?
 import {
-  ELEMENT, TEXT, attr, holds, isConnected, isPainted, isRendered, isShown, matches, nearest, parentOf, squash, textOf, typeOf,
+  ELEMENT, TEXT, attr, holderOf, holds, isConnected, isPainted, isRendered, isShown, knownRoots, matches, nearest, parentOf,
+  squash, textOf, typeOf, within,
 } from "./dom.js";
-import { holderOf } from "./changes.js";
 import { withGenerated } from "./generated.js";
 import { UNREAD_TAGS } from "./names.js";
 
 const PICTURES = "img, svg, canvas, video, iframe, input, select, textarea, button, a[href]";
 const SPINNERS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), [class*=spinner i],
   [class*=skeleton i], [class~=loading i], [class~=loader i], [class~=is-loading i], [class~=busy i]`;
-const WAITING_WORDS = /^(?:loading|please wait|one moment)\W*$|^(?:\S+ing|please wait|loading)\b.{0,40}(?:…|\.\.\.)$/i;
+export const WAITING_WORDS = /^(?:loading|please wait|one moment)\W*$|^(?:\S+ing|please wait|loading)\b.{0,40}(?:…|\.\.\.)$/i;
 const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open"]);
 const REVEALING = /opacity|visibility|height|display/i;
+const SLIDING = /^(?:transform|translate|left|right|top|bottom|width|margin\w*)$/;
+const MODALS = "dialog:modal, [aria-modal=true], [role=alertdialog]";
 const LONGEST_REVEAL_MILLIS = 600;
 const NEIGHBOURS = 400;
 
@@ -77,8 +79,12 @@ export function attributesChanged(records, target) {
   return false;
 }
 
-/** Does something that the action put up say that the result is still to come? */
-export function showsSpinner(records) {
+export const openModals = () => knownRoots().flatMap((root) => [...root.querySelectorAll(MODALS)]).filter(isShown);
+
+/** Does something that the action put up say that the result is still to come? Not behind a question that it asked. */
+export function showsSpinner(records, modalsBefore) {
+  const question = openModals().findLast((modal) => !modalsBefore.has(modal) && within(modal, "button, a[href], [role=button]").length > 0);
+  const counts = (element) => isShown(element) && (!question || holds(question, element));
   const touched = new Set();
   for (const record of records) {
     if (record.type !== "childList") touched.add(holderOf(record));
@@ -86,26 +92,34 @@ export function showsSpinner(records) {
   }
   return [...touched].some((element) => {
     if (!element || !isConnected(element) || !isShown(element)) return false;
-    if (matches(element, SPINNERS) || WAITING_WORDS.test(squash(textOf(element).slice(0, 200)))) return true;
+    if (matches(element, SPINNERS) || WAITING_WORDS.test(squash(textOf(element).slice(0, 200)))) return counts(element);
     const added = !matches(element, "html, body");
-    return added && [...Element.prototype.querySelectorAll.call(element, SPINNERS)].some(isShown);
+    return added && [...within(element, SPINNERS)].some(counts);
   });
 }
 
+export const isInTransition = () =>
+  "activeViewTransition" in document
+    ? document.activeViewTransition !== null
+    : document.getAnimations().some(({ effect }) => effect?.pseudoElement?.startsWith("::view-transition"));
+
 /** Is something new still fading or sliding in or out? */
 export function isRevealing(before, target) {
+  if (isInTransition()) return true;
   return document.getAnimations().some((animation) => {
     const { effect } = animation;
     if (before.has(animation) || animation.playState !== "running" || !effect?.target) return false;
     if (effect.pseudoElement || (target && holds(target, effect.target))) return false;
     if (!(effect.getComputedTiming().endTime <= LONGEST_REVEAL_MILLIS)) return false;
-    return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => REVEALING.test(property)));
+    // What slides changes the snapshot only by its words: a drawer, a row. A switch's knob does not.
+    const slides = textOf(effect.target).trim() !== "" && !matches(effect.target, "label");
+    return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => REVEALING.test(property) || (slides && SLIDING.test(property))));
   });
 }
 
 /** Which elements around the target are drawn. Style sheets alone can open a menu, with no mutation. */
 export function surroundings(target) {
-  const inside = (element) => Element.prototype.querySelectorAll.call(element, "*");
+  const inside = (element) => within(element, "*");
   let area = target;
   for (let up = 0; up < 3 && parentOf(area) && inside(parentOf(area)).length <= NEIGHBOURS; up++) area = parentOf(area);
   return new Map([...inside(area)].slice(0, NEIGHBOURS).map((element) => [element, isPainted(element)]));

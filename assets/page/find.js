@@ -3,11 +3,19 @@ import { Refusal, allRoots, isShown, nearest, squash, tagOf, textOf } from "./do
 import { generators, withGenerated } from "./generated.js";
 import { UNREAD_TAGS } from "./names.js";
 import { CONTROLS, roleOf } from "./roles.js";
-import { lineOf, pageLines, standIn } from "./walk.js";
+import { lineOf, pageLines } from "./lines.js";
+import { isOutOfReach } from "./offscreen.js";
+import { faceOf } from "./widgets.js";
 
 const fold = (text) => text.replace(/\s+/g, "").toLowerCase();
 
-export const isVisible = (element) => isShown(element) || standIn(element) !== null;
+/** What stands in a canvas describes its picture. */
+const canvasAround = (element) => element.parentElement?.closest("canvas");
+
+export function isVisible(element) {
+  const face = canvasAround(element) ?? faceOf(element);
+  return isShown(face) && !isOutOfReach(face);
+}
 
 function bySelector(selector) {
   try {
@@ -60,4 +68,21 @@ export function find({ selector, role, name, text }) {
   const named = found.map((element) => [element, lineOf(element).name.toLowerCase()]);
   const exact = named.filter(([, its]) => its === wanted);
   return [...exact, ...named.filter(([, its]) => its !== wanted && its.includes(wanted))].map(([element]) => element);
+}
+
+const TAKES_TEXT = /^(?:textbox|searchbox|combobox|spinbutton|slider)$/;
+const FITS = { fill: TAKES_TEXT, type: TAKES_TEXT, select: /^(?:combo|list)box$/, check: /checkbox|radio|switch/ };
+
+/** The best matches for an action's `role` and `name`, and how good they are: the lower the rank, the better. */
+export function findTarget({ role, name, action }) {
+  const lines = pageLines().filter((line) => line.element && (!role || line.role === role));
+  const wanted = squash(name ?? "");
+  const tests = [(its) => its === wanted || !wanted, (its) => its.toLowerCase() === wanted.toLowerCase(), (its) => its.toLowerCase().includes(wanted.toLowerCase())];
+  const fitting = lines.filter((line) => line.id && FITS[action]?.test(line.role));
+  const tiers = [fitting, lines.filter((line) => line.id), lines].flatMap((some) => tests.map((test) => some.filter((line) => test(line.name))));
+  // The whole name of a heading or a cell comes before a part of a control's.
+  const order = [0, 1, 2, 3, 4, 6, 7, 5, 8];
+  const rank = order.findIndex((index) => tiers[index].length);
+  if (rank >= 0) return { rank, found: tiers[order[rank]].map((line) => line.element) };
+  return { rank: order.length, found: (role ? find({ role, name }) : byText(wanted)).filter(isVisible) };
 }

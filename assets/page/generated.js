@@ -1,11 +1,10 @@
-// Words that style sheets draw before or after an element. Asking every element would double the walk's time, so
-// the sheets say where to ask. One from another origin cannot be read.
-import { attr, knownRoots, textOf } from "./dom.js";
+// Words that style sheets draw before or after an element.
+import { attr, oncePerTask, textOf } from "./dom.js";
+import { anyOf, sheetSearch } from "./sheets.js";
 
 const PSEUDO = /::?(?:before|after)\b/g;
 // A lone letter or sign is an icon or a bullet.
 const WORDS = /[\p{L}\p{N}].*[\p{L}\p{N}]|[\d$€£¥%]/u;
-const selectorsBySheet = new WeakMap();
 
 /** Icon fonts draw from the private-use area, which reads as nothing. No script can read a counter. */
 function textIn({ content, display }, element) {
@@ -33,41 +32,12 @@ export function generatedWords(element, pseudo) {
 export const withGenerated = (element, text = textOf(element)) =>
   generators().has(element) ? generatedWords(element, "::before") + text + generatedWords(element, "::after") : text;
 
-function* selectorsIn(rules) {
-  for (const rule of rules) {
-    const content = rule.selectorText?.includes(":") && rule.style.content;
-    const selector = content && rule.selectorText.replace(PSEUDO, ":is(*)");
-    if (selector && selector !== rule.selectorText && WORDS.test(content) && !/^(none|normal)$/.test(content)) yield selector;
-    if (rule.styleSheet) yield* selectorsOf(rule.styleSheet);
-    else if (rule.cssRules?.length) yield* selectorsIn(rule.cssRules);
-  }
-}
+const generatingRules = sheetSearch(({ selectorText, style: { content } }) => {
+  const selector = content && selectorText.replace(PSEUDO, ":is(*)");
+  return selector && selector !== selectorText && WORDS.test(content) && !/^(none|normal)$/.test(content) ? [selector] : [];
+});
 
-function selectorsOf(sheet) {
-  try {
-    const { length } = sheet.cssRules;
-    if (selectorsBySheet.get(sheet)?.length !== length) {
-      selectorsBySheet.set(sheet, { length, selectors: [...selectorsIn(sheet.cssRules)] });
-    }
-    return selectorsBySheet.get(sheet).selectors;
-  } catch {
-    return [];
-  }
-}
-
-let generating = null;
-
-/** The elements that may have such words. A query walks thousands of elements in one go, and they share the answer. */
-export function generators() {
-  if (generating) return generating;
-  generating = new Set();
-  queueMicrotask(() => {
-    generating = null;
-  });
-  for (const root of knownRoots()) {
-    const selectors = [...root.styleSheets, ...(root.adoptedStyleSheets ?? [])].flatMap(selectorsOf);
-    // Within :is(), a selector that cannot stand there spoils no other.
-    for (const element of selectors.length ? root.querySelectorAll(`:is(${selectors})`) : []) generating.add(element);
-  }
-  return generating;
-}
+/** The elements that may have such words. */
+export const generators = oncePerTask(
+  () => new Set(generatingRules().flatMap(([root, selectors]) => (selectors.length ? [...root.querySelectorAll(anyOf(selectors))] : []))),
+);

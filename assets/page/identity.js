@@ -2,9 +2,12 @@
 import { Refusal, boxOf, isConnected, matches, nearest, nextFrame, parentOf, textOf } from "./dom.js";
 import { aim } from "./aim.js";
 import { nextChange, ticksOf } from "./changes.js";
-import { lineOf, standIn } from "./walk.js";
+import { isInTransition } from "./effects.js";
+import { lineOf, pageLines } from "./lines.js";
+import { faceOf } from "./widgets.js";
 
 const TICK_MILLIS = 1300;
+const LONGEST_TRANSITION_MILLIS = 3000;
 const ROWS = "li, tr, [role=row], [role=listitem], [role=option], [role=treeitem]";
 
 const withoutDigits = (name) => name.replace(/\d+/g, "0");
@@ -25,16 +28,42 @@ export async function recognise(element, { role, name }) {
 
 /** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */
 export async function aimAtSame(element, options) {
-  const surface = standIn(element) ?? element;
+  // A view transition lays a picture over the page, which takes no input.
+  for (const until = performance.now() + LONGEST_TRANSITION_MILLIS; isInTransition() && performance.now() < until; ) await nextFrame();
+  const surface = faceOf(element);
   const start = boxOf(surface);
-  const spot = aim(element, options);
+  let spot;
+  try {
+    spot = aim(element, options);
+  } catch (refusal) {
+    if (options.byKeys && refusal.shuts === false) return null;
+    if (refusal instanceof Refusal && hasMoved(start, boxOf(surface))) refusal.details.scrolled = true;
+    throw refusal;
+  }
   if (!hasMoved(start, spot.box)) return spot;
   // The page hears of the scroll with the next frame, and may draw its answer in the one after.
   const [line, row] = [lineOf(element), rowText(element)];
   await nextFrame();
   await nextFrame();
-  if (!isConnected(element)) throw new Refusal("stale_reference");
+  if (!isConnected(element)) throw new Refusal("stale_reference", { scrolled: true });
   await recognise(element, line);
-  if (hasMoved(spot.box, boxOf(surface)) && rowText(element) !== row) throw new Refusal("stale_reference");
-  return spot;
+  if (hasMoved(spot.box, boxOf(surface)) && rowText(element) !== row) throw new Refusal("stale_reference", { scrolled: true });
+  return { ...spot, scrolled: true };
+}
+
+let remembered = null;
+
+/** For a control that the page may draw again as it answers the action. */
+export function rememberControl(element) {
+  const { role, name } = lineOf(element);
+  const others = new WeakSet([...document.querySelectorAll(element.localName)]);
+  remembered = { role, name, row: rowText(element), others };
+}
+
+/** The new control of the same name in a row of the same words, if there is just one. */
+export function successor() {
+  const { role, name, row, others } = remembered;
+  const isSame = (line) => line.id && line.role === role && line.name === name && !others.has(line.element) && rowText(line.element) === row;
+  const found = pageLines().filter(isSame);
+  return found.length === 1 ? found[0].element : null;
 }

@@ -2,7 +2,7 @@
 import { allRoots, attr, boxOf, clip, isRendered, isShown, matches, tagOf } from "./dom.js";
 import { nameOf } from "./names.js";
 import { CONTROLS, roleOf } from "./roles.js";
-import { standIn } from "./walk.js";
+import { standIn } from "./widgets.js";
 
 const LONGEST_SOURCE = 2000;
 const LONGEST_DATA_SOURCE = 100;

@@ -1,7 +1,9 @@
-// The private world's end of the line to probe.js. Without a probe every answer is null.
+// The private world's end of the line to the probe. Without a probe every answer is null.
+import { INTERNALS, ROOT } from "./notes.js";
 /* global CHANNEL */
 
-export const listening = new WeakSet();
+/** The bits of notes.js, by element. */
+export const noted = new WeakMap();
 export const closedRoots = new WeakMap();
 export const metRoots = new Set();
 
@@ -15,26 +17,37 @@ export function noteRoot(root) {
   if (root.mode === "closed") closedRoots.set(root.host, root);
 }
 
-performance.addEventListener(`${CHANNEL}:answer`, (event) => {
-  answer = event.detail;
-});
+export const onProbe = (topic, handler) => performance.addEventListener(`${CHANNEL}:${topic}`, handler);
 
-function receive(node) {
-  if (node instanceof ShadowRoot) noteRoot(node);
-  else listening.add(node);
+function receive(node, bit) {
+  if (bit !== ROOT) noted.set(node, noted.get(node) | bit);
+  else if (node instanceof ShadowRoot) noteRoot(node);
 }
 
-performance.addEventListener(`${CHANNEL}:node`, (event) => receive(event.relatedTarget));
-performance.addEventListener(`${CHANNEL}:nodes`, (event) => {
-  for (const range of event.getTargetRanges()) receive(range.startContainer);
+onProbe("answer", (event) => {
+  answer = event.detail;
+});
+onProbe("node", (event) => receive(event.relatedTarget, event.detail));
+onProbe("nodes", (event) => {
+  for (const range of event.getTargetRanges()) receive(range.startContainer, event.detail);
 });
 
-export function ask(question) {
+function put(to, topic, detail) {
   answer = null;
-  performance.dispatchEvent(new CustomEvent(`${CHANNEL}:ask`, { detail: question }));
+  to.dispatchEvent(new CustomEvent(`${CHANNEL}:${topic}`, { detail }));
   try {
     return JSON.parse(answer);
   } catch {
     return null;
   }
 }
+
+export const ask = (question) => put(performance, "ask", question);
+
+/** A property of a custom element's ElementInternals, such as `ariaChecked`. */
+export function internal(element, property) {
+  const value = noted.get(element) & INTERNALS ? put(element, "internals", property) : null;
+  return typeof value === "string" ? value : null;
+}
+
+export const isBackground = (cause) => cause === "background" || cause === "loop";

@@ -1,6 +1,6 @@
 // Draws over the page for one screenshot: refs, and bars over secrets.
 import { allRoots, boxOf, elementOf } from "./dom.js";
-import { standIn } from "./walk.js";
+import { faceOf } from "./widgets.js";
 
 const COLOUR = "#d6246e";
 let overlay = null;
@@ -39,7 +39,7 @@ export function mark(refs, secrets) {
   }
   for (const [id, ref] of refs) {
     const element = elementOf(id);
-    const box = boxOf(standIn(element) ?? element);
+    const box = boxOf(faceOf(element));
     const outline = root.appendChild(document.createElement("div"));
     outline.style.cssText = `${placed(box)};outline:1px solid ${COLOUR}`;
     const tag = outline.appendChild(document.createElement("span"));

@@ -1,18 +1,25 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "./conceal.js";
-import { ELEMENT, TEXT, attr, eachChild, has, isRendered, rootOf, squash, styleOf, tagOf, textOf, typeOf } from "./dom.js";
+import { ELEMENT, TEXT, aria, attr, eachChild, has, isRendered, nearest, rootOf, squash, styleOf, tagOf, textOf, typeOf, within } from "./dom.js";
 import { generatedText, generators } from "./generated.js";
-import { isSecret, roleOf, valueOf } from "./roles.js";
+import { FIELDS, isSecret, roleOf, valueOf } from "./roles.js";
 
 const NAMED_BY_CONTENT = new Set(
   "button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading".split(" "),
 );
-const FIELDS = new Set(["textbox", "searchbox", "combobox", "listbox", "slider", "spinbutton"]);
 const CAPTIONS = { fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" };
 const DEFAULT_LABELS = { submit: "Submit", reset: "Reset" };
 export const UNREAD_TAGS = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs"]);
 
-export const labelsOf = (element) => (element.labels instanceof NodeList ? [...element.labels] : []);
+export function labelsOf(element) {
+  if (element.labels instanceof NodeList) return [...element.labels];
+  if (!tagOf(element).includes("-")) return [];
+  // A custom element has no such list, whether or not a form knows it.
+  const id = attr(element, "id");
+  const named = id ? [...rootOf(element).querySelectorAll(`label[for="${CSS.escape(id)}"]`)] : [];
+  const around = element.closest("label:not([for])");
+  return around && (around.control ?? element) === element ? [around, ...named] : named;
+}
 
 const SCRIPT_MARKS = new Map([["sup", "^"], ["sub", "_"]]);
 
@@ -30,15 +37,21 @@ function contentText(element, search) {
   return search.generated ? text + generatedText(element, "::after") : text;
 }
 
+function embeddedValue(field, role, search) {
+  if (isSecret(field) || concealed.has(field)) return "";
+  if (role === "listbox" && tagOf(field) !== "select") return [...within(field, "[aria-selected=true]")].map(textOf).join(" ");
+  return valueOf(field, role) ?? (role === "combobox" ? contentText(field, search) : "");
+}
+
 /** What one element adds to the name of another. */
 function partText(element, search) {
   const tag = tagOf(element);
-  if (element === search.subject || UNREAD_TAGS.has(tag)) return "";
+  if (element === search.subject || UNREAD_TAGS.has(tag) || (!search.referenced && search.used?.has(element))) return "";
   const { display } = styleOf(element);
   if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
   const role = roleOf(element, tag);
-  if (FIELDS.has(role)) return isSecret(element) || concealed.has(element) ? " " : ` ${valueOf(element, role) ?? ""} `;
-  const given = givenName(element, tag, search);
+  if (FIELDS.has(role)) return ` ${embeddedValue(element, role, search)} `;
+  const given = tag !== "slot" && givenName(element, tag, search);
   if (given) return ` ${given} `;
   const text = contentText(element, search) || (attr(element, "title") ?? "");
   return (display === "inline" || display === "contents") && tag !== "br" ? text : ` ${text} `;
@@ -49,15 +62,17 @@ function referencedText(element, search) {
   if (!ids) return "";
   const sources = ids.split(/\s+/).map((id) => rootOf(element).getElementById(id));
   const texts = sources.filter(Boolean).map((source) => {
-    const inner = { ...search, subject: null, referenced: true, hidden: !isRendered(source) };
-    return partText(source, inner);
+    const hidden = !isRendered(source) || nearest(source, (node) => attr(node, "aria-hidden") === "true") !== null;
+    search.used ??= new Set();
+    search.used.add(source);
+    return partText(source, { ...search, subject: null, referenced: true, hidden });
   });
   return squash(texts.join(" "));
 }
 
 function givenName(element, tag, search) {
-  const aria = referencedText(element, search) || attr(element, "aria-label")?.trim();
-  if (aria) return aria;
+  const given = referencedText(element, search) || aria(element, "Label")?.trim();
+  if (given) return given;
   if (element === search.subject) {
     const texts = labelsOf(element).map((label) => contentText(label, { ...search, hidden: !isRendered(label) }));
     const labelled = squash(texts.join(" "));

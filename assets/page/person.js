@@ -1,6 +1,8 @@
 // What the live view's pixels lack: the cursor, the clipboard, and the popups that a browser draws outside the page.
-import { attr, boxOf, clip, elementAt, focused, idOf, matches, nearest, rootOf, squash } from "./dom.js";
-import { chooseOptions, setValue } from "./edit.js";
+import { attr, boxOf, clip, elementAt, focused, idOf, matches, nearest, squash } from "./dom.js";
+import { clipboardEvent, selectedText } from "./clipboard.js";
+import { setValue } from "./edit.js";
+import { chooseOptions } from "./lists.js";
 import { nameOf } from "./names.js";
 import { CONTROLS, PICKED_TYPES, isReadOnly, isSecret, roleOf } from "./roles.js";
 
@@ -53,13 +55,6 @@ function offerPicker(event, control) {
   event.preventDefault();
   control.focus({ preventScroll: true });
   gathered.picker = control;
-}
-
-function selectedText() {
-  const field = focused();
-  if (isTextField(field) && field.type === "password") return "";
-  if (isTextField(field) && field.selectionStart !== null) return field.value.slice(field.selectionStart, field.selectionEnd);
-  return String((field && rootOf(field).getSelection?.()) || "") || String(getSelection() ?? "");
 }
 
 const personHandlers = {
@@ -123,13 +118,6 @@ function cursorOver(element, x, y) {
   if (named !== "auto") return named;
   if (linkAround(element)) return "pointer";
   return takesText(element) || (style.userSelect !== "none" && isOverText(element, x, y)) ? "text" : "default";
-}
-
-/** Lets the page's own handler have the clipboard first. Returns its data if it took the event. */
-function clipboardEvent(type, text) {
-  const event = new ClipboardEvent(type, { clipboardData: new DataTransfer(), bubbles: true, cancelable: true, composed: true });
-  if (text !== undefined) event.clipboardData.setData("text/plain", text);
-  return (focused() ?? document.documentElement).dispatchEvent(event) ? null : event.clipboardData.getData("text/plain");
 }
 
 export const personMethods = {

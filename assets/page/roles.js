@@ -1,6 +1,8 @@
 // Roles and states, by HTML's mapping to ARIA.
 import { concealed } from "./conceal.js";
-import { attr, clip, has, matches, nearest, parentOf, quoted, squash, tagOf } from "./dom.js";
+import { aria, attr, clip, has, matches, nearest, parentOf, quoted, squash, tagOf } from "./dom.js";
+import { drawnText, editedText, isEditor, isFunnel } from "./editors.js";
+import { internal } from "./link.js";
 
 const words = (text) => new Set(text.trim().split(/\s+/));
 
@@ -9,6 +11,7 @@ export const CONTROLS = words(`button link checkbox radio switch textbox searchb
 export const GROUPS = words(`banner navigation main complementary contentinfo search form region article dialog
   alertdialog alert status log group radiogroup list listitem table grid treegrid row cell gridcell columnheader
   rowheader tablist tabpanel menu menubar toolbar tree tooltip figure`);
+export const FIELDS = words("textbox searchbox combobox listbox slider spinbutton");
 export const CELLS = words("cell gridcell columnheader rowheader");
 export const CHECKABLE = words("checkbox radio switch menuitemcheckbox menuitemradio");
 const OTHER_ROLES = words("heading img image progressbar meter none presentation");
@@ -32,9 +35,6 @@ const ROLE_OF_INPUT = new Map(
 export const PICKED_TYPES = words("date time datetime-local month week color range");
 const LONGEST_VALUE = 2000;
 
-export const isEditor = (element) =>
-  element.isContentEditable === true && (tagOf(element) === "body" || parentOf(element)?.isContentEditable !== true);
-
 function nativeRole(element, tag) {
   if (tag === "a" || tag === "area") return has(element, "href") ? "link" : "";
   if (tag === "input") return ROLE_OF_INPUT.get(element.type) ?? (element.list ? "combobox" : "textbox");
@@ -45,13 +45,14 @@ function nativeRole(element, tag) {
   }
   if (tag === "svg") return element.querySelector(":scope > title") || has(element, "aria-label") ? "img" : "";
   if ((tag === "body" || has(element, "contenteditable")) && isEditor(element)) return "textbox";
+  if ((tag === "div" || tag === "canvas") && element.editContext) return "textbox";
   return ROLE_OF_TAG.get(tag) ?? "";
 }
 
 /** Only known words come back, so a role attribute cannot write to the snapshot. */
 export function roleOf(element, tag = tagOf(element)) {
   const native = nativeRole(element, tag);
-  const declared = attr(element, "role")
+  const declared = (attr(element, "role") ?? internal(element, "role"))
     ?.toLowerCase()
     .split(/\s+/)
     .find((role) => role !== "iframe" && (CONTROLS.has(role) || GROUPS.has(role) || OTHER_ROLES.has(role)));
@@ -70,15 +71,15 @@ export function isSecret(element) {
 }
 
 export const isDisabled = (element) =>
-  matches(element, ":disabled") || nearest(element, (node) => attr(node, "aria-disabled") === "true") !== null;
+  matches(element, ":disabled") || nearest(element, (node) => aria(node, "Disabled") === "true") !== null;
 
-export const isReadOnly = (element) => element.readOnly === true || attr(element, "aria-readonly") === "true";
+export const isReadOnly = (element) => element.readOnly === true || aria(element, "ReadOnly") === "true";
 
 export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
     return element.indeterminate ? "mixed" : String(element.checked);
   }
-  return attr(element, "aria-checked") ?? attr(element, "aria-pressed");
+  return aria(element, "Checked") ?? aria(element, "Pressed");
 }
 
 /** What a field holds, or null for an element that holds nothing. */
@@ -87,16 +88,18 @@ export function valueOf(element, role = roleOf(element)) {
   if (tag === "select") return [...element.selectedOptions].map((option) => squash(option.label)).join(", ");
   if (tag === "input" && element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (tag === "input") return role === "button" || CHECKABLE.has(role) ? null : element.value;
+  if (isFunnel(element)) return drawnText(element);
   if (tag === "textarea") return element.value;
   if (tag === "progress" || tag === "meter") return has(element, "value") ? `${element.value} of ${element.max}` : null;
-  if (role === "textbox" || role === "searchbox" || isEditor(element)) return element.innerText.replace(/\n+$/, "");
-  return attr(element, "aria-valuetext") ?? attr(element, "aria-valuenow");
+  if (isEditor(element)) return editedText(element);
+  if (role === "textbox" || role === "searchbox") return element.innerText?.replace(/\n+$/, "") ?? "";
+  return aria(element, "ValueText") ?? aria(element, "ValueNow");
 }
 
 /** What follows the ref on a line. `disabled` says that an ancestor is. */
-export function statesOf(element, role, disabled) {
+export function statesOf(element, role, disabled, value = role === "link" ? null : valueOf(element, role)) {
   const tag = tagOf(element);
-  const is = (name) => attr(element, name) === "true";
+  const is = (name) => aria(element, name) === "true";
   let states = "";
   const add = (state, when = true) => (states += when ? ` [${state}]` : "");
   if (tag === "input" && (PICKED_TYPES.has(element.type) || element.type === "file")) {
@@ -106,17 +109,17 @@ export function statesOf(element, role, disabled) {
   add(CHECKABLE.has(role) ? "checked" : "pressed", checked === "true");
   add("mixed", checked === "mixed");
   add("disabled", disabled || matches(element, ":disabled"));
-  const expanded = tag === "summary" ? String(parentOf(element).open) : attr(element, "aria-expanded");
+  const expanded = tag === "summary" ? String(parentOf(element).open) : aria(element, "Expanded");
   add("expanded", expanded === "true");
   add("collapsed", expanded === "false");
-  add("selected", is("aria-selected"));
-  add("current", (attr(element, "aria-current") ?? "false") !== "false");
+  add("selected", is("Selected"));
+  add("current", (aria(element, "Current") ?? "false") !== "false");
   if (role === "link") return states;
+  if (role === "columnheader") add(aria(element, "Sort"), /^(a|de)scending$/.test(aria(element, "Sort")));
   add("readonly", isReadOnly(element));
-  add("required", element.required === true || is("aria-required"));
-  add("invalid", is("aria-invalid") || matches(element, ":user-invalid"));
+  add("required", element.required === true || is("Required"));
+  add("invalid", is("Invalid") || matches(element, ":user-invalid"));
   add("playing", element.paused === false);
-  const value = valueOf(element, role);
   if (!value) return states;
   if (isSecret(element)) return add("filled");
   if (concealed.has(element)) return `${states} value=${quoted(clip(concealed.get(element), LONGEST_VALUE))}`;

@@ -1,7 +1,6 @@
 // Chooses what a scroll should move, and measures how far it went.
-import { allRoots, boxOf, isShown, nearest, nextFrame } from "./dom.js";
+import { allRoots, boxOf, isShown, nearest, nextFrame, scrolls } from "./dom.js";
 import { aim } from "./aim.js";
-import { scrolls } from "./walk.js";
 
 const MOST_FRAMES = 60;
 const FRAMES_TO_START = 8;

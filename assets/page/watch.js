@@ -1,18 +1,28 @@
 // Watches one action in one frame: did the input reach its target, what did it do, and is that over?
-import { animationsOf, clip, elementAt, focused, holds, isConnected, isPainted, knownRoots, nearest, nextFrame, pause } from "./dom.js";
+import {
+  animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPainted, knownRoots, later, nearest, nextFrame, pause,
+} from "./dom.js";
 import { reach } from "./aim.js";
-import { changes, holderOf, isRestless, nextChange, observeRoot, stir } from "./changes.js";
+import { changes, forgive, idleCount, isRestless, nextChange, observeRoot, stir } from "./changes.js";
+import { clipboard, clipboardEvent, hearCopy } from "./clipboard.js";
 import { conceal } from "./conceal.js";
-import { hasFocus } from "./edit.js";
-import { attributesChanged, contentChanged, isRevealing, showsNewRoot, showsSpinner, surroundings } from "./effects.js";
+import { hasFocus, takesText } from "./edit.js";
+import { isFunnel } from "./editors.js";
+import {
+  attributesChanged, contentChanged, isRevealing, openModals, showsNewRoot, showsSpinner, surroundings,
+} from "./effects.js";
 import { withGenerated } from "./generated.js";
-import { ask } from "./link.js";
+import { ask, isBackground } from "./link.js";
 import { labelsOf, nameOf } from "./names.js";
 import { checkedState, isDisabled, roleOf } from "./roles.js";
+import { faceOf } from "./widgets.js";
 /* global LATE */
 
 const MOST_RECORDS = 5000;
 const LONGEST_WATCH_MILLIS = 60000;
+// A socket that has been silent this long, after an answer that was drawn, has no more to say.
+const SOCKET_QUIET_MILLIS = 150;
+const LOOP_SLACK_MILLIS = 15;
 const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "keyup"];
 const OTHER_INPUT = ["input", "change", "submit", "wheel", "drop", "dragend"];
@@ -26,12 +36,18 @@ function caret() {
   return [selectionStart, selectionEnd, anchorOffset, focusOffset, type].join();
 }
 
+const isChosen = (target) =>
+  aria(target, "Selected") === "true" || (aria(target, "Current") ?? "false") !== "false" || (roleOf(target).endsWith("radio") && checkedState(target) === "true");
+
 export class Watch {
   /**
    * With the `guard` "pointer" or "text", such input is stopped if it is about to land anywhere but on `target`.
    * With "keys", this frame takes no text at all.
    */
-  constructor({ target, guard, action }) {
+  constructor({ target, guard, action, pasted = null }) {
+    Object.assign(clipboard, { text: pasted, copied: null });
+    Object.assign(this, { answers: [], redraws: [], inputAt: performance.now(), modals: new Set(openModals()), pastes: false });
+    this.wasChosen = Boolean(target) && isChosen(target);
     Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
     Object.assign(this, { dispatching: [], fields: new Set(), missed: false, pressed: false, looks: 0, seen: 0 });
     this.idle = new WeakSet();
@@ -46,15 +62,16 @@ export class Watch {
     this.offsets = new Map([[document, `${scrollX},${scrollY}`]]);
     nearest(target, (node) => void this.offsets.set(node, `${node.scrollLeft},${node.scrollTop}`));
     this.stopper = new AbortController();
-    this.expiry = setTimeout(() => this.end(), LONGEST_WATCH_MILLIS);
+    this.callOffExpiry = later(LONGEST_WATCH_MILLIS, () => this.end());
     const roots = knownRoots();
     this.roots = new Set(roots);
     roots.forEach(observeRoot);
     this.listen([window], [...PRESSES, ...KEYS, ...OTHER_INPUT, ...INCIDENTAL], this.onInput);
+    this.listen([window], ["copy", "cut"], (event) => hearCopy(event, this.stopper.signal));
     // These events do not leave a shadow root.
     this.listen(roots, [...PAGE_EVENTS, "scroll", "invalid", "reset"], this.onEffect);
     this.listen(window.navigation ? [navigation] : [], ["currententrychange"], () => {
-      if (ask("cause") === "background") this.address = location.href;
+      if (isBackground(ask("cause"))) this.address = location.href;
       stir();
     });
     changes.claim = (records, cause) => this.claim(records, cause);
@@ -71,13 +88,15 @@ export class Watch {
   }
 
   end() {
-    clearTimeout(this.expiry);
+    this.callOffExpiry();
+    clipboard.text = null;
     this.stopper.abort();
     changes.claim = null;
     ask("end");
   }
 
   strays(event) {
+    if (event.key === "Unidentified") return false;
     if (this.guard === "keys") return KEYS.includes(event.type) && event.type !== "keyup";
     if (this.guard === "text") return KEYS.includes(event.type) && event.type !== "keyup" && !hasFocus(this.target);
     if (this.guard !== "pointer" || !PRESSES.includes(event.type)) return false;
@@ -92,13 +111,30 @@ export class Watch {
       event.preventDefault();
       return event.stopImmediatePropagation();
     }
-    if (ask("cause") === "background") return;
+    if (isBackground(ask("cause"))) return;
+    if (!INCIDENTAL.includes(event.type)) this.inputAt = performance.now();
     this.dispatching = [...this.dispatching.filter((one) => one.eventPhase), event];
     if (event.type === "beforeinput") this.fields.add(focused());
     if (event.type === "beforeinput" && this.concealsAs) conceal(focused(), this.concealsAs);
+    if (event.type === "beforeinput" && this.pastes && event.data) this.offerAsPaste(event);
     if (event.type === "input") this.evidence.add("value");
     if (event.type === "focusin") this.focusMoved = true;
     stir();
+  }
+
+  /** An editor takes a paste as it is, with no indentation or bracket added. A field that only forbids pastes still gets the text. */
+  offerAsPaste(event) {
+    const field = focused();
+    const [value, changed] = [field.value, new MutationObserver(() => {})];
+    this.pastes = false;
+    changed.observe(document, { subtree: true, childList: true, characterData: true });
+    const prevented = clipboardEvent("paste", event.data) !== null;
+    const handled = isFunnel(field) || field.isContentEditable || field.value !== value || focused() !== field;
+    if (prevented && (handled || changed.takeRecords().some((record) => record.target.textContent.includes(event.data.split(/[\s,;]/)[0])))) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+    changed.disconnect();
   }
 
   onEffect(event) {
@@ -117,7 +153,8 @@ export class Watch {
 
   claim(records, cause) {
     const event = this.dispatching.findLast((one) => one.eventPhase);
-    const certain = cause === "own" || (event && cause !== "background");
+    const certain = cause === "own" || cause === "answer" || (event && !isBackground(cause));
+    const nextTurn = cause === "loop" && performance.now() - this.inputAt < 2 * (ask("report")?.loopMillis + 50);
     const doubtful = !LATE && cause === "unknown" && document.readyState !== "loading";
     const arrives = event && INCIDENTAL.includes(event.type) && this.action !== "hover";
     const presses = event?.type === "mousedown" || event?.type === "pointerdown";
@@ -130,8 +167,24 @@ export class Watch {
       if (!own && holder) this.idle.add(holder);
       if (own && list.length < MOST_RECORDS) list.push(record);
       if (own) this.seen++;
+      if (own && cause === "answer" && this.answers.length < MOST_RECORDS) this.answers.push(record);
+      if (nextTurn && holder && !idleCount(holder) && this.redraws.length < MOST_RECORDS) this.redraws.push(record);
       return !own;
     });
+  }
+
+  /** Some pages draw from a loop of their own. What that changed in its next turn, and neither before nor since, is the action's. */
+  creditRedraws() {
+    const once = this.redraws.filter((record) => idleCount(holderOf(record)) === 1 && !isRestless(holderOf(record)));
+    for (const record of once) forgive(holderOf(record));
+    return contentChanged(once, this.target) || attributesChanged(once, this.target);
+  }
+
+  /** A server may acknowledge a message long before it answers. */
+  awaitsSocket({ socket }) {
+    if (!socket) return false;
+    this.socketDrew ||= socket.drew || contentChanged(this.answers, this.target);
+    return !this.socketDrew || socket.silence < SOCKET_QUIET_MILLIS;
   }
 
   surroundingsChanged() {
@@ -152,6 +205,9 @@ export class Watch {
     const now = focused();
     // The caret moves with every edit, so it counts only alone.
     if (this.action === "press" && (now !== this.focus || (!this.evidence.size && caret() !== this.caret))) return true;
+    // A click into a text box is there to put the caret.
+    const entered = this.action === "click" && now && takesText(now) && (now !== this.focus || roleOf(now) === "textbox");
+    if (entered && (holds(this.target, now) || holds(faceOf(now), this.target) || this.focusMoved)) return true;
     if (!this.focusMoved || !now || now === this.focus || now === document.body) return false;
     const { target } = this;
     if (!target) return false;
@@ -180,6 +236,8 @@ export class Watch {
     if (work.valued) evidence.add("value");
     // A checkbox that the page has put back is as it was.
     if (this.wasChecked && isConnected(target) && checkedState(target) === this.wasChecked) evidence.delete("value");
+    if (work.printed) evidence.add("print");
+    if (clipboard.copied !== null) evidence.add("clipboard");
     if (work.own.length) evidence.add("request");
     if (location.href !== this.address && (this.looks === 1 || target || window === top)) evidence.add("navigation");
     if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target))) evidence.add("page");
@@ -189,14 +247,20 @@ export class Watch {
     if (!evidence.has("page") && (attributesChanged(records, target) || this.surroundingsChanged())) passing.push("page");
     if (this.focusChanged()) passing.push("focus");
     const locked = target && isConnected(target) && !this.wasDisabled && isDisabled(target);
+    const loopIsDue = work.loopMillis > 0 && performance.now() < this.inputAt + work.loopMillis + LOOP_SLACK_MILLIS;
+    const awaitsSocket = this.awaitsSocket(work);
     return {
       evidence: [...evidence, ...passing],
       missed: this.missed,
       // An answer that came during this frame may not be drawn, nor its errors thrown, until the next.
-      busy: work.soon > 0 || stirred || work.answered !== answered || isRevealing(this.animations, target),
+      busy: work.soon > 0 || stirred || work.answered !== answered || loopIsDue || awaitsSocket || isRevealing(this.animations, target),
       timers: work.soon + work.later,
       requests: work.requests,
-      spinner: showsSpinner(records),
+      spinner: showsSpinner(records, this.modals),
+      unanswered: awaitsSocket && !this.socketDrew && work.socket.silence !== null,
+      redrawn: this.redraws.length > 0,
+      needless: this.action === "click" && (this.wasChosen || (target && takesText(focused()) && hasFocus(target))),
+      copied: clipboard.copied,
       locked: Boolean(locked),
       own: work.own,
       background: work.background,

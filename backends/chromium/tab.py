@@ -46,7 +46,7 @@ class ChromiumTab(Tab):
         self._closing = False
         self.sockets = Sockets(page)
         self._attaching = self._tasks.spawn(self._attach(library, budget), "attach to a tab")
-        Traffic(page, self)
+        self._traffic = Traffic(page, self)
         page.on("filechooser", self._on_chooser)
         page.on("crash", lambda _: self.emit(events.Crashed()))
         page.on("close", self._on_close)
@@ -68,6 +68,9 @@ class ChromiumTab(Tab):
         session.on("Page.javascriptDialogClosed", self._on_dialog_closed)
         # With the overlay on, a pointer's move is delivered at once rather than with the next frame.
         enabling = [session.send(f"{domain}.enable") for domain in ("Page", "DOM", "Overlay")]
+        # The dialog for a passkey, which nobody sees, would keep all input from the page.
+        enabling.append(session.send("WebAuthn.enable", enableUI=False))
+        enabling.append(self._traffic.follow_shared_workers(session))
         await asyncio.gather(*enabling, session.send("Input.setInterceptDrags", enabled=True))
         screencast = Screencast(session, budget, self._tasks, lambda picture: self.emit(picture))
         return _Attached(session, worlds, Hands(session), screencast)

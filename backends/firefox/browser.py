@@ -24,8 +24,6 @@ from backends.tasks import Tasks
 
 _LAUNCH_SECONDS = 40
 _QUIT_SECONDS = 10
-# The page would wait for ever on a print dialog that nobody sees.
-_NO_PRINTING = "window.print = () => {};"
 _PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "ignore"}
 
 
@@ -80,7 +78,7 @@ class Browser:
         await asyncio.gather(
             self.connection.subscribe(),
             send("network.addIntercept", phases=["authRequired"]),
-            send("script.addPreloadScript", functionDeclaration=f"() => {{ {_NO_PRINTING} {self.scripts.probe} }}"),
+            send("script.addPreloadScript", functionDeclaration=f"() => {{ {self.scripts.probe} }}"),
         )
         if not self.folders.clean:
             await self.privileged.call("keepSessionCookies")

@@ -32,6 +32,9 @@ _DRIVING: Preferences = {
     "ui.caretBlinkTime": 0,
     "widget.gtk.overlay-scrollbars.enabled": False,
     "ui.useOverlayScrollbars": 0,
+    # A fine pointer (2) that can hover (4). With no mouse, pages would take it for a touch device.
+    "ui.primaryPointerCapabilities": 6,
+    "ui.allPointerCapabilities": 6,
     "layout.css.prefers-color-scheme.content-override": 1,
     # A page that comes back from this cache reports no load.
     "browser.sessionhistory.max_total_viewers": 0,

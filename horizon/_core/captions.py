@@ -99,7 +99,7 @@ def shown_step(activity: Activity, panel: Panel, agent: Agent, step: Step) -> It
         activity.tell(deed)
 
     assert step.action
-    page, targeted = panel.page, step.ref or step.selector or step.x is not None
+    page, targeted = panel.page, step.has_target
     # A single character may be part of a password.
     subject = ("a key" if len(step.key) == 1 else step.key) if step.key else name(step.ref)
     deed = activity.add(panel, agent.name, VERBS[step.action], subject or ("the page" if targeted else ""), "running")

@@ -38,7 +38,7 @@ _CONSOLE_LINES = 1_000
 _LONGEST_CONSOLE_LINE = 2_000
 _MOST_READERS = 32
 _TYPED = ":typed:"
-"""After the channel, starts the lines by which assets/page/typed.js reports a secret."""
+"""After the channel, starts the lines by which assets/page/probe/typed.js reports a secret."""
 _SHOWN_EVENTS = (
     events.NavigationStarted, events.NavigationEnded, events.Committed, events.Loaded, events.DialogOpened,
     events.DialogClosed, events.AuthRefused, events.Crashed,

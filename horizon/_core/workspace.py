@@ -13,6 +13,7 @@ from horizon._core.boundary import Boundary
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.passwords import TypedPasswords
+from horizon._page.acting.actor import Clipboard
 
 
 @dataclass(eq=False)
@@ -27,6 +28,7 @@ class Workspace:
     listed: bool = True
     """One that the person removed keeps its token, and comes back when a panel opens in it."""
     passwords: TypedPasswords = field(default_factory=TypedPasswords, repr=False)
+    clipboard: Clipboard = field(default_factory=Clipboard)
     _creating: WeakValueDictionary[Agent, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     def creating(self, agent: Agent) -> asyncio.Lock:

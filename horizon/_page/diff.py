@@ -4,6 +4,7 @@ A hunk is context lines (a space first), then `-` lines, then `+` lines; `@@` st
 context for its context and `-` lines to occur once in the old snapshot. Where a few lines cannot do that, or at the
 very top, `@@ N` says how many old lines come before it. A long context line is cut, and ends in an ellipsis.
 Lines that appear right after an action's target need no context: `@@ REF` names the target.
+A `-` line that ends in `… and N more lines` stands for those too.
 """
 
 from __future__ import annotations
@@ -20,6 +21,9 @@ _MOST_CONTEXT = 3
 _LONGEST_CONTEXT = 80
 _LARGEST_EXACT_SEARCH = 40_000
 _MOST_LOOKALIKES = 200
+_POPUPS = ("menu", "listbox", "dialog", "alertdialog", "tooltip")
+_CHOICES = ("option", "menuitem", "menuitemcheckbox", "menuitemradio")
+_SHORTEST_FOLD = 3
 
 
 class Span(NamedTuple):
@@ -103,14 +107,35 @@ class _Placer:
         return None
 
 
-def diff(old: Sequence[Line], new: Sequence[Line], target: str | None = None) -> list[DiffLine]:
+def _depth(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip(" "))
+
+
+def _removals(old: Sequence[Line], span: Span, brief: bool) -> Iterator[tuple[int, int]]:
+    """The ranges of removed lines that get one line each. What has closed needs no listing."""
+    start = span.old_start
+    while start < span.old_end:
+        head, end = old[start], span.old_end if brief else start + 1
+        while end < span.old_end and head.role in _POPUPS + _CHOICES:
+            if _depth(old[end]) <= _depth(head) and not (head.role in _CHOICES and old[end].role in _CHOICES):
+                break
+            end += 1
+        end = end if end - start >= _SHORTEST_FOLD else start + 1
+        yield start, end
+        start = end
+
+
+def diff(old: Sequence[Line], new: Sequence[Line], target: str | None = None, brief: bool = False) -> list[DiffLine]:
+    """`brief` folds every run of removed lines, to leave room for the added ones."""
     spans = list(_changes([line.text for line in old], [line.text for line in new], Span(0, len(old), 0, len(new))))
     if not spans:
         return []
     placer, floor = _Placer(old), 0
     lines: list[DiffLine] = []
     for span in spans:
-        context = placer.context(span, floor)
+        removals = list(_removals(old, span, brief))
+        spelled_out = next((start + 1 for start, end in removals if end > start + 1), span.old_end)
+        context = placer.context(span._replace(old_end=spelled_out), floor)
         if span.old_start == span.old_end > 0 and old[span.old_start - 1].ref == target:
             context = [Line(f"@@ {target}", "context")]
         elif context is None:
@@ -118,8 +143,11 @@ def diff(old: Sequence[Line], new: Sequence[Line], target: str | None = None) ->
         elif lines:
             context.insert(0, Line("@@", "context"))
         lines += (DiffLine(line, span.old_start, span.new_start) for line in context)
-        for i in range(span.old_start, span.old_end):
-            lines.append(DiffLine(old[i]._replace(text=f"-{old[i].text}", ref=""), i + 1, span.new_start))
+        for start, end in removals:
+            line = old[start]._replace(text=f"-{old[start].text}", ref="")
+            if end > start + 1:
+                line = Line(f"{line.text} … and {end - start - 1} more lines", "fold")
+            lines.append(DiffLine(line, end, span.new_start))
         for j in range(span.new_start, span.new_end):
             lines.append(DiffLine(new[j]._replace(text=f"+{new[j].text}"), span.old_end, j + 1))
         floor = span.old_end

@@ -7,10 +7,11 @@ from typing import Any
 
 from backends.contract import Box
 from horizon._page.frames import Answer, Element, Frame, ask_all
-from horizon._page.lines import Line
+from horizon._page.lines import Line, make_line
 from horizon._page.observing import line_from
 from horizon._page.page import Page
 from horizon._page.reader import Reader
+from horizon._page.refusals import Cover
 from horizon._wire.results import Json, Refusal
 
 _LISTED_CANDIDATES = 8
@@ -39,7 +40,8 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
         return value
 
     top = await ask_all(page, question, seconds)
-    answers = top.flattened()
+    best = min(answer.value["rank"] for answer in top.flattened())
+    answers = [answer for answer in top.flattened() if answer.value["rank"] == best]
     matches = [
         Match(
             Element(answer.frame, answer.document, found["line"][3]),
@@ -88,13 +90,30 @@ async def by_selector(page: Page, reader: Reader, selector: str) -> Element:
     found = await find(page, reader, _LISTED_CANDIDATES, selector=selector, visible=True)
     if not found.total:
         found = await find(page, reader, _LISTED_CANDIDATES, selector=selector)
+    return _the_one(reader, found, "the selector")
+
+
+async def by_name(page: Page, reader: Reader, role: str | None, name: str | None, action: str) -> Element:
+    """A whole name wins over a part, and a control that can take the action over any other."""
+    found = await find(page, reader, _LISTED_CANDIDATES, role=role, name=name, action=action)
+    return _the_one(reader, found, "that role and name" if role else "that name")
+
+
+def _the_one(reader: Reader, found: Found, asked: str) -> Element:
     if not found.total:
-        raise Refusal("no_such_element", "Nothing matches the selector. Take a snapshot, or wait with browser_wait.")
+        raise Refusal("no_such_element", f"Nothing matches {asked}. Take a snapshot, or wait with browser_wait.")
     if found.total > 1:
         reader.saw(match.line for match in found.matches)
-        message = f"The selector matches {found.total} elements. Use the ref of one of `matches`."
+        message = f"{found.total} elements match {asked}. Use the ref of one of `matches`."
         raise Refusal("ambiguous_selector", message, {"matches": [match.line.text for match in found.matches]})
     return found.matches[0].element
+
+
+def line_of_cover(reader: Reader, cover: Cover) -> str:
+    element, role, name, words = cover
+    ref = reader.refs.issue(element.frame, element.document, element.id, role, name)
+    reader.saw([make_line(0, role, name, ref, "")])
+    return make_line(0, role, words, ref, "").text
 
 
 async def with_focus(page: Page) -> Element:

@@ -50,7 +50,7 @@ class Frame:
             self.document = reply["document"]
             self._children = {}
         if "refusal" in reply:
-            raise refusal_from_page(reply["refusal"], reply["details"])
+            raise refusal_from_page(reply["refusal"], reply["details"], self)
         return reply.get("value")
 
     async def walk(self) -> Json:

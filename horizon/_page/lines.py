@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from json.encoder import encode_basestring  # type: ignore[attr-defined, unused-ignore]
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ class Line(NamedTuple):
     role: str = ""
     name: str = ""
     ref: str = ""
+    focused: bool = False
 
 
 def _escaped(text: str) -> str:
@@ -37,3 +39,13 @@ def make_line(depth: int, role: str, name: str, ref: str, tail: str) -> Line:
     named = f" {quote(name)}" if name or ref else ""
     marked = f" [ref={ref}]" if ref else ""
     return Line(f"{indent}{role}{named}{marked}{tail and _escaped(tail)}", role, name, ref)
+
+
+def with_focus_mark(lines: list[Line], ref: str) -> list[Line]:
+    """The mark comes after the ref and the states, ahead of any value."""
+
+    def marked(line: Line) -> Line:
+        text = re.sub(rf'\[ref={ref}\](?: \[[^]"]*\])*', r"\g<0> [focused]", line.text, count=1)
+        return line._replace(text=text, focused=True)
+
+    return [marked(line) if line.ref == ref else line for line in lines] if ref else lines

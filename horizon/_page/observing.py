@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from horizon._page.frames import Answer, Element, Frame, ask_all, ask_below
-from horizon._page.lines import Line, make_line
+from horizon._page.lines import Line, make_line, with_focus_mark
 from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._wire.results import Json
@@ -16,7 +17,15 @@ Clean = Callable[[str], str]
 UNREAD = " [not read in time]"
 _OPAQUE = " [not read: no child_frames]"
 _MOST_REFS = 200_000
+_FIRST_DRAWING_SECONDS = 3.0
+_LOOK_MILLIS = 200
 _BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
+
+
+class Announcement(NamedTuple):
+    key: str
+    words: str
+    showing: bool
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,14 @@ class Observation:
     url: str
     title: str
     lines: list[Line]
+    focused: str = ""
+    announced: tuple[Announcement, ...] = ()
+    blank: bool = False
+    """It has scripts, and has drawn nothing yet."""
+
+    @property
+    def marked_lines(self) -> list[Line]:
+        return with_focus_mark(self.lines, self.focused)
 
 
 async def _walk(page: Page, scope: Element | None, **options: bool) -> Answer:
@@ -70,7 +87,28 @@ async def observe(page: Page, refs: Refs, clean: Clean = str, scope: Element | N
     if len(refs) > _MOST_REFS and not scope:
         shown = {line.ref for line in lines}
         refs.keep(lambda ref, element: ref in shown or element.frame.page is not page)
-    return Observation(answer.document, **page.address(), lines=lines)
+    announced = tuple(
+        Announcement(f"{one.document}/{serial}", words, showing)
+        for one in answer.flattened()
+        for serial, words, showing in one.value["said"]
+    )
+    facts = {"focused": _focused(answer, refs), "announced": announced, "blank": answer.value["blank"]}
+    return Observation(answer.document, **page.address(), lines=lines, **facts)
+
+
+def _focused(answer: Answer, refs: Refs) -> str:
+    while inner := answer.inner.get(answer.value["focus"]):
+        answer = inner
+    return refs.known(Element(answer.frame, answer.document, answer.value["focus"])) or ""
+
+
+async def observe_drawn(page: Page, refs: Refs, clean: Clean) -> Observation:
+    """Many applications draw seconds after their document is parsed. Its first observation waits for that."""
+    waits, page.observed_at = page.observed_at != page.commits, page.commits
+    give_up = time.monotonic() + _FIRST_DRAWING_SECONDS
+    while (now := await observe(page, refs, clean)).blank and waits and time.monotonic() < give_up:
+        await page.top.ask("changed", millis=_LOOK_MILLIS)
+    return now
 
 
 def unindented(lines: list[Line]) -> list[Line]:

@@ -49,6 +49,8 @@ class Page:
         """How many documents this tab has had."""
         self.arrived_at = 0
         """The last of them whose first requests were waited for."""
+        self.observed_at = 0
+        """The last of them that was waited for to draw something."""
         self.failed = False
         self.holds_secret = False
         """One was written into this document."""

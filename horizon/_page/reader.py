@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from horizon._page.diff import diff
-from horizon._page.lines import Line
+from horizon._page.lines import Line, with_focus_mark
 from horizon._page.observing import Observation
 from horizon._page.page import Page
 from horizon._page.paging import Pages, Position, room_beside
@@ -19,6 +19,9 @@ T = TypeVar("T")
 DEFAULT_BYTES = 24_000
 _KEPT = 8
 _MOST_REPLAYS = 256
+_MOST_HEARD = 1_000
+_LISTED_ANNOUNCEMENTS = 5
+_BLANK = {"loading": True, "hint": "The page has drawn nothing yet. Wait for it with browser_wait."}
 
 
 def _keep(table: dict[str, T], key: str, value: T, most: int = _KEPT) -> None:
@@ -30,6 +33,16 @@ def _keep(table: dict[str, T], key: str, value: T, most: int = _KEPT) -> None:
 
 def _size(lines: Iterable[Line]) -> int:
     return sum(len(line.text) + 1 for line in lines)
+
+
+def _as_told(base: Observation, now: Observation, acted_on: str | None) -> list[Line]:
+    """The focus goes to nearly every action's target, which is no news. Its mark then stays where the agent saw it."""
+    if now.focused not in (base.focused, acted_on, ""):
+        return now.marked_lines
+    was = next((line for line in base.lines if line.focused), None)
+    if was and (was.ref == now.focused or was in with_focus_mark(now.lines, was.ref)):
+        return with_focus_mark(now.lines, was.ref)
+    return now.lines
 
 
 class Reader:
@@ -44,6 +57,7 @@ class Reader:
         self._baselines: dict[str, tuple[str, Observation]] = {}
         self._pages: dict[str, Pages] = {}
         self._names: dict[str, tuple[str, str]] = {}
+        self._heard: dict[str, None] = {}
 
     def name_of(self, ref: str) -> tuple[str, str]:
         """The role and name that this agent last saw. One handed over by another agent has its first."""
@@ -71,6 +85,14 @@ class Reader:
         if observation_id == self.latest:
             _keep(self._baselines, page.id, (observation_id, known))
 
+    def with_news(self, now: Observation, result: Json, *, whole: bool = True) -> Json:
+        """Add what no line can say. Only a `whole` page shows the announcements that are still there."""
+        fresh = [one for one in now.announced if one.key not in self._heard and (whole or not one.showing)]
+        for one in fresh:
+            _keep(self._heard, one.key, None, _MOST_HEARD)
+        gone = [*dict.fromkeys(one.words for one in fresh if not one.showing)][-_LISTED_ANNOUNCEMENTS:]
+        return with_page({**result, **(_BLANK if now.blank else {})}, {"announced": gone} if gone else {})
+
     def report(
         self,
         page: Page,
@@ -82,6 +104,7 @@ class Reader:
         since: str | None = None,
         name_base: bool = False,
         target: str | None = None,
+        acted_on: str | None = None,
     ) -> Json:
         """Add to `result` what changed since this agent last looked, or the whole page."""
         base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
@@ -89,16 +112,22 @@ class Reader:
         if full or (base and base.document != now.document) or (not since and base_id != self.latest):
             base = None
         self.latest = observation_id = f"o{next(self._numbers)}"
-        self._remember(page, observation_id, now)
         fields = {"observation_id": observation_id}
-        result = {**result, **fields}
+        result = self.with_news(now, {**result, **fields})
         address = {"url": now.url, "title": now.title}
-        changes = diff(base.lines, now.lines, target) if base else []
+        told = _as_told(base, now, acted_on) if base else []
+        changes = diff(base.lines, told, target) if base else []
+        if base and _size(change.line for change in changes) > room_beside(result, max_bytes):
+            changes = diff(base.lines, told, target, brief=True)
         if base is None or _size(change.line for change in changes) > _size(now.lines):
-            return self.deliver(page, Pages("snapshot", now.lines, fields), with_page(result, address), max_bytes)
+            told = now.marked_lines
+            self._remember(page, observation_id, dataclasses.replace(now, lines=told))
+            return self.deliver(page, Pages("snapshot", told, fields), with_page(result, address), max_bytes)
 
+        now = dataclasses.replace(now, lines=told)
+        self._remember(page, observation_id, now)
         if name_base:
-            result |= {"since": base_id, "hint": "full:true gives the whole page"}
+            result = {**result, "since": base_id, "hint": result.get("hint", "full:true gives the whole page")}
         result = with_page(result, {key: value for key, value in address.items() if value != getattr(base, key)})
         if not changes:
             return {**result, "unchanged": True}

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, NamedTuple
+
 from horizon._wire.results import Json, Refusal
+
+if TYPE_CHECKING:
+    from horizon._page.frames import Element, Frame
 
 _STALE = "stale_reference"
 _WORDS: dict[str, tuple[str, str]] = {
@@ -16,7 +21,9 @@ _WORDS: dict[str, tuple[str, str]] = {
     "element_not_focused": ("element_not_focused", "The page did not let the element keep the focus. Take a snapshot."),
     "no_such_option": ("no_such_element", "No option has that label or value. Choose one of `options`."),
     "ambiguous_option": ("ambiguous_option", "Several options have that label. Give the value of one of `options`."),
-    "not_a_select": ("invalid_input", "select needs a <select>. For a custom list, click it and then its option."),
+    "not_a_select": ("invalid_input", "select needs a <select>, a combobox or a listbox. Click this, then its option."),
+    "holds_items": ("element_obscured", "The element only holds other things, such as covered_by. Click one of those."),
+    "nothing_focused": ("element_not_editable", "No field has the focus. Name one, or click it first."),
     "single_select": ("invalid_input", "This list takes exactly one value."),
     "not_checkable": ("invalid_input", "check needs a checkbox, radio button or switch. Use click instead."),
     "invalid_selector": ("invalid_input", "selector is not valid CSS. To find by words, use browser_query with text."),
@@ -29,6 +36,23 @@ _WORDS: dict[str, tuple[str, str]] = {
 }
 
 
-def refusal_from_page(reason: str, details: Json) -> Refusal:
-    code, message = _WORDS[reason]
-    return Refusal(code, message, {key: value for key, value in details.items() if value != ""})
+class Cover(NamedTuple):
+    element: Element
+    role: str
+    name: str
+    words: str
+
+
+class PageRefusal(Refusal):
+    cover: Cover | None = None
+    scrolled = False
+
+
+def refusal_from_page(reason: str, details: Json, frame: Frame | None = None) -> PageRefusal:
+    facts = {key: value for key, value in details.items() if value != "" and key not in ("cover", "scrolled")}
+    refusal = PageRefusal(*_WORDS[reason], facts)
+    refusal.scrolled = "scrolled" in details
+    if frame and "cover" in details:
+        element_id, *said = details["cover"]
+        refusal.cover = Cover(frame.element(element_id), *said)
+    return refusal

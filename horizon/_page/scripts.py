@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import re
 import secrets
 
@@ -13,35 +14,36 @@ CHANNEL = secrets.token_hex(12)
 """The two worlds speak through events under this name, which no page can guess."""
 SHARED_CHANNEL = secrets.token_hex(12)
 """For browsers with no private world, where a page can learn the name."""
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import (?:(\{[^}]*\}) from )?"([\w./]+)\.js";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
 
 
-def bundle(entry: str, name: str, **constants: object) -> str:
-    """An expression for what the module `entry` exports as `name`. Each module has a scope of its own."""
-    scopes: dict[str, str] = {}
+def bundle(entry: str, **constants: object) -> str:
+    """An expression for the exports of the module `entry`. Each module has a scope of its own."""
+    variables: dict[str, str] = {}
+    scopes = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
 
-    def add(module: str) -> None:
-        source = assets.text(f"page/{module}.js")
-        for _, imported in _IMPORT.findall(source):
-            if imported not in scopes:
-                add(imported)
-        exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
-        body = _EXPORT.sub(r"\1", _IMPORT.sub(r"const \1 = $\2;", source))
-        scopes[module] = f"const ${module} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n"
+    def load(module: str) -> str:
+        def imported(found: re.Match[str]) -> str:
+            return f"const {found[1] or '{}'} = {load(posixpath.normpath(f'{module}/../{found[2]}'))};"
 
-    add(entry)
-    declared = "".join(f"const {key} = {json.dumps(value)};" for key, value in constants.items())
-    return f'(() => {{ "use strict"; {declared}\n{"".join(scopes.values())}return ${entry}.{name}; }})()'
+        if module not in variables:
+            source = _IMPORT.sub(imported, assets.text(f"page/{module}.js"))
+            exports = ", ".join(name for _, name in _EXPORT.findall(source))
+            body = _EXPORT.sub(r"\1", source)
+            variables[module] = f"${len(variables)}"
+            scopes.append(f"const {variables[module]} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n")
+        return variables[module]
+
+    result = load(entry)
+    return f'(() => {{ "use strict"; {"".join(scopes)} return {result}; }})()'
 
 
 def page_scripts(shared_world: bool = False) -> PageScripts:
     """With `shared_world`, both run in the page's own world, after its scripts."""
     channel = SHARED_CHANNEL if shared_world else CHANNEL
-    return PageScripts(
-        probe=f"{bundle('probe', 'probe', CHANNEL=channel, LATE=shared_world)}();",
-        library=f"(globalThis[{json.dumps(channel)}] ??= {bundle('api', 'library', CHANNEL=channel, LATE=shared_world)})",
-    )
+    probe, api = (bundle(entry, CHANNEL=channel, LATE=shared_world) for entry in ("probe/index", "api"))
+    return PageScripts(probe=f"{probe};", library=f"(globalThis[{json.dumps(channel)}] ??= {api}.library)")
 
 
-ENCODE = bundle("encode", "encode")
+ENCODE = f"{bundle('encode')}.encode"

@@ -24,7 +24,7 @@ _LOOK_SECONDS = 0.025
 
 
 def visiting_engine() -> Engine:
-    library = bundle("visit", "library", CHANNEL="visit")
+    library = bundle("visit", CHANNEL="visit") + ".library"
     return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= {library})"))
 
 

@@ -8,7 +8,7 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
 
 from backends import events
@@ -18,7 +18,10 @@ from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.page import Interrupted, Page, Request
 from horizon._wire.results import Json
 
-EVIDENCE = ("page", "value", "navigation", "request", "dialog", "popup", "download", "scroll", "focus")
+EVIDENCE = (
+    "page", "value", "navigation", "request", "dialog", "popup", "download", "scroll", "focus",
+    "clipboard", "print",
+)  # fmt: skip
 
 # How long each kind of sign that more is to come can hold the reply, in seconds from the input.
 _NO_EFFECT = 1.5  # Three looks, 500 ms apart, though an effect in between is seen at once.
@@ -37,6 +40,12 @@ _MOST_NOTED = 500
 _LISTED = 5
 
 
+def in_order(*kinds: Iterable[str]) -> list[str]:
+    """The kinds of evidence in any of these."""
+    found = set[str]().union(*kinds)
+    return [kind for kind in EVIDENCE if kind in found]
+
+
 def _shape(url: str) -> str:
     """A poll varies its query and its numbers."""
     return re.sub(r"\d+", "0", url.partition("?")[0])
@@ -50,13 +59,20 @@ class _Look:
     busy: bool = False
     spinner: bool = False
     locked: bool = False
+    unanswered: bool = False
+    """A socket has acknowledged the action's message, and nothing has been drawn since."""
     timers: int = 0
     requests: int = 0
 
 
 class Watch:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, pasted: str | None = None) -> None:
         self.page = page
+        self.copied = ""
+        self.needless = False
+        """The target was chosen, or had the caret, already."""
+        self._pasted = pasted
+        self._redrawn: set[Frame] = set()
         self.missed = False
         """The input was about to land on something else, and was stopped."""
         self.settled = True
@@ -106,9 +122,9 @@ class Watch:
     async def _arm(self, action: str, target: Element | None, guard: str | None, elsewhere: str | None) -> None:
         async def question(frame: Frame) -> Json:
             if target and frame.id == target.frame.id:
-                value: Json = await target.ask("arm", action=action, guard=guard)
+                value: Json = await target.ask("arm", action=action, guard=guard, pasted=self._pasted)
                 return value
-            return dict(await frame.ask("arm", action=action, guard=elsewhere))
+            return dict(await frame.ask("arm", action=action, guard=elsewhere, pasted=self._pasted))
 
         self._frames = [answer.frame for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened()]
         self._main = next((frame for frame in self._frames if target and frame.id == target.frame.id), self.page.top)
@@ -133,7 +149,7 @@ class Watch:
         loads = ("script", "document") if found & {"navigation", "download"} else ("script",)
         if self.page.commits == self._commits and any(request.kind not in loads for request in self._own_requests()):
             found.add("request")
-        return [kind for kind in EVIDENCE if kind in found]
+        return in_order(found)
 
     def _in_flight(self) -> int:
         """The probe counts the fetches that it traced; these are the rest."""
@@ -153,6 +169,8 @@ class Watch:
             report = None
         except TimeoutError:
             return None
+        if report and report["redrawn"]:
+            self._redrawn.add(frame)
         if report is None and frame in self._frames:
             # The document that was watched is gone.
             self._frames.remove(frame)
@@ -171,6 +189,9 @@ class Watch:
             look.busy |= report["busy"]
             look.spinner |= report["spinner"]
             look.locked |= report["locked"]
+            look.unanswered |= report["unanswered"]
+            self.needless |= bool(report["needless"])
+            self.copied = report["copied"] or self.copied
             look.timers += report["timers"]
             look.requests += report["requests"]
             self.missed |= report["missed"]
@@ -237,8 +258,17 @@ class Watch:
                 or not self._frames
                 or now >= min(deadline, sent_at + self._patience(sent_at, expects_effect))
             ):
-                self.settled = not (self._look.requests or self._look.spinner or self._popup_due)
+                look = self._look
+                self.settled = not (look.requests or look.spinner or look.unanswered or self._popup_due)
+                if expects_effect and not self.evidence:
+                    await self._credit_redraws()
                 return
+
+    async def _credit_redraws(self) -> None:
+        with contextlib.suppress(BackendError, Interrupted):
+            for frame in self._redrawn:
+                if await frame.ask("creditRedraws"):
+                    self._seen.add("page")
 
     def mishaps(self) -> Json:
         """What went wrong because of the action, for the result's `page`."""
@@ -274,7 +304,15 @@ class Watch:
 
 
 def watching(
-    page: Page, action: str, target: Element | None, guard: str | None = None, elsewhere: str | None = None
+    page: Page,
+    action: str,
+    target: Element | None,
+    guard: str | None = None,
+    elsewhere: str | None = None,
+    pasted: str | None = None,
 ) -> contextlib.AbstractAsyncContextManager[Watch]:
-    """`guard` is for the target's frame and `elsewhere` for the others; see assets/page/watch.js."""
-    return Watch(page).running(action, target, guard, elsewhere)
+    """`guard` is for the target's frame and `elsewhere` for the others; see assets/page/watch.js.
+
+    `pasted` is the only text that the action may paste.
+    """
+    return Watch(page, pasted).running(action, target, guard, elsewhere)

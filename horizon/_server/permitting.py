@@ -12,7 +12,9 @@ from horizon._wire.results import Json, Refusal
 
 def _forbidden_arguments(policy: Policy) -> dict[str, str]:
     """With the key that forbids each. Injected markup can hold any script."""
-    forbidden = dict.fromkeys(() if policy.allow_selectors else ("selector", "x", "y"), "allow_selectors")
+    forbidden = dict.fromkeys(
+        () if policy.allow_selectors else ("selector", "x", "y", "to_x", "to_y"), "allow_selectors"
+    )
     forbidden |= {} if policy.allow_evaluate else {"html": "allow_evaluate"}
     return forbidden | ({} if "press" in policy.allowed_actions else {"submit": "allowed_actions"})
 
@@ -31,6 +33,8 @@ def require_permitted(policy: Policy, tool: Tool, given: Arguments) -> None:
             if (value := getattr(part, name, None)) is not None and value is not False:
                 raise _refusal(name, key)
         if isinstance(part, Step) and part.action:
+            if part.action == "drag" and part.given("delta_x", "delta_y") and not policy.allow_selectors:
+                raise _refusal("a drag by delta_x and delta_y", "allow_selectors")
             presses = part.action == "type" and {"\n", "\r", "\t"} & set(part.value or "")
             for action in {part.action, *(["press"] if presses else [])} - set(policy.allowed_actions):
                 raise _refusal(action, "allowed_actions")

@@ -20,7 +20,7 @@ from horizon._page.arriving import arrive
 from horizon._page.page import Interrupted
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.scripts import ENCODE
-from horizon._page.watching import EVIDENCE
+from horizon._page.watching import in_order
 from horizon._tools.aftermath import report_downloads, report_page
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
 from horizon._tools.guarding import Guard, once_approved
@@ -29,6 +29,8 @@ from horizon._wire.results import Json, Refusal, compact, invalid, with_page
 
 log = logging.getLogger(__name__)
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
+_NEEDLESS = "Nothing changed: there was nothing for it to do."
+_ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_", "invalid_input")
 _NO_EFFECT = "The input was sent, but it had no effect of its own."
 
 
@@ -65,8 +67,9 @@ class Act(Step, OnPanel):
 
 
 def _actor(call: Call, action: str, timeout_millis: int) -> Actor:
+    seconds, guard = timeout_millis / 1000, Guard(call, action)
     return Actor(
-        call.page, call.reader, call.panel.capabilities, timeout_millis / 1000, call.deadline - 3, Guard(call, action)
+        call.page, call.reader, call.panel.capabilities, seconds, call.deadline - 3, guard, call.workspace.clipboard
     )
 
 
@@ -108,9 +111,23 @@ async def _perform(call: Call, actor: Actor, step: Step) -> Outcome:
         if isinstance(error, Interrupted):
             raise actor.page.refusal() from None
         raise
+    finally:
+        call.page_stirred |= actor.stirred
+        call.acted_on = call.panel.refs.known(actor.acted_on) if actor.acted_on else None
     if not outcome.evidence and outcome.attempts and step.action != "scroll":
-        outcome.fields.setdefault("hint", _NO_EFFECT)
+        outcome.fields.setdefault("hint", _NEEDLESS if outcome.harmless and step.action == "click" else _NO_EFFECT)
     return outcome
+
+
+async def _take_one(call: Call, step: Step, timeout_millis: int) -> Json:
+    try:
+        outcome = await _take(call, [step], timeout_millis)
+    except Refusal as refusal:
+        # The agent is owed a diff.
+        if call.page_stirred and refusal.code.startswith(_ABOUT_THE_PAGE):
+            return refusal.result()
+        raise
+    return with_page(outcome.result(), outcome.page)
 
 
 async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
@@ -133,13 +150,13 @@ async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Jso
         for key, found in outcome.page.items():
             before = result.get("page", {}).get(key)
             result = with_page(result, {key: before + found if isinstance(before, list) else found})
-        if not outcome.verified:
+        if not (outcome.verified or outcome.harmless):
             break
         if call.page is not page:
             await arrive(call.page, call.deadline - 3)
     else:
-        result["verified"] = True
-    evidence = [kind for kind in EVIDENCE if any(kind in outcome.evidence for outcome in outcomes)]
+        result["verified"] = any(outcome.verified for outcome in outcomes)
+    evidence = in_order(*(outcome.evidence for outcome in outcomes))
     return {**result, "attempts": sum(outcome.attempts for outcome in outcomes), "evidence": evidence}
 
 
@@ -151,8 +168,8 @@ async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Jso
     "See [Actions](actions.md).",
 )
 async def browser_act(call: Call, given: Act) -> Json:
-    """Act on a ref (or selector, or x and y) with real input. Waits for the effect and returns the page's diff.
-    verified:false means that it did not work. fill replaces a value; type goes key by key."""
+    """Act on a ref (or role and name, selector, or x and y) with real input. Waits for the effect and returns the
+    page's diff. verified:false means that it did not work. fill replaces a value; type goes key by key."""
     page, downloads = call.page, call.panel.downloads.count
     if call.revived_from:
         await go(call, call.revived_from, "dom_content_loaded", given.timeout_millis)
@@ -165,8 +182,7 @@ async def browser_act(call: Call, given: Act) -> Json:
     if given.steps or len(steps) > 1:
         result = await _take_steps(call, steps, given.timeout_millis)
     else:
-        outcome = await _take(call, steps, given.timeout_millis)
-        result = with_page(outcome.result(), outcome.page)
+        result = await _take_one(call, steps[0], given.timeout_millis)
     return await report_page(call, await report_downloads(call, result, downloads), page, given.max_bytes, given.ref)
 
 

@@ -8,7 +8,7 @@ import time
 
 from backends.contract import BackendError
 from horizon._page.arriving import arrive
-from horizon._page.observing import observe
+from horizon._page.observing import observe_drawn
 from horizon._page.page import Interrupted, Page
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._tools.declaration import Call
@@ -41,8 +41,8 @@ async def report_page(
         if not page.navigating:
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 seconds = min(_OBSERVE_SECONDS, call.deadline - time.monotonic() - 0.2)
-                now = await asyncio.wait_for(observe(page, call.panel.refs, call.clean), seconds)
-                return call.reader.report(page, now, result, max_bytes, target=target)
+                now = await asyncio.wait_for(observe_drawn(page, call.panel.refs, call.clean), seconds)
+                return call.reader.report(page, now, result, max_bytes, target=target, acted_on=call.acted_on)
         if page is call.page:
             break
     if page.dialog:

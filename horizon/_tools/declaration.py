@@ -44,6 +44,9 @@ class Call:
     """When the gate gives up on the call."""
     found_panel: Panel | None = None
     input_sent: bool = False
+    page_stirred: bool = False
+    acted_on: str | None = None
+    """The ref of the last step's target."""
     revived_from: str | None = None
     """The address of the tab that had to be replaced for this call."""
     timeout_millis: int | None = None

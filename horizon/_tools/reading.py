@@ -12,7 +12,7 @@ from horizon._arguments import Short
 from horizon._page import finding, waiting
 from horizon._page.arriving import before_reading, is_parsed
 from horizon._page.frames import Element
-from horizon._page.observing import observe, read_links, read_text, unindented
+from horizon._page.observing import observe, observe_drawn, read_links, read_text, unindented
 from horizon._page.paging import Pages
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
@@ -60,11 +60,14 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref, given.selector)
-        now = await observe(page, reader.refs, call.clean, scope)
+        now = await (
+            observe(page, reader.refs, call.clean, scope) if scope else observe_drawn(page, reader.refs, call.clean)
+        )
     if scope or given.interactive:
-        lines = unindented([line for line in now.lines if line.ref]) if given.interactive else now.lines
+        lines = unindented([line for line in now.marked_lines if line.ref]) if given.interactive else now.marked_lines
         fields = {"observation_id": reader.latest} if reader.latest else {}
-        return reader.deliver(page, Pages("snapshot", lines, fields), {**fields, **_loading(call)}, given.max_bytes)
+        result = reader.with_news(now, {**fields, **_loading(call)}, whole=False)
+        return reader.deliver(page, Pages("snapshot", lines, fields), result, given.max_bytes)
     return reader.report(page, now, _loading(call), given.max_bytes, full=given.full, since=given.since, name_base=True)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 Json = dict[str, Any]
 
 _RAW_KEYS = ("snapshot", "diff", "text", "links")
+_VERDICT = {"action", "verified", "attempts", "evidence"}
 # JSON leaves these bare, but many readers take them for line ends.
 _LINE_ENDS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
 
@@ -48,9 +49,18 @@ def one_line(value: object) -> str:
     return compact(value).translate(_LINE_ENDS)
 
 
+def _head(result: Json) -> Json:
+    """Steps that all passed, with nothing more to say, are only counted."""
+    head = {key: value for key, value in result.items() if key not in ("page", "image")}
+    steps = head.get("steps")
+    if head.get("verified") and steps and all(step.get("verified") and step.keys() <= _VERDICT for step in steps):
+        head["steps_verified"] = len(head.pop("steps"))
+    return head
+
+
 def render(result: Json) -> str:
     """Line 1 is the result without `page`; `page` follows in a frame that the page cannot close."""
-    head = one_line({key: value for key, value in result.items() if key not in ("page", "image")})
+    head = one_line(_head(result))
     page = dict(result.get("page", {}))
     if not page:
         return well_formed(head)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
-from horizon._page.acting import choices, history, keyboard, pointer, text
+from horizon._page import finding
+from horizon._page.acting import choices, history, keyboard, lists, pointer, text
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
+from horizon._page.refusals import PageRefusal
 
 _ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
     "click": pointer.click,
@@ -16,7 +18,7 @@ _ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
     "fill": text.fill,
     "type": text.type_keys,
     "press": keyboard.press,
-    "select": choices.select,
+    "select": lists.select,
     "check": choices.check,
     "set_files": choices.set_files,
     "back": history.move,
@@ -28,5 +30,11 @@ _ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
 async def perform(actor: Actor, step: Step) -> Outcome:
     assert step.action
     await actor.checks.before_step(step, actor.target)
-    async with actor.turn():
-        return await _ACTIONS[step.action](actor, step)
+    try:
+        async with actor.turn():
+            return await _ACTIONS[step.action](actor, step)
+    except PageRefusal as refusal:
+        actor.stirred |= refusal.scrolled
+        if refusal.cover:
+            refusal.page["covered_by"] = finding.line_of_cover(actor.reader, refusal.cover)
+        raise

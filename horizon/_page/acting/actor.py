@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from backends.contract import Capabilities
+from backends.contract import BackendError, Capabilities
 from backends.inputs import Input
 from horizon._page import finding
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._page.page import Interrupted, Page
 from horizon._page.reader import Reader
-from horizon._page.watching import EVIDENCE, Watch, watching
-from horizon._wire.results import Json
+from horizon._page.watching import Watch, in_order, watching
+from horizon._wire.results import Json, Refusal
 
 _INPUT_SECONDS = 10
 
@@ -30,24 +30,40 @@ class Outcome:
     attempts: int = 1
     fields: Json = field(default_factory=dict)
     page: Json = field(default_factory=dict)
+    harmless: bool = False
+    """If it had no effect, that is because there was nothing to do."""
 
     @classmethod
     def of(cls, watch: Watch) -> Outcome:
         fields: Json = {} if watch.settled else {"settled": False}
         if watch.chooser:
             fields["file_chooser"] = True
-        return cls(bool(watch.evidence), watch.evidence, fields=fields, page=watch.mishaps())
+        return cls(bool(watch.evidence), watch.evidence, fields=fields, page=watch.mishaps(), harmless=watch.needless)
 
     def read_back(self, holds: bool, otherwise: str) -> Outcome:
         """For an action that is verified by reading its target."""
         self.verified = holds
-        self.evidence = [kind for kind in EVIDENCE if (holds if kind == "value" else kind in self.evidence)]
+        self.harmless = False
+        self.evidence = in_order(set(self.evidence) - {"value"}, ["value"] * holds)
         if not holds:
             self.fields["hint"] = otherwise
         return self
 
+    def include(self, part: Outcome) -> None:
+        """For an action that is made of several."""
+        self.evidence, self.attempts = in_order(self.evidence, part.evidence), 1
+        self.fields = part.fields
+        self.page |= part.page
+
     def result(self) -> Json:
         return {"verified": self.verified, "attempts": self.attempts, "evidence": self.evidence, **self.fields}
+
+
+@dataclass
+class Clipboard:
+    """What a workspace's agents last copied."""
+
+    text: str = field(default="", repr=False)
 
 
 class Checks(Protocol):
@@ -80,7 +96,11 @@ class Actor:
     """How long one action may take to settle."""
     last_moment: float
     checks: Checks
+    clipboard: Clipboard
     sent: bool = False
+    stirred: bool = False
+    """It has scrolled, or moved the pointer or the focus, so the page may have changed."""
+    acted_on: Element | None = None
     still_to_do: Step | None = None
     """What is left of the step, once its text is in and only a key remains."""
     left_untyped: bool = False
@@ -95,12 +115,14 @@ class Actor:
 
     async def target(self, step: Step) -> Element | None:
         if step.ref:
-            return finding.by_ref(self.page, self.reader, step.ref)
-        if step.selector:
-            return await finding.by_selector(self.page, self.reader, step.selector)
-        if step.x is not None and step.y is not None:
-            return await finding.by_point(self.page, step.x, step.y)
-        return None
+            self.acted_on = finding.by_ref(self.page, self.reader, step.ref)
+        elif step.selector:
+            self.acted_on = await finding.by_selector(self.page, self.reader, step.selector)
+        elif step.role or step.name:
+            self.acted_on = await finding.by_name(self.page, self.reader, step.role, step.name, step.action or "")
+        elif step.x is not None and step.y is not None:
+            self.acted_on = await finding.by_point(self.page, step.x, step.y)
+        return self.acted_on
 
     async def needed_target(self, step: Step) -> Element:
         target = await self.target(step)
@@ -112,11 +134,19 @@ class Actor:
         target = await self.needed_target(step)
         return target.sibling(await target.ask("control"))
 
-    async def text_field(self, step: Step) -> tuple[Element, str]:
-        """The same, if it takes text, with its kind: line, lines, number or picked."""
-        target = await self.needed_target(step)
-        found = await target.ask("field")
-        return target.sibling(found["id"]), found["kind"]
+    async def ask_afterwards(self, element: Element, method: str, *, by_itself: bool = True) -> Any:
+        """None if the action took the element, or its document, off the page."""
+        with contextlib.suppress(Refusal, BackendError, Interrupted):
+            if not self.page.navigating:
+                return await (
+                    element.ask(method) if by_itself else element.frame.ask(method, document=element.document)
+                )
+        return None
+
+    def stir(self) -> None:
+        """Before a script moves the focus."""
+        self.checks.before_input(False)
+        self.stirred = True
 
     async def change(self, work: Coroutine[Any, Any, object], counts: bool = True) -> None:
         """The one way in which an action reaches the page. It returns early if that opens a dialog."""
@@ -128,6 +158,7 @@ class Actor:
             work.close()
             raise
         self.sent |= counts
+        self.stirred = True
         try:
             with contextlib.suppress(Interrupted):
                 await asyncio.wait_for(self.page.unless_blocked(work), max(self.seconds, _INPUT_SECONDS))
@@ -149,6 +180,7 @@ class Actor:
         await watch.settle(min(time.monotonic() + self.seconds, self.last_moment), expects_effect, end_turn)
         if self.page.crashed:
             raise Interrupted
+        self.clipboard.text = watch.copied or self.clipboard.text
         return Outcome.of(watch)
 
     async def answer_dialog(self, accept: bool, text: str | None) -> Outcome:

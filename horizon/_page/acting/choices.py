@@ -1,57 +1,62 @@
-"""Select, check and set_files: each is verified by reading the control back."""
+"""Check and set_files."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
-from backends.contract import BackendError
 from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.aiming import locate
+from horizon._page.acting.aiming import bring_into_view
 from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.page import Interrupted
 from horizon._page.refusals import refusal_from_page
 from horizon._page.watching import watching
 from horizon._wire.results import Refusal, invalid
 
-
-async def _read_back(outcome: Outcome, control: Element, method: str, wanted: Any, otherwise: str) -> Outcome:
-    """A control that the action took off the page is judged by the evidence alone."""
-    try:
-        if not control.frame.page.navigating:
-            return outcome.read_back(await control.ask(method) == wanted, otherwise)
-    except (Refusal, BackendError, Interrupted):
-        pass
-    return outcome
-
-
-async def select(actor: Actor, step: Step) -> Outcome:
-    control = await actor.control(step)
-    indexes = await control.ask("matchOptions", values=[step.value] if step.values is None else step.values)
-    await locate(control)
-    async with watching(actor.page, "select", control) as watch:
-        await actor.change(control.ask("chooseOptions", indexes=indexes))
-        outcome = await actor.settle(watch, expects_effect=False)
-    return await _read_back(outcome, control, "chosenOptions", sorted(set(indexes)), "The page undid the choice.")
+_CHOOSER_SECONDS = 0.5
 
 
 async def check(actor: Actor, step: Step) -> Outcome:
     control = await actor.control(step)
     wanted = "true" if step.checked else "false"
-    now = await control.ask("readChecked")
+    now = await control.ask("readChecked", remember=True)
     if now["state"] == wanted:
         return Outcome(True, ["value"], attempts=0)
     if now["radio"] and not step.checked:
         raise invalid("A radio button cannot be unchecked. Check another of its group.")
-    outcome = await click_on(actor, step, control)
-    return await _read_back(outcome, control, "readChecked", {**now, "state": wanted}, "The click left it as it was.")
+    outcome = await click_on(actor, control, step)
+    if after := await actor.ask_afterwards(control, "readChecked"):
+        return outcome.read_back(after["state"] == wanted, "The click left it as it was.")
+    if after := await actor.ask_afterwards(control, "readSuccessor", by_itself=False):
+        return outcome.read_back(after["state"] == wanted, "The page drew the control again, as it was before.")
+    # It left the page with the click, as a done item leaves a list of open ones.
+    return outcome
 
 
 def _refuse_too_many(files: list[Path], multiple: bool) -> None:
     if len(files) > 1 and not multiple:
         raise invalid("This input takes one file.")
+
+
+async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
+    await bring_into_view(actor, zone)
+    carrier = zone.sibling(await zone.ask("makeCarrier"))
+    try:
+        await actor.page.tab.set_files(zone.frame.id, carrier.request, files)
+    finally:
+        await zone.frame.ask("takeFiles")
+    taken = False
+
+    async def drop() -> None:
+        nonlocal taken
+        taken = await zone.ask("dropFiles")
+
+    async with watching(actor.page, "set_files", None) as watch:
+        await actor.change(drop())
+        outcome = await actor.settle(watch, expects_effect=taken)
+    return outcome.read_back(
+        taken and outcome.verified, "The element opened no file chooser, and took no dropped files."
+    )
 
 
 async def set_files(actor: Actor, step: Step) -> Outcome:
@@ -60,15 +65,19 @@ async def set_files(actor: Actor, step: Step) -> Outcome:
     page = actor.page
     files = [actor.checks.file(name) for name in step.files or ()]
     control = await actor.control(step)
-    file_input = (await control.ask("traits"))["file"]
-    if file_input:
+    traits = await control.ask("traits")
+    if file_input := traits["file"]:
         if file_input["disabled"]:
             raise refusal_from_page("element_disabled", {})
         _refuse_too_many(files, file_input["multiple"])
+    elif traits["dropZone"]:
+        return await _drop(actor, control, files)
     else:
         page.chooser = None
-        opened = await click_on(actor, step, control)
-        if not await page.until(lambda: page.chooser, 0.5) or page.chooser is None:
+        opened = await click_on(actor, control, step)
+        if not await page.until(lambda: page.chooser, _CHOOSER_SECONDS) or page.chooser is None:
+            if await actor.ask_afterwards(control, "traits"):
+                return await _drop(actor, control, files)
             return opened.read_back(False, "The element was clicked, but opened no file chooser.")
         _refuse_too_many(files, page.chooser.multiple)
     async with watching(page, "set_files", None) as watch:

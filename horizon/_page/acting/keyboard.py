@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
-from backends.inputs import holding, stroke
+from backends.inputs import Input, InsertText, holding, stroke
+from horizon._page import finding
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step, parse_chord
 from horizon._page.frames import Element
 from horizon._page.watching import watching
 
+# With nothing to close, or the caret where it should be, these do nothing, and nothing is amiss.
+_HARMLESS_KEYS = ("Escape", "Home", "End")
 
-async def press_on(actor: Actor, target: Element | None, chord: str) -> Outcome:
+
+async def press_on(actor: Actor, target: Element | None, chord: str, *, last: bool = True) -> Outcome:
     modifiers, key = parse_chord(chord)
     await actor.checks.before_key(chord)
-    async with watching(actor.page, "press", target) as watch:
-        await actor.send(holding(modifiers, stroke(key)))
-        return await actor.settle(watch)
+    command = key.lower() if {"Control", "Meta"} & set(modifiers) else ""
+    inputs: list[Input] = holding(modifiers, stroke(key))
+    pasted = actor.clipboard.text if command == "v" or (key == "Insert" and "Shift" in modifiers) else None
+    if pasted is not None and not await (await finding.with_focus(actor.page)).frame.ask("vetsPastes"):
+        inputs = [InsertText(pasted)] if pasted else []
+    async with watching(actor.page, "press", target, pasted=pasted) as watch:
+        await actor.send(inputs)
+        outcome = await actor.settle(watch, last=last)
+    outcome.harmless = key in _HARMLESS_KEYS or command == "a"
+    return outcome
 
 
 async def press(actor: Actor, step: Step) -> Outcome:
     assert step.key
     target = None
-    if step.given("ref", "selector", "x"):
+    if step.has_target:
         target = await actor.control(step)
-        actor.checks.before_input(False)
+        actor.stir()
         await target.ask("focus")
     return await press_on(actor, target, step.key)

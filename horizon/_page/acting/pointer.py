@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import asyncio
+
 from backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
 from horizon._page import finding
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.aiming import Point, approach, lift, locate
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.watching import EVIDENCE, watching
+from horizon._page.watching import in_order, watching
 from horizon._wire.results import Refusal
 
 _MOST_ATTEMPTS = 3
 _DRAG_STEPS = 6
+_FRAMES_BEFORE_DROP = 5
 _PAGE_SHARE = 0.8
+_PLAIN_CLICK = Step.model_construct()
 
 
 def _given_point(step: Step) -> Point | None:
@@ -31,7 +35,9 @@ async def _reach(actor: Actor, step: Step, target: Element) -> Point:
     return point
 
 
-async def click_on(actor: Actor, step: Step, target: Element) -> Outcome:
+async def click_on(
+    actor: Actor, target: Element, step: Step = _PLAIN_CLICK, *, last: bool = True, expects_effect: bool = True
+) -> Outcome:
     for attempt in range(1, _MOST_ATTEMPTS + 1):
         point = await _reach(actor, step, target)
         presses: list[Input] = [
@@ -41,7 +47,7 @@ async def click_on(actor: Actor, step: Step, target: Element) -> Outcome:
         ]
         async with watching(actor.page, "click", target, None if _given_point(step) else "pointer") as watch:
             await actor.send(holding(list(step.modifiers or ()), presses))
-            outcome = await actor.settle(watch, last=not step.retry)
+            outcome = await actor.settle(watch, expects_effect=expects_effect, last=last and not step.retry)
         outcome.attempts = attempt
         if not watch.missed and (outcome.evidence or not step.retry or actor.checks.approved):
             break
@@ -51,37 +57,53 @@ async def click_on(actor: Actor, step: Step, target: Element) -> Outcome:
 
 
 async def click(actor: Actor, step: Step) -> Outcome:
-    return await click_on(actor, step, await actor.needed_target(step))
+    return await click_on(actor, await actor.needed_target(step), step)
 
 
 async def hover(actor: Actor, step: Step) -> Outcome:
     target = await actor.needed_target(step)
     point = _given_point(step)
     if point is None:
-        await locate(target, enabled=False)
+        await locate(actor, target, enabled=False)
     async with watching(actor.page, "hover", target) as watch:
-        await actor.send([PointerMove(*(point or await approach(actor, target, enabled=False)))])
-        return await actor.settle(watch)
+        await actor.send([PointerMove(*(point or await approach(actor, target, presses=False)))])
+        outcome = await actor.settle(watch)
+    outcome.harmless = True
+    return outcome
+
+
+async def _drop_point(step: Step, start: Point, goal: Element | None) -> Point:
+    if step.to_x is not None and step.to_y is not None:
+        return Point(step.to_x, step.to_y)
+    # Found only now, as the drag may have moved it. What follows the pointer is no cover.
+    x, y = await lift(goal.frame, await goal.ask("dropPoint")) if goal else start
+    return Point(x + (step.delta_x or 0), y + (step.delta_y or 0))
 
 
 async def drag(actor: Actor, step: Step) -> Outcome:
-    assert step.to_ref
     source = await actor.needed_target(step)
-    goal = finding.by_ref(actor.page, actor.reader, step.to_ref)
+    goal = finding.by_ref(actor.page, actor.reader, step.to_ref) if step.to_ref else None
     if not actor.capabilities.html5_drag and (await source.ask("traits"))["draggable"]:
         raise Refusal("unsupported_backend", "This backend cannot drop an HTML5 drag. Use a chromium panel.")
-    await locate(goal, enabled=False)
+    if goal:
+        await locate(actor, goal, enabled=False)
     start = await _reach(actor, step, source)
+    if goal is None:
+        end = await _drop_point(step, start, None)
+        await actor.page.top.ask("at", x=end.x, y=end.y)
     async with watching(actor.page, "drag", source) as watch:
-        end = start
-        await actor.send([PointerButton(*start, True), PointerMove(start.x + 4, start.y + 4)])
+        await actor.send([PointerButton(*start, True)])
         try:
+            await asyncio.sleep(step.hold_millis / 1000)
+            await actor.send([PointerMove(start.x + 4, start.y + 4)])
             await actor.send([PointerMove(start.x + 8, start.y + 8)])
-            # Found only now, as the drag may have moved it. What follows the pointer is no cover.
-            end = await lift(goal.frame, await goal.ask("dropPoint"))
+            end = await _drop_point(step, start, goal)
             for count in range(1, _DRAG_STEPS + 1):
                 share = count / _DRAG_STEPS
                 await actor.send([PointerMove(*(round(a + (b - a) * share) for a, b in zip(start, end, strict=True)))])
+            # Many pages look at where the pointer is only with a frame or a timer of their own.
+            for _ in range(_FRAMES_BEFORE_DROP):
+                await source.frame.ask("nextFrame")
         except BaseException:
             actor.page.tasks.spawn(actor.page.tab.send([PointerButton(*start, False)]), "let go of a drag")
             raise
@@ -107,7 +129,7 @@ async def scroll(actor: Actor, step: Step) -> Outcome:
 
     # At its end a region passes the wheel on to the page, which was not asked for.
     if start[room] > 0 and at_end(start) and plan["inner"]:
-        return Outcome(False, [], 0, {"moved_x": 0, "moved_y": 0, "at_end": True})
+        return Outcome(False, [], 0, {"moved_x": 0, "moved_y": 0, "at_end": True}, harmless=True)
     point = _given_point(step) or await lift(frame, plan["point"])
     await actor.send([PointerMove(*point)], counts=False)
     async with watching(actor.page, "scroll", scroller) as watch:
@@ -116,9 +138,10 @@ async def scroll(actor: Actor, step: Step) -> Outcome:
         outcome = await actor.settle(watch, expects_effect=False)
     moved = {f"moved_{along}": round(end[along] - start[along]) for along in "xy"}
     if any(moved.values()):
-        outcome.evidence = [kind for kind in EVIDENCE if kind == "scroll" or kind in outcome.evidence]
+        outcome.evidence = in_order(outcome.evidence, ["scroll"])
         outcome.verified = True
     if not actor.page.blocked and "navigation" not in outcome.evidence:
         end = await scroller.ask("position")  # An endless list has grown by now.
+    outcome.harmless = True
     outcome.fields |= {**moved, "at_end": at_end(end)}
     return outcome

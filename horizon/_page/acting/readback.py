@@ -28,7 +28,47 @@ def _substance(text: str) -> str:
     return _SEPARATORS.sub("", unicodedata.normalize("NFKC", text)).casefold()
 
 
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\u00a0", " ")
+
+
+def is_same(wanted: str, actual: str) -> bool:
+    """But for the spaces at the ends of lines, which no display shows."""
+    return [*map(str.rstrip, _plain(wanted).rstrip().split("\n"))] == [
+        *map(str.rstrip, _plain(actual).rstrip().split("\n"))
+    ]
+
+
+def was_inserted(wanted: str, actual: str, before: str, *, alone: bool = False) -> bool:
+    """Somewhere in what was there. Unless it is to stand `alone`, an editor may have closed a bracket after it."""
+    text, held = _plain(wanted).rstrip(), _plain(actual)
+    return held.count(text) > _plain(before).count(text) and not (alone and len(held) > len(before) + len(wanted))
+
+
+def gained(wanted: str, screen: str, before: str) -> bool:
+    """A terminal shows each line once more than it did, wherever it wraps them."""
+    now, earlier = ("".join(text.split()) for text in (screen, before))
+    lines = ["".join(line.split()) for line in wanted.split("\n") if line.strip()]
+    return all(now.count(line) > earlier.count(line) for line in lines)
+
+
+def moved_out(wanted: str, left: str, new_texts: list[str]) -> bool:
+    """Each piece of the text now stands by itself beside the field, as a tag does, but for a last one still in it."""
+    rest = wanted.removesuffix(left) if left.strip() else wanted
+    if left.strip() and rest == wanted:
+        return False
+    shown = {*map(_bare, new_texts)}
+    splits = ([rest], re.split(r"[,;\n]", rest), re.split(r"[,;\s]", rest))
+    return any((pieces := {*map(_bare, split)} - {""}) and pieces <= shown for split in splits)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"^\W+|\W+$", "", text).casefold()
+
+
 def holds(wanted: str, actual: str, before: str = "") -> bool:
+    if "\n" in wanted.strip() or "\n" in actual.strip():
+        return is_same(wanted, actual)
     if wanted.split() == actual.split():
         return True
     if (meant := _numbers(wanted)) and (shown := _numbers(actual)):

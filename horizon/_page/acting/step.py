@@ -11,7 +11,7 @@ from backends.inputs import MODIFIERS, Button
 from backends.keys import NAMED_KEYS
 from horizon._arguments import Action, Arguments, Items, Short
 
-_TARGET = {"ref", "selector", "x", "y"}
+TARGET = {"ref", "role", "name", "selector", "x", "y"}
 _TAKES: dict[str, set[str]] = {
     "click": {"button", "count", "modifiers", "retry"},
     "fill": {"value", "submit"},
@@ -20,11 +20,11 @@ _TAKES: dict[str, set[str]] = {
     "check": {"checked"},
     "press": {"key"},
     "hover": set(),
-    "drag": {"to_ref"},
+    "drag": {"to_ref", "to_x", "to_y", "delta_x", "delta_y", "hold_millis"},
     "scroll": {"delta_x", "delta_y"},
     "set_files": {"files"},
 }
-_NEEDS = {"fill": "value", "type": "value", "press": "key", "drag": "to_ref", "set_files": "files"}
+_NEEDS = {"fill": "value", "type": "value", "press": "key", "set_files": "files"}
 _LONGEST_TYPED = 2_000
 _KEY_NAMES = {name.lower(): name for name in NAMED_KEYS} | {
     "ctrl": "Control", "cmd": "Meta", "command": "Meta", "option": "Alt", "esc": "Escape", "return": "Enter",
@@ -54,6 +54,8 @@ def parse_chord(chord: str) -> tuple[list[str], str]:
 class Step(Arguments):
     action: Action | None = None
     ref: Short | None = None
+    role: Short | None = None
+    name: Short | None = None
     selector: Short | None = Field(None, description="CSS")
     x: float | None = Field(None, ge=0, le=100_000)
     y: float | None = Field(None, ge=0, le=100_000)
@@ -68,9 +70,16 @@ class Step(Arguments):
     modifiers: Items[Literal["Alt", "Control", "Meta", "Shift"]] | None = None
     retry: bool = Field(False, description="click again while nothing happens")
     to_ref: Short | None = None
-    delta_x: float | None = Field(None, ge=-1e7, le=1e7)
+    to_x: float | None = Field(None, ge=0, le=100_000)
+    to_y: float | None = Field(None, ge=0, le=100_000)
+    hold_millis: int = Field(0, ge=0, le=5_000, description="drag: before moving")
+    delta_x: float | None = Field(None, ge=-1e7, le=1e7, description="scroll, drag")
     delta_y: float | None = Field(None, ge=-1e7, le=1e7)
     files: Items[Short] | None = None
+
+    @property
+    def has_target(self) -> bool:
+        return bool(self.given(*TARGET))
 
     def step_fields(self) -> set[str]:
         """Those that were given another value than their default."""
@@ -82,12 +91,15 @@ class Step(Arguments):
             if stray := self.step_fields():
                 raise ValueError(f"{', '.join(sorted(stray))} needs an action beside it")
             return self
-        takes = _TAKES[self.action] | _TARGET if self.action in _TAKES else set()
+        takes = _TAKES[self.action] | TARGET if self.action in _TAKES else set()
         if stray := self.step_fields() - takes - {"action"}:
             raise ValueError(f"{self.action} takes no {', '.join(sorted(stray))}")
         if (self.x is None) != (self.y is None):
             raise ValueError("give both x and y")
-        self.require_one("ref", "selector", "x", or_none=self.action in ("press", "scroll") or not takes)
+        needs_none = self.action in ("press", "scroll", "fill", "type") or not takes
+        self.require_one("ref", "role" if self.role and not self.name else "name", "selector", "x", or_none=needs_none)
+        if self.action == "drag":
+            self._require_a_goal()
         if self.action == "select":
             self.require_one("value", "values")
         if (needed := _NEEDS.get(self.action)) and getattr(self, needed) is None:
@@ -97,3 +109,9 @@ class Step(Arguments):
         if self.action == "type" and len(self.value or "") > _LONGEST_TYPED:
             raise ValueError(f"type takes at most {_LONGEST_TYPED} characters; use fill for more")
         return self
+
+    def _require_a_goal(self) -> None:
+        if (self.to_x is None) != (self.to_y is None):
+            raise ValueError("give both to_x and to_y")
+        if bool(self.given("to_x")) == bool(self.given("to_ref", "delta_x", "delta_y")):
+            raise ValueError("drag needs to_ref, or to_x and to_y, or delta_x and delta_y")

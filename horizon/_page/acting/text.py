@@ -1,4 +1,4 @@
-"""Fill and type."""
+"""Fill and type. Text needs the focus, and is read back from wherever the widget shows it."""
 
 from __future__ import annotations
 
@@ -9,70 +9,49 @@ from backends.contract import BackendError
 from backends.inputs import Input, InsertText, stroke
 from horizon._page.acting import readback
 from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.aiming import locate
+from horizon._page.acting.fields import Field, find_field
 from horizon._page.acting.keyboard import press_on
-from horizon._page.acting.step import Step, has_key
-from horizon._page.frames import Element
+from horizon._page.acting.step import TARGET, Step, has_key
 from horizon._page.page import Interrupted
 from horizon._page.refusals import refusal_from_page
-from horizon._page.watching import EVIDENCE, Watch, watching
+from horizon._page.watching import Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
 
 _NOT_HELD = "The field does not hold the text: it cut, changed or rejected it."
+_UNREADABLE = "The text was sent, but this widget's text cannot be read back. Do not repeat it; take a screenshot."
+_MOVED_ON = "The page moved on before the field could be read back."
 _SHOWN_VALUE = 300
 _KEYS = {"\n": "Enter", "\t": "Tab"}
+# As an input method does, for pages that look at a field only when a key comes up.
+_NAMELESS_KEY = stroke("Unidentified")
 
 
-async def _clear(actor: Actor, field: Element) -> None:
-    """Empty a selected field, and put its value back if the page then takes the field away."""
-    await actor.send(stroke("Delete"))
-    try:
-        await field.ask("recheckField")
-    except Refusal:
-        with contextlib.suppress(Refusal):
-            await field.ask("restoreField")
-        raise
+def _judge(field: Field, outcome: Outcome, read: list[Json] | None, holds: bool, secret: bool) -> Outcome:
+    if read is None:
+        outcome.fields["hint"] = _MOVED_ON
+    elif not holds and field.kind in ("terminal", "keys"):
+        # A canvas shows it, or a prompt for a password does not.
+        outcome.verified = bool(set(outcome.evidence) - {"value"})
+        outcome.fields["hint"] = _UNREADABLE
+    else:
+        if not holds and not secret and not any(one["secret"] or one["concealed"] for one in read):
+            outcome.page["field_value"] = "".join(one["value"] for one in read)[:_SHOWN_VALUE]
+        outcome.read_back(holds, _NOT_HELD)
+    return outcome
 
 
-async def _read(actor: Actor, field: Element, method: str) -> list[Json] | None:
-    """None when the page has moved on, or shows a dialog."""
-    if actor.page.navigating:
-        return None
-    try:
-        fields: list[Json] | None = await field.frame.ask(method, document=field.document)
-    except (Refusal, BackendError, Interrupted):
-        return None
-    return fields
-
-
-def _judge(outcome: Outcome, fields: list[Json] | None, holds: bool, secret: bool) -> Outcome:
-    if fields is None:
-        outcome.fields["hint"] = "The page moved on before the field could be read back."
-        return outcome
-    if not holds and not secret and not any(field["secret"] or field["concealed"] for field in fields):
-        outcome.page["field_value"] = "".join(field["value"] for field in fields)[:_SHOWN_VALUE]
-    return outcome.read_back(holds, _NOT_HELD)
-
-
-async def _submit(actor: Actor, step: Step, field: Element | None, written: Outcome) -> Outcome:
+async def _submit(actor: Actor, step: Step, field: Field | None, written: Outcome) -> Outcome:
     if not step.submit:
         return written
-    if not written.verified or "hint" in written.fields or actor.page.blocked:
+    if not written.verified or written.fields.get("hint") == _MOVED_ON or actor.page.blocked:
         written.fields["submitted"] = False
         return written
-    place = step.model_dump(include={"ref", "selector", "x", "y"}) if field else {}
-    actor.still_to_do = Step(action="press", key="Enter", **place)
-    pressed = await press_on(actor, field, "Enter")
+    actor.still_to_do = Step(action="press", key="Enter", **(step.model_dump(include=TARGET) if field else {}))
+    pressed = await press_on(actor, field.element if field else None, "Enter")
     if not pressed.verified:
         pressed.fields["hint"] = "The text is in the field, but Enter had no effect."
-    evidence = [kind for kind in EVIDENCE if kind in written.evidence or kind in pressed.evidence]
-    return Outcome(True, evidence, fields=pressed.fields, page=written.page | pressed.page)
-
-
-async def _enter(actor: Actor, field: Element, replacing: bool) -> Json:
-    actor.checks.before_input(False)
-    before: Json = await field.ask("enterField", all=replacing)
-    return before
+    fields = written.fields | pressed.fields if "hint" in written.fields else pressed.fields
+    return Outcome(True, in_order(written.evidence, pressed.evidence), fields=fields, page=written.page | pressed.page)
 
 
 def _refuse_if_missed(watch: Watch) -> None:
@@ -80,32 +59,66 @@ def _refuse_if_missed(watch: Watch) -> None:
         raise refusal_from_page("element_not_focused", {})
 
 
+async def _shows_elsewhere(field: Field, wanted: str, read: Json, before: str) -> bool:
+    """Whether the widget made something else of the text: a completion, tags, or a line at a prompt."""
+    if field.kind == "terminal":
+        return readback.gained(wanted, read["value"], before)
+    if field.exact or field.kind == "picked" or read["secret"]:
+        return False
+    if read["completes"] and read["value"].casefold().startswith(wanted.casefold()) and wanted:
+        return True
+    return readback.moved_out(wanted, read["value"], await field.ask_later("gainedText") or [])
+
+
+async def _write(actor: Actor, field: Field, value: str) -> None:
+    if field.kind == "picked":
+        await actor.change(field.element.ask("setValue", value=value))
+    elif field.kind == "code":
+        await field.paste_over_all(value)
+    elif value:
+        text = value.replace("\n", " ") if field.kind in ("line", "number") else value
+        await actor.send([InsertText(text), *([] if field.kind == "terminal" else _NAMELESS_KEY)])
+
+
+def _is_filled(field: Field, value: str, read: Json, before: str) -> bool:
+    if field.kind == "picked" or read["secret"]:
+        return bool(read["value"] == value)
+    if field.exact:
+        return readback.is_same(value, read["value"])
+    return readback.holds(value.replace("\n", " ") if field.kind == "line" else value, read["value"], before)
+
+
 async def fill(actor: Actor, step: Step) -> Outcome:
-    field, kind = await actor.text_field(step)
-    text = await actor.checks.text_for(field, step.value or "")
+    field = await find_field(actor, step)
+    element, kind = field.element, field.kind
+    text = await actor.checks.text_for(element, step.value or "")
     secret = text != step.value
-    value = await field.ask("normalValue", value=text) if kind in ("picked", "number") else text.replace("\r\n", "\n")
-    await locate(field)
-    async with watching(actor.page, "fill", field, "text", elsewhere="keys") as watch:
-        before = await _enter(actor, field, replacing=True)
-        if before["value"] and kind != "picked":
-            await _clear(actor, field)
+    value = await element.ask("normalValue", value=text) if kind in ("picked", "number") else text.replace("\r\n", "\n")
+    await field.bring_up()
+    async with watching(actor.page, "fill", element, "text", elsewhere="keys") as watch:
+        before = (await field.enter(replacing=True, fills=True))["value"]
+        if before and kind not in ("picked", "code"):
+            await field.clear()
         if secret:
-            await field.ask("conceal", shown=step.value)
-        if kind == "picked":
-            await actor.change(field.ask("setValue", value=value))
-        elif value:
-            await actor.send([InsertText(value if kind == "lines" else value.replace("\n", " "))])
-        outcome = await actor.settle(watch, expects_effect=False, last=not step.submit)
+            await element.ask("conceal", shown=step.value)
+        await _write(actor, field, value)
+        outcome = await actor.settle(watch, expects_effect=False, last=not (step.submit or field.is_editor))
         if watch.missed:
-            await field.ask("restoreField")
+            await element.ask("restoreField")
         _refuse_if_missed(watch)
-        fields = await _read(actor, field, "filledText")
-    held = fields[0]["value"] if fields else ""
-    exact = kind == "picked" or bool(fields and fields[0]["secret"])
-    holds = held == value if exact else readback.holds(value, held, before["value"])
-    outcome = _judge(outcome, fields, holds, secret)
-    return await _submit(actor, step, field if fields and fields[0]["connected"] else None, outcome)
+        read = await field.ask_later("filledText")
+        holds = bool(read) and _is_filled(field, value, read[0], before)
+        holds = holds or (bool(read) and await _shows_elsewhere(field, value, read[0], before))
+        if read and not holds and field.is_editor and not secret and read[0]["connected"]:
+            # An editor may indent or close what is inserted, and takes a paste as it is.
+            if kind == "rich" and value:
+                await field.paste_over_all(value)
+                outcome = await actor.settle(watch, expects_effect=False, last=False)
+                read = await field.ask_later("filledText")
+            holds = bool(read) and _is_filled(field, value, read[0], before)
+            holds = holds or (field.exact and readback.is_same(value, await field.whole_text()))
+    outcome = _judge(field, outcome, read, holds, secret)
+    return await _submit(actor, step, field if read and read[0]["connected"] else None, outcome)
 
 
 def _keystroke(character: str) -> list[Input]:
@@ -122,38 +135,52 @@ async def _before_key(actor: Actor, key: str, *, last: bool, typed: int) -> None
     actor.left_untyped = False
 
 
+async def _send_keys(actor: Actor, field: Field, value: str) -> int:
+    """How many characters were typed before the page interrupted, if it did."""
+    typed, commits = 0, actor.page.commits
+    with contextlib.suppress(Interrupted, BackendError):
+        for character in value:
+            if character in "\n ":
+                await _before_key(actor, _KEYS.get(character, character), last=typed == len(value) - 1, typed=typed)
+            await actor.send(_keystroke(character))
+            typed += 1
+            # The page may move the focus in a handler that it has only queued.
+            if actor.page.navigating or actor.page.commits != commits or await field.element.frame.ask("afterKey"):
+                break
+    return typed
+
+
+async def _is_typed(field: Field, value: str, read: list[Json], kept: str) -> bool:
+    held = "".join(one["value"] for one in read)
+    if field.kind == "code":
+        return readback.was_inserted(value, held, kept) or value in await field.whole_text()
+    wanted = value if field.exact or "\t" in held else value.replace("\t", "")
+    if readback.holds(kept + wanted, held) or readback.was_inserted(wanted, held, kept, alone=not field.exact):
+        return True
+    return await _shows_elsewhere(field, wanted, {**read[-1], "value": held}, kept)
+
+
 async def type_keys(actor: Actor, step: Step) -> Outcome:
-    field, kind = await actor.text_field(step)
-    if kind == "picked":
+    field = await find_field(actor, step)
+    if field.kind == "picked":
         raise Refusal("element_not_editable", "This field takes no keys. Use fill.")
-    text = await actor.checks.text_for(field, step.value or "")
+    text = await actor.checks.text_for(field.element, step.value or "")
     value, secret = re.sub(r"\r\n?", "\n", text), text != step.value
-    await locate(field)
-    commits = actor.page.commits
-    async with watching(actor.page, "type", field, "text", elsewhere="keys" if secret else None) as watch:
-        before = (await _enter(actor, field, replacing=step.clear))["value"]
+    await field.bring_up()
+    async with watching(actor.page, "type", field.element, "text", elsewhere="keys" if secret else None) as watch:
+        before = (await field.enter(replacing=step.clear))["value"]
         if step.clear and before:
-            await _clear(actor, field)
+            await field.clear()
         if secret:
-            await field.ask("conceal", shown=step.value)
-        typed = 0
-        with contextlib.suppress(Interrupted, BackendError):
-            for character in value:
-                if character in "\n ":
-                    await _before_key(actor, _KEYS.get(character, character), last=typed == len(value) - 1, typed=typed)
-                await actor.send(_keystroke(character))
-                typed += 1
-                # The page may move the focus in a handler that it has only queued.
-                if actor.page.navigating or actor.page.commits != commits or await field.frame.ask("afterKey"):
-                    break
-        outcome = await actor.settle(watch, expects_effect=False, last=not step.submit)
+            await field.element.ask("conceal", shown=step.value)
+        typed = await _send_keys(actor, field, value)
+        outcome = await actor.settle(watch, expects_effect=False, last=not (step.submit or field.is_editor))
         _refuse_if_missed(watch)
-        fields = await _read(actor, field, "typedText")
-    if typed < len(value):
-        return outcome.read_back(False, f"The page interrupted the typing after {typed} characters.")
-    held, kept = "".join(one["value"] for one in fields or ()), "" if step.clear else before
-    wanted = value.replace("\t", "")
-    holds = readback.holds(kept + wanted, held) or (wanted in held and len(held) == len(kept) + len(wanted))
-    if value.endswith("\n") and not holds and set(outcome.evidence) - {"value"}:
+        if typed < len(value):
+            return outcome.read_back(False, f"The page interrupted the typing after {typed} characters.")
+        read = await field.ask_later("typedText")
+        holds = not value or (bool(read) and await _is_typed(field, value, read, "" if step.clear else before))
+    is_gone = not any(value.split("\n")[0].strip() in one["value"] for one in read or ())
+    if value.endswith("\n") and not holds and is_gone and set(outcome.evidence) - {"value"}:
         return outcome  # Enter sent the text off.
-    return await _submit(actor, step, None, _judge(outcome, fields, holds or not value, secret))
+    return await _submit(actor, step, None, _judge(field, outcome, read, holds, secret))

@@ -1,0 +1,75 @@
+// What a page has put where no scrolling reaches it: closed drawers, traps for bots, rulers.
+import { ancestorsOf, boxOf, has, matches, nearest, parentOf, styleOf, within } from "./dom.js";
+import { hasLookalike } from "./order.js";
+
+const AXES = [
+  { start: "left", end: "right", overflow: "overflowX", offset: "scrollLeft", extent: "scrollWidth" },
+  { start: "top", end: "bottom", overflow: "overflowY", offset: "scrollTop", extent: "scrollHeight" },
+];
+
+const isMoved = (style) => style.transform !== "none" || style.translate !== "none";
+const misses = (box, { start, end }, from, to) => box[end] <= from || box[start] >= to;
+
+function isBeyondScrolling(box, axis, scroller, frame) {
+  const { direction, flexDirection } = styleOf(scroller);
+  // Such a scroller grows towards its start.
+  const backwards = axis.start === "left" ? direction === "rtl" || flexDirection === "row-reverse" : flexDirection === "column-reverse";
+  const from = (backwards ? frame[axis.end] - scroller[axis.extent] : frame[axis.start]) - scroller[axis.offset];
+  return misses(box, axis, from, from + scroller[axis.extent]);
+}
+
+function isAwayAlong(element, box, axis) {
+  const screen = new DOMRect(0, 0, innerWidth, innerHeight);
+  const offScreen = misses(box, axis, 0, screen[axis.end]);
+  let placed = styleOf(element).position;
+  for (const node of ancestorsOf(element)) {
+    if (placed === "fixed") return offScreen;
+    const style = styleOf(node);
+    // An absolute box is not clipped by what lies between it and its containing block.
+    if (placed === "absolute" && style.position === "static" && !isMoved(style)) continue;
+    placed = style.position;
+    const overflow = style[axis.overflow];
+    if (overflow === "visible" || style.display === "inline" || style.display === "contents") continue;
+    const frame = boxOf(node);
+    if (overflow === "auto" || overflow === "scroll") return isBeyondScrolling(box, axis, node, frame);
+    // Scripts scroll rows and slides through such a frame.
+    if (misses(box, axis, frame[axis.start], frame[axis.end])) return !hasLookalike(element) && !moves(box, frame, axis);
+  }
+  if (placed === "fixed" || !offScreen) return offScreen;
+  const locked = [document.documentElement, document.body].some((node) => node && /hidden|clip/.test(styleOf(node).overflowX));
+  return (axis.start === "left" && locked) || isBeyondScrolling(box, axis, document.scrollingElement ?? document.documentElement, screen);
+}
+
+/** A drawer waits right at the edge of its frame. Further out lies content that a script's own scroller brings in. */
+const moves = (box, frame, { start, end }) => start === "top" && box[start] > frame[end] + 1;
+
+/** Is the element itself put out of reach? */
+export function isAway(element, style = styleOf(element)) {
+  const { position } = style;
+  const placed = position === "absolute" || position === "fixed";
+  const box = boxOf(element);
+  const across = box.right <= 0 || box.left >= innerWidth;
+  if (!(placed || across) || box.width + box.height === 0) return false;
+  if (!placed && !isMoved(style) && position !== "relative" && !(parseFloat(style.marginLeft) < 0 || parseFloat(style.marginRight) < 0)) return false;
+  // A box with no width or height only places what it holds.
+  return AXES.some((axis) => box[axis.end] > box[axis.start] && isAwayAlong(element, box, axis));
+}
+
+export const isInert = (element) => has(element, "inert") && within(element, "dialog:modal").length === 0 && !matches(element, "dialog:modal");
+
+/** The same for any element, by its ancestors too. */
+export function isOutOfReach(element) {
+  if (nearest(element, isInert)) return true;
+  for (let node = element; node; node = parentOf(node)) {
+    if (isAway(node)) return node === element || !isOnScreen(element);
+    if (styleOf(node).position === "fixed") return false;
+  }
+  return false;
+}
+
+/** A drawer's handle sticks out of it. */
+export function isOnScreen(element) {
+  const box = boxOf(element);
+  const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+  return hit !== null && nearest(hit, (node) => node === element) !== null;
+}

@@ -1,0 +1,245 @@
+// Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
+import { aria, attr, boxOf, clip, hasAny, idOf, isShown, matches, quoted, squash, styleOf, tagOf } from "./dom.js";
+import { concealed } from "./conceal.js";
+import { guessedName, hintFor, tickOf } from "./cues.js";
+import { isEditor, isFunnel } from "./editors.js";
+import { hasItemSigns } from "./items.js";
+import { nameOf } from "./names.js";
+import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, statesOf, valueOf } from "./roles.js";
+
+export const LONGEST_NAME = 200;
+const LONGEST_TEXT = 1500;
+const LONGEST_NUMBER = 50;
+const LISTED_OPTIONS = 40;
+const LARGEST_CLICKABLE = 12;
+// An editor's text of more lines stands below it, a line each, so that a diff has only those that changed.
+const MOST_VALUE_LINES = 5;
+const SMALLEST_BOARD = 150;
+const SEPARATORS = /^[\s,.;|·•()]*$/;
+const NAMED_ONLY = new Set(["region", "form", "group", "figure"]);
+const TICKABLE = new Set(["link", "menuitem", "option", "clickable", "listitem"]);
+const MODALS = "dialog:modal, [aria-modal=true]";
+
+export const isModal = (element) => hasAny(element) && matches(element, MODALS);
+
+/** The elements that have had a ref for answering the pointer, though they have no control's role. */
+export const pointable = new WeakSet();
+
+const isText = (line) => !line.role;
+const hasRef = (line) => line.id !== 0;
+const isRowOfCells = (inner) => inner.length > 0 && inner.every((line) => CELLS.has(line.role) && !hasRef(line));
+
+/** The lines that do not lie within a line that has a ref. */
+function outsideRefs(inner) {
+  let inside = Infinity;
+  return inner.filter((line) => {
+    if (line.depth <= inside) inside = hasRef(line) ? line.depth : Infinity;
+    return inside === Infinity;
+  });
+}
+
+/** What a dropped line held moves up into its place. */
+export function without(lines, isDropped) {
+  const dropped = [];
+  return lines.filter((line) => {
+    while (dropped.at(-1) >= line.depth) dropped.pop();
+    if (isDropped(line)) return !dropped.push(line.depth);
+    line.depth -= dropped.length;
+    return true;
+  });
+}
+
+export class Outline {
+  constructor(reading, subject) {
+    Object.assign(this, { reading, subject, lines: [], run: "", keepsBreaks: false, depth: 0 });
+  }
+
+  add(role, name, element, id = 0, tail = "") {
+    const line = { depth: this.depth, role, name, element, id, tail };
+    this.lines.push(line);
+    return line;
+  }
+
+  /** Takes out the lines from `start` on, but for those that have become a name. */
+  take(start = 0) {
+    this.flush();
+    return this.lines.splice(start).filter((line) => !line.taken);
+  }
+
+  put(lines, shift = 0) {
+    for (const line of lines) {
+      line.depth += shift;
+      this.lines.push(line);
+    }
+  }
+
+  text(words, here) {
+    if (!words || !here.visible || here.faded || here.clipped || here.named) return;
+    this.run += words;
+    this.keepsBreaks ||= here.preformatted;
+  }
+
+  flush() {
+    const { run, keepsBreaks } = this;
+    this.run = "";
+    this.keepsBreaks = false;
+    if (!/\S/.test(run)) return;
+    const text = keepsBreaks ? run.replace(/^\n+|\s+$/g, "") : squash(run);
+    // The words that have just named the control before them are not said again.
+    const last = this.lines.at(-1);
+    if (last?.guessed && last.name === text) return;
+    if (this.reading || text.length >= 4 || !SEPARATORS.test(text)) this.preformatted(text);
+  }
+
+  preformatted(whole) {
+    for (let text = whole; text; ) {
+      let end = text.length <= LONGEST_TEXT ? text.length : text.lastIndexOf(" ", LONGEST_TEXT);
+      // A number in groups stays on one line, or it could not be masked.
+      while (end < text.length && end > LONGEST_TEXT - LONGEST_NUMBER && /\d/.test(text[end - 1])) end = text.lastIndexOf(" ", end - 1);
+      if (end <= 0) end = LONGEST_TEXT - (text.codePointAt(LONGEST_TEXT - 1) > 0xffff ? 1 : 0);
+      this.add("", text.slice(0, end), null);
+      text = text.slice(text[end] === " " ? end + 1 : end);
+    }
+  }
+
+  /** A line with a ref. One that has no name gets the best that can be found. */
+  addWithRef(role, name, element, tail) {
+    const guess = name ? "" : guessedName(element, role);
+    const last = this.lines.at(-1);
+    if (guess && last && isText(last) && last.name === guess) last.taken = true;
+    const ticked = name && TICKABLE.has(role) && !/\[(?:checked|selected)\]/.test(tail) && element.firstElementChild && tickOf(element);
+    const line = this.add(role, clip(name || guess, LONGEST_NAME), element, idOf(element), (ticked ? " [checked]" : "") + tail);
+    line.guessed = guess !== "";
+    return line;
+  }
+
+  hint(line) {
+    const hint = line.name ? "" : hintFor(line.element);
+    if (hint) line.tail += ` hint=${quoted(hint)}`;
+  }
+
+  control(element, role, here, inner) {
+    this.flush();
+    const edited = isEditor(element) || isFunnel(element);
+    const value = role === "link" ? null : valueOf(element, role);
+    const below = edited && !concealed.has(element) && value.split("\n").length > MOST_VALUE_LINES;
+    const line = this.addWithRef(role, nameOf(element, role), element, statesOf(element, role, here.disabled, below ? "" : value));
+    if (element instanceof HTMLSelectElement) return this.options(element);
+    this.depth++;
+    for (const text of below ? value.split("\n") : []) text ? this.preformatted(text) : this.add("", "", null);
+    this.depth--;
+    const said = squash(`${line.name} ${role === "textbox" ? (value ?? "") : ""}`);
+    const hasWords = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
+    const isOwnFace = (part) => part.role === "clickable" && (!part.name || part.name === line.name || (part.guessed && !hasWords));
+    const isSaid = (part) => said.includes(squash(part.name)) && !part.tail.includes('"');
+    const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
+    const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? isOwnFace(part) : isSaid(part)));
+    this.put(rest);
+    if (!rest.length && role !== "iframe") this.hint(line);
+  }
+
+  options(select) {
+    const labels = [...select.options].filter((option) => !option.hidden).map((option) => squash(option.label));
+    const listed = select === this.subject ? labels : labels.slice(0, LISTED_OPTIONS);
+    for (let start = 0; start < listed.length; start += LISTED_OPTIONS) {
+      const part = listed.slice(start, start + LISTED_OPTIONS).map((label) => quoted(clip(label, LONGEST_NAME)));
+      const more = labels.length > listed.length ? ` [${labels.length - listed.length} more in a snapshot of its ref]` : "";
+      this.add("options", "", null, 0, ` ${part.join(" ")}${more}`).depth++;
+    }
+  }
+
+  /** Whether an element that may answer the pointer is a thing to use, and not just what holds such things. */
+  earnsRef(element, role, here, inner) {
+    const refs = inner.filter(hasRef);
+    const ownWords = outsideRefs(inner).some((line) => line.name);
+    const isItem = here.use === "item" || here.whole;
+    if (!inner.length) {
+      if (!isShown(element)) return false;
+      return here.use === "own" || Boolean(nameOf(element, "") || guessedName(element, "")) || (role === "gridcell" && hasItemSigns(element, styleOf(element)));
+    }
+    if (here.use === "hover") return inner.length <= LARGEST_CLICKABLE ? ownWords && (this.hovers.has(element) || !refs.length) : this.hovers.has(element) && role === "listitem";
+    if (tagOf(element) === "svg" && Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD) return here.use === "own";
+    if (!ownWords && refs.length) return role === "gridcell" && refs.every((line) => line.role === "clickable");
+    if (refs.some((line) => line.item)) return (isItem || here.use === "guess") && isText(inner[0]);
+    if (here.use === "own") return here.hand || isItem || inner.length <= LARGEST_CLICKABLE;
+    if (here.use === "guess") return !refs.length && inner.length <= LARGEST_CLICKABLE && inner.every((line) => line.name.length <= LONGEST_NAME);
+    return refs.every((line) => CHECKABLE.has(line.role) || line.role === "clickable") || here.hand || hasItemSigns(element, styleOf(element));
+  }
+
+  /** No control by its role, yet it scrolls or answers the pointer. */
+  usable(element, role, here, inner) {
+    const earned = Boolean(here.use) && this.earnsRef(element, role, here, inner);
+    if (!earned && !here.scrollable && element !== this.subject) return role ? this.structure(element, role, inner) : this.put(inner, -1);
+    if (earned) pointable.add(element);
+    const kind = role || (here.scrollable ? "region" : earned ? "clickable" : "generic");
+    let tail = (here.scrollable ? " [scrollable]" : "") + statesOf(element, kind, here.disabled);
+    if (earned && this.hovers.has(element)) tail += " [hover]";
+    if (isModal(element)) tail += " [modal]";
+    let [name, rest] = [nameOf(element, role === "heading" ? role : ""), inner];
+    const words = inner.map((line) => line.name).join(" ");
+    if (role === "heading") {
+      tail = ` [level=${levelOf(element)}]${tail}`;
+      rest = inner.filter(hasRef);
+    } else if (role === "row" && isRowOfCells(inner) && words.length <= LONGEST_TEXT) {
+      const cells = inner.map((line) => line.name);
+      name ||= cells.shift();
+      [tail, rest] = [tail + cells.map((cell) => ` | ${quoted(cell)}`).join(""), []];
+    } else if (!here.scrollable && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !line.tail)) {
+      if (!name || name.includes(words)) [name, rest] = [name || words, []];
+    } else if (!name && !here.scrollable) {
+      name = takeWords(inner) || (inner.find((line) => line.name && !line.guessed)?.name ?? inner.find((line) => line.name)?.name ?? "");
+      if (inner[0] && !hasRef(inner[0]) && !inner[0].tail && inner[0].name === name && name.length <= LONGEST_NAME && !(inner[1]?.depth > inner[0].depth)) inner.shift();
+    }
+    const line = name || !rest.length ? this.addWithRef(kind, name, element, tail) : this.add(kind, "", element, idOf(element), tail);
+    line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
+    this.put(rest);
+    if (!rest.length || tagOf(element) === "svg") this.hint(line);
+  }
+
+  structure(element, role, inner) {
+    if (GROUPS.has(role)) return this.group(element, role, inner);
+    const name = nameOf(element, role);
+    if (role === "heading") {
+      if (name) this.add(role, clip(name, LONGEST_NAME), element, 0, ` [level=${levelOf(element)}]`);
+      this.put(inner.filter((line) => line.id || !clip(name, LONGEST_NAME).includes(line.name)));
+    } else if (name || role !== "img") {
+      this.add(role, clip(name, LONGEST_TEXT), element, 0, statesOf(element, role, false));
+    }
+  }
+
+  group(element, role, inner) {
+    const name = hasAny(element) || role === "table" || NAMED_ONLY.has(role) ? nameOf(element, role) : "";
+    if (name && inner[0] && !inner[0].role && inner[0].name === name) inner.shift();
+    const tops = inner.filter((line) => line.depth === this.depth + 1);
+    let tail = aria(element, "Selected") === "true" ? " [selected]" : "";
+    if (aria(element, "Busy") === "true") tail += " [busy]";
+    if (isModal(element)) tail += " [modal]";
+    if (role === "row" && isRowOfCells(inner)) {
+      const header = inner.every((line) => line.role === "columnheader") ? " [header]" : "";
+      const cells = inner.map((line) => (this.reading ? line.name : quoted(line.name))).join(" | ");
+      if (cells.length <= LONGEST_TEXT) {
+        if (this.reading) return void this.add(role, cells, element);
+        return void this.add(role, "", element, 0, `${header}${tail} ${cells}`);
+      }
+    }
+    const lone = inner.length === 1 && !inner[0].role;
+    if (lone && !name && (CELLS.has(role) || ["listitem", "alert", "status"].includes(role))) {
+      return void this.add(role, inner[0].name, element, 0, tail);
+    }
+    const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
+    if (!name && !tail && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
+    if (!inner.length && !name && !CELLS.has(role)) return;
+    this.add(role, clip(name || (role === "listitem" && !this.reading ? takeWords(inner) : ""), LONGEST_NAME), element, 0, tail);
+    this.put(inner);
+  }
+}
+
+const levelOf = (heading) => parseInt(attr(heading, "aria-level") ?? tagOf(heading)[1], 10) || 2;
+
+/** An item of a to-do list or the like is named by its one run of text, which may follow its checkbox. */
+function takeWords(inner) {
+  const at = CHECKABLE.has(inner[0]?.role) ? 1 : 0;
+  const words = inner[at];
+  const names = words && !words.role && words.name.length <= LONGEST_NAME && words.depth === inner[0].depth;
+  return names && inner.every((line) => line === words || line.id) ? inner.splice(at, 1)[0].name : "";
+}

@@ -1,0 +1,50 @@
+// The probe runs in the page's own world before its scripts, and notes what a private world cannot see.
+// This module answers the private world's questions, in JSON.
+import { listen, now, quote, tell } from "./builtins.js";
+import { drifts, hasObservers, watchDrawing } from "./effects.js";
+import { LOOP, loopMillis, trace, traced } from "./lineage.js";
+import { handOver } from "./nodes.js";
+import "./clipboard.js";
+import "./picker.js";
+import "./requests.js";
+/* global CHANNEL, LATE */
+
+const answers = {
+  nodes: handOver,
+  begin() {
+    trace.action = { sending: true, unknown: {}, owed: { __proto__: null }, own: "", background: "", urlCount: 0, answered: 0 };
+    watchDrawing(true);
+  },
+  sent() {
+    if (trace.action) trace.action.sending = false;
+  },
+  end() {
+    trace.action = null;
+    watchDrawing(false);
+  },
+  /** An "answer" is the action's own too, and comes after a socket that it sent on has spoken. */
+  cause() {
+    const [line, { action }] = [traced(), trace];
+    if (!line || line === action?.unknown) return quote("unknown");
+    if (line === action) return quote(action.socketHeardAt ? "answer" : "own");
+    return quote(line === LOOP ? "loop" : "background");
+  },
+  report() {
+    const { action } = trace;
+    if (!action) return "null";
+    const count = { soon: 0, later: 0, requests: 0 };
+    for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
+    const { drewAt, socketHeardAt } = action;
+    const socket = `{"silence":${socketHeardAt ? now() - socketHeardAt : null},"drew":${drewAt > socketHeardAt}}`;
+    const awaitsFrame = LATE || hasObservers() || action.scrolled || action.posted || count.soon > 0 || loopMillis() !== null;
+    return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
+      "drew":${!!drewAt},"attached":${!!action.attached},"printed":${!!action.printed},"answered":${action.answered},
+      "awaitsFrame":${!!awaitsFrame},"loopMillis":${loopMillis()},"socket":${action.socketSent ? socket : null},
+      "drifts":${!action.scrolled && drifts()},"own":[${action.own}],"background":[${action.background}]}`;
+  },
+};
+
+listen(performance, `${CHANNEL}:ask`, (event) => {
+  const answer = answers[event.detail]();
+  if (answer) tell("answer", answer);
+});

@@ -1,0 +1,90 @@
+"""Whatever takes text: how it is found, entered, emptied and read."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from backends.inputs import InsertText, holding, stroke
+from horizon._page import finding
+from horizon._page.acting.actor import Actor
+from horizon._page.acting.aiming import bring_into_view
+from horizon._page.acting.pointer import click_on
+from horizon._page.acting.step import Step
+from horizon._page.frames import Element
+from horizon._wire.results import Json, Refusal
+
+
+@dataclass(frozen=True)
+class Field:
+    actor: Actor
+    element: Element
+    kind: Literal["line", "lines", "number", "picked", "rich", "code", "terminal", "keys"]
+    """`rich` is edited in place. `code` and `terminal` have a hidden input. `keys` is anything else with the focus."""
+    exact: bool
+    """It holds code, in which every sign counts."""
+    opens_on_click: bool
+    command: str
+    """The modifier of the page's shortcuts."""
+
+    @property
+    def is_editor(self) -> bool:
+        return self.kind in ("rich", "code")
+
+    async def bring_up(self) -> None:
+        await bring_into_view(self.actor, self.element)
+        if self.opens_on_click:
+            await click_on(self.actor, self.element, last=False, expects_effect=False)
+
+    async def enter(self, *, replacing: bool, fills: bool = False) -> Json:
+        """Give it the focus, with all selected or the caret at the end. Returns what it held."""
+        self.actor.stir()
+        before: Json = await self.element.ask("enterField", all=replacing, fills=fills)
+        if self.kind == "code" and not replacing and not before["hadFocus"]:
+            await self.actor.send(holding([self.command], stroke("ArrowDown" if self.command == "Meta" else "End")))
+        return before
+
+    async def _select_all(self) -> None:
+        await self.actor.send(holding([self.command], stroke("a")))
+
+    async def clear(self) -> None:
+        """Empty a selected field, and put its value back if the page then takes the field away."""
+        if self.kind in ("terminal", "keys"):
+            return
+        if self.kind == "code":
+            await self._select_all()
+        await self.actor.send(stroke("Delete"))
+        try:
+            await self.element.ask("recheckField")
+        except Refusal:
+            with contextlib.suppress(Refusal):
+                await self.element.ask("restoreField")
+            raise
+
+    async def paste_over_all(self, text: str) -> None:
+        """The browser's clipboard has no part in it."""
+        await self._select_all()
+        await self.element.ask("pasteNext")
+        await self.actor.send([InsertText(text)] if text else stroke("Delete"))
+
+    async def whole_text(self) -> str:
+        """An editor draws only the lines in view, and wraps them. It gives them all to a copy."""
+        await self._select_all()
+        text = await self.ask_later("selectionText")
+        await self.actor.send(stroke("ArrowRight"))
+        return str(text or "")
+
+    async def ask_later(self, method: str) -> Any:
+        return await self.actor.ask_afterwards(self.element, method, by_itself=False)
+
+
+async def find_field(actor: Actor, step: Step) -> Field:
+    target = await actor.target(step)
+    options = {} if target else {"anyKind": step.action == "type"}
+    target = target or await finding.with_focus(actor.page)
+    while (found := await target.ask("field", **options)).get("frame"):
+        frame = await target.frame.child(target.id)
+        target = frame.element(await frame.ask("body"))
+    actor.acted_on = element = target.sibling(found["id"])
+    return Field(actor, element, found["kind"], found["exact"], found["opensOnClick"], found["command"])

@@ -1,0 +1,124 @@
+"""Select: in a <select> directly, and in a custom list as a person would, by opening it and clicking an option."""
+
+from __future__ import annotations
+
+from backends.inputs import InsertText
+from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.aiming import bring_into_view
+from horizon._page.acting.keyboard import press_on
+from horizon._page.acting.pointer import click_on
+from horizon._page.acting.step import Step
+from horizon._page.frames import Element
+from horizon._page.refusals import refusal_from_page
+from horizon._page.watching import watching
+from horizon._wire.results import Json, Refusal
+
+_MOST_SCROLLS = 60
+
+
+async def select(actor: Actor, step: Step) -> Outcome:
+    target = await actor.needed_target(step)
+    found = await target.ask("list")
+    control, values = target.sibling(found["id"]), [step.value or ""] if step.values is None else step.values
+    if not found["native"]:
+        return await _CustomList(actor, control).choose(values)
+    indexes = await control.ask("matchOptions", values=values)
+    await bring_into_view(actor, control)
+    async with watching(actor.page, "select", control) as watch:
+        await actor.change(control.ask("chooseOptions", indexes=indexes))
+        outcome = await actor.settle(watch, expects_effect=False)
+    chosen = await actor.ask_afterwards(control, "chosenOptions")
+    return (
+        outcome if chosen is None else outcome.read_back(chosen == sorted(set(indexes)), "The page undid the choice.")
+    )
+
+
+class _CustomList:
+    def __init__(self, actor: Actor, control: Element) -> None:
+        self._actor = actor
+        self._control = control
+        self._outcome = Outcome(True, [], attempts=0)
+
+    async def _state(self) -> Json | None:
+        state: Json | None = await self._actor.ask_afterwards(self._control, "listState")
+        return state
+
+    async def _click(self, element: Element) -> Outcome:
+        outcome = await click_on(self._actor, element, last=False)
+        self._outcome.include(outcome)
+        return outcome
+
+    async def _opened(self) -> Json:
+        state: Json = await self._control.ask("listState")
+        if not state["open"] and state["closes"]:
+            await self._click(self._control)
+            state = await self._control.ask("listState")
+        return state
+
+    async def _close(self) -> None:
+        if (state := await self._state()) and state["open"] and state["closes"]:
+            await press_on(self._actor, None, "Escape", last=False)
+
+    async def _look_for(self, value: str) -> Json | None:
+        try:
+            found: Json = await self._control.ask("option", value=value)
+        except Refusal as refusal:
+            if refusal.code != "no_such_element":
+                raise
+            return None
+        return found
+
+    async def _search(self, box: Element, text: str) -> None:
+        async with watching(self._actor.page, "fill", box, "text", elsewhere="keys") as watch:
+            await box.ask("enterField", all=True)
+            await self._actor.send([InsertText(text)])
+            await self._actor.settle(watch, expects_effect=False, last=False)
+
+    async def _option(self, value: str, state: Json) -> Json:
+        """Among those that are drawn; else by the list's own search, or by scrolling through it."""
+        if found := await self._look_for(value):
+            return found
+        offered = await self._control.ask("offeredOptions")
+        if state["search"] and value:
+            await self._search(self._control.sibling(state["search"]), value)
+            found = await self._look_for(value)
+        else:
+            for count in range(_MOST_SCROLLS):
+                more = await self._control.ask("scrollOptions", fromTop=count == 0)
+                if not more or (found := await self._look_for(value)):
+                    break
+        if not found:
+            raise refusal_from_page("no_such_option", offered)
+        return found
+
+    async def _choose_one(self, value: str) -> bool:
+        state = await self._opened()
+        option = await self._option(value, state)
+        label = option["label"]
+        if label in state["chosen"] and (not state["closes"] or state["multiple"] or label in state["displayed"]):
+            return True
+        clicked = await self._click(self._control.sibling(option["id"]))
+        if (after := await self._state()) is None:
+            return clicked.verified
+        shown = label in after["displayed"] or any(
+            words not in state["displayed"] and (label in words or words in label) for words in after["displayed"]
+        )
+        return (clicked.verified or label in state["displayed"]) and (shown or label in after["chosen"])
+
+    async def choose(self, values: list[str]) -> Outcome:
+        try:
+            state = await self._opened()
+            if len(values) != 1 and not state["multiple"] and not state["search"]:
+                raise refusal_from_page("single_select", {})
+            wanted = {value.casefold() for value in values}
+            for label in state["chosen"] if state["multiple"] else ():
+                if label.casefold() not in wanted and (option := await self._look_for(label)):
+                    await self._click(self._control.sibling(option["id"]))
+                    await self._opened()
+            taken = [await self._choose_one(value) for value in values]
+        except Refusal as refusal:
+            if refusal.code in ("no_such_element", "ambiguous_option", "element_disabled", "invalid_input"):
+                await self._close()
+            raise
+        await self._close()
+        return self._outcome.read_back(all(taken), "The option was clicked, but the list does not show it as chosen.")
