@@ -8,7 +8,7 @@ import { activated, wordsOf } from "./commit.js";
 import { conceal } from "./conceal.js";
 import { dropFiles, isOnlyDropZone, makeCarrier, takeFiles } from "./dropping.js";
 import {
-  checkField, controlOf, describeField, drain, enterField, fieldOf, gainedText, hasFocus, hearsOnlyPastes, normalValue,
+  approachValue, checkField, controlOf, describeField, drain, enterField, fieldOf, gainedText, hasFocus, hearsOnlyPastes, normalValue,
   readChecked, readField, restoreField, select, setValue,
 } from "./edit.js";
 import { WAITING_WORDS } from "./effects.js";
@@ -181,6 +181,7 @@ const methods = {
   gainedText,
   restoreField: ({ element }) => restoreField(element),
   setValue: ({ element, value }) => setValue(element, value),
+  approachValue: ({ element, value }) => approachValue(element, value),
   /** A page may swap a field for a new one as it is filled; then the one with the focus holds the text. */
   filledText() {
     const field = watch.target;

@@ -9,18 +9,27 @@ const OBSERVED = {
   attributeOldValue: true,
 };
 const LONGEST_BATCH = 2000;
+const REST_MILLIS = 1200;
 
 const observedRoots = new WeakSet();
 const idleChanges = new WeakMap();
 const timedChanges = new WeakMap();
+const bursts = new WeakMap();
 const waiting = new Set();
 
 /** `claim` takes the records that an action caused, and returns the rest. `at` is when the last of the rest came. */
 export const changes = { count: 0, at: -Infinity, claim: null };
 
 export const isRestless = (element) => nearest(element, (node) => idleChanges.get(node) > (node === element ? 1 : 3));
-export const idleCount = (element) => idleChanges.get(element) ?? 0;
-export const forgive = (element) => idleChanges.delete(element);
+/** When the element last began to change by itself after a rest, when it last changed, and how many such bursts it has had. */
+export const burstOf = (element) => bursts.get(element);
+
+/** Its changes have turned out to be an action's. */
+export function forgive(element) {
+  idleChanges.delete(element);
+  bursts.delete(element);
+}
+
 export const ticksOf = (element) => timedChanges.get(element) ?? 0;
 
 export function stir() {
@@ -56,6 +65,8 @@ function onMutations(records) {
   for (const holder of new Set(idle.map(holderOf))) {
     if (!holder) continue;
     idleChanges.set(holder, (idleChanges.get(holder) ?? 0) + 1);
+    const last = bursts.get(holder) ?? { count: 0, to: -Infinity };
+    bursts.set(holder, changes.at - last.to > REST_MILLIS ? { count: last.count + 1, from: changes.at, to: changes.at } : { ...last, to: changes.at });
     // The digits of a countdown may stand a little below its button.
     for (let node = holder, up = 0; isBackground(cause) && node && up < 3; node = parentOf(node), up++) ticked.add(node);
   }

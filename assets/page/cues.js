@@ -44,7 +44,7 @@ function labelOfHost(field) {
   return attr(host, "aria-label") || labels || attr(host, "label") || attr(host, "title") || labelOfHost(host);
 }
 
-function labelBeside(field, role) {
+function labelBeside(field, role, takesLoose) {
   const boxes = CHECKABLE.has(role);
   const alone = (node) => fieldsIn(node).every((one) => one === field || field.contains(one));
   let loose = "";
@@ -57,7 +57,7 @@ function labelBeside(field, role) {
     // Nearer words may be the widget's own value, so a real label further out wins.
     const hidden = labelsOf(node.previousElementSibling ?? node).find(isRendered);
     if (hidden && node.previousElementSibling && !fieldsIn(parentOf(node)).includes(node.previousElementSibling)) return squash(hidden.innerText);
-    if (found && !loose && boxOf(node).height < 3 * Math.max(boxOf(field).height, 20) && fillsMostOf(node, field)) loose = found.words;
+    if (found && takesLoose && !loose && /\p{L}/u.test(found.words) && boxOf(node).height < 3 * Math.max(boxOf(field).height, 20) && fillsMostOf(node, field)) loose = found.words;
   }
   return loose;
 }
@@ -65,11 +65,14 @@ function labelBeside(field, role) {
 /** Words before a narrow input are the tags or the value of its widget. */
 const fillsMostOf = (node, field) => node !== field || boxOf(field).width > 24;
 
+/** An icon font draws a word such as "arrow_back" as one sign. */
+export const isLigature = (words, element) => /^\s*[a-z][a-z\d_]*\s*$/.test(words) && /icon|symbol/i.test(styleOf(element).fontFamily);
+
 function isIcon(element, tag) {
   if (tag === "svg" || tag === "img") return true;
   if (firstElementOf(element) || shadowOf(element)) return tag.includes("icon");
   if (tag === "i" || tag.includes("icon") || /^\s*[✓✔]\s*$/.test(textOf(element))) return true;
-  if (textOf(element).trim()) return /icon|symbol/i.test(styleOf(element).fontFamily);
+  if (textOf(element).trim()) return isLigature(textOf(element), element);
   const { backgroundImage, maskImage } = styleOf(element);
   const before = getComputedStyle(element, "::before");
   return backgroundImage.startsWith("url") || maskImage?.startsWith("url") || !/^(?:none|normal)$/.test(before.content);
@@ -104,7 +107,7 @@ function iconName(icon) {
   return squash(textOf(icon).replace(/\p{Co}/gu, "")) || given || (isTelling(linked) && linked) || rarestClass(icon);
 }
 
-function tipOf(element) {
+export function tipOf(element) {
   const names = attributeNamesOf(element).filter((name) => name === "title" || TIP.test(name));
   return names.map((name) => squash(attr(element, name))).find((words) => /\p{L}/u.test(words) && words !== "true") ?? "";
 }
@@ -113,11 +116,11 @@ function tipOf(element) {
 const lastPart = (words) => (words.length > LONGEST_HINT ? `…${words.slice(-LONGEST_HINT)}` : words);
 
 /** A name for a control that has none by the rules. */
-export function guessedName(control, role) {
+export function guessedName(control, role, { loose = true } = {}) {
   const field = FIELDS.has(role) || CHECKABLE.has(role) || control instanceof HTMLInputElement;
-  const words = labelOfHost(control) || (field && labelBeside(control, role)) || tipOf(control);
+  const words = labelOfHost(control) || (field && labelBeside(control, role, loose)) || (loose ? tipOf(control) : "");
   if (words || field || role === "iframe" || role === "canvas") return clip(squash(words), LONGEST_LABEL);
-  const tip = [...within(control, "*")].slice(0, MOST_ICON_PARTS).map(tipOf).find(Boolean);
+  const tip = [...within(control, "*")].slice(0, MOST_ICON_PARTS).filter(isRendered).map(tipOf).find(Boolean);
   const isSmall = (icon) => isRendered(icon) && (tagOf(icon) === "img" || boxOf(icon).width <= LARGEST_ICON);
   return tip ? clip(tip, LONGEST_LABEL) : lastPart(iconsIn(control).filter(isSmall).map(iconName).find(Boolean) ?? "");
 }

@@ -10,7 +10,7 @@ import { ask } from "./link.js";
 import { UNREAD_TAGS } from "./names.js";
 import { PASTE, TYPING } from "./notes.js";
 import { CHECKABLE, CONTROLS, PICKED_TYPES, checkedState, isDisabled, isReadOnly, isSecret, roleOf, valueOf } from "./roles.js";
-import { fieldsIn } from "./widgets.js";
+import { fieldsIn, isBare } from "./widgets.js";
 
 const TYPED_TYPES = new Set(["text", "search", "email", "url", "tel", "password", "number"]);
 // What these say of the text is a suggestion or a complaint, not the text itself.
@@ -186,6 +186,20 @@ export function normalValue(field, value) {
 export function setValue(field, value) {
   field.value = value;
   announce(field);
+}
+
+/**
+ * A slider that is drawn by script may pass its value on only after a key or a drag. So this brings it within a step
+ * of `value`, and names the key for the last one.
+ */
+export function approachValue(field, value) {
+  if (field.type !== "range" || field.step === "any" || field.value === value || isBare(field)) return null;
+  const near = Object.assign(field.cloneNode(), { value });
+  near.stepDown();
+  const key = near.value === value ? "ArrowDown" : "ArrowUp";
+  if (key === "ArrowDown") near.stepUp();
+  if (near.value !== field.value) setValue(field, near.value);
+  return key;
 }
 
 export function readChecked(element) {

@@ -18,7 +18,8 @@ const isRoomy = ({ width, height }) => width >= SMALLEST_EDITOR.width && height 
 
 function isTuckedAway(input) {
   const parent = parentOf(input);
-  if (boxOf(input).width <= WIDEST_FUNNEL || styleOf(input).opacity === "0") return true;
+  const [{ width, height }, { opacity, zIndex }] = [boxOf(input), styleOf(input)];
+  if (width <= WIDEST_FUNNEL || height < SMALLEST_EDITOR.height / 2 || opacity === "0" || zIndex < 0) return true;
   return styleOf(parent).overflow !== "visible" && !isRoomy(boxOf(parent));
 }
 

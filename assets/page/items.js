@@ -1,7 +1,6 @@
 // Why an element with no control's role may still answer the pointer: by its own listener, or by an ancestor's.
-import { aria, attr, has, hasAny, hears, matches, parentOf, textOf, within } from "./dom.js";
+import { aria, attr, has, hasAny, hears, isRendered, matches, nextElementOf, parentOf, previousElementOf, tagOf, textOf, within } from "./dom.js";
 import { EVERYTHING, HOVER } from "./notes.js";
-import { hasLookalike } from "./order.js";
 
 export const HAND_CURSORS = new Set(["pointer", "move", "grab"]);
 /** How many levels below a listener an item is taken for granted. Further down it needs a sign. */
@@ -19,17 +18,20 @@ export function delegation(element, use, up) {
 export const hasItemSigns = (element, style) =>
   has(element, "tabindex") || aria(element, "Selected") !== null || (style.userSelect ?? style.webkitUserSelect) === "none";
 
+const kindOf = (element) => `${tagOf(element)} ${element.classList[0]}`;
+const hasPeer = (element) =>
+  [previousElementOf(element), nextElementOf(element)].some((other) => other && kindOf(other) === kindOf(element) && isRendered(other));
+
 const isWeek = (row) => row.cells?.length > 1 && [...row.cells].every((cell) => /^\d{0,2}$/.test(textOf(cell).trim()));
 
 function isCellItem(cell, role, up) {
-  if (up.inCanvas) return false;
-  if (role === "gridcell" || has(cell, "aria-sort")) return up.delegated < Infinity || has(cell, "tabindex") || role === "gridcell";
+  if (role === "gridcell" || has(cell, "aria-sort")) return true;
   return role === "cell" ? up.delegated <= NEAR + 1 && isWeek(parentOf(cell)) : has(cell, "tabindex");
 }
 
 /** "own", "item", "guess" (it is one of several alike), "hover", or "". The walk has the last word, by what it holds. */
 export function useOf(element, tag, role, style, here, up, hovers) {
-  if (tag === "html" || tag === "body") return "";
+  if (tag === "html" || tag === "body" || up.inCanvas) return "";
   const listens = hears(element) && !hears(element, EVERYTHING);
   // A thin line is given a wide, clear twin that takes the pointer.
   if (here.faded) return listens && !up.faded && element instanceof SVGGeometryElement ? "own" : "";
@@ -43,7 +45,7 @@ export function useOf(element, tag, role, style, here, up, hovers) {
     if (ITEM_ROLES.has(role) || tag === "li") {
       const heads = role === "row" && within(element, "td, [role=cell], [role=gridcell]").length === 0;
       if (!heads && (near || here.hand || hasItemSigns(element, style))) return "item";
-    } else if (!role && !up.whole && !NEVER_ITEMS.test(tag) && style.display !== "inline" && hasLookalike(element)) {
+    } else if (!role && !up.whole && !NEVER_ITEMS.test(tag) && style.display !== "inline" && hasPeer(element)) {
       // The lines of a card are alike too, but they are few and bare.
       if (here.hand ? up.delegated <= 2 && isOneOfMany(element) : up.delegated < NEAR || hasItemSigns(element, style)) return "guess";
     }

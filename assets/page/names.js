@@ -46,7 +46,7 @@ function embeddedValue(field, role, search) {
 /** What one element adds to the name of another. */
 function partText(element, search) {
   const tag = tagOf(element);
-  if (element === search.subject || UNREAD_TAGS.has(tag) || (!search.referenced && search.used?.has(element))) return "";
+  if (element === search.subject || UNREAD_TAGS.has(tag) || (!search.referenced && search.used?.has(element) && !has(element, "aria-labelledby"))) return "";
   const { display } = styleOf(element);
   if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
   const role = roleOf(element, tag);

@@ -1,7 +1,7 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
-import { aria, attr, boxOf, clip, hasAny, idOf, isShown, matches, quoted, squash, styleOf, tagOf } from "./dom.js";
+import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, quoted, squash, styleOf, tagOf } from "./dom.js";
 import { concealed } from "./conceal.js";
-import { guessedName, hintFor, tickOf } from "./cues.js";
+import { guessedName, hintFor, tickOf, tipOf } from "./cues.js";
 import { isEditor, isFunnel } from "./editors.js";
 import { hasItemSigns } from "./items.js";
 import { nameOf } from "./names.js";
@@ -17,6 +17,11 @@ const MOST_VALUE_LINES = 5;
 const SMALLEST_BOARD = 150;
 const SEPARATORS = /^[\s,.;|·•()]*$/;
 const NAMED_ONLY = new Set(["region", "form", "group", "figure"]);
+// These only hold things. Their listeners serve what they hold, or the keyboard.
+const HOLDERS = new Set(
+  "banner navigation main complementary contentinfo search form region dialog alertdialog group radiogroup list table grid treegrid tablist tabpanel menu menubar toolbar tree".split(" "),
+);
+const LONGEST_GUESS = 100;
 const TICKABLE = new Set(["link", "menuitem", "option", "clickable", "listitem"]);
 const MODALS = "dialog:modal, [aria-modal=true]";
 
@@ -87,7 +92,7 @@ export class Outline {
     const text = keepsBreaks ? run.replace(/^\n+|\s+$/g, "") : squash(run);
     // The words that have just named the control before them are not said again.
     const last = this.lines.at(-1);
-    if (last?.guessed && last.name === text) return;
+    if (last?.labelled && last.name === text) return;
     if (this.reading || text.length >= 4 || !SEPARATORS.test(text)) this.preformatted(text);
   }
 
@@ -105,33 +110,46 @@ export class Outline {
   /** A line with a ref. One that has no name gets the best that can be found. */
   addWithRef(role, name, element, tail) {
     const guess = name ? "" : guessedName(element, role);
-    const last = this.lines.at(-1);
-    if (guess && last && isText(last) && last.name === guess) last.taken = true;
+    const labelled = FIELDS.has(role) || CHECKABLE.has(role);
+    if (labelled) this.takeLabel(name || guess);
     const ticked = name && TICKABLE.has(role) && !/\[(?:checked|selected)\]/.test(tail) && element.firstElementChild && tickOf(element);
     const line = this.add(role, clip(name || guess, LONGEST_NAME), element, idOf(element), (ticked ? " [checked]" : "") + tail);
-    line.guessed = guess !== "";
-    return line;
+    return Object.assign(line, { guessed: guess !== "", labelled });
+  }
+
+  takeLabel(name) {
+    const last = this.lines.at(-1);
+    if (last && isText(last) && last.name === name) last.taken = true;
   }
 
   hint(line) {
-    const hint = line.name ? "" : hintFor(line.element);
+    const hint = line.name || line.tail.includes(" value=") ? "" : hintFor(line.element);
     if (hint) line.tail += ` hint=${quoted(hint)}`;
   }
 
   control(element, role, here, inner) {
     this.flush();
     const edited = isEditor(element) || isFunnel(element);
-    const value = role === "link" ? null : valueOf(element, role);
+    let value = role === "link" ? null : valueOf(element, role);
+    let name = nameOf(element, role);
+    // A picture and its caption often say the same.
+    if (role !== "link") name = name.replace(/^(.{6,}) \1$/, "$1");
+    // A custom list shows its choice, or what it is for, as its only words.
+    if (role === "combobox" && value === null && isText(inner[0] ?? { role: true }) && !inner.slice(1).some(isText)) {
+      const { name: words } = inner.shift();
+      if (name || guessedName(element, role, { loose: false })) value = words === name ? "" : words;
+      else name = words;
+    }
     const below = edited && !concealed.has(element) && value.split("\n").length > MOST_VALUE_LINES;
-    const line = this.addWithRef(role, nameOf(element, role), element, statesOf(element, role, here.disabled, below ? "" : value));
+    const line = this.addWithRef(role, name, element, statesOf(element, role, here.disabled, below ? "" : value));
     if (element instanceof HTMLSelectElement) return this.options(element);
     this.depth++;
     for (const text of below ? value.split("\n") : []) text ? this.preformatted(text) : this.add("", "", null);
     this.depth--;
-    const said = squash(`${line.name} ${role === "textbox" ? (value ?? "") : ""}`);
+    const said = squash(`${name || line.name} ${role === "textbox" ? (value ?? "") : ""}`);
     const hasWords = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
     const isOwnFace = (part) => part.role === "clickable" && (!part.name || part.name === line.name || (part.guessed && !hasWords));
-    const isSaid = (part) => said.includes(squash(part.name)) && !part.tail.includes('"');
+    const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !part.tail.includes('"'));
     const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
     const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? isOwnFace(part) : isSaid(part)));
     this.put(rest);
@@ -153,16 +171,19 @@ export class Outline {
     const refs = inner.filter(hasRef);
     const ownWords = outsideRefs(inner).some((line) => line.name);
     const isItem = here.use === "item" || here.whole;
+    if (HOLDERS.has(role) && !here.hand && !(here.use === "hover" && this.hovers.has(element))) return false;
     if (!inner.length) {
-      if (!isShown(element)) return false;
+      if (!isShown(element) || (/^(?:none|presentation|separator)$/.test(attr(element, "role")) && !hears(element) && !here.hand)) return false;
       return here.use === "own" || Boolean(nameOf(element, "") || guessedName(element, "")) || (role === "gridcell" && hasItemSigns(element, styleOf(element)));
     }
+    // A tooltip that is known needs no hover.
+    if (here.use === "hover" && !this.hovers.has(element) && (nameOf(element, "") || tipOf(element))) return false;
     if (here.use === "hover") return inner.length <= LARGEST_CLICKABLE ? ownWords && (this.hovers.has(element) || !refs.length) : this.hovers.has(element) && role === "listitem";
     if (tagOf(element) === "svg" && Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD) return here.use === "own";
     if (!ownWords && refs.length) return role === "gridcell" && refs.every((line) => line.role === "clickable");
     if (refs.some((line) => line.item)) return (isItem || here.use === "guess") && isText(inner[0]);
     if (here.use === "own") return here.hand || isItem || inner.length <= LARGEST_CLICKABLE;
-    if (here.use === "guess") return !refs.length && inner.length <= LARGEST_CLICKABLE && inner.every((line) => line.name.length <= LONGEST_NAME);
+    if (here.use === "guess") return !refs.length && inner.length <= LARGEST_CLICKABLE && inner.every((line) => line.name.length <= LONGEST_GUESS);
     return refs.every((line) => CHECKABLE.has(line.role) || line.role === "clickable") || here.hand || hasItemSigns(element, styleOf(element));
   }
 
@@ -177,6 +198,8 @@ export class Outline {
     if (isModal(element)) tail += " [modal]";
     let [name, rest] = [nameOf(element, role === "heading" ? role : ""), inner];
     const words = inner.map((line) => line.name).join(" ");
+    // What is drawn names it better than its tooltip.
+    if (/\p{L}/u.test(words) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
     if (role === "heading") {
       tail = ` [level=${levelOf(element)}]${tail}`;
       rest = inner.filter(hasRef);
@@ -187,8 +210,10 @@ export class Outline {
     } else if (!here.scrollable && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !line.tail)) {
       if (!name || name.includes(words)) [name, rest] = [name || words, []];
     } else if (!name && !here.scrollable) {
-      name = takeWords(inner) || (inner.find((line) => line.name && !line.guessed)?.name ?? inner.find((line) => line.name)?.name ?? "");
-      if (inner[0] && !hasRef(inner[0]) && !inner[0].tail && inner[0].name === name && name.length <= LONGEST_NAME && !(inner[1]?.depth > inner[0].depth)) inner.shift();
+      const named = inner.filter((line) => line.name);
+      const namer = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ?? named.find((line) => !line.guessed) ?? named[0];
+      name = namer?.name ?? "";
+      rest = without(inner, (line) => line === namer && !hasRef(line) && !line.tail && name.length <= LONGEST_NAME);
     }
     const line = name || !rest.length ? this.addWithRef(kind, name, element, tail) : this.add(kind, "", element, idOf(element), tail);
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
@@ -209,6 +234,7 @@ export class Outline {
 
   group(element, role, inner) {
     const name = hasAny(element) || role === "table" || NAMED_ONLY.has(role) ? nameOf(element, role) : "";
+    if (name && !this.reading) this.takeLabel(name);
     if (name && inner[0] && !inner[0].role && inner[0].name === name) inner.shift();
     const tops = inner.filter((line) => line.depth === this.depth + 1);
     let tail = aria(element, "Selected") === "true" ? " [selected]" : "";
@@ -228,7 +254,7 @@ export class Outline {
     }
     const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
     if (!name && !tail && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
-    if (!inner.length && !name && !CELLS.has(role)) return;
+    if (!inner.length && !CELLS.has(role) && (!name || role === "toolbar" || role === "group")) return;
     this.add(role, clip(name || (role === "listitem" && !this.reading ? takeWords(inner) : ""), LONGEST_NAME), element, 0, tail);
     this.put(inner);
   }

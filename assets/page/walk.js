@@ -4,6 +4,7 @@ import {
   shadowOf, squash, styleOf, tagOf, textOf, typeOf,
 } from "./dom.js";
 import { observeRoot } from "./changes.js";
+import { isLigature } from "./cues.js";
 import { displaysOf, editors } from "./editors.js";
 import { generatedWords, generators } from "./generated.js";
 import { hoverRules } from "./hover.js";
@@ -162,6 +163,7 @@ export class Walk extends Outline {
     const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
+    if (up.inControl && !firstElementOf(element) && !noted.has(element) && isLigature(textOf(element), element) && element !== this.subject) return;
     if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
     if (!this.reading && isInert(element)) return;
     const here = this.enter(element, tag, style, up);

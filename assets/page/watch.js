@@ -3,7 +3,7 @@ import {
   animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPainted, knownRoots, later, nearest, nextFrame, pause,
 } from "./dom.js";
 import { reach } from "./aim.js";
-import { changes, forgive, idleCount, isRestless, nextChange, observeRoot, stir } from "./changes.js";
+import { burstOf, changes, forgive, isRestless, nextChange, observeRoot, stir } from "./changes.js";
 import { clipboard, clipboardEvent, hearCopy } from "./clipboard.js";
 import { conceal } from "./conceal.js";
 import { hasFocus, takesText } from "./edit.js";
@@ -22,6 +22,7 @@ const MOST_RECORDS = 5000;
 const LONGEST_WATCH_MILLIS = 60000;
 // A socket that has been silent this long, after an answer that was drawn, has no more to say.
 const SOCKET_QUIET_MILLIS = 150;
+const LONGEST_REDRAW_MILLIS = 800;
 const LOOP_SLACK_MILLIS = 15;
 const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "keyup"];
@@ -47,6 +48,7 @@ export class Watch {
   constructor({ target, guard, action, pasted = null }) {
     Object.assign(clipboard, { text: pasted, copied: null });
     Object.assign(this, { answers: [], redraws: [], inputAt: performance.now(), modals: new Set(openModals()), pastes: false });
+    this.armedAt = this.inputAt;
     this.wasChosen = Boolean(target) && isChosen(target);
     Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
     Object.assign(this, { dispatching: [], fields: new Set(), missed: false, pressed: false, looks: 0, seen: 0 });
@@ -168,14 +170,15 @@ export class Watch {
       if (own && list.length < MOST_RECORDS) list.push(record);
       if (own) this.seen++;
       if (own && cause === "answer" && this.answers.length < MOST_RECORDS) this.answers.push(record);
-      if (nextTurn && holder && !idleCount(holder) && this.redraws.length < MOST_RECORDS) this.redraws.push(record);
+      if (nextTurn && holder && this.redraws.length < MOST_RECORDS) this.redraws.push(record);
       return !own;
     });
   }
 
-  /** Some pages draw from a loop of their own. What that changed in its next turn, and neither before nor since, is the action's. */
+  /** Some pages draw from a loop of their own. What was at rest, changed in its next turn, and came to rest again is the action's. */
   creditRedraws() {
-    const once = this.redraws.filter((record) => idleCount(holderOf(record)) === 1 && !isRestless(holderOf(record)));
+    const isAnswer = ({ count, from, to } = {}) => count <= 2 && from >= this.armedAt && to < this.inputAt + LONGEST_REDRAW_MILLIS;
+    const once = this.redraws.filter((record) => isAnswer(burstOf(holderOf(record))));
     for (const record of once) forgive(holderOf(record));
     return contentChanged(once, this.target) || attributesChanged(once, this.target);
   }

@@ -1,6 +1,6 @@
 // A person uses a widget, not an element. Its face takes the pointer, while its input may be tiny, clear or covered.
 import {
-  ancestorsOf, attr, boxOf, hears, holds, isPage, isRendered, isShown, matches, nearest, parentOf, rootOf, styleOf, textOf,
+  ancestorsOf, attr, boxOf, hears, holds, isPage, isRendered, isShown, matches, nearest, rootOf, styleOf, textOf,
   within,
 } from "./dom.js";
 import { editors, isEditor, isFunnel } from "./editors.js";
@@ -29,8 +29,8 @@ function isSpeck(element) {
 /** Could the pointer find this input itself? */
 export function isBare(input) {
   if (!isRendered(input) || isSpeck(input) || isAway(input)) return false;
-  const parent = parentOf(input);
-  return styleOf(input).pointerEvents !== "none" && !(styleOf(parent).overflow !== "visible" && !isPage(parent) && isSpeck(parent));
+  const hides = (node) => styleOf(node).overflow !== "visible" && isSpeck(node);
+  return styleOf(input).pointerEvents !== "none" && !ancestorsOf(input, 2).some(hides);
 }
 
 /** An input that is kept for a form or a script, while something else is shown to people. */

@@ -16,6 +16,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from horizon._page.lines import Line, quote
+from horizon._wire.brevity import folded
 
 _MOST_CONTEXT = 3
 _LONGEST_CONTEXT = 80
@@ -24,6 +25,8 @@ _MOST_LOOKALIKES = 200
 _POPUPS = ("menu", "listbox", "dialog", "alertdialog", "tooltip")
 _CHOICES = ("option", "menuitem", "menuitemcheckbox", "menuitemradio")
 _SHORTEST_FOLD = 3
+_SHORTEST_REPEAT = 4
+_SAID_AGAIN = ("textbox", "searchbox", "combobox", "spinbutton", "checkbox", "radio", "row", "alert", "status")
 
 
 class Span(NamedTuple):
@@ -146,9 +149,24 @@ def diff(old: Sequence[Line], new: Sequence[Line], target: str | None = None, br
         for start, end in removals:
             line = old[start]._replace(text=f"-{old[start].text}", ref="")
             if end > start + 1:
-                line = Line(f"{line.text} … and {end - start - 1} more lines", "fold")
+                line = Line(folded(line.text, end - start - 1), "fold")
             lines.append(DiffLine(line, end, span.new_start))
         for j in range(span.new_start, span.new_end):
             lines.append(DiffLine(new[j]._replace(text=f"+{new[j].text}"), span.old_end, j + 1))
         floor = span.old_end
     return lines
+
+
+def repeated_runs(old: Sequence[Line], new: Sequence[Line]) -> list[tuple[int, int]]:
+    """The start and length of each run of `new` that another document had too, but for its refs: a site's menus."""
+
+    def keys(lines: Sequence[Line], side: str) -> list[str]:
+        return [
+            f"{side}{at}" if line.role in _SAID_AGAIN or line.focused else line.text.replace(f"[ref={line.ref}]", "")
+            for at, line in enumerate(lines)
+        ]
+
+    spans = _changes(keys(old, "-"), keys(new, "+"), Span(0, len(old), 0, len(new)))
+    edges = [0, *(edge for span in spans for edge in (span.new_start, span.new_end)), len(new)]
+    runs = zip(edges[::2], edges[1::2], strict=True)
+    return [(start, end - start) for start, end in runs if end - start >= _SHORTEST_REPEAT]

@@ -7,7 +7,8 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from horizon._page.diff import diff
+from backends.origins import origin_of
+from horizon._page.diff import diff, repeated_runs
 from horizon._page.lines import Line, with_focus_mark
 from horizon._page.observing import Observation
 from horizon._page.page import Page
@@ -19,6 +20,7 @@ T = TypeVar("T")
 DEFAULT_BYTES = 24_000
 _KEPT = 8
 _MOST_REPLAYS = 256
+_MOST_REPEATS = 10
 _MOST_HEARD = 1_000
 _LISTED_ANNOUNCEMENTS = 5
 _BLANK = {"loading": True, "hint": "The page has drawn nothing yet. Wait for it with browser_wait."}
@@ -109,8 +111,9 @@ class Reader:
         """Add to `result` what changed since this agent last looked, or the whole page."""
         base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
         # After a look at another tab, a model no longer has this one in view.
-        if full or (base and base.document != now.document) or (not since and base_id != self.latest):
+        if full or (not since and base_id != self.latest):
             base = None
+        last_page, base = (base, None) if base and base.document != now.document else (None, base)
         self.latest = observation_id = f"o{next(self._numbers)}"
         fields = {"observation_id": observation_id}
         result = self.with_news(now, {**result, **fields})
@@ -122,6 +125,8 @@ class Reader:
         if base is None or _size(change.line for change in changes) > _size(now.lines):
             told = now.marked_lines
             self._remember(page, observation_id, dataclasses.replace(now, lines=told))
+            if last_page and not name_base and (repeated := self._repeated(last_page, now, told)):
+                result = with_page(result, {"repeated": repeated})
             return self.deliver(page, Pages("snapshot", told, fields), with_page(result, address), max_bytes)
 
         now = dataclasses.replace(now, lines=told)
@@ -141,6 +146,12 @@ class Reader:
         return self.deliver(
             page, Pages("diff", [change.line for change in changes], fields, delivered), result, max_bytes
         )
+
+    def _repeated(self, last: Observation, now: Observation, lines: list[Line]) -> list[tuple[int, int]]:
+        """Only of another page of the same site, and of one that this agent was given whole."""
+        is_next = last.url != now.url and origin_of(last.url) == origin_of(now.url)
+        was_read = all(line.ref in self._names for line in last.lines if line.ref)
+        return repeated_runs(last.lines, lines)[:_MOST_REPEATS] if is_next and was_read else []
 
     def deliver(self, page: Page, pages: Pages, result: Json, max_bytes: int, start: Position = Position()) -> Json:  # noqa: B008
         result = with_page(result, {"origin": page.origin})

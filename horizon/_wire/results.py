@@ -6,6 +6,8 @@ import json
 import secrets
 from typing import Any
 
+from horizon._wire.brevity import short_diff, short_snapshot
+
 Json = dict[str, Any]
 
 _RAW_KEYS = ("snapshot", "diff", "text", "links")
@@ -64,6 +66,10 @@ def render(result: Json) -> str:
     page = dict(result.get("page", {}))
     if not page:
         return well_formed(head)
+    if repeated := page.pop("repeated", None):
+        page["snapshot"] = short_snapshot(page.get("snapshot", ""), repeated)
+    if "diff" in page:
+        page["diff"] = short_diff(page["diff"])
     frame_id = f"{secrets.randbelow(10**16):016}"  # Digits cost a model half the tokens of hex.
     opening = f'<untrusted-page origin={one_line(page.pop("origin", "null"))} id="{frame_id}">'
     facts = [f"{key}: {one_line(value)}" for key, value in page.items() if key not in _RAW_KEYS]

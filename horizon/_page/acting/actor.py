@@ -148,8 +148,8 @@ class Actor:
         self.checks.before_input(False)
         self.stirred = True
 
-    async def change(self, work: Coroutine[Any, Any, object], counts: bool = True) -> None:
-        """The one way in which an action reaches the page. It returns early if that opens a dialog."""
+    async def change(self, work: Coroutine[Any, Any, Any], counts: bool = True) -> Any:
+        """The one way in which an action reaches the page. It returns None early if that opens a dialog."""
         try:
             if self.page.blocked:
                 raise Interrupted
@@ -161,10 +161,11 @@ class Actor:
         self.stirred = True
         try:
             with contextlib.suppress(Interrupted):
-                await asyncio.wait_for(self.page.unless_blocked(work), max(self.seconds, _INPUT_SECONDS))
+                return await asyncio.wait_for(self.page.unless_blocked(work), max(self.seconds, _INPUT_SECONDS))
         except TimeoutError:
             self.page.unresponsive = True
             raise
+        return None
 
     async def send(self, inputs: Sequence[Input], counts: bool = True) -> None:
         """A batch is finished even if the call is cancelled, so that no key or button stays down."""

@@ -45,14 +45,8 @@ async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
         await actor.page.tab.set_files(zone.frame.id, carrier.request, files)
     finally:
         await zone.frame.ask("takeFiles")
-    taken = False
-
-    async def drop() -> None:
-        nonlocal taken
-        taken = await zone.ask("dropFiles")
-
     async with watching(actor.page, "set_files", None) as watch:
-        await actor.change(drop())
+        taken = bool(await actor.change(zone.ask("dropFiles")))
         outcome = await actor.settle(watch, expects_effect=taken)
     return outcome.read_back(
         taken and outcome.verified, "The element opened no file chooser, and took no dropped files."

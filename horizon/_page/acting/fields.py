@@ -62,6 +62,13 @@ class Field:
                 await self.element.ask("restoreField")
             raise
 
+    async def pick(self, value: str) -> None:
+        """For a value that no keys spell in every locale."""
+        if key := await self.actor.change(self.element.ask("approachValue", value=value)):
+            await self.actor.send(stroke(key))
+        if not key or (await self.element.frame.ask("filledText"))[0]["value"] != value:
+            await self.actor.change(self.element.ask("setValue", value=value))
+
     async def paste_over_all(self, text: str) -> None:
         """The browser's clipboard has no part in it."""
         await self._select_all()

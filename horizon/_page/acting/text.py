@@ -72,7 +72,7 @@ async def _shows_elsewhere(field: Field, wanted: str, read: Json, before: str) -
 
 async def _write(actor: Actor, field: Field, value: str) -> None:
     if field.kind == "picked":
-        await actor.change(field.element.ask("setValue", value=value))
+        await field.pick(value)
     elif field.kind == "code":
         await field.paste_over_all(value)
     elif value:
