@@ -91,6 +91,8 @@ function iconsIn(control) {
   return icons;
 }
 
+export const hasIcon = (element) => iconsIn(element).length > 0;
+
 const isTelling = (word) => !/\d[a-z]|[a-z]\d.*\d|[:[]/i.test(word) && word.split(/[-_]+|(?<=[a-z])(?=[A-Z])/).slice(-2).some((part) => /^[a-z]{2,}$/i.test(part) && !PLAIN_WORDS.test(part));
 const fileName = (address) => (/^(?:data|blob):/.test(address) ? "" : address.replace(/[?].*/, "").split(/[/#]/).at(-1).replace(/\.\w+$/, ""));
 

@@ -19,8 +19,16 @@ export const hasItemSigns = (element, style) =>
   has(element, "tabindex") || aria(element, "Selected") !== null || (style.userSelect ?? style.webkitUserSelect) === "none";
 
 const kindOf = (element) => `${tagOf(element)} ${element.classList[0]}`;
-const hasPeer = (element) =>
-  [previousElementOf(element), nextElementOf(element)].some((other) => other && kindOf(other) === kindOf(element) && isRendered(other));
+
+/** Handles and rules may stand between them. */
+function hasPeer(element) {
+  return [previousElementOf, nextElementOf].some((step) => {
+    for (let other = step(element), hops = 0; other && hops < 4; other = step(other), hops++) {
+      if (kindOf(other) === kindOf(element) && isRendered(other)) return true;
+    }
+    return false;
+  });
+}
 
 const isWeek = (row) => row.cells?.length > 1 && [...row.cells].every((cell) => /^\d{0,2}$/.test(textOf(cell).trim()));
 

@@ -1,7 +1,7 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
 import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, quoted, squash, styleOf, tagOf } from "./dom.js";
 import { concealed } from "./conceal.js";
-import { guessedName, hintFor, tickOf, tipOf } from "./cues.js";
+import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "./cues.js";
 import { isEditor, isFunnel } from "./editors.js";
 import { hasItemSigns } from "./items.js";
 import { nameOf } from "./names.js";
@@ -15,7 +15,7 @@ const LARGEST_CLICKABLE = 12;
 // An editor's text of more lines stands below it, a line each, so that a diff has only those that changed.
 const MOST_VALUE_LINES = 5;
 const SMALLEST_BOARD = 150;
-const SEPARATORS = /^[\s,.;|·•()]*$/;
+const SEPARATORS = /^[\s,.;|·•()/]*$/;
 const NAMED_ONLY = new Set(["region", "form", "group", "figure"]);
 // These only hold things. Their listeners serve what they hold, or the keyboard.
 const HOLDERS = new Set(
@@ -33,6 +33,13 @@ export const pointable = new WeakSet();
 const isText = (line) => !line.role;
 const hasRef = (line) => line.id !== 0;
 const isRowOfCells = (inner) => inner.length > 0 && inner.every((line) => CELLS.has(line.role) && !hasRef(line));
+
+/** A person finds an empty element only by what it paints, or by the cursor. */
+function leavesAMark(element) {
+  const { backgroundColor, backgroundImage, borderWidth, outlineStyle, cursor } = styleOf(element);
+  const isClear = backgroundColor === "rgba(0, 0, 0, 0)" && backgroundImage === "none" && borderWidth === "0px" && outlineStyle === "none";
+  return !isClear || !/^(?:auto|default)$/.test(cursor) || element instanceof SVGElement || hasIcon(element);
+}
 
 /** The lines that do not lie within a line that has a ref. */
 function outsideRefs(inner) {
@@ -135,8 +142,9 @@ export class Outline {
     // A picture and its caption often say the same.
     if (role !== "link") name = name.replace(/^(.{6,}) \1$/, "$1");
     // A custom list shows its choice, or what it is for, as its only words.
-    if (role === "combobox" && value === null && isText(inner[0] ?? { role: true }) && !inner.slice(1).some(isText)) {
-      const { name: words } = inner.shift();
+    const texts = inner.filter(isText);
+    if (role === "combobox" && value === null && texts.length === 1) {
+      const [{ name: words }] = inner.splice(inner.indexOf(texts[0]), 1);
       if (name || guessedName(element, role, { loose: false })) value = words === name ? "" : words;
       else name = words;
     }
@@ -174,7 +182,7 @@ export class Outline {
     if (HOLDERS.has(role) && !here.hand && !(here.use === "hover" && this.hovers.has(element))) return false;
     if (!inner.length) {
       if (!isShown(element) || (/^(?:none|presentation|separator)$/.test(attr(element, "role")) && !hears(element) && !here.hand)) return false;
-      return here.use === "own" || Boolean(nameOf(element, "") || guessedName(element, "")) || (role === "gridcell" && hasItemSigns(element, styleOf(element)));
+      return (here.use === "own" && (here.hand || leavesAMark(element))) || Boolean(nameOf(element, "") || guessedName(element, "")) || (role === "gridcell" && hasItemSigns(element, styleOf(element)));
     }
     // A tooltip that is known needs no hover.
     if (here.use === "hover" && !this.hovers.has(element) && (nameOf(element, "") || tipOf(element))) return false;
@@ -199,7 +207,7 @@ export class Outline {
     let [name, rest] = [nameOf(element, role === "heading" ? role : ""), inner];
     const words = inner.map((line) => line.name).join(" ");
     // What is drawn names it better than its tooltip.
-    if (/\p{L}/u.test(words) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
+    if (inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
     if (role === "heading") {
       tail = ` [level=${levelOf(element)}]${tail}`;
       rest = inner.filter(hasRef);
@@ -208,13 +216,14 @@ export class Outline {
       name ||= cells.shift();
       [tail, rest] = [tail + cells.map((cell) => ` | ${quoted(cell)}`).join(""), []];
     } else if (!here.scrollable && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !line.tail)) {
-      if (!name || name.includes(words)) [name, rest] = [name || words, []];
+      if (!name || name.includes(words) || inner.every((line) => line.role === "img")) [name, rest] = [name || words, []];
     } else if (!name && !here.scrollable) {
       const named = inner.filter((line) => line.name);
       const namer = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ?? named.find((line) => !line.guessed) ?? named[0];
       name = namer?.name ?? "";
       rest = without(inner, (line) => line === namer && !hasRef(line) && !line.tail && name.length <= LONGEST_NAME);
     }
+    if (name && rest[0] && isText(rest[0]) && rest[0].name === name) rest = rest.slice(1);
     const line = name || !rest.length ? this.addWithRef(kind, name, element, tail) : this.add(kind, "", element, idOf(element), tail);
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
     this.put(rest);
@@ -225,8 +234,11 @@ export class Outline {
     if (GROUPS.has(role)) return this.group(element, role, inner);
     const name = nameOf(element, role);
     if (role === "heading") {
-      if (name) this.add(role, clip(name, LONGEST_NAME), element, 0, ` [level=${levelOf(element)}]`);
-      this.put(inner.filter((line) => line.id || !clip(name, LONGEST_NAME).includes(line.name)));
+      // The buttons of a panel's header are no part of its title.
+      const own = inner.filter(hasRef).length > 1 && outsideRefs(inner).map((line) => line.name).join(" ");
+      const title = clip((element !== this.subject && own) || name, LONGEST_NAME);
+      if (title) this.add(role, title, element, 0, ` [level=${levelOf(element)}]`);
+      this.put(without(inner, (line) => !hasRef(line) && title.includes(line.name)));
     } else if (name || role !== "img") {
       this.add(role, clip(name, LONGEST_TEXT), element, 0, statesOf(element, role, false));
     }
@@ -252,6 +264,8 @@ export class Outline {
     if (lone && !name && (CELLS.has(role) || ["listitem", "alert", "status"].includes(role))) {
       return void this.add(role, inner[0].name, element, 0, tail);
     }
+    // A landmark and the one widget in it often share their name.
+    if (name && !tail && tops.length === 1 && tops[0].name === name && GROUPS.has(tops[0].role) && !hasRef(tops[0])) tops[0].name = "";
     const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
     if (!name && !tail && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
     if (!inner.length && !CELLS.has(role) && (!name || role === "toolbar" || role === "group")) return;

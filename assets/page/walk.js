@@ -119,6 +119,7 @@ export class Walk extends Outline {
     here.opens = !OPAQUE_TAGS.has(tag);
     if (display !== "inline" && display !== "contents") {
       if (!here.clipped && tag !== "html" && !INPUT_TAGS.has(tag) && isAway(element, style)) here.clipped = "away";
+      here.isRow = display.endsWith("flex") && style.flexDirection === "row";
       if (here.opens) this.measure(element, tag, style, here);
     }
     here.shown = here.visible && !here.clipped && (INPUT_TAGS.has(tag) ? this.isUsable(element, style, here, up) : !(here.faded && style.pointerEvents === "none"));
@@ -188,7 +189,8 @@ export class Walk extends Outline {
     }
 
     const gap = display === "inline" || display === "contents" ? "" : " ";
-    const breaks = gap && !display.startsWith("inline");
+    // A flexible row makes a block of each word that is styled.
+    const breaks = gap && !display.startsWith("inline") && !(up.isRow && TEXT_TAGS.has(tag) && !here.isRow);
     if (breaks) this.flush();
     else this.run += gap;
     if (here.opens) this.children(element, here);

@@ -10,6 +10,7 @@ A `-` line that ends in `… and N more lines` stands for those too.
 from __future__ import annotations
 
 import bisect
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -170,3 +171,11 @@ def repeated_runs(old: Sequence[Line], new: Sequence[Line]) -> list[tuple[int, i
     edges = [0, *(edge for span in spans for edge in (span.new_start, span.new_end)), len(new)]
     runs = zip(edges[::2], edges[1::2], strict=True)
     return [(start, end - start) for start, end in runs if end - start >= _SHORTEST_REPEAT]
+
+
+def only_says(changes: Sequence[DiffLine], ref: str | None, state: str) -> bool:
+    """Whether the one change is that the line of `ref` has gained `state`, in the place of any value that it had."""
+    if len(changes) != 2 or changes[1].line.ref != ref:
+        return False
+    before, after = (change.line.text[1:] for change in changes)
+    return state in after and after.replace(state, "") == re.sub(r' value=".*"$', "", before)

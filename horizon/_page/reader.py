@@ -8,17 +8,19 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from backends.origins import origin_of
-from horizon._page.diff import diff, repeated_runs
+from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
 from horizon._page.lines import Line, with_focus_mark
 from horizon._page.observing import Observation
 from horizon._page.page import Page
 from horizon._page.paging import Pages, Position, room_beside
 from horizon._page.refs import Refs
+from horizon._wire.brevity import short_diff
 from horizon._wire.results import Json, Refusal, invalid, with_page
 
 T = TypeVar("T")
 DEFAULT_BYTES = 24_000
 _KEPT = 8
+_SMALL_PAGE = 500
 _MOST_REPLAYS = 256
 _MOST_REPEATS = 10
 _MOST_HEARD = 1_000
@@ -35,6 +37,15 @@ def _keep(table: dict[str, T], key: str, value: T, most: int = _KEPT) -> None:
 
 def _size(lines: Iterable[Line]) -> int:
     return sum(len(line.text) + 1 for line in lines)
+
+
+def _is_longer(changes: list[DiffLine], whole: list[Line]) -> bool:
+    if _size(change.line for change in changes) <= _size(whole):
+        return False
+    # A model reads less of a long diff. On a small page it makes no odds.
+    return _size(whole) < _SMALL_PAGE or len(short_diff("\n".join(change.line.text for change in changes))) > _size(
+        whole
+    )
 
 
 def _as_told(base: Observation, now: Observation, acted_on: str | None) -> list[Line]:
@@ -107,8 +118,12 @@ class Reader:
         name_base: bool = False,
         target: str | None = None,
         acted_on: str | None = None,
+        asked: str = "",
     ) -> Json:
-        """Add to `result` what changed since this agent last looked, or the whole page."""
+        """Add to `result` what changed since this agent last looked, or the whole page.
+
+        `asked` is the state that an action was to give the line of `acted_on`.
+        """
         base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
         # After a look at another tab, a model no longer has this one in view.
         if full or (not since and base_id != self.latest):
@@ -122,7 +137,7 @@ class Reader:
         changes = diff(base.lines, told, target) if base else []
         if base and _size(change.line for change in changes) > room_beside(result, max_bytes):
             changes = diff(base.lines, told, target, brief=True)
-        if base is None or _size(change.line for change in changes) > _size(now.lines):
+        if base is None or _is_longer(changes, now.lines):
             told = now.marked_lines
             self._remember(page, observation_id, dataclasses.replace(now, lines=told))
             if last_page and not name_base and (repeated := self._repeated(last_page, now, told)):
@@ -136,6 +151,8 @@ class Reader:
         result = with_page(result, {key: value for key, value in address.items() if value != getattr(base, key)})
         if not changes:
             return {**result, "unchanged": True}
+        if asked and only_says(changes, acted_on, asked):
+            result["no_other_change"] = True
 
         def delivered(count: int) -> None:
             # What was cut from a diff is not yet known, so the next diff has it again.

@@ -17,6 +17,7 @@ from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
 from horizon._page.arriving import arrive
+from horizon._page.lines import quote
 from horizon._page.page import Interrupted
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.scripts import ENCODE
@@ -160,6 +161,12 @@ async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Jso
     return {**result, "attempts": sum(outcome.attempts for outcome in outcomes), "evidence": evidence}
 
 
+def _state_asked(step: Step) -> str:
+    if step.action in ("fill", "type") and step.value:
+        return f" value={quote(step.value)}"
+    return " [checked]" if step.action == "check" and step.checked else ""
+
+
 @tool(
     changes=True,
     revives=lambda given: given.action == "reload",
@@ -183,7 +190,9 @@ async def browser_act(call: Call, given: Act) -> Json:
         result = await _take_steps(call, steps, given.timeout_millis)
     else:
         result = await _take_one(call, steps[0], given.timeout_millis)
-    return await report_page(call, await report_downloads(call, result, downloads), page, given.max_bytes, given.ref)
+    asked = _state_asked(given) if result.get("verified") else ""
+    result = await report_downloads(call, result, downloads)
+    return await report_page(call, result, page, given.max_bytes, given.ref, asked)
 
 
 class Dialog(OnPanel):

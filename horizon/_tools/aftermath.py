@@ -30,7 +30,7 @@ async def report_downloads(call: Call, result: Json, known: int) -> Json:
 
 
 async def report_page(
-    call: Call, result: Json, earlier: Page, max_bytes: int = DEFAULT_BYTES, target: str | None = None
+    call: Call, result: Json, earlier: Page, max_bytes: int = DEFAULT_BYTES, target: str | None = None, asked: str = ""
 ) -> Json:
     """The verdict is known by now, so a page that cannot be read only leaves the diff out."""
     for _ in range(2):
@@ -42,7 +42,9 @@ async def report_page(
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 seconds = min(_OBSERVE_SECONDS, call.deadline - time.monotonic() - 0.2)
                 now = await asyncio.wait_for(observe_drawn(page, call.panel.refs, call.clean), seconds)
-                return call.reader.report(page, now, result, max_bytes, target=target, acted_on=call.acted_on)
+                return call.reader.report(
+                    page, now, result, max_bytes, target=target, acted_on=call.acted_on, asked=asked
+                )
         if page is call.page:
             break
     if page.dialog:
