@@ -1,7 +1,7 @@
 // Before pointer input: bring the target into view, pick a painted point of it, and test the hit.
 import {
   Refusal, animationsOf, boxOf, boxesOf, clip, elementAt, has, holds, isShown, matches, nearest, nextFrame, parentOf, rootOf,
-  scrolls, squash, styleOf, within,
+  scrolls, squash, styleOf, textOf, within,
 } from "./dom.js";
 import { changes } from "./changes.js";
 import { lineOf, linesOf } from "./lines.js";
@@ -163,6 +163,9 @@ export function aim(element, { enabled = true, scroll = true, presses = false, a
 
 const isSameBox = (one, other) => ["x", "y", "width", "height"].every((side) => Math.abs(one[side] - other[side]) < 0.5);
 
+const fillsParent = (element) =>
+  matches(element, "button") && !textOf(element).trim() && areaOf(element) > 0.9 * areaOf(parentOf(element));
+
 /** Where the element lies once the page has answered the pointer; null while it moves by itself. */
 export async function restingBox(element) {
   await nextFrame();
@@ -177,8 +180,9 @@ export async function confirm(element, { x, y, box }, enabled) {
   const animated = nearest(surface, (node) => animationsOf(node).some((one) => one.playState === "running"));
   if (animated || performance.now() - changes.at < RECENT_MILLIS) await nextFrame();
   const hit = elementAt(x, y);
-  // Custom checkboxes and uploads lay a clear input over their picture, and thin lines a clear twin.
-  const painted = matches(surface, "input, select") || surface instanceof SVGGeometryElement ? parentOf(surface) : surface;
+  // Custom controls lay a clear input or button over their picture, and thin lines a clear twin.
+  const overlays = matches(surface, "input, select") || surface instanceof SVGGeometryElement || (!animated && fillsParent(surface));
+  const painted = overlays ? parentOf(surface) : surface;
   return {
     hit: reach(element, hit) !== null && !(enabled && isDisabled(element)),
     hovered: hit !== null && matches(hit, ":hover"),

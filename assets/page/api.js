@@ -1,5 +1,5 @@
 // What the core can ask of a frame. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextFrame, pause } from "./dom.js";
+import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextFrame, pause } from "./dom.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
 import { announcements } from "./announced.js";
 import { changes, nextChange } from "./changes.js";
@@ -19,7 +19,7 @@ import { ask, noteRoot } from "./link.js";
 import { listMethods } from "./lists.js";
 import { mark, unmark } from "./marks.js";
 import { personMethods } from "./person.js";
-import { isDisabled } from "./roles.js";
+import { isDisabled, roleOf } from "./roles.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
 import { Watch } from "./watch.js";
 import { faceOf } from "./widgets.js";
@@ -56,7 +56,9 @@ function sinceLastWalk(rows, known) {
 
 function focusedLine(lines) {
   const element = focused();
-  return element === document.body && !element?.isContentEditable ? 0 : (lines.find((line) => line.element === element)?.id ?? 0);
+  // A list's own input has no line.
+  const holders = [element, ...ancestorsOf(element ?? document.documentElement, 4).filter((node) => roleOf(node) === "combobox")];
+  return element ? (lines.findLast((line) => line.id && holders.includes(line.element))?.id ?? 0) : 0;
 }
 
 /** An application that has drawn nothing yet, or only a sign that it is coming. */
@@ -185,6 +187,8 @@ const methods = {
   /** A page may swap a field for a new one as it is filled; then the one with the focus holds the text. */
   filledText() {
     const field = watch.target;
+    // An editor that has rebuilt its blocks may leave the caret anywhere.
+    if (field.isContentEditable && hasFocus(field)) select(field, false);
     const swapped = !field.isConnected && focused()?.localName === field.localName;
     return [{ ...readField(swapped ? focused() : field), connected: field.isConnected }];
   },

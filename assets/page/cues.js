@@ -14,6 +14,7 @@ const LARGEST_ICON = 64;
 const MOST_ICON_PARTS = 30;
 const CONTROL = "a[href], button, input:not([type=hidden]), select, textarea, [role=button], [role=combobox], [role=textbox]";
 const APART = `${CONTROL}, li, table, [role=option], [role=menuitem], [role=tab], [role=alert]`;
+const LISTS = "[role=menu], [role=listbox]";
 const TIP = /^data-(?:.*-)?(?:tooltip|tip|title|label)(?:-content|-text)?$/;
 const TICK = /(?:^|[\W_])(?:check|checked|checkmark|tick|done)(?:$|[\W_](?:lg|small|mark|bold|solid|outlined?|\d+)$)|^[✓✔]$/i;
 // These say that it is an icon, and how it is drawn, but not which.
@@ -120,15 +121,26 @@ const lastPart = (words) => (words.length > LONGEST_HINT ? `…${words.slice(-LO
 /** A name for a control that has none by the rules. */
 export function guessedName(control, role, { loose = true } = {}) {
   const field = FIELDS.has(role) || CHECKABLE.has(role) || control instanceof HTMLInputElement;
-  const words = labelOfHost(control) || (field && labelBeside(control, role, loose)) || (loose ? tipOf(control) : "");
+  const words = labelOfHost(control) || (field && labelBeside(control, role, loose)) || wordsUnder(control) || (loose ? tipOf(control) : "");
   if (words || field || role === "iframe" || role === "canvas") return clip(squash(words), LONGEST_LABEL);
   const tip = [...within(control, "*")].slice(0, MOST_ICON_PARTS).filter(isRendered).map(tipOf).find(Boolean);
   const isSmall = (icon) => isRendered(icon) && (tagOf(icon) === "img" || boxOf(icon).width <= LARGEST_ICON);
   return tip ? clip(tip, LONGEST_LABEL) : lastPart(iconsIn(control).filter(isSmall).map(iconName).find(Boolean) ?? "");
 }
 
-/** With no name to go by, the author's own word for the element is better than nothing. */
-export const hintFor = (element) => lastPart(squash(attr(element, "name") || attr(element, "id") || attr(element, "class") || ""));
+const hints = new WeakMap();
+
+/** With no name to go by, the author's own word for the element is better than nothing. Classes come and go, so the first stays. */
+export function hintFor(element) {
+  if (!hints.has(element)) hints.set(element, lastPart(squash(attr(element, "name") || attr(element, "id") || rarestClass(element) || element.classList[0] || "")));
+  return hints.get(element);
+}
+
+/** A clear shape takes the pointer for the words that are drawn under it. */
+function wordsUnder(shape) {
+  const texts = shape instanceof SVGGeometryElement && tagOf(parentOf(shape)) === "g" ? within(parentOf(shape), ":scope > text") : [];
+  return texts.length === 1 ? textOf(texts[0]) : "";
+}
 
 const seenHidden = new WeakSet();
 
@@ -136,6 +148,9 @@ const seenHidden = new WeakSet();
 export function tickOf(choice) {
   const marks = iconsIn(choice).filter((icon) => icon !== choice && !hoverRules().revealed.has(icon));
   for (const icon of marks) if (boxOf(icon).width > 0 && styleOf(icon).visibility === "hidden") seenHidden.add(icon);
-  const ticks = marks.filter((icon) => seenHidden.has(icon) || TICK.test(iconName(icon)));
+  // Elsewhere a tick is only the icon of a command, such as "Approve".
+  const hasHiddenLike = (icon) => icon.classList.length > 0 && [...parentOf(choice).getElementsByClassName(attr(icon, "class"))].some((one) => !isPainted(one));
+  const isMark = (icon) => TICK.test(iconName(icon)) && (!isPainted(icon) || choice.closest(LISTS) || hasHiddenLike(icon));
+  const ticks = marks.filter((icon) => seenHidden.has(icon) || isMark(icon));
   return ticks.length ? ticks.some(isPainted) : null;
 }

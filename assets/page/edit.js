@@ -110,12 +110,11 @@ export function select(field, all) {
   }
 }
 
-/** The runs of text in a part of the page. Asking which are drawn costs more. */
-export function runsIn(element, drawn, runs = []) {
-  if (UNREAD_TAGS.has(tagOf(element)) || tagOf(element) === "textarea") return runs;
-  if (drawn && (ASIDES.has(roleOf(element)) || tagOf(element) === "select" || !isRendered(element))) return runs;
+/** The runs of text in a part of the page. */
+export function runsIn(element, skips = () => false, runs = []) {
+  if (UNREAD_TAGS.has(tagOf(element)) || tagOf(element) === "textarea" || skips(element)) return runs;
   eachChild(element, (node) => {
-    if (typeOf(node) === ELEMENT) runsIn(node, drawn, runs);
+    if (typeOf(node) === ELEMENT) runsIn(node, skips, runs);
     else if (typeOf(node) === TEXT && node.data.trim()) runs.push(node.data);
   });
   return runs;
@@ -133,7 +132,8 @@ function areaAround(field) {
 /** The text that has come up around the field since it was entered: tags, or more of a prompt's line. */
 export function gainedText() {
   const old = [...surroundings.runs];
-  const fresh = runsIn(surroundings.area, true).filter((run) => !(old.includes(run) && old.splice(old.indexOf(run), 1)));
+  const isAside = (element) => ASIDES.has(roleOf(element)) || tagOf(element) === "select" || !isRendered(element);
+  const fresh = runsIn(surroundings.area, isAside).filter((run) => !(old.includes(run) && old.splice(old.indexOf(run), 1)));
   return fresh.map((run) => squash(run.slice(old.find((was) => run.startsWith(was))?.length ?? 0)));
 }
 
@@ -155,7 +155,7 @@ export async function enterField(field, all) {
   await checkField(field);
   if (all || !hadFocus) select(field, all);
   const area = areaAround(field);
-  surroundings = { area, runs: runsIn(area, false) };
+  surroundings = { area, runs: runsIn(area) };
   return { ...before, hadFocus };
 }
 

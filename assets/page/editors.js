@@ -1,10 +1,10 @@
 // Editors and terminals. Many take their keys through a hidden input, a funnel, and draw their text elsewhere.
 import {
-  ELEMENT, TEXT, ancestorsOf, attr, boxOf, eachChild, hears, isRendered, knownRoots, oncePerTask, parentOf, styleOf, tagOf,
-  textOf, typeOf,
+  ELEMENT, TEXT, ancestorsOf, attr, boxOf, eachChild, hears, isRendered, knownRoots, nextElementOf, oncePerTask, parentOf,
+  styleOf, tagOf, textOf, typeOf,
 } from "./dom.js";
 import { COPY, CUT } from "./notes.js";
-import { eachChildAsDrawn, hasLookalike } from "./order.js";
+import { childrenAsDrawn, hasLookalike } from "./order.js";
 
 // A funnel is about as large as the caret.
 const WIDEST_FUNNEL = 16;
@@ -45,6 +45,12 @@ export const editors = oncePerTask(() => {
   }
   return { widgetOf, funnelOf };
 });
+
+/** The line numbers beside an editor that is edited in place. */
+export function isGutter(element) {
+  const next = attr(element, "aria-hidden") === "true" && nextElementOf(element);
+  return Boolean(next) && isEditor(next) && /^\d/.test(textOf(element));
+}
 
 export const isFunnel = (element) =>
   (element instanceof HTMLTextAreaElement || Boolean(element.editContext)) && editors().widgetOf.has(element);
@@ -99,10 +105,10 @@ class Lines {
 
   read(element) {
     const style = styleOf(element);
-    eachChildAsDrawn(element, (node) => {
+    for (const node of childrenAsDrawn(element)) {
       if (typeOf(node) === TEXT && style.visibility === "visible") this.write(node.data, style);
       else if (typeOf(node) === ELEMENT) this.enter(node);
-    });
+    }
   }
 
   enter(element) {
@@ -139,9 +145,9 @@ export function drawnText(funnel) {
   const lines = new Lines((element, style, block, those) => {
     if (style.visibility !== "visible" || style.opacity === "0" || (block && byCursor && style.cursor !== "text")) return true;
     if (!block || /[^\s\u200b]/.test(textOf(element))) return false;
-    // An empty line has its like beside it. Carets and selections are layers with no text.
+    // An empty line has its like beside it, or a space of no width to prop it up. Carets and selections are layers with no text.
     const { height } = boxOf(element);
-    if (height > 0 && height < 3 * parseFloat(style.fontSize) && hasLookalike(element)) {
+    if (height > 0 && height < 3 * parseFloat(style.fontSize) && (hasLookalike(element) || textOf(element).includes("\u200b"))) {
       those.end();
       those.break();
     }

@@ -103,10 +103,12 @@ export const isInTransition = () =>
     ? document.activeViewTransition !== null
     : document.getAnimations().some(({ effect }) => effect?.pseudoElement?.startsWith("::view-transition"));
 
+export const allAnimations = () => knownRoots().flatMap((root) => root.getAnimations());
+
 /** Is something new still fading or sliding in or out? */
 export function isRevealing(before, target) {
   if (isInTransition()) return true;
-  return document.getAnimations().some((animation) => {
+  return allAnimations().some((animation) => {
     const { effect } = animation;
     if (before.has(animation) || animation.playState !== "running" || !effect?.target) return false;
     if (effect.pseudoElement || (target && holds(target, effect.target))) return false;

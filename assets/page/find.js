@@ -1,5 +1,5 @@
 // Finds elements by selector, role, name or text, in every shadow root.
-import { Refusal, allRoots, isShown, nearest, squash, tagOf, textOf } from "./dom.js";
+import { Refusal, allRoots, holds, isShown, nearest, squash, tagOf, textOf } from "./dom.js";
 import { generators, withGenerated } from "./generated.js";
 import { UNREAD_TAGS } from "./names.js";
 import { CONTROLS, roleOf } from "./roles.js";
@@ -70,8 +70,17 @@ export function find({ selector, role, name, text }) {
   return [...exact, ...named.filter(([, its]) => its !== wanted && its.includes(wanted))].map(([element]) => element);
 }
 
+const MOST_COMPARED = 20;
 const TAKES_TEXT = /^(?:textbox|searchbox|combobox|spinbutton|slider)$/;
-const FITS = { fill: TAKES_TEXT, type: TAKES_TEXT, select: /^(?:combo|list)box$/, check: /checkbox|radio|switch/ };
+const FITS = { fill: TAKES_TEXT, type: TAKES_TEXT, select: /^(?:combo|list)box$/, check: /checkbox|radio|switch/, set_files: /button/ };
+
+/** A widget's wrapper, its list and its checkbox often have its name too. */
+function oneEach(lines) {
+  if (lines.length > MOST_COMPARED) return lines;
+  const isLesser = (line) => line.role === "clickable" || line.role === "listbox";
+  const main = lines.filter((line) => !isLesser(line) || !lines.some((other) => !isLesser(other) && (line.role === "listbox" || holds(line.element, other.element))));
+  return main.filter((line) => !main.some((other) => other !== line && other.name === line.name && holds(other.element, line.element)));
+}
 
 /** The best matches for an action's `role` and `name`, and how good they are: the lower the rank, the better. */
 export function findTarget({ role, name, action }) {
@@ -83,6 +92,6 @@ export function findTarget({ role, name, action }) {
   // The whole name of a heading or a cell comes before a part of a control's.
   const order = [0, 1, 2, 3, 4, 6, 7, 5, 8];
   const rank = order.findIndex((index) => tiers[index].length);
-  if (rank >= 0) return { rank, found: tiers[order[rank]].map((line) => line.element) };
+  if (rank >= 0) return { rank, found: oneEach(tiers[order[rank]]).map((line) => line.element) };
   return { rank: order.length, found: (role ? find({ role, name }) : byText(wanted)).filter(isVisible) };
 }

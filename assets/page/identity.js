@@ -2,6 +2,7 @@
 import { Refusal, boxOf, isConnected, matches, nearest, nextFrame, parentOf, textOf } from "./dom.js";
 import { aim } from "./aim.js";
 import { nextChange, ticksOf } from "./changes.js";
+import { isEditor, isFunnel } from "./editors.js";
 import { isInTransition } from "./effects.js";
 import { lineOf, pageLines } from "./lines.js";
 import { faceOf } from "./widgets.js";
@@ -19,6 +20,8 @@ export async function recognise(element, { role, name }) {
   const line = lineOf(element);
   if (line.tail === " [hidden]" || (line.role === role && line.name === name)) return;
   if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
+    // Some editors are named by where their caret is.
+    if (isFunnel(element) || isEditor(element)) return;
     const until = performance.now() + TICK_MILLIS;
     while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
     if (ticksOf(element) > 1) return;

@@ -1,17 +1,19 @@
 // Why an element with no control's role may still answer the pointer: by its own listener, or by an ancestor's.
 import { aria, attr, has, hasAny, hears, isRendered, matches, nextElementOf, parentOf, previousElementOf, tagOf, textOf, within } from "./dom.js";
-import { EVERYTHING, HOVER } from "./notes.js";
+import { DROP, EVERYTHING, HOVER, POINTER } from "./notes.js";
 
-export const HAND_CURSORS = new Set(["pointer", "move", "grab"]);
+const HAND_CURSORS = new Set(["pointer", "move", "grab"]);
+export const handOf = ({ cursor }) => (HAND_CURSORS.has(cursor) ? cursor : "");
+
 /** How many levels below a listener an item is taken for granted. Further down it needs a sign. */
 const NEAR = 4;
 const ITEM_ROLES = new Set(["listitem", "row"]);
-const NEVER_ITEMS = /^(?:p|h[1-6]|pre|blockquote|section|article|main|nav|aside|header|footer|form|fieldset|label|ul|ol|dl|dd|table|thead|tbody|tfoot|td|th|hr|svg|slot)$/;
+const NEVER_ITEMS = /^(?:p|h[1-6]|pre|blockquote|section|article|main|nav|aside|header|footer|form|fieldset|label|ul|ol|dl|dd|table|thead|tbody|tfoot|td|th|hr|img|svg|slot)$/;
 
 /** Levels since the nearest ancestor that may work its descendants; Infinity if there is none. */
-export function delegation(element, use, up) {
+export function delegation(element, use, here, up) {
   if (hears(element, EVERYTHING)) return Infinity;
-  return use === "own" && (hears(element) || !hasAny(element) || !has(element, "draggable")) ? 1 : up.delegated + 1;
+  return use === "own" && (hears(element) || here.hand === "pointer") ? 1 : up.delegated + 1;
 }
 
 /** Pages keep a double click on an item from selecting its words, and let the arrow keys reach it. */
@@ -40,10 +42,11 @@ function isCellItem(cell, role, up) {
 /** "own", "item", "guess" (it is one of several alike), "hover", or "". The walk has the last word, by what it holds. */
 export function useOf(element, tag, role, style, here, up, hovers) {
   if (tag === "html" || tag === "body" || up.inCanvas) return "";
-  const listens = hears(element) && !hears(element, EVERYTHING);
+  const listens = hears(element, POINTER | DROP) && !hears(element, EVERYTHING);
+  if (element instanceof SVGGeometryElement && style.cursor.endsWith("resize")) return "";
   // A thin line is given a wide, clear twin that takes the pointer.
   if (here.faded) return listens && !up.faded && element instanceof SVGGeometryElement ? "own" : "";
-  if (listens || (here.hand && !up.hand && !up.inControl)) return "own";
+  if (listens || (here.hand && here.hand !== up.hand && !up.inControl)) return tag === "img" && style.pointerEvents === "none" ? "" : "own";
   if (hasAny(element) && (attr(element, "draggable") === "true" || attr(element, "tabindex") === "0")) return "own";
   if (role === "gridcell" || role === "cell" || role === "columnheader") {
     if (isCellItem(element, role, up)) return "item";

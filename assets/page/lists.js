@@ -1,6 +1,6 @@
 // Lists to choose from: a <select>, or a custom one whose options come and go.
 import {
-  Refusal, ancestorsOf, aria, attr, clip, holds, idOf, isConnected, isShown, matches, nearest, nextFrame, parentOf, rootOf, scrolls,
+  Refusal, ancestorsOf, aria, attr, clip, holds, idOf, isRendered, isShown, matches, nearest, nextFrame, parentOf, rootOf, scrolls,
   squash, within,
 } from "./dom.js";
 import { announce, runsIn } from "./edit.js";
@@ -22,6 +22,8 @@ function matching(options, text) {
     options.filter((one) => one.label === label),
     options.filter((one) => one.value === text),
     options.filter((one) => one.label.toLowerCase() === label.toLowerCase()),
+    // A custom option may have a line about itself below its label.
+    options.filter((one) => one.firstLine === label),
   ].find((some) => some.length);
   if (!found) throw new Refusal("no_such_option", listed(options));
   if (new Set(found.map((one) => one.value)).size > 1) throw new Refusal("ambiguous_option", listed(found));
@@ -59,28 +61,39 @@ function drawnOptions(control) {
   const lines = pageLines().filter((line) => line.id && line.element !== control);
   const popups = popupsOf(control);
   const owned = lines.filter((line) => popups.some((popup) => holds(popup, line.element)));
-  const fresh = lines.filter((line) => !before.has(line.element));
+  const fresh = lines.filter((line) => !before.has(line.element) && !holds(control, line.element));
   const isOpen = partsOf(control).some((part) => aria(part, "Expanded") === "true");
+  const hasState = partsOf(control).some((part) => aria(part, "Expanded"));
+  const options = owned.filter((line) => OPTIONS.has(line.role) && (isOpen || isList(control) || !hasState));
+  // What is chosen may stand in a list of its own, ahead of the one that drops down.
+  const listOf = (line) => nearest(line.element, (node) => roleOf(node) === "listbox");
   const tiers = [
-    owned.filter((line) => OPTIONS.has(line.role) && (isOpen || isList(control) || !before.has(line.element))),
+    options.filter((line) => listOf(line) === listOf(options.at(-1))),
     fresh.filter((line) => OPTIONS.has(line.role)),
     owned.filter((line) => LOOSE_OPTIONS.has(line.role) && (isList(control) || !holds(control, line.element))),
-    fresh.filter((line) => LOOSE_OPTIONS.has(line.role)),
+    fresh.filter((line) => LOOSE_OPTIONS.has(line.role) && (isOpen || !hasState)),
     isOpen ? lines.filter((line) => line.role === "option") : [],
   ];
-  return (tiers.find((some) => some.length) ?? []).map(({ element, name }) => ({
-    element, label: name, value: attr(element, "data-value") ?? attr(element, "value") ?? (isConnected(element) ? name : ""),
-  }));
+  return (tiers.find((some) => some.length) ?? []).map(({ element, name }) => {
+    const drawn = element.innerText?.trim() ?? "";
+    // A style sheet may add words to the option under the pointer.
+    const label = drawn && name.startsWith(squash(drawn)) ? squash(drawn) : name;
+    return { element, label, firstLine: squash(drawn.split("\n")[0]), value: attr(element, "data-value") ?? attr(element, "value") ?? label };
+  });
 }
 
-/** What the widget shows as chosen: its input's text, and the words around that. */
-function displayed(control) {
+function widgetOf(control) {
   const alone = (node) => fieldsIn(node).every((one) => holds(control, one)) && within(node, "[role=combobox]").length <= 2;
   const above = ancestorsOf(control, 4);
   const stop = above.findIndex((node) => !alone(node));
-  const widget = (stop < 0 ? above : above.slice(0, stop)).at(-1) ?? control;
+  return (stop < 0 ? above : above.slice(0, stop)).at(-1) ?? control;
+}
+
+/** What the widget shows as chosen: its input's text, and the words around that. */
+function displayed(control, options) {
   const values = partsOf(control).map((part) => (matches(part, "input") ? valueOf(part) : ""));
-  return [...values, ...runsIn(widget, true)].flatMap((words) => [words, ...words.split(",")]).map(squash).filter(Boolean);
+  const isAside = (element) => !isRendered(element) || matches(element, "select, [aria-live], [role=status]") || options.some((one) => one.element === element);
+  return [...values, ...runsIn(widgetOf(control), isAside)].flatMap((words) => [words, ...words.split(",")]).map(squash).filter(Boolean);
 }
 
 const isChosen = (option) => aria(option, "Selected") === "true" || aria(option, "Checked") === "true";
@@ -94,7 +107,7 @@ export const listMethods = {
   list({ element }) {
     const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
     if (control instanceof HTMLSelectElement) return { id: idOf(control), native: true };
-    const isCustom = (node) => /^(?:combo|list)box$/.test(roleOf(node)) || /^(?:listbox|menu|true)$/.test(aria(node, "HasPopup"));
+    const isCustom = (node) => /^(?:combo|list)box$/.test(roleOf(node)) || (aria(node, "HasPopup") ?? "false") !== "false";
     const inner = linesOf(control).filter((line) => line.id && isCustom(line.element));
     const found = isCustom(control) ? control : inner.length === 1 ? inner[0].element : nearest(control, isCustom);
     if (!found) throw new Refusal("not_a_select");
@@ -107,12 +120,14 @@ export const listMethods = {
     const list = options.length ? nearest(options[0].element, (node) => aria(node, "MultiSelectable") === "true") : null;
     const isTyped = (part) => matches(part, "input") && !part.readOnly && isShown(part);
     const search = [document.activeElement, ...partsOf(element)].find((part) => part && isTyped(part) && (partsOf(element).includes(part) || !before.has(part)));
+    const shown = isList(element) ? [] : displayed(element, options);
     return {
       open: options.length > 0,
       closes: !isList(element),
       multiple: list !== null,
-      chosen: options.filter((one) => isChosen(one.element)).map((one) => one.label),
-      displayed: isList(element) ? [] : displayed(element),
+      // In a list that drops down, "selected" may only mark the option under the pointer.
+      chosen: options.filter((one) => isChosen(one.element) && (isList(element) || shown.includes(one.label))).map((one) => one.label),
+      displayed: shown,
       search: search ? idOf(search) : null,
     };
   },

@@ -50,6 +50,8 @@ function partText(element, search) {
   const { display } = styleOf(element);
   if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
   const role = roleOf(element, tag);
+  // A branch is not named by its twigs.
+  if ((role === "group" || role === "menu") && search.branch) return "";
   if (FIELDS.has(role)) return ` ${embeddedValue(element, role, search)} `;
   const given = tag !== "slot" && givenName(element, tag, search);
   if (given) return ` ${given} `;
@@ -88,7 +90,8 @@ function givenName(element, tag, search) {
 
 export function nameOf(element, role) {
   // Generated content is costly to look up, and on a link that has text it is nearly always decoration.
-  const search = { subject: element, generated: (role !== "link" && role !== "heading") || generators().has(element) };
+  const branch = role === "treeitem" || role.startsWith("menuitem");
+  const search = { subject: element, branch, generated: (role !== "link" && role !== "heading") || generators().has(element) };
   let name = squash(givenName(element, tagOf(element), search) ?? "");
   if (!name && NAMED_BY_CONTENT.has(role)) {
     name = squash(contentText(element, search)) || squash(contentText(element, { ...search, generated: true }));

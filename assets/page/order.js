@@ -24,15 +24,15 @@ function isRearranged(element) {
   return one.order !== other.order || styleOf(element).flexDirection === "column-reverse";
 }
 
-export function eachChildAsDrawn(element, visit) {
-  if (!isRearranged(element)) return eachChild(element, visit);
+export function childrenAsDrawn(element) {
   const nodes = [];
   eachChild(element, (node) => nodes.push(node));
+  if (nodes.length < 2 || !isRearranged(element)) return nodes;
   const first = firstElementOf(element);
   const isRow = (node) => typeOf(node) === ELEMENT && (node === first || areAlike(first, node));
   const forwards = styleOf(element).direction === "rtl" ? -1 : 1;
   const rows = nodes.filter(isRow).map((node) => ({ node, box: boxOf(node) }));
   rows.sort((a, b) => Math.round(a.box.top) - Math.round(b.box.top) || (a.box.left - b.box.left) * forwards);
   let next = 0;
-  for (const node of nodes) visit(isRow(node) ? rows[next++].node : node);
+  return nodes.map((node) => (isRow(node) ? rows[next++].node : node));
 }

@@ -1,11 +1,12 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
-import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, quoted, squash, styleOf, tagOf } from "./dom.js";
+import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, quoted, squash, styleOf, tagOf } from "./dom.js";
 import { concealed } from "./conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "./cues.js";
 import { isEditor, isFunnel } from "./editors.js";
 import { hasItemSigns } from "./items.js";
 import { nameOf } from "./names.js";
 import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, statesOf, valueOf } from "./roles.js";
+import { isBare } from "./widgets.js";
 
 export const LONGEST_NAME = 200;
 const LONGEST_TEXT = 1500;
@@ -40,6 +41,10 @@ function leavesAMark(element) {
   const isClear = backgroundColor === "rgba(0, 0, 0, 0)" && backgroundImage === "none" && borderWidth === "0px" && outlineStyle === "none";
   return !isClear || !/^(?:auto|default)$/.test(cursor) || element instanceof SVGElement || hasIcon(element);
 }
+
+/** A drawing or a map, on which things are dropped and which is dragged about. */
+const isBoard = (element, here) =>
+  (tagOf(element) === "svg" || here.hand === "grab") && Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD;
 
 /** The lines that do not lie within a line that has a ref. */
 function outsideRefs(inner) {
@@ -118,7 +123,7 @@ export class Outline {
   addWithRef(role, name, element, tail) {
     const guess = name ? "" : guessedName(element, role);
     const labelled = FIELDS.has(role) || CHECKABLE.has(role);
-    if (labelled) this.takeLabel(name || guess);
+    if (labelled || (guess && element instanceof SVGElement)) this.takeLabel(name || guess);
     const ticked = name && TICKABLE.has(role) && !/\[(?:checked|selected)\]/.test(tail) && element.firstElementChild && tickOf(element);
     const line = this.add(role, clip(name || guess, LONGEST_NAME), element, idOf(element), (ticked ? " [checked]" : "") + tail);
     return Object.assign(line, { guessed: guess !== "", labelled });
@@ -126,7 +131,7 @@ export class Outline {
 
   takeLabel(name) {
     const last = this.lines.at(-1);
-    if (last && isText(last) && last.name === name) last.taken = true;
+    if (name && last?.name === name && (isText(last) || last.role === "clickable")) last.taken = true;
   }
 
   hint(line) {
@@ -134,20 +139,29 @@ export class Outline {
     if (hint) line.tail += ` hint=${quoted(hint)}`;
   }
 
+  /** A custom list's name and value, from the input or the words in it, which then need no lines of their own. */
+  summarise(list, name, inner) {
+    const take = (line) => inner.splice(0, inner.length, ...without(inner, (one) => one === line));
+    const input = inner.find((line) => line.role === "combobox" || (line.role === "textbox" && line.tail.includes("[readonly]")));
+    if (input) take(input);
+    const texts = inner.filter((line) => isText(line) && line.name !== input?.name);
+    const words = (input && valueOf(input.element)) || (texts.length === 1 ? texts[0].name : "");
+    if (texts.length === 1 && texts[0].name === words) take(texts[0]);
+    const label = [name, input?.name, guessedName(list, "combobox", { loose: false }), inner.find((line) => FIELDS.has(line.role))?.name]
+      .map((one) => (one?.endsWith(` ${words}`) ? one.slice(0, -words.length - 1) : one))
+      .find((one) => one && one !== words);
+    return label ? [label, words] : [words, ""];
+  }
+
   control(element, role, here, inner) {
     this.flush();
+    if (role === "listbox" && !inner.length && tagOf(element) !== "select" && element !== this.subject) return;
     const edited = isEditor(element) || isFunnel(element);
     let value = role === "link" ? null : valueOf(element, role);
     let name = nameOf(element, role);
     // A picture and its caption often say the same.
     if (role !== "link") name = name.replace(/^(.{6,}) \1$/, "$1");
-    // A custom list shows its choice, or what it is for, as its only words.
-    const texts = inner.filter(isText);
-    if (role === "combobox" && value === null && texts.length === 1) {
-      const [{ name: words }] = inner.splice(inner.indexOf(texts[0]), 1);
-      if (name || guessedName(element, role, { loose: false })) value = words === name ? "" : words;
-      else name = words;
-    }
+    if (role === "combobox" && value === null) [name, value] = this.summarise(element, name, inner);
     const below = edited && !concealed.has(element) && value.split("\n").length > MOST_VALUE_LINES;
     const line = this.addWithRef(role, name, element, statesOf(element, role, here.disabled, below ? "" : value));
     if (element instanceof HTMLSelectElement) return this.options(element);
@@ -156,7 +170,8 @@ export class Outline {
     this.depth--;
     const said = squash(`${name || line.name} ${role === "textbox" ? (value ?? "") : ""}`);
     const hasWords = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
-    const isOwnFace = (part) => part.role === "clickable" && (!part.name || part.name === line.name || (part.guessed && !hasWords));
+    const isOwnFace = (part) =>
+      part.role === "clickable" ? !part.name || part.name === line.name || (part.guessed && !hasWords) : CHECKABLE.has(role) && CHECKABLE.has(part.role);
     const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !part.tail.includes('"'));
     const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
     const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? isOwnFace(part) : isSaid(part)));
@@ -177,17 +192,21 @@ export class Outline {
   /** Whether an element that may answer the pointer is a thing to use, and not just what holds such things. */
   earnsRef(element, role, here, inner) {
     const refs = inner.filter(hasRef);
-    const ownWords = outsideRefs(inner).some((line) => line.name);
+    const ownWords = outsideRefs(inner).some((line) => line.name && !(line.role === "img" && refs.length));
     const isItem = here.use === "item" || here.whole;
     if (HOLDERS.has(role) && !here.hand && !(here.use === "hover" && this.hovers.has(element))) return false;
     if (!inner.length) {
+      const input = previousElementOf(element);
+      if (input instanceof HTMLInputElement && !isBare(input)) return false;
       if (!isShown(element) || (/^(?:none|presentation|separator)$/.test(attr(element, "role")) && !hears(element) && !here.hand)) return false;
       return (here.use === "own" && (here.hand || leavesAMark(element))) || Boolean(nameOf(element, "") || guessedName(element, "")) || (role === "gridcell" && hasItemSigns(element, styleOf(element)));
     }
     // A tooltip that is known needs no hover.
     if (here.use === "hover" && !this.hovers.has(element) && (nameOf(element, "") || tipOf(element))) return false;
     if (here.use === "hover") return inner.length <= LARGEST_CLICKABLE ? ownWords && (this.hovers.has(element) || !refs.length) : this.hovers.has(element) && role === "listitem";
-    if (tagOf(element) === "svg" && Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD) return here.use === "own";
+    if (here.use === "own" && isBoard(element, here)) return true;
+    // A wrapper that only repeats the name of its one control.
+    if (refs.length === 1 && !isItem && inner.every((line) => refs[0].name.includes(line.name))) return false;
     if (!ownWords && refs.length) return role === "gridcell" && refs.every((line) => line.role === "clickable");
     if (refs.some((line) => line.item)) return (isItem || here.use === "guess") && isText(inner[0]);
     if (here.use === "own") return here.hand || isItem || inner.length <= LARGEST_CLICKABLE;
@@ -217,17 +236,17 @@ export class Outline {
       [tail, rest] = [tail + cells.map((cell) => ` | ${quoted(cell)}`).join(""), []];
     } else if (!here.scrollable && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !line.tail)) {
       if (!name || name.includes(words) || inner.every((line) => line.role === "img")) [name, rest] = [name || words, []];
-    } else if (!name && !here.scrollable) {
+    } else if (!name && !here.scrollable && !isBoard(element, here)) {
       const named = inner.filter((line) => line.name);
       const namer = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ?? named.find((line) => !line.guessed) ?? named[0];
       name = namer?.name ?? "";
-      rest = without(inner, (line) => line === namer && !hasRef(line) && !line.tail && name.length <= LONGEST_NAME);
+      rest = without(inner, (line) => line === namer && (isText(line) || CELLS.has(line.role)) && !hasRef(line) && !line.tail && name.length <= LONGEST_NAME);
     }
     if (name && rest[0] && isText(rest[0]) && rest[0].name === name) rest = rest.slice(1);
     const line = name || !rest.length ? this.addWithRef(kind, name, element, tail) : this.add(kind, "", element, idOf(element), tail);
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
     this.put(rest);
-    if (!rest.length || tagOf(element) === "svg") this.hint(line);
+    if (!rest.length || isBoard(element, here)) this.hint(line);
   }
 
   structure(element, role, inner) {
@@ -261,6 +280,7 @@ export class Outline {
       }
     }
     const lone = inner.length === 1 && !inner[0].role;
+    if (lone && CELLS.has(role) && name.includes(inner[0].name)) return void this.add(role, name, element, 0, tail);
     if (lone && !name && (CELLS.has(role) || ["listitem", "alert", "status"].includes(role))) {
       return void this.add(role, inner[0].name, element, 0, tail);
     }

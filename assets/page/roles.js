@@ -77,7 +77,7 @@ export const isReadOnly = (element) => element.readOnly === true || aria(element
 
 export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
-    return element.indeterminate ? "mixed" : String(element.checked);
+    return element.indeterminate ? "mixed" : String(element.checked || (attr(element, "role") === "switch" && aria(element, "Checked") === "true"));
   }
   return aria(element, "Checked") ?? aria(element, "Pressed");
 }

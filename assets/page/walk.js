@@ -1,31 +1,33 @@
 // The walk: one pass over the composed tree, giving a line for each thing that a person can read or use.
 import {
-  ELEMENT, TEXT, animationsOf, aria, attr, attributeNamesOf, boxOf, clip, firstElementOf, has, isShown, matches, quoted, scrolls,
+  ELEMENT, TEXT, animationsOf, aria, attr, attributeNamesOf, boxOf, clip, firstElementOf, focused, has, hasAny, isPainted, isShown, matches, quoted, scrolls,
   shadowOf, squash, styleOf, tagOf, textOf, typeOf,
 } from "./dom.js";
 import { observeRoot } from "./changes.js";
 import { isLigature } from "./cues.js";
-import { displaysOf, editors } from "./editors.js";
+import { displaysOf, editors, isGutter } from "./editors.js";
 import { generatedWords, generators } from "./generated.js";
 import { hoverRules } from "./hover.js";
-import { HAND_CURSORS, delegation, useOf } from "./items.js";
+import { delegation, handOf, useOf } from "./items.js";
 import { noted } from "./link.js";
 import { UNREAD_TAGS, nameOf, scriptMark } from "./names.js";
 import { NOTE_OF_EVENT } from "./notes.js";
 import { isAway, isInert, isOnScreen } from "./offscreen.js";
-import { eachChildAsDrawn } from "./order.js";
+import { childrenAsDrawn } from "./order.js";
 import { LONGEST_NAME, Outline, without } from "./outline.js";
 import { CONTROLS, roleOf, valueOf } from "./roles.js";
 import { areasOf, faceOf, isBare, isSpare, standIn } from "./widgets.js";
 
 const LONGEST_ADDRESS = 2000;
+// Much deeper, the walk would run out of stack.
+const DEEPEST = 1000;
 const INPUT_TAGS = new Set(["input", "textarea", "select"]);
 const OPAQUE_TAGS = new Set([...INPUT_TAGS, "iframe", "frame", "video", "audio", "img", "embed"]);
 const TEXT_TAGS = new Set("span code em strong b i u s small sub sup abbr cite kbd mark var time".split(" "));
 const HANDLERS = Object.keys(NOTE_OF_EVENT).map((type) => `on${type}`);
-const MEANINGFUL = new Set([...HANDLERS, "role", "contenteditable", "aria-disabled", "draggable", "tabindex", "inert", "style"]);
+const MEANINGFUL = new Set([...HANDLERS, "role", "contenteditable", "aria-disabled", "draggable", "tabindex", "inert"]);
 
-export const TOP = { visible: true, clipped: "", delegated: Infinity };
+export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity };
 
 function isFadedOut(element, style) {
   if (style.opacity !== "0" || animationsOf(element).some((animation) => animation.playState === "running")) return false;
@@ -39,7 +41,7 @@ function inherit(element, style, up) {
   const here = {
     visible: style.visibility === "visible",
     faded: up.faded || isFadedOut(element, style),
-    hand: HAND_CURSORS.has(style.cursor),
+    hand: handOf(style),
     disabled: up.disabled || aria(element, "Disabled") === "true",
     clipped: up.clipped,
     named: up.named,
@@ -68,7 +70,7 @@ export class Walk extends Outline {
   /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. */
   constructor({ reading = false, subject = null }) {
     super(reading, subject);
-    Object.assign(this, { generators: generators(), hovers: hoverRules().triggers, ...editors(), told: new Set() });
+    Object.assign(this, { generators: generators(), hovers: hoverRules().triggers, ...editors(), told: new Set(), nesting: 0 });
   }
 
   children(element, here) {
@@ -77,12 +79,19 @@ export class Walk extends Outline {
     const folded = element instanceof HTMLDetailsElement && !element.open;
     const generates = this.generators.has(element);
     if (generates) this.text(generatedWords(element, "::before"), here);
-    eachChildAsDrawn(element, (node) => {
+    if (++this.nesting > DEEPEST) this.leaveOut();
+    for (const node of this.nesting > DEEPEST ? [] : childrenAsDrawn(element)) {
       const type = typeOf(node);
       if (type === TEXT && !folded) this.text(node.data, here);
       else if (type === ELEMENT && (!folded || tagOf(node) === "summary")) this.visit(node, here);
-    });
+    }
+    this.nesting--;
     if (generates) this.text(generatedWords(element, "::after"), here);
+  }
+
+  leaveOut() {
+    this.flush();
+    this.add("generic", "", null, 0, ` [not read: nested more than ${DEEPEST} deep]`);
   }
 
   mereText(element, tag, style, up) {
@@ -99,7 +108,7 @@ export class Walk extends Outline {
   isMereText(element, tag, style, up) {
     if (!TEXT_TAGS.has(tag) || !up.visible || up.clipped || element === this.subject) return false;
     if (noted.has(element) || this.hovers.has(element) || attributeNamesOf(element).some((name) => MEANINGFUL.has(name))) return false;
-    return style.visibility === "visible" && style.opacity !== "0" && HAND_CURSORS.has(style.cursor) === Boolean(up.hand);
+    return style.visibility === "visible" && style.opacity !== "0" && handOf(style) === up.hand;
   }
 
   /** Walk what an element holds, one level deeper, and take those lines out. */
@@ -122,7 +131,7 @@ export class Walk extends Outline {
       here.isRow = display.endsWith("flex") && style.flexDirection === "row";
       if (here.opens) this.measure(element, tag, style, here);
     }
-    here.shown = here.visible && !here.clipped && (INPUT_TAGS.has(tag) ? this.isUsable(element, style, here, up) : !(here.faded && style.pointerEvents === "none"));
+    here.shown = here.visible && !here.clipped && (INPUT_TAGS.has(tag) ? this.isUsable(element, style, here) : !(here.faded && style.pointerEvents === "none"));
     here.role = here.shown ? roleOf(element, tag) : "";
     if (CONTROLS.has(here.role)) {
       // A list or a tree is a control, and its items may still have no role.
@@ -130,9 +139,9 @@ export class Walk extends Outline {
       return Object.assign(here, { inControl: true, named: false, inCanvas: tag === "canvas", delegated: lists ? 1 : Infinity, whole: true });
     }
     here.use = here.shown && !this.reading ? useOf(element, tag, here.role, style, here, up, this.hovers) : "";
-    here.delegated = delegation(element, here.use, up);
+    here.delegated = delegation(element, here.use, here, up);
     if (here.use) {
-      here.inControl ||= here.hand;
+      here.inControl ||= here.hand === "pointer";
       here.whole = here.use === "item" || (here.use === "own" && (tag === "li" || tag === "tr" || /^(listitem|row|gridcell)$/.test(here.role)));
     }
     return here;
@@ -148,10 +157,11 @@ export class Walk extends Outline {
   }
 
   /** An input that the pointer cannot find is still used through its face. */
-  isUsable(input, style, here, up) {
-    if (isBare(input)) return true;
-    if (up.faded || isSpare(input) || (here.faded && up.inControl && !/^(checkbox|radio)$/.test(input.type))) return false;
-    return faceOf(input) !== input || (!here.faded && style.pointerEvents === "none" && !isAway(input, style));
+  isUsable(input, style, here) {
+    if (isBare(input)) return !(here.faded && isSpare(input) && input.type !== "file") || input === focused();
+    if (isSpare(input)) return false;
+    const face = faceOf(input);
+    return face === input ? !here.faded && style.pointerEvents === "none" && !isAway(input, style) : isPainted(face);
   }
 
   visit(element, up) {
@@ -166,7 +176,7 @@ export class Walk extends Outline {
     if (display === "none") return;
     if (up.inControl && !firstElementOf(element) && !noted.has(element) && isLigature(textOf(element), element) && element !== this.subject) return;
     if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
-    if (!this.reading && isInert(element)) return;
+    if (hasAny(element) && ((!this.reading && isInert(element)) || isGutter(element))) return;
     const here = this.enter(element, tag, style, up);
     const { role, shown } = here;
 

@@ -9,7 +9,7 @@ import { conceal } from "./conceal.js";
 import { hasFocus, takesText } from "./edit.js";
 import { isFunnel } from "./editors.js";
 import {
-  attributesChanged, contentChanged, isRevealing, openModals, showsNewRoot, showsSpinner, surroundings,
+  allAnimations, attributesChanged, contentChanged, isRevealing, openModals, showsNewRoot, showsSpinner, surroundings,
 } from "./effects.js";
 import { withGenerated } from "./generated.js";
 import { ask, isBackground } from "./link.js";
@@ -53,7 +53,7 @@ export class Watch {
     Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
     Object.assign(this, { dispatching: [], fields: new Set(), missed: false, pressed: false, looks: 0, seen: 0 });
     this.idle = new WeakSet();
-    this.animations = new Set(document.getAnimations());
+    this.animations = new Set(allAnimations());
     this.around = target && action !== "fill" && action !== "type" ? surroundings(target) : new Map();
     this.wasDisabled = Boolean(target) && isDisabled(target);
     this.wasChecked = target instanceof HTMLInputElement && target.type === "checkbox" ? checkedState(target) : null;

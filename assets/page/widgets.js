@@ -30,6 +30,8 @@ function isSpeck(element) {
 export function isBare(input) {
   if (!isRendered(input) || isSpeck(input) || isAway(input)) return false;
   const hides = (node) => styleOf(node).overflow !== "visible" && isSpeck(node);
+  const isSunk = (node) => styleOf(node).zIndex < 0 && styleOf(node).opacity === "0";
+  if ([input, ...ancestorsOf(input, 1)].some(isSunk)) return false;
   return styleOf(input).pointerEvents !== "none" && !ancestorsOf(input, 2).some(hides);
 }
 
@@ -45,8 +47,8 @@ export function standIn(control) {
 
 function wrapperOf(input) {
   // A text field that is put off the screen is a trap.
-  if (!isRendered(input) || isBare(input) || (!FACED_TYPES.has(input.type) && isAway(input))) return null;
-  const isFace = (node) => boxOf(node).width >= SMALLEST_FACE && boxOf(node).height >= SMALLEST_FACE && !isSpeck(node);
+  if (!isRendered(input) || isBare(input) || (!FACED_TYPES.has(input.type) && roleOf(input) !== "combobox" && isAway(input))) return null;
+  const isFace = (node) => boxOf(node).width >= SMALLEST_FACE && boxOf(node).height >= SMALLEST_FACE && !isSpeck(node) && styleOf(node).opacity !== "0";
   const face = ancestorsOf(input, 4).find(isFace);
   return face && boxOf(face).height <= TALLEST_FACE ? face : null;
 }

@@ -30,6 +30,11 @@ def _words(line: str) -> str:
     return line[1:].lstrip()
 
 
+def _narrow(line: str) -> str:
+    """One space a level. A first space costs a model nothing, and a second a token."""
+    return line[(len(line) - len(line.lstrip(" "))) // 2 :]
+
+
 def _removals(lines: list[str]) -> Iterator[str]:
     for removed, group in groupby(lines, lambda line: line.startswith("-")):
         run = list(group)
@@ -51,12 +56,15 @@ def _short_hunk(hunk: list[str]) -> list[str]:
     lines = [*_removals(gone), *come]
     if all(_ref(line) in known for line in lines):
         head = []
+    elif gone and _FOLD.search(lines[0]):
+        head = ["@@"]
     elif head and not gone and (after := _ref(head[-1])):
         head = [f"@@ {after}"]
     elif not head or not head[0].startswith("@@"):
         head = ["@@", *head]
+    head = [line if line[0] == "@" else f" {_words(line)}" for line in head]
     depth = min((len(line) - len(_words(line)) for line in lines), default=0)
-    return [*head, *(line[0] + line[depth:] for line in lines)]
+    return [*head, *(line[0] + _narrow(line[depth:]) for line in lines)]
 
 
 def _in_same_order(gone: list[str], come: list[str]) -> set[str]:
@@ -80,4 +88,4 @@ def short_snapshot(snapshot: str, repeated: Sequence[Sequence[int]]) -> str:
     for start, length in reversed(repeated):
         if start + length <= len(lines):
             lines[start : start + length] = [f"{folded(lines[start], length - 1)} as before"]
-    return "\n".join(lines)
+    return "\n".join(map(_narrow, lines))

@@ -66,8 +66,8 @@ def render(result: Json) -> str:
     page = dict(result.get("page", {}))
     if not page or (result.get("no_other_change") and page.keys() <= {"origin", "diff"}):
         return well_formed(head)
-    if repeated := page.pop("repeated", None):
-        page["snapshot"] = short_snapshot(page.get("snapshot", ""), repeated)
+    if "snapshot" in page:
+        page["snapshot"] = short_snapshot(page["snapshot"], page.pop("repeated", ()))
     if "diff" in page:
         page["diff"] = short_diff(page["diff"])
     frame_id = f"{secrets.randbelow(10**16):016}"  # Digits cost a model half the tokens of hex.

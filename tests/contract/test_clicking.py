@@ -241,4 +241,5 @@ def test_words_that_styles_draw_are_an_effect(browse):
 
 
 def test_an_inert_control_is_disabled(browse):
-    assert refusal(browse("<div inert><button>Send</button></div>").click("Send")) == "element_disabled"
+    page = browse("<div inert><button>Send</button></div>")
+    assert refusal(page.act("click", selector="button")) == "element_disabled"

@@ -12,7 +12,7 @@ DONE = "window.n=(window.n|0)+1;document.documentElement.append('done')"
 
 
 def lines(page):
-    return [re.sub(r" \[ref=e\d+\]", " *", line) for line in page.snapshot().splitlines()]
+    return [re.sub(r" \[ref=e\d+\]", " *", line).replace(" [focused]", "") for line in page.snapshot().splitlines()]
 
 
 def test_structure(browse):

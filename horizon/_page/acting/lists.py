@@ -38,6 +38,7 @@ class _CustomList:
         self._actor = actor
         self._control = control
         self._outcome = Outcome(True, [], attempts=0)
+        self._labels: set[str] = set()
 
     async def _state(self) -> Json | None:
         state: Json | None = await self._actor.ask_afterwards(self._control, "listState")
@@ -94,8 +95,8 @@ class _CustomList:
     async def _choose_one(self, value: str) -> bool:
         state = await self._opened()
         option = await self._option(value, state)
-        label = option["label"]
-        if label in state["chosen"] and (not state["closes"] or state["multiple"] or label in state["displayed"]):
+        self._labels.add(label := option["label"])
+        if label in state["chosen"] or (label in state["displayed"] and state["multiple"]):
             return True
         clicked = await self._click(self._control.sibling(option["id"]))
         if (after := await self._state()) is None:
@@ -105,17 +106,19 @@ class _CustomList:
         )
         return (clicked.verified or label in state["displayed"]) and (shown or label in after["chosen"])
 
+    async def _drop_others(self, chosen: list[str]) -> None:
+        for label in chosen:
+            if label not in self._labels and await self._opened() and (option := await self._look_for(label)):
+                await self._click(self._control.sibling(option["id"]))
+
     async def choose(self, values: list[str]) -> Outcome:
         try:
             state = await self._opened()
             if len(values) != 1 and not state["multiple"] and not state["search"]:
                 raise refusal_from_page("single_select", {})
-            wanted = {value.casefold() for value in values}
-            for label in state["chosen"] if state["multiple"] else ():
-                if label.casefold() not in wanted and (option := await self._look_for(label)):
-                    await self._click(self._control.sibling(option["id"]))
-                    await self._opened()
             taken = [await self._choose_one(value) for value in values]
+            if state["multiple"]:
+                await self._drop_others(state["chosen"])
         except Refusal as refusal:
             if refusal.code in ("no_such_element", "ambiguous_option", "element_disabled", "invalid_input"):
                 await self._close()

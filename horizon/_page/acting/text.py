@@ -29,7 +29,7 @@ _NAMELESS_KEY = stroke("Unidentified")
 def _judge(field: Field, outcome: Outcome, read: list[Json] | None, holds: bool, secret: bool) -> Outcome:
     if read is None:
         outcome.fields["hint"] = _MOVED_ON
-    elif not holds and field.kind in ("terminal", "keys"):
+    elif not holds and (field.kind == "terminal" or (field.kind == "keys" and len(read) == 1)):
         # A canvas shows it, or a prompt for a password does not.
         outcome.verified = bool(set(outcome.evidence) - {"value"})
         outcome.fields["hint"] = _UNREADABLE
@@ -153,7 +153,7 @@ async def _send_keys(actor: Actor, field: Field, value: str) -> int:
 async def _is_typed(field: Field, value: str, read: list[Json], kept: str) -> bool:
     held = "".join(one["value"] for one in read)
     if field.kind == "code":
-        return readback.was_inserted(value, held, kept) or value in await field.whole_text()
+        return readback.was_inserted(value, held, kept) or (held != kept and value in await field.whole_text())
     wanted = value if field.exact or "\t" in held else value.replace("\t", "")
     if readback.holds(kept + wanted, held) or readback.was_inserted(wanted, held, kept, alone=not field.exact):
         return True
@@ -167,7 +167,9 @@ async def type_keys(actor: Actor, step: Step) -> Outcome:
     text = await actor.checks.text_for(field.element, step.value or "")
     value, secret = re.sub(r"\r\n?", "\n", text), text != step.value
     await field.bring_up()
-    async with watching(actor.page, "type", field.element, "text", elsewhere="keys" if secret else None) as watch:
+    # A grid opens a cell's editor with the first key, and moves the focus there.
+    guard = "text" if secret or field.kind != "keys" else None
+    async with watching(actor.page, "type", field.element, guard, elsewhere="keys" if secret else None) as watch:
         before = (await field.enter(replacing=step.clear))["value"]
         if step.clear and before:
             await field.clear()
