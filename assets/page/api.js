@@ -171,9 +171,10 @@ const methods = {
     await checkField(element);
     select(element, true);
   },
-  async pasteNext({ element }) {
+  /** An editor takes a paste as it is, with no indentation or bracket added. Whether this one did. */
+  async paste({ element, text }) {
     await checkField(element);
-    watch.pastes = true;
+    return clipboardEvent("paste", text) !== null;
   },
   /** What is selected in an editor, as it would be copied: also the lines that are not drawn. */
   async selectionText() {

@@ -136,10 +136,12 @@ export function hintFor(element) {
   return hints.get(element);
 }
 
-/** A clear shape takes the pointer for the words that are drawn under it. */
+/** A shape takes the pointer for the words that are drawn on it. */
 function wordsUnder(shape) {
-  const texts = shape instanceof SVGGeometryElement && tagOf(parentOf(shape)) === "g" ? within(parentOf(shape), ":scope > text") : [];
-  return texts.length === 1 ? textOf(texts[0]) : "";
+  const texts = shape instanceof SVGGeometryElement && tagOf(parentOf(shape)) === "g" ? within(parentOf(shape), "text") : [];
+  if (texts.length !== 1) return "";
+  const [box, { x, y, width, height }] = [boxOf(shape), boxOf(texts[0])];
+  return x + width / 2 > box.left && x + width / 2 < box.right && y + height / 2 > box.top && y + height / 2 < box.bottom ? textOf(texts[0]) : "";
 }
 
 const seenHidden = new WeakSet();

@@ -145,7 +145,7 @@ export function readField(field) {
 }
 
 /** A page that hears only of pastes would miss text that comes any other way. */
-export const hearsOnlyPastes = (field) => kindOf(field) !== "terminal" && kindOf(field) !== "rich" && hears(field, PASTE) && !hears(field, TYPING);
+export const hearsOnlyPastes = (field) => /^line/.test(kindOf(field)) && hears(field, PASTE) && !hears(field, TYPING);
 
 export async function enterField(field, all) {
   original = isEditor(field) ? [...field.childNodes].map((node) => node.cloneNode(true)) : field.value;

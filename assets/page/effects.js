@@ -79,12 +79,16 @@ export function attributesChanged(records, target) {
   return false;
 }
 
+/** A progress bar's track often stays in the page, with nothing drawn in it. */
+const isIdleTrack = (element) =>
+  attr(element, "role") === "progressbar" && element.firstElementChild && ![...element.children].some(isShown) && !element.innerText.trim();
+
 export const openModals = () => knownRoots().flatMap((root) => [...root.querySelectorAll(MODALS)]).filter(isShown);
 
 /** Does something that the action put up say that the result is still to come? Not behind a question that it asked. */
 export function showsSpinner(records, modalsBefore) {
   const question = openModals().findLast((modal) => !modalsBefore.has(modal) && within(modal, "button, a[href], [role=button]").length > 0);
-  const counts = (element) => isShown(element) && (!question || holds(question, element));
+  const counts = (element) => isShown(element) && !isIdleTrack(element) && (!question || holds(question, element));
   const touched = new Set();
   for (const record of records) {
     if (record.type !== "childList") touched.add(holderOf(record));

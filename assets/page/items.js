@@ -56,9 +56,9 @@ export function useOf(element, tag, role, style, here, up, hovers) {
     if (ITEM_ROLES.has(role) || tag === "li") {
       const heads = role === "row" && within(element, "td, [role=cell], [role=gridcell]").length === 0;
       if (!heads && (near || here.hand || hasItemSigns(element, style))) return "item";
-    } else if (!role && !up.whole && !NEVER_ITEMS.test(tag) && style.display !== "inline" && hasPeer(element)) {
+    } else if (!role && !up.whole && !NEVER_ITEMS.test(tag) && style.display !== "inline" && (tag !== "span" || here.hand || up.delegated <= 1) && hasPeer(element)) {
       // The lines of a card are alike too, but they are few and bare.
-      if (here.hand ? up.delegated <= 2 && isOneOfMany(element) : up.delegated < NEAR || hasItemSigns(element, style)) return "guess";
+      if (here.hand ? up.delegated <= 2 && isOneOfMany(element) : up.delegated < NEAR || has(element, "tabindex")) return "guess";
     }
   }
   if (up.inControl) return "";

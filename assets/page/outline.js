@@ -1,10 +1,11 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
-import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, quoted, squash, styleOf, tagOf } from "./dom.js";
+import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, quoted, squash, styleOf, tagOf, textOf } from "./dom.js";
 import { concealed } from "./conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "./cues.js";
 import { isEditor, isFunnel } from "./editors.js";
 import { hasItemSigns } from "./items.js";
 import { nameOf } from "./names.js";
+import { HOVER } from "./notes.js";
 import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, statesOf, valueOf } from "./roles.js";
 import { isBare } from "./widgets.js";
 
@@ -97,7 +98,8 @@ export class Outline {
   }
 
   flush() {
-    const { run, keepsBreaks } = this;
+    // Icon fonts draw from the private-use area, which reads as nothing.
+    const [run, keepsBreaks] = [this.run.replace(/[\ue000-\uf8ff]/g, ""), this.keepsBreaks];
     this.run = "";
     this.keepsBreaks = false;
     if (!/\S/.test(run)) return;
@@ -170,11 +172,15 @@ export class Outline {
     this.depth--;
     const said = squash(`${name || line.name} ${role === "textbox" ? (value ?? "") : ""}`);
     const hasWords = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
-    const isOwnFace = (part) =>
-      part.role === "clickable" ? !part.name || part.name === line.name || (part.guessed && !hasWords) : CHECKABLE.has(role) && CHECKABLE.has(part.role);
+    const isOwnFace = (part) => {
+      if (CONTROLS.has(part.role)) return CHECKABLE.has(role) ? CHECKABLE.has(part.role) : part.role === "button" && part.name === line.name;
+      const words = squash(textOf(part.element));
+      if (/\p{L}{2}/u.test(words) && line.name.includes(words) && hears(part.element, HOVER)) return true;
+      return !part.name || part.name === line.name || (part.guessed && !hasWords) || (words !== "" && words === line.name) || part.role === "heading";
+    };
     const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !part.tail.includes('"'));
     const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
-    const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? isOwnFace(part) : isSaid(part)));
+    const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? !part.tail.includes("[scrollable]") && isOwnFace(part) : isSaid(part)));
     this.put(rest);
     if (!rest.length && role !== "iframe") this.hint(line);
   }
@@ -192,7 +198,7 @@ export class Outline {
   /** Whether an element that may answer the pointer is a thing to use, and not just what holds such things. */
   earnsRef(element, role, here, inner) {
     const refs = inner.filter(hasRef);
-    const ownWords = outsideRefs(inner).some((line) => line.name && !(line.role === "img" && refs.length));
+    const ownWords = outsideRefs(inner).some((line) => line.name && !(refs.length && (line.role === "img" || HOLDERS.has(line.role))));
     const isItem = here.use === "item" || here.whole;
     if (HOLDERS.has(role) && !here.hand && !(here.use === "hover" && this.hovers.has(element))) return false;
     if (!inner.length) {
@@ -216,6 +222,9 @@ export class Outline {
 
   /** No control by its role, yet it scrolls or answers the pointer. */
   usable(element, role, here, inner) {
+    const last = this.lines.at(-1);
+    // These words have just named the shape that they are drawn on.
+    if (tagOf(element) === "text" && last?.guessed && last.name === inner[0]?.name) return;
     const earned = Boolean(here.use) && this.earnsRef(element, role, here, inner);
     if (!earned && !here.scrollable && element !== this.subject) return role ? this.structure(element, role, inner) : this.put(inner, -1);
     if (earned) pointable.add(element);

@@ -36,10 +36,11 @@ function recordAt(lines, start) {
 function runsByPlace(lines, isLoose) {
   const runs = new Map();
   const above = [];
-  let [anchor, heading, end] = [0, "", 0];
+  let [anchor, heading, end] = [0, null, 0];
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at];
     while (above.length && lines[above.at(-1)].depth >= line.depth) above.pop();
+    if (heading?.depth > line.depth) heading = null;
     if (line.id && isLoose(line) && at >= end) {
       end = at + 1;
       const continues = (next) => next.depth > line.depth || (next.depth === line.depth && !RECORDS.has(line.role));
@@ -47,12 +48,12 @@ function runsByPlace(lines, isLoose) {
       const run = lines.slice(at, end);
       const around = [neighbours(lines, at - 1, -1, line.depth), neighbours(lines, end, 1, line.depth)];
       const holders = above.map((index) => (RECORDS.has(lines[index].role) ? recordAt(lines, index) : wordsOf(lines[index])));
-      const place = JSON.stringify([anchor, heading, holders, around, run.map(wordsOf), run.map(dataOf), RECORDS.has(line.role) && recordAt(lines, at)]);
+      const place = JSON.stringify([anchor, heading?.name, holders, around, run.map(wordsOf), run.map(dataOf), RECORDS.has(line.role) && recordAt(lines, at)]);
       const hasDouble = around.flat().some((words) => run.some((one) => wordsOf(one) === words));
       runs.set(place, runs.has(place) || hasDouble ? null : run);
     }
     if (line.id && !isLoose(line)) anchor = line.id;
-    if (line.role === "heading") heading = line.name;
+    if (line.role === "heading") heading = line;
     above.push(at);
   }
   return runs;

@@ -151,14 +151,17 @@ export class Walk extends Outline {
     here.preformatted = style.whiteSpaceCollapse !== "collapse";
     here.opens = style.contentVisibility !== "hidden";
     if (style.overflow === "visible" || tag === "html" || (tag === "body" && element.clientHeight !== innerHeight)) return;
-    if (element.clientHeight === 0 || element.clientWidth === 0) here.clipped ||= style.position;
+    // What is kept for screen readers has a box of one pixel. Hidden from those too, it is for nobody.
+    const least = Math.min(element.clientHeight, element.clientWidth);
+    if (least === 0 || (least === 1 && attr(element, "aria-hidden") === "true")) here.clipped ||= style.position;
     const { x, y } = scrolls(element, style);
     here.scrollable = x || y;
   }
 
   /** An input that the pointer cannot find is still used through its face. */
   isUsable(input, style, here) {
-    if (isBare(input)) return !(here.faded && isSpare(input) && input.type !== "file") || input === focused();
+    const isIdle = here.faded ? input.type !== "file" : input.readOnly && !input.value && attr(input, "aria-hidden") === "true";
+    if (isBare(input)) return !(isIdle && isSpare(input)) || input === focused();
     if (isSpare(input)) return false;
     const face = faceOf(input);
     return face === input ? !here.faded && style.pointerEvents === "none" && !isAway(input, style) : isPainted(face);

@@ -1,13 +1,13 @@
 // Watches one action in one frame: did the input reach its target, what did it do, and is that over?
 import {
   animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPainted, knownRoots, later, nearest, nextFrame, pause,
+  textOf,
 } from "./dom.js";
 import { reach } from "./aim.js";
 import { burstOf, changes, forgive, isRestless, nextChange, observeRoot, stir } from "./changes.js";
 import { clipboard, clipboardEvent, hearCopy } from "./clipboard.js";
 import { conceal } from "./conceal.js";
 import { hasFocus, takesText } from "./edit.js";
-import { isFunnel } from "./editors.js";
 import {
   allAnimations, attributesChanged, contentChanged, isRevealing, openModals, showsNewRoot, showsSpinner, surroundings,
 } from "./effects.js";
@@ -23,6 +23,7 @@ const LONGEST_WATCH_MILLIS = 60000;
 // A socket that has been silent this long, after an answer that was drawn, has no more to say.
 const SOCKET_QUIET_MILLIS = 150;
 const LONGEST_REDRAW_MILLIS = 800;
+const NEXT_TURN_MILLIS = 100;
 const LOOP_SLACK_MILLIS = 15;
 const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEYS = ["keydown", "keypress", "beforeinput", "keyup"];
@@ -124,19 +125,17 @@ export class Watch {
     stir();
   }
 
-  /** An editor takes a paste as it is, with no indentation or bracket added. A field that only forbids pastes still gets the text. */
+  /** Just before the text goes in, as with a real paste. A field that only forbids pastes still gets the text. */
   offerAsPaste(event) {
     const field = focused();
     const [value, changed] = [field.value, new MutationObserver(() => {})];
+    const [firstWord] = event.data.split(/[\s,;]/);
     this.pastes = false;
     changed.observe(document, { subtree: true, childList: true, characterData: true });
     const prevented = clipboardEvent("paste", event.data) !== null;
-    const handled = isFunnel(field) || field.isContentEditable || field.value !== value || focused() !== field;
-    if (prevented && (handled || changed.takeRecords().some((record) => record.target.textContent.includes(event.data.split(/[\s,;]/)[0])))) {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    }
+    const shown = changed.takeRecords().some((record) => textOf(record.target).includes(firstWord));
     changed.disconnect();
+    if (prevented && (shown || field.value !== value || focused() !== field)) event.preventDefault();
   }
 
   onEffect(event) {
@@ -155,8 +154,10 @@ export class Watch {
 
   claim(records, cause) {
     const event = this.dispatching.findLast((one) => one.eventPhase);
-    const certain = cause === "own" || cause === "answer" || (event && !isBackground(cause));
-    const nextTurn = cause === "loop" && performance.now() - this.inputAt < 2 * (ask("report")?.loopMillis + 50);
+    const certain = cause === "own" || (event && !isBackground(cause));
+    const work = cause === "background" ? null : ask("report");
+    const answers = typeof work?.socket?.silence === "number";
+    const nextTurn = cause === "loop" && performance.now() - this.inputAt < 2 * work?.loopMillis + NEXT_TURN_MILLIS;
     const doubtful = !LATE && cause === "unknown" && document.readyState !== "loading";
     const arrives = event && INCIDENTAL.includes(event.type) && this.action !== "hover";
     const presses = event?.type === "mousedown" || event?.type === "pointerdown";
@@ -169,7 +170,7 @@ export class Watch {
       if (!own && holder) this.idle.add(holder);
       if (own && list.length < MOST_RECORDS) list.push(record);
       if (own) this.seen++;
-      if (own && cause === "answer" && this.answers.length < MOST_RECORDS) this.answers.push(record);
+      if (own && answers && this.answers.length < MOST_RECORDS) this.answers.push(record);
       if (nextTurn && holder && this.redraws.length < MOST_RECORDS) this.redraws.push(record);
       return !own;
     });

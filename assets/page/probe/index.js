@@ -22,12 +22,10 @@ const answers = {
     trace.action = null;
     watchDrawing(false);
   },
-  /** An "answer" is the action's own too, and comes after a socket that it sent on has spoken. */
   cause() {
     const [line, { action }] = [traced(), trace];
     if (!line || line === action?.unknown) return quote("unknown");
-    if (line === action) return quote(action.socketHeardAt ? "answer" : "own");
-    return quote(line === LOOP ? "loop" : "background");
+    return quote(line === action ? "own" : line === LOOP ? "loop" : "background");
   },
   report() {
     const { action } = trace;

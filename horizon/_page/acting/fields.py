@@ -72,8 +72,10 @@ class Field:
     async def paste_over_all(self, text: str) -> None:
         """The browser's clipboard has no part in it."""
         await self._select_all()
-        await self.element.ask("pasteNext")
-        await self.actor.send([InsertText(text)] if text else stroke("Delete"))
+        if not text:
+            await self.actor.send(stroke("Delete"))
+        elif await self.actor.change(self.element.ask("paste", text=text)) is False:
+            await self.actor.send([InsertText(text)])
 
     async def whole_text(self) -> str:
         """An editor draws only the lines in view, and wraps them. It gives them all to a copy."""
