@@ -22,6 +22,7 @@ from horizon._cli import system  # noqa: E402 - The project is not installed yet
 
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+LIBRARIES = ROOT / "tests" / "libraries"
 LOCKS = {"app": "requirements.txt", "tests": "requirements-dev.txt", "ci": "requirements-dev.txt"}
 FURTHER_GROUPS = {"app": [], "tests": ["tests"], "ci": ["tests", "ci"]}
 
@@ -93,6 +94,17 @@ def install_pinned(lock: Path) -> None:
     stamp.write_text(wanted)
 
 
+def install_test_libraries() -> None:
+    wanted = hashlib.sha256((LIBRARIES / "package-lock.json").read_bytes()).hexdigest()
+    stamp = LIBRARIES / "node_modules" / ".installed"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    say(f"Installing the JavaScript libraries that the tests drive into {stamp.parent}.")
+    if not succeeds(shutil.which("npm") or "npm", "ci", "--silent", "--prefix", LIBRARIES):
+        sys.exit("horizon: npm failed. Mend the fault above (often the network), and run this again.")
+    stamp.write_text(wanted)
+
+
 def has_browser() -> bool:
     from backends.chromium.locate import locate
 
@@ -128,6 +140,8 @@ def main() -> int:
     install_pinned(ROOT / "scripts" / LOCKS[purpose])
     install_needs("driver", "window", "sandbox", *FURTHER_GROUPS[purpose])
     install_browser()
+    if purpose != "app":
+        install_test_libraries()
     return 0
 
 

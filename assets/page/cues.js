@@ -32,6 +32,7 @@ function wordsOf(node) {
 function wordsBeside(start, side) {
   for (let node = start[side]; node; node = node[side]) {
     const words = wordsOf(node);
+    if (side === "nextSibling" && typeOf(node) === ELEMENT && /^h\d$/.test(tagOf(node)) && start.localName !== "input") return null;
     if (words === null || words.length > LONGEST_LABEL) return null;
     if (/[\p{L}\p{N}]/u.test(words)) return { words, isLabel: node instanceof HTMLLabelElement };
   }

@@ -151,6 +151,8 @@ export async function enterField(field, all) {
   original = isEditor(field) ? [...field.childNodes].map((node) => node.cloneNode(true)) : field.value;
   const [before, hadFocus] = [readField(field), hasFocus(field)];
   if (!isRendered(field)) throw new Refusal("element_not_visible");
+  // In design mode, Firefox lets no element take the focus: only the window can.
+  if (document.designMode === "on") window.focus();
   field.focus({ preventScroll: true });
   await checkField(field);
   if (all || !hadFocus) select(field, all);

@@ -235,7 +235,7 @@ export class Outline {
     let [name, rest] = [nameOf(element, role === "heading" ? role : ""), inner];
     const words = inner.map((line) => line.name).join(" ");
     // What is drawn names it better than its tooltip.
-    if (inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
+    if (earned && inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
     if (role === "heading") {
       tail = ` [level=${levelOf(element)}]${tail}`;
       rest = inner.filter(hasRef);

@@ -46,6 +46,9 @@ _DRIVING: Preferences = {
     "dom.disable_beforeunload": False,
     "dom.require_user_interaction_for_beforeunload": True,
     "print.enabled": False,
+    # Firefox's own prompt for a security key, which nobody sees, would take the page's clicks.
+    "security.webauth.webauthn_enable_usbtoken": False,
+    "security.webauth.webauthn_enable_softtoken": True,
     "pdfjs.disabled": True,
     "devtools.jsonview.enabled": False,
     "browser.download.alwaysOpenPanel": False,
@@ -136,7 +139,6 @@ _NO_RECORDS: Preferences = {
 
 _CLEAN: Preferences = {
     "browser.cache.disk.enable": False,
-    "network.cookie.noPersistentStorage": True,
 }
 
 
@@ -173,6 +175,10 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
     if folders.clean:
         # No preference stops Firefox from saving the open pages' addresses there. A file in the folder's place does.
         (folders.profile / "sessionstore-backups").touch()
+        # With no database to open or set aside, cookies stay in memory. The preference for that,
+        # network.cookie.noPersistentStorage, also hides from document.cookie what a fetch has set.
+        for name in ("cookies.sqlite", "cookies.sqlite.bak"):
+            (folders.profile / name / "unused").mkdir(parents=True, exist_ok=True)
     (folders.profile / "user.js").write_text("".join(lines), encoding="utf-8")
     for name, asset in (("userChrome.css", "window.css"), ("userContent.css", "page.css")):
         (folders.profile / "chrome" / name).write_text(assets.text(f"firefox/{asset}"), encoding="utf-8")

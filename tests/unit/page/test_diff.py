@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from horizon._page.diff import diff
+from horizon._page.diff import diff, only_says, repeated_runs
 from horizon._page.lines import make_line
 from tests.support.diffs import apply_diff
 
@@ -10,7 +10,7 @@ LINES = st.lists(
     st.builds(
         make_line,
         st.integers(0, 1),
-        st.sampled_from(["", "listitem"]),
+        st.sampled_from(["", "listitem", "menu", "option"]),
         st.sampled_from(["a", "b", "c", "@@", "x" * 90 + "1", "x" * 90 + "2"]),
         st.just(""),
         st.just(""),
@@ -24,10 +24,10 @@ def text(lines):
 
 
 @settings(max_examples=400)
-@given(LINES, LINES, LINES, LINES)
-def test_the_old_snapshot_plus_the_diff_is_the_new(start, before, after, end):
+@given(LINES, LINES, LINES, LINES, st.booleans())
+def test_the_old_snapshot_plus_the_diff_is_the_new(start, before, after, end, brief):
     old, new = start + before + end, start + after + end
-    assert apply_diff(text(old), text(change.line for change in diff(old, new))) == text(new)
+    assert apply_diff(text(old), text(change.line for change in diff(old, new, brief=brief))) == text(new)
 
 
 @given(LINES, LINES)
@@ -50,3 +50,34 @@ def test_lines_after_the_target_are_placed_by_its_ref(start, added, end):
     changes = text(change.line for change in diff(old, new, "e7"))
     assert changes.startswith('@@ e7\n+"Opened"')
     assert apply_diff(text(old), changes) == text(new)
+
+
+def test_a_closed_menu_is_one_line():
+    button = make_line(0, "button", "File", "e1", "")
+    menu = [
+        make_line(0, "menu", "", "", ""),
+        *(make_line(1, "menuitem", f"Item {n}", f"e{n}", "") for n in range(2, 9)),
+    ]
+    assert text(change.line for change in diff([button, *menu], [button])) == "-menu … and 7 more lines"
+
+
+def test_only_the_state_that_was_asked_for_is_no_news():
+    def changes(*tails):
+        return diff(
+            [make_line(0, "textbox", "Town", "e1", ' value="Old"')],
+            [make_line(0, "textbox", "Town", "e1", tail) for tail in tails],
+        )
+
+    assert only_says(changes(' value="Oslo"'), "e1", ' value="Oslo"')
+    assert not only_says(changes(' [invalid] value="Oslo"'), "e1", ' value="Oslo"')
+    assert not only_says(changes(' value="OSLO"'), "e1", ' value="Oslo"')
+    assert not only_says(changes(' value="Oslo"'), "e2", ' value="Oslo"')
+
+
+def test_a_sites_menu_repeats_but_its_fields_do_not():
+    def page(first, title):
+        links = [make_line(0, "link", f"Part {n}", f"e{first + n}", "") for n in range(5)]
+        fields = [make_line(0, "textbox", f"Field {n}", f"e{first + 5 + n}", "") for n in range(5)]
+        return [make_line(0, "heading", title, "", ""), *links, *fields]
+
+    assert repeated_runs(page(1, "Home"), page(20, "About")) == [(1, 5)]
