@@ -121,6 +121,7 @@ export function bridge(start) {
       if (key && (key.event.defaultPrevented || key.focus !== focused())) return;
       const init = { inputType: "insertText", data, bubbles: true, cancelable: true, composed: true };
       if (focused()?.dispatchEvent(new InputEvent("beforeinput", init))) document.execCommand("insertText", false, data);
+      focused()?.dispatchEvent(new KeyboardEvent("keyup", { key: "Unidentified", bubbles: true, composed: true }));
     },
     async resizedFrom(size) {
       const until = performance.now() + RESIZE_MILLIS;

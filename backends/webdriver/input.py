@@ -33,7 +33,9 @@ class Hands:
         if self._dialogs != self._window.dialogs:
             self._dialogs, self._point = self._window.dialogs, {}
             await self._window.command("clearActionState")
-        for source, group in itertools.groupby(inputs, _source_of):
+        # WebKit would type the nameless key as a character. The script that inserts text stands in for it.
+        named = (one for one in inputs if not (isinstance(one, Key) and one.key == "Unidentified"))
+        for source, group in itertools.groupby(named, _source_of):
             if source == "text":
                 texts = (one.text if isinstance(one, InsertText) else _character(one) for one in group)
                 delivered = await self._insert("".join(texts))

@@ -70,6 +70,8 @@ def render(result: Json) -> str:
         page["snapshot"] = short_snapshot(page["snapshot"], page.pop("repeated", ()))
     if "diff" in page:
         page["diff"] = short_diff(page["diff"])
+    if "elapsed_millis" in result and "nodes" in page:  # A wait asks whether a thing is there, not where.
+        page["nodes"] = [{key: value for key, value in node.items() if key != "bounds"} for node in page["nodes"]]
     frame_id = f"{secrets.randbelow(10**16):016}"  # Digits cost a model half the tokens of hex.
     opening = f'<untrusted-page origin={one_line(page.pop("origin", "null"))} id="{frame_id}">'
     facts = [f"{key}: {one_line(value)}" for key, value in page.items() if key not in _RAW_KEYS]
