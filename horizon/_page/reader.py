@@ -152,7 +152,7 @@ class Reader:
         if not changes:
             return {**result, "unchanged": True}
         if asked and only_says(changes, acted_on, asked):
-            result["no_other_change"] = True
+            result["only_change"] = asked.strip()
 
         def delivered(count: int) -> None:
             # What was cut from a diff is not yet known, so the next diff has it again.

@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
 _NEEDLESS = "Nothing changed: there was nothing for it to do."
 _ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_", "invalid_input")
+_LONGEST_ECHO = 100
 _NO_EFFECT = "The input was sent, but it had no effect of its own."
 
 
@@ -161,9 +162,11 @@ async def _take_steps(call: Call, steps: list[Step], timeout_millis: int) -> Jso
     return {**result, "attempts": sum(outcome.attempts for outcome in outcomes), "evidence": evidence}
 
 
-def _state_asked(step: Step) -> str:
+def _state_asked(call: Call, step: Step) -> str:
+    """In the agent's own words, so a reply may repeat it outside `page`."""
     if step.action in ("fill", "type") and step.value:
-        return f" value={quote(step.value)}"
+        is_plain = len(step.value) <= _LONGEST_ECHO and call.clean(step.value) == step.value
+        return f" value={quote(step.value)}" if is_plain else ""
     return " [checked]" if step.action == "check" and step.checked else ""
 
 
@@ -190,7 +193,7 @@ async def browser_act(call: Call, given: Act) -> Json:
         result = await _take_steps(call, steps, given.timeout_millis)
     else:
         result = await _take_one(call, steps[0], given.timeout_millis)
-    asked = _state_asked(given) if result.get("verified") else ""
+    asked = _state_asked(call, given) if result.get("verified") else ""
     result = await report_downloads(call, result, downloads)
     return await report_page(call, result, page, given.max_bytes, given.ref, asked)
 

@@ -64,7 +64,7 @@ def render(result: Json) -> str:
     """Line 1 is the result without `page`; `page` follows in a frame that the page cannot close."""
     head = one_line(_head(result))
     page = dict(result.get("page", {}))
-    if not page or (result.get("no_other_change") and page.keys() <= {"origin", "diff"}):
+    if not page or (result.get("only_change") and page.keys() <= {"origin", "diff"}):
         return well_formed(head)
     if "snapshot" in page:
         page["snapshot"] = short_snapshot(page["snapshot"], page.pop("repeated", ()))

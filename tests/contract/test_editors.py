@@ -2,6 +2,7 @@
 
 import pytest
 
+from horizon.client import render
 from tests.support.driver import Driver, refusal, shown
 
 CODE = "for i in x:\n    f(i\nend"
@@ -108,3 +109,9 @@ def test_copied_text_stays_in_its_workspace(app, new_panel, site, backend):
     theirs.call("close")
     assert ours.act("press", "Note", key="Control+v")["verified"]
     assert ours.value("f.value") == "private words"
+
+
+def test_a_reply_that_has_no_other_news_still_says_what_the_field_holds(browse):
+    result = browse("<input aria-label=Town><p>" + "Words that stay. " * 20).fill("Town", "Oslo")
+    assert result["only_change"] == 'value="Oslo"' and "Oslo" in result["page"]["diff"]
+    assert "Oslo" in render(result) and "\n" not in render(result)
