@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from backends.events import Event
-from backends.inputs import Input
-from backends.network import Coverage, Tap
+from horizon.backends.events import Event
+from horizon.backends.inputs import Input
+from horizon.backends.network import Coverage, Tap
 
 
 class BackendError(Exception):

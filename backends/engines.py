@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from backends.chromium.engine import ChromiumEngine
-from backends.contract import Engine
-from backends.firefox.engine import FirefoxEngine
+from horizon.backends.chromium.engine import ChromiumEngine
+from horizon.backends.contract import Engine
+from horizon.backends.firefox.engine import FirefoxEngine
 
 ENGINES: dict[str, type[Engine]] = {"chromium": ChromiumEngine, "firefox": FirefoxEngine}

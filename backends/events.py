@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from backends.contract import Download, Tab
+    from horizon.backends.contract import Download, Tab
 
 RequestKind = Literal["document", "frame", "script", "fetch", "stream", "other"]
 ConsoleLevel = Literal["debug", "info", "warning", "error"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from backends.chromium.engine import ChromiumEngine as InspectedEngine
-from backends.chromium.inspection import DrawnFont, Inspector
+from horizon.backends.chromium.engine import ChromiumEngine as InspectedEngine
+from horizon.backends.chromium.inspection import DrawnFont, Inspector
 
 __all__ = ["DrawnFont", "InspectedEngine", "Inspector"]

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from backends.contract import Tab
+    from horizon.backends.contract import Tab
 
 Headers = list[tuple[str, str]]
 LARGEST_BODY = 32 * 1024 * 1024

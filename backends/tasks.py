@@ -7,7 +7,7 @@ import logging
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from backends.contract import BackendError
+from horizon.backends.contract import BackendError
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from capture.masking import Json, Masker
-from capture.record_log import FORMAT, RecordLog
+from horizon.capture.masking import Json, Masker
+from horizon.capture.record_log import FORMAT, RecordLog
 
 CONSOLE, JOURNAL = "console.ndjson", "journal.ndjson"
 _LARGEST_FILE = 16 * 1024 * 1024

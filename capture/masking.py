@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from capture import spellings
+from horizon.capture import spellings
 
 Json = dict[str, Any]
 MASK = "*masked*"

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from backends import network
-from capture.masking import Json, Masker
-from capture.record_log import FORMAT, RecordLog, encoded, read_records
+from horizon.backends import network
+from horizon.capture.masking import Json, Masker
+from horizon.capture.record_log import FORMAT, RecordLog, encoded, read_records
 
 _KINDS: dict[type[network.NetworkEvent], str] = {
     network.HttpRequest: "http_request",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from fractions import Fraction
 
-from backends.contract import Size
+from horizon.backends.contract import Size
 
 _LONGEST_SIDE = 1568
 _QUANTISER = "4"

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from backends.tasks import Tasks
-from capture.files import private_folder
-from capture.masking import Json, Masker
+from horizon.backends.tasks import Tasks
+from horizon.capture.files import private_folder
+from horizon.capture.masking import Json, Masker
 
 FORMAT = 1
 _BATCH_SECONDS = 0.02

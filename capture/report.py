@@ -11,14 +11,14 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-import assets
-from capture.exchanges import Exchanges
-from capture.files import reserve, save_bytes
-from capture.har import write_har
-from capture.journal import CONSOLE, JOURNAL
-from capture.masking import Json, Masker
-from capture.record_log import encoded, epoch_of, read_records
-from capture.video import read_spans
+from horizon import assets
+from horizon.capture.exchanges import Exchanges
+from horizon.capture.files import reserve, save_bytes
+from horizon.capture.har import write_har
+from horizon.capture.journal import CONSOLE, JOURNAL
+from horizon.capture.masking import Json, Masker
+from horizon.capture.record_log import encoded, epoch_of, read_records
+from horizon.capture.video import read_spans
 
 FORMAT = 1
 PAGE = "index.html"
@@ -67,7 +67,7 @@ class _Report:
             file.writelines(encoded(record) + b"\n" for record in records)
 
     def videos(self) -> list[Json]:
-        from capture.video_file import copy_finished  # PyAV is slow to import.
+        from horizon.capture.video_file import copy_finished  # PyAV is slow to import.
 
         videos = []
         for source in _numbered(self._source / "videos", "*.webm"):

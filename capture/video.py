@@ -14,10 +14,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from backends.contract import Size
-from backends.events import Picture
-from capture.files import reserve
-from capture.masking import Json
+from horizon.backends.contract import Size
+from horizon.backends.events import Picture
+from horizon.capture.files import reserve
+from horizon.capture.masking import Json
 
 FORMAT = 1
 _HOLD_SECONDS = 0.5
@@ -152,7 +152,7 @@ class Video:
         return None
 
     def _encode(self, opened: threading.Event) -> None:
-        from capture.video_file import FileLimit, VideoFile  # PyAV is slow to import.
+        from horizon.capture.video_file import FileLimit, VideoFile  # PyAV is slow to import.
 
         settings = self.settings
         sidecar = reserve(self.path.parent, self.path.with_suffix(".json").name)

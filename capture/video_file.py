@@ -10,7 +10,7 @@ from pathlib import Path
 
 import av
 
-from backends.contract import Size
+from horizon.backends.contract import Size
 
 _MILLISECONDS = Fraction(1, 1000)
 # Short clusters, each flushed: a file whose writer was killed lacks only the last.

@@ -1,15 +1,14 @@
 """Horizon: AI agents use real browsers while a person watches.
 
-`client`, `policy`, `embed` and `layout` are the public Python interface. These packages are internal:
-
-- `_wire`: what both ends of the tool socket share.
-- `_page`: the page model, written once above the backend contract.
-- `_core`: the running app: workspaces, panels, ownership, audit.
-- `_guard`: the policy, the egress proxy, secrets and commitments.
-- `_tools`: one declaration for each tool.
-- `_server`: the gate that every call passes, and the socket in front of it.
-- `_cli`: the commands, and the MCP bridge.
-- `_layout`, `_task`: layout captures and contained tasks, which need no running app.
+`client`, `policy`, `embed` and `layout` are the public Python interface. Every other module and package is internal;
+docs/architecture.md lists them.
 """
 
+from pathlib import Path as _Path
+
 __version__ = "0.1.0"
+
+# `panels`, `backends`, `capture` and `assets` are parts of this package, so that they clash with no project's own.
+# A wheel has them in this folder, and a checkout beside it.
+if not (_Path(__file__).parent / "backends").is_dir():
+    __path__.append(str(_Path(__file__).parent.parent))

@@ -13,10 +13,10 @@ import contextlib
 import os
 from collections.abc import AsyncIterator
 
+from horizon._config.file import ConfigError
 from horizon._core.approvals import ApprovalRequest, Approver
-from horizon._core.audit import AuditError
-from horizon._core.config import ConfigError
-from horizon._server import running as process
+from horizon._history.audit import AuditError
+from horizon._server import process
 from horizon._wire.home import Home
 from horizon.client import HorizonError
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import os
 
-from horizon._core.config import ConfigError, load_config, workspace_name
+from horizon._config.file import ConfigError, load_config, workspace_name
 from horizon._guard.policy import Policy
 from horizon._guard.urls import UrlRefused, check_url
 from horizon._wire.home import Home

@@ -4,7 +4,7 @@ import sys
 gc.disable()  # Imports make no garbage, and from then on the window's loop collects it.
 
 try:
-    from panels.running import main
+    from horizon.panels.running import main
 except ImportError as error:
     cure = "`horizon doctor` names what is missing; install that, or use `horizon serve`"
     sys.exit(f"horizon: The window cannot be loaded ({error}). {cure}.")

@@ -10,10 +10,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QPainter, QPixmap, QSyntaxHighlighter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from horizon._core.activity import MOST_DEEDS, Activity, Deed, Verdict
-from panels.kit import icons, paint, theme
-from panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, frame, row
-from panels.verdicts import VERDICTS
+from horizon._history.activity import MOST_DEEDS, Activity, Deed, Verdict
+from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, frame, row
+from horizon.panels.verdicts import VERDICTS
 
 Index = QModelIndex | QPersistentModelIndex
 WIDTH = 288

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from horizon._core.app import App
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
-from panels.tile.tile import Tile
-from panels.tiling import Gutter, Tiling
+from horizon.panels.tile.tile import Tile
+from horizon.panels.tiling import Gutter, Tiling
 
 
 class Board(QWidget):

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, get_args
 from PySide6.QtCore import QProcess
 
 from horizon._core.workspace import Workspace
-from panels import workspaces
-from panels.connecting import show_connect_dialog
-from panels.keys import Keys
-from panels.kit import theme
-from panels.kit.menus import SEPARATOR, Command
-from panels.kit.toast import toast
-from panels.policy import PolicyEditor
-from panels.sidebar import title_of
-from panels.tile.address import name_of
-from panels.tile.recorder import is_capturing
-from panels.tile.tile import Tile
+from horizon.panels import workspaces
+from horizon.panels.connecting import show_connect_dialog
+from horizon.panels.keys import Keys
+from horizon.panels.kit import theme
+from horizon.panels.kit.menus import SEPARATOR, Command
+from horizon.panels.kit.toast import toast
+from horizon.panels.policy import PolicyEditor
+from horizon.panels.sidebar import title_of
+from horizon.panels.tile.address import name_of
+from horizon.panels.tile.recorder import is_capturing
+from horizon.panels.tile.tile import Tile
 
 if TYPE_CHECKING:
-    from panels.window import Window
+    from horizon.panels.window import Window
 
 _GROWTH = 1.3
 

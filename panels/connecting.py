@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from horizon._cli.connect import set_up
-from panels.kit import icons
-from panels.kit.choices import Choice
-from panels.kit.sheet import PADDING, Sheet
-from panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, frame, row
+from horizon._wire.set_up import set_up
+from horizon.panels.kit import icons
+from horizon.panels.kit.choices import Choice
+from horizon.panels.kit.sheet import PADDING, Sheet
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, frame, row
 
 _CLIENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "vscode": "VS Code"}
 _WIDTH = 560

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QTimer
 
-from backends.contract import Size
-from backends.origins import origin_of
 from horizon._core.app import MOST_WORKSPACES
-from horizon._core.captions import is_local_site
-from horizon._core.saved_layout import SavedLayout, SavedPanel, SavedWorkspace, save_layout
 from horizon._guard.urls import BLANK
+from horizon._history.captions import is_local_site
+from horizon._person.saved_layout import SavedLayout, SavedPanel, SavedWorkspace, save_layout
 from horizon._wire.home import Home
 from horizon._wire.results import well_formed
-from panels.board import Board
-from panels.tiling import Tiling
+from horizon.backends.contract import Size
+from horizon.backends.origins import origin_of
+from horizon.panels.board import Board
+from horizon.panels.tiling import Tiling
 
 if TYPE_CHECKING:
-    from panels.window import Window
+    from horizon.panels.window import Window
 
 _PACE_MILLIS = 1_000
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from backends.origins import origin_of
 from horizon._core.workspace import Workspace
 from horizon._guard.urls import checked_url
 from horizon._wire.protocol import workspace_key
 from horizon._wire.results import Refusal
-from panels.kit.sheet import question
-from panels.kit.toast import toast
-from panels.tile.tile import Tile
+from horizon.backends.origins import origin_of
+from horizon.panels.kit.sheet import question
+from horizon.panels.kit.toast import toast
+from horizon.panels.tile.tile import Tile
 
 if TYPE_CHECKING:
-    from panels.window import Window
+    from horizon.panels.window import Window
 
 
 class Opener:

@@ -8,10 +8,10 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, 
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from panels.kit import icons, paint, theme
-from panels.kit.menus import Command, spelled
-from panels.kit.sheet import Sheet
-from panels.kit.widgets import Glyph, Line, column, field, frame, row
+from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit.menus import Command, spelled
+from horizon.panels.kit.sheet import Sheet
+from horizon.panels.kit.widgets import Glyph, Line, column, field, frame, row
 
 _ROW, _MOST_ROWS = 34, 10
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)

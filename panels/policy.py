@@ -10,14 +10,14 @@ from shiboken6 import isValid
 
 from horizon._arguments import Action
 from horizon._core.app import App
-from horizon._core.policy_editing import edit_policy
 from horizon._core.workspace import Workspace
 from horizon._guard.policy import Policy
+from horizon._person.policy_editing import edit_policy
 from horizon._wire.results import Json, Refusal, invalid
-from panels.kit.choices import Check, Choice
-from panels.kit.sheet import Sheet
-from panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row
-from panels.sidebar import title_of
+from horizon.panels.kit.choices import Check, Choice
+from horizon.panels.kit.sheet import Sheet
+from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row
+from horizon.panels.sidebar import title_of
 
 _ANY = "*"
 _LISTS = {

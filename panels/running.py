@@ -9,15 +9,15 @@ import sys
 from PySide6.QtCore import QMessageLogContext, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from backends.contract import Engine
 from horizon._core.app import App
-from horizon._core.saved_layout import load_layout
-from horizon._server.running import run_app
+from horizon._person.saved_layout import load_layout
+from horizon._server.process import run_app
 from horizon._wire.detach import READY_VARIABLE
-from panels.kit import theme
-from panels.loop import Loop
-from panels.memory import layout_file
-from panels.window import Window
+from horizon.backends.contract import Engine
+from horizon.panels.kit import theme
+from horizon.panels.loop import Loop
+from horizon.panels.memory import layout_file
+from horizon.panels.window import Window
 
 _SHARPEST = 2.0
 

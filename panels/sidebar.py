@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyle, QSty
 
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
-from panels.kit import icons, paint, theme
-from panels.kit.widgets import STRETCH, Button, Glyph, Line, column, row, tip
-from panels.tile.address import name_of
-from panels.tile.banner import need_of
+from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, column, row, tip
+from horizon.panels.tile.address import name_of
+from horizon.panels.tile.banner import need_of
 
 WIDTH = 204
 _ON_BADGE = QColor("#2b1a00")

@@ -8,15 +8,15 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from horizon._guard.policy import Policy
-from panels import commands
-from panels.keys import Keys
-from panels.kit.menus import show_menu, spelled
-from panels.kit.widgets import STRETCH, Button, Line, row
-from panels.policy import PolicyEditor
-from panels.sidebar import needs_person, title_of
+from horizon.panels import commands
+from horizon.panels.keys import Keys
+from horizon.panels.kit.menus import show_menu, spelled
+from horizon.panels.kit.widgets import STRETCH, Button, Line, row
+from horizon.panels.policy import PolicyEditor
+from horizon.panels.sidebar import needs_person, title_of
 
 if TYPE_CHECKING:
-    from panels.window import Window
+    from horizon.panels.window import Window
 
 _ROOMY, _WIDE = 700, 900
 

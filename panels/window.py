@@ -8,31 +8,31 @@ from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedLayout, QWidget
 
-from horizon._core.activity import Deed
 from horizon._core.app import App
 from horizon._core.panel import Panel
-from horizon._core.saved_layout import SavedLayout
 from horizon._core.workspace import Workspace
-from panels import commands, workspaces
-from panels.activity_pane import ActivityPane
-from panels.board import Board
-from panels.connecting import Welcome, show_connect_dialog
-from panels.keys import ALSO, Keys
-from panels.kit import icons, theme
-from panels.kit.menus import show_menu, spelled
-from panels.kit.sheet import Sheet, question
-from panels.kit.widgets import Button, column, frame, row
-from panels.memory import Memory
-from panels.network.drawer import Drawer
-from panels.notifying import notify
-from panels.opening import Opener
-from panels.palette import Palette
-from panels.sidebar import Row, Sidebar, needs_person, title_of
-from panels.tile.banner import need_of
-from panels.tile.recorder import is_capturing, is_filming
-from panels.tile.tile import Tile
-from panels.tiling import GAP
-from panels.top_bar import TopBar, counted
+from horizon._history.activity import Deed
+from horizon._person.saved_layout import SavedLayout
+from horizon.panels import commands, workspaces
+from horizon.panels.activity_pane import ActivityPane
+from horizon.panels.board import Board
+from horizon.panels.connecting import Welcome, show_connect_dialog
+from horizon.panels.keys import ALSO, Keys
+from horizon.panels.kit import icons, theme
+from horizon.panels.kit.menus import show_menu, spelled
+from horizon.panels.kit.sheet import Sheet, question
+from horizon.panels.kit.widgets import Button, column, frame, row
+from horizon.panels.memory import Memory
+from horizon.panels.network.drawer import Drawer
+from horizon.panels.notifying import notify
+from horizon.panels.opening import Opener
+from horizon.panels.palette import Palette
+from horizon.panels.sidebar import Row, Sidebar, needs_person, title_of
+from horizon.panels.tile.banner import need_of
+from horizon.panels.tile.recorder import is_capturing, is_filming
+from horizon.panels.tile.tile import Tile
+from horizon.panels.tiling import GAP
+from horizon.panels.top_bar import TopBar, counted
 
 _SIZE, _SMALLEST = QSize(1600, 880), QSize(900, 560)
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from horizon._core.workspace import Workspace
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
 from horizon._wire.results import Refusal
-from panels.kit.sheet import question
-from panels.kit.toast import toast
-from panels.kit.widgets import field
-from panels.sidebar import title_of
+from horizon.panels.kit.sheet import question
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import field
+from horizon.panels.sidebar import title_of
 
 if TYPE_CHECKING:
-    from panels.window import Window
+    from horizon.panels.window import Window
 
 
 def _ask_name(window: Window, title: str, words: str, yes: str, start: str, take: Callable[[str], None]) -> None:

@@ -6,6 +6,7 @@ It speaks on standard error alone, since the command that follows it may be `hor
 from __future__ import annotations
 
 import argparse
+import contextlib
 import hashlib
 import importlib.util
 import os
@@ -23,6 +24,7 @@ from horizon._cli import system  # noqa: E402 - The project is not installed yet
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 LIBRARIES = ROOT / "tests" / "libraries"
+PACKAGES = ("panels", "backends", "capture", "assets")
 LOCKS = {"app": "requirements.txt", "tests": "requirements-dev.txt", "ci": "requirements-dev.txt"}
 FURTHER_GROUPS = {"app": [], "tests": ["tests"], "ci": ["tests", "ci"]}
 
@@ -90,7 +92,7 @@ def install_pinned(lock: Path) -> None:
     if not (succeeds(*pip, "-r", lock) and succeeds(*pip, "--no-build-isolation", "-e", ROOT)):
         sys.exit("horizon: pip failed. Mend the fault above (often the network), and run this again.")
     # pip compiles nothing of a linked project, and some systems never save bytecode by themselves.
-    succeeds(PYTHON, "-m", "compileall", "-q", *(ROOT / name for name in ("horizon", "panels", "backends", "capture")))
+    succeeds(PYTHON, "-m", "compileall", "-q", *(ROOT / name for name in ("horizon", *PACKAGES)))
     stamp.write_text(wanted)
 
 
@@ -105,12 +107,19 @@ def install_test_libraries() -> None:
     stamp.write_text(wanted)
 
 
+def link_packages() -> None:
+    """mypy, import-linter and editors look for `horizon.backends` only in the folder `horizon`."""
+    for name in PACKAGES:
+        with contextlib.suppress(OSError):  # It is there already, or this system makes no links.
+            (ROOT / "horizon" / name).symlink_to(f"../{name}", target_is_directory=True)
+
+
 def has_browser() -> bool:
-    from backends.chromium.locate import locate
+    from horizon.backends.chromium.locate import locate
 
     if locate(None).path:
         return True
-    from horizon._core.config import ConfigError, load_config
+    from horizon._config.file import ConfigError, load_config
     from horizon._wire.home import Home
 
     try:
@@ -142,6 +151,7 @@ def main() -> int:
     install_browser()
     if purpose != "app":
         install_test_libraries()
+        link_packages()
     return 0
 
 

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from backends.engines import ENGINES
+from horizon.backends.engines import ENGINES
 from tests.support.app import RunningApp
 from tests.support.driver import Driver
 from tests.support.site import Site

@@ -14,15 +14,15 @@ from weakref import WeakSet
 
 from playwright.async_api import Browser
 
-from backends import events
-from backends.chromium.session import Json, Session, translated
-from backends.contract import BackendError
-from backends.origins import origin_of
-from backends.tasks import Tasks
+from horizon.backends import events
+from horizon.backends.chromium.session import Json, Session, translated
+from horizon.backends.contract import BackendError
+from horizon.backends.origins import origin_of
+from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
-    from backends.chromium.context import ChromiumContext
-    from backends.chromium.tab import ChromiumTab
+    from horizon.backends.chromium.context import ChromiumContext
+    from horizon.backends.chromium.tab import ChromiumTab
 
 _REMEMBERED_TRIES = 1_000
 _LONGEST_REALM = 200

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 
 from playwright.async_api import BrowserContext, Dialog, Error, Page
 
-from backends import events
-from backends.chromium.screencast import FrameBudget
-from backends.chromium.session import translated
-from backends.chromium.tab import ChromiumTab
-from backends.chromium.taps import COVERAGE, Taps
-from backends.contract import Context, Credentials, PageScripts, Size, Tab
-from backends.network import Tap
+from horizon.backends import events
+from horizon.backends.chromium.screencast import FrameBudget
+from horizon.backends.chromium.session import translated
+from horizon.backends.chromium.tab import ChromiumTab
+from horizon.backends.chromium.taps import COVERAGE, Taps
+from horizon.backends.contract import Context, Credentials, PageScripts, Size, Tab
+from horizon.backends.network import Tap
 
 
 class ChromiumContext(Context):

@@ -11,15 +11,23 @@ from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright, ProxySettings, async_playwright
 
-from backends import events, scratch
-from backends.chromium import locate
-from backends.chromium.challenges import Challenges
-from backends.chromium.context import ChromiumContext
-from backends.chromium.profile import prepare
-from backends.chromium.screencast import FrameBudget
-from backends.chromium.session import translated
-from backends.contract import BackendError, BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
-from backends.tasks import Tasks
+from horizon.backends import events, scratch
+from horizon.backends.chromium import locate
+from horizon.backends.chromium.challenges import Challenges
+from horizon.backends.chromium.context import ChromiumContext
+from horizon.backends.chromium.profile import prepare
+from horizon.backends.chromium.screencast import FrameBudget
+from horizon.backends.chromium.session import translated
+from horizon.backends.contract import (
+    BackendError,
+    BrowserUnavailable,
+    Capabilities,
+    Context,
+    Engine,
+    Installation,
+    PageScripts,
+)
+from horizon.backends.tasks import Tasks
 
 _LAUNCH_MILLIS = 30_000
 _HEARTBEAT_SECONDS = 0.7

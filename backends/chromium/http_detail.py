@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import BrowserContext, Error, Page, Request, Response
 
-from backends import network
-from backends.network import Headers, Tap
-from backends.tasks import Tasks
+from horizon.backends import network
+from horizon.backends.network import Headers, Tap
+from horizon.backends.tasks import Tasks
 
 _HEADER_SECONDS = 2
 _BODY_SECONDS = 10

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 
-from backends.chromium.session import Json, Session
-from backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
-from backends.keys import place_of
+from horizon.backends.chromium.session import Json, Session
+from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
+from horizon.backends.keys import place_of
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}

@@ -7,11 +7,11 @@ import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from backends.chromium.context import ChromiumContext
-from backends.chromium.session import Json, Session, translated
-from backends.chromium.tab import ChromiumTab
-from backends.contract import BackendError, Context, Tab
-from backends.tasks import Tasks
+from horizon.backends.chromium.context import ChromiumContext
+from horizon.backends.chromium.session import Json, Session, translated
+from horizon.backends.chromium.tab import ChromiumTab
+from horizon.backends.contract import BackendError, Context, Tab
+from horizon.backends.tasks import Tasks
 
 
 class DrawnFont(NamedTuple):

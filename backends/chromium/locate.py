@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from backends.contract import Installation
+from horizon.backends.contract import Installation
 
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
 _MAC_APPS = ("Chromium", "Google Chrome", "Microsoft Edge")

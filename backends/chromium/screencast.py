@@ -7,10 +7,10 @@ import base64
 import time
 from collections.abc import Callable
 
-from backends.chromium.session import Json, Session
-from backends.contract import Size
-from backends.events import Picture
-from backends.tasks import Tasks
+from horizon.backends.chromium.session import Json, Session
+from horizon.backends.contract import Size
+from horizon.backends.events import Picture
+from horizon.backends.tasks import Tasks
 
 _FRAMES_A_SECOND = 45
 _JPEG_QUALITY = 80

@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from backends.contract import BackendError
+from horizon.backends.contract import BackendError
 
 Json = dict[str, Any]
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 from playwright.async_api import Page, WebSocket
 
-from backends import network
-from backends.chromium.session import Json, Session
-from backends.network import Headers, NetworkEvent, Tap
+from horizon.backends import network
+from horizon.backends.chromium.session import Json, Session
+from horizon.backends.network import Headers, NetworkEvent, Tap
 
 _TEXT, _BINARY = 1, 2
 _BLOB = "It is empty, or a Blob, whose content Chromium does not report."

@@ -11,17 +11,17 @@ from typing import Literal, NamedTuple
 
 from playwright.async_api import Dialog, Error, FileChooser, FloatRect, Page
 
-from backends import events
-from backends.chromium.input import Hands
-from backends.chromium.screencast import FrameBudget, Screencast
-from backends.chromium.session import Json, Session, translated
-from backends.chromium.sockets import Sockets
-from backends.chromium.traffic import Traffic
-from backends.chromium.worlds import Worlds, value_of
-from backends.contract import BackendError, Box, NavigationFailed, Size, Tab
-from backends.inputs import Input, PointerMove
-from backends.network import Tap
-from backends.tasks import Tasks
+from horizon.backends import events
+from horizon.backends.chromium.input import Hands
+from horizon.backends.chromium.screencast import FrameBudget, Screencast
+from horizon.backends.chromium.session import Json, Session, translated
+from horizon.backends.chromium.sockets import Sockets
+from horizon.backends.chromium.traffic import Traffic
+from horizon.backends.chromium.worlds import Worlds, value_of
+from horizon.backends.contract import BackendError, Box, NavigationFailed, Size, Tab
+from horizon.backends.inputs import Input, PointerMove
+from horizon.backends.network import Tap
+from horizon.backends.tasks import Tasks
 
 # Chromium shows its own page for an error status that has no body, but the server did answer.
 _ANSWERED = ("net::ERR_HTTP_RESPONSE_CODE_FAILURE",)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 
 from playwright.async_api import BrowserContext, Page
 
-from backends.chromium.http_detail import HttpDetail
-from backends.chromium.session import Json
-from backends.chromium.tab import ChromiumTab
-from backends.network import Coverage, Tap
+from horizon.backends.chromium.http_detail import HttpDetail
+from horizon.backends.chromium.session import Json
+from horizon.backends.chromium.tab import ChromiumTab
+from horizon.backends.network import Coverage, Tap
 
 COVERAGE = Coverage("devtools", "devtools", "WebRTC, shared workers, sent files and Blobs, unfinished bodies")
 _BUSY_PAGE_SECONDS = 2

@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 
 from playwright import async_api as playwright
 
-from backends import events
-from backends.chromium.session import Json, Session, translated
-from backends.contract import Download, Tab
+from horizon.backends import events
+from horizon.backends.chromium.session import Json, Session, translated
+from horizon.backends.contract import Download, Tab
 
 _KINDS: dict[str, events.RequestKind] = {"script": "script", "fetch": "fetch", "xhr": "fetch", "eventsource": "stream"}
 _MOST_WORKERS = 50

@@ -10,8 +10,8 @@ from weakref import WeakValueDictionary
 
 from playwright.async_api import Error, Frame, Page
 
-from backends.chromium.session import Json, Session
-from backends.contract import BackendError, FrameGone, ScriptFailed
+from horizon.backends.chromium.session import Json, Session
+from horizon.backends.contract import BackendError, FrameGone, ScriptFailed
 
 _CALL = "function (...given) { return this(...given) }"
 _NEVER_RAN = ("Cannot find context", "Could not find object")

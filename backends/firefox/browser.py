@@ -9,18 +9,18 @@ from pathlib import Path
 
 from websockets.exceptions import WebSocketException
 
-from backends import events
-from backends.contract import BackendError, BrowserUnavailable, PageScripts
-from backends.firefox.connection import Connection, Json
-from backends.firefox.focus import Turns
-from backends.firefox.folders import Folders
-from backends.firefox.live_view import FrameBudget
-from backends.firefox.preferences import write_preferences
-from backends.firefox.privileged import Privileged
-from backends.firefox.process import Process
-from backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
-from backends.firefox.taps import Taps
-from backends.tasks import Tasks
+from horizon.backends import events
+from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
+from horizon.backends.firefox.connection import Connection, Json
+from horizon.backends.firefox.focus import Turns
+from horizon.backends.firefox.folders import Folders
+from horizon.backends.firefox.live_view import FrameBudget
+from horizon.backends.firefox.preferences import write_preferences
+from horizon.backends.firefox.privileged import Privileged
+from horizon.backends.firefox.process import Process
+from horizon.backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
+from horizon.backends.firefox.taps import Taps
+from horizon.backends.tasks import Tasks
 
 _LAUNCH_SECONDS = 40
 _QUIT_SECONDS = 10

@@ -13,7 +13,7 @@ from typing import Any
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from backends.contract import BackendError, ScriptFailed
+from horizon.backends.contract import BackendError, ScriptFailed
 
 Json = dict[str, Any]
 log = logging.getLogger(__name__)

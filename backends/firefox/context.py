@@ -8,13 +8,13 @@ import shutil
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from backends.contract import BackendError, Context, Credentials, Size, Tab
-from backends.firefox.tab import FirefoxTab
-from backends.firefox.taps import COVERAGE
-from backends.network import Tap
+from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
+from horizon.backends.firefox.tab import FirefoxTab
+from horizon.backends.firefox.taps import COVERAGE
+from horizon.backends.network import Tap
 
 if TYPE_CHECKING:
-    from backends.firefox.browser import Browser
+    from horizon.backends.firefox.browser import Browser
 
 
 class FirefoxContext(Context):

@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from backends.contract import Download
-from backends.firefox.connection import Json
+from horizon.backends.contract import Download
+from horizon.backends.firefox.connection import Json
 
 if TYPE_CHECKING:
-    from backends.firefox.context import FirefoxContext
+    from horizon.backends.firefox.context import FirefoxContext
 
 _COUNTER = re.compile(r"\(\d+\)(?=(\.\w+){0,2}\Z)")
 _MOST_NAMES = 1_000

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 from pathlib import Path
 
-from backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
-from backends.firefox import locate
-from backends.firefox.browser import Browser
-from backends.firefox.context import FirefoxContext
+from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
+from horizon.backends.firefox import locate
+from horizon.backends.firefox.browser import Browser
+from horizon.backends.firefox.context import FirefoxContext
 
 
 class FirefoxEngine(Engine):

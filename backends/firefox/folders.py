@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from backends import scratch
-from backends.firefox.locate import confinement
+from horizon.backends import scratch
+from horizon.backends.firefox.locate import confinement
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 
-from backends import network
-from backends.contract import BackendError
-from backends.firefox.connection import Connection, Json
-from backends.network import Headers, Tap
-from backends.tasks import Tasks
+from horizon.backends import network
+from horizon.backends.contract import BackendError
+from horizon.backends.firefox.connection import Connection, Json
+from horizon.backends.network import Headers, Tap
+from horizon.backends.tasks import Tasks
 
 _BODY_SECONDS = 10
 _BODIES_AT_ONCE = 4

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from backends.contract import Size
-from backends.firefox.connection import CommandFailed, Connection, Json
-from backends.firefox.privileged import Privileged
-from backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel
-from backends.keys import WEBDRIVER_KEYS
+from horizon.backends.contract import Size
+from horizon.backends.firefox.connection import CommandFailed, Connection, Json
+from horizon.backends.firefox.privileged import Privileged
+from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel
+from horizon.backends.keys import WEBDRIVER_KEYS
 
 _BUTTONS = {"left": 0, "middle": 1, "right": 2}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}

@@ -8,9 +8,9 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
 
-from backends.contract import BackendError, Size
-from backends.events import Picture
-from backends.firefox.privileged import Privileged
+from horizon.backends.contract import BackendError, Size
+from horizon.backends.events import Picture
+from horizon.backends.firefox.privileged import Privileged
 
 _FRAMES_A_SECOND = 24
 _CHANGES_OF_MOTION = 2

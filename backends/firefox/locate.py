@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from backends.contract import Installation
+from horizon.backends.contract import Installation
 
 OLDEST_VERSION = 153
 

@@ -6,9 +6,9 @@ import asyncio
 from collections.abc import Callable
 from typing import Literal
 
-from backends import events
-from backends.contract import NavigationFailed
-from backends.firefox.connection import CommandFailed, Connection, Json
+from horizon.backends import events
+from horizon.backends.contract import NavigationFailed
+from horizon.backends.firefox.connection import CommandFailed, Connection, Json
 
 # Any other scheme is another program's, and Firefox never says that such a navigation is over.
 _SCHEMES = ("http:", "https:", "about:blank", "data:", "blob:")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from backends import events
-from backends.contract import Credentials
-from backends.firefox.connection import Json
-from backends.origins import origin_of
+from horizon.backends import events
+from horizon.backends.contract import Credentials
+from horizon.backends.firefox.connection import Json
+from horizon.backends.origins import origin_of
 
 if TYPE_CHECKING:
-    from backends.firefox.tab import FirefoxTab
+    from horizon.backends.firefox.tab import FirefoxTab
 
 _ANSWERED_SCHEMES = ("digest", "basic")
 _MOST_OPEN = 5_000

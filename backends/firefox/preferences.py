@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 
-import assets
-from backends.firefox.folders import Folders
+from horizon import assets
+from horizon.backends.firefox.folders import Folders
 
 Preferences = dict[str, bool | int | str]
 

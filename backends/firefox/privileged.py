@@ -6,9 +6,9 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-import assets
-from backends.contract import BackendError
-from backends.firefox.connection import Connection, Json, text
+from horizon import assets
+from horizon.backends.contract import BackendError
+from horizon.backends.firefox.connection import Connection, Json, text
 
 _CALL = "(request) => horizon(request)"
 _CHANNEL = "reports"

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from backends.contract import BrowserUnavailable
-from backends.firefox import keeper
-from backends.firefox.folders import Folders
+from horizon.backends.contract import BrowserUnavailable
+from horizon.backends.firefox import keeper
+from horizon.backends.firefox.folders import Folders
 
 _SCREEN = (1920, 1080)
 _LAST_WORDS = 300

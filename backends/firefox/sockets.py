@@ -11,15 +11,15 @@ import secrets
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-import assets
-from backends import network
-from backends.contract import BackendError
-from backends.firefox.connection import Json
-from backends.network import Tap
+from horizon import assets
+from horizon.backends import network
+from horizon.backends.contract import BackendError
+from horizon.backends.firefox.connection import Json
+from horizon.backends.network import Tap
 
 if TYPE_CHECKING:
-    from backends.firefox.tab import FirefoxTab
-    from backends.firefox.taps import Taps
+    from horizon.backends.firefox.tab import FirefoxTab
+    from horizon.backends.firefox.taps import Taps
 
 _CHANNEL = "sockets"
 _SEND = {"type": "channel", "value": {"channel": _CHANNEL}}

@@ -9,20 +9,20 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from backends import events
-from backends.contract import BackendError, Box, ScriptFailed, Size, Tab
-from backends.firefox import live_view
-from backends.firefox.connection import Json
-from backends.firefox.downloads import FirefoxDownload
-from backends.firefox.input import Hands
-from backends.firefox.navigation import Navigation, is_privileged
-from backends.firefox.network import Network
-from backends.firefox.worlds import Worlds
-from backends.inputs import Input, Key, PointerButton
-from backends.tasks import Tasks
+from horizon.backends import events
+from horizon.backends.contract import BackendError, Box, ScriptFailed, Size, Tab
+from horizon.backends.firefox import live_view
+from horizon.backends.firefox.connection import Json
+from horizon.backends.firefox.downloads import FirefoxDownload
+from horizon.backends.firefox.input import Hands
+from horizon.backends.firefox.navigation import Navigation, is_privileged
+from horizon.backends.firefox.network import Network
+from horizon.backends.firefox.worlds import Worlds
+from horizon.backends.inputs import Input, Key, PointerButton
+from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
-    from backends.firefox.context import FirefoxContext
+    from horizon.backends.firefox.context import FirefoxContext
 
 _LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warn": "warning", "error": "error"}
 # A popup is announced with its first document, or after these times without one.

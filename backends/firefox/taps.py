@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from backends.firefox.connection import Json
-from backends.firefox.http_detail import HttpDetail
-from backends.firefox.sockets import Sockets
-from backends.network import Coverage, Tap
+from horizon.backends.firefox.connection import Json
+from horizon.backends.firefox.http_detail import HttpDetail
+from horizon.backends.firefox.sockets import Sockets
+from horizon.backends.network import Coverage, Tap
 
 if TYPE_CHECKING:
-    from backends.firefox.browser import Browser
+    from horizon.backends.firefox.browser import Browser
 
 COVERAGE = Coverage(
     "collector", "page wrapper, detectable", "WebRTC, service workers, workers' sockets, unfinished bodies"

@@ -7,13 +7,22 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable, Mapping
 
-from backends import events
-from backends.contract import BackendError, Capabilities, Context, Credentials, PageScripts, Size, Tab, Unsupported
-from backends.network import Coverage, Tap
-from backends.tasks import Tasks
-from backends.webdriver.server import CommandFailed, NoAnswer
-from backends.webdriver.session import Session
-from backends.webdriver.tab import WebDriverTab
+from horizon.backends import events
+from horizon.backends.contract import (
+    BackendError,
+    Capabilities,
+    Context,
+    Credentials,
+    PageScripts,
+    Size,
+    Tab,
+    Unsupported,
+)
+from horizon.backends.network import Coverage, Tap
+from horizon.backends.tasks import Tasks
+from horizon.backends.webdriver.server import CommandFailed, NoAnswer
+from horizon.backends.webdriver.session import Session
+from horizon.backends.webdriver.tab import WebDriverTab
 
 _QUICK_SECONDS = 0.1
 _TRIPS_BETWEEN_POLLS = 6  # Polls and an agent's calls share one line, of which the calls get most.

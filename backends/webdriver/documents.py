@@ -11,12 +11,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-import assets
-from backends import events
-from backends.contract import BackendError, FrameGone, PageScripts, ScriptFailed, Size
-from backends.origins import origin_of
-from backends.webdriver.server import CommandFailed
-from backends.webdriver.window import Window
+from horizon import assets
+from horizon.backends import events
+from horizon.backends.contract import BackendError, FrameGone, PageScripts, ScriptFailed, Size
+from horizon.backends.origins import origin_of
+from horizon.backends.webdriver.server import CommandFailed
+from horizon.backends.webdriver.window import Window
 
 _KEY = secrets.token_hex(8)
 _OTHER = "another document"

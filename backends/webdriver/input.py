@@ -5,11 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
-from backends.keys import WEBDRIVER_KEYS
-from backends.webdriver.documents import Documents
-from backends.webdriver.server import CommandFailed, Json
-from backends.webdriver.window import Window
+from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
+from horizon.backends.keys import WEBDRIVER_KEYS
+from horizon.backends.webdriver.documents import Documents
+from horizon.backends.webdriver.server import CommandFailed, Json
+from horizon.backends.webdriver.window import Window
 
 _BUTTONS = {"left": 0, "middle": 1, "right": 2}
 

@@ -6,8 +6,8 @@ import base64
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from backends.contract import BackendError, Box, Size, Unsupported
-from backends.events import Picture
+from horizon.backends.contract import BackendError, Box, Size, Unsupported
+from horizon.backends.events import Picture
 
 if TYPE_CHECKING:
     from av import VideoFrame

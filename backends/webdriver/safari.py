@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from backends.contract import BrowserUnavailable, Unsupported
+from horizon.backends.contract import BrowserUnavailable, Unsupported
 
 ENABLE = "Run `safaridriver --enable` once, and close any other Safari panel: Safari takes one session at a time."
 _PROGRAM = Path("/usr/bin/safaridriver")

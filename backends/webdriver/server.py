@@ -10,10 +10,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from backends.contract import BackendError, Credentials
+from horizon.backends.contract import BackendError, Credentials
 
 if TYPE_CHECKING:
-    from backends.webdriver.wire import Wire
+    from horizon.backends.webdriver.wire import Wire
 
 Json = dict[str, Any]
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class Line:
         threading.Thread(target=self._serve, args=(server, seconds), name="webdriver", daemon=True).start()
 
     def _serve(self, server: Server, seconds: float) -> None:
-        from backends.webdriver.wire import Wire
+        from horizon.backends.webdriver.wire import Wire
 
         wire = Wire(server, seconds)
         for work, future in iter(self._waiting.get, None):

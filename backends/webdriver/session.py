@@ -6,10 +6,10 @@ import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from backends.webdriver.server import CommandFailed, Json, Line, NoAnswer, Server
+from horizon.backends.webdriver.server import CommandFailed, Json, Line, NoAnswer, Server
 
 if TYPE_CHECKING:
-    from backends.webdriver.wire import Wire
+    from horizon.backends.webdriver.wire import Wire
 
 # With these no command waits for a page, and dialogs stay open to be answered.
 _NEEDED = {"pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"}

@@ -9,19 +9,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from backends import events
-from backends.contract import BackendError, Box, NavigationFailed, Size, Tab, Unsupported
-from backends.inputs import Input, PointerMove
-from backends.origins import origin_of
-from backends.tasks import Tasks
-from backends.webdriver import pictures
-from backends.webdriver.documents import Documents
-from backends.webdriver.input import Hands
-from backends.webdriver.server import CommandFailed
-from backends.webdriver.window import Window
+from horizon.backends import events
+from horizon.backends.contract import BackendError, Box, NavigationFailed, Size, Tab, Unsupported
+from horizon.backends.inputs import Input, PointerMove
+from horizon.backends.origins import origin_of
+from horizon.backends.tasks import Tasks
+from horizon.backends.webdriver import pictures
+from horizon.backends.webdriver.documents import Documents
+from horizon.backends.webdriver.input import Hands
+from horizon.backends.webdriver.server import CommandFailed
+from horizon.backends.webdriver.window import Window
 
 if TYPE_CHECKING:
-    from backends.webdriver.context import WebDriverContext
+    from horizon.backends.webdriver.context import WebDriverContext
 
 _NO_FRAMES = "This backend lacks child_frames. Navigate to the frame's own address, or use chromium or firefox."
 _NO_FILES = "This backend lacks uploads."

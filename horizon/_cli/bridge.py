@@ -17,8 +17,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
-import assets
 import horizon
+from horizon import assets
 from horizon._wire import launch, protocol
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home

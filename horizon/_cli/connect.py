@@ -3,40 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import json
-import os
-import shlex
-import subprocess
 import sys
 
-from horizon._wire.home import Home
-
-# Some clients start servers with a bare environment, in which the app would find no display.
-_PASSED_ON = (
-    "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-)  # fmt: skip
-
-
-def set_up(client: str) -> tuple[str, str]:
-    """What to do with the text, and the text."""
-    program, arguments = sys.executable, ["-P", "-m", "horizon", "mcp"]
-    environment = {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
-    if (home := Home.find()).chosen:
-        environment["HORIZON_HOME"] = str(home.state)
-    server = {"command": program, "args": arguments, "env": environment}
-    if client == "claude":
-        flags = [word for name, value in environment.items() for word in ("--env", f"{name}={value}")]
-        words = ["claude", "mcp", "add", "horizon", "--scope", "user", *flags, "--", program, *arguments]
-        return "Run this:", (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(words)
-    if client == "codex":
-        lines = [f"{key} = {json.dumps(server[key], ensure_ascii=False)}" for key in ("command", "args")]
-        variables = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in environment.items()]
-        tables = ["[mcp_servers.horizon]", *lines, "", "[mcp_servers.horizon.env]", *variables]
-        return "Add this to ~/.codex/config.toml:", "\n".join(tables)
-    if client == "cursor":
-        return "Add this to ~/.cursor/mcp.json:", json.dumps({"mcpServers": {"horizon": server}}, indent=2)
-    return "Add this to .vscode/mcp.json:", json.dumps({"servers": {"horizon": {"type": "stdio", **server}}}, indent=2)
+from horizon._wire.set_up import set_up
 
 
 def run(options: argparse.Namespace) -> int:

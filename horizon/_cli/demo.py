@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-import assets
+from horizon import assets
 from horizon._cli.lifecycle import make_way_for_window, stop_app
 from horizon._wire import launch
 from horizon._wire.home import Home

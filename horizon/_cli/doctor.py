@@ -13,13 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 import horizon
-from backends.engines import ENGINES
 from horizon._cli import system
 from horizon._cli.lifecycle import app_status
-from horizon._core.config import Config, ConfigError, load_config
+from horizon._config.file import Config, ConfigError, load_config
 from horizon._wire import launch
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
+from horizon.backends.engines import ENGINES
 
 _QT_SECONDS = 30
 # In a child process: only the window imports Qt, which aborts the process that it cannot start in.

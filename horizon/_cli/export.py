@@ -6,12 +6,12 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from capture.report import PAGE
-from horizon._core.audit import Audit, AuditError
-from horizon._core.config import ConfigError, load_config
-from horizon._core.reporting import masker_for, report_from_files
+from horizon._config.file import ConfigError, load_config
+from horizon._history.audit import Audit, AuditError
+from horizon._recording.report import masker_for, report_from_files
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid
+from horizon.capture.report import PAGE
 
 
 async def _export(home: Home, panel_id: str, folder: Path) -> Path:

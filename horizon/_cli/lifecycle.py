@@ -97,7 +97,7 @@ def stop(_: argparse.Namespace) -> int:
 
 def serve(_: argparse.Namespace) -> int:
     from horizon._core.app import App
-    from horizon._server.running import run_app
+    from horizon._server.process import run_app
 
     async def started(app: App) -> None:
         print(f"Horizon serves {app.home.state} with no window. `horizon stop` ends it.", file=sys.stderr)

@@ -9,7 +9,7 @@ import sys
 import keyring
 from keyring.errors import KeyringError, PasswordDeleteError
 
-from horizon._core.config import load_config
+from horizon._config.file import load_config
 from horizon._guard.secrets import KEYRING_SERVICE, LONGEST_VALUE, NO_KEYRING, Secret, checked_name
 from horizon._wire.home import Home
 from horizon._wire.results import invalid

@@ -10,7 +10,7 @@ import sys
 import tomllib
 from typing import Any
 
-import assets
+from horizon import assets
 
 _INSTALL = {
     "apt-get": ["install", "-y", "--no-install-recommends"],

@@ -1,1 +1,1 @@
-"""The running app: its workspaces, their panels, who may steer each, and the record of what was done."""
+"""The running app: workspaces, panels, who may steer them, and approvals."""

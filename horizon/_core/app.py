@@ -8,29 +8,29 @@ import functools
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
-from backends import scratch
-from backends.contract import BackendError, BrowserUnavailable, Size, Unsupported
-from backends.engines import ENGINES
-from backends.tasks import Tasks
-from horizon._core.activity import Activity
+from horizon._browsing.boundary import Boundary
+from horizon._browsing.contexts import Contexts, Opened
+from horizon._browsing.local_site import LocalSite
+from horizon._config.file import Config, load_config, stamp_of
+from horizon._config.targets import LEASES_FILE, REMOTE, SAFARI, require_unrestricted, still_allocating
 from horizon._core.approvals import Approver
-from horizon._core.audit import Audit
-from horizon._core.boundary import Boundary
-from horizon._core.config import Config, load_config, stamp_of
-from horizon._core.contexts import Contexts, Opened
 from horizon._core.control import Agent, paused
-from horizon._core.local_site import LocalSite
 from horizon._core.panel import DEFAULT_VIEWPORT, Panel
-from horizon._core.targets import LEASES_FILE, REMOTE, SAFARI, require_unrestricted, still_allocating
 from horizon._core.workspace import Workspace
 from horizon._guard.egress import Egress
 from horizon._guard.secrets import Vault
-from horizon._page.scripts import page_scripts
+from horizon._history.activity import Activity
+from horizon._history.audit import Audit
+from horizon._page.bundle import page_scripts
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
+from horizon.backends import scratch
+from horizon.backends.contract import BackendError, BrowserUnavailable, Size, Unsupported
+from horizon.backends.engines import ENGINES
+from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
-    from horizon._core.remotes import Remotes
+    from horizon._remote.sessions import Remotes
 
 MOST_PANELS = 64
 MOST_WORKSPACES = 256
@@ -69,7 +69,7 @@ class App:
 
     @functools.cached_property
     def _remotes(self) -> Remotes:
-        from horizon._core.remotes import Remotes  # Most runs have no use for it.
+        from horizon._remote.sessions import Remotes  # Most runs have no use for it.
 
         return Remotes(self.home, lambda: self.config, self.vault)
 

@@ -11,10 +11,10 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from backends.contract import Box
 from horizon._core.control import Agent
 from horizon._page.acting.step import Step
 from horizon._wire.results import Refusal, invalid
+from horizon.backends.contract import Box
 
 if TYPE_CHECKING:
     from horizon._core.panel import Panel

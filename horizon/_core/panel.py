@@ -10,26 +10,26 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from backends import events
-from backends.contract import Capabilities, Size, Tab
-from backends.origins import endpoint_of
-from backends.tasks import Tasks
+from horizon._browsing.boundary import Blocks, Boundary
+from horizon._browsing.contexts import SharedContext
+from horizon._browsing.downloads import Downloads
+from horizon._browsing.live_view import LiveView
+from horizon._config.targets import Remote
 from horizon._core.approvals import Approvals
-from horizon._core.audit import Actor, Audit
-from horizon._core.boundary import Blocks, Boundary
-from horizon._core.contexts import SharedContext
 from horizon._core.control import Agent, Control
-from horizon._core.downloads import Downloads
-from horizon._core.frame_slot import FrameSlot
-from horizon._core.recording import Recording
-from horizon._core.targets import Remote
 from horizon._guard.egress import Stopped
 from horizon._guard.secrets import Vault
-from horizon._page.navigating import refresh_title
+from horizon._history.audit import Actor, Audit
+from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.refs import Refs
+from horizon._recording.recording import Recording
 from horizon._wire.results import Json, Refusal
+from horizon.backends import events
+from horizon.backends.contract import Capabilities, Size, Tab
+from horizon.backends.origins import endpoint_of
+from horizon.backends.tasks import Tasks
 
 DEFAULT_VIEWPORT = Size(1280, 800)
 MOST_TABS = 20
@@ -70,7 +70,7 @@ class Panel:
         self.pages: list[Page] = []
         self.closed = False
         self.control = Control(self.changed)
-        self.frames = FrameSlot()
+        self.live_view = LiveView()
         self.downloads = Downloads(self.folder / "downloads")
         self.recording = Recording(self)
         self.approvals = Approvals(self)
@@ -133,7 +133,7 @@ class Panel:
         self.page = page
         self.viewport = page.tab.own_viewport or self.viewport
         self.challenge = None
-        self.frames.follow(page)
+        self.live_view.follow(page)
         self.note_page(page)
         self.changed()
 
@@ -158,13 +158,13 @@ class Panel:
         self.viewport = viewport
         await asyncio.gather(*(page.tab.resize(viewport) for page in self.pages if not page.blocked))
         self.viewport = self.page.tab.own_viewport or self.viewport
-        self.frames.restart()
+        self.live_view.restart()
         self.changed()
 
     def _on_event(self, page: Page, event: events.Event) -> None:
         match event:
             case events.Picture() if page is self.page:
-                self.frames.put(event)
+                self.live_view.put(event)
             case events.ConsoleLine(text=text) if text.startswith(self.shared.channel + _TYPED):
                 self.recording.masker.typed(text.partition(_TYPED)[2])
             case events.ConsoleLine(level, text, uncaught):

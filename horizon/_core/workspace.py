@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from weakref import WeakValueDictionary
 
-from horizon._core.boundary import Boundary
+from horizon._browsing.boundary import Boundary
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
-from horizon._core.passwords import TypedPasswords
 from horizon._page.acting.actor import Clipboard
+from horizon._redaction.store import TypedPasswords
 
 
 @dataclass(eq=False)

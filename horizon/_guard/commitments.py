@@ -7,7 +7,7 @@ import re
 import tomllib
 import unicodedata
 
-import assets
+from horizon import assets
 from horizon._guard.policy import Policy
 
 

@@ -18,10 +18,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from backends.origins import Endpoint, normal_host
-from backends.tasks import Tasks
 from horizon._guard.ranges import Address, address_in, reach_of_host
 from horizon._guard.upstream import connect
+from horizon.backends.origins import Endpoint, normal_host
+from horizon.backends.tasks import Tasks
 
 T = TypeVar("T")
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from backends.origins import Endpoint, endpoint_of, origin_of
 from horizon._guard.egress import Stopped
 from horizon._guard.ranges import Address, reach_of, reach_of_host
 from horizon._wire.results import Json
+from horizon.backends.origins import Endpoint, endpoint_of, origin_of
 
 MOST_BLOCKED = 1_000
 

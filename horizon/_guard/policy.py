@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from backends.origins import normal_host
 from horizon._arguments import Action
+from horizon.backends.origins import normal_host
 
 _GUARDED: dict[str, Any] = {
     "allowed_hosts": (),

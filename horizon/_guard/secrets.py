@@ -10,9 +10,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from backends.origins import origin_of
-from capture import spellings
 from horizon._wire.results import Refusal
+from horizon.backends.origins import origin_of
+from horizon.capture import spellings
 
 NAME = r"[A-Za-z][A-Za-z0-9_-]*\.[A-Za-z](?:[A-Za-z0-9_-]*[A-Za-z0-9_])?"
 KEYRING_SERVICE = "horizon"

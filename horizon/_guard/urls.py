@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from backends.origins import endpoint_of, parsed
 from horizon._guard.ranges import Address, Reach, reach_of, reach_of_host
 from horizon._wire.results import Refusal
+from horizon.backends.origins import endpoint_of, parsed
 
 if TYPE_CHECKING:
     from horizon._guard.policy import Policy

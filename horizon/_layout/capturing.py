@@ -7,11 +7,7 @@ import contextlib
 import os
 from pathlib import Path
 
-from backends.contract import BackendError, Box, BrowserUnavailable, Engine, FrameGone, NavigationFailed, Size
-from backends.origins import origin_of
-from capture.files import save_bytes
-from capture.pictures import png_size
-from horizon._core.config import Config, load_config
+from horizon._config.file import Config, load_config
 from horizon._guard.egress import Egress
 from horizon._guard.listed import ListedOrigins, can_be_listed
 from horizon._guard.urls import UrlRefused, checked_url
@@ -20,6 +16,10 @@ from horizon._layout.options import LONGEST_SIDE, Options, bad_options
 from horizon._page.visit import Visit, visiting_engine
 from horizon._wire.home import Home
 from horizon._wire.results import Json, Refusal
+from horizon.backends.contract import BackendError, Box, BrowserUnavailable, Engine, FrameGone, NavigationFailed, Size
+from horizon.backends.origins import origin_of
+from horizon.capture.files import save_bytes
+from horizon.capture.pictures import png_size
 
 _MOST_PIXELS = 64_000_000
 _MOST_LISTED = 200

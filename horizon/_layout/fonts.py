@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from backends.inspection import DrawnFont
 from horizon._page.visit import Visit
 from horizon._wire.results import Json
+from horizon.backends.inspection import DrawnFont
 
 _MOST_SAMPLES = 500
 _MOST_LETTERS = 2_000

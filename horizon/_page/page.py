@@ -9,12 +9,12 @@ from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from backends import events
-from backends.contract import Box, Tab
-from backends.origins import origin_of
-from backends.tasks import Tasks
 from horizon._page.frames import Element, Frame
 from horizon._wire.results import Json, Refusal
+from horizon.backends import events
+from horizon.backends.contract import Box, Tab
+from horizon.backends.origins import origin_of
+from horizon.backends.tasks import Tasks
 
 T = TypeVar("T")
 STAGES = ("commit", "dom_content_loaded", "load")

@@ -7,15 +7,15 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from backends.origins import origin_of
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
 from horizon._page.lines import Line, with_focus_mark
-from horizon._page.observing import Observation
 from horizon._page.page import Page
 from horizon._page.paging import Pages, Position, room_beside
 from horizon._page.refs import Refs
+from horizon._page.snapshot import Observation
 from horizon._wire.brevity import short_diff
 from horizon._wire.results import Json, Refusal, invalid, with_page
+from horizon.backends.origins import origin_of
 
 T = TypeVar("T")
 DEFAULT_BYTES = 24_000

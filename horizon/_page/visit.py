@@ -11,11 +11,11 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-from backends import events
-from backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
-from backends.inspection import DrawnFont, InspectedEngine, Inspector
-from backends.tasks import Tasks
-from horizon._page.scripts import bundle
+from horizon._page.bundle import bundle
+from horizon.backends import events
+from horizon.backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
+from horizon.backends.inspection import DrawnFont, InspectedEngine, Inspector
+from horizon.backends.tasks import Tasks
 
 _QUIET_SECONDS = 0.4
 # The browser never ends a fetch whose body the page leaves unread.

@@ -13,22 +13,22 @@ import time
 
 from pydantic import ValidationError
 
-from backends.contract import BackendError, Unsupported
 from horizon._arguments import Arguments, explain
 from horizon._core.app import App
-from horizon._core.captions import show_call
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
-from horizon._core.revival import revive
+from horizon._core.recovery import revive
 from horizon._core.workspace import Workspace
+from horizon._history.captions import show_call
 from horizon._page.page import Interrupted
-from horizon._server.audited import audited_arguments, outcome_of
-from horizon._server.observed import for_agent
-from horizon._server.permitting import require_permitted
+from horizon._server.reply import for_agent
+from horizon._server.tool_list import require_permitted
+from horizon._steps.audit_details import audited_arguments, outcome_of
 from horizon._tools.acting import in_doubt, unanswered
 from horizon._tools.declaration import Call, OnPanel, Tool, applies
 from horizon._wire.protocol import CALL_SECONDS
 from horizon._wire.results import Json, Refusal, invalid
+from horizon.backends.contract import BackendError, Unsupported
 
 log = logging.getLogger(__name__)
 _ANSWER_SECONDS = 5

@@ -19,15 +19,15 @@ from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
-from backends.tasks import Tasks
 from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
 from horizon._server.gate import pass_gate
-from horizon._server.permitting import permitted_specs
+from horizon._server.tool_list import permitted_specs
 from horizon._tools import TOOLS
 from horizon._wire import protocol
 from horizon._wire.results import Json, Refusal, compact, well_formed
+from horizon.backends.tasks import Tasks
 
 MOST_PENDING_CALLS = 256
 MOST_CONNECTIONS = 512

@@ -9,8 +9,6 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from backends.origins import origin_of
-from capture.files import private_folder
 from horizon._arguments import explain
 from horizon._task.policy import SignedPolicy
 from horizon._task.receipts import (
@@ -27,6 +25,8 @@ from horizon._task.receipts import (
 from horizon._task.signing import Exact, digest, holds, stored, write_new
 from horizon._task.text import plain
 from horizon._wire.results import Json, Refusal
+from horizon.backends.origins import origin_of
+from horizon.capture.files import private_folder
 
 E = TypeVar("E", bound=Exact)
 F = TypeVar("F", bound=Facts)

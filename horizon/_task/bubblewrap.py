@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import psutil
 
-import assets
+from horizon import assets
 from horizon._processes import lives
 from horizon._task.lines import LONGEST_LINE, Child
 from horizon._wire.home import Home
@@ -27,7 +27,8 @@ RUNTIME_CLASS = "bubblewrap"
 DOOR = "/run/egress.sock"
 _NAMESPACES = ("user", "mnt", "pid", "net", "ipc", "uts")
 _SCRATCH_BYTES = 512 * 1024 * 1024
-_PACKAGES = ("horizon", "capture", "backends", "assets")
+_PACKAGE = Path(__file__).parent.parent
+_INNER_PACKAGES = ("backends", "capture", "assets")
 _SYSTEM = (
     "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts",
     "/var/cache/fontconfig", "/etc/ssl/certs", "/etc/pki/ca-trust", "/etc/ca-certificates", "/etc/chromium.d",
@@ -52,7 +53,7 @@ def _environment() -> dict[str, str]:
         "HOME": "/tmp",
         "PWD": "/tmp",
         "LANG": "C.UTF-8",
-        "PYTHONPATH": os.pathsep.join([str(assets.ROOT.parent), *_libraries()]),
+        "PYTHONPATH": os.pathsep.join([str(_PACKAGE.parent), *_libraries()]),
     }
 
 
@@ -65,7 +66,7 @@ def _arguments(browser: Path, door: Path) -> Iterator[str]:
     for scratch in ("/tmp", "/dev/shm"):
         yield from ("--size", str(_SCRATCH_BYTES), "--tmpfs", scratch)
     # The packages one by one: the folder around them may be a checkout that holds keys.
-    own = [assets.ROOT.parent / package for package in _PACKAGES]
+    own = [_PACKAGE, *(assets.ROOT.resolve().parent / name for name in _INNER_PACKAGES)]
     of_python = [python, Path(sys.base_prefix, "lib"), Path(sys.base_prefix, "lib64"), *_libraries()]
     for path in map(str, (*_SYSTEM, *of_python, *own, browser.parent)):
         if path in _SYSTEM or not path.startswith("/usr/"):

@@ -11,8 +11,7 @@ import sys
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 
-from backends.inspection import InspectedEngine
-from horizon._core.config import load_config
+from horizon._config.file import load_config
 from horizon._guard.urls import checked_url
 from horizon._task import evidence
 from horizon._task.admission import Admission, Ledger, read_as
@@ -22,6 +21,7 @@ from horizon._task.receipts import ContextFacts, Request, SandboxFacts, Task, Te
 from horizon._task.signing import digest
 from horizon._wire.home import Home
 from horizon._wire.results import Json, Refusal
+from horizon.backends.inspection import InspectedEngine
 
 OWN_LAUNCHER = (sys.executable, "-P", "-m", "horizon._task.launcher")
 # A launcher keeps the time limit itself. This is for its own start, and the teardown.

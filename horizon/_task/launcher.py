@@ -10,8 +10,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from backends.inspection import InspectedEngine
-from horizon._core.config import load_config
+from horizon._config.file import load_config
 from horizon._guard.egress import Egress
 from horizon._guard.listed import MOST_BLOCKED, ListedOrigins
 from horizon._task import bubblewrap, receipts
@@ -22,6 +21,7 @@ from horizon._task.signing import Exact, digest, launcher_key, stored
 from horizon._task.text import cut, plain
 from horizon._wire.home import Home
 from horizon._wire.results import Json, Refusal
+from horizon.backends.inspection import InspectedEngine
 
 _LIFE_SECONDS = 60
 

@@ -9,11 +9,11 @@ from typing import Annotated, Literal, NamedTuple
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import AfterValidator, Field, ValidationError
 
-from backends.origins import parsed
 from horizon._arguments import explain
 from horizon._guard.listed import can_be_listed
 from horizon._task.signing import Exact, Hex32, Signature, canonical, digest, holds, read_file, stored
 from horizon._wire.results import Refusal
+from horizon.backends.origins import parsed
 
 MOST_TEXT_BYTES = 4 * 1024 * 1024
 MOST_LAUNCHERS = 100

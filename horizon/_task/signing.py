@@ -15,9 +15,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field
 
-from capture.files import private_folder
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid
+from horizon.capture.files import private_folder
 
 Hex32 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 """A SHA-256 digest, or a public key."""

@@ -7,8 +7,6 @@ import contextlib
 import sys
 from pathlib import Path
 
-from backends.contract import BackendError, BrowserUnavailable, FrameGone, NavigationFailed, Size
-from backends.origins import origin_of
 from horizon._guard.egress import copy_stream
 from horizon._guard.listed import MOST_BLOCKED
 from horizon._page.visit import Visit, visiting_engine
@@ -16,6 +14,8 @@ from horizon._task.bubblewrap import DOOR
 from horizon._task.lines import Parent
 from horizon._task.receipts import LONGEST_BLOCKED_URL, LONGEST_URL
 from horizon._wire.results import Json, Refusal
+from horizon.backends.contract import BackendError, BrowserUnavailable, FrameGone, NavigationFailed, Size
+from horizon.backends.origins import origin_of
 
 _VIEWPORT = Size(1280, 800)
 _LONGEST_PATIENCE_SECONDS = 10

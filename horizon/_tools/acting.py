@@ -9,24 +9,24 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from backends.contract import BackendError, ScriptFailed, Unsupported
 from horizon._arguments import Items, Short
 from horizon._core.approvals import Unapproved
-from horizon._core.captions import shown_step
+from horizon._history.captions import shown_step
 from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
-from horizon._page.arriving import arrive
+from horizon._page.bundle import ENCODE
 from horizon._page.lines import quote
+from horizon._page.loading import arrive
 from horizon._page.page import Interrupted
 from horizon._page.reader import DEFAULT_BYTES
-from horizon._page.scripts import ENCODE
-from horizon._page.watching import in_order
-from horizon._tools.aftermath import report_downloads, report_page
+from horizon._page.verification import in_order
+from horizon._steps.effects import report_downloads, report_page
+from horizon._steps.guard import Guard, once_approved
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
-from horizon._tools.guarding import Guard, once_approved
 from horizon._tools.navigation import go
 from horizon._wire.results import Json, Refusal, compact, invalid, with_page
+from horizon.backends.contract import BackendError, ScriptFailed, Unsupported
 
 log = logging.getLogger(__name__)
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
@@ -99,7 +99,7 @@ async def _take(call: Call, steps: list[Step], timeout_millis: int) -> Outcome:
 
 
 async def _perform(call: Call, actor: Actor, step: Step) -> Outcome:
-    call.panel.frames.yield_to_action()
+    call.panel.live_view.yield_to_action()
     call.panel.note_page(call.page)
     if step.ref and step.ref in call.panel.refs.names:
         call.panel.recording.journal.target(step.ref, *call.reader.name_of(step.ref))

@@ -18,10 +18,10 @@ from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._guard.files import FileRoots
-from horizon._guard.personal import redact
 from horizon._guard.policy import Policy
 from horizon._page.page import Page
 from horizon._page.reader import Reader
+from horizon._redaction.personal_data import redact
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Json
 

@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Short
 from horizon._guard.urls import UrlRefused, check_url
-from horizon._page.navigating import navigate
-from horizon._tools import facts
-from horizon._tools.aftermath import report_downloads
+from horizon._page.navigation import navigate
+from horizon._steps.effects import report_downloads
+from horizon._tools import status
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, invalid
 
@@ -114,4 +114,4 @@ async def browser_tabs(call: Call, given: Tabs) -> Json:
             panel.select(named)
         else:
             await panel.close_tab(named)
-    return {"tab_id": panel.page.id, **result, "page": {**result.get("page", {}), "tabs": facts.tabs(panel)}}
+    return {"tab_id": panel.page.id, **result, "page": {**result.get("page", {}), "tabs": status.tabs(panel)}}

@@ -7,15 +7,15 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from backends.contract import Size
 from horizon._arguments import Arguments, Short
-from horizon._core.targets import still_allocating
+from horizon._config.targets import still_allocating
 from horizon._guard.urls import check_url
-from horizon._tools import facts
+from horizon._tools import status
 from horizon._tools.declaration import Call, OnPanel, Side, Timeout, tool
 from horizon._tools.navigation import go
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Json, Refusal
+from horizon.backends.contract import Size
 
 _NAVIGATIONS = {"commit": "committed", "timed_out": "pending", "dialog": "pending", "no_content": "failed"}
 
@@ -37,7 +37,7 @@ class Create(Arguments):
 
 
 async def _first_navigation(call: Call, url: str | None, timeout_millis: int) -> Json:
-    result: Json = {"panel_id": call.panel.id, "navigation": "not_requested", **facts.remote_facts(call.panel)}
+    result: Json = {"panel_id": call.panel.id, "navigation": "not_requested", **status.remote_facts(call.panel)}
     if url is None:
         return result
     try:
@@ -104,9 +104,9 @@ async def browser_duplicate(call: Call, given: Duplicate) -> Json:
 async def browser_list(call: Call, given: Arguments) -> Json:
     """List this workspace's panels."""
     panels = call.workspace.panels.values()
-    result: Json = {"workspace": call.workspace.name, "panels": [facts.status(panel) for panel in panels]}
+    result: Json = {"workspace": call.workspace.name, "panels": [status.status(panel) for panel in panels]}
     return result | (
-        {"page": {"panels": [{"panel_id": one.id, **facts.page_facts(one)} for one in panels]}} if panels else {}
+        {"page": {"panels": [{"panel_id": one.id, **status.page_facts(one)} for one in panels]}} if panels else {}
     )
 
 
@@ -126,7 +126,7 @@ async def browser_panel(call: Call, given: Status) -> Json:
     if given.release:
         panel.control.require_ownable(call.agent)
         panel.control.release(call.agent)
-    return {**facts.status(panel), "viewport": panel.viewport._asdict(), "page": facts.page_facts(panel)}
+    return {**status.status(panel), "viewport": panel.viewport._asdict(), "page": status.page_facts(panel)}
 
 
 class Visibility(OnPanel):

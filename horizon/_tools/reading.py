@@ -9,12 +9,12 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Short
-from horizon._page import finding, waiting
-from horizon._page.arriving import before_reading, is_parsed
+from horizon._page import search, waits
 from horizon._page.frames import Element
-from horizon._page.observing import observe, observe_drawn, read_links, read_text, unindented
+from horizon._page.loading import before_reading, is_parsed
 from horizon._page.paging import Pages
 from horizon._page.reader import DEFAULT_BYTES
+from horizon._page.snapshot import observe, observe_drawn, read_links, read_text, unindented
 from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, with_page
 
@@ -23,8 +23,8 @@ _ANSWER_SECONDS = 15
 
 async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
     if ref:
-        return finding.by_ref(call.page, call.reader, ref, as_seen=False)
-    return await finding.by_selector(call.page, call.reader, selector) if selector else None
+        return search.by_ref(call.page, call.reader, ref, as_seen=False)
+    return await search.by_selector(call.page, call.reader, selector) if selector else None
 
 
 def _loading(call: Call) -> Json:
@@ -95,8 +95,8 @@ async def browser_query(call: Call, given: Query) -> Json:
     await before_reading(call.page)
     wanted = given.model_dump(include={"selector", "role", "name", "text"}, exclude_none=True)
     async with asyncio.timeout(_ANSWER_SECONDS):
-        found = await finding.find(call.page, call.reader, given.max_results, visible=not given.selector, **wanted)
-        nodes = await finding.describe(call.reader, found.matches)
+        found = await search.find(call.page, call.reader, given.max_results, visible=not given.selector, **wanted)
+        nodes = await search.describe(call.reader, found.matches)
     result: Json = {"total": found.total, **({"truncated": True} if found.total > len(nodes) else {})}
     if not found.answer.whole:
         result["hint"] = "A frame was not read in time."
@@ -167,14 +167,14 @@ async def browser_wait(call: Call, given: Wait) -> Json:
         # Even the shortest wait looks once.
         async with asyncio.timeout(max(call.seconds(given.timeout_millis), 0.25)):
             if given.url:
-                await waiting.for_url(page, given.url, given.state == "hidden", check)
+                await waits.for_url(page, given.url, given.state == "hidden", check)
             else:
-                matches = await waiting.for_elements(page, call.reader, given.state, check, **wanted)
+                matches = await waits.for_elements(page, call.reader, given.state, check, **wanted)
     except TimeoutError:
         message = "That did not happen in time. Take a snapshot to see what did."
         raise Refusal("wait_timeout", message, elapsed_millis=round((time.monotonic() - began) * 1000)) from None
     finally:
         if panel.waits.get(call.agent) is this_wait:
             del panel.waits[call.agent]
-    facts = {"url": page.address()["url"]} if given.url else {"nodes": await finding.describe(call.reader, matches)}
+    facts = {"url": page.address()["url"]} if given.url else {"nodes": await search.describe(call.reader, matches)}
     return {"elapsed_millis": round((time.monotonic() - began) * 1000), "page": facts}

@@ -7,14 +7,14 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from capture.masking import Masker
-from capture.network_log import KINDS, CaptureSettings, Reading, matches
 from horizon._arguments import Items, Short
-from horizon._core.config import CompressionLevel, FileBytes, Fps, LongestSide, Quality
-from horizon._core.reporting import export_report
+from horizon._config.file import CompressionLevel, FileBytes, Fps, LongestSide, Quality
 from horizon._page.reader import DEFAULT_BYTES
+from horizon._recording.report import export_report
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
 from horizon._wire.results import Json, compact
+from horizon.capture.masking import Masker
+from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches
 
 _SHOWN_URL = 200
 _WATCH_BYTES = 2 * DEFAULT_BYTES

@@ -9,15 +9,15 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from backends.contract import Size
-from capture.files import save_bytes
-from capture.pictures import png_size, small_jpeg
 from horizon._arguments import Short
-from horizon._page import finding
-from horizon._page.photographing import photograph
+from horizon._page import search
+from horizon._page.screenshot import photograph
 from horizon._tools.declaration import Call, Side, Timeout, tool
 from horizon._tools.navigation import Source, go
 from horizon._wire.results import Json
+from horizon.backends.contract import Size
+from horizon.capture.files import save_bytes
+from horizon.capture.pictures import png_size, small_jpeg
 
 
 class Screenshot(Source):
@@ -54,7 +54,7 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
         result = {key: went[key] for key in ("state", "status", "page") if key in went}
     await asyncio.sleep(call.seconds(given.wait_millis))
     page, reader = call.page, call.reader
-    subject = finding.by_ref(page, reader, given.ref) if given.ref else None
+    subject = search.by_ref(page, reader, given.ref) if given.ref else None
     declared = call.app.config.secrets
     secrets = functools.partial(call.app.vault.values_for, declared=declared) if call.app.vault.in_use else None
     png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, secrets)

@@ -8,16 +8,16 @@ from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from backends.contract import Credentials
-from backends.events import ConsoleLevel
-from backends.origins import origin_of
-from capture.files import save_copy
 from horizon._arguments import Short
-from horizon._core.downloads import Entry
+from horizon._browsing.downloads import Entry
 from horizon._guard.urls import checked_url
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._tools.declaration import Call, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, compact, invalid
+from horizon.backends.contract import Credentials
+from horizon.backends.events import ConsoleLevel
+from horizon.backends.origins import origin_of
+from horizon.capture.files import save_copy
 
 _LISTED_DOWNLOADS = 50
 _MOST_ORIGINS = 100

@@ -18,8 +18,8 @@ from horizon._wire.results import Json, Refusal
 _START_SECONDS = 30
 _POLL_SECONDS = 0.02
 _LARGEST_LOG = 5 * 1024 * 1024
-# -P keeps the caller's folder off the import path: a project may well have its own `assets` or `panels`.
-WINDOW_COMMAND = [sys.executable, "-P", "-m", "panels"]
+# -P keeps the caller's folder off the import path: a project may have a `secrets.py` or a `mcp` folder of its own.
+WINDOW_COMMAND = [sys.executable, "-P", "-m", "horizon.panels"]
 _SERVE_COMMAND = [sys.executable, "-P", "-m", "horizon", "serve"]
 
 

@@ -10,8 +10,8 @@ from PySide6.QtCore import QPoint, QRectF, QSize
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QWidget
 
-from panels.kit import icons, paint, theme
-from panels.kit.widgets import STRETCH, Button, row
+from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit.widgets import STRETCH, Button, row
 
 
 class Choice(QWidget):

@@ -9,8 +9,8 @@ from PySide6.QtCore import QByteArray, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
-import assets
-from panels.kit import theme
+from horizon import assets
+from horizon.panels.kit import theme
 
 LOGO = "horizon"
 _STROKES: dict[str, str] = tomllib.loads(assets.text("icons/strokes.toml"))

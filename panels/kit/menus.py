@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from panels.kit import icons
+from horizon.panels.kit import icons
 
 SEPARATOR = None
 

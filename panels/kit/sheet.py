@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 from shiboken6 import isValid
 
-from panels.kit import paint
-from panels.kit.widgets import STRETCH, Button, Kind, Label, column, frame, row
+from horizon.panels.kit import paint
+from horizon.panels.kit.widgets import STRETCH, Button, Kind, Label, column, frame, row
 
 _EDGE = 8
 PADDING = (20, 18, 20, 18)

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
-import assets
+from horizon import assets
 
 Choice = Literal["system", "light", "dark"]
 LOOKS: dict[str, dict[str, str]] = tomllib.loads(assets.text("theme/colours.toml"))

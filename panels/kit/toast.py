@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from panels.kit import paint, theme
-from panels.kit.menus import Command
-from panels.kit.widgets import Button, Glyph, Label, row
+from horizon.panels.kit import paint, theme
+from horizon.panels.kit.menus import Command
+from horizon.panels.kit.widgets import Button, Glyph, Label, row
 
 _MILLIS = 9_000
 _SHADOW = 12

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from horizon._wire.results import well_formed
-from panels.kit import icons, paint, theme
+from horizon.panels.kit import icons, paint, theme
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Kind = Literal["ghost", "plain", "primary", "attention", "danger", "live"]

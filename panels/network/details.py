@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QWidget
 
-from capture.exchanges import Exchange, Exchanges
-from capture.record_log import epoch_of
 from horizon._wire.results import Json, well_formed
-from panels.kit.choices import Choice
-from panels.kit.widgets import Button, code_box, column, row
+from horizon.capture.exchanges import Exchange, Exchanges
+from horizon.capture.record_log import epoch_of
+from horizon.panels.kit.choices import Choice
+from horizon.panels.kit.widgets import Button, code_box, column, row
 
 _LONGEST_BODY, _LONGEST_FRAME = 20_000, 300
 _FRAMES_A_PAGE = 100

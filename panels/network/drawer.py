@@ -8,16 +8,16 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame
 
-from backends.tasks import Tasks
-from capture.exchanges import Exchange, Exchanges
-from capture.network_log import NetworkLog
-from panels.kit.sheet import question
-from panels.kit.widgets import STRETCH, Button, Label, Line, column, field, frame, row
-from panels.network.details import Details
-from panels.network.table import Table, matching
-from panels.tile.address import name_of
-from panels.tile.recorder import Recorder, is_capturing
-from panels.tile.tile import Tile
+from horizon.backends.tasks import Tasks
+from horizon.capture.exchanges import Exchange, Exchanges
+from horizon.capture.network_log import NetworkLog
+from horizon.panels.kit.sheet import question
+from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, frame, row
+from horizon.panels.network.details import Details
+from horizon.panels.network.table import Table, matching
+from horizon.panels.tile.address import name_of
+from horizon.panels.tile.recorder import Recorder, is_capturing
+from horizon.panels.tile.tile import Tile
 
 _PACE_SECONDS = 0.2
 _LOSSES = {

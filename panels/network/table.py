@@ -8,9 +8,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from capture.exchanges import Exchange
-from panels.kit import paint, theme
-from panels.tile.downloads import size_in_words
+from horizon.capture.exchanges import Exchange
+from horizon.panels.kit import paint, theme
+from horizon.panels.tile.downloads import size_in_words
 
 Index = QModelIndex | QPersistentModelIndex
 _COLUMNS = {"Status": 66, "Method": 64, "Address": 0, "Type": 80, "Size": 72, "Time": 72}

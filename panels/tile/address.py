@@ -8,12 +8,12 @@ from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
-from backends.origins import origin_of
-from horizon._core.captions import is_local_site
 from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
+from horizon._history.captions import is_local_site
 from horizon._wire.results import well_formed
-from panels.kit import icons, paint, theme
+from horizon.backends.origins import origin_of
+from horizon.panels.kit import icons, paint, theme
 
 _LONGEST_ADDRESS = 100_000
 _NARROW = 150

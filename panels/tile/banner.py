@@ -10,13 +10,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from horizon._core.approvals import Approval
-from horizon._core.captions import VERBS
 from horizon._core.control import Handoff
 from horizon._core.panel import Panel
-from panels.keys import Keys
-from panels.kit.menus import spelled
-from panels.kit.widgets import Button, Glyph, Label, Line, column, field, row, tip
-from panels.tile.address import host_of
+from horizon._history.captions import VERBS
+from horizon.panels.keys import Keys
+from horizon.panels.kit.menus import spelled
+from horizon.panels.kit.widgets import Button, Glyph, Label, Line, column, field, row, tip
+from horizon.panels.tile.address import host_of
 
 Answer = Literal["done", "declined"]
 _WIDE, _TALL = 700, 340

@@ -6,15 +6,15 @@ import functools
 
 from PySide6.QtWidgets import QFrame
 
-from backends.origins import Endpoint
+from horizon._browsing.boundary import Block
 from horizon._core.app import App
-from horizon._core.boundary import Block
 from horizon._core.panel import Panel
-from horizon._core.policy_editing import ALLOWABLE, allowing, edit_policy
+from horizon._person.policy_editing import ALLOWABLE, allowing, edit_policy
 from horizon._wire.results import Refusal
-from panels.kit.menus import Command, show_menu
-from panels.kit.toast import toast
-from panels.kit.widgets import STRETCH, Button, Glyph, Line, row
+from horizon.backends.origins import Endpoint
+from horizon.panels.kit.menus import Command, show_menu
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
 
 WHY = {
     "invalid_url": "It is not a web address. Try one like example.org.",

@@ -10,12 +10,12 @@ from PySide6.QtCore import QLocale, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QFrame
 
-from capture.files import safe_name
-from horizon._core.downloads import Entry
+from horizon._browsing.downloads import Entry
 from horizon._core.panel import Panel
-from panels.kit.menus import Command
-from panels.kit.toast import toast
-from panels.kit.widgets import STRETCH, Button, Glyph, Line, row
+from horizon.capture.files import safe_name
+from horizon.panels.kit.menus import Command
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
 
 _STATES = {"in_progress": "Downloading…", "failed": "Failed", "cancelled": "Cancelled"}
 

@@ -10,12 +10,12 @@ from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from horizon._core.panel import Panel
-from horizon._core.person import Person
-from panels.keys import Keys
-from panels.kit import icons, paint, theme
-from panels.kit.menus import spelled
-from panels.kit.widgets import Button, Glyph, row, tip
-from panels.tile.address import Address
+from horizon._person.at_panel import Person
+from horizon.panels.keys import Keys
+from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit.menus import spelled
+from horizon.panels.kit.widgets import Button, Glyph, row, tip
+from horizon.panels.tile.address import Address
 
 ROOMY, MEDIUM, _SNUG = 780, 540, 370
 

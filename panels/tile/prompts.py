@@ -7,15 +7,15 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from backends.contract import Credentials
-from backends.events import AuthRefused, DialogOpened
 from horizon._core.panel import Panel
-from horizon._core.person import Person
 from horizon._page.page import Page
+from horizon._person.at_panel import Person
 from horizon._wire.results import well_formed
-from panels.kit.sheet import Sheet, question
-from panels.kit.widgets import field
-from panels.tile.address import host_of
+from horizon.backends.contract import Credentials
+from horizon.backends.events import AuthRefused, DialogOpened
+from horizon.panels.kit.sheet import Sheet, question
+from horizon.panels.kit.widgets import field
+from horizon.panels.tile.address import host_of
 
 _LONGEST_MESSAGE, _MOST_LINES = 700, 12
 

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QWidget
 
 from horizon._core.app import App
 from horizon._core.panel import Panel
-from horizon._core.person_recording import PersonRecording
+from horizon._person.recording import PersonRecording
 from horizon._wire.results import Refusal
-from panels.kit.menus import Command
-from panels.kit.toast import toast
-from panels.kit.widgets import Button
-from panels.tile.downloads import show_folder
-from panels.tile.header import MEDIUM, ROOMY
+from horizon.panels.kit.menus import Command
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import Button
+from horizon.panels.tile.downloads import show_folder
+from horizon.panels.tile.header import MEDIUM, ROOMY
 
 _STOP_REASONS = {"file_limit": "its file reached its limit", "disk_full": "the disk is full"}
 

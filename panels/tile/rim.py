@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainterPath, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from panels.kit import paint, theme
+from horizon.panels.kit import paint, theme
 
 _RADIUS = 10
 

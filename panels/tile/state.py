@@ -8,12 +8,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from backends.origins import endpoint_of
 from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
-from panels.kit.widgets import STRETCH, Button, Glyph, Label, column, row
-from panels.tile.address import host_of
-from panels.tile.blocked import WHY
+from horizon.backends.origins import endpoint_of
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, column, row
+from horizon.panels.tile.address import host_of
+from horizon.panels.tile.blocked import WHY
 
 _TALL = 220
 

@@ -7,11 +7,11 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QTabBar
 
 from horizon._core.panel import Panel
-from horizon._core.person import Person
 from horizon._page.page import Page
-from panels.kit import paint, theme
-from panels.kit.widgets import Button
-from panels.tile.address import host_of
+from horizon._person.at_panel import Person
+from horizon.panels.kit import paint, theme
+from horizon.panels.kit.widgets import Button
+from horizon.panels.tile.address import host_of
 
 _HEIGHT, _WIDEST = 32, 200
 

@@ -9,31 +9,31 @@ from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from backends import events
-from backends.contract import Size
 from horizon._core.app import App
 from horizon._core.approvals import Approval
 from horizon._core.panel import Panel
-from horizon._core.person import Person
-from horizon._page.navigating import refresh_title
+from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
+from horizon._person.at_panel import Person
 from horizon._wire.results import Refusal
-from panels.keys import Keys
-from panels.kit import paint, theme
-from panels.kit.menus import spelled
-from panels.kit.toast import toast
-from panels.kit.widgets import Button, column
-from panels.tile.address import name_of
-from panels.tile.banner import Answer, Banner, need_of
-from panels.tile.blocked import WHY, BlockedStrip
-from panels.tile.downloads import DownloadStrip
-from panels.tile.header import ROOMY, Header
-from panels.tile.prompts import Prompts
-from panels.tile.recorder import Recorder, is_capturing
-from panels.tile.rim import Rim
-from panels.tile.state import State, trouble_of
-from panels.tile.tabs import Tabs
-from panels.view.view import View
+from horizon.backends import events
+from horizon.backends.contract import Size
+from horizon.panels.keys import Keys
+from horizon.panels.kit import paint, theme
+from horizon.panels.kit.menus import spelled
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import Button, column
+from horizon.panels.tile.address import name_of
+from horizon.panels.tile.banner import Answer, Banner, need_of
+from horizon.panels.tile.blocked import WHY, BlockedStrip
+from horizon.panels.tile.downloads import DownloadStrip
+from horizon.panels.tile.header import ROOMY, Header
+from horizon.panels.tile.prompts import Prompts
+from horizon.panels.tile.recorder import Recorder, is_capturing
+from horizon.panels.tile.rim import Rim
+from horizon.panels.tile.state import State, trouble_of
+from horizon.panels.tile.tabs import Tabs
+from horizon.panels.view.view import View
 
 _SMALLEST_PAGE = Size(480, 100)
 _TITLE_MILLIS = 2_000

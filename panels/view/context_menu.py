@@ -7,14 +7,14 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QWidget
 
-from backends.inputs import holding, stroke
-from backends.origins import origin_of
-from horizon._core.person import Person
-from horizon._core.person_input import Menu
+from horizon._person.at_panel import Person
+from horizon._person.input import Menu
 from horizon._wire.results import Refusal
-from panels.kit.menus import SEPARATOR, Command, show_menu
-from panels.kit.toast import toast
-from panels.view.keyboard import SHORTCUT_MODIFIER
+from horizon.backends.inputs import holding, stroke
+from horizon.backends.origins import origin_of
+from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
+from horizon.panels.kit.toast import toast
+from horizon.panels.view.keyboard import SHORTCUT_MODIFIER
 
 
 def show_context_menu(view: QWidget, at: QPoint, menu: Menu, person: Person, clipboard: Callable[[str], None]) -> None:

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QImage
 
-from backends.events import Picture
-from backends.tasks import Tasks
+from horizon.backends.events import Picture
+from horizon.backends.tasks import Tasks
 
 # One thread for all panels: the browsers need the other cores.
 _THREAD = ThreadPoolExecutor(1, "decoder")

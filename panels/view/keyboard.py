@@ -9,9 +9,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-from backends.inputs import InsertText, Key
-from backends.keys import NAMED_KEYS
-from horizon._core.person_input import Gesture
+from horizon._person.input import Gesture
+from horizon.backends.inputs import InsertText, Key
+from horizon.backends.keys import NAMED_KEYS
 
 _Held = Qt.KeyboardModifier
 _ON_MAC = sys.platform == "darwin"

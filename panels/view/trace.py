@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEasingCurve, QObject, QPointF, QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QRegion
 
-from backends.contract import Box
-from horizon._core.activity import Deed
-from horizon._core.captions import VERBS
-from panels.kit import icons, paint, theme
-from panels.verdicts import VERDICTS
+from horizon._history.activity import Deed
+from horizon._history.captions import VERBS
+from horizon.backends.contract import Box
+from horizon.panels.kit import icons, paint, theme
+from horizon.panels.verdicts import VERDICTS
 
 if TYPE_CHECKING:
-    from panels.view.view import View
+    from horizon.panels.view.view import View
 
 _GLIDE_MILLIS = 180
 _PACE_MILLIS = 150

@@ -23,21 +23,21 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
-from backends.contract import Box, Size
-from backends.inputs import PointerMove
 from horizon._core.panel import Panel
-from horizon._core.person import Person
-from horizon._core.person_input import Copied, Copy, Field, Hover, Menu, News, Paste, Picker
-from panels.kit import paint, theme
-from panels.kit.sheet import Sheet
-from panels.kit.toast import toast
-from panels.kit.widgets import tip
-from panels.view.context_menu import show_context_menu
-from panels.view.decoder import Decoded, Decoder, fitted
-from panels.view.keyboard import Keyboard, clipboard_verb
-from panels.view.pickers import show_picker
-from panels.view.pointer import BUTTONS, CURSORS, Pointer
-from panels.view.trace import Trace
+from horizon._person.at_panel import Person
+from horizon._person.input import Copied, Copy, Field, Hover, Menu, News, Paste, Picker
+from horizon.backends.contract import Box, Size
+from horizon.backends.inputs import PointerMove
+from horizon.panels.kit import paint, theme
+from horizon.panels.kit.sheet import Sheet
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import tip
+from horizon.panels.view.context_menu import show_context_menu
+from horizon.panels.view.decoder import Decoded, Decoder, fitted
+from horizon.panels.view.keyboard import Keyboard, clipboard_verb
+from horizon.panels.view.pickers import show_picker
+from horizon.panels.view.pointer import BUTTONS, CURSORS, Pointer
+from horizon.panels.view.trace import Trace
 
 _SETTLE_MILLIS = 120
 _LONGEST_PASTE = 1_000_000
@@ -96,12 +96,12 @@ class View(QWidget):
         """Ask for frames of the size that is shown now."""
         if self._watching:
             pixels = self._pixels_for(QSize(*self._panel.viewport))
-            self._panel.frames.watch(self._decoder.put, Size(max(pixels.width(), 16), max(pixels.height(), 16)))
+            self._panel.live_view.watch(self._decoder.put, Size(max(pixels.width(), 16), max(pixels.height(), 16)))
 
     def _settle(self) -> None:
         self.watch()
-        if self._watching and self._panel.frames.latest:
-            self._decoder.put(self._panel.frames.latest)
+        if self._watching and self._panel.live_view.latest:
+            self._decoder.put(self._panel.live_view.latest)
         self.settled.emit()
 
     def _show(self, decoded: Decoded) -> None:
@@ -115,7 +115,7 @@ class View(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._watching = False
-        self._panel.frames.unwatch(self._decoder.put)
+        self._panel.live_view.unwatch(self._decoder.put)
         self._decoder.stop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

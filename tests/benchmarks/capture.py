@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from aiohttp import web
 
-from backends.engines import ENGINES
+from horizon.backends.engines import ENGINES
 from tests.benchmarks.pages import TODO
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver

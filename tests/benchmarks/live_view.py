@@ -12,9 +12,9 @@ import time
 
 import psutil
 
-from backends.contract import Size
-from backends.engines import ENGINES
-from backends.events import Picture
+from horizon.backends.contract import Size
+from horizon.backends.engines import ENGINES
+from horizon.backends.events import Picture
 from tests.support.engines import bare_engine
 from tests.support.site import Site
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from backends.engines import ENGINES
+from horizon.backends.engines import ENGINES
 from tests.support.app import RunningApp
 from tests.support.driver import Driver, shown
 from tests.support.site import Site

@@ -9,9 +9,9 @@ from pathlib import Path
 import psutil
 from playwright.async_api import async_playwright
 
-from backends.chromium.engine import _SWITCHES
-from backends.engines import ENGINES
 from horizon._guard.egress import Egress
+from horizon.backends.chromium.engine import _SWITCHES
+from horizon.backends.engines import ENGINES
 from tests.benchmarks.pages import TODO, manual
 from tests.support.app import RunningApp
 from tests.support.driver import Driver

@@ -18,8 +18,8 @@ from playwright.async_api import async_playwright
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from backends.chromium.locate import locate
-from panels.running import start_qt
+from horizon.backends.chromium.locate import locate
+from horizon.panels.running import start_qt
 from tests.support.display import Display
 from tests.support.site import Site
 from tests.support.traffic import write_requests

@@ -10,11 +10,11 @@ import av
 import pytest
 import pytest_asyncio
 
-from backends import events
-from backends.contract import BackendError, Credentials, NavigationFailed, Size
-from backends.inputs import InsertText, PointerButton, PointerMove, holding, stroke
-from capture.pictures import png_size
-from horizon._page.scripts import ENCODE
+from horizon._page.bundle import ENCODE
+from horizon.backends import events
+from horizon.backends.contract import BackendError, Credentials, NavigationFailed, Size
+from horizon.backends.inputs import InsertText, PointerButton, PointerMove, holding, stroke
+from horizon.capture.pictures import png_size
 from tests.support.engines import bare_engine
 from tests.support.processes import descendants, kill
 from tests.support.site import PASSWORD, USERNAME

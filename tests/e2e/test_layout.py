@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from capture.pictures import png_size
+from horizon.capture.pictures import png_size
 from horizon.layout import Refusal, capture
 from tests.support.app import RunningApp
 from tests.support.pictures import colour

@@ -8,11 +8,11 @@ import sys
 import psutil
 import pytest
 
-from backends.inspection import InspectedEngine
 from horizon._processes import lives
 from horizon._task import bubblewrap
 from horizon._task.text import cut, plain
 from horizon._wire.home import Home
+from horizon.backends.inspection import InspectedEngine
 from tests.support.app import HORIZON, RunningApp, eventually
 from tests.support.site import Site
 

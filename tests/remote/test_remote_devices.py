@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from backends.contract import Credentials
-from backends.webdriver.providers import device_of
-from backends.webdriver.server import Server
-from backends.webdriver.session import Session
-from horizon._core.config import ConfigError, load_config
+from horizon._config.file import ConfigError, load_config
+from horizon.backends.contract import Credentials
+from horizon.backends.webdriver.providers import device_of
+from horizon.backends.webdriver.server import Server
+from horizon.backends.webdriver.session import Session
 
 IOS = {"platformName": "iOS", "appium:automationName": "XCUITest", "appium:deviceName": "iPhone 15"}
 DETAILS = {"browserstack_executor": json.dumps({"device": "iPhone 11", "os": "ios", "os_version": "14.2"})}

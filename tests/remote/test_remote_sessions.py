@@ -175,5 +175,5 @@ def test_safari_is_a_driver_that_ends_with_its_panel(cloud_app, site, tmp_path):
 
 
 def test_selenium_is_not_imported_until_it_is_used():
-    script = "import sys, horizon._server.running, horizon._core.remotes; print('selenium' in sys.modules)"
+    script = "import sys, horizon._server.process, horizon._remote.sessions; print('selenium' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"

@@ -2,9 +2,9 @@
 
 import contextlib
 
-from backends.engines import ENGINES
 from horizon._guard.egress import Egress
-from horizon._page.scripts import page_scripts
+from horizon._page.bundle import page_scripts
+from horizon.backends.engines import ENGINES
 
 
 class BareEngine:

@@ -3,8 +3,8 @@ import sqlite3
 
 import pytest
 
-from horizon._core import audit
-from horizon._core.audit import Audit, AuditError
+from horizon._history import audit
+from horizon._history.audit import Audit, AuditError
 
 
 @contextlib.asynccontextmanager

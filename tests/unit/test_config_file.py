@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from horizon._core.config import Config, ConfigError, load_config
+from horizon._config.file import Config, ConfigError, load_config
 
 CLEAN = '[browser]\nchromium_path = "~/My Programs/chromé"\n'
 

@@ -1,4 +1,4 @@
-from horizon._core.passwords import TypedPasswords
+from horizon._redaction.store import TypedPasswords
 
 
 def typed(*values):

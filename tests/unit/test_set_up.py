@@ -6,7 +6,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-import assets
+from horizon import assets
 from horizon._cli import doctor, system
 
 ROOT = Path(__file__).parents[2]

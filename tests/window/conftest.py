@@ -2,8 +2,8 @@ import logging
 
 import pytest
 
-from backends.engines import ENGINES
-from panels.running import start_qt
+from horizon.backends.engines import ENGINES
+from horizon.panels.running import start_qt
 from tests.support.display import Display
 from tests.window.desk import Desk, qt_loop, spin
 
@@ -35,7 +35,7 @@ def _desk(_loop, tmp_path_factory):
 def notices(monkeypatch):
     """Desktop notifications, which no test may send."""
     sent = []
-    monkeypatch.setattr("panels.window.notify", lambda _, title, words: sent.append((title, words)))
+    monkeypatch.setattr("horizon.panels.window.notify", lambda _, title, words: sent.append((title, words)))
     return sent
 
 

@@ -10,14 +10,14 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu, QWidget
 
-from horizon._page.scripts import ENCODE
-from horizon._server.running import running
+from horizon._page.bundle import ENCODE
+from horizon._server.process import running
 from horizon._wire.home import Home
 from horizon.client import AsyncClient
-from panels.kit.sheet import Sheet
-from panels.kit.toast import Toast
-from panels.loop import Loop
-from panels.running import open_window
+from horizon.panels.kit.sheet import Sheet
+from horizon.panels.kit.toast import Toast
+from horizon.panels.loop import Loop
+from horizon.panels.running import open_window
 from tests.support.driver import Driver
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton

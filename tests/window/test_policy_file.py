@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from horizon._core.policy_editing import _edited
+from horizon._person.policy_editing import _edited
 
 FILES = [
     "",

@@ -36,7 +36,9 @@ def test_the_picture_is_sharp_and_clicks_land_true_at_every_scale(sit):
     ratio = seat.view.devicePixelRatioF()
     assert seat.value("[innerWidth, innerHeight, devicePixelRatio]") == [1280, 800, ratio]
     # The browser sends a pixel for each one of the screen's.
-    until(lambda: QImage.fromData(seat.panel.frames.latest.jpeg).width() >= seat.view.page_rect().width() * ratio - 2)
+    until(
+        lambda: QImage.fromData(seat.panel.live_view.latest.jpeg).width() >= seat.view.page_rect().width() * ratio - 2
+    )
 
 
 def test_the_same_at_2x():

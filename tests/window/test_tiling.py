@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 from PySide6.QtCore import QRect
 
-from panels.tiling import Gutter, Tiling, shape_for
+from horizon.panels.tiling import Gutter, Tiling, shape_for
 
 
 def test_usual_counts_make_the_grids_that_one_expects():

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QPlainTextEdit, QWidget
 
-from backends import events
-from panels.kit import theme
-from panels.notifying import notify
+from horizon.backends import events
+from horizon.panels.kit import theme
+from horizon.panels.notifying import notify
 from tests.window.desk import Seat, finish, named, sheets, spin, until, words_in
 
 
@@ -131,11 +131,11 @@ def test_a_hidden_panel_streams_nothing(desk, site):
     until(lambda: seat.view.shown)
     seat.driver.must("visibility", visible=False)
     spin(400)
-    last = seat.panel.frames.latest
+    last = seat.panel.live_view.latest
     spin(400)
-    assert seat.panel.frames.latest is last
+    assert seat.panel.live_view.latest is last
     desk.push("Show 1 hidden panel")
-    until(lambda: seat.panel.frames.latest is not last)
+    until(lambda: seat.panel.live_view.latest is not last)
 
 
 def test_the_palette_goes_with_the_panel_that_it_is_about(desk):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
-from horizon._page import finding
+from horizon._page import search
 from horizon._page.acting import choices, history, keyboard, lists, pointer, text
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
@@ -36,5 +36,5 @@ async def perform(actor: Actor, step: Step) -> Outcome:
     except PageRefusal as refusal:
         actor.stirred |= refusal.scrolled
         if refusal.cover:
-            refusal.page["covered_by"] = finding.line_of_cover(actor.reader, refusal.cover)
+            refusal.page["covered_by"] = search.line_of_cover(actor.reader, refusal.cover)
         raise

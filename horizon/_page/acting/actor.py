@@ -10,15 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from backends.contract import BackendError, Capabilities
-from backends.inputs import Input
-from horizon._page import finding
+from horizon._page import search
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._page.page import Interrupted, Page
 from horizon._page.reader import Reader
-from horizon._page.watching import Watch, in_order, watching
+from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
+from horizon.backends.contract import BackendError, Capabilities
+from horizon.backends.inputs import Input
 
 _INPUT_SECONDS = 10
 
@@ -115,13 +115,13 @@ class Actor:
 
     async def target(self, step: Step) -> Element | None:
         if step.ref:
-            self.acted_on = finding.by_ref(self.page, self.reader, step.ref)
+            self.acted_on = search.by_ref(self.page, self.reader, step.ref)
         elif step.selector:
-            self.acted_on = await finding.by_selector(self.page, self.reader, step.selector)
+            self.acted_on = await search.by_selector(self.page, self.reader, step.selector)
         elif step.role or step.name:
-            self.acted_on = await finding.by_name(self.page, self.reader, step.role, step.name, step.action or "")
+            self.acted_on = await search.by_name(self.page, self.reader, step.role, step.name, step.action or "")
         elif step.x is not None and step.y is not None:
-            self.acted_on = await finding.by_point(self.page, step.x, step.y)
+            self.acted_on = await search.by_point(self.page, step.x, step.y)
         return self.acted_on
 
     async def needed_target(self, step: Step) -> Element:

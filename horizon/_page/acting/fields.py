@@ -6,14 +6,14 @@ import contextlib
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from backends.inputs import InsertText, holding, stroke
-from horizon._page import finding
+from horizon._page import search
 from horizon._page.acting.actor import Actor
-from horizon._page.acting.aiming import bring_into_view
+from horizon._page.acting.aim import bring_into_view
 from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._wire.results import Json, Refusal
+from horizon.backends.inputs import InsertText, holding, stroke
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Field:
 async def find_field(actor: Actor, step: Step) -> Field:
     target = await actor.target(step)
     options = {} if target else {"anyKind": step.action == "type"}
-    target = target or await finding.with_focus(actor.page)
+    target = target or await search.with_focus(actor.page)
     while (found := await target.ask("field", **options)).get("frame"):
         frame = await target.frame.child(target.id)
         target = frame.element(await frame.ask("body"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
-from horizon._page.watching import watching
+from horizon._page.verification import watching
 
 
 async def move(actor: Actor, step: Step) -> Outcome:

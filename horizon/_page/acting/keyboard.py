@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from backends.inputs import Input, InsertText, holding, stroke
-from horizon._page import finding
+from horizon._page import search
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step, parse_chord
 from horizon._page.frames import Element
-from horizon._page.watching import watching
+from horizon._page.verification import watching
+from horizon.backends.inputs import Input, InsertText, holding, stroke
 
 # With nothing to close, or the caret where it should be, these do nothing, and nothing is amiss.
 _HARMLESS_KEYS = ("Escape", "Home", "End")
@@ -19,7 +19,7 @@ async def press_on(actor: Actor, target: Element | None, chord: str, *, last: bo
     command = key.lower() if {"Control", "Meta"} & set(modifiers) else ""
     inputs: list[Input] = holding(modifiers, stroke(key))
     pasted = actor.clipboard.text if command == "v" or (key == "Insert" and "Shift" in modifiers) else None
-    if pasted is not None and not await (await finding.with_focus(actor.page)).frame.ask("vetsPastes"):
+    if pasted is not None and not await (await search.with_focus(actor.page)).frame.ask("vetsPastes"):
         inputs = [InsertText(pasted)] if pasted else []
     async with watching(actor.page, "press", target, pasted=pasted) as watch:
         await actor.send(inputs)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from backends.inputs import InsertText
 from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.aiming import bring_into_view
+from horizon._page.acting.aim import bring_into_view
 from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._page.refusals import refusal_from_page
-from horizon._page.watching import watching
+from horizon._page.verification import watching
 from horizon._wire.results import Json, Refusal
+from horizon.backends.inputs import InsertText
 
 _MOST_SCROLLS = 60
 

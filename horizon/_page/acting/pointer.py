@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import asyncio
 
-from backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
-from horizon._page import finding
+from horizon._page import search
 from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.aiming import Point, approach, lift, locate
+from horizon._page.acting.aim import Point, approach, lift, locate
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.watching import in_order, watching
+from horizon._page.verification import in_order, watching
 from horizon._wire.results import Refusal
+from horizon.backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
 
 _MOST_ATTEMPTS = 3
 _DRAG_STEPS = 6
@@ -82,7 +82,7 @@ async def _drop_point(step: Step, start: Point, goal: Element | None) -> Point:
 
 async def drag(actor: Actor, step: Step) -> Outcome:
     source = await actor.needed_target(step)
-    goal = finding.by_ref(actor.page, actor.reader, step.to_ref) if step.to_ref else None
+    goal = search.by_ref(actor.page, actor.reader, step.to_ref) if step.to_ref else None
     if not actor.capabilities.html5_drag and (await source.ask("traits"))["draggable"]:
         raise Refusal("unsupported_backend", "This backend cannot drop an HTML5 drag. Use a chromium panel.")
     if goal:

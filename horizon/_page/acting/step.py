@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from backends.inputs import MODIFIERS, Button
-from backends.keys import NAMED_KEYS
 from horizon._arguments import Action, Arguments, Items, Short
+from horizon.backends.inputs import MODIFIERS, Button
+from horizon.backends.keys import NAMED_KEYS
 
 TARGET = {"ref", "role", "name", "selector", "x", "y"}
 _TAKES: dict[str, set[str]] = {

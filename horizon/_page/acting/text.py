@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 import re
 
-from backends.contract import BackendError
-from backends.inputs import Input, InsertText, stroke
 from horizon._page.acting import readback
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.fields import Field, find_field
@@ -14,8 +12,10 @@ from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.step import TARGET, Step, has_key
 from horizon._page.page import Interrupted
 from horizon._page.refusals import refusal_from_page
-from horizon._page.watching import Watch, in_order, watching
+from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
+from horizon.backends.contract import BackendError
+from horizon.backends.inputs import Input, InsertText, stroke
 
 _NOT_HELD = "The field does not hold the text: it cut, changed or rejected it."
 _UNREADABLE = "The text was sent, but this widget's text cannot be read back. Do not repeat it; take a screenshot."

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from capture.masking import MASK, Masker
+from horizon.capture.masking import MASK, Masker
 
 
 def masked(text, *typed):

@@ -3,12 +3,12 @@ import tracemalloc
 
 import pytest
 
-from backends import network
-from capture import record_log
-from capture.exchanges import Exchanges
-from capture.har import write_har
-from capture.masking import Masker
-from capture.network_log import CaptureSettings, NetworkLog, Reading, matches
+from horizon.backends import network
+from horizon.capture import record_log
+from horizon.capture.exchanges import Exchanges
+from horizon.capture.har import write_har
+from horizon.capture.masking import Masker
+from horizon.capture.network_log import CaptureSettings, NetworkLog, Reading, matches
 from tests.support.records import har_entries, records
 
 URL = "ws://shop.example/feed"

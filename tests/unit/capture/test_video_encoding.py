@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import av
 import pytest
 
-from backends.contract import Size
-from backends.events import Picture
-from capture.video import Video, VideoSettings, frame_size
-from capture.video_file import VideoFile
+from horizon.backends.contract import Size
+from horizon.backends.events import Picture
+from horizon.capture.video import Video, VideoSettings, frame_size
+from horizon.capture.video_file import VideoFile
 from tests.support.records import video_frames, video_seconds
 
 SIZE = Size(320, 200)
@@ -87,7 +87,7 @@ async def test_a_full_disk_finishes_the_file(tmp_path, monkeypatch):
 
 
 async def test_a_page_that_gives_no_picture_is_blank(tmp_path, monkeypatch):
-    monkeypatch.setattr("capture.video._FIRST_PICTURE_SECONDS", 0)
+    monkeypatch.setattr("horizon.capture.video._FIRST_PICTURE_SECONDS", 0)
     video = Video(tmp_path / "v.webm", SIZE, VideoSettings(75, 4, 10, 1920, 10**9), lambda: None)
     await video.start()
     video.put(Picture(b"no JPEG", *SIZE))

@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
-from horizon._core.boundary import Boundary
-from horizon._core.config import Config
-from horizon._core.local_site import LocalSite
+from horizon._browsing.boundary import Boundary
+from horizon._browsing.local_site import LocalSite
+from horizon._config.file import Config
 from horizon._guard.egress import Egress
 
 

@@ -1,8 +1,8 @@
 from ipaddress import ip_address
 
-from backends.origins import Endpoint
 from horizon._guard.egress import Stopped
 from horizon._guard.listed import MOST_BLOCKED, ListedOrigins
+from horizon.backends.origins import Endpoint
 
 ORIGINS = ["https://shop.example", "http://localhost:5173", "http://192.168.1.5", "http://169.254.169.254"]
 

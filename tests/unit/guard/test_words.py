@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from horizon._guard.commitments import commitment_in
-from horizon._guard.personal import redact
 from horizon._guard.secrets import Secret, Vault
+from horizon._redaction.personal_data import redact
 from horizon._wire.results import Refusal
 from horizon.policy import Policy
 

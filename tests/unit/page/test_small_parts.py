@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from horizon._page.acting.step import parse_chord
 from horizon._page.lines import quote
-from horizon._page.waiting import url_matches
+from horizon._page.waits import url_matches
 
 
 @given(st.lists(st.text() | st.sampled_from(["[ref=e1]", "\u2028", "\x85", '"'])).map("".join))

@@ -1,6 +1,6 @@
 import asyncio
 
-from backends.firefox import focus
+from horizon.backends.firefox import focus
 
 
 async def test_tabs_take_turns_in_order():

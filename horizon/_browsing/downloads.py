@@ -1,0 +1,105 @@
+"""A panel's downloads. Each is moved out of the browser's hands, so that it outlives the panel."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from horizon._wire.results import Json, invalid
+from horizon.backends.contract import BackendError, Download
+from horizon.backends.tasks import Tasks
+from horizon.capture.files import save_copy
+
+_MOST_DOWNLOADS = 1_000
+_MOST_AT_ONCE = 20
+_SUFFIX = re.compile(r"(\.tar)?\.[A-Za-z0-9]{1,8}\Z")
+
+
+@dataclass
+class Entry:
+    id: str
+    source: Download
+    state: Literal["in_progress", "completed", "failed", "cancelled"] = "in_progress"
+    path: Path | None = None
+    size: int = 0
+    problem: str = ""
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def result(self) -> Json:
+        done = {"path": str(self.path), "bytes": self.size} if self.path else {}
+        return {"download_id": self.id, "state": self.state, **done}
+
+    def page_facts(self) -> Json:
+        problem = {"problem": self.problem} if self.problem else {}
+        return {
+            "download_id": self.id,
+            "name": self.source.suggested_name[:200],
+            "url": self.source.url[:300],
+            **problem,
+        }
+
+
+class Downloads:
+    def __init__(self, folder: Path) -> None:
+        self.entries: list[Entry] = []
+        self.count = 0
+        self.any_started = asyncio.Event()
+        self._folder = folder
+        self._tasks = Tasks()
+
+    def add(self, source: Download, allowed: bool) -> None:
+        running = sum(entry.state == "in_progress" for entry in self.entries)
+        self.count += 1
+        self.any_started.set()
+        entry = Entry(f"d{self.count}", source)
+        self.entries = [*self.entries, entry][-_MOST_DOWNLOADS:]
+        if running >= _MOST_AT_ONCE or not allowed:
+            entry.problem = f"Over {_MOST_AT_ONCE} downloads at once." if allowed else "The policy allows no downloads."
+            self._tasks.spawn(self.cancel(entry), "refuse a download")
+        else:
+            self._tasks.spawn(self._collect(entry), "collect a download")
+
+    def since(self, count: int) -> list[Entry]:
+        return self.entries[count - self.count :] if self.count > count else []
+
+    def get(self, download_id: str | None) -> Entry:
+        for entry in reversed(self.entries):
+            if download_id in (None, entry.id):
+                return entry
+        raise invalid("This panel has no such download. See the operation `list`.")
+
+    def _keep(self, entry: Entry, temporary: Path) -> None:
+        # The path stands outside the untrusted frame, so the page's name for the file is no part of it.
+        suffix = _SUFFIX.search(entry.source.suggested_name)
+        entry.path = save_copy(temporary, self._folder, entry.id + (suffix[0] if suffix else ""))
+        entry.size = entry.path.stat().st_size
+        temporary.unlink()
+
+    async def _collect(self, entry: Entry) -> None:
+        try:
+            await asyncio.to_thread(self._keep, entry, await entry.source.finished())
+            entry.state = "completed"
+        except (BackendError, OSError) as error:
+            if entry.state == "in_progress":
+                entry.state, entry.problem = "failed", str(error)
+        finally:
+            entry.ended.set()
+
+    async def cancel(self, entry: Entry) -> None:
+        if entry.state == "in_progress":
+            entry.state = "cancelled"
+            with contextlib.suppress(BackendError):
+                await entry.source.cancel()
+            entry.ended.set()
+
+    async def close(self) -> None:
+        """What the browser has finished is kept; the rest is cancelled."""
+        running = [asyncio.create_task(entry.ended.wait()) for entry in self.entries if entry.state == "in_progress"]
+        if running:
+            await asyncio.wait(running, timeout=2)
+            await asyncio.gather(*map(self.cancel, self.entries), *running)
+        await self._tasks.close()

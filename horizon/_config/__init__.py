@@ -1,0 +1,1 @@
+"""`config.toml`: its tables, and how it is read."""

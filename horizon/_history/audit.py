@@ -1,0 +1,129 @@
+"""Who did what, when, and how it ended. Also the source of panel ids, so that none is reused after a restart."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import logging
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from horizon._wire.results import Json, Refusal
+from horizon.capture.spellings import each_text
+
+T = TypeVar("T")
+Actor = Literal["agent", "person", "system"]
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+MOST_EVENTS = 1_000_000
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS panels (id INTEGER PRIMARY KEY AUTOINCREMENT, workspace TEXT NOT NULL, closed INTEGER);
+CREATE TABLE IF NOT EXISTS events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, at TEXT NOT NULL, workspace TEXT NOT NULL, panel TEXT,
+    actor TEXT NOT NULL, name TEXT NOT NULL, action TEXT NOT NULL, outcome TEXT NOT NULL, details TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS events_by_panel ON events (panel, id);
+PRAGMA user_version = {FORMAT};
+"""
+
+
+class AuditError(Exception):
+    """The message names the file and the cure."""
+
+
+class Audit:
+    """All work happens on one thread of its own, in the order asked."""
+
+    def __init__(self, path: Path, scrub: Callable[[str], str] = str) -> None:
+        """`scrub` takes the secrets out of each entry's details."""
+        self._path = path
+        self._scrub = scrub
+        self._thread = ThreadPoolExecutor(1, "audit")
+        self._database: sqlite3.Connection
+
+    def _run(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        return asyncio.wrap_future(self._thread.submit(work))
+
+    def _connect(self) -> None:
+        os.close(os.open(self._path, os.O_CREAT | os.O_WRONLY, 0o600))
+        self._database = sqlite3.connect(self._path, isolation_level=None)
+        if self._database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+            raise AuditError(f"{self._path} was written by a newer Horizon. Upgrade, or use another HORIZON_HOME.")
+        self._database.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {_SCHEMA}")
+
+    def _open(self) -> None:
+        try:
+            self._connect()
+        except sqlite3.OperationalError as error:
+            raise AuditError(f"{self._path} cannot be used: {error}. Check its permissions and the disk.") from None
+        except sqlite3.DatabaseError:
+            self._database.close()
+            aside = self._path.rename(self._path.with_suffix(f".damaged-{time.time_ns()}"))
+            log.warning("The audit was damaged, and is set aside as %s", aside)
+            self._connect()
+            # The last panel id is lost with it. No run has opened a panel for every second since 1970.
+            self._database.execute("INSERT INTO panels VALUES (?, '', 1)", [int(time.time())])
+
+    async def open(self) -> None:
+        await self._run(self._open)
+
+    async def close(self) -> None:
+        await self._run(self._database.close)
+        self._thread.shutdown()
+
+    async def new_panel_id(self, workspace: str) -> str:
+        def insert() -> str:
+            return f"p{self._database.execute('INSERT INTO panels (workspace) VALUES (?)', [workspace]).lastrowid}"
+
+        try:
+            return await self._run(insert)
+        except sqlite3.OperationalError as error:
+            raise Refusal("limit_reached", f"{self._path} cannot be written ({error}). Check its disk.") from None
+
+    async def mark_closed(self, panel_id: str) -> None:
+        await self._run(lambda: self._database.execute("UPDATE panels SET closed = 1 WHERE id = ?", [panel_id[1:]]))
+
+    async def fate_of(self, workspace: str, panel_id: str) -> Literal["closed", "lost"] | None:
+        """For a panel that is not open. None if this workspace never had it."""
+        query = "SELECT closed FROM panels WHERE id = ? AND 'p' || id = ? AND workspace = ?"
+        row = await self._run(lambda: self._database.execute(query, [panel_id[1:], panel_id, workspace]).fetchone())
+        return None if row is None else "closed" if row[0] else "lost"
+
+    async def workspace_of(self, panel_id: str) -> str | None:
+        """The key of the workspace that had this panel, open or not."""
+        query = "SELECT workspace FROM panels WHERE id = ? AND 'p' || id = ?"
+        row = await self._run(lambda: self._database.execute(query, [panel_id[1:], panel_id]).fetchone())
+        return None if row is None else str(row[0])
+
+    def record(
+        self, workspace: str, panel_id: str | None, actor: Actor, name: str, action: str, outcome: str, details: Json
+    ) -> asyncio.Future[None]:
+        """The entry is written whether or not this is awaited."""
+        at = datetime.now(UTC).isoformat(timespec="milliseconds")
+        row = [at, workspace, panel_id, actor, name, action, outcome, json.dumps(each_text(details, self._scrub))]
+
+        def insert() -> None:
+            try:
+                added = self._database.execute(
+                    "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row
+                ).lastrowid
+                if added and added % 1000 == 0:
+                    self._database.execute("DELETE FROM events WHERE id <= ?", [added - MOST_EVENTS])
+            except sqlite3.Error as error:
+                log.error("An audit entry could not be written: %s", error)
+
+        return asyncio.shield(self._run(insert))
+
+    async def events(self, workspace: str, panel_id: str, after: int, limit: int) -> list[Json]:
+        query = """SELECT id, at, actor, name, action, outcome, details FROM events
+                   WHERE panel = ? AND workspace = ? AND id > ? ORDER BY id LIMIT ?"""
+        rows = await self._run(lambda: self._database.execute(query, [panel_id, workspace, after, limit]).fetchall())
+        names = ("event_id", "at", "actor", "name", "action", "outcome")
+        return [{**dict(zip(names, row, strict=False)), "details": json.loads(row[-1])} for row in rows]

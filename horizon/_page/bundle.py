@@ -1,0 +1,49 @@
+"""Bundles the modules of `assets/page` into the scripts that a backend injects."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+import secrets
+
+from horizon import assets
+from horizon.backends.contract import PageScripts
+
+CHANNEL = secrets.token_hex(12)
+"""The two worlds speak through events under this name, which no page can guess."""
+SHARED_CHANNEL = secrets.token_hex(12)
+"""For browsers with no private world, where a page can learn the name."""
+_IMPORT = re.compile(r'^import (?:(\{[^}]*\}) from )?"([\w./]+)\.js";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
+
+
+def bundle(entry: str, **constants: object) -> str:
+    """An expression for the exports of the module `entry`. Each module has a scope of its own."""
+    variables: dict[str, str] = {}
+    scopes = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
+
+    def load(module: str) -> str:
+        def imported(found: re.Match[str]) -> str:
+            return f"const {found[1] or '{}'} = {load(posixpath.normpath(f'{module}/../{found[2]}'))};"
+
+        if module not in variables:
+            source = _IMPORT.sub(imported, assets.text(f"page/{module}.js"))
+            exports = ", ".join(name for _, name in _EXPORT.findall(source))
+            body = _EXPORT.sub(r"\1", source)
+            variables[module] = f"${len(variables)}"
+            scopes.append(f"const {variables[module]} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n")
+        return variables[module]
+
+    result = load(entry)
+    return f'(() => {{ "use strict"; {"".join(scopes)} return {result}; }})()'
+
+
+def page_scripts(shared_world: bool = False) -> PageScripts:
+    """With `shared_world`, both run in the page's own world, after its scripts."""
+    channel = SHARED_CHANNEL if shared_world else CHANNEL
+    probe, api = (bundle(entry, CHANNEL=channel, LATE=shared_world) for entry in ("probe/index", "api"))
+    return PageScripts(probe=f"{probe};", library=f"(globalThis[{json.dumps(channel)}] ??= {api}.library)")
+
+
+ENCODE = f"{bundle('encode')}.encode"

@@ -1,0 +1,131 @@
+"""Goes to an address, and says how far that got."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+
+from horizon._page.page import Interrupted, Page
+from horizon._wire.results import Json, Refusal
+from horizon.backends import events
+from horizon.backends.contract import BackendError, NavigationFailed
+from horizon.backends.origins import origin_of
+
+_TITLE_SECONDS = 0.5
+# How long the events of an outcome may trail the browser's answer.
+_TRAILING_SECONDS = 1.0
+
+
+async def refresh_title(page: Page) -> None:
+    with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+        page.title = (await asyncio.wait_for(page.top.ask("identify"), _TITLE_SECONDS))["title"]
+
+
+def auth_required(challenge: events.AuthRefused) -> Refusal:
+    message = (
+        "The server wants a sign-in, or refused the one given. Set credentials that you were given with "
+        "browser_http_auth, or use browser_handoff. Never guess them."
+    )
+    return Refusal("http_auth_required", message, vars(challenge).copy())
+
+
+class _Navigation:
+    def __init__(self, page: Page, url: str, seconds: float) -> None:
+        self.page = page
+        self.url = url
+        self.deadline = time.monotonic() + seconds
+        self.commits = page.commits
+        self.earlier_request = page.document_request
+        self.arrived = self.downloaded = False
+        self.challenge: events.AuthRefused | None = None
+
+    @property
+    def left(self) -> float:
+        return max(0, self.deadline - time.monotonic())
+
+    def on_event(self, event: events.Event) -> None:
+        match event:
+            case events.Committed(url, same_document):
+                self.arrived |= not same_document or url.partition("#")[2] == self.url.partition("#")[2]
+            case events.DownloadStarted():
+                self.downloaded = True
+            case events.AuthRefused():
+                self.challenge = event
+
+    @property
+    def status(self) -> int | None:
+        request = self.page.document_request
+        return request.status if request and request is not self.earlier_request else None
+
+    def refuse_if_challenged(self) -> None:
+        request = self.page.document_request
+        if (
+            self.challenge
+            and request
+            and self.challenge.origin == origin_of(request.url)
+            and self.status in (401, None)
+        ):
+            raise auth_required(self.challenge)
+
+    async def run(self, wait: str) -> str:
+        page = self.page
+        try:
+            outcome = await asyncio.wait_for(page.unless_blocked(page.tab.navigate(self.url)), self.left)
+        except NavigationFailed as error:
+            # The browser's error page is on its way; a call that came before it would be cut short.
+            await page.until(lambda: self.arrived, _TRAILING_SECONDS)
+            self.refuse_if_challenged()
+            message = "The page could not be loaded: see `reason`. Check the address, and that its server runs."
+            raise Refusal("navigation_failed", message, {"reason": str(error)}) from None
+        if outcome == "download":
+            await page.until(lambda: self.downloaded, self.left)
+            return "download"
+        if outcome == "aborted":
+            if await page.until(
+                lambda: self.downloaded or self.arrived or self.status in (204, 205), _TRAILING_SECONDS
+            ):
+                return "download" if self.downloaded else "superseded" if self.arrived else "no_content"
+            return "superseded"
+        if not await page.until(lambda: self.arrived, self.left):
+            return "timed_out"
+        if page.commits > self.commits and origin_of(page.url):
+            await page.until(lambda: self.status or page.reached("load"), min(self.left, _TRAILING_SECONDS))
+        if self.status == 401:
+            await page.until(lambda: self.challenge, 0.2)
+            self.refuse_if_challenged()
+        mine = self.commits + 1
+        reached = await page.until(lambda: page.reached(wait) or page.commits > mine, self.left)
+        return "superseded" if page.commits > mine else wait if reached else "timed_out"
+
+
+async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
+    if wait == "dispatched":
+        navigations, before = page.navigations, page.url
+        page.tasks.spawn(page.tab.navigate(url), "navigate")
+        await page.until(lambda: page.navigations > navigations or page.url != before, _TRAILING_SECONDS)
+        return {"completed": True, "state": wait, "loading": page.loading}
+
+    navigation = _Navigation(page, url, seconds)
+    with page.listening(navigation.on_event):
+        try:
+            state = await navigation.run(wait)
+        except (TimeoutError, Interrupted):
+            state = "timed_out"
+    # A script that never ends keeps the next document from committing.
+    page.unresponsive |= state == "timed_out" and not navigation.arrived and navigation.status is not None
+    if page.crashed or page.closed:
+        raise page.refusal()
+    if page.dialog and state == "timed_out":
+        state = "dialog"
+    result: Json = {"completed": state in (wait, "download"), "state": state}
+    if navigation.status:
+        result["status"] = navigation.status
+    request = page.document_request
+    result["loading"] = page.loading and state != "download"
+    result["redirected"] = bool(request and request is not navigation.earlier_request and request.redirected)
+    facts = page.dialog_facts()
+    if navigation.arrived:
+        await refresh_title(page)
+        facts |= {"committed_url": page.address()["url"], "title": page.title}
+    return {**result, "page": facts} if facts else result

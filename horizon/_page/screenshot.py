@@ -1,0 +1,66 @@
+"""Takes a picture of the viewport, the whole page or one element."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections import defaultdict
+from collections.abc import Callable
+
+from horizon._page import search
+from horizon._page.frames import Element, Frame, ask_all
+from horizon._page.page import Page
+from horizon._page.refs import Refs
+from horizon._page.refusals import refusal_from_page
+from horizon._page.snapshot import observe
+from horizon._wire.results import Refusal
+from horizon.backends.contract import BackendError, Box
+
+SecretsOf = Callable[[str], list[str]]
+_LONGEST_SIDE = 16_384
+
+
+async def _area(page: Page, subject: Element | None) -> Box:
+    """In document coordinates."""
+    box = await search.in_viewport(subject.frame, Box(*await subject.ask("present"))) if subject else None
+    whole = await page.top.ask("metrics")
+    if box is None:
+        return Box(0, 0, whole["width"], whole["height"])
+    left, top = max(0, math.floor(box.x + whole["x"])), max(0, math.floor(box.y + whole["y"]))
+    right = min(whole["width"], math.ceil(box.x + box.width + whole["x"]))
+    bottom = min(whole["height"], math.ceil(box.y + box.height + whole["y"]))
+    if right <= left or bottom <= top:
+        raise refusal_from_page("element_not_visible", {})
+    return Box(left, top, right - left, bottom - top)
+
+
+async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[str]]:
+    """A frame is told only of the secrets that are for its origin."""
+    top = await ask_all(page, lambda frame: frame.ask("whereabouts"))
+    if not top.whole:
+        raise Refusal("page_unresponsive", "A frame did not answer, so a secret in it could not be covered. Try again.")
+    answers = top.flattened()
+    origins = {answer.frame: await page.tab.confirmed_origin(answer.value["origin"]) for answer in answers}
+    return {frame: values for frame, origin in origins.items() if (values := secrets(origin))}
+
+
+async def photograph(
+    page: Page, refs: Refs, subject: Element | None, full_page: bool, annotate: bool, secrets: SecretsOf | None
+) -> tuple[bytes, bool]:
+    """The PNG, and whether it was clipped."""
+    wanted = await _area(page, subject) if subject or full_page else None
+    area = wanted and wanted._replace(width=min(wanted.width, _LONGEST_SIDE), height=min(wanted.height, _LONGEST_SIDE))
+    marks: defaultdict[Frame, list[tuple[int, str]]] = defaultdict(list)
+    for line in (await observe(page, refs)).lines if annotate else ():
+        if line.ref and line.role != "iframe":
+            element = refs.element(line.ref)
+            marks[element.frame].append((element.id, line.ref))
+    veiled = await _secrets_by_frame(page, secrets) if secrets else {}
+    try:
+        for frame in {*marks, *veiled}:
+            with contextlib.nullcontext() if frame in veiled else contextlib.suppress(BackendError):
+                await frame.ask("mark", refs=marks[frame], secrets=veiled.get(frame, []))
+        return await page.unless_blocked(page.tab.screenshot(area)), area != wanted
+    finally:
+        for frame in marks:
+            page.tasks.spawn(page.tab.call(frame.id, '{"method":"unmark"}'), "remove the marks")

@@ -1,0 +1,135 @@
+"""Finds elements across frames: for queries, for waits, and as the target of an action."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from horizon._page.frames import Answer, Element, Frame, ask_all
+from horizon._page.lines import Line, make_line
+from horizon._page.page import Page
+from horizon._page.reader import Reader
+from horizon._page.refusals import Cover
+from horizon._page.snapshot import line_from
+from horizon._wire.results import Json, Refusal
+from horizon.backends.contract import Box
+
+_LISTED_CANDIDATES = 8
+
+
+@dataclass(frozen=True)
+class Match:
+    element: Element
+    line: Line
+    bounds: Box
+    """In its own frame's viewport."""
+    visible: bool
+
+
+@dataclass(frozen=True)
+class Found:
+    matches: list[Match]
+    total: int
+    answer: Answer
+
+
+async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wanted: Any) -> Found:
+    async def question(frame: Frame) -> Json:
+        await frame.reveal_closed_roots()
+        value: Json = await frame.ask("find", most=most, **wanted)
+        return value
+
+    top = await ask_all(page, question, seconds)
+    best = min(answer.value["rank"] for answer in top.flattened())
+    answers = [answer for answer in top.flattened() if answer.value["rank"] == best]
+    matches = [
+        Match(
+            Element(answer.frame, answer.document, found["line"][3]),
+            line_from(answer, found["line"], reader.refs),
+            Box(*found["bounds"]),
+            found["visible"],
+        )
+        for answer in answers
+        for found in answer.value["found"]
+    ]
+    return Found(matches[:most], sum(answer.value["total"] for answer in answers), top)
+
+
+async def in_viewport(frame: Frame, box: Box) -> Box:
+    """A box of a frame, in the coordinates of the top viewport."""
+    while frame.host:
+        place = await frame.host.ask("place")
+        across, down = place["scaleX"], place["scaleY"]
+        box = Box(place["x"] + box.x * across, place["y"] + box.y * down, box.width * across, box.height * down)
+        frame = frame.host.frame
+    return box
+
+
+async def describe(reader: Reader, matches: list[Match]) -> list[Json]:
+    reader.saw(match.line for match in matches)
+    nodes = []
+    for match in matches:
+        line = match.line
+        box = await in_viewport(match.element.frame, match.bounds)
+        state = line.text.rpartition(f"[ref={line.ref}]")[2].removesuffix(" [hidden]").strip()
+        node = {"ref": line.ref, "role": line.role, "name": line.name, "visible": match.visible}
+        bounds = {side: round(value) for side, value in box._asdict().items()}
+        nodes.append({**node, **({"state": state} if state else {}), "bounds": bounds})
+    return nodes
+
+
+def by_ref(page: Page, reader: Reader, ref: str, *, as_seen: bool = True) -> Element:
+    element = reader.refs.element(ref)
+    if element.frame.page is not page:
+        raise Refusal("stale_reference", "That ref is of another tab. Select that tab with browser_tabs first.")
+    return element.seen_as(*reader.name_of(ref)) if as_seen else element
+
+
+async def by_selector(page: Page, reader: Reader, selector: str) -> Element:
+    """The one visible match. With none visible, the one hidden match, for the action to refuse or use."""
+    found = await find(page, reader, _LISTED_CANDIDATES, selector=selector, visible=True)
+    if not found.total:
+        found = await find(page, reader, _LISTED_CANDIDATES, selector=selector)
+    return _the_one(reader, found, "the selector")
+
+
+async def by_name(page: Page, reader: Reader, role: str | None, name: str | None, action: str) -> Element:
+    """A whole name wins over a part, and a control that can take the action over any other."""
+    found = await find(page, reader, _LISTED_CANDIDATES, role=role, name=name, action=action)
+    return _the_one(reader, found, "that role and name" if role else "that name")
+
+
+def _the_one(reader: Reader, found: Found, asked: str) -> Element:
+    if not found.total:
+        raise Refusal("no_such_element", f"Nothing matches {asked}. Take a snapshot, or wait with browser_wait.")
+    if found.total > 1:
+        reader.saw(match.line for match in found.matches)
+        message = f"{found.total} elements match {asked}. Use the ref of one of `matches`."
+        raise Refusal("ambiguous_selector", message, {"matches": [match.line.text for match in found.matches]})
+    return found.matches[0].element
+
+
+def line_of_cover(reader: Reader, cover: Cover) -> str:
+    element, role, name, words = cover
+    ref = reader.refs.issue(element.frame, element.document, element.id, role, name)
+    reader.saw([make_line(0, role, name, ref, "")])
+    return make_line(0, role, words, ref, "").text
+
+
+async def with_focus(page: Page) -> Element:
+    frame = page.top
+    while (found := await frame.ask("focusHolder"))["frame"]:
+        frame = await frame.child(found["id"])
+    return frame.element(found["id"])
+
+
+async def by_point(page: Page, x: float, y: float) -> Element:
+    frame = page.top
+    while True:
+        found = await frame.ask("at", x=x, y=y)
+        element = frame.element(found["id"])
+        if not found["frame"]:
+            return element
+        place = await element.ask("place")
+        x, y = (x - place["x"]) / place["scaleX"], (y - place["y"]) / place["scaleY"]
+        frame = await frame.child(element.id)

@@ -1,0 +1,318 @@
+"""Verification: what an action did by itself, and when that has settled."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Iterable
+from dataclasses import dataclass, field
+
+from horizon._page.frames import Element, Frame, ask_all
+from horizon._page.loading import arrive
+from horizon._page.page import Interrupted, Page, Request
+from horizon._wire.results import Json
+from horizon.backends import events
+from horizon.backends.contract import BackendError
+
+EVIDENCE = (
+    "page", "value", "navigation", "request", "dialog", "popup", "download", "scroll", "focus",
+    "clipboard", "print",
+)  # fmt: skip
+
+# How long each kind of sign that more is to come can hold the reply, in seconds from the input.
+_NO_EFFECT = 1.5  # Three looks, 500 ms apart, though an effect in between is seen at once.
+_TIMERS = 1.2
+_REQUEST_AFTER_RESULT = 2.5
+_REQUEST = 5.0
+_SPINNER_ALONE = 3.0
+_SPINNER_AT_WORK = 10.0
+_POPUP = 5.0
+_AFTER_REQUEST = 0.6
+
+_CHAINED_REQUESTS = 10
+_LOOK_MILLIS = 50
+_CHILD_SECONDS = 0.5
+_MOST_NOTED = 500
+_LISTED = 5
+
+
+def in_order(*kinds: Iterable[str]) -> list[str]:
+    """The kinds of evidence in any of these."""
+    found = set[str]().union(*kinds)
+    return [kind for kind in EVIDENCE if kind in found]
+
+
+def _shape(url: str) -> str:
+    """A poll varies its query and its numbers."""
+    return re.sub(r"\d+", "0", url.partition("?")[0])
+
+
+@dataclass
+class _Look:
+    """The frames' reports at one moment, added up."""
+
+    evidence: set[str] = field(default_factory=set)
+    busy: bool = False
+    spinner: bool = False
+    locked: bool = False
+    unanswered: bool = False
+    """A socket has acknowledged the action's message, and nothing has been drawn since."""
+    timers: int = 0
+    requests: int = 0
+
+
+class Watch:
+    def __init__(self, page: Page, pasted: str | None = None) -> None:
+        self.page = page
+        self.copied = ""
+        self.needless = False
+        """The target was chosen, or had the caret, already."""
+        self._pasted = pasted
+        self._redrawn: set[Frame] = set()
+        self.missed = False
+        """The input was about to land on something else, and was stopped."""
+        self.settled = True
+        self.chooser = False
+        self.challenge: events.AuthRefused | None = None
+        self._frames: list[Frame] = []
+        self._main: Frame = page.top
+        self._look = _Look()
+        self._seen: set[str] = set()
+        self._commits = page.commits
+        self._was_loading, self._was_navigating = page.loading, page.navigating
+        self._noise = Counter(map(_shape, page.idle_noise))
+        self._requests: list[Request] = []
+        self._own_urls: set[str] = set()
+        self._background_urls: set[str] = set()
+        self._errors: list[str] = []
+        self._invalid: list[str] = []
+        self._after_dialog = page.dialog is not None
+        self._popup_due = False
+        self._request_ended_at = 0.0
+
+    def _on_event(self, event: events.Event) -> None:
+        match event:
+            # Only the page knows whether the action was what moved it within its document.
+            case events.Committed(same_document=False) if not self._was_navigating:
+                self._seen.add("navigation")
+            case events.RequestStarted(request_id) if len(self._requests) < _MOST_NOTED:
+                self._requests.append(self.page.requests[request_id])
+            case events.ConsoleLine(text=text, uncaught=True) if not self._noise[_shape(text)]:
+                self._errors = [*self._errors, text[:300]][:_LISTED]
+            case events.DialogOpened():
+                self._seen.add("dialog")
+            case events.FileChooserOpened():
+                self.chooser = True
+                self._seen.add("dialog")
+            case events.PopupRequested():
+                self._popup_due = True
+            case events.PopupOpened():
+                self._seen.add("popup")
+            case events.DownloadStarted():
+                self._seen.add("download")
+            case events.AuthRefused():
+                self.challenge = event
+            case events.Closed():
+                self._seen.add("navigation")
+
+    async def _arm(self, action: str, target: Element | None, guard: str | None, elsewhere: str | None) -> None:
+        async def question(frame: Frame) -> Json:
+            if target and frame.id == target.frame.id:
+                value: Json = await target.ask("arm", action=action, guard=guard, pasted=self._pasted)
+                return value
+            return dict(await frame.ask("arm", action=action, guard=elsewhere, pasted=self._pasted))
+
+        self._frames = [answer.frame for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened()]
+        self._main = next((frame for frame in self._frames if target and frame.id == target.frame.id), self.page.top)
+        if target and self._main.id != target.frame.id:
+            await question(target.frame)
+            self._main = target.frame
+            self._frames.append(target.frame)
+
+    def _is_own(self, request: Request) -> bool:
+        if request.url in self._own_urls:
+            return True
+        if request.url in self._background_urls or request.kind == "other" or self._noise[_shape(request.url)] > 1:
+            return False
+        return request.kind == "document" or not self._was_loading
+
+    def _own_requests(self) -> list[Request]:
+        return [request for request in self._requests if self._is_own(request)]
+
+    @property
+    def evidence(self) -> list[str]:
+        found = self._seen | self._look.evidence
+        loads = ("script", "document") if found & {"navigation", "download"} else ("script",)
+        if self.page.commits == self._commits and any(request.kind not in loads for request in self._own_requests()):
+            found.add("request")
+        return in_order(found)
+
+    def _in_flight(self) -> int:
+        """The probe counts the fetches that it traced; these are the rest."""
+        return sum(
+            not request.ended and request.url not in self._own_urls and not (request.kind == "fetch" and request.status)
+            for request in self._own_requests()
+            if request.kind != "stream"
+        )
+
+    async def _look_at(self, frame: Frame, millis: int) -> Json | None:
+        try:
+            if frame is self._main:
+                report: Json | None = await frame.ask("look", millis=millis, adopt=self._after_dialog)
+            else:
+                report = await frame.within(_CHILD_SECONDS, lambda _: frame.ask("look", millis=0))
+        except BackendError:
+            report = None
+        except TimeoutError:
+            return None
+        if report and report["redrawn"]:
+            self._redrawn.add(frame)
+        if report is None and frame in self._frames:
+            # The document that was watched is gone.
+            self._frames.remove(frame)
+            if frame.host and (frame is self._main or any(one.kind == "frame" for one in self._own_requests())):
+                self._seen.add("navigation")
+        return report
+
+    async def _take_look(self) -> None:
+        if self._main not in self._frames and self._frames:
+            self._main = self._frames[0]
+        reports = [await self._look_at(self._main, _LOOK_MILLIS)]
+        reports += await asyncio.gather(*(self._look_at(frame, 0) for frame in self._frames if frame is not self._main))
+        look = _Look()
+        for report in filter(None, reports):
+            look.evidence.update(report["evidence"])
+            look.busy |= report["busy"]
+            look.spinner |= report["spinner"]
+            look.locked |= report["locked"]
+            look.unanswered |= report["unanswered"]
+            self.needless |= bool(report["needless"])
+            self.copied = report["copied"] or self.copied
+            look.timers += report["timers"]
+            look.requests += report["requests"]
+            self.missed |= report["missed"]
+            self._own_urls.update(url.partition("#")[0] for url in report["own"])
+            self._background_urls.update(url.partition("#")[0] for url in report["background"])
+            self._invalid = report["invalid"] or self._invalid
+        look.requests += self._in_flight()
+        if self._look.requests and len(self._own_requests()) <= _CHAINED_REQUESTS:
+            self._request_ended_at = time.monotonic()
+        self._look = look
+
+    def _patience(self, sent_at: float, expects_effect: bool) -> float:
+        look, evidence = self._look, self.evidence
+        working = look.requests or look.timers
+        streaming = any(
+            request.kind == "stream" or request.status for request in self._own_requests() if not request.ended
+        )
+        # A frame gets its new document a moment after the response has come.
+        frame_due = evidence == ["request"] and any(request.kind == "frame" for request in self._own_requests())
+        signs = [
+            (expects_effect and not evidence, _NO_EFFECT),
+            (look.busy, max(_TIMERS, self._request_ended_at - sent_at + _AFTER_REQUEST)),
+            (look.requests, _REQUEST_AFTER_RESULT if "page" in evidence else _REQUEST),
+            (look.spinner, _NO_EFFECT if streaming else _SPINNER_AT_WORK if working else _SPINNER_ALONE),
+            (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
+            (self._popup_due, _POPUP),
+            (frame_due, max(_NO_EFFECT, self._request_ended_at - sent_at + _AFTER_REQUEST)),
+        ]
+        return max((seconds for holds, seconds in signs if holds), default=0)
+
+    def _cut_short(self) -> bool:
+        return self.page.blocked or self.chooser or bool(self._seen & {"popup", "download"})
+
+    def _left_document(self) -> bool:
+        return self.page.navigating or self.page.commits != self._commits
+
+    async def settle(self, deadline: float, expects_effect: bool, after_first_look: Callable[[], object]) -> None:
+        """Return as soon as the effect has settled. Raises TimeoutError if the page never says what happened."""
+        page, sent_at = self.page, time.monotonic()
+        while not self._cut_short():
+            if self._left_document():
+                after_first_look()
+                await page.until(lambda: not page.navigating or self._cut_short(), deadline - time.monotonic())
+                if page.navigating and not self._cut_short():
+                    self.settled = False
+                    return
+                if page.commits != self._commits:
+                    self.settled = await arrive(page, deadline)
+                    return
+                continue
+            try:
+                looking = page.unless_blocked(self._take_look(), lambda: self._left_document() or self._cut_short())
+                await asyncio.wait_for(looking, max(deadline - time.monotonic(), _NO_EFFECT))
+            except Interrupted:
+                continue
+            after_first_look()
+            now = time.monotonic()
+            if not self._frames:
+                await page.until(self._left_document, _NO_EFFECT)
+            if self._left_document():
+                continue
+            if (
+                self.missed
+                or not self._frames
+                or now >= min(deadline, sent_at + self._patience(sent_at, expects_effect))
+            ):
+                look = self._look
+                self.settled = not (look.requests or look.spinner or look.unanswered or self._popup_due)
+                if expects_effect and not self.evidence:
+                    await self._credit_redraws()
+                return
+
+    async def _credit_redraws(self) -> None:
+        with contextlib.suppress(BackendError, Interrupted):
+            for frame in self._redrawn:
+                if await frame.ask("creditRedraws"):
+                    self._seen.add("page")
+
+    def mishaps(self) -> Json:
+        """What went wrong because of the action, for the result's `page`."""
+        failed = [
+            f"{request.method} {request.url[:200]}: {request.status if (request.status or 0) >= 400 else request.error}"
+            for request in self._own_requests()
+            if (request.status or 0) >= 400 or (request.error and "ABORTED" not in request.error and not request.status)
+        ]
+        found = {"failed_requests": failed[:_LISTED], "errors": self._errors, "invalid_fields": self._invalid}
+        challenge = {"http_auth_required": vars(self.challenge).copy()} if self.challenge else {}
+        return {key: value for key, value in found.items() if value} | challenge
+
+    @contextlib.asynccontextmanager
+    async def running(
+        self, action: str, target: Element | None, guard: str | None, elsewhere: str | None
+    ) -> AsyncIterator[Watch]:
+        page = self.page
+        try:
+            if not page.dialog:
+                await self._arm(action, target, guard, elsewhere)
+            else:
+                # The watch of the action that opened the dialog is still on, and sees what the answer does.
+                self._frames = [page.top]
+            page.watched = True
+            with page.listening(self._on_event):
+                yield self
+        finally:
+            page.watched = False
+            # A guard that stayed on past a dialog would stop the person's input.
+            request = json.dumps({"method": "unguard" if page.dialog else "disarm"})
+            for frame in self._frames if page.commits == self._commits and not page.closed else ():
+                page.tasks.spawn(page.tab.call(frame.id, request), "end a watch")
+
+
+def watching(
+    page: Page,
+    action: str,
+    target: Element | None,
+    guard: str | None = None,
+    elsewhere: str | None = None,
+    pasted: str | None = None,
+) -> contextlib.AbstractAsyncContextManager[Watch]:
+    """`guard` is for the target's frame and `elsewhere` for the others; see assets/page/watch.js.
+
+    `pasted` is the only text that the action may paste.
+    """
+    return Watch(page, pasted).running(action, target, guard, elsewhere)

@@ -1,0 +1,227 @@
+"""Carries the person's keys, pointer and clipboard to a page, in order, and brings back what its pixels lack."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from horizon._core.panel import Panel
+from horizon._page.frames import Element, Frame
+from horizon._page.page import Interrupted, Page
+from horizon._page.search import in_viewport
+from horizon._redaction.store import TypedPasswords
+from horizon._wire.results import Json, Refusal, well_formed
+from horizon.backends.contract import BackendError, Box
+from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
+
+_MOST_QUEUED = 2_000
+_LONGEST_RUN = 32
+_INPUT_SECONDS = 5
+_HOVER_PACE_SECONDS = 0.05
+_PAGE_MOVED_ON = (BackendError, Refusal)
+
+
+@dataclass(frozen=True)
+class Copy:
+    cut: bool = False
+
+
+@dataclass(frozen=True)
+class Paste:
+    text: str
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The answer to a `Picker`."""
+
+    control: Element
+    value: str | int
+
+
+Gesture = Input | Copy | Paste | Pick
+
+
+@dataclass(frozen=True)
+class Hover:
+    cursor: str
+    link: str
+    tip: str
+
+
+@dataclass(frozen=True)
+class Picker:
+    """`facts` has the `kind` (`list`, or an input's type), with its `options`, or its `value`, `min` and `max`."""
+
+    control: Element
+    box: Box
+    facts: Json
+
+
+@dataclass(frozen=True)
+class Menu:
+    link: str
+    image: str
+    editable: bool
+    selection: bool
+
+
+@dataclass(frozen=True)
+class Copied:
+    text: str
+
+
+@dataclass(frozen=True)
+class Field:
+    """Where the field that takes text now lies."""
+
+    box: Box | None
+
+
+@dataclass(frozen=True)
+class Touched:
+    """What the person clicked, or typed in."""
+
+    action: str
+    name: str
+
+
+News = Hover | Picker | Menu | Copied | Field | Touched
+
+
+async def _descend(page: Page, method: str, point: tuple[float, float] | None) -> tuple[Frame, Json]:
+    """Ask the frame that lies under a point, or has the focus."""
+    frame = page.top
+    while "frame" in (answer := await frame.ask(method, **dict(zip("xy", point or (), strict=False)))):
+        if point:
+            place = await frame.element(answer["frame"]).ask("place")
+            point = (point[0] - place["x"]) / place["scaleX"], (point[1] - place["y"]) / place["scaleY"]
+        frame = await frame.child(answer["frame"])
+    return frame, answer
+
+
+def lets_go(given: Gesture) -> bool:
+    return isinstance(given, Key | PointerButton) and not given.down
+
+
+def _is_typing(given: Gesture) -> bool:
+    return isinstance(given, Key) and (len(given.key) == 1 or given.key == "Shift")
+
+
+def _needs_attending(given: Gesture) -> bool:
+    if isinstance(given, Key):
+        return given.down and given.key not in MODIFIERS
+    return not isinstance(given, PointerMove | Wheel)
+
+
+def _text_of(given: Gesture) -> str:
+    if isinstance(given, Key):
+        return given.key if given.down and len(given.key) == 1 else ""
+    return given.text if isinstance(given, InsertText) else ""
+
+
+class PersonInput:
+    def __init__(self, panel: Panel, passwords: TypedPasswords, tell: Callable[[News], None]) -> None:
+        self._panel = panel
+        self._passwords = passwords
+        self._tell = tell
+        self._queue: deque[Gesture] = deque()
+        self._sender: asyncio.Task[None] | None = None
+        self._looker: asyncio.Task[None] | None = None
+        self._unseen_point: tuple[float, float] | None = None
+
+    def add(self, given: Gesture) -> None:
+        last = self._queue[-1] if self._queue else None
+        if isinstance(last, PointerMove) and isinstance(given, PointerMove):
+            self._queue.pop()
+        elif isinstance(last, Wheel) and isinstance(given, Wheel):
+            self._queue.pop()
+            given = Wheel(given.x, given.y, given.delta_x + last.delta_x, given.delta_y + last.delta_y)
+        if len(self._queue) < _MOST_QUEUED:
+            self._queue.append(given)
+        if self._sender is None or self._sender.done():
+            self._sender = self._panel.tasks.spawn(self._send_queued(), "the person's input")
+
+    def _next_run(self) -> list[Gesture]:
+        """One gesture; or, when typing has got ahead of the page, the characters that wait."""
+        run = [self._queue.popleft()]
+        while self._queue and len(run) < _LONGEST_RUN and _is_typing(run[0]) and _is_typing(self._queue[0]):
+            run.append(self._queue.popleft())
+        return run
+
+    async def _send_queued(self) -> None:
+        while self._queue:
+            page, run = self._panel.page, self._next_run()
+            attended = any(map(_needs_attending, run))
+            try:
+                async with page.tab.focus_turn() if attended else contextlib.nullcontext():
+                    await asyncio.wait_for(self._deliver(page, run, attended), _INPUT_SECONDS)
+            except (Interrupted, TimeoutError):
+                # What was meant for a page that hangs must not land later, but no key or button may stay down.
+                ups = [one for one in (*run, *self._queue) if isinstance(one, Key | PointerButton) and not one.down]
+                self._queue.clear()
+                page.tasks.spawn(page.tab.send(ups), "let go of the person's keys")
+            except _PAGE_MOVED_ON:
+                pass
+
+    async def _deliver(self, page: Page, run: list[Gesture], attended: bool) -> None:
+        frame, given = None, run[0]
+        if attended:
+            # A page whose script cannot be reached still gets the input.
+            with contextlib.suppress(*_PAGE_MOVED_ON):
+                point = (given.x, given.y) if type(given) is PointerButton else None
+                frame, found = await _descend(page, "attend", point)
+                # Noted ahead as well: the page may send the password off, or be gone, before it can be asked.
+                if (field := found.get("password")) and (text := "".join(map(_text_of, run))):
+                    self._passwords.note(f"{frame.document} {field['id']} ahead", field["value"] + text)
+        if inputs := [one for gesture in run for one in await self._inputs_for(gesture, frame)]:
+            await page.unless_blocked(page.tab.send(inputs))
+        if frame:
+            await self._report(frame, await frame.ask("attended"))
+        if isinstance(given, PointerMove | PointerButton | Wheel):
+            self._unseen_point = given.x, given.y
+            if self._looker is None or self._looker.done():
+                self._looker = self._panel.tasks.spawn(self._look_under_pointer(), "find the cursor's shape")
+
+    async def _inputs_for(self, given: Gesture, frame: Frame | None) -> list[Input]:
+        match given:
+            case Copy(cut):
+                taken: Any = frame and await frame.ask("copyOut", cut=cut)
+                if taken and taken["text"]:
+                    self._tell(Copied(well_formed(taken["text"])))
+                return stroke("Delete") if taken and taken["erase"] else []
+            case Paste(text):
+                return [InsertText(text)] if frame is None or await frame.ask("pasteIn", text=text) else []
+            case Pick(control, value):
+                await control.ask("pick", value=value)
+                return []
+        return [given]
+
+    async def _report(self, frame: Frame, found: Json) -> None:
+        for field, value in found["passwords"].items():
+            self._passwords.note(f"{frame.document} {field}", value)
+        if frame.host is None and frame.page.title != (title := well_formed(found["title"])):
+            frame.page.title = title
+            self._panel.changed()
+        for action, key in (("click", "name"), ("type", "typed")):
+            if key in found:
+                self._tell(Touched(action, found[key]))
+        if found.get("copied"):
+            self._tell(Copied(well_formed(found["copied"])))
+        self._tell(Field(found["field"] and await in_viewport(frame, Box(*found["field"]))))
+        if picker := found.get("picker"):
+            self._tell(Picker(frame.element(picker["id"]), await in_viewport(frame, Box(*picker["box"])), picker))
+        if menu := found.get("menu"):
+            self._tell(Menu(**menu))
+
+    async def _look_under_pointer(self) -> None:
+        while point := self._unseen_point:
+            self._unseen_point = None
+            with contextlib.suppress(Interrupted, TimeoutError, *_PAGE_MOVED_ON):
+                _, found = await asyncio.wait_for(_descend(self._panel.page, "hoverAt", point), _INPUT_SECONDS)
+                self._tell(Hover(found["cursor"], well_formed(found["link"]), well_formed(found["tip"])))
+            await asyncio.sleep(_HOVER_PACE_SECONDS)

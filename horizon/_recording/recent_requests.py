@@ -1,0 +1,30 @@
+"""A panel's last requests, from the events that every tab reports anyway."""
+
+from __future__ import annotations
+
+from horizon._wire.results import Json
+from horizon.backends import events
+
+_KEPT = 300
+_LONGEST_URL = 2_000
+
+
+class RecentRequests:
+    def __init__(self) -> None:
+        self._requests: dict[tuple[str, str], Json] = {}
+
+    def note(self, tab_id: str, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
+        key = tab_id, event.id
+        if isinstance(event, events.RequestStarted):
+            self._requests[key] = {"method": event.method, "url": event.url[:_LONGEST_URL], "pending": True}
+            if len(self._requests) > _KEPT:
+                del self._requests[next(iter(self._requests))]
+        elif request := self._requests.get(key):
+            if isinstance(event, events.ResponseStarted):
+                request["status"] = event.status
+            else:
+                request.pop("pending", None)
+                request.update({"error": event.error} if event.error else {})
+
+    def listed(self) -> list[Json]:
+        return [dict(request) for request in self._requests.values()]

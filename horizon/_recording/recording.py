@@ -1,0 +1,215 @@
+"""What is recorded of one panel: its network capture, its video, and its journal."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from horizon._config.file import Config
+from horizon._recording.recent_requests import RecentRequests
+from horizon._wire.results import Json, Refusal, invalid
+from horizon.backends.contract import BackendError
+from horizon.backends.network import Tap
+from horizon.backends.tasks import Tasks
+from horizon.capture.exchanges import Exchanges
+from horizon.capture.files import reserve
+from horizon.capture.har import write_har
+from horizon.capture.journal import Journal
+from horizon.capture.masking import Masker
+from horizon.capture.network_log import CaptureSettings, NetworkLog, matches
+from horizon.capture.video import Video, VideoSettings
+
+if TYPE_CHECKING:
+    from horizon._core.panel import Panel
+
+T = TypeVar("T")
+_TAP_SECONDS = 8
+_PICTURE_LAG_SECONDS = 0.05
+_LAST_LOOK_SECONDS = 0.5
+
+
+@contextlib.contextmanager
+def writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        raise Refusal("limit_reached", f"A file could not be read or written: {error.strerror}{place}.") from None
+
+
+class Recording:
+    def __init__(self, panel: Panel) -> None:
+        self.masker = Masker(scrub=panel.vault.scrub)
+        self.journal = Journal(panel.folder / "logs", self.masker)
+        self.recent = RecentRequests()
+        self.network: NetworkLog | None = None
+        """The running capture, or the last one."""
+        self.video: Video | None = None
+        self._panel = panel
+        self._tap: Tap | None = None
+        self._captures = self._videos = 0
+        self._person_chose_masking = False
+        self._turn = asyncio.Lock()
+        self._tasks = Tasks(Refusal)
+
+    @property
+    def masking(self) -> bool:
+        return self.masker.enabled
+
+    def configure(self, config: Config) -> None:
+        if not self._person_chose_masking:
+            self.masker.enabled = config.browser.network.mask_credentials
+
+    def choose_masking(self, on: bool) -> None:
+        self.masker.enabled, self._person_chose_masking = on, True
+        self._panel.changed()
+
+    async def _whole(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Starts and stops take turns, and a caller that gives up leaves none half done."""
+
+        async def in_turn() -> T:
+            async with self._turn:
+                try:
+                    with writing():
+                        return await work()
+                finally:
+                    self._panel.changed()
+
+        return await asyncio.shield(self._tasks.spawn(in_turn(), "start or stop recording"))
+
+    async def _new_file(self, kind: str, name: str) -> Path:
+        if self._panel.closed:
+            raise Refusal("panel_not_found", "The panel was closed.")
+        return await asyncio.to_thread(reserve, self._panel.folder / kind, name)
+
+    async def start_network(self, settings: CaptureSettings) -> None:
+        async def start() -> None:
+            panel, capture_id = self._panel, f"c{self._captures + 1}"
+            path = await self._new_file("network", f"{capture_id}.ndjson")
+            self._captures += 1
+            await self._stop_network()
+            self.network = capture = NetworkLog(path, settings, panel.shared.context.coverage, self.masker, capture_id)
+            self._tap = Tap(
+                capture.add,
+                lambda tab: any(page.tab is tab for page in panel.pages),
+                functools.partial(matches, settings.url_patterns),
+                settings.include_http,
+                settings.include_http_bodies,
+                settings.include_websocket,
+            )
+            try:
+                await asyncio.wait_for(panel.shared.context.start_tap(self._tap), _TAP_SECONDS)
+            except (BackendError, TimeoutError):
+                await self._stop_network()
+                raise Refusal("browser_unavailable", "The browser did not start the capture. Try again.") from None
+            await capture.log.flush()
+
+        await self._whole(start)
+
+    async def _stop_network(self) -> None:
+        tap, self._tap = self._tap, None
+        if tap and self.network:
+            with contextlib.suppress(BackendError, TimeoutError):
+                await asyncio.wait_for(self._panel.shared.context.stop_tap(tap), _TAP_SECONDS)
+            await self.network.close()
+
+    async def stop_network(self) -> None:
+        await self._whole(self._stop_network)
+
+    def capture(self) -> NetworkLog:
+        if self.network is None:
+            raise invalid("This panel has had no network capture. Start one with browser_network.")
+        return self.network
+
+    async def capture_after_change(self) -> NetworkLog:
+        """A capture that has just ended may be making way for another."""
+        async with self._turn:
+            return self.capture()
+
+    async def export_har(self) -> Path:
+        capture = self.capture()
+
+        def export() -> Path:
+            table = Exchanges.of(capture.path)
+            write_har(table, path := reserve(capture.path.parent, f"{capture.id}.har"))
+            return path
+
+        await self.flush()
+        with writing():
+            return await asyncio.to_thread(export)
+
+    async def flush(self) -> None:
+        await self.journal.flush()
+        if self.network:
+            await self.network.log.flush()
+
+    async def start_video(self, settings: VideoSettings) -> None:
+        async def start() -> None:
+            if self.video and self.video.state != "stopped":
+                raise invalid(f"This panel's video is {self.video.state}. Stop it before you start another.")
+            path = await self._new_file("videos", f"v{self._videos + 1}.webm")
+            self._videos += 1
+            self.video = video = Video(path, self._panel.viewport, settings, self._video_ended)
+            self._feed(video)
+            await video.start()
+
+        await self._whole(start)
+
+    def _feed(self, video: Video) -> None:
+        self._panel.live_view.watch(video.put, video.size, 1 / video.settings.fps)
+        # A page that stands still sends its picture only to a stream that starts.
+        self._panel.live_view.restart()
+
+    async def _take_last_look(self, video: Video) -> None:
+        """Pictures trail the page, and a video should end on what the last action did."""
+        if video.state == "recording" and not self._panel.page.blocked:
+            await asyncio.sleep(_PICTURE_LAG_SECONDS)
+            self._panel.live_view.restart()
+            await video.next_picture(_LAST_LOOK_SECONDS)
+
+    def _video_ended(self) -> None:
+        assert self.video
+        self._panel.live_view.unwatch(self.video.put)
+        if reason := self.video.status().get("stop_reason"):
+            self._panel.record("system", "video_stopped", reason)
+        self._panel.changed()
+
+    async def pause_video(self, pause: bool) -> None:
+        async def switch() -> None:
+            video = self.video
+            if video and pause:
+                await self._take_last_look(video)
+            if video is None or video.state == "stopped":
+                raise invalid("No video is being recorded. Start one with browser_video.")
+            if pause:
+                video.pause()
+                self._panel.live_view.unwatch(video.put)
+            elif video.state == "paused":
+                video.resume()
+                self._feed(video)
+
+        await self._whole(switch)
+
+    async def _stop_video(self) -> None:
+        if self.video:
+            await self._take_last_look(self.video)
+            await self.video.stop()
+
+    async def stop_video(self) -> None:
+        await self._whole(self._stop_video)
+
+    async def close(self) -> None:
+        await self.stop_video()
+        await self.stop_network()
+        await self.journal.close()
+
+    def status(self) -> Json:
+        capture = {"active": self.network.active, "capture_id": self.network.id} if self.network else {"active": False}
+        return {
+            "network_capture": capture | self._panel.shared.context.coverage._asdict(),
+            "video_capture": {"state": self.video.state if self.video else "idle"},
+        }

@@ -1,0 +1,38 @@
+"""Gathers a session report, for a panel that is open or long gone."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+
+from horizon._config.file import Config
+from horizon._core.app import App
+from horizon._history.audit import MOST_EVENTS, Audit
+from horizon._recording.recording import writing
+from horizon.capture.files import reserve_folder
+from horizon.capture.masking import Masker
+from horizon.capture.report import write_report
+
+
+async def report_from_files(
+    audit: Audit, workspace_key: str, panel_id: str, source: Path, masker: Masker, folder: Path | None = None
+) -> Path:
+    """The report's page. With no `folder`, the report joins the panel's other files."""
+    events = await audit.events(workspace_key, panel_id, 0, MOST_EVENTS)
+    with writing():
+        folder = folder or await asyncio.to_thread(reserve_folder, source / "reports", "report")
+        return await asyncio.to_thread(write_report, panel_id, source, events, masker, folder)
+
+
+def masker_for(config: Config) -> Masker:
+    """For a panel that is gone, and its own masker with it."""
+    return Masker(config.browser.network.mask_credentials)
+
+
+async def export_report(app: App, workspace_key: str, panel_id: str) -> Path:
+    panel = app.workspaces[workspace_key].panels.get(panel_id)
+    if panel:
+        panel.note_page(panel.page)
+        await panel.recording.flush()
+    masker = panel.recording.masker if panel else masker_for(app.config)
+    return await report_from_files(app.audit, workspace_key, panel_id, app.home.state / "files" / panel_id, masker)

@@ -1,0 +1,1 @@
+"""Sessions on remote targets and in Safari."""

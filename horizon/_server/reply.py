@@ -1,0 +1,38 @@
+"""The one place that every result passes on its way to an agent: it is scrubbed, redacted and bounded here."""
+
+from __future__ import annotations
+
+import asyncio
+
+from horizon._tools.declaration import Call
+from horizon._wire.results import Json, Refusal, render, with_page
+from horizon.capture.spellings import each_text
+
+_LISTED_BLOCKS = 5
+_QUICK_BYTES = 50_000
+# An action has happened whether or not its observation can be given.
+_VERDICT = ("verified", "attempts", "evidence", "completed", "state", "panel_id", "request_id")
+
+
+def _cleaned(call: Call, page: Json) -> Json:
+    return {key: each_text(value, call.clean) for key, value in page.items()}
+
+
+async def for_agent(call: Call, result: Json, changes_since: float | None) -> Json:
+    panel = call.found_panel
+    if panel and changes_since and (blocks := panel.blocks.since(changes_since)):
+        result = with_page(result, {"blocked": [*map(str, blocks[:_LISTED_BLOCKS])]})
+    result = dict(result)
+    page = result.pop("page", None)
+    if page:
+        page = {"origin": panel.page.origin, **page} if panel else page
+        size = len(render({**result, "page": page}).encode())
+        limit = call.policy.max_observation_bytes
+        if size > limit:
+            if panel:
+                call.reader.forget_baselines()
+            message = f"The reply would be {size} bytes, and the policy allows {limit}. Pass a lower max_bytes."
+            kept = {key: result[key] for key in _VERDICT if key in result}
+            return Refusal("observation_too_large", message, **kept).result()
+        result["page"] = _cleaned(call, page) if size < _QUICK_BYTES else await asyncio.to_thread(_cleaned, call, page)
+    return result

@@ -1,0 +1,52 @@
+"""Adds to a reply what a call brought about: downloads, a change of tab, a dialog, and the page's diff."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+
+from horizon._page.loading import arrive
+from horizon._page.page import Interrupted, Page
+from horizon._page.reader import DEFAULT_BYTES
+from horizon._page.snapshot import observe_drawn
+from horizon._tools.declaration import Call
+from horizon._wire.results import Json, with_page
+from horizon.backends.contract import BackendError
+
+_QUICK_DOWNLOAD_SECONDS = 0.3
+_POPUP_SECONDS = 5
+_OBSERVE_SECONDS = 10
+
+
+async def report_downloads(call: Call, result: Json, known: int) -> Json:
+    entries = call.panel.downloads.since(known)[:10]
+    if not entries:
+        return result
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(entries[0].ended.wait(), _QUICK_DOWNLOAD_SECONDS)
+    result = {**result, "downloads": [entry.result() for entry in entries]}
+    return with_page(result, {"downloads": [entry.page_facts() for entry in entries]})
+
+
+async def report_page(
+    call: Call, result: Json, earlier: Page, max_bytes: int = DEFAULT_BYTES, target: str | None = None, asked: str = ""
+) -> Json:
+    """The verdict is known by now, so a page that cannot be read only leaves the diff out."""
+    for _ in range(2):
+        page = call.page
+        if page is not earlier:
+            result = {**result, "tab_id": page.id}
+            await arrive(page, time.monotonic() + call.seconds(_POPUP_SECONDS * 1000))
+        if not page.navigating:
+            with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+                seconds = min(_OBSERVE_SECONDS, call.deadline - time.monotonic() - 0.2)
+                now = await asyncio.wait_for(observe_drawn(page, call.panel.refs, call.clean), seconds)
+                return call.reader.report(
+                    page, now, result, max_bytes, target=target, acted_on=call.acted_on, asked=asked
+                )
+        if page is call.page:
+            break
+    if page.dialog:
+        return with_page({**result, "hint": "Answer the dialog with browser_dialog."}, page.dialog_facts())
+    return {**result, "loading": page.loading, "hint": "The page could not be read yet. Take a snapshot."}

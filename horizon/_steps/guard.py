@@ -1,0 +1,101 @@
+"""What the policy asks of one call's actions: allowed files, secrets for their own origins, and approvals."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Hashable
+from pathlib import Path
+from typing import TypeVar
+
+from horizon._core.approvals import Unapproved
+from horizon._guard.commitments import commitment_in
+from horizon._guard.secrets import references
+from horizon._guard.urls import is_loopback
+from horizon._page import search
+from horizon._page.acting.step import Step, parse_chord
+from horizon._page.frames import Element
+from horizon._tools.declaration import Call
+from horizon.backends.contract import Box
+
+T = TypeVar("T")
+_PATIENCE_MILLIS = 30_000
+_SHOWN_WORDS = 200
+
+
+class Guard:
+    """One action's. It has the form of `acting.actor.Checks`."""
+
+    def __init__(self, call: Call, action: str) -> None:
+        self.approved = False
+        self._call = call
+        self._action = action
+        self._used: set[Hashable] = set()
+        policy = call.policy
+        self._mode = policy.approve if policy.approve_loopback or not is_loopback(call.page.url) else "none"
+
+    def before_input(self, counts: bool) -> None:
+        self._call.panel.control.require_free(self._call.agent)
+        self._call.input_sent |= counts
+        # Other input could change what the person agreed to, such as the amount.
+        if counts and self._action != "scroll":
+            self._call.panel.approvals.withdraw()
+
+    def file(self, name: str) -> Path:
+        return self._call.files.file(name)
+
+    async def text_for(self, field: Element, text: str) -> str:
+        declared = self._call.app.config.secrets
+        if not references(text, declared):
+            return text
+        origin = await field.frame.page.tab.confirmed_origin(await field.ask("origin"))
+        value = await self._call.app.vault.expand(text, declared, origin)
+        field.frame.page.holds_secret = True
+        return value
+
+    async def _require(self, what: Hashable, element: Element | None, commitment: str | None, words: str) -> None:
+        call, page = self._call, self._call.page
+        subject = (what, page.id, page.commits, page.url, element and (element.document, element.id))
+        if subject not in self._used and not call.panel.approvals.use(call.agent, subject):
+            box = await search.in_viewport(element.frame, Box(*await element.ask("bounds"))) if element else None
+            words = words[:_SHOWN_WORDS]
+            raise Unapproved(call.panel.approvals.ask(call.agent, subject, box, self._action, commitment, words))
+        self._used.add(subject)
+        self.approved = True
+
+    async def before_step(self, step: Step, target: Callable[[Step], Awaitable[Element | None]]) -> None:
+        if self._mode == "all":
+            element = await target(step)
+            words = await element.ask("words") if element else ""
+            await self._require((step.model_dump_json(include=step.step_fields()), words), element, None, words)
+
+    async def before_words(self, words: str, *, judged: bool) -> None:
+        """For a script or a dialog. Only words that are `judged` can be a commitment."""
+        commitment = commitment_in(words, self._call.policy) if judged and self._mode != "none" else None
+        if commitment or self._mode == "all":
+            await self._require((self._action, words), None, commitment, words)
+
+    async def _before_activating(self, element: Element, how: Hashable, **key: object) -> None:
+        for control in await element.ask("activated", **key):
+            if commitment := commitment_in(control["words"], self._call.policy):
+                await self._require(
+                    (how, control["words"]), element.sibling(control["id"]), commitment, control["name"]
+                )
+                return
+
+    async def before_click(self, x: float, y: float, count: int) -> None:
+        if self._mode == "commitments":
+            await self._before_activating(await search.by_point(self._call.page, x, y), count)
+
+    async def before_key(self, chord: str) -> None:
+        modifiers, key = parse_chord(chord)
+        if self._mode == "commitments" and (key in ("Enter", " ") or "Alt" in modifiers):
+            await self._before_activating(await search.with_focus(self._call.page), key, key=key, held=modifiers)
+
+
+async def once_approved(call: Call, attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try, and again after each approval: the page is judged afresh, as it may have changed during the wait."""
+    while True:
+        try:
+            return await attempt()
+        except Unapproved as unapproved:
+            seconds = call.seconds(_PATIENCE_MILLIS if call.timeout_millis is None else call.timeout_millis)
+            await call.panel.approvals.wait(unapproved.approval, seconds, call.app.approver, call.app.has_window)

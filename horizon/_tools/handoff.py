@@ -1,0 +1,89 @@
+"""Tools that involve the person: asking for help, and the record of who did what."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from horizon._arguments import Short
+from horizon._history.captions import VERBS
+from horizon._steps.effects import report_page
+from horizon._tools.declaration import Call, OnPanel, Timeout, tool
+from horizon._wire.results import Json, Refusal, invalid, with_page
+
+
+class Handoff(OnPanel):
+    reason: str | None = Field(None, min_length=1, max_length=500, description="shown to the person")
+    wait: bool = True
+    resume_request_id: Short | None = Field(None, description="keep waiting on a pending request")
+    timeout_millis: Timeout = 40_000
+
+    @model_validator(mode="after")
+    def _new_or_resumed(self) -> Self:
+        if not self.given("reason", "resume_request_id"):
+            raise ValueError("give reason, or resume_request_id")
+        return self
+
+
+@tool(
+    queued=False,
+    needs="panel",
+    capability="manual_steering",
+    returns="`request_id`; `state`: `pending`, `done` or `declined`; the person's `note`; the diff of what they "
+    "changed. `no_window` when nobody can answer. Releasing the panel withdraws a pending request.",
+)
+async def browser_handoff(call: Call, given: Handoff) -> Json:
+    """Ask the person to take over, for a sign-in, a CAPTCHA or a decision, and wait for them to hand back."""
+    panel, page, control = call.panel, call.page, call.panel.control
+    control.require_ownable(call.agent)
+    if given.resume_request_id:
+        handoff = control.handoffs.get(given.resume_request_id)
+        if handoff is None:
+            raise invalid("This panel has no such request. Ask anew, with a reason.")
+        control.claim(call.agent)
+    elif not call.app.has_window:
+        raise Refusal(
+            "no_window", "Horizon runs with no window, so nobody can take over. Ask your user to run `horizon`."
+        )
+    elif (handoff := control.handoff) is None:
+        panel.visible = True
+        handoff = control.ask_person(call.agent, given.reason or "")
+        deed = call.app.activity.add(panel, call.agent.name, VERBS["ask"])
+        deed.remark = handoff.reason
+        call.app.activity.tell(deed)
+    if given.wait:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(handoff.answered.wait(), call.seconds(given.timeout_millis))
+    result = {
+        "request_id": handoff.request_id,
+        "state": handoff.state,
+        **({"note": handoff.note} if handoff.note else {}),
+    }
+    return result if handoff.state == "pending" or panel.closed else await report_page(call, result, page)
+
+
+class Audit(OnPanel):
+    after_event_id: int = Field(0, ge=0, le=2**62)
+    limit: int = Field(50, ge=1, le=1_000)
+
+
+@tool(
+    queued=False,
+    needs="record",
+    read_only=True,
+    returns="`events`, oldest first, each with `event_id`, `at`, `actor` (`agent`, `person`, `system`), `name`, "
+    "`action`, `outcome` and `details`; `next_event_id`, `has_more`; blocked hosts by event id in `page.hosts`. "
+    "It answers for a closed panel too.",
+)
+async def browser_audit(call: Call, given: Audit) -> Json:
+    """Who did what in a panel, when, and how it ended."""
+    found = await call.app.audit.events(call.workspace.key, given.panel_id, given.after_event_id, given.limit + 1)
+    events = found[: given.limit]
+    last = events[-1]["event_id"] if events else given.after_event_id
+    # A page chose these names.
+    hosts = {str(event["event_id"]): event["details"].pop("host") for event in events if "host" in event["details"]}
+    result = {"events": events, "next_event_id": last, "has_more": len(found) > len(events)}
+    return with_page(result, {"hosts": hosts} if hosts else {})
