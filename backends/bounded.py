@@ -11,9 +11,9 @@ V = TypeVar("V")
 
 
 class BoundedDict(OrderedDict[K, V]):
-    """Setting a key makes it the newest. Past `most` entries the oldest goes, and `on_evicted` is given its value."""
+    """Setting a key makes it the newest. Past `most` entries the oldest goes, and `on_evicted` is told."""
 
-    def __init__(self, most: int, on_evicted: Callable[[V], object] | None = None) -> None:
+    def __init__(self, most: int, on_evicted: Callable[[K, V], object] | None = None) -> None:
         super().__init__()
         self._most = most
         self._on_evicted = on_evicted
@@ -22,6 +22,6 @@ class BoundedDict(OrderedDict[K, V]):
         super().__setitem__(key, value)
         self.move_to_end(key)
         if len(self) > self._most:
-            _, oldest = self.popitem(last=False)
+            oldest = self.popitem(last=False)
             if self._on_evicted:
-                self._on_evicted(oldest)
+                self._on_evicted(*oldest)

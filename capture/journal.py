@@ -26,9 +26,9 @@ class Journal:
             self._last_page = facts
             self._notes.add("page", {"version": FORMAT, **facts})
 
-    def target(self, ref: str, role: str, name: str) -> None:
-        """The audit holds no page text, so it knows an action's target only by its ref."""
-        self._notes.add("target", {"version": FORMAT, "ref": ref, "role": role, "name": name})
+    def step(self, event_id: int, targets: list[Json | None]) -> None:
+        """The target of each action of that audit entry."""
+        self._notes.add("step", {"version": FORMAT, "event_id": event_id, "targets": targets})
 
     async def flush(self) -> None:
         await self._console.flush()

@@ -10,7 +10,7 @@ import codecs
 import functools
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from horizon.capture import spellings
 
@@ -18,7 +18,6 @@ Json = dict[str, Any]
 MASK = "*masked*"
 
 _OWN_KEYS = ("sequence", "at", "kind", "id", "redirected_from", "method", "resource_type", "level")
-_MOST_TYPED = 200
 _MOST_LEARNED = 64
 _LEARNABLE = re.compile(r"(?=.*\d)[\w.~+/=%-]{16,2000}")
 # Past the cut, so that a secret which straddles it is still recognised.
@@ -77,27 +76,24 @@ def _typed_pattern(whole: tuple[str, ...], partial: tuple[str, ...]) -> re.Patte
     return re.compile("|".join(anywhere + fields))
 
 
+class TypedValues(NamedTuple):
+    """What secret fields have held."""
+
+    whole: tuple[str, ...] = ()
+    partial: tuple[str, ...] = ()
+
+
 class Masker:
-    """One panel's. It is told of typing on the event loop and used from threads, so its lists are only replaced."""
+    """One panel's. It is used from several threads, so its lists are only replaced."""
 
-    def __init__(self, enabled: bool = True, scrub: Callable[[str], str] = str) -> None:
+    def __init__(
+        self, enabled: bool = True, scrub: Callable[[str], str] = str, typed: Callable[[], TypedValues] = TypedValues
+    ) -> None:
         """`scrub` takes out configured secrets, which nobody can unmask."""
-        self._scrub = scrub
         self.enabled = enabled
-        self._typed: tuple[tuple[str, ...], tuple[str, ...]] = (), ()
-        self._erasing = False
+        self._scrub = scrub
+        self._typed = typed
         self._learned: tuple[str, ...] = ()
-
-    def typed(self, text: str) -> None:
-        """A password or code field now holds this."""
-        whole, partial = self._typed
-        last = whole[-1] if whole else ""
-        erasing = last.startswith(text)
-        if last and (text.startswith(last) or (erasing and self._erasing)):
-            whole = whole[:-1]
-            partial += (last,) * (len(last) >= spellings.SHORTEST)
-        self._erasing = erasing
-        self._typed = (*whole, text)[-_MOST_TYPED:], partial[-_MOST_TYPED:]
 
     def _learn(self, value: str) -> None:
         """A token that was seen under its name is then known wherever it turns up."""
@@ -107,10 +103,8 @@ class Masker:
     def _secrets_in(self, text: str) -> Iterator[tuple[int, int, str]]:
         if not self.enabled:
             return
-        if self._typed[0]:
-            yield from (
-                (*found.span(), "typed password or code") for found in _typed_pattern(*self._typed).finditer(text)
-            )
+        if (typed := self._typed()).whole:
+            yield from ((*found.span(), "typed password or code") for found in _typed_pattern(*typed).finditer(text))
         for pattern in _FIELDS if _MENTIONS_A_NAME.search(text.lower()) else ():
             for found in pattern.finditer(text):
                 self._learn(found["value"])

@@ -148,7 +148,9 @@ def write_report(panel_id: str, source: Path, audit: list[Json], masker: Masker,
         "steps": report.shown(_timed(audit), "steps"),
         "console": report.shown(_timed(console, "console"), "console lines"),
         "pages": _timed(notes, "page")[:_MOST_SHOWN],
-        "targets": _timed(notes, "target"),
+        "targets": {note["event_id"]: note["targets"] for note in notes if note.get("kind") == "step"},
+        # Journals of the first release name a target by its ref and its time.
+        "targetsByTime": _timed(notes, "target"),
     }
     report.write("console.ndjson", console)
     report.write("audit.ndjson", audit)

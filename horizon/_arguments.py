@@ -1,14 +1,17 @@
-"""The base of every tool's arguments, and plain words for what is wrong with them."""
+"""The base of every tool's arguments, what their fields declare, and plain words for what is wrong with them."""
 
 from __future__ import annotations
 
 import contextlib
 import difflib
+import enum
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 
 T = TypeVar("T")
 _LISTED_FAULTS = 5
@@ -30,6 +33,57 @@ Action = Literal[
     "back", "forward", "reload",
 ]  # fmt: skip
 Short = Annotated[str, Field(min_length=1, max_length=2_000)]
+
+
+class Audited(enum.Enum):
+    """How a field stands in the audit. Every field of a tool declares one, by the aliases below."""
+
+    AS_GIVEN = enum.auto()
+    AS_LENGTH = enum.auto()
+    AS_ADDRESS = enum.auto()
+    """Without its query and credentials."""
+    AS_KEY = enum.auto()
+    """As given, unless it is a character that may be part of a password."""
+    BY_ITS_FIELDS = enum.auto()
+    NEVER = enum.auto()
+
+
+Shown = Annotated[T, Audited.AS_GIVEN]
+Counted = Annotated[T, Audited.AS_LENGTH]
+Address = Annotated[T, Audited.AS_ADDRESS]
+Keys = Annotated[T, Audited.AS_KEY]
+Nested = Annotated[T, Audited.BY_ITS_FIELDS]
+Unaudited = Annotated[T, Audited.NEVER]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a field needs of the policy, whenever it is given another value than None or False."""
+
+    key: str
+    entry: str | None = None
+    """For a key that is a list: what must be on it. With none, the field's own value must."""
+    when: Callable[[Any], object] | None = None
+    """Given the arguments, it says whether they need this at all."""
+    what: str | None = None
+    """For the refusal, where the field's name would not say it."""
+
+
+Locating = Annotated[T, Audited.AS_GIVEN, Needs("allow_selectors")]
+"""It can reach what no snapshot lists."""
+
+
+def declared(field: FieldInfo, kind: type[T]) -> list[T]:
+    return [one for one in field.metadata if isinstance(one, kind)]
+
+
+def models_in(value: object) -> Iterator[BaseModel]:
+    if isinstance(value, BaseModel):
+        yield value
+        yield from models_in([part for _, part in value])
+    elif isinstance(value, list | tuple | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from models_in(part)
 
 
 class Arguments(BaseModel):

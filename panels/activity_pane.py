@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QPainter, QPixmap, QSyntaxHighlighter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from horizon._history.activity import MOST_DEEDS, Activity, Deed, Verdict
+from horizon._person import MOST_ENTRIES, ActivityEntry, ActivityState, Verdict
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, frame, row
 from horizon.panels.verdicts import VERDICTS
@@ -24,48 +24,50 @@ _LIT = _State.State_Selected | _State.State_MouseOver
 _TOP = QModelIndex()
 
 
-def _facts(deed: Deed) -> str:
-    took = "" if deed.millis is None else f"{deed.millis} ms" if deed.millis < 1000 else f"{deed.millis / 1000:.1f} s"
-    return " · ".join(filter(None, (time.strftime("%H:%M:%S", time.localtime(deed.at)), took)))
+def _facts(entry: ActivityEntry) -> str:
+    took = (
+        "" if entry.millis is None else f"{entry.millis} ms" if entry.millis < 1000 else f"{entry.millis / 1000:.1f} s"
+    )
+    return " · ".join(filter(None, (time.strftime("%H:%M:%S", time.localtime(entry.at)), took)))
 
 
-class Deeds(QAbstractListModel):
+class Entries(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
-        self.deeds: list[Deed] = []
+        self.entries: list[ActivityEntry] = []
 
     def rowCount(self, parent: Index = _TOP) -> int:
-        return len(self.deeds)
+        return len(self.entries)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
-            deed = self.deeds[index.row()]
-            return ", ".join(filter(None, (deed.agent or "You", deed.caption, VERDICTS[deed.verdict].word)))
+            entry = self.entries[index.row()]
+            return ", ".join(filter(None, (entry.agent or "You", entry.caption, VERDICTS[entry.verdict].word)))
         return None
 
-    def catch_up(self, newest_first: list[Deed]) -> None:
-        if not self.deeds or self.deeds[0] not in newest_first:
+    def catch_up(self, newest_first: list[ActivityEntry]) -> None:
+        if not self.entries or self.entries[0] not in newest_first:
             self.beginResetModel()
-            self.deeds = newest_first
+            self.entries = newest_first
             return self.endResetModel()
-        if fresh := newest_first.index(self.deeds[0]):
+        if fresh := newest_first.index(self.entries[0]):
             self.beginInsertRows(_TOP, 0, fresh - 1)
-            self.deeds[:0] = newest_first[:fresh]
+            self.entries[:0] = newest_first[:fresh]
             self.endInsertRows()
-        if len(self.deeds) > MOST_DEEDS:
-            self.beginRemoveRows(_TOP, MOST_DEEDS, len(self.deeds) - 1)
-            del self.deeds[MOST_DEEDS:]
+        if len(self.entries) > MOST_ENTRIES:
+            self.beginRemoveRows(_TOP, MOST_ENTRIES, len(self.entries) - 1)
+            del self.entries[MOST_ENTRIES:]
             self.endRemoveRows()
         return None
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, model: Deeds) -> None:
+    def __init__(self, model: Entries) -> None:
         super().__init__(model)
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        deed, place, state = self._model.deeds[index.row()], option.rect, option.state
+        entry, place, state = self._model.entries[index.row()], option.rect, option.state
         if state & _LIT:
             painter.fillRect(place, theme.colour("window"))  # Over the table's own square highlight.
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -73,7 +75,7 @@ class _Painter(QStyledItemDelegate):
             if state & _State.State_HasFocus:
                 paint.outline(painter, QRectF(place), 8, theme.colour("accent"))
         ratio = painter.device().devicePixelRatioF()
-        picture = _picture(deed.agent, deed.caption, deed.verdict, _facts(deed), place.width(), ratio)
+        picture = _picture(entry.agent, entry.caption, entry.verdict, _facts(entry), place.width(), ratio)
         painter.drawPixmap(place.topLeft(), picture)
 
 
@@ -107,12 +109,12 @@ class _DiffColours(QSyntaxHighlighter):
 
 
 class ActivityPane(QFrame):
-    def __init__(self, activity: Activity) -> None:
+    def __init__(self, activity: ActivityState) -> None:
         super().__init__()
         self.setObjectName("activity")
         self._activity, self._workspace_key = activity, ""
         # A table, as a list view would ask the model about every row at each new step.
-        self.model, self.list = Deeds(), QTableView(showGrid=False)
+        self.model, self.list = Entries(), QTableView(showGrid=False)
         self.list.setMouseTracking(True)
         self.list.setAccessibleName("Activity")
         self.list.setModel(self.model)
@@ -154,8 +156,10 @@ class ActivityPane(QFrame):
         self._colours.rehighlight()
 
     def _catch_up(self) -> None:
-        self.model.catch_up([one for one in reversed(self._activity.deeds) if one.workspace_key == self._workspace_key])
-        self._none.setVisible(not self.model.deeds)
+        self.model.catch_up(
+            [one for one in reversed(self._activity.entries) if one.workspace_key == self._workspace_key]
+        )
+        self._none.setVisible(not self.model.entries)
         self.list.viewport().update()
         self._show_chosen()
 
@@ -163,9 +167,9 @@ class ActivityPane(QFrame):
         chosen = self.list.selectionModel().selectedIndexes()
         self._detail.setVisible(bool(chosen))
         if chosen:
-            deed = self.model.deeds[chosen[0].row()]
-            self._caption.setText(deed.caption)
-            self._remark.setText(f"{deed.panel_id} · {_facts(deed)}\n{deed.remark}".strip())
-            self.diff.setVisible(bool(deed.diff))
-            if deed.diff != self.diff.toPlainText():
-                self.diff.setPlainText(deed.diff)
+            entry = self.model.entries[chosen[0].row()]
+            self._caption.setText(entry.caption)
+            self._remark.setText(f"{entry.panel_id} · {_facts(entry)}\n{entry.remark}".strip())
+            self.diff.setVisible(bool(entry.diff))
+            if entry.diff != self.diff.toPlainText():
+                self.diff.setPlainText(entry.diff)

@@ -6,9 +6,7 @@ from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from horizon._core.app import App
-from horizon._core.panel import Panel
-from horizon._core.workspace import Workspace
+from horizon._person import PanelState, Person, WorkspaceState
 from horizon.panels.tile.tile import Tile
 from horizon.panels.tiling import Gutter, Tiling
 
@@ -16,13 +14,13 @@ from horizon.panels.tiling import Gutter, Tiling
 class Board(QWidget):
     tile_added = Signal(Tile)
 
-    def __init__(self, app: App, workspace: Workspace) -> None:
+    def __init__(self, person: Person, workspace: WorkspaceState) -> None:
         super().__init__()
         self.workspace = workspace
         self.tiles: list[Tile] = []
         self.tiling = Tiling()
         self.maximised: Tile | None = None
-        self._app = app
+        self._person, self._app = person, person.app
         self._chosen: Tile | None = None
         self._landing: Tile | None = None
         self._gutter: Gutter | None = None
@@ -37,7 +35,7 @@ class Board(QWidget):
     def current(self) -> Tile | None:
         return self.maximised or (self._chosen if self._chosen in self.shown else next(iter(self.shown), None))
 
-    def tile_of(self, panel: Panel) -> Tile:
+    def tile_of(self, panel: PanelState) -> Tile:
         self.refresh()
         return next(tile for tile in self.tiles if tile.panel is panel)
 
@@ -49,7 +47,7 @@ class Board(QWidget):
             tile.deleteLater()
         known = {tile.panel.id for tile in self.tiles}
         for panel in [panel for panel in panels.values() if panel.id not in known]:
-            self._add(Tile(self._app, panel, self))
+            self._add(Tile(self._person, panel, self))
         shown = self.shown
         if len(shown) != sum(map(len, self.tiling.widths)):
             self._gutter = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, get_args
 
 from PySide6.QtCore import QProcess
 
-from horizon._core.workspace import Workspace
+from horizon._person import WorkspaceState
 from horizon.panels import workspaces
 from horizon.panels.connecting import show_connect_dialog
 from horizon.panels.keys import Keys
@@ -49,9 +49,9 @@ def for_themes(window: Window) -> list[Command]:
     ]
 
 
-def for_workspace(window: Window, workspace: Workspace) -> list[Command]:
+def for_workspace(window: Window, workspace: WorkspaceState) -> list[Command]:
     return [
-        Command("Edit the policy…", "shield", lambda: PolicyEditor(window, window.app, workspace)),
+        Command("Edit the policy…", "shield", lambda: PolicyEditor(window, window.person, workspace)),
         Command("Rename workspace…", "edit", lambda: workspaces.ask_to_rename(window, workspace)),
         Command("Remove workspace…", "trash", lambda: workspaces.ask_to_remove(window, workspace)),
     ]
@@ -63,7 +63,7 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
     control, several = panel.control, len(board.shown) > 1 and panel.visible
     maximise = ("Show all panels", "restore") if board.maximised is tile else ("Maximise panel", "maximise")
     sizing = (
-        f"Keep the page at {panel.viewport.width} × {panel.viewport.height}"
+        f"Keep the page at {panel.tabs.viewport.width} × {panel.tabs.viewport.height}"
         if tile.follows
         else "Fit the page to the panel"
     )
@@ -88,7 +88,12 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         SEPARATOR,
         Command(sizing, "fit", lambda: tile.set_follows(not tile.follows), enabled=panel.capabilities.resize),
         Command(*maximise, lambda: board.toggle_maximised(tile), Keys.MAXIMISE, several),
-        Command("Duplicate panel", "copy", lambda: window.opener.duplicate(tile), enabled=panel.capabilities.duplicate),
+        Command(
+            "Duplicate panel",
+            "copy",
+            lambda: window.opener.duplicate(tile),
+            enabled=panel.capabilities.duplicate,
+        ),
         Command("Hide panel", "hide", lambda: window.hide_tile(tile), Keys.HIDE, panel.visible),
         Command("Close panel", "close", lambda: window.opener.ask_to_close(tile), Keys.CLOSE),
     ]
@@ -101,7 +106,7 @@ def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
     return [
         Command("Edit the address", "globe", tile.focus_address, Keys.ADDRESS),
         Command(
-            "Close tab", "close", lambda: tile.person.close_tab(tile.panel.page), enabled=len(tile.panel.pages) > 1
+            "Close tab", "close", lambda: tile.person.close_tab(tile.panel.page), enabled=len(tile.panel.tabs.all) > 1
         ),
         Command(
             f"{'Stop' if is_capturing(tile.panel) else 'Start'} network capture",
@@ -155,7 +160,7 @@ def everything(window: Window) -> list[Command]:
     return [
         Command("New panel", "add", window.opener.new_panel, Keys.NEW_PANEL),
         *for_engines(window),
-        Command(*pausing, lambda: app.pause_agents(not app.paused), Keys.PAUSE),
+        Command(*pausing, lambda: window.person.pause_agents(not app.paused), Keys.PAUSE),
         *([*filter(None, for_tile(window, tile)), *_more_for_tile(window, tile)] if tile else []),
         *_for_going(window),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),

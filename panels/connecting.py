@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from horizon._wire.set_up import set_up
+from horizon._person import set_up
 from horizon.panels.kit import icons
 from horizon.panels.kit.choices import Choice
 from horizon.panels.kit.sheet import PADDING, Sheet

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from horizon._core.workspace import Workspace
-from horizon._guard.urls import checked_url
-from horizon._wire.protocol import workspace_key
-from horizon._wire.results import Refusal
-from horizon.backends.origins import origin_of
+from horizon._person import Refusal, WorkspaceState, checked_url, workspace_key
 from horizon.panels.kit.sheet import question
 from horizon.panels.kit.toast import toast
 from horizon.panels.tile.tile import Tile
@@ -19,28 +15,27 @@ if TYPE_CHECKING:
 
 class Opener:
     def __init__(self, window: Window) -> None:
-        self._window, self._app = window, window.app
+        self._window, self._app, self._person = window, window.app, window.person
 
-    async def open(self, workspace: Workspace, url: str | None, follows: bool = True, **options: Any) -> Tile | None:
+    async def open(
+        self, workspace: WorkspaceState, url: str | None, follows: bool = True, **options: Any
+    ) -> Tile | None:
         """Says why, if it cannot. The page loads in the background."""
         try:
-            panel = await self._app.open_panel(workspace, **options)
+            panel = await self._person.open_panel(workspace, url, **options)
         except Refusal as refusal:
             toast(self._window, str(refusal), failed=True)
             return None
         if panel.closed:
             return None
-        panel.record("person", "create")
         tile = self._window.board_of(workspace).tile_of(panel)
         tile.set_follows(follows)
-        if url and origin_of(url):
-            panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
         return tile
 
     def new_panel(self, address: str | None = None, **where: Any) -> None:
         """`where` is a `backend` or a `target`."""
 
-        async def opening(workspace: Workspace, url: str | None) -> None:
+        async def opening(workspace: WorkspaceState, url: str | None) -> None:
             if tile := await self.open(workspace, url, **where):
                 window.reveal(tile.panel)
                 if url is None:
@@ -49,7 +44,7 @@ class Opener:
         window = self._window
         try:
             url = checked_url(address) if address else None
-            workspace = window.board.workspace if window.board else self._app.workspace(workspace_key(None, None))
+            workspace = window.board.workspace if window.board else self._person.workspace(workspace_key(None, None))
         except Refusal as refusal:
             return toast(window, str(refusal), failed=True)
         self._app.tasks.spawn(opening(workspace, url), "open the person's panel")
@@ -62,8 +57,7 @@ class Opener:
 
     def ask_to_close(self, tile: Tile) -> None:
         def close() -> None:
-            panel.record("person", "close")
-            self._app.tasks.spawn(self._app.close_panel(panel), "close the person's panel")
+            self._person.close_panel(panel)
 
         panel = tile.panel
         if (owner := panel.control.owner) and panel.control.calls_running:

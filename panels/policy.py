@@ -8,12 +8,7 @@ from typing import get_args
 from PySide6.QtWidgets import QGridLayout, QWidget
 from shiboken6 import isValid
 
-from horizon._arguments import Action
-from horizon._core.app import App
-from horizon._core.workspace import Workspace
-from horizon._guard.policy import Policy
-from horizon._person.policy_editing import edit_policy
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._person import Action, Json, Person, Policy, Refusal, WorkspaceState, invalid
 from horizon.panels.kit.choices import Check, Choice
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row
@@ -43,7 +38,7 @@ def _items(text: str) -> list[str]:
 
 
 class PolicyEditor(Sheet):
-    def __init__(self, window: QWidget, app: App, workspace: Workspace) -> None:
+    def __init__(self, window: QWidget, person: Person, workspace: WorkspaceState) -> None:
         preset = Choice({"open": "Open", "guarded": "Guarded"}, lambda name: self._fill(Policy(preset=name)))
         approve = Choice({"none": "Nothing", "commitments": "Commitments", "all": "Every action"})
         texts = {key: field(*words, longest=100_000) for key, words in _LISTS.items()}
@@ -59,7 +54,7 @@ class PolicyEditor(Sheet):
         form.setColumnStretch(1, 1)
         form.setHorizontalSpacing(16)
         switches.setVerticalSpacing(2)
-        save = Button("Save", "", lambda: app.tasks.spawn(self._save(), "save a policy"), "primary")
+        save = Button("Save", "", lambda: person.app.tasks.spawn(self._save(), "save a policy"), "primary")
         foot = row(
             Line("Kept in config.toml", "muted", 12),
             STRETCH,
@@ -73,11 +68,11 @@ class PolicyEditor(Sheet):
             column(title, 4, form, 2, switches, problem, foot, spacing=8, margins=(20, 16, 20, 16)),
             580,
         )
-        self._app, self._workspace = app, workspace
+        self._person, self._workspace = person, workspace
         self._preset, self._approve, self._texts, self._checks, self._problem = preset, approve, texts, checks, problem
         self.insistent = True
         problem.hide()
-        self._fill(workspace.boundary.policy)
+        self._fill(workspace.policy)
         self._reset = False
         self.open(save)
 
@@ -131,7 +126,7 @@ class PolicyEditor(Sheet):
             if self._reset:
                 changes = {"preset": self._preset.chosen, **dict.fromkeys(values), **changes}
             if changes:
-                await edit_policy(self._app, self._workspace.key, changes)
+                await self._person.edit_policy(self._workspace.key, changes)
         except Refusal as refusal:
             if isValid(self):
                 self._problem.setText(str(refusal))

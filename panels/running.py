@@ -9,14 +9,10 @@ import sys
 from PySide6.QtCore import QMessageLogContext, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from horizon._core.app import App
-from horizon._person.saved_layout import load_layout
-from horizon._server.process import run_app
-from horizon._wire.detach import READY_VARIABLE
+from horizon._person import Person, run_with_window
 from horizon.backends.contract import Engine
 from horizon.panels.kit import theme
 from horizon.panels.loop import Loop
-from horizon.panels.memory import layout_file
 from horizon.panels.window import Window
 
 _SHARPEST = 2.0
@@ -49,27 +45,24 @@ def start_qt() -> QApplication:
     return qt
 
 
-async def open_window(app: App, url: str | None = None, for_agent: bool = False) -> Window:
-    window = Window(app, await asyncio.to_thread(load_layout, layout_file(app.home)))
+async def open_window(person: Person, url: str | None = None, for_agent: bool = False) -> Window:
+    window = Window(person, await person.load_layout())
     window.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, for_agent)
     window.show()
     if not for_agent:
         window.activateWindow()
     if url:
         window.opener.new_panel(url)
-    app.tasks.spawn(window.memory.restore(), "bring back the panels")
+    person.app.tasks.spawn(window.memory.restore(), "bring back the panels")
     return window
 
 
 def main(url: str | None) -> int:
     qt = start_qt()
 
-    async def started(app: App) -> None:
-        await open_window(app, url, for_agent=READY_VARIABLE in os.environ)
-
     loop: asyncio.AbstractEventLoop = Loop(qt)
     asyncio.set_event_loop(loop)
     try:
-        return loop.run_until_complete(run_app(True, started))
+        return loop.run_until_complete(run_with_window(lambda person, for_agent: open_window(person, url, for_agent)))
     finally:
         loop.close()

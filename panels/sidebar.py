@@ -8,8 +8,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, Q
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from horizon._core.panel import Panel
-from horizon._core.workspace import Workspace
+from horizon._person import PanelState, WorkspaceState
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, column, row, tip
 from horizon.panels.tile.address import name_of
@@ -19,17 +18,17 @@ WIDTH = 204
 _ON_BADGE = QColor("#2b1a00")
 
 
-def title_of(workspace: Workspace) -> str:
+def title_of(workspace: WorkspaceState) -> str:
     return workspace.title or ("Default" if workspace.key == "name:default" else workspace.name)
 
 
-def needs_person(panel: Panel) -> bool:
+def needs_person(panel: PanelState) -> bool:
     return need_of(panel) is not None
 
 
 class Row(NamedTuple):
-    workspace: Workspace
-    panel: Panel | None
+    workspace: WorkspaceState
+    panel: PanelState | None
     words: str
     icon: str
     tone: str
@@ -38,7 +37,7 @@ class Row(NamedTuple):
     waiting: int
 
 
-def _rows(workspace: Workspace, current: bool, panels: list[Panel], chosen: Panel | None) -> list[Row]:
+def _rows(workspace: WorkspaceState, current: bool, panels: list[PanelState], chosen: PanelState | None) -> list[Row]:
     icon = "folder" if workspace.key.startswith("project:") else "grid"
     waiting = sum(map(needs_person, workspace.panels.values()))
     tone = "accent" if current else "muted"
@@ -140,7 +139,11 @@ class Sidebar(QFrame):
         self.setFocusProxy(self.places)
 
     def show_places(
-        self, workspaces: list[Workspace], current: Workspace | None, panels: list[Panel], chosen: Panel | None
+        self,
+        workspaces: list[WorkspaceState],
+        current: WorkspaceState | None,
+        panels: list[PanelState],
+        chosen: PanelState | None,
     ) -> None:
         self._none.setVisible(not workspaces)
         self.places.show_rows([one for each in workspaces for one in _rows(each, each is current, panels, chosen)])

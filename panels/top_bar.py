@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from horizon._guard.policy import Policy
+from horizon._person import Policy
 from horizon.panels import commands
 from horizon.panels.keys import Keys
 from horizon.panels.kit.menus import show_menu, spelled
@@ -73,7 +73,7 @@ class TopBar(QWidget):
 
     def _edit_policy(self) -> None:
         if board := self._window.board:
-            PolicyEditor(self._window, self._window.app, board.workspace)
+            PolicyEditor(self._window, self._window.person, board.workspace)
 
     def refresh(self) -> None:
         window, roomy = self._window, self.width() >= _ROOMY
@@ -92,7 +92,7 @@ class TopBar(QWidget):
         self._menu.setVisible(board is not None)
         self._policy.setVisible(board is not None)
         if board:
-            policy = board.workspace.boundary.policy
+            policy = board.workspace.policy
             name = policy.preset if policy.preset == "guarded" or policy == Policy() else "custom"
             self._policy.restyle(f"Policy: {name}", worded=self.width() >= (_WIDE if name == "open" else _ROOMY + 60))
         in_sight = [tile.panel for tile in board.tiles if tile.isVisibleTo(board)] if board else []

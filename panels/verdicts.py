@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from horizon._history.activity import Verdict
+from horizon._person import Verdict
 
 
 class Look(NamedTuple):

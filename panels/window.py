@@ -8,11 +8,7 @@ from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedLayout, QWidget
 
-from horizon._core.app import App
-from horizon._core.panel import Panel
-from horizon._core.workspace import Workspace
-from horizon._history.activity import Deed
-from horizon._person.saved_layout import SavedLayout
+from horizon._person import ActivityEntry, PanelState, Person, SavedLayout, WorkspaceState
 from horizon.panels import commands, workspaces
 from horizon.panels.activity_pane import ActivityPane
 from horizon.panels.board import Board
@@ -38,10 +34,11 @@ _SIZE, _SMALLEST = QSize(1600, 880), QSize(900, 560)
 
 
 class Window(QFrame):
-    def __init__(self, app: App, saved: SavedLayout) -> None:
+    def __init__(self, person: Person, saved: SavedLayout) -> None:
         super().__init__()
         self.setObjectName("window")
-        self.app = app
+        self.person = person
+        self.app = app = person.app
         self.boards: dict[str, Board] = {}
         self.board: Board | None = None
         self.theme: theme.Choice = saved.theme
@@ -54,7 +51,7 @@ class Window(QFrame):
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self.refresh)
         self.memory = Memory(self, saved)
-        if saved.current in app.workspaces:
+        if saved.current and saved.current in app.workspaces:
             self.board = self.board_of(app.workspaces[saved.current])
         self._listen()
         self.refresh()
@@ -90,8 +87,8 @@ class Window(QFrame):
         assert isinstance(qt, QApplication)
         app.on_change.append(self._refresh_soon)
         app.on_closing.append(self._end)
-        app.on_show = self.come_forward
-        app.activity.listeners.append(self._show_deed)
+        app.on_show.append(self.come_forward)
+        app.activity.listeners.append(self._show_entry)
         qt.focusChanged.connect(self._follow_focus)
         qt.styleHints().colorSchemeChanged.connect(self._follow_system)
         self.sidebar.places.picked.connect(
@@ -109,9 +106,9 @@ class Window(QFrame):
     def _refresh_soon(self) -> None:
         self._due.start(0)
 
-    def board_of(self, workspace: Workspace) -> Board:
+    def board_of(self, workspace: WorkspaceState) -> Board:
         if workspace.key not in self.boards:
-            self.boards[workspace.key] = board = Board(self.app, workspace)
+            self.boards[workspace.key] = board = Board(self.person, workspace)
             board.tile_added.connect(self._adopt)
             self._stack.addWidget(board)
         return self.boards[workspace.key]
@@ -160,10 +157,10 @@ class Window(QFrame):
                 notify(self, need.title, need.words)
         self._announced = [need.cause for need in needs]
 
-    def _show_deed(self, deed: Deed) -> None:
-        for tile in self.boards[deed.workspace_key].tiles if deed.workspace_key in self.boards else ():
-            if tile.panel.id == deed.panel_id:
-                tile.view.trace.show(deed)
+    def _show_entry(self, entry: ActivityEntry) -> None:
+        for tile in self.boards[entry.workspace_key].tiles if entry.workspace_key in self.boards else ():
+            if tile.panel.id == entry.panel_id:
+                tile.view.trace.show(entry)
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         for tile in self.board.tiles if self.board and focused else ():
@@ -210,13 +207,14 @@ class Window(QFrame):
         now = next((index for index, one in enumerate(regions) if one.isAncestorOf(self.focusWidget())), -1)
         regions[(now + 1) % len(regions)].setFocus(Qt.FocusReason.TabFocusReason)
 
-    def turn_to(self, workspace: Workspace) -> None:
-        self.board, workspace.listed = self.board_of(workspace), True
+    def turn_to(self, workspace: WorkspaceState) -> None:
+        self.board = self.board_of(self.person.workspace(workspace.key))
         self.refresh()
 
-    def reveal(self, panel: Panel) -> None:
+    def reveal(self, panel: PanelState) -> None:
         if workspace := next((one for one in self.app.workspaces.values() if panel.id in one.panels), None):
-            board, panel.visible = self.board_of(workspace), True
+            self.person.show(panel)
+            board = self.board_of(workspace)
             tile = board.tile_of(panel)
             board.choose(tile)
             self.turn_to(workspace)
@@ -232,8 +230,7 @@ class Window(QFrame):
             self.reveal(panel)
 
     def hide_tile(self, tile: Tile) -> None:
-        tile.panel.visible = False
-        self.app.changed()
+        self.person.show(tile.panel, False)
 
     def _show_row_menu(self, one: Row, at: QPoint) -> None:
         tile = one.panel and self.board_of(one.workspace).tile_of(one.panel)
@@ -265,12 +262,12 @@ class Window(QFrame):
         self.activity.recolour()
         self.refresh()
 
-    def come_forward(self, url: str | None, workspace: Workspace | None = None) -> None:
+    def come_forward(self, url: str | None, workspace_key: str | None = None) -> None:
         """A person ran `horizon` again. Nothing that an agent does leads here."""
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.raise_()
         self.activateWindow()
-        if workspace:
+        if workspace := self.app.workspaces.get(workspace_key or ""):
             self.turn_to(workspace)
         if url:
             self.opener.new_panel(url)
@@ -280,12 +277,12 @@ class Window(QFrame):
         agents = {panel.control.owner for panel in self.app.panels} - {None}
         recordings = sum(is_filming(panel) + is_capturing(panel) for panel in self.app.panels)
         busy = [counted(count, what) for count, what in ((len(agents), "agent"), (recordings, "recording")) if count]
-        if not busy or self.app.stopping.is_set():
-            return self.app.stopping.set()
+        if not busy or self.person.is_quitting:
+            return self.person.quit()
         for sheet in self.findChildren(Sheet, options=Qt.FindChildOption.FindDirectChildrenOnly):
             sheet.dismiss()
         words = f"Still at work: {' and '.join(busy)}. Quitting closes every browser, and saves what was recorded."
-        question(self, "Quit Horizon?", words, "Quit", self.app.stopping.set, kind="danger")
+        question(self, "Quit Horizon?", words, "Quit", self.person.quit, kind="danger")
         return None
 
     async def _end(self) -> None:

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from horizon._core.workspace import Workspace
-from horizon._wire.protocol import LONGEST_NAME, workspace_key
-from horizon._wire.results import Refusal
+from horizon._person import LONGEST_NAME, Refusal, WorkspaceState, workspace_key
 from horizon.panels.kit.sheet import question
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import field
@@ -31,7 +29,7 @@ def _ask_name(window: Window, title: str, words: str, yes: str, start: str, take
 def ask_to_make(window: Window) -> None:
     def make(name: str) -> None:
         try:
-            window.turn_to(window.app.workspace(workspace_key(name, None)))
+            window.turn_to(window.person.workspace(workspace_key(name, None)))
         except Refusal as refusal:
             toast(window, str(refusal), failed=True)
 
@@ -39,18 +37,25 @@ def ask_to_make(window: Window) -> None:
     _ask_name(window, "New workspace", words, "Create", "", make)
 
 
-def ask_to_rename(window: Window, workspace: Workspace) -> None:
-    def rename(name: str) -> None:
-        workspace.title = name
-        window.app.changed()
-
+def ask_to_rename(window: Window, workspace: WorkspaceState) -> None:
     words = f"Agents still reach it as {workspace.key.partition(':')[2]}."
-    _ask_name(window, "Rename workspace", words, "Rename", title_of(workspace), rename)
+    _ask_name(
+        window,
+        "Rename workspace",
+        words,
+        "Rename",
+        title_of(workspace),
+        lambda name: window.person.rename(workspace, name),
+    )
 
 
-def ask_to_remove(window: Window, workspace: Workspace) -> None:
-    def remove() -> None:
-        window.app.tasks.spawn(window.app.remove_workspace(workspace), "remove a workspace")
-
+def ask_to_remove(window: Window, workspace: WorkspaceState) -> None:
     words = "Its panels will close. " * bool(workspace.panels) + "Its saved files and profiles stay."
-    question(window, f"Remove “{title_of(workspace)}”?", words, "Remove", remove, kind="danger")
+    question(
+        window,
+        f"Remove “{title_of(workspace)}”?",
+        words,
+        "Remove",
+        lambda: window.person.remove(workspace),
+        kind="danger",
+    )

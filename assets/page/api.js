@@ -1,4 +1,4 @@
-// What the core can ask of a frame. Requests and replies are JSON text; `element` alone returns a node.
+// What the core can ask of a frame; horizon/_page/script.py has the types. Requests and replies are JSON text; `element` alone returns a node.
 import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextFrame, pause } from "./dom.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
 import { announcements } from "./announced.js";
@@ -6,6 +6,7 @@ import { changes, nextChange } from "./changes.js";
 import { clipboardEvent, selectedText } from "./clipboard.js";
 import { activated, wordsOf } from "./commit.js";
 import { conceal } from "./conceal.js";
+import { hasWords, isSameRow, rowOf } from "./details.js";
 import { dropFiles, isOnlyDropZone, makeCarrier, takeFiles } from "./dropping.js";
 import {
   approachValue, checkField, controlOf, describeField, drain, enterField, fieldOf, gainedText, hasFocus, hearsOnlyPastes, normalValue,
@@ -29,7 +30,6 @@ const CHANGE_PACE_MILLIS = 30;
 
 let watch = null;
 
-const row = ({ depth, role, name, id, tail }) => [depth, role, name.toWellFormed(), id, tail];
 const frames = () => knownRoots().flatMap((root) => [...root.querySelectorAll("iframe, frame")]).filter(isShown).map(idOf);
 const title = () => document.title.slice(0, 500).toWellFormed();
 
@@ -45,11 +45,10 @@ let lastWalk = { name: null, rows: [] };
 function sinceLastWalk(rows, known) {
   if (known === undefined) return { lines: rows };
   const old = known === lastWalk.name ? lastWalk.rows : [];
-  const same = (one, other) => one.every((part, index) => part === other[index]);
   const most = Math.min(old.length, rows.length);
   let [before, after] = [0, 0];
-  while (before < most && same(old[before], rows[before])) before++;
-  while (before + after < most && same(old.at(-1 - after), rows.at(-1 - after))) after++;
+  while (before < most && isSameRow(old[before], rows[before])) before++;
+  while (before + after < most && isSameRow(old.at(-1 - after), rows.at(-1 - after))) after++;
   lastWalk = { name: `${DOCUMENT_ID}/${++walks}`, rows };
   return { name: lastWalk.name, before, after, lines: rows.slice(before, rows.length - after) };
 }
@@ -63,7 +62,7 @@ function focusedLine(lines) {
 
 /** An application that has drawn nothing yet, or only a sign that it is coming. */
 const isStillBlank = (lines) =>
-  lines.every((line) => !line.id && !line.tail.includes('"') && (!line.name || line.role === "progressbar" || WAITING_WORDS.test(line.name))) &&
+  lines.every((line) => !line.id && !hasWords(line) && (!line.name || line.role === "progressbar" || WAITING_WORDS.test(line.name))) &&
   document.scripts.length > 0;
 
 const methods = {
@@ -72,16 +71,16 @@ const methods = {
   walk({ element, reading, links, known }) {
     const lines = element ? linesOf(element, reading) : pageLines(reading);
     for (const line of links ? lines : []) {
-      if (line.role === "link") line.tail = ` ${JSON.stringify(String(line.element.href?.baseVal ?? line.element.href ?? ""))}`;
+      if (line.role === "link") line.details = { states: [], href: String(line.element.href?.baseVal ?? line.element.href ?? "") };
     }
     const held = lines.filter((line) => line.role === "iframe").map((line) => line.id);
     const facts = { title: title(), frames: held, focus: focusedLine(lines), said: announcements(), blank: !element && isStillBlank(lines) };
-    return { ...facts, ...sinceLastWalk(lines.map(row), known) };
+    return { ...facts, ...sinceLastWalk(lines.map(rowOf), known) };
   },
 
   find({ most, visible, action, ...wanted }) {
     const { rank = 0, found } = action ? findTarget({ action, ...wanted }) : { found: find(wanted).filter((element) => !visible || isVisible(element)) };
-    const described = (element) => ({ line: row(lineOf(element)), bounds: bounds(element), visible: isVisible(element) });
+    const described = (element) => ({ line: rowOf(lineOf(element)), bounds: bounds(element), visible: isVisible(element) });
     return { rank, total: found.length, found: found.slice(0, most).map(described), frames: frames(), version: changes.count };
   },
 

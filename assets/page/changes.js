@@ -2,7 +2,7 @@
 import { holderOf, later, nearest, parentOf } from "./dom.js";
 import { hearAnnouncements } from "./announced.js";
 import { ask, isBackground, noteRoot } from "./link.js";
-import { oncePasswords } from "./roles.js";
+import { oncePasswords } from "./secrets.js";
 
 const OBSERVED = {
   subtree: true, childList: true, characterData: true, characterDataOldValue: true, attributes: true,

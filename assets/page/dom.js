@@ -51,7 +51,6 @@ export const isPage = (element) => element === document.documentElement || eleme
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
 // Single spaces are not matched, as most text has no other kind.
 export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
-export const quoted = (text) => JSON.stringify(text.toWellFormed());
 
 const LONGEST_WORD = 100;
 

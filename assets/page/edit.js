@@ -9,7 +9,8 @@ import { editors, isEditor, isFunnel, isTerminal } from "./editors.js";
 import { ask } from "./link.js";
 import { UNREAD_TAGS } from "./names.js";
 import { PASTE, TYPING } from "./notes.js";
-import { CHECKABLE, CONTROLS, PICKED_TYPES, checkedState, isDisabled, isReadOnly, isSecret, roleOf, valueOf } from "./roles.js";
+import { CHECKABLE, CONTROLS, PICKED_TYPES, checkedState, isDisabled, isReadOnly, roleOf, valueOf } from "./roles.js";
+import { isSecret } from "./secrets.js";
 import { fieldsIn, isBare } from "./widgets.js";
 
 const TYPED_TYPES = new Set(["text", "search", "email", "url", "tel", "password", "number"]);

@@ -18,7 +18,7 @@ const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y -
 /** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
 export async function recognise(element, { role, name }) {
   const line = lineOf(element);
-  if (line.tail === " [hidden]" || (line.role === role && line.name === name)) return;
+  if (line.details.hidden || (line.role === role && line.name === name)) return;
   if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
     // Some editors are named by where their caret is.
     if (isFunnel(element) || isEditor(element)) return;

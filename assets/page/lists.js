@@ -104,7 +104,7 @@ export const listMethods = {
   chosenOptions: ({ element }) => [...element.selectedOptions].map((option) => option.index),
 
   /** The control that an element stands for, and its kind. From now on, options that appear count as its own. */
-  list({ element }) {
+  listControl({ element }) {
     const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
     if (control instanceof HTMLSelectElement) return { id: idOf(control), native: true };
     const isCustom = (node) => /^(?:combo|list)box$/.test(roleOf(node)) || (aria(node, "HasPopup") ?? "false") !== "false";

@@ -2,7 +2,8 @@
 import { concealed } from "./conceal.js";
 import { ELEMENT, TEXT, aria, attr, eachChild, has, isRendered, nearest, rootOf, squash, styleOf, tagOf, textOf, typeOf, within } from "./dom.js";
 import { generatedText, generators } from "./generated.js";
-import { FIELDS, isSecret, roleOf, valueOf } from "./roles.js";
+import { FIELDS, roleOf, valueOf } from "./roles.js";
+import { isSecret } from "./secrets.js";
 
 const NAMED_BY_CONTENT = new Set(
   "button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading".split(" "),

@@ -1,12 +1,13 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
-import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, quoted, squash, styleOf, tagOf, textOf } from "./dom.js";
+import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, squash, styleOf, tagOf, textOf } from "./dom.js";
 import { concealed } from "./conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "./cues.js";
+import { NO_DETAILS, hasDetails, hasState, hasWords, statesAmong } from "./details.js";
 import { isEditor, isFunnel } from "./editors.js";
 import { hasItemSigns } from "./items.js";
 import { nameOf } from "./names.js";
 import { HOVER } from "./notes.js";
-import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, statesOf, valueOf } from "./roles.js";
+import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, detailsOf, valueOf } from "./roles.js";
 import { isBare } from "./widgets.js";
 
 export const LONGEST_NAME = 200;
@@ -72,8 +73,8 @@ export class Outline {
     Object.assign(this, { reading, subject, lines: [], run: "", keepsBreaks: false, depth: 0 });
   }
 
-  add(role, name, element, id = 0, tail = "") {
-    const line = { depth: this.depth, role, name, element, id, tail };
+  add(role, name, element, id = 0, details = NO_DETAILS) {
+    const line = { depth: this.depth, role, name, element, id, details };
     this.lines.push(line);
     return line;
   }
@@ -122,12 +123,13 @@ export class Outline {
   }
 
   /** A line with a ref. One that has no name gets the best that can be found. */
-  addWithRef(role, name, element, tail) {
+  addWithRef(role, name, element, details) {
     const guess = name ? "" : guessedName(element, role);
     const labelled = FIELDS.has(role) || CHECKABLE.has(role);
     if (labelled || (guess && element instanceof SVGElement)) this.takeLabel(name || guess);
-    const ticked = name && TICKABLE.has(role) && !/\[(?:checked|selected)\]/.test(tail) && element.firstElementChild && tickOf(element);
-    const line = this.add(role, clip(name || guess, LONGEST_NAME), element, idOf(element), (ticked ? " [checked]" : "") + tail);
+    const ticked = name && TICKABLE.has(role) && !details.states.some((state) => state === "checked" || state === "selected") && element.firstElementChild && tickOf(element);
+    if (ticked) details.states.unshift("checked");
+    const line = this.add(role, clip(name || guess, LONGEST_NAME), element, idOf(element), details);
     return Object.assign(line, { guessed: guess !== "", labelled });
   }
 
@@ -137,14 +139,14 @@ export class Outline {
   }
 
   hint(line) {
-    const hint = line.name || line.tail.includes(" value=") ? "" : hintFor(line.element);
-    if (hint) line.tail += ` hint=${quoted(hint)}`;
+    const hint = line.name || line.details.value ? "" : hintFor(line.element);
+    if (hint) line.details.hint = hint;
   }
 
   /** A custom list's name and value, from the input or the words in it, which then need no lines of their own. */
   summarise(list, name, inner) {
     const take = (line) => inner.splice(0, inner.length, ...without(inner, (one) => one === line));
-    const input = inner.find((line) => line.role === "combobox" || (line.role === "textbox" && line.tail.includes("[readonly]")));
+    const input = inner.find((line) => line.role === "combobox" || (line.role === "textbox" && hasState(line, "readonly")));
     if (input) take(input);
     const texts = inner.filter((line) => isText(line) && line.name !== input?.name);
     const words = (input && valueOf(input.element)) || (texts.length === 1 ? texts[0].name : "");
@@ -165,22 +167,22 @@ export class Outline {
     if (role !== "link") name = name.replace(/^(.{6,}) \1$/, "$1");
     if (role === "combobox" && value === null) [name, value] = this.summarise(element, name, inner);
     const below = edited && !concealed.has(element) && value.split("\n").length > MOST_VALUE_LINES;
-    const line = this.addWithRef(role, name, element, statesOf(element, role, here.disabled, below ? "" : value));
+    const line = this.addWithRef(role, name, element, detailsOf(element, role, here.disabled, below ? "" : value));
     if (element instanceof HTMLSelectElement) return this.options(element);
     this.depth++;
     for (const text of below ? value.split("\n") : []) text ? this.preformatted(text) : this.add("", "", null);
     this.depth--;
     const said = squash(`${name || line.name} ${role === "textbox" ? (value ?? "") : ""}`);
-    const hasWords = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
+    const isWorded = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
     const isOwnFace = (part) => {
       if (CONTROLS.has(part.role)) return CHECKABLE.has(role) ? CHECKABLE.has(part.role) : part.role === "button" && part.name === line.name;
       const words = squash(textOf(part.element));
       if (/\p{L}{2}/u.test(words) && line.name.includes(words) && hears(part.element, HOVER)) return true;
-      return !part.name || part.name === line.name || (part.guessed && !hasWords) || (words !== "" && words === line.name) || part.role === "heading";
+      return !part.name || part.name === line.name || (part.guessed && !isWorded) || (words !== "" && words === line.name) || part.role === "heading";
     };
-    const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !part.tail.includes('"'));
+    const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !hasWords(part));
     const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
-    const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? !part.tail.includes("[scrollable]") && isOwnFace(part) : isSaid(part)));
+    const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? !hasState(part, "scrollable") && isOwnFace(part) : isSaid(part)));
     this.put(rest);
     if (!rest.length && role !== "iframe") this.hint(line);
   }
@@ -189,9 +191,8 @@ export class Outline {
     const labels = [...select.options].filter((option) => !option.hidden).map((option) => squash(option.label));
     const listed = select === this.subject ? labels : labels.slice(0, LISTED_OPTIONS);
     for (let start = 0; start < listed.length; start += LISTED_OPTIONS) {
-      const part = listed.slice(start, start + LISTED_OPTIONS).map((label) => quoted(clip(label, LONGEST_NAME)));
-      const more = labels.length > listed.length ? ` [${labels.length - listed.length} more in a snapshot of its ref]` : "";
-      this.add("options", "", null, 0, ` ${part.join(" ")}${more}`).depth++;
+      const options = listed.slice(start, start + LISTED_OPTIONS).map((label) => clip(label, LONGEST_NAME));
+      this.add("options", "", null, 0, { states: [], options, unlisted: labels.length - listed.length }).depth++;
     }
   }
 
@@ -229,30 +230,31 @@ export class Outline {
     if (!earned && !here.scrollable && element !== this.subject) return role ? this.structure(element, role, inner) : this.put(inner, -1);
     if (earned) pointable.add(element);
     const kind = role || (here.scrollable ? "region" : earned ? "clickable" : "generic");
-    let tail = (here.scrollable ? " [scrollable]" : "") + statesOf(element, kind, here.disabled);
-    if (earned && this.hovers.has(element)) tail += " [hover]";
-    if (isModal(element)) tail += " [modal]";
+    const details = detailsOf(element, kind, here.disabled);
+    if (here.scrollable) details.states.unshift("scrollable");
+    details.states.push(...statesAmong({ hover: earned && this.hovers.has(element), modal: isModal(element) }));
     let [name, rest] = [nameOf(element, role === "heading" ? role : ""), inner];
     const words = inner.map((line) => line.name).join(" ");
     // What is drawn names it better than its tooltip.
     if (earned && inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
     if (role === "heading") {
-      tail = ` [level=${levelOf(element)}]${tail}`;
+      details.level = levelOf(element);
       rest = inner.filter(hasRef);
     } else if (role === "row" && isRowOfCells(inner) && words.length <= LONGEST_TEXT) {
       const cells = inner.map((line) => line.name);
       name ||= cells.shift();
-      [tail, rest] = [tail + cells.map((cell) => ` | ${quoted(cell)}`).join(""), []];
-    } else if (!here.scrollable && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !line.tail)) {
+      if (cells.length) details.cells = cells;
+      rest = [];
+    } else if (!here.scrollable && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !hasDetails(line))) {
       if (!name || name.includes(words) || inner.every((line) => line.role === "img")) [name, rest] = [name || words, []];
     } else if (!name && !here.scrollable && !isBoard(element, here)) {
       const named = inner.filter((line) => line.name);
       const namer = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ?? named.find((line) => !line.guessed) ?? named[0];
       name = namer?.name ?? "";
-      rest = without(inner, (line) => line === namer && (isText(line) || CELLS.has(line.role)) && !hasRef(line) && !line.tail && name.length <= LONGEST_NAME);
+      rest = without(inner, (line) => line === namer && (isText(line) || CELLS.has(line.role)) && !hasRef(line) && !hasDetails(line) && name.length <= LONGEST_NAME);
     }
     if (name && rest[0] && isText(rest[0]) && rest[0].name === name) rest = rest.slice(1);
-    const line = name || !rest.length ? this.addWithRef(kind, name, element, tail) : this.add(kind, "", element, idOf(element), tail);
+    const line = name || !rest.length ? this.addWithRef(kind, name, element, details) : this.add(kind, "", element, idOf(element), details);
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
     this.put(rest);
     if (!rest.length || isBoard(element, here)) this.hint(line);
@@ -265,10 +267,10 @@ export class Outline {
       // The buttons of a panel's header are no part of its title.
       const own = inner.filter(hasRef).length > 1 && outsideRefs(inner).map((line) => line.name).join(" ");
       const title = clip((element !== this.subject && own) || name, LONGEST_NAME);
-      if (title) this.add(role, title, element, 0, ` [level=${levelOf(element)}]`);
+      if (title) this.add(role, title, element, 0, { states: [], level: levelOf(element) });
       this.put(without(inner, (line) => !hasRef(line) && title.includes(line.name)));
     } else if (name || role !== "img") {
-      this.add(role, clip(name, LONGEST_TEXT), element, 0, statesOf(element, role, false));
+      this.add(role, clip(name, LONGEST_TEXT), element, 0, detailsOf(element, role, false));
     }
   }
 
@@ -277,28 +279,28 @@ export class Outline {
     if (name && !this.reading) this.takeLabel(name);
     if (name && inner[0] && !inner[0].role && inner[0].name === name) inner.shift();
     const tops = inner.filter((line) => line.depth === this.depth + 1);
-    let tail = aria(element, "Selected") === "true" ? " [selected]" : "";
-    if (aria(element, "Busy") === "true") tail += " [busy]";
-    if (isModal(element)) tail += " [modal]";
+    const states = statesAmong({ selected: aria(element, "Selected") === "true", busy: aria(element, "Busy") === "true", modal: isModal(element) });
+    const details = states.length ? { states } : NO_DETAILS;
     if (role === "row" && isRowOfCells(inner)) {
-      const header = inner.every((line) => line.role === "columnheader") ? " [header]" : "";
-      const cells = inner.map((line) => (this.reading ? line.name : quoted(line.name))).join(" | ");
-      if (cells.length <= LONGEST_TEXT) {
-        if (this.reading) return void this.add(role, cells, element);
-        return void this.add(role, "", element, 0, `${header}${tail} ${cells}`);
+      const cells = inner.map((line) => line.name);
+      const words = cells.join(" | ");
+      if (words.length <= LONGEST_TEXT) {
+        if (this.reading) return void this.add(role, words, element);
+        if (inner.every((line) => line.role === "columnheader")) states.unshift("header");
+        return void this.add(role, "", element, 0, { states, cells });
       }
     }
     const lone = inner.length === 1 && !inner[0].role;
-    if (lone && CELLS.has(role) && name.includes(inner[0].name)) return void this.add(role, name, element, 0, tail);
+    if (lone && CELLS.has(role) && name.includes(inner[0].name)) return void this.add(role, name, element, 0, details);
     if (lone && !name && (CELLS.has(role) || ["listitem", "alert", "status"].includes(role))) {
-      return void this.add(role, inner[0].name, element, 0, tail);
+      return void this.add(role, inner[0].name, element, 0, details);
     }
     // A landmark and the one widget in it often share their name.
-    if (name && !tail && tops.length === 1 && tops[0].name === name && GROUPS.has(tops[0].role) && !hasRef(tops[0])) tops[0].name = "";
+    if (name && !states.length && tops.length === 1 && tops[0].name === name && GROUPS.has(tops[0].role) && !hasRef(tops[0])) tops[0].name = "";
     const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
-    if (!name && !tail && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
+    if (!name && !states.length && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
     if (!inner.length && !CELLS.has(role) && (!name || role === "toolbar" || role === "group")) return;
-    this.add(role, clip(name || (role === "listitem" && !this.reading ? takeWords(inner) : ""), LONGEST_NAME), element, 0, tail);
+    this.add(role, clip(name || (role === "listitem" && !this.reading ? takeWords(inner) : ""), LONGEST_NAME), element, 0, details);
     this.put(inner);
   }
 }

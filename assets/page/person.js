@@ -4,7 +4,8 @@ import { clipboardEvent, selectedText } from "./clipboard.js";
 import { setValue } from "./edit.js";
 import { chooseOptions } from "./lists.js";
 import { nameOf } from "./names.js";
-import { CONTROLS, PICKED_TYPES, isReadOnly, isSecret, roleOf } from "./roles.js";
+import { CONTROLS, PICKED_TYPES, isReadOnly, roleOf } from "./roles.js";
+import { holdsPassword, isSecret } from "./secrets.js";
 
 // As long as the core waits for the input to land.
 const ATTEND_MILLIS = 5000;
@@ -23,8 +24,6 @@ const isTextField = (element) =>
   (element instanceof HTMLInputElement && /^(text|search|email|url|tel|password|number)$/.test(element.type));
 const takesText = (element) => element?.isContentEditable === true || (isTextField(element) && !isReadOnly(element));
 const linkAround = (element) => nearest(element, (node) => node instanceof HTMLAnchorElement && node.href)?.href ?? "";
-// A page that shows a password may swap its field for a plain one of the same name.
-const holdsPassword = (field) => isSecret(field) || (isTextField(field) && /passw(or)?d/i.test(`${field.name} ${field.id}`));
 
 function dropsDown(element) {
   if (!(element instanceof HTMLSelectElement) || element.multiple || element.size > 1) return false;

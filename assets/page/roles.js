@@ -1,8 +1,9 @@
 // Roles and states, by HTML's mapping to ARIA.
 import { concealed } from "./conceal.js";
-import { aria, attr, clip, has, matches, nearest, parentOf, quoted, squash, tagOf } from "./dom.js";
+import { aria, attr, clip, has, matches, nearest, parentOf, squash, tagOf } from "./dom.js";
 import { drawnText, editedText, isEditor, isFunnel } from "./editors.js";
 import { internal } from "./link.js";
+import { isSecret } from "./secrets.js";
 
 const words = (text) => new Set(text.trim().split(/\s+/));
 
@@ -61,15 +62,6 @@ export function roleOf(element, tag = tagOf(element)) {
   return declared === "image" ? "img" : declared;
 }
 
-// A "show password" button makes the field a text field; it stays secret.
-export const oncePasswords = new WeakSet();
-
-export function isSecret(element) {
-  if (!(element instanceof HTMLInputElement)) return false;
-  if (element.type === "password" || /-password\b/.test(element.autocomplete)) oncePasswords.add(element);
-  return oncePasswords.has(element);
-}
-
 export const isDisabled = (element) =>
   matches(element, ":disabled") || nearest(element, (node) => aria(node, "Disabled") === "true") !== null;
 
@@ -96,12 +88,12 @@ export function valueOf(element, role = roleOf(element)) {
   return aria(element, "ValueText") ?? aria(element, "ValueNow");
 }
 
-/** What follows the ref on a line. `disabled` says that an ancestor is. */
-export function statesOf(element, role, disabled, value = role === "link" ? null : valueOf(element, role)) {
+/** The states and the value of an element, as a line's details. `disabled` says that an ancestor is. */
+export function detailsOf(element, role, disabled, value = role === "link" ? null : valueOf(element, role)) {
   const tag = tagOf(element);
   const is = (name) => aria(element, name) === "true";
-  let states = "";
-  const add = (state, when = true) => (states += when ? ` [${state}]` : "");
+  const states = [];
+  const add = (state, when = true) => when && states.push(state);
   if (tag === "input" && (PICKED_TYPES.has(element.type) || element.type === "file")) {
     add(`type=${element.type}`, element.type !== "range");
   }
@@ -114,15 +106,15 @@ export function statesOf(element, role, disabled, value = role === "link" ? null
   add("collapsed", expanded === "false");
   add("selected", is("Selected"));
   add("current", (aria(element, "Current") ?? "false") !== "false");
-  if (role === "link") return states;
+  if (role === "link") return { states };
   if (role === "columnheader") add(aria(element, "Sort"), /^(a|de)scending$/.test(aria(element, "Sort")));
   add("readonly", isReadOnly(element));
   add("required", element.required === true || is("Required"));
   add("invalid", is("Invalid") || matches(element, ":user-invalid"));
   add("playing", element.paused === false);
-  if (!value) return states;
-  if (isSecret(element)) return add("filled");
-  if (concealed.has(element)) return `${states} value=${quoted(clip(concealed.get(element), LONGEST_VALUE))}`;
+  if (!value) return { states };
+  if (isSecret(element)) return { states: [...states, "filled"] };
+  if (concealed.has(element)) return { states, value: clip(concealed.get(element), LONGEST_VALUE) };
   add(`length=${value.length}`, value.length > LONGEST_VALUE);
-  return `${states} value=${quoted(clip(value, LONGEST_VALUE))}`;
+  return { states, value: clip(value, LONGEST_VALUE) };
 }

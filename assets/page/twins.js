@@ -8,7 +8,7 @@ const LARGEST_RECORD = 60;
 
 let lastLines = [];
 
-const wordsOf = (line) => `${line.depth} ${line.role} ${line.name}${line.id ? "" : line.tail}`;
+const wordsOf = (line) => `${line.depth} ${line.role} ${line.name}${line.id ? "" : JSON.stringify(line.details)}`;
 
 /** Two rows may look the same and stand for different records. */
 const dataOf = ({ element }) =>

@@ -1,6 +1,6 @@
 // The walk: one pass over the composed tree, giving a line for each thing that a person can read or use.
 import {
-  ELEMENT, TEXT, animationsOf, aria, attr, attributeNamesOf, boxOf, clip, firstElementOf, focused, has, hasAny, isPainted, isShown, matches, quoted, scrolls,
+  ELEMENT, TEXT, animationsOf, aria, attr, attributeNamesOf, boxOf, clip, firstElementOf, focused, has, hasAny, isPainted, isShown, matches, scrolls,
   shadowOf, squash, styleOf, tagOf, textOf, typeOf,
 } from "./dom.js";
 import { observeRoot } from "./changes.js";
@@ -91,7 +91,7 @@ export class Walk extends Outline {
 
   leaveOut() {
     this.flush();
-    this.add("generic", "", null, 0, ` [not read: nested more than ${DEEPEST} deep]`);
+    this.add("generic", "", null, 0, { states: [`not read: nested more than ${DEEPEST} deep`] });
   }
 
   mereText(element, tag, style, up) {
@@ -240,6 +240,6 @@ export class Walk extends Outline {
   embedded(element, address) {
     this.flush();
     const shown = address.startsWith("data:") ? "data:" : clip(address, LONGEST_ADDRESS);
-    this.add("document", clip(nameOf(element, "") || squash(attr(element, "name") ?? ""), LONGEST_NAME), element, 0, ` url=${quoted(shown)}`);
+    this.add("document", clip(nameOf(element, "") || squash(attr(element, "name") ?? ""), LONGEST_NAME), element, 0, { states: [], url: shown });
   }
 }

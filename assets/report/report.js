@@ -41,7 +41,8 @@ const origin = data.pages[0]?.url.match(/^https?:\/\/[^/]+/)?.[0];
 
 const entries = [
   ...data.steps.map((step) => {
-    const targetOf = (ref) => data.targets.findLast((target) => target.ref === ref && target.at <= step.at);
+    const targetOf = ({ ref }, index) =>
+      data.targets[step.event_id]?.[index] ?? data.targetsByTime.findLast((target) => target.ref === ref && target.at <= step.at);
     const lane = step.actor === "person" ? "Person" : "Agent";
     return { kind: "Steps", lane, at: step.at - (step.details.millis ?? 0) / 1000, end: step.at, ...stepWords(step, targetOf) };
   }),

@@ -25,8 +25,8 @@ export function amount(bytes) {
   return `${(bytes / scale).toFixed(scale > 1 ? 1 : 0)} ${unit}`;
 }
 
-function actionWords(action, targetOf) {
-  const known = targetOf(action.ref);
+function actionWords(action, targetOf, index = 0) {
+  const known = targetOf(action, index);
   const point = action.x === undefined ? "" : `at ${action.x}, ${action.y}`;
   const target = known ? (known.name ? `“${known.name}”` : `a ${known.role}`) : (action.ref ?? action.selector ?? point);
   if (action.action === "press") return `Press ${action.key ?? "a key"}${target && ` in ${target}`}`;
@@ -68,7 +68,7 @@ export function stepWords(step, targetOf) {
     details.evidence && `evidence: ${details.evidence.join(", ")}`,
     details.millis !== undefined && lasting(details.millis),
   );
-  const parts = (details.steps ?? []).map((action, index) => `${index + 1}. ${actionWords(action, targetOf)}`);
+  const parts = (details.steps ?? []).map((action, index) => `${index + 1}. ${actionWords(action, targetOf, index)}`);
   const more = [...parts, details.reason && `“${details.reason}”`, facts].filter(Boolean).join("\n");
   return { what: phrase(step.action.replace(/^browser_/, ""), details, targetOf), more, ...look };
 }

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from playwright.async_api import BrowserContext, Error, Page, Request, Response
 
 from horizon.backends import network
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.network import Headers, Tap
 from horizon.backends.tasks import Tasks
 
@@ -57,7 +58,7 @@ class HttpDetail:
         self._context = context
         self._tap = tap
         self._covers = covers
-        self._hops: dict[Request, _Hop] = {}
+        self._hops = BoundedDict[Request, _Hop](_MOST_UNDER_WAY, lambda _, hop: hop.task.cancel())
         self._tasks = Tasks()
         self._fetching = asyncio.Semaphore(_BODIES_AT_ONCE)
         context.on("request", self._on_request)
@@ -94,8 +95,6 @@ class HttpDetail:
         hop.task = self._tasks.spawn(self._follow(request, hop, started, earlier), "follow a request")
         hop.task.add_done_callback(lambda _: self._hops.pop(request, None))
         self._hops[request] = hop
-        if len(self._hops) > _MOST_UNDER_WAY:
-            self._hops.pop(next(iter(self._hops))).task.cancel()
 
     def _on_response(self, response: Response) -> None:
         if hop := self._hops.get(response.request):

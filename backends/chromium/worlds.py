@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 from playwright.async_api import Error, Frame, Page
 
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.chromium.session import Json, Session
 from horizon.backends.contract import BackendError, FrameGone, ScriptFailed
 
@@ -48,7 +49,7 @@ class Worlds:
         self._top_frame = top_frame
         self._library = library
         self._worlds: dict[str, World] = {}
-        self._parents: dict[str, Session] = {}
+        self._parents = BoundedDict[str, Session](_LONGEST_FRAME_LIST, self._forget)
         self._remote: dict[str, tuple[Frame, Session]] = {}
         self._discovering = asyncio.Lock()
         self._opening: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -131,11 +132,11 @@ class Worlds:
         child: str | None = node.get("frameId")
         if child:
             self._parents[child] = world.session
-            if len(self._parents) > _LONGEST_FRAME_LIST:
-                oldest = next(iter(self._parents))
-                for table in (self._parents, self._worlds, self._remote):
-                    table.pop(oldest, None)
         return child
+
+    def _forget(self, frame: str, _: object) -> None:
+        self._worlds.pop(frame, None)
+        self._remote.pop(frame, None)
 
     async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
         world, _ = await self.call(frame, request)

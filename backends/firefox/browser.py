@@ -12,15 +12,13 @@ from websockets.exceptions import WebSocketException
 from horizon.backends import events
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
 from horizon.backends.firefox.connection import Connection, Json
-from horizon.backends.firefox.focus import Turns
 from horizon.backends.firefox.folders import Folders
-from horizon.backends.firefox.live_view import FrameBudget
 from horizon.backends.firefox.preferences import write_preferences
 from horizon.backends.firefox.privileged import Privileged
 from horizon.backends.firefox.process import Process
+from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
 from horizon.backends.firefox.taps import Taps
-from horizon.backends.tasks import Tasks
 
 _LAUNCH_SECONDS = 40
 _QUIT_SECONDS = 10
@@ -29,24 +27,18 @@ _PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "ignore"}
 
 class Browser:
     def __init__(self, process: Process, connection: Connection, folders: Folders, scripts: PageScripts) -> None:
-        self.connection = connection
-        self.folders = folders
-        self.scripts = scripts
+        self.session = Session(connection, Privileged(connection, self._on_report), folders, scripts)
         self.alive = True
-        self.tasks = Tasks()
-        self.turns = Turns()
-        self.budget = FrameBudget()
-        self.privileged = Privileged(connection, self._on_report)
         self.tabs: dict[str, FirefoxTab] = {}
         """By their own ids, and by those of their frames."""
         self._process = process
         self._quitting = False
-        self._running = self.tasks.spawn(self._run(), "listen to Firefox")
+        self._running = self.session.tasks.spawn(self._run(), "listen to Firefox")
         connection.on("browsingContext.contextCreated", self._on_created)
         connection.on("browsingContext.contextDestroyed", self._on_destroyed)
         for name, handler in EVENT_HANDLERS.items():
             connection.on(name, self._routed(handler))
-        self.taps = Taps(self)
+        self.taps = Taps(self.session, self.tabs)
 
     @classmethod
     async def launch(
@@ -72,25 +64,25 @@ class Browser:
             raise BrowserUnavailable(f"{program} did not start ({cause}). Run `horizon doctor`.") from None
 
     async def _begin_session(self) -> None:
-        send = self.connection.send
+        send = self.session.connection.send
         await send("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": _PROMPTS}})
-        await self.privileged.install()
+        await self.session.privileged.install()
         await asyncio.gather(
-            self.connection.subscribe(),
+            self.session.connection.subscribe(),
             send("network.addIntercept", phases=["authRequired"]),
-            send("script.addPreloadScript", functionDeclaration=f"() => {{ {self.scripts.probe} }}"),
+            send("script.addPreloadScript", functionDeclaration=f"() => {{ {self.session.scripts.probe} }}"),
         )
-        if not self.folders.clean:
-            await self.privileged.call("keepSessionCookies")
+        if not self.session.folders.clean:
+            await self.session.privileged.call("keepSessionCookies")
 
     async def _run(self) -> None:
-        self.tasks.spawn(self._process.drain(), "drain Firefox's output")
-        await self.connection.listen()
+        self.session.tasks.spawn(self._process.drain(), "drain Firefox's output")
+        await self.session.connection.listen()
         self.alive = False
         for tab in set(self.tabs.values()):
             tab.end(events.Closed() if self._quitting else events.Crashed())
         await self._process.end(_QUIT_SECONDS if self._quitting else 0)
-        self.tasks.cancel()
+        self.session.tasks.cancel()
 
     def _routed(self, handler: Callable[[FirefoxTab, Json], None]) -> Callable[[Json], None]:
         def route(event: Json) -> None:
@@ -105,9 +97,9 @@ class Browser:
                 self.tabs[event["context"]] = tab
             return
         # A link that is opened with a modifier has no opener, but follows its tab's input.
-        opener = self.tabs.get(event["originalOpener"] or self.turns.latest or "")
-        if opener and opener.context.id == event["userContext"]:
-            FirefoxTab(event["context"], opener.context).open_from(opener)
+        opener = self.tabs.get(event["originalOpener"] or self.session.turns.latest or "")
+        if opener and opener.container.id == event["userContext"]:
+            FirefoxTab(event["context"], opener.container, self.tabs).open_from(opener)
 
     def _on_destroyed(self, event: Json) -> None:
         tab = self.tabs.pop(event["context"], None)
@@ -117,17 +109,17 @@ class Browser:
             self._on_destroyed(child)
 
     def _on_report(self, report: Json) -> None:
-        if tab := self.tabs.get(report.get("tab") or self.turns.latest or ""):
+        if tab := self.tabs.get(report.get("tab") or self.session.turns.latest or ""):
             tab.on_report(report)
 
     async def close(self) -> None:
         """A profile that lasts is written out first; a clean one is not worth the wait."""
         if self.alive and not self._quitting:
             self._quitting = True
-            if not self.folders.clean:
+            if not self.session.folders.clean:
                 with contextlib.suppress(BackendError, TimeoutError):
                     async with asyncio.timeout(_QUIT_SECONDS):
-                        await self.privileged.call("saveSessionCookies")
-                        await self.connection.send("browser.close")
-            await self._process.end(0 if self.folders.clean else _QUIT_SECONDS)
+                        await self.session.privileged.call("saveSessionCookies")
+                        await self.session.connection.send("browser.close")
+            await self._process.end(0 if self.session.folders.clean else _QUIT_SECONDS)
         await asyncio.wait([self._running])

@@ -6,15 +6,13 @@ import asyncio
 import contextlib
 import shutil
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
+from horizon.backends.firefox.browser import Browser
+from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.firefox.taps import COVERAGE
 from horizon.backends.network import Tap
-
-if TYPE_CHECKING:
-    from horizon.backends.firefox.browser import Browser
 
 
 class FirefoxContext(Context):
@@ -23,22 +21,19 @@ class FirefoxContext(Context):
     def __init__(self, browser: Browser, context_id: str) -> None:
         self.browser = browser
         self.id = context_id
-        self.credentials: Mapping[str, Credentials] = {}
-        self.folder = browser.folders.downloads / context_id
-        """For its downloads, and for copies of its uploads."""
-        self.download_names: set[str] = set()
+        self._container = Container(browser.session, context_id)
         self._closed = False
 
     @classmethod
     async def open(cls, browser: Browser, proxy_port: int) -> FirefoxContext:
-        send = browser.connection.send
+        send = browser.session.connection.send
         context_id = "default"
-        if browser.folders.clean:
+        if browser.session.folders.clean:
             proxy = {"proxyType": "manual", "socksProxy": f"127.0.0.1:{proxy_port}", "socksVersion": 5}
             context_id = (await send("browser.createUserContext", proxy=proxy))["userContext"]
         self = cls(browser, context_id)
-        await asyncio.to_thread(self.folder.mkdir, parents=True)
-        behaviour = {"type": "allowed", "destinationFolder": str(self.folder)}
+        await asyncio.to_thread(self._container.folder.mkdir, parents=True)
+        behaviour = {"type": "allowed", "destinationFolder": str(self._container.folder)}
         await send("browser.setDownloadBehavior", downloadBehavior=behaviour, userContexts=[context_id])
         return self
 
@@ -48,14 +43,16 @@ class FirefoxContext(Context):
 
     async def open_tab(self, viewport: Size) -> Tab:
         # A new window takes the focus.
-        async with self.browser.turns.take(None):
-            made = await self.browser.connection.send("browsingContext.create", type="window", userContext=self.id)
-        tab = self.browser.tabs.get(made["context"]) or FirefoxTab(made["context"], self)
+        async with self.browser.session.turns.take(None):
+            made = await self.browser.session.connection.send(
+                "browsingContext.create", type="window", userContext=self.id
+            )
+        tab = self.browser.tabs.get(made["context"]) or FirefoxTab(made["context"], self._container, self.browser.tabs)
         await tab.resize(viewport)
         return tab
 
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
-        self.credentials = by_origin
+        self._container.credentials = by_origin
 
     async def start_tap(self, tap: Tap) -> None:
         await self.browser.taps.start(tap, self.id)
@@ -65,9 +62,11 @@ class FirefoxContext(Context):
 
     async def close(self) -> None:
         self._closed = True
-        if not self.browser.folders.clean:
+        if not self.browser.session.folders.clean:
             return await self.browser.close()
-        await asyncio.gather(*(tab.close() for tab in set(self.browser.tabs.values()) if tab.context is self))
+        await asyncio.gather(
+            *(tab.close() for tab in set(self.browser.tabs.values()) if tab.container is self._container)
+        )
         with contextlib.suppress(BackendError):
-            await self.browser.connection.send("browser.removeUserContext", userContext=self.id)
-        return await asyncio.to_thread(shutil.rmtree, self.folder, ignore_errors=True)
+            await self.browser.session.connection.send("browser.removeUserContext", userContext=self.id)
+        return await asyncio.to_thread(shutil.rmtree, self._container.folder, ignore_errors=True)

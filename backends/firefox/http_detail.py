@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from horizon.backends import network
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.network import Headers, Tap
@@ -56,7 +57,7 @@ class HttpDetail:
         self._send = connection.send
         self._tap = tap
         self._collector: str | None = None
-        self._answers: dict[str, network.HttpResponse | None] = {}
+        self._answers = BoundedDict[str, network.HttpResponse | None](_MOST_UNDER_WAY)
         """Of the hops that are under way."""
         self._last_steps: dict[str, asyncio.Task[None]] = {}
         self._tasks = Tasks()
@@ -111,8 +112,6 @@ class HttpDetail:
         if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
             return
         self._answers[hop_id] = None
-        if len(self._answers) > _MOST_UNDER_WAY:
-            del self._answers[next(iter(self._answers))]
         kind = request["destination"] or request["initiatorType"] or ""
         started = network.HttpRequest(hop_id, request["url"], request["method"], _TYPES.get(kind, kind), headers)
         started.redirected_from = _hop_id(event, 1) if event["redirectCount"] else None

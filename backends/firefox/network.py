@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from horizon.backends import events
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import Credentials
 from horizon.backends.firefox.connection import Json
+from horizon.backends.firefox.session import Container
 from horizon.backends.origins import origin_of
-
-if TYPE_CHECKING:
-    from horizon.backends.firefox.tab import FirefoxTab
 
 _ANSWERED_SCHEMES = ("digest", "basic")
 _MOST_OPEN = 5_000
@@ -45,9 +44,11 @@ def _kind(event: Json, tab: str) -> events.RequestKind:
 
 
 class Network:
-    def __init__(self, tab: FirefoxTab) -> None:
-        self._tab = tab
-        self._open: dict[str, _Hop] = {}
+    def __init__(self, container: Container, tab_id: str, report: Callable[[events.Event], None]) -> None:
+        self._container = container
+        self._tab_id = tab_id
+        self._report = report
+        self._open = BoundedDict[str, _Hop](_MOST_OPEN)
 
     def on_request(self, event: Json) -> None:
         request, hop_id = event["request"], _hop_id(event)
@@ -55,15 +56,13 @@ class Network:
             hop.challenge = None  # A request that is sent again with credentials is announced again.
         elif not request["url"].startswith("data:"):
             self._open[hop_id] = _Hop()
-            if len(self._open) > _MOST_OPEN:
-                del self._open[next(iter(self._open))]
-            kind, redirected = _kind(event, self._tab.id), event["redirectCount"] > 0
-            self._tab.report(events.RequestStarted(hop_id, request["url"], request["method"], kind, redirected))
+            kind, redirected = _kind(event, self._tab_id), event["redirectCount"] > 0
+            self._report(events.RequestStarted(hop_id, request["url"], request["method"], kind, redirected))
 
     def _tell_status(self, event: Json) -> None:
         if (hop := self._open.get(_hop_id(event))) and not hop.status_told:
             hop.status_told = True
-            self._tab.report(events.ResponseStarted(_hop_id(event), event["response"]["status"]))
+            self._report(events.ResponseStarted(_hop_id(event), event["response"]["status"]))
 
     def on_response(self, event: Json) -> None:
         if hop := self._open.get(_hop_id(event)):
@@ -76,17 +75,17 @@ class Network:
         if "response" in event:
             self._tell_status(event)
         if self._open.pop(_hop_id(event), None):
-            self._tab.report(events.RequestEnded(_hop_id(event), event.get("errorText")))
+            self._report(events.RequestEnded(_hop_id(event), event.get("errorText")))
 
     def on_challenge(self, event: Json) -> None:
         # After a redirect this event still describes the first hop. Only the response says who is asking.
-        request_id, browser = event["request"]["request"], self._tab.context.browser
+        request_id, session = event["request"]["request"], self._container.session
         hop = next((hop for name, hop in reversed(self._open.items()) if name.startswith(f"{request_id}/")), None)
         answer: Json = {"action": "cancel"}
         if hop and (credentials := self._credentials_for(hop)):
             answer = {"action": "provideCredentials", "credentials": {"type": "password", **credentials._asdict()}}
-        answering = browser.connection.send("network.continueWithAuth", request=request_id, **answer)
-        browser.tasks.spawn(answering, "answer a challenge")
+        answering = session.connection.send("network.continueWithAuth", request=request_id, **answer)
+        session.tasks.spawn(answering, "answer a challenge")
 
     def _credentials_for(self, hop: _Hop) -> Credentials | None:
         challenge, hop.challenge = hop.challenge, None
@@ -94,10 +93,10 @@ class Network:
             return None
         origin, realms = origin_of(challenge["request"]["url"]) or "null", _realms(challenge)
         scheme = next(name for name in (*_ANSWERED_SCHEMES, *realms) if name in realms)
-        credentials = self._tab.context.credentials.get(origin)
+        credentials = self._container.credentials.get(origin)
         if credentials and scheme in _ANSWERED_SCHEMES and not hop.signed_in:
             hop.signed_in = True
             return credentials
-        self._tab.report(events.AuthRefused(origin, scheme, realms[scheme]))
+        self._report(events.AuthRefused(origin, scheme, realms[scheme]))
         self._tell_status(challenge)
         return None

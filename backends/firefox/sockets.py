@@ -9,17 +9,15 @@ import itertools
 import json
 import secrets
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from horizon import assets
 from horizon.backends import network
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Json
+from horizon.backends.firefox.session import Session
+from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.network import Tap
-
-if TYPE_CHECKING:
-    from horizon.backends.firefox.tab import FirefoxTab
-    from horizon.backends.firefox.taps import Taps
 
 _CHANNEL = "sockets"
 _SEND = {"type": "channel", "value": {"channel": _CHANNEL}}
@@ -48,10 +46,13 @@ def _frame(socket: _Socket, way: str, form: str, value: str) -> network.FrameSen
 
 
 class Sockets:
-    def __init__(self, taps: Taps) -> None:
-        self._taps = taps
-        self._browser = taps.browser
-        self._send = taps.browser.connection.send
+    def __init__(
+        self, session: Session, tabs: dict[str, FirefoxTab], covering: Callable[[Json, str], list[Tap]]
+    ) -> None:
+        self._session = session
+        self._tabs = tabs
+        self._covering = covering
+        self._send = session.connection.send
         self._scripts: dict[Tap, str] = {}
         self._open: dict[tuple[str, int], _Socket] = {}
 
@@ -59,8 +60,8 @@ class Sockets:
         """In the documents that are there now."""
         given = {"functionDeclaration": _wrapper(), "arguments": [send], "awaitPromise": False}
         calls = [
-            self._browser.tasks.spawn(self._send("script.callFunction", target={"context": frame}, **given), "tap")
-            for frame, tab in self._browser.tabs.items()
+            self._session.tasks.spawn(self._send("script.callFunction", target={"context": frame}, **given), "tap")
+            for frame, tab in self._tabs.items()
             if chosen(tab.holder)
         ]
         if calls:
@@ -78,7 +79,7 @@ class Sockets:
             # The preload script has also run in the context's other tabs.
             await self._switch(
                 {"type": "null"},
-                lambda tab: tab.context.id == user_context and not any(other.covers(tab) for other in self._scripts),
+                lambda tab: tab.container.id == user_context and not any(other.covers(tab) for other in self._scripts),
             )
         self._open = {key: socket for key, socket in self._open.items() if socket.tap is not tap}
 
@@ -94,7 +95,7 @@ class Sockets:
         socket = self._open.get(key)
         match kind, value:
             case ["created" | "found" as how], str(url) if socket is None:
-                for tap in self._taps.covering(source, url):
+                for tap in self._covering(source, url):
                     if tap.sockets:
                         self._open[key] = socket = _Socket(f"w{next(_numbers)}", url, source["context"], tap)
                         tap.emit(network.SocketCreated(socket.id, url, how == "found" or None))
@@ -109,5 +110,5 @@ class Sockets:
 
     def on_document_gone(self, event: Json) -> None:
         for key, socket in list(self._open.items()):
-            if event["context"] == socket.frame or socket.frame not in self._browser.tabs:
+            if event["context"] == socket.frame or socket.frame not in self._tabs:
                 self._open.pop(key).tap.emit(network.SocketClosed(socket.id, socket.url))

@@ -7,7 +7,7 @@ import base64
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from horizon.backends import events
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size, Tab
@@ -17,12 +17,10 @@ from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.input import Hands
 from horizon.backends.firefox.navigation import Navigation, is_privileged
 from horizon.backends.firefox.network import Network
+from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.worlds import Worlds
 from horizon.backends.inputs import Input, Key, PointerButton
 from horizon.backends.tasks import Tasks
-
-if TYPE_CHECKING:
-    from horizon.backends.firefox.context import FirefoxContext
 
 _LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warn": "warning", "error": "error"}
 # A popup is announced with its first document, or after these times without one.
@@ -32,23 +30,25 @@ _MOST_HELD_BACK = 1_000
 
 
 class FirefoxTab(Tab):
-    def __init__(self, tab_id: str, context: FirefoxContext) -> None:
+    def __init__(self, tab_id: str, container: Container, tabs: dict[str, FirefoxTab]) -> None:
+        """It enters itself in `tabs`, and leaves when it ends."""
         super().__init__()
         self.id = tab_id
-        self.context = context
-        self._browser = browser = context.browser
-        self._send = browser.connection.send
+        self.container = container
+        self._tabs = tabs
+        self._session = session = container.session
+        self._send = session.connection.send
         self._tasks = Tasks()
-        self._worlds = Worlds(browser.connection, tab_id, browser.scripts.library)
-        self._hands = Hands(browser.connection, browser.privileged, tab_id)
+        self._worlds = Worlds(session.connection, tab_id, session.scripts.library)
+        self._hands = Hands(session.connection, session.privileged, tab_id)
         self._dialog: events.DialogOpened | None = None
         self._choosing = False
         self._streaming: asyncio.Task[None] | None = None
         self._opener: FirefoxTab | None = None
         self._held_back: list[events.Event] = []
-        self.navigation = Navigation(browser.connection, tab_id, self.report)
-        self.network: Network = Network(self)
-        browser.tabs[tab_id] = self
+        self.navigation = Navigation(session.connection, tab_id, self.report)
+        self.network = Network(container, tab_id, self.report)
+        tabs[tab_id] = self
 
     @property
     def holder(self) -> FirefoxTab:
@@ -85,13 +85,13 @@ class FirefoxTab(Tab):
                 self.emit(self._held_back.pop(0))
 
     def end(self, how: events.Closed | events.Crashed) -> None:
-        for frame in [frame for frame, tab in self._browser.tabs.items() if tab is self]:
-            del self._browser.tabs[frame]
+        for frame in [frame for frame, tab in self._tabs.items() if tab is self]:
+            del self._tabs[frame]
         self._tasks.cancel()
         self.emit(how)
 
     def _abandon(self, how: events.Closed | events.Crashed) -> None:
-        self._browser.tasks.spawn(self.close(), "close an abandoned tab")
+        self._session.tasks.spawn(self.close(), "close an abandoned tab")
         self.end(how)
 
     def on_report(self, report: Json) -> None:
@@ -123,7 +123,7 @@ class FirefoxTab(Tab):
             self.report(events.DialogClosed())
 
     def on_download(self, event: Json) -> None:
-        self.report(events.DownloadStarted(FirefoxDownload(self.context, event)))
+        self.report(events.DownloadStarted(FirefoxDownload(self.container, event)))
         self.navigation.on_download(event)
 
     def on_log(self, event: Json) -> None:
@@ -140,7 +140,7 @@ class FirefoxTab(Tab):
         self.navigation.on_request_failed(event)
 
     async def _privileged(self, method: str, **given: Any) -> Any:
-        return await self._browser.privileged.call(method, tab=self.id, **given)
+        return await self._session.privileged.call(method, tab=self.id, **given)
 
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
         # A page that is stuck in a script would never let go.
@@ -171,7 +171,7 @@ class FirefoxTab(Tab):
         await self._worlds.reveal_closed_roots(frame, request)
 
     async def _readable(self, files: Sequence[Path]) -> list[str]:
-        return await asyncio.to_thread(self._browser.folders.readable, files, self.context.folder)
+        return await asyncio.to_thread(self._session.folders.readable, files, self.container.folder)
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
         element = {"sharedId": (await self._worlds.call(frame, request)).get("sharedId")}
@@ -202,13 +202,13 @@ class FirefoxTab(Tab):
         try:
             await self._hands.send(inputs)
         except BackendError:
-            if self.id in self._browser.tabs:  # Otherwise the input itself may have closed the tab.
+            if self.id in self._tabs:  # Otherwise the input itself may have closed the tab.
                 raise
-        self._browser.turns.renew(self.id)
+        self._session.turns.renew(self.id)
 
     @contextlib.asynccontextmanager
     async def focus_turn(self) -> AsyncIterator[None]:
-        async with self._browser.turns.take(self.id):
+        async with self._session.turns.take(self.id):
             with contextlib.suppress(BackendError):  # What follows finds out why.
                 await self._privileged("focus")
             yield
@@ -231,7 +231,7 @@ class FirefoxTab(Tab):
         if self._streaming:
             self._streaming.cancel()
         if largest:
-            pictures = live_view.stream(self._browser.privileged, self._browser.budget, self.id, largest, self.report)
+            pictures = live_view.stream(self._session.privileged, self._session.budget, self.id, largest, self.report)
             self._streaming = self._tasks.spawn(pictures, "stream a live view")
 
     async def close(self) -> None:

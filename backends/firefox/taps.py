@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.http_detail import HttpDetail
+from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.sockets import Sockets
+from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.network import Coverage, Tap
-
-if TYPE_CHECKING:
-    from horizon.backends.firefox.browser import Browser
 
 COVERAGE = Coverage(
     "collector", "page wrapper, detectable", "WebRTC, service workers, workers' sockets, unfinished bodies"
@@ -19,12 +17,13 @@ COVERAGE = Coverage(
 
 
 class Taps:
-    def __init__(self, browser: Browser) -> None:
-        self.browser = browser
+    def __init__(self, session: Session, tabs: dict[str, FirefoxTab]) -> None:
+        self._session = session
+        self._tabs = tabs
         self._user_contexts: dict[Tap, str] = {}
         self._http: dict[Tap, HttpDetail] = {}
-        self._sockets = Sockets(self)
-        on = browser.connection.on
+        self._sockets = Sockets(session, tabs, self._covering)
+        on = session.connection.on
         on("network.beforeRequestSent", self._on_request)
         on("network.responseStarted", self._to_all(HttpDetail.on_response))
         on("network.responseCompleted", self._to_all(HttpDetail.on_end))
@@ -33,8 +32,8 @@ class Taps:
         on("browsingContext.navigationCommitted", self._sockets.on_document_gone)
         on("browsingContext.contextDestroyed", self._sockets.on_document_gone)
 
-    def covering(self, source: Json, url: str) -> list[Tap]:
-        tab = self.browser.tabs.get(source.get("context") or "")
+    def _covering(self, source: Json, url: str) -> list[Tap]:
+        tab = self._tabs.get(source.get("context") or "")
         return [
             tap
             for tap, user_context in self._user_contexts.items()
@@ -43,7 +42,7 @@ class Taps:
 
     def _on_request(self, event: Json) -> None:
         if self._http and (url := event["request"]["url"]).startswith("http"):
-            for tap in self.covering(event, url):
+            for tap in self._covering(event, url):
                 if tap in self._http:
                     self._http[tap].on_request(event)
 
@@ -57,7 +56,7 @@ class Taps:
     async def start(self, tap: Tap, user_context: str) -> None:
         self._user_contexts[tap] = user_context
         if tap.http:
-            detail = HttpDetail(self.browser.connection, tap)
+            detail = HttpDetail(self._session.connection, tap)
             await detail.start(user_context)
             self._http[tap] = detail
         if tap.sockets:

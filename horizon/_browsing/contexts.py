@@ -5,15 +5,15 @@ from __future__ import annotations
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from horizon._config.targets import Remote
 from horizon._guard.egress import Door, Egress, Rules, Stopped
 from horizon._page.bundle import CHANNEL
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
-from horizon.backends.contract import Capabilities, Context, Credentials, Engine
+from horizon.backends.contract import Capabilities, Context, Credentials, Device, Engine
 
 PROFILE_FORMAT = 1
 
@@ -73,9 +73,19 @@ class SharedContext:
         await self.context.set_credentials(dict(self.credentials))
 
 
+@dataclass(frozen=True)
+class Remote:
+    target: str
+    device: Device
+
+
 class Opened(NamedTuple):
+    """What a panel runs on."""
+
     shared: SharedContext
+    backend: str
     capabilities: Capabilities
+    profile: str | None = None
     remote: Remote | None = None
 
 

@@ -15,6 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.origins import Endpoint
 
 _MOST_SITES = 64
@@ -75,14 +76,11 @@ class LocalSite:
     def _publish(self, site: bytes | tuple[Path, Path]) -> str:
         if self._server is None:
             self._server = _Server(("127.0.0.1", 0), _Handler)
-            self._server.sites = {}
+            self._server.sites = BoundedDict(_MOST_SITES)
             threading.Thread(target=self._server.serve_forever, name="local site", daemon=True).start()
         sites = self._server.sites
         key = next((key for key, known in sites.items() if known == site), None) or secrets.token_hex(10)
-        sites.pop(key, None)
         sites[key] = site
-        if len(sites) > _MOST_SITES:
-            del sites[next(iter(sites))]
         return f"http://{key}.localhost:{self._server.server_port}/"
 
     def serves(self, endpoint: Endpoint) -> bool:

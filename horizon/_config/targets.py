@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, JsonValue, model_validator
 
-from horizon._guard.policy import Policy
 from horizon._guard.secrets import NAME
-from horizon._wire.results import Refusal
-from horizon.backends.contract import Device
 from horizon.backends.origins import endpoint_of, parsed
 
-SAFARI, REMOTE = "safari", "remote"
-"""The backends whose browsers are outside the egress proxy."""
-LEASES_FILE = "remote-sessions.json"
 _CREDENTIAL_KEY = re.compile(r"(access_?key|password|token|^key|\.key)$", re.IGNORECASE)
 
 
@@ -73,25 +66,3 @@ class Target(BaseModel):
     def is_browserstack(self) -> bool:
         endpoint = endpoint_of(self.url)
         return self.provider == "browserstack" or bool(endpoint and endpoint.host.endswith(".browserstack.com"))
-
-
-@dataclass(frozen=True)
-class Remote:
-    target: str
-    device: Device
-
-
-def require_unrestricted(policy: Policy) -> None:
-    if policy.restricts_addresses:
-        message = (
-            "This workspace's policy limits where a browser may go, which cannot be enforced on a remote target or on "
-            "Safari. Use chromium or firefox."
-        )
-        raise Refusal("action_not_allowed", message)
-
-
-def still_allocating() -> Refusal:
-    message = (
-        "The provider has not answered yet. Do not ask again: if it opens a session, its panel appears in browser_list."
-    )
-    return Refusal("remote_allocation_unknown", message)

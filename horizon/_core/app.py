@@ -5,27 +5,31 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from horizon._browsing.boundary import Boundary
 from horizon._browsing.contexts import Contexts, Opened
 from horizon._browsing.local_site import LocalSite
 from horizon._config.file import Config, load_config, stamp_of
-from horizon._config.targets import LEASES_FILE, REMOTE, SAFARI, require_unrestricted, still_allocating
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
-from horizon._core.panel import DEFAULT_VIEWPORT, Panel
+from horizon._core.panel import DEFAULT_VIEWPORT, Panel, Surroundings
 from horizon._core.workspace import Workspace
 from horizon._guard.egress import Egress
-from horizon._guard.secrets import Vault
 from horizon._history.activity import Activity
 from horizon._history.audit import Audit
+from horizon._history.record import History
 from horizon._page.bundle import page_scripts
+from horizon._recording.report import masker_for, report_from_files
+from horizon._redaction.redactors import Redactors
+from horizon._redaction.store import SecretStore
+from horizon._remote.limits import LEASES_FILE, SAFARI, require_unrestricted, still_allocating
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.backends import scratch
-from horizon.backends.contract import BackendError, BrowserUnavailable, Size, Unsupported
+from horizon.backends.contract import BackendError, BrowserUnavailable, Engine, Size, Unsupported
 from horizon.backends.engines import ENGINES
 from horizon.backends.tasks import Tasks
 
@@ -38,28 +42,37 @@ _CLOSE_SECONDS = 15
 
 
 class App:
-    def __init__(self, home: Home, config: Config, has_window: bool) -> None:
+    def __init__(
+        self,
+        home: Home,
+        config: Config,
+        has_window: bool,
+        approver: Approver | None = None,
+        engines: Mapping[str, Engine] | None = None,
+    ) -> None:
         self.home = home
         self.config: Config = config
         self.has_window = has_window
         self.workspaces: dict[str, Workspace] = {}
-        self.vault = Vault()
-        self.audit = Audit(home.state / "audit.sqlite3", self.vault.scrub)
-        self.activity = Activity()
+        self.secrets = SecretStore()
+        self.history = History()
+        self.audit = Audit(home.state / "audit.sqlite3", self.secrets.scrub)
+        self.activity = Activity(lambda key, text: self.workspaces[key].redactors.for_person(text))
+        self.history.on_progress.append(self.activity.record)
+        self.history.on_finished += [self.audit.record, self.activity.record]
         self.local_site = LocalSite()
         self.paused = False
         self.stopping = asyncio.Event()
         """Set it to end the app."""
         self.on_change: list[Callable[[], None]] = []
         """Called whenever something that the window shows has changed."""
-        self.on_show: Callable[[str | None, Workspace | None], None] = lambda url, workspace: None
-        """A person ran `horizon [URL]` again, or the demo."""
+        self.on_show: list[Callable[[str | None, str | None], None]] = []
+        """Called when a person has run `horizon [URL]` again, or the demo: with the address, and a workspace's key."""
         self.on_closing: list[Callable[[], Awaitable[None]]] = []
         """Awaited as the app ends, while its panels are still open."""
         self.tasks = Tasks(Refusal)
-        scripts = page_scripts()
-        self.engines = {name: kind(scripts) for name, kind in ENGINES.items()}
-        self.approver: Approver | None = None
+        self.engines = engines or {name: kind(page_scripts()) for name, kind in ENGINES.items()}
+        self.approver = approver
         """An embedding program's, which answers in the person's place."""
         self._egress = Egress()
         self._contexts = Contexts(self._egress)
@@ -71,7 +84,7 @@ class App:
     def _remotes(self) -> Remotes:
         from horizon._remote.sessions import Remotes  # Most runs have no use for it.
 
-        return Remotes(self.home, lambda: self.config, self.vault)
+        return Remotes(self.home, lambda: self.config, self.secrets)
 
     def changed(self) -> None:
         for listener in self.on_change:
@@ -79,6 +92,7 @@ class App:
 
     async def start(self) -> None:
         await self.audit.open()
+        self.history.continue_after(await self.audit.last_event_id())
         self.tasks.spawn(asyncio.to_thread(scratch.clear_abandoned), "clear what a killed app left")
         if (self.home.state / LEASES_FILE).exists():
             self.tasks.spawn(self._remotes.release_left(), "release the sessions that a killed app left")
@@ -94,7 +108,8 @@ class App:
             if sum(workspace.listed for workspace in self.workspaces.values()) >= MOST_WORKSPACES:
                 cure = "Remove one in its window." if self.has_window else "Restart it."
                 raise Refusal("limit_reached", f"Horizon holds at most {MOST_WORKSPACES} workspaces. {cure}")
-            self.workspaces[key] = Workspace(key, Boundary(key, lambda: self.config, self.local_site))
+            boundary = Boundary(key, lambda: self.config, self.local_site)
+            self.workspaces[key] = Workspace(key, boundary, Redactors(self.secrets, key))
             self.changed()
         return self.workspaces[key]
 
@@ -126,7 +141,7 @@ class App:
             await asyncio.shield(asyncio.gather(*map(self._close_if_unguardable, self.panels)))
 
     async def _close_if_unguardable(self, panel: Panel) -> None:
-        if panel.shared.door is None and panel.boundary.policy.restricts_addresses:
+        if panel.opened.shared.door is None and panel.policy.restricts_addresses:
             panel.record("system", "close", "action_not_allowed")
             await self.close_panel(panel)
 
@@ -139,13 +154,13 @@ class App:
             raise Refusal("unsupported_backend", f"The {backend} backend keeps no profiles.")
         folder = self.home.state / "profiles" / workspace.folder_name / backend / profile.lower() if profile else None
         shared = await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
-        return Opened(shared, engine.capabilities)
+        return Opened(shared, backend, engine.capabilities, profile)
 
     async def _session_for(
         self, workspace: Workspace, owner: Agent | None, target: str | None, profile: str | None
     ) -> Opened:
         """On a target, or with none in Safari."""
-        require_unrestricted(workspace.boundary.policy)
+        require_unrestricted(workspace.policy)
         if profile:
             raise Refusal("unsupported_backend", "Remote targets and Safari keep no profiles.")
         if target is None:
@@ -157,6 +172,10 @@ class App:
             return await self._remotes.open_target(target)
         finally:
             self._allocating.remove(request)
+
+    def _surroundings(self, workspace: Workspace) -> Surroundings:
+        files = self.home.state / "files"
+        return Surroundings(workspace.key, workspace.boundary, workspace.redactors, self.history, self.changed, files)
 
     async def open_panel(
         self,
@@ -175,32 +194,31 @@ class App:
 
         async def opening() -> Panel:
             await self.reload_config()
-            name = beside.backend if beside else REMOTE if target else backend or self.config.browser.backend
+            name = backend or self.config.browser.backend
             if beside:
-                shared, capabilities, remote = beside.shared, beside.capabilities, beside.remote
-                shared.users += 1
+                opened = beside.opened
+                opened.shared.users += 1
             elif target or name == SAFARI:
-                shared, capabilities, remote = await self._session_for(workspace, owner, target, profile)
+                opened = await self._session_for(workspace, owner, target, profile)
             else:
-                shared, capabilities, remote = await self._context_for(workspace, name, profile)
+                opened = await self._context_for(workspace, name, profile)
             try:
-                panel_id = await self.audit.new_panel_id(workspace.key)
-                folder = self.home.state / "files" / panel_id
-                panel = Panel(
-                    panel_id, workspace.key, name, capabilities, shared, self.audit, folder, self.changed,
-                    workspace.boundary, self.vault, remote=remote,
-                )  # fmt: skip
-                panel.label, panel.visible, panel.profile = label, visible, beside.profile if beside else profile
-                panel.viewport = beside.viewport if beside else viewport
-                await panel.open_tab()
-                if shared.door is None:
-                    require_unrestricted(workspace.boundary.policy)  # It may have changed during the wait.
+                panel_id, size = (
+                    await self.audit.new_panel_id(workspace.key),
+                    beside.tabs.viewport if beside else viewport,
+                )
+                panel = Panel(panel_id, opened, self._surroundings(workspace), label, visible, size)
+                await panel.open()
             except BaseException:
-                await self._contexts.release(shared)
+                await self._contexts.release(opened.shared)
                 raise
+            policy = workspace.policy  # It may have changed during the wait.
+            if opened.shared.door is None and policy.restricts_addresses:
+                await self._close(panel)
+                require_unrestricted(policy)
             if owner:
                 panel.control.claim(owner)
-            panel.control.paused = self.paused
+            panel.control.pause(self.paused)
             workspace.panels[panel.id], workspace.listed = panel, True
             self.changed()
             return panel
@@ -225,15 +243,24 @@ class App:
     def _opened(self, _: object) -> None:
         self._opening -= 1
 
-    async def close_panel(self, panel: Panel) -> None:
-        async def closing() -> None:
-            await self.audit.mark_closed(panel.id)
-            await panel.close()
-            await self._contexts.release(panel.shared)
+    async def _close(self, panel: Panel) -> None:
+        await self.audit.mark_closed(panel.id)
+        await panel.close()
+        await self._contexts.release(panel.opened.shared)
 
+    async def close_panel(self, panel: Panel) -> None:
         if self.workspaces[panel.workspace_key].panels.pop(panel.id, None):
             self.changed()
-            await asyncio.wait([self.tasks.spawn(closing(), "close a panel")], timeout=_CLOSE_SECONDS)
+            await asyncio.wait([self.tasks.spawn(self._close(panel), "close a panel")], timeout=_CLOSE_SECONDS)
+
+    async def export_report(self, workspace_key: str, panel_id: str) -> Path:
+        """For a panel that is open, or long gone."""
+        if panel := self.workspaces[workspace_key].panels.get(panel_id):
+            panel.note_page(panel.page)
+            await panel.recording.flush()
+        masker = panel.recording.masker if panel else masker_for(self.config)
+        source = self.home.state / "files" / panel_id
+        return await report_from_files(self.audit, workspace_key, panel_id, source, masker)
 
     async def close(self) -> None:
         for listener in self.on_closing:

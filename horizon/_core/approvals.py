@@ -9,15 +9,14 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple
 
-from horizon._core.control import Agent
+from horizon._core.control import Agent, Control
+from horizon._history.record import Report
 from horizon._page.acting.step import Step
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
-
-if TYPE_CHECKING:
-    from horizon._core.panel import Panel
+from horizon.backends.tasks import Tasks
 
 log = logging.getLogger(__name__)
 _GOOD_FOR_SECONDS = 300
@@ -34,6 +33,13 @@ class ApprovalRequest:
     """An action of `browser_act`, `evaluate` or `dialog`."""
     commitment: str | None
     """The class of words that matched; None where the policy has every action approved."""
+    target: str
+    url: str
+
+
+class Question(NamedTuple):
+    action: str
+    commitment: str | None
     target: str
     url: str
 
@@ -64,8 +70,9 @@ class Unapproved(Exception):
 
 
 class Approvals:
-    def __init__(self, panel: Panel) -> None:
-        self._panel = panel
+    def __init__(self, panel_id: str, control: Control, report: Report, changed: Callable[[], None]) -> None:
+        self._panel_id, self._control, self._report, self._changed = panel_id, control, report, changed
+        self._tasks = Tasks()
         self._latest: Approval | None = None
         self._asking: asyncio.Task[None] | None = None
 
@@ -89,17 +96,12 @@ class Approvals:
         self._latest = None
         return time.monotonic() < latest.answered_at + _GOOD_FOR_SECONDS
 
-    def ask(
-        self, agent: Agent, subject: Hashable, box: Box | None, action: str, commitment: str | None, target: str
-    ) -> Approval:
+    def ask(self, agent: Agent, subject: Hashable, box: Box | None, question: Question) -> Approval:
         self.withdraw()
-        panel = self._panel
-        target, url = map(panel.vault.scrub, (target, panel.page.address()["url"]))
-        request = ApprovalRequest(f"a{secrets.token_hex(4)}", panel.id, agent.name, action, commitment, target, url)
+        request = ApprovalRequest(f"a{secrets.token_hex(4)}", self._panel_id, agent.name, *question)
         self._latest = Approval(request, agent, subject, box)
-        panel.record("system", "approval", "pending", request_id=request.request_id, commitment=commitment)
-        panel.visible = True
-        panel.changed()
+        self._report("system", "approval", "pending", request_id=request.request_id, commitment=request.commitment)
+        self._changed()
         return self._latest
 
     def withdraw(self) -> None:
@@ -110,17 +112,17 @@ class Approvals:
         if latest and latest.state == "pending":
             latest.state = "withdrawn"
             latest.answered.set()
-            self._panel.changed()
+            self._changed()
 
     def answer(self, approval: Approval, approved: bool) -> None:
         """For the window and an embedding program. No tool reaches this."""
         if approval is self.pending:
             approval.state, approval.answered_at = "approved" if approved else "denied", time.monotonic()
-            self._panel.record("person", "approval", approval.state, request_id=approval.request.request_id)
+            self._report("person", "approval", approval.state, request_id=approval.request.request_id)
             approval.answered.set()
             # The person may have scrolled the page to judge it.
-            self._panel.control.step_back()
-            self._panel.changed()
+            self._control.step_back()
+            self._changed()
 
     async def _consult(self, approver: Approver, approval: Approval) -> None:
         try:
@@ -133,7 +135,7 @@ class Approvals:
     async def wait(self, approval: Approval, seconds: float, approver: Approver | None, has_window: bool) -> None:
         """Return once it is approved, or raise the refusal."""
         if approver and self._asking is None and approval is self.pending:
-            self._asking = self._panel.tasks.spawn(self._consult(approver, approval), "ask the approver")
+            self._asking = self._tasks.spawn(self._consult(approver, approval), "ask the approver")
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(approval.answered.wait(), seconds if approver or has_window else 0)
         request = approval.request

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from horizon._wire.results import Refusal
+from horizon.backends.bounded import BoundedDict
 
 IDLE_CLAIM_SECONDS = 300.0
 USER_ACTIVE_SECONDS = 5.0
@@ -44,7 +45,7 @@ class Control:
     def __init__(self, changed: Callable[[], None], clock: Callable[[], float] = time.monotonic) -> None:
         self.handoff: Handoff | None = None
         """The one that is pending."""
-        self.handoffs: dict[str, Handoff] = {}
+        self.handoffs = BoundedDict[str, Handoff](_KEPT_HANDOFFS)
         self.last_owner: Agent | None = None
         """The owner, also once its claim has idled out."""
         self.calls_running = 0
@@ -143,6 +144,10 @@ class Control:
         self.held = True
         self._changed()
 
+    def doubt(self) -> None:
+        self.in_doubt = True
+        self._changed()
+
     def pause(self, paused: bool) -> None:
         self._settle_claim()
         self.paused = paused
@@ -150,7 +155,7 @@ class Control:
     def ask_person(self, agent: Agent, reason: str) -> Handoff:
         self.claim(agent)
         self.handoff = handoff = Handoff(agent, reason)
-        self.handoffs = dict([*self.handoffs.items(), (handoff.request_id, handoff)][-_KEPT_HANDOFFS:])
+        self.handoffs[handoff.request_id] = handoff
         self._changed()
         return handoff
 

@@ -12,8 +12,9 @@ from weakref import WeakValueDictionary
 from horizon._browsing.boundary import Boundary
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
+from horizon._guard.policy import Policy
 from horizon._page.acting.actor import Clipboard
-from horizon._redaction.store import TypedPasswords
+from horizon._redaction.redactors import Redactors
 
 
 @dataclass(eq=False)
@@ -21,19 +22,23 @@ class Workspace:
     key: str
     """`name:NAME` or `project:FULL PATH`."""
     boundary: Boundary
+    redactors: Redactors
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
     panels: dict[str, Panel] = field(default_factory=dict)
     title: str = ""
     """The person's own name for it. Agents still reach it by its key."""
     listed: bool = True
     """One that the person removed keeps its token, and comes back when a panel opens in it."""
-    passwords: TypedPasswords = field(default_factory=TypedPasswords, repr=False)
     clipboard: Clipboard = field(default_factory=Clipboard)
     _creating: WeakValueDictionary[Agent, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     def creating(self, agent: Agent) -> asyncio.Lock:
         """Two calls of one agent at once must not both find that it has no panel."""
         return self._creating.setdefault(agent, asyncio.Lock())
+
+    @property
+    def policy(self) -> Policy:
+        return self.boundary.policy
 
     @property
     def name(self) -> str:

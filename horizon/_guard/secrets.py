@@ -12,7 +12,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from horizon._wire.results import Refusal
 from horizon.backends.origins import origin_of
-from horizon.capture import spellings
 
 NAME = r"[A-Za-z][A-Za-z0-9_-]*\.[A-Za-z](?:[A-Za-z0-9_-]*[A-Za-z0-9_])?"
 KEYRING_SERVICE = "horizon"
@@ -80,46 +79,15 @@ async def _value_of(name: str, secret: Secret) -> str:
     return value
 
 
-class Vault:
-    """Remembers each value that it gave out, to put the reference in its place wherever it turns up again."""
+async def values_named(text: str, declared: Mapping[str, Secret], origin: str) -> dict[str, str]:
+    """The value of each secret that the text names, if it may go to that origin."""
+    names = references(text, declared)
+    for name in names:
+        if origin not in declared[name].origins:
+            message = f"${name} is only for {', '.join(declared[name].origins) or 'no origin'}."
+            raise Refusal("secret_origin_refused", message, {"target_origin": origin})
+    return {name: await _value_of(name, declared[name]) for name in names}
 
-    def __init__(self) -> None:
-        self._names: dict[str, str] = {}
-        self._matcher: tuple[re.Pattern[str], list[str]] | None = None
-        """Read from threads, so it is only ever replaced."""
 
-    async def expand(self, text: str, declared: Mapping[str, Secret], origin: str) -> str:
-        names = references(text, declared)
-        for name in names:
-            if origin not in declared[name].origins:
-                message = f"${name} is only for {', '.join(declared[name].origins) or 'no origin'}."
-                raise Refusal("secret_origin_refused", message, {"target_origin": origin})
-        values = {name: await _value_of(name, declared[name]) for name in names}
-        for name, value in values.items():
-            self._remember(name, value)
-        return _REFERENCE.sub(lambda found: values.get(found[1], found[0]), text)
-
-    def _remember(self, name: str, value: str) -> None:
-        if value not in self._names:
-            self._names[value] = name
-            values = sorted(self._names, key=len, reverse=True)
-            patterns = (
-                spellings.anywhere(one) if len(one) >= spellings.SHORTEST else rf"\b{spellings.escaped(one)}\b"
-                for one in values
-            )
-            # Pages change the case of what they show, and browsers that of a host.
-            matcher = re.compile("|".join(f"({pattern})" for pattern in patterns), re.IGNORECASE)
-            self._matcher = matcher, [f"${self._names[one]}" for one in values]
-
-    @property
-    def in_use(self) -> bool:
-        return bool(self._names)
-
-    def values_for(self, origin: str, declared: Mapping[str, Secret]) -> list[str]:
-        return [value for value, name in self._names.items() if name in declared and origin in declared[name].origins]
-
-    def scrub(self, text: str) -> str:
-        if self._matcher is None:
-            return text
-        matcher, names = self._matcher
-        return matcher.sub(lambda found: names[(found.lastindex or 1) - 1], text)
+def filled_in(text: str, values: Mapping[str, str]) -> str:
+    return _REFERENCE.sub(lambda found: values.get(found[1], found[0]), text)

@@ -1,49 +1,37 @@
-"""The latest steps of agents and the person, in words, for the window. Kept in memory only; the audit is the record."""
+"""A recorder: the latest steps of agents and the person, in words, for the window. It is kept in memory only."""
 
 from __future__ import annotations
 
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
+from weakref import WeakKeyDictionary
 
-from horizon._core.panel import Panel
+from horizon._history.captions import Verb, caption_of
+from horizon._history.record import Aim, StepRecord
 from horizon._wire.results import well_formed
-from horizon.backends.contract import Box
 
 Verdict = Literal["running", "verified", "no_effect", "refused", "done"]
-MOST_DEEDS = 2_000
+MOST_ENTRIES = 2_000
 _LONGEST_DIFF = 4_000
-
-
-class Verb(NamedTuple):
-    plain: str
-    doing: str
-    did: str
-
-
-class Aim(NamedTuple):
-    """Where an agent's pointer is, and its target, in the viewport."""
-
-    x: float
-    y: float
-    box: Box | None = None
+_VERDICTS: dict[str, Verdict] = {"running": "running", "verified": "verified", "unverified": "no_effect"}
 
 
 @dataclass(eq=False)
-class Deed:
+class ActivityEntry:
     workspace_key: str
     panel_id: str
     agent: str | None
     """None for the person."""
+    at: float
     verb: Verb
     subject: str = ""
     verdict: Verdict = "done"
     remark: str = ""
     diff: str = ""
     aim: Aim | None = None
-    at: float = field(default_factory=time.time)
     millis: int | None = None
 
     @property
@@ -51,33 +39,44 @@ class Deed:
         verb = {"running": self.verb.doing, "refused": f"Could not {self.verb.plain}"}.get(self.verdict, self.verb.did)
         return well_formed(f"{verb} {self.subject}".strip())
 
-    def end(self, verdict: Verdict, remark: str = "") -> None:
-        self.verdict, self.remark = verdict, well_formed(remark)
-        self.millis = round((time.time() - self.at) * 1000)
-
-    def keep_diff(self, diff: str) -> None:
-        self.diff = well_formed(diff[:_LONGEST_DIFF] + ("\n…" if len(diff) > _LONGEST_DIFF else ""))
-
 
 class Activity:
-    def __init__(self) -> None:
-        self.deeds: deque[Deed] = deque(maxlen=MOST_DEEDS)
-        self.listeners: list[Callable[[Deed], None]] = []
-        """Called with each deed that is new or has changed."""
+    def __init__(self, redact: Callable[[str, str], str]) -> None:
+        """`redact` is given a workspace's key and a text."""
+        self.entries: deque[ActivityEntry] = deque(maxlen=MOST_ENTRIES)
+        self.listeners: list[Callable[[ActivityEntry], None]] = []
+        """Called with each entry that is new or has changed."""
+        self._redact = redact
+        self._entry_of: WeakKeyDictionary[StepRecord, ActivityEntry] = WeakKeyDictionary()
 
-    def add(self, panel: Panel, agent: str | None, verb: Verb, subject: str = "", verdict: Verdict = "done") -> Deed:
-        """Call `tell` once the deed is filled in."""
-        self.deeds.append(Deed(panel.workspace_key, panel.id, agent, verb, subject, verdict))
-        return self.deeds[-1]
+    def record(self, step: StepRecord) -> None:
+        # The actions of a call are shown already, and the last one gets the diff.
+        acted = step.action == "browser_act" and step.parts
+        if entry := self._entry_of[step.parts[-1]] if acted else self._updated(step):
+            entry.diff = well_formed(step.diff[:_LONGEST_DIFF] + ("\n…" if len(step.diff) > _LONGEST_DIFF else ""))
+            for listener in self.listeners:
+                listener(entry)
 
-    def tell(self, deed: Deed) -> None:
-        for listener in self.listeners:
-            listener(deed)
+    def _updated(self, step: StepRecord) -> ActivityEntry | None:
+        if step.panel_id is None or (caption := caption_of(step)) is None:
+            return None
+        verb, subject = caption[0], self._redact(step.workspace_key, caption[1])
+        agent = step.name if step.actor == "agent" else None
+        if (entry := self._entry_of.get(step)) is None:
+            at = time.time() if step.action == "browser_handoff" else step.began
+            entry = ActivityEntry(step.workspace_key, step.panel_id, agent, at, verb, subject)
+            if agent is None and step.is_part and self._repeats(entry):
+                return None
+            self._entry_of[step] = entry
+            self.entries.append(entry)
+        entry.subject, entry.aim, entry.remark = subject, step.aim, well_formed(step.remark)
+        entry.verdict = "refused" if step.refused else _VERDICTS.get(step.outcome, "done")
+        # The time of a handoff is the person's.
+        entry.millis = step.millis if agent and step.action not in ("ask", "browser_handoff") else None
+        return entry
 
-    def latest(self, panel: Panel, agent: str | None, since: float) -> Deed | None:
-        for deed in reversed(self.deeds):
-            if deed.at < since:
-                break
-            if deed.panel_id == panel.id and deed.agent == agent and deed.verdict != "done":
-                return deed
-        return None
+    def _repeats(self, entry: ActivityEntry) -> bool:
+        """Typing in one field is one entry, however many keys it takes."""
+        return bool(self.entries) and all(
+            getattr(self.entries[-1], part) == getattr(entry, part) for part in ("panel_id", "agent", "verb", "subject")
+        )

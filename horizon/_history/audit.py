@@ -9,16 +9,16 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from horizon._history.record import StepRecord
 from horizon._wire.results import Json, Refusal
 from horizon.capture.spellings import each_text
 
 T = TypeVar("T")
-Actor = Literal["agent", "person", "system"]
 log = logging.getLogger(__name__)
 
 FORMAT = 1
@@ -46,6 +46,7 @@ class Audit:
         self._path = path
         self._scrub = scrub
         self._thread = ThreadPoolExecutor(1, "audit")
+        self._last_write: Future[None] | None = None
         self._database: sqlite3.Connection
 
     def _run(self, work: Callable[[], T]) -> asyncio.Future[T]:
@@ -73,6 +74,10 @@ class Audit:
 
     async def open(self) -> None:
         await self._run(self._open)
+
+    async def last_event_id(self) -> int:
+        query = "SELECT coalesce(max(id), 0) FROM events"
+        return int(await self._run(lambda: self._database.execute(query).fetchone()[0]))
 
     async def close(self) -> None:
         await self._run(self._database.close)
@@ -102,24 +107,28 @@ class Audit:
         row = await self._run(lambda: self._database.execute(query, [panel_id[1:], panel_id]).fetchone())
         return None if row is None else str(row[0])
 
-    def record(
-        self, workspace: str, panel_id: str | None, actor: Actor, name: str, action: str, outcome: str, details: Json
-    ) -> asyncio.Future[None]:
-        """The entry is written whether or not this is awaited."""
+    def record(self, step: StepRecord) -> None:
+        """A recorder. A call has one entry, whose details list its actions."""
+        if step.is_part:
+            return
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        row = [at, workspace, panel_id, actor, name, action, outcome, json.dumps(each_text(details, self._scrub))]
+        who = step.workspace_key, step.panel_id, step.actor, step.name
+        row = [step.number, at, *who, step.action, step.outcome, json.dumps(each_text(step.details, self._scrub))]
 
         def insert() -> None:
             try:
-                added = self._database.execute(
-                    "INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row
-                ).lastrowid
-                if added and added % 1000 == 0:
-                    self._database.execute("DELETE FROM events WHERE id <= ?", [added - MOST_EVENTS])
+                self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+                if step.number % 1000 == 0:
+                    self._database.execute("DELETE FROM events WHERE id <= ?", [step.number - MOST_EVENTS])
             except sqlite3.Error as error:
                 log.error("An audit entry could not be written: %s", error)
 
-        return asyncio.shield(self._run(insert))
+        self._last_write = self._thread.submit(insert)
+
+    async def written(self) -> None:
+        """Return once every entry so far is in the file."""
+        if self._last_write and not self._last_write.done():
+            await asyncio.shield(asyncio.wrap_future(self._last_write))
 
     async def events(self, workspace: str, panel_id: str, after: int, limit: int) -> list[Json]:
         query = """SELECT id, at, actor, name, action, outcome, details FROM events

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from horizon._arguments import Arguments
-from horizon._core.control import Agent
-from horizon._core.panel import Panel
 from horizon._guard.urls import for_audit
-from horizon._history.activity import Activity, Aim, Deed, Verb
+from horizon._history.record import StepRecord
 from horizon._page.acting.step import Step
-from horizon._page.frames import Element
-from horizon._wire.results import Json, Refusal
-from horizon.backends.contract import Box
 
 _LONGEST_NAME = 60
 _LOCAL_SITE = re.compile(r"http://[0-9a-f]{20}\.localhost:\d+/")
+
+
+class Verb(NamedTuple):
+    plain: str
+    doing: str
+    did: str
+
 
 VERBS = {
     name: Verb(*forms.split("|"))
@@ -68,6 +68,7 @@ VERBS = {
 _RECORDERS = {"video": "the video", "network": "the network capture"}
 # Tools that agents poll would bury the steps that matter.
 _UNSHOWN = ("list", "panel", "audit", "network_watch")
+_PERSONS = ("navigate", "back", "forward", "reload", "close_tab", "dialog", "http_auth", "take_over")
 
 
 def is_local_site(url: str) -> bool:
@@ -84,59 +85,47 @@ def place_of(url: str) -> str:
     return "a local page" if is_local_site(url) else urlsplit(for_audit(url)).netloc or "a page"
 
 
-@contextlib.contextmanager
-def shown_step(activity: Activity, panel: Panel, agent: Agent, step: Step) -> Iterator[Deed]:
-    """Shows an action while it runs. The caller ends the deed, unless it raises."""
-
-    def name(ref: str | None) -> str:
-        role, known = panel.reader(agent).name_of(ref) if ref and ref in panel.refs.names else ("", "")
-        return quoted(known) or (role and f"the {role}")
-
-    def on_aim(element: Element, x: float, y: float, box: Box) -> None:
-        deed.aim = Aim(x, y, box)
-        if not (step.ref or step.key):
-            deed.subject = name(panel.refs.known(element)) or deed.subject
-        activity.tell(deed)
-
-    assert step.action
-    page, targeted = panel.page, step.has_target
-    # A single character may be part of a password.
-    subject = ("a key" if len(step.key) == 1 else step.key) if step.key else name(step.ref)
-    deed = activity.add(panel, agent.name, VERBS[step.action], subject or ("the page" if targeted else ""), "running")
-    deed.aim = None if step.x is None or step.y is None else Aim(step.x, step.y)
-    activity.tell(deed)
-    page.on_aim = on_aim
-    try:
-        yield deed
-    except BaseException as error:
-        deed.end("refused", str(error) if isinstance(error, Refusal) else "The call was cut short.")
-        raise
-    finally:
-        page.on_aim = None
-        activity.tell(deed)
+def _of_action(record: StepRecord) -> str:
+    step, target = record.given, record.target
+    if not isinstance(step, Step):
+        return ""
+    if step.key:
+        return "a key" if len(step.key) == 1 else step.key  # A single character may be part of a password.
+    named = target and (quoted(target.name) or (target.role and f"the {target.role}"))
+    return named or ("the page" if step.has_target else "")
 
 
-def show_call(
-    activity: Activity, panel: Panel, agent: Agent, tool: str, given: Arguments | None, result: Json, began: float
-) -> None:
-    """Shows a finished call. The steps of an action are shown already, and the last one gets the diff."""
-    name, page, operation = tool.removeprefix("browser_"), result.get("page", {}), getattr(given, "operation", "")
-    if name in _UNSHOWN or result.get("state") == "pending" or operation in ("status", "list"):
-        return
-    deed = activity.latest(panel, agent.name, began) if name == "act" else None
-    if deed is None:
-        subject = "" if name in VERBS else name.replace("_", " ")
-        if name == "navigate":
-            subject = quoted(page.get("title", "")) or place_of(getattr(given, "url", None) or panel.page.url)
-        elif name == "tabs":
-            name, subject = ("close_tab", "") if operation == "close" else (name, "another tab")
-        elif name in _RECORDERS:
-            name, subject = "use" if operation == "export" else operation, _RECORDERS[name]
-        deed = activity.add(panel, agent.name, VERBS.get(name, VERBS["use"]), subject)
-        if name != "handoff":  # Its time is the person's.
-            deed.at = began
-            deed.end("done")
-        if "error" in result:
-            deed.end("refused", result["error"].get("message", "The call was cancelled."))
-    deed.keep_diff(page.get("diff") or page.get("snapshot") or "")
-    activity.tell(deed)
+def _of_call(record: StepRecord) -> tuple[str, str] | None:
+    name, operation = record.action.removeprefix("browser_"), getattr(record.given, "operation", "")
+    if name in _UNSHOWN or record.outcome == "pending" or operation in ("status", "list"):
+        return None
+    if name == "navigate":
+        return name, quoted(record.title) or place_of(getattr(record.given, "url", None) or record.url)
+    if name == "tabs":
+        return ("close_tab", "") if operation == "close" else (name, "another tab")
+    if name in _RECORDERS:
+        return "use" if operation == "export" else operation, _RECORDERS[name]
+    return name, "" if name in VERBS else name.replace("_", " ")
+
+
+def _of_person(record: StepRecord) -> tuple[str, str] | None:
+    """What they do to the window, or record, is left out."""
+    match record.action:
+        case "navigate":
+            return "navigate", place_of(record.url)
+        case "click" | "type" | "set_files":
+            return record.action, quoted(record.target.name if record.target else "") or "the page"
+        case "tabs" if record.details.get("operation") == "new":
+            return "tabs", "a new tab"
+        case "hand_back":
+            return "hand_back" if record.outcome == "done" else "decline", ""
+    return (record.action, "") if record.action in _PERSONS else None
+
+
+def caption_of(record: StepRecord) -> tuple[Verb, str] | None:
+    """The verb and its subject. None for what the window does not show."""
+    if record.actor == "agent":
+        found = (record.action, _of_action(record)) if record.is_part else _of_call(record)
+    else:
+        found = _of_person(record) if record.actor == "person" else None
+    return found and (VERBS.get(found[0], VERBS["use"]), found[1])

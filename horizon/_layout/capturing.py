@@ -73,7 +73,7 @@ class _Capture:
             documents = visit.documents
             with contextlib.suppress(FrameGone):
                 await visit.wake(self._options.max_height)
-                await visit.ask("fontsReady")
+                await visit.script.fonts_ready()
                 await visit.settle()
                 self.check_declared(visit.url)
                 self.doing = f"taking the picture and its facts at width {width}"
@@ -82,7 +82,7 @@ class _Capture:
                     return taken
 
     async def _take(self, visit: Visit, width: int) -> tuple[bytes, Json]:
-        options, page = self._options, Size(**await visit.ask("extent"))
+        options, page = self._options, Size(**await visit.script.extent())
         area = Size(min(page.width, LONGEST_SIDE), min(page.height, options.max_height))
         if area.width * area.height > _MOST_PIXELS:
             raise Refusal(
@@ -95,12 +95,12 @@ class _Capture:
         facts: Json = {"fonts_measured": False}
         fonts = await Fonts.of(visit) if options.measure or options.require_fonts else None
         if fonts and options.measure:
-            targets = await visit.ask("smallTargets", least=_SMALLEST_TARGET, most=_MOST_LISTED)
+            targets = await visit.script.small_targets(least=_SMALLEST_TARGET, most=_MOST_LISTED)
             facts = {
                 "scroll_width": page.width,
                 "horizontal_overflow": page.width > width,
                 **_listed("small_targets", **targets),
-                **_listed("images", **await visit.ask("chosenImages", most=_MOST_LISTED)),
+                **_listed("images", **await visit.script.chosen_images(most=_MOST_LISTED)),
                 **_listed("fonts", fonts.faces),
                 **_listed("rendered_fonts", fonts.rendered()),
                 "fonts_measured": fonts.measured,
@@ -123,7 +123,7 @@ class _Capture:
         }
 
     async def _require_images(self, visit: Visit, width: int) -> None:
-        broken = await visit.ask("brokenImages", most=_MOST_LISTED)
+        broken = await visit.script.broken_images(most=_MOST_LISTED)
         if broken["total"]:
             words = f"At width {width}, {broken['total']} image(s) failed to load or decode:"
             page = _listed("images", **broken)

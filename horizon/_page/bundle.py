@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import posixpath
 import re
@@ -39,6 +40,7 @@ def bundle(entry: str, **constants: object) -> str:
     return f'(() => {{ "use strict"; {"".join(scopes)} return {result}; }})()'
 
 
+@functools.cache
 def page_scripts(shared_world: bool = False) -> PageScripts:
     """With `shared_world`, both run in the page's own world, after its scripts."""
     channel = SHARED_CHANNEL if shared_world else CHANNEL

@@ -10,13 +10,12 @@ A `-` line that ends in `… and N more lines` stands for those too.
 from __future__ import annotations
 
 import bisect
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from horizon._page.lines import Line, quote
+from horizon._page.lines import Details, Line, quote
 from horizon._wire.brevity import folded
 
 _MOST_CONTEXT = 3
@@ -86,7 +85,7 @@ def _changes(old: Sequence[str], new: Sequence[str], span: Span, anchored: bool 
 def as_context(line: Line) -> str:
     if line.role or len(line.name) <= _LONGEST_CONTEXT:
         return line.text
-    return line.text[: line.text.index('"')] + quote(line.name[:_LONGEST_CONTEXT] + "…")
+    return "  " * line.depth + quote(line.name[:_LONGEST_CONTEXT] + "…")
 
 
 class _Placer:
@@ -111,17 +110,13 @@ class _Placer:
         return None
 
 
-def _depth(line: Line) -> int:
-    return len(line.text) - len(line.text.lstrip(" "))
-
-
 def _removals(old: Sequence[Line], span: Span, brief: bool) -> Iterator[tuple[int, int]]:
     """The ranges of removed lines that get one line each. What has closed needs no listing."""
     start = span.old_start
     while start < span.old_end:
         head, end = old[start], span.old_end if brief else start + 1
         while end < span.old_end and head.role in _POPUPS + _CHOICES:
-            if _depth(old[end]) <= _depth(head) and not (head.role in _CHOICES and old[end].role in _CHOICES):
+            if old[end].depth <= head.depth and not (head.role in _CHOICES and old[end].role in _CHOICES):
                 break
             end += 1
         end = end if end - start >= _SHORTEST_FOLD else start + 1
@@ -158,12 +153,16 @@ def diff(old: Sequence[Line], new: Sequence[Line], target: str | None = None, br
     return lines
 
 
+def _without_ref(line: Line) -> str:
+    return line.text.replace(f"[ref={line.ref}]", "")
+
+
 def repeated_runs(old: Sequence[Line], new: Sequence[Line]) -> list[tuple[int, int]]:
     """The start and length of each run of `new` that another document had too, but for its refs: a site's menus."""
 
     def keys(lines: Sequence[Line], side: str) -> list[str]:
         return [
-            f"{side}{at}" if line.role in _SAID_AGAIN or line.focused else line.text.replace(f"[ref={line.ref}]", "")
+            f"{side}{at}" if line.role in _SAID_AGAIN or line.focused else _without_ref(line)
             for at, line in enumerate(lines)
         ]
 
@@ -173,9 +172,16 @@ def repeated_runs(old: Sequence[Line], new: Sequence[Line]) -> list[tuple[int, i
     return [(start, end - start) for start, end in runs if end - start >= _SHORTEST_REPEAT]
 
 
-def only_says(changes: Sequence[DiffLine], ref: str | None, state: str) -> bool:
-    """Whether the one change is that the line of `ref` has gained `state`, in the place of any value that it had."""
+def only_says(changes: Sequence[DiffLine], ref: str | None, asked: Details) -> bool:
+    """Whether the one change is that the line of `ref` has gained the states, or the value, of `asked`."""
     if len(changes) != 2 or changes[1].line.ref != ref:
         return False
-    before, after = (change.line.text[1:] for change in changes)
-    return state in after and after.replace(state, "") == re.sub(r' value=".*"$', "", before)
+    before, after = (change.line for change in changes)
+    states, gained = after.details.get("states", []), asked.get("states", [])
+    if not set(gained) <= set(states) or after.details.get("value") != asked.get("value"):
+        return False
+    undone: Details = {**after.details, "states": [state for state in states if state not in gained]}
+    undone.pop("value", None)
+    if "value" in before.details:
+        undone["value"] = before.details["value"]
+    return before.text == f"-{after.with_details(undone).text}"

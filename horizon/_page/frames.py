@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from horizon._page.refusals import refusal_from_page
+from horizon._page.script import ElementScript, Facade, FrameScript
 from horizon._wire.results import Json
 from horizon.backends.contract import BackendError, FrameGone, Unsupported
 
@@ -37,11 +38,22 @@ class Frame:
         self._last_walk: tuple[str, list[Any]] = "", []
         self._overdue: asyncio.Task[Any] | None = None
 
-    async def ask(self, method: str, **given: Any) -> Any:
-        call = self.page.tab.call(self.id, json.dumps({"method": method, **given}))
+    @property
+    def script(self) -> FrameScript:
+        return Facade(self._ask)
+
+    @property
+    def unawaited(self) -> FrameScript:
+        """For a call that is spawned, and must arrive also after a dialog. It gives no value."""
+        return Facade(self._send)
+
+    async def _send(self, request: Json) -> str:
+        return await self.page.tab.call(self.id, json.dumps(request))
+
+    async def _ask(self, request: Json) -> Any:
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
-                reply = json.loads(await self.page.unless_blocked(call))
+                reply = json.loads(await self.page.unless_blocked(self._send(request)))
         except TimeoutError:
             self.page.unresponsive |= self is self.page.top
             raise
@@ -56,7 +68,7 @@ class Frame:
     async def walk(self) -> Json:
         """The whole document's rows. The page sends only those that differ from its last walk."""
         name, old = self._last_walk
-        walked: Json = await self.ask("walk", known=name)
+        walked = await self.script.walk(known=name)
         walked["lines"] = old[: walked["before"]] + walked["lines"] + old[len(old) - walked["after"] :]
         self._last_walk = walked["name"], walked["lines"]
         return walked
@@ -68,7 +80,7 @@ class Frame:
         """The probe reports the roots that scripts make. Those written in the markup take one search a document."""
         if self.document and self._searched_document == self.document:
             return
-        parsed = (await self.ask("identify"))["parsed"]
+        parsed = (await self.script.identify())["parsed"]
         await self.page.unless_blocked(self.page.tab.reveal_closed_roots(self.id, '{"method":"adoptRoot"}'))
         if parsed:
             self._searched_document = self.document
@@ -117,11 +129,20 @@ class Element:
         """Makes the page script return this element itself."""
         return json.dumps({"method": "element", "document": self.document, "id": self.id})
 
-    async def ask(self, method: str, **given: Any) -> Any:
-        given |= self._unchecked
+    @property
+    def script(self) -> ElementScript:
+        return Facade(self._ask)
+
+    @property
+    def document_script(self) -> FrameScript:
+        """Its frame's, refused once the frame has another document."""
+        return Facade(lambda request: self.frame._ask({**request, "document": self.document}))
+
+    async def _ask(self, request: Json) -> Any:
+        request = {**request, **self._unchecked, "document": self.document, "id": self.id}
         self._unchecked.clear()
         try:
-            return await self.frame.ask(method, document=self.document, id=self.id, **given)
+            return await self.frame._ask(request)
         except FrameGone:
             raise refusal_from_page("other_document", {}) from None
 

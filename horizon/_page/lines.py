@@ -2,22 +2,49 @@
 
 from __future__ import annotations
 
-import re
 from json.encoder import encode_basestring  # type: ignore[attr-defined, unused-ignore]
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 _DEEPEST_INDENT = 16
 _ESCAPES = (("\x85", "\\u0085"), ("\u2028", "\\u2028"), ("\u2029", "\\u2029"), ("[ref=", "[ref\\u003d"))
 
 
+class Details(TypedDict, total=False):
+    """What a line says besides its role and name. The page script sends these as data."""
+
+    level: int
+    states: list[str]
+    hidden: bool
+    value: str
+    cells: list[str]
+    hint: str
+    options: list[str]
+    unlisted: int
+    """How many more options there are."""
+    url: str
+    """An embedded document's."""
+    href: str
+
+
+NO_DETAILS: Details = {}
+
+
 class Line(NamedTuple):
-    """`text` is the whole line. Running text has no `role`."""
+    """`text` is the whole line as it is shown. Running text has no `role`."""
 
     text: str
     role: str = ""
     name: str = ""
     ref: str = ""
-    focused: bool = False
+    depth: int = 0
+    details: Details = NO_DETAILS
+
+    @property
+    def focused(self) -> bool:
+        return "focused" in self.details.get("states", ())
+
+    def with_details(self, details: Details) -> Line:
+        return make_line(self.depth, self.role, self.name, self.ref, details)
 
 
 def _escaped(text: str) -> str:
@@ -32,20 +59,43 @@ def quote(text: str) -> str:
     return _escaped(encode_basestring(text))
 
 
-def make_line(depth: int, role: str, name: str, ref: str, tail: str) -> Line:
-    indent = "  " * min(depth, _DEEPEST_INDENT)
+def with_state(details: Details, state: str) -> Details:
+    return {**details, "states": [*details.get("states", ()), state]}
+
+
+def spelled(details: Details, after_name: bool = False) -> str:
+    """`after_name` says that a row's first cell has become its name."""
+    parts = [f"[level={details['level']}]"] if "level" in details else []
+    parts += [f"[{state}]" for state in details.get("states", ())]
+    if "hidden" in details:
+        parts.append("[hidden]")
+    if "value" in details:
+        parts.append(f"value={quote(details['value'])}")
+    if "cells" in details:
+        parts.append("| " * after_name + _escaped(" | ".join(map(encode_basestring, details["cells"]))))
+    if "hint" in details:
+        parts.append(f"hint={quote(details['hint'])}")
+    parts += map(quote, details.get("options", ()))
+    if details.get("unlisted"):
+        parts.append(f"[{details['unlisted']} more in a snapshot of its ref]")
+    if "url" in details:
+        parts.append(f"url={quote(details['url'])}")
+    if "href" in details:
+        parts.append(quote(details["href"]))
+    return " ".join(parts)
+
+
+def make_line(depth: int, role: str, name: str, ref: str, details: Details = NO_DETAILS) -> Line:
+    depth = min(depth, _DEEPEST_INDENT)
     if not role:
-        return Line(indent + quote(name), "", name)
+        return Line("  " * depth + quote(name), "", name, "", depth)
     named = f" {quote(name)}" if name or ref else ""
     marked = f" [ref={ref}]" if ref else ""
-    return Line(f"{indent}{role}{named}{marked}{tail and _escaped(tail)}", role, name, ref)
+    more = spelled(details, bool(ref)) if details else ""
+    return Line(f"{'  ' * depth}{role}{named}{marked}{more and ' '}{more}", role, name, ref, depth, details)
 
 
 def with_focus_mark(lines: list[Line], ref: str) -> list[Line]:
-    """The mark comes after the ref and the states, ahead of any value."""
-
-    def marked(line: Line) -> Line:
-        text = re.sub(rf'\[ref={ref}\](?: \[[^]"]*\])*', r"\g<0> [focused]", line.text, count=1)
-        return line._replace(text=text, focused=True)
-
-    return [marked(line) if line.ref == ref else line for line in lines] if ref else lines
+    if not ref:
+        return lines
+    return [line.with_details(with_state(line.details, "focused")) if line.ref == ref else line for line in lines]

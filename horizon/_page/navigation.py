@@ -19,7 +19,7 @@ _TRAILING_SECONDS = 1.0
 
 async def refresh_title(page: Page) -> None:
     with contextlib.suppress(BackendError, Interrupted, TimeoutError):
-        page.title = (await asyncio.wait_for(page.top.ask("identify"), _TITLE_SECONDS))["title"]
+        page.title = (await asyncio.wait_for(page.top.script.identify(), _TITLE_SECONDS))["title"]
 
 
 def auth_required(challenge: events.AuthRefused) -> Refusal:

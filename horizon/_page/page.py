@@ -9,10 +9,11 @@ from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from horizon._page.frames import Element, Frame
+from horizon._page.frames import Frame
 from horizon._wire.results import Json, Refusal
 from horizon.backends import events
-from horizon.backends.contract import Box, Tab
+from horizon.backends.bounded import BoundedDict
+from horizon.backends.contract import Tab
 from horizon.backends.origins import origin_of
 from horizon.backends.tasks import Tasks
 
@@ -57,14 +58,12 @@ class Page:
         self.navigating = False
         self.navigations = 0
         self.document_request: Request | None = None
-        self.requests: dict[str, Request] = {}
+        self.requests = BoundedDict[str, Request](_MOST_REQUESTS)
         self.idle_noise: deque[str] = deque(maxlen=200)
         """Addresses and errors that came while no action was watched."""
         self.watched = False
         self.dialog: events.DialogOpened | None = None
         self.chooser: events.FileChooserOpened | None = None
-        self.on_aim: Callable[[Element, float, float, Box], None] | None = None
-        """Told where in the viewport an action will land, so that the window can show it."""
         self.closed = False
         self.crashed = False
         self.unresponsive = False
@@ -152,15 +151,14 @@ class Page:
         self.unresponsive = False
         self.stage, self.title, self.failed = "commit", "", failed
         self.navigating, self.chooser, self.holds_secret = False, None, False
-        self.requests = {key: request for key, request in self.requests.items() if request is self.document_request}
+        for key in [key for key, request in self.requests.items() if request is not self.document_request]:
+            del self.requests[key]
         self.idle_noise.clear()
         self.top = Frame(self)
 
     def _on_traffic(self, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
         if isinstance(event, events.RequestStarted):
             self.requests[event.id] = started = Request(event.url, event.method, event.kind, event.redirected)
-            if len(self.requests) > _MOST_REQUESTS:
-                del self.requests[next(iter(self.requests))]
             if event.kind == "document":
                 self.document_request = started
             elif not self.watched and event.kind != "other":

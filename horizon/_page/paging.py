@@ -31,7 +31,7 @@ class Pages:
 
     def _piece(self, line: Line, start: int, end: int | None = None) -> str:
         words = line.name[start:end]
-        return words if self.key == "text" else line.text[: line.text.index('"')] + quote(words)
+        return words if self.key == "text" else "  " * line.depth + quote(words)
 
     def take(self, start: Position, room: int) -> tuple[list[Line], Position]:
         taken: list[Line] = []

@@ -5,19 +5,18 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
-from horizon._page.lines import Line, with_focus_mark
+from horizon._page.lines import NO_DETAILS, Details, Line, spelled, with_focus_mark
 from horizon._page.page import Page
 from horizon._page.paging import Pages, Position, room_beside
 from horizon._page.refs import Refs
 from horizon._page.snapshot import Observation
 from horizon._wire.brevity import short_diff
 from horizon._wire.results import Json, Refusal, invalid, with_page
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.origins import origin_of
 
-T = TypeVar("T")
 DEFAULT_BYTES = 24_000
 _KEPT = 8
 _SMALL_PAGE = 500
@@ -26,13 +25,6 @@ _MOST_REPEATS = 10
 _MOST_HEARD = 1_000
 _LISTED_ANNOUNCEMENTS = 5
 _BLANK = {"loading": True, "hint": "The page has drawn nothing yet. Wait for it with browser_wait."}
-
-
-def _keep(table: dict[str, T], key: str, value: T, most: int = _KEPT) -> None:
-    table.pop(key, None)
-    table[key] = value
-    if len(table) > most:
-        del table[next(iter(table))]
 
 
 def _size(lines: Iterable[Line]) -> int:
@@ -62,15 +54,15 @@ class Reader:
     def __init__(self, refs: Refs, numbers: Iterator[int]) -> None:
         self.refs = refs
         self.latest = ""
-        self.replays: dict[str, Json] = {}
+        self.replays = BoundedDict[str, Json](_MOST_REPLAYS)
         """Results by idempotency key."""
         self._numbers = numbers
         self._cursor_numbers = itertools.count(1)
-        self._observations: dict[str, Observation] = {}
-        self._baselines: dict[str, tuple[str, Observation]] = {}
-        self._pages: dict[str, Pages] = {}
+        self._observations = BoundedDict[str, Observation](_KEPT)
+        self._baselines = BoundedDict[str, tuple[str, Observation]](_KEPT)
+        self._pages = BoundedDict[str, Pages](_KEPT)
         self._names: dict[str, tuple[str, str]] = {}
-        self._heard: dict[str, None] = {}
+        self._heard = BoundedDict[str, None](_MOST_HEARD)
 
     def name_of(self, ref: str) -> tuple[str, str]:
         """The role and name that this agent last saw. One handed over by another agent has its first."""
@@ -85,24 +77,21 @@ class Reader:
         """For when a reply never reached the agent."""
         self._baselines.clear()
 
-    def keep_replay(self, key: str, result: Json) -> None:
-        _keep(self.replays, key, result, _MOST_REPLAYS)
-
     def require_latest(self, observation_id: str, page: Page) -> None:
         latest = self._observations.get(self.latest)
         if observation_id != self.latest or latest is None or latest.document != page.top.document:
             raise Refusal("stale_observation", "That observation is not the latest. Take a snapshot.")
 
     def _remember(self, page: Page, observation_id: str, known: Observation) -> None:
-        _keep(self._observations, observation_id, known)
+        self._observations[observation_id] = known
         if observation_id == self.latest:
-            _keep(self._baselines, page.id, (observation_id, known))
+            self._baselines[page.id] = observation_id, known
 
     def with_news(self, now: Observation, result: Json, *, whole: bool = True) -> Json:
         """Add what no line can say. Only a `whole` page shows the announcements that are still there."""
         fresh = [one for one in now.announced if one.key not in self._heard and (whole or not one.showing)]
         for one in fresh:
-            _keep(self._heard, one.key, None, _MOST_HEARD)
+            self._heard[one.key] = None
         gone = [*dict.fromkeys(one.words for one in fresh if not one.showing)][-_LISTED_ANNOUNCEMENTS:]
         return with_page({**result, **(_BLANK if now.blank else {})}, {"announced": gone} if gone else {})
 
@@ -118,7 +107,7 @@ class Reader:
         name_base: bool = False,
         target: str | None = None,
         acted_on: str | None = None,
-        asked: str = "",
+        asked: Details = NO_DETAILS,
     ) -> Json:
         """Add to `result` what changed since this agent last looked, or the whole page.
 
@@ -152,7 +141,7 @@ class Reader:
         if not changes:
             return {**result, "unchanged": True}
         if asked and only_says(changes, acted_on, asked):
-            result["only_change"] = asked.strip()
+            result["only_change"] = spelled(asked)
 
         def delivered(count: int) -> None:
             # What was cut from a diff is not yet known, so the next diff has it again.
@@ -179,7 +168,7 @@ class Reader:
         if end.line < len(pages.lines):
             name = next((name for name, kept in self._pages.items() if kept is pages), "")
             name = name or f"c{next(self._cursor_numbers)}"
-            _keep(self._pages, name, pages)
+            self._pages[name] = pages
             cursor = f"{name}.{end.line}" + (f".{end.character}" if end.character else "")
             pages.cursors[cursor] = end
             result |= {"truncated": True, "cursor": cursor, "lines_left": len(pages.lines) - end.line}

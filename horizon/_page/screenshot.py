@@ -22,8 +22,8 @@ _LONGEST_SIDE = 16_384
 
 async def _area(page: Page, subject: Element | None) -> Box:
     """In document coordinates."""
-    box = await search.in_viewport(subject.frame, Box(*await subject.ask("present"))) if subject else None
-    whole = await page.top.ask("metrics")
+    box = await search.in_viewport(subject.frame, Box(*await subject.script.present())) if subject else None
+    whole = await page.top.script.metrics()
     if box is None:
         return Box(0, 0, whole["width"], whole["height"])
     left, top = max(0, math.floor(box.x + whole["x"])), max(0, math.floor(box.y + whole["y"]))
@@ -36,7 +36,7 @@ async def _area(page: Page, subject: Element | None) -> Box:
 
 async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[str]]:
     """A frame is told only of the secrets that are for its origin."""
-    top = await ask_all(page, lambda frame: frame.ask("whereabouts"))
+    top = await ask_all(page, lambda frame: frame.script.whereabouts())
     if not top.whole:
         raise Refusal("page_unresponsive", "A frame did not answer, so a secret in it could not be covered. Try again.")
     answers = top.flattened()
@@ -59,8 +59,8 @@ async def photograph(
     try:
         for frame in {*marks, *veiled}:
             with contextlib.nullcontext() if frame in veiled else contextlib.suppress(BackendError):
-                await frame.ask("mark", refs=marks[frame], secrets=veiled.get(frame, []))
+                await frame.script.mark(refs=marks[frame], secrets=veiled.get(frame, []))
         return await page.unless_blocked(page.tab.screenshot(area)), area != wanted
     finally:
         for frame in marks:
-            page.tasks.spawn(page.tab.call(frame.id, '{"method":"unmark"}'), "remove the marks")
+            page.tasks.spawn(frame.unawaited.unmark(), "remove the marks")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from horizon._page.frames import Answer, Element, Frame, ask_all
-from horizon._page.lines import Line, make_line
+from horizon._page.lines import Line, make_line, spelled
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.refusals import Cover
@@ -36,8 +36,7 @@ class Found:
 async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wanted: Any) -> Found:
     async def question(frame: Frame) -> Json:
         await frame.reveal_closed_roots()
-        value: Json = await frame.ask("find", most=most, **wanted)
-        return value
+        return await frame.script.find(most=most, **wanted)
 
     top = await ask_all(page, question, seconds)
     best = min(answer.value["rank"] for answer in top.flattened())
@@ -58,7 +57,7 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
 async def in_viewport(frame: Frame, box: Box) -> Box:
     """A box of a frame, in the coordinates of the top viewport."""
     while frame.host:
-        place = await frame.host.ask("place")
+        place = await frame.host.script.place()
         across, down = place["scaleX"], place["scaleY"]
         box = Box(place["x"] + box.x * across, place["y"] + box.y * down, box.width * across, box.height * down)
         frame = frame.host.frame
@@ -71,7 +70,7 @@ async def describe(reader: Reader, matches: list[Match]) -> list[Json]:
     for match in matches:
         line = match.line
         box = await in_viewport(match.element.frame, match.bounds)
-        state = line.text.rpartition(f"[ref={line.ref}]")[2].removesuffix(" [hidden]").strip()
+        state = "" if "hidden" in line.details else spelled(line.details, after_name=True)
         node = {"ref": line.ref, "role": line.role, "name": line.name, "visible": match.visible}
         bounds = {side: round(value) for side, value in box._asdict().items()}
         nodes.append({**node, **({"state": state} if state else {}), "bounds": bounds})
@@ -112,13 +111,13 @@ def _the_one(reader: Reader, found: Found, asked: str) -> Element:
 def line_of_cover(reader: Reader, cover: Cover) -> str:
     element, role, name, words = cover
     ref = reader.refs.issue(element.frame, element.document, element.id, role, name)
-    reader.saw([make_line(0, role, name, ref, "")])
-    return make_line(0, role, words, ref, "").text
+    reader.saw([make_line(0, role, name, ref)])
+    return make_line(0, role, words, ref).text
 
 
 async def with_focus(page: Page) -> Element:
     frame = page.top
-    while (found := await frame.ask("focusHolder"))["frame"]:
+    while (found := await frame.script.focus_holder())["frame"]:
         frame = await frame.child(found["id"])
     return frame.element(found["id"])
 
@@ -126,10 +125,10 @@ async def with_focus(page: Page) -> Element:
 async def by_point(page: Page, x: float, y: float) -> Element:
     frame = page.top
     while True:
-        found = await frame.ask("at", x=x, y=y)
+        found = await frame.script.at(x=x, y=y)
         element = frame.element(found["id"])
         if not found["frame"]:
             return element
-        place = await element.ask("place")
+        place = await element.script.place()
         x, y = (x - place["x"]) / place["scaleX"], (y - place["y"]) / place["scaleY"]
         frame = await frame.child(element.id)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import json
 import re
 import time
 from collections import Counter
@@ -122,9 +121,8 @@ class Watch:
     async def _arm(self, action: str, target: Element | None, guard: str | None, elsewhere: str | None) -> None:
         async def question(frame: Frame) -> Json:
             if target and frame.id == target.frame.id:
-                value: Json = await target.ask("arm", action=action, guard=guard, pasted=self._pasted)
-                return value
-            return dict(await frame.ask("arm", action=action, guard=elsewhere, pasted=self._pasted))
+                return await target.script.arm(action=action, guard=guard, pasted=self._pasted)
+            return await frame.script.arm(action=action, guard=elsewhere, pasted=self._pasted)
 
         self._frames = [answer.frame for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened()]
         self._main = next((frame for frame in self._frames if target and frame.id == target.frame.id), self.page.top)
@@ -140,14 +138,14 @@ class Watch:
             return False
         return request.kind == "document" or not self._was_loading
 
-    def _own_requests(self) -> list[Request]:
+    def own_requests(self) -> list[Request]:
         return [request for request in self._requests if self._is_own(request)]
 
     @property
     def evidence(self) -> list[str]:
         found = self._seen | self._look.evidence
         loads = ("script", "document") if found & {"navigation", "download"} else ("script",)
-        if self.page.commits == self._commits and any(request.kind not in loads for request in self._own_requests()):
+        if self.page.commits == self._commits and any(request.kind not in loads for request in self.own_requests()):
             found.add("request")
         return in_order(found)
 
@@ -155,16 +153,16 @@ class Watch:
         """The probe counts the fetches that it traced; these are the rest."""
         return sum(
             not request.ended and request.url not in self._own_urls and not (request.kind == "fetch" and request.status)
-            for request in self._own_requests()
+            for request in self.own_requests()
             if request.kind != "stream"
         )
 
     async def _look_at(self, frame: Frame, millis: int) -> Json | None:
         try:
             if frame is self._main:
-                report: Json | None = await frame.ask("look", millis=millis, adopt=self._after_dialog)
+                report = await frame.script.look(millis=millis, adopt=self._after_dialog)
             else:
-                report = await frame.within(_CHILD_SECONDS, lambda _: frame.ask("look", millis=0))
+                report = await frame.within(_CHILD_SECONDS, lambda _: frame.script.look(millis=0))
         except BackendError:
             report = None
         except TimeoutError:
@@ -174,7 +172,7 @@ class Watch:
         if report is None and frame in self._frames:
             # The document that was watched is gone.
             self._frames.remove(frame)
-            if frame.host and (frame is self._main or any(one.kind == "frame" for one in self._own_requests())):
+            if frame.host and (frame is self._main or any(one.kind == "frame" for one in self.own_requests())):
                 self._seen.add("navigation")
         return report
 
@@ -199,7 +197,7 @@ class Watch:
             self._background_urls.update(url.partition("#")[0] for url in report["background"])
             self._invalid = report["invalid"] or self._invalid
         look.requests += self._in_flight()
-        if self._look.requests and len(self._own_requests()) <= _CHAINED_REQUESTS:
+        if self._look.requests and len(self.own_requests()) <= _CHAINED_REQUESTS:
             self._request_ended_at = time.monotonic()
         self._look = look
 
@@ -207,10 +205,10 @@ class Watch:
         look, evidence = self._look, self.evidence
         working = look.requests or look.timers
         streaming = any(
-            request.kind == "stream" or request.status for request in self._own_requests() if not request.ended
+            request.kind == "stream" or request.status for request in self.own_requests() if not request.ended
         )
         # A frame gets its new document a moment after the response has come.
-        frame_due = evidence == ["request"] and any(request.kind == "frame" for request in self._own_requests())
+        frame_due = evidence == ["request"] and any(request.kind == "frame" for request in self.own_requests())
         signs = [
             (expects_effect and not evidence, _NO_EFFECT),
             (look.busy, max(_TIMERS, self._request_ended_at - sent_at + _AFTER_REQUEST)),
@@ -267,14 +265,14 @@ class Watch:
     async def _credit_redraws(self) -> None:
         with contextlib.suppress(BackendError, Interrupted):
             for frame in self._redrawn:
-                if await frame.ask("creditRedraws"):
+                if await frame.script.credit_redraws():
                     self._seen.add("page")
 
     def mishaps(self) -> Json:
         """What went wrong because of the action, for the result's `page`."""
         failed = [
             f"{request.method} {request.url[:200]}: {request.status if (request.status or 0) >= 400 else request.error}"
-            for request in self._own_requests()
+            for request in self.own_requests()
             if (request.status or 0) >= 400 or (request.error and "ABORTED" not in request.error and not request.status)
         ]
         found = {"failed_requests": failed[:_LISTED], "errors": self._errors, "invalid_fields": self._invalid}
@@ -298,9 +296,8 @@ class Watch:
         finally:
             page.watched = False
             # A guard that stayed on past a dialog would stop the person's input.
-            request = json.dumps({"method": "unguard" if page.dialog else "disarm"})
             for frame in self._frames if page.commits == self._commits and not page.closed else ():
-                page.tasks.spawn(page.tab.call(frame.id, request), "end a watch")
+                page.tasks.spawn(frame.unawaited.unguard() if page.dialog else frame.unawaited.disarm(), "end a watch")
 
 
 def watching(

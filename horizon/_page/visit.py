@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from horizon._page.bundle import bundle
+from horizon._page.script import Facade, VisitScript
+from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
 from horizon.backends.inspection import DrawnFont, InspectedEngine, Inspector
@@ -28,8 +30,9 @@ def visiting_engine() -> Engine:
     return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= {library})"))
 
 
-def _request(method: str, **given: object) -> str:
-    return json.dumps({"method": method, **given})
+def _request(method: str) -> str:
+    """For the two methods that pass nodes, and so go through the backend."""
+    return json.dumps({"method": method})
 
 
 class Visit:
@@ -130,10 +133,14 @@ class Visit:
     async def wake(self, depth: int) -> None:
         """Bring in what a page loads only as it is scrolled to, down to `depth` pixels."""
         await self.tab.reveal_closed_roots(None, _request("reveal"))
-        await self.ask("wake", depth=depth)
+        await self.script.wake(depth=depth)
 
-    async def ask(self, method: str, **given: object) -> Any:
-        return json.loads(await self.tab.call(None, _request(method, **given)))
+    @property
+    def script(self) -> VisitScript:
+        return Facade(self._ask)
+
+    async def _ask(self, request: Json) -> Any:
+        return json.loads(await self.tab.call(None, json.dumps(request)))
 
     async def drawn_fonts(self) -> list[list[DrawnFont]]:
         """For each text node that the last call set aside, the fonts that drew it."""

@@ -54,7 +54,7 @@ async def for_elements(page: Page, reader: Reader, state: str, check: Callable[[
             return found.matches
         watches = [
             page.tasks.spawn(
-                answer.frame.ask("changed", version=answer.value["version"], millis=_LOOK_MILLIS), "watch for a change"
+                answer.frame.script.changed(version=answer.value["version"], millis=_LOOK_MILLIS), "watch for a change"
             )
             for answer in found.answer.flattened()
         ]

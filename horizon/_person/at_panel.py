@@ -1,4 +1,4 @@
-"""What the person does to a panel from the window. Each of these makes agents yield, and is audited."""
+"""What the person does to a panel from the window. What reaches its page makes agents yield, and is audited."""
 
 from __future__ import annotations
 
@@ -6,48 +6,55 @@ from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from horizon._browsing.downloads import Entry
 from horizon._core.app import App
+from horizon._core.approvals import Approval
 from horizon._core.panel import Panel
-from horizon._core.recovery import revive
 from horizon._guard.urls import check_url, for_audit
-from horizon._history.activity import Deed
-from horizon._history.captions import VERBS, place_of, quoted
+from horizon._history.record import Target
+from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._person.input import Gesture, News, PersonInput, Touched, lets_go
-from horizon.backends.contract import Credentials
+from horizon._person.recording import PersonRecording
+from horizon._person.state import PageState
+from horizon.backends.contract import Credentials, Size
 from horizon.backends.inputs import PointerButton, PointerMove
 
 
-class Person:
+def _page(shown: PageState) -> Page:
+    assert isinstance(shown, Page)
+    return shown
+
+
+class AtPanel:
     def __init__(self, app: App, panel: Panel) -> None:
         self.on_news: Callable[[News], None] = lambda news: None
-        self._activity = app.activity
+        self.recording = PersonRecording(app, panel)
         self._panel = panel
-        self._passwords = app.workspaces[panel.workspace_key].passwords
+        self._history = app.history
+        self._passwords = panel.around.redactors.typed_by_person
         self._input = PersonInput(panel, self._passwords, self._tell)
         self._dragging = False
-        self._last_deed: Deed | None = None
 
-    def _show(self, action: str, subject: str = "", remark: str = "") -> None:
-        self._last_deed = self._activity.add(self._panel, None, VERBS.get(action, VERBS["use"]), subject)
-        self._last_deed.remark = remark
-        self._activity.tell(self._last_deed)
-
-    def _did(self, action: str, work: Coroutine[Any, Any, object], subject: str = "", **details: object) -> None:
+    def _did(self, action: str, work: Coroutine[Any, Any, object], **details: object) -> None:
         self._panel.control.person_acted()
-        self._panel.record("person", action, "ok", **details)
-        self._show(action, subject)
+        step = self._panel.begin("person", action, **details)
+        step.url = str(details.get("url", ""))
+        self._history.finish(step)
         self._panel.tasks.spawn(work, f"the person's {action}")
 
     def _tell(self, news: News) -> None:
-        if not isinstance(news, Touched):
-            return self.on_news(news)
-        subject, last = self._passwords.struck(quoted(news.name)) or "the page", self._last_deed
-        if not (
-            last and last is self._activity.deeds[-1] and (last.verb, last.subject) == (VERBS[news.action], subject)
-        ):
-            self._show(news.action, subject)
-        return None
+        if isinstance(news, Touched):
+            # A part of the spell of work that the audit has as `input`.
+            step = self._panel.begin("person", "input").part(news.action)
+            step.target = Target("", news.name)
+            self._history.finish(step)
+        else:
+            self.on_news(news)
+
+    def is_at_work(self) -> None:
+        """For what holds agents off and sends nothing, such as a text that is being composed."""
+        self._panel.control.person_acted()
 
     def send(self, given: Gesture) -> None:
         """Queue real input. Moving the pointer is no takeover, and is left out while an agent's call runs."""
@@ -68,13 +75,14 @@ class Person:
     async def _load(self, url: str | None) -> None:
         """With no address, the current one again. A tab that crashed or hangs is replaced first."""
         panel, address = self._panel, url or self._panel.page.url
-        revived, panel.unreached = await revive(panel), None
+        revived = await panel.revive()
+        panel.obstacles.before_loading()
         await (panel.page.tab.navigate(address) if url or revived else panel.page.tab.reload())
 
     def navigate(self, address: str) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""
-        url = check_url(address, self._panel.boundary.policy)
-        self._did("navigate", self._load(url), place_of(url), url=for_audit(url))
+        url = check_url(address, self._panel.policy)
+        self._did("navigate", self._load(url), url=for_audit(url))
 
     def back(self) -> None:
         self._did("back", self._panel.page.tab.traverse(-1))
@@ -87,37 +95,37 @@ class Person:
 
     def open_tab(self, address: str | None = None) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""
-        url = address and check_url(address, self._panel.boundary.policy)
+        url = address and check_url(address, self._panel.policy)
 
         async def opening() -> None:
-            page = await self._panel.open_tab()
+            page = await self._panel.tabs.open()
             if url:
                 await page.tab.navigate(url)
 
-        self._did("tabs", opening(), "a new tab", operation="new")
+        self._did("tabs", opening(), operation="new")
 
-    def select_tab(self, page: Page) -> None:
+    def select_tab(self, page: PageState) -> None:
         self._panel.control.person_acted()
         self._panel.record("person", "tabs", operation="select", tab_id=page.id)
-        self._panel.select(page)
+        self._panel.tabs.select(_page(page))
 
-    def close_tab(self, page: Page) -> None:
-        self._did("close_tab", self._panel.close_tab(page), tab_id=page.id)
+    def close_tab(self, page: PageState) -> None:
+        self._did("close_tab", self._panel.tabs.close_one(_page(page)), tab_id=page.id)
 
     def answer_dialog(self, accept: bool, text: str | None = None) -> None:
         self._did("dialog", self._panel.page.tab.answer_dialog(accept, text), accept=accept)
 
-    def choose_files(self, page: Page, files: Sequence[Path]) -> None:
-        self._did("set_files", page.tab.choose_files(files), "the page", count=len(files))
+    def choose_files(self, page: PageState, files: Sequence[Path]) -> None:
+        self._did("set_files", _page(page).tab.choose_files(files), count=len(files))
 
     def sign_in(self, credentials: Credentials | None) -> None:
         """Answer the panel's `challenge` and load the page again; None dismisses it."""
         panel = self._panel
-        challenge, panel.challenge = panel.challenge, None
-        panel.changed()
+        challenge = panel.obstacles.take_challenge()
+        panel.around.changed()
 
         async def retry(origin: str) -> None:
-            await panel.shared.set_credentials(origin, credentials)
+            await panel.opened.shared.set_credentials(origin, credentials)
             page = panel.page
             # The challenge comes before its response, which says whether it was the document's own.
             await page.until(lambda: not page.navigating and page.document_request and page.document_request.status, 2)
@@ -131,11 +139,28 @@ class Person:
     def take_over(self) -> None:
         self._panel.record("person", "take_over")
         self._panel.control.hold()
-        self._show("take_over")
 
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
         control = self._panel.control
         if control.owner or control.held or control.handoff or control.in_doubt:
-            self._panel.record("person", "hand_back", state)
-            self._show("hand_back" if state == "done" else "decline", remark=note)
+            step = self._panel.begin("person", "hand_back")
+            step.remark = note
+            self._history.finish(step, state)
         control.hand_back(state, note)
+
+    def answer(self, approval: Approval, approved: bool) -> None:
+        self._panel.approvals.answer(approval, approved)
+
+    def resize(self, viewport: Size) -> None:
+        self._panel.tasks.spawn(self._panel.resize(viewport), "fit a page to its panel")
+
+    def cancel_download(self, entry: Entry) -> None:
+        self._panel.tasks.spawn(self._panel.downloads.cancel(entry), "cancel a download")
+
+    def read_title(self) -> None:
+        async def reading(page: Page, known: str) -> None:
+            await refresh_title(page)
+            if page.title != known:
+                self._panel.around.changed()
+
+        self._panel.tasks.spawn(reading(self._panel.page, self._panel.page.title), "read a title")

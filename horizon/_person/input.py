@@ -5,15 +5,15 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
 
 from horizon._core.panel import Panel
 from horizon._page.frames import Element, Frame
 from horizon._page.page import Interrupted, Page
+from horizon._page.script import FrameScript
 from horizon._page.search import in_viewport
-from horizon._redaction.store import TypedPasswords
+from horizon._redaction.store import Typed
 from horizon._wire.results import Json, Refusal, well_formed
 from horizon.backends.contract import BackendError, Box
 from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
@@ -93,12 +93,14 @@ class Touched:
 News = Hover | Picker | Menu | Copied | Field | Touched
 
 
-async def _descend(page: Page, method: str, point: tuple[float, float] | None) -> tuple[Frame, Json]:
+async def _descend(
+    page: Page, question: Callable[[FrameScript], Callable[..., Awaitable[Json]]], point: tuple[float, float] | None
+) -> tuple[Frame, Json]:
     """Ask the frame that lies under a point, or has the focus."""
     frame = page.top
-    while "frame" in (answer := await frame.ask(method, **dict(zip("xy", point or (), strict=False)))):
+    while "frame" in (answer := await question(frame.script)(**dict(zip("xy", point or (), strict=False)))):
         if point:
-            place = await frame.element(answer["frame"]).ask("place")
+            place = await frame.element(answer["frame"]).script.place()
             point = (point[0] - place["x"]) / place["scaleX"], (point[1] - place["y"]) / place["scaleY"]
         frame = await frame.child(answer["frame"])
     return frame, answer
@@ -125,7 +127,7 @@ def _text_of(given: Gesture) -> str:
 
 
 class PersonInput:
-    def __init__(self, panel: Panel, passwords: TypedPasswords, tell: Callable[[News], None]) -> None:
+    def __init__(self, panel: Panel, passwords: Typed, tell: Callable[[News], None]) -> None:
         self._panel = panel
         self._passwords = passwords
         self._tell = tell
@@ -174,14 +176,14 @@ class PersonInput:
             # A page whose script cannot be reached still gets the input.
             with contextlib.suppress(*_PAGE_MOVED_ON):
                 point = (given.x, given.y) if type(given) is PointerButton else None
-                frame, found = await _descend(page, "attend", point)
+                frame, found = await _descend(page, lambda script: script.attend, point)
                 # Noted ahead as well: the page may send the password off, or be gone, before it can be asked.
                 if (field := found.get("password")) and (text := "".join(map(_text_of, run))):
                     self._passwords.note(f"{frame.document} {field['id']} ahead", field["value"] + text)
         if inputs := [one for gesture in run for one in await self._inputs_for(gesture, frame)]:
             await page.unless_blocked(page.tab.send(inputs))
         if frame:
-            await self._report(frame, await frame.ask("attended"))
+            await self._report(frame, await frame.script.attended())
         if isinstance(given, PointerMove | PointerButton | Wheel):
             self._unseen_point = given.x, given.y
             if self._looker is None or self._looker.done():
@@ -190,14 +192,14 @@ class PersonInput:
     async def _inputs_for(self, given: Gesture, frame: Frame | None) -> list[Input]:
         match given:
             case Copy(cut):
-                taken: Any = frame and await frame.ask("copyOut", cut=cut)
+                taken = await frame.script.copy_out(cut=cut) if frame else None
                 if taken and taken["text"]:
                     self._tell(Copied(well_formed(taken["text"])))
                 return stroke("Delete") if taken and taken["erase"] else []
             case Paste(text):
-                return [InsertText(text)] if frame is None or await frame.ask("pasteIn", text=text) else []
+                return [InsertText(text)] if frame is None or await frame.script.paste_in(text=text) else []
             case Pick(control, value):
-                await control.ask("pick", value=value)
+                await control.script.pick(value=value)
                 return []
         return [given]
 
@@ -206,7 +208,7 @@ class PersonInput:
             self._passwords.note(f"{frame.document} {field}", value)
         if frame.host is None and frame.page.title != (title := well_formed(found["title"])):
             frame.page.title = title
-            self._panel.changed()
+            self._panel.around.changed()
         for action, key in (("click", "name"), ("type", "typed")):
             if key in found:
                 self._tell(Touched(action, found[key]))
@@ -222,6 +224,8 @@ class PersonInput:
         while point := self._unseen_point:
             self._unseen_point = None
             with contextlib.suppress(Interrupted, TimeoutError, *_PAGE_MOVED_ON):
-                _, found = await asyncio.wait_for(_descend(self._panel.page, "hoverAt", point), _INPUT_SECONDS)
+                _, found = await asyncio.wait_for(
+                    _descend(self._panel.page, lambda script: script.hover_at, point), _INPUT_SECONDS
+                )
                 self._tell(Hover(found["cursor"], well_formed(found["link"]), well_formed(found["tip"])))
             await asyncio.sleep(_HOVER_PACE_SECONDS)

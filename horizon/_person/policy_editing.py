@@ -13,14 +13,14 @@ from pydantic import ValidationError
 from tomlkit.items import InlineTable
 
 from horizon._arguments import explain
-from horizon._browsing.boundary import Block
+from horizon._browsing.obstacles import ALLOWABLE, Block
 from horizon._config.file import Config, load_config, workspace_name
 from horizon._core.app import App
 from horizon._guard.policy import Policy
+from horizon._history.record import StepRecord
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Json, invalid
 
-ALLOWABLE = {"host_not_allowed": "host", "port_not_allowed": "port"}
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -64,7 +64,7 @@ def _write(file: Path, name: str, changes: Json) -> None:
 async def edit_policy(app: App, workspace_key: str, changes: Json) -> None:
     """None removes a key. Raises Refusal, and then the file is untouched."""
     await asyncio.to_thread(_write, app.home.config, workspace_key.partition(":")[2], changes)
-    app.audit.record(workspace_key, None, "person", "person", "policy", "ok", {"keys": sorted(changes)})
+    app.history.finish(StepRecord(workspace_key, None, "person", "person", "policy", {"keys": sorted(changes)}))
     await app.reload_config()
 
 

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from horizon._core.app import App
 from horizon._core.panel import Panel
-from horizon._recording.report import export_report
 from horizon._wire.results import Refusal
 from horizon.capture.network_log import CaptureSettings
 
@@ -57,7 +56,7 @@ class PersonRecording:
         await self._audited("video", self._recording.stop_video(), operation="stop")
 
     async def export_report(self) -> Path:
-        return await self._audited("export", export_report(self._app, self._panel.workspace_key, self._panel.id))
+        return await self._audited("export", self._app.export_report(self._panel.workspace_key, self._panel.id))
 
     def set_masking(self, on: bool) -> None:
         self._panel.record("person", "masking", "ok", on=on)

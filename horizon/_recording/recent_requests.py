@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from horizon._wire.results import Json
 from horizon.backends import events
+from horizon.backends.bounded import BoundedDict
 
 _KEPT = 300
 _LONGEST_URL = 2_000
@@ -11,14 +12,12 @@ _LONGEST_URL = 2_000
 
 class RecentRequests:
     def __init__(self) -> None:
-        self._requests: dict[tuple[str, str], Json] = {}
+        self._requests = BoundedDict[tuple[str, str], Json](_KEPT)
 
     def note(self, tab_id: str, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
         key = tab_id, event.id
         if isinstance(event, events.RequestStarted):
             self._requests[key] = {"method": event.method, "url": event.url[:_LONGEST_URL], "pending": True}
-            if len(self._requests) > _KEPT:
-                del self._requests[next(iter(self._requests))]
         elif request := self._requests.get(key):
             if isinstance(event, events.ResponseStarted):
                 request["status"] = event.status

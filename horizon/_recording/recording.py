@@ -7,9 +7,13 @@ import contextlib
 import functools
 from collections.abc import Awaitable, Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from horizon._browsing.contexts import SharedContext
+from horizon._browsing.live_view import LiveView
+from horizon._browsing.tabs import Tabs
 from horizon._config.file import Config
+from horizon._history.record import Report, StepRecord
 from horizon._recording.recent_requests import RecentRequests
 from horizon._wire.results import Json, Refusal, invalid
 from horizon.backends.contract import BackendError
@@ -22,9 +26,6 @@ from horizon.capture.journal import Journal
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import CaptureSettings, NetworkLog, matches
 from horizon.capture.video import Video, VideoSettings
-
-if TYPE_CHECKING:
-    from horizon._core.panel import Panel
 
 T = TypeVar("T")
 _TAP_SECONDS = 8
@@ -42,14 +43,25 @@ def writing() -> Iterator[None]:
 
 
 class Recording:
-    def __init__(self, panel: Panel) -> None:
-        self.masker = Masker(scrub=panel.vault.scrub)
-        self.journal = Journal(panel.folder / "logs", self.masker)
+    def __init__(
+        self,
+        folder: Path,
+        masker: Masker,
+        shared: SharedContext,
+        tabs: Tabs,
+        live_view: LiveView,
+        report: Report,
+        changed: Callable[[], None],
+    ) -> None:
+        self.masker = masker
+        self.journal = Journal(folder / "logs", masker)
         self.recent = RecentRequests()
         self.network: NetworkLog | None = None
         """The running capture, or the last one."""
         self.video: Video | None = None
-        self._panel = panel
+        self._folder, self._shared, self._tabs, self._live_view = folder, shared, tabs, live_view
+        self._report, self._changed = report, changed
+        self._closed = False
         self._tap: Tap | None = None
         self._captures = self._videos = 0
         self._person_chose_masking = False
@@ -60,13 +72,18 @@ class Recording:
     def masking(self) -> bool:
         return self.masker.enabled
 
+    def note_step(self, step: StepRecord) -> None:
+        """A recorder. The audit holds no page text, so the report has the names of targets from the journal."""
+        if step.actor == "agent" and any(part.target for part in step.parts):
+            self.journal.step(step.number, [part.target and part.target._asdict() for part in step.parts])
+
     def configure(self, config: Config) -> None:
         if not self._person_chose_masking:
             self.masker.enabled = config.browser.network.mask_credentials
 
     def choose_masking(self, on: bool) -> None:
         self.masker.enabled, self._person_chose_masking = on, True
-        self._panel.changed()
+        self._changed()
 
     async def _whole(self, work: Callable[[], Awaitable[T]]) -> T:
         """Starts and stops take turns, and a caller that gives up leaves none half done."""
@@ -77,32 +94,32 @@ class Recording:
                     with writing():
                         return await work()
                 finally:
-                    self._panel.changed()
+                    self._changed()
 
         return await asyncio.shield(self._tasks.spawn(in_turn(), "start or stop recording"))
 
     async def _new_file(self, kind: str, name: str) -> Path:
-        if self._panel.closed:
+        if self._closed:
             raise Refusal("panel_not_found", "The panel was closed.")
-        return await asyncio.to_thread(reserve, self._panel.folder / kind, name)
+        return await asyncio.to_thread(reserve, self._folder / kind, name)
 
     async def start_network(self, settings: CaptureSettings) -> None:
         async def start() -> None:
-            panel, capture_id = self._panel, f"c{self._captures + 1}"
+            capture_id = f"c{self._captures + 1}"
             path = await self._new_file("network", f"{capture_id}.ndjson")
             self._captures += 1
             await self._stop_network()
-            self.network = capture = NetworkLog(path, settings, panel.shared.context.coverage, self.masker, capture_id)
+            self.network = capture = NetworkLog(path, settings, self._shared.context.coverage, self.masker, capture_id)
             self._tap = Tap(
                 capture.add,
-                lambda tab: any(page.tab is tab for page in panel.pages),
+                lambda tab: any(page.tab is tab for page in self._tabs.all),
                 functools.partial(matches, settings.url_patterns),
                 settings.include_http,
                 settings.include_http_bodies,
                 settings.include_websocket,
             )
             try:
-                await asyncio.wait_for(panel.shared.context.start_tap(self._tap), _TAP_SECONDS)
+                await asyncio.wait_for(self._shared.context.start_tap(self._tap), _TAP_SECONDS)
             except (BackendError, TimeoutError):
                 await self._stop_network()
                 raise Refusal("browser_unavailable", "The browser did not start the capture. Try again.") from None
@@ -114,7 +131,7 @@ class Recording:
         tap, self._tap = self._tap, None
         if tap and self.network:
             with contextlib.suppress(BackendError, TimeoutError):
-                await asyncio.wait_for(self._panel.shared.context.stop_tap(tap), _TAP_SECONDS)
+                await asyncio.wait_for(self._shared.context.stop_tap(tap), _TAP_SECONDS)
             await self.network.close()
 
     async def stop_network(self) -> None:
@@ -153,30 +170,30 @@ class Recording:
                 raise invalid(f"This panel's video is {self.video.state}. Stop it before you start another.")
             path = await self._new_file("videos", f"v{self._videos + 1}.webm")
             self._videos += 1
-            self.video = video = Video(path, self._panel.viewport, settings, self._video_ended)
+            self.video = video = Video(path, self._tabs.viewport, settings, self._video_ended)
             self._feed(video)
             await video.start()
 
         await self._whole(start)
 
     def _feed(self, video: Video) -> None:
-        self._panel.live_view.watch(video.put, video.size, 1 / video.settings.fps)
+        self._live_view.watch(video.put, video.size, 1 / video.settings.fps)
         # A page that stands still sends its picture only to a stream that starts.
-        self._panel.live_view.restart()
+        self._live_view.restart()
 
     async def _take_last_look(self, video: Video) -> None:
         """Pictures trail the page, and a video should end on what the last action did."""
-        if video.state == "recording" and not self._panel.page.blocked:
+        if video.state == "recording" and not self._tabs.current.blocked:
             await asyncio.sleep(_PICTURE_LAG_SECONDS)
-            self._panel.live_view.restart()
+            self._live_view.restart()
             await video.next_picture(_LAST_LOOK_SECONDS)
 
     def _video_ended(self) -> None:
         assert self.video
-        self._panel.live_view.unwatch(self.video.put)
+        self._live_view.unwatch(self.video.put)
         if reason := self.video.status().get("stop_reason"):
-            self._panel.record("system", "video_stopped", reason)
-        self._panel.changed()
+            self._report("system", "video_stopped", reason)
+        self._changed()
 
     async def pause_video(self, pause: bool) -> None:
         async def switch() -> None:
@@ -187,7 +204,7 @@ class Recording:
                 raise invalid("No video is being recorded. Start one with browser_video.")
             if pause:
                 video.pause()
-                self._panel.live_view.unwatch(video.put)
+                self._live_view.unwatch(video.put)
             elif video.state == "paused":
                 video.resume()
                 self._feed(video)
@@ -203,6 +220,7 @@ class Recording:
         await self._whole(self._stop_video)
 
     async def close(self) -> None:
+        self._closed = True
         await self.stop_video()
         await self.stop_network()
         await self.journal.close()
@@ -210,6 +228,6 @@ class Recording:
     def status(self) -> Json:
         capture = {"active": self.network.active, "capture_id": self.network.id} if self.network else {"active": False}
         return {
-            "network_capture": capture | self._panel.shared.context.coverage._asdict(),
+            "network_capture": capture | self._shared.context.coverage._asdict(),
             "video_capture": {"state": self.video.state if self.video else "idle"},
         }

@@ -6,7 +6,6 @@ import asyncio
 from pathlib import Path
 
 from horizon._config.file import Config
-from horizon._core.app import App
 from horizon._history.audit import MOST_EVENTS, Audit
 from horizon._recording.recording import writing
 from horizon.capture.files import reserve_folder
@@ -27,12 +26,3 @@ async def report_from_files(
 def masker_for(config: Config) -> Masker:
     """For a panel that is gone, and its own masker with it."""
     return Masker(config.browser.network.mask_credentials)
-
-
-async def export_report(app: App, workspace_key: str, panel_id: str) -> Path:
-    panel = app.workspaces[workspace_key].panels.get(panel_id)
-    if panel:
-        panel.note_page(panel.page)
-        await panel.recording.flush()
-    masker = panel.recording.masker if panel else masker_for(app.config)
-    return await report_from_files(app.audit, workspace_key, panel_id, app.home.state / "files" / panel_id, masker)

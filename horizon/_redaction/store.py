@@ -1,40 +1,83 @@
-"""Passwords that the person typed. They are struck from all that agents are told, wherever a page shows them."""
+"""Every secret that Horizon knows: the configured values that it gave out, and what was typed into secret fields.
+
+It is written on the loop and read from threads, so what readers use is only ever replaced.
+"""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from horizon.capture.spellings import SHORTEST, anywhere
+from horizon._guard.secrets import Secret, filled_in, values_named
+from horizon.capture import spellings
+from horizon.capture.masking import TypedValues
 
-MASK = "[password]"
-_MOST_KEPT = 200
+_MOST_TYPED = 200
 
 
-class _Typed(NamedTuple):
+class _Entry(NamedTuple):
     field: str
     value: str
     shrinking: bool
 
 
-class TypedPasswords:
+class Typed:
     def __init__(self) -> None:
-        self._kept: list[_Typed] = []
-        self._passwords: list[str] = []
-        self._pattern: re.Pattern[str] | None = None
+        self.values = TypedValues()
+        self._entries: list[_Entry] = []
 
     def note(self, field: str, value: str) -> None:
-        """`value` is what the field now holds. What it only passed through, key by key, is not kept."""
-        last = next((one for one in reversed(self._kept) if one.field == field), None)
+        """`value` is what the field now holds. What it only passed through, key by key, counts as partial."""
+        partial = self.values.partial
+        last = next((one for one in reversed(self._entries) if one.field == field), None)
         shrinking = last is not None and last.value[:-1] == value
         if last and (value.startswith(last.value) or (shrinking and last.shrinking)):
-            self._kept.remove(last)
-        self._kept = [*self._kept, _Typed(field, value, shrinking)][-_MOST_KEPT:]
-        passwords = sorted({one.value for one in self._kept if len(one.value) >= SHORTEST}, key=len, reverse=True)
-        self._passwords, self._pattern = passwords, None
+            self._entries.remove(last)
+            partial += (last.value,) * (len(last.value) >= spellings.SHORTEST)
+        self._entries = [*self._entries, _Entry(field, value, shrinking)][-_MOST_TYPED:]
+        self.values = TypedValues(tuple(one.value for one in self._entries if one.value), partial[-_MOST_TYPED:])
 
-    def struck(self, text: str) -> str:
-        if not self._passwords:
+
+class SecretStore:
+    def __init__(self) -> None:
+        self.typed_by_person: defaultdict[str, Typed] = defaultdict(Typed)
+        """By workspace. It is kept apart, so that no page can push these out with typing of its own."""
+        self.typed_by_anyone: defaultdict[str, Typed] = defaultdict(Typed)
+        """By panel."""
+        self._names: dict[str, str] = {}
+        self._matcher: tuple[re.Pattern[str], list[str]] | None = None
+
+    async def expand(self, text: str, declared: Mapping[str, Secret], origin: str) -> str:
+        """Put the values in the place of their references, and remember them."""
+        values = await values_named(text, declared, origin)
+        for name, value in values.items():
+            self._remember(name, value)
+        return filled_in(text, values)
+
+    def _remember(self, name: str, value: str) -> None:
+        if value not in self._names:
+            self._names[value] = name
+            values = sorted(self._names, key=len, reverse=True)
+            patterns = (
+                spellings.anywhere(one) if len(one) >= spellings.SHORTEST else rf"\b{spellings.escaped(one)}\b"
+                for one in values
+            )
+            # Pages change the case of what they show, and browsers that of a host.
+            matcher = re.compile("|".join(f"({pattern})" for pattern in patterns), re.IGNORECASE)
+            self._matcher = matcher, [f"${self._names[one]}" for one in values]
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self._names)
+
+    def values_for(self, origin: str, declared: Mapping[str, Secret]) -> list[str]:
+        return [value for value, name in self._names.items() if name in declared and origin in declared[name].origins]
+
+    def scrub(self, text: str) -> str:
+        """Put each configured value's reference in its place. No audience may read those."""
+        if self._matcher is None:
             return text
-        self._pattern = self._pattern or re.compile("|".join(map(anywhere, self._passwords)))
-        return self._pattern.sub(MASK, text)
+        matcher, names = self._matcher
+        return matcher.sub(lambda found: names[(found.lastindex or 1) - 1], text)

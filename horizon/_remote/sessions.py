@@ -10,12 +10,14 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from horizon._browsing.contexts import Opened, SharedContext
+from horizon._browsing.contexts import Opened, Remote, SharedContext
 from horizon._config.file import Config
-from horizon._config.targets import LEASES_FILE, Remote, Target
-from horizon._guard.secrets import Vault, references
+from horizon._config.targets import Target
+from horizon._guard.secrets import references
 from horizon._page.bundle import SHARED_CHANNEL, page_scripts
+from horizon._redaction.store import SecretStore
 from horizon._remote.leases import Lease, Leases
+from horizon._remote.limits import LEASES_FILE, REMOTE, SAFARI
 from horizon._wire.home import Home
 from horizon._wire.results import Json, Refusal, invalid
 from horizon.backends.contract import BackendError, BrowserUnavailable, Context, Credentials, Device
@@ -48,16 +50,16 @@ async def _never_reopened() -> Context:
 
 
 class Remotes:
-    def __init__(self, home: Home, config: Callable[[], Config], vault: Vault) -> None:
+    def __init__(self, home: Home, config: Callable[[], Config], secrets: SecretStore) -> None:
         self._log_file = home.log
         self._config = config
-        self._vault = vault
+        self._secrets = secrets
         self._leases = Leases(home.state / LEASES_FILE)
 
     async def _expanded(self, value: Any, url: str) -> Any:
         match value:
             case str():
-                return await self._vault.expand(value, self._config().secrets, origin_of(url) or "")
+                return await self._secrets.expand(value, self._config().secrets, origin_of(url) or "")
             case list():
                 return [await self._expanded(one, url) for one in value]
             case dict():
@@ -73,7 +75,7 @@ class Remotes:
     def _note(self, what: str, error: Exception) -> None:
         """A server's own words go to the log alone: they may repeat a credential in a form that is not known."""
         told = f"{error.status} {error.code}: {error.told}" if isinstance(error, CommandFailed) else str(error)
-        log.warning("%s: %r", what, self._vault.scrub(told))
+        log.warning("%s: %r", what, self._secrets.scrub(told))
 
     def _refusal(self, name: str, target: Target, error: BackendError) -> Refusal:
         self._note(f"The target {name} opened no session", error)
@@ -94,7 +96,7 @@ class Remotes:
         await context.start()
         shared = SharedContext(None)
         shared.context, shared.opener, shared.channel = context, _never_reopened, SHARED_CHANNEL
-        return Opened(shared, context.capabilities, remote)
+        return Opened(shared, REMOTE if remote else SAFARI, context.capabilities, remote=remote)
 
     async def open_target(self, name: str) -> Opened:
         """Asks once. Whatever is refused after a session was opened releases it."""
@@ -113,7 +115,7 @@ class Remotes:
         async with contextlib.AsyncExitStack() as undo:
             undo.push_async_callback(context.close)
             device = await device_of(session, asked, target.is_browserstack, api)
-            device = Device(**each_text(vars(device), self._vault.scrub))
+            device = Device(**each_text(vars(device), self._secrets.scrub))
             if target.require_physical_device and not device.physical:
                 said = "did not confirm a physical device" if device.physical is None else "gave a virtual device"
                 raise Refusal("remote_device_rejected", f"The target {name} {said}, so its session was given back.")

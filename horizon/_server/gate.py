@@ -17,21 +17,21 @@ from horizon._arguments import Arguments, explain
 from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
-from horizon._core.recovery import revive
 from horizon._core.workspace import Workspace
-from horizon._history.captions import show_call
+from horizon._history.record import StepRecord
 from horizon._page.page import Interrupted
 from horizon._server.reply import for_agent
-from horizon._server.tool_list import require_permitted
 from horizon._steps.audit_details import audited_arguments, outcome_of
-from horizon._tools.acting import in_doubt, unanswered
-from horizon._tools.declaration import Call, OnPanel, Tool, applies
+from horizon._steps.call import Call
+from horizon._steps.deadline import Deadline
+from horizon._steps.permissions import forbidden, require_permitted
+from horizon._steps.refusals import in_doubt, unanswered
+from horizon._tools.declaration import OnPanel, Tool, applies
 from horizon._wire.protocol import CALL_SECONDS
 from horizon._wire.results import Json, Refusal, invalid
 from horizon.backends.contract import BackendError, Unsupported
 
 log = logging.getLogger(__name__)
-_ANSWER_SECONDS = 5
 
 
 def _not_found() -> Refusal:
@@ -48,12 +48,12 @@ async def _scope(call: Call, tool: Tool, panel_id: str) -> None:
             raise Refusal("app_restarted", "Horizon has restarted since, and that panel is gone. Create another.")
         raise _not_found()
     if tool.capability and not getattr(call.panel.capabilities, tool.capability):
-        raise Refusal("unsupported_backend", f"The {call.panel.backend} backend lacks {tool.capability}.")
+        raise Refusal("unsupported_backend", f"The {call.panel.opened.backend} backend lacks {tool.capability}.")
 
 
 async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
     panel, control = call.panel, call.panel.control
-    key = getattr(given, "idempotency_key", None)
+    key = getattr(given, "idempotency_key", None) or ""
     async with panel.in_order if applies(tool.queued, given) else contextlib.nullcontext():
         if panel.closed:
             raise _not_found()
@@ -66,7 +66,7 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
                 raise Refusal("action_in_doubt", message)
         if applies(tool.revives, given):
             address = panel.page.url
-            call.revived_from = address if await revive(panel) else None
+            call.revived_from = address if await panel.revive() else None
         if tool.needs == "page" and panel.page.blocked:
             raise panel.page.refusal()
         (control.claim if changes else control.keep_alive)(call.agent)
@@ -82,7 +82,7 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
             control.keep_alive(call.agent)
             control.calls_running -= changes
             if key and (call.input_sent or "error" not in result):
-                call.reader.keep_replay(key, result)
+                call.reader.replays[key] = result
 
 
 def _refusal_for(call: Call, error: Exception) -> Refusal:
@@ -113,48 +113,62 @@ def _browser_refusal(panel: Panel | None, error: Exception) -> Refusal:
     return panel.page.refusal() if panel.page.blocked or isinstance(error, Interrupted) else unanswered(error)
 
 
-def _record(call: Call, tool: Tool, given: Arguments | None, result: Json, seconds: float) -> asyncio.Future[None]:
-    details = {**audited_arguments(given), "millis": round(seconds * 1000)}
-    if result.get("evidence"):
-        details["evidence"] = result["evidence"]
-    place = call.workspace.key, call.found_panel.id if call.found_panel else None
-    return call.app.audit.record(*place, "agent", call.agent.name, tool.name, outcome_of(result), details)
+def _finish_record(call: Call, result: Json, reply: Json) -> None:
+    """`reply` is the result as the agent gets it."""
+    record, page = call.record, reply.get("page", {})
+    record.details["millis"] = round((time.monotonic() - call.deadline.began) * 1000)
+    if evidence := result.get("evidence"):
+        record.evidence = record.details["evidence"] = evidence
+    if error := result.get("error"):
+        record.refused, record.remark = True, error.get("message", "The call was cancelled.")
+    if panel := call.found_panel:
+        record.panel_id, record.url, record.picture = panel.id, panel.page.url, panel.live_view.latest
+    record.title, record.diff = page.get("title", ""), page.get("diff") or page.get("snapshot") or ""
+    call.app.history.finish(record, outcome_of(result))
 
 
 def _hold_if_in_doubt(call: Call, outcome: str) -> None:
     unknown = outcome == "action_in_doubt" or (outcome == "cancelled" and call.input_sent)
     if unknown and call.found_panel and call.policy.preset == "guarded":
-        call.panel.control.in_doubt = True
-        call.panel.changed()
+        call.panel.control.doubt()
+
+
+async def _admit_and_run(call: Call, tool: Tool, arguments: Json) -> Json:
+    try:
+        given = tool.arguments.model_validate(arguments)
+    except ValidationError as error:
+        raise invalid(explain(error, tool.arguments)) from None
+    # Before the handler runs, so that nothing is done that could not be audited.
+    call.record.given, call.record.details = given, audited_arguments(given)
+    call.deadline.allow(getattr(given, "timeout_millis", 0))
+    call.timeout_millis = given.model_dump(include={"timeout_millis"}, exclude_unset=True).get("timeout_millis")
+    async with asyncio.timeout(call.deadline.seconds_left):
+        with contextlib.suppress(Refusal):  # The last good policy stays in force; browser_create names the fault.
+            await call.app.reload_config()
+        if not tool.exists_under(call.policy):
+            raise forbidden(tool.name, tool.policy_key or "")
+        require_permitted(call.policy, given)
+        if isinstance(given, OnPanel):
+            await _scope(call, tool, given.panel_id)
+        return await (_run_on_panel(call, tool, given) if call.found_panel else tool.handler(call, given))
 
 
 async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json) -> Json:
-    began, began_at = time.monotonic(), time.time()
-    call = Call(app, workspace, agent, began + CALL_SECONDS)
-    given: Arguments | None = None
+    panel = workspace.panels.get(str(arguments.get("panel_id")))  # So that a refusal is in its audit.
+    record = StepRecord(workspace.key, panel.id if panel else None, "agent", agent.name, tool.name)
+    call = Call(app, workspace, agent, Deadline(CALL_SECONDS), record, panel)
     result: Json = {"error": {"code": "cancelled"}}
+    reply: Json = {}
     try:
-        call.found_panel = workspace.panels.get(str(arguments.get("panel_id")))  # So that a refusal is in its audit.
         try:
-            given = tool.arguments.model_validate(arguments)
-        except ValidationError as error:
-            raise invalid(explain(error, tool.arguments)) from None
-        call.deadline = max(call.deadline, began + getattr(given, "timeout_millis", 0) / 1000 + _ANSWER_SECONDS)
-        call.timeout_millis = given.model_dump(include={"timeout_millis"}, exclude_unset=True).get("timeout_millis")
-        async with asyncio.timeout(call.deadline - began):
-            with contextlib.suppress(Refusal):  # The last good policy stays in force; browser_create names the fault.
-                await app.reload_config()
-            require_permitted(call.policy, tool, given)
-            if isinstance(given, OnPanel):
-                await _scope(call, tool, given.panel_id)
-            result = await (_run_on_panel(call, tool, given) if call.found_panel else tool.handler(call, given))
-    except Exception as error:
-        result = _refusal_for(call, error).result()
+            result = await _admit_and_run(call, tool, arguments)
+        except Exception as error:
+            result = _refusal_for(call, error).result()
+        finally:
+            _hold_if_in_doubt(call, outcome_of(result))
+        changes = record.given and applies(tool.changes, record.given)
+        reply = await for_agent(call, result, call.deadline.began if changes else None)
     finally:
-        recorded = _record(call, tool, given, result, time.monotonic() - began)
-        _hold_if_in_doubt(call, outcome_of(result))
-        result = await for_agent(call, result, began if given and applies(tool.changes, given) else None)
-        if call.found_panel:
-            show_call(app.activity, call.found_panel, agent, tool.name, given, result, began_at)
-    await recorded
-    return result
+        _finish_record(call, result, reply)
+    await app.audit.written()
+    return reply

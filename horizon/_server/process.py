@@ -51,8 +51,7 @@ async def running(home: Home, has_window: bool, approver: Approver | None = None
     await _take(lock, home)
     async with contextlib.AsyncExitStack() as stack:
         stack.callback(lock.release)
-        app = App(home, config, has_window)
-        app.approver = approver
+        app = App(home, config, has_window, approver)
         await app.start()
         stack.push_async_callback(app.close)
         socket = ToolSocket(app)

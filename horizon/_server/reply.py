@@ -1,10 +1,10 @@
-"""The one place that every result passes on its way to an agent: it is scrubbed, redacted and bounded here."""
+"""The one place that every result passes on its way to an agent: it is redacted and bounded here."""
 
 from __future__ import annotations
 
 import asyncio
 
-from horizon._tools.declaration import Call
+from horizon._steps.call import Call
 from horizon._wire.results import Json, Refusal, render, with_page
 from horizon.capture.spellings import each_text
 
@@ -14,13 +14,13 @@ _QUICK_BYTES = 50_000
 _VERDICT = ("verified", "attempts", "evidence", "completed", "state", "panel_id", "request_id")
 
 
-def _cleaned(call: Call, page: Json) -> Json:
-    return {key: each_text(value, call.clean) for key, value in page.items()}
+def _redacted(call: Call, page: Json) -> Json:
+    return {key: each_text(value, call.redact) for key, value in page.items()}
 
 
 async def for_agent(call: Call, result: Json, changes_since: float | None) -> Json:
     panel = call.found_panel
-    if panel and changes_since and (blocks := panel.blocks.since(changes_since)):
+    if panel and changes_since and (blocks := panel.obstacles.blocks.since(changes_since)):
         result = with_page(result, {"blocked": [*map(str, blocks[:_LISTED_BLOCKS])]})
     result = dict(result)
     page = result.pop("page", None)
@@ -34,5 +34,7 @@ async def for_agent(call: Call, result: Json, changes_since: float | None) -> Js
             message = f"The reply would be {size} bytes, and the policy allows {limit}. Pass a lower max_bytes."
             kept = {key: result[key] for key in _VERDICT if key in result}
             return Refusal("observation_too_large", message, **kept).result()
-        result["page"] = _cleaned(call, page) if size < _QUICK_BYTES else await asyncio.to_thread(_cleaned, call, page)
+        result["page"] = (
+            _redacted(call, page) if size < _QUICK_BYTES else await asyncio.to_thread(_redacted, call, page)
+        )
     return result

@@ -217,7 +217,8 @@ class ToolSocket:
                 self._publish()
                 return {"token": token}
             case "horizon.show", {"url": str() | None as url}:
-                app.on_show(url, app.workspaces.get(str(params.get("workspace"))))
+                for listener in app.on_show:
+                    listener(url, str(params.get("workspace")))
             case "horizon.stop", _:
                 # Later, so that this answer gets out first.
                 asyncio.get_running_loop().call_later(0.02, app.stopping.set)

@@ -1,18 +1,13 @@
-"""What of a call goes into the audit. Text is recorded as its length unless it is known to be harmless."""
+"""What of a call goes into the audit. Each field declares that; one that does not is left out."""
 
 from __future__ import annotations
 
-from horizon._arguments import Arguments
+from pydantic import BaseModel
+
+from horizon._arguments import Audited, declared, models_in
 from horizon._guard.urls import for_audit
 from horizon._page.acting.step import parse_chord
 from horizon._wire.results import Json
-
-_PLAIN = {
-    "action", "backend", "button", "capture_id", "download_id", "event_kinds", "file_path", "files", "format", "label",
-    "level", "modifiers", "operation", "profile", "reason", "ref", "role", "selector", "state", "tab_id", "to",
-    "to_ref", "wait",
-}  # fmt: skip
-_LEFT_OUT = {"panel_id", "username", "password"}
 
 
 def _is_typed_character(chord: str) -> bool:
@@ -20,18 +15,29 @@ def _is_typed_character(chord: str) -> bool:
     return len(key) == 1 and set(modifiers) <= {"Shift"}
 
 
-def audited_arguments(given: Arguments | None) -> Json:
+def _by_fields(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [*map(_by_fields, value)]
+    return audited_arguments(value) if isinstance(value, BaseModel) else None
+
+
+def audited_arguments(given: BaseModel) -> Json:
     details: Json = {}
-    for name in sorted(given.model_fields_set - _LEFT_OUT) if given else ():
+    for name in sorted(given.model_fields_set):
         value = getattr(given, name)
-        if name == "steps":
-            details[name] = [audited_arguments(step) for step in value]
-        elif name in ("url", "origin"):
-            details[name] = for_audit(value)
-        elif name in _PLAIN or isinstance(value, int | float) or (name == "key" and not _is_typed_character(value)):
-            details[name] = value
-        else:
-            details[f"{name}_length"] = len(value)
+        match declared(type(given).model_fields[name], Audited):
+            case [Audited.NEVER]:
+                pass
+            case _ if any(models_in(value)):
+                details[name] = _by_fields(value)
+            case [Audited.AS_ADDRESS]:
+                details[name] = for_audit(value)
+            case [Audited.AS_KEY] if not _is_typed_character(value):
+                details[name] = value
+            case [Audited.AS_GIVEN | Audited.BY_ITS_FIELDS]:
+                details[name] = value
+            case [Audited.AS_LENGTH | Audited.AS_KEY]:
+                details[f"{name}_length"] = len(value)
     return details
 
 

@@ -6,11 +6,12 @@ import asyncio
 import contextlib
 import time
 
+from horizon._page.lines import NO_DETAILS, Details
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.snapshot import observe_drawn
-from horizon._tools.declaration import Call
+from horizon._steps.call import Call
 from horizon._wire.results import Json, with_page
 from horizon.backends.contract import BackendError
 
@@ -30,18 +31,23 @@ async def report_downloads(call: Call, result: Json, known: int) -> Json:
 
 
 async def report_page(
-    call: Call, result: Json, earlier: Page, max_bytes: int = DEFAULT_BYTES, target: str | None = None, asked: str = ""
+    call: Call,
+    result: Json,
+    earlier: Page,
+    max_bytes: int = DEFAULT_BYTES,
+    target: str | None = None,
+    asked: Details = NO_DETAILS,
 ) -> Json:
     """The verdict is known by now, so a page that cannot be read only leaves the diff out."""
     for _ in range(2):
         page = call.page
         if page is not earlier:
             result = {**result, "tab_id": page.id}
-            await arrive(page, time.monotonic() + call.seconds(_POPUP_SECONDS * 1000))
+            await arrive(page, time.monotonic() + call.deadline.for_wait(_POPUP_SECONDS * 1000))
         if not page.navigating:
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
-                seconds = min(_OBSERVE_SECONDS, call.deadline - time.monotonic() - 0.2)
-                now = await asyncio.wait_for(observe_drawn(page, call.panel.refs, call.clean), seconds)
+                seconds = call.deadline.for_snapshot(_OBSERVE_SECONDS)
+                now = await asyncio.wait_for(observe_drawn(page, call.panel.tabs.refs, call.redact), seconds)
                 return call.reader.report(
                     page, now, result, max_bytes, target=target, acted_on=call.acted_on, asked=asked
                 )

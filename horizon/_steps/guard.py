@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Hashable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from horizon._core.approvals import Unapproved
+from horizon._core.approvals import Question, Unapproved
 from horizon._guard.commitments import commitment_in
 from horizon._guard.secrets import references
 from horizon._guard.urls import is_loopback
 from horizon._page import search
 from horizon._page.acting.step import Step, parse_chord
 from horizon._page.frames import Element
-from horizon._tools.declaration import Call
+from horizon._steps.call import Call
 from horizon.backends.contract import Box
 
 T = TypeVar("T")
@@ -46,8 +46,8 @@ class Guard:
         declared = self._call.app.config.secrets
         if not references(text, declared):
             return text
-        origin = await field.frame.page.tab.confirmed_origin(await field.ask("origin"))
-        value = await self._call.app.vault.expand(text, declared, origin)
+        origin = await field.frame.page.tab.confirmed_origin(await field.script.origin())
+        value = await self._call.app.secrets.expand(text, declared, origin)
         field.frame.page.holds_secret = True
         return value
 
@@ -55,16 +55,18 @@ class Guard:
         call, page = self._call, self._call.page
         subject = (what, page.id, page.commits, page.url, element and (element.document, element.id))
         if subject not in self._used and not call.panel.approvals.use(call.agent, subject):
-            box = await search.in_viewport(element.frame, Box(*await element.ask("bounds"))) if element else None
-            words = words[:_SHOWN_WORDS]
-            raise Unapproved(call.panel.approvals.ask(call.agent, subject, box, self._action, commitment, words))
+            box = await search.in_viewport(element.frame, Box(*await element.script.bounds())) if element else None
+            target, url = map(call.workspace.redactors.for_person, (words, page.address()["url"]))
+            question = Question(self._action, commitment, target[:_SHOWN_WORDS], url)
+            call.panel.show()
+            raise Unapproved(call.panel.approvals.ask(call.agent, subject, box, question))
         self._used.add(subject)
         self.approved = True
 
     async def before_step(self, step: Step, target: Callable[[Step], Awaitable[Element | None]]) -> None:
         if self._mode == "all":
             element = await target(step)
-            words = await element.ask("words") if element else ""
+            words = await element.script.words() if element else ""
             await self._require((step.model_dump_json(include=step.step_fields()), words), element, None, words)
 
     async def before_words(self, words: str, *, judged: bool) -> None:
@@ -73,8 +75,8 @@ class Guard:
         if commitment or self._mode == "all":
             await self._require((self._action, words), None, commitment, words)
 
-    async def _before_activating(self, element: Element, how: Hashable, **key: object) -> None:
-        for control in await element.ask("activated", **key):
+    async def _before_activating(self, element: Element, how: Hashable, **key: Any) -> None:
+        for control in await element.script.activated(**key):
             if commitment := commitment_in(control["words"], self._call.policy):
                 await self._require(
                     (how, control["words"]), element.sibling(control["id"]), commitment, control["name"]
@@ -97,5 +99,5 @@ async def once_approved(call: Call, attempt: Callable[[], Awaitable[T]]) -> T:
         try:
             return await attempt()
         except Unapproved as unapproved:
-            seconds = call.seconds(_PATIENCE_MILLIS if call.timeout_millis is None else call.timeout_millis)
+            seconds = call.deadline.for_wait(_PATIENCE_MILLIS if call.timeout_millis is None else call.timeout_millis)
             await call.panel.approvals.wait(unapproved.approval, seconds, call.app.approver, call.app.has_window)

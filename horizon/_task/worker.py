@@ -60,7 +60,7 @@ async def _read(visit: Visit, url: str, most: int, patience: float) -> Json:
         if visit.parsed:
             with contextlib.suppress(FrameGone):
                 await visit.wake(0)
-                seen = await visit.ask("visibleText", most=most)
+                seen = await visit.script.visible_text(most=most)
                 page = {"url": seen["url"][:LONGEST_URL], "text": seen["text"]}
                 return {"page": page, "more": seen["more"], "status": visit.status, "settled": settled}
         await asyncio.sleep(_LOOK_SECONDS)

@@ -1,9 +1,8 @@
-"""How a tool is declared, and what its handler is given."""
+"""How a tool is declared."""
 
 from __future__ import annotations
 
 import inspect
-import time
 import typing
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -12,16 +11,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from horizon._arguments import Arguments
-from horizon._core.app import App
-from horizon._core.control import Agent
-from horizon._core.panel import Panel
-from horizon._core.workspace import Workspace
-from horizon._guard.files import FileRoots
+from horizon._arguments import Arguments, Unaudited
 from horizon._guard.policy import Policy
-from horizon._page.page import Page
-from horizon._page.reader import Reader
-from horizon._redaction.personal_data import redact
+from horizon._steps.call import Call
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Json
 
@@ -32,57 +24,7 @@ _SCHEMA_KEYS = ("type", "enum", "description", "default")
 
 
 class OnPanel(Arguments):
-    panel_id: str = Field(max_length=64)
-
-
-@dataclass
-class Call:
-    app: App
-    workspace: Workspace
-    agent: Agent
-    deadline: float
-    """When the gate gives up on the call."""
-    found_panel: Panel | None = None
-    input_sent: bool = False
-    page_stirred: bool = False
-    acted_on: str | None = None
-    """The ref of the last step's target."""
-    revived_from: str | None = None
-    """The address of the tab that had to be replaced for this call."""
-    timeout_millis: int | None = None
-    """If the caller gave one."""
-
-    @property
-    def policy(self) -> Policy:
-        return self.workspace.boundary.policy
-
-    @cached_property
-    def clean(self) -> Callable[[str], str]:
-        """Masks what the agent may not read in a page's text."""
-        struck, scrub = self.workspace.passwords.struck, self.app.vault.scrub
-        last = redact if self.policy.redact_personal else str
-        return lambda text: last(struck(scrub(text)))
-
-    @property
-    def files(self) -> FileRoots:
-        return FileRoots(self.policy, self.agent.project)
-
-    @property
-    def panel(self) -> Panel:
-        assert self.found_panel
-        return self.found_panel
-
-    @property
-    def page(self) -> Page:
-        return self.panel.page
-
-    @property
-    def reader(self) -> Reader:
-        return self.panel.reader(self.agent)
-
-    def seconds(self, timeout_millis: int) -> float:
-        """A wait that leaves time to answer, however long the call was queued."""
-        return max(0, min(timeout_millis / 1000, self.deadline - time.monotonic() - 2))
+    panel_id: Unaudited[str] = Field(max_length=64)
 
 
 Handler = Callable[[Call, Any], Awaitable[Json]]
@@ -111,6 +53,9 @@ class Tool:
     """The tool exists only where this key of the policy is set."""
     despite_doubt: bool
     """It runs also while the panel waits for the person to clear an action in doubt."""
+
+    def exists_under(self, policy: Policy) -> bool:
+        return not self.policy_key or bool(getattr(policy, self.policy_key))
 
     @cached_property
     def spec(self) -> Json:

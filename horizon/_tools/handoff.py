@@ -8,18 +8,18 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Short
-from horizon._history.captions import VERBS
+from horizon._arguments import Counted, Short, Shown
+from horizon._steps.call import Call
 from horizon._steps.effects import report_page
-from horizon._tools.declaration import Call, OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, invalid, with_page
 
 
 class Handoff(OnPanel):
-    reason: str | None = Field(None, min_length=1, max_length=500, description="shown to the person")
-    wait: bool = True
-    resume_request_id: Short | None = Field(None, description="keep waiting on a pending request")
-    timeout_millis: Timeout = 40_000
+    reason: Shown[str | None] = Field(None, min_length=1, max_length=500, description="shown to the person")
+    wait: Shown[bool] = True
+    resume_request_id: Counted[Short | None] = Field(None, description="keep waiting on a pending request")
+    timeout_millis: Shown[Timeout] = 40_000
 
     @model_validator(mode="after")
     def _new_or_resumed(self) -> Self:
@@ -49,14 +49,14 @@ async def browser_handoff(call: Call, given: Handoff) -> Json:
             "no_window", "Horizon runs with no window, so nobody can take over. Ask your user to run `horizon`."
         )
     elif (handoff := control.handoff) is None:
-        panel.visible = True
+        panel.show()
         handoff = control.ask_person(call.agent, given.reason or "")
-        deed = call.app.activity.add(panel, call.agent.name, VERBS["ask"])
-        deed.remark = handoff.reason
-        call.app.activity.tell(deed)
+        asking = call.record.part("ask")
+        asking.remark = handoff.reason
+        call.app.history.finish(asking)
     if given.wait:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(handoff.answered.wait(), call.seconds(given.timeout_millis))
+            await asyncio.wait_for(handoff.answered.wait(), call.deadline.for_wait(given.timeout_millis))
     result = {
         "request_id": handoff.request_id,
         "state": handoff.state,
@@ -66,8 +66,8 @@ async def browser_handoff(call: Call, given: Handoff) -> Json:
 
 
 class Audit(OnPanel):
-    after_event_id: int = Field(0, ge=0, le=2**62)
-    limit: int = Field(50, ge=1, le=1_000)
+    after_event_id: Shown[int] = Field(0, ge=0, le=2**62)
+    limit: Shown[int] = Field(50, ge=1, le=1_000)
 
 
 @tool(

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Short
+from horizon._arguments import Address, Counted, Needs, Short, Shown
 from horizon._guard.urls import UrlRefused, check_url
 from horizon._page.navigation import navigate
+from horizon._steps.call import Call
 from horizon._steps.effects import report_downloads
 from horizon._tools import status
-from horizon._tools.declaration import Call, OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, invalid
 
 
 class Source(OnPanel):
-    url: str | None = Field(None, max_length=100_000)
-    html: str | None = Field(None, max_length=8_000_000)
-    file_path: Short | None = None
+    url: Address[str | None] = Field(None, max_length=100_000)
+    # Markup can hold any script.
+    html: Annotated[Counted[str | None], Needs("allow_evaluate")] = Field(None, max_length=8_000_000)
+    file_path: Shown[Short | None] = None
 
     def address(self, call: Call) -> str | None:
         if self.given("html", "file_path") and not call.panel.capabilities.local_pages:
@@ -33,7 +35,7 @@ class Source(OnPanel):
 
 def _explained(call: Call, failure: Refusal) -> Refusal:
     """The browser knows only that the egress proxy made no connection."""
-    stopped, request = call.panel.unreached, call.page.document_request
+    stopped, request = call.panel.obstacles.unreached, call.page.document_request
     if failure.code != "navigation_failed":
         return failure
     if request and request.redirected:
@@ -49,17 +51,18 @@ def _explained(call: Call, failure: Refusal) -> Refusal:
 
 
 async def go(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
-    downloads, call.panel.unreached = call.panel.downloads.count, None
+    downloads = call.panel.downloads.count
+    call.panel.obstacles.before_loading()
     try:
-        result = await navigate(call.page, url, wait, call.seconds(timeout_millis))
+        result = await navigate(call.page, url, wait, call.deadline.for_wait(timeout_millis))
     except Refusal as failure:
         raise _explained(call, failure) from None
     return await report_downloads(call, result, downloads)
 
 
 class Navigate(Source):
-    wait: Literal["dispatched", "commit", "dom_content_loaded", "load"] = "commit"
-    timeout_millis: Timeout = 30_000
+    wait: Shown[Literal["dispatched", "commit", "dom_content_loaded", "load"]] = "commit"
+    timeout_millis: Shown[Timeout] = 30_000
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -80,9 +83,9 @@ async def browser_navigate(call: Call, given: Navigate) -> Json:
 
 
 class Tabs(OnPanel):
-    operation: Literal["list", "new", "select", "close"] = "list"
-    tab_id: Short | None = None
-    url: str | None = Field(None, max_length=100_000)
+    operation: Shown[Literal["list", "new", "select", "close"]] = "list"
+    tab_id: Shown[Short | None] = None
+    url: Address[str | None] = Field(None, max_length=100_000)
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
@@ -102,16 +105,16 @@ async def browser_tabs(call: Call, given: Tabs) -> Json:
     """A panel's tabs. A popup becomes the current tab until it closes."""
     panel = call.panel
     result: Json = {}
-    named = next((page for page in panel.pages if page.id == (given.tab_id or panel.page.id)), None)
+    named = next((page for page in panel.tabs.all if page.id == (given.tab_id or panel.page.id)), None)
     if given.operation == "new":
         url = None if given.url is None else check_url(given.url, call.policy)
-        await panel.open_tab()
+        await panel.tabs.open()
         result = await go(call, url, "dom_content_loaded", 30_000) if url else {}
     elif given.operation != "list":
         if named is None:
             raise invalid("This panel has no such tab. See the operation `list`.")
         if given.operation == "select":
-            panel.select(named)
+            panel.tabs.select(named)
         else:
-            await panel.close_tab(named)
+            await panel.tabs.close_one(named)
     return {"tab_id": panel.page.id, **result, "page": {**result.get("page", {}), "tabs": status.tabs(panel)}}

@@ -7,11 +7,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Arguments, Short
-from horizon._config.targets import still_allocating
+from horizon._arguments import Address, Arguments, Counted, Short, Shown
 from horizon._guard.urls import check_url
+from horizon._remote.limits import still_allocating
+from horizon._steps.call import Call
 from horizon._tools import status
-from horizon._tools.declaration import Call, OnPanel, Side, Timeout, tool
+from horizon._tools.declaration import OnPanel, Side, Timeout, tool
 from horizon._tools.navigation import go
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Json, Refusal
@@ -21,14 +22,14 @@ _NAVIGATIONS = {"commit": "committed", "timed_out": "pending", "dialog": "pendin
 
 
 class Create(Arguments):
-    url: str | None = Field(None, max_length=100_000)
-    backend: Literal["chromium", "firefox", "safari"] | None = None
-    target: Short | None = Field(None, description="a configured remote browser")
-    visible: bool = True
-    profile: str | None = Field(None, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", description="keeps sign-ins")
-    label: str = Field("", max_length=100)
-    allow_additional: bool = Field(False, description="only for independent work")
-    timeout_millis: Timeout = 15_000
+    url: Address[str | None] = Field(None, max_length=100_000)
+    backend: Shown[Literal["chromium", "firefox", "safari"] | None] = None
+    target: Counted[Short | None] = Field(None, description="a configured remote browser")
+    visible: Shown[bool] = True
+    profile: Shown[str | None] = Field(None, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", description="keeps sign-ins")
+    label: Shown[str] = Field("", max_length=100)
+    allow_additional: Shown[bool] = Field(False, description="only for independent work")
+    timeout_millis: Shown[Timeout] = 15_000
 
     @model_validator(mode="after")
     def _one_browser(self) -> Self:
@@ -75,7 +76,7 @@ async def browser_create(call: Call, given: Create) -> Json:
         )
         try:
             # A provider may keep a request in its queue for longer than a call can last.
-            patience = call.seconds(LONGEST_TIMEOUT_MILLIS) if given.target else None
+            patience = call.deadline.for_wait(LONGEST_TIMEOUT_MILLIS) if given.target else None
             call.found_panel = await asyncio.wait_for(opening, patience)
         except TimeoutError:
             if given.target:
@@ -85,7 +86,7 @@ async def browser_create(call: Call, given: Create) -> Json:
 
 
 class Duplicate(OnPanel):
-    visible: bool = True
+    visible: Shown[bool] = True
 
 
 @tool(changes=True, needs="panel", capability="duplicate", returns="The new `panel_id`, and `navigation`.")
@@ -111,7 +112,7 @@ async def browser_list(call: Call, given: Arguments) -> Json:
 
 
 class Status(OnPanel):
-    release: bool = Field(False, description="give up your claim")
+    release: Shown[bool] = Field(False, description="give up your claim")
 
 
 @tool(
@@ -126,31 +127,30 @@ async def browser_panel(call: Call, given: Status) -> Json:
     if given.release:
         panel.control.require_ownable(call.agent)
         panel.control.release(call.agent)
-    return {**status.status(panel), "viewport": panel.viewport._asdict(), "page": status.page_facts(panel)}
+    return {**status.status(panel), "viewport": panel.tabs.viewport._asdict(), "page": status.page_facts(panel)}
 
 
 class Visibility(OnPanel):
-    visible: bool
+    visible: Shown[bool]
 
 
 @tool(changes=True, needs="panel", returns="`visible`.")
 async def browser_visibility(call: Call, given: Visibility) -> Json:
     """Show or hide a panel in the window. It keeps working."""
-    call.panel.visible = given.visible
-    call.panel.changed()
+    call.panel.show(given.visible)
     return {"visible": given.visible}
 
 
 class Resize(OnPanel):
-    width: Side
-    height: Side
+    width: Shown[Side]
+    height: Shown[Side]
 
 
 @tool(changes=True, returns="The `width` and `height` applied.")
 async def browser_resize(call: Call, given: Resize) -> Json:
     """Set the viewport, in CSS pixels."""
     await call.panel.resize(Size(given.width, given.height))
-    return call.panel.viewport._asdict()
+    return call.panel.tabs.viewport._asdict()
 
 
 @tool(changes=True, queued=False, needs="panel", despite_doubt=True, returns="`closed`.")

@@ -8,14 +8,15 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Short
+from horizon._arguments import Address, Counted, Locating, Short, Shown
 from horizon._page import search, waits
 from horizon._page.frames import Element
 from horizon._page.loading import before_reading, is_parsed
 from horizon._page.paging import Pages
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.snapshot import observe, observe_drawn, read_links, read_text, unindented
-from horizon._tools.declaration import Call, MaxBytes, OnPanel, Timeout, tool
+from horizon._steps.call import Call
+from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, with_page
 
 _ANSWER_SECONDS = 15
@@ -32,13 +33,13 @@ def _loading(call: Call) -> Json:
 
 
 class Snapshot(OnPanel):
-    full: bool = False
-    since: Short | None = Field(None, description="observation_id to diff against")
-    ref: Short | None = None
-    selector: Short | None = None
-    interactive: bool = Field(False, description="only lines with refs")
-    max_bytes: MaxBytes = DEFAULT_BYTES
-    cursor: Short | None = Field(None, description="continues a truncated reply")
+    full: Shown[bool] = False
+    since: Counted[Short | None] = Field(None, description="observation_id to diff against")
+    ref: Shown[Short | None] = None
+    selector: Locating[Short | None] = None
+    interactive: Shown[bool] = Field(False, description="only lines with refs")
+    max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
+    cursor: Counted[Short | None] = Field(None, description="continues a truncated reply")
 
     @model_validator(mode="after")
     def _one_scope(self) -> Self:
@@ -61,7 +62,7 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref, given.selector)
         now = await (
-            observe(page, reader.refs, call.clean, scope) if scope else observe_drawn(page, reader.refs, call.clean)
+            observe(page, reader.refs, call.redact, scope) if scope else observe_drawn(page, reader.refs, call.redact)
         )
     if scope or given.interactive:
         lines = unindented([line for line in now.marked_lines if line.ref]) if given.interactive else now.marked_lines
@@ -72,11 +73,11 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
 
 
 class Query(OnPanel):
-    selector: Short | None = None
-    role: Short | None = None
-    name: Short | None = None
-    text: Short | None = None
-    max_results: int = Field(20, ge=1, le=500)
+    selector: Locating[Short | None] = None
+    role: Shown[Short | None] = None
+    name: Counted[Short | None] = None
+    text: Counted[Short | None] = None
+    max_results: Shown[int] = Field(20, ge=1, le=500)
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
@@ -104,10 +105,10 @@ async def browser_query(call: Call, given: Query) -> Json:
 
 
 class Read(OnPanel):
-    format: Literal["text", "links"] = "text"
-    ref: Short | None = None
-    max_bytes: MaxBytes = DEFAULT_BYTES
-    cursor: Short | None = None
+    format: Shown[Literal["text", "links"]] = "text"
+    ref: Shown[Short | None] = None
+    max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
+    cursor: Counted[Short | None] = None
 
 
 @tool(read_only=True, returns="`page.text` or `page.links`, paged as a snapshot is.")
@@ -120,7 +121,7 @@ async def browser_read(call: Call, given: Read) -> Json:
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref)
         lines = await (
-            read_text(page, call.clean, scope) if given.format == "text" else read_links(page, reader.refs, scope)
+            read_text(page, call.redact, scope) if given.format == "text" else read_links(page, reader.refs, scope)
         )
     return reader.deliver(
         page, Pages(given.format, lines, {}), with_page(_loading(call), page.address()), given.max_bytes
@@ -128,11 +129,11 @@ async def browser_read(call: Call, given: Read) -> Json:
 
 
 class Wait(OnPanel):
-    selector: Short | None = None
-    text: Short | None = None
-    url: Short | None = Field(None, description="a part of it, or a pattern with *")
-    state: Literal["present", "visible", "hidden"] = "visible"
-    timeout_millis: Timeout = 10_000
+    selector: Locating[Short | None] = None
+    text: Counted[Short | None] = None
+    url: Address[Short | None] = Field(None, description="a part of it, or a pattern with *")
+    state: Shown[Literal["present", "visible", "hidden"]] = "visible"
+    timeout_millis: Shown[Timeout] = 10_000
 
     @model_validator(mode="after")
     def _one_condition(self) -> Self:
@@ -152,10 +153,9 @@ async def browser_wait(call: Call, given: Wait) -> Json:
     """Wait for an element, a text or an address, instead of polling."""
     panel, page, control, began = call.panel, call.page, call.panel.control, time.monotonic()
     owned, was_active = control.owner == call.agent, control.user_active
-    panel.waits[call.agent] = this_wait = object()
 
     def check() -> None:
-        if panel.waits.get(call.agent) is not this_wait or panel.page is not page:
+        if is_superseded() or panel.page is not page:
             raise Refusal("wait_superseded", "A newer wait, or a change of tab, ended this wait.")
         if control.handoff:
             raise Refusal("wait_handoff_pending", "The person has been asked to take over. Wait with browser_handoff.")
@@ -164,17 +164,15 @@ async def browser_wait(call: Call, given: Wait) -> Json:
 
     wanted = given.model_dump(include={"selector", "text"}, exclude_none=True)
     try:
-        # Even the shortest wait looks once.
-        async with asyncio.timeout(max(call.seconds(given.timeout_millis), 0.25)):
-            if given.url:
-                await waits.for_url(page, given.url, given.state == "hidden", check)
-            else:
-                matches = await waits.for_elements(page, call.reader, given.state, check, **wanted)
+        with panel.readers.waiting(call.agent) as is_superseded:
+            # Even the shortest wait looks once.
+            async with asyncio.timeout(max(call.deadline.for_wait(given.timeout_millis), 0.25)):
+                if given.url:
+                    await waits.for_url(page, given.url, given.state == "hidden", check)
+                else:
+                    matches = await waits.for_elements(page, call.reader, given.state, check, **wanted)
     except TimeoutError:
         message = "That did not happen in time. Take a snapshot to see what did."
         raise Refusal("wait_timeout", message, elapsed_millis=round((time.monotonic() - began) * 1000)) from None
-    finally:
-        if panel.waits.get(call.agent) is this_wait:
-            del panel.waits[call.agent]
     facts = {"url": page.address()["url"]} if given.url else {"nodes": await search.describe(call.reader, matches)}
     return {"elapsed_millis": round((time.monotonic() - began) * 1000), "page": facts}

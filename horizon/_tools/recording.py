@@ -7,11 +7,11 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Items, Short
+from horizon._arguments import Counted, Items, Short, Shown
 from horizon._config.file import CompressionLevel, FileBytes, Fps, LongestSide, Quality
 from horizon._page.reader import DEFAULT_BYTES
-from horizon._recording.report import export_report
-from horizon._tools.declaration import Call, OnPanel, Timeout, tool
+from horizon._steps.call import Call
+from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import Json, compact
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches
@@ -23,7 +23,7 @@ _PAYLOAD_KEYS = ("payload", "encoding", "headers", "request_headers", "timings")
 
 
 class _Operation(OnPanel):
-    operation: str
+    operation: Shown[str]
 
     def settings(self) -> Json:
         return self.model_dump(exclude_unset=True, exclude={"panel_id", "operation"})
@@ -37,13 +37,13 @@ class _Operation(OnPanel):
 
 
 class Network(_Operation):
-    operation: Literal["start", "status", "stop", "export", "recent"]
-    include_http: bool = True
-    include_http_bodies: bool = False
-    include_websocket: bool = True
-    url_patterns: Items[Short] | None = Field(None, description="substrings; * is a wildcard")
-    max_payload_bytes: int | None = Field(None, ge=0, le=32 * 1024 * 1024)
-    max_file_bytes: FileBytes | None = None
+    operation: Shown[Literal["start", "status", "stop", "export", "recent"]]
+    include_http: Shown[bool] = True
+    include_http_bodies: Shown[bool] = False
+    include_websocket: Shown[bool] = True
+    url_patterns: Counted[Items[Short] | None] = Field(None, description="substrings; * is a wildcard")
+    max_payload_bytes: Shown[int | None] = Field(None, ge=0, le=32 * 1024 * 1024)
+    max_file_bytes: Shown[FileBytes | None] = None
 
     @model_validator(mode="after")
     def _captures_something(self) -> Self:
@@ -103,13 +103,13 @@ async def browser_network(call: Call, given: Network) -> Json:
 
 
 class Watch(OnPanel):
-    capture_id: Short | None = None
-    after_sequence: int = Field(0, ge=0, le=2**62, description="the last next_sequence")
-    url_patterns: Items[Short] | None = None
-    event_kinds: Items[Short] | None = Field(None, description="such as http_response, websocket_frame_received")
-    include_payload: bool = False
-    max_records: int = Field(50, ge=1, le=10_000)
-    wait_millis: Timeout = 10_000
+    capture_id: Shown[Short | None] = None
+    after_sequence: Shown[int] = Field(0, ge=0, le=2**62, description="the last next_sequence")
+    url_patterns: Counted[Items[Short] | None] = None
+    event_kinds: Shown[Items[Short] | None] = Field(None, description="such as http_response, websocket_frame_received")
+    include_payload: Shown[bool] = False
+    max_records: Shown[int] = Field(50, ge=1, le=10_000)
+    wait_millis: Shown[Timeout] = 10_000
 
     @model_validator(mode="after")
     def _known_kinds(self) -> Self:
@@ -147,7 +147,7 @@ async def browser_network_watch(call: Call, given: Watch) -> Json:
     capture = recording.capture()
     is_current = given.capture_id in (None, capture.id)
     reading = Reading(given.after_sequence, given.wants, given.shown, given.max_records, _WATCH_BYTES)
-    in_time = await capture.watch(reading, call.seconds(given.wait_millis)) if is_current else True
+    in_time = await capture.watch(reading, call.deadline.for_wait(given.wait_millis)) if is_current else True
     current = await recording.capture_after_change() if not capture.active else capture
     changed = current is not capture or not is_current
     return {
@@ -164,12 +164,12 @@ async def browser_network_watch(call: Call, given: Watch) -> Json:
 
 
 class Video(_Operation):
-    operation: Literal["start", "pause", "resume", "status", "stop"]
-    quality: Quality | None = Field(None, description="1-100")
-    compression_level: CompressionLevel | None = Field(None, description="0-10")
-    fps: Fps | None = None
-    max_width: LongestSide | None = None
-    max_file_bytes: FileBytes | None = None
+    operation: Shown[Literal["start", "pause", "resume", "status", "stop"]]
+    quality: Shown[Quality | None] = Field(None, description="1-100")
+    compression_level: Shown[CompressionLevel | None] = Field(None, description="0-10")
+    fps: Shown[Fps | None] = None
+    max_width: Shown[LongestSide | None] = None
+    max_file_bytes: Shown[FileBytes | None] = None
 
 
 @tool(
@@ -200,4 +200,4 @@ async def browser_video(call: Call, given: Video) -> Json:
 )
 async def browser_export(call: Call, given: OnPanel) -> Json:
     """Write a session report: steps, video and network."""
-    return {"path": str(await export_report(call.app, call.workspace.key, given.panel_id))}
+    return {"path": str(await call.app.export_report(call.workspace.key, given.panel_id))}

@@ -9,10 +9,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Short
+from horizon._arguments import Short, Shown
 from horizon._page import search
 from horizon._page.screenshot import photograph
-from horizon._tools.declaration import Call, Side, Timeout, tool
+from horizon._steps.call import Call
+from horizon._tools.declaration import Side, Timeout, tool
 from horizon._tools.navigation import Source, go
 from horizon._wire.results import Json
 from horizon.backends.contract import Size
@@ -21,14 +22,14 @@ from horizon.capture.pictures import png_size, small_jpeg
 
 
 class Screenshot(Source):
-    ref: Short | None = None
-    full_page: bool = False
-    annotate: bool = Field(False, description="draw the refs")
-    inline: bool = Field(False, description="also return the image")
-    width: Side | None = None
-    height: Side | None = None
-    wait_millis: int = Field(0, ge=0, le=30_000)
-    timeout_millis: Timeout = 30_000
+    ref: Shown[Short | None] = None
+    full_page: Shown[bool] = False
+    annotate: Shown[bool] = Field(False, description="draw the refs")
+    inline: Shown[bool] = Field(False, description="also return the image")
+    width: Shown[Side | None] = None
+    height: Shown[Side | None] = None
+    wait_millis: Shown[int] = Field(0, ge=0, le=30_000)
+    timeout_millis: Shown[Timeout] = 30_000
 
     @model_validator(mode="after")
     def _one_subject(self) -> Self:
@@ -48,15 +49,15 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
     panel, url = call.panel, given.address(call)
     result: Json = {}
     if given.width or given.height:
-        await panel.resize(Size(given.width or panel.viewport.width, given.height or panel.viewport.height))
+        await panel.resize(Size(given.width or panel.tabs.viewport.width, given.height or panel.tabs.viewport.height))
     if url:
         went = await go(call, url, "load", given.timeout_millis)
         result = {key: went[key] for key in ("state", "status", "page") if key in went}
-    await asyncio.sleep(call.seconds(given.wait_millis))
+    await asyncio.sleep(call.deadline.for_wait(given.wait_millis))
     page, reader = call.page, call.reader
     subject = search.by_ref(page, reader, given.ref) if given.ref else None
     declared = call.app.config.secrets
-    secrets = functools.partial(call.app.vault.values_for, declared=declared) if call.app.vault.in_use else None
+    secrets = functools.partial(call.app.secrets.values_for, declared=declared) if call.app.secrets.in_use else None
     png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, secrets)
     path = await asyncio.to_thread(save_bytes, png, panel.folder / "screenshots", "screenshot.png")
     size = png_size(png)

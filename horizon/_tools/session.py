@@ -8,11 +8,12 @@ from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Short
+from horizon._arguments import Address, Short, Shown, Unaudited
 from horizon._browsing.downloads import Entry
 from horizon._guard.urls import checked_url
 from horizon._page.reader import DEFAULT_BYTES
-from horizon._tools.declaration import Call, OnPanel, Timeout, tool
+from horizon._steps.call import Call
+from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, compact, invalid
 from horizon.backends.contract import Credentials
 from horizon.backends.events import ConsoleLevel
@@ -24,10 +25,10 @@ _MOST_ORIGINS = 100
 
 
 class Downloads(OnPanel):
-    operation: Literal["list", "wait", "save", "cancel"] = "list"
-    download_id: Short | None = Field(None, description="default: the latest")
-    to: Short | None = Field(None, description="save: a file or folder in the project")
-    timeout_millis: Timeout = 30_000
+    operation: Shown[Literal["list", "wait", "save", "cancel"]] = "list"
+    download_id: Shown[Short | None] = Field(None, description="default: the latest")
+    to: Shown[Short | None] = Field(None, description="save: a file or folder in the project")
+    timeout_millis: Shown[Timeout] = 30_000
 
     @model_validator(mode="after")
     def _save_has_a_place(self) -> Self:
@@ -66,7 +67,7 @@ async def browser_downloads(call: Call, given: Downloads) -> Json:
     if given.to:
         call.files.path(given.to)
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(call.seconds(given.timeout_millis)):
+        async with asyncio.timeout(call.deadline.for_wait(given.timeout_millis)):
             if given.operation == "cancel":
                 await downloads.cancel(downloads.get(given.download_id))
             elif given.operation == "wait" and not given.download_id:
@@ -86,8 +87,8 @@ async def browser_downloads(call: Call, given: Downloads) -> Json:
 
 
 class Console(OnPanel):
-    level: ConsoleLevel = Field("info", description="this and above")
-    after_sequence: int = Field(0, ge=0)
+    level: Shown[ConsoleLevel] = Field("info", description="this and above")
+    after_sequence: Shown[int] = Field(0, ge=0)
 
 
 @tool(
@@ -100,7 +101,7 @@ class Console(OnPanel):
 async def browser_console(call: Call, given: Console) -> Json:
     """Console lines and uncaught errors."""
     levels = get_args(ConsoleLevel)
-    fresh = [line for line in call.panel.console if line["sequence"] > given.after_sequence]
+    fresh = [line for line in call.panel.console.lines if line["sequence"] > given.after_sequence]
     result: Json = {"next_sequence": given.after_sequence}
     if fresh and (dropped := fresh[0]["sequence"] - given.after_sequence - 1):
         result["dropped"] = dropped
@@ -117,10 +118,10 @@ async def browser_console(call: Call, given: Console) -> Json:
 
 
 class HttpAuth(OnPanel):
-    operation: Literal["set", "clear"] = "set"
-    username: str | None = Field(None, max_length=2_000)
-    password: str | None = Field(None, max_length=2_000, repr=False)
-    origin: Short | None = Field(None, description="default: the current page's")
+    operation: Shown[Literal["set", "clear"]] = "set"
+    username: Unaudited[str | None] = Field(None, max_length=2_000)
+    password: Unaudited[str | None] = Field(None, max_length=2_000, repr=False)
+    origin: Address[Short | None] = Field(None, description="default: the current page's")
 
     @model_validator(mode="after")
     def _set_has_both(self) -> Self:
@@ -143,15 +144,17 @@ async def browser_http_auth(call: Call, given: HttpAuth) -> Json:
     if given.operation == "set":
         # A navigation that was challenged may have left the earlier page showing.
         request = panel.page.document_request
-        challenged = panel.challenge and request and origin_of(request.url) == panel.challenge.origin
+        challenged = (
+            panel.obstacles.challenge and request and origin_of(request.url) == panel.obstacles.challenge.origin
+        )
         origin = origin or origin_of(request.url if request and challenged else panel.page.url)
         if origin is None:
             raise invalid("The current page has no HTTP origin. Give origin, such as https://example.org.")
-        if len(panel.shared.credentials) >= _MOST_ORIGINS:
+        if len(panel.opened.shared.credentials) >= _MOST_ORIGINS:
             raise Refusal(
                 "limit_reached", f"A panel holds credentials for at most {_MOST_ORIGINS} origins. Clear some."
             )
         texts, declared = (given.username or "", given.password or ""), call.app.config.secrets
-        credentials = Credentials(*[await call.app.vault.expand(text, declared, origin) for text in texts])
-    await panel.shared.set_credentials(origin, credentials)
+        credentials = Credentials(*[await call.app.secrets.expand(text, declared, origin) for text in texts])
+    await panel.opened.shared.set_credentials(origin, credentials)
     return {"operation": given.operation, **({"page": {"origin": origin}} if origin else {})}

@@ -9,7 +9,7 @@ from horizon._wire.results import Json
 
 
 def remote_facts(panel: Panel) -> Json:
-    remote = panel.remote
+    remote = panel.opened.remote
     return {"remote_target": remote.target, "remote_device": dataclasses.asdict(remote.device)} if remote else {}
 
 
@@ -18,7 +18,7 @@ def status(panel: Panel) -> Json:
     return {
         "panel_id": panel.id,
         "label": panel.label,
-        "backend": panel.backend,
+        "backend": panel.opened.backend,
         "visible": panel.visible,
         "owner": control.owner.name if control.owner else None,
         "user_active": control.user_active,
@@ -26,7 +26,7 @@ def status(panel: Panel) -> Json:
         "capabilities": dataclasses.asdict(panel.capabilities),
         **panel.recording.status(),
         **remote_facts(panel),
-        **({"profile": panel.profile} if panel.profile else {}),
+        **({"profile": panel.opened.profile} if panel.opened.profile else {}),
         **({"approval_pending": True} if panel.approvals.pending else {}),
         **({"in_doubt": True} if control.in_doubt else {}),
         **({"crashed": True} if panel.page.crashed else {}),
@@ -41,7 +41,7 @@ def tabs(panel: Panel) -> list[Json]:
             "current": page is panel.page,
             **({"opener": page.opener.id} if page.opener else {}),
         }
-        for page in panel.pages
+        for page in panel.tabs.all
     ]
 
 

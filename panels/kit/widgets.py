@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from horizon._wire.results import well_formed
+from horizon._person import well_formed
 from horizon.panels.kit import icons, paint, theme
 
 Box = TypeVar("Box", bound=QBoxLayout)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QWidget
 
-from horizon._wire.results import Json, well_formed
+from horizon._person import Json, well_formed
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.record_log import epoch_of
 from horizon.panels.kit.choices import Choice

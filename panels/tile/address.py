@@ -8,10 +8,7 @@ from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QLineEdit
 
-from horizon._core.panel import Panel
-from horizon._guard.urls import BLANK
-from horizon._history.captions import is_local_site
-from horizon._wire.results import well_formed
+from horizon._person import BLANK, PanelState, is_local_site, well_formed
 from horizon.backends.origins import origin_of
 from horizon.panels.kit import icons, paint, theme
 
@@ -26,7 +23,7 @@ def host_of(url: str) -> str:
     return urlsplit(origin).netloc if origin else "" if url == BLANK else url
 
 
-def name_of(panel: Panel) -> str:
+def name_of(panel: PanelState) -> str:
     return well_formed(panel.label or panel.page.title or host_of(panel.page.url) or "New panel")
 
 

@@ -9,10 +9,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
-from horizon._core.approvals import Approval
-from horizon._core.control import Handoff
-from horizon._core.panel import Panel
-from horizon._history.captions import VERBS
+from horizon._person import VERBS, Approval, Handoff, PanelState
 from horizon.panels.keys import Keys
 from horizon.panels.kit.menus import spelled
 from horizon.panels.kit.widgets import Button, Glyph, Label, Line, column, field, row, tip
@@ -25,7 +22,8 @@ _ARMING_MILLIS = 600
 
 
 class Need(NamedTuple):
-    cause: Handoff | Approval | Panel
+    cause: Handoff | Approval | str
+    """For an action in doubt, the panel's id."""
     title: str
     words: str
 
@@ -38,23 +36,25 @@ def _for_approval(approval: Approval) -> Need:
     return Need(approval, f"{request.agent} needs your approval{kind}", f"On {host_of(request.url)}: {verb}{target}")
 
 
-def need_of(panel: Panel) -> Need | None:
+def need_of(panel: PanelState) -> Need | None:
     """What the person is asked for here, the most pressing first."""
     if approval := panel.approvals.pending:
         return _for_approval(approval)
     if handoff := panel.control.handoff:
         return Need(handoff, f"{handoff.agent.name} needs you", handoff.reason)
     if panel.control.in_doubt:
-        return Need(panel, "An action is in doubt", "Nobody knows whether the last one took effect. Check the page.")
+        return Need(panel.id, "An action is in doubt", "Nobody knows whether the last one took effect. Check the page.")
     return None
 
 
 class Banner(QFrame):
-    def __init__(self, panel: Panel, hand_back: Callable[[Answer], None]) -> None:
+    def __init__(
+        self, panel: PanelState, hand_back: Callable[[Answer], None], answer: Callable[[Approval, bool], None]
+    ) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self._panel = panel
-        self._cause: Handoff | Approval | Panel | None = None
+        self._panel, self._give_answer = panel, answer
+        self._cause: Handoff | Approval | str | None = None
         self._noted_for: Handoff | None = None
         self._title, self._words, self._brief = Line("", "attention", 12, 600), Label(weight=500), Line()
         self.note = field("Note for the agent", longest=_LONGEST_NOTE)
@@ -64,7 +64,7 @@ class Banner(QFrame):
         self._controls: dict[type, list[QWidget]] = {
             Handoff: [self.note, Button("Decline", "", lambda: hand_back("declined"), "plain"), done],
             Approval: [Button("Deny", "", lambda: self._answer(False), "plain"), self._approve],
-            Panel: [Button("Let agents go on", "", lambda: hand_back("done"), "attention")],
+            str: [Button("Let agents go on", "", lambda: hand_back("done"), "attention")],
         }
         # A click that was on its way to something else must not approve.
         self._arming = QTimer(self, singleShot=True, interval=_ARMING_MILLIS)
@@ -81,7 +81,7 @@ class Banner(QFrame):
 
     def _answer(self, approved: bool) -> None:
         if isinstance(self._cause, Approval):
-            self._panel.approvals.answer(self._cause, approved)
+            self._give_answer(self._cause, approved)
 
     def _disarm(self) -> None:
         self._approve.setEnabled(False)

@@ -6,12 +6,7 @@ import functools
 
 from PySide6.QtWidgets import QFrame
 
-from horizon._browsing.boundary import Block
-from horizon._core.app import App
-from horizon._core.panel import Panel
-from horizon._person.policy_editing import ALLOWABLE, allowing, edit_policy
-from horizon._wire.results import Refusal
-from horizon.backends.origins import Endpoint
+from horizon._person import ALLOWABLE, Block, PanelState, Person, Refusal, allowing
 from horizon.panels.kit.menus import Command, show_menu
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
@@ -28,10 +23,10 @@ _MOST_LISTED = 20
 
 
 class BlockedStrip(QFrame):
-    def __init__(self, app: App, panel: Panel) -> None:
+    def __init__(self, person: Person, panel: PanelState) -> None:
         super().__init__()
         self.setObjectName("strip")
-        self._app, self._panel = app, panel
+        self._person, self._panel = person, panel
         self._dismissed: set[str] = set()
         self._latest, self._others = Line(weight=500), Line(tone="muted")
         self._review = Button("Review", "", self._show_all)
@@ -41,21 +36,15 @@ class BlockedStrip(QFrame):
         )
         self.setMinimumWidth(1)
 
-    def _standing(self) -> list[Block]:
-        """Newest first, without those that the policy has allowed since."""
-        refusal = self._panel.boundary.refusal
-        blocks = reversed(self._panel.blocks.all)
-        return [one for one in blocks if one.code not in ALLOWABLE or refusal(Endpoint(one.host, one.port)) == one.code]
-
     def refresh(self) -> None:
-        blocks = self._standing()
+        blocks = self._panel.standing_blocks()
         self.setVisible(any(str(block) not in self._dismissed for block in blocks))
         if blocks:
             self._latest.setText(f"Blocked {blocks[0].host}:{blocks[0].port}")
             self._others.setText(f"and {len(blocks) - 1} more" * (len(blocks) > 1))
 
     def _dismiss(self) -> None:
-        self._dismissed = set(map(str, self._standing()))
+        self._dismissed = set(map(str, self._panel.standing_blocks()))
         self.refresh()
 
     def _show_all(self) -> None:
@@ -76,15 +65,15 @@ class BlockedStrip(QFrame):
                 run,
             )
 
-        show_menu(self._review, map(command, self._standing()[:_MOST_LISTED]))
+        show_menu(self._review, map(command, self._panel.standing_blocks()[:_MOST_LISTED]))
 
     def _allow(self, block: Block) -> None:
         async def allow() -> None:
             try:
-                await edit_policy(self._app, panel.workspace_key, allowing(panel.boundary.policy, block))
+                await self._person.edit_policy(panel.workspace_key, allowing(panel.policy, block))
             except Refusal as refusal:
                 return toast(window, str(refusal), failed=True)
             return toast(window, "The policy allows it now. Reload the page to fetch what was blocked.")
 
         panel, window = self._panel, self.window()
-        self._app.tasks.spawn(allow(), "allow a blocked host")
+        self._person.app.tasks.spawn(allow(), "allow a blocked host")

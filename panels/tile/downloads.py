@@ -10,8 +10,7 @@ from PySide6.QtCore import QLocale, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QFrame
 
-from horizon._browsing.downloads import Entry
-from horizon._core.panel import Panel
+from horizon._person import AtPanel, DownloadEntry, PanelState
 from horizon.capture.files import safe_name
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
@@ -31,14 +30,14 @@ def show_folder(file: Path) -> Command:
 class DownloadStrip(QFrame):
     """A file is never opened from here: a page chose its name and its content."""
 
-    def __init__(self, panel: Panel) -> None:
+    def __init__(self, panel: PanelState, person: AtPanel) -> None:
         super().__init__()
         self.setObjectName("strip")
         self._panel = panel
-        self._entry: Entry
+        self._entry: DownloadEntry
         self.name, self.state = Line(weight=500), Line(tone="muted")
         self._save = Button("Save as…", "", self._ask_where)
-        self._cancel = Button("Cancel", "", lambda: panel.tasks.spawn(panel.downloads.cancel(self._entry), "cancel"))
+        self._cancel = Button("Cancel", "", lambda: person.cancel_download(self._entry))
         buttons = self._save, self._cancel, Button("Dismiss", "close", self.hide)
         self.setLayout(row(Glyph("download"), self.name, self.state, STRETCH, *buttons, margins=(12, 4, 6, 4)))
         self.setMinimumWidth(1)
@@ -69,7 +68,7 @@ class DownloadStrip(QFrame):
         )
         dialog.open()
 
-    async def _copy(self, entry: Entry, to: Path) -> None:
+    async def _copy(self, entry: DownloadEntry, to: Path) -> None:
         assert entry.path
         try:
             await asyncio.to_thread(shutil.copyfile, entry.path, to)

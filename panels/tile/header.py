@@ -9,8 +9,7 @@ from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from horizon._core.panel import Panel
-from horizon._person.at_panel import Person
+from horizon._person import AtPanel, PanelState
 from horizon.panels.keys import Keys
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import spelled
@@ -58,7 +57,7 @@ class Header(QWidget):
     close_asked = Signal()
     menu_asked = Signal()
 
-    def __init__(self, panel: Panel, person: Person, toggle_control: Callable[[], None]) -> None:
+    def __init__(self, panel: PanelState, person: AtPanel, toggle_control: Callable[[], None]) -> None:
         super().__init__()
         self._panel = panel
         self.maximised = self.alone = False
@@ -83,14 +82,14 @@ class Header(QWidget):
 
     def refresh(self) -> None:
         panel, control, width = self._panel, self._panel.control, self.width()
-        remote = panel.remote
+        remote = panel.opened.remote
         place = " ".join(filter(None, (f"on {remote.target}", remote.device.name))) if remote else ""
         title = " · ".join(filter(None, (panel.label, panel.page.title, place)))
         # A person who may be about to sign in must see the host.
         self.address.show_page(panel.page.url, title, "" if control.handoff or control.user_active else title)
         owner, engine, widest = (
             control.owner,
-            panel.remote.target if panel.remote else panel.backend.title(),
+            panel.opened.remote.target if panel.opened.remote else panel.opened.backend.title(),
             130 if width >= MEDIUM else 52,
         )
         if control.held or (owner and control.person_at_work):

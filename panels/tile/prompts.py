@@ -7,10 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from horizon._core.panel import Panel
-from horizon._page.page import Page
-from horizon._person.at_panel import Person
-from horizon._wire.results import well_formed
+from horizon._person import AtPanel, PageState, PanelState, well_formed
 from horizon.backends.contract import Credentials
 from horizon.backends.events import AuthRefused, DialogOpened
 from horizon.panels.kit.sheet import Sheet, question
@@ -28,13 +25,13 @@ def _shortened(message: str) -> str:
 class Prompts:
     """Whichever the agent or the person answers first, the sheet goes."""
 
-    def __init__(self, panel: Panel, person: Person, view: QWidget) -> None:
+    def __init__(self, panel: PanelState, person: AtPanel, view: QWidget) -> None:
         self._panel, self._person, self._view = panel, person, view
         self._asked: DialogOpened | AuthRefused | None = None
         self._sheet: Sheet | None = None
 
     def refresh(self) -> None:
-        asked = self._panel.page.dialog or self._panel.challenge
+        asked = self._panel.page.dialog or self._panel.obstacles.challenge
         # A page that keeps asking must not empty the fields that the person is filling.
         again = isinstance(asked, AuthRefused) and asked == self._asked and self._sheet and not self._sheet.isHidden()
         if asked is self._asked or again:
@@ -88,7 +85,7 @@ class Prompts:
     def _sign_in(self, challenge: AuthRefused, focus: bool) -> Sheet:
         name, password = field("User name"), field("Password")
         password.setEchoMode(QLineEdit.EchoMode.Password)
-        refused = challenge.origin in self._panel.shared.credentials
+        refused = self._panel.has_credentials_for(challenge.origin)
         realm = f" for “{challenge.realm[:100]}”" if challenge.realm else ""
         words = (
             "The server did not accept that name and password." if refused else f"The server wants a password{realm}."
@@ -105,7 +102,7 @@ class Prompts:
         sheet.on_cancel = lambda: self._person.sign_in(None)
         return sheet
 
-    def choose_files(self, page: Page, multiple: bool) -> None:
+    def choose_files(self, page: PageState, multiple: bool) -> None:
         """The system's own dialog, so only for a chooser that the person opened."""
         if self._view.findChild(QFileDialog):
             return

@@ -9,10 +9,7 @@ from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from horizon._core.app import App
-from horizon._core.panel import Panel
-from horizon._person.recording import PersonRecording
-from horizon._wire.results import Refusal
+from horizon._person import AppState, AtPanel, PanelState, Refusal
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import Button
@@ -22,18 +19,18 @@ from horizon.panels.tile.header import MEDIUM, ROOMY
 _STOP_REASONS = {"file_limit": "its file reached its limit", "disk_full": "the disk is full"}
 
 
-def is_filming(panel: Panel) -> bool:
+def is_filming(panel: PanelState) -> bool:
     return panel.recording.video is not None and panel.recording.video.state != "stopped"
 
 
-def is_capturing(panel: Panel) -> bool:
+def is_capturing(panel: PanelState) -> bool:
     return panel.recording.network is not None and panel.recording.network.active
 
 
 class Recorder:
-    def __init__(self, app: App, panel: Panel, tile: QWidget) -> None:
+    def __init__(self, app: AppState, panel: PanelState, person: AtPanel, tile: QWidget) -> None:
         self._app, self._panel, self._window = app, panel, tile.window()
-        self.mine = PersonRecording(app, panel)
+        self.mine = person.recording
         self.button = Button("Record video", "record", self.toggle_video)
         self._was_filming = self._timed = False
         self._clock = QTimer(tile, interval=1000)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from horizon._core.panel import Panel
-from horizon._guard.urls import BLANK
+from horizon._person import BLANK, PanelState
 from horizon.backends.origins import endpoint_of
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, column, row
 from horizon.panels.tile.address import host_of
@@ -26,17 +25,17 @@ class Trouble(NamedTuple):
     cure: str = ""
 
 
-def _failure(panel: Panel) -> str:
+def _failure(panel: PanelState) -> str:
     request = panel.page.document_request
     if request and request.status:
         return f"The server answered with status {request.status}."
     # The egress proxy knows why there was no connection; the browser does not.
-    if (stopped := panel.unreached) and stopped.endpoint == endpoint_of(panel.page.url):
+    if (stopped := panel.obstacles.unreached) and stopped.endpoint == endpoint_of(panel.page.url):
         return WHY[stopped.code] if stopped.code else f"{stopped.reason}. Check the address, and that its server runs."
     return ((request and request.error) or "")[:200]
 
 
-def trouble_of(panel: Panel) -> Trouble | None:
+def trouble_of(panel: PanelState) -> Trouble | None:
     page = panel.page
     if page.crashed:
         return Trouble(

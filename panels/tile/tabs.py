@@ -6,9 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QTabBar
 
-from horizon._core.panel import Panel
-from horizon._page.page import Page
-from horizon._person.at_panel import Person
+from horizon._person import AtPanel, PageState, PanelState
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.widgets import Button
 from horizon.panels.tile.address import host_of
@@ -17,18 +15,18 @@ _HEIGHT, _WIDEST = 32, 200
 
 
 class Tabs(QTabBar):
-    def __init__(self, panel: Panel, person: Person) -> None:
+    def __init__(self, panel: PanelState, person: AtPanel) -> None:
         super().__init__(expanding=False, usesScrollButtons=False, drawBase=False)
         self._panel, self._person = panel, person
-        self._pages: list[Page] = []
+        self._pages: list[PageState] = []
         self.setAccessibleName("Tabs")
         self.setFixedHeight(_HEIGHT)
         self.currentChanged.connect(lambda index: person.select_tab(self._pages[index]))
 
     def refresh(self) -> None:
         self.blockSignals(True)
-        if self._pages != self._panel.pages:
-            self._pages = list(self._panel.pages)
+        if self._pages != self._panel.tabs.all:
+            self._pages = list(self._panel.tabs.all)
             while self.count():
                 self.removeTab(0)
             for page in self._pages:
@@ -41,7 +39,7 @@ class Tabs(QTabBar):
         self.setVisible(len(self._pages) > 1)
         self.update()
 
-    def _add(self, page: Page) -> None:
+    def _add(self, page: PageState) -> None:
         close = Button("Close tab", "close", lambda: self._person.close_tab(page))
         close.setFixedSize(20, 20)
         self.setTabButton(self.addTab(""), QTabBar.ButtonPosition.RightSide, close)

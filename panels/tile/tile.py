@@ -9,13 +9,7 @@ from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from horizon._core.app import App
-from horizon._core.approvals import Approval
-from horizon._core.panel import Panel
-from horizon._page.navigation import refresh_title
-from horizon._page.page import Page
-from horizon._person.at_panel import Person
-from horizon._wire.results import Refusal
+from horizon._person import Approval, PageState, PanelState, Person, Refusal
 from horizon.backends import events
 from horizon.backends.contract import Size
 from horizon.panels.keys import Keys
@@ -44,24 +38,28 @@ _BAR = 2
 class Tile(QWidget):
     network_asked = Signal()
 
-    def __init__(self, app: App, panel: Panel, board: QWidget) -> None:
+    def __init__(self, person: Person, panel: PanelState, board: QWidget) -> None:
         super().__init__(board)
-        self.panel, self.person = panel, Person(app, panel)
+        self.panel, self.person = panel, person.at(panel)
+        self._app = person.app
         self.follows = False
         """The page takes the view's size, rather than being scaled to fit."""
         self.marked = False
         """It is the current one of several, or the place where a dragged one would land."""
         self._was_claimed = False
         self._unsettled: Approval | None = None
-        self._heard: WeakSet[Page] = WeakSet()
+        self._heard: WeakSet[PageState] = WeakSet()
         self.header, self._tabs = Header(panel, self.person, self.toggle_control), Tabs(panel, self.person)
-        self.banner, self.view = Banner(panel, self.hand_back), View(panel, self.person)
+        self.banner, self.view = Banner(panel, self.hand_back, self.person.answer), View(panel, self.person)
         self.state, self._prompts = (
             State(self.view, lambda: self.go(panel.page.url)),
             Prompts(panel, self.person, self.view),
         )
-        self.downloads, self.recorder = DownloadStrip(panel), Recorder(app, panel, self)
-        self.blocked = BlockedStrip(app, panel)
+        self.downloads, self.recorder = (
+            DownloadStrip(panel, self.person),
+            Recorder(person.app, panel, self.person, self),
+        )
+        self.blocked = BlockedStrip(person, panel)
         self._network = Button("Network", "network", self.network_asked.emit).with_keys(spelled(Keys.NETWORK))
         self.header.extras.addWidget(self.recorder.button)
         self.header.extras.addWidget(self._network)
@@ -78,14 +76,14 @@ class Tile(QWidget):
         self.view.settled.connect(self._follow)
         # No event tells of a new title, but it comes with a new look.
         self._title_due = QTimer(self, singleShot=True, interval=_TITLE_MILLIS)
-        self._title_due.timeout.connect(lambda: panel.tasks.spawn(self._read_title(), "read a title"))
+        self._title_due.timeout.connect(self.person.read_title)
 
     def refresh(self) -> None:
         panel, control = self.panel, self.panel.control
         if control.last_owner and not self._was_claimed:
             # From here on, rearranging the window must not change the page under an agent.
             self._was_claimed, self.follows = True, False
-        for page in panel.pages:
+        for page in panel.tabs.all:
             if page not in self._heard:
                 self._heard.add(page)
                 page.listen(functools.partial(self._on_event, page))
@@ -109,7 +107,7 @@ class Tile(QWidget):
             self._rim.show_tone(*(("accent", 1.5) if self.marked else ("line", 1)))
         self.update(self._bar().toAlignedRect())
 
-    def _on_event(self, page: Page, event: events.Event) -> None:
+    def _on_event(self, page: PageState, event: events.Event) -> None:
         control = self.panel.control
         match event:
             case _ if self.panel.closed:
@@ -122,13 +120,6 @@ class Tile(QWidget):
                 self.panel.tasks.spawn(self.downloads.follow_latest(), "show a download")
             case events.Committed(same_document=False):
                 self.view.trace.drop_outline()
-
-    async def _read_title(self) -> None:
-        page = self.panel.page
-        known = page.title
-        await refresh_title(page)
-        if page.title != known:
-            self.panel.changed()
 
     def go(self, address: str) -> None:
         if not address.strip():
@@ -159,13 +150,13 @@ class Tile(QWidget):
     def set_follows(self, follows: bool) -> None:
         self.follows = follows and self.panel.capabilities.resize
         self._follow()
-        self.panel.changed()
+        self._app.changed()
 
     def _follow(self) -> None:
         zoom = max(1, _SMALLEST_PAGE.width / self.view.width(), _SMALLEST_PAGE.height / self.view.height())
         size = Size(round(self.view.width() * zoom), round(self.view.height() * zoom))
-        if self.follows and self.isVisible() and size != self.panel.viewport and not self.panel.closed:
-            self.panel.tasks.spawn(self.panel.resize(size), "fit a page to its panel")
+        if self.follows and self.isVisible() and size != self.panel.tabs.viewport and not self.panel.closed:
+            self.person.resize(size)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._rim.setGeometry(self.rect())

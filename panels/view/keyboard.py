@@ -9,7 +9,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-from horizon._person.input import Gesture
+from horizon._person import Gesture
 from horizon.backends.inputs import InsertText, Key
 from horizon.backends.keys import NAMED_KEYS
 

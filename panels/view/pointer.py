@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from horizon._person.input import Gesture
+from horizon._person import Gesture
 from horizon.backends.inputs import Button, PointerButton, Wheel
 
 _Shape = Qt.CursorShape

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEasingCurve, QObject, QPointF, QRectF, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QRegion
 
-from horizon._history.activity import Deed
-from horizon._history.captions import VERBS
+from horizon._person import VERBS, ActivityEntry
 from horizon.backends.contract import Box
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.verdicts import VERDICTS
@@ -35,7 +34,7 @@ class Trace(QObject):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._view = view
-        self.deed: Deed | None = None
+        self.entry: ActivityEntry | None = None
         self.outline: Box | None = None
         self.pinned: Box | None = None
         self.pointer: QPointF | None = None
@@ -51,18 +50,18 @@ class Trace(QObject):
         self._caption_ends = QTimer(self, singleShot=True, interval=_CAPTION_MILLIS)
         self._caption_ends.timeout.connect(self._drop_caption)
 
-    def show(self, deed: Deed) -> None:
-        if deed.agent is None or deed.verb == VERBS["ask"]:
+    def show(self, entry: ActivityEntry) -> None:
+        if entry.agent is None or entry.verb == VERBS["ask"]:
             self.rest()
             self._drop_caption()
             return
-        if deed is not self.deed or deed.verdict == "running":
-            self.outline = deed.aim.box if deed.aim else None
-            if deed.aim:
-                self._go_to(QPointF(deed.aim.x, deed.aim.y))
-        self.deed, self._agent = deed, deed.agent
+        if entry is not self.entry or entry.verdict == "running":
+            self.outline = entry.aim.box if entry.aim else None
+            if entry.aim:
+                self._go_to(QPointF(entry.aim.x, entry.aim.y))
+        self.entry, self._agent = entry, entry.agent
         for timer in (self._outline_ends, self._caption_ends):
-            timer.stop() if deed.verdict == "running" else timer.start()
+            timer.stop() if entry.verdict == "running" else timer.start()
         if not self._due.isActive():
             self._due.start()
 
@@ -95,7 +94,7 @@ class Trace(QObject):
         self._repaint()
 
     def _drop_caption(self) -> None:
-        self.deed = None
+        self.entry = None
         self._repaint()
 
     def _move(self, point: QPointF) -> None:
@@ -114,7 +113,7 @@ class Trace(QObject):
         return QRectF(8, min(view.page_rect().bottom() + 12, view.height() - 10 - height), view.width() - 16, height)
 
     def _region(self) -> QRegion:
-        places = [self._ring(), self._caption_band() if self.deed else None]
+        places = [self._ring(), self._caption_band() if self.entry else None]
         if self.pointer is not None:
             tip = self._view.from_page().map(self.pointer)
             places.append(QRectF(tip.x() - _WIDEST_TAG, tip.y(), 2 * _WIDEST_TAG + 12, 34))
@@ -142,8 +141,8 @@ class Trace(QObject):
         if self.pointer is not None:
             self._paint_pointer(painter, self._view.from_page().map(self.pointer), colour, page)
         painter.restore()
-        if self.deed and not self.pinned:
-            self._paint_caption(painter, self.deed)
+        if self.entry and not self.pinned:
+            self._paint_caption(painter, self.entry)
 
     def _paint_pointer(self, painter: QPainter, tip: QPointF, colour: QColor, page: QRectF) -> None:
         painter.setPen(QPen(_WHITE, 1.5, j=Qt.PenJoinStyle.RoundJoin))
@@ -156,15 +155,15 @@ class Trace(QObject):
             paint.fill(painter, tag, 9.5, colour)
             paint.line(painter, tag.adjusted(7, 0, -6, 0), self._agent, font, _WHITE)
 
-    def _paint_caption(self, painter: QPainter, deed: Deed) -> None:
-        pill, verdict, small = self._caption_band(), VERDICTS[deed.verdict], self._view.width() < _SMALL
+    def _paint_caption(self, painter: QPainter, entry: ActivityEntry) -> None:
+        pill, verdict, small = self._caption_band(), VERDICTS[entry.verdict], self._view.width() < _SMALL
         font, bold, word = theme.font(12 if small else 13, 500), theme.font(12, 600), "" if small else verdict.word
         tail = paint.width_of(word, bold) + 10 if word else 0
-        spare = max(0, pill.width() - paint.width_of(deed.caption, font) - tail - 48) // 2
+        spare = max(0, pill.width() - paint.width_of(entry.caption, font) - tail - 48) // 2
         pill.adjust(spare, 0, -spare, 0)
         ink = QColor(theme.LOOKS["dark"][verdict.tone])
         paint.fill(painter, pill, pill.height() / 2, _PILL)
         paint.outline(painter, pill, pill.height() / 2, QColor(255, 255, 255, 36))
         icons.draw(painter, verdict.icon, ink, paint.square(pill.left() + 11, pill.center().y(), 16))
-        paint.line(painter, pill.adjusted(33, 0, -14 - tail, 0), deed.caption, font, _WHITE)
+        paint.line(painter, pill.adjusted(33, 0, -14 - tail, 0), entry.caption, font, _WHITE)
         paint.line(painter, pill.adjusted(0, 0, -14, 0), word, bold, ink, Qt.AlignmentFlag.AlignRight)

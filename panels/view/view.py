@@ -23,9 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
-from horizon._core.panel import Panel
-from horizon._person.at_panel import Person
-from horizon._person.input import Copied, Copy, Field, Hover, Menu, News, Paste, Picker
+from horizon._person import AtPanel, Copied, Copy, Field, Hover, Menu, News, PanelState, Paste, Picker
 from horizon.backends.contract import Box, Size
 from horizon.backends.inputs import PointerMove
 from horizon.panels.kit import paint, theme
@@ -48,7 +46,7 @@ class View(QWidget):
     settled = Signal()
     """Its size has stopped changing."""
 
-    def __init__(self, panel: Panel, person: Person) -> None:
+    def __init__(self, panel: PanelState, person: AtPanel) -> None:
         super().__init__()
         self.shown: Decoded | None = None
         self.trace = Trace(self)
@@ -74,7 +72,7 @@ class View(QWidget):
 
     @property
     def _viewport(self) -> QSize:
-        return self.shown.viewport if self.shown else QSize(*self._panel.viewport)
+        return self.shown.viewport if self.shown else QSize(*self._panel.tabs.viewport)
 
     def _pixels_for(self, viewport: QSize) -> QSize:
         return fitted(viewport, self.size()) * self.devicePixelRatioF()
@@ -95,7 +93,7 @@ class View(QWidget):
     def watch(self) -> None:
         """Ask for frames of the size that is shown now."""
         if self._watching:
-            pixels = self._pixels_for(QSize(*self._panel.viewport))
+            pixels = self._pixels_for(QSize(*self._panel.tabs.viewport))
             self._panel.live_view.watch(self._decoder.put, Size(max(pixels.width(), 16), max(pixels.height(), 16)))
 
     def _settle(self) -> None:
@@ -267,7 +265,7 @@ class View(QWidget):
         if event.commitString():
             self._keyboard.insert(event.commitString())
         elif self.preedit:
-            self._panel.control.person_acted()
+            self._person.is_at_work()
         self.update()
 
     def inputMethodQuery(self, query: Qt.InputMethodQuery) -> Any:

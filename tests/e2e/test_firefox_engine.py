@@ -157,7 +157,7 @@ async def test_the_browsers_own_pages_are_never_a_tab(engine, held, site):
         await held.tab.navigate("about:preferences")
     other = await hold(engine, site)
     # As Firefox itself would, after a click on one of its error pages.
-    send = other.context.browser.connection.send
+    send = other.context.browser.session.connection.send
     with contextlib.suppress(BackendError):
         await send("browsingContext.navigate", context=other.tab.id, url="about:preferences")
     await other.event(events.Closed)
@@ -176,7 +176,7 @@ async def test_a_closed_context_leaves_nothing_on_disk(engine, site):
             return file.is_file() and b"mark-7731" in file.read_bytes()
 
     def holders():
-        scratch = other.context.browser.folders.scratch
+        scratch = other.context.browser.session.folders.scratch
         files = (Path(folder, name) for folder, _, names in os.walk(scratch) for name in names)
         return list(filter(holds_mark, files))
 
@@ -189,7 +189,7 @@ async def test_a_closed_context_leaves_nothing_on_disk(engine, site):
     async with asyncio.timeout(20):
         while holders():
             await asyncio.sleep(0.1)
-    assert not list(other.context.browser.folders.profile.rglob("recovery.*"))
+    assert not list(other.context.browser.session.folders.profile.rglob("recovery.*"))
 
 
 async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held, site):

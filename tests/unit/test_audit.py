@@ -5,6 +5,7 @@ import pytest
 
 from horizon._history import audit
 from horizon._history.audit import Audit, AuditError
+from horizon._history.record import StepRecord
 
 
 @contextlib.asynccontextmanager
@@ -19,7 +20,7 @@ async def test_ids_and_events_outlast_a_restart(tmp_path):
     async with opened(tmp_path / "audit") as log:
         closed, lost = await log.new_panel_id("shop"), await log.new_panel_id("shop")
         await log.mark_closed(closed)
-        await log.record("shop", lost, "person", "", "hand_back", "done", {"note": "\ud83d"})
+        log.record(StepRecord("shop", lost, "person", "", "hand_back", {"note": "\ud83d"}, number=1))
     async with opened(tmp_path / "audit") as log:
         assert await log.new_panel_id("shop") not in (closed, lost)
         fates = [await log.fate_of("shop", panel_id) for panel_id in (closed, lost, "p01", "x1", "")]
@@ -31,8 +32,8 @@ async def test_ids_and_events_outlast_a_restart(tmp_path):
 async def test_the_oldest_events_make_way(tmp_path, monkeypatch):
     monkeypatch.setattr(audit, "MOST_EVENTS", 10)
     async with opened(tmp_path / "audit") as log:
-        for _ in range(1000):
-            log.record("shop", "p1", "agent", "Ada", "browser_act", "ok", {})
+        for number in range(1, 1001):
+            log.record(StepRecord("shop", "p1", "agent", "Ada", "browser_act", number=number))
         assert [event["event_id"] for event in await log.events("shop", "p1", 0, 1000)] == list(range(991, 1001))
 
 

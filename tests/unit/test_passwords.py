@@ -1,11 +1,12 @@
-from horizon._redaction.store import TypedPasswords
+from horizon._redaction.redactors import Redactors
+from horizon._redaction.store import SecretStore
 
 
 def typed(*values):
-    passwords = TypedPasswords()
+    redactors = Redactors(SecretStore(), "name:shop")
     for value in values:
-        passwords.note("field", value)
-    return passwords
+        redactors.typed_by_person.note("field", value)
+    return redactors
 
 
 def key_by_key(word):
@@ -13,13 +14,13 @@ def key_by_key(word):
 
 
 def test_the_beginnings_of_a_password_are_not_struck():
-    assert typed(*key_by_key("market99")).struck("The market: market99") == "The market: [password]"
+    assert typed(*key_by_key("market99")).for_person("The market: market99") == "The market: [password]"
 
 
 def test_a_password_that_was_shortened_is_struck():
-    assert typed(*key_by_key("sesame12"), "sesame1", "sesame").struck("It is sesame.") == "It is [password]."
+    assert typed(*key_by_key("sesame12"), "sesame1", "sesame").for_person("It is sesame.") == "It is [password]."
 
 
 def test_a_first_try_stays_struck_but_not_what_erasing_it_passed_through():
     passwords = typed(*key_by_key("market99"), *reversed(key_by_key("market9")), "", *key_by_key("second"))
-    assert passwords.struck("market market99 second") == "market [password] [password]"
+    assert passwords.for_person("market market99 second") == "market [password] [password]"

@@ -78,7 +78,7 @@ def sit(_desk, _seats, _no_faults, site, backend):
     yield load
     _desk.tidy()
     seat.tile.person.hand_back()
-    if len(seat.panel.pages) == 1 and not (seat.panel.page.blocked or seat.panel.closed):
+    if len(seat.panel.tabs.all) == 1 and not (seat.panel.page.blocked or seat.panel.closed):
         _seats[backend] = seat
     else:
         seat.driver.call("close")

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu, QWidget
 
 from horizon._page.bundle import ENCODE
+from horizon._person import Person
 from horizon._server.process import running
 from horizon._wire.home import Home
 from horizon.client import AsyncClient
@@ -95,7 +96,7 @@ class Desk:
         self.home, self.agents = Home.find(folder), []
         self._running = running(self.home, has_window=True)
         self.app = finish(self._running.__aenter__())
-        self.window = finish(open_window(self.app))
+        self.window = finish(open_window(Person(self.app)))
         self.window.resize(*size)
         until(lambda: self.window.isActiveWindow() and not self.window.memory.restoring)
 

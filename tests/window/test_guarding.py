@@ -89,7 +89,7 @@ def test_the_editor_writes_only_what_differs_and_refuses_what_is_wrong(desk, con
     desk.push("Allow downloads")
     desk.push("Save")
     until(lambda: not sheets(desk.window))
-    assert workspace.boundary.policy.require_https
+    assert workspace.policy.require_https
     text = desk.home.config.read_text()
     assert "# Kept." in text
     assert tomllib.loads(text)["workspaces"]["my shop"]["policy"] == {

@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -47,3 +49,16 @@ def test_a_layout_from_a_newer_horizon_is_set_aside_and_an_idle_window_closes_at
         desk.close()
     [aside] = tmp_path.glob("layout.unread-*")
     assert json.loads(aside.read_text()) == {"version": 2}
+
+
+def test_the_first_releases_layout_returns(tmp_path, site):
+    shutil.copytree(Path(__file__).parent.parent / "released/home", tmp_path, dirs_exist_ok=True)
+    layout = tmp_path / "layout.json"
+    layout.write_text(layout.read_text().replace("http://127.0.0.1:8471/shop.html", site.page("<title>Back</title>")))
+    desk = Desk(tmp_path)
+    try:
+        [panel] = desk.app.workspaces["name:shop"].panels.values()
+        until(lambda: panel.page.title == "Back")
+        assert (panel.label, panel.opened.profile) == ("Shop", "work")
+    finally:
+        desk.close()

@@ -84,7 +84,7 @@ def test_the_person_picks_an_engine_and_their_panel_follows_its_size_until_an_ag
     desk.push("Choose a browser")
     desk.choose(f"New {backend.title()} panel")
     seat = persons_panel(desk)
-    assert seat.panel.backend == backend
+    assert seat.panel.opened.backend == backend
     until(seat.tile.header.address.hasFocus)
     assert "Where to?" in words_in(seat.tile)
     desk.type(site.page("<title>Mine</title>"))
@@ -112,8 +112,8 @@ def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(desk, site
     elements = seat.value("document.all.length")
     seat.driver.click("Add to basket")
     trace, pane = seat.view.trace, desk.window.activity
-    assert (trace.deed.caption, trace.deed.verdict) == ("Clicked “Add to basket”", "verified")
-    assert QRectF(*trace.deed.aim.box) == QRectF(100, 200, 150, 40)
+    assert (trace.entry.caption, trace.entry.verdict) == ("Clicked “Add to basket”", "verified")
+    assert QRectF(*trace.entry.aim.box) == QRectF(100, 200, 150, 40)
     assert QRectF(100, 200, 150, 40).contains(trace.pointer)
     assert seat.value("document.all.length") == elements
     until(lambda: pane.model.index(0).data() == "claude, Clicked “Add to basket”, Verified")

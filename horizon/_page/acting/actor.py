@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from horizon._page import search
 from horizon._page.acting.step import Step
@@ -17,9 +17,10 @@ from horizon._page.page import Interrupted, Page
 from horizon._page.reader import Reader
 from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
-from horizon.backends.contract import BackendError, Capabilities
+from horizon.backends.contract import BackendError, Box, Capabilities
 from horizon.backends.inputs import Input
 
+T = TypeVar("T")
 _INPUT_SECONDS = 10
 
 
@@ -105,6 +106,10 @@ class Actor:
     """What is left of the step, once its text is in and only a key remains."""
     left_untyped: bool = False
     """More text was to follow that key."""
+    requests: list[str] = field(default_factory=list)
+    """The addresses that the action itself asked for."""
+    on_aim: Callable[[Element, float, float, Box], None] = field(default=lambda *_: None)
+    """Told where in the viewport the action will land."""
     _turn: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
 
     @contextlib.asynccontextmanager
@@ -132,15 +137,13 @@ class Actor:
     async def control(self, step: Step) -> Element:
         """The target, or the control that it stands for."""
         target = await self.needed_target(step)
-        return target.sibling(await target.ask("control"))
+        return target.sibling(await target.script.control())
 
-    async def ask_afterwards(self, element: Element, method: str, *, by_itself: bool = True) -> Any:
+    async def afterwards(self, question: Callable[[], Awaitable[T]]) -> T | None:
         """None if the action took the element, or its document, off the page."""
         with contextlib.suppress(Refusal, BackendError, Interrupted):
             if not self.page.navigating:
-                return await (
-                    element.ask(method) if by_itself else element.frame.ask(method, document=element.document)
-                )
+                return await question()
         return None
 
     def stir(self) -> None:
@@ -148,7 +151,7 @@ class Actor:
         self.checks.before_input(False)
         self.stirred = True
 
-    async def change(self, work: Coroutine[Any, Any, Any], counts: bool = True) -> Any:
+    async def change(self, work: Coroutine[Any, Any, T], counts: bool = True) -> T | None:
         """The one way in which an action reaches the page. It returns None early if that opens a dialog."""
         try:
             if self.page.blocked:
@@ -182,6 +185,7 @@ class Actor:
         if self.page.crashed:
             raise Interrupted
         self.clipboard.text = watch.copied or self.clipboard.text
+        self.requests += [request.url for request in watch.own_requests()]
         return Outcome.of(watch)
 
     async def answer_dialog(self, accept: bool, text: str | None) -> Outcome:

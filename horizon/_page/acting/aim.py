@@ -25,7 +25,7 @@ class Point(NamedTuple):
 
 async def lift(frame: Frame, point: Json) -> Point:
     while frame.host:
-        point = await frame.host.ask("lift", point=point)
+        point = await frame.host.script.lift(point=point)
         frame = frame.host.frame
     return Point(round(point["x"]), round(point["y"]))
 
@@ -35,19 +35,18 @@ async def _aim(actor: Actor, element: Element, **options: bool) -> tuple[Json, P
     give_up = time.monotonic() + _PASSING_SECONDS
     while True:
         try:
-            if (spot := await element.ask("aim", **options)) is None:
+            if (spot := await element.script.aim(**options)) is None:
                 return None
             actor.stirred |= spot.pop("scrolled", False)
             point, box = await lift(element.frame, spot), spot["box"]
-            if on_aim := element.frame.page.on_aim:
-                corner = box["x"] + point.x - spot["x"], box["y"] + point.y - spot["y"]
-                on_aim(element, *point, Box(*corner, box["width"], box["height"]))
+            corner = box["x"] + point.x - spot["x"], box["y"] + point.y - spot["y"]
+            actor.on_aim(element, *point, Box(*corner, box["width"], box["height"]))
             return spot, point
         except PageRefusal as refusal:
             actor.stirred |= refusal.scrolled
             if refusal.code not in _PASSING_CODES or time.monotonic() > give_up:
                 raise
-        await element.ask("nextFrame")
+        await element.script.next_frame()
 
 
 async def locate(actor: Actor, element: Element, *, enabled: bool = True, presses: bool = False) -> tuple[Json, Point]:
@@ -59,14 +58,14 @@ async def locate(actor: Actor, element: Element, *, enabled: bool = True, presse
 
 async def bring_into_view(actor: Actor, element: Element) -> None:
     """For input that needs no pointer. Only a cover that shuts off the page is in its way."""
-    await _aim(actor, element, byKeys=True)
+    await _aim(actor, element, by_keys=True)
 
 
 async def _follows_pointer(actor: Actor, element: Element, point: Point) -> bool:
-    if (box := await element.ask("restingBox")) is None:
+    if (box := await element.script.resting_box()) is None:
         return False
     await actor.send([PointerMove(point.x + _NUDGE, point.y)], counts=False)
-    return await element.ask("restingBox") not in (box, None)
+    return await element.script.resting_box() not in (box, None)
 
 
 async def approach(actor: Actor, element: Element, *, presses: bool = True) -> Point:
@@ -75,7 +74,7 @@ async def approach(actor: Actor, element: Element, *, presses: bool = True) -> P
     while True:
         spot, point = await locate(actor, element, enabled=presses, presses=presses)
         await actor.send([PointerMove(*point)], counts=False)
-        found = await element.ask("confirm", spot=spot, enabled=presses)
+        found = await element.script.confirm(spot=spot, enabled=presses)
         found["hit"] = found["hit"] and await lift(element.frame, spot) == point
         if all(found.values()):
             return point

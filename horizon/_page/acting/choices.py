@@ -19,15 +19,15 @@ _CHOOSER_SECONDS = 0.5
 async def check(actor: Actor, step: Step) -> Outcome:
     control = await actor.control(step)
     wanted = "true" if step.checked else "false"
-    now = await control.ask("readChecked", remember=True)
+    now = await control.script.read_checked(remember=True)
     if now["state"] == wanted:
         return Outcome(True, ["value"], attempts=0)
     if now["radio"] and not step.checked:
         raise invalid("A radio button cannot be unchecked. Check another of its group.")
     outcome = await click_on(actor, control, step)
-    if after := await actor.ask_afterwards(control, "readChecked"):
+    if after := await actor.afterwards(control.script.read_checked):
         return outcome.read_back(after["state"] == wanted, "The click left it as it was.")
-    if after := await actor.ask_afterwards(control, "readSuccessor", by_itself=False):
+    if after := await actor.afterwards(control.document_script.read_successor):
         return outcome.read_back(after["state"] == wanted, "The page drew the control again, as it was before.")
     # It left the page with the click, as a done item leaves a list of open ones.
     return outcome
@@ -40,13 +40,13 @@ def _refuse_too_many(files: list[Path], multiple: bool) -> None:
 
 async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
     await bring_into_view(actor, zone)
-    carrier = zone.sibling(await zone.ask("makeCarrier"))
+    carrier = zone.sibling(await zone.script.make_carrier())
     try:
         await actor.page.tab.set_files(zone.frame.id, carrier.request, files)
     finally:
-        await zone.frame.ask("takeFiles")
+        await zone.frame.script.take_files()
     async with watching(actor.page, "set_files", None) as watch:
-        taken = bool(await actor.change(zone.ask("dropFiles")))
+        taken = bool(await actor.change(zone.script.drop_files()))
         outcome = await actor.settle(watch, expects_effect=taken)
     return outcome.read_back(
         taken and outcome.verified, "The element opened no file chooser, and took no dropped files."
@@ -59,7 +59,7 @@ async def set_files(actor: Actor, step: Step) -> Outcome:
     page = actor.page
     files = [actor.checks.file(name) for name in step.files or ()]
     control = await actor.control(step)
-    traits = await control.ask("traits")
+    traits = await control.script.traits()
     if file_input := traits["file"]:
         if file_input["disabled"]:
             raise refusal_from_page("element_disabled", {})
@@ -70,7 +70,7 @@ async def set_files(actor: Actor, step: Step) -> Outcome:
         page.chooser = None
         opened = await click_on(actor, control, step)
         if not await page.until(lambda: page.chooser, _CHOOSER_SECONDS) or page.chooser is None:
-            if await actor.ask_afterwards(control, "traits"):
+            if await actor.afterwards(control.script.traits):
                 return await _drop(actor, control, files)
             return opened.read_back(False, "The element was clicked, but opened no file chooser.")
         _refuse_too_many(files, page.chooser.multiple)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import dataclass
-from typing import Any, Literal
 
 from horizon._page import search
 from horizon._page.acting.actor import Actor
@@ -12,7 +11,8 @@ from horizon._page.acting.aim import bring_into_view
 from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._wire.results import Json, Refusal
+from horizon._page.script import Entered, FieldKind
+from horizon._wire.results import Refusal
 from horizon.backends.inputs import InsertText, holding, stroke
 
 
@@ -20,7 +20,7 @@ from horizon.backends.inputs import InsertText, holding, stroke
 class Field:
     actor: Actor
     element: Element
-    kind: Literal["line", "lines", "number", "picked", "rich", "code", "terminal", "keys"]
+    kind: FieldKind
     """`rich` is edited in place. `code` and `terminal` have a hidden input. `keys` is anything else with the focus."""
     exact: bool
     """It holds code, in which every sign counts."""
@@ -37,10 +37,10 @@ class Field:
         if self.opens_on_click:
             await click_on(self.actor, self.element, last=False, expects_effect=False)
 
-    async def enter(self, *, replacing: bool, fills: bool = False) -> Json:
+    async def enter(self, *, replacing: bool, fills: bool = False) -> Entered:
         """Give it the focus, with all selected or the caret at the end. Returns what it held."""
         self.actor.stir()
-        before: Json = await self.element.ask("enterField", all=replacing, fills=fills)
+        before = await self.element.script.enter_field(all=replacing, fills=fills)
         if self.kind == "code" and not replacing and not before["hadFocus"]:
             await self.actor.send(holding([self.command], stroke("ArrowDown" if self.command == "Meta" else "End")))
         return before
@@ -56,44 +56,42 @@ class Field:
             await self._select_all()
         await self.actor.send(stroke("Delete"))
         try:
-            await self.element.ask("recheckField")
+            await self.element.script.recheck_field()
         except Refusal:
             with contextlib.suppress(Refusal):
-                await self.element.ask("restoreField")
+                await self.element.script.restore_field()
             raise
 
     async def pick(self, value: str) -> None:
         """For a value that no keys spell in every locale."""
-        if key := await self.actor.change(self.element.ask("approachValue", value=value)):
+        if key := await self.actor.change(self.element.script.approach_value(value=value)):
             await self.actor.send(stroke(key))
-        if not key or (await self.element.frame.ask("filledText"))[0]["value"] != value:
-            await self.actor.change(self.element.ask("setValue", value=value))
+        if not key or (await self.element.frame.script.filled_text())[0]["value"] != value:
+            await self.actor.change(self.element.script.set_value(value=value))
 
     async def paste_over_all(self, text: str) -> None:
         """The browser's clipboard has no part in it."""
         await self._select_all()
         if not text:
             await self.actor.send(stroke("Delete"))
-        elif await self.actor.change(self.element.ask("paste", text=text)) is False:
+        elif await self.actor.change(self.element.script.paste(text=text)) is False:
             await self.actor.send([InsertText(text)])
 
     async def whole_text(self) -> str:
         """An editor draws only the lines in view, and wraps them. It gives them all to a copy."""
         await self._select_all()
-        text = await self.ask_later("selectionText")
+        text = await self.actor.afterwards(self.element.document_script.selection_text)
         await self.actor.send(stroke("ArrowRight"))
         return str(text or "")
-
-    async def ask_later(self, method: str) -> Any:
-        return await self.actor.ask_afterwards(self.element, method, by_itself=False)
 
 
 async def find_field(actor: Actor, step: Step) -> Field:
     target = await actor.target(step)
-    options = {} if target else {"anyKind": step.action == "type"}
+    # The script knows by this option's presence that the field is the focus, and was not named.
+    options = {} if target else {"any_kind": step.action == "type"}
     target = target or await search.with_focus(actor.page)
-    while (found := await target.ask("field", **options)).get("frame"):
+    while (found := await target.script.field(**options)).get("frame"):
         frame = await target.frame.child(target.id)
-        target = frame.element(await frame.ask("body"))
+        target = frame.element(await frame.script.body())
     actor.acted_on = element = target.sibling(found["id"])
     return Field(actor, element, found["kind"], found["exact"], found["opensOnClick"], found["command"])

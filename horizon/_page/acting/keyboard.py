@@ -19,7 +19,7 @@ async def press_on(actor: Actor, target: Element | None, chord: str, *, last: bo
     command = key.lower() if {"Control", "Meta"} & set(modifiers) else ""
     inputs: list[Input] = holding(modifiers, stroke(key))
     pasted = actor.clipboard.text if command == "v" or (key == "Insert" and "Shift" in modifiers) else None
-    if pasted is not None and not await (await search.with_focus(actor.page)).frame.ask("vetsPastes"):
+    if pasted is not None and not await (await search.with_focus(actor.page)).frame.script.vets_pastes():
         inputs = [InsertText(pasted)] if pasted else []
     async with watching(actor.page, "press", target, pasted=pasted) as watch:
         await actor.send(inputs)
@@ -34,5 +34,5 @@ async def press(actor: Actor, step: Step) -> Outcome:
     if step.has_target:
         target = await actor.control(step)
         actor.stir()
-        await target.ask("focus")
+        await target.script.focus()
     return await press_on(actor, target, step.key)

@@ -9,8 +9,9 @@ from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._page.refusals import refusal_from_page
+from horizon._page.script import ListState, Option
 from horizon._page.verification import watching
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.inputs import InsertText
 
 _MOST_SCROLLS = 60
@@ -18,16 +19,16 @@ _MOST_SCROLLS = 60
 
 async def select(actor: Actor, step: Step) -> Outcome:
     target = await actor.needed_target(step)
-    found = await target.ask("list")
+    found = await target.script.list_control()
     control, values = target.sibling(found["id"]), [step.value or ""] if step.values is None else step.values
     if not found["native"]:
         return await _CustomList(actor, control).choose(values)
-    indexes = await control.ask("matchOptions", values=values)
+    indexes = await control.script.match_options(values=values)
     await bring_into_view(actor, control)
     async with watching(actor.page, "select", control) as watch:
-        await actor.change(control.ask("chooseOptions", indexes=indexes))
+        await actor.change(control.script.choose_options(indexes=indexes))
         outcome = await actor.settle(watch, expects_effect=False)
-    chosen = await actor.ask_afterwards(control, "chosenOptions")
+    chosen = await actor.afterwards(control.script.chosen_options)
     return (
         outcome if chosen is None else outcome.read_back(chosen == sorted(set(indexes)), "The page undid the choice.")
     )
@@ -40,29 +41,28 @@ class _CustomList:
         self._outcome = Outcome(True, [], attempts=0)
         self._labels: set[str] = set()
 
-    async def _state(self) -> Json | None:
-        state: Json | None = await self._actor.ask_afterwards(self._control, "listState")
-        return state
+    async def _state(self) -> ListState | None:
+        return await self._actor.afterwards(self._control.script.list_state)
 
     async def _click(self, element: Element) -> Outcome:
         outcome = await click_on(self._actor, element, last=False)
         self._outcome.include(outcome)
         return outcome
 
-    async def _opened(self) -> Json:
-        state: Json = await self._control.ask("listState")
+    async def _opened(self) -> ListState:
+        state = await self._control.script.list_state()
         if not state["open"] and state["closes"]:
             await self._click(self._control)
-            state = await self._control.ask("listState")
+            state = await self._control.script.list_state()
         return state
 
     async def _close(self) -> None:
         if (state := await self._state()) and state["open"] and state["closes"]:
             await press_on(self._actor, None, "Escape", last=False)
 
-    async def _look_for(self, value: str) -> Json | None:
+    async def _look_for(self, value: str) -> Option | None:
         try:
-            found: Json = await self._control.ask("option", value=value)
+            found = await self._control.script.option(value=value)
         except Refusal as refusal:
             if refusal.code != "no_such_element":
                 raise
@@ -71,21 +71,21 @@ class _CustomList:
 
     async def _search(self, box: Element, text: str) -> None:
         async with watching(self._actor.page, "fill", box, "text", elsewhere="keys") as watch:
-            await box.ask("enterField", all=True)
+            await box.script.enter_field(all=True)
             await self._actor.send([InsertText(text)])
             await self._actor.settle(watch, expects_effect=False, last=False)
 
-    async def _option(self, value: str, state: Json) -> Json:
+    async def _option(self, value: str, state: ListState) -> Option:
         """Among those that are drawn; else by the list's own search, or by scrolling through it."""
         if found := await self._look_for(value):
             return found
-        offered = await self._control.ask("offeredOptions")
+        offered = await self._control.script.offered_options()
         if state["search"] and value:
             await self._search(self._control.sibling(state["search"]), value)
             found = await self._look_for(value)
         else:
             for count in range(_MOST_SCROLLS):
-                more = await self._control.ask("scrollOptions", fromTop=count == 0)
+                more = await self._control.script.scroll_options(from_top=count == 0)
                 if not more or (found := await self._look_for(value)):
                     break
         if not found:

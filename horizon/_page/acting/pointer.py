@@ -29,7 +29,7 @@ async def _reach(actor: Actor, step: Step, target: Element) -> Point:
     if point is None:
         point = await approach(actor, target)
     else:
-        await target.ask("requireEnabled")
+        await target.script.require_enabled()
         await actor.send([PointerMove(*point)], counts=False)
     await actor.checks.before_click(*point, step.count)
     return point
@@ -76,21 +76,21 @@ async def _drop_point(step: Step, start: Point, goal: Element | None) -> Point:
     if step.to_x is not None and step.to_y is not None:
         return Point(step.to_x, step.to_y)
     # Found only now, as the drag may have moved it. What follows the pointer is no cover.
-    x, y = await lift(goal.frame, await goal.ask("dropPoint")) if goal else start
+    x, y = await lift(goal.frame, await goal.script.drop_point()) if goal else start
     return Point(x + (step.delta_x or 0), y + (step.delta_y or 0))
 
 
 async def drag(actor: Actor, step: Step) -> Outcome:
     source = await actor.needed_target(step)
     goal = search.by_ref(actor.page, actor.reader, step.to_ref) if step.to_ref else None
-    if not actor.capabilities.html5_drag and (await source.ask("traits"))["draggable"]:
+    if not actor.capabilities.html5_drag and (await source.script.traits())["draggable"]:
         raise Refusal("unsupported_backend", "This backend cannot drop an HTML5 drag. Use a chromium panel.")
     if goal:
         await locate(actor, goal, enabled=False)
     start = await _reach(actor, step, source)
     if goal is None:
         end = await _drop_point(step, start, None)
-        await actor.page.top.ask("at", x=end.x, y=end.y)
+        await actor.page.top.script.at(x=end.x, y=end.y)
     async with watching(actor.page, "drag", source) as watch:
         await actor.send([PointerButton(*start, True)])
         try:
@@ -103,7 +103,7 @@ async def drag(actor: Actor, step: Step) -> Outcome:
                 await actor.send([PointerMove(*(round(a + (b - a) * share) for a, b in zip(start, end, strict=True)))])
             # Many pages look at where the pointer is only with a frame or a timer of their own.
             for _ in range(_FRAMES_BEFORE_DROP):
-                await source.frame.ask("nextFrame")
+                await source.frame.script.next_frame()
         except BaseException:
             actor.page.tasks.spawn(actor.page.tab.send([PointerButton(*start, False)]), "let go of a drag")
             raise
@@ -114,11 +114,11 @@ async def drag(actor: Actor, step: Step) -> Outcome:
 async def scroll(actor: Actor, step: Step) -> Outcome:
     target = await actor.target(step)
     frame = target.frame if target else actor.page.top
-    if target and (await target.ask("traits"))["frame"]:
+    if target and (await target.script.traits())["frame"]:
         frame, target = await frame.child(target.id), None
     across, down = step.delta_x or 0, step.delta_y or 0
     axis, room = ("x", "roomX") if abs(across) > abs(down) else ("y", "roomY")
-    plan = await (target or frame).ask("planScroll", axis=axis)
+    plan = await (target or frame).script.plan_scroll(axis=axis)
     scroller, start = frame.element(plan["id"]), plan["position"]
     if not (across or down):
         down = round(start["page"] * _PAGE_SHARE)
@@ -134,14 +134,14 @@ async def scroll(actor: Actor, step: Step) -> Outcome:
     await actor.send([PointerMove(*point)], counts=False)
     async with watching(actor.page, "scroll", scroller) as watch:
         await actor.send([Wheel(*point, across, down)])
-        end = await scroller.ask("restingPosition", start=start)
+        end = await scroller.script.resting_position(start=start)
         outcome = await actor.settle(watch, expects_effect=False)
     moved = {f"moved_{along}": round(end[along] - start[along]) for along in "xy"}
     if any(moved.values()):
         outcome.evidence = in_order(outcome.evidence, ["scroll"])
         outcome.verified = True
     if not actor.page.blocked and "navigation" not in outcome.evidence:
-        end = await scroller.ask("position")  # An endless list has grown by now.
+        end = await scroller.script.position()  # An endless list has grown by now.
     outcome.harmless = True
     outcome.fields |= {**moved, "at_end": at_end(end)}
     return outcome

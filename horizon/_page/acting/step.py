@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import unicodedata
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Action, Arguments, Items, Short
+from horizon._arguments import Action, Arguments, Counted, Items, Keys, Locating, Needs, Short, Shown
 from horizon.backends.inputs import MODIFIERS, Button
 from horizon.backends.keys import NAMED_KEYS
 
@@ -31,6 +31,10 @@ _KEY_NAMES = {name.lower(): name for name in NAMED_KEYS} | {
     "space": " ", "del": "Delete", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
     "\n": "Enter", "\r": "Enter", "\t": "Tab",
 }  # fmt: skip
+_TYPES_A_KEY = Needs(
+    "allowed_actions", "press", lambda step: step.action == "type" and {"\n", "\r", "\t"} & set(step.value), "press"
+)
+_DRAGS_BLINDLY = Needs("allow_selectors", when=lambda step: step.action == "drag", what="a drag by delta_x and delta_y")
 
 
 def has_key(text: str) -> bool:
@@ -52,30 +56,34 @@ def parse_chord(chord: str) -> tuple[list[str], str]:
 
 
 class Step(Arguments):
-    action: Action | None = None
-    ref: Short | None = None
-    role: Short | None = None
-    name: Short | None = None
-    selector: Short | None = Field(None, description="CSS")
-    x: float | None = Field(None, ge=0, le=100_000)
-    y: float | None = Field(None, ge=0, le=100_000)
-    value: str | None = Field(None, max_length=1_000_000, description="fill, type: text. select: label or value")
-    submit: bool = Field(False, description="fill, type: then press Enter")
-    clear: bool = Field(False, description="type: empty the field first")
-    values: Items[str] | None = None
-    checked: bool = True
-    key: Short | None = Field(None, description="Enter, Control+a")
-    button: Button = "left"
-    count: int = Field(1, ge=1, le=3)
-    modifiers: Items[Literal["Alt", "Control", "Meta", "Shift"]] | None = None
-    retry: bool = Field(False, description="click again while nothing happens")
-    to_ref: Short | None = None
-    to_x: float | None = Field(None, ge=0, le=100_000)
-    to_y: float | None = Field(None, ge=0, le=100_000)
-    hold_millis: int = Field(0, ge=0, le=5_000, description="drag: before moving")
-    delta_x: float | None = Field(None, ge=-1e7, le=1e7, description="scroll, drag")
-    delta_y: float | None = Field(None, ge=-1e7, le=1e7)
-    files: Items[Short] | None = None
+    action: Annotated[Shown[Action | None], Needs("allowed_actions")] = None
+    ref: Shown[Short | None] = None
+    role: Shown[Short | None] = None
+    name: Counted[Short | None] = None
+    selector: Locating[Short | None] = Field(None, description="CSS")
+    x: Locating[float | None] = Field(None, ge=0, le=100_000)
+    y: Locating[float | None] = Field(None, ge=0, le=100_000)
+    value: Annotated[Counted[str | None], _TYPES_A_KEY] = Field(
+        None, max_length=1_000_000, description="fill, type: text. select: label or value"
+    )
+    submit: Annotated[Shown[bool], Needs("allowed_actions", "press")] = Field(
+        False, description="fill, type: then press Enter"
+    )
+    clear: Shown[bool] = Field(False, description="type: empty the field first")
+    values: Counted[Items[str] | None] = None
+    checked: Shown[bool] = True
+    key: Keys[Short | None] = Field(None, description="Enter, Control+a")
+    button: Shown[Button] = "left"
+    count: Shown[int] = Field(1, ge=1, le=3)
+    modifiers: Shown[Items[Literal["Alt", "Control", "Meta", "Shift"]] | None] = None
+    retry: Shown[bool] = Field(False, description="click again while nothing happens")
+    to_ref: Shown[Short | None] = None
+    to_x: Locating[float | None] = Field(None, ge=0, le=100_000)
+    to_y: Locating[float | None] = Field(None, ge=0, le=100_000)
+    hold_millis: Shown[int] = Field(0, ge=0, le=5_000, description="drag: before moving")
+    delta_x: Annotated[Shown[float | None], _DRAGS_BLINDLY] = Field(None, ge=-1e7, le=1e7, description="scroll, drag")
+    delta_y: Annotated[Shown[float | None], _DRAGS_BLINDLY] = Field(None, ge=-1e7, le=1e7)
+    files: Shown[Items[Short] | None] = None
 
     @property
     def has_target(self) -> bool:

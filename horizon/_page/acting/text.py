@@ -12,8 +12,9 @@ from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.step import TARGET, Step, has_key
 from horizon._page.page import Interrupted
 from horizon._page.refusals import refusal_from_page
+from horizon._page.script import FieldText
 from horizon._page.verification import Watch, in_order, watching
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import Input, InsertText, stroke
 
@@ -26,7 +27,7 @@ _KEYS = {"\n": "Enter", "\t": "Tab"}
 _NAMELESS_KEY = stroke("Unidentified")
 
 
-def _judge(field: Field, outcome: Outcome, read: list[Json] | None, holds: bool, secret: bool) -> Outcome:
+def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: bool, secret: bool) -> Outcome:
     if read is None:
         outcome.fields["hint"] = _MOVED_ON
     elif not holds and (field.kind == "terminal" or (field.kind == "keys" and len(read) == 1)):
@@ -59,7 +60,7 @@ def _refuse_if_missed(watch: Watch) -> None:
         raise refusal_from_page("element_not_focused", {})
 
 
-async def _shows_elsewhere(field: Field, wanted: str, read: Json, before: str) -> bool:
+async def _shows_elsewhere(field: Field, wanted: str, read: FieldText, before: str) -> bool:
     """Whether the widget made something else of the text: a completion, tags, or a line at a prompt."""
     if field.kind == "terminal":
         return readback.gained(wanted, read["value"], before)
@@ -67,7 +68,9 @@ async def _shows_elsewhere(field: Field, wanted: str, read: Json, before: str) -
         return False
     if read["completes"] and read["value"].casefold().startswith(wanted.casefold()) and wanted:
         return True
-    return readback.moved_out(wanted, read["value"], await field.ask_later("gainedText") or [])
+    return readback.moved_out(
+        wanted, read["value"], await field.actor.afterwards(field.element.document_script.gained_text) or []
+    )
 
 
 async def _write(actor: Actor, field: Field, value: str) -> None:
@@ -80,9 +83,9 @@ async def _write(actor: Actor, field: Field, value: str) -> None:
         await actor.send([InsertText(text), *([] if field.kind == "terminal" else _NAMELESS_KEY)])
 
 
-def _is_filled(field: Field, value: str, read: Json, before: str) -> bool:
+def _is_filled(field: Field, value: str, read: FieldText, before: str) -> bool:
     if field.kind == "picked" or read["secret"]:
-        return bool(read["value"] == value)
+        return read["value"] == value
     if field.exact:
         return readback.is_same(value, read["value"])
     return readback.holds(value.replace("\n", " ") if field.kind == "line" else value, read["value"], before)
@@ -93,29 +96,31 @@ async def fill(actor: Actor, step: Step) -> Outcome:
     element, kind = field.element, field.kind
     text = await actor.checks.text_for(element, step.value or "")
     secret = text != step.value
-    value = await element.ask("normalValue", value=text) if kind in ("picked", "number") else text.replace("\r\n", "\n")
+    value = (
+        await element.script.normal_value(value=text) if kind in ("picked", "number") else text.replace("\r\n", "\n")
+    )
     await field.bring_up()
     async with watching(actor.page, "fill", element, "text", elsewhere="keys") as watch:
         before = (await field.enter(replacing=True, fills=True))["value"]
         if before and kind not in ("picked", "code"):
             await field.clear()
         if secret:
-            await element.ask("conceal", shown=step.value)
+            await element.script.conceal(shown=step.value)
         await _write(actor, field, value)
         outcome = await actor.settle(watch, expects_effect=False, last=not (step.submit or field.is_editor))
         if watch.missed:
-            await element.ask("restoreField")
+            await element.script.restore_field()
         _refuse_if_missed(watch)
-        read = await field.ask_later("filledText")
-        holds = bool(read) and _is_filled(field, value, read[0], before)
-        holds = holds or (bool(read) and await _shows_elsewhere(field, value, read[0], before))
+        read = await actor.afterwards(element.document_script.filled_text)
+        holds = read is not None and _is_filled(field, value, read[0], before)
+        holds = holds or (read is not None and await _shows_elsewhere(field, value, read[0], before))
         if read and not holds and field.is_editor and not secret and read[0]["connected"]:
             # An editor may indent or close what is inserted, and takes a paste as it is.
             if kind == "rich" and value:
                 await field.paste_over_all(value)
                 outcome = await actor.settle(watch, expects_effect=False, last=False)
-                read = await field.ask_later("filledText")
-            holds = bool(read) and _is_filled(field, value, read[0], before)
+                read = await actor.afterwards(element.document_script.filled_text)
+            holds = read is not None and _is_filled(field, value, read[0], before)
             holds = holds or (field.exact and readback.is_same(value, await field.whole_text()))
     outcome = _judge(field, outcome, read, holds, secret)
     return await _submit(actor, step, field if read and read[0]["connected"] else None, outcome)
@@ -145,12 +150,12 @@ async def _send_keys(actor: Actor, field: Field, value: str) -> int:
             await actor.send(_keystroke(character))
             typed += 1
             # The page may move the focus in a handler that it has only queued.
-            if actor.page.navigating or actor.page.commits != commits or await field.element.frame.ask("afterKey"):
+            if actor.page.navigating or actor.page.commits != commits or await field.element.frame.script.after_key():
                 break
     return typed
 
 
-async def _is_typed(field: Field, value: str, read: list[Json], kept: str) -> bool:
+async def _is_typed(field: Field, value: str, read: list[FieldText], kept: str) -> bool:
     held = "".join(one["value"] for one in read)
     if field.kind == "code":
         return readback.was_inserted(value, held, kept) or (held != kept and value in await field.whole_text())
@@ -174,14 +179,14 @@ async def type_keys(actor: Actor, step: Step) -> Outcome:
         if step.clear and before:
             await field.clear()
         if secret:
-            await field.element.ask("conceal", shown=step.value)
+            await field.element.script.conceal(shown=step.value)
         typed = await _send_keys(actor, field, value)
         outcome = await actor.settle(watch, expects_effect=False, last=not (step.submit or field.is_editor))
         _refuse_if_missed(watch)
         if typed < len(value):
             return outcome.read_back(False, f"The page interrupted the typing after {typed} characters.")
-        read = await field.ask_later("typedText")
-        holds = not value or (bool(read) and await _is_typed(field, value, read, "" if step.clear else before))
+        read = await actor.afterwards(field.element.document_script.typed_text)
+        holds = not value or (read is not None and await _is_typed(field, value, read, "" if step.clear else before))
     is_gone = not any(value.split("\n")[0].strip() in one["value"] for one in read or ())
     if value.endswith("\n") and not holds and is_gone and set(outcome.evidence) - {"value"}:
         return outcome  # Enter sent the text off.

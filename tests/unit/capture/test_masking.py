@@ -7,14 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from horizon._redaction.store import Typed
 from horizon.capture.masking import MASK, Masker
 
 
+def masker_after(*values):
+    typed = Typed()
+    for value in values:
+        typed.note("", value)
+    return Masker(typed=lambda: typed.values)
+
+
 def masked(text, *typed):
-    masker = Masker()
-    for value in typed:
-        masker.typed(value)
-    return masker.text(text, set())
+    return masker_after(*typed).text(text, set())
 
 
 @pytest.mark.parametrize(
@@ -89,8 +94,7 @@ def test_headers_keep_their_names_and_a_token_is_then_known_elsewhere():
 
 
 def test_payloads_are_masked_before_they_are_cut_or_encoded():
-    masker = Masker()
-    masker.typed("correct horse")
+    masker = masker_after("correct horse")
     cut = masker.record({"kind": "http_request", "payload": b"say correct horse twice"}, 10)
     assert (cut["payload"], cut["truncated"], cut["payload_bytes"]) == (f"say {MASK}"[:10], True, 23)
     binary = masker.record({"kind": "http_request", "payload": b"\xff\x00correct horse"}, 100)

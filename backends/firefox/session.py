@@ -1,0 +1,41 @@
+"""What the parts of one running Firefox share, and what the tabs of one container do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from horizon.backends.contract import Credentials, PageScripts
+from horizon.backends.firefox.connection import Connection
+from horizon.backends.firefox.focus import Turns
+from horizon.backends.firefox.folders import Folders
+from horizon.backends.firefox.live_view import FrameBudget
+from horizon.backends.firefox.privileged import Privileged
+from horizon.backends.tasks import Tasks
+
+
+@dataclass(eq=False)
+class Session:
+    connection: Connection
+    privileged: Privileged
+    folders: Folders
+    scripts: PageScripts
+    tasks: Tasks = field(default_factory=Tasks)
+    turns: Turns = field(default_factory=Turns)
+    budget: FrameBudget = field(default_factory=FrameBudget)
+
+
+@dataclass(eq=False)
+class Container:
+    """BiDi calls it a user context."""
+
+    session: Session
+    id: str
+    credentials: Mapping[str, Credentials] = field(default_factory=dict)
+    download_names: set[str] = field(default_factory=set)
+
+    @property
+    def folder(self) -> Path:
+        """For its downloads, and for copies of its uploads."""
+        return self.session.folders.downloads / self.id

@@ -1,0 +1,25 @@
+"""A panel's latest console lines."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+
+from horizon._wire.results import Json
+from horizon.backends.events import ConsoleLine
+
+_KEPT_LINES = 1_000
+_LONGEST_LINE = 2_000
+
+
+class Console:
+    def __init__(self, scrub: Callable[[str], str]) -> None:
+        self.lines: deque[Json] = deque(maxlen=_KEPT_LINES)
+        self._scrub = scrub
+
+    def add(self, event: ConsoleLine) -> Json:
+        sequence = self.lines[-1]["sequence"] + 1 if self.lines else 1
+        # A secret that is cut in two could not be recognised later.
+        line = {"sequence": sequence, "level": event.level, "text": self._scrub(event.text)[:_LONGEST_LINE]}
+        self.lines.append({**line, "uncaught": True} if event.uncaught else line)
+        return self.lines[-1]

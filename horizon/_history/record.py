@@ -1,0 +1,106 @@
+"""The step record, and the feed that recorders subscribe to."""
+
+from __future__ import annotations
+
+import itertools
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from horizon._arguments import Arguments
+from horizon._wire.results import Json
+from horizon.backends.contract import Box
+from horizon.backends.events import Picture
+
+Actor = Literal["agent", "person", "system"]
+
+
+class Target(NamedTuple):
+    role: str
+    name: str
+    ref: str = ""
+
+
+class Aim(NamedTuple):
+    """Where the pointer is, and its target, in the viewport."""
+
+    x: float
+    y: float
+    box: Box | None = None
+
+
+@dataclass(eq=False)
+class StepRecord:
+    """One thing that an agent, the person or Horizon did. A call's actions are its `parts`."""
+
+    workspace_key: str
+    panel_id: str | None
+    actor: Actor
+    name: str
+    """The agent's; for the others, the same as `actor`."""
+    action: str
+    """A tool, an action of `browser_act`, or what the person or Horizon did."""
+    details: Json = field(default_factory=dict)
+    """What the audit may hold."""
+    given: Arguments | None = None
+    """The arguments, with the value as it was written: a secret is still its reference."""
+    target: Target | None = None
+    aim: Aim | None = None
+    outcome: str = "running"
+    """`verified`, `unverified`, `ok`, a tool's `state`, or an error code."""
+    refused: bool = False
+    remark: str = ""
+    """The hint, the refusal's message, or the words that go with a handoff."""
+    evidence: list[str] = field(default_factory=list)
+    requests: list[str] = field(default_factory=list)
+    """The addresses that the step itself asked for."""
+    url: str = ""
+    title: str = ""
+    diff: str = ""
+    """As the agent was given it."""
+    picture: Picture | None = None
+    """The live view's latest, if one runs."""
+    parts: list[StepRecord] = field(default_factory=list)
+    is_part: bool = False
+    began: float = field(default_factory=time.time)
+    millis: int | None = None
+    number: int = 0
+    """Given when a record that is no part has finished. It is the audit's `event_id`."""
+
+    def part(self, action: str, given: Arguments | None = None) -> StepRecord:
+        place = self.workspace_key, self.panel_id, self.actor, self.name
+        self.parts.append(StepRecord(*place, action, given=given, is_part=True))
+        return self.parts[-1]
+
+
+Recorder = Callable[[StepRecord], None]
+
+
+class Report(Protocol):
+    """Records something that the person or Horizon did to a panel, and that is over at once."""
+
+    def __call__(self, actor: Actor, action: str, outcome: str = "ok", **details: object) -> object: ...
+
+
+class History:
+    """Recorders run on the loop, in the order in which they subscribed, and must not block."""
+
+    def __init__(self) -> None:
+        self.on_progress: list[Recorder] = []
+        """Called when an action begins, and when it has aimed."""
+        self.on_finished: list[Recorder] = []
+        self._numbers = itertools.count(1)
+
+    def continue_after(self, number: int) -> None:
+        self._numbers = itertools.count(number + 1)
+
+    def progress(self, record: StepRecord) -> None:
+        for recorder in self.on_progress:
+            recorder(record)
+
+    def finish(self, record: StepRecord, outcome: str = "ok") -> None:
+        record.outcome, record.millis = outcome, round((time.time() - record.began) * 1000)
+        record.number = 0 if record.is_part else next(self._numbers)
+        for recorder in tuple(self.on_finished):
+            recorder(record)

@@ -1,0 +1,110 @@
+"""The person's commands to the app and its workspaces. Those to one panel are in `at_panel`."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from horizon._core.app import MOST_WORKSPACES, App
+from horizon._core.panel import Panel
+from horizon._guard.urls import BLANK
+from horizon._person.at_panel import AtPanel
+from horizon._person.policy_editing import edit_policy
+from horizon._person.saved_layout import SavedLayout, load_layout, save_layout
+from horizon._person.state import AppState, PanelState, WorkspaceState
+from horizon._server.process import run_app
+from horizon._wire.detach import READY_VARIABLE
+from horizon._wire.results import Json, well_formed
+from horizon.backends.origins import origin_of
+
+
+def _panel(shown: PanelState) -> Panel:
+    assert isinstance(shown, Panel)
+    return shown
+
+
+class Person:
+    def __init__(self, app: App) -> None:
+        self.app: AppState = app
+        self._app = app
+        self._layout_file = app.home.state / "layout.json"
+        self._layout_writer = ThreadPoolExecutor(1, "layout")
+
+    def at(self, panel: PanelState) -> AtPanel:
+        """It keeps the person's input in order, so a panel needs just one."""
+        return AtPanel(self._app, _panel(panel))
+
+    def pause_agents(self, pause: bool) -> None:
+        self._app.pause_agents(pause)
+
+    def quit(self) -> None:
+        self._app.stopping.set()
+
+    @property
+    def is_quitting(self) -> bool:
+        return self._app.stopping.is_set()
+
+    def workspace(self, key: str) -> WorkspaceState:
+        """It is made, or brought back, if need be. Raises Refusal."""
+        workspace = self._app.workspace(key)
+        workspace.listed = True
+        return workspace
+
+    def rename(self, workspace: WorkspaceState, title: str) -> None:
+        self._app.workspaces[workspace.key].title = title
+        self._app.changed()
+
+    def remove(self, workspace: WorkspaceState) -> None:
+        self._app.tasks.spawn(self._app.remove_workspace(self._app.workspaces[workspace.key]), "remove a workspace")
+
+    async def edit_policy(self, workspace_key: str, changes: Json) -> None:
+        await edit_policy(self._app, workspace_key, changes)
+
+    async def open_panel(
+        self, workspace: WorkspaceState, url: str | None, beside: PanelState | None = None, **options: Any
+    ) -> PanelState:
+        """The page loads in the background. Raises Refusal."""
+        panel = await self._app.open_panel(
+            self._app.workspaces[workspace.key], beside=_panel(beside) if beside else None, **options
+        )
+        if not panel.closed:
+            panel.record("person", "create")
+            if url and origin_of(url):
+                panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
+        return panel
+
+    def close_panel(self, panel: PanelState) -> None:
+        _panel(panel).record("person", "close")
+        self._app.tasks.spawn(self._app.close_panel(_panel(panel)), "close the person's panel")
+
+    def show(self, panel: PanelState, visible: bool = True) -> None:
+        _panel(panel).show(visible)
+
+    def address_to_keep(self, panel: PanelState) -> str:
+        """Of an address with a secret in it, only the origin is written down."""
+        url = well_formed(panel.page.url)
+        origin, redacted = origin_of(url), _panel(panel).around.redactors.for_person(url)
+        return BLANK if origin is None or not redacted.startswith(origin) else url if redacted == url else f"{origin}/"
+
+    async def load_layout(self) -> SavedLayout:
+        """Its workspaces are made, and left empty."""
+        layout = await asyncio.to_thread(load_layout, self._layout_file)
+        del layout.workspaces[MOST_WORKSPACES - 1 :]
+        for saved in layout.workspaces:
+            self._app.workspace(saved.key).title = saved.title
+        return layout
+
+    async def save_layout(self, layout: SavedLayout) -> None:
+        await asyncio.wrap_future(self._layout_writer.submit(save_layout, self._layout_file, layout))
+
+
+async def run_with_window(open_window: Callable[[Person, bool], Awaitable[object]]) -> int:
+    """`open_window` is told whether an agent started the app. Returns the process's exit code."""
+
+    async def started(app: App) -> None:
+        await open_window(Person(app), READY_VARIABLE in os.environ)
+
+    return await run_app(True, started)

@@ -1,0 +1,61 @@
+"""One call of an agent's: what a tool's handler and the step runner are given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from horizon._core.app import App
+from horizon._core.control import Agent
+from horizon._core.panel import Panel
+from horizon._core.workspace import Workspace
+from horizon._guard.files import FileRoots
+from horizon._guard.policy import Policy
+from horizon._history.record import StepRecord
+from horizon._page.page import Page
+from horizon._page.reader import Reader
+from horizon._steps.deadline import Deadline
+
+
+@dataclass
+class Call:
+    app: App
+    workspace: Workspace
+    agent: Agent
+    deadline: Deadline
+    record: StepRecord
+    found_panel: Panel | None = None
+    input_sent: bool = False
+    page_stirred: bool = False
+    acted_on: str | None = None
+    """The ref of the last step's target."""
+    revived_from: str | None = None
+    """The address of the tab that had to be replaced for this call."""
+    timeout_millis: int | None = None
+    """If the caller gave one."""
+
+    @property
+    def policy(self) -> Policy:
+        return self.workspace.policy
+
+    @cached_property
+    def redact(self) -> Callable[[str], str]:
+        return self.workspace.redactors.for_agent(self.policy)
+
+    @property
+    def files(self) -> FileRoots:
+        return FileRoots(self.policy, self.agent.project)
+
+    @property
+    def panel(self) -> Panel:
+        assert self.found_panel
+        return self.found_panel
+
+    @property
+    def page(self) -> Page:
+        return self.panel.page
+
+    @property
+    def reader(self) -> Reader:
+        return self.panel.readers.of(self.agent)

@@ -1,0 +1,154 @@
+"""The step runner. Every action passes here: it is checked against the policy, taken, and recorded."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+from horizon._core.approvals import Unapproved
+from horizon._history.record import Aim, StepRecord, Target
+from horizon._page.acting import perform
+from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.step import Step
+from horizon._page.frames import Element
+from horizon._page.loading import arrive
+from horizon._page.page import Interrupted
+from horizon._page.verification import in_order
+from horizon._steps.call import Call
+from horizon._steps.guard import Guard, once_approved
+from horizon._steps.permissions import require_permitted
+from horizon._steps.refusals import in_doubt, unanswered
+from horizon._wire.results import Json, Refusal, with_page
+from horizon.backends.contract import BackendError, Box
+
+_TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
+_NEEDLESS = "Nothing changed: there was nothing for it to do."
+_NO_EFFECT = "The input was sent, but it had no effect of its own."
+_ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_", "invalid_input")
+
+
+def actor_for(call: Call, action: str, timeout_millis: int) -> Actor:
+    capabilities, clipboard = call.panel.capabilities, call.workspace.clipboard
+    seconds, settled_by = timeout_millis / 1000, call.deadline.settled_by
+    return Actor(call.page, call.reader, capabilities, seconds, settled_by, Guard(call, action), clipboard)
+
+
+def _target(call: Call, ref: str | None) -> Target | None:
+    return Target(*call.reader.name_of(ref), ref) if ref and ref in call.reader.refs.names else None
+
+
+@contextlib.contextmanager
+def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
+    """The caller sets the outcome, unless it raises."""
+    assert step.action
+    history, record = call.app.history, call.record.part(step.action, step)
+    record.target, record.url, record.title = _target(call, step.ref), call.page.url, call.page.title
+    record.aim = None if step.x is None or step.y is None else Aim(step.x, step.y)
+    history.progress(record)
+    try:
+        yield record
+    except Refusal as refusal:
+        record.outcome, record.refused, record.remark = refusal.code, True, str(refusal)
+        raise
+    except BaseException:
+        record.outcome, record.refused, record.remark = "cancelled", True, "The call was cut short."
+        raise
+    finally:
+        record.picture = call.panel.live_view.latest
+        history.finish(record, record.outcome)
+
+
+async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> Outcome:
+    def on_aim(element: Element, x: float, y: float, box: Box) -> None:
+        record.aim = Aim(x, y, box)
+        record.target = record.target or _target(call, call.reader.refs.known(element))
+        call.app.history.progress(record)
+
+    call.panel.live_view.yield_to_action()
+    call.panel.note_page(call.page)
+    actor.on_aim = on_aim
+    try:
+        outcome = await perform(actor, step)
+    except (Interrupted, TimeoutError, BackendError) as error:
+        if actor.page.dialog and actor.sent:
+            return Outcome(False, ["dialog"])
+        if actor.sent:
+            raise in_doubt() from None
+        if isinstance(error, Interrupted):
+            raise actor.page.refusal() from None
+        raise
+    finally:
+        call.page_stirred |= actor.stirred
+        call.acted_on = call.reader.refs.known(actor.acted_on) if actor.acted_on else None
+        record.target = record.target or _target(call, call.acted_on)
+        record.requests += actor.requests
+    if not outcome.evidence and outcome.attempts and step.action != "scroll":
+        outcome.fields.setdefault("hint", _NEEDLESS if outcome.harmless and step.action == "click" else _NO_EFFECT)
+    return outcome
+
+
+async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outcome:
+    """The rest are kept with it, should it have to wait for approval."""
+    step = steps[0]
+
+    async def attempt() -> Outcome:
+        nonlocal step
+        actor = actor_for(call, step.action or "", timeout_millis)
+        try:
+            return await _perform(call, actor, step, record)
+        except Unapproved as unapproved:
+            if actor.left_untyped:
+                call.panel.approvals.withdraw()
+                return Outcome(False, ["value"], fields={"hint": _TYPING_STOPPED})
+            step = actor.still_to_do or step
+            unapproved.approval.remaining = [step, *steps[1:]]
+            raise
+
+    with _recorded(call, step) as record:
+        require_permitted(call.policy, step)
+        outcome = await once_approved(call, attempt)
+        record.outcome = "verified" if outcome.verified else "unverified"
+        record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", "")
+        return outcome
+
+
+async def run_one(call: Call, step: Step, timeout_millis: int) -> Json:
+    try:
+        outcome = await _run_first(call, [step], timeout_millis)
+    except Refusal as refusal:
+        # The agent is owed a diff.
+        if call.page_stirred and refusal.code.startswith(_ABOUT_THE_PAGE):
+            return refusal.result()
+        raise
+    return with_page(outcome.result(), outcome.page)
+
+
+async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
+    """It stops at the first that fails."""
+    result: Json = {"verified": False, "steps": []}
+    outcomes: list[Outcome] = []
+    for index, step in enumerate(steps):
+        page = call.page
+        try:
+            if not call.deadline.allows_a_step:
+                raise Refusal("limit_reached", "The call's time is used up. Send the remaining steps in another.")
+            outcome = await _run_first(call, steps[index:], timeout_millis)
+        except (Refusal, TimeoutError, BackendError) as error:
+            refusal = error if isinstance(error, Refusal) else unanswered(error)
+            refused = refusal.result()
+            result["steps"].append({"action": step.action, "error": refused["error"]})
+            result = with_page({**refused, **result}, refusal.page)
+            break
+        outcomes.append(outcome)
+        result["steps"].append({"action": step.action, **outcome.result()})
+        for key, found in outcome.page.items():
+            before = result.get("page", {}).get(key)
+            result = with_page(result, {key: before + found if isinstance(before, list) else found})
+        if not (outcome.verified or outcome.harmless):
+            break
+        if call.page is not page:
+            await arrive(call.page, call.deadline.settled_by)
+    else:
+        result["verified"] = any(outcome.verified for outcome in outcomes)
+    evidence = in_order(*(outcome.evidence for outcome in outcomes))
+    return {**result, "attempts": sum(outcome.attempts for outcome in outcomes), "evidence": evidence}

@@ -1,0 +1,119 @@
+"""Ownership, the policy, and what every field of a tool declares."""
+
+import asyncio
+from typing import get_args
+
+import pytest
+from pydantic import BaseModel
+
+from horizon._arguments import Arguments, Audited, Counted, Needs, Nested, Shown, declared
+from horizon._page.acting.step import Step
+from horizon._steps.call import Call
+from horizon._steps.runner import run_steps
+from horizon._tools import TOOLS
+from horizon._tools.declaration import OnPanel, tool
+from horizon.policy import Policy
+from tests.support.driver import refusal
+from tests.support.scripted import Control
+
+GUARDED = '[policy]\npreset = "guarded"\nallowed_hosts = ["shop.example"]\n'
+
+
+def button(name="Save"):
+    return Control("button", name, lambda tab: tab.say("Done"))
+
+
+async def test_another_agent_reads_but_does_not_act_until_the_panel_is_released(stage):
+    await stage.show(save := button())
+    assert refusal(await stage.click("Save", agent="Grace")) == "panel_owned"
+    assert refusal(await stage.call("snapshot", agent="Grace")) is None
+    await stage.call("panel", release=True)
+    assert (await stage.click("Save", agent="Grace"))["verified"] and save.clicks == 1
+
+
+async def test_agents_yield_to_the_person(stage):
+    await stage.show(save := button())
+    stage.panel.control.hold()
+    assert refusal(await stage.click("Save")) == "user_active"
+    stage.panel.control.hand_back()
+    assert (await stage.click("Save"))["verified"] and save.clicks == 1
+
+
+async def test_a_repeat_with_the_same_key_sends_nothing(stage):
+    await stage.show(save := button())
+    first, second = await asyncio.gather(*(stage.click("Save", idempotency_key="k") for _ in range(2)))
+    assert first == second and save.clicks == 1
+
+
+async def test_a_commitment_waits_for_the_person(stage):
+    stage.configure(GUARDED)
+    await stage.show(pay := button("Pay now"))
+    asked = await stage.click("Pay now", timeout_millis=0)
+    assert (refusal(asked), pay.clicks) == ("approval_required", 0)
+    stage.panel.approvals.answer(stage.panel.approvals.pending, True)
+    resumed = await stage.call("act", resume_request_id=asked["request_id"])
+    assert resumed["verified"] and pay.clicks == 1
+
+
+class Note(Arguments):
+    words: Counted[str]
+    pinned: Shown[bool] = False
+
+
+class Batch(OnPanel):
+    actions: Nested[list[Step]] = ()
+    note: Nested[Note | None] = None
+
+
+@tool(returns="")
+async def browser_batch(call: Call, given: Batch):
+    return await run_steps(call, given.actions, 1000) if given.actions else {}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        {"action": "set_files", "ref": "e1", "files": ["a.txt"]},
+        {"action": "click", "selector": "button"},
+        {"action": "click", "x": 5, "y": 5},
+    ],
+)
+async def test_steps_are_held_to_the_policy_under_any_name(stage, step):
+    stage.configure(GUARDED)
+    await stage.show(save := button())
+    result = await stage.call(browser_batch, actions=[{"action": "click", "name": "Save"}, step])
+    assert (refusal(result), save.clicks) == ("action_not_allowed", 0)
+
+
+async def test_a_step_is_checked_where_it_runs(stage):
+    @tool(returns="")
+    async def browser_replay(call: Call, given: OnPanel):
+        return await run_steps(call, [Step(action="click", x=5, y=5)], 1000)
+
+    stage.configure(GUARDED)
+    await stage.show(save := button())
+    assert (refusal(await stage.call(browser_replay)), save.clicks) == ("action_not_allowed", 0)
+
+
+async def test_a_nested_argument_is_audited_by_its_own_fields(stage):
+    await stage.show()
+    assert await stage.call(browser_batch, note={"words": "private", "pinned": True}) == {}
+    entry = (await stage.audit())[-1]
+    assert (entry["action"], entry["details"]["note"]) == ("browser_batch", {"pinned": True, "words_length": 7})
+
+
+def models_of(kind):
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        yield kind
+        for field in kind.model_fields.values():
+            yield from models_of(field.annotation)
+    for inner in get_args(kind):
+        yield from models_of(inner)
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_every_field_declares_its_audit_and_needs_only_real_keys(name):
+    for model in models_of(TOOLS[name].arguments):
+        for field_name, field in model.model_fields.items():
+            assert len(declared(field, Audited)) == 1, f"{model.__name__}.{field_name}"
+            assert {needs.key for needs in declared(field, Needs)} <= set(Policy.model_fields)

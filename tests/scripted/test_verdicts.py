@@ -1,0 +1,52 @@
+"""Verdicts and diffs, apart from what any browser does."""
+
+from horizon.backends import events
+from tests.support.driver import refusal, shown
+from tests.support.scripted import Control
+
+
+async def test_a_click_that_changes_the_page_is_verified_with_its_diff(stage):
+    first = await stage.show(Control("button", "Save", lambda tab: tab.say("Saved")))
+    assert shown(first) == 'button "Save" [ref=e1]'
+    result = await stage.call("act", action="click", ref="e1")
+    assert (result["verified"], result["evidence"], shown(result)) == (True, ["page"], '@@ e1\n+"Saved"')
+    assert (await stage.call("snapshot"))["unchanged"]
+
+
+async def test_a_dead_button_is_clicked_once_and_not_verified(stage):
+    await stage.show(dead := Control("button", "Save"))
+    result = await stage.click("Save")
+    assert (result["verified"], result["unchanged"], dead.clicks) == (False, True, 1)
+
+
+async def test_a_failed_request_is_named(stage):
+    await stage.show(Control("button", "Save", lambda tab: tab.request("https://shop.example/save", 500)))
+    result = await stage.click("Save")
+    assert result["evidence"] == ["request"]
+    assert result["page"]["failed_requests"] == ["POST https://shop.example/save: 500"]
+
+
+async def test_a_navigation_ends_the_refs(stage):
+    await stage.show(Control("link", "Next", lambda tab: tab.load("https://shop.example/next")))
+    assert (await stage.call("act", action="click", ref="e1"))["evidence"] == ["navigation"]
+    assert refusal(await stage.call("act", action="click", ref="e1")) == "stale_reference"
+
+
+async def test_a_crash_after_the_input_leaves_the_action_in_doubt(stage):
+    await stage.show(Control("button", "Save", lambda tab: tab.emit(events.Crashed())))
+    assert refusal(await stage.click("Save")) == "action_in_doubt"
+    assert refusal(await stage.call("snapshot")) == "panel_crashed"
+
+
+async def test_steps_stop_at_the_first_that_fails(stage):
+    first, last = (Control("button", name, lambda tab: tab.say("Done")) for name in ("First", "Last"))
+    await stage.show(first, Control("button", "Off", refusal="element_disabled"), last)
+    result = await stage.call("act", steps=[{"action": "click", "name": name} for name in ("First", "Off", "Last")])
+    assert (refusal(result), len(result["steps"]), first.clicks, last.clicks) == ("element_disabled", 2, 1, 0)
+
+
+async def test_each_agent_has_its_own_diff(stage):
+    await stage.show(Control("button", "Save", lambda tab: tab.say("Saved")))
+    await stage.call("snapshot", agent="Grace")
+    await stage.click("Save")
+    assert '"Saved"' in shown(await stage.call("snapshot", agent="Grace"))

@@ -1,0 +1,30 @@
+import re
+
+import pytest
+from pydantic.alias_generators import to_camel
+
+from horizon import assets
+from horizon._page.script import ElementScript, FrameScript, VisitScript
+
+
+def keys_of(module, name):
+    """Of an object literal, whose members start a line or stand in a list."""
+    body = re.search(rf"const {name} = {{\n(.*?)\n}};", assets.text(f"page/{module}.js"), re.DOTALL)[1]
+    lists = ",".join(re.findall(r"^  (\w+,[\w, ]*)$", body, re.MULTILINE))
+    return {*re.findall(r"^  (?:async )?(\w+)[(:]", body, re.MULTILINE), *re.findall(r"\w+", lists)}
+
+
+@pytest.mark.parametrize(
+    ("protocols", "objects", "passing_nodes"),
+    [
+        (
+            [FrameScript, ElementScript],
+            {"api": "methods", "lists": "listMethods", "person": "personMethods"},
+            {"adoptRoot"},
+        ),
+        ([VisitScript], {"visit": "visitMethods"}, {"reveal"}),
+    ],
+)
+def test_the_facade_has_exactly_the_scripts_methods(protocols, objects, passing_nodes):
+    typed = {to_camel(name) for protocol in protocols for name in vars(protocol) if not name.startswith("_")}
+    assert typed | passing_nodes == set().union(*(keys_of(*one) for one in objects.items()))
