@@ -107,7 +107,7 @@ class ConsoleLine:
 
 @dataclass(frozen=True)
 class Picture:
-    """One frame of the live view. `width` and `height` are the viewport's, whatever the JPEG's own size."""
+    """One picture of the live view. `width` and `height` are the viewport's, whatever the JPEG's own size."""
 
     jpeg: bytes
     width: int

@@ -84,13 +84,13 @@ class SocketOpened(NetworkEvent):
 
 
 @dataclass
-class FrameSent(NetworkEvent):
+class MessageSent(NetworkEvent):
     payload: str | bytes
     body_unavailable: str | None = None
 
 
 @dataclass
-class FrameReceived(FrameSent):
+class MessageReceived(MessageSent):
     pass
 
 

@@ -21,8 +21,8 @@ _KINDS: dict[type[network.NetworkEvent], str] = {
     network.HttpFailed: "http_failed",
     network.SocketCreated: "websocket_created",
     network.SocketOpened: "websocket_opened",
-    network.FrameSent: "websocket_frame_sent",
-    network.FrameReceived: "websocket_frame_received",
+    network.MessageSent: "websocket_frame_sent",
+    network.MessageReceived: "websocket_frame_received",
     network.SocketFailed: "websocket_error",
     network.SocketClosed: "websocket_closed",
 }

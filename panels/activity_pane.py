@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, 
 
 from horizon._person import MOST_ENTRIES, ActivityEntry, ActivityState, Verdict
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, frame, row
+from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, row, styled
 from horizon.panels.verdicts import VERDICTS
 
 Index = QModelIndex | QPersistentModelIndex
@@ -134,7 +134,7 @@ class ActivityPane(QFrame):
         self.diff.setFixedHeight(190)
         self._colours = _DiffColours(self.diff.document())
         top = row(self._caption, Button("Close the step", "close", self.list.clearSelection))
-        self._detail = frame("card", column(top, self._remark, self.diff, spacing=4, margins=(12, 6, 8, 10)))
+        self._detail = styled("card", column(top, self._remark, self.diff, spacing=4, margins=(12, 6, 8, 10)))
         heading = row(Line("Activity", pixels=14, weight=600), STRETCH, margins=(8, 9, 0, 9))
         self.setLayout(column(heading, self._none, self.list, self._detail, margins=(8, 8, 8, 10)))
         self._detail.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

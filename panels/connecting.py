@@ -10,7 +10,7 @@ from horizon._person import set_up
 from horizon.panels.kit import icons
 from horizon.panels.kit.choices import Choice
 from horizon.panels.kit.sheet import PADDING, Sheet
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, frame, row
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, row, styled
 
 _CLIENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "vscode": "VS Code"}
 _WIDTH = 560
@@ -54,7 +54,7 @@ class Welcome(QWidget):
         super().__init__()
         title = Label("Watch your agents browse", pixels=24, weight=600).centred()
         words = Label("Connect an agent, and its browsers appear here. Take over whenever you like.", "muted", 14)
-        card = frame(
+        card = styled(
             "card", column(Line("Connect an agent", weight=600), SetUp(), spacing=10, margins=(16, 14, 16, 14))
         )
         self._reveal = Button("Show hidden panels", "hide", reveal, "plain", worded=True)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import Command, spelled
 from horizon.panels.kit.sheet import Sheet
-from horizon.panels.kit.widgets import Glyph, Line, column, field, frame, row
+from horizon.panels.kit.widgets import Glyph, Line, column, field, row, styled
 
 _ROW, _MOST_ROWS = 34, 10
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -52,7 +52,7 @@ class Palette(Sheet):
         query, results = field("Command", "Type a command, a panel or an address"), QListWidget()
         none = Line("Nothing matches.", "muted")
         asking = row(Glyph("search", 18), query, spacing=2, margins=(15, 8, 8, 8))
-        answers = frame("strip", column(results, none, margins=(6, 6, 6, 6)))
+        answers = styled("strip", column(results, none, margins=(6, 6, 6, 6)))
         super().__init__(window, "Command palette", column(asking, answers, spacing=0), 560)
         self.from_top = 72
         self.found: list[Command] = []

@@ -17,7 +17,7 @@ from horizon.panels.keys import ALSO, Keys
 from horizon.panels.kit import icons, theme
 from horizon.panels.kit.menus import show_menu, spelled
 from horizon.panels.kit.sheet import Sheet, question
-from horizon.panels.kit.widgets import Button, column, frame, row
+from horizon.panels.kit.widgets import Button, column, row, styled
 from horizon.panels.memory import Memory
 from horizon.panels.network.drawer import Drawer
 from horizon.panels.notifying import notify
@@ -72,7 +72,7 @@ class Window(QFrame):
         self._stack.addWidget(self.welcome)
         self.drawer = Drawer(self.app.tasks, self._shut_drawer)
         split = QSplitter(Qt.Orientation.Vertical, handleWidth=GAP, childrenCollapsible=False)
-        split.addWidget(frame("", self._stack))
+        split.addWidget(styled("", self._stack))
         split.addWidget(self.drawer)
         split.setSizes([650, 350])
         middle = column(self.top_bar, split, spacing=0, margins=(GAP, 0, GAP, GAP))

@@ -1,6 +1,6 @@
 // Before pointer input: bring the target into view, pick a painted point of it, and test the hit.
 import {
-  Refusal, animationsOf, boxOf, boxesOf, clip, elementAt, has, holds, isShown, matches, nearest, nextFrame, parentOf, rootOf,
+  Refusal, animationsOf, boxOf, boxesOf, clip, elementAt, has, holds, isShown, matches, nearest, nextPaint, parentOf, rootOf,
   scrolls, squash, styleOf, textOf, within,
 } from "./dom.js";
 import { changes } from "./changes.js";
@@ -168,9 +168,9 @@ const fillsParent = (element) =>
 
 /** Where the element lies once the page has answered the pointer; null while it moves by itself. */
 export async function restingBox(element) {
-  await nextFrame();
+  await nextPaint();
   const box = boxOf(faceOf(element));
-  await nextFrame();
+  await nextPaint();
   return isSameBox(box, boxOf(faceOf(element))) ? [box.x, box.y].map(Math.round) : null;
 }
 
@@ -178,7 +178,7 @@ export async function restingBox(element) {
 export async function confirm(element, { x, y, box }, enabled) {
   const surface = faceOf(element);
   const animated = nearest(surface, (node) => animationsOf(node).some((one) => one.playState === "running"));
-  if (animated || performance.now() - changes.at < RECENT_MILLIS) await nextFrame();
+  if (animated || performance.now() - changes.at < RECENT_MILLIS) await nextPaint();
   const hit = elementAt(x, y);
   // Custom controls lay a clear input or button over their picture, and thin lines a clear twin.
   const overlays = matches(surface, "input, select") || surface instanceof SVGGeometryElement || (!animated && fillsParent(surface));

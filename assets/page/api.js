@@ -1,5 +1,5 @@
 // What the core can ask of a frame; horizon/_page/script.py has the types. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextFrame, pause } from "./dom.js";
+import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextPaint, pause } from "./dom.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
 import { announcements } from "./announced.js";
 import { changes, nextChange } from "./changes.js";
@@ -136,10 +136,10 @@ const methods = {
   async present({ element }) {
     if (!isVisible(element)) throw new Refusal("element_not_visible");
     faceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-    await nextFrame();
+    await nextPaint();
     return bounds(element);
   },
-  nextFrame,
+  nextPaint,
 
   metrics() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;

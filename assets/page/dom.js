@@ -227,7 +227,7 @@ export const pause = (millis) => new Promise((resolve) => later(millis, resolve)
 // A frame that is off screen gets no animation frames.
 const LONGEST_FRAME_MILLIS = 50;
 
-export async function nextFrame() {
+export async function nextPaint() {
   await Promise.race([new Promise((resolve) => requestAnimationFrame(resolve)), pause(LONGEST_FRAME_MILLIS)]);
   await pause(0);
 }

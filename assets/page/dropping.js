@@ -1,5 +1,5 @@
 // Drops files on an element. The browser reads them into an input of our own, as no script can open a file.
-import { ancestorsOf, boxOf, elementAt, hears, holds, idOf, nextFrame } from "./dom.js";
+import { ancestorsOf, boxOf, elementAt, hears, holds, idOf, nextPaint } from "./dom.js";
 import { DROP, EVERYTHING, POINTER } from "./notes.js";
 
 let carrier = null;
@@ -39,7 +39,7 @@ export async function dropFiles(zone) {
   };
   isTaken("dragenter", true);
   isTaken("dragover", true);
-  await nextFrame();
+  await nextPaint();
   if (isTaken("dragover")) return isTaken("drop");
   isTaken("dragleave");
   return false;

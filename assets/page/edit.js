@@ -1,6 +1,6 @@
 // Fields: checks before text goes in, reading it back, and the values that have no real input.
 import {
-  ELEMENT, Refusal, TEXT, aria, eachChild, focused, hears, holds, isConnected, isPage, isRendered, matches, nearest, nextFrame,
+  ELEMENT, Refusal, TEXT, aria, eachChild, focused, hears, holds, isConnected, isPage, isRendered, matches, nearest, nextPaint,
   parentOf, pause, rootOf, squash, styleOf, tagOf, typeOf, within,
 } from "./dom.js";
 import { concealed } from "./conceal.js";
@@ -68,7 +68,7 @@ export function describeField(field, anyKind) {
 /** Let the handlers that the page has queued run: microtasks, tasks, and an animation frame if it asked for one. */
 export async function drain() {
   await pause(0);
-  if (ask("report")?.soon !== 0) await nextFrame();
+  if (ask("report")?.soon !== 0) await nextPaint();
 }
 
 export const hasFocus = (element) => focused() !== null && holds(element, focused());

@@ -1,5 +1,5 @@
 // Is an element still the thing that the agent means? Pages reuse nodes for other things.
-import { Refusal, boxOf, isConnected, matches, nearest, nextFrame, parentOf, textOf } from "./dom.js";
+import { Refusal, boxOf, isConnected, matches, nearest, nextPaint, parentOf, textOf } from "./dom.js";
 import { aim } from "./aim.js";
 import { nextChange, ticksOf } from "./changes.js";
 import { isEditor, isFunnel } from "./editors.js";
@@ -32,7 +32,7 @@ export async function recognise(element, { role, name }) {
 /** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */
 export async function aimAtSame(element, options) {
   // A view transition lays a picture over the page, which takes no input.
-  for (const until = performance.now() + LONGEST_TRANSITION_MILLIS; isInTransition() && performance.now() < until; ) await nextFrame();
+  for (const until = performance.now() + LONGEST_TRANSITION_MILLIS; isInTransition() && performance.now() < until; ) await nextPaint();
   const surface = faceOf(element);
   const start = boxOf(surface);
   let spot;
@@ -46,8 +46,8 @@ export async function aimAtSame(element, options) {
   if (!hasMoved(start, spot.box)) return spot;
   // The page hears of the scroll with the next frame, and may draw its answer in the one after.
   const [line, row] = [lineOf(element), rowText(element)];
-  await nextFrame();
-  await nextFrame();
+  await nextPaint();
+  await nextPaint();
   if (!isConnected(element)) throw new Refusal("stale_reference", { scrolled: true });
   await recognise(element, line);
   if (hasMoved(spot.box, boxOf(surface)) && rowText(element) !== row) throw new Refusal("stale_reference", { scrolled: true });

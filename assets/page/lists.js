@@ -1,6 +1,6 @@
 // Lists to choose from: a <select>, or a custom one whose options come and go.
 import {
-  Refusal, ancestorsOf, aria, attr, clip, holds, idOf, isRendered, isShown, matches, nearest, nextFrame, parentOf, rootOf, scrolls,
+  Refusal, ancestorsOf, aria, attr, clip, holds, idOf, isRendered, isShown, matches, nearest, nextPaint, parentOf, rootOf, scrolls,
   squash, within,
 } from "./dom.js";
 import { announce, runsIn } from "./edit.js";
@@ -145,8 +145,8 @@ export const listMethods = {
     if (!scroller) return false;
     const was = scroller.scrollTop;
     scroller.scrollTo({ top: fromTop ? 0 : was + scroller.clientHeight, behavior: "instant" });
-    await nextFrame();
-    await nextFrame();
+    await nextPaint();
+    await nextPaint();
     return fromTop || scroller.scrollTop !== was;
   },
 };

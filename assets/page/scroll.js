@@ -1,5 +1,5 @@
 // Chooses what a scroll should move, and measures how far it went.
-import { allRoots, boxOf, isShown, nearest, nextFrame, scrolls } from "./dom.js";
+import { allRoots, boxOf, isShown, nearest, nextPaint, scrolls } from "./dom.js";
 import { aim } from "./aim.js";
 
 const MOST_FRAMES = 60;
@@ -60,7 +60,7 @@ export function planScroll(target, axis) {
 export async function restingPosition(element, from) {
   let last = from;
   for (let frame = 0; frame < MOST_FRAMES; frame++) {
-    await nextFrame();
+    await nextPaint();
     const now = positionOf(element);
     const started = now.x !== from.x || now.y !== from.y || frame >= FRAMES_TO_START;
     if (started && now.x === last.x && now.y === last.y) break;

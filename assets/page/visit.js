@@ -1,5 +1,5 @@
 // The library of a layout capture or a contained task.
-import { allRoots, isRendered, nextFrame } from "./dom.js";
+import { allRoots, isRendered, nextPaint } from "./dom.js";
 import { declaredFaces, nodesSetAside, sampleText, trialOf } from "./faces.js";
 import { brokenImages, chosenImages, extent, smallTargets } from "./layout.js";
 import { visibleText } from "./legible.js";
@@ -11,15 +11,15 @@ async function wake({ depth }) {
   }
   for (let top = innerHeight; top < Math.min(extent().height, depth); top += innerHeight) {
     scrollTo({ top, behavior: "instant" });
-    await nextFrame();
+    await nextPaint();
   }
   scrollTo({ top: 0, left: 0, behavior: "instant" });
-  await nextFrame();
+  await nextPaint();
 }
 
 const visitMethods = {
   brokenImages, chosenImages, declaredFaces, extent, sampleText, smallTargets, trialOf, visibleText, wake,
-  fontsReady: () => document.fonts.ready.then(nextFrame),
+  fontsReady: () => document.fonts.ready.then(nextPaint),
   reveal: (_, root) => void (root && closedRoots.set(root.host, root)),
 };
 

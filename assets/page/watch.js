@@ -1,6 +1,6 @@
 // Watches one action in one frame: did the input reach its target, what did it do, and is that over?
 import {
-  animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPainted, knownRoots, later, nearest, nextFrame, pause,
+  animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPainted, knownRoots, later, nearest, nextPaint, pause,
   textOf,
 } from "./dom.js";
 import { reach } from "./aim.js";
@@ -220,7 +220,7 @@ export class Watch {
 
   /** The input's own handlers made the change, and nothing on the page waits for a frame to go on. */
   isPlainlyDone() {
-    if (this.looks > 1 || this.action === "scroll" || ask("report")?.awaitsFrame !== false) return false;
+    if (this.looks > 1 || this.action === "scroll" || ask("report")?.awaitsPaint !== false) return false;
     const scrolled = this.offsets.get(document) !== `${scrollX},${scrollY}`;
     return !scrolled && (this.evidence.has("value") || contentChanged(this.records, this.target));
   }
@@ -231,7 +231,7 @@ export class Watch {
     if (this.looks++ > 0) await nextChange(millis);
     const answered = ask("report")?.answered;
     if (this.looks === 1 || !millis) await pause(0);
-    if (millis && !this.isPlainlyDone()) await nextFrame();
+    if (millis && !this.isPlainlyDone()) await nextPaint();
     const stirred = this.looks > 1 && this.seen !== seen;
     ask("sent");
     const work = ask("report") ?? { soon: 0, later: 0, requests: 0, own: [], background: [] };

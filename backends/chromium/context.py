@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from playwright.async_api import BrowserContext, Dialog, Error, Page
 
 from horizon.backends import events
-from horizon.backends.chromium.screencast import FrameBudget
+from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.chromium.session import translated
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.chromium.taps import COVERAGE, Taps
@@ -20,7 +20,7 @@ from horizon.backends.network import Tap
 class ChromiumContext(Context):
     coverage = COVERAGE
 
-    def __init__(self, context: BrowserContext, scripts: PageScripts, budget: FrameBudget) -> None:
+    def __init__(self, context: BrowserContext, scripts: PageScripts, budget: PictureBudget) -> None:
         self._context = context
         self._scripts = scripts
         self._budget = budget
@@ -29,7 +29,7 @@ class ChromiumContext(Context):
         self._taps = Taps(context, self.tabs)
 
     @classmethod
-    async def adopt(cls, context: BrowserContext, scripts: PageScripts, budget: FrameBudget) -> ChromiumContext:
+    async def adopt(cls, context: BrowserContext, scripts: PageScripts, budget: PictureBudget) -> ChromiumContext:
         self = cls(context, scripts, budget)
         # With no listener Playwright dismisses dialogs itself, and a popup can open one before it is announced.
         context.on("dialog", self._on_dialog)

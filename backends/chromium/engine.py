@@ -16,7 +16,7 @@ from horizon.backends.chromium import locate
 from horizon.backends.chromium.challenges import Challenges
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.profile import prepare
-from horizon.backends.chromium.screencast import FrameBudget
+from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.chromium.session import translated
 from horizon.backends.contract import (
     BackendError,
@@ -99,7 +99,7 @@ class ChromiumEngine(Engine):
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
-        self._budget = FrameBudget()
+        self._budget = PictureBudget()
         self._tasks = Tasks()
         self._challenges: dict[Browser | None, Challenges] = {}
         self._made_scratch: Path | None = None

@@ -17,7 +17,7 @@ _JPEG_QUALITY = 80
 _STILL_SECONDS = 0.25
 
 
-class FrameBudget:
+class PictureBudget:
     """Frames share one pipe with the agents' calls, so all tabs together get a fixed number a second."""
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class FrameBudget:
 
 
 class Screencast:
-    def __init__(self, session: Session, budget: FrameBudget, tasks: Tasks, show: Callable[[Picture], None]) -> None:
+    def __init__(self, session: Session, budget: PictureBudget, tasks: Tasks, show: Callable[[Picture], None]) -> None:
         self._session = session
         self._budget = budget
         self._tasks = tasks

@@ -38,10 +38,10 @@ class _Socket:
             self.opened = True
             self.emit(network.SocketOpened(self.id, self.url, headers, request_headers))
 
-    def frame(self, kind: type[network.FrameSent], payload: str | bytes) -> None:
+    def frame(self, kind: type[network.MessageSent], payload: str | bytes) -> None:
         self.open()
         if self.tap:
-            may_be_blob = payload == b"" and kind is network.FrameSent
+            may_be_blob = payload == b"" and kind is network.MessageSent
             self.tap.emit(kind(self.id, self.url, payload, _BLOB if may_be_blob else None))
 
 
@@ -64,8 +64,8 @@ class Sockets:
         session.on("Network.webSocketCreated", lambda event: self._urls.update({event["requestId"]: event["url"]}))
         session.on("Network.webSocketWillSendHandshakeRequest", self._on_handshake)
         session.on("Network.webSocketHandshakeResponseReceived", self._on_answer)
-        session.on("Network.webSocketFrameSent", lambda event: self._on_frame(network.FrameSent, event))
-        session.on("Network.webSocketFrameReceived", lambda event: self._on_frame(network.FrameReceived, event))
+        session.on("Network.webSocketFrameSent", lambda event: self._on_frame(network.MessageSent, event))
+        session.on("Network.webSocketFrameReceived", lambda event: self._on_frame(network.MessageReceived, event))
         session.on("Network.webSocketClosed", self._on_closed)
         # Playwright forgets a document's sockets when the next one commits, and so misses their end.
         session.on("Page.frameNavigated", lambda event: None if "parentId" in event["frame"] else self._close_all())
@@ -87,9 +87,9 @@ class Sockets:
         self._open.append(socket)
         self._take_over()
         socket.emit(network.SocketCreated(socket.id, socket.url))
-        source.on("framesent", lambda data: None if socket.taken_over else socket.frame(network.FrameSent, data))
+        source.on("framesent", lambda data: None if socket.taken_over else socket.frame(network.MessageSent, data))
         source.on(
-            "framereceived", lambda data: None if socket.taken_over else socket.frame(network.FrameReceived, data)
+            "framereceived", lambda data: None if socket.taken_over else socket.frame(network.MessageReceived, data)
         )
         source.on("socketerror", lambda error: socket.emit(network.SocketFailed(socket.id, socket.url, error)))
         source.on("close", lambda _: None if socket.taken_over else self._close(socket))
@@ -128,7 +128,7 @@ class Sockets:
         if (socket := self._own.get(event["requestId"])) and answer["status"] in (101, 200):
             socket.open(_headers(answer["headers"]), _headers(answer.get("requestHeaders", {})))
 
-    def _on_frame(self, kind: type[network.FrameSent], event: Json) -> None:
+    def _on_frame(self, kind: type[network.MessageSent], event: Json) -> None:
         opcode, data = event["response"]["opcode"], event["response"]["payloadData"]
         if (socket := self._own.get(event["requestId"])) and opcode in (_TEXT, _BINARY):
             socket.frame(kind, data if opcode == _TEXT else base64.b64decode(data))

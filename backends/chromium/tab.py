@@ -13,7 +13,7 @@ from playwright.async_api import Dialog, Error, FileChooser, FloatRect, Page
 
 from horizon.backends import events
 from horizon.backends.chromium.input import Hands
-from horizon.backends.chromium.screencast import FrameBudget, Screencast
+from horizon.backends.chromium.screencast import PictureBudget, Screencast
 from horizon.backends.chromium.session import Json, Session, translated
 from horizon.backends.chromium.sockets import Sockets
 from horizon.backends.chromium.traffic import Traffic
@@ -36,7 +36,7 @@ class _Attached(NamedTuple):
 
 
 class ChromiumTab(Tab):
-    def __init__(self, page: Page, library: str, budget: FrameBudget) -> None:
+    def __init__(self, page: Page, library: str, budget: PictureBudget) -> None:
         super().__init__()
         self._page = page
         self._tasks = Tasks()
@@ -53,7 +53,7 @@ class ChromiumTab(Tab):
         page.on("domcontentloaded", lambda _: self.emit(events.Loaded("dom_content_loaded")))
         page.on("load", lambda _: self.emit(events.Loaded("load")))
 
-    async def _attach(self, library: str, budget: FrameBudget) -> _Attached:
+    async def _attach(self, library: str, budget: PictureBudget) -> _Attached:
         with translated():
             session = Session(await self._page.context.new_cdp_session(self._page))
         self.top_frame = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]

@@ -19,7 +19,7 @@ _MOST_WAITS = 4
 _LEAST_REST_SECONDS = 0.005
 
 
-class FrameBudget:
+class PictureBudget:
     """Pictures are taken on the thread that serves the agents' calls, so all tabs together get one at a time."""
 
     def __init__(self) -> None:
@@ -36,7 +36,7 @@ class FrameBudget:
 
 
 async def stream(
-    privileged: Privileged, budget: FrameBudget, tab: str, largest: Size, show: Callable[[Picture], None]
+    privileged: Privileged, budget: PictureBudget, tab: str, largest: Size, show: Callable[[Picture], None]
 ) -> None:
     """Runs until it is cancelled, as it is when the tab ends."""
     while True:
@@ -47,7 +47,7 @@ async def stream(
 
 
 async def _follow(
-    privileged: Privileged, budget: FrameBudget, tab: str, largest: Size, show: Callable[[Picture], None]
+    privileged: Privileged, budget: PictureBudget, tab: str, largest: Size, show: Callable[[Picture], None]
 ) -> None:
     last, changes, changed_at, waits = None, 0, 0.0, 1
     while True:

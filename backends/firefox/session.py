@@ -10,7 +10,7 @@ from horizon.backends.contract import Credentials, PageScripts
 from horizon.backends.firefox.connection import Connection
 from horizon.backends.firefox.focus import Turns
 from horizon.backends.firefox.folders import Folders
-from horizon.backends.firefox.live_view import FrameBudget
+from horizon.backends.firefox.live_view import PictureBudget
 from horizon.backends.firefox.privileged import Privileged
 from horizon.backends.tasks import Tasks
 
@@ -23,7 +23,7 @@ class Session:
     scripts: PageScripts
     tasks: Tasks = field(default_factory=Tasks)
     turns: Turns = field(default_factory=Turns)
-    budget: FrameBudget = field(default_factory=FrameBudget)
+    budget: PictureBudget = field(default_factory=PictureBudget)
 
 
 @dataclass(eq=False)

@@ -38,8 +38,8 @@ def _wrapper() -> str:
     return f"(send) => {{ {source}\nreportSockets(send, {_SWITCH}, {network.LARGEST_BODY}); }}"
 
 
-def _frame(socket: _Socket, way: str, form: str, value: str) -> network.FrameSent:
-    kind = network.FrameSent if way == "sent" else network.FrameReceived
+def _frame(socket: _Socket, way: str, form: str, value: str) -> network.MessageSent:
+    kind = network.MessageSent if way == "sent" else network.MessageReceived
     if form == "unread":
         return kind(socket.id, socket.url, b"", "It is over 32 MiB, or a Blob that could not be read.")
     return kind(socket.id, socket.url, value if form == "text" else base64.b64decode(value))

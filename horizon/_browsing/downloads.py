@@ -73,7 +73,7 @@ class Downloads:
         raise invalid("This panel has no such download. See the operation `list`.")
 
     def _keep(self, entry: Entry, temporary: Path) -> None:
-        # The path stands outside the untrusted frame, so the page's name for the file is no part of it.
+        # The path stands outside the envelope of page text, so the page's name for the file is no part of it.
         suffix = _SUFFIX.search(entry.source.suggested_name)
         entry.path = save_copy(temporary, self._folder, entry.id + (suffix[0] if suffix else ""))
         entry.size = entry.path.stat().st_size

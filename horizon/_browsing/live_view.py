@@ -1,4 +1,4 @@
-"""A panel's latest picture. Readers are told of each, and a slow one misses frames rather than queueing them."""
+"""A panel's latest picture. Readers are told of each, and a slow one misses some rather than queueing them."""
 
 from __future__ import annotations
 

@@ -32,7 +32,7 @@ async def arrive(page: Page, deadline: float) -> bool:
         commits, until = page.commits, min(deadline, time.monotonic() + _FIRST_REQUESTS_SECONDS)
         with contextlib.suppress(BackendError, Interrupted, TimeoutError):
             while await page.until(lambda: _is_quiet(page), until - time.monotonic()):
-                await asyncio.wait_for(page.top.script.next_frame(), _FIRST_REQUESTS_SECONDS)
+                await asyncio.wait_for(page.top.script.next_paint(), _FIRST_REQUESTS_SECONDS)
                 if _is_quiet(page):
                     break
         if page.commits == commits and not page.navigating:

@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
-from horizon._tools import acting, handoff, navigation, panels, reading, recording, screenshots, session
+from horizon._tools import (
+    acting,
+    console,
+    downloads,
+    handoff,
+    http_auth,
+    navigation,
+    panels,
+    reading,
+    recording,
+    screenshots,
+)
 from horizon._tools.declaration import Tool
 
 TOOLS: dict[str, Tool] = {
     found.name: found
-    for module in (panels, navigation, reading, acting, screenshots, session, recording, handoff)
+    for module in (panels, navigation, reading, acting, screenshots, downloads, console, http_auth, recording, handoff)
     for found in vars(module).values()
     if isinstance(found, Tool)
 }

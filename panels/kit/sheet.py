@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from horizon.panels.kit import paint
-from horizon.panels.kit.widgets import STRETCH, Button, Kind, Label, column, frame, row
+from horizon.panels.kit.widgets import STRETCH, Button, Kind, Label, column, row, styled
 
 _EDGE = 8
 PADDING = (20, 18, 20, 18)
@@ -29,7 +29,7 @@ class Sheet(QWidget):
         self._came_from: QWidget | None = None
         self.setAccessibleName(name)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.card = frame("card", content)
+        self.card = styled("card", content)
         self.card.setParent(self)
         host.installEventFilter(self)
         self.card.installEventFilter(self)

@@ -213,7 +213,7 @@ def column(*items: QWidget | QLayout | int | None, spacing: int = 6, margins: Ma
     return _filled(QVBoxLayout(), items, spacing, margins)
 
 
-def frame(name: str, layout: QLayout) -> QFrame:
+def styled(name: str, layout: QLayout) -> QFrame:
     """`name` picks its look in the style sheet."""
     made = QFrame()
     made.setObjectName(name)

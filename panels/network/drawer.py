@@ -12,7 +12,7 @@ from horizon.backends.tasks import Tasks
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.network_log import NetworkLog
 from horizon.panels.kit.sheet import question
-from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, frame, row
+from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row, styled
 from horizon.panels.network.details import Details
 from horizon.panels.network.table import Table, matching
 from horizon.panels.tile.address import name_of
@@ -53,7 +53,7 @@ class Drawer(QFrame):
         self.details = Details(self._woken.set, self.table.clearSelection)
         self.details.hide()
         self._notice = Label(tone="muted").centred()
-        self._empty = frame("", column(STRETCH, self._notice, STRETCH))
+        self._empty = styled("", column(STRETCH, self._notice, STRETCH))
         buttons = self._toggle, self._export, self._masking, Button("Close the drawer", "close", close)
         heading = row(6, self._title, 4, self.summary, STRETCH, self.filter, 4, *buttons, spacing=2)
         body = row(spacing=8)

@@ -38,7 +38,7 @@ class Decoder:
     def put(self, picture: Picture) -> None:
         self._waiting = picture
         if self._working is None or self._working.done():
-            self._working = self._tasks.spawn(self._work(), "decode a frame")
+            self._working = self._tasks.spawn(self._work(), "decode a picture")
 
     def stop(self) -> None:
         if self._working:

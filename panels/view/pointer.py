@@ -91,7 +91,7 @@ class Pointer(QObject):
         return self._glide_on()
 
     def _glide_on(self) -> None:
-        """The browsers jump at a wheel's notch, which suits agents, so it is spread over a few frames here."""
+        """The browsers jump at a wheel's notch, which suits agents, so it is spread over a few paints here."""
         step = QPointF((self._to_scroll * _GLIDE_SHARE).toPoint())
         if step.manhattanLength() < 2:
             step = self._to_scroll

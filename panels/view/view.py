@@ -91,7 +91,7 @@ class View(QWidget):
         return self.from_page().inverted()[0].map(at)
 
     def watch(self) -> None:
-        """Ask for frames of the size that is shown now."""
+        """Ask for pictures of the size that is shown now."""
         if self._watching:
             pixels = self._pixels_for(QSize(*self._panel.tabs.viewport))
             self._panel.live_view.watch(self._decoder.put, Size(max(pixels.width(), 16), max(pixels.height(), 16)))

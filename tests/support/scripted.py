@@ -118,7 +118,7 @@ class ScriptedTab(Tab):
                 return {"frames": []}
             case "look":
                 return {**_QUIET, "evidence": ["page"] * (rows != self._armed_with)}
-            case "nextFrame" | "disarm" | "unguard":
+            case "nextPaint" | "disarm" | "unguard":
                 return None
         raise AssertionError(f"The scripted page has no {given['method']}.")
 

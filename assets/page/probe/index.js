@@ -34,10 +34,10 @@ const answers = {
     for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
     const { drewAt, socketHeardAt } = action;
     const socket = `{"silence":${socketHeardAt ? now() - socketHeardAt : null},"drew":${drewAt > socketHeardAt}}`;
-    const awaitsFrame = LATE || hasObservers() || action.scrolled || action.posted || count.soon > 0 || loopMillis() !== null;
+    const awaitsPaint = LATE || hasObservers() || action.scrolled || action.posted || count.soon > 0 || loopMillis() !== null;
     return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
       "drew":${!!drewAt},"attached":${!!action.attached},"printed":${!!action.printed},"answered":${action.answered},
-      "awaitsFrame":${!!awaitsFrame},"loopMillis":${loopMillis()},"socket":${action.socketSent ? socket : null},
+      "awaitsPaint":${!!awaitsPaint},"loopMillis":${loopMillis()},"socket":${action.socketSent ? socket : null},
       "drifts":${!action.scrolled && drifts()},"own":[${action.own}],"background":[${action.background}]}`;
   },
 };

@@ -46,7 +46,7 @@ async def _aim(actor: Actor, element: Element, **options: bool) -> tuple[Json, P
             actor.stirred |= refusal.scrolled
             if refusal.code not in _PASSING_CODES or time.monotonic() > give_up:
                 raise
-        await element.script.next_frame()
+        await element.script.next_paint()
 
 
 async def locate(actor: Actor, element: Element, *, enabled: bool = True, presses: bool = False) -> tuple[Json, Point]:

@@ -15,7 +15,7 @@ from horizon.backends.inputs import Input, PointerButton, PointerMove, Wheel, ho
 
 _MOST_ATTEMPTS = 3
 _DRAG_STEPS = 6
-_FRAMES_BEFORE_DROP = 5
+_PAINTS_BEFORE_DROP = 5
 _PAGE_SHARE = 0.8
 _PLAIN_CLICK = Step.model_construct()
 
@@ -102,8 +102,8 @@ async def drag(actor: Actor, step: Step) -> Outcome:
                 share = count / _DRAG_STEPS
                 await actor.send([PointerMove(*(round(a + (b - a) * share) for a, b in zip(start, end, strict=True)))])
             # Many pages look at where the pointer is only with a frame or a timer of their own.
-            for _ in range(_FRAMES_BEFORE_DROP):
-                await source.frame.script.next_frame()
+            for _ in range(_PAINTS_BEFORE_DROP):
+                await source.frame.script.next_paint()
         except BaseException:
             actor.page.tasks.spawn(actor.page.tab.send([PointerButton(*start, False)]), "let go of a drag")
             raise

@@ -35,7 +35,7 @@ def test_patterns_match_anywhere():
 async def test_a_full_queue_leaves_a_gap_that_is_counted_everywhere(capture, monkeypatch, tmp_path):
     monkeypatch.setattr(record_log, "_MOST_QUEUED_BYTES", 2_500)
     for number in range(5):
-        capture.add(network.FrameReceived("w1", URL, str(number)))
+        capture.add(network.MessageReceived("w1", URL, str(number)))
     await capture.log.flush()
     await capture.close()
     assert [record["sequence"] for record in records(capture.path)] == [1, 2, 3, 4, 8]
@@ -47,7 +47,7 @@ async def test_a_full_queue_leaves_a_gap_that_is_counted_everywhere(capture, mon
 async def test_a_file_that_cannot_be_written_is_reported(capture):
     capture.path.unlink()
     for _ in range(2):
-        capture.add(network.FrameReceived("w1", URL, "lost"))
+        capture.add(network.MessageReceived("w1", URL, "lost"))
         await capture.log.flush()
     status = capture.status()
     assert (status["writer_failed"], status["records_dropped"], status["records_written"]) == (True, 2, 2)
@@ -56,7 +56,7 @@ async def test_a_file_that_cannot_be_written_is_reported(capture):
 
 async def test_a_watch_resumes_anywhere_in_a_long_file(capture):
     for number in range(3, 600):
-        capture.add(network.FrameReceived("w1", URL, f"{number:<2000}\ud800"))
+        capture.add(network.MessageReceived("w1", URL, f"{number:<2000}\ud800"))
         if number % 50 == 0:
             await capture.log.flush()
     await capture.close()
@@ -71,7 +71,7 @@ async def test_the_table_follows_the_file_and_waits_for_half_a_line(capture):
     [row] = table.rows
     capture.add(network.SocketOpened("w1", URL))
     for text in "abc":
-        capture.add(network.FrameSent("w1", URL, text))
+        capture.add(network.MessageSent("w1", URL, text))
     await capture.log.flush()
     with capture.path.open("ab") as file:
         file.write(b'{"sequence":')
@@ -83,7 +83,7 @@ async def test_the_table_follows_the_file_and_waits_for_half_a_line(capture):
 
 async def test_an_export_does_not_hold_the_capture_in_memory(capture, tmp_path):
     for _ in range(200):
-        capture.add(network.FrameReceived("w1", URL, "x" * 50_000))
+        capture.add(network.MessageReceived("w1", URL, "x" * 50_000))
     await capture.close()
     tracemalloc.start()
     write_har(Exchanges.of(capture.path), tmp_path / "c1.har")

@@ -1,0 +1,80 @@
+"""The downloads tool."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from horizon._arguments import Short, Shown
+from horizon._browsing.downloads import Entry
+from horizon._steps.call import Call
+from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._wire.results import Json, Refusal, invalid
+from horizon.capture.files import save_copy
+
+_LISTED_DOWNLOADS = 50
+
+
+class Downloads(OnPanel):
+    operation: Shown[Literal["list", "wait", "save", "cancel"]] = "list"
+    download_id: Shown[Short | None] = Field(None, description="default: the latest")
+    to: Shown[Short | None] = Field(None, description="save: a file or folder in the project")
+    timeout_millis: Shown[Timeout] = 30_000
+
+    @model_validator(mode="after")
+    def _save_has_a_place(self) -> Self:
+        if (self.operation == "save") != (self.to is not None):
+            raise ValueError("to goes with the operation save, which needs it")
+        return self
+
+
+def _save(entry: Entry, to: str, call: Call) -> Json:
+    assert entry.path
+    place = call.files.path(to)
+    try:
+        if place.is_dir() or to.endswith(("/", "\\")):
+            return {"path": str(save_copy(entry.path, place, entry.path.name))}
+        return {"path": str(save_copy(entry.path, place.parent, place.name))}
+    except OSError as error:
+        raise invalid(f"The file could not be saved there: {error.strerror}.") from None
+
+
+@tool(
+    changes=lambda given: given.operation == "cancel",
+    policy_key="allow_downloads",
+    capability="downloads",
+    queued=False,
+    needs="panel",
+    returns="`download_id`, `state` (`in_progress`, `completed`, `failed`, `cancelled`), `path` and `bytes`, or a list "
+    "of these in `downloads`; the page's name for the file in `page`. A name that is taken gets a number.",
+)
+async def browser_downloads(call: Call, given: Downloads) -> Json:
+    """List, await, save or cancel downloads."""
+    downloads = call.panel.downloads
+    if given.operation == "list":
+        entries = downloads.entries[-_LISTED_DOWNLOADS:]
+        listed: Json = {"downloads": [entry.result() for entry in entries], "total": downloads.count}
+        return listed | ({"page": {"downloads": [entry.page_facts() for entry in entries]}} if entries else {})
+    if given.to:
+        call.files.path(given.to)
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(call.deadline.for_wait(given.timeout_millis)):
+            if given.operation == "cancel":
+                await downloads.cancel(downloads.get(given.download_id))
+            elif given.operation == "wait" and not given.download_id:
+                await downloads.any_started.wait()
+            await downloads.get(given.download_id).ended.wait()
+    if given.operation == "wait" and not given.download_id and not downloads.entries:
+        raise Refusal("wait_timeout", "No download began in time.")
+    entry = downloads.get(given.download_id)
+    result = {**entry.result(), "page": entry.page_facts()}
+    if given.to is None:
+        return result | ({"timed_out": True} if entry.state == "in_progress" else {})
+    if entry.state != "completed":
+        raise Refusal(
+            "invalid_input", f"That download is {entry.state.replace('_', ' ')}, so there is no file to save."
+        )
+    return result | await asyncio.to_thread(_save, entry, given.to, call)

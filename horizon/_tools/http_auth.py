@@ -1,0 +1,60 @@
+"""The tool for HTTP sign-ins."""
+
+from __future__ import annotations
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from horizon._arguments import Address, Short, Shown, Unaudited
+from horizon._guard.urls import checked_url
+from horizon._steps.call import Call
+from horizon._tools.declaration import OnPanel, tool
+from horizon._wire.results import Json, Refusal, invalid
+from horizon.backends.contract import Credentials
+from horizon.backends.origins import origin_of
+
+_MOST_ORIGINS = 100
+
+
+class HttpAuth(OnPanel):
+    operation: Shown[Literal["set", "clear"]] = "set"
+    username: Unaudited[str | None] = Field(None, max_length=2_000)
+    password: Unaudited[str | None] = Field(None, max_length=2_000, repr=False)
+    origin: Address[Short | None] = Field(None, description="default: the current page's")
+
+    @model_validator(mode="after")
+    def _set_has_both(self) -> Self:
+        if self.operation == "set" and len(self.given("username", "password")) < 2:
+            raise ValueError("set needs username and password")
+        return self
+
+
+@tool(
+    changes=True,
+    needs="panel",
+    capability="http_auth",
+    returns="`operation`, and `page.origin`. `clear` with no `origin` drops all. See [Signing in](signing-in.md).",
+)
+async def browser_http_auth(call: Call, given: HttpAuth) -> Json:
+    """Set or clear Basic or Digest credentials that you were given, for one origin. Then navigate again."""
+    panel = call.panel
+    origin = origin_of(checked_url(given.origin)) if given.origin else None
+    credentials = None
+    if given.operation == "set":
+        # A navigation that was challenged may have left the earlier page showing.
+        request = panel.page.document_request
+        challenged = (
+            panel.obstacles.challenge and request and origin_of(request.url) == panel.obstacles.challenge.origin
+        )
+        origin = origin or origin_of(request.url if request and challenged else panel.page.url)
+        if origin is None:
+            raise invalid("The current page has no HTTP origin. Give origin, such as https://example.org.")
+        if len(panel.opened.shared.credentials) >= _MOST_ORIGINS:
+            raise Refusal(
+                "limit_reached", f"A panel holds credentials for at most {_MOST_ORIGINS} origins. Clear some."
+            )
+        texts, declared = (given.username or "", given.password or ""), call.app.config.secrets
+        credentials = Credentials(*[await call.app.secrets.expand(text, declared, origin) for text in texts])
+    await panel.opened.shared.set_credentials(origin, credentials)
+    return {"operation": given.operation, **({"page": {"origin": origin}} if origin else {})}
