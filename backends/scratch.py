@@ -5,12 +5,23 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import psutil
 
 _NAME = re.compile(r"horizon-[a-z]+-(\d{1,9})-\w+")
+_SHORT = Path("/tmp")
+# A socket's path has at most 103 bytes on macOS, and Chromium's own part of it takes up to 78.
+_LONGEST_PARENT_BYTES = 25
+
+
+def with_room_for_sockets() -> Path:
+    """The temporary folder, or /tmp where its path is too long."""
+    usual = Path(tempfile.gettempdir())
+    too_long = sys.platform != "win32" and len(bytes(usual)) > _LONGEST_PARENT_BYTES
+    return _SHORT if too_long and os.access(_SHORT, os.W_OK) else usual
 
 
 def make(engine: str, parent: Path | None = None) -> Path:
@@ -18,6 +29,7 @@ def make(engine: str, parent: Path | None = None) -> Path:
 
 
 def clear_abandoned() -> None:
-    for folder in Path(tempfile.gettempdir()).glob("horizon-*"):
+    parents = {Path(tempfile.gettempdir()), with_room_for_sockets()}
+    for folder in [folder for parent in parents for folder in parent.glob("horizon-*")]:
         if (named := _NAME.fullmatch(folder.name)) and not psutil.pid_exists(int(named[1])):
             shutil.rmtree(folder, ignore_errors=True)

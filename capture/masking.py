@@ -1,135 +1,84 @@
-"""The one place that all recorded text passes on its way to a file or a reply.
-
-Pages choose this text, so every pattern here takes time in proportion to its length.
-"""
+"""The one place that all recorded text passes on its way to a file or a reply."""
 
 from __future__ import annotations
 
 import base64
 import codecs
-import functools
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from horizon.capture import spellings
+from horizon.capture import known
+from horizon.capture.credentials import Span, named_credentials, shaped_credentials
+from horizon.capture.known import Known, TypedValues
+from horizon.capture.replacing import replaced
+from horizon.capture.secret_names import is_opaque, secrecy_of
 
 Json = dict[str, Any]
 MASK = "*masked*"
 
 _OWN_KEYS = ("sequence", "at", "kind", "id", "redirected_from", "method", "resource_type", "level")
 _MOST_LEARNED = 64
-_LEARNABLE = re.compile(r"(?=.*\d)[\w.~+/=%-]{16,2000}")
+_LEARNABLE = re.compile(r"[\w.~+/=%-]{16,2000}")
 # Past the cut, so that a secret which straddles it is still recognised.
 _MARGIN = 8192
-
-_NAME = (
-    r"(?P<name>token|secret|pass(?:word|wd|code|phrase)(?:[_-]?(?:\d|confirm(?:ation)?))?|authorization|cookie"
-    r"|(?:api|secret|private|access|subscription)[_-]?key|credential|sess(?:ion)?[_-]?id|jwt|[cx]srf|assertion"
-    r"|samlresponse|code[_-]?verifier|(?:one[_-]?time|verification|mfa|2fa|auth|otp)[_-]?code"
-    r"|(?<![a-z])(?:pass|pwd|t?otp|pin|sid|auth|session|cvv|cvc))"
-)
-_MENTIONS_A_NAME = re.compile(
-    r"token|secret|pass|auth|cookie|key|cred|sess|jwt|srf|assert|saml|code|pwd|otp|pin|si[dg]|cv"
-)
-_IN_QUERY = r"[^&#\s\"'<>\\]"
-_FIELDS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        # JSON, also within a JSON string; scripts; attributes.
-        _NAME + r"""\]?(?:\\{0,3}["'])?\s{0,9}[:=][\s\[]{0,20}(?P<q>\\{0,3}["'])(?P<value>(?:(?!(?P=q))\\?.)++)""",
-        _NAME + r'":\s{0,9}(?P<value>\d++)',
-        # Queries, fragments and forms, also within another's value.
-        r"(?:^|[?&#\n])[\w.%\[\]-]{0,60}?" + _NAME + rf"(?:\]|%5D)?=(?P<value>{_IN_QUERY}++)",
-        _NAME + rf"(?:%22%3A%22|%3D)(?P<value>(?:(?!%2[26]){_IN_QUERY})++)",
-        rf"[?&#](?:x-\w{{1,9}}-)?(?P<name>code|key|sig|signature)=(?P<value>{_IN_QUERY}{{12,}}+)",
-        # Multipart forms; XML; the fields of a page.
-        _NAME + r'\]?"\r\n(?:[\w-]{1,40}:[^\r\n]{0,200}\r\n){0,3}\r\n(?P<value>[^\r]++)',
-        _NAME + r">(?P<value>[^<>]++)</",
-        _NAME + r"""\]?["']?\s[^<>]{0,200}?\b(?:value|content)=["']?(?P<value>[^"'<>\s]++)""",
-        r"""\b(?:value|content)=["'](?P<value>[^"'<>]++)["'][^<>]{0,200}?\bname=["'][\w\[-]{0,60}?"""
-        + _NAME
-        + r"""\]?["']""",
-    )
-]
-_ANYWHERE = {
-    "bearer token": re.compile(r"Bearer (?P<value>[\w.~+/=-]{12,}+)"),
-    "JSON web token": re.compile(r"(?P<value>eyJ(?<![\w-]eyJ)[\w-]++\.eyJ[\w-]++\.[\w-]*+)"),
-    "password in an address": re.compile(r"://[^/\s:@\"']{0,200}:(?P<value>[^/\s@\"']{1,200})@"),
-}
-_SECRET_HEADER = re.compile(_NAME + "$", re.IGNORECASE)
+# With none of these, a text has no structure that could hold a credential.
+_STRUCTURE = re.compile(r"[:=>%]|Bearer |eyJ")
 _COOKIE = re.compile(r"(?:^|;)(?:[^=;]*+=)?+(?P<value>[^;]++)")
 _SET_COOKIE = re.compile(r"^(?:[^=;\n]*+=)?+(?P<value>[^;\n]++)", re.MULTILINE)
 _SESSION_COOKIE = re.compile(r"sess|sid|token|auth", re.IGNORECASE)
 
 
-@functools.lru_cache(maxsize=32)
-def _typed_pattern(whole: tuple[str, ...], partial: tuple[str, ...]) -> re.Pattern[str]:
-    """What is short or half typed would match ordinary words, so it counts only as a field's whole value."""
-    anywhere, alone = [], []
-    for secret in sorted({*whole, *partial}, key=len, reverse=True):
-        if secret in whole and len(secret) >= spellings.SHORTEST:
-            anywhere.append(spellings.anywhere(secret))
-        else:
-            alone.append(spellings.escaped(secret))
-    fields = [rf'(?:(?<![^=\n])|(?<=:")|(?<=: "))(?:{"|".join(alone)})(?![^"&\r])'] if alone else []
-    return re.compile("|".join(anywhere + fields))
-
-
-class TypedValues(NamedTuple):
-    """What secret fields have held."""
-
-    whole: tuple[str, ...] = ()
-    partial: tuple[str, ...] = ()
-
-
 class Masker:
-    """One panel's. It is used from several threads, so its lists are only replaced."""
+    """One panel's. It is used from several threads, so its list is only replaced."""
 
     def __init__(
-        self, enabled: bool = True, scrub: Callable[[str], str] = str, typed: Callable[[], TypedValues] = TypedValues
+        self,
+        enabled: bool = True,
+        configured: Callable[[], Known] = Known,
+        typed: Callable[[], TypedValues] = TypedValues,
     ) -> None:
-        """`scrub` takes out configured secrets, which nobody can unmask."""
+        """Nobody can unmask the `configured` secrets."""
         self.enabled = enabled
-        self._scrub = scrub
+        self._configured = configured
         self._typed = typed
         self._learned: tuple[str, ...] = ()
 
     def _learn(self, value: str) -> None:
         """A token that was seen under its name is then known wherever it turns up."""
-        if value not in self._learned and _LEARNABLE.fullmatch(value):
+        if value not in self._learned and _LEARNABLE.fullmatch(value) and is_opaque(value):
             self._learned = (*self._learned, value)[-_MOST_LEARNED:]
 
-    def _secrets_in(self, text: str) -> Iterator[tuple[int, int, str]]:
-        if not self.enabled:
-            return
+    def _credentials_in(self, text: str) -> Iterator[Span]:
         if (typed := self._typed()).whole:
-            yield from ((*found.span(), "typed password or code") for found in _typed_pattern(*typed).finditer(text))
-        for pattern in _FIELDS if _MENTIONS_A_NAME.search(text.lower()) else ():
-            for found in pattern.finditer(text):
-                self._learn(found["value"])
-                yield *found.span("value"), f"{found['name'].lower()} field"
-        for what, pattern in _ANYWHERE.items():
-            yield from ((*found.span("value"), what) for found in pattern.finditer(text))
-        for value in self._learned:
-            if value in text:
-                yield from ((*found.span(), "token") for found in re.finditer(re.escape(value), text))
+            yield from (
+                Span(start, end, "typed password or code") for start, end, _ in known.typed(typed, MASK).find(text)
+            )
+        if _STRUCTURE.search(text):
+            named = list(named_credentials(text))
+            for span in named[-_MOST_LEARNED:]:
+                self._learn(text[span.start : span.end])
+            yield from named
+            yield from shaped_credentials(text)
+        for value in self._learned if len(text) >= 16 else ():
+            end = 0
+            while (start := text.find(value, end)) >= 0:
+                yield Span(start, end := start + len(value), "token")
 
     def text(self, text: str, masked: set[str]) -> str:
         """Adds to `masked` what kinds of thing it took out."""
-        if (scrubbed := self._scrub(text)) != text:
+        if (scrubbed := self._configured().replace(text)) != text:
             text = scrubbed
             masked.add("configured secret")
-        pieces, done = [], 0
-        for start, end, what in sorted(self._secrets_in(text), key=lambda span: (span[0], -span[1])):
+        if not self.enabled:
+            return text
+        done, replacements = 0, []
+        for start, end, what in sorted(self._credentials_in(text), key=lambda span: (span.start, -span.end)):
             if start >= done and text[start:end] != MASK:
-                is_json_number = text[max(0, start - 3) : start].rstrip().endswith('":') and text[start:end].isdigit()
-                pieces += [text[done:start], f'"{MASK}"' if is_json_number else MASK]
                 masked.add(what)
-                done = end
-            elif start < done:
-                done = max(done, end)
-        return "".join([*pieces, text[done:]])
+            done = max(done, end)
+            replacements.append((start, end, MASK))
+        return replaced(text, replacements) if replacements else text
 
     def _header(self, name: str, value: str, masked: set[str]) -> str:
         def cookie(found: re.Match[str]) -> str:
@@ -138,7 +87,9 @@ class Masker:
                 self._learn(found["value"])
             return start + MASK
 
-        if self.enabled and _SECRET_HEADER.search(name):
+        secrecy, ending = secrecy_of(name) or ("", "")
+        # Access-Control-Allow-Credentials only says whether they may be sent.
+        if self.enabled and secrecy in ("secret", "numeric") and (ending, value) != ("credentials", "true"):
             masked.add(f"{name.lower()[:60]} header")
             if pattern := {"cookie": _COOKIE, "set-cookie": _SET_COOKIE}.get(name.lower()):
                 return pattern.sub(cookie, value)

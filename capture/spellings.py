@@ -1,8 +1,9 @@
-"""Patterns for a secret as pages, addresses and requests may spell it."""
+"""Finds a known secret, however pages, addresses and requests spell it."""
 
 from __future__ import annotations
 
 import base64
+import functools
 import re
 from collections.abc import Callable, Iterator
 from html.entities import codepoint2name
@@ -11,6 +12,10 @@ from typing import Any
 SHORTEST = 4
 """Striking out anything shorter would shred every page."""
 
+_LONGEST_SPELLING = 24
+"""Of one character."""
+_CONTEXT = 16
+_PLAIN_RUN = re.compile(r"[A-Za-z0-9]+")
 _SHORT_ESCAPES = {"\n": "n", "\r": "r", "\t": "t"}
 _BASE64_SIGNS = {"+": "(?:[+-]|%2[Bb])", "/": r"(?:\\?[/_]|%2[Ff])", "=": "(?:=|%3[Dd])?"}
 
@@ -36,18 +41,63 @@ def escaped(secret: str) -> str:
     return "".join(map(_character, secret))
 
 
-def in_base64(secret: str) -> Iterator[str]:
+def _in_base64(secret: str) -> list[str]:
     """Its base64 alone, and what is certain of that at each of the three places where it can start in a longer text."""
     raw = secret.encode(errors="replace")
     inner = (raw[skipped:][: (len(raw) - skipped) // 3 * 3] for skipped in range(3))
-    for part in (raw, *(one for one in inner if len(one) >= 6)):
-        yield "".join(_BASE64_SIGNS.get(sign, sign) for sign in base64.b64encode(part).decode())
+    return [base64.b64encode(part).decode() for part in (raw, *(one for one in inner if len(one) >= 6))]
 
 
-def anywhere(secret: str) -> str:
+class Finder:
+    """Its pattern is slow, so it is tried only around a run of letters and digits that every spelling keeps."""
+
+    def __init__(self, spelled: str, pattern: str, flags: int = 0) -> None:
+        self.anchor = max(_PLAIN_RUN.findall(spelled), key=len, default="").lower().encode()
+        self._pattern = re.compile(pattern, flags)
+        self._reach = len(spelled) + len(_PLAIN_RUN.sub("", spelled)) * _LONGEST_SPELLING + _CONTEXT
+
+    def _windows(self, folded: bytes) -> Iterator[tuple[int, int]]:
+        if not self.anchor:
+            yield 0, len(folded)
+            return
+        place = folded.find(self.anchor)
+        while place >= 0:
+            start = max(0, place - self._reach)
+            end = place + len(self.anchor) + self._reach
+            while (place := folded.find(self.anchor, place + 1)) >= 0 and place - self._reach <= end:
+                # Anchors in between lie in the window already.
+                place = max(place, folded.rfind(self.anchor, place, end + self._reach))
+                end = place + len(self.anchor) + self._reach
+            yield start, end
+
+    def spans(self, text: str, folded: bytes) -> Iterator[tuple[int, int]]:
+        """`folded` is `fold(text)`."""
+        for start, end in self._windows(folded):
+            yield from (found.span() for found in self._pattern.finditer(text, start, end))
+
+
+def fold(text: str) -> bytes:
+    """In lower case, with one byte for each character."""
+    return text.encode("ascii", "replace").lower()
+
+
+@functools.lru_cache(maxsize=1024)
+def anywhere(secret: str, flags: int = 0, before: str = "", after: str = "") -> list[Finder]:
+    """`before` and `after` are patterns that look around it."""
+    if secret.isdigit():
+        before, after = before + r"(?<!\d)", after + r"(?!\d)"
     # A snapshot shows a run of white space as one space.
-    plain = "|".join(map(escaped, dict.fromkeys([secret, " ".join(secret.split()) or secret])))
-    return "|".join([rf"(?<!\d){plain}(?!\d)" if secret.isdigit() else plain, *in_base64(secret)])
+    plain = dict.fromkeys([secret, " ".join(secret.split()) or secret])
+    return [
+        *(Finder(one, before + escaped(one) + after, flags) for one in plain),
+        *(Finder(one, "".join(_BASE64_SIGNS.get(sign, sign) for sign in one), flags) for one in _in_base64(secret)),
+    ]
+
+
+@functools.lru_cache(maxsize=1024)
+def bounded(secret: str, before: str, after: str, flags: int = 0) -> list[Finder]:
+    """For one that would match ordinary text: only with these around it, and not in base64."""
+    return [Finder(secret, before + escaped(secret) + after, flags)]
 
 
 def each_text(data: Any, change: Callable[[str], str]) -> Any:

@@ -134,6 +134,7 @@ def install_browser() -> None:
         install_needs("browser")
     if not has_browser():
         say("Found no Chromium, Chrome or Edge. Downloading Playwright's Chromium.")
+        install_needs("download")
         if not succeeds(PYTHON, "-m", "playwright", "install", "--no-shell", "chromium"):
             say("Going on without a browser. `horizon doctor` says how to get one.")
 
@@ -147,7 +148,7 @@ def main() -> int:
             make_venv()
         return subprocess.call([PYTHON, __file__, purpose])
     install_pinned(ROOT / "scripts" / LOCKS[purpose])
-    install_needs("driver", "window", "sandbox", *FURTHER_GROUPS[purpose])
+    install_needs("window", "sandbox", *FURTHER_GROUPS[purpose])
     install_browser()
     if purpose != "app":
         install_test_libraries()

@@ -1,80 +1,86 @@
-"""A Playwright context, and the popups that appear in it."""
+"""A context kept in memory by the shared Chromium, or the whole of a profile's own."""
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
-from collections.abc import Mapping
-
-from playwright.async_api import BrowserContext, Dialog, Error, Page
+from collections.abc import Awaitable, Callable, Mapping
 
 from horizon.backends import events
-from horizon.backends.chromium.screencast import PictureBudget
-from horizon.backends.chromium.session import translated
+from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
-from horizon.backends.chromium.taps import COVERAGE, Taps
-from horizon.backends.contract import Context, Credentials, PageScripts, Size, Tab
+from horizon.backends.chromium.targets import Shared
+from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
 
 
 class ChromiumContext(Context):
     coverage = COVERAGE
 
-    def __init__(self, context: BrowserContext, scripts: PageScripts, budget: PictureBudget) -> None:
-        self._context = context
-        self._scripts = scripts
-        self._budget = budget
-        self.tabs: dict[Page, ChromiumTab] = {}
+    def __init__(self, shared: Shared, context_id: str | None, dispose: Callable[[], Awaitable[None]]) -> None:
+        """A profile's context has no id."""
+        self.shared = shared
+        self.named: Json = {"browserContextId": context_id} if context_id else {}
+        self.tabs: dict[str, ChromiumTab] = {}
         self.credentials: Mapping[str, Credentials] = {}
-        self._taps = Taps(context, self.tabs)
+        self._workers: dict[str | None, Session] = {}
+        self._dispose = dispose
+        self._opening = 0
+        self._last_to_ask: ChromiumTab | None = None
 
-    @classmethod
-    async def adopt(cls, context: BrowserContext, scripts: PageScripts, budget: PictureBudget) -> ChromiumContext:
-        self = cls(context, scripts, budget)
-        # With no listener Playwright dismisses dialogs itself, and a popup can open one before it is announced.
-        context.on("dialog", self._on_dialog)
-        context.on("close", lambda _: setattr(self, "alive", False))
-        with translated():
-            await context.add_init_script(scripts.probe)
-        return self
+    def adopt(self, session: Session, target: Json) -> None:
+        if target["type"] != "page":
+            self._workers[session.id] = session
+            self.shared.network.follow(session, None)
+            session.post("Runtime.runIfWaitingForDebugger")
+            return
+        self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.shared)
+        session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
+        # A link that is opened with a modifier has no opener.
+        if opener := self.tabs.get(target.get("openerId", "")) or (None if self._opening else self._last_to_ask):
+            tab.open_from(opener)
 
-    def _tab_for(self, page: Page) -> ChromiumTab:
-        if page not in self.tabs:
-            self.tabs[page] = tab = ChromiumTab(page, self._scripts.library, self._budget)
-            page.on("popup", lambda popup: self._on_popup(tab, popup))
-            page.on("close", self._forget)
-        return self.tabs[page]
+    def _note_request(self, tab: ChromiumTab, event: Json) -> None:
+        if event["disposition"] != "currentTab":
+            self._last_to_ask = tab
 
-    def _forget(self, page: Page) -> None:
-        self.tabs.pop(page, None)
+    def detach(self, event: Json) -> None:
+        if tab := self.tabs.pop(event.get("targetId", ""), None):
+            tab.end(events.Closed())
+        elif worker := self._workers.pop(event["sessionId"], None):
+            self.shared.network.forget(worker)
+            worker.end()
 
-    def _on_popup(self, opener: ChromiumTab, page: Page) -> None:
-        tab = self._tab_for(page)
-        opener.emit(events.PopupOpened(tab))
-        self._taps.extend()
-        tab.catch_up()
-
-    def _on_dialog(self, dialog: Dialog) -> None:
-        if dialog.page:
-            self._tab_for(dialog.page).on_dialog(dialog)
+    def end(self, how: events.Closed | events.Crashed) -> None:
+        self.alive = False
+        while self.tabs:
+            self.tabs.popitem()[1].end(how)
 
     async def open_tab(self, viewport: Size) -> Tab:
-        with translated():
-            tab = self._tab_for(await self._context.new_page())
+        self._opening += 1
+        try:
+            # Only the first tab of a window is drawn.
+            made = await self.shared.browser.send(
+                "Target.createTarget", url="about:blank", newWindow=True, **self.named
+            )
+        finally:
+            self._opening -= 1
+        if (tab := self.tabs.get(made["targetId"])) is None:
+            raise BackendError("The new tab closed at once.")
+        await tab.blank_page_loaded()
         await tab.resize(viewport)
-        await tab.ready()
-        asyncio.get_running_loop().call_soon(self._taps.extend)  # Once the caller holds the tab.
         return tab
 
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
         self.credentials = by_origin
 
     async def start_tap(self, tap: Tap) -> None:
-        await self._taps.start(tap)
+        self.shared.network.start_tap(tap)
 
     async def stop_tap(self, tap: Tap) -> None:
-        await self._taps.stop(tap)
+        await self.shared.network.stop_tap(tap)
 
     async def close(self) -> None:
-        with contextlib.suppress(Error):
-            await self._context.close()
+        if self.alive:
+            self.alive = False
+            await self._dispose()
+            self.end(events.Closed())

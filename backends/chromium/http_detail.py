@@ -1,153 +1,118 @@
-"""Reports a context's requests to one tap. Only Playwright's own sessions reach every frame, worker and new popup."""
+"""Reports requests to one tap, with their headers and bodies."""
 
 from __future__ import annotations
 
 import asyncio
+import base64
 import contextlib
-import itertools
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-
-from playwright.async_api import BrowserContext, Error, Page, Request, Response
 
 from horizon.backends import network
-from horizon.backends.bounded import BoundedDict
-from horizon.backends.network import Headers, Tap
+from horizon.backends.chromium.connection import Json
+from horizon.backends.chromium.traffic import Hop
+from horizon.backends.chromium.wire_headers import WireHeaders, split_headers
+from horizon.backends.contract import BackendError
+from horizon.backends.network import Tap
 from horizon.backends.tasks import Tasks
 
-_HEADER_SECONDS = 2
+_EARLIER_HOP_SECONDS = 3
 _BODY_SECONDS = 10
-_BODIES_AT_ONCE = 4
+_BODIES_AT_ONCE = 8
+_TRAILING_SECONDS = 0.2
 _FINISH_SECONDS = 3
-_MOST_UNDER_WAY = 10_000
-_numbers = itertools.count(1)
+_PROTOCOLS = {"h2": "HTTP/2.0", "h3": "HTTP/3.0"}
 
 
-@dataclass
-class _Hop:
-    id: str
-    task: asyncio.Task[None] = field(init=False)
-    response: Response | None = None
-    answered: asyncio.Event = field(default_factory=asyncio.Event)
-    ended: asyncio.Event = field(default_factory=asyncio.Event)
-    answered_at: float = 0
-    ended_at: float = 0
-
-
-async def _headers_of(message: Request | Response) -> Headers:
-    """With cookies, which the browser reports apart and, for some requests, never."""
-    with contextlib.suppress(Error, TimeoutError):
-        return [(one["name"], one["value"]) for one in await asyncio.wait_for(message.headers_array(), _HEADER_SECONDS)]
-    return list(message.headers.items())
-
-
-def _timings(request: Request) -> dict[str, float]:
-    mark = request.timing
+def _timings(hop: Hop) -> dict[str, float]:
+    mark = (hop.response or {}).get("timing")
+    if mark is None:
+        return {}
+    ended = (hop.end["timestamp"] - mark["requestTime"]) * 1000 if hop.end else -1
     return network.phases(
-        dns=(mark["domainLookupStart"], mark["domainLookupEnd"]),
+        dns=(mark["dnsStart"], mark["dnsEnd"]),
         connect=(mark["connectStart"], mark["connectEnd"]),
-        ssl=(mark["secureConnectionStart"], mark["connectEnd"]),
-        wait=(mark["requestStart"], mark["responseStart"]),
-        receive=(mark["responseStart"], mark["responseEnd"]),
+        ssl=(mark["sslStart"], mark["connectEnd"]),
+        wait=(mark["sendStart"], mark["receiveHeadersEnd"]),
+        receive=(mark["receiveHeadersEnd"], ended),
     )
 
 
+def _sent_bytes(request: Json) -> bytes | None:
+    parts = [base64.b64decode(entry["bytes"]) for entry in request.get("postDataEntries", ()) if "bytes" in entry]
+    return b"".join(parts) if parts else None
+
+
+def _content(reply: Json) -> bytes:
+    return base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode(errors="replace")
+
+
 class HttpDetail:
-    def __init__(self, context: BrowserContext, tap: Tap, covers: Callable[[Page], bool]) -> None:
-        self._context = context
+    def __init__(self, tap: Tap, wire_headers: WireHeaders) -> None:
         self._tap = tap
-        self._covers = covers
-        self._hops = BoundedDict[Request, _Hop](_MOST_UNDER_WAY, lambda _, hop: hop.task.cancel())
+        self._wire_headers = wire_headers
+        self._following: dict[Hop, asyncio.Task[None]] = {}
         self._tasks = Tasks()
         self._fetching = asyncio.Semaphore(_BODIES_AT_ONCE)
-        context.on("request", self._on_request)
-        context.on("response", self._on_response)
-        context.on("requestfinished", self._on_end)
-        context.on("requestfailed", self._on_end)
 
     async def close(self) -> None:
-        self._context.remove_listener("request", self._on_request)
         # Chromium may tell a page that its request is done before it tells us.
-        if answered := [hop for hop in self._hops.values() if hop.answered.is_set()]:
-            await asyncio.wait([hop.task for hop in answered], timeout=0.2)
-        if ended := [hop.task for hop in self._hops.values() if hop.ended.is_set()]:
+        if answered := [task for hop, task in self._following.items() if hop.answered.is_set()]:
+            await asyncio.wait(answered, timeout=_TRAILING_SECONDS)
+        if ended := [task for hop, task in self._following.items() if hop.ended.is_set()]:
             await asyncio.wait(ended, timeout=_FINISH_SECONDS)
-        self._context.remove_listener("response", self._on_response)
-        self._context.remove_listener("requestfinished", self._on_end)
-        self._context.remove_listener("requestfailed", self._on_end)
         await self._tasks.close()
 
-    def _on_request(self, request: Request) -> None:
-        with contextlib.suppress(Error):  # A service worker's request, and a popup's first, have no frame.
-            if not self._covers(request.frame.page):
-                return
-        if not self._tap.wants(request.url):
+    def follow(self, hop: Hop) -> None:
+        request = hop.started["request"]
+        if (hop.tab and not self._tap.covers(hop.tab.holder)) or not self._tap.wants(request["url"]):
             return
-        hop = _Hop(f"r{next(_numbers)}")
-        earlier = self._hops.get(request.redirected_from) if request.redirected_from else None
-        started = network.HttpRequest(
-            hop.id, request.url, request.method, request.resource_type, list(request.headers.items())
-        )
-        started.redirected_from = earlier.id if earlier else None
-        if self._tap.bodies:
-            started.payload = request.post_data_buffer
-        hop.task = self._tasks.spawn(self._follow(request, hop, started, earlier), "follow a request")
-        hop.task.add_done_callback(lambda _: self._hops.pop(request, None))
-        self._hops[request] = hop
+        kind, headers = hop.started.get("type", "Other").lower(), split_headers(request["headers"])
+        started = network.HttpRequest(hop.id, request["url"], request["method"], kind, headers)
+        earlier = self._following.get(hop.earlier) if hop.earlier else None
+        started.redirected_from = hop.earlier.id if hop.earlier and earlier else None
+        started.payload = _sent_bytes(request) if self._tap.bodies else None
+        self._following[hop] = task = self._tasks.spawn(self._report(hop, started, earlier), "follow a request")
+        task.add_done_callback(lambda _: self._following.pop(hop))
 
-    def _on_response(self, response: Response) -> None:
-        if hop := self._hops.get(response.request):
-            hop.response, hop.answered_at = response, time.time()
-            hop.answered.set()
-
-    def _on_end(self, request: Request) -> None:
-        if hop := self._hops.get(request):
-            hop.ended_at = time.time()
-            hop.answered.set()
-            hop.ended.set()
-
-    async def _follow(self, request: Request, hop: _Hop, started: network.HttpRequest, earlier: _Hop | None) -> None:
-        emit, url = self._tap.emit, request.url
+    async def _report(self, hop: Hop, started: network.HttpRequest, earlier: asyncio.Task[None] | None) -> None:
+        emit, size = self._tap.emit, None
         if earlier:
-            await asyncio.wait([earlier.task], timeout=_HEADER_SECONDS)
+            await asyncio.wait([earlier], timeout=_EARLIER_HOP_SECONDS)
         emit(started)
         await hop.answered.wait()
-        size = None
         if response := hop.response:
-            answer = await self._describe(hop, response)
-            sent = network.header(answer.request_headers or [], "content-length")
-            if self._tap.bodies and sent.isdecimal():  # Chromium leaves files and Blobs out, and does not say so.
-                answer.request_bytes_missing = max(0, int(sent) - len(started.payload or b"")) or None
+            answer, header_bytes = await self._describe(hop, response, started)
             emit(answer)
             await hop.ended.wait()
-            if not request.failure:
-                with contextlib.suppress(Error, TimeoutError):
-                    size = max(0, (await asyncio.wait_for(request.sizes(), _HEADER_SECONDS))["responseBodySize"])
+            if not hop.error:
+                size = max(0, round(hop.end.get("encodedDataLength", 0)) - header_bytes)
             if self._tap.bodies and network.has_body(answer):
-                emit(await self._body(response, answer, size or 0))
-        if request.failure:
-            emit(network.HttpFailed(hop.id, url, request.failure, at=hop.ended_at))
+                emit(await self._body(hop, answer, size or 0))
+        if hop.error:
+            emit(network.HttpFailed(hop.id, started.url, hop.error, at=hop.ended_at))
         else:
-            emit(network.HttpCompleted(hop.id, url, _timings(request), size, at=hop.ended_at))
+            emit(network.HttpCompleted(hop.id, started.url, _timings(hop), size, at=hop.ended_at))
 
-    async def _describe(self, hop: _Hop, response: Response) -> network.HttpResponse:
-        async def protocol() -> str:
-            with contextlib.suppress(Error):
-                return await response.http_version()
-            return ""
+    async def _describe(
+        self, hop: Hop, response: Json, started: network.HttpRequest
+    ) -> tuple[network.HttpResponse, int]:
+        """With the size of its headers."""
+        status, protocol = response["status"], response.get("protocol", "")
+        wire = await self._wire_headers.take(hop.started["requestId"], status) if hop.has_wire_headers else None
+        headers = split_headers(wire.received if wire and wire.status == status else response["headers"])
+        sent = split_headers(wire.sent) if wire and wire.sent else started.headers
+        facts = status, response["statusText"], _PROTOCOLS.get(protocol, protocol.upper()), headers, sent
+        answer = network.HttpResponse(hop.id, started.url, *facts, at=hop.answered_at)
+        length = network.header(sent, "content-length")
+        if self._tap.bodies and length.isdecimal():  # Chromium leaves files and Blobs out, and does not say so.
+            answer.request_bytes_missing = max(0, int(length) - len(started.payload or b"")) or None
+        return answer, len(wire.text) if wire else 0
 
-        details = await asyncio.gather(protocol(), _headers_of(response), _headers_of(response.request))
-        return network.HttpResponse(
-            hop.id, response.url, response.status, response.status_text, *details, at=hop.answered_at
-        )
-
-    async def _body(self, response: Response, answer: network.HttpResponse, size: int) -> network.HttpBody:
-        problem = network.TOO_LARGE
-        if size <= network.LARGEST_BODY:
-            problem = network.NOT_KEPT
-            async with self._fetching:
-                with contextlib.suppress(Error, TimeoutError):
-                    content = await asyncio.wait_for(response.body(), _BODY_SECONDS)
-                    return network.judged_body(answer, response.request.method, content)
-        return network.HttpBody(answer.id, answer.url, body_unavailable=problem)
+    async def _body(self, hop: Hop, answer: network.HttpResponse, size: int) -> network.HttpBody:
+        if size > network.LARGEST_BODY:
+            return network.HttpBody(hop.id, answer.url, body_unavailable=network.TOO_LARGE)
+        async with self._fetching:
+            with contextlib.suppress(BackendError, TimeoutError):
+                asking = hop.session.send("Network.getResponseBody", requestId=hop.started["requestId"])
+                content = _content(await asyncio.wait_for(asking, _BODY_SECONDS))
+                return network.judged_body(answer, hop.started["request"]["method"], content)
+        return network.HttpBody(hop.id, answer.url, body_unavailable=network.NOT_KEPT)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from horizon.backends.chromium.session import Json, Session
+from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
 from horizon.backends.keys import place_of
 

@@ -7,11 +7,11 @@ import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
+from horizon.backends.chromium.connection import Json
 from horizon.backends.chromium.context import ChromiumContext
-from horizon.backends.chromium.session import Json, Session, translated
+from horizon.backends.chromium.engine import ChromiumEngine
 from horizon.backends.chromium.tab import ChromiumTab
-from horizon.backends.contract import BackendError, Context, Tab
-from horizon.backends.tasks import Tasks
+from horizon.backends.contract import BackendError, Context, Engine, Tab
 
 
 class DrawnFont(NamedTuple):
@@ -30,19 +30,20 @@ class Sealed(NamedTuple):
 
 
 class Inspector:
-    def __init__(self, context: Context, tab: Tab) -> None:
+    def __init__(self, engine: Engine, context: Context, tab: Tab) -> None:
+        assert isinstance(engine, ChromiumEngine) and engine.shared_browser
         assert isinstance(context, ChromiumContext) and isinstance(tab, ChromiumTab)
         self._tab = tab
-        self._page = next(page for page, held in context.tabs.items() if held is tab)
-        self._tasks = Tasks()
+        self._browser = engine.shared_browser
+        self._context_id = context.named["browserContextId"]
 
     async def hide_scrollbars(self) -> None:
         """They would take their width from the page."""
-        await (await self._tab.ready()).session.send("Emulation.setScrollbarsHidden", hidden=True)
+        await self._tab.session.send("Emulation.setScrollbarsHidden", hidden=True)
 
     async def drawn_fonts(self, request: str) -> list[list[DrawnFont]]:
         """For each text node in the array that `library(request)` returns, the fonts that drew it."""
-        world, array = await (await self._tab.ready()).worlds.call(None, request)
+        world, array = await self._tab.worlds.call(None, request)
         send = world.session.send
         await send("DOM.getDocument", depth=0)
         await send("CSS.enable")
@@ -66,25 +67,15 @@ class Inspector:
         `on_request` gets the address of each request of any page or worker, and whether it was a service worker's
         script.
         """
-        browser = self._page.context.browser
-        assert browser
-        with translated():
-            session = Session(await browser.new_browser_cdp_session())
-        own = await session.send("Target.getTargetInfo", targetId=self._tab.top_frame)
-        context_id = own["targetInfo"]["browserContextId"]
+        browser, session, context_id = self._browser, self._browser.session, self._context_id
 
-        def judge(event: Json) -> None:
+        def blocks(request: Json) -> bool:
             # Below the page, where no script can undo it: a worker whose script cannot be fetched is never installed.
-            is_worker = "service-worker" in map(str.lower, event["request"]["headers"])
-            on_request(event["request"]["url"], is_worker)
-            if is_worker:
-                answer = session.send("Fetch.failRequest", requestId=event["requestId"], errorReason="BlockedByClient")
-            else:
-                answer = session.send("Fetch.continueRequest", requestId=event["requestId"])
-            self._tasks.spawn(answer, "judge a request")
+            is_worker = "service-worker" in map(str.lower, request["headers"])
+            on_request(request["url"], is_worker)
+            return is_worker
 
-        session.on("Fetch.requestPaused", judge)
-        await session.send("Fetch.enable")
+        browser.interception.blocks = blocks
         await session.send("Browser.setDownloadBehavior", behavior="deny", browserContextId=context_id)
         await session.send("Browser.grantPermissions", permissions=[], browserContextId=context_id)
         in_memory = context_id in (await session.send("Target.getBrowserContexts"))["browserContextIds"]

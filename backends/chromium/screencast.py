@@ -1,4 +1,4 @@
-"""The live view. Chromium sends a frame for each acknowledgement, so pacing those paces the stream."""
+"""The live view. Chromium sends a picture for each acknowledgement, so pacing those paces the stream."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ import base64
 import time
 from collections.abc import Callable
 
-from horizon.backends.chromium.session import Json, Session
+from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.contract import Size
 from horizon.backends.events import Picture
 from horizon.backends.tasks import Tasks
 
-_FRAMES_A_SECOND = 45
+_PICTURES_A_SECOND = 45
 _JPEG_QUALITY = 80
 _STILL_SECONDS = 0.25
 
 
 class PictureBudget:
-    """Frames share one pipe with the agents' calls, so all tabs together get a fixed number a second."""
+    """Pictures share one pipe with the agents' calls, so all tabs together get a fixed number a second."""
 
     def __init__(self) -> None:
         self._next_turn = 0.0
@@ -27,7 +27,7 @@ class PictureBudget:
         """Seconds until the caller's turn."""
         now = time.monotonic()
         turn = max(now, self._next_turn)
-        self._next_turn = turn + 1 / _FRAMES_A_SECOND
+        self._next_turn = turn + 1 / _PICTURES_A_SECOND
         return turn - now
 
 
@@ -38,7 +38,7 @@ class Screencast:
         self._tasks = tasks
         self._show = show
         self._largest: Size | None = None
-        self._frames = 0
+        self._pictures = 0
         self._was_held_back = False
         self._restarting = asyncio.Lock()
         session.on("Page.screencastFrame", self._on_frame)
@@ -61,17 +61,17 @@ class Screencast:
                 )
 
     def _on_frame(self, frame: Json) -> None:
-        self._frames += 1
-        self._tasks.spawn(self._acknowledge(frame["sessionId"], self._frames), "acknowledge a frame")
+        self._pictures += 1
+        self._tasks.spawn(self._acknowledge(frame["sessionId"], self._pictures), "acknowledge a picture")
         shown = frame["metadata"]
         self._show(Picture(base64.b64decode(frame["data"]), round(shown["deviceWidth"]), round(shown["deviceHeight"])))
 
     async def _acknowledge(self, cast: int, number: int) -> None:
         await asyncio.sleep(self._budget.take_turn())
         await self._session.send("Page.screencastFrameAck", sessionId=cast)
-        self._was_held_back |= self._frames - number >= 2
-        if self._was_held_back and number == self._frames:
+        self._was_held_back |= self._pictures - number >= 2
+        if self._was_held_back and number == self._pictures:
             await asyncio.sleep(_STILL_SECONDS)
-            # Chromium drops frames while three await acknowledgement, and the page's last look may be among them.
-            if number == self._frames:
+            # Chromium drops pictures while three await acknowledgement, and the page's last look may be among them.
+            if number == self._pictures:
                 await self._restart()

@@ -3,152 +3,113 @@
 from __future__ import annotations
 
 import asyncio
+import base64
 import contextlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
-
-from playwright.async_api import Dialog, Error, FileChooser, FloatRect, Page
+from typing import Literal
 
 from horizon.backends import events
+from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.input import Hands
-from horizon.backends.chromium.screencast import PictureBudget, Screencast
-from horizon.backends.chromium.session import Json, Session, translated
-from horizon.backends.chromium.sockets import Sockets
-from horizon.backends.chromium.traffic import Traffic
+from horizon.backends.chromium.screencast import Screencast
+from horizon.backends.chromium.targets import Shared, Targets
 from horizon.backends.chromium.worlds import Worlds, value_of
-from horizon.backends.contract import BackendError, Box, NavigationFailed, Size, Tab
+from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
-from horizon.backends.network import Tap
-from horizon.backends.tasks import Tasks
+from horizon.backends.popups import OpenableTab
 
 # Chromium shows its own page for an error status that has no body, but the server did answer.
 _ANSWERED = ("net::ERR_HTTP_RESPONSE_CODE_FAILURE",)
+_WINDOW_BARS = 150
 _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
 
 
-class _Attached(NamedTuple):
-    session: Session
-    worlds: Worlds
-    hands: Hands
-    screencast: Screencast
-
-
-class ChromiumTab(Tab):
-    def __init__(self, page: Page, library: str, budget: PictureBudget) -> None:
+class ChromiumTab(OpenableTab):
+    def __init__(self, session: Session, target_id: str, shared: Shared) -> None:
+        """The page waits until this has set it up."""
         super().__init__()
-        self._page = page
-        self._tasks = Tasks()
-        self.top_frame = ""
-        self._dialog: Dialog | None = None
-        self._chooser: FileChooser | None = None
-        self._closing = False
-        self.sockets = Sockets(page)
-        self._attaching = self._tasks.spawn(self._attach(library, budget), "attach to a tab")
-        self._traffic = Traffic(page, self)
-        page.on("filechooser", self._on_chooser)
-        page.on("crash", lambda _: self.emit(events.Crashed()))
-        page.on("close", self._on_close)
-        page.on("domcontentloaded", lambda _: self.emit(events.Loaded("dom_content_loaded")))
-        page.on("load", lambda _: self.emit(events.Loaded("load")))
-
-    async def _attach(self, library: str, budget: PictureBudget) -> _Attached:
-        with translated():
-            session = Session(await self._page.context.new_cdp_session(self._page))
-        self.top_frame = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
-        worlds = Worlds(self._page, session, self.top_frame, library)
-        self.sockets.listen(session)
+        self.session = session
+        self.top_frame = target_id
+        self.targets = Targets(self, target_id, shared)
+        self.worlds = Worlds(session, target_id, self.targets.remote_frames, shared.scripts.library)
+        self._shared = shared
+        self._send = session.send
+        self._hands = Hands(session)
+        self._screencast = Screencast(session, shared.budget, self._tasks, self.report)
+        self._dialog: events.DialogOpened | None = None
+        self._viewport = Size(0, 0)
+        self._ended = asyncio.Event()
         session.on("Page.frameRequestedNavigation", self._on_requested)
         session.on("Page.frameStartedNavigating", self._on_started)
         session.on("Page.frameStoppedLoading", self._on_stopped)
-        session.on("Page.frameNavigated", lambda event: self._on_navigated(event["frame"], worlds))
+        session.on("Page.frameNavigated", lambda event: self._on_navigated(event["frame"]))
         session.on("Page.navigatedWithinDocument", self._on_moved)
-        session.on("Page.windowOpen", lambda _: self.emit(events.PopupRequested()))
+        session.on("Page.domContentEventFired", lambda _: self.report(events.Loaded("dom_content_loaded")))
+        session.on("Page.loadEventFired", lambda _: self.report(events.Loaded("load")))
+        session.on("Page.windowOpen", lambda _: self.report(events.PopupRequested()))
+        session.on("Page.javascriptDialogOpening", self._on_dialog)
         session.on("Page.javascriptDialogClosed", self._on_dialog_closed)
-        # With the overlay on, a pointer's move is delivered at once rather than with the next frame.
-        enabling = [session.send(f"{domain}.enable") for domain in ("Page", "DOM", "Overlay")]
+        session.on("Inspector.targetCrashed", lambda _: self.report(events.Crashed()))
+        self.targets.adopt(session)
+        # With the overlay on, a pointer's move is delivered at once rather than with the next paint.
+        session.post("DOM.enable")
+        session.post("Overlay.enable")
         # The dialog for a passkey, which nobody sees, would keep all input from the page.
-        enabling.append(session.send("WebAuthn.enable", enableUI=False))
-        enabling.append(self._traffic.follow_shared_workers(session))
-        await asyncio.gather(*enabling, session.send("Input.setInterceptDrags", enabled=True))
-        screencast = Screencast(session, budget, self._tasks, lambda picture: self.emit(picture))
-        return _Attached(session, worlds, Hands(session), screencast)
+        session.post("WebAuthn.enable", enableUI=False)
+        session.post("Input.setInterceptDrags", enabled=True)
+        session.post("Emulation.setFocusEmulationEnabled", enabled=True)
+        session.post("Runtime.runIfWaitingForDebugger")
 
-    async def ready(self) -> _Attached:
-        return await asyncio.shield(self._attaching)
+    async def blank_page_loaded(self) -> None:
+        """Its events must not be taken for those of the first navigation."""
+        loaded = "new Promise(done => document.readyState === 'complete' ? done() : addEventListener('load', done))"
+        await self._send("Runtime.evaluate", expression=loaded, awaitPromise=True)
 
-    def catch_up(self) -> None:
-        """Report what a popup did before Playwright announced it."""
-        self.emit(events.Committed(self._page.url))
-        if self._dialog:
-            self.on_dialog(self._dialog)
-        self._tasks.spawn(self._report_first_load(), "report a popup's load")
-
-    async def _report_first_load(self) -> None:
-        await self.ready()
-        self.emit(events.Committed(self._page.url, same_document=True))
-        with translated():
-            await self._page.wait_for_load_state("domcontentloaded", timeout=0)
-            self.emit(events.Loaded("dom_content_loaded"))
-            await self._page.wait_for_load_state("load", timeout=0)
-            self.emit(events.Loaded("load"))
+    def end(self, how: events.Closed | events.Crashed) -> None:
+        self.targets.end(self.session)
+        self._tasks.cancel()
+        self._ended.set()
+        self.emit(how)
 
     def _on_requested(self, event: Json) -> None:
         if event["frameId"] == self.top_frame and event["disposition"] == "currentTab":
             if event["url"].startswith("http"):
-                self.emit(events.NavigationStarted())
+                self.report(events.NavigationStarted())
         elif event["disposition"] in ("newTab", "newWindow"):
-            self.emit(events.PopupRequested())
+            self.report(events.PopupRequested())
 
     def _on_started(self, event: Json) -> None:
         if event["frameId"] == self.top_frame and event["navigationType"] not in _SAME_DOCUMENT:
-            self.emit(events.NavigationStarted())
+            self.report(events.NavigationStarted())
 
     def _on_stopped(self, event: Json) -> None:
         if event["frameId"] == self.top_frame:
-            self.emit(events.NavigationEnded())
+            self.report(events.NavigationEnded())
 
-    def _on_navigated(self, frame: Json, worlds: Worlds) -> None:
+    def _on_navigated(self, frame: Json) -> None:
         if frame["id"] == self.top_frame:
-            worlds.forget()
+            self.worlds.forget()
+            self.targets.forget_frames()
             unreachable = frame.get("unreachableUrl")
             url = unreachable or frame["url"] + frame.get("urlFragment", "")
-            self.emit(events.Committed(url, failed=bool(unreachable)))
+            self.report(events.Committed(url, failed=bool(unreachable)))
 
     def _on_moved(self, event: Json) -> None:
         if event["frameId"] == self.top_frame:
-            self.emit(events.Committed(event["url"], same_document=True))
+            self.report(events.Committed(event["url"], same_document=True))
 
-    def on_dialog(self, dialog: Dialog) -> None:
-        self._dialog = dialog
-        self.emit(events.DialogOpened(dialog.type, dialog.message, dialog.default_value))
+    def _on_dialog(self, event: Json) -> None:
+        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultPrompt", ""))
+        self.report(self._dialog)
 
     def _on_dialog_closed(self, event: Json) -> None:
-        if self._dialog and self._dialog.message == event.get("message", self._dialog.message):
-            self._dialog = None
-            self.emit(events.DialogClosed())
-
-    def _on_chooser(self, chooser: FileChooser) -> None:
-        self._chooser = chooser
-        self.emit(events.FileChooserOpened(chooser.is_multiple()))
-
-    def _on_close(self, _: Page) -> None:
-        self._tasks.spawn(self._report_end(), "report a closed tab")
-
-    async def _report_end(self) -> None:
-        # A browser that dies closes its pages first; only a question to it tells that from window.close().
-        alive = self._closing
-        if not alive:
-            with contextlib.suppress(Error):
-                await self._page.context.cookies("http://localhost")
-                alive = True
-        self.emit(events.Closed() if alive else events.Crashed())
-        await asyncio.wait([self._attaching])
-        self._tasks.cancel()
-
-    async def _send(self, method: str, **params: object) -> Json:
-        return await (await self.ready()).session.send(method, **params)
+        dialog, self._dialog = self._dialog, None
+        if dialog:
+            self.report(events.DialogClosed())
+            if dialog.kind == "beforeunload" and not event["result"]:
+                self.report(events.NavigationEnded())
 
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
         reply = await self._send("Page.navigate", url=url)
@@ -173,24 +134,21 @@ class ChromiumTab(Tab):
         await self._send("Page.reload")
 
     async def call(self, frame: str | None, request: str) -> str:
-        _, result = await (await self.ready()).worlds.call(frame, request)
+        _, result = await self.worlds.call(frame, request)
         return str(result["value"])
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
-        return await (await self.ready()).worlds.child_frame(frame, request)
+        return await self.worlds.child_frame(frame, request)
 
     async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
-        await (await self.ready()).worlds.reveal_closed_roots(frame, request)
+        await self.worlds.reveal_closed_roots(frame, request)
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
-        world, element = await (await self.ready()).worlds.call(frame, request)
+        world, element = await self.worlds.call(frame, request)
         await world.session.send("DOM.setFileInputFiles", objectId=element.get("objectId"), files=[*map(str, files)])
 
     async def choose_files(self, files: Sequence[Path]) -> None:
-        if self._chooser is None:
-            raise BackendError("No file chooser is open.")
-        with translated():
-            await self._chooser.set_files(files)
+        await self.targets.choose_files([*map(str, files)])
 
     async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
         group = "evaluation"
@@ -210,7 +168,7 @@ class ChromiumTab(Tab):
                         arguments=[{"objectId": found["objectId"]}],
                         awaitPromise=True,
                     )
-                    self._tasks.spawn(self._send("Runtime.releaseObjectGroup", objectGroup=group), "release a value")
+                    self.session.post("Runtime.releaseObjectGroup", objectGroup=group)
                     return str(value_of(reply)["value"])
                 return json.dumps(found.get("unserializableValue", found.get("value")))
         except TimeoutError:
@@ -222,10 +180,10 @@ class ChromiumTab(Tab):
             await asyncio.wait_for(self._send("Runtime.evaluate", expression="0"), 0.3)
         except TimeoutError:
             if not self._dialog:
-                self._tasks.spawn(self._send("Runtime.terminateExecution"), "stop a script")
+                self.session.post("Runtime.terminateExecution")
 
     async def send(self, inputs: Sequence[Input]) -> None:
-        hands = (await self.ready()).hands
+        hands = self._hands
         # A move may start a drag, which changes how the next input is sent. All else keeps its order unawaited.
         if len(inputs) > 1 and not hands.dragging and not any(isinstance(given, PointerMove) for given in inputs):
             await asyncio.gather(*map(hands.send, inputs))
@@ -234,35 +192,43 @@ class ChromiumTab(Tab):
                 await hands.send(given)
 
     async def answer_dialog(self, accept: bool, text: str | None) -> None:
-        dialog, self._dialog = self._dialog, None
-        if dialog is None:
+        if self._dialog is None:
             raise BackendError("No dialog is open.")
-        self.emit(events.DialogClosed())
-        with translated():
-            await (dialog.accept(dialog.default_value if text is None else text) if accept else dialog.dismiss())
-        if dialog.type == "beforeunload" and not accept:
-            self.emit(events.NavigationEnded())
+        answer = self._dialog.default if text is None else text
+        await self._send("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
 
     async def resize(self, viewport: Size) -> None:
-        with translated():
-            await self._page.set_viewport_size({"width": viewport.width, "height": viewport.height})
+        browser, self._viewport = self._shared.browser, viewport
+        window = await browser.send("Browser.getWindowForTarget", targetId=self.top_frame)
+        # The live view shows no more of a page than fits its window.
+        bounds = {"width": viewport.width, "height": viewport.height + _WINDOW_BARS}
+        await browser.send("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
+        await self._send(
+            "Emulation.setDeviceMetricsOverride",
+            **viewport._asdict(),
+            screenWidth=viewport.width,
+            screenHeight=viewport.height,
+            deviceScaleFactor=self._shared.pixel_ratio,
+            mobile=False,
+        )
 
     async def screenshot(self, area: Box | None) -> bytes:
-        # Through Playwright's session, which owns the viewport: a clip or a scale on ours would undo its size.
-        clip = area and FloatRect(x=area.x, y=area.y, width=area.width, height=area.height)
-        with translated():
-            return await self._page.screenshot(full_page=bool(area), clip=clip, caret="initial", scale="css")
+        shown = (await self._send("Page.getLayoutMetrics"))["cssVisualViewport"]
+        viewport = Box(shown["pageX"], shown["pageY"], *self._viewport)
+        area = area or viewport
+        fits = all(
+            viewport[axis] <= area[axis] and area[axis] + area[axis + 2] <= viewport[axis] + viewport[axis + 2]
+            for axis in (0, 1)
+        )
+        clip = {**area._asdict(), "scale": 1 / self._shared.pixel_ratio}
+        return base64.b64decode(
+            (await self._send("Page.captureScreenshot", clip=clip, captureBeyondViewport=not fits))["data"]
+        )
 
     async def stream(self, largest: Size | None) -> None:
-        await (await self.ready()).screencast.set(largest)
-
-    def tap_sockets(self, tap: Tap | None) -> asyncio.Task[Json]:
-        self.sockets.report_to(tap)
-        # Bodies come through Playwright's session, so this one need keep none.
-        enable = {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0} if tap else {}
-        return self._tasks.spawn(self._send(f"Network.{'enable' if tap else 'disable'}", **enable), "tap sockets")
+        await self._screencast.set(largest)
 
     async def close(self) -> None:
-        self._closing = True
-        with contextlib.suppress(Error):
-            await self._page.close()
+        with contextlib.suppress(BackendError):
+            await self._shared.browser.send("Target.closeTarget", targetId=self.top_frame)
+            await self._ended.wait()

@@ -1,81 +1,135 @@
-"""Reports a page's requests, downloads and console, as Playwright sees them in every frame and worker."""
+"""Follows one context's requests. A request may begin in one session and end in another, as a frame's or a worker's."""
 
 from __future__ import annotations
 
+import asyncio
 import itertools
-from collections import deque
-from pathlib import Path
-from weakref import WeakKeyDictionary
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from playwright import async_api as playwright
+from horizon.backends import events, network
+from horizon.backends.bounded import BoundedDict
+from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.popups import OpenableTab
 
-from horizon.backends import events
-from horizon.backends.chromium.session import Json, Session, translated
-from horizon.backends.contract import Download, Tab
+_KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "XHR": "fetch", "EventSource": "stream"}
+_MOST_UNDER_WAY = 10_000
+_REQUESTS_BETWEEN_SWEEPS = 5_000
+_NO_BODIES = {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}
+# Text may be kept with two bytes a character.
+_BODIES = {"maxTotalBufferSize": 8 * network.LARGEST_BODY, "maxResourceBufferSize": 2 * network.LARGEST_BODY}
+_numbers = itertools.count(1)
 
-_KINDS: dict[str, events.RequestKind] = {"script": "script", "fetch": "fetch", "xhr": "fetch", "eventsource": "stream"}
-_MOST_WORKERS = 50
-_LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warning": "warning", "error": "error", "assert": "error"}
+
+@dataclass(eq=False)
+class Hop:
+    """One request, up to its end or its redirect."""
+
+    started: Json
+    session: Session
+    """The one that last spoke of it, and so has its body."""
+    tab: OpenableTab | None
+    earlier: Hop | None
+    id: str = field(default_factory=lambda: f"r{next(_numbers)}")
+    response: Json | None = None
+    has_wire_headers: bool = False
+    error: str | None = None
+    end: Json = field(default_factory=dict)
+    answered_at: float = 0
+    ended_at: float = 0
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def tell(self, event: events.Event) -> None:
+        if self.tab:
+            self.tab.report(event)
 
 
-class ChromiumDownload(Download):
-    def __init__(self, download: playwright.Download) -> None:
-        self._download = download
-        self.url = download.url
-        self.suggested_name = download.suggested_filename
-
-    async def finished(self) -> Path:
-        with translated():
-            return await self._download.path()
-
-    async def cancel(self) -> None:
-        with translated():
-            await self._download.cancel()
+def _is_unreported(event: Json) -> bool:
+    url = event["request"]["url"]
+    return url.startswith("data:") or url.endswith("/favicon.ico") or event.get("type") == "Preflight"
 
 
 class Traffic:
-    def __init__(self, page: playwright.Page, tab: Tab) -> None:
-        self._page = page
-        self._tab = tab
-        self._ids: WeakKeyDictionary[playwright.Request, str] = WeakKeyDictionary()
-        self._worker_scripts: deque[str] = deque(maxlen=_MOST_WORKERS)
-        self._numbers = itertools.count(1)
-        page.on("request", self._on_request)
-        page.on("response", self._on_response)
-        page.on("requestfinished", self._on_end)
-        page.on("requestfailed", self._on_end)
-        page.on("download", lambda download: tab.emit(events.DownloadStarted(ChromiumDownload(download))))
-        page.on("console", lambda line: tab.emit(events.ConsoleLine(_LEVELS.get(line.type, "info"), line.text)))
-        page.on("pageerror", self._on_error)
+    def __init__(self) -> None:
+        self.on_hop: list[Callable[[Hop], None]] = []
+        self._hops = BoundedDict[str, Hop](_MOST_UNDER_WAY, lambda _, hop: self._end(hop, "net::ERR_ABORTED"))
+        self._requests: dict[Session, int] = {}
+        self._keeps_bodies = False
 
-    async def follow_shared_workers(self, session: Session) -> Json:
-        """The request for a shared worker's script starts in the page and ends in the worker, out of our sight."""
-        session.on("Target.targetInfoChanged", lambda event: self._on_worker(event["targetInfo"]["url"]))
-        return await session.send("Target.setDiscoverTargets", discover=True, filter=[{"type": "shared_worker"}])
+    def follow(self, session: Session, tab: OpenableTab | None, top_frame: str = "") -> None:
+        """A service worker and a shared worker have no tab."""
+        session.on("Network.requestWillBeSent", lambda event: self._on_request(event, session, tab, top_frame))
+        session.on("Network.responseReceived", lambda event: self._on_response(event, session))
+        session.on("Network.loadingFinished", lambda event: self._on_end(event, session))
+        session.on("Network.loadingFailed", lambda event: self._on_end(event, session))
+        self._requests[session] = 0
+        session.post("Network.enable", **self._buffers)
 
-    def _on_worker(self, url: str) -> None:
-        self._worker_scripts.append(url)
-        for request in [request for request in self._ids if request.url == url]:
-            self._on_end(request)
+    def forget(self, session: Session) -> None:
+        """What the session had under way has ended with it."""
+        self._requests.pop(session, None)
+        for request_id in [request_id for request_id, hop in self._hops.items() if hop.session is session]:
+            self._end(self._hops.pop(request_id), "net::ERR_ABORTED")
 
-    def _on_request(self, request: playwright.Request) -> None:
-        self._ids[request] = request_id = str(next(self._numbers))
-        kind = _KINDS.get(request.resource_type, "other")
-        if request.is_navigation_request():
-            kind = "document" if request.frame is self._page.main_frame else "frame"
-        redirected = request.redirected_from is not None
-        self._tab.emit(events.RequestStarted(request_id, request.url, request.method, kind, redirected))
-        if request.url in self._worker_scripts and kind == "script":
-            self._on_end(request)
+    @property
+    def _buffers(self) -> dict[str, int]:
+        return _BODIES if self._keeps_bodies else _NO_BODIES
 
-    def _on_response(self, response: playwright.Response) -> None:
-        if request_id := self._ids.get(response.request):
-            self._tab.emit(events.ResponseStarted(request_id, response.status))
+    def keep_bodies(self, keep: bool) -> None:
+        if keep != self._keeps_bodies:
+            self._keeps_bodies = keep
+            for session in self._requests:
+                session.post("Network.enable", **self._buffers)
 
-    def _on_end(self, request: playwright.Request) -> None:
-        if request_id := self._ids.pop(request, None):
-            self._tab.emit(events.RequestEnded(request_id, request.failure))
+    def _on_request(self, event: Json, session: Session, tab: OpenableTab | None, top_frame: str) -> None:
+        earlier = self._hops.pop(event["requestId"], None)
+        if earlier and "redirectResponse" in event:
+            self._answer(earlier, event["redirectResponse"], event.get("redirectHasExtraInfo", False))
+            self._end(earlier, None)
+        elif earlier:
+            # A worker announces the request for its script again.
+            self._hops[event["requestId"]] = earlier
+            return
+        if _is_unreported(event):
+            return
+        self._hops[event["requestId"]] = hop = Hop(event, session, tab, earlier)
+        kind = _KINDS.get(event.get("type", ""), "other")
+        if event.get("type") == "Document":
+            kind = "document" if event.get("frameId") == top_frame else "frame"
+        request = event["request"]
+        hop.tell(events.RequestStarted(hop.id, request["url"], request["method"], kind, earlier is not None))
+        for listener in self.on_hop:
+            listener(hop)
+        self._sweep(session)
 
-    def _on_error(self, error: playwright.Error) -> None:
-        text = f"{error.name}: {error.message}" if error.name else error.message
-        self._tab.emit(events.ConsoleLine("error", text, uncaught=True))
+    def _sweep(self, session: Session) -> None:
+        """A page's process keeps a note of every request until its buffers are set again."""
+        self._requests[session] += 1
+        if self._requests[session] >= _REQUESTS_BETWEEN_SWEEPS and not self._keeps_bodies:
+            self._requests[session] = 0
+            session.post("Network.enable", **self._buffers)
+
+    def _answer(self, hop: Hop, response: Json, has_wire_headers: bool) -> None:
+        hop.response, hop.has_wire_headers, hop.answered_at = response, has_wire_headers, time.time()
+        hop.answered.set()
+        hop.tell(events.ResponseStarted(hop.id, response["status"]))
+
+    def _on_response(self, event: Json, session: Session) -> None:
+        if hop := self._hops.get(event["requestId"]):
+            hop.session = session
+            self._answer(hop, event["response"], event.get("hasExtraInfo", False))
+
+    def _on_end(self, event: Json, session: Session) -> None:
+        if hop := self._hops.pop(event["requestId"], None):
+            hop.session, hop.end = session, event
+            self._end(
+                hop, (event["errorText"] or event.get("blockedReason", "failed")) if "errorText" in event else None
+            )
+
+    def _end(self, hop: Hop, error: str | None) -> None:
+        hop.error, hop.ended_at = error, time.time()
+        hop.answered.set()
+        hop.ended.set()
+        hop.tell(events.RequestEnded(hop.id, error))

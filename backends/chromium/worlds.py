@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from playwright.async_api import Error, Frame, Page
-
 from horizon.backends.bounded import BoundedDict
-from horizon.backends.chromium.session import Json, Session
+from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.contract import BackendError, FrameGone, ScriptFailed
 
 _CALL = "function (...given) { return this(...given) }"
@@ -43,44 +40,20 @@ def _closed_roots(top: Json) -> Iterator[int]:
 
 
 class Worlds:
-    def __init__(self, page: Page, session: Session, top_frame: str, library: str) -> None:
-        self._page = page
+    def __init__(self, session: Session, top_frame: str, remote: Mapping[str, Session], library: str) -> None:
         self._session = session
         self._top_frame = top_frame
         self._library = library
         self._worlds: dict[str, World] = {}
-        self._parents = BoundedDict[str, Session](_LONGEST_FRAME_LIST, self._forget)
-        self._remote: dict[str, tuple[Frame, Session]] = {}
-        self._discovering = asyncio.Lock()
+        self._parents = BoundedDict[str, Session](_LONGEST_FRAME_LIST, lambda frame, _: self._worlds.pop(frame, None))
+        self._remote = remote
         self._opening: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def forget(self) -> None:
         """The top frame has a new document."""
         self._worlds.clear()
         self._parents.clear()
-        self._remote.clear()
         self._opening.clear()
-
-    async def _discover(self) -> None:
-        """Attach to each frame that has a process of its own; Playwright refuses the others."""
-        async with self._discovering:
-            known = {frame for frame, _ in self._remote.values()}
-            for frame in self._page.frames:
-                if frame.parent_frame and frame not in known:
-                    with contextlib.suppress(Error, BackendError):
-                        session = Session(await self._page.context.new_cdp_session(frame))
-                        target = (await session.send("Target.getTargetInfo"))["targetInfo"]
-                        self._remote[target["targetId"]] = frame, session
-
-    async def holds(self, frame: str) -> bool:
-        await self._discover()
-        for session in (self._session, *(session for _, session in self._remote.values())):
-            trees = [(await session.send("Page.getFrameTree"))["frameTree"]]
-            for tree in trees:
-                trees += tree.get("childFrames", [])
-            if any(tree["frame"]["id"] == frame for tree in trees):
-                return True
-        return False
 
     async def _create(self, session: Session, frame: str) -> World:
         made = await session.send("Page.createIsolatedWorld", frameId=frame, worldName="horizon")
@@ -90,24 +63,14 @@ class Worlds:
         return world
 
     async def _open(self, frame: str) -> World:
-        if frame == self._top_frame:
-            return await self._create(self._session, frame)
-        if frame in self._remote:
-            with contextlib.suppress(BackendError):
-                return await self._create(self._remote[frame][1], frame)
-            self._remote.pop(frame, None)
-        with contextlib.suppress(BackendError):
-            return await self._create(self._parents.get(frame, self._session), frame)
-        await self._discover()
-        if frame not in self._remote:
-            raise FrameGone("The frame is gone.")
-        return await self._create(self._remote[frame][1], frame)
+        return await self._create(self._remote.get(frame) or self._parents.get(frame, self._session), frame)
 
     async def call(self, frame: str | None, request: str, *objects: str) -> tuple[World, Json]:
         frame = frame or self._top_frame
         try:
             async with self._opening.setdefault(frame, asyncio.Lock()):
                 known = self._worlds.get(frame)
+                known = None if known and known.session.ended else known
                 world = known or await self._open(frame)
             reply = await world.session.send(
                 "Runtime.callFunctionOn",
@@ -133,10 +96,6 @@ class Worlds:
         if child:
             self._parents[child] = world.session
         return child
-
-    def _forget(self, frame: str, _: object) -> None:
-        self._worlds.pop(frame, None)
-        self._remote.pop(frame, None)
 
     async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
         world, _ = await self.call(frame, request)

@@ -62,7 +62,7 @@ class Sockets:
         calls = [
             self._session.tasks.spawn(self._send("script.callFunction", target={"context": frame}, **given), "tap")
             for frame, tab in self._tabs.items()
-            if chosen(tab.holder)
+            if chosen(tab)
         ]
         if calls:
             await asyncio.wait(calls, timeout=_BUSY_PAGE_SECONDS)
@@ -70,7 +70,7 @@ class Sockets:
     async def start(self, tap: Tap, user_context: str) -> None:
         given = {"functionDeclaration": _wrapper(), "arguments": [_SEND], "userContexts": [user_context]}
         self._scripts[tap] = (await self._send("script.addPreloadScript", **given))["script"]
-        await self._switch(_SEND, tap.covers)
+        await self._switch(_SEND, lambda tab: tap.covers(tab.holder))
 
     async def stop(self, tap: Tap, user_context: str) -> None:
         if script := self._scripts.pop(tap, None):
@@ -79,7 +79,9 @@ class Sockets:
             # The preload script has also run in the context's other tabs.
             await self._switch(
                 {"type": "null"},
-                lambda tab: tab.container.id == user_context and not any(other.covers(tab) for other in self._scripts),
+                lambda tab: (
+                    tab.container.id == user_context and not any(other.covers(tab.holder) for other in self._scripts)
+                ),
             )
         self._open = {key: socket for key, socket in self._open.items() if socket.tap is not tap}
 

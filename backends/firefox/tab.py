@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from horizon.backends import events
-from horizon.backends.contract import BackendError, Box, ScriptFailed, Size, Tab
+from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import live_view
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.downloads import FirefoxDownload
@@ -20,16 +20,12 @@ from horizon.backends.firefox.network import Network
 from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.worlds import Worlds
 from horizon.backends.inputs import Input, Key, PointerButton
-from horizon.backends.tasks import Tasks
+from horizon.backends.popups import OpenableTab
 
 _LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warn": "warning", "error": "error"}
-# A popup is announced with its first document, or after these times without one.
-_BLANK_POPUP_SECONDS = 0.3
-_SLOW_POPUP_SECONDS = 3.0
-_MOST_HELD_BACK = 1_000
 
 
-class FirefoxTab(Tab):
+class FirefoxTab(OpenableTab):
     def __init__(self, tab_id: str, container: Container, tabs: dict[str, FirefoxTab]) -> None:
         """It enters itself in `tabs`, and leaves when it ends."""
         super().__init__()
@@ -38,51 +34,14 @@ class FirefoxTab(Tab):
         self._tabs = tabs
         self._session = session = container.session
         self._send = session.connection.send
-        self._tasks = Tasks()
         self._worlds = Worlds(session.connection, tab_id, session.scripts.library)
         self._hands = Hands(session.connection, session.privileged, tab_id)
         self._dialog: events.DialogOpened | None = None
         self._choosing = False
         self._streaming: asyncio.Task[None] | None = None
-        self._opener: FirefoxTab | None = None
-        self._held_back: list[events.Event] = []
         self.navigation = Navigation(session.connection, tab_id, self.report)
         self.network = Network(container, tab_id, self.report)
         tabs[tab_id] = self
-
-    @property
-    def holder(self) -> FirefoxTab:
-        """The tab that stands for a popup until it is announced."""
-        return self._opener.holder if self._opener else self
-
-    def report(self, event: events.Event) -> None:
-        if self._opener is None:
-            self.emit(event)
-        elif isinstance(event, events.DownloadStarted):
-            self._opener.report(event)
-        else:
-            self._held_back.append(event)
-            if isinstance(event, events.Committed | events.DialogOpened) or len(self._held_back) > _MOST_HELD_BACK:
-                self._announce()
-
-    def open_from(self, opener: FirefoxTab) -> None:
-        """A window that only fetches a download closes again, and is never announced."""
-        self._opener = opener
-        opener.report(events.PopupRequested())
-        self._tasks.spawn(self._announce_in_time(), "announce a popup")
-
-    async def _announce_in_time(self) -> None:
-        await asyncio.sleep(_BLANK_POPUP_SECONDS)
-        if self._held_back:
-            await asyncio.sleep(_SLOW_POPUP_SECONDS)
-        self._announce()
-
-    def _announce(self) -> None:
-        opener, self._opener = self._opener, None
-        if opener:
-            opener.report(events.PopupOpened(self))
-            while self._held_back:
-                self.emit(self._held_back.pop(0))
 
     def end(self, how: events.Closed | events.Crashed) -> None:
         for frame in [frame for frame, tab in self._tabs.items() if tab is self]:

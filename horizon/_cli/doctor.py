@@ -134,7 +134,6 @@ def run(_: argparse.Namespace) -> int:
         Finding("horizon", "ok", horizon.__version__),
         Finding("python", "ok", f"{platform.python_version()} {sys.executable}"),
         *engines,
-        *([Finding("driver", "fault", lacking)] if (lacking := missing_packages("driver")) else []),
         *([Finding("sandbox", "note", lacking)] if (lacking := missing_packages("sandbox")) else []),
         *window,
         of_config,

@@ -36,9 +36,9 @@ def _request(method: str) -> str:
 
 
 class Visit:
-    def __init__(self, context: Context, tab: Tab) -> None:
+    def __init__(self, engine: Engine, context: Context, tab: Tab) -> None:
         self.tab = tab
-        self.inspector = Inspector(context, tab)
+        self.inspector = Inspector(engine, context, tab)
         self.url = ""
         """Where the top frame is; after a failure, where it was going."""
         self.documents = 0
@@ -58,7 +58,7 @@ class Visit:
     async def open(cls, engine: Engine, program: Path | None, proxy_port: int, size: Size) -> AsyncIterator[Visit]:
         """A blank tab in a clean context. After an error, it is the engine that closes that."""
         context = await engine.open_context(program, None, proxy_port)
-        visit = cls(context, await context.open_tab(size))
+        visit = cls(engine, context, await context.open_tab(size))
         try:
             yield visit
         finally:

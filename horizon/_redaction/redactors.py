@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Callable
 
 from horizon._guard.policy import Policy
 from horizon._redaction.personal_data import redact
 from horizon._redaction.store import SecretStore
 from horizon.capture import spellings
+from horizon.capture.known import Known
 from horizon.capture.masking import Masker
 
 _PASSWORD = "[password]"
 
 
 @functools.lru_cache(maxsize=32)
-def _any_of(passwords: tuple[str, ...]) -> re.Pattern[str] | None:
-    long_enough = sorted({one for one in passwords if len(one) >= spellings.SHORTEST}, key=len, reverse=True)
-    return re.compile("|".join(map(spellings.anywhere, long_enough))) if long_enough else None
+def _known(passwords: tuple[str, ...]) -> Known:
+    return Known((spellings.anywhere(one), _PASSWORD) for one in set(passwords) if len(one) >= spellings.SHORTEST)
 
 
 class Redactors:
@@ -28,9 +27,7 @@ class Redactors:
 
     def for_person(self, text: str) -> str:
         """Without configured secrets, and without the passwords that the person typed: others may see the window."""
-        text, passwords = self.store.scrub(text), self.typed_by_person.values.whole
-        pattern = _any_of(passwords) if passwords else None
-        return pattern.sub(_PASSWORD, text) if pattern else text
+        return _known(self.typed_by_person.values.whole).replace(self.store.scrub(text))
 
     def for_agent(self, policy: Policy) -> Callable[[str], str]:
         """The same, and without personal data where the policy says so."""
@@ -39,4 +36,4 @@ class Redactors:
     def for_files(self, panel_id: str) -> Masker:
         """Without configured secrets, what anyone typed into a secret field, and what looks like a credential."""
         typed = self.store.typed_by_anyone[panel_id]
-        return Masker(scrub=self.store.scrub, typed=lambda: typed.values)
+        return Masker(configured=lambda: self.store.configured, typed=lambda: typed.values)

@@ -5,14 +5,13 @@ It is written on the loop and read from threads, so what readers use is only eve
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from horizon._guard.secrets import Secret, filled_in, values_named
 from horizon.capture import spellings
-from horizon.capture.masking import TypedValues
+from horizon.capture.known import Known, TypedValues, configured
 
 _MOST_TYPED = 200
 
@@ -46,8 +45,8 @@ class SecretStore:
         """By workspace. It is kept apart, so that no page can push these out with typing of its own."""
         self.typed_by_anyone: defaultdict[str, Typed] = defaultdict(Typed)
         """By panel."""
+        self.configured = Known()
         self._names: dict[str, str] = {}
-        self._matcher: tuple[re.Pattern[str], list[str]] | None = None
 
     async def expand(self, text: str, declared: Mapping[str, Secret], origin: str) -> str:
         """Put the values in the place of their references, and remember them."""
@@ -59,14 +58,7 @@ class SecretStore:
     def _remember(self, name: str, value: str) -> None:
         if value not in self._names:
             self._names[value] = name
-            values = sorted(self._names, key=len, reverse=True)
-            patterns = (
-                spellings.anywhere(one) if len(one) >= spellings.SHORTEST else rf"\b{spellings.escaped(one)}\b"
-                for one in values
-            )
-            # Pages change the case of what they show, and browsers that of a host.
-            matcher = re.compile("|".join(f"({pattern})" for pattern in patterns), re.IGNORECASE)
-            self._matcher = matcher, [f"${self._names[one]}" for one in values]
+            self.configured = configured({one: f"${its}" for one, its in self._names.items()})
 
     @property
     def in_use(self) -> bool:
@@ -77,7 +69,4 @@ class SecretStore:
 
     def scrub(self, text: str) -> str:
         """Put each configured value's reference in its place. No audience may read those."""
-        if self._matcher is None:
-            return text
-        matcher, names = self._matcher
-        return matcher.sub(lambda found: names[(found.lastindex or 1) - 1], text)
+        return self.configured.replace(text)

@@ -33,16 +33,11 @@ def page(victim, backend):
 KILLED = {
     "renderer": ["--type=renderer", " tab"],
     "browser": ["--remote-debugging-pipe", "--remote-debugging-port"],
-    "driver": ["run-driver"],
 }
 
 
 @pytest.mark.parametrize("part", KILLED)
 def test_a_killed_part_ends_its_calls_and_the_panel_can_be_reloaded(victim, page, site, backend, part):
-    if part == "driver":
-        if backend == "firefox":
-            pytest.skip("Firefox is driven with no driver.")
-        victim.expected_errors.append("Future exception was never retrieved")  # Playwright's own.
     url = site.page(ORDER)
     page.go(url)
     ref, orders = page.ref("Order"), f"order{url.removeprefix(site.origin)}"

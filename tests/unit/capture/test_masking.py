@@ -4,7 +4,7 @@ import json
 from urllib.parse import quote, quote_plus
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from horizon._redaction.store import Typed
@@ -103,7 +103,92 @@ def test_payloads_are_masked_before_they_are_cut_or_encoded():
 
 
 @pytest.mark.parametrize(
-    "piece", ["token ", 'token:"\\', "eyJ", "&token", "token>", 'value="', "://a", "\\", "token%3D%"]
+    "piece",
+    [
+        "token ",
+        'token:"\\',
+        "eyJ",
+        "&token",
+        "token>",
+        'value="',
+        "://a",
+        "\\",
+        "token%3D%",
+        "token:{",
+        "token=",
+        "<input ",
+        "pass",
+    ],
 )
 def test_repetitive_text_ends(piece):
     assert masked(f"token {piece * 50_000}", "pass word!").startswith("token ")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{password: "§", user: "ada"}',
+        "https://shop.example/cart;jsessionid=§?page=2",
+        '{"session_key":"§","sessionKey":"§","sort_key":"name"}',
+        '{"token":{"value":"§","more":[{"id":"§"}],"expires":3600},"user":"ada"}',
+        '{"credentials": ["§", "§"], "next": "page"}',
+        '{"body":"{\\"session\\":{\\"id\\":\\"§\\"},\\"user\\":\\"ada\\"}"}',
+        '{"access":"§","refresh":"§"}',
+        "a=1&password2=§",
+    ],
+)
+def test_a_credential_is_found_by_its_structure(template):
+    assert masked(template.replace("§", "k3Jx9Qm2Lp7Zr4Tv")) == template.replace("§", MASK)
+
+
+@pytest.mark.parametrize("name", ["X-Auth-Key", "Authentication", "Proxy-Authorization", "X-CSRFToken"])
+def test_a_header_is_judged_by_its_name(name):
+    assert Masker().record({"headers": [(name, "k")]})["headers"] == [[name, MASK]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"pass":0.93,"token":12345,"session":{"count":3},"pin":true}',
+        '{"access":"read-only-for-members","refresh":"2027-03-04T13:45:00"}',
+        "/posts?key=how-to-bake-bread-2024",
+        "session: {start() { return 'begun' }}",
+    ],
+)
+def test_ordinary_data_stays(text):
+    assert masked(text) == text
+
+
+def test_a_slug_is_not_blanked_in_later_addresses():
+    masker = Masker()
+    masker.text('{"session":"opening-keynote-2027-day-1"}', set())
+    assert masker.text("/talks/opening-keynote-2027-day-1", set()) == "/talks/opening-keynote-2027-day-1"
+
+
+def test_a_typed_word_is_not_given_away_by_what_is_masked():
+    page = '<a href="/forgot-password">Forgot your password?</a> <input type="password"> grant_type=password'
+    assert masked(page, "password") == page
+    assert masked('{"p":"password","password":"password"}', "password") == f'{{"p":"{MASK}","password":"{MASK}"}}'
+    assert masked("/planet-news says planet", "planet") == f"/planet-news says {MASK}"
+
+
+PIECES = ["token", "password", "pin", "session", "?code=", "&token=", "Bearer ", "k3Jx9Qm2Lp7Z", "481516", "u00e9", "n"]
+TEXTS = st.lists(st.sampled_from([*PIECES, *"\"\\':=,{}[]<>/é\n "]), max_size=8).map("".join)
+DATA = st.recursive(
+    st.none() | st.booleans() | st.floats(allow_nan=False, allow_infinity=False) | st.integers(-99, 99) | TEXTS,
+    lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner) | inner.map(json.dumps),
+    max_leaves=8,
+)
+
+
+def numbers_in(text):
+    found = []
+    json.loads(text, parse_int=found.append, parse_float=found.append)
+    return found
+
+
+@settings(max_examples=500)
+@given(DATA, st.lists(TEXTS.filter(bool), max_size=2), st.booleans())
+def test_json_stays_valid_and_its_numbers_stay(data, typed, ascii_only):
+    text = json.dumps(data, ensure_ascii=ascii_only)
+    assert numbers_in(masked(text, *typed)) == numbers_in(text)

@@ -1,0 +1,118 @@
+"""One running Chromium: its contexts, and which of them each new target and each download is for."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from horizon.backends import events
+from horizon.backends.chromium.connection import Connection, Json
+from horizon.backends.chromium.context import ChromiumContext
+from horizon.backends.chromium.downloads import ChromiumDownload
+from horizon.backends.chromium.interception import Holder, Interception
+from horizon.backends.chromium.network import Network
+from horizon.backends.chromium.process import Process
+from horizon.backends.chromium.screencast import PictureBudget
+from horizon.backends.chromium.switches import LOOPBACK_TOO, proxy_at
+from horizon.backends.chromium.targets import Shared, attach_to
+from horizon.backends.contract import BackendError, PageScripts
+from horizon.backends.tasks import Tasks
+
+_LAUNCH_SECONDS = 30
+_QUIT_SECONDS = 10
+
+
+class Browser:
+    def __init__(
+        self, process: Process, downloads: Path, scripts: PageScripts, budget: PictureBudget, pixel_ratio: float
+    ) -> None:
+        self.alive = True
+        self.version = ""
+        self.session = session = Connection(process.commands, process.messages, self._on_end).browser
+        self.interception = Interception(session, self._holder_of)
+        self._process, self._downloads_folder = process, downloads
+        self._shared = functools.partial(Shared, session, scripts, budget, pixel_ratio)
+        self._contexts: dict[str | None, ChromiumContext] = {}
+        self._downloads: dict[str, ChromiumDownload] = {}
+        self._quitting = False
+        self._tasks = Tasks()
+        session.on("Target.attachedToTarget", self._on_attached)
+        session.on("Target.detachedFromTarget", self._on_detached)
+        session.on("Browser.downloadWillBegin", self._on_download)
+        session.on("Browser.downloadProgress", self._on_progress)
+        attach_to(session, "page", "service_worker", "shared_worker")
+
+    async def started(self) -> None:
+        """Raises BrowserUnavailable."""
+        try:
+            said = await asyncio.wait_for(self.session.send("Browser.getVersion"), _LAUNCH_SECONDS)
+        except BaseException as error:
+            await asyncio.to_thread(self._process.end, 0)
+            if isinstance(error, BackendError | TimeoutError):
+                raise await asyncio.to_thread(self._process.why_not_started) from None
+            raise
+        self.version = said["product"].rpartition("/")[2]
+
+    async def _opened(self, context_id: str | None, dispose: Callable[[], Awaitable[None]]) -> ChromiumContext:
+        self._contexts[context_id] = context = ChromiumContext(self._shared(Network()), context_id, dispose)
+        saving = {"behavior": "allowAndName", "downloadPath": str(self._downloads_folder), "eventsEnabled": True}
+        await self.session.send("Browser.setDownloadBehavior", **saving, **context.named)
+        return context
+
+    async def clean_context(self, proxy_port: int) -> ChromiumContext:
+        async def dispose() -> None:
+            with contextlib.suppress(BackendError):
+                await self.session.send("Target.disposeBrowserContext", **made)
+            del self._contexts[made["browserContextId"]]
+
+        proxy = {"proxyServer": proxy_at(proxy_port), "proxyBypassList": LOOPBACK_TOO}
+        made = await self.session.send("Target.createBrowserContext", **proxy)
+        return await self._opened(made["browserContextId"], dispose)
+
+    async def profile_context(self) -> ChromiumContext:
+        return await self._opened(None, self.close)
+
+    def _holder_of(self, frame: str) -> Holder | None:
+        holders = ((context, tab) for context in self._contexts.values() for tab in context.tabs.values())
+        return next((holder for holder in holders if frame in holder[1].targets.frames), None)
+
+    def _on_attached(self, event: Json) -> None:
+        target, session = event["targetInfo"], self.session.child(event["sessionId"])
+        if context := self._contexts.get(target.get("browserContextId")) or self._contexts.get(None):
+            context.adopt(session, target)
+        else:
+            self.session.post("Target.detachFromTarget", sessionId=session.id)
+            session.end()
+
+    def _on_detached(self, event: Json) -> None:
+        for context in list(self._contexts.values()):
+            context.detach(event)
+
+    def _on_download(self, event: Json) -> None:
+        if holder := self._holder_of(event["frameId"]):
+            download = ChromiumDownload(self.session, holder[0].named, self._downloads_folder, event)
+            self._downloads[event["guid"]] = download
+            holder[1].report(events.DownloadStarted(download))
+
+    def _on_progress(self, event: Json) -> None:
+        if event["state"] != "inProgress" and (download := self._downloads.pop(event["guid"], None)):
+            download.end(event["state"] == "completed")
+
+    def _on_end(self) -> None:
+        self.alive = False
+        for context in list(self._contexts.values()):
+            context.end(events.Closed() if self._quitting else events.Crashed())
+        for download in self._downloads.values():
+            download.end(False)
+        if not self._quitting:
+            self._tasks.spawn(asyncio.to_thread(self._process.end, 0), "clear up after Chromium")
+
+    async def close(self) -> None:
+        """A profile that lasts is written out first; clean contexts are not worth the wait."""
+        self._quitting = True
+        if lasts := self.alive and None in self._contexts:
+            self.session.post("Browser.close")
+        await asyncio.to_thread(self._process.end, _QUIT_SECONDS if lasts else 0)

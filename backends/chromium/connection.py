@@ -1,0 +1,150 @@
+"""CDP over a pair of pipes. Two threads write, read and parse; the loop gets only the events that it listens for."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import json
+import logging
+import queue
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from typing import IO, Any
+
+from horizon.backends.contract import BackendError
+
+Json = dict[str, Any]
+log = logging.getLogger(__name__)
+
+_READ_BYTES = 256 * 1024
+# The reader waits when it is this far ahead of the loop, and the rest stays with the browser.
+_MOST_BATCHES = 4
+_EVENT_NAME = re.compile(rb'\{"method":"([\w.]+)"')
+_GONE = "The page or its browser is gone."
+
+
+class Session:
+    """One target's commands and events, or with no id the browser's own."""
+
+    def __init__(self, connection: Connection, session_id: str | None) -> None:
+        self.id = session_id
+        self.ended = False
+        self._connection = connection
+        self._handlers: defaultdict[str, list[Callable[[Json], None]]] = defaultdict(list)
+        self._replies: dict[int, asyncio.Future[Json]] = {}
+
+    def on(self, event: str, handler: Callable[[Json], None]) -> None:
+        self._handlers[event].append(handler)
+        self._connection.wanted.add(event.encode())
+
+    def post(self, method: str, **params: Any) -> int:
+        """Send a command whose outcome does not matter. A target takes commands in the order of sending."""
+        return self._connection.write({"method": method, "params": params}, self.id)
+
+    async def send(self, method: str, **params: Any) -> Json:
+        if self.ended:
+            raise BackendError(_GONE)
+        number = self.post(method, **params)
+        self._replies[number] = reply = asyncio.get_running_loop().create_future()
+        try:
+            message = await reply
+        finally:
+            del self._replies[number]
+        if "error" in message:
+            raise BackendError(message["error"]["message"])
+        result: Json = message["result"]
+        return result
+
+    def deliver(self, message: Json) -> None:
+        if "id" not in message:
+            for handler in self._handlers.get(message["method"], ()):
+                handler(message.get("params", {}))
+        elif (reply := self._replies.get(message["id"])) and not reply.done():
+            reply.set_result(message)
+
+    def child(self, session_id: str) -> Session:
+        return self._connection.session(session_id)
+
+    def abandon_commands(self) -> None:
+        """For a renderer that has crashed, and will never answer."""
+        for reply in self._replies.values():
+            if not reply.done():
+                reply.set_result({"error": {"message": _GONE}})
+
+    def end(self) -> None:
+        self.ended = True
+        self.abandon_commands()
+        self._handlers.clear()
+        self._connection.forget(self)
+
+
+class Connection:
+    def __init__(self, commands: IO[bytes], messages: IO[bytes], on_end: Callable[[], None]) -> None:
+        self.wanted: set[bytes] = set()
+        self._sessions: dict[str | None, Session] = {}
+        self.browser = self.session(None)
+        self._loop = asyncio.get_running_loop()
+        self._on_end = on_end
+        self._numbers = itertools.count(1)
+        self._unwritten: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._room = threading.Semaphore(_MOST_BATCHES)
+        threading.Thread(target=self._write_all, args=[commands], name="CDP writer", daemon=True).start()
+        threading.Thread(target=self._read_all, args=[messages], name="CDP reader", daemon=True).start()
+
+    def session(self, session_id: str | None) -> Session:
+        self._sessions[session_id] = session = Session(self, session_id)
+        return session
+
+    def forget(self, session: Session) -> None:
+        self._sessions.pop(session.id, None)
+
+    def write(self, command: Json, session_id: str | None) -> int:
+        number = next(self._numbers)
+        message = {"id": number, **command, **({"sessionId": session_id} if session_id else {})}
+        # Chromium rejects half of a surrogate pair, and answers with no id.
+        self._unwritten.put(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\0")
+        return number
+
+    def _write_all(self, commands: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), commands:
+            while data := self._unwritten.get():
+                commands.write(data)
+                commands.flush()
+
+    def _is_wanted(self, message: bytes) -> bool:
+        named = _EVENT_NAME.match(message)
+        return named is None or named[1] in self.wanted
+
+    def _read_all(self, messages: IO[bytes]) -> None:
+        begun: list[bytes] = []
+        with contextlib.suppress(RuntimeError), messages:  # The loop may close first.
+            try:
+                while chunk := messages.read(_READ_BYTES):
+                    *whole, rest = chunk.split(b"\0")
+                    if whole:
+                        whole[0], begun = b"".join([*begun, whole[0]]), []
+                    begun.append(rest)
+                    if batch := [json.loads(one.decode(errors="replace")) for one in whole if self._is_wanted(one)]:
+                        self._room.acquire()
+                        self._loop.call_soon_threadsafe(self._deliver, batch)
+            finally:
+                self._unwritten.put(b"")
+                self._loop.call_soon_threadsafe(self._end)
+
+    def _deliver(self, batch: list[Json]) -> None:
+        for message in batch:
+            if session := self._sessions.get(message.get("sessionId")):
+                try:
+                    session.deliver(message)
+                except Exception:
+                    # One tab's fault must not deafen the others.
+                    log.exception("%s could not be handled", message.get("method"))
+        self._room.release()
+
+    def _end(self) -> None:
+        for session in list(self._sessions.values()):
+            session.end()
+        self._on_end()

@@ -1,0 +1,72 @@
+"""Reports the console and the uncaught errors of one page, frame or worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from horizon.backends import console, events
+from horizon.backends.chromium.connection import Json, Session
+
+_LEVELS: dict[str, events.ConsoleLevel] = {
+    "debug": "debug", "verbose": "debug", "warning": "warning", "error": "error", "assert": "error",
+}  # fmt: skip
+_LINES_BETWEEN_RELEASES = 1_000
+
+
+def _member(member: Json) -> str:
+    if member["type"] == "string":
+        return console.quoted(member["value"])
+    return _previewed(member["valuePreview"]) if "valuePreview" in member else member.get("value") or member["type"]
+
+
+def _previewed(preview: Json) -> str:
+    members, more = preview["properties"], preview["overflow"]
+    if preview.get("subtype") == "array":
+        return console.list_text(map(_member, members), more)
+    return console.object_text(((member["name"], _member(member)) for member in members), more)
+
+
+def _text(value: Json) -> str:
+    if value["type"] == "string":
+        return str(value["value"])
+    if "preview" in value and value.get("subtype") in (None, "array"):
+        return _previewed(value["preview"])
+    if value["type"] == "boolean":
+        return str(value["value"]).lower()
+    return str(value.get("description") or value.get("subtype") or value["type"])
+
+
+class Console:
+    def __init__(self, session: Session, report: Callable[[events.Event], None]) -> None:
+        self._session = session
+        self._report = report
+        self._lines = 0
+        session.on("Runtime.consoleAPICalled", self._on_call)
+        session.on("Runtime.exceptionThrown", self._on_error)
+        session.on("Log.entryAdded", self._on_entry)
+        session.post("Runtime.enable")
+        session.post("Log.enable")
+
+    def _count(self) -> None:
+        self._lines += 1
+        if self._lines % _LINES_BETWEEN_RELEASES == 0:
+            # The page's process keeps every logged object alive for us until then.
+            self._session.post("Runtime.releaseObjectGroup", objectGroup="console")
+
+    def _on_call(self, event: Json) -> None:
+        self._count()
+        self._report(
+            events.ConsoleLine(_LEVELS.get(event["type"], "info"), console.line_of([*map(_text, event["args"])]))
+        )
+
+    def _on_error(self, event: Json) -> None:
+        self._count()
+        details = event["exceptionDetails"]
+        text = _text(details["exception"]).partition("\n    at ")[0] if "exception" in details else details["text"]
+        self._report(events.ConsoleLine("error", text, uncaught=True))
+
+    def _on_entry(self, event: Json) -> None:
+        """The browser's own messages. A worker's are heard from that worker."""
+        entry = event["entry"]
+        if entry["source"] != "worker" and not entry.get("url", "").endswith("/favicon.ico"):
+            self._report(events.ConsoleLine(_LEVELS.get(entry["level"], "info"), entry["text"]))

@@ -1,0 +1,33 @@
+"""A download, which Chromium saves under its id."""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+
+from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.contract import BackendError, Download
+
+
+class ChromiumDownload(Download):
+    def __init__(self, browser: Session, context: Json, folder: Path, event: Json) -> None:
+        """`context` names its context, as CDP's commands take it."""
+        self.url = event["url"]
+        self.suggested_name = event["suggestedFilename"]
+        self._browser, self._context, self._guid = browser, context, event["guid"]
+        self._path: Path = folder / event["guid"]
+        self._completed = False
+        self._ended = asyncio.Event()
+
+    def end(self, completed: bool) -> None:
+        self._completed = completed
+        self._ended.set()
+
+    async def finished(self) -> Path:
+        await self._ended.wait()
+        if not self._completed:
+            raise BackendError("The download was cut off or cancelled.")
+        return self._path
+
+    async def cancel(self) -> None:
+        await self._browser.send("Browser.cancelDownload", guid=self._guid, **self._context)

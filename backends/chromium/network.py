@@ -1,0 +1,51 @@
+"""All of one context's traffic, and its taps."""
+
+from __future__ import annotations
+
+from horizon.backends.chromium.connection import Session
+from horizon.backends.chromium.http_detail import HttpDetail
+from horizon.backends.chromium.sockets import Sockets
+from horizon.backends.chromium.traffic import Traffic
+from horizon.backends.chromium.wire_headers import WireHeaders
+from horizon.backends.network import Coverage, Tap
+from horizon.backends.popups import OpenableTab
+
+COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files and Blobs, unfinished bodies")
+
+
+class Network:
+    def __init__(self) -> None:
+        self._traffic = Traffic()
+        self._wire_headers = WireHeaders()
+        self._sockets = Sockets()
+        self._details: dict[Tap, HttpDetail] = {}
+
+    def follow(self, session: Session, tab: OpenableTab | None, top_frame: str = "") -> None:
+        self._wire_headers.follow(session)
+        self._sockets.follow(session, tab)
+        self._traffic.follow(session, tab, top_frame)
+
+    def forget(self, session: Session) -> None:
+        self._traffic.forget(session)
+        self._sockets.forget(session)
+
+    def _gather_for_taps(self) -> None:
+        self._wire_headers.wanted = bool(self._details)
+        self._traffic.keep_bodies(any(tap.bodies for tap in self._details))
+
+    def start_tap(self, tap: Tap) -> None:
+        if tap.http:
+            self._details[tap] = detail = HttpDetail(tap, self._wire_headers)
+            self._traffic.on_hop.append(detail.follow)
+            self._gather_for_taps()
+        if tap.sockets:
+            self._sockets.start(tap)
+
+    async def stop_tap(self, tap: Tap) -> None:
+        self._sockets.stop(tap)
+        if detail := self._details.pop(tap, None):
+            self._traffic.on_hop.remove(detail.follow)
+            try:
+                await detail.close()
+            finally:
+                self._gather_for_taps()

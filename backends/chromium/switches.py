@@ -1,0 +1,75 @@
+"""Chromium's command line."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+_UNWANTED_FEATURES = (
+    # Each window would load its address bar's popups as pages, at twice the cost of the panel itself.
+    "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI",
+    # Background traffic.
+    "AimEnabled", "AutofillServerCommunication", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying",
+    "OptimizationHints", "PreconnectToSearch", "Translate", "msForceBrowserSignIn",
+    # These change an address, hold back input, or hide events from a driver.
+    "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "DestroyProfileOnBrowserClose",
+    "AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect",
+    # After each input, a page's timers would wait for its next paint, and the action's verdict with them.
+    "DeferRendererTasksAfterInput",
+)  # fmt: skip
+_NO_BACKGROUND_TRAFFIC = (
+    "--disable-background-networking", "--disable-breakpad", "--disable-component-update", "--disable-default-apps",
+    "--disable-component-extensions-with-background-pages", "--disable-extensions", "--disable-field-trial-config",
+    "--disable-sync", "--disable-updater-scheduler", "--metrics-recording-only", "--no-service-autorun",
+    # A profile calls on these even so. Chromium never connects to port 1.
+    *(f"--{service}=http://127.0.0.1:1" for service in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
+)  # fmt: skip
+_NO_QUESTIONS = (
+    "--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen", "--disable-infobars",
+    "--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
+    # The cookies of every stored profile are encrypted with the key that these two choose.
+    "--password-store=basic", "--use-mock-keychain",
+    # A browser that starts itself again loses the pipes.
+    "--do-not-de-elevate", "--edge-skip-compat-layer-relaunch",
+)  # fmt: skip
+_EVERY_PAGE_AS_IF_IN_FRONT = (
+    "--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--allow-pre-commit-input",
+    # A page that came back from this cache would report no new document.
+    "--disable-back-forward-cache",
+    # With no screen, Chromium knows of no mouse.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+)  # fmt: skip
+_HEADLESS = (
+    "--headless", "--no-startup-window", "--mute-audio", "--disable-smooth-scrolling", "--force-color-profile=srgb",
+    "--enable-unsafe-swiftshader", "--disable-dev-shm-usage",
+    "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies",
+)  # fmt: skip
+# None of these would pass the proxy: QUIC, WebRTC over UDP, and names looked up ahead of need.
+_NOTHING_PAST_THE_PROXY = (
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+LOOPBACK_TOO = "<-loopback>"
+
+
+def proxy_at(port: int) -> str:
+    return f"socks5://127.0.0.1:{port}"
+
+
+def switches(folder: Path, pixel_ratio: float, proxy_port: int | None) -> list[str]:
+    proxy = [f"--proxy-server={proxy_at(proxy_port)}", f"--proxy-bypass-list={LOOPBACK_TOO}"] if proxy_port else []
+    return [
+        *_HEADLESS,
+        *_NO_QUESTIONS,
+        *_NO_BACKGROUND_TRAFFIC,
+        *_EVERY_PAGE_AS_IF_IN_FRONT,
+        *_NOTHING_PAST_THE_PROXY,
+        *proxy,
+        # Chromium refuses to start as root with its sandbox on.
+        *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+        f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+        f"--force-device-scale-factor={pixel_ratio}",
+        f"--user-data-dir={folder}",
+    ]

@@ -1,0 +1,99 @@
+"""The sessions of one tab: its page's, and one for each worker and each frame that has a process of its own."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from horizon.backends import events
+from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.console import Console
+from horizon.backends.chromium.network import Network
+from horizon.backends.chromium.screencast import PictureBudget
+from horizon.backends.contract import BackendError, PageScripts
+from horizon.backends.popups import OpenableTab
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What the tabs of one context have in common."""
+
+    browser: Session
+    scripts: PageScripts
+    budget: PictureBudget
+    pixel_ratio: float
+    network: Network
+
+
+def attach_to(session: Session, *kinds: str) -> None:
+    """Each new target of these kinds waits until it is told to run, so nothing that it does is missed."""
+    wanted = [{"type": kind} for kind in kinds]
+    session.post("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=wanted)
+
+
+class Targets:
+    def __init__(self, tab: OpenableTab, top_frame: str, shared: Shared) -> None:
+        self.frames = {top_frame}
+        self.remote_frames: dict[str, Session] = {}
+        self.chooser: tuple[Session, int] | None = None
+        """The file input whose chooser opened last."""
+        self._tab, self._top_frame, self._shared = tab, top_frame, shared
+        self._parents: dict[Session, Session | None] = {}
+
+    def adopt(self, session: Session, parent: Session | None = None, has_documents: bool = True) -> None:
+        self._parents[session] = parent
+        session.on("Target.attachedToTarget", lambda event: self._on_attached(event, session))
+        session.on("Target.detachedFromTarget", self._on_detached)
+        if has_documents:
+            session.on("Page.frameAttached", lambda event: self.frames.add(event["frameId"]))
+            session.on("Page.frameDetached", self._on_frame_detached)
+            session.on("Page.fileChooserOpened", lambda event: self._on_chooser(event, session))
+            session.on("Inspector.targetCrashed", lambda _: session.abandon_commands())
+            session.post("Page.enable")
+            session.post("Page.setInterceptFileChooserDialog", enabled=True)
+            session.post(
+                "Page.addScriptToEvaluateOnNewDocument", source=self._shared.scripts.probe, runImmediately=True
+            )
+            session.post("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "light"}])
+        Console(session, self._tab.report)
+        self._shared.network.follow(session, self._tab, self._top_frame)
+        attach_to(session, "iframe", "worker")
+
+    def _on_attached(self, event: Json, parent: Session) -> None:
+        session, target = parent.child(event["sessionId"]), event["targetInfo"]
+        if is_frame := target["type"] == "iframe":
+            self.remote_frames[target["targetId"]] = session
+        self.adopt(session, parent, is_frame)
+        session.post("Runtime.runIfWaitingForDebugger")
+
+    def _on_detached(self, event: Json) -> None:
+        for session in [one for one in self._parents if one.id == event["sessionId"]]:
+            self.end(session)
+
+    def end(self, session: Session) -> None:
+        """With all that is below it."""
+        for child in [child for child, parent in self._parents.items() if parent is session]:
+            self.end(child)
+        self._parents.pop(session, None)
+        for frame in [frame for frame, remote in self.remote_frames.items() if remote is session]:
+            del self.remote_frames[frame]
+        self._shared.network.forget(session)
+        session.end()
+
+    def forget_frames(self) -> None:
+        """The top frame has a new document."""
+        self.frames = {self._top_frame}
+
+    def _on_frame_detached(self, event: Json) -> None:
+        if event["reason"] == "remove":  # Otherwise it has only moved to another process.
+            self.frames.discard(event["frameId"])
+
+    def _on_chooser(self, event: Json, session: Session) -> None:
+        if "backendNodeId" in event:
+            self.chooser = session, event["backendNodeId"]
+            self._tab.report(events.FileChooserOpened(event["mode"] == "selectMultiple"))
+
+    async def choose_files(self, files: list[str]) -> None:
+        if self.chooser is None:
+            raise BackendError("No file chooser is open.")
+        session, node = self.chooser
+        await session.send("DOM.setFileInputFiles", backendNodeId=node, files=files)

@@ -1,0 +1,73 @@
+"""Headers as they travelled, with cookies. Chromium reports them apart from their request, before it or after it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from horizon.backends.bounded import BoundedDict
+from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.network import Headers
+
+_MOST_REQUESTS = 2_000
+_WAIT_SECONDS = 2
+_REVALIDATED = 304
+
+
+def split_headers(joined: dict[str, str]) -> Headers:
+    return [(name, value) for name, values in joined.items() for value in values.split("\n")]
+
+
+class Exchange(NamedTuple):
+    status: int
+    sent: dict[str, str]
+    received: dict[str, str]
+    text: str
+
+
+@dataclass
+class _Request:
+    """Redirects and sign-ins make several exchanges of one request."""
+
+    sent: dict[str, str] = field(default_factory=dict)
+    exchanges: list[Exchange] = field(default_factory=list)
+    grown: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class WireHeaders:
+    def __init__(self) -> None:
+        self.wanted = False
+        self._requests = BoundedDict[str, _Request](_MOST_REQUESTS)
+
+    def follow(self, session: Session) -> None:
+        session.on("Network.requestWillBeSentExtraInfo", self._on_sent)
+        session.on("Network.responseReceivedExtraInfo", self._on_received)
+
+    def _of(self, request_id: str) -> _Request:
+        self._requests[request_id] = request = self._requests.get(request_id) or _Request()
+        return request
+
+    def _on_sent(self, event: Json) -> None:
+        if self.wanted:
+            self._of(event["requestId"]).sent = event["headers"]
+
+    def _on_received(self, event: Json) -> None:
+        if self.wanted:
+            request = self._of(event["requestId"])
+            text = event.get("headersText", "")
+            request.exchanges.append(Exchange(event["statusCode"], request.sent, event["headers"], text))
+            request.grown.set()
+
+    async def take(self, request_id: str, status: int) -> Exchange | None:
+        request = self._of(request_id)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_WAIT_SECONDS):
+                while True:
+                    while request.exchanges:
+                        if (exchange := request.exchanges.pop(0)).status in (status, _REVALIDATED):
+                            return exchange
+                    request.grown.clear()
+                    await request.grown.wait()
+        return None
