@@ -111,7 +111,8 @@ class Option(TypedDict):
 class Activated(TypedDict):
     id: int
     name: str
-    words: str
+    control: Json
+    """The fields of `commitments.Control`."""
 
 
 class Taken(TypedDict):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from horizon._core.approvals import Question, Unapproved
-from horizon._guard.commitments import commitment_in
+from horizon._guard.commitments import Control, commitment_asked, commitment_of
 from horizon._guard.secrets import references
 from horizon._guard.urls import is_loopback
 from horizon._page import search
@@ -71,16 +71,15 @@ class Guard:
 
     async def before_words(self, words: str, *, judged: bool) -> None:
         """For a script or a dialog. Only words that are `judged` can be a commitment."""
-        commitment = commitment_in(words, self._call.policy) if judged and self._mode != "none" else None
+        commitment = commitment_asked(words, self._call.policy) if judged and self._mode != "none" else None
         if commitment or self._mode == "all":
             await self._require((self._action, words), None, commitment, words)
 
     async def _before_activating(self, element: Element, how: Hashable, **key: Any) -> None:
-        for control in await element.script.activated(**key):
-            if commitment := commitment_in(control["words"], self._call.policy):
-                await self._require(
-                    (how, control["words"]), element.sibling(control["id"]), commitment, control["name"]
-                )
+        for found in await element.script.activated(**key):
+            control = Control(**found["control"])
+            if commitment := commitment_of(control, self._call.policy):
+                await self._require((how, *control.labels), element.sibling(found["id"]), commitment, found["name"])
                 return
 
     async def before_click(self, x: float, y: float, count: int) -> None:

@@ -110,7 +110,7 @@ class ScriptedTab(Tab):
             case "at":
                 return {"id": self.controls[int(given["y"] // _HEIGHT)].id, "frame": False}
             case "activated":
-                return [{"id": control.id, "name": control.name, "words": control.name}]
+                return [{"id": control.id, "name": control.name, "control": {"labels": [control.name]}}]
             case "bounds":
                 return [0, top, 100, _HEIGHT]
             case "arm":

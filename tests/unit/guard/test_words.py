@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from horizon._guard.commitments import commitment_in
+from horizon._guard.commitments import Control, commitment_asked, commitment_of
 from horizon._guard.secrets import Secret
 from horizon._redaction.personal_data import redact
 from horizon._redaction.store import SecretStore
@@ -102,6 +102,17 @@ def test_a_value_is_scrubbed_in_every_encoding(value, before):
         ("Delete my entire account", "account"),
         ("Konto endgültig löschen", "account"),
         ("Eliminar mi cuenta", "account"),
+        ("Place order and pay $24.99 with Visa ending in 4242", "order"),
+        ("Send my order", "order"),
+        ("Send $50.00", "transfer"),
+        ("Confirm reservation", "order"),
+        ("Subscribe for $9.99/month", "payment"),
+        ("Hypertext Transfer Protocol", None),
+        ("Purchase history", None),
+        ("Gender pay gap", None),
+        ("Cancel transfer", None),
+        ("Sort by purchase date", None),
+        ("Subscribe", None),
         ("Add to basket", None),
         ("Payment methods", None),
         ("Order history", None),
@@ -110,9 +121,27 @@ def test_a_value_is_scrubbed_in_every_encoding(value, before):
     ],
 )
 def test_commitments(words, commitment):
-    assert commitment_in(words, Policy()) == commitment
+    assert commitment_of(Control([words]), Policy()) == commitment
 
 
 def test_classes_can_be_added_and_replaced():
     policy = Policy(commitments={"release": ["ship * it", "c++ (go)"], "payment": []})
-    assert [commitment_in(words, policy) for words in ("Ship it!", "Pay", "Buy")] == ["release", None, "order"]
+    assert [commitment_of(Control([words]), policy) for words in ("Ship it!", "Pay", "Buy")] == [
+        "release",
+        None,
+        "order",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "commitment"),
+    [
+        ("Are you sure that you want to delete your account?", "account"),
+        ("Do you want to pay now?", "payment"),
+        ("Your card will be charged $20.00. Go on?", "payment"),
+        ("Cancel this transfer?", None),
+        ("Delete this draft?", None),
+    ],
+)
+def test_a_dialogs_question(question, commitment):
+    assert commitment_asked(question, Policy()) == commitment
