@@ -106,6 +106,13 @@ class ConsoleLine:
 
 
 @dataclass(frozen=True)
+class ConsoleDropped:
+    """This many lines of a flood are not reported."""
+
+    count: int
+
+
+@dataclass(frozen=True)
 class Picture:
     """One picture of the live view. `width` and `height` are the viewport's, whatever the JPEG's own size."""
 
@@ -140,6 +147,7 @@ Event = (
     | FileChooserOpened
     | DownloadStarted
     | ConsoleLine
+    | ConsoleDropped
     | Picture
     | Crashed
     | Closed

@@ -13,15 +13,19 @@ import psutil
 
 _NAME = re.compile(r"horizon-[a-z]+-(\d{1,9})-\w+")
 _SHORT = Path("/tmp")
-# A socket's path has at most 103 bytes on macOS, and Chromium's own part of it takes up to 78.
-_LONGEST_PARENT_BYTES = 25
+# A socket's path has at most 107 bytes, and the part below the temporary folder takes up to 79.
+_LONGEST_PARENT_BYTES = 28
+
+
+def is_too_long(parent: Path) -> bool:
+    """Only on Linux does Chromium put its sockets under TMPDIR."""
+    return sys.platform == "linux" and len(bytes(parent)) > _LONGEST_PARENT_BYTES
 
 
 def with_room_for_sockets() -> Path:
     """The temporary folder, or /tmp where its path is too long."""
     usual = Path(tempfile.gettempdir())
-    too_long = sys.platform != "win32" and len(bytes(usual)) > _LONGEST_PARENT_BYTES
-    return _SHORT if too_long and os.access(_SHORT, os.W_OK) else usual
+    return _SHORT if is_too_long(usual) and os.access(_SHORT, os.W_OK) else usual
 
 
 def make(engine: str, parent: Path | None = None) -> Path:

@@ -8,8 +8,9 @@ import re
 import shutil
 from pathlib import Path
 
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\u202a-\u202e\u2066-\u2069\ud800-\udfff]')
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]')
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_BEFORE_SUFFIX = re.compile(r"(?=(\.tar)?(\.[^.]+)?\Z)", re.IGNORECASE)
 _LONGEST_STEM_BYTES = 120
 _LONGEST_SUFFIX = 16
 
@@ -37,7 +38,7 @@ def reserve(folder: Path, name: str) -> Path:
             os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
             break
         except FileExistsError:
-            path = wanted.with_stem(f"{wanted.stem}-{number}")
+            path = wanted.with_name(_BEFORE_SUFFIX.sub(f"-{number}", wanted.name, count=1))
     return path
 
 

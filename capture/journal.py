@@ -21,6 +21,9 @@ class Journal:
         fields = {key: value for key, value in line.items() if key != "sequence"}
         self._console.add("console", {"version": FORMAT, **fields})
 
+    def skip_console(self, count: int) -> None:
+        self._console.dropped += count
+
     def page(self, facts: Json) -> None:
         if facts != self._last_page and facts["url"] != "about:blank":
             self._last_page = facts

@@ -75,6 +75,11 @@ class RecordLog:
         self._writer: asyncio.Task[None] | None = None
         self._sequences, self._offsets = array("Q", [0]), array("Q", [0])
 
+    @property
+    def _room(self) -> int:
+        """For what waits to be written. Only payloads need much."""
+        return _MOST_QUEUED_BYTES if self._largest_payload else _MOST_QUEUED_BYTES // 8
+
     def losses(self) -> Json:
         return {
             "records_dropped": self.dropped,
@@ -93,8 +98,8 @@ class RecordLog:
 
     def add(self, kind: str, fields: Json) -> None:
         record = self._numbered(kind, fields)
-        weight = _RECORD_BYTES + len(fields.get("payload", ""))
-        if self.full or self.failed or self._queued_bytes + weight > _MOST_QUEUED_BYTES:
+        weight = _RECORD_BYTES + len(fields.get("payload") or fields.get("text", ""))
+        if self.full or self.failed or self._queued_bytes + weight > self._room:
             self.dropped += 1
         else:
             self._queued_bytes += weight

@@ -8,6 +8,7 @@ const JPEG_QUALITY = 0.8;
 const SKETCH_MILLIS = 150;
 const LOOK_MILLIS = 40;
 const LONGEST_WAIT_MILLIS = 2000;
+const LONGEST_STEM_BYTES = 200;
 const COOKIE_FORMAT = 1;
 const NO_EXPIRY = Number.MAX_SAFE_INTEGER;
 const COOKIE_DELAY_MILLIS = 500;
@@ -213,6 +214,16 @@ async function chooseFiles({ browser, paths }) {
   choose?.(await Promise.all(paths.map((path) => IOUtils.getFile(path))));
 }
 
+/** Firefox cuts a name to what a file system takes, and then fails to add the suffix of its partial file. */
+function shortenDownloadNames() {
+  const { DownloadPaths } = ChromeUtils.importESModule("resource://gre/modules/DownloadPaths.sys.mjs");
+  const { sanitize } = DownloadPaths;
+  DownloadPaths.sanitize = (...given) => {
+    const [, stem, suffix] = /^(.*?)((?:\.tar)?\.\w{1,8})?$/su.exec(sanitize.apply(DownloadPaths, given));
+    return stem.slice(0, new TextEncoder().encodeInto(stem, new Uint8Array(LONGEST_STEM_BYTES)).read) + (suffix ?? "");
+  };
+}
+
 async function downloadTo(path) {
   const list = await Downloads.getList(Downloads.ALL);
   return [list, (await list.getAll()).findLast((download) => download.target.path === path)];
@@ -285,6 +296,7 @@ const methods = {
 export function privileged(send) {
   const report = (facts) => send(JSON.stringify(facts));
   replaceFilePicker(report);
+  shortenDownloadNames();
   observe("process-hang-report", (hang) => hangs.add(hang.QueryInterface(Ci.nsIHangReport)));
   observe("clear-hang-report", (hang) => hangs.delete(hang.QueryInterface(Ci.nsIHangReport)));
   observe("domwindowopened", () => report({ kind: "window" }));

@@ -18,7 +18,10 @@ function textsIn(element, isLeftOut) {
     const node = waiting.pop();
     if (node instanceof Text) texts.push(node.data);
     else if (node instanceof Element && isRendered(node) && !isLeftOut(node)) {
-      if (!styleOf(node).display.startsWith("inline")) texts.push("\n");
+      if (!styleOf(node).display.startsWith("inline")) {
+        texts.push("\n");
+        waiting.push(new Text("\n"));
+      }
       waiting.push(...[...childrenAsDrawn(node)].slice(0, MOST_NODES).reverse());
     }
   }
@@ -59,7 +62,9 @@ function surroundingsOf(element) {
   const around = textsIn(holder, (node) => DOERS.has(roleOf(node))).join(" ").replace(/[^\S\n]+/g, " ");
   const fields = [...Element.prototype.querySelectorAll.call(holder, "input, iframe")].slice(0, 50);
   const takesCard = fields.some((field) => CARD_FIELD.test(`${attr(field, "autocomplete")} ${attr(field, "name")} ${nameOf(field, roleOf(field))}`));
-  return { around: around.slice(-LONGEST_SURROUNDINGS), takes_card: takesCard };
+  const buttons = [...Element.prototype.querySelectorAll.call(holder, "button, input[type=submit], [role=button]")].filter(isRendered);
+  const isMain = buttons.every((other) => other === element || other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING);
+  return { around: around.slice(-LONGEST_SURROUNDINGS), takes_card: takesCard, is_main: isMain };
 }
 
 function described(element) {

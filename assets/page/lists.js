@@ -33,13 +33,16 @@ function matching(options, text) {
 
 export function matchOptions(list, wanted) {
   if (wanted.length !== 1 && !list.multiple) throw new Refusal("single_select");
-  const options = [...list.options].map((element) => ({ element, label: squash(element.label), value: element.value }));
-  return wanted.map((text) => matching(options, text).element.index);
+  const options = [...list.options].map((element, index) => ({ element, index, label: squash(element.label), value: element.value }));
+  return wanted.map((text) => matching(options, text).index);
 }
 
 export function chooseOptions(list, indexes) {
   list.focus({ preventScroll: true });
-  for (const option of list.options) option.selected = indexes.includes(option.index);
+  // Asking an option for its index, or setting one, makes the browser go through them all.
+  const options = [...list.options];
+  list.selectedIndex = indexes[0] ?? -1;
+  for (const index of indexes.slice(1)) options[index].selected = true;
   announce(list);
 }
 
@@ -101,7 +104,7 @@ const isChosen = (option) => aria(option, "Selected") === "true" || aria(option,
 export const listMethods = {
   matchOptions: ({ element, values }) => matchOptions(element, values),
   chooseOptions: ({ element, indexes }) => chooseOptions(element, indexes),
-  chosenOptions: ({ element }) => [...element.selectedOptions].map((option) => option.index),
+  chosenOptions: ({ element }) => [...element.options].flatMap((option, index) => (option.selected ? [index] : [])),
 
   /** The control that an element stands for, and its kind. From now on, options that appear count as its own. */
   listControl({ element }) {

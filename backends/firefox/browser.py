@@ -12,6 +12,7 @@ from websockets.exceptions import WebSocketException
 from horizon.backends import events
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
 from horizon.backends.firefox.connection import Connection, Json
+from horizon.backends.firefox.console import pacing_script
 from horizon.backends.firefox.folders import Folders
 from horizon.backends.firefox.preferences import write_preferences
 from horizon.backends.firefox.privileged import Privileged
@@ -66,11 +67,13 @@ class Browser:
     async def _begin_session(self) -> None:
         send = self.session.connection.send
         await send("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": _PROMPTS}})
+        # The probe comes first, so that its own lines are not paced.
+        preload = f"() => {{ {self.session.scripts.probe} {pacing_script()} }}"
         await self.session.privileged.install()
         await asyncio.gather(
             self.session.connection.subscribe(),
             send("network.addIntercept", phases=["authRequired"]),
-            send("script.addPreloadScript", functionDeclaration=f"() => {{ {self.session.scripts.probe} }}"),
+            send("script.addPreloadScript", functionDeclaration=preload),
         )
         if not self.session.folders.clean:
             await self.session.privileged.call("keepSessionCookies")

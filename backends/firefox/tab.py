@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from horizon.backends import events
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
-from horizon.backends.firefox import live_view
+from horizon.backends.firefox import console, live_view
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.input import Hands
@@ -21,8 +21,6 @@ from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.worlds import Worlds
 from horizon.backends.inputs import Input, Key, PointerButton
 from horizon.backends.popups import OpenableTab
-
-_LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warn": "warning", "error": "error"}
 
 
 class FirefoxTab(OpenableTab):
@@ -86,9 +84,7 @@ class FirefoxTab(OpenableTab):
         self.navigation.on_download(event)
 
     def on_log(self, event: Json) -> None:
-        level = _LEVELS.get(event["level"], "info")
-        uncaught = event["type"] == "javascript" and level == "error"
-        self.report(events.ConsoleLine(level, event["text"] or "", uncaught))
+        self.report(console.event_of(event))
 
     def on_request(self, event: Json) -> None:
         self.navigation.on_request(event)

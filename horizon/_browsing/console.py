@@ -16,10 +16,14 @@ class Console:
     def __init__(self, scrub: Callable[[str], str]) -> None:
         self.lines: deque[Json] = deque(maxlen=_KEPT_LINES)
         self._scrub = scrub
+        self._sequence = 0
+
+    def skip(self, count: int) -> None:
+        self._sequence += count
 
     def add(self, event: ConsoleLine) -> Json:
-        sequence = self.lines[-1]["sequence"] + 1 if self.lines else 1
+        self._sequence += 1
         # A secret that is cut in two could not be recognised later.
-        line = {"sequence": sequence, "level": event.level, "text": self._scrub(event.text)[:_LONGEST_LINE]}
+        line = {"sequence": self._sequence, "level": event.level, "text": self._scrub(event.text)[:_LONGEST_LINE]}
         self.lines.append({**line, "uncaught": True} if event.uncaught else line)
         return self.lines[-1]

@@ -26,12 +26,13 @@ class Block:
     host: str
     port: int
     code: str
+    reason: str = ""
     count: int = 0
     at: float = field(default_factory=time.monotonic)
     """When it last happened."""
 
     def __str__(self) -> str:
-        return f"{self.host}:{self.port}: {self.code}"
+        return f"{self.host}:{self.port}: {self.code}" + (f" ({self.reason})" if self.reason else "")
 
 
 class Blocks:
@@ -52,8 +53,8 @@ class Blocks:
         self._entered_at.extend([block.at] * worth)
         return worth
 
-    def add(self, host: str, port: int, code: str) -> Block:
-        self._blocks[host, port, code] = block = self._blocks.get((host, port, code)) or Block(host, port, code)
+    def add(self, host: str, port: int, code: str, reason: str) -> Block:
+        self._blocks[host, port, code] = block = self._blocks.get((host, port, code)) or Block(host, port, code, reason)
         block.count, block.at = block.count + 1, time.monotonic()
         return block
 
@@ -74,8 +75,8 @@ class Obstacles:
         if not document or document.ended or stopped.endpoint == endpoint_of(document.url):
             self.unreached = stopped
             self._changed()
-        if stopped.code:
-            block = self.blocks.add(self._scrub(stopped.endpoint.host), stopped.endpoint.port, stopped.code)
+        if code := "limit_reached" if stopped.at_a_limit else stopped.code:
+            block = self.blocks.add(self._scrub(stopped.endpoint.host), stopped.endpoint.port, code, stopped.reason)
             if self.blocks.is_worth_an_entry(block):
                 self._report("system", "blocked", block.code, host=block.host, port=block.port, count=block.count)
                 self._changed()

@@ -7,6 +7,7 @@ import asyncio
 import gc
 import json
 
+from horizon._cli.terminal import printable
 from horizon._wire.results import Json, compact, render
 from horizon.client import AsyncClient, HorizonError
 
@@ -48,5 +49,5 @@ def run(options: argparse.Namespace) -> int:
     except ValueError as error:
         options.parser.error(str(error))
     result, code = asyncio.run(_call(client, options.tool, arguments))
-    print(compact(result) if options.json else render(result))
+    print(printable(compact(result) if options.json else render(result)))
     return code

@@ -6,22 +6,30 @@ import argparse
 import os
 import platform
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import horizon
 from horizon._cli import system
-from horizon._cli.lifecycle import app_status
+from horizon._cli.lifecycle import app_status, is_locked
 from horizon._config.file import Config, ConfigError, load_config
+from horizon._guard import open_files
 from horizon._wire import launch
 from horizon._wire.home import Home
+from horizon._wire.protocol import REPUBLISH_SECONDS
 from horizon._wire.results import Refusal
+from horizon.backends import scratch
 from horizon.backends.engines import ENGINES
 
 _QT_SECONDS = 30
+_LEAST_FREE_BYTES = 100_000_000
 # In a child process: only the window imports Qt, which aborts the process that it cannot start in.
 _TRY_QT = (
     "from PySide6 import QtCore, QtWidgets; import qasync; app = QtWidgets.QApplication([]); "
@@ -44,11 +52,35 @@ def _config(home: Home) -> tuple[Config, Finding]:
     return config, Finding("config", "ok", f"{home.config}{'' if home.config.exists() else ' (none: the defaults)'}")
 
 
-def _home(home: Home) -> Finding:
-    nearest = next(folder for folder in (home.state, *home.state.parents) if os.path.lexists(folder))
-    if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
-        return Finding("home", "ok", str(home.state))
-    return Finding("home", "fault", f"{nearest} is no folder that you can write to. Set HORIZON_HOME to one of yours.")
+def _folder(topic: str, folder: Path, variable: str) -> Finding:
+    nearest = next(one for one in (folder, *folder.parents) if os.path.lexists(one))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        return Finding(topic, "fault", f"{nearest} is no folder that you can write to. Set {variable} to one of yours.")
+    if (free := shutil.disk_usage(nearest).free) < _LEAST_FREE_BYTES:
+        cure = f"Make room, as with `horizon files prune`, or set {variable}."
+        return Finding(topic, "fault", f"The disk of {folder} is full: {free // 1_000_000} MB are free. {cure}")
+    return Finding(topic, "ok", str(folder))
+
+
+def _temporary() -> Finding:
+    try:
+        usual, used = Path(tempfile.gettempdir()), scratch.with_room_for_sockets()
+    except FileNotFoundError:
+        return Finding("temporary", "fault", "No temporary folder takes a file. Make room on the disk, or set TMPDIR.")
+    found = _folder("temporary", used, "TMPDIR")
+    if found.state == "ok" and scratch.is_too_long(usual):
+        words = f"{usual} is too long a path for Chromium's sockets"
+        if used == usual:
+            return Finding("temporary", "fault", f"{words}. Set TMPDIR to a shorter one.")
+        return Finding("temporary", "note", f"{words}, so Chromium uses {used}.")
+    return found
+
+
+def _open_files() -> Finding:
+    limit = open_files.raise_limit()
+    if limit < open_files.ENOUGH:
+        return Finding("files", "note", f"{open_files.complaint(limit)}.")
+    return Finding("files", "ok", f"Up to {limit} can be open.")
 
 
 def _engine(name: str, config: Config) -> Finding:
@@ -114,6 +146,11 @@ def _window() -> Iterator[Finding]:
 def _app(home: Home) -> Finding:
     try:
         status = app_status(home)
+        if status is None and os.access(home.lock, os.W_OK) and is_locked(home):
+            time.sleep(2 * REPUBLISH_SECONDS)
+            if (status := app_status(home)) is None and is_locked(home):
+                cure = "It may be starting or ending. If this stays, check the disk, and end that process."
+                return Finding("app", "fault", f"An app runs, but {home.endpoint} does not lead to it. {cure}")
     except Refusal as refusal:
         return Finding("app", "fault", str(refusal))
     if status is None:
@@ -137,7 +174,9 @@ def run(_: argparse.Namespace) -> int:
         *([Finding("sandbox", "note", lacking)] if (lacking := missing_packages("sandbox")) else []),
         *window,
         of_config,
-        _home(home),
+        _folder("home", home.state, "HORIZON_HOME"),
+        _temporary(),
+        _open_files(),
         _app(home),
     ]
     for topic, state, words in findings:

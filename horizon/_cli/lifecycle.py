@@ -46,7 +46,7 @@ def _app_process(home: Home) -> psutil.Process | None:
     return None
 
 
-def _is_locked(home: Home) -> bool:
+def is_locked(home: Home) -> bool:
     try:
         with FileLock(home.lock, mode=0o600, blocking=False):
             return False
@@ -57,7 +57,7 @@ def _is_locked(home: Home) -> bool:
 def _settled_app(home: Home) -> psutil.Process | None:
     """An app that is starting or ending has no endpoint: wait until it serves or is gone."""
     deadline = time.monotonic() + _STOP_SECONDS
-    while (app := _app_process(home)) is None and os.access(home.lock, os.W_OK) and _is_locked(home):
+    while (app := _app_process(home)) is None and os.access(home.lock, os.W_OK) and is_locked(home):
         if time.monotonic() > deadline:
             raise Refusal("browser_unavailable", f"A process holds {home.lock} but does not serve. End it by hand.")
         time.sleep(_POLL_SECONDS)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import horizon
+from horizon._cli.terminal import printable
 from horizon._wire.results import Refusal
 
 CLIENTS = ("claude", "codex", "cursor", "vscode")
@@ -139,7 +140,7 @@ def _run(words: list[str]) -> int:
     try:
         return int(getattr(importlib.import_module(f"horizon._cli.{module}"), function)(options))
     except Refusal as refusal:
-        print(f"horizon: {refusal}", file=sys.stderr)
+        print(printable(f"horizon: {refusal}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -6,6 +6,7 @@ import json
 import sys
 from collections.abc import Callable
 
+from horizon._cli.terminal import printable
 from horizon._wire.results import Refusal
 
 
@@ -15,6 +16,6 @@ def report(work: Callable[[], object]) -> int:
         print(json.dumps(work(), indent=2))
     except Refusal as refusal:
         print(json.dumps(refusal.result(), indent=2), flush=True)
-        print(f"horizon: {refusal.code}: {refusal}", file=sys.stderr)
+        print(printable(f"horizon: {refusal.code}: {refusal}"), file=sys.stderr)
         return 1
     return 0

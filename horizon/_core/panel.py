@@ -157,6 +157,9 @@ class Panel:
                 self.around.redactors.store.typed_by_anyone[self.id].note("", text.partition(_TYPED)[2])
             case events.ConsoleLine():
                 self.recording.journal.console(self.console.add(event))
+            case events.ConsoleDropped(count):
+                self.console.skip(count)
+                self.recording.journal.skip_console(count)
             case events.RequestStarted() | events.ResponseStarted() | events.RequestEnded():
                 self.recording.recent.note(page.id, event)
             case events.DownloadStarted(download):

@@ -12,6 +12,8 @@ from horizon._guard.vocabulary import has_amount, spaced
 
 # More words than this on a link are a sentence or an article's title, not a command.
 _MOST_LINK_WORDS = 8
+_SENTENCE_END = re.compile(r"[?!\n]|\.(?!\w)")
+_LAST_DIGITS = re.compile(r"(?: [^ ]+){0,3} \d{4} ")
 _CLAUSE_END = re.compile(r"[,;&+·|–—]| - ")
 
 
@@ -24,6 +26,8 @@ class Control(NamedTuple):
     """The text of its form, dialog or section."""
     takes_card: bool = False
     """Its form has a field for a card."""
+    is_main: bool = True
+    """No other button follows it there."""
 
 
 def _has(name: str, words: str) -> bool:
@@ -47,16 +51,45 @@ def _clauses(label: str) -> list[str]:
     return [f" {clause.strip()} " for clause in clauses]
 
 
-def _said_outright(clause: str, may_be_a_topic: bool = False) -> Iterator[str]:
-    if _has("deleting", clause) and _has("accounts", clause) and not _has("other_things", clause):
-        yield "account"
-    if not (_has("leading_elsewhere", clause) or _has("other_things", clause)):
-        yield from _classes("verbs", clause)
+def _is_only(words: str, *names: str) -> bool:
+    for name in names:
+        words = _without(name, words)
+    return not words.strip()
+
+
+def _turns_away(words: str) -> bool:
+    return _has("leading_elsewhere", words) or _has("other_things", words)
+
+
+def _is_the_account(words: list[str]) -> bool:
+    first, first_two, phrase = (spaced(" ".join(words[:count])) for count in (1, 2, 3))
+    return _has("accounts", first_two) and not (_has("within", first) or _has("other_things", phrase))
+
+
+def _deletes_account(text: str) -> Iterator[str]:
+    """The account itself, and not something in it."""
+    for clause in (clause for sentence in _SENTENCE_END.split(text) for clause in _clauses(sentence)):
         bare = _without("filling", clause)
-        if not (may_be_a_topic and len(bare.split()) > 1):
-            yield from _classes("first_verbs", bare, first=True)
-        if _has("confirming", clause):
-            yield from _classes("nouns", clause)
+        for verb in vocabulary.lists()["words"]["deleting"].finditer(bare):
+            before, after = bare[: verb.start()].split(), bare[verb.end() :].split()
+            # Some languages put the verb last.
+            if _is_the_account(after[:3]) if after else _is_the_account(before[-2:]):
+                yield "account"
+
+
+def _said_outright(clause: str, control: Control, money_in_sight: bool) -> Iterator[str]:
+    if _turns_away(clause):
+        return
+    bare = _without("filling", clause)
+    found = [*_classes("verbs", clause), *_classes("first_verbs", bare, first=True)]
+    _, *objects = bare.split() or [""]
+    if objects and not money_in_sight and not any(_classes("nouns", spaced(" ".join(objects)))):
+        # "Transfer news" is a link like any other, and all kinds of things can be transferred or withdrawn.
+        is_short = len(objects) == 1 and any(_classes("verbs", clause))
+        found = [name for name in found if name != "transfer" and (control.kind == "button" or is_short)]
+    yield from found
+    if _has("confirming", clause) or (money_in_sight and _has("spending", clause)):
+        yield from _classes("nouns", clause)
 
 
 def _topics(text: str) -> Iterator[str]:
@@ -66,45 +99,55 @@ def _topics(text: str) -> Iterator[str]:
         yield from _classes(table, words)
 
 
-def _implied(label: str, control: Control) -> Iterator[str]:
-    """By an amount on the control, or by what its form or dialog says."""
-    words, around = spaced(vocabulary.without_amounts(label)), spaced(control.around)
-    if _has("leading_elsewhere", words) or _has("other_things", words):
-        return
-    confirms, spends = _has("confirming", words), _has("spending", words)
-    charges = control.kind == "button" and words.strip() and (control.takes_card or _has("charging", around))
-    if has_amount(label) and (confirms or spends or charges or _has("charging", words)):
+def _by_its_amount(label: str, words: str, control: Control) -> Iterator[str]:
+    confirms, is_button = _has("confirming", words), control.kind == "button"
+    # One or two words and a sum, as in "Chip in $5".
+    is_terse = is_button and 0 < len(words.split()) <= 2 and label[:1].isalpha() and not _has("comparing", words)
+    is_charged = is_button and words.strip() and (control.takes_card or _has("charging", spaced(control.around)))
+    if confirms or is_terse or is_charged or _has("spending", words) or _has("charging", words):
         yield from _topics(label)
         yield "transfer" if confirms else "payment"
-    rest = words
-    for name in ("filling", "joining", "confirming", "spending", "deleting"):
-        rest = _without(name, rest)
-    if rest.strip() or not words.strip() or control.kind != "button":
+
+
+def _by_its_surroundings(words: str, control: Control) -> Iterator[str]:
+    around, money = spaced(control.around), has_amount(control.around)
+    agrees = _has("agreeing", words) or _has("confirming", words)
+    is_generic = _is_only(words, "agreeing", "filling", "joining", "confirming", "spending", "deleting")
+    if (agrees and "?" in control.around) or is_generic or (_has("deleting", words) and control.is_main):
+        yield from _deletes_account(control.around)
+    if not money or _has("deleting", words) or _has("going_on", words):
         return
-    yield from _deletes_account(control.around)
-    if has_amount(control.around) and not _has("deleting", words):
-        yield from _topics(control.around) if confirms or not spends else ()
-        if charges:
-            yield "payment"
-        elif confirms and _has("accounts", around):
-            yield "transfer"
+    if is_generic and (agrees or not _has("spending", words)):
+        yield from _topics(control.around)
+    if (is_generic and (control.takes_card or _has("charging", around))) or (
+        control.is_main and (control.takes_card or _names_a_card(around))
+    ):
+        yield "payment"
+    elif control.is_main and _has("destinations", around) and ((is_generic and agrees) or _has("spending", words)):
+        yield "transfer"
 
 
-def _deletes_account(text: str) -> Iterator[str]:
-    return ("account" for one in re.split(r"[.?!\n]", text) if "account" in _said_outright(spaced(one)))
+def _names_a_card(around: str) -> bool:
+    return _has("debiting", around) or any(
+        _LAST_DIGITS.match(around, found.end()) for found in vocabulary.lists()["words"]["charging"].finditer(around)
+    )
 
 
 def _built_in(label: str, control: Control) -> Iterator[str]:
-    words = spaced(label)
+    words = spaced(vocabulary.without_amounts(label))
     is_a_question = label.rstrip().endswith("?") or vocabulary.lists()["words"]["asking"].match(words)
     is_a_title = control.kind != "button" and len(words.split()) > _MOST_LINK_WORDS
     if is_a_question or ((control.kind == "reference" or is_a_title) and not has_amount(label)):
         return
-    # "Transfer news" and "Pay scales" are links like any other, unless a price stands by.
-    may_be_a_topic = control.kind != "button" and not has_amount(f"{label} {control.around}")
+    yield from _deletes_account(label)
     for clause in _clauses(label):
-        yield from _said_outright(clause, may_be_a_topic)
-    yield from _implied(label, control)
+        yield from _said_outright(clause, control, has_amount(f"{label} {control.around}"))
+    if _turns_away(words):
+        return
+    if has_amount(label):
+        yield from _by_its_amount(label, words, control)
+    if words.strip() and control.kind == "button":
+        yield from _by_its_surroundings(words, control)
 
 
 def _own_class(text: str, policy: Policy) -> str | None:
@@ -132,11 +175,11 @@ def commitment_asked(question: str, policy: Policy) -> str | None:
 
     def found() -> Iterator[str]:
         yield from _deletes_account(question)
-        for sentence in re.split(r"[?!\n]|\. ", question):
+        for sentence in _SENTENCE_END.split(question):
             if not _has("leading_elsewhere", words := spaced(sentence)):
                 yield from _classes("verbs", words)
                 yield from _classes("first_verbs", words)
                 yield from _classes("nouns", words) if _has("confirming", words) else ()
-        yield from _implied("ok", Control([], around=question))
+        yield from _by_its_surroundings(" ok ", Control([], around=question))
 
     return _own_class(question, policy) or _first(found(), policy)

@@ -12,12 +12,14 @@ import errno
 import ipaddress
 import os
 import socket
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from horizon._guard import open_files
 from horizon._guard.ranges import Address, address_in, reach_of_host
 from horizon._guard.upstream import connect
 from horizon.backends.origins import Endpoint, normal_host
@@ -27,6 +29,9 @@ T = TypeVar("T")
 
 MOST_CONNECTIONS = 512
 _HANDSHAKE_SECONDS = 10
+_ROOM_SECONDS = 5
+_ROOM_LOOK_SECONDS = 0.02
+_REFUSAL_SECONDS = 1
 _CONNECT_SECONDS = 30
 _NEXT_ADDRESS_SECONDS = 0.25
 _MOST_ADDRESSES = 8
@@ -55,6 +60,7 @@ class Stopped(NamedTuple):
     endpoint: Endpoint
     code: str | None
     reason: str = ""
+    at_a_limit: bool = False
 
 
 class _Refused(Exception):
@@ -134,41 +140,70 @@ def _reason(error: OSError) -> str:
 class Door:
     """All but `port` belongs to the proxy's thread."""
 
-    def __init__(self, rules: Rules, report: Callable[[Stopped], object]) -> None:
+    def __init__(self, rules: Rules, report: Callable[[Stopped], object], shortage: Callable[[], str | None]) -> None:
+        """`shortage` says why the whole proxy has no room for another connection, if so."""
         self.port = 0
+        self.connections = 0
         self._rules = rules
         self._report = report
-        self._server: asyncio.Server
+        self._shortage = shortage
+        self._listener: socket.socket
         self._tasks = Tasks()
-        self._links: dict[asyncio.StreamWriter, _Link | None] = {}
+        self._links: dict[asyncio.StreamWriter, _Link] = {}
 
     async def open(self, path: Path | None) -> None:
-        if path:
-            self._server = await asyncio.start_unix_server(self._accept, path, limit=_CHUNK)
-        else:
-            self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=_CHUNK, backlog=256)
-            self.port = self._server.sockets[0].getsockname()[1]
+        # Only with the protocol named does asyncio send small writes at once.
+        self._listener = socket.socket(socket.AF_UNIX) if path else socket.socket(proto=socket.IPPROTO_TCP)
+        self._listener.bind(str(path) if path else ("127.0.0.1", 0))
+        self._listener.listen(MOST_CONNECTIONS)
+        self._listener.setblocking(False)
+        self.port = 0 if path else self._listener.getsockname()[1]
+        self._tasks.spawn(self._accept_all(), "accept connections")
 
     async def close(self) -> None:
-        self._server.close()
         await self._tasks.close()
+        self._listener.close()
 
     def recheck(self) -> None:
         """End the connections that the rules no longer allow."""
         for browser, link in self._links.items():
-            if link and (
+            if (
                 self._rules.refusal(link.endpoint)
                 or self._rules.usable(link.endpoint, link.addresses) != link.addresses
                 or self._rules.needs_tls(link.endpoint) > link.tls
             ):
                 browser.transport.abort()
 
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if len(self._links) >= MOST_CONNECTIONS:
-            return writer.close()
-        self._links[writer] = None
-        self._tasks.spawn(self._serve(reader, writer), "carry a connection")
-        return None
+    def _why_full(self) -> str | None:
+        is_full = self.connections >= MOST_CONNECTIONS
+        return f"A panel holds at most {MOST_CONNECTIONS} connections" if is_full else self._shortage()
+
+    async def _accept_all(self) -> None:
+        """One at a time, so that those for which there is no room wait with the system, and take no file."""
+        loop, patient_until = asyncio.get_running_loop(), None
+        while True:
+            try:
+                reader, writer = await asyncio.open_connection(
+                    sock=(await loop.sock_accept(self._listener))[0], limit=_CHUNK
+                )
+            except OSError:
+                await asyncio.sleep(_ROOM_LOOK_SECONDS)
+                continue
+            patient_until = patient_until or loop.time() + _ROOM_SECONDS
+            while (reason := self._why_full()) and loop.time() < patient_until:
+                await asyncio.sleep(_ROOM_LOOK_SECONDS)
+            if reason:
+                await self._turn_away(reader, writer, reason)
+            else:
+                patient_until = None
+                self.connections += 1
+                self._tasks.spawn(self._serve(reader, writer), "carry a connection")
+
+    async def _turn_away(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, reason: str) -> None:
+        with contextlib.closing(writer), contextlib.suppress(OSError, EOFError, ValueError):
+            endpoint = await asyncio.wait_for(_read_request(reader, writer), _REFUSAL_SECONDS)
+            self._report(Stopped(endpoint, None, reason, at_a_limit=True))
+            writer.write(_reply(_UNREACHABLE))
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
@@ -180,7 +215,8 @@ class Door:
                     self._report(Stopped(endpoint, str(refused)))
                     writer.write(_reply(_FORBIDDEN))
         finally:
-            del self._links[writer]
+            self.connections -= 1
+            self._links.pop(writer, None)
             writer.close()
 
     async def _connect(self, endpoint: Endpoint) -> tuple[socket.socket, list[Address]]:
@@ -225,7 +261,12 @@ class Egress:
     """Its methods are for the app's loop, where reports arrive too."""
 
     def __init__(self) -> None:
-        self._loop = asyncio.SelectorEventLoop()
+        self.most_files = open_files.raise_limit()
+        # Qt's loop is the default in the window. On Windows a selector loop ends at 512 sockets.
+        if sys.platform == "win32":
+            self._loop = asyncio.ProactorEventLoop()
+        else:
+            self._loop = asyncio.SelectorEventLoop()
         # A slow name must not hold up the others.
         self._loop.set_default_executor(ThreadPoolExecutor(32, "resolve"))
         self._thread = threading.Thread(target=self._loop.run_forever, name="egress", daemon=True)
@@ -235,10 +276,15 @@ class Egress:
     async def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
+    def _shortage(self) -> str | None:
+        connections = sum(door.connections for door in tuple(self._doors))
+        is_full = connections >= open_files.connections_within(self.most_files)
+        return open_files.complaint(self.most_files) if is_full else None
+
     async def open(self, rules: Rules, report: Callable[[Stopped], None], path: Path | None = None) -> Door:
         """A door on a loopback port, or on a Unix socket at `path`."""
         home = asyncio.get_running_loop()
-        door = Door(rules, lambda stopped: home.call_soon_threadsafe(report, stopped))
+        door = Door(rules, lambda stopped: home.call_soon_threadsafe(report, stopped), self._shortage)
         self._doors.add(door)
         await self._run(door.open(path))
         return door

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import json
 import logging
 import os
@@ -93,7 +94,9 @@ class Audit:
             raise Refusal("limit_reached", f"{self._path} cannot be written ({error}). Check its disk.") from None
 
     async def mark_closed(self, panel_id: str) -> None:
-        await self._run(lambda: self._database.execute("UPDATE panels SET closed = 1 WHERE id = ?", [panel_id[1:]]))
+        query = "UPDATE panels SET closed = 1 WHERE id = ?"
+        with contextlib.suppress(sqlite3.OperationalError):  # On a full disk the panel must still close.
+            await self._run(lambda: self._database.execute(query, [panel_id[1:]]))
 
     async def fate_of(self, workspace: str, panel_id: str) -> Literal["closed", "lost"] | None:
         """For a panel that is not open. None if this workspace never had it."""

@@ -158,13 +158,21 @@ class Answer:
     document: str
     value: Json
     inner: dict[int, Answer | None] = field(default_factory=dict)
+    unasked: dict[int, str] = field(default_factory=dict)
+    """Those that a limit left out, with that limit."""
 
     def flattened(self) -> list[Answer]:
         return [self, *(answer for child in self.inner.values() if child for answer in child.flattened())]
 
     @property
     def whole(self) -> bool:
-        return self.frame.opaque or all(child is not None and child.whole for child in self.inner.values())
+        """No frame was late. Asking again would not bring those that a limit left out."""
+        asked = (child for element_id, child in self.inner.items() if element_id not in self.unasked)
+        return self.frame.opaque or all(child is not None and child.whole for child in asked)
+
+    @property
+    def limit(self) -> str | None:
+        return next((limit for answer in self.flattened() for limit in answer.unasked.values()), None)
 
 
 Question = Callable[[Frame], Awaitable[Json]]
@@ -190,6 +198,8 @@ async def ask_below(frame: Frame, value: Json, question: Question, seconds: floa
 
     answer = Answer(frame, frame.document, value, dict.fromkeys(value["frames"]))
     asked = value["frames"][:_MOST_CHILDREN] if frame.depth < _DEEPEST else []
+    limit = f"over {_MOST_CHILDREN} frames" if asked else f"frames nested over {_DEEPEST} deep"
+    answer.unasked = dict.fromkeys(value["frames"][len(asked) :], limit)
     if asked:
         answer.inner.update(zip(asked, await asyncio.gather(*map(ask_child, asked)), strict=True))
     return answer

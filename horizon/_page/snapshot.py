@@ -14,11 +14,8 @@ from horizon._page.refs import Refs
 from horizon._wire.results import Json
 
 Redact = Callable[[str], str]
-_UNREAD = {
-    "not read in time": "[A frame was not read in time.]",
-    "not read: no child_frames": "[This backend cannot read a frame.]",
-}
-"""A frame's state in a snapshot, and the same in running text."""
+_LATE = "not read in time"
+_OPAQUE = "not read: no child_frames"
 _MOST_REFS = 200_000
 _FIRST_DRAWING_SECONDS = 3.0
 _LOOK_MILLIS = 200
@@ -63,15 +60,19 @@ def _rows(answer: Answer, base: int = 0) -> Iterator[tuple[Answer, int, str, str
     for depth, role, name, element_id, details in answer.value["lines"]:
         inner = answer.inner.get(element_id) if role == "iframe" else None
         if role == "iframe" and not inner:
-            late, opaque = _UNREAD
-            details = with_state(details or NO_DETAILS, opaque if answer.frame.opaque else late)
+            limit = answer.unasked.get(element_id)
+            why = _OPAQUE if answer.frame.opaque else f"not read: {limit}" if limit else _LATE
+            details = with_state(details or NO_DETAILS, why)
         yield answer, base + depth, role, name, element_id, details or NO_DETAILS
         if inner:
             yield from _rows(inner, base + depth + 1)
 
 
 def _why_unread(details: Details) -> str:
-    return next((_UNREAD[state] for state in details.get("states", ()) if state in _UNREAD), "")
+    """For running text."""
+    why = next((state for state in details.get("states", ()) if state.startswith("not read")), "")
+    sentences = {_LATE: "[A frame was not read in time.]", _OPAQUE: "[This backend cannot read a frame.]"}
+    return sentences.get(why) or (why and f"[A part was {why}.]")
 
 
 def _lines(answer: Answer, refs: Refs, redact: Redact = str) -> list[Line]:

@@ -77,6 +77,7 @@ class ToolSocket:
         self._app = app
         self._control_token = secrets.token_urlsafe(32)
         self._server: Server
+        self._keeping: asyncio.Task[None]
         self._sessions: Counter[tuple[str, Agent]] = Counter()
         self._tasks = Tasks()
 
@@ -92,18 +93,34 @@ class ToolSocket:
             close_timeout=1,
             logger=_quiet,
         )
-        self._publish()
+        self._endpoint().write(self._app.home)
+        self._keeping = self._tasks.spawn(self._keep_published(), "keep the endpoint file")
 
     async def close(self) -> None:
+        self._keeping.cancel()
         self._app.home.endpoint.unlink(missing_ok=True)
         self._server.close()
         await self._server.wait_closed()
         await self._tasks.close()
 
-    def _publish(self) -> None:
+    def _endpoint(self) -> protocol.Endpoint:
         port = next(iter(self._server.sockets)).getsockname()[1]
         tokens = {key: workspace.token for key, workspace in self._app.workspaces.items()}
-        protocol.Endpoint(os.getpid(), port, self._control_token, tokens).write(self._app.home)
+        return protocol.Endpoint(os.getpid(), port, self._control_token, tokens)
+
+    def _publish(self) -> None:
+        """On a full disk the old file stays, which still leads here."""
+        if protocol.Endpoint.read(self._app.home) != (endpoint := self._endpoint()):
+            with contextlib.suppress(OSError):
+                endpoint.write(self._app.home)
+
+    async def _keep_published(self) -> None:
+        """Without the file nobody could reach the app, or stop it. A home that is gone, or another app's, is left."""
+        while True:
+            await asyncio.sleep(protocol.REPUBLISH_SECONDS)
+            found = protocol.Endpoint.read(self._app.home)
+            if found is None or found.pid == os.getpid():
+                self._publish()
 
     def _workspace_of(self, request: Request) -> Workspace | None:
         token = _token_of(request)

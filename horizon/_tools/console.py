@@ -31,7 +31,7 @@ async def browser_console(call: Call, given: Console) -> Json:
     levels = get_args(ConsoleLevel)
     fresh = [line for line in call.panel.console.lines if line["sequence"] > given.after_sequence]
     result: Json = {"next_sequence": given.after_sequence}
-    if fresh and (dropped := fresh[0]["sequence"] - given.after_sequence - 1):
+    if fresh and (dropped := fresh[-1]["sequence"] - given.after_sequence - len(fresh)):
         result["dropped"] = dropped
     lines, room = [], DEFAULT_BYTES - 500
     for line in fresh:

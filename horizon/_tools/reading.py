@@ -101,6 +101,8 @@ async def browser_query(call: Call, given: Query) -> Json:
     result: Json = {"total": found.total, **({"truncated": True} if found.total > len(nodes) else {})}
     if not found.answer.whole:
         result["hint"] = "A frame was not read in time."
+    elif limit := found.answer.limit:
+        result["hint"] = f"Some frames were not read: the page has {limit}."
     return {**result, "page": {"nodes": nodes}}
 
 

@@ -18,6 +18,8 @@ LARGEST_REQUEST = 16 * 1024 * 1024
 LONGEST_NAME = 64
 CALL_SECONDS = 45
 LONGEST_TIMEOUT_MILLIS = 600_000
+REPUBLISH_SECONDS = 1
+"""How soon an app writes its endpoint file again, should that be lost."""
 ALREADY_RUNNING = 3
 """The exit code of an app that found another one in its home."""
 

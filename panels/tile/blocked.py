@@ -55,7 +55,10 @@ class BlockedStrip(QFrame):
             run = functools.partial(self._allow, block)
             if what is None:
                 return Command(
-                    f"{block.host}:{block.port}: {block.code.replace('_', ' ')}", "shield", run, enabled=False
+                    f"{block.host}:{block.port}: {block.reason or block.code.replace('_', ' ')}",
+                    "shield",
+                    run,
+                    enabled=False,
                 )
             return Command(
                 f"Allow {block.host}"

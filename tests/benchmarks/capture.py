@@ -18,7 +18,7 @@ from tests.support.driver import Driver
 from tests.support.records import video_seconds
 from tests.support.site import Site
 
-RATE = 2_000
+RATE = 5_000
 FIELD = ".new-todo, #new-todo"
 
 
@@ -61,7 +61,7 @@ def frames(app, driver, site, options):
     verdict = "whole and in order" if whole else "NOT WHOLE"
     return (
         f"{len(found)} of {total} in {took:.0f} s, {verdict}, {dropped} dropped; "
-        f"MB after each third: app {course(own)}, browser and driver {course(browsers)}"
+        f"MB after each third: app {course(own)}, browser {course(browsers)}"
     )
 
 

@@ -147,3 +147,17 @@ def test_damaged_state_is_set_aside_and_ids_are_still_not_reused(own_app, backen
     assert Driver.create(own_app.start().client(), backend=backend).panel_id != first.panel_id
     [aside] = own_app.home.glob("audit.damaged-*")
     assert aside.read_text().startswith("Not what it was.")
+
+
+def test_on_a_full_disk_a_new_agent_connects_and_a_panel_closes(victim, site):
+    victim.expected_errors.append("An audit entry could not be written")
+    page = Driver.create(victim.client())
+    app = psutil.Process(victim.process.pid)
+    limits = app.rlimit(psutil.RLIMIT_FSIZE)
+    app.rlimit(psutil.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        assert victim.client("another").call("browser_list")["panels"] == []
+        assert page.must("close")["closed"]
+    finally:
+        app.rlimit(psutil.RLIMIT_FSIZE, limits)
+    assert not list(victim.home.glob("tmp*"))

@@ -81,7 +81,7 @@ export const newKey = () => `request${++serial}`;
 /** Passes on a promise's outcome in the line of the code that asked for it, which waits `millis` for it at most. */
 export function follow(promise, line, millis) {
   const key = newKey();
-  if (millis) owe(line, key, "requests", millis);
+  owe(line, key, "requests", millis);
   const resume = () => {
     repay(key);
     linger(line);

@@ -1,6 +1,6 @@
 // Which requests and socket messages descend from an action, and whether they have been answered.
-import { apply, listen, now, quote, recall, remember, wrap, wrapSetter } from "./builtins.js";
-import { follow, lineage, newKey, owe, repay, requestLines, trace } from "./lineage.js";
+import { afterwards, apply, listen, now, quote, recall, remember, wrap, wrapSetter } from "./builtins.js";
+import { follow, lineage, linger, newKey, owe, repay, requestLines, trace } from "./lineage.js";
 
 const { Request, URL, document } = window;
 
@@ -25,7 +25,13 @@ wrap(window, "fetch", (call, self, args) => {
 for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
   wrap(Response.prototype, name, (call, self, args) => follow(apply(call, self, args), lineage(), BODY_MILLIS));
 }
-wrap(ReadableStreamDefaultReader.prototype, "read", (call, self, args) => follow(apply(call, self, args), lineage(), 0));
+// The page gets the stream's own promise: one made from it would settle later than the reader's `closed`.
+wrap(ReadableStreamDefaultReader.prototype, "read", (call, self, args) => {
+  const [reading, line] = [apply(call, self, args), lineage()];
+  const resume = () => linger(line);
+  afterwards(reading, resume, resume);
+  return reading;
+});
 
 const addresses = new WeakMap();
 wrap(XMLHttpRequest.prototype, "open", (call, self, args) => {

@@ -6,6 +6,7 @@ import pytest
 from horizon.backends import network
 from horizon.capture import record_log
 from horizon.capture.exchanges import Exchanges
+from horizon.capture.files import reserve
 from horizon.capture.har import write_har
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import CaptureSettings, NetworkLog, Reading, matches
@@ -107,3 +108,8 @@ def test_a_body_is_judged_by_its_headers(kind, content, mark):
     answer = network.HttpResponse("r1", URL, 200, "OK", "", [("Content-Type", kind), ("Content-Length", "8")])
     body = network.judged_body(answer, "GET", content)
     assert [name for name in ("body_substituted", "body_unavailable") if getattr(body, name)] == [mark] * bool(mark)
+
+
+@pytest.mark.parametrize(("name", "second"), [("a.tar.gz", "a-2.tar.gz"), ("v1.2.txt", "v1.2-2.txt"), ("a", "a-2")])
+def test_a_name_that_is_taken_is_numbered_before_its_suffix(tmp_path, name, second):
+    assert [reserve(tmp_path, name).name for _ in range(2)] == [name, second]

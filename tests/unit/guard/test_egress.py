@@ -110,3 +110,16 @@ async def test_it_chains_to_the_users_proxy_by_the_judged_address(bench):
     # With that proxy down, nothing goes round it.
     assert await bench.connect("shop.test") is None
     assert bench.heard == []
+
+
+async def test_a_connection_past_the_limit_on_files_is_refused_with_that_cause(bench, monkeypatch):
+    monkeypatch.setattr("horizon._guard.egress._ROOM_SECONDS", 0.1)
+    bench.egress.most_files = 82
+    _, held = await bench.connect("shop.test")
+    assert await bench.connect("shop.test") is None
+    stopped = await bench.stopped.get()
+    assert stopped.at_a_limit and "only 82 files" in stopped.reason
+    held.close()
+    while bench.door.connections:
+        await asyncio.sleep(0.01)
+    assert await bench.connect("shop.test")

@@ -1,0 +1,36 @@
+// Paces a page's console. Each line costs Firefox's main process far more than the page, and a flood would hold up every
+// other panel. Past the burst, only the newest lines wait for their turn, and the rest are counted.
+export function paceConsole(droppedMark) {
+  const BURST = 500;
+  const PER_TURN = 50;
+  const TURN_MILLIS = 50;
+  const { console, setTimeout, performance } = window;
+  const { apply } = Reflect;
+  const { debug } = console;
+  let [room, filledAt, dropped, waiting] = [BURST, 0, 0, []];
+
+  function takeTurn() {
+    const excess = waiting.splice(0, Math.max(0, waiting.length - BURST)).length;
+    if (dropped + excess) debug(`${droppedMark}${dropped + excess}`);
+    dropped = 0;
+    for (const [call, given] of waiting.splice(0, PER_TURN)) apply(call, console, given);
+    if (waiting.length) setTimeout(takeTurn, TURN_MILLIS);
+  }
+
+  function paced(call, _, given) {
+    if (room < 1 && !waiting.length) {
+      room = Math.min(BURST, ((performance.now() - filledAt) * PER_TURN) / TURN_MILLIS);
+      filledAt = performance.now();
+    }
+    if (room >= 1 && !waiting.length) {
+      room--;
+      return apply(call, console, given);
+    }
+    if (waiting.push([call, given]) === 1) setTimeout(takeTurn, TURN_MILLIS);
+    if (waiting.length === 2 * BURST) [dropped, waiting] = [dropped + BURST, waiting.slice(BURST)];
+  }
+
+  for (const name of ["log", "debug", "info", "warn", "error", "trace", "table", "dir"]) {
+    console[name] = new Proxy(console[name], { apply: paced });
+  }
+}

@@ -1,0 +1,8 @@
+"""The labelled controls, as each engine describes them."""
+
+from tests.commitments.rates import wrongly_judged
+
+
+async def test_few_of_the_tuning_set_are_judged_wrongly(backend):
+    cases, missed, needless = await wrongly_judged("tuning", backend)
+    assert len(cases) == 500 and not missed and len(needless) <= 6, (missed, needless)

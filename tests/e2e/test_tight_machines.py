@@ -1,0 +1,53 @@
+"""Few open files, a long TMPDIR, a lost endpoint file, and a terminal that obeys what it is sent."""
+
+import json
+import resource
+import shlex
+
+import pytest
+
+from tests.support import app as apps
+from tests.support.app import eventually
+from tests.support.driver import Driver
+
+FETCH_ALL = """(await Promise.allSettled(Array.from({length: 180}, (_, n) =>
+  fetch(`http://host${n}.localhost:${location.port}/delay/500`, {mode: 'no-cors'}))
+)).filter((one) => one.reason).length"""
+
+
+def under_ulimit(monkeypatch, flags):
+    monkeypatch.setattr(apps, "HORIZON", ["sh", "-c", f'ulimit {flags} && exec {shlex.join(apps.HORIZON)} "$@"', "sh"])
+
+
+@pytest.mark.skipif(resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 1024, reason="The hard limit is too low.")
+def test_a_low_soft_limit_on_files_is_raised(own_app, site, monkeypatch):
+    under_ulimit(monkeypatch, "-Sn 256")
+    driver = Driver.create(own_app.start().client(), url=site.page("Here"))
+    assert driver.must("evaluate", expression=FETCH_ALL, timeout_millis=60_000)["page"]["value"] == 0
+
+
+def test_a_low_hard_limit_on_files_is_named(own_app, monkeypatch):
+    under_ulimit(monkeypatch, "-n 256")
+    assert "may open only 256 files" in own_app.run("doctor").stdout
+
+
+def test_a_long_tmpdir_and_a_lost_endpoint_file_stop_nothing(own_app, site, tmp_path):
+    (folder := tmp_path / ("t" * 70)).mkdir()
+    own_app.environment["TMPDIR"] = str(folder)
+    driver = Driver.create(own_app.start().client(), url=site.page("Here"))
+    (own_app.home / "endpoint.json").unlink()
+    eventually((own_app.home / "endpoint.json").exists)
+    assert own_app.client().call("browser_list")["panels"][0]["panel_id"] == driver.panel_id
+    assert "too long a path" in own_app.run("doctor").stdout
+
+
+def test_no_command_prints_a_pages_control_characters(app, site):
+    text = "a\x1b[2Jb\x9bc\u202ed\x07"
+    page = site.page(f"<pre id=p></pre><script>p.textContent = document.title = {json.dumps(text)}</script>")
+    driver = Driver.create(app.client("terminal"))
+    driver.go(page)
+    for words in (["browser_read"], ["browser_snapshot"], ["browser_read", "--json"]):
+        printed = app.run("call", *words, "--workspace", "terminal", f"panel_id={driver.panel_id}").stdout
+        assert "\\u001b[2Jb" in printed and not set(printed) & set("\x1b\x9b\u202e\x07")
+    assert json.loads(printed)["page"]["text"] == text
+    driver.must("close")
