@@ -2,7 +2,15 @@
 // No page can reach it. Requests are JSON text; a `tab` is a BiDi id.
 const { Ci, ChromeUtils, Components, IOUtils, PathUtils, Services } = globalThis;
 const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
-const { Downloads } = ChromeUtils.importESModule("resource://gre/modules/Downloads.sys.mjs");
+
+/** Firefox is moving its modules to `moz-src:`. Each is loaded when needed, so a lost one costs only its own use. */
+function moduleOf(folder, name) {
+  try {
+    return ChromeUtils.importESModule(`resource://gre/modules/${name}.sys.mjs`);
+  } catch {
+    return ChromeUtils.importESModule(`moz-src:///toolkit/components/${folder}/${name}.sys.mjs`);
+  }
+}
 
 const JPEG_QUALITY = 0.8;
 const SKETCH_MILLIS = 150;
@@ -163,7 +171,7 @@ async function stopScript({ browser, patient }) {
 
 /** A script with a top-level `await`, as an expression with the value of its last statement. Otherwise null. */
 function awaiting({ source }) {
-  const { Reflect: parser } = ChromeUtils.importESModule("resource://gre/modules/reflect.sys.mjs");
+  const { Reflect: parser } = moduleOf("reflect", "reflect");
   let statements;
   try {
     statements = parser.parse(`async () => {\n${source}\n}`, { line: 0 }).body[0].expression.body.body;
@@ -215,8 +223,8 @@ async function chooseFiles({ browser, paths }) {
 }
 
 /** Firefox cuts a name to what a file system takes, and then fails to add the suffix of its partial file. */
-function shortenDownloadNames() {
-  const { DownloadPaths } = ChromeUtils.importESModule("resource://gre/modules/DownloadPaths.sys.mjs");
+async function shortenDownloadNames() {
+  const { DownloadPaths } = moduleOf("downloads", "DownloadPaths");
   const { sanitize } = DownloadPaths;
   DownloadPaths.sanitize = (...given) => {
     const [, stem, suffix] = /^(.*?)((?:\.tar)?\.\w{1,8})?$/su.exec(sanitize.apply(DownloadPaths, given));
@@ -225,6 +233,7 @@ function shortenDownloadNames() {
 }
 
 async function downloadTo(path) {
+  const { Downloads } = moduleOf("downloads", "Downloads");
   const list = await Downloads.getList(Downloads.ALL);
   return [list, (await list.getAll()).findLast((download) => download.target.path === path)];
 }
@@ -296,7 +305,7 @@ const methods = {
 export function privileged(send) {
   const report = (facts) => send(JSON.stringify(facts));
   replaceFilePicker(report);
-  shortenDownloadNames();
+  shortenDownloadNames().catch(() => {});
   observe("process-hang-report", (hang) => hangs.add(hang.QueryInterface(Ci.nsIHangReport)));
   observe("clear-hang-report", (hang) => hangs.delete(hang.QueryInterface(Ci.nsIHangReport)));
   observe("domwindowopened", () => report({ kind: "window" }));

@@ -15,7 +15,7 @@ from aiohttp import web
 
 from horizon.backends.engines import ENGINES
 from horizon.capture.masking import Masker
-from tests.support.app import RunningApp
+from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver
 from tests.support.site import Site
 
@@ -110,6 +110,7 @@ class Bench:
         before, began = self.memory(), time.monotonic()
         with self.others_waits() as waits:
             self.run(f"for (let n = 1; n <= {self.options.lines}; n++) console.log('line', n, {{of: 'many'}})")
+            eventually(lambda: f"line {self.options.lines} " in json.dumps(self.page.must("console")), 120)
             told = self.page.must("console")
         return (
             f"{self.options.lines} lines in {time.monotonic() - began:.0f} s, {told.get('dropped')} dropped; MB of "

@@ -24,8 +24,8 @@ def test_it_imports_nothing_heavy():
     listing = "import sys, horizon.client; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-P", "-c", listing], capture_output=True, text=True).stdout.split()
     assert "horizon.client" in modules
-    heavy = {"PySide6", "playwright", "pydantic", "mcp", "av", "psutil", "panels", "backends", "capture", "assets"}
-    assert not heavy & {module.partition(".")[0] for module in modules}
+    heavy = {"PySide6", "playwright", "pydantic", "mcp", "av", "psutil"}
+    assert not {*heavy, "horizon.panels", "horizon.backends", "horizon.capture", "horizon.assets"} & set(modules)
     assert horizon.client.__all__ == ["AsyncClient", "Client", "HorizonError", "render"]
 
 
