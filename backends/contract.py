@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from horizon.backends.events import Event
 from horizon.backends.inputs import Input
-from horizon.backends.network import Coverage, Tap
+from horizon.backends.network import Coverage, Recalled, Tap
 
 
 class BackendError(Exception):
@@ -127,6 +127,8 @@ class Tab(ABC):
         """Set by the tab's holder as soon as it has the tab."""
         self.own_viewport: Size | None = None
         """The real size, where the browser has the last word on it."""
+        self.zoom = 1.0
+        """How large a CSS pixel is drawn in `Picture`s, from the next `resize` on."""
 
     @abstractmethod
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
@@ -192,6 +194,14 @@ class Tab(ABC):
     async def screenshot(self, area: Box | None) -> bytes:
         """A PNG of the viewport, or of an area in document coordinates, one pixel to a CSS pixel."""
 
+    async def glimpse(self) -> bytes:
+        """A JPEG of the viewport as it is now, at little cost to the page."""
+        raise Unsupported("This browser is too slow to picture each step.")
+
+    async def recall(self, request_id: str) -> Recalled | None:
+        """What the browser still has of one of this tab's latest requests."""
+        raise Unsupported("This browser keeps no requests.")
+
     @abstractmethod
     async def stream(self, largest: Size | None) -> None:
         """Emit a `Picture` now and whenever the page looks different, no larger than needed. None stops that."""
@@ -215,6 +225,10 @@ class Context(ABC):
     @abstractmethod
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
         """Replace the answers to servers' Basic and Digest challenges. Each is tried once a request."""
+
+    async def set_permission(self, origin: str, name: str, state: Literal["granted", "denied", "prompt"]) -> None:
+        """`name` is one of the Permissions API's."""
+        raise Unsupported("This browser's permissions cannot be set.")
 
     @abstractmethod
     async def start_tap(self, tap: Tap) -> None:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 Headers = list[tuple[str, str]]
 LARGEST_BODY = 32 * 1024 * 1024
 """Browsers hand a body over whole or not at all, so a larger one is not asked for."""
+RECENT_REQUESTS = 300
+LARGEST_RECENT_BODY = 2 * 1024 * 1024
+"""With no tap, a browser keeps bodies up to this size, for as long as it has room."""
 TOO_LARGE = "It is over 32 MiB."
 NOT_KEPT = "The browser no longer had it, or never kept it."
 _OWN_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
@@ -102,6 +105,12 @@ class SocketFailed(NetworkEvent):
 @dataclass
 class SocketClosed(NetworkEvent):
     code: int | None = None
+
+
+class Recalled(NamedTuple):
+    request: HttpRequest
+    response: HttpResponse | None = None
+    body: HttpBody | None = None
 
 
 class Coverage(NamedTuple):

@@ -20,6 +20,7 @@ _STEP_BYTES = 8 * 1024 * 1024
 
 @dataclass(slots=True, eq=False)
 class Exchange:
+    id: str
     url: str
     method: str
     type: str
@@ -76,7 +77,7 @@ class Exchanges:
         self.unmasked += "unmasked" in record
         if kind in ("http_request", "websocket_created"):
             how = record.get("method", "GET"), record.get("resource_type", "websocket")
-            self._unfinished[record["id"]] = added = Exchange(record["url"], *how, epoch_of(record["at"]))
+            self._unfinished[record["id"]] = added = Exchange(record["id"], record["url"], *how, epoch_of(record["at"]))
             self.rows.append(added)
         row = self._unfinished.get(record.get("id", ""))
         if row is None:

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 
 from horizon.backends.network import Headers, header
 from horizon.capture.exchanges import Exchange, Exchanges
+from horizon.capture.files import reserve
 from horizon.capture.masking import Json
 from horizon.capture.record_log import encoded, epoch_of, timestamp
 
@@ -119,3 +120,10 @@ def write_har(table: Exchanges, path: Path) -> None:
                 _write_messages(file, table, row)
             file.write(b"}")
         file.write(b"\n]}}\n")
+
+
+def export_har(capture: Path) -> Path:
+    """Beside the capture's own file."""
+    table = Exchanges.of(capture)
+    write_har(table, path := reserve(capture.parent, f"{capture.stem}.har"))
+    return path

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from horizon.backends.network import Recalled
 from horizon.capture.masking import Json, Masker
+from horizon.capture.network_log import record_of
 from horizon.capture.record_log import FORMAT, RecordLog
 
-CONSOLE, JOURNAL = "console.ndjson", "journal.ndjson"
+CONSOLE, JOURNAL, STEPS, REQUESTS = "console.ndjson", "journal.ndjson", "steps.ndjson", "requests.ndjson"
+PICTURES = "pictures"
+"""A folder, with a numbered JPEG for each."""
+_LARGEST_BODY = 16 * 1024
 _LARGEST_FILE = 16 * 1024 * 1024
 
 
@@ -15,6 +20,9 @@ class Journal:
     def __init__(self, folder: Path, masker: Masker) -> None:
         self._console = RecordLog(folder / CONSOLE, masker, _LARGEST_FILE, 0, lambda: None)
         self._notes = RecordLog(folder / JOURNAL, masker, _LARGEST_FILE, 0, lambda: None)
+        self._steps = RecordLog(folder / STEPS, masker, _LARGEST_FILE, 0, lambda: None)
+        self._requests = RecordLog(folder / REQUESTS, masker, _LARGEST_FILE, _LARGEST_BODY, lambda: None)
+        self._logs = self._console, self._notes, self._steps, self._requests
         self._last_page: Json = {}
 
     def console(self, line: Json) -> None:
@@ -29,16 +37,21 @@ class Journal:
             self._last_page = facts
             self._notes.add("page", {"version": FORMAT, **facts})
 
-    def step(self, event_id: int, targets: list[Json | None]) -> None:
-        """The target of each action of that audit entry."""
-        self._notes.add("step", {"version": FORMAT, "event_id": event_id, "targets": targets})
+    def step(self, event_id: int, remark: str, parts: list[Json]) -> None:
+        """What the audit entry lacks: page text, and the course of each of its actions."""
+        self._steps.add("step", {"version": FORMAT, "event_id": event_id, "remark": remark, "parts": parts})
+
+    def request(self, recalled: Recalled) -> None:
+        for event in filter(None, recalled):
+            kind, fields = record_of(event)
+            self._requests.add(kind, {"version": FORMAT, **fields})
 
     async def flush(self) -> None:
-        await self._console.flush()
-        await self._notes.flush()
+        for log in self._logs:
+            await log.flush()
 
     async def close(self) -> None:
         await self.flush()
-        for log in (self._console, self._notes):
+        for log in self._logs:
             if log.dropped:
                 await log.end_with("records_dropped")

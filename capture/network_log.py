@@ -32,6 +32,14 @@ _SCAN_BYTES = 8 * 1024 * 1024
 _MOST_GAPS = 20
 
 
+def record_of(event: network.NetworkEvent) -> tuple[str, Json]:
+    """Its kind and its fields."""
+    fields = {name: value for name, value in vars(event).items() if value is not None}
+    if len(event.url) > _LONGEST_URL:
+        fields |= {"url": event.url[:_LONGEST_URL], "url_truncated": True}
+    return _KINDS[type(event)], fields
+
+
 def matches(patterns: Sequence[str], url: str) -> bool:
     """A pattern matches anywhere in the address, and `*` stands for any text. With no patterns, all match."""
 
@@ -98,10 +106,7 @@ class NetworkLog:
         self._progress = asyncio.Event()
 
     def add(self, event: network.NetworkEvent) -> None:
-        kind = _KINDS[type(event)]
-        fields = {name: value for name, value in vars(event).items() if value is not None}
-        if len(event.url) > _LONGEST_URL:
-            fields |= {"url": event.url[:_LONGEST_URL], "url_truncated": True}
+        kind, fields = record_of(event)
         self._counts[kind] += 1
         self._counts["bodies_unavailable"] += "body_unavailable" in fields or "request_bytes_missing" in fields
         self.log.add(kind, fields)

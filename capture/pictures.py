@@ -1,30 +1,58 @@
-"""Measures and shrinks screenshots."""
+"""Measures and shrinks pictures. Everything here blocks, and PyAV is slow to import."""
 
 from __future__ import annotations
 
 import struct
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import TYPE_CHECKING, Literal
 
-from horizon.backends.contract import Size
+from horizon.backends.contract import Box, Size
+from horizon.capture import drawing
+
+if TYPE_CHECKING:
+    import av
 
 _LONGEST_SIDE = 1568
 _QUANTISER = "4"
+_LARGEST_KEPT = 300_000
+_LONGEST_KEPT_SIDE = 1280
 
 
 def png_size(png: bytes) -> Size:
     return Size(*struct.unpack(">II", png[16:24]))
 
 
-def small_jpeg(png: bytes) -> tuple[bytes, float]:
-    """A JPEG that a model can take, and its scale. Blocks."""
-    import av  # Slow to import, and most runs never need it.
+def _decoded(codec: Literal["png", "mjpeg"], content: bytes) -> av.VideoFrame:
+    import av
 
-    size = png_size(png)
-    scale = min(1, _LONGEST_SIDE / max(size))
-    [frame] = av.CodecContext.create("png", "r").decode(av.Packet(png))
+    [frame] = av.CodecContext.create(codec, "r").decode(av.Packet(content))
+    return frame
+
+
+def _as_jpeg(frame: av.VideoFrame, scale: float, bars: Sequence[Box] = ()) -> bytes:
+    import av
+
     encoder = av.CodecContext.create("mjpeg", "w")
-    encoder.width, encoder.height = (max(1, round(side * scale)) for side in size)
+    encoder.width, encoder.height = (max(1, round(side * scale)) for side in (frame.width, frame.height))
     encoder.pix_fmt, encoder.time_base = "yuvj444p", Fraction(1, 1)
     encoder.options = {"qmin": _QUANTISER, "qmax": _QUANTISER}
     small = frame.reformat(encoder.width, encoder.height, encoder.pix_fmt, interpolation="AREA")
-    return b"".join(map(bytes, [*encoder.encode(small), *encoder.encode(None)])), round(scale, 4)
+    for bar in bars:
+        drawing.fill(small, Box(*(side * scale for side in bar)), drawing.BLACK)
+    return b"".join(map(bytes, [*encoder.encode(small), *encoder.encode(None)]))
+
+
+def small_jpeg(png: bytes) -> tuple[bytes, float]:
+    """A JPEG that a model can take, and its scale."""
+    scale = min(1, _LONGEST_SIDE / max(png_size(png)))
+    return _as_jpeg(_decoded("png", png), scale), round(scale, 4)
+
+
+def fit_to_keep(jpeg: bytes, viewport: Size, bars: Sequence[Box]) -> bytes:
+    """A picture of the viewport with bars over these places of it, and small enough to keep thousands."""
+    if not bars and len(jpeg) <= _LARGEST_KEPT:
+        return jpeg
+    frame = _decoded("mjpeg", jpeg)
+    bars = [Box(*(side * frame.width / viewport.width for side in bar)) for bar in bars]
+    return _as_jpeg(frame, min(1, _LONGEST_KEPT_SIDE / max(frame.width, frame.height)), bars)

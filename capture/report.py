@@ -8,14 +8,14 @@ import json
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from horizon import assets
 from horizon.capture.exchanges import Exchanges
-from horizon.capture.files import reserve, save_bytes
+from horizon.capture.files import reserve, reserve_folder, save_bytes, save_copy
 from horizon.capture.har import write_har
-from horizon.capture.journal import CONSOLE, JOURNAL
+from horizon.capture.journal import CONSOLE, JOURNAL, PICTURES, REQUESTS, STEPS
 from horizon.capture.masking import Json, Masker
 from horizon.capture.record_log import encoded, epoch_of, read_records
 from horizon.capture.video import read_spans
@@ -24,6 +24,9 @@ FORMAT = 1
 PAGE = "index.html"
 _MOST_SHOWN = 5_000
 _LONGEST_SHOWN_URL = 500
+_LONGEST_SHOWN_BODY = 16 * 1024
+_ROOM_FOR_EXCHANGES = 12 * 1024 * 1024
+_SCRIPTS = ("words", "elements", "entries", "stage", "details", "report")
 
 
 def _numbered(folder: Path, pattern: str) -> list[Path]:
@@ -39,6 +42,9 @@ class _Report:
         self.totals: dict[str, int] = {}
         self.masked: Counter[str] = Counter()
         self.unmasked = self.lost = 0
+        self.exchanges: dict[str, Json] = {}
+        """The headers and bodies of requests, by their ids."""
+        self._room = _ROOM_FOR_EXCHANGES
 
     def _new(self, name: str) -> Path:
         self.files.append(reserve(self._folder, name))
@@ -66,6 +72,31 @@ class _Report:
         with self._new(name).open("wb") as file:
             file.writelines(encoded(record) + b"\n" for record in records)
 
+    def add_exchange(self, records: Iterable[Json]) -> None:
+        for record in records if self._room > 0 else ():
+            facts = {"Request headers": record.get("request_headers")}
+            side = "Request" if record["kind"] in ("http_request", "websocket_created") else "Response"
+            facts[f"{side} headers"] = record.get("headers")
+            body = "Binary data." if "encoding" in record else record.get("payload") or record.get("body_unavailable")
+            is_cut = body and (len(body) > _LONGEST_SHOWN_BODY or "truncated" in record)
+            facts[f"{side} body"] = body and body[:_LONGEST_SHOWN_BODY] + "…" * bool(is_cut)
+            if facts := {name: value for name, value in facts.items() if value}:
+                self.exchanges.setdefault(record["id"], {}).update(facts)
+                self._room -= len(encoded(facts))
+
+    def pictures(self, parts: list[Json]) -> None:
+        """Each part's numbers become the names of files, or nothing."""
+        names: dict[int, str | None] = {}
+        folder = None
+        for part in parts:
+            for side in ("before", "after"):
+                if (number := part.get(side)) and number not in names:
+                    source, names[number] = self._source / "logs" / PICTURES / f"{number:d}.jpg", None
+                    if source.exists():
+                        folder = folder or reserve_folder(self._folder, PICTURES)
+                        names[number] = f"{folder.name}/{save_copy(source, folder, source.name).name}"
+                part[side] = names.get(number or 0)
+
     def videos(self) -> list[Json]:
         from horizon.capture.video_file import copy_finished  # PyAV is slow to import.
 
@@ -87,12 +118,14 @@ class _Report:
             table = Exchanges.of(source)
             table.copy_to(self._new("network.ndjson"))
             write_har(table, self._new("network.har"))
+            for row in table.rows[:_MOST_SHOWN]:
+                self.add_exchange(table.records_at(row.offsets))
             self.masked += table.masked
             self.unmasked += table.unmasked
             self.lost += table.lost
             requests += [
                 {name: getattr(row, name) for name in ("method", "type", "status", "state", "error", "size", "millis")}
-                | {"at": row.started, "url": row.url[:_LONGEST_SHOWN_URL], "frames": row.frame_count}
+                | {"at": row.started, "id": row.id, "url": row.url[:_LONGEST_SHOWN_URL], "frames": row.frame_count}
                 for row in table.rows
             ]
         return requests
@@ -121,7 +154,7 @@ def _colours() -> str:
 
 
 def _page(data: Json) -> bytes:
-    script = assets.text("report/words.js") + assets.text("report/report.js")
+    script = "".join(assets.text(f"report/{name}.js") for name in _SCRIPTS)
     script = re.sub(r"^(import .*\n|export )", "", script, flags=re.MULTILINE)
     parts = {
         "icon": "data:image/svg+xml;base64," + _base64(assets.text("icons/horizon.svg").encode()),
@@ -134,12 +167,18 @@ def _page(data: Json) -> bytes:
     return re.sub(r"\$\{(\w+)\}", lambda slot: parts[slot[1]], assets.text("report/report.html")).encode()
 
 
-def write_report(panel_id: str, source: Path, audit: list[Json], masker: Masker, folder: Path) -> Path:
+def write_report(
+    panel_id: str, source: Path, audit: list[Json], masker: Masker, folder: Path, verdict_of: Callable[[str], str]
+) -> Path:
     """Gives the page. Nothing in `folder` is replaced."""
     report = _Report(source, folder)
     audit = [masker.record(event) for event in audit]
     report.masked.update(what for event in audit for what in event.get("masked", ()))
     notes, console = report.read(JOURNAL), report.read(CONSOLE)
+    courses = {note["event_id"]: note for note in report.read(STEPS) if note.get("kind") == "step"}
+    parts = [part for event in audit[:_MOST_SHOWN] for part in courses.get(event["event_id"], {}).get("parts", ())]
+    report.pictures(parts)
+    report.add_exchange(report.read(REQUESTS))
     data = {
         "version": FORMAT,
         "panel": panel_id,
@@ -148,7 +187,9 @@ def write_report(panel_id: str, source: Path, audit: list[Json], masker: Masker,
         "steps": report.shown(_timed(audit), "steps"),
         "console": report.shown(_timed(console, "console"), "console lines"),
         "pages": _timed(notes, "page")[:_MOST_SHOWN],
-        "targets": {note["event_id"]: note["targets"] for note in notes if note.get("kind") == "step"},
+        "courses": courses,
+        "exchanges": report.exchanges,
+        "verdicts": {one["outcome"]: verdict_of(one["outcome"]) for one in (*audit, *parts)},
         # Journals of the first release name a target by its ref and its time.
         "targetsByTime": _timed(notes, "target"),
     }

@@ -14,13 +14,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from horizon.backends.contract import Size
+from horizon.backends.contract import Box, Size
 from horizon.backends.events import Picture
+from horizon.capture.drawing import Pointing
 from horizon.capture.files import reserve
 from horizon.capture.masking import Json
 
 FORMAT = 1
 _HOLD_SECONDS = 0.5
+_TARGET_SECONDS = 0.7
 _FIRST_PICTURE_SECONDS = 2
 log = logging.getLogger(__name__)
 
@@ -60,7 +62,9 @@ class Video:
         self._running_since: float | None = None
         self._pending: tuple[bytes, int, float] | None = None
         """The latest picture, the turn in which it is due, and its second."""
-        self._latest = b""
+        self._latest: Picture | None = None
+        self._pointing: Pointing | None = None
+        self._target_ends: asyncio.TimerHandle | None = None
         self._turn = -1
         self._stopping = False
         self._change = threading.Condition()
@@ -85,9 +89,21 @@ class Video:
 
     def put(self, picture: Picture) -> None:
         self._pictured.set()
-        if picture.jpeg == self._latest:
-            return
-        self._latest = picture.jpeg
+        if picture != self._latest:
+            self._latest = picture
+            self._offer(picture)
+
+    def point_at(self, x: float, y: float, target: Box | None = None) -> None:
+        """The pointer stays in the frames from now on, and the outline of its target for a moment."""
+        if self._target_ends:
+            self._target_ends.cancel()
+        if self._latest and self.state == "recording":
+            self._pointing = Pointing(x, y, target, self._latest.width)
+            self._offer(self._latest)
+            if target:
+                self._target_ends = asyncio.get_running_loop().call_later(_TARGET_SECONDS, self.point_at, x, y)
+
+    def _offer(self, picture: Picture) -> None:
         with self._change:
             seconds = self.seconds
             turn = max(int(seconds * self.settings.fps), self._turn + 1)
@@ -166,7 +182,7 @@ class Video:
                 if spans != (spans := len(self._spans)):
                     sidecar.write_text(json.dumps({"version": FORMAT, "spans": self._spans}))
                 millis = max(millis + 1, round(seconds * 1000)) if self._encoded else 0
-                file.add(jpeg, millis)
+                file.add(jpeg, millis, self._pointing)
                 self._encoded += 1
                 if due is None:
                     return

@@ -11,6 +11,8 @@ from pathlib import Path
 import av
 
 from horizon.backends.contract import Size
+from horizon.capture import drawing
+from horizon.capture.drawing import Pointing
 
 _MILLISECONDS = Fraction(1, 1000)
 # Short clusters, each flushed: a file whose writer was killed lacks only the last.
@@ -80,11 +82,14 @@ class VideoFile:
         picture.planes[0].update(b"\xff" * picture.planes[0].buffer_size)
         return self._fitted(picture)
 
-    def add(self, jpeg: bytes | None, millis: int) -> None:
+    def add(self, jpeg: bytes | None, millis: int, pointing: Pointing | None = None) -> None:
         """With no picture, the last one is held. Raises FileLimit or OSError, and has then written nothing."""
         if jpeg:
             with contextlib.suppress(av.InvalidDataError):
-                self._frame = self._fitted(self._decoder.decode(av.Packet(jpeg))[0])
+                picture = self._decoder.decode(av.Packet(jpeg))[0]
+                if pointing:
+                    drawing.point(picture, pointing)
+                self._frame = self._fitted(picture)
         if shutil.disk_usage(self._path.parent).free < _LEAST_FREE_BYTES:
             raise OSError(errno.ENOSPC, "The disk is almost full")
         self._frame = frame = self._frame or self._blank()

@@ -10,9 +10,11 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QPainter, QPixmap, QSyntaxHighlighter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from horizon._person import MOST_ENTRIES, ActivityEntry, ActivityState, Verdict
+from horizon._person import MOST_ENTRIES, ActivityEntry, AppState, Verdict
+from horizon.backends.bounded import BoundedDict
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, row, styled
+from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, field, row, styled
+from horizon.panels.tile.address import name_of
 from horizon.panels.verdicts import VERDICTS
 
 Index = QModelIndex | QPersistentModelIndex
@@ -22,31 +24,46 @@ _PACE_MILLIS = 300
 _State = QStyle.StateFlag
 _LIT = _State.State_Selected | _State.State_MouseOver
 _TOP = QModelIndex()
+_NONE_YET = "Each step of an agent, and each of yours, appears here with its verdict."
+
+
+def _clock(entry: ActivityEntry) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(entry.at))
 
 
 def _facts(entry: ActivityEntry) -> str:
     took = (
         "" if entry.millis is None else f"{entry.millis} ms" if entry.millis < 1000 else f"{entry.millis / 1000:.1f} s"
     )
-    return " · ".join(filter(None, (time.strftime("%H:%M:%S", time.localtime(entry.at)), took)))
+    return " · ".join(filter(None, (entry.panel_id, _clock(entry), took)))
 
 
 class Entries(QAbstractListModel):
     def __init__(self) -> None:
         super().__init__()
         self.entries: list[ActivityEntry] = []
+        self.names = BoundedDict[str | None, str](MOST_ENTRIES)
+        """Of the panels, closed ones too."""
+
+    def panel_of(self, entry: ActivityEntry) -> str:
+        return self.names.get(entry.panel_id) or entry.panel_id or ""
+
+    def words_of(self, entry: ActivityEntry) -> str:
+        panel = self.panel_of(entry), entry.panel_id
+        return ", ".join(filter(None, (entry.agent or "You", entry.caption, VERDICTS[entry.verdict].word, *panel)))
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return len(self.entries)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
-            entry = self.entries[index.row()]
-            return ", ".join(filter(None, (entry.agent or "You", entry.caption, VERDICTS[entry.verdict].word)))
+            return self.words_of(self.entries[index.row()])
         return None
 
-    def catch_up(self, newest_first: list[ActivityEntry]) -> None:
-        if not self.entries or self.entries[0] not in newest_first:
+    def catch_up(self, newest_first: list[ActivityEntry], afresh: bool) -> None:
+        if newest_first == self.entries:
+            return None
+        if afresh or not self.entries or self.entries[0] not in newest_first:
             self.beginResetModel()
             self.entries = newest_first
             return self.endResetModel()
@@ -75,12 +92,16 @@ class _Painter(QStyledItemDelegate):
             if state & _State.State_HasFocus:
                 paint.outline(painter, QRectF(place), 8, theme.colour("accent"))
         ratio = painter.device().devicePixelRatioF()
-        picture = _picture(entry.agent, entry.caption, entry.verdict, _facts(entry), place.width(), ratio)
+        picture = _picture(
+            entry.agent, entry.caption, entry.verdict, self._model.panel_of(entry), _clock(entry), place.width(), ratio
+        )
         painter.drawPixmap(place.topLeft(), picture)
 
 
 @functools.lru_cache(maxsize=64)
-def _picture(agent: str | None, caption: str, verdict: Verdict, facts: str, width: int, ratio: float) -> QPixmap:
+def _picture(
+    agent: str | None, caption: str, verdict: Verdict, panel: str, clock: str, width: int, ratio: float
+) -> QPixmap:
     """Each new step moves every row, and drawing their text anew would slow the agent down."""
     picture, (word, icon, tone) = QPixmap(QSize(width, _ROW) * ratio), VERDICTS[verdict]
     picture.setDevicePixelRatio(ratio)
@@ -92,13 +113,21 @@ def _picture(agent: str | None, caption: str, verdict: Verdict, facts: str, widt
     with paint.painter_on(picture) as painter:
         paint.fill(painter, disc, 12, theme.colour(tone, 0.14))
         icons.draw(painter, icon, theme.colour(tone), disc.adjusted(5, 5, -5, -5))
+        right, small, muted = Qt.AlignmentFlag.AlignRight, theme.font(11), theme.colour("muted")
         paint.line(painter, first, caption, theme.font(weight=500), theme.colour("text"))
-        said = paint.line(painter, second, word, theme.font(11, 600), theme.colour(tone), Qt.AlignmentFlag.AlignRight)
-        second.adjust(0, 0, -said - 4, 0)
+        said = paint.line(
+            painter,
+            second,
+            word or clock,
+            theme.font(11, 600) if word else small,
+            theme.colour(tone) if word else muted,
+            right,
+        )
+        second.adjust(0, 0, -said - 6, 0)
         named = paint.line(
             painter, second.adjusted(0, 0, -50, 0), agent or "You", theme.font(11, 500), theme.colour(who)
         )
-        paint.line(painter, second.adjusted(named + 5, 0, 0, 0), facts, theme.font(11), theme.colour("muted"))
+        paint.line(painter, second.adjusted(named + 3, 0, 0, 0), panel and f"in {panel}", small, muted)
     return picture
 
 
@@ -109,10 +138,10 @@ class _DiffColours(QSyntaxHighlighter):
 
 
 class ActivityPane(QFrame):
-    def __init__(self, activity: ActivityState) -> None:
+    def __init__(self, app: AppState) -> None:
         super().__init__()
         self.setObjectName("activity")
-        self._activity, self._workspace_key = activity, ""
+        self._app, self._workspace_key = app, ""
         # A table, as a list view would ask the model about every row at each new step.
         self.model, self.list = Entries(), QTableView(showGrid=False)
         self.list.setMouseTracking(True)
@@ -128,14 +157,18 @@ class ActivityPane(QFrame):
         self.list.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.selectionModel().selectionChanged.connect(self._show_chosen)
-        self._none = Label("Each step of an agent, and each of yours, appears here with its verdict.", "muted", 12)
+        self._none = Label(_NONE_YET, "muted", 12)
         self._none.setContentsMargins(8, 0, 8, 0)
         self._caption, self._remark, self.diff = Label(weight=600), Label(tone="muted", pixels=12), code_box("Diff")
         self.diff.setFixedHeight(190)
         self._colours = _DiffColours(self.diff.document())
         top = row(self._caption, Button("Close the step", "close", self.list.clearSelection))
         self._detail = styled("card", column(top, self._remark, self.diff, spacing=4, margins=(12, 6, 8, 10)))
-        heading = row(Line("Activity", pixels=14, weight=600), STRETCH, margins=(8, 9, 0, 9))
+        self.filter, self._was_filtered = field("Filter the activity", "Filter"), False
+        self.filter.setFixedWidth(150)
+        self.filter.setToolTip("By agent, panel, words or verdict")
+        self.filter.textChanged.connect(self._catch_up)
+        heading = row(Line("Activity", pixels=14, weight=600), STRETCH, self.filter, margins=(8, 4, 0, 4))
         self.setLayout(column(heading, self._none, self.list, self._detail, margins=(8, 8, 8, 10)))
         self._detail.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setFixedWidth(WIDTH)
@@ -144,7 +177,7 @@ class ActivityPane(QFrame):
         # However fast agents work, the list is brought up to date only a few times a second.
         self._due = QTimer(self, singleShot=True, interval=_PACE_MILLIS)
         self._due.timeout.connect(self._catch_up)
-        activity.listeners.append(lambda _: None if self._due.isActive() else self._due.start())
+        app.activity.listeners.append(lambda _: None if self._due.isActive() else self._due.start())
 
     def show_workspace(self, key: str) -> None:
         if key != self._workspace_key:
@@ -156,10 +189,16 @@ class ActivityPane(QFrame):
         self._colours.rehighlight()
 
     def _catch_up(self) -> None:
-        self.model.catch_up(
-            [one for one in reversed(self._activity.entries) if one.workspace_key == self._workspace_key]
+        self.model.names.update((panel.id, name_of(panel)) for panel in self._app.panels)
+        words = self.filter.text().casefold().split()
+        own = [one for one in reversed(self._app.activity.entries) if one.workspace_key == self._workspace_key]
+        found = (
+            [one for one in own if all(word in self.model.words_of(one).casefold() for word in words)] if words else own
         )
-        self._none.setVisible(not self.model.entries)
+        self.model.catch_up(found, afresh=bool(words) or self._was_filtered)
+        self._was_filtered = bool(words)
+        self._none.setText("Nothing matches." if own else _NONE_YET)
+        self._none.setVisible(not found)
         self.list.viewport().update()
         self._show_chosen()
 
@@ -169,7 +208,7 @@ class ActivityPane(QFrame):
         if chosen:
             entry = self.model.entries[chosen[0].row()]
             self._caption.setText(entry.caption)
-            self._remark.setText(f"{entry.panel_id} · {_facts(entry)}\n{entry.remark}".strip())
+            self._remark.setText(f"{_facts(entry)}\n{entry.remark}".strip())
             self.diff.setVisible(bool(entry.diff))
             if entry.diff != self.diff.toPlainText():
                 self.diff.setPlainText(entry.diff)

@@ -22,6 +22,8 @@ class Board(QWidget):
         self.maximised: Tile | None = None
         self._person, self._app = person, person.app
         self._chosen: Tile | None = None
+        self._enlarged: Tile | None = None
+        """It is maximised only for as long as it needs the person."""
         self._landing: Tile | None = None
         self._gutter: Gutter | None = None
         self.setMouseTracking(True)
@@ -51,6 +53,8 @@ class Board(QWidget):
         shown = self.shown
         if len(shown) != sum(map(len, self.tiling.widths)):
             self._gutter = None
+        if self._enlarged and not (self._enlarged is self.maximised and self._enlarged.is_waited_for):
+            self.maximised, self._enlarged = None if self._enlarged is self.maximised else self.maximised, None
         if self.maximised not in shown or len(shown) < 2:
             self.maximised = None
         self._arrange()
@@ -66,7 +70,12 @@ class Board(QWidget):
         tile.header.dragged.connect(lambda at: self._carry(tile, at))
         tile.header.dropped.connect(lambda: self._drop(tile))
         tile.header.maximise_asked.connect(lambda: self.toggle_maximised(tile))
+        tile.banner.enlarge_asked.connect(lambda: self._enlarge(tile))
         self.tile_added.emit(tile)
+
+    def _enlarge(self, tile: Tile) -> None:
+        self._enlarged = tile
+        self.toggle_maximised(tile)
 
     def _put_away(self, tile: Tile) -> None:
         # Qt would pass the focus on, and the person's next keys would go to another page.

@@ -12,6 +12,7 @@ from PySide6.QtCore import QProcess
 from horizon._person import WorkspaceState
 from horizon.panels import workspaces
 from horizon.panels.connecting import show_connect_dialog
+from horizon.panels.history import History
 from horizon.panels.keys import Keys
 from horizon.panels.kit import theme
 from horizon.panels.kit.menus import SEPARATOR, Command
@@ -76,15 +77,18 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         Command("Forward", "forward", person.forward, Keys.FORWARD),
         Command("Reload", "reload", person.reload, Keys.RELOAD),
         Command("New tab", "add", person.open_tab),
+        Command("Find in page", "search", tile.finder.open, Keys.FIND, panel.visible),
+        Command("Comment on the page", "message", tile.view.picking.toggle, Keys.COMMENT, panel.visible),
         SEPARATOR,
         *tile.recorder.commands(),
         Command(
             "Network",
             "network",
-            tile.network_asked.emit,
+            lambda: tile.drawer_asked.emit("network"),
             Keys.NETWORK,
             panel.visible and panel.capabilities.network_capture,
         ),
+        Command("Console", "console", lambda: tile.drawer_asked.emit("console"), Keys.CONSOLE, panel.visible),
         SEPARATOR,
         Command(sizing, "fit", lambda: tile.set_follows(not tile.follows), enabled=panel.capabilities.resize),
         Command(*maximise, lambda: board.toggle_maximised(tile), Keys.MAXIMISE, several),
@@ -95,19 +99,28 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
             enabled=panel.capabilities.duplicate,
         ),
         Command("Hide panel", "hide", lambda: window.hide_tile(tile), Keys.HIDE, panel.visible),
-        Command("Close panel", "close", lambda: window.opener.ask_to_close(tile), Keys.CLOSE),
+        Command(
+            "Close panel", "close", lambda: window.opener.ask_to_close(tile), "" if panel.tabs.all[1:] else Keys.CLOSE
+        ),
     ]
 
 
 def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
     """Those that its menu leaves out."""
     board = window.boards[tile.panel.workspace_key]
-    several = len(board.shown) > 1
+    several, zooms = len(board.shown) > 1, not tile.panel.opened.remote
     return [
         Command("Edit the address", "globe", tile.focus_address, Keys.ADDRESS),
         Command(
-            "Close tab", "close", lambda: tile.person.close_tab(tile.panel.page), enabled=len(tile.panel.tabs.all) > 1
+            "Close tab",
+            "close",
+            lambda: tile.person.close_tab(tile.panel.page),
+            Keys.CLOSE,
+            bool(tile.panel.tabs.all[1:]),
         ),
+        Command("Zoom in", "zoom", lambda: tile.zoom(1), Keys.ZOOM_IN, zooms),
+        Command("Zoom out", "zoom", lambda: tile.zoom(-1), Keys.ZOOM_OUT, zooms),
+        Command("Zoom to 100%", "zoom", lambda: tile.zoom(0), Keys.ZOOM_RESET, zooms),
         Command(
             f"{'Stop' if is_capturing(tile.panel) else 'Start'} network capture",
             "network",
@@ -163,6 +176,8 @@ def everything(window: Window) -> list[Command]:
         Command(*pausing, lambda: window.person.pause_agents(not app.paused), Keys.PAUSE),
         *([*filter(None, for_tile(window, tile)), *_more_for_tile(window, tile)] if tile else []),
         *_for_going(window),
+        Command("Reopen the closed panel", "reload", window.opener.reopen, Keys.REOPEN),
+        Command("History", "history", lambda: History(window), Keys.HISTORY),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),
         *(for_workspace(window, board.workspace) if board else []),
         Command("Connect an agent…", "plug", lambda: show_connect_dialog(window)),

@@ -21,6 +21,14 @@ class Keys(StrEnum):
     MOVE_LATER = "Ctrl+Shift+PgDown"
     MOVE_EARLIER = "Ctrl+Shift+PgUp"
     NETWORK = "Ctrl+Shift+E"
+    CONSOLE = "Ctrl+Shift+J"
+    COMMENT = "Ctrl+Shift+C"
+    FIND = "Ctrl+F"
+    ZOOM_IN = "Ctrl++"
+    ZOOM_OUT = "Ctrl+-"
+    ZOOM_RESET = "Ctrl+0"
+    REOPEN = "Ctrl+Shift+T"
+    HISTORY = "Ctrl+Shift+Y"
     NEW_WORKSPACE = "Ctrl+Shift+N"
     SIDEBAR = "Ctrl+Shift+B"
     ACTIVITY = "Ctrl+Shift+A"
@@ -28,4 +36,4 @@ class Keys(StrEnum):
     QUIT = "Ctrl+Q"
 
 
-ALSO = {Keys.HAND_BACK: ["Ctrl+Enter"], Keys.RELOAD: ["F5"], Keys.NEXT_PANEL: ["Ctrl+Tab"]}
+ALSO = {Keys.HAND_BACK: ["Ctrl+Enter"], Keys.RELOAD: ["F5"], Keys.NEXT_PANEL: ["Ctrl+Tab"], Keys.ZOOM_IN: ["Ctrl+="]}

@@ -1,4 +1,4 @@
-"""asyncio on Qt's event loop."""
+"""asyncio on Qt's event loop, or Qt on asyncio's."""
 
 from __future__ import annotations
 
@@ -15,10 +15,11 @@ from contextvars import Context
 from typing import Any
 
 import qasync
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 _TURN_SECONDS = 0.004
+_GUEST_PACE_SECONDS = 0.008
 _COLLECT_MILLIS = 500
 # Qt calls into Python dozens of times for one layout, and each call waits this long for a busy thread to give way.
 _SWITCH_SECONDS = 0.0005
@@ -30,11 +31,30 @@ def _collect() -> None:
         gc.collect(2 if due[2] else 1 if due[1] else 0)
 
 
-class Loop(qasync.QEventLoop):  # type: ignore[misc]
-    """qasync gives each callback a Qt timer of its own, and keeps it when it is cancelled. Here they share one.
+def _share_thread(qt: QApplication) -> QTimer:
+    """Garbage collection would otherwise run on any thread, and destroy Qt's objects there."""
+    collector = QTimer(qt, interval=_COLLECT_MILLIS)
+    collector.timeout.connect(_collect)
+    collector.start()
+    gc.disable()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    return collector
 
-    It also takes over garbage collection, which would otherwise run on any thread and destroy Qt's objects there.
-    """
+
+def run_beside(qt: QApplication) -> None:
+    """A running loop cannot be exchanged, so it gives Qt turns."""
+
+    def take_turn() -> None:
+        asyncio.get_running_loop().call_later(_GUEST_PACE_SECONDS, take_turn)
+        qt.processEvents()
+        qt.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    _share_thread(qt)
+    asyncio.get_running_loop().call_soon(take_turn)
+
+
+class Loop(qasync.QEventLoop):  # type: ignore[misc]
+    """qasync gives each callback a Qt timer of its own, and keeps it when it is cancelled. Here they share one."""
 
     def __init__(self, qt: QApplication) -> None:
         self._soon: deque[asyncio.Handle] = deque()
@@ -44,11 +64,7 @@ class Loop(qasync.QEventLoop):  # type: ignore[misc]
         self._next_turn.timeout.connect(self._take_turn)
         super().__init__(qt)
         self.set_default_executor(ThreadPoolExecutor(thread_name_prefix="worker"))
-        self._collector = QTimer(interval=_COLLECT_MILLIS)
-        self._collector.timeout.connect(_collect)
-        self._collector.start()
-        gc.disable()
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        self._collector = _share_thread(qt)
 
     def call_soon(self, callback: Callable[..., object], *given: Any, context: Context | None = None) -> asyncio.Handle:
         self._soon.append(handle := asyncio.Handle(callback, given, self, context))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QTimer
 
-from horizon._person import Person, SavedLayout, SavedPanel, SavedWorkspace, is_local_site, well_formed
+from horizon._person import Person, SavedLayout, SavedWorkspace
 from horizon.backends.contract import Size
 from horizon.panels.board import Board
 from horizon.panels.tiling import Tiling
@@ -18,21 +18,12 @@ _PACE_MILLIS = 1_000
 
 
 def _saved(person: Person, board: Board) -> SavedWorkspace:
-    workspace, panels = board.workspace, []
-    for tile in board.tiles:
-        panel = tile.panel
-        if not (is_local_site(panel.page.url) or panel.opened.remote):  # A new remote session may cost money.
-            panels.append(
-                SavedPanel(
-                    backend=panel.opened.backend,
-                    url=person.address_to_keep(panel),
-                    label=well_formed(panel.label),
-                    profile=panel.opened.profile,
-                    visible=panel.visible,
-                    viewport=panel.tabs.viewport,
-                    follows=tile.follows,
-                )
-            )
+    workspace = board.workspace
+    panels = [
+        saved.model_copy(update={"follows": tile.follows})
+        for tile in board.tiles
+        if (saved := person.saved(tile.panel))
+    ]
     tiling = board.tiling
     return SavedWorkspace(
         key=workspace.key, title=workspace.title, panels=panels, heights=tiling.heights, widths=tiling.widths
@@ -50,6 +41,7 @@ class Memory:
         window.restoreGeometry(QByteArray.fromHex(saved.geometry.encode()))
 
     async def restore(self) -> None:
+        self._app.tasks.spawn(self._person.history.recall_addresses(), "recall the addresses")
         try:
             # The workspace that is shown comes first.
             for saved in sorted(self._saved.workspaces, key=lambda one: one.key != self._saved.current):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from horizon._person import Refusal, WorkspaceState, checked_url, workspace_key
+from horizon.backends.contract import Size
 from horizon.panels.kit.sheet import question
 from horizon.panels.kit.toast import toast
 from horizon.panels.tile.tile import Tile
@@ -32,8 +33,8 @@ class Opener:
         tile.set_follows(follows)
         return tile
 
-    def new_panel(self, address: str | None = None, **where: Any) -> None:
-        """`where` is a `backend` or a `target`."""
+    def new_panel(self, address: str | None = None, key: str | None = None, **where: Any) -> None:
+        """In the workspace with this `key`, or the current one. `where` is a `backend` or a `target`."""
 
         async def opening(workspace: WorkspaceState, url: str | None) -> None:
             if tile := await self.open(workspace, url, **where):
@@ -44,11 +45,21 @@ class Opener:
         window = self._window
         try:
             url = checked_url(address) if address else None
-            workspace = window.board.workspace if window.board else self._person.workspace(workspace_key(None, None))
+            workspace = self._person.workspace(
+                key or (window.board.workspace.key if window.board else workspace_key(None, None))
+            )
         except Refusal as refusal:
             return toast(window, str(refusal), failed=True)
         self._app.tasks.spawn(opening(workspace, url), "open the person's panel")
         return None
+
+    def reopen(self) -> None:
+        if not self._person.history.closed:
+            return toast(self._window, "No panel has been closed since Horizon started.", failed=True)
+        key, saved = self._person.history.closed.pop()
+        return self.new_panel(
+            saved.url, key, viewport=Size(*saved.viewport), **saved.model_dump(include={"backend", "label", "profile"})
+        )
 
     def duplicate(self, tile: Tile) -> None:
         panel = tile.panel
@@ -60,8 +71,8 @@ class Opener:
             self._person.close_panel(panel)
 
         panel = tile.panel
-        if (owner := panel.control.owner) and panel.control.calls_running:
-            words = f"{owner.name} is in the middle of a step there."
+        if owner := panel.control.owner:
+            words = f"{owner.name} is {'in the middle of a step' if panel.control.calls_running else 'working'} there."
             question(self._window, "Close this panel?", words, "Close panel", close, kind="danger")
         else:
             close()

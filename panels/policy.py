@@ -30,6 +30,7 @@ _SWITCHES = {
     "allow_downloads": "Allow downloads",
     "redact_personal": "Mask cards, ids and IBANs",
     "approve_loopback": "Ask on local pages too",
+    "record_steps": "Keep pictures of steps",
 }
 
 

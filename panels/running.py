@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
+from typing import Any
 
 from PySide6.QtCore import QMessageLogContext, Qt, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
@@ -12,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from horizon._person import Person, run_with_window
 from horizon.backends.contract import Engine
 from horizon.panels.kit import theme
-from horizon.panels.loop import Loop
+from horizon.panels.loop import Loop, run_beside
 from horizon.panels.window import Window
 
 _SHARPEST = 2.0
@@ -55,6 +56,12 @@ async def open_window(person: Person, url: str | None = None, for_agent: bool = 
         window.opener.new_panel(url)
     person.app.tasks.spawn(window.memory.restore(), "bring back the panels")
     return window
+
+
+async def open_beside(app: Any) -> None:
+    """For an app that began with no window. Its panels, and its agents' calls, go on as they are."""
+    run_beside(start_qt())
+    await open_window(Person(app))
 
 
 def main(url: str | None) -> int:

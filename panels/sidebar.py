@@ -124,7 +124,7 @@ class Places(QListWidget):
 
 
 class Sidebar(QFrame):
-    def __init__(self, add: Button, connect: Button, look: Button) -> None:
+    def __init__(self, add: Button, history: Button, connect: Button, look: Button) -> None:
         super().__init__()
         self.setObjectName("sidebar")
         self.places = Places()
@@ -134,7 +134,9 @@ class Sidebar(QFrame):
         )
         heading = row(Line("Workspaces", "muted", 12, 500), STRETCH, add, margins=(9, 0, 2, 0))
         none, foot = row(self._none, margins=(9, 0, 0, 0)), row(connect, STRETCH, look, spacing=0)
-        self.setLayout(column(brand, heading, none, self.places, foot, spacing=2, margins=(8, 8, 8, 10)))
+        self.setLayout(
+            column(brand, heading, none, self.places, row(history, STRETCH), foot, spacing=2, margins=(8, 8, 8, 10))
+        )
         self.setFixedWidth(WIDTH)
         self.setFocusProxy(self.places)
 

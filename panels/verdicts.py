@@ -18,5 +18,6 @@ VERDICTS: dict[Verdict, Look] = {
     "done": Look("", "agent", "accent"),
     "verified": Look("Verified", "check", "good"),
     "no_effect": Look("No effect", "none", "attention"),
-    "refused": Look("Refused", "close", "bad"),
+    "refused": Look("Refused", "shield", "bad"),
+    "failed": Look("Failed", "close", "bad"),
 }

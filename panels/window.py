@@ -13,13 +13,14 @@ from horizon.panels import commands, workspaces
 from horizon.panels.activity_pane import ActivityPane
 from horizon.panels.board import Board
 from horizon.panels.connecting import Welcome, show_connect_dialog
+from horizon.panels.drawer.drawer import Drawer
+from horizon.panels.history import History
 from horizon.panels.keys import ALSO, Keys
 from horizon.panels.kit import icons, theme
 from horizon.panels.kit.menus import show_menu, spelled
 from horizon.panels.kit.sheet import Sheet, question
 from horizon.panels.kit.widgets import Button, column, row, styled
 from horizon.panels.memory import Memory
-from horizon.panels.network.drawer import Drawer
 from horizon.panels.notifying import notify
 from horizon.panels.opening import Opener
 from horizon.panels.palette import Palette
@@ -31,6 +32,7 @@ from horizon.panels.tiling import GAP
 from horizon.panels.top_bar import TopBar, counted
 
 _SIZE, _SMALLEST = QSize(1600, 880), QSize(900, 560)
+_LONGEST_NOTICE = 500
 
 
 class Window(QFrame):
@@ -43,7 +45,8 @@ class Window(QFrame):
         self.board: Board | None = None
         self.theme: theme.Choice = saved.theme
         self.wants_sidebar, self.wants_activity = saved.sidebar, saved.activity
-        self._wants_drawer = False
+        self._drawer_part = ""
+        self._was_closed = False
         self._announced: list[object] = []
         theme.apply(self.theme)
         self.opener = Opener(self)
@@ -62,15 +65,16 @@ class Window(QFrame):
         )
         connect = Button("Connect an agent", "plug", lambda: show_connect_dialog(self), worded=True)
         look = Button("Theme", "theme", lambda: show_menu(look, commands.for_themes(self)))
+        history = Button("History", "history", lambda: History(self), worded=True).with_keys(spelled(Keys.HISTORY))
         self.sidebar, self.activity, self.top_bar = (
-            Sidebar(add, connect, look),
-            ActivityPane(self.app.activity),
+            Sidebar(add, history, connect, look),
+            ActivityPane(self.app),
             TopBar(self),
         )
         self.welcome = Welcome(self.opener.new_panel, lambda: commands.run_demo(self), self._reveal_hidden)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.welcome)
-        self.drawer = Drawer(self.app.tasks, self._shut_drawer)
+        self.drawer = Drawer(self.app.tasks, self._show_in_drawer)
         split = QSplitter(Qt.Orientation.Vertical, handleWidth=GAP, childrenCollapsible=False)
         split.addWidget(styled("", self._stack))
         split.addWidget(self.drawer)
@@ -116,7 +120,7 @@ class Window(QFrame):
     def _adopt(self, tile: Tile) -> None:
         tile.header.menu_asked.connect(lambda: show_menu(tile.header.more, commands.for_tile(self, tile)))
         tile.header.close_asked.connect(lambda: self.opener.ask_to_close(tile))
-        tile.network_asked.connect(lambda: self._toggle_drawer(tile))
+        tile.drawer_asked.connect(lambda part: self._toggle_drawer(tile, part))
         restored = self.memory.restoring and tile.panel.control.last_owner is None
         showing = self.board and any(panel.visible for panel in self.board.workspace.panels.values())
         if tile.panel.visible and not (showing or restored):
@@ -140,7 +144,7 @@ class Window(QFrame):
         self.sidebar.show_places(listed, workspace, [tile.panel for tile in tiles], current.panel if current else None)
         self.activity.setVisible(self.wants_activity and bool(tiles))
         self.activity.show_workspace(workspace.key if workspace else "")
-        self.drawer.show_tile(current if self._wants_drawer else None)
+        self.drawer.show_tile(current, self._drawer_part)
         self.top_bar.refresh()
         self._announce()
         waiting = "Needs you · " * bool(self._announced)
@@ -154,8 +158,16 @@ class Window(QFrame):
         needs = [*filter(None, map(need_of, self.app.panels))]
         for need in needs:
             if not (any(need.cause is known for known in self._announced) or self.isActiveWindow()):
-                notify(self, need.title, need.words)
+                self._reappear()
+                notify(self, need.title, need.words[:_LONGEST_NOTICE])
         self._announced = [need.cause for need in needs]
+
+    def _reappear(self) -> None:
+        """A window that was closed comes back behind the others."""
+        if self._was_closed:
+            self._was_closed = False
+            self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+            self.show()
 
     def _show_entry(self, entry: ActivityEntry) -> None:
         for tile in self.boards[entry.workspace_key].tiles if entry.workspace_key in self.boards else ():
@@ -246,24 +258,26 @@ class Window(QFrame):
         self.wants_activity = not self.wants_activity
         self.refresh()
 
-    def _toggle_drawer(self, tile: Tile) -> None:
+    def _toggle_drawer(self, tile: Tile, part: str) -> None:
         board = self.boards[tile.panel.workspace_key]
-        self._wants_drawer = not (self._wants_drawer and tile is board.current)
+        is_shown = self._drawer_part == part and tile is board.current
         board.choose(tile)
-        self.refresh()
+        self._show_in_drawer("" if is_shown else part)
 
-    def _shut_drawer(self) -> None:
-        self._wants_drawer = False
+    def _show_in_drawer(self, part: str) -> None:
+        self._drawer_part = part
         self.refresh()
 
     def set_theme(self, choice: theme.Choice) -> None:
         self.theme = choice
         theme.apply(choice)
         self.activity.recolour()
+        self.drawer.console.redraw()
         self.refresh()
 
     def come_forward(self, url: str | None, workspace_key: str | None = None) -> None:
         """A person ran `horizon` again. Nothing that an agent does leads here."""
+        self._reappear()
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.raise_()
         self.activateWindow()
@@ -271,6 +285,8 @@ class Window(QFrame):
             self.turn_to(workspace)
         if url:
             self.opener.new_panel(url)
+        else:
+            self.go_to_waiting()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
@@ -281,9 +297,24 @@ class Window(QFrame):
             return self.person.quit()
         for sheet in self.findChildren(Sheet, options=Qt.FindChildOption.FindDirectChildrenOnly):
             sheet.dismiss()
-        words = f"Still at work: {' and '.join(busy)}. Quitting closes every browser, and saves what was recorded."
-        question(self, "Quit Horizon?", words, "Quit", self.person.quit, kind="danger")
+        words = (
+            f"Still at work: {' and '.join(busy)}. They can go on with the window closed, and starting "
+            "Horizon again brings it back. Quitting closes every browser, and saves what was recorded."
+        )
+        question(
+            self,
+            "Quit Horizon?",
+            words,
+            "Quit",
+            self.person.quit,
+            kind="danger",
+            other=("Keep running", self._run_unseen),
+        )
         return None
+
+    def _run_unseen(self) -> None:
+        self._was_closed = True
+        self.hide()
 
     async def _end(self) -> None:
         self.app.on_change.remove(self._refresh_soon)

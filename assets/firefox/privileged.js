@@ -13,6 +13,7 @@ function moduleOf(folder, name) {
 }
 
 const JPEG_QUALITY = 0.8;
+const GLIMPSE_QUALITY = 0.65;
 const SKETCH_MILLIS = 150;
 const LOOK_MILLIS = 40;
 const LONGEST_WAIT_MILLIS = 2000;
@@ -94,8 +95,9 @@ async function picture({ browser, largest, moving }) {
   const ratio = windowOf(browser).devicePixelRatio;
   // A canvas that shrinks by more than half breaks up text.
   const scale = Math.max(ratio / 2, Math.min(largest[0] / width, largest[1] / height));
-  const sketch = moving && ratio > 1 && (await sketched(browser, view, Math.min(scale, 1)));
-  return [width, height, encoded(sketch || composited(browser, view, scale), "image/jpeg", JPEG_QUALITY)].join();
+  const sketch = moving && ratio > 1 && browser.fullZoom === 1 && (await sketched(browser, view, Math.min(scale, 1)));
+  const sides = [width, height].map((side) => Math.round(side / browser.fullZoom));
+  return [...sides, encoded(sketch || composited(browser, view, scale), "image/jpeg", JPEG_QUALITY)].join();
 }
 
 /** Whether the compositor draws again soon. Its record of frame times tells that without a look at the pixels. */
@@ -112,12 +114,12 @@ function redrawn({ browser }) {
   });
 }
 
-async function screenshot({ browser, area }) {
+async function screenshot({ browser, area, jpeg }) {
   const image = await snapshotOf(browser, area && new DOMRect(...area), 1);
   const shot = surface(image.width, image.height);
   shot.drawImage(image, 0, 0);
   image.close();
-  return encoded(shot, "image/png");
+  return jpeg ? encoded(shot, "image/jpeg", GLIMPSE_QUALITY) : encoded(shot, "image/png");
 }
 
 // ---- Focus and input ----
@@ -151,7 +153,7 @@ async function pointer({ browser, events }) {
     const window = windowOf(browser);
     if (window.closed) return;
     await new Promise((resolve) =>
-      window.synthesizeMouseEvent(type, left + x, top + y, { ...event, modifiers }, { isAsyncEnabled: true }, resolve),
+      window.synthesizeMouseEvent(type, left + x * browser.fullZoom, top + y * browser.fullZoom, { ...event, modifiers }, { isAsyncEnabled: true }, resolve),
     );
   }
 }
@@ -299,7 +301,10 @@ const methods = {
   cancelDownload, saveSessionCookies, keepSessionCookies,
   reload: ({ browser }) => browser.reload(),
   /** Input and pictures reach only what lies inside the window. */
-  fitWindow: ({ browser, size }) => windowOf(browser).resizeTo(...size),
+  fitWindow({ browser, size, zoom }) {
+    windowOf(browser).resizeTo(...size);
+    browser.fullZoom = zoom;
+  },
 };
 
 export function privileged(send) {

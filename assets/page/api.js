@@ -1,10 +1,11 @@
 // What the core can ask of a frame; horizon/_page/script.py has the types. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextPaint, pause } from "./dom.js";
+import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextPaint, pause, sidesOf } from "./dom.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
 import { announcements } from "./announced.js";
 import { changes, nextChange } from "./changes.js";
 import { clipboardEvent, selectedText } from "./clipboard.js";
 import { activated, wordsOf } from "./commit.js";
+import { commentMethods } from "./comments.js";
 import { conceal } from "./conceal.js";
 import { hasWords, isSameRow, rowOf } from "./details.js";
 import { dropFiles, isOnlyDropZone, makeCarrier, takeFiles } from "./dropping.js";
@@ -18,7 +19,8 @@ import { aimAtSame, recognise, rememberControl, successor } from "./identity.js"
 import { lineOf, linesOf, pageLines } from "./lines.js";
 import { ask, noteRoot } from "./link.js";
 import { listMethods } from "./lists.js";
-import { mark, unmark } from "./marks.js";
+import { mark, secretBoxes, unmark } from "./marks.js";
+import { matchMethods } from "./matches.js";
 import { personMethods } from "./person.js";
 import { isDisabled, roleOf } from "./roles.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
@@ -33,10 +35,7 @@ let watch = null;
 const frames = () => knownRoots().flatMap((root) => [...root.querySelectorAll("iframe, frame")]).filter(isShown).map(idOf);
 const title = () => document.title.slice(0, 500).toWellFormed();
 
-function bounds(element) {
-  const { x, y, width, height } = boxOf(faceOf(element));
-  return [x, y, width, height];
-}
+const bounds = (element) => sidesOf(boxOf(faceOf(element)));
 
 let walks = 0;
 let lastWalk = { name: null, rows: [] };
@@ -87,6 +86,12 @@ const methods = {
   async changed({ version = changes.count, millis }) {
     if (version === changes.count) await nextChange(millis);
     await pause(CHANGE_PACE_MILLIS);
+  },
+
+  async isStill({ millis }) {
+    const { count } = changes;
+    await pause(millis);
+    return count === changes.count;
   },
 
   at({ x, y }) {
@@ -233,12 +238,19 @@ const methods = {
   },
 
   ...personMethods,
+  ...commentMethods,
+  ...matchMethods,
+  holdRequests({ hold }) {
+    ask(hold ? "holdRequests" : "releaseRequests");
+    return { frames: frames() };
+  },
   attend(point) {
     methods.unguard(); // It is there to stop an agent's stray input, not the person's.
     return personMethods.attend(point);
   },
 
   mark: ({ refs, secrets }) => mark(refs, secrets),
+  secretBoxes: ({ secrets }) => secretBoxes(secrets).map(sidesOf),
   unmark,
   adoptRoot(_, root) {
     if (root) noteRoot(root);

@@ -47,6 +47,7 @@ export function hears(element, bits = POINTER) {
   return hasAny(element) && attributeNamesOf(element).some((name) => name.startsWith("on") && NOTE_OF_EVENT[name.slice(2)] & bits);
 }
 
+export const sidesOf = ({ x, y, width, height }) => [x, y, width, height];
 export const isPage = (element) => element === document.documentElement || element === document.body;
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
 // Single spaces are not matched, as most text has no other kind.

@@ -34,7 +34,7 @@ onProbe("nodes", (event) => {
 
 function put(to, topic, detail) {
   answer = null;
-  to.dispatchEvent(new CustomEvent(`${CHANNEL}:${topic}`, { detail }));
+  to.dispatchEvent(new CustomEvent(`${CHANNEL}:${topic}`, { detail, composed: true }));
   try {
     return JSON.parse(answer);
   } catch {
@@ -43,6 +43,9 @@ function put(to, topic, detail) {
 }
 
 export const ask = (question) => put(performance, "ask", question);
+
+/** What a development build says of the component that drew the element. */
+export const componentOf = (element) => put(element, "component");
 
 /** A property of a custom element's ElementInternals, such as `ariaChecked`. */
 export function internal(element, property) {

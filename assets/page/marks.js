@@ -24,6 +24,8 @@ function* boxesShowing(secret) {
   }
 }
 
+export const secretBoxes = (secrets) => secrets.flatMap((secret) => [...boxesShowing(secret)]);
+
 const placed = ({ left, top, width, height }) =>
   `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px`;
 
@@ -34,7 +36,7 @@ export function mark(refs, secrets) {
   overlay.style.cssText = "all:initial;position:absolute;top:0;left:0;overflow:visible;pointer-events:none";
   overlay.popover = "manual";
   const root = overlay.attachShadow({ mode: "closed" });
-  for (const box of secrets.flatMap((secret) => [...boxesShowing(secret)])) {
+  for (const box of secretBoxes(secrets)) {
     root.appendChild(document.createElement("div")).style.cssText = `${placed(box)};background:#000`;
   }
   for (const [id, ref] of refs) {

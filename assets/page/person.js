@@ -1,5 +1,5 @@
 // What the live view's pixels lack: the cursor, the clipboard, and the popups that a browser draws outside the page.
-import { attr, boxOf, clip, elementAt, focused, idOf, matches, nearest, squash } from "./dom.js";
+import { attr, boxOf, clip, elementAt, focused, idOf, matches, nearest, sidesOf, squash } from "./dom.js";
 import { clipboardEvent, selectedText } from "./clipboard.js";
 import { setValue } from "./edit.js";
 import { chooseOptions } from "./lists.js";
@@ -18,7 +18,7 @@ let listensToPerson = false;
 let gathered = { passwords: {} };
 
 const isFrame = (element) => element !== null && matches(element, "iframe, frame");
-const boxList = (element) => ["x", "y", "width", "height"].map((side) => boxOf(element)[side]);
+const boxList = (element) => sidesOf(boxOf(element));
 const isTextField = (element) =>
   element instanceof HTMLTextAreaElement ||
   (element instanceof HTMLInputElement && /^(text|search|email|url|tel|password|number)$/.test(element.type));
@@ -56,7 +56,27 @@ function offerPicker(event, control) {
   gathered.picker = control;
 }
 
+/** Decides after the page's own handlers. */
+function unlessHandled(event, act) {
+  const decide = () => event.defaultPrevented || act();
+  addEventListener(event.type, decide, { once: true });
+  setTimeout(() => removeEventListener(event.type, decide));
+}
+
+/** A browser would open the tab in this tab's own window, where it would never be drawn. */
+function openInTab(event) {
+  const link = linkAround(event.composedPath()[0]);
+  if (!/^https?:/.test(link)) return;
+  unlessHandled(event, () => {
+    event.preventDefault();
+    gathered.opens = link;
+  });
+}
+
 const personHandlers = {
+  auxclick(event) {
+    if (event.button === 1) openInTab(event);
+  },
   mousedown(event) {
     const hit = elementAt(event.clientX, event.clientY);
     const control = nearest(hit, (node) => CONTROLS.has(roleOf(node)));
@@ -64,6 +84,7 @@ const personHandlers = {
     if (event.button === 0 && dropsDown(control)) offerPicker(event, control);
   },
   click(event) {
+    if (event.ctrlKey || event.metaKey) return openInTab(event);
     // A label or a script may pass the click on to a field that is hidden.
     const field = [event.composedPath()[0], elementAt(event.clientX, event.clientY)].find(hasPicker);
     if (!field) return;

@@ -7,12 +7,12 @@ const PHRASES = {
   console: "Read the console", audit: "Read the audit", handoff: "Ask the person", http_auth: "Set a sign-in",
   network_watch: "Watch the network", export: "Export a report", input: "Work in the page", back: "Go back",
   forward: "Go forward", set_files: "Choose files", claim_ended: "The agent left", crash: "The page crashed",
-  video_stopped: "The video ended by itself", pause: "Pause the agents", resume: "Resume the agents",
+  video_stopped: "The video ended by itself", comment: "Comment on the page", notes: "Read the notes", approval: "Approval",
+  pause: "Pause the agents", resume: "Resume the agents",
 };
 const THINGS = { network: "the network capture", video: "the video", tabs: "tabs", downloads: "downloads" };
 const ODD_OPERATIONS = { status: "Check", new: "Open", wait: "Wait for" };
-const FINE = /^(ok|done|commit|dispatched|dom_content_loaded|load|download|completed|recording|paused|stopped|idle)$/;
-const UNSURE = /^(unverified|pending|declined|timed_out|superseded|in_progress|no_content|dialog|cancelled|denied|withdrawn)$/;
+const UNSURE = /^(pending|declined|superseded|in_progress|no_content|dialog|withdrawn)$/;
 
 export const sentence = (text) => text.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
@@ -25,8 +25,8 @@ export function amount(bytes) {
   return `${(bytes / scale).toFixed(scale > 1 ? 1 : 0)} ${unit}`;
 }
 
-function actionWords(action, targetOf, index = 0) {
-  const known = targetOf(action, index);
+function actionWords(action, targetOf) {
+  const known = targetOf(action);
   const point = action.x === undefined ? "" : `at ${action.x}, ${action.y}`;
   const target = known ? (known.name ? `“${known.name}”` : `a ${known.role}`) : (action.ref ?? action.selector ?? point);
   if (action.action === "press") return `Press ${action.key ?? "a key"}${target && ` in ${target}`}`;
@@ -37,6 +37,7 @@ function actionWords(action, targetOf, index = 0) {
 function phrase(name, details, targetOf) {
   if (name === "act") return details.steps ? counted(details.steps.length, "action") : actionWords(details, targetOf);
   if (name === "blocked") return `The page tried to reach ${details.host}:${details.port}`;
+  if (name === "notes" && details.note_id) return "Resolve a note";
   if (name === "masking") return `Turn masking ${details.on ? "on" : "off"}`;
   if (details.operation === "recent") return "List recent requests";
   if (name === "tabs" && details.operation && details.operation !== "list") {
@@ -47,20 +48,18 @@ function phrase(name, details, targetOf) {
   return PHRASES[name] ?? sentence(name);
 }
 
-function verdictOf({ outcome, actor, action }) {
-  if (outcome === "verified") return { verdict: "Verified", tone: "good", sign: "check" };
+function lookOf({ outcome, actor }, verdict) {
+  if (verdict === "verified") return { verdict: "Verified", tone: "good", sign: "check" };
+  if (verdict === "no_effect") return { verdict: "No effect", tone: "attention", sign: "none" };
   if (outcome === "approved") return { verdict: "Approved", tone: "person", sign: "check" };
-  if (UNSURE.test(outcome)) {
-    return { verdict: outcome === "unverified" ? "No effect" : sentence(outcome), tone: "attention", sign: "none" };
-  }
-  const failed = outcome === "failed" || (actor === "system" && action !== "blocked");
-  if (!FINE.test(outcome)) return { verdict: failed ? "Failed" : "Refused", tone: "bad", sign: "close" };
+  if (UNSURE.test(outcome) || outcome === "denied") return { verdict: sentence(outcome), tone: "attention", sign: "none" };
+  if (verdict !== "done") return { verdict: outcome === "action_in_doubt" ? "In doubt" : sentence(verdict), tone: "bad", sign: "close" };
   return { verdict: "", ...{ agent: { tone: "accent", sign: "agent" }, person: { tone: "person", sign: "person" } }[actor] };
 }
 
-export function stepWords(step, targetOf) {
+export function stepWords(step, verdict, targetOf) {
   const { details } = step;
-  const look = { tone: "plain", sign: "dot", ...verdictOf(step) };
+  const look = { tone: "plain", sign: "dot", ...lookOf(step, verdict) };
   const facts = joined(
     step.actor === "agent" ? step.name : sentence(step.actor),
     look.tone === "bad" && step.outcome,
@@ -68,8 +67,8 @@ export function stepWords(step, targetOf) {
     details.evidence && `evidence: ${details.evidence.join(", ")}`,
     details.millis !== undefined && lasting(details.millis),
   );
-  const parts = (details.steps ?? []).map((action, index) => `${index + 1}. ${actionWords(action, targetOf, index)}`);
-  const more = [...parts, details.reason && `“${details.reason}”`, facts].filter(Boolean).join("\n");
+  const parts = (details.steps ?? []).map((action, index) => `${index + 1}. ${actionWords(action, targetOf)}`);
+  const more = [facts, ...parts, details.reason && `“${details.reason}”`].filter(Boolean).join("\n");
   return { what: phrase(step.action.replace(/^browser_/, ""), details, targetOf), more, ...look };
 }
 
@@ -80,7 +79,7 @@ export function requestWords(request, origin) {
   const answer = isSocket ? counted(request.frames, "frame") : `${request.status ?? "Unfinished"}`;
   return {
     what: `${isSocket ? "WS" : request.method} ${place}`,
-    more: joined(request.type, request.error, amount(request.size), request.millis === null ? "unfinished" : lasting(request.millis)),
+    more: joined(request.type, request.error, amount(request.size ?? 0), request.millis === null ? "unfinished" : lasting(request.millis)),
     verdict: request.state === "failed" ? "Failed" : answer,
     tone: request.state === "failed" || request.status >= 400 ? "bad" : "plain",
     sign: "traffic",

@@ -73,6 +73,11 @@ class ChromiumContext(Context):
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
         self.credentials = by_origin
 
+    async def set_permission(self, origin: str, name: str, state: str) -> None:
+        await self.shared.browser.send(
+            "Browser.setPermission", permission={"name": name}, setting=state, origin=origin, **self.named
+        )
+
     async def start_tap(self, tap: Tap) -> None:
         self.shared.network.start_tap(tap)
 

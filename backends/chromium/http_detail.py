@@ -1,4 +1,4 @@
-"""Reports requests to one tap, with their headers and bodies."""
+"""Reports requests with their headers and bodies: to one tap, or after the fact."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from horizon.backends.chromium.connection import Json
 from horizon.backends.chromium.traffic import Hop
 from horizon.backends.chromium.wire_headers import WireHeaders, split_headers
 from horizon.backends.contract import BackendError
-from horizon.backends.network import Tap
+from horizon.backends.network import Headers, Tap
 from horizon.backends.tasks import Tasks
 
 _EARLIER_HOP_SECONDS = 3
@@ -45,6 +45,40 @@ def _content(reply: Json) -> bytes:
     return base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode(errors="replace")
 
 
+def _request(hop: Hop) -> network.HttpRequest:
+    request, kind = hop.started["request"], hop.started.get("type", "Other").lower()
+    return network.HttpRequest(hop.id, request["url"], request["method"], kind, split_headers(request["headers"]))
+
+
+def _response(hop: Hop, response: Json, headers: Headers, sent: Headers) -> network.HttpResponse:
+    protocol = response.get("protocol", "")
+    facts = response["status"], response["statusText"], _PROTOCOLS.get(protocol, protocol.upper()), headers, sent
+    return network.HttpResponse(hop.id, hop.started["request"]["url"], *facts, at=hop.answered_at)
+
+
+async def _body(hop: Hop, answer: network.HttpResponse) -> network.HttpBody:
+    with contextlib.suppress(BackendError, TimeoutError):
+        asking = hop.session.send("Network.getResponseBody", requestId=hop.started["requestId"])
+        content = _content(await asyncio.wait_for(asking, _BODY_SECONDS))
+        return network.judged_body(answer, hop.started["request"]["method"], content)
+    return network.HttpBody(hop.id, answer.url, body_unavailable=network.NOT_KEPT)
+
+
+async def recall(hop: Hop) -> network.Recalled:
+    request = _request(hop)
+    request.payload = _sent_bytes(hop.started["request"])
+    if request.payload is None and hop.started["request"].get("hasPostData"):
+        try:
+            sent = await hop.session.send("Network.getRequestPostData", requestId=hop.started["requestId"])
+            request.payload = _content({"base64Encoded": False, **sent, "body": sent["postData"]})
+        except BackendError:
+            request.body_unavailable = network.NOT_KEPT
+    if hop.response is None:
+        return network.Recalled(request)
+    answer = _response(hop, hop.response, split_headers(hop.response["headers"]), request.headers)
+    return network.Recalled(request, answer, await _body(hop, answer) if network.has_body(answer) else None)
+
+
 class HttpDetail:
     def __init__(self, tap: Tap, wire_headers: WireHeaders) -> None:
         self._tap = tap
@@ -65,8 +99,7 @@ class HttpDetail:
         request = hop.started["request"]
         if (hop.tab and not self._tap.covers(hop.tab.holder)) or not self._tap.wants(request["url"]):
             return
-        kind, headers = hop.started.get("type", "Other").lower(), split_headers(request["headers"])
-        started = network.HttpRequest(hop.id, request["url"], request["method"], kind, headers)
+        started = _request(hop)
         earlier = self._following.get(hop.earlier) if hop.earlier else None
         started.redirected_from = hop.earlier.id if hop.earlier and earlier else None
         started.payload = _sent_bytes(request) if self._tap.bodies else None
@@ -96,12 +129,11 @@ class HttpDetail:
         self, hop: Hop, response: Json, started: network.HttpRequest
     ) -> tuple[network.HttpResponse, int]:
         """With the size of its headers."""
-        status, protocol = response["status"], response.get("protocol", "")
+        status = response["status"]
         wire = await self._wire_headers.take(hop.started["requestId"], status) if hop.has_wire_headers else None
         headers = split_headers(wire.received if wire and wire.status == status else response["headers"])
         sent = split_headers(wire.sent) if wire and wire.sent else started.headers
-        facts = status, response["statusText"], _PROTOCOLS.get(protocol, protocol.upper()), headers, sent
-        answer = network.HttpResponse(hop.id, started.url, *facts, at=hop.answered_at)
+        answer = _response(hop, response, headers, sent)
         length = network.header(sent, "content-length")
         if self._tap.bodies and length.isdecimal():  # Chromium leaves files and Blobs out, and does not say so.
             answer.request_bytes_missing = max(0, int(length) - len(started.payload or b"")) or None
@@ -111,8 +143,4 @@ class HttpDetail:
         if size > network.LARGEST_BODY:
             return network.HttpBody(hop.id, answer.url, body_unavailable=network.TOO_LARGE)
         async with self._fetching:
-            with contextlib.suppress(BackendError, TimeoutError):
-                asking = hop.session.send("Network.getResponseBody", requestId=hop.started["requestId"])
-                content = _content(await asyncio.wait_for(asking, _BODY_SECONDS))
-                return network.judged_body(answer, hop.started["request"]["method"], content)
-        return network.HttpBody(hop.id, answer.url, body_unavailable=network.NOT_KEPT)
+            return await _body(hop, answer)

@@ -18,6 +18,7 @@ class Hands:
     """The keys and buttons that are held down, and the drag that is under way."""
 
     def __init__(self, session: Session) -> None:
+        self.zoom = 1.0
         self._session = session
         self._modifiers: set[str] = set()
         self._buttons: list[str] = []
@@ -52,11 +53,13 @@ class Hands:
 
     async def _mouse(self, kind: str, x: float, y: float, **more: object) -> None:
         held = sum(_BUTTON_BITS[button] for button in self._buttons)
+        x, y = x * self.zoom, y * self.zoom
         await self._session.send(
             "Input.dispatchMouseEvent", type=kind, x=x, y=y, buttons=held, modifiers=self._modifier_bits, **more
         )
 
     async def _drag(self, x: float, y: float, *kinds: str) -> None:
+        x, y = x * self.zoom, y * self.zoom
         for kind in kinds:
             await self._session.send("Input.dispatchDragEvent", type=kind, x=x, y=y, data=self._dragged)
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.http_detail import HttpDetail
+from horizon.backends.chromium.http_detail import HttpDetail, recall
 from horizon.backends.chromium.sockets import Sockets
 from horizon.backends.chromium.traffic import Traffic
 from horizon.backends.chromium.wire_headers import WireHeaders
-from horizon.backends.network import Coverage, Tap
+from horizon.backends.network import Coverage, Recalled, Tap
 from horizon.backends.popups import OpenableTab
 
 COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files and Blobs, unfinished bodies")
@@ -28,6 +28,10 @@ class Network:
     def forget(self, session: Session) -> None:
         self._traffic.forget(session)
         self._sockets.forget(session)
+
+    async def recall(self, request_id: str) -> Recalled | None:
+        hop = self._traffic.recent.get(request_id)
+        return await recall(hop) if hop else None
 
     def _gather_for_taps(self) -> None:
         self._wire_headers.wanted = bool(self._details)

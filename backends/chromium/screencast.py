@@ -33,6 +33,7 @@ class PictureBudget:
 
 class Screencast:
     def __init__(self, session: Session, budget: PictureBudget, tasks: Tasks, show: Callable[[Picture], None]) -> None:
+        self.zoom = 1.0
         self._session = session
         self._budget = budget
         self._tasks = tasks
@@ -63,8 +64,8 @@ class Screencast:
     def _on_frame(self, frame: Json) -> None:
         self._pictures += 1
         self._tasks.spawn(self._acknowledge(frame["sessionId"], self._pictures), "acknowledge a picture")
-        shown = frame["metadata"]
-        self._show(Picture(base64.b64decode(frame["data"]), round(shown["deviceWidth"]), round(shown["deviceHeight"])))
+        sides = (round(frame["metadata"][side] / self.zoom) for side in ("deviceWidth", "deviceHeight"))
+        self._show(Picture(base64.b64decode(frame["data"]), *sides))
 
     async def _acknowledge(self, cast: int, number: int) -> None:
         await asyncio.sleep(self._budget.take_turn())

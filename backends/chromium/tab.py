@@ -18,11 +18,13 @@ from horizon.backends.chromium.targets import Shared, Targets
 from horizon.backends.chromium.worlds import Worlds, value_of
 from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
+from horizon.backends.network import Recalled
 from horizon.backends.popups import OpenableTab
 
 # Chromium shows its own page for an error status that has no body, but the server did answer.
 _ANSWERED = ("net::ERR_HTTP_RESPONSE_CODE_FAILURE",)
 _WINDOW_BARS = 150
+_GLIMPSE_QUALITY = 65
 _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
 
 
@@ -40,6 +42,8 @@ class ChromiumTab(OpenableTab):
         self._screencast = Screencast(session, shared.budget, self._tasks, self.report)
         self._dialog: events.DialogOpened | None = None
         self._viewport = Size(0, 0)
+        self._sizing = asyncio.Lock()
+        """A screenshot ends by putting back the size that it began with."""
         self._ended = asyncio.Event()
         session.on("Page.frameRequestedNavigation", self._on_requested)
         session.on("Page.frameStartedNavigating", self._on_started)
@@ -198,19 +202,36 @@ class ChromiumTab(OpenableTab):
         await self._send("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
 
     async def resize(self, viewport: Size) -> None:
-        browser, self._viewport = self._shared.browser, viewport
+        browser, self._viewport, zoom = self._shared.browser, viewport, self.zoom
+        drawn = Size(round(viewport.width * zoom), round(viewport.height * zoom))
         window = await browser.send("Browser.getWindowForTarget", targetId=self.top_frame)
         # The live view shows no more of a page than fits its window.
-        bounds = {"width": viewport.width, "height": viewport.height + _WINDOW_BARS}
-        await browser.send("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
-        await self._send(
-            "Emulation.setDeviceMetricsOverride",
-            **viewport._asdict(),
-            screenWidth=viewport.width,
-            screenHeight=viewport.height,
-            deviceScaleFactor=self._shared.pixel_ratio,
-            mobile=False,
-        )
+        bounds = {"width": drawn.width, "height": drawn.height + _WINDOW_BARS}
+        async with self._sizing:
+            await browser.send("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
+            await self._send(
+                "Emulation.setDeviceMetricsOverride",
+                **viewport._asdict(),
+                screenWidth=viewport.width,
+                screenHeight=viewport.height,
+                deviceScaleFactor=self._shared.pixel_ratio,
+                mobile=False,
+                scale=zoom,
+                dontSetVisibleSize=zoom != 1,
+            )
+            self._hands.zoom = self._screencast.zoom = zoom
+            if zoom != 1:
+                await self._send("Emulation.setVisibleSize", **drawn._asdict())
+
+    async def _capture(self, **how: object) -> bytes:
+        async with self._sizing:
+            return base64.b64decode((await self._send("Page.captureScreenshot", **how))["data"])
+
+    async def glimpse(self) -> bytes:
+        return await self._capture(format="jpeg", quality=_GLIMPSE_QUALITY, optimizeForSpeed=True)
+
+    async def recall(self, request_id: str) -> Recalled | None:
+        return await self._shared.network.recall(request_id)
 
     async def screenshot(self, area: Box | None) -> bytes:
         shown = (await self._send("Page.getLayoutMetrics"))["cssVisualViewport"]
@@ -221,9 +242,7 @@ class ChromiumTab(OpenableTab):
             for axis in (0, 1)
         )
         clip = {**area._asdict(), "scale": 1 / self._shared.pixel_ratio}
-        return base64.b64decode(
-            (await self._send("Page.captureScreenshot", clip=clip, captureBeyondViewport=not fits))["data"]
-        )
+        return await self._capture(clip=clip, captureBeyondViewport=not fits)
 
     async def stream(self, largest: Size | None) -> None:
         await self._screencast.set(largest)

@@ -16,7 +16,11 @@ from horizon.backends.popups import OpenableTab
 _KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "XHR": "fetch", "EventSource": "stream"}
 _MOST_UNDER_WAY = 10_000
 _REQUESTS_BETWEEN_SWEEPS = 5_000
-_NO_BODIES = {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1}
+_RECENT_BODIES = {
+    "maxTotalBufferSize": 8 * network.LARGEST_RECENT_BODY,
+    "maxResourceBufferSize": network.LARGEST_RECENT_BODY,
+    "maxPostDataSize": 64 * 1024,
+}
 # Text may be kept with two bytes a character.
 _BODIES = {"maxTotalBufferSize": 8 * network.LARGEST_BODY, "maxResourceBufferSize": 2 * network.LARGEST_BODY}
 _numbers = itertools.count(1)
@@ -55,6 +59,7 @@ class Traffic:
     def __init__(self) -> None:
         self.on_hop: list[Callable[[Hop], None]] = []
         self._hops = BoundedDict[str, Hop](_MOST_UNDER_WAY, lambda _, hop: self._end(hop, "net::ERR_ABORTED"))
+        self.recent = BoundedDict[str, Hop](network.RECENT_REQUESTS)
         self._requests: dict[Session, int] = {}
         self._keeps_bodies = False
 
@@ -75,7 +80,7 @@ class Traffic:
 
     @property
     def _buffers(self) -> dict[str, int]:
-        return _BODIES if self._keeps_bodies else _NO_BODIES
+        return _BODIES if self._keeps_bodies else _RECENT_BODIES
 
     def keep_bodies(self, keep: bool) -> None:
         if keep != self._keeps_bodies:
@@ -95,6 +100,7 @@ class Traffic:
         if _is_unreported(event):
             return
         self._hops[event["requestId"]] = hop = Hop(event, session, tab, earlier)
+        self.recent[hop.id] = hop
         kind = _KINDS.get(event.get("type", ""), "other")
         if event.get("type") == "Document":
             kind = "document" if event.get("frameId") == top_frame else "frame"

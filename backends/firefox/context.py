@@ -9,10 +9,11 @@ from collections.abc import Mapping
 
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.firefox.browser import Browser
+from horizon.backends.firefox.http_detail import add_collector
 from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.firefox.taps import COVERAGE
-from horizon.backends.network import Tap
+from horizon.backends.network import LARGEST_RECENT_BODY, Tap
 
 
 class FirefoxContext(Context):
@@ -22,6 +23,7 @@ class FirefoxContext(Context):
         self.browser = browser
         self.id = context_id
         self._container = Container(browser.session, context_id)
+        self._collector = ""
         self._closed = False
 
     @classmethod
@@ -35,6 +37,7 @@ class FirefoxContext(Context):
         await asyncio.to_thread(self._container.folder.mkdir, parents=True)
         behaviour = {"type": "allowed", "destinationFolder": str(self._container.folder)}
         await send("browser.setDownloadBehavior", downloadBehavior=behaviour, userContexts=[context_id])
+        self._collector = await add_collector(browser.session.connection, context_id, LARGEST_RECENT_BODY)
         return self
 
     @property
@@ -54,6 +57,11 @@ class FirefoxContext(Context):
     async def set_credentials(self, by_origin: Mapping[str, Credentials]) -> None:
         self._container.credentials = by_origin
 
+    async def set_permission(self, origin: str, name: str, state: str) -> None:
+        await self.browser.session.connection.send(
+            "permissions.setPermission", descriptor={"name": name}, state=state, origin=origin, userContext=self.id
+        )
+
     async def start_tap(self, tap: Tap) -> None:
         await self.browser.taps.start(tap, self.id)
 
@@ -68,5 +76,6 @@ class FirefoxContext(Context):
             *(tab.close() for tab in set(self.browser.tabs.values()) if tab.container is self._container)
         )
         with contextlib.suppress(BackendError):
+            await self.browser.session.connection.send("network.removeDataCollector", collector=self._collector)
             await self.browser.session.connection.send("browser.removeUserContext", userContext=self.id)
         return await asyncio.to_thread(shutil.rmtree, self._container.folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Reports requests to one tap. Bodies come from a data collector, which exists only as long as the tap."""
+"""Reports requests with their headers and bodies: to one tap, or after the fact. Data collectors keep the bodies."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def _headers(message: Json) -> Headers:
     return [(one["name"], _bytes(one["value"]).decode(errors="replace")) for one in message["headers"]]
 
 
-def _hop_id(event: Json, back: int = 0) -> str:
+def hop_id_of(event: Json, back: int = 0) -> str:
     return f"r{event['request']['request']}/{event['redirectCount'] - back}"
 
 
@@ -49,12 +49,47 @@ def _timings(mark: Json) -> dict[str, float]:
 def _answer(event: Json) -> network.HttpResponse:
     request, response = event["request"], event["response"]
     facts = response["status"], response["statusText"], response["protocol"].upper()
-    return network.HttpResponse(_hop_id(event), request["url"], *facts, _headers(response), _headers(request))
+    return network.HttpResponse(hop_id_of(event), request["url"], *facts, _headers(response), _headers(request))
+
+
+def _request(event: Json) -> network.HttpRequest:
+    request = event["request"]
+    kind = request["destination"] or request["initiatorType"] or ""
+    facts = request["url"], request["method"], _TYPES.get(kind, kind), _headers(request)
+    started = network.HttpRequest(hop_id_of(event), *facts)
+    started.redirected_from = hop_id_of(event, 1) if event["redirectCount"] else None
+    return started
+
+
+async def add_collector(connection: Connection, user_context: str, largest: int) -> str:
+    wanted = {"dataTypes": ["request", "response"], "maxEncodedDataSize": largest, "userContexts": [user_context]}
+    return str((await connection.send("network.addDataCollector", **wanted))["collector"])
+
+
+async def _collected(connection: Connection, event: Json, data_type: str, **how: object) -> bytes | None:
+    with contextlib.suppress(BackendError, TimeoutError):
+        asking = connection.send("network.getData", dataType=data_type, request=event["request"]["request"], **how)
+        return _bytes((await asyncio.wait_for(asking, _BODY_SECONDS))["bytes"])
+    return None
+
+
+async def recall(connection: Connection, event: Json, ended: bool) -> network.Recalled:
+    """`event` is the request's latest."""
+    request = _request(event)
+    if event["request"]["bodySize"]:
+        request.payload = await _collected(connection, event, "request")
+        request.body_unavailable = network.NOT_KEPT if request.payload is None else None
+    answer = _answer(event) if "response" in event else None
+    if not (answer and network.has_body(answer)):
+        return network.Recalled(request, answer)
+    if not ended or (content := await _collected(connection, event, "response")) is None:
+        return network.Recalled(request, answer, network.HttpBody(answer.id, answer.url, None, network.NOT_KEPT))
+    return network.Recalled(request, answer, network.judged_body(answer, request.method, content))
 
 
 class HttpDetail:
     def __init__(self, connection: Connection, tap: Tap) -> None:
-        self._send = connection.send
+        self._connection = connection
         self._tap = tap
         self._collector: str | None = None
         self._answers = BoundedDict[str, network.HttpResponse | None](_MOST_UNDER_WAY)
@@ -65,19 +100,13 @@ class HttpDetail:
 
     async def start(self, user_context: str) -> None:
         if self._tap.bodies:
-            added = await self._send(
-                "network.addDataCollector",
-                dataTypes=["request", "response"],
-                maxEncodedDataSize=network.LARGEST_BODY,
-                userContexts=[user_context],
-            )
-            self._collector = added["collector"]
+            self._collector = await add_collector(self._connection, user_context, network.LARGEST_BODY)
 
     async def close(self) -> None:
         await self._tasks.finish(_FINISH_SECONDS)
         if self._collector:
             with contextlib.suppress(BackendError):
-                await self._send("network.removeDataCollector", collector=self._collector)
+                await self._connection.send("network.removeDataCollector", collector=self._collector)
 
     def _in_order(
         self, event: Json, told: network.NetworkEvent | Callable[[], Awaitable[network.NetworkEvent]]
@@ -99,22 +128,16 @@ class HttpDetail:
             self._last_steps[request] = self._tasks.spawn(step(), "report a request")
 
     async def _collected(self, event: Json, data_type: str) -> bytes | None:
-        wanted = {"dataType": data_type, "request": event["request"]["request"], "collector": self._collector}
         async with self._fetching:
-            with contextlib.suppress(BackendError, TimeoutError):
-                found = await asyncio.wait_for(self._send("network.getData", disown=True, **wanted), _BODY_SECONDS)
-                return _bytes(found["bytes"])
-        return None
+            return await _collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
     def on_request(self, event: Json) -> None:
-        request, hop_id, headers = event["request"], _hop_id(event), _headers(event["request"])
+        request, hop_id, headers = event["request"], hop_id_of(event), _headers(event["request"])
         # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
         if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
             return
         self._answers[hop_id] = None
-        kind = request["destination"] or request["initiatorType"] or ""
-        started = network.HttpRequest(hop_id, request["url"], request["method"], _TYPES.get(kind, kind), headers)
-        started.redirected_from = _hop_id(event, 1) if event["redirectCount"] else None
+        started = _request(event)
 
         async def with_body() -> network.HttpRequest:
             started.payload = await self._collected(event, "request")
@@ -124,8 +147,8 @@ class HttpDetail:
         self._in_order(event, with_body if self._collector and request["bodySize"] else started)
 
     def _tell_answer(self, event: Json) -> None:
-        if self._answers.get(_hop_id(event), True) is None:
-            self._answers[_hop_id(event)] = answer = _answer(event)
+        if self._answers.get(hop_id_of(event), True) is None:
+            self._answers[hop_id_of(event)] = answer = _answer(event)
             self._in_order(event, answer)
 
     def on_response(self, event: Json) -> None:
@@ -133,7 +156,7 @@ class HttpDetail:
             self._tell_answer(event)
 
     def on_end(self, event: Json) -> None:
-        request, hop_id, at = event["request"], _hop_id(event), time.time()
+        request, hop_id, at = event["request"], hop_id_of(event), time.time()
         if hop_id not in self._answers:
             return
         if "response" in event:

@@ -9,7 +9,9 @@ from horizon.backends import events
 from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import Credentials
 from horizon.backends.firefox.connection import Json
+from horizon.backends.firefox.http_detail import hop_id_of, recall
 from horizon.backends.firefox.session import Container
+from horizon.backends.network import RECENT_REQUESTS, Recalled
 from horizon.backends.origins import origin_of
 
 _ANSWERED_SCHEMES = ("digest", "basic")
@@ -22,10 +24,6 @@ class _Hop:
     signed_in: bool = False
     challenge: Json | None = None
     """The server's 401, until it is answered."""
-
-
-def _hop_id(event: Json) -> str:
-    return f"{event['request']['request']}/{event['redirectCount']}"
 
 
 def _realms(event: Json) -> dict[str, str]:
@@ -49,23 +47,28 @@ class Network:
         self._tab_id = tab_id
         self._report = report
         self._open = BoundedDict[str, _Hop](_MOST_OPEN)
+        self._recent = BoundedDict[str, Json](RECENT_REQUESTS)
+
+    async def recall(self, hop_id: str) -> Recalled | None:
+        event = self._recent.get(hop_id)
+        return await recall(self._container.session.connection, event, hop_id not in self._open) if event else None
 
     def on_request(self, event: Json) -> None:
-        request, hop_id = event["request"], _hop_id(event)
+        request, hop_id = event["request"], hop_id_of(event)
         if hop := self._open.get(hop_id):
             hop.challenge = None  # A request that is sent again with credentials is announced again.
         elif not request["url"].startswith("data:"):
-            self._open[hop_id] = _Hop()
+            self._open[hop_id], self._recent[hop_id] = _Hop(), event
             kind, redirected = _kind(event, self._tab_id), event["redirectCount"] > 0
             self._report(events.RequestStarted(hop_id, request["url"], request["method"], kind, redirected))
 
     def _tell_status(self, event: Json) -> None:
-        if (hop := self._open.get(_hop_id(event))) and not hop.status_told:
-            hop.status_told = True
-            self._report(events.ResponseStarted(_hop_id(event), event["response"]["status"]))
+        if (hop := self._open.get(hop_id_of(event))) and not hop.status_told:
+            hop.status_told, self._recent[hop_id_of(event)] = True, event
+            self._report(events.ResponseStarted(hop_id_of(event), event["response"]["status"]))
 
     def on_response(self, event: Json) -> None:
-        if hop := self._open.get(_hop_id(event)):
+        if hop := self._open.get(hop_id_of(event)):
             # A proxy's challenge is a 407, so it is never answered.
             hop.challenge = event if event["response"]["status"] == 401 and _realms(event) else None
             if not hop.challenge:
@@ -74,13 +77,13 @@ class Network:
     def on_end(self, event: Json) -> None:
         if "response" in event:
             self._tell_status(event)
-        if self._open.pop(_hop_id(event), None):
-            self._report(events.RequestEnded(_hop_id(event), event.get("errorText")))
+        if self._open.pop(hop_id_of(event), None):
+            self._report(events.RequestEnded(hop_id_of(event), event.get("errorText")))
 
     def on_challenge(self, event: Json) -> None:
         # After a redirect this event still describes the first hop. Only the response says who is asking.
         request_id, session = event["request"]["request"], self._container.session
-        hop = next((hop for name, hop in reversed(self._open.items()) if name.startswith(f"{request_id}/")), None)
+        hop = next((hop for name, hop in reversed(self._open.items()) if name.startswith(f"r{request_id}/")), None)
         answer: Json = {"action": "cancel"}
         if hop and (credentials := self._credentials_for(hop)):
             answer = {"action": "provideCredentials", "credentials": {"type": "password", **credentials._asdict()}}

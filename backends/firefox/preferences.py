@@ -24,6 +24,11 @@ _DRIVING: Preferences = {
     # A background tab barely renders, so every page gets a window.
     "browser.link.open_newwindow": 2,
     "browser.tabs.opentabfor.middleclick": False,
+    # Firefox's own zoom would reach every tab of a site, in any panel.
+    "browser.zoom.siteSpecific": False,
+    "zoom.minPercent": 100,
+    "zoom.maxPercent": 100,
+    "remote.network.maxTotalDataSize": 100_000_000,
     "general.smoothScroll": False,
     "general.autoScroll": False,
     "middlemouse.paste": False,

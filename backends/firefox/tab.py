@@ -20,6 +20,7 @@ from horizon.backends.firefox.network import Network
 from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.worlds import Worlds
 from horizon.backends.inputs import Input, Key, PointerButton
+from horizon.backends.network import Recalled
 from horizon.backends.popups import OpenableTab
 
 
@@ -176,8 +177,17 @@ class FirefoxTab(OpenableTab):
 
     async def resize(self, viewport: Size) -> None:
         self._hands.viewport = viewport
-        await self._privileged("fitWindow", size=viewport)
-        await self._send("browsingContext.setViewport", context=self.id, viewport=viewport._asdict())
+        drawn = Size(round(viewport.width * self.zoom), round(viewport.height * self.zoom))
+        await self._privileged("fitWindow", size=drawn, zoom=1)
+        await self._send("browsingContext.setViewport", context=self.id, viewport=drawn._asdict())
+        if self.zoom != 1:
+            await self._privileged("fitWindow", size=drawn, zoom=self.zoom)
+
+    async def glimpse(self) -> bytes:
+        return base64.b64decode(await self._privileged("screenshot", area=None, jpeg=True))
+
+    async def recall(self, request_id: str) -> Recalled | None:
+        return await self.network.recall(request_id)
 
     async def screenshot(self, area: Box | None) -> bytes:
         return base64.b64decode(await self._privileged("screenshot", area=area))

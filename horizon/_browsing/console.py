@@ -15,6 +15,8 @@ _LONGEST_LINE = 2_000
 class Console:
     def __init__(self, scrub: Callable[[str], str]) -> None:
         self.lines: deque[Json] = deque(maxlen=_KEPT_LINES)
+        self.errors = 0
+        """Since the current document began."""
         self._scrub = scrub
         self._sequence = 0
 
@@ -23,6 +25,7 @@ class Console:
 
     def add(self, event: ConsoleLine) -> Json:
         self._sequence += 1
+        self.errors += event.level == "error"
         # A secret that is cut in two could not be recognised later.
         line = {"sequence": self._sequence, "level": event.level, "text": self._scrub(event.text)[:_LONGEST_LINE]}
         self.lines.append({**line, "uncaught": True} if event.uncaught else line)

@@ -49,13 +49,15 @@ class SharedContext:
         """Of the page scripts in it."""
         self.users = 1
         self.credentials: dict[str, Credentials] = {}
+        self.permissions: dict[tuple[str, str], bool] = {}
+        """By origin and name."""
 
     async def reopen_if_dead(self) -> bool:
         """After its browser is gone. A clean context starts empty again."""
         async with self._reopening:
             if self.context.alive:
                 return False
-            self.context = await self.opener()
+            self.context, self.permissions = await self.opener(), {}
             if self.credentials:
                 await self.context.set_credentials(dict(self.credentials))
             return True
@@ -63,6 +65,10 @@ class SharedContext:
     def report(self, stopped: Stopped) -> None:
         for listener in self.on_stopped:
             listener(stopped)
+
+    async def set_permission(self, origin: str, name: str, granted: bool) -> None:
+        self.permissions[origin, name] = granted
+        await self.context.set_permission(origin, name, "granted" if granted else "denied")
 
     async def set_credentials(self, origin: str | None, credentials: Credentials | None) -> None:
         """With no credentials, forget those of the origin, or of every origin."""

@@ -42,6 +42,8 @@ class Tabs:
         self.current: Page
         self.all: list[Page] = []
         self.viewport = viewport
+        self.size, self.zoom = viewport, 1.0
+        """The viewport at a zoom of 1, and the person's zoom."""
         self.refs = Refs()
         self._shared, self._capabilities = opened.shared, opened.capabilities
         self._report, self._on_event, self._on_selected = report, on_event, on_selected
@@ -51,16 +53,22 @@ class Tabs:
         self._numbers = itertools.count(1)
         self._closed = False
 
-    async def open(self) -> Page:
+    async def open(self, select: bool = True) -> Page:
         if len(self.all) >= MOST_TABS:
             raise Refusal("limit_reached", f"A panel holds at most {MOST_TABS} tabs. Close one.")
-        return self._adopt(await self._shared.context.open_tab(self.viewport))
+        tab = await self._shared.context.open_tab(self.viewport)
+        page = self._adopt(tab, select=select)
+        if self.zoom != 1:
+            await tab.resize(self.viewport)
+        return page
 
-    def _adopt(self, tab: Tab, opener: Page | None = None) -> Page:
+    def _adopt(self, tab: Tab, opener: Page | None = None, select: bool = True) -> Page:
+        tab.zoom = self.zoom
         page = Page(f"t{next(self._numbers)}", tab, opener)
         page.listen(lambda event: self._follow(page, event))
         self.all.append(page)
-        self.select(page)
+        if select:
+            self.select(page)
         return page
 
     def select(self, page: Page) -> None:
@@ -75,10 +83,13 @@ class Tabs:
         if page in self.all:
             page.tab.emit(events.Closed())
 
-    async def resize(self, viewport: Size) -> None:
+    async def resize(self, size: Size, zoom: float) -> None:
         if not self._capabilities.resize:
             raise Refusal("unsupported_backend", "This browser's size cannot be changed.")
-        self.viewport = viewport
+        self.size, self.zoom = size, zoom
+        self.viewport = viewport = Size(*(round(side / zoom) for side in size))
+        for page in self.all:
+            page.tab.zoom = zoom
         await asyncio.gather(*(page.tab.resize(viewport) for page in self.all if not page.blocked))
         self.viewport = self.current.tab.own_viewport or self.viewport
 

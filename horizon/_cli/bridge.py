@@ -6,6 +6,7 @@ import argparse
 import asyncio
 import contextlib
 import itertools
+import time
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -64,6 +65,7 @@ class Bridge:
         self._options = options
         self._starting = starting
         self._client: AsyncClient | None = None
+        self._connected_at = time.time()
 
     async def serve(self) -> None:
         server: Server[Any] = Server(
@@ -114,7 +116,9 @@ class Bridge:
         options, params = self._options, context.session.client_params
         announced = "".join(filter(str.isprintable, params.client_info.name if params else "")).strip()
         name = options.agent or announced[: protocol.LONGEST_NAME] or "agent"
-        return AsyncClient(options.workspace, agent=name, project=options.project or _first_folder(roots))
+        client = AsyncClient(options.workspace, agent=name, project=options.project or _first_folder(roots))
+        client._made_at = self._connected_at
+        return client
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams

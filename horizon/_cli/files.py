@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
 import json
 import shutil
 import time
@@ -12,6 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from horizon._cli.lifecycle import app_status
+from horizon._cli.terminal import printable
+from horizon._recording.sessions import Session, sessions
 from horizon._wire.home import Home
 from horizon._wire.results import invalid
 
@@ -35,7 +38,11 @@ def _saved(home: Home, panel_id: str | None) -> list[Saved]:
         # Nothing behind a link is Horizon's to remove.
         if panel_id in (None, panel) and not any(folder.is_symlink() for folder in path.parents[:2]):
             with contextlib.suppress(FileNotFoundError):
-                size = sum(file.lstat().st_size for file in (path.iterdir() if _is_folder(path) else [path]))
+                size = sum(
+                    file.lstat().st_size
+                    for file in (path.rglob("*") if _is_folder(path) else [path])
+                    if not _is_folder(file)
+                )
                 found.append(Saved(panel, kind, size, path.lstat().st_mtime, path))
     return sorted(found, key=lambda saved: (len(saved.panel_id), saved.panel_id, saved.kind, saved.modified))
 
@@ -59,13 +66,31 @@ def _show(files: list[Saved]) -> None:
         print(f"{saved.panel_id:<6} {saved.kind:<11} {_amount(saved.bytes):>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")
 
 
+def _heading(session: Session) -> str:
+    began = f"{datetime.fromtimestamp(session.began):%Y-%m-%d %H:%M}"
+    facts = (
+        session.title,
+        session.site,
+        f"workspace {session.workspace}",
+        ", ".join(session.agents),
+        began,
+        session.outcome,
+    )
+    return "# " + " · ".join(" ".join(fact.split()) for fact in facts if fact)
+
+
 def list_files(options: argparse.Namespace) -> int:
     home = Home.find()
     files = _saved(home, options.panel)
+    known = {one.panel_id: one for one in sessions(home, (app_status(home) or {}).get("panel_ids", []))}
     if options.json:
-        print(json.dumps([{**saved._asdict(), "path": str(saved.path)} for saved in files]))
+        facts = {panel_id: {"session": session.facts()} for panel_id, session in known.items()}
+        print(json.dumps([{**one._asdict(), "path": str(one.path), **facts.get(one.panel_id, {})} for one in files]))
     else:
-        _show(files)
+        for panel_id, its_files in itertools.groupby(files, lambda saved: saved.panel_id):
+            if session := known.get(panel_id):
+                print(printable(_heading(session)))
+            _show([*its_files])
         print(f"{_total(files)}, in {home.state / 'files'}.")
     return 0
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import argparse
 import asyncio
 import contextlib
+import functools
+import importlib
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 
 import psutil
 from filelock import FileLock, Timeout
@@ -99,7 +102,19 @@ def serve(_: argparse.Namespace) -> int:
     from horizon._core.app import App
     from horizon._server.process import run_app
 
+    async def open_window(app: App, desktop: Mapping[str, str]) -> None:
+        if not app.has_window:
+            try:
+                # By name: the window stands above the commands, and a server may lack Qt's libraries.
+                window = importlib.import_module("horizon.panels.running")
+            except ImportError as error:
+                raise Refusal("no_window", f"The window cannot be loaded ({error}). Run `horizon doctor`.") from None
+            os.environ.update(desktop)
+            app.has_window = True
+            await window.open_beside(app)
+
     async def started(app: App) -> None:
+        app.open_window = functools.partial(open_window, app)
         print(f"Horizon serves {app.home.state} with no window. `horizon stop` ends it.", file=sys.stderr)
 
     return asyncio.run(run_app(False, started))
@@ -121,7 +136,16 @@ def make_way_for_window(home: Home) -> bool:
     if not launch.has_display():
         message = "There is no display: DISPLAY and WAYLAND_DISPLAY are unset. Use `horizon serve`, or xvfb-run."
         raise Refusal("no_window", message)
-    if status:
+    if status and status.get("opens_window"):
+        # Qt ends the process that cannot open its display, so another process tries first.
+        trial = subprocess.run([*launch.WINDOW_COMMAND, launch.TRY_DISPLAY], capture_output=True, text=True, timeout=60)
+        if trial.returncode:
+            raise Refusal("no_window", trial.stderr.strip().rpartition("\n")[2].removeprefix("horizon: "))
+        shown = asyncio.run(launch.control(home, "horizon.show", {"url": None, "display": launch.desktop()}))
+        if "error" in shown:
+            raise Refusal(**shown["error"])
+        return True
+    if status:  # It runs inside another program.
         count = status["panels"]
         if count and not _agrees(f"Horizon runs with no window. Close its {count} panel(s), and open a window?"):
             raise Refusal("no_window", "The app with no window runs on. `horizon stop` ends it.")

@@ -23,7 +23,7 @@ ProgramPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduse
 Quality = Annotated[int, Field(ge=1, le=100)]
 CompressionLevel = Annotated[int, Field(ge=0, le=10)]
 Fps = Annotated[int, Field(ge=1, le=30)]
-LongestSide = Annotated[int, Field(ge=320, le=1920)]
+LongestSide = Annotated[int, Field(ge=320, le=3840)]
 FileBytes = Annotated[int, Field(ge=1_000, le=16 * 1024**3)]
 
 
@@ -42,7 +42,7 @@ class VideoConfig(_Table):
     quality: Quality = 85
     compression_level: CompressionLevel = 4
     fps: Fps = 10
-    max_width: LongestSide = 1920
+    max_width: LongestSide = 3840
     max_file_bytes: FileBytes = 1024**3
 
     def settings(self, **given: int) -> VideoSettings:

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import dataclasses
 import functools
+import logging
+import time
 from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from horizon._browsing.boundary import Boundary
 from horizon._browsing.contexts import Contexts, Opened
@@ -20,7 +24,7 @@ from horizon._core.workspace import Workspace
 from horizon._guard.egress import Egress
 from horizon._history.activity import Activity
 from horizon._history.audit import Audit
-from horizon._history.record import History
+from horizon._history.record import History, StepRecord
 from horizon._page.bundle import page_scripts
 from horizon._recording.report import masker_for, report_from_files
 from horizon._redaction.redactors import Redactors
@@ -28,6 +32,7 @@ from horizon._redaction.store import SecretStore
 from horizon._remote.limits import LEASES_FILE, SAFARI, require_unrestricted, still_allocating
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
+from horizon._wire.wishes import Wishes
 from horizon.backends import scratch
 from horizon.backends.contract import BackendError, BrowserUnavailable, Engine, Size, Unsupported
 from horizon.backends.engines import ENGINES
@@ -35,6 +40,8 @@ from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
     from horizon._remote.sessions import Remotes
+
+log = logging.getLogger(__name__)
 
 MOST_PANELS = 64
 MOST_WORKSPACES = 256
@@ -61,13 +68,18 @@ class App:
         self.history.on_progress.append(self.activity.record)
         self.history.on_finished += [self.audit.record, self.activity.record]
         self.local_site = LocalSite()
-        self.paused = False
+        self._wishes = Wishes.read(home)
+        self.writer = ThreadPoolExecutor(1, "state")
+        """Writes the home's small files, in order."""
         self.stopping = asyncio.Event()
         """Set it to end the app."""
         self.on_change: list[Callable[[], None]] = []
         """Called whenever something that the window shows has changed."""
         self.on_show: list[Callable[[str | None, str | None], None]] = []
         """Called when a person has run `horizon [URL]` again, or the demo: with the address, and a workspace's key."""
+        self.on_panel_closed: list[Callable[[Panel], None]] = []
+        self.open_window: Callable[[Mapping[str, str]], Awaitable[None]] | None = None
+        """Gives a window to an app that has none, on the display that these variables name."""
         self.on_closing: list[Callable[[], Awaitable[None]]] = []
         """Awaited as the app ends, while its panels are still open."""
         self.tasks = Tasks(Refusal)
@@ -113,11 +125,37 @@ class App:
             self.changed()
         return self.workspaces[key]
 
+    @property
+    def paused(self) -> bool:
+        return self._wishes.paused
+
+    def _wish(self, **changes: Any) -> None:
+        def write() -> None:
+            try:
+                wishes.write(self.home)
+            except OSError as error:
+                log.warning("The person's pause or quit could not be saved: %s", error)
+
+        if (wishes := dataclasses.replace(self._wishes, **changes)) != self._wishes:
+            self._wishes = wishes
+            self.writer.submit(write)
+
+    def welcome_agents(self) -> None:
+        """The person has started Horizon."""
+        self._wish(quit_at=0)
+
+    def quit_for_person(self) -> None:
+        self._wish(quit_at=time.time())
+        self.writer.submit(asyncio.get_running_loop().call_soon_threadsafe, self.stopping.set)
+
     def pause_agents(self, pause: bool) -> None:
-        self.paused = pause
+        self._wish(paused=pause)
+        action = "pause" if pause else "resume"
         for panel in self.panels:
             panel.control.pause(pause)
-            panel.record("person", "pause" if pause else "resume")
+            panel.record("person", action)
+        for key in self.workspaces:
+            self.history.finish(StepRecord(key, None, "person", "person", action))
         self.changed()
 
     async def remove_workspace(self, workspace: Workspace) -> None:
@@ -174,8 +212,8 @@ class App:
             self._allocating.remove(request)
 
     def _surroundings(self, workspace: Workspace) -> Surroundings:
-        files = self.home.state / "files"
-        return Surroundings(workspace.key, workspace.boundary, workspace.redactors, self.history, self.changed, files)
+        own = workspace.key, workspace.boundary, workspace.redactors
+        return Surroundings(*own, self.history, self.changed, self.home.state / "files", lambda: self.config)
 
     async def open_panel(
         self,
@@ -250,12 +288,14 @@ class App:
 
     async def close_panel(self, panel: Panel) -> None:
         if self.workspaces[panel.workspace_key].panels.pop(panel.id, None):
+            for listener in self.on_panel_closed:
+                listener(panel)
             self.changed()
             await asyncio.wait([self.tasks.spawn(self._close(panel), "close a panel")], timeout=_CLOSE_SECONDS)
 
     async def export_report(self, workspace_key: str, panel_id: str) -> Path:
         """For a panel that is open, or long gone."""
-        if panel := self.workspaces[workspace_key].panels.get(panel_id):
+        if panel := next((one for one in self.panels if one.id == panel_id), None):
             panel.note_page(panel.page)
             await panel.recording.flush()
         masker = panel.recording.masker if panel else masker_for(self.config)
@@ -274,3 +314,4 @@ class App:
         await asyncio.to_thread(self.local_site.close)
         await self._egress.close()
         await self.audit.close()
+        await asyncio.to_thread(self.writer.shutdown)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from horizon._core.control import Agent, Control
-from horizon._history.record import Report
+from horizon._history.record import Actor, Report, Target
 from horizon._page.acting.step import Step
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
@@ -20,6 +20,7 @@ from horizon.backends.tasks import Tasks
 
 log = logging.getLogger(__name__)
 _GOOD_FOR_SECONDS = 300
+_TOLD_WORDS = 200
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ class Approval:
     """What exactly it is for."""
     box: Box | None
     """The target in the viewport, when it was asked."""
+    words: str
+    """The whole of the request's `target`."""
+    note: str = ""
     state: Literal["pending", "approved", "denied", "withdrawn"] = "pending"
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     answered_at: float = 0.0
@@ -98,11 +102,17 @@ class Approvals:
 
     def ask(self, agent: Agent, subject: Hashable, box: Box | None, question: Question) -> Approval:
         self.withdraw()
-        request = ApprovalRequest(f"a{secrets.token_hex(4)}", self._panel_id, agent.name, *question)
-        self._latest = Approval(request, agent, subject, box)
-        self._report("system", "approval", "pending", request_id=request.request_id, commitment=request.commitment)
+        cut = question._replace(target=question.target[:_TOLD_WORDS])
+        request = ApprovalRequest(f"a{secrets.token_hex(4)}", self._panel_id, agent.name, *cut)
+        self._latest = Approval(request, agent, subject, box, question.target)
+        self._record("system", self._latest, commitment=request.commitment)
         self._changed()
         return self._latest
+
+    def _record(self, actor: Actor, approval: Approval, **details: object) -> None:
+        about = Target("", approval.request.target)
+        details["request_id"] = approval.request.request_id
+        self._report(actor, "approval", approval.state, about=about, remark=approval.note, **details)
 
     def withdraw(self) -> None:
         latest, self._latest = self._latest, None
@@ -114,11 +124,14 @@ class Approvals:
             latest.answered.set()
             self._changed()
 
-    def answer(self, approval: Approval, approved: bool) -> None:
+    def answer(self, approval: Approval, approved: bool, note: str = "") -> None:
         """For the window and an embedding program. No tool reaches this."""
         if approval is self.pending:
             approval.state, approval.answered_at = "approved" if approved else "denied", time.monotonic()
-            self._report("person", "approval", approval.state, request_id=approval.request.request_id)
+            approval.note = note
+            if approved and note:
+                self._control.parting_note = note
+            self._record("person", approval)
             approval.answered.set()
             # The person may have scrolled the page to judge it.
             self._control.step_back()
@@ -142,7 +155,8 @@ class Approvals:
         facts = {"needs_approval": request.target}
         if approval.state == "denied":
             self.withdraw()
-            raise Refusal("approval_denied", "The person said no. Do not try another way.", facts)
+            note = {"note": approval.note} if approval.note else {}
+            raise Refusal("approval_denied", "The person said no. Do not try another way.", facts, **note)
         if approval.state == "withdrawn":
             raise Refusal(
                 "stale_reference", "The page or the policy changed while the person was asked. Take a snapshot."

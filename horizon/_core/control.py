@@ -55,6 +55,10 @@ class Control:
         """The person has paused every agent."""
         self.in_doubt = False
         """An action's outcome is unknown, and the policy wants the person to look before another is taken."""
+        self.returning: asyncio.Task[None] | None = None
+        """The person has handed back, and their last input is still taking effect."""
+        self.parting_note = ""
+        """What they said as they handed back unasked, until the owner has heard it."""
         self._changed = changed
         self._clock = clock
         self._claim_ends = 0.0
@@ -82,6 +86,16 @@ class Control:
         return min(
             (at - self._clock() for at in (self._claim_ends, self._person_leaves) if at > self._clock()), default=None
         )
+
+    async def after_return(self) -> None:
+        if self.returning:
+            await asyncio.wait([self.returning])
+
+    def take_parting_note(self, agent: Agent) -> str:
+        if self.last_owner not in (agent, None):
+            return ""
+        note, self.parting_note = self.parting_note, ""
+        return note
 
     def require_ownable(self, agent: Agent) -> None:
         if (owner := self.owner) and owner != agent:
@@ -170,6 +184,8 @@ class Control:
         self._person_leaves = 0.0
 
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
+        if note and not self.handoff:
+            self.parting_note = note
         self.answer(state, note)
         if self.held:
             self._settle_claim()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from horizon._browsing.boundary import Boundary
 from horizon._browsing.console import Console
@@ -14,14 +15,17 @@ from horizon._browsing.downloads import Downloads
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.obstacles import ALLOWABLE, Block, Obstacles
 from horizon._browsing.tabs import Tabs
+from horizon._config.file import Config
 from horizon._core.approvals import Approvals
 from horizon._core.control import Agent, Control
+from horizon._core.notes import Notes
 from horizon._core.readers import Readers
 from horizon._guard.egress import Stopped
 from horizon._guard.policy import Policy
-from horizon._history.record import Actor, History, StepRecord
+from horizon._history.record import Actor, History, StepRecord, Target
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
+from horizon._page.screenshot import SecretsOf
 from horizon._recording.recording import Recording
 from horizon._redaction.redactors import Redactors
 from horizon._wire.results import Refusal
@@ -31,8 +35,6 @@ from horizon.backends.origins import Endpoint
 from horizon.backends.tasks import Tasks
 
 DEFAULT_VIEWPORT = Size(1280, 800)
-_TYPED = ":typed:"
-"""After the channel, starts the lines by which assets/page/probe/typed.js reports a secret."""
 _SHOWN_EVENTS = (
     events.NavigationStarted, events.NavigationEnded, events.Committed, events.Loaded, events.DialogOpened,
     events.DialogClosed, events.AuthRefused, events.Crashed, events.Closed,
@@ -48,6 +50,7 @@ class Surroundings(NamedTuple):
     history: History
     changed: Callable[[], None]
     files: Path
+    config: Callable[[], Config]
 
 
 class Panel:
@@ -69,7 +72,13 @@ class Panel:
         self.downloads = Downloads(self.folder / "downloads")
         self.approvals = Approvals(panel_id, self.control, self.record, changed)
         masker = around.redactors.for_files(panel_id)
-        self.recording = Recording(self.folder, masker, opened.shared, self.tabs, self.live_view, self.record, changed)
+        browser = opened.shared, self.tabs, self.live_view
+        self.recording = Recording(
+            self.folder, masker, *browser, self.record, changed, lambda: self.policy.record_steps, self.secrets
+        )
+        self.notes = Notes(changed)
+        self.on_signal: Callable[[Page, str, str], None] | None = None
+        """The window's. It is told what the probe reports for the person, by topic."""
 
     async def open(self) -> None:
         """With one blank tab."""
@@ -105,6 +114,11 @@ class Panel:
         blocks = reversed(self.obstacles.blocks.all)
         return [one for one in blocks if one.code not in ALLOWABLE or refusal(Endpoint(one.host, one.port)) == one.code]
 
+    def secrets(self) -> SecretsOf | None:
+        """What a picture must not show."""
+        store = self.around.redactors.store
+        return functools.partial(store.values_for, declared=self.around.config().secrets) if store.in_use else None
+
     def has_credentials_for(self, origin: str) -> bool:
         return origin in self.opened.shared.credentials
 
@@ -122,12 +136,23 @@ class Panel:
     def begin(self, actor: Actor, action: str, **details: object) -> StepRecord:
         return StepRecord(self.workspace_key, self.id, actor, actor, action, details)
 
-    def record(self, actor: Actor, action: str, outcome: str = "ok", **details: object) -> StepRecord:
-        self.around.history.finish(step := self.begin(actor, action, **details), outcome)
+    def record(
+        self,
+        actor: Actor,
+        action: str,
+        outcome: str = "ok",
+        about: Target | None = None,
+        remark: str = "",
+        **details: Any,
+    ) -> StepRecord:
+        """Only the `details` are audited."""
+        step = self.begin(actor, action, **details)
+        step.target, step.remark = about, remark
+        self.around.history.finish(step, outcome)
         return step
 
-    async def resize(self, viewport: Size) -> None:
-        await self.tabs.resize(viewport)
+    async def resize(self, size: Size, zoom: float = 1) -> None:
+        await self.tabs.resize(size, zoom)
         self.live_view.restart()
         self.around.changed()
 
@@ -140,7 +165,7 @@ class Panel:
 
     def _note_step(self, step: StepRecord) -> None:
         if step.panel_id == self.id:
-            self.recording.note_step(step)
+            self.recording.steps.record(step)
 
     def _on_stopped(self, stopped: Stopped) -> None:
         self.obstacles.on_stopped(stopped, self.page.document_request)
@@ -153,8 +178,8 @@ class Panel:
 
     def _on_event(self, page: Page, event: events.Event) -> None:
         match event:
-            case events.ConsoleLine(text=text) if text.startswith(self.opened.shared.channel + _TYPED):
-                self.around.redactors.store.typed_by_anyone[self.id].note("", text.partition(_TYPED)[2])
+            case events.ConsoleLine(text=text) if text.startswith(f"{self.opened.shared.channel}:"):
+                self._on_signal(page, *text.split(":", 2)[1:])
             case events.ConsoleLine():
                 self.recording.journal.console(self.console.add(event))
             case events.ConsoleDropped(count):
@@ -164,8 +189,10 @@ class Panel:
                 self.recording.recent.note(page.id, event)
             case events.DownloadStarted(download):
                 self.downloads.add(download, self.policy.allow_downloads)
-            case events.Loaded():
+            case events.Loaded(stage):
                 page.tasks.spawn(self._show_title(page), "read a title")
+                if stage == "load" and page is self.page and self.recording.pictures.owed:
+                    self.recording.pictures.take()
             case events.Crashed() if not self.closed:
                 self.record("system", "crash", "panel_crashed")
             case _ if page is self.page:
@@ -173,12 +200,20 @@ class Panel:
         if isinstance(event, _SHOWN_EVENTS):
             self.around.changed()
 
+    def _on_signal(self, page: Page, topic: str, text: str = "") -> None:
+        """From assets/page/probe/signals.js."""
+        if topic == "typed":
+            self.around.redactors.store.typed_by_anyone[self.id].note("", text)
+        elif self.on_signal:
+            self.on_signal(page, topic, text)
+
     def _on_event_of_current(self, event: events.Event) -> None:
         match event:
             case events.Picture():
                 self.live_view.put(event)
             case events.Committed(same_document=False):
                 self.approvals.withdraw()
+                self.console.errors = 0
             case events.Committed():
                 self.note_page(self.page)
             case events.NavigationStarted():
@@ -195,6 +230,7 @@ class Panel:
         self.closed = True
         self.control.answer("declined", "The panel was closed.")
         self.approvals.withdraw()
+        self.notes.wake()
         self.opened.shared.on_stopped.remove(self._on_stopped)
         self.around.history.on_finished.remove(self._note_step)
         await self.tabs.stop_following()

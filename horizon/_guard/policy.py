@@ -23,6 +23,7 @@ _GUARDED: dict[str, Any] = {
     "file_roots": (),
     "max_observation_bytes": 65_536,
     "redact_personal": True,
+    "record_steps": False,
     "approve_loopback": True,
 }
 
@@ -65,6 +66,8 @@ class Policy(BaseModel):
     """None stands for the caller's project folder."""
     max_observation_bytes: int = Field(4 * 1024 * 1024, ge=200)
     redact_personal: bool = False
+    record_steps: bool = True
+    """Whether each step's pictures, diff and request bodies are kept for the session report."""
     approve: Literal["none", "commitments", "all"] = "commitments"
     approve_loopback: bool = False
     """Whether loopback pages need approvals too. They do once `approve` is set."""

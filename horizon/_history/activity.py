@@ -6,23 +6,21 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 from weakref import WeakKeyDictionary
 
 from horizon._history.captions import Verb, caption_of
 from horizon._history.record import Aim, StepRecord
+from horizon._history.verdicts import Verdict, verdict_of
 from horizon._wire.results import well_formed
 
-Verdict = Literal["running", "verified", "no_effect", "refused", "done"]
 MOST_ENTRIES = 2_000
 _LONGEST_DIFF = 4_000
-_VERDICTS: dict[str, Verdict] = {"running": "running", "verified": "verified", "unverified": "no_effect"}
 
 
 @dataclass(eq=False)
 class ActivityEntry:
     workspace_key: str
-    panel_id: str
+    panel_id: str | None
     agent: str | None
     """None for the person."""
     at: float
@@ -36,7 +34,8 @@ class ActivityEntry:
 
     @property
     def caption(self) -> str:
-        verb = {"running": self.verb.doing, "refused": f"Could not {self.verb.plain}"}.get(self.verdict, self.verb.did)
+        verb = self.verb.doing if self.verdict == "running" else self.verb.did
+        verb = f"Could not {self.verb.plain}" if self.verdict in ("refused", "failed") else verb
         return well_formed(f"{verb} {self.subject}".strip())
 
 
@@ -50,18 +49,20 @@ class Activity:
         self._entry_of: WeakKeyDictionary[StepRecord, ActivityEntry] = WeakKeyDictionary()
 
     def record(self, step: StepRecord) -> None:
-        # The actions of a call are shown already, and the last one gets the diff.
-        acted = step.action == "browser_act" and step.parts
-        if entry := self._entry_of[step.parts[-1]] if acted else self._updated(step):
-            entry.diff = well_formed(step.diff[:_LONGEST_DIFF] + ("\n…" if len(step.diff) > _LONGEST_DIFF else ""))
-            for listener in self.listeners:
-                listener(entry)
+        # The actions of a call are shown already, and get their diffs now.
+        acted = step.parts if step.action == "browser_act" else []
+        for one in acted or [step]:
+            if entry := self._entry_of.get(one) if acted else self._updated(step):
+                diff = one.diff if len(acted) > 1 else step.diff
+                entry.diff = well_formed(diff[:_LONGEST_DIFF] + "\n…" * (len(diff) > _LONGEST_DIFF))
+                for listener in self.listeners:
+                    listener(entry)
 
     def _updated(self, step: StepRecord) -> ActivityEntry | None:
-        if step.panel_id is None or (caption := caption_of(step)) is None:
+        if (step.panel_id is None and step.actor == "agent") or (caption := caption_of(step)) is None:
             return None
         verb, subject = caption[0], self._redact(step.workspace_key, caption[1])
-        agent = step.name if step.actor == "agent" else None
+        agent = step.name if step.actor == "agent" else "Horizon" if step.actor == "system" else None
         if (entry := self._entry_of.get(step)) is None:
             at = time.time() if step.action == "browser_handoff" else step.began
             entry = ActivityEntry(step.workspace_key, step.panel_id, agent, at, verb, subject)
@@ -70,9 +71,9 @@ class Activity:
             self._entry_of[step] = entry
             self.entries.append(entry)
         entry.subject, entry.aim, entry.remark = subject, step.aim, well_formed(step.remark)
-        entry.verdict = "refused" if step.refused else _VERDICTS.get(step.outcome, "done")
+        entry.verdict = verdict_of(step.outcome) if step.actor == "agent" else "done"
         # The time of a handoff is the person's.
-        entry.millis = step.millis if agent and step.action not in ("ask", "browser_handoff") else None
+        entry.millis = step.millis if step.actor == "agent" and step.action not in ("ask", "browser_handoff") else None
         return entry
 
     def _repeats(self, entry: ActivityEntry) -> bool:

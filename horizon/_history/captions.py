@@ -62,6 +62,11 @@ VERBS = {
         "stop": "stop|Stopping|Stopped",
         "pause": "pause|Pausing|Paused",
         "resume": "resume|Resuming|Resumed",
+        "ask_approval": "ask|Asking|Asked you to approve",
+        "approved": "approve|Approving|Approved",
+        "denied": "deny|Denying|Denied",
+        "comment": "comment on|Commenting on|Commented on",
+        "resolve": "resolve|Resolving|Resolved",
         "use": "use|Using|Used",
     }.items()
 }
@@ -97,10 +102,12 @@ def _of_action(record: StepRecord) -> str:
 
 def _of_call(record: StepRecord) -> tuple[str, str] | None:
     name, operation = record.action.removeprefix("browser_"), getattr(record.given, "operation", "")
-    if name in _UNSHOWN or record.outcome == "pending" or operation in ("status", "list"):
+    if name in _UNSHOWN or record.outcome == "pending" or operation in ("status", "list", "wait"):
         return None
     if name == "navigate":
         return name, quoted(record.title) or place_of(getattr(record.given, "url", None) or record.url)
+    if name == "notes" and record.target:
+        return "resolve", quoted(record.target.name)
     if name == "tabs":
         return ("close_tab", "") if operation == "close" else (name, "another tab")
     if name in _RECORDERS:
@@ -113,10 +120,16 @@ def _of_person(record: StepRecord) -> tuple[str, str] | None:
     match record.action:
         case "navigate":
             return "navigate", place_of(record.url)
-        case "click" | "type" | "set_files":
+        case "click" | "type" | "set_files" | "comment":
             return record.action, quoted(record.target.name if record.target else "") or "the page"
         case "tabs" if record.details.get("operation") == "new":
             return "tabs", "a new tab"
+        case "approval":
+            return record.outcome, quoted(record.target.name if record.target else "")
+        case "permission":
+            return record.outcome, " and ".join(record.details["names"])
+        case "pause" | "resume" if record.panel_id is None:
+            return record.action, "all agents"
         case "hand_back":
             return "hand_back" if record.outcome == "done" else "decline", ""
     return (record.action, "") if record.action in _PERSONS else None
@@ -126,6 +139,8 @@ def caption_of(record: StepRecord) -> tuple[Verb, str] | None:
     """The verb and its subject. None for what the window does not show."""
     if record.actor == "agent":
         found = (record.action, _of_action(record)) if record.is_part else _of_call(record)
+    elif record.actor == "person":
+        found = _of_person(record)
     else:
-        found = _of_person(record) if record.actor == "person" else None
+        found = ("ask_approval", quoted(record.target.name)) if record.action == "approval" and record.target else None
     return found and (VERBS.get(found[0], VERBS["use"]), found[1])

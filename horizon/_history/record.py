@@ -6,12 +6,12 @@ import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from horizon._arguments import Arguments
+from horizon._page.page import Request
 from horizon._wire.results import Json
 from horizon.backends.contract import Box
-from horizon.backends.events import Picture
 
 Actor = Literal["agent", "person", "system"]
 
@@ -53,14 +53,15 @@ class StepRecord:
     remark: str = ""
     """The hint, the refusal's message, or the words that go with a handoff."""
     evidence: list[str] = field(default_factory=list)
-    requests: list[str] = field(default_factory=list)
-    """The addresses that the step itself asked for."""
+    requests: list[Request] = field(default_factory=list)
+    """Those that the step itself made."""
     url: str = ""
     title: str = ""
     diff: str = ""
     """As the agent was given it."""
-    picture: Picture | None = None
-    """The live view's latest, if one runs."""
+    before: int = 0
+    after: int = 0
+    """The numbers of its two pictures."""
     parts: list[StepRecord] = field(default_factory=list)
     is_part: bool = False
     began: float = field(default_factory=time.time)
@@ -80,7 +81,7 @@ Recorder = Callable[[StepRecord], None]
 class Report(Protocol):
     """Records something that the person or Horizon did to a panel, and that is over at once."""
 
-    def __call__(self, actor: Actor, action: str, outcome: str = "ok", **details: object) -> object: ...
+    def __call__(self, actor: Actor, action: str, outcome: str = "ok", **details: Any) -> object: ...
 
 
 class History:

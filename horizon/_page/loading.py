@@ -11,6 +11,9 @@ from horizon.backends.contract import BackendError
 
 _FIRST_REQUESTS_SECONDS = 2.0
 _READ_SECONDS = 3.0
+_DEBOUNCE_SECONDS = 0.35
+_NAVIGATION_SECONDS = 10
+_STILL_MILLIS = 150
 
 
 def _is_quiet(page: Page) -> bool:
@@ -47,3 +50,17 @@ async def before_reading(page: Page) -> None:
     await page.until(lambda: is_parsed(page), _READ_SECONDS)
     if page.arrived_at != page.commits and not _is_quiet(page):
         await arrive(page, deadline)
+
+
+async def come_to_rest(page: Page, input_at: float) -> None:
+    """For input that no watch followed: wait until the page has stopped answering it, or for a few seconds."""
+    await asyncio.sleep(max(0, input_at + _DEBOUNCE_SECONDS - time.monotonic()))
+    deadline = input_at + _READ_SECONDS
+    while time.monotonic() < deadline and not page.blocked:
+        if not is_parsed(page):
+            await arrive(page, input_at + _NAVIGATION_SECONDS)
+        await page.until(lambda: _is_quiet(page), deadline - time.monotonic())
+        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+            is_still = await asyncio.wait_for(page.top.script.is_still(millis=_STILL_MILLIS), _READ_SECONDS)
+            if is_still and is_parsed(page) and _is_quiet(page):
+                return

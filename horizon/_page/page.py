@@ -29,6 +29,7 @@ class Interrupted(Exception):
 
 @dataclass
 class Request:
+    id: str
     url: str
     method: str
     kind: events.RequestKind
@@ -158,7 +159,7 @@ class Page:
 
     def _on_traffic(self, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
         if isinstance(event, events.RequestStarted):
-            self.requests[event.id] = started = Request(event.url, event.method, event.kind, event.redirected)
+            self.requests[event.id] = started = Request(event.id, event.url, event.method, event.kind, event.redirected)
             if event.kind == "document":
                 self.document_request = started
             elif not self.watched and event.kind != "other":

@@ -20,9 +20,10 @@ SecretsOf = Callable[[str], list[str]]
 _LONGEST_SIDE = 16_384
 
 
-async def _area(page: Page, subject: Element | None) -> Box:
+async def _area(page: Page, box: Element | Box | None) -> Box:
     """In document coordinates."""
-    box = await search.in_viewport(subject.frame, Box(*await subject.script.present())) if subject else None
+    if isinstance(box, Element):
+        box = await search.in_viewport(box.frame, Box(*await box.script.present()))
     whole = await page.top.script.metrics()
     if box is None:
         return Box(0, 0, whole["width"], whole["height"])
@@ -45,9 +46,9 @@ async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[
 
 
 async def photograph(
-    page: Page, refs: Refs, subject: Element | None, full_page: bool, annotate: bool, secrets: SecretsOf | None
+    page: Page, refs: Refs, subject: Element | Box | None, full_page: bool, annotate: bool, secrets: SecretsOf | None
 ) -> tuple[bytes, bool]:
-    """The PNG, and whether it was clipped."""
+    """The PNG, and whether it was clipped. A box is one of the viewport."""
     wanted = await _area(page, subject) if subject or full_page else None
     area = wanted and wanted._replace(width=min(wanted.width, _LONGEST_SIDE), height=min(wanted.height, _LONGEST_SIDE))
     marks: defaultdict[Frame, list[tuple[int, str]]] = defaultdict(list)
@@ -64,3 +65,21 @@ async def photograph(
     finally:
         for frame in marks:
             page.tasks.spawn(frame.unawaited.unmark(), "remove the marks")
+
+
+async def _secret_boxes(page: Page, secrets: SecretsOf | None) -> list[Box]:
+    return [
+        await search.in_viewport(frame, Box(*box))
+        for frame, values in (await _secrets_by_frame(page, secrets) if secrets else {}).items()
+        for box in await frame.script.secret_boxes(secrets=values)
+    ]
+
+
+async def glimpse(page: Page, secrets: SecretsOf | None) -> tuple[bytes, list[Box]] | None:
+    """A JPEG of the viewport, and the places in it that show a secret. It draws nothing into the page.
+
+    None if a secret moved meanwhile.
+    """
+    boxes = await _secret_boxes(page, secrets)
+    jpeg = await page.unless_blocked(page.tab.glimpse())
+    return (jpeg, boxes) if boxes == await _secret_boxes(page, secrets) else None

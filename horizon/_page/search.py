@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from horizon._page.lines import Line, make_line, spelled
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.refusals import Cover
+from horizon._page.script import FrameScript
 from horizon._page.snapshot import line_from
 from horizon._wire.results import Json, Refusal
 from horizon.backends.contract import Box
@@ -132,3 +134,16 @@ async def by_point(page: Page, x: float, y: float) -> Element:
         place = await element.script.place()
         x, y = (x - place["x"]) / place["scaleX"], (y - place["y"]) / place["scaleY"]
         frame = await frame.child(element.id)
+
+
+async def descend(
+    page: Page, question: Callable[[FrameScript], Callable[..., Awaitable[Json]]], point: tuple[float, float] | None
+) -> tuple[Frame, Json]:
+    """Ask the frame that lies under a point, or has the focus. Each frame above it answers with its `frame`."""
+    frame = page.top
+    while "frame" in (answer := await question(frame.script)(**dict(zip("xy", point or (), strict=False)))):
+        if point:
+            place = await frame.element(answer["frame"]).script.place()
+            point = (point[0] - place["x"]) / place["scaleX"], (point[1] - place["y"]) / place["scaleY"]
+        frame = await frame.child(answer["frame"])
+    return frame, answer

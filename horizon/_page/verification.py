@@ -85,6 +85,8 @@ class Watch:
         self._was_loading, self._was_navigating = page.loading, page.navigating
         self._noise = Counter(map(_shape, page.idle_noise))
         self._requests: list[Request] = []
+        self._looked_at = 0
+        """How many of them there were when the last look began."""
         self._own_urls: set[str] = set()
         self._background_urls: set[str] = set()
         self._errors: list[str] = []
@@ -228,7 +230,7 @@ class Watch:
 
     async def settle(self, deadline: float, expects_effect: bool, after_first_look: Callable[[], object]) -> None:
         """Return as soon as the effect has settled. Raises TimeoutError if the page never says what happened."""
-        page, sent_at = self.page, time.monotonic()
+        page, sent_at, looks_left = self.page, time.monotonic(), 1
         while not self._cut_short():
             if self._left_document():
                 after_first_look()
@@ -240,6 +242,7 @@ class Watch:
                     self.settled = await arrive(page, deadline)
                     return
                 continue
+            self._looked_at = len(self._requests)
             try:
                 looking = page.unless_blocked(self._take_look(), lambda: self._left_document() or self._cut_short())
                 await asyncio.wait_for(looking, max(deadline - time.monotonic(), _NO_EFFECT))
@@ -256,11 +259,21 @@ class Watch:
                 or not self._frames
                 or now >= min(deadline, sent_at + self._patience(sent_at, expects_effect))
             ):
+                if looks_left and any(one.url not in self._own_urls for one in self._requests[self._looked_at :]):
+                    looks_left -= 1
+                    continue
+                self._drop_unattributed()
                 look = self._look
                 self.settled = not (look.requests or look.spinner or look.unanswered or self._popup_due)
                 if expects_effect and not self.evidence:
                     await self._credit_redraws()
+                    self._drop_unattributed()
                 return
+
+    def _drop_unattributed(self) -> None:
+        """Only a look tells a poll from the action's own fetch, so one begun since the last look is no evidence."""
+        late = self._requests[self._looked_at :]
+        self._requests[self._looked_at :] = [one for one in late if one.kind != "fetch" or one.url in self._own_urls]
 
     async def _credit_redraws(self) -> None:
         with contextlib.suppress(BackendError, Interrupted):

@@ -8,24 +8,75 @@ from horizon._browsing.downloads import Entry as DownloadEntry
 from horizon._browsing.obstacles import ALLOWABLE, Block
 from horizon._core.approvals import Approval
 from horizon._core.control import Handoff
+from horizon._core.notes import Note
 from horizon._guard.policy import Policy
 from horizon._guard.urls import BLANK, checked_url
-from horizon._history.activity import MOST_ENTRIES, ActivityEntry, Verdict
+from horizon._history.activity import MOST_ENTRIES, ActivityEntry
 from horizon._history.captions import VERBS, is_local_site
+from horizon._history.verdicts import Verdict
 from horizon._person.at_panel import AtPanel
+from horizon._person.commenting import Picked
+from horizon._person.history import PersonHistory
 from horizon._person.input import Copied, Copy, Field, Gesture, Hover, Menu, News, Paste, Pick, Picker
+from horizon._person.permissions import Asked
 from horizon._person.person import Person, run_with_window
 from horizon._person.policy_editing import allowing
 from horizon._person.saved_layout import SavedLayout, SavedPanel, SavedWorkspace
 from horizon._person.state import ActivityState, AppState, PageState, PanelState, WorkspaceState
+from horizon._recording.sessions import Session
+from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
 from horizon._wire.results import Json, Refusal, invalid, well_formed
 from horizon._wire.set_up import set_up
 
 __all__ = [
-    "ALLOWABLE", "BLANK", "LONGEST_NAME", "MOST_ENTRIES", "VERBS", "Action", "ActivityEntry", "ActivityState",
-    "AppState", "Approval", "AtPanel", "Block", "Copied", "Copy", "DownloadEntry", "Field", "Gesture", "Handoff",
-    "Hover", "Json", "Menu", "News", "PageState", "PanelState", "Paste", "Person", "Pick", "Picker", "Policy",
-    "Refusal", "SavedLayout", "SavedPanel", "SavedWorkspace", "Verdict", "WorkspaceState", "allowing", "checked_url",
-    "invalid", "is_local_site", "run_with_window", "set_up", "well_formed", "workspace_key",
+    "ALLOWABLE",
+    "BLANK",
+    "LONGEST_NAME",
+    "MOST_ENTRIES",
+    "TRY_DISPLAY",
+    "VERBS",
+    "Action",
+    "ActivityEntry",
+    "ActivityState",
+    "AppState",
+    "Approval",
+    "Asked",
+    "AtPanel",
+    "Block",
+    "Copied",
+    "Copy",
+    "DownloadEntry",
+    "Field",
+    "Gesture",
+    "Handoff",
+    "Hover",
+    "Json",
+    "Menu",
+    "News",
+    "Note",
+    "PageState",
+    "PanelState",
+    "Paste",
+    "Person",
+    "PersonHistory",
+    "Pick",
+    "Picked",
+    "Picker",
+    "Policy",
+    "Refusal",
+    "SavedLayout",
+    "SavedPanel",
+    "SavedWorkspace",
+    "Session",
+    "Verdict",
+    "WorkspaceState",
+    "allowing",
+    "checked_url",
+    "invalid",
+    "is_local_site",
+    "run_with_window",
+    "set_up",
+    "well_formed",
+    "workspace_key",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -14,9 +15,13 @@ from horizon._guard.urls import check_url, for_audit
 from horizon._history.record import Target
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
-from horizon._person.input import Gesture, News, PersonInput, Touched, lets_go
+from horizon._person.commenting import Commenting
+from horizon._person.finding import Finding
+from horizon._person.input import Copied, Gesture, News, Opens, PersonInput, Touched, lets_go
+from horizon._person.permissions import Permissions
 from horizon._person.recording import PersonRecording
 from horizon._person.state import PageState
+from horizon._wire.results import Refusal, well_formed
 from horizon.backends.contract import Credentials, Size
 from horizon.backends.inputs import PointerButton, PointerMove
 
@@ -30,7 +35,9 @@ class AtPanel:
     def __init__(self, app: App, panel: Panel) -> None:
         self.on_news: Callable[[News], None] = lambda news: None
         self.recording = PersonRecording(app, panel)
+        self.commenting, self.finding, self.permissions = Commenting(panel), Finding(panel), Permissions(panel)
         self._panel = panel
+        panel.on_signal = self._on_signal
         self._history = app.history
         self._passwords = panel.around.redactors.typed_by_person
         self._input = PersonInput(panel, self._passwords, self._tell)
@@ -41,6 +48,7 @@ class AtPanel:
         step = self._panel.begin("person", action, **details)
         step.url = str(details.get("url", ""))
         self._history.finish(step)
+        self._input.note_landed()
         self._panel.tasks.spawn(work, f"the person's {action}")
 
     def _tell(self, news: News) -> None:
@@ -49,8 +57,20 @@ class AtPanel:
             step = self._panel.begin("person", "input").part(news.action)
             step.target = Target("", news.name)
             self._history.finish(step)
+        elif isinstance(news, Opens):
+            with contextlib.suppress(Refusal):  # As for a plain click, the policy has the last word.
+                self.open_tab(news.url, select=False)
         else:
             self.on_news(news)
+
+    def _on_signal(self, page: Page, topic: str, text: str) -> None:
+        if topic == "permission":
+            self.permissions.on_request(page, text.split())
+        elif topic == "copied" and text and self._input.is_fresh and self._panel.control.person_at_work:
+            self.on_news(Copied(well_formed(text)))
+
+    def redacted(self, text: str) -> str:
+        return self._panel.around.redactors.for_person(text)
 
     def is_at_work(self) -> None:
         """For what holds agents off and sends nothing, such as a text that is being composed."""
@@ -93,12 +113,12 @@ class AtPanel:
     def reload(self) -> None:
         self._did("reload", self._load(None))
 
-    def open_tab(self, address: str | None = None) -> None:
+    def open_tab(self, address: str | None = None, select: bool = True) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""
         url = address and check_url(address, self._panel.policy)
 
         async def opening() -> None:
-            page = await self._panel.tabs.open()
+            page = await self._panel.tabs.open(select)
             if url:
                 await page.tab.navigate(url)
 
@@ -141,18 +161,30 @@ class AtPanel:
         self._panel.control.hold()
 
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
-        control = self._panel.control
-        if control.owner or control.held or control.handoff or control.in_doubt:
-            step = self._panel.begin("person", "hand_back")
-            step.remark = note
-            self._history.finish(step, state)
-        control.hand_back(state, note)
+        """Agents go on once the person's last input has landed and settled."""
+        panel, control = self._panel, self._panel.control
 
-    def answer(self, approval: Approval, approved: bool) -> None:
-        self._panel.approvals.answer(approval, approved)
+        async def returning() -> None:
+            try:
+                await self._input.settle()
+            finally:
+                control.returning = None
+            if control.owner or control.held or control.handoff or control.in_doubt:
+                panel.record("person", "hand_back", state, remark=note)
+            control.hand_back(state, note)
 
-    def resize(self, viewport: Size) -> None:
-        self._panel.tasks.spawn(self._panel.resize(viewport), "fit a page to its panel")
+        if control.returning is None:
+            control.returning = panel.tasks.spawn(returning(), "hand a panel back")
+            panel.around.changed()
+
+    def answer(self, approval: Approval, approved: bool, note: str = "") -> None:
+        self._panel.approvals.answer(approval, approved, note)
+
+    def resize(self, size: Size, zoom: float) -> None:
+        if zoom != self._panel.tabs.zoom:
+            self._did("zoom", self._panel.resize(size, zoom), percent=round(100 * zoom))
+        elif size != self._panel.tabs.size:
+            self._panel.tasks.spawn(self._panel.resize(size, zoom), "fit a page to its panel")
 
     def cancel_download(self, entry: Entry) -> None:
         self._panel.tasks.spawn(self._panel.downloads.cancel(entry), "cancel a download")

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import math
+import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from horizon._core.panel import Panel
+from horizon._history.record import Aim
 from horizon._page.frames import Element, Frame
+from horizon._page.loading import come_to_rest
 from horizon._page.page import Interrupted, Page
-from horizon._page.script import FrameScript
-from horizon._page.search import in_viewport
+from horizon._page.search import descend, in_viewport
 from horizon._redaction.store import Typed
 from horizon._wire.results import Json, Refusal, well_formed
 from horizon.backends.contract import BackendError, Box
@@ -21,6 +24,7 @@ from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerBu
 _MOST_QUEUED = 2_000
 _LONGEST_RUN = 32
 _INPUT_SECONDS = 5
+_DRAIN_SECONDS = 20
 _HOVER_PACE_SECONDS = 0.05
 _PAGE_MOVED_ON = (BackendError, Refusal)
 
@@ -90,20 +94,14 @@ class Touched:
     name: str
 
 
-News = Hover | Picker | Menu | Copied | Field | Touched
+@dataclass(frozen=True)
+class Opens:
+    """A link that was clicked to open in a new tab."""
+
+    url: str
 
 
-async def _descend(
-    page: Page, question: Callable[[FrameScript], Callable[..., Awaitable[Json]]], point: tuple[float, float] | None
-) -> tuple[Frame, Json]:
-    """Ask the frame that lies under a point, or has the focus."""
-    frame = page.top
-    while "frame" in (answer := await question(frame.script)(**dict(zip("xy", point or (), strict=False)))):
-        if point:
-            place = await frame.element(answer["frame"]).script.place()
-            point = (point[0] - place["x"]) / place["scaleX"], (point[1] - place["y"]) / place["scaleY"]
-        frame = await frame.child(answer["frame"])
-    return frame, answer
+News = Hover | Picker | Menu | Copied | Field | Touched | Opens
 
 
 def lets_go(given: Gesture) -> bool:
@@ -135,6 +133,21 @@ class PersonInput:
         self._sender: asyncio.Task[None] | None = None
         self._looker: asyncio.Task[None] | None = None
         self._unseen_point: tuple[float, float] | None = None
+        self._landed_at = -math.inf
+
+    @property
+    def is_fresh(self) -> bool:
+        """As long as a browser lets a page use a click."""
+        return bool(self._sender and not self._sender.done()) or time.monotonic() < self._landed_at + _INPUT_SECONDS
+
+    def note_landed(self) -> None:
+        self._landed_at = time.monotonic()
+
+    async def settle(self) -> None:
+        """Return once all input so far has reached the page, and the page has answered it."""
+        if self._sender:
+            await asyncio.wait([self._sender], timeout=_DRAIN_SECONDS)
+        await come_to_rest(self._panel.page, self._landed_at)
 
     def add(self, given: Gesture) -> None:
         last = self._queue[-1] if self._queue else None
@@ -169,6 +182,10 @@ class PersonInput:
                 page.tasks.spawn(page.tab.send(ups), "let go of the person's keys")
             except _PAGE_MOVED_ON:
                 pass
+            if attended:
+                self.note_landed()
+                if self._queue and self._panel.control.person_at_work:
+                    self._panel.control.person_acted()  # On a slow page, their input may outlast their turn.
 
     async def _deliver(self, page: Page, run: list[Gesture], attended: bool) -> None:
         frame, given = None, run[0]
@@ -176,7 +193,7 @@ class PersonInput:
             # A page whose script cannot be reached still gets the input.
             with contextlib.suppress(*_PAGE_MOVED_ON):
                 point = (given.x, given.y) if type(given) is PointerButton else None
-                frame, found = await _descend(page, lambda script: script.attend, point)
+                frame, found = await descend(page, lambda script: script.attend, point)
                 # Noted ahead as well: the page may send the password off, or be gone, before it can be asked.
                 if (field := found.get("password")) and (text := "".join(map(_text_of, run))):
                     self._passwords.note(f"{frame.document} {field['id']} ahead", field["value"] + text)
@@ -186,6 +203,7 @@ class PersonInput:
             await self._report(frame, await frame.script.attended())
         if isinstance(given, PointerMove | PointerButton | Wheel):
             self._unseen_point = given.x, given.y
+            self._panel.recording.point_at(Aim(given.x, given.y))
             if self._looker is None or self._looker.done():
                 self._looker = self._panel.tasks.spawn(self._look_under_pointer(), "find the cursor's shape")
 
@@ -212,6 +230,8 @@ class PersonInput:
         for action, key in (("click", "name"), ("type", "typed")):
             if key in found:
                 self._tell(Touched(action, found[key]))
+        if found.get("opens"):
+            self._tell(Opens(found["opens"]))
         if found.get("copied"):
             self._tell(Copied(well_formed(found["copied"])))
         self._tell(Field(found["field"] and await in_viewport(frame, Box(*found["field"]))))
@@ -225,7 +245,7 @@ class PersonInput:
             self._unseen_point = None
             with contextlib.suppress(Interrupted, TimeoutError, *_PAGE_MOVED_ON):
                 _, found = await asyncio.wait_for(
-                    _descend(self._panel.page, lambda script: script.hover_at, point), _INPUT_SECONDS
+                    descend(self._panel.page, lambda script: script.hover_at, point), _INPUT_SECONDS
                 )
                 self._tell(Hover(found["cursor"], well_formed(found["link"]), well_formed(found["tip"])))
             await asyncio.sleep(_HOVER_PACE_SECONDS)

@@ -5,15 +5,16 @@ from __future__ import annotations
 import asyncio
 import os
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from horizon._core.app import MOST_WORKSPACES, App
 from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
+from horizon._history.captions import is_local_site
 from horizon._person.at_panel import AtPanel
+from horizon._person.history import PersonHistory
 from horizon._person.policy_editing import edit_policy
-from horizon._person.saved_layout import SavedLayout, load_layout, save_layout
+from horizon._person.saved_layout import SavedLayout, SavedPanel, load_layout, save_layout
 from horizon._person.state import AppState, PanelState, WorkspaceState
 from horizon._server.process import run_app
 from horizon._wire.detach import READY_VARIABLE
@@ -30,8 +31,8 @@ class Person:
     def __init__(self, app: App) -> None:
         self.app: AppState = app
         self._app = app
+        self.history = PersonHistory(app, self.saved)
         self._layout_file = app.home.state / "layout.json"
-        self._layout_writer = ThreadPoolExecutor(1, "layout")
 
     def at(self, panel: PanelState) -> AtPanel:
         """It keeps the person's input in order, so a panel needs just one."""
@@ -41,7 +42,7 @@ class Person:
         self._app.pause_agents(pause)
 
     def quit(self) -> None:
-        self._app.stopping.set()
+        self._app.quit_for_person()
 
     @property
     def is_quitting(self) -> bool:
@@ -83,11 +84,23 @@ class Person:
     def show(self, panel: PanelState, visible: bool = True) -> None:
         _panel(panel).show(visible)
 
-    def address_to_keep(self, panel: PanelState) -> str:
+    def saved(self, panel: PanelState) -> SavedPanel | None:
         """Of an address with a secret in it, only the origin is written down."""
-        url = well_formed(panel.page.url)
+        if is_local_site(url := well_formed(panel.page.url)) or panel.opened.remote:  # A remote session may cost money.
+            return None
         origin, redacted = origin_of(url), _panel(panel).around.redactors.for_person(url)
-        return BLANK if origin is None or not redacted.startswith(origin) else url if redacted == url else f"{origin}/"
+        return SavedPanel(
+            backend=panel.opened.backend,
+            url=BLANK
+            if origin is None or not redacted.startswith(origin)
+            else url
+            if redacted == url
+            else f"{origin}/",
+            label=well_formed(panel.label),
+            profile=panel.opened.profile,
+            visible=panel.visible,
+            viewport=panel.tabs.size,
+        )
 
     async def load_layout(self) -> SavedLayout:
         """Its workspaces are made, and left empty."""
@@ -98,7 +111,7 @@ class Person:
         return layout
 
     async def save_layout(self, layout: SavedLayout) -> None:
-        await asyncio.wrap_future(self._layout_writer.submit(save_layout, self._layout_file, layout))
+        await asyncio.wrap_future(self._app.writer.submit(save_layout, self._layout_file, layout))
 
 
 async def run_with_window(open_window: Callable[[Person, bool], Awaitable[object]]) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from horizon._core.app import App
 from horizon._core.panel import Panel
@@ -20,7 +20,7 @@ class PersonRecording:
         self._panel = panel
         self._recording = panel.recording
 
-    async def _audited(self, action: str, work: Awaitable[T], **details: object) -> T:
+    async def _audited(self, action: str, work: Awaitable[T], **details: Any) -> T:
         try:
             result = await work
         except Refusal as refusal:

@@ -12,10 +12,12 @@ from horizon._browsing.obstacles import Block
 from horizon._config.file import Config
 from horizon._core.approvals import Approval
 from horizon._core.control import Agent, Handoff
+from horizon._core.notes import Note
 from horizon._guard.egress import Stopped
 from horizon._guard.policy import Policy
 from horizon._history.activity import ActivityEntry
 from horizon._page.page import Request
+from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import Capabilities, Size
 from horizon.backends.tasks import Tasks
@@ -57,6 +59,22 @@ class _Tabs(Protocol):
     def all(self) -> Sequence[PageState]: ...
     @property
     def viewport(self) -> Size: ...
+    @property
+    def size(self) -> Size: ...
+    @property
+    def zoom(self) -> float: ...
+
+
+class _Notes(Protocol):
+    @property
+    def all(self) -> Sequence[Note]: ...
+
+
+class _Console(Protocol):
+    @property
+    def lines(self) -> Sequence[Json]: ...
+    @property
+    def errors(self) -> int: ...
 
 
 class _Control(Protocol):
@@ -70,6 +88,8 @@ class _Control(Protocol):
     def calls_running(self) -> int: ...
     @property
     def held(self) -> bool: ...
+    @property
+    def returning(self) -> object: ...
     @property
     def paused(self) -> bool: ...
     @property
@@ -156,6 +176,10 @@ class PanelState(Protocol):
     def downloads(self) -> _Downloads: ...
     @property
     def recording(self) -> _Recording: ...
+    @property
+    def notes(self) -> _Notes: ...
+    @property
+    def console(self) -> _Console: ...
     @property
     def live_view(self) -> _LiveView: ...
     @property

@@ -5,14 +5,14 @@ from __future__ import annotations
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.bounded import BoundedDict
+from horizon.backends.network import RECENT_REQUESTS
 
-_KEPT = 300
 _LONGEST_URL = 2_000
 
 
 class RecentRequests:
     def __init__(self) -> None:
-        self._requests = BoundedDict[tuple[str, str], Json](_KEPT)
+        self._requests = BoundedDict[tuple[str, str], Json](RECENT_REQUESTS)
 
     def note(self, tab_id: str, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
         key = tab_id, event.id

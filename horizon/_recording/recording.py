@@ -13,16 +13,18 @@ from horizon._browsing.contexts import SharedContext
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
 from horizon._config.file import Config
-from horizon._history.record import Report, StepRecord
+from horizon._history.record import Aim, Report
+from horizon._page.screenshot import SecretsOf
 from horizon._recording.recent_requests import RecentRequests
+from horizon._recording.step_pictures import StepPictures
+from horizon._recording.steps import StepRecorder
 from horizon._wire.results import Json, Refusal, invalid
 from horizon.backends.contract import BackendError
 from horizon.backends.network import Tap
 from horizon.backends.tasks import Tasks
-from horizon.capture.exchanges import Exchanges
 from horizon.capture.files import reserve
-from horizon.capture.har import write_har
-from horizon.capture.journal import Journal
+from horizon.capture.har import export_har
+from horizon.capture.journal import PICTURES, Journal
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import CaptureSettings, NetworkLog, matches
 from horizon.capture.video import Video, VideoSettings
@@ -52,9 +54,13 @@ class Recording:
         live_view: LiveView,
         report: Report,
         changed: Callable[[], None],
+        in_full: Callable[[], bool],
+        secrets: Callable[[], SecretsOf | None],
     ) -> None:
         self.masker = masker
         self.journal = Journal(folder / "logs", masker)
+        self.pictures = StepPictures(folder / "logs" / PICTURES, tabs, in_full, secrets)
+        self.steps = StepRecorder(self.journal, self.pictures, tabs, in_full)
         self.recent = RecentRequests()
         self.network: NetworkLog | None = None
         """The running capture, or the last one."""
@@ -72,10 +78,10 @@ class Recording:
     def masking(self) -> bool:
         return self.masker.enabled
 
-    def note_step(self, step: StepRecord) -> None:
-        """A recorder. The audit holds no page text, so the report has the names of targets from the journal."""
-        if step.actor == "agent" and any(part.target for part in step.parts):
-            self.journal.step(step.number, [part.target and part.target._asdict() for part in step.parts])
+    def point_at(self, aim: Aim | None) -> None:
+        """For the video."""
+        if aim and self.video and self.video.state == "recording":
+            self.video.point_at(*aim)
 
     def configure(self, config: Config) -> None:
         if not self._person_chose_masking:
@@ -149,17 +155,12 @@ class Recording:
 
     async def export_har(self) -> Path:
         capture = self.capture()
-
-        def export() -> Path:
-            table = Exchanges.of(capture.path)
-            write_har(table, path := reserve(capture.path.parent, f"{capture.id}.har"))
-            return path
-
         await self.flush()
         with writing():
-            return await asyncio.to_thread(export)
+            return await asyncio.to_thread(export_har, capture.path)
 
     async def flush(self) -> None:
+        await self.steps.flush()
         await self.journal.flush()
         if self.network:
             await self.network.log.flush()
@@ -223,6 +224,9 @@ class Recording:
         self._closed = True
         await self.stop_video()
         await self.stop_network()
+        await self.steps.flush()
+        if self._live_view.latest and not self.pictures.latest and self._tabs.current.url != "about:blank":
+            await self.pictures.keep_as_cover(self._live_view.latest.jpeg)
         await self.journal.close()
 
     def status(self) -> Json:

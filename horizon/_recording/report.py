@@ -7,6 +7,7 @@ from pathlib import Path
 
 from horizon._config.file import Config
 from horizon._history.audit import MOST_EVENTS, Audit
+from horizon._history.verdicts import verdict_of
 from horizon._recording.recording import writing
 from horizon.capture.files import reserve_folder
 from horizon.capture.masking import Masker
@@ -20,7 +21,7 @@ async def report_from_files(
     events = await audit.events(workspace_key, panel_id, 0, MOST_EVENTS)
     with writing():
         folder = folder or await asyncio.to_thread(reserve_folder, source / "reports", "report")
-        return await asyncio.to_thread(write_report, panel_id, source, events, masker, folder)
+        return await asyncio.to_thread(write_report, panel_id, source, events, masker, folder, verdict_of)
 
 
 def masker_for(config: Config) -> Masker:

@@ -55,11 +55,13 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
     panel, control = call.panel, call.panel.control
     key = getattr(given, "idempotency_key", None) or ""
     async with panel.in_order if applies(tool.queued, given) else contextlib.nullcontext():
+        await control.after_return()
         if panel.closed:
             raise _not_found()
         if key in call.reader.replays:
             return call.reader.replays[key]
         if changes := applies(tool.changes, given):
+            await panel.recording.pictures.taken()
             control.require_free(call.agent)
             if control.in_doubt and not tool.despite_doubt:
                 message = "An earlier action's outcome is unknown. Only the person can clear that: use browser_handoff."
@@ -122,7 +124,7 @@ def _finish_record(call: Call, result: Json, reply: Json) -> None:
     if error := result.get("error"):
         record.refused, record.remark = True, error.get("message", "The call was cancelled.")
     if panel := call.found_panel:
-        record.panel_id, record.url, record.picture = panel.id, panel.page.url, panel.live_view.latest
+        record.panel_id, record.url = panel.id, panel.page.url
     record.title, record.diff = page.get("title", ""), page.get("diff") or page.get("snapshot") or ""
     call.app.history.finish(record, outcome_of(result))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import logging
+import os
 import signal
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -18,7 +19,7 @@ from horizon._history.audit import AuditError
 from horizon._server.socket import ToolSocket
 from horizon._wire import launch, protocol
 from horizon._wire.connection import NotRunning
-from horizon._wire.detach import announce_ready
+from horizon._wire.detach import READY_VARIABLE, announce_ready
 from horizon._wire.home import Home
 
 _LOCK_TRIES = 400
@@ -71,6 +72,8 @@ async def run_app(has_window: bool, started: Callable[[App], Awaitable[None]]) -
                     signal.signal(number, lambda *_: loop.call_soon_threadsafe(app.stopping.set))
                 else:
                     loop.add_signal_handler(number, app.stopping.set)  # This also wakes Qt's loop.
+            if READY_VARIABLE not in os.environ:
+                app.welcome_agents()
             await started(app)
             announce_ready()
             await app.stopping.wait()

@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import asyncio
 
+from horizon._core.control import Agent
+from horizon._core.panel import Panel
 from horizon._steps.call import Call
+from horizon._tools.status import notes_waiting
 from horizon._wire.results import Json, Refusal, render, with_page
 from horizon.capture.spellings import each_text
 
 _LISTED_BLOCKS = 5
 _QUICK_BYTES = 50_000
 # An action has happened whether or not its observation can be given.
-_VERDICT = ("verified", "attempts", "evidence", "completed", "state", "panel_id", "request_id")
+_VERDICT = ("verified", "attempts", "evidence", "completed", "state", "panel_id", "request_id", "note", "notes_waiting")
 
 
 def _redacted(call: Call, page: Json) -> Json:
     return {key: each_text(value, call.redact) for key, value in page.items()}
 
 
+def _from_person(panel: Panel, agent: Agent) -> Json:
+    note = panel.control.take_parting_note(agent)
+    return {**({"note": note} if note else {}), **notes_waiting(panel, agent)}
+
+
 async def for_agent(call: Call, result: Json, changes_since: float | None) -> Json:
     panel = call.found_panel
     if panel and changes_since and (blocks := panel.obstacles.blocks.since(changes_since)):
         result = with_page(result, {"blocked": [*map(str, blocks[:_LISTED_BLOCKS])]})
-    result = dict(result)
+    result = {**result, **(_from_person(panel, call.agent) if panel else {})}
     page = result.pop("page", None)
     if page:
         page = {"origin": panel.page.origin, **page} if panel else page

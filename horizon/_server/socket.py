@@ -215,14 +215,14 @@ class ToolSocket:
             key = workspace.key if workspace else str(params.get("key"))
             return {"tools": permitted_specs(self._app.config.policy_of(key.partition(":")[2]))}
         if workspace is None:
-            return self._control(method, params)
+            return await self._control(method, params)
         if method not in TOOLS:
             close = difflib.get_close_matches(method[:100], TOOLS, 1, 0.75)
             cure = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(TOOLS)}."
             raise _RpcError(_NO_METHOD, f"There is no tool {method[:100]!r}. {cure}")
         return await pass_gate(self._app, workspace, agent, TOOLS[method], params)
 
-    def _control(self, method: str, params: Json) -> Json:
+    async def _control(self, method: str, params: Json) -> Json:
         """For Horizon's own commands. No tool runs with this token."""
         app = self._app
         match method, params:
@@ -234,6 +234,12 @@ class ToolSocket:
                 self._publish()
                 return {"token": token}
             case "horizon.show", {"url": str() | None as url}:
+                app.welcome_agents()
+                if app.open_window and isinstance(display := params.get("display"), dict):
+                    try:
+                        await app.open_window(display)
+                    except Refusal as refusal:
+                        return refusal.result()
                 for listener in app.on_show:
                     listener(url, str(params.get("workspace")))
             case "horizon.stop", _:
@@ -244,4 +250,5 @@ class ToolSocket:
             case _:
                 raise _RpcError(_NO_METHOD, "The control token runs no tools. Use a workspace's token.")
         panel_ids = [panel.id for panel in app.panels]
-        return {"pid": os.getpid(), "window": app.has_window, "panels": len(panel_ids), "panel_ids": panel_ids}
+        window = {"window": app.has_window, "opens_window": app.open_window is not None}
+        return {"pid": os.getpid(), **window, "panels": len(panel_ids), "panel_ids": panel_ids}

@@ -18,7 +18,6 @@ from horizon.backends.contract import Box
 
 T = TypeVar("T")
 _PATIENCE_MILLIS = 30_000
-_SHOWN_WORDS = 200
 
 
 class Guard:
@@ -57,7 +56,7 @@ class Guard:
         if subject not in self._used and not call.panel.approvals.use(call.agent, subject):
             box = await search.in_viewport(element.frame, Box(*await element.script.bounds())) if element else None
             target, url = map(call.workspace.redactors.for_person, (words, page.address()["url"]))
-            question = Question(self._action, commitment, target[:_SHOWN_WORDS], url)
+            question = Question(self._action, commitment, target, url)
             call.panel.show()
             raise Unapproved(call.panel.approvals.ask(call.agent, subject, box, question))
         self._used.add(subject)

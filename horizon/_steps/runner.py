@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Iterator
 
@@ -10,9 +11,11 @@ from horizon._history.record import Aim, StepRecord, Target
 from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
+from horizon._page.diff import diff
 from horizon._page.frames import Element
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted
+from horizon._page.snapshot import Observation, observe
 from horizon._page.verification import in_order
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
@@ -24,6 +27,7 @@ from horizon.backends.contract import BackendError, Box
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
 _NEEDLESS = "Nothing changed: there was nothing for it to do."
 _NO_EFFECT = "The input was sent, but it had no effect of its own."
+_LOOK_SECONDS = 2
 _ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_", "invalid_input")
 
 
@@ -54,19 +58,30 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
         record.outcome, record.refused, record.remark = "cancelled", True, "The call was cut short."
         raise
     finally:
-        record.picture = call.panel.live_view.latest
+        record.before = record.before or call.panel.recording.pictures.latest
         history.finish(record, record.outcome)
 
 
 async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> Outcome:
-    def on_aim(element: Element, x: float, y: float, box: Box) -> None:
-        record.aim = Aim(x, y, box)
+    pictures = call.panel.recording.pictures
+
+    async def before_effect() -> None:
+        record.before = pictures.latest
+        await pictures.taken()
+
+    def on_aim(element: Element, x: float, y: float, box: Box, scrolled: bool) -> None:
+        if scrolled and not actor.sent:
+            pictures.take()
+        record.aim = record.aim if actor.sent else Aim(x, y, box)
+        call.panel.recording.point_at(Aim(x, y, box))
         record.target = record.target or _target(call, call.reader.refs.known(element))
         call.app.history.progress(record)
 
     call.panel.live_view.yield_to_action()
     call.panel.note_page(call.page)
-    actor.on_aim = on_aim
+    actor.on_aim, actor.before_effect = on_aim, before_effect
+    await pictures.taken()
+    pictures.take_unless_known()
     try:
         outcome = await perform(actor, step)
     except (Interrupted, TimeoutError, BackendError) as error:
@@ -123,10 +138,26 @@ async def run_one(call: Call, step: Step, timeout_millis: int) -> Json:
     return with_page(outcome.result(), outcome.page)
 
 
+async def _look_between(
+    call: Call, record: StepRecord, before: Observation | None, is_last: bool
+) -> Observation | None:
+    """Each of several steps gets a diff and a picture of its own, though the agent is given one diff for all."""
+    if not is_last:
+        record.after = call.panel.recording.pictures.take()
+    with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+        if not call.page.navigating:
+            now = await asyncio.wait_for(observe(call.page, call.reader.refs, call.redact), _LOOK_SECONDS)
+            known = before.lines if before and before.document == now.document else []
+            record.diff = call.redact("\n".join(change.line.text for change in diff(known, now.lines)))
+            return now
+    return None
+
+
 async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
     """It stops at the first that fails."""
     result: Json = {"verified": False, "steps": []}
     outcomes: list[Outcome] = []
+    seen = call.reader.last_seen(call.page)
     for index, step in enumerate(steps):
         page = call.page
         try:
@@ -144,10 +175,11 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
         for key, found in outcome.page.items():
             before = result.get("page", {}).get(key)
             result = with_page(result, {key: before + found if isinstance(before, list) else found})
-        if not (outcome.verified or outcome.harmless):
-            break
         if call.page is not page:
             await arrive(call.page, call.deadline.settled_by)
+        seen = await _look_between(call, call.record.parts[-1], seen, is_last=step is steps[-1])
+        if not (outcome.verified or outcome.harmless):
+            break
     else:
         result["verified"] = any(outcome.verified for outcome in outcomes)
     evidence = in_order(*(outcome.evidence for outcome in outcomes))

@@ -9,6 +9,7 @@ from horizon._tools import (
     handoff,
     http_auth,
     navigation,
+    notes,
     panels,
     reading,
     recording,
@@ -18,7 +19,19 @@ from horizon._tools.declaration import Tool
 
 TOOLS: dict[str, Tool] = {
     found.name: found
-    for module in (panels, navigation, reading, acting, screenshots, downloads, console, http_auth, recording, handoff)
+    for module in (
+        panels,
+        navigation,
+        reading,
+        acting,
+        screenshots,
+        downloads,
+        console,
+        http_auth,
+        recording,
+        handoff,
+        notes,
+    )
     for found in vars(module).values()
     if isinstance(found, Tool)
 }

@@ -105,7 +105,8 @@ async def browser_duplicate(call: Call, given: Duplicate) -> Json:
 async def browser_list(call: Call, given: Arguments) -> Json:
     """List this workspace's panels."""
     panels = call.workspace.panels.values()
-    result: Json = {"workspace": call.workspace.name, "panels": [status.status(panel) for panel in panels]}
+    listed = [{**status.status(panel), **status.notes_waiting(panel, call.agent)} for panel in panels]
+    result: Json = {"workspace": call.workspace.name, "panels": listed}
     return result | (
         {"page": {"panels": [{"panel_id": one.id, **status.page_facts(one)} for one in panels]}} if panels else {}
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import base64
-import functools
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -56,9 +55,7 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
     await asyncio.sleep(call.deadline.for_wait(given.wait_millis))
     page, reader = call.page, call.reader
     subject = search.by_ref(page, reader, given.ref) if given.ref else None
-    declared = call.app.config.secrets
-    secrets = functools.partial(call.app.secrets.values_for, declared=declared) if call.app.secrets.in_use else None
-    png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, secrets)
+    png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, panel.secrets())
     path = await asyncio.to_thread(save_bytes, png, panel.folder / "screenshots", "screenshot.png")
     size = png_size(png)
     result = {"path": str(path), **size._asdict(), "scale": 1, **({"clipped": True} if clipped else {}), **result}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
+from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._wire.results import Json
 
@@ -31,6 +32,10 @@ def status(panel: Panel) -> Json:
         **({"in_doubt": True} if control.in_doubt else {}),
         **({"crashed": True} if panel.page.crashed else {}),
     }
+
+
+def notes_waiting(panel: Panel, agent: Agent) -> Json:
+    return {"notes_waiting": count} if (count := len(panel.notes.unread_by(agent))) else {}
 
 
 def tabs(panel: Panel) -> list[Json]:

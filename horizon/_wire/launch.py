@@ -20,7 +20,14 @@ _POLL_SECONDS = 0.02
 _LARGEST_LOG = 5 * 1024 * 1024
 # -P keeps the caller's folder off the import path: a project may have a `secrets.py` or a `mcp` folder of its own.
 WINDOW_COMMAND = [sys.executable, "-P", "-m", "horizon.panels"]
+TRY_DISPLAY = "--try-display"
 _SERVE_COMMAND = [sys.executable, "-P", "-m", "horizon", "serve"]
+
+
+def desktop() -> dict[str, str]:
+    """The variables by which another process would find this one's desktop."""
+    named = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
+    return {name: value for name, value in os.environ.items() if value and (name in named or name.startswith("QT_"))}
 
 
 def has_display() -> bool:

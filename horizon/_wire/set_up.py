@@ -9,18 +9,15 @@ import subprocess
 import sys
 
 from horizon._wire.home import Home
-
-# Some clients start servers with a bare environment, in which the app would find no display.
-_PASSED_ON = (
-    "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-)  # fmt: skip
+from horizon._wire.launch import desktop
 
 
 def set_up(client: str) -> tuple[str, str]:
     """What to do with the text, and the text."""
     program, arguments = sys.executable, ["-P", "-m", "horizon", "mcp"]
-    environment = {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
+    # Some clients start servers with a bare environment, in which the app would find no display.
+    environment = {name: value for name, value in desktop().items() if not name.startswith("QT_")}
+    environment |= {name: os.environ[name] for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME") if os.environ.get(name)}
     if (home := Home.find()).chosen:
         environment["HORIZON_HOME"] = str(home.state)
     server = {"command": program, "args": arguments, "env": environment}

@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import secrets
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +15,7 @@ from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
 from horizon._wire.results import Json, Refusal, invalid, render
+from horizon._wire.wishes import Wishes
 
 _GRACE_SECONDS = 15
 
@@ -73,6 +75,7 @@ class AsyncClient:
         }
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
+        self._made_at = time.time()
 
     async def __aenter__(self) -> Self:
         return self
@@ -96,10 +99,17 @@ class AsyncClient:
             token = opened["token"]
         return await Connection.open(endpoint.port, token, self._headers)
 
+    def _require_welcome(self) -> None:
+        """An agent that was at work when the person quit must not bring the app back."""
+        if Wishes.read(self._home).quit_at > self._made_at:
+            message = "The person has quit Horizon. Stop, and tell your user: `horizon` starts it again."
+            raise Refusal("person_quit", message)
+
     async def _connected(self) -> Connection:
         async with self._connecting:
             if self._connection and not self._connection.closed:
                 return self._connection
+            self._require_welcome()
             with contextlib.suppress(NotRunning):
                 self._connection = await self._open()
                 return self._connection
@@ -114,7 +124,12 @@ class AsyncClient:
         """The tool's result. Cancelling this cancels the call in the app."""
         given = {**(arguments or {}), **more}
         try:
-            return await (await self._connected()).request(tool, given, _patience(given))
+            connection = await self._connected()
+            try:
+                return await connection.request(tool, given, _patience(given))
+            finally:
+                if connection.closed:
+                    self._require_welcome()
         except Refusal as refusal:
             return refusal.result()
 

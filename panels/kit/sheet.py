@@ -118,17 +118,19 @@ def question(
     no: str = "Cancel",
     kind: Kind = "primary",
     fields: tuple[QLineEdit, ...] = (),
+    other: tuple[str, Callable[[], object]] | None = None,
     take_focus: bool = True,
 ) -> Sheet:
     """An open sheet that asks something. With no word for `no` it only tells."""
 
-    def agree() -> None:
+    def agree(then: Callable[[], object] = on_yes) -> None:
         sheet.dismiss()
-        on_yes()
+        then()
 
     agreeing, declining = Button(yes, "", agree, kind), Button(no, "", lambda: sheet.cancel(), "plain")
     body = [Label(words, "muted")] if words else []
-    buttons = row(STRETCH, *([declining] if no else []), agreeing, spacing=8)
+    others = [Button(other[0], "", lambda: agree(other[1]), "plain")] if other else []
+    buttons = row(STRETCH, *([declining] if no else []), *others, agreeing, spacing=8)
     content = column(Label(title, pixels=15, weight=600), *body, *fields, 2, buttons, spacing=10, margins=PADDING)
     sheet = Sheet(host, title, content, 400)
     for one in fields:

@@ -1,12 +1,13 @@
-"""The address bar. At rest it shows the host and the title; with the focus, the whole address."""
+"""The address bar. At rest it shows the host, the path and the title; with the focus, the whole address."""
 
 from __future__ import annotations
 
-from urllib.parse import urlsplit
+from collections.abc import Callable
+from urllib.parse import unquote, urlsplit
 
-from PySide6.QtCore import QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QPaintEvent
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from horizon._person import BLANK, PanelState, is_local_site, well_formed
 from horizon.backends.origins import origin_of
@@ -35,6 +36,16 @@ class Address(QLineEdit):
         self.setAccessibleName("Address")
         self.setMinimumWidth(40)
         self._url = self._title = self._label = ""
+        self.known: Callable[[], list[str]] = list
+        self._offered = QStringListModel(self)
+        completer = QCompleter(self._offered, self)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        if popup := completer.popup():
+            popup.setObjectName("suggestions")
+            popup.setAccessibleName("Suggestions")
+            popup.clicked.connect(lambda: QTimer.singleShot(0, self, self.returnPressed.emit))
+        self.setCompleter(completer)
 
     def show_page(self, url: str, title: str, label: str) -> None:
         """`label` stands in for the host where there is no room for both."""
@@ -52,6 +63,8 @@ class Address(QLineEdit):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._offered.setStringList(self.known())
         if event.reason() == Qt.FocusReason.MouseFocusReason:
             QTimer.singleShot(0, self, self.selectAll)  # After the click has placed its caret.
 
@@ -84,6 +97,11 @@ class Address(QLineEdit):
             # A host is cut at its start: its end says whose it is.
             host, cut = host_of(self._url), Qt.TextElideMode.ElideLeft
             taken = paint.line(painter, place, host, theme.font(weight=500), theme.colour("text"), cut=cut)
-            if place.width() - taken > 44:
-                paint.line(painter, place.adjusted(taken + 8, 0, 0, 0), self._title, theme.font(), muted)
+            address = urlsplit(self._url if origin_of(self._url) else "")
+            path = unquote(address.path.removesuffix("/") + (address.query and f"?{address.query}"))
+            if place.width() - taken > 30:
+                taken += paint.line(painter, place.adjusted(taken - 1, 0, 0, 0), path, theme.font(), muted)
+            if place.width() - taken > 70:
+                title = place.adjusted(taken + 14, 0, 0, 0)
+                paint.line(painter, title, self._title, theme.font(12), muted, Qt.AlignmentFlag.AlignRight)
         return None

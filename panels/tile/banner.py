@@ -1,22 +1,25 @@
-"""Banners above the page, for when an agent waits for the person: a handoff, an approval, an action in doubt."""
+"""The banner above the page while an agent waits: a handoff, an approval, an action in doubt, or a takeover."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from horizon._person import VERBS, Approval, Handoff, PanelState
 from horizon.panels.keys import Keys
 from horizon.panels.kit.menus import spelled
-from horizon.panels.kit.widgets import Button, Glyph, Label, Line, column, field, row, tip
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, field, row, tip
 from horizon.panels.tile.address import host_of
 
 Answer = Literal["done", "declined"]
-_WIDE, _TALL = 700, 340
+_WIDE, _ROOM_TO_READ = 700, QSize(380, 330)
+_LONGEST_LABEL = 240
+_LONG_WORD = re.compile(r"\S{24}(?=\S)")
 _LONGEST_NOTE = 1_000
 _ARMING_MILLIS = 600
 
@@ -31,7 +34,7 @@ class Need(NamedTuple):
 def _for_approval(approval: Approval) -> Need:
     request = approval.request
     kind = f" ({request.commitment.replace('_', ' ')})" if request.commitment else ""
-    target = f" “{request.target}”" if request.target else ""
+    target = f" “{approval.words}”" if approval.words else ""
     verb = "press a key on" if request.action == "press" and target else VERBS.get(request.action, VERBS["use"]).plain
     return Need(approval, f"{request.agent} needs your approval{kind}", f"On {host_of(request.url)}: {verb}{target}")
 
@@ -47,41 +50,56 @@ def need_of(panel: PanelState) -> Need | None:
     return None
 
 
+class _Held:
+    """Stands for a takeover among the causes."""
+
+
+_HELD = _Held()
+
+
 class Banner(QFrame):
+    enlarge_asked = Signal()
+
     def __init__(
-        self, panel: PanelState, hand_back: Callable[[Answer], None], answer: Callable[[Approval, bool], None]
+        self, panel: PanelState, hand_back: Callable[[Answer], None], answer: Callable[[Approval, bool, str], None]
     ) -> None:
         super().__init__()
         self.setObjectName("banner")
         self._panel, self._give_answer = panel, answer
-        self._cause: Handoff | Approval | str | None = None
-        self._noted_for: Handoff | None = None
-        self._title, self._words, self._brief = Line("", "attention", 12, 600), Label(weight=500), Line()
-        self.note = field("Note for the agent", longest=_LONGEST_NOTE)
-        self.note.returnPressed.connect(lambda: hand_back("done"))
-        done = Button("Done", "", lambda: hand_back("done"), "attention").with_keys(spelled(Keys.HAND_BACK))
+        self._cause: object = None
+        self._title, self._words = Label("", "attention", 12, 600), Label(weight=500)
+        self._brief_title, self._brief, self._long_words = Line("", "attention", 12, 600), Line(), code_box("Request")
+        self._long_words.setFixedHeight(96)
+        self.note = field("Note for the agent", "Add a note", _LONGEST_NOTE)
+        self.note.returnPressed.connect(lambda: None if isinstance(self._cause, Approval) else hand_back("done"))
+        done, back = (
+            Button(words, "", lambda: hand_back("done"), "attention").with_keys(spelled(Keys.HAND_BACK))
+            for words in ("Done", "Hand back")
+        )
         self._approve = Button("Approve", "", lambda: self._answer(True), "attention")
+        self._enlarge = Button("Enlarge", "maximise", self.enlarge_asked.emit, "plain")
         self._controls: dict[type, list[QWidget]] = {
-            Handoff: [self.note, Button("Decline", "", lambda: hand_back("declined"), "plain"), done],
+            Handoff: [Button("Decline", "", lambda: hand_back("declined"), "plain"), done],
             Approval: [Button("Deny", "", lambda: self._answer(False), "plain"), self._approve],
             str: [Button("Let agents go on", "", lambda: hand_back("done"), "attention")],
+            _Held: [back],
         }
         # A click that was on its way to something else must not approve.
         self._arming = QTimer(self, singleShot=True, interval=_ARMING_MILLIS)
         self._arming.timeout.connect(lambda: self._approve.setEnabled(True))
         self._glyph = Glyph("hand", 22, "attention")
         self._box = row(spacing=8, margins=(12, 8, 10, 8))
-        self._box.addLayout(row(self._glyph, column(self._title, self._words, self._brief, spacing=1), spacing=10), 1)
-        controls = row(*(one for some in self._controls.values() for one in some))
-        controls.insertStretch(1)
-        controls.setStretch(0, 1)
+        said = column(self._title, self._brief_title, self._words, self._long_words, self._brief, spacing=1)
+        self._box.addLayout(row(self._glyph, said, spacing=10), 1)
+        controls = row(self.note, STRETCH, self._enlarge, *(one for some in self._controls.values() for one in some))
+        controls.setStretch(0, 100)
         self._box.addLayout(controls)
         self.setLayout(self._box)
         self.setMinimumWidth(1)
 
     def _answer(self, approved: bool) -> None:
         if isinstance(self._cause, Approval):
-            self._give_answer(self._cause, approved)
+            self._give_answer(self._cause, approved, self.note.text().strip())
 
     def _disarm(self) -> None:
         self._approve.setEnabled(False)
@@ -90,33 +108,54 @@ class Banner(QFrame):
     def showEvent(self, event: QShowEvent) -> None:
         self._disarm()
 
-    def refresh(self, room: QSize) -> None:
-        need = need_of(self._panel)
-        cause = need.cause if need else None
+    def _need(self) -> tuple[object, str, str] | None:
+        control = self._panel.control
+        waits = (
+            f"{control.owner.name} waits until you hand back." if control.owner else "Agents wait until you hand back."
+        )
+        return need_of(self._panel) or ((_HELD, "You have the controls", waits) if control.held else None)
+
+    def refresh(self, room: QSize, can_enlarge: bool) -> None:
+        """In a panel too small for its words, nothing can be approved: it offers to enlarge the panel instead."""
+        cause, title, words = self._need() or (None, "", "")
         if cause is not self._cause:
             self._cause = cause
             if self.isAncestorOf(self.window().focusWidget()):
                 self.window().setFocus()
             self._disarm()
-        if self._panel.control.handoff is not self._noted_for:
-            self._noted_for = self._panel.control.handoff
             self.note.clear()
-        self.setVisible(need is not None)
-        if need is None:
+            self._long_words.setPlainText(words)
+        self.setVisible(cause is not None)
+        if cause is None:
             return
-        words, wide, tall = " ".join(need.words.split()), room.width() >= _WIDE, room.height() >= _TALL
-        self._title.setText(need.title)
-        self.setAccessibleName(f"{need.title}: {words}")
-        self.setToolTip("" if tall else tip(words))
-        for label, shown in ((self._words, tall), (self._brief, not tall)):
-            label.setText(words)
-            label.setVisible(shown)
+        whole = not can_enlarge or room.expandedTo(_ROOM_TO_READ) == room
+        self._say(title, " ".join(words.split()), whole)
+        if whole and self._approve.isHidden():
+            self._disarm()
         for kind, controls in self._controls.items():
             for control in controls:
-                control.setVisible(isinstance(cause, kind))
-        self.setFocusProxy(self._controls[type(cause)][0])
-        self._glyph.icon = "hand" if isinstance(cause, Handoff) else "shield"
-        self._glyph.setVisible(tall)
-        self.note.setPlaceholderText("Add a note" if tall else "Note")
+                control.setVisible(isinstance(cause, kind) and (whole or kind is not Approval))
+        asks = isinstance(cause, Approval)
+        self._enlarge.restyle("Review" if asks else "Enlarge", kind="attention" if asks else "plain", worded=asks)
+        self._enlarge.setVisible(not whole)
+        self.note.setVisible(whole and not isinstance(cause, str))
+        self.setFocusProxy(
+            self._enlarge if not whole else self._controls[str][0] if self.note.isHidden() else self.note
+        )
+        self.setEnabled(not self._panel.control.returning)
+        self._glyph.icon = "shield" if isinstance(cause, Approval | str) else "hand"
+        self._glyph.setVisible(whole)
+        wide = room.width() >= _WIDE
         self.note.setMaximumWidth(190 if wide else room.width())
         self._box.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
+
+    def _say(self, title: str, words: str, whole: bool) -> None:
+        is_long = len(words) > _LONGEST_LABEL
+        self.setAccessibleName(f"{title}: {words}")
+        self.setToolTip("" if whole else tip(words[:_LONGEST_LABEL]))
+        labels = (self._title, title, whole), (self._words, words, whole and not is_long)
+        for label, text, shown in (*labels, (self._brief_title, title, not whole), (self._brief, words, not whole)):
+            # A label breaks its lines only between words.
+            label.setText(_LONG_WORD.sub("\\g<0>\u200b", text[: 2 * _LONGEST_LABEL]))
+            label.setVisible(shown)
+        self._long_words.setVisible(whole and is_long)

@@ -16,6 +16,10 @@ from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
 
+_DOCUMENTS = {
+    "pdf", "txt", "md", "log", "csv", "tsv", "json", "ics", "png", "jpg", "jpeg", "gif", "webp", "avif", "mp3", "wav",
+    "ogg", "mp4", "webm", "mov", "docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "zip", "gz",
+}  # fmt: skip
 _STATES = {"in_progress": "Downloading…", "failed": "Failed", "cancelled": "Cancelled"}
 
 
@@ -23,13 +27,20 @@ def size_in_words(size: int) -> str:
     return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat).replace("bytes", "B")
 
 
+def open_file(file: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(file))
+
+
+def open_download(file: Path) -> None:
+    """A page chose its suffix and its content. So what the system might run is only shown in its folder."""
+    open_file(file if file.suffix.lower().lstrip(".") in _DOCUMENTS else file.parent)
+
+
 def show_folder(file: Path) -> Command:
-    return Command("Show folder", "folder", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(file.parent)))
+    return Command("Show folder", "folder", lambda: open_file(file.parent))
 
 
 class DownloadStrip(QFrame):
-    """A file is never opened from here: a page chose its name and its content."""
-
     def __init__(self, panel: PanelState, person: AtPanel) -> None:
         super().__init__()
         self.setObjectName("strip")
@@ -38,7 +49,8 @@ class DownloadStrip(QFrame):
         self.name, self.state = Line(weight=500), Line(tone="muted")
         self._save = Button("Save as…", "", self._ask_where)
         self._cancel = Button("Cancel", "", lambda: person.cancel_download(self._entry))
-        buttons = self._save, self._cancel, Button("Dismiss", "close", self.hide)
+        self._open = Button("Open", "", lambda: open_download(self._entry.path) if self._entry.path else None)
+        buttons = self._open, self._save, self._cancel, Button("Dismiss", "close", self.hide)
         self.setLayout(row(Glyph("download"), self.name, self.state, STRETCH, *buttons, margins=(12, 4, 6, 4)))
         self.setMinimumWidth(1)
         self.hide()
@@ -54,6 +66,8 @@ class DownloadStrip(QFrame):
         entry = self._entry
         self.name.setText(safe_name(entry.source.suggested_name))
         self.state.setText(_STATES.get(entry.state) or size_in_words(entry.size))
+        self._open.setVisible(entry.path is not None)
+        self._open.restyle("Open" if entry.path and entry.path.suffix.lower()[1:] in _DOCUMENTS else "Show folder")
         self._save.setVisible(entry.state == "completed")
         self._cancel.setVisible(entry.state == "in_progress")
 

@@ -16,7 +16,7 @@ from horizon.panels.kit.menus import spelled
 from horizon.panels.kit.widgets import Button, Glyph, row, tip
 from horizon.panels.tile.address import Address
 
-ROOMY, MEDIUM, _SNUG = 780, 540, 370
+_WIDE, ROOMY, MEDIUM, SNUG = 900, 780, 540, 370
 
 
 class Chip(QWidget):
@@ -68,10 +68,10 @@ class Header(QWidget):
         self._back = Button("Back", "back", person.back).with_keys(spelled(Keys.BACK))
         self._forward = Button("Forward", "forward", person.forward).with_keys(spelled(Keys.FORWARD))
         self._reload = Button("Reload", "reload", person.reload).with_keys(spelled(Keys.RELOAD))
-        self._control = Button("Take over", "hand", toggle_control)
+        self._control = Button("Take over", "hand", toggle_control).with_keys(spelled(Keys.TAKE_OVER))
         self._maximise = Button("Maximise", "maximise", self.maximise_asked.emit).with_keys(spelled(Keys.MAXIMISE))
         self.more = Button("Panel menu", "more", self.menu_asked.emit)
-        self._close = Button("Close panel", "close", self.close_asked.emit).with_keys(spelled(Keys.CLOSE))
+        self._close = Button("Close panel", "close", self.close_asked.emit)
         self.extras = row(spacing=2)
         going = self._grip, self._back, self._forward, self._reload
         ending = self._control, self.extras, self._maximise, self.more, self._close
@@ -100,20 +100,16 @@ class Header(QWidget):
             self.chip.say(owner.name, icon, tone, widest, f"{owner.name} owns this {engine} panel, {panel.id}.")
         else:
             self.chip.say(engine, "globe", "muted", 130, f"No agent owns this {engine} panel, {panel.id}.")
-        self.chip.setVisible(bool(owner and not (control.held or control.handoff)) or width >= _SNUG)
-        if control.held:
-            self._control.restyle("Hand back", "check", "attention", width >= MEDIUM)
-        else:
-            self._control.restyle("Take over", "hand", "ghost", width >= ROOMY)
-        self._control.with_keys(spelled(Keys.HAND_BACK if control.held else Keys.TAKE_OVER))
+        self.chip.setVisible(bool(owner and not (control.held or control.handoff)) or width >= SNUG)
+        self._control.restyle(worded=width >= _WIDE)
         steerable = owner is not None and panel.capabilities.manual_steering
-        self._control.setVisible(control.handoff is None and (control.held or (steerable and width >= _SNUG)))
+        self._control.setVisible(steerable and width >= SNUG and not (control.handoff or control.held))
         self._maximise.restyle(*(("Show all panels", "restore") if self.maximised else ("Maximise", "maximise")))
         self._maximise.setVisible(not self.alone and width >= MEDIUM)
         self._grip.setVisible(not (self.alone or self.maximised))
         self._forward.setVisible(width >= MEDIUM)
         for button in (self._back, self._reload, self._close):
-            button.setVisible(width >= _SNUG)
+            button.setVisible(width >= SNUG)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()

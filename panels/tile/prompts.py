@@ -1,4 +1,4 @@
-"""What a page asks of the person: its dialogs, a server's sign-in, and files."""
+"""What a page asks of the person: its dialogs, a server's sign-in, permissions, and files."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from horizon._person import AtPanel, PageState, PanelState, well_formed
+from horizon._person import Asked, AtPanel, PageState, PanelState, well_formed
 from horizon.backends.contract import Credentials
 from horizon.backends.events import AuthRefused, DialogOpened
 from horizon.panels.kit.sheet import Sheet, question
@@ -15,6 +15,12 @@ from horizon.panels.kit.widgets import field
 from horizon.panels.tile.address import host_of
 
 _LONGEST_MESSAGE, _MOST_LINES = 700, 12
+_PERMISSIONS = {
+    "camera": "use your camera",
+    "microphone": "use your microphone",
+    "geolocation": "know your location",
+    "notifications": "show notifications",
+}
 
 
 def _shortened(message: str) -> str:
@@ -27,13 +33,15 @@ class Prompts:
 
     def __init__(self, panel: PanelState, person: AtPanel, view: QWidget) -> None:
         self._panel, self._person, self._view = panel, person, view
-        self._asked: DialogOpened | AuthRefused | None = None
+        self._asked: DialogOpened | AuthRefused | Asked | None = None
         self._sheet: Sheet | None = None
 
     def refresh(self) -> None:
-        asked = self._panel.page.dialog or self._panel.obstacles.challenge
+        asked = self._panel.page.dialog or self._panel.obstacles.challenge or self._person.permissions.asked
         # A page that keeps asking must not empty the fields that the person is filling.
-        again = isinstance(asked, AuthRefused) and asked == self._asked and self._sheet and not self._sheet.isHidden()
+        again = (
+            not isinstance(asked, DialogOpened) and asked == self._asked and self._sheet and not self._sheet.isHidden()
+        )
         if asked is self._asked or again:
             return
         if self._sheet:
@@ -42,9 +50,11 @@ class Prompts:
         if asked:
             # It takes the keyboard only from its own page.
             focus = self._view.window().focusWidget() is self._view
-            self._sheet = sheet = (
-                self._dialog(asked, focus) if isinstance(asked, DialogOpened) else self._sign_in(asked, focus)
-            )
+            if isinstance(asked, Asked):
+                sheet = self._permission(asked)
+            else:
+                sheet = self._dialog(asked, focus) if isinstance(asked, DialogOpened) else self._sign_in(asked, focus)
+            self._sheet = sheet
             sheet.insistent = True
             sheet.setCursor(Qt.CursorShape.ArrowCursor)
             sheet.destroyed.connect(lambda: self._forget(sheet))
@@ -80,6 +90,14 @@ class Prompts:
             take_focus=focus,
         )
         sheet.on_cancel = lambda: answer(False)
+        return sheet
+
+    def _permission(self, asked: Asked) -> Sheet:
+        """It never takes the keyboard, so that no key meant for the page grants anything."""
+        answer, wants = self._person.permissions.answer, " and ".join(_PERMISSIONS[name] for name in asked.names)
+        title, words = f"{host_of(asked.origin)[:100]} wants to {wants}", "Your answer holds until this panel closes."
+        sheet = question(self._view, title, words, "Allow", lambda: answer(asked, True), no="Block", take_focus=False)
+        sheet.on_cancel = lambda: answer(asked, False)
         return sheet
 
     def _sign_in(self, challenge: AuthRefused, focus: bool) -> Sheet:

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from horizon._person import AppState, AtPanel, PanelState, Refusal
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import Button
-from horizon.panels.tile.downloads import show_folder
+from horizon.panels.tile.downloads import open_file, show_folder
 from horizon.panels.tile.header import MEDIUM, ROOMY
 
 _STOP_REASONS = {"file_limit": "its file reached its limit", "disk_full": "the disk is full"}
@@ -92,10 +91,8 @@ class Recorder:
 
     def export_report(self) -> None:
         async def export() -> None:
-            page = QUrl.fromLocalFile(await self.mine.export_report())
-            toast(
-                self._window, "The report is ready.", offer=Command("Open", "", lambda: QDesktopServices.openUrl(page))
-            )
+            page = await self.mine.export_report()
+            toast(self._window, "The report is ready.", offer=Command("Open", "", lambda: open_file(page)))
 
         self._run(export)
 

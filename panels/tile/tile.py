@@ -21,7 +21,8 @@ from horizon.panels.tile.address import name_of
 from horizon.panels.tile.banner import Answer, Banner, need_of
 from horizon.panels.tile.blocked import WHY, BlockedStrip
 from horizon.panels.tile.downloads import DownloadStrip
-from horizon.panels.tile.header import ROOMY, Header
+from horizon.panels.tile.finder import Finder
+from horizon.panels.tile.header import MEDIUM, ROOMY, SNUG, Header
 from horizon.panels.tile.prompts import Prompts
 from horizon.panels.tile.recorder import Recorder, is_capturing
 from horizon.panels.tile.rim import Rim
@@ -30,13 +31,14 @@ from horizon.panels.tile.tabs import Tabs
 from horizon.panels.view.view import View
 
 _SMALLEST_PAGE = Size(480, 100)
-_TITLE_MILLIS = 2_000
+_TITLE_MILLIS, _ERRORS_MILLIS = 2_000, 300
+_ZOOMS = (0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3)
 _PROGRESS = {"commit": 0.55, "dom_content_loaded": 0.85}
 _BAR = 2
 
 
 class Tile(QWidget):
-    network_asked = Signal()
+    drawer_asked = Signal(str)
 
     def __init__(self, person: Person, panel: PanelState, board: QWidget) -> None:
         super().__init__(board)
@@ -60,11 +62,17 @@ class Tile(QWidget):
             Recorder(person.app, panel, self.person, self),
         )
         self.blocked = BlockedStrip(person, panel)
-        self._network = Button("Network", "network", self.network_asked.emit).with_keys(spelled(Keys.NETWORK))
-        self.header.extras.addWidget(self.recorder.button)
-        self.header.extras.addWidget(self._network)
+        self._network = Button("Network", "network", lambda: self.drawer_asked.emit("network"))
+        self._errors = Button("Console", "warning", lambda: self.drawer_asked.emit("console"), "live", worded=True)
+        self._comment = Button("Comment", "message", self.view.picking.toggle).with_keys(spelled(Keys.COMMENT))
+        self._zoom = Button("100%", "", lambda: self.zoom(0), "plain").with_keys(spelled(Keys.ZOOM_RESET))
+        self.finder = Finder(panel, self.person, self.view)
+        self._network.with_keys(spelled(Keys.NETWORK))
+        for extra in (self._zoom, self._errors, self._comment, self.recorder.button, self._network):
+            self.header.extras.addWidget(extra)
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
+        layout.addWidget(self.finder)
         layout.addWidget(self.blocked)
         layout.addWidget(self.downloads)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
@@ -73,10 +81,17 @@ class Tile(QWidget):
         self.setFocusProxy(self.view)
         self.header.address.returnPressed.connect(lambda: self.go(self.header.address.text()))
         self.header.address.abandoned.connect(self.view.setFocus)
+        self.header.address.known = lambda: person.history.addresses
         self.view.settled.connect(self._follow)
         # No event tells of a new title, but it comes with a new look.
         self._title_due = QTimer(self, singleShot=True, interval=_TITLE_MILLIS)
         self._title_due.timeout.connect(self.person.read_title)
+        self._errors_due = QTimer(self, singleShot=True, interval=_ERRORS_MILLIS)
+        self._errors_due.timeout.connect(self._refresh_sized)
+
+    @property
+    def is_waited_for(self) -> bool:
+        return bool(need_of(self.panel) or self.panel.control.held)
 
     def refresh(self) -> None:
         panel, control = self.panel, self.panel.control
@@ -99,9 +114,10 @@ class Tile(QWidget):
         self._unsettled = approval if control.person_at_work else self._unsettled
         self.view.trace.pin(approval.box if approval and approval is not self._unsettled else None)
         self.view.watch()
+        self.view.marks.refresh()
         if control.owner is None or control.handoff or control.user_active:
             self.view.trace.rest()
-        if need_of(panel) or control.held:
+        if self.is_waited_for:
             self._rim.show_tone("attention_solid", 2)
         else:
             self._rim.show_tone(*(("accent", 1.5) if self.marked else ("line", 1)))
@@ -120,6 +136,8 @@ class Tile(QWidget):
                 self.panel.tasks.spawn(self.downloads.follow_latest(), "show a download")
             case events.Committed(same_document=False):
                 self.view.trace.drop_outline()
+            case events.ConsoleLine(level="error") if not self._errors_due.isActive():
+                self._errors_due.start()
 
     def go(self, address: str) -> None:
         if not address.strip():
@@ -155,15 +173,28 @@ class Tile(QWidget):
     def _follow(self) -> None:
         zoom = max(1, _SMALLEST_PAGE.width / self.view.width(), _SMALLEST_PAGE.height / self.view.height())
         size = Size(round(self.view.width() * zoom), round(self.view.height() * zoom))
-        if self.follows and self.isVisible() and size != self.panel.tabs.viewport and not self.panel.closed:
-            self.person.resize(size)
+        if self.follows and self.isVisible() and not self.panel.closed:
+            self.person.resize(size, self.panel.tabs.zoom)
+
+    def zoom(self, by: int) -> None:
+        """By 0, back to 100%."""
+        place = max(0, min(_ZOOMS.index(self.panel.tabs.zoom) + by, len(_ZOOMS) - 1))
+        self.person.resize(self.panel.tabs.size, _ZOOMS[place] if by else 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._rim.setGeometry(self.rect())
         self._refresh_sized()
 
     def _refresh_sized(self) -> None:
-        self.banner.refresh(self.size())
+        self.banner.refresh(self.size(), not (self.header.alone or self.header.maximised))
+        errors, zoom = self.panel.console.errors, self.panel.tabs.zoom
+        self._errors.restyle(str(errors) if errors < 100 else "99+")
+        self._errors.setAccessibleName(words := f"Console, {errors} error{'s' * (errors != 1)}")
+        self._errors.setToolTip(words)
+        self._errors.setVisible(errors > 0 and self.width() >= SNUG)
+        self._zoom.restyle(f"{zoom:.0%}")
+        self._zoom.setVisible(zoom != 1 and self.width() >= SNUG)
+        self._comment.setVisible(self.width() >= MEDIUM)
         roomy, capturing = self.width() >= ROOMY, is_capturing(self.panel)
         self.recorder.refresh(self.width())
         self._network.restyle("Network, capturing" if capturing else "Network", kind="live" if capturing else "ghost")

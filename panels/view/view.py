@@ -33,6 +33,8 @@ from horizon.panels.kit.widgets import tip
 from horizon.panels.view.context_menu import show_context_menu
 from horizon.panels.view.decoder import Decoded, Decoder, fitted
 from horizon.panels.view.keyboard import Keyboard, clipboard_verb
+from horizon.panels.view.marks import Marks
+from horizon.panels.view.notes import Picking
 from horizon.panels.view.pickers import show_picker
 from horizon.panels.view.pointer import BUTTONS, CURSORS, Pointer
 from horizon.panels.view.trace import Trace
@@ -52,6 +54,7 @@ class View(QWidget):
         self.trace = Trace(self)
         self.preedit = ""
         self._panel, self._person = panel, person
+        self.marks, self.picking = Marks(self, panel, person), Picking(self, panel, person)
         self._decoder = Decoder(panel.tasks, self._pixels_for, self._show)
         self._keyboard, self._pointer = Keyboard(person.send), Pointer(self, person.send)
         self._hover, self._field = _NO_HOVER, Box(0, 0, 0, 0)
@@ -75,10 +78,10 @@ class View(QWidget):
         return self.shown.viewport if self.shown else QSize(*self._panel.tabs.viewport)
 
     def _pixels_for(self, viewport: QSize) -> QSize:
-        return fitted(viewport, self.size()) * self.devicePixelRatioF()
+        return fitted(viewport * self._panel.tabs.zoom, self.size()) * self.devicePixelRatioF()
 
     def page_rect(self) -> QRectF:
-        size = fitted(self._viewport, self.size())
+        size = fitted(self._viewport * self._panel.tabs.zoom, self.size())
         return QRectF((self.width() - size.width()) // 2, (self.height() - size.height()) // 2, *size.toTuple())
 
     def from_page(self) -> QTransform:
@@ -97,6 +100,7 @@ class View(QWidget):
             self._panel.live_view.watch(self._decoder.put, Size(max(pixels.width(), 16), max(pixels.height(), 16)))
 
     def _settle(self) -> None:
+        self.marks.follow()
         self.watch()
         if self._watching and self._panel.live_view.latest:
             self._decoder.put(self._panel.live_view.latest)
@@ -104,6 +108,7 @@ class View(QWidget):
 
     def _show(self, decoded: Decoded) -> None:
         earlier, self.shown = self.shown, decoded
+        self.marks.follow()
         decoded.image.setDevicePixelRatio(self.devicePixelRatioF())
         self.update(self.page_rect().toRect() if earlier and earlier.viewport == decoded.viewport else self.rect())
 
@@ -137,10 +142,11 @@ class View(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
                 painter.drawRect(place.adjusted(-1, -1, 0, 0))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.marks.paint(painter, place)
             self.trace.paint(painter, place)
-            self._paint_notes(painter, place)
+            self._paint_hints(painter, place)
 
-    def _paint_notes(self, painter: QPainter, page: QRectF) -> None:
+    def _paint_hints(self, painter: QPainter, page: QRectF) -> None:
         if self._hover.link:
             font = theme.font(11)
             note = QRectF(page.left() + 6, page.bottom() - 27, 0, 21)
@@ -198,16 +204,16 @@ class View(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() in BUTTONS:
-            self._pointer.release(BUTTONS[event.button()], self._within(event.position()))
+            self._pointer.release(BUTTONS[event.button()], self.within(event.position()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pointer.down or self.page_rect().contains(event.position()):
-            at = self._within(event.position())
+            at = self.within(event.position())
             self._person.send(PointerMove(at.x(), at.y()))
         else:
             self._on_news(_NO_HOVER)
 
-    def _within(self, position: QPointF) -> QPointF:
+    def within(self, position: QPointF) -> QPointF:
         """A drag may leave the page, but not every browser takes a point outside it."""
         at, viewport = self._to_page(position), self._viewport
         return QPointF(min(max(at.x(), 0), viewport.width() - 1), min(max(at.y(), 0), viewport.height() - 1))
@@ -218,7 +224,7 @@ class View(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.page_rect().contains(event.position()):
             self._keyboard.hold(event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier)
-            self._pointer.wheel(event, self._within(event.position()), self.from_page().m11())
+            self._pointer.wheel(event, self.within(event.position()), self.from_page().m11())
 
     # Keyboard
 

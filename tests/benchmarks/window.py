@@ -165,7 +165,7 @@ def steps(desk, site):
 
 
 def drawer(desk, _):
-    seat, table, ticks = desk.open(), desk.window.drawer.table, [time.perf_counter()]
+    seat, table, ticks = desk.open(), desk.window.drawer.network.table, [time.perf_counter()]
     for operation in ("start", "stop"):
         seat.driver.must("network", operation=operation)
     write_requests(seat.panel.recording.network.path, 100_000)

@@ -30,6 +30,17 @@ SHOWN = """(() => {
   return [...pen.getImageData(4, 4, 1, 1).data].slice(0, 3).map(channel => channel > 127);
 })()"""
 
+STEPS = """<p id=now></p><button>Dead</button><script>for (const colour of ['red', 'lime', 'blue']) {
+  document.body.appendChild(Object.assign(document.createElement('button'), {textContent: colour})).onclick = () => {
+    document.documentElement.style.background = colour;
+    now.textContent = `Now ${colour}`;
+    const body = JSON.stringify({chosen: colour, password: 'hush-hush'});
+    fetch('/status/201', {method: 'POST', body}).then(answer => answer.text());
+  };
+}</script>"""
+PICTURED = SHOWN.replace("document.querySelector('video')", "picture")
+CHANNELS = {"white": [1, 1, 1], "red": [1, 0, 0], "lime": [0, 1, 0], "blue": [0, 0, 1]}
+
 
 def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel, site, app):
     driver = new_panel()
@@ -58,7 +69,10 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
         "audit.ndjson",
         "masked.json",
     }
-    assert {file.name: stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()} == dict.fromkeys(names, 0o600)
+    assert {file.name: stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()} == {
+        **dict.fromkeys(names, 0o600),
+        "pictures": 0o700,
+    }
     assert video_seconds(folder / "video.webm") > seconds["lime"]
     assert any(entry["request"]["url"].endswith("?blue") for entry in har_entries(folder / "network.har"))
     assert [line["text"] for line in records(folder / "console.ndjson")] == [MARKUP] * 3
@@ -69,15 +83,45 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
     driver.must(
         "navigate", file_path=str(shutil.copytree(folder, app.project / driver.panel_id) / page.name), wait="load"
     )
+    driver.act("press", key="v")
     driver.until("document.querySelector('video').seekable.length && document.querySelector('video').seekable.end(0)")
     assert driver.value("[document.querySelector('h1').textContent, !!window.ran]") == [MARKUP, False]
     shown = driver.value("[...document.querySelectorAll('#list li')].map(row => row.textContent)")
     clicked = next(place for place, row in enumerate(shown) if f"Click “lime{MARKUP}”Verified" in row)
     assert any("GET /status/200?lime" in row for row in shown[clicked : clicked + 3])
-    assert any("Click “Locked”Refused" in row for row in shown)
+    assert any("Click “Locked”Failed" in row for row in shown)
     for colour, channels in (("blue", [0, 0, 1]), ("red", [1, 0, 0]), ("lime", [0, 1, 0])):
         assert abs(driver.value(SEEK.replace("COLOUR", colour)) - seconds[colour]) < 0.7
         eventually(lambda channels=channels: driver.value(SHOWN) == channels, 5)
     asked = driver.value("performance.getEntriesByType('resource').map(entry => entry.name.split('/').at(-1))")
-    assert set(asked) <= {"video.webm"}
+    assert {name for name in asked if not name.endswith(".jpg")} <= {"video.webm"}
     assert driver.must("console", level="error", after_sequence=3)["page"]["lines"] == []
+
+
+def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_panel, site, app):
+    driver = new_panel()
+    driver.go(site.page(STEPS))
+    driver.snapshot()
+    names = ("red", "lime", "blue", "Dead", "red")
+    assert not driver.call("act", steps=[{"action": "click", "name": name} for name in names])["verified"]
+    driver.call("navigate", url=f"{site.origin}/redirect?to=http://127.0.0.1:1/")
+    page = Path(driver.must("export")["path"])
+    driver.must(
+        "navigate", file_path=str(shutil.copytree(page.parent, app.project / driver.panel_id) / page.name), wait="load"
+    )
+
+    driver.act("click", selector=".step:has(.verdict:not(:empty)):nth-child(1 of :has(.good)) button")
+    for before, after in (("white", "red"), ("red", "lime"), ("lime", "blue"), ("blue", "blue")):
+        for key, colour in (("b", before), ("a", after)):
+            driver.act("press", key=key, timeout_millis=0)
+            eventually(lambda colour=colour: driver.value(PICTURED) == CHANNELS[colour], 5)
+        details = driver.value("details.textContent")
+        if before == after:
+            assert "No effect" in details and "1 more step of this call did not run" in details
+        else:
+            assert f'+"Now {after}"' in details and f'"chosen": "{after}"' in details and "Status 201" in details
+            assert "hush" not in details
+        driver.act("press", key="ArrowRight")
+    assert "Failed" in driver.value("caption.textContent")
+    driver.act("press", key="v")
+    assert "No video was recorded" in driver.value("blank.textContent")

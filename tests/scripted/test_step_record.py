@@ -16,7 +16,7 @@ async def test_the_audit_the_activity_and_the_journal_tell_of_the_same_step(stag
     action, call = stage.records[-2:]
     assert call.parts == [action] and '"Saved"' in call.diff
     assert (action.name, action.target, action.outcome) == ("Ada", ("button", "Save", "e1"), "verified")
-    assert action.requests == ["https://shop.example/save"]
+    assert [request.url for request in action.requests] == ["https://shop.example/save"]
 
     entry = (await stage.audit())[-1]
     assert (entry["event_id"], entry["outcome"], entry["details"]["action"]) == (call.number, "verified", "click")
@@ -26,8 +26,8 @@ async def test_the_audit_the_activity_and_the_journal_tell_of_the_same_step(stag
     assert (shown.caption, shown.verdict, shown.diff) == ("Clicked “Save”", "verified", call.diff)
 
     await stage.panel.recording.flush()
-    note = json.loads((stage.panel.folder / "logs/journal.ndjson").read_text().splitlines()[-1])
-    assert (note["event_id"], note["targets"][0]["name"]) == (call.number, "Save")
+    note = json.loads((stage.panel.folder / "logs/steps.ndjson").read_text().splitlines()[-1])
+    assert (note["event_id"], note["parts"][0]["target"]["name"]) == (call.number, "Save")
 
 
 async def test_a_refused_step_has_its_record(stage):

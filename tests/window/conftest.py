@@ -5,7 +5,7 @@ import pytest
 from horizon.backends.engines import ENGINES
 from horizon.panels.running import start_qt
 from tests.support.display import Display
-from tests.window.desk import Desk, qt_loop, spin
+from tests.window.desk import Desk, qt_loop, spin, until
 
 
 @pytest.fixture(scope="session")
@@ -78,6 +78,7 @@ def sit(_desk, _seats, _no_faults, site, backend):
     yield load
     _desk.tidy()
     seat.tile.person.hand_back()
+    until(lambda: not seat.panel.control.returning)
     if len(seat.panel.tabs.all) == 1 and not (seat.panel.page.blocked or seat.panel.closed):
         _seats[backend] = seat
     else:

@@ -122,7 +122,7 @@ class Desk:
     def tidy(self):
         for passing in [*sheets(self.window), *self.window.findChildren(Toast)]:
             passing.deleteLater()
-        self.window.drawer.filter.clear()
+        self.window.drawer.network.filter.clear()
         if self.window.drawer.isVisible():
             spin()
             self.push("Close the drawer")
@@ -188,6 +188,10 @@ class Desk:
         self.keys("Ctrl+K")
         self.type(words)
         self.keys("Return")
+
+    def pick(self, popup, at):
+        QTest.mouseClick(popup.viewport(), LEFT, NONE, at)
+        spin()
 
     def choose(self, words):
         menu = until(QApplication.activePopupWidget)

@@ -45,18 +45,23 @@ def test_the_drawer_lists_filters_details_and_exports(sit):
     named(drawer, "Stop")
     until(lambda: seat.panel.recording.network.status()["records_written"])
     seat.driver.click("Go")
-    until(lambda: {"101", "200", "404"} <= set(column(drawer.table, 0)))
+    until(lambda: {"101", "200", "404"} <= set(column(drawer.network.table, 0)))
 
     def show(words, part, wanted):
         desk.enter("Filter", words)
-        until(lambda: drawer.summary.text().startswith("1 of") and words.split()[0] in column(drawer.table, 2)[0])
-        desk.click(drawer.table.viewport(), QPoint(200, 10))
-        desk.push(part, drawer.details)
-        until(lambda: wanted in drawer.details.text.toPlainText())
+        until(
+            lambda: (
+                drawer.network.summary.text().startswith("1 of")
+                and words.split()[0] in column(drawer.network.table, 2)[0]
+            )
+        )
+        desk.click(drawer.network.table.viewport(), QPoint(200, 10))
+        desk.push(part, drawer.network.details)
+        until(lambda: wanted in drawer.network.details.text.toPlainText())
 
     show("download -status/404", "Body", "Content of a.txt")
     show("download", "Headers", "Content-Disposition")
-    assert "hush-1234" not in drawer.details.text.toPlainText()
+    assert "hush-1234" not in drawer.network.details.text.toPlainText()
     show("socket", "Frames (2)", "↓ <b>ping")
 
     desk.push("Mask credentials", drawer)
@@ -80,12 +85,12 @@ def test_the_drawer_holds_100_000_rows_and_says_when_its_file_is_gone(_desk, _no
     write_requests(path := seat.panel.recording.network.path, 100_000)
     _desk.window.reveal(seat.panel)
     _desk.keys("Ctrl+Shift+E")
-    until(lambda: drawer.summary.text() == "100,000 requests", 60)
-    bar = drawer.table.verticalScrollBar()
+    until(lambda: drawer.network.summary.text() == "100,000 requests", 60)
+    bar = drawer.network.table.verticalScrollBar()
     assert bar.value() == bar.maximum() > 99_000
     _desk.enter("Filter", "item/77777")
-    until(lambda: column(drawer.table, 2) == ["shop.example/item/77777"] if bar.maximum() == 0 else False)
+    until(lambda: column(drawer.network.table, 2) == ["shop.example/item/77777"] if bar.maximum() == 0 else False)
     path.unlink()
-    drawer.filter.clear()
+    drawer.network.filter.clear()
     until(lambda: "cannot be read" in words_in(drawer))
     _desk.keys("Ctrl+Shift+E")

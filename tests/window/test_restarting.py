@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from horizon._wire import launch
+from tests.support.driver import refusal
 from tests.window.desk import Desk, Seat, finish, until
 
 pytestmark = pytest.mark.usefixtures("_loop", "_no_faults")
@@ -60,5 +62,29 @@ def test_the_first_releases_layout_returns(tmp_path, site):
         [panel] = desk.app.workspaces["name:shop"].panels.values()
         until(lambda: panel.page.title == "Back")
         assert (panel.label, panel.opened.profile) == ("Shop", "work")
+    finally:
+        desk.close()
+
+
+def test_a_pause_outlasts_a_quit_which_only_a_new_agent_undoes(tmp_path):
+    desk = Desk(tmp_path)
+    try:
+        old = desk.agent()
+        desk.open(agent=old)
+        desk.push("Pause agents")
+        desk.keys("Ctrl+Q")
+        desk.push("Quit")
+        finish(desk.app.stopping.wait())
+    finally:
+        desk.close()
+    assert refusal(old.call("browser_list")) == "person_quit"
+
+    desk = Desk(tmp_path)
+    try:
+        assert refusal(old.call("browser_list")) == "person_quit"
+        assert refusal(desk.agent("new").call("browser_create")) == "user_active"
+        finish(launch.control(desk.home, "horizon.show", {"url": None}))
+        until(lambda: "panels" in old.call("browser_list"))
+        finish(old.client.close())
     finally:
         desk.close()

@@ -14,6 +14,7 @@ export const recall = method(WeakMap.prototype.get);
 export const remember = method(WeakMap.prototype.set);
 
 const { CustomEvent, Proxy, performance } = window;
+export const plainTimeout = setTimeout.bind(window);
 export const now = performance.now.bind(performance);
 
 /** False if the private world cancelled the event. */

@@ -1,10 +1,12 @@
 // All the panels of a browser share its clipboard, so the private world vets each paste before the page can hear it.
 import { apply, listen, method, stop, tell, afterwards, wrap } from "./builtins.js";
-import { follow, lineage } from "./lineage.js";
+import { follow, lineage, trace } from "./lineage.js";
+import { signal } from "./signals.js";
 
 const getData = method(DataTransfer.prototype.getData);
 const prevent = method(Event.prototype.preventDefault);
 const WRITE_MILLIS = 1000;
+const LONGEST_COPY = 1000000;
 
 function onPaste(event) {
   if (!event.isTrusted) return;
@@ -26,7 +28,13 @@ async function textOf(items) {
 function reporting(read) {
   return (call, self, args) => {
     const line = lineage();
-    return follow(afterwards(apply(call, self, args), async () => void tell("copied", await read(args[0]))), line, WRITE_MILLIS);
+    const report = async () => {
+      const text = await read(args[0]);
+      // With no agent's action under way, it may be the person's.
+      if (trace.action) tell("copied", text);
+      else signal("copied", text.slice(0, LONGEST_COPY));
+    };
+    return follow(afterwards(apply(call, self, args), report), line, WRITE_MILLIS);
   };
 }
 wrap(window.Clipboard?.prototype, "writeText", reporting((text) => `${text}`));

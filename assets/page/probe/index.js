@@ -4,13 +4,17 @@ import { listen, now, quote, tell } from "./builtins.js";
 import { drifts, hasObservers, watchDrawing } from "./effects.js";
 import { LOOP, loopMillis, trace, traced } from "./lineage.js";
 import { handOver } from "./nodes.js";
+import { holdRequests, releaseRequests } from "./permissions.js";
 import "./clipboard.js";
+import "./components.js";
 import "./picker.js";
 import "./requests.js";
 /* global CHANNEL, LATE */
 
 const answers = {
   nodes: handOver,
+  holdRequests,
+  releaseRequests,
   begin() {
     trace.action = { sending: true, unknown: {}, owed: { __proto__: null }, own: "", background: "", urlCount: 0, answered: 0 };
     watchDrawing(true);

@@ -2,7 +2,7 @@
 import { INTERNALS, NOTE_OF_EVENT, ROOT } from "../notes.js";
 import { apply, describe, dispatch, listen, method, quote, recall, remember, stop, tell, wrap, wrapSetter } from "./builtins.js";
 import { hear, isLine, ownAction } from "./lineage.js";
-import { secretTypingListener } from "./typed.js";
+import { onTyping } from "./typed.js";
 /* global CHANNEL */
 
 const { Element, FocusEvent, InputEvent, StaticRange, WeakRef, document, performance } = window;
@@ -54,7 +54,6 @@ for (const type in NOTE_OF_EVENT) {
   }
 }
 
-const onTyping = secretTypingListener(CHANNEL);
 function hearTyping(root) {
   listen(root, "focusin", onTyping, true);
   listen(root, "input", onTyping, true);

@@ -13,7 +13,7 @@ from typing import Any, Protocol, TypeVar
 from horizon._page import search
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.page import Interrupted, Page
+from horizon._page.page import Interrupted, Page, Request
 from horizon._page.reader import Reader
 from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
@@ -106,10 +106,12 @@ class Actor:
     """What is left of the step, once its text is in and only a key remains."""
     left_untyped: bool = False
     """More text was to follow that key."""
-    requests: list[str] = field(default_factory=list)
-    """The addresses that the action itself asked for."""
-    on_aim: Callable[[Element, float, float, Box], None] = field(default=lambda *_: None)
-    """Told where in the viewport the action will land."""
+    requests: list[Request] = field(default_factory=list)
+    """Those that the action itself made."""
+    on_aim: Callable[[Element, float, float, Box, bool], None] = field(default=lambda *_: None)
+    """Told where in the viewport the action will land, and whether it scrolled to get there."""
+    before_effect: Callable[[], Awaitable[object]] | None = None
+    """Awaited once, before the first input that can have an effect."""
     _turn: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
 
     @contextlib.asynccontextmanager
@@ -154,6 +156,8 @@ class Actor:
     async def change(self, work: Coroutine[Any, Any, T], counts: bool = True) -> T | None:
         """The one way in which an action reaches the page. It returns None early if that opens a dialog."""
         try:
+            if counts and self.before_effect and not self.sent:
+                await self.before_effect()
             if self.page.blocked:
                 raise Interrupted
             self.checks.before_input(counts)
@@ -185,7 +189,7 @@ class Actor:
         if self.page.crashed:
             raise Interrupted
         self.clipboard.text = watch.copied or self.clipboard.text
-        self.requests += [request.url for request in watch.own_requests()]
+        self.requests += watch.own_requests()
         return Outcome.of(watch)
 
     async def answer_dialog(self, accept: bool, text: str | None) -> Outcome:

@@ -37,10 +37,11 @@ async def _aim(actor: Actor, element: Element, **options: bool) -> tuple[Json, P
         try:
             if (spot := await element.script.aim(**options)) is None:
                 return None
-            actor.stirred |= spot.pop("scrolled", False)
+            scrolled = spot.pop("scrolled", False)
+            actor.stirred |= scrolled
             point, box = await lift(element.frame, spot), spot["box"]
             corner = box["x"] + point.x - spot["x"], box["y"] + point.y - spot["y"]
-            actor.on_aim(element, *point, Box(*corner, box["width"], box["height"]))
+            actor.on_aim(element, *point, Box(*corner, box["width"], box["height"]), scrolled)
             return spot, point
         except PageRefusal as refusal:
             actor.stirred |= refusal.scrolled

@@ -19,7 +19,13 @@ def keys_of(module, name):
     [
         (
             [FrameScript, ElementScript],
-            {"api": "methods", "lists": "listMethods", "person": "personMethods"},
+            {
+                "api": "methods",
+                "lists": "listMethods",
+                "person": "personMethods",
+                "comments": "commentMethods",
+                "matches": "matchMethods",
+            },
             {"adoptRoot"},
         ),
         ([VisitScript], {"visit": "visitMethods"}, {"reveal"}),

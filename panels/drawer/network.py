@@ -1,21 +1,19 @@
-"""Follows the capture's file while it is open, and costs nothing while it is shut."""
+"""The network. It follows the capture's file while it is open, and costs nothing while it is shut."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QWidget
 
 from horizon.backends.tasks import Tasks
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.network_log import NetworkLog
+from horizon.panels.drawer.details import Details
+from horizon.panels.drawer.table import Table, matching
 from horizon.panels.kit.sheet import question
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row, styled
-from horizon.panels.network.details import Details
-from horizon.panels.network.table import Table, matching
-from horizon.panels.tile.address import name_of
 from horizon.panels.tile.recorder import Recorder, is_capturing
 from horizon.panels.tile.tile import Tile
 
@@ -29,16 +27,15 @@ _LOSSES = {
 _NO_CAPTURE = "Start a capture to see this panel's requests and WebSocket frames."
 
 
-class Drawer(QFrame):
-    def __init__(self, tasks: Tasks, close: Callable[[], None]) -> None:
+class NetworkPart(QWidget):
+    def __init__(self, tasks: Tasks) -> None:
         super().__init__()
-        self.setObjectName("card")
         self._tasks = tasks
         self._tile: Tile | None = None
         self._capture: NetworkLog | None = None
         self._follower: asyncio.Task[None] | None = None
         self._woken = asyncio.Event()
-        self._title, self.summary = Line(weight=600), Line(tone="muted", pixels=12)
+        self.summary = Line(tone="muted", pixels=12)
         self.filter = field("Filter")
         self.filter.setToolTip("Rows that hold every word. -word leaves rows out.")
         self.filter.setProperty("compact", True)
@@ -54,13 +51,12 @@ class Drawer(QFrame):
         self.details.hide()
         self._notice = Label(tone="muted").centred()
         self._empty = styled("", column(STRETCH, self._notice, STRETCH))
-        buttons = self._toggle, self._export, self._masking, Button("Close the drawer", "close", close)
-        heading = row(6, self._title, 4, self.summary, STRETCH, self.filter, 4, *buttons, spacing=2)
+        buttons = self._toggle, self._export, self._masking
+        self.tools = styled("", row(self.summary, STRETCH, self.filter, 4, *buttons, spacing=2))
         body = row(spacing=8)
         for part, share in ((self._empty, 1), (self.table, 3), (self.details, 2)):
             body.addWidget(part, share)
-        self.setLayout(column(heading, body, spacing=4, margins=(8, 6, 6, 8)))
-        self.setMinimumSize(1, 150)
+        self.setLayout(body)
         self.setFocusProxy(self.filter)
 
     @property
@@ -71,7 +67,6 @@ class Drawer(QFrame):
     def show_tile(self, tile: Tile | None) -> None:
         """None shuts it."""
         self._tile, capture = tile, tile.panel.recording.network if tile else None
-        self.setVisible(tile is not None)
         if capture is not self._capture or capture is None:
             if self._follower:
                 self._follower.cancel()
@@ -80,7 +75,6 @@ class Drawer(QFrame):
             self.table.show_rows([], extends=False)
             self._say("" if capture else _NO_CAPTURE)
         if tile:
-            self._title.setText(f"Network · {name_of(tile.panel)[:30]}")
             capturing = is_capturing(tile.panel)
             self._toggle.restyle(*(("Stop", "stop", "live") if capturing else ("Start capture", "record", "primary")))
             self._export.setEnabled(capture is not None)

@@ -1,0 +1,94 @@
+"""Pictures of the page between steps. Each is taken as a reply goes out, and serves the steps on both sides."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from horizon._browsing.tabs import Tabs
+from horizon._page.page import Interrupted, Page
+from horizon._page.screenshot import SecretsOf, glimpse
+from horizon._wire.results import Refusal
+from horizon.backends.contract import Box, Size
+from horizon.backends.tasks import Tasks
+from horizon.capture.files import save_bytes
+from horizon.capture.pictures import fit_to_keep
+
+_MOST_BYTES = 64 * 1024 * 1024
+_TAKING_SECONDS = 1.5
+
+
+class StepPictures:
+    """A picture is known by its number. That of one which could not be taken has no file."""
+
+    def __init__(
+        self, folder: Path, tabs: Tabs, wanted: Callable[[], bool], secrets: Callable[[], SecretsOf | None]
+    ) -> None:
+        self.latest = 0
+        self.owed = False
+        """A step has been promised the next number."""
+        self._folder, self._tabs, self._wanted, self._secrets = folder, tabs, wanted, secrets
+        self._subject: object = None
+        self._taking: asyncio.Task[None] | None = None
+        self._saving = asyncio.Lock()
+        self._files: deque[tuple[Path, int]] = deque()
+        self._bytes = 0
+        self._tasks = Tasks(Refusal, Interrupted, TimeoutError)
+
+    def _in_view(self) -> object:
+        return self._tabs.current.id, self._tabs.current.commits, self._tabs.viewport
+
+    def take(self) -> int:
+        self.latest, self.owed, self._subject = self.latest + 1, False, self._in_view()
+        if self._wanted() and not self._tabs.current.blocked:
+            self._taking = self._tasks.spawn(self._take(self._tabs.current, self.latest), "picture a step")
+        return self.latest
+
+    def take_unless_known(self) -> None:
+        if self.owed or self._subject != self._in_view():
+            self.take()
+
+    def promise(self) -> int:
+        """For a page that is still loading: the number of whichever picture comes next."""
+        self.latest, self.owed = self.latest + self.owed, True
+        return self.latest + 1
+
+    async def taken(self) -> None:
+        """Whatever changes the page waits for this, so that no picture shows a later step's effect."""
+        if self._taking and not self._taking.done():
+            await asyncio.wait([self._taking])
+
+    async def _take(self, page: Page, number: int) -> None:
+        viewport = self._tabs.viewport
+        if found := await asyncio.wait_for(glimpse(page, self._secrets()), _TAKING_SECONDS):
+            self._tasks.spawn(self._save(number, viewport, *found), "save a step's picture")
+
+    async def _save(self, number: int, viewport: Size, jpeg: bytes, bars: list[Box]) -> None:
+        def write() -> None:
+            kept = fit_to_keep(jpeg, viewport, bars)
+            self._files.append((save_bytes(kept, self._folder, f"{number}.jpg"), len(kept)))
+            self._bytes += len(kept)
+            while self._bytes > _MOST_BYTES:
+                oldest, size = self._files.popleft()
+                self._bytes -= size
+                oldest.unlink(missing_ok=True)
+
+        async with self._saving:
+            with contextlib.suppress(OSError):  # The report says that the picture is missing.
+                await asyncio.to_thread(write)
+
+    async def keep_as_cover(self, jpeg: bytes) -> None:
+        """For the history, of a panel in which no step was taken."""
+        if self._wanted() and not self._secrets():
+            await self._save(0, self._tabs.viewport, jpeg, [])
+
+    async def flush(self) -> None:
+        if self.owed:
+            self.take()
+        await self.taken()
+        await asyncio.sleep(0)
+        async with self._saving:
+            pass

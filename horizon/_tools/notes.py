@@ -1,0 +1,75 @@
+"""The tool for what the person has pointed at."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from horizon._arguments import Counted, Short, Shown
+from horizon._core.notes import Note
+from horizon._history.record import Target
+from horizon._page.anchors import refind
+from horizon._page.lines import make_line
+from horizon._steps.call import Call
+from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._wire.results import Json, with_page
+
+
+class Notes(OnPanel):
+    operation: Shown[Literal["list", "wait", "resolve"]] = "list"
+    note_id: Shown[Short | None] = None
+    reply: Counted[str] = Field("", max_length=2_000)
+    timeout_millis: Shown[Timeout] = 40_000
+
+    @model_validator(mode="after")
+    def _fits_its_operation(self) -> Self:
+        if (self.operation == "resolve") != bool(self.note_id) or (self.reply and not self.note_id):
+            raise ValueError("resolve needs note_id, and only resolve takes note_id and reply")
+        return self
+
+
+async def _element_of(call: Call, note: Note) -> Json:
+    subject, ref = note.subject, ""
+    role, name = subject.facts["role"], subject.facts["name"]
+    if not call.page.blocked and (
+        found := await refind(call.page, subject.element, subject.url, subject.facts["selector"])
+    ):
+        subject.element = element = found[0]
+        ref = call.reader.refs.issue(element.frame, element.document, element.id, role, name)
+        call.reader.saw([make_line(0, role, name, ref)])
+    facts = {"note_id": note.id, "ref": ref, **subject.facts, "url": subject.url * (subject.url != call.page.url)}
+    return {key: value for key, value in facts.items() if value}
+
+
+@tool(
+    queued=False,
+    needs="panel",
+    returns="`notes`, each with `note_id`, the person's `text` and the `path` of a picture; in `page.notes` each one's "
+    "`ref`, `role`, `name`, `selector`, and from a development build its `component` and `source`. `list` gives the "
+    "open notes; `wait` gives the unread ones, or `timed_out`; `resolve` gives `resolved`. While notes are unread, "
+    "every reply about the panel counts them in `notes_waiting`.",
+)
+async def browser_notes(call: Call, given: Notes) -> Json:
+    """The person's comments on elements. Read them at notes_waiting; resolve each with a reply."""
+    notes = call.panel.notes
+    if given.note_id:
+        note = notes.resolve(given.note_id, call.agent, given.reply)
+        call.record.target, call.record.remark = Target("", note.text), given.reply
+        return {"resolved": note.id}
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(call.deadline.for_wait(given.timeout_millis)):
+            while given.operation == "wait" and not (notes.unread_by(call.agent) or call.panel.closed):
+                await notes.next_news()
+    found = notes.open if given.operation == "list" else notes.unread_by(call.agent)
+    elements = [await _element_of(call, note) for note in found]
+    for note in found:
+        note.read_by.add(call.agent)
+    call.app.changed()
+    listed = [
+        {"note_id": one.id, "text": one.text, **({"path": str(one.picture)} if one.picture else {})} for one in found
+    ]
+    result = {"notes": listed, **({"timed_out": True} if given.operation == "wait" and not found else {})}
+    return with_page(result, {"notes": elements} if elements else {})

@@ -1,0 +1,29 @@
+"""What the person last wanted of the agents. It outlasts the app, and clients read it while none runs."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass
+
+from horizon._wire.home import Home, replace_privately
+
+_FILE = "person.json"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    paused: bool = False
+    quit_at: float = 0
+    """When they quit Horizon, unless they have started it since."""
+    version: int = 1
+
+    @classmethod
+    def read(cls, home: Home) -> Wishes:
+        try:
+            saved = json.loads((home.state / _FILE).read_bytes())
+            return cls(bool(saved["paused"]), float(saved["quit_at"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return cls()
+
+    def write(self, home: Home) -> None:
+        replace_privately(home.state / _FILE, json.dumps(asdict(self)))

@@ -1,0 +1,1 @@
+"""The drawer below the panels, with the current one's network and console."""
