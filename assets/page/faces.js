@@ -65,5 +65,7 @@ export function trialOf({ family, weight, style, letters }) {
   for (const [name, value] of Object.entries(rules)) trial.style.setProperty(name, value, "important");
   trial.textContent = letters;
   document.documentElement.append(trial);
+  // Text has no font until it is laid out.
+  trial.getBoundingClientRect();
   setAside = [trial.firstChild];
 }

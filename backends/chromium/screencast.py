@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import AsyncIterator
 import asyncio
 import base64
 import time
@@ -47,6 +49,17 @@ class Screencast:
     async def set(self, largest: Size | None) -> None:
         self._largest = largest
         await self._restart()
+
+    @contextlib.asynccontextmanager
+    async def interrupted(self) -> AsyncIterator[None]:
+        try:
+            async with self._restarting:
+                if self._largest:
+                    await self._session.send("Page.stopScreencast")
+                yield
+        finally:
+            if self._largest:
+                self._tasks.spawn(self._restart(), "go on with a live view")
 
     async def _restart(self) -> None:
         async with self._restarting:

@@ -242,7 +242,13 @@ class ChromiumTab(OpenableTab):
             for axis in (0, 1)
         )
         clip = {**area._asdict(), "scale": 1 / self._shared.pixel_ratio}
-        return await self._capture(clip=clip, captureBeyondViewport=not fits)
+        # Chromium takes it by giving the page another size for a moment.
+        async with self._screencast.interrupted():
+            png = await self._capture(clip=clip, captureBeyondViewport=not fits)
+            if self.zoom != 1:
+                await self._send("Emulation.clearDeviceMetricsOverride")
+                await self.resize(self._viewport)
+            return png
 
     async def stream(self, largest: Size | None) -> None:
         await self._screencast.set(largest)

@@ -58,6 +58,7 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
         record.outcome, record.refused, record.remark = "cancelled", True, "The call was cut short."
         raise
     finally:
+        record.target = record.target or (Target(step.role or "", step.name) if step.name else None)
         record.before = record.before or call.panel.recording.pictures.latest
         history.finish(record, record.outcome)
 

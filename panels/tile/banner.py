@@ -134,7 +134,8 @@ class Banner(QFrame):
             self._disarm()
         for kind, controls in self._controls.items():
             for control in controls:
-                control.setVisible(isinstance(cause, kind) and (whole or kind is not Approval))
+                is_main = control is controls[-1] and kind is not Approval
+                control.setVisible(isinstance(cause, kind) and (whole or is_main))
         asks = isinstance(cause, Approval)
         self._enlarge.restyle("Review" if asks else "Enlarge", kind="attention" if asks else "plain", worded=asks)
         self._enlarge.setVisible(not whole)

@@ -32,7 +32,8 @@ from horizon.panels.view.view import View
 
 _SMALLEST_PAGE = Size(480, 100)
 _TITLE_MILLIS, _ERRORS_MILLIS = 2_000, 300
-_ZOOMS = (0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3)
+# Firefox lays out in sixtieths of a pixel, and would round any other factor.
+_ZOOMS = (0.5, 0.6, 0.75, 10 / 11, 1, 10 / 9, 1.25, 1.5, 2, 2.5, 3)
 _PROGRESS = {"commit": 0.55, "dom_content_loaded": 0.85}
 _BAR = 2
 
@@ -192,7 +193,7 @@ class Tile(QWidget):
         self._errors.setAccessibleName(words := f"Console, {errors} error{'s' * (errors != 1)}")
         self._errors.setToolTip(words)
         self._errors.setVisible(errors > 0 and self.width() >= SNUG)
-        self._zoom.restyle(f"{zoom:.0%}")
+        self._zoom.restyle(f"{round(zoom * 20) * 5}%")
         self._zoom.setVisible(zoom != 1 and self.width() >= SNUG)
         self._comment.setVisible(self.width() >= MEDIUM)
         roomy, capturing = self.width() >= ROOMY, is_capturing(self.panel)

@@ -51,6 +51,8 @@ class Trace(QObject):
         self._caption_ends.timeout.connect(self._drop_caption)
 
     def show(self, entry: ActivityEntry) -> None:
+        if entry.verb == VERBS["ask_approval"]:
+            return
         if entry.agent is None or entry.verb == VERBS["ask"]:
             self.rest()
             self._drop_caption()

@@ -84,6 +84,7 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
         "navigate", file_path=str(shutil.copytree(folder, app.project / driver.panel_id) / page.name), wait="load"
     )
     driver.act("press", key="v")
+    driver.act("click", selector=".step:nth-child(1 of :has(.good)) button")
     driver.until("document.querySelector('video').seekable.length && document.querySelector('video').seekable.end(0)")
     assert driver.value("[document.querySelector('h1').textContent, !!window.ran]") == [MARKUP, False]
     shown = driver.value("[...document.querySelectorAll('#list li')].map(row => row.textContent)")

@@ -38,7 +38,7 @@ def test_zoom_holds_for_its_panel_alone_and_clicks_still_land(sit, backend):
     seat = sit("<button style='margin: 300px; background: red; width: 60px' onclick='this.append(1)'>Go</button>")
     other = seat.desk.open(seat.panel.page.url, seat.desk.agent(workspace="elsewhere"), backend=backend)
     seat.desk.window.reveal(seat.panel)
-    for width in (1164, 1024):
+    for width in (1152, 1024):
         seat.desk.keys("Ctrl++")
         seat.expect("innerWidth", width)
     until(lambda: seat.view.shown.viewport.width() == 1024)
