@@ -12,6 +12,7 @@ from PySide6.QtCore import QProcess
 from horizon._person import WorkspaceState
 from horizon.panels import workspaces
 from horizon.panels.connecting import show_connect_dialog
+from horizon.panels.flows import ask_to_run
 from horizon.panels.history import History
 from horizon.panels.keys import Keys
 from horizon.panels.kit import theme
@@ -53,6 +54,7 @@ def for_themes(window: Window) -> list[Command]:
 def for_workspace(window: Window, workspace: WorkspaceState) -> list[Command]:
     return [
         Command("Edit the policy…", "shield", lambda: PolicyEditor(window, window.person, workspace)),
+        Command("Run a flow…", "flow", lambda: ask_to_run(window)),
         Command("Rename workspace…", "edit", lambda: workspaces.ask_to_rename(window, workspace)),
         Command("Remove workspace…", "trash", lambda: workspaces.ask_to_remove(window, workspace)),
     ]
@@ -80,6 +82,8 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         Command("Find in page", "search", tile.finder.open, Keys.FIND, panel.visible),
         Command("Comment on the page", "message", tile.view.picking.toggle, Keys.COMMENT, panel.visible),
         SEPARATOR,
+        Command("Record a flow", "flow", person.start_flow, enabled=not panel.flow.teaching),
+        Command("Save the steps as a flow…", "flow", tile.flow.ask_to_save),
         *tile.recorder.commands(),
         Command(
             "Network",
@@ -179,7 +183,11 @@ def everything(window: Window) -> list[Command]:
         Command("Reopen the closed panel", "reload", window.opener.reopen, Keys.REOPEN),
         Command("History", "history", lambda: History(window), Keys.HISTORY),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),
-        *(for_workspace(window, board.workspace) if board else []),
+        *(
+            for_workspace(window, board.workspace)
+            if board
+            else [Command("Run a flow…", "flow", lambda: ask_to_run(window))]
+        ),
         Command("Connect an agent…", "plug", lambda: show_connect_dialog(window)),
         Command("Show or hide the workspaces", "sidebar", window.toggle_sidebar, Keys.SIDEBAR),
         Command("Show or hide the activity", "activity", window.toggle_activity, Keys.ACTIVITY),

@@ -288,6 +288,8 @@ function tend(window, report) {
   // A link that is clicked with a modifier would open in a background tab, which barely renders.
   const { openLinkIn } = window;
   window.openLinkIn = (url, where, params) => openLinkIn(url, where.startsWith("tab") ? "window" : where, params);
+  // Or each navigation would undo the panel's zoom.
+  window.FullZoom.onLocationChange = () => {};
   window.addEventListener("oop-browser-crashed", ({ target, isTopFrame }) => {
     if (isTopFrame) report({ kind: "crash", tab: NavigableManager.getIdForBrowser(target) });
   }, true);

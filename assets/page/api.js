@@ -22,6 +22,7 @@ import { listMethods } from "./lists.js";
 import { mark, secretBoxes, unmark } from "./marks.js";
 import { matchMethods } from "./matches.js";
 import { personMethods } from "./person.js";
+import { candidates, describe } from "./places.js";
 import { isDisabled, roleOf } from "./roles.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
 import { Watch } from "./watch.js";
@@ -82,6 +83,9 @@ const methods = {
     const described = (element) => ({ line: rowOf(lineOf(element)), bounds: bounds(element), visible: isVisible(element) });
     return { rank, total: found.length, found: found.slice(0, most).map(described), frames: frames(), version: changes.count };
   },
+
+  describe: ({ element }) => describe(element),
+  candidates: (wanted) => ({ ...candidates(wanted), frames: frames() }),
 
   async changed({ version = changes.count, millis }) {
     if (version === changes.count) await nextChange(millis);
@@ -186,6 +190,7 @@ const methods = {
     return clipboardEvent("copy") ?? focused().editContext?.text ?? selectedText();
   },
   gainedText,
+  fieldText: ({ element }) => readField(element),
   restoreField: ({ element }) => restoreField(element),
   setValue: ({ element, value }) => setValue(element, value),
   approachValue: ({ element, value }) => approachValue(element, value),

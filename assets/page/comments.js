@@ -1,9 +1,10 @@
 // For the person's notes: which element they mean, how to name it to an agent, and where its pin goes.
-import { allRoots, ancestorsOf, attr, boxOf, elementAt, idOf, isShown, matches, nearest, parentOf, rootOf, sidesOf, squash, clip, tagOf } from "./dom.js";
+import { ancestorsOf, boxOf, clip, elementAt, idOf, isShown, matches, nearest, sidesOf, squash } from "./dom.js";
 import { rowOf } from "./details.js";
-import { lineOf } from "./lines.js";
+import { lastLines, lineOf } from "./lines.js";
 import { componentOf } from "./link.js";
 import { CONTROLS, roleOf } from "./roles.js";
+import { allMatching, selectorOf } from "./selectors.js";
 import { sourceOf } from "./sourcemaps.js";
 
 const LONGEST_TEXT = 120;
@@ -23,25 +24,6 @@ function meant(place) {
   return [hit, ...ancestorsOf(hit)].reduce((best, node) => (overlapOf(node, place) > overlapOf(best, place) ? node : best));
 }
 
-const allMatching = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
-
-/** The shortest that matches nothing else. Ids and classes with digits in them are often made anew by each build. */
-function selectorOf(element) {
-  let below = "";
-  for (let node = element; node && rootOf(node) === rootOf(element); node = parentOf(node)) {
-    const [tag, id, testId] = [CSS.escape(tagOf(node)), attr(node, "id"), attr(node, "data-testid")];
-    const classes = [...node.classList].filter((name) => /^[a-z_-]+$/i.test(name)).slice(0, 2).map((name) => `.${name}`).join("");
-    const place = [...node.parentNode.children].filter((other) => tagOf(other) === tagOf(node)).indexOf(node) + 1;
-    const isAlone = [...node.parentNode.children].filter((other) => matches(other, tag + classes)).length === 1;
-    const byPlace = tag + classes + (isAlone ? "" : `:nth-of-type(${place})`);
-    const names = [testId && `[data-testid=${JSON.stringify(testId)}]`, id && !/\d{3}|:/.test(id) && `#${CSS.escape(id)}`, byPlace];
-    const found = names.find((name) => name && allMatching(name + below).length === 1);
-    if (found) return found + below;
-    below = ` > ${byPlace}${below}`;
-  }
-  return below.slice(3);
-}
-
 async function builtFrom(element) {
   const { component, file, line, stack } = componentOf(element) ?? {};
   const source = file ? [file, line].filter(Boolean).join(":") : await sourceOf(`${stack}`);
@@ -53,6 +35,14 @@ export const commentMethods = {
   meant(place) {
     const element = meant(place);
     return matches(element, "iframe, frame") ? { frame: idOf(element) } : { id: idOf(element), box: sidesOf(boxOf(element)) };
+  },
+  /** What an agent would name to click here: the nearest thing that has a ref, or a label's control. */
+  actedAt(point) {
+    const hit = meant(point);
+    if (matches(hit, "iframe, frame")) return { frame: idOf(hit) };
+    const listed = new Set((lastLines() ?? []).filter((line) => line.id && !line.details.states.includes("scrollable")).map((line) => line.element));
+    const control = hit.closest("label")?.control;
+    return { id: idOf(listed.has(control) ? control : (nearest(hit, (node) => listed.has(node)) ?? hit)) };
   },
   async introduce({ element }) {
     const line = lineOf(element);

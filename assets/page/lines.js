@@ -44,6 +44,10 @@ function modalFirst(lines) {
   return modal.concat(lines.slice(0, start), lines.slice(end));
 }
 
+let last = null;
+
+export const lastLines = () => last;
+
 export function pageLines(reading = false) {
   const top = document.documentElement;
   if (!top) return [];
@@ -51,5 +55,6 @@ export function pageLines(reading = false) {
   walk.visit(top, TOP);
   const lines = walk.take();
   if (!reading) keepTwinsRefs(lines);
+  if (!reading) last = lines;
   return modalFirst(lines);
 }

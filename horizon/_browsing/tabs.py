@@ -16,6 +16,7 @@ from horizon.backends import events
 from horizon.backends.contract import BackendError, Size, Tab
 from horizon.backends.tasks import Tasks
 
+DEFAULT_VIEWPORT = Size(1280, 800)
 MOST_TABS = 20
 _POPUPS_IN_A_FLOOD = 5
 _SECOND_CHANCE_SECONDS = 1

@@ -14,7 +14,8 @@ from horizon._wire.results import Refusal, invalid
 from horizon.capture.report import PAGE
 
 
-async def _export(home: Home, panel_id: str, folder: Path) -> Path:
+async def export_report(panel_id: str, folder: Path) -> Path:
+    home = Home.find()
     unknown = Refusal("panel_not_found", f"{home.state} has had no panel {panel_id}. See `horizon files list`.")
     masker, database = masker_for(load_config(home.config)), home.state / "audit.sqlite3"
     if not database.exists():
@@ -37,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     if (folder / PAGE).exists():
         raise invalid(f"{folder} already holds {PAGE}. Give --out a new folder.")
     try:
-        print(asyncio.run(_export(Home.find(), options.panel_id, folder)))
+        print(asyncio.run(export_report(options.panel_id, folder)))
     except (AuditError, ConfigError) as error:
         raise invalid(str(error)) from None
     return 0

@@ -51,6 +51,33 @@ def _path(given: str) -> Path:
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user.
 
 
+def _add_flow(flow: argparse.ArgumentParser) -> None:
+    operations = flow.add_subparsers(metavar="run|export", required=True)
+    run = operations.add_parser("run", help="replay flows, each in a clean panel")
+    add = run.add_argument
+    add("files", metavar="FILE", nargs="+", type=_path)
+    add("--set", metavar="NAME=VALUE", action="append", default=[], help="a parameter; may be repeated")
+    add("--base-url", metavar="URL", help="in the place of the flow's own")
+    where = run.add_mutually_exclusive_group()
+    where.add_argument("--backend", choices=("chromium", "firefox", "safari"))
+    where.add_argument("--target", metavar="NAME", help="a configured remote browser")
+    add("--workspace", metavar="NAME")
+    add(
+        "--project",
+        metavar="DIR",
+        help="where the paths of files start; default: the git root, else the current folder",
+    )
+    add("--jobs", metavar="N", type=int, default=4, help="how many run side by side; default: 4")
+    add("--update", action="store_true", help="write healed names back")
+    add("--junit", metavar="FILE", type=_path)
+    add("--report", metavar="DIR", type=_path, help="for the session reports of those that fail")
+    export = operations.add_parser("export", help="print a flow as a Playwright test")
+    export.add_argument("file", metavar="FILE", type=_path)
+    export.add_argument("--to", choices=("pytest", "playwright-ts"), required=True)
+    for parser, handler in ((run, "flow.run"), (export, "flow.export")):
+        parser.set_defaults(handler=handler, parser=parser)
+
+
 def _add_task(task: argparse.ArgumentParser) -> None:
     operations = task.add_subparsers(metavar="keygen|sign|run|verify", required=True)
 
@@ -121,6 +148,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     export.add_argument("panel_id", metavar="PANEL_ID")
     export.add_argument("--out", metavar="DIR", required=True, help="the report's folder; made if it is missing")
     _add_files(command("files", "", "list or remove saved logs, videos, screenshots and downloads"))
+    _add_flow(command("flow", "", "replay saved flows, or export one as a Playwright test"))
     _add_capture(command("capture", "capture.run", "take full-page pictures of your own page at several widths"))
     _add_task(command("task", "", "read an untrusted page in a sandbox, with signed evidence"))
     return parser, list(commands.choices)

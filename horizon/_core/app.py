@@ -16,10 +16,11 @@ from typing import TYPE_CHECKING, Any
 from horizon._browsing.boundary import Boundary
 from horizon._browsing.contexts import Contexts, Opened
 from horizon._browsing.local_site import LocalSite
+from horizon._browsing.tabs import DEFAULT_VIEWPORT
 from horizon._config.file import Config, load_config, stamp_of
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
-from horizon._core.panel import DEFAULT_VIEWPORT, Panel, Surroundings
+from horizon._core.panel import Panel, Surroundings
 from horizon._core.workspace import Workspace
 from horizon._guard.egress import Egress
 from horizon._history.activity import Activity

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,12 +20,18 @@ from horizon._core.approvals import Approvals
 from horizon._core.control import Agent, Control
 from horizon._core.notes import Notes
 from horizon._core.readers import Readers
+from horizon._flows import file
+from horizon._flows.making import make_flow
+from horizon._flows.model import Flow
+from horizon._flows.recorder import FlowRecorder
 from horizon._guard.egress import Stopped
 from horizon._guard.policy import Policy
 from horizon._history.record import Actor, History, StepRecord, Target
+from horizon._page.loading import before_reading
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._page.screenshot import SecretsOf
+from horizon._page.snapshot import observe
 from horizon._recording.recording import Recording
 from horizon._redaction.redactors import Redactors
 from horizon._wire.results import Refusal
@@ -34,7 +40,6 @@ from horizon.backends.contract import Capabilities, Size
 from horizon.backends.origins import Endpoint
 from horizon.backends.tasks import Tasks
 
-DEFAULT_VIEWPORT = Size(1280, 800)
 _SHOWN_EVENTS = (
     events.NavigationStarted, events.NavigationEnded, events.Committed, events.Loaded, events.DialogOpened,
     events.DialogClosed, events.AuthRefused, events.Crashed, events.Closed,
@@ -77,6 +82,7 @@ class Panel:
             self.folder, masker, *browser, self.record, changed, lambda: self.policy.record_steps, self.secrets
         )
         self.notes = Notes(changed)
+        self.flow = FlowRecorder(self.tabs, self.downloads, lambda: self.control.handoff is not None)
         self.on_signal: Callable[[Page, str, str], None] | None = None
         """The window's. It is told what the probe reports for the person, by topic."""
 
@@ -160,12 +166,30 @@ class Panel:
         """Only a navigation or a reload asks for this. Raises Refusal."""
         return await self.tabs.revive(self.recording.stop_network)
 
+    async def save_flow(self, path: Path, parameters: Mapping[str, str], project: Path | None) -> Flow:
+        """Raises Refusal."""
+        page, redactors = self.page, self.around.redactors
+        if page.seen is None and not page.blocked:
+            await before_reading(page)
+            await observe(page, self.tabs.refs, redactors.for_person)
+        self.flow.close_last(page.seen)
+        secrets = {*redactors.store.typed_by_anyone[self.id].values.whole, *redactors.typed_by_person.values.whole}
+        masker = redactors.for_files(self.id)
+
+        def saving() -> Flow:
+            made = make_flow([*self.flow.steps], parameters, secrets, lambda text: masker.text(text, set()), project)
+            file.save(path, made)
+            return made
+
+        return await asyncio.to_thread(saving)
+
     def note_page(self, page: Page) -> None:
         self.recording.journal.page({**page.address(), "backend": self.opened.backend, "label": self.label})
 
     def _note_step(self, step: StepRecord) -> None:
         if step.panel_id == self.id:
             self.recording.steps.record(step)
+            self.flow.record(step)
 
     def _on_stopped(self, stopped: Stopped) -> None:
         self.obstacles.on_stopped(stopped, self.page.document_request)

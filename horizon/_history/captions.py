@@ -67,6 +67,7 @@ VERBS = {
         "denied": "deny|Denying|Denied",
         "comment": "comment on|Commenting on|Commented on",
         "resolve": "resolve|Resolving|Resolved",
+        "run": "replay|Replaying|Replayed",
         "use": "use|Using|Used",
     }.items()
 }
@@ -106,6 +107,8 @@ def _of_call(record: StepRecord) -> tuple[str, str] | None:
         return None
     if name == "navigate":
         return name, quoted(record.title) or place_of(getattr(record.given, "url", None) or record.url)
+    if name == "flow":
+        return ("run" if operation == "run" else "use"), quoted(record.target.name) if record.target else "a flow"
     if name == "notes" and record.target:
         return "resolve", quoted(record.target.name)
     if name == "tabs":

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from horizon._arguments import Arguments
 from horizon._page.page import Request
+from horizon._page.snapshot import Observation
 from horizon._wire.results import Json
 from horizon.backends.contract import Box
 
@@ -47,6 +48,11 @@ class StepRecord:
     """The arguments, with the value as it was written: a secret is still its reference."""
     target: Target | None = None
     aim: Aim | None = None
+    place: Json | None = None
+    goal: Json | None = None
+    """How the target, and a drag's goal, would be found again: see `_page/places.py`."""
+    seen: Observation | None = None
+    """The page as it was last observed before the step."""
     outcome: str = "running"
     """`verified`, `unverified`, `ok`, a tool's `state`, or an error code."""
     refused: bool = False
@@ -55,6 +61,8 @@ class StepRecord:
     evidence: list[str] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     """Those that the step itself made."""
+    mishaps: Json = field(default_factory=dict)
+    """Its `failed_requests` and `errors`."""
     url: str = ""
     title: str = ""
     diff: str = ""

@@ -7,7 +7,7 @@ import contextlib
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from horizon._page.frames import Frame
 from horizon._wire.results import Json, Refusal
@@ -16,6 +16,9 @@ from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import Tab
 from horizon.backends.origins import origin_of
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon._page.snapshot import Observation
 
 T = TypeVar("T")
 STAGES = ("commit", "dom_content_loaded", "load")
@@ -53,6 +56,8 @@ class Page:
         """The last of them whose first requests were waited for."""
         self.observed_at = 0
         """The last of them that was waited for to draw something."""
+        self.seen: Observation | None = None
+        """The latest whole observation of this document, by anyone."""
         self.failed = False
         self.holds_secret = False
         """One was written into this document."""
@@ -148,7 +153,7 @@ class Page:
             listener(event)
 
     def _start_document(self, failed: bool) -> None:
-        self.commits += 1
+        self.commits, self.seen = self.commits + 1, None
         self.unresponsive = False
         self.stage, self.title, self.failed = "commit", "", failed
         self.navigating, self.chooser, self.holds_secret = False, None, False

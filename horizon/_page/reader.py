@@ -73,9 +73,6 @@ class Reader:
         if len(self._names) > 2 * len(self.refs):
             self._names = {ref: name for ref, name in self._names.items() if ref in self.refs.names}
 
-    def last_seen(self, page: Page) -> Observation | None:
-        return self._baselines.get(page.id, ("", None))[1]
-
     def forget_baselines(self) -> None:
         """For when a reply never reached the agent."""
         self._baselines.clear()

@@ -104,7 +104,10 @@ async def observe(page: Page, refs: Refs, redact: Redact = str, scope: Element |
         for serial, words, showing in one.value["said"]
     )
     facts = {"focused": _focused(answer, refs), "announced": announced, "blank": answer.value["blank"]}
-    return Observation(answer.document, **page.address(), lines=lines, **facts)
+    now = Observation(answer.document, **page.address(), lines=lines, **facts)
+    if not scope and answer.frame is page.top:
+        page.seen = now
+    return now
 
 
 def _focused(answer: Answer, refs: Refs) -> str:

@@ -16,8 +16,9 @@ from horizon._history.captions import VERBS, is_local_site
 from horizon._history.verdicts import Verdict
 from horizon._person.at_panel import AtPanel
 from horizon._person.commenting import Picked
+from horizon._person.flows import parameters_of
+from horizon._person.gestures import Copied, Copy, Field, Gesture, Hover, Menu, News, Paste, Pick, Picker
 from horizon._person.history import PersonHistory
-from horizon._person.input import Copied, Copy, Field, Gesture, Hover, Menu, News, Paste, Pick, Picker
 from horizon._person.permissions import Asked
 from horizon._person.person import Person, run_with_window
 from horizon._person.policy_editing import allowing
@@ -75,6 +76,7 @@ __all__ = [
     "checked_url",
     "invalid",
     "is_local_site",
+    "parameters_of",
     "run_with_window",
     "set_up",
     "well_formed",

@@ -17,11 +17,13 @@ from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._person.commenting import Commenting
 from horizon._person.finding import Finding
-from horizon._person.input import Copied, Gesture, News, Opens, PersonInput, Touched, lets_go
+from horizon._person.flows import project_of
+from horizon._person.gestures import Copied, Gesture, News, Opens, Touched
+from horizon._person.input import PersonInput, lets_go
 from horizon._person.permissions import Permissions
 from horizon._person.recording import PersonRecording
 from horizon._person.state import PageState
-from horizon._wire.results import Refusal, well_formed
+from horizon._wire.results import Json, Refusal, well_formed
 from horizon.backends.contract import Credentials, Size
 from horizon.backends.inputs import PointerButton, PointerMove
 
@@ -43,13 +45,24 @@ class AtPanel:
         self._input = PersonInput(panel, self._passwords, self._tell)
         self._dragging = False
 
-    def _did(self, action: str, work: Coroutine[Any, Any, object], **details: object) -> None:
+    def _did(
+        self, action: str, work: Coroutine[Any, Any, object], taught: Json | None = None, **details: object
+    ) -> None:
+        """`taught` has the arguments by which a flow would do the same."""
+
+        async def doing() -> None:
+            with contextlib.closing(work):
+                if taught is not None:
+                    await self._input.teaching.command("tabs" if action == "close_tab" else action, taught)
+                self._input.note_landed()
+                await work
+
         self._panel.control.person_acted()
         step = self._panel.begin("person", action, **details)
         step.url = str(details.get("url", ""))
         self._history.finish(step)
         self._input.note_landed()
-        self._panel.tasks.spawn(work, f"the person's {action}")
+        self._panel.tasks.spawn(doing(), f"the person's {action}")
 
     def _tell(self, news: News) -> None:
         if isinstance(news, Touched):
@@ -102,16 +115,16 @@ class AtPanel:
     def navigate(self, address: str) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""
         url = check_url(address, self._panel.policy)
-        self._did("navigate", self._load(url), url=for_audit(url))
+        self._did("navigate", self._load(url), {"url": url}, url=for_audit(url))
 
     def back(self) -> None:
-        self._did("back", self._panel.page.tab.traverse(-1))
+        self._did("back", self._panel.page.tab.traverse(-1), {})
 
     def forward(self) -> None:
-        self._did("forward", self._panel.page.tab.traverse(1))
+        self._did("forward", self._panel.page.tab.traverse(1), {})
 
     def reload(self) -> None:
-        self._did("reload", self._load(None))
+        self._did("reload", self._load(None), {})
 
     def open_tab(self, address: str | None = None, select: bool = True) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""
@@ -122,21 +135,56 @@ class AtPanel:
             if url:
                 await page.tab.navigate(url)
 
-        self._did("tabs", opening(), operation="new")
+        self._did(
+            "tabs",
+            opening(),
+            {"operation": "new", **({"url": url} if url else {})} if select else None,
+            operation="new",
+        )
+
+    def _place_of(self, page: PageState) -> int:
+        return self._panel.tabs.all.index(_page(page)) + 1
 
     def select_tab(self, page: PageState) -> None:
-        self._panel.control.person_acted()
-        self._panel.record("person", "tabs", operation="select", tab_id=page.id)
-        self._panel.tabs.select(_page(page))
+        async def selecting() -> None:
+            if page in self._panel.tabs.all:
+                self._panel.tabs.select(_page(page))
+
+        self._did(
+            "tabs",
+            selecting(),
+            {"operation": "select", "tab": self._place_of(page)},
+            operation="select",
+            tab_id=page.id,
+        )
 
     def close_tab(self, page: PageState) -> None:
-        self._did("close_tab", self._panel.tabs.close_one(_page(page)), tab_id=page.id)
+        taught = {"operation": "close", "tab": self._place_of(page)}
+        self._did("close_tab", self._panel.tabs.close_one(_page(page)), taught, tab_id=page.id)
 
     def answer_dialog(self, accept: bool, text: str | None = None) -> None:
-        self._did("dialog", self._panel.page.tab.answer_dialog(accept, text), accept=accept)
+        taught = {"accept": accept, **({} if text is None else {"text": text})}
+        self._did("dialog", self._panel.page.tab.answer_dialog(accept, text), taught, accept=accept)
 
     def choose_files(self, page: PageState, files: Sequence[Path]) -> None:
-        self._did("set_files", _page(page).tab.choose_files(files), count=len(files))
+        self._did("set_files", _page(page).tab.choose_files(files), {"files": [*map(str, files)]}, count=len(files))
+
+    def start_flow(self) -> None:
+        self._panel.flow.start()
+        self.set_teaching(True)
+
+    def set_teaching(self, teaching: bool) -> None:
+        self._panel.flow.teaching = teaching
+        self._panel.around.changed()
+
+    async def save_flow(self, path: Path) -> int:
+        """How many steps it has. Raises Refusal."""
+        await self._input.settle()
+        await self._input.teaching.look()
+        flow = await self._panel.save_flow(path, {}, project_of(path))
+        self._panel.record("person", "flow", operation="save", path=str(path))
+        self.set_teaching(False)
+        return len(flow.step)
 
     def sign_in(self, credentials: Credentials | None) -> None:
         """Answer the panel's `challenge` and load the page again; None dismisses it."""

@@ -8,14 +8,28 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from horizon._core.panel import Panel
 from horizon._history.record import Aim
-from horizon._page.frames import Element, Frame
+from horizon._page.frames import Frame
 from horizon._page.loading import come_to_rest
 from horizon._page.page import Interrupted, Page
 from horizon._page.search import descend, in_viewport
+from horizon._person.gestures import (
+    Copied,
+    Copy,
+    Field,
+    Gesture,
+    Hover,
+    Menu,
+    News,
+    Opens,
+    Paste,
+    Pick,
+    Picker,
+    Touched,
+)
+from horizon._person.teaching import Teaching
 from horizon._redaction.store import Typed
 from horizon._wire.results import Json, Refusal, well_formed
 from horizon.backends.contract import BackendError, Box
@@ -27,81 +41,6 @@ _INPUT_SECONDS = 5
 _DRAIN_SECONDS = 20
 _HOVER_PACE_SECONDS = 0.05
 _PAGE_MOVED_ON = (BackendError, Refusal)
-
-
-@dataclass(frozen=True)
-class Copy:
-    cut: bool = False
-
-
-@dataclass(frozen=True)
-class Paste:
-    text: str
-
-
-@dataclass(frozen=True)
-class Pick:
-    """The answer to a `Picker`."""
-
-    control: Element
-    value: str | int
-
-
-Gesture = Input | Copy | Paste | Pick
-
-
-@dataclass(frozen=True)
-class Hover:
-    cursor: str
-    link: str
-    tip: str
-
-
-@dataclass(frozen=True)
-class Picker:
-    """`facts` has the `kind` (`list`, or an input's type), with its `options`, or its `value`, `min` and `max`."""
-
-    control: Element
-    box: Box
-    facts: Json
-
-
-@dataclass(frozen=True)
-class Menu:
-    link: str
-    image: str
-    editable: bool
-    selection: bool
-
-
-@dataclass(frozen=True)
-class Copied:
-    text: str
-
-
-@dataclass(frozen=True)
-class Field:
-    """Where the field that takes text now lies."""
-
-    box: Box | None
-
-
-@dataclass(frozen=True)
-class Touched:
-    """What the person clicked, or typed in."""
-
-    action: str
-    name: str
-
-
-@dataclass(frozen=True)
-class Opens:
-    """A link that was clicked to open in a new tab."""
-
-    url: str
-
-
-News = Hover | Picker | Menu | Copied | Field | Touched | Opens
 
 
 def lets_go(given: Gesture) -> bool:
@@ -127,6 +66,7 @@ def _text_of(given: Gesture) -> str:
 class PersonInput:
     def __init__(self, panel: Panel, passwords: Typed, tell: Callable[[News], None]) -> None:
         self._panel = panel
+        self.teaching = Teaching(panel)
         self._passwords = passwords
         self._tell = tell
         self._queue: deque[Gesture] = deque()
@@ -174,7 +114,9 @@ class PersonInput:
             attended = any(map(_needs_attending, run))
             try:
                 async with page.tab.focus_turn() if attended else contextlib.nullcontext():
+                    await self.teaching.before(run)
                     await asyncio.wait_for(self._deliver(page, run, attended), _INPUT_SECONDS)
+                    await self.teaching.after()
             except (Interrupted, TimeoutError):
                 # What was meant for a page that hangs must not land later, but no key or button may stay down.
                 ups = [one for one in (*run, *self._queue) if isinstance(one, Key | PointerButton) and not one.down]
@@ -236,7 +178,9 @@ class PersonInput:
             self._tell(Copied(well_formed(found["copied"])))
         self._tell(Field(found["field"] and await in_viewport(frame, Box(*found["field"]))))
         if picker := found.get("picker"):
-            self._tell(Picker(frame.element(picker["id"]), await in_viewport(frame, Box(*picker["box"])), picker))
+            box = await in_viewport(frame, Box(*picker["box"]))
+            self.teaching.picker = offered = Picker(frame.element(picker["id"]), box, picker)
+            self._tell(offered)
         if menu := found.get("menu"):
             self._tell(Menu(**menu))
 

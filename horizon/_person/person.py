@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from horizon._core.app import MOST_WORKSPACES, App
@@ -12,6 +13,7 @@ from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
 from horizon._history.captions import is_local_site
 from horizon._person.at_panel import AtPanel
+from horizon._person.flows import run_flow
 from horizon._person.history import PersonHistory
 from horizon._person.policy_editing import edit_policy
 from horizon._person.saved_layout import SavedLayout, SavedPanel, load_layout, save_layout
@@ -76,6 +78,9 @@ class Person:
             if url and origin_of(url):
                 panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
         return panel
+
+    async def run_flow(self, key: str, path: Path, values: Mapping[str, str]) -> Json:
+        return await run_flow(self._app, key, path, values)
 
     def close_panel(self, panel: PanelState) -> None:
         _panel(panel).record("person", "close")

@@ -20,13 +20,15 @@ from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._history.record import StepRecord
 from horizon._page.page import Interrupted
+from horizon._page.reader import Reader
 from horizon._server.reply import for_agent
 from horizon._steps.audit_details import audited_arguments, outcome_of
 from horizon._steps.call import Call
 from horizon._steps.deadline import Deadline
 from horizon._steps.permissions import forbidden, require_permitted
 from horizon._steps.refusals import in_doubt, unanswered
-from horizon._tools.declaration import OnPanel, Tool, applies
+from horizon._tools import TOOLS
+from horizon._tools.declaration import Tool, applies
 from horizon._wire.protocol import CALL_SECONDS
 from horizon._wire.results import Json, Refusal, invalid
 from horizon.backends.contract import BackendError, Unsupported
@@ -66,6 +68,8 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
             if control.in_doubt and not tool.despite_doubt:
                 message = "An earlier action's outcome is unknown. Only the person can clear that: use browser_handoff."
                 raise Refusal("action_in_doubt", message)
+            if tool.name != "browser_act":
+                panel.flow.on_begin(call.record)
         if applies(tool.revives, given):
             address = panel.page.url
             call.revived_from = address if await panel.revive() else None
@@ -150,15 +154,24 @@ async def _admit_and_run(call: Call, tool: Tool, arguments: Json) -> Json:
         if not tool.exists_under(call.policy):
             raise forbidden(tool.name, tool.policy_key or "")
         require_permitted(call.policy, given)
-        if isinstance(given, OnPanel):
-            await _scope(call, tool, given.panel_id)
+        if (panel_id := getattr(given, "panel_id", None)) is not None:
+            await _scope(call, tool, panel_id)
         return await (_run_on_panel(call, tool, given) if call.found_panel else tool.handler(call, given))
 
 
 async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json) -> Json:
+    return (await _pass(app, workspace, agent, tool, arguments))[0]
+
+
+async def _pass(
+    app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json, reader: Reader | None = None
+) -> tuple[Json, Call]:
+    async def within(name: str, arguments: Json, reader: Reader) -> tuple[Json, Call]:
+        return await _pass(app, workspace, agent, TOOLS[name], arguments, reader)
+
     panel = workspace.panels.get(str(arguments.get("panel_id")))  # So that a refusal is in its audit.
     record = StepRecord(workspace.key, panel.id if panel else None, "agent", agent.name, tool.name)
-    call = Call(app, workspace, agent, Deadline(CALL_SECONDS), record, panel)
+    call = Call(app, workspace, agent, Deadline(CALL_SECONDS), record, within, panel, reader)
     result: Json = {"error": {"code": "cancelled"}}
     reply: Json = {}
     try:
@@ -173,4 +186,4 @@ async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, ar
     finally:
         _finish_record(call, result, reply)
     await app.audit.written()
-    return reply
+    return reply, call

@@ -30,7 +30,7 @@ async def for_agent(call: Call, result: Json, changes_since: float | None) -> Js
     panel = call.found_panel
     if panel and changes_since and (blocks := panel.obstacles.blocks.since(changes_since)):
         result = with_page(result, {"blocked": [*map(str, blocks[:_LISTED_BLOCKS])]})
-    result = {**result, **(_from_person(panel, call.agent) if panel else {})}
+    result = {**result, **(_from_person(panel, call.agent) if panel and not call.own_reader else {})}
     page = result.pop("page", None)
     if page:
         page = {"origin": panel.page.origin, **page} if panel else page

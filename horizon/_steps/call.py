@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from horizon._history.record import StepRecord
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._steps.deadline import Deadline
+from horizon._wire.results import Json
 
 
 @dataclass
@@ -25,7 +26,10 @@ class Call:
     agent: Agent
     deadline: Deadline
     record: StepRecord
+    within: Callable[[str, Json, Reader], Awaitable[tuple[Json, Call]]]
+    """Makes another call as part of this one, through the gate, with a reader of its own."""
     found_panel: Panel | None = None
+    own_reader: Reader | None = None
     input_sent: bool = False
     page_stirred: bool = False
     acted_on: str | None = None
@@ -58,4 +62,4 @@ class Call:
 
     @property
     def reader(self) -> Reader:
-        return self.panel.readers.of(self.agent)
+        return self.own_reader or self.panel.readers.of(self.agent)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import Iterator
 
 from horizon._core.approvals import Unapproved
@@ -15,6 +16,8 @@ from horizon._page.diff import diff
 from horizon._page.frames import Element
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted
+from horizon._page.places import describe
+from horizon._page.search import by_ref, in_viewport
 from horizon._page.snapshot import Observation, observe
 from horizon._page.verification import in_order
 from horizon._steps.call import Call
@@ -66,6 +69,14 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
 async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> Outcome:
     pictures = call.panel.recording.pictures
 
+    async def on_target(element: Element) -> None:
+        record.place = record.place or await describe(element)
+        if step.x is not None and step.y is not None:
+            box = await in_viewport(element.frame, Box(*await element.script.bounds()))
+            record.place["at"] = [round(step.x - box.x), round(step.y - box.y)]
+        if step.to_ref:
+            record.goal = await describe(by_ref(call.page, call.reader, step.to_ref))
+
     async def before_effect() -> None:
         record.before = pictures.latest
         await pictures.taken()
@@ -80,11 +91,17 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
 
     call.panel.live_view.yield_to_action()
     call.panel.note_page(call.page)
-    actor.on_aim, actor.before_effect = on_aim, before_effect
+    actor.on_aim, actor.on_target, actor.before_effect = on_aim, on_target, before_effect
     await pictures.taken()
     pictures.take_unless_known()
     try:
+        record.seen = call.page.seen or await _look(call)
+        call.panel.flow.on_begin(record)
         outcome = await perform(actor, step)
+        if record.place is None and actor.acted_on and step.action in ("fill", "type"):
+            found = await actor.afterwards(functools.partial(describe, actor.acted_on))
+            record.place = found and {**found, "focused": True}
+        record.mishaps = outcome.page
     except (Interrupted, TimeoutError, BackendError) as error:
         if actor.page.dialog and actor.sent:
             return Outcome(False, ["dialog"])
@@ -139,26 +156,26 @@ async def run_one(call: Call, step: Step, timeout_millis: int) -> Json:
     return with_page(outcome.result(), outcome.page)
 
 
-async def _look_between(
-    call: Call, record: StepRecord, before: Observation | None, is_last: bool
-) -> Observation | None:
+async def _look(call: Call) -> Observation | None:
+    with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+        if not call.page.navigating:
+            return await asyncio.wait_for(observe(call.page, call.reader.refs, call.redact), _LOOK_SECONDS)
+    return None
+
+
+async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
     """Each of several steps gets a diff and a picture of its own, though the agent is given one diff for all."""
     if not is_last:
         record.after = call.panel.recording.pictures.take()
-    with contextlib.suppress(BackendError, Interrupted, TimeoutError):
-        if not call.page.navigating:
-            now = await asyncio.wait_for(observe(call.page, call.reader.refs, call.redact), _LOOK_SECONDS)
-            known = before.lines if before and before.document == now.document else []
-            record.diff = call.redact("\n".join(change.line.text for change in diff(known, now.lines)))
-            return now
-    return None
+    if now := await _look(call):
+        known = record.seen.lines if record.seen and record.seen.document == now.document else []
+        record.diff = call.redact("\n".join(change.line.text for change in diff(known, now.lines)))
 
 
 async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
     """It stops at the first that fails."""
     result: Json = {"verified": False, "steps": []}
     outcomes: list[Outcome] = []
-    seen = call.reader.last_seen(call.page)
     for index, step in enumerate(steps):
         page = call.page
         try:
@@ -178,7 +195,7 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
             result = with_page(result, {key: before + found if isinstance(before, list) else found})
         if call.page is not page:
             await arrive(call.page, call.deadline.settled_by)
-        seen = await _look_between(call, call.record.parts[-1], seen, is_last=step is steps[-1])
+        await _look_between(call, call.record.parts[-1], is_last=step is steps[-1])
         if not (outcome.verified or outcome.harmless):
             break
     else:

@@ -2,36 +2,18 @@
 
 from __future__ import annotations
 
-from horizon._tools import (
-    acting,
-    console,
-    downloads,
-    handoff,
-    http_auth,
-    navigation,
-    notes,
-    panels,
-    reading,
-    recording,
-    screenshots,
-)
+import importlib
+
 from horizon._tools.declaration import Tool
+
+_MODULES = (
+    "panels", "navigation", "reading", "acting", "screenshots", "downloads", "console", "http_auth", "recording",
+    "handoff", "notes", "flows",
+)  # fmt: skip
 
 TOOLS: dict[str, Tool] = {
     found.name: found
-    for module in (
-        panels,
-        navigation,
-        reading,
-        acting,
-        screenshots,
-        downloads,
-        console,
-        http_auth,
-        recording,
-        handoff,
-        notes,
-    )
-    for found in vars(module).values()
+    for module in _MODULES
+    for found in vars(importlib.import_module(f"{__name__}.{module}")).values()
     if isinstance(found, Tool)
 }

@@ -17,6 +17,7 @@ SESSION_HEADER = "Horizon-Session"
 LARGEST_REQUEST = 16 * 1024 * 1024
 LONGEST_NAME = 64
 CALL_SECONDS = 45
+FLOW_SECONDS = 6 * 3600
 LONGEST_TIMEOUT_MILLIS = 600_000
 REPUBLISH_SECONDS = 1
 """How soon an app writes its endpoint file again, should that be lost."""

@@ -33,8 +33,10 @@ def _field(given: object, name: str) -> Any:
     return given.get(name) if isinstance(given, Mapping) else getattr(given, name, None)
 
 
-def _patience(arguments: Mapping[str, Any]) -> float:
+def _patience(tool: str, arguments: Mapping[str, Any]) -> float:
     """Longer than the app takes to give up, so that its own answer arrives."""
+    if tool == "browser_flow" and arguments.get("operation") == "run":
+        return protocol.FLOW_SECONDS + _GRACE_SECONDS
     asked = 0
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         asked = min(int(float(arguments.get("timeout_millis", 0))), protocol.LONGEST_TIMEOUT_MILLIS)
@@ -126,7 +128,7 @@ class AsyncClient:
         try:
             connection = await self._connected()
             try:
-                return await connection.request(tool, given, _patience(given))
+                return await connection.request(tool, given, _patience(tool, given))
             finally:
                 if connection.closed:
                     self._require_welcome()

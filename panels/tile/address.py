@@ -44,6 +44,7 @@ class Address(QLineEdit):
         if popup := completer.popup():
             popup.setObjectName("suggestions")
             popup.setAccessibleName("Suggestions")
+            self.returnPressed.connect(popup.hide)
             popup.clicked.connect(lambda: QTimer.singleShot(0, self, self.returnPressed.emit))
         self.setCompleter(completer)
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from horizon._person import Approval, PageState, PanelState, Person, Refusal
 from horizon.backends import events
 from horizon.backends.contract import Size
+from horizon.panels.flows import FlowStrip
 from horizon.panels.keys import Keys
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.menus import spelled
@@ -67,13 +68,16 @@ class Tile(QWidget):
         self._errors = Button("Console", "warning", lambda: self.drawer_asked.emit("console"), "live", worded=True)
         self._comment = Button("Comment", "message", self.view.picking.toggle).with_keys(spelled(Keys.COMMENT))
         self._zoom = Button("100%", "", lambda: self.zoom(0), "plain").with_keys(spelled(Keys.ZOOM_RESET))
+        self.flow = FlowStrip(person, panel, self.person)
+        self._teach = Button("Record a flow", "flow", self.person.start_flow)
         self.finder = Finder(panel, self.person, self.view)
         self._network.with_keys(spelled(Keys.NETWORK))
-        for extra in (self._zoom, self._errors, self._comment, self.recorder.button, self._network):
+        for extra in (self._zoom, self._errors, self._comment, self._teach, self.recorder.button, self._network):
             self.header.extras.addWidget(extra)
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
         layout.addWidget(self.finder)
+        layout.addWidget(self.flow)
         layout.addWidget(self.blocked)
         layout.addWidget(self.downloads)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
@@ -110,6 +114,7 @@ class Tile(QWidget):
         self.state.show_trouble(trouble_of(panel))
         self._prompts.refresh()
         self.blocked.refresh()
+        self.flow.refresh()
         # The place is as it was when the agent asked, so it no longer holds once the person has scrolled.
         approval = panel.approvals.pending
         self._unsettled = approval if control.person_at_work else self._unsettled
@@ -195,6 +200,7 @@ class Tile(QWidget):
         self._errors.setVisible(errors > 0 and self.width() >= SNUG)
         self._zoom.restyle(f"{round(zoom * 20) * 5}%")
         self._zoom.setVisible(zoom != 1 and self.width() >= SNUG)
+        self._teach.setVisible(self.width() >= ROOMY and not self.panel.flow.teaching)
         self._comment.setVisible(self.width() >= MEDIUM)
         roomy, capturing = self.width() >= ROOMY, is_capturing(self.panel)
         self.recorder.refresh(self.width())

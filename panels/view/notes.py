@@ -177,7 +177,11 @@ class Pin(QAbstractButton):
         corner = (
             shown.intersected(page).topRight() if self.box else page.topRight() + QPointF(0, 30 * (note.number % 8))
         )
-        width = _PIN + (min(round(paint.width_of(note.reply, theme.font(12, 500))), 220) + 10 if note.reply and self._view.width() >= _ROOM_FOR_A_REPLY else 0)
+        width = _PIN + (
+            min(round(paint.width_of(note.reply, theme.font(12, 500))), 220) + 10
+            if note.reply and self._view.width() >= _ROOM_FOR_A_REPLY
+            else 0
+        )
         left = max(0, min(round(corner.x()) - 6, self._view.width() - width - 2))
         self.setGeometry(left, max(0, round(corner.y()) - _PIN + 6), width, _PIN)
         self.update()

@@ -74,7 +74,8 @@ class Bench:
     def requests(self):
         course = [self.memory()]
         for _ in range(4):
-            self.run(f"({FETCH})({self.options.requests // 4})")
+            for _ in range(10):
+                self.run(f"({FETCH})({self.options.requests // 40})")
             course.append(self.memory())
         return f"{self.options.requests} requests; MB of app+browser after each quarter: {', '.join(course)}"
 

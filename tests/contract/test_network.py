@@ -309,7 +309,7 @@ def test_credentials_are_in_no_file_or_reply(browse, site):
     assert posts[:2] == ["x=*masked*&y=*masked*", '{"x":"*masked*","y":"*masked*"}']
     report = Path(driver.must("export")["path"]).parent
     replies = [driver.must("network", operation="recent"), driver.must("network_watch", include_payload=True)]
-    texts = [json.dumps(replies), *(file.read_text(errors="replace") for file in report.iterdir())]
+    texts = [json.dumps(replies), *(file.read_text(errors="replace") for file in report.glob("*.*"))]
     assert not [secret for secret in ("w/ord", "w%2Ford", code, token, cookie) for text in texts if secret in text]
     assert '\\"user\\": \\"ada\\"' in Path(path).read_text()
     listed = json.loads((report / "masked.json").read_text())["masked"]

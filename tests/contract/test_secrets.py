@@ -98,6 +98,9 @@ def test_a_screenshot_hides_the_field_and_an_echo(page, site):
     page.fill("Key", "$shop.secret")
     picture = Path(page.must("screenshot")["path"]).read_bytes()
     assert {colour(picture, x, y) for x in (10, 120, 290) for y in (10, 30, 50, 70)} == {(0, 0, 0)}
+    pictures = Path(page.must("export")["path"]).parent.glob("pictures/*")
+    after_the_fill = max(pictures, key=lambda file: int(file.stem)).read_bytes()
+    assert max(max(colour(after_the_fill, x, y)) for x in (10, 120, 290) for y in (10, 30, 50, 70)) < 30
 
 
 def test_http_credentials_take_references(page, site):

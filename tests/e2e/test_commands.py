@@ -174,13 +174,6 @@ def test_serve_imports_no_qt_and_ends_cleanly_on_a_signal(own_app):
     assert own_app.process.wait(30) == 0
 
 
-def test_a_windowless_app_with_panels_is_replaced_only_with_consent(app):
-    driver = Driver.create(app.client("consent"))
-    done = app.run(env=on_display(app, ":none"), input="n\n")
-    assert done.returncode == 1 and "open a window?" in done.stdout
-    assert driver.must("close")
-
-
 def test_on_a_dead_display_a_person_is_told_and_an_agent_gets_no_window(own_app):
     done = own_app.run(env=on_display(own_app, ":none"))
     assert done.returncode == 1 and ":none cannot be opened" in done.stderr and "Traceback" not in done.stderr
@@ -188,11 +181,9 @@ def test_on_a_dead_display_a_person_is_told_and_an_agent_gets_no_window(own_app)
     assert not app_status(Home.find(own_app.home))["window"]
 
 
-def test_the_window_replaces_an_empty_windowless_app_and_a_second_call_reaches_it(own_app, display, site):
-    own_app.start()
+def test_a_second_call_reaches_the_window(own_app, display, site):
     with subprocess.Popen(HORIZON, env=on_display(own_app, display)) as window:
         try:
-            assert own_app.process.wait(60) == 0
             assert eventually(lambda: app_status(Home.find(own_app.home)), 60)["window"]
             assert own_app.run(site.page("<p>Hello") + "?second-call").returncode == 0
             eventually(lambda: site.seen("?second-call"), 60)

@@ -101,6 +101,9 @@ class ScriptedTab(Tab):
             case "find":
                 found = [{"line": row, "bounds": [0] * 4, "visible": True} for row in rows if row[2] == given["name"]]
                 return {"rank": 0, "total": len(found), "found": found, "frames": [], "version": 0}
+            case "describe":
+                target = {"id": control.id, "role": control.role, "name": control.name}
+                return {"target": target, "twins": [target], "frame": ""}
             case "aim" if control.refusal:
                 raise _Refused(control.refusal)
             case "aim":

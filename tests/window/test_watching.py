@@ -75,6 +75,7 @@ def test_panels_tile_resize_reorder_maximise_hide_and_return(desk):
     assert {tuple(seat.value("[innerWidth, innerHeight]")) for seat in seats} == {(1280, 800)}
 
     desk.keys("Ctrl+W")
+    desk.push("Close panel", named(desk.window, "Close this panel?"))
     until(lambda: len(desk.app.panels) == 3)
     assert desk.window.focusWidget() is desk.window  # Not some other page.
 
@@ -116,14 +117,14 @@ def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(desk, site
     assert QRectF(*trace.entry.aim.box) == QRectF(100, 200, 150, 40)
     assert QRectF(100, 200, 150, 40).contains(trace.pointer)
     assert seat.value("document.all.length") == elements
-    until(lambda: pane.model.index(0).data() == "claude, Clicked “Add to basket”, Verified")
+    until(lambda: (pane.model.index(0).data() or "").startswith("claude, Clicked “Add to basket”, Verified, "))
     desk.click(pane.list.viewport(), QPoint(80, 20))
     assert '+"Basket: 1"' in pane.diff.toPlainText()
 
     seat.driver.click("Off")
-    until(lambda: pane.model.index(0).data() == "claude, Could not click “Off”, Refused")
+    until(lambda: pane.model.index(0).data().startswith("claude, Could not click “Off”, Failed, "))
     seat.click("button")
-    until(lambda: pane.model.index(0).data() == "You, Clicked “Add to basket”")
+    until(lambda: pane.model.index(0).data().startswith("You, Clicked “Add to basket”, "))
 
 
 def test_a_hidden_panel_streams_nothing(desk, site):

@@ -1,0 +1,337 @@
+"""A flow as a Playwright test. One walk over its steps serves both languages."""
+
+from __future__ import annotations
+
+import json
+import keyword
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from pydantic.alias_generators import to_camel
+
+from horizon._flows import patterns
+from horizon._flows.model import Expectation, Flow, FlowStep, Target
+from horizon._guard.secrets import NAME
+from horizon._page.acting.step import parse_chord
+from horizon._wire.results import Json
+
+_NO_ARIA_ROLE = ("", "clickable", "generic", "listitem", "canvas", "video", "audio", "iframe")
+_STATE = re.compile(r"(.*) \[(?:checked|selected|expanded|pressed|current)\]|.* = .*")
+_SECRET = re.compile(rf"\$({NAME})")
+
+
+class Code(str):
+    """An expression, and no text to quote."""
+
+
+@dataclass(frozen=True)
+class Language:
+    is_python: bool
+    head: str
+    tail: str = ""
+
+    def value(self, given: object) -> str:
+        if isinstance(given, Code):
+            return given
+        if isinstance(given, list):
+            return f"[{', '.join(map(self.value, given))}]"
+        if isinstance(given, dict):
+            return "{" + ", ".join(f"{json.dumps(key)}: {self.value(one)}" for key, one in given.items()) + "}"
+        return repr(given) if self.is_python and isinstance(given, bool) else json.dumps(given)
+
+    def call(self, on: str, method: str, *given: object, **options: object) -> Code:
+        written = [*map(self.value, given)]
+        if self.is_python:
+            written += [f"{key}={self.value(one)}" for key, one in options.items()]
+        elif options:
+            written.append(
+                "{ " + ", ".join(f"{to_camel(key)}: {self.value(one)}" for key, one in options.items()) + " }"
+            )
+        name = method if self.is_python else to_camel(method).replace("Url", "URL")
+        return Code(f"{on}{on and '.'}{name}({', '.join(written)})")
+
+    def part(self, on: str, name: str) -> Code:
+        return Code(f"{on}.{name}" if self.is_python else self.call(on, name))
+
+    def do(self, code: str) -> str:
+        return code if self.is_python else f"await {code};"
+
+
+LANGUAGES = {
+    "pytest": Language(
+        True,
+        """import os
+import re
+from urllib.parse import urljoin
+
+from playwright.sync_api import Page, expect
+
+BASE_URL = os.environ.get("BASE_URL", {base_url})
+
+
+def test_{function}(page: Page) -> None:
+    expect.set_options(timeout={timeout})
+""",
+    ),
+    "playwright-ts": Language(
+        False,
+        """import {{ test, expect as plainExpect }} from "@playwright/test";
+
+const BASE_URL = process.env.BASE_URL ?? {base_url};
+const expect = plainExpect.configure({{ timeout: {timeout} }});
+const escaped = (text: string) => text.replace(/[^\\w\\s]/g, "\\\\$&");
+
+test({title}, async ({{ page }}) => {{
+""",
+        "});\n",
+    ),
+}
+
+
+class _Writer:
+    def __init__(self, language: Language) -> None:
+        self.say, self.call, self.do = language, language.call, language.do
+        self._events = 0
+
+    def variable(self, name: str, default: str | None) -> str:
+        key = json.dumps(name.upper())
+        if self.say.is_python:
+            return f"os.environ[{key}]" if default is None else f"os.environ.get({key}, {json.dumps(default)})"
+        return f"process.env[{key}]" + ("!" if default is None else f" ?? {json.dumps(default)}")
+
+    def text(self, template: str) -> Code:
+        if secret := _SECRET.fullmatch(template):
+            return Code(self.variable(re.sub(r"\W", "_", secret[1]), None))
+        return self._joined(template, json.dumps, str)
+
+    def _joined(self, template: str, plain: Callable[[str], str], named: Callable[[str], str]) -> Code:
+        pieces = patterns.PARAMETER.split(template)
+        parts = [
+            named(_local(piece)) if index % 3 == 2 else plain(piece) for index, piece in enumerate(pieces) if piece
+        ]
+        return Code(" + ".join(parts) or '""')
+
+    def regex(self, pattern: str, start: str = r"^\s*", end: str = r"\s*$") -> Code:
+        def plain(piece: str) -> str:
+            padded = (
+                " " * piece.startswith(" ") + patterns.regex_of(piece) + " " * (piece.endswith(" ") and piece != " ")
+            )
+            return json.dumps(padded.replace(" ", r"\s*"))
+
+        body = self._joined(pattern, plain, lambda name: f"{'re.escape' if self.say.is_python else 'escaped'}({name})")
+        source = f"{json.dumps(start)} + {body} + {json.dumps(end)}".replace('" + "', "")
+        return Code(f"re.compile({source}, re.I)" if self.say.is_python else f'new RegExp({source}, "i")')
+
+    def matching(self, pattern: str) -> tuple[Code, dict[str, object]]:
+        if (plain := patterns.literal(pattern)) is None or re.search(r"\(\d+\)", plain):
+            return self.regex(re.sub(r"\(\d+\)", "(#)", pattern)), {}
+        return self.text(plain), {"exact": True}
+
+    def _by_text(self, root: str, pattern: str) -> Code:
+        text, options = self.matching(pattern)
+        return self.call(root, "get_by_text", text, **options)
+
+    def locator(self, target: Target) -> Code:
+        root = "page"
+        if target.frame:
+            root = self.call(
+                root,
+                "frame_locator",
+                f"iframe[title={json.dumps(patterns.literal(target.frame))}], iframe:not([title])",
+            )
+        if target.test_id and not target.test_id.startswith("#") and not target.row and target.css:
+            return self.call(root, "get_by_test_id", target.test_id)
+        is_named = any(map(str.isalpha, target.name))
+        if target.css and (not target.row or target.role in _NO_ARIA_ROLE) and (is_named or not target.row):
+            return self.call(root, "locator", target.css)
+
+        def own(within: str) -> Code:
+            if target.role in _NO_ARIA_ROLE:
+                return self._by_text(within, target.name)
+            name, options = self.matching(target.name)
+            return self.call(within, "get_by_role", target.role, **({"name": name, **options} if is_named else {}))
+
+        if not target.row:
+            return own(self.call(root, "get_by_role", "dialog") if target.within.startswith("dialog") else root)
+        # The innermost element that holds both the row's texts and such a control.
+        scope = self.call(root, "locator", "*")
+        for inner in (*(self._by_text(root, text) for text in target.row), own(root)):
+            scope = self.call(scope, "filter", has=inner)
+        return own(self.say.part(scope, "last"))
+
+    def _action(self, step: FlowStep) -> Iterator[str]:
+        given, call = step.arguments, self.call
+        on = self.locator(step) if step.is_given else self.call("page", "locator", ":focus")
+        value = self.text(str(given.get("value", "")))
+        match step.action:
+            case "navigate" if "html" in given:
+                yield call("page", "set_content", given["html"])
+            case "navigate":
+                url = self.text(given.get("url") or given["file_path"])
+                yield call(
+                    "page",
+                    "goto",
+                    Code(f"urljoin(BASE_URL, {url})" if self.say.is_python else f"new URL({url}, BASE_URL).href"),
+                )
+            case "click" | "hover":
+                options: Json = {key: given[key] for key in ("button", "modifiers") if key in given}
+                options |= {"click_count": given["count"]} if "count" in given else {}
+                yield call(
+                    on,
+                    step.action,
+                    **options,
+                    **({"position": dict(zip("xy", step.at, strict=True))} if step.at else {}),
+                )
+            case "fill" | "type":
+                yield from [call(on, "clear")] * given.get("clear", False)
+                yield call(on, "fill" if step.action == "fill" else "press_sequentially", value)
+                yield from [call("page.keyboard", "press", "Enter")] * given.get("submit", False)
+            case "select":
+                yield call(on, "select_option", [*map(self.text, given["values"])] if "values" in given else value)
+            case "check":
+                yield call(on, "set_checked", given.get("checked", True))
+            case "press":
+                modifiers, key = parse_chord(given["key"])
+                yield call(on if step.is_given else "page.keyboard", "press", "+".join([*modifiers, key]))
+            case "set_files":
+                yield call(on, "set_input_files", [*map(self.text, given["files"])])
+            case "drag" if isinstance(step.to, Target):
+                yield call(on, "drag_to", self.locator(step.to))
+            case "scroll":
+                yield from [call(on, "hover")] * step.is_given
+                yield call(
+                    "page.mouse",
+                    "wheel",
+                    given.get("delta_x", 0),
+                    given.get("delta_y", 0 if "delta_x" in given else 700),
+                )
+            case "back" | "forward" | "reload":
+                yield call("page", step.action if step.action == "reload" else f"go_{step.action}")
+            case "resize":
+                yield call("page", "set_viewport_size", given)
+            case "save_download":
+                yield call("download", "save_as", self.text(str(step.to)))
+            case "tabs":
+                yield from self._tabs(given)
+            case "dialog" | "expect":
+                pass
+            case _:
+                # A test that skipped the step could pass for the wrong reason.
+                words = json.dumps(f"Write this step by hand: {step.action} {json.dumps(given)}")
+                yield Statement(
+                    f"raise NotImplementedError({words})" if self.say.is_python else f"throw new Error({words});"
+                )
+
+    def _tabs(self, given: Json) -> Iterator[str]:
+        context = self.say.part("page", "context")
+        pages = self.say.part(context, "pages")
+        named = f"{pages}[{given['tab'] - 1}]" if "tab" in given else "page"
+        if given["operation"] == "close":
+            yield self.call(named, "close")
+        current = {"new": self.call(context, "new_page"), "select": named}.get(
+            given["operation"], f"{pages}[-1]" if self.say.is_python else f"{pages}.at(-1)!"
+        )
+        yield Statement(f"page = {self.do(current)}")
+        if "url" in given:
+            yield from self._action(FlowStep.model_validate({"action": "navigate", "url": given["url"]}))
+
+    def _awaiting(self, event: str, name: str, lines: list[str]) -> list[str]:
+        self._events += 1
+        due = f"due_{self._events}"
+        if self.say.is_python:
+            return [
+                f"with page.expect_{event}() as {due}:",
+                *(f"    {line}" for line in lines),
+                f"{name} = {due}.value",
+            ]
+        return [
+            f'const {due} = page.waitForEvent("{event.replace("_", "")}");',
+            *lines,
+            f"{'var ' * (name != 'page')}{name} = await {due};",
+        ]
+
+    def _assertions(self, expect: Expectation) -> Iterator[str]:
+        def visible(locator: str) -> str:
+            return self.call(locator, "filter", visible=True)
+
+        if expect.url:
+            path = "" if expect.url == "./" else expect.url
+            yield self.call("expect(page)", "to_have_url", self.regex(path, "", "([?#].*)?$"))
+        for pattern in (one for one in expect.shows if not _STATE.fullmatch(one)):
+            either = self.call(
+                self._by_text("page", pattern),
+                "or_" if self.say.is_python else "or",
+                self.call("page", "get_by_label", self.regex(pattern)),
+            )
+            yield self.call(f"expect({self.say.part(visible(either), 'first')})", "to_be_visible")
+        for pattern in (one for one in expect.hides if not _STATE.fullmatch(one)):
+            yield self.call(f"expect({visible(self._by_text('page', pattern))})", "to_have_count", 0)
+        for pattern in (*expect.text, *(one for one in expect.changes if not _STATE.fullmatch(one))):
+            yield self.call('expect(page.locator("body"))', "to_contain_text", self.regex(pattern, "", ""))
+
+    def step(self, step: FlowStep, following: FlowStep | None) -> list[str]:
+        lines = [line if isinstance(line, Statement) else self.do(line) for line in self._action(step)]
+        if step.action == "set_files" and step.role != "textbox":
+            chosen = self.do(self.call("chooser", "set_files", [*map(self.text, step.arguments["files"])]))
+            clicked = self._awaiting("file_chooser", "chooser", [self.do(self.call(self.locator(step), "click"))])
+            lines = lines if "input" in step.css else [*clicked, chosen]
+        if following and following.action == "dialog":
+            given = following.arguments
+            answer = (
+                self.call("dialog", "accept", *[self.text(given["text"])] if "text" in given else [])
+                if given["accept"]
+                else "dialog.dismiss()"
+            )
+            lines.insert(
+                0,
+                f'page.once("dialog", lambda dialog: {answer})'
+                if self.say.is_python
+                else f'page.once("dialog", (dialog) => {answer});',
+            )
+        if step.expect.download is not None:
+            lines = self._awaiting("download", "download", lines)
+        if step.expect.popup:
+            lines = self._awaiting("popup", "page", lines)
+        return [*lines, *map(self.do, self._assertions(step.expect))]
+
+
+class Statement(str):
+    """A whole line, with nothing to await."""
+
+
+def _local(name: str) -> str:
+    """No parameter may hide a name that the test uses."""
+    taken = (
+        "page",
+        "expect",
+        "re",
+        "os",
+        "test",
+        "download",
+        "chooser",
+        "dialog",
+        "escaped",
+        "process",
+        "new",
+        "var",
+        "const",
+        "default",
+        "function",
+        "case",
+        "delete",
+        "this",
+    )
+    return f"{name}_value" if keyword.iskeyword(name) or name in taken else name
+
+
+def exported(flow: Flow, name: str, language: Language) -> str:
+    writer = _Writer(language)
+    values = {**flow.parameters, **dict.fromkeys(flow.required)}
+    lines = [f"{_local(one)} = {writer.variable(one, default)}" for one, default in values.items()]
+    lines = lines if language.is_python else [f"const {line};" for line in lines]
+    for step, following in zip(flow.step, [*flow.step[1:], None], strict=True):
+        lines += writer.step(step, following)
+    facts = {"base_url": json.dumps(flow.base_url), "timeout": flow.timeout_millis, "title": json.dumps(name)}
+    head = language.head.format(function=re.sub(r"\W", "_", name, flags=re.ASCII), **facts)
+    return head + "".join(f"{'    ' if language.is_python else '  '}{line}\n" for line in lines) + language.tail

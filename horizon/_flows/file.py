@@ -1,0 +1,142 @@
+"""Reads and writes a flow's TOML. Everything here blocks."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from horizon._arguments import explain
+from horizon._flows.model import Flow, FlowStep
+from horizon._wire.results import Json, Refusal, invalid, well_formed
+
+_LARGEST_FILE = 16 * 1024 * 1024
+_STEP = re.compile(r"\s*\[\[\s*step\s*\]\]")
+
+
+class StepFault(Exception):
+    """The message begins with the key that is at fault, if one is."""
+
+
+def _line_of(text: str, number: int | None, key: str) -> int:
+    """Of a key, in the step with this index or above the steps. Failing that, of the step."""
+    lines = text.split("\n")
+    starts = [index for index, line in enumerate(lines) if _STEP.match(line)]
+    start, end = (
+        (0, [*starts, len(lines)][0])
+        if number is None or number >= len(starts)
+        else [*starts, len(lines)][number : number + 2]
+    )
+    wanted = re.compile(rf"(?:^|[\s.{{,])\"?{re.escape(key)}\"?\s*[=.]")
+    return 1 + next((index for index in range(start, end) if key and wanted.search(lines[index])), start)
+
+
+def _fault(path: Path, text: str, number: int | None, key: str, words: str) -> Refusal:
+    step = "" if number is None else f"step {number + 1}: "
+    return invalid(f"{path}, line {_line_of(text, number, key)}: {step}{words}")
+
+
+def _text_of(path: Path) -> str:
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise invalid(f"{path} is over 16 MiB, which no flow needs. Is it the right file?")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise invalid(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise invalid(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def load(path: Path, check: Callable[[FlowStep], None]) -> Flow:
+    """`check` raises StepFault for arguments that do not fit the step's tool. Raises Refusal."""
+    text = _text_of(path)
+    try:
+        written = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise invalid(f"{path} is not valid TOML: {error}.") from None
+    if isinstance(written.get("version"), int) and written["version"] > 1:
+        raise _fault(path, text, None, "version", "This flow is from a newer Horizon. Upgrade.")
+    try:
+        flow = Flow.model_validate(written)
+    except ValidationError as error:
+        place = error.errors()[0]["loc"]
+        number = place[1] if len(place) > 1 and place[0] == "step" and isinstance(place[1], int) else None
+        words = re.sub(r"\bstep\.\d+[.:] ?", "", explain(error, Flow))
+        key = (
+            "action"
+            if words.startswith("action")
+            else next((one for one in reversed(place) if isinstance(one, str)), "")
+        )
+        raise _fault(path, text, number, key, words) from None
+    for number, step in enumerate(flow.step):
+        try:
+            if unknown := step.parameters() - {*flow.parameters, *flow.required}:
+                raise StepFault(
+                    f"${{{min(unknown)}}} is in neither parameters nor required. Write $${{ for a plain ${{."
+                )
+            check(step)
+        except StepFault as fault:
+            raise _fault(path, text, number, re.split(r"[.:\s]", str(fault))[0], str(fault)) from None
+    return flow
+
+
+def values_for(flow: Flow, given: Mapping[str, str]) -> dict[str, str]:
+    names = [*flow.parameters, *flow.required]
+    if unknown := sorted(given.keys() - names):
+        raise invalid(f"The flow has no parameter {unknown[0]}. It has {', '.join(names) or 'none'}.")
+    if missing := [name for name in flow.required if name not in given]:
+        raise Refusal("invalid_input", f"The flow needs a value for {' and '.join(missing)}.", required=missing)
+    return {**flow.parameters, **given}
+
+
+def parsed(pairs: Sequence[str]) -> dict[str, str]:
+    if not all(re.match(r"[A-Za-z_]\w*=", pair) for pair in pairs):
+        raise invalid("Write each parameter as name=value, with letters, digits and _ in its name.")
+    return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def _lines(table: Json, prefix: str = "") -> str:
+    """An inner table has dotted keys, so that a step is one block in a diff."""
+    import tomlkit  # Slow to import.
+
+    def line(key: str, value: Any) -> str:
+        if isinstance(value, dict):
+            return _lines(value, f"{prefix}{key}.")
+        return f"{prefix}{key} = {tomlkit.item(list(value) if isinstance(value, tuple) else value).as_string()}\n"
+
+    return "".join(line(key, value) for key, value in table.items())
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        (draft := path.with_name(f".{path.name}.new")).write_text(well_formed(text), encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise invalid(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def save(path: Path, flow: Flow) -> None:
+    """It replaces only another flow."""
+    if path.exists() and not (
+        (path.is_file() and any(map(_STEP.match, _text_of(path).split("\n")))) or not path.stat().st_size
+    ):
+        raise invalid(f"{path} exists, and is no flow. Choose another name.")
+    head = {"version": flow.version, **flow.model_dump(include={"base_url", "required"}, exclude_defaults=True)}
+    tables = [f"[parameters]\n{_lines(flow.parameters)}"] * bool(flow.parameters)
+    _write(path, "\n".join([_lines(head), *tables, *(f"[[step]]\n{_lines(step.written())}" for step in flow.step)]))
+
+
+def rename(path: Path, names: Mapping[tuple[int, str], str]) -> None:
+    """By each step's index, and `to` for a drag's goal. Comments and layout stay."""
+    import tomlkit
+
+    document: Any = tomlkit.parse(_text_of(path))
+    for (index, side), name in names.items():
+        step = document["step"][index]
+        (step[side] if side else step)["name"] = name
+    _write(path, document.as_string())

@@ -1,0 +1,151 @@
+"""A recorder: the steps of a panel that a flow would be made of."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from horizon._browsing.downloads import Downloads
+from horizon._browsing.tabs import DEFAULT_VIEWPORT, Tabs
+from horizon._flows.effects import Change
+from horizon._flows.model import MOST_STEPS, TOOL_OF
+from horizon._history.record import StepRecord
+from horizon._history.verdicts import verdict_of
+from horizon._page.acting.step import TARGET, Step
+from horizon._page.page import Page
+from horizon._page.snapshot import Observation
+from horizon._wire.results import Json
+from horizon.backends.origins import origin_of
+
+# Comparing two observations waits until the flow is saved, unless they come to more lines than this.
+_MOST_KEPT_LINES = 200_000
+_ACTION_OF = {tool: action for action, tool in TOOL_OF.items() if tool != "browser_act"}
+_CHANGING_NOTHING = ("browser_network", "browser_video", "browser_visibility", "browser_downloads")
+_NOT_REPLAYED = {"panel_id", "timeout_millis", "wait", "resume_request_id", "tab_id", "download_id", "retry", "to_ref"}
+
+
+@dataclass
+class Taken:
+    action: str
+    arguments: Json
+    place: Json | None = None
+    goal: Json | None = None
+    began_at: str = ""
+    ended_at: str = ""
+    """Addresses."""
+    before: Observation | None = None
+    after: Observation | None = None
+    change: Change = field(default_factory=Change)
+    waited_for: list[str] = field(default_factory=list)
+    facts: Json = field(default_factory=dict)
+    """Its `dialog`, `download`, `popup` and `allow_errors`."""
+    millis: int = 0
+    is_persons: bool = False
+
+    def compare(self) -> None:
+        if after := self.after:
+            same = self.before and self.before.document == after.document
+            self.change = Change.between(self.before.lines if self.before and same else None, after.lines)
+        self.before = self.after = None
+
+
+class FlowRecorder:
+    def __init__(self, tabs: Tabs, downloads: Downloads, is_handed_off: Callable[[], bool]) -> None:
+        self.steps: list[Taken] = []
+        self.left_out: Counter[str] = Counter()
+        """What changed the page, and cannot be replayed."""
+        self.teaching = False
+        """The person's own steps are recorded too."""
+        self._tabs, self._downloads, self._is_handed_off = tabs, downloads, is_handed_off
+        self._open: Taken | None = None
+        self._page: Page | None = None
+        self._known_downloads = self._kept_lines = 0
+        self._tab_ids: list[str] = []
+
+    def start(self) -> None:
+        """A flow begins where the panel is."""
+        self.steps, self.left_out, self._open = [], Counter(), None
+        if (viewport := self._tabs.viewport) != DEFAULT_VIEWPORT:
+            self.steps.append(Taken("resize", viewport._asdict()))
+        if origin_of(url := self._tabs.current.url):
+            self.add(Taken("navigate", {"url": url}))
+
+    def close_last(self, seen: Observation | None) -> None:
+        """`seen` is the last look at the page before anything else was done to it."""
+        page = self._tabs.current
+        if last := self._open:
+            if page.dialog:
+                last.facts["dialog"], seen = page.dialog.message, None
+            last.facts["popup"] = last.facts.get("popup") or (page is not self._page and page.opener is self._page)
+            last.after, last.ended_at, self._open = seen, seen.url if seen else last.ended_at, None
+            if self._downloads.count > self._known_downloads:
+                last.facts["download"] = self._downloads.entries[-1].source.suggested_name
+            self._kept_lines += len(seen.lines) if seen else 0
+            if self._kept_lines > _MOST_KEPT_LINES:
+                last.compare()
+        self._known_downloads = self._downloads.count
+
+    def add(self, taken: Taken) -> None:
+        if len(self.steps) >= MOST_STEPS:
+            self.left_out["steps past the limit"] += 1
+            return
+        self._page = self._tabs.current
+        taken.ended_at = self._page.url
+        self.steps.append(taken)
+        self._open = taken
+
+    def on_begin(self, step: StepRecord) -> None:
+        """Before anything that may change the page."""
+        if step.action in _CHANGING_NOTHING:
+            return
+        self._tab_ids = [page.id for page in self._tabs.all]
+        step.seen = step.seen or self._tabs.current.seen
+        self.close_last(self._tabs.current.seen)
+
+    def record(self, step: StepRecord) -> None:
+        verdict = verdict_of(step.outcome)
+        if isinstance(step.given, Step) and step.is_part:
+            if verdict == "verified":
+                self._add_action(step, step.given)
+        elif step.actor == "person":
+            if step.action == "input" and not step.is_part and not (self.teaching or self._is_handed_off()):
+                self.left_out["spells of the person's input"] += 1
+        elif step.action == "ask":
+            self.close_last(self._tabs.current.seen)
+            self.add(Taken("handoff", {"reason": step.remark}))
+        elif verdict == "done" and step.given and step.actor == "agent":
+            self._add_call(step, step.given.model_dump(exclude_unset=True))
+
+    def _add_action(self, step: StepRecord, given: Step) -> None:
+        arguments = given.model_dump(include=given.step_fields() - TARGET - _NOT_REPLAYED - {"action"})
+        facts = {
+            "popup": "popup" in step.evidence,
+            "allow_errors": bool({"failed_requests", "errors"} & set(step.mishaps)),
+        }
+        made = Taken(step.action, arguments, step.place, step.goal, step.url, before=step.seen, facts=facts)
+        made.millis, made.is_persons = step.millis or 0, step.actor == "person"
+        self.add(made)
+
+    def _add_call(self, step: StepRecord, given: Json) -> None:
+        arguments = {key: value for key, value in given.items() if key not in _NOT_REPLAYED}
+        match step.action:
+            case "browser_wait" if self._open and given.get("text") and given.get("state") != "hidden":
+                self._open.waited_for.append(given["text"])
+                self._open.millis += step.millis or 0
+            case "browser_evaluate":
+                self.left_out["scripts"] += 1
+            case "browser_create" | "browser_duplicate" | "browser_screenshot" | "browser_navigate":
+                source: Json = {key: given[key] for key in ("url", "html", "file_path") if key in given}
+                if source or step.action == "browser_duplicate":
+                    request = self._tabs.current.document_request
+                    facts = {"allow_errors": bool(request and (request.status or 0) >= 400)}
+                    self.add(Taken("navigate", source or {"url": step.url}, facts=facts, millis=step.millis or 0))
+            case "browser_tabs" if given.get("operation", "list") != "list":
+                place = {"tab": self._tab_ids.index(given["tab_id"]) + 1} if "tab_id" in given else {}
+                self.add(Taken("tabs", arguments | place))
+            case "browser_downloads" if given.get("operation") == "save":
+                self.close_last(self._tabs.current.seen)
+                self.steps.append(Taken("save_download", {"to": given["to"]}))
+            case "browser_dialog" | "browser_resize" | "browser_http_auth":
+                self.add(Taken(_ACTION_OF[step.action], arguments, before=step.seen, began_at=step.url))

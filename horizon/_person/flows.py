@@ -1,0 +1,37 @@
+"""Replays a flow for the person, as an agent of its own would."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+
+from horizon._core.app import App
+from horizon._core.control import Agent
+from horizon._server.gate import pass_gate
+from horizon._tools import TOOLS
+from horizon._tools.flows import load_flow
+from horizon._wire.results import Json
+
+
+def project_of(flow: Path) -> Path:
+    """The folder that its files' paths start at: its git root, or its own."""
+    return next((folder for folder in flow.parents if (folder / ".git").exists()), flow.parent)
+
+
+async def parameters_of(path: Path) -> dict[str, str | None]:
+    """With their defaults. Raises Refusal."""
+    flow = await asyncio.to_thread(load_flow, path)
+    return {**flow.parameters, **dict.fromkeys(flow.required)}
+
+
+async def run_flow(app: App, workspace_key: str, path: Path, values: Mapping[str, str]) -> Json:
+    """Its panel stays, for the person to look at."""
+    agent, workspace = Agent("Flow", secrets.token_hex(8), project_of(path)), app.workspace(workspace_key)
+    arguments = {"operation": "run", "path": str(path), "parameters": [f"{name}={values[name]}" for name in values]}
+    try:
+        return await pass_gate(app, workspace, agent, TOOLS["browser_flow"], arguments)
+    finally:
+        for panel in workspace.panels.values():
+            panel.forget(agent)

@@ -1,0 +1,90 @@
+"""Recording a flow by doing it, and running one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QWidget
+
+from horizon._person import AtPanel, PanelState, Person, Refusal, parameters_of, workspace_key
+from horizon.panels.kit.sheet import question
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, field, row
+from horizon.panels.tile.downloads import show_folder
+
+if TYPE_CHECKING:
+    from horizon.panels.window import Window
+
+
+def _ask_for_file(
+    near: QWidget, person: Person, key: str, saves: bool, use: Callable[[Path], Coroutine[Any, Any, None]]
+) -> None:
+    async def using(name: str) -> None:
+        try:
+            await use(Path(name))
+        except Refusal as refusal:
+            toast(window, str(refusal), failed=True)
+
+    window, folder = near.window(), key.removeprefix("project:") if key.startswith("project:") else str(Path.home())
+    dialog = QFileDialog(window, "Save the flow" if saves else "Run a flow", folder, "Flows (*.toml)")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if saves else QFileDialog.AcceptMode.AcceptOpen)
+    dialog.setDefaultSuffix("toml")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda name: person.app.tasks.spawn(using(name), "use a flow"))
+    dialog.open()
+
+
+class FlowStrip(QFrame):
+    def __init__(self, person: Person, panel: PanelState, at_panel: AtPanel) -> None:
+        super().__init__()
+        self.setObjectName("strip")
+        self._person, self._panel, self._at_panel = person, panel, at_panel
+        discard = Button("Discard", "", lambda: at_panel.set_teaching(False))
+        words = Line("Recording a flow", weight=500), Line("Do the job as usual.", "muted")
+        save = Button("Save flow…", "", self.ask_to_save, "primary")
+        self.setLayout(row(Glyph("flow", tone="bad"), *words, STRETCH, discard, save, margins=(12, 4, 6, 4)))
+        self.setMinimumWidth(1)
+
+    def refresh(self) -> None:
+        self.setVisible(self._panel.flow.teaching)
+
+    def ask_to_save(self) -> None:
+        async def saving(path: Path) -> None:
+            steps = await at_panel.save_flow(path)
+            toast(window, f"Saved {steps} step{'s' * (steps != 1)} as {path.name}.", offer=show_folder(path))
+
+        window, at_panel = self.window(), self._at_panel
+        _ask_for_file(self, self._person, self._panel.workspace_key, True, saving)
+
+
+def ask_to_run(window: Window) -> None:
+    async def running(path: Path, values: dict[str, str]) -> None:
+        result = await window.person.run_flow(key, path, values)
+        if result.get("state") == "passed":
+            healed = f", {len(result['healed'])} of them by a changed name" * bool(result["healed"])
+            toast(window, f"{path.name} passed its {result['steps_run']} steps{healed}.")
+        else:
+            why = result["error"]["message"] if "error" in result else f"Step {result['step']}: {result['hint']}"
+            toast(window, f"{path.name} stopped. {why}", failed=True)
+
+    async def asking(path: Path) -> None:
+        def run() -> None:
+            values = {name: one.text() for name, one in fields.items() if one.text()}
+            window.app.tasks.spawn(running(path, values), "run a flow")
+
+        fields = {}
+        for name, default in (await parameters_of(path)).items():
+            fields[name] = field(name, name if default is None else f"{name}: {default}")
+            fields[name].setEchoMode(QLineEdit.EchoMode.Password if default is None else QLineEdit.EchoMode.Normal)
+        if fields:
+            question(
+                window, f"Run {path.name}", "An empty field keeps its default.", "Run", run, fields=(*fields.values(),)
+            )
+        else:
+            run()
+
+    key = window.board.workspace.key if window.board else workspace_key(None, None)
+    _ask_for_file(window, window.person, key, False, asking)

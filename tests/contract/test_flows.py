@@ -1,0 +1,90 @@
+"""Record a job, and replay it."""
+
+import json
+import tomllib
+
+import pytest
+from aiohttp import web
+
+from tests.support.changing_pages import trial
+from tests.support.driver import Driver, refusal
+from tests.support.flows import SHOP, shop_job
+
+
+@pytest.fixture
+def run(app, backend):
+    def running(driver, **arguments):
+        return driver.call("flow", operation="run", path=f"{driver.panel_id}.toml", **arguments)
+
+    return running
+
+
+def saved(driver, app, **arguments):
+    driver.must("flow", operation="save", path=f"{driver.panel_id}.toml", **arguments)
+    return (app.project / f"{driver.panel_id}.toml").read_text()
+
+
+def test_every_kind_of_step_is_saved_with_no_ref_or_secret_and_replays(new_panel, site, app, run):
+    driver = new_panel()
+    shop_job(driver, site, app.project)
+    text = saved(driver, app, parameters=["item=Quince"])
+    assert "hunter" not in text and "ref" not in text and 'name = "Dead"' not in text
+    flow = tomllib.loads(text)
+    assert (flow["required"], flow["parameters"]) == (["password"], {"item": "Quince"})
+
+    assert "password" in run(driver)["error"]["message"]
+    result = run(driver, parameters=["password=other-one", "item=Sloe *gin"])
+    assert (result.get("state"), result["steps_run"], result["healed"]) == ("passed", len(flow["step"]), []), result
+    assert driver.value("log") == ["other-one", "Large", "deleted Pear", "a.txt", "framed", "dropped", "Sloe *gin"]
+    assert len(list(app.project.glob(f"{driver.panel_id}-out*.txt"))) == 2
+
+
+def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app, run):
+    markup = {"now": ""}
+
+    async def serve(_):
+        return web.Response(text=markup["now"], content_type="text/html")
+
+    def show(button, script="out.textContent = 'Profile saved'"):
+        listener = f"<script>n = 0; onclick = () => {{ n++; {script} }}</script>"
+        markup["now"] = f"<h1>Profile</h1><p>Your name</p>{button}<p id=out></p>{listener}"
+
+    show("<button>Save</button>")
+    driver = new_panel(url=site.route(serve))
+    driver.click("Save")
+    path = app.project / f"{driver.panel_id}.toml"
+    path.write_text(f"# Mine\ntimeout_millis = 900\n{saved(driver, app)}")
+
+    for button, reason in (
+        ("<button>Save and quit</button>", "target_not_found"),
+        ("<button>Save</button>" * 2, "target_ambiguous"),
+    ):
+        show(button)
+        result = run(driver)
+        assert (result["state"], result["step"], result["reason"], driver.value("n")) == ("diverged", 2, reason, 0)
+        assert "[ref=e" in result["page"]["candidates"][0]
+    assert run(driver, from_step=3)["state"] == "passed"
+
+    for script, actual in (("", "no effect"), ("out.textContent = 'Could not save'", "Could not save")):
+        show("<button>Save changes</button>", script)
+        result = run(driver, update=True)
+        assert (result["reason"], result["healed"], driver.value("n")) == ("effect_missing", [], 1)
+        assert result["page"]["expected"] == {"shows": ["Profile saved"]} and actual in json.dumps(
+            result["page"]["actual"]
+        )
+
+    show("<div class=x><a href=#>Save changes</a></div>", "setTimeout(() => out.textContent = 'Profile saved', 600)")
+    assert run(driver, update=True)["healed"] == [2]
+    assert path.read_text().startswith("# Mine") and run(driver)["healed"] == []
+
+
+def test_an_expectation_must_hold_when_it_is_added(browse):
+    driver = browse(SHOP)
+    assert refusal(driver.call("flow", operation="expect", text="Not here")) == "no_such_element"
+
+
+def test_pages_that_change_at_random_get_no_wrong_click_and_no_false_pass(app, site):
+    driver = Driver.create(app.client("changing"))
+    counts, faults = trial(driver, site, app.project, seed=7, count=40)
+    driver.must("close")
+    assert counts["harmful stopped"] == 20 and counts["harmless passed"] >= 19, faults

@@ -1,0 +1,74 @@
+"""`horizon flow`, and its exports under Playwright itself."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from horizon.backends.chromium.locate import locate
+from tests.support.driver import Driver
+from tests.support.flows import shop_job
+
+LIBRARIES = Path(__file__).parent.parent / "libraries/node_modules"
+BROWSER = {
+    "executablePath": str(locate(None).path),
+    "args": ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+}
+PAGE_FIXTURE = f"""
+import pytest
+from playwright.sync_api import sync_playwright
+
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path={BROWSER["executablePath"]!r}, args={BROWSER["args"]})
+        yield browser.new_context().new_page()
+"""
+
+
+@pytest.fixture(scope="module")
+def shop(app, site):
+    driver = Driver.create(app.client("flow command"))
+    shop_job(driver, site, app.project)
+    path = Path(driver.must("flow", operation="save", path="shop.toml", parameters=["item=Quince"])["path"])
+    driver.must("close")
+    return path
+
+
+def test_files_run_side_by_side_and_a_failure_has_its_junit_entry_and_report(app, shop, tmp_path):
+    text = shop.read_text()
+    shop.with_name("broken.toml").write_bytes(
+        ("\ufefftimeout_millis = 500\n" + text.replace('"Size"', '"Weight"')).replace("\n", "\r\n").encode()
+    )
+    flags = "--set", "password=any-word", "--junit", tmp_path / "junit.xml", "--report", tmp_path
+    done = app.run("flow", "run", "shop.toml", "broken.toml", *flags)
+    assert done.returncode == 1 and "PASS shop.toml" in done.stdout, done.stdout + done.stderr
+    cases = {
+        case.get("name"): case.find("failure") for case in ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
+    }
+    assert (cases["shop"], cases["broken"].get("type")) == (None, "target_not_found")
+    assert "any-word" not in (tmp_path / "broken/index.html").read_text()
+    assert app.run("flow", "run", "shop.toml").returncode == 2
+
+
+@pytest.mark.parametrize("language", ["pytest", "playwright-ts"])
+def test_an_export_runs_under_playwright(app, shop, tmp_path, language):
+    exported = app.run("flow", "export", "shop.toml", "--to", language).stdout
+    (tmp_path / "a.txt").write_text("A")
+    if language == "pytest":
+        (tmp_path / "conftest.py").write_text(PAGE_FIXTURE)
+        (tmp_path / "test_shop.py").write_text(exported)
+        command = [sys.executable, "-m", "pytest", "-p", "no:pytest-qt", "-p", "no:asyncio"]
+    else:
+        (tmp_path / "node_modules").symlink_to(LIBRARIES.resolve())
+        (tmp_path / "playwright.config.js").write_text(
+            f"module.exports = {json.dumps({'use': {'launchOptions': BROWSER}})}"
+        )
+        (tmp_path / "shop.spec.ts").write_text(exported)
+        command = ["node", "node_modules/@playwright/test/cli.js", "test"]
+    environment = app.environment | {"PASSWORD": "any-word", "ITEM": "Sloe (gin)"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=100)
+    assert done.returncode == 0 and "1 passed" in done.stdout, f"{exported}\n{done.stdout}{done.stderr}"

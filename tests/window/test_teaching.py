@@ -1,0 +1,53 @@
+"""The person records a flow by doing the job."""
+
+import tomllib
+
+from PySide6.QtWidgets import QFileDialog
+
+from tests.window.desk import finish, named, until, words_in
+
+PAGE = """<style>li button { display: none } li:hover button { display: inline }</style><p id=idle>Chores</p>
+<form onsubmit="list.insertAdjacentHTML('beforeend', `<li>${chore.value} <button>Drop</button>`); reset(); return false">
+<input id=chore aria-label=Chore></form><input id=word type=password aria-label=Word>
+<label id=urgent><input type=checkbox> Urgent</label><ul id=list onclick="event.target.closest('button')?.parentNode.remove()"></ul>"""
+
+
+def choose_file(desk, path):
+    dialog = until(lambda: next((one for one in desk.window.findChildren(QFileDialog) if one.isVisible()), None))
+    dialog.fileSelected.emit(str(path))
+    dialog.close()
+    desk.window.activateWindow()
+    until(desk.window.isActiveWindow)
+
+
+def test_what_the_person_does_is_saved_and_runs_from_the_window(sit, tmp_path):
+    seat = sit(PAGE)
+    desk, path = seat.desk, tmp_path / "chores.toml"
+    desk.command("record a flow")
+    seat.click("#chore")
+    for words in ("Dusk", "Sweep"):
+        desk.type(words)
+        desk.keys(*["Backspace", "t"] * (words == "Dusk"), "Return")
+    seat.click("#word")
+    desk.type("open-sesame")
+    seat.click("#idle")
+    seat.click("#urgent input")
+    desk.move(seat.view, seat.spot("li", 0.02))
+    seat.expect("document.querySelector('li button').checkVisibility()", True)
+    seat.click("li button")
+    seat.expect("list.innerText.replace('Drop', '').trim()", "Sweep")
+    desk.push("Save flow…", seat.tile)
+    choose_file(desk, path)
+    until(path.exists)
+    steps = [(step["action"], step.get("value") or step.get("row")) for step in tomllib.loads(path.read_text())["step"]]
+    assert steps[1:5] == [("fill", "Dust"), ("fill", "Sweep"), ("fill", "${password}"), ("check", None)]
+    assert steps[-1] == ("click", ["Dust"]) and "sesame" not in path.read_text()
+
+    desk.command("run a flow")
+    choose_file(desk, path)
+    named(desk.window, "password")
+    desk.enter("password", "any-word")
+    desk.push("Run")
+    until(lambda: "chores.toml" in (said := words_in(desk.window)) and ("passed" in said or "stopped" in said), 40)
+    assert f"passed its {len(steps)} steps" in words_in(desk.window)
+    finish(desk.app.close_panel(desk.app.panels[-1]))
