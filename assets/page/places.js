@@ -107,7 +107,7 @@ function described(some, lines, kept = null) {
   const places = new Map(lines.map((line, index) => [line.element, index]));
   return [...groups.values()].flatMap((group) => {
     const wrappers = new Set(group.flatMap(({ element }) => ancestorsOf(element, 4)));
-    const rank = (line) => (line.element === kept ? 2 : +CONTROLS.has(line.role));
+    const rank = (line) => (line.element === kept ? 4 : 2 * CONTROLS.has(line.role) + places.has(line.element));
     const yields = (line, other) => (holds(line.element, other.element) ? rank(line) <= rank(other) : holds(other.element, line.element) && rank(line) < rank(other));
     const isNested = group.some(({ element }) => wrappers.has(element));
     const alike = isNested ? group.filter((line) => !group.slice(Math.max(0, group.indexOf(line) - 2), group.indexOf(line) + 3).some((other) => other !== line && yields(line, other))) : group;

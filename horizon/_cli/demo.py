@@ -6,6 +6,7 @@ import argparse
 import asyncio
 import json
 import re
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -21,6 +22,7 @@ from horizon.client import Client
 
 _WORKSPACE = "Demo"
 _LABEL = "Plant order"
+_FLOW = f"{_LABEL}.toml"
 _PACE_SECONDS = 1.5
 _SIGN_IN_SECONDS = 600
 _REASON = "Please sign in to finish the order. Any name and password will do."
@@ -99,6 +101,19 @@ class Shopper:
         self.check("Clicked “Apply voucher”, and was told that it does nothing", not voucher["verified"])
         self.do("Went on to the sign-in", "click", "Continue", "Sign in to finish")
 
+    def save_flow(self) -> str:
+        saved = self.call("flow", operation="save", path=_FLOW, parameters=["name=Demo Customer"])
+        self.check(f"Saved the {saved['steps']} steps that worked as a flow", saved["steps"])
+        return str(saved["path"])
+
+    def replay(self, client: Client) -> None:
+        self._client, self._panel = client, {}
+        result = self.call("flow", operation="run", path=_FLOW, parameters=["name=Another Customer"])
+        self.call("panel", panel_id=result["panel_id"], release=True)
+        self.check(
+            "Replayed the flow in a clean panel, with no agent, and proved each step", result["state"] == "passed"
+        )
+
     def hand_off(self) -> None:
         asked = self.call("handoff", reason=_REASON, wait=False)
         self.check("Asked the person to sign in", asked["state"] == "pending" and self.call("panel")["handoff_pending"])
@@ -134,8 +149,10 @@ def run(options: argparse.Namespace) -> int:
     home = Home.find()
     was_running = make_way_for_window(home)
     asyncio.run(launch.ensure_running(home, window=True))
+    # A flow is saved in its project, and an installed package is no place to write.
+    project = shutil.copytree(assets.ROOT / "demo", home.state / "demo", dirs_exist_ok=True)
     try:
-        with _connect(assets.ROOT / "demo") as client:
+        with _connect(project) as client:
             shopper = Shopper(client, watched=not options.exit)
             shopper.close_earlier_shops()
             asyncio.run(
@@ -143,8 +160,11 @@ def run(options: argparse.Namespace) -> int:
             )
             shopper.open_shop()
             shopper.shop()
+            flow = shopper.save_flow()
             shopper.hand_off()
-            for what, path in shopper.report().items():
+            files = {**shopper.report(), "Flow": flow}
+            shopper.replay(client)
+            for what, path in files.items():
                 print(f"{what}: {path}")
     except StepFailed as failure:
         print(f"horizon: The demo stopped. {failure}", file=sys.stderr)

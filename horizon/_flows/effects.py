@@ -133,8 +133,9 @@ def expectation_of(change: Change, written: Callable[[str], str], typed: Sequenc
         fact
         for fact in best([*filter(is_worded, removed)])
         if fact.kind != "message" and not re.search(r"\d", fact.text)
+        if fact.kind != "state" or fact.text.startswith(f"{own_name} [")
     ]
-    hides = [pattern(fact) for fact in gone if not shows or fact.text in typed][:_MOST_HIDDEN]
+    hides = [*dict.fromkeys(pattern(fact) for fact in gone if not shows or fact.text in typed)][:_MOST_HIDDEN]
     rest = [*sorted(counters), *(pattern(fact) for fact in (*added, *usable(change.repeated)))]
     return Expectation(
         shows=shows, hides=hides, changes=[] if shows or hides else [one for one in rest if "*" not in one][:1]

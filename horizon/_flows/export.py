@@ -18,6 +18,10 @@ from horizon._wire.results import Json
 
 _NO_ARIA_ROLE = ("", "clickable", "generic", "listitem", "canvas", "video", "audio", "iframe")
 _STATE = re.compile(r"(.*) \[(?:checked|selected|expanded|pressed|current)\]|.* = .*")
+_TAKEN = {
+    "page", "expect", "re", "os", "test", "download", "chooser", "dialog", "escaped", "process", "new", "var", "const",
+    "default", "function", "case", "delete", "this",
+}  # fmt: skip
 _SECRET = re.compile(rf"\$({NAME})")
 
 
@@ -124,6 +128,7 @@ class _Writer:
         return Code(f"re.compile({source}, re.I)" if self.say.is_python else f'new RegExp({source}, "i")')
 
     def matching(self, pattern: str) -> tuple[Code, dict[str, object]]:
+        pattern = patterns.AGE.sub("*", pattern)
         if (plain := patterns.literal(pattern)) is None or re.search(r"\(\d+\)", plain):
             return self.regex(re.sub(r"\(\d+\)", "(#)", pattern)), {}
         return self.text(plain), {"exact": True}
@@ -132,14 +137,12 @@ class _Writer:
         text, options = self.matching(pattern)
         return self.call(root, "get_by_text", text, **options)
 
+    def _root(self, target: Target) -> str:
+        frames = f"iframe[title={json.dumps(patterns.literal(target.frame))}], iframe:not([title])"
+        return self.call("page", "frame_locator", frames) if target.frame else "page"
+
     def locator(self, target: Target) -> Code:
-        root = "page"
-        if target.frame:
-            root = self.call(
-                root,
-                "frame_locator",
-                f"iframe[title={json.dumps(patterns.literal(target.frame))}], iframe:not([title])",
-            )
+        root = self._root(target)
         if target.test_id and not target.test_id.startswith("#") and not target.row and target.css:
             return self.call(root, "get_by_test_id", target.test_id)
         is_named = any(map(str.isalpha, target.name))
@@ -251,24 +254,25 @@ class _Writer:
             f"{'var ' * (name != 'page')}{name} = await {due};",
         ]
 
-    def _assertions(self, expect: Expectation) -> Iterator[str]:
+    def _assertions(self, expect: Expectation, root: str) -> Iterator[str]:
         def visible(locator: str) -> str:
             return self.call(locator, "filter", visible=True)
 
         if expect.url:
-            path = "" if expect.url == "./" else expect.url
-            yield self.call("expect(page)", "to_have_url", self.regex(path, "", "([?#].*)?$"))
+            is_base = expect.url == "./"
+            address = Code("BASE_URL") if is_base else self.regex(expect.url, "", "([?#].*)?$")
+            yield self.call("expect(page)", "to_have_url", address)
         for pattern in (one for one in expect.shows if not _STATE.fullmatch(one)):
-            either = self.call(
-                self._by_text("page", pattern),
-                "or_" if self.say.is_python else "or",
-                self.call("page", "get_by_label", self.regex(pattern)),
-            )
+            # A line may be a part of an element's text, or a control's label.
+            plain = patterns.literal(pattern)
+            words = self.regex(pattern, "", "") if plain is None else self.text(plain)
+            by_text, by_label = (self.call(root, f"get_by_{way}", words) for way in ("text", "label"))
+            either = self.call(by_text, "or_" if self.say.is_python else "or", by_label)
             yield self.call(f"expect({self.say.part(visible(either), 'first')})", "to_be_visible")
         for pattern in (one for one in expect.hides if not _STATE.fullmatch(one)):
-            yield self.call(f"expect({visible(self._by_text('page', pattern))})", "to_have_count", 0)
+            yield self.call(f"expect({visible(self._by_text(root, pattern))})", "to_have_count", 0)
         for pattern in (*expect.text, *(one for one in expect.changes if not _STATE.fullmatch(one))):
-            yield self.call('expect(page.locator("body"))', "to_contain_text", self.regex(pattern, "", ""))
+            yield self.call(f'expect({root}.locator("body"))', "to_contain_text", self.regex(pattern, "", ""))
 
     def step(self, step: FlowStep, following: FlowStep | None) -> list[str]:
         lines = [line if isinstance(line, Statement) else self.do(line) for line in self._action(step)]
@@ -293,7 +297,7 @@ class _Writer:
             lines = self._awaiting("download", "download", lines)
         if step.expect.popup:
             lines = self._awaiting("popup", "page", lines)
-        return [*lines, *map(self.do, self._assertions(step.expect))]
+        return [*lines, *map(self.do, self._assertions(step.expect, self._root(step)))]
 
 
 class Statement(str):
@@ -302,27 +306,7 @@ class Statement(str):
 
 def _local(name: str) -> str:
     """No parameter may hide a name that the test uses."""
-    taken = (
-        "page",
-        "expect",
-        "re",
-        "os",
-        "test",
-        "download",
-        "chooser",
-        "dialog",
-        "escaped",
-        "process",
-        "new",
-        "var",
-        "const",
-        "default",
-        "function",
-        "case",
-        "delete",
-        "this",
-    )
-    return f"{name}_value" if keyword.iskeyword(name) or name in taken else name
+    return f"{name}_value" if keyword.iskeyword(name) or name in _TAKEN else name
 
 
 def exported(flow: Flow, name: str, language: Language) -> str:

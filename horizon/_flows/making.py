@@ -93,8 +93,9 @@ class _Maker:
 
     def _arguments(self, taken: Taken, base_url: str) -> Json:
         arguments = dict(taken.arguments)
-        if base_url and (url := arguments.get("url", "")).startswith(base_url):
-            arguments["url"] = f"./{url.removeprefix(base_url)}"
+        if base_url and (url := arguments.get("url")):
+            whole = url if url.startswith(base_url) else checked_url(url)
+            arguments["url"] = f"./{whole.removeprefix(base_url)}" if whole.startswith(base_url) else url
         if "files" in arguments and self._project:
             files = map(Path, arguments["files"])
             arguments["files"] = [
@@ -107,7 +108,7 @@ class _Maker:
         }
 
     def _expectation(self, taken: Taken, base_url: str) -> Expectation:
-        own_name = taken.place["target"]["name"] if taken.place and taken.action != "click" else ""
+        own_name = taken.place["target"]["name"] if taken.place else ""
         expect = (
             Expectation()
             if taken.action in _UNJUDGED

@@ -12,10 +12,12 @@ from collections.abc import Mapping
 PARAMETER = re.compile(r"\$(\$)(?=\{)|\$\{([A-Za-z_]\w*)\}")
 _PART = re.compile(r"\\.|[#*]|[^\\#*]+|\\", re.DOTALL)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_AGE = r"(?:\d+|an?|a few) ?(?:s|m|h|d|(?:sec|min|hour|day|week|month|year)\w*) ago"
+AGE = re.compile(rf"\b{_AGE}\b", re.IGNORECASE)
 _TIME = re.compile(
     rf"\b(?:\d{{1,2}}:\d\d(?::\d\d)?(?: ?[ap]m)?|\d{{4}}-\d\d-\d\d|\d{{1,2}}[./]\d{{1,2}}[./]\d{{2,4}}"
     rf"|{_MONTH} \d{{1,2}}(?:,? \d{{4}})?|\d{{1,2}} {_MONTH}(?: \d{{4}})?"
-    r"|(?:\d+|an?|a few) ?(?:s|m|h|d|(?:sec|min|hour|day|week|month|year)\w*) ago|(?:just )?now$|yesterday|today)\b",
+    rf"|{_AGE}|(?:just )?now$|yesterday|today)\b",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\$\{\w+\}|(\w*\d(?:\w|[.,-](?=\w*\d))*)")

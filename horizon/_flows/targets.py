@@ -14,6 +14,10 @@ _KINS = (
     {"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"},
     {"checkbox", "switch", "menuitemcheckbox", "radio", "menuitemradio"},
 )
+_PLAIN = ("clickable", "listitem")
+"""These are plain text until the page's listeners are there."""
+_MENU = re.compile(r"menu|option|tab$|tab |listbox|navigation|banner|toolbar")
+"""What stands beside a control in one of these is another choice, and not its row."""
 _ROW_TEXTS = 3
 _COUNT = re.compile(r"\(\d+\)")
 _COUNTED = re.compile(r"\d{1,2}\W*|\d+ \D+|\W+[\d.,]+|[\d.,]+ ?\W+")
@@ -42,14 +46,19 @@ def _has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
+def _signs(name: str) -> list[str]:
+    """Those between words do not count, but those that belong to a number or a word do: "-5", "C++"."""
+    return re.findall(r"[-+$€£%<>]+(?=\d)|(?<=\w)[+#%]+|(?<=\d)[.,](?=\d)", name)
+
+
 def _is_named(target: Target, name: str) -> bool:
     if (plain := patterns.literal(target.name)) is None:
         return patterns.matches(target.name, name)
+    if patterns.AGE.search(f"{plain} {name}"):  # A file's row says how old it is.
+        plain, name = (re.sub(r"\b(?:just )?now$", "", patterns.AGE.sub("", one)) for one in (plain, name))
     if not (_words(plain) or _words(name)):
         return plain == name  # "+" is not "-".
-    # The signs between words do not count, but those that belong to a number or a word do: "-5", "C++".
-    signs = [re.findall(r"[-+$€£%<>]+(?=\d)|(?<=\w)[+#%]+|(?<=\d)[.,](?=\d)", one) for one in (plain, name)]
-    return _words(plain) == _words(name) and signs[0] == signs[1]
+    return _words(plain) == _words(name) and _signs(plain) == _signs(name)
 
 
 def _gist(name: str, fillers: set[str]) -> str:
@@ -63,6 +72,8 @@ def _is_reworded(target: Target, found: Json) -> bool:
     old, new = patterns.literal(target.name), found["name"]
     has_same_id = bool(target.test_id) and target.test_id == found["test_id"]
     if old is None or re.findall(r"\d+", _COUNT.sub("", old)) != re.findall(r"\d+", _COUNT.sub("", new)):
+        return False
+    if _signs(old) != _signs(new):
         return False
     if not (_has_letters(old) and _has_letters(new)):
         # An icon that has gained or lost its label. One icon for another is a control in another state.
@@ -123,7 +134,7 @@ def choose(target: Target, candidates: Sequence[Json]) -> Choice:
         ] or exact
     if exact:
         only = candidates[exact[0]]
-        if len(exact) == 1 and _is_control(target.role) and not _is_control(only["role"]):
+        if len(exact) == 1 and _is_control(target.role) and not _is_control(only["role"]) and target.role not in _PLAIN:
             exact = []
         else:
             return Choice(exact[0]) if len(exact) == 1 else Choice(None, ambiguous=True)
@@ -168,7 +179,8 @@ def target_of(place: Json, written: Callable[[str], str]) -> Target:
         return patterns.steadied(written(text))
 
     dialog = next((one for one in found["within"] if one.startswith("dialog")), "")
-    is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and _kin(found["role"]) != 0)
+    has_line = _kin(found["role"]) != 0 and not any(map(_MENU.match, (found["role"], *found["within"])))
+    is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
     facts: Json = {
         "role": found["role"],
         "name": found["name"],

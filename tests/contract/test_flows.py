@@ -35,7 +35,7 @@ def test_every_kind_of_step_is_saved_with_no_ref_or_secret_and_replays(new_panel
     assert "password" in run(driver)["error"]["message"]
     result = run(driver, parameters=["password=other-one", "item=Sloe *gin"])
     assert (result.get("state"), result["steps_run"], result["healed"]) == ("passed", len(flow["step"]), []), result
-    assert driver.value("log") == ["other-one", "Large", "deleted Pear", "a.txt", "framed", "dropped", "Sloe *gin"]
+    assert driver.value("log") == ["[password]", "Large", "deleted Pear", "a.txt", "framed", "dropped", "Sloe *gin"]
     assert len(list(app.project.glob(f"{driver.panel_id}-out*.txt"))) == 2
 
 

@@ -30,7 +30,7 @@ def test_the_demo_holds_prints_its_files_and_leaves_nothing_running(own_app, dis
     assert ran.returncode == 0, ran.stdout + ran.stderr
     assert "does nothing" in ran.stdout
     files = [Path(line.partition(": ")[2]) for line in ran.stdout.splitlines() if f": {own_app.home}" in line]
-    assert [file.suffix for file in files] == [".webm", ".ndjson", ".har", ".html"]
+    assert [file.suffix for file in files] == [".webm", ".ndjson", ".har", ".html", ".toml"]
     assert all(file.stat().st_size for file in files)
     assert not processes(own_app)
 

@@ -11,7 +11,17 @@ from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
 from horizon._wire.results import Refusal
 
-GOOD = 'version = 1\n\n[[step]]\naction = "navigate"\nurl = "a.example"\n\n[[step]]\naction = "fill"\nname = "Town"\nvalue = "Oslo"\n'
+GOOD = """version = 1
+
+[[step]]
+action = "navigate"
+url = "a.example"
+
+[[step]]
+action = "fill"
+name = "Town"
+value = "Oslo"
+"""
 
 
 @pytest.mark.parametrize(
@@ -61,6 +71,8 @@ def test_saving_replaces_no_other_file(tmp_path):
         ("Save", "Save profile", "healed"),
         ("Log in", "Login", "healed"),
         ("Order #", "Order 1042", "same"),
+        ("a.txt 6s ago", "a.txt now", "same"),
+        ("a.txt 6s ago", "a.txt copy 6s ago", None),
         ("Pay $5", "Pay $50", None),
         ("Pay $1.50", "Pay $1,50", None),
         ("C", "C++", None),

@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QFileDialog
 from tests.window.desk import finish, named, until, words_in
 
 PAGE = """<style>li button { display: none } li:hover button { display: inline }</style><p id=idle>Chores</p>
-<form onsubmit="list.insertAdjacentHTML('beforeend', `<li>${chore.value} <button>Drop</button>`); reset(); return false">
+<form onsubmit="list.innerHTML += `<li>${chore.value} <button>Drop</button>`; reset(); return false">
 <input id=chore aria-label=Chore></form><input id=word type=password aria-label=Word>
-<label id=urgent><input type=checkbox> Urgent</label><ul id=list onclick="event.target.closest('button')?.parentNode.remove()"></ul>"""
+<label id=urgent><input type=checkbox> Urgent</label>
+<ul id=list onclick="event.target.closest('button')?.parentNode.remove()"></ul>"""
 
 
 def choose_file(desk, path):
@@ -32,6 +33,7 @@ def test_what_the_person_does_is_saved_and_runs_from_the_window(sit, tmp_path):
     desk.type("open-sesame")
     seat.click("#idle")
     seat.click("#urgent input")
+    seat.expect("urgent.control.checked", True)
     desk.move(seat.view, seat.spot("li", 0.02))
     seat.expect("document.querySelector('li button').checkVisibility()", True)
     seat.click("li button")
