@@ -1,7 +1,8 @@
 // What a person would go by to find an element again. horizon/_flows/targets.py decides; this only describes.
-import { ELEMENT, TEXT, ancestorsOf, attr, boxOf, clip, eachChild, holds, idOf, isRendered, matches, previousElementOf, squash, typeOf, within } from "./dom.js";
+import { ELEMENT, TEXT, ancestorsOf, attr, boxOf, clip, eachChild, holds, idOf, isRendered, matches, nearest, previousElementOf, squash, typeOf, within } from "./dom.js";
 import { hasState } from "./details.js";
 import { find, isVisible } from "./find.js";
+import { hoverRules } from "./hover.js";
 import { lastLines, lineOf, pageLines } from "./lines.js";
 import { nameOf } from "./names.js";
 import { CONTROLS, FIELDS, roleOf } from "./roles.js";
@@ -136,14 +137,16 @@ export function describe(element) {
   const all = described(twins.includes(own) ? twins : [own, ...twins], lines, element);
   const target = all.find(({ id }) => id === idOf(element));
   const isPlain = !own.details.hidden && !own.guessed && /\p{L}/u.test(own.name) && (all.length === 1 || target.row_kind === "row");
-  const revealer = lines.findLast((line) => line.id && hasState(line, "hover") && line.element !== element && holds(line.element, element));
+  const { triggers, revealed } = hoverRules();
+  const trigger = nearest(element, (node) => revealed.has(node)) && ancestorsOf(element).find((node) => triggers.has(node));
+  const revealer = trigger || lines.findLast((line) => line.id && hasState(line, "hover") && line.element !== element && holds(line.element, element))?.element;
   return {
     target,
     twins: all,
     css: isPlain ? "" : selectorOf(element),
     hidden: Boolean(own.details.hidden),
     secret: element instanceof HTMLInputElement && holdsCredential(element),
-    revealer: revealer?.id ?? 0,
+    revealer: revealer ? idOf(revealer) : 0,
     frame: frameName(),
   };
 }

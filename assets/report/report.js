@@ -106,7 +106,7 @@ function drawList() {
   for (const entry of entries) {
     const [what, verdict] = ["what", "verdict"].map((part) => make("span", part, entry[part]));
     const who = entry.lane === "Person" || (agents.size > 1 && entry.kind === "Steps") ? entry.more.split(" · ")[0] : "";
-    const more = make("span", "more", joined(who, entry.remark));
+    const more = make("span", "more", joined(who, ...(entry.more ?? "").split("\n").filter((line) => /^\d+\. /.test(line)), entry.remark));
     const button = make("button", entry.tone, make("time", "", clock(entry.at - began)), signOf(entry.sign), what, verdict, more);
     button.addEventListener("click", () => goTo(entry));
     entry.buttons = [button];
