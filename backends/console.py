@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 _SPECIFIER = re.compile(r"%[sdifoOc]")
 _PLAIN_KEY = re.compile(r"[\w$]+")
+
+_DEEPEST_STACK, _LONGEST_PLACE = 6, 1_000
 
 
 def quoted(text: str) -> str:
@@ -32,3 +36,9 @@ def line_of(arguments: list[str]) -> str:
         return specifier[0] if given is None else "" if specifier[0] == "%c" else given
 
     return " ".join([_SPECIFIER.sub(filled, arguments[0]), *rest]) if len(arguments) > 1 else "".join(arguments)
+
+
+def stack_of(frames: Iterable[Mapping[str, Any]]) -> tuple[str, ...]:
+    """Both protocols count lines and columns from 0."""
+    places = (f"{one['url']}:{one['lineNumber'] + 1}:{one['columnNumber'] + 1}" for one in frames if one.get("url"))
+    return tuple(place for place in itertools.islice(places, _DEEPEST_STACK) if len(place) <= _LONGEST_PLACE)

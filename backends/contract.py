@@ -9,9 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from horizon.backends.certificates import Certificate
+from horizon.backends.conditions import Cookie, Emulation, Mocker
 from horizon.backends.events import Event
 from horizon.backends.inputs import Input
 from horizon.backends.network import Coverage, Recalled, Tap
+
+_NO_CONDITIONS = "This backend lacks test_conditions."
 
 
 class BackendError(Exception):
@@ -76,6 +80,8 @@ class Capabilities:
     downloads: bool = True
     resize: bool = True
     full_page_screenshots: bool = True
+    test_conditions: bool = True
+    """Emulation, mocks, storage, PDFs and page checks."""
 
 
 @dataclass(frozen=True)
@@ -202,6 +208,21 @@ class Tab(ABC):
         """What the browser still has of one of this tab's latest requests."""
         raise Unsupported("This browser keeps no requests.")
 
+    async def emulate(self, emulation: Emulation) -> None:
+        """For its frames and later popups too. A new screen or pixel ratio holds from the next `resize`."""
+        raise Unsupported(_NO_CONDITIONS)
+
+    async def mock(self, mocker: Mocker | None) -> None:
+        """`mocker` is asked before each request of the tab, its frames, its workers and its later popups."""
+        raise Unsupported(_NO_CONDITIONS)
+
+    async def pdf(self) -> bytes:
+        raise Unsupported(_NO_CONDITIONS)
+
+    async def load_script(self, frame: str | None, source: str) -> None:
+        """Run a script in the frame's private world."""
+        raise Unsupported(_NO_CONDITIONS)
+
     @abstractmethod
     async def stream(self, largest: Size | None) -> None:
         """Emit a `Picture` now and whenever the page looks different, no larger than needed. None stops that."""
@@ -230,6 +251,17 @@ class Context(ABC):
         """`name` is one of the Permissions API's."""
         raise Unsupported("This browser's permissions cannot be set.")
 
+    async def cookies(self) -> list[Cookie]:
+        raise Unsupported(_NO_CONDITIONS)
+
+    async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
+        """One that has expired removes its namesake."""
+        raise Unsupported(_NO_CONDITIONS)
+
+    async def accept_certificate(self, tab: Tab, origin: str) -> None:
+        """Go on with the certificate that this tab has just refused, for that origin and in this context alone."""
+        raise Unsupported(_NO_CONDITIONS)
+
     @abstractmethod
     async def start_tap(self, tap: Tap) -> None:
         """Report network detail from now on. With no tap, none is gathered."""
@@ -249,6 +281,8 @@ class Engine(ABC):
     capabilities: Capabilities
     pixel_ratio = 1.0
     """Device pixels to a CSS pixel in pages and their `Picture`s, for a sharp view. Set it before the engine starts."""
+    trusted: tuple[Certificate, ...] = ()
+    """Besides the system's, in each context that is opened from now on."""
 
     def __init__(self, scripts: PageScripts) -> None:
         self.scripts = scripts

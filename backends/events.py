@@ -49,12 +49,14 @@ class RequestStarted:
 class ResponseStarted:
     id: str
     status: int
+    mocked: bool = False
 
 
 @dataclass(frozen=True)
 class RequestEnded:
     id: str
     error: str | None = None
+    mocked: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,8 @@ class ConsoleLine:
     level: ConsoleLevel
     text: str
     uncaught: bool = False
+    stack: tuple[str, ...] = ()
+    """Of an error: each place as `url:line:column`, the innermost first."""
 
 
 @dataclass(frozen=True)

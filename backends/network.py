@@ -5,6 +5,7 @@ The events of one request or socket come in the order in which they stand here. 
 
 from __future__ import annotations
 
+import http.client
 import re
 import time
 from collections.abc import Callable
@@ -22,6 +23,7 @@ LARGEST_RECENT_BODY = 2 * 1024 * 1024
 """With no tap, a browser keeps bodies up to this size, for as long as it has room."""
 TOO_LARGE = "It is over 32 MiB."
 NOT_KEPT = "The browser no longer had it, or never kept it."
+_CERTIFICATE_ERROR = re.compile(r"ERR_CERT_|SEC_ERROR_|PKIX_ERROR_|SSL_ERROR_BAD_CERT")
 _OWN_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 
 
@@ -30,6 +32,7 @@ class NetworkEvent:
     id: str
     url: str
     at: float = field(default_factory=time.time, kw_only=True)
+    mocked: bool | None = field(default=None, kw_only=True)
 
 
 @dataclass
@@ -157,3 +160,12 @@ def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody
     elif content and length.isdecimal() and not packed and length.lstrip("0") != str(len(content)):
         body.body_substituted = "Its length differs from the server's: the browser has recoded or cut it."
     return body
+
+
+def is_certificate_error(error: str) -> bool:
+    """`error` is a browser's name for it."""
+    return _CERTIFICATE_ERROR.search(error) is not None
+
+
+def reason_of(status: int) -> str:
+    return http.client.responses.get(status, "Unknown")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from horizon.backends import events
+from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import Tab
 from horizon.backends.tasks import Tasks
 
@@ -17,6 +18,8 @@ _MOST_HELD_BACK = 1_000
 class OpenableTab(Tab):
     def __init__(self) -> None:
         super().__init__()
+        self.emulation = Emulation()
+        self.mocker: Mocker | None = None
         self._tasks = Tasks()
         self._opener: OpenableTab | None = None
         self._held_back: list[events.Event] = []
@@ -37,7 +40,7 @@ class OpenableTab(Tab):
                 self._announce()
 
     def open_from(self, opener: OpenableTab) -> None:
-        self._opener = opener
+        self._opener, self.mocker = opener, opener.mocker
         opener.report(events.PopupRequested())
         self._tasks.spawn(self._announce_in_time(), "announce a popup")
 

@@ -28,6 +28,7 @@ class Exchange:
     status: int | None = None
     state: Literal["pending", "open", "done", "failed"] = "pending"
     error: str = ""
+    mocked: bool = False
     size: int = 0
     millis: float | None = None
     offsets: array[int] = field(default_factory=lambda: array("Q"))
@@ -83,6 +84,7 @@ class Exchanges:
         if row is None:
             return
         (row.frame_offsets if "frame" in kind else row.offsets).append(offset)
+        row.mocked |= "mocked" in record
         if kind != "http_request":
             row.size = record.get("size") or row.size + record.get("payload_bytes", 0)
         if kind in ("http_response", "websocket_opened"):

@@ -91,6 +91,7 @@ def _entry(row: Exchange, records: dict[str, Json]) -> Json:
         "cache": {},
         "timings": timings,
         "_resourceType": row.type,
+        **({"_mocked": True} if row.mocked else {}),
         **({"_unfinished": True, "comment": "Unfinished when the capture was read."} if row.millis is None else {}),
     }
 

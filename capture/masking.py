@@ -17,7 +17,7 @@ from horizon.capture.secret_names import is_opaque, secrecy_of
 Json = dict[str, Any]
 MASK = "*masked*"
 
-_OWN_KEYS = ("sequence", "at", "kind", "id", "redirected_from", "method", "resource_type", "level")
+_OWN_KEYS = ("sequence", "at", "kind", "id", "request_id", "redirected_from", "method", "resource_type", "level")
 _MOST_LEARNED = 64
 _LEARNABLE = re.compile(r"[\w.~+/=%-]{16,2000}")
 # Past the cut, so that a secret which straddles it is still recognised.
@@ -96,6 +96,11 @@ class Masker:
             self._learn(value.rpartition(" ")[2])
             return MASK
         return self.text(value, masked)
+
+    def stored(self, name: str, value: str) -> str:
+        """A value that a page keeps under a name. A token may be kept under any."""
+        value = self._header(name, value, set())
+        return MASK if _LEARNABLE.fullmatch(value.strip('"')) and is_opaque(value) else value
 
     def _value(self, value: Any, masked: set[str]) -> Any:
         if isinstance(value, str):

@@ -23,7 +23,7 @@ def png_size(png: bytes) -> Size:
     return Size(*struct.unpack(">II", png[16:24]))
 
 
-def _decoded(codec: Literal["png", "mjpeg"], content: bytes) -> av.VideoFrame:
+def decoded(codec: Literal["png", "mjpeg"], content: bytes) -> av.VideoFrame:
     import av
 
     [frame] = av.CodecContext.create(codec, "r").decode(av.Packet(content))
@@ -46,13 +46,13 @@ def _as_jpeg(frame: av.VideoFrame, scale: float, bars: Sequence[Box] = ()) -> by
 def small_jpeg(png: bytes) -> tuple[bytes, float]:
     """A JPEG that a model can take, and its scale."""
     scale = min(1, _LONGEST_SIDE / max(png_size(png)))
-    return _as_jpeg(_decoded("png", png), scale), round(scale, 4)
+    return _as_jpeg(decoded("png", png), scale), round(scale, 4)
 
 
 def fit_to_keep(jpeg: bytes, viewport: Size, bars: Sequence[Box]) -> bytes:
     """A picture of the viewport with bars over these places of it, and small enough to keep thousands."""
     if not bars and len(jpeg) <= _LARGEST_KEPT:
         return jpeg
-    frame = _decoded("mjpeg", jpeg)
+    frame = decoded("mjpeg", jpeg)
     bars = [Box(*(side * frame.width / viewport.width for side in bar)) for bar in bars]
     return _as_jpeg(frame, min(1, _LONGEST_KEPT_SIDE / max(frame.width, frame.height)), bars)

@@ -16,11 +16,12 @@ from horizon.panels.flows import ask_to_run
 from horizon.panels.history import History
 from horizon.panels.keys import Keys
 from horizon.panels.kit import theme
-from horizon.panels.kit.menus import SEPARATOR, Command
+from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
 from horizon.panels.kit.toast import toast
 from horizon.panels.policy import PolicyEditor
 from horizon.panels.sidebar import title_of
 from horizon.panels.tile.address import name_of
+from horizon.panels.tile.conditions import choices
 from horizon.panels.tile.recorder import is_capturing
 from horizon.panels.tile.tile import Tile
 
@@ -94,6 +95,12 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         ),
         Command("Console", "console", lambda: tile.drawer_asked.emit("console"), Keys.CONSOLE, panel.visible),
         SEPARATOR,
+        Command(
+            "Device and theme…",
+            "phone",
+            lambda: show_menu(tile.header.more, choices(panel, person)),
+            enabled=panel.visible and panel.capabilities.test_conditions,
+        ),
         Command(sizing, "fit", lambda: tile.set_follows(not tile.follows), enabled=panel.capabilities.resize),
         Command(*maximise, lambda: board.toggle_maximised(tile), Keys.MAXIMISE, several),
         Command(
@@ -114,6 +121,7 @@ def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
     board = window.boards[tile.panel.workspace_key]
     several, zooms = len(board.shown) > 1, not tile.panel.opened.remote
     return [
+        *filter(None, choices(tile.panel, tile.person)),
         Command("Edit the address", "globe", tile.focus_address, Keys.ADDRESS),
         Command(
             "Close tab",

@@ -28,6 +28,8 @@ _SWITCHES = {
     "allow_evaluate": "Allow scripts",
     "allow_selectors": "Allow CSS selectors",
     "allow_downloads": "Allow downloads",
+    "allow_mocks": "Allow mocks",
+    "allow_storage": "Allow access to cookies and storage",
     "redact_personal": "Mask cards, ids and IBANs",
     "approve_loopback": "Ask on local pages too",
     "record_steps": "Keep pictures of steps",

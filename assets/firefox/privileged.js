@@ -158,6 +158,12 @@ async function pointer({ browser, events }) {
   }
 }
 
+function finger({ browser, type, point }) {
+  const { x: left, y: top } = browser.getBoundingClientRect();
+  const touch = { identifier: 1, offsetX: left + point[0] * browser.fullZoom, offsetY: top + point[1] * browser.fullZoom, radiiX: 1, radiiY: 1, pressure: 1 };
+  return new Promise((resolve) => windowOf(browser).synthesizeTouchEvent(type, [touch], 0, { isAsyncEnabled: true }, resolve));
+}
+
 // ---- Scripts ----
 
 const hangs = new Set();
@@ -299,7 +305,7 @@ function tend(window, report) {
 }
 
 const methods = {
-  picture, redrawn, screenshot, focus, insertText, pointer, stopScript, awaiting, chooseFiles, finishDownload,
+  picture, redrawn, screenshot, focus, insertText, pointer, finger, stopScript, awaiting, chooseFiles, finishDownload,
   cancelDownload, saveSessionCookies, keepSessionCookies,
   reload: ({ browser }) => browser.reload(),
   /** Input and pictures reach only what lies inside the window. */
@@ -309,7 +315,8 @@ const methods = {
   },
 };
 
-export function privileged(send) {
+export function privileged(send, moreMethods) {
+  Object.assign(methods, moreMethods);
   const report = (facts) => send(JSON.stringify(facts));
   replaceFilePicker(report);
   shortenDownloadNames().catch(() => {});

@@ -3,6 +3,7 @@ import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isSho
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
 import { announcements } from "./announced.js";
 import { changes, nextChange } from "./changes.js";
+import { checkMethods } from "./checks.js";
 import { clipboardEvent, selectedText } from "./clipboard.js";
 import { activated, wordsOf } from "./commit.js";
 import { commentMethods } from "./comments.js";
@@ -25,6 +26,7 @@ import { personMethods } from "./person.js";
 import { candidates, describe } from "./places.js";
 import { isDisabled, roleOf } from "./roles.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
+import { storageMethods } from "./storage.js";
 import { Watch } from "./watch.js";
 import { faceOf } from "./widgets.js";
 
@@ -242,6 +244,8 @@ const methods = {
     watch = null;
   },
 
+  ...checkMethods,
+  ...storageMethods,
   ...personMethods,
   ...commentMethods,
   ...matchMethods,

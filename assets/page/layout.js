@@ -33,7 +33,7 @@ export function extent() {
   return { width: Math.max(top.scrollWidth, innerWidth), height: Math.max(top.scrollHeight, innerHeight) };
 }
 
-export function smallTargets({ least, most }) {
+export function smallControls(least) {
   const small = [];
   for (const element of everyElement("*")) {
     const role = roleOf(element);
@@ -45,7 +45,11 @@ export function smallTargets({ least, most }) {
     const onPage = box.y + box.height > 0 && box.x + box.width > 0;
     if (onPage && Math.min(box.width, box.height) < least) small.push({ element, role, box });
   }
-  return firstFew(small, most, ({ element, role, box }) => {
+  return small;
+}
+
+export function smallTargets({ least, most }) {
+  return firstFew(smallControls(least), most, ({ element, role, box }) => {
     const id = clip(attr(element, "id") ?? "", LONGEST_LABEL);
     return { role, name: clip(nameOf(element, role), LONGEST_LABEL), tag: clip(tagOf(element), LONGEST_LABEL), id, ...box };
   });
@@ -87,12 +91,16 @@ function* otherSources(element) {
   }
 }
 
-export async function brokenImages({ most }) {
-  const others = new Set(everyElement("*").filter(isRendered).flatMap((element) => [...otherSources(element)]));
-  const images = [...requestedImages(), ...[...others].filter(Boolean).map((src) => Object.assign(new Image(), { src }))];
-  const broken = new Set();
-  for (const [source, image] of new Map(images.map((one) => [one.currentSrc || one.src, one]))) {
-    if (!(await decodes(image))) broken.add(source);
+/** The elements that show each broken source. */
+export async function brokenImageHolders() {
+  const others = everyElement("*").filter(isRendered).flatMap((element) => [...otherSources(element)].filter(Boolean).map((source) => ({ source, element })));
+  const uses = [...requestedImages().map((element) => ({ source: element.currentSrc || element.src, element, image: element })), ...others];
+  const sources = [...Map.groupBy(uses, ({ source }) => source)].map(([src, some]) => [src, some, some[0].image ?? Object.assign(new Image(), { src })]);
+  const broken = new Map();
+  for (const [source, some, image] of sources) {
+    if (!(await decodes(image))) broken.set(sourceOf(source), some.map(({ element }) => element));
   }
-  return firstFew([...broken], most, sourceOf);
+  return broken;
 }
+
+export const brokenImages = async ({ most }) => firstFew([...(await brokenImageHolders()).keys()], most, (source) => source);

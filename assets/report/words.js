@@ -8,9 +8,9 @@ const PHRASES = {
   network_watch: "Watch the network", export: "Export a report", input: "Work in the page", back: "Go back",
   forward: "Go forward", set_files: "Choose files", claim_ended: "The agent left", crash: "The page crashed",
   video_stopped: "The video ended by itself", comment: "Comment on the page", notes: "Read the notes", approval: "Approval",
-  pause: "Pause the agents", resume: "Resume the agents",
+  pause: "Pause the agents", resume: "Resume the agents", emulate: "Emulate", check: "Check the page", certificate: "Go on with an untrusted certificate",
 };
-const THINGS = { network: "the network capture", video: "the video", tabs: "tabs", downloads: "downloads" };
+const THINGS = { network: "the network capture", video: "the video", tabs: "tabs", downloads: "downloads", mock: "mocks", storage: "storage", flow: "a flow" };
 const ODD_OPERATIONS = { status: "Check", new: "Open", wait: "Wait for" };
 const UNSURE = /^(pending|declined|superseded|in_progress|no_content|dialog|withdrawn)$/;
 
@@ -30,7 +30,7 @@ function actionWords(action, targetOf) {
   const point = action.x === undefined ? "" : `at ${action.x}, ${action.y}`;
   const target = known ? (known.name ? `“${known.name}”` : `a ${known.role}`) : (action.ref ?? action.selector ?? point);
   if (action.action === "press") return `Press ${action.key ?? "a key"}${target && ` in ${target}`}`;
-  const verb = PHRASES[action.action] ?? { type: "Type into", select: "Choose in" }[action.action];
+  const verb = { type: "Type into", select: "Choose in", check: "Check" }[action.action] ?? PHRASES[action.action];
   return `${verb ?? sentence(action.action ?? "act")} ${target}${action.submit ? ", then Enter" : ""}`.trim();
 }
 
@@ -40,6 +40,7 @@ function phrase(name, details, targetOf) {
   if (name === "notes" && details.note_id) return "Resolve a note";
   if (name === "masking") return `Turn masking ${details.on ? "on" : "off"}`;
   if (details.operation === "recent") return "List recent requests";
+  if (details.operation === "request") return "Read a request";
   if (name === "tabs" && details.operation && details.operation !== "list") {
     return `${ODD_OPERATIONS[details.operation] ?? sentence(details.operation)} a tab`;
   }
@@ -60,11 +61,13 @@ function lookOf({ outcome, actor }, verdict) {
 export function stepWords(step, verdict, targetOf) {
   const { details } = step;
   const look = { tone: "plain", sign: "dot", ...lookOf(step, verdict) };
+  if (details.mocked) look.verdict = joined(look.verdict, "Mocked");
   const facts = joined(
     step.actor === "agent" ? step.name : sentence(step.actor),
     look.tone === "bad" && step.outcome,
     details.value_length > 0 && details.action !== "select" && counted(details.value_length, "character"),
     details.evidence && `evidence: ${details.evidence.join(", ")}`,
+    details.mocked && `mocked by ${details.mocked.join(", ")}`,
     details.millis !== undefined && lasting(details.millis),
   );
   const parts = (details.steps ?? []).map((action, index) => `${index + 1}. ${actionWords(action, targetOf)}`);
@@ -80,7 +83,7 @@ export function requestWords(request, origin) {
   return {
     what: `${isSocket ? "WS" : request.method} ${place}`,
     more: joined(request.type, request.error, amount(request.size ?? 0), request.millis === null ? "unfinished" : lasting(request.millis)),
-    verdict: request.state === "failed" ? "Failed" : answer,
+    verdict: joined(request.mocked && "Mocked", request.state === "failed" ? "Failed" : answer),
     tone: request.state === "failed" || request.status >= 400 ? "bad" : "plain",
     sign: "traffic",
   };

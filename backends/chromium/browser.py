@@ -9,10 +9,11 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from horizon.backends import events
+from horizon.backends.chromium.certificates import Exceptions
 from horizon.backends.chromium.connection import Connection, Json
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.downloads import ChromiumDownload
-from horizon.backends.chromium.interception import Holder, Interception
+from horizon.backends.chromium.interception import Interception
 from horizon.backends.chromium.network import Network
 from horizon.backends.chromium.process import Process
 from horizon.backends.chromium.screencast import PictureBudget
@@ -32,10 +33,10 @@ class Browser:
         self.alive = True
         self.version = ""
         self.session = session = Connection(process.commands, process.messages, self._on_end).browser
-        self.interception = Interception(session, self._holder_of)
         self._process, self._downloads_folder = process, downloads
         self._shared = functools.partial(Shared, session, scripts, budget, pixel_ratio)
         self._contexts: dict[str | None, ChromiumContext] = {}
+        self.interception = Interception(session, self._contexts.values())
         self._downloads: dict[str, ChromiumDownload] = {}
         self._quitting = False
         self._tasks = Tasks()
@@ -44,6 +45,10 @@ class Browser:
         session.on("Browser.downloadWillBegin", self._on_download)
         session.on("Browser.downloadProgress", self._on_progress)
         attach_to(session, "page", "service_worker", "shared_worker")
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._contexts
 
     async def started(self) -> None:
         """Raises BrowserUnavailable."""
@@ -56,13 +61,15 @@ class Browser:
             raise
         self.version = said["product"].rpartition("/")[2]
 
-    async def _opened(self, context_id: str | None, dispose: Callable[[], Awaitable[None]]) -> ChromiumContext:
-        self._contexts[context_id] = context = ChromiumContext(self._shared(Network()), context_id, dispose)
+    async def _opened(
+        self, exceptions: Exceptions, context_id: str | None, dispose: Callable[[], Awaitable[None]]
+    ) -> ChromiumContext:
+        self._contexts[context_id] = context = ChromiumContext(self._shared(Network()), exceptions, context_id, dispose)
         saving = {"behavior": "allowAndName", "downloadPath": str(self._downloads_folder), "eventsEnabled": True}
         await self.session.send("Browser.setDownloadBehavior", **saving, **context.named)
         return context
 
-    async def clean_context(self, proxy_port: int) -> ChromiumContext:
+    async def clean_context(self, exceptions: Exceptions, proxy_port: int) -> ChromiumContext:
         async def dispose() -> None:
             with contextlib.suppress(BackendError):
                 await self.session.send("Target.disposeBrowserContext", **made)
@@ -70,14 +77,10 @@ class Browser:
 
         proxy = {"proxyServer": proxy_at(proxy_port), "proxyBypassList": LOOPBACK_TOO}
         made = await self.session.send("Target.createBrowserContext", **proxy)
-        return await self._opened(made["browserContextId"], dispose)
+        return await self._opened(exceptions, made["browserContextId"], dispose)
 
-    async def profile_context(self) -> ChromiumContext:
-        return await self._opened(None, self.close)
-
-    def _holder_of(self, frame: str) -> Holder | None:
-        holders = ((context, tab) for context in self._contexts.values() for tab in context.tabs.values())
-        return next((holder for holder in holders if frame in holder[1].targets.frames), None)
+    async def profile_context(self, exceptions: Exceptions) -> ChromiumContext:
+        return await self._opened(exceptions, None, self.close)
 
     def _on_attached(self, event: Json) -> None:
         target, session = event["targetInfo"], self.session.child(event["sessionId"])
@@ -92,7 +95,7 @@ class Browser:
             context.detach(event)
 
     def _on_download(self, event: Json) -> None:
-        if holder := self._holder_of(event["frameId"]):
+        if holder := self.interception.holder_of(event["frameId"]):
             download = ChromiumDownload(self.session, holder[0].named, self._downloads_folder, event)
             self._downloads[event["guid"]] = download
             holder[1].report(events.DownloadStarted(download))

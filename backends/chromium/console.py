@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from horizon.backends import console, events
@@ -11,6 +12,8 @@ _LEVELS: dict[str, events.ConsoleLevel] = {
     "debug": "debug", "verbose": "debug", "warning": "warning", "error": "error", "assert": "error",
 }  # fmt: skip
 _LINES_BETWEEN_RELEASES = 1_000
+_LONGEST_STACK = 8_000
+_PLACE = re.compile(r"^    at (?:.* \()?(http\S+):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 
 
 def _member(member: Json) -> str:
@@ -55,15 +58,21 @@ class Console:
 
     def _on_call(self, event: Json) -> None:
         self._count()
-        self._report(
-            events.ConsoleLine(_LEVELS.get(event["type"], "info"), console.line_of([*map(_text, event["args"])]))
-        )
+        level = _LEVELS.get(event["type"], "info")
+        stack = console.stack_of(event.get("stackTrace", {}).get("callFrames", ())) if level == "error" else ()
+        self._report(events.ConsoleLine(level, console.line_of([*map(_text, event["args"])]), stack=stack))
 
     def _on_error(self, event: Json) -> None:
         self._count()
         details = event["exceptionDetails"]
         text = _text(details["exception"]).partition("\n    at ")[0] if "exception" in details else details["text"]
-        self._report(events.ConsoleLine("error", text, uncaught=True))
+        # An error that was thrown again, as frameworks do, has its first place only in its own text.
+        own = _PLACE.finditer(details.get("exception", {}).get("description", "")[:_LONGEST_STACK])
+        stack = console.stack_of(
+            [{"url": one[1], "lineNumber": int(one[2]) - 1, "columnNumber": int(one[3]) - 1} for one in own]
+            or details.get("stackTrace", {}).get("callFrames", [details])
+        )
+        self._report(events.ConsoleLine("error", text, True, stack))
 
     def _on_entry(self, event: Json) -> None:
         """The browser's own messages. A worker's are heard from that worker."""

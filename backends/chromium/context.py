@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import cast
 
 from horizon.backends import events
+from horizon.backends.chromium.certificates import Exceptions
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.chromium.targets import Shared
+from horizon.backends.conditions import Cookie
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
 
@@ -16,28 +19,33 @@ from horizon.backends.network import Tap
 class ChromiumContext(Context):
     coverage = COVERAGE
 
-    def __init__(self, shared: Shared, context_id: str | None, dispose: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self, shared: Shared, exceptions: Exceptions, context_id: str | None, dispose: Callable[[], Awaitable[None]]
+    ) -> None:
         """A profile's context has no id."""
         self.shared = shared
         self.named: Json = {"browserContextId": context_id} if context_id else {}
         self.tabs: dict[str, ChromiumTab] = {}
         self.credentials: Mapping[str, Credentials] = {}
-        self._workers: dict[str | None, Session] = {}
+        self.workers: dict[str, Session] = {}
+        """Service workers and shared workers, by their targets."""
+        self._exceptions = exceptions
         self._dispose = dispose
         self._opening = 0
         self._last_to_ask: ChromiumTab | None = None
 
     def adopt(self, session: Session, target: Json) -> None:
         if target["type"] != "page":
-            self._workers[session.id] = session
+            self.workers[target["targetId"]] = session
             self.shared.network.follow(session, None)
             session.post("Runtime.runIfWaitingForDebugger")
             return
-        self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.shared)
-        session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
         # A link that is opened with a modifier has no opener.
-        if opener := self.tabs.get(target.get("openerId", "")) or (None if self._opening else self._last_to_ask):
-            tab.open_from(opener)
+        opener = self.tabs.get(target.get("openerId", "")) or (None if self._opening else self._last_to_ask)
+        self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.shared, opener)
+        session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
+        if self._exceptions.any:
+            self._exceptions.decide_for(tab)
 
     def _note_request(self, tab: ChromiumTab, event: Json) -> None:
         if event["disposition"] != "currentTab":
@@ -46,7 +54,7 @@ class ChromiumContext(Context):
     def detach(self, event: Json) -> None:
         if tab := self.tabs.pop(event.get("targetId", ""), None):
             tab.end(events.Closed())
-        elif worker := self._workers.pop(event["sessionId"], None):
+        elif worker := self.workers.pop(event.get("targetId", ""), None):
             self.shared.network.forget(worker)
             worker.end()
 
@@ -77,6 +85,19 @@ class ChromiumContext(Context):
         await self.shared.browser.send(
             "Browser.setPermission", permission={"name": name}, setting=state, origin=origin, **self.named
         )
+
+    async def cookies(self) -> list[Cookie]:
+        found = (await self.shared.browser.send("Storage.getCookies", **self.named))["cookies"]
+        whole = (one for one in found if "partitionKey" not in one)
+        return [cast(Cookie, {key: one[key] for key in Cookie.__annotations__ if key in one}) for one in whole]
+
+    async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
+        await self.shared.browser.send("Storage.setCookies", cookies=cookies, **self.named)
+
+    async def accept_certificate(self, tab: Tab, origin: str) -> None:
+        for one in () if self._exceptions.any else self.tabs.values():
+            self._exceptions.decide_for(one)
+        self._exceptions.accepted.add(origin)
 
     async def start_tap(self, tap: Tap) -> None:
         self.shared.network.start_tap(tap)

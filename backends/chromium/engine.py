@@ -5,11 +5,13 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 from horizon.backends import scratch
 from horizon.backends.chromium import locate
 from horizon.backends.chromium.browser import Browser
+from horizon.backends.chromium.certificates import Exceptions
 from horizon.backends.chromium.process import Process
 from horizon.backends.chromium.profile import prepare
 from horizon.backends.chromium.screencast import PictureBudget
@@ -23,6 +25,7 @@ class ChromiumEngine(Engine):
     def __init__(self, scripts: PageScripts) -> None:
         super().__init__(scripts)
         self.shared_browser: Browser | None = None
+        self._shared_trust = self.trusted
         self._browsers: list[Browser] = []
         self._starting = asyncio.Lock()
         self._budget = PictureBudget()
@@ -43,7 +46,7 @@ class ChromiumEngine(Engine):
             # Whatever a killed browser leaves behind is then in one known place.
             self._scratch = self._scratch or scratch.make("chromium", scratch.with_room_for_sockets())
             # Clean contexts are kept in memory, but take their preferences from a folder too.
-            prepare(folder := profile or self._scratch)
+            prepare(folder := profile or Path(tempfile.mkdtemp(dir=self._scratch)), self.trusted)
             environment = {**os.environ, "TMPDIR": str(self._scratch)}
             return Process(found.path, switches(folder, self.pixel_ratio, proxy_port), environment), self._scratch
         except OSError as error:
@@ -58,16 +61,23 @@ class ChromiumEngine(Engine):
 
     async def _shared(self, configured: Path | None) -> Browser:
         async with self._starting:
+            # Chromium reads what to trust only as it starts. Open panels stay with the process that they have.
+            if self.shared_browser and self._shared_trust != self.trusted:
+                outdated, self.shared_browser = self.shared_browser, None
+                if outdated.is_idle:
+                    await outdated.close()
             if not (self.shared_browser and self.shared_browser.alive):
+                self._shared_trust = self.trusted
                 self.shared_browser = await self._launch(configured, None)
             return self.shared_browser
 
     async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
+        exceptions = Exceptions(self.trusted, proxy_port)
         if profile is None:
-            return await (await self._shared(configured)).clean_context(proxy_port)
+            return await (await self._shared(configured)).clean_context(exceptions, proxy_port)
         async with self._starting:
             browser = await self._launch(configured, profile, proxy_port)
-        return await browser.profile_context()
+        return await browser.profile_context(exceptions)
 
     async def close(self) -> None:
         async with self._starting:

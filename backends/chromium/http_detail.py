@@ -36,7 +36,7 @@ def _timings(hop: Hop) -> dict[str, float]:
     )
 
 
-def _sent_bytes(request: Json) -> bytes | None:
+def sent_bytes(request: Json) -> bytes | None:
     parts = [base64.b64decode(entry["bytes"]) for entry in request.get("postDataEntries", ()) if "bytes" in entry]
     return b"".join(parts) if parts else None
 
@@ -66,7 +66,7 @@ async def _body(hop: Hop, answer: network.HttpResponse) -> network.HttpBody:
 
 async def recall(hop: Hop) -> network.Recalled:
     request = _request(hop)
-    request.payload = _sent_bytes(hop.started["request"])
+    request.payload = sent_bytes(hop.started["request"])
     if request.payload is None and hop.started["request"].get("hasPostData"):
         try:
             sent = await hop.session.send("Network.getRequestPostData", requestId=hop.started["requestId"])
@@ -102,12 +102,18 @@ class HttpDetail:
         started = _request(hop)
         earlier = self._following.get(hop.earlier) if hop.earlier else None
         started.redirected_from = hop.earlier.id if hop.earlier and earlier else None
-        started.payload = _sent_bytes(request) if self._tap.bodies else None
+        started.payload = sent_bytes(request) if self._tap.bodies else None
         self._following[hop] = task = self._tasks.spawn(self._report(hop, started, earlier), "follow a request")
         task.add_done_callback(lambda _: self._following.pop(hop))
 
     async def _report(self, hop: Hop, started: network.HttpRequest, earlier: asyncio.Task[None] | None) -> None:
-        emit, size = self._tap.emit, None
+        def emit(event: network.NetworkEvent) -> None:
+            event.mocked = hop.mocked or None
+            self._tap.emit(event)
+
+        size = None
+        if hop.tab and hop.tab.mocker:  # Only its answer says whether a request was mocked.
+            await hop.answered.wait()
         if earlier:
             await asyncio.wait([earlier], timeout=_EARLIER_HOP_SECONDS)
         emit(started)

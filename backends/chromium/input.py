@@ -19,6 +19,7 @@ class Hands:
 
     def __init__(self, session: Session) -> None:
         self.zoom = 1.0
+        self.touch = False
         self._session = session
         self._modifiers: set[str] = set()
         self._buttons: list[str] = []
@@ -38,6 +39,12 @@ class Hands:
 
     async def send(self, given: Input) -> None:
         match given:
+            case PointerMove(x, y) if self.touch:
+                if self._buttons:
+                    await self._finger("touchMove", x, y)
+            case PointerButton(x, y, down, "left") if self.touch:
+                self._buttons = ["left"] if down else []
+                await self._finger("touchStart" if down else "touchEnd", x, y)
             case PointerMove(x, y) if self._dragged:
                 await self._drag(x, y, "dragEnter", "dragOver")
             case PointerMove(x, y):
@@ -56,6 +63,12 @@ class Hands:
         x, y = x * self.zoom, y * self.zoom
         await self._session.send(
             "Input.dispatchMouseEvent", type=kind, x=x, y=y, buttons=held, modifiers=self._modifier_bits, **more
+        )
+
+    async def _finger(self, kind: str, x: float, y: float) -> None:
+        points = [] if kind == "touchEnd" else [{"x": x * self.zoom, "y": y * self.zoom}]
+        await self._session.send(
+            "Input.dispatchTouchEvent", type=kind, touchPoints=points, modifiers=self._modifier_bits
         )
 
     async def _drag(self, x: float, y: float, *kinds: str) -> None:

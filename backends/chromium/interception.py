@@ -1,4 +1,4 @@
-"""The one owner of a browser's request interception. It answers or declines every sign-in that a server asks for.
+"""The one owner of a browser's request interception. It applies mocks, and answers or declines every sign-in.
 
 Left alone, Chromium opens a prompt that nobody can see, and the page takes no more input. CDP offers a challenge only
 for a request that it has paused, so each request is paused and let go.
@@ -6,13 +6,18 @@ for a request that it has paused, so each request is paused and let go.
 
 from __future__ import annotations
 
+import asyncio
+import base64
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from horizon.backends import events
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.context import ChromiumContext
+from horizon.backends.chromium.http_detail import sent_bytes
 from horizon.backends.chromium.tab import ChromiumTab
+from horizon.backends.conditions import Answer, Asked
+from horizon.backends.network import reason_of
 from horizon.backends.origins import origin_of
 
 Holder = tuple[ChromiumContext, ChromiumTab]
@@ -21,25 +26,57 @@ _LONGEST_REALM = 200
 
 
 class Interception:
-    def __init__(self, browser: Session, holder_of: Callable[[str], Holder | None]) -> None:
+    def __init__(self, browser: Session, contexts: Collection[ChromiumContext]) -> None:
         self.blocks: Callable[[Json], bool] = lambda request: False
         self._browser = browser
-        self._holder_of = holder_of
+        self._contexts = contexts
         self._tried: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_TRIES)
         browser.on("Fetch.requestPaused", self._on_request)
         browser.on("Fetch.authRequired", self._on_challenge)
         browser.post("Fetch.enable", handleAuthRequests=True)
 
+    def holder_of(self, frame: str) -> Holder | None:
+        holders = ((context, tab) for context in self._contexts for tab in context.tabs.values())
+        return next((holder for holder in holders if frame in holder[1].targets.frames), None)
+
+    def _mocked(self, event: Json) -> Answer | None:
+        request, frame = event["request"], event["frameId"]
+        for context in self._contexts:
+            for tab in context.tabs.values():
+                # A service worker has no tab, so it takes the mocks of any in its context.
+                if tab.mocker and (frame in tab.targets.frames or frame in context.workers):
+                    asked = Asked(request["method"], request["url"], [*request["headers"].items()], sent_bytes(request))
+                    if answer := tab.mocker(asked):
+                        context.shared.network.traffic.mocked[event.get("networkId", ""), request["url"]] = True
+                        return answer
+        return None
+
     def _on_request(self, event: Json) -> None:
-        if self.blocks(event["request"]):
-            self._browser.post("Fetch.failRequest", requestId=event["requestId"], errorReason="BlockedByClient")
+        answer = Answer(fails=True) if self.blocks(event["request"]) else self._mocked(event)
+        if answer and answer.seconds:
+            asyncio.get_running_loop().call_later(answer.seconds, self._give, event["requestId"], answer)
         else:
-            self._browser.post("Fetch.continueRequest", requestId=event["requestId"])
+            self._give(event["requestId"], answer)
+
+    def _give(self, request_id: str, answer: Answer | None) -> None:
+        if answer and answer.fails:
+            self._browser.post("Fetch.failRequest", requestId=request_id, errorReason="BlockedByClient")
+        elif answer and answer.status:
+            self._browser.post(
+                "Fetch.fulfillRequest",
+                requestId=request_id,
+                responseCode=answer.status,
+                responsePhrase=reason_of(answer.status),
+                responseHeaders=[{"name": name, "value": value} for name, value in answer.headers],
+                body=base64.b64encode(answer.body).decode(),
+            )
+        else:
+            self._browser.post("Fetch.continueRequest", requestId=request_id)
 
     def _response_to(self, event: Json) -> Json:
         asked = event["authChallenge"]
         origin = origin_of(asked["origin"])
-        if origin and asked.get("source") == "Server" and (holder := self._holder_of(event["frameId"])):
+        if origin and asked.get("source") == "Server" and (holder := self.holder_of(event["frameId"])):
             context, tab = holder
             given = context.credentials.get(origin) if asked["scheme"] in ("basic", "digest") else None
             if given and (event["requestId"], origin) not in self._tried:

@@ -15,7 +15,7 @@ COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files and Blobs, unfin
 
 class Network:
     def __init__(self) -> None:
-        self._traffic = Traffic()
+        self.traffic = Traffic()
         self._wire_headers = WireHeaders()
         self._sockets = Sockets()
         self._details: dict[Tap, HttpDetail] = {}
@@ -23,24 +23,24 @@ class Network:
     def follow(self, session: Session, tab: OpenableTab | None, top_frame: str = "") -> None:
         self._wire_headers.follow(session)
         self._sockets.follow(session, tab)
-        self._traffic.follow(session, tab, top_frame)
+        self.traffic.follow(session, tab, top_frame)
 
     def forget(self, session: Session) -> None:
-        self._traffic.forget(session)
+        self.traffic.forget(session)
         self._sockets.forget(session)
 
     async def recall(self, request_id: str) -> Recalled | None:
-        hop = self._traffic.recent.get(request_id)
+        hop = self.traffic.recent.get(request_id)
         return await recall(hop) if hop else None
 
     def _gather_for_taps(self) -> None:
         self._wire_headers.wanted = bool(self._details)
-        self._traffic.keep_bodies(any(tap.bodies for tap in self._details))
+        self.traffic.keep_bodies(any(tap.bodies for tap in self._details))
 
     def start_tap(self, tap: Tap) -> None:
         if tap.http:
             self._details[tap] = detail = HttpDetail(tap, self._wire_headers)
-            self._traffic.on_hop.append(detail.follow)
+            self.traffic.on_hop.append(detail.follow)
             self._gather_for_taps()
         if tap.sockets:
             self._sockets.start(tap)
@@ -48,7 +48,7 @@ class Network:
     async def stop_tap(self, tap: Tap) -> None:
         self._sockets.stop(tap)
         if detail := self._details.pop(tap, None):
-            self._traffic.on_hop.remove(detail.follow)
+            self.traffic.on_hop.remove(detail.follow)
             try:
                 await detail.close()
             finally:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import contextlib
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+from horizon.backends.certificates import Certificate
 
 _PREFERENCES: dict[str, dict[str, Any]] = {
     # The built-in viewer is no page that an agent can read.
@@ -14,10 +17,12 @@ _PREFERENCES: dict[str, dict[str, Any]] = {
     # This keeps session cookies, which is what most sign-ins are.
     "session": {"restore_on_startup": 1},
     "profile": {"exit_type": "Normal"},
+    # Or an agent could click through the browser's own warning.
+    "ssl": {"error_override_allowed": False},
 }
 
 
-def prepare(folder: Path) -> None:
+def prepare(folder: Path, trusted: Sequence[Certificate]) -> None:
     """The caller knows that no other process of this app uses the folder. Blocks."""
     for lock in folder.glob("Singleton*"):
         lock.unlink()
@@ -29,4 +34,5 @@ def prepare(folder: Path) -> None:
     file, kept = default / "Preferences", {}
     with contextlib.suppress(OSError, ValueError):
         kept = json.loads(file.read_bytes())
-    file.write_text(json.dumps(kept | {key: kept.get(key, {}) | wanted for key, wanted in _PREFERENCES.items()}))
+    wanted = _PREFERENCES | {"certificates": {"ca_certificates": [one.der for one in trusted]}}
+    file.write_text(json.dumps(kept | {key: kept.get(key, {}) | values for key, values in wanted.items()}))

@@ -15,7 +15,9 @@ from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.input import Hands
 from horizon.backends.chromium.screencast import Screencast
 from horizon.backends.chromium.targets import Shared, Targets
+from horizon.backends.chromium.traffic import REFUSED_CERTIFICATE
 from horizon.backends.chromium.worlds import Worlds, value_of
+from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.network import Recalled
@@ -29,9 +31,12 @@ _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
 
 
 class ChromiumTab(OpenableTab):
-    def __init__(self, session: Session, target_id: str, shared: Shared) -> None:
+    def __init__(self, session: Session, target_id: str, shared: Shared, opener: ChromiumTab | None) -> None:
         """The page waits until this has set it up."""
         super().__init__()
+        if opener:
+            self.emulation = opener.emulation
+            self.open_from(opener)
         self.session = session
         self.top_frame = target_id
         self.targets = Targets(self, target_id, shared)
@@ -39,9 +44,11 @@ class ChromiumTab(OpenableTab):
         self._shared = shared
         self._send = session.send
         self._hands = Hands(session)
+        self._hands.touch = self.emulation.touch
         self._screencast = Screencast(session, shared.budget, self._tasks, self.report)
         self._dialog: events.DialogOpened | None = None
         self._viewport = Size(0, 0)
+        self._refused_certificates = 0
         self._sizing = asyncio.Lock()
         """A screenshot ends by putting back the size that it began with."""
         self._ended = asyncio.Event()
@@ -64,6 +71,8 @@ class ChromiumTab(OpenableTab):
         session.post("WebAuthn.enable", enableUI=False)
         session.post("Input.setInterceptDrags", enabled=True)
         session.post("Emulation.setFocusEmulationEnabled", enabled=True)
+        if opener and self.emulation.screen:
+            session.post("Emulation.setDeviceMetricsOverride", **self._metrics(opener._viewport))
         session.post("Runtime.runIfWaitingForDebugger")
 
     async def blank_page_loaded(self) -> None:
@@ -115,9 +124,17 @@ class ChromiumTab(OpenableTab):
             if dialog.kind == "beforeunload" and not event["result"]:
                 self.report(events.NavigationEnded())
 
+    def note_refused_certificate(self, url: str) -> None:
+        """Chromium will only say that the request was aborted."""
+        self._refused_certificates += 1
+        self._shared.network.traffic.blame_certificate(url)
+
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
+        refused = self._refused_certificates
         reply = await self._send("Page.navigate", url=url)
         error = reply.get("errorText")
+        if error == "net::ERR_ABORTED" and self._refused_certificates > refused:
+            error = REFUSED_CERTIFICATE
         if reply.get("isDownload"):
             return "download"
         if error == "net::ERR_ABORTED":
@@ -201,6 +218,29 @@ class ChromiumTab(OpenableTab):
         answer = self._dialog.default if text is None else text
         await self._send("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
 
+    async def emulate(self, emulation: Emulation) -> None:
+        old, self.emulation, self._hands.touch = self.emulation, emulation, emulation.touch
+        await self.targets.emulate(old, emulation)
+
+    async def mock(self, mocker: Mocker | None) -> None:
+        self.mocker = mocker
+        self.targets.bypass_cache(mocker is not None)
+
+    async def pdf(self) -> bytes:
+        return base64.b64decode((await self._send("Page.printToPDF", printBackground=True))["data"])
+
+    async def load_script(self, frame: str | None, source: str) -> None:
+        await self.worlds.load(frame, source)
+
+    @property
+    def _pixel_ratio(self) -> float:
+        return self.emulation.pixel_ratio or self._shared.pixel_ratio
+
+    def _metrics(self, viewport: Size) -> Json:
+        # `mobile` would shrink a wide page to fit, and a CSS pixel would no longer be one of the viewport.
+        screen = dict(zip(("screenWidth", "screenHeight"), self.emulation.screen or viewport, strict=True))
+        return {**viewport._asdict(), **screen, "deviceScaleFactor": self._pixel_ratio, "mobile": False}
+
     async def resize(self, viewport: Size) -> None:
         browser, self._viewport, zoom = self._shared.browser, viewport, self.zoom
         drawn = Size(round(viewport.width * zoom), round(viewport.height * zoom))
@@ -209,16 +249,8 @@ class ChromiumTab(OpenableTab):
         bounds = {"width": drawn.width, "height": drawn.height + _WINDOW_BARS}
         async with self._sizing:
             await browser.send("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
-            await self._send(
-                "Emulation.setDeviceMetricsOverride",
-                **viewport._asdict(),
-                screenWidth=viewport.width,
-                screenHeight=viewport.height,
-                deviceScaleFactor=self._shared.pixel_ratio,
-                mobile=False,
-                scale=zoom,
-                dontSetVisibleSize=zoom != 1,
-            )
+            scaling = {"scale": zoom, "dontSetVisibleSize": zoom != 1}
+            await self._send("Emulation.setDeviceMetricsOverride", **self._metrics(viewport), **scaling)
             self._hands.zoom = self._screencast.zoom = zoom
             if zoom != 1:
                 await self._send("Emulation.setVisibleSize", **drawn._asdict())
@@ -241,7 +273,7 @@ class ChromiumTab(OpenableTab):
             viewport[axis] <= area[axis] and area[axis] + area[axis + 2] <= viewport[axis] + viewport[axis + 2]
             for axis in (0, 1)
         )
-        clip = {**area._asdict(), "scale": 1 / self._shared.pixel_ratio}
+        clip = {**area._asdict(), "scale": 1 / self._pixel_ratio}
         # Chromium takes it by giving the page another size for a moment.
         async with self._screencast.interrupted():
             png = await self._capture(clip=clip, captureBeyondViewport=not fits)

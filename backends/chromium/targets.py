@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import dataclass
 
 from horizon.backends import events
+from horizon.backends.chromium import emulation
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.console import Console
 from horizon.backends.chromium.network import Network
 from horizon.backends.chromium.screencast import PictureBudget
+from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.popups import OpenableTab
 
@@ -53,13 +56,33 @@ class Targets:
             session.post(
                 "Page.addScriptToEvaluateOnNewDocument", source=self._shared.scripts.probe, runImmediately=True
             )
-            session.post("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "light"}])
         Console(session, self._tab.report)
         self._shared.network.follow(session, self._tab, self._top_frame)
+        for method, params in emulation.at_start(self._tab.emulation, has_documents):
+            session.post(method, **params)
+        if self._tab.mocker:
+            session.post("Network.setCacheDisabled", cacheDisabled=True)
         attach_to(session, "iframe", "worker")
+
+    async def emulate(self, old: Emulation, new: Emulation) -> None:
+        """Only the page's own session is waited for: a frame may be stuck."""
+        sent = []
+        for session, parent in self._parents.items():
+            for method, params in emulation.changes(old, new, parent is None or session in self.remote_frames.values()):
+                if parent:
+                    session.post(method, **params)
+                else:
+                    sent.append(session.send(method, **params))
+        await asyncio.gather(*sent)
+
+    def bypass_cache(self, bypass: bool) -> None:
+        """What comes from a page's memory is no request that could be mocked."""
+        for session in self._parents:
+            session.post("Network.setCacheDisabled", cacheDisabled=bypass)
 
     def _on_attached(self, event: Json, parent: Session) -> None:
         session, target = parent.child(event["sessionId"]), event["targetInfo"]
+        self.frames.add(target["targetId"])
         if is_frame := target["type"] == "iframe":
             self.remote_frames[target["targetId"]] = session
         self.adopt(session, parent, is_frame)

@@ -14,6 +14,7 @@ from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.popups import OpenableTab
 
 _KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "XHR": "fetch", "EventSource": "stream"}
+REFUSED_CERTIFICATE = "net::ERR_CERT_INVALID"
 _MOST_UNDER_WAY = 10_000
 _REQUESTS_BETWEEN_SWEEPS = 5_000
 _RECENT_BODIES = {
@@ -38,6 +39,7 @@ class Hop:
     id: str = field(default_factory=lambda: f"r{next(_numbers)}")
     response: Json | None = None
     has_wire_headers: bool = False
+    mocked: bool = False
     error: str | None = None
     end: Json = field(default_factory=dict)
     answered_at: float = 0
@@ -60,6 +62,8 @@ class Traffic:
         self.on_hop: list[Callable[[Hop], None]] = []
         self._hops = BoundedDict[str, Hop](_MOST_UNDER_WAY, lambda _, hop: self._end(hop, "net::ERR_ABORTED"))
         self.recent = BoundedDict[str, Hop](network.RECENT_REQUESTS)
+        self.mocked = BoundedDict[tuple[str, str], bool](_MOST_UNDER_WAY)
+        """By request and address. A mock may have answered before its request is announced."""
         self._requests: dict[Session, int] = {}
         self._keeps_bodies = False
 
@@ -117,10 +121,19 @@ class Traffic:
             self._requests[session] = 0
             session.post("Network.enable", **self._buffers)
 
+    def blame_certificate(self, url: str) -> None:
+        for hop in self._hops.values():
+            if hop.started["request"]["url"] == url.partition("#")[0]:
+                hop.error = REFUSED_CERTIFICATE
+
+    def _note_if_mocked(self, hop: Hop) -> None:
+        hop.mocked |= self.mocked.pop((hop.started["requestId"], hop.started["request"]["url"]), False)
+
     def _answer(self, hop: Hop, response: Json, has_wire_headers: bool) -> None:
+        self._note_if_mocked(hop)
         hop.response, hop.has_wire_headers, hop.answered_at = response, has_wire_headers, time.time()
         hop.answered.set()
-        hop.tell(events.ResponseStarted(hop.id, response["status"]))
+        hop.tell(events.ResponseStarted(hop.id, response["status"], hop.mocked))
 
     def _on_response(self, event: Json, session: Session) -> None:
         if hop := self._hops.get(event["requestId"]):
@@ -135,7 +148,8 @@ class Traffic:
             )
 
     def _end(self, hop: Hop, error: str | None) -> None:
-        hop.error, hop.ended_at = error, time.time()
+        self._note_if_mocked(hop)
+        hop.error, hop.ended_at = hop.error or error, time.time()
         hop.answered.set()
         hop.ended.set()
-        hop.tell(events.RequestEnded(hop.id, error))
+        hop.tell(events.RequestEnded(hop.id, hop.error, hop.mocked))

@@ -86,6 +86,10 @@ class Worlds:
             raise FrameGone(str(error)) from None
         return world, value_of(reply)
 
+    async def load(self, frame: str | None, source: str) -> None:
+        world, _ = await self.call(frame, '{"method":"identify"}')
+        value_of(await world.session.send("Runtime.evaluate", expression=f"{source}\n;0", contextId=world.context_id))
+
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         world, element = await self.call(frame, request)
         if "objectId" not in element:

@@ -14,6 +14,7 @@ from horizon.backends.contract import BackendError, BrowserUnavailable, PageScri
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.firefox.console import pacing_script
 from horizon.backends.firefox.folders import Folders
+from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.preferences import write_preferences
 from horizon.backends.firefox.privileged import Privileged
 from horizon.backends.firefox.process import Process
@@ -28,10 +29,11 @@ _PROMPTS = {"default": "ignore", "beforeUnload": "ignore", "file": "ignore"}
 
 class Browser:
     def __init__(self, process: Process, connection: Connection, folders: Folders, scripts: PageScripts) -> None:
-        self.session = Session(connection, Privileged(connection, self._on_report), folders, scripts)
         self.alive = True
         self.tabs: dict[str, FirefoxTab] = {}
         """By their own ids, and by those of their frames."""
+        interception = Interception(connection, self.tabs)
+        self.session = Session(connection, Privileged(connection, self._on_report), folders, scripts, interception)
         self._process = process
         self._quitting = False
         self._running = self.session.tasks.spawn(self._run(), "listen to Firefox")

@@ -49,4 +49,5 @@ def event_of(entry: Json) -> events.ConsoleLine | events.ConsoleDropped:
     text, level = _line_of(entry), _LEVELS.get(entry["level"], "info")
     if text.startswith(_DROPPED):
         return events.ConsoleDropped(int(text.removeprefix(_DROPPED)))
-    return events.ConsoleLine(level, text, uncaught=entry["type"] == "javascript" and level == "error")
+    stack = console.stack_of((entry.get("stackTrace") or {}).get("callFrames", ())) if level == "error" else ()
+    return events.ConsoleLine(level, text, entry["type"] == "javascript" and level == "error", stack)

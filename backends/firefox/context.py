@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from horizon.backends.conditions import Cookie
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
+from horizon.backends.firefox import cookies as jar
 from horizon.backends.firefox.browser import Browser
 from horizon.backends.firefox.http_detail import add_collector
 from horizon.backends.firefox.session import Container
@@ -58,9 +60,22 @@ class FirefoxContext(Context):
         self._container.credentials = by_origin
 
     async def set_permission(self, origin: str, name: str, state: str) -> None:
+        if name == "clipboard-write":  # Firefox asks no permission for it.
+            return
         await self.browser.session.connection.send(
             "permissions.setPermission", descriptor={"name": name}, state=state, origin=origin, userContext=self.id
         )
+
+    async def cookies(self) -> list[Cookie]:
+        return await jar.read(self.browser.session.connection, self.id)
+
+    async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
+        for cookie in cookies:
+            await jar.write(self.browser.session.connection, self.id, cookie)
+
+    async def accept_certificate(self, tab: Tab, origin: str) -> None:
+        assert isinstance(tab, FirefoxTab)
+        await self.browser.session.privileged.call("acceptCertificate", tab=tab.id, origin=origin)
 
     async def start_tap(self, tap: Tap) -> None:
         await self.browser.taps.start(tap, self.id)

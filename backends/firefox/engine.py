@@ -43,6 +43,7 @@ class FirefoxEngine(Engine):
 
     async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
         browser = await (self._launch(configured, profile, proxy_port) if profile else self._shared_browser(configured))
+        await browser.session.privileged.call("trust", listed=[one._asdict() for one in self.trusted])
         return await FirefoxContext.open(browser, proxy_port)
 
     async def close(self) -> None:

@@ -22,12 +22,12 @@ _MOST_UNDER_WAY = 10_000
 _TYPES = {"iframe": "document", "frame": "document", "style": "stylesheet", "xmlhttprequest": "xhr", "": "other"}
 
 
-def _bytes(value: Json) -> bytes:
+def bytes_of(value: Json) -> bytes:
     return base64.b64decode(value["value"]) if value["type"] == "base64" else value["value"].encode(errors="replace")
 
 
-def _headers(message: Json) -> Headers:
-    return [(one["name"], _bytes(one["value"]).decode(errors="replace")) for one in message["headers"]]
+def headers_of(message: Json) -> Headers:
+    return [(one["name"], bytes_of(one["value"]).decode(errors="replace")) for one in message["headers"]]
 
 
 def hop_id_of(event: Json, back: int = 0) -> str:
@@ -49,13 +49,13 @@ def _timings(mark: Json) -> dict[str, float]:
 def _answer(event: Json) -> network.HttpResponse:
     request, response = event["request"], event["response"]
     facts = response["status"], response["statusText"], response["protocol"].upper()
-    return network.HttpResponse(hop_id_of(event), request["url"], *facts, _headers(response), _headers(request))
+    return network.HttpResponse(hop_id_of(event), request["url"], *facts, headers_of(response), headers_of(request))
 
 
 def _request(event: Json) -> network.HttpRequest:
     request = event["request"]
     kind = request["destination"] or request["initiatorType"] or ""
-    facts = request["url"], request["method"], _TYPES.get(kind, kind), _headers(request)
+    facts = request["url"], request["method"], _TYPES.get(kind, kind), headers_of(request)
     started = network.HttpRequest(hop_id_of(event), *facts)
     started.redirected_from = hop_id_of(event, 1) if event["redirectCount"] else None
     return started
@@ -69,7 +69,7 @@ async def add_collector(connection: Connection, user_context: str, largest: int)
 async def _collected(connection: Connection, event: Json, data_type: str, **how: object) -> bytes | None:
     with contextlib.suppress(BackendError, TimeoutError):
         asking = connection.send("network.getData", dataType=data_type, request=event["request"]["request"], **how)
-        return _bytes((await asyncio.wait_for(asking, _BODY_SECONDS))["bytes"])
+        return bytes_of((await asyncio.wait_for(asking, _BODY_SECONDS))["bytes"])
     return None
 
 
@@ -115,15 +115,19 @@ class HttpDetail:
         request = event["request"]["request"]
         earlier = self._last_steps.get(request)
 
+        def emit(record: network.NetworkEvent) -> None:
+            record.mocked = event["mocked"] or None
+            self._tap.emit(record)
+
         async def step() -> None:
             if earlier:
                 await asyncio.wait([earlier])
-            self._tap.emit(told if isinstance(told, network.NetworkEvent) else await told())
+            emit(told if isinstance(told, network.NetworkEvent) else await told())
             if self._last_steps[request] is asyncio.current_task():
                 del self._last_steps[request]
 
         if earlier is None and isinstance(told, network.NetworkEvent):
-            self._tap.emit(told)
+            emit(told)
         else:
             self._last_steps[request] = self._tasks.spawn(step(), "report a request")
 
@@ -132,7 +136,7 @@ class HttpDetail:
             return await _collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
     def on_request(self, event: Json) -> None:
-        request, hop_id, headers = event["request"], hop_id_of(event), _headers(event["request"])
+        request, hop_id, headers = event["request"], hop_id_of(event), headers_of(event["request"])
         # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
         if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
             return

@@ -23,6 +23,7 @@ class Hands:
 
     def __init__(self, connection: Connection, privileged: Privileged, tab: str) -> None:
         self.viewport = Size(1, 1)
+        self.touch = False
         self._connection = connection
         self._privileged = privileged
         self._tab = tab
@@ -48,6 +49,8 @@ class Hands:
                     await self._insert(text)
                 case Wheel():
                     await self._scroll(given)
+                case PointerMove() | PointerButton(button="left") if self.touch:
+                    await self._finger(given)
                 case PointerMove() | PointerButton():
                     await self._privileged.call("pointer", tab=self._tab, events=self._pointer_events(given))
 
@@ -82,6 +85,14 @@ class Hands:
         x, y = map(int, self._inside(wheel.x, wheel.y))
         scroll = {"type": "scroll", "x": x, "y": y, "deltaX": round(wheel.delta_x), "deltaY": round(wheel.delta_y)}
         await self._perform(self._tab, "wheel", [scroll])
+
+    async def _finger(self, given: PointerMove | PointerButton) -> None:
+        kind = "touchmove"
+        if isinstance(given, PointerButton):
+            kind, self._buttons = ("touchstart", {"left"}) if given.down else ("touchend", set())
+        elif not self._buttons:
+            return
+        await self._privileged.call("finger", tab=self._tab, type=kind, point=self._inside(given.x, given.y))
 
     def _pointer_events(self, given: PointerMove | PointerButton) -> list[Json]:
         was, self._point = self._point, self._inside(given.x, given.y)

@@ -65,7 +65,7 @@ class Network:
     def _tell_status(self, event: Json) -> None:
         if (hop := self._open.get(hop_id_of(event))) and not hop.status_told:
             hop.status_told, self._recent[hop_id_of(event)] = True, event
-            self._report(events.ResponseStarted(hop_id_of(event), event["response"]["status"]))
+            self._report(events.ResponseStarted(hop_id_of(event), event["response"]["status"], event["mocked"]))
 
     def on_response(self, event: Json) -> None:
         if hop := self._open.get(hop_id_of(event)):
@@ -78,7 +78,7 @@ class Network:
         if "response" in event:
             self._tell_status(event)
         if self._open.pop(hop_id_of(event), None):
-            self._report(events.RequestEnded(hop_id_of(event), event.get("errorText")))
+            self._report(events.RequestEnded(hop_id_of(event), event.get("errorText"), event["mocked"]))
 
     def on_challenge(self, event: Json) -> None:
         # After a redirect this event still describes the first hop. Only the response says who is asking.

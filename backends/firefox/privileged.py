@@ -29,9 +29,13 @@ class Privileged:
         """The script lives in the window that Firefox starts with, which no tab ever uses."""
         tree = await self._connection.send("browsingContext.getTree", **{"maxDepth": 0, "moz:scope": "chrome"})
         self._window = tree["contexts"][0]["context"]
-        source = assets.text("firefox/privileged.js").replace("export function", "function")
+        main, conditions = (
+            assets.text(f"firefox/{name}.js").replace("export function", "function")
+            for name in ("privileged", "conditions")
+        )
+        more = f"(() => {{ {conditions}\nreturn conditionMethods(); }})()"
         channel = {"type": "channel", "value": {"channel": _CHANNEL}}
-        await self._run(f"async (send) => {{ {source}\nglobalThis.horizon = await privileged(send); }}", channel)
+        await self._run(f"async (send) => {{ {main}\nglobalThis.horizon = privileged(send, {more}); }}", channel)
 
     async def _run(self, function: str, argument: Json) -> Json:
         reply = await self._connection.send(

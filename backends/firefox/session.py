@@ -10,6 +10,7 @@ from horizon.backends.contract import Credentials, PageScripts
 from horizon.backends.firefox.connection import Connection
 from horizon.backends.firefox.focus import Turns
 from horizon.backends.firefox.folders import Folders
+from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.live_view import PictureBudget
 from horizon.backends.firefox.privileged import Privileged
 from horizon.backends.tasks import Tasks
@@ -21,6 +22,7 @@ class Session:
     privileged: Privileged
     folders: Folders
     scripts: PageScripts
+    interception: Interception
     tasks: Tasks = field(default_factory=Tasks)
     turns: Turns = field(default_factory=Turns)
     budget: PictureBudget = field(default_factory=PictureBudget)

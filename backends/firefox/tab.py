@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from horizon.backends import events
+from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import console, live_view
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.downloads import FirefoxDownload
+from horizon.backends.firefox.emulation import changes
 from horizon.backends.firefox.input import Hands
 from horizon.backends.firefox.navigation import Navigation, is_privileged
 from horizon.backends.firefox.network import Network
@@ -46,6 +48,7 @@ class FirefoxTab(OpenableTab):
         for frame in [frame for frame, tab in self._tabs.items() if tab is self]:
             del self._tabs[frame]
         self._tasks.cancel()
+        self._session.tasks.spawn(self._session.interception.update(), "end a tab's mocks")
         self.emit(how)
 
     def _abandon(self, how: events.Closed | events.Crashed) -> None:
@@ -174,6 +177,32 @@ class FirefoxTab(OpenableTab):
             raise BackendError("No dialog is open.")
         answer = self._dialog.default if text is None else text
         await self._send("browsingContext.handleUserPrompt", context=self.id, accept=accept, userText=answer)
+
+    def open_from(self, opener: OpenableTab) -> None:
+        super().open_from(opener)
+        if opener.emulation != self.emulation:
+            self._tasks.spawn(self.emulate(opener.emulation), "give a popup its opener's emulation")
+
+    async def emulate(self, emulation: Emulation) -> None:
+        old, self.emulation, self._hands.touch = self.emulation, emulation, emulation.touch
+        for method, params in changes(old, emulation).items():
+            await self._send(method, contexts=[self.id], **params)
+        await self._privileged("emulate", **vars(emulation))
+        await self._session.interception.update()
+
+    async def mock(self, mocker: Mocker | None) -> None:
+        self.mocker = mocker
+        await self._session.interception.update()
+        # What comes from a page's memory is no request that could be mocked.
+        await self._send(
+            "network.setCacheBehavior", cacheBehavior="bypass" if mocker else "default", contexts=[self.id]
+        )
+
+    async def pdf(self) -> bytes:
+        return base64.b64decode((await self._send("browsingContext.print", context=self.id, background=True))["data"])
+
+    async def load_script(self, frame: str | None, source: str) -> None:
+        await self._worlds.load(frame, source)
 
     async def resize(self, viewport: Size) -> None:
         self._hands.viewport = viewport

@@ -59,6 +59,9 @@ class Worlds:
             result = await self._run(frame, f"async (...given) => ({install}, {call})", *given)
         return result
 
+    async def load(self, frame: str | None, source: str) -> None:
+        await self._run(frame, f"function () {{ {source}\n}}")
+
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         window = await self.call(frame, request, then="?.contentWindow")
         return str(window["value"]["context"]) if window["type"] == "window" else None

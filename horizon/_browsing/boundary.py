@@ -9,7 +9,7 @@ from horizon._config.file import Config
 from horizon._guard import urls
 from horizon._guard.policy import Policy
 from horizon._guard.ranges import Address
-from horizon.backends.origins import Endpoint
+from horizon.backends.origins import Endpoint, endpoint_of
 
 
 class Boundary:
@@ -28,6 +28,12 @@ class Boundary:
 
     def refusal(self, endpoint: Endpoint) -> str | None:
         return None if self._local_site.serves(endpoint) else urls.endpoint_refusal(self.policy, *endpoint)
+
+    def is_open(self, url: str) -> bool:
+        """As far as can be said without resolving its name."""
+        if (endpoint := endpoint_of(url)) is None or self.refusal(endpoint):
+            return False
+        return url.startswith("https:") or not self.needs_tls(endpoint)
 
     def usable(self, endpoint: Endpoint, answers: list[Address]) -> list[Address]:
         return answers[:1] if self._local_site.serves(endpoint) else urls.usable_answers(self.policy, answers)

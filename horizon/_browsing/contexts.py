@@ -13,9 +13,11 @@ from horizon._guard.egress import Door, Egress, Rules, Stopped
 from horizon._page.bundle import CHANNEL
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import Capabilities, Context, Credentials, Device, Engine
 
 PROFILE_FORMAT = 1
+_MOST_VISITED = 50
 
 
 def _prepare_profile(folder: Path) -> Path:
@@ -51,6 +53,10 @@ class SharedContext:
         self.credentials: dict[str, Credentials] = {}
         self.permissions: dict[tuple[str, str], bool] = {}
         """By origin and name."""
+        self.untrusted: set[str] = set()
+        """The origins that the person went on to, in spite of their certificates."""
+        self.visited = BoundedDict[str, None](_MOST_VISITED)
+        """The latest origins of its tabs, which may have stored something."""
 
     async def reopen_if_dead(self) -> bool:
         """After its browser is gone. A clean context starts empty again."""
@@ -69,6 +75,10 @@ class SharedContext:
     async def set_permission(self, origin: str, name: str, granted: bool) -> None:
         self.permissions[origin, name] = granted
         await self.context.set_permission(origin, name, "granted" if granted else "denied")
+
+    async def forget_permission(self, origin: str, name: str) -> None:
+        self.permissions.pop((origin, name), None)
+        await self.context.set_permission(origin, name, "prompt")
 
     async def set_credentials(self, origin: str | None, credentials: Credentials | None) -> None:
         """With no credentials, forget those of the origin, or of every origin."""

@@ -72,7 +72,7 @@ class Obstacles:
         self._report, self._scrub, self._changed = report, scrub, changed
 
     def on_stopped(self, stopped: Stopped, document: Request | None) -> None:
-        if not document or document.ended or stopped.endpoint == endpoint_of(document.url):
+        if not document or stopped.endpoint == endpoint_of(document.url) or (document.ended and not document.error):
             self.unreached = stopped
             self._changed()
         if code := "limit_reached" if stopped.at_a_limit else stopped.code:

@@ -13,6 +13,7 @@ from horizon._page.page import Interrupted, Page
 from horizon._page.refs import Refs
 from horizon._wire.results import Refusal
 from horizon.backends import events
+from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Size, Tab
 from horizon.backends.tasks import Tasks
 
@@ -46,6 +47,8 @@ class Tabs:
         self.size, self.zoom = viewport, 1.0
         """The viewport at a zoom of 1, and the person's zoom."""
         self.refs = Refs()
+        self.emulation = Emulation()
+        self._mocker: Mocker | None = None
         self._shared, self._capabilities = opened.shared, opened.capabilities
         self._report, self._on_event, self._on_selected = report, on_event, on_selected
         self._tasks = Tasks(Refusal)
@@ -58,8 +61,12 @@ class Tabs:
         if len(self.all) >= MOST_TABS:
             raise Refusal("limit_reached", f"A panel holds at most {MOST_TABS} tabs. Close one.")
         tab = await self._shared.context.open_tab(self.viewport)
+        if is_emulated := self.emulation != Emulation():
+            await tab.emulate(self.emulation)
+        if self._mocker:
+            await tab.mock(self._mocker)
         page = self._adopt(tab, select=select)
-        if self.zoom != 1:
+        if self.zoom != 1 or is_emulated:
             await tab.resize(self.viewport)
         return page
 
@@ -93,6 +100,14 @@ class Tabs:
             page.tab.zoom = zoom
         await asyncio.gather(*(page.tab.resize(viewport) for page in self.all if not page.blocked))
         self.viewport = self.current.tab.own_viewport or self.viewport
+
+    async def emulate(self, emulation: Emulation) -> None:
+        self.emulation = emulation
+        await asyncio.gather(*(page.tab.emulate(emulation) for page in self.all if not page.blocked))
+
+    async def mock(self, mocker: Mocker | None) -> None:
+        self._mocker = mocker
+        await asyncio.gather(*(page.tab.mock(mocker) for page in self.all if not (page.crashed or page.closed)))
 
     def _follow(self, page: Page, event: events.Event) -> None:
         match event:

@@ -19,7 +19,7 @@ from horizon.capture.video import VideoSettings
 
 _LARGEST_FILE = 1024 * 1024
 
-ProgramPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
+UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
 Quality = Annotated[int, Field(ge=1, le=100)]
 CompressionLevel = Annotated[int, Field(ge=0, le=10)]
 Fps = Annotated[int, Field(ge=1, le=30)]
@@ -55,9 +55,10 @@ class NetworkConfig(_Table):
 
 class BrowserConfig(_Table):
     backend: Literal["chromium", "firefox"] = "chromium"
-    chromium_path: ProgramPath | None = None
-    firefox_path: ProgramPath | None = None
-    safari_path: ProgramPath | None = None
+    chromium_path: UserPath | None = None
+    firefox_path: UserPath | None = None
+    safari_path: UserPath | None = None
+    trusted_certificates: tuple[UserPath, ...] = ()
     video: VideoConfig = VideoConfig()
     network: NetworkConfig = NetworkConfig()
 

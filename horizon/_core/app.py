@@ -17,7 +17,8 @@ from horizon._browsing.boundary import Boundary
 from horizon._browsing.contexts import Contexts, Opened
 from horizon._browsing.local_site import LocalSite
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
-from horizon._config.file import Config, load_config, stamp_of
+from horizon._conditions.emulating import Settings
+from horizon._config.file import Config, ConfigError, load_config, stamp_of
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
 from horizon._core.panel import Panel, Surroundings
@@ -35,6 +36,7 @@ from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon._wire.wishes import Wishes
 from horizon.backends import scratch
+from horizon.backends.certificates import read_certificates
 from horizon.backends.contract import BackendError, BrowserUnavailable, Engine, Size, Unsupported
 from horizon.backends.engines import ENGINES
 from horizon.backends.tasks import Tasks
@@ -110,7 +112,18 @@ class App:
         if (self.home.state / LEASES_FILE).exists():
             self.tasks.spawn(self._remotes.release_left(), "release the sessions that a killed app left")
         backend = self.config.browser.backend
-        self.tasks.spawn(self.engines[backend].start(self.config.browser.path_of(backend)), "start the browser early")
+        self.tasks.spawn(self._start_early(backend), "start the browser early")
+
+    async def _start_early(self, backend: str) -> None:
+        await self._update_trust(self.engines[backend])
+        await self.engines[backend].start(self.config.browser.path_of(backend))
+
+    async def _update_trust(self, engine: Engine) -> None:
+        try:
+            files = [self.home.config.parent / one for one in self.config.browser.trusted_certificates]
+            engine.trusted = await asyncio.to_thread(read_certificates, files) if files else ()
+        except ValueError as error:
+            raise ConfigError(f"{self.home.config}: browser.trusted_certificates: {error}.") from None
 
     @property
     def panels(self) -> list[Panel]:
@@ -192,6 +205,7 @@ class App:
         if profile and not engine.capabilities.profiles:
             raise Refusal("unsupported_backend", f"The {backend} backend keeps no profiles.")
         folder = self.home.state / "profiles" / workspace.folder_name / backend / profile.lower() if profile else None
+        await self._update_trust(engine)
         shared = await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
         return Opened(shared, backend, engine.capabilities, profile)
 
@@ -248,6 +262,8 @@ class App:
                 )
                 panel = Panel(panel_id, opened, self._surroundings(workspace), label, visible, size)
                 await panel.open()
+                if beside and beside.emulating.in_force:
+                    await panel.emulating.change(Settings(**beside.emulating.in_force))
             except BaseException:
                 await self._contexts.release(opened.shared)
                 raise

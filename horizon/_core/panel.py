@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from horizon._browsing.downloads import Downloads
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.obstacles import ALLOWABLE, Block, Obstacles
 from horizon._browsing.tabs import Tabs
+from horizon._conditions.emulating import Emulating
+from horizon._conditions.mocks import Mock, Mocks
 from horizon._config.file import Config
 from horizon._core.approvals import Approvals
 from horizon._core.control import Agent, Control
@@ -37,7 +39,7 @@ from horizon._redaction.redactors import Redactors
 from horizon._wire.results import Refusal
 from horizon.backends import events
 from horizon.backends.contract import Capabilities, Size
-from horizon.backends.origins import Endpoint
+from horizon.backends.origins import Endpoint, origin_of
 from horizon.backends.tasks import Tasks
 
 _SHOWN_EVENTS = (
@@ -82,7 +84,11 @@ class Panel:
             self.folder, masker, *browser, self.record, changed, lambda: self.policy.record_steps, self.secrets
         )
         self.notes = Notes(changed)
-        self.flow = FlowRecorder(self.tabs, self.downloads, lambda: self.control.handoff is not None)
+        self.emulating = Emulating(opened.shared, self.tabs, self.resize, changed)
+        self.mocks = Mocks(around.boundary.is_open, changed)
+        self.flow = FlowRecorder(
+            self.tabs, self.downloads, self.emulating, self.mocks, lambda: self.control.handoff is not None
+        )
         self.on_signal: Callable[[Page, str, str], None] | None = None
         """The window's. It is told what the probe reports for the person, by topic."""
 
@@ -125,6 +131,13 @@ class Panel:
         store = self.around.redactors.store
         return functools.partial(store.values_for, declared=self.around.config().secrets) if store.in_use else None
 
+    @property
+    def is_secure(self) -> bool:
+        """Whether the page came over HTTPS, from a server that proved who it is."""
+        page, request = self.page, self.page.document_request
+        is_doubtful = page.failed or page.origin in self.opened.shared.untrusted or bool(request and request.mocked)
+        return page.url.startswith("https:") and not is_doubtful
+
     def has_credentials_for(self, origin: str) -> bool:
         return origin in self.opened.shared.credentials
 
@@ -160,6 +173,13 @@ class Panel:
     async def resize(self, size: Size, zoom: float = 1) -> None:
         await self.tabs.resize(size, zoom)
         self.live_view.restart()
+        self.around.changed()
+
+    async def change_mocks(self, added: Mock | None = None, removed: Collection[Mock] = ()) -> None:
+        if added:
+            self.mocks.add(added)
+        self.mocks.all = [one for one in self.mocks.all if one not in removed]
+        await self.tabs.mock(self.mocks.answer if self.mocks.all else None)
         self.around.changed()
 
     async def revive(self) -> bool:
@@ -211,6 +231,8 @@ class Panel:
                 self.recording.journal.skip_console(count)
             case events.RequestStarted() | events.ResponseStarted() | events.RequestEnded():
                 self.recording.recent.note(page.id, event)
+                if isinstance(event, events.RequestStarted) and event.kind in ("document", "frame"):
+                    self._before_document(event)
             case events.DownloadStarted(download):
                 self.downloads.add(download, self.policy.allow_downloads)
             case events.Loaded(stage):
@@ -223,6 +245,12 @@ class Panel:
                 self._on_event_of_current(event)
         if isinstance(event, _SHOWN_EVENTS):
             self.around.changed()
+
+    def _before_document(self, request: events.RequestStarted) -> None:
+        if request.kind == "document" and (origin := origin_of(request.url)):
+            self.opened.shared.visited[origin] = None
+        if self.emulating.in_force:
+            self.tasks.spawn(self.emulating.grant(request.url), "grant emulated permissions")
 
     def _on_signal(self, page: Page, topic: str, text: str = "") -> None:
         """From assets/page/probe/signals.js."""

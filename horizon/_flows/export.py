@@ -18,9 +18,22 @@ from horizon._wire.results import Json
 
 _NO_ARIA_ROLE = ("", "clickable", "generic", "listitem", "canvas", "video", "audio", "iframe")
 _STATE = re.compile(r"(.*) \[(?:checked|selected|expanded|pressed|current)\]|.* = .*")
+_CONTEXT_OPTIONS = {"device", "color_scheme", "reduced_motion", "locale", "timezone", "user_agent", "permissions"}
+_ROUTE_OPTIONS = {
+    "operation",
+    "url_pattern",
+    "method",
+    "status",
+    "headers",
+    "body",
+    "file_path",
+    "fail",
+    "times",
+    "har",
+}
 _TAKEN = {
     "page", "expect", "re", "os", "test", "download", "chooser", "dialog", "escaped", "process", "new", "var", "const",
-    "default", "function", "case", "delete", "this",
+    "default", "function", "case", "delete", "this", "browser", "playwright",
 }  # fmt: skip
 _SECRET = re.compile(rf"\$({NAME})")
 
@@ -69,12 +82,12 @@ LANGUAGES = {
 import re
 from urllib.parse import urljoin
 
-from playwright.sync_api import Page, expect
+from playwright.sync_api import Browser, Page, Playwright, expect
 
 BASE_URL = os.environ.get("BASE_URL", {base_url})
 
 
-def test_{function}(page: Page) -> None:
+def test_{function}(page: Page, browser: Browser, playwright: Playwright) -> None:
     expect.set_options(timeout={timeout})
 """,
     ),
@@ -86,7 +99,7 @@ const BASE_URL = process.env.BASE_URL ?? {base_url};
 const expect = plainExpect.configure({{ timeout: {timeout} }});
 const escaped = (text: string) => text.replace(/[^\\w\\s]/g, "\\\\$&");
 
-test({title}, async ({{ page }}) => {{
+test({title}, async ({{ page, browser, playwright }}) => {{
 """,
         "});\n",
     ),
@@ -97,6 +110,8 @@ class _Writer:
     def __init__(self, language: Language) -> None:
         self.say, self.call, self.do = language, language.call, language.do
         self._events = 0
+        self._page_is_used = False
+        self._emulated: Json = {}
 
     def variable(self, name: str, default: str | None) -> str:
         key = json.dumps(name.upper())
@@ -167,6 +182,7 @@ class _Writer:
         given, call = step.arguments, self.call
         on = self.locator(step) if step.is_given else self.call("page", "locator", ":focus")
         value = self.text(str(given.get("value", "")))
+        self._page_is_used |= step.action in ("navigate", "mock")
         match step.action:
             case "navigate" if "html" in given:
                 yield call("page", "set_content", given["html"])
@@ -217,6 +233,14 @@ class _Writer:
                 yield call("download", "save_as", self.text(str(step.to)))
             case "tabs":
                 yield from self._tabs(given)
+            case "emulate" if given.keys() <= _CONTEXT_OPTIONS and not self._page_is_used:
+                yield from self._new_context(given)
+            case "emulate" if given.keys() == {"color_scheme"}:
+                yield call("page", "emulate_media", **given)
+            case "mock" if given.get("operation", "add") == "add" and given.keys() <= _ROUTE_OPTIONS:
+                yield self._route(given)
+            case "mock" if given.get("operation") == "clear":
+                yield call("page", "unroute_all")
             case "dialog" | "expect":
                 pass
             case _:
@@ -225,6 +249,37 @@ class _Writer:
                 yield Statement(
                     f"raise NotImplementedError({words})" if self.say.is_python else f"throw new Error({words});"
                 )
+
+    def _new_context(self, given: Json) -> Iterator[str]:
+        """Playwright fixes a device when it makes a context."""
+        self._emulated |= given
+        say, options = self.say, dict(self._emulated)
+        device = options.pop("device", None)
+        options |= {"timezone_id": options.pop("timezone")} if "timezone" in options else {}
+        options |= {"reduced_motion": "reduce"} if options.pop("reduced_motion", False) else {}
+        named = {key if say.is_python else to_camel(key): one for key, one in options.items()}
+        spread = f"{'**' if say.is_python else '...'}playwright.devices[{json.dumps(device)}], " * bool(device)
+        settings = Code(f"{'**' * say.is_python}{{{spread}{say.value(named)[1:]}")
+        context = self.call("browser", "new_context", settings)
+        yield Statement(f"page = {self.do(self.call(context if say.is_python else f'(await {context})', 'new_page'))}")
+
+    def _route(self, given: Json) -> Code:
+        pattern = self.regex(given.get("url_pattern", "*").replace("#", r"\#"), "", "")
+        if "har" in given:
+            return self.call("page", "route_from_har", given["har"], url=pattern, not_found="fallback")
+        options: Json = {key: given[key] for key in ("status", "body") if key in given}
+        options |= {"path": given["file_path"]} if "file_path" in given else {}
+        options |= {"headers": dict(re.split(r":\s*", line, maxsplit=1) for line in given.get("headers", ()))}
+        answer = "route.abort()" if given.get("fail") else self.call("route", "fulfill", **options)
+        if method := given.get("method"):
+            fits = f"{self.say.part(self.say.part('route', 'request'), 'method')} == {json.dumps(method)}"
+            answer = (
+                f"{answer} if {fits} else route.fallback()"
+                if self.say.is_python
+                else f"{fits} ? {answer} : route.fallback()"
+            )
+        handler = Code(f"lambda route: {answer}" if self.say.is_python else f"(route) => {answer}")
+        return self.call("page", "route", pattern, handler, **{key: given[key] for key in ("times",) if key in given})
 
     def _tabs(self, given: Json) -> Iterator[str]:
         context = self.say.part("page", "context")

@@ -22,7 +22,7 @@ from horizon.capture.masking import MASK
 from horizon.capture.spellings import each_text
 
 _ENTERED = {"value", "values", "text", "username", "password", "url", "files"}
-_UNJUDGED = ("hover", "scroll", "resize", "http_auth", "save_download", "expect")
+_UNJUDGED = ("hover", "scroll", "resize", "http_auth", "save_download", "expect", "emulate", "mock", "storage")
 _PAIR = re.compile(r"(?<=[?&#;])([\w.-]+)=([^&#;]+)")
 _USUAL_MILLIS = 5_000
 

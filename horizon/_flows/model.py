@@ -16,6 +16,7 @@ MOST_STEPS = 2_000
 TOOL_OF = {
     **dict.fromkeys(get_args(Action), "browser_act"),
     **{name: f"browser_{name}" for name in ("navigate", "dialog", "tabs", "resize", "http_auth", "handoff")},
+    **{name: f"browser_{name}" for name in ("emulate", "mock", "storage")},
     "save_download": "browser_downloads",
     "expect": "",
 }

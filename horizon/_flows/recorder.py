@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from horizon._browsing.downloads import Downloads
 from horizon._browsing.tabs import DEFAULT_VIEWPORT, Tabs
+from horizon._conditions.emulating import Emulating
+from horizon._conditions.mocks import Mock, Mocks
 from horizon._flows.effects import Change
 from horizon._flows.model import MOST_STEPS, TOOL_OF
 from horizon._history.record import StepRecord
@@ -51,13 +53,17 @@ class Taken:
 
 
 class FlowRecorder:
-    def __init__(self, tabs: Tabs, downloads: Downloads, is_handed_off: Callable[[], bool]) -> None:
+    def __init__(
+        self, tabs: Tabs, downloads: Downloads, emulating: Emulating, mocks: Mocks, is_handed_off: Callable[[], bool]
+    ) -> None:
         self.steps: list[Taken] = []
         self.left_out: Counter[str] = Counter()
         """What changed the page, and cannot be replayed."""
         self.teaching = False
         """The person's own steps are recorded too."""
         self._tabs, self._downloads, self._is_handed_off = tabs, downloads, is_handed_off
+        self._emulating, self._mocks = emulating, mocks
+        self._mocks_before: list[Mock] = []
         self._open: Taken | None = None
         self._page: Page | None = None
         self._known_downloads = self._kept_lines = 0
@@ -66,7 +72,10 @@ class FlowRecorder:
     def start(self) -> None:
         """A flow begins where the panel is."""
         self.steps, self.left_out, self._open = [], Counter(), None
-        if (viewport := self._tabs.viewport) != DEFAULT_VIEWPORT:
+        if emulation := self._emulating.in_force:
+            self.steps.append(Taken("emulate", dict(emulation)))
+        self.steps += [Taken("mock", mock.given) for mock in self._mocks.all]
+        if (viewport := self._tabs.viewport) != DEFAULT_VIEWPORT or "device" in emulation:
             self.steps.append(Taken("resize", viewport._asdict()))
         if origin_of(url := self._tabs.current.url):
             self.add(Taken("navigate", {"url": url}))
@@ -99,6 +108,7 @@ class FlowRecorder:
         """Before anything that may change the page."""
         if step.action in _CHANGING_NOTHING:
             return
+        self._mocks_before = [*self._mocks.all]
         self._tab_ids = [page.id for page in self._tabs.all]
         step.seen = step.seen or self._tabs.current.seen
         self.close_last(self._tabs.current.seen)
@@ -147,5 +157,14 @@ class FlowRecorder:
             case "browser_downloads" if given.get("operation") == "save":
                 self.close_last(self._tabs.current.seen)
                 self.steps.append(Taken("save_download", {"to": given["to"]}))
-            case "browser_dialog" | "browser_resize" | "browser_http_auth":
+            case "browser_mock" if given.get("operation") == "remove":
+                # Its id is another in each panel.
+                for mock in (one for one in self._mocks_before if one not in self._mocks.all):
+                    naming: Json = {key: mock.given[key] for key in ("url_pattern", "har") if key in mock.given}
+                    self.add(Taken("mock", {"operation": "remove", **naming}))
+            case "browser_mock" if given.get("operation") != "list":
+                self.add(Taken("mock", arguments))
+            case "browser_storage" if given.get("operation") in ("set", "clear", "load"):
+                self.add(Taken("storage", arguments))
+            case "browser_dialog" | "browser_resize" | "browser_http_auth" | "browser_emulate":
                 self.add(Taken(_ACTION_OF[step.action], arguments, before=step.seen, began_at=step.url))

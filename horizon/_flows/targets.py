@@ -180,6 +180,7 @@ def target_of(place: Json, written: Callable[[str], str]) -> Target:
 
     dialog = next((one for one in found["within"] if one.startswith("dialog")), "")
     has_line = _kin(found["role"]) != 0 and not any(map(_MENU.match, (found["role"], *found["within"])))
+    has_line &= bool(twins) or not _COUNTED.fullmatch("".join(found["row"][:1]))  # "2 items left" names no row.
     is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
     facts: Json = {
         "role": found["role"],

@@ -20,6 +20,8 @@ _GUARDED: dict[str, Any] = {
     "allow_evaluate": False,
     "allow_selectors": False,
     "allow_downloads": False,
+    "allow_mocks": False,
+    "allow_storage": False,
     "file_roots": (),
     "max_observation_bytes": 65_536,
     "redact_personal": True,
@@ -62,6 +64,8 @@ class Policy(BaseModel):
     allow_evaluate: bool = True
     allow_selectors: bool = True
     allow_downloads: bool = True
+    allow_mocks: bool = True
+    allow_storage: bool = True
     file_roots: tuple[Annotated[Path, AfterValidator(_root)], ...] | None = None
     """None stands for the caller's project folder."""
     max_observation_bytes: int = Field(4 * 1024 * 1024, ge=200)

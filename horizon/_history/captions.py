@@ -68,6 +68,9 @@ VERBS = {
         "comment": "comment on|Commenting on|Commented on",
         "resolve": "resolve|Resolving|Resolved",
         "run": "replay|Replaying|Replayed",
+        "emulate": "emulate|Emulating|Emulated",
+        "inspect": "check the page|Checking the page|Checked the page",
+        "certificate": "go on to|Going on to|Went on to",
         "use": "use|Using|Used",
     }.items()
 }
@@ -107,6 +110,10 @@ def _of_call(record: StepRecord) -> tuple[str, str] | None:
         return None
     if name == "navigate":
         return name, quoted(record.title) or place_of(getattr(record.given, "url", None) or record.url)
+    if name == "emulate":
+        return name, quoted(record.details.get("device", "")) or "other conditions"
+    if name in ("check", "mock"):
+        return ("inspect", "") if name == "check" else ("use", "a mock")
     if name == "flow":
         return ("run" if operation == "run" else "use"), quoted(record.target.name) if record.target else "a flow"
     if name == "notes" and record.target:
@@ -114,19 +121,21 @@ def _of_call(record: StepRecord) -> tuple[str, str] | None:
     if name == "tabs":
         return ("close_tab", "") if operation == "close" else (name, "another tab")
     if name in _RECORDERS:
-        return "use" if operation == "export" else operation, _RECORDERS[name]
+        return operation if operation in VERBS else "use", _RECORDERS[name]
     return name, "" if name in VERBS else name.replace("_", " ")
 
 
 def _of_person(record: StepRecord) -> tuple[str, str] | None:
     """What they do to the window, or record, is left out."""
     match record.action:
-        case "navigate":
-            return "navigate", place_of(record.url)
+        case "navigate" | "certificate":
+            return record.action, place_of(record.url)
         case "click" | "type" | "set_files" | "comment":
             return record.action, quoted(record.target.name if record.target else "") or "the page"
         case "tabs" if record.details.get("operation") == "new":
             return "tabs", "a new tab"
+        case "emulate":
+            return record.action, quoted(record.details.get("device", "")) or "other conditions"
         case "approval":
             return record.outcome, quoted(record.target.name if record.target else "")
         case "permission":

@@ -10,11 +10,16 @@ from horizon._page.page import Interrupted, Page
 from horizon._wire.results import Json, Refusal
 from horizon.backends import events
 from horizon.backends.contract import BackendError, NavigationFailed
+from horizon.backends.network import is_certificate_error
 from horizon.backends.origins import origin_of
 
 _TITLE_SECONDS = 0.5
 # How long the events of an outcome may trail the browser's answer.
 _TRAILING_SECONDS = 1.0
+_BAD_CERTIFICATE = (
+    "The server's certificate is not trusted. The person can go on from the window, or list it under "
+    "browser.trusted_certificates in config.toml, for new panels."
+)
 
 
 async def refresh_title(page: Page) -> None:
@@ -76,6 +81,9 @@ class _Navigation:
             # The browser's error page is on its way; a call that came before it would be cut short.
             await page.until(lambda: self.arrived, _TRAILING_SECONDS)
             self.refuse_if_challenged()
+            if is_certificate_error(str(error)):
+                facts = {"reason": "certificate", "detail": str(error)}
+                raise Refusal("navigation_failed", _BAD_CERTIFICATE, facts, reason="certificate") from None
             message = "The page could not be loaded: see `reason`. Check the address, and that its server runs."
             raise Refusal("navigation_failed", message, {"reason": str(error)}) from None
         if outcome == "download":

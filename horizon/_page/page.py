@@ -14,6 +14,7 @@ from horizon._wire.results import Json, Refusal
 from horizon.backends import events
 from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import Tab
+from horizon.backends.network import is_certificate_error
 from horizon.backends.origins import origin_of
 from horizon.backends.tasks import Tasks
 
@@ -40,6 +41,19 @@ class Request:
     status: int | None = None
     error: str | None = None
     ended: bool = False
+    mocked: bool = False
+
+    @property
+    def failure(self) -> str | None:
+        """In a line, if it failed. One that the page itself gave up did not."""
+        outcome = self.status if (self.status or 0) >= 400 else None if self.status else self.error
+        if not outcome or ("ABORTED" in str(outcome) and not self.mocked):
+            return None
+        return f"{self.method} {self.url[:200]}: {outcome}{' (mocked)' * self.mocked}"
+
+    @property
+    def met_a_bad_certificate(self) -> bool:
+        return is_certificate_error(self.error or "")
 
 
 class Page:
@@ -65,6 +79,9 @@ class Page:
         self.navigations = 0
         self.document_request: Request | None = None
         self.requests = BoundedDict[str, Request](_MOST_REQUESTS)
+        self.failed_requests: deque[Request] = deque(maxlen=200)
+        self.faults = BoundedDict[events.ConsoleLine, int](100)
+        """The errors that this document's scripts raised or logged, and how often."""
         self.idle_noise: deque[str] = deque(maxlen=200)
         """Addresses and errors that came while no action was watched."""
         self.watched = False
@@ -137,8 +154,9 @@ class Page:
                 self.stage = stage
             case events.RequestStarted() | events.ResponseStarted() | events.RequestEnded():
                 self._on_traffic(event)
-            case events.ConsoleLine(text=text, uncaught=True) if not self.watched:
-                self.idle_noise.append(text)
+            case events.ConsoleLine(text=text, uncaught=uncaught, stack=stack) if uncaught or stack:
+                self.faults[event] = self.faults.get(event, 0) + 1
+                self.idle_noise.extend([text] * (uncaught and not self.watched))
             case events.DialogOpened():
                 self.dialog = event
             case events.DialogClosed():
@@ -160,6 +178,8 @@ class Page:
         for key in [key for key, request in self.requests.items() if request is not self.document_request]:
             del self.requests[key]
         self.idle_noise.clear()
+        self.failed_requests.clear()
+        self.faults.clear()
         self.top = Frame(self)
 
     def _on_traffic(self, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
@@ -170,11 +190,14 @@ class Page:
             elif not self.watched and event.kind != "other":
                 self.idle_noise.append(event.url)
         elif request := self.requests.get(event.id):
+            request.mocked, had_failed = event.mocked, request.failure
             if isinstance(event, events.ResponseStarted):
                 request.status = event.status
             else:
                 request.ended, request.error = True, event.error
                 del self.requests[event.id]
+            if request.failure and not had_failed and request.kind != "document":
+                self.failed_requests.append(request)
 
     async def until(self, holds: Callable[[], object], seconds: float) -> bool:
         """Wait for an event after which `holds` is true, or the page is blocked. Says whether it holds."""

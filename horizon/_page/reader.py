@@ -54,6 +54,8 @@ class Reader:
     def __init__(self, refs: Refs, numbers: Iterator[int]) -> None:
         self.refs = refs
         self.latest = ""
+        self.mock_hits = 0
+        """How many of its panel's it has been told of."""
         self.replays = BoundedDict[str, Json](_MOST_REPLAYS)
         """Results by idempotency key."""
         self._numbers = numbers

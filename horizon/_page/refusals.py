@@ -27,6 +27,8 @@ _WORDS: dict[str, tuple[str, str]] = {
     "single_select": ("invalid_input", "This list takes exactly one value."),
     "not_checkable": ("invalid_input", "check needs a checkbox, radio button or switch. Use click instead."),
     "invalid_selector": ("invalid_input", "selector is not valid CSS. To find by words, use browser_query with text."),
+    "no_storage": ("invalid_input", "This page may use no storage. Load a page of the site first."),
+    "storage_full": ("limit_reached", "The site's storage is full. Clear some of it, or set less."),
     "outside_viewport": ("invalid_input", "x and y lie outside the viewport."),
     "invalid_value": (
         "invalid_input",

@@ -83,3 +83,9 @@ async def glimpse(page: Page, secrets: SecretsOf | None) -> tuple[bytes, list[Bo
     boxes = await _secret_boxes(page, secrets)
     jpeg = await page.unless_blocked(page.tab.glimpse())
     return (jpeg, boxes) if boxes == await _secret_boxes(page, secrets) else None
+
+
+async def print_page(page: Page, secrets: SecretsOf | None) -> bytes:
+    if page.holds_secret or await _secret_boxes(page, secrets):
+        raise Refusal("action_not_allowed", "The page shows a secret, which a PDF would keep as text. Take a PNG.")
+    return await page.unless_blocked(page.tab.pdf())

@@ -283,11 +283,7 @@ class Watch:
 
     def mishaps(self) -> Json:
         """What went wrong because of the action, for the result's `page`."""
-        failed = [
-            f"{request.method} {request.url[:200]}: {request.status if (request.status or 0) >= 400 else request.error}"
-            for request in self.own_requests()
-            if (request.status or 0) >= 400 or (request.error and "ABORTED" not in request.error and not request.status)
-        ]
+        failed = [request.failure for request in self.own_requests() if request.failure]
         found = {"failed_requests": failed[:_LISTED], "errors": self._errors, "invalid_fields": self._invalid}
         challenge = {"http_auth_required": vars(self.challenge).copy()} if self.challenge else {}
         return {key: value for key, value in found.items() if value} | challenge

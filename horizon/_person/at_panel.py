@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from horizon._browsing.downloads import Entry
+from horizon._conditions.emulating import Settings
 from horizon._core.app import App
 from horizon._core.approvals import Approval
 from horizon._core.panel import Panel
@@ -26,6 +27,7 @@ from horizon._person.state import PageState
 from horizon._wire.results import Json, Refusal, well_formed
 from horizon.backends.contract import Credentials, Size
 from horizon.backends.inputs import PointerButton, PointerMove
+from horizon.backends.origins import origin_of
 
 
 def _page(shown: PageState) -> Page:
@@ -203,6 +205,25 @@ class AtPanel:
         if challenge and credentials:
             self._passwords.note(challenge.origin, credentials.password)
             self._did("http_auth", retry(challenge.origin))
+
+    def emulate(self, **settings: Any) -> None:
+        self._did("emulate", self._panel.emulating.change(Settings(**settings)), settings, **settings)
+
+    def clear_mocks(self) -> None:
+        clearing = self._panel.change_mocks(removed=self._panel.mocks.all)
+        self._did("mock", clearing, {"operation": "clear"}, operation="clear")
+
+    def accept_certificate(self, url: str) -> None:
+        """`url` is the one that they were shown."""
+        panel, request = self._panel, self._panel.page.document_request
+
+        async def going_on(origin: str) -> None:
+            await panel.opened.shared.context.accept_certificate(panel.page.tab, origin)
+            await self._load(url)
+
+        if request and request.url == url and request.met_a_bad_certificate and (origin := origin_of(url)):
+            panel.opened.shared.untrusted.add(origin)
+            self._did("certificate", going_on(origin), url=for_audit(url))
 
     def take_over(self) -> None:
         self._panel.record("person", "take_over")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping, Reversible, Sequence
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Mapping, Reversible, Sequence, Sized
+from typing import Any, Protocol
 
 from horizon._browsing.contexts import Remote
 from horizon._browsing.downloads import Entry
@@ -73,6 +73,18 @@ class _Notes(Protocol):
 class _Flow(Protocol):
     @property
     def teaching(self) -> bool: ...
+
+
+class _Emulating(Protocol):
+    @property
+    def in_force(self) -> Mapping[str, Any]: ...
+
+
+class _Mocks(Protocol):
+    @property
+    def all(self) -> Sized: ...
+    @property
+    def hits(self) -> int: ...
 
 
 class _Console(Protocol):
@@ -162,6 +174,8 @@ class PanelState(Protocol):
     @property
     def closed(self) -> bool: ...
     @property
+    def is_secure(self) -> bool: ...
+    @property
     def capabilities(self) -> Capabilities: ...
     @property
     def policy(self) -> Policy: ...
@@ -187,6 +201,10 @@ class PanelState(Protocol):
     def console(self) -> _Console: ...
     @property
     def flow(self) -> _Flow: ...
+    @property
+    def emulating(self) -> _Emulating: ...
+    @property
+    def mocks(self) -> _Mocks: ...
     @property
     def live_view(self) -> _LiveView: ...
     @property

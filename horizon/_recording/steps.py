@@ -60,6 +60,7 @@ class StepRecorder:
                     "url": one.url[:_LONGEST_URL],
                     "status": one.status,
                     "error": one.error,
+                    "mocked": one.mocked,
                 }
                 for one in part.requests[:_MOST_REQUESTS]
             ],

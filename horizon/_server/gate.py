@@ -125,6 +125,8 @@ def _finish_record(call: Call, result: Json, reply: Json) -> None:
     record.details["millis"] = round((time.monotonic() - call.deadline.began) * 1000)
     if evidence := result.get("evidence"):
         record.evidence = record.details["evidence"] = evidence
+    if mocked := reply.get("mocked"):
+        record.details["mocked"] = mocked
     if error := result.get("error"):
         record.refused, record.remark = True, error.get("message", "The call was cancelled.")
     if panel := call.found_panel:

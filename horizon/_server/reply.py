@@ -14,7 +14,10 @@ from horizon.capture.spellings import each_text
 _LISTED_BLOCKS = 5
 _QUICK_BYTES = 50_000
 # An action has happened whether or not its observation can be given.
-_VERDICT = ("verified", "attempts", "evidence", "completed", "state", "panel_id", "request_id", "note", "notes_waiting")
+_VERDICT = (
+    "verified", "attempts", "evidence", "completed", "state", "panel_id", "request_id", "note", "notes_waiting",
+    "mocked",
+)  # fmt: skip
 
 
 def _redacted(call: Call, page: Json) -> Json:
@@ -31,6 +34,9 @@ async def for_agent(call: Call, result: Json, changes_since: float | None) -> Js
     if panel and changes_since and (blocks := panel.obstacles.blocks.since(changes_since)):
         result = with_page(result, {"blocked": [*map(str, blocks[:_LISTED_BLOCKS])]})
     result = {**result, **(_from_person(panel, call.agent) if panel and not call.own_reader else {})}
+    if panel and panel.mocks.hits > call.reader.mock_hits:
+        mocked, call.reader.mock_hits = panel.mocks.hit_since(call.reader.mock_hits), panel.mocks.hits
+        result |= {"mocked": mocked} if mocked else {}
     page = result.pop("page", None)
     if page:
         page = {"origin": panel.page.origin, **page} if panel else page

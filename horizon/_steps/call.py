@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from horizon._core.app import App
 from horizon._core.control import Agent
@@ -50,6 +52,12 @@ class Call:
     @property
     def files(self) -> FileRoots:
         return FileRoots(self.policy, self.agent.project)
+
+    def saved_file(self, name: str) -> Path:
+        """A file that the agent may use, or one that Horizon saved for a panel that is open in its workspace."""
+        path, folders = Path(os.path.normpath(name)), (panel.folder for panel in self.workspace.panels.values())
+        is_own = any(map(path.is_relative_to, folders)) and os.path.isfile(path)  # noqa: PTH113 - As in FileRoots.
+        return path if is_own else self.files.file(name)
 
     @property
     def panel(self) -> Panel:

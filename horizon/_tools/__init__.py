@@ -8,7 +8,7 @@ from horizon._tools.declaration import Tool
 
 _MODULES = (
     "panels", "navigation", "reading", "acting", "screenshots", "downloads", "console", "http_auth", "recording",
-    "handoff", "notes", "flows",
+    "handoff", "notes", "flows", "conditions", "storage", "checking",
 )  # fmt: skip
 
 TOOLS: dict[str, Tool] = {

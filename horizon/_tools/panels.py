@@ -44,7 +44,7 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
     try:
         went = await go(call, url, "commit", timeout_millis)
     except Refusal as refusal:
-        error = {"code": refusal.code, "message": str(refusal)}
+        error = {"code": refusal.code, "message": str(refusal), **refusal.fields}
         return {**result, "navigation": "failed", "navigation_error": error, "page": refusal.page}
     kept: Json = {key: went[key] for key in ("status", "downloads", "page") if key in went}
     return {**result, "navigation": _NAVIGATIONS.get(went["state"], went["state"]), **kept}

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Address, Counted, Locating, Short, Shown
+from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
 from horizon._page import search, waits
 from horizon._page.frames import Element
 from horizon._page.loading import before_reading, is_parsed
@@ -77,6 +77,7 @@ class Query(OnPanel):
     role: Shown[Short | None] = None
     name: Counted[Short | None] = None
     text: Counted[Short | None] = None
+    styles: Shown[Items[Short] | None] = Field(None, description="CSS properties to compute")
     max_results: Shown[int] = Field(20, ge=1, le=500)
 
     @model_validator(mode="after")
@@ -88,7 +89,8 @@ class Query(OnPanel):
 
 @tool(
     read_only=True,
-    returns="`total`; `page.nodes`, each with `ref`, `role`, `name`, `state`, `visible` and `bounds` in the viewport. "
+    returns="`total`; `page.nodes`, each with `ref`, `role`, `name`, `state`, `visible` and `bounds` in the viewport, "
+    "and the `styles` that were asked for. "
     "`name` and `text` match a part, in any case. Only `selector` finds hidden elements.",
 )
 async def browser_query(call: Call, given: Query) -> Json:
@@ -98,6 +100,8 @@ async def browser_query(call: Call, given: Query) -> Json:
     async with asyncio.timeout(_ANSWER_SECONDS):
         found = await search.find(call.page, call.reader, given.max_results, visible=not given.selector, **wanted)
         nodes = await search.describe(call.reader, found.matches)
+        for node, match in zip(nodes, found.matches, strict=True) if given.styles else ():
+            node["styles"] = await match.element.script.styles(names=given.styles or [])
     result: Json = {"total": found.total, **({"truncated": True} if found.total > len(nodes) else {})}
     if not found.answer.whole:
         result["hint"] = "A frame was not read in time."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -12,13 +13,16 @@ from horizon._config.file import CompressionLevel, FileBytes, Fps, LongestSide, 
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
-from horizon._wire.results import Json, compact
+from horizon._wire.results import Json, compact, invalid
+from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
 from horizon.capture.masking import Masker
-from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches
+from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches, record_of
 
 _SHOWN_URL = 200
+_SHOWN_BODY = 4_000
 _WATCH_BYTES = 2 * DEFAULT_BYTES
 _SHOWN_PAYLOAD = DEFAULT_BYTES
+_ALSO_TAKES = {"recent": {"url_patterns"}, "request": {"request_id", "max_payload_bytes"}}
 _PAYLOAD_KEYS = ("payload", "encoding", "headers", "request_headers", "timings")
 
 
@@ -30,14 +34,17 @@ class _Operation(OnPanel):
 
     @model_validator(mode="after")
     def _settings_go_with_start(self) -> Self:
-        stray = set(self.settings()) - ({"url_patterns"} if self.operation == "recent" else set())
+        stray = set(self.settings()) - _ALSO_TAKES.get(self.operation, set())
+        if ("request_id" in self.settings()) != (self.operation == "request"):
+            raise ValueError("the operation request, and no other, needs request_id")
         if stray and self.operation != "start":
             raise ValueError(f"only the operation start takes {', '.join(sorted(stray))}")
         return self
 
 
 class Network(_Operation):
-    operation: Shown[Literal["start", "status", "stop", "export", "recent"]]
+    operation: Shown[Literal["start", "status", "stop", "export", "recent", "request"]]
+    request_id: Shown[Short | None] = None
     include_http: Shown[bool] = True
     include_http_bodies: Shown[bool] = False
     include_websocket: Shown[bool] = True
@@ -67,8 +74,33 @@ def _recent(requests: list[Json], patterns: list[str], masker: Masker) -> Json:
     return {"total": len(found), **({"truncated": True} if room < 0 else {}), "page": {"requests": shown}}
 
 
+def _message(parts: Iterable[NetworkEvent | None], masker: Masker, largest: int) -> Json:
+    """One side of an exchange."""
+    found: Json = {}
+    for kind, fields in map(record_of, filter(None, parts)):
+        found |= masker.record({**fields, "kind": kind}, largest)
+    names = {"payload": "body", "payload_bytes": "body_bytes"}
+    kept = ("headers", "payload", "payload_bytes", "encoding", "truncated", "body_unavailable", "body_substituted")
+    return {names.get(key, key): found[key] for key in kept if key in found}
+
+
+async def _one_request(call: Call, request_id: str, largest: int) -> Json:
+    tab_id, own_id, listed = call.panel.recording.recent.find(request_id) or ("", "", {})
+    page = next((one for one in call.panel.tabs.all if one.id == tab_id), None)
+    if page is None or (recalled := await page.tab.recall(own_id)) is None:
+        raise invalid(f"No such request is kept. The operation recent lists the open tabs' last {RECENT_REQUESTS}.")
+
+    def masked() -> Json:
+        masker = call.panel.recording.masker
+        sides = {"request": recalled[:1], "response": recalled[1:]}
+        messages = {side: _message(parts, masker, largest) for side, parts in sides.items()}
+        return {key: value for key, value in (masker.record(listed) | messages).items() if key != "masked" and value}
+
+    return {"page": await asyncio.to_thread(masked)}
+
+
 def _starts_or_stops(given: _Operation) -> bool:
-    return given.operation not in ("status", "export", "recent")
+    return given.operation not in ("status", "export", "recent", "request")
 
 
 @tool(
@@ -78,10 +110,12 @@ def _starts_or_stops(given: _Operation) -> bool:
     capability="network_capture",
     returns="`capture_id`, `path` (NDJSON; for `export`, HAR), `active`, `records_written`, `records_dropped`, "
     "`payloads_truncated`, `file_limit_reached`, `writer_failed`, `bodies_unavailable` and connection counters. "
-    "`recent` gives `page.requests`. See [Recording](recording.md).",
+    "`recent` gives `page.requests`; `request` gives `page.request` and `page.response`, each with `headers` and "
+    "`body`. See [Recording](recording.md).",
 )
 async def browser_network(call: Call, given: Network) -> Json:
-    """Capture HTTP and WebSocket traffic to NDJSON; export gives HAR. recent lists requests with no capture."""
+    """Capture HTTP and WebSocket traffic to NDJSON; export gives HAR. With no capture, recent lists requests, and
+    request gives one's headers and bodies."""
     recording = call.panel.recording
     exported = {}
     match given.operation:
@@ -89,6 +123,8 @@ async def browser_network(call: Call, given: Network) -> Json:
             return await asyncio.to_thread(
                 _recent, recording.recent.listed(), given.url_patterns or [], recording.masker
             )
+        case "request":
+            return await _one_request(call, given.request_id or "", given.max_payload_bytes or _SHOWN_BODY)
         case "start":
             await call.app.reload_config()
             recording.configure(call.app.config)

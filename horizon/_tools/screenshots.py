@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import base64
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from horizon._arguments import Short, Shown
 from horizon._page import search
-from horizon._page.screenshot import photograph
+from horizon._page.screenshot import photograph, print_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import Side, Timeout, tool
 from horizon._tools.navigation import Source, go
@@ -22,6 +22,7 @@ from horizon.capture.pictures import png_size, small_jpeg
 
 class Screenshot(Source):
     ref: Shown[Short | None] = None
+    format: Shown[Literal["png", "pdf"]] = "png"
     full_page: Shown[bool] = False
     annotate: Shown[bool] = Field(False, description="draw the refs")
     inline: Shown[bool] = Field(False, description="also return the image")
@@ -35,6 +36,8 @@ class Screenshot(Source):
         self.require_one("url", "html", "file_path", "ref", or_none=True)
         if self.ref and self.full_page:
             raise ValueError("give ref or full_page, not both")
+        if self.format == "pdf" and (self.ref or self.annotate or self.inline):
+            raise ValueError("a pdf is of the whole page, and takes no ref, annotate or inline")
         return self
 
 
@@ -54,6 +57,12 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
         result = {key: went[key] for key in ("state", "status", "page") if key in went}
     await asyncio.sleep(call.deadline.for_wait(given.wait_millis))
     page, reader = call.page, call.reader
+    if given.format == "pdf":
+        pdf = await print_page(page, panel.secrets())
+        return {
+            "path": str(await asyncio.to_thread(save_bytes, pdf, panel.folder / "screenshots", "page.pdf")),
+            **result,
+        }
     subject = search.by_ref(page, reader, given.ref) if given.ref else None
     png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, panel.secrets())
     path = await asyncio.to_thread(save_bytes, png, panel.folder / "screenshots", "screenshot.png")

@@ -28,6 +28,8 @@ def status(panel: Panel) -> Json:
         **panel.recording.status(),
         **remote_facts(panel),
         **({"profile": panel.opened.profile} if panel.opened.profile else {}),
+        **({"emulation": panel.emulating.in_force} if panel.emulating.in_force else {}),
+        **({"mocks": len(panel.mocks.all)} if panel.mocks.all else {}),
         **({"approval_pending": True} if panel.approvals.pending else {}),
         **({"in_doubt": True} if control.in_doubt else {}),
         **({"crashed": True} if panel.page.crashed else {}),

@@ -27,7 +27,14 @@ def _status(row: Exchange) -> str:
 def cells(row: Exchange) -> tuple[str, ...]:
     millis = "" if row.millis is None else f"{row.millis:.0f} ms" if row.millis < 1000 else f"{row.millis / 1000:.1f} s"
     size = size_in_words(row.size) if row.size else ""
-    return _status(row), row.method, row.url[:400].split("://", 1)[-1], row.type, size, millis or row.state
+    return (
+        _status(row),
+        row.method,
+        row.url[:400].split("://", 1)[-1],
+        "mocked" if row.mocked else row.type,
+        size,
+        millis or row.state,
+    )
 
 
 def matching(rows: list[Exchange], words: list[str]) -> list[Exchange]:

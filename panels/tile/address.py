@@ -36,6 +36,7 @@ class Address(QLineEdit):
         self.setAccessibleName("Address")
         self.setMinimumWidth(40)
         self._url = self._title = self._label = ""
+        self.secure = False
         self.known: Callable[[], list[str]] = list
         self._offered = QStringListModel(self)
         completer = QCompleter(self._offered, self)
@@ -48,11 +49,11 @@ class Address(QLineEdit):
             popup.clicked.connect(lambda: QTimer.singleShot(0, self, self.returnPressed.emit))
         self.setCompleter(completer)
 
-    def show_page(self, url: str, title: str, label: str) -> None:
+    def show_page(self, url: str, title: str, label: str, secure: bool) -> None:
         """`label` stands in for the host where there is no room for both."""
-        shown = "" if url == BLANK else url, title, label
-        if shown != (self._url, self._title, self._label):
-            self._url, self._title, self._label = shown
+        shown = "" if url == BLANK else url, title, label, secure
+        if shown != (self._url, self._title, self._label, self.secure):
+            self._url, self._title, self._label, self.secure = shown
             if not self.hasFocus() or self.selectedText() == self.text():
                 self._reset()
             self.update()
@@ -92,7 +93,7 @@ class Address(QLineEdit):
                 paint.line(painter, place, self._label, theme.font(weight=500), theme.colour("text"))
                 return None
             if place.width() > _NARROW:
-                icon = "lock" if self._url.startswith("https:") else "globe"
+                icon = "lock" if self.secure else "warning" if self._url.startswith("https:") else "globe"
                 icons.draw(painter, icon, muted, paint.square(place.left(), place.center().y(), 14))
                 place.adjust(20, 0, 0, 0)
             # A host is cut at its start: its end says whose it is.

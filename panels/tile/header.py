@@ -86,7 +86,8 @@ class Header(QWidget):
         place = " ".join(filter(None, (f"on {remote.target}", remote.device.name))) if remote else ""
         title = " · ".join(filter(None, (panel.label, panel.page.title, place)))
         # A person who may be about to sign in must see the host.
-        self.address.show_page(panel.page.url, title, "" if control.handoff or control.user_active else title)
+        label = "" if control.handoff or control.user_active else title
+        self.address.show_page(panel.page.url, title, label, panel.is_secure)
         owner, engine, widest = (
             control.owner,
             panel.opened.remote.target if panel.opened.remote else panel.opened.backend.title(),

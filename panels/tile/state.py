@@ -23,6 +23,8 @@ class Trouble(NamedTuple):
     title: str
     words: str
     cure: str = ""
+    untrusted: str = ""
+    """The address that the person can go on to."""
 
 
 def _failure(panel: PanelState) -> str:
@@ -41,6 +43,10 @@ def trouble_of(panel: PanelState) -> Trouble | None:
         return Trouble(
             "warning", "bad", "This page crashed", "Its browser stopped, and what was on the page is gone.", "Reload"
         )
+    if (request := page.document_request) and request.met_a_bad_certificate:
+        title = f"The certificate of {host_of(request.url)[:100]} is not trusted"
+        words = "Go on only if this is your own server. To trust it always, list it under trusted_certificates."
+        return Trouble("shield", "attention", title, words, "Go on anyway", request.url)
     if page.failed:
         return Trouble("warning", "attention", f"{host_of(page.url)[:100]} did not load", _failure(panel), "Try again")
     if page.url == BLANK and not (page.opener or panel.control.last_owner):

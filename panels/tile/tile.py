@@ -21,6 +21,7 @@ from horizon.panels.kit.widgets import Button, column
 from horizon.panels.tile.address import name_of
 from horizon.panels.tile.banner import Answer, Banner, need_of
 from horizon.panels.tile.blocked import WHY, BlockedStrip
+from horizon.panels.tile.conditions import ConditionsStrip
 from horizon.panels.tile.downloads import DownloadStrip
 from horizon.panels.tile.finder import Finder
 from horizon.panels.tile.header import MEDIUM, ROOMY, SNUG, Header
@@ -56,7 +57,7 @@ class Tile(QWidget):
         self.header, self._tabs = Header(panel, self.person, self.toggle_control), Tabs(panel, self.person)
         self.banner, self.view = Banner(panel, self.hand_back, self.person.answer), View(panel, self.person)
         self.state, self._prompts = (
-            State(self.view, lambda: self.go(panel.page.url)),
+            State(self.view, self._cure),
             Prompts(panel, self.person, self.view),
         )
         self.downloads, self.recorder = (
@@ -69,6 +70,7 @@ class Tile(QWidget):
         self._comment = Button("Comment", "message", self.view.picking.toggle).with_keys(spelled(Keys.COMMENT))
         self._zoom = Button("100%", "", lambda: self.zoom(0), "plain").with_keys(spelled(Keys.ZOOM_RESET))
         self.flow = FlowStrip(person, panel, self.person)
+        self.conditions = ConditionsStrip(panel, self.person)
         self._teach = Button("Record a flow", "flow", self.person.start_flow)
         self.finder = Finder(panel, self.person, self.view)
         self._network.with_keys(spelled(Keys.NETWORK))
@@ -77,6 +79,7 @@ class Tile(QWidget):
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
         layout.addWidget(self.finder)
+        layout.addWidget(self.conditions)
         layout.addWidget(self.flow)
         layout.addWidget(self.blocked)
         layout.addWidget(self.downloads)
@@ -115,6 +118,7 @@ class Tile(QWidget):
         self._prompts.refresh()
         self.blocked.refresh()
         self.flow.refresh()
+        self.conditions.refresh()
         # The place is as it was when the agent asked, so it no longer holds once the person has scrolled.
         approval = panel.approvals.pending
         self._unsettled = approval if control.person_at_work else self._unsettled
@@ -144,6 +148,12 @@ class Tile(QWidget):
                 self.view.trace.drop_outline()
             case events.ConsoleLine(level="error") if not self._errors_due.isActive():
                 self._errors_due.start()
+
+    def _cure(self) -> None:
+        if self.state.trouble and self.state.trouble.untrusted:
+            self.person.accept_certificate(self.state.trouble.untrusted)
+        else:
+            self.go(self.panel.page.url)
 
     def go(self, address: str) -> None:
         if not address.strip():
@@ -179,7 +189,8 @@ class Tile(QWidget):
     def _follow(self) -> None:
         zoom = max(1, _SMALLEST_PAGE.width / self.view.width(), _SMALLEST_PAGE.height / self.view.height())
         size = Size(round(self.view.width() * zoom), round(self.view.height() * zoom))
-        if self.follows and self.isVisible() and not self.panel.closed:
+        has_own_size = "device" in self.panel.emulating.in_force
+        if self.follows and self.isVisible() and not (self.panel.closed or has_own_size):
             self.person.resize(size, self.panel.tabs.zoom)
 
     def zoom(self, by: int) -> None:

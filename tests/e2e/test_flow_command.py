@@ -22,16 +22,30 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 @pytest.fixture
-def page():
+def playwright():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path={BROWSER["executablePath"]!r}, args={BROWSER["args"]})
-        yield browser.new_context().new_page()
+        yield playwright
+
+@pytest.fixture
+def browser(playwright):
+    return playwright.chromium.launch(executable_path={BROWSER["executablePath"]!r}, args={BROWSER["args"]})
+
+@pytest.fixture
+def page(browser):
+    return browser.new_context().new_page()
 """
 
 
 @pytest.fixture(scope="module")
 def shop(app, site):
     driver = Driver.create(app.client("flow command"))
+    driver.must("emulate", device="Desktop Chrome", locale="en-GB")
+    driver.must(
+        "mock",
+        url_pattern="/download/*.txt",
+        method="GET",
+        headers=["Content-Disposition: attachment; filename=bill.txt"],
+    )
     shop_job(driver, site, app.project)
     path = Path(driver.must("flow", operation="save", path="shop.toml", parameters=["item=Quince"])["path"])
     driver.must("close")

@@ -43,6 +43,11 @@ class Site:
         self.port = self._runner.addresses[0][1]
         self.origin, self.other = f"http://127.0.0.1:{self.port}", f"http://localhost:{self.port}"
 
+    def with_tls(self, context):
+        """The same pages on another port. Returns its origin."""
+        self._run(web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=context).start())
+        return f"https://localhost:{self._runner.addresses[-1][1]}"
+
     def __enter__(self):
         return self
 

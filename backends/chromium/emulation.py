@@ -1,0 +1,52 @@
+"""The commands that put one session under an emulation. The device's size is the tab's to set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from horizon.backends.chromium.connection import Json
+from horizon.backends.conditions import SLOW_BYTES_A_SECOND, SLOW_LATENCY_MILLIS, Emulation
+
+_FINGERS = 5
+
+
+def _hints(user_agent: str) -> Json:
+    """Chromium would otherwise send none, and some servers go by them."""
+    systems = {"Android": "Android", "iPhone": "iOS", "iPad": "iOS", "Windows": "Windows", "Macintosh": "macOS"}
+    platform = next((name for word, name in systems.items() if word in user_agent), "Linux")
+    blank = dict.fromkeys(("platformVersion", "architecture", "model"), "")
+    return {"userAgentMetadata": {**blank, "platform": platform, "mobile": "Mobile" in user_agent}}
+
+
+def _commands(wanted: Emulation, has_documents: bool) -> Iterator[tuple[str, Json]]:
+    agent, is_slow = wanted.user_agent or "", wanted.network == "slow"
+    language = {"acceptLanguage": wanted.locale} if wanted.locale else {}
+    yield "Network.setUserAgentOverride", {"userAgent": agent, **language, **(_hints(agent) if agent else {})}
+    rates = dict.fromkeys(("downloadThroughput", "uploadThroughput"), SLOW_BYTES_A_SECOND if is_slow else -1)
+    line = {"offline": wanted.network == "offline", "latency": SLOW_LATENCY_MILLIS * is_slow}
+    yield "Network.emulateNetworkConditions", line | rates
+    if not has_documents:
+        return
+    motion = "reduce" if wanted.reduced_motion else "no-preference"
+    media = {"prefers-color-scheme": wanted.color_scheme, "prefers-reduced-motion": motion}
+    yield "Emulation.setEmulatedMedia", {"features": [{"name": name, "value": media[name]} for name in media]}
+    yield "Emulation.setTouchEmulationEnabled", {"enabled": wanted.touch, "maxTouchPoints": _FINGERS}
+    yield "Emulation.setScrollbarsHidden", {"hidden": wanted.touch}
+    yield "Emulation.setLocaleOverride", {"locale": wanted.locale or ""}
+    yield "Emulation.setTimezoneOverride", {"timezoneId": wanted.timezone or ""}
+    if place := wanted.position:
+        yield "Emulation.setGeolocationOverride", {"latitude": place[0], "longitude": place[1], "accuracy": 1}
+    else:
+        yield "Emulation.clearGeolocationOverride", {}
+
+
+def changes(old: Emulation, new: Emulation, has_documents: bool) -> list[tuple[str, Json]]:
+    unchanged = list(_commands(old, has_documents))
+    return [command for command in _commands(new, has_documents) if command not in unchanged]
+
+
+def at_start(wanted: Emulation, has_documents: bool) -> list[tuple[str, Json]]:
+    """A new session follows the system's theme, so that is always set."""
+    other: Literal["light", "dark"] = "light" if wanted.color_scheme == "dark" else "dark"
+    return changes(Emulation(color_scheme=other), wanted, has_documents)

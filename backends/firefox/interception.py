@@ -1,0 +1,69 @@
+"""Applies mocks, and the delay of a slow network. While no tab has either, nothing is intercepted."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+from collections.abc import Mapping
+
+from horizon.backends.bounded import BoundedDict
+from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Answer, Asked
+from horizon.backends.firefox.connection import Connection, Json, text
+from horizon.backends.firefox.http_detail import headers_of, hop_id_of
+from horizon.backends.network import reason_of
+from horizon.backends.popups import OpenableTab
+from horizon.backends.tasks import Tasks
+
+_MOST_UNDER_WAY = 10_000
+
+
+class Interception:
+    """Make it before any other listener of the network: it marks the events of mocked requests for them."""
+
+    def __init__(self, connection: Connection, tabs: Mapping[str, OpenableTab]) -> None:
+        self._connection, self._tabs = connection, tabs
+        self._intercept: str | None = None
+        self._changing = asyncio.Lock()
+        self._mocked = BoundedDict[str, None](_MOST_UNDER_WAY)
+        self._tasks = Tasks()
+        connection.on("network.beforeRequestSent", self._on_request)
+        for name in ("beforeRequestSent", "responseStarted", "responseCompleted", "fetchError"):
+            connection.on(f"network.{name}", self._mark)
+
+    async def update(self) -> None:
+        """One intercept serves all tabs, as one for a popup would come after its first request."""
+        async with self._changing:
+            is_wanted = any(tab.mocker or tab.emulation.network == "slow" for tab in self._tabs.values())
+            if is_wanted and not self._intercept:
+                added = await self._connection.send("network.addIntercept", phases=["beforeRequestSent"])
+                self._intercept = added["intercept"]
+            elif self._intercept and not is_wanted:
+                intercept, self._intercept = self._intercept, None
+                await self._connection.send("network.removeIntercept", intercept=intercept)
+
+    def _mark(self, event: Json) -> None:
+        event["mocked"] = hop_id_of(event) in self._mocked
+
+    def _on_request(self, event: Json) -> None:
+        if not event["isBlocked"]:
+            return
+        request, tab = event["request"], self._tabs.get(event["context"])
+        answer = tab and tab.mocker and tab.mocker(Asked(request["method"], request["url"], headers_of(request)))
+        if answer:
+            self._mocked[hop_id_of(event)] = None
+        latency = SLOW_LATENCY_MILLIS / 1000 if tab and tab.emulation.network == "slow" else 0
+        self._tasks.spawn(self._give(request["request"], answer or Answer(), latency), "answer a request")
+
+    async def _give(self, request: str, answer: Answer, latency: float) -> None:
+        await asyncio.sleep(answer.seconds + latency)
+        if answer.status is None:
+            await self._connection.send(f"network.{'fail' if answer.fails else 'continue'}Request", request=request)
+            return
+        await self._connection.send(
+            "network.provideResponse",
+            request=request,
+            statusCode=answer.status,
+            reasonPhrase=reason_of(answer.status),
+            headers=[{"name": name, "value": text(value)} for name, value in answer.headers],
+            body={"type": "base64", "value": base64.b64encode(answer.body).decode()},
+        )

@@ -1,0 +1,139 @@
+"""Tools that put a panel under an emulation, and mock its requests."""
+
+from __future__ import annotations
+
+import asyncio
+import mimetypes
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from horizon._arguments import Counted, Items, Short, Shown
+from horizon._conditions.emulating import Settings
+from horizon._conditions.har import Har
+from horizon._conditions.mocks import Mock
+from horizon._steps.call import Call
+from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._wire.results import Json, invalid
+from horizon.backends.conditions import Answer
+from horizon.backends.network import LARGEST_BODY, header
+
+_NAMING = {"mock_id", "url_pattern", "har"}
+_ANSWERING = ("status", "headers", "body", "file_path")
+
+
+class Emulate(Settings, OnPanel):
+    pass
+
+
+@tool(
+    changes=True,
+    capability="test_conditions",
+    returns="All that is now in force, under the arguments' names, and the `viewport`. "
+    "See [Test conditions](test-conditions.md).",
+)
+async def browser_emulate(call: Call, given: Emulate) -> Json:
+    """Emulate a device or conditions. What is left out stays."""
+    await call.panel.emulating.change(given)
+    return {**call.panel.emulating.in_force, "viewport": call.panel.tabs.viewport._asdict()}
+
+
+def _header_line(given: str) -> str:
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+:[\t -~]*", given, re.ASCII):
+        raise ValueError("write a header as Name: value, on one line")
+    return given
+
+
+def _pattern(given: str) -> str:
+    if re.search(r"\s|^\^|\\|\{.*,.*\}|\$$", given := given.strip()):
+        raise ValueError("write a part of the address, with * for any text; it is no regular expression")
+    return given
+
+
+class MockArguments(OnPanel):
+    operation: Shown[Literal["add", "list", "remove", "clear"]] = "add"
+    url_pattern: Counted[Annotated[Short, AfterValidator(_pattern)] | None] = Field(
+        None, description="substring; * is a wildcard"
+    )
+    method: Shown[Annotated[str, Field(pattern=r"^[A-Za-z]{1,20}$"), AfterValidator(str.upper)] | None] = None
+    status: Shown[int | None] = Field(None, ge=200, le=599)
+    headers: Counted[Items[Annotated[Short, AfterValidator(_header_line)]] | None] = Field(
+        None, description="Name: value"
+    )
+    body: Counted[str | None] = Field(None, max_length=8_000_000)
+    file_path: Shown[Short | None] = None
+    delay_millis: Shown[Timeout | None] = None
+    fail: Shown[bool] = False
+    times: Shown[int | None] = Field(None, ge=1)
+    mock_id: Shown[Short | None] = None
+    har: Shown[Short | None] = Field(None, description="file to answer from")
+
+    def settings(self) -> Json:
+        return self.model_dump(exclude_defaults=True, exclude={"panel_id", "operation"})
+
+    @model_validator(mode="after")
+    def _fits_its_operation(self) -> Self:
+        takes = {"add": {*self.settings()} - {"mock_id"}, "remove": _NAMING}.get(self.operation, set())
+        if stray := self.settings().keys() - takes:
+            raise ValueError(f"{self.operation} takes no {', '.join(sorted(stray))}")
+        if self.operation in ("add", "remove") and not self.given(*_NAMING):
+            raise ValueError("add needs url_pattern or har" if self.operation == "add" else "remove needs mock_id")
+        self.require_one("body", "file_path", or_none=True)
+        ways = [self.given(*_ANSWERING), self.fail, self.har]
+        if sum(map(bool, ways)) > 1:
+            raise ValueError("a mock answers, fails or replays a har; give only one of these")
+        return self
+
+
+def _answer_of(given: MockArguments, file: Path | None) -> Answer:
+    """Blocks."""
+    seconds = (given.delay_millis or 0) / 1000
+    if given.fail or (seconds and not given.given(*_ANSWERING)):
+        return Answer(seconds=seconds, fails=given.fail)
+    if file and file.stat().st_size > LARGEST_BODY:
+        raise invalid(f"{file.name} is over 32 MiB.")
+    body = file.read_bytes() if file else (given.body or "").encode(errors="replace")
+    headers = [(name, value.strip()) for name, _, value in (line.partition(":") for line in given.headers or ())]
+    if not header(headers, "content-type"):
+        start = body.lstrip()[:1]
+        guess = "application/json" if start in (b"{", b"[") else "text/html" if start == b"<" else "text/plain"
+        kind = (file and mimetypes.guess_type(file)[0]) or guess
+        headers.append(("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/")))
+    return Answer(given.status or 200, headers, body, seconds)
+
+
+async def _add(call: Call, given: MockArguments) -> Json:
+    file = call.files.file(given.file_path) if given.file_path else None
+    har = await asyncio.to_thread(Har, call.saved_file(given.har)) if given.har else None
+    await call.panel.change_mocks(mock := Mock(given.settings(), await asyncio.to_thread(_answer_of, given, file), har))
+    counts = {"entries": har.usable, "entries_left_out": har.unusable} if har else {}
+    return {"mock_id": mock.id, **{name: count for name, count in counts.items() if count}}
+
+
+@tool(
+    changes=lambda given: given.operation != "list",
+    needs="panel",
+    capability="test_conditions",
+    policy_key="allow_mocks",
+    returns="`add`: `mock_id`. Otherwise `mocks`, each with its `hits`. Any reply has `mocked`, the ids of the mocks "
+    "that were hit since the last one. See [Test conditions](test-conditions.md#mocks).",
+)
+async def browser_mock(call: Call, given: MockArguments) -> Json:
+    """Answer, delay or fail matching requests."""
+    mocks = call.panel.mocks
+    if given.operation == "add":
+        return await _add(call, given)
+    named = [one for one in mocks.all if given.settings().items() <= {**one.given, "mock_id": one.id}.items()]
+    if given.operation == "remove" and not named:
+        raise invalid("This panel has no such mock. See the operation list.")
+    if given.operation != "list":
+        await call.panel.change_mocks(removed=named)
+    shown = ("url_pattern", "har", "method", "status", "fail", "delay_millis", "times")
+    return {
+        "mocks": [
+            {"mock_id": one.id, **{key: one.given[key] for key in shown if key in one.given}, "hits": one.hits}
+            for one in mocks.all
+        ]
+    }

@@ -1,0 +1,64 @@
+"""The strip that says what a panel emulates and mocks, and the menu that changes it."""
+
+from __future__ import annotations
+
+import functools
+
+from PySide6.QtWidgets import QFrame
+
+from horizon._person import AtPanel, PanelState
+from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
+
+_DEVICES = ("iPhone 15", "iPhone SE", "Pixel 7", "Galaxy S24", "iPad Mini")
+_WORDS = {
+    "device": "{}",
+    "color_scheme": "{} theme",
+    "network": "{} network",
+    "reduced_motion": "reduced motion",
+    "locale": "{}",
+    "timezone": "{}",
+    "latitude": "own location",
+    "permissions": "permissions",
+    "user_agent": "own user agent",
+}
+
+
+def choices(panel: PanelState, person: AtPanel) -> list[Command | None]:
+    now, can = panel.emulating.in_force, panel.capabilities.test_conditions
+
+    def choice(words: str, icon: str, key: str, value: str, otherwise: str) -> Command:
+        is_chosen = now.get(key) == value
+        choose = functools.partial(person.emulate, **{key: otherwise if is_chosen else value})
+        return Command(f"Emulate {words}", "check" if is_chosen else icon, choose, enabled=can)
+
+    return [
+        *(choice(name, "phone", "device", name, "") for name in _DEVICES),
+        SEPARATOR,
+        choice("a dark theme", "theme", "color_scheme", "dark", "light"),
+        choice("a slow network", "network", "network", "slow", "online"),
+        choice("no network", "none", "network", "offline", "online"),
+        SEPARATOR,
+        Command("Stop emulating", "close", lambda: person.emulate(reset=True), enabled=bool(now)),
+        Command("Remove the mocks", "trash", person.clear_mocks, enabled=bool(panel.mocks.all)),
+    ]
+
+
+class ConditionsStrip(QFrame):
+    def __init__(self, panel: PanelState, person: AtPanel) -> None:
+        super().__init__()
+        self.setObjectName("strip")
+        self._panel, self._person = panel, person
+        self._emulated, self._mocked = Line(weight=500), Line(tone="attention", weight=600)
+        self._change = Button("Change", "", lambda: show_menu(self._change, choices(panel, person)))
+        parts = Glyph("phone", tone="accent"), self._mocked, self._emulated, STRETCH, self._change
+        self.setLayout(row(*parts, margins=(12, 4, 6, 4)))
+        self.setMinimumWidth(1)
+
+    def refresh(self) -> None:
+        now, count, hits = self._panel.emulating.in_force, len(self._panel.mocks.all), self._panel.mocks.hits
+        emulated = [words.format(now[key]) for key, words in _WORDS.items() if now.get(key, "light") != "light"]
+        self._emulated.setText(f"Emulating {', '.join(emulated)}" if emulated else "")
+        self._mocked.setText(f"{count} mock{'s' * (count != 1)}, {hits} request{'s' * (hits != 1)} mocked")
+        self._mocked.setVisible(count > 0)
+        self.setVisible(bool(emulated or count))
