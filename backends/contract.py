@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
@@ -80,6 +81,8 @@ class Capabilities:
     downloads: bool = True
     resize: bool = True
     full_page_screenshots: bool = True
+    command_key: bool = sys.platform == "darwin"
+    """Shortcuts go with Meta rather than Control."""
     test_conditions: bool = True
     """Emulation, mocks, storage, PDFs and page checks."""
 
@@ -106,7 +109,7 @@ class PageScripts:
 
 @dataclass(frozen=True)
 class Installation:
-    """A browser found on this machine, or why none can be used."""
+    """A browser found on this machine, or why none can be used. With a path, the problem is only a drawback."""
 
     path: Path | None
     version: str = ""
@@ -302,6 +305,15 @@ class Engine(ABC):
 
         Its only way out is the SOCKS5 proxy at that loopback port, which is given names unresolved.
         """
+
+    async def run_ordinary(
+        self, configured: Path | None, profile: Path, proxy_port: int, url: str, desktop: Mapping[str, str]
+    ) -> None:
+        """Show the profile in a window with no debugging connection, until the person closes that.
+
+        No context may have the profile open. `desktop` has the variables that name the display.
+        """
+        raise Unsupported("This browser has no ordinary window.")
 
     @abstractmethod
     async def close(self) -> None:

@@ -78,3 +78,11 @@ _PLACES: dict[str, tuple[str, int]] = {
 def place_of(key: str) -> tuple[str, int]:
     """The DOM `code` and the legacy key code; empty for a character that has no key."""
     return _PLACES.get(key, ("", 0))
+
+
+def as_meant(modifiers: list[str], key: str, has_command_key: bool) -> tuple[list[str], str]:
+    """An agent writes `Control+a` wherever its browser runs."""
+    if not has_command_key or "Control" not in modifiers or key.lower() not in [*"acvxzy"]:
+        return modifiers, key
+    modifiers = ["Meta" if name == "Control" else name for name in modifiers]
+    return ([*modifiers, "Shift"], "Z") if key == "y" else (modifiers, key)

@@ -19,6 +19,7 @@ from horizon.panels.kit import theme
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
 from horizon.panels.kit.toast import toast
 from horizon.panels.policy import PolicyEditor
+from horizon.panels.profiles import Profiles
 from horizon.panels.sidebar import title_of
 from horizon.panels.tile.address import name_of
 from horizon.panels.tile.conditions import choices
@@ -38,6 +39,7 @@ def for_engines(window: Window) -> list[Command]:
     return [
         *(Command(f"New {name.title()} panel", "globe", opening(backend=name)) for name in window.app.engines),
         *(Command(f"New panel on {name}", "plug", opening(target=name)) for name in window.app.config.targets),
+        Command("Profiles…", "person", lambda: Profiles(window)),
     ]
 
 
@@ -122,6 +124,12 @@ def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
     several, zooms = len(board.shown) > 1, not tile.panel.opened.remote
     return [
         *filter(None, choices(tile.panel, tile.person)),
+        Command(
+            "Sign in through an ordinary window",
+            "person",
+            tile.sign_in_elsewhere,
+            enabled=tile.panel.capabilities.profiles and not tile.panel.is_lent,
+        ),
         Command("Edit the address", "globe", tile.focus_address, Keys.ADDRESS),
         Command(
             "Close tab",
@@ -196,7 +204,7 @@ def everything(window: Window) -> list[Command]:
             if board
             else [Command("Run a flow…", "flow", lambda: ask_to_run(window))]
         ),
-        Command("Connect an agent…", "plug", lambda: show_connect_dialog(window)),
+        Command("Connect an agent…", "plug", lambda: show_connect_dialog(window, window.workspace)),
         Command("Show or hide the workspaces", "sidebar", window.toggle_sidebar, Keys.SIDEBAR),
         Command("Show or hide the activity", "activity", window.toggle_activity, Keys.ACTIVITY),
         *for_themes(window),

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from horizon._person import set_up
+from horizon._person import WorkspaceState, set_up
 from horizon.panels.kit import icons
 from horizon.panels.kit.choices import Choice
 from horizon.panels.kit.sheet import PADDING, Sheet
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, row, styled
 
-_CLIENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "vscode": "VS Code"}
+_CLIENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "gemini": "Gemini", "vscode": "VS Code"}
 _WIDTH = 560
 
 
@@ -22,12 +22,22 @@ class SetUp(QWidget):
         self._advice, self.text = Line(tone="muted"), code_box("Set-up")
         self.text.setFixedHeight(104)
         self.copy = Button("Copy", "copy", self._copy, "primary", worded=True)
-        choices = Choice(_CLIENTS, self._show)
+        self._workspace: str | None = None
+        self._choices = choices = Choice(_CLIENTS, self._show)
         self._show(choices.chosen)
         self.setLayout(column(choices, self.text, row(self._advice, STRETCH, self.copy), spacing=10))
 
+    def lead_to(self, workspace: WorkspaceState | None) -> None:
+        """An agent reaches a project's workspace by its folder, and the default one with no name."""
+        name = (
+            workspace.name if workspace and workspace.key.startswith("name:") and workspace.name != "default" else None
+        )
+        if name != self._workspace:
+            self._workspace = name
+            self._show(self._choices.chosen)
+
     def _show(self, client: str) -> None:
-        advice, text = set_up(client)
+        advice, text = set_up(client, self._workspace)
         self._advice.setText(advice.replace("Run this:", "Run this in a terminal:").removesuffix(":"))
         self.text.setPlainText(text)
         self.copy.restyle("Copy", "copy")
@@ -37,8 +47,9 @@ class SetUp(QWidget):
         self.copy.restyle("Copied", "check")
 
 
-def show_connect_dialog(window: QWidget) -> None:
+def show_connect_dialog(window: QWidget, workspace: WorkspaceState | None) -> None:
     title, set_up_box = "Connect an agent", SetUp()
+    set_up_box.lead_to(workspace)
     heading = row(Line(title, pixels=15, weight=600), STRETCH, Button("Close", "close", lambda: sheet.dismiss()))
     words = Label("Agents reach Horizon over MCP. Each project folder gets a workspace of its own.", "muted")
     sheet = Sheet(window, title, column(heading, words, 6, set_up_box, margins=PADDING), _WIDTH)
@@ -54,8 +65,9 @@ class Welcome(QWidget):
         super().__init__()
         title = Label("Watch your agents browse", pixels=24, weight=600).centred()
         words = Label("Connect an agent, and its browsers appear here. Take over whenever you like.", "muted", 14)
+        self.set_up = SetUp()
         card = styled(
-            "card", column(Line("Connect an agent", weight=600), SetUp(), spacing=10, margins=(16, 14, 16, 14))
+            "card", column(Line("Connect an agent", weight=600), self.set_up, spacing=10, margins=(16, 14, 16, 14))
         )
         self._reveal = Button("Show hidden panels", "hide", reveal, "plain", worded=True)
         others = (

@@ -43,9 +43,9 @@ class FlowStrip(QFrame):
         self.setObjectName("strip")
         self._person, self._panel, self._at_panel = person, panel, at_panel
         discard = Button("Discard", "", lambda: at_panel.set_teaching(False))
-        words = Line("Recording a flow", weight=500), Line("Do the job as usual.", "muted")
+        words = Line("Recording a flow", weight=500)
         save = Button("Save flow…", "", self.ask_to_save, "primary")
-        self.setLayout(row(Glyph("flow", tone="bad"), *words, STRETCH, discard, save, margins=(12, 4, 6, 4)))
+        self.setLayout(row(Glyph("flow", tone="bad"), words, STRETCH, discard, save, margins=(12, 4, 6, 4)))
         self.setMinimumWidth(1)
 
     def refresh(self) -> None:

@@ -1,6 +1,12 @@
 """The window's keys. All others go to the page, so these stay clear of the ones that editors use."""
 
+import sys
 from enum import StrEnum
+
+
+def history_keys(platform: str) -> tuple[str, str]:
+    """On macOS, Option with an arrow moves by a word. Qt's Ctrl is Command there."""
+    return ("Ctrl+[", "Ctrl+]") if platform == "darwin" else ("Alt+Left", "Alt+Right")
 
 
 class Keys(StrEnum):
@@ -11,8 +17,8 @@ class Keys(StrEnum):
     HAND_BACK = "Ctrl+Return"
     TAKE_OVER = "Ctrl+Shift+O"
     PAUSE = "Ctrl+Shift+P"
-    BACK = "Alt+Left"
-    FORWARD = "Alt+Right"
+    BACK = history_keys(sys.platform)[0]
+    FORWARD = history_keys(sys.platform)[1]
     RELOAD = "Ctrl+R"
     MAXIMISE = "Ctrl+Shift+M"
     HIDE = "Ctrl+Shift+H"

@@ -59,11 +59,15 @@ class Window(QFrame):
         self._listen()
         self.refresh()
 
+    @property
+    def workspace(self) -> WorkspaceState | None:
+        return self.board.workspace if self.board else None
+
     def _build(self) -> None:
         add = Button("New workspace", "add", lambda: workspaces.ask_to_make(self)).with_keys(
             spelled(Keys.NEW_WORKSPACE)
         )
-        connect = Button("Connect an agent", "plug", lambda: show_connect_dialog(self), worded=True)
+        connect = Button("Connect an agent", "plug", lambda: show_connect_dialog(self, self.workspace), worded=True)
         look = Button("Theme", "theme", lambda: show_menu(look, commands.for_themes(self)))
         history = Button("History", "history", lambda: History(self), worded=True).with_keys(spelled(Keys.HISTORY))
         self.sidebar, self.activity, self.top_bar = (
@@ -140,6 +144,7 @@ class Window(QFrame):
                 self.setFocus()
             self._stack.setCurrentWidget(shown)
         self.welcome.show_hidden(len(tiles))
+        self.welcome.set_up.lead_to(self.workspace)
         self.sidebar.setVisible(self.wants_sidebar)
         self.sidebar.show_places(listed, workspace, [tile.panel for tile in tiles], current.panel if current else None)
         self.activity.setVisible(self.wants_activity and bool(tiles))

@@ -177,26 +177,6 @@ async function stopScript({ browser, patient }) {
   hang?.terminateScript();
 }
 
-/** A script with a top-level `await`, as an expression with the value of its last statement. Otherwise null. */
-function awaiting({ source }) {
-  const { Reflect: parser } = moduleOf("reflect", "reflect");
-  let statements;
-  try {
-    statements = parser.parse(`async () => {\n${source}\n}`, { line: 0 }).body[0].expression.body.body;
-  } catch {
-    return null;
-  }
-  const awaits = (node) =>
-    Object(node) === node && !/Function/.test(node.type) && (node.operator === "await" || Object.values(node).some(awaits));
-  if (!awaits(statements) && !/\bfor\s+await\b/.test(source)) return null;
-  const solid = statements.filter(({ type }) => type !== "EmptyStatement");
-  if (solid.at(-1)?.type !== "ExpressionStatement") return `(async () => {${source}\n})()`;
-  const { line, column } = solid.at(-2)?.loc.end ?? { line: 1, column: 1 };
-  const lines = source.split(/\r\n|[\n\r\u2028\u2029]/).map((text) => [...text]);
-  lines[line - 1].splice(column - 1, 0, ";return void 0,");
-  return `(async () => {${lines.map((characters) => characters.join("")).join("\n")}\n})()`;
-}
-
 // ---- Files ----
 
 const choosers = new WeakMap();
@@ -274,9 +254,23 @@ async function saveSessionCookies() {
   await IOUtils.writeJSON(cookieFile, { version: COOKIE_FORMAT, cookies }, { tmpPath: `${cookieFile}.new` });
 }
 
+/** What the person's own window left, as Firefox's session file has it. */
+async function takeOrdinarySession() {
+  const file = PathUtils.join(PathUtils.profileDir, "horizon-sign-in.jsonlz4");
+  const session = await IOUtils.readJSON(file, { decompress: true }).catch(() => null);
+  if (!session) return;
+  for (const { host, path, name, value, secure, httponly, originAttributes, sameSite, schemeMap, isPartitioned } of session.cookies ?? []) {
+    const site = sameSite ?? Ci.nsICookie.SAMESITE_UNSET;
+    Services.cookies.add(host, path ?? "", name ?? "", value, !!secure, !!httponly, true, NO_EXPIRY, originAttributes ?? {}, site, schemeMap ?? Ci.nsICookie.SCHEME_HTTPS, !!isPartitioned);
+  }
+  await saveSessionCookies();
+  await IOUtils.remove(file);
+}
+
 async function keepSessionCookies() {
   const kept = await IOUtils.readJSON(cookieFile).catch(() => null);
   for (const cookie of kept?.version === COOKIE_FORMAT ? kept.cookies : []) Services.cookies.add(...cookie);
+  await takeOrdinarySession();
   let due = false;
   async function saveSoon() {
     if (due) return;
@@ -305,7 +299,7 @@ function tend(window, report) {
 }
 
 const methods = {
-  picture, redrawn, screenshot, focus, insertText, pointer, finger, stopScript, awaiting, chooseFiles, finishDownload,
+  picture, redrawn, screenshot, focus, insertText, pointer, finger, stopScript, chooseFiles, finishDownload,
   cancelDownload, saveSessionCookies, keepSessionCookies,
   reload: ({ browser }) => browser.reload(),
   /** Input and pictures reach only what lies inside the window. */

@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import functools
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 from horizon.backends import events
 from horizon.backends.chromium.certificates import Exceptions
@@ -20,6 +19,7 @@ from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.chromium.switches import LOOPBACK_TOO, proxy_at
 from horizon.backends.chromium.targets import Shared, attach_to
 from horizon.backends.contract import BackendError, PageScripts
+from horizon.backends.folders import Folders
 from horizon.backends.tasks import Tasks
 
 _LAUNCH_SECONDS = 30
@@ -28,13 +28,13 @@ _QUIT_SECONDS = 10
 
 class Browser:
     def __init__(
-        self, process: Process, downloads: Path, scripts: PageScripts, budget: PictureBudget, pixel_ratio: float
+        self, process: Process, folders: Folders, scripts: PageScripts, budget: PictureBudget, pixel_ratio: float
     ) -> None:
         self.alive = True
         self.version = ""
         self.session = session = Connection(process.commands, process.messages, self._on_end).browser
-        self._process, self._downloads_folder = process, downloads
-        self._shared = functools.partial(Shared, session, scripts, budget, pixel_ratio)
+        self._process, self._downloads_folder = process, folders.downloads
+        self._shared = functools.partial(Shared, session, scripts, budget, pixel_ratio, folders)
         self._contexts: dict[str | None, ChromiumContext] = {}
         self.interception = Interception(session, self._contexts.values())
         self._downloads: dict[str, ChromiumDownload] = {}

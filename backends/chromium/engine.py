@@ -5,18 +5,19 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
-import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
-from horizon.backends import scratch
 from horizon.backends.chromium import locate
 from horizon.backends.chromium.browser import Browser
 from horizon.backends.chromium.certificates import Exceptions
 from horizon.backends.chromium.process import Process
 from horizon.backends.chromium.profile import prepare
 from horizon.backends.chromium.screencast import PictureBudget
-from horizon.backends.chromium.switches import switches
+from horizon.backends.chromium.switches import ordinary_switches, switches
 from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
+from horizon.backends.folders import Folders
+from horizon.backends.ordinary import run_until_closed
 
 
 class ChromiumEngine(Engine):
@@ -29,7 +30,7 @@ class ChromiumEngine(Engine):
         self._browsers: list[Browser] = []
         self._starting = asyncio.Lock()
         self._budget = PictureBudget()
-        self._scratch: Path | None = None
+        self._scratches: list[Path] = []
 
     @staticmethod
     def find(configured: Path | None) -> Installation:
@@ -38,23 +39,29 @@ class ChromiumEngine(Engine):
     async def start(self, configured: Path | None) -> None:
         await self._shared(configured)
 
-    def _spawn(self, configured: Path | None, profile: Path | None, proxy_port: int | None) -> tuple[Process, Path]:
+    def _prepare(self, configured: Path | None, kept: Path | None) -> tuple[Path, Folders]:
         found = locate.locate(configured)
         if found.path is None:
             raise BrowserUnavailable(found.problem)
+        # Whatever a killed browser leaves behind is then in one known place.
+        folders = Folders.make("chromium", found.path, kept)
+        self._scratches.append(folders.scratch)
+        # Clean contexts are kept in memory, but take their preferences from a folder too.
+        prepare(folders.profile, self.trusted)
+        return found.path, folders
+
+    def _spawn(self, configured: Path | None, kept: Path | None, proxy_port: int | None) -> tuple[Process, Folders]:
         try:
-            # Whatever a killed browser leaves behind is then in one known place.
-            self._scratch = self._scratch or scratch.make("chromium", scratch.with_room_for_sockets())
-            # Clean contexts are kept in memory, but take their preferences from a folder too.
-            prepare(folder := profile or Path(tempfile.mkdtemp(dir=self._scratch)), self.trusted)
-            environment = {**os.environ, "TMPDIR": str(self._scratch)}
-            return Process(found.path, switches(folder, self.pixel_ratio, proxy_port), environment), self._scratch
+            program, folders = self._prepare(configured, kept)
+            # A Snap has a temporary folder of its own, and ours in it would be too long a path for its sockets.
+            environment = {**os.environ, **({} if folders.confined else {"TMPDIR": str(folders.scratch)})}
+            return Process(program, switches(folders.profile, self.pixel_ratio, proxy_port), environment), folders
         except OSError as error:
-            raise BrowserUnavailable(f"{found.path} did not start ({error}). Run `horizon doctor`.") from None
+            raise BrowserUnavailable(f"Chromium did not start ({error}). Run `horizon doctor`.") from None
 
     async def _launch(self, configured: Path | None, profile: Path | None, proxy_port: int | None = None) -> Browser:
-        process, folder = await asyncio.to_thread(self._spawn, configured, profile, proxy_port)
-        browser = Browser(process, folder / "downloads", self.scripts, self._budget, self.pixel_ratio)
+        process, folders = await asyncio.to_thread(self._spawn, configured, profile, proxy_port)
+        browser = Browser(process, folders, self.scripts, self._budget, self.pixel_ratio)
         await browser.started()
         self._browsers = [*(other for other in self._browsers if other.alive), browser]
         return browser
@@ -79,10 +86,15 @@ class ChromiumEngine(Engine):
             browser = await self._launch(configured, profile, proxy_port)
         return await browser.profile_context(exceptions)
 
+    async def run_ordinary(
+        self, configured: Path | None, profile: Path, proxy_port: int, url: str, desktop: Mapping[str, str]
+    ) -> None:
+        program, folders = await asyncio.to_thread(self._prepare, configured, profile)
+        await run_until_closed([str(program), *ordinary_switches(folders.profile, proxy_port), "--", url], desktop)
+
     async def close(self) -> None:
         async with self._starting:
             browsers, self._browsers, self.shared_browser = self._browsers, [], None
             await asyncio.gather(*(browser.close() for browser in browsers))
-            folder, self._scratch = self._scratch, None
-            if folder:
-                await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+            while self._scratches:
+                await asyncio.to_thread(shutil.rmtree, self._scratches.pop(), ignore_errors=True)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import sys
 
 from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.editing import editing_commands
 from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
 from horizon.backends.keys import place_of
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-# On macOS these shortcuts belong to the menu bar, which a headless browser lacks.
-_MAC_COMMANDS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "undo"}
 
 
 class Hands:
@@ -95,7 +94,6 @@ class Hands:
         text = "\r" if key == "Enter" else key if len(key) == 1 else ""
         if not given.down or self._modifiers - {"Shift"}:
             text = ""
-        command = _MAC_COMMANDS.get(key) if sys.platform == "darwin" and self._modifiers == {"Meta"} else None
         code, number = place_of(key)
         await self._session.send(
             "Input.dispatchKeyEvent",
@@ -106,5 +104,5 @@ class Hands:
             text=text,
             unmodifiedText=text,
             modifiers=self._modifier_bits,
-            commands=[command] if command and given.down else [],
+            commands=editing_commands(sys.platform, self._modifiers, key) if given.down else [],
         )

@@ -27,7 +27,7 @@ def prepare(folder: Path, trusted: Sequence[Certificate]) -> None:
     for lock in folder.glob("Singleton*"):
         lock.unlink()
     default = folder / "Default"
-    default.mkdir(exist_ok=True)
+    default.mkdir(parents=True, exist_ok=True)
     # The last run's tabs would load again, unseen.
     for tabs in default.glob("Sessions*"):
         shutil.rmtree(tabs, ignore_errors=True)

@@ -14,6 +14,9 @@ _UNWANTED_FEATURES = (
     # These change an address, hold back input, or hide events from a driver.
     "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "DestroyProfileOnBrowserClose",
     "AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect",
+    "SuppressFullscreenFromUnfocusedView",
+    # On Windows, connections would fail at random. On macOS, Edge would change the system's settings.
+    "TcpPortRandomizationWin", "msEdgeUpdateLaunchServicesPreferredVersion",
     # After each input, a page's timers would wait for its next paint, and the action's verdict with them.
     "DeferRendererTasksAfterInput",
 )  # fmt: skip
@@ -24,11 +27,11 @@ _NO_BACKGROUND_TRAFFIC = (
     # A profile calls on these even so. Chromium never connects to port 1.
     *(f"--{service}=http://127.0.0.1:1" for service in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
 )  # fmt: skip
+_NO_WELCOME = ("--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen")
+# The cookies of every stored profile are encrypted with the key that these two choose.
+_NO_KEYRING = ("--password-store=basic", "--use-mock-keychain")
 _NO_QUESTIONS = (
-    "--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen", "--disable-infobars",
-    "--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
-    # The cookies of every stored profile are encrypted with the key that these two choose.
-    "--password-store=basic", "--use-mock-keychain",
+    "--disable-infobars", "--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
     # A browser that starts itself again loses the pipes.
     "--do-not-de-elevate", "--edge-skip-compat-layer-relaunch",
 )  # fmt: skip
@@ -58,18 +61,23 @@ def proxy_at(port: int) -> str:
     return f"socks5://127.0.0.1:{port}"
 
 
-def switches(folder: Path, pixel_ratio: float, proxy_port: int | None) -> list[str]:
+def ordinary_switches(folder: Path, proxy_port: int | None) -> list[str]:
+    """For a window that the person works, with nothing that drives it."""
     proxy = [f"--proxy-server={proxy_at(proxy_port)}", f"--proxy-bypass-list={LOOPBACK_TOO}"] if proxy_port else []
     return [
-        *_HEADLESS,
-        *_NO_QUESTIONS,
+        *_NO_WELCOME,
+        *_NO_KEYRING,
         *_NO_BACKGROUND_TRAFFIC,
-        *_EVERY_PAGE_AS_IF_IN_FRONT,
         *_NOTHING_PAST_THE_PROXY,
         *proxy,
         # Chromium refuses to start as root with its sandbox on.
         *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
+        "--disable-background-mode",
         f"--disable-features={','.join(_UNWANTED_FEATURES)}",
-        f"--force-device-scale-factor={pixel_ratio}",
         f"--user-data-dir={folder}",
     ]
+
+
+def switches(folder: Path, pixel_ratio: float, proxy_port: int | None) -> list[str]:
+    driving = *_HEADLESS, *_NO_QUESTIONS, *_EVERY_PAGE_AS_IF_IN_FRONT, f"--force-device-scale-factor={pixel_ratio}"
+    return [*driving, *ordinary_switches(folder, proxy_port)]

@@ -164,12 +164,18 @@ class ChromiumTab(OpenableTab):
     async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
         await self.worlds.reveal_closed_roots(frame, request)
 
+    async def _readable(self, files: Sequence[Path]) -> list[str]:
+        folders = self._shared.folders
+        return await asyncio.to_thread(folders.readable, files, folders.scratch)
+
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
         world, element = await self.worlds.call(frame, request)
-        await world.session.send("DOM.setFileInputFiles", objectId=element.get("objectId"), files=[*map(str, files)])
+        await world.session.send(
+            "DOM.setFileInputFiles", objectId=element.get("objectId"), files=await self._readable(files)
+        )
 
     async def choose_files(self, files: Sequence[Path]) -> None:
-        await self.targets.choose_files([*map(str, files)])
+        await self.targets.choose_files(await self._readable(files))
 
     async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
         group = "evaluation"

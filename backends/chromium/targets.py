@@ -13,6 +13,7 @@ from horizon.backends.chromium.network import Network
 from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, PageScripts
+from horizon.backends.folders import Folders
 from horizon.backends.popups import OpenableTab
 
 
@@ -24,6 +25,7 @@ class Shared:
     scripts: PageScripts
     budget: PictureBudget
     pixel_ratio: float
+    folders: Folders
     network: Network
 
 

@@ -13,7 +13,6 @@ from horizon.backends import events
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.firefox.console import pacing_script
-from horizon.backends.firefox.folders import Folders
 from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.preferences import write_preferences
 from horizon.backends.firefox.privileged import Privileged
@@ -21,6 +20,7 @@ from horizon.backends.firefox.process import Process
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
 from horizon.backends.firefox.taps import Taps
+from horizon.backends.folders import Folders
 
 _LAUNCH_SECONDS = 40
 _QUIT_SECONDS = 10
@@ -50,7 +50,7 @@ class Browser:
         process = None
         try:
             async with asyncio.timeout(_LAUNCH_SECONDS):
-                folders = await asyncio.to_thread(Folders.make, program, kept)
+                folders = await asyncio.to_thread(Folders.make, "firefox", program, kept)
                 await asyncio.to_thread(write_preferences, folders, pixel_ratio, proxy_port)
                 process = await Process.start(program, folders, pixel_ratio)
                 self = cls(process, await Connection.open(await process.address()), folders, scripts)

@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from horizon.backends.contract import Installation
+from horizon.backends.folders import FLATPAK_FIREFOX
 
 OLDEST_VERSION = 153
 
 _COMMANDS = ("firefox", "firefox-esr")
 _MAC_APPS = ("Firefox", "Firefox Developer Edition", "Firefox Nightly")
 _WINDOWS_FOLDERS = ("Mozilla Firefox", "Firefox Developer Edition", "Firefox Nightly")
-_FLATPAK = "org.mozilla.firefox"
 _SNAP = "/snap/bin/firefox"
 _NOT_FOUND = (
     "No Firefox was found. Install it (on Debian: sudo apt-get install firefox-esr), "
@@ -37,19 +37,7 @@ def _candidates() -> Iterator[Path]:
     else:
         yield from (Path("/opt/firefox/firefox"), Path(_SNAP))
         for folder in (Path.home() / ".local/share", Path("/var/lib")):
-            yield folder / "flatpak/exports/bin" / _FLATPAK
-
-
-def confinement(program: Path) -> Path | None:
-    """For a Snap or a Flatpak, which see neither /tmp nor hidden folders, a folder that they can use."""
-    if _FLATPAK in (program.name, program.resolve().name):
-        return Path.home() / ".var/app" / _FLATPAK / "data/horizon"
-    with program.open("rb") as file:
-        start = file.read(8192)
-    # Ubuntu's /usr/bin/firefox is a script that starts the Snap.
-    if program.resolve().name == "snap" or (start.startswith(b"#!") and _SNAP.encode() in start):
-        return Path.home() / "snap/firefox/common/horizon"
-    return None
+            yield folder / "flatpak/exports/bin" / FLATPAK_FIREFOX
 
 
 def _examine(program: Path) -> Installation:
@@ -71,7 +59,7 @@ def find(configured: Path | None) -> Installation:
     """The first Firefox that will do, or else what is wrong with the first one."""
     if configured is not None:
         inside = configured / "Contents/MacOS/firefox" if configured.suffix == ".app" else configured
-        if program := shutil.which(inside):
+        if program := shutil.which(str(inside)):
             return _examine(Path(program))
         return Installation(
             None, problem=f"firefox_path in config.toml is no program: {configured}. Mend or remove it."

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import shutil
+from pathlib import Path
 
 from horizon import assets
-from horizon.backends.firefox.folders import Folders
+from horizon.backends.folders import Folders
 
 Preferences = dict[str, bool | int | str]
 
@@ -161,6 +163,49 @@ _ONLY_THROUGH_THE_PROXY: Preferences = {
 }
 
 
+_ORDINARY: Preferences = {
+    # Firefox writes its session cookies down only for a session that it is to restore.
+    "browser.startup.page": 3,
+    "browser.sessionstore.privacy_level": 0,
+    "browser.shell.checkDefaultBrowser": False,
+    "browser.startup.homepage_override.mstone": "ignore",
+    "browser.aboutwelcome.enabled": False,
+    "browser.preonboarding.enabled": False,
+    "termsofuse.bypassNotification": True,
+}
+
+
+def _write(profile: Path, preferences: Preferences) -> None:
+    lines = (f'user_pref("{name}", {json.dumps(value, ensure_ascii=False)});\n' for name, value in preferences.items())
+    (profile / "user.js").write_text("".join(lines), encoding="utf-8")
+
+
+def _forget_session(profile: Path) -> None:
+    """The last run's tabs would load again."""
+    (profile / "sessionstore.jsonlz4").unlink(missing_ok=True)
+    shutil.rmtree(profile / "sessionstore-backups", ignore_errors=True)
+
+
+def write_ordinary_preferences(profile: Path, proxy_port: int) -> None:
+    """For a window that the person works. Firefox has copied the driving ones into prefs.js."""
+    _forget_session(profile)
+    if (kept := profile / "prefs.js").exists():
+        driving = tuple(
+            f'user_pref("{name}"'.encode()
+            for name in (*_DRIVING, "layout.css.devPixelsPerPx", "browser.download.folderList")
+        )
+        kept.write_bytes(b"".join(line for line in kept.read_bytes().splitlines(True) if not line.startswith(driving)))
+    common = _SAFETY | _NO_BACKGROUND_TRAFFIC | _NO_RECORDS | _ONLY_THROUGH_THE_PROXY
+    _write(profile, common | _ORDINARY | {"network.proxy.socks_port": proxy_port})
+
+
+def keep_ordinary_session(profile: Path) -> None:
+    """`keepSessionCookies` in privileged.js takes its cookies from there."""
+    if (session := profile / "sessionstore.jsonlz4").exists():
+        session.replace(profile / "horizon-sign-in.jsonlz4")
+    _forget_session(profile)
+
+
 def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> None:
     """The shared browser has no `proxy_port`: each of its containers gets its own."""
     preferences = {
@@ -175,7 +220,6 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
         "browser.download.folderList": 2,
         "browser.download.dir": str(folders.downloads),
     }
-    lines = (f'user_pref("{name}", {json.dumps(value, ensure_ascii=False)});\n' for name, value in preferences.items())
     (folders.profile / "chrome").mkdir(parents=True, exist_ok=True)
     if folders.clean:
         # No preference stops Firefox from saving the open pages' addresses there. A file in the folder's place does.
@@ -184,6 +228,6 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
         # network.cookie.noPersistentStorage, also hides from document.cookie what a fetch has set.
         for name in ("cookies.sqlite", "cookies.sqlite.bak"):
             (folders.profile / name / "unused").mkdir(parents=True, exist_ok=True)
-    (folders.profile / "user.js").write_text("".join(lines), encoding="utf-8")
+    _write(folders.profile, preferences)
     for name, asset in (("userChrome.css", "window.css"), ("userContent.css", "page.css")):
         (folders.profile / "chrome" / name).write_text(assets.text(f"firefox/{asset}"), encoding="utf-8")

@@ -15,23 +15,22 @@ import psutil
 
 from horizon.backends.contract import BrowserUnavailable
 from horizon.backends.firefox import keeper
-from horizon.backends.firefox.folders import Folders
+from horizon.backends.folders import Folders
 
 _SCREEN = (1920, 1080)
 _LAST_WORDS = 300
-_SWITCHES = ["--headless", "--no-remote", "--remote-debugging-port=0", "--remote-allow-system-access"]
-if sys.platform == "win32":
-    _SWITCHES.append("--wait-for-browser")
+OWN_PROCESS = ["--no-remote", *["--wait-for-browser"] * (sys.platform == "win32")]
+# Without the second, a release build ignores the preference that keeps it from Mozilla's settings server.
+QUIET = {"MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+_SWITCHES = ["--headless", *OWN_PROCESS, "--remote-debugging-port=0", "--remote-allow-system-access"]
 
 
 def _environment(folders: Folders, pixel_ratio: float) -> dict[str, str]:
     return {
         **os.environ,
-        "MOZ_CRASHREPORTER_DISABLE": "1",
+        **QUIET,
         "MOZ_HEADLESS_WIDTH": str(round(_SCREEN[0] * pixel_ratio)),
         "MOZ_HEADLESS_HEIGHT": str(round(_SCREEN[1] * pixel_ratio)),
-        # Without this a release build ignores the preference that keeps it from Mozilla's settings server.
-        "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",
         "TMPDIR": str(folders.scratch),
     }
 

@@ -13,6 +13,7 @@ from horizon.backends import events
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import console, live_view
+from horizon.backends.firefox.awaiting import runnable
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
@@ -147,9 +148,7 @@ class FirefoxTab(OpenableTab):
             raise ScriptFailed("This is Firefox's own error page, which can change its settings. Load a page first.")
         try:
             async with asyncio.timeout(seconds):
-                awaiting = "await" in expression and await self._privileged("awaiting", source=expression)
-                # In a block, a later script can declare the same names again.
-                return await self._worlds.evaluate(awaiting or f"{{{expression}\n}}", encode)
+                return await self._worlds.evaluate(await runnable(expression, self._worlds.compiles), encode)
         except TimeoutError:
             self._tasks.spawn(self._privileged("stopScript", patient=True), "stop a script")
             raise

@@ -84,6 +84,14 @@ class Worlds:
             raise
         return value_of(reply)
 
+    async def compiles(self, script: str) -> bool:
+        """None of it runs."""
+        target = {"context": self._tab, "sandbox": _SANDBOX}
+        reply = await self._connection.send(
+            "script.evaluate", expression=f"throw new Error('sound');{script}", target=target, awaitPromise=False
+        )
+        return bool(reply["exceptionDetails"]["text"] == "Error: sound")
+
     async def evaluate(self, script: str, encode: str) -> str:
         value = await self._in_page(
             "script.evaluate", expression=script, resultOwnership="root", serializationOptions=_SHALLOW

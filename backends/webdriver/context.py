@@ -40,7 +40,9 @@ class WebDriverContext(Context):
         self.session = session
         self.scripts = scripts
         self.capabilities = Capabilities(
-            **dict.fromkeys(vars(Capabilities()), False) | {"resize": session.granted.get("setWindowRect") is True}
+            **dict.fromkeys(vars(Capabilities()), False)
+            | {"resize": session.granted.get("setWindowRect") is True}
+            | {"command_key": str(session.granted.get("platformName")).lower().startswith(("mac", "ios"))}
         )
         self._release = release
         self._tabs: dict[str, WebDriverTab] = {}

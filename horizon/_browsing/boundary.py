@@ -9,6 +9,7 @@ from horizon._config.file import Config
 from horizon._guard import urls
 from horizon._guard.policy import Policy
 from horizon._guard.ranges import Address
+from horizon._guard.upstream import Upstream
 from horizon.backends.origins import Endpoint, endpoint_of
 
 
@@ -41,5 +42,6 @@ class Boundary:
     def needs_tls(self, endpoint: Endpoint) -> bool:
         return self.policy.require_https and not self._local_site.serves(endpoint)
 
-    def upstream(self, endpoint: Endpoint) -> str | None:
-        return None if self._local_site.serves(endpoint) else self._config().egress.proxy_for(endpoint.host)
+    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> Upstream | None:
+        proxy = self._config().egress.proxy_for(endpoint.host, addresses)
+        return Upstream(proxy, self.policy.allow_private) if proxy and not self._local_site.serves(endpoint) else None

@@ -3,38 +3,28 @@
 from __future__ import annotations
 
 import asyncio
-import json
-from collections.abc import Awaitable, Callable
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from horizon._browsing import profiles
 from horizon._guard.egress import Door, Egress, Rules, Stopped
 from horizon._page.bundle import CHANNEL
-from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
+from horizon.backends import scratch
 from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import Capabilities, Context, Credentials, Device, Engine
+from horizon.backends.folders import remove_profile
 
-PROFILE_FORMAT = 1
 _MOST_VISITED = 50
+Window = Callable[[Path, int], Awaitable[None]]
+"""Shows a profile's folder behind a proxy port, until the person closes it."""
 
 
-def _prepare_profile(folder: Path) -> Path:
-    for level in (*reversed(folder.parents[:3]), folder, folder / "browser"):
-        level.mkdir(mode=0o700, exist_ok=True)
-    marker = folder / "profile.json"
-    if not marker.exists():
-        replace_privately(marker, json.dumps({"version": PROFILE_FORMAT}))
-    try:
-        usable = json.loads(marker.read_bytes())["version"] <= PROFILE_FORMAT
-    except (ValueError, KeyError, TypeError):
-        usable = False
-    if not usable:
-        raise Refusal(
-            "version_mismatch", f"{marker} is damaged or from a newer Horizon. Upgrade, or use another profile."
-        )
-    return folder / "browser"
+def with_the_person() -> Refusal:
+    return Refusal("user_active", "The person has this session open in a browser window of their own. Wait for them.")
 
 
 class SharedContext:
@@ -43,6 +33,10 @@ class SharedContext:
         self.door: Door | None = None
         """None for a browser outside the egress proxy."""
         self.opener: Callable[[], Awaitable[Context]]
+        self.folder: Path | None = None
+        """Where its browser keeps it. A clean context gets one only when it is lent."""
+        self.is_lent = False
+        """The person has it in an ordinary window."""
         self._reopening = asyncio.Lock()
         self.on_stopped: list[Callable[[Stopped], None]] = []
         """Told of each connection that the egress proxy did not make."""
@@ -60,6 +54,8 @@ class SharedContext:
 
     async def reopen_if_dead(self) -> bool:
         """After its browser is gone. A clean context starts empty again."""
+        if self.is_lent:
+            raise with_the_person()
         async with self._reopening:
             if self.context.alive:
                 return False
@@ -110,12 +106,13 @@ class Contexts:
         self._egress = egress
         self._profiles: dict[Path, SharedContext] = {}
         self._locks: dict[Path, asyncio.Lock] = {}
+        self._taken: set[Path] = set()
 
     async def _open(self, engine: Engine, program: Path | None, profile: Path | None, rules: Rules) -> SharedContext:
-        folder = profile and await asyncio.to_thread(_prepare_profile, profile)
         shared = SharedContext(profile)
+        shared.folder = profile and await asyncio.to_thread(profiles.prepare, profile)
         shared.door = door = await self._egress.open(rules, shared.report)
-        shared.opener = lambda: engine.open_context(program, folder, door.port)
+        shared.opener = lambda: engine.open_context(program, shared.folder, door.port)
         try:
             shared.context = await shared.opener()
         except BaseException:
@@ -127,6 +124,8 @@ class Contexts:
         if profile is None:
             return await self._open(engine, program, None, rules)
         async with self._locks.setdefault(profile, asyncio.Lock()):
+            if profile in self._taken:
+                raise with_the_person()
             shared = self._profiles.get(profile)
             if shared:
                 await shared.reopen_if_dead()
@@ -146,3 +145,51 @@ class Contexts:
                 finally:
                     if shared.door:
                         await self._egress.shut(shared.door)
+                    if shared.folder and not shared.profile:
+                        await asyncio.to_thread(remove_profile, shared.folder)
+
+    @contextlib.asynccontextmanager
+    async def alone_with(self, profile: Path) -> AsyncIterator[None]:
+        """No panel opens on it meanwhile. Raises Refusal."""
+        async with self._locks.setdefault(profile, asyncio.Lock()):
+            if profile in self._profiles or profile in self._taken:
+                raise Refusal("panel_exists", f"The profile {profile.name} is in use. Close its panels and windows.")
+            self._taken.add(profile)
+        try:
+            yield
+        finally:
+            self._taken.remove(profile)
+
+    async def show_profile(self, profile: Path, rules: Rules, show: Window) -> list[Stopped]:
+        """Returns the connections that were not made."""
+        stopped = BoundedDict[Stopped, None](_MOST_VISITED)
+        async with self.alone_with(profile):
+            folder = await asyncio.to_thread(profiles.prepare, profile)
+            door = await self._egress.open(rules, lambda one: stopped.update({one: None}))
+            try:
+                await show(folder, door.port)
+            finally:
+                await self._egress.shut(door)
+        return [*stopped]
+
+    async def lend(self, shared: SharedContext, show: Window) -> None:
+        """Its browser closes for as long as the person's window is open. A clean context keeps only its cookies."""
+        assert shared.door
+        shared.is_lent, shared.users = True, shared.users + 1
+        try:
+            cookies = [] if shared.folder or not shared.context.alive else await shared.context.cookies()
+            await shared.context.close()
+            shared.folder = shared.folder or await asyncio.to_thread(scratch.make, "profile")
+            try:
+                await show(shared.folder, shared.door.port)
+            finally:
+                shared.is_lent = False
+                if shared.users > 1:
+                    await shared.reopen_if_dead()
+                    newer = {(one["name"], one["domain"]) for one in await shared.context.cookies()}
+                    await shared.context.set_cookies(
+                        [one for one in cookies if (one["name"], one["domain"]) not in newer]
+                    )
+        finally:
+            shared.is_lent = False
+            await self.release(shared)

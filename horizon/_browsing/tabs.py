@@ -167,6 +167,13 @@ class Tabs:
             raise Refusal("browser_unavailable", f"The browser opened no page. {error}") from None
         self._report("system", "revived")
 
+    def set_aside(self) -> None:
+        """Their browser is about to close. The current one stays `current`, as closed, until another is opened."""
+        pages, self.all = self.all, []
+        self._forget_refs(pages)
+        for page in pages:
+            page.tab.emit(events.Closed())
+
     async def stop_following(self) -> None:
         """No tab is opened or replaced from here on."""
         self._closed = True

@@ -7,50 +7,34 @@ import asyncio
 import contextlib
 import itertools
 import time
-from pathlib import Path
+from collections.abc import AsyncIterator
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.models import InitializationOptions
 from mcp.server.stdio import stdio_server
-from mcp.shared.exceptions import MCPError
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 import horizon
 from horizon import assets
-from horizon._wire import launch, protocol
-from horizon._wire.connection import NotRunning
+from horizon._cli.clients import reply_bytes_of
+from horizon._cli.mcp_agent import ROOTS, Context, McpAgent, name_of
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal, render
-from horizon.client import AsyncClient
+from horizon._wire.results import Json, render
+from horizon.backends.bounded import BoundedDict
+from horizon.backends.tasks import Tasks
 
+SESSION_HEADER = "mcp-session-id"
+MOST_SESSIONS = 256
 _PROGRESS_SECONDS = 2
-_ROOTS_SECONDS = 3
-_ROOTS = "roots"
-Context = ServerRequestContext[Any]
+_POLICY_LOOK_SECONDS = 1
 
 
 def _instructions() -> str:
     """The skill's first section is its gist."""
     return assets.text("skill/SKILL.md").split("\n## ")[1].partition("\n")[2].strip()
-
-
-def _first_folder(roots: object) -> Path | None:
-    for root in roots.roots if isinstance(roots, types.ListRootsResult) else ():
-        address = urlsplit(str(root.uri))
-        folder = Path(url2pathname(address.path))
-        if address.scheme == "file" and folder.is_dir() and protocol.project_folder(folder):
-            return folder
-    return None
-
-
-async def _roots(context: Context) -> types.ListRootsResult | None:
-    with contextlib.suppress(MCPError, TimeoutError, ValueError):
-        asking = context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
-        return await asyncio.wait_for(asking, _ROOTS_SECONDS)
-    return None
 
 
 async def _report_progress(context: Context, tool: str) -> None:
@@ -60,82 +44,94 @@ async def _report_progress(context: Context, tool: str) -> None:
         await context.session.report_progress(seconds, message=f"{tool} has waited {seconds} s")
 
 
+def _tool(spec: Json, reply_bytes: int | None) -> types.Tool:
+    schema, properties = spec["input_schema"], spec["input_schema"]["properties"]
+    if reply_bytes and "max_bytes" in properties:
+        schema = {**schema, "properties": {**properties, "max_bytes": {"type": "integer", "default": reply_bytes}}}
+    hints = {f"{name}_hint": spec.get(name) for name in ("read_only", "destructive", "open_world")}
+    annotations = types.ToolAnnotations(**hints)
+    return types.Tool(name=spec["name"], description=spec["description"], input_schema=schema, annotations=annotations)
+
+
+class _Server(Server[Any]):
+    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+
+
 class Bridge:
     def __init__(self, options: argparse.Namespace, starting: asyncio.Task[None]) -> None:
-        self._options = options
-        self._starting = starting
-        self._client: AsyncClient | None = None
-        self._connected_at = time.time()
-
-    async def serve(self) -> None:
-        server: Server[Any] = Server(
+        self._options, self._starting = options, starting
+        self._tasks = Tasks()
+        self._agents = BoundedDict[str, McpAgent](MOST_SESSIONS, lambda _, agent: self._let_go(agent))
+        self._listeners = InMemorySubscriptionBus()
+        self._started_at = time.time()
+        self.server = _Server(
             "horizon",
             version=horizon.__version__,
             instructions=_instructions(),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            on_subscriptions_listen=ListenHandler(self._listeners),
         )
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._tasks.spawn(self._announce_changes(), "watch the policy")
         try:
-            async with stdio_server() as (incoming, outgoing):
-                await server.run(incoming, outgoing, server.create_initialization_options())
+            yield
         finally:
-            if self._client:
-                await self._client.close()
+            await self._tasks.close()
+            await asyncio.gather(*(agent.close() for agent in self._agents.values()))
 
-    async def _specs(self, context: Context) -> list[Json]:
-        """Those that the workspace's policy permits. Where the roots cannot be asked for yet, the folder stands in."""
-        if self._client is None and self._needs_roots(context) and context.session.can_send_request:
-            self._client = self._make_client(context, await _roots(context))
-        key = (self._client or self._make_client(context, None))._key
-        await asyncio.shield(self._starting)
-        with contextlib.suppress(NotRunning, Refusal):
-            return list((await launch.control(Home.find(), "horizon.tools", {"key": key}))["tools"])
-        # With the app down the tools are still offered, so that a call can say what is wrong.
-        from horizon._tools import TOOLS
+    async def serve_stdio(self) -> None:
+        async with self.running(), stdio_server() as (incoming, outgoing):
+            await self.server.run(incoming, outgoing, self.server.create_initialization_options())
 
-        return [tool.spec for tool in TOOLS.values()]
+    def _let_go(self, agent: McpAgent) -> None:
+        self._tasks.spawn(agent.close(), "end an agent")
+
+    def end_session(self, session_id: str) -> None:
+        if agent := self._agents.pop(session_id, None):
+            self._let_go(agent)
+
+    def _agent_of(self, context: Context) -> McpAgent:
+        """A client with no session is known by its name."""
+        key, connected_at = "", self._started_at
+        if self._options.http is not None:
+            assert context.request
+            key, connected_at = context.request.headers.get(SESSION_HEADER) or f"named {name_of(context)}", time.time()
+        self._agents[key] = self._agents.get(key) or McpAgent(self._options, connected_at)
+        return self._agents[key]
+
+    async def _announce_changes(self) -> None:
+        """The tools follow the workspace's policy, and the workspace may be known only after they were listed."""
+        file, seen = Home.find().config, None
+        while True:
+            await asyncio.sleep(_POLICY_LOOK_SECONDS)
+            changed_at = file.stat().st_mtime_ns if file.is_file() else 0
+            if seen == (seen := (changed_at, [agent.workspace for agent in self._agents.values()])):
+                continue
+            for agent in [*self._agents.values()]:
+                if agent.session and await agent.tools_have_changed():
+                    if agent.session.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
+                        await agent.session.send_tool_list_changed()
+                    else:
+                        await self._listeners.publish(ToolsListChanged())
 
     async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=spec["name"],
-                    description=spec["description"],
-                    input_schema=spec["input_schema"],
-                    annotations=types.ToolAnnotations(read_only_hint=True) if spec["read_only"] else None,
-                )
-                for spec in await self._specs(context)
-            ]
-        )
-
-    def _needs_roots(self, context: Context) -> bool:
-        offered = context.session.client_capabilities
-        return bool(offered and offered.roots is not None and not self._options.project)
-
-    def _make_client(self, context: Context, roots: object) -> AsyncClient:
-        options, params = self._options, context.session.client_params
-        announced = "".join(filter(str.isprintable, params.client_info.name if params else "")).strip()
-        name = options.agent or announced[: protocol.LONGEST_NAME] or "agent"
-        client = AsyncClient(options.workspace, agent=name, project=options.project or _first_folder(roots))
-        client._made_at = self._connected_at
-        return client
+        await asyncio.shield(self._starting)
+        specs, reply_bytes = await self._agent_of(context).tools(context), reply_bytes_of(name_of(context))
+        return types.ListToolsResult(tools=[_tool(spec, reply_bytes) for spec in specs])
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        if self._client is None:
-            roots: object = (params.input_responses or {}).get(_ROOTS)
-            if self._needs_roots(context) and params.request_state is None:
-                # Newer protocols have no requests from the server: the client repeats the call with the answer.
-                if not context.session.can_send_request:
-                    asked: types.InputRequests = {_ROOTS: types.ListRootsRequest()}
-                    return types.InputRequiredResult(input_requests=asked, request_state=_ROOTS)
-                roots = await _roots(context)
-            self._client = self._client or self._make_client(context, roots)
+        if (client := await self._agent_of(context).connect(context, params)) is None:
+            return types.InputRequiredResult(input_requests={ROOTS: types.ListRootsRequest()}, request_state=ROOTS)
         progress = asyncio.create_task(_report_progress(context, params.name), name="report progress")
         try:
             await asyncio.shield(self._starting)
-            result = await self._client.call(params.name, params.arguments)
+            result = await client.call(params.name, params.arguments)
         finally:
             progress.cancel()
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=render(result))]

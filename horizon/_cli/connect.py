@@ -9,7 +9,7 @@ from horizon._wire.set_up import set_up
 
 
 def run(options: argparse.Namespace) -> int:
-    advice, text = set_up(options.client)
+    advice, text = set_up(options.client, options.workspace)
     print(advice, file=sys.stderr, flush=True)
     print(text)
     return 0

@@ -87,7 +87,7 @@ def _engine(name: str, config: Config) -> Finding:
     configured = config.browser.path_of(name)
     found = ENGINES[name].find(configured)
     if found.path:
-        return Finding(name, "ok", f"{found.version} {found.path}".strip())
+        return Finding(name, "note" if found.problem else "ok", f"{found.version} {found.path} {found.problem}".strip())
     return Finding(name, "fault" if configured or name == config.browser.backend else "note", found.problem)
 
 

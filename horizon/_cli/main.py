@@ -15,7 +15,7 @@ import horizon
 from horizon._cli.terminal import printable
 from horizon._wire.results import Refusal
 
-CLIENTS = ("claude", "codex", "cursor", "vscode")
+CLIENTS = ("claude", "codex", "cursor", "gemini", "vscode")
 
 
 def _add_files(files: argparse.ArgumentParser) -> None:
@@ -49,6 +49,12 @@ def _add_capture(capture: argparse.ArgumentParser) -> None:
 def _path(given: str) -> Path:
     """In full, but with its links left as they are."""
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user.
+
+
+def _port(given: str) -> int:
+    if not (given.isdecimal() and int(given) < 2**16):
+        raise argparse.ArgumentTypeError("a port is a number up to 65535")
+    return int(given)
 
 
 def _add_flow(flow: argparse.ArgumentParser) -> None:
@@ -130,16 +136,24 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     command("demo", "demo.run", "watch a scripted agent work a bundled shop").add_argument(
         "--exit", action="store_true", help="skip the waits for a person; end with 0 only if every step held"
     )
-    mcp = command("mcp", "mcp.run", "serve MCP over stdio, starting the app if none runs")
+    mcp = command("mcp", "mcp.run", "serve MCP over stdio or HTTP, starting the app if none runs")
     call = command("call", "call.run", "make one tool call, starting the app if none runs")
     call.add_argument("tool", metavar="TOOL")
     call.add_argument("arguments", nargs="*", default=[], metavar="JSON | key=value")
     call.add_argument("--json", action="store_true", help="print the result object as it is")
-    for agent in (mcp, call):
+    mcp.add_argument("--http", metavar="PORT", type=_port, help="serve Streamable HTTP on loopback; 0 takes any port")
+    sign_in = command("sign-in", "sign_in.run", "sign in to a profile, in an ordinary browser window")
+    sign_in.add_argument("url", metavar="URL")
+    sign_in.add_argument("--profile", metavar="NAME", required=True)
+    sign_in.add_argument("--backend", choices=("chromium", "firefox"))
+    for agent in (mcp, call, sign_in):
         agent.add_argument("--workspace", metavar="NAME", help="default: $HORIZON_WORKSPACE, else the project's own")
         agent.add_argument("--project", metavar="DIR", help="default: the git root, else the current folder")
+    for agent in (mcp, call):
         agent.add_argument("--agent", metavar="NAME", help="the name that the window and the audit show")
-    command("connect", "connect.run", "print the MCP set-up for a client").add_argument("client", choices=CLIENTS)
+    connect = command("connect", "connect.run", "print the MCP set-up for a client")
+    connect.add_argument("client", choices=CLIENTS)
+    connect.add_argument("--workspace", metavar="NAME", help="default: each project has its own")
     command("doctor", "doctor.run", "say what is installed, what is missing, and how to mend it")
     secret = command("secret", "secret.run", "manage secrets in the system keyring")
     secret.add_argument("operation", choices=("set", "list", "remove"))

@@ -27,7 +27,13 @@ async def _run(options: argparse.Namespace) -> None:
         with contextlib.suppress(Refusal):  # The first call meets it again, and reports it.
             await launch.ensure_running(home, launch=started)
 
-    await Bridge(options, asyncio.create_task(start())).serve()
+    bridge = Bridge(options, asyncio.create_task(start()))
+    if options.http is None:
+        await bridge.serve_stdio()
+    else:
+        from horizon._cli.mcp_http import serve
+
+        await serve(bridge, options.http)
 
 
 def run(options: argparse.Namespace) -> int:

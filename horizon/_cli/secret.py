@@ -10,7 +10,7 @@ import keyring
 from keyring.errors import KeyringError, PasswordDeleteError
 
 from horizon._config.file import load_config
-from horizon._guard.secrets import KEYRING_SERVICE, LONGEST_VALUE, NO_KEYRING, Secret, checked_name
+from horizon._guard.secrets import KEYRING_SERVICE, LONGEST_VALUE, NO_KEYRING, Secret, checked_name, fits_the_keyring
 from horizon._wire.home import Home
 from horizon._wire.results import invalid
 
@@ -21,6 +21,8 @@ def _set(name: str, declared: Secret | None, home: Home) -> None:
     value = value.removesuffix("\n").removesuffix("\r")
     if not 0 < len(value) <= LONGEST_VALUE:
         raise invalid(f"A secret has 1 to {LONGEST_VALUE} characters. Nothing was stored.")
+    if not fits_the_keyring(value, sys.platform):
+        raise invalid(f"The Windows keyring holds at most 1,280 characters. Nothing was stored. {NO_KEYRING}")
     keyring.set_password(KEYRING_SERVICE, name, value)
     print(f"Stored. An agent writes ${name}.")
     if declared is None:

@@ -57,7 +57,7 @@ def packages_for(needs: list[Need], manager: str) -> list[str]:
 
 
 def as_root(command: list[str]) -> list[str]:
-    return command if os.geteuid() == 0 else ["sudo", *command]
+    return command if sys.platform == "win32" or os.geteuid() == 0 else ["sudo", *command]
 
 
 def install_command(manager: str, packages: list[str]) -> list[str]:

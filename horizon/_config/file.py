@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,8 +13,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from horizon._arguments import explain
 from horizon._config.targets import Target, TargetName
 from horizon._guard.policy import Policy
+from horizon._guard.ranges import Address
 from horizon._guard.secrets import Origin, Secret, SecretName
-from horizon._guard.upstream import checked_proxy
+from horizon._guard.upstream import checked_proxy, goes_direct
 from horizon._wire.results import Refusal
 from horizon.capture.video import VideoSettings
 
@@ -69,11 +71,10 @@ class BrowserConfig(_Table):
 
 class EgressConfig(_Table):
     proxy: Annotated[str, AfterValidator(checked_proxy)] | None = Field(None, repr=False)
-    no_proxy: tuple[str, ...] = ("localhost", "127.0.0.1", "[::1]")
+    no_proxy: tuple[str, ...] = ()
 
-    def proxy_for(self, host: str) -> str | None:
-        listed = any(f".{host}".endswith(f".{name.lower().lstrip('*.')}") for name in self.no_proxy)
-        return None if listed else self.proxy
+    def proxy_for(self, host: str, addresses: Iterable[Address] = ()) -> str | None:
+        return self.proxy if self.proxy and not goes_direct(self.no_proxy, host, addresses) else None
 
 
 class CaptureConfig(_Table):

@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import functools
 import logging
+import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from horizon._browsing.boundary import Boundary
 from horizon._browsing.contexts import Contexts, Opened
 from horizon._browsing.local_site import LocalSite
+from horizon._browsing.profiles import PROFILE_NAME
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
 from horizon._conditions.emulating import Settings
 from horizon._config.file import Config, ConfigError, load_config, stamp_of
@@ -33,7 +35,7 @@ from horizon._redaction.redactors import Redactors
 from horizon._redaction.store import SecretStore
 from horizon._remote.limits import LEASES_FILE, SAFARI, require_unrestricted, still_allocating
 from horizon._wire.home import Home
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, invalid
 from horizon._wire.wishes import Wishes
 from horizon.backends import scratch
 from horizon.backends.certificates import read_certificates
@@ -90,7 +92,7 @@ class App:
         self.approver = approver
         """An embedding program's, which answers in the person's place."""
         self._egress = Egress()
-        self._contexts = Contexts(self._egress)
+        self.contexts = Contexts(self._egress)
         self._config_stamp: object = None
         self._opening = 0
         self._allocating: set[tuple[Workspace, Agent | None, str]] = set()
@@ -115,10 +117,10 @@ class App:
         self.tasks.spawn(self._start_early(backend), "start the browser early")
 
     async def _start_early(self, backend: str) -> None:
-        await self._update_trust(self.engines[backend])
+        await self.update_trust(self.engines[backend])
         await self.engines[backend].start(self.config.browser.path_of(backend))
 
-    async def _update_trust(self, engine: Engine) -> None:
+    async def update_trust(self, engine: Engine) -> None:
         try:
             files = [self.home.config.parent / one for one in self.config.browser.trusted_certificates]
             engine.trusted = await asyncio.to_thread(read_certificates, files) if files else ()
@@ -197,6 +199,15 @@ class App:
             panel.record("system", "close", "action_not_allowed")
             await self.close_panel(panel)
 
+    def profiles_of(self, workspace: Workspace) -> Path:
+        return self.home.state / "profiles" / workspace.folder_name
+
+    def profile_folder(self, workspace: Workspace, backend: str, name: str) -> Path:
+        """Raises Refusal."""
+        if not re.fullmatch(PROFILE_NAME, name) or backend not in self.engines:
+            raise invalid("A profile is on chromium or firefox, and its name has up to 64 letters, digits, - and _.")
+        return self.profiles_of(workspace) / backend / name.lower()
+
     async def _context_for(self, workspace: Workspace, backend: str, profile: str | None) -> Opened:
         if (engine := self.engines.get(backend)) is None:
             raise Refusal(
@@ -204,9 +215,9 @@ class App:
             )
         if profile and not engine.capabilities.profiles:
             raise Refusal("unsupported_backend", f"The {backend} backend keeps no profiles.")
-        folder = self.home.state / "profiles" / workspace.folder_name / backend / profile.lower() if profile else None
-        await self._update_trust(engine)
-        shared = await self._contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
+        folder = self.profile_folder(workspace, backend, profile) if profile else None
+        await self.update_trust(engine)
+        shared = await self.contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
         return Opened(shared, backend, engine.capabilities, profile)
 
     async def _session_for(
@@ -265,7 +276,7 @@ class App:
                 if beside and beside.emulating.in_force:
                     await panel.emulating.change(Settings(**beside.emulating.in_force))
             except BaseException:
-                await self._contexts.release(opened.shared)
+                await self.contexts.release(opened.shared)
                 raise
             policy = workspace.policy  # It may have changed during the wait.
             if opened.shared.door is None and policy.restricts_addresses:
@@ -301,7 +312,7 @@ class App:
     async def _close(self, panel: Panel) -> None:
         await self.audit.mark_closed(panel.id)
         await panel.close()
-        await self._contexts.release(panel.opened.shared)
+        await self.contexts.release(panel.opened.shared)
 
     async def close_panel(self, panel: Panel) -> None:
         if self.workspaces[panel.workspace_key].panels.pop(panel.id, None):

@@ -25,6 +25,8 @@ class Agent:
     name: str
     session: str = ""
     project: Path | None = field(default=None, compare=False)
+    reply_bytes: int | None = field(default=None, compare=False)
+    """Where its client cuts a longer reply."""
 
 
 @dataclass

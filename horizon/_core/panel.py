@@ -132,6 +132,10 @@ class Panel:
         return functools.partial(store.values_for, declared=self.around.config().secrets) if store.in_use else None
 
     @property
+    def is_lent(self) -> bool:
+        return self.opened.shared.is_lent
+
+    @property
     def is_secure(self) -> bool:
         """Whether the page came over HTTPS, from a server that proved who it is."""
         page, request = self.page, self.page.document_request

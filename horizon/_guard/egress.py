@@ -14,14 +14,14 @@ import os
 import socket
 import sys
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from horizon._guard import open_files
 from horizon._guard.ranges import Address, address_in, reach_of_host
-from horizon._guard.upstream import connect
+from horizon._guard.upstream import Upstream, connect, plain_answer
 from horizon.backends.origins import Endpoint, normal_host
 from horizon.backends.tasks import Tasks
 
@@ -33,6 +33,7 @@ _ROOM_SECONDS = 5
 _ROOM_LOOK_SECONDS = 0.02
 _REFUSAL_SECONDS = 1
 _CONNECT_SECONDS = 30
+_LOOKUP_BESIDE_A_PROXY_SECONDS = 2
 _NEXT_ADDRESS_SECONDS = 0.25
 _MOST_ADDRESSES = 8
 _CHUNK = 256 * 1024
@@ -50,8 +51,8 @@ class Rules(Protocol):
 
     def needs_tls(self, endpoint: Endpoint) -> bool: ...
 
-    def upstream(self, endpoint: Endpoint) -> str | None:
-        """The address of the user's own proxy, if the connection goes through one."""
+    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> Upstream | None:
+        """The user's own proxy, if the connection goes through one."""
 
 
 class Stopped(NamedTuple):
@@ -99,7 +100,7 @@ async def _resolve(endpoint: Endpoint) -> list[Address]:
     return list(dict.fromkeys(ipaddress.ip_address(answer[4][0]) for answer in answers))
 
 
-async def _first_to_answer(addresses: list[Address], port: int, upstream: str | None) -> socket.socket:
+async def _first_to_answer(addresses: list[Address], port: int) -> socket.socket:
     """Each address gets a short start on the next, as in a browser."""
     waiting = addresses[:_MOST_ADDRESSES]
     trying: set[asyncio.Task[socket.socket]] = set()
@@ -107,7 +108,7 @@ async def _first_to_answer(addresses: list[Address], port: int, upstream: str | 
     try:
         while waiting or trying:
             if waiting:
-                trying.add(asyncio.create_task(connect(waiting.pop(0), port, upstream), name="connect"))
+                trying.add(asyncio.create_task(connect(waiting.pop(0), port), name="connect"))
             seconds = _NEXT_ADDRESS_SECONDS if waiting else None
             done, trying = await asyncio.wait(trying, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             errors += filter(None, (task.exception() for task in done))
@@ -153,7 +154,10 @@ class Door:
 
     async def open(self, path: Path | None) -> None:
         # Only with the protocol named does asyncio send small writes at once.
-        self._listener = socket.socket(socket.AF_UNIX) if path else socket.socket(proto=socket.IPPROTO_TCP)
+        if sys.platform != "win32" and path:
+            self._listener = socket.socket(socket.AF_UNIX)
+        else:
+            self._listener = socket.socket(proto=socket.IPPROTO_TCP)
         self._listener.bind(str(path) if path else ("127.0.0.1", 0))
         self._listener.listen(MOST_CONNECTIONS)
         self._listener.setblocking(False)
@@ -170,6 +174,7 @@ class Door:
             if (
                 self._rules.refusal(link.endpoint)
                 or self._rules.usable(link.endpoint, link.addresses) != link.addresses
+                or not (link.addresses or (self._rules.upstream(link.endpoint, []) or Upstream("")).trusted_with_names)
                 or self._rules.needs_tls(link.endpoint) > link.tls
             ):
                 browser.transport.abort()
@@ -219,22 +224,42 @@ class Door:
             self._links.pop(writer, None)
             writer.close()
 
-    async def _connect(self, endpoint: Endpoint) -> tuple[socket.socket, list[Address]]:
+    async def _addresses_of(self, endpoint: Endpoint) -> list[Address]:
+        """None, where only the user's proxy can resolve the name and the policy lets it."""
         if code := self._rules.refusal(endpoint):
             raise _Refused(code)
-        addresses = self._rules.usable(endpoint, await _resolve(endpoint))
-        if not addresses:
+        upstream = self._rules.upstream(endpoint, [])
+        can_do_without = upstream is not None and upstream.trusted_with_names
+        try:
+            answers = await asyncio.wait_for(
+                _resolve(endpoint), _LOOKUP_BESIDE_A_PROXY_SECONDS if can_do_without else None
+            )
+        except OSError:
+            if can_do_without:
+                return []
+            if upstream:
+                raise OSError(
+                    "The name was not found here, and only with allow_private is it left to the proxy"
+                ) from None
+            raise
+        if not (addresses := self._rules.usable(endpoint, answers)):
             raise _Refused("private_address_refused")
-        return await _first_to_answer(addresses, endpoint.port, self._rules.upstream(endpoint)), addresses
+        return addresses
 
     async def _carry(self, endpoint: Endpoint, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
-            connection, addresses = await asyncio.wait_for(self._connect(endpoint), _CONNECT_SECONDS)
+            async with asyncio.timeout(_CONNECT_SECONDS):
+                addresses = await self._addresses_of(endpoint)
+                if upstream := self._rules.upstream(endpoint, addresses):
+                    server = await upstream.open(_target(endpoint, addresses))
+                else:
+                    connection = await _first_to_answer(addresses, endpoint.port)
+                    server = await asyncio.open_connection(sock=connection, limit=_CHUNK)
         except OSError as error:
             self._report(Stopped(endpoint, None, _reason(error)))
             return writer.write(_reply(_UNREACHABLE))
-        from_server, to_server = await asyncio.open_connection(sock=connection, limit=_CHUNK)
-        answering = self._tasks.spawn(copy_stream(from_server, writer), "carry a server's bytes")
+        # A server that hangs up on an unused connection must be heard to.
+        answering = None if upstream else self._tasks.spawn(copy_stream(server[0], writer), "carry a server's bytes")
         try:
             writer.write(_reply(_GRANTED))
             first = await reader.read(_CHUNK)
@@ -245,12 +270,42 @@ class Door:
                 self._report(Stopped(endpoint, code))
             elif first:
                 self._links[writer] = _Link(endpoint, addresses, tls)
-                to_server.write(first)
-                await copy_stream(reader, to_server)
+                if upstream:
+                    beginning = upstream.begin(endpoint, _target(endpoint, addresses), first, reader, server)
+                    with self._reporting(endpoint, writer):
+                        is_plain = await asyncio.wait_for(beginning, _CONNECT_SECONDS)
+                        answering = self._tasks.spawn(
+                            self._answer(endpoint, is_plain, server[0], writer), "carry bytes"
+                        )
+                else:
+                    server[1].write(first)
+                await copy_stream(reader, server[1])
         finally:
-            answering.cancel()
-            to_server.close()
+            if answering:
+                answering.cancel()
+            server[1].close()
         return None
+
+    @contextlib.contextmanager
+    def _reporting(self, endpoint: Endpoint, browser: asyncio.StreamWriter) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._report(Stopped(endpoint, None, _reason(error)))
+            browser.transport.abort()
+
+    async def _answer(
+        self, endpoint: Endpoint, is_plain: bool, proxy: asyncio.StreamReader, browser: asyncio.StreamWriter
+    ) -> None:
+        with self._reporting(endpoint, browser):
+            browser.write(await plain_answer(proxy) if is_plain else b"")
+            await copy_stream(proxy, browser)
+
+
+def _target(endpoint: Endpoint, addresses: list[Address]) -> Endpoint:
+    """What a proxy is asked for. More proxies reach IPv4."""
+    address = min(addresses, key=lambda one: one.version, default=None)
+    return endpoint._replace(host=f"[{address}]" if address.version == 6 else str(address)) if address else endpoint
 
 
 def _reply(status: int) -> bytes:

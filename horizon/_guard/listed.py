@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from horizon._guard.egress import Stopped
 from horizon._guard.ranges import Address, reach_of, reach_of_host
+from horizon._guard.upstream import Upstream
 from horizon._wire.results import Json
 from horizon.backends.origins import Endpoint, endpoint_of, origin_of
 
@@ -22,7 +23,7 @@ def can_be_listed(url: str) -> bool:
 class ListedOrigins:
     """The rules of a door, and a tally of what it stopped."""
 
-    def __init__(self, origins: Iterable[str], proxy_for: Callable[[str], str | None]) -> None:
+    def __init__(self, origins: Iterable[str], proxy_for: Callable[[str, list[Address]], str | None]) -> None:
         self.origins = sorted(set(filter(can_be_listed, origins)))
         self.blocked_total = 0
         self.unreached = ""
@@ -45,8 +46,8 @@ class ListedOrigins:
     def needs_tls(self, endpoint: Endpoint) -> bool:
         return endpoint not in self._plain
 
-    def upstream(self, endpoint: Endpoint) -> str | None:
-        return self._proxy_for(endpoint.host)
+    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> Upstream | None:
+        return Upstream(proxy) if (proxy := self._proxy_for(endpoint.host, addresses)) else None
 
     def note(self, stopped: Stopped) -> None:
         if stopped.code is None:

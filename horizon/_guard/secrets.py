@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import re
+import time
 from collections.abc import Mapping
 from typing import Annotated
 
@@ -19,6 +20,9 @@ LONGEST_VALUE = 8_000
 NO_KEYRING = 'Put the value in an environment variable, and name that with env = "VARIABLE" in the secret\'s table.'
 _REFERENCE = re.compile(rf"\$({NAME})")
 _KEYRING_SECONDS = 20
+_WINDOWS_CREDENTIAL_BYTES = 2_560
+_CODE_SECONDS = 5
+_LONGEST_PERIOD = 600
 
 
 def _origin(given: str) -> str:
@@ -42,6 +46,8 @@ class Secret(BaseModel):
 
     origins: tuple[Origin, ...]
     env: str | None = Field(None, min_length=1)
+    totp: bool = False
+    """The value is a key, and the reference stands for its current one-time code."""
 
 
 def references(text: str, declared: Mapping[str, Secret]) -> list[str]:
@@ -65,6 +71,23 @@ def _from_keyring(name: str) -> str | None:
         raise Refusal("unknown_secret", f"The system keyring cannot be read, for ${name}. {NO_KEYRING}") from None
 
 
+def one_time_code(key: str, now: float) -> tuple[str, float]:
+    """The code, and the seconds until it holds. One that would expire on its way is passed over. Raises ValueError."""
+    import pyotp  # Few secrets are keys.
+
+    key = key.strip()
+    maker = pyotp.parse_uri(key) if key.startswith("otpauth:") else pyotp.TOTP(re.sub(r"[\s-]", "", key))
+    if not isinstance(maker, pyotp.TOTP) or not 0 < maker.interval <= _LONGEST_PERIOD:
+        raise ValueError("No time-based key.")
+    left = maker.interval - now % maker.interval
+    wait = left if left < min(_CODE_SECONDS, maker.interval / 2) else 0
+    return maker.generate_otp(int(now // maker.interval) + bool(wait)), wait
+
+
+def fits_the_keyring(value: str, platform: str) -> bool:
+    return platform != "win32" or len(value.encode("utf-16-le", "replace")) <= _WINDOWS_CREDENTIAL_BYTES
+
+
 async def _value_of(name: str, secret: Secret) -> str:
     if secret.env:
         value, cure = os.environ.get(secret.env), f"Start Horizon with {secret.env} set."
@@ -76,7 +99,14 @@ async def _value_of(name: str, secret: Secret) -> str:
             value, cure = None, "Unlock the system keyring."
     if not value or len(value) > LONGEST_VALUE:
         raise Refusal("unknown_secret", f"${name} has no usable value. {cure}")
-    return value
+    if not secret.totp:
+        return value
+    try:
+        code, wait = one_time_code(value, time.time())
+    except ValueError:
+        raise Refusal("unknown_secret", f"${name} is no base32 key and no otpauth://totp address. {cure}") from None
+    await asyncio.sleep(wait)
+    return code
 
 
 async def values_named(text: str, declared: Mapping[str, Secret], origin: str) -> dict[str, str]:

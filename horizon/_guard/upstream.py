@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 import asyncio
+import base64
+import contextlib
+import ipaddress
+import re
 import socket
-from urllib.parse import urlsplit
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
-from horizon._guard.ranges import Address
+from horizon._guard.ranges import Address, address_in, reach_of_host
+from horizon.backends.origins import Endpoint
 
 _SCHEMES = ("http", "socks4", "socks5")
+_LOOPBACK_TOO = "<-loopback>"
+_THE_PROXY = "The proxy under [egress] in config.toml"
+_REQUEST_LINE = re.compile(rb"([A-Z]+) (/\S*) (HTTP/1\.[01])\r\n")
+_STATUS = re.compile(rb"HTTP/1\.[01] (\d{3})")
+_END_OF_HEAD = b"\r\n\r\n"
+_LONGEST_HEAD = 1024 * 1024
 
 
 def checked_proxy(url: str) -> str:
@@ -18,20 +31,24 @@ def checked_proxy(url: str) -> str:
     return parts.geturl()
 
 
-async def _through(upstream: str, address: Address, port: int) -> socket.socket:
-    import python_socks  # Most users have no proxy.
-    from python_socks.async_.asyncio import Proxy
-
-    try:
-        connection: socket.socket = await Proxy.from_url(upstream).connect(str(address), port)
-    except (python_socks.ProxyError, OSError):
-        raise OSError("The proxy under [egress] in config.toml did not connect") from None
-    return connection
+def _in_range(address: Address, entry: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return address in ipaddress.ip_network(entry.strip("[]"), strict=False)
+    return False
 
 
-async def connect(address: Address, port: int, upstream: str | None) -> socket.socket:
-    if upstream:
-        return await _through(upstream, address, port)
+def goes_direct(no_proxy: Iterable[str], host: str, addresses: Iterable[Address] = ()) -> bool:
+    """An entry is a name with all below it, an address, a range, or `*`."""
+    entries = [entry.strip().lower() for listed in no_proxy for entry in listed.split(",") if entry.strip()]
+    known = [*addresses] or [*filter(None, [address_in(host)])]
+    return (
+        (reach_of_host(host) == "loopback" and _LOOPBACK_TOO not in entries)
+        or any(entry == "*" or f".{host}".endswith(f".{entry.lstrip('*.')}") for entry in entries)
+        or (bool(known) and all(any(_in_range(one, entry) for entry in entries) for one in known))
+    )
+
+
+async def connect(address: Address, port: int) -> socket.socket:
     # Only with the protocol named does asyncio send small writes at once.
     family = socket.AF_INET if address.version == 4 else socket.AF_INET6
     connection = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
@@ -42,3 +59,81 @@ async def connect(address: Address, port: int, upstream: str | None) -> socket.s
         connection.close()
         raise
     return connection
+
+
+def _require_passage(answer: bytes, tunnels: bool) -> None:
+    """Other answers to a plain request are the page's to see."""
+    status = int(found[1]) if (found := _STATUS.match(answer)) else 0
+    if status == 407:
+        raise OSError(f"{_THE_PROXY} refused the sign-in (407). Write it as http://name:password@host:port")
+    if tunnels and status != 200:
+        raise OSError(f"{_THE_PROXY} refused the connection ({status or 'no HTTP answer'})")
+
+
+class Upstream(NamedTuple):
+    url: str
+    trusted_with_names: bool = False
+    """A name that the proxy resolves cannot be judged by its address, which only some policies can do without."""
+
+    async def open(self, target: Endpoint) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        import python_socks  # Most users have no proxy.
+        from python_socks.async_.asyncio import Proxy
+
+        parts = urlsplit(self.url)
+        try:
+            if parts.scheme == "http":
+                return await asyncio.open_connection(parts.hostname, parts.port)
+            connection = await Proxy.from_url(self.url, rdns=True).connect(target.host.strip("[]"), target.port)
+        except python_socks.ProxyError as error:
+            raise OSError(f"{_THE_PROXY} refused the connection ({error})") from None
+        except OSError:
+            raise OSError(f"{_THE_PROXY} did not connect") from None
+        return await asyncio.open_connection(sock=connection)
+
+    @property
+    def _authorization(self) -> bytes:
+        parts = urlsplit(self.url)
+        pair = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode())
+        return b"Proxy-Authorization: Basic " + pair + b"\r\n" if parts.username else b""
+
+    async def begin(
+        self,
+        named: Endpoint,
+        target: Endpoint,
+        first: bytes,
+        browser: asyncio.StreamReader,
+        proxy: tuple[asyncio.StreamReader, asyncio.StreamWriter],
+    ) -> bool:
+        """Sends the browser's `first` bytes, which say whether it needs a tunnel. True if it got none."""
+        is_http = self.url.startswith("http")
+        while is_http and (line := _REQUEST_LINE.match(first)) and _END_OF_HEAD not in first:
+            if len(first) > _LONGEST_HEAD or not (more := await browser.read(_LONGEST_HEAD)):
+                raise OSError("The request's headers did not end")
+            first += more
+        head, _, rest = first.partition(_END_OF_HEAD)
+        if is_http and line and self.trusted_with_names and b"\r\nupgrade:" not in head.lower():
+            # Most proxies tunnel only to port 443. Each connection has one request, so none passes unchanged.
+            kept = [one for one in head.split(b"\r\n")[1:] if not one.lower().startswith(b"connection:")]
+            start = b"%s http://%s:%d%s %s\r\n" % (line[1], named.host.encode(), named.port, line[2], line[3])
+            proxy[1].write(start + self._authorization + b"\r\n".join([*kept, b"Connection: close", b"", rest]))
+            return True
+        if is_http:
+            place = f"{target.host}:{target.port}".encode()
+            proxy[1].write(b"CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n" % (place, place, self._authorization))
+            _require_passage(await _head_from(proxy[0]), tunnels=True)
+        proxy[1].write(first)
+        return False
+
+
+async def _head_from(proxy: asyncio.StreamReader) -> bytes:
+    try:
+        return await proxy.readuntil(_END_OF_HEAD)
+    except (asyncio.IncompleteReadError, asyncio.LimitOverrunError):
+        raise OSError(f"{_THE_PROXY} gave no HTTP answer") from None
+
+
+async def plain_answer(proxy: asyncio.StreamReader) -> bytes:
+    """The head of the answer to a request that got no tunnel."""
+    _require_passage(head := await _head_from(proxy), tunnels=False)
+    kept = [line for line in head.split(b"\r\n")[:-2] if not line.lower().startswith(b"connection:")]
+    return b"\r\n".join([*kept, b"Connection: close", b"", b""])

@@ -71,13 +71,14 @@ VERBS = {
         "emulate": "emulate|Emulating|Emulated",
         "inspect": "check the page|Checking the page|Checked the page",
         "certificate": "go on to|Going on to|Went on to",
+        "sign_in": "sign in through a window|Signing in through a window|Signed in through a window",
         "use": "use|Using|Used",
     }.items()
 }
 _RECORDERS = {"video": "the video", "network": "the network capture"}
 # Tools that agents poll would bury the steps that matter.
 _UNSHOWN = ("list", "panel", "audit", "network_watch")
-_PERSONS = ("navigate", "back", "forward", "reload", "close_tab", "dialog", "http_auth", "take_over")
+_PERSONS = ("navigate", "back", "forward", "reload", "close_tab", "dialog", "http_auth", "take_over", "sign_in")
 
 
 def is_local_site(url: str) -> bool:

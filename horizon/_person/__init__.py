@@ -6,6 +6,7 @@ The window imports nothing else of the core. The rest of what it gets here is pl
 from horizon._arguments import Action
 from horizon._browsing.downloads import Entry as DownloadEntry
 from horizon._browsing.obstacles import ALLOWABLE, Block
+from horizon._browsing.profiles import Profile
 from horizon._core.approvals import Approval
 from horizon._core.control import Handoff
 from horizon._core.notes import Note
@@ -65,6 +66,7 @@ __all__ = [
     "Picked",
     "Picker",
     "Policy",
+    "Profile",
     "Refusal",
     "SavedLayout",
     "SavedPanel",

@@ -8,6 +8,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from horizon._browsing import profiles
+from horizon._browsing.profiles import Profile
+from horizon._core import signing_in
 from horizon._core.app import MOST_WORKSPACES, App
 from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
@@ -81,6 +84,19 @@ class Person:
 
     async def run_flow(self, key: str, path: Path, values: Mapping[str, str]) -> Json:
         return await run_flow(self._app, key, path, values)
+
+    async def profiles(self, workspace: WorkspaceState) -> list[Profile]:
+        return await asyncio.to_thread(profiles.listed, self._app.profiles_of(self._app.workspaces[workspace.key]))
+
+    async def delete_profile(self, workspace: WorkspaceState, profile: Profile) -> None:
+        """Raises Refusal while it is in use."""
+        folder = self._app.profile_folder(self._app.workspaces[workspace.key], profile.backend, profile.name)
+        async with self._app.contexts.alone_with(folder):
+            await asyncio.to_thread(profiles.remove, folder)
+
+    async def sign_in_elsewhere(self, panel: PanelState) -> None:
+        """In an ordinary window of its browser. Raises Refusal."""
+        await signing_in.for_panel(self._app, _panel(panel))
 
     def close_panel(self, panel: PanelState) -> None:
         _panel(panel).record("person", "close")

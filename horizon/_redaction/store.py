@@ -14,6 +14,7 @@ from horizon.capture import spellings
 from horizon.capture.known import Known, TypedValues, configured
 
 _MOST_TYPED = 200
+_KEPT_CODES = 2
 
 
 class _Entry(NamedTuple):
@@ -52,6 +53,9 @@ class SecretStore:
         """Put the values in the place of their references, and remember them."""
         values = await values_named(text, declared, origin)
         for name, value in values.items():
+            if declared[name].totp:  # An expired code is no secret, and may well be an order's number.
+                expired = [one for one, its in self._names.items() if its == name][:-_KEPT_CODES]
+                self._names = {one: its for one, its in self._names.items() if one not in expired}
             self._remember(name, value)
         return filled_in(text, values)
 

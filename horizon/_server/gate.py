@@ -14,6 +14,7 @@ import time
 from pydantic import ValidationError
 
 from horizon._arguments import Arguments, explain
+from horizon._browsing.contexts import with_the_person
 from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
@@ -70,6 +71,8 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
                 raise Refusal("action_in_doubt", message)
             if tool.name != "browser_act":
                 panel.flow.on_begin(call.record)
+        if panel.opened.shared.is_lent and (tool.needs == "page" or (changes and not tool.despite_doubt)):
+            raise with_the_person()
         if applies(tool.revives, given):
             address = panel.page.url
             call.revived_from = address if await panel.revive() else None
@@ -148,6 +151,8 @@ async def _admit_and_run(call: Call, tool: Tool, arguments: Json) -> Json:
         raise invalid(explain(error, tool.arguments)) from None
     # Before the handler runs, so that nothing is done that could not be audited.
     call.record.given, call.record.details = given, audited_arguments(given)
+    if "max_bytes" in type(given).model_fields.keys() - given.model_fields_set:
+        given = given.model_copy(update={"max_bytes": call.reply_bytes})
     call.deadline.allow(getattr(given, "timeout_millis", 0))
     call.timeout_millis = given.model_dump(include={"timeout_millis"}, exclude_unset=True).get("timeout_millis")
     async with asyncio.timeout(call.deadline.seconds_left):

@@ -8,6 +8,7 @@ import difflib
 import json
 import logging
 import os
+import re
 import secrets
 from collections import Counter
 from http import HTTPStatus
@@ -19,6 +20,7 @@ from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
+from horizon._core import signing_in
 from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
@@ -59,7 +61,8 @@ def _agent_of(request: Request) -> Agent:
     project = Path(os.fsdecode(unquote_to_bytes(_header(request, protocol.PROJECT_HEADER))))
     session = _header(request, protocol.SESSION_HEADER)[: protocol.LONGEST_NAME]
     folder = protocol.project_folder(project) if project.is_absolute() else None
-    return Agent(name[: protocol.LONGEST_NAME] or "agent", session, folder)
+    size = re.fullmatch(r"[1-9][0-9]{3,6}", _header(request, protocol.REPLY_BYTES_HEADER))
+    return Agent(name[: protocol.LONGEST_NAME] or "agent", session, folder, int(size[0]) if size else None)
 
 
 def _parse(message: str | bytes) -> Json:
@@ -242,6 +245,12 @@ class ToolSocket:
                         return refusal.result()
                 for listener in app.on_show:
                     listener(url, str(params.get("workspace")))
+            case "horizon.sign_in", {"key": str(key), "profile": str(name), "url": str(url), "display": dict(display)}:
+                try:
+                    where = app.workspace(well_formed(key)), params.get("backend"), name
+                    return {"blocked": await signing_in.on_profile(app, *where, url, display)}
+                except Refusal as refusal:
+                    return refusal.result()
             case "horizon.stop", _:
                 # Later, so that this answer gets out first.
                 asyncio.get_running_loop().call_later(0.02, app.stopping.set)

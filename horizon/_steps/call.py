@@ -16,7 +16,7 @@ from horizon._guard.files import FileRoots
 from horizon._guard.policy import Policy
 from horizon._history.record import StepRecord
 from horizon._page.page import Page
-from horizon._page.reader import Reader
+from horizon._page.reader import DEFAULT_BYTES, Reader
 from horizon._steps.deadline import Deadline
 from horizon._wire.results import Json
 
@@ -48,6 +48,11 @@ class Call:
     @cached_property
     def redact(self) -> Callable[[str], str]:
         return self.workspace.redactors.for_agent(self.policy)
+
+    @property
+    def reply_bytes(self) -> int:
+        """The size of a page of a reply, unless the call names one."""
+        return self.agent.reply_bytes or DEFAULT_BYTES
 
     @property
     def files(self) -> FileRoots:

@@ -9,7 +9,6 @@ import time
 from horizon._page.lines import NO_DETAILS, Details
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page
-from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.snapshot import observe_drawn
 from horizon._steps.call import Call
 from horizon._wire.results import Json, with_page
@@ -34,7 +33,7 @@ async def report_page(
     call: Call,
     result: Json,
     earlier: Page,
-    max_bytes: int = DEFAULT_BYTES,
+    max_bytes: int | None = None,
     target: str | None = None,
     asked: Details = NO_DETAILS,
 ) -> Json:
@@ -49,7 +48,7 @@ async def report_page(
                 seconds = call.deadline.for_snapshot(_OBSERVE_SECONDS)
                 now = await asyncio.wait_for(observe_drawn(page, call.panel.tabs.refs, call.redact), seconds)
                 return call.reader.report(
-                    page, now, result, max_bytes, target=target, acted_on=call.acted_on, asked=asked
+                    page, now, result, max_bytes or call.reply_bytes, target=target, acted_on=call.acted_on, asked=asked
                 )
         if page is call.page:
             break

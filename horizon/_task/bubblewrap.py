@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import json
 import os
+import platform
 import re
 import shutil
 import site
@@ -121,7 +122,7 @@ def measure(pid: int, home: Home) -> Json:
     inherited = set(psutil.Process(pid).environ()) - set(_environment())
     return {
         "runtime_class": RUNTIME_CLASS,
-        "identity": {**spaces, "interfaces": " ".join(interfaces)[:200], "kernel": os.uname().release},
+        "identity": {**spaces, "interfaces": " ".join(interfaces)[:200], "kernel": platform.release()},
         "read_only_root": powerless and all(re.match("/(tmp|proc|dev/.+)$", mount.point) for mount in writable),
         "host_profile": any(_shows(process, path) for path in profiles),
         "host_credentials": bool(inherited) or any(_shows(process, path) for path in credentials),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,8 @@ def _unusable(folder: Path, why: str | None) -> Refusal:
 @contextlib.contextmanager
 def claimed(folder: Path) -> Iterator[int]:
     """A new or empty folder, held open so that nothing can take its place. A new one goes again if it stays empty."""
+    if sys.platform == "win32":
+        raise _unusable(folder, "contained tasks need Linux")
     is_new = not os.path.lexists(folder)
     try:
         if folder.is_symlink():

@@ -57,7 +57,8 @@ async def _started(command: Sequence[str], home: Home) -> AsyncIterator[Child]:
             await asyncio.wait_for(process.wait(), _LEAVING_SECONDS)
         except TimeoutError:
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                if sys.platform != "win32":
+                    os.killpg(process.pid, signal.SIGKILL)
 
 
 async def _conduct(admission: Admission, launcher: Child) -> None:

@@ -25,8 +25,9 @@ _LOOK_SECONDS = 0.05
 
 async def _relay(from_browser: asyncio.StreamReader, to_browser: asyncio.StreamWriter) -> None:
     """A browser can only use a proxy on a port."""
-    from_door, to_door = await asyncio.open_unix_connection(DOOR)
-    await asyncio.gather(copy_stream(from_browser, to_door), copy_stream(from_door, to_browser))
+    if sys.platform != "win32":
+        from_door, to_door = await asyncio.open_unix_connection(DOOR)
+        await asyncio.gather(copy_stream(from_browser, to_door), copy_stream(from_door, to_browser))
 
 
 class _Blocked:

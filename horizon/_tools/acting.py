@@ -56,6 +56,8 @@ def _state_asked(call: Call, step: Step) -> Details:
     changes=True,
     revives=lambda given: given.action == "reload",
     policy_key="allowed_actions",
+    destructive=True,
+    open_world=True,
     returns="`verified`, `attempts`, `evidence`, and the diff; with `steps`, each one's outcome. "
     "See [Actions](actions.md).",
 )
@@ -85,7 +87,7 @@ class Dialog(OnPanel):
     text: Counted[str | None] = Field(None, max_length=100_000, description="for a prompt")
 
 
-@tool(changes=True, queued=False, needs="panel", returns="`accepted`, and the diff.")
+@tool(changes=True, queued=False, needs="panel", destructive=True, open_world=True, returns="`accepted`, and the diff.")
 async def browser_dialog(call: Call, given: Dialog) -> Json:
     """Answer an alert, confirm, prompt or leave-page question."""
     page, downloads = call.page, call.panel.downloads.count
@@ -111,6 +113,8 @@ class Evaluate(OnPanel):
 @tool(
     changes=True,
     policy_key="allow_evaluate",
+    destructive=True,
+    open_world=True,
     returns="`page.value`. One over `max_bytes` comes as the start of its JSON text, with `truncated`. "
     "Refusals: `evaluation_failed`, `evaluation_timeout`.",
 )

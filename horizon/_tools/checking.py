@@ -44,6 +44,7 @@ async def _against(call: Call, baseline: Path) -> Json:
 @tool(
     read_only=True,
     capability="test_conditions",
+    open_world=True,
     returns="`total`, and `page.findings`, worst first, each with `kind`, `message` and, where it has one, `ref` or "
     "`source`; `lcp_millis` and `cls` where the engine has them; `unchecked` for what ran out of time. With "
     "`baseline`: `changed_ratio`, and the `path` of a marked picture. "

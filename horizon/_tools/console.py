@@ -7,7 +7,6 @@ from typing import get_args
 from pydantic import Field
 
 from horizon._arguments import Shown
-from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
 from horizon._wire.results import Json, compact
@@ -23,6 +22,7 @@ class Console(OnPanel):
     queued=False,
     needs="panel",
     read_only=True,
+    open_world=True,
     returns="`page.lines`, each with `sequence`, `level`, `text` and `uncaught`; `next_sequence` to pass as "
     "`after_sequence`; `truncated` if more follow, and `dropped` for lines past the 1,000 that are kept.",
 )
@@ -33,7 +33,7 @@ async def browser_console(call: Call, given: Console) -> Json:
     result: Json = {"next_sequence": given.after_sequence}
     if fresh and (dropped := fresh[-1]["sequence"] - given.after_sequence - len(fresh)):
         result["dropped"] = dropped
-    lines, room = [], DEFAULT_BYTES - 500
+    lines, room = [], call.reply_bytes - 500
     for line in fresh:
         if levels.index(line["level"]) >= levels.index(given.level):
             room -= len(compact(line).encode(errors="replace")) + 1

@@ -47,6 +47,10 @@ class Tool:
     """A page that answers, an open panel, or only a panel that once was."""
     capability: str | None
     read_only: bool
+    destructive: bool
+    """It may delete or overwrite something."""
+    open_world: bool
+    """It may send to, or bring text from, any site."""
     revives: Rule
     """A crashed or stuck tab is replaced first."""
     policy_key: str | None
@@ -61,7 +65,8 @@ class Tool:
     def spec(self) -> Json:
         schema = _plain(self.arguments.model_json_schema())
         schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] != "panel_id"))
-        return {"name": self.name, "description": self.description, "input_schema": schema, "read_only": self.read_only}
+        hints = {name: getattr(self, name) for name in ("read_only", "destructive", "open_world")}
+        return {"name": self.name, "description": self.description, "input_schema": schema, **hints}
 
 
 def applies(rule: Rule, arguments: Arguments) -> bool:
@@ -90,6 +95,8 @@ def tool(
     needs: Literal["page", "panel", "record"] = "page",
     capability: str | None = None,
     read_only: bool = False,
+    destructive: bool = False,
+    open_world: bool = False,
     revives: Rule = False,
     policy_key: str | None = None,
     despite_doubt: bool = False,
@@ -99,7 +106,18 @@ def tool(
     def declare(handler: Handler) -> Tool:
         description = " ".join((inspect.getdoc(handler) or "").split())
         arguments = typing.get_type_hints(handler)["given"]
-        rules = changes, queued, needs, capability, read_only, revives, policy_key, despite_doubt
+        rules = (
+            changes,
+            queued,
+            needs,
+            capability,
+            read_only,
+            destructive,
+            open_world,
+            revives,
+            policy_key,
+            despite_doubt,
+        )
         return Tool(handler.__name__, description, arguments, handler, returns, *rules)
 
     return declare

@@ -125,12 +125,14 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
         }
         await asyncio.to_thread(file.rename, path, names)
         result["updated"] = True
-    return result if call.panel.closed else await report_page(call, result, page, _DIFF_BYTES)
+    return result if call.panel.closed else await report_page(call, result, page, min(_DIFF_BYTES, call.reply_bytes))
 
 
 @tool(
     queued=lambda given: given.operation != "run",
     needs="panel",
+    destructive=True,
+    open_world=True,
     returns="`save`: `path`, `steps`, the `required` parameters, and what was `left_out`. `run`: `state` (`passed` or "
     "`diverged`), `steps_run`, `healed` (the numbers of steps; their names in `page.healed`) and the diff. Diverged: "
     "`step`, `reason`, and `page.expected` with `page.actual` or `page.candidates`. See [Flows](flows.md).",

@@ -73,6 +73,7 @@ class Navigate(Source):
 @tool(
     changes=True,
     revives=True,
+    open_world=True,
     returns="`completed`; `state`: the wait reached, `timed_out`, `superseded`, `download`, `no_content` or `dialog`; "
     "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`. Refusals: `navigation_failed`, "
     "`http_auth_required`, and [the policy's](security.md).",
@@ -99,6 +100,8 @@ class Tabs(OnPanel):
 @tool(
     changes=lambda given: given.operation != "list",
     needs="panel",
+    destructive=True,
+    open_world=True,
     returns="The current `tab_id`, and `page.tabs`. Closing the last tab leaves a blank one.",
 )
 async def browser_tabs(call: Call, given: Tabs) -> Json:

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Arguments, Counted, Short, Shown
+from horizon._browsing.profiles import PROFILE_NAME
 from horizon._guard.urls import check_url
 from horizon._remote.limits import still_allocating
 from horizon._steps.call import Call
@@ -26,7 +27,7 @@ class Create(Arguments):
     backend: Shown[Literal["chromium", "firefox", "safari"] | None] = None
     target: Counted[Short | None] = Field(None, description="a configured remote browser")
     visible: Shown[bool] = True
-    profile: Shown[str | None] = Field(None, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$", description="keeps sign-ins")
+    profile: Shown[str | None] = Field(None, pattern=PROFILE_NAME, description="keeps sign-ins")
     label: Shown[str] = Field("", max_length=100)
     allow_additional: Shown[bool] = Field(False, description="only for independent work")
     timeout_millis: Shown[Timeout] = 15_000
@@ -51,9 +52,10 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
 
 
 @tool(
+    open_world=True,
     returns="`panel_id`; `navigation`: `not_requested`, `committed`, `pending`, `failed` (with `navigation_error`), "
     "`superseded` or `download`. `panel_exists` names your usable panel unless `allow_additional`. "
-    "With a `target`: `remote_target`, `remote_device`, and [refusals of its own](remote.md)."
+    "With a `target`: `remote_target`, `remote_device`, and [refusals of its own](remote.md).",
 )
 async def browser_create(call: Call, given: Create) -> Json:
     """Open a browser panel. Keep using it, also for frames and popups."""
@@ -89,7 +91,13 @@ class Duplicate(OnPanel):
     visible: Shown[bool] = True
 
 
-@tool(changes=True, needs="panel", capability="duplicate", returns="The new `panel_id`, and `navigation`.")
+@tool(
+    changes=True,
+    needs="panel",
+    capability="duplicate",
+    open_world=True,
+    returns="The new `panel_id`, and `navigation`.",
+)
 async def browser_duplicate(call: Call, given: Duplicate) -> Json:
     """A new panel at the same address that shares this one's cookies and storage, not its history or forms."""
     source = call.panel
@@ -154,7 +162,7 @@ async def browser_resize(call: Call, given: Resize) -> Json:
     return call.panel.tabs.viewport._asdict()
 
 
-@tool(changes=True, queued=False, needs="panel", despite_doubt=True, returns="`closed`.")
+@tool(changes=True, queued=False, needs="panel", despite_doubt=True, destructive=True, returns="`closed`.")
 async def browser_close(call: Call, given: OnPanel) -> Json:
     """Close a panel. Its files stay."""
     await call.app.close_panel(call.panel)

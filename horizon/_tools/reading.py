@@ -49,6 +49,7 @@ class Snapshot(OnPanel):
 
 @tool(
     read_only=True,
+    open_world=True,
     returns="`observation_id`, and `page.snapshot`, `page.diff` or `unchanged`; `truncated`, `cursor` and `lines_left` "
     "when cut. See [Snapshots](snapshots.md).",
 )
@@ -89,6 +90,7 @@ class Query(OnPanel):
 
 @tool(
     read_only=True,
+    open_world=True,
     returns="`total`; `page.nodes`, each with `ref`, `role`, `name`, `state`, `visible` and `bounds` in the viewport, "
     "and the `styles` that were asked for. "
     "`name` and `text` match a part, in any case. Only `selector` finds hidden elements.",
@@ -117,7 +119,7 @@ class Read(OnPanel):
     cursor: Counted[Short | None] = None
 
 
-@tool(read_only=True, returns="`page.text` or `page.links`, paged as a snapshot is.")
+@tool(read_only=True, open_world=True, returns="`page.text` or `page.links`, paged as a snapshot is.")
 async def browser_read(call: Call, given: Read) -> Json:
     """The page's readable text, or its links with their addresses."""
     if given.cursor:
@@ -150,6 +152,7 @@ class Wait(OnPanel):
 @tool(
     queued=False,
     read_only=True,
+    open_world=True,
     returns="`elapsed_millis`, and `page.nodes` or `page.url`. Refusals: `wait_timeout`, "
     "`wait_navigation_invalidated`, "
     "`wait_ownership_lost` (your claim ended, or the person took over), `wait_handoff_pending`, "

@@ -59,12 +59,11 @@ class Network(_Operation):
         return self
 
 
-def _recent(requests: list[Json], patterns: list[str], masker: Masker) -> Json:
+def _recent(requests: list[Json], patterns: list[str], masker: Masker, room: int) -> Json:
     """The newest that fit, oldest first."""
     masked = [masker.record(request) for request in requests]
     found = [request for request in masked if matches(patterns, request["url"])]
     shown: list[Json] = []
-    room = DEFAULT_BYTES
     for request in reversed(found):
         request = {key: value for key, value in request.items() if key != "masked"}
         request["url"] = request["url"][:_SHOWN_URL] + "…" * (len(request["url"]) > _SHOWN_URL)
@@ -121,7 +120,7 @@ async def browser_network(call: Call, given: Network) -> Json:
     match given.operation:
         case "recent":
             return await asyncio.to_thread(
-                _recent, recording.recent.listed(), given.url_patterns or [], recording.masker
+                _recent, recording.recent.listed(), given.url_patterns or [], recording.masker, call.reply_bytes - 500
             )
         case "request":
             return await _one_request(call, given.request_id or "", given.max_payload_bytes or _SHOWN_BODY)
@@ -174,6 +173,7 @@ class Watch(OnPanel):
     needs="panel",
     capability="network_capture",
     read_only=True,
+    open_world=True,
     returns="`page.records`; `capture_id`, `next_sequence`, `has_more`, `timed_out`, `capture_active`, "
     "`capture_changed`, `sequence_gaps`, and the loss figures of `browser_network`.",
 )
@@ -182,7 +182,8 @@ async def browser_network_watch(call: Call, given: Watch) -> Json:
     recording = call.panel.recording
     capture = recording.capture()
     is_current = given.capture_id in (None, capture.id)
-    reading = Reading(given.after_sequence, given.wants, given.shown, given.max_records, _WATCH_BYTES)
+    room = call.agent.reply_bytes - 600 if call.agent.reply_bytes else _WATCH_BYTES
+    reading = Reading(given.after_sequence, given.wants, given.shown, given.max_records, room)
     in_time = await capture.watch(reading, call.deadline.for_wait(given.wait_millis)) if is_current else True
     current = await recording.capture_after_change() if not capture.active else capture
     changed = current is not capture or not is_current

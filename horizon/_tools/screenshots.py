@@ -43,6 +43,7 @@ class Screenshot(Source):
 
 @tool(
     changes=lambda given: bool(given.given("url", "html", "file_path", "width", "height")),
+    open_world=True,
     returns="`path`, `width`, `height`, `scale`; `clipped` past 16,384 pixels. With `inline`, a JPEG of at most 1,568 "
     "pixels a side in `image` (an MCP image block), and its `inline_scale`. `width` and `height` resize the panel.",
 )

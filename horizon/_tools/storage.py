@@ -13,7 +13,6 @@ from pydantic import Field, model_validator
 from horizon._arguments import Counted, Short, Shown
 from horizon._conditions import storage
 from horizon._guard.urls import check_url
-from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
 from horizon._wire.results import Json, Refusal, compact, invalid
@@ -71,7 +70,7 @@ async def _list(call: Call, given: Storage) -> Json:
             )
     found = [one for one in found if given.name in (None, one["name"])]
     sizes = itertools.accumulate(len(compact(one)) for one in found)
-    shown = [one for one, size in zip(found, sizes, strict=True) if size < DEFAULT_BYTES]
+    shown = [one for one, size in zip(found, sizes, strict=True) if size < call.reply_bytes - 500]
     return {"total": len(found), **({"truncated": True} if len(shown) < len(found) else {}), "page": {"items": shown}}
 
 
@@ -124,6 +123,7 @@ async def _save_or_load(call: Call, operation: str, name: str) -> Json:
     changes=lambda given: given.operation != "list",
     capability="test_conditions",
     policy_key="allow_storage",
+    destructive=True,
     returns="`list`: `total`, and `page.items`, masked. `clear`: `cleared`. `save` and `load`: `path`, and the number "
     "of `cookies` and `origins`. See [Test conditions](test-conditions.md#storage).",
 )

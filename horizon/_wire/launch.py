@@ -11,6 +11,7 @@ import time
 
 from horizon._wire import protocol
 from horizon._wire.connection import Connection, NotRunning
+from horizon._wire.detach import creation_flags
 from horizon._wire.home import Home
 from horizon._wire.protocol import Endpoint
 from horizon._wire.results import Json, Refusal
@@ -34,14 +35,14 @@ def has_display() -> bool:
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
-async def control(home: Home, method: str, params: Json | None = None) -> Json:
+async def control(home: Home, method: str, params: Json | None = None, seconds: float = protocol.CALL_SECONDS) -> Json:
     """One request to the app itself rather than to a workspace. Raises NotRunning."""
     endpoint = Endpoint.read(home)
     if endpoint is None:
         raise NotRunning
     with_app = await Connection.open(endpoint.port, endpoint.control_token)
     try:
-        return await with_app.request(method, params)
+        return await with_app.request(method, params, seconds)
     finally:
         await with_app.close()
 
@@ -67,6 +68,7 @@ class Launch:
                 cwd=home.state,
                 env=home.environment(),
                 start_new_session=True,
+                creationflags=creation_flags(sys.platform)[-1],
             )
 
     def exit_code(self) -> int | None:

@@ -13,6 +13,7 @@ VERSION_HEADER = "Horizon-Protocol"
 AGENT_HEADER = "Horizon-Agent"
 PROJECT_HEADER = "Horizon-Project"
 SESSION_HEADER = "Horizon-Session"
+REPLY_BYTES_HEADER = "Horizon-Reply-Bytes"
 
 LARGEST_REQUEST = 16 * 1024 * 1024
 LONGEST_NAME = 64

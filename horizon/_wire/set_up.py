@@ -12,9 +12,11 @@ from horizon._wire.home import Home
 from horizon._wire.launch import desktop
 
 
-def set_up(client: str) -> tuple[str, str]:
+def set_up(client: str, workspace: str | None = None) -> tuple[str, str]:
     """What to do with the text, and the text."""
     program, arguments = sys.executable, ["-P", "-m", "horizon", "mcp"]
+    if workspace:
+        arguments += [f"--workspace={workspace}"] if workspace.startswith("-") else ["--workspace", workspace]
     # Some clients start servers with a bare environment, in which the app would find no display.
     environment = {name: value for name, value in desktop().items() if not name.startswith("QT_")}
     environment |= {name: os.environ[name] for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME") if os.environ.get(name)}
@@ -30,6 +32,6 @@ def set_up(client: str) -> tuple[str, str]:
         variables = [f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in environment.items()]
         tables = ["[mcp_servers.horizon]", *lines, "", "[mcp_servers.horizon.env]", *variables]
         return "Add this to ~/.codex/config.toml:", "\n".join(tables)
-    if client == "cursor":
-        return "Add this to ~/.cursor/mcp.json:", json.dumps({"mcpServers": {"horizon": server}}, indent=2)
+    if file := {"cursor": "~/.cursor/mcp.json", "gemini": "~/.gemini/settings.json"}.get(client):
+        return f"Add this to {file}:", json.dumps({"mcpServers": {"horizon": server}}, indent=2)
     return "Add this to .vscode/mcp.json:", json.dumps({"servers": {"horizon": {"type": "stdio", **server}}}, indent=2)

@@ -59,6 +59,7 @@ _HELD = _Held()
 
 class Banner(QFrame):
     enlarge_asked = Signal()
+    ordinary_window_asked = Signal()
 
     def __init__(
         self, panel: PanelState, hand_back: Callable[[Answer], None], answer: Callable[[Approval, bool, str], None]
@@ -78,8 +79,12 @@ class Banner(QFrame):
         )
         self._approve = Button("Approve", "", lambda: self._answer(True), "attention")
         self._enlarge = Button("Enlarge", "maximise", self.enlarge_asked.emit, "plain")
+        self._elsewhere = Button("Use own window", "", self.ordinary_window_asked.emit, "plain")
+        self._elsewhere.setToolTip(
+            "Sign in through an ordinary browser window: for passkeys, and sites that refuse this one"
+        )
         self._controls: dict[type, list[QWidget]] = {
-            Handoff: [Button("Decline", "", lambda: hand_back("declined"), "plain"), done],
+            Handoff: [self._elsewhere, Button("Decline", "", lambda: hand_back("declined"), "plain"), done],
             Approval: [Button("Deny", "", lambda: self._answer(False), "plain"), self._approve],
             str: [Button("Let agents go on", "", lambda: hand_back("done"), "attention")],
             _Held: [back],
@@ -143,7 +148,8 @@ class Banner(QFrame):
         self.setFocusProxy(
             self._enlarge if not whole else self._controls[str][0] if self.note.isHidden() else self.note
         )
-        self.setEnabled(not self._panel.control.returning)
+        self._elsewhere.setEnabled(self._panel.capabilities.profiles)
+        self.setEnabled(not (self._panel.control.returning or self._panel.is_lent))
         self._glyph.icon = "shield" if isinstance(cause, Approval | str) else "hand"
         self._glyph.setVisible(whole)
         wide = room.width() >= _WIDE

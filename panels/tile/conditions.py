@@ -58,7 +58,8 @@ class ConditionsStrip(QFrame):
     def refresh(self) -> None:
         now, count, hits = self._panel.emulating.in_force, len(self._panel.mocks.all), self._panel.mocks.hits
         emulated = [words.format(now[key]) for key, words in _WORDS.items() if now.get(key, "light") != "light"]
-        self._emulated.setText(f"Emulating {', '.join(emulated)}" if emulated else "")
-        self._mocked.setText(f"{count} mock{'s' * (count != 1)}, {hits} request{'s' * (hits != 1)} mocked")
+        self._emulated.setText(", ".join(emulated))
+        self._mocked.setText(f"{count} mock{'s' * (count != 1)}")
+        self._mocked.setToolTip(f"{hits} request{'s' * (hits != 1)} mocked so far")
         self._mocked.setVisible(count > 0)
         self.setVisible(bool(emulated or count))

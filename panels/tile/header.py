@@ -84,7 +84,7 @@ class Header(QWidget):
         panel, control, width = self._panel, self._panel.control, self.width()
         remote = panel.opened.remote
         place = " ".join(filter(None, (f"on {remote.target}", remote.device.name))) if remote else ""
-        title = " · ".join(filter(None, (panel.label, panel.page.title, place)))
+        title = " · ".join(filter(None, (panel.label, panel.page.title, place, panel.opened.profile)))
         # A person who may be about to sign in must see the host.
         label = "" if control.handoff or control.user_active else title
         self.address.show_page(panel.page.url, title, label, panel.is_secure)

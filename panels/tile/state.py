@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -39,6 +40,11 @@ def _failure(panel: PanelState) -> str:
 
 def trouble_of(panel: PanelState) -> Trouble | None:
     page = panel.page
+    if panel.is_lent:
+        closing = "quit that browser" if sys.platform == "darwin" else "close that window"
+        return Trouble(
+            "person", "accent", "Sign in, in the browser's own window", f"Then {closing}. This panel goes on signed in."
+        )
     if page.crashed:
         return Trouble(
             "warning", "bad", "This page crashed", "Its browser stopped, and what was on the page is gone.", "Reload"

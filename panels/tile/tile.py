@@ -46,7 +46,7 @@ class Tile(QWidget):
     def __init__(self, person: Person, panel: PanelState, board: QWidget) -> None:
         super().__init__(board)
         self.panel, self.person = panel, person.at(panel)
-        self._app = person.app
+        self._app, self._whole_person = person.app, person
         self.follows = False
         """The page takes the view's size, rather than being scaled to fit."""
         self.marked = False
@@ -90,6 +90,7 @@ class Tile(QWidget):
         self.header.address.returnPressed.connect(lambda: self.go(self.header.address.text()))
         self.header.address.abandoned.connect(self.view.setFocus)
         self.header.address.known = lambda: person.history.addresses
+        self.banner.ordinary_window_asked.connect(self.sign_in_elsewhere)
         self.view.settled.connect(self._follow)
         # No event tells of a new title, but it comes with a new look.
         self._title_due = QTimer(self, singleShot=True, interval=_TITLE_MILLIS)
@@ -165,11 +166,23 @@ class Tile(QWidget):
         else:
             self.view.setFocus()
 
+    def sign_in_elsewhere(self) -> None:
+        async def signing_in() -> None:
+            try:
+                await self._whole_person.sign_in_elsewhere(self.panel)
+            except Refusal as refusal:
+                toast(window, str(refusal), failed=True)
+
+        window = self.window()
+        self.panel.tasks.spawn(signing_in(), "sign in through an ordinary window")
+
     def focus_address(self) -> None:
         self.header.address.setFocus()
         self.header.address.selectAll()
 
     def hand_back(self, answer: Answer = "done") -> None:
+        if self.panel.is_lent:
+            return
         if self.banner.isAncestorOf(self.window().focusWidget()):
             self.view.setFocus()
         self.person.hand_back(answer, self.banner.note.text().strip())

@@ -128,3 +128,17 @@ def test_a_search_by_text_finds_what_the_snapshot_shows(browse):
         "Saving": ["generic"],
         "Folded": [],
     }
+
+
+def test_a_script_may_await_at_its_top_level(browse):
+    driver = browse("<p>Hello")
+    for script, value in (
+        ("let a = await 1; a", 1),
+        ("let a = await 2\n+ 3\na; // a; 9", 5),
+        ("const b = await 'x; y'\nfor (const c of b) { await c } `${b};\n}`", "x; y;\n}"),
+        ("await (Promise.resolve({a: 1}));", {"a": 1}),
+        ("var kept = async () => await 4; 0", 0),
+        ("window.runs = 0; await 0; runs++; [await kept(), runs]", [4, 1]),
+    ):
+        assert driver.value(script) == value, script
+    assert "SyntaxError" in driver.call("evaluate", expression="await (")["page"]["exception"]

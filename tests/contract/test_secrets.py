@@ -4,11 +4,12 @@ import base64
 import json
 from pathlib import Path
 
+import pyotp
 import pytest
 
 from tests.support.app import eventually
 from tests.support.driver import refusal, shown
-from tests.support.guarded import SECRET
+from tests.support.guarded import KEY, SECRET
 from tests.support.pictures import colour
 from tests.support.site import USERNAME
 
@@ -108,3 +109,11 @@ def test_http_credentials_take_references(page, site):
     assert refusal(page.call("http_auth", **given, origin=site.other)) == "secret_origin_refused"
     page.must("http_auth", **given, origin=site.origin)
     assert page.go(f"{site.origin}/basic/")["status"] == 200
+
+
+def test_a_key_gives_its_one_time_code(limited, site):
+    page = limited(f'[secrets."shop.code"]\norigins = ["{site.origin}"]\nenv = "TEST_KEY"\ntotp = true')
+    page.go(site.page("<form action=/status/200><input name=one_time aria-label=Code></form>"))
+    reply = page.fill("Code", "$shop.code", submit=True)
+    code = site.seen("one_time=")[-1].query["one_time"]
+    assert pyotp.TOTP(KEY).verify(code, valid_window=1) and code not in json.dumps(reply)

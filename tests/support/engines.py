@@ -31,7 +31,7 @@ class BareEngine:
     def needs_tls(self, endpoint):
         return False
 
-    def upstream(self, endpoint):
+    def upstream(self, endpoint, addresses):
         return None
 
 

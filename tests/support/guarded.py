@@ -6,12 +6,14 @@ from tests.support.app import RunningApp
 from tests.support.driver import Driver
 
 SECRET = 'Sésame "4821" & more+'
+KEY = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
 
 
 @pytest.fixture(scope="session")
 def _limited_app(tmp_path_factory):
     with RunningApp(tmp_path_factory.mktemp("limited")) as app:
         app.environment |= {"TEST_SECRET": SECRET, "TEST_CARD": "4111111111111111", "TEST_HTTP": "sesame-4821"}
+        app.environment |= {"TEST_KEY": KEY}
         yield app.start()
 
 

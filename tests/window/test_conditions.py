@@ -9,7 +9,7 @@ def test_the_person_picks_a_device_and_sees_what_is_in_force(sit):
     seat.desk.command("emulate pixel 7")
     seat.expect("innerWidth", 412)
     seat.desk.command("emulate a dark theme")
-    until(lambda: "Emulating Pixel 7, dark theme" in words_in(seat.tile))
+    until(lambda: "Pixel 7, dark theme" in words_in(seat.tile))
     seat.desk.command("stop emulating")
     until(seat.tile.conditions.isHidden)
     seat.expect("matchMedia('(prefers-color-scheme: dark)').matches", False)

@@ -8,13 +8,14 @@ from horizon._page.acting.step import Step, parse_chord
 from horizon._page.frames import Element
 from horizon._page.verification import watching
 from horizon.backends.inputs import Input, InsertText, holding, stroke
+from horizon.backends.keys import as_meant
 
 # With nothing to close, or the caret where it should be, these do nothing, and nothing is amiss.
 _HARMLESS_KEYS = ("Escape", "Home", "End")
 
 
 async def press_on(actor: Actor, target: Element | None, chord: str, *, last: bool = True) -> Outcome:
-    modifiers, key = parse_chord(chord)
+    modifiers, key = as_meant(*parse_chord(chord), actor.capabilities.command_key)
     await actor.checks.before_key(chord)
     command = key.lower() if {"Control", "Meta"} & set(modifiers) else ""
     inputs: list[Input] = holding(modifiers, stroke(key))

@@ -123,3 +123,20 @@ async def test_a_connection_past_the_limit_on_files_is_refused_with_that_cause(b
     while bench.door.connections:
         await asyncio.sleep(0.01)
     assert await bench.connect("shop.test")
+
+
+@pytest.mark.parametrize(
+    ("host", "direct"),
+    [
+        ("localhost", True),
+        ("[::1]", True),
+        ("10.2.3.4", True),
+        ("11.2.3.4", False),
+        ("[fd12::1]", True),
+        ("wiki.intranet.test", True),
+        ("extranet.test", False),
+    ],
+)
+def test_no_proxy_takes_names_and_ranges_and_keeps_loopback(host, direct):
+    egress = Config(egress={"proxy": "http://p.test:1", "no_proxy": ["10.0.0.0/8, fc00::/7", ".intranet.test"]}).egress
+    assert (egress.proxy_for(host) is None) == direct

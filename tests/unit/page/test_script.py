@@ -25,6 +25,8 @@ def keys_of(module, name):
                 "person": "personMethods",
                 "comments": "commentMethods",
                 "matches": "matchMethods",
+                "checks": "checkMethods",
+                "storage": "storageMethods",
             },
             {"adoptRoot"},
         ),

@@ -6,7 +6,7 @@ import pytest
 from horizon.backends.contract import BrowserUnavailable, PageScripts
 from horizon.backends.firefox import locate
 from horizon.backends.firefox.engine import FirefoxEngine
-from horizon.backends.firefox.folders import Folders
+from horizon.backends.folders import Folders, confinement
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-ins are shell scripts.")
 CURRENT = f"{locate.OLDEST_VERSION}.2.0esr"
@@ -48,7 +48,7 @@ def test_a_mac_bundle_is_found_and_can_be_configured(tmp_path, monkeypatch):
 
 def test_a_flatpak_keeps_its_files_where_it_can_reach_them(tmp_path):
     flatpak = program(tmp_path / ".local/share/flatpak/exports/bin/org.mozilla.firefox")
-    folders = Folders.make(flatpak, None)
+    folders = Folders.make("firefox", flatpak, None)
     assert folders.profile.is_relative_to(tmp_path / ".var/app/org.mozilla.firefox")
     upload = tmp_path / "report.txt"
     upload.write_text("Figures")
@@ -62,14 +62,16 @@ def test_a_snaps_profile_is_found_again_and_is_private(tmp_path):
     first, second = tmp_path / ".state/first", tmp_path / ".state/second"
     for kept in (first, second):
         kept.mkdir(parents=True)
-    profile = Folders.make(wrapper, first).profile
+    profile = Folders.make("firefox", wrapper, first).profile
     assert profile.is_relative_to(tmp_path / "snap/firefox/common")
     assert stat.S_IMODE(profile.stat().st_mode) == 0o700
-    assert Folders.make(wrapper, first).profile == profile != Folders.make(wrapper, second).profile
+    assert (
+        Folders.make("firefox", wrapper, first).profile == profile != Folders.make("firefox", wrapper, second).profile
+    )
 
 
 async def test_a_firefox_that_will_not_start_is_quoted_and_leaves_nothing(tmp_path):
     broken = program(tmp_path / "org.mozilla.firefox", more="echo 'libgtk-3.so.0 is missing' >&2; exit 1")
     with pytest.raises(BrowserUnavailable, match="libgtk-3"):
         await FirefoxEngine(PageScripts("", "")).start(broken)
-    assert not list(locate.confinement(broken).iterdir())
+    assert not list(confinement("firefox", broken).iterdir())

@@ -1,0 +1,27 @@
+"""What differs between MCP clients: how they name their folders, and how long a result may be."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote, urlsplit
+
+# By a part of the name that the client announces. Each is somewhat below where that client cuts.
+_REPLY_BYTES = {"visual studio code": 7_500, "code - oss": 7_500, "copilot": 7_500, "codex": 9_000}
+
+
+def reply_bytes_of(client: str) -> int | None:
+    return next((size for name, size in _REPLY_BYTES.items() if name in client.lower()), None)
+
+
+def folder_of(root: str, platform: str) -> str | None:
+    """A root should be a file: address. Cursor sends bare paths, and VS Code escapes a drive's colon."""
+    if root.lower().startswith("file:"):
+        address = urlsplit(root)
+        host, path = address.netloc, unquote(address.path, errors="surrogateescape")
+        if host not in ("", "localhost"):
+            return f"//{host}{path}".replace("/", "\\") if platform == "win32" else None
+        root = path
+    if platform != "win32":
+        return root if root.startswith("/") else None
+    root = re.sub(r"^/(?=[A-Za-z]:)", "", root).replace("/", "\\")
+    return root if re.match(r"[A-Za-z]:\\|\\\\", root) else None

@@ -1,0 +1,118 @@
+"""One MCP session, as one agent on the tool socket."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import contextlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.session import ServerSession
+from mcp.shared.exceptions import MCPError
+from pydantic import ValidationError
+
+from horizon._cli.clients import folder_of, reply_bytes_of
+from horizon._wire import launch, protocol
+from horizon._wire.connection import NotRunning
+from horizon._wire.home import Home
+from horizon._wire.results import Json, Refusal
+from horizon.client import AsyncClient
+
+Context = ServerRequestContext[Any]
+ROOTS = "roots"
+_ROOTS_SECONDS = 3
+
+
+def _addresses(answer: object) -> list[str]:
+    return [str(root.uri) for root in answer.roots] if isinstance(answer, types.ListRootsResult) else []
+
+
+async def _ask_for_roots(context: Context) -> list[str]:
+    try:
+        asking = context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
+        return _addresses(await asyncio.wait_for(asking, _ROOTS_SECONDS))
+    except ValidationError as error:  # The SDK refuses a bare path, but says what it was.
+        return [str(fault["input"]) for fault in error.errors() if fault["loc"][-1:] == ("uri",)]
+    except (MCPError, TimeoutError):
+        return []
+
+
+def _project_among(roots: list[str]) -> Path | None:
+    # Cursor starts a server in the home folder, and names the open folders here.
+    named = [*roots, *os.environ.get("WORKSPACE_FOLDER_PATHS", "").split(",")]
+    folders = (Path(folder) for root in named if (folder := folder_of(root, sys.platform)))
+    return next((one for one in folders if os.path.isdir(one) and protocol.project_folder(one)), None)  # noqa: PTH112
+
+
+def name_of(context: Context) -> str:
+    params = context.session.client_params
+    return "".join(filter(str.isprintable, params.client_info.name if params else "")).strip()[: protocol.LONGEST_NAME]
+
+
+class McpAgent:
+    def __init__(self, options: argparse.Namespace, connected_at: float) -> None:
+        self.client: AsyncClient | None = None
+        """None until its project is known."""
+        self.session: ServerSession | None = None
+        self._options, self._connected_at = options, connected_at
+        self._key, self._offered = "", list[Json]()
+
+    def _needs_roots(self, context: Context) -> bool:
+        """Over HTTP they are another machine's, and must open no folder of this one."""
+        offered = context.session.client_capabilities
+        return bool(offered and offered.roots is not None and not self._options.project and self._options.http is None)
+
+    def _make_client(self, context: Context, roots: list[str]) -> AsyncClient:
+        options, announced = self._options, name_of(context)
+        project = options.project or _project_among(roots)
+        client = AsyncClient(options.workspace, agent=options.agent or announced or "agent", project=project)
+        client._made_at, self._key = self._connected_at, client._key
+        client._headers[protocol.REPLY_BYTES_HEADER] = str(reply_bytes_of(announced) or "")
+        return client
+
+    async def connect(self, context: Context, params: types.CallToolRequestParams) -> AsyncClient | None:
+        """None if the client must first repeat the call with its roots: newer protocols have no requests to it."""
+        if self.client is None:
+            roots = _addresses((params.input_responses or {}).get(ROOTS))
+            if self._needs_roots(context) and params.request_state is None:
+                if not context.session.can_send_request:
+                    return None
+                roots = await _ask_for_roots(context)
+            self.client = self.client or self._make_client(context, roots)
+        return self.client
+
+    async def _permitted(self) -> list[Json] | None:
+        with contextlib.suppress(NotRunning, Refusal):
+            return list((await launch.control(Home.find(), "horizon.tools", {"key": self._key}))["tools"])
+        return None
+
+    async def tools(self, context: Context) -> list[Json]:
+        """Those that the workspace's policy permits. Where the roots cannot be asked for yet, the folder stands in."""
+        if self.client is None and self._needs_roots(context) and context.session.can_send_request:
+            self.client = self._make_client(context, await _ask_for_roots(context))
+        if self.client is None:
+            self._make_client(context, [])
+        if (specs := await self._permitted()) is None:
+            # With the app down the tools are still offered, so that a call can say what is wrong.
+            from horizon._tools import TOOLS
+
+            specs = [tool.spec for tool in TOOLS.values()]
+        self._offered, self.session = specs, context.session
+        return specs
+
+    @property
+    def workspace(self) -> str:
+        return self._key
+
+    async def tools_have_changed(self) -> bool:
+        """Since they were last listed."""
+        return bool(self._offered) and await self._permitted() not in (None, self._offered)
+
+    async def close(self) -> None:
+        if self.client:
+            await self.client.close()

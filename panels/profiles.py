@@ -1,0 +1,76 @@
+"""The workspace's profiles: open a panel on one, make one, or delete one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea
+from shiboken6 import isValid
+
+from horizon._person import Profile, Refusal, workspace_key
+from horizon.panels.kit.choices import Choice
+from horizon.panels.kit.sheet import PADDING, Sheet, question
+from horizon.panels.kit.toast import toast
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, column, field, row, styled
+from horizon.panels.sidebar import title_of
+
+if TYPE_CHECKING:
+    from horizon.panels.window import Window
+
+_LIST_HEIGHT = 190
+
+
+class Profiles(Sheet):
+    def __init__(self, window: Window) -> None:
+        def make() -> None:
+            if name.text().strip():
+                self._open(Profile(name.text().strip(), engine.chosen))
+
+        workspace = window.workspace or window.person.workspace(workspace_key(None, None))
+        name, scroller = field("Name of a new profile", "A new profile, such as work", 64), QScrollArea()
+        engine = Choice({one: one.title() for one in window.app.engines})
+        title = Line(f"Profiles of {title_of(workspace)}", pixels=15, weight=600)
+        heading = row(title, STRETCH, Button("Close", "close", lambda: self.dismiss()))
+        words = Label("A profile keeps its sign-ins. Every agent in this workspace can use it.", "muted")
+        adding = row(name, engine, Button("Create", "", make, "primary"), spacing=8)
+        super().__init__(window, "Profiles", column(heading, words, scroller, adding, spacing=10, margins=PADDING), 560)
+        self._window, self._workspace, self._scroller = window, workspace, scroller
+        name.returnPressed.connect(make)
+        scroller.setWidgetResizable(True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setFixedHeight(_LIST_HEIGHT)
+        window.app.tasks.spawn(self._load(), "list the profiles")
+        self.open(name)
+
+    async def _load(self) -> None:
+        rows = await self._window.person.profiles(self._workspace)
+        if isValid(self):
+            none = row(STRETCH, Line("There are none yet.", "muted"), STRETCH, margins=(0, 70, 0, 0))
+            self._scroller.setWidget(
+                styled("rows", column(*(map(self._row, rows) if rows else [none]), STRETCH, spacing=0))
+            )
+
+    def _row(self, profile: Profile) -> QFrame:
+        words = Glyph("person", tone="muted"), Line(profile.name, weight=600), Line(profile.backend.title(), "muted")
+        opening = Button("Open", "", lambda: self._open(profile), "plain")
+        deleting = Button(f"Delete {profile.name}", "trash", lambda: self._ask_to_delete(profile))
+        return styled("session", row(*words, STRETCH, opening, deleting, spacing=8, margins=(8, 5, 4, 5)))
+
+    def _open(self, profile: Profile) -> None:
+        self.dismiss()
+        self._window.opener.new_panel(None, self._workspace.key, backend=profile.backend, profile=profile.name)
+
+    def _ask_to_delete(self, profile: Profile) -> None:
+        async def deleting() -> None:
+            try:
+                await window.person.delete_profile(self._workspace, profile)
+            except Refusal as refusal:
+                toast(window, str(refusal), failed=True)
+            await self._load()
+
+        def delete() -> None:
+            window.app.tasks.spawn(deleting(), "delete a profile")
+
+        window, words = self._window, "Its cookies and site storage are deleted, so its sites sign you out."
+        question(window, f"Delete the profile {profile.name}?", words, "Delete", delete, kind="danger")

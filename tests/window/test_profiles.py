@@ -1,0 +1,42 @@
+"""Profiles, and signing in through an ordinary window."""
+
+from tests.support.display import Display
+from tests.support.driver import refusal
+from tests.support.ordinary import SIGN_IN
+from tests.window.desk import finish, until, words_in
+
+
+def test_a_handoff_goes_on_signed_in_and_the_panel_keeps_its_cookies(desk, site, monkeypatch):
+    seat = desk.open(site.page(SIGN_IN))
+    seat.driver.value("document.cookie = 'basket=2'")
+    asked = seat.driver.must("handoff", reason="Sign in", wait=False)
+    with Display() as display:
+        for name, value in display.environment.items():
+            monkeypatch.setenv(name, value)
+        desk.push("Use own window")
+        until(lambda: "own window" in words_in(seat.tile))
+        assert refusal(seat.driver.call("snapshot")) == "user_active"
+        until(lambda: not seat.panel.is_lent and seat.panel.page.url.startswith("http") and seat.panel.tabs.all, 60)
+    desk.push("Done")
+    answer = seat.driver.must("handoff", resume_request_id=asked["request_id"])
+    assert answer["state"] == "done" and "Have basket=2,session=yes and me" in str(answer)
+    folder = seat.panel.opened.shared.folder
+    finish(desk.app.close_panel(seat.panel))
+    assert not folder.exists()
+
+
+def test_a_profile_is_made_listed_and_deleted_once_its_panel_is_closed(desk):
+    desk.command("profiles")
+    desk.enter("Name of a new profile", "work")
+    desk.keys("Return")
+    [panel] = until(lambda: desk.app.panels)
+    assert panel.opened.profile == "work"
+    desk.command("profiles")
+    desk.push("Delete work")
+    desk.push("Delete")
+    until(lambda: "is in use" in words_in(desk.window))
+    finish(desk.app.close_panel(panel))
+    desk.push("Delete work")
+    desk.push("Delete")
+    until(lambda: "none yet" in words_in(desk.window))
+    assert not list(desk.home.state.glob("profiles/*/*/*"))
