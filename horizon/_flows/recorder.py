@@ -152,7 +152,7 @@ class FlowRecorder:
                     facts = {"allow_errors": bool(request and (request.status or 0) >= 400)}
                     self.add(Taken("navigate", source or {"url": step.url}, facts=facts, millis=step.millis or 0))
             case "browser_tabs" if given.get("operation", "list") != "list":
-                place = {"tab": self._tab_ids.index(given["tab_id"]) + 1} if "tab_id" in given else {}
+                place = {"tab": self._tab_ids.index(tab) + 1} if (tab := given.get("tab_id")) in self._tab_ids else {}
                 self.add(Taken("tabs", arguments | place))
             case "browser_downloads" if given.get("operation") == "save":
                 self.close_last(self._tabs.current.seen)

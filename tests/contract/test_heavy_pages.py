@@ -25,7 +25,7 @@ def test_a_logged_object_is_spelled_out_and_its_password_reaches_no_file(new_pan
     [line] = eventually(lambda: driver.must("console")["page"]["lines"])
     assert line["text"] == 'ada signs in {password: "opensesame", tries: 2} [1, "a"]'
     report = Path(driver.must("export")["path"]).parent
-    assert not [file for file in report.iterdir() if b"opensesame" in file.read_bytes()]
+    assert not [file for file in report.rglob("*.*") if b"opensesame" in file.read_bytes()]
 
 
 def test_deep_nesting_and_many_frames_say_what_was_left_out(browse):

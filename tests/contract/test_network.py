@@ -5,6 +5,7 @@ import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from aiohttp import web
@@ -341,7 +342,7 @@ def test_recent_requests_need_no_capture(new_panel, site):
     assert set(status["network_capture"]) == {"active", "bodies", "frames", "not_covered"}
 
     driver.value("fetch('/status/503?api_key=abc').then(r => r.text())")
-    wanted = [{"method": "GET", "url": f"{site.origin}/status/503?api_key=*masked*", "status": 503}]
+    wanted = [{"request_id": ANY, "method": "GET", "url": f"{site.origin}/status/503?api_key=*masked*", "status": 503}]
     eventually(lambda: driver.must("network", operation="recent", url_patterns=["/503"])["page"]["requests"] == wanted)
 
     path = driver.must("network", operation="start")["path"]

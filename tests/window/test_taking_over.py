@@ -288,6 +288,7 @@ def test_the_address_bar_back_forward_and_reload(sit, site):
     desk, first = seat.desk, seat.panel.page.url
     desk.keys("Ctrl+L")
     desk.type(second.removeprefix("http://"))
+    spin()  # With no screen, Qt gives the suggestions' popup the focus, and does so late.
     desk.keys("Return")
     until(lambda: seat.panel.page.title == "Two")
     for button, url in (("Back", first), ("Forward", second)):

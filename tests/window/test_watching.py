@@ -76,7 +76,7 @@ def test_panels_tile_resize_reorder_maximise_hide_and_return(desk):
 
     desk.keys("Ctrl+W")
     desk.push("Close panel", named(desk.window, "Close this panel?"))
-    until(lambda: len(desk.app.panels) == 3)
+    until(lambda: len(board.tiles) == 3)
     assert desk.window.focusWidget() is desk.window  # Not some other page.
 
 
