@@ -3,6 +3,7 @@ import {
   ELEMENT, TEXT, ancestorsOf, attr, attributeNamesOf, boxOf, clip, eachChild, firstElementOf, isPainted, isRendered, matches,
   parentOf, rootOf, shadowOf, squash, styleOf, tagOf, textOf, typeOf, within,
 } from "./dom.js";
+import { doubt } from "./doubts.js";
 import { hoverRules } from "./hover.js";
 import { UNREAD_TAGS, labelsOf } from "./names.js";
 import { CHECKABLE, FIELDS } from "./roles.js";
@@ -75,6 +76,7 @@ function isIcon(element, tag) {
   if (firstElementOf(element) || shadowOf(element)) return tag.includes("icon");
   if (tag === "i" || tag.includes("icon") || /^\s*[✓✔]\s*$/.test(textOf(element))) return true;
   if (textOf(element).trim()) return isLigature(textOf(element), element);
+  doubt();
   const { backgroundImage, maskImage } = styleOf(element);
   const before = getComputedStyle(element, "::before");
   return backgroundImage.startsWith("url") || maskImage?.startsWith("url") || !/^(?:none|normal)$/.test(before.content);
@@ -121,6 +123,7 @@ const lastPart = (words) => (words.length > LONGEST_HINT ? `…${words.slice(-LO
 
 /** A name for a control that has none by the rules. */
 export function guessedName(control, role, { loose = true } = {}) {
+  doubt();
   const field = FIELDS.has(role) || CHECKABLE.has(role) || control instanceof HTMLInputElement;
   const words = labelOfHost(control) || (field && labelBeside(control, role, loose)) || wordsUnder(control) || (loose ? tipOf(control) : "");
   if (words || field || role === "iframe" || role === "canvas") return clip(squash(words), LONGEST_LABEL);
@@ -149,7 +152,9 @@ const seenHidden = new WeakSet();
 
 /** Whether the tick that marks a choice is drawn; null if there is none. One with no name is known by having been hidden. */
 export function tickOf(choice) {
-  const marks = iconsIn(choice).filter((icon) => icon !== choice && !hoverRules().revealed.has(icon));
+  const icons = iconsIn(choice).filter((icon) => icon !== choice);
+  if (icons.length) doubt();
+  const marks = icons.filter((icon) => !hoverRules().revealed.has(icon));
   for (const icon of marks) if (boxOf(icon).width > 0 && styleOf(icon).visibility === "hidden") seenHidden.add(icon);
   // Elsewhere a tick is only the icon of a command, such as "Approve".
   const hasHiddenLike = (icon) => icon.classList.length > 0 && [...parentOf(choice).getElementsByClassName(attr(icon, "class"))].some((one) => !isPainted(one));

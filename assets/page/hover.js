@@ -1,5 +1,6 @@
 // The elements that style sheets make show something more while the pointer is on them.
 import { attr, isRendered, matches, nearest, oncePerTask, previousElementOf, textOf, within } from "./dom.js";
+import { lately } from "./link.js";
 import { anyOf, sheetSearch } from "./sheets.js";
 
 // The hovered element, a combinator, and what is revealed.
@@ -38,6 +39,7 @@ export const hoverRules = oncePerTask(() => {
       revealed.add(element);
       if (!isWorthAHover(element) || isRendered(element)) continue;
       const trigger = triggerOf(element, anyOf(rules.filter((rule) => matches(element, anyOf(rule.revealed))).map((rule) => rule.trigger)));
+      if (trigger && !known.has(trigger)) lately.add(trigger);
       if (trigger) known.add(trigger);
     }
   }

@@ -1,5 +1,6 @@
 // Why an element with no control's role may still answer the pointer: by its own listener, or by an ancestor's.
 import { aria, attr, has, hasAny, hears, isRendered, matches, nextElementOf, parentOf, previousElementOf, tagOf, textOf, within } from "./dom.js";
+import { doubt } from "./doubts.js";
 import { DROP, EVERYTHING, HOVER, POINTER } from "./notes.js";
 
 const HAND_CURSORS = new Set(["pointer", "move", "grab"]);
@@ -52,13 +53,14 @@ export function useOf(element, tag, role, style, here, up, hovers) {
     if (isCellItem(element, role, up)) return "item";
   } else if (up.delegated < Infinity) {
     const near = up.delegated <= NEAR;
+    if (near || here.hand) doubt();
     if (tag === "text") return "item";
     if (ITEM_ROLES.has(role) || tag === "li") {
       const heads = role === "row" && within(element, "td, [role=cell], [role=gridcell]").length === 0;
       if (!heads && (near || here.hand || hasItemSigns(element, style))) return "item";
-    } else if (!role && !up.whole && !NEVER_ITEMS.test(tag) && style.display !== "inline" && (tag !== "span" || here.hand || up.delegated <= 1) && hasPeer(element)) {
+    } else if (!role && !up.whole && !NEVER_ITEMS.test(tag) && style.display !== "inline" && (tag !== "span" || here.hand || up.delegated <= 1)) {
       // The lines of a card are alike too, but they are few and bare.
-      if (here.hand ? up.delegated <= 2 && isOneOfMany(element) : up.delegated < NEAR || has(element, "tabindex")) return "guess";
+      if ((here.hand ? up.delegated <= 2 && isOneOfMany(element) : up.delegated < NEAR || has(element, "tabindex")) && hasPeer(element)) return "guess";
     }
   }
   if (up.inControl) return "";

@@ -3,6 +3,7 @@ import { clip, idOf, isRendered, isShown, parentOf, squash, styleOf, tagOf, text
 import { isFunnel } from "./editors.js";
 import { nameOf } from "./names.js";
 import { LONGEST_NAME, isModal } from "./outline.js";
+import { withProse } from "./prose.js";
 import { roleOf } from "./roles.js";
 import { keepTwinsRefs } from "./twins.js";
 import { TOP, Walk } from "./walk.js";
@@ -52,7 +53,9 @@ export function pageLines(reading = false) {
   const top = document.documentElement;
   if (!top) return [];
   const walk = new Walk({ reading });
-  walk.visit(top, TOP);
+  const walkAll = (visitBlock) => Object.assign(walk, { visitBlock }).visit(top, TOP);
+  if (reading) walkAll(null);
+  else withProse(walk, walkAll);
   const lines = walk.take();
   if (!reading) keepTwinsRefs(lines);
   if (!reading) last = lines;

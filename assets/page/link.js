@@ -7,6 +7,21 @@ export const noted = new WeakMap();
 export const closedRoots = new WeakMap();
 export const metRoots = new Set();
 
+const MOST_NOTICED = 1000;
+let noticed = null;
+
+/** The elements of which something was learnt that no mutation tells. `take` gives null if they were too many. */
+export const lately = {
+  add(element) {
+    if (noticed?.push(element) > MOST_NOTICED) noticed = null;
+  },
+  take() {
+    const found = noticed;
+    noticed = [];
+    return found;
+  },
+};
+
 const notedRoots = new WeakSet();
 let answer = null;
 
@@ -14,12 +29,14 @@ export function noteRoot(root) {
   if (notedRoots.has(root)) return;
   notedRoots.add(root);
   metRoots.add(new WeakRef(root));
+  if (root.host) lately.add(root.host);
   if (root.mode === "closed") closedRoots.set(root.host, root);
 }
 
 export const onProbe = (topic, handler) => performance.addEventListener(`${CHANNEL}:${topic}`, handler);
 
 function receive(node, bit) {
+  if (node instanceof Element) lately.add(node);
   if (bit !== ROOT) noted.set(node, noted.get(node) | bit);
   else if (node instanceof ShadowRoot) noteRoot(node);
 }

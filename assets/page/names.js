@@ -1,6 +1,7 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "./conceal.js";
 import { ELEMENT, TEXT, aria, attr, eachChild, has, isRendered, nearest, rootOf, squash, styleOf, tagOf, textOf, typeOf, within } from "./dom.js";
+import { doubt } from "./doubts.js";
 import { generatedText, generators } from "./generated.js";
 import { FIELDS, roleOf, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
@@ -63,6 +64,7 @@ function partText(element, search) {
 function referencedText(element, search) {
   const ids = search.referenced ? null : attr(element, "aria-labelledby");
   if (!ids) return "";
+  doubt();
   const sources = ids.split(/\s+/).map((id) => rootOf(element).getElementById(id));
   const texts = sources.filter(Boolean).map((source) => {
     const hidden = !isRendered(source) || nearest(source, (node) => attr(node, "aria-hidden") === "true") !== null;

@@ -1,5 +1,5 @@
 // What a page has put where no scrolling reaches it: closed drawers, traps for bots, rulers.
-import { ancestorsOf, boxOf, has, matches, nearest, parentOf, styleOf, within } from "./dom.js";
+import { ancestorsOf, boxOf, has, matches, nearest, oncePerTask, parentOf, styleOf, within } from "./dom.js";
 import { hasLookalike } from "./order.js";
 
 const AXES = [
@@ -7,6 +7,7 @@ const AXES = [
   { start: "top", end: "bottom", overflow: "overflowY", offset: "scrollTop", extent: "scrollHeight" },
 ];
 
+const screenBox = oncePerTask(() => new DOMRect(0, 0, innerWidth, innerHeight));
 const isMoved = (style) => style.transform !== "none" || style.translate !== "none";
 const misses = (box, { start, end }, from, to) => box[end] <= from || box[start] >= to;
 
@@ -19,7 +20,7 @@ function isBeyondScrolling(box, axis, scroller, frame) {
 }
 
 function isAwayAlong(element, box, axis) {
-  const screen = new DOMRect(0, 0, innerWidth, innerHeight);
+  const screen = screenBox();
   const offScreen = misses(box, axis, 0, screen[axis.end]);
   let placed = styleOf(element).position;
   for (const node of ancestorsOf(element)) {
@@ -48,7 +49,7 @@ export function isAway(element, style = styleOf(element)) {
   const { position } = style;
   const placed = position === "absolute" || position === "fixed";
   const box = boxOf(element);
-  const across = box.right <= 0 || box.left >= innerWidth;
+  const across = box.right <= 0 || box.left >= screenBox().right;
   if (!(placed || across) || box.width + box.height === 0) return false;
   if (!placed && !isMoved(style) && position !== "relative" && !(parseFloat(style.marginLeft) < 0 || parseFloat(style.marginRight) < 0)) return false;
   // A box with no width or height only places what it holds.

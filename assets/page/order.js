@@ -1,5 +1,6 @@
 // Siblings of one kind, and the order in which they are drawn.
 import { attr, boxOf, eachChild, firstElementOf, nextElementOf, previousElementOf, styleOf, tagOf, typeOf, ELEMENT } from "./dom.js";
+import { doubt } from "./doubts.js";
 
 const classesOf = (element) => attr(element, "class")?.trim().split(/\s+/) ?? [];
 
@@ -28,6 +29,7 @@ export function childrenAsDrawn(element) {
   const nodes = [];
   eachChild(element, (node) => nodes.push(node));
   if (nodes.length < 2 || !isRearranged(element)) return nodes;
+  doubt();
   const first = firstElementOf(element);
   const isRow = (node) => typeOf(node) === ELEMENT && (node === first || areAlike(first, node));
   const forwards = styleOf(element).direction === "rtl" ? -1 : 1;

@@ -1,5 +1,6 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
 import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, squash, styleOf, tagOf, textOf } from "./dom.js";
+import { doubt } from "./doubts.js";
 import { concealed } from "./conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "./cues.js";
 import { NO_DETAILS, hasDetails, hasState, hasWords, statesAmong } from "./details.js";
@@ -135,6 +136,7 @@ export class Outline {
 
   takeLabel(name) {
     const last = this.lines.at(-1);
+    doubt();
     if (name && last?.name === name && (isText(last) || last.role === "clickable")) last.taken = true;
   }
 

@@ -5,6 +5,7 @@ import {
 } from "./dom.js";
 import { observeRoot } from "./changes.js";
 import { isLigature } from "./cues.js";
+import { doubt, measured } from "./doubts.js";
 import { displaysOf, editors, isGutter } from "./editors.js";
 import { generatedWords, generators } from "./generated.js";
 import { hoverRules } from "./hover.js";
@@ -15,6 +16,7 @@ import { NOTE_OF_EVENT } from "./notes.js";
 import { isAway, isInert, isOnScreen } from "./offscreen.js";
 import { childrenAsDrawn } from "./order.js";
 import { LONGEST_NAME, Outline, without } from "./outline.js";
+import { BLOCKS, PROSE } from "./prose.js";
 import { CONTROLS, roleOf, valueOf } from "./roles.js";
 import { areasOf, faceOf, isBare, isSpare, standIn } from "./widgets.js";
 
@@ -30,7 +32,9 @@ const MEANINGFUL = new Set([...HANDLERS, "role", "contenteditable", "aria-disabl
 export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity };
 
 function isFadedOut(element, style) {
-  if (style.opacity !== "0" || animationsOf(element).some((animation) => animation.playState === "running")) return false;
+  if (style.opacity !== "0") return false;
+  doubt();
+  if (animationsOf(element).some((animation) => animation.playState === "running")) return false;
   // Pages fade their sections in as these scroll into view.
   return style.transitionDuration === "0s" || boxOf(element).top < innerHeight;
 }
@@ -66,11 +70,22 @@ function embeddedAddress(element, tag) {
   return address && (isPdf || tag !== "iframe") && !/^image\//.test(element.type ?? "") ? address : "";
 }
 
+const hasEditContext = (element) => Boolean(element.editContext);
+
+/** Of an element that cuts off what overflows it. */
+function roomIn(element) {
+  if (tagOf(element) === "body" && element.clientHeight !== innerHeight) return "";
+  // What is kept for screen readers has a box of one pixel. Hidden from those too, it is for nobody.
+  const least = Math.min(element.clientHeight, element.clientWidth);
+  const { x, y } = scrolls(element);
+  return `${least === 0 || (least === 1 && attr(element, "aria-hidden") === "true") ? "shut" : ""}${x || y ? "scrolls" : ""}`;
+}
+
 export class Walk extends Outline {
   /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. */
   constructor({ reading = false, subject = null }) {
     super(reading, subject);
-    Object.assign(this, { generators: generators(), hovers: hoverRules().triggers, ...editors(), told: new Set(), nesting: 0 });
+    Object.assign(this, { generators: generators(), hovers: hoverRules().triggers, ...editors(), told: new Set(), nesting: 0, enclosed: 0, visits: 0, visitBlock: null });
   }
 
   children(element, here) {
@@ -78,6 +93,8 @@ export class Walk extends Outline {
     if (shadow) observeRoot(shadow);
     const folded = element instanceof HTMLDetailsElement && !element.open;
     const generates = this.generators.has(element);
+    if (shadow || generates) doubt();
+    if (shadow) this.enclosed++;
     if (generates) this.text(generatedWords(element, "::before"), here);
     if (++this.nesting > DEEPEST) this.leaveOut();
     for (const node of this.nesting > DEEPEST ? [] : childrenAsDrawn(element)) {
@@ -86,10 +103,12 @@ export class Walk extends Outline {
       else if (type === ELEMENT && (!folded || tagOf(node) === "summary")) this.visit(node, here);
     }
     this.nesting--;
+    if (shadow) this.enclosed--;
     if (generates) this.text(generatedWords(element, "::after"), here);
   }
 
   leaveOut() {
+    doubt();
     this.flush();
     this.add("generic", "", null, 0, { states: [`not read: nested more than ${DEEPEST} deep`] });
   }
@@ -127,7 +146,7 @@ export class Walk extends Outline {
     const { display } = style;
     here.opens = !OPAQUE_TAGS.has(tag);
     if (display !== "inline" && display !== "contents") {
-      if (!here.clipped && tag !== "html" && !INPUT_TAGS.has(tag) && isAway(element, style)) here.clipped = "away";
+      if (!here.clipped && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element)) here.clipped = "away";
       here.isRow = display.endsWith("flex") && style.flexDirection === "row";
       if (here.opens) this.measure(element, tag, style, here);
     }
@@ -150,12 +169,10 @@ export class Walk extends Outline {
   measure(element, tag, style, here) {
     here.preformatted = style.whiteSpaceCollapse !== "collapse";
     here.opens = style.contentVisibility !== "hidden";
-    if (style.overflow === "visible" || tag === "html" || (tag === "body" && element.clientHeight !== innerHeight)) return;
-    // What is kept for screen readers has a box of one pixel. Hidden from those too, it is for nobody.
-    const least = Math.min(element.clientHeight, element.clientWidth);
-    if (least === 0 || (least === 1 && attr(element, "aria-hidden") === "true")) here.clipped ||= style.position;
-    const { x, y } = scrolls(element, style);
-    here.scrollable = x || y;
+    if (style.overflow === "visible" || tag === "html") return;
+    const room = measured(roomIn, element);
+    if (room.startsWith("shut")) here.clipped ||= style.position;
+    here.scrollable = room.endsWith("scrolls");
   }
 
   /** An input that the pointer cannot find is still used through its face. */
@@ -169,6 +186,8 @@ export class Walk extends Outline {
 
   visit(element, up) {
     const tag = tagOf(element);
+    this.visits++;
+    if (!PROSE.has(tag)) doubt();
     if (UNREAD_TAGS.has(tag) || this.told.has(element)) return;
     if (tag === "br") {
       this.run += "\n";
@@ -180,8 +199,17 @@ export class Walk extends Outline {
     if (up.inControl && !firstElementOf(element) && !noted.has(element) && isLigature(textOf(element), element) && element !== this.subject) return;
     if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
     if (hasAny(element) && ((!this.reading && isInert(element)) || isGutter(element))) return;
+    const isPlainBlock = BLOCKS.has(tag) && !display.startsWith("inline") && display !== "contents" && !(up.inControl || up.faded || up.clipped);
+    if (this.visitBlock && isPlainBlock && !this.enclosed) this.visitBlock(element, up, () => this.open(element, tag, style, up));
+    else this.open(element, tag, style, up);
+  }
+
+  open(element, tag, style, up) {
+    const { display } = style;
     const here = this.enter(element, tag, style, up);
     const { role, shown } = here;
+    if (here.use || here.clipped || here.scrollable || has(element, "role") || has(element, "tabindex") || (CONTROLS.has(role) && role !== "link")) doubt();
+    if (tag === "div") measured(hasEditContext, element);
 
     if (shown && this.funnelOf.has(element) && !(here.faded && up.faded)) return this.editor(this.funnelOf.get(element), here);
     const address = shown && (tag === "embed" || tag === "object" || tag === "iframe") && embeddedAddress(element, tag);
@@ -232,7 +260,10 @@ export class Walk extends Outline {
     if (this.reading) return this.preformatted(valueOf(funnel));
     const displays = displaysOf(widget);
     for (const part of [funnel, ...displays]) this.told.add(part);
+    doubt();
+    this.enclosed++;
     const rest = this.inner(widget, { ...here, opens: true, named: displays[0] === widget, delegated: Infinity });
+    this.enclosed--;
     const isTrim = (line) => !/\p{L}/u.test(line.name) || line.role === "clickable" || line.role === "canvas";
     this.control(funnel, "textbox", here, without(rest, isTrim));
   }

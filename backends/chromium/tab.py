@@ -6,7 +6,7 @@ import asyncio
 import base64
 import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -265,8 +265,18 @@ class ChromiumTab(OpenableTab):
         async with self._sizing:
             return base64.b64decode((await self._send("Page.captureScreenshot", **how))["data"])
 
-    async def glimpse(self) -> bytes:
-        return await self._capture(format="jpeg", quality=_GLIMPSE_QUALITY, optimizeForSpeed=True)
+    async def glimpse(self, on_drawn: Callable[[], object]) -> bytes:
+        async def hear_frame() -> None:
+            if self.worlds.has_remote_frames:
+                return  # A frame in another process draws when it will.
+            with contextlib.suppress(BackendError):
+                if json.loads(await self.call(None, '{"method":"nextFrame"}')).get("value"):
+                    on_drawn()
+
+        async with self._sizing:
+            how = {"format": "jpeg", "quality": _GLIMPSE_QUALITY, "optimizeForSpeed": True}
+            taken, _ = await asyncio.gather(self._send("Page.captureScreenshot", **how), hear_frame())
+        return base64.b64decode(taken["data"])
 
     async def recall(self, request_id: str) -> Recalled | None:
         return await self._shared.network.recall(request_id)

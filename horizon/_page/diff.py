@@ -90,7 +90,7 @@ def as_context(line: Line) -> str:
 
 class _Placer:
     def __init__(self, old: Sequence[Line]) -> None:
-        self._keys = [as_context(line) for line in old]
+        self._keys = [line.text if line.role else as_context(line) for line in old]
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self._keys):
             self._places[key].append(index)

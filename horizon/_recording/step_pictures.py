@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from horizon._browsing.tabs import Tabs
+from horizon._page.lines import Line
 from horizon._page.page import Interrupted, Page
 from horizon._page.screenshot import SecretsOf, glimpse
 from horizon._wire.results import Refusal
@@ -33,6 +34,8 @@ class StepPictures:
         self._folder, self._tabs, self._wanted, self._secrets = folder, tabs, wanted, secrets
         self._subject: object = None
         self._taking: asyncio.Task[None] | None = None
+        self._drawn: asyncio.Event | None = None
+        self._lines: list[Line] | None = None
         self._saving = asyncio.Lock()
         self._files: deque[tuple[Path, int]] = deque()
         self._bytes = 0
@@ -43,9 +46,19 @@ class StepPictures:
 
     def take(self) -> int:
         self.latest, self.owed, self._subject = self.latest + 1, False, self._in_view()
-        if self._wanted() and not self._tabs.current.blocked:
-            self._taking = self._tasks.spawn(self._take(self._tabs.current, self.latest), "picture a step")
+        page = self._tabs.current
+        self._lines = page.seen.lines if page.seen else None
+        if self._wanted() and not page.blocked:
+            self._drawn = drawn = asyncio.Event()
+            self._taking = self._tasks.spawn(self._take(page, self.latest, drawn.set), "picture a step")
+            self._taking.add_done_callback(lambda _: drawn.set())
         return self.latest
+
+    def take_if_changed(self) -> int:
+        """For a call that only read the page."""
+        seen = self._tabs.current.seen
+        is_known = not self.owed and self._subject == self._in_view() and seen and seen.lines == self._lines
+        return self.latest if is_known else self.take()
 
     def take_unless_known(self) -> None:
         if self.owed or self._subject != self._in_view():
@@ -61,9 +74,14 @@ class StepPictures:
         if self._taking and not self._taking.done():
             await asyncio.wait([self._taking])
 
-    async def _take(self, page: Page, number: int) -> None:
+    async def drawn(self) -> None:
+        """Enough before a key or a click, which reach the screen only in a later frame than the pictured one."""
+        if self._drawn:
+            await self._drawn.wait()
+
+    async def _take(self, page: Page, number: int, on_drawn: Callable[[], object]) -> None:
         viewport = self._tabs.viewport
-        if found := await asyncio.wait_for(glimpse(page, self._secrets()), _TAKING_SECONDS):
+        if found := await asyncio.wait_for(glimpse(page, self._secrets(), on_drawn), _TAKING_SECONDS):
             self._tasks.spawn(self._save(number, viewport, *found), "save a step's picture")
 
     async def _save(self, number: int, viewport: Size, jpeg: bytes, bars: list[Box]) -> None:

@@ -44,7 +44,8 @@ class StepRecorder:
         changed = step.action in _SHOWING or step.action in _MOVING
         if (changed or step.diff) and page.url != "about:blank":
             last.before = last.before or (pictures.latest if changed else 0)
-            last.after = pictures.promise() if step.action in _MOVING and page.loading else pictures.take()
+            take = pictures.take if changed else pictures.take_if_changed
+            last.after = pictures.promise() if step.action in _MOVING and page.loading else take()
 
     def _described(self, part: StepRecord) -> Json:
         diff = part.diff[:_LONGEST_DIFF] + "\n…" * (len(part.diff) > _LONGEST_DIFF)

@@ -64,7 +64,8 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
         if key in call.reader.replays:
             return call.reader.replays[key]
         if changes := applies(tool.changes, given):
-            await panel.recording.pictures.taken()
+            if tool.name != "browser_act":  # Each of its steps waits for as long as it must.
+                await panel.recording.pictures.taken()
             control.require_free(call.agent)
             if control.in_doubt and not tool.despite_doubt:
                 message = "An earlier action's outcome is unknown. Only the person can clear that: use browser_handoff."

@@ -4,6 +4,8 @@ import shutil
 import stat
 from pathlib import Path
 
+from PySide6.QtGui import QImage
+
 from tests.support.app import eventually
 from tests.support.driver import refusal
 from tests.support.records import har_entries, records, shown_last, video_seconds
@@ -97,6 +99,18 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
     asked = driver.value("performance.getEntriesByType('resource').map(entry => entry.name.split('/').at(-1))")
     assert {name for name in asked if not name.endswith(".jpg")} <= {"video.webm"}
     assert driver.must("console", level="error", after_sequence=3)["page"]["lines"] == []
+
+
+def test_a_picture_never_shows_the_step_that_follows_at_once(new_panel, site, app):
+    driver, colours = new_panel(), ["red", "lime", "blue"] * 8
+    driver.go(site.page(STEPS))
+    refs = {colour: driver.ref(colour) for colour in colours}
+    for colour in colours:
+        driver.must("act", action="click", ref=refs[colour])
+    pictures = (Path(driver.must("export")["path"]).parent / "pictures").iterdir()
+    taken = [QImage(str(file)).pixelColor(600, 600) for file in sorted(pictures, key=lambda file: int(file.stem))]
+    shown = [[channel > 127 for channel in one.getRgb()[:3]] for one in taken[-len(colours) :]]
+    assert shown == [CHANNELS[colour] for colour in colours]
 
 
 def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_panel, site, app):

@@ -1,0 +1,64 @@
+"""A long page's walk reuses the lines of its prose. Whatever changes, it must say what a fresh walk says."""
+
+import random
+
+from tests.support.driver import shown
+
+SECTION = """<section id=s{n}><h2>Part {n}</h2><input type=checkbox aria-label="Fold {n}">
+<div class=body><p>Words <code><span>of {n}</span></code> and <a href=#s{n}><span>link {n}</span></a>.
+<span class=extra>More <b>on</b> {n}</span></p><ul><li><p>One <em>a</em><li><p>Two <em>b</em></ul>
+<div class=sample><div><pre><span>first</span>\n<span>second</span>\n<span>third line of {n}</span></pre></div></div>
+<div><p>Tip <span popover>shown {n}</span><b>a</b><b>b</b></p></div></div></section>"""
+PAGE = """<style>
+:checked + .body .extra, .folded em, section:target li:first-child, section:has(> input:focus) b { display: none }
+.body:hover code { display: block } pre { overflow: auto } .sample { visibility: var(--seen, visible) }
+@media (width < 900px) { em { visibility: hidden } }
+@keyframes go { to { visibility: hidden } }
+</style><style id=late></style><style id=off media="not all">a { display: none }</style><main>SECTIONS</main>"""
+CHANGES = (
+    "at('input').checked ^= true",
+    "at('input').focus()",
+    "location.hash = part.id",
+    "part.classList.toggle('folded')",
+    "at('.extra').firstChild.data += ' again'",
+    "at('em').style.cursor = 'pointer'",
+    "at('li').remove()",
+    "{ const list = at('ul'); list.remove(); list.lastChild.textContent = 'Changed away'; at('.body').append(list) }",
+    "at('b').addEventListener('click', () => {})",
+    "at('.body').onclick = () => {}",
+    "at('.extra').shadowRoot ?? (at('.extra').attachShadow({mode: 'open'}).textContent = 'In a shadow')",
+    "at('[popover]').togglePopover()",
+    "at('.extra').animate({opacity: [0, 0]}, {duration: 1, fill: 'both'}).finish()",
+    "document.getAnimations().forEach(one => one.cancel())",
+    "late.sheet.insertRule(`#${part.id} code { display: none }`)",
+    "late.sheet.cssRules[0]?.style.setProperty('display', 'inline')",
+    "late.sheet.insertRule(`#${part.id} pre { height: 20px }`)",
+    "part.style.width = '40px'",
+    "part.style.setProperty('--seen', 'hidden')",
+    "off.sheet.media.mediaText = off.sheet.media.mediaText ? '' : 'not all'",
+    "(document.adoptedStyleSheets = [new CSSStyleSheet()])[0].replaceSync(`#${part.id} b { opacity: 0 }`)",
+    "CSS.registerProperty({name: '--seen', syntax: 'hidden|visible', inherits: true, initialValue: 'hidden'})",
+    "hover",
+    "resize",
+)
+
+
+def test_after_any_change_the_page_reads_as_it_does_afresh(new_panel, site):
+    driver, dice = new_panel(), random.Random(7)
+    driver.go(site.page(PAGE.replace("SECTIONS", "".join(SECTION.format(n=n) for n in range(80)))))
+
+    def lines(**scope):
+        found = shown(driver.must("snapshot", full=True, max_bytes=1_000_000, **scope))
+        return [line.strip().replace(" [focused]", "") for line in found.splitlines()][1:]
+
+    lines(), lines()
+    for change in dice.sample(CHANGES, len(CHANGES)):
+        number = dice.randrange(80)
+        if change == "hover":
+            driver.call("act", action="hover", selector=f"#s{number} .body", timeout_millis=0)
+        elif change == "resize":
+            driver.must("resize", width=800, height=600)
+        else:
+            driver.value(f"{{ const part = s{number}, at = css => part.querySelector(css); {change}; }} 0")
+        # The walk of one element reuses nothing.
+        assert lines() == lines(selector="main"), change
