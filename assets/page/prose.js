@@ -61,7 +61,8 @@ export function withProse(walk, walkAll) {
   forgetChanged(styled);
   for (const element of [...(noticed ?? []), ...walk.generators, ...walk.funnelOf.keys()]) forgetAbove(element);
   observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
-  const checks = (doubts.checks = []);
+  const checks = [];
+  doubts.checks = checks;
   try {
     walkAll((element, up, visit) => {
       walk.flush();

@@ -68,9 +68,11 @@ class Console:
         text = _text(details["exception"]).partition("\n    at ")[0] if "exception" in details else details["text"]
         # An error that was thrown again, as frameworks do, has its first place only in its own text.
         own = _PLACE.finditer(details.get("exception", {}).get("description", "")[:_LONGEST_STACK])
+        # A rejection that no script made, such as that of `Response.json`, is put at the very start of the document.
+        placed = [details] if details.get("lineNumber") or details.get("columnNumber") else []
         stack = console.stack_of(
             [{"url": one[1], "lineNumber": int(one[2]) - 1, "columnNumber": int(one[3]) - 1} for one in own]
-            or details.get("stackTrace", {}).get("callFrames", [details])
+            or details.get("stackTrace", {}).get("callFrames", placed)
         )
         self._report(events.ConsoleLine("error", text, True, stack))
 

@@ -19,6 +19,7 @@ _PLAIN = ("clickable", "listitem")
 _MENU = re.compile(r"menu|option|tab$|tab |listbox|navigation|banner|toolbar")
 """What stands beside a control in one of these is another choice, and not its row."""
 _ROW_TEXTS = 3
+_PARAMETER = re.compile(r"\$\{\w+\}")
 _COUNT = re.compile(r"\(\d+\)")
 _COUNTED = re.compile(r"\d{1,2}\W*|\d+ \D+|\W+[\d.,]+|[\d.,]+ ?\W+")
 # Words that can come or go without a control doing anything else.
@@ -182,10 +183,12 @@ def target_of(place: Json, written: Callable[[str], str]) -> Target:
     has_line = _kin(found["role"]) != 0 and not any(map(_MENU.match, (found["role"], *found["within"])))
     has_line &= bool(twins) or not _COUNTED.fullmatch("".join(found["row"][:1]))  # "2 items left" names no row.
     is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
+    # The rest of a row that a parameter names is another for each value.
+    given = [text for text in found["row"] if _PARAMETER.fullmatch(written(text))]
     facts: Json = {
         "role": found["role"],
         "name": found["name"],
-        "row": _row_texts(found, twins) if is_row else [],
+        "row": (given or _row_texts(found, twins)) if is_row else [],
         "within": dialog,
         "under": "".join(found["under"][:1]),
         "frame": place["frame"],

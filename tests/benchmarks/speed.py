@@ -10,13 +10,14 @@ import psutil
 from playwright.async_api import async_playwright
 
 from horizon._guard.egress import Egress
-from horizon.backends.chromium.engine import _SWITCHES
 from horizon.backends.engines import ENGINES
 from tests.benchmarks.pages import TODO, manual
 from tests.support.app import RunningApp
 from tests.support.driver import Driver
 from tests.support.engines import BareEngine
 from tests.support.site import Site
+
+QUIET = ["--disable-background-networking", "--disable-component-update"]
 
 
 def millis(work, rounds):
@@ -59,7 +60,7 @@ async def proxy_cost(site, url=None):
     egress, times = Egress(), {"direct": [], "proxied": []}
     door = await egress.open(BareEngine(None), print)
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=ENGINES["chromium"].find(None).path, args=_SWITCHES)
+        browser = await playwright.chromium.launch(executable_path=ENGINES["chromium"].find(None).path, args=QUIET)
         for _ in range(21):
             for way, found in times.items():
                 proxy = {"server": f"socks5://127.0.0.1:{door.port}", "bypass": "<-loopback>"}

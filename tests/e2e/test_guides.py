@@ -23,6 +23,6 @@ def test_each_command_works_and_prints_what_the_guide_shows(own_app, site, guide
         for line in block.splitlines() if kind == "sh" else ():
             done = own_app.run(*shlex.split(line.replace("localhost:3000", address))[1:])
             assert (done.returncode == 0) != ("other.example" in line), f"{line}\n{done.stdout}{done.stderr}"
-            said += done.stdout.replace(address, "localhost:3000/").replace(address.partition("/")[2], "")
+            said += done.stdout.replace(address, "localhost:3000/")
         for line in block.splitlines() if kind == "" else ():
             assert line in said
