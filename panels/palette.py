@@ -56,7 +56,7 @@ class Palette(Sheet):
         super().__init__(window, "Command palette", column(asking, answers, spacing=0), 560)
         self.from_top = 72
         self.found: list[Command] = []
-        self._query, self._results, self._none = query, results, none
+        self._results, self._none = results, none
         self._commands, self._open_address = commands, open_address
         none.setFixedHeight(_ROW)
         none.setContentsMargins(10, 0, 0, 0)

@@ -9,6 +9,8 @@ export const SOON_MILLIS = 500;
 const LATER_MILLIS = 10000;
 const SLOWEST_LOOP_MILLIS = 250;
 const MICROTASK_HOPS = 24;
+// Between actions all is the background, and a line only tells the clocks of a page from its other changes.
+const IDLE_HOPS = 4;
 
 export const BACKGROUND = {};
 /** The background too: a timer that comes round several times a second. */
@@ -61,7 +63,7 @@ export const ownAction = () => (trace.action && lineage() === trace.action ? tra
 export async function linger(line) {
   trace.running = line;
   const mine = ++turn;
-  for (let hop = 0; hop < MICROTASK_HOPS; hop++) await null;
+  for (let hops = trace.action ? MICROTASK_HOPS : IDLE_HOPS; hops > 0; hops--) await null;
   if (mine === turn) trace.running = null;
 }
 
@@ -115,7 +117,7 @@ function traceTimer(start, stop, prefix) {
     const pace = prefix + delay;
     const again = start === "setInterval" || pace === firing;
     args[0] = function (...given) {
-      repay(prefix + id);
+      if (trace.action) repay(prefix + id);
       const loops = again && delay <= SLOWEST_LOOP_MILLIS && line !== trace.action && line !== trace.action?.unknown;
       if (loops && (delay >= slowestLoop.millis || !isTurning())) slowestLoop = { millis: delay, at: now() };
       // What a loop sets off later, such as a poll's answer, is plain background.
@@ -130,7 +132,7 @@ function traceTimer(start, stop, prefix) {
       }
     };
     const id = apply(call, self, args);
-    if (delay <= LATER_MILLIS) owe(line, prefix + id, delay <= SOON_MILLIS ? "soon" : "later", delay + SOON_MILLIS);
+    if (line === trace.action && delay <= LATER_MILLIS) owe(line, prefix + id, delay <= SOON_MILLIS ? "soon" : "later", delay + SOON_MILLIS);
     return id;
   });
   wrap(window, stop, (call, self, args) => {

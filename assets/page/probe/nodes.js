@@ -1,6 +1,6 @@
 // Listeners, shadow roots and ElementInternals, kept until the private world asks for them.
 import { INTERNALS, NOTE_OF_EVENT, ROOT } from "../notes.js";
-import { apply, describe, dispatch, listen, method, quote, recall, remember, stop, tell, wrap, wrapSetter } from "./builtins.js";
+import { apply, describe, dispatch, listen, method, plainTimeout, quote, recall, remember, stop, tell, wrap, wrapSetter } from "./builtins.js";
 import { hear, isLine, ownAction } from "./lineage.js";
 import { onTyping } from "./typed.js";
 /* global CHANNEL */
@@ -10,14 +10,25 @@ const deref = method(WeakRef.prototype.deref);
 const relatedOf = method(describe(FocusEvent.prototype, "relatedTarget").get);
 const rootOf = method(Node.prototype.getRootNode);
 
-const notes = new WeakMap();
-let fresh = null;
+const HELD_MILLIS = 2000;
 
+const notes = new WeakMap();
+let [unsorted, fresh] = [null, null];
+
+/** Pages add listeners by the thousand as they start, so the slow part is put off. */
 function note(node, bit) {
-  const known = recall(notes, node) ?? 0;
-  if (known & bit) return;
-  remember(notes, node, known | bit);
-  fresh = { node: new WeakRef(node), bit, next: fresh };
+  if (!unsorted) plainTimeout(sort, HELD_MILLIS);
+  unsorted = { node, bit, next: unsorted };
+}
+
+function sort() {
+  for (; unsorted; unsorted = unsorted.next) {
+    const { node, bit } = unsorted;
+    const known = recall(notes, node) ?? 0;
+    if (known & bit) continue;
+    remember(notes, node, known | bit);
+    fresh = { node: new WeakRef(node), bit, next: fresh };
+  }
 }
 
 // A node passes between worlds only in an event. For one in a shadow tree, Firefox puts its host in the place of
@@ -26,6 +37,7 @@ let passing = null;
 listen(performance, `${CHANNEL}:node`, (event) => relatedOf(event) === passing || stop(event));
 
 export function handOver() {
+  sort();
   const byBit = { __proto__: null };
   for (; fresh; fresh = fresh.next) {
     const { bit } = fresh;
