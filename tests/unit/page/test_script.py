@@ -15,7 +15,7 @@ def keys_of(module, name):
 
 
 @pytest.mark.parametrize(
-    ("protocols", "objects", "passing_nodes"),
+    ("protocols", "objects", "for_backends"),
     [
         (
             [FrameScript, ElementScript],
@@ -28,11 +28,11 @@ def keys_of(module, name):
                 "checks": "checkMethods",
                 "storage": "storageMethods",
             },
-            {"adoptRoot"},
+            {"adoptRoot", "nextFrame"},
         ),
         ([VisitScript], {"visit": "visitMethods"}, {"reveal"}),
     ],
 )
-def test_the_facade_has_exactly_the_scripts_methods(protocols, objects, passing_nodes):
+def test_the_facade_has_exactly_the_scripts_methods(protocols, objects, for_backends):
     typed = {to_camel(name) for protocol in protocols for name in vars(protocol) if not name.startswith("_")}
-    assert typed | passing_nodes == set().union(*(keys_of(*one) for one in objects.items()))
+    assert typed | for_backends == set().union(*(keys_of(*one) for one in objects.items()))
