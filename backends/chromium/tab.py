@@ -26,6 +26,7 @@ from horizon.backends.popups import OpenableTab
 # Chromium shows its own page for an error status that has no body, but the server did answer.
 _ANSWERED = ("net::ERR_HTTP_RESPONSE_CODE_FAILURE",)
 _WINDOW_BARS = 150
+_GLIMPSE_SECONDS = 1.5
 _GLIMPSE_QUALITY = 65
 _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
 
@@ -273,9 +274,13 @@ class ChromiumTab(OpenableTab):
                 if json.loads(await self.call(None, '{"method":"nextFrame"}')).get("value"):
                     on_drawn()
 
-        async with self._sizing:
-            how = {"format": "jpeg", "quality": _GLIMPSE_QUALITY, "optimizeForSpeed": True}
-            taken, _ = await asyncio.gather(self._send("Page.captureScreenshot", **how), hear_frame())
+        how = {"format": "jpeg", "quality": _GLIMPSE_QUALITY, "optimizeForSpeed": True}
+        try:
+            # Now and then Chromium never answers, which must not hold up every later picture.
+            async with asyncio.timeout(_GLIMPSE_SECONDS), self._sizing:
+                taken, _ = await asyncio.gather(self._send("Page.captureScreenshot", **how), hear_frame())
+        except TimeoutError:
+            raise BackendError("No picture came.") from None
         return base64.b64decode(taken["data"])
 
     async def recall(self, request_id: str) -> Recalled | None:

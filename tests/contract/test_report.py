@@ -95,7 +95,7 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
     assert any("Click “Locked”Failed" in row for row in shown)
     for colour, channels in (("blue", [0, 0, 1]), ("red", [1, 0, 0]), ("lime", [0, 1, 0])):
         assert abs(driver.value(SEEK.replace("COLOUR", colour)) - seconds[colour]) < 0.7
-        eventually(lambda channels=channels: driver.value(SHOWN) == channels, 5)
+        eventually(lambda channels=channels: driver.value(SHOWN) == channels)
     asked = driver.value("performance.getEntriesByType('resource').map(entry => entry.name.split('/').at(-1))")
     assert {name for name in asked if not name.endswith(".jpg")} <= {"video.webm"}
     assert driver.must("console", level="error", after_sequence=3)["page"]["lines"] == []
