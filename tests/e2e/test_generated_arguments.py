@@ -2,7 +2,6 @@
 
 import random
 
-from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
 
 PAGE = """<input aria-label=Text><select aria-label=List><option>a</select><input type=checkbox><input type=file>
@@ -80,8 +79,9 @@ def test_every_tool(own_app, site, backend):
     schemas = {tool["name"]: tool["input_schema"] for tool in client.tools()}
     accepted = 0
     for name, schema in sorted(schemas.items(), key=lambda item: item[0] == "browser_close"):
-        # The last tool may have left the tab between two documents.
-        eventually(lambda: "error" not in page.call("navigate", url=url, wait="load"))
+        if backend == "firefox" and refusal(page.call("navigate", url=url)) == "page_unresponsive":
+            page = Driver.create(client, backend=backend)  # A known fault: see docs/browsers.md.
+        page.go(url)
         LIKELY["ref"] = LIKELY["to_ref"] = [node["ref"] for node in page.must("query", selector="*")["page"]["nodes"]]
         fixed = {
             key: value for key, value in {**FIXED, "panel_id": page.panel_id}.items() if key in schema["properties"]
