@@ -8,6 +8,7 @@ from weakref import WeakSet
 from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
+from shiboken6 import isValid
 
 from horizon._person import Approval, PageState, PanelState, Person, Refusal
 from horizon.backends import events
@@ -137,7 +138,8 @@ class Tile(QWidget):
     def _on_event(self, page: PageState, event: events.Event) -> None:
         control = self.panel.control
         match event:
-            case _ if self.panel.closed:
+            # A panel loses its tile before it has finished closing.
+            case _ if self.panel.closed or not isValid(self):
                 pass
             case events.Picture() if not self._title_due.isActive():
                 self._title_due.start()

@@ -69,6 +69,7 @@ def test_a_closed_window_keeps_agents_running_and_returns_when_one_needs_the_per
     assert not desk.window.isVisible()
     assert seat.driver.click("Go")["verified"]
     seat.driver.must("handoff", reason="Look", wait=False)
-    until(desk.window.isVisible)
-    desk.window.come_forward(None)
-    until(desk.window.isActiveWindow)
+    until(desk.window.windowHandle().isExposed)
+    assert seat.tile.banner.isVisible() and "Look" in words_in(seat.tile.banner)
+    # An X server with no window manager may drop one request for the focus.
+    until(lambda: desk.window.come_forward(None) or desk.window.isActiveWindow())
