@@ -164,8 +164,8 @@ class Tab(ABC):
         """The frame inside the element that `library(request)` returns."""
 
     @abstractmethod
-    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
-        """Call `library(request, root)` with each closed shadow root of the frame's document."""
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
+        """Call `library(request, root)` with each closed shadow root of the frame's document. Says if there was any."""
 
     @abstractmethod
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:

@@ -24,6 +24,7 @@ export const boxesOf = unbound(Element, "getClientRects");
 export const rootOf = unbound(Node, "getRootNode");
 export const animationsOf = unbound(Element, "getAnimations");
 export const isConnected = getter(Node, "isConnected");
+export const parentElementOf = getter(Node, "parentElement");
 const parentNodeOf = getter(Node, "parentNode");
 const openRootOf = getter(Element, "shadowRoot");
 const checkVisibility = unbound(Element, "checkVisibility");
@@ -47,6 +48,7 @@ export function hears(element, bits = POINTER) {
   return hasAny(element) && attributeNamesOf(element).some((name) => name.startsWith("on") && NOTE_OF_EVENT[name.slice(2)] & bits);
 }
 
+export const wordSet = (text) => new Set(text.trim().split(/\s+/));
 export const sidesOf = ({ x, y, width, height }) => [x, y, width, height];
 export const isPage = (element) => element === document.documentElement || element === document.body;
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);

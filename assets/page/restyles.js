@@ -1,4 +1,5 @@
 // Which elements may be styled otherwise than at the last walk, though no mutation says so.
+import { notePlainness, plainness } from "./plain.js";
 import { anyOf } from "./sheets.js";
 
 // What a walk reads of prose, and what that can follow from.
@@ -6,7 +7,7 @@ const TELLING =
   /^(?:--|all$|display|visibility|opacity|cursor|position|float|overflow|white-space|content|(?:-webkit-)?user-select|order$|flex-direction|transform$|translate|margin-(?:left|right|inline|block)|pointer-events|font-family|direction|writing-mode)/;
 const PSEUDO_ELEMENT = /::[\w-]+(?:\([^()]*\))?|:(?:before|after)\b/g;
 // These follow sizes or limits that no selector can be asked about.
-const UNASKABLE = /@container|@scope|@function|\bif\(|\bsibling-(?:index|count)\(/;
+const UNASKABLE = /@container|@scope|@namespace|@function|\bif\(|\bsibling-(?:index|count)\(/;
 const BROWSERS_OWN = [":popover-open", ":modal"];
 const MOST_RULES = 5000;
 const MOST_SELECTORS = 300;
@@ -21,7 +22,7 @@ function* sheetsUnder(sheets) {
 
 /** `selectors` are those that go by a state or by siblings. Any other changes its mind only with a mutation above. */
 function study(sheets) {
-  const found = { selectors: new Set(BROWSERS_OWN), media: new Set(), variables: new Set(), rules: 0 };
+  const found = { selectors: new Set(BROWSERS_OWN), media: new Set(), variables: new Set(), moving: new Set(), unsettling: new Set(), rules: 0 };
   const read = (rules, outer) => {
     for (const rule of rules) {
       found.rules++;
@@ -30,6 +31,7 @@ function study(sheets) {
       const selector = outer ? (rule.selectorText?.replaceAll("&", () => anyOf(outer)) ?? outer) : rule.selectorText;
       const telling = selector && rule.style ? [...rule.style].filter((name) => TELLING.test(name)) : [];
       if (telling.length && /[:+~]/.test(selector.replace(PSEUDO_ELEMENT, ""))) found.selectors.add(selector.replace(PSEUDO_ELEMENT, ":is(*)"));
+      if (telling.length) notePlainness(found, selector.replace(PSEUDO_ELEMENT, ":not(*)"), rule.style);
       for (const [name] of telling.length ? rule.style.cssText.matchAll(/(?<=var\(\s*)--[\w-]+/g) : []) found.variables.add(name);
       read(rule.cssRules ?? [], selector);
     }
@@ -80,3 +82,6 @@ export function restyled() {
   });
   return [...differing, ...now.animated, ...before.animated];
 }
+
+/** As of the last call of `restyled`. */
+export const plainnessNow = (isMarked) => plainness(last.studied, last.animated, isMarked);

@@ -1,21 +1,19 @@
 // Roles and states, by HTML's mapping to ARIA.
 import { concealed } from "./conceal.js";
-import { aria, attr, clip, has, matches, nearest, parentOf, squash, tagOf } from "./dom.js";
+import { aria, attr, clip, has, matches, nearest, parentOf, squash, tagOf, wordSet } from "./dom.js";
 import { drawnText, editedText, isEditor, isFunnel } from "./editors.js";
 import { internal } from "./link.js";
 import { isSecret } from "./secrets.js";
 
-const words = (text) => new Set(text.trim().split(/\s+/));
-
-export const CONTROLS = words(`button link checkbox radio switch textbox searchbox combobox listbox option slider
+export const CONTROLS = wordSet(`button link checkbox radio switch textbox searchbox combobox listbox option slider
   spinbutton tab menuitem menuitemcheckbox menuitemradio treeitem canvas video audio iframe`);
-export const GROUPS = words(`banner navigation main complementary contentinfo search form region article dialog
+export const GROUPS = wordSet(`banner navigation main complementary contentinfo search form region article dialog
   alertdialog alert status log group radiogroup list listitem table grid treegrid row cell gridcell columnheader
   rowheader tablist tabpanel menu menubar toolbar tree tooltip figure`);
-export const FIELDS = words("textbox searchbox combobox listbox slider spinbutton");
-export const CELLS = words("cell gridcell columnheader rowheader");
-export const CHECKABLE = words("checkbox radio switch menuitemcheckbox menuitemradio");
-const OTHER_ROLES = words("heading img image progressbar meter none presentation");
+export const FIELDS = wordSet("textbox searchbox combobox listbox slider spinbutton");
+export const CELLS = wordSet("cell gridcell columnheader rowheader");
+export const CHECKABLE = wordSet("checkbox radio switch menuitemcheckbox menuitemradio");
+const OTHER_ROLES = wordSet("heading img image progressbar meter none presentation");
 
 const ROLE_OF_TAG = new Map(
   Object.entries({
@@ -33,7 +31,7 @@ const ROLE_OF_INPUT = new Map(
     radio: "radio", range: "slider", number: "spinbutton", search: "searchbox",
   }),
 );
-export const PICKED_TYPES = words("date time datetime-local month week color range");
+export const PICKED_TYPES = wordSet("date time datetime-local month week color range");
 const LONGEST_VALUE = 2000;
 
 function nativeRole(element, tag) {

@@ -1,7 +1,7 @@
 // CSS selectors for elements.
-import { allRoots, attr, matches, parentOf, rootOf, tagOf } from "./dom.js";
+import { attr, knownRoots, matches, parentOf, rootOf, tagOf } from "./dom.js";
 
-export const allMatching = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+export const allMatching = (selector) => knownRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 
 /** The shortest that matches nothing else. Ids and classes with digits in them are often made anew by each build. */
 export function selectorOf(element) {

@@ -1,7 +1,7 @@
 // The walk: one pass over the composed tree, giving a line for each thing that a person can read or use.
 import {
   ELEMENT, TEXT, animationsOf, aria, attr, attributeNamesOf, boxOf, clip, firstElementOf, focused, has, hasAny, isPainted, isShown, matches, scrolls,
-  shadowOf, squash, styleOf, tagOf, textOf, typeOf,
+  shadowOf, squash, styleOf, tagOf, textOf, typeOf, wordSet,
 } from "./dom.js";
 import { observeRoot } from "./changes.js";
 import { isLigature } from "./cues.js";
@@ -12,10 +12,10 @@ import { hoverRules } from "./hover.js";
 import { delegation, handOf, useOf } from "./items.js";
 import { noted } from "./link.js";
 import { UNREAD_TAGS, nameOf, scriptMark } from "./names.js";
-import { NOTE_OF_EVENT } from "./notes.js";
 import { isAway, isInert, isOnScreen } from "./offscreen.js";
 import { childrenAsDrawn } from "./order.js";
 import { LONGEST_NAME, Outline, without } from "./outline.js";
+import { MEANINGFUL, TEXT_TAGS } from "./plain.js";
 import { BLOCKS, PROSE } from "./prose.js";
 import { CONTROLS, roleOf, valueOf } from "./roles.js";
 import { areasOf, faceOf, isBare, isSpare, standIn } from "./widgets.js";
@@ -25,9 +25,8 @@ const LONGEST_ADDRESS = 2000;
 const DEEPEST = 1000;
 const INPUT_TAGS = new Set(["input", "textarea", "select"]);
 const OPAQUE_TAGS = new Set([...INPUT_TAGS, "iframe", "frame", "video", "audio", "img", "embed"]);
-const TEXT_TAGS = new Set("span code em strong b i u s small sub sup abbr cite kbd mark var time".split(" "));
-const HANDLERS = Object.keys(NOTE_OF_EVENT).map((type) => `on${type}`);
-const MEANINGFUL = new Set([...HANDLERS, "role", "contenteditable", "aria-disabled", "draggable", "tabindex", "inert"]);
+// What these hold stays inline, which it does not in a flexible row or a grid.
+const FLOWING = wordSet("block flow-root list-item table-cell inline-block");
 
 export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity };
 
@@ -85,10 +84,10 @@ export class Walk extends Outline {
   /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. */
   constructor({ reading = false, subject = null }) {
     super(reading, subject);
-    Object.assign(this, { generators: generators(), hovers: hoverRules().triggers, ...editors(), told: new Set(), nesting: 0, enclosed: 0, visits: 0, visitBlock: null });
+    Object.assign(this, { generators: generators(), hovers: hoverRules().triggers, ...editors(), told: new Set(), nesting: 0, enclosed: 0, visitBlock: null, plain: null });
   }
 
-  children(element, here) {
+  children(element, here, flows = here.flows) {
     const shadow = shadowOf(element);
     if (shadow) observeRoot(shadow);
     const folded = element instanceof HTMLDetailsElement && !element.open;
@@ -96,11 +95,17 @@ export class Walk extends Outline {
     if (shadow || generates) doubt();
     if (shadow) this.enclosed++;
     if (generates) this.text(generatedWords(element, "::before"), here);
+    const plain = flows && !(this.enclosed || folded || here.inControl) ? this.plain : null;
     if (++this.nesting > DEEPEST) this.leaveOut();
-    for (const node of this.nesting > DEEPEST ? [] : childrenAsDrawn(element)) {
-      const type = typeOf(node);
-      if (type === TEXT && !folded) this.text(node.data, here);
-      else if (type === ELEMENT && (!folded || tagOf(node) === "summary")) this.visit(node, here);
+    else if (plain?.holdsOnlyWords(element)) this.text(textOf(element), here);
+    else {
+      for (const node of childrenAsDrawn(element)) {
+        const type = typeOf(node);
+        if (type === TEXT && !folded) this.text(node.data, here);
+        else if (type !== ELEMENT || (folded && tagOf(node) !== "summary")) continue;
+        else if (plain?.isOnlyWords(node)) this.text(textOf(node), here);
+        else this.visit(node, here);
+      }
     }
     this.nesting--;
     if (shadow) this.enclosed--;
@@ -120,10 +125,10 @@ export class Walk extends Outline {
     const here = preformats ? { ...up, preformatted: true } : up;
     this.text(scriptMark(this.run, element, tag), here);
     if (leaf) this.text(words, here);
-    else this.children(element, here);
+    else this.children(element, here, false);
   }
 
-  /** Most elements of a long page only style their words. This tells so with few questions to the browser. */
+  /** Whether it only styles its words, with few questions to the browser. */
   isMereText(element, tag, style, up) {
     if (!TEXT_TAGS.has(tag) || !up.visible || up.clipped || element === this.subject) return false;
     if (noted.has(element) || this.hovers.has(element) || attributeNamesOf(element).some((name) => MEANINGFUL.has(name))) return false;
@@ -146,7 +151,9 @@ export class Walk extends Outline {
     const { display } = style;
     here.opens = !OPAQUE_TAGS.has(tag);
     if (display !== "inline" && display !== "contents") {
-      if (!here.clipped && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element)) here.clipped = "away";
+      const stays = !this.enclosed && this.plain?.staysInPlace(element);
+      if (!here.clipped && !stays && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element)) here.clipped = "away";
+      here.flows = FLOWING.has(display);
       here.isRow = display.endsWith("flex") && style.flexDirection === "row";
       if (here.opens) this.measure(element, tag, style, here);
     }
@@ -186,7 +193,6 @@ export class Walk extends Outline {
 
   visit(element, up) {
     const tag = tagOf(element);
-    this.visits++;
     if (!PROSE.has(tag)) doubt();
     if (UNREAD_TAGS.has(tag) || this.told.has(element)) return;
     if (tag === "br") {

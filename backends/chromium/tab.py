@@ -162,8 +162,8 @@ class ChromiumTab(OpenableTab):
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         return await self.worlds.child_frame(frame, request)
 
-    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
-        await self.worlds.reveal_closed_roots(frame, request)
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
+        return await self.worlds.reveal_closed_roots(frame, request)
 
     async def _readable(self, files: Sequence[Path]) -> list[str]:
         folders = self._shared.folders

@@ -20,6 +20,7 @@ class World(NamedTuple):
     session: Session
     context_id: int
     library_id: str
+    document_id: str
 
 
 def value_of(reply: Json) -> Json:
@@ -62,8 +63,11 @@ class Worlds:
     async def _create(self, session: Session, frame: str) -> World:
         made = await session.send("Page.createIsolatedWorld", frameId=frame, worldName="horizon")
         context_id = made["executionContextId"]
-        library = value_of(await session.send("Runtime.evaluate", expression=self._library, contextId=context_id))
-        self._worlds[frame] = world = World(session, context_id, library["objectId"])
+        sources = self._library, "document"
+        found = await asyncio.gather(
+            *(session.send("Runtime.evaluate", expression=one, contextId=context_id) for one in sources)
+        )
+        self._worlds[frame] = world = World(session, context_id, *(value_of(one)["objectId"] for one in found))
         return world
 
     async def _open(self, frame: str) -> World:
@@ -105,15 +109,15 @@ class Worlds:
             self._parents[child] = world.session
         return child
 
-    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
-        world, _ = await self.call(frame, request)
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
+        world = self._worlds.get(frame or self._top_frame) or (await self.call(frame, request))[0]
         send = world.session.send
-        document = value_of(await send("Runtime.evaluate", expression="document", contextId=world.context_id))
         # A search of the markup is far cheaper than the tree, and most pages have no closed root.
-        markup = await send("DOM.getOuterHTML", objectId=document["objectId"], includeShadowDOM=True)
+        markup = await send("DOM.getOuterHTML", objectId=world.document_id, includeShadowDOM=True)
         if 'shadowrootmode="closed"' not in markup["outerHTML"]:
-            return
-        tree = await send("DOM.describeNode", objectId=document["objectId"], depth=-1, pierce=True)
+            return False
+        tree = await send("DOM.describeNode", objectId=world.document_id, depth=-1, pierce=True)
         for node_id in _closed_roots(tree["node"]):
             root = await send("DOM.resolveNode", backendNodeId=node_id, executionContextId=world.context_id)
             await self.call(frame, request, root["object"]["objectId"])
+        return True

@@ -127,8 +127,8 @@ class FirefoxTab(OpenableTab):
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         return await self._worlds.child_frame(frame, request)
 
-    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
-        await self._worlds.reveal_closed_roots(frame, request)
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
+        return await self._worlds.reveal_closed_roots(frame, request)
 
     async def _readable(self, files: Sequence[Path]) -> list[str]:
         return await asyncio.to_thread(self._session.folders.readable, files, self.container.folder)

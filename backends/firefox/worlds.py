@@ -66,14 +66,15 @@ class Worlds:
         window = await self.call(frame, request, then="?.contentWindow")
         return str(window["value"]["context"]) if window["type"] == "window" else None
 
-    async def reveal_closed_roots(self, frame: str | None, request: str, *within: Json) -> None:
+    async def reveal_closed_roots(self, frame: str | None, request: str, *within: Json) -> bool:
         """No script sees a closed root, but BiDi's description of its host names it."""
         hosts = await self._run(frame, _POSSIBLE_HOSTS, *within, serializationOptions={"maxDomDepth": 0})
-        for host in hosts["value"]:
-            if root := host["value"].get("shadowRoot"):
-                reference = {"sharedId": root["sharedId"]}
-                await self.call(frame, request, reference)
-                await self.reveal_closed_roots(frame, request, reference)
+        roots = [root for host in hosts["value"] if (root := host["value"].get("shadowRoot"))]
+        for root in roots:
+            reference = {"sharedId": root["sharedId"]}
+            await self.call(frame, request, reference)
+            await self.reveal_closed_roots(frame, request, reference)
+        return bool(roots)
 
     async def _in_page(self, method: str, **params: Any) -> Json:
         try:

@@ -103,8 +103,9 @@ class WebDriverTab(Tab):
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         raise Unsupported(_NO_FRAMES)
 
-    async def reveal_closed_roots(self, frame: str | None, request: str) -> None:
+    async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
         """Only the probe finds any here."""
+        return False
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
         raise Unsupported(_NO_FILES)

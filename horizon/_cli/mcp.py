@@ -20,7 +20,10 @@ async def _run(options: argparse.Namespace) -> None:
             await launch.control(home, "horizon.status")
         except NotRunning:
             started = launch.start(home, launch.has_display())
-    # The SDK takes a second to import, in which the app and its browser start.
+    # The app and its browser start while the SDK is imported. Of its hundreds of models, a session uses a few.
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
     from horizon._cli.bridge import Bridge
 
     async def start() -> None:

@@ -90,8 +90,13 @@ def as_context(line: Line) -> str:
 
 class _Placer:
     def __init__(self, old: Sequence[Line]) -> None:
-        self._keys = [line.text if line.role else as_context(line) for line in old]
-        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        self._old = old
+        # Equal where `as_context` is, at less cost.
+        self._keys = [
+            line.text if line.role or len(line.name) <= _LONGEST_CONTEXT else (line.depth, line.name[:_LONGEST_CONTEXT])
+            for line in old
+        ]
+        self._places: defaultdict[object, list[int]] = defaultdict(list)
         for index, key in enumerate(self._keys):
             self._places[key].append(index)
 
@@ -106,7 +111,7 @@ class _Placer:
     def context(self, span: Span, floor: int) -> list[Line] | None:
         for start in range(span.old_start, max(floor, span.old_start - _MOST_CONTEXT) - 1, -1):
             if start < span.old_end and self._occurs_once(start, span.old_end):
-                return [Line(f" {key}", "context") for key in self._keys[start : span.old_start]]
+                return [Line(f" {as_context(line)}", "context") for line in self._old[start : span.old_start]]
         return None
 
 

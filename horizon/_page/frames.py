@@ -35,7 +35,7 @@ class Frame:
         """The backend cannot enter the frames in this one."""
         self._children: dict[int, Frame] = {}
         self._searched_document = ""
-        self._last_walk: tuple[str, list[Any]] = "", []
+        self._last_walk: Json = {"name": "", "lines": [], "made": []}
         self._overdue: asyncio.Task[Any] | None = None
 
     @property
@@ -66,24 +66,34 @@ class Frame:
         return reply.get("value")
 
     async def walk(self) -> Json:
-        """The whole document's rows. The page sends only those that differ from its last walk."""
-        name, old = self._last_walk
-        walked = await self.script.walk(known=name)
-        walked["lines"] = old[: walked["before"]] + walked["lines"] + old[len(old) - walked["after"] :]
-        self._last_walk = walked["name"], walked["lines"]
+        """The whole document's rows. The page sends only those that differ from its last walk.
+
+        `made` has a place for each row's line, and keeps it while the row stays as it is.
+        """
+        old = self._last_walk
+        walked = await self.script.walk(known=old["name"])
+        start, end = walked["before"], len(old["lines"]) - walked["after"]
+        walked["made"] = old["made"][:start] + [None] * len(walked["lines"]) + old["made"][end:]
+        walked["lines"] = old["lines"][:start] + walked["lines"] + old["lines"][end:]
+        self._last_walk = walked
         return walked
 
     def element(self, element_id: int) -> Element:
         return Element(self, self.document, element_id)
 
-    async def reveal_closed_roots(self) -> None:
-        """The probe reports the roots that scripts make. Those written in the markup take one search a document."""
+    async def with_closed_roots(self, question: Callable[[], Awaitable[T]]) -> T:
+        """The probe reports the roots that scripts make. Those written in the markup take one search a document.
+
+        Few pages have any, so the question is asked meanwhile, and again if need be.
+        """
         if self.document and self._searched_document == self.document:
-            return
-        parsed = (await self.script.identify())["parsed"]
-        await self.page.unless_blocked(self.page.tab.reveal_closed_roots(self.id, '{"method":"adoptRoot"}'))
+            return await question()
+        parsed, document = (await self.script.identify())["parsed"], self.document
+        searching = self.page.unless_blocked(self.page.tab.reveal_closed_roots(self.id, '{"method":"adoptRoot"}'))
+        found, answer = await asyncio.gather(searching, question())
         if parsed:
-            self._searched_document = self.document
+            self._searched_document = document
+        return await question() if found else answer
 
     async def child(self, element_id: int) -> Frame:
         if element_id not in self._children:

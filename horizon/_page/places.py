@@ -19,8 +19,9 @@ async def describe(element: Element) -> Json:
 
 async def candidates(page: Page, stems: list[str], name: str, test_id: str, css: str) -> list[tuple[Element, Json]]:
     async def question(frame: Frame) -> Json:
-        await frame.reveal_closed_roots()
-        return await frame.script.candidates(stems=stems, name=name, test_id=test_id, css=css)
+        return await frame.with_closed_roots(
+            lambda: frame.script.candidates(stems=stems, name=name, test_id=test_id, css=css)
+        )
 
     found = []
     for answer in (await ask_all(page, question)).flattened():

@@ -32,7 +32,8 @@ def _size(lines: Iterable[Line]) -> int:
 
 
 def _is_longer(changes: list[DiffLine], whole: list[Line]) -> bool:
-    if _size(change.line for change in changes) <= _size(whole):
+    size = _size(change.line for change in changes)
+    if size <= len(whole) or size <= _size(whole):
         return False
     # A model reads less of a long diff. On a small page it makes no odds.
     return _size(whole) < _SMALL_PAGE or len(short_diff("\n".join(change.line.text for change in changes))) > _size(
@@ -44,7 +45,7 @@ def _as_told(base: Observation, now: Observation, acted_on: str | None) -> list[
     """The focus goes to nearly every action's target, which is no news. Its mark then stays where the agent saw it."""
     if now.focused not in (base.focused, acted_on, ""):
         return now.marked_lines
-    was = next((line for line in base.lines if line.focused), None)
+    was = next((line for line in base.lines if line.details and line.focused), None)
     if was and (was.ref == now.focused or was in with_focus_mark(now.lines, was.ref)):
         return with_focus_mark(now.lines, was.ref)
     return now.lines

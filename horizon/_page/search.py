@@ -37,8 +37,7 @@ class Found:
 
 async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wanted: Any) -> Found:
     async def question(frame: Frame) -> Json:
-        await frame.reveal_closed_roots()
-        return await frame.script.find(most=most, **wanted)
+        return await frame.with_closed_roots(lambda: frame.script.find(most=most, **wanted))
 
     top = await ask_all(page, question, seconds)
     best = min(answer.value["rank"] for answer in top.flattened())

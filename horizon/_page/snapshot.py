@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -46,8 +47,8 @@ class Observation:
 
 async def _walk(page: Page, scope: Element | None, *, reading: bool = False, links: bool = False) -> Answer:
     async def question(frame: Frame) -> Json:
-        await frame.reveal_closed_roots()
-        return await (frame.script.walk(reading=reading, links=links) if reading or links else frame.walk())
+        special = functools.partial(frame.script.walk, reading=reading, links=links)
+        return await frame.with_closed_roots(special if reading or links else frame.walk)
 
     if scope:
         return await ask_below(scope.frame, await scope.script.walk(reading=reading, links=links), question)
@@ -56,16 +57,11 @@ async def _walk(page: Page, scope: Element | None, *, reading: bool = False, lin
     return answer
 
 
-def _rows(answer: Answer, base: int = 0) -> Iterator[tuple[Answer, int, str, str, int, Details]]:
-    for depth, role, name, element_id, details in answer.value["lines"]:
-        inner = answer.inner.get(element_id) if role == "iframe" else None
-        if role == "iframe" and not inner:
-            limit = answer.unasked.get(element_id)
-            why = _OPAQUE if answer.frame.opaque else f"not read: {limit}" if limit else _LATE
-            details = with_state(details or NO_DETAILS, why)
-        yield answer, base + depth, role, name, element_id, details or NO_DETAILS
-        if inner:
-            yield from _rows(inner, base + depth + 1)
+def _frame_details(answer: Answer, element_id: int, details: Details) -> Details:
+    if answer.inner.get(element_id):
+        return details
+    limit = answer.unasked.get(element_id)
+    return with_state(details, _OPAQUE if answer.frame.opaque else f"not read: {limit}" if limit else _LATE)
 
 
 def _why_unread(details: Details) -> str:
@@ -75,26 +71,38 @@ def _why_unread(details: Details) -> str:
     return sentences.get(why) or (why and f"[A part was {why}.]")
 
 
-def _lines(answer: Answer, refs: Refs, redact: Redact = str) -> list[Line]:
-    """Running text may later be cut anywhere, so it is redacted while it is whole."""
-    return [
-        make_line(depth, role, name, refs.issue(its.frame, its.document, number, role, name) if number else "", details)
-        if role
-        else make_line(depth, "", redact(name), "")
-        for its, depth, role, name, number, details in _rows(answer)
-    ]
-
-
-def line_from(answer: Answer, row: list[Any], refs: Refs) -> Line:
+def line_from(answer: Answer, row: list[Any], refs: Refs, depth: int = 0) -> Line:
     _, role, name, number, details = row
-    return make_line(
-        0, role, name, refs.issue(answer.frame, answer.document, number, role, name), details or NO_DETAILS
-    )
+    ref = refs.issue(answer.frame, answer.document, number, role, name) if number else ""
+    return make_line(depth, role, name, ref, details or NO_DETAILS)
+
+
+def _lines(answer: Answer, refs: Refs, base: int = 0) -> list[Line]:
+    rows, lines = answer.value["lines"], []
+    made: list[Line | None] = answer.value.get("made") or [None] * len(rows)
+    for index, (row, line) in enumerate(zip(rows, made, strict=True)):
+        if line is None or line.depth != base + row[0]:
+            line = made[index] = line_from(answer, row, refs, base + row[0])
+        if line.role != "iframe":
+            lines.append(line)
+            continue
+        lines.append(line.with_details(_frame_details(answer, row[3], line.details)))
+        if inner := answer.inner.get(row[3]):
+            lines += _lines(inner, refs, base + row[0] + 1)
+    return lines
+
+
+def _redacted(lines: list[Line], redact: Redact) -> list[Line]:
+    """Running text may later be cut anywhere, so it is redacted while it is whole."""
+    whole = "\n".join([line.name for line in lines if not line.role])
+    if redact(whole) == whole:
+        return lines
+    return [line if line.role else make_line(line.depth, "", redact(line.name), "") for line in lines]
 
 
 async def observe(page: Page, refs: Refs, redact: Redact = str, scope: Element | None = None) -> Observation:
     answer = await _walk(page, scope)
-    lines = _lines(answer, refs, redact)
+    lines = _redacted(_lines(answer, refs), redact)
     if len(refs) > _MOST_REFS and not scope:
         shown = {line.ref for line in lines}
         refs.keep(lambda ref, element: ref in shown or element.frame.page is not page)
@@ -134,9 +142,17 @@ async def read_links(page: Page, refs: Refs, scope: Element | None) -> list[Line
     return unindented([line for line in lines if line.role == "link" or _why_unread(line.details)])
 
 
+def _rows(answer: Answer) -> Iterator[tuple[str, str, Details]]:
+    for _, role, name, element_id, details in answer.value["lines"]:
+        details = details or NO_DETAILS
+        yield role, name, _frame_details(answer, element_id, details) if role == "iframe" else details
+        if role == "iframe" and (inner := answer.inner.get(element_id)):
+            yield from _rows(inner)
+
+
 async def read_text(page: Page, redact: Redact, scope: Element | None) -> list[Line]:
     lines = []
-    for _, _, role, name, _, details in _rows(await _walk(page, scope, reading=True)):
+    for role, name, details in _rows(await _walk(page, scope, reading=True)):
         if unread := _why_unread(details):
             lines.append(unread)
         elif role == "heading":

@@ -9,7 +9,20 @@ SECTION = """<section id=s{n}><h2>Part {n}</h2><input type=checkbox aria-label="
 <span class=extra>More <b>on</b> {n}</span></p><ul><li><p>One <em>a</em><li><p>Two <em>b</em></ul>
 <div class=sample><div><pre><span>first</span>\n<span>second</span>\n<span>third line of {n}</span></pre></div></div>
 <div><p>Tip <span popover>shown {n}</span><b>a</b><b>b</b></p></div></div></section>"""
+# Text tags that are more than their words, by their markup, their style or their parent's.
+ODD = """<section><h2>Odd ones</h2>
+<p>a<span hidden>b</span>c<span style="display: block">d</span>e<b onclick="">f</b><i role=button>g</i></p>
+<p>a<span class=block>b</span>c<u class=float>d</u>e<s class=gone>f<b>g</b></s>h<em class=hand>i</em>x<sup>2</sup></p>
+<p>a<span class=said>b</span><code class=lines>c\n d</code><span class=unseen>e<b class=seen>f</b></span></p>
+<div class=row><span>a</span><span>b</span></div><div class=grid><span>a</span><span>b</span></div>
+<p class=away>a <b>b</b></p><p class=pulled>c <b>d</b></p><p class=nested>a<b>b</b><i>c</i><time>d</time></p>
+<p>a<span><span class=faded>b</span></span></p><details><summary>a <b>b</b></summary><b>c</b></details></section>"""
 PAGE = """<style>
+.block, h6 { display: block } .float { float: left } s.gone { display: var(--gone, none) } .hand { cursor: pointer }
+.said::after { content: "said" } .lines { white-space: pre } .unseen { visibility: hidden }
+.seen { visibility: visible } .row { display: flex } .grid { display: grid } .faded { opacity: 0 }
+.away { position: absolute; left: -9999px } .pulled { margin-left: -9999px; width: 99px }
+.nested { & > i { display: none } } p > time { all: initial; display: block }
 :checked + .body .extra, .folded em, section:target li:first-child, section:has(> input:focus) b { display: none }
 .body:hover code { display: block } pre { overflow: auto } .sample { visibility: var(--seen, visible) }
 @media (width < 900px) { em { visibility: hidden } }
@@ -45,13 +58,14 @@ CHANGES = (
 
 def test_after_any_change_the_page_reads_as_it_does_afresh(new_panel, site):
     driver, dice = new_panel(), random.Random(7)
-    driver.go(site.page(PAGE.replace("SECTIONS", "".join(SECTION.format(n=n) for n in range(80)))))
+    driver.go(site.page(PAGE.replace("SECTIONS", ODD + "".join(SECTION.format(n=n) for n in range(80)))))
 
     def lines(**scope):
         found = shown(driver.must("snapshot", full=True, max_bytes=1_000_000, **scope))
         return [line.strip().replace(" [focused]", "") for line in found.splitlines()][1:]
 
-    lines(), lines()
+    # The walk of one element reuses nothing, and asks every element for its style.
+    assert lines() == lines(selector="main")
     for change in dice.sample(CHANGES, len(CHANGES)):
         number = dice.randrange(80)
         if change == "hover":
@@ -60,5 +74,4 @@ def test_after_any_change_the_page_reads_as_it_does_afresh(new_panel, site):
             driver.must("resize", width=800, height=600)
         else:
             driver.value(f"{{ const part = s{number}, at = css => part.querySelector(css); {change}; }} 0")
-        # The walk of one element reuses nothing.
         assert lines() == lines(selector="main"), change
