@@ -23,6 +23,8 @@ import { areasOf, faceOf, isBare, isSpare, standIn } from "./widgets.js";
 const LONGEST_ADDRESS = 2000;
 // Much deeper, the walk would run out of stack.
 const DEEPEST = 1000;
+// Keeping a block takes more stack, and a copy of its lines for each block around it.
+const DEEPEST_KEPT = 50;
 const INPUT_TAGS = new Set(["input", "textarea", "select"]);
 const OPAQUE_TAGS = new Set([...INPUT_TAGS, "iframe", "frame", "video", "audio", "img", "embed"]);
 // What these hold stays inline, which it does not in a flexible row or a grid.
@@ -206,7 +208,7 @@ export class Walk extends Outline {
     if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
     if (hasAny(element) && ((!this.reading && isInert(element)) || isGutter(element))) return;
     const isPlainBlock = BLOCKS.has(tag) && !display.startsWith("inline") && display !== "contents" && !(up.inControl || up.faded || up.clipped);
-    if (this.visitBlock && isPlainBlock && !this.enclosed) this.visitBlock(element, up, () => this.open(element, tag, style, up));
+    if (this.visitBlock && isPlainBlock && !this.enclosed && this.nesting < DEEPEST_KEPT) this.visitBlock(element, up, () => this.open(element, tag, style, up));
     else this.open(element, tag, style, up);
   }
 
