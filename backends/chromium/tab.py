@@ -262,10 +262,6 @@ class ChromiumTab(OpenableTab):
             if zoom != 1:
                 await self._send("Emulation.setVisibleSize", **drawn._asdict())
 
-    async def _capture(self, **how: object) -> bytes:
-        async with self._sizing:
-            return base64.b64decode((await self._send("Page.captureScreenshot", **how))["data"])
-
     async def glimpse(self, on_drawn: Callable[[], object]) -> bytes:
         async def hear_frame() -> None:
             if self.worlds.has_remote_frames:
@@ -297,11 +293,12 @@ class ChromiumTab(OpenableTab):
         clip = {**area._asdict(), "scale": 1 / self._pixel_ratio}
         # Chromium takes it by giving the page another size for a moment.
         async with self._screencast.interrupted():
-            png = await self._capture(clip=clip, captureBeyondViewport=not fits)
+            async with self._sizing:
+                taken = await self._send("Page.captureScreenshot", clip=clip, captureBeyondViewport=not fits)
             if self.zoom != 1:
                 await self._send("Emulation.clearDeviceMetricsOverride")
                 await self.resize(self._viewport)
-            return png
+            return base64.b64decode(taken["data"])
 
     async def stream(self, largest: Size | None) -> None:
         await self._screencast.set(largest)

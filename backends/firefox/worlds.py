@@ -11,6 +11,8 @@ from horizon.backends.firefox.connection import CommandFailed, Connection, Json,
 _SANDBOX = "horizon"
 _SHALLOW = {"maxObjectDepth": 0, "maxDomDepth": 0}
 _NO_LIBRARY = {"type": "boolean", "value": False}
+# Firefox compiles all of a command's own text at once, and of an `eval` only what runs. No page's CSP binds BiDi.
+_INSTALL = "Object.defineProperty(globalThis, 'library', { value: (0, eval)(source) })"
 # How Firefox fails on a promise that was rejected from the start.
 _NO_STACK = "unable to build exceptionDetails for exception: "
 # The elements that can hold a shadow root, besides custom ones.
@@ -35,6 +37,7 @@ class Worlds:
         self._connection = connection
         self._tab = tab
         self._library = library
+        self._installs = 0
 
     async def _run(self, frame: str | None, function: str, *given: Json, **options: Any) -> Json:
         try:
@@ -53,10 +56,15 @@ class Worlds:
     async def call(self, frame: str | None, request: str, *nodes: Json, then: str = "") -> Json:
         """`library(request, ...nodes)`, or the property of its value that `then` reads."""
         call, given = f"(await library(...given)){then}", (text(request), *nodes)
-        result = await self._run(frame, f"async (...given) => Object.hasOwn(globalThis, 'library') && {call}", *given)
+        if_installed = f"async (...given) => Object.hasOwn(globalThis, 'library') && {call}"
+        installs = self._installs
+        result = await self._run(frame, if_installed, *given)
+        if result == _NO_LIBRARY and installs != self._installs:
+            result = await self._run(frame, if_installed, *given)  # Another call has sent it meanwhile.
         if result == _NO_LIBRARY:
-            install = f"Object.defineProperty(globalThis, 'library', {{ value: {self._library} }})"
-            result = await self._run(frame, f"async (...given) => ({install}, {call})", *given)
+            self._installs += 1
+            installing = f"async (source, ...given) => ({_INSTALL}, {call})"
+            result = await self._run(frame, installing, text(self._library), *given)
         return result
 
     async def load(self, frame: str | None, source: str) -> None:
