@@ -101,6 +101,8 @@ class Browser:
             if tab := self.tabs.get(event["parent"]):
                 self.tabs[event["context"]] = tab
             return
+        if event["context"].isdecimal():
+            return  # The hidden copy of a page that is being printed. A tab's id is a UUID.
         # A link that is opened with a modifier has no opener, but follows its tab's input.
         opener = self.tabs.get(event["originalOpener"] or self.session.turns.latest or "")
         if opener and opener.container.id == event["userContext"]:

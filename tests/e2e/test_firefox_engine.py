@@ -200,3 +200,10 @@ async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held
     await held.event(events.Crashed)
     assert await (await hold(engine, site)).value("1 + 1") == 2
     assert events.Closed() not in held.events
+
+
+async def test_the_copy_that_is_printed_is_no_popup(held):
+    await held.load("<p>Invoice</p><iframe srcdoc=Terms></iframe>")
+    await held.send(click())
+    assert (await held.tab.pdf()).startswith(b"%PDF")
+    assert events.PopupRequested() not in held.events

@@ -79,8 +79,6 @@ def test_every_tool(own_app, site, backend):
     schemas = {tool["name"]: tool["input_schema"] for tool in client.tools()}
     accepted = 0
     for name, schema in sorted(schemas.items(), key=lambda item: item[0] == "browser_close"):
-        if backend == "firefox" and refusal(page.call("navigate", url=url)) == "page_unresponsive":
-            page = Driver.create(client, backend=backend)  # A known fault: see docs/browsers.md.
         page.go(url)
         LIKELY["ref"] = LIKELY["to_ref"] = [node["ref"] for node in page.must("query", selector="*")["page"]["nodes"]]
         fixed = {
