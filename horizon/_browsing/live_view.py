@@ -56,13 +56,26 @@ class LiveView:
         pace = min(self._paces.values(), default=0)
         if moved and pace > _SHORTEST_PACE_SECONDS and not self._resting:
             # Pictures cost the browser more than actions do. A stream that starts again begins with a fresh one.
-            self._stream(None)
-            rest = max(pace / 2, self._started + pace - time.monotonic())
-            self._resting = asyncio.get_running_loop().call_later(rest, self._end_rest)
+            self._rest(max(pace / 2, self._started + pace - time.monotonic()))
 
-    def yield_to_action(self) -> None:
-        """A paced stream that is resting rests a little longer, so that it slows a run of quick actions less."""
-        self._acted = time.monotonic()
+    def yield_to_action(self, *, pictured: bool) -> None:
+        """In a run of quick actions the stream rests: throughout if each is `pictured`, else only a paced one."""
+        now = time.monotonic()
+        in_a_run, self._acted = now - self._acted < _ACTION_SECONDS, now
+        if in_a_run and pictured and self._largest:
+            self._rest(_ACTION_SECONDS)
+
+    def stand_in(self, page: Page, picture: Picture) -> None:
+        """A step's picture is shown while the stream rests."""
+        if self._resting and page is self._page:
+            self.put(picture)
+
+    def _rest(self, seconds: float) -> None:
+        if self._resting:
+            self._resting.cancel()
+        else:
+            self._stream(None)
+        self._resting = asyncio.get_running_loop().call_later(seconds, self._end_rest)
 
     def _end_rest(self) -> None:
         more = min(self._acted + _ACTION_SECONDS, self._started + _LONGEST_YIELD_SECONDS) - time.monotonic()

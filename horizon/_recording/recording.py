@@ -59,7 +59,7 @@ class Recording:
     ) -> None:
         self.masker = masker
         self.journal = Journal(folder / "logs", masker)
-        self.pictures = StepPictures(folder / "logs" / PICTURES, tabs, in_full, secrets)
+        self.pictures = StepPictures(folder / "logs" / PICTURES, tabs, live_view, in_full, secrets)
         self.steps = StepRecorder(self.journal, self.pictures, tabs, in_full)
         self.recent = RecentRequests()
         self.network: NetworkLog | None = None

@@ -8,12 +8,14 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
+from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
 from horizon._page.lines import Line
 from horizon._page.page import Interrupted, Page
 from horizon._page.screenshot import SecretsOf, glimpse
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box, Size
+from horizon.backends.events import Picture
 from horizon.backends.tasks import Tasks
 from horizon.capture.files import save_bytes
 from horizon.capture.pictures import fit_to_keep
@@ -26,12 +28,18 @@ class StepPictures:
     """A picture is known by its number. That of one which could not be taken has no file."""
 
     def __init__(
-        self, folder: Path, tabs: Tabs, wanted: Callable[[], bool], secrets: Callable[[], SecretsOf | None]
+        self,
+        folder: Path,
+        tabs: Tabs,
+        live_view: LiveView,
+        wanted: Callable[[], bool],
+        secrets: Callable[[], SecretsOf | None],
     ) -> None:
         self.latest = 0
         self.owed = False
         """A step has been promised the next number."""
-        self._folder, self._tabs, self._wanted, self._secrets = folder, tabs, wanted, secrets
+        self.wanted = wanted
+        self._folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
         self._taking: asyncio.Task[None] | None = None
         self._drawn: asyncio.Event | None = None
@@ -48,7 +56,7 @@ class StepPictures:
         self.latest, self.owed, self._subject = self.latest + 1, False, self._in_view()
         page = self._tabs.current
         self._lines = page.seen.lines if page.seen else None
-        if self._wanted() and not page.blocked:
+        if self.wanted() and not page.blocked:
             self._drawn = drawn = asyncio.Event()
             self._taking = self._tasks.spawn(self._take(page, self.latest, drawn.set), "picture a step")
             self._taking.add_done_callback(lambda _: drawn.set())
@@ -82,6 +90,7 @@ class StepPictures:
     async def _take(self, page: Page, number: int, on_drawn: Callable[[], object]) -> None:
         viewport = self._tabs.viewport
         if found := await asyncio.wait_for(glimpse(page, self._secrets(), on_drawn), _TAKING_SECONDS):
+            self._live_view.stand_in(page, Picture(found[0], *viewport))
             self._tasks.spawn(self._save(number, viewport, *found), "save a step's picture")
 
     async def _save(self, number: int, viewport: Size, jpeg: bytes, bars: list[Box]) -> None:
@@ -100,7 +109,7 @@ class StepPictures:
 
     async def keep_as_cover(self, jpeg: bytes) -> None:
         """For the history, of a panel in which no step was taken."""
-        if self._wanted() and not self._secrets():
+        if self.wanted() and not self._secrets():
             await self._save(0, self._tabs.viewport, jpeg, [])
 
     async def flush(self) -> None:

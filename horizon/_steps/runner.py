@@ -91,7 +91,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
         record.target = record.target or _target(call, call.reader.refs.known(element))
         call.app.history.progress(record)
 
-    call.panel.live_view.yield_to_action()
+    call.panel.live_view.yield_to_action(pictured=pictures.wanted())
     call.panel.note_page(call.page)
     actor.on_aim, actor.on_target, actor.before_effect = on_aim, on_target, before_effect
     await pictured()
