@@ -10,6 +10,7 @@ from horizon.client import Client
 from horizon.embed import running
 from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
+from tests.support.engines import on_one_engine
 
 SHOP = """<body style=margin:0><form onsubmit="window.paid = (window.paid|0) + 1; this.append('Paid'); return false">
     <button id=pay accesskey=p style=width:200px;height:50px><b id=words>Pay 12.00</b></button>
@@ -87,6 +88,7 @@ def embedded(tmp_path_factory, backend):
     host.end()
 
 
+@on_one_engine
 def test_an_approval_is_good_once(embedded, site):
     host, page, _ = embedded
     page.go(site.page(SHOP, FRAME))

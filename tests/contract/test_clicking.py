@@ -203,12 +203,6 @@ def test_a_link_brings_the_whole_new_page(browse):
     assert result["page"]["url"].endswith("next.html")
 
 
-def test_a_page_that_hangs_on_the_click_leaves_it_in_doubt(new_panel, site):
-    page = new_panel()
-    page.go(site.page('<button onclick="for (const end = Date.now() + 14000; Date.now() < end;);">Hang</button>'))
-    assert refusal(page.click("Hang", timeout_millis=500)) == "action_in_doubt"
-
-
 @pytest.mark.parametrize("row", ["<button>Delete NAME</button>", "NAME <button>Delete</button>"])
 def test_a_row_that_is_reused_while_it_is_scrolled_to_is_not_clicked(browse, row):
     page = browse(f"""<div id=view style=height:100px;overflow:auto;position:relative>

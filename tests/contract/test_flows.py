@@ -8,6 +8,7 @@ from aiohttp import web
 
 from tests.support.changing_pages import trial
 from tests.support.driver import Driver, refusal
+from tests.support.engines import on_one_engine
 from tests.support.flows import SHOP, shop_job
 
 
@@ -39,6 +40,7 @@ def test_every_kind_of_step_is_saved_with_no_ref_or_secret_and_replays(new_panel
     assert len(list(app.project.glob(f"{driver.panel_id}-out*.txt"))) == 2
 
 
+@on_one_engine
 def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app, run):
     markup = {"now": ""}
 

@@ -1,6 +1,5 @@
 """What an agent may do and read."""
 
-from tests.support.app import eventually
 from tests.support.driver import refusal, shown
 
 CARD = "5555 5555 5555 4444"
@@ -45,17 +44,6 @@ def test_an_observation_over_the_bound_is_refused_whole_and_not_taken_as_seen(li
     acted = page.act("click", selector="button")
     assert (refusal(acted), acted["verified"], "page" in acted) == ("observation_too_large", True, False)
     assert page.must("snapshot", max_bytes=2000)["page"]["snapshot"].startswith('button "Go"')
-
-
-def test_under_guarded_a_panel_in_doubt_takes_no_more(limited, site):
-    page = limited(guarded(site))
-    page.go(site.page('<button onclick="for (const end = Date.now() + 12500; Date.now() < end;);">Hang</button>'))
-    ref = page.ref("Hang")
-    assert refusal(page.act("click", ref=ref, timeout_millis=100)) == "action_in_doubt"
-    eventually(lambda: "error" not in page.call("snapshot"))
-    assert page.must("panel", release=True)["in_doubt"]
-    assert refusal(page.call("navigate", url=site.origin)) == refusal(page.act("reload")) == "action_in_doubt"
-    assert page.must("close")["closed"]
 
 
 def test_a_long_name_or_value_is_cut_before_a_number(limited, site):

@@ -12,6 +12,7 @@ import pytest
 from horizon._processes import lives
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver, refusal, shown
+from tests.support.engines import on_one_engine
 from tests.support.processes import descendants, kill
 
 ORDER = """<button onclick="fetch('/delay/30000?order' + location.pathname, {method: 'POST'})">Order</button>"""
@@ -80,6 +81,7 @@ def test_endless_popups_end_at_the_limit(page, site):
     assert len(page.must("tabs")["page"]["tabs"]) <= 20
 
 
+@on_one_engine
 def test_a_client_that_vanishes_sends_nothing_more_and_frees_its_panel(victim, site, backend):
     html = ORDER + """<button onclick="this.after('Went on')">Next</button>"""
     steps = [{"action": "click", "selector": f"button:nth-of-type({number})"} for number in (1, 2)]
@@ -96,6 +98,7 @@ def test_a_client_that_vanishes_sends_nothing_more_and_frees_its_panel(victim, s
     heir.must("close")
 
 
+@on_one_engine
 def test_a_full_disk_is_named_and_loses_nothing_that_was_written(victim, page, site, backend):
     victim.expected_errors.append("An audit entry could not be written")
     page.go(site.page("Here"))
@@ -138,6 +141,7 @@ def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site, bac
     assert json.loads(capture.read_text().splitlines()[0])["kind"] == "capture_started"
 
 
+@on_one_engine
 def test_damaged_state_is_set_aside_and_ids_are_still_not_reused(own_app, backend):
     first = Driver.create(own_app.start().client(), backend=backend)
     first.must("screenshot")

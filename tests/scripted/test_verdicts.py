@@ -38,6 +38,21 @@ async def test_a_crash_after_the_input_leaves_the_action_in_doubt(stage):
     assert refusal(await stage.call("snapshot")) == "panel_crashed"
 
 
+async def test_under_guarded_a_panel_in_doubt_takes_no_more(stage):
+    stage.configure('[policy]\npreset = "guarded"\nallowed_hosts = ["shop.example"]')
+
+    def hang(_):
+        raise TimeoutError
+
+    await stage.show(Control("button", "Hang", hang))
+    assert refusal(await stage.call("act", action="click", ref="e1")) == "action_in_doubt"
+    assert "error" not in await stage.call("snapshot")
+    assert (await stage.call("panel", release=True))["in_doubt"]
+    assert refusal(await stage.call("navigate", url="https://shop.example/")) == "action_in_doubt"
+    assert refusal(await stage.call("act", action="reload")) == "action_in_doubt"
+    assert (await stage.call("close"))["closed"]
+
+
 async def test_steps_stop_at_the_first_that_fails(stage):
     first, last = (Control("button", name, lambda tab: tab.say("Done")) for name in ("First", "Last"))
     await stage.show(first, Control("button", "Off", refusal="element_disabled"), last)

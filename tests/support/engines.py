@@ -1,10 +1,15 @@
-"""An engine with no app around it, whose contexts reach loopback alone."""
+"""Engines for tests. A bare one has no app around it, and its contexts reach loopback alone."""
 
 import contextlib
+
+import pytest
 
 from horizon._guard.egress import Egress
 from horizon._page.bundle import page_scripts
 from horizon.backends.engines import ENGINES
+
+on_one_engine = pytest.mark.parametrize("backend", ["chromium"], indirect=True)
+"""For a slow test of what lies wholly above the backends."""
 
 
 class BareEngine:

@@ -5,6 +5,7 @@ import json
 import av
 from PySide6.QtCore import QPoint
 
+from tests.support.engines import on_one_engine
 from tests.support.traffic import write_requests
 from tests.window.desk import named, until, words_in
 
@@ -17,6 +18,7 @@ def column(table, number):
     return [table.rows.index(row, number).data() for row in range(table.rows.rowCount())]
 
 
+@on_one_engine
 def test_a_button_records_video_and_a_command_exports_the_report(sit):
     seat = sit("<marquee>moving</marquee>")
     desk, recording = seat.desk, seat.panel.recording
