@@ -131,6 +131,8 @@ const hasFocus = (browser) =>
 /** The id of the frame that keys go to. */
 async function focus({ browser }) {
   if (!hasFocus(browser)) {
+    // After a navigation, the focus may still be noted on a frame that is gone.
+    if (Services.focus.activeWindow === windowOf(browser)) browser.blur();
     windowOf(browser).focus();
     browser.focus();
     await until(() => hasFocus(browser), 2);

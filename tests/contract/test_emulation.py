@@ -9,7 +9,7 @@ FACTS = """<meta name=viewport content="width=device-width"><script>media = (que
 first = [media('prefers-color-scheme: dark'), media('prefers-reduced-motion'), media('pointer: coarse'),
   devicePixelRatio, navigator.maxTouchPoints > 0, navigator.userAgent.includes('Pixel 7'), navigator.language,
   Intl.DateTimeFormat().resolvedOptions().timeZone];
-if (parent !== window || opener) (opener ?? parent).postMessage(first, '*')</script>"""
+if (parent !== window || opener) (opener ?? parent).postMessage(first, '*')</script>Facts"""
 PAGE = f"""{FACTS}<script>heard = []; onmessage = ({{data}}) => heard.push(data); taps = []</script>
 <iframe src="{{other}}/inner.html"></iframe><button onclick="window.open('inner.html?popup')">Popup</button>
 <button onpointerdown="taps.push(event.pointerType)" onclick="this.after('Tapped')">Tap</button><input aria-label=Town>

@@ -107,7 +107,7 @@ def test_redirects_failures_and_unfinished_requests_reach_a_valid_har(capture, s
 def test_frames_workers_popups_and_new_tabs_are_covered(capture, site):
     def asking(name):
         talk = f"fetch('/status/200?{name}'); connect('{name}').then(s => s.send('{name}'))"
-        return f"<script>{OPEN_SOCKET}; {talk}</script>"
+        return f"<script>{OPEN_SOCKET}; {talk}</script>{name}"
 
     files = {
         "frame.html": asking("in-frame"),

@@ -118,7 +118,7 @@ def test_what_was_cut_from_a_diff_comes_with_the_next(browse):
     assert known == page.snapshot()
 
 
-CHANGES = """<div id=root></div><script>
+CHANGES = """<h1>Changes</h1><div id=root></div><script>
 let serial = 0;
 const kinds = ['button', 'button', 'p', 'ul', 'li', 'nav', 'input', 'h2', 'div'];
 function change(what, first, second) {

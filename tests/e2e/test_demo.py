@@ -8,6 +8,7 @@ import pytest
 from tests.support.app import eventually
 from tests.support.display import Display
 from tests.support.driver import Driver, refusal, shown
+from tests.support.engines import on_one_engine
 from tests.support.processes import processes
 
 SIGN_IN = """<title>Sign in</title>
@@ -44,6 +45,7 @@ def test_a_display_that_cannot_be_opened_is_one_line(own_app):
     assert "horizon serve" in line
 
 
+@on_one_engine
 def test_a_whole_handoff_with_a_real_keyboard_and_clipboard(own_app, display, site, backend):
     display.run("setxkbmap", "de")
     assert own_app.run("call", "browser_list").returncode == 0

@@ -125,6 +125,15 @@ async def test_keys_text_and_modifiers_reach_a_frame_of_another_site(held):
     await held.event(events.ConsoleLine, lambda line: line.text == "click true")
 
 
+async def test_the_focus_comes_back_from_a_frame_that_is_gone(held):
+    await held.load(f"<iframe {FILLING} src={{other}}/inner.html></iframe>", {"inner.html": f"<input {FILLING}>"})
+    await held.send(click())
+    await held.load("<p>Another page")
+    await held.send([])
+    assert await held.value("document.hasFocus()")
+    await held.send([InsertText("It would be refused.")])
+
+
 async def test_native_menus_and_printing_swallow_nothing(held):
     await held.load("""<select style=width:100px;height:60px><option>A<option>B</select>
         <button style=position:fixed;inset:150px onclick="print(); this.id = 'pressed'"></button>""")
@@ -143,6 +152,13 @@ async def test_native_menus_and_printing_swallow_nothing(held):
 )
 async def test_a_script_that_awaits_gives_its_last_value(held, script, value):
     assert await held.value(script) == value
+
+
+async def test_the_copy_that_is_printed_is_no_popup(held):
+    await held.load("<p>Invoice</p><iframe srcdoc=Terms></iframe>")
+    await held.send(click())
+    assert (await held.tab.pdf()).startswith(b"%PDF")
+    assert events.PopupRequested() not in held.events
 
 
 async def test_a_runaway_script_is_stopped_and_the_page_lives_on(held):
@@ -200,10 +216,3 @@ async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held
     await held.event(events.Crashed)
     assert await (await hold(engine, site)).value("1 + 1") == 2
     assert events.Closed() not in held.events
-
-
-async def test_the_copy_that_is_printed_is_no_popup(held):
-    await held.load("<p>Invoice</p><iframe srcdoc=Terms></iframe>")
-    await held.send(click())
-    assert (await held.tab.pdf()).startswith(b"%PDF")
-    assert events.PopupRequested() not in held.events

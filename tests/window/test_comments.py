@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from horizon.capture.pictures import png_size
+from tests.support.engines import on_one_engine
 from tests.window.desk import finish, named, until, words_in
 
 PAGE = """<style>button, .card { display: block; width: 200px; height: 60px; margin: 40px }</style>
@@ -24,6 +25,7 @@ def comment(seat, pick, words):
     seat.desk.keys("Return")
 
 
+@on_one_engine
 def test_a_note_reaches_the_agent_and_its_pin_stays_until_the_reply(sit):
     seat = sit(PAGE + "<script src=app.js></script>", {"app.js": BUILT, "app.json": json.dumps(MAP)})
     waiting = seat.driver.client.begin("browser_notes", panel_id=seat.panel.id, operation="wait")
