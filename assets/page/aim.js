@@ -185,7 +185,8 @@ export async function confirm(element, { x, y, box }, enabled) {
   const painted = overlays ? parentOf(surface) : surface;
   return {
     hit: reach(element, hit) !== null && !(enabled && isDisabled(element)),
-    hovered: hit !== null && matches(hit, ":hover"),
+    // A finger never hovers.
+    hovered: hit !== null && (matches(hit, ":hover") || matchMedia("(pointer: coarse)").matches),
     resting: isSameBox(boxOf(surface), box),
     drawn: !nearest(painted, (node) => styleOf(node).opacity === "0"),
   };
