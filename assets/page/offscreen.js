@@ -19,18 +19,31 @@ function isBeyondScrolling(box, axis, scroller, frame) {
   return misses(box, axis, from, from + scroller[axis.extent]);
 }
 
+const framings = oncePerTask(() => new Map());
+
+/** What an ancestor's style means for the boxes in it. Many boxes share their ancestors. */
+function framingOf(node) {
+  const known = framings();
+  if (!known.has(node)) {
+    const style = styleOf(node);
+    const { position, overflowX, overflowY, display } = style;
+    known.set(node, { position, overflowX, overflowY, contains: position !== "static" || isMoved(style), clips: display !== "inline" && display !== "contents" });
+  }
+  return known.get(node);
+}
+
 function isAwayAlong(element, box, axis) {
   const screen = screenBox();
   const offScreen = misses(box, axis, 0, screen[axis.end]);
   let placed = styleOf(element).position;
   for (const node of ancestorsOf(element)) {
     if (placed === "fixed") return offScreen;
-    const style = styleOf(node);
+    const framing = framingOf(node);
     // An absolute box is not clipped by what lies between it and its containing block.
-    if (placed === "absolute" && style.position === "static" && !isMoved(style)) continue;
-    placed = style.position;
-    const overflow = style[axis.overflow];
-    if (overflow === "visible" || style.display === "inline" || style.display === "contents") continue;
+    if (placed === "absolute" && !framing.contains) continue;
+    placed = framing.position;
+    const overflow = framing[axis.overflow];
+    if (overflow === "visible" || !framing.clips) continue;
     const frame = boxOf(node);
     if (overflow === "auto" || overflow === "scroll") return isBeyondScrolling(box, axis, node, frame);
     // Scripts scroll rows and slides through such a frame.

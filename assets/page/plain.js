@@ -1,5 +1,5 @@
 // Most elements of a long page only style their words. The sheets tell which, at far less cost than asking each element.
-import { parentElementOf, shadowOf, tagOf, wordSet } from "./dom.js";
+import { attr, attributeNamesOf, parentElementOf, shadowOf, tagOf, wordSet } from "./dom.js";
 import { noted } from "./link.js";
 import { NOTE_OF_EVENT } from "./notes.js";
 import { anyOf } from "./sheets.js";
@@ -11,7 +11,7 @@ export const MEANINGFUL = new Set([
   ...wordSet("role contenteditable aria-disabled draggable tabindex inert"),
 ]);
 const UNLEVELLED = [...TEXT_TAGS].filter((tag) => tag !== "sub" && tag !== "sup");
-const STYLED_BY_MARKUP = ["[style]", "[hidden]", "[popover]", "[dir]", "dialog", "[align]", "svg *"];
+const STYLING = wordSet("style hidden popover dir align");
 
 // The properties that make an element more than a part of its line, each with the values that do not.
 const UNSETTLING = new Map(
@@ -26,27 +26,46 @@ const STAYS = /^(?:static|none|unset|\d[\w.%]*)$/;
 // Its last part names an element that is no text tag.
 const NAMES_ANOTHER = new RegExp(`(?:^|[\\s>+~])(?!(?:${UNLEVELLED.join("|")})(?![\\w-]))[a-z][a-z\\d]*(?:[.#][\\w-]+)*$`);
 
+const isSimple = (selector) => !/["(\\]/.test(selector);
+const partsOf = (selector) => (isSimple(selector) ? selector.split(",") : [selector]);
+
 /** Notes in `found` what the rule of this selector may do. */
 export function notePlainness(found, selector, style) {
   const names = [...style];
-  if (names.some((name) => MOVING.test(name) && !STAYS.test(style.getPropertyValue(name)))) found.moving.add(selector);
-  if (!names.some((name) => UNSETTLING.get(name)?.test(style.getPropertyValue(name)) === false)) return;
-  for (const one of /["(\\]/.test(selector) ? [selector] : selector.split(",")) if (!NAMES_ANOTHER.test(one)) found.unsettling.add(one);
+  const moves = names.some((name) => MOVING.test(name) && !STAYS.test(style.getPropertyValue(name)));
+  const unsettles = names.some((name) => UNSETTLING.get(name)?.test(style.getPropertyValue(name)) === false);
+  for (const part of partsOf(selector)) {
+    if (moves) found.moving.add(part);
+    if (unsettles && !NAMES_ANOTHER.test(part)) found.unsettling.add(part);
+  }
+}
+
+/** Most rules of a site's sheets name a class that its page does not have. */
+function matcherAmong(all) {
+  const lists = new Set(all.map((element) => attr(element, "class")));
+  // A page in quirks mode ignores a class's case.
+  const classes = wordSet([...lists].join(" ").toLowerCase());
+  const mayMatch = (selector) => !isSimple(selector) || [...selector.toLowerCase().matchAll(/\.([^\s.#:[>+~]+)/g)].every(([, name]) => classes.has(name));
+  return (selectors) => document.querySelectorAll(anyOf([...selectors].filter(mayMatch)));
 }
 
 /** It holds for the document's own tree, outside any shadow root. `isMarked` says what else is more than its words. */
 export function plainness({ moving, unsettling }, animated, isMarked) {
-  const matching = (selector) => document.querySelectorAll(selector);
-  const attributes = [...MEANINGFUL].map((name) => `[${name}]`);
-  const singled = new Set([...animated, ...matching(`${anyOf(UNLEVELLED)}${anyOf([...STYLED_BY_MARKUP, ...attributes, ...unsettling])}`)]);
-  const [plainTags, holders, all] = [new Set(UNLEVELLED), new Set(), matching("*")];
-  for (let index = 0; index < all.length; index++) {
-    const element = all[index];
+  const all = Array.from(document.querySelectorAll("*"));
+  const matching = matcherAmong(all);
+  const drawn = document.querySelectorAll("svg *");
+  const singled = new Set([...animated, ...drawn, ...matching(unsettling)]);
+  const movable = new Set([...animated, ...drawn, ...matching(["dialog", ...moving])]);
+  const [plainTags, holders] = [new Set(UNLEVELLED), new Set()];
+  for (const element of all) {
+    for (const name of attributeNamesOf(element)) {
+      if (STYLING.has(name)) movable.add(element);
+      if (STYLING.has(name) || MEANINGFUL.has(name)) singled.add(element);
+    }
     if (plainTags.has(tagOf(element)) && !singled.has(element) && !noted.has(element) && !shadowOf(element) && !isMarked(element)) continue;
     singled.add(element);
     for (let node = parentElementOf(element); node && !holders.has(node); node = parentElementOf(node)) holders.add(node);
   }
-  const movable = new Set([...animated, ...matching(anyOf([...STYLED_BY_MARKUP, ...moving]))]);
   return {
     holdsOnlyWords: (element) => !holders.has(element),
     isOnlyWords: (element) => !singled.has(element) && !holders.has(element),

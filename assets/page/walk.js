@@ -216,7 +216,9 @@ export class Walk extends Outline {
     const { display } = style;
     const here = this.enter(element, tag, style, up);
     const { role, shown } = here;
-    if (here.use || here.clipped || here.scrollable || has(element, "role") || has(element, "tabindex") || (CONTROLS.has(role) && role !== "link")) doubt();
+    // A word that can be clicked is named by itself, as a link is.
+    const isWord = here.use === "own" && here.hand === "pointer" && TEXT_TAGS.has(tag) && !firstElementOf(element) && /\S/.test(textOf(element));
+    if ((here.use && !isWord) || here.clipped || here.scrollable || has(element, "role") || has(element, "tabindex") || (CONTROLS.has(role) && role !== "link")) doubt();
     if (tag === "div") measured(hasEditContext, element);
 
     if (shown && this.funnelOf.has(element) && !(here.faded && up.faded)) return this.editor(this.funnelOf.get(element), here);
