@@ -119,7 +119,7 @@ function refusalNaming(code, element, words) {
   return new Refusal(code, { cover: [id, role, name.toWellFormed(), clip(words || name, 200).toWellFormed()] });
 }
 
-export function obscuredBy(hit, element) {
+function obscuredBy(hit, element) {
   let cover = hit;
   if (!cover || holds(cover, element)) {
     const modal = document.querySelector("dialog:modal");

@@ -6,8 +6,8 @@ const getter = (kind, name) => Function.prototype.call.bind(Object.getOwnPropert
 const unbound = (kind, name) => Function.prototype.call.bind(kind.prototype[name]);
 
 export const typeOf = getter(Node, "nodeType");
-export const firstOf = getter(Node, "firstChild");
-export const nextOf = getter(Node, "nextSibling");
+const firstOf = getter(Node, "firstChild");
+const nextOf = getter(Node, "nextSibling");
 export const firstElementOf = getter(Element, "firstElementChild");
 export const nextElementOf = getter(Element, "nextElementSibling");
 export const previousElementOf = getter(Element, "previousElementSibling");

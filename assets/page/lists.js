@@ -31,7 +31,7 @@ function matching(options, text) {
   return found[0];
 }
 
-export function matchOptions(list, wanted) {
+function matchOptions(list, wanted) {
   if (wanted.length !== 1 && !list.multiple) throw new Refusal("single_select");
   const options = [...list.options].map((element, index) => ({ element, index, label: squash(element.label), value: element.value }));
   return wanted.map((text) => matching(options, text).index);

@@ -4,7 +4,7 @@ import { doubt } from "./doubts.js";
 
 const classesOf = (element) => attr(element, "class")?.trim().split(/\s+/) ?? [];
 
-export function areAlike(one, other) {
+function areAlike(one, other) {
   if (!other || tagOf(one) !== tagOf(other)) return false;
   if (attr(one, "class") === attr(other, "class")) return attr(one, "role") === attr(other, "role");
   const [mine, its] = [classesOf(one), classesOf(other)];

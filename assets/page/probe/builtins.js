@@ -3,7 +3,7 @@
 
 export const apply = Reflect.apply;
 export const describe = Reflect.getOwnPropertyDescriptor;
-export const define = Reflect.defineProperty;
+const define = Reflect.defineProperty;
 export const quote = JSON.stringify;
 const { bind, call } = Function.prototype;
 export const method = (unbound) => apply(bind, call, [unbound]);

@@ -5,7 +5,7 @@ import { apply, describe, listen, method, now, recall, afterwards, wrap, wrapSet
 const { EventSource, MessagePort, WebSocket, XMLHttpRequest } = window;
 const currentEvent = method(describe(window, "event").get);
 
-export const SOON_MILLIS = 500;
+const SOON_MILLIS = 500;
 const LATER_MILLIS = 10000;
 const SLOWEST_LOOP_MILLIS = 250;
 const MICROTASK_HOPS = 24;
