@@ -6,6 +6,7 @@ import argparse
 import asyncio
 import contextlib
 import functools
+import gc
 import importlib
 import os
 import subprocess
@@ -24,6 +25,7 @@ from horizon._wire.home import Home
 from horizon._wire.protocol import Endpoint
 from horizon._wire.results import Json, Refusal
 
+_COLLECT_SECONDS = 60
 _STOP_SECONDS = 40
 _KILL_SECONDS = 5
 _POLL_SECONDS = 0.02
@@ -98,6 +100,13 @@ def stop(_: argparse.Namespace) -> int:
     return 0
 
 
+async def _collect_garbage() -> None:
+    """A closed panel is a cycle of few objects and many bytes, which the raised threshold would leave for hours."""
+    while True:
+        await asyncio.sleep(_COLLECT_SECONDS)
+        gc.collect()
+
+
 def serve(_: argparse.Namespace) -> int:
     from horizon._core.app import App
     from horizon._server.process import run_app
@@ -115,6 +124,7 @@ def serve(_: argparse.Namespace) -> int:
 
     async def started(app: App) -> None:
         app.open_window = functools.partial(open_window, app)
+        app.tasks.spawn(_collect_garbage(), "collect garbage")
         print(f"Horizon serves {app.home.state} with no window. `horizon stop` ends it.", file=sys.stderr)
 
     return asyncio.run(run_app(False, started))

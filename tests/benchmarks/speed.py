@@ -10,6 +10,7 @@ import psutil
 from playwright.async_api import async_playwright
 
 from horizon._guard.egress import Egress
+from horizon.backends.chromium.switches import ordinary_switches
 from horizon.backends.engines import ENGINES
 from tests.benchmarks.pages import TODO, manual
 from tests.support.app import RunningApp
@@ -17,7 +18,8 @@ from tests.support.driver import Driver
 from tests.support.engines import BareEngine
 from tests.support.site import Site
 
-QUIET = ["--disable-background-networking", "--disable-component-update"]
+# Horizon's own switches, under which a bare Chromium reaches loopback alone.
+QUIET = [switch for switch in ordinary_switches(Path(), None) if not switch.startswith("--user-data-dir")]
 
 
 def millis(work, rounds):

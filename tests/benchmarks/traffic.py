@@ -111,7 +111,7 @@ class Bench:
         before, began = self.memory(), time.monotonic()
         with self.others_waits() as waits:
             self.run(f"for (let n = 1; n <= {self.options.lines}; n++) console.log('line', n, {{of: 'many'}})")
-            eventually(lambda: f"line {self.options.lines} " in json.dumps(self.page.must("console")), 120)
+            eventually(lambda: self.page.must("console", after_sequence=self.options.lines - 1)["page"]["lines"], 120)
             told = self.page.must("console")
         return (
             f"{self.options.lines} lines in {time.monotonic() - began:.0f} s, {told.get('dropped')} dropped; MB of "

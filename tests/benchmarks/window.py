@@ -20,6 +20,7 @@ from PySide6.QtTest import QTest
 
 from horizon.backends.chromium.locate import locate
 from horizon.panels.running import start_qt
+from tests.benchmarks.speed import QUIET
 from tests.support.display import Display
 from tests.support.site import Site
 from tests.support.traffic import write_requests
@@ -89,7 +90,7 @@ async def _click_to_pixel(desk, seat, url):
     Paints(seat.view, lambda image: see_ours(image.pixelColor(40, 40).red()))
     at = seat.view.mapTo(desk.window, seat.view.page_rect().center().toPoint())
     async with async_playwright() as driver:
-        browser = await driver.chromium.launch(executable_path=locate(None).path)
+        browser = await driver.chromium.launch(executable_path=locate(None).path, args=QUIET)
         page = await browser.new_page(viewport={"width": 1280, "height": 800})
         await page.goto(url)
         session, codec = await page.context.new_cdp_session(page), av.CodecContext.create("mjpeg", "r")
