@@ -100,11 +100,10 @@ def stop(_: argparse.Namespace) -> int:
     return 0
 
 
-async def _collect_garbage() -> None:
+def _collect_garbage() -> None:
     """A closed panel is a cycle of few objects and many bytes, which the raised threshold would leave for hours."""
-    while True:
-        await asyncio.sleep(_COLLECT_SECONDS)
-        gc.collect()
+    gc.collect()
+    asyncio.get_running_loop().call_later(_COLLECT_SECONDS, _collect_garbage)
 
 
 def serve(_: argparse.Namespace) -> int:
@@ -124,7 +123,7 @@ def serve(_: argparse.Namespace) -> int:
 
     async def started(app: App) -> None:
         app.open_window = functools.partial(open_window, app)
-        app.tasks.spawn(_collect_garbage(), "collect garbage")
+        asyncio.get_running_loop().call_later(_COLLECT_SECONDS, _collect_garbage)
         print(f"Horizon serves {app.home.state} with no window. `horizon stop` ends it.", file=sys.stderr)
 
     return asyncio.run(run_app(False, started))
