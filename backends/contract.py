@@ -203,11 +203,8 @@ class Tab(ABC):
     async def screenshot(self, area: Box | None) -> bytes:
         """A PNG of the viewport, or of an area in document coordinates, one pixel to a CSS pixel."""
 
-    async def glimpse(self, on_drawn: Callable[[], object]) -> bytes:
-        """A JPEG of the viewport as it is now, at little cost to the page.
-
-        A browser that can tell calls `on_drawn` earlier, once no key or click can get into the picture any more.
-        """
+    async def glimpse(self) -> bytes:
+        """A JPEG of the viewport as it is now, at little cost to the page."""
         raise Unsupported("This browser is too slow to picture each step.")
 
     async def recall(self, request_id: str) -> Recalled | None:

@@ -32,7 +32,6 @@ import { faceOf } from "./widgets.js";
 
 const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const CHANGE_PACE_MILLIS = 30;
-const LONGEST_FRAME_WAIT_MILLIS = 100;
 
 let watch = null;
 
@@ -152,8 +151,6 @@ const methods = {
     return bounds(element);
   },
   nextPaint,
-  /** False if none comes in time. */
-  nextFrame: () => Promise.race([new Promise((resolve) => requestAnimationFrame(() => resolve(true))), pause(LONGEST_FRAME_WAIT_MILLIS).then(() => false)]),
 
   metrics() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;

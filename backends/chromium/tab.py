@@ -6,7 +6,7 @@ import asyncio
 import base64
 import contextlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -262,19 +262,12 @@ class ChromiumTab(OpenableTab):
             if zoom != 1:
                 await self._send("Emulation.setVisibleSize", **drawn._asdict())
 
-    async def glimpse(self, on_drawn: Callable[[], object]) -> bytes:
-        async def hear_frame() -> None:
-            if self.worlds.has_remote_frames:
-                return  # A frame in another process draws when it will.
-            with contextlib.suppress(BackendError):
-                if json.loads(await self.call(None, '{"method":"nextFrame"}')).get("value"):
-                    on_drawn()
-
+    async def glimpse(self) -> bytes:
         how = {"format": "jpeg", "quality": _GLIMPSE_QUALITY, "optimizeForSpeed": True}
         try:
             # Now and then Chromium never answers, which must not hold up every later picture.
             async with asyncio.timeout(_GLIMPSE_SECONDS), self._sizing:
-                taken, _ = await asyncio.gather(self._send("Page.captureScreenshot", **how), hear_frame())
+                taken = await self._send("Page.captureScreenshot", **how)
         except TimeoutError:
             raise BackendError("No picture came.") from None
         return base64.b64decode(taken["data"])

@@ -50,10 +50,6 @@ class Worlds:
         self._remote = remote
         self._opening: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    @property
-    def has_remote_frames(self) -> bool:
-        return bool(self._remote)
-
     def forget(self) -> None:
         """The top frame has a new document."""
         self._worlds.clear()

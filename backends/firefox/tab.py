@@ -211,7 +211,7 @@ class FirefoxTab(OpenableTab):
         if self.zoom != 1:
             await self._privileged("fitWindow", size=drawn, zoom=self.zoom)
 
-    async def glimpse(self, on_drawn: Callable[[], object]) -> bytes:
+    async def glimpse(self) -> bytes:
         return base64.b64decode(await self._privileged("screenshot", area=None, jpeg=True))
 
     async def recall(self, request_id: str) -> Recalled | None:

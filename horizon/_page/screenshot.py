@@ -75,15 +75,13 @@ async def _secret_boxes(page: Page, secrets: SecretsOf | None) -> list[Box]:
     ]
 
 
-async def glimpse(
-    page: Page, secrets: SecretsOf | None, on_drawn: Callable[[], object]
-) -> tuple[bytes, list[Box]] | None:
+async def glimpse(page: Page, secrets: SecretsOf | None) -> tuple[bytes, list[Box]] | None:
     """A JPEG of the viewport, and the places in it that show a secret. It draws nothing into the page.
 
-    None if a secret moved meanwhile. For `on_drawn`, see `Tab.glimpse`.
+    None if a secret moved meanwhile.
     """
     boxes = await _secret_boxes(page, secrets)
-    jpeg = await page.unless_blocked(page.tab.glimpse(bool if secrets else on_drawn))
+    jpeg = await page.unless_blocked(page.tab.glimpse())
     return (jpeg, boxes) if boxes == await _secret_boxes(page, secrets) else None
 
 

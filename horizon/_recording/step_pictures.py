@@ -42,7 +42,6 @@ class StepPictures:
         self._folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
         self._taking: asyncio.Task[None] | None = None
-        self._drawn: asyncio.Event | None = None
         self._lines: list[Line] | None = None
         self._saving = asyncio.Lock()
         self._files: deque[tuple[Path, int]] = deque()
@@ -57,9 +56,7 @@ class StepPictures:
         page = self._tabs.current
         self._lines = page.seen.lines if page.seen else None
         if self.wanted() and not page.blocked:
-            self._drawn = drawn = asyncio.Event()
-            self._taking = self._tasks.spawn(self._take(page, self.latest, drawn.set), "picture a step")
-            self._taking.add_done_callback(lambda _: drawn.set())
+            self._taking = self._tasks.spawn(self._take(page, self.latest), "picture a step")
         return self.latest
 
     def take_if_changed(self) -> int:
@@ -82,14 +79,9 @@ class StepPictures:
         if self._taking and not self._taking.done():
             await asyncio.wait([self._taking])
 
-    async def drawn(self) -> None:
-        """Enough before a key or a click, which reach the screen only in a later frame than the pictured one."""
-        if self._drawn:
-            await self._drawn.wait()
-
-    async def _take(self, page: Page, number: int, on_drawn: Callable[[], object]) -> None:
+    async def _take(self, page: Page, number: int) -> None:
         viewport = self._tabs.viewport
-        if found := await asyncio.wait_for(glimpse(page, self._secrets(), on_drawn), _TAKING_SECONDS):
+        if found := await asyncio.wait_for(glimpse(page, self._secrets()), _TAKING_SECONDS):
             self._live_view.stand_in(page, Picture(found[0], *viewport))
             self._tasks.spawn(self._save(number, viewport, *found), "save a step's picture")
 

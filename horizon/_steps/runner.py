@@ -68,8 +68,6 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
 
 async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> Outcome:
     pictures = call.panel.recording.pictures
-    # A wheel scrolls, and a finger too, without waiting for the page's next frame.
-    pictured = pictures.taken if step.action in ("scroll", "drag") else pictures.drawn
 
     async def on_target(element: Element) -> None:
         record.place = record.place or await describe(element)
@@ -81,7 +79,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
 
     async def before_effect() -> None:
         record.before = pictures.latest
-        await pictured()
+        await pictures.taken()
 
     def on_aim(element: Element, x: float, y: float, box: Box, scrolled: bool) -> None:
         if scrolled and not actor.sent:
@@ -94,7 +92,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     call.panel.live_view.yield_to_action(pictured=pictures.wanted())
     call.panel.note_page(call.page)
     actor.on_aim, actor.on_target, actor.before_effect = on_aim, on_target, before_effect
-    await pictured()
+    await pictures.taken()
     pictures.take_unless_known()
     try:
         record.seen = call.page.seen or await _look(call)

@@ -12,7 +12,7 @@ async def test_in_a_run_of_quick_steps_their_pictures_stand_in_for_the_stream(st
     await stage.show(button)
     streams, pictures, view = asyncio.Queue(), asyncio.Queue(), stage.panel.live_view
 
-    async def glimpse(_):
+    async def glimpse():
         return b"after %d" % button.clicks
 
     stage.tab.stream, stage.tab.glimpse = streams.put, glimpse

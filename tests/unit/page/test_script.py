@@ -28,7 +28,7 @@ def keys_of(module, name):
                 "checks": "checkMethods",
                 "storage": "storageMethods",
             },
-            {"adoptRoot", "nextFrame"},
+            {"adoptRoot"},
         ),
         ([VisitScript], {"visit": "visitMethods"}, {"reveal"}),
     ],
