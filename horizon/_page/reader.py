@@ -19,7 +19,7 @@ from horizon.backends.origins import origin_of
 
 DEFAULT_BYTES = 24_000
 _KEPT = 8
-_SMALL_PAGE = 500
+_LEAST_SAVING = 200
 _MOST_REPLAYS = 256
 _MOST_REPEATS = 10
 _MOST_HEARD = 1_000
@@ -35,10 +35,8 @@ def _is_longer(changes: list[DiffLine], whole: list[Line]) -> bool:
     size = _size(change.line for change in changes)
     if size <= len(whole) or size <= _size(whole):
         return False
-    # A model reads less of a long diff. On a small page it makes no odds.
-    return _size(whole) < _SMALL_PAGE or len(short_diff("\n".join(change.line.text for change in changes))) > _size(
-        whole
-    )
+    # A model reads less of a long diff. Unless that spares it a few lines, the page is the plainer answer.
+    return len(short_diff("\n".join(change.line.text for change in changes))) + _LEAST_SAVING > _size(whole)
 
 
 def _as_told(base: Observation, now: Observation, acted_on: str | None) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Pictures of the page between steps. Each is taken as a reply goes out, and serves the steps on both sides."""
+"""Pictures of the page between steps. Each is taken as a step ends, and serves the steps on both sides."""
 
 from __future__ import annotations
 
@@ -58,6 +58,14 @@ class StepPictures:
         if self.wanted() and not page.blocked:
             self._taking = self._tasks.spawn(self._take(page, self.latest), "picture a step")
         return self.latest
+
+    def keep_or_take(self, early: int) -> int:
+        """`early` was taken before the page was read for the reply. It stands while the same document is in view."""
+        if not early or early != self.latest or self.owed or self._subject != self._in_view():
+            return self.take()
+        seen = self._tabs.current.seen
+        self._lines = seen.lines if seen else None
+        return early
 
     def take_if_changed(self) -> int:
         """For a call that only read the page."""

@@ -44,8 +44,10 @@ class StepRecorder:
         changed = step.action in _SHOWING or step.action in _MOVING
         if (changed or step.diff) and page.url != "about:blank":
             last.before = last.before or (pictures.latest if changed else 0)
-            take = pictures.take if changed else pictures.take_if_changed
-            last.after = pictures.promise() if step.action in _MOVING and page.loading else take()
+            if step.action in _MOVING and page.loading:
+                last.after = pictures.promise()
+            else:
+                last.after = pictures.keep_or_take(last.after) if changed else pictures.take_if_changed()
 
     def _described(self, part: StepRecord) -> Json:
         diff = part.diff[:_LONGEST_DIFF] + "\n…" * (len(part.diff) > _LONGEST_DIFF)

@@ -92,7 +92,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     call.panel.live_view.yield_to_action(pictured=pictures.wanted())
     call.panel.note_page(call.page)
     actor.on_aim, actor.on_target, actor.before_effect = on_aim, on_target, before_effect
-    await pictures.taken()
+    actor.before_stirring = pictures.taken
     pictures.take_unless_known()
     try:
         record.seen = call.page.seen or await _look(call)
@@ -142,6 +142,9 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
         outcome = await once_approved(call, attempt)
         record.outcome = "verified" if outcome.verified else "unverified"
         record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", "")
+        # The picture waits for a frame, and the page can be read meanwhile. A new document may have drawn nothing yet.
+        if call.page.observed_at == call.page.commits and not call.page.navigating:
+            record.after = call.panel.recording.pictures.take()
         return outcome
 
 
@@ -166,7 +169,7 @@ async def _look(call: Call) -> Observation | None:
 async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
     """Each of several steps gets a diff and a picture of its own, though the agent is given one diff for all."""
     if not is_last:
-        record.after = call.panel.recording.pictures.take()
+        record.after = call.panel.recording.pictures.keep_or_take(record.after)
     if now := await _look(call):
         known = record.seen.lines if record.seen and record.seen.document == now.document else []
         record.diff = call.redact("\n".join(change.line.text for change in diff(known, now.lines)))

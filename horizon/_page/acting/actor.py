@@ -111,6 +111,8 @@ class Actor:
     on_aim: Callable[[Element, float, float, Box, bool], None] = field(default=lambda *_: None)
     """Told where in the viewport the action will land, and whether it scrolled to get there."""
     on_target: Callable[[Element], Awaitable[object]] | None = None
+    before_stirring: Callable[[], Awaitable[object]] | None = None
+    """Awaited once the target is known. Until then an action only reads."""
     before_effect: Callable[[], Awaitable[object]] | None = None
     """Awaited once, before the first input that can have an effect."""
     _turn: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
@@ -132,6 +134,8 @@ class Actor:
             self.acted_on = await search.by_point(self.page, step.x, step.y)
         if self.acted_on and self.on_target and step.has_target:
             await self.on_target(self.acted_on)
+        if self.before_stirring:
+            await self.before_stirring()
         return self.acted_on
 
     async def needed_target(self, step: Step) -> Element:
