@@ -71,6 +71,15 @@ def test_whole_then_diff_then_unchanged(browse):
     assert "snapshot" in page.must("snapshot", since="o0")["page"]
 
 
+def test_a_small_page_gives_a_diff_unless_most_of_it_changed(browse):
+    page = browse("".join(f"<p>Line number {n} of a short page</p>" for n in range(10)))
+    page.must("snapshot")
+    page.value("document.querySelector('p').textContent = 'Changed'")
+    assert shown(page.must("snapshot")) == '-"Line number 0 of a short page"\n+"Changed"'
+    page.value("document.body.innerHTML = '<p>Nothing else</p>'")
+    assert page.must("snapshot")["page"]["snapshot"].endswith('"Nothing else"')
+
+
 def test_each_agent_has_a_baseline_of_its_own(browse, app):
     page = browse(f"{FILLER}<p id=p>Before</p>")
     other = Driver(app.client("kept", agent="reader"), page.panel_id)
