@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import itertools
 import json
 import logging
+import socket
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
@@ -40,18 +43,18 @@ def value_of(reply: Json) -> Json:
 
 
 class Connection:
-    def __init__(self, socket: ClientConnection) -> None:
-        self._socket = socket
+    def __init__(self, websocket: ClientConnection) -> None:
+        self._socket = websocket
         self._numbers = itertools.count(1)
         self._replies: dict[int, asyncio.Future[Json]] = {}
         self._handlers: defaultdict[str, list[Callable[[Json], None]]] = defaultdict(list)
 
     @classmethod
     async def open(cls, address: str) -> Connection:
-        socket = await connect(
+        websocket = await connect(
             f"{address}/session", max_size=_LARGEST_MESSAGE, proxy=None, compression=None, ping_interval=None
         )
-        return cls(socket)
+        return cls(websocket)
 
     def on(self, event: str, handler: Callable[[Json], None]) -> None:
         self._handlers[event].append(handler)
@@ -60,11 +63,21 @@ class Connection:
         """Ask for every event that has a handler."""
         await self.send("session.subscribe", events=list(self._handlers))
 
+    def _acknowledge_at_once(self) -> None:
+        """Firefox holds back the rest of a reply until its start is acknowledged, which Linux would put off for 40 ms.
+
+        The option lasts only until the next command is sent.
+        """
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                self._socket.transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+
     async def send(self, method: str, **params: Any) -> Json:
         number = next(self._numbers)
         self._replies[number] = reply = asyncio.get_running_loop().create_future()
         try:
             await self._socket.send(json.dumps({"id": number, "method": method, "params": params}))
+            self._acknowledge_at_once()
             message = await reply
         except ConnectionClosed:
             raise BackendError(_GONE) from None
