@@ -88,7 +88,7 @@ async function sketched(browser, view, scale) {
   return view.small;
 }
 
-/** The viewport's size and a JPEG. On a dense screen a sharp picture is too slow for a page that is `moving`. */
+/** The viewport's size and a JPEG. A sharp picture is too slow for a page that is `moving`, most of all on a dense screen. */
 async function picture({ browser, largest, moving }) {
   const { clientWidth: width, clientHeight: height } = browser;
   const view = views.get(browser) ?? views.set(browser, {}).get(browser);
@@ -97,7 +97,7 @@ async function picture({ browser, largest, moving }) {
   const scale = Math.max(ratio / 2, Math.min(largest[0] / width, largest[1] / height));
   const sketch = moving && ratio > 1 && browser.fullZoom === 1 && (await sketched(browser, view, Math.min(scale, 1)));
   const sides = [width, height].map((side) => Math.round(side / browser.fullZoom));
-  return [...sides, encoded(sketch || composited(browser, view, scale), "image/jpeg", JPEG_QUALITY)].join();
+  return [...sides, encoded(sketch || composited(browser, view, scale), "image/jpeg", moving ? GLIMPSE_QUALITY : JPEG_QUALITY)].join();
 }
 
 /** Whether the compositor draws again soon. Its record of frame times tells that without a look at the pixels. */
