@@ -1,5 +1,5 @@
 // What the core can ask of a frame; horizon/_page/script.py has the types. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, focused, idOf, isShown, knownRoots, nextPaint, pause, sidesOf } from "./dom.js";
+import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, everywhere, focused, idOf, isShown, nextPaint, pause, sidesOf } from "./dom.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
 import { announcements } from "./announced.js";
 import { changes, nextChange } from "./changes.js";
@@ -35,7 +35,7 @@ const CHANGE_PACE_MILLIS = 30;
 
 let watch = null;
 
-const frames = () => knownRoots().flatMap((root) => [...root.querySelectorAll("iframe, frame")]).filter(isShown).map(idOf);
+const frames = () => everywhere("iframe", "frame").filter(isShown).map(idOf);
 const title = () => document.title.slice(0, 500).toWellFormed();
 
 const bounds = (element) => sidesOf(boxOf(faceOf(element)));

@@ -1,10 +1,10 @@
 // For the person's notes: which element they mean, how to name it to an agent, and where its pin goes.
-import { ancestorsOf, boxOf, clip, elementAt, idOf, isShown, matches, nearest, sidesOf, squash } from "./dom.js";
+import { ancestorsOf, boxOf, clip, elementAt, everywhere, idOf, isShown, matches, nearest, sidesOf, squash } from "./dom.js";
 import { rowOf } from "./details.js";
 import { lastLines, lineOf } from "./lines.js";
 import { componentOf } from "./link.js";
 import { CONTROLS, roleOf } from "./roles.js";
-import { allMatching, selectorOf } from "./selectors.js";
+import { selectorOf } from "./selectors.js";
 import { sourceOf } from "./sourcemaps.js";
 
 const LONGEST_TEXT = 120;
@@ -52,7 +52,7 @@ export const commentMethods = {
   shownBox: ({ element }) => (isShown(element) ? sidesOf(boxOf(element)) : null),
   /** After the page was drawn anew. */
   sole({ selector }) {
-    const found = allMatching(selector);
+    const found = everywhere(selector);
     return found.length === 1 ? idOf(found[0]) : null;
   },
 };

@@ -19,6 +19,7 @@ export const hasAny = unbound(Element, "hasAttributes");
 export const attributeNamesOf = unbound(Element, "getAttributeNames");
 export const matches = unbound(Element, "matches");
 export const within = unbound(Element, "querySelectorAll");
+export const firstWithin = unbound(Element, "querySelector");
 export const boxOf = unbound(Element, "getBoundingClientRect");
 export const boxesOf = unbound(Element, "getClientRects");
 export const rootOf = unbound(Node, "getRootNode");
@@ -127,6 +128,14 @@ export function allRoots() {
 export function knownRoots() {
   const roots = [...metRoots].map((kept) => kept.deref() ?? void metRoots.delete(kept));
   return roots.includes(document) ? roots.filter((root) => root && isConnected(root)) : allRoots();
+}
+
+/** What matches any of these in the known roots. A browser rules out one selector far sooner than a list of them. */
+export function everywhere(...selectors) {
+  return knownRoots().flatMap((root) => {
+    const present = root === document && selectors.length > 1 ? selectors.filter((one) => document.querySelector(one)) : selectors;
+    return present.length ? [...root.querySelectorAll(present.join())] : [];
+  });
 }
 
 /** For a search of the whole page. A query walks thousands of elements in one go, and they share the answer. */

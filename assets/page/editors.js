@@ -1,6 +1,6 @@
 // Editors and terminals. Many take their keys through a hidden input, a funnel, and draw their text elsewhere.
 import {
-  ELEMENT, TEXT, ancestorsOf, attr, boxOf, eachChild, hears, isRendered, knownRoots, nextElementOf, oncePerTask, parentOf,
+  ELEMENT, TEXT, ancestorsOf, attr, boxOf, eachChild, everywhere, hears, isRendered, nextElementOf, oncePerTask, parentOf,
   styleOf, tagOf, textOf, typeOf,
 } from "./dom.js";
 import { COPY, CUT } from "./notes.js";
@@ -35,13 +35,11 @@ function widgetAround(input) {
 
 export const editors = oncePerTask(() => {
   const [widgetOf, funnelOf] = [new Map(), new Map()];
-  for (const root of knownRoots()) {
-    for (const input of root.querySelectorAll("textarea, [role=textbox], div[tabindex], canvas")) {
-      const widget = (input.editContext || input instanceof HTMLTextAreaElement) && widgetAround(input);
-      if (!widget || funnelOf.has(widget)) continue;
-      widgetOf.set(input, widget);
-      funnelOf.set(widget, input);
-    }
+  for (const input of everywhere("textarea", "[role=textbox]", "div[tabindex]", "canvas")) {
+    const widget = (input.editContext || input instanceof HTMLTextAreaElement) && widgetAround(input);
+    if (!widget || funnelOf.has(widget)) continue;
+    widgetOf.set(input, widget);
+    funnelOf.set(widget, input);
   }
   return { widgetOf, funnelOf };
 });

@@ -1,7 +1,7 @@
 // Judges the mutations of an action: which would a person see, and which only say "wait"?
 import {
-  ELEMENT, TEXT, attr, holderOf, holds, isConnected, isPainted, isRendered, isShown, knownRoots, matches, nearest, parentOf,
-  squash, textOf, typeOf, within,
+  ELEMENT, TEXT, attr, everywhere, holderOf, holds, isConnected, isPainted, isRendered, isShown, knownRoots, matches, nearest,
+  parentOf, squash, textOf, typeOf, within,
 } from "./dom.js";
 import { withGenerated } from "./generated.js";
 import { UNREAD_TAGS } from "./names.js";
@@ -13,7 +13,6 @@ export const WAITING_WORDS = /^(?:loading|please wait|one moment)\W*$|^(?:\S+ing
 const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open"]);
 const REVEALING = /opacity|visibility|height|display/i;
 const SLIDING = /^(?:transform|translate|left|right|top|bottom|width|margin\w*)$/;
-const MODALS = "dialog:modal, [aria-modal=true], [role=alertdialog]";
 const LONGEST_REVEAL_MILLIS = 600;
 const NEIGHBOURS = 400;
 
@@ -83,7 +82,7 @@ export function attributesChanged(records, target) {
 const isIdleTrack = (element) =>
   attr(element, "role") === "progressbar" && element.firstElementChild && ![...element.children].some(isShown) && !element.innerText.trim();
 
-export const openModals = () => knownRoots().flatMap((root) => [...root.querySelectorAll(MODALS)]).filter(isShown);
+export const openModals = () => everywhere("dialog:modal", "[aria-modal=true]", "[role=alertdialog]").filter(isShown);
 
 /** Does something that the action put up say that the result is still to come? Not behind a question that it asked. */
 export function showsSpinner(records, modalsBefore) {

@@ -1,5 +1,5 @@
 // The elements that style sheets make show something more while the pointer is on them.
-import { attr, isRendered, matches, nearest, oncePerTask, previousElementOf, textOf, within } from "./dom.js";
+import { ancestorsOf, attr, isRendered, matches, nearest, oncePerTask, previousElementOf, textOf, within } from "./dom.js";
 import { lately } from "./link.js";
 import { anyOf, sheetSearch } from "./sheets.js";
 
@@ -45,3 +45,9 @@ export const hoverRules = oncePerTask(() => {
   }
   return { triggers: known, revealed };
 });
+
+/** The ancestor that shows the element while the pointer is on it, as of the last walk. */
+export function hoveredToReveal(element) {
+  const trigger = ancestorsOf(element).find((node) => known.has(node));
+  return trigger && nearest(element, (node) => hoverRules().revealed.has(node)) ? trigger : null;
+}

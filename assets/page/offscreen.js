@@ -1,5 +1,5 @@
 // What a page has put where no scrolling reaches it: closed drawers, traps for bots, rulers.
-import { ancestorsOf, boxOf, has, matches, nearest, oncePerTask, parentOf, styleOf, within } from "./dom.js";
+import { boxOf, has, isPage, matches, nearest, oncePerTask, parentOf, styleOf, within } from "./dom.js";
 import { hasLookalike } from "./order.js";
 
 const AXES = [
@@ -21,24 +21,28 @@ function isBeyondScrolling(box, axis, scroller, frame) {
 
 const framings = oncePerTask(() => new Map());
 
-/** What an ancestor's style means for the boxes in it. Many boxes share their ancestors. */
-function framingOf(node) {
+/** What the styles of an element's ancestors mean for its box, the nearest first. Many boxes share their ancestors. */
+function framingsAround(element) {
   const known = framings();
-  if (!known.has(node)) {
+  const unknown = [];
+  let node = parentOf(element);
+  for (; node && !known.has(node) && !isPage(node); node = parentOf(node)) unknown.push(node);
+  return unknown.reduceRight((outer, node) => {
     const style = styleOf(node);
     const { position, overflowX, overflowY, display } = style;
-    known.set(node, { position, overflowX, overflowY, contains: position !== "static" || isMoved(style), clips: display !== "inline" && display !== "contents" });
-  }
-  return known.get(node);
+    const clips = display !== "inline" && display !== "contents";
+    known.set(node, { node, outer, position, overflowX, overflowY, clips, contains: position !== "static" || isMoved(style) });
+    return known.get(node);
+  }, known.get(node));
 }
 
 function isAwayAlong(element, box, axis) {
   const screen = screenBox();
   const offScreen = misses(box, axis, 0, screen[axis.end]);
   let placed = styleOf(element).position;
-  for (const node of ancestorsOf(element)) {
+  for (let framing = framingsAround(element); framing; framing = framing.outer) {
     if (placed === "fixed") return offScreen;
-    const framing = framingOf(node);
+    const { node } = framing;
     // An absolute box is not clipped by what lies between it and its containing block.
     if (placed === "absolute" && !framing.contains) continue;
     placed = framing.position;

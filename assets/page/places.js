@@ -1,8 +1,8 @@
 // What a person would go by to find an element again. horizon/_flows/targets.py decides; this only describes.
-import { ELEMENT, TEXT, ancestorsOf, attr, boxOf, clip, eachChild, holds, idOf, isRendered, matches, nearest, previousElementOf, squash, typeOf, within } from "./dom.js";
+import { ELEMENT, TEXT, ancestorsOf, attr, boxOf, clip, eachChild, firstWithin, holds, idOf, isRendered, matches, previousElementOf, squash, typeOf, within } from "./dom.js";
 import { hasState } from "./details.js";
 import { find, isVisible } from "./find.js";
-import { hoverRules } from "./hover.js";
+import { hoveredToReveal } from "./hover.js";
 import { lastLines, lineOf, pageLines } from "./lines.js";
 import { nameOf } from "./names.js";
 import { CONTROLS, FIELDS, roleOf } from "./roles.js";
@@ -80,8 +80,8 @@ function headingsOver(element) {
 }
 
 function soleHeading(holder) {
-  const headings = within(holder, HEADINGS);
-  return headings.length === 1 && !within(holder, "p, input, select, textarea, li, tr").length ? headings[0] : null;
+  const headings = firstWithin(holder, "p, input, select, textarea, li, tr") ? [] : within(holder, HEADINGS);
+  return headings.length === 1 ? headings[0] : null;
 }
 
 function holdersOf(element) {
@@ -137,9 +137,7 @@ export function describe(element) {
   const all = described(twins.includes(own) ? twins : [own, ...twins], lines, element);
   const target = all.find(({ id }) => id === idOf(element));
   const isPlain = !own.details.hidden && !own.guessed && /\p{L}/u.test(own.name) && (all.length === 1 || target.row_kind === "row");
-  const { triggers, revealed } = hoverRules();
-  const trigger = nearest(element, (node) => revealed.has(node)) && ancestorsOf(element).find((node) => triggers.has(node));
-  const revealer = trigger || lines.findLast((line) => line.id && hasState(line, "hover") && line.element !== element && holds(line.element, element))?.element;
+  const revealer = hoveredToReveal(element) ?? lines.findLast((line) => line.id && hasState(line, "hover") && line.element !== element && holds(line.element, element))?.element;
   return {
     target,
     twins: all,

@@ -27,7 +27,7 @@ const STAYS = /^(?:static|none|unset|\d[\w.%]*)$/;
 const NAMES_ANOTHER = new RegExp(`(?:^|[\\s>+~])(?!(?:${UNLEVELLED.join("|")})(?![\\w-]))[a-z][a-z\\d]*(?:[.#][\\w-]+)*$`);
 
 const isSimple = (selector) => !/["(\\]/.test(selector);
-const partsOf = (selector) => (isSimple(selector) ? selector.split(",") : [selector]);
+export const partsOf = (selector) => (isSimple(selector) ? selector.split(",") : [selector]);
 
 /** Notes in `found` what the rule of this selector may do. */
 export function notePlainness(found, selector, style) {

@@ -1,5 +1,5 @@
 // Which elements may be styled otherwise than at the last walk, though no mutation says so.
-import { notePlainness, plainness } from "./plain.js";
+import { notePlainness, partsOf, plainness } from "./plain.js";
 import { anyOf } from "./sheets.js";
 
 // What a walk reads of prose, and what that can follow from.
@@ -59,7 +59,7 @@ function survey() {
     text,
     studied,
     setting: [innerWidth, innerHeight, document.designMode, ...media.map((query) => query.matches), ...values].join(),
-    matching: selectors.map((selector) => new Set(document.querySelectorAll(selector))),
+    matching: selectors.map((selector) => new Set(partsOf(selector).flatMap((part) => [...document.querySelectorAll(part)]))),
     animated: document.getAnimations().flatMap(({ effect }) => effect?.target ?? []),
   };
 }

@@ -1,7 +1,5 @@
 // CSS selectors for elements.
-import { attr, knownRoots, matches, parentOf, rootOf, tagOf } from "./dom.js";
-
-export const allMatching = (selector) => knownRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+import { attr, everywhere, matches, parentOf, rootOf, tagOf } from "./dom.js";
 
 /** The shortest that matches nothing else. Ids and classes with digits in them are often made anew by each build. */
 export function selectorOf(element) {
@@ -13,7 +11,7 @@ export function selectorOf(element) {
     const isAlone = [...node.parentNode.children].filter((other) => matches(other, tag + classes)).length === 1;
     const byPlace = tag + classes + (isAlone ? "" : `:nth-of-type(${place})`);
     const names = [testId && `[data-testid=${JSON.stringify(testId)}]`, id && !/\d{3}|:/.test(id) && `#${CSS.escape(id)}`, byPlace];
-    const found = names.find((name) => name && allMatching(name + below).length === 1);
+    const found = names.find((name) => name && everywhere(name + below).length === 1);
     if (found) return found + below;
     below = ` > ${byPlace}${below}`;
   }
