@@ -10,6 +10,7 @@ A `-` line that ends in `… and N more lines` stands for those too.
 from __future__ import annotations
 
 import bisect
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -96,13 +97,20 @@ class _Placer:
             line.text if line.role or len(line.name) <= _LONGEST_CONTEXT else (line.depth, line.name[:_LONGEST_CONTEXT])
             for line in old
         ]
-        self._places: defaultdict[object, list[int]] = defaultdict(list)
+        self._counts = Counter(self._keys)
+
+    @functools.cached_property
+    def _places(self) -> dict[object, list[int]]:
+        places = defaultdict[object, list[int]](list)
         for index, key in enumerate(self._keys):
-            self._places[key].append(index)
+            places[key].append(index)
+        return places
 
     def _occurs_once(self, start: int, end: int) -> bool:
         pattern = self._keys[start:end]
-        offset = min(range(len(pattern)), key=lambda at: len(self._places[pattern[at]]))
+        offset = min(range(len(pattern)), key=lambda at: self._counts[pattern[at]])
+        if self._counts[pattern[offset]] == 1:
+            return True
         starts = [place - offset for place in self._places[pattern[offset]] if place >= offset]
         return (
             len(starts) <= _MOST_LOOKALIKES and sum(self._keys[at : at + end - start] == pattern for at in starts) == 1
