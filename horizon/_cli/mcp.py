@@ -5,12 +5,40 @@ from __future__ import annotations
 import argparse
 import asyncio
 import contextlib
+import importlib.util
+import sys
 
 from horizon._wire import launch
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.client import AsyncClient
+
+
+def _defer(package: str) -> None:
+    """Its modules can be imported, and its `__init__` runs only when one of its own names is asked for."""
+    spec = importlib.util.find_spec(package)
+    assert spec and spec.loader
+    module, loader = importlib.util.module_from_spec(spec), spec.loader
+
+    def load(name: str) -> object:
+        del module.__dict__["__getattr__"]
+        loader.exec_module(module)
+        return getattr(module, name)
+
+    module.__dict__["__getattr__"] = load
+    parent, _, own_name = package.rpartition(".")
+    if sys.modules.setdefault(package, module) is module and parent:
+        setattr(sys.modules[parent], own_name, module)
+
+
+def _load_only_what_is_used() -> None:
+    """The SDK's packages would import its client and its framework. Of its hundreds of models, a session uses a few."""
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
+    _defer("mcp")
+    _defer("mcp.server")
 
 
 async def _run(options: argparse.Namespace) -> None:
@@ -20,10 +48,8 @@ async def _run(options: argparse.Namespace) -> None:
             await launch.control(home, "horizon.status")
         except NotRunning:
             started = launch.start(home, launch.has_display())
-    # The app and its browser start while the SDK is imported. Of its hundreds of models, a session uses a few.
-    from pydantic import BaseModel
-
-    BaseModel.model_config["defer_build"] = True
+    # The app and its browser start while the SDK is imported.
+    _load_only_what_is_used()
     from horizon._cli.bridge import Bridge
 
     async def start() -> None:

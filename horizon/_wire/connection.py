@@ -7,13 +7,15 @@ import contextlib
 import itertools
 import json
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
 from horizon._wire import protocol
 from horizon._wire.results import Json, Refusal, invalid, well_formed
+
+if TYPE_CHECKING:
+    from websockets.asyncio.client import ClientConnection
 
 _HANDSHAKE_SECONDS = 10
 _LARGEST_REPLY = 256 * 1024 * 1024
@@ -37,6 +39,8 @@ class Connection:
 
     @classmethod
     async def open(cls, port: int, token: str, headers: dict[str, str] | None = None) -> Connection:
+        from websockets.asyncio.client import connect  # Slow to import, and the app may have to be started first.
+
         sent = {"Authorization": f"Bearer {token}", protocol.VERSION_HEADER: str(protocol.VERSION), **(headers or {})}
         try:
             socket = await connect(

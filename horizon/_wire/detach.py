@@ -1,4 +1,7 @@
-"""Runs the app's command, and ends with 0 as soon as that app serves, or with its exit code if it ends first."""
+"""Runs the app's command, and ends with 0 as soon as that app serves, or with its exit code if it ends first.
+
+It is run as a script, with the standard library alone.
+"""
 
 from __future__ import annotations
 

@@ -9,9 +9,8 @@ import subprocess
 import sys
 import time
 
-from horizon._wire import protocol
+from horizon._wire import detach, protocol
 from horizon._wire.connection import Connection, NotRunning
-from horizon._wire.detach import creation_flags
 from horizon._wire.home import Home
 from horizon._wire.protocol import Endpoint
 from horizon._wire.results import Json, Refusal
@@ -61,14 +60,14 @@ class Launch:
             self._log_start = log.tell()
             # The starter ends at once, so that the app is no child of a client that kills its process tree.
             self._starter = subprocess.Popen(
-                [sys.executable, "-P", "-m", "horizon._wire.detach", *(WINDOW_COMMAND if window else _SERVE_COMMAND)],
+                [sys.executable, "-I", "-S", detach.__file__, *(WINDOW_COMMAND if window else _SERVE_COMMAND)],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 cwd=home.state,
                 env=home.environment(),
                 start_new_session=True,
-                creationflags=creation_flags(sys.platform)[-1],
+                creationflags=detach.creation_flags(sys.platform)[-1],
             )
 
     def exit_code(self) -> int | None:
