@@ -109,6 +109,7 @@ class ChromiumTab(OpenableTab):
             unreachable = frame.get("unreachableUrl")
             url = unreachable or frame["url"] + frame.get("urlFragment", "")
             self.report(events.Committed(url, failed=bool(unreachable)))
+            self._shared.network.traffic.leave_document(self, frame)
 
     def _on_moved(self, event: Json) -> None:
         if event["frameId"] == self.top_frame:

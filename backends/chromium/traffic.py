@@ -15,6 +15,7 @@ from horizon.backends.popups import OpenableTab
 
 _KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "XHR": "fetch", "EventSource": "stream"}
 REFUSED_CERTIFICATE = "net::ERR_CERT_INVALID"
+_LEFT = "its page was left before it ended"
 _MOST_UNDER_WAY = 10_000
 _REQUESTS_BETWEEN_SWEEPS = 5_000
 _RECENT_BODIES = {
@@ -79,8 +80,20 @@ class Traffic:
     def forget(self, session: Session) -> None:
         """What the session had under way has ended with it."""
         self._requests.pop(session, None)
-        for request_id in [request_id for request_id, hop in self._hops.items() if hop.session is session]:
-            self._end(self._hops.pop(request_id), "net::ERR_ABORTED")
+        self._end_each(lambda hop: hop.session is session, "net::ERR_ABORTED")
+
+    def leave_document(self, tab: OpenableTab, frame: Json) -> None:
+        """Chromium reports no end for what the last document left open, though a beacon may still arrive."""
+
+        def is_left(hop: Hop) -> bool:
+            is_navigation = hop.started.get("type") == "Document" and hop.started.get("frameId") == frame["id"]
+            return hop.tab is tab and hop.started["loaderId"] != frame["loaderId"] and not is_navigation
+
+        self._end_each(is_left, _LEFT)
+
+    def _end_each(self, is_over: Callable[[Hop], bool], error: str) -> None:
+        for request_id in [request_id for request_id, hop in self._hops.items() if is_over(hop)]:
+            self._end(self._hops.pop(request_id), error)
 
     @property
     def _buffers(self) -> dict[str, int]:

@@ -84,7 +84,6 @@ class Visit:
                 self.url, self._document_url = url, url.partition("#")[0]
                 self._failed, self._loaded, self.parsed = failed, False, False
                 self.documents += 1
-                # No end is reported for what the last document left open.
                 self._busy_until.clear()
                 self._last_traffic = time.monotonic()
             case events.Loaded("dom_content_loaded"):

@@ -3,6 +3,7 @@ import base64
 import json
 import socket
 import stat
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import ANY
@@ -329,6 +330,23 @@ def test_only_the_configuration_turns_masking_off(app, capture):
     assert driver.must("network", operation="status")["masking"] is False
     assert refusal(driver.call("network", operation="start", mask_credentials=False)) == "invalid_input"
     assert "masking" not in driver.must("network", operation="start")
+
+
+def test_a_request_does_not_stay_pending_after_its_page(capture, site):
+    asked = threading.Event()
+
+    async def hold(_):
+        asked.set()
+        await asyncio.sleep(60)
+
+    url = site.route(hold)
+    driver, path = capture()
+    driver.value(f"void fetch('{url}')")
+    assert asked.wait(15)
+    driver.go(site.page("<p>Next"))
+    assert one(path, "http_failed", url)["error"]
+    [listed] = driver.must("network", operation="recent", url_patterns=[url])["page"]["requests"]
+    assert listed["error"] and "pending" not in listed
 
 
 def test_recent_requests_need_no_capture(new_panel, site):
