@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import StepRecord
-from horizon._page.page import Request
+from horizon._page.page import Page, Request
 from horizon._recording.step_pictures import StepPictures
 from horizon._wire.results import Json
 from horizon.backends.tasks import Tasks
@@ -19,6 +19,7 @@ _LONGEST_DIFF = 6_000
 _LONGEST_URL = 2_000
 _MOST_REQUESTS = 20
 _RECALL_SECONDS = 5
+_END_SECONDS = 1
 
 
 class StepRecorder:
@@ -27,6 +28,10 @@ class StepRecorder:
         self._tasks = Tasks(TimeoutError)
 
     def record(self, step: StepRecord) -> None:
+        # As soon as a step ends, and all at once: the next one may leave the document, and its bodies with it.
+        for request in step.requests[:_MOST_REQUESTS] if self._in_full() else ():
+            if request.kind != "script":
+                self._tasks.spawn(self._recall(self._tabs.current, request), "keep a step's request")
         if step.is_part:
             return
         parts = step.parts if step.action == "browser_act" and step.parts else [step]
@@ -35,9 +40,6 @@ class StepRecorder:
             last.diff = step.diff
         if step.remark or step.target or last.after or last is not step:
             self._journal.step(step.number, step.remark, [*map(self._described, parts)])
-        requests = [one for part in parts for one in part.requests[:_MOST_REQUESTS] if one.kind != "script"]
-        if requests and self._in_full():
-            self._tasks.spawn(asyncio.wait_for(self._recall(requests), _RECALL_SECONDS), "keep a step's requests")
 
     def _picture(self, step: StepRecord, last: StepRecord) -> None:
         pictures, page = self._pictures, self._tabs.current
@@ -71,10 +73,10 @@ class StepRecorder:
         }
         return {name: value for name, value in facts.items() if value}
 
-    async def _recall(self, requests: list[Request]) -> None:
-        tab = self._tabs.current.tab
-        for request in requests:
-            if recalled := await tab.recall(request.id):
+    async def _recall(self, page: Page, request: Request) -> None:
+        async with asyncio.timeout(_RECALL_SECONDS):
+            await page.until(lambda: request.ended, _END_SECONDS)
+            if recalled := await page.tab.recall(request.id):
                 self._journal.request(recalled)
 
     async def flush(self) -> None:
