@@ -21,7 +21,9 @@ def site():
 @pytest.fixture(scope="session")
 def app(tmp_path_factory):
     """One `horizon serve` for all tests that leave it as they found it."""
-    with RunningApp(tmp_path_factory.mktemp("app")) as app:
+    # Step pictures are a fifth of the cost of a `browse` test, which never looks at them.
+    with RunningApp(tmp_path_factory.mktemp("app"), "\n[workspaces.kept.policy]\nrecord_steps = false") as app:
+        app.configure("")
         yield app.start()
 
 

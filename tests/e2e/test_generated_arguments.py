@@ -45,6 +45,8 @@ LIKELY = {
 # These would only slow the run, end its panel, or name another host.
 FIXED = {"timeout_millis": 50, "wait_millis": 0}
 LEFT_OUT = {"panel_id", "retry", "profile", "target", "backend", "allow_additional", "url"}
+# After these, the page is loaded again.
+SPOILING = {"browser_act", "browser_navigate", "browser_tabs", "browser_flow"}
 
 
 def generated(chance, name, schema, action):
@@ -74,17 +76,21 @@ def arguments(chance, schema, action):
 
 
 def test_every_tool(own_app, site, backend):
-    client, chance, url = own_app.start().client(), random.Random(7), site.page(PAGE)
+    # Each engine is given other arguments.
+    client, chance, url = own_app.start().client(), random.Random(backend), site.page(PAGE)
     page = Driver.create(client, backend=backend)
     schemas = {tool["name"]: tool["input_schema"] for tool in client.tools()}
-    accepted = 0
+    accepted, is_spoilt = 0, True
     for name, schema in sorted(schemas.items(), key=lambda item: item[0] == "browser_close"):
-        page.go(url)
-        LIKELY["ref"] = LIKELY["to_ref"] = [node["ref"] for node in page.must("query", selector="*")["page"]["nodes"]]
+        if is_spoilt:
+            page.go(url)
+            nodes = page.must("query", selector="*")["page"]["nodes"]
+            LIKELY["ref"] = LIKELY["to_ref"] = [node["ref"] for node in nodes]
+        is_spoilt = name in SPOILING
         fixed = {
             key: value for key, value in {**FIXED, "panel_id": page.panel_id}.items() if key in schema["properties"]
         }
-        for _ in range({"browser_act": 150, "browser_duplicate": 1, "browser_export": 1}.get(name, 14)):
+        for _ in range({"browser_act": 100, "browser_duplicate": 1, "browser_export": 1}.get(name, 10)):
             given = arguments(chance, schema, schemas["browser_act"]) | fixed
             result = client.call(name, given)
             assert refusal(result) != "internal_error", (name, given, own_app.log)

@@ -16,17 +16,20 @@ _FAULT = re.compile(r"^(?:Traceback|\S+ \S+ (?:ERROR|CRITICAL) ).*", re.MULTILIN
 
 def eventually(look, seconds=15):
     """What `look` returns, once that is true."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < deadline, f"Still false after {seconds} seconds: {look}"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"Still false after {seconds} seconds: {look}"
+        # A look is often a call, which takes a core from the work that is waited for.
+        time.sleep(min(0.02 + waited / 20, 0.25))
     return found
 
 
 class RunningApp:
     """Nothing runs until `start`, or until a command starts the app. Leaving it fails on any logged error."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, lasting_config=""):
+        self._lasting_config = lasting_config
         self.home, self.project = folder / "home", folder / "project"
         self.home.mkdir(parents=True)
         self.project.mkdir()
@@ -52,7 +55,7 @@ class RunningApp:
         return file.read_text(errors="replace") if file.exists() else ""
 
     def configure(self, toml):
-        (self.home / "config.toml").write_text(toml, encoding="utf-8")
+        (self.home / "config.toml").write_text(toml + self._lasting_config, encoding="utf-8")
 
     def start(self):
         def serving():
@@ -66,7 +69,10 @@ class RunningApp:
         return self
 
     def stop(self):
-        self.run("stop")
+        if self.process and self.process.poll() is None and sys.platform != "win32":
+            self.process.terminate()
+        else:
+            self.run("stop")
         if self.process:
             self.process.wait(30)
 

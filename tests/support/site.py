@@ -98,7 +98,8 @@ async def _delay(_, millis):
     return web.Response(text="ok")
 
 
-async def _status(_, code):
+async def _status(request, code):
+    await request.release()  # A proxy may cut off an upload that is answered before its end.
     return web.Response(status=int(code), text=None if code == "204" else f"Status {code}")
 
 
