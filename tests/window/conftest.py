@@ -18,17 +18,25 @@ def qapp():
         return start_qt()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def _loop(qapp):
     with qt_loop(qapp):
         yield
 
 
-@pytest.fixture(scope="module")
-def _desk(_loop, tmp_path_factory):
+@pytest.fixture(scope="package")
+def _shared_desk(_loop, tmp_path_factory):
+    """One for all modules, as its browsers take seconds to start."""
     desk = Desk(tmp_path_factory.mktemp("window"))
     yield desk
     desk.close()
+
+
+@pytest.fixture(scope="module")
+def _desk(_shared_desk):
+    _shared_desk.bring_forward()
+    yield _shared_desk
+    _shared_desk.clear()
 
 
 @pytest.fixture
@@ -55,7 +63,7 @@ def desk(_desk, _no_faults):
 
 @pytest.fixture(params=list(ENGINES))
 def backend(request):
-    """Not once a session, as elsewhere: each module would then start its window twice."""
+    """Not once a session, as elsewhere: each module would then be run through twice."""
     return request.param
 
 

@@ -97,7 +97,12 @@ class Desk:
         self._running = running(self.home, has_window=True)
         self.app = finish(self._running.__aenter__())
         self.window = finish(open_window(Person(self.app)))
-        self.window.resize(*size)
+        self._size = size
+        self.bring_forward()
+
+    def bring_forward(self):
+        self.window.resize(*self._size)
+        self.window.activateWindow()
         until(lambda: self.window.isActiveWindow() and not self.window.memory.restoring)
 
     def close(self):
