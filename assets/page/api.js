@@ -18,7 +18,7 @@ import { WAITING_WORDS } from "./effects.js";
 import { find, findTarget, isVisible } from "./find.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./identity.js";
 import { lineOf, linesOf, pageLines } from "./lines.js";
-import { ask, noteRoot } from "./link.js";
+import { ask, markup, noteRoot } from "./link.js";
 import { listMethods } from "./lists.js";
 import { mark, secretBoxes, unmark } from "./marks.js";
 import { matchMethods } from "./matches.js";
@@ -284,7 +284,8 @@ export async function library(request, node) {
     const element = id ? (seen || method === "walk" ? elementOrTwin : elementOf)(id) : undefined;
     if (method === "element") return element;
     if (seen) await recognise(element, seen);
-    return JSON.stringify({ document: DOCUMENT_ID, value: await methods[method]({ element, ...given }, node) });
+    const value = await methods[method]({ element, ...given }, node);
+    return JSON.stringify({ document: DOCUMENT_ID, value, markup: markup.count });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return JSON.stringify({ document: DOCUMENT_ID, refusal: error.message, details: error.details });

@@ -41,6 +41,10 @@ function receive(node, bit) {
   else if (node instanceof ShadowRoot) noteRoot(node);
 }
 
+/** How often a script has parsed markup that may hold a closed root. */
+export const markup = { count: 0 };
+
+onProbe("markup", () => markup.count++);
 onProbe("answer", (event) => {
   answer = event.detail;
 });

@@ -34,7 +34,9 @@ class Frame:
         self.opaque = False
         """The backend cannot enter the frames in this one."""
         self._children: dict[int, Frame] = {}
-        self._searched_document = ""
+        self._markup = 0
+        """How often the document's scripts have parsed markup with shadow roots."""
+        self._searched: tuple[str, int] | None = None
         self._last_walk: Json = {"name": "", "lines": [], "made": []}
         self._overdue: asyncio.Task[Any] | None = None
 
@@ -63,6 +65,7 @@ class Frame:
             self._children = {}
         if "refusal" in reply:
             raise refusal_from_page(reply["refusal"], reply["details"], self)
+        self._markup = reply.get("markup", 0)
         return reply.get("value")
 
     async def walk(self) -> Json:
@@ -82,17 +85,19 @@ class Frame:
         return Element(self, self.document, element_id)
 
     async def with_closed_roots(self, question: Callable[[], Awaitable[T]]) -> T:
-        """The probe reports the roots that scripts make. Those written in the markup take one search a document.
+        """The probe reports the roots that scripts make. Those written in the markup take a search.
 
         Few pages have any, so the question is asked meanwhile, and again if need be.
         """
-        if self.document and self._searched_document == self.document:
-            return await question()
-        parsed, document = (await self.script.identify())["parsed"], self.document
+        if self._searched == (self.document, self._markup):
+            answer = await question()
+            if self._searched == (self.document, self._markup):
+                return answer
+        parsed, searched = (await self.script.identify())["parsed"], (self.document, self._markup)
         searching = self.page.unless_blocked(self.page.tab.reveal_closed_roots(self.id, '{"method":"adoptRoot"}'))
         found, answer = await asyncio.gather(searching, question())
         if parsed:
-            self._searched_document = document
+            self._searched = searched
         return await question() if found else answer
 
     async def child(self, element_id: int) -> Frame:

@@ -205,3 +205,18 @@ def test_an_open_modal_comes_first(browse):
 def test_a_scrollable_region_is_marked(browse):
     page = browse('<div aria-label=Terms style="height:40px;overflow:auto"><p style=height:400px>Long</p></div>')
     assert lines(page) == ['region "Terms" * [scrollable]', '  "Long"']
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "p.setHTMLUnsafe(markup)",
+        "p.attachShadow({mode: 'open'}).setHTMLUnsafe(markup)",
+        "p.append(Document.parseHTMLUnsafe(markup).body.firstChild)",
+    ],
+)
+def test_a_closed_root_in_markup_that_comes_later_is_read(browse, write):
+    page = browse(f"""<div id=p></div><button id=more>More</button><script>
+        const markup = '<div><template shadowRootMode=closed><a href=#in>Inside</a></template></div>';
+        more.onclick = () => {{ {write} }}</script>""")
+    assert 'link "Inside"' in shown(page.click("More"))

@@ -9,6 +9,7 @@ const { Element, FocusEvent, InputEvent, StaticRange, WeakRef, document, perform
 const deref = method(WeakRef.prototype.deref);
 const relatedOf = method(describe(FocusEvent.prototype, "relatedTarget").get);
 const rootOf = method(Node.prototype.getRootNode);
+const search = method(RegExp.prototype.exec);
 
 const HELD_MILLIS = 2000;
 
@@ -80,6 +81,14 @@ wrap(Element.prototype, "attachShadow", (call, self, args) => {
   if (root.mode === "closed") hearTyping(root);
   return root;
 });
+
+// The parser makes roots too, and gives no script a closed one. The core must search for those.
+for (const [owner, name] of [[Element.prototype, "setHTMLUnsafe"], [ShadowRoot.prototype, "setHTMLUnsafe"], [Document, "parseHTMLUnsafe"]]) {
+  wrap(owner, name, (call, self, args) => {
+    if (typeof args[0] !== "string" || search(/shadowrootmode/i, args[0])) tell("markup");
+    return apply(call, self, args);
+  });
+}
 
 wrap(HTMLElement.prototype, "attachInternals", (call, self, args) => {
   const internals = apply(call, self, args);
