@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from horizon._guard import open_files
 from horizon._guard.ranges import Address, address_in, reach_of_host
-from horizon._guard.upstream import Upstream, connect, plain_answer
+from horizon._guard.upstream import Upstream, connect, plain_answer, streams_of
 from horizon.backends.origins import Endpoint, normal_host
 from horizon.backends.tasks import Tasks
 
@@ -32,6 +32,7 @@ _HANDSHAKE_SECONDS = 10
 _ROOM_SECONDS = 5
 _ROOM_LOOK_SECONDS = 0.02
 _REFUSAL_SECONDS = 1
+_LAST_ANSWER_SECONDS = 1
 _CONNECT_SECONDS = 30
 _LOOKUP_BESIDE_A_PROXY_SECONDS = 2
 _NEXT_ADDRESS_SECONDS = 0.25
@@ -253,8 +254,7 @@ class Door:
                 if upstream := self._rules.upstream(endpoint, addresses):
                     server = await upstream.open(_target(endpoint, addresses))
                 else:
-                    connection = await _first_to_answer(addresses, endpoint.port)
-                    server = await asyncio.open_connection(sock=connection, limit=_CHUNK)
+                    server = await streams_of(await _first_to_answer(addresses, endpoint.port), _CHUNK)
         except OSError as error:
             self._report(Stopped(endpoint, None, _reason(error)))
             return writer.write(_reply(_UNREACHABLE))
@@ -280,6 +280,8 @@ class Door:
                 else:
                     server[1].write(first)
                 await copy_stream(reader, server[1])
+                if answering:
+                    await asyncio.wait([answering], timeout=_LAST_ANSWER_SECONDS)
         finally:
             if answering:
                 answering.cancel()

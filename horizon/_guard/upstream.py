@@ -61,6 +61,26 @@ async def connect(address: Address, port: int) -> socket.socket:
     return connection
 
 
+class _HearsOut(asyncio.StreamReaderProtocol):
+    """A server may answer an upload early and hang up. asyncio would drop that answer as the next write fails."""
+
+    def __init__(self, reader: asyncio.StreamReader, connection: socket.socket) -> None:
+        super().__init__(reader)
+        self._connection = connection
+
+    def connection_lost(self, error: Exception | None) -> None:
+        with contextlib.suppress(OSError):
+            while error and (rest := self._connection.recv(_LONGEST_HEAD)):
+                self.data_received(rest)
+        super().connection_lost(None)
+
+
+async def streams_of(connection: socket.socket, limit: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit)
+    transport, protocol = await loop.create_connection(lambda: _HearsOut(reader, connection), sock=connection)
+    return reader, asyncio.StreamWriter(transport, protocol, reader, loop)
+
+
 def _require_passage(answer: bytes, tunnels: bool) -> None:
     """Other answers to a plain request are the page's to see."""
     status = int(found[1]) if (found := _STATUS.match(answer)) else 0

@@ -140,3 +140,24 @@ async def test_a_connection_past_the_limit_on_files_is_refused_with_that_cause(b
 def test_no_proxy_takes_names_and_ranges_and_keeps_loopback(host, direct):
     egress = Config(egress={"proxy": "http://p.test:1", "no_proxy": ["10.0.0.0/8, fc00::/7", ".intranet.test"]}).egress
     assert (egress.proxy_for(host) is None) == direct
+
+
+async def test_an_answer_that_cuts_an_upload_short_arrives(bench):
+    def refuse(listener):
+        with listener.accept()[0] as connection:
+            connection.recv(1 << 20, socket.MSG_WAITALL)
+            connection.sendall(b"Too large")
+
+    def upload(port):
+        with socket.create_connection(("127.0.0.1", bench.door.port), 10) as browser:
+            browser.sendall(b"\5\1\0\5\1\0\1\x7f\0\0\1" + port.to_bytes(2))
+            browser.recv(2), browser.recv(10)
+            with pytest.raises(ConnectionError):
+                while True:
+                    browser.sendall(bytes(1 << 16))
+            return browser.recv(100)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        for _ in range(20):
+            both = asyncio.to_thread(refuse, listener), asyncio.to_thread(upload, listener.getsockname()[1])
+            assert (await asyncio.gather(*both))[1] == b"Too large"
