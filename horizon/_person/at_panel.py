@@ -29,6 +29,8 @@ from horizon.backends.contract import Credentials, Size
 from horizon.backends.inputs import PointerButton, PointerMove
 from horizon.backends.origins import origin_of
 
+_ERROR_PAGE_SECONDS = 5
+
 
 def _page(shown: PageState) -> Page:
     assert isinstance(shown, Page)
@@ -218,8 +220,11 @@ class AtPanel:
         panel, request = self._panel, self._panel.page.document_request
 
         async def going_on(origin: str) -> None:
-            await panel.opened.shared.context.accept_certificate(panel.page.tab, origin)
-            await self._load(url)
+            # Firefox has the certificate only once its error page is there.
+            await panel.page.until(lambda: not panel.page.navigating, _ERROR_PAGE_SECONDS)
+            if (now := panel.page.document_request) and now.url == url:
+                await panel.opened.shared.context.accept_certificate(panel.page.tab, origin)
+                await self._load(url)
 
         if request and request.url == url and request.met_a_bad_certificate and (origin := origin_of(url)):
             panel.opened.shared.untrusted.add(origin)
