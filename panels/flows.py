@@ -53,8 +53,10 @@ class FlowStrip(QFrame):
 
     def ask_to_save(self) -> None:
         async def saving(path: Path) -> None:
-            steps = await at_panel.save_flow(path)
-            toast(window, f"Saved {steps} step{'s' * (steps != 1)} as {path.name}.", offer=show_folder(path))
+            steps, left_out = await at_panel.save_flow(path)
+            lacks = ", ".join(f"{what} ({count})" for what, count in left_out.items())
+            words = f"Saved {steps} step{'s' * (steps != 1)} as {path.name}.{lacks and f' Left out: {lacks}.'}"
+            toast(window, words, offer=show_folder(path))
 
         window, at_panel = self.window(), self._at_panel
         _ask_for_file(self, self._person, self._panel.workspace_key, True, saving)
@@ -65,7 +67,9 @@ def ask_to_run(window: Window) -> None:
         result = await window.person.run_flow(key, path, values)
         if result.get("state") == "passed":
             healed = f", {len(result['healed'])} of them by a changed name" * bool(result["healed"])
-            toast(window, f"{path.name} passed its {result['steps_run']} steps{healed}.")
+            unproven = ", ".join(map(str, result.get("unproven", ())))
+            doubt = f" It has no proof for step {unproven}." * bool(unproven)
+            toast(window, f"{path.name} passed its {result['steps_run']} steps{healed}.{doubt}")
         else:
             why = result["error"]["message"] if "error" in result else f"Step {result['step']}: {result['hint']}"
             toast(window, f"{path.name} stopped. {why}", failed=True)

@@ -15,6 +15,7 @@ import {
   readChecked, readField, restoreField, select, setValue,
 } from "./edit.js";
 import { WAITING_WORDS } from "./effects.js";
+import { feedback } from "./feedback.js";
 import { find, findTarget, isVisible } from "./find.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./identity.js";
 import { lineOf, linesOf, pageLines } from "./lines.js";
@@ -230,7 +231,12 @@ const methods = {
   arm({ element, ...options }) {
     watch?.end();
     watch = new Watch({ target: element ?? null, ...options });
-    return { frames: frames() };
+    return { frames: frames(), submitter: watch.submitter };
+  },
+  /** A document with no watch is new, and with `whole` all of it is the answer. */
+  feedback({ whole, sent }) {
+    const found = watch ? watch.feedback(sent) : feedback(whole ? null : [], null);
+    return { ...found, frames: frames() };
   },
   look({ millis, adopt }) {
     if (adopt) watch ??= new Watch({ target: null, action: "dialog" });

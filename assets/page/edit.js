@@ -1,6 +1,6 @@
 // Fields: checks before text goes in, reading it back, and the values that have no real input.
 import {
-  ELEMENT, Refusal, TEXT, aria, eachChild, focused, hears, holds, isConnected, isPage, isRendered, matches, nearest, nextPaint,
+  ELEMENT, Refusal, TEXT, aria, attr, eachChild, focused, hears, holds, isConnected, isPage, isRendered, matches, nearest, nextPaint,
   parentOf, pause, rootOf, squash, styleOf, tagOf, typeOf, within,
 } from "./dom.js";
 import { concealed } from "./conceal.js";
@@ -50,6 +50,16 @@ function kindOf(field) {
 
 export const takesText = (field) => ![null, "picked"].includes(kindOf(field)) && !isReadOnly(field);
 
+/** By the language that the page states for it. Empty if it states none. */
+function decimalSignOf(field) {
+  const marked = nearest(field, (node) => attr(node, "lang"));
+  try {
+    return marked ? ((0.5).toLocaleString(attr(marked, "lang")).match(/[.,]/)?.[0] ?? "") : "";
+  } catch {
+    return ""; // It is no language's tag.
+  }
+}
+
 /** A field may stop being read-only once it has the focus, so that is checked only then. */
 export function describeField(field, anyKind) {
   if (isDisabled(field)) throw new Refusal("element_disabled");
@@ -59,6 +69,7 @@ export function describeField(field, anyKind) {
   if (!kind) throw new Refusal(anyKind !== undefined && isPage(field) ? "nothing_focused" : "element_not_editable");
   return {
     kind,
+    decimalSign: kind === "number" ? "." : decimalSignOf(field),
     exact: kind === "code" || (kind === "rich" && /mono/i.test(styleOf(field).fontFamily)),
     opensOnClick: isReadOnly(field) && hears(field),
     command: /^(?:Mac|iP)/.test(navigator.platform) ? "Meta" : "Control",

@@ -144,6 +144,7 @@ export function describe(element) {
     css: isPlain ? "" : selectorOf(element),
     hidden: Boolean(own.details.hidden),
     secret: element instanceof HTMLInputElement && holdsCredential(element),
+    declared: ["autocomplete", "name", "id", "placeholder"].map((name) => short(attr(element, name) ?? "")).filter(Boolean),
     revealer: revealer ? idOf(revealer) : 0,
     frame: frameName(),
   };

@@ -1,6 +1,6 @@
 // Watches one action in one frame: did the input reach its target, what did it do, and is that over?
 import {
-  animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPainted, knownRoots, later, nearest, nextPaint, pause,
+  animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPage, isPainted, knownRoots, later, nearest, nextPaint, pause,
   textOf,
 } from "./dom.js";
 import { reach } from "./aim.js";
@@ -11,10 +11,12 @@ import { hasFocus, takesText } from "./edit.js";
 import {
   allAnimations, attributesChanged, contentChanged, isRevealing, openModals, showsNewRoot, showsSpinner, surroundings,
 } from "./effects.js";
+import { feedback, submitterOf } from "./feedback.js";
 import { withGenerated } from "./generated.js";
 import { ask, isBackground } from "./link.js";
 import { labelsOf, nameOf } from "./names.js";
 import { checkedState, isDisabled, roleOf } from "./roles.js";
+import { Press } from "./press.js";
 import { faceOf } from "./widgets.js";
 /* global LATE */
 
@@ -54,6 +56,12 @@ export class Watch {
     Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
     Object.assign(this, { dispatching: [], fields: new Set(), missed: false, pressed: false, looks: 0, seen: 0 });
     this.idle = new WeakSet();
+    const pressed = action === "press" ? (target ?? focused()) : action === "click" ? target : null;
+    this.submitter = pressed && !isPage(pressed) ? submitterOf(pressed) : null;
+    this.form = null;
+    // The mutations before the click answer the press, or the focus that left a field.
+    this.recordsBeforeClick = 0;
+    this.press = action === "click" && target ? new Press(target) : null;
     this.animations = new Set(allAnimations());
     this.around = target && action !== "fill" && action !== "type" ? surroundings(target) : new Map();
     this.wasDisabled = Boolean(target) && isDisabled(target);
@@ -73,6 +81,9 @@ export class Watch {
     this.listen([window], ["copy", "cut"], (event) => hearCopy(event, this.stopper.signal));
     // These events do not leave a shadow root.
     this.listen(roots, [...PAGE_EVENTS, "scroll", "invalid", "reset"], this.onEffect);
+    this.listen(roots, ["submit"], (event) => {
+      if (!isBackground(ask("cause"))) this.form = event.target;
+    });
     this.listen(window.navigation ? [navigation] : [], ["currententrychange"], () => {
       if (isBackground(ask("cause"))) this.address = location.href;
       stir();
@@ -122,6 +133,8 @@ export class Watch {
     if (event.type === "beforeinput" && this.pastes && event.data) this.offerAsPaste(event);
     if (event.type === "input") this.evidence.add("value");
     if (event.type === "focusin") this.focusMoved = true;
+    if (event.type === "click") this.recordsBeforeClick ||= this.records.length;
+    this.press?.hear(event);
     stir();
   }
 
@@ -182,6 +195,14 @@ export class Watch {
     const once = this.redraws.filter((record) => isAnswer(burstOf(holderOf(record))));
     for (const record of once) forgive(holderOf(record));
     return contentChanged(once, this.target) || attributesChanged(once, this.target);
+  }
+
+  /** A hint that came as the focus left a field is the answer only if the click brought nothing else. */
+  feedback(sent) {
+    const sinceClick = this.records.slice(this.recordsBeforeClick);
+    const isAnswered = sent || contentChanged(sinceClick, this.target);
+    const field = this.submitter?.kind === "field" ? this.target : null;
+    return feedback(isAnswered ? sinceClick : this.records, this.form ?? field);
   }
 
   /** A server may acknowledge a message long before it answers. */
@@ -256,6 +277,8 @@ export class Watch {
     return {
       evidence: [...evidence, ...passing],
       missed: this.missed,
+      lost: Boolean(this.press?.isLost),
+      submitted: this.form !== null,
       // An answer that came during this frame may not be drawn, nor its errors thrown, until the next.
       busy: work.soon > 0 || stirred || work.answered !== answered || loopIsDue || awaitsSocket || isRevealing(this.animations, target),
       timers: work.soon + work.later,

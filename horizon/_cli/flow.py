@@ -14,7 +14,8 @@ from xml.etree import ElementTree
 from horizon._cli.export import export_report
 from horizon._cli.terminal import printable
 from horizon._flows import file
-from horizon._flows.export import LANGUAGES, exported
+from horizon._flows.export import exported
+from horizon._flows.languages import LANGUAGES
 from horizon._flows.model import Flow
 from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
@@ -25,6 +26,7 @@ from horizon.client import AsyncClient
 
 _PROGRESS_SECONDS = 0.5
 _WRONG_USAGE = 2
+_UNPROVEN = "is unproven: it had an effect, but expects nothing that a refusal would lack. Give it an expect.text."
 
 
 @dataclass
@@ -54,7 +56,13 @@ class _Run:
             if key not in ("origin", "diff", "snapshot", "repeated", "healed")
         ]
         healed = [f"step {one['step']} healed: {one['was']!r} is now {one['now']!r}" for one in page.get("healed", ())]
-        return [*healed, *([] if self.passed else facts), *([f"report: {self.report}"] if self.report else [])]
+        unproven = [f"step {number} {_UNPROVEN}" for number in self.result.get("unproven", ())]
+        return [
+            *healed,
+            *unproven,
+            *([] if self.passed else facts),
+            *([f"report: {self.report}"] if self.report else []),
+        ]
 
 
 def _say(words: str, *, is_progress: bool = False) -> None:

@@ -20,6 +20,7 @@ from horizon._conditions.mocks import Mock, Mocks
 from horizon._config.file import Config
 from horizon._core.approvals import Approvals
 from horizon._core.control import Agent, Control
+from horizon._core.idempotency import IdempotencyKeys
 from horizon._core.notes import Notes
 from horizon._core.readers import Readers
 from horizon._flows import file
@@ -73,6 +74,7 @@ class Panel:
         self.control = Control(changed)
         self.tabs = Tabs(opened, viewport, self.record, self._on_event, self._on_selected)
         self.readers = Readers(self.tabs.refs)
+        self.idempotency_keys = IdempotencyKeys()
         self.live_view = LiveView()
         self.console = Console(scrub)
         self.obstacles = Obstacles(self.record, scrub, changed)

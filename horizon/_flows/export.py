@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import json
-import keyword
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 from pydantic.alias_generators import to_camel
 
-from horizon._flows import patterns
+from horizon import assets
+from horizon._flows import addresses, patterns
+from horizon._flows.facts import STATES
+from horizon._flows.languages import Code, Language
 from horizon._flows.model import Expectation, Flow, FlowStep, Target
 from horizon._guard.secrets import NAME
 from horizon._page.acting.step import parse_chord
 from horizon._wire.results import Json
 
 _NO_ARIA_ROLE = ("", "clickable", "generic", "listitem", "canvas", "video", "audio", "iframe")
-_STATE = re.compile(r"(.*) \[(?:checked|selected|expanded|pressed|current)\]|.* = .*")
+_STATE = re.compile(rf"(?P<name>.*) \[(?P<state>{'|'.join(STATES)})\]")
+_VALUE = re.compile(r"(?P<name>.*?) = (?P<value>.*)")
 _CONTEXT_OPTIONS = {"device", "color_scheme", "reduced_motion", "locale", "timezone", "user_agent", "permissions"}
 _ROUTE_OPTIONS = {
     "operation",
@@ -31,84 +33,15 @@ _ROUTE_OPTIONS = {
     "times",
     "har",
 }
-_TAKEN = {
-    "page", "expect", "re", "os", "test", "download", "chooser", "dialog", "escaped", "process", "new", "var", "const",
-    "default", "function", "case", "delete", "this", "browser", "playwright",
-}  # fmt: skip
 _SECRET = re.compile(rf"\$({NAME})")
 
 
-class Code(str):
-    """An expression, and no text to quote."""
-
-
-@dataclass(frozen=True)
-class Language:
-    is_python: bool
-    head: str
-    tail: str = ""
-
-    def value(self, given: object) -> str:
-        if isinstance(given, Code):
-            return given
-        if isinstance(given, list):
-            return f"[{', '.join(map(self.value, given))}]"
-        if isinstance(given, dict):
-            return "{" + ", ".join(f"{json.dumps(key)}: {self.value(one)}" for key, one in given.items()) + "}"
-        return repr(given) if self.is_python and isinstance(given, bool) else json.dumps(given)
-
-    def call(self, on: str, method: str, *given: object, **options: object) -> Code:
-        written = [*map(self.value, given)]
-        if self.is_python:
-            written += [f"{key}={self.value(one)}" for key, one in options.items()]
-        elif options:
-            written.append(
-                "{ " + ", ".join(f"{to_camel(key)}: {self.value(one)}" for key, one in options.items()) + " }"
-            )
-        name = method if self.is_python else to_camel(method).replace("Url", "URL")
-        return Code(f"{on}{on and '.'}{name}({', '.join(written)})")
-
-    def part(self, on: str, name: str) -> Code:
-        return Code(f"{on}.{name}" if self.is_python else self.call(on, name))
-
-    def do(self, code: str) -> str:
-        return code if self.is_python else f"await {code};"
-
-
-LANGUAGES = {
-    "pytest": Language(
-        True,
-        """import os
-import re
-from urllib.parse import urljoin
-
-from playwright.sync_api import Browser, Page, Playwright, expect
-
-BASE_URL = os.environ.get("BASE_URL", {base_url})
-
-
-def test_{function}(page: Page, browser: Browser, playwright: Playwright) -> None:
-    expect.set_options(timeout={timeout})
-""",
-    ),
-    "playwright-ts": Language(
-        False,
-        """import {{ test, expect as plainExpect }} from "@playwright/test";
-
-const BASE_URL = process.env.BASE_URL ?? {base_url};
-const expect = plainExpect.configure({{ timeout: {timeout} }});
-const escaped = (text: string) => text.replace(/[^\\w\\s]/g, "\\\\$&");
-
-test({title}, async ({{ page, browser, playwright }}) => {{
-""",
-        "});\n",
-    ),
-}
-
-
 class _Writer:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, defaults: dict[str, str]) -> None:
         self.say, self.call, self.do = language, language.call, language.do
+        self.helpers: dict[str, None] = {}
+        """Those that the test calls."""
+        self._defaults = defaults
         self._events = 0
         self._page_is_used = False
         self._emulated: Json = {}
@@ -123,6 +56,26 @@ class _Writer:
         if secret := _SECRET.fullmatch(template):
             return Code(self.variable(re.sub(r"\W", "_", secret[1]), None))
         return self._joined(template, json.dumps, str)
+
+    def address(self, template: str) -> Code:
+        def spelled(before: str, name: str, after: str) -> str:
+            kept = addresses.signs_kept(before, after, self._defaults.get(name, ""))
+            if kept is None:
+                return _local(name)
+            if self.say.is_python:
+                return f"quote({_local(name)}, safe={json.dumps(kept)})"
+            return f"encodeURIComponent({_local(name)})" + '.replaceAll("%2F", "/")' * ("/" in kept)
+
+        parts, done = [], 0
+        for found in (one for one in patterns.PARAMETER.finditer(template) if one[2]):
+            before = patterns.PARAMETER.sub(lambda one: self._defaults.get(one[2], "x"), template[: found.start()])
+            parts += [self.text(template[done : found.start()]), spelled(before, found[2], template[found.end() :])]
+            done = found.end()
+        return Code(" + ".join(part for part in (*parts, self.text(template[done:])) if part != '""') or '""')
+
+    def _helper(self, name: str, *given: object) -> Code:
+        self.helpers[name] = None
+        return self.call("", name, *given)
 
     def _joined(self, template: str, plain: Callable[[str], str], named: Callable[[str], str]) -> Code:
         pieces = patterns.PARAMETER.split(template)
@@ -185,9 +138,9 @@ class _Writer:
         self._page_is_used |= step.action in ("navigate", "mock")
         match step.action:
             case "navigate" if "html" in given:
-                yield call("page", "set_content", given["html"])
+                yield call("page", "set_content", self.text(given["html"]))
             case "navigate":
-                url = self.text(given.get("url") or given["file_path"])
+                url = self.address(given["url"]) if "url" in given else self.text(given["file_path"])
                 yield call(
                     "page",
                     "goto",
@@ -267,9 +220,11 @@ class _Writer:
         pattern = self.regex(given.get("url_pattern", "*").replace("#", r"\#"), "", "")
         if "har" in given:
             return self.call("page", "route_from_har", given["har"], url=pattern, not_found="fallback")
-        options: Json = {key: given[key] for key in ("status", "body") if key in given}
+        options: Json = {"status": given["status"]} if "status" in given else {}
+        options |= {"body": self.text(given["body"])} if "body" in given else {}
         options |= {"path": given["file_path"]} if "file_path" in given else {}
-        options |= {"headers": dict(re.split(r":\s*", line, maxsplit=1) for line in given.get("headers", ()))}
+        headers = (re.split(r":\s*", line, maxsplit=1) for line in given.get("headers", ()))
+        options |= {"headers": {name: self.text(value) for name, value in headers}}
         answer = "route.abort()" if given.get("fail") else self.call("route", "fulfill", **options)
         if method := given.get("method"):
             fits = f"{self.say.part(self.say.part('route', 'request'), 'method')} == {json.dumps(method)}"
@@ -294,40 +249,89 @@ class _Writer:
         if "url" in given:
             yield from self._action(FlowStep.model_validate({"action": "navigate", "url": given["url"]}))
 
-    def _awaiting(self, event: str, name: str, lines: list[str]) -> list[str]:
+    def _awaiting(self, event: str, name: str, lines: list[str], which: str = "") -> list[str]:
         self._events += 1
         due = f"due_{self._events}"
         if self.say.is_python:
             return [
-                f"with page.expect_{event}() as {due}:",
+                f"with page.expect_{event}({which}) as {due}:",
                 *(f"    {line}" for line in lines),
                 f"{name} = {due}.value",
             ]
         return [
-            f'const {due} = page.waitForEvent("{event.replace("_", "")}");',
+            f'const {due} = page.waitForEvent("{event.replace("_", "")}"{which and ", "}{which});',
             *lines,
             f"{'var ' * (name != 'page')}{name} = await {due};",
         ]
 
-    def _assertions(self, expect: Expectation, root: str) -> Iterator[str]:
-        def visible(locator: str) -> str:
-            return self.call(locator, "filter", visible=True)
+    def _visible(self, locator: str) -> Code:
+        return self.call(locator, "filter", visible=True)
 
+    def _lines(self, pattern: str, root: str, *, whole: bool) -> Code:
+        """The elements that show the line. Unless it must be the `whole`, it may be a part of a text, or a label."""
+        if state := _STATE.fullmatch(pattern):
+            return self._helper("in_state", Code(root), self.regex(state["name"]), state["state"])
+        if whole:
+            return self._visible(self._by_text(root, pattern))
+        plain = patterns.literal(pattern)
+        words = self.regex(pattern, "", "") if plain is None else self.text(plain)
+        by_text, by_label = (self.call(root, f"get_by_{way}", words) for way in ("text", "label"))
+        return self._visible(self.call(by_text, "or_" if self.say.is_python else "or", by_label))
+
+    def _is_there(self, pattern: str, root: str, *, is_there: bool) -> Code:
+        if (value := _VALUE.fullmatch(pattern)) and not _STATE.fullmatch(pattern):
+            line, name = self.regex(pattern), self.regex(value["name"])
+            return self._helper("expect_value", Code(root), name, self.regex(value["value"]), line, is_there)
+        if is_there:
+            return self.call(
+                f"expect({self.say.part(self._lines(pattern, root, whole=False), 'first')})", "to_be_visible"
+            )
+        return self.call(f"expect({self._lines(pattern, root, whole=True)})", "to_have_count", 0)
+
+    def _assertions(self, expect: Expectation, root: str) -> Iterator[str]:
         if expect.url:
             is_base = expect.url == "./"
-            address = Code("BASE_URL") if is_base else self.regex(expect.url, "", "([?#].*)?$")
-            yield self.call("expect(page)", "to_have_url", address)
-        for pattern in (one for one in expect.shows if not _STATE.fullmatch(one)):
-            # A line may be a part of an element's text, or a control's label.
-            plain = patterns.literal(pattern)
-            words = self.regex(pattern, "", "") if plain is None else self.text(plain)
-            by_text, by_label = (self.call(root, f"get_by_{way}", words) for way in ("text", "label"))
-            either = self.call(by_text, "or_" if self.say.is_python else "or", by_label)
-            yield self.call(f"expect({self.say.part(visible(either), 'first')})", "to_be_visible")
-        for pattern in (one for one in expect.hides if not _STATE.fullmatch(one)):
-            yield self.call(f"expect({visible(self._by_text(root, pattern))})", "to_have_count", 0)
-        for pattern in (*expect.text, *(one for one in expect.changes if not _STATE.fullmatch(one))):
+            yield (
+                self.call("expect(page)", "to_have_url", Code("BASE_URL"))
+                if is_base
+                else self._helper("expect_address", Code("page"), self.regex(expect.url, "", "$"))
+            )
+        yield from (self._is_there(pattern, root, is_there=True) for pattern in (*expect.shows, *expect.changes))
+        yield from (self._is_there(pattern, root, is_there=False) for pattern in expect.hides)
+        for pattern in expect.text:
             yield self.call(f'expect({root}.locator("body"))', "to_contain_text", self.regex(pattern, "", ""))
+
+    def _data_assertions(self, expect: Expectation, root: str) -> list[str]:
+        """For a run with the recorded values alone."""
+        lines = [*map(self.do, self._assertions(Expectation(shows=expect.shows_data, hides=expect.hides_data), root))]
+        same = [f"{_local(name)} == {json.dumps(value)}" for name, value in self._defaults.items()]
+        if not (lines and same):
+            return lines
+        if self.say.is_python:
+            return [f"if {' and '.join(same)}:", *(f"    {line}" for line in lines)]
+        return [f"if ({' && '.join(same)}) {{", *(f"  {line}" for line in lines), "}"]
+
+    def _with_changes(self, expect: Expectation, root: str, lines: list[str]) -> list[str]:
+        """Each of these lines must differ from what it was before the step."""
+        for pattern in (one for one in expect.changes if not (_STATE.fullmatch(one) or _VALUE.fullmatch(one))):
+            self._events += 1
+            found, old = (
+                self._visible(self.call(root, "get_by_text", self.regex(pattern, "", ""))),
+                f"old_{self._events}",
+            )
+            noted = f"{'const ' * (not self.say.is_python)}{old} = {self.do(self.call(found, 'all_text_contents'))}"
+            negated = "not_to_have_text" if self.say.is_python else "not.toHaveText"
+            lines = [noted, *lines, self.do(f"expect({found}).{negated}({old})")]
+        return lines
+
+    def _with_request(self, request: str, lines: list[str]) -> list[str]:
+        method, _, path = request.partition(" ")
+        fits = self._helper("answers", method, self.regex(path.removeprefix("./"), "", "$"))
+        lines = self._awaiting("response", "response", lines, fits)
+        return [
+            *lines,
+            "assert response.status < 400" if self.say.is_python else "expect(response.status()).toBeLessThan(400);",
+        ]
 
     def step(self, step: FlowStep, following: FlowStep | None) -> list[str]:
         lines = [line if isinstance(line, Statement) else self.do(line) for line in self._action(step)]
@@ -352,7 +356,11 @@ class _Writer:
             lines = self._awaiting("download", "download", lines)
         if step.expect.popup:
             lines = self._awaiting("popup", "page", lines)
-        return [*lines, *map(self.do, self._assertions(step.expect, self._root(step)))]
+        if step.expect.request:
+            lines = self._with_request(step.expect.request, lines)
+        expect, root = step.expect, self._root(step)
+        checks = [*map(self.do, self._assertions(expect, root)), *self._data_assertions(expect, root)]
+        return [*self._with_changes(expect, root, lines), *checks]
 
 
 class Statement(str):
@@ -360,17 +368,19 @@ class Statement(str):
 
 
 def _local(name: str) -> str:
-    """No parameter may hide a name that the test uses."""
-    return f"{name}_value" if keyword.iskeyword(name) or name in _TAKEN else name
+    """Its variable in the test, and in capitals in the environment. A bare name could be a keyword, or `USER`."""
+    return f"flow_{name}"
 
 
 def exported(flow: Flow, name: str, language: Language) -> str:
-    writer = _Writer(language)
+    writer = _Writer(language, flow.parameters)
     values = {**flow.parameters, **dict.fromkeys(flow.required)}
-    lines = [f"{_local(one)} = {writer.variable(one, default)}" for one, default in values.items()]
+    lines = [f"{_local(one)} = {writer.variable(_local(one), default)}" for one, default in values.items()]
     lines = lines if language.is_python else [f"const {line};" for line in lines]
     for step, following in zip(flow.step, [*flow.step[1:], None], strict=True):
         lines += writer.step(step, following)
     facts = {"base_url": json.dumps(flow.base_url), "timeout": flow.timeout_millis, "title": json.dumps(name)}
+    gap = "\n\n" if language.is_python else "\n"
+    facts["helpers"] = "".join(gap + assets.text(f"export/{one}.{language.suffix}.txt") for one in writer.helpers)
     head = language.head.format(function=re.sub(r"\W", "_", name, flags=re.ASCII), **facts)
     return head + "".join(f"{'    ' if language.is_python else '  '}{line}\n" for line in lines) + language.tail

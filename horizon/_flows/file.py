@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shutil
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -11,10 +12,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from horizon._arguments import explain
-from horizon._flows.model import Flow, FlowStep
+from horizon._flows import addresses, patterns
+from horizon._flows.model import VERSION, Flow, FlowStep
 from horizon._wire.results import Json, Refusal, invalid, well_formed
 
 _LARGEST_FILE = 16 * 1024 * 1024
+_ORDER_MARK = "\ufeff"
 _STEP = re.compile(r"\s*\[\[\s*step\s*\]\]")
 
 
@@ -41,10 +44,14 @@ def _fault(path: Path, text: str, number: int | None, key: str, words: str) -> R
 
 
 def _text_of(path: Path) -> str:
+    return _as_stored(path).removeprefix(_ORDER_MARK).replace("\r\n", "\n")
+
+
+def _as_stored(path: Path) -> str:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise invalid(f"{path} is over 16 MiB, which no flow needs. Is it the right file?")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes().decode()
     except OSError as error:
         raise invalid(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -58,10 +65,10 @@ def load(path: Path, check: Callable[[FlowStep], None]) -> Flow:
         written = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise invalid(f"{path} is not valid TOML: {error}.") from None
-    if isinstance(written.get("version"), int) and written["version"] > 1:
+    if isinstance(written.get("version"), int) and written["version"] > VERSION:
         raise _fault(path, text, None, "version", "This flow is from a newer Horizon. Upgrade.")
     try:
-        flow = Flow.model_validate(written)
+        flow = Flow.model_validate({"version": 1, **written})
     except ValidationError as error:
         place = error.errors()[0]["loc"]
         number = place[1] if len(place) > 1 and place[0] == "step" and isinstance(place[1], int) else None
@@ -81,7 +88,17 @@ def load(path: Path, check: Callable[[FlowStep], None]) -> Flow:
             check(step)
         except StepFault as fault:
             raise _fault(path, text, number, re.split(r"[.:\s]", str(fault))[0], str(fault)) from None
-    return flow
+    return _with_decoded_defaults(flow) if flow.version == 1 else flow
+
+
+def _with_decoded_defaults(flow: Flow) -> Flow:
+    """Version 1 put a value into an address as it was, so the default of one that stands only there is encoded."""
+    typed = {name for step in flow.step for name in patterns.names_in(str({**step.arguments, "url": ""}))}
+    defaults = dict(flow.parameters)
+    for url in (step.arguments.get("url", "") for step in flow.step):
+        for name in patterns.names_in(url) & defaults.keys() - typed:
+            defaults[name] = addresses.decoded(flow.parameters[name], url.partition(f"${{{name}}}")[0])
+    return flow.model_copy(update={"parameters": defaults})
 
 
 def values_for(flow: Flow, given: Mapping[str, str]) -> dict[str, str]:
@@ -113,8 +130,11 @@ def _lines(table: Json, prefix: str = "") -> str:
 
 def _write(path: Path, text: str) -> None:
     try:
+        path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_name(f".{path.name}.new")).write_text(well_formed(text), encoding="utf-8")
+        (draft := path.with_name(f".{path.name}.new")).write_bytes(well_formed(text).encode())
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     except OSError as error:
         raise invalid(f"{path} cannot be written: {error.strerror}.") from None
@@ -132,11 +152,11 @@ def save(path: Path, flow: Flow) -> None:
 
 
 def rename(path: Path, names: Mapping[tuple[int, str], str]) -> None:
-    """By each step's index, and `to` for a drag's goal. Comments and layout stay."""
+    """By each step's index, and `to` for a drag's goal. Comments, layout and line ends stay."""
     import tomlkit
 
-    document: Any = tomlkit.parse(_text_of(path))
+    document: Any = tomlkit.parse((stored := _as_stored(path)).removeprefix(_ORDER_MARK))
     for (index, side), name in names.items():
         step = document["step"][index]
         (step[side] if side else step)["name"] = name
-    _write(path, document.as_string())
+    _write(path, _ORDER_MARK * stored.startswith(_ORDER_MARK) + document.as_string())

@@ -6,33 +6,33 @@ import itertools
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import unquote
 
-from horizon._flows import patterns
-from horizon._flows.effects import expectation_of
+from horizon._flows import addresses, patterns
+from horizon._flows.addresses import path_of
+from horizon._flows.credentials import credentials_in, without_credentials
+from horizon._flows.expectations import ExpectationWriter
 from horizon._flows.model import Expectation, Flow, FlowStep
+from horizon._flows.proof import is_expected
 from horizon._flows.recorder import Taken
 from horizon._flows.targets import target_of
-from horizon._guard.secrets import NAME
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
+from horizon._page.page import Request
+from horizon._page.rejection import work_among, writes_among
 from horizon._wire.results import Json, invalid
 from horizon.backends.origins import origin_of
 from horizon.capture.masking import MASK
 from horizon.capture.spellings import each_text
 
-_ENTERED = {"value", "values", "text", "username", "password", "url", "files"}
+_ENTERED = {"value", "values", "text", "username", "password", "files"}
 _UNJUDGED = ("hover", "scroll", "resize", "http_auth", "save_download", "expect", "emulate", "mock", "storage")
-_PAIR = re.compile(r"(?<=[?&#;])([\w.-]+)=([^&#;]+)")
+_READ_BACK = ("fill", "type", "select", "check", "set_files")
 _USUAL_MILLIS = 5_000
-
-
-def path_of(url: str, base_url: str) -> str:
-    """What an expectation holds of an address: no query, and no origin if it is the flow's own."""
-    place = url.partition("#")[0].partition("?")[0]
-    if is_local_site(place):
-        return urlsplit(place).path[1:] or "./"
-    return (place.removeprefix(base_url) or "./") if base_url and place.startswith(base_url) else place
+_LONGEST_MESSAGE = 300
+_MOST_FAILURES = 5
+# A shorter secret, such as a card's security code, may turn up elsewhere by chance.
+_SHORTEST_TELLING = 6
 
 
 def _base_of(steps: Sequence[Taken]) -> str:
@@ -44,108 +44,133 @@ def _base_of(steps: Sequence[Taken]) -> str:
     return "".join(f"{names[0]}/" for names in itertools.takewhile(lambda names: len(set(names)) == 1, folders))
 
 
+def _entered(taken: Taken) -> list[str]:
+    values = (taken.arguments[key] for key in sorted(_ENTERED & taken.arguments.keys()))
+    return [one for value in values for one in (value if isinstance(value, list) else [value])]
+
+
+def _chosen(taken: Taken) -> list[str]:
+    """What it entered, and what it named its target by."""
+    target = taken.place["target"] if taken.place else {"name": ""}
+    return [*_entered(taken), target["name"], *target.get("row", ())]
+
+
+def _holds(text: str, value: str) -> bool:
+    return patterns.templated(text, {"it": value}) != patterns.templated(text, {})
+
+
 class _Maker:
     def __init__(
-        self, parameters: Mapping[str, str], secrets: Collection[str], mask: Callable[[str], str], project: Path | None
+        self, steps: list[Taken], parameters: Mapping[str, str], mask: Callable[[str], str], project: Path | None
     ) -> None:
-        self.defaults, self.required = dict(parameters), list[str]()
+        self.base_url = _base_of(steps)
+        self.defaults = dict(parameters)
+        self.secrets: dict[str, str] = {}
+        """The parameters that have no default."""
         self.used: dict[str, str] = {}
-        self._secrets, self._mask, self._project = secrets, mask, project
+        """The other parameters, from the step that first has each."""
+        self._mask, self._project = mask, project
         self._typed: list[str] = []
+        self._secrets_of: dict[int, dict[str, str]] = {}
+        chosen = [one for taken in steps for one in _chosen(taken)]
+        self._only_in_addresses = {
+            name for name, value in parameters.items() if not any(_holds(one, value) for one in chosen)
+        }
+        # A value may have been copied from the address bar.
+        for name, taken in itertools.product(self._only_in_addresses, steps):
+            before, found, _ = taken.arguments.get("url", "").partition(parameters[name] or " ")
+            self.defaults[name] = addresses.decoded(found, before) if found else self.defaults[name]
 
-    def _require(self, value: str, name: str) -> None:
-        """A secret is a parameter with no default."""
-        known = next((its for its, other in {**self.defaults, **self.used}.items() if other == value), None)
-        taken = {*self.defaults, *self.used}
-        name = known or next(
-            one for one in (name, *(f"{name}_{number}" for number in range(2, 99))) if one not in taken
-        )
+    def require(self, taken: Taken, value: str, name: str) -> None:
+        known = {**self.defaults, **self.secrets}
+        free = (one for one in (name, *(f"{name}_{number}" for number in range(2, 9999))) if one not in known)
+        name = next((its for its, other in known.items() if other == value), None) or next(free)
         self.defaults.pop(name, None)
-        self.used[name] = value
-        self.required += [name] * (name not in self.required)
+        self.secrets[name] = self._secrets_of.setdefault(id(taken), {})[name] = value
+
+    @property
+    def _telling_secrets(self) -> dict[str, str]:
+        return {name: value for name, value in self.secrets.items() if len(value) >= _SHORTEST_TELLING}
 
     def _note_entered(self, taken: Taken) -> None:
-        arguments, place = taken.arguments, taken.place or {}
-        for key in ("value", "password", "text"):
-            value = arguments.get(key) or ""
-            is_secret = key == "password" or place.get("secret") or value in self._secrets
-            if value and is_secret and not re.fullmatch(rf"\${NAME}", value):
-                self._require(value, "password")
-        for name, value in _PAIR.findall(arguments.get("url", "")):
-            if MASK in self._mask(f"http://a/?{name}={value}"):
-                self._require(value, re.sub(r"\W|^\d", "_", name))
-        entered: list[str] = []
-        for key in _ENTERED & arguments.keys():
-            entered += arguments[key] if isinstance(arguments[key], list) else [arguments[key]]
-        self._typed += [one for one in entered if "url" not in arguments]
-        entered += [place["target"]["name"], *place["target"].get("row", ())] if place else []
+        self._typed += [one for one in _entered(taken) if not self._secrets_of.get(id(taken))]
+        url = addresses.templated(taken.arguments.get("url", ""), self.defaults, self._only_in_addresses)
         for name, value in self.defaults.items():
-            if any(
-                patterns.templated(one, {name: value}) != patterns.templated(one, {})
-                for one in (*entered, *map(unquote_plus, entered))
-            ):
+            if name in patterns.names_in(url) or any(_holds(one, value) for one in _chosen(taken)):
                 self.used[name] = value
 
     def _pattern(self, text: str) -> str:
-        """What looks like a credential is neither written nor expected."""
-        pattern = patterns.templated(text, self.used, as_pattern=True)
+        """What is a credential, or looks like one, is neither written nor expected."""
+        for secret in self._telling_secrets.values():
+            text = text.replace(secret, MASK)
+        parts = without_credentials(text).split(MASK)
+        pattern = "*".join(patterns.templated(part, self.used, as_pattern=True) for part in parts)
         return self._mask(pattern).replace(MASK, "*").replace("[password]", "*")
 
-    def _arguments(self, taken: Taken, base_url: str) -> Json:
-        arguments = dict(taken.arguments)
-        if base_url and (url := arguments.get("url")):
-            whole = url if url.startswith(base_url) else checked_url(url)
-            arguments["url"] = f"./{whole.removeprefix(base_url)}" if whole.startswith(base_url) else url
+    def _arguments(self, taken: Taken) -> Json:
+        arguments, base_url = dict(taken.arguments), self.base_url
+        secrets = self._telling_secrets | self._secrets_of.get(id(taken), {})
         if "files" in arguments and self._project:
             files = map(Path, arguments["files"])
             arguments["files"] = [
                 (one.relative_to(self._project) if one.is_relative_to(self._project) else one).as_posix()
                 for one in files
             ]
-        return {
-            key: each_text(value, lambda text: patterns.templated(text, self.used if key in _ENTERED else {}))  # noqa: B023
-            for key, value in arguments.items()
-        }
 
-    def _expectation(self, taken: Taken, base_url: str) -> Expectation:
-        own_name = taken.place["target"]["name"] if taken.place else ""
-        expect = (
-            Expectation()
-            if taken.action in _UNJUDGED
-            else expectation_of(taken.change, self._pattern, self._typed, own_name)
-        )
+        def written(key: str) -> Callable[[str], str]:
+            values = self.used if key in _ENTERED else {}
+            hidden = secrets if key in (*_ENTERED, "headers", "body", "html") else {}
+            return lambda text: patterns.templated(text, values, anywhere=hidden)
+
+        made = {key: each_text(value, written(key)) for key, value in arguments.items()}
+        if url := arguments.get("url"):
+            whole = url if url.startswith(base_url) else checked_url(url)
+            url = f"./{whole.removeprefix(base_url)}" if base_url and whole.startswith(base_url) else url
+            made["url"] = addresses.templated(url, self.used | secrets, {*self._only_in_addresses, *secrets})
+        return made
+
+    def _lines(self, taken: Taken, has_parameter: bool) -> Expectation:
+        writer = ExpectationWriter(self._pattern, self._typed, taken.place["target"]["name"] if taken.place else "")
+        submits = bool(taken.judged and taken.judged.submits)
+        expect = writer.expectation(taken.change, submits=submits, has_parameter=has_parameter)
         if taken.action in ("fill", "type") and not taken.arguments.get("submit"):
-            expect = Expectation(
-                shows=[one for one in expect.shows if patterns.names_in(one) or one in self._typed][:1]
-            )
-        if taken.action == "handoff":  # The person may do it another way.
-            return Expectation()
-        began, ended = (path_of(url, base_url) for url in (taken.began_at, taken.ended_at))
-        is_elsewhere = ended != (began if taken.began_at else path_of(taken.arguments.get("url", ""), base_url))
-        if (
-            origin_of(taken.ended_at)
-            and is_elsewhere
-            and taken.action not in _UNJUDGED
-            and "download" not in taken.facts
-        ):
-            expect.url = patterns.steadied(self._pattern(ended)) if "//" not in ended else self._foreign(ended)
-        expect.text = [self._pattern(text) for text in taken.waited_for]
-        for key in ("dialog", "download"):
-            if key in taken.facts:
-                setattr(
-                    expect,
-                    key,
-                    patterns.steadied(self._pattern(taken.facts[key][:300])) + "*" * (len(taken.facts[key]) > 300),
-                )
-        expect.popup = taken.facts.get("popup", False)
-        expect.allow_errors = bool(taken.facts.get("allow_errors") or taken.change.errors())
+            return Expectation(shows=[one for one in expect.shows if patterns.names_in(one) or one in self._typed][:1])
         return expect
 
-    def _foreign(self, url: str) -> str:
-        origin = origin_of(url) or ""
-        return re.sub(r":\d+$", ":#", origin) + patterns.steadied(self._pattern(url.removeprefix(origin)))
+    def _request(self, request: Request) -> str:
+        return patterns.steadied(self._pattern(addresses.line_of(request, self.base_url)))
 
-    def step(self, taken: Taken, base_url: str) -> FlowStep:
+    def _note_requests(self, taken: Taken, expect: Expectation) -> None:
+        work = work_among(taken.requests)
+        expect.may_fail = [*dict.fromkeys(self._request(one) for one in work if one.failure)][:_MOST_FAILURES]
+        is_silent = not expect.has_lines and not expect.has_events
+        if is_silent and taken.judged and (taken.action not in _READ_BACK or taken.arguments.get("submit")):
+            sent = writes_among(work) or work * (taken.judged.evidence == ["request"])
+            expect.request = next((self._request(one) for one in sent if not one.failure), "")
+
+    def _expectation(self, taken: Taken, has_parameter: bool) -> Expectation:
+        if taken.action == "handoff":  # The person may do it another way.
+            return Expectation()
+        is_judged = taken.action not in _UNJUDGED
+        expect = self._lines(taken, has_parameter) if is_judged else Expectation()
+        began, ended = (path_of(url, self.base_url) for url in (taken.began_at, taken.ended_at))
+        is_elsewhere = ended != (began if taken.began_at else path_of(taken.arguments.get("url", ""), self.base_url))
+        if origin_of(taken.ended_at) and is_elsewhere and is_judged and "download" not in taken.facts:
+            origin = origin_of(ended) or ""
+            path = patterns.steadied(self._pattern(unquote(ended.removeprefix(origin))))
+            expect.url = re.sub(r":\d+$", ":#", origin) + path
+        expect.text = [*map(self._pattern, taken.waited_for), *taken.expected]
+        for key, steadied in (("dialog", patterns.with_counts), ("download", patterns.steadied)):
+            if (words := taken.facts.get(key)) is not None:
+                pattern = self._pattern(words[:_LONGEST_MESSAGE])
+                setattr(expect, key, steadied(pattern) + "*" * (len(words) > _LONGEST_MESSAGE))
+        expect.popup = taken.facts.get("popup", False)
+        self._note_requests(taken, expect)
+        is_untold = any(not is_expected(expect, text) for text in taken.change.errors() if text not in self._typed)
+        expect.allow_errors = bool(taken.facts.get("allow_errors")) or is_untold
+        return expect
+
+    def step(self, taken: Taken) -> FlowStep:
         self._note_entered(taken)
         place = taken.place
         # What went to the focus needs no target, if a person could not name it.
@@ -158,32 +183,30 @@ class _Maker:
         fields |= (
             {"timeout_millis": min(600_000, 3_000 * round(taken.millis / 1000))} if taken.millis > _USUAL_MILLIS else {}
         )
-        return FlowStep(
-            action=taken.action, expect=self._expectation(taken, base_url), **fields, **self._arguments(taken, base_url)
-        )
-
-
-def _was_dead(taken: Taken) -> bool:
-    """No watch follows the person's input, so their steps are judged by what changed."""
-    moved = taken.began_at != taken.ended_at or any(taken.facts.values()) or "dialog" in taken.facts
-    return taken.is_persons and taken.action in ("click", "press", "drag") and taken.change.is_empty and not moved
+        step = FlowStep(action=taken.action, **fields, **self._arguments(taken))
+        step.expect = self._expectation(taken, bool(step.parameters() & self.used.keys()))
+        return step
 
 
 def make_flow(
-    steps: Sequence[Taken],
+    steps: list[Taken],
     parameters: Mapping[str, str],
-    secrets: Collection[str],
+    passwords: Collection[str],
     mask: Callable[[str], str],
     project: Path | None,
 ) -> Flow:
-    """`secrets` is what was typed into secret fields. It blocks on a long flow. Raises Refusal."""
+    """`passwords` is what was typed into secret fields. It blocks on a long flow. Raises Refusal."""
     for taken in steps:
         taken.compare()
-    steps = [taken for taken in steps if not _was_dead(taken)]
+    steps = [taken for taken in steps if not taken.was_dead]
     if not steps:
         raise invalid("This panel has no steps to save. Only navigations and verified actions are recorded.")
-    maker, base_url = _Maker(parameters, secrets, mask, project), _base_of(steps)
-    made = [maker.step(taken, base_url) for taken in steps]
+    maker = _Maker(steps, parameters, mask, project)
+    for taken, credential in credentials_in(steps, passwords, mask):
+        maker.require(taken, *credential)
+    made = [*map(maker.step, steps)]
     if unused := sorted(maker.defaults.keys() - maker.used.keys()):
         raise invalid(f"The value of the parameter {unused[0]} was not typed or chosen in any step.")
-    return Flow(base_url=base_url, required=maker.required, parameters=maker.defaults, step=made)
+    needed = {name for step in made for name in step.parameters()}
+    required = [name for name in maker.secrets if name in needed]
+    return Flow(base_url=maker.base_url, required=required, parameters=maker.defaults, step=made)

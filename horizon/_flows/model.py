@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Final, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from horizon._arguments import Action
-from horizon._flows import patterns
+from horizon._flows import addresses, patterns
 from horizon._wire.results import Json
 from horizon.capture.spellings import each_text
 
+VERSION: Final = 2
 MOST_STEPS = 2_000
 TOOL_OF = {
     **dict.fromkeys(get_args(Action), "browser_act"),
@@ -68,12 +69,31 @@ class Expectation(_Table):
     hides: Texts = []
     changes: Texts = []
     """These three match whole lines."""
+    shows_data: Texts = []
+    hides_data: Texts = []
+    """Lines that go with the recorded values of the parameters, and are not expected with others."""
     text: Texts = []
     """Parts of lines."""
+    request: Text = ""
+    may_fail: Texts = []
+    """These two have a request's method and path."""
     dialog: Text | None = None
     download: Text | None = None
     popup: bool = False
     allow_errors: bool = False
+
+    @property
+    def has_lines(self) -> bool:
+        return any((self.shows, self.hides, self.changes, self.shows_data, self.hides_data, self.text))
+
+    @property
+    def has_events(self) -> bool:
+        return any((self.url, self.request, self.popup, self.dialog is not None, self.download is not None))
+
+
+def _as_table(given: object) -> object:
+    """A text alone, as `browser_act` takes it."""
+    return {"text": given} if isinstance(given, str) else given
 
 
 class FlowStep(Target):
@@ -86,7 +106,7 @@ class FlowStep(Target):
     at: tuple[float, float] | None = None
     """A point, from the target's top left corner."""
     timeout_millis: Millis | None = None
-    expect: Expectation = Field(default_factory=Expectation)
+    expect: Annotated[Expectation, BeforeValidator(_as_table)] = Field(default_factory=Expectation)
 
     @model_validator(mode="after")
     def _is_known(self) -> Self:
@@ -110,8 +130,12 @@ class FlowStep(Target):
         each_text(self.written(), lambda text: names.update(patterns.names_in(text)) or text)  # type: ignore[func-returns-value]
         return names
 
-    def filled(self, values: Mapping[str, str]) -> FlowStep:
+    def filled(self, values: Mapping[str, str], defaults: Mapping[str, str]) -> FlowStep:
+        """Raises Refusal."""
+
         def filling(key: str) -> Callable[[str], str]:
+            if key == "url":
+                return lambda text: addresses.filled(text, values, defaults)
             is_plain = key in self.arguments or key in ("test_id", "css") or (key == "to" and isinstance(self.to, str))
             given = values if is_plain else {name: patterns.escaped(value) for name, value in values.items()}
             return lambda text: patterns.filled(text, given)
@@ -120,7 +144,7 @@ class FlowStep(Target):
 
 
 class Flow(_Table):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = VERSION
     base_url: Text = ""
     timeout_millis: Millis = 15_000
     required: list[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]] = []

@@ -1,5 +1,6 @@
-r"""The texts of a flow. `${name}` is a parameter. In a pattern, `#` is a word with a digit in it and `*` is any text.
+r"""The texts of a flow. `${name}` is a parameter.
 
+In a pattern, `#` is a word with a digit in it, `#>0` is such a word but for a zero, and `*` is any text.
 A backslash makes the next character plain. Case and spacing do not count.
 """
 
@@ -10,7 +11,7 @@ import re
 from collections.abc import Mapping
 
 PARAMETER = re.compile(r"\$(\$)(?=\{)|\$\{([A-Za-z_]\w*)\}")
-_PART = re.compile(r"\\.|[#*]|[^\\#*]+|\\", re.DOTALL)
+_PART = re.compile(r"\\.|#>0|[#*]|[^\\#*]+|\\", re.DOTALL)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _AGE = r"(?:\d+|an?|a few) ?(?:s|m|h|d|(?:sec|min|hour|day|week|month|year)\w*) ago"
 AGE = re.compile(rf"\b{_AGE}\b", re.IGNORECASE)
@@ -21,6 +22,9 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\$\{\w+\}|(\w*\d(?:\w|[.,-](?=\w*\d))*)")
+_PLAIN_NUMBER = re.compile(r"[\d.,]+")
+_DURATION = re.compile(r" ?(?:[mµn]?s|sec\w*|min\w*|h|hours?)\b", re.IGNORECASE)
+_WILDCARDS = {"#": r"[\w.,-]*\d[\w.,-]*", "#>0": r"[\w.,-]*[1-9][\w.,-]*", "*": ".*"}
 
 
 def names_in(text: str) -> set[str]:
@@ -31,19 +35,33 @@ def filled(text: str, values: Mapping[str, str]) -> str:
     return PARAMETER.sub(lambda found: found[1] or values[found[2]], text)
 
 
-def templated(text: str, values: Mapping[str, str], *, as_pattern: bool = False) -> str:
-    """Each value becomes its parameter where it is a whole word; a very short one only where it is the whole text."""
+def templated(
+    text: str, values: Mapping[str, str], *, as_pattern: bool = False, anywhere: Mapping[str, str] | None = None
+) -> str:
+    """Each value becomes its parameter where it is a whole word; a very short one only where it is the whole text.
+
+    Those of `anywhere` do so also within a word. In a pattern, case does not count.
+    """
 
     def plain(part: str) -> str:
         part = part.replace("${", "$${")
         return escaped(part) if as_pattern else part
 
-    names = {value: name for name, value in values.items() if value and (len(value) > 2 or value == text)}
-    if not names:
-        return plain(text)
-    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    parts = re.split(rf"(?<![^\W_])({either})(?![^\W_])", text)
-    return "".join(f"${{{names[part]}}}" if index % 2 else plain(part) for index, part in enumerate(parts))
+    words = {name: value for name, value in values.items() if value and (len(value) > 2 or value == text)}
+    sought = [
+        *((name, re.escape(value)) for name, value in _longest_first(anywhere or {})),
+        *((name, rf"(?<![^\W_]){re.escape(value)}(?![^\W_])") for name, value in _longest_first(words)),
+    ]
+    either = "|".join(f"(?P<{name}>{pattern})" for name, pattern in sought)
+    pieces, done = [], 0
+    for found in re.finditer(either, text, re.IGNORECASE if as_pattern else 0) if sought else ():
+        pieces += [plain(text[done : found.start()]), f"${{{found.lastgroup}}}"]
+        done = found.end()
+    return "".join([*pieces, plain(text[done:])])
+
+
+def _longest_first(values: Mapping[str, str]) -> list[tuple[str, str]]:
+    return sorted(values.items(), key=lambda item: -len(item[1]))
 
 
 def escaped(text: str) -> str:
@@ -64,18 +82,34 @@ def steadied(pattern: str) -> str:
     return _NUMBER.sub(lambda found: "#" if found[1] else found[0], _TIME.sub("*", pattern))
 
 
+def with_counts(pattern: str) -> str:
+    """The same for the words of an outcome, in which a count of zero means something else than any other."""
+
+    def number(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        if not _PLAIN_NUMBER.fullmatch(found[1]) or _DURATION.match(found.string, found.end()):
+            return "#"
+        return "#>0" if found[1].strip("0.,") else found[1]
+
+    return _NUMBER.sub(number, _TIME.sub("*", pattern))
+
+
 def regex_of(pattern: str) -> str:
     """In the syntax that Python and JavaScript share."""
-    wild = {"#": r"[\w.,-]*\d[\w.,-]*", "*": ".*"}
     parts = _PART.findall(re.sub(r"(?<!\\)\*[\s,*]*\*", "*", " ".join(pattern.split())))
-    plain = (wild.get(part) or re.sub(r"[][\\^$.|?*+(){}/]", r"\\\g<0>", part.removeprefix("\\")) for part in parts)
-    return "".join(plain)
+    pieces = []
+    for last, part in zip(["", *parts], parts, strict=False):
+        piece = _WILDCARDS.get(part) or re.sub(r"[][\\^$.|?*+(){}/]", r"\\\g<0>", part.removeprefix("\\"))
+        # One row, two rows.
+        pieces.append(re.sub(r"^( [a-z]{3,}?)s?\b", r"\1s?", piece) if last == "#>0" else piece)
+    return "".join(pieces)
 
 
 def literal(pattern: str) -> str | None:
     """The one text that it matches, if it has no wildcard."""
     parts = _PART.findall(pattern)
-    return None if {"#", "*"} & set(parts) else "".join(part.removeprefix("\\") or part for part in parts)
+    return None if _WILDCARDS.keys() & parts else "".join(part.removeprefix("\\") or part for part in parts)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -85,6 +119,10 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def matches(pattern: str, text: str) -> bool:
     return _compiled(pattern).fullmatch(" ".join(text.split())) is not None
+
+
+def found_in(pattern: str, text: str) -> list[str]:
+    return _compiled(pattern).findall(" ".join(text.split()))
 
 
 def occurs(pattern: str, text: str) -> bool:

@@ -10,12 +10,13 @@ from horizon._browsing.downloads import Downloads
 from horizon._browsing.tabs import DEFAULT_VIEWPORT, Tabs
 from horizon._conditions.emulating import Emulating
 from horizon._conditions.mocks import Mock, Mocks
-from horizon._flows.effects import Change
+from horizon._flows.facts import Change
 from horizon._flows.model import MOST_STEPS, TOOL_OF
 from horizon._history.record import StepRecord
 from horizon._history.verdicts import verdict_of
-from horizon._page.acting.step import TARGET, Step
-from horizon._page.page import Page
+from horizon._page.acting.actor import Outcome
+from horizon._page.acting.step import JUDGING, TARGET, Step
+from horizon._page.page import Page, Request
 from horizon._page.snapshot import Observation
 from horizon._wire.results import Json
 from horizon.backends.origins import origin_of
@@ -40,16 +41,32 @@ class Taken:
     after: Observation | None = None
     change: Change = field(default_factory=Change)
     waited_for: list[str] = field(default_factory=list)
+    expected: list[str] = field(default_factory=list)
+    """Patterns, where `waited_for` has plain texts."""
+    judged: Outcome | None = None
+    requests: list[Request] = field(default_factory=list)
     facts: Json = field(default_factory=dict)
     """Its `dialog`, `download`, `popup` and `allow_errors`."""
     millis: int = 0
     is_persons: bool = False
 
     def compare(self) -> None:
-        if after := self.after:
-            same = self.before and self.before.document == after.document
-            self.change = Change.between(self.before.lines if self.before and same else None, after.lines)
+        if self.after:
+            self.change = Change.between(self.before, self.after)
         self.before = self.after = None
+
+    def judge(self, outcome: Outcome, requests: list[Request]) -> None:
+        self.judged, self.requests = outcome, requests
+        self.facts["popup"] = self.facts.get("popup") or "popup" in outcome.evidence
+        self.facts["allow_errors"] = self.facts.get("allow_errors") or outcome.rejected
+
+    @property
+    def was_dead(self) -> bool:
+        """Of the person's steps, which are noted before their effect is known. Only after `compare`."""
+        has_evidence = self.judged and {*self.judged.evidence} - {"focus", "scroll"}
+        has_moved = self.began_at != self.ended_at or any(self.facts.values()) or "dialog" in self.facts
+        is_pressed = self.is_persons and self.action in ("click", "press", "drag")
+        return is_pressed and self.change.is_empty and not (has_evidence or has_moved)
 
 
 class FlowRecorder:
@@ -79,6 +96,12 @@ class FlowRecorder:
             self.steps.append(Taken("resize", viewport._asdict()))
         if origin_of(url := self._tabs.current.url):
             self.add(Taken("navigate", {"url": url}))
+
+    def not_saved(self) -> dict[str, int]:
+        """What the flow that was just saved lacks. A click into a field needs no step."""
+        dead = [one for one in self.steps if one.was_dead and not (one.judged and "focus" in one.judged.evidence)]
+        dead = [one for one in dead if not (one.judged and one.judged.harmless)]
+        return dict(self.left_out + Counter({"inputs with no effect": len(dead)}))
 
     def close_last(self, seen: Observation | None) -> None:
         """`seen` is the last look at the page before anything else was done to it."""
@@ -114,28 +137,29 @@ class FlowRecorder:
         self.close_last(self._tabs.current.seen)
 
     def record(self, step: StepRecord) -> None:
-        verdict = verdict_of(step.outcome)
         if isinstance(step.given, Step) and step.is_part:
-            if verdict == "verified":
-                self._add_action(step, step.given)
+            if step.judged:
+                self._add_action(step, step.given, step.judged)
         elif step.actor == "person":
             if step.action == "input" and not step.is_part and not (self.teaching or self._is_handed_off()):
                 self.left_out["spells of the person's input"] += 1
         elif step.action == "ask":
             self.close_last(self._tabs.current.seen)
             self.add(Taken("handoff", {"reason": step.remark}))
-        elif verdict == "done" and step.given and step.actor == "agent":
+        elif (verdict_of(step.outcome) == "done" or step.judged) and step.given and step.actor == "agent":
             self._add_call(step, step.given.model_dump(exclude_unset=True))
 
-    def _add_action(self, step: StepRecord, given: Step) -> None:
-        arguments = given.model_dump(include=given.step_fields() - TARGET - _NOT_REPLAYED - {"action"})
-        facts = {
-            "popup": "popup" in step.evidence,
-            "allow_errors": bool({"failed_requests", "errors"} & set(step.mishaps)),
-        }
-        made = Taken(step.action, arguments, step.place, step.goal, step.url, before=step.seen, facts=facts)
-        made.millis, made.is_persons = step.millis or 0, step.actor == "person"
-        self.add(made)
+    def _add_action(self, step: StepRecord, given: Step, outcome: Outcome) -> None:
+        arguments = given.model_dump(include=given.step_fields() - TARGET - JUDGING - _NOT_REPLAYED - {"action"})
+        made = Taken(step.action, arguments, step.place, step.goal, step.url, before=step.seen, millis=step.millis or 0)
+        if outcome.verified or outcome.is_unexpected:
+            made.expected = [given.expect] if given.expect and outcome.verified else []
+            made.facts["allow_errors"] = given.allow_errors
+            made.judge(outcome, step.requests)
+            self.add(made)
+        elif outcome.fields.get("submitted") is False and "value" in outcome.evidence:
+            del arguments["submit"]  # The text is in its field, and later steps build on that.
+            self.add(made)
 
     def _add_call(self, step: StepRecord, given: Json) -> None:
         arguments = {key: value for key, value in given.items() if key not in _NOT_REPLAYED}
@@ -167,4 +191,6 @@ class FlowRecorder:
             case "browser_storage" if given.get("operation") in ("set", "clear", "load"):
                 self.add(Taken("storage", arguments))
             case "browser_dialog" | "browser_resize" | "browser_http_auth" | "browser_emulate":
-                self.add(Taken(_ACTION_OF[step.action], arguments, before=step.seen, began_at=step.url))
+                self.add(made := Taken(_ACTION_OF[step.action], arguments, before=step.seen, began_at=step.url))
+                if step.judged:
+                    made.judge(step.judged, step.requests)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from horizon._arguments import Arguments
+from horizon._page.acting.actor import Outcome
 from horizon._page.page import Request
 from horizon._page.snapshot import Observation
 from horizon._wire.results import Json
@@ -54,15 +55,15 @@ class StepRecord:
     seen: Observation | None = None
     """The page as it was last observed before the step."""
     outcome: str = "running"
-    """`verified`, `unverified`, `ok`, a tool's `state`, or an error code."""
+    """`verified`, `unverified`, `rejected`, `ok`, a tool's `state`, or an error code."""
+    judged: Outcome | None = None
+    """What came of an action, before anything was redacted."""
     refused: bool = False
     remark: str = ""
     """The hint, the refusal's message, or the words that go with a handoff."""
     evidence: list[str] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     """Those that the step itself made."""
-    mishaps: Json = field(default_factory=dict)
-    """Its `failed_requests` and `errors`."""
     url: str = ""
     title: str = ""
     diff: str = ""

@@ -85,6 +85,10 @@ class Page:
         self.idle_noise: deque[str] = deque(maxlen=200)
         """Addresses and errors that came while no action was watched."""
         self.watched = False
+        self.entered: deque[str] = deque(maxlen=50)
+        """The short texts that were typed or chosen lately."""
+        self.last_refusal: list[str] = []
+        """The messages with which the last rejected step was refused."""
         self.dialog: events.DialogOpened | None = None
         self.chooser: events.FileChooserOpened | None = None
         self.closed = False

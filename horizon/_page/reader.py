@@ -20,7 +20,6 @@ from horizon.backends.origins import origin_of
 DEFAULT_BYTES = 24_000
 _KEPT = 8
 _LEAST_SAVING = 200
-_MOST_REPLAYS = 256
 _MOST_REPEATS = 10
 _MOST_HEARD = 1_000
 _LISTED_ANNOUNCEMENTS = 5
@@ -55,8 +54,8 @@ class Reader:
         self.latest = ""
         self.mock_hits = 0
         """How many of its panel's it has been told of."""
-        self.replays = BoundedDict[str, Json](_MOST_REPLAYS)
-        """Results by idempotency key."""
+        self.tab_id = ""
+        """The tab that it last knew to be the current one."""
         self._numbers = numbers
         self._cursor_numbers = itertools.count(1)
         self._observations = BoundedDict[str, Observation](_KEPT)

@@ -70,6 +70,7 @@ class FieldFacts(TypedDict):
     exact: bool
     opensOnClick: bool
     command: str
+    decimalSign: str
 
 
 class FieldText(TypedDict):
@@ -115,6 +116,34 @@ class Activated(TypedDict):
     """The fields of `commitments.Control`."""
 
 
+class Message(TypedDict):
+    words: str
+    alert: bool
+    """It is in a live region."""
+    marked: bool
+    """Its markup calls it an error."""
+    red: bool
+    heading: bool
+    inData: bool
+    """It is in a row, an item or a log."""
+    byField: bool
+
+
+class InvalidField(TypedDict):
+    name: str
+    words: str
+    empty: bool
+    touched: bool
+    """The step drew it, or set its state."""
+
+
+class Feedback(TypedDict):
+    messages: list[Message]
+    invalid: list[InvalidField]
+    fieldNames: list[str]
+    """Of the fields that the step drew."""
+
+
 class Taken(TypedDict):
     text: str
     erase: bool
@@ -154,6 +183,7 @@ class FrameScript(Protocol):
     # Verifying
     async def arm(self, *, action: str, guard: str | None, pasted: str | None) -> Json: ...
     async def look(self, *, millis: int, adopt: bool = ...) -> Json | None: ...
+    async def feedback(self, *, whole: bool, sent: bool) -> Json: ...
     async def credit_redraws(self) -> bool: ...
     async def unguard(self) -> None: ...
     async def disarm(self) -> None: ...

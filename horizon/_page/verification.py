@@ -9,10 +9,13 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page, Request
+from horizon._page.rejection import Submission, has_submit_words, writes_among
+from horizon._page.script import Feedback, Message
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
@@ -32,11 +35,15 @@ _SPINNER_AT_WORK = 10.0
 _POPUP = 5.0
 _AFTER_REQUEST = 0.6
 
+Means = Literal["click", "enter", "keys", "answer", "files", "other"]
+"""How an action reached the page, as far as that says whether it was meant to submit."""
+
 _CHAINED_REQUESTS = 10
 _LOOK_MILLIS = 50
 _CHILD_SECONDS = 0.5
 _MOST_NOTED = 500
 _LISTED = 5
+_LONGEST_MESSAGE = 2_000
 
 
 def in_order(*kinds: Iterable[str]) -> list[str]:
@@ -74,7 +81,14 @@ class Watch:
         self._redrawn: set[Frame] = set()
         self.missed = False
         """The input was about to land on something else, and was stopped."""
+        self.lost = False
+        """The page redrew or moved the button between the press and the release, so it got no click."""
+        self.submitted = False
+        self._submitter: Json = {}
+        self._url, self._before = page.url, page.seen.lines if page.seen else []
         self.settled = True
+        self.is_hurried = False
+        """The next look is the last."""
         self.chooser = False
         self.challenge: events.AuthRefused | None = None
         self._frames: list[Frame] = []
@@ -126,10 +140,12 @@ class Watch:
                 return await target.script.arm(action=action, guard=guard, pasted=self._pasted)
             return await frame.script.arm(action=action, guard=elsewhere, pasted=self._pasted)
 
-        self._frames = [answer.frame for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened()]
+        answers = (await ask_all(self.page, question, _CHILD_SECONDS)).flattened()
+        self._frames = [answer.frame for answer in answers]
+        self._submitter = next(filter(None, (one.value["submitter"] for one in reversed(answers))), {})
         self._main = next((frame for frame in self._frames if target and frame.id == target.frame.id), self.page.top)
         if target and self._main.id != target.frame.id:
-            await question(target.frame)
+            self._submitter = (await question(target.frame))["submitter"] or {}
             self._main = target.frame
             self._frames.append(target.frame)
 
@@ -195,6 +211,8 @@ class Watch:
             look.timers += report["timers"]
             look.requests += report["requests"]
             self.missed |= report["missed"]
+            self.lost |= report["lost"]
+            self.submitted |= report["submitted"]
             self._own_urls.update(url.partition("#")[0] for url in report["own"])
             self._background_urls.update(url.partition("#")[0] for url in report["background"])
             self._invalid = report["invalid"] or self._invalid
@@ -256,6 +274,7 @@ class Watch:
                 continue
             if (
                 self.missed
+                or self.is_hurried
                 or not self._frames
                 or now >= min(deadline, sent_at + self._patience(sent_at, expects_effect))
             ):
@@ -280,6 +299,41 @@ class Watch:
             for frame in self._redrawn:
                 if await frame.script.credit_redraws():
                     self._seen.add("page")
+
+    async def _feedback(self) -> Feedback:
+        found: Feedback = {"messages": [], "invalid": [], "fieldNames": []}
+        evidence, sent = self.evidence, bool(self.own_requests())
+
+        async def question(frame: Frame) -> Json:
+            return await frame.script.feedback(whole="navigation" in evidence, sent=sent)
+
+        if dialog := self.page.dialog:
+            words = dialog.message[:_LONGEST_MESSAGE]
+            told = Message(words=words, alert=True, marked=False, red=False, heading=False, inData=False, byField=False)
+            found["messages"] += [told] * (dialog.kind == "alert")
+        elif not self.page.navigating:
+            with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+                for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened():
+                    found["messages"] += answer.value["messages"]
+                    found["invalid"] += answer.value["invalid"]
+                    found["fieldNames"] += answer.value["fieldNames"]
+        return found
+
+    async def submission(self, means: Means) -> Submission | None:
+        """None if the action submitted nothing."""
+        kind, label = self._submitter.get("kind", ""), self._submitter.get("label", "")
+        requests = self.own_requests()
+        is_pressed = means == "enter" or (means == "click" and kind != "field")
+        is_sure = self.submitted or bool(self._invalid and is_pressed) or means == "answer"
+        is_sure |= is_pressed and (kind in ("form", "field") or has_submit_words(label))
+        is_button = (is_pressed and kind == "button") or means == "files"
+        if not (is_sure or is_button or writes_among(requests)):
+            return None
+        # What a page says while a field is being filled in is a hint.
+        is_typing = not is_sure and means in ("keys", "enter") and kind != "button"
+        feedback: Feedback = {"messages": [], "invalid": [], "fieldNames": []} if is_typing else await self._feedback()
+        earlier = self._before, self.page.entered, self.page.last_refusal
+        return Submission(is_sure, is_button, label, self._url, requests, *earlier, feedback)
 
     def mishaps(self) -> Json:
         """What went wrong because of the action, for the result's `page`."""

@@ -116,7 +116,7 @@ class PersonInput:
                 async with page.tab.focus_turn() if attended else contextlib.nullcontext():
                     await self.teaching.before(run)
                     await asyncio.wait_for(self._deliver(page, run, attended), _INPUT_SECONDS)
-                    await self.teaching.after()
+                    await self.teaching.after(run)
             except (Interrupted, TimeoutError):
                 # What was meant for a page that hangs must not land later, but no key or button may stay down.
                 ups = [one for one in (*run, *self._queue) if isinstance(one, Key | PointerButton) and not one.down]

@@ -15,7 +15,9 @@ from horizon._page.page import Interrupted
 from horizon._page.places import describe
 from horizon._page.search import descend, with_focus
 from horizon._page.snapshot import observe
+from horizon._page.verification import Means
 from horizon._person.gestures import Copy, Gesture, Paste, Pick, Picker
+from horizon._person.step_watch import StepWatch
 from horizon._wire.results import Json, Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import MODIFIERS, InsertText, Key, PointerButton
@@ -34,6 +36,7 @@ class Teaching:
         self._held: set[str] = set()
         self._pressed: tuple[PointerButton, Taken] | None = None
         self._typing: tuple[Element, Taken] | None = None
+        self._watch: StepWatch | None = None
 
     @property
     def _is_on(self) -> bool:
@@ -42,13 +45,29 @@ class Teaching:
 
     async def look(self) -> None:
         """The last step has had its effect by now."""
+        await self._end_watch()
         page = self._panel.page
         with contextlib.suppress(*_UNANSWERED):
             await asyncio.wait_for(
                 observe(page, self._panel.tabs.refs, self._panel.around.redactors.for_person), _SECONDS
             )
-        self._typing = None
+        self._end_typing()
         self._flow.close_last(page.seen)
+
+    def _end_typing(self) -> None:
+        if self._typing:
+            self._panel.page.entered.append(self._typing[1].arguments["value"])
+        self._typing = None
+
+    async def _end_watch(self) -> None:
+        if watch := self._watch:
+            self._watch = None
+            await watch.end()
+
+    async def _begin_watch(self, taken: Taken, target: Element, means: Means) -> None:
+        await self._end_watch()
+        self._watch = StepWatch(self._panel, taken, target, means)
+        await self._watch.armed()
 
     def _add(self, action: str, arguments: Json, place: Json | None = None) -> Taken:
         page = self._panel.page
@@ -89,6 +108,7 @@ class Teaching:
         else:
             taken = self._add("click", arguments, place)
         self._pressed = given, taken
+        await self._begin_watch(taken, element, "click")
 
     async def _on_release(self, given: PointerButton) -> None:
         if self._pressed and math.dist((given.x, given.y), (self._pressed[0].x, self._pressed[0].y)) >= _LEAST_DRAG:
@@ -127,14 +147,18 @@ class Teaching:
                 )
             if typing.action == "type":  # A terminal's line cannot be read back.
                 typing.arguments["value"] = functools.reduce(_typed_on, run, typing.arguments["value"])
-        elif typing and key == "Enter" and not self._held:
-            typing.arguments["submit"], self._typing = True, None
+        elif typing and found and key == "Enter" and not self._held:
+            typing.arguments["submit"] = True
+            self._end_typing()
+            await self._begin_watch(typing, found[0], "enter")
         elif key and key != "Tab":
             for one in run:
                 if isinstance(one, Key) and one.down and one.key not in MODIFIERS:
                     await self.look()
-                    place = await describe(await with_focus(self._panel.page))
-                    self._add("press", {"key": "+".join([*sorted(self._held), one.key])}, {**place, "focused": True})
+                    place = {**await describe(focus := await with_focus(self._panel.page)), "focused": True}
+                    taken = self._add("press", {"key": "+".join([*sorted(self._held), one.key])}, place)
+                    if not commands or one.key not in "cvx":  # Under a watch, the clipboard is the agents'.
+                        await self._begin_watch(taken, focus, "enter" if one.key == "Enter" else "keys")
 
     async def _on_pick(self, given: Pick) -> None:
         await self.look()
@@ -160,7 +184,9 @@ class Teaching:
             if isinstance(one, Key) and one.key in MODIFIERS:
                 (self._held.add if one.down else self._held.discard)(one.key)
 
-    async def after(self) -> None:
+    async def after(self, run: Sequence[Gesture]) -> None:
+        if self._watch and any(isinstance(one, Key) or (type(one) is PointerButton and not one.down) for one in run):
+            self._watch.note_sent()
         if self._typing and self._typing[1].action == "fill":
             with contextlib.suppress(*_UNANSWERED):
                 self._typing[1].arguments["value"] = (await self._typing[0].script.field_text())["value"]

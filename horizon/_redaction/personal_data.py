@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+
+from horizon.capture.replacing import replaced
 
 _SPACE = r"[ \xa0-]"
 _FOUR = rf"{_SPACE}\d{{4}}"
@@ -53,11 +55,11 @@ _KINDS: list[tuple[str, str, Callable[[str], bool]]] = [
 ]
 # In a snapshot, a line break before a number is written as a backslash and a letter.
 _START, _END = r"(?:(?<!\w)(?<!\d[.,])|(?<=\\[nrt]))", r"(?!\w|[.,]\d)"
-_PATTERNS = [(f"[{name}]", re.compile(f"{_START}(?:{shape}){_END}", re.ASCII), holds) for name, shape, holds in _KINDS]
+_PATTERNS = [(name, re.compile(f"{_START}(?:{shape}){_END}", re.ASCII), holds) for name, shape, holds in _KINDS]
 
 
-def _masked(text: str, mask: str, pattern: re.Pattern[str], holds: Callable[[str], bool]) -> str:
-    pieces, done, start = [], 0, 0
+def _spans(text: str, pattern: re.Pattern[str], holds: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
+    start = 0
     while found := pattern.search(text, start):
         # The match may have run on into the next number or word, or begun in the one before.
         ends = [found.end(), *reversed([found.start() + gap.start() for gap in re.finditer(_SPACE, found[0])])]
@@ -65,12 +67,16 @@ def _masked(text: str, mask: str, pattern: re.Pattern[str], holds: Callable[[str
         whole = next((span for span in spans if pattern.fullmatch(span) and holds(span)), "")
         start = found.start() + (len(whole) or 1)
         if whole:
-            pieces += [text[done : found.start()], mask]
-            done = start
-    return "".join([*pieces, text[done:]])
+            yield found.start(), start
+
+
+def numbers_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each with its kind."""
+    for kind, pattern, holds in _PATTERNS:
+        yield from ((kind, text[start:end]) for start, end in _spans(text, pattern, holds))
 
 
 def redact(text: str) -> str:
-    for kind in _PATTERNS:
-        text = _masked(text, *kind)
+    for kind, pattern, holds in _PATTERNS:
+        text = replaced(text, [(start, end, f"[{kind}]") for start, end in _spans(text, pattern, holds)])
     return text

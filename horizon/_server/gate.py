@@ -61,8 +61,8 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
         await control.after_return()
         if panel.closed:
             raise _not_found()
-        if key in call.reader.replays:
-            return call.reader.replays[key]
+        if key and (earlier := panel.idempotency_keys.earlier_result(key, given)):
+            return earlier
         if changes := applies(tool.changes, given):
             if tool.name != "browser_act":  # Each of its steps waits for as long as it must.
                 await panel.recording.pictures.taken()
@@ -84,6 +84,8 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
         result = in_doubt().result()  # What a repeat is told, should this call be cut off.
         try:
             result = await tool.handler(call, given)
+            if tool.needs == "page" or "tab_id" in result:
+                result = call.with_current_tab(result)
             return result
         except Refusal as refusal:
             result = refusal.result()
@@ -91,8 +93,8 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
         finally:
             control.keep_alive(call.agent)
             control.calls_running -= changes
-            if key and (call.input_sent or "error" not in result):
-                call.reader.replays[key] = result
+            if key:
+                panel.idempotency_keys.keep(key, given, result, call.input_sent)
 
 
 def _refusal_for(call: Call, error: Exception) -> Refusal:
@@ -189,6 +191,8 @@ async def _pass(
             result = _refusal_for(call, error).result()
         finally:
             _hold_if_in_doubt(call, outcome_of(result))
+        if call.found_panel and not call.reader.tab_id:
+            call.reader.tab_id = call.page.id
         changes = record.given and applies(tool.changes, record.given)
         reply = await for_agent(call, result, call.deadline.began if changes else None)
     finally:

@@ -44,6 +44,8 @@ def audited_arguments(given: BaseModel) -> Json:
 def outcome_of(result: Json) -> str:
     if "error" in result:
         return str(result["error"]["code"])
+    if result.get("rejected"):
+        return "rejected"
     if "verified" in result:
         return "verified" if result["verified"] else "unverified"
     return str(result.get("state", "ok"))

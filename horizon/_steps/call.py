@@ -18,7 +18,7 @@ from horizon._history.record import StepRecord
 from horizon._page.page import Page
 from horizon._page.reader import DEFAULT_BYTES, Reader
 from horizon._steps.deadline import Deadline
-from horizon._wire.results import Json
+from horizon._wire.results import Json, Refusal
 
 
 @dataclass
@@ -72,6 +72,19 @@ class Call:
     @property
     def page(self) -> Page:
         return self.panel.page
+
+    def with_current_tab(self, result: Json) -> Json:
+        """A reply about another tab than the last one says so."""
+        known, self.reader.tab_id = self.reader.tab_id, self.page.id
+        return result if known in ("", self.page.id) else {**result, "tab_id": self.page.id}
+
+    def require_known_tab(self) -> None:
+        """Input that was meant for one tab must not land in another, which opened or came to the front meanwhile."""
+        if (known := self.reader.tab_id) not in ("", self.page.id):
+            is_open = any(page.id == known for page in self.panel.tabs.all)
+            cure = f"or go back to {known} with browser_tabs" if is_open else f"as {known} has closed"
+            message = f"Another tab has become the current one, so nothing was sent. Take a snapshot, {cure}."
+            raise Refusal("tab_changed", message, self.page.address(), tab_id=self.page.id)
 
     @property
     def reader(self) -> Reader:

@@ -11,8 +11,9 @@ from horizon._guard.commitments import Control, commitment_asked, commitment_of
 from horizon._guard.secrets import references
 from horizon._guard.urls import is_loopback
 from horizon._page import search
-from horizon._page.acting.step import Step, parse_chord
+from horizon._page.acting.step import JUDGING, Step, parse_chord
 from horizon._page.frames import Element
+from horizon._page.page import Page
 from horizon._steps.call import Call
 from horizon.backends.contract import Box
 
@@ -23,13 +24,15 @@ _PATIENCE_MILLIS = 30_000
 class Guard:
     """One action's. It has the form of `acting.actor.Checks`."""
 
-    def __init__(self, call: Call, action: str) -> None:
+    def __init__(self, call: Call, action: str, page: Page | None = None) -> None:
+        """`page` is the tab that is acted on, if that is not the current one."""
+        self._page = page or call.page
         self.approved = False
         self._call = call
         self._action = action
         self._used: set[Hashable] = set()
         policy = call.policy
-        self._mode = policy.approve if policy.approve_loopback or not is_loopback(call.page.url) else "none"
+        self._mode = policy.approve if policy.approve_loopback or not is_loopback(self._page.url) else "none"
 
     def before_input(self, counts: bool) -> None:
         self._call.panel.control.require_free(self._call.agent)
@@ -51,7 +54,7 @@ class Guard:
         return value
 
     async def _require(self, what: Hashable, element: Element | None, commitment: str | None, words: str) -> None:
-        call, page = self._call, self._call.page
+        call, page = self._call, self._page
         subject = (what, page.id, page.commits, page.url, element and (element.document, element.id))
         if subject not in self._used and not call.panel.approvals.use(call.agent, subject):
             box = await search.in_viewport(element.frame, Box(*await element.script.bounds())) if element else None
@@ -66,7 +69,9 @@ class Guard:
         if self._mode == "all":
             element = await target(step)
             words = await element.script.words() if element else ""
-            await self._require((step.model_dump_json(include=step.step_fields()), words), element, None, words)
+            await self._require(
+                (step.model_dump_json(include=step.step_fields() - JUDGING), words), element, None, words
+            )
 
     async def before_words(self, words: str, *, judged: bool) -> None:
         """For a script or a dialog. Only words that are `judged` can be a commitment."""
@@ -83,12 +88,12 @@ class Guard:
 
     async def before_click(self, x: float, y: float, count: int) -> None:
         if self._mode == "commitments":
-            await self._before_activating(await search.by_point(self._call.page, x, y), count)
+            await self._before_activating(await search.by_point(self._page, x, y), count)
 
     async def before_key(self, chord: str) -> None:
         modifiers, key = parse_chord(chord)
         if self._mode == "commitments" and (key in ("Enter", " ") or "Alt" in modifiers):
-            await self._before_activating(await search.with_focus(self._call.page), key, key=key, held=modifiers)
+            await self._before_activating(await search.with_focus(self._page), key, key=key, held=modifiers)
 
 
 async def once_approved(call: Call, attempt: Callable[[], Awaitable[T]]) -> T:

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import functools
+import time
 from collections.abc import Iterator
 
 from horizon._core.approvals import Unapproved
 from horizon._history.record import Aim, StepRecord, Target
 from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.step import Step
+from horizon._page.acting.step import JUDGING, Step
 from horizon._page.diff import diff
 from horizon._page.frames import Element
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted
 from horizon._page.places import describe
 from horizon._page.search import by_ref, in_viewport
-from horizon._page.snapshot import Observation, observe
 from horizon._page.verification import in_order
+from horizon._steps.audit_details import outcome_of
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
+from horizon._steps.looking import comes_to_show, look, shows
 from horizon._steps.permissions import require_permitted
 from horizon._steps.refusals import in_doubt, unanswered
 from horizon._wire.results import Json, Refusal, with_page
@@ -30,6 +31,8 @@ from horizon.backends.contract import BackendError, Box
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
 _NEEDLESS = "Nothing changed: there was nothing for it to do."
 _NO_EFFECT = "The input was sent, but it had no effect of its own."
+_REJECTED = "The page refused it."
+_NOT_SHOWN = "The page did not come to show the expected text. Look before you repeat the step."
 _LOOK_SECONDS = 2
 _ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_", "invalid_input")
 
@@ -95,13 +98,12 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     actor.before_stirring = pictures.taken
     pictures.take_unless_known()
     try:
-        record.seen = call.page.seen or await _look(call)
+        record.seen = call.page.seen or await look(call, _LOOK_SECONDS)
         call.panel.flow.on_begin(record)
         outcome = await perform(actor, step)
         if record.place is None and actor.acted_on and step.action in ("fill", "type"):
             found = await actor.afterwards(functools.partial(describe, actor.acted_on))
             record.place = found and {**found, "focused": True}
-        record.mishaps = outcome.page
     except (Interrupted, TimeoutError, BackendError) as error:
         if actor.page.dialog and actor.sent:
             return Outcome(False, ["dialog"])
@@ -115,9 +117,26 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
         call.acted_on = call.reader.refs.known(actor.acted_on) if actor.acted_on else None
         record.target = record.target or _target(call, call.acted_on)
         record.requests += actor.requests
-    if not outcome.evidence and outcome.attempts and step.action != "scroll":
+    if not (outcome.evidence or outcome.rejected) and outcome.attempts and step.action != "scroll":
         outcome.fields.setdefault("hint", _NEEDLESS if outcome.harmless and step.action == "click" else _NO_EFFECT)
     return outcome
+
+
+async def _hold_to_expectation(call: Call, step: Step, record: StepRecord, outcome: Outcome, millis: int) -> None:
+    assert step.expect
+    # The text that was submitted is no answer for still being in its field.
+    own_field = call.acted_on if step.submit else None
+    was_there = record.seen is not None and shows(call, step.expect, record.seen, record.seen, own_field)
+    if outcome.is_misread or (was_there and not outcome.verified):
+        return
+    give_up = min(time.monotonic() + millis / 1000 * (not outcome.rejected), call.deadline.settled_by)
+    if await comes_to_show(call, step.expect, record.seen, own_field, give_up):
+        if not outcome.verified:  # Its effect came late.
+            outcome.verified, outcome.evidence, outcome.fields = True, in_order(outcome.evidence, ["page"]), {}
+        outcome.fields.pop("settled", None)
+    else:
+        outcome.is_unexpected, outcome.verified, outcome.harmless = outcome.verified, False, False
+        outcome.fields["hint"] = _NOT_SHOWN
 
 
 async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outcome:
@@ -133,15 +152,22 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
             if actor.left_untyped:
                 call.panel.approvals.withdraw()
                 return Outcome(False, ["value"], fields={"hint": _TYPING_STOPPED})
-            step = actor.still_to_do or step
+            if actor.still_to_do:
+                step = actor.still_to_do.model_copy(update=step.model_dump(include=JUDGING))
             unapproved.approval.remaining = [step, *steps[1:]]
             raise
 
     with _recorded(call, step) as record:
         require_permitted(call.policy, step)
+        call.require_known_tab()
+        page = call.page
         outcome = await once_approved(call, attempt)
-        record.outcome = "verified" if outcome.verified else "unverified"
-        record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", "")
+        if "popup" in outcome.evidence or page.closed:
+            call.reader.tab_id = call.page.id
+        if step.expect:
+            await _hold_to_expectation(call, step, record, outcome, timeout_millis)
+        record.judged, record.outcome = outcome, outcome_of(outcome.result())
+        record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", _REJECTED * outcome.rejected)
         # The picture waits for a frame, and the page can be read meanwhile. A new document may have drawn nothing yet.
         if call.page.observed_at == call.page.commits and not call.page.navigating:
             record.after = call.panel.recording.pictures.take()
@@ -159,18 +185,11 @@ async def run_one(call: Call, step: Step, timeout_millis: int) -> Json:
     return with_page(outcome.result(), outcome.page)
 
 
-async def _look(call: Call) -> Observation | None:
-    with contextlib.suppress(BackendError, Interrupted, TimeoutError):
-        if not call.page.navigating:
-            return await asyncio.wait_for(observe(call.page, call.reader.refs, call.redact), _LOOK_SECONDS)
-    return None
-
-
 async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
     """Each of several steps gets a diff and a picture of its own, though the agent is given one diff for all."""
     if not is_last:
         record.after = call.panel.recording.pictures.keep_or_take(record.after)
-    if now := await _look(call):
+    if now := await look(call, _LOOK_SECONDS):
         known = record.seen.lines if record.seen and record.seen.document == now.document else []
         record.diff = call.redact("\n".join(change.line.text for change in diff(known, now.lines)))
 
@@ -199,7 +218,11 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
         if call.page is not page:
             await arrive(call.page, call.deadline.settled_by)
         await _look_between(call, call.record.parts[-1], is_last=step is steps[-1])
-        if not (outcome.verified or outcome.harmless):
+        result |= {"rejected": True} if outcome.rejected else {}
+        if outcome.rejected and not step.allow_errors:
+            result["verified"] = outcome.verified and step is steps[-1]
+            break
+        if not (outcome.verified or outcome.harmless or (outcome.rejected and not outcome.is_unexpected)):
             break
     else:
         result["verified"] = any(outcome.verified for outcome in outcomes)

@@ -58,12 +58,13 @@ def _state_asked(call: Call, step: Step) -> Details:
     policy_key="allowed_actions",
     destructive=True,
     open_world=True,
-    returns="`verified`, `attempts`, `evidence`, and the diff; with `steps`, each one's outcome. "
+    returns="`verified`, `rejected`, `attempts`, `evidence`, and the diff; with `steps`, each one's outcome. "
     "See [Actions](actions.md).",
 )
 async def browser_act(call: Call, given: Act) -> Json:
     """Act on a ref (or role and name, selector, or x and y) with real input. Waits for the effect and returns the
-    page's diff. verified:false means that it did not work. fill replaces a value; type goes key by key."""
+    page's diff. verified:false or rejected:true means that it did not work. fill replaces a value; type goes key by
+    key."""
     page, downloads = call.page, call.panel.downloads.count
     if call.revived_from:
         await go(call, call.revived_from, "dom_content_loaded", given.timeout_millis)
@@ -77,7 +78,7 @@ async def browser_act(call: Call, given: Act) -> Json:
         result = await run_steps(call, steps, given.timeout_millis)
     else:
         result = await run_one(call, steps[0], given.timeout_millis)
-    asked = _state_asked(call, given) if result.get("verified") else {}
+    asked = _state_asked(call, given) if result.get("verified") and not result.get("rejected") else {}
     result = await report_downloads(call, result, downloads)
     return await report_page(call, result, page, given.max_bytes, given.ref, asked)
 
@@ -87,7 +88,14 @@ class Dialog(OnPanel):
     text: Counted[str | None] = Field(None, max_length=100_000, description="for a prompt")
 
 
-@tool(changes=True, queued=False, needs="panel", destructive=True, open_world=True, returns="`accepted`, and the diff.")
+@tool(
+    changes=True,
+    queued=False,
+    needs="panel",
+    destructive=True,
+    open_world=True,
+    returns="`accepted`, `rejected`, and the diff.",
+)
 async def browser_dialog(call: Call, given: Dialog) -> Json:
     """Answer an alert, confirm, prompt or leave-page question."""
     page, downloads = call.page, call.panel.downloads.count
@@ -96,11 +104,13 @@ async def browser_dialog(call: Call, given: Dialog) -> Json:
         raise invalid("No dialog is open.")
     if given.accept and blocked.dialog and blocked.dialog.kind not in ("alert", "beforeunload"):
         question = blocked.dialog.message
-        await once_approved(call, lambda: Guard(call, "dialog").before_words(question, judged=True))
+        await once_approved(call, lambda: Guard(call, "dialog", blocked).before_words(question, judged=True))
     actor = actor_for(call, "dialog", 10_000)
     actor.page = blocked
     outcome = await actor.answer_dialog(given.accept, given.text)
-    result = with_page({"accepted": given.accept, **outcome.fields}, outcome.page)
+    call.record.judged, call.record.requests = outcome, actor.requests
+    verdict = {"accepted": given.accept, **({"rejected": True} if outcome.rejected else {})}
+    result = with_page({**verdict, **outcome.fields}, outcome.page)
     return await report_page(call, await report_downloads(call, result, downloads), page)
 
 

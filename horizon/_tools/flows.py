@@ -10,7 +10,6 @@ from pydantic import Field, ValidationError, model_validator
 
 from horizon._arguments import Address, Arguments, Counted, Items, Short, Shown, Unaudited, explain
 from horizon._flows import file, patterns
-from horizon._flows.effects import facts_of
 from horizon._flows.model import TOOL_OF, Flow, FlowStep, call_of
 from horizon._flows.model import Target as FlowTarget
 from horizon._flows.recorder import Taken
@@ -19,13 +18,16 @@ from horizon._page.loading import before_reading
 from horizon._page.snapshot import observe
 from horizon._steps.call import Call
 from horizon._steps.effects import report_page
-from horizon._steps.replay import Diverged, Replay, base_for
+from horizon._steps.looking import shows
+from horizon._steps.proving import Diverged
+from horizon._steps.replay import Replay, base_for
 from horizon._tools.declaration import tool
 from horizon._wire.protocol import FLOW_SECONDS
 from horizon._wire.results import Json, Refusal, invalid, with_page
 
 _TAKES = {"start": set(), "expect": {"text"}, "save": {"path", "parameters"}}
 _DIFF_BYTES = 8_000
+_UNPROVEN = "The unproven steps had an effect, but expect nothing that a refusal would lack. Give each an expect.text."
 
 
 class FlowArguments(Arguments):
@@ -83,7 +85,7 @@ def load_flow(path: Path) -> Flow:
 async def _expect(call: Call, text: str) -> Json:
     await before_reading(call.page)
     now = await observe(call.page, call.reader.refs, call.redact)
-    if not patterns.occurs(patterns.escaped(text), call.redact(" ".join(fact.text for fact in facts_of(now.lines)))):
+    if not shows(call, patterns.escaped(text), now, now):
         raise Refusal("no_such_element", "The page does not show that text now, so no flow can expect it.")
     call.panel.flow.close_last(now)
     call.panel.flow.steps.append(Taken("expect", {}, waited_for=[text]))
@@ -111,9 +113,11 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
             call.panel.record("system", "flow_step", step=number, of=len(flow.step))
     except Diverged as stop:
         call.record.remark = f"Step {number}: {stop}"
-        call.record.mishaps = stop.page
-        result |= {"state": "diverged", "step": number, "reason": stop.reason, "hint": str(stop), "page": stop.page}
+        result |= {"state": "diverged", "step": number, "reason": stop.reason, **stop.fields}
+        result |= {"hint": str(stop), "page": stop.page}
     result["healed"] = [one["step"] for one in replay.healed]
+    if replay.unproven:
+        result |= {"unproven": replay.unproven, "hint": result.get("hint", _UNPROVEN)}
     if replay.healed:
         result = with_page(
             result, {"healed": [{key: one[key] for key in ("step", "was", "now")} for one in replay.healed]}
@@ -134,8 +138,9 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
     destructive=True,
     open_world=True,
     returns="`save`: `path`, `steps`, the `required` parameters, and what was `left_out`. `run`: `state` (`passed` or "
-    "`diverged`), `steps_run`, `healed` (the numbers of steps; their names in `page.healed`) and the diff. Diverged: "
-    "`step`, `reason`, and `page.expected` with `page.actual` or `page.candidates`. See [Flows](flows.md).",
+    "`diverged`), `steps_run`, `healed` (the numbers of steps; their names in `page.healed`), `unproven` and the diff. "
+    "Diverged: "
+    "`step`, `reason`, `rejected`, and `page.expected` with `page.actual` or `page.candidates`. See [Flows](flows.md).",
 )
 async def browser_flow(call: Call, given: FlowArguments) -> Json:
     """Save a panel's verified steps as a TOML file, or run one with no model. start forgets the steps so far."""
@@ -149,5 +154,5 @@ async def browser_flow(call: Call, given: FlowArguments) -> Json:
         return await _run(call, given, call.files.file(given.path))
     path = call.files.path(given.path)
     flow = await call.panel.save_flow(path, file.parsed(given.parameters or ()), call.agent.project)
-    more = {"required": flow.required, "left_out": dict(call.panel.flow.left_out)}
+    more = {"required": flow.required, "left_out": call.panel.flow.not_saved()}
     return {"path": str(path), "steps": len(flow.step), **{key: value for key, value in more.items() if value}}

@@ -83,6 +83,6 @@ def test_an_export_runs_under_playwright(app, shop, tmp_path, language):
         )
         (tmp_path / "shop.spec.ts").write_text(exported)
         command = ["node", "node_modules/@playwright/test/cli.js", "test"]
-    environment = app.environment | {"PASSWORD": "any-word", "ITEM": "Sloe (gin)"}
+    environment = app.environment | {"FLOW_PASSWORD": "any-word", "FLOW_ITEM": "Sloe (gin)"}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=100)
     assert done.returncode == 0 and "1 passed" in done.stdout, f"{exported}\n{done.stdout}{done.stderr}"

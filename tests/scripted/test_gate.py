@@ -7,14 +7,16 @@ import pytest
 from pydantic import BaseModel
 
 from horizon._arguments import Arguments, Audited, Counted, Needs, Nested, Shown, declared
+from horizon._core.control import Agent
 from horizon._page.acting.step import Step
 from horizon._steps.call import Call
 from horizon._steps.runner import run_steps
 from horizon._tools import TOOLS
 from horizon._tools.declaration import OnPanel, tool
+from horizon.backends import events
 from horizon.policy import Policy
 from tests.support.driver import refusal
-from tests.support.scripted import Control
+from tests.support.scripted import Control, ScriptedTab
 
 GUARDED = '[policy]\npreset = "guarded"\nallowed_hosts = ["shop.example"]\n'
 
@@ -43,6 +45,45 @@ async def test_a_repeat_with_the_same_key_sends_nothing(stage):
     await stage.show(save := button())
     first, second = await asyncio.gather(*(stage.click("Save", idempotency_key="k") for _ in range(2)))
     assert first == second and save.clicks == 1
+
+
+async def test_a_key_outlasts_its_agent_and_answers_for_no_other_action(stage):
+    await stage.show(save := button(), other := button("Other"))
+    first = await stage.click("Save", idempotency_key="k")
+    stage.panel.forget(Agent("Ada"))
+    assert await stage.click("Save", idempotency_key="k", agent="Ada again", timeout_millis=500) == first
+    assert refusal(await stage.click("Other", idempotency_key="k")) == "idempotency_key_reused"
+    assert (save.clicks, other.clicks) == (1, 0)
+
+
+@pytest.mark.parametrize("names", [["Pay now"], ["Save", "Pay now"]])
+async def test_an_approval_is_resumed_under_its_key_and_then_repeats_nothing(stage, names):
+    stage.configure(GUARDED)
+    await stage.show(save := button(), pay := button("Pay now"))
+    call = {"steps": [{"action": "click", "name": name} for name in names], "idempotency_key": "k"}
+    asked = await stage.call("act", **call, timeout_millis=0)
+    stage.panel.approvals.answer(stage.panel.approvals.pending, True)
+    resumed = await stage.call("act", resume_request_id=asked["request_id"], idempotency_key="k")
+    assert resumed["verified"] and await stage.call("act", **call) == resumed
+    assert (save.clicks, pay.clicks) == (len(names) - 1, 1)
+
+
+async def test_a_dialog_is_judged_by_its_own_tab(stage):
+    await stage.show()
+    stage.tab.emit(events.DialogOpened("confirm", "Pay 40 EUR now?"))
+    (await stage.panel.tabs.open()).tab.load("http://localhost/")
+    stage.app.has_window = False
+    assert refusal(await stage.call("dialog", accept=True)) == "approval_required"
+    assert stage.panel.approvals.pending.request.url == "https://shop.example/"
+
+
+async def test_a_tab_that_opened_by_itself_takes_no_input_until_it_is_seen(stage):
+    await stage.show(button())
+    stage.tab.emit(events.PopupOpened(popup := ScriptedTab()))
+    popup.controls.append(twin := button())
+    assert [refusal(await stage.click("Save")) for _ in range(2)] == ["tab_changed"] * 2
+    assert (await stage.call("snapshot"))["tab_id"] == "t2" and twin.clicks == 0
+    assert (await stage.click("Save"))["verified"]
 
 
 async def test_a_commitment_waits_for_the_person(stage):

@@ -15,7 +15,8 @@ _ids = itertools.count(1)
 _HEIGHT = 20
 _QUIET = {
     "busy": False, "spinner": False, "locked": False, "unanswered": False, "needless": False, "missed": False,
-    "redrawn": False, "copied": None, "timers": 0, "requests": 0, "own": [], "background": [], "invalid": [],
+    "redrawn": False, "lost": False, "submitted": False,
+    "copied": None, "timers": 0, "requests": 0, "own": [], "background": [], "invalid": [],
 }  # fmt: skip
 
 
@@ -118,10 +119,16 @@ class ScriptedTab(Tab):
                 return [0, top, 100, _HEIGHT]
             case "arm":
                 self._armed_with = rows
-                return {"frames": []}
+                is_button = control and control.role == "button"
+                return {"frames": [], "submitter": {"kind": "button", "label": control.name} if is_button else None}
+            case "feedback":
+                told = [one for one in self.controls if one.row not in self._armed_with]
+                plain = dict.fromkeys(("marked", "red", "heading", "inData", "byField"), False)
+                messages = [{"words": one.name, "alert": one.role == "alert", **plain} for one in told]
+                return {"messages": messages, "invalid": [], "fieldNames": [], "frames": []}
             case "look":
                 return {**_QUIET, "evidence": ["page"] * (rows != self._armed_with)}
-            case "nextPaint" | "disarm" | "unguard":
+            case "nextPaint" | "changed" | "disarm" | "unguard":
                 return None
         raise AssertionError(f"The scripted page has no {given['method']}.")
 

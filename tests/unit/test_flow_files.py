@@ -33,7 +33,7 @@ value = "Oslo"
         ('"Oslo"', '"${town}"', "step 2: ${town} is in neither"),
         ('"Oslo"', '"Oslo"\nexpect.show = "x"', "line 11: step 2: expect.show: unknown name; did you mean shows"),
         ('"Oslo"', "Oslo", "line 10"),
-        ("version = 1", "version = 2", "line 1: This flow is from a newer Horizon"),
+        ("version = 1", "version = 3", "line 1: This flow is from a newer Horizon"),
     ],
 )
 def test_a_mistyped_file_names_the_line_and_the_cause(tmp_path, old, new, words):
@@ -52,7 +52,7 @@ def test_any_text_survives_a_file_and_matches_itself(tmp_path_factory, text):
         "value": patterns.templated(text, values),
     }
     file.save(path := tmp_path_factory.getbasetemp() / "any.toml", Flow(parameters=values, step=[step]))
-    [read] = (one.filled(values) for one in load_flow(path).step)
+    [read] = (one.filled(values, values) for one in load_flow(path).step)
     assert read.arguments["value"] == text and patterns.literal(read.name) == text
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
+from pathlib import PurePath
 
 from horizon._page import search
 from horizon._page.acting import choices, history, keyboard, lists, pointer, text
@@ -10,6 +11,7 @@ from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
 from horizon._page.refusals import PageRefusal
 
+_LONGEST_ENTERED = 2_000
 _ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
     "click": pointer.click,
     "hover": pointer.hover,
@@ -30,6 +32,8 @@ _ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
 async def perform(actor: Actor, step: Step) -> Outcome:
     assert step.action
     await actor.checks.before_step(step, actor.target)
+    entered = [step.value or "", *(step.values or ()), *(PurePath(name).name for name in step.files or ())]
+    actor.page.entered.extend(one[:_LONGEST_ENTERED] for one in entered if one)
     try:
         async with actor.turn():
             return await _ACTIONS[step.action](actor, step)

@@ -15,13 +15,15 @@ from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._page.page import Interrupted, Page, Request
 from horizon._page.reader import Reader
-from horizon._page.verification import Watch, in_order, watching
+from horizon._page.rejection import Submission
+from horizon._page.verification import Means, Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
 from horizon.backends.contract import BackendError, Box, Capabilities
 from horizon.backends.inputs import Input
 
 T = TypeVar("T")
 _INPUT_SECONDS = 10
+_LOST = "The page redrew or moved the control under the press, so it got no click. Look, then click again."
 
 
 @dataclass
@@ -33,17 +35,40 @@ class Outcome:
     page: Json = field(default_factory=dict)
     harmless: bool = False
     """If it had no effect, that is because there was nothing to do."""
+    is_misread: bool = False
+    """The target does not hold what it was given."""
+    is_unexpected: bool = False
+    """It had an effect, but not the one that the step expects."""
+    submits: bool = False
+    rejected: bool = False
+    """It submitted something, and the page refused it."""
 
     @classmethod
-    def of(cls, watch: Watch) -> Outcome:
+    async def of(cls, watch: Watch, means: Means) -> Outcome:
         fields: Json = {} if watch.settled else {"settled": False}
         if watch.chooser:
             fields["file_chooser"] = True
-        return cls(bool(watch.evidence), watch.evidence, fields=fields, page=watch.mishaps(), harmless=watch.needless)
+        outcome = cls(
+            bool(watch.evidence), watch.evidence, fields=fields, page=watch.mishaps(), harmless=watch.needless
+        )
+        if watch.lost and not {"navigation", "dialog", "popup", "download"} & {*watch.evidence}:
+            outcome.verified, outcome.fields["hint"] = False, _LOST
+        elif submission := await watch.submission(means):
+            outcome._judge(submission)
+            watch.page.last_refusal = outcome.page.get("error_messages", watch.page.last_refusal)
+        return outcome
+
+    def _judge(self, submission: Submission) -> None:
+        refused = [*self.page.get("invalid_fields", ())] if submission.is_sure else []
+        names = {one.partition(": ")[0] for one in refused}
+        refused += [one for one in submission.invalid_fields() if one.partition(": ")[0] not in names]
+        told = [one for one in submission.error_messages() if not any(one in field for field in refused)]
+        self.page |= {key: found for key, found in (("invalid_fields", refused), ("error_messages", told)) if found}
+        self.submits, self.rejected = submission.is_meant, bool(refused or told) or submission.has_failed_request()
 
     def read_back(self, holds: bool, otherwise: str) -> Outcome:
         """For an action that is verified by reading its target."""
-        self.verified = holds
+        self.verified, self.is_misread = holds, not holds
         self.harmless = False
         self.evidence = in_order(set(self.evidence) - {"value"}, ["value"] * holds)
         if not holds:
@@ -55,9 +80,11 @@ class Outcome:
         self.evidence, self.attempts = in_order(self.evidence, part.evidence), 1
         self.fields = part.fields
         self.page |= part.page
+        self.submits, self.rejected = self.submits or part.submits, self.rejected or part.rejected
 
     def result(self) -> Json:
-        return {"verified": self.verified, "attempts": self.attempts, "evidence": self.evidence, **self.fields}
+        verdict = {"verified": self.verified, **({"rejected": True} if self.rejected else {})}
+        return {**verdict, "attempts": self.attempts, "evidence": self.evidence, **self.fields}
 
 
 @dataclass
@@ -185,7 +212,9 @@ class Actor:
         """A batch is finished even if the call is cancelled, so that no key or button stays down."""
         await self.change(self.page.tab.send(inputs), counts)
 
-    async def settle(self, watch: Watch, *, expects_effect: bool = True, last: bool = True) -> Outcome:
+    async def settle(
+        self, watch: Watch, means: Means = "other", *, expects_effect: bool = True, last: bool = True
+    ) -> Outcome:
         """`last` lets other tabs have the focus while this one settles."""
 
         def end_turn() -> None:
@@ -197,10 +226,12 @@ class Actor:
             raise Interrupted
         self.clipboard.text = watch.copied or self.clipboard.text
         self.requests += watch.own_requests()
-        return Outcome.of(watch)
+        return await Outcome.of(watch, means)
 
     async def answer_dialog(self, accept: bool, text: str | None) -> Outcome:
+        is_consent = accept and self.page.dialog is not None and self.page.dialog.kind in ("confirm", "prompt")
+        self.page.entered.extend([text] if text else [])
         async with watching(self.page, "dialog", None) as watch:
             self.checks.before_input(True)
             await self.page.tab.answer_dialog(accept, text)
-            return await self.settle(watch, expects_effect=False)
+            return await self.settle(watch, "answer" if is_consent else "other", expects_effect=False)

@@ -47,7 +47,7 @@ async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
         await zone.frame.script.take_files()
     async with watching(actor.page, "set_files", None) as watch:
         taken = bool(await actor.change(zone.script.drop_files()))
-        outcome = await actor.settle(watch, expects_effect=taken)
+        outcome = await actor.settle(watch, "files", expects_effect=taken)
     return outcome.read_back(
         taken and outcome.verified, "The element opened no file chooser, and took no dropped files."
     )
@@ -79,6 +79,6 @@ async def set_files(actor: Actor, step: Step) -> Outcome:
             page.tab.set_files(control.frame.id, control.request, files) if file_input else page.tab.choose_files(files)
         )
         await actor.change(give)
-        outcome = await actor.settle(watch, expects_effect=False)
+        outcome = await actor.settle(watch, "files", expects_effect=False)
     # Pages often take the files and empty the input, and one behind a chooser may not be in the page at all.
     return outcome.read_back(True, "")

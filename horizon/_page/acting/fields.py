@@ -27,6 +27,7 @@ class Field:
     opens_on_click: bool
     command: str
     """The modifier of the page's shortcuts."""
+    decimal_sign: str
 
     @property
     def is_editor(self) -> bool:
@@ -94,4 +95,5 @@ async def find_field(actor: Actor, step: Step) -> Field:
         frame = await target.frame.child(target.id)
         target = frame.element(await frame.script.body())
     actor.acted_on = element = target.sibling(found["id"])
-    return Field(actor, element, found["kind"], found["exact"], found["opensOnClick"], found["command"])
+    traits = found["exact"], found["opensOnClick"], found["command"], found["decimalSign"]
+    return Field(actor, element, found["kind"], *traits)

@@ -73,7 +73,7 @@ class _CustomList:
         async with watching(self._actor.page, "fill", box, "text", elsewhere="keys") as watch:
             await box.script.enter_field(all=True)
             await self._actor.send([InsertText(text)])
-            await self._actor.settle(watch, expects_effect=False, last=False)
+            await self._actor.settle(watch, "keys", expects_effect=False, last=False)
 
     async def _option(self, value: str, state: ListState) -> Option:
         """Among those that are drawn; else by the list's own search, or by scrolling through it."""

@@ -9,7 +9,7 @@ from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.aim import Point, approach, lift, locate
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.verification import in_order, watching
+from horizon._page.verification import Means, in_order, watching
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
 
@@ -47,7 +47,8 @@ async def click_on(
         ]
         async with watching(actor.page, "click", target, None if _given_point(step) else "pointer") as watch:
             await actor.send(holding(list(step.modifiers or ()), presses))
-            outcome = await actor.settle(watch, expects_effect=expects_effect, last=last and not step.retry)
+            means: Means = "click" if step.button == "left" else "other"
+            outcome = await actor.settle(watch, means, expects_effect=expects_effect, last=last and not step.retry)
         outcome.attempts = attempt
         if not watch.missed and (outcome.evidence or not step.retry or actor.checks.approved):
             break

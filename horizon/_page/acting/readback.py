@@ -1,27 +1,21 @@
-"""Does a field hold what was written to it? Reformatted text does; cut or rejected text does not."""
+"""Does a field hold what was written to it? A reformatting does if it keeps the meaning, and in doubt does not."""
 
 from __future__ import annotations
 
 import itertools
 import re
 import unicodedata
-from decimal import Decimal
+
+from horizon._page.acting.amounts import amount_of, is_same_amount
 
 _SEPARATORS = re.compile(r"[\s\-–()./+,_:\u200b\ufeff]")
-_NUMBER = re.compile(r"[^\w\s.,()+-]?\s?([+-]?\d[\d\s',.]*)\s?[^\w\s.,()+-]?")
 _PARTS = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
-_WORD_BREAK = re.compile(r"(?<=[^\W\d])[^\w]+(?=[^\W\d])")
-
-
-def _numbers(text: str) -> set[Decimal]:
-    """What the text may mean as a number, with a decimal point or a decimal comma."""
-    found = _NUMBER.fullmatch(text.strip())
-    digits = re.sub(r"[\s']", "", found[1]) if found else ""
-    meanings = set()
-    for group, point in (",.", ".,"):
-        if re.fullmatch(rf"[+-]?(\d+|\d{{1,3}}(\{group}\d{{3}})+)(\{point}\d*)?", digits):
-            meanings.add(Decimal(digits.replace(group, "").replace(point, ".")))
-    return meanings
+_DIGITS = re.compile(r"\d+")
+_DIGIT_BREAK = re.compile(r"(?<=\d)[\W_]+(?=\d)")
+_MINUS = re.compile(r"(?<![\w)])[-−–](?=\d)")
+_DATE = re.compile(r"(?<![\d./-])(?:\d{4}(?=[-./]\d\d?[-./]\d\d?\b)|\d\d?)([-./])\d\d?\1\d{1,4}(?![./-]?\d)")
+_SHORTEST_CODE = 7
+_WORD_BREAK = re.compile(r"(?<=[^\W\d])[^\w]+(?=[^\W\d])|(?<=\d)[.@](?=[^\W\d])|(?<=[^\W\d])[.@](?=\d)")
 
 
 def _substance(text: str) -> str:
@@ -66,26 +60,74 @@ def _bare(text: str) -> str:
     return re.sub(r"^\W+|\W+$", "", text).casefold()
 
 
-def holds(wanted: str, actual: str, before: str = "") -> bool:
+def _breaks(text: str) -> list[str]:
+    """What stands between its digits."""
+    return [one.strip(" ()") for one in _DIGIT_BREAK.findall(text)]
+
+
+def _has_decimals(text: str) -> bool:
+    return "," in (breaks := _breaks(text)) or breaks.count(".") == 1
+
+
+def _is_code(text: str) -> bool:
+    """A telephone, card or account number, whose digits may be grouped in any way."""
+    is_long = sum(map(str.isdigit, text)) >= _SHORTEST_CODE
+    return is_long and not (_has_decimals(text) or ":" in _breaks(text) or _DATE.search(text))
+
+
+def _padless(text: str) -> str:
+    """A date, a time or a range, without the zeros and spaces that a mask puts in."""
+    text = _DIGIT_BREAK.sub(lambda found: found[0].strip() or " ", text.strip())
+    text = _DATE.sub(lambda found: found[0].replace(found[1], "/"), text)
+    return re.sub(r"(?<![\d.,])0(?=\d(?!\d))", "", text)
+
+
+def _keeps_numbers(wanted: str, actual: str) -> bool:
+    """Of two texts with the same digits."""
+    if len(_MINUS.findall(wanted)) != len(_MINUS.findall(actual)):
+        return False
+    written, shown = _breaks(wanted), _breaks(actual)
+    if written == shown and _DIGITS.findall(wanted) == _DIGITS.findall(actual):
+        return True
+    # A dot or a slash that has only moved makes another number of it.
+    is_free = not written or (_is_code(wanted) and not {".", "/"} & {*written} & {*shown})
+    return is_free and not _has_decimals(actual)
+
+
+def _is_masked(wanted: str, actual: str) -> bool:
+    """The same letters and digits, with other signs between them or a unit beside them."""
+    # Masks regroup digits; a break lost between two letters is text that the field rejected.
+    if wanted.startswith(actual) or len(_WORD_BREAK.findall(actual)) < len(_WORD_BREAK.findall(wanted)):
+        return False
+    written, kept = _substance(wanted), _substance(actual)
+    start = kept.find(written)
+    if start < 0 or _DIGITS.search(kept.replace(written, "", 1)) or not _keeps_numbers(wanted, actual):
+        return False
+    # A field may add a unit or a prefix, but not run on into a word.
+    edges = {0, *itertools.accumulate(len(_substance(part)) for part in _PARTS.findall(actual))}
+    return {start, start + len(written)} <= edges
+
+
+def _has_gained_country_code(wanted: str, actual: str) -> bool:
+    is_number = _is_code(wanted) and "+" not in wanted and actual.lstrip("( ").startswith("+")
+    return is_number and re.fullmatch(rf"\d{{1,3}}{re.escape(_substance(wanted))}", _substance(actual)) is not None
+
+
+def holds(wanted: str, actual: str, before: str = "", decimal_sign: str = "") -> bool:
+    """`decimal_sign` is that of the page's language, if it states one."""
     if "\n" in wanted.strip() or "\n" in actual.strip():
         return is_same(wanted, actual)
     if wanted.split() == actual.split():
         return True
-    if (meant := _numbers(wanted)) and (shown := _numbers(actual)):
-        # A telephone mask may put a country code in front.
-        prefixed = (
-            actual.startswith("+") and not wanted.startswith("+") and _substance(actual).endswith(_substance(wanted))
-        )
-        return bool(meant & shown) or prefixed
-    written, kept = _substance(wanted), _substance(actual)
+    written, old = _substance(wanted), _substance(before)
     if not written:
         return not wanted.strip() and not any(sign.isalnum() for sign in actual)
-    # Masks regroup digits; a break lost between two letters is text that the field rejected.
-    if wanted.startswith(actual) or len(_WORD_BREAK.findall(actual)) < len(_WORD_BREAK.findall(wanted)):
-        return False
-    if kept == written:
+    kept = _substance(actual)
+    if len(old) > 3 and written in kept and old in kept.replace(written, "", 1):
+        return False  # The old text is still there.
+    if _has_gained_country_code(wanted, actual):
         return True
-    # A field may add a unit or a prefix, but not run on into a word or number, nor keep its old text.
-    edges = {0, *itertools.accumulate(len(_substance(part)) for part in _PARTS.findall(actual))}
-    start, old = kept.find(written), _substance(before)
-    return {start, start + len(written)} <= edges and not (len(old) > 3 and old in kept.replace(written, "", 1))
+    if (meant := amount_of(wanted)) and (shown := amount_of(actual)):
+        return is_same_amount(meant, shown, decimal_sign)
+    is_padded = bool(_breaks(wanted)) and _padless(wanted) == _padless(actual)
+    return is_padded or _is_masked(wanted, actual)

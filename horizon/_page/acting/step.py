@@ -12,6 +12,7 @@ from horizon.backends.inputs import MODIFIERS, Button
 from horizon.backends.keys import NAMED_KEYS
 
 TARGET = {"ref", "role", "name", "selector", "x", "y"}
+JUDGING = {"expect", "allow_errors"}
 _TAKES: dict[str, set[str]] = {
     "click": {"button", "count", "modifiers", "retry"},
     "fill": {"value", "submit"},
@@ -84,6 +85,8 @@ class Step(Arguments):
     delta_x: Annotated[Shown[float | None], _DRAGS_BLINDLY] = Field(None, ge=-1e7, le=1e7, description="scroll, drag")
     delta_y: Annotated[Shown[float | None], _DRAGS_BLINDLY] = Field(None, ge=-1e7, le=1e7)
     files: Shown[Items[Short] | None] = None
+    expect: Counted[Short | None] = Field(None, description="text that must then show")
+    allow_errors: Shown[bool] = Field(False, description="go on if rejected")
 
     @property
     def has_target(self) -> bool:
@@ -100,7 +103,7 @@ class Step(Arguments):
                 raise ValueError(f"{', '.join(sorted(stray))} needs an action beside it")
             return self
         takes = _TAKES[self.action] | TARGET if self.action in _TAKES else set()
-        if stray := self.step_fields() - takes - {"action"}:
+        if stray := self.step_fields() - takes - {"action", *JUDGING}:
             raise ValueError(f"{self.action} takes no {', '.join(sorted(stray))}")
         if (self.x is None) != (self.y is None):
             raise ValueError("give both x and y")

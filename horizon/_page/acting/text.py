@@ -21,6 +21,7 @@ from horizon.backends.inputs import Input, InsertText, stroke
 _NOT_HELD = "The field does not hold the text: it cut, changed or rejected it."
 _UNREADABLE = "The text was sent, but this widget's text cannot be read back. Do not repeat it; take a screenshot."
 _MOVED_ON = "The page moved on before the field could be read back."
+_NOT_SUBMITTED = "The text is in the field, but Enter did not submit it. Look for a button that does."
 _SHOWN_VALUE = 300
 _KEYS = {"\n": "Enter", "\t": "Tab"}
 # As an input method does, for pages that look at a field only when a key comes up.
@@ -41,6 +42,15 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
     return outcome
 
 
+async def _only_broke_the_line(actor: Actor, step: Step, pressed: Outcome) -> bool:
+    """In a field of several lines, Enter that submits nothing still has an effect."""
+    field = actor.acted_on
+    if field is None or "value" not in pressed.evidence or {*pressed.evidence} - {"value", "page", "scroll", "focus"}:
+        return False
+    read = await actor.afterwards(field.script.field_text)
+    return read is not None and not pressed.submits and read["value"].strip().endswith((step.value or "").strip())
+
+
 async def _submit(actor: Actor, step: Step, field: Field | None, written: Outcome) -> Outcome:
     if not step.submit:
         return written
@@ -49,10 +59,14 @@ async def _submit(actor: Actor, step: Step, field: Field | None, written: Outcom
         return written
     actor.still_to_do = Step(action="press", key="Enter", **(step.model_dump(include=TARGET) if field else {}))
     pressed = await press_on(actor, field.element if field else None, "Enter")
-    if not pressed.verified:
-        pressed.fields["hint"] = "The text is in the field, but Enter had no effect."
-    fields = written.fields | pressed.fields if "hint" in written.fields else pressed.fields
-    return Outcome(True, in_order(written.evidence, pressed.evidence), fields=fields, page=written.page | pressed.page)
+    if not pressed.verified or await _only_broke_the_line(actor, step, pressed):
+        pressed.verified = False
+        pressed.fields |= {"submitted": False} | ({} if pressed.rejected else {"hint": _NOT_SUBMITTED})
+    elif "hint" in written.fields:
+        pressed.fields = written.fields | pressed.fields
+    pressed.evidence, pressed.page = in_order(written.evidence, pressed.evidence), written.page | pressed.page
+    pressed.rejected |= written.rejected
+    return pressed
 
 
 def _refuse_if_missed(watch: Watch) -> None:
@@ -88,7 +102,8 @@ def _is_filled(field: Field, value: str, read: FieldText, before: str) -> bool:
         return read["value"] == value
     if field.exact:
         return readback.is_same(value, read["value"])
-    return readback.holds(value.replace("\n", " ") if field.kind == "line" else value, read["value"], before)
+    wanted = value.replace("\n", " ") if field.kind == "line" else value
+    return readback.holds(wanted, read["value"], before, field.decimal_sign)
 
 
 async def fill(actor: Actor, step: Step) -> Outcome:
@@ -107,7 +122,7 @@ async def fill(actor: Actor, step: Step) -> Outcome:
         if secret:
             await element.script.conceal(shown=step.value)
         await _write(actor, field, value)
-        outcome = await actor.settle(watch, expects_effect=False, last=not (step.submit or field.is_editor))
+        outcome = await actor.settle(watch, "keys", expects_effect=False, last=not (step.submit or field.is_editor))
         if watch.missed:
             await element.script.restore_field()
         _refuse_if_missed(watch)
@@ -118,7 +133,7 @@ async def fill(actor: Actor, step: Step) -> Outcome:
             # An editor may indent or close what is inserted, and takes a paste as it is.
             if kind == "rich" and value:
                 await field.paste_over_all(value)
-                outcome = await actor.settle(watch, expects_effect=False, last=False)
+                outcome = await actor.settle(watch, "keys", expects_effect=False, last=False)
                 read = await actor.afterwards(element.document_script.filled_text)
             holds = read is not None and _is_filled(field, value, read[0], before)
             holds = holds or (field.exact and readback.is_same(value, await field.whole_text()))
@@ -160,7 +175,9 @@ async def _is_typed(field: Field, value: str, read: list[FieldText], kept: str) 
     if field.kind == "code":
         return readback.was_inserted(value, held, kept) or (held != kept and value in await field.whole_text())
     wanted = value if field.exact or "\t" in held else value.replace("\t", "")
-    if readback.holds(kept + wanted, held) or readback.was_inserted(wanted, held, kept, alone=not field.exact):
+    if readback.holds(kept + wanted, held, decimal_sign=field.decimal_sign):
+        return True
+    if readback.was_inserted(wanted, held, kept, alone=not field.exact):
         return True
     return await _shows_elsewhere(field, wanted, {**read[-1], "value": held}, kept)
 
@@ -181,7 +198,7 @@ async def type_keys(actor: Actor, step: Step) -> Outcome:
         if secret:
             await field.element.script.conceal(shown=step.value)
         typed = await _send_keys(actor, field, value)
-        outcome = await actor.settle(watch, expects_effect=False, last=not (step.submit or field.is_editor))
+        outcome = await actor.settle(watch, "keys", expects_effect=False, last=not (step.submit or field.is_editor))
         _refuse_if_missed(watch)
         if typed < len(value):
             return outcome.read_back(False, f"The page interrupted the typing after {typed} characters.")

@@ -1,0 +1,120 @@
+// What a page says in answer to a submission: its messages and invalid fields. horizon/_page/rejection.py judges them.
+import {
+  ELEMENT, TEXT, ancestorsOf, aria, attr, clip, eachChild, everywhere, firstWithin, holderOf, holds, isConnected, isRendered,
+  matches, nearest, parentOf, rootOf, squash, styleOf, tagOf, textOf, typeOf, wordSet,
+} from "./dom.js";
+import { lineOf } from "./lines.js";
+import { UNREAD_TAGS, nameOf } from "./names.js";
+import { FIELDS, roleOf } from "./roles.js";
+
+const ALERTS = "[role=alert], [role=status], [aria-live=assertive], [aria-live=polite], output";
+const DATA = "tr, [role=row], article, pre, code, [role=log], [role=feed], [role=option], [role=tree], nav";
+const ITEMS = "li, [role=listitem]";
+const HEADINGS = "h1, h2, h3, h4, [role=heading]";
+const ENTRIES = "input:not([type=hidden], [type=submit], [type=button], [type=checkbox]), select, textarea";
+const UNSAID = "button, [role=button], select, textarea, [role=tooltip], [role=menu], [contenteditable]:not([contenteditable=false])";
+const DISCLOSURES = "summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]";
+const FORMATTING = wordSet("a b i em strong u q mark abbr time");
+const ERROR_NAME = /error|invalid|danger/i;
+// A name with a condition in it, or one that denies the error, says nothing of how things stand.
+const OTHER_NAME = /[:[]|boundary|no-?error/i;
+const [MOST_NODES, MOST_MESSAGES, MOST_FIELDS, LONGEST_MESSAGE, NEAR_LEVELS] = [20000, 200, 30, 300, 3];
+
+/** What pressing the element would do: submit a `form`, end the entry in a `field`, or work a `button` or other `control`. */
+export function submitterOf(element) {
+  const control = nearest(element, (node) => matches(node, "button, input, a[href], [role=button]")) ?? element;
+  const role = roleOf(control);
+  if (matches(control, ENTRIES) || FIELDS.has(role)) {
+    return { kind: matches(control, "input") && aria(control, "Expanded") !== "true" ? "field" : "", label: "" };
+  }
+  const isRealLink = matches(control, "a[href]:not([href^='#'], [href^='javascript:'])");
+  if (isRealLink || matches(control, DISCLOSURES) || !["", "button", "link", "menuitem"].includes(role)) return { kind: "", label: "" };
+  const kind = control.form && /^(?:submit|image)$/.test(control.type) ? "form" : role === "button" ? "button" : "control";
+  const words = role ? nameOf(control, role) : squash(textOf(control).slice(0, LONGEST_MESSAGE));
+  return { kind, label: role || words.length < 30 ? clip(words, 100).toWellFormed() : "" };
+}
+
+function isNamedAnError(element) {
+  const names = `${attr(element, "class") ?? ""} ${attr(element, "id") ?? ""}`.split(/\s+/);
+  return names.some((name) => ERROR_NAME.test(name) && !OTHER_NAME.test(name));
+}
+
+function isRed(colour) {
+  const [red, green, blue, opacity = 1] = colour.startsWith("rgb") ? colour.match(/[\d.]+/g).map(Number) : [];
+  return opacity > 0.5 && red > 120 && red > 2 * green && red > 1.6 * blue;
+}
+
+function describeMessage(holder, words) {
+  const around = [holder, ...ancestorsOf(holder, NEAR_LEVELS)];
+  const marked = around.some(isNamedAnError);
+  const item = nearest(holder, (node) => matches(node, ITEMS));
+  const isListed = item !== null && ![item, parentOf(item)].some(isNamedAnError);
+  const region = nearest(holder, (node) => matches(node, `${ALERTS}, ${DATA}`));
+  const alert = region !== null && matches(region, ALERTS);
+  return {
+    words: clip(words, LONGEST_MESSAGE).toWellFormed(),
+    alert,
+    marked,
+    red: isRed(styleOf(holder).color) || around.some((node) => isRed(styleOf(node).backgroundColor)),
+    heading: around.some((node) => matches(node, HEADINGS)),
+    inData: !alert && (region !== null || isListed),
+    byField: around.slice(0, 2).some((node) => node !== document.body && firstWithin(node, ENTRIES) !== null),
+  };
+}
+
+/** The drawn texts, each with the element that holds it, and the fields, within these nodes. */
+function contentOf(nodes) {
+  const [seen, texts, fields] = [new Set(), new Map(), []];
+  const visit = (node) => {
+    if (seen.has(node) || seen.size > MOST_NODES) return;
+    seen.add(node);
+    if (typeOf(node) === TEXT && node.data.trim()) {
+      const holder = nearest(parentOf(node), (one) => !FORMATTING.has(tagOf(one)));
+      if (holder) texts.set(holder, `${texts.get(holder) ?? ""}${node.data}`);
+    }
+    if (typeOf(node) !== ELEMENT || UNREAD_TAGS.has(tagOf(node)) || !isRendered(node)) return;
+    if (matches(node, ENTRIES)) fields.push(node);
+    if (!matches(node, UNSAID)) eachChild(node, visit);
+  };
+  for (const node of nodes) {
+    const holder = typeOf(node) === ELEMENT ? node : parentOf(node);
+    if (holder && isConnected(node) && isRendered(holder) && !nearest(holder, (one) => matches(one, UNSAID) && one !== node)) visit(node);
+  }
+  return { texts, fields, seen };
+}
+
+/** The nodes that these mutations brought, rewrote or may have revealed. */
+function touchedBy(records) {
+  return records.flatMap((record) => {
+    if (record.type === "childList") return [...record.addedNodes];
+    if (record.type === "characterData") return [record.target];
+    return /^(?:class|style|hidden|open|role|aria-hidden)$/.test(record.attributeName) ? [holderOf(record)] : [];
+  });
+}
+
+function describeField(field, touched) {
+  const ids = (attr(field, "aria-errormessage") ?? attr(field, "aria-describedby") ?? "").split(/\s+/);
+  const told = ids.map((id) => rootOf(field).getElementById(id)).filter((one) => one && isRendered(one));
+  const errors = told.filter((one) => isNamedAnError(one) || matches(one, ALERTS));
+  const words = squash((errors.length ? errors : told).map((one) => one.innerText).join(" "));
+  return { name: lineOf(field).name.toWellFormed(), words: clip(words, LONGEST_MESSAGE).toWellFormed(), empty: field.value === "", touched };
+}
+
+/** Of what these mutations touched, or with no `records`, of the whole document. `form` is what was submitted. */
+export function feedback(records, form) {
+  const { texts, fields, seen } = contentOf(records ? touchedBy(records) : [document.body].filter(Boolean));
+  const judged = new Set(records?.filter((record) => record.attributeName === "aria-invalid").map(holderOf));
+  const isTouched = (field) => !records || judged.has(field) || records.some((record) => [...record.addedNodes].some((node) => holds(node, field)));
+  const invalid = everywhere("[aria-invalid=true]").filter(isRendered).slice(0, MOST_FIELDS);
+  const worded = [...texts].map(([holder, text]) => [holder, squash(text)]).filter(([, words]) => /\p{L}{2}/u.test(words));
+  // A long page's messages must not be crowded out by its prose.
+  const standsOut = ([holder]) => [holder, ...ancestorsOf(holder, NEAR_LEVELS)].some((node) => isNamedAnError(node) || matches(node, ALERTS));
+  const kept = worded.length > MOST_MESSAGES ? [...worded.filter(standsOut), ...worded].slice(0, MOST_MESSAGES) : worded;
+  return {
+    messages: kept.map(([holder, words]) => describeMessage(holder, words)),
+    invalid: invalid
+      .filter((field) => isTouched(field) || seen.has(field) || (form && holds(form, field)))
+      .map((field) => describeField(field, isTouched(field))),
+    fieldNames: fields.slice(0, MOST_FIELDS).map((field) => nameOf(field, roleOf(field)).toWellFormed()),
+  };
+}

@@ -1,0 +1,91 @@
+"""A flow's addresses: its base, what an expectation holds of one, and the parameters in one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from urllib.parse import quote, unquote, unquote_plus, urlsplit
+
+from horizon._flows import patterns
+from horizon._history.captions import is_local_site
+from horizon._page.page import Request
+from horizon._wire.results import invalid
+
+_UP_TO_THE_HOST = re.compile(r"(?!\.)(?:[a-z]+://)?[^/?#]*", re.IGNORECASE)
+_UP_TO_THE_PATH = re.compile(r"(?:[a-z]+://)?[^/?#]*/", re.IGNORECASE)
+_ENCODED = re.compile(r"(?:[\w.~+*@:,/=-]|%[0-9a-f]{2})+", re.IGNORECASE | re.ASCII)
+
+
+def path_of(url: str, base_url: str) -> str:
+    """What an expectation holds of an address: no query, and no origin if it is the flow's own."""
+    place = url.partition("#")[0].partition("?")[0]
+    if is_local_site(place):
+        return urlsplit(place).path[1:] or "./"
+    return (place.removeprefix(base_url) or "./") if base_url and place.startswith(base_url) else place
+
+
+def is_at(pattern: str, url: str, base_url: str) -> bool:
+    return any(patterns.matches(pattern, spell(path_of(url, base_url))) for spell in (str, unquote))
+
+
+def line_of(request: Request, base_url: str) -> str:
+    """Its method and path. Its host is another wherever the flow is run against another server."""
+    place = path_of(request.url, base_url)
+    return f"{request.method} {unquote(urlsplit(place).path if '//' in place else place)}"
+
+
+def signs_kept(before: str, after: str, default: str) -> str | None:
+    """Which signs of a parameter's value stay as they are, between these parts of an address. None stands for all."""
+    if _UP_TO_THE_HOST.fullmatch(before):
+        return None
+    if "?" in before:
+        return ""
+    is_whole_path = _UP_TO_THE_PATH.fullmatch(before) and after[:1] in ("", "?", "#")
+    return "/:@" if is_whole_path or "/" in default else ":@"
+
+
+def filled(template: str, values: Mapping[str, str], defaults: Mapping[str, str]) -> str:
+    """Each value is encoded for the part of the address that it stands in. Raises Refusal."""
+    url, done = "", 0
+    for found in patterns.PARAMETER.finditer(template):
+        url, done = url + template[done : found.start()], found.end()
+        value = found[1] or values[found[2]]
+        kept = None if found[1] else signs_kept(url, template[done:], defaults.get(found[2], ""))
+        if kept and value in (".", ".."):
+            raise invalid(f"The parameter {found[2]} is {value}, which cannot be a part of a path.")
+        url += value if kept is None else quote(value, safe=kept)
+    return url + template[done:]
+
+
+def decoded(value: str, before: str) -> str:
+    """What a value means that stands in an address as it is, after the text `before`."""
+    if not _ENCODED.fullmatch(value) or _UP_TO_THE_HOST.fullmatch(before):
+        return value
+    return unquote_plus(value) if "?" in before else unquote(value)
+
+
+def _any_spelling(value: str) -> str:
+    def spellings(character: str) -> str:
+        encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
+        return f"(?:{re.escape(character)}|(?i:{encoded}){'|[+]' * (character == ' ')})"
+
+    return "".join(map(spellings, value))
+
+
+def templated(url: str, values: Mapping[str, str], only_here: Collection[str]) -> str:
+    """Each value becomes its parameter, however it is encoded.
+
+    A very short one must be a whole part of the address, and stand under its own name or be one of `only_here`.
+    """
+
+    def pattern(name: str, value: str) -> str:
+        spelled = _any_spelling(value)
+        if len(value) > 2:
+            word = rf"(?:(?<![^\W_])(?<!%)|(?<=%[0-9A-Fa-f]{{2}})){spelled}(?![^\W_])"
+            return rf"(?P<{name}>(?!(?<=[?&]){spelled}=){word})"
+        start = "(?<=[=/])" if name in only_here else rf"(?<=[?&]{name}=)"
+        return rf"(?P<{name}>{start}{spelled}(?=[&/?#]|$))"
+
+    longest_first = sorted((item for item in values.items() if item[1]), key=lambda item: -len(item[1]))
+    either = "|".join([*(pattern(*item) for item in longest_first), r"\$(?=\{)"])
+    return re.sub(either, lambda found: f"${{{found.lastgroup}}}" if found.lastgroup else "$$", url)

@@ -1,0 +1,129 @@
+"""Finds what a flow's file must not hold, as people commit and share it: passwords, card numbers, keys and cookies."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from horizon._flows import addresses
+from horizon._flows.recorder import Taken
+from horizon._guard.secrets import NAME
+from horizon._redaction import personal_data
+from horizon.capture.credentials import named_credentials, shaped_credentials
+from horizon.capture.masking import MASK
+from horizon.capture.secret_names import is_opaque, secrecy_of
+
+_CARD_FIELDS = {
+    "security_code": re.compile(
+        r"\b(?:cv[vcn]\d?|csc)\b|(?:security|card) ?(?:code|verification)|prüf(?:nummer|ziffer)"
+    ),
+    "card_number": re.compile(r"(?:\bcc|card|karten) ?(?:number|num|no|nr|nummer)\b|\bpan\b"),
+}
+# These words name a credential in a header, but in a form they have other senses.
+_COMMON_WORDS = ("session", "pass", "auth", "cookie", "assertion", "authorization", "authentication", "credential")
+_KEY = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]+-----"
+    r"|(?<![\w/.=-])(?:A[KS]IA[A-Z\d]{16}|[a-z]{2,12}[_-](?:[a-z\d]{1,12}[_-]){0,2}(?=[A-Za-z]*\d)[A-Za-z\d]{16}[\w-]*"
+    r"|(?=[\w-]*\d)(?=[\w-]*[a-z])(?=[\w-]*[A-Z])[\w-]{0,12}[A-Za-z\d]{20}[\w-]*|[\da-f]{32,})(?![\w/])"
+)
+_PAIR = re.compile(r"(?<=[?&#;])([\w.-]+)=([^&#;]+)")
+_SETTING = re.compile(r"[A-Za-z]{0,10}(?:[_-][A-Za-z]{2,4})?|\d{1,2}")
+_SESSION_NAME = re.compile(r"sess|sid|token|auth|remember|login", re.IGNORECASE)
+_LONGEST_SEARCHED = 200_000
+
+
+class Credential(NamedTuple):
+    value: str
+    name: str
+    """For its parameter."""
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"^(?=\d)", "_", re.sub(r"\W+", "_", name, flags=re.ASCII)[:40]) or "secret"
+
+
+def _by_shape(text: str) -> Iterator[Credential]:
+    """Wherever they stand, and whatever the field is called."""
+    text = text[:_LONGEST_SEARCHED]
+    for kind, number in personal_data.numbers_in(text):
+        yield Credential(number, "card_number" if kind == "card" else _identifier(kind.lower()))
+    yield from (Credential(text[span.start : span.end], "token") for span in shaped_credentials(text))
+    for span in named_credentials(text):
+        if is_opaque(value := text[span.start : span.end]):
+            yield Credential(value, _identifier(span.what.removesuffix(" field")))
+    yield from (Credential(found[0], "api_key") for found in _KEY.finditer(text))
+
+
+def without_credentials(text: str) -> str:
+    """For text of the page, which may repeat one in another spelling."""
+    for found in _by_shape(text):
+        text = text.replace(found.value, MASK)
+    return text
+
+
+def _name_by_label(labels: list[str], value: str) -> str | None:
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(labels)))).casefold()
+    if re.fullmatch(r"[\d\s-]{3,}", value):
+        for name, pattern in _CARD_FIELDS.items():
+            if pattern.search(words):
+                return name
+    for secrecy, ending in filter(None, (secrecy_of(re.sub(r"\(.*\)", "", label)) for label in labels)):
+        if is_opaque(value) or not (secrecy.startswith("if_opaque") or ending in _COMMON_WORDS):
+            return ending.replace("key", "_key").replace("code", "_code").replace("pass_", "pass").strip("_")
+    return None
+
+
+def _typed(value: str, labels: list[str], is_password: bool) -> Iterator[Credential]:
+    name = _name_by_label(labels, value)
+    if name or is_password:
+        yield Credential(value, name if name and (name in _CARD_FIELDS or not is_password) else "password")
+    else:
+        yield from _by_shape(value)
+
+
+def _stored(name: str, value: str, is_cookie: bool) -> Iterator[Credential]:
+    """A cookie is kept only if it is plainly a setting, such as `theme=dark`."""
+    is_named = _name_by_label([name], value) or _SESSION_NAME.search(name)
+    if is_named or (not _SETTING.fullmatch(value) if is_cookie else is_opaque(value) and value[0] not in "{["):
+        yield Credential(value, _identifier(name))
+    else:
+        yield from _by_shape(value)
+
+
+def _in_header(line: str) -> Iterator[Credential]:
+    name, _, value = (part.strip() for part in line.partition(":"))
+    if name.casefold() == "set-cookie":
+        cookie, _, content = value.partition(";")[0].partition("=")
+        yield from _stored(cookie, content, is_cookie=True)
+    elif _name_by_label([name], value) and value != "true":
+        yield Credential(value, _identifier(name.lower()))
+
+
+def _in_step(taken: Taken, asked: str, passwords: Collection[str], mask: Callable[[str], str]) -> Iterator[Credential]:
+    arguments, place = taken.arguments, taken.place or {}
+    value, url = arguments.get("value") or arguments.get("text") or "", arguments.get("url", "")
+    if taken.action == "storage":
+        yield from _stored(arguments.get("name", ""), value, arguments.get("kind") == "cookie")
+    elif taken.action != "select":
+        labels = [place["target"]["name"], *place.get("declared", ())] if place else [asked]
+        yield from _typed(value, labels, bool(place.get("secret")) or value in passwords)
+    yield Credential(arguments.get("password", ""), "password")
+    for name, given in _PAIR.findall(url):
+        if MASK in mask(f"http://a/?{name}={given}") or (_KEY.fullmatch(given) and "_" in given):
+            yield Credential(addresses.decoded(given, "?"), _identifier(name))
+    for line in arguments.get("headers") or ():
+        yield from _in_header(line)
+    yield from _by_shape(arguments.get("body") or "")
+
+
+def credentials_in(
+    steps: list[Taken], passwords: Collection[str], mask: Callable[[str], str]
+) -> Iterator[tuple[Taken, Credential]]:
+    """`passwords` is what was typed into secret fields."""
+    asked = ""
+    for taken in steps:
+        for found in _in_step(taken, asked, passwords, mask):
+            if found.value and not re.fullmatch(rf"\${NAME}", found.value):
+                yield taken, found
+        asked = taken.facts.get("dialog", "")

@@ -1,0 +1,142 @@
+"""Writes down what a step did, so that a replay can tell it from the page before the step and from a refusal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from horizon._flows import patterns
+from horizon._flows.facts import LONGEST, Change, Fact
+from horizon._flows.model import Expectation
+from horizon._page import messages
+
+_MOST_SHOWN, _MOST_OUTCOMES, _MOST_HIDDEN = 3, 4, 2
+_NAME = r"\$\{\w+\}"
+_ASIDE = re.compile(r"(?<=\} )\(([^()]*)\)")
+_AROUND_PARAMETERS = re.compile(rf"(?P<head>.*?)(?P<named>{_NAME}(?:.*{_NAME})?)(?P<tail>.*)")
+_DELIMITER = re.compile(r"[:,;|·•]| [-–—] ")
+
+
+def _unique(texts: Iterable[str]) -> list[str]:
+    return [*dict.fromkeys(texts)]
+
+
+def _without_row_data(pattern: str, fact: Fact) -> str:
+    """A line that quotes a parameter, with `*` for what would be another text for another value."""
+    pattern = _ASIDE.sub(lambda found: found[0] if messages.tells_outcome(found[1]) else "(*)", pattern)
+    parts = _AROUND_PARAMETERS.fullmatch(pattern)
+    assert parts
+    head, named, tail = parts["head"], parts["named"], parts["tail"]
+    if fact.row and not messages.tells_outcome(f"{head} {tail}"):
+        return f"{'*' * bool(head)}{named}{'*' * bool(tail)}"
+    is_record = not head and fact.kind == "text" and (len(_DELIMITER.findall(tail)) > 1 or "#" in tail)
+    follows = _DELIMITER.match(tail) and not messages.tells_outcome(tail)
+    return f"{head}{named}*" if follows and (is_record or messages.tells_outcome(head)) else pattern
+
+
+class ExpectationWriter:
+    def __init__(self, written: Callable[[str], str], typed: Sequence[str], own_name: str) -> None:
+        """`written` makes a pattern of a text. `typed` is what the flow has entered so far, and no volatile text."""
+        self._written, self._typed, self._own_name = written, typed, own_name
+
+    def _pattern(self, fact: Fact) -> str:
+        if len(fact.text) > LONGEST:
+            return patterns.with_counts(self._written(fact.text[:LONGEST].rpartition(" ")[0])) + "*"
+        return self._written(fact.text) if fact.text in self._typed else patterns.with_counts(self._written(fact.text))
+
+    def _usable(self, facts: Iterable[Fact]) -> list[Fact]:
+        # A field's own value is read back by its action.
+        own_value = f"{self._own_name} = "
+        return [fact for fact in facts if not (patterns.is_clock(fact.text) or fact.text.startswith(own_value))]
+
+    def _is_outcome(self, fact: Fact) -> bool:
+        return fact.kind == "message" or (fact.is_statement and messages.tells_outcome(fact.text))
+
+    def _worded(self, facts: Iterable[Fact]) -> list[Fact]:
+        """Without bare numbers, and counts such as "2 items left"."""
+        return [
+            fact
+            for fact in facts
+            if re.search(r"[^\W\d]{2}", pattern := self._pattern(fact)) or (fact.text in self._typed and pattern != "*")
+            if fact.text in self._typed or not re.match(r"\d+ \w", fact.text) or messages.tells_outcome(fact.text)
+        ]
+
+    def _quoting(self, facts: Sequence[Fact]) -> list[Fact]:
+        echoes = [fact for fact in facts if fact.text in self._typed]
+        quotes = [text.casefold() for text in self._typed if len(text) > 2]
+        return [*echoes, *(fact for fact in facts if any(text in fact.text.casefold() for text in quotes))]
+
+    def _best(self, facts: list[Fact]) -> list[Fact]:
+        """What a person would take for the answer, rather than the furniture that came with it."""
+        for kinds in (("message", "heading", "text"), ("state",), ("control",)):
+            if found := [fact for fact in facts if fact.kind in kinds]:
+                outcomes = [*filter(self._is_outcome, found)][:_MOST_OUTCOMES]
+                quoting = [*(fact for fact in facts if fact.text in self._typed), *self._quoting(found)]
+                first = [*dict.fromkeys([*outcomes, *quoting[:1]])]
+                return [*dict.fromkeys([*first, *quoting, *found])][: max(_MOST_SHOWN, len(first))]
+        return []
+
+    def _of_new_page(self, added: list[Fact], submits: bool) -> list[Fact]:
+        """Most of a new page is content that differs from day to day."""
+        heading = [fact for fact in added if fact.kind == "heading"][:1]
+        if not submits:
+            return heading
+        told = [
+            fact
+            for fact in added
+            if fact.kind == "message" or (fact.is_statement and messages.tells_outcome(fact.text, surely=True))
+        ]
+        quoting = [fact for fact in self._quoting(added) if fact.kind != "state"]
+        return [*heading, *(told[:2] or quoting[:1])] or self._best(added)[:1]
+
+    def _row_data(self, added: list[Fact]) -> set[Fact]:
+        """What stands with a parameter's value, and would be another text for another value."""
+        named = [fact for fact in added if patterns.names_in(self._pattern(fact))]
+        title = next(
+            (fact for fact in named if fact.kind == "heading" or re.fullmatch(_NAME, self._pattern(fact))), None
+        )
+        following = {*added[added.index(title) :]} if title and not title.row else set()
+        has_rows = any(fact.row for fact in named)
+        return {
+            fact
+            for fact in added
+            if fact.kind != "message" and fact not in named and (fact in following or (has_rows and fact.row))
+            if not messages.tells_outcome(fact.text, surely=bool(fact.row))
+        }
+
+    def _showing(self, shown: list[Fact], added: list[Fact]) -> Expectation:
+        shows, data, row_data = list[str](), list[str](), self._row_data(added)
+        for fact in shown:
+            pattern = self._pattern(fact)
+            general = _without_row_data(pattern, fact) if patterns.names_in(pattern) else pattern
+            shows += [general] * (fact not in row_data)
+            data += [pattern] * (fact in row_data or general != pattern)
+        return Expectation(shows=_unique(shows), shows_data=_unique(data))
+
+    def expectation(self, change: Change, *, submits: bool, has_parameter: bool) -> Expectation:
+        """`has_parameter` says that the step's value or target is one."""
+        added, removed = self._usable(change.added), self._usable(change.removed)
+        if change.is_new_page:
+            return self._showing(self._of_new_page(self._worded(added), submits), added)
+        # A line that only has another number must have another again.
+        old = {patterns.steadied(fact.text) for fact in removed}
+        counters = [fact for fact in added if patterns.steadied(fact.text) in old and fact.text not in self._typed]
+        new = {patterns.steadied(fact.text) for fact in counters}
+        added = [fact for fact in added if fact not in counters]
+        expect = self._showing(self._best(self._worded(added)), added)
+        gone = [
+            fact
+            for fact in self._best(self._worded(fact for fact in removed if patterns.steadied(fact.text) not in new))
+            if fact.kind != "message" and not re.search(r"\d", fact.text)
+            if fact.kind != "state" or fact.text.startswith(f"{self._own_name} [")
+            if not expect.shows or fact.text in self._typed
+        ]
+        for fact in gone[:_MOST_HIDDEN]:
+            pattern = self._pattern(fact)
+            is_data = has_parameter and (fact.row or fact.kind == "text") and not re.fullmatch(_NAME, pattern)
+            (expect.hides_data if is_data else expect.hides).append(pattern)
+        outcomes = [fact for fact in counters if fact.is_statement and messages.tells_outcome(fact.text)]
+        rest = [] if expect.shows or expect.hides else [*counters, *added, *self._usable(change.repeated)]
+        steady = (pattern for pattern in map(self._pattern, rest) if "*" not in pattern)
+        expect.changes = _unique(map(self._pattern, outcomes))[:_MOST_OUTCOMES] or [*steady][:1]
+        return expect

@@ -1,0 +1,100 @@
+"""Judges a replayed step by its expectation. It needs no browser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from horizon._flows import patterns
+from horizon._flows.facts import Change, Fact, as_text
+from horizon._flows.model import Expectation
+from horizon._page import messages
+
+_STATE = re.compile(r" = |\[")
+
+
+def _is_bad_news(text: str) -> bool:
+    return messages.tells_refusal(text) or messages.tells_nothing_found(text)
+
+
+def _fits(pattern: str, fact: Fact) -> bool:
+    """A `*` stands for data: neither for a field's own value, nor for the words of a refusal."""
+    if not patterns.matches(pattern, fact.text):
+        return False
+    is_own_value = fact.kind == "state" and not _STATE.search(pattern)
+    return "*" not in pattern or not (is_own_value or (_is_bad_news(fact.text) and not _is_bad_news(pattern)))
+
+
+def _matching(pattern: str, facts: Sequence[Fact]) -> list[str]:
+    return sorted(fact.text for fact in facts if _fits(pattern, fact))
+
+
+def is_expected(expect: Expectation, words: str) -> bool:
+    """Whether the flow asks for this very error, as one that tests a form's checks does."""
+    wanted = (*expect.shows, *expect.shows_data, *expect.changes, *expect.text)
+    is_named = _is_bad_news(words)
+    # "# rejected" may have been written for "0 rejected".
+    return any(
+        patterns.occurs(one, words) and (not is_named or _is_bad_news(re.sub(r"#(?!>0)", "0", one).replace("#>0", "1")))
+        for one in wanted
+    )
+
+
+@dataclass
+class Comparison:
+    """A page before a step and after it."""
+
+    before: Sequence[Fact]
+    now: Sequence[Fact]
+    announced: Sequence[Fact] = ()
+
+    def unmet(self, expect: Expectation) -> Expectation:
+        """Of its lists, what does not hold."""
+        said = [*self.now, *self.announced]
+        whole = as_text(said) if expect.text else ""
+        return Expectation(
+            shows=[one for one in (*expect.shows, *expect.shows_data) if not _matching(one, said)],
+            hides=[one for one in (*expect.hides, *expect.hides_data) if _matching(one, self.now)],
+            changes=[one for one in expect.changes if _matching(one, self.now) in ([], _matching(one, self.before))],
+            text=[one for one in expect.text if not patterns.occurs(one, whole)],
+        )
+
+    def proves(self, expect: Expectation, *, zero_is_doubtful: bool) -> bool:
+        """Whether any line that it expects was not so before the step.
+
+        With `zero_is_doubtful`, a `#` may have been written for any count, so a line with a zero there proves nothing.
+        """
+        said = [*self.now, *self.announced]
+
+        def is_fresh(pattern: str) -> bool:
+            old, new = _matching(pattern, self.before), _matching(pattern, said)
+            if zero_is_doubtful and any(map(messages.tells_outcome, new)):
+                return new != old and bool(_matching(re.sub(r"(?<!\\)#(?!>0)", "#>0", pattern), said))
+            return new != old
+
+        old_text, new_text = (as_text(facts) if expect.text else "" for facts in (self.before, said))
+        return (
+            any(map(is_fresh, (*expect.shows, *expect.shows_data, *expect.changes)))
+            or any(_matching(one, self.before) for one in (*expect.hides, *expect.hides_data))
+            or any(patterns.found_in(one, new_text) != patterns.found_in(one, old_text) for one in expect.text)
+        )
+
+
+def surprises(written: Expectation, change: Change, values: Sequence[str]) -> list[str]:
+    """What came that speaks against the step, though the lines that it expects may be there too.
+
+    `values` are the parameters that have another value than was recorded.
+    """
+
+    def own_words(text: str) -> str:
+        for value in values:
+            text = text.replace(value, "") if len(value) > 2 else text
+        return text
+
+    found = [text for text in change.errors() if messages.tells_failure(own_words(text))]
+    if values and (written.shows_data or written.hides_data):
+        found += [fact.text for fact in change.added if fact.is_prose and _is_bad_news(own_words(fact.text))]
+    if written.request and not written.has_lines:
+        found += change.news()  # When it was recorded, the page said nothing.
+    return [text for text in dict.fromkeys(found) if not is_expected(written, text)]

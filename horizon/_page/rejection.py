@@ -1,0 +1,175 @@
+"""Decides whether a step submitted something, and whether the page refused it. It needs no browser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from horizon._page import messages
+from horizon._page.lines import Line
+from horizon._page.page import Request
+from horizon._page.script import Feedback, InvalidField, Message
+
+_LISTED = 5
+_FEW_TEXTS = 8
+_SUBMIT_WORDS = re.compile(
+    r"\W*(?:save|submit|send|create|add|update|apply|confirm|continue|next|sign ?(?:in|up)|log ?in|register|pay|place"
+    r"|order|buy|check ?out|import|upload|delete|remove|ok|done|finish|book|reserve|subscribe|verify|post|publish"
+    r"|invite|transfer|rename|change|redeem|join|speichern|(?:ab)?senden|weiter|anmelden|enregistrer|envoyer|valider"
+    r"|guardar|enviar)\b",
+    re.IGNORECASE,
+)
+_TELEMETRY = re.compile(
+    r"analytics|telemetry|beacon|sentry|\b(?:track(?:ing)?|collect|metrics|pixel|rum|ping|heartbeat|log|stats)\b",
+    re.IGNORECASE,
+)
+# What a server answers when it checks a field that is still being filled in.
+_VALIDATION_STATUSES = (400, 409, 422)
+
+
+def has_submit_words(label: str) -> bool:
+    return _SUBMIT_WORDS.match(label) is not None
+
+
+def _place_of(url: str) -> str:
+    return url.partition("?")[0]
+
+
+def _site_of(url: str) -> list[str]:
+    return (urlsplit(url).hostname or "").split(".")[-2:]
+
+
+def work_among(requests: Iterable[Request]) -> list[Request]:
+    """Without pictures, scripts, beacons and usage reports."""
+    return [
+        one
+        for one in requests
+        if one.kind in ("document", "frame") or (one.kind == "fetch" and not _TELEMETRY.search(urlsplit(one.url).path))
+    ]
+
+
+def writes_among(requests: Iterable[Request]) -> list[Request]:
+    return [one for one in work_among(requests) if one.method not in ("GET", "HEAD", "OPTIONS")]
+
+
+def _folded(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+@dataclass
+class Submission:
+    """A step that may have submitted something, and what came of it."""
+
+    is_sure: bool
+    """It submitted a form, pressed Enter in a field, or pressed a button that says so."""
+    is_button: bool
+    label: str
+    url: str
+    requests: Sequence[Request]
+    before: Sequence[Line]
+    entered: Sequence[str]
+    """What was typed lately. The page may repeat it, whatever its words are."""
+    last_refusal: Sequence[str]
+    feedback: Feedback
+
+    @cached_property
+    def _old_text(self) -> str:
+        parts = ((line.name, *line.details.get("cells", ()), line.details.get("value", "")) for line in self.before)
+        return _folded("".join(map("".join, parts)))
+
+    def _is_new(self, text: str) -> bool:
+        return _folded(text) not in self._old_text
+
+    @cached_property
+    def _news(self) -> list[Message]:
+        return [one for one in self.feedback["messages"] if self._is_new(one["words"])]
+
+    def _own_words(self, message: Message) -> str:
+        """Without what was typed, and what the button asked for: "Reject" is well answered by "Rejected"."""
+        words = message["words"]
+        for value in (value for value in self.entered if len(value) > 2):
+            words = "" if words.rstrip("….") in value else re.sub(re.escape(value), " ", words, flags=re.IGNORECASE)
+        for verb in re.findall(r"(?i)\b(?:reject|declin|den|refus|fail)", self.label):
+            words = re.sub(rf"(?i)\b{verb}\w*", "", words)
+        return words
+
+    @cached_property
+    def _tells_success(self) -> bool:
+        return any(messages.tells_success(self._own_words(one)) for one in self._news if not one["inData"])
+
+    @cached_property
+    def _is_same_view(self) -> bool:
+        """Another view, such as a wizard's next form, has hints and headings of its own that refuse nothing."""
+        titles = (one for one in self._news if one["heading"] and not (one["alert"] or one["marked"]))
+        has_new_title = any(not messages.tells_refusal(one["words"]) for one in titles)
+        return not has_new_title and not any(map(self._is_new, self.feedback["fieldNames"]))
+
+    def _refuses(self, message: Message) -> bool:
+        words = self._own_words(message)
+        if not words.strip() or (message["inData"] and not message["byField"]):
+            return False
+        if message["byField"] and not (self.is_sure or self.is_button):
+            return False  # A choice may be sent off at once, and be answered with hints for the rest of the form.
+        stands_out = message["alert"] or message["marked"]
+        if messages.tells_failure(words) and (message["alert"] or (message["marked"] and not self._tells_success)):
+            return self.is_sure or message["alert"] or self._is_same_view
+        if self._tells_success or not self._is_same_view:
+            return False
+        if messages.tells_refusal(words):
+            return stands_out or (self.is_sure and (message["byField"] or len(self._news) <= _FEW_TEXTS))
+        # Whatever its language, it is drawn as an error.
+        is_drawn_so = message["marked"] or (message["red"] and (message["alert"] or message["byField"]))
+        return self.is_sure and is_drawn_so
+
+    def _is_refused(self, field: InvalidField) -> bool:
+        known = [line for line in self.before if line.ref and line.name == field["name"]]
+        if not known or (field["empty"] and self._went_through):
+            return False
+        was_invalid = any("invalid" in line.details.get("states", ()) for line in known)
+        is_fresh = field["touched"] and (not was_invalid or self._is_new(field["words"]))
+        return is_fresh or (self.is_sure and not self._news)
+
+    @property
+    def _went_through(self) -> bool:
+        """A form that was emptied for the next entry may call its empty fields invalid."""
+        echoes = (one for one in self._news if self._own_words(one) != one["words"])
+        return self._tells_success or any(not messages.tells_refusal(self._own_words(one)) for one in echoes)
+
+    def invalid_fields(self) -> list[str]:
+        found = filter(self._is_refused, self.feedback["invalid"] if self.is_sure or self.is_button else ())
+        return [": ".join(filter(None, (one["name"], one["words"]))) for one in found][:_LISTED]
+
+    def error_messages(self) -> list[str]:
+        suspects = [
+            one
+            for one in self.feedback["messages"]
+            if one["marked"] or one["red"] or messages.tells_refusal(one["words"])
+        ]
+        # The same refusal twice in a row leaves the page with no new words.
+        is_repeat = bool(suspects) and self.is_sure and not self._news
+        repeats = [one for one in suspects if one["alert"] or one["marked"] or one["words"] in self.last_refusal]
+        fresh = repeats if is_repeat else [one for one in suspects if self._is_new(one["words"])]
+        return [*dict.fromkeys(one["words"] for one in fresh if self._refuses(one))][:_LISTED]
+
+    @property
+    def is_meant(self) -> bool:
+        """Whether it surely was one, which a click on any button need not be."""
+        return self.is_sure or bool(writes_among(self.requests))
+
+    def has_failed_request(self) -> bool:
+        """Whether the request that carried the submission failed."""
+        is_asked = self.is_sure or self.is_button
+        carriers = writes_among(self.requests)
+        if not carriers and is_asked:
+            # A form may be sent by GET. What else is fetched beside a visible answer is not the submission.
+            is_answered = any(not messages.tells_refusal(one["words"]) for one in self._news)
+            carriers = [one for one in work_among(self.requests) if one.kind != "fetch" or not is_answered]
+        own = [one for one in carriers if _site_of(one.url) == _site_of(self.url)]
+        # A request that was tried again counts by its last try.
+        last = {(one.method, _place_of(one.url)): one for one in own or carriers}.values()
+        failed = [one for one in last if one.failure and (is_asked or one.status not in _VALIDATION_STATUSES)]
+        is_aside = not own or len(failed) < len(last)
+        return bool(failed) and not (is_aside and self._tells_success)

@@ -1,0 +1,138 @@
+"""Steps that had an effect, and yet did not work."""
+
+from aiohttp import web
+
+from tests.support.driver import refusal
+
+FORM = """<style>.bad {{ color: #c00 }}</style><h1>Account</h1>{more}
+<form id=f onsubmit="answer(); return false"><p><label>Code <input id=i value=x></label> <span id=by></span></p>
+<button>Go on</button> <button type=button onclick="answer()">Other</button></form><div id=out></div><script>
+const post = (path) => fetch(path, {{ method: 'POST' }});
+const say = (html) => out.innerHTML = html;
+const invalid = () => i.setAttribute('aria-invalid', 'true');
+async function answer() {{ {script} }}</script>"""
+
+REFUSALS = {
+    "await post('/status/200'); invalid(); say('<p role=alert>Pick another one')": "Code",
+    "invalid(); i.setAttribute('aria-describedby', 'by'); by.textContent = 'Four digits'": "Code: Four digits",
+    "await post('/status/200'); say('<p role=alert>That code is already in use')": "already in use",
+    "await post('/status/200'); say('<p>Could not save')": "Could not save",
+    "say('<ul class=errors><li>このコードは使えません</ul>')": "このコード",
+    "by.className = 'bad'; by.textContent = 'Koden er ikke i bruk'": "Koden er",
+    "say('<p>0 rows imported, 12 rejected')": "12 rejected",
+    "say('<p>Saved'); await post('/status/500')": "500",
+    "await Promise.all([post('/status/422'), post('/status/204')])": "422",
+    "await fetch('/status/503')": "503",
+    "alert('Name is required')": "Name is required",
+}
+SUCCESSES = [
+    "await post('/status/200'); say('<p role=alert>Saved. You must confirm it by e-mail')",
+    "say('<p role=status>12 rows imported, 0 rejected')",
+    "say('<p role=alert class=danger>The entry was deleted')",
+    "navigator.sendBeacon('/status/500'); new Image().src = '/status/404'; say('<p>Right')",
+    "post('/analytics/event'); await post('/status/200'); say('<p>Right')",
+    "await post('/status/200'); say('<p>Saved'); await fetch('/status/500')",
+    "await post('/status/200'); say('<table><tr><td>Job 7<td class=danger>Failed</table>')",
+    "say('<h2>Your address</h2><p class=bad>Required</p><label>Town <input aria-invalid=true></label>')",
+    "await post('/status/200'); i.value = ''; invalid(); say('<p>Added')",
+    "await post('/status/200'); old.innerHTML += ''; say('<p>Right')",
+    "say('<div role=alertdialog>Are you sure? This cannot be undone.</div>')",
+]
+STANDING = "<div id=old><p role=alert class=error>The weather could not be loaded</p></div>"
+
+
+def test_a_refused_form_is_rejected_with_the_words_of_the_page(browse):
+    for script, words in REFUSALS.items():
+        page = browse(FORM.format(more=STANDING, script=script))
+        result = page.click("Go on")
+        told = {key: found for key, found in result["page"].items() if key not in ("diff", "snapshot")}
+        assert (result["verified"], result.get("rejected")) == (True, True), script
+        assert words in str(told) and "weather" not in str(told), script
+    page.must("dialog", accept=True)
+
+
+def test_an_accepted_form_is_not_rejected_for_what_else_the_page_says(browse):
+    for script in SUCCESSES:
+        result = browse(FORM.format(more=STANDING, script=script)).click("Go on")
+        assert result["verified"] and "rejected" not in result, (script, result)
+
+
+def test_hints_in_a_half_filled_form_and_typed_words_are_no_rejection(browse):
+    page = browse("""<form>
+        <input aria-label=Mail oninput="fetch('/status/422', { method: 'POST' })"
+          onblur="this.setAttribute('aria-invalid', true); hint.textContent = 'Invalid address'">
+        <p id=hint role=alert style=height:30px></p>
+        <button type=button onclick="this.after('Line 2')">Add a line</button></form>
+        <form onsubmit="out.append(t.value); return false"><input id=t aria-label=Title></form><p id=out></p>""")
+    steps = [
+        {"action": "fill", "name": "Mail", "value": "ann@"},
+        {"action": "click", "name": "Add a line"},
+        {"action": "fill", "name": "Title", "value": "Login failed", "submit": True},
+    ]
+    result = page.must("act", steps=steps)
+    assert result["verified"] and "rejected" not in result, result
+
+
+def test_steps_stop_at_a_form_that_the_server_sends_back_unless_they_allow_errors(browse, site):
+    async def form(request):
+        is_refused = request.method == "POST" and (await request.post())["code"] != "7"
+        fault = "<p>Wrong code</p>" * is_refused + "<p>Thank you</p>" * (request.method == "POST" and not is_refused)
+        html = f"{fault}<form method=post><input name=code aria-label=Code><button>Check</button></form>"
+        return web.Response(
+            text=html + "<button onclick='document.body.textContent = 1'>Wipe</button>", content_type="text/html"
+        )
+
+    page = browse("")
+    page.go(site.route(form))
+    wrong, wipe = {"action": "fill", "name": "Code", "value": "1", "submit": True}, {"action": "click", "name": "Wipe"}
+    for _ in range(2):
+        result = page.must("act", steps=[{**wrong, "submit": False}, {"action": "click", "name": "Check"}, wipe])
+        assert (result["verified"], result["rejected"], len(result["steps"])) == (False, True, 2)
+        assert result["page"]["error_messages"] == ["Wrong code"]
+    result = page.must("act", steps=[{**wrong, "allow_errors": True}, {**wrong, "value": "7", "expect": "thank you"}])
+    assert [step["verified"] for step in result["steps"]] == [True, True] and "rejected" not in result["steps"][1]
+
+
+def test_a_step_is_verified_only_if_what_it_expects_comes(browse):
+    page = browse("""<button onclick="o.textContent = 'Queued'; setTimeout(() => o.textContent = 'Order 81 sent', 900)">
+        Start</button><input aria-label=Find onkeydown="o.textContent = 'Looking'"><p id=o>""")
+    assert page.click("Start", expect="order # sent")["verified"]
+    result = page.fill("Find", "Fern", submit=True, expect="Fern", timeout_millis=300)
+    assert not result["verified"]
+
+
+def test_a_submit_that_submits_nothing_is_not_verified(browse):
+    page = browse("""<input aria-label=Alone><textarea aria-label=Lines></textarea>
+        <textarea aria-label=Chat onkeydown="if (event.key == 'Enter') { this.after(value); value = ''; return false }">
+        </textarea>""")
+    for name, works in (("Alone", False), ("Lines", False), ("Chat", True)):
+        result = page.fill(name, "Hello", submit=True, timeout_millis=300)
+        assert (result["verified"], result.get("submitted", True)) == (works, works), name
+
+
+def test_a_click_that_its_button_never_got_is_not_verified(browse):
+    page = browse("""<script>n = 0;
+        draw = () => cell.innerHTML = '<button onclick="n++; this.after(n)">Approve</button>'</script>
+        <p id=cell onmousedown="if (!this.className) { this.className = 'on'; draw() }"></p><script>draw()</script>
+        <input aria-label=Name onblur="hint.hidden = false"><p id=hint hidden style=height:60px>Not too long</p>
+        <p><button onclick="n++">Save</button></p>
+        <button aria-expanded=false onmousedown="this.ariaExpanded = true; veil.hidden = false">Menu</button>
+        <div id=veil hidden style="position:fixed;inset:0">Items</div>""")
+    assert [page.act("click", selector="#cell button")["verified"] for _ in range(2)] == [False, True]
+    page.fill("Name", "Ann")
+    assert not page.click("Save")["verified"] and page.value("n") == 1
+    assert page.click("Menu")["verified"]
+
+
+def test_a_tab_that_opened_between_calls_takes_no_input_until_it_is_seen(new_panel, site):
+    field = "<input aria-label=Mail id=mail>"
+    page = new_panel(url=site.page(f"<button onclick='this.after(1)'>Begin</button>{field}", {"ad.html": field}))
+    page.click("Begin")
+    page.value("void setTimeout(() => open('ad.html'), 200)")
+    while len(page.must("panel")["page"]["tabs"]) < 2:
+        pass
+    fill = {"action": "fill", "name": "Mail", "value": "ann@example.test"}
+    result = page.call("act", **fill)
+    assert (refusal(result), result["tab_id"]) == ("tab_changed", "t2")
+    page.must("tabs", operation="select", tab_id="t1")
+    assert page.must("act", **fill)["verified"] and page.value("mail.value") == fill["value"]
