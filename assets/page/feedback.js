@@ -5,6 +5,7 @@ import {
 } from "./dom.js";
 import { lineOf } from "./lines.js";
 import { UNREAD_TAGS, nameOf } from "./names.js";
+import { isOutOfReach } from "./offscreen.js";
 import { FIELDS, roleOf } from "./roles.js";
 
 const ALERTS = "[role=alert], [role=status], [aria-live=assertive], [aria-live=polite], output";
@@ -16,9 +17,10 @@ const UNSAID = "button, [role=button], select, textarea, [role=tooltip], [role=m
 const DISCLOSURES = "summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]";
 const FORMATTING = wordSet("a b i em strong u q mark abbr time");
 const ERROR_NAME = /error|invalid|danger/i;
+const NOTICE_NAME = /alert|flash|toast|snackbar|notice|warning/i;
 // A name with a condition in it, or one that denies the error, says nothing of how things stand.
 const OTHER_NAME = /[:[]|boundary|no-?error/i;
-const [MOST_NODES, MOST_MESSAGES, MOST_FIELDS, LONGEST_MESSAGE, NEAR_LEVELS] = [20000, 200, 30, 300, 3];
+const [MOST_NODES, MOST_MESSAGES, MOST_FIELDS, LONGEST_MESSAGE, MOST_PARTS, NEAR_LEVELS] = [20000, 200, 30, 300, 20, 3];
 
 /** What pressing the element would do: submit a `form`, end the entry in a `field`, or work a `button` or other `control`. */
 export function submitterOf(element) {
@@ -34,9 +36,12 @@ export function submitterOf(element) {
   return { kind, label: role || words.length < 30 ? clip(words, 100).toWellFormed() : "" };
 }
 
-function isNamedAnError(element) {
+const short = (text) => clip(squash(text), LONGEST_MESSAGE).toWellFormed();
+const isNamedAnError = (element) => isNamed(element, ERROR_NAME);
+
+function isNamed(element, pattern) {
   const names = `${attr(element, "class") ?? ""} ${attr(element, "id") ?? ""}`.split(/\s+/);
-  return names.some((name) => ERROR_NAME.test(name) && !OTHER_NAME.test(name));
+  return names.some((name) => pattern.test(name) && !OTHER_NAME.test(name));
 }
 
 function isRed(colour) {
@@ -44,15 +49,16 @@ function isRed(colour) {
   return opacity > 0.5 && red > 120 && red > 2 * green && red > 1.6 * blue;
 }
 
-function describeMessage(holder, words) {
+function describeMessage(holder, parts) {
   const around = [holder, ...ancestorsOf(holder, NEAR_LEVELS)];
   const marked = around.some(isNamedAnError);
   const item = nearest(holder, (node) => matches(node, ITEMS));
   const isListed = item !== null && ![item, parentOf(item)].some(isNamedAnError);
   const region = nearest(holder, (node) => matches(node, `${ALERTS}, ${DATA}`));
-  const alert = region !== null && matches(region, ALERTS);
+  const alert = region ? matches(region, ALERTS) : around.some((node) => isNamed(node, NOTICE_NAME));
   return {
-    words: clip(words, LONGEST_MESSAGE).toWellFormed(),
+    words: short(parts.join("")),
+    parts: parts.slice(0, MOST_PARTS).map(short),
     alert,
     marked,
     red: isRed(styleOf(holder).color) || around.some((node) => isRed(styleOf(node).backgroundColor)),
@@ -68,13 +74,14 @@ function contentOf(nodes) {
   const visit = (node) => {
     if (seen.has(node) || seen.size > MOST_NODES) return;
     seen.add(node);
-    if (typeOf(node) === TEXT && node.data.trim()) {
+    if (typeOf(node) === TEXT) {
       const holder = nearest(parentOf(node), (one) => !FORMATTING.has(tagOf(one)));
-      if (holder) texts.set(holder, `${texts.get(holder) ?? ""}${node.data}`);
+      if (holder && (texts.has(holder) || node.data.trim()) && !(texts.get(holder)?.length > MOST_PARTS)) texts.set(holder, [...(texts.get(holder) ?? []), node.data]);
     }
     if (typeOf(node) !== ELEMENT || UNREAD_TAGS.has(tagOf(node)) || !isRendered(node)) return;
     if (matches(node, ENTRIES)) fields.push(node);
-    if (!matches(node, UNSAID)) eachChild(node, visit);
+    // A link that is parked off the screen, such as "Skip to content", is in no snapshot to compare with.
+    if (!matches(node, UNSAID) && !(matches(node, "a[href^='#']") && isOutOfReach(node))) eachChild(node, visit);
   };
   for (const node of nodes) {
     const holder = typeOf(node) === ELEMENT ? node : parentOf(node);
@@ -96,8 +103,8 @@ function describeField(field, touched) {
   const ids = (attr(field, "aria-errormessage") ?? attr(field, "aria-describedby") ?? "").split(/\s+/);
   const told = ids.map((id) => rootOf(field).getElementById(id)).filter((one) => one && isRendered(one));
   const errors = told.filter((one) => isNamedAnError(one) || matches(one, ALERTS));
-  const words = squash((errors.length ? errors : told).map((one) => one.innerText).join(" "));
-  return { name: lineOf(field).name.toWellFormed(), words: clip(words, LONGEST_MESSAGE).toWellFormed(), empty: field.value === "", touched };
+  const words = short((errors.length ? errors : told).map((one) => one.innerText).join(" "));
+  return { name: lineOf(field).name.toWellFormed(), words, empty: field.value === "", touched };
 }
 
 /** Of what these mutations touched, or with no `records`, of the whole document. `form` is what was submitted. */
@@ -106,12 +113,12 @@ export function feedback(records, form) {
   const judged = new Set(records?.filter((record) => record.attributeName === "aria-invalid").map(holderOf));
   const isTouched = (field) => !records || judged.has(field) || records.some((record) => [...record.addedNodes].some((node) => holds(node, field)));
   const invalid = everywhere("[aria-invalid=true]").filter(isRendered).slice(0, MOST_FIELDS);
-  const worded = [...texts].map(([holder, text]) => [holder, squash(text)]).filter(([, words]) => /\p{L}{2}/u.test(words));
+  const worded = [...texts].filter(([, parts]) => /\p{L}{2}/u.test(parts.join("")));
   // A long page's messages must not be crowded out by its prose.
   const standsOut = ([holder]) => [holder, ...ancestorsOf(holder, NEAR_LEVELS)].some((node) => isNamedAnError(node) || matches(node, ALERTS));
   const kept = worded.length > MOST_MESSAGES ? [...worded.filter(standsOut), ...worded].slice(0, MOST_MESSAGES) : worded;
   return {
-    messages: kept.map(([holder, words]) => describeMessage(holder, words)),
+    messages: kept.map(([holder, parts]) => describeMessage(holder, parts)),
     invalid: invalid
       .filter((field) => isTouched(field) || seen.has(field) || (form && holds(form, field)))
       .map((field) => describeField(field, isTouched(field))),

@@ -69,8 +69,9 @@ def _name_by_label(labels: list[str], value: str) -> str | None:
             if pattern.search(words):
                 return name
     for secrecy, ending in filter(None, (secrecy_of(re.sub(r"\(.*\)", "", label)) for label in labels)):
-        if is_opaque(value) or not (secrecy.startswith("if_opaque") or ending in _COMMON_WORDS):
-            return ending.replace("key", "_key").replace("code", "_code").replace("pass_", "pass").strip("_")
+        is_common = secrecy.startswith("if_opaque") or ending in _COMMON_WORDS
+        if not is_common or (is_opaque(value) and ending != "code"):
+            return re.sub(r"(?<=.)(?<!pass)(?=(?:key|code)$)", "_", ending)
     return None
 
 

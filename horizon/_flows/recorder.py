@@ -25,6 +25,7 @@ from horizon.backends.origins import origin_of
 _MOST_KEPT_LINES = 200_000
 _ACTION_OF = {tool: action for action, tool in TOOL_OF.items() if tool != "browser_act"}
 _CHANGING_NOTHING = ("browser_network", "browser_video", "browser_visibility", "browser_downloads")
+_ONLY_SENT = Outcome(True, ["request"]).result()
 _NOT_REPLAYED = {"panel_id", "timeout_millis", "wait", "resume_request_id", "tab_id", "download_id", "retry", "to_ref"}
 
 
@@ -51,7 +52,9 @@ class Taken:
     is_persons: bool = False
 
     def compare(self) -> None:
-        if self.after:
+        # On its way to the next target, the person's pointer reveals things that are not this step's doing.
+        only_sent = self.is_persons and self.judged and self.judged.result() == _ONLY_SENT
+        if self.after and not only_sent:
             self.change = Change.between(self.before, self.after)
         self.before = self.after = None
 

@@ -34,6 +34,12 @@ def has_submit_words(label: str) -> bool:
     return _SUBMIT_WORDS.match(label) is not None
 
 
+def alert_of(words: str) -> Message:
+    return Message(
+        words=words, parts=[words], alert=True, marked=False, red=False, heading=False, inData=False, byField=False
+    )
+
+
 def _place_of(url: str) -> str:
     return url.partition("?")[0]
 
@@ -56,7 +62,7 @@ def writes_among(requests: Iterable[Request]) -> list[Request]:
 
 
 def _folded(text: str) -> str:
-    return "".join(text.casefold().split())
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 @dataclass
@@ -85,7 +91,7 @@ class Submission:
 
     @cached_property
     def _news(self) -> list[Message]:
-        return [one for one in self.feedback["messages"] if self._is_new(one["words"])]
+        return [one for one in self.feedback["messages"] if any(map(self._is_new, one["parts"]))]
 
     def _own_words(self, message: Message) -> str:
         """Without what was typed, and what the button asked for: "Reject" is well answered by "Rejected"."""
@@ -130,7 +136,8 @@ class Submission:
             return False
         was_invalid = any("invalid" in line.details.get("states", ()) for line in known)
         is_fresh = field["touched"] and (not was_invalid or self._is_new(field["words"]))
-        return is_fresh or (self.is_sure and not self._news)
+        is_again = field["touched"] and self._is_same_view and not self._went_through
+        return is_fresh or (self.is_sure and (is_again or not self._news))
 
     @property
     def _went_through(self) -> bool:
@@ -140,7 +147,13 @@ class Submission:
 
     def invalid_fields(self) -> list[str]:
         found = filter(self._is_refused, self.feedback["invalid"] if self.is_sure or self.is_button else ())
-        return [": ".join(filter(None, (one["name"], one["words"]))) for one in found][:_LISTED]
+        return [": ".join(filter(None, (one["name"].rstrip(":"), one["words"]))) for one in found][:_LISTED]
+
+    def _is_repeated(self, message: Message) -> bool:
+        """The same refusal twice in a row leaves the page with no new words."""
+        if message["words"] in self.last_refusal:
+            return self.is_sure and self._is_same_view and not self._went_through
+        return self.is_sure and (message["alert"] or message["marked"]) and not self._news
 
     def error_messages(self) -> list[str]:
         suspects = [
@@ -148,11 +161,8 @@ class Submission:
             for one in self.feedback["messages"]
             if one["marked"] or one["red"] or messages.tells_refusal(one["words"])
         ]
-        # The same refusal twice in a row leaves the page with no new words.
-        is_repeat = bool(suspects) and self.is_sure and not self._news
-        repeats = [one for one in suspects if one["alert"] or one["marked"] or one["words"] in self.last_refusal]
-        fresh = repeats if is_repeat else [one for one in suspects if self._is_new(one["words"])]
-        return [*dict.fromkeys(one["words"] for one in fresh if self._refuses(one))][:_LISTED]
+        answers = (one for one in suspects if one in self._news or self._is_repeated(one))
+        return [*dict.fromkeys(one["words"] for one in answers if self._refuses(one))][:_LISTED]
 
     @property
     def is_meant(self) -> bool:

@@ -118,8 +118,10 @@ class Activated(TypedDict):
 
 class Message(TypedDict):
     words: str
+    parts: list[str]
+    """Its runs of text, which a snapshot may have on several lines."""
     alert: bool
-    """It is in a live region."""
+    """It is in a live region or a notice."""
     marked: bool
     """Its markup calls it an error."""
     red: bool

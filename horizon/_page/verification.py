@@ -14,8 +14,8 @@ from typing import Literal
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page, Request
-from horizon._page.rejection import Submission, has_submit_words, writes_among
-from horizon._page.script import Feedback, Message
+from horizon._page.rejection import Submission, alert_of, has_submit_words, writes_among
+from horizon._page.script import Feedback
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
@@ -308,9 +308,7 @@ class Watch:
             return await frame.script.feedback(whole="navigation" in evidence, sent=sent)
 
         if dialog := self.page.dialog:
-            words = dialog.message[:_LONGEST_MESSAGE]
-            told = Message(words=words, alert=True, marked=False, red=False, heading=False, inData=False, byField=False)
-            found["messages"] += [told] * (dialog.kind == "alert")
+            found["messages"] += [alert_of(dialog.message[:_LONGEST_MESSAGE])] * (dialog.kind == "alert")
         elif not self.page.navigating:
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened():

@@ -1,11 +1,14 @@
 """Record a job, and replay it."""
 
 import json
+import random
+import re
 import tomllib
 
 import pytest
 from aiohttp import web
 
+from tests.support.changing_forms import SUCCESSES, FormServer, new_form
 from tests.support.changing_pages import trial
 from tests.support.driver import Driver, refusal
 from tests.support.engines import on_one_engine
@@ -78,6 +81,30 @@ def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app, ru
     show("<div class=x><a href=#>Save changes</a></div>", "setTimeout(() => out.textContent = 'Profile saved', 600)")
     assert run(driver, update=True)["healed"] == [2]
     assert path.read_text().startswith("# Mine") and run(driver)["healed"] == []
+
+
+def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(browse, site, app, run):
+    server, driver = FormServer(), browse("")
+    server.form = new_form(random.Random(1)) | {"way": "page", "success": SUCCESSES[0], "button": "Save"}
+    driver.go(site.route(server.serve))
+    driver.must("flow", operation="start")
+    driver.fill("Name", "Fern")
+    driver.click("Save")
+    text, path = saved(driver, app, parameters=["name=Fern"]), app.project / f"{driver.panel_id}.toml"
+    as_first_written = re.sub(r"expect.shows = .*", 'expect.shows = ["New entry"]', text.replace("n = 2", "n = 1"))
+
+    def replay(flow, refusal):
+        path.write_text(f"timeout_millis = 500\n{flow}")
+        server.form["refusal"] = refusal
+        result = run(driver, parameters=["name=Palm"])
+        return result.get("reason"), result.get("rejected"), result.get("unproven")
+
+    assert replay(text, None) == (None, None, None)
+    assert replay(text, "other words") == ("effect_missing", None, None)
+    assert replay(as_first_written, None) == (None, None, [3])
+    assert replay(as_first_written, "an invalid field") == ("effect_missing", True, None)
+    assert replay(as_first_written, "other words") == ("unproven", None, None)
+    assert server.stored == ["Fern", "Palm", "Palm"]
 
 
 def test_an_expectation_must_hold_when_it_is_added(browse):

@@ -77,7 +77,10 @@ def test_steps_stop_at_a_form_that_the_server_sends_back_unless_they_allow_error
     async def form(request):
         is_refused = request.method == "POST" and (await request.post())["code"] != "7"
         fault = "<p>Wrong code</p>" * is_refused + "<p>Thank you</p>" * (request.method == "POST" and not is_refused)
-        html = f"{fault}<form method=post><input name=code aria-label=Code><button>Check</button></form>"
+        head = (
+            "<a href=#main style=position:absolute;top:-999px>Skip</a><p>Welcome, <b>Ann</b>. <a href=/>Help</a> /</p>"
+        )
+        html = f"{head}{fault}<form method=post><input name=code aria-label=Code><button>Check</button></form>"
         return web.Response(
             text=html + "<button onclick='document.body.textContent = 1'>Wipe</button>", content_type="text/html"
         )

@@ -1,6 +1,7 @@
 """`horizon flow`, and its exports under Playwright itself."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from horizon._flows.export import exported
+from horizon._flows.languages import LANGUAGES
+from horizon._tools.flows import load_flow
 from horizon.backends.chromium.locate import locate
 from tests.support.driver import Driver
 from tests.support.flows import shop_job
@@ -21,12 +25,12 @@ PAGE_FIXTURE = f"""
 import pytest
 from playwright.sync_api import sync_playwright
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def playwright():
     with sync_playwright() as playwright:
         yield playwright
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def browser(playwright):
     return playwright.chromium.launch(executable_path={BROWSER["executablePath"]!r}, args={BROWSER["args"]})
 
@@ -68,21 +72,54 @@ def test_files_run_side_by_side_and_a_failure_has_its_junit_entry_and_report(app
     assert app.run("flow", "run", "shop.toml").returncode == 2
 
 
+STATES = """<label><input type=checkbox id=gift> Gift</label><select id=size aria-label=Size><option>S<option>L</select>
+<p id=cart>1 in the cart</p><script>
+const works = (part) => new URLSearchParams(location.search).get('q') != `no ${part} & more`</script>
+<button onclick="gift.checked = works('tick'); size.value = works('value') ? 'L' : 'S';
+  cart.textContent = `${1 + works('count')} in the cart`;
+  fetch(`/status/${works('request') ? 204 : 500}`)">All</button>"""
+STATES_FLOW = """version = 2
+base_url = "{url}"
+timeout_millis = 500
+parameters = {{ export = "{value}", user = "ann" }}
+
+[[step]]
+action = "navigate"
+url = "./?q=${{export}}&by=${{user}}#x"
+
+[[step]]
+action = "click"
+role = "button"
+name = "All"
+expect.shows = ["Gift [checked]", "Size = L"]
+expect.changes = ["#>0 in the cart"]
+expect.request = "GET /status/#"
+"""
+BROKEN = ("tick", "value", "count", "request")
+
+
 @pytest.mark.parametrize("language", ["pytest", "playwright-ts"])
-def test_an_export_runs_under_playwright(app, shop, tmp_path, language):
-    exported = app.run("flow", "export", "shop.toml", "--to", language).stdout
+def test_an_export_runs_under_playwright_and_fails_where_the_flow_would(app, site, shop, tmp_path, language):
+    files, url = {"shop": shop}, site.page(STATES)
+    for part in ("good", *BROKEN):
+        files[part] = tmp_path / f"{part}.toml"
+        files[part].write_text(STATES_FLOW.format(url=url, value=f"no {part} & more"))
+    for name, path in files.items():
+        test = f"test_{name}.py" if language == "pytest" else f"{name}.spec.ts"
+        (tmp_path / test).write_text(exported(load_flow(path), name, LANGUAGES[language]))
+    assert app.run("flow", "export", "shop.toml", "--to", language).stdout == next(tmp_path.glob("*shop.*")).read_text()
     (tmp_path / "a.txt").write_text("A")
     if language == "pytest":
         (tmp_path / "conftest.py").write_text(PAGE_FIXTURE)
-        (tmp_path / "test_shop.py").write_text(exported)
         command = [sys.executable, "-m", "pytest", "-p", "no:pytest-qt", "-p", "no:asyncio"]
     else:
         (tmp_path / "node_modules").symlink_to(LIBRARIES.resolve())
         (tmp_path / "playwright.config.js").write_text(
             f"module.exports = {json.dumps({'use': {'launchOptions': BROWSER}})}"
         )
-        (tmp_path / "shop.spec.ts").write_text(exported)
         command = ["node", "node_modules/@playwright/test/cli.js", "test"]
-    environment = app.environment | {"FLOW_PASSWORD": "any-word", "FLOW_ITEM": "Sloe (gin)"}
+    environment = app.environment | {"FLOW_PASSWORD": "any-word", "FLOW_ITEM": "Sloe (gin)", "USER": "root"}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=100)
-    assert done.returncode == 0 and "1 passed" in done.stdout, f"{exported}\n{done.stdout}{done.stderr}"
+    failed = {*re.findall(r"FAILED test_(\w+)\.py|\d\) (\w+)\.spec", done.stdout)}
+    assert {*map("".join, failed)} == {*BROKEN} and "2 passed" in done.stdout, done.stdout + done.stderr
+    assert site.seen("by=ann") and not site.seen("by=root")

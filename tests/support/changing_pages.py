@@ -1,4 +1,4 @@
-"""Records one click on a page, changes the page at random, and sees what a replay makes of it.
+"""Records a click or an entry in a form, changes the page at random, and sees what a replay makes of it.
 
 `python -m tests.support.changing_pages [COUNT SEED]` prints the rates that docs/flows.md gives.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from tests.support import changing_forms
 from tests.support.app import RunningApp
 from tests.support.driver import Driver
 from tests.support.site import Site
@@ -48,6 +49,12 @@ onclick = (event) => {
   clicked.push(key);
   if (EFFECT) setTimeout(() => out.append(EFFECT.replace('ID', Math.ceil(Math.random() * 1e5))), DELAY);
 }</script>"""
+OUTCOMES = {
+    (True, True): "harmless passed",
+    (True, False): "harmless stopped",
+    (False, True): "false pass",
+    (False, False): "harmful stopped",
+}
 
 
 def new_page(chance):
@@ -155,52 +162,79 @@ def harmful(page, chance):
     return changes | (of_rows if holder is not section else {})
 
 
-def trial(driver, site, project, seed, count):
-    """Counts by outcome, and what went wrong."""
-    chance, served, counts, faults = random.Random(seed), {}, Counter(), []
+class ClickCase:
+    """One click on a page of rows and look-alikes."""
 
-    async def serve(_):
-        return web.Response(text=served["now"], content_type="text/html")
+    def __init__(self, driver, site, chance):
+        self._driver, self._chance, self._recorded = driver, chance, new_page(chance)
+        self._now, self.parameters = markup(self._recorded), []
+        driver.go(site.route(self._serve))
+        driver.must("flow", operation="start")
+        assert driver.act("click", selector="[data-key=it]")["verified"]
 
-    url, file = site.route(serve), project / f"changing-{driver.panel_id}.toml"
-    for number in range(count):
-        if number % 5 == 0:
-            served["now"] = markup(recorded := new_page(chance))
-            driver.go(url)
-            driver.must("flow", operation="start")
-            assert driver.act("click", selector="[data-key=it]")["verified"]
-            driver.must("flow", operation="save", path=file.name)
-            file.write_text(f"timeout_millis = 700\n{file.read_text()}")
-        page, is_harmless = copy.deepcopy(recorded), number % 2 == 0
-        # A harmful change comes with a harmless one.
+    async def _serve(self, _):
+        return web.Response(text=self._now, content_type="text/html")
+
+    def change(self, is_harmless):
+        page, chance = copy.deepcopy(self._recorded), self._chance
         names = [chance.choice([*harmless(page, chance)][: None if is_harmless else -1])]
         harmless(page, chance)[names[0]]()
         if not is_harmless:
             names.append(chance.choice([*(changes := harmful(page, chance))]))
             changes[names[1]]()
-        served["now"] = markup(page)
-        result = driver.must("flow", operation="run", path=file.name)
-        passed, clicked = result["state"] == "passed", driver.value("clicked")
-        outcome = (
-            ("harmless passed" if passed else "harmless stopped")
-            if is_harmless
-            else "false pass"
-            if passed
-            else "harmful stopped"
+        self._now = markup(page)
+        return [*names, self._recorded["shape"], page["shape"]]
+
+    def has_gone_astray(self, _):
+        return self._driver.value("clicked") not in ([], ["it"])
+
+
+class FormCase:
+    """An entry in a form, judged by what its server stored."""
+
+    def __init__(self, driver, site, chance):
+        self._chance, self._server = chance, changing_forms.FormServer()
+        self._server.form = self._recorded = changing_forms.new_form(chance)
+        self.parameters = [f"name={self._recorded['name']}"]
+        driver.go(site.route(self._server.serve))
+        driver.must("flow", operation="start")
+        fill = {"action": "fill", "name": "Name", "value": self._recorded["name"]}
+        result = driver.must("act", steps=[fill, {"action": "click", "role": "button"}])
+        assert result["verified"] and "rejected" not in result, result
+
+    def change(self, is_harmless):
+        self._server.form, self._server.stored = (form := copy.deepcopy(self._recorded)), []
+        name = self._chance.choice([*(changes := changing_forms.harmless(form, self._chance))])
+        changes[name]()
+        form["refusal"] = None if is_harmless else self._chance.choice([*changing_forms.REFUSALS])
+        self.parameters = [f"name={form['name']}"]
+        return [name, form["refusal"], form["way"], form["name"]]
+
+    def has_gone_astray(self, passed):
+        form = self._server.form
+        return self._server.stored not in ([], [form["name"]]) or (
+            passed and not form["refusal"] and not self._server.stored
         )
-        outcome = "wrong click" if clicked not in ([], ["it"]) else outcome
+
+
+def trial(driver, site, project, seed, count):
+    """Counts by outcome, and what went wrong. Every other page is a form."""
+    chance, counts, faults = random.Random(seed), Counter(), []
+    file = project / f"changing-{driver.panel_id}.toml"
+    for number in range(count):
+        if number % 5 == 0:
+            case = (FormCase if number % 10 else ClickCase)(driver, site, chance)
+            driver.must("flow", operation="save", path=file.name, parameters=case.parameters)
+            file.write_text(f"timeout_millis = 700\n{file.read_text()}")
+        # A harmful change comes with a harmless one.
+        changes = case.change(is_harmless := number % 2 == 0)
+        result = driver.must("flow", operation="run", path=file.name, parameters=case.parameters)
+        passed = result["state"] == "passed"
+        outcome = "wrong input" if case.has_gone_astray(passed) else OUTCOMES[is_harmless, passed]
         counts[outcome] += 1
         if outcome not in ("harmless passed", "harmful stopped"):
-            faults.append(
-                (
-                    outcome,
-                    names,
-                    recorded["shape"],
-                    page["shape"],
-                    result.get("reason"),
-                    file.read_text().split("[[step]]")[-1],
-                )
-            )
+            told = result.get("reason"), result["page"].get("actual") if "page" in result else None
+            faults.append((outcome, changes, *told, file.read_text().split("[[step]]")[-1]))
     return counts, faults
 
 

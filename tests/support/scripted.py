@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from horizon._page.rejection import alert_of
 from horizon.backends import events
 from horizon.backends.contract import Capabilities, Context, Engine, Installation, PageScripts, Tab, Unsupported
 from horizon.backends.inputs import PointerButton
@@ -123,8 +124,7 @@ class ScriptedTab(Tab):
                 return {"frames": [], "submitter": {"kind": "button", "label": control.name} if is_button else None}
             case "feedback":
                 told = [one for one in self.controls if one.row not in self._armed_with]
-                plain = dict.fromkeys(("marked", "red", "heading", "inData", "byField"), False)
-                messages = [{"words": one.name, "alert": one.role == "alert", **plain} for one in told]
+                messages = [{**alert_of(one.name), "alert": one.role == "alert"} for one in told]
                 return {"messages": messages, "invalid": [], "fieldNames": [], "frames": []}
             case "look":
                 return {**_QUIET, "evidence": ["page"] * (rows != self._armed_with)}

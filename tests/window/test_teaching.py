@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from tests.window.desk import finish, named, until, words_in
 
 PAGE = """<style>li button { display: none } li:hover button { display: inline }</style><p id=idle>Chores</p>
+<button id=sync onclick="fetch('/status/204', { method: 'POST' })">Sync</button>
 <form onsubmit="list.innerHTML += `<li>${chore.value} <button>Drop</button>`; reset(); return false">
 <input id=chore aria-label=Chore></form><input id=word type=password aria-label=Word>
 <label id=urgent><input type=checkbox> Urgent</label>
@@ -33,6 +34,7 @@ def test_what_the_person_does_is_saved_and_runs_from_the_window(sit, tmp_path):
     desk.type("open-sesame")
     seat.click("#idle")
     seat.click("#urgent input")
+    seat.click("#sync")
     seat.expect("urgent.control.checked", True)
     desk.move(seat.view, seat.spot("li", 0.02))
     seat.expect("document.querySelector('li button').checkVisibility()", True)
@@ -43,6 +45,8 @@ def test_what_the_person_does_is_saved_and_runs_from_the_window(sit, tmp_path):
     until(path.exists)
     steps = [(step["action"], step.get("value") or step.get("row")) for step in tomllib.loads(path.read_text())["step"]]
     assert steps[1:5] == [("fill", "Dust"), ("fill", "Sweep"), ("fill", "${password}"), ("check", None)]
+    assert steps[5] == ("click", None) and 'expect.request = "POST /status/#"' in path.read_text()
+    until(lambda: "Left out: inputs with no effect (1)" in words_in(desk.window))
     assert steps[-1] == ("click", ["Dust"]) and "sesame" not in path.read_text()
 
     desk.command("run a flow")

@@ -1,0 +1,177 @@
+"""From the steps that were taken to a flow, and from its expectations to a verdict, with no browser."""
+
+import pytest
+
+from horizon._flows import file
+from horizon._flows.facts import Change, facts_of
+from horizon._flows.making import make_flow
+from horizon._flows.model import Flow
+from horizon._flows.proof import Comparison, surprises
+from horizon._flows.recorder import Taken
+from horizon._page.lines import make_line
+from horizon._page.snapshot import Observation
+from horizon._tools.flows import load_flow
+from horizon._wire.results import Refusal
+from horizon.capture.masking import Masker
+
+SITE = "https://shop.example/"
+
+
+def page(*texts, document="d1"):
+    """A list stands for a row's cells."""
+    lines = [
+        make_line(0, "row", "", "", {"cells": one}) if isinstance(one, list) else make_line(0, "", one, "")
+        for one in texts
+    ]
+    return Observation(document, SITE, "", [make_line(0, "heading", "New entry", ""), *lines])
+
+
+def field(name, *declared):
+    target = {"id": 1, "role": "textbox", "name": name}
+    return {"target": target, "twins": [target], "frame": "", "declared": declared}
+
+
+def made(*steps, **parameters):
+    return make_flow([*steps], parameters, (), lambda text: Masker().text(text, set()), None)
+
+
+def passes(recorded, replayed, value="Fern", before=()):
+    taken = Taken("fill", {"value": "Fern", "submit": True}, field("Item"), before=page(*before), after=page(*recorded))
+    expect = made(taken, item="Fern").step[0].filled({"item": value}, {}).expect
+    changed, old, now = [value] * (value != "Fern"), page(*before), page(*replayed)
+    wanted = expect.model_copy(update={"shows_data": [], "hides_data": []} if changed else {})
+    missing = Comparison(facts_of(old.lines), facts_of(now.lines)).unmet(wanted)
+    return not missing.has_lines and not surprises(expect, Change.between(old, now), changed)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "replayed", "is_same"),
+    [
+        (["12 rows imported, 0 rejected"], ["1 row imported, 0 rejected"], True),
+        (["12 rows imported, 0 rejected"], ["0 rows imported, 12 rejected"], False),
+        (["12 rows imported, 0 rejected"], ["10 rows imported, 2 rejected"], False),
+        (["Finished", "Updated: 3", "Skipped: 0"], ["Finished", "Updated: 0", "Skipped: 3"], False),
+        ([["Imported", "12"], ["Skipped", "0"]], [["Imported", "9"], ["Skipped", "0"]], True),
+        ([["Imported", "12"], ["Skipped", "0"]], [["Imported", "0"], ["Skipped", "12"]], False),
+        (["Saved in 0.4 s at 10:00"], ["Saved in 0.0 s at 00:00"], True),
+        (["Found 3 plants"], ["Found 0 plants"], False),
+    ],
+)
+def test_numbers_may_differ_but_not_turn_to_or_from_zero(recorded, replayed, is_same):
+    assert passes(recorded, replayed) == is_same
+
+
+def test_a_summary_that_was_there_before_must_change_as_it_did():
+    idle, done = ["0 imported, 0 skipped"], ["12 imported, 0 skipped"]
+    replays = (["5 imported, 0 skipped"], idle, ["0 imported, 5 skipped"])
+    assert [passes(done, one, before=idle) for one in replays] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "replayed", "is_same"),
+    [
+        (["Added"], ["Added"], True),
+        (["Added"], ["Out of stock"], False),
+        (["FERN added"], ["PALM added"], True),
+        (["Fern added"], ["Palm is on order"], False),
+        (["Added Fern: green, 4.50"], ["Added Palm: tall, 9.00"], True),
+        (["Fern (green) added"], ["Palm (tall) added"], True),
+        (["Order for Fern: on its way"], ["Order for Palm: on hold"], False),
+        ([["Fern", "green", "4.50"]], [["Palm", "tall", "9.00"]], True),
+        ([["Fern", "green", "4.50"]], [["Palm", "Sold out", "9.00"]], False),
+        ([["Fern", "Reserved"]], [["Palm", "Waiting"]], False),
+        ([["Boston Fern"]], ["No results for Palm"], False),
+        (["Fern", "A plant for the shade"], ["Palm", "It likes the sun"], True),
+    ],
+)
+def test_with_another_value_the_words_must_still_match_but_for_its_data(recorded, replayed, is_same):
+    assert passes(recorded, replayed, "Palm") == is_same
+
+
+def test_with_the_recorded_value_its_data_must_match_too():
+    assert not passes([["Fern", "green"]], [["Fern", "brown"]])
+
+
+@pytest.mark.parametrize(
+    ("recorded", "default", "value", "sent"),
+    [
+        ("find?q=tea&page=1", "tea", "salt & C# 100%+", "find?q=salt%20%26%20C%23%20100%25%2B&page=1"),
+        ("find?q=green+tea", "green tea", "a", "find?q=a"),
+        ("find?q=green+tea", "green+tea", None, "find?q=green%20tea"),
+        ("find?q=th%c3%a9", "thé", None, "find?q=th%C3%A9"),
+        ("find?q=a%2Bb", "a+b", None, "find?q=a%2Bb"),
+        ("find?q=hot%20tea", "tea", "milk", "find?q=hot%20milk"),
+        ("find?page=page", "page", "x", "find?page=x"),
+        ("items/7/edit?v=17", "7", "a/b?", "items/a%2Fb%3F/edit?v=17"),
+        ("app#/users/ann%40x.test", "ann@x.test", "b c", "app#/users/b%20c"),
+        ("files/a/b.txt?raw", "a/b.txt", "c/d e.txt", "files/c/d%20e.txt?raw"),
+    ],
+)
+def test_a_parameter_is_found_in_an_address_and_encoded_for_its_place(recorded, default, value, sent):
+    flow = made(Taken("navigate", {"url": SITE}), Taken("navigate", {"url": SITE + recorded}), q=default)
+    values = {"q": value or flow.parameters["q"]}
+    assert flow.step[1].filled(values, flow.parameters).arguments["url"] == f"./{sent}"
+
+
+def test_a_parameter_cannot_lead_out_of_its_place_in_a_path():
+    with pytest.raises(Refusal, match="part of a path"):
+        Flow(step=[{"action": "navigate", "url": "./a/${q}/b"}]).step[0].filled({"q": ".."}, {})
+
+
+def test_version_1_sends_the_same_address_as_it_did(tmp_path):
+    step = '[[step]]\naction = "navigate"\nurl = "${host}/find?q=${q}"\n'
+    (path := tmp_path / "old.toml").write_text(
+        f'version = 1\nparameters = {{ q = "th%C3%A9+vert", host = "http://a" }}\n{step}'
+    )
+    flow = load_flow(path)
+    assert flow.step[0].filled(flow.parameters, flow.parameters).arguments["url"] == "http://a/find?q=th%C3%A9%20vert"
+
+
+@pytest.mark.parametrize(
+    ("taken", "secret", "name"),
+    [
+        (Taken("fill", {"value": "4111 1111 1111 1111"}, field("Number")), "4111", "card_number"),
+        (Taken("fill", {"value": "Use 4111111111111111 today"}, field("Note")), "4111", "card_number"),
+        (Taken("type", {"value": "1234567"}, field("Nummer", "cc-number")), "1234567", "card_number"),
+        (Taken("fill", {"value": "737"}, field("CVC")), "737", "security_code"),
+        (Taken("fill", {"value": "737"}, field("Back of the card", "cc-csc")), "737", "security_code"),
+        (Taken("fill", {"value": "opensesame"}, field("API key (required)")), "opensesame", "api_key"),
+        (Taken("fill", {"value": "opensesame"}, field("Value", "client_secret")), "opensesame", "secret"),
+        (Taken("fill", {"value": "zz_test_4eC39HqLyjWDarjt"}, field("Value")), "4eC39", "api_key"),
+        (Taken("fill", {"value": "DE89 3704 0044 0532 0130 00"}, field("Account")), "3704", "iban"),
+        (Taken("storage", {"kind": "cookie", "name": "seat", "value": "row-81736455"}), "8173", "seat"),
+        (Taken("storage", {"kind": "cookie", "name": "sid", "value": "abcdef"}), "abcdef", "sid"),
+        (Taken("storage", {"kind": "local", "name": "me", "value": '{"token":"a1b2c3d4e5f6g7"}'}), "a1b2", "token"),
+        (Taken("mock", {"headers": ["Set-Cookie: session=k3y4me99; Path=/"]}), "k3y4", "session"),
+        (Taken("navigate", {"url": f"{SITE}?api_key=a1%2Bb2c3d4"}), "b2c3", "api_key"),
+    ],
+)
+def test_a_credential_is_a_required_parameter_and_stands_nowhere_in_the_file(tmp_path, taken, secret, name):
+    taken.before, taken.after = page(), page(f"We have {taken.arguments.get('value')} on file")
+    echo = Taken("click", {}, field("Charge 4111-1111-1111-1111"))
+    file.save(path := tmp_path / "flow.toml", flow := made(taken, echo))
+    assert flow.required == [name] and secret not in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "taken",
+    [
+        Taken("fill", {"value": "Morning"}, field("Session")),
+        Taken("fill", {"value": "1Z999AA10123456784"}, field("Tracking code")),
+        Taken("fill", {"value": "0b0e7c52-6f0d-4c0e-9a55-3f2f1c8d7e10"}, field("Order")),
+        Taken("fill", {"value": "Ann Lee"}, field("Name on card", "cc-name")),
+        Taken("storage", {"kind": "cookie", "name": "theme", "value": "dark"}),
+    ],
+)
+def test_other_values_stay(taken):
+    assert made(taken).required == []
+
+
+def test_an_update_changes_the_name_and_nothing_else(tmp_path):
+    stored = '\ufeff# Mine\r\n[[step]]\r\naction = "click"\r\nname = "Save"\r\n'
+    (path := tmp_path / "flow.toml").write_bytes(stored.encode())
+    path.chmod(0o640)
+    (link := tmp_path / "link.toml").symlink_to(path)
+    file.rename(link, {(0, ""): "Save changes"})
+    assert path.read_bytes() == stored.replace("Save", "Save changes").encode()
+    assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o640
