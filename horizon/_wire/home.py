@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+
+from horizon._wire.whole_files import replace_file
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,4 @@ class Home:
 
 def replace_privately(path: Path, text: str) -> None:
     """Readers see the old file or the new one, and only the user can read either."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-        Path(name).replace(path)
-    except OSError:
-        Path(name).unlink()
-        raise
+    replace_file(path, text.encode())

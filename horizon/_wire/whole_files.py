@@ -1,0 +1,57 @@
+"""Replaces a file in one step, so that a reader or a kill finds the old one or the new one. Everything here blocks."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import secrets
+from pathlib import Path
+
+_OPEN_FILES = Path("/proc/self/fd")
+
+
+def _unnamed_file(folder: Path) -> int | None:
+    """Linux has them, on most file systems. One vanishes with its process."""
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
+        with contextlib.suppress(OSError):
+            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o600)
+    return None
+
+
+def _give_name(descriptor: int, path: Path) -> None:
+    # Only with a folder's descriptor does Python make the system call that follows the link.
+    folder = os.open(_OPEN_FILES, os.O_RDONLY)
+    try:
+        os.link(str(descriptor), path, src_dir_fd=folder)
+    finally:
+        os.close(folder)
+
+
+def _replace_from(folder: Path, path: Path, content: bytes, mode: int) -> None:
+    draft, unnamed = folder / f".horizon-{secrets.token_hex(8)}", _unnamed_file(folder)
+    flags = os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0)
+    try:
+        with os.fdopen(os.open(draft, flags, 0o600) if unnamed is None else unnamed, "wb") as file:
+            file.write(content)
+            file.flush()
+            (draft if unnamed is None else _OPEN_FILES / str(unnamed)).chmod(mode)
+            if unnamed is not None:
+                with contextlib.suppress(FileExistsError):
+                    return _give_name(unnamed, path)
+                _give_name(unnamed, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return None
+
+
+def replace_file(path: Path, content: bytes, mode: int = 0o600, drafts: Path | None = None) -> None:
+    """With a folder for `drafts` on the same file system, no other file ever appears beside `path`."""
+    if drafts:
+        try:
+            return _replace_from(drafts, path, content, mode)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+    return _replace_from(path.parent, path, content, mode)
