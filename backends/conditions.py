@@ -51,6 +51,13 @@ class Answer:
 Mocker = Callable[[Asked], Answer | None]
 
 
+class Partition(TypedDict):
+    topLevelSite: str
+    """With its scheme. The cookie is sent only within pages of this site."""
+    hasCrossSiteAncestor: bool
+    """It belongs to a frame that is, or lies within, one of another site."""
+
+
 class Cookie(TypedDict):
     """As Playwright and CDP spell it. A domain with a dot in front takes in its subdomains."""
 
@@ -63,3 +70,4 @@ class Cookie(TypedDict):
     httpOnly: bool
     secure: bool
     sameSite: NotRequired[Literal["Strict", "Lax", "None"]]
+    partition: NotRequired[Partition]

@@ -219,6 +219,10 @@ class Tab(ABC):
         """`mocker` is asked before each request of the tab, its frames, its workers and its later popups."""
         raise Unsupported(_NO_CONDITIONS)
 
+    async def delete_database(self, origin: str, name: str) -> None:
+        """From the IndexedDB of the tab's own origin, even while a page has it open."""
+        raise Unsupported(_NO_CONDITIONS)
+
     async def pdf(self) -> bytes:
         raise Unsupported(_NO_CONDITIONS)
 
@@ -258,7 +262,7 @@ class Context(ABC):
         raise Unsupported(_NO_CONDITIONS)
 
     async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
-        """One that has expired removes its namesake."""
+        """One that has expired removes its namesake. One that the browser refuses is dropped without a word."""
         raise Unsupported(_NO_CONDITIONS)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:

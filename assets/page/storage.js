@@ -1,4 +1,5 @@
-// The document's local and session storage.
+// The document's local and session storage, and its databases.
+import { databaseMethods } from "./databases.js";
 import { Refusal } from "./dom.js";
 
 function using(kind, work) {
@@ -11,11 +12,21 @@ function using(kind, work) {
 
 const namesIn = (area) => Array.from({ length: area.length }, (_, index) => area.key(index)).sort();
 
+/** All of them, or none if the area is too small. */
+function setAll(area, items) {
+  const before = new Map(items.map(([name]) => [name, area.getItem(name)]));
+  try {
+    for (const [name, value] of items) area.setItem(name, value);
+  } catch (error) {
+    for (const name of before.keys()) area.removeItem(name);
+    for (const [name, value] of before) if (value !== null) area.setItem(name, value);
+    throw error;
+  }
+}
+
 export const storageMethods = {
-  stored: ({ kind }) => using(kind, (area) => namesIn(area).map((name) => [name.toWellFormed(), area.getItem(name).toWellFormed()])),
-  store: ({ kind, items }) =>
-    using(kind, (area) => {
-      for (const [name, value] of items) area.setItem(name, value);
-    }),
+  ...databaseMethods,
+  stored: ({ kind }) => using(kind, (area) => namesIn(area).map((name) => [name, area.getItem(name)])),
+  store: ({ kind, items }) => using(kind, (area) => setAll(area, items)),
   unstore: ({ kind, name }) => using(kind, (area) => namesIn(area).filter((one) => name === null || one === name).map((one) => area.removeItem(one)).length),
 };

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import cast
 
@@ -14,6 +15,13 @@ from horizon.backends.chromium.targets import Shared
 from horizon.backends.conditions import Cookie
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
+
+
+def _cookie(found: Json) -> Cookie:
+    cookie = cast(Cookie, {key: found[key] for key in Cookie.__annotations__ if key in found})
+    if "partitionKey" in found:
+        cookie["partition"] = found["partitionKey"]
+    return cookie
 
 
 class ChromiumContext(Context):
@@ -88,11 +96,20 @@ class ChromiumContext(Context):
 
     async def cookies(self) -> list[Cookie]:
         found = (await self.shared.browser.send("Storage.getCookies", **self.named))["cookies"]
-        whole = (one for one in found if "partitionKey" not in one)
-        return [cast(Cookie, {key: one[key] for key in Cookie.__annotations__ if key in one}) for one in whole]
+        # An opaque partition ends with the frame that it was made for.
+        return [_cookie(one) for one in found if not one.get("partitionKeyOpaque")]
 
     async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
-        await self.shared.browser.send("Storage.setCookies", cookies=cookies, **self.named)
+        spelled = [
+            {"partitionKey" if key == "partition" else key: fact for key, fact in one.items()} for one in cookies
+        ]
+        try:
+            await self.shared.browser.send("Storage.setCookies", cookies=spelled, **self.named)
+        except BackendError:
+            # Chromium refuses them all for the sake of one.
+            for one in spelled:
+                with contextlib.suppress(BackendError):
+                    await self.shared.browser.send("Storage.setCookies", cookies=[one], **self.named)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:
         for one in () if self._exceptions.any else self.tabs.values():

@@ -234,6 +234,9 @@ class ChromiumTab(OpenableTab):
         self.mocker = mocker
         self.targets.bypass_cache(mocker is not None)
 
+    async def delete_database(self, origin: str, name: str) -> None:
+        await self._send("IndexedDB.deleteDatabase", securityOrigin=origin, databaseName=name)
+
     async def pdf(self) -> bytes:
         return base64.b64decode((await self._send("Page.printToPDF", printBackground=True))["data"])
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import json
 import shutil
 from collections.abc import Mapping, Sequence
 
 from horizon.backends.conditions import Cookie
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
-from horizon.backends.firefox import cookies as jar
 from horizon.backends.firefox.browser import Browser
 from horizon.backends.firefox.http_detail import add_collector
 from horizon.backends.firefox.session import Container
@@ -67,11 +67,10 @@ class FirefoxContext(Context):
         )
 
     async def cookies(self) -> list[Cookie]:
-        return await jar.read(self.browser.session.connection, self.id)
+        return list(json.loads(await self.browser.session.privileged.call("cookies", userContext=self.id)))
 
     async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
-        for cookie in cookies:
-            await jar.write(self.browser.session.connection, self.id, cookie)
+        await self.browser.session.privileged.call("setCookies", userContext=self.id, given=cookies)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:
         assert isinstance(tab, FirefoxTab)

@@ -29,11 +29,12 @@ class Privileged:
         """The script lives in the window that Firefox starts with, which no tab ever uses."""
         tree = await self._connection.send("browsingContext.getTree", **{"maxDepth": 0, "moz:scope": "chrome"})
         self._window = tree["contexts"][0]["context"]
-        main, conditions = (
+        main, conditions, storage = (
             assets.text(f"firefox/{name}.js").replace("export function", "function")
-            for name in ("privileged", "conditions")
+            for name in ("privileged", "conditions", "storage")
         )
-        more = f"(() => {{ {conditions}\nreturn conditionMethods(); }})()"
+        parts = (f"{conditions}\nreturn conditionMethods();", f"{storage}\nreturn storageMethods();")
+        more = "{" + ", ".join(f"...(() => {{ {part} }})()" for part in parts) + "}"
         channel = {"type": "channel", "value": {"channel": _CHANNEL}}
         await self._run(f"async (send) => {{ {main}\nglobalThis.horizon = privileged(send, {more}); }}", channel)
 

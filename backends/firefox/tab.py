@@ -197,6 +197,9 @@ class FirefoxTab(OpenableTab):
             "network.setCacheBehavior", cacheBehavior="bypass" if mocker else "default", contexts=[self.id]
         )
 
+    async def delete_database(self, origin: str, name: str) -> None:
+        await self._privileged("deleteDatabase", origin=origin, name=name)
+
     async def pdf(self) -> bytes:
         return base64.b64decode((await self._send("browsingContext.print", context=self.id, background=True))["data"])
 

@@ -1,101 +1,63 @@
-"""A context's cookies and site storage, and Playwright's storage-state file."""
+"""Takes a context's cookies and site storage out of its browser, and puts them in."""
 
 from __future__ import annotations
 
 import contextlib
+import time
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
-from pathlib import Path
-from typing import Literal, cast
+from dataclasses import dataclass, field
+from typing import Protocol, cast
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-from horizon._arguments import explain
-from horizon._browsing.contexts import SharedContext
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
-from horizon._guard.secrets import Origin
+from horizon._conditions.state_file import LARGEST_FILE, Database, Item, SavedCookie, Site, State
 from horizon._page.navigation import navigate
 from horizon._page.page import Page
-from horizon._wire.home import replace_privately
-from horizon._wire.results import invalid
+from horizon._wire.results import Json, Refusal, invalid
 from horizon.backends.conditions import Answer, Cookie
+from horizon.backends.contract import Context
+from horizon.backends.origins import normal_host, parsed
 
-_LARGEST_FILE = 64 * 1024 * 1024
+EMPTY_PAGE = Answer(200, [("Content-Type", "text/html"), ("Cache-Control", "no-store")], b"<!doctype html>")
 _VISIT_SECONDS = 10
-_EMPTY_PAGE = Answer(200, [("Content-Type", "text/html"), ("Cache-Control", "no-store")], b"<!doctype html>")
+_ROOM_FOR_DATABASES = LARGEST_FILE // 2
+_LARGEST_COOKIE = 4_096
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+class DatabaseScript(Protocol):
+    """What can be asked of a page's IndexedDB; see assets/page/databases.js. A failure is a `problem` in the answer."""
+
+    async def databases(self) -> list[tuple[str, int]]: ...
+    async def read_database(self, *, name: str, room: int) -> Json: ...
+    async def write_database(self, *, database: Json) -> Json: ...
 
 
-class SavedCookie(_Part):
-    name: str
-    value: str
-    domain: str = Field(min_length=1)
-    path: str = "/"
-    expires: float = -1
-    httpOnly: bool = False
-    secure: bool = False
-    sameSite: Literal["Strict", "Lax", "None"] = "Lax"
-
-    def cookie(self) -> Cookie:
-        cookie = cast(Cookie, self.model_dump())
-        if self.sameSite == "None" and not self.secure:
-            del cookie["sameSite"]  # Playwright writes this for Firefox's default, and no browser takes it back.
-        return cookie
+def databases_of(page: Page) -> DatabaseScript:
+    return cast(DatabaseScript, page.top.script)
 
 
-class Item(_Part):
-    name: str
-    value: str
+@dataclass
+class Moved:
+    """What really came out of a browser, or went into one."""
 
-
-class Site(_Part):
-    origin: Origin
-    localStorage: list[Item] = []
-
-
-class State(_Part):
-    cookies: list[SavedCookie] = Field([], max_length=10_000)
-    origins: list[Site] = Field([], max_length=1_000)
-
-
-def read_state(path: Path) -> State:
-    """Blocks. Raises Refusal."""
-    if path.stat().st_size > _LARGEST_FILE:
-        raise invalid(f"{path.name} is over 64 MiB.")
-    try:
-        state = State.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
-    except ValidationError as error:
-        raise invalid(f"{path.name} is no storage state. {explain(error, State)}") from None
-    if not state.model_fields_set:
-        raise invalid(f"{path.name} is no storage state: it has neither cookies nor origins.")
-    return state
-
-
-def write_state(path: Path, state: State) -> None:
-    """It replaces no other kind of file. Blocks. Raises Refusal."""
-    if path.is_dir():
-        raise invalid(f"{path} is a folder. Name a file.")
-    if path.exists() and path.stat().st_size:
-        read_state(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace_privately(path, state.model_dump_json(indent=2))
+    state: State = field(default_factory=lambda: State(cookies=[], origins=[]))
+    left_out: list[str] = field(default_factory=list)
+    """Each names a part, and says why. Pages and files wrote some of the words."""
 
 
 class _Sites:
     """A site's storage can be reached only from one of its pages. For a site that is not open, a hidden tab has one."""
 
-    def __init__(self, shared: SharedContext, pages: Sequence[Page]) -> None:
+    def __init__(self, context: Context, pages: Sequence[Page]) -> None:
         self.hidden: Page | None = None
-        self._shared, self._pages = shared, pages
+        self._context, self._pages = context, pages
 
     async def page_of(self, origin: str) -> Page:
         if page := next((one for one in self._pages if one.origin == origin and not (one.blocked or one.failed)), None):
             return page
         if self.hidden is None:
-            self.hidden = Page("", await self._shared.context.open_tab(DEFAULT_VIEWPORT))
-            await self.hidden.tab.mock(lambda asked: _EMPTY_PAGE)
+            self.hidden = Page("", await self._context.open_tab(DEFAULT_VIEWPORT))
+            await self.hidden.tab.mock(lambda asked: EMPTY_PAGE)
         await navigate(self.hidden, f"{origin}/robots.txt", "dom_content_loaded", _VISIT_SECONDS)
         if self.hidden.origin != origin:
             raise invalid("A site's service worker sent the browser elsewhere, so its storage could not be reached.")
@@ -103,8 +65,8 @@ class _Sites:
 
 
 @contextlib.asynccontextmanager
-async def _sites(shared: SharedContext, pages: Sequence[Page]) -> AsyncIterator[_Sites]:
-    sites = _Sites(shared, pages)
+async def _sites(context: Context, pages: Sequence[Page]) -> AsyncIterator[_Sites]:
+    sites = _Sites(context, pages)
     try:
         yield sites
     finally:
@@ -112,21 +74,110 @@ async def _sites(shared: SharedContext, pages: Sequence[Page]) -> AsyncIterator[
             await sites.hidden.tab.close()
 
 
-async def current_state(shared: SharedContext, pages: Sequence[Page], origins: Sequence[str]) -> State:
-    state = State(cookies=[SavedCookie(**one) for one in await shared.context.cookies()], origins=[])
-    async with _sites(shared, pages) as sites:
+async def current_state(context: Context, pages: Sequence[Page], origins: Sequence[str]) -> Moved:
+    moved, room = Moved(), _ROOM_FOR_DATABASES
+    moved.state.cookies = [*map(SavedCookie.of, await context.cookies())]
+    async with _sites(context, pages) as sites:
         for origin in origins:
-            if found := await (await sites.page_of(origin)).top.script.stored(kind="local"):
-                state.origins.append(
-                    Site(origin=origin, localStorage=[Item(name=one[0], value=one[1]) for one in found])
-                )
-    return state
+            try:
+                page = await sites.page_of(origin)
+                items = [Item(name=name, value=value) for name, value in await page.top.script.stored(kind="local")]
+                listed = await databases_of(page).databases()
+            except Refusal as refusal:
+                moved.left_out.append(f"{origin}: {refusal}")
+                continue
+            databases = []
+            for name, _ in listed:
+                read = await databases_of(page).read_database(name=name, room=room)
+                if "problem" in read:
+                    moved.left_out.append(f"database {name} of {origin}: {read['problem']}")
+                else:
+                    databases.append(Database.model_validate(read["database"]))
+                    room -= read["size"]
+            if items or databases:
+                moved.state.origins.append(Site(origin=origin, localStorage=items, indexedDB=databases or None))
+    return moved
 
 
-async def restore(shared: SharedContext, pages: Sequence[Page], state: State) -> None:
-    await shared.context.set_cookies([one.cookie() for one in state.cookies])
-    async with _sites(shared, pages) as sites:
-        for site in (one for one in state.origins if one.localStorage):
-            shared.visited[site.origin] = None
-            items = [(one.name, one.value) for one in site.localStorage]
-            await (await sites.page_of(site.origin)).top.script.store(kind="local", items=items)
+def _essence(cookie: Cookie) -> tuple[object, ...]:
+    """What a browser keeps as it was given."""
+    host = normal_host(cookie["domain"].removeprefix("."))
+    return host, cookie["path"], cookie["name"], cookie["value"], cookie["httpOnly"], "partition" in cookie
+
+
+def _top_site(cookie: Cookie) -> str:
+    url = parsed(cookie["partition"]["topLevelSite"]) if "partition" in cookie else None
+    return f".{url.hostname}" if url else ""
+
+
+def _has_expired(cookie: SavedCookie) -> bool:
+    return 0 <= cookie.expires < time.time()
+
+
+def _why_refused(cookie: SavedCookie) -> str:
+    if _has_expired(cookie):
+        return "it has expired"
+    if len(cookie.name) + len(cookie.value) > _LARGEST_COOKIE:
+        return "it is over 4,096 bytes"
+    if not cookie.secure and (cookie.partitionKey or cookie.name.lower().startswith(("__secure-", "__host-"))):
+        return "it must be secure"
+    return "the browser refused it, or kept another in its place"
+
+
+async def _restore_cookies(context: Context, cookies: Sequence[SavedCookie], moved: Moved) -> None:
+    """A browser drops some without a word, so they are read back."""
+    await context.set_cookies([one.cookie() for one in cookies if not _has_expired(one)])
+    held: defaultdict[tuple[object, ...], list[str]] = defaultdict(list)
+    for cookie in await context.cookies():
+        held[_essence(cookie)].append(_top_site(cookie))
+    for number, saved in enumerate(cookies):
+        sites, wanted = held[_essence(saved.cookie())], _top_site(saved.cookie())
+        # A browser cuts the partition's host down to its site.
+        found = next((site for site in sites if wanted.endswith(site)), None)
+        if found is None or _has_expired(saved):
+            moved.left_out.append(f"cookies.{number} ({saved.name} of {saved.domain}): {_why_refused(saved)}")
+        else:
+            sites.remove(found)
+            moved.state.cookies.append(saved)
+
+
+async def _restore_database(page: Page, database: Database) -> str | None:
+    """It takes the place of its namesake. Returns the problem, if there was one."""
+    given = database.model_dump(exclude_none=True)
+    answer = await databases_of(page).write_database(database=given)
+    if answer.get("written") is False:
+        await page.tab.delete_database(page.origin, database.name)
+        answer = await databases_of(page).write_database(database=given)
+    return None if answer.get("written") else str(answer.get("problem", "the page made another in its place"))
+
+
+async def _restore_site(page: Page, site: Site, place: str, moved: Moved) -> None:
+    items, databases = site.localStorage, []
+    try:
+        await page.top.script.store(kind="local", items=[(one.name, one.value) for one in items])
+    except Refusal as refusal:
+        moved.left_out.append(f"{place}.localStorage ({site.origin}): {refusal}")
+        items = []
+    for number, database in enumerate(site.indexedDB or ()):
+        if problem := await _restore_database(page, database):
+            moved.left_out.append(f"{place}.indexedDB.{number} ({database.name} of {site.origin}): {problem}")
+        else:
+            databases.append(database)
+    if items or databases:
+        moved.state.origins.append(Site(origin=site.origin, localStorage=items, indexedDB=databases))
+
+
+async def restore(context: Context, pages: Sequence[Page], state: State) -> Moved:
+    moved = Moved()
+    await _restore_cookies(context, state.cookies, moved)
+    async with _sites(context, pages) as sites:
+        for number, site in enumerate(state.origins):
+            place = f"origins.{number}"
+            if site.opfs:
+                moved.left_out.append(f"{place}.opfs ({site.origin}): an origin's private files are not loaded")
+            try:
+                if site.localStorage or site.indexedDB:
+                    await _restore_site(await sites.page_of(site.origin), site, place, moved)
+            except Refusal as refusal:
+                moved.left_out.append(f"{place} ({site.origin}): {refusal}")
+    return moved

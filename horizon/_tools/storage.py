@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import itertools
-from typing import Literal, Self
+import textwrap
+from typing import Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Short, Shown
 from horizon._conditions import storage
+from horizon._conditions.state_file import SavedCookie, State, read_state, write_state
 from horizon._guard.urls import check_url
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
-from horizon._wire.results import Json, Refusal, compact, invalid
+from horizon._wire.results import Json, compact, invalid, well_formed
 from horizon.backends.conditions import Cookie
-from horizon.backends.contract import BackendError
 from horizon.capture.masking import MASK, Masker
 
-Kind = Literal["cookie", "local", "session"]
+Kind = Literal["cookie", "local", "session", "indexeddb"]
 _TAKES = {"list": {"kind", "name"}, "clear": {"kind", "name"}, "set": {"kind", "name", "value"}}
 _SHOWN_VALUE = 200
+_MOST_NAMED = 20
+_LONGEST_NAMING = 400
 
 
 class Storage(OnPanel):
@@ -34,7 +36,7 @@ class Storage(OnPanel):
 
     @property
     def kinds(self) -> list[Kind]:
-        return [self.kind] if self.kind else ["cookie", "local", "session"]
+        return [self.kind] if self.kind else [*get_args(Kind)]
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
@@ -43,6 +45,8 @@ class Storage(OnPanel):
             raise ValueError(f"{self.operation} takes no {', '.join(sorted(stray))}")
         if self.operation not in ("list", "clear") and (missing := takes - given):
             raise ValueError(f"{self.operation} needs {' and '.join(sorted(missing))}")
+        if (self.operation, self.kind) == ("set", "indexeddb"):
+            raise ValueError("set takes no indexeddb; load a file that has the database")
         return self
 
 
@@ -52,7 +56,9 @@ def _has_site(call: Call) -> bool:
 
 def _listed_cookie(cookie: Cookie) -> Json:
     plain = {"path": "/", "expires": -1, "httpOnly": False, "secure": False}
-    return {key: value for key, value in cookie.items() if value != plain.get(key)} | {"value": MASK}
+    facts = {key: value for key, value in cookie.items() if value != plain.get(key) and key != "partition"}
+    partition = {"partitionKey": cookie["partition"]["topLevelSite"]} if "partition" in cookie else {}
+    return facts | partition | {"value": MASK}
 
 
 async def _list(call: Call, given: Storage) -> Json:
@@ -61,13 +67,18 @@ async def _list(call: Call, given: Storage) -> Json:
     for cookie in cookies:
         masker.stored("cookie", f"{cookie['name']}={cookie['value']}")
     found: list[Json] = [{"kind": "cookie", **_listed_cookie(one)} for one in cookies if "cookie" in given.kinds]
-    for kind in (one for one in given.kinds if one != "cookie" and _has_site(call)):
-        items = await call.page.top.script.stored(kind=kind)
+    for kind in (one for one in given.kinds if one in ("local", "session") and _has_site(call)):
+        items = [
+            (well_formed(name), well_formed(value)) for name, value in await call.page.top.script.stored(kind=kind)
+        ]
         values = await asyncio.to_thread(list, (masker.stored(*item) for item in items))
         for (name, _), value in zip(items, values, strict=True):
             found.append(
                 {"kind": kind, "name": name, "value": value[:_SHOWN_VALUE] + "…" * (len(value) > _SHOWN_VALUE)}
             )
+    if "indexeddb" in given.kinds and _has_site(call):
+        databases = await storage.databases_of(call.page).databases()
+        found += [{"kind": "indexeddb", "name": well_formed(name), "version": version} for name, version in databases]
     found = [one for one in found if given.name in (None, one["name"])]
     sizes = itertools.accumulate(len(compact(one)) for one in found)
     shown = [one for one, size in zip(found, sizes, strict=True) if size < call.reply_bytes - 500]
@@ -81,42 +92,66 @@ async def _set(call: Call, kind: Kind, name: str, value: str) -> Json:
         await call.page.top.script.store(kind=kind, items=[(name, value)])
         return {"set": True}
     context, address = call.panel.opened.shared.context, urlsplit(call.page.url)
-    cookie = storage.SavedCookie(name=name, value=value, domain=address.hostname, secure=address.scheme == "https")
-    with contextlib.suppress(BackendError):
-        await context.set_cookies([cookie.cookie()])
-    if not any((one["name"], one["value"]) == (name, value) for one in await context.cookies()):
+    cookie = SavedCookie(name=name, value=value, domain=address.hostname, secure=address.scheme == "https")
+    if (await storage.restore(context, [], State(cookies=[cookie]))).left_out:
         raise invalid("The browser did not take that cookie. It may hold no semicolon, and at most 4,096 bytes.")
     return {"set": True}
 
 
+async def _clear_cookies(call: Call, name: str | None) -> int:
+    context = call.panel.opened.shared.context
+    named = [one for one in await context.cookies() if name in (None, one["name"])]
+    await context.set_cookies([{**one, "expires": 1} for one in named])
+    left = {compact(dict(one)) for one in await context.cookies()}
+    return sum(compact(dict(one)) not in left for one in named)
+
+
+async def _clear_databases(call: Call, name: str | None) -> int:
+    named = [one for one, _ in await storage.databases_of(call.page).databases() if name in (None, one)]
+    for one in named:
+        await call.page.tab.delete_database(call.page.origin, one)
+    return len(named)
+
+
 async def _clear(call: Call, given: Storage) -> Json:
-    context, cleared = call.panel.opened.shared.context, 0
-    for kind in given.kinds:
+    cleared = 0
+    for kind in (one for one in given.kinds if one == "cookie" or _has_site(call)):
         if kind == "cookie":
-            named = [one for one in await context.cookies() if given.name in (None, one["name"])]
-            await context.set_cookies([{**one, "expires": 1} for one in named])
-            cleared += len(named)
-        elif _has_site(call):
+            cleared += await _clear_cookies(call, given.name)
+        elif kind == "indexeddb":
+            cleared += await _clear_databases(call, given.name)
+        else:
             cleared += await call.page.top.script.unstore(kind=kind, name=given.name)
     return {"cleared": cleared}
 
 
-async def _save_or_load(call: Call, operation: str, name: str) -> Json:
-    shared, pages = call.panel.opened.shared, call.panel.tabs.all
-    if operation == "save":
-        path, origins = call.files.path(name), [*filter(call.workspace.boundary.is_open, shared.visited)]
-        await asyncio.to_thread(storage.write_state, path, state := await storage.current_state(shared, pages, origins))
-    else:
-        state = await asyncio.to_thread(storage.read_state, path := call.files.file(name))
-        for site in state.origins:
-            check_url(site.origin, call.policy)
-        try:
-            await storage.restore(shared, pages, state)
-        except BackendError as error:
-            raise Refusal(
-                "invalid_input", f"The browser refused a part of {path.name}.", {"reason": str(error)}
-            ) from None
-    return {"path": str(path), "cookies": len(state.cookies), "origins": len(state.origins)}
+def _counts(moved: storage.Moved) -> Json:
+    counts: Json = {"cookies": len(moved.state.cookies), "origins": len(moved.state.origins)}
+    if databases := sum(len(site.indexedDB or ()) for site in moved.state.origins):
+        counts["databases"] = databases
+    if moved.left_out:
+        named = [textwrap.shorten(well_formed(one), _LONGEST_NAMING) for one in moved.left_out[:_MOST_NAMED]]
+        counts |= {"entries_left_out": len(moved.left_out), "page": {"left_out": named}}
+    return counts
+
+
+async def _save(call: Call, name: str) -> Json:
+    shared, path = call.panel.opened.shared, call.files.path(name)
+    origins = [*filter(call.workspace.boundary.is_open, shared.visited)]
+    moved = await storage.current_state(shared.context, call.panel.tabs.all, origins)
+    await asyncio.to_thread(write_state, path, moved.state, call.panel.folder)
+    return {"path": str(path), **_counts(moved)}
+
+
+async def _load(call: Call, name: str) -> Json:
+    shared, path = call.panel.opened.shared, call.files.file(name)
+    state = await asyncio.to_thread(read_state, path)
+    for site in state.origins:
+        check_url(site.origin, call.policy)
+    moved = await storage.restore(shared.context, call.panel.tabs.all, state)
+    for site in moved.state.origins:
+        shared.visited[site.origin] = None
+    return {"path": str(path), **_counts(moved)}
 
 
 @tool(
@@ -125,12 +160,13 @@ async def _save_or_load(call: Call, operation: str, name: str) -> Json:
     policy_key="allow_storage",
     destructive=True,
     returns="`list`: `total`, and `page.items`, masked. `clear`: `cleared`. `save` and `load`: `path`, and the number "
-    "of `cookies` and `origins`. See [Test conditions](test-conditions.md#storage).",
+    "of `cookies`, `origins` and `databases` that were really saved or set. `entries_left_out` counts the rest, and "
+    "`page.left_out` names them. See [Test conditions](test-conditions.md#storage).",
 )
 async def browser_storage(call: Call, given: Storage) -> Json:
     """Cookies and web storage. save and load use Playwright's storage state."""
     if given.path:
-        return await _save_or_load(call, given.operation, given.path)
+        return await (_save if given.operation == "save" else _load)(call, given.path)
     if given.operation == "set":
         return await _set(call, given.kinds[0], given.name or "", given.value or "")
     return await (_list if given.operation == "list" else _clear)(call, given)
