@@ -1,5 +1,5 @@
 // The privileged part of emulation and of trusting certificates. It is installed with privileged.js.
-const { Cc, Ci, Services } = globalThis;
+const { BrowsingContext, Cc, Ci, Services } = globalThis;
 
 // A popup's first request is on its way before Horizon hears of the popup, so Firefox itself hands these on.
 const INHERITED = ["customUserAgent", "languageOverride", "timezoneOverride", "forceOffline"];
@@ -18,7 +18,30 @@ function apply(context, wanted) {
   if (wanted.touch) context.setRDMPaneMaxTouchPoints(FINGERS);
 }
 
+/** Service workers and shared workers belong to no tab, so they get the worst network that one in their container has. */
+function onWorkersRequest(subject) {
+  const channel = subject.QueryInterface(Ci.nsIChannel);
+  const { browsingContextID, associatedBrowsingContextID, originAttributes, triggeringPrincipal } = channel.loadInfo;
+  if (browsingContextID || associatedBrowsingContextID || triggeringPrincipal.isSystemPrincipal) return;
+  const isNear = ([id]) => BrowsingContext.getCurrentTopByBrowserId(id)?.originAttributes.userContextId === originAttributes.userContextId;
+  const near = [...emulations].filter(isNear).map(([, wanted]) => wanted);
+  const slow = near.find(({ network }) => network === "slow");
+  if (near.some(({ network }) => network === "offline")) {
+    // A cancelled request would not get to a service worker that has its answer.
+    channel.loadFlags |= Ci.nsICachingChannel.LOAD_NO_NETWORK_IO;
+  } else if (slow) {
+    channel.suspend();
+    setTimeout(() => channel.resume(), slow.latency);
+  }
+}
+
+let watchesWorkers = false;
+
 function emulate({ browser, ...wanted }) {
+  if (wanted.network !== "online" && !watchesWorkers) {
+    watchesWorkers = true;
+    Services.obs.addObserver(onWorkersRequest, "http-on-modify-request");
+  }
   emulations.set(browser.browserId, wanted);
   apply(browser.browsingContext, wanted);
 }

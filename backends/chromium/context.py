@@ -7,12 +7,13 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import cast
 
 from horizon.backends import events
+from horizon.backends.chromium import emulation
 from horizon.backends.chromium.certificates import Exceptions
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.chromium.targets import Shared
-from horizon.backends.conditions import Cookie
+from horizon.backends.conditions import Cookie, Emulation
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
 
@@ -37,6 +38,7 @@ class ChromiumContext(Context):
         self.credentials: Mapping[str, Credentials] = {}
         self.workers: dict[str, Session] = {}
         """Service workers and shared workers, by their targets."""
+        self._of_workers = Emulation()
         self._exceptions = exceptions
         self._dispose = dispose
         self._opening = 0
@@ -46,14 +48,26 @@ class ChromiumContext(Context):
         if target["type"] != "page":
             self.workers[target["targetId"]] = session
             self.shared.network.follow(session, None)
+            for method, params in emulation.at_start(self._of_workers, has_documents=False):
+                session.post(method, **params)
             session.post("Runtime.runIfWaitingForDebugger")
             return
         # A link that is opened with a modifier has no opener.
         opener = self.tabs.get(target.get("openerId", "")) or (None if self._opening else self._last_to_ask)
         self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.shared, opener)
+        tab.on_emulation = self._emulate_for_workers
         session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
         if self._exceptions.any:
             self._exceptions.decide_for(tab)
+
+    def _emulate_for_workers(self) -> None:
+        """They belong to no tab, so they get the worst network that any tab has."""
+        networks = (tab.emulation.network for tab in self.tabs.values())
+        worst = min(networks, key=("offline", "slow", "online").index, default="online")
+        old, self._of_workers = self._of_workers, Emulation(network=worst)
+        for method, params in emulation.changes(old, self._of_workers, has_documents=False):
+            for session in self.workers.values():
+                session.post(method, **params)
 
     def _note_request(self, tab: ChromiumTab, event: Json) -> None:
         if event["disposition"] != "currentTab":
@@ -62,6 +76,7 @@ class ChromiumContext(Context):
     def detach(self, event: Json) -> None:
         if tab := self.tabs.pop(event.get("targetId", ""), None):
             tab.end(events.Closed())
+            self._emulate_for_workers()
         elif worker := self.workers.pop(event.get("targetId", ""), None):
             self.shared.network.forget(worker)
             worker.end()

@@ -6,7 +6,7 @@ import asyncio
 import base64
 import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -39,6 +39,7 @@ class ChromiumTab(OpenableTab):
             self.emulation = opener.emulation
             self.open_from(opener)
         self.session = session
+        self.on_emulation: Callable[[], None] = lambda: None
         self.top_frame = target_id
         self.targets = Targets(self, target_id, shared)
         self.worlds = Worlds(session, target_id, self.targets.remote_frames, shared.scripts.library)
@@ -228,6 +229,7 @@ class ChromiumTab(OpenableTab):
 
     async def emulate(self, emulation: Emulation) -> None:
         old, self.emulation, self._hands.touch = self.emulation, emulation, emulation.touch
+        self.on_emulation()
         await self.targets.emulate(old, emulation)
 
     async def mock(self, mocker: Mocker | None) -> None:

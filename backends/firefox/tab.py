@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from horizon.backends import events
-from horizon.backends.conditions import Emulation, Mocker
+from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import console, live_view
 from horizon.backends.firefox.awaiting import runnable
@@ -186,7 +186,7 @@ class FirefoxTab(OpenableTab):
         old, self.emulation, self._hands.touch = self.emulation, emulation, emulation.touch
         for method, params in changes(old, emulation).items():
             await self._send(method, contexts=[self.id], **params)
-        await self._privileged("emulate", **vars(emulation))
+        await self._privileged("emulate", **vars(self.emulation), latency=SLOW_LATENCY_MILLIS)
         await self._session.interception.update()
 
     async def mock(self, mocker: Mocker | None) -> None:

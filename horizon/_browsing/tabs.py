@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import itertools
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
 
 from horizon._browsing.contexts import Opened
 from horizon._history.record import Report
@@ -30,6 +31,15 @@ async def _is_lost(page: Page) -> bool:
         with contextlib.suppress(BackendError, Interrupted, TimeoutError):
             await asyncio.wait_for(page.top.script.identify(), _SECOND_CHANCE_SECONDS)
     return page.crashed or (page.unresponsive and not page.dialog)
+
+
+async def _change(page: Page, work: Coroutine[Any, Any, None]) -> None:
+    """The browser may finish a change only after the page's dialog has closed, so that is not waited for."""
+    if page.dialog:
+        page.tasks.spawn(work, "change a tab that has a dialog open")
+        return
+    with contextlib.suppress(Interrupted):
+        await page.unless_blocked(work)
 
 
 class Tabs:
@@ -98,12 +108,12 @@ class Tabs:
         self.viewport = viewport = Size(*(round(side / zoom) for side in size))
         for page in self.all:
             page.tab.zoom = zoom
-        await asyncio.gather(*(page.tab.resize(viewport) for page in self.all if not page.blocked))
+        await asyncio.gather(*(_change(page, page.tab.resize(viewport)) for page in self.all))
         self.viewport = self.current.tab.own_viewport or self.viewport
 
     async def emulate(self, emulation: Emulation) -> None:
         self.emulation = emulation
-        await asyncio.gather(*(page.tab.emulate(emulation) for page in self.all if not page.blocked))
+        await asyncio.gather(*(_change(page, page.tab.emulate(emulation)) for page in self.all))
 
     async def mock(self, mocker: Mocker | None) -> None:
         self._mocker = mocker

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tests.support.driver import refusal, shown
+from tests.support.driver import Driver, refusal, shown
 
 FACTS = """<meta name=viewport content="width=device-width"><script>media = (query) => matchMedia(`(${query})`).matches;
 first = [media('prefers-color-scheme: dark'), media('prefers-reduced-motion'), media('pointer: coarse'),
@@ -57,6 +57,58 @@ def test_a_network_can_be_gone_or_slow(browse):
     assert driver.value(timed) >= 390
     driver.must("emulate", network="online")
     assert driver.value(timed) > 0
+
+
+WORKER = """const reach = (name) => fetch(`/status/200?${name}`).then(() => 'reached', () => 'offline');
+oninstall = (event) => event.waitUntil(caches.open('all').then((cache) => cache.addAll(['./', 'worker.js'])));
+onactivate = (event) => event.waitUntil(clients.claim());
+onfetch = (event) => event.respondWith(fetch(event.request).catch(() => caches.match(event.request)));
+onmessage = async ({ data, source }) => source.postMessage(await reach(data));
+onconnect = ({ ports: [port] }) => port.onmessage = async ({ data }) => port.postMessage(await reach(data));"""
+WORKERS = """<h1>App</h1><script>navigator.serviceWorker.register('worker.js'); shared = new SharedWorker('worker.js').port;
+ask = (to, from, name) => new Promise((done) => { from.onmessage = ({ data }) => done(data); to.postMessage(name) });
+all = (name) => Promise.all([
+  ask(navigator.serviceWorker.controller, navigator.serviceWorker, name), ask(shared, shared, name),
+  fetch(`/status/200?${name}`).then(() => 'reached', () => 'offline')])</script>"""
+
+
+def test_workers_go_offline_with_their_panel_and_serve_what_they_kept(new_panel, site):
+    driver, other, url = new_panel(), new_panel(), site.page(WORKERS, {"worker.js": WORKER})
+    for one in (driver, other):
+        one.go(url)
+        one.until("navigator.serviceWorker.controller")
+    driver.must("emulate", network="offline")
+    assert driver.value("all('unplugged')") == ["offline"] * 3 and not site.seen("unplugged")
+    assert other.value("all('other')") == ["reached"] * 3
+    loads = len(site.seen(url.removeprefix(site.origin)))
+    driver.must("navigate", url=url, wait="load")
+    assert "App" in driver.snapshot() and len(site.seen(url.removeprefix(site.origin))) == loads
+    assert driver.value("all('reloaded')") == ["offline"] * 3
+    driver.must("emulate", network="online")
+    assert driver.value("all('back')") == ["reached"] * 3
+
+    duplicate = Driver(driver.client, driver.must("duplicate")["panel_id"])
+    duplicate.must("emulate", network="offline")
+    duplicate.must("close")
+    assert driver.value("all('alone')") == ["reached"] * 3
+
+
+def test_a_tab_with_a_dialog_open_gets_what_changed_meanwhile(new_panel, site):
+    driver = new_panel()
+    driver.go(
+        site.page(
+            """<button onclick="confirm('Sure?'); sent = fetch('/status/200').then(() => 0, () => 'offline')">Ask"""
+        )
+    )
+    driver.click("Ask")
+    driver.must("tabs", operation="new")
+    driver.must("emulate", device="Pixel 7", color_scheme="dark", locale="de-DE")
+    driver.must("emulate", network="offline", locale="")
+    driver.must("resize", width=500, height=400)
+    driver.must("tabs", operation="close")
+    driver.must("dialog", accept=True)
+    facts = "Promise.all([sent, innerWidth, matchMedia('(prefers-color-scheme: dark)').matches, Intl.NumberFormat().format(.5)])"
+    assert driver.value(facts) == ["offline", 500, True, "0.5"]
 
 
 def test_a_wrong_value_is_named_and_changes_nothing(browse):
