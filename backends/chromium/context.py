@@ -17,6 +17,8 @@ from horizon.backends.conditions import Cookie, Emulation
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
 
+_NETWORKS = ("offline", "slow", "online")
+
 
 def _cookie(found: Json) -> Cookie:
     cookie = cast(Cookie, {key: found[key] for key in Cookie.__annotations__ if key in found})
@@ -62,9 +64,10 @@ class ChromiumContext(Context):
 
     def _emulate_for_workers(self) -> None:
         """They belong to no tab, so they get the worst network that any tab has."""
-        networks = (tab.emulation.network for tab in self.tabs.values())
-        worst = min(networks, key=("offline", "slow", "online").index, default="online")
-        old, self._of_workers = self._of_workers, Emulation(network=worst)
+        worst_first = sorted(
+            (tab.emulation for tab in self.tabs.values()), key=lambda one: _NETWORKS.index(one.network)
+        )
+        old, self._of_workers = self._of_workers, Emulation(network=worst_first[0].network if worst_first else "online")
         for method, params in emulation.changes(old, self._of_workers, has_documents=False):
             for session in self.workers.values():
                 session.post(method, **params)

@@ -55,6 +55,7 @@ class SavedCookie(_Part):
 
     def cookie(self) -> Cookie:
         cookie = cast(Cookie, self.model_dump(exclude={"partitionKey", "has_cross_site_ancestor"}))
+        cookie["path"] = self.path or "/"
         if self.sameSite == "None" and not self.secure:
             del cookie["sameSite"]  # Playwright writes this for Firefox's default, and no browser takes it back.
         if self.partitionKey:

@@ -18,7 +18,7 @@ from horizon.backends.conditions import Answer, Cookie
 from horizon.backends.contract import Context
 from horizon.backends.origins import normal_host, parsed
 
-EMPTY_PAGE = Answer(200, [("Content-Type", "text/html"), ("Cache-Control", "no-store")], b"<!doctype html>")
+_EMPTY_PAGE = Answer(200, [("Content-Type", "text/html"), ("Cache-Control", "no-store")], b"<!doctype html>")
 _VISIT_SECONDS = 10
 _ROOM_FOR_DATABASES = LARGEST_FILE // 2
 _LARGEST_COOKIE = 4_096
@@ -45,6 +45,16 @@ class Moved:
     """Each names a part, and says why. Pages and files wrote some of the words."""
 
 
+async def open_empty_page(page: Page, origin: str) -> None:
+    """One that reaches the origin's storage, and needs no server. The tab's mocks are replaced. Raises Refusal."""
+    url = f"{origin}/robots.txt"
+    # A service worker may be given the answer too, and keep it. So it is for no address that a site needs.
+    await page.tab.mock(lambda asked: _EMPTY_PAGE if asked.url in (url, f"{origin}/favicon.ico") else None)
+    await navigate(page, url, "dom_content_loaded", _VISIT_SECONDS)
+    if page.origin != origin:
+        raise invalid("A site's service worker sent the browser elsewhere, so its storage could not be reached.")
+
+
 class _Sites:
     """A site's storage can be reached only from one of its pages. For a site that is not open, a hidden tab has one."""
 
@@ -57,10 +67,7 @@ class _Sites:
             return page
         if self.hidden is None:
             self.hidden = Page("", await self._context.open_tab(DEFAULT_VIEWPORT))
-            await self.hidden.tab.mock(lambda asked: EMPTY_PAGE)
-        await navigate(self.hidden, f"{origin}/robots.txt", "dom_content_loaded", _VISIT_SECONDS)
-        if self.hidden.origin != origin:
-            raise invalid("A site's service worker sent the browser elsewhere, so its storage could not be reached.")
+        await open_empty_page(self.hidden, origin)
         return self.hidden
 
 
@@ -110,13 +117,14 @@ def _top_site(cookie: Cookie) -> str:
     return f".{url.hostname}" if url else ""
 
 
-def _has_expired(cookie: SavedCookie) -> bool:
-    return 0 <= cookie.expires < time.time()
+def _flaw(cookie: SavedCookie) -> str | None:
+    """Why it is not even offered to the browser, where it would remove a namesake or be set for another host."""
+    if 0 <= cookie.expires < time.time():
+        return "it has expired"
+    return None if normal_host(cookie.domain.removeprefix(".")) else "its domain is no host name"
 
 
 def _why_refused(cookie: SavedCookie) -> str:
-    if _has_expired(cookie):
-        return "it has expired"
     if len(cookie.name) + len(cookie.value) > _LARGEST_COOKIE:
         return "it is over 4,096 bytes"
     if not cookie.secure and (cookie.partitionKey or cookie.name.lower().startswith(("__secure-", "__host-"))):
@@ -126,7 +134,7 @@ def _why_refused(cookie: SavedCookie) -> str:
 
 async def _restore_cookies(context: Context, cookies: Sequence[SavedCookie], moved: Moved) -> None:
     """A browser drops some without a word, so they are read back."""
-    await context.set_cookies([one.cookie() for one in cookies if not _has_expired(one)])
+    await context.set_cookies([one.cookie() for one in cookies if not _flaw(one)])
     held: defaultdict[tuple[object, ...], list[str]] = defaultdict(list)
     for cookie in await context.cookies():
         held[_essence(cookie)].append(_top_site(cookie))
@@ -134,8 +142,9 @@ async def _restore_cookies(context: Context, cookies: Sequence[SavedCookie], mov
         sites, wanted = held[_essence(saved.cookie())], _top_site(saved.cookie())
         # A browser cuts the partition's host down to its site.
         found = next((site for site in sites if wanted.endswith(site)), None)
-        if found is None or _has_expired(saved):
-            moved.left_out.append(f"cookies.{number} ({saved.name} of {saved.domain}): {_why_refused(saved)}")
+        if found is None or _flaw(saved):
+            why = _flaw(saved) or _why_refused(saved)
+            moved.left_out.append(f"cookies.{number} ({saved.name} of {saved.domain}): {why}")
         else:
             sites.remove(found)
             moved.state.cookies.append(saved)

@@ -8,6 +8,7 @@ import os
 import secrets
 from pathlib import Path
 
+_PRIVATE = 0o600
 _OPEN_FILES = Path("/proc/self/fd")
 
 
@@ -15,7 +16,7 @@ def _unnamed_file(folder: Path) -> int | None:
     """Linux has them, on most file systems. One vanishes with its process."""
     if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
         with contextlib.suppress(OSError):
-            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o600)
+            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, _PRIVATE)
     return None
 
 
@@ -32,10 +33,11 @@ def _replace_from(folder: Path, path: Path, content: bytes, mode: int) -> None:
     draft, unnamed = folder / f".horizon-{secrets.token_hex(8)}", _unnamed_file(folder)
     flags = os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0)
     try:
-        with os.fdopen(os.open(draft, flags, 0o600) if unnamed is None else unnamed, "wb") as file:
+        with os.fdopen(os.open(draft, flags, _PRIVATE) if unnamed is None else unnamed, "wb") as file:
             file.write(content)
             file.flush()
-            (draft if unnamed is None else _OPEN_FILES / str(unnamed)).chmod(mode)
+            if mode != _PRIVATE:  # Some file systems refuse any change of mode.
+                (draft if unnamed is None else _OPEN_FILES / str(unnamed)).chmod(mode)
             if unnamed is not None:
                 with contextlib.suppress(FileExistsError):
                     return _give_name(unnamed, path)
@@ -46,7 +48,7 @@ def _replace_from(folder: Path, path: Path, content: bytes, mode: int) -> None:
     return None
 
 
-def replace_file(path: Path, content: bytes, mode: int = 0o600, drafts: Path | None = None) -> None:
+def replace_file(path: Path, content: bytes, mode: int = _PRIVATE, drafts: Path | None = None) -> None:
     """With a folder for `drafts` on the same file system, no other file ever appears beside `path`."""
     if drafts:
         try:

@@ -65,7 +65,8 @@ onactivate = (event) => event.waitUntil(clients.claim());
 onfetch = (event) => event.respondWith(fetch(event.request).catch(() => caches.match(event.request)));
 onmessage = async ({ data, source }) => source.postMessage(await reach(data));
 onconnect = ({ ports: [port] }) => port.onmessage = async ({ data }) => port.postMessage(await reach(data));"""
-WORKERS = """<h1>App</h1><script>navigator.serviceWorker.register('worker.js'); shared = new SharedWorker('worker.js').port;
+WORKERS = """<h1>App</h1><script>navigator.serviceWorker.register('worker.js');
+shared = new SharedWorker('worker.js').port;
 ask = (to, from, name) => new Promise((done) => { from.onmessage = ({ data }) => done(data); to.postMessage(name) });
 all = (name) => Promise.all([
   ask(navigator.serviceWorker.controller, navigator.serviceWorker, name), ask(shared, shared, name),
@@ -107,7 +108,8 @@ def test_a_tab_with_a_dialog_open_gets_what_changed_meanwhile(new_panel, site):
     driver.must("resize", width=500, height=400)
     driver.must("tabs", operation="close")
     driver.must("dialog", accept=True)
-    facts = "Promise.all([sent, innerWidth, matchMedia('(prefers-color-scheme: dark)').matches, Intl.NumberFormat().format(.5)])"
+    facts = """Promise.all([sent, innerWidth, matchMedia('(prefers-color-scheme: dark)').matches,
+      Intl.NumberFormat().format(.5)])"""
     assert driver.value(facts) == ["offline", 500, True, "0.5"]
 
 

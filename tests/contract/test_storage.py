@@ -77,7 +77,8 @@ async function fill() {
     values.forEach((value, at) => loose.add(value, at));
     for (const one of [new Date(9), ['a', 1], new Uint8Array([4]), '']) loose.add('keyed', one);
   });
-  await make('files', 1, (base) => base.createObjectStore('all').add([new File(['hi'], 'a.txt', { type: 'a/b' }), open, -0], 1));
+  await make('files', 1, (base) =>
+    base.createObjectStore('all').add([new File(['hi'], 'a.txt', { type: 'a/b' }), open, -0], 1));
   await make('vault', 1, (base) => base.createObjectStore('all').add(shut, 1));
   localStorage.packed = '\\udc00';
 }
@@ -87,14 +88,17 @@ async function shown(value, seen = []) {
   if (value instanceof Blob) return [value.name, value.type, await value.text()];
   if (value instanceof CryptoKey) return (await crypto.subtle.exportKey('jwk', value)).k;
   if (value instanceof Date || value instanceof RegExp) return `${+value} ${value.source}`;
-  const parts = value instanceof ArrayBuffer ? new Uint8Array(value) : value[Symbol.iterator] ? value : Object.entries(value);
+  const parts = value instanceof ArrayBuffer ? new Uint8Array(value)
+    : value[Symbol.iterator] ? value : Object.entries(value);
   return [String(value.constructor.name), await Promise.all([...parts].map((one) => shown(one, [...seen, value])))];
 }
 async function dump(name) {
   const base = await done(indexedDB.open(name)), all = [base.version];
   for (const one of base.objectStoreNames) {
-    const store = base.transaction(one).objectStore(one), indexes = [...store.indexNames].map((one) => store.index(one));
-    all.push(one, store.keyPath, store.autoIncrement, indexes.map((one) => [one.name, one.keyPath, one.unique, one.multiEntry]));
+    const store = base.transaction(one).objectStore(one);
+    const indexes = [...store.indexNames].map((one) => store.index(one));
+    all.push(one, store.keyPath, store.autoIncrement);
+    all.push(indexes.map((one) => [one.name, one.keyPath, one.unique, one.multiEntry]));
     all.push(await shown(await Promise.all([store.getAllKeys(), store.getAll()].map(done))));
   }
   base.close();
