@@ -32,7 +32,8 @@ class SharedContext:
         self.context: Context
         self.door: Door | None = None
         """None for a browser outside the egress proxy."""
-        self.opener: Callable[[], Awaitable[Context]]
+        self.opener: Callable[[Path | None], Awaitable[Context]]
+        """Opens the context that is kept in a folder, or a clean one."""
         self.folder: Path | None = None
         """Where its browser keeps it. A clean context gets one only when it is lent."""
         self.is_lent = False
@@ -56,13 +57,40 @@ class SharedContext:
         """After its browser is gone. A clean context starts empty again."""
         if self.is_lent:
             raise with_the_person()
+        return await self._reopen()
+
+    async def _reopen(self) -> bool:
         async with self._reopening:
             if self.context.alive:
                 return False
-            self.context, self.permissions = await self.opener(), {}
+            self.context, self.permissions = await self.opener(self.folder), {}
             if self.credentials:
                 await self.context.set_credentials(dict(self.credentials))
             return True
+
+    async def move_to_folder(self, fill: Callable[[Context], Awaitable[None]]) -> None:
+        """Gives a clean context a folder that an ordinary window can open. `fill` gets the context kept there."""
+        folder = await asyncio.to_thread(scratch.make, "profile")
+        try:
+            kept = await self.opener(folder)
+            try:
+                await fill(kept)
+            finally:
+                await kept.close()
+        except BaseException:
+            await asyncio.to_thread(remove_profile, folder)
+            raise
+        self.folder = folder
+
+    async def show_in(self, window: Window) -> None:
+        """Its browser closes for as long as the person's window is open."""
+        assert self.door and self.folder
+        await self.context.close()
+        try:
+            await window(self.folder, self.door.port)
+        finally:
+            if self.users > 1:  # The lending is one of them.
+                await self._reopen()
 
     def report(self, stopped: Stopped) -> None:
         for listener in self.on_stopped:
@@ -112,9 +140,9 @@ class Contexts:
         shared = SharedContext(profile)
         shared.folder = profile and await asyncio.to_thread(profiles.prepare, profile)
         shared.door = door = await self._egress.open(rules, shared.report)
-        shared.opener = lambda: engine.open_context(program, shared.folder, door.port)
+        shared.opener = lambda folder: engine.open_context(program, folder, door.port)
         try:
-            shared.context = await shared.opener()
+            shared.context = await shared.opener(shared.folder)
         except BaseException:
             await self._egress.shut(door)
             raise
@@ -172,24 +200,14 @@ class Contexts:
                 await self._egress.shut(door)
         return [*stopped]
 
-    async def lend(self, shared: SharedContext, show: Window) -> None:
-        """Its browser closes for as long as the person's window is open. A clean context keeps only its cookies."""
-        assert shared.door
+    @contextlib.asynccontextmanager
+    async def lending(self, shared: SharedContext) -> AsyncIterator[None]:
+        """Meanwhile agents are kept out of it, and it outlives its panels. Raises Refusal."""
+        if shared.is_lent:
+            raise with_the_person()
         shared.is_lent, shared.users = True, shared.users + 1
         try:
-            cookies = [] if shared.folder or not shared.context.alive else await shared.context.cookies()
-            await shared.context.close()
-            shared.folder = shared.folder or await asyncio.to_thread(scratch.make, "profile")
-            try:
-                await show(shared.folder, shared.door.port)
-            finally:
-                shared.is_lent = False
-                if shared.users > 1:
-                    await shared.reopen_if_dead()
-                    newer = {(one["name"], one["domain"]) for one in await shared.context.cookies()}
-                    await shared.context.set_cookies(
-                        [one for one in cookies if (one["name"], one["domain"]) not in newer]
-                    )
+            yield
         finally:
             shared.is_lent = False
             await self.release(shared)

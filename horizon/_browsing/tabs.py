@@ -58,7 +58,7 @@ class Tabs:
         """The viewport at a zoom of 1, and the person's zoom."""
         self.refs = Refs()
         self.emulation = Emulation()
-        self._mocker: Mocker | None = None
+        self.mocker: Mocker | None = None
         self._shared, self._capabilities = opened.shared, opened.capabilities
         self._report, self._on_event, self._on_selected = report, on_event, on_selected
         self._tasks = Tasks(Refusal)
@@ -67,22 +67,23 @@ class Tabs:
         self._numbers = itertools.count(1)
         self._closed = False
 
-    async def open(self, select: bool = True) -> Page:
+    async def open(self, select: bool = True, tab_id: str = "") -> Page:
+        """With a `tab_id`, it takes the place of one that was set aside."""
         if len(self.all) >= MOST_TABS:
             raise Refusal("limit_reached", f"A panel holds at most {MOST_TABS} tabs. Close one.")
         tab = await self._shared.context.open_tab(self.viewport)
         if is_emulated := self.emulation != Emulation():
             await tab.emulate(self.emulation)
-        if self._mocker:
-            await tab.mock(self._mocker)
-        page = self._adopt(tab, select=select)
+        if self.mocker:
+            await tab.mock(self.mocker)
+        page = self._adopt(tab, select=select, tab_id=tab_id)
         if self.zoom != 1 or is_emulated:
             await tab.resize(self.viewport)
         return page
 
-    def _adopt(self, tab: Tab, opener: Page | None = None, select: bool = True) -> Page:
+    def _adopt(self, tab: Tab, opener: Page | None = None, select: bool = True, tab_id: str = "") -> Page:
         tab.zoom = self.zoom
-        page = Page(f"t{next(self._numbers)}", tab, opener)
+        page = Page(tab_id or f"t{next(self._numbers)}", tab, opener)
         page.listen(lambda event: self._follow(page, event))
         self.all.append(page)
         if select:
@@ -116,7 +117,7 @@ class Tabs:
         await asyncio.gather(*(_change(page, page.tab.emulate(emulation)) for page in self.all))
 
     async def mock(self, mocker: Mocker | None) -> None:
-        self._mocker = mocker
+        self.mocker = mocker
         await asyncio.gather(*(page.tab.mock(mocker) for page in self.all if not (page.crashed or page.closed)))
 
     def _follow(self, page: Page, event: events.Event) -> None:
@@ -177,12 +178,16 @@ class Tabs:
             raise Refusal("browser_unavailable", f"The browser opened no page. {error}") from None
         self._report("system", "revived")
 
-    def set_aside(self) -> None:
-        """Their browser is about to close. The current one stays `current`, as closed, until another is opened."""
+    async def set_aside(self) -> None:
+        """Closes them all. The current one stays `current`, as closed, until another is selected."""
         pages, self.all = self.all, []
         self._forget_refs(pages)
         for page in pages:
             page.tab.emit(events.Closed())
+        # A profile's browser closes as a whole, and might end with its last tab.
+        if not self._shared.folder:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.gather(*(page.tab.close() for page in pages)), _CLOSE_SECONDS)
 
     async def stop_following(self) -> None:
         """No tab is opened or replaced from here on."""

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from horizon._browsing.contexts import Window, with_the_person
+from horizon._browsing.contexts import Window
+from horizon._conditions import storage
 from horizon._core.app import App
+from horizon._core.kept_tabs import KeptTabs
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._guard.urls import check_url, for_audit
 from horizon._history.record import StepRecord
-from horizon._page.navigation import navigate
+from horizon._page.page import Interrupted
 from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError
+from horizon.backends.contract import BackendError, Context
 
-_LOAD_SECONDS = 30
+_COPY_SECONDS = 120
+_LONGEST_REMARK = 500
 
 
 @contextlib.contextmanager
@@ -49,23 +53,48 @@ async def on_profile(
     return [f"{one.endpoint.host}:{one.endpoint.port}: {one.code}" for one in stopped if one.code]
 
 
-async def for_panel(app: App, panel: Panel) -> None:
-    """The panel, and those that share its session, then go on at their addresses. Raises Refusal."""
+async def _move_to_folder(panel: Panel) -> list[str]:
+    """A clean context lives in memory, so what it holds is copied. Returns what was left out. Raises Refusal."""
     shared = panel.opened.shared
-    if shared.is_lent:
-        raise with_the_person()
-    addresses = {one: one.page.url for one in app.panels if one.opened.shared is shared}
-    show = _window(app, panel.opened.backend, check_url(panel.page.url, panel.policy), {})
-    panel.record("person", "sign_in", url=for_audit(panel.page.url))
-    shared.is_lent = True
-    for one in addresses:
-        await one.recording.stop_network()
-        one.tabs.set_aside()
-    with _as_refusal():
-        try:
-            await app.contexts.lend(shared, show)
-        finally:
-            for one in (one for one in addresses if not (one.closed or app.stopping.is_set())):
-                await one.tabs.open()
-                with contextlib.suppress(Refusal):  # The panel shows why.
-                    await navigate(one.page, addresses[one], "commit", _LOAD_SECONDS)
+    left_out: list[str] = []
+
+    async def fill(kept: Context) -> None:
+        if shared.context.alive:
+            origins = [*filter(panel.around.boundary.is_open, shared.visited)]
+            taken = await storage.current_state(shared.context, [], origins)
+            left_out.extend(taken.left_out + (await storage.restore(kept, [], taken.state)).left_out)
+
+    try:
+        async with asyncio.timeout(_COPY_SECONDS):
+            await shared.move_to_folder(fill)
+    except (TimeoutError, Interrupted):
+        raise Refusal("browser_unavailable", "The panel's storage could not be copied. Use a profile.") from None
+    return left_out
+
+
+async def _lend(app: App, panel: Panel, url: str) -> None:
+    shared = panel.opened.shared
+    kept = [await KeptTabs.of(one) for one in app.panels if one.opened.shared is shared]
+    try:
+        for one in kept:
+            await one.panel.recording.stop_network()
+            await one.panel.tabs.set_aside()
+        left_out = [] if shared.folder else await _move_to_folder(panel)
+        remark = f"Not kept: {'; '.join(left_out)}"[:_LONGEST_REMARK] if left_out else ""
+        panel.record("person", "sign_in", remark=remark, url=for_audit(url))
+        await shared.show_in(_window(app, panel.opened.backend, url, {}))
+    finally:
+        for one in kept:
+            if not (one.panel.closed or app.stopping.is_set()):
+                await one.reopen()
+
+
+async def for_panel(app: App, panel: Panel) -> None:
+    """The panel, and those that share its session, then go on with the tabs that they had. Raises Refusal."""
+    url = check_url(panel.page.url, panel.policy)
+    try:
+        with _as_refusal():
+            async with app.contexts.lending(panel.opened.shared):
+                await _lend(app, panel, url)
+    finally:
+        app.changed()

@@ -45,7 +45,7 @@ _REFUSALS: dict[Cause, tuple[str, str]] = {
 }
 
 
-async def _never_reopened() -> Context:
+async def _never_reopened(_: object) -> Context:
     raise BrowserUnavailable("Its session has ended. Close this panel and create another.")
 
 

@@ -5,10 +5,24 @@ from tests.support.driver import refusal
 from tests.support.ordinary import SIGN_IN
 from tests.window.desk import finish, until, words_in
 
+BESIDE = """<script>first = [sessionStorage.step, localStorage.draft];
+notes = (method, ...given) => new Promise((done) => Object.assign(indexedDB.open('notes'), {
+  onupgradeneeded() { this.result.createObjectStore('all') },
+  onsuccess() {
+    const request = this.result.transaction('all', 'readwrite').objectStore('all')[method](...given);
+    request.transaction.oncomplete = () => done(request.result);
+  },
+}))</script>"""
 
-def test_a_handoff_goes_on_signed_in_and_the_panel_keeps_its_cookies(desk, site, monkeypatch):
+
+def test_a_handoff_goes_on_signed_in_and_the_panel_keeps_its_tabs_and_storage(desk, site, monkeypatch):
     seat = desk.open(site.page(SIGN_IN))
-    seat.driver.value("document.cookie = 'basket=2'")
+    seat.driver.value("document.cookie = 'basket=2'; localStorage.theme = 'dark'")
+    beside = site.page(BESIDE).replace(site.origin, site.other) + "#part"
+    seat.driver.must("tabs", operation="new", url=beside)
+    seat.driver.value("sessionStorage.step = 2; localStorage.draft = 'Dear'; notes('add', new Date(7), 1)")
+    seat.driver.must("tabs", operation="new")
+    tabs = seat.driver.must("tabs", operation="select", tab_id="t1")["page"]["tabs"]
     asked = seat.driver.must("handoff", reason="Sign in", wait=False)
     with Display() as display:
         for name, value in display.environment.items():
@@ -20,6 +34,10 @@ def test_a_handoff_goes_on_signed_in_and_the_panel_keeps_its_cookies(desk, site,
     desk.push("Done")
     answer = seat.driver.must("handoff", resume_request_id=asked["request_id"])
     assert answer["state"] == "done" and "Have basket=2,session=yes and me" in str(answer)
+    assert seat.driver.value("localStorage.theme") == "dark"
+    until(lambda: seat.driver.must("tabs")["page"]["tabs"] == tabs)
+    seat.driver.must("tabs", operation="select", tab_id="t2")
+    assert seat.driver.value("notes('get', 1).then((day) => [...first, +day])") == ["2", "Dear", 7]
     folder = seat.panel.opened.shared.folder
     finish(desk.app.close_panel(seat.panel))
     assert not folder.exists()

@@ -1,0 +1,76 @@
+"""A panel's tabs, remembered while its browser is closed."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from horizon._conditions.storage import open_empty_page
+from horizon._core.panel import Panel
+from horizon._page.bundle import ENCODE
+from horizon._page.navigation import navigate
+from horizon._page.page import Interrupted, Page
+from horizon._wire.results import Refusal
+from horizon.backends.contract import BackendError
+from horizon.backends.origins import origin_of
+
+_READ_SECONDS = 3
+_LOAD_SECONDS = 30
+_PAGE_FAULTS = (Refusal, BackendError, Interrupted, TimeoutError)
+
+
+class _Tab(NamedTuple):
+    id: str
+    url: str
+    session_storage: list[tuple[str, str]]
+
+
+async def _remembered(page: Page) -> _Tab:
+    items = []
+    if not page.failed:
+        with contextlib.suppress(*_PAGE_FAULTS):  # A stuck page must not keep the person from signing in.
+            items = await asyncio.wait_for(page.top.script.stored(kind="session"), _READ_SECONDS)
+    return _Tab(page.id, page.url, items)
+
+
+@dataclass
+class KeptTabs:
+    panel: Panel
+    tabs: list[_Tab]
+    current_id: str
+
+    @classmethod
+    async def of(cls, panel: Panel) -> KeptTabs:
+        pages = dict.fromkeys([*panel.tabs.all, panel.page])  # One that was lost is only `current`.
+        return cls(panel, await asyncio.gather(*map(_remembered, pages)), panel.page.id)
+
+    async def reopen(self) -> None:
+        """In their order, and with their ids."""
+        pages = [await self.panel.tabs.open(one.id == self.current_id, one.id) for one in self.tabs]
+        await asyncio.gather(*map(self._load, pages, self.tabs))
+
+    async def _load(self, page: Page, kept: _Tab) -> None:
+        if not (origin := origin_of(kept.url)):
+            return
+        with contextlib.suppress(*_PAGE_FAULTS):  # The tab shows why.
+            if kept.session_storage and await self._fill_session(page, origin, kept):
+                # This leaves the empty page out of the tab's history.
+                commits, leaving = page.commits, f"location.replace({json.dumps(kept.url)})"
+                await page.tab.evaluate(leaving, ENCODE, _READ_SECONDS)
+                await page.until(lambda: page.commits > commits, _LOAD_SECONDS)
+            else:
+                await navigate(page, kept.url, "commit", _LOAD_SECONDS)
+
+    async def _fill_session(self, page: Page, origin: str, kept: _Tab) -> bool:
+        """Before the site's scripts look for it."""
+        try:
+            await open_empty_page(page, origin)
+            await page.top.script.store(kind="session", items=kept.session_storage)
+        except Refusal:
+            return False
+        finally:
+            await page.tab.mock(self.panel.tabs.mocker)
+        return True
