@@ -2,18 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import cast
 
 from horizon.backends import events
+from horizon.backends.chromium import emulation
 from horizon.backends.chromium.certificates import Exceptions
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.chromium.targets import Shared
-from horizon.backends.conditions import Cookie
+from horizon.backends.conditions import Cookie, Emulation
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
+
+_NETWORKS = ("offline", "slow", "online")
+
+
+def _cookie(found: Json) -> Cookie:
+    cookie = cast(Cookie, {key: found[key] for key in Cookie.__annotations__ if key in found})
+    if "partitionKey" in found:
+        cookie["partition"] = found["partitionKey"]
+    return cookie
 
 
 class ChromiumContext(Context):
@@ -29,6 +40,7 @@ class ChromiumContext(Context):
         self.credentials: Mapping[str, Credentials] = {}
         self.workers: dict[str, Session] = {}
         """Service workers and shared workers, by their targets."""
+        self._of_workers = Emulation()
         self._exceptions = exceptions
         self._dispose = dispose
         self._opening = 0
@@ -38,14 +50,27 @@ class ChromiumContext(Context):
         if target["type"] != "page":
             self.workers[target["targetId"]] = session
             self.shared.network.follow(session, None)
+            for method, params in emulation.at_start(self._of_workers, has_documents=False):
+                session.post(method, **params)
             session.post("Runtime.runIfWaitingForDebugger")
             return
         # A link that is opened with a modifier has no opener.
         opener = self.tabs.get(target.get("openerId", "")) or (None if self._opening else self._last_to_ask)
         self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.shared, opener)
+        tab.on_emulation = self._emulate_for_workers
         session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
         if self._exceptions.any:
             self._exceptions.decide_for(tab)
+
+    def _emulate_for_workers(self) -> None:
+        """They belong to no tab, so they get the worst network that any tab has."""
+        worst_first = sorted(
+            (tab.emulation for tab in self.tabs.values()), key=lambda one: _NETWORKS.index(one.network)
+        )
+        old, self._of_workers = self._of_workers, Emulation(network=worst_first[0].network if worst_first else "online")
+        for method, params in emulation.changes(old, self._of_workers, has_documents=False):
+            for session in self.workers.values():
+                session.post(method, **params)
 
     def _note_request(self, tab: ChromiumTab, event: Json) -> None:
         if event["disposition"] != "currentTab":
@@ -54,6 +79,7 @@ class ChromiumContext(Context):
     def detach(self, event: Json) -> None:
         if tab := self.tabs.pop(event.get("targetId", ""), None):
             tab.end(events.Closed())
+            self._emulate_for_workers()
         elif worker := self.workers.pop(event.get("targetId", ""), None):
             self.shared.network.forget(worker)
             worker.end()
@@ -88,11 +114,20 @@ class ChromiumContext(Context):
 
     async def cookies(self) -> list[Cookie]:
         found = (await self.shared.browser.send("Storage.getCookies", **self.named))["cookies"]
-        whole = (one for one in found if "partitionKey" not in one)
-        return [cast(Cookie, {key: one[key] for key in Cookie.__annotations__ if key in one}) for one in whole]
+        # An opaque partition ends with the frame that it was made for.
+        return [_cookie(one) for one in found if not one.get("partitionKeyOpaque")]
 
     async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
-        await self.shared.browser.send("Storage.setCookies", cookies=cookies, **self.named)
+        spelled = [
+            {"partitionKey" if key == "partition" else key: fact for key, fact in one.items()} for one in cookies
+        ]
+        try:
+            await self.shared.browser.send("Storage.setCookies", cookies=spelled, **self.named)
+        except BackendError:
+            # Chromium refuses them all for the sake of one.
+            for one in spelled:
+                with contextlib.suppress(BackendError):
+                    await self.shared.browser.send("Storage.setCookies", cookies=[one], **self.named)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:
         for one in () if self._exceptions.any else self.tabs.values():
