@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import http.client
 import re
+import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -23,6 +24,9 @@ LARGEST_RECENT_BODY = 2 * 1024 * 1024
 """With no tap, a browser keeps bodies up to this size, for as long as it has room."""
 TOO_LARGE = "It is over 32 MiB."
 NOT_KEPT = "The browser no longer had it, or never kept it."
+RECODED = "Its length differs from the server's: the browser has recoded or cut it."
+LEFT_OUT = secrets.token_hex(16).encode()
+"""In the body that a mock is asked with, this stands for bytes that the browser would not give."""
 _CERTIFICATE_ERROR = re.compile(r"ERR_CERT_|SEC_ERROR_|PKIX_ERROR_|SSL_ERROR_BAD_CERT")
 _OWN_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 
@@ -158,7 +162,7 @@ def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody
     elif kind.startswith(("application/pdf", "image/", "video/", "audio/")) and _OWN_PAGE.match(content):
         body.body_substituted = "This is the browser's own viewer page."
     elif content and length.isdecimal() and not packed and length.lstrip("0") != str(len(content)):
-        body.body_substituted = "Its length differs from the server's: the browser has recoded or cut it."
+        body.body_substituted = RECODED
     return body
 
 

@@ -36,9 +36,10 @@ def _timings(hop: Hop) -> dict[str, float]:
     )
 
 
-def sent_bytes(request: Json) -> bytes | None:
-    parts = [base64.b64decode(entry["bytes"]) for entry in request.get("postDataEntries", ()) if "bytes" in entry]
-    return b"".join(parts) if parts else None
+def sent_bytes(request: Json, gap: bytes = b"") -> bytes | None:
+    """`gap` takes the place of each file from the disk, which Chromium leaves out."""
+    entries = request.get("postDataEntries", ())
+    return b"".join(base64.b64decode(one["bytes"]) if "bytes" in one else gap for one in entries) or None
 
 
 def _content(reply: Json) -> bytes:
@@ -102,7 +103,6 @@ class HttpDetail:
         started = _request(hop)
         earlier = self._following.get(hop.earlier) if hop.earlier else None
         started.redirected_from = hop.earlier.id if hop.earlier and earlier else None
-        started.payload = sent_bytes(request) if self._tap.bodies else None
         self._following[hop] = task = self._tasks.spawn(self._report(hop, started, earlier), "follow a request")
         task.add_done_callback(lambda _: self._following.pop(hop))
 
@@ -116,6 +116,9 @@ class HttpDetail:
             await hop.answered.wait()
         if earlier:
             await asyncio.wait([earlier], timeout=_EARLIER_HOP_SECONDS)
+        if self._tap.bodies:
+            await hop.body_known.wait()
+            started.payload = sent_bytes(hop.started["request"])
         emit(started)
         await hop.answered.wait()
         if response := hop.response:
@@ -141,7 +144,7 @@ class HttpDetail:
         sent = split_headers(wire.sent) if wire and wire.sent else started.headers
         answer = _response(hop, response, headers, sent)
         length = network.header(sent, "content-length")
-        if self._tap.bodies and length.isdecimal():  # Chromium leaves files and Blobs out, and does not say so.
+        if self._tap.bodies and length.isdecimal():  # Chromium leaves files out, and does not say so.
             answer.request_bytes_missing = max(0, int(length) - len(started.payload or b"")) or None
         return answer, len(wire.text) if wire else 0
 

@@ -17,7 +17,7 @@ from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.http_detail import sent_bytes
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.conditions import Answer, Asked
-from horizon.backends.network import reason_of
+from horizon.backends.network import LEFT_OUT, reason_of
 from horizon.backends.origins import origin_of
 
 Holder = tuple[ChromiumContext, ChromiumTab]
@@ -45,13 +45,16 @@ class Interception:
             for tab in context.tabs.values():
                 # A service worker has no tab, so it takes the mocks of any in its context.
                 if tab.mocker and (frame in tab.targets.frames or frame in context.workers):
-                    asked = Asked(request["method"], request["url"], [*request["headers"].items()], sent_bytes(request))
+                    sent = sent_bytes(request, LEFT_OUT) if request.get("hasPostData") else b""
+                    asked = Asked(request["method"], request["url"], [*request["headers"].items()], sent)
                     if answer := tab.mocker(asked):
                         context.shared.network.traffic.mocked[event.get("networkId", ""), request["url"]] = True
                         return answer
         return None
 
     def _on_request(self, event: Json) -> None:
+        if event["request"].get("hasPostData") and (holder := self.holder_of(event["frameId"])):
+            holder[0].shared.network.traffic.note_body(event.get("networkId", ""), event["request"])
         answer = Answer(fails=True) if self.blocks(event["request"]) else self._mocked(event)
         if answer and answer.seconds:
             asyncio.get_running_loop().call_later(answer.seconds, self._give, event["requestId"], answer)

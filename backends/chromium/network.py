@@ -10,7 +10,7 @@ from horizon.backends.chromium.wire_headers import WireHeaders
 from horizon.backends.network import Coverage, Recalled, Tap
 from horizon.backends.popups import OpenableTab
 
-COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files and Blobs, unfinished bodies")
+COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files, unfinished bodies")
 
 
 class Network:

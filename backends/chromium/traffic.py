@@ -17,6 +17,7 @@ _KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "
 REFUSED_CERTIFICATE = "net::ERR_CERT_INVALID"
 _LEFT = "its page was left before it ended"
 _MOST_UNDER_WAY = 10_000
+_MOST_EARLY_BODIES = 20
 _REQUESTS_BETWEEN_SWEEPS = 5_000
 _RECENT_BODIES = {
     "maxTotalBufferSize": 8 * network.LARGEST_RECENT_BODY,
@@ -45,6 +46,8 @@ class Hop:
     end: Json = field(default_factory=dict)
     answered_at: float = 0
     ended_at: float = 0
+    body_known: asyncio.Event = field(default_factory=asyncio.Event)
+    """As far as it ever will be."""
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -58,6 +61,10 @@ def _is_unreported(event: Json) -> bool:
     return url.startswith("data:") or url.endswith("/favicon.ico") or event.get("type") == "Preflight"
 
 
+def _lacks_body(request: Json) -> bool:
+    return bool(request.get("hasPostData")) and any("bytes" not in one for one in request.get("postDataEntries", [{}]))
+
+
 class Traffic:
     def __init__(self) -> None:
         self.on_hop: list[Callable[[Hop], None]] = []
@@ -65,6 +72,7 @@ class Traffic:
         self.recent = BoundedDict[str, Hop](network.RECENT_REQUESTS)
         self.mocked = BoundedDict[tuple[str, str], bool](_MOST_UNDER_WAY)
         """By request and address. A mock may have answered before its request is announced."""
+        self._early_bodies = BoundedDict[tuple[str, str], Json](_MOST_EARLY_BODIES)
         self._requests: dict[Session, int] = {}
         self._keeps_bodies = False
 
@@ -122,10 +130,25 @@ class Traffic:
         if event.get("type") == "Document":
             kind = "document" if event.get("frameId") == top_frame else "frame"
         request = event["request"]
+        if paused := self._early_bodies.pop((event["requestId"], request["url"]), None):
+            self.note_body(event["requestId"], paused)
+        elif not _lacks_body(request):
+            hop.body_known.set()
         hop.tell(events.RequestStarted(hop.id, request["url"], request["method"], kind, earlier is not None))
         for listener in self.on_hop:
             listener(hop)
         self._sweep(session)
+
+    def note_body(self, request_id: str, paused: Json) -> None:
+        """A request is announced without its Blobs. They come when it is paused, which may be before or after."""
+        if not self._keeps_bodies:
+            return
+        hop = self._hops.get(request_id)
+        if hop is None or hop.started["request"]["url"] != paused["url"]:
+            self._early_bodies[request_id, paused["url"]] = paused
+        elif not hop.body_known.is_set():
+            hop.started["request"]["postDataEntries"] = paused.get("postDataEntries", ())
+            hop.body_known.set()
 
     def _sweep(self, session: Session) -> None:
         """A page's process keeps a note of every request until its buffers are set again."""
@@ -145,6 +168,7 @@ class Traffic:
     def _answer(self, hop: Hop, response: Json, has_wire_headers: bool) -> None:
         self._note_if_mocked(hop)
         hop.response, hop.has_wire_headers, hop.answered_at = response, has_wire_headers, time.time()
+        hop.body_known.set()
         hop.answered.set()
         hop.tell(events.ResponseStarted(hop.id, response["status"], hop.mocked))
 
@@ -163,6 +187,7 @@ class Traffic:
     def _end(self, hop: Hop, error: str | None) -> None:
         self._note_if_mocked(hop)
         hop.error, hop.ended_at = hop.error or error, time.time()
+        hop.body_known.set()
         hop.answered.set()
         hop.ended.set()
         hop.tell(events.RequestEnded(hop.id, hop.error, hop.mocked))

@@ -66,7 +66,7 @@ async def add_collector(connection: Connection, user_context: str, largest: int)
     return str((await connection.send("network.addDataCollector", **wanted))["collector"])
 
 
-async def _collected(connection: Connection, event: Json, data_type: str, **how: object) -> bytes | None:
+async def collected(connection: Connection, event: Json, data_type: str, **how: object) -> bytes | None:
     with contextlib.suppress(BackendError, TimeoutError):
         asking = connection.send("network.getData", dataType=data_type, request=event["request"]["request"], **how)
         return bytes_of((await asyncio.wait_for(asking, _BODY_SECONDS))["bytes"])
@@ -77,12 +77,12 @@ async def recall(connection: Connection, event: Json, ended: bool) -> network.Re
     """`event` is the request's latest."""
     request = _request(event)
     if event["request"]["bodySize"]:
-        request.payload = await _collected(connection, event, "request")
+        request.payload = await collected(connection, event, "request")
         request.body_unavailable = network.NOT_KEPT if request.payload is None else None
     answer = _answer(event) if "response" in event else None
     if not (answer and network.has_body(answer)):
         return network.Recalled(request, answer)
-    if not ended or (content := await _collected(connection, event, "response")) is None:
+    if not ended or (content := await collected(connection, event, "response")) is None:
         return network.Recalled(request, answer, network.HttpBody(answer.id, answer.url, None, network.NOT_KEPT))
     return network.Recalled(request, answer, network.judged_body(answer, request.method, content))
 
@@ -122,18 +122,20 @@ class HttpDetail:
         async def step() -> None:
             if earlier:
                 await asyncio.wait([earlier])
+            if deciding := event.get("deciding"):  # Whether a mock answers it.
+                await asyncio.wait([deciding])
             emit(told if isinstance(told, network.NetworkEvent) else await told())
             if self._last_steps[request] is asyncio.current_task():
                 del self._last_steps[request]
 
-        if earlier is None and isinstance(told, network.NetworkEvent):
+        if earlier is None and "deciding" not in event and isinstance(told, network.NetworkEvent):
             emit(told)
         else:
             self._last_steps[request] = self._tasks.spawn(step(), "report a request")
 
     async def _collected(self, event: Json, data_type: str) -> bytes | None:
         async with self._fetching:
-            return await _collected(self._connection, event, data_type, collector=self._collector, disown=True)
+            return await collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
     def on_request(self, event: Json) -> None:
         request, hop_id, headers = event["request"], hop_id_of(event), headers_of(event["request"])

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from horizon.backends.bounded import BoundedDict
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Answer, Asked
 from horizon.backends.firefox.connection import Connection, Json, text
-from horizon.backends.firefox.http_detail import headers_of, hop_id_of
-from horizon.backends.network import reason_of
+from horizon.backends.firefox.http_detail import collected, headers_of, hop_id_of
+from horizon.backends.network import LARGEST_BODY, reason_of
 from horizon.backends.popups import OpenableTab
 from horizon.backends.tasks import Tasks
 
@@ -23,6 +23,7 @@ class Interception:
     def __init__(self, connection: Connection, tabs: Mapping[str, OpenableTab]) -> None:
         self._connection, self._tabs = connection, tabs
         self._intercept: str | None = None
+        self._collector = ""
         self._changing = asyncio.Lock()
         self._mocked = BoundedDict[str, None](_MOST_UNDER_WAY)
         self._tasks = Tasks()
@@ -35,11 +36,15 @@ class Interception:
         async with self._changing:
             is_wanted = any(tab.mocker or tab.emulation.network == "slow" for tab in self._tabs.values())
             if is_wanted and not self._intercept:
+                # A context's own collector keeps only small bodies.
+                wanted = {"dataTypes": ["request"], "maxEncodedDataSize": LARGEST_BODY}
+                self._collector = (await self._connection.send("network.addDataCollector", **wanted))["collector"]
                 added = await self._connection.send("network.addIntercept", phases=["beforeRequestSent"])
                 self._intercept = added["intercept"]
             elif self._intercept and not is_wanted:
                 intercept, self._intercept = self._intercept, None
                 await self._connection.send("network.removeIntercept", intercept=intercept)
+                await self._connection.send("network.removeDataCollector", collector=self._collector)
 
     def _mark(self, event: Json) -> None:
         event["mocked"] = hop_id_of(event) in self._mocked
@@ -47,8 +52,19 @@ class Interception:
     def _on_request(self, event: Json) -> None:
         if not event["isBlocked"]:
             return
-        request, tab = event["request"], self._tabs.get(event["context"])
-        answer = tab and tab.mocker and tab.mocker(Asked(request["method"], request["url"], headers_of(request)))
+        tab = self._tabs.get(event["context"])
+        if tab and tab.mocker and event["request"]["bodySize"]:
+            event["deciding"] = self._tasks.spawn(self._decide_by_body(event, tab), "read a request's body")
+        else:
+            self._decide(event, tab, b"")
+
+    async def _decide_by_body(self, event: Json, tab: OpenableTab) -> None:
+        self._decide(event, tab, await collected(self._connection, event, "request"))
+        self._mark(event)
+
+    def _decide(self, event: Json, tab: OpenableTab | None, body: bytes | None) -> None:
+        request = event["request"]
+        answer = tab and tab.mocker and tab.mocker(Asked(request["method"], request["url"], headers_of(request), body))
         if answer:
             self._mocked[hop_id_of(event)] = None
         latency = SLOW_LATENCY_MILLIS / 1000 if tab and tab.emulation.network == "slow" else 0

@@ -66,18 +66,21 @@ class Mocks:
     def answer(self, asked: Asked) -> Answer | None:
         """The latest mock that fits decides."""
         announced = asked.method == "OPTIONS" and header(asked.headers, "access-control-request-method")
-        mock = next((one for one in reversed(self.all) if one.fits(announced or asked.method, asked.url)), None)
-        if mock is None or not self._is_open(asked.url):
+        fitting = [one for one in reversed(self.all) if one.fits(announced or asked.method, asked.url)]
+        if not fitting or not self._is_open(asked.url):
             return None
         if announced:
+            mock = fitting[0]
             # The browser asks the server whether it may send the request, and that server may be gone.
             allowed = [("Access-Control-Allow-Methods", announced), ("Access-Control-Max-Age", "0")]
             allowed += [("Access-Control-Allow-Headers", header(asked.headers, "access-control-request-headers"))]
             is_only_late = not (mock.har or mock.answer.status or mock.answer.fails)
             return None if is_only_late else Answer(204, _readable_by_its_page(asked, allowed))
-        self.hits += 1
-        mock.hits, mock.last_hit = mock.hits + 1, self.hits
-        self._changed()
-        answer = mock.har.answer(asked) if mock.har else mock.answer
-        headers = _readable_by_its_page(asked, answer.headers)
-        return dataclasses.replace(answer, headers=headers, seconds=mock.answer.seconds)
+        for mock in fitting:
+            if answer := mock.har.answer(asked) if mock.har else mock.answer:
+                self.hits += 1
+                mock.hits, mock.last_hit = mock.hits + 1, self.hits
+                self._changed()
+                headers = _readable_by_its_page(asked, answer.headers)
+                return dataclasses.replace(answer, headers=headers, seconds=mock.answer.seconds)
+        return None

@@ -106,7 +106,7 @@ def _answer_of(given: MockArguments, file: Path | None) -> Answer:
 
 async def _add(call: Call, given: MockArguments) -> Json:
     file = call.files.file(given.file_path) if given.file_path else None
-    har = await asyncio.to_thread(Har, call.saved_file(given.har)) if given.har else None
+    har = await asyncio.to_thread(Har, call.saved_file(given.har), call.saved_file) if given.har else None
     await call.panel.change_mocks(mock := Mock(given.settings(), await asyncio.to_thread(_answer_of, given, file), har))
     counts = {"entries": har.usable, "entries_left_out": har.unusable} if har else {}
     return {"mock_id": mock.id, **{name: count for name, count in counts.items() if count}}
