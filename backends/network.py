@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from horizon.backends.contract import Tab
+    from horizon.backends.visits import Visit
 
 Headers = list[tuple[str, str]]
 LARGEST_BODY = 32 * 1024 * 1024
@@ -47,6 +48,8 @@ class HttpRequest(NetworkEvent):
     redirected_from: str | None = None
     payload: bytes | None = None
     body_unavailable: str | None = None
+    visit: Visit | None = None
+    """A service worker's request has none."""
 
 
 @dataclass
@@ -85,6 +88,7 @@ class HttpFailed(NetworkEvent):
 @dataclass
 class SocketCreated(NetworkEvent):
     before_capture: bool | None = None
+    visit: Visit | None = None
 
 
 @dataclass
@@ -151,6 +155,11 @@ def header(headers: Headers, name: str) -> str:
 def has_body(response: HttpResponse) -> bool:
     is_redirect = response.status // 100 == 3 and header(response.headers, "location")
     return not is_redirect and response.status not in (204, 205, 304)
+
+
+def counts_as_delivered(method: str, response_headers: Headers) -> bool:
+    """Of a request whose answer came, and was then dropped unread: as a beacon's is, or one that the page may not read."""
+    return method != "GET" and not header(response_headers, "content-type").startswith("text/event-stream")
 
 
 def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody:

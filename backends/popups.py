@@ -8,6 +8,7 @@ from horizon.backends import events
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import Tab
 from horizon.backends.tasks import Tasks
+from horizon.backends.visits import Visits
 
 # A popup is announced with its first document, or after these times without one.
 _BLANK_SECONDS = 0.3
@@ -20,6 +21,7 @@ class OpenableTab(Tab):
         super().__init__()
         self.emulation = Emulation()
         self.mocker: Mocker | None = None
+        self.visits = Visits()
         self._tasks = Tasks()
         self._opener: OpenableTab | None = None
         self._held_back: list[events.Event] = []
@@ -30,6 +32,7 @@ class OpenableTab(Tab):
         return self._opener.holder if self._opener else self
 
     def report(self, event: events.Event) -> None:
+        self.visits.follow(event)
         if self._opener is None:
             self.emit(event)
         elif isinstance(event, events.DownloadStarted):

@@ -28,6 +28,7 @@ class Exchange:
     status: int | None = None
     state: Literal["pending", "open", "done", "failed"] = "pending"
     error: str = ""
+    page_id: str = ""
     mocked: bool = False
     size: int = 0
     millis: float | None = None
@@ -45,6 +46,8 @@ class Exchanges:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.rows: list[Exchange] = []
+        self.pages: dict[str, tuple[str, float]] = {}
+        """The address of each, and when its first request began."""
         self.lost = 0
         """How many records are missing from what was read."""
         self.masked: Counter[str] = Counter()
@@ -80,6 +83,10 @@ class Exchanges:
             how = record.get("method", "GET"), record.get("resource_type", "websocket")
             self._unfinished[record["id"]] = added = Exchange(record["id"], record["url"], *how, epoch_of(record["at"]))
             self.rows.append(added)
+            if page_id := record.get("page_id"):
+                url, started = self.pages.get(page_id, (added.url, added.started))
+                self.pages[page_id] = record.get("page_url", url), min(started, added.started)
+                added.page_id = page_id
         row = self._unfinished.get(record.get("id", ""))
         if row is None:
             return

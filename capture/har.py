@@ -84,6 +84,7 @@ def _entry(row: Exchange, records: dict[str, Json]) -> Json:
     timings: Json = {"blocked": -1, "dns": -1, "connect": -1, "ssl": -1, "send": 0, "wait": 0, "receive": 0}
     timings |= measured if "wait" in measured else seen
     return {
+        **({"pageref": row.page_id} if row.page_id else {}),
         "startedDateTime": timestamp(row.started),
         "time": round(sum(millis for name, millis in timings.items() if millis > 0 and name != "ssl"), 3),
         "request": _request(row, records.get("http_request", {}), answer),
@@ -94,6 +95,12 @@ def _entry(row: Exchange, records: dict[str, Json]) -> Json:
         **({"_mocked": True} if row.mocked else {}),
         **({"_unfinished": True, "comment": "Unfinished when the capture was read."} if row.millis is None else {}),
     }
+
+
+def _page(page_id: str, url: str, started: float) -> Json:
+    """The title is the address, as in the files of DevTools."""
+    timings = {"onContentLoad": -1, "onLoad": -1}
+    return {"startedDateTime": timestamp(started), "id": page_id, "title": url, "pageTimings": timings}
 
 
 def _write_messages(file: BinaryIO, table: Exchanges, row: Exchange) -> None:
@@ -111,6 +118,7 @@ def _write_messages(file: BinaryIO, table: Exchanges, row: Exchange) -> None:
 
 def write_har(table: Exchanges, path: Path) -> None:
     log: Json = {"version": "1.2", "creator": {"name": "Horizon", "version": version("horizon-browser")}}
+    log["pages"] = [_page(page_id, url, started) for page_id, (url, started) in table.pages.items()]
     if dropped := table.lost:
         log["comment"] = f"Incomplete: {dropped} records were dropped from the capture."
     with path.open("wb") as file:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from horizon.backends import network
+from horizon.backends.bounded import BoundedDict
 from horizon.capture.masking import Json, Masker
 from horizon.capture.record_log import FORMAT, RecordLog, encoded, read_records
 
@@ -30,11 +31,14 @@ KINDS = ("capture_started", "capture_stopped", *_KINDS.values())
 _LONGEST_URL = 16_384
 _SCAN_BYTES = 8 * 1024 * 1024
 _MOST_GAPS = 20
+_MOST_PAGES = 100
 
 
 def record_of(event: network.NetworkEvent) -> tuple[str, Json]:
     """Its kind and its fields."""
     fields = {name: value for name, value in vars(event).items() if value is not None}
+    if visit := fields.pop("visit", None):
+        fields |= {"page_id": visit.id, "page_url": visit.url[:_LONGEST_URL]}
     if len(event.url) > _LONGEST_URL:
         fields |= {"url": event.url[:_LONGEST_URL], "url_truncated": True}
     return _KINDS[type(event)], fields
@@ -96,6 +100,7 @@ class NetworkLog:
         self.active = True
         self._masker = masker
         self._counts: Counter[str] = Counter()
+        self._named_pages = BoundedDict[str, None](_MOST_PAGES)
         self._progress = asyncio.Event()
         self.log = RecordLog(path, masker, settings.max_file_bytes, settings.max_payload_bytes, self._wake)
         facts = {"url": "", "version": FORMAT, "capture_id": capture_id}
@@ -107,6 +112,10 @@ class NetworkLog:
 
     def add(self, event: network.NetworkEvent) -> None:
         kind, fields = record_of(event)
+        if page_id := fields.get("page_id"):
+            if page_id in self._named_pages:
+                del fields["page_url"]
+            self._named_pages[page_id] = None
         self._counts[kind] += 1
         self._counts["bodies_unavailable"] += "body_unavailable" in fields or "request_bytes_missing" in fields
         self.log.add(kind, fields)

@@ -24,7 +24,8 @@ _PROTOCOLS = {"h2": "HTTP/2.0", "h3": "HTTP/3.0"}
 
 def _timings(hop: Hop) -> dict[str, float]:
     mark = (hop.response or {}).get("timing")
-    if mark is None:
+    # A file from the page's memory comes with the marks of the load that first brought it.
+    if mark is None or mark["requestTime"] < hop.started["timestamp"]:
         return {}
     ended = (hop.end["timestamp"] - mark["requestTime"]) * 1000 if hop.end else -1
     return network.phases(
@@ -92,6 +93,8 @@ class HttpDetail:
         # Chromium may tell a page that its request is done before it tells us.
         if answered := [task for hop, task in self._following.items() if hop.answered.is_set()]:
             await asyncio.wait(answered, timeout=_TRAILING_SECONDS)
+        if left := [task for hop, task in self._following.items() if hop.left_at]:
+            await asyncio.wait(left, timeout=_FINISH_SECONDS)
         if ended := [task for hop, task in self._following.items() if hop.ended.is_set()]:
             await asyncio.wait(ended, timeout=_FINISH_SECONDS)
         await self._tasks.close()
@@ -101,6 +104,7 @@ class HttpDetail:
         if (hop.tab and not self._tap.covers(hop.tab.holder)) or not self._tap.wants(request["url"]):
             return
         started = _request(hop)
+        started.visit = hop.tab.visits.of(hop.id) if hop.tab else None
         earlier = self._following.get(hop.earlier) if hop.earlier else None
         started.redirected_from = hop.earlier.id if hop.earlier and earlier else None
         self._following[hop] = task = self._tasks.spawn(self._report(hop, started, earlier), "follow a request")

@@ -12,10 +12,12 @@ from collections import deque
 from collections.abc import Callable, Collection
 
 from horizon.backends import events
+from horizon.backends.bounded import BoundedDict
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.http_detail import sent_bytes
 from horizon.backends.chromium.tab import ChromiumTab
+from horizon.backends.chromium.traffic import Traffic
 from horizon.backends.conditions import Answer, Asked
 from horizon.backends.network import LEFT_OUT, reason_of
 from horizon.backends.origins import origin_of
@@ -23,6 +25,11 @@ from horizon.backends.origins import origin_of
 Holder = tuple[ChromiumContext, ChromiumTab]
 _REMEMBERED_TRIES = 1_000
 _LONGEST_REALM = 200
+_MOST_BEACONS = 1_000
+
+
+def _network_id(paused: Json) -> str:
+    return str(paused.get("networkId", paused["requestId"]))
 
 
 class Interception:
@@ -31,6 +38,7 @@ class Interception:
         self._browser = browser
         self._contexts = contexts
         self._tried: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_TRIES)
+        self._beacons = BoundedDict[str, Traffic](_MOST_BEACONS)
         browser.on("Fetch.requestPaused", self._on_request)
         browser.on("Fetch.authRequired", self._on_challenge)
         browser.post("Fetch.enable", handleAuthRequests=True)
@@ -48,20 +56,49 @@ class Interception:
                     sent = sent_bytes(request, LEFT_OUT) if request.get("hasPostData") else b""
                     asked = Asked(request["method"], request["url"], [*request["headers"].items()], sent)
                     if answer := tab.mocker(asked):
-                        context.shared.network.traffic.mocked[event.get("networkId", ""), request["url"]] = True
+                        context.shared.network.traffic.mocked[_network_id(event), request["url"]] = True
                         return answer
         return None
 
     def _on_request(self, event: Json) -> None:
-        if event["request"].get("hasPostData") and (holder := self.holder_of(event["frameId"])):
-            holder[0].shared.network.traffic.note_body(event.get("networkId", ""), event["request"])
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            self._on_beacon_outcome(event)
+            return
+        is_unannounced = "networkId" not in event and event["request"]["method"] != "OPTIONS"
+        is_parting = is_unannounced and event["resourceType"] in ("Ping", "XHR")
+        is_beacon = is_parting or event["resourceType"] == "Ping"
+        if (is_beacon or event["request"].get("hasPostData")) and (holder := self.holder_of(event["frameId"])):
+            context, tab = holder
+            traffic = context.shared.network.traffic
+            if is_parting:
+                traffic.adopt_parting(event, tab.session, tab)
+            else:
+                traffic.note_body(_network_id(event), event["request"])
+            if is_beacon:
+                self._beacons[event["requestId"]] = traffic
         answer = Answer(fails=True) if self.blocks(event["request"]) else self._mocked(event)
         if answer and answer.seconds:
-            asyncio.get_running_loop().call_later(answer.seconds, self._give, event["requestId"], answer)
+            asyncio.get_running_loop().call_later(answer.seconds, self._give, event, answer)
         else:
-            self._give(event["requestId"], answer)
+            self._give(event, answer)
 
-    def _give(self, request_id: str, answer: Answer | None) -> None:
+    def _on_beacon_outcome(self, event: Json) -> None:
+        """A beacon is paused again with its answer, as its page may be gone and so would tell nothing."""
+        self._browser.post("Fetch.continueRequest", requestId=event["requestId"])
+        headers = {one["name"]: one["value"] for one in event.get("responseHeaders", ())}
+        self._tell_outcome(event, event.get("responseStatusCode"), headers, event.get("responseErrorReason", ""))
+
+    def _tell_outcome(self, event: Json, status: int | None, headers: dict[str, str], error: str) -> None:
+        if traffic := self._beacons.pop(event["requestId"], None):
+            if status:
+                traffic.overhear(_network_id(event), status, headers)
+            else:
+                traffic.note_failure(_network_id(event), error)
+
+    def _give(self, event: Json, answer: Answer | None) -> None:
+        request_id = event["requestId"]
+        if answer and (answer.fails or answer.status):
+            self._tell_outcome(event, answer.status, dict(answer.headers), "BlockedByClient")
         if answer and answer.fails:
             self._browser.post("Fetch.failRequest", requestId=request_id, errorReason="BlockedByClient")
         elif answer and answer.status:
@@ -74,7 +111,9 @@ class Interception:
                 body=base64.b64encode(answer.body).decode(),
             )
         else:
-            self._browser.post("Fetch.continueRequest", requestId=request_id)
+            self._browser.post(
+                "Fetch.continueRequest", requestId=request_id, interceptResponse=request_id in self._beacons
+            )
 
     def _response_to(self, event: Json) -> Json:
         asked = event["authChallenge"]

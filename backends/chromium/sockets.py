@@ -31,6 +31,9 @@ class _Socket:
     def is_for(self, tap: Tap) -> bool:
         return (self.tab is None or tap.covers(self.tab.holder)) and tap.wants(self.url)
 
+    def created(self, before_capture: bool | None = None) -> network.SocketCreated:
+        return network.SocketCreated(self.id, self.url, before_capture, self.tab.visits.of() if self.tab else None)
+
     def emit(self, event: NetworkEvent) -> None:
         for tap in self.taps:
             tap.emit(event)
@@ -60,7 +63,7 @@ class Sockets:
         for socket in self._open.values():
             if socket.is_for(tap):
                 socket.taps.append(tap)
-                tap.emit(network.SocketCreated(socket.id, socket.url, before_capture=True))
+                tap.emit(socket.created(before_capture=True))
                 if socket.opened:
                     tap.emit(network.SocketOpened(socket.id, socket.url))
 
@@ -72,7 +75,7 @@ class Sockets:
     def _on_created(self, event: Json, session: Session, tab: OpenableTab | None) -> None:
         self._open[event["requestId"]] = socket = _Socket(event["url"], session, tab)
         socket.taps += filter(socket.is_for, self._taps)
-        socket.emit(network.SocketCreated(socket.id, socket.url))
+        socket.emit(socket.created())
 
     def _on_answer(self, event: Json) -> None:
         answer = event["response"]

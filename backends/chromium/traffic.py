@@ -16,7 +16,10 @@ from horizon.backends.popups import OpenableTab
 _KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "XHR": "fetch", "EventSource": "stream"}
 REFUSED_CERTIFICATE = "net::ERR_CERT_INVALID"
 _LEFT = "its page was left before it ended"
+# Chromium gives up a beacon after 30 seconds. It does not say which fetches are `keepalive`, and most are not.
+_OUTLIVING_SECONDS = {"Ping": 30, "Fetch": 2}
 _MOST_UNDER_WAY = 10_000
+_NOT_LISTENED_TO = (_LEFT, "net::ERR_ABORTED", "net::ERR_BLOCKED_BY_ORB")
 _MOST_EARLY_BODIES = 20
 _REQUESTS_BETWEEN_SWEEPS = 5_000
 _RECENT_BODIES = {
@@ -40,11 +43,15 @@ class Hop:
     earlier: Hop | None
     id: str = field(default_factory=lambda: f"r{next(_numbers)}")
     response: Json | None = None
+    overheard: Json | None = None
+    """The response as the browser's own process saw it, whether or not the page was there to get it."""
     has_wire_headers: bool = False
     mocked: bool = False
     error: str | None = None
     end: Json = field(default_factory=dict)
     answered_at: float = 0
+    left_at: float = 0
+    """When its page was left with the request under way."""
     ended_at: float = 0
     body_known: asyncio.Event = field(default_factory=asyncio.Event)
     """As far as it ever will be."""
@@ -65,6 +72,16 @@ def _lacks_body(request: Json) -> bool:
     return bool(request.get("hasPostData")) and any("bytes" not in one for one in request.get("postDataEntries", [{}]))
 
 
+def _is_delivered(hop: Hop) -> bool:
+    """It was answered, and has no body that its page could miss."""
+    if hop.response is None or hop.started.get("type") not in _OUTLIVING_SECONDS:
+        return False
+    headers = [*hop.response["headers"].items()]
+    is_empty = hop.response["status"] in (204, 205) or network.header(headers, "content-length") == "0"
+    is_beacon = hop.started["type"] == "Ping" or hop.response is hop.overheard
+    return is_empty or is_beacon or network.counts_as_delivered(hop.started["request"]["method"], headers)
+
+
 class Traffic:
     def __init__(self) -> None:
         self.on_hop: list[Callable[[Hop], None]] = []
@@ -80,6 +97,7 @@ class Traffic:
         """A service worker and a shared worker have no tab."""
         session.on("Network.requestWillBeSent", lambda event: self._on_request(event, session, tab, top_frame))
         session.on("Network.responseReceived", lambda event: self._on_response(event, session))
+        session.on("Network.responseReceivedExtraInfo", self._on_wire_response)
         session.on("Network.loadingFinished", lambda event: self._on_end(event, session))
         session.on("Network.loadingFailed", lambda event: self._on_end(event, session))
         self._requests[session] = 0
@@ -88,20 +106,53 @@ class Traffic:
     def forget(self, session: Session) -> None:
         """What the session had under way has ended with it."""
         self._requests.pop(session, None)
-        self._end_each(lambda hop: hop.session is session, "net::ERR_ABORTED")
+        for hop in [hop for hop in self._hops.values() if hop.session is session and not hop.left_at]:
+            if hop.started.get("type") == "Ping":
+                self._leave(hop, "net::ERR_ABORTED")
+            else:
+                self._finish(hop, "net::ERR_ABORTED")
 
     def leave_document(self, tab: OpenableTab, frame: Json) -> None:
-        """Chromium reports no end for what the last document left open, though a beacon may still arrive."""
-
-        def is_left(hop: Hop) -> bool:
+        """Chromium reports no end for what the last document left open."""
+        for hop in [hop for hop in self._hops.values() if hop.tab is tab and not hop.left_at]:
             is_navigation = hop.started.get("type") == "Document" and hop.started.get("frameId") == frame["id"]
-            return hop.tab is tab and hop.started["loaderId"] != frame["loaderId"] and not is_navigation
+            if hop.started["loaderId"] != frame["loaderId"] and not is_navigation:
+                self._leave(hop, _LEFT)
 
-        self._end_each(is_left, _LEFT)
+    def _leave(self, hop: Hop, error: str) -> None:
+        """A beacon outlives its page, and so may a fetch, so their answers are awaited."""
+        seconds = _OUTLIVING_SECONDS.get(hop.started.get("type", ""))
+        if seconds and not (hop.response or hop.overheard):
+            hop.left_at = time.time()
+            asyncio.get_running_loop().call_later(seconds, self._finish, hop, error)
+        else:
+            self._finish(hop, error)
 
-    def _end_each(self, is_over: Callable[[Hop], bool], error: str) -> None:
-        for request_id in [request_id for request_id, hop in self._hops.items() if is_over(hop)]:
-            self._end(self._hops.pop(request_id), error)
+    def _finish(self, hop: Hop, error: str | None) -> None:
+        if self._hops.get(hop.started["requestId"]) is hop:
+            self._end(self._hops.pop(hop.started["requestId"]), error)
+
+    def adopt_parting(self, paused: Json, session: Session, tab: OpenableTab) -> None:
+        """What a page sends as it is left is paused like any request, but never announced."""
+        self._on_request({**paused, "type": "Ping", "loaderId": "", "timestamp": 0}, session, tab, "")
+        if hop := self._hops.get(paused["requestId"]):
+            hop.body_known.set()
+            self._leave(hop, _LEFT)
+
+    def overhear(self, request_id: str, status: int, headers: dict[str, str]) -> None:
+        hop = self._hops.get(request_id)
+        if hop and hop.started.get("type") in _OUTLIVING_SECONDS:
+            hop.overheard = {"status": status, "statusText": network.reason_of(status), "headers": headers}
+            if hop.left_at:
+                self._finish(hop, None)
+
+    def note_failure(self, request_id: str, error: str) -> None:
+        """Of a request whose page is not there to tell."""
+        if (hop := self._hops.get(request_id)) and hop.left_at:
+            self._finish(hop, error)
+
+    def _on_wire_response(self, event: Json) -> None:
+        self.overhear(event["requestId"], event["statusCode"], event["headers"])
 
     @property
     def _buffers(self) -> dict[str, int]:
@@ -186,7 +237,11 @@ class Traffic:
 
     def _end(self, hop: Hop, error: str | None) -> None:
         self._note_if_mocked(hop)
-        hop.error, hop.ended_at = hop.error or error, time.time()
+        if error in (None, *_NOT_LISTENED_TO) and hop.overheard and not hop.response:
+            self._answer(hop, hop.overheard, False)
+        if error in _NOT_LISTENED_TO and _is_delivered(hop):
+            error = None
+        hop.error, hop.ended_at = hop.error or error, (error == _LEFT and hop.left_at) or time.time()
         hop.body_known.set()
         hop.answered.set()
         hop.ended.set()

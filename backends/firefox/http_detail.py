@@ -14,11 +14,13 @@ from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.network import Headers, Tap
 from horizon.backends.tasks import Tasks
+from horizon.backends.visits import Visit
 
 _BODY_SECONDS = 10
 _BODIES_AT_ONCE = 4
 _FINISH_SECONDS = 3
 _MOST_UNDER_WAY = 10_000
+_NOT_LISTENED_TO = ("NS_BINDING_ABORTED", "NS_ERROR_FAILURE", "NS_ERROR_UNEXPECTED")
 _TYPES = {"iframe": "document", "frame": "document", "style": "stylesheet", "xmlhttprequest": "xhr", "": "other"}
 
 
@@ -32,6 +34,13 @@ def headers_of(message: Json) -> Headers:
 
 def hop_id_of(event: Json, back: int = 0) -> str:
     return f"r{event['request']['request']}/{event['redirectCount'] - back}"
+
+
+def error_of(end: Json, response_headers: Headers | None) -> str | None:
+    error: str | None = end.get("errorText")
+    if error in _NOT_LISTENED_TO and response_headers is not None and end["request"]["destination"] == "":
+        return None if network.counts_as_delivered(end["request"]["method"], response_headers) else error
+    return error
 
 
 def _timings(mark: Json) -> dict[str, float]:
@@ -137,13 +146,14 @@ class HttpDetail:
         async with self._fetching:
             return await collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
-    def on_request(self, event: Json) -> None:
+    def on_request(self, event: Json, visit: Visit | None) -> None:
         request, hop_id, headers = event["request"], hop_id_of(event), headers_of(event["request"])
         # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
         if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
             return
         self._answers[hop_id] = None
         started = _request(event)
+        started.visit = visit
 
         async def with_body() -> network.HttpRequest:
             started.payload = await self._collected(event, "request")
@@ -178,7 +188,7 @@ class HttpDetail:
                 return network.HttpBody(hop_id, request["url"], body_unavailable=problem, at=at)
 
             self._in_order(event, body)
-        if "errorText" in event:
-            self._in_order(event, network.HttpFailed(hop_id, request["url"], event["errorText"]))
+        if error := error_of(event, answer.headers if answer else None):
+            self._in_order(event, network.HttpFailed(hop_id, request["url"], error))
         else:
             self._in_order(event, network.HttpCompleted(hop_id, request["url"], _timings(request["timings"]), size))

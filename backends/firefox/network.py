@@ -9,7 +9,7 @@ from horizon.backends import events
 from horizon.backends.bounded import BoundedDict
 from horizon.backends.contract import Credentials
 from horizon.backends.firefox.connection import Json
-from horizon.backends.firefox.http_detail import hop_id_of, recall
+from horizon.backends.firefox.http_detail import error_of, headers_of, hop_id_of, recall
 from horizon.backends.firefox.session import Container
 from horizon.backends.network import RECENT_REQUESTS, Recalled
 from horizon.backends.origins import origin_of
@@ -78,7 +78,9 @@ class Network:
         if "response" in event:
             self._tell_status(event)
         if self._open.pop(hop_id_of(event), None):
-            self._report(events.RequestEnded(hop_id_of(event), event.get("errorText"), event["mocked"]))
+            response = self._recent.get(hop_id_of(event), {}).get("response") if "errorText" in event else None
+            error = error_of(event, headers_of(response) if response else None)
+            self._report(events.RequestEnded(hop_id_of(event), error, event["mocked"]))
 
     def on_challenge(self, event: Json) -> None:
         # After a redirect this event still describes the first hop. Only the response says who is asking.

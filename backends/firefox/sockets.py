@@ -97,10 +97,11 @@ class Sockets:
         socket = self._open.get(key)
         match kind, value:
             case ["created" | "found" as how], str(url) if socket is None:
+                visit = tab.visits.of() if (tab := self._tabs.get(source["context"])) else None
                 for tap in self._covering(source, url):
                     if tap.sockets:
                         self._open[key] = socket = _Socket(f"w{next(_numbers)}", url, source["context"], tap)
-                        tap.emit(network.SocketCreated(socket.id, url, how == "found" or None))
+                        tap.emit(network.SocketCreated(socket.id, url, how == "found" or None, visit))
             case ["opened"], _ if socket:
                 socket.tap.emit(network.SocketOpened(socket.id, socket.url))
             case ["error"], _ if socket:

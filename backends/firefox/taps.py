@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from horizon.backends.firefox.connection import Json
-from horizon.backends.firefox.http_detail import HttpDetail
+from horizon.backends.firefox.http_detail import HttpDetail, hop_id_of
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.sockets import Sockets
 from horizon.backends.firefox.tab import FirefoxTab
@@ -42,9 +42,10 @@ class Taps:
 
     def _on_request(self, event: Json) -> None:
         if self._http and (url := event["request"]["url"]).startswith("http"):
+            visit = tab.visits.of(hop_id_of(event)) if (tab := self._tabs.get(event["context"])) else None
             for tap in self._covering(event, url):
                 if tap in self._http:
-                    self._http[tap].on_request(event)
+                    self._http[tap].on_request(event, visit)
 
     def _to_all(self, handler: Callable[[HttpDetail, Json], None]) -> Callable[[Json], None]:
         def route(event: Json) -> None:

@@ -23,7 +23,7 @@ _SHOWN_BODY = 4_000
 _WATCH_BYTES = 2 * DEFAULT_BYTES
 _SHOWN_PAYLOAD = DEFAULT_BYTES
 _ALSO_TAKES = {"recent": {"url_patterns"}, "request": {"request_id", "max_payload_bytes"}}
-_PAYLOAD_KEYS = ("payload", "encoding", "headers", "request_headers", "timings")
+_PAYLOAD_KEYS = ("payload", "encoding", "headers", "request_headers", "timings", "page_id", "page_url")
 
 
 class _Operation(OnPanel):

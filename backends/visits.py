@@ -1,0 +1,46 @@
+"""Which of a tab's pages a request belongs to. A visit begins with the request for its document."""
+
+from __future__ import annotations
+
+import itertools
+from typing import NamedTuple
+
+from horizon.backends import events
+
+_numbers = itertools.count(1)
+
+
+class Visit(NamedTuple):
+    id: str
+    url: str
+
+
+def _visit_to(url: str) -> Visit:
+    return Visit(f"page_{next(_numbers)}", url)
+
+
+class Visits:
+    def __init__(self) -> None:
+        self._shown = _visit_to("about:blank")
+        self._coming: Visit | None = None
+        self._document = ""
+        self._is_answered = False
+
+    def of(self, request_id: str = "") -> Visit:
+        """For a request or a socket that begins now."""
+        # Firefox may tell of a document's first requests before it tells of the document.
+        is_coming = self._is_answered or request_id == self._document
+        return self._coming if self._coming and is_coming else self._shown
+
+    def follow(self, event: events.Event) -> None:
+        match event:
+            case events.RequestStarted(kind="document"):
+                self._document, self._is_answered = event.id, False
+                self._coming = self._coming if self._coming and event.redirected else _visit_to(event.url)
+            case events.ResponseStarted() if event.id == self._document:
+                self._is_answered = True
+            case events.Committed(same_document=False):
+                # A page from the browser's memory has no request.
+                self._shown, self._coming = self._coming or _visit_to(event.url), None
+            case events.NavigationEnded():
+                self._coming = None
