@@ -158,7 +158,7 @@ def has_body(response: HttpResponse) -> bool:
 
 
 def counts_as_delivered(method: str, response_headers: Headers) -> bool:
-    """Of a request whose answer came, and was then dropped unread: as a beacon's is, or one that the page may not read."""
+    """Of a request whose answer came and was dropped unread, as a beacon's is."""
     return method != "GET" and not header(response_headers, "content-type").startswith("text/event-stream")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 
 from horizon.backends import events
+from horizon.backends.blocked import BlockedRequests
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import Tab
 from horizon.backends.tasks import Tasks
@@ -22,6 +23,7 @@ class OpenableTab(Tab):
         self.emulation = Emulation()
         self.mocker: Mocker | None = None
         self.visits = Visits()
+        self._blocked = BlockedRequests()
         self._tasks = Tasks()
         self._opener: OpenableTab | None = None
         self._held_back: list[events.Event] = []
@@ -32,7 +34,14 @@ class OpenableTab(Tab):
         return self._opener.holder if self._opener else self
 
     def report(self, event: events.Event) -> None:
-        self.visits.follow(event)
+        if (blocked := self._blocked.instead_of(event)) is not None:
+            for one in blocked:
+                self._pass_on(one)
+        else:
+            self.visits.follow(event)
+            self._pass_on(event)
+
+    def _pass_on(self, event: events.Event) -> None:
         if self._opener is None:
             self.emit(event)
         elif isinstance(event, events.DownloadStarted):

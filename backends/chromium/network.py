@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from horizon.backends.blocked import reporting_script
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.http_detail import HttpDetail, recall
 from horizon.backends.chromium.sockets import Sockets
@@ -24,6 +25,9 @@ class Network:
         self._wire_headers.follow(session)
         self._sockets.follow(session, tab)
         self.traffic.follow(session, tab, top_frame)
+        if tab:
+            # A worker ignores this. Evaluating the script in one that is starting would crash its page.
+            session.post("Page.addScriptToEvaluateOnNewDocument", source=reporting_script(), runImmediately=True)
 
     def forget(self, session: Session) -> None:
         self.traffic.forget(session)

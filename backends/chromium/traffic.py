@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from horizon.backends import events, network
+from horizon.backends.blocked import BLOCKED
 from horizon.backends.bounded import BoundedDict
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.popups import OpenableTab
@@ -66,6 +67,13 @@ class Hop:
 def _is_unreported(event: Json) -> bool:
     url = event["request"]["url"]
     return url.startswith("data:") or url.endswith("/favicon.ico") or event.get("type") == "Preflight"
+
+
+def _error_of(end: Json) -> str | None:
+    if "errorText" not in end:
+        return None
+    error: str = end["errorText"] or end.get("blockedReason", "failed")
+    return BLOCKED if error in ("csp", "net::ERR_BLOCKED_BY_CSP") else error
 
 
 def _lacks_body(request: Json) -> bool:
@@ -231,9 +239,7 @@ class Traffic:
     def _on_end(self, event: Json, session: Session) -> None:
         if hop := self._hops.pop(event["requestId"], None):
             hop.session, hop.end = session, event
-            self._end(
-                hop, (event["errorText"] or event.get("blockedReason", "failed")) if "errorText" in event else None
-            )
+            self._end(hop, _error_of(event))
 
     def _end(self, hop: Hop, error: str | None) -> None:
         self._note_if_mocked(hop)

@@ -10,6 +10,7 @@ from pathlib import Path
 from websockets.exceptions import WebSocketException
 
 from horizon.backends import events
+from horizon.backends.blocked import reporting_script
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.firefox.console import pacing_script
@@ -69,8 +70,8 @@ class Browser:
     async def _begin_session(self) -> None:
         send = self.session.connection.send
         await send("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": _PROMPTS}})
-        # The probe comes first, so that its own lines are not paced.
-        preload = f"() => {{ {self.session.scripts.probe} {pacing_script()} }}"
+        # The pacing comes last, so that the lines of the scripts before it are not paced.
+        preload = f"() => {{ {self.session.scripts.probe} {reporting_script()} {pacing_script()} }}"
         await self.session.privileged.install()
         await asyncio.gather(
             self.session.connection.subscribe(),

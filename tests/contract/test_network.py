@@ -349,6 +349,65 @@ def test_a_request_does_not_stay_pending_after_its_page(capture, site):
     assert listed["error"] and "pending" not in listed
 
 
+def test_an_export_has_pages_true_times_and_delivered_beacons(capture, site):
+    async def slow(_):
+        await asyncio.sleep(0.5)
+        return web.Response(text="0", content_type="text/javascript", headers={"Cache-Control": "max-age=999"})
+
+    async def unreadable(_):
+        return web.json_response({"seen": True})
+
+    script, other = site.route(slow, "cached.js"), site.route(unreadable).replace(site.origin, site.other)
+    html = f"<script src={script}></script><iframe src=/status/200?framed></iframe>"
+    driver, path = capture(html)
+    first, second = driver.value("location.href"), site.page(html)
+    driver.value(f"""onpagehide = () => navigator.sendBeacon('/status/204?sent-parting');
+      navigator.sendBeacon('{other}?sent-elsewhere');
+      fetch('{other}?sent-opaque', {{method: 'POST', mode: 'no-cors'}});
+      fetch('/status/204?sent-empty');
+      navigator.sendBeacon('/delay/500?sent-slow');
+      fetch('/delay/500?sent-kept', {{method: 'POST', keepalive: true}}); 0""")
+    eventually(lambda: len(records(path, "http_completed", "?sent-")) >= 3)
+    driver.go(second)
+    eventually(lambda: len(records(path, "http_completed", "?sent-")) == 6)
+    har = driver.must("network", operation="export")["path"]
+    titles = {page["id"]: page["title"] for page in json.loads(Path(har).read_bytes())["log"]["pages"]}
+    entries = {entry["request"]["url"].rpartition("?")[2]: entry for entry in har_entries(har)}
+    assert [*titles.values()] == [first, second]
+    assert [titles[entries[name]["pageref"]] for name in ("sent-slow", second, "framed")] == [first, second, second]
+    assert [name for name, entry in entries.items() if "_error" in entry["response"]] == []
+    assert entries["sent-slow"]["response"]["status"] == 200
+    assert entries[script]["timings"]["wait"] < 500
+
+
+BLOCKED = {
+    "PUT /status/200?fetch": "fetch(new Request('/status/200?fetch#part', {method: 'put'})).catch(() => 0)",
+    "POST /status/200?fetch": "fetch('/status/200?fetch', {method: 'post'}).catch(() => 0)",
+    "DELETE /status/200?xhr": "const it = new XMLHttpRequest(); it.open('DELETE', '/status/200?xhr'); it.send()",
+    "POST /status/200?beacon": "navigator.sendBeacon('/status/200?beacon')",
+    "GET /socket": "new WebSocket('/socket')",
+    "GET /stream": "new EventSource('/stream')",
+    "GET /status/200?image": "new Image().src = '/status/200?image'",
+    "POST /status/200?form": "document.forms[0].requestSubmit()",
+    "GET /status/200?form": "document.forms[0].method = 'get'; document.forms[0].submit()",
+}
+
+
+def test_what_the_security_policy_blocks_is_a_failed_request(browse):
+    buttons = (f'<button onclick="this.after(1); {script}">{name}</button>' for name, script in BLOCKED.items())
+    html = "".join(buttons) + "<form method=post action=/status/200?form></form>"
+    policy = "connect-src 'none'; img-src 'none'; form-action 'none'"
+    driver = browse(html, headers={"Content-Security-Policy": f"{policy}, {policy}; font-src 'none'"})
+    for name in BLOCKED:
+        [failure] = driver.click(name)["page"]["failed_requests"]
+        method, url, error = failure.split(" ", 2)
+        assert method == name.split()[0] and name.split()[1].partition("?")[0] in url
+        assert error == "blocked by the page's Content Security Policy"
+    driver = browse(html, headers={"Content-Security-Policy-Report-Only": f"{policy}; report-uri /status/204"})
+    for name in ("PUT /status/200?fetch", "POST /status/200?beacon"):
+        assert "failed_requests" not in driver.click(name)["page"]
+
+
 def test_recent_requests_need_no_capture(new_panel, site):
     driver = new_panel(url=site.page("<p>Page"))
     assert driver.must("network", operation="status") == {"active": False}

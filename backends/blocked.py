@@ -1,0 +1,56 @@
+"""Makes failed requests of those that a Content Security Policy blocked. `assets/blocked.js` tells of them."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import json
+import re
+import secrets
+from typing import cast
+
+from horizon import assets
+from horizon.backends import events
+from horizon.backends.bounded import BoundedDict
+
+BLOCKED = "blocked by the page's Content Security Policy"
+# The script speaks through the console, whose lines keep their order with the page's requests.
+_MARK = secrets.token_hex(12)
+_LINE = re.compile(rf"{_MARK} (fetch|stream|frame|script|other) (\S{{1,40}}) (\S+)")
+_REMEMBERED = 500
+_LONGEST_URL = 2_000
+_numbers = itertools.count(1)
+
+
+@functools.cache
+def reporting_script() -> str:
+    source = assets.text("blocked.js").replace("export function", "return function")
+    return f"(() => {{ {source} }})()({json.dumps(_MARK)});"
+
+
+class BlockedRequests:
+    def __init__(self) -> None:
+        self._under_way = BoundedDict[str, str](_REMEMBERED)
+        self._told = BoundedDict[str, str](_REMEMBERED)
+        """The addresses, by request, of those that the browser has reported by itself."""
+
+    def instead_of(self, event: events.Event) -> list[events.Event] | None:
+        """None for an event that is not the script's."""
+        match event:
+            case events.RequestStarted():
+                self._under_way[event.id] = event.url[:_LONGEST_URL]
+            case events.RequestEnded():
+                if (url := self._under_way.pop(event.id, None)) and event.error == BLOCKED:
+                    self._told[event.id] = url
+            case events.ConsoleLine(text=text) if text.startswith(_MARK):
+                found = _LINE.fullmatch(text)
+                return self._request(*found.groups()) if found else []
+        return None
+
+    def _request(self, kind: str, method: str, url: str) -> list[events.Event]:
+        if told := next((request_id for request_id, one in self._told.items() if one == url), None):
+            del self._told[told]
+        if told or url.endswith("/favicon.ico"):
+            return []
+        started = events.RequestStarted(f"b{next(_numbers)}", url, method.upper(), cast(events.RequestKind, kind))
+        return [started, events.RequestEnded(started.id, BLOCKED)]
