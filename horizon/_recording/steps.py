@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import StepRecord
-from horizon._page.page import Page, Request
+from horizon._page.page import Request
 from horizon._recording.step_pictures import StepPictures
 from horizon._wire.results import Json
 from horizon.backends.tasks import Tasks
@@ -31,7 +31,7 @@ class StepRecorder:
         # As soon as a step ends, and all at once: the next one may leave the document, and its bodies with it.
         for request in step.requests[:_MOST_REQUESTS] if self._in_full() else ():
             if request.kind != "script":
-                self._tasks.spawn(self._recall(self._tabs.current, request), "keep a step's request")
+                self._tasks.spawn(self._recall(request), "keep a step's request")
         if step.is_part:
             return
         parts = step.parts if step.action == "browser_act" and step.parts else [step]
@@ -73,11 +73,15 @@ class StepRecorder:
         }
         return {name: value for name, value in facts.items() if value}
 
-    async def _recall(self, page: Page, request: Request) -> None:
+    async def _recall(self, request: Request) -> None:
+        """The step may have opened a popup, or answered another tab's dialog, so any tab may have the request."""
         async with asyncio.timeout(_RECALL_SECONDS):
-            await page.until(lambda: request.ended, _END_SECONDS)
-            if recalled := await page.tab.recall(request.id):
-                self._journal.request(recalled)
+            for page in [page for page in self._tabs.all if page.requests.get(request.id) is request]:
+                await page.until(lambda: request.ended, _END_SECONDS)
+            for page in [*self._tabs.all]:
+                if recalled := await page.tab.recall(request.id):
+                    self._journal.request(recalled)
+                    return
 
     async def flush(self) -> None:
         await self._pictures.flush()

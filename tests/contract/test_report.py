@@ -113,6 +113,15 @@ def test_a_picture_never_shows_the_step_that_follows_at_once(new_panel, site, ap
     assert shown == [CHANNELS[colour] for colour in colours]
 
 
+def test_a_step_that_opens_a_popup_keeps_its_own_request(new_panel, site):
+    driver = new_panel()
+    saving = "fetch('/status/201', {method: 'POST', body: 'fern'}).then(got => got.text()).then(show)"
+    driver.go(site.page(f'<button onclick="{saving}">Save</button><script>show = () => open("/delay/0")</script>'))
+    assert "popup" in driver.click("Save")["evidence"]
+    report = Path(driver.must("export")["path"]).read_text()
+    assert "fern" in report and "Status 201" in report
+
+
 def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_panel, site, app):
     driver = new_panel()
     driver.go(site.page(STEPS))
