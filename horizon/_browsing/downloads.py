@@ -28,6 +28,10 @@ class Entry:
     size: int = 0
     problem: str = ""
     ended: asyncio.Event = field(default_factory=asyncio.Event)
+    is_told: bool = False
+    """A reply has named it, and no wait is pending on it."""
+    is_due: bool = True
+    """A wait that names no download may still give this one."""
 
     def result(self) -> Json:
         done = {"path": str(self.path), "bytes": self.size} if self.path else {}
@@ -47,14 +51,16 @@ class Downloads:
     def __init__(self, folder: Path) -> None:
         self.entries: list[Entry] = []
         self.count = 0
-        self.any_started = asyncio.Event()
+        self._before_action = 0
+        """How many had begun before the latest action."""
+        self._started = asyncio.Event()
         self._folder = folder
         self._tasks = Tasks()
 
     def add(self, source: Download, allowed: bool) -> None:
         running = sum(entry.state == "in_progress" for entry in self.entries)
         self.count += 1
-        self.any_started.set()
+        self._started.set()
         entry = Entry(f"d{self.count}", source)
         self.entries = [*self.entries, entry][-_MOST_DOWNLOADS:]
         if running >= _MOST_AT_ONCE or not allowed:
@@ -65,6 +71,21 @@ class Downloads:
 
     def since(self, count: int) -> list[Entry]:
         return self.entries[count - self.count :] if self.count > count else []
+
+    def note_action(self, count: int) -> None:
+        """`count` had begun before it. Whoever acts again and then waits is not after a file that they have."""
+        self._before_action = count
+        for entry in self.entries:
+            if entry.is_told and entry.ended.is_set():
+                entry.is_due = False
+
+    async def next_due(self) -> Entry:
+        """The latest action's own come first, in their order. With none due, this waits for one to begin."""
+        while True:
+            self._started.clear()
+            if entry := next((one for one in (*self.since(self._before_action), *self.entries) if one.is_due), None):
+                return entry
+            await self._started.wait()
 
     def get(self, download_id: str | None) -> Entry:
         for entry in reversed(self.entries):

@@ -20,9 +20,12 @@ _OBSERVE_SECONDS = 10
 
 
 async def report_downloads(call: Call, result: Json, known: int) -> Json:
+    call.panel.downloads.note_action(known)
     entries = call.panel.downloads.since(known)[:10]
     if not entries:
         return result
+    for entry in entries:
+        entry.is_told = True
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(entries[0].ended.wait(), _QUICK_DOWNLOAD_SECONDS)
     result = {**result, "downloads": [entry.result() for entry in entries]}

@@ -20,7 +20,7 @@ _LISTED_DOWNLOADS = 50
 
 class Downloads(OnPanel):
     operation: Shown[Literal["list", "wait", "save", "cancel"]] = "list"
-    download_id: Shown[Short | None] = Field(None, description="default: the latest")
+    download_id: Shown[Short | None] = Field(None, description="default: the latest; wait: the next")
     to: Shown[Short | None] = Field(None, description="save: a file or folder in the project")
     timeout_millis: Shown[Timeout] = 30_000
 
@@ -56,20 +56,25 @@ async def browser_downloads(call: Call, given: Downloads) -> Json:
     downloads = call.panel.downloads
     if given.operation == "list":
         entries = downloads.entries[-_LISTED_DOWNLOADS:]
+        for one in entries:
+            one.is_told = True
         listed: Json = {"downloads": [entry.result() for entry in entries], "total": downloads.count}
         return listed | ({"page": {"downloads": [entry.page_facts() for entry in entries]}} if entries else {})
     if given.to:
         call.files.path(given.to)
+    entry = downloads.get(given.download_id) if given.download_id or given.operation != "wait" else None
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(call.deadline.for_wait(given.timeout_millis)):
+            entry = entry or await downloads.next_due()
             if given.operation == "cancel":
-                await downloads.cancel(downloads.get(given.download_id))
-            elif given.operation == "wait" and not given.download_id:
-                await downloads.any_started.wait()
-            await downloads.get(given.download_id).ended.wait()
-    if given.operation == "wait" and not given.download_id and not downloads.entries:
-        raise Refusal("wait_timeout", "No download began in time.")
-    entry = downloads.get(given.download_id)
+                await downloads.cancel(entry)
+            await entry.ended.wait()
+    if entry is None:
+        earlier = f" For the last one, pass download_id {downloads.entries[-1].id}." if downloads.entries else ""
+        raise Refusal("wait_timeout", f"No {'new ' * bool(earlier)}download began in time.{earlier}")
+    entry.is_told = entry.ended.is_set()
+    if entry.is_told and given.operation != "save":
+        entry.is_due = False
     result = {**entry.result(), "page": entry.page_facts()}
     if given.to is None:
         return result | ({"timed_out": True} if entry.state == "in_progress" else {})

@@ -2,6 +2,7 @@
 
 import asyncio
 import stat
+import threading
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,43 @@ def test_downloads_are_reported_kept_and_never_overwrite(new_panel, site, app, b
     page.must("close")
     assert [path.read_text() for path in paths + saved] == ["Content of report.csv"] * 4
     assert stat.S_IMODE(paths[0].stat().st_mode) == 0o600
+
+
+def test_each_wait_gives_the_next_download(new_panel, site):
+    ending = threading.Event()
+
+    async def slow(request):
+        response = web.StreamResponse(headers={"Content-Disposition": "attachment; filename=slow.bin"})
+        await response.prepare(request)
+        await response.write(b"x" * 100_000)
+        await asyncio.to_thread(ending.wait, 60)
+        return response
+
+    def waited(**how):
+        result = page.call("downloads", operation="wait", **how)
+        return refusal(result) or (result["page"]["name"], result["state"])
+
+    page = new_panel()
+    links = "".join(f"<a href=/download/{name}>{name}</a> " for name in "abc")
+    page.go(site.page(f"{links}<a href={site.route(slow)}>Slow</a><button onclick='this.after(1)'>Later</button>"))
+    for name in "ab":
+        page.click(name)
+        assert waited() == (name, "completed")
+    assert waited(timeout_millis=50) == "wait_timeout"
+    assert waited(download_id="d1") == ("a", "completed")
+
+    # A reply has told of this one, and the next action's begins only after its own reply.
+    page.click("c")
+    eventually(lambda: page.must("downloads")["downloads"][-1]["state"] == "completed")
+    page.click("Later")
+    page.value("setTimeout(() => location = '/download/late', 300)")
+    assert waited() == ("late", "completed")
+
+    page.click("Slow")
+    assert waited(timeout_millis=50) == ("slow.bin", "in_progress")
+    ending.set()
+    page.click("Later")
+    assert waited() == ("slow.bin", "completed")
 
 
 DOWNLOADS = {
