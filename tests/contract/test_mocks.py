@@ -11,6 +11,20 @@ from tests.support.site import Site
 PAGE = """<button onclick="get('api/items').then(text => this.after(text))">Load</button><script>
 get = (url, how) => fetch(url, how).then(async got => `${got.status} ${await got.text()}`, () => 'failed');
 heard = []; onmessage = ({data}) => heard.push(data)</script>"""
+ASKING = """<script>
+function form(value) {
+  const body = new FormData();
+  body.set('ask', value);
+  body.set('password', `masked-${Math.random()}`);
+  return body;
+}
+forms = () => ['stock', 'price', new Blob(['red']), new Blob(['lime'])].map(form);
+bodies = () => [...forms(), '{"ask":"ann"}', '{"ask":"bob"}'];
+async function ask(url, bodies) {
+  const told = [], read = async got => new TextDecoder('latin1').decode(await got.arrayBuffer());
+  for (const body of bodies) told.push(await fetch(url, {method: 'POST', body}).then(read, () => 'failed'));
+  return told;
+}</script>"""
 FILES = {
     "api/items": b"real",
     "inner.html": "<script>postMessage = text => parent.postMessage(text, '*')</script><script src=worker.js></script>",
@@ -57,23 +71,33 @@ def test_a_captured_session_runs_with_its_server_gone(new_panel, app):
     with Site() as gone:
         answers = iter(("one", "two"))
 
+        async def echoing(request):
+            sent = await request.post() if request.content_type == "multipart/form-data" else await request.json()
+            asked = sent["ask"].file.read().decode() if hasattr(sent["ask"], "file") else sent["ask"]
+            return web.Response(body=f"Größe {asked}".encode("latin-1"), content_type="text/plain", charset="latin1")
+
         async def counting(_):
             return web.Response(text=next(answers), headers={"Cache-Control": "no-store"})
 
         api = gone.route(counting) + "?token=k3J9x0Qm2LpZ77ab"
-        url = gone.page(f"<h1>Größe</h1><img src=a.png>{PAGE}", {"a.png": bytes(range(256))})
+        url = gone.page(f"<h1>Größe</h1><img src=a.png>{PAGE}{ASKING}", {"a.png": bytes(range(256))})
         last_byte = "(await (await fetch('a.png')).bytes())[255]"
         job = f"get('{api}').then(async first => [first, await get('{api}'), {last_byte}])"
+        asking = f"ask('{gone.route(echoing)}', {{}})".format
+        told = [f"Größe {word}" for word in ("stock", "price", "red", "lime", "ann", "bob")]
         recorded = new_panel()
         recorded.must("network", operation="start", include_http_bodies=True)
         recorded.go(f"{gone.origin}/redirect?to={url}")
         assert recorded.value(job) == ["200 one", "200 two", 255]
+        assert recorded.value(asking("bodies()")) == told
         recorded.must("network", operation="stop")
         har = recorded.must("network", operation="export")["path"]
     driver = new_panel()
     mock = driver.must("mock", operation="add", har=har)["mock_id"]
     assert driver.go(f"{gone.origin}/redirect?to={url}")["mocked"] == [mock]
     assert "Größe" in driver.snapshot() and driver.value(job) == ["200 one", "200 two", 255]
+    assert driver.value(asking("bodies().reverse()")) == told[::-1]
+    assert driver.value(asking("[form('other')]")) == ["failed"]
 
     driver.must("flow", operation="start")
     driver.must("emulate", color_scheme="dark")
