@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import http.client
 import re
+import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from horizon.backends.contract import Tab
+    from horizon.backends.visits import Visit
 
 Headers = list[tuple[str, str]]
 LARGEST_BODY = 32 * 1024 * 1024
@@ -23,6 +25,9 @@ LARGEST_RECENT_BODY = 2 * 1024 * 1024
 """With no tap, a browser keeps bodies up to this size, for as long as it has room."""
 TOO_LARGE = "It is over 32 MiB."
 NOT_KEPT = "The browser no longer had it, or never kept it."
+RECODED = "Its length differs from the server's: the browser has recoded or cut it."
+LEFT_OUT = secrets.token_hex(16).encode()
+"""In the body that a mock is asked with, this stands for bytes that the browser would not give."""
 _CERTIFICATE_ERROR = re.compile(r"ERR_CERT_|SEC_ERROR_|PKIX_ERROR_|SSL_ERROR_BAD_CERT")
 _OWN_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 
@@ -43,6 +48,8 @@ class HttpRequest(NetworkEvent):
     redirected_from: str | None = None
     payload: bytes | None = None
     body_unavailable: str | None = None
+    visit: Visit | None = None
+    """A service worker's request has none."""
 
 
 @dataclass
@@ -81,6 +88,7 @@ class HttpFailed(NetworkEvent):
 @dataclass
 class SocketCreated(NetworkEvent):
     before_capture: bool | None = None
+    visit: Visit | None = None
 
 
 @dataclass
@@ -149,6 +157,11 @@ def has_body(response: HttpResponse) -> bool:
     return not is_redirect and response.status not in (204, 205, 304)
 
 
+def counts_as_delivered(method: str, response_headers: Headers) -> bool:
+    """Of a request whose answer came and was dropped unread, as a beacon's is."""
+    return method != "GET" and not header(response_headers, "content-type").startswith("text/event-stream")
+
+
 def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody:
     """Browsers give some bodies as empty, or as a page of their own, without saying so."""
     body = HttpBody(response.id, response.url, content)
@@ -158,7 +171,7 @@ def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody
     elif kind.startswith(("application/pdf", "image/", "video/", "audio/")) and _OWN_PAGE.match(content):
         body.body_substituted = "This is the browser's own viewer page."
     elif content and length.isdecimal() and not packed and length.lstrip("0") != str(len(content)):
-        body.body_substituted = "Its length differs from the server's: the browser has recoded or cut it."
+        body.body_substituted = RECODED
     return body
 
 

@@ -24,7 +24,8 @@ _PROTOCOLS = {"h2": "HTTP/2.0", "h3": "HTTP/3.0"}
 
 def _timings(hop: Hop) -> dict[str, float]:
     mark = (hop.response or {}).get("timing")
-    if mark is None:
+    # A file from the page's memory comes with the marks of the load that first brought it.
+    if mark is None or mark["requestTime"] < hop.started["timestamp"]:
         return {}
     ended = (hop.end["timestamp"] - mark["requestTime"]) * 1000 if hop.end else -1
     return network.phases(
@@ -36,9 +37,10 @@ def _timings(hop: Hop) -> dict[str, float]:
     )
 
 
-def sent_bytes(request: Json) -> bytes | None:
-    parts = [base64.b64decode(entry["bytes"]) for entry in request.get("postDataEntries", ()) if "bytes" in entry]
-    return b"".join(parts) if parts else None
+def sent_bytes(request: Json, gap: bytes = b"") -> bytes | None:
+    """`gap` takes the place of each file from the disk, which Chromium leaves out."""
+    entries = request.get("postDataEntries", ())
+    return b"".join(base64.b64decode(one["bytes"]) if "bytes" in one else gap for one in entries) or None
 
 
 def _content(reply: Json) -> bytes:
@@ -91,6 +93,8 @@ class HttpDetail:
         # Chromium may tell a page that its request is done before it tells us.
         if answered := [task for hop, task in self._following.items() if hop.answered.is_set()]:
             await asyncio.wait(answered, timeout=_TRAILING_SECONDS)
+        if left := [task for hop, task in self._following.items() if hop.left_at]:
+            await asyncio.wait(left, timeout=_FINISH_SECONDS)
         if ended := [task for hop, task in self._following.items() if hop.ended.is_set()]:
             await asyncio.wait(ended, timeout=_FINISH_SECONDS)
         await self._tasks.close()
@@ -100,9 +104,9 @@ class HttpDetail:
         if (hop.tab and not self._tap.covers(hop.tab.holder)) or not self._tap.wants(request["url"]):
             return
         started = _request(hop)
+        started.visit = hop.tab.visits.of(hop.id) if hop.tab else None
         earlier = self._following.get(hop.earlier) if hop.earlier else None
         started.redirected_from = hop.earlier.id if hop.earlier and earlier else None
-        started.payload = sent_bytes(request) if self._tap.bodies else None
         self._following[hop] = task = self._tasks.spawn(self._report(hop, started, earlier), "follow a request")
         task.add_done_callback(lambda _: self._following.pop(hop))
 
@@ -116,6 +120,9 @@ class HttpDetail:
             await hop.answered.wait()
         if earlier:
             await asyncio.wait([earlier], timeout=_EARLIER_HOP_SECONDS)
+        if self._tap.bodies:
+            await hop.body_known.wait()
+            started.payload = sent_bytes(hop.started["request"])
         emit(started)
         await hop.answered.wait()
         if response := hop.response:
@@ -141,7 +148,7 @@ class HttpDetail:
         sent = split_headers(wire.sent) if wire and wire.sent else started.headers
         answer = _response(hop, response, headers, sent)
         length = network.header(sent, "content-length")
-        if self._tap.bodies and length.isdecimal():  # Chromium leaves files and Blobs out, and does not say so.
+        if self._tap.bodies and length.isdecimal():  # Chromium leaves files out, and does not say so.
             answer.request_bytes_missing = max(0, int(length) - len(started.payload or b"")) or None
         return answer, len(wire.text) if wire else 0
 

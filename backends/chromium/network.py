@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from horizon.backends.blocked import reporting_script
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.http_detail import HttpDetail, recall
 from horizon.backends.chromium.sockets import Sockets
@@ -10,7 +11,7 @@ from horizon.backends.chromium.wire_headers import WireHeaders
 from horizon.backends.network import Coverage, Recalled, Tap
 from horizon.backends.popups import OpenableTab
 
-COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files and Blobs, unfinished bodies")
+COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files, unfinished bodies")
 
 
 class Network:
@@ -24,6 +25,9 @@ class Network:
         self._wire_headers.follow(session)
         self._sockets.follow(session, tab)
         self.traffic.follow(session, tab, top_frame)
+        if tab:
+            # A worker ignores this. Evaluating the script in one that is starting would crash its page.
+            session.post("Page.addScriptToEvaluateOnNewDocument", source=reporting_script(), runImmediately=True)
 
     def forget(self, session: Session) -> None:
         self.traffic.forget(session)

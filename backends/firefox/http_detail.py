@@ -14,11 +14,13 @@ from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.network import Headers, Tap
 from horizon.backends.tasks import Tasks
+from horizon.backends.visits import Visit
 
 _BODY_SECONDS = 10
 _BODIES_AT_ONCE = 4
 _FINISH_SECONDS = 3
 _MOST_UNDER_WAY = 10_000
+_NOT_LISTENED_TO = ("NS_BINDING_ABORTED", "NS_ERROR_FAILURE", "NS_ERROR_UNEXPECTED")
 _TYPES = {"iframe": "document", "frame": "document", "style": "stylesheet", "xmlhttprequest": "xhr", "": "other"}
 
 
@@ -32,6 +34,13 @@ def headers_of(message: Json) -> Headers:
 
 def hop_id_of(event: Json, back: int = 0) -> str:
     return f"r{event['request']['request']}/{event['redirectCount'] - back}"
+
+
+def error_of(end: Json, response_headers: Headers | None) -> str | None:
+    error: str | None = end.get("errorText")
+    if error in _NOT_LISTENED_TO and response_headers is not None and end["request"]["destination"] == "":
+        return None if network.counts_as_delivered(end["request"]["method"], response_headers) else error
+    return error
 
 
 def _timings(mark: Json) -> dict[str, float]:
@@ -66,7 +75,7 @@ async def add_collector(connection: Connection, user_context: str, largest: int)
     return str((await connection.send("network.addDataCollector", **wanted))["collector"])
 
 
-async def _collected(connection: Connection, event: Json, data_type: str, **how: object) -> bytes | None:
+async def collected(connection: Connection, event: Json, data_type: str, **how: object) -> bytes | None:
     with contextlib.suppress(BackendError, TimeoutError):
         asking = connection.send("network.getData", dataType=data_type, request=event["request"]["request"], **how)
         return bytes_of((await asyncio.wait_for(asking, _BODY_SECONDS))["bytes"])
@@ -77,12 +86,12 @@ async def recall(connection: Connection, event: Json, ended: bool) -> network.Re
     """`event` is the request's latest."""
     request = _request(event)
     if event["request"]["bodySize"]:
-        request.payload = await _collected(connection, event, "request")
+        request.payload = await collected(connection, event, "request")
         request.body_unavailable = network.NOT_KEPT if request.payload is None else None
     answer = _answer(event) if "response" in event else None
     if not (answer and network.has_body(answer)):
         return network.Recalled(request, answer)
-    if not ended or (content := await _collected(connection, event, "response")) is None:
+    if not ended or (content := await collected(connection, event, "response")) is None:
         return network.Recalled(request, answer, network.HttpBody(answer.id, answer.url, None, network.NOT_KEPT))
     return network.Recalled(request, answer, network.judged_body(answer, request.method, content))
 
@@ -122,26 +131,29 @@ class HttpDetail:
         async def step() -> None:
             if earlier:
                 await asyncio.wait([earlier])
+            if deciding := event.get("deciding"):  # Whether a mock answers it.
+                await asyncio.wait([deciding])
             emit(told if isinstance(told, network.NetworkEvent) else await told())
             if self._last_steps[request] is asyncio.current_task():
                 del self._last_steps[request]
 
-        if earlier is None and isinstance(told, network.NetworkEvent):
+        if earlier is None and "deciding" not in event and isinstance(told, network.NetworkEvent):
             emit(told)
         else:
             self._last_steps[request] = self._tasks.spawn(step(), "report a request")
 
     async def _collected(self, event: Json, data_type: str) -> bytes | None:
         async with self._fetching:
-            return await _collected(self._connection, event, data_type, collector=self._collector, disown=True)
+            return await collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
-    def on_request(self, event: Json) -> None:
+    def on_request(self, event: Json, visit: Visit | None) -> None:
         request, hop_id, headers = event["request"], hop_id_of(event), headers_of(event["request"])
         # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
         if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
             return
         self._answers[hop_id] = None
         started = _request(event)
+        started.visit = visit
 
         async def with_body() -> network.HttpRequest:
             started.payload = await self._collected(event, "request")
@@ -176,7 +188,7 @@ class HttpDetail:
                 return network.HttpBody(hop_id, request["url"], body_unavailable=problem, at=at)
 
             self._in_order(event, body)
-        if "errorText" in event:
-            self._in_order(event, network.HttpFailed(hop_id, request["url"], event["errorText"]))
+        if error := error_of(event, answer.headers if answer else None):
+            self._in_order(event, network.HttpFailed(hop_id, request["url"], error))
         else:
             self._in_order(event, network.HttpCompleted(hop_id, request["url"], _timings(request["timings"]), size))
