@@ -40,6 +40,8 @@ function caret() {
   return [selectionStart, selectionEnd, anchorOffset, focusOffset, type].join();
 }
 
+const pointOf = ({ clientX, clientY }) => `${clientX},${clientY}`;
+
 const isChosen = (target) =>
   aria(target, "Selected") === "true" || (aria(target, "Current") ?? "false") !== "false" || (roleOf(target).endsWith("radio") && checkedState(target) === "true");
 
@@ -134,6 +136,9 @@ export class Watch {
     if (event.type === "input") this.evidence.add("value");
     if (event.type === "focusin") this.focusMoved = true;
     if (event.type === "click") this.recordsBeforeClick ||= this.records.length;
+    if (event.type === "click") this.clickedAt = pointOf(event);
+    // A person's pointer goes on after a click, and what it reveals on its way is not the click's effect.
+    if (event.type === "mousemove" && this.clickedAt && pointOf(event) !== this.clickedAt) this.around.clear();
     this.press?.hear(event);
     stir();
   }

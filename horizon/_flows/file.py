@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-import shutil
+import stat
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -15,8 +15,10 @@ from horizon._arguments import explain
 from horizon._flows import addresses, patterns
 from horizon._flows.model import VERSION, Flow, FlowStep
 from horizon._wire.results import Json, Refusal, invalid, well_formed
+from horizon._wire.whole_files import replace_file
 
 _LARGEST_FILE = 16 * 1024 * 1024
+_MODE = 0o644
 _ORDER_MARK = "\ufeff"
 _STEP = re.compile(r"\s*\[\[\s*step\s*\]\]")
 
@@ -132,10 +134,7 @@ def _write(path: Path, text: str) -> None:
     try:
         path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_name(f".{path.name}.new")).write_bytes(well_formed(text).encode())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        replace_file(path, well_formed(text).encode(), stat.S_IMODE(path.stat().st_mode) if path.exists() else _MODE)
     except OSError as error:
         raise invalid(f"{path} cannot be written: {error.strerror}.") from None
 

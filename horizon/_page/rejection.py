@@ -15,6 +15,7 @@ from horizon._page.script import Feedback, InvalidField, Message
 
 _LISTED = 5
 _FEW_TEXTS = 8
+_PAGES = ("document", "frame")
 _SUBMIT_WORDS = re.compile(
     r"\W*(?:save|submit|send|create|add|update|apply|confirm|continue|next|sign ?(?:in|up)|log ?in|register|pay|place"
     r"|order|buy|check ?out|import|upload|delete|remove|ok|done|finish|book|reserve|subscribe|verify|post|publish"
@@ -53,7 +54,7 @@ def work_among(requests: Iterable[Request]) -> list[Request]:
     return [
         one
         for one in requests
-        if one.kind in ("document", "frame") or (one.kind == "fetch" and not _TELEMETRY.search(urlsplit(one.url).path))
+        if one.kind in _PAGES or (one.kind in ("fetch", "stream") and not _TELEMETRY.search(urlsplit(one.url).path))
     ]
 
 
@@ -176,7 +177,7 @@ class Submission:
         if not carriers and is_asked:
             # A form may be sent by GET. What else is fetched beside a visible answer is not the submission.
             is_answered = any(not messages.tells_refusal(one["words"]) for one in self._news)
-            carriers = [one for one in work_among(self.requests) if one.kind != "fetch" or not is_answered]
+            carriers = [one for one in work_among(self.requests) if one.kind in _PAGES or not is_answered]
         own = [one for one in carriers if _site_of(one.url) == _site_of(self.url)]
         # A request that was tried again counts by its last try.
         last = {(one.method, _place_of(one.url)): one for one in own or carriers}.values()

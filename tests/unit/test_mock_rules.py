@@ -9,7 +9,7 @@ from horizon._browsing.boundary import Boundary
 from horizon._browsing.local_site import LocalSite
 from horizon._conditions.har import Har
 from horizon._conditions.mocks import Mock, Mocks
-from horizon._conditions.storage import State, read_state, write_state
+from horizon._conditions.state_file import State, read_state, write_state
 from horizon._config.file import Config
 from horizon._guard.files import FileRoots
 from horizon._wire.results import Refusal
