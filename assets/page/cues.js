@@ -119,7 +119,7 @@ export function tipOf(element) {
 }
 
 /** The end of a long identifier is what tells it from its siblings. */
-const lastPart = (words) => (words.length > LONGEST_HINT ? `…${words.slice(-LONGEST_HINT)}` : words);
+const lastPart = (words) => (words.length > LONGEST_HINT ? `…${[...words].slice(-LONGEST_HINT).join("")}` : words);
 
 /** A name for a control that has none by the rules. */
 export function guessedName(control, role, { loose = true } = {}) {

@@ -1,4 +1,5 @@
 // What a line says besides its role and name. `Details` in horizon/_page/lines.py lists the parts, and writes them out.
+import { isMarked, isWhollyStruck, shown } from "./struck.js";
 
 export const NO_DETAILS = Object.freeze({ states: Object.freeze([]) });
 
@@ -21,6 +22,12 @@ export function rowOf(line) {
     row[4] = {};
     for (const part in line.details) row[4][part] = wellFormed(line.details[part]);
   }
+  if (isMarked(line)) {
+    const isState = line.id && isWhollyStruck(line) && !line.details.cells;
+    row[4] = { ...row[4], ...(isState ? { states: [...new Set([...line.details.states, "struck"])] } : { marked: shown(line.marked).toWellFormed() }) };
+  }
+  if (line.markedCells) row[4].marked_cells = wellFormed(line.markedCells.map(shown));
+  if (line.joint !== undefined) row[4] = { ...row[4], joint: line.joint };
   return row;
 }
 

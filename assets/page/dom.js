@@ -56,6 +56,9 @@ export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(elem
 // Single spaces are not matched, as most text has no other kind.
 export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
 
+/** At most `length` units of it. Half of a surrogate pair is no text. */
+export const startOf = (text, length) => text.slice(0, text.codePointAt(length - 1) > 0xffff ? length - 1 : length);
+
 const LONGEST_WORD = 100;
 
 /** A part of a secret or of a number in groups could not be masked, so the cut comes before the word or number. */
@@ -64,7 +67,7 @@ export function clip(text, length) {
   const floor = Math.max(0, length - LONGEST_WORD);
   let end = length;
   while (end > floor && /[!-~]$|\d\s$/.test(text.slice(Math.max(0, end - 2), end))) end--;
-  return `${text.slice(0, end > floor ? end : length).trimEnd()}…`;
+  return `${startOf(text, end > floor ? end : length).trimEnd()}…`;
 }
 
 const styles = new WeakMap();

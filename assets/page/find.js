@@ -5,9 +5,13 @@ import { UNREAD_TAGS } from "./names.js";
 import { CONTROLS, roleOf } from "./roles.js";
 import { lineOf, pageLines } from "./lines.js";
 import { isOutOfReach } from "./offscreen.js";
+import { withoutShownSigns } from "./struck.js";
 import { faceOf } from "./widgets.js";
 
 const fold = (text) => text.replace(/\s+/g, "").toLowerCase();
+
+/** A name may be given as a snapshot shows it, with its struck words marked. */
+const comparable = (name) => withoutShownSigns(name).toWellFormed();
 
 /** What stands in a canvas describes its picture. */
 const canvasAround = (element) => element.parentElement?.closest("canvas");
@@ -64,8 +68,8 @@ export function find({ selector, role, name, text }) {
   else return byText(text);
   if (text) found = found.filter((element) => fold(textOf(element)).includes(fold(text)));
   if (!name) return found;
-  const wanted = squash(name).toLowerCase();
-  const named = found.map((element) => [element, lineOf(element).name.toLowerCase()]);
+  const wanted = comparable(squash(name)).toLowerCase();
+  const named = found.map((element) => [element, comparable(lineOf(element).name).toLowerCase()]);
   const exact = named.filter(([, its]) => its === wanted);
   return [...exact, ...named.filter(([, its]) => its !== wanted && its.includes(wanted))].map(([element]) => element);
 }
@@ -85,10 +89,10 @@ function oneEach(lines) {
 /** The best matches for an action's `role` and `name`, and how good they are: the lower the rank, the better. */
 export function findTarget({ role, name, action }) {
   const lines = pageLines().filter((line) => line.element && (!role || line.role === role));
-  const wanted = squash(name ?? "");
+  const wanted = comparable(squash(name ?? "")) || squash(name ?? "");
   const tests = [(its) => its === wanted || !wanted, (its) => its.toLowerCase() === wanted.toLowerCase(), (its) => its.toLowerCase().includes(wanted.toLowerCase())];
   const fitting = lines.filter((line) => line.id && FITS[action]?.test(line.role));
-  const tiers = [fitting, lines.filter((line) => line.id), lines].flatMap((some) => tests.map((test) => some.filter((line) => test(line.name))));
+  const tiers = [fitting, lines.filter((line) => line.id), lines].flatMap((some) => tests.map((test) => some.filter((line) => test(comparable(line.name) || line.name))));
   // The whole name of a heading or a cell comes before a part of a control's.
   const order = [0, 1, 2, 3, 4, 6, 7, 5, 8];
   const rank = order.findIndex((index) => tiers[index].length);

@@ -18,15 +18,16 @@ const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y -
 /** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
 export async function recognise(element, { role, name }) {
   const line = lineOf(element);
-  if (line.details.hidden || (line.role === role && line.name === name)) return;
-  if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
+  const [now, seen] = [line.name.toWellFormed(), name.toWellFormed()];
+  if (line.details.hidden || (line.role === role && now === seen)) return;
+  if (line.role === role && withoutDigits(now) === withoutDigits(seen)) {
     // Some editors are named by where their caret is.
     if (isFunnel(element) || isEditor(element)) return;
     const until = performance.now() + TICK_MILLIS;
     while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
     if (ticksOf(element) > 1) return;
   }
-  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(line.name)}` });
+  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(now)}` });
 }
 
 /** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */

@@ -1,5 +1,5 @@
 // The text that a person could read on the page, and none that is only there for a machine.
-import { ELEMENT, TEXT, attr, boxOf, eachChild, isRendered, tagOf, typeOf } from "./dom.js";
+import { ELEMENT, TEXT, attr, boxOf, eachChild, isRendered, startOf, tagOf, typeOf } from "./dom.js";
 import { pageEdges } from "./layout.js";
 import { UNREAD_TAGS } from "./names.js";
 
@@ -159,5 +159,5 @@ export function visibleText({ most }) {
   const paper = /^(only )?dark( only)?$/.test(getComputedStyle(top).colorScheme) ? DARK : WHITE;
   const transcript = new Transcript(most);
   transcript.read(top, { page, screen, view: page, viewOfPlaced: page, paper, opacity: 1, filled: false });
-  return { url: location.href, text: transcript.text.slice(0, most), more: transcript.text.length > most };
+  return { url: location.href, text: startOf(transcript.text, most), more: transcript.text.length > most };
 }

@@ -5,6 +5,7 @@ import { doubt } from "./doubts.js";
 import { generatedText, generators } from "./generated.js";
 import { FIELDS, roleOf, valueOf } from "./roles.js";
 import { isSecret } from "./secrets.js";
+import { strikeAt, struck, unmarked } from "./struck.js";
 
 const NAMED_BY_CONTENT = new Set(
   "button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading".split(" "),
@@ -27,13 +28,13 @@ const SCRIPT_MARKS = new Map([["sup", "^"], ["sub", "_"]]);
 
 /** Raised or lowered digits would run into the number before them, and make another. */
 export const scriptMark = (before, element, tag) =>
-  SCRIPT_MARKS.has(tag) && /^\d/.test(textOf(element)) && /\d/.test(before.at(-1)) ? SCRIPT_MARKS.get(tag) : "";
+  SCRIPT_MARKS.has(tag) && /^\d/.test(textOf(element)) && /\d$/.test(unmarked(before.slice(-2))) ? SCRIPT_MARKS.get(tag) : "";
 
 function contentText(element, search) {
   let text = search.generated ? generatedText(element, "::before") : "";
   const shown = search.hidden || styleOf(element).visibility === "visible";
   eachChild(element, (node) => {
-    if (typeOf(node) === TEXT) text += shown ? node.data : "";
+    if (typeOf(node) === TEXT) text += !shown ? "" : search.marks && /\S/.test(node.data) && strikeAt(element) ? struck(node.data) : node.data;
     else if (typeOf(node) === ELEMENT) text += scriptMark(text, node, tagOf(node)) + partText(node, search);
   });
   return search.generated ? text + generatedText(element, "::after") : text;
@@ -91,10 +92,11 @@ function givenName(element, tag, search) {
   return caption ? contentText(caption, search) : "";
 }
 
-export function nameOf(element, role) {
+/** With `marks`, its struck words have the marks of struck.js. */
+export function nameOf(element, role, marks = false) {
   // Generated content is costly to look up, and on a link that has text it is nearly always decoration.
   const branch = role === "treeitem" || role.startsWith("menuitem");
-  const search = { subject: element, branch, generated: (role !== "link" && role !== "heading") || generators().has(element) };
+  const search = { subject: element, branch, marks, generated: (role !== "link" && role !== "heading") || generators().has(element) };
   let name = squash(givenName(element, tagOf(element), search) ?? "");
   if (!name && NAMED_BY_CONTENT.has(role)) {
     name = squash(contentText(element, search)) || squash(contentText(element, { ...search, generated: true }));

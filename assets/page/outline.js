@@ -9,6 +9,8 @@ import { hasItemSigns } from "./items.js";
 import { nameOf } from "./names.js";
 import { HOVER } from "./notes.js";
 import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, detailsOf, valueOf } from "./roles.js";
+import { rowAsText } from "./rows.js";
+import { isMarked, mark, markedOf, struck, unmarked } from "./struck.js";
 import { isBare } from "./widgets.js";
 
 export const LONGEST_NAME = 200;
@@ -37,6 +39,17 @@ export const pointable = new WeakSet();
 const isText = (line) => !line.role;
 const hasRef = (line) => line.id !== 0;
 const isRowOfCells = (inner) => inner.length > 0 && inner.every((line) => CELLS.has(line.role) && !hasRef(line));
+
+const markedWords = (lines) => lines.map(markedOf).join(" ");
+
+/** Gives a row's line the marks of the cells that it lists. */
+function withCellMarks(line, cells) {
+  if (cells.some(isMarked)) line.markedCells = cells.map(markedOf);
+  return line;
+}
+
+/** A name that is no text of the page's, such as an `aria-label`, cannot show what is struck. */
+const isSaidBy = (line, part) => !isMarked(part) || isMarked(line);
 
 /** A person finds an empty element only by what it paints, or by the cursor. */
 function leavesAMark(element) {
@@ -71,7 +84,7 @@ export function without(lines, isDropped) {
 
 export class Outline {
   constructor(reading, subject) {
-    Object.assign(this, { reading, subject, lines: [], run: "", keepsBreaks: false, depth: 0 });
+    Object.assign(this, { reading, subject, lines: [], run: "", keepsBreaks: false, hasStruck: false, depth: 0 });
   }
 
   add(role, name, element, id = 0, details = NO_DETAILS) {
@@ -95,31 +108,44 @@ export class Outline {
 
   text(words, here) {
     if (!words || !here.visible || here.faded || here.clipped || here.named) return;
-    this.run += words;
+    this.run += here.struck ? struck(words) : words;
+    this.hasStruck ||= Boolean(here.struck);
     this.keepsBreaks ||= here.preformatted;
+  }
+
+  /** Cells that stand in the places which a span takes up. */
+  fill(marks) {
+    this.flush();
+    for (const sign of marks) this.add("cell", sign, null).filler = true;
   }
 
   flush() {
     // Icon fonts draw from the private-use area, which reads as nothing.
-    const [run, keepsBreaks] = [this.run.replace(/[\ue000-\uf8ff]/g, ""), this.keepsBreaks];
+    const [run, keepsBreaks, hasStruck] = [this.run.replace(/[\ue000-\uf8ff]/g, ""), this.keepsBreaks, this.hasStruck];
     this.run = "";
     this.keepsBreaks = false;
+    this.hasStruck = false;
     if (!/\S/.test(run)) return;
-    const text = keepsBreaks ? run.replace(/^\n+|\s+$/g, "") : squash(run);
+    const marked = keepsBreaks ? run.replace(/^\n+|\s+$/g, "") : squash(run);
+    const text = hasStruck ? unmarked(marked) : marked;
     // The words that have just named the control before them are not said again.
     const last = this.lines.at(-1);
-    if (last?.labelled && last.name === text) return;
-    if (this.reading || text.length >= 4 || !SEPARATORS.test(text)) this.preformatted(text);
+    if (last?.labelled && last.name === text) return void mark(last, marked);
+    if (this.reading || text.length >= 4 || !SEPARATORS.test(text)) this.preformatted(text, hasStruck ? marked : "");
   }
 
-  preformatted(whole) {
-    for (let text = whole; text; ) {
+  /** A long text takes several lines. `joint` is what stood between a line and the one before, so the core can mask them as one. */
+  preformatted(whole, marked = "", firstJoint = undefined) {
+    for (let [text, joint] = [whole, firstJoint]; text; ) {
       let end = text.length <= LONGEST_TEXT ? text.length : text.lastIndexOf(" ", LONGEST_TEXT);
-      // A number in groups stays on one line, or it could not be masked.
+      // A number in groups stays on one line.
       while (end < text.length && end > LONGEST_TEXT - LONGEST_NUMBER && /\d/.test(text[end - 1])) end = text.lastIndexOf(" ", end - 1);
       if (end <= 0) end = LONGEST_TEXT - (text.codePointAt(LONGEST_TEXT - 1) > 0xffff ? 1 : 0);
-      this.add("", text.slice(0, end), null);
-      text = text.slice(text[end] === " " ? end + 1 : end);
+      const line = this.add("", text.slice(0, end), null);
+      if (marked) mark(line, marked, whole.length - text.length);
+      if (joint !== undefined) line.joint = joint;
+      joint = text[end] === " " ? " " : "";
+      text = text.slice(end + joint.length);
     }
   }
 
@@ -127,10 +153,11 @@ export class Outline {
   addWithRef(role, name, element, details) {
     const guess = name ? "" : guessedName(element, role);
     const labelled = FIELDS.has(role) || CHECKABLE.has(role);
-    if (labelled || (guess && element instanceof SVGElement)) this.takeLabel(name || guess);
+    const label = labelled || (guess && element instanceof SVGElement) ? this.takeLabel(name || guess) : null;
     const ticked = name && TICKABLE.has(role) && !details.states.some((state) => state === "checked" || state === "selected") && element.firstElementChild && tickOf(element);
     if (ticked) details.states.unshift("checked");
     const line = this.add(role, clip(name || guess, LONGEST_NAME), element, idOf(element), details);
+    if (label) mark(line, markedOf(label));
     return Object.assign(line, { guessed: guess !== "", labelled });
   }
 
@@ -138,6 +165,7 @@ export class Outline {
     const last = this.lines.at(-1);
     doubt();
     if (name && last?.name === name && (isText(last) || last.role === "clickable")) last.taken = true;
+    return last?.taken ? last : null;
   }
 
   hint(line) {
@@ -170,19 +198,26 @@ export class Outline {
     if (role === "combobox" && value === null) [name, value] = this.summarise(element, name, inner);
     const below = edited && !concealed.has(element) && value.split("\n").length > MOST_VALUE_LINES;
     const line = this.addWithRef(role, name, element, detailsOf(element, role, here.disabled, below ? "" : value));
+    if (line.labelled || here.struck || inner.some(isMarked) || (hasAny(element) && attr(element, "aria-labelledby"))) mark(line, nameOf(element, role, true));
+    if (here.struck && value) line.details.states.push("struck");
     if (element instanceof HTMLSelectElement) return this.options(element);
     this.depth++;
-    for (const text of below ? value.split("\n") : []) text ? this.preformatted(text) : this.add("", "", null);
+    for (const [index, text] of below ? value.split("\n").entries() : []) {
+      const joint = index ? "\n" : undefined;
+      if (text) this.preformatted(text, "", joint);
+      else this.add("", "", null).joint = joint;
+    }
     this.depth--;
     const said = squash(`${name || line.name} ${role === "textbox" ? (value ?? "") : ""}`);
     const isWorded = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
     const isOwnFace = (part) => {
+      if (!isSaidBy(line, part)) return false;
       if (CONTROLS.has(part.role)) return CHECKABLE.has(role) ? CHECKABLE.has(part.role) : part.role === "button" && part.name === line.name;
       const words = squash(textOf(part.element));
       if (/\p{L}{2}/u.test(words) && line.name.includes(words) && hears(part.element, HOVER)) return true;
       return !part.name || part.name === line.name || (part.guessed && !isWorded) || (words !== "" && words === line.name) || part.role === "heading";
     };
-    const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !hasWords(part));
+    const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !hasWords(part) && isSaidBy(line, part));
     const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
     const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? !hasState(part, "scrollable") && isOwnFace(part) : isSaid(part)));
     this.put(rest);
@@ -235,28 +270,34 @@ export class Outline {
     const details = detailsOf(element, kind, here.disabled);
     if (here.scrollable) details.states.unshift("scrollable");
     details.states.push(...statesAmong({ hover: earned && this.hovers.has(element), modal: isModal(element) }));
-    let [name, rest] = [nameOf(element, role === "heading" ? role : ""), inner];
+    let [name, rest, marked, listed] = [nameOf(element, role === "heading" ? role : ""), inner, "", []];
+    const hasMarks = inner.some(isMarked);
+    const hasFillers = role === "row" && inner.some((line) => line.filler);
     const words = inner.map((line) => line.name).join(" ");
     // What is drawn names it better than its tooltip.
     if (earned && inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
     if (role === "heading") {
       details.level = levelOf(element);
       rest = inner.filter(hasRef);
+      if (hasMarks) marked = nameOf(element, role, true);
     } else if (role === "row" && isRowOfCells(inner) && words.length <= LONGEST_TEXT) {
-      const cells = inner.map((line) => line.name);
-      name ||= cells.shift();
-      if (cells.length) details.cells = cells;
-      rest = [];
-    } else if (!here.scrollable && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !hasDetails(line))) {
+      const namer = name ? null : inner.find((line) => !line.filler);
+      if (namer) [name, marked] = [namer.name, markedOf(namer)];
+      [listed, rest] = [namer === inner[0] ? inner.slice(1) : inner, []];
+      if (listed.length) details.cells = listed.map((line) => line.name);
+      if (namer !== inner[0]) details.all_cells = true;
+    } else if (!here.scrollable && !hasFillers && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !hasDetails(line))) {
+      if (hasMarks) marked = (name || words).replace(words, () => markedWords(inner));
       if (!name || name.includes(words) || inner.every((line) => line.role === "img")) [name, rest] = [name || words, []];
     } else if (!name && !here.scrollable && !isBoard(element, here)) {
-      const named = inner.filter((line) => line.name);
+      const named = inner.filter((line) => line.name && !line.filler);
       const namer = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ?? named.find((line) => !line.guessed) ?? named[0];
-      name = namer?.name ?? "";
-      rest = without(inner, (line) => line === namer && (isText(line) || CELLS.has(line.role)) && !hasRef(line) && !hasDetails(line) && name.length <= LONGEST_NAME);
+      if (namer) [name, marked] = [namer.name, markedOf(namer)];
+      rest = without(inner, (line) => line === namer && !hasFillers && (isText(line) || CELLS.has(line.role)) && !hasRef(line) && !hasDetails(line) && name.length <= LONGEST_NAME);
     }
-    if (name && rest[0] && isText(rest[0]) && rest[0].name === name) rest = rest.slice(1);
+    if (name && rest[0] && isText(rest[0]) && rest[0].name === name) [marked, rest] = [markedOf(rest[0]), rest.slice(1)];
     const line = name || !rest.length ? this.addWithRef(kind, name, element, details) : this.add(kind, "", element, idOf(element), details);
+    withCellMarks(mark(line, marked), listed);
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
     this.put(rest);
     if (!rest.length || isBoard(element, here)) this.hint(line);
@@ -267,10 +308,11 @@ export class Outline {
     const name = nameOf(element, role);
     if (role === "heading") {
       // The buttons of a panel's header are no part of its title.
-      const own = inner.filter(hasRef).length > 1 && outsideRefs(inner).map((line) => line.name).join(" ");
-      const title = clip((element !== this.subject && own) || name, LONGEST_NAME);
-      if (title) this.add(role, title, element, 0, { states: [], level: levelOf(element) });
-      this.put(without(inner, (line) => !hasRef(line) && title.includes(line.name)));
+      const own = element !== this.subject && inner.filter(hasRef).length > 1 && markedWords(outsideRefs(inner));
+      const title = clip(own ? unmarked(own) : name, LONGEST_NAME);
+      const heading = title && this.add(role, title, element, 0, { states: [], level: levelOf(element) });
+      if (heading && inner.some(isMarked)) mark(heading, own || nameOf(element, role, true));
+      this.put(without(inner, (line) => !hasRef(line) && title.includes(line.name) && isSaidBy(heading, line)));
     } else if (name || role !== "img") {
       this.add(role, clip(name, LONGEST_TEXT), element, 0, detailsOf(element, role, false));
     }
@@ -279,30 +321,34 @@ export class Outline {
   group(element, role, inner) {
     const name = hasAny(element) || role === "table" || NAMED_ONLY.has(role) ? nameOf(element, role) : "";
     if (name && !this.reading) this.takeLabel(name);
-    if (name && inner[0] && !inner[0].role && inner[0].name === name) inner.shift();
+    const caption = name && inner[0] && !inner[0].role && inner[0].name === name ? inner.shift() : null;
     const tops = inner.filter((line) => line.depth === this.depth + 1);
     const states = statesAmong({ selected: aria(element, "Selected") === "true", busy: aria(element, "Busy") === "true", modal: isModal(element) });
     const details = states.length ? { states } : NO_DETAILS;
+    const asText = role === "row" && this.reading && rowAsText({ depth: this.depth, role, element, id: 0, details: NO_DETAILS }, inner, LONGEST_TEXT);
+    if (asText) return this.put(asText);
     if (role === "row" && isRowOfCells(inner)) {
       const cells = inner.map((line) => line.name);
-      const words = cells.join(" | ");
-      if (words.length <= LONGEST_TEXT) {
-        if (this.reading) return void this.add(role, words, element);
-        if (inner.every((line) => line.role === "columnheader")) states.unshift("header");
-        return void this.add(role, "", element, 0, { states, cells });
+      if (cells.join(" | ").length <= LONGEST_TEXT) {
+        if (inner.every((line) => line.role === "columnheader" || line.filler)) states.unshift("header");
+        return void withCellMarks(this.add(role, "", element, 0, { states, cells }), inner);
       }
     }
     const lone = inner.length === 1 && !inner[0].role;
-    if (lone && CELLS.has(role) && name.includes(inner[0].name)) return void this.add(role, name, element, 0, details);
+    if (lone && CELLS.has(role) && name.includes(inner[0].name)) {
+      return void mark(this.add(role, name, element, 0, details), name.replace(inner[0].name, () => markedOf(inner[0])));
+    }
     if (lone && !name && (CELLS.has(role) || ["listitem", "alert", "status"].includes(role))) {
-      return void this.add(role, inner[0].name, element, 0, details);
+      return void mark(this.add(role, inner[0].name, element, 0, details), markedOf(inner[0]));
     }
     // A landmark and the one widget in it often share their name.
     if (name && !states.length && tops.length === 1 && tops[0].name === name && GROUPS.has(tops[0].role) && !hasRef(tops[0])) tops[0].name = "";
     const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
     if (!name && !states.length && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
     if (!inner.length && !CELLS.has(role) && (!name || role === "toolbar" || role === "group")) return;
-    this.add(role, clip(name || (role === "listitem" && !this.reading ? takeWords(inner) : ""), LONGEST_NAME), element, 0, details);
+    const namer = caption ?? (!name && role === "listitem" && !this.reading ? takeWords(inner) : null);
+    const line = this.add(role, clip(namer?.name ?? name, LONGEST_NAME), element, 0, details);
+    if (namer) mark(line, markedOf(namer));
     this.put(inner);
   }
 }
@@ -314,5 +360,5 @@ function takeWords(inner) {
   const at = CHECKABLE.has(inner[0]?.role) ? 1 : 0;
   const words = inner[at];
   const names = words && !words.role && words.name.length <= LONGEST_NAME && words.depth === inner[0].depth;
-  return names && inner.every((line) => line === words || line.id) ? inner.splice(at, 1)[0].name : "";
+  return names && inner.every((line) => line === words || line.id) ? inner.splice(at, 1)[0] : null;
 }

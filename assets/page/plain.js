@@ -11,6 +11,7 @@ export const MEANINGFUL = new Set([
   ...wordSet("role contenteditable aria-disabled draggable tabindex inert"),
 ]);
 const UNLEVELLED = [...TEXT_TAGS].filter((tag) => tag !== "sub" && tag !== "sup");
+const UNSTRUCK = /^(?:none|initial|unset|underline|overline)$/;
 const STYLING = wordSet("style hidden popover dir align");
 
 // The properties that make an element more than a part of its line, each with the values that do not.
@@ -29,12 +30,16 @@ const NAMES_ANOTHER = new RegExp(`(?:^|[\\s>+~])(?!(?:${UNLEVELLED.join("|")})(?
 const isSimple = (selector) => !/["(\\]/.test(selector);
 export const partsOf = (selector) => (isSimple(selector) ? selector.split(",") : [selector]);
 
+export const mayStrike = (name, style) => (name === "text-decoration-line" || name === "all") && !UNSTRUCK.test(style.getPropertyValue(name));
+
 /** Notes in `found` what the rule of this selector may do. */
 export function notePlainness(found, selector, style) {
   const names = [...style];
   const moves = names.some((name) => MOVING.test(name) && !STAYS.test(style.getPropertyValue(name)));
   const unsettles = names.some((name) => UNSETTLING.get(name)?.test(style.getPropertyValue(name)) === false);
+  const strikes = names.some((name) => mayStrike(name, style));
   for (const part of partsOf(selector)) {
+    if (strikes) found.striking.add(part);
     if (moves) found.moving.add(part);
     if (unsettles && !NAMES_ANOTHER.test(part)) found.unsettling.add(part);
   }
@@ -50,16 +55,18 @@ function matcherAmong(all) {
 }
 
 /** It holds for the document's own tree, outside any shadow root. `isMarked` says what else is more than its words. */
-export function plainness({ moving, unsettling }, animated, isMarked) {
+export function plainness({ moving, unsettling, striking }, animated, isMarked) {
   const all = Array.from(document.querySelectorAll("*"));
   const matching = matcherAmong(all);
   const drawn = document.querySelectorAll("svg *");
-  const singled = new Set([...animated, ...drawn, ...matching(unsettling)]);
+  const lined = new Set([...animated, ...drawn, ...matching(["del", "s", "strike", ...striking])]);
+  const singled = new Set([...lined, ...matching(unsettling)]);
   const movable = new Set([...animated, ...drawn, ...matching(["dialog", ...moving])]);
   const [plainTags, holders] = [new Set(UNLEVELLED), new Set()];
   for (const element of all) {
     for (const name of attributeNamesOf(element)) {
       if (STYLING.has(name)) movable.add(element);
+      if (name === "style") lined.add(element);
       if (STYLING.has(name) || MEANINGFUL.has(name)) singled.add(element);
     }
     if (plainTags.has(tagOf(element)) && !singled.has(element) && !noted.has(element) && !shadowOf(element) && !isMarked(element)) continue;
@@ -70,5 +77,6 @@ export function plainness({ moving, unsettling }, animated, isMarked) {
     holdsOnlyWords: (element) => !holders.has(element),
     isOnlyWords: (element) => !singled.has(element) && !holders.has(element),
     staysInPlace: (element) => !movable.has(element),
+    drawsNoLine: (element) => !lined.has(element),
   };
 }

@@ -47,7 +47,7 @@ function forgetChanged(styled) {
 
 const copied = (line, shift) => ({ ...line, depth: line.depth + shift, id: line.id && idOf(line.element) });
 // Beyond a few levels, the distance from an ancestor's listener makes no difference.
-const keyOf = (up) => `${up.visible}${up.hand}${!up.disabled}${!up.named}${!up.preformatted}${!up.whole}${!up.inCanvas}${Math.min(up.delegated, 9)}${up.delegated < Infinity}`;
+const keyOf = (up) => `${up.visible}${up.hand}${!up.disabled}${!up.named}${!up.preformatted}${!up.whole}${!up.inCanvas}${up.struck}${Math.min(up.delegated, 9)}${up.delegated < Infinity}`;
 
 /** Calls `walkAll` with what visits a block of `walk`, or with null if this page gains nothing by it. */
 export function withProse(walk, walkAll) {

@@ -4,6 +4,7 @@ import {
   shadowOf, squash, styleOf, tagOf, textOf, typeOf, wordSet,
 } from "./dom.js";
 import { observeRoot } from "./changes.js";
+import { fillersByRow } from "./columns.js";
 import { isLigature } from "./cues.js";
 import { doubt, measured } from "./doubts.js";
 import { displaysOf, editors, isGutter } from "./editors.js";
@@ -18,6 +19,7 @@ import { LONGEST_NAME, Outline, without } from "./outline.js";
 import { MEANINGFUL, TEXT_TAGS } from "./plain.js";
 import { BLOCKS, PROSE } from "./prose.js";
 import { CONTROLS, roleOf, valueOf } from "./roles.js";
+import { strikeOf } from "./struck.js";
 import { areasOf, faceOf, isBare, isSpare, standIn } from "./widgets.js";
 
 const LONGEST_ADDRESS = 2000;
@@ -30,7 +32,7 @@ const OPAQUE_TAGS = new Set([...INPUT_TAGS, "iframe", "frame", "video", "audio",
 // What these hold stays inline, which it does not in a flexible row or a grid.
 const FLOWING = wordSet("block flow-root list-item table-cell inline-block");
 
-export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity };
+export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity, struck: "" };
 
 function isFadedOut(element, style) {
   if (style.opacity !== "0") return false;
@@ -55,6 +57,8 @@ function inherit(element, style, up) {
     preformatted: up.preformatted,
     delegated: up.delegated,
     whole: up.whole,
+    struck: up.struck,
+    fillers: up.fillers,
     opens: true,
   };
   const position = here.clipped && style.position;
@@ -124,10 +128,15 @@ export class Walk extends Outline {
     const leaf = !firstElementOf(element) && !shadowOf(element) && !this.generators.has(element);
     const words = leaf || tag === "code" ? textOf(element) : "";
     const preformats = !up.preformatted && words.includes("\n") && style.whiteSpaceCollapse !== "collapse";
-    const here = preformats ? { ...up, preformatted: true } : up;
+    const struck = this.strikeOf(element, tag, style, up);
+    const here = preformats || struck !== up.struck ? { ...up, preformatted: up.preformatted || preformats, struck } : up;
     this.text(scriptMark(this.run, element, tag), here);
     if (leaf) this.text(words, here);
     else this.children(element, here, false);
+  }
+
+  strikeOf(element, tag, style, up) {
+    return !up.struck && !this.enclosed && this.plain?.drawsNoLine(element) ? "" : strikeOf(tag, style, up.struck);
   }
 
   /** Whether it only styles its words, with few questions to the browser. */
@@ -152,6 +161,7 @@ export class Walk extends Outline {
     const here = inherit(element, style, up);
     const { display } = style;
     here.opens = !OPAQUE_TAGS.has(tag);
+    here.struck = this.strikeOf(element, tag, style, up);
     if (display !== "inline" && display !== "contents") {
       const stays = !this.enclosed && this.plain?.staysInPlace(element);
       if (!here.clipped && !stays && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element)) here.clipped = "away";
@@ -208,8 +218,13 @@ export class Walk extends Outline {
     if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
     if (hasAny(element) && ((!this.reading && isInert(element)) || isGutter(element))) return;
     const isPlainBlock = BLOCKS.has(tag) && !display.startsWith("inline") && display !== "contents" && !(up.inControl || up.faded || up.clipped);
-    if (this.visitBlock && isPlainBlock && !this.enclosed && this.nesting < DEEPEST_KEPT) this.visitBlock(element, up, () => this.open(element, tag, style, up));
+    // The columns of such a row follow from other rows.
+    const isKept = this.visitBlock && isPlainBlock && !this.enclosed && this.nesting < DEEPEST_KEPT && !(tag === "tr" && fillersByRow().has(element));
+    const fillers = up.fillers?.get(element);
+    if (fillers) this.fill(fillers.before);
+    if (isKept) this.visitBlock(element, up, () => this.open(element, tag, style, up));
     else this.open(element, tag, style, up);
+    if (fillers) this.fill(fillers.after);
   }
 
   open(element, tag, style, up) {
@@ -220,6 +235,9 @@ export class Walk extends Outline {
     const isWord = here.use === "own" && here.hand === "pointer" && TEXT_TAGS.has(tag) && !firstElementOf(element) && /\S/.test(textOf(element));
     if ((here.use && !isWord) || here.clipped || here.scrollable || has(element, "role") || has(element, "tabindex") || (CONTROLS.has(role) && role !== "link")) doubt();
     if (tag === "div") measured(hasEditContext, element);
+    if (role === "row") here.fillers = fillersByRow().get(element);
+    if (role === "row" && here.fillers) doubt();
+    if ((tag === "td" || tag === "th") && !here.visible && up.role === "row" && style.visibility === "hidden") return this.hiddenCell(element, here);
 
     if (shown && this.funnelOf.has(element) && !(here.faded && up.faded)) return this.editor(this.funnelOf.get(element), here);
     const address = shown && (tag === "embed" || tag === "object" || tag === "iframe") && embeddedAddress(element, tag);
@@ -247,6 +265,12 @@ export class Walk extends Outline {
     if (here.opens) this.children(element, here);
     if (breaks) this.flush();
     else this.run += gap;
+  }
+
+  /** It keeps its place, and what it holds may be visible again. */
+  hiddenCell(cell, here) {
+    this.flush();
+    this.structure(cell, "cell", this.inner(cell, here));
   }
 
   /** A label's words are its control's name, so they are not said twice. */

@@ -84,9 +84,9 @@ def _changes(old: Sequence[str], new: Sequence[str], span: Span, anchored: bool 
 
 
 def as_context(line: Line) -> str:
-    if line.role or len(line.name) <= _LONGEST_CONTEXT:
+    if line.role or len(line.words) <= _LONGEST_CONTEXT:
         return line.text
-    return "  " * line.depth + quote(line.name[:_LONGEST_CONTEXT] + "…")
+    return "  " * line.depth + quote(line.words[:_LONGEST_CONTEXT] + "…")
 
 
 class _Placer:
@@ -94,7 +94,9 @@ class _Placer:
         self._old = old
         # Equal where `as_context` is, at less cost.
         self._keys = [
-            line.text if line.role or len(line.name) <= _LONGEST_CONTEXT else (line.depth, line.name[:_LONGEST_CONTEXT])
+            line.text
+            if line.role or len(words := line.words) <= _LONGEST_CONTEXT
+            else (line.depth, words[:_LONGEST_CONTEXT])
             for line in old
         ]
         self._counts = Counter(self._keys)

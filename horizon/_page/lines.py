@@ -17,6 +17,13 @@ class Details(TypedDict, total=False):
     hidden: bool
     value: str
     cells: list[str]
+    all_cells: bool
+    """A row's name is not its first cell."""
+    marked: str
+    """The name as it is shown, with `~~` around what is struck through."""
+    marked_cells: list[str]
+    joint: str
+    """Of running text that continues the line before: what stood between the two."""
     hint: str
     options: list[str]
     unlisted: int
@@ -42,6 +49,11 @@ class Line(NamedTuple):
     @property
     def focused(self) -> bool:
         return "focused" in self.details.get("states", ())
+
+    @property
+    def words(self) -> str:
+        """The name as it is shown."""
+        return self.details.get("marked", self.name)
 
     def with_details(self, details: Details) -> Line:
         return make_line(self.depth, self.role, self.name, self.ref, details)
@@ -72,7 +84,10 @@ def spelled(details: Details, after_name: bool = False) -> str:
     if "value" in details:
         parts.append(f"value={quote(details['value'])}")
     if "cells" in details:
-        parts.append("| " * after_name + _escaped(" | ".join(map(encode_basestring, details["cells"]))))
+        start = "cells=" if "all_cells" in details else "| " * after_name
+        parts.append(
+            start + _escaped(" | ".join(map(encode_basestring, details.get("marked_cells", details["cells"]))))
+        )
     if "hint" in details:
         parts.append(f"hint={quote(details['hint'])}")
     parts += map(quote, details.get("options", ()))
@@ -87,9 +102,10 @@ def spelled(details: Details, after_name: bool = False) -> str:
 
 def make_line(depth: int, role: str, name: str, ref: str, details: Details = NO_DETAILS) -> Line:
     depth = min(depth, _DEEPEST_INDENT)
+    words = details.get("marked", name)
     if not role:
-        return Line("  " * depth + quote(name), "", name, "", depth)
-    named = f" {quote(name)}" if name or ref else ""
+        return Line("  " * depth + quote(words), "", name, "", depth, details)
+    named = f" {quote(words)}" if name or ref else ""
     marked = f" [ref={ref}]" if ref else ""
     more = spelled(details, bool(ref)) if details else ""
     return Line(f"{'  ' * depth}{role}{named}{marked}{more and ' '}{more}", role, name, ref, depth, details)

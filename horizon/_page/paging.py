@@ -30,7 +30,7 @@ class Pages:
     """Those that were given out."""
 
     def _piece(self, line: Line, start: int, end: int | None = None) -> str:
-        words = line.name[start:end]
+        words = line.words[start:end]
         return words if self.key == "text" else "  " * line.depth + quote(words)
 
     def take(self, start: Position, room: int) -> tuple[list[Line], Position]:
@@ -56,10 +56,10 @@ class Pages:
         def size(end: int) -> int:
             return len(self._piece(line, start.character, end).encode(errors="replace"))
 
-        end = bisect.bisect_left(range(len(line.name)), room, lo=start.character, key=size) - 1
+        end = bisect.bisect_left(range(len(line.words)), room, lo=start.character, key=size) - 1
         if end <= start.character:
             return [], start
-        end = line.name.rfind(" ", start.character, end) + 1 or end
+        end = line.words.rfind(" ", start.character, end) + 1 or end
         return [Line(self._piece(line, start.character, end))], Position(start.line, end)
 
 

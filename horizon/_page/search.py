@@ -72,7 +72,7 @@ async def describe(reader: Reader, matches: list[Match]) -> list[Json]:
         line = match.line
         box = await in_viewport(match.element.frame, match.bounds)
         state = "" if "hidden" in line.details else spelled(line.details, after_name=True)
-        node = {"ref": line.ref, "role": line.role, "name": line.name, "visible": match.visible}
+        node = {"ref": line.ref, "role": line.role, "name": line.words, "visible": match.visible}
         bounds = {side: round(value) for side, value in box._asdict().items()}
         nodes.append({**node, **({"state": state} if state else {}), "bounds": bounds})
     return nodes

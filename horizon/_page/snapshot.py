@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import functools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from horizon._page.frames import Answer, Element, Frame, ask_all, ask_below
 from horizon._page.lines import NO_DETAILS, Details, Line, make_line, with_focus_mark, with_state
 from horizon._page.page import Page
+from horizon._page.redacting import Redact, redacted
 from horizon._page.refs import Refs
 from horizon._wire.results import Json
 
-Redact = Callable[[str], str]
 _LATE = "not read in time"
 _OPAQUE = "not read: no child_frames"
 _MOST_REFS = 200_000
@@ -92,17 +92,9 @@ def _lines(answer: Answer, refs: Refs, base: int = 0) -> list[Line]:
     return lines
 
 
-def _redacted(lines: list[Line], redact: Redact) -> list[Line]:
-    """Running text may later be cut anywhere, so it is redacted while it is whole."""
-    whole = "\n".join([line.name for line in lines if not line.role])
-    if redact(whole) == whole:
-        return lines
-    return [line if line.role else make_line(line.depth, "", redact(line.name), "") for line in lines]
-
-
 async def observe(page: Page, refs: Refs, redact: Redact = str, scope: Element | None = None) -> Observation:
     answer = await _walk(page, scope)
-    lines = _redacted(_lines(answer, refs), redact)
+    lines = redacted(_lines(answer, refs), redact)
     if len(refs) > _MOST_REFS and not scope:
         shown = {line.ref for line in lines}
         refs.keep(lambda ref, element: ref in shown or element.frame.page is not page)
@@ -154,9 +146,9 @@ async def read_text(page: Page, redact: Redact, scope: Element | None) -> list[L
     lines = []
     for role, name, details in _rows(await _walk(page, scope, reading=True)):
         if unread := _why_unread(details):
-            lines.append(unread)
-        elif role == "heading":
-            lines.append(f"{'#' * min(details['level'], 6)} {name}")
-        elif name:
-            lines.append(_BLOCK_MARKS.get(role, "") + name)
-    return [Line(text, "", text) for text in map(redact, lines)]
+            lines.append(Line(unread, "", unread))
+        elif name or "joint" in details:
+            start = f"{'#' * min(details['level'], 6)} " if role == "heading" else _BLOCK_MARKS.get(role, "")
+            marked: Details = {"marked": start + details["marked"]} if "marked" in details else {}
+            lines.append(Line("", "", start + name, details=details | marked))
+    return [Line(line.words, "", line.words) for line in redacted(lines, redact)]

@@ -8,7 +8,8 @@ SECTION = """<section id=s{n}><h2>Part {n}</h2><input type=checkbox aria-label="
 <div class=body><p>Words <code><span>of {n}</span></code> and <a href=#s{n}><span>link {n}</span></a>.
 <span class=extra>More <b>on</b> {n}</span></p><ul><li><p>One <em>a</em><li><p>Two <em>b</em></ul>
 <div class=sample><div><pre><span>first</span>\n<span>second</span>\n<span>third line of {n}</span></pre></div></div>
-<div><p>Tip <span popover>shown {n}</span><b>a</b><b>b</b></p></div></div></section>"""
+<div><p>Tip <span popover>shown {n}</span><b>a</b><b>b</b></p></div></div>
+<table><tr><td>a<td>b<td><s>c</s><tr><td>d<td>e</table></section>"""
 # Text tags that are more than their words, by their markup, their style or their parent's.
 ODD = """<section><h2>Odd ones</h2>
 <p>a<span hidden>b</span>c<span style="display: block">d</span>e<b onclick="">f</b><i role=button>g</i></p>
@@ -16,12 +17,14 @@ ODD = """<section><h2>Odd ones</h2>
 <p>a<span class=said>b</span><code class=lines>c\n d</code><span class=unseen>e<b class=seen>f</b></span></p>
 <div class=row><span>a</span><span>b</span></div><div class=grid><span>a</span><span>b</span></div>
 <p class=away>a <b>b</b></p><p class=pulled>c <b>d</b></p><p class=nested>a<b>b</b><i>c</i><time>d</time></p>
+<p>a<span class=lined>b<b>c</b></span><s>d</s><del>e</del></p><p class=lined>f <b>g</b></p>
 <p>a<span><span class=faded>b</span></span></p><details><summary>a <b>b</b></summary><b>c</b></details></section>"""
 PAGE = """<style>
 .block, h6 { display: block } .float { float: left } s.gone { display: var(--gone, none) } .hand { cursor: pointer }
 .said::after { content: "said" } .lines { white-space: pre } .unseen { visibility: hidden }
 .seen { visibility: visible } .row { display: flex } .grid { display: grid } .faded { opacity: 0 }
 .away { position: absolute; left: -9999px } .pulled { margin-left: -9999px; width: 99px }
+.lined, :checked + .body li { text-decoration: line-through } :focus ~ table s { text-decoration: none }
 .nested { & > i { display: none } } p > time { all: initial; display: block }
 :checked + .body .extra, .folded em, section:target li:first-child, section:has(> input:focus) b { display: none }
 .body:hover code { display: block } pre { overflow: auto } .sample { visibility: var(--seen, visible) }
@@ -36,6 +39,8 @@ CHANGES = (
     "at('.extra').firstChild.data += ' again'",
     "at('em').style.cursor = 'pointer'",
     "at('li').remove()",
+    "at('td').rowSpan = 2",
+    "at('.body').classList.add('lined')",
     "{ const list = at('ul'); list.remove(); list.lastChild.textContent = 'Changed away'; at('.body').append(list) }",
     "at('b').addEventListener('click', () => {})",
     "at('.body').onclick = () => {}",

@@ -1,0 +1,71 @@
+"""Redacts lines where the redaction of a reply would come too late: it finds only a secret that is in one piece."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from horizon._page.lines import Details, Line, make_line
+
+Redact = Callable[[str], str]
+_STRUCK = "~~"
+
+
+def _whole(lines: list[Line]) -> str:
+    return "".join([line.details.get("joint", "\n") + line.name for line in lines])
+
+
+def _marked(plain: str, marked: str, redact: Redact) -> str:
+    """If a mark stands within a secret, the whole text counts as struck."""
+    masked, whole = redact(marked), redact(plain)
+    return masked if masked.replace(_STRUCK, "") == whole.replace(_STRUCK, "") else f"{_STRUCK}{whole}{_STRUCK}"
+
+
+def _line(line: Line, redact: Redact) -> Line:
+    """One with a role keeps its name, by which its element is recognised."""
+    details: Details = {**line.details}
+    if "marked" in details:
+        details["marked"] = _marked(line.name, details["marked"], redact)
+    if "marked_cells" in details:
+        pairs = zip(details["cells"], details["marked_cells"], strict=True)
+        details["marked_cells"] = [_marked(plain, marked, redact) for plain, marked in pairs]
+    return make_line(line.depth, line.role, line.name if line.role else redact(line.name), line.ref, details)
+
+
+def _mended(run: list[Line], redact: Redact) -> Iterator[Line]:
+    """The lines of one text. Those that part a secret between them become one."""
+    rest, line = redact(_whole(run)[1:]), run[0]
+    for following in run[1:]:
+        joint = following.details["joint"]
+        if rest.startswith(masked := redact(line.name) + joint):
+            yield _line(line, redact)
+            rest, line = rest[len(masked) :], following
+        else:
+            name, words = line.name + joint + following.name, line.words + joint + following.words
+            line = make_line(line.depth, "", name, "", {"marked": words} if words != name else {})
+    yield _line(line, redact)
+
+
+def _has_marks(line: Line) -> bool:
+    return "marked" in line.details or "marked_cells" in line.details
+
+
+def redacted(lines: list[Line], redact: Redact) -> list[Line]:
+    """Running text may come in several lines, and may later be cut anywhere. Marks may stand within any text."""
+    whole = _whole([line for line in lines if not line.role])
+    marked = [line for line in lines if line.details and _has_marks(line)]
+    whole += "".join(f"\n{text}" for line in marked for text in (line.name, *line.details.get("cells", ())))
+    if redact(whole) == whole:
+        return lines
+    runs: list[list[Line]] = []
+    for line in lines:
+        if runs and "joint" in line.details and not runs[-1][0].role:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    done: list[Line] = []
+    for first, *more in runs:
+        if more:
+            done += _mended([first._replace(details={**first.details, "joint": "\n"}), *more], redact)
+        else:
+            done.append(first if first.role and not _has_marks(first) else _line(first, redact))
+    return done
