@@ -7,6 +7,7 @@ import contextlib
 import time
 
 from horizon._page.page import Interrupted, Page
+from horizon._page.verification import Watch, watching
 from horizon._wire.results import Json, Refusal
 from horizon.backends import events
 from horizon.backends.contract import BackendError, NavigationFailed
@@ -14,6 +15,7 @@ from horizon.backends.network import is_certificate_error
 from horizon.backends.origins import origin_of
 
 _TITLE_SECONDS = 0.5
+_ROUTE_SECONDS = 3.0
 # How long the events of an outcome may trail the browser's answer.
 _TRAILING_SECONDS = 1.0
 _BAD_CERTIFICATE = (
@@ -106,18 +108,41 @@ class _Navigation:
         reached = await page.until(lambda: page.reached(wait) or page.commits > mine, self.left)
         return "superseded" if page.commits > mine else wait if reached else "timed_out"
 
+    @property
+    def stays_in_document(self) -> bool:
+        address, mark, _ = self.url.partition("#")
+        return bool(mark) and address == self.page.url.partition("#")[0] and not self.page.navigating
+
+    async def run_within_document(self, wait: str) -> str:
+        """No event says when a router has drawn its view, so this is watched as an action is."""
+        page, watch = self.page, None
+        async with contextlib.AsyncExitStack() as stack:
+            with contextlib.suppress(BackendError, TimeoutError):
+                async with asyncio.timeout(min(self.left, _ROUTE_SECONDS)):
+                    watch = await stack.enter_async_context(watching(page, "history", None))
+            state = await self.run(wait)
+            if watch and state == wait:
+                await self._settle(watch)
+            return state
+
+    async def _settle(self, watch: Watch) -> None:
+        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+            # The page hears of its new address in a task of its own.
+            await asyncio.wait_for(self.page.top.script.next_paint(), _TRAILING_SECONDS)
+            await watch.settle(min(self.deadline, time.monotonic() + _ROUTE_SECONDS), False, lambda: None)
+
 
 async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
     if wait == "dispatched":
         navigations, before = page.navigations, page.url
         page.tasks.spawn(page.tab.navigate(url), "navigate")
         await page.until(lambda: page.navigations > navigations or page.url != before, _TRAILING_SECONDS)
-        return {"completed": True, "state": wait, "loading": page.loading}
+        return {"completed": True, "state": wait, "loading": page.loading or page.routed_at is not None}
 
     navigation = _Navigation(page, url, seconds)
     with page.listening(navigation.on_event):
         try:
-            state = await navigation.run(wait)
+            state = await (navigation.run_within_document if navigation.stays_in_document else navigation.run)(wait)
         except (TimeoutError, Interrupted):
             state = "timed_out"
     # A script that never ends keeps the next document from committing.
@@ -130,7 +155,7 @@ async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
     if navigation.status:
         result["status"] = navigation.status
     request = page.document_request
-    result["loading"] = page.loading and state != "download"
+    result["loading"] = (page.loading or page.awaits_view) and state != "download"
     result["redirected"] = bool(request and request is not navigation.earlier_request and request.redirected)
     facts = page.dialog_facts()
     if navigation.arrived:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from horizon._page.frames import Frame
@@ -25,6 +26,9 @@ T = TypeVar("T")
 STAGES = ("commit", "dom_content_loaded", "load")
 _MOST_REQUESTS = 2_000
 _LONGEST_TEXT = 2_000
+# From a change of route. A router may ask for its view just before it changes the address.
+_ROUTE_ASKS_SECONDS = (-0.1, 3.0)
+_ROUTE_SECONDS = 10.0
 
 
 class Interrupted(Exception):
@@ -42,6 +46,11 @@ class Request:
     error: str | None = None
     ended: bool = False
     mocked: bool = False
+    started_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def holds_up_drawing(self) -> bool:
+        return self.kind in ("script", "frame") or (self.kind == "fetch" and not self.status)
 
     @property
     def failure(self) -> str | None:
@@ -69,7 +78,13 @@ class Page:
         self.arrived_at = 0
         """The last of them whose first requests were waited for."""
         self.observed_at = 0
-        """The last of them that was waited for to draw something."""
+        """The last of them that was waited for to draw something. A route that no action watched voids it."""
+        self.shown_at = 0.0
+        """When this document was parsed, or last changed its route with no action watching."""
+        self.routed_at: float | None = None
+        """When it changed its route, until the new view is known to be there."""
+        self.awaited_route = 0.0
+        """The last of those times for which a reading has waited."""
         self.seen: Observation | None = None
         """The latest whole observation of this document, by anyone."""
         self.failed = False
@@ -103,6 +118,14 @@ class Page:
     @property
     def loading(self) -> bool:
         return self.navigating or self.stage != "load"
+
+    @property
+    def awaits_view(self) -> bool:
+        """Its route has changed, and what it asked for then has not come. It may still show the old view."""
+        if self.routed_at is None or time.monotonic() > self.routed_at + _ROUTE_SECONDS:
+            return False
+        first, last = (self.routed_at + seconds for seconds in _ROUTE_ASKS_SECONDS)
+        return any(one.holds_up_drawing and first <= one.started_at <= last for one in self.requests.values())
 
     @property
     def blocked(self) -> bool:
@@ -147,10 +170,14 @@ class Page:
             case events.NavigationEnded():
                 self.navigating = False
             case events.Committed(url, same_document, failed):
-                self.url = url
+                moved, self.url = url != self.url, url
                 if not same_document:
                     self._start_document(failed)
+                elif moved:
+                    self._start_route()
             case events.Loaded(stage) if not self.reached(stage):
+                if self.stage == "commit":
+                    self.shown_at = time.monotonic()
                 self.stage = stage
             case events.RequestStarted() | events.ResponseStarted() | events.RequestEnded():
                 self._on_traffic(event)
@@ -170,8 +197,13 @@ class Page:
         for listener in tuple(self._listeners):
             listener(event)
 
+    def _start_route(self) -> None:
+        self.routed_at = time.monotonic()
+        if not self.watched:
+            self.shown_at, self.observed_at = self.routed_at, -1
+
     def _start_document(self, failed: bool) -> None:
-        self.commits, self.seen = self.commits + 1, None
+        self.commits, self.seen, self.routed_at = self.commits + 1, None, None
         self.unresponsive = False
         self.stage, self.title, self.failed = "commit", "", failed
         self.navigating, self.chooser, self.holds_secret = False, None, False

@@ -121,7 +121,7 @@ class Reader:
         last_page, base = (base, None) if base and base.document != now.document else (None, base)
         self.latest = observation_id = f"o{next(self._numbers)}"
         fields = {"observation_id": observation_id}
-        result = self.with_news(now, {**result, **fields})
+        result = self.with_news(now, {**result, **fields, **({"loading": True} if page.awaits_view else {})})
         address = {"url": now.url, "title": now.title}
         told = _as_told(base, now, acted_on) if base else []
         changes = diff(base.lines, told, target) if base else []

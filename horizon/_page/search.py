@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
 from horizon._page.frames import Answer, Element, Frame, ask_all
 from horizon._page.lines import Line, make_line, spelled
-from horizon._page.page import Page
+from horizon._page.loading import before_reading, is_there, may_draw_more
+from horizon._page.page import Interrupted, Page
 from horizon._page.reader import Reader
+from horizon._page.redacting import Redact
 from horizon._page.refusals import Cover
 from horizon._page.script import FrameScript
-from horizon._page.snapshot import line_from
+from horizon._page.snapshot import line_from, observe
 from horizon._wire.results import Json, Refusal
-from horizon.backends.contract import Box
+from horizon.backends.contract import BackendError, Box
 
 _LISTED_CANDIDATES = 8
+_LOOK_MILLIS = 200
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,29 @@ async def by_name(page: Page, reader: Reader, role: str | None, name: str | None
     """A whole name wins over a part, and a control that can take the action over any other."""
     found = await find(page, reader, _LISTED_CANDIDATES, role=role, name=name, action=action)
     return _the_one(reader, found, "that role and name" if role else "that name")
+
+
+async def await_target(page: Page, reader: Reader, redact: Redact, seconds: float, **wanted: Any) -> None:
+    """Before a step: wait as a first snapshot does, and on while a page that is still coming lacks what is `wanted`."""
+    give_up = time.monotonic() + seconds
+    was_read = page.observed_at == page.commits and not (page.seen and page.seen.blank)
+    if was_read and is_there(page):
+        return
+    if not was_read or page.navigating or page.awaits_view:
+        await before_reading(page)
+    page.seen = None
+    # The step itself reports a dialog.
+    with contextlib.suppress(Interrupted):
+        while may_draw_more(page, shows_waiting=True) and time.monotonic() < give_up:
+            if wanted and (await find(page, reader, 0, **wanted)).total:
+                page.seen = None
+                break
+            now = await observe(page, reader.refs, redact)
+            if not (may_draw_more(page, now.shows_waiting) if wanted else now.blank):
+                break
+            with contextlib.suppress(BackendError):
+                await page.top.script.changed(millis=_LOOK_MILLIS)
+    page.observed_at = page.commits
 
 
 def _the_one(reader: Reader, found: Found, asked: str) -> Element:

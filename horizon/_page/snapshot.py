@@ -20,6 +20,7 @@ _OPAQUE = "not read: no child_frames"
 _MOST_REFS = 200_000
 _FIRST_DRAWING_SECONDS = 3.0
 _LOOK_MILLIS = 200
+_LONGEST_WAITING_WORDS = 40
 _BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
 
 
@@ -39,6 +40,16 @@ class Observation:
     announced: tuple[Announcement, ...] = ()
     blank: bool = False
     """It has scripts, and has drawn nothing yet."""
+
+    @property
+    def shows_waiting(self) -> bool:
+        """It is blank, or has a sign that more is to come."""
+        return self.blank or any(
+            line.role == "progressbar"
+            or "busy" in line.details.get("states", ())
+            or (not line.ref and len(line.name) < _LONGEST_WAITING_WORDS and line.name.endswith(("…", "...")))
+            for line in self.lines
+        )
 
     @property
     def marked_lines(self) -> list[Line]:

@@ -17,7 +17,7 @@ from horizon._page.frames import Element
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted
 from horizon._page.places import describe
-from horizon._page.search import by_ref, in_viewport
+from horizon._page.search import await_target, by_ref, in_viewport
 from horizon._page.snapshot import Observation, observe
 from horizon._page.verification import in_order
 from horizon._steps.call import Call
@@ -66,6 +66,15 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
         history.finish(record, record.outcome)
 
 
+async def _await_page(call: Call, step: Step, seconds: float) -> None:
+    """A ref is of a page that has been read, and a move in the history needs no page."""
+    if step.ref or step.action in ("back", "forward", "reload"):
+        return
+    named = {"role": step.role, "name": step.name, "action": step.action} if step.role or step.name else {}
+    wanted = {"selector": step.selector} if step.selector else named
+    await await_target(call.page, call.reader, call.redact, call.deadline.for_wait(round(seconds * 1000)), **wanted)
+
+
 async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> Outcome:
     pictures = call.panel.recording.pictures
 
@@ -95,6 +104,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     actor.before_stirring = pictures.taken
     pictures.take_unless_known()
     try:
+        await _await_page(call, step, actor.seconds)
         record.seen = call.page.seen or await _look(call)
         call.panel.flow.on_begin(record)
         outcome = await perform(actor, step)
