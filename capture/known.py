@@ -62,6 +62,12 @@ def configured(references: dict[str, str]) -> Known:
     return Known((finders(value), reference) for value, reference in references.items())
 
 
+@functools.lru_cache(maxsize=32)
+def passwords(values: tuple[str, ...]) -> Known:
+    """Wherever they stand."""
+    return Known((spellings.anywhere(one), "[password]") for one in set(values) if len(one) >= spellings.SHORTEST)
+
+
 def _of_typed(value: str) -> list[spellings.Finder]:
     if len(value) < spellings.SHORTEST:
         return spellings.bounded(value, *_WHOLE_VALUE)

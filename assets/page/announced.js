@@ -1,5 +1,5 @@
 // Keeps what alerts, status lines and live regions say, as much of it is gone before an agent looks.
-import { ELEMENT, aria, clip, holderOf, isConnected, isPainted, isRendered, matches, nearest, squash, textOf, typeOf, within } from "./dom.js";
+import { ELEMENT, LONGEST_SECRET, aria, clip, holderOf, isConnected, isPainted, isRendered, matches, nearest, squash, textOf, typeOf, within } from "./dom.js";
 import { WAITING_WORDS } from "./effects.js";
 import { isOutOfReach } from "./offscreen.js";
 
@@ -12,7 +12,7 @@ const MOST_RECORDS = 200;
 let said = [];
 let serial = 0;
 
-const wordsOf = (node) => clip(squash((typeOf(node) === ELEMENT && node.innerText) || textOf(node)), LONGEST);
+const wordsOf = (node) => squash((typeOf(node) === ELEMENT && node.innerText) || textOf(node)).slice(0, LONGEST + LONGEST_SECRET);
 const withoutDigits = (words) => words.replace(/\d+/g, "0");
 
 function keep(region, node) {
@@ -48,4 +48,4 @@ function isShowing(one) {
   return isPainted(element) && !isOutOfReach(element);
 }
 
-export const announcements = () => said.map((one) => [one.serial, one.words.toWellFormed(), !one.gone && isShowing(one)]);
+export const announcements = () => said.map((one) => [one.serial, clip(one.words, LONGEST).toWellFormed(), !one.gone && isShowing(one)]);

@@ -1,4 +1,5 @@
 // The composed tree, read through prototypes: a form's fields can shadow any of its properties by name.
+import { measured } from "./doubts.js";
 import { closedRoots, internal, metRoots, noteRoot, noted } from "./link.js";
 import { NOTE_OF_EVENT, POINTER } from "./notes.js";
 
@@ -60,14 +61,28 @@ export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").t
 export const startOf = (text, length) => text.slice(0, text.codePointAt(length - 1) > 0xffff ? length - 1 : length);
 
 const LONGEST_WORD = 100;
+/** As in capture/cuts.py. */
+export const LONGEST_SECRET = 16000;
 
-/** A part of a secret or of a number in groups could not be masked, so the cut comes before the word or number. */
+let cuts = new Map();
+const noteCut = (cut) => void cuts.set(cut.join("…"), cut);
+
+/** Those since the last call, each as what was kept and what followed. The core moves one that parts a secret. */
+export function takeCuts() {
+  const taken = [...cuts.values()];
+  cuts = new Map();
+  return taken;
+}
+
+/** All page text that the core is sent in part is cut here, if possible before a word or a number in groups. */
 export function clip(text, length) {
   if (text.length <= length) return text;
   const floor = Math.max(0, length - LONGEST_WORD);
   let end = length;
   while (end > floor && /[!-~]$|\d\s$/.test(text.slice(Math.max(0, end - 2), end))) end--;
-  return `${startOf(text, end > floor ? end : length).trimEnd()}…`;
+  const kept = startOf(text, end > floor ? end : length).trimEnd();
+  measured(noteCut, [kept.toWellFormed(), text.slice(kept.length, kept.length + LONGEST_SECRET).toWellFormed()]);
+  return `${kept}…`;
 }
 
 const styles = new WeakMap();

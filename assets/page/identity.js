@@ -8,6 +8,7 @@ import { lineOf, pageLines } from "./lines.js";
 import { faceOf } from "./widgets.js";
 
 const TICK_MILLIS = 1300;
+const LEAST_CUT_NAME = 99;
 const LONGEST_TRANSITION_MILLIS = 3000;
 const ROWS = "li, tr, [role=row], [role=listitem], [role=option], [role=treeitem]";
 
@@ -19,7 +20,9 @@ const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y -
 export async function recognise(element, { role, name }) {
   const line = lineOf(element);
   const [now, seen] = [line.name.toWellFormed(), name.toWellFormed()];
-  if (line.details.hidden || (line.role === role && now === seen)) return;
+  // The core cuts a name shorter still where it would end within a secret.
+  const isSame = now === seen || (now.endsWith("…") && seen.endsWith("…") && now.length > LEAST_CUT_NAME && now.startsWith(seen.slice(0, -1)));
+  if (line.details.hidden || (line.role === role && isSame)) return;
   if (line.role === role && withoutDigits(now) === withoutDigits(seen)) {
     // Some editors are named by where their caret is.
     if (isFunnel(element) || isEditor(element)) return;

@@ -166,7 +166,7 @@ export const personMethods = {
     const wanted = menu && !menu.event?.defaultPrevented;
     return {
       ...rest,
-      title: document.title.slice(0, 500),
+      title: clip(document.title, 500),
       field: takesText(field) ? boxList(field) : null,
       picker: picker && pickerOf(picker),
       menu: wanted && { ...menu.menu, editable: takesText(field), selection: selectedText() !== "" },

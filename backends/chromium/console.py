@@ -2,21 +2,43 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import re
+from collections import deque
 from collections.abc import Callable
 
 from horizon.backends import console, events
 from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.contract import BackendError
+from horizon.backends.tasks import Tasks
 
 _LEVELS: dict[str, events.ConsoleLevel] = {
     "debug": "debug", "verbose": "debug", "warning": "warning", "error": "error", "assert": "error",
 }  # fmt: skip
 _LINES_BETWEEN_RELEASES = 1_000
 _LONGEST_STACK = 8_000
+_PREVIEWED_LENGTH = 100
+_MOST_WAITING = 100
+_ASK_SECONDS = 0.5
 _PLACE = re.compile(r"^    at (?:.* \()?(http\S+):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 
 
+def _is_abridged(member: Json) -> bool:
+    """A preview cuts a long value. What is left could be a part of a secret, which nothing would recognise."""
+    value = member.get("value", "")
+    return "…" in value and len(value.encode("utf-16-le", "surrogatepass")) == 2 * _PREVIEWED_LENGTH
+
+
+def _abridged_in(value: Json) -> list[Json]:
+    return [member for member in value.get("preview", {}).get("properties", ()) if _is_abridged(member)]
+
+
 def _member(member: Json) -> str:
+    if "whole" in member:
+        return str(member["whole"])
+    if _is_abridged(member):
+        return "…"
     if member["type"] == "string":
         return console.quoted(member["value"])
     return _previewed(member["valuePreview"]) if "valuePreview" in member else member.get("value") or member["type"]
@@ -44,6 +66,9 @@ class Console:
         self._session = session
         self._report = report
         self._lines = 0
+        self._waiting: deque[Json] = deque()
+        """Calls that wait for their whole values, and the calls after those."""
+        self._tasks = Tasks()
         session.on("Runtime.consoleAPICalled", self._on_call)
         session.on("Runtime.exceptionThrown", self._on_error)
         session.on("Log.entryAdded", self._on_entry)
@@ -58,6 +83,35 @@ class Console:
 
     def _on_call(self, event: Json) -> None:
         self._count()
+        if not (self._waiting or any(map(_abridged_in, event["args"]))):
+            self._tell(event)
+            return
+        self._waiting.append(event)
+        if len(self._waiting) == 1:
+            self._tasks.spawn(self._tell_waiting(), "complete console lines")
+        elif len(self._waiting) > _MOST_WAITING:
+            self._tell(self._waiting.popleft())
+
+    async def _complete(self, value: Json) -> None:
+        if not (abridged := _abridged_in(value)):
+            return
+        found = await self._session.send("Runtime.getProperties", objectId=value["objectId"], ownProperties=True)
+        wholes = {one["name"]: one["value"] for one in found["result"] if "value" in one}
+        for member in abridged:
+            if whole := wholes.get(member["name"]):
+                member["whole"] = console.quoted(_text(whole)) if whole["type"] == "string" else _text(whole)
+
+    async def _tell_waiting(self) -> None:
+        while self._waiting:
+            event = self._waiting[0]
+            with contextlib.suppress(BackendError, TimeoutError):
+                async with asyncio.timeout(_ASK_SECONDS):
+                    for value in event["args"]:
+                        await self._complete(value)
+            if self._waiting[0] is event:
+                self._tell(self._waiting.popleft())
+
+    def _tell(self, event: Json) -> None:
         level = _LEVELS.get(event["type"], "info")
         stack = console.stack_of(event.get("stackTrace", {}).get("callFrames", ())) if level == "error" else ()
         self._report(events.ConsoleLine(level, console.line_of([*map(_text, event["args"])]), stack=stack))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from horizon._wire.results import Json
 from horizon.backends.events import ConsoleLine
+from horizon.capture.cuts import cut
 
 _KEPT_LINES = 1_000
 _LONGEST_LINE = 2_000
@@ -26,7 +27,6 @@ class Console:
     def add(self, event: ConsoleLine) -> Json:
         self._sequence += 1
         self.errors += event.level == "error"
-        # A secret that is cut in two could not be recognised later.
-        line = {"sequence": self._sequence, "level": event.level, "text": self._scrub(event.text)[:_LONGEST_LINE]}
+        line = {"sequence": self._sequence, "level": event.level, "text": self._scrub(cut(event.text, _LONGEST_LINE))}
         self.lines.append({**line, "uncaught": True} if event.uncaught else line)
         return self.lines[-1]

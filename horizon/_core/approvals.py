@@ -17,6 +17,7 @@ from horizon._page.acting.step import Step
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
 from horizon.backends.tasks import Tasks
+from horizon.capture.cuts import cut
 
 log = logging.getLogger(__name__)
 _GOOD_FOR_SECONDS = 300
@@ -102,8 +103,8 @@ class Approvals:
 
     def ask(self, agent: Agent, subject: Hashable, box: Box | None, question: Question) -> Approval:
         self.withdraw()
-        cut = question._replace(target=question.target[:_TOLD_WORDS])
-        request = ApprovalRequest(f"a{secrets.token_hex(4)}", self._panel_id, agent.name, *cut)
+        told = question._replace(target=cut(question.target, _TOLD_WORDS))
+        request = ApprovalRequest(f"a{secrets.token_hex(4)}", self._panel_id, agent.name, *told)
         self._latest = Approval(request, agent, subject, box, question.target)
         self._record("system", self._latest, commitment=request.commitment)
         self._changed()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from horizon._guard.ranges import Address, Reach, reach_of, reach_of_host
 from horizon._wire.results import Refusal
 from horizon.backends.origins import endpoint_of, parsed
+from horizon.capture.cuts import cut
 
 if TYPE_CHECKING:
     from horizon._guard.policy import Policy
@@ -95,4 +96,4 @@ def for_audit(address: str) -> str:
         url = parsed(checked_url(address))
     except UrlRefused:
         return "(refused)"
-    return f"{url.origin}{url.pathname.partition(';')[0]}"[:500] if url else BLANK
+    return cut(f"{url.origin}{url.pathname.partition(';')[0]}", 500) if url else BLANK

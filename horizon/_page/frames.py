@@ -37,7 +37,7 @@ class Frame:
         self._markup = 0
         """How often the document's scripts have parsed markup with shadow roots."""
         self._searched: tuple[str, int] | None = None
-        self._last_walk: Json = {"name": "", "lines": [], "made": []}
+        self._last_walk: Json = {"name": "", "lines": [], "made": [], "cuts": 0}
         self._overdue: asyncio.Task[Any] | None = None
 
     @property
@@ -60,6 +60,8 @@ class Frame:
             self.page.unresponsive |= self is self.page.top
             raise
         self.page.unresponsive &= self is not self.page.top
+        self.page.script_cuts.note(reply.pop("cuts", ()))
+        reply = self.page.script_cuts.moved(reply)
         if reply["document"] != self.document:
             self.document = reply["document"]
             self._children = {}
@@ -75,6 +77,10 @@ class Frame:
         """
         old = self._last_walk
         walked = await self.script.walk(known=old["name"])
+        walked["cuts"] = self.page.script_cuts.count
+        if walked["cuts"] != old["cuts"] and walked["before"] + walked["after"]:
+            # The rows that are kept here may end within a secret that was not known when they came.
+            walked |= await self.script.walk(known="")
         start, end = walked["before"], len(old["lines"]) - walked["after"]
         walked["made"] = old["made"][:start] + [None] * len(walked["lines"]) + old["made"][end:]
         walked["lines"] = old["lines"][:start] + walked["lines"] + old["lines"][end:]

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from horizon._page.frames import Frame
+from horizon._page.script_cuts import ScriptCuts
 from horizon._wire.results import Json, Refusal
 from horizon.backends import events
 from horizon.backends.bounded import BoundedDict
@@ -18,6 +19,7 @@ from horizon.backends.contract import Tab
 from horizon.backends.network import is_certificate_error
 from horizon.backends.origins import origin_of
 from horizon.backends.tasks import Tasks
+from horizon.capture.cuts import cut
 
 if TYPE_CHECKING:
     from horizon._page.snapshot import Observation
@@ -58,7 +60,7 @@ class Request:
         outcome = self.status if (self.status or 0) >= 400 else None if self.status else self.error
         if not outcome or ("ABORTED" in str(outcome) and not self.mocked):
             return None
-        return f"{self.method} {self.url[:200]}: {outcome}{' (mocked)' * self.mocked}"
+        return f"{self.method} {cut(self.url, 200)}: {outcome}{' (mocked)' * self.mocked}"
 
     @property
     def met_a_bad_certificate(self) -> bool:
@@ -107,6 +109,7 @@ class Page:
         self.unresponsive = False
         """It left a question or a navigation unanswered, and has answered none since."""
         self.tasks = Tasks(Refusal, Interrupted, TimeoutError)
+        self.script_cuts = ScriptCuts()
         self.top = Frame(self)
         self._listeners: list[Callable[[events.Event], None]] = []
         tab.emit = self._on_event
@@ -135,13 +138,13 @@ class Page:
         return STAGES.index(self.stage) >= STAGES.index(stage)
 
     def address(self) -> Json:
-        return {"url": self.url[:_LONGEST_TEXT], "title": self.title}
+        return {"url": cut(self.url, _LONGEST_TEXT), "title": self.title}
 
     def dialog_facts(self) -> Json:
         if self.dialog is None:
             return {}
-        default = {"default": self.dialog.default[:_LONGEST_TEXT]} if self.dialog.default else {}
-        return {"dialog": {"type": self.dialog.kind, "message": self.dialog.message[:_LONGEST_TEXT], **default}}
+        default = {"default": cut(self.dialog.default, _LONGEST_TEXT)} if self.dialog.default else {}
+        return {"dialog": {"type": self.dialog.kind, "message": cut(self.dialog.message, _LONGEST_TEXT), **default}}
 
     def refusal(self) -> Refusal:
         """Why a blocked page takes no calls."""
@@ -212,6 +215,7 @@ class Page:
         self.idle_noise.clear()
         self.failed_requests.clear()
         self.faults.clear()
+        self.script_cuts = ScriptCuts()
         self.top = Frame(self)
 
     def _on_traffic(self, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:

@@ -16,6 +16,7 @@ from horizon._page.page import Interrupted, Page, Request
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
+from horizon.capture.cuts import cut
 
 EVIDENCE = (
     "page", "value", "navigation", "request", "dialog", "popup", "download", "scroll", "focus",
@@ -103,7 +104,7 @@ class Watch:
             case events.RequestStarted(request_id) if len(self._requests) < _MOST_NOTED:
                 self._requests.append(self.page.requests[request_id])
             case events.ConsoleLine(text=text, uncaught=True) if not self._noise[_shape(text)]:
-                self._errors = [*self._errors, text[:300]][:_LISTED]
+                self._errors = [*self._errors, cut(text, 300)][:_LISTED]
             case events.DialogOpened():
                 self._seen.add("dialog")
             case events.FileChooserOpened():
@@ -218,6 +219,8 @@ class Watch:
             (look.spinner, _NO_EFFECT if streaming else _SPINNER_AT_WORK if working else _SPINNER_ALONE),
             (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
             (self._popup_due, _POPUP),
+            # The route has changed, and a timer may be about to draw its view.
+            (look.timers and "navigation" in evidence and "page" not in evidence, _SPINNER_ALONE),
             (frame_due, max(_NO_EFFECT, self._request_ended_at - sent_at + _AFTER_REQUEST)),
         ]
         return max((seconds for holds, seconds in signs if holds), default=0)

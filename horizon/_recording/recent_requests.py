@@ -8,6 +8,7 @@ from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.bounded import BoundedDict
 from horizon.backends.network import RECENT_REQUESTS
+from horizon.capture.cuts import cut
 
 _LONGEST_URL = 2_000
 
@@ -20,7 +21,11 @@ class RecentRequests:
     def note(self, tab_id: str, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
         key = tab_id, event.id
         if isinstance(event, events.RequestStarted):
-            named = {"request_id": f"r{next(self._numbers)}", "method": event.method, "url": event.url[:_LONGEST_URL]}
+            named = {
+                "request_id": f"r{next(self._numbers)}",
+                "method": event.method,
+                "url": cut(event.url, _LONGEST_URL),
+            }
             self._requests[key] = {**named, "pending": True}
         elif request := self._requests.get(key):
             request.update({"mocked": True} if event.mocked else {})

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 _SPACE = r"[ \xa0-]"
 _FOUR = rf"{_SPACE}\d{{4}}"
 _IBAN_LENGTHS = range(15, 35)
+_LONGEST = 50
 
 
 def _digits(text: str) -> list[int]:
@@ -56,8 +57,9 @@ _START, _END = r"(?:(?<!\w)(?<!\d[.,])|(?<=\\[nrt]))", r"(?!\w|[.,]\d)"
 _PATTERNS = [(f"[{name}]", re.compile(f"{_START}(?:{shape}){_END}", re.ASCII), holds) for name, shape, holds in _KINDS]
 
 
-def _masked(text: str, mask: str, pattern: re.Pattern[str], holds: Callable[[str], bool]) -> str:
-    pieces, done, start = [], 0, 0
+def _spans(
+    text: str, pattern: re.Pattern[str], holds: Callable[[str], bool], start: int = 0
+) -> Iterator[tuple[int, int]]:
     while found := pattern.search(text, start):
         # The match may have run on into the next number or word, or begun in the one before.
         ends = [found.end(), *reversed([found.start() + gap.start() for gap in re.finditer(_SPACE, found[0])])]
@@ -65,8 +67,19 @@ def _masked(text: str, mask: str, pattern: re.Pattern[str], holds: Callable[[str
         whole = next((span for span in spans if pattern.fullmatch(span) and holds(span)), "")
         start = found.start() + (len(whole) or 1)
         if whole:
-            pieces += [text[done : found.start()], mask]
-            done = start
+            yield found.start(), start
+
+
+def spans_near(text: str, place: int) -> Iterator[tuple[int, int]]:
+    for _, pattern, holds in _PATTERNS:
+        yield from _spans(text[: place + _LONGEST], pattern, holds, max(0, place - _LONGEST))
+
+
+def _masked(text: str, mask: str, pattern: re.Pattern[str], holds: Callable[[str], bool]) -> str:
+    pieces, done = [], 0
+    for start, end in _spans(text, pattern, holds):
+        pieces += [text[done:start], mask]
+        done = end
     return "".join([*pieces, text[done:]])
 
 

@@ -2,22 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 
 from horizon._guard.policy import Policy
 from horizon._redaction.personal_data import redact
 from horizon._redaction.store import SecretStore
-from horizon.capture import spellings
-from horizon.capture.known import Known
+from horizon.capture.known import passwords
 from horizon.capture.masking import Masker
-
-_PASSWORD = "[password]"
-
-
-@functools.lru_cache(maxsize=32)
-def _known(passwords: tuple[str, ...]) -> Known:
-    return Known((spellings.anywhere(one), _PASSWORD) for one in set(passwords) if len(one) >= spellings.SHORTEST)
 
 
 class Redactors:
@@ -27,7 +18,7 @@ class Redactors:
 
     def for_person(self, text: str) -> str:
         """Without configured secrets, and without the passwords that the person typed: others may see the window."""
-        return _known(self.typed_by_person.values.whole).replace(self.store.scrub(text))
+        return passwords(self.typed_by_person.values.whole).replace(self.store.scrub(text))
 
     def for_agent(self, policy: Policy) -> Callable[[str], str]:
         """The same, and without personal data where the policy says so."""

@@ -6,12 +6,13 @@ It is written on the loop and read from threads, so what readers use is only eve
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from horizon._guard.secrets import Secret, filled_in, values_named
-from horizon.capture import spellings
-from horizon.capture.known import Known, TypedValues, configured
+from horizon._redaction import personal_data
+from horizon.capture import cuts, spellings
+from horizon.capture.known import Known, TypedValues, configured, passwords
 
 _MOST_TYPED = 200
 _KEPT_CODES = 2
@@ -48,6 +49,13 @@ class SecretStore:
         """By panel."""
         self.configured = Known()
         self._names: dict[str, str] = {}
+        cuts.spare(self)
+
+    def spans_near(self, text: str, place: int) -> Iterator[tuple[int, int]]:
+        typed = [*self.typed_by_person.values(), *self.typed_by_anyone.values()]
+        for known in (self.configured, passwords(tuple(value for one in typed for value in one.values.whole))):
+            yield from ((start, end) for start, end, _ in known.find(text))
+        yield from personal_data.spans_near(text, place)
 
     async def expand(self, text: str, declared: Mapping[str, Secret], origin: str) -> str:
         """Put the values in the place of their references, and remember them."""

@@ -17,6 +17,7 @@ from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import Input, InsertText, stroke
+from horizon.capture.cuts import cut
 
 _NOT_HELD = "The field does not hold the text: it cut, changed or rejected it."
 _UNREADABLE = "The text was sent, but this widget's text cannot be read back. Do not repeat it; take a screenshot."
@@ -36,7 +37,7 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
         outcome.fields["hint"] = _UNREADABLE
     else:
         if not holds and not secret and not any(one["secret"] or one["concealed"] for one in read):
-            outcome.page["field_value"] = "".join(one["value"] for one in read)[:_SHOWN_VALUE]
+            outcome.page["field_value"] = cut("".join(one["value"] for one in read), _SHOWN_VALUE)
         outcome.read_back(holds, _NOT_HELD)
     return outcome
 
