@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from horizon.backends import scratch
+from horizon.backends.uploads import copy_folder
 
 FLATPAK_FIREFOX = "org.mozilla.firefox"
 
@@ -48,11 +49,12 @@ class Folders:
         return self.scratch / "downloads"
 
     def readable(self, files: Sequence[Path], folder: Path) -> list[str]:
-        """Paths by which the browser can read these files: for a confined one, those of copies below `folder`."""
-        if not self.confined:
+        """Paths by which the browser can read these files: for a confined one, or a folder, of copies below `folder`."""
+        if not (self.confined or any(file.is_dir() for file in files)):
             return [*map(str, files)]
         folder.mkdir(exist_ok=True)
-        return [str(shutil.copy2(file, tempfile.mkdtemp(dir=folder))) for file in files]
+        places = [(file, Path(tempfile.mkdtemp(dir=folder))) for file in files]
+        return [str(copy_folder(file, into) if file.is_dir() else shutil.copy2(file, into)) for file, into in places]
 
 
 def _reachable(kept: Path, root: Path) -> Path:

@@ -67,6 +67,9 @@ class Worlds:
             result = await self._run(frame, installing, text(self._library), *given)
         return result
 
+    async def show_picker(self, frame: str | None, element: Json) -> None:
+        await self._run(frame, "(input) => input.showPicker()", element, userActivation=True)
+
     async def load(self, frame: str | None, source: str) -> None:
         await self._run(frame, f"function () {{ {source}\n}}")
 

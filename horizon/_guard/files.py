@@ -7,6 +7,7 @@ from pathlib import Path
 
 from horizon._guard.policy import Policy
 from horizon._wire.results import Refusal, invalid
+from horizon.backends.uploads import UnfitUpload, files_in
 
 
 class FileRoots:
@@ -45,3 +46,27 @@ class FileRoots:
         if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
             raise invalid(f"There is no file {path}.")
         return path
+
+    def upload(self, name: str) -> Path:
+        """A file, or a folder whose links all lead to what could lie in it itself. This blocks."""
+        folder = self.path(name)
+        if not os.path.isdir(folder):  # noqa: PTH112 - As above.
+            return self.file(name)
+
+        def check_link(link: Path) -> None:
+            target = link.resolve()
+            inside = folder if target.is_relative_to(folder) else self._root_for(link, target)
+            if any(part.startswith(".") for part in target.relative_to(inside).parts):
+                raise Refusal("file_not_allowed", f"The link {link} leads to something hidden.")
+
+        try:
+            files_in(folder, check_link)
+        except UnfitUpload as unfit:
+            raise invalid(str(unfit)) from None
+        return folder
+
+    def _root_for(self, link: Path, target: Path) -> Path:
+        try:
+            return self.root_of(target)
+        except Refusal as refusal:
+            raise Refusal(refusal.code, f"The link {link} leads elsewhere. {refusal}") from None

@@ -39,7 +39,7 @@ class Guard:
             self._call.panel.approvals.withdraw()
 
     def file(self, name: str) -> Path:
-        return self._call.files.file(name)
+        return self._call.files.upload(name)
 
     async def text_for(self, field: Element, text: str) -> str:
         declared = self._call.app.config.secrets

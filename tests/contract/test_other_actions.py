@@ -105,6 +105,26 @@ def test_set_files_on_an_input_and_through_a_chooser(browse, app):
     assert page.click("Attach")["file_chooser"]
 
 
+def test_set_files_gives_a_folder(browse, app, backend):
+    album = app.project / f"{backend} album"
+    (album / "trip").mkdir(parents=True)
+    for name in ("a.txt", "trip/b.txt", ".env"):
+        (album / name).write_text(name)
+    (album / "c.txt").symlink_to("a.txt")
+    page = browse("""<input type=file webkitdirectory aria-label=Direct id=f><input type=file aria-label=Plain>
+        <button>Attach</button><p id=o><script>
+        const say = e => o.append([...e.target.files].map(f => `${f.webkitRelativePath}:${f.size}`).sort() + ';');
+        f.onchange = say; document.querySelector('button').onclick = () => Object.assign(
+          window.kept = document.createElement('input'), {type: 'file', webkitdirectory: true, onchange: say}).click()
+        </script>""")
+    listed = f"{album.name}/a.txt:5,{album.name}/c.txt:5,{album.name}/trip/b.txt:10;"
+    for count, name in enumerate(("Direct", "Attach"), 1):
+        assert refusal(page.act("set_files", name, files=[f"{album.name}/a.txt"])) == "invalid_input"
+        given = page.act("set_files", name, files=[album.name])
+        assert given.get("verified") and f'"{listed * count}"' in shown(given), given
+    assert refusal(page.act("set_files", "Plain", files=[album.name])) == "invalid_input"
+
+
 def test_set_files_keeps_to_the_project(browse, app, backend):
     (app.project / backend).symlink_to(app.home / "endpoint.json")
     page = browse("<input type=file aria-label=File>")

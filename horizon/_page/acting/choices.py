@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from pathlib import Path
 
 from horizon._page.acting.actor import Actor, Outcome
@@ -12,6 +13,7 @@ from horizon._page.frames import Element
 from horizon._page.refusals import refusal_from_page
 from horizon._page.verification import watching
 from horizon._wire.results import Refusal, invalid
+from horizon.backends.uploads import UnfitUpload, require_fit
 
 _CHOOSER_SECONDS = 0.5
 
@@ -39,6 +41,8 @@ def _refuse_too_many(files: list[Path], multiple: bool) -> None:
 
 
 async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
+    if any(file.is_dir() for file in files):
+        raise invalid("A folder cannot be dropped. Give it to an input that takes a folder, or name its files.")
     await bring_into_view(actor, zone)
     carrier = zone.sibling(await zone.script.make_carrier())
     try:
@@ -56,13 +60,22 @@ async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
 async def set_files(actor: Actor, step: Step) -> Outcome:
     if not actor.capabilities.uploads:
         raise Refusal("unsupported_backend", "This backend takes no files. Use a chromium or firefox panel.")
+    files = await asyncio.to_thread(list, map(actor.checks.file, step.files or ()))
+    try:
+        return await _give(actor, step, files)
+    except UnfitUpload as unfit:
+        raise invalid(str(unfit)) from None
+
+
+async def _give(actor: Actor, step: Step, files: list[Path]) -> Outcome:
     page = actor.page
-    files = [actor.checks.file(name) for name in step.files or ()]
     control = await actor.control(step)
     traits = await control.script.traits()
     if file_input := traits["file"]:
         if file_input["disabled"]:
             raise refusal_from_page("element_disabled", {})
+        if files:
+            require_fit([*map(str, files)], file_input["folder"])
         _refuse_too_many(files, file_input["multiple"])
     elif traits["dropZone"]:
         return await _drop(actor, control, files)
@@ -79,6 +92,7 @@ async def set_files(actor: Actor, step: Step) -> Outcome:
             page.tab.set_files(control.frame.id, control.request, files) if file_input else page.tab.choose_files(files)
         )
         await actor.change(give)
-        outcome = await actor.settle(watch, expects_effect=False)
+        # The browser lists a folder before it tells the page.
+        outcome = await actor.settle(watch, expects_effect=any(file.is_dir() for file in files))
     # Pages often take the files and empty the input, and one behind a chooser may not be in the page at all.
     return outcome.read_back(True, "")

@@ -2,6 +2,7 @@ import pytest
 
 from horizon._guard.files import FileRoots
 from horizon._wire.results import Refusal
+from horizon.backends.uploads import MOST_BYTES
 from horizon.policy import Policy
 
 
@@ -40,3 +41,37 @@ def test_listed_roots_replace_the_project_and_may_be_links(project, tmp_path):
 def test_no_root_allows_nothing(project):
     assert code_of(FileRoots(Policy(), None), "in.txt") == "file_not_allowed"
     assert code_of(FileRoots(Policy(preset="guarded"), project), "in.txt") == "file_not_allowed"
+
+
+@pytest.mark.parametrize(
+    ("target", "code"),
+    [
+        ("../../../shop-out.txt", "file_not_allowed"),
+        ("../../..", "file_not_allowed"),
+        ("../../.env", "file_not_allowed"),
+        ("..", "invalid_input"),
+        ("gone", "invalid_input"),
+    ],
+)
+def test_a_link_in_a_folder_is_held_to_the_same_rules(project, target, code):
+    (project / "album/trip").mkdir(parents=True)
+    (project / ".env").touch()
+    (project / "album/a.txt").symlink_to("../in.txt")
+    roots = FileRoots(Policy(), project)
+    assert roots.upload("album") == project / "album"
+    (project / "album/trip/link").symlink_to(target)
+    with pytest.raises(Refusal) as refused:
+        roots.upload("album")
+    assert refused.value.code == code
+
+
+def test_a_folder_is_bounded_and_not_empty(project):
+    (project / "album").mkdir()
+    (project / "album/.hidden").touch()
+    roots = FileRoots(Policy(), project)
+    with pytest.raises(Refusal, match="no file"):
+        roots.upload("album")
+    with (project / "album/large").open("wb") as file:
+        file.truncate(MOST_BYTES + 1)
+    with pytest.raises(Refusal, match="too large"):
+        roots.upload("album")
