@@ -49,7 +49,7 @@ class Folders:
         return self.scratch / "downloads"
 
     def readable(self, files: Sequence[Path], folder: Path) -> list[str]:
-        """Paths by which the browser can read these files: for a confined one, or a folder, of copies below `folder`."""
+        """Paths by which the browser can read these. A confined one, or any for a folder, gets copies in `folder`."""
         if not (self.confined or any(file.is_dir() for file in files)):
             return [*map(str, files)]
         folder.mkdir(exist_ok=True)

@@ -1,6 +1,6 @@
 // A workspace has a clipboard of its own, which the core keeps. The browser's is shared by all its panels.
 import { concealed } from "./conceal.js";
-import { focused, rootOf } from "./dom.js";
+import { focused, rootOf, startOf } from "./dom.js";
 import { onProbe } from "./link.js";
 
 const LONGEST_COPY = 1000000;
@@ -23,7 +23,7 @@ export function clipboardEvent(type, text) {
 }
 
 function noteCopied(text) {
-  if (text) clipboard.copied = text.slice(0, LONGEST_COPY).toWellFormed();
+  if (text) clipboard.copied = startOf(text, LONGEST_COPY).toWellFormed();
 }
 
 /** For a real copy or cut, before the page's handlers. Any of them may put in other text and stop the event. */

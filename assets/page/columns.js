@@ -26,7 +26,7 @@ function partsOf(holder, isWanted, found = []) {
 /** Along the axis "col" or "row". A span of no rows runs to the end of its group. */
 function spanOf(cell, axis) {
   const span = numberIn(cell, has(cell, `${axis}span`) ? `${axis}span` : `aria-${axis}span`);
-  return span === 0 && axis === "row" ? Infinity : span > 1 ? span : 1;
+  return span === 0 && axis === "row" ? Infinity : Math.max(span || 1, 1);
 }
 
 /** A grid that reuses its rows leaves them in any order. */
@@ -40,8 +40,9 @@ const covers = ({ start, end }, column) => start <= column && column < end;
 /** `above` are the cells of earlier rows that reach into this one. */
 function placeCells(row, above) {
   let next = numberIn(row, "aria-colindex") - 1 || 0;
+  const spanned = above.toSorted((a, b) => a.start - b.start);
   const cells = partsOf(row, isCell).filter(isDrawn).map((cell) => {
-    for (let taken; (taken = above.find((one) => covers(one, next))); ) next = taken.end;
+    for (const taken of spanned) if (covers(taken, next)) next = taken.end;
     const given = numberIn(cell, "aria-colindex");
     const start = given > 0 ? given - 1 : next;
     next = start + spanOf(cell, "col");
