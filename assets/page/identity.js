@@ -8,6 +8,7 @@ import { lineOf, pageLines } from "./lines.js";
 import { faceOf } from "./widgets.js";
 
 const TICK_MILLIS = 1300;
+const LEAST_CUT_NAME = 99;
 const LONGEST_TRANSITION_MILLIS = 3000;
 const ROWS = "li, tr, [role=row], [role=listitem], [role=option], [role=treeitem]";
 
@@ -18,15 +19,18 @@ const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y -
 /** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
 export async function recognise(element, { role, name }) {
   const line = lineOf(element);
-  if (line.details.hidden || (line.role === role && line.name === name)) return;
-  if (line.role === role && withoutDigits(line.name) === withoutDigits(name)) {
+  const [now, seen] = [line.name.toWellFormed(), name.toWellFormed()];
+  // The core cuts a name shorter still where it would end within a secret.
+  const isSame = now === seen || (now.endsWith("…") && seen.endsWith("…") && now.length > LEAST_CUT_NAME && now.startsWith(seen.slice(0, -1)));
+  if (line.details.hidden || (line.role === role && isSame)) return;
+  if (line.role === role && withoutDigits(now) === withoutDigits(seen)) {
     // Some editors are named by where their caret is.
     if (isFunnel(element) || isEditor(element)) return;
     const until = performance.now() + TICK_MILLIS;
     while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
     if (ticksOf(element) > 1) return;
   }
-  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(line.name)}` });
+  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(now)}` });
 }
 
 /** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */

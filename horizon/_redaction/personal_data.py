@@ -10,6 +10,7 @@ from horizon.capture.replacing import replaced
 _SPACE = r"[ \xa0-]"
 _FOUR = rf"{_SPACE}\d{{4}}"
 _IBAN_LENGTHS = range(15, 35)
+_LONGEST = 50
 
 
 def _digits(text: str) -> list[int]:
@@ -58,8 +59,9 @@ _START, _END = r"(?:(?<!\w)(?<!\d[.,])|(?<=\\[nrt]))", r"(?!\w|[.,]\d)"
 _PATTERNS = [(name, re.compile(f"{_START}(?:{shape}){_END}", re.ASCII), holds) for name, shape, holds in _KINDS]
 
 
-def _spans(text: str, pattern: re.Pattern[str], holds: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
-    start = 0
+def _spans(
+    text: str, pattern: re.Pattern[str], holds: Callable[[str], bool], start: int = 0
+) -> Iterator[tuple[int, int]]:
     while found := pattern.search(text, start):
         # The match may have run on into the next number or word, or begun in the one before.
         ends = [found.end(), *reversed([found.start() + gap.start() for gap in re.finditer(_SPACE, found[0])])]
@@ -74,6 +76,11 @@ def numbers_in(text: str) -> Iterator[tuple[str, str]]:
     """Each with its kind."""
     for kind, pattern, holds in _PATTERNS:
         yield from ((kind, text[start:end]) for start, end in _spans(text, pattern, holds))
+
+
+def spans_near(text: str, place: int) -> Iterator[tuple[int, int]]:
+    for _, pattern, holds in _PATTERNS:
+        yield from _spans(text[: place + _LONGEST], pattern, holds, max(0, place - _LONGEST))
 
 
 def redact(text: str) -> str:
