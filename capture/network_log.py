@@ -11,6 +11,7 @@ from pathlib import Path
 
 from horizon.backends import network
 from horizon.backends.bounded import BoundedDict
+from horizon.capture.cuts import cut
 from horizon.capture.masking import Json, Masker
 from horizon.capture.record_log import FORMAT, RecordLog, encoded, read_records
 
@@ -38,9 +39,9 @@ def record_of(event: network.NetworkEvent) -> tuple[str, Json]:
     """Its kind and its fields."""
     fields = {name: value for name, value in vars(event).items() if value is not None}
     if visit := fields.pop("visit", None):
-        fields |= {"page_id": visit.id, "page_url": visit.url[:_LONGEST_URL]}
+        fields |= {"page_id": visit.id, "page_url": cut(visit.url, _LONGEST_URL)}
     if len(event.url) > _LONGEST_URL:
-        fields |= {"url": event.url[:_LONGEST_URL], "url_truncated": True}
+        fields |= {"url": cut(event.url, _LONGEST_URL), "url_truncated": True}
     return _KINDS[type(event)], fields
 
 

@@ -17,6 +17,7 @@ const GLIMPSE_QUALITY = 0.65;
 const SKETCH_MILLIS = 150;
 const LOOK_MILLIS = 40;
 const LONGEST_WAIT_MILLIS = 2000;
+const FOLDER_PROMPT_MILLIS = 5000;
 const LONGEST_STEM_BYTES = 200;
 const COOKIE_FORMAT = 1;
 const NO_EXPIRY = Number.MAX_SAFE_INTEGER;
@@ -199,17 +200,34 @@ function replaceFilePicker(report) {
         Object.assign(this, { file: files[0], files: files.values() });
         callback.done(files.length ? Ci.nsIFilePicker.returnOK : Ci.nsIFilePicker.returnCancel);
       });
-      report({ kind: "chooser", tab: idOf(this.top), multiple: this.mode === Ci.nsIFilePicker.modeOpenMultiple });
+      report({ kind: "chooser", tab: idOf(this.top), multiple: this.mode === Ci.nsIFilePicker.modeOpenMultiple, folder: this.mode === Ci.nsIFilePicker.modeGetFolder });
     },
   });
   const registrar = Components.manager.QueryInterface(Ci.nsIComponentRegistrar);
   registrar.registerFactory(Services.uuid.generateUUID(), "", "@mozilla.org/filepicker;1", { createInstance });
 }
 
+/** Firefox asks whether to upload a folder, in a kind of prompt that no page can open and BiDi cannot answer. */
+function confirmFolder(browser) {
+  const { promise, resolve, reject } = Promise.withResolvers();
+  const onDialog = (dialog) => {
+    if (dialog.args.promptType !== "confirmEx" || dialog.args.owningBrowsingContext.top.embedderElement !== browser) return;
+    dialog.Dialog.onButton0();
+    dialog.close();
+    resolve();
+  };
+  observe("common-dialog-loaded", onDialog);
+  setTimeout(reject, FOLDER_PROMPT_MILLIS, new Error("Firefox did not take the folder."));
+  return promise.finally(() => Services.obs.removeObserver(onDialog, "common-dialog-loaded"));
+}
+
 async function chooseFiles({ browser, paths }) {
   const choose = choosers.get(browser);
   choosers.delete(browser);
-  choose?.(await Promise.all(paths.map((path) => IOUtils.getFile(path))));
+  const files = await Promise.all(paths.map((path) => IOUtils.getFile(path)));
+  const confirmed = choose && files[0]?.isDirectory() && confirmFolder(browser);
+  choose?.(files);
+  await confirmed;
 }
 
 /** Firefox cuts a name to what a file system takes, and then fails to add the suffix of its partial file. */

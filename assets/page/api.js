@@ -1,5 +1,5 @@
 // What the core can ask of a frame; horizon/_page/script.py has the types. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, ancestorsOf, boxOf, elementAt, elementOf, everywhere, focused, idOf, isShown, nextPaint, pause, sidesOf } from "./dom.js";
+import { Refusal, ancestorsOf, boxOf, clip, elementAt, elementOf, everywhere, focused, idOf, isShown, nextPaint, pause, sidesOf, takeCuts } from "./dom.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
 import { announcements } from "./announced.js";
 import { changes, nextChange } from "./changes.js";
@@ -37,7 +37,7 @@ const CHANGE_PACE_MILLIS = 30;
 let watch = null;
 
 const frames = () => everywhere("iframe", "frame").filter(isShown).map(idOf);
-const title = () => document.title.slice(0, 500).toWellFormed();
+const title = () => clip(document.title, 500).toWellFormed();
 
 const bounds = (element) => sidesOf(boxOf(faceOf(element)));
 
@@ -133,7 +133,7 @@ const methods = {
     frame: element.matches("iframe, frame"),
     draggable: element.closest("[draggable=true], a[href], img") !== null,
     dropZone: isOnlyDropZone(element),
-    file: element.type === "file" && { multiple: element.multiple, disabled: isDisabled(element) },
+    file: element.type === "file" && { multiple: element.multiple, folder: element.webkitdirectory, disabled: isDisabled(element) },
   }),
 
   aim: ({ element, ...options }) => aimAtSame(element, options),
@@ -291,9 +291,9 @@ export async function library(request, node) {
     if (method === "element") return element;
     if (seen) await recognise(element, seen);
     const value = await methods[method]({ element, ...given }, node);
-    return JSON.stringify({ document: DOCUMENT_ID, value, markup: markup.count });
+    return JSON.stringify({ document: DOCUMENT_ID, value, markup: markup.count, cuts: takeCuts() });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return JSON.stringify({ document: DOCUMENT_ID, refusal: error.message, details: error.details });
+    return JSON.stringify({ document: DOCUMENT_ID, refusal: error.message, details: error.details, cuts: takeCuts() });
   }
 }

@@ -17,16 +17,16 @@ export class Press {
     this.target = target;
     this.look = WORKED_BY_CLICK.test(roleOf(target)) ? lookOf(target) : null;
     this.displaced = false;
-    this.isLost = false;
+    this.unclicked = null;
   }
 
   hear(event) {
-    if (this.look === null || event.button !== 0) return;
+    if (this.look === null || this.isDecided || event.button !== 0) return;
     if (event.type === "pointerup") this.onRelease(event);
     if (event.type !== "click") return;
     const isButton = (node) => node instanceof Element && lookOf(node) === this.look;
-    this.isLost &&= this.displaced && !event.composedPath().some(isButton);
-    this.look = null; // The first click of several has decided it.
+    if (!this.displaced || event.composedPath().some(isButton)) this.unclicked = null;
+    this.isDecided = true; // By the first click of several.
   }
 
   /** A menu that opens or closes at the press has worked. A button that is as it was, but drawn anew or elsewhere, has not. */
@@ -34,10 +34,16 @@ export class Press {
     const { target, look } = this;
     const hit = elementAt(event.clientX, event.clientY);
     const isAsBefore = isConnected(target) && isShown(target) && lookOf(target) === look;
-    const isReplaced = !isConnected(target) && nearest(hit, (node) => lookOf(node) === look) !== null;
+    const twin = isConnected(target) ? null : nearest(hit, (node) => lookOf(node) === look);
     const isUnder = isAsBefore && holds(target, hit);
-    this.displaced = isReplaced || (isAsBefore && !isUnder && !liesAt(target, event));
+    this.displaced = twin !== null || (isAsBefore && !isUnder && !liesAt(target, event));
     // One that stayed may still get no click, if the part that was pressed is gone. A page may answer a touch without one.
-    this.isLost = this.displaced || (isUnder && event.pointerType === "mouse");
+    if (this.displaced || (isUnder && event.pointerType === "mouse")) this.unclicked = twin ?? target;
+  }
+
+  /** An item that goes or changes at the release has worked, though it got no click. */
+  get isLost() {
+    const button = this.unclicked;
+    return button !== null && isConnected(button) && isShown(button) && lookOf(button) === this.look;
   }
 }

@@ -15,6 +15,7 @@ from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.folders import Folders
 from horizon.backends.popups import OpenableTab
+from horizon.backends.uploads import require_fit
 
 
 @dataclass(frozen=True)
@@ -121,4 +122,7 @@ class Targets:
         if self.chooser is None:
             raise BackendError("No file chooser is open.")
         session, node = self.chooser
+        if files:
+            described = await session.send("DOM.describeNode", backendNodeId=node)
+            require_fit(files, "webkitdirectory" in described["node"]["attributes"][::2])
         await session.send("DOM.setFileInputFiles", backendNodeId=node, files=files)

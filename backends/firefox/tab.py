@@ -14,6 +14,7 @@ from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import console, live_view
 from horizon.backends.firefox.awaiting import runnable
+from horizon.backends.firefox.chooser import Chooser
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
@@ -39,7 +40,7 @@ class FirefoxTab(OpenableTab):
         self._worlds = Worlds(session.connection, tab_id, session.scripts.library)
         self._hands = Hands(session.connection, session.privileged, tab_id)
         self._dialog: events.DialogOpened | None = None
-        self._choosing = False
+        self._chooser = Chooser(self.report, lambda paths: self._privileged("chooseFiles", paths=paths))
         self._streaming: asyncio.Task[None] | None = None
         self.navigation = Navigation(session.connection, tab_id, self.report)
         self.network = Network(container, tab_id, self.report)
@@ -63,8 +64,7 @@ class FirefoxTab(OpenableTab):
             case "window":
                 self.report(events.PopupRequested())
             case "chooser":
-                self._choosing = True
-                self.report(events.FileChooserOpened(report["multiple"]))
+                self._chooser.on_opened(report)
 
     def on_navigation(self, event: Json, handler: Callable[[Navigation, Json], None]) -> None:
         if event["context"] != self.id:
@@ -135,13 +135,17 @@ class FirefoxTab(OpenableTab):
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
         element = {"sharedId": (await self._worlds.call(frame, request)).get("sharedId")}
-        await self._send("input.setFiles", context=frame or self.id, element=element, files=await self._readable(files))
+        paths = await self._readable(files)
+        if any(file.is_dir() for file in files):
+            if self._chooser.is_open:
+                await self._chooser.choose([])
+            await self._chooser.open(self._worlds.show_picker(frame, element))
+            await self._chooser.choose(paths)
+        else:
+            await self._send("input.setFiles", context=frame or self.id, element=element, files=paths)
 
     async def choose_files(self, files: Sequence[Path]) -> None:
-        if not self._choosing:
-            raise BackendError("No file chooser is open.")
-        self._choosing = False
-        await self._privileged("chooseFiles", paths=await self._readable(files))
+        await self._chooser.choose(await self._readable(files))
 
     async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
         if self.navigation.failed:
@@ -154,7 +158,7 @@ class FirefoxTab(OpenableTab):
             raise
 
     async def send(self, inputs: Sequence[Input]) -> None:
-        if self._choosing and any(isinstance(given, Key | PointerButton) and given.down for given in inputs):
+        if self._chooser.is_open and any(isinstance(given, Key | PointerButton) and given.down for given in inputs):
             # An input whose chooser is open would open no other.
             await self.choose_files([])
         try:

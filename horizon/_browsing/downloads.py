@@ -12,6 +12,7 @@ from typing import Literal
 from horizon._wire.results import Json, invalid
 from horizon.backends.contract import BackendError, Download
 from horizon.backends.tasks import Tasks
+from horizon.capture.cuts import cut
 from horizon.capture.files import save_copy
 
 _MOST_DOWNLOADS = 1_000
@@ -41,8 +42,8 @@ class Entry:
         problem = {"problem": self.problem} if self.problem else {}
         return {
             "download_id": self.id,
-            "name": self.source.suggested_name[:200],
-            "url": self.source.url[:300],
+            "name": cut(self.source.suggested_name, 200),
+            "url": cut(self.source.url, 300),
             **problem,
         }
 

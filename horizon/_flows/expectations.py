@@ -9,6 +9,7 @@ from horizon._flows import patterns
 from horizon._flows.facts import LONGEST, Change, Fact
 from horizon._flows.model import Expectation
 from horizon._page import messages
+from horizon.capture.cuts import cut
 
 _MOST_SHOWN, _MOST_OUTCOMES, _MOST_HIDDEN = 3, 4, 2
 _NAME = r"\$\{\w+\}"
@@ -41,7 +42,7 @@ class ExpectationWriter:
 
     def _pattern(self, fact: Fact) -> str:
         if len(fact.text) > LONGEST:
-            return patterns.with_counts(self._written(fact.text[:LONGEST].rpartition(" ")[0])) + "*"
+            return patterns.with_counts(self._written(cut(fact.text, LONGEST).rpartition(" ")[0])) + "*"
         return self._written(fact.text) if fact.text in self._typed else patterns.with_counts(self._written(fact.text))
 
     def _usable(self, facts: Iterable[Fact]) -> list[Fact]:

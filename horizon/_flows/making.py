@@ -22,6 +22,7 @@ from horizon._page.page import Request
 from horizon._page.rejection import work_among, writes_among
 from horizon._wire.results import Json, invalid
 from horizon.backends.origins import origin_of
+from horizon.capture.cuts import cut
 from horizon.capture.masking import MASK
 from horizon.capture.spellings import each_text
 
@@ -162,7 +163,7 @@ class _Maker:
         expect.text = [*map(self._pattern, taken.waited_for), *taken.expected]
         for key, steadied in (("dialog", patterns.with_counts), ("download", patterns.steadied)):
             if (words := taken.facts.get(key)) is not None:
-                pattern = self._pattern(words[:_LONGEST_MESSAGE])
+                pattern = self._pattern(cut(words, _LONGEST_MESSAGE))
                 setattr(expect, key, steadied(pattern) + "*" * (len(words) > _LONGEST_MESSAGE))
         expect.popup = taken.facts.get("popup", False)
         self._note_requests(taken, expect)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from horizon._guard.urls import for_audit
 from horizon._history.record import StepRecord
 from horizon._page.acting.step import Step
+from horizon.capture.cuts import shortened
 
 _LONGEST_NAME = 60
 _LOCAL_SITE = re.compile(r"http://[0-9a-f]{20}\.localhost:\d+/")
@@ -88,7 +89,7 @@ def is_local_site(url: str) -> bool:
 
 def quoted(name: str) -> str:
     name = " ".join(name.split())
-    return f"“{name[:_LONGEST_NAME]}{'…' * (len(name) > _LONGEST_NAME)}”" if name else ""
+    return f"“{shortened(name, _LONGEST_NAME)}”" if name else ""
 
 
 def place_of(url: str) -> str:

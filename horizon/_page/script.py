@@ -52,6 +52,7 @@ class Metrics(TypedDict):
 
 class FileInput(TypedDict):
     multiple: bool
+    folder: bool
     disabled: bool
 
 

@@ -68,6 +68,7 @@ class _Look:
     locked: bool = False
     unanswered: bool = False
     """A socket has acknowledged the action's message, and nothing has been drawn since."""
+    lost: bool = False
     timers: int = 0
     requests: int = 0
 
@@ -82,8 +83,6 @@ class Watch:
         self._redrawn: set[Frame] = set()
         self.missed = False
         """The input was about to land on something else, and was stopped."""
-        self.lost = False
-        """The page redrew or moved the button between the press and the release, so it got no click."""
         self.submitted = False
         self._submitter: Json = {}
         self._url, self._before = page.url, page.seen.lines if page.seen else []
@@ -168,6 +167,11 @@ class Watch:
             found.add("request")
         return in_order(found)
 
+    @property
+    def lost(self) -> bool:
+        """The page redrew or moved the button between the press and the release, so it got no click."""
+        return self._look.lost
+
     def _in_flight(self) -> int:
         """The probe counts the fetches that it traced; these are the rest."""
         return sum(
@@ -212,7 +216,7 @@ class Watch:
             look.timers += report["timers"]
             look.requests += report["requests"]
             self.missed |= report["missed"]
-            self.lost |= report["lost"]
+            look.lost |= report["lost"]
             self.submitted |= report["submitted"]
             self._own_urls.update(url.partition("#")[0] for url in report["own"])
             self._background_urls.update(url.partition("#")[0] for url in report["background"])
@@ -311,7 +315,7 @@ class Watch:
             return await frame.script.feedback(whole="navigation" in evidence, sent=sent)
 
         if dialog := self.page.dialog:
-            found["messages"] += [alert_of(dialog.message[:_LONGEST_MESSAGE])] * (dialog.kind == "alert")
+            found["messages"] += [alert_of(cut(dialog.message, _LONGEST_MESSAGE))] * (dialog.kind == "alert")
         elif not self.page.navigating:
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened():

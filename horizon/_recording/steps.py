@@ -11,6 +11,7 @@ from horizon._page.page import Request
 from horizon._recording.step_pictures import StepPictures
 from horizon._wire.results import Json
 from horizon.backends.tasks import Tasks
+from horizon.capture.cuts import cut
 from horizon.capture.journal import Journal
 
 _MOVING = ("browser_navigate", "browser_create", "browser_duplicate", "browser_tabs")
@@ -52,7 +53,7 @@ class StepRecorder:
                 last.after = pictures.keep_or_take(last.after) if changed else pictures.take_if_changed()
 
     def _described(self, part: StepRecord) -> Json:
-        diff = part.diff[:_LONGEST_DIFF] + "\n…" * (len(part.diff) > _LONGEST_DIFF)
+        diff = cut(part.diff, _LONGEST_DIFF) + "\n…" * (len(part.diff) > _LONGEST_DIFF)
         facts = {
             **{name: getattr(part, name) for name in ("outcome", "remark", "evidence", "began", "millis")},
             "target": part.target and part.target._asdict(),
@@ -62,7 +63,7 @@ class StepRecorder:
                 {
                     "id": one.id,
                     "method": one.method,
-                    "url": one.url[:_LONGEST_URL],
+                    "url": cut(one.url, _LONGEST_URL),
                     "status": one.status,
                     "error": one.error,
                     "mocked": one.mocked,

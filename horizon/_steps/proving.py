@@ -17,6 +17,7 @@ from horizon._page.snapshot import Observation
 from horizon._steps.call import Call
 from horizon._steps.looking import look, until
 from horizon._wire.results import Json
+from horizon.capture.cuts import cut
 
 _LISTED = 5
 _NOT_AS_BEFORE = "The step was taken, but did not do what it did before. Look before you repeat it."
@@ -113,7 +114,7 @@ class Proving:
         expect, before, dialog = self._expect, self.sent.before, self.call.page.dialog
         now, self.sent.seen = self.sent.seen or await look(self.call), None
         if dialog and not (expect.dialog is not None and patterns.matches(expect.dialog, dialog.message)):
-            self._actual = [f"dialog: {dialog.message[:300]}"]
+            self._actual = [f"dialog: {cut(dialog.message, 300)}"]
             return False
         if now is None and not dialog:
             return None
@@ -123,7 +124,7 @@ class Proving:
             update=self._missing_events()
         )
         faults = [*self._failures(), *surprises(self.step.expect, change, self.changed_values)]
-        self._actual = [*dict.fromkeys([*faults, *(fact.text[:200] for fact in change.added)])][:_LISTED]
+        self._actual = [*dict.fromkeys([*faults, *(cut(fact.text, 200) for fact in change.added)])][:_LISTED]
         self._awaits_a_sign = False
         if faults and not self._allows_errors:
             return False

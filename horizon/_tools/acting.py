@@ -22,6 +22,7 @@ from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
 from horizon._tools.navigation import go
 from horizon._wire.results import Json, Refusal, compact, invalid, with_page
 from horizon.backends.contract import BackendError, ScriptFailed
+from horizon.capture.cuts import cut
 
 _LONGEST_ECHO = 100
 
@@ -143,7 +144,7 @@ async def browser_evaluate(call: Call, given: Evaluate) -> Json:
         raise Refusal("evaluation_timeout", message) from None
     except ScriptFailed as error:
         raise Refusal(
-            "evaluation_failed", "The script threw: see `exception`.", {"exception": str(error)[:1000]}
+            "evaluation_failed", "The script threw: see `exception`.", {"exception": cut(str(error), 1000)}
         ) from None
     except BackendError:
         raise Refusal("evaluation_failed", "The page navigated or closed before the script gave a value.") from None

@@ -15,6 +15,7 @@ from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import Json, compact, invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
+from horizon.capture.cuts import cut, shortened
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches, record_of
 
@@ -66,7 +67,7 @@ def _recent(requests: list[Json], patterns: list[str], masker: Masker, room: int
     shown: list[Json] = []
     for request in reversed(found):
         request = {key: value for key, value in request.items() if key != "masked"}
-        request["url"] = request["url"][:_SHOWN_URL] + "…" * (len(request["url"]) > _SHOWN_URL)
+        request["url"] = shortened(request["url"], _SHOWN_URL)
         if (room := room - len(compact(request))) < 0:
             break
         shown.insert(0, request)
@@ -164,7 +165,7 @@ class Watch(OnPanel):
         if not self.include_payload:
             return {key: value for key, value in record.items() if key not in _PAYLOAD_KEYS}
         if len(record.get("payload", "")) > _SHOWN_PAYLOAD:
-            return {**record, "payload": record["payload"][:_SHOWN_PAYLOAD], "truncated_in_reply": True}
+            return {**record, "payload": cut(record["payload"], _SHOWN_PAYLOAD), "truncated_in_reply": True}
         return record
 
 

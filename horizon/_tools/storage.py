@@ -18,6 +18,7 @@ from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
 from horizon._wire.results import Json, compact, invalid, well_formed
 from horizon.backends.conditions import Cookie
+from horizon.capture.cuts import shortened
 from horizon.capture.masking import MASK, Masker
 
 Kind = Literal["cookie", "local", "session", "indexeddb"]
@@ -73,9 +74,7 @@ async def _list(call: Call, given: Storage) -> Json:
         ]
         values = await asyncio.to_thread(list, (masker.stored(*item) for item in items))
         for (name, _), value in zip(items, values, strict=True):
-            found.append(
-                {"kind": kind, "name": name, "value": value[:_SHOWN_VALUE] + "…" * (len(value) > _SHOWN_VALUE)}
-            )
+            found.append({"kind": kind, "name": name, "value": shortened(value, _SHOWN_VALUE)})
     if "indexeddb" in given.kinds and _has_site(call):
         databases = await storage.databases_of(call.page).databases()
         found += [{"kind": "indexeddb", "name": well_formed(name), "version": version} for name, version in databases]

@@ -120,11 +120,12 @@ def test_a_click_that_its_button_never_got_is_not_verified(browse):
         <input aria-label=Name onblur="hint.hidden = false"><p id=hint hidden style=height:60px>Not too long</p>
         <p><button onclick="n++">Save</button></p>
         <button aria-expanded=false onmousedown="this.ariaExpanded = true; veil.hidden = false">Menu</button>
-        <div id=veil hidden style="position:fixed;inset:0">Items</div>""")
+        <div id=veil hidden style="position:fixed;inset:0">
+        <p role=menuitem onmouseup="veil.remove()">Rename</p></div>""")
     assert [page.act("click", selector="#cell button")["verified"] for _ in range(2)] == [False, True]
     page.fill("Name", "Ann")
     assert not page.click("Save")["verified"] and page.value("n") == 1
-    assert page.click("Menu")["verified"]
+    assert page.click("Menu")["verified"] and page.click("Rename")["verified"]
 
 
 def test_a_tab_that_opened_between_calls_takes_no_input_until_it_is_seen(new_panel, site):
