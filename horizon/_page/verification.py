@@ -9,13 +9,10 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page, Request
-from horizon._page.rejection import Submission, alert_of, has_submit_words, writes_among
-from horizon._page.script import Feedback
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
@@ -36,15 +33,11 @@ _SPINNER_AT_WORK = 10.0
 _POPUP = 5.0
 _AFTER_REQUEST = 0.6
 
-Means = Literal["click", "enter", "keys", "answer", "files", "other"]
-"""How an action reached the page, as far as that says whether it was meant to submit."""
-
 _CHAINED_REQUESTS = 10
 _LOOK_MILLIS = 50
 _CHILD_SECONDS = 0.5
 _MOST_NOTED = 500
 _LISTED = 5
-_LONGEST_MESSAGE = 2_000
 
 
 def in_order(*kinds: Iterable[str]) -> list[str]:
@@ -84,8 +77,10 @@ class Watch:
         self.missed = False
         """The input was about to land on something else, and was stopped."""
         self.submitted = False
-        self._submitter: Json = {}
-        self._url, self._before = page.url, page.seen.lines if page.seen else []
+        """A form was."""
+        self.submitter: Json = {}
+        """What was to be pressed: see `submitterOf` in assets/page/feedback.js."""
+        self.url, self.before = page.url, page.seen.lines if page.seen else []
         self.settled = True
         self.is_hurried = False
         """The next look is the last."""
@@ -104,7 +99,7 @@ class Watch:
         self._own_urls: set[str] = set()
         self._background_urls: set[str] = set()
         self._errors: list[str] = []
-        self._invalid: list[str] = []
+        self.invalid: list[str] = []
         self._after_dialog = page.dialog is not None
         self._popup_due = False
         self._request_ended_at = 0.0
@@ -142,10 +137,10 @@ class Watch:
 
         answers = (await ask_all(self.page, question, _CHILD_SECONDS)).flattened()
         self._frames = [answer.frame for answer in answers]
-        self._submitter = next(filter(None, (one.value["submitter"] for one in reversed(answers))), {})
+        self.submitter = next(filter(None, (one.value["submitter"] for one in reversed(answers))), {})
         self._main = next((frame for frame in self._frames if target and frame.id == target.frame.id), self.page.top)
         if target and self._main.id != target.frame.id:
-            self._submitter = (await question(target.frame))["submitter"] or {}
+            self.submitter = (await question(target.frame))["submitter"] or {}
             self._main = target.frame
             self._frames.append(target.frame)
 
@@ -220,7 +215,7 @@ class Watch:
             self.submitted |= report["submitted"]
             self._own_urls.update(url.partition("#")[0] for url in report["own"])
             self._background_urls.update(url.partition("#")[0] for url in report["background"])
-            self._invalid = report["invalid"] or self._invalid
+            self.invalid = report["invalid"] or self.invalid
         look.requests += self._in_flight()
         if self._look.requests and len(self.own_requests()) <= _CHAINED_REQUESTS:
             self._request_ended_at = time.monotonic()
@@ -307,43 +302,10 @@ class Watch:
                 if await frame.script.credit_redraws():
                     self._seen.add("page")
 
-    async def _feedback(self) -> Feedback:
-        found: Feedback = {"messages": [], "invalid": [], "fieldNames": []}
-        evidence, sent = self.evidence, bool(self.own_requests())
-
-        async def question(frame: Frame) -> Json:
-            return await frame.script.feedback(whole="navigation" in evidence, sent=sent)
-
-        if dialog := self.page.dialog:
-            found["messages"] += [alert_of(cut(dialog.message, _LONGEST_MESSAGE))] * (dialog.kind == "alert")
-        elif not self.page.navigating:
-            with contextlib.suppress(BackendError, Interrupted, TimeoutError):
-                for answer in (await ask_all(self.page, question, _CHILD_SECONDS)).flattened():
-                    found["messages"] += answer.value["messages"]
-                    found["invalid"] += answer.value["invalid"]
-                    found["fieldNames"] += answer.value["fieldNames"]
-        return found
-
-    async def submission(self, means: Means) -> Submission | None:
-        """None if the action submitted nothing."""
-        kind, label = self._submitter.get("kind", ""), self._submitter.get("label", "")
-        requests = self.own_requests()
-        is_pressed = means == "enter" or (means == "click" and kind != "field")
-        is_sure = self.submitted or bool(self._invalid and is_pressed) or means == "answer"
-        is_sure |= is_pressed and (kind in ("form", "field") or has_submit_words(label))
-        is_button = (is_pressed and kind == "button") or means == "files"
-        if not (is_sure or is_button or writes_among(requests)):
-            return None
-        # What a page says while a field is being filled in is a hint.
-        is_typing = not is_sure and means in ("keys", "enter") and kind != "button"
-        feedback: Feedback = {"messages": [], "invalid": [], "fieldNames": []} if is_typing else await self._feedback()
-        earlier = self._before, self.page.entered, self.page.last_refusal
-        return Submission(is_sure, is_button, label, self._url, requests, *earlier, feedback)
-
     def mishaps(self) -> Json:
         """What went wrong because of the action, for the result's `page`."""
         failed = [request.failure for request in self.own_requests() if request.failure]
-        found = {"failed_requests": failed[:_LISTED], "errors": self._errors, "invalid_fields": self._invalid}
+        found = {"failed_requests": failed[:_LISTED], "errors": self._errors, "invalid_fields": self.invalid}
         challenge = {"http_auth_required": vars(self.challenge).copy()} if self.challenge else {}
         return {key: value for key, value in found.items() if value} | challenge
 

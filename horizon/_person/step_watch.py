@@ -9,7 +9,8 @@ from horizon._core.panel import Panel
 from horizon._flows.recorder import Taken
 from horizon._page.acting.actor import Outcome
 from horizon._page.frames import Element
-from horizon._page.verification import Means, Watch, watching
+from horizon._page.submitting import Means
+from horizon._page.verification import Watch, watching
 
 _SETTLE_SECONDS = 10
 _HURRIED_SECONDS = 1

@@ -16,7 +16,8 @@ from horizon._page.frames import Element
 from horizon._page.page import Interrupted, Page, Request
 from horizon._page.reader import Reader
 from horizon._page.rejection import Submission
-from horizon._page.verification import Means, Watch, in_order, watching
+from horizon._page.submitting import Means, submission_of
+from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
 from horizon.backends.contract import BackendError, Box, Capabilities
 from horizon.backends.inputs import Input
@@ -53,7 +54,7 @@ class Outcome:
         )
         if watch.lost and not {"navigation", "dialog", "popup", "download"} & {*watch.evidence}:
             outcome.verified, outcome.fields["hint"] = False, _LOST
-        elif submission := await watch.submission(means):
+        elif submission := await submission_of(watch, means):
             outcome._judge(submission)
             watch.page.last_refusal = outcome.page.get("error_messages", watch.page.last_refusal)
         return outcome

@@ -9,7 +9,8 @@ from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.aim import Point, approach, lift, locate
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.verification import Means, in_order, watching
+from horizon._page.submitting import Means
+from horizon._page.verification import in_order, watching
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
 
