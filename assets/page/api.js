@@ -25,6 +25,7 @@ import { matchMethods } from "./matches.js";
 import { personMethods } from "./person.js";
 import { candidates, describe } from "./places.js";
 import { isDisabled, roleOf } from "./roles.js";
+import { scriptMethods } from "./scripts.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
 import { storageMethods } from "./storage.js";
 import { Watch } from "./watch.js";
@@ -249,6 +250,7 @@ const methods = {
   ...personMethods,
   ...commentMethods,
   ...matchMethods,
+  ...scriptMethods,
   holdRequests({ hold }) {
     ask(hold ? "holdRequests" : "releaseRequests");
     return { frames: frames() };

@@ -89,13 +89,19 @@ function clicked(hit) {
   return found;
 }
 
+const buttonsOf = (form) =>
+  [...rootOf(form).querySelectorAll("button, input, [role=button]")].filter(
+    (one) => roleOf(one) === "button" && (one.form === form || Node.prototype.contains.call(form, one)),
+  );
+
+/** A form that is sent with no button pressed may do what any of them does. */
+export const submittedBy = (form) => buttonsOf(form).map(described);
+
 /** Enter presses a form's first submit button. Without one, a script may do what any of its buttons does. */
 function submitted(field) {
   const form = field.form ?? nearest(field, (node) => ["form", "dialog"].includes(roleOf(node)));
   if (!form) return [];
-  const buttons = [...rootOf(form).querySelectorAll("button, input, [role=button]")].filter(
-    (one) => roleOf(one) === "button" && (one.form === form || Node.prototype.contains.call(form, one)),
-  );
+  const buttons = buttonsOf(form);
   const submit = buttons.find((one) => one.form && (one.type === "submit" || one.type === "image"));
   return submit ? [submit] : buttons;
 }

@@ -1,6 +1,9 @@
 // The private world's end of the line to the probe. Without a probe every answer is null.
-import { INTERNALS, ROOT } from "./notes.js";
+import { ACTIVATED, INTERNALS, ROOT } from "./notes.js";
 /* global CHANNEL */
+
+/** See probe/builtins.js. */
+const hub = window.visualViewport;
 
 /** The bits of notes.js, by element. */
 export const noted = new WeakMap();
@@ -33,9 +36,22 @@ export function noteRoot(root) {
   if (root.mode === "closed") closedRoots.set(root.host, root);
 }
 
-export const onProbe = (topic, handler) => performance.addEventListener(`${CHANNEL}:${topic}`, handler);
+export const onProbe = (topic, handler) => hub.addEventListener(`${CHANNEL}:${topic}`, handler);
+
+let activated = null;
+export const lastActivated = {
+  take() {
+    const found = activated;
+    activated = null;
+    return found;
+  },
+};
 
 function receive(node, bit) {
+  if (bit === ACTIVATED) {
+    activated = node;
+    return;
+  }
   if (node instanceof Element) lately.add(node);
   if (bit !== ROOT) noted.set(node, noted.get(node) | bit);
   else if (node instanceof ShadowRoot) noteRoot(node);
@@ -63,7 +79,8 @@ function put(to, topic, detail) {
   }
 }
 
-export const ask = (question) => put(performance, "ask", question);
+export const tellProbe = (topic, text) => put(hub, topic, text);
+export const ask = (question) => put(hub, "ask", question);
 
 /** What a development build says of the component that drew the element. */
 export const componentOf = (element) => put(element, "component");

@@ -11,6 +11,8 @@ export const DROP = 64;
 export const EVERYTHING = 128;
 export const INTERNALS = 256;
 export const ROOT = 512;
+/** Never kept: an agent's script is about to click or submit this element. */
+export const ACTIVATED = 1024;
 
 export const NOTE_OF_EVENT = {
   __proto__: null,

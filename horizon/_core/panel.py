@@ -22,6 +22,7 @@ from horizon._core.approvals import Approvals
 from horizon._core.control import Agent, Control
 from horizon._core.notes import Notes
 from horizon._core.readers import Readers
+from horizon._core.scripts import Scripts
 from horizon._flows import file
 from horizon._flows.making import make_flow
 from horizon._flows.model import Flow
@@ -78,6 +79,7 @@ class Panel:
         self.obstacles = Obstacles(self.record, scrub, changed)
         self.downloads = Downloads(self.folder / "downloads")
         self.approvals = Approvals(panel_id, self.control, self.record, changed)
+        self.scripts = Scripts(self.tabs, lambda: self.policy, self.record)
         masker = around.redactors.for_files(panel_id)
         browser = opened.shared, self.tabs, self.live_view
         self.recording = Recording(
@@ -225,7 +227,14 @@ class Panel:
         self.around.changed()
 
     def _on_event(self, page: Page, event: events.Event) -> None:
+        if isinstance(event, events.Committed) and not event.same_document:
+            self.scripts.note_document(page)
         match event:
+            case events.PopupOpened(tab):
+                for popup in (one for one in self.tabs.all if one.tab is tab):
+                    self.scripts.note_document(popup)
+            case events.DialogOpened(message=text) if text.startswith(f"{self.opened.shared.channel}:"):
+                self.scripts.answer(page, event)
             case events.ConsoleLine(text=text) if text.startswith(f"{self.opened.shared.channel}:"):
                 self._on_signal(page, *text.split(":", 2)[1:])
             case events.ConsoleLine():

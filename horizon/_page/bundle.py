@@ -15,6 +15,8 @@ CHANNEL = secrets.token_hex(12)
 """The two worlds speak through events under this name, which no page can guess."""
 SHARED_CHANNEL = secrets.token_hex(12)
 """For browsers with no private world, where a page can learn the name."""
+SCRIPT_NAME = "horizon_evaluate"
+"""The file name of an agent's script, by which the probe knows it in a call stack."""
 _IMPORT = re.compile(r'^import (?:(\{[^}]*\}) from )?"([\w./]+)\.js";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
 
@@ -44,7 +46,8 @@ def bundle(entry: str, **constants: object) -> str:
 def page_scripts(shared_world: bool = False) -> PageScripts:
     """With `shared_world`, both run in the page's own world, after its scripts."""
     channel = SHARED_CHANNEL if shared_world else CHANNEL
-    probe, api = (bundle(entry, CHANNEL=channel, LATE=shared_world) for entry in ("probe/index", "api"))
+    constants = {"CHANNEL": channel, "LATE": shared_world, "SCRIPT_NAME": SCRIPT_NAME}
+    probe, api = (bundle(entry, **constants) for entry in ("probe/index", "api"))
     return PageScripts(probe=f"{probe};", library=f"(globalThis[{json.dumps(channel)}] ??= {api}.library)")
 
 

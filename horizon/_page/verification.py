@@ -104,7 +104,7 @@ class Watch:
                 self._requests.append(self.page.requests[request_id])
             case events.ConsoleLine(text=text, uncaught=True) if not self._noise[_shape(text)]:
                 self._errors = [*self._errors, text[:300]][:_LISTED]
-            case events.DialogOpened():
+            case events.DialogOpened() if self.page.dialog:  # Not one that the core has answered unseen.
                 self._seen.add("dialog")
             case events.FileChooserOpened():
                 self.chooser = True

@@ -31,8 +31,10 @@ def _from_person(panel: Panel, agent: Agent) -> Json:
 
 async def for_agent(call: Call, result: Json, changes_since: float | None) -> Json:
     panel = call.found_panel
-    if panel and changes_since and (blocks := panel.obstacles.blocks.since(changes_since)):
-        result = with_page(result, {"blocked": [*map(str, blocks[:_LISTED_BLOCKS])]})
+    blocks = panel.obstacles.blocks.since(changes_since) if panel and changes_since else []
+    stops = panel.scripts.take_stops() if panel and not call.own_reader else []
+    if blocks or stops:
+        result = with_page(result, {"blocked": [*map(str, [*stops, *blocks][:_LISTED_BLOCKS])]})
     result = {**result, **(_from_person(panel, call.agent) if panel and not call.own_reader else {})}
     if panel and panel.mocks.hits > call.reader.mock_hits:
         mocked, call.reader.mock_hits = panel.mocks.hit_since(call.reader.mock_hits), panel.mocks.hits

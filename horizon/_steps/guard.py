@@ -31,6 +31,10 @@ class Guard:
         policy = call.policy
         self._mode = policy.approve if policy.approve_loopback or not is_loopback(call.page.url) else "none"
 
+    @property
+    def asks_for_approvals(self) -> bool:
+        return self._mode != "none"
+
     def before_input(self, counts: bool) -> None:
         self._call.panel.control.require_free(self._call.agent)
         self._call.input_sent |= counts
@@ -46,6 +50,7 @@ class Guard:
         if not references(text, declared):
             return text
         origin = await field.frame.page.tab.confirmed_origin(await field.script.origin())
+        self._call.panel.scripts.require_untouched(field.frame.page, origin)
         value = await self._call.app.secrets.expand(text, declared, origin)
         field.frame.page.holds_secret = True
         return value

@@ -15,11 +15,16 @@ export const recall = method(WeakMap.prototype.get);
 export const remember = method(WeakMap.prototype.set);
 
 const { CustomEvent, Proxy, performance } = window;
+/**
+ * Where the two worlds exchange events. Its listeners outlast `document.open()`, unlike the window's, and a frame's
+ * first load, after which Firefox has a new `performance` and runs no new probe.
+ */
+export const hub = window.visualViewport;
 export const plainTimeout = setTimeout.bind(window);
 export const now = performance.now.bind(performance);
 
 /** False if the private world cancelled the event. */
-export const tell = (topic, detail) => dispatch(performance, new CustomEvent(`${CHANNEL}:${topic}`, { detail, cancelable: true }));
+export const tell = (topic, detail) => dispatch(hub, new CustomEvent(`${CHANNEL}:${topic}`, { detail, cancelable: true }));
 
 export function wrap(owner, name, around) {
   const original = owner?.[name];

@@ -1,6 +1,7 @@
 // The probe runs in the page's own world before its scripts, and notes what a private world cannot see.
 // This module answers the private world's questions, in JSON.
-import { listen, now, quote, tell } from "./builtins.js";
+import { beginScript, endScript } from "./activations.js";
+import { hub, listen, now, quote, tell } from "./builtins.js";
 import { drifts, hasObservers, watchDrawing } from "./effects.js";
 import { LOOP, loopMillis, trace, traced } from "./lineage.js";
 import { handOver } from "./nodes.js";
@@ -13,6 +14,8 @@ import "./requests.js";
 
 const answers = {
   nodes: handOver,
+  beginScript,
+  endScript,
   holdRequests,
   releaseRequests,
   begin() {
@@ -46,7 +49,7 @@ const answers = {
   },
 };
 
-listen(performance, `${CHANNEL}:ask`, (event) => {
+listen(hub, `${CHANNEL}:ask`, (event) => {
   const answer = answers[event.detail]();
   if (answer) tell("answer", answer);
 });

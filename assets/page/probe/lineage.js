@@ -1,11 +1,13 @@
 // Each callback inherits the line of the code that scheduled it: an action's, or the background's.
 import { apply, describe, listen, method, now, recall, afterwards, wrap, wrapSetter } from "./builtins.js";
-/* global LATE */
+import { applyForScript, isScriptOnStack } from "./stack.js";
+/* global LATE, SCRIPT_NAME */
 
 const { EventSource, MessagePort, WebSocket, XMLHttpRequest } = window;
 const currentEvent = method(describe(window, "event").get);
 
 const SOON_MILLIS = 500;
+const TIMER_LAG_MILLIS = 20;
 const LATER_MILLIS = 10000;
 const SLOWEST_LOOP_MILLIS = 250;
 const MICROTASK_HOPS = 24;
@@ -15,6 +17,9 @@ const IDLE_HOPS = 4;
 export const BACKGROUND = {};
 /** The background too: a timer that comes round several times a second. */
 export const LOOP = {};
+/** The background too: what descends from an agent's script. */
+export const SCRIPT = {};
+export const script = { hasRun: false, isAwaited: false, dueAt: 0 };
 export const requestLines = new WeakMap();
 export const trace = { action: null, running: null };
 
@@ -51,8 +56,12 @@ export function traced() {
   return recall(requestLines, source) || null;
 }
 
+export const isUntraced = () => !traced() && !currentEvent(window);
+
 export function lineage() {
   const { action } = trace;
+  // A script may have wrapped what the page calls, and real input is not the script's for that.
+  if (script.hasRun && !action && !currentEvent(window)?.isTrusted && isScriptOnStack()) return SCRIPT;
   return traced() || (action ? (action.sending ? action : action.unknown) : BACKGROUND);
 }
 
@@ -110,9 +119,13 @@ export const loopMillis = () => (isTurning() ? slowestLoop.millis : null);
 function traceTimer(start, stop, prefix) {
   wrap(window, start, (call, self, args) => {
     const callback = args[0];
-    if (typeof callback !== "function") return apply(call, self, args);
     const line = lineage();
     const delay = +args[1] || 0;
+    // A timer fires a little after its time.
+    const dueAt = now() + delay + TIMER_LAG_MILLIS;
+    if (line === SCRIPT && delay <= SOON_MILLIS && dueAt > script.dueAt) script.dueAt = dueAt;
+    if (line === SCRIPT && typeof callback === "string") args[0] = `${callback}\n//# sourceURL=${SCRIPT_NAME}`;
+    if (typeof callback !== "function") return apply(call, self, args);
     // A loop may pass a new function each time, so it is known by its pace.
     const pace = prefix + delay;
     const again = start === "setInterval" || pace === firing;
@@ -121,11 +134,11 @@ function traceTimer(start, stop, prefix) {
       const loops = again && delay <= SLOWEST_LOOP_MILLIS && line !== trace.action && line !== trace.action?.unknown;
       if (loops && (delay >= slowestLoop.millis || !isTurning())) slowestLoop = { millis: delay, at: now() };
       // What a loop sets off later, such as a poll's answer, is plain background.
-      const mine = loops ? LOOP : line === LOOP ? BACKGROUND : line;
+      const mine = loops && line !== SCRIPT ? LOOP : line === LOOP ? BACKGROUND : line;
       trace.running = mine;
       firing = pace;
       try {
-        return apply(callback, this, given);
+        return (line === SCRIPT ? applyForScript : apply)(callback, this, given);
       } finally {
         firing = null;
         linger(mine);

@@ -1,11 +1,11 @@
 // Listeners, shadow roots and ElementInternals, kept until the private world asks for them.
 import { INTERNALS, NOTE_OF_EVENT, ROOT } from "../notes.js";
-import { apply, describe, dispatch, listen, method, plainTimeout, quote, recall, remember, stop, tell, wrap, wrapSetter } from "./builtins.js";
+import { apply, describe, dispatch, hub, listen, method, plainTimeout, quote, recall, remember, stop, tell, wrap, wrapSetter } from "./builtins.js";
 import { hear, isLine, ownAction } from "./lineage.js";
 import { onTyping } from "./typed.js";
 /* global CHANNEL */
 
-const { Element, FocusEvent, InputEvent, StaticRange, WeakRef, document, performance } = window;
+const { Element, FocusEvent, InputEvent, StaticRange, WeakRef } = window;
 const deref = method(WeakRef.prototype.deref);
 const relatedOf = method(describe(FocusEvent.prototype, "relatedTarget").get);
 const rootOf = method(Node.prototype.getRootNode);
@@ -35,7 +35,12 @@ function sort() {
 // A node passes between worlds only in an event. For one in a shadow tree, Firefox puts its host in the place of
 // a related target, and Chromium drops a range. So it goes both ways, and a host in its place is stopped.
 let passing = null;
-listen(performance, `${CHANNEL}:node`, (event) => relatedOf(event) === passing || stop(event));
+listen(hub, `${CHANNEL}:node`, (event) => relatedOf(event) === passing || stop(event));
+
+export function pointOut(node, bit) {
+  fresh = { node: new WeakRef(node), bit, next: fresh };
+  handOver();
+}
 
 export function handOver() {
   sort();
@@ -48,10 +53,10 @@ export function handOver() {
     byBit[bit][byBit[bit].length] = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
     if (rootOf(node) === document) continue;
     passing = node;
-    dispatch(performance, new FocusEvent(`${CHANNEL}:node`, { relatedTarget: node, detail: bit }));
+    dispatch(hub, new FocusEvent(`${CHANNEL}:node`, { relatedTarget: node, detail: bit }));
   }
   passing = null;
-  for (const bit in byBit) dispatch(performance, new InputEvent(`${CHANNEL}:nodes`, { targetRanges: byBit[bit], detail: +bit }));
+  for (const bit in byBit) dispatch(hub, new InputEvent(`${CHANNEL}:nodes`, { targetRanges: byBit[bit], detail: +bit }));
 }
 
 wrap(EventTarget.prototype, "addEventListener", (call, self, args) => {

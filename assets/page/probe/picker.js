@@ -1,7 +1,7 @@
 // A driver cannot answer the dialog of `showOpenFilePicker`, so a plain file input opens its chooser instead.
 import { listen, wrap } from "./builtins.js";
 
-const { DOMException, Promise, document } = window;
+const { DOMException, Promise } = window;
 
 // An input whose chooser is open must not be collected.
 let input = null;

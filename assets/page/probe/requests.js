@@ -2,7 +2,7 @@
 import { afterwards, apply, listen, now, quote, recall, remember, wrap, wrapSetter } from "./builtins.js";
 import { follow, lineage, linger, newKey, owe, repay, requestLines, trace } from "./lineage.js";
 
-const { Request, URL, document } = window;
+const { Request, URL } = window;
 
 const LONGEST_LIST = 200;
 // A body that takes longer than this may be a stream that never ends.

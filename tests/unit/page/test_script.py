@@ -25,6 +25,7 @@ def keys_of(module, name):
                 "person": "personMethods",
                 "comments": "commentMethods",
                 "matches": "matchMethods",
+                "scripts": "scriptMethods",
                 "checks": "checkMethods",
                 "storage": "storageMethods",
             },
