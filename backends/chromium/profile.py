@@ -16,10 +16,18 @@ _PREFERENCES: dict[str, dict[str, Any]] = {
     "plugins": {"always_open_pdf_externally": True},
     # This keeps session cookies, which is what most sign-ins are.
     "session": {"restore_on_startup": 1},
-    "profile": {"exit_type": "Normal"},
+    # The leak check sends Google a hash of each name and password that signs in.
+    "profile": {"exit_type": "Normal", "password_manager_leak_detection": False},
+    # These ask Google about pages and downloads, about addresses that fail, and for dictionaries.
+    "safebrowsing": {"enabled": False, "enhanced": False},
+    "alternate_error_pages": {"enabled": False},
+    "browser": {"enable_spellchecking": False},
+    "spellcheck": {"dictionaries": [], "dictionary": "", "use_spelling_service": False},
     # Or an agent could click through the browser's own warning.
     "ssl": {"error_override_allowed": False},
 }
+# Of each site with a saved password, Google is asked which others belong with it.
+_NO_SAVED_PASSWORDS = {"credentials_enable_service": False}
 
 
 def prepare(folder: Path, trusted: Sequence[Certificate]) -> None:
@@ -35,4 +43,5 @@ def prepare(folder: Path, trusted: Sequence[Certificate]) -> None:
     with contextlib.suppress(OSError, ValueError):
         kept = json.loads(file.read_bytes())
     wanted = _PREFERENCES | {"certificates": {"ca_certificates": [one.der for one in trusted]}}
-    file.write_text(json.dumps(kept | {key: kept.get(key, {}) | values for key, values in wanted.items()}))
+    merged = {key: kept.get(key, {}) | values for key, values in wanted.items()}
+    file.write_text(json.dumps(kept | merged | _NO_SAVED_PASSWORDS))

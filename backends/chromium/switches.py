@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from horizon.backends import dead_end
+
 _UNWANTED_FEATURES = (
     # Each window would load its address bar's popups as pages, at twice the cost of the panel itself.
     "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI",
@@ -61,15 +63,15 @@ def proxy_at(port: int) -> str:
     return f"socks5://127.0.0.1:{port}"
 
 
-def ordinary_switches(folder: Path, proxy_port: int | None) -> list[str]:
+def ordinary_switches(folder: Path, proxy_port: int) -> list[str]:
     """For a window that the person works, with nothing that drives it."""
-    proxy = [f"--proxy-server={proxy_at(proxy_port)}", f"--proxy-bypass-list={LOOPBACK_TOO}"] if proxy_port else []
     return [
         *_NO_WELCOME,
         *_NO_KEYRING,
         *_NO_BACKGROUND_TRAFFIC,
         *_NOTHING_PAST_THE_PROXY,
-        *proxy,
+        f"--proxy-server={proxy_at(proxy_port)}",
+        f"--proxy-bypass-list={LOOPBACK_TOO}",
         # Chromium refuses to start as root with its sandbox on.
         *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
         "--disable-background-mode",
@@ -79,5 +81,6 @@ def ordinary_switches(folder: Path, proxy_port: int | None) -> list[str]:
 
 
 def switches(folder: Path, pixel_ratio: float, proxy_port: int | None) -> list[str]:
+    """The shared browser has no `proxy_port`: each of its contexts gets its own."""
     driving = *_HEADLESS, *_NO_QUESTIONS, *_EVERY_PAGE_AS_IF_IN_FRONT, f"--force-device-scale-factor={pixel_ratio}"
-    return [*driving, *ordinary_switches(folder, proxy_port)]
+    return [*driving, *ordinary_switches(folder, proxy_port or dead_end.port())]

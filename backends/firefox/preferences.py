@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 from horizon import assets
+from horizon.backends import dead_end
 from horizon.backends.folders import Folders
 
 Preferences = dict[str, bool | int | str]
@@ -66,8 +67,6 @@ _DRIVING: Preferences = {
     "dom.security.https_first": False,
     "browser.aboutwelcome.enabled": False,
     "browser.preonboarding.enabled": False,
-    "browser.newtab.preload": False,
-    "browser.newtabpage.enabled": False,
     "browser.startup.page": 0,
     "browser.sessionstore.resume_from_crash": False,
     "browser.translations.enable": False,
@@ -95,6 +94,8 @@ _NO_BACKGROUND_TRAFFIC: Preferences = {
     "browser.crashReports.unsubmittedCheck.enabled": False,
     "browser.discovery.enabled": False,
     "browser.ml.enable": False,
+    "browser.newtab.preload": False,
+    "browser.newtabpage.enabled": False,
     "browser.newtabpage.activity-stream.feeds.system.topsites": False,
     "browser.newtabpage.activity-stream.feeds.system.topstories": False,
     "browser.newtabpage.activity-stream.telemetry": False,
@@ -214,7 +215,8 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
         **_NO_BACKGROUND_TRAFFIC,
         **_NO_RECORDS,
         **_ONLY_THROUGH_THE_PROXY,
-        "network.proxy.socks_port": proxy_port,
+        # With no port, Firefox's own requests would go direct.
+        "network.proxy.socks_port": proxy_port or dead_end.port(),
         **(_CLEAN if folders.clean else {}),
         "layout.css.devPixelsPerPx": str(pixel_ratio),
         "browser.download.folderList": 2,
