@@ -1,7 +1,7 @@
 """The egress proxy: a SOCKS5 door for each browser context, through which all of its traffic must pass.
 
 A name is resolved once, its addresses are judged, and the connection goes to one of those. The doors share a thread of
-their own, so that no page's bytes pass through the app's loop.
+their own, so that no page's bytes pass through the app's loop. A door opens only to this user's processes.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from horizon._guard import open_files
+from horizon._guard.peers import Peers
 from horizon._guard.ranges import Address, address_in, reach_of_host
 from horizon._guard.upstream import Upstream, connect, plain_answer, streams_of
 from horizon.backends.origins import Endpoint, normal_host
@@ -150,6 +151,9 @@ class Door:
         self._report = report
         self._shortage = shortage
         self._listener: socket.socket
+        self._peers = Peers()
+        # Not the loop's own threads, which slow names can all hold.
+        self._peer_thread = ThreadPoolExecutor(1, "peers")
         self._tasks = Tasks()
         self._links: dict[asyncio.StreamWriter, _Link] = {}
 
@@ -160,6 +164,8 @@ class Door:
         else:
             self._listener = socket.socket(proto=socket.IPPROTO_TCP)
         self._listener.bind(str(path) if path else ("127.0.0.1", 0))
+        if path:
+            await asyncio.to_thread(path.chmod, 0o600)
         self._listener.listen(MOST_CONNECTIONS)
         self._listener.setblocking(False)
         self.port = 0 if path else self._listener.getsockname()[1]
@@ -168,6 +174,7 @@ class Door:
     async def close(self) -> None:
         await self._tasks.close()
         self._listener.close()
+        self._peer_thread.shutdown(wait=False)
 
     def recheck(self) -> None:
         """End the connections that the rules no longer allow."""
@@ -184,14 +191,24 @@ class Door:
         is_full = self.connections >= MOST_CONNECTIONS
         return f"A panel holds at most {MOST_CONNECTIONS} connections" if is_full else self._shortage()
 
+    async def _accept_own(self) -> socket.socket:
+        """Another user's connection is closed unread: it takes no room, and puts nothing into a panel's audit."""
+        loop = asyncio.get_running_loop()
+        while True:
+            connection, _ = await loop.sock_accept(self._listener)
+            with contextlib.ExitStack() as unless_own:
+                unless_own.enter_context(connection)
+                # A Unix socket has no port, and its file's mode keeps others out.
+                if not self.port or await loop.run_in_executor(self._peer_thread, self._peers.is_own, connection):
+                    unless_own.pop_all()
+                    return connection
+
     async def _accept_all(self) -> None:
         """One at a time, so that those for which there is no room wait with the system, and take no file."""
         loop, patient_until = asyncio.get_running_loop(), None
         while True:
             try:
-                reader, writer = await asyncio.open_connection(
-                    sock=(await loop.sock_accept(self._listener))[0], limit=_CHUNK
-                )
+                reader, writer = await asyncio.open_connection(sock=await self._accept_own(), limit=_CHUNK)
             except OSError:
                 await asyncio.sleep(_ROOM_LOOK_SECONDS)
                 continue

@@ -1,13 +1,17 @@
 """The proxy, spoken to as a browser would, with loopback servers and made-up answers for names."""
 
 import asyncio
+import os
 import socket
+import stat
+import sys
 
 import pytest
 
 from horizon._browsing.boundary import Boundary
 from horizon._browsing.local_site import LocalSite
 from horizon._config.file import Config
+from horizon._guard import peers
 from horizon._guard.egress import Egress
 
 
@@ -55,6 +59,39 @@ async def test_a_name_is_resolved_once_and_its_address_is_used(bench):
     writer.write(b"hello")
     assert await reader.read(5) == b"hello"
     assert bench.lookups == ["shop.test"]
+
+
+AS_USER = """import os, socket, sys
+user, door, port = map(int, sys.argv[1:])
+os.setuid(user)
+line = socket.socket()
+line.connect((b"127.0.0.1", door))
+try:
+    line.sendall(bytes([5, 1, 0, 5, 1, 0, 1, 127, 0, 0, 1]) + port.to_bytes(2) + b"%d" % user)
+    while (answer := line.recv(99)) and not answer.endswith(b"%d" % user):
+        pass
+except ConnectionError:
+    pass"""
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="Only root can act as another user.")
+@pytest.mark.parametrize("asked", ["kernel", "processes"])
+async def test_only_this_users_processes_get_through(bench, monkeypatch, asked):
+    if asked == "processes":
+        monkeypatch.setattr(peers, "_kernel_says_own", lambda *_: None)
+    elif sys.platform == "linux":
+        monkeypatch.delattr(peers.Peers, "_is_held_by_own_process")
+    for user in (65534, 0):
+        numbers = map(str, (user, bench.door.port, bench.port))
+        child = await asyncio.create_subprocess_exec(sys.executable, "-I", "-c", AS_USER, *numbers)
+        assert await child.wait() == 0
+    assert bench.heard == [b"0"] and bench.stopped.empty()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Contained tasks need Linux.")
+async def test_a_door_in_the_file_system_is_this_users_alone(bench, tmp_path):
+    await bench.egress.open(bench.rules, print, tmp_path / "door")
+    assert stat.S_IMODE((tmp_path / "door").stat().st_mode) == 0o600
 
 
 async def test_an_allowed_name_that_leads_to_a_private_address_is_refused(bench):
