@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from horizon.backends.contract import Box
@@ -23,6 +24,14 @@ class Pointing(NamedTuple):
     y: float
     target: Box | None
     width: int
+
+
+class Covered(NamedTuple):
+    """A picture of a viewport of this `width`, and the places in it that are to be blacked out, in CSS pixels."""
+
+    jpeg: bytes
+    width: int
+    bars: Sequence[Box] = ()
 
 
 def fill(frame: av.VideoFrame, box: Box, colour: Colour) -> None:
@@ -50,6 +59,12 @@ def _pointer(frame: av.VideoFrame, x: float, y: float, scale: float) -> None:
             # A triangle with its tip at the top left, whose lower edge rises to the right.
             width = max(0, min(line, (size - line) * 2.4))
             fill(frame, Box(x - rim, y + line, width + 2 * rim, 1), colour)
+
+
+def cover(frame: av.VideoFrame, covered: Covered) -> None:
+    frame.make_writable()
+    for bar in covered.bars:
+        fill(frame, Box(*(side * frame.width / covered.width for side in bar)), BLACK)
 
 
 def point(frame: av.VideoFrame, pointing: Pointing) -> None:

@@ -10,13 +10,13 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
 from horizon.backends.contract import Box, Size
 from horizon.backends.events import Picture
-from horizon.capture.drawing import Pointing
+from horizon.capture.drawing import Covered, Pointing
 from horizon.capture.files import reserve
 from horizon.capture.masking import Json
 
@@ -60,9 +60,9 @@ class Video:
         self._spans: list[list[float]] = []
         self._earlier_seconds = 0.0
         self._running_since: float | None = None
-        self._pending: tuple[bytes, int, float] | None = None
+        self._pending: tuple[Covered, int, float] | None = None
         """The latest picture, the turn in which it is due, and its second."""
-        self._latest: Picture | None = None
+        self._latest: Covered | None = None
         self._pointing: Pointing | None = None
         self._target_ends: asyncio.TimerHandle | None = None
         self._turn = -1
@@ -87,11 +87,11 @@ class Video:
             **({"stop_reason": self._reason} if self._reason else {}),
         }
 
-    def put(self, picture: Picture) -> None:
+    def put(self, picture: Picture, bars: Sequence[Box] = ()) -> None:
         self._pictured.set()
-        if picture != self._latest:
-            self._latest = picture
-            self._offer(picture)
+        if (covered := Covered(picture.jpeg, picture.width, bars)) != self._latest:
+            self._latest = covered
+            self._offer(covered)
 
     def point_at(self, x: float, y: float, target: Box | None = None) -> None:
         """The pointer stays in the frames from now on, and the outline of its target for a moment."""
@@ -103,13 +103,13 @@ class Video:
             if target:
                 self._target_ends = asyncio.get_running_loop().call_later(_TARGET_SECONDS, self.point_at, x, y)
 
-    def _offer(self, picture: Picture) -> None:
+    def _offer(self, picture: Covered) -> None:
         with self._change:
             seconds = self.seconds
             turn = max(int(seconds * self.settings.fps), self._turn + 1)
             # Pictures beyond the frame rate are no loss. One whose turn has passed unused is.
             self._dropped += self._pending is not None and self._pending[1] < turn
-            self._pending = picture.jpeg, turn, max(seconds, turn / self.settings.fps)
+            self._pending = picture, turn, max(seconds, turn / self.settings.fps)
             self._change.notify()
 
     async def start(self) -> None:
@@ -148,7 +148,7 @@ class Video:
         self._stop_clock()
         await self._finished.wait()
 
-    def _next(self, last: float) -> tuple[bytes | None, float] | None:
+    def _next(self, last: float) -> tuple[Covered | None, float] | None:
         """Wait for a picture's turn, or for the time to hold the last one again. None at the end."""
         with self._change:
             while not self._stopping:
@@ -178,11 +178,11 @@ class Video:
         try:
             while True:
                 due = self._next(millis / 1000)
-                jpeg, seconds = due or (self._pending[0] if self._pending else None, self.seconds)
+                picture, seconds = due or (self._pending[0] if self._pending else None, self.seconds)
                 if spans != (spans := len(self._spans)):
                     sidecar.write_text(json.dumps({"version": FORMAT, "spans": self._spans}))
                 millis = max(millis + 1, round(seconds * 1000)) if self._encoded else 0
-                file.add(jpeg, millis, self._pointing)
+                file.add(picture, millis, self._pointing)
                 self._encoded += 1
                 if due is None:
                     return

@@ -12,7 +12,7 @@ import av
 
 from horizon.backends.contract import Size
 from horizon.capture import drawing
-from horizon.capture.drawing import Pointing
+from horizon.capture.drawing import Covered, Pointing
 
 _MILLISECONDS = Fraction(1, 1000)
 # Short clusters, each flushed: a file whose writer was killed lacks only the last.
@@ -82,11 +82,13 @@ class VideoFile:
         picture.planes[0].update(b"\xff" * picture.planes[0].buffer_size)
         return self._fitted(picture)
 
-    def add(self, jpeg: bytes | None, millis: int, pointing: Pointing | None = None) -> None:
+    def add(self, covered: Covered | None, millis: int, pointing: Pointing | None = None) -> None:
         """With no picture, the last one is held. Raises FileLimit or OSError, and has then written nothing."""
-        if jpeg:
+        if covered:
             with contextlib.suppress(av.InvalidDataError):
-                picture = self._decoder.decode(av.Packet(jpeg))[0]
+                picture = self._decoder.decode(av.Packet(covered.jpeg))[0]
+                if covered.bars:
+                    drawing.cover(picture, covered)
                 if pointing:
                     drawing.point(picture, pointing)
                 self._frame = self._fitted(picture)
@@ -95,7 +97,7 @@ class VideoFile:
         self._frame = frame = self._frame or self._blank()
         frame.pts, frame.time_base = millis, _MILLISECONDS
         # Seeking starts from a keyframe, and a page that stands still needs no new one.
-        is_key = bool(jpeg) and millis >= self._next_keyframe
+        is_key = bool(covered) and millis >= self._next_keyframe
         self._next_keyframe = millis + _KEYFRAME_MILLIS if is_key else self._next_keyframe
         frame.pict_type = av.video.frame.PictureType.I if is_key else av.video.frame.PictureType.NONE
         for packet in self._stream.encode(frame):

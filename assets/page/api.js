@@ -20,13 +20,14 @@ import { aimAtSame, recognise, rememberControl, successor } from "./identity.js"
 import { lineOf, linesOf, pageLines } from "./lines.js";
 import { ask, markup, noteRoot } from "./link.js";
 import { listMethods } from "./lists.js";
-import { mark, secretBoxes, unmark } from "./marks.js";
+import { mark, unmark } from "./marks.js";
 import { matchMethods } from "./matches.js";
 import { personMethods } from "./person.js";
 import { candidates, describe } from "./places.js";
 import { isDisabled, roleOf } from "./roles.js";
 import { scriptMethods } from "./scripts.js";
 import { planScroll, positionOf, restingPosition } from "./scroll.js";
+import { secretBoxes, secretsSighted, watchSecrets } from "./sightings.js";
 import { storageMethods } from "./storage.js";
 import { Watch } from "./watch.js";
 import { faceOf } from "./widgets.js";
@@ -262,6 +263,8 @@ const methods = {
 
   mark: ({ refs, secrets }) => mark(refs, secrets),
   secretBoxes: ({ secrets }) => secretBoxes(secrets).map(sidesOf),
+  watchSecrets: ({ secrets }) => watchSecrets(secrets),
+  secretsSighted: ({ number }) => secretsSighted(number),
   unmark,
   adoptRoot(_, root) {
     if (root) noteRoot(root);

@@ -1,5 +1,6 @@
 // Draws over the page for one screenshot: refs, and bars over secrets.
-import { allRoots, boxOf, elementOf } from "./dom.js";
+import { boxOf, elementOf } from "./dom.js";
+import { secretBoxes } from "./sightings.js";
 import { faceOf } from "./widgets.js";
 
 const COLOUR = "#d6246e";
@@ -9,22 +10,6 @@ export function unmark() {
   overlay?.remove();
   overlay = null;
 }
-
-function* boxesShowing(secret) {
-  const holds = (text) => text.toLowerCase().includes(secret.toLowerCase());
-  for (const root of allRoots()) {
-    for (const field of root.querySelectorAll("input, textarea")) if (holds(field.value)) yield boxOf(field);
-    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    while (texts.nextNode()) {
-      if (!holds(texts.currentNode.data)) continue;
-      const range = document.createRange();
-      range.selectNode(texts.currentNode);
-      yield* range.getClientRects();
-    }
-  }
-}
-
-export const secretBoxes = (secrets) => secrets.flatMap((secret) => [...boxesShowing(secret)]);
 
 const placed = ({ left, top, width, height }) =>
   `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px`;

@@ -5,19 +5,22 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from typing import Any
 
 from horizon._page import search
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._page.refusals import refusal_from_page
+from horizon._page.script import Sighted
 from horizon._page.snapshot import observe
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box
 
 SecretsOf = Callable[[str], list[str]]
 _LONGEST_SIDE = 16_384
+_FAR = 1_000_000
 
 
 async def _area(page: Page, box: Element | Box | None) -> Box:
@@ -67,25 +70,63 @@ async def photograph(
             page.tasks.spawn(frame.unawaited.unmark(), "remove the marks")
 
 
-async def _secret_boxes(page: Page, secrets: SecretsOf | None) -> list[Box]:
-    return [
-        await search.in_viewport(frame, Box(*box))
-        for frame, values in (await _secrets_by_frame(page, secrets) if secrets else {}).items()
-        for box in await frame.script.secret_boxes(secrets=values)
-    ]
+async def _shows_a_secret(page: Page, secrets: SecretsOf | None) -> bool:
+    veiled = await _secrets_by_frame(page, secrets) if secrets else {}
+    return any([await frame.script.secret_boxes(secrets=values) for frame, values in veiled.items()])
 
 
-async def glimpse(page: Page, secrets: SecretsOf | None) -> tuple[bytes, list[Box]] | None:
-    """A JPEG of the viewport, and the places in it that show a secret. It draws nothing into the page.
+def _swept(places: Sequence[Box]) -> Box:
+    """All that a box may have covered. The compositor moves it ahead of what the page knows."""
+    x, y, width, height = places[0]
+    if any((one.x, one.width) != (x, width) for one in places):
+        x, width = -_FAR, 2 * _FAR
+    if any((one.y, one.height) != (y, height) for one in places):
+        y, height = -_FAR, 2 * _FAR
+    return Box(x, y, width, height)
 
-    None if a secret moved meanwhile.
+
+def _with_outer_frames(frame: Frame) -> list[Frame]:
+    return [frame, *(_with_outer_frames(frame.host.frame) if frame.host else ())]
+
+
+async def _bars(frame: Frame, sighted: Mapping[Frame, Sighted]) -> list[Box] | None:
+    """In the viewport. None if a secret came or went, or its frame moved."""
+    sightings = [[Box(*box) for box in boxes] for boxes in sighted[frame]["sightings"]]
+    if not any(sightings):
+        return []
+    around = [sighted[one] for one in _with_outer_frames(frame)]
+    view = around[-1]["view"]
+    if not view or len({*map(len, sightings)}) > 1 or any(outer["framesMoved"] for outer in around[1:]):
+        return None
+    left, top, scale = view
+    boxes = [await search.in_viewport(frame, _swept(places)) for places in zip(*sightings, strict=True)]
+    return [Box(*(side * scale for side in (x - left, y - top, width, height))) for x, y, width, height in boxes]
+
+
+async def glimpse(
+    page: Page, secrets: SecretsOf | None, take: Callable[[], Coroutine[Any, Any, bytes]] | None = None
+) -> tuple[bytes, list[Box]] | None:
+    """A JPEG of the viewport, and the places in it that may show a secret. It draws nothing into the page.
+
+    None if those cannot be told. `take` stands in for the tab's own quick picture.
     """
-    boxes = await _secret_boxes(page, secrets)
-    jpeg = await page.unless_blocked(page.tab.glimpse())
-    return (jpeg, boxes) if boxes == await _secret_boxes(page, secrets) else None
+    commits, veiled = page.commits, await _secrets_by_frame(page, secrets) if secrets else {}
+    frames = {one for frame in veiled for one in _with_outer_frames(frame)}
+    watches = {one: (await one.script.watch_secrets(secrets=veiled.get(one, [])), one.document) for one in frames}
+    jpeg = await page.unless_blocked((take or page.tab.glimpse)())
+    if not secrets:
+        return jpeg, []
+    sighted: dict[Frame, Sighted] = {}
+    for frame, (number, document) in watches.items():
+        if (found := await frame.script.secrets_sighted(number=number)) and frame.document == document:
+            sighted[frame] = found
+    if sighted.keys() != frames or veiled != await _secrets_by_frame(page, secrets) or page.commits != commits:
+        return None
+    bars = [await _bars(frame, sighted) for frame in veiled]
+    return None if None in bars else (jpeg, [bar for some in bars for bar in some or ()])
 
 
 async def print_page(page: Page, secrets: SecretsOf | None) -> bytes:
-    if page.holds_secret or await _secret_boxes(page, secrets):
+    if page.holds_secret or await _shows_a_secret(page, secrets):
         raise Refusal("action_not_allowed", "The page shows a secret, which a PDF would keep as text. Take a PNG.")
     return await page.unless_blocked(page.tab.pdf())

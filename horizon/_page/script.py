@@ -115,6 +115,14 @@ class Activated(TypedDict):
     """The fields of `commitments.Control`."""
 
 
+class Sighted(TypedDict):
+    sightings: list[list[Rectangle]]
+    """Each way in which the secrets lay during a watch."""
+    framesMoved: bool
+    view: tuple[float, float, float] | None
+    """The corner and the scale of the visual viewport: a phone shows a wide page shrunk. None if it moved."""
+
+
 class Taken(TypedDict):
     text: str
     erase: bool
@@ -138,6 +146,8 @@ class FrameScript(Protocol):
     async def next_paint(self) -> None: ...
     async def mark(self, *, refs: object, secrets: list[str]) -> None: ...
     async def secret_boxes(self, *, secrets: list[str]) -> list[Rectangle]: ...
+    async def watch_secrets(self, *, secrets: list[str]) -> int: ...
+    async def secrets_sighted(self, *, number: int) -> Sighted | None: ...
     async def unmark(self) -> None: ...
 
     # Acting

@@ -15,6 +15,7 @@ from horizon._browsing.tabs import Tabs
 from horizon._config.file import Config
 from horizon._history.record import Aim, Report
 from horizon._page.screenshot import SecretsOf
+from horizon._recording.camera import Camera
 from horizon._recording.recent_requests import RecentRequests
 from horizon._recording.step_pictures import StepPictures
 from horizon._recording.steps import StepRecorder
@@ -31,8 +32,6 @@ from horizon.capture.video import Video, VideoSettings
 
 T = TypeVar("T")
 _TAP_SECONDS = 8
-_PICTURE_LAG_SECONDS = 0.05
-_LAST_LOOK_SECONDS = 0.5
 
 
 @contextlib.contextmanager
@@ -66,7 +65,8 @@ class Recording:
         """The running capture, or the last one."""
         self.video: Video | None = None
         self._folder, self._shared, self._tabs, self._live_view = folder, shared, tabs, live_view
-        self._report, self._changed = report, changed
+        self._report, self._changed, self._secrets = report, changed, secrets
+        self._camera: Camera
         self._closed = False
         self._tap: Tap | None = None
         self._captures = self._videos = 0
@@ -172,26 +172,15 @@ class Recording:
             path = await self._new_file("videos", f"v{self._videos + 1}.webm")
             self._videos += 1
             self.video = video = Video(path, self._tabs.viewport, settings, self._video_ended)
-            self._feed(video)
+            self._camera = Camera(video, self._tabs, self._live_view, self._secrets)
+            self._camera.start()
             await video.start()
 
         await self._whole(start)
 
-    def _feed(self, video: Video) -> None:
-        self._live_view.watch(video.put, video.size, 1 / video.settings.fps)
-        # A page that stands still sends its picture only to a stream that starts.
-        self._live_view.restart()
-
-    async def _take_last_look(self, video: Video) -> None:
-        """Pictures trail the page, and a video should end on what the last action did."""
-        if video.state == "recording" and not self._tabs.current.blocked:
-            await asyncio.sleep(_PICTURE_LAG_SECONDS)
-            self._live_view.restart()
-            await video.next_picture(_LAST_LOOK_SECONDS)
-
     def _video_ended(self) -> None:
         assert self.video
-        self._live_view.unwatch(self.video.put)
+        self._camera.stop()
         if reason := self.video.status().get("stop_reason"):
             self._report("system", "video_stopped", reason)
         self._changed()
@@ -200,21 +189,21 @@ class Recording:
         async def switch() -> None:
             video = self.video
             if video and pause:
-                await self._take_last_look(video)
+                await self._camera.take_last_look()
             if video is None or video.state == "stopped":
                 raise invalid("No video is being recorded. Start one with browser_video.")
             if pause:
                 video.pause()
-                self._live_view.unwatch(video.put)
+                self._camera.stop()
             elif video.state == "paused":
                 video.resume()
-                self._feed(video)
+                self._camera.start()
 
         await self._whole(switch)
 
     async def _stop_video(self) -> None:
         if self.video:
-            await self._take_last_look(self.video)
+            await self._camera.take_last_look()
             await self.video.stop()
 
     async def stop_video(self) -> None:

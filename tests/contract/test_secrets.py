@@ -11,6 +11,7 @@ from tests.support.app import eventually
 from tests.support.driver import refusal, shown
 from tests.support.guarded import KEY, SECRET
 from tests.support.pictures import colour
+from tests.support.records import colour_at, video_frames
 from tests.support.site import USERNAME
 
 TELLTALE = """<input id=f aria-label=Key><input id=p type=password aria-label=Password><p id=o></p>
@@ -117,3 +118,44 @@ def test_a_key_gives_its_one_time_code(limited, site):
     reply = page.fill("Code", "$shop.code", submit=True)
     code = site.seen("one_time=")[-1].query["one_time"]
     assert pyotp.TOTP(KEY).verify(code, valid_window=1) and code not in json.dumps(reply)
+
+
+# The secret is red on red, so that any red in a picture is a leak.
+RESTLESS = """<body style="margin:0;height:3000px;background:blue;font:30px/40px monospace">
+    <style>span { color: red; background: red } @keyframes slide { to { translate: 300px } }</style>
+    <input aria-label=Key oninput="echo.textContent = value"><p style=margin-top:300px><span id=echo></span></p>
+    <iframe id=frame srcdoc="<span style=color:red;background:red></span>"></iframe>
+    <button onclick=stir()>Stir</button><script>
+    async function repeat(step) {
+      for (let i = 0; i < 40; i++) await new Promise(done => setTimeout(done, 15, step(i)));
+    }
+    async function stir() {
+      const secret = echo.textContent;
+      await repeat(i => scrollTo(0, i % 2 * 150));
+      await repeat(i => echo.textContent = i % 2 ? secret : '');
+      echo.style.cssText = 'display:inline-block;animation:slide .2s infinite alternate';
+      await repeat(() => {});
+      frame.contentDocument.querySelector('span').textContent = secret;
+      await repeat(i => scrollTo(0, i % 2 * 150));
+      echo.style.animation = '';
+      document.body.style.background = 'lime';
+      document.body.append('Settled');
+    }</script>"""
+
+
+def red_in(frame):
+    pixels = bytes(frame.reformat(320, 200, "rgb24").planes[0])
+    return any(r > 150 and g < 90 and b < 90 for r, g, b in zip(pixels[::3], pixels[1::3], pixels[2::3], strict=True))
+
+
+def test_a_video_hides_a_secret_that_scrolls_blinks_and_slides(page, site):
+    page.go(site.page(RESTLESS))
+    path = page.must("video", operation="start", fps=30, max_width=640)["path"]
+    page.fill("Key", "$shop.secret")
+    page.click("Stir")
+    page.must("wait", text="Settled")
+    page.must("video", operation="stop")
+    frames = video_frames(path)
+    assert not any(map(red_in, frames))
+    # Only the secret is covered: it lies from 190 to 230 pixels down.
+    assert [colour_at(frames[-1], across, 0.26) for across in (0.1, 0.9)] == ["black", "lime"]

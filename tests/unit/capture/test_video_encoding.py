@@ -11,6 +11,7 @@ import pytest
 
 from horizon.backends.contract import Size
 from horizon.backends.events import Picture
+from horizon.capture.drawing import Covered
 from horizon.capture.video import Video, VideoSettings, frame_size
 from horizon.capture.video_file import VideoFile
 from tests.support.records import video_frames, video_seconds
@@ -50,7 +51,7 @@ def test_quality_and_compression_each_change_the_size(tmp_path):
     def size(quality, compression_level):
         file = VideoFile(path := tmp_path / "v.webm", SIZE, quality, compression_level, 10**9)
         for number in range(6):
-            file.add(jpeg(number), number * 100)
+            file.add(Covered(jpeg(number), SIZE.width), number * 100)
         file.close()
         return path.stat().st_size
 

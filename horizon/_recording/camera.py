@@ -1,0 +1,99 @@
+"""Gives a video its pictures, with every secret covered.
+
+A streamed picture trails the page, so nobody can say where its secrets lie. Once a secret is in use, the stream only
+tells that the page has changed, and each picture is taken as a step's is.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import functools
+from collections.abc import Callable
+
+from horizon._browsing.live_view import LiveView
+from horizon._browsing.tabs import Tabs
+from horizon._page.page import Interrupted, Page
+from horizon._page.screenshot import SecretsOf, glimpse
+from horizon._wire.results import Refusal
+from horizon.backends.contract import BackendError, Box, Unsupported
+from horizon.backends.events import Picture
+from horizon.backends.tasks import Tasks
+from horizon.capture.pictures import small_jpeg
+from horizon.capture.video import Video
+
+_PICTURE_LAG_SECONDS = 0.05
+_LAST_LOOK_SECONDS = 0.5
+_TAKING_SECONDS = 3
+_RETRY_SECONDS = 0.1
+_DOUBTS_BEFORE_BLACK = 4
+
+
+async def _jpeg_of(page: Page) -> bytes:
+    try:
+        return await page.tab.glimpse()
+    except Unsupported:
+        return (await asyncio.to_thread(small_jpeg, await page.tab.screenshot(None)))[0]
+
+
+class Camera:
+    def __init__(self, video: Video, tabs: Tabs, live_view: LiveView, secrets: Callable[[], SecretsOf | None]) -> None:
+        self._video, self._tabs, self._live_view, self._secrets = video, tabs, live_view, secrets
+        self._streamed: Picture | None = None
+        self._changed = asyncio.Event()
+        self._tasks = Tasks()
+
+    def start(self) -> None:
+        self.stop()
+        self._tasks.spawn(self._follow(), "picture a page that may show secrets")
+        self._live_view.watch(self._on_picture, self._video.size, 1 / self._video.settings.fps)
+        # A page that stands still sends its picture only to a stream that starts.
+        self._live_view.restart()
+
+    def stop(self) -> None:
+        self._live_view.unwatch(self._on_picture)
+        self._tasks.cancel()
+        self._streamed = None
+
+    async def take_last_look(self) -> None:
+        """Pictures trail the page, and a video should end on what the last action did."""
+        if self._video.state != "recording" or self._tabs.current.blocked:
+            return
+        if self._secrets():
+            self._tasks.cancel()
+            await self._take()
+        else:
+            await asyncio.sleep(_PICTURE_LAG_SECONDS)
+            self._live_view.restart()
+            await self._video.next_picture(_LAST_LOOK_SECONDS)
+
+    def _on_picture(self, picture: Picture) -> None:
+        if not self._secrets():
+            self._video.put(picture)
+        elif picture != self._streamed:
+            self._changed.set()
+        self._streamed = picture
+
+    async def _take(self) -> bool:
+        page, viewport = self._tabs.current, self._tabs.viewport
+        with contextlib.suppress(BackendError, Refusal, Interrupted, TimeoutError):
+            taking = glimpse(page, self._secrets(), functools.partial(_jpeg_of, page))
+            found = await asyncio.wait_for(taking, _TAKING_SECONDS)
+            if found and viewport == self._tabs.viewport:
+                self._video.put(Picture(found[0], *viewport), found[1])
+                return True
+        return False
+
+    async def _follow(self) -> None:
+        """In doubt the last picture is held, and soon a black one, so that the video claims no stillness."""
+        loop, doubts = asyncio.get_running_loop(), 0
+        while await self._changed.wait():
+            self._changed.clear()
+            next_turn = loop.time() + 1 / self._video.settings.fps
+            doubts = 0 if await self._take() else doubts + 1
+            if doubts >= _DOUBTS_BEFORE_BLACK and (streamed := self._streamed) and not self._tabs.current.blocked:
+                # Its height is given in whole pixels, and may fall short.
+                self._video.put(streamed, [Box(0, 0, streamed.width, 2 * streamed.height)])
+            if doubts:
+                self._changed.set()
+            await asyncio.sleep(max(next_turn - loop.time(), _RETRY_SECONDS if doubts else 0))
