@@ -3,6 +3,9 @@ import { activated, submittedBy } from "./commit.js";
 import { everywhere, idOf, pause } from "./dom.js";
 import { ask, lastActivated, onProbe, tellProbe } from "./link.js";
 
+const LOOK_MILLIS = 20;
+const MOST_LOOKS = 50;
+
 // Browsers cut a dialog's message, so each control is told of by itself.
 onProbe("activating", (event) => {
   const { key, submits } = JSON.parse(event.detail);
@@ -21,7 +24,7 @@ export const scriptMethods = {
     return { frames: everywhere("iframe", "frame").filter((frame) => frame.contentDocument).map(idOf) };
   },
   async endScript() {
-    const millis = ask("endScript");
-    if (millis > 0) await pause(millis);
+    // What they click belongs in this call's reply.
+    for (let looks = 0; ask("endScript") && looks < MOST_LOOKS; looks++) await pause(LOOK_MILLIS);
   },
 };

@@ -19,7 +19,7 @@ from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, compact
 from horizon.backends.contract import BackendError, ScriptFailed
 
-_TIMERS_SECONDS = 1
+_TIMERS_SECONDS = 2
 
 
 class Evaluate(OnPanel):

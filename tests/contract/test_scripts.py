@@ -50,7 +50,8 @@ COMMITTING = [
     f"{SOON}; pay.click()",
     "setTimeout(() => pay.click(), 50)",
     "setTimeout(checkOut)",
-    "setTimeout('pay.click()')",
+    f"setTimeout('pay.click()'); {SOON}",
+    "requestAnimationFrame(checkOut)",
     "void Promise.resolve().then(checkOut)",
 ]
 

@@ -1,7 +1,7 @@
 // Before an agent's script clicks or submits anything, the core says whether that would commit the user.
 // The script cannot be made to await the answer, so the question is a `confirm`, which the core answers unseen.
 import { ACTIVATED } from "../notes.js";
-import { apply, describe, dispatch, hub, listen, method, now, quote, stop, tell, wrap } from "./builtins.js";
+import { apply, describe, dispatch, hub, listen, method, quote, stop, tell, wrap } from "./builtins.js";
 import { SCRIPT, isUntraced, script, traced } from "./lineage.js";
 import { pointOut } from "./nodes.js";
 import { isScriptOnStack } from "./stack.js";
@@ -27,13 +27,15 @@ let harmless = { __proto__: null };
 export function beginScript() {
   harmless = { __proto__: null };
   script.hasRun = true;
+  script.timers = { __proto__: null };
   script.isAwaited = window === top;
 }
 
-/** Says how long the script's own short timers still take. */
+/** Says whether one of the script's short timers has yet to run. */
 export function endScript() {
   script.isAwaited = false;
-  return quote(script.dueAt - now());
+  for (const _ in script.timers) return "true";
+  return "false";
 }
 
 // A promise's callback has no line. While the script is awaited, such code is taken for the script's.

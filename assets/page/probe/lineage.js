@@ -7,7 +7,6 @@ const { EventSource, MessagePort, WebSocket, XMLHttpRequest } = window;
 const currentEvent = method(describe(window, "event").get);
 
 const SOON_MILLIS = 500;
-const TIMER_LAG_MILLIS = 20;
 const LATER_MILLIS = 10000;
 const SLOWEST_LOOP_MILLIS = 250;
 const MICROTASK_HOPS = 24;
@@ -19,7 +18,8 @@ export const BACKGROUND = {};
 export const LOOP = {};
 /** The background too: what descends from an agent's script. */
 export const SCRIPT = {};
-export const script = { hasRun: false, isAwaited: false, dueAt: 0 };
+/** `timers` are the short ones that it set while it was awaited, until they have run. */
+export const script = { hasRun: false, isAwaited: false, timers: { __proto__: null } };
 export const requestLines = new WeakMap();
 export const trace = { action: null, running: null };
 
@@ -121,11 +121,10 @@ function traceTimer(start, stop, prefix) {
     const callback = args[0];
     const line = lineage();
     const delay = +args[1] || 0;
-    // A timer fires a little after its time.
-    const dueAt = now() + delay + TIMER_LAG_MILLIS;
-    if (line === SCRIPT && delay <= SOON_MILLIS && dueAt > script.dueAt) script.dueAt = dueAt;
-    if (line === SCRIPT && typeof callback === "string") args[0] = `${callback}\n//# sourceURL=${SCRIPT_NAME}`;
-    if (typeof callback !== "function") return apply(call, self, args);
+    if (typeof callback !== "function") {
+      if (line === SCRIPT && typeof callback === "string") args[0] = `${callback}\n//# sourceURL=${SCRIPT_NAME}`;
+      return apply(call, self, args);
+    }
     // A loop may pass a new function each time, so it is known by its pace.
     const pace = prefix + delay;
     const again = start === "setInterval" || pace === firing;
@@ -141,15 +140,18 @@ function traceTimer(start, stop, prefix) {
         return (line === SCRIPT ? applyForScript : apply)(callback, this, given);
       } finally {
         firing = null;
+        if (line === SCRIPT) delete script.timers[prefix + id];
         linger(mine);
       }
     };
     const id = apply(call, self, args);
+    if (line === SCRIPT && script.isAwaited && delay <= SOON_MILLIS) script.timers[prefix + id] = true;
     if (line === trace.action && delay <= LATER_MILLIS) owe(line, prefix + id, delay <= SOON_MILLIS ? "soon" : "later", delay + SOON_MILLIS);
     return id;
   });
   wrap(window, stop, (call, self, args) => {
     repay(prefix + args[0]);
+    if (script.hasRun) delete script.timers[prefix + args[0]];
     return apply(call, self, args);
   });
 }
