@@ -48,7 +48,8 @@ class SecretStore:
         self.typed_by_anyone: defaultdict[str, Typed] = defaultdict(Typed)
         """By panel."""
         self.configured = Known()
-        self._names: dict[str, str] = {}
+        self._given: list[tuple[str, str]] = []
+        """Each value with its name. One value may have several, each with origins of its own."""
         cuts.spare(self)
 
     def spans_near(self, text: str, place: int) -> Iterator[tuple[int, int]]:
@@ -62,22 +63,22 @@ class SecretStore:
         values = await values_named(text, declared, origin)
         for name, value in values.items():
             if declared[name].totp:  # An expired code is no secret, and may well be an order's number.
-                expired = [one for one, its in self._names.items() if its == name][:-_KEPT_CODES]
-                self._names = {one: its for one, its in self._names.items() if one not in expired}
+                expired = [one for one in self._given if one[1] == name][:-_KEPT_CODES]
+                self._given = [one for one in self._given if one not in expired]
             self._remember(name, value)
         return filled_in(text, values)
 
     def _remember(self, name: str, value: str) -> None:
-        if value not in self._names:
-            self._names[value] = name
-            self.configured = configured({one: f"${its}" for one, its in self._names.items()})
+        if (value, name) not in self._given:
+            self._given = [*self._given, (value, name)]
+            self.configured = configured({one: f"${its}" for one, its in reversed(self._given)})
 
     @property
     def in_use(self) -> bool:
-        return bool(self._names)
+        return bool(self._given)
 
     def values_for(self, origin: str, declared: Mapping[str, Secret]) -> list[str]:
-        return [value for value, name in self._names.items() if name in declared and origin in declared[name].origins]
+        return [value for value, name in self._given if name in declared and origin in declared[name].origins]
 
     def scrub(self, text: str) -> str:
         """Put each configured value's reference in its place. No audience may read those."""

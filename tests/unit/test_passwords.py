@@ -1,3 +1,4 @@
+from horizon._guard.secrets import Secret
 from horizon._redaction.redactors import Redactors
 from horizon._redaction.store import SecretStore
 
@@ -24,3 +25,12 @@ def test_a_password_that_was_shortened_is_struck():
 def test_a_first_try_stays_struck_but_not_what_erasing_it_passed_through():
     passwords = typed(*key_by_key("market99"), *reversed(key_by_key("market9")), "", *key_by_key("second"))
     assert passwords.for_person("market market99 second") == "market [password] [password]"
+
+
+async def test_a_value_under_two_names_is_hidden_at_the_origins_of_both(monkeypatch):
+    monkeypatch.setenv("SHARED_WORD", "open-sesame")
+    store, origins = SecretStore(), {"a.word": "https://a.example", "b.word": "https://b.example"}
+    declared = {name: Secret(origins=[origin], env="SHARED_WORD") for name, origin in origins.items()}
+    for name, origin in origins.items():
+        await store.expand(f"${name}", declared, origin)
+    assert [store.values_for(origin, declared) for origin in origins.values()] == [["open-sesame"]] * 2
