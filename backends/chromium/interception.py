@@ -24,7 +24,6 @@ from horizon.backends.origins import origin_of
 
 Holder = tuple[ChromiumContext, ChromiumTab]
 _REMEMBERED_TRIES = 1_000
-_LONGEST_REALM = 200
 _MOST_BEACONS = 1_000
 
 
@@ -124,7 +123,7 @@ class Interception:
             if given and (event["requestId"], origin) not in self._tried:
                 self._tried.append((event["requestId"], origin))
                 return {"response": "ProvideCredentials", "username": given.username, "password": given.password}
-            tab.report(events.AuthRefused(origin, asked["scheme"], asked["realm"][:_LONGEST_REALM]))
+            tab.report(events.AuthRefused(origin, asked["scheme"], asked["realm"]))
         return {"response": "CancelAuth"}
 
     def _on_challenge(self, event: Json) -> None:

@@ -7,7 +7,7 @@ import contextlib
 import time
 
 from horizon._page.page import Interrupted, Page
-from horizon._page.verification import Watch, watching
+from horizon._page.verification import Watch, described, watching
 from horizon._wire.results import Json, Refusal
 from horizon.backends import events
 from horizon.backends.contract import BackendError, NavigationFailed
@@ -34,7 +34,7 @@ def auth_required(challenge: events.AuthRefused) -> Refusal:
         "The server wants a sign-in, or refused the one given. Set credentials that you were given with "
         "browser_http_auth, or use browser_handoff. Never guess them."
     )
-    return Refusal("http_auth_required", message, vars(challenge).copy())
+    return Refusal("http_auth_required", message, described(challenge))
 
 
 class _Navigation:

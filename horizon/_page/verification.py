@@ -38,12 +38,17 @@ _LOOK_MILLIS = 50
 _CHILD_SECONDS = 0.5
 _MOST_NOTED = 500
 _LISTED = 5
+_LONGEST_REALM = 200
 
 
 def in_order(*kinds: Iterable[str]) -> list[str]:
     """The kinds of evidence in any of these."""
     found = set[str]().union(*kinds)
     return [kind for kind in EVIDENCE if kind in found]
+
+
+def described(challenge: events.AuthRefused) -> Json:
+    return {**vars(challenge), "realm": cut(challenge.realm, _LONGEST_REALM)}
 
 
 def _shape(url: str) -> str:
@@ -306,7 +311,7 @@ class Watch:
         """What went wrong because of the action, for the result's `page`."""
         failed = [request.failure for request in self.own_requests() if request.failure]
         found = {"failed_requests": failed[:_LISTED], "errors": self._errors, "invalid_fields": self.invalid}
-        challenge = {"http_auth_required": vars(self.challenge).copy()} if self.challenge else {}
+        challenge = {"http_auth_required": described(self.challenge)} if self.challenge else {}
         return {key: value for key, value in found.items() if value} | challenge
 
     @contextlib.asynccontextmanager
