@@ -88,8 +88,8 @@ def test_calls_of_one_name_are_one_agent(app, site):
     assert 'button "Add"' in shell("browser_snapshot", panel)["page"]["snapshot"]
     assert shell("browser_snapshot", panel)["unchanged"]
     click = ["browser_act", panel, "action=click", "selector=button", "idempotency_key=once"]
-    assert shell(*click) == shell(*click)
-    assert refusal(shell(*click, "--agent", "other")) == "panel_owned"
+    assert shell(*click) == shell(*click) == shell(*click, "--agent", "other")
+    assert refusal(shell(*click[:-1], "--agent", "other")) == "panel_owned"
 
     ascii_only = {**app.environment, "LC_ALL": "C", "PYTHONUTF8": "0", "HORIZON_WORKSPACE": "shell"}
     done = app.run("call", "browser_snapshot", panel, "full=true", env=ascii_only)
