@@ -18,6 +18,7 @@ import { WAITING_WORDS } from "./effects.js";
 import { feedback } from "./feedback.js";
 import { find, findTarget, isVisible } from "./find.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./identity.js";
+import { leftField, watchLeaving } from "./leaving.js";
 import { lineOf, linesOf, pageLines } from "./lines.js";
 import { ask, markup, noteRoot } from "./link.js";
 import { listMethods } from "./lists.js";
@@ -205,9 +206,14 @@ const methods = {
     // An editor that has rebuilt its blocks may leave the caret anywhere.
     if (field.isContentEditable && hasFocus(field)) select(field, false);
     const swapped = !field.isConnected && focused()?.localName === field.localName;
+    watchLeaving(field);
     return [{ ...readField(swapped ? focused() : field), connected: field.isConnected }];
   },
-  typedText: () => [...new Set([watch.target, ...watch.fields])].map(readField),
+  typedText() {
+    watchLeaving(watch.target);
+    return [...new Set([watch.target, ...watch.fields])].map(readField);
+  },
+  leftField,
   /** Only the first key must land on the target: later ones follow the focus. Says whether that one was stopped. */
   async afterKey() {
     if (watch) watch.guard = null;
@@ -244,6 +250,7 @@ const methods = {
     if (adopt) watch ??= new Watch({ target: null, action: "dialog" });
     return watch?.look(millis);
   },
+  stopClick: () => watch.stopClick(),
   unguard() {
     if (watch) watch.guard = null;
   },

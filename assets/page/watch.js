@@ -121,6 +121,11 @@ export class Watch {
     return reach(this.target, elementAt(event.clientX, event.clientY)) === null;
   }
 
+  /** Between the press and the release. */
+  stopClick() {
+    Object.assign(this, { guard: "pointer", pressed: true, missed: true });
+  }
+
   onInput(event) {
     if (this.strays(event)) {
       this.missed = true;

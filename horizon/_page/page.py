@@ -10,7 +10,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from horizon._page.frames import Frame
+from horizon._page.frames import Element, Frame
 from horizon._page.script_cuts import ScriptCuts
 from horizon._wire.results import Json, Refusal
 from horizon.backends import events
@@ -67,6 +67,12 @@ class Request:
         return is_certificate_error(self.error or "")
 
 
+@dataclass(frozen=True)
+class FilledAmount:
+    field: Element
+    decimal_sign: str
+
+
 class Page:
     def __init__(self, tab_id: str, tab: Tab, opener: Page | None = None) -> None:
         self.id = tab_id
@@ -104,6 +110,8 @@ class Page:
         self.watched = False
         self.entered: deque[str] = deque(maxlen=50)
         """The short texts that were typed or chosen lately."""
+        self.filled_amount: FilledAmount | None = None
+        """Until the next action that may take the focus from its field."""
         self.last_refusal: list[str] = []
         """The messages with which the last rejected step was refused."""
         self.dialog: events.DialogOpened | None = None

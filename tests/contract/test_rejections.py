@@ -140,3 +140,38 @@ def test_a_tab_that_opened_between_calls_takes_no_input_until_it_is_seen(new_pan
     assert (refusal(result), result["tab_id"]) == ("tab_changed", "t2")
     page.must("tabs", operation="select", tab_id="t1")
     assert page.must("act", **fill)["verified"] and page.value("mail.value") == fill["value"]
+
+
+AMOUNT = """<html lang=de><form onsubmit="out.append('Saved ' + i.value); return false">
+<label>Amount <input id=i {handler}></label> <label>Note <input id=n></label> <button>Save</button>
+<button type=button onmousedown="i.value++">More</button></form><p id=out></p><script>
+const format = () => i.value = parseFloat(i.value).toLocaleString('de', {{minimumFractionDigits: 2}})</script>"""
+
+
+def test_an_amount_that_changes_as_the_focus_leaves_stops_the_next_action(browse):
+    for handler in ('onblur="format()"', 'onchange="format()"', 'onblur="Promise.resolve().then(format)"'):
+        page = browse(AMOUNT.format(handler=handler))
+        for go_on in (lambda: page.click("Save"), lambda: page.fill("Note", "Rent")):  # noqa: B023
+            assert page.fill("Amount", "100.000")["verified"]
+            stopped = go_on()
+            assert refusal(stopped) == "field_changed"
+            assert (stopped["page"]["field"], stopped["page"]["field_value"]) == ("Amount", "100,00")
+            assert page.value("out.textContent + n.value") == ""
+        assert page.fill("Amount", "100000")["verified"]
+        assert page.click("Save")["verified"]
+        assert page.value("out.textContent") == "Saved 100.000,00"
+
+
+def test_an_amount_that_the_next_action_changes_or_that_was_mended_stops_nothing(browse):
+    page = browse(AMOUNT.format(handler=""))
+    assert page.fill("Amount", "7")["verified"]
+    assert page.click("More")["verified"]
+    assert page.click("Save")["verified"]
+    page = browse(AMOUNT.format(handler='onblur="format()"'))
+    page.fill("Amount", "100.000")
+    assert page.act("press", key="Tab")["verified"]
+    assert page.fill("Amount", "5")["verified"]
+    assert page.fill("Note", "Rent")["verified"]
+    page = browse(AMOUNT.format(handler="value=1").replace("return false", "reset(); return false"))
+    assert page.fill("Amount", "3", submit=True)["verified"]
+    assert page.fill("Note", "Rent")["verified"]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from horizon._page import search
 from horizon._page.acting.actor import Actor
 from horizon._page.acting.aim import bring_into_view
+from horizon._page.acting.leaving import change_on_leaving
 from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
@@ -42,6 +43,8 @@ class Field:
         """Give it the focus, with all selected or the caret at the end. Returns what it held."""
         self.actor.stir()
         before = await self.element.script.enter_field(all=replacing, fills=fills)
+        if refusal := await change_on_leaving(self.actor):
+            raise refusal
         if self.kind == "code" and not replacing and not before["hadFocus"]:
             await self.actor.send(holding([self.command], stroke("ArrowDown" if self.command == "Meta" else "End")))
         return before

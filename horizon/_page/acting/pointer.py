@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
+from collections.abc import Iterator
 
 from horizon._page import search
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.aim import Point, approach, lift, locate
+from horizon._page.acting.leaving import change_on_leaving
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
+from horizon._page.page import Interrupted
 from horizon._page.submitting import Means
 from horizon._page.verification import in_order, watching
 from horizon._wire.results import Refusal
@@ -36,6 +40,28 @@ async def _reach(actor: Actor, step: Step, target: Element) -> Point:
     return point
 
 
+@contextlib.contextmanager
+def _pressed(actor: Actor, release: Input) -> Iterator[None]:
+    """No button stays down, whatever ends the action."""
+    try:
+        yield
+    except BaseException:
+        actor.page.tasks.spawn(actor.page.tab.send([release]), "let go of the button")
+        raise
+
+
+async def _click_after_amount(actor: Actor, target: Element, press: Input, release: Input) -> None:
+    """The press takes the focus from the field. If that changes its amount, the click must not send it off."""
+    await actor.send([press])
+    refusal = None
+    with contextlib.suppress(Interrupted), _pressed(actor, release):
+        if refusal := await change_on_leaving(actor):
+            await target.frame.script.stop_click()
+        await actor.send([release])
+    if refusal:
+        raise refusal
+
+
 async def click_on(
     actor: Actor, target: Element, step: Step = _PLAIN_CLICK, *, last: bool = True, expects_effect: bool = True
 ) -> Outcome:
@@ -47,7 +73,11 @@ async def click_on(
             for down in (True, False)
         ]
         async with watching(actor.page, "click", target, None if _given_point(step) else "pointer") as watch:
-            await actor.send(holding(list(step.modifiers or ()), presses))
+            if actor.page.filled_amount and step.count == 1 and not step.modifiers:
+                await _click_after_amount(actor, target, *presses)
+            else:
+                actor.page.filled_amount = None
+                await actor.send(holding(list(step.modifiers or ()), presses))
             means: Means = "click" if step.button == "left" else "other"
             outcome = await actor.settle(watch, means, expects_effect=expects_effect, last=last and not step.retry)
         outcome.attempts = attempt
@@ -95,7 +125,7 @@ async def drag(actor: Actor, step: Step) -> Outcome:
         await actor.page.top.script.at(x=end.x, y=end.y)
     async with watching(actor.page, "drag", source) as watch:
         await actor.send([PointerButton(*start, True)])
-        try:
+        with _pressed(actor, PointerButton(*start, False)):
             await asyncio.sleep(step.hold_millis / 1000)
             await actor.send([PointerMove(start.x + 4, start.y + 4)])
             await actor.send([PointerMove(start.x + 8, start.y + 8)])
@@ -106,9 +136,6 @@ async def drag(actor: Actor, step: Step) -> Outcome:
             # Many pages look at where the pointer is only with a frame or a timer of their own.
             for _ in range(_PAINTS_BEFORE_DROP):
                 await source.frame.script.next_paint()
-        except BaseException:
-            actor.page.tasks.spawn(actor.page.tab.send([PointerButton(*start, False)]), "let go of a drag")
-            raise
         await actor.send([PointerMove(*end), PointerButton(*end, False)])
         return await actor.settle(watch)
 

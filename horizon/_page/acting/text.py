@@ -7,10 +7,11 @@ import re
 
 from horizon._page.acting import readback
 from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.amounts import amount_of
 from horizon._page.acting.fields import Field, find_field
 from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.step import TARGET, Step, has_key
-from horizon._page.page import Interrupted
+from horizon._page.page import FilledAmount, Interrupted
 from horizon._page.refusals import refusal_from_page
 from horizon._page.script import FieldText
 from horizon._page.verification import Watch, in_order, watching
@@ -30,6 +31,7 @@ _NAMELESS_KEY = stroke("Unidentified")
 
 
 def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: bool, secret: bool) -> Outcome:
+    is_hidden = secret or any(one["secret"] or one["concealed"] for one in read or ())
     if read is None:
         outcome.fields["hint"] = _MOVED_ON
     elif not holds and (field.kind == "terminal" or (field.kind == "keys" and len(read) == 1)):
@@ -37,9 +39,11 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
         outcome.verified = bool(set(outcome.evidence) - {"value"})
         outcome.fields["hint"] = _UNREADABLE
     else:
-        if not holds and not secret and not any(one["secret"] or one["concealed"] for one in read):
+        if not holds and not is_hidden:
             outcome.page["field_value"] = cut("".join(one["value"] for one in read), _SHOWN_VALUE)
         outcome.read_back(holds, _NOT_HELD)
+    is_amount = holds and read and not is_hidden and field.kind in ("line", "number") and amount_of(read[0]["value"])
+    field.actor.page.filled_amount = FilledAmount(field.element, field.decimal_sign) if is_amount else None
     return outcome
 
 
