@@ -69,6 +69,7 @@ _PUNCTUATION = {
 _PLACES: dict[str, tuple[str, int]] = {
     **{name: (name, number) for name, number in NAMED_KEYS.items()},
     **{name: (f"{name}Left", NAMED_KEYS[name]) for name in ("Shift", "Control", "Alt", "Meta")},
+    "Unidentified": ("", 229),  # As an input method sends it.
     **{letter: (f"Key{letter.upper()}", ord(letter.upper())) for letter in string.ascii_letters},
     **{sign: (f"Digit{n}", 48 + n) for n, shifted in enumerate(")!@#$%^&*(") for sign in (str(n), shifted)},
     **{sign: place for signs, place in _PUNCTUATION.items() for sign in signs},

@@ -53,9 +53,10 @@ class FlowStrip(QFrame):
 
     def ask_to_save(self) -> None:
         async def saving(path: Path) -> None:
-            steps, left_out = await at_panel.save_flow(path)
+            steps, left_out, rejected = await at_panel.save_flow(path)
             lacks = ", ".join(f"{what} ({count})" for what, count in left_out.items())
             words = f"Saved {steps} step{'s' * (steps != 1)} as {path.name}.{lacks and f' Left out: {lacks}.'}"
+            words += f" It expects the page to refuse step {', '.join(map(str, rejected))}." * bool(rejected)
             toast(window, words, offer=show_folder(path))
 
         window, at_panel = self.window(), self._at_panel

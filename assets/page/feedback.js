@@ -17,9 +17,12 @@ const UNSAID = "button, [role=button], select, textarea, [role=tooltip], [role=m
 const DISCLOSURES = "summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]";
 const FORMATTING = wordSet("a b i em strong u q mark abbr time");
 const ERROR_NAME = /error|invalid|danger/i;
+const SUCCESS_NAME = /success/i;
 const NOTICE_NAME = /alert|flash|toast|snackbar|notice|warning/i;
 // A name with a condition in it, or one that denies the error, says nothing of how things stand.
 const OTHER_NAME = /[:[]|boundary|no-?error/i;
+const KIND_ATTRIBUTES = ["class", "id", "data-type", "data-variant", "data-severity", "data-status", "data-kind"];
+const [WIDEST_ICON, MOST_ICON_PARTS] = [48, 12];
 const [MOST_NODES, MOST_MESSAGES, MOST_FIELDS, LONGEST_MESSAGE, MOST_PARTS, NEAR_LEVELS] = [20000, 200, 30, 300, 20, 3];
 
 /** What pressing the element would do: submit a `form`, end the entry in a `field`, or work a `button` or other `control`. */
@@ -40,13 +43,22 @@ const short = (text) => clip(squash(text), LONGEST_MESSAGE).toWellFormed();
 const isNamedAnError = (element) => isNamed(element, ERROR_NAME);
 
 function isNamed(element, pattern) {
-  const names = `${attr(element, "class") ?? ""} ${attr(element, "id") ?? ""}`.split(/\s+/);
-  return names.some((name) => pattern.test(name) && !OTHER_NAME.test(name));
+  const kinds = KIND_ATTRIBUTES.map((name) => attr(element, name) ?? "");
+  return kinds.join(" ").split(/\s+/).some((name) => pattern.test(name) && !OTHER_NAME.test(name));
 }
 
-function isRed(colour) {
+function hueOf(colour) {
   const [red, green, blue, opacity = 1] = colour.startsWith("rgb") ? colour.match(/[\d.]+/g).map(Number) : [];
-  return opacity > 0.5 && red > 120 && red > 2 * green && red > 1.6 * blue;
+  if (opacity > 0.5 && red > 120 && red > 2 * green && red > 1.6 * blue) return "red";
+  return opacity > 0.5 && green > 100 && green > 1.5 * red && green > 1.2 * blue ? "green" : "";
+}
+
+/** The colours of a notice's icon, which stands before its words. A white toast may have no other sign. */
+function iconColours(around) {
+  const isIcon = (node) => node && !textOf(node).trim() && node.offsetWidth <= WIDEST_ICON && !matches(node, UNSAID);
+  const icon = around.slice(0, 2).map((node) => node.previousElementSibling).find(isIcon);
+  const parts = icon ? [icon, ...icon.querySelectorAll("*")].slice(0, MOST_ICON_PARTS) : [];
+  return parts.filter(isRendered).map((part) => styleOf(part)[part instanceof SVGElement ? "fill" : "backgroundColor"]);
 }
 
 function describeMessage(holder, parts) {
@@ -56,16 +68,28 @@ function describeMessage(holder, parts) {
   const isListed = item !== null && ![item, parentOf(item)].some(isNamedAnError);
   const region = nearest(holder, (node) => matches(node, `${ALERTS}, ${DATA}`));
   const alert = region ? matches(region, ALERTS) : around.some((node) => isNamed(node, NOTICE_NAME));
+  const colours = [styleOf(holder).color, ...around.map((node) => styleOf(node).backgroundColor), ...(alert ? iconColours(around) : [])];
+  const hues = colours.map(hueOf);
   return {
     words: short(parts.join("")),
     parts: parts.slice(0, MOST_PARTS).map(short),
     alert,
     marked,
-    red: isRed(styleOf(holder).color) || around.some((node) => isRed(styleOf(node).backgroundColor)),
+    red: hues.includes("red"),
+    good: around.some((node) => isNamed(node, SUCCESS_NAME)) || (alert && hues.includes("green")),
     heading: around.some((node) => matches(node, HEADINGS)),
     inData: !alert && (region !== null || isListed),
     byField: around.slice(0, 2).some((node) => node !== document.body && firstWithin(node, ENTRIES) !== null),
   };
+}
+
+/** A toast's words may stand again, with no colour, in a region for screen readers. */
+function withSharedLooks(messages) {
+  for (const copy of messages.filter((one) => one.alert)) {
+    const drawn = messages.find((one) => one.words === copy.words && (one.marked || one.red || one.good));
+    if (drawn) Object.assign(copy, { marked: drawn.marked, red: drawn.red, good: drawn.good });
+  }
+  return messages;
 }
 
 /** The drawn texts, each with the element that holds it, and the fields, within these nodes. */
@@ -107,9 +131,15 @@ function describeField(field, touched) {
   return { name: lineOf(field).name.toWellFormed(), words, empty: field.value === "", touched };
 }
 
-/** Of what these mutations touched, or with no `records`, of the whole document. `form` is what was submitted. */
-export function feedback(records, form) {
-  const { texts, fields, seen } = contentOf(records ? touchedBy(records) : [document.body].filter(Boolean));
+let lastAnswer = { asker: null, holders: [] };
+
+/**
+ * Of what these mutations touched, or with no `records`, of the whole document. `form` is what was submitted.
+ * If `asker` was pressed before, and the page `isAsBefore`, the answer that it got then still stands.
+ */
+export function feedback(records, form, asker = null, isAsBefore = false) {
+  const standing = isAsBefore && asker !== null && asker === lastAnswer.asker ? lastAnswer.holders : [];
+  const { texts, fields, seen } = contentOf(records ? [...touchedBy(records), ...standing] : [document.body].filter(Boolean));
   const judged = new Set(records?.filter((record) => record.attributeName === "aria-invalid").map(holderOf));
   const isTouched = (field) => !records || judged.has(field) || records.some((record) => [...record.addedNodes].some((node) => holds(node, field)));
   const invalid = everywhere("[aria-invalid=true]").filter(isRendered).slice(0, MOST_FIELDS);
@@ -117,8 +147,9 @@ export function feedback(records, form) {
   // A long page's messages must not be crowded out by its prose.
   const standsOut = ([holder]) => [holder, ...ancestorsOf(holder, NEAR_LEVELS)].some((node) => isNamedAnError(node) || matches(node, ALERTS));
   const kept = worded.length > MOST_MESSAGES ? [...worded.filter(standsOut), ...worded].slice(0, MOST_MESSAGES) : worded;
+  lastAnswer = { asker, holders: kept.map(([holder]) => holder) };
   return {
-    messages: kept.map(([holder, parts]) => describeMessage(holder, parts)),
+    messages: withSharedLooks(kept.map(([holder, parts]) => describeMessage(holder, parts))),
     invalid: invalid
       .filter((field) => isTouched(field) || seen.has(field) || (form && holds(form, field)))
       .map((field) => describeField(field, isTouched(field))),

@@ -210,9 +210,10 @@ export class Watch {
   /** A hint that came as the focus left a field is the answer only if the click brought nothing else. */
   feedback(sent) {
     const sinceClick = this.records.slice(this.recordsBeforeClick);
-    const isAnswered = sent || contentChanged(sinceClick, this.target);
+    const hasChanged = contentChanged(sinceClick, this.target);
     const field = this.submitter?.kind === "field" ? this.target : null;
-    return feedback(isAnswered ? sinceClick : this.records, this.form ?? field);
+    const isAsBefore = !hasChanged && !this.evidence.has("value");
+    return feedback(sent || hasChanged ? sinceClick : this.records, this.form ?? field, this.form ?? this.target, isAsBefore);
   }
 
   /** A server may acknowledge a message long before it answers. */

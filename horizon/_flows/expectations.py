@@ -71,6 +71,8 @@ class ExpectationWriter:
         """What a person would take for the answer, rather than the furniture that came with it."""
         for kinds in (("message", "heading", "text"), ("state",), ("control",)):
             if found := [fact for fact in facts if fact.kind in kinds]:
+                # What else a tick does, as to a box for all rows, depends on the data.
+                found = [fact for fact in found if fact.text.startswith(f"{self._own_name} [")] or found
                 outcomes = [*filter(self._is_outcome, found)][:_MOST_OUTCOMES]
                 quoting = [*(fact for fact in facts if fact.text in self._typed), *self._quoting(found)]
                 first = [*dict.fromkeys([*outcomes, *quoting[:1]])]

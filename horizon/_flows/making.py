@@ -14,7 +14,7 @@ from horizon._flows.credentials import credentials_in, without_credentials
 from horizon._flows.expectations import ExpectationWriter
 from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.proof import is_expected
-from horizon._flows.recorder import Taken
+from horizon._flows.recorder import Taken, worth_replaying
 from horizon._flows.targets import target_of
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
@@ -168,7 +168,7 @@ class _Maker:
         expect.popup = taken.facts.get("popup", False)
         self._note_requests(taken, expect)
         is_untold = any(not is_expected(expect, text) for text in taken.change.errors() if text not in self._typed)
-        expect.allow_errors = bool(taken.facts.get("allow_errors")) or is_untold
+        expect.allow_errors = bool(taken.facts.get("allow_errors")) or taken.was_rejected or is_untold
         return expect
 
     def step(self, taken: Taken) -> FlowStep:
@@ -199,7 +199,7 @@ def make_flow(
     """`passwords` is what was typed into secret fields. It blocks on a long flow. Raises Refusal."""
     for taken in steps:
         taken.compare()
-    steps = [taken for taken in steps if not taken.was_dead]
+    steps = worth_replaying(steps)
     if not steps:
         raise invalid("This panel has no steps to save. Only navigations and verified actions are recorded.")
     maker = _Maker(steps, parameters, mask, project)

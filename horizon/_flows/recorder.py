@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -61,7 +62,17 @@ class Taken:
     def judge(self, outcome: Outcome, requests: list[Request]) -> None:
         self.judged, self.requests = outcome, requests
         self.facts["popup"] = self.facts.get("popup") or "popup" in outcome.evidence
-        self.facts["allow_errors"] = self.facts.get("allow_errors") or outcome.rejected
+
+    @property
+    def was_rejected(self) -> bool:
+        return bool(self.judged and self.judged.rejected)
+
+    @property
+    def met_an_outage(self) -> bool:
+        """The server or the network failed it, and nothing says that this was wanted."""
+        is_wanted = self.facts.get("allow_errors") or self.expected or self.waited_for
+        failed = (one for one in self.requests if one.failure and not one.mocked)
+        return self.was_rejected and not is_wanted and any((one.status or 500) >= 500 for one in failed)
 
     @property
     def was_dead(self) -> bool:
@@ -70,6 +81,28 @@ class Taken:
         has_moved = self.began_at != self.ended_at or any(self.facts.values()) or "dialog" in self.facts
         is_pressed = self.is_persons and self.action in ("click", "press", "drag")
         return is_pressed and self.change.is_empty and not (has_evidence or has_moved)
+
+
+def _is_repeat(one: Taken, other: Taken) -> bool:
+    def essence(taken: Taken) -> object:
+        target = taken.place["target"] if taken.place else {}
+        return taken.action, taken.arguments, taken.began_at, target.get("name"), target.get("row")
+
+    return essence(one) == essence(other)
+
+
+def _without_failed_tries(steps: list[Taken]) -> list[Taken]:
+    """A replay must not demand the outage that made someone try a step again."""
+    return [
+        one
+        for one, following in itertools.zip_longest(steps, steps[1:])
+        if not (one.met_an_outage and following and _is_repeat(one, following))
+    ]
+
+
+def worth_replaying(steps: list[Taken]) -> list[Taken]:
+    """Only after each step's `compare`."""
+    return [one for one in _without_failed_tries(steps) if not one.was_dead]
 
 
 class FlowRecorder:
@@ -104,7 +137,14 @@ class FlowRecorder:
         """What the flow that was just saved lacks. A click into a field needs no step."""
         dead = [one for one in self.steps if one.was_dead and not (one.judged and "focus" in one.judged.evidence)]
         dead = [one for one in dead if not (one.judged and one.judged.harmless)]
-        return dict(self.left_out + Counter({"inputs with no effect": len(dead)}))
+        tries = len(self.steps) - len(_without_failed_tries(self.steps))
+        dropped = {"inputs with no effect": len(dead), "tries that the server failed": tries}
+        return dict(self.left_out + Counter(dropped))
+
+    def rejected_steps(self) -> list[int]:
+        """The numbers of those that the flow just saved expects to be rejected, though nobody asked for that."""
+        steps = enumerate(worth_replaying(self.steps), 1)
+        return [number for number, one in steps if one.was_rejected and not one.facts.get("allow_errors")]
 
     def close_last(self, seen: Observation | None) -> None:
         """`seen` is the last look at the page before anything else was done to it."""

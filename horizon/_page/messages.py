@@ -22,6 +22,7 @@ _FAULTS = r"errors?|fail(?:ed|ures?)|invalid|rejected|refused|declined|denied|fe
 _FAILURE = _any_of(
     rf"{_FAULTS}|could ?n[o'’]t|can ?n[o'’]t|can[’']t|unable to|went wrong|try again|not found|incorrect|unsuccessful"
     r"|forbidden|unauthori[sz]ed|timed out|(?:was|is) a problem|not (?:an? )?(?:valid|allowed|permitted|authori[sz]ed)"
+    r"|(?:no|(?:not|don[’']t) have(?: the)?) (?:permissions?|access|rights)|not possible"
     rf"|(?:not|\w+n[’']t|nothing was) (?:been |be )?(?:{_DEEDS})"
     r"|fehlgeschlagen|ungültig\w*|konnte nicht|échec|échoué|invalide|impossible|inválid[oa]|no se pudo|mislukt|ongeldig"
 )
@@ -33,6 +34,8 @@ _DEMAND = _any_of(
     r"|erforderlich|pflichtfeld|bereits|falsch\w*|obligatoire|requis|déjà|obligatorio|ya existe|verplicht"
 )
 _SUCCESS = _any_of(rf"{_DEEDS}|success\w*|done|finished|thanks?|welcome|erfolgreich|succès|éxito|sucesso")
+_NEXT_TO_DO = _any_of(r"required|must|should be|at least|please \w+")
+_REMOVALS = ("deleted", "removed")
 _NOTHING_FOUND = _any_of(r"(?:no|0) (?:results?|match(?:es|ing)?|\w+ (?:found|match\w*))|nothing (?:found|match\w*)")
 _PARTICIPLE = _any_of(r"[^\W\d]{4,}ed")
 _NO_FAULT = _any_of(
@@ -57,6 +60,24 @@ def tells_success(text: str) -> bool:
 def tells_refusal(text: str) -> bool:
     """A failure, or a demand such as "Name is required". Many hints are worded as demands too."""
     return tells_failure(text) or (_DEMAND.search(text) is not None and not tells_success(text))
+
+
+def without_next_steps(text: str) -> str:
+    """For a message that is drawn as a success, whose demands are for later."""
+    return _NEXT_TO_DO.sub("", text)
+
+
+def without_other_deeds(text: str, label: str) -> str:
+    """For a message that is drawn as an error, where a deed is the reason: "This team is archived".
+
+    Removals are often announced in red, and so may be the deed that the button's `label` asks for.
+    """
+
+    def kept(deed: re.Match[str]) -> str:
+        word = deed[0].casefold()
+        return deed[0] if word in _REMOVALS or word[:4] in label.casefold() else ""
+
+    return text if tells_failure(text) else _any_of(_DEEDS).sub(kept, text)
 
 
 def tells_nothing_found(text: str) -> bool:

@@ -68,7 +68,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class FilledAmount:
+class FilledNumber:
     field: Element
     decimal_sign: str
 
@@ -110,7 +110,7 @@ class Page:
         self.watched = False
         self.entered: deque[str] = deque(maxlen=50)
         """The short texts that were typed or chosen lately."""
-        self.filled_amount: FilledAmount | None = None
+        self.filled_number: FilledNumber | None = None
         """Until the next action that may take the focus from its field."""
         self.last_refusal: list[str] = []
         """The messages with which the last rejected step was refused."""

@@ -37,8 +37,13 @@ def has_submit_words(label: str) -> bool:
 
 def alert_of(words: str) -> Message:
     return Message(
-        words=words, parts=[words], alert=True, marked=False, red=False, heading=False, inData=False, byField=False
-    )
+        words=words, parts=[words], alert=True, marked=False, red=False, good=False, heading=False, inData=False,
+        byField=False,
+    )  # fmt: skip
+
+
+def _is_drawn_as_error(message: Message) -> bool:
+    return message["marked"] or (message["red"] and (message["alert"] or message["byField"]))
 
 
 def _place_of(url: str) -> str:
@@ -103,20 +108,33 @@ class Submission:
             words = re.sub(rf"(?i)\b{verb}\w*", "", words)
         return words
 
+    def _meaning(self, message: Message) -> str:
+        """Its own words, read in the light of how it is drawn."""
+        words = self._own_words(message)
+        if _is_drawn_as_error(message):
+            return messages.without_other_deeds(words, self.label)
+        return messages.without_next_steps(words) if message["good"] else words
+
+    def _field_name(self, name: str) -> str:
+        """An error that is a second label joins its field's name."""
+        for message in filter(_is_drawn_as_error, self.feedback["messages"]):
+            name = name.replace(message["words"], "").strip() or name
+        return name
+
     @cached_property
     def _tells_success(self) -> bool:
-        return any(messages.tells_success(self._own_words(one)) for one in self._news if not one["inData"])
+        return any(messages.tells_success(self._meaning(one)) for one in self._news if not one["inData"])
 
     @cached_property
     def _is_same_view(self) -> bool:
         """Another view, such as a wizard's next form, has hints and headings of its own that refuse nothing."""
         titles = (one for one in self._news if one["heading"] and not (one["alert"] or one["marked"]))
         has_new_title = any(not messages.tells_refusal(one["words"]) for one in titles)
-        return not has_new_title and not any(map(self._is_new, self.feedback["fieldNames"]))
+        return not has_new_title and not any(self._is_new(self._field_name(one)) for one in self.feedback["fieldNames"])
 
     def _refuses(self, message: Message) -> bool:
-        words = self._own_words(message)
-        if not words.strip() or (message["inData"] and not message["byField"]):
+        words = self._meaning(message)
+        if not self._own_words(message).strip() or (message["inData"] and not message["byField"]):
             return False
         if message["byField"] and not (self.is_sure or self.is_button):
             return False  # A choice may be sent off at once, and be answered with hints for the rest of the form.
@@ -128,11 +146,11 @@ class Submission:
         if messages.tells_refusal(words):
             return stands_out or (self.is_sure and (message["byField"] or len(self._news) <= _FEW_TEXTS))
         # Whatever its language, it is drawn as an error.
-        is_drawn_so = message["marked"] or (message["red"] and (message["alert"] or message["byField"]))
-        return self.is_sure and is_drawn_so
+        return self.is_sure and _is_drawn_as_error(message)
 
     def _is_refused(self, field: InvalidField) -> bool:
-        known = [line for line in self.before if line.ref and line.name == field["name"]]
+        names = field["name"], self._field_name(field["name"])
+        known = [line for line in self.before if line.ref and line.name in names]
         if not known or (field["empty"] and self._went_through):
             return False
         was_invalid = any("invalid" in line.details.get("states", ()) for line in known)
@@ -144,11 +162,12 @@ class Submission:
     def _went_through(self) -> bool:
         """A form that was emptied for the next entry may call its empty fields invalid."""
         echoes = (one for one in self._news if self._own_words(one) != one["words"])
-        return self._tells_success or any(not messages.tells_refusal(self._own_words(one)) for one in echoes)
+        return self._tells_success or any(not messages.tells_refusal(self._meaning(one)) for one in echoes)
 
     def invalid_fields(self) -> list[str]:
         found = filter(self._is_refused, self.feedback["invalid"] if self.is_sure or self.is_button else ())
-        return [": ".join(filter(None, (one["name"].rstrip(":"), one["words"]))) for one in found][:_LISTED]
+        named = ((self._field_name(one["name"]).rstrip(":"), one["words"]) for one in found)
+        return [": ".join(filter(None, one)) for one in named][:_LISTED]
 
     def _is_repeated(self, message: Message) -> bool:
         """The same refusal twice in a row leaves the page with no new words."""

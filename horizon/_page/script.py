@@ -132,6 +132,9 @@ class Message(TypedDict):
     marked: bool
     """Its markup calls it an error."""
     red: bool
+    """Its text, its ground or its icon is."""
+    good: bool
+    """It is named or drawn as a success."""
     heading: bool
     inData: bool
     """It is in a row, an item or a log."""

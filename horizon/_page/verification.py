@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page, Request
+from horizon._page.rejection import has_submit_words, writes_among
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
@@ -28,6 +29,7 @@ _NO_EFFECT = 1.5  # Three looks, 500 ms apart, though an effect in between is se
 _TIMERS = 1.2
 _REQUEST_AFTER_RESULT = 2.5
 _REQUEST = 5.0
+_SUBMISSION = 10.0
 _SPINNER_ALONE = 3.0
 _SPINNER_AT_WORK = 10.0
 _POPUP = 5.0
@@ -226,6 +228,11 @@ class Watch:
             self._request_ended_at = time.monotonic()
         self._look = look
 
+    def _awaits_answer(self) -> bool:
+        """The server may yet refuse what the action submitted."""
+        is_submitted = self.submitted or has_submit_words(self.submitter.get("label", ""))
+        return is_submitted and any(not (one.status or one.ended) for one in writes_among(self.own_requests()))
+
     def _patience(self, sent_at: float, expects_effect: bool) -> float:
         look, evidence = self._look, self.evidence
         working = look.requests or look.timers
@@ -238,6 +245,7 @@ class Watch:
             (expects_effect and not evidence, _NO_EFFECT),
             (look.busy, max(_TIMERS, self._request_ended_at - sent_at + _AFTER_REQUEST)),
             (look.requests, _REQUEST_AFTER_RESULT if "page" in evidence else _REQUEST),
+            (look.requests and self._awaits_answer(), _SUBMISSION),
             (look.spinner, _NO_EFFECT if streaming else _SPINNER_AT_WORK if working else _SPINNER_ALONE),
             (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
             (self._popup_due, _POPUP),

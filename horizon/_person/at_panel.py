@@ -181,14 +181,14 @@ class AtPanel:
         self._panel.flow.teaching = teaching
         self._panel.around.changed()
 
-    async def save_flow(self, path: Path) -> tuple[int, dict[str, int]]:
-        """How many steps it has, and how many of what were left out. Raises Refusal."""
+    async def save_flow(self, path: Path) -> tuple[int, dict[str, int], list[int]]:
+        """How many steps it has, how many of what were left out, and which were rejected. Raises Refusal."""
         await self._input.settle()
         await self._input.teaching.look()
         flow = await self._panel.save_flow(path, {}, project_of(path))
         self._panel.record("person", "flow", operation="save", path=str(path))
         self.set_teaching(False)
-        return len(flow.step), self._panel.flow.not_saved()
+        return len(flow.step), self._panel.flow.not_saved(), self._panel.flow.rejected_steps()
 
     def sign_in(self, credentials: Credentials | None) -> None:
         """Answer the panel's `challenge` and load the page again; None dismisses it."""

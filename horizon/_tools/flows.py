@@ -137,9 +137,9 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
     needs="panel",
     destructive=True,
     open_world=True,
-    returns="`save`: `path`, `steps`, the `required` parameters, and what was `left_out`. `run`: `state` (`passed` or "
-    "`diverged`), `steps_run`, `healed` (the numbers of steps; their names in `page.healed`), `unproven` and the diff. "
-    "Diverged: "
+    returns="`save`: `path`, `steps`, the `required` parameters, what was `left_out`, and `rejected_steps`. `run`: "
+    "`state` (`passed` or `diverged`), `steps_run`, `healed` (the numbers of steps; their names in `page.healed`), "
+    "`unproven` and the diff. Diverged: "
     "`step`, `reason`, `rejected`, and `page.expected` with `page.actual` or `page.candidates`. See [Flows](flows.md).",
 )
 async def browser_flow(call: Call, given: FlowArguments) -> Json:
@@ -154,5 +154,6 @@ async def browser_flow(call: Call, given: FlowArguments) -> Json:
         return await _run(call, given, call.files.file(given.path))
     path = call.files.path(given.path)
     flow = await call.panel.save_flow(path, file.parsed(given.parameters or ()), call.agent.project)
-    more = {"required": flow.required, "left_out": call.panel.flow.not_saved()}
+    recorder = call.panel.flow
+    more = {"required": flow.required, "left_out": recorder.not_saved(), "rejected_steps": recorder.rejected_steps()}
     return {"path": str(path), "steps": len(flow.step), **{key: value for key, value in more.items() if value}}

@@ -107,6 +107,15 @@ def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(br
     assert server.stored == ["Fern", "Palm", "Palm"]
 
 
+def test_saving_names_a_step_that_was_rejected_unasked(browse, app):
+    driver = browse("<form><label>Name <input required></label><button>Save</button></form>")
+    driver.must("flow", operation="start")
+    driver.click("Save", allow_errors=True)
+    driver.fill("Name", "")
+    assert driver.click("Save")["rejected"]
+    assert driver.must("flow", operation="save", path=f"{driver.panel_id}.toml")["rejected_steps"] == [4]
+
+
 def test_an_expectation_must_hold_when_it_is_added(browse):
     driver = browse(SHOP)
     assert refusal(driver.call("flow", operation="expect", text="Not here")) == "no_such_element"

@@ -1,5 +1,7 @@
 """Steps that had an effect, and yet did not work."""
 
+import asyncio
+
 from aiohttp import web
 
 from tests.support.driver import refusal
@@ -9,6 +11,7 @@ FORM = """<style>.bad {{ color: #c00 }}</style><h1>Account</h1>{more}
 <button>Go on</button> <button type=button onclick="answer()">Other</button></form><div id=out></div><script>
 const post = (path) => fetch(path, {{ method: 'POST' }});
 const say = (html) => out.innerHTML = html;
+const icon = (colour) => `<div style="width: 20px; height: 20px; background: ${{colour}}"></div>`;
 const invalid = () => i.setAttribute('aria-invalid', 'true');
 async function answer() {{ {script} }}</script>"""
 
@@ -23,6 +26,13 @@ REFUSALS = {
     "say('<p>Saved'); await post('/status/500')": "500",
     "await Promise.all([post('/status/422'), post('/status/204')])": "422",
     "await fetch('/status/503')": "503",
+    "say('<p>You do not have permission')": "permission",
+    "i.insertAdjacentHTML('afterend', '<label for=i class=error>Somebody has it</label>')": "Somebody has it",
+    "say('<p role=alert class=danger>This team has been archived')": "archived",
+    "say('<ol aria-live=polite><li data-type=error>Somebody has it</ol>')": "Somebody has it",
+    "say(`<div>${icon('#f44')}<p role=status>Somebody has it</div>`)": "Somebody has it",
+    "say('<p class=error>The team is archived</p><p aria-live=polite>The team is archived')": "archived",
+    "say('<p class=success>0 rows imported, 12 rejected')": "12 rejected",
     "alert('Name is required')": "Name is required",
 }
 SUCCESSES = [
@@ -36,6 +46,8 @@ SUCCESSES = [
     "say('<h2>Your address</h2><p class=bad>Required</p><label>Town <input aria-invalid=true></label>')",
     "await post('/status/200'); i.value = ''; invalid(); say('<p>Added')",
     "await post('/status/200'); old.innerHTML += ''; say('<p>Right')",
+    "say('<p role=alert class=success>They must confirm by e-mail')",
+    "say(`<div>${icon('#4c4')}<p role=status>They must confirm by e-mail</div>`)",
     "say('<div role=alertdialog>Are you sure? This cannot be undone.</div>')",
 ]
 STANDING = "<div id=old><p role=alert class=error>The weather could not be loaded</p></div>"
@@ -55,6 +67,25 @@ def test_an_accepted_form_is_not_rejected_for_what_else_the_page_says(browse):
     for script in SUCCESSES:
         result = browse(FORM.format(more=STANDING, script=script)).click("Go on")
         assert result["verified"] and "rejected" not in result, (script, result)
+
+
+def test_a_refusal_that_is_left_standing_rejects_the_next_try_until_one_goes_through(browse):
+    script = "await post('/status/200'); if (i.value == 'z') f.reset(); else if (!out.innerText) say('Could not save')"
+    page = browse(FORM.format(more="", script=script))
+    assert page.click("Go on")["rejected"]
+    page.fill("Code", "y")
+    assert page.click("Go on")["page"]["error_messages"] == ["Could not save"]
+    page.fill("Code", "z")
+    assert "rejected" not in page.click("Go on")
+
+
+def test_a_slow_refusal_is_awaited_though_the_page_has_changed(browse, site):
+    async def answer(_):
+        await asyncio.sleep(3)
+        return web.Response(status=422)
+
+    page = browse(FORM.format(more="", script="say('<p>On its way'); await post('slow')"), {"slow": answer})
+    assert page.click("Go on")["rejected"]
 
 
 def test_hints_in_a_half_filled_form_and_typed_words_are_no_rejection(browse):
@@ -160,6 +191,13 @@ def test_an_amount_that_changes_as_the_focus_leaves_stops_the_next_action(browse
         assert page.fill("Amount", "100000")["verified"]
         assert page.click("Save")["verified"]
         assert page.value("out.textContent") == "Saved 100.000,00"
+
+
+def test_a_number_that_its_field_drops_stops_the_next_action_unless_it_was_handed_on(browse):
+    for handler, code in (("value = ''", "field_changed"), ("out.append(value); value = ''", None)):
+        page = browse(AMOUNT.format(handler=f'onblur="{handler}"'))
+        assert page.fill("Amount", "03/10/2026")["verified"]
+        assert refusal(page.fill("Note", "Rent")) == code
 
 
 def test_an_amount_that_the_next_action_changes_or_that_was_mended_stops_nothing(browse):

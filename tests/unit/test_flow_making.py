@@ -8,7 +8,9 @@ from horizon._flows.making import make_flow
 from horizon._flows.model import Flow
 from horizon._flows.proof import Comparison, surprises
 from horizon._flows.recorder import Taken
+from horizon._page.acting.actor import Outcome
 from horizon._page.lines import make_line
+from horizon._page.page import Request
 from horizon._page.snapshot import Observation
 from horizon._tools.flows import load_flow
 from horizon._wire.results import Refusal
@@ -175,3 +177,29 @@ def test_an_update_changes_the_name_and_nothing_else(tmp_path):
     file.rename(link, {(0, ""): "Save changes"})
     assert path.read_bytes() == stored.replace("Save", "Save changes").encode()
     assert link.is_symlink() and path.stat().st_mode & 0o777 == 0o640
+
+
+def saving(status, answer, **more):
+    taken = Taken("click", {}, field("Save"), before=page(), after=page(answer), **more)
+    request = Request("r1", f"{SITE}save", "POST", "fetch", False, status)
+    taken.judge(Outcome(True, ["page"], submits=True, rejected=status >= 400), [request])
+    return taken
+
+
+def test_a_try_that_met_an_outage_is_left_out_only_if_it_was_repeated_and_not_wanted():
+    def shown(*steps):
+        return [step.expect.shows[0] for step in made(*steps).step]
+
+    assert shown(saving(503, "Could not save"), saving(200, "Saved")) == ["Saved"]
+    assert shown(saving(503, "Could not save")) == ["Could not save"]
+    assert len(shown(saving(422, "Could not save"), saving(200, "Saved"))) == 2
+    assert len(shown(saving(503, "Could not save", waited_for=["Could not"]), saving(200, "Saved"))) == 2
+
+
+def test_a_tick_expects_its_own_state_and_not_that_of_the_box_for_all_rows():
+    def boxes(*states):
+        lines = [make_line(0, "checkbox", name, name, {"states": states}) for name in ("All", "Fern")]
+        return Observation("d1", SITE, "", lines)
+
+    step = made(Taken("click", {}, field("Fern"), before=boxes(), after=boxes("checked"))).step[0]
+    assert step.expect.shows == ["Fern [checked]"]

@@ -50,8 +50,8 @@ def _pressed(actor: Actor, release: Input) -> Iterator[None]:
         raise
 
 
-async def _click_after_amount(actor: Actor, target: Element, press: Input, release: Input) -> None:
-    """The press takes the focus from the field. If that changes its amount, the click must not send it off."""
+async def _click_after_number(actor: Actor, target: Element, press: Input, release: Input) -> None:
+    """The press takes the focus from the field. If that changes its value, the click must not send it off."""
     await actor.send([press])
     refusal = None
     with contextlib.suppress(Interrupted), _pressed(actor, release):
@@ -73,10 +73,10 @@ async def click_on(
             for down in (True, False)
         ]
         async with watching(actor.page, "click", target, None if _given_point(step) else "pointer") as watch:
-            if actor.page.filled_amount and step.count == 1 and not step.modifiers:
-                await _click_after_amount(actor, target, *presses)
+            if actor.page.filled_number and step.count == 1 and not step.modifiers:
+                await _click_after_number(actor, target, *presses)
             else:
-                actor.page.filled_amount = None
+                actor.page.filled_number = None
                 await actor.send(holding(list(step.modifiers or ()), presses))
             means: Means = "click" if step.button == "left" else "other"
             outcome = await actor.settle(watch, means, expects_effect=expects_effect, last=last and not step.retry)

@@ -14,6 +14,8 @@ _DIGITS = re.compile(r"\d+")
 _DIGIT_BREAK = re.compile(r"(?<=\d)[\W_]+(?=\d)")
 _MINUS = re.compile(r"(?<![\w)])[-−–](?=\d)")
 _DATE = re.compile(r"(?<![\d./-])(?:\d{4}(?=[-./]\d\d?[-./]\d\d?\b)|\d\d?)([-./])\d\d?\1\d{1,4}(?![./-]?\d)")
+_BLANKS = re.compile(r"(?i)_(?![^\W_])|(?<=[-./])\d{0,3}y{1,4}\b")
+_NUMERIC = re.compile(r"\W*\d[\d\W]*")
 _SHORTEST_CODE = 7
 _WORD_BREAK = re.compile(r"(?<=[^\W\d])[^\w]+(?=[^\W\d])|(?<=\d)[.@](?=[^\W\d])|(?<=[^\W\d])[.@](?=\d)")
 
@@ -113,6 +115,31 @@ def _has_gained_country_code(wanted: str, actual: str) -> bool:
     return is_number and re.fullmatch(rf"\d{{1,3}}{re.escape(_substance(wanted))}", _substance(actual)) is not None
 
 
+def _has_blanks_left(wanted: str, actual: str) -> bool:
+    """A mask shows what it still lacks, as in `555-____` or `10/03/26yy`."""
+    return len(_BLANKS.findall(actual)) > len(_BLANKS.findall(wanted))
+
+
+def _numbers_of_date(text: str) -> list[int]:
+    """In any order, and with the year in two digits. Empty if there is no date."""
+    date = _DATE.search(text)
+    return sorted(int(one) % 100 for one in _DIGITS.findall(date[0])) if date else []
+
+
+def is_numeric(text: str) -> bool:
+    """An amount, a date or a code, such as a field may read and write anew."""
+    return amount_of(text) is not None or (_NUMERIC.fullmatch(text) is not None)
+
+
+def survives(filled: str, shown: str, decimal_sign: str) -> bool:
+    """Whether a field kept a numeric text as it lost the focus. It is then free to spell it in quite another way."""
+    if (before := amount_of(filled)) and (after := amount_of(shown)):
+        return is_same_amount(before, after, decimal_sign)
+    if (date := _numbers_of_date(filled)) and (other := _numbers_of_date(shown)):
+        return date == other
+    return shown != "NaN" and any(map(str.isalnum, shown))
+
+
 def holds(wanted: str, actual: str, before: str = "", decimal_sign: str = "") -> bool:
     """`decimal_sign` is that of the page's language, if it states one."""
     if "\n" in wanted.strip() or "\n" in actual.strip():
@@ -125,6 +152,8 @@ def holds(wanted: str, actual: str, before: str = "", decimal_sign: str = "") ->
     kept = _substance(actual)
     if len(old) > 3 and written in kept and old in kept.replace(written, "", 1):
         return False  # The old text is still there.
+    if _has_blanks_left(wanted, actual):
+        return False
     if _has_gained_country_code(wanted, actual):
         return True
     if (meant := amount_of(wanted)) and (shown := amount_of(actual)):

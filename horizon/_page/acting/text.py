@@ -7,11 +7,10 @@ import re
 
 from horizon._page.acting import readback
 from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.amounts import amount_of
 from horizon._page.acting.fields import Field, find_field
 from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.step import TARGET, Step, has_key
-from horizon._page.page import FilledAmount, Interrupted
+from horizon._page.page import FilledNumber, Interrupted
 from horizon._page.refusals import refusal_from_page
 from horizon._page.script import FieldText
 from horizon._page.verification import Watch, in_order, watching
@@ -42,8 +41,8 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
         if not holds and not is_hidden:
             outcome.page["field_value"] = cut("".join(one["value"] for one in read), _SHOWN_VALUE)
         outcome.read_back(holds, _NOT_HELD)
-    is_amount = holds and read and not is_hidden and field.kind in ("line", "number") and amount_of(read[0]["value"])
-    field.actor.page.filled_amount = FilledAmount(field.element, field.decimal_sign) if is_amount else None
+    if holds and read and not is_hidden and field.kind in ("line", "number") and readback.is_numeric(read[0]["value"]):
+        field.actor.page.filled_number = FilledNumber(field.element, field.decimal_sign)
     return outcome
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from horizon._page.acting.readback import gained, holds, moved_out, was_inserted
+from horizon._page.acting.readback import gained, holds, moved_out, survives, was_inserted
 
 
 @pytest.mark.parametrize(
@@ -93,6 +93,8 @@ def test_reformatted_text_is_held(written, read):
         ("5", "+15"),
         ("12", "12 5"),
         ("A1", "1A"),
+        ("212555", "(212) 555-____"),
+        ("10/03/26", "10/03/26yy"),
         ("a1.b@x.example", "a1b@x.example"),
     ],
 )
@@ -106,6 +108,19 @@ def test_cut_changed_or_rejected_text_is_not(written, read):
 )
 def test_the_language_of_the_page_reads_a_number_that_has_two_meanings(written, read, in_english, in_german):
     assert [holds(written, read, decimal_sign=sign) for sign in ".,"] == [in_english, in_german]
+
+
+@pytest.mark.parametrize(
+    ("filled", "kept", "lost"),
+    [
+        ("50", "50.00", "10"),
+        ("3/1/26", "2026-03-01", "03/03/2026"),
+        ("1042", "Fern Ltd", ""),
+        ("9:30", "9:30 AM", "NaN"),
+    ],
+)
+def test_a_field_that_is_left_may_spell_its_number_anew_but_not_change_or_drop_it(filled, kept, lost):
+    assert survives(filled, kept, ".") and not survives(filled, lost, ".")
 
 
 def test_text_added_to_the_old_value_is_not_a_replacement():
