@@ -30,7 +30,8 @@ export function submitterOf(element) {
   const control = nearest(element, (node) => matches(node, "button, input, a[href], [role=button]")) ?? element;
   const role = roleOf(control);
   if (matches(control, ENTRIES) || FIELDS.has(role)) {
-    return { kind: matches(control, "input") && aria(control, "Expanded") !== "true" ? "field" : "", label: "" };
+    const label = role === "searchbox" ? "Search" : clip(nameOf(control, role), 100).toWellFormed();
+    return { kind: matches(control, "input") && aria(control, "Expanded") !== "true" ? "field" : "", label };
   }
   const isRealLink = matches(control, "a[href]:not([href^='#'], [href^='javascript:'])");
   if (isRealLink || matches(control, DISCLOSURES) || !["", "button", "link", "menuitem"].includes(role)) return { kind: "", label: "" };
@@ -61,6 +62,12 @@ function iconColours(around) {
   return parts.filter(isRendered).map((part) => styleOf(part)[part instanceof SVGElement ? "fill" : "backgroundColor"]);
 }
 
+/** A whole application may be fixed in its window too, but then it has fields. */
+function floats(holder) {
+  const layer = nearest(holder, (node) => styleOf(node).position === "fixed");
+  return layer !== null && firstWithin(layer, `${ENTRIES}, table, nav, main`) === null;
+}
+
 function describeMessage(holder, parts) {
   const around = [holder, ...ancestorsOf(holder, NEAR_LEVELS)];
   const marked = around.some(isNamedAnError);
@@ -79,6 +86,7 @@ function describeMessage(holder, parts) {
     good: around.some((node) => isNamed(node, SUCCESS_NAME)) || (alert && hues.includes("green")),
     heading: around.some((node) => matches(node, HEADINGS)),
     inData: !alert && (region !== null || isListed),
+    floats: floats(holder),
     byField: around.slice(0, 2).some((node) => node !== document.body && firstWithin(node, ENTRIES) !== null),
   };
 }

@@ -87,5 +87,5 @@ def templated(url: str, values: Mapping[str, str], only_here: Collection[str]) -
         return rf"(?P<{name}>{start}{spelled}(?=[&/?#]|$))"
 
     longest_first = sorted((item for item in values.items() if item[1]), key=lambda item: -len(item[1]))
-    either = "|".join([*(pattern(*item) for item in longest_first), r"\$(?=\{)"])
-    return re.sub(either, lambda found: f"${{{found.lastgroup}}}" if found.lastgroup else "$$", url)
+    either = "|".join(pattern(*item) for item in longest_first)
+    return patterns.with_parameters(url, re.finditer(either, url) if either else ())

@@ -15,6 +15,7 @@ _MOST_SHOWN, _MOST_OUTCOMES, _MOST_HIDDEN = 3, 4, 2
 _NAME = r"\$\{\w+\}"
 _ASIDE = re.compile(r"(?<=\} )\(([^()]*)\)")
 _AROUND_PARAMETERS = re.compile(rf"(?P<head>.*?)(?P<named>{_NAME}(?:.*{_NAME})?)(?P<tail>.*)")
+_PHRASE = re.compile(r"(?:[A-Z][a-z]+)?(?: *\b[a-z’']+\b){2,} *[.!]?")
 _DELIMITER = re.compile(r"[:,;|·•]| [-–—] ")
 
 
@@ -29,7 +30,9 @@ def _without_row_data(pattern: str, fact: Fact) -> str:
     assert parts
     head, named, tail = parts["head"], parts["named"], parts["tail"]
     if fact.row and not messages.tells_outcome(f"{head} {tail}"):
-        return f"{'*' * bool(head)}{named}{'*' * bool(tail)}"
+        # A toast may be an item of a list.
+        is_sentence = fact.row == "listitem" and _PHRASE.fullmatch(head + tail)
+        return pattern if is_sentence else f"{'*' * bool(head)}{named}{'*' * bool(tail)}"
     is_record = not head and fact.kind == "text" and (len(_DELIMITER.findall(tail)) > 1 or "#" in tail)
     follows = _DELIMITER.match(tail) and not messages.tells_outcome(tail)
     return f"{head}{named}*" if follows and (is_record or messages.tells_outcome(head)) else pattern

@@ -121,7 +121,12 @@ class _Writer:
             if target.role in _NO_ARIA_ROLE:
                 return self._by_text(within, target.name)
             name, options = self.matching(target.name)
-            return self.call(within, "get_by_role", target.role, **({"name": name, **options} if is_named else {}))
+            found = self.call(within, "get_by_role", target.role, **({"name": name, **options} if is_named else {}))
+            if not (is_named and target.row and target.role in ("button", "link")):
+                return found
+            # To Playwright, a row's icon is named by its font's glyph, and not by its title.
+            titled = self.call(within, "get_by_title", name, **options)
+            return self.call(found, "or_" if self.say.is_python else "or", titled)
 
         if not target.row:
             return own(self.call(root, "get_by_role", "dialog") if target.within.startswith("dialog") else root)
@@ -267,26 +272,19 @@ class _Writer:
     def _visible(self, locator: str) -> Code:
         return self.call(locator, "filter", visible=True)
 
-    def _lines(self, pattern: str, root: str, *, whole: bool) -> Code:
-        """The elements that show the line. Unless it must be the `whole`, it may be a part of a text, or a label."""
-        if state := _STATE.fullmatch(pattern):
-            return self._helper("in_state", Code(root), self.regex(state["name"]), state["state"])
-        if whole:
-            return self._visible(self._by_text(root, pattern))
-        plain = patterns.literal(pattern)
-        words = self.regex(pattern, "", "") if plain is None else self.text(plain)
-        by_text, by_label = (self.call(root, f"get_by_{way}", words) for way in ("text", "label"))
-        return self._visible(self.call(by_text, "or_" if self.say.is_python else "or", by_label))
-
     def _is_there(self, pattern: str, root: str, *, is_there: bool) -> Code:
-        if (value := _VALUE.fullmatch(pattern)) and not _STATE.fullmatch(pattern):
+        if state := _STATE.fullmatch(pattern):
+            found = self._helper("in_state", Code(root), self.regex(state["name"]), state["state"])
+        elif value := _VALUE.fullmatch(pattern):
             line, name = self.regex(pattern), self.regex(value["name"])
             return self._helper("expect_value", Code(root), name, self.regex(value["value"]), line, is_there)
+        elif is_there:
+            return self._helper("expect_line", Code(root), self.regex(pattern, "", ""), self.regex(pattern))
+        else:
+            found = self._visible(self._by_text(root, pattern))
         if is_there:
-            return self.call(
-                f"expect({self.say.part(self._lines(pattern, root, whole=False), 'first')})", "to_be_visible"
-            )
-        return self.call(f"expect({self._lines(pattern, root, whole=True)})", "to_have_count", 0)
+            return self.call(f"expect({self.say.part(found, 'first')})", "to_be_visible")
+        return self.call(f"expect({found})", "to_have_count", 0)
 
     def _assertions(self, expect: Expectation, root: str) -> Iterator[str]:
         if expect.url:

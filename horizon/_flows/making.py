@@ -19,7 +19,7 @@ from horizon._flows.targets import target_of
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
 from horizon._page.page import Request
-from horizon._page.rejection import work_among, writes_among
+from horizon._page.rejection import unanswered_among, work_among, writes_among
 from horizon._wire.results import Json, invalid
 from horizon.backends.origins import origin_of
 from horizon.capture.cuts import cut
@@ -143,7 +143,8 @@ class _Maker:
 
     def _note_requests(self, taken: Taken, expect: Expectation) -> None:
         work = work_among(taken.requests)
-        expect.may_fail = [*dict.fromkeys(self._request(one) for one in work if one.failure)][:_MOST_FAILURES]
+        failed = [*(one for one in work if one.failure), *unanswered_among(work)]
+        expect.may_fail = [*dict.fromkeys(map(self._request, failed))][:_MOST_FAILURES]
         is_silent = not expect.has_lines and not expect.has_events
         if is_silent and taken.judged and (taken.action not in _READ_BACK or taken.arguments.get("submit")):
             sent = writes_among(work) or work * (taken.judged.evidence == ["request"])

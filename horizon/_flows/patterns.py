@@ -1,4 +1,4 @@
-r"""The texts of a flow. `${name}` is a parameter.
+r"""The texts of a flow. `${name}` is a parameter, `$${` is a plain `${`, and `${$}` is a `$` before a parameter.
 
 In a pattern, `#` is a word with a digit in it, `#>0` is such a word but for a zero, and `*` is any text.
 A backslash makes the next character plain. Case and spacing do not count.
@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-PARAMETER = re.compile(r"\$(\$)(?=\{)|\$\{([A-Za-z_]\w*)\}")
+PARAMETER = re.compile(r"\$\{?(\$)(?:(?<=\{\$)\}|(?<=\$\$)(?=\{))|\$\{([A-Za-z_]\w*)\}")
 _PART = re.compile(r"\\.|#>0|[#*]|[^\\#*]+|\\", re.DOTALL)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _AGE = r"(?:\d+|an?|a few) ?(?:s|m|h|d|(?:sec|min|hour|day|week|month|year)\w*) ago"
@@ -42,22 +42,24 @@ def templated(
 
     Those of `anywhere` do so also within a word. In a pattern, case does not count.
     """
-
-    def plain(part: str) -> str:
-        part = part.replace("${", "$${")
-        return escaped(part) if as_pattern else part
-
     words = {name: value for name, value in values.items() if value and (len(value) > 2 or value == text)}
     sought = [
         *((name, re.escape(value)) for name, value in _longest_first(anywhere or {})),
         *((name, rf"(?<![^\W_]){re.escape(value)}(?![^\W_])") for name, value in _longest_first(words)),
     ]
     either = "|".join(f"(?P<{name}>{pattern})" for name, pattern in sought)
+    places = re.finditer(either, text, re.IGNORECASE if as_pattern else 0) if sought else ()
+    return with_parameters(text, places, escaped if as_pattern else str)
+
+
+def with_parameters(text: str, places: Iterable[re.Match[str]], spelled: Callable[[str], str] = str) -> str:
+    """Each place becomes the parameter that its group is named for, and the rest stays plain."""
     pieces, done = [], 0
-    for found in re.finditer(either, text, re.IGNORECASE if as_pattern else 0) if sought else ():
-        pieces += [plain(text[done : found.start()]), f"${{{found.lastgroup}}}"]
+    for found in places:
+        plain = spelled(text[done : found.start()].replace("${", "$${"))
+        pieces += [re.sub(r"\$(?=\$*\Z)", "${$}", plain), f"${{{found.lastgroup}}}"]
         done = found.end()
-    return "".join([*pieces, plain(text[done:])])
+    return "".join([*pieces, spelled(text[done:].replace("${", "$${"))])
 
 
 def _longest_first(values: Mapping[str, str]) -> list[tuple[str, str]]:

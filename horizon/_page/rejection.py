@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from horizon._page import messages
 from horizon._page.lines import Line
@@ -23,6 +23,8 @@ _SUBMIT_WORDS = re.compile(
     r"|guardar|enviar)\b",
     re.IGNORECASE,
 )
+_SEARCH_WORDS = re.compile(r"search|suche|recherche|buscar|\b(?:find|filter)", re.IGNORECASE)
+_SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|auth|session", re.IGNORECASE)
 _TELEMETRY = re.compile(
     r"analytics|telemetry|beacon|sentry|\b(?:track(?:ing)?|collect|metrics|pixel|rum|ping|heartbeat|log|stats)\b",
     re.IGNORECASE,
@@ -38,7 +40,7 @@ def has_submit_words(label: str) -> bool:
 def alert_of(words: str) -> Message:
     return Message(
         words=words, parts=[words], alert=True, marked=False, red=False, good=False, heading=False, inData=False,
-        byField=False,
+        byField=False, floats=False,
     )  # fmt: skip
 
 
@@ -67,6 +69,11 @@ def writes_among(requests: Iterable[Request]) -> list[Request]:
     return [one for one in work_among(requests) if one.method not in ("GET", "HEAD", "OPTIONS")]
 
 
+def unanswered_among(requests: Iterable[Request]) -> list[Request]:
+    """The writes that the server may yet refuse."""
+    return [one for one in writes_among(requests) if not (one.status or one.ended)]
+
+
 def _folded(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
@@ -78,6 +85,7 @@ class Submission:
     is_sure: bool
     """It submitted a form, pressed Enter in a field, or pressed a button that says so."""
     is_button: bool
+    has_sent_a_form: bool
     label: str
     url: str
     requests: Sequence[Request]
@@ -126,11 +134,20 @@ class Submission:
         return any(messages.tells_success(self._meaning(one)) for one in self._news if not one["inData"])
 
     @cached_property
+    def _has_new_fields(self) -> bool:
+        return any(self._is_new(self._field_name(one)) for one in self.feedback["fieldNames"])
+
+    @cached_property
     def _is_same_view(self) -> bool:
         """Another view, such as a wizard's next form, has hints and headings of its own that refuse nothing."""
         titles = (one for one in self._news if one["heading"] and not (one["alert"] or one["marked"]))
         has_new_title = any(not messages.tells_refusal(one["words"]) for one in titles)
-        return not has_new_title and not any(self._is_new(self._field_name(one)) for one in self.feedback["fieldNames"])
+        return not has_new_title and not self._has_new_fields
+
+    @cached_property
+    def _has_only_opened_a_form(self) -> bool:
+        is_sent = writes_among(self.requests) or any(one.kind in _PAGES for one in self.requests)
+        return self._has_new_fields and not is_sent and not self.has_sent_a_form
 
     def _refuses(self, message: Message) -> bool:
         words = self._meaning(message)
@@ -139,6 +156,10 @@ class Submission:
         if message["byField"] and not (self.is_sure or self.is_button):
             return False  # A choice may be sent off at once, and be answered with hints for the rest of the form.
         stands_out = message["alert"] or message["marked"]
+        if self._has_only_opened_a_form or (not stands_out and _SEARCH_WORDS.search(self.label)):
+            return False  # Its notices, and what a search found, may say anything.
+        if message["floats"] and _is_drawn_as_error(message) and writes_among(self.requests):
+            return not messages.tells_success(words)  # Also after a "Saved" that did not wait for the server.
         if messages.tells_failure(words) and (message["alert"] or (message["marked"] and not self._tells_success)):
             return self.is_sure or message["alert"] or self._is_same_view
         if self._tells_success or not self._is_same_view:
@@ -188,6 +209,13 @@ class Submission:
     def is_meant(self) -> bool:
         """Whether it surely was one, which a click on any button need not be."""
         return self.is_sure or bool(writes_among(self.requests))
+
+    def has_met_a_sign_in(self) -> bool:
+        """The session has ended: the server asks for a sign-in, and names the form's address as the way back."""
+        sent = {urlsplit(one.url).path for one in writes_among(self.requests) if not _SIGN_IN.search(one.url)} - {"/"}
+        landed = (urlsplit(one.url) for one in self.requests if one.redirected and one.kind in _PAGES)
+        ways_back = (way for one in landed if _SIGN_IN.search(one.path) for _, way in parse_qsl(one.query))
+        return any(_place_of(way).endswith(tuple(sent)) for way in ways_back)
 
     def has_failed_request(self) -> bool:
         """Whether the request that carried the submission failed."""

@@ -139,6 +139,8 @@ class Message(TypedDict):
     inData: bool
     """It is in a row, an item or a log."""
     byField: bool
+    floats: bool
+    """It lies over the page, as a toast does."""
 
 
 class InvalidField(TypedDict):

@@ -42,14 +42,15 @@ async def submission_of(watch: Watch, means: Means) -> Submission | None:
     kind, label = watch.submitter.get("kind", ""), watch.submitter.get("label", "")
     page, requests = watch.page, watch.own_requests()
     is_pressed = means == "enter" or (means == "click" and kind != "field")
-    is_submitter = kind in ("form", "field") or has_submit_words(label) or bool(watch.invalid)
+    is_submitter = kind in ("form", "field") or (kind != "" and has_submit_words(label)) or bool(watch.invalid)
     is_sure = watch.submitted or means == "answer" or (is_pressed and is_submitter)
     is_button = (is_pressed and kind == "button") or means == "files"
     if not (is_sure or is_button or writes_among(requests)):
         return None
     feedback: Feedback = {"messages": [], "invalid": [], "fieldNames": []}
-    # What a page says while a field is being filled in is a hint.
-    if is_sure or means != "keys":
-        await _gather(watch, feedback)
+    await _gather(watch, feedback)
+    if means == "keys" and not is_sure:
+        # What a page says while a field is being filled in is a hint, but for a toast from a field that saves itself.
+        feedback["messages"] = [one for one in feedback["messages"] if one["floats"]]
     earlier = watch.before, page.entered, page.last_refusal
-    return Submission(is_sure, is_button, label, watch.url, requests, *earlier, feedback)
+    return Submission(is_sure, is_button, watch.submitted, label, watch.url, requests, *earlier, feedback)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page, Request
-from horizon._page.rejection import has_submit_words, writes_among
+from horizon._page.rejection import unanswered_among
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
@@ -109,6 +109,7 @@ class Watch:
         self.invalid: list[str] = []
         self._after_dialog = page.dialog is not None
         self._popup_due = False
+        self._can_submit = True
         self._request_ended_at = 0.0
 
     def _on_event(self, event: events.Event) -> None:
@@ -228,11 +229,6 @@ class Watch:
             self._request_ended_at = time.monotonic()
         self._look = look
 
-    def _awaits_answer(self) -> bool:
-        """The server may yet refuse what the action submitted."""
-        is_submitted = self.submitted or has_submit_words(self.submitter.get("label", ""))
-        return is_submitted and any(not (one.status or one.ended) for one in writes_among(self.own_requests()))
-
     def _patience(self, sent_at: float, expects_effect: bool) -> float:
         look, evidence = self._look, self.evidence
         working = look.requests or look.timers
@@ -245,7 +241,7 @@ class Watch:
             (expects_effect and not evidence, _NO_EFFECT),
             (look.busy, max(_TIMERS, self._request_ended_at - sent_at + _AFTER_REQUEST)),
             (look.requests, _REQUEST_AFTER_RESULT if "page" in evidence else _REQUEST),
-            (look.requests and self._awaits_answer(), _SUBMISSION),
+            (look.requests and self._can_submit and unanswered_among(self.own_requests()), _SUBMISSION),
             (look.spinner, _NO_EFFECT if streaming else _SPINNER_AT_WORK if working else _SPINNER_ALONE),
             (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
             (self._popup_due, _POPUP),
@@ -326,7 +322,7 @@ class Watch:
     async def running(
         self, action: str, target: Element | None, guard: str | None, elsewhere: str | None
     ) -> AsyncIterator[Watch]:
-        page = self.page
+        page, self._can_submit = self.page, action not in ("fill", "type", "hover", "scroll")
         try:
             if not page.dialog:
                 await self._arm(action, target, guard, elsewhere)

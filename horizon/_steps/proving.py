@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,7 +13,7 @@ from horizon._flows.proof import Comparison, is_expected, surprises
 from horizon._page import messages
 from horizon._page.acting.actor import Outcome
 from horizon._page.page import Request
-from horizon._page.rejection import work_among
+from horizon._page.rejection import unanswered_among, work_among
 from horizon._page.snapshot import Observation
 from horizon._steps.call import Call
 from horizon._steps.looking import look, until
@@ -20,6 +21,8 @@ from horizon._wire.results import Json
 from horizon.capture.cuts import cut
 
 _LISTED = 5
+_DRAWING_SECONDS = 0.3
+_UNANSWERED = "The step was taken, but the server has not answered it. Look before you repeat it."
 _NOT_AS_BEFORE = "The step was taken, but did not do what it did before. Look before you repeat it."
 _REJECTED = "The step was taken, and the page refused it."
 _UNPROVEN = (
@@ -65,6 +68,7 @@ class Proving:
     _missing: Expectation = field(default_factory=Expectation)
     _actual: list[str] = field(default_factory=list)
     _awaits_a_sign: bool = False
+    _answered_by: float = 0.0
 
     def __post_init__(self) -> None:
         self._old = facts_of(self.sent.before.lines) if self.sent.before else []
@@ -79,6 +83,12 @@ class Proving:
         requests = (one for one in work_among(self.sent.requests) if not self._is_named(self._expect.may_fail, one))
         status = [f"Status {self.sent.status}"] * (self.sent.status >= 400)
         return [*filter(None, (one.failure for one in requests)), *status]
+
+    def _unanswered(self) -> list[str]:
+        is_typing = self.step.action in ("fill", "type") and not self.step.arguments.get("submit")
+        waiting = [] if is_typing else unanswered_among(self.sent.requests)
+        lines = (one for one in waiting if not self._is_named(self._expect.may_fail, one))
+        return [f"{addresses.line_of(one, self.base_url)}: no answer" for one in lines]
 
     def _refusal(self) -> list[str]:
         """The page's words, if it refused the step and the flow does not ask for that."""
@@ -130,6 +140,11 @@ class Proving:
             return False
         if self._missing.has_lines or self._missing.has_events:
             return None
+        # A page may show the outcome first, and take it back when the server refuses.
+        if not dialog and self._unanswered():
+            self._answered_by = time.monotonic() + _DRAWING_SECONDS
+        if time.monotonic() < self._answered_by:
+            return None
         if compared and self._needs_proof():
             self.is_proven = compared.proves(expect, zero_is_doubtful=self.zero_is_doubtful)
             news = [*change.news(), *(fact.text for fact in compared.announced)]
@@ -153,6 +168,8 @@ class Proving:
         is_dead = outcome and not outcome.verified and self.step.action not in ("hover", "scroll", "dialog")
         is_misread = is_dead and outcome and outcome.is_misread
         if is_misread or (is_dead and not could_be_late) or not await until(self.call, self._look, give_up):
+            if unanswered := self._unanswered():
+                raise self._diverged("unproven", _UNANSWERED, unanswered[:_LISTED])
             if self._awaits_a_sign:
                 raise self._diverged("unproven", _UNPROVEN, self._actual)
             raise self._diverged("effect_missing", _NOT_AS_BEFORE, self._actual or hint)

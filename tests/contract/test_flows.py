@@ -1,5 +1,6 @@
 """Record a job, and replay it."""
 
+import asyncio
 import json
 import random
 import re
@@ -105,6 +106,24 @@ def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(br
     assert replay(as_first_written, "an invalid field") == ("effect_missing", True, None)
     assert replay(as_first_written, "other words") == ("unproven", None, None)
     assert server.stored == ["Fern", "Palm", "Palm"]
+
+
+@on_one_engine
+def test_a_step_does_not_pass_while_the_server_has_not_answered_it(browse, site, app, run):
+    server = {"seconds": 0}
+
+    async def save(_):
+        await asyncio.sleep(server["seconds"])
+        return web.Response(status=204)
+
+    driver = browse(f"""<button onclick="this.after('Added'); fetch('{site.route(save)}', {{ method: 'POST' }})">Pin""")
+    driver.must("flow", operation="start")
+    driver.click("Pin")
+    (app.project / f"{driver.panel_id}.toml").write_text(f"timeout_millis = 500\n{saved(driver, app)}")
+    assert run(driver)["state"] == "passed"
+    server["seconds"] = 8
+    result = run(driver)
+    assert result.get("reason") == "unproven" and "no answer" in result["page"]["actual"][0], result
 
 
 def test_saving_names_a_step_that_was_rejected_unasked(browse, app):

@@ -12,6 +12,7 @@ FORM = """<style>.bad {{ color: #c00 }}</style><h1>Account</h1>{more}
 const post = (path) => fetch(path, {{ method: 'POST' }});
 const say = (html) => out.innerHTML = html;
 const icon = (colour) => `<div style="width: 20px; height: 20px; background: ${{colour}}"></div>`;
+const toast = (words) => out.innerHTML += `<p class=error style="position: fixed; top: 0">${{words}}`;
 const invalid = () => i.setAttribute('aria-invalid', 'true');
 async function answer() {{ {script} }}</script>"""
 
@@ -33,6 +34,7 @@ REFUSALS = {
     "say(`<div>${icon('#f44')}<p role=status>Somebody has it</div>`)": "Somebody has it",
     "say('<p class=error>The team is archived</p><p aria-live=polite>The team is archived')": "archived",
     "say('<p class=success>0 rows imported, 12 rejected')": "12 rejected",
+    "say('<p>Saved'); await post('/status/200'); toast('The team is full')": "team is full",
     "alert('Name is required')": "Name is required",
 }
 SUCCESSES = [
@@ -79,13 +81,45 @@ def test_a_refusal_that_is_left_standing_rejects_the_next_try_until_one_goes_thr
     assert "rejected" not in page.click("Go on")
 
 
+def test_a_field_that_saves_itself_is_rejected_by_an_error_toast(browse):
+    more = """<input aria-label=Nick onblur="post('/status/200').then(() => toast('Somebody has it'))">"""
+    page = browse(FORM.format(more=more, script=""))
+    page.fill("Nick", "ann")
+    assert page.act("press", key="Tab")["page"]["error_messages"] == ["Somebody has it"]
+
+
+def test_the_notice_of_a_form_that_opens_and_what_a_search_finds_are_no_rejection(browse):
+    more = """<button
+    onclick="say('<p role=alert class=error>It cannot be moved</p><input aria-label=Town>')">Add one</button>
+    <input type=search aria-label=Mail onkeyup="event.key == 'Enter' && say('<div>Build 7: error in a file</div>')">"""
+    page = browse(FORM.format(more=more, script=""))
+    for result in (page.click("Add one"), page.fill("Mail", "build", submit=True)):
+        assert result["verified"] and "rejected" not in result
+
+
+def test_a_form_that_is_sent_to_the_sign_in_is_rejected_unless_that_is_its_next_page(browse, site):
+    sign_in = site.route(lambda _: asyncio.sleep(0, web.Response(text="<h1>Hello", content_type="text/html")), "login")
+
+    async def form(request):
+        if request.method == "POST":
+            raise web.HTTPFound(f"{sign_in}?next={(await request.post())['back'] or request.path}")
+        html = "<form method=post><button name=back value=''>Save</button><button name=back value=/home>Join</button>"
+        return web.Response(text=html, content_type="text/html")
+
+    page, url = browse(""), site.route(form)
+    for name, rejected in (("Save", True), ("Join", None)):
+        page.go(url)
+        assert page.click(name).get("rejected") == rejected
+
+
 def test_a_slow_refusal_is_awaited_though_the_page_has_changed(browse, site):
     async def answer(_):
         await asyncio.sleep(3)
         return web.Response(status=422)
 
-    page = browse(FORM.format(more="", script="say('<p>On its way'); await post('slow')"), {"slow": answer})
-    assert page.click("Go on")["rejected"]
+    page = browse(FORM.format(more="", script=f"say('<p>On its way'); await post('{site.route(answer)}')"))
+    result = page.click("Go on")
+    assert result["rejected"] and result["page"]["failed_requests"][0].endswith("422")
 
 
 def test_hints_in_a_half_filled_form_and_typed_words_are_no_rejection(browse):

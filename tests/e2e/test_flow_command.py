@@ -73,10 +73,11 @@ def test_files_run_side_by_side_and_a_failure_has_its_junit_entry_and_report(app
 
 
 STATES = """<label><input type=checkbox id=gift> Gift</label><select id=size aria-label=Size><option>S<option>L</select>
-<p id=cart>1 in the cart</p><script>
+<p id=cart>1 in the cart</p><p id=told></p><script>
 const works = (part) => new URLSearchParams(location.search).get('q') != `no ${part} & more`</script>
 <button onclick="gift.checked = works('tick'); size.value = works('value') ? 'L' : 'S';
   cart.textContent = `${1 + works('count')} in the cart`;
+  told.innerHTML = `${works('line') ? 'Saved' : 'Not saved'} <a href=#>Undo</a>`;
   fetch(`/status/${works('request') ? 204 : 500}`)">All</button>"""
 STATES_FLOW = """version = 2
 base_url = "{url}"
@@ -91,11 +92,11 @@ url = "./?q=${{export}}&by=${{user}}#x"
 action = "click"
 role = "button"
 name = "All"
-expect.shows = ["Gift [checked]", "Size = L"]
+expect.shows = ["Gift [checked]", "Size = L", "Saved"]
 expect.changes = ["#>0 in the cart"]
 expect.request = "GET /status/#"
 """
-BROKEN = ("tick", "value", "count", "request")
+BROKEN = ("tick", "value", "count", "line", "request")
 
 
 @pytest.mark.parametrize("language", ["pytest", "playwright-ts"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from horizon._flows import file
+from horizon._flows import addresses, file, patterns
 from horizon._flows.facts import Change, facts_of
 from horizon._flows.making import make_flow
 from horizon._flows.model import Flow
@@ -20,12 +20,14 @@ SITE = "https://shop.example/"
 
 
 def page(*texts, document="d1"):
-    """A list stands for a row's cells."""
-    lines = [
-        make_line(0, "row", "", "", {"cells": one}) if isinstance(one, list) else make_line(0, "", one, "")
-        for one in texts
-    ]
-    return Observation(document, SITE, "", [make_line(0, "heading", "New entry", ""), *lines])
+    """A list stands for a row's cells, and a tuple for the item of a list."""
+
+    def line(one):
+        if isinstance(one, list):
+            return make_line(0, "row", "", "", {"cells": one})
+        return make_line(0, "listitem", one[0], "e1") if isinstance(one, tuple) else make_line(0, "", one, "")
+
+    return Observation(document, SITE, "", [make_line(0, "heading", "New entry", ""), *map(line, texts)])
 
 
 def field(name, *declared):
@@ -76,6 +78,9 @@ def test_a_summary_that_was_there_before_must_change_as_it_did():
         (["Added"], ["Out of stock"], False),
         (["FERN added"], ["PALM added"], True),
         (["Fern added"], ["Palm is on order"], False),
+        (["Paid in $Fern coins"], ["Paid in $Palm coins"], True),
+        ([("Fern is on the team",)], [("Palm is on the team",)], True),
+        ([("Fern is on the team",)], [("Palm has been banned",)], False),
         (["Added Fern: green, 4.50"], ["Added Palm: tall, 9.00"], True),
         (["Fern (green) added"], ["Palm (tall) added"], True),
         (["Order for Fern: on its way"], ["Order for Palm: on hold"], False),
@@ -203,3 +208,10 @@ def test_a_tick_expects_its_own_state_and_not_that_of_the_box_for_all_rows():
 
     step = made(Taken("click", {}, field("Fern"), before=boxes(), after=boxes("checked"))).step[0]
     assert step.expect.shows == ["Fern [checked]"]
+
+
+@pytest.mark.parametrize("text", ["$100", "$$100", "${100}", "$${a} 100", "${$}100", "{$}100$"])
+def test_dollar_signs_beside_a_parameter_stay_text(text):
+    values, url = {"amount": "100"}, f"{SITE}?q={text}"
+    assert patterns.filled(patterns.templated(text, values), {"amount": "25"}) == text.replace("100", "25")
+    assert addresses.filled(addresses.templated(url, values, ()), {"amount": "25"}, values) == url.replace("100", "25")

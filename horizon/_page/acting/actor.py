@@ -24,6 +24,7 @@ from horizon.backends.inputs import Input
 
 T = TypeVar("T")
 _INPUT_SECONDS = 10
+_SIGNED_OUT = "The server did not take the form, and asks for a sign-in."
 _LOST = "The page redrew or moved the control under the press, so it got no click. Look, then click again."
 
 
@@ -66,6 +67,8 @@ class Outcome:
         told = [one for one in submission.error_messages() if not any(one in field for field in refused)]
         self.page |= {key: found for key, found in (("invalid_fields", refused), ("error_messages", told)) if found}
         self.submits, self.rejected = submission.is_meant, bool(refused or told) or submission.has_failed_request()
+        if submission.has_met_a_sign_in():
+            self.rejected, self.fields["hint"] = True, _SIGNED_OUT
 
     def read_back(self, holds: bool, otherwise: str) -> Outcome:
         """For an action that is verified by reading its target."""
