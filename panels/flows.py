@@ -56,7 +56,7 @@ class FlowStrip(QFrame):
             steps, left_out, rejected = await at_panel.save_flow(path)
             lacks = ", ".join(f"{what} ({count})" for what, count in left_out.items())
             words = f"Saved {steps} step{'s' * (steps != 1)} as {path.name}.{lacks and f' Left out: {lacks}.'}"
-            words += f" It expects the page to refuse step {', '.join(map(str, rejected))}." * bool(rejected)
+            words += f" The page refused step {', '.join(map(str, rejected))}." * bool(rejected)
             toast(window, words, offer=show_folder(path))
 
         window, at_panel = self.window(), self._at_panel

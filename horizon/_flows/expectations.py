@@ -13,6 +13,8 @@ from horizon.capture.cuts import cut
 
 _MOST_SHOWN, _MOST_OUTCOMES, _MOST_HIDDEN = 3, 4, 2
 _NAME = r"\$\{\w+\}"
+# The page has formatted it, and would spell another amount in another way.
+_PADDED_AMOUNT = re.compile(rf"{_NAME}[.,]?0+\b")
 _ASIDE = re.compile(r"(?<=\} )\(([^()]*)\)")
 _AROUND_PARAMETERS = re.compile(rf"(?P<head>.*?)(?P<named>{_NAME}(?:.*{_NAME})?)(?P<tail>.*)")
 _PHRASE = re.compile(r"(?:[A-Z][a-z]+)?(?: *\b[a-z’']+\b){2,} *[.!]?")
@@ -114,7 +116,8 @@ class ExpectationWriter:
         shows, data, row_data = list[str](), list[str](), self._row_data(added)
         for fact in shown:
             pattern = self._pattern(fact)
-            general = _without_row_data(pattern, fact) if patterns.names_in(pattern) else pattern
+            general = _PADDED_AMOUNT.sub("#>0", pattern)
+            general = _without_row_data(general, fact) if patterns.names_in(general) else general
             shows += [general] * (fact not in row_data)
             data += [pattern] * (fact in row_data or general != pattern)
         return Expectation(shows=_unique(shows), shows_data=_unique(data))

@@ -151,7 +151,8 @@ class _Maker:
             expect.request = next((self._request(one) for one in sent if not one.failure), "")
 
     def _expectation(self, taken: Taken, has_parameter: bool) -> Expectation:
-        if taken.action == "handoff":  # The person may do it another way.
+        # The person may do a handoff another way, and an outage is no outcome to ask for.
+        if taken.action == "handoff" or taken.met_an_outage:
             return Expectation()
         is_judged = taken.action not in _UNJUDGED
         expect = self._lines(taken, has_parameter) if is_judged else Expectation()

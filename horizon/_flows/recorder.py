@@ -86,7 +86,9 @@ class Taken:
 def _is_repeat(one: Taken, other: Taken) -> bool:
     def essence(taken: Taken) -> object:
         target = taken.place["target"] if taken.place else {}
-        return taken.action, taken.arguments, taken.began_at, target.get("name"), target.get("row")
+        # The texts on a plain line with the target may include the error.
+        row = target.get("row") if target.get("row_kind") == "row" else target.get("id")
+        return taken.action, taken.arguments, taken.began_at, target.get("name"), row
 
     return essence(one) == essence(other)
 
@@ -142,7 +144,7 @@ class FlowRecorder:
         return dict(self.left_out + Counter(dropped))
 
     def rejected_steps(self) -> list[int]:
-        """The numbers of those that the flow just saved expects to be rejected, though nobody asked for that."""
+        """The numbers of those in the flow just saved that were rejected, though nobody asked for that."""
         steps = enumerate(worth_replaying(self.steps), 1)
         return [number for number, one in steps if one.was_rejected and not one.facts.get("allow_errors")]
 

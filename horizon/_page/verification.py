@@ -220,7 +220,7 @@ class Watch:
             look.requests += report["requests"]
             self.missed |= report["missed"]
             look.lost |= report["lost"]
-            self.submitted |= report["submitted"]
+            self.submitted |= report["submitted"] and not self._after_dialog
             self._own_urls.update(url.partition("#")[0] for url in report["own"])
             self._background_urls.update(url.partition("#")[0] for url in report["background"])
             self.invalid = report["invalid"] or self.invalid

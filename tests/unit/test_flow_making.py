@@ -191,12 +191,13 @@ def saving(status, answer, **more):
     return taken
 
 
-def test_a_try_that_met_an_outage_is_left_out_only_if_it_was_repeated_and_not_wanted():
+def test_an_outage_is_expected_only_if_it_was_wanted():
     def shown(*steps):
-        return [step.expect.shows[0] for step in made(*steps).step]
+        return ["".join(step.expect.shows) for step in made(*steps).step]
 
     assert shown(saving(503, "Could not save"), saving(200, "Saved")) == ["Saved"]
-    assert shown(saving(503, "Could not save")) == ["Could not save"]
+    assert shown(saving(503, "Could not save")) == [""]
+    assert not made(saving(503, "Could not save")).step[0].expect.allow_errors
     assert len(shown(saving(422, "Could not save"), saving(200, "Saved"))) == 2
     assert len(shown(saving(503, "Could not save", waited_for=["Could not"]), saving(200, "Saved"))) == 2
 
@@ -215,3 +216,14 @@ def test_dollar_signs_beside_a_parameter_stay_text(text):
     values, url = {"amount": "100"}, f"{SITE}?q={text}"
     assert patterns.filled(patterns.templated(text, values), {"amount": "25"}) == text.replace("100", "25")
     assert addresses.filled(addresses.templated(url, values, ()), {"amount": "25"}, values) == url.replace("100", "25")
+
+
+def test_an_amount_that_the_page_has_formatted_may_be_spelled_otherwise_with_another_value():
+    taken = Taken("fill", {"value": "100", "submit": True}, field("Sum"), before=page(), after=page("Paid $100.00"))
+    step = made(taken, amount="100").step[0]
+    fits = [
+        patterns.matches(step.filled({"amount": "2500.5"}, {}).expect.shows[0], one)
+        for one in ("Paid $2,500.50", "Paid $0.00")
+    ]
+    assert fits == [True, False]
+    assert step.filled({"amount": "100"}, {}).expect.shows_data == ["Paid $100.00"]
