@@ -84,7 +84,7 @@ class ExpectationWriter:
                 return [*dict.fromkeys([*first, *quoting, *found])][: max(_MOST_SHOWN, len(first))]
         return []
 
-    def _of_new_page(self, added: list[Fact], submits: bool) -> list[Fact]:
+    def _of_new_page(self, change: Change, added: list[Fact], submits: bool) -> list[Fact]:
         """Most of a new page is content that differs from day to day."""
         heading = [fact for fact in added if fact.kind == "heading"][:1]
         if not submits:
@@ -95,7 +95,9 @@ class ExpectationWriter:
             if fact.kind == "message" or (fact.is_statement and messages.tells_outcome(fact.text, surely=True))
         ]
         quoting = [fact for fact in self._quoting(added) if fact.kind != "state"]
-        return [*heading, *(told[:2] or quoting[:1])] or self._best(added)[:1]
+        # With no message, the entry's row is the answer, and may say that it was not taken.
+        cells = self._worded(self._usable(change.row_with([fact.text for fact in quoting[:1]])))
+        return [*heading, *(told[:2] or [*quoting[:1], *cells[:_MOST_OUTCOMES]])] or self._best(added)[:1]
 
     def _row_data(self, added: list[Fact]) -> set[Fact]:
         """What stands with a parameter's value, and would be another text for another value."""
@@ -126,7 +128,7 @@ class ExpectationWriter:
         """`has_parameter` says that the step's value or target is one."""
         added, removed = self._usable(change.added), self._usable(change.removed)
         if change.is_new_page:
-            return self._showing(self._of_new_page(self._worded(added), submits), added)
+            return self._showing(self._of_new_page(change, self._worded(added), submits), added)
         # A line that only has another number must have another again.
         old = {patterns.steadied(fact.text) for fact in removed}
         counters = [fact for fact in added if patterns.steadied(fact.text) in old and fact.text not in self._typed]

@@ -16,7 +16,7 @@ from horizon._page.snapshot import Observation
 
 STATES = ("checked", "selected", "expanded", "pressed", "current")
 LONGEST = 160
-_MOST_FACTS, _MOST_REPEATED = 200, 20
+_MOST_FACTS, _MOST_REPEATED, _MOST_CELLS = 200, 20, 12
 _WAITING = re.compile(r"(?:loading|please wait|one moment)\W*|\S+ing\b.{0,40}(?:…|\.\.\.)", re.IGNORECASE)
 _ROWS = ("row", "listitem", "treeitem", "option", "article")
 
@@ -68,14 +68,20 @@ def _with_labelled_counts(facts: list[Fact]) -> Iterator[Fact]:
             yield Fact(f"{label.text} {fact.text}", "text")
 
 
-def facts_of(lines: Iterable[Line]) -> list[Fact]:
-    facts: list[Fact] = []
+def _grouped(lines: Iterable[Line]) -> list[list[Fact]]:
+    """The facts of each row, and of each line that is in none."""
+    groups: list[list[Fact]] = []
     row: Line | None = None
     for line in lines:
         if row is None or line.depth <= row.depth:
             row = line if line.role in _ROWS else None
-        facts += _facts_of(line, row.role if row else "")
-    return [*_with_labelled_counts(facts)]
+            groups.append([])
+        groups[-1] += _facts_of(line, row.role if row else "")
+    return groups
+
+
+def facts_of(lines: Iterable[Line]) -> list[Fact]:
+    return [*_with_labelled_counts([fact for group in _grouped(lines) for fact in group])]
 
 
 def announced_since(before: Observation | None, now: Observation) -> list[Fact]:
@@ -97,17 +103,27 @@ class Change:
     repeated: list[Fact] = field(default_factory=list)
     """Those that show more or fewer times than before."""
     is_new_page: bool = False
+    rows: list[list[Fact]] = field(default_factory=list)
+    """Of a new page: the rows that the page before it lacked."""
 
     @classmethod
     def between(cls, before: Observation | None, after: Observation) -> Change:
         old, new = facts_of(before.lines if before else ()), facts_of(after.lines)
         had, has = (Counter(fact.text for fact in facts) for facts in (old, new))
+        is_new_page = before is None or before.document != after.document
+        rows = (one for one in (_grouped(after.lines) if is_new_page else ()) if one and one[0].row)
         return cls(
             [fact for fact in dict.fromkeys(new) if fact.text not in had][:_MOST_FACTS],
             [fact for fact in dict.fromkeys(old) if fact.text not in has][:_MOST_FACTS],
             [fact for fact in dict.fromkeys(new) if 0 != had[fact.text] != has[fact.text]][:_MOST_REPEATED],
-            before is None or before.document != after.document,
+            is_new_page,
+            [one[:_MOST_CELLS] for one in rows if any(fact.text not in had for fact in one)][:_MOST_FACTS],
         )
+
+    def row_with(self, texts: Sequence[str]) -> list[Fact]:
+        """The cells of the first of those rows that has one of these texts."""
+        found = (row for row in self.rows if any(fact.text in texts for fact in row))
+        return [fact for fact in next(found, []) if fact.is_prose]
 
     @property
     def is_empty(self) -> bool:

@@ -94,7 +94,8 @@ def surprises(written: Expectation, change: Change, values: Sequence[str]) -> li
 
     found = [text for text in change.errors() if messages.tells_failure(own_words(text))]
     if values and (written.shows_data or written.hides_data):
-        found += [fact.text for fact in change.added if fact.is_prose and _is_bad_news(own_words(fact.text))]
+        answer = change.row_with(values) or change.added
+        found += [fact.text for fact in answer if fact.is_prose and _is_bad_news(own_words(fact.text))]
     if written.request and not written.has_lines:
         found += change.news()  # When it was recorded, the page said nothing.
     return [text for text in dict.fromkeys(found) if not is_expected(written, text)]

@@ -227,3 +227,20 @@ def test_an_amount_that_the_page_has_formatted_may_be_spelled_otherwise_with_ano
     ]
     assert fits == [True, False]
     assert step.filled({"amount": "100"}, {}).expect.shows_data == ["Paid $100.00"]
+
+
+@pytest.mark.parametrize("value", ["Fern", "Palm"])
+def test_on_a_new_page_the_row_of_the_entry_counts_and_other_rows_do_not(value):
+    def listing(*row):
+        return page(["Moss", "Sold out"], [*row], document="d2")
+
+    taken = Taken(
+        "fill", {"value": "Fern", "submit": True}, field("Item"), before=page(), after=listing("Fern", "green")
+    )
+    taken.judge(Outcome(True, ["navigation"], submits=True), [])
+    expect, changed = made(taken, item="Fern").step[0].filled({"item": value}, {}).expect, [value] * (value != "Fern")
+    wanted = expect.model_copy(update={"shows_data": []} if changed else {})
+    for cell, is_same in (("green", True), ("Sold out", False)):
+        now = listing(value, cell)
+        missing = Comparison([], facts_of(now.lines)).unmet(wanted)
+        assert (not missing.has_lines and not surprises(expect, Change.between(page(), now), changed)) == is_same
