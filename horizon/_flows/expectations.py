@@ -17,7 +17,9 @@ _NAME = r"\$\{\w+\}"
 _PADDED_AMOUNT = re.compile(rf"{_NAME}[.,]?0+\b")
 _ASIDE = re.compile(r"(?<=\} )\(([^()]*)\)")
 _AROUND_PARAMETERS = re.compile(rf"(?P<head>.*?)(?P<named>{_NAME}(?:.*{_NAME})?)(?P<tail>.*)")
-_PHRASE = re.compile(r"(?:[A-Z][a-z]+)?(?: *\b[a-z’']+\b){2,} *[.!]?")
+_WORD = r"(?: *\b[a-z’']+\b)"
+# Possessive, as a word can be parted at each apostrophe, and trying every way would never end.
+_PHRASE = re.compile(rf"(?:[A-Z][a-z]+)?{_WORD}{{2}}{_WORD}*+ *[.!]?")
 _DELIMITER = re.compile(r"[:,;|·•]| [-–—] ")
 
 

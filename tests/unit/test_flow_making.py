@@ -78,6 +78,7 @@ def test_a_summary_that_was_there_before_must_change_as_it_did():
         (["Added"], ["Out of stock"], False),
         (["FERN added"], ["PALM added"], True),
         (["Fern added"], ["Palm is on order"], False),
+        ([("Fern " + "a'" * 60 + "a: 1",)], [("Palm: 2",)], True),
         (["Paid in $Fern coins"], ["Paid in $Palm coins"], True),
         ([("Fern is on the team",)], [("Palm is on the team",)], True),
         ([("Fern is on the team",)], [("Palm has been banned",)], False),
