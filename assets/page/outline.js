@@ -1,5 +1,5 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
-import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, squash, styleOf, tagOf, textOf } from "./dom.js";
+import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, squash, startOf, styleOf, tagOf, textOf } from "./dom.js";
 import { doubt } from "./doubts.js";
 import { concealed } from "./conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "./cues.js";
@@ -140,7 +140,7 @@ export class Outline {
       let end = text.length <= LONGEST_TEXT ? text.length : text.lastIndexOf(" ", LONGEST_TEXT);
       // A number in groups stays on one line.
       while (end < text.length && end > LONGEST_TEXT - LONGEST_NUMBER && /\d/.test(text[end - 1])) end = text.lastIndexOf(" ", end - 1);
-      if (end <= 0) end = LONGEST_TEXT - (text.codePointAt(LONGEST_TEXT - 1) > 0xffff ? 1 : 0);
+      if (end <= 0) end = startOf(text, LONGEST_TEXT).length;
       const line = this.add("", text.slice(0, end), null);
       if (marked) mark(line, marked, whole.length - text.length);
       if (joint !== undefined) line.joint = joint;

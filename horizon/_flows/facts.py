@@ -80,8 +80,12 @@ def _grouped(lines: Iterable[Line]) -> list[list[Fact]]:
     return groups
 
 
+def _flattened(groups: Iterable[list[Fact]]) -> list[Fact]:
+    return [*_with_labelled_counts([fact for group in groups for fact in group])]
+
+
 def facts_of(lines: Iterable[Line]) -> list[Fact]:
-    return [*_with_labelled_counts([fact for group in _grouped(lines) for fact in group])]
+    return _flattened(_grouped(lines))
 
 
 def announced_since(before: Observation | None, now: Observation) -> list[Fact]:
@@ -108,10 +112,11 @@ class Change:
 
     @classmethod
     def between(cls, before: Observation | None, after: Observation) -> Change:
-        old, new = facts_of(before.lines if before else ()), facts_of(after.lines)
+        groups = _grouped(after.lines)
+        old, new = facts_of(before.lines if before else ()), _flattened(groups)
         had, has = (Counter(fact.text for fact in facts) for facts in (old, new))
         is_new_page = before is None or before.document != after.document
-        rows = (one for one in (_grouped(after.lines) if is_new_page else ()) if one and one[0].row)
+        rows = [one for one in groups if one and one[0].row] if is_new_page else []
         return cls(
             [fact for fact in dict.fromkeys(new) if fact.text not in had][:_MOST_FACTS],
             [fact for fact in dict.fromkeys(old) if fact.text not in has][:_MOST_FACTS],

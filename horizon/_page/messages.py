@@ -34,6 +34,7 @@ _DEMAND = _any_of(
     r"|erforderlich|pflichtfeld|bereits|falsch\w*|obligatoire|requis|déjà|obligatorio|ya existe|verplicht"
 )
 _SUCCESS = _any_of(rf"{_DEEDS}|success\w*|done|finished|thanks?|welcome|erfolgreich|succès|éxito|sucesso")
+_DEED = _any_of(_DEEDS)
 _NEXT_TO_DO = _any_of(r"required|must|should be|at least|please \w+")
 _REMOVALS = ("deleted", "removed")
 _NOTHING_FOUND = _any_of(r"(?:no|0) (?:results?|match(?:es|ing)?|\w+ (?:found|match\w*))|nothing (?:found|match\w*)")
@@ -77,7 +78,7 @@ def without_other_deeds(text: str, label: str) -> str:
         word = deed[0].casefold()
         return deed[0] if word in _REMOVALS or word[:4] in label.casefold() else ""
 
-    return text if tells_failure(text) else _any_of(_DEEDS).sub(kept, text)
+    return text if tells_failure(text) else _DEED.sub(kept, text)
 
 
 def tells_nothing_found(text: str) -> bool:

@@ -96,6 +96,10 @@ class Submission:
     feedback: Feedback
 
     @cached_property
+    def _writes(self) -> list[Request]:
+        return writes_among(self.requests)
+
+    @cached_property
     def _old_text(self) -> str:
         parts = ((line.name, *line.details.get("cells", ()), line.details.get("value", "")) for line in self.before)
         return _folded("".join(map("".join, parts)))
@@ -146,7 +150,7 @@ class Submission:
 
     @cached_property
     def _has_only_opened_a_form(self) -> bool:
-        is_sent = writes_among(self.requests) or any(one.kind in _PAGES for one in self.requests)
+        is_sent = self._writes or any(one.kind in _PAGES for one in self.requests)
         return self._has_new_fields and not is_sent and not self.has_sent_a_form
 
     def _refuses(self, message: Message) -> bool:
@@ -158,7 +162,7 @@ class Submission:
         stands_out = message["alert"] or message["marked"]
         if self._has_only_opened_a_form or (not stands_out and _SEARCH_WORDS.search(self.label)):
             return False  # Its notices, and what a search found, may say anything.
-        if message["floats"] and _is_drawn_as_error(message) and writes_among(self.requests):
+        if message["floats"] and _is_drawn_as_error(message) and self._writes:
             return not messages.tells_success(words)  # Also after a "Saved" that did not wait for the server.
         if messages.tells_failure(words) and (message["alert"] or (message["marked"] and not self._tells_success)):
             return self.is_sure or message["alert"] or self._is_same_view
@@ -208,11 +212,11 @@ class Submission:
     @property
     def is_meant(self) -> bool:
         """Whether it surely was one, which a click on any button need not be."""
-        return self.is_sure or bool(writes_among(self.requests))
+        return self.is_sure or bool(self._writes)
 
     def has_met_a_sign_in(self) -> bool:
         """The session has ended: the server asks for a sign-in, and names the form's address as the way back."""
-        sent = {urlsplit(one.url).path for one in writes_among(self.requests) if not _SIGN_IN.search(one.url)} - {"/"}
+        sent = {urlsplit(one.url).path for one in self._writes if not _SIGN_IN.search(one.url)} - {"/"}
         landed = (urlsplit(one.url) for one in self.requests if one.redirected and one.kind in _PAGES)
         ways_back = (way for one in landed if _SIGN_IN.search(one.path) for _, way in parse_qsl(one.query))
         return any(_place_of(way).endswith(tuple(sent)) for way in ways_back)
@@ -220,7 +224,7 @@ class Submission:
     def has_failed_request(self) -> bool:
         """Whether the request that carried the submission failed."""
         is_asked = self.is_sure or self.is_button
-        carriers = writes_among(self.requests)
+        carriers = self._writes
         if not carriers and is_asked:
             # A form may be sent by GET. What else is fetched beside a visible answer is not the submission.
             is_answered = any(not messages.tells_refusal(one["words"]) for one in self._news)

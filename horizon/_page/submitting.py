@@ -21,7 +21,8 @@ _LONGEST_MESSAGE = 300
 _CHILD_SECONDS = 0.5
 
 
-async def _gather(watch: Watch, found: Feedback) -> None:
+async def _feedback(watch: Watch) -> Feedback:
+    found: Feedback = {"messages": [], "invalid": [], "fieldNames": []}
     page, whole, sent = watch.page, "navigation" in watch.evidence, bool(watch.own_requests())
 
     async def question(frame: Frame) -> Json:
@@ -35,6 +36,7 @@ async def _gather(watch: Watch, found: Feedback) -> None:
                 found["messages"] += answer.value["messages"]
                 found["invalid"] += answer.value["invalid"]
                 found["fieldNames"] += answer.value["fieldNames"]
+    return found
 
 
 async def submission_of(watch: Watch, means: Means) -> Submission | None:
@@ -47,8 +49,7 @@ async def submission_of(watch: Watch, means: Means) -> Submission | None:
     is_button = (is_pressed and kind == "button") or means == "files"
     if not (is_sure or is_button or writes_among(requests)):
         return None
-    feedback: Feedback = {"messages": [], "invalid": [], "fieldNames": []}
-    await _gather(watch, feedback)
+    feedback = await _feedback(watch)
     if means == "keys" and not is_sure:
         # What a page says while a field is being filled in is a hint, but for a toast from a field that saves itself.
         feedback["messages"] = [one for one in feedback["messages"] if one["floats"]]

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from horizon._page.acting.actor import Actor
-from horizon._page.acting.readback import survives
+from horizon._page.acting.readback import SHOWN_VALUE, survives
 from horizon._wire.results import Refusal
 from horizon.capture.cuts import cut
 
-_SHOWN_VALUE = 300
 _CHANGED = (
     "The field that you filled last changed its value when the focus left it, so this action was stopped. "
     "Fill that field in its own format, or use type with clear. Then repeat this action."
@@ -22,4 +21,4 @@ async def change_on_leaving(actor: Actor) -> Refusal | None:
     left = await actor.afterwards(filled.field.document_script.left_field)
     if left is None or survives(left["filled"], left["shown"], filled.decimal_sign):
         return None
-    return Refusal("field_changed", _CHANGED, {"field": left["name"], "field_value": cut(left["shown"], _SHOWN_VALUE)})
+    return Refusal("field_changed", _CHANGED, {"field": left["name"], "field_value": cut(left["shown"], SHOWN_VALUE)})

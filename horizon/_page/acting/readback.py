@@ -8,6 +8,8 @@ import unicodedata
 
 from horizon._page.acting.amounts import amount_of, is_same_amount
 
+SHOWN_VALUE = 300
+"""How much a reply tells of a text that is not the one written."""
 _SEPARATORS = re.compile(r"[\s\-–()./+,_:\u200b\ufeff]")
 _PARTS = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 _DIGITS = re.compile(r"\d+")

@@ -23,7 +23,6 @@ _NOT_HELD = "The field does not hold the text: it cut, changed or rejected it."
 _UNREADABLE = "The text was sent, but this widget's text cannot be read back. Do not repeat it; take a screenshot."
 _MOVED_ON = "The page moved on before the field could be read back."
 _NOT_SUBMITTED = "The text is in the field, but Enter did not submit it. Look for a button that does."
-_SHOWN_VALUE = 300
 _KEYS = {"\n": "Enter", "\t": "Tab"}
 # As an input method does, for pages that look at a field only when a key comes up.
 _NAMELESS_KEY = stroke("Unidentified")
@@ -39,7 +38,7 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
         outcome.fields["hint"] = _UNREADABLE
     else:
         if not holds and not is_hidden:
-            outcome.page["field_value"] = cut("".join(one["value"] for one in read), _SHOWN_VALUE)
+            outcome.page["field_value"] = cut("".join(one["value"] for one in read), readback.SHOWN_VALUE)
         outcome.read_back(holds, _NOT_HELD)
     if holds and read and not is_hidden and field.kind in ("line", "number") and readback.is_numeric(read[0]["value"]):
         field.actor.page.filled_number = FilledNumber(field.element, field.decimal_sign)
