@@ -11,7 +11,7 @@ from typing import cast
 
 from horizon import assets
 from horizon.backends import events
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 
 BLOCKED = "blocked by the page's Content Security Policy"
 # The script speaks through the console, whose lines keep their order with the page's requests.

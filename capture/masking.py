@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from horizon.capture import known
+from horizon.capture import known_secrets
 from horizon.capture.credentials import Span, named_credentials, shaped_credentials
-from horizon.capture.known import Known, TypedValues
+from horizon.capture.known_secrets import Known, TypedValues
 from horizon.capture.replacing import replaced
 from horizon.capture.secret_names import is_opaque, secrecy_of
 
@@ -52,7 +52,8 @@ class Masker:
     def _credentials_in(self, text: str) -> Iterator[Span]:
         if (typed := self._typed()).whole:
             yield from (
-                Span(start, end, "typed password or code") for start, end, _ in known.typed(typed, MASK).find(text)
+                Span(start, end, "typed password or code")
+                for start, end, _ in known_secrets.typed(typed, MASK).find(text)
             )
         if _STRUCTURE.search(text):
             named = list(named_credentials(text))

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from horizon.backends import network
-from horizon.backends.bounded import BoundedDict
-from horizon.capture.cuts import cut
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.capture.masking import Json, Masker
 from horizon.capture.record_log import FORMAT, RecordLog, encoded, read_records
+from horizon.capture.truncation import cut
 
 _KINDS: dict[type[network.NetworkEvent], str] = {
     network.HttpRequest: "http_request",

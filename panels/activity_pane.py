@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter, QPixmap, QSyntaxHighlighter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from horizon._person import MOST_ENTRIES, ActivityEntry, AppState, Verdict
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, field, row, styled
 from horizon.panels.tile.address import name_of

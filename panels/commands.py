@@ -11,7 +11,7 @@ from PySide6.QtCore import QProcess
 
 from horizon._person import WorkspaceState
 from horizon.panels import workspaces
-from horizon.panels.connecting import show_connect_dialog
+from horizon.panels.connect_agent import show_connect_dialog
 from horizon.panels.flows import ask_to_run
 from horizon.panels.history import History
 from horizon.panels.keys import Keys

@@ -12,7 +12,7 @@ from horizon._person import ActivityEntry, PanelState, Person, SavedLayout, Work
 from horizon.panels import commands, workspaces
 from horizon.panels.activity_pane import ActivityPane
 from horizon.panels.board import Board
-from horizon.panels.connecting import Welcome, show_connect_dialog
+from horizon.panels.connect_agent import Welcome, show_connect_dialog
 from horizon.panels.drawer.drawer import Drawer
 from horizon.panels.history import History
 from horizon.panels.keys import ALSO, Keys
@@ -20,10 +20,10 @@ from horizon.panels.kit import icons, theme
 from horizon.panels.kit.menus import show_menu, spelled
 from horizon.panels.kit.sheet import Sheet, question
 from horizon.panels.kit.widgets import Button, column, row, styled
-from horizon.panels.memory import Memory
-from horizon.panels.notifying import notify
+from horizon.panels.notifications import notify
 from horizon.panels.opening import Opener
 from horizon.panels.palette import Palette
+from horizon.panels.saved_layout import Memory
 from horizon.panels.sidebar import Row, Sidebar, needs_person, title_of
 from horizon.panels.tile.banner import need_of
 from horizon.panels.tile.recorder import is_capturing, is_filming

@@ -1,38 +1,38 @@
-// What the core can ask of a frame; horizon/_page/script.py has the types. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, ancestorsOf, boxOf, clip, elementAt, elementOf, everywhere, focused, idOf, isShown, nextPaint, pause, sidesOf, takeCuts } from "./dom.js";
-import { confirm, dropPoint, lift, placeOf, restingBox } from "./aim.js";
-import { announcements } from "./announced.js";
-import { changes, nextChange } from "./changes.js";
-import { checkMethods } from "./checks.js";
-import { clipboardEvent, selectedText } from "./clipboard.js";
-import { activated, wordsOf } from "./commit.js";
-import { commentMethods } from "./comments.js";
-import { conceal } from "./conceal.js";
-import { hasWords, isSameRow, rowOf } from "./details.js";
-import { dropFiles, isOnlyDropZone, makeCarrier, takeFiles } from "./dropping.js";
+// What the core can ask of a frame; horizon/_page/script_api.py has the types. Requests and replies are JSON text; `element` alone returns a node.
+import { Refusal, ancestorsOf, boxOf, clip, elementAt, elementOf, everywhere, focused, idOf, isShown, nextPaint, pause, sidesOf, takeCuts } from "./dom/dom.js";
+import { confirm, dropPoint, lift, placeOf, restingBox } from "./input/aim.js";
+import { announcements } from "./verify/announcements.js";
+import { changes, nextChange } from "./verify/mutations.js";
+import { checkMethods } from "./inspect/page_checks.js";
+import { clipboardEvent, selectedText } from "./input/clipboard.js";
+import { activated, wordsOf } from "./approvals/commitments.js";
+import { commentMethods } from "./person/notes.js";
+import { conceal } from "./secrets/conceal.js";
+import { hasWords, isSameRow, rowOf } from "./snapshot/line_details.js";
+import { dropFiles, isOnlyDropZone, makeCarrier, takeFiles } from "./input/file_drop.js";
 import {
   approachValue, checkField, controlOf, describeField, drain, enterField, fieldOf, gainedText, hasFocus, hearsOnlyPastes, normalValue,
   readChecked, readField, restoreField, select, setValue,
-} from "./edit.js";
-import { WAITING_WORDS } from "./effects.js";
-import { feedback } from "./feedback.js";
-import { find, findTarget, isVisible } from "./find.js";
-import { aimAtSame, recognise, rememberControl, successor } from "./identity.js";
-import { leftField, watchLeaving } from "./leaving.js";
-import { lineOf, linesOf, pageLines } from "./lines.js";
-import { ask, markup, noteRoot } from "./link.js";
-import { listMethods } from "./lists.js";
-import { mark, unmark } from "./marks.js";
-import { matchMethods } from "./matches.js";
-import { personMethods } from "./person.js";
-import { candidates, describe } from "./places.js";
-import { isDisabled, roleOf } from "./roles.js";
-import { scriptMethods } from "./scripts.js";
-import { planScroll, positionOf, restingPosition } from "./scroll.js";
-import { secretBoxes, secretsSighted, watchSecrets } from "./sightings.js";
-import { storageMethods } from "./storage.js";
-import { Watch } from "./watch.js";
-import { faceOf } from "./widgets.js";
+} from "./input/fields.js";
+import { WAITING_WORDS } from "./verify/visible_changes.js";
+import { feedback } from "./verify/submission_feedback.js";
+import { find, findTarget, isVisible } from "./locate/find.js";
+import { aimAtSame, recognise, rememberControl, successor } from "./locate/stale_refs.js";
+import { leftField, watchLeaving } from "./verify/blur_changes.js";
+import { lineOf, linesOf, pageLines } from "./snapshot/lines.js";
+import { ask, markup, noteRoot } from "./dom/probe_channel.js";
+import { listMethods } from "./widgets/option_lists.js";
+import { mark, unmark } from "./inspect/screenshot_marks.js";
+import { matchMethods } from "./person/find_in_page.js";
+import { personMethods } from "./person/live_view.js";
+import { candidates, describe } from "./locate/describe_target.js";
+import { isDisabled, roleOf } from "./aria/roles.js";
+import { scriptMethods } from "./approvals/agent_scripts.js";
+import { planScroll, positionOf, restingPosition } from "./input/scroll.js";
+import { secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
+import { storageMethods } from "./storage/web_storage.js";
+import { Watch } from "./verify/watch.js";
+import { faceOf } from "./widgets/widget_parts.js";
 
 const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const CHANGE_PACE_MILLIS = 30;

@@ -8,6 +8,7 @@ import functools
 from collections.abc import Awaitable, Callable
 
 from horizon.backends import events
+from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium.certificates import Exceptions
 from horizon.backends.chromium.connection import Connection, Json
 from horizon.backends.chromium.context import ChromiumContext
@@ -19,7 +20,6 @@ from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.chromium.switches import LOOPBACK_TOO, proxy_at
 from horizon.backends.chromium.targets import Shared, attach_to
 from horizon.backends.contract import BackendError, PageScripts
-from horizon.backends.folders import Folders
 from horizon.backends.tasks import Tasks
 
 _LAUNCH_SECONDS = 30

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium import locate
 from horizon.backends.chromium.browser import Browser
 from horizon.backends.chromium.certificates import Exceptions
@@ -16,8 +17,7 @@ from horizon.backends.chromium.profile import prepare
 from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.chromium.switches import ordinary_switches, switches
 from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
-from horizon.backends.folders import Folders
-from horizon.backends.ordinary import run_until_closed
+from horizon.backends.ordinary_window import run_until_closed
 
 
 class ChromiumEngine(Engine):

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Collection
 
 from horizon.backends import events
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.http_detail import sent_bytes

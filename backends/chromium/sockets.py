@@ -7,7 +7,7 @@ import itertools
 from dataclasses import dataclass, field
 
 from horizon.backends import network
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.wire_headers import split_headers
 from horizon.backends.network import NetworkEvent, Tap

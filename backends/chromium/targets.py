@@ -6,6 +6,7 @@ import asyncio
 from dataclasses import dataclass
 
 from horizon.backends import events
+from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium import emulation
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.chromium.console import Console
@@ -13,7 +14,6 @@ from horizon.backends.chromium.network import Network
 from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, PageScripts
-from horizon.backends.folders import Folders
 from horizon.backends.popups import OpenableTab
 from horizon.backends.uploads import require_fit
 

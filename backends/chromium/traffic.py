@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from horizon.backends import events, network
 from horizon.backends.blocked import BLOCKED
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.popups import OpenableTab
 

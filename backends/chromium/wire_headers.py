@@ -7,7 +7,7 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.network import Headers
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Json, Session
 from horizon.backends.contract import BackendError, FrameGone, ScriptFailed
 

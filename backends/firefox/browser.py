@@ -11,6 +11,7 @@ from websockets.exceptions import WebSocketException
 
 from horizon.backends import events
 from horizon.backends.blocked import reporting_script
+from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.firefox.console import pacing_script
@@ -21,7 +22,6 @@ from horizon.backends.firefox.process import Process
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
 from horizon.backends.firefox.taps import Taps
-from horizon.backends.folders import Folders
 
 _LAUNCH_SECONDS = 40
 _QUIT_SECONDS = 10

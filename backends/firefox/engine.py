@@ -7,14 +7,14 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
 from horizon.backends.firefox import locate
 from horizon.backends.firefox.browser import Browser
 from horizon.backends.firefox.context import FirefoxContext
 from horizon.backends.firefox.preferences import keep_ordinary_session, write_ordinary_preferences
 from horizon.backends.firefox.process import OWN_PROCESS, QUIET
-from horizon.backends.folders import Folders
-from horizon.backends.ordinary import run_until_closed
+from horizon.backends.ordinary_window import run_until_closed
 
 
 class FirefoxEngine(Engine):

@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from horizon.backends import network
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection, Json
 from horizon.backends.network import Headers, Tap

@@ -6,7 +6,7 @@ import asyncio
 import base64
 from collections.abc import Mapping
 
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Answer, Asked
 from horizon.backends.firefox.connection import Connection, Json, text
 from horizon.backends.firefox.http_detail import collected, headers_of, hop_id_of

@@ -10,8 +10,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from horizon.backends.browser_folders import FLATPAK_FIREFOX
 from horizon.backends.contract import Installation
-from horizon.backends.folders import FLATPAK_FIREFOX
 
 OLDEST_VERSION = 153
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from horizon.backends import events
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import Credentials
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.http_detail import error_of, headers_of, hop_id_of, recall

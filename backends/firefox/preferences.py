@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 
 from horizon import assets
-from horizon.backends import dead_end
-from horizon.backends.folders import Folders
+from horizon.backends import dead_end_proxy
+from horizon.backends.browser_folders import Folders
 
 Preferences = dict[str, bool | int | str]
 
@@ -216,7 +216,7 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
         **_NO_RECORDS,
         **_ONLY_THROUGH_THE_PROXY,
         # With no port, Firefox's own requests would go direct.
-        "network.proxy.socks_port": proxy_port or dead_end.port(),
+        "network.proxy.socks_port": proxy_port or dead_end_proxy.port(),
         **(_CLEAN if folders.clean else {}),
         "layout.css.devPixelsPerPx": str(pixel_ratio),
         "browser.download.folderList": 2,

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 
+from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BrowserUnavailable
 from horizon.backends.firefox import keeper
-from horizon.backends.folders import Folders
 
 _SCREEN = (1920, 1080)
 _LAST_WORDS = 300

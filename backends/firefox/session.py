@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import Credentials, PageScripts
 from horizon.backends.firefox.connection import Connection
 from horizon.backends.firefox.focus import Turns
 from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.live_view import PictureBudget
 from horizon.backends.firefox.privileged import Privileged
-from horizon.backends.folders import Folders
 from horizon.backends.tasks import Tasks
 
 

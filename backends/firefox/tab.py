@@ -13,7 +13,6 @@ from horizon.backends import events
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import console, live_view
-from horizon.backends.firefox.awaiting import runnable
 from horizon.backends.firefox.chooser import Chooser
 from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.downloads import FirefoxDownload
@@ -22,6 +21,7 @@ from horizon.backends.firefox.input import Hands
 from horizon.backends.firefox.navigation import Navigation, is_privileged
 from horizon.backends.firefox.network import Network
 from horizon.backends.firefox.session import Container
+from horizon.backends.firefox.top_level_await import runnable
 from horizon.backends.firefox.worlds import Worlds
 from horizon.backends.inputs import Input, Key, PointerButton
 from horizon.backends.network import Recalled

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from horizon._wire.results import Json
 from horizon.backends.events import ConsoleLine
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 _KEPT_LINES = 1_000
 _LONGEST_LINE = 2_000

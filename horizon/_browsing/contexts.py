@@ -14,9 +14,9 @@ from horizon._guard.egress import Door, Egress, Rules, Stopped
 from horizon._page.bundle import CHANNEL
 from horizon._wire.results import Refusal
 from horizon.backends import scratch
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
+from horizon.backends.browser_folders import remove_profile
 from horizon.backends.contract import Capabilities, Context, Credentials, Device, Engine
-from horizon.backends.folders import remove_profile
 
 _MOST_VISITED = 50
 Window = Callable[[Path, int], Awaitable[None]]

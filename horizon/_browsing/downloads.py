@@ -12,8 +12,8 @@ from typing import Literal
 from horizon._wire.results import Json, invalid
 from horizon.backends.contract import BackendError, Download
 from horizon.backends.tasks import Tasks
-from horizon.capture.cuts import cut
 from horizon.capture.files import save_copy
+from horizon.capture.truncation import cut
 
 _MOST_DOWNLOADS = 1_000
 _MOST_AT_ONCE = 20

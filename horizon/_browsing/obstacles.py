@@ -12,7 +12,7 @@ from horizon._guard.egress import Stopped
 from horizon._history.record import Report
 from horizon._page.page import Request
 from horizon.backends import events
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import endpoint_of
 
 ALLOWABLE = {"host_not_allowed": "host", "port_not_allowed": "port"}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
-from horizon.backends.folders import remove_profile
+from horizon.backends.browser_folders import remove_profile
 
 PROFILE_FORMAT = 1
 PROFILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"

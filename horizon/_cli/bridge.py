@@ -23,7 +23,7 @@ from horizon._cli.clients import reply_bytes_of
 from horizon._cli.mcp_agent import ROOTS, Context, McpAgent, name_of
 from horizon._wire.home import Home
 from horizon._wire.results import Json, render
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.tasks import Tasks
 
 SESSION_HEADER = "mcp-session-id"

@@ -84,7 +84,7 @@ class Store(_Keyed):
     autoIncrement: bool = False
     indexes: list[Index] = []
     records: list[Json] = []
-    """Each has `value` or `valueEncoded`, and with no key path `key` or `keyEncoded`; see assets/page/clones.js."""
+    """Each has `value` or `valueEncoded`, and with no key path `key` or `keyEncoded`; see structured_clone.js."""
 
 
 class Database(_Part):

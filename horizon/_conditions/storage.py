@@ -25,7 +25,7 @@ _LARGEST_COOKIE = 4_096
 
 
 class DatabaseScript(Protocol):
-    """What can be asked of a page's IndexedDB; see assets/page/databases.js. A failure is a `problem` in the answer."""
+    """What can be asked of a page's IndexedDB; see indexed_db.js. A failure is a `problem` in the answer."""
 
     async def databases(self) -> list[tuple[str, int]]: ...
     async def read_database(self, *, name: str, room: int) -> Json: ...

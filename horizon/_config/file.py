@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from horizon._arguments import explain
-from horizon._config.targets import Target, TargetName
+from horizon._config.remote_targets import RemoteTarget, TargetName
 from horizon._guard.policy import Policy
 from horizon._guard.ranges import Address
 from horizon._guard.secrets import Origin, Secret, SecretName
@@ -92,7 +92,7 @@ class Config(_Table):
     workspaces: dict[str, WorkspaceConfig] = {}
     """By name, or by a project folder's full path."""
     secrets: dict[SecretName, Secret] = {}
-    targets: dict[TargetName, Target] = {}
+    targets: dict[TargetName, RemoteTarget] = {}
     egress: EgressConfig = EgressConfig()
     capture: CaptureConfig = CaptureConfig()
 

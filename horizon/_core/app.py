@@ -14,12 +14,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from horizon._browsing.boundary import Boundary
 from horizon._browsing.contexts import Contexts, Opened
+from horizon._browsing.egress_policy import Boundary
 from horizon._browsing.local_site import LocalSite
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
-from horizon._conditions.emulating import Settings
+from horizon._conditions.emulation import Settings
 from horizon._config.file import Config, ConfigError, load_config, stamp_of
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
@@ -35,8 +35,8 @@ from horizon._redaction.redactors import Redactors
 from horizon._redaction.store import SecretStore
 from horizon._remote.limits import LEASES_FILE, SAFARI, require_unrestricted, still_allocating
 from horizon._wire.home import Home
+from horizon._wire.person_settings import Wishes
 from horizon._wire.results import Refusal, invalid
-from horizon._wire.wishes import Wishes
 from horizon.backends import scratch
 from horizon.backends.certificates import read_certificates
 from horizon.backends.contract import BackendError, BrowserUnavailable, Engine, Size, Unsupported

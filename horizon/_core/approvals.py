@@ -17,7 +17,7 @@ from horizon._page.acting.step import Step
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
 from horizon.backends.tasks import Tasks
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 log = logging.getLogger(__name__)
 _GOOD_FOR_SECONDS = 300

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from horizon._wire.results import Refusal
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 
 IDLE_CLAIM_SECONDS = 300.0
 USER_ACTIVE_SECONDS = 5.0

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from horizon._arguments import Arguments
 from horizon._wire.results import Json, Refusal
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 
 _MOST_KEYS = 100_000
 _MOST_PAGES = 256

@@ -8,24 +8,24 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from horizon._browsing.boundary import Boundary
 from horizon._browsing.console import Console
 from horizon._browsing.contexts import Opened
 from horizon._browsing.downloads import Downloads
+from horizon._browsing.egress_policy import Boundary
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.obstacles import ALLOWABLE, Block, Obstacles
 from horizon._browsing.tabs import Tabs
-from horizon._conditions.emulating import Emulating
+from horizon._conditions.emulation import Emulating
 from horizon._conditions.mocks import Mock, Mocks
 from horizon._config.file import Config
+from horizon._core.agent_scripts import Scripts
 from horizon._core.approvals import Approvals
 from horizon._core.control import Agent, Control
 from horizon._core.idempotency import IdempotencyKeys
 from horizon._core.notes import Notes
 from horizon._core.readers import Readers
-from horizon._core.scripts import Scripts
 from horizon._flows import file
-from horizon._flows.making import make_flow
+from horizon._flows.builder import make_flow
 from horizon._flows.model import Flow
 from horizon._flows.recorder import FlowRecorder
 from horizon._guard.egress import Stopped

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from horizon._core.control import Agent
 from horizon._page.reader import Reader
 from horizon._page.refs import Refs
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 
 _MOST_READERS = 32
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from weakref import WeakValueDictionary
 
-from horizon._browsing.boundary import Boundary
+from horizon._browsing.egress_policy import Boundary
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._guard.policy import Policy

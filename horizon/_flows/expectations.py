@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from horizon._flows import patterns
-from horizon._flows.facts import LONGEST, Change, Fact
 from horizon._flows.model import Expectation
-from horizon._page import messages
-from horizon.capture.cuts import cut
+from horizon._flows.page_text import LONGEST, Change, Fact
+from horizon._page import message_words
+from horizon.capture.truncation import cut
 
 _MOST_SHOWN, _MOST_OUTCOMES, _MOST_HIDDEN = 3, 4, 2
 _NAME = r"\$\{\w+\}"
@@ -29,17 +29,17 @@ def _unique(texts: Iterable[str]) -> list[str]:
 
 def _without_row_data(pattern: str, fact: Fact) -> str:
     """A line that quotes a parameter, with `*` for what would be another text for another value."""
-    pattern = _ASIDE.sub(lambda found: found[0] if messages.tells_outcome(found[1]) else "(*)", pattern)
+    pattern = _ASIDE.sub(lambda found: found[0] if message_words.tells_outcome(found[1]) else "(*)", pattern)
     parts = _AROUND_PARAMETERS.fullmatch(pattern)
     assert parts
     head, named, tail = parts["head"], parts["named"], parts["tail"]
-    if fact.row and not messages.tells_outcome(f"{head} {tail}"):
+    if fact.row and not message_words.tells_outcome(f"{head} {tail}"):
         # A toast may be an item of a list.
         is_sentence = fact.row == "listitem" and _PHRASE.fullmatch(head + tail)
         return pattern if is_sentence else f"{'*' * bool(head)}{named}{'*' * bool(tail)}"
     is_record = not head and fact.kind == "text" and (len(_DELIMITER.findall(tail)) > 1 or "#" in tail)
-    follows = _DELIMITER.match(tail) and not messages.tells_outcome(tail)
-    return f"{head}{named}*" if follows and (is_record or messages.tells_outcome(head)) else pattern
+    follows = _DELIMITER.match(tail) and not message_words.tells_outcome(tail)
+    return f"{head}{named}*" if follows and (is_record or message_words.tells_outcome(head)) else pattern
 
 
 class ExpectationWriter:
@@ -58,7 +58,7 @@ class ExpectationWriter:
         return [fact for fact in facts if not (patterns.is_clock(fact.text) or fact.text.startswith(own_value))]
 
     def _is_outcome(self, fact: Fact) -> bool:
-        return fact.kind == "message" or (fact.is_statement and messages.tells_outcome(fact.text))
+        return fact.kind == "message" or (fact.is_statement and message_words.tells_outcome(fact.text))
 
     def _worded(self, facts: Iterable[Fact]) -> list[Fact]:
         """Without bare numbers, and counts such as "2 items left"."""
@@ -66,7 +66,7 @@ class ExpectationWriter:
             fact
             for fact in facts
             if re.search(r"[^\W\d]{2}", pattern := self._pattern(fact)) or (fact.text in self._typed and pattern != "*")
-            if fact.text in self._typed or not re.match(r"\d+ \w", fact.text) or messages.tells_outcome(fact.text)
+            if fact.text in self._typed or not re.match(r"\d+ \w", fact.text) or message_words.tells_outcome(fact.text)
         ]
 
     def _quoting(self, facts: Sequence[Fact]) -> list[Fact]:
@@ -94,7 +94,7 @@ class ExpectationWriter:
         told = [
             fact
             for fact in added
-            if fact.kind == "message" or (fact.is_statement and messages.tells_outcome(fact.text, surely=True))
+            if fact.kind == "message" or (fact.is_statement and message_words.tells_outcome(fact.text, surely=True))
         ]
         quoting = [fact for fact in self._quoting(added) if fact.kind != "state"]
         # With no message, the entry's row is the answer, and may say that it was not taken.
@@ -113,7 +113,7 @@ class ExpectationWriter:
             fact
             for fact in added
             if fact.kind != "message" and fact not in named and (fact in following or (has_rows and fact.row))
-            if not messages.tells_outcome(fact.text, surely=bool(fact.row))
+            if not message_words.tells_outcome(fact.text, surely=bool(fact.row))
         }
 
     def _showing(self, shown: list[Fact], added: list[Fact]) -> Expectation:
@@ -148,7 +148,7 @@ class ExpectationWriter:
             pattern = self._pattern(fact)
             is_data = has_parameter and (fact.row or fact.kind == "text") and not re.fullmatch(_NAME, pattern)
             (expect.hides_data if is_data else expect.hides).append(pattern)
-        outcomes = [fact for fact in counters if fact.is_statement and messages.tells_outcome(fact.text)]
+        outcomes = [fact for fact in counters if fact.is_statement and message_words.tells_outcome(fact.text)]
         rest = [] if expect.shows or expect.hides else [*counters, *added, *self._usable(change.repeated)]
         steady = (pattern for pattern in map(self._pattern, rest) if "*" not in pattern)
         expect.changes = _unique(map(self._pattern, outcomes))[:_MOST_OUTCOMES] or [*steady][:1]

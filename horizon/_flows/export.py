@@ -10,9 +10,9 @@ from pydantic.alias_generators import to_camel
 
 from horizon import assets
 from horizon._flows import addresses, patterns
-from horizon._flows.facts import STATES
 from horizon._flows.languages import Code, Language
 from horizon._flows.model import Expectation, Flow, FlowStep, Target
+from horizon._flows.page_text import STATES
 from horizon._guard.secrets import NAME
 from horizon._page.acting.step import parse_chord
 from horizon._wire.results import Json

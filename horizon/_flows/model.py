@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from horizon._arguments import Action
 from horizon._flows import addresses, patterns
 from horizon._wire.results import Json
-from horizon.capture.spellings import each_text
+from horizon.capture.secret_spellings import each_text
 
 VERSION: Final = 2
 MOST_STEPS = 2_000

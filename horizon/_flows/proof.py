@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from horizon._flows import patterns
-from horizon._flows.facts import Change, Fact, as_text
 from horizon._flows.model import Expectation
-from horizon._page import messages
+from horizon._flows.page_text import Change, Fact, as_text
+from horizon._page import message_words
 
 _STATE = re.compile(r" = |\[")
 
 
 def _is_bad_news(text: str) -> bool:
-    return messages.tells_refusal(text) or messages.tells_nothing_found(text)
+    return message_words.tells_refusal(text) or message_words.tells_nothing_found(text)
 
 
 def _fits(pattern: str, fact: Fact) -> bool:
@@ -69,7 +69,7 @@ class Comparison:
 
         def is_fresh(pattern: str) -> bool:
             old, new = _matching(pattern, self.before), _matching(pattern, said)
-            if zero_is_doubtful and any(map(messages.tells_outcome, new)):
+            if zero_is_doubtful and any(map(message_words.tells_outcome, new)):
                 return new != old and bool(_matching(re.sub(r"(?<!\\)#(?!>0)", "#>0", pattern), said))
             return new != old
 
@@ -92,7 +92,7 @@ def surprises(written: Expectation, change: Change, values: Sequence[str]) -> li
             text = text.replace(value, "") if len(value) > 2 else text
         return text
 
-    found = [text for text in change.errors() if messages.tells_failure(own_words(text))]
+    found = [text for text in change.errors() if message_words.tells_failure(own_words(text))]
     if values and (written.shows_data or written.hides_data):
         answer = change.row_with(values) or change.added
         found += [fact.text for fact in answer if fact.is_prose and _is_bad_news(own_words(fact.text))]

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from horizon._browsing.downloads import Downloads
 from horizon._browsing.tabs import DEFAULT_VIEWPORT, Tabs
-from horizon._conditions.emulating import Emulating
+from horizon._conditions.emulation import Emulating
 from horizon._conditions.mocks import Mock, Mocks
-from horizon._flows.facts import Change
 from horizon._flows.model import MOST_STEPS, TOOL_OF
+from horizon._flows.page_text import Change
 from horizon._history.record import StepRecord
 from horizon._history.verdicts import verdict_of
 from horizon._page.acting.actor import Outcome

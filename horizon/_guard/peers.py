@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 
 End = tuple[str, int]
 _MOST_REMEMBERED = 32

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from horizon._guard.ranges import Address, Reach, reach_of, reach_of_host
 from horizon._wire.results import Refusal
 from horizon.backends.origins import endpoint_of, parsed
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 if TYPE_CHECKING:
     from horizon._guard.policy import Policy

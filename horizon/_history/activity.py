@@ -12,7 +12,7 @@ from horizon._history.captions import Verb, caption_of
 from horizon._history.record import Aim, StepRecord
 from horizon._history.verdicts import Verdict, verdict_of
 from horizon._wire.results import well_formed
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 MOST_ENTRIES = 2_000
 _LONGEST_DIFF = 4_000

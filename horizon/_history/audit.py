@@ -17,7 +17,7 @@ from typing import Literal, TypeVar
 
 from horizon._history.record import StepRecord
 from horizon._wire.results import Json, Refusal
-from horizon.capture.spellings import each_text
+from horizon.capture.secret_spellings import each_text
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

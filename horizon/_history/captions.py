@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from horizon._guard.urls import for_audit
 from horizon._history.record import StepRecord
 from horizon._page.acting.step import Step
-from horizon.capture.cuts import shortened
+from horizon.capture.truncation import shortened
 
 _LONGEST_NAME = 60
 _LOCAL_SITE = re.compile(r"http://[0-9a-f]{20}\.localhost:\d+/")

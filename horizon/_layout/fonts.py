@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from horizon._page.visit import Visit
+from horizon._page.standalone_page import Visit
 from horizon._wire.results import Json
 from horizon.backends.inspection import DrawnFont
 

@@ -51,4 +51,4 @@ def page_scripts(shared_world: bool = False) -> PageScripts:
     return PageScripts(probe=f"{probe};", library=f"(globalThis[{json.dumps(channel)}] ??= {api}.library)")
 
 
-ENCODE = f"{bundle('encode')}.encode"
+ENCODE = f"{bundle('inspect/encode_value')}.encode"

@@ -17,7 +17,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from horizon._page.lines import Details, Line, quote
-from horizon._wire.brevity import folded
+from horizon._wire.compact_text import folded
 
 _MOST_CONTEXT = 3
 _LONGEST_CONTEXT = 80

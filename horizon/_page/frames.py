@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from horizon._page.refusals import refusal_from_page
-from horizon._page.script import ElementScript, Facade, FrameScript
+from horizon._page.script_api import ElementScript, Facade, FrameScript
 from horizon._wire.results import Json
 from horizon.backends.contract import BackendError, FrameGone, Unsupported
 

@@ -11,15 +11,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from horizon._page.frames import Element, Frame
-from horizon._page.script_cuts import ScriptCuts
+from horizon._page.script_truncation import ScriptCuts
 from horizon._wire.results import Json, Refusal
 from horizon.backends import events
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import Tab
 from horizon.backends.network import is_certificate_error
 from horizon.backends.origins import origin_of
 from horizon.backends.tasks import Tasks
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 if TYPE_CHECKING:
     from horizon._page.snapshot import Observation

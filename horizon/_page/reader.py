@@ -12,9 +12,9 @@ from horizon._page.page import Page
 from horizon._page.paging import Pages, Position, room_beside
 from horizon._page.refs import Refs
 from horizon._page.snapshot import Observation
-from horizon._wire.brevity import short_diff
+from horizon._wire.compact_text import short_diff
 from horizon._wire.results import Json, Refusal, invalid, with_page
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import origin_of
 
 DEFAULT_BYTES = 24_000

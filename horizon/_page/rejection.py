@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import parse_qsl, urlsplit
 
-from horizon._page import messages
+from horizon._page import message_words
 from horizon._page.lines import Line
 from horizon._page.page import Request
-from horizon._page.script import Feedback, InvalidField, Message
+from horizon._page.script_api import Feedback, InvalidField, Message
 
 _LISTED = 5
 _FEW_TEXTS = 8
@@ -124,8 +124,8 @@ class Submission:
         """Its own words, read in the light of how it is drawn."""
         words = self._own_words(message)
         if _is_drawn_as_error(message):
-            return messages.without_other_deeds(words, self.label)
-        return messages.without_next_steps(words) if message["good"] else words
+            return message_words.without_other_deeds(words, self.label)
+        return message_words.without_next_steps(words) if message["good"] else words
 
     def _field_name(self, name: str) -> str:
         """An error that is a second label joins its field's name."""
@@ -135,7 +135,7 @@ class Submission:
 
     @cached_property
     def _tells_success(self) -> bool:
-        return any(messages.tells_success(self._meaning(one)) for one in self._news if not one["inData"])
+        return any(message_words.tells_success(self._meaning(one)) for one in self._news if not one["inData"])
 
     @cached_property
     def _has_new_fields(self) -> bool:
@@ -145,7 +145,7 @@ class Submission:
     def _is_same_view(self) -> bool:
         """Another view, such as a wizard's next form, has hints and headings of its own that refuse nothing."""
         titles = (one for one in self._news if one["heading"] and not (one["alert"] or one["marked"]))
-        has_new_title = any(not messages.tells_refusal(one["words"]) for one in titles)
+        has_new_title = any(not message_words.tells_refusal(one["words"]) for one in titles)
         return not has_new_title and not self._has_new_fields
 
     @cached_property
@@ -163,12 +163,12 @@ class Submission:
         if self._has_only_opened_a_form or (not stands_out and _SEARCH_WORDS.search(self.label)):
             return False  # Its notices, and what a search found, may say anything.
         if message["floats"] and _is_drawn_as_error(message) and self._writes:
-            return not messages.tells_success(words)  # Also after a "Saved" that did not wait for the server.
-        if messages.tells_failure(words) and (message["alert"] or (message["marked"] and not self._tells_success)):
+            return not message_words.tells_success(words)  # Also after a "Saved" that did not wait for the server.
+        if message_words.tells_failure(words) and (message["alert"] or (message["marked"] and not self._tells_success)):
             return self.is_sure or message["alert"] or self._is_same_view
         if self._tells_success or not self._is_same_view:
             return False
-        if messages.tells_refusal(words):
+        if message_words.tells_refusal(words):
             return stands_out or (self.is_sure and (message["byField"] or len(self._news) <= _FEW_TEXTS))
         # Whatever its language, it is drawn as an error.
         return self.is_sure and _is_drawn_as_error(message)
@@ -187,7 +187,7 @@ class Submission:
     def _went_through(self) -> bool:
         """A form that was emptied for the next entry may call its empty fields invalid."""
         echoes = (one for one in self._news if self._own_words(one) != one["words"])
-        return self._tells_success or any(not messages.tells_refusal(self._meaning(one)) for one in echoes)
+        return self._tells_success or any(not message_words.tells_refusal(self._meaning(one)) for one in echoes)
 
     def invalid_fields(self) -> list[str]:
         found = filter(self._is_refused, self.feedback["invalid"] if self.is_sure or self.is_button else ())
@@ -204,7 +204,7 @@ class Submission:
         suspects = [
             one
             for one in self.feedback["messages"]
-            if one["marked"] or one["red"] or messages.tells_refusal(one["words"])
+            if one["marked"] or one["red"] or message_words.tells_refusal(one["words"])
         ]
         answers = (one for one in suspects if one in self._news or self._is_repeated(one))
         return [*dict.fromkeys(one["words"] for one in answers if self._refuses(one))][:_LISTED]
@@ -227,7 +227,7 @@ class Submission:
         carriers = self._writes
         if not carriers and is_asked:
             # A form may be sent by GET. What else is fetched beside a visible answer is not the submission.
-            is_answered = any(not messages.tells_refusal(one["words"]) for one in self._news)
+            is_answered = any(not message_words.tells_refusal(one["words"]) for one in self._news)
             carriers = [one for one in work_among(self.requests) if one.kind in _PAGES or not is_answered]
         own = [one for one in carriers if _site_of(one.url) == _site_of(self.url)]
         # A request that was tried again counts by its last try.

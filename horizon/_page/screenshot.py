@@ -13,7 +13,7 @@ from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._page.refusals import refusal_from_page
-from horizon._page.script import Sighted
+from horizon._page.script_api import Sighted
 from horizon._page.snapshot import observe
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box

@@ -15,7 +15,7 @@ from horizon._page.page import Interrupted, Page
 from horizon._page.reader import Reader
 from horizon._page.redacting import Redact
 from horizon._page.refusals import Cover
-from horizon._page.script import FrameScript
+from horizon._page.script_api import FrameScript
 from horizon._page.snapshot import line_from, observe
 from horizon._wire.results import Json, Refusal
 from horizon.backends.contract import BackendError, Box

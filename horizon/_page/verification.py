@@ -17,7 +17,7 @@ from horizon._page.rejection import unanswered_among
 from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 EVIDENCE = (
     "page", "value", "navigation", "request", "dialog", "popup", "download", "scroll", "focus",
@@ -86,7 +86,7 @@ class Watch:
         self.submitted = False
         """A form was."""
         self.submitter: Json = {}
-        """What was to be pressed: see `submitterOf` in assets/page/feedback.js."""
+        """What was to be pressed: see `submitterOf` in assets/page/verify/submission_feedback.js."""
         self.url, self.before = page.url, page.seen.lines if page.seen else []
         self.settled = True
         self.is_hurried = False
@@ -347,7 +347,7 @@ def watching(
     elsewhere: str | None = None,
     pasted: str | None = None,
 ) -> contextlib.AbstractAsyncContextManager[Watch]:
-    """`guard` is for the target's frame and `elsewhere` for the others; see assets/page/watch.js.
+    """`guard` is for the target's frame and `elsewhere` for the others; see assets/page/verify/watch.js.
 
     `pasted` is the only text that the action may paste.
     """

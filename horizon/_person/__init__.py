@@ -15,11 +15,11 @@ from horizon._guard.urls import BLANK, checked_url
 from horizon._history.activity import MOST_ENTRIES, ActivityEntry
 from horizon._history.captions import VERBS, is_local_site
 from horizon._history.verdicts import Verdict
-from horizon._person.at_panel import AtPanel
-from horizon._person.commenting import Picked
 from horizon._person.flows import parameters_of
 from horizon._person.gestures import Copied, Copy, Field, Gesture, Hover, Menu, News, Paste, Pick, Picker
 from horizon._person.history import PersonHistory
+from horizon._person.notes import Picked
+from horizon._person.panel_commands import AtPanel
 from horizon._person.permissions import Asked
 from horizon._person.person import Person, run_with_window
 from horizon._person.policy_editing import allowing

@@ -15,7 +15,7 @@ from horizon._history.record import StepRecord
 from horizon._person.saved_layout import SavedPanel
 from horizon._recording.recording import writing
 from horizon._recording.sessions import Session, sessions
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import origin_of
 from horizon.capture.har import export_har
 from horizon.capture.masking import MASK

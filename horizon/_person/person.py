@@ -15,9 +15,9 @@ from horizon._core.app import MOST_WORKSPACES, App
 from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
 from horizon._history.captions import is_local_site
-from horizon._person.at_panel import AtPanel
 from horizon._person.flows import run_flow
 from horizon._person.history import PersonHistory
+from horizon._person.panel_commands import AtPanel
 from horizon._person.policy_editing import edit_policy
 from horizon._person.saved_layout import SavedLayout, SavedPanel, load_layout, save_layout
 from horizon._person.state import AppState, PanelState, WorkspaceState

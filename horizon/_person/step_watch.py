@@ -9,7 +9,7 @@ from horizon._core.panel import Panel
 from horizon._flows.recorder import Taken
 from horizon._page.acting.actor import Outcome
 from horizon._page.frames import Element
-from horizon._page.submitting import Means
+from horizon._page.submission import Means
 from horizon._page.verification import Watch, watching
 
 _SETTLE_SECONDS = 10

@@ -15,7 +15,7 @@ from horizon._page.page import Interrupted
 from horizon._page.places import describe
 from horizon._page.search import descend, with_focus
 from horizon._page.snapshot import observe
-from horizon._page.submitting import Means
+from horizon._page.submission import Means
 from horizon._person.gestures import Copy, Gesture, Paste, Pick, Picker
 from horizon._person.step_watch import StepWatch
 from horizon._wire.results import Json, Refusal

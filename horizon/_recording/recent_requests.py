@@ -6,9 +6,9 @@ import itertools
 
 from horizon._wire.results import Json
 from horizon.backends import events
-from horizon.backends.bounded import BoundedDict
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.network import RECENT_REQUESTS
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 _LONGEST_URL = 2_000
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from horizon._guard.policy import Policy
 from horizon._redaction.personal_data import redact
 from horizon._redaction.store import SecretStore
-from horizon.capture.known import passwords
+from horizon.capture.known_secrets import passwords
 from horizon.capture.masking import Masker
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from horizon._guard.secrets import Secret, filled_in, values_named
 from horizon._redaction import personal_data
-from horizon.capture import cuts, spellings
-from horizon.capture.known import Known, TypedValues, configured, passwords
+from horizon.capture import secret_spellings, truncation
+from horizon.capture.known_secrets import Known, TypedValues, configured, passwords
 
 _MOST_TYPED = 200
 _KEPT_CODES = 2
@@ -36,7 +36,7 @@ class Typed:
         shrinking = last is not None and last.value[:-1] == value
         if last and (value.startswith(last.value) or (shrinking and last.shrinking)):
             self._entries.remove(last)
-            partial += (last.value,) * (len(last.value) >= spellings.SHORTEST)
+            partial += (last.value,) * (len(last.value) >= secret_spellings.SHORTEST)
         self._entries = [*self._entries, _Entry(field, value, shrinking)][-_MOST_TYPED:]
         self.values = TypedValues(tuple(one.value for one in self._entries if one.value), partial[-_MOST_TYPED:])
 
@@ -50,7 +50,7 @@ class SecretStore:
         self.configured = Known()
         self._given: list[tuple[str, str]] = []
         """Each value with its name. One value may have several, each with origins of its own."""
-        cuts.spare(self)
+        truncation.spare(self)
 
     def spans_near(self, text: str, place: int) -> Iterator[tuple[int, int]]:
         typed = [*self.typed_by_person.values(), *self.typed_by_anyone.values()]

@@ -12,7 +12,7 @@ from typing import Any
 
 from horizon._browsing.contexts import Opened, Remote, SharedContext
 from horizon._config.file import Config
-from horizon._config.targets import Target
+from horizon._config.remote_targets import RemoteTarget
 from horizon._guard.secrets import references
 from horizon._page.bundle import SHARED_CHANNEL, page_scripts
 from horizon._redaction.store import SecretStore
@@ -27,7 +27,7 @@ from horizon.backends.webdriver.context import WebDriverContext
 from horizon.backends.webdriver.providers import Cause, cause_of, device_of
 from horizon.backends.webdriver.server import CommandFailed, Server
 from horizon.backends.webdriver.session import Session, release
-from horizon.capture.spellings import each_text
+from horizon.capture.secret_spellings import each_text
 
 log = logging.getLogger(__name__)
 _SAFARI_SECONDS = 40
@@ -66,7 +66,7 @@ class Remotes:
                 return {key: await self._expanded(one, url) for key, one in value.items()}
         return value
 
-    async def _server(self, url: str, target: Target | None) -> Server:
+    async def _server(self, url: str, target: RemoteTarget | None) -> Server:
         endpoint = endpoint_of(url)
         signs_in = [target.username, target.access_key] if target and target.username else None
         credentials = Credentials(*await self._expanded(signs_in, url)) if signs_in else None
@@ -77,7 +77,7 @@ class Remotes:
         told = f"{error.status} {error.code}: {error.told}" if isinstance(error, CommandFailed) else str(error)
         log.warning("%s: %r", what, self._secrets.scrub(told))
 
-    def _refusal(self, name: str, target: Target, error: BackendError) -> Refusal:
+    def _refusal(self, name: str, target: RemoteTarget, error: BackendError) -> Refusal:
         self._note(f"The target {name} opened no session", error)
         code, words = _REFUSALS[cause_of(error)]
         used = references(f"{target.username} {target.access_key} {target.capabilities}", self._config().secrets)

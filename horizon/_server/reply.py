@@ -9,7 +9,7 @@ from horizon._core.panel import Panel
 from horizon._steps.call import Call
 from horizon._tools.status import notes_waiting
 from horizon._wire.results import Json, Refusal, render, with_page
-from horizon.capture.spellings import each_text
+from horizon.capture.secret_spellings import each_text
 
 _LISTED_BLOCKS = 5
 _QUICK_BYTES = 50_000

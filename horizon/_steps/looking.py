@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from horizon._flows import patterns
-from horizon._flows.facts import announced_since, as_text, facts_of
+from horizon._flows.page_text import announced_since, as_text, facts_of
 from horizon._page.page import Interrupted
 from horizon._page.snapshot import Observation, observe
 from horizon._steps.call import Call

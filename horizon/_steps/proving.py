@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from horizon._flows import addresses, patterns
-from horizon._flows.facts import Change, announced_since, facts_of
 from horizon._flows.model import Expectation, FlowStep
+from horizon._flows.page_text import Change, announced_since, facts_of
 from horizon._flows.proof import Comparison, is_expected, surprises
-from horizon._page import messages
+from horizon._page import message_words
 from horizon._page.acting.actor import Outcome
 from horizon._page.page import Request
 from horizon._page.rejection import unanswered_among, work_among
@@ -18,7 +18,7 @@ from horizon._page.snapshot import Observation
 from horizon._steps.call import Call
 from horizon._steps.looking import look, until
 from horizon._wire.results import Json
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 _LISTED = 5
 _DRAWING_SECONDS = 0.3
@@ -149,7 +149,7 @@ class Proving:
             self.is_proven = compared.proves(expect, zero_is_doubtful=self.zero_is_doubtful)
             news = [*change.news(), *(fact.text for fact in compared.announced)]
             is_in_doubt = expect.has_lines and bool(news or change.is_new_page)
-            self._awaits_a_sign = not self.is_proven and is_in_doubt and not any(map(messages.tells_success, news))
+            self._awaits_a_sign = not self.is_proven and is_in_doubt and not any(map(message_words.tells_success, news))
         return None if self._awaits_a_sign else True
 
     def _diverged(self, reason: str, message: str, actual: object, **fields: object) -> Diverged:

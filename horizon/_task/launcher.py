@@ -12,7 +12,7 @@ from pydantic import Field
 
 from horizon._config.file import load_config
 from horizon._guard.egress import Egress
-from horizon._guard.listed import MOST_BLOCKED, ListedOrigins
+from horizon._guard.origin_list import MOST_BLOCKED, ListedOrigins
 from horizon._task import bubblewrap, receipts
 from horizon._task.admission import read_as
 from horizon._task.lines import Parent

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import AfterValidator, Field, ValidationError
 
 from horizon._arguments import explain
-from horizon._guard.listed import can_be_listed
+from horizon._guard.origin_list import can_be_listed
 from horizon._task.signing import Exact, Hex32, Signature, canonical, digest, holds, read_file, stored
 from horizon._wire.results import Refusal
 from horizon.backends.origins import parsed

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import Field
 
-from horizon._guard.listed import MOST_BLOCKED
+from horizon._guard.origin_list import MOST_BLOCKED
 from horizon._task.policy import Name
 from horizon._task.signing import Exact, Hex32, Signature, canonical, public_of
 from horizon._wire.results import Json

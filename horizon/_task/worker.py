@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from horizon._guard.egress import copy_stream
-from horizon._guard.listed import MOST_BLOCKED
-from horizon._page.visit import Visit, visiting_engine
+from horizon._guard.origin_list import MOST_BLOCKED
+from horizon._page.standalone_page import Visit, visiting_engine
 from horizon._task.bubblewrap import DOOR
 from horizon._task.lines import Parent
 from horizon._task.receipts import LONGEST_BLOCKED_URL, LONGEST_URL

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from horizon._arguments import Counted, Items, Short, Shown
-from horizon._conditions.emulating import Settings
+from horizon._conditions.emulation import Settings
 from horizon._conditions.har import Har
 from horizon._conditions.mocks import Mock
 from horizon._steps.call import Call

@@ -16,8 +16,8 @@ from horizon._flows.recorder import Taken
 from horizon._history.record import Target
 from horizon._page.loading import before_reading
 from horizon._page.snapshot import observe
+from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
-from horizon._steps.effects import report_page
 from horizon._steps.looking import shows
 from horizon._steps.proving import Diverged
 from horizon._steps.replay import Replay, base_for

@@ -9,8 +9,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Short, Shown
+from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
-from horizon._steps.effects import report_page
 from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import Json, Refusal, invalid, with_page
 

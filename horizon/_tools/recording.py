@@ -15,9 +15,9 @@ from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import Json, compact, invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
-from horizon.capture.cuts import cut, shortened
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches, record_of
+from horizon.capture.truncation import cut, shortened
 
 _SHOWN_URL = 200
 _SHOWN_BODY = 4_000

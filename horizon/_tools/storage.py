@@ -18,8 +18,8 @@ from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
 from horizon._wire.results import Json, compact, invalid, well_formed
 from horizon.backends.conditions import Cookie
-from horizon.capture.cuts import shortened
 from horizon.capture.masking import MASK, Masker
+from horizon.capture.truncation import shortened
 
 Kind = Literal["cookie", "local", "session", "indexeddb"]
 _TAKES = {"list": {"kind", "name"}, "clear": {"kind", "name"}, "set": {"kind", "name", "value"}}

@@ -6,7 +6,7 @@ import json
 import secrets
 from typing import Any
 
-from horizon._wire.brevity import short_diff, short_snapshot
+from horizon._wire.compact_text import short_diff, short_snapshot
 
 Json = dict[str, Any]
 

@@ -14,8 +14,8 @@ from urllib.parse import quote
 from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
+from horizon._wire.person_settings import Wishes
 from horizon._wire.results import Json, Refusal, invalid, render
-from horizon._wire.wishes import Wishes
 
 _GRACE_SECONDS = 15
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from horizon._browsing.boundary import Boundary
+from horizon._browsing.egress_policy import Boundary
 from horizon._browsing.local_site import LocalSite
 from horizon._guard.egress import Egress
 from tests.support.app import eventually

@@ -6,10 +6,10 @@ import pytest
 
 from horizon._page.lines import make_line
 from horizon._page.redacting import redacted
-from horizon._page.script_cuts import ScriptCuts
+from horizon._page.script_truncation import ScriptCuts
 from horizon._redaction.redactors import Redactors
 from horizon._redaction.store import SecretStore
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 PHRASE = "correct horse battery staple"
 

@@ -3,9 +3,9 @@
 import pytest
 
 from horizon._flows import addresses, file, patterns
-from horizon._flows.facts import Change, facts_of
-from horizon._flows.making import make_flow
+from horizon._flows.builder import make_flow
 from horizon._flows.model import Flow
+from horizon._flows.page_text import Change, facts_of
 from horizon._flows.proof import Comparison, surprises
 from horizon._flows.recorder import Taken
 from horizon._page.acting.actor import Outcome

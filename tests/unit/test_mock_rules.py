@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from horizon._browsing.boundary import Boundary
+from horizon._browsing.egress_policy import Boundary
 from horizon._browsing.local_site import LocalSite
 from horizon._conditions.har import Har
 from horizon._conditions.mocks import Mock, Mocks

@@ -9,10 +9,10 @@ from playwright.sync_api import Error, sync_playwright
 from horizon._cli.clients import folder_of, reply_bytes_of
 from horizon._guard.secrets import fits_the_keyring
 from horizon._wire.detach import creation_flags
+from horizon.backends.browser_folders import Folders, remove_profile
 from horizon.backends.chromium import locate
 from horizon.backends.chromium.editing import editing_commands
 from horizon.backends.chromium.switches import ordinary_switches, switches
-from horizon.backends.folders import Folders, remove_profile
 from horizon.backends.keys import as_meant
 from horizon.panels.keys import history_keys
 

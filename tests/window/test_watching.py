@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 
 from horizon.backends import events
 from horizon.panels.kit import theme
-from horizon.panels.notifying import notify
+from horizon.panels.notifications import notify
 from tests.window.desk import Seat, finish, named, sheets, spin, until, words_in
 
 

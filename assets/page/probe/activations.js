@@ -1,10 +1,10 @@
 // Before an agent's script clicks or submits anything, the core says whether that would commit the user.
 // The script cannot be made to await the answer, so the question is a `confirm`, which the core answers unseen.
-import { ACTIVATED } from "../notes.js";
+import { ACTIVATED } from "./node_flags.js";
 import { apply, describe, dispatch, hub, listen, method, quote, stop, tell, wrap } from "./builtins.js";
-import { SCRIPT, isUntraced, script, traced } from "./lineage.js";
+import { SCRIPT, isUntraced, script, traced } from "./causality.js";
 import { pointOut } from "./nodes.js";
-import { isScriptOnStack } from "./stack.js";
+import { isScriptOnStack } from "./call_stack.js";
 /* global CHANNEL */
 
 const { CustomEvent, DOMException } = window;

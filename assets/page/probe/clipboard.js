@@ -1,6 +1,6 @@
 // All the panels of a browser share its clipboard, so the private world vets each paste before the page can hear it.
 import { apply, listen, method, stop, tell, afterwards, wrap } from "./builtins.js";
-import { follow, lineage, trace } from "./lineage.js";
+import { follow, lineage, trace } from "./causality.js";
 import { signal } from "./signals.js";
 
 const getData = method(DataTransfer.prototype.getData);

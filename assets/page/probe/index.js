@@ -2,13 +2,13 @@
 // This module answers the private world's questions, in JSON.
 import { beginScript, endScript } from "./activations.js";
 import { hub, listen, now, quote, tell } from "./builtins.js";
-import { drifts, hasObservers, watchDrawing } from "./effects.js";
-import { LOOP, loopMillis, trace, traced } from "./lineage.js";
+import { drifts, hasObservers, watchDrawing } from "./silent_effects.js";
+import { LOOP, loopMillis, trace, traced } from "./causality.js";
 import { handOver } from "./nodes.js";
 import { holdRequests, releaseRequests } from "./permissions.js";
 import "./clipboard.js";
 import "./components.js";
-import "./picker.js";
+import "./file_picker.js";
 import "./requests.js";
 /* global CHANNEL, LATE */
 

@@ -1,8 +1,8 @@
 // Listeners, shadow roots and ElementInternals, kept until the private world asks for them.
-import { INTERNALS, NOTE_OF_EVENT, ROOT } from "../notes.js";
+import { INTERNALS, NOTE_OF_EVENT, ROOT } from "./node_flags.js";
 import { apply, describe, dispatch, hub, listen, method, plainTimeout, quote, recall, remember, stop, tell, wrap, wrapSetter } from "./builtins.js";
-import { hear, isLine, ownAction } from "./lineage.js";
-import { onTyping } from "./typed.js";
+import { hear, isLine, ownAction } from "./causality.js";
+import { onTyping } from "./typed_secrets.js";
 /* global CHANNEL */
 
 const { Element, FocusEvent, InputEvent, StaticRange, WeakRef } = window;

@@ -1,6 +1,6 @@
 // A headless browser refuses at once what it would ask a person. So the page's request waits here while the window asks.
 import { afterwards, apply, plainTimeout, wrap } from "./builtins.js";
-import { trace } from "./lineage.js";
+import { trace } from "./causality.js";
 import { signal } from "./signals.js";
 
 const { Promise } = window;

@@ -1,6 +1,6 @@
 // Which requests and socket messages descend from an action, and whether they have been answered.
 import { afterwards, apply, listen, now, quote, recall, remember, wrap, wrapSetter } from "./builtins.js";
-import { follow, lineage, linger, newKey, owe, repay, requestLines, trace } from "./lineage.js";
+import { follow, lineage, linger, newKey, owe, repay, requestLines, trace } from "./causality.js";
 
 const { Request, URL } = window;
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import PurePath
 
 from horizon._page import search
-from horizon._page.acting import choices, history, keyboard, lists, pointer, text
+from horizon._page.acting import check, history, keyboard, pointer, select, text, upload
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
 from horizon._page.refusals import PageRefusal
@@ -20,9 +20,9 @@ _ACTIONS: dict[str, Callable[[Actor, Step], Awaitable[Outcome]]] = {
     "fill": text.fill,
     "type": text.type_keys,
     "press": keyboard.press,
-    "select": lists.select,
-    "check": choices.check,
-    "set_files": choices.set_files,
+    "select": select.select,
+    "check": check.check,
+    "set_files": upload.set_files,
     "back": history.move,
     "forward": history.move,
     "reload": history.move,

@@ -16,7 +16,7 @@ from horizon._page.frames import Element
 from horizon._page.page import Interrupted, Page, Request
 from horizon._page.reader import Reader
 from horizon._page.rejection import Submission
-from horizon._page.submitting import Means, submission_of
+from horizon._page.submission import Means, submission_of
 from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Json, Refusal
 from horizon.backends.contract import BackendError, Box, Capabilities

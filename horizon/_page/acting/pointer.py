@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from horizon._page import search
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.aim import Point, approach, lift, locate
-from horizon._page.acting.leaving import change_on_leaving
+from horizon._page.acting.blur_check import change_on_leaving
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._page.page import Interrupted
-from horizon._page.submitting import Means
+from horizon._page.submission import Means
 from horizon._page.verification import in_order, watching
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import Input, PointerButton, PointerMove, Wheel, holding

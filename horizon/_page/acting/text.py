@@ -12,12 +12,12 @@ from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.step import TARGET, Step, has_key
 from horizon._page.page import FilledNumber, Interrupted
 from horizon._page.refusals import refusal_from_page
-from horizon._page.script import FieldText
+from horizon._page.script_api import FieldText
 from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import Input, InsertText, stroke
-from horizon.capture.cuts import cut
+from horizon.capture.truncation import cut
 
 _NOT_HELD = "The field does not hold the text: it cut, changed or rejected it."
 _UNREADABLE = "The text was sent, but this widget's text cannot be read back. Do not repeat it; take a screenshot."

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from horizon._browsing.boundary import Boundary
+from horizon._browsing.egress_policy import Boundary
 from horizon._browsing.local_site import LocalSite
 from horizon._config.file import Config
 from horizon._guard import peers

@@ -1,7 +1,7 @@
 from ipaddress import ip_address
 
 from horizon._guard.egress import Stopped
-from horizon._guard.listed import MOST_BLOCKED, ListedOrigins
+from horizon._guard.origin_list import MOST_BLOCKED, ListedOrigins
 from horizon.backends.origins import Endpoint
 
 ORIGINS = ["https://shop.example", "http://localhost:5173", "http://192.168.1.5", "http://169.254.169.254"]

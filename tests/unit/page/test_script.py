@@ -4,7 +4,7 @@ import pytest
 from pydantic.alias_generators import to_camel
 
 from horizon import assets
-from horizon._page.script import ElementScript, FrameScript, VisitScript
+from horizon._page.script_api import ElementScript, FrameScript, VisitScript
 
 
 def keys_of(module, name):
@@ -21,17 +21,17 @@ def keys_of(module, name):
             [FrameScript, ElementScript],
             {
                 "api": "methods",
-                "lists": "listMethods",
-                "person": "personMethods",
-                "comments": "commentMethods",
-                "matches": "matchMethods",
-                "scripts": "scriptMethods",
-                "checks": "checkMethods",
-                "storage": "storageMethods",
+                "widgets/option_lists": "listMethods",
+                "person/live_view": "personMethods",
+                "person/notes": "commentMethods",
+                "person/find_in_page": "matchMethods",
+                "approvals/agent_scripts": "scriptMethods",
+                "inspect/page_checks": "checkMethods",
+                "storage/web_storage": "storageMethods",
             },
             {"adoptRoot"},
         ),
-        ([VisitScript], {"visit": "visitMethods"}, {"reveal"}),
+        ([VisitScript], {"standalone_api": "visitMethods"}, {"reveal"}),
     ],
 )
 def test_the_facade_has_exactly_the_scripts_methods(protocols, objects, for_backends):

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
+from horizon.backends.browser_folders import Folders, confinement
 from horizon.backends.contract import BrowserUnavailable, PageScripts
 from horizon.backends.firefox import locate
 from horizon.backends.firefox.engine import FirefoxEngine
-from horizon.backends.folders import Folders, confinement
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-ins are shell scripts.")
 CURRENT = f"{locate.OLDEST_VERSION}.2.0esr"

@@ -1,0 +1,76 @@
+// Is an element still the thing that the agent means? Pages reuse nodes for other things.
+import { Refusal, boxOf, isConnected, matches, nearest, nextPaint, parentOf, textOf } from "../dom/dom.js";
+import { aim } from "../input/aim.js";
+import { nextChange, ticksOf } from "../verify/mutations.js";
+import { isEditor, isFunnel } from "../widgets/editors.js";
+import { isInTransition } from "../verify/visible_changes.js";
+import { lineOf, pageLines } from "../snapshot/lines.js";
+import { faceOf } from "../widgets/widget_parts.js";
+
+const TICK_MILLIS = 1300;
+const LEAST_CUT_NAME = 99;
+const LONGEST_TRANSITION_MILLIS = 3000;
+const ROWS = "li, tr, [role=row], [role=listitem], [role=option], [role=treeitem]";
+
+const withoutDigits = (name) => name.replace(/\d+/g, "0");
+const rowText = (element) => textOf(nearest(element, (node) => matches(node, ROWS)) ?? parentOf(element) ?? element);
+const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y - to.y) >= 1;
+
+/** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
+export async function recognise(element, { role, name }) {
+  const line = lineOf(element);
+  const [now, seen] = [line.name.toWellFormed(), name.toWellFormed()];
+  // The core cuts a name shorter still where it would end within a secret.
+  const isSame = now === seen || (now.endsWith("…") && seen.endsWith("…") && now.length > LEAST_CUT_NAME && now.startsWith(seen.slice(0, -1)));
+  if (line.details.hidden || (line.role === role && isSame)) return;
+  if (line.role === role && withoutDigits(now) === withoutDigits(seen)) {
+    // Some editors are named by where their caret is.
+    if (isFunnel(element) || isEditor(element)) return;
+    const until = performance.now() + TICK_MILLIS;
+    while (ticksOf(element) === 1 && performance.now() < until) await nextChange(until - performance.now());
+    if (ticksOf(element) > 1) return;
+  }
+  throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(now)}` });
+}
+
+/** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */
+export async function aimAtSame(element, options) {
+  // A view transition lays a picture over the page, which takes no input.
+  for (const until = performance.now() + LONGEST_TRANSITION_MILLIS; isInTransition() && performance.now() < until; ) await nextPaint();
+  const surface = faceOf(element);
+  const start = boxOf(surface);
+  let spot;
+  try {
+    spot = aim(element, options);
+  } catch (refusal) {
+    if (options.byKeys && refusal.shuts === false) return null;
+    if (refusal instanceof Refusal && hasMoved(start, boxOf(surface))) refusal.details.scrolled = true;
+    throw refusal;
+  }
+  if (!hasMoved(start, spot.box)) return spot;
+  // The page hears of the scroll with the next frame, and may draw its answer in the one after.
+  const [line, row] = [lineOf(element), rowText(element)];
+  await nextPaint();
+  await nextPaint();
+  if (!isConnected(element)) throw new Refusal("stale_reference", { scrolled: true });
+  await recognise(element, line);
+  if (hasMoved(spot.box, boxOf(surface)) && rowText(element) !== row) throw new Refusal("stale_reference", { scrolled: true });
+  return { ...spot, scrolled: true };
+}
+
+let remembered = null;
+
+/** For a control that the page may draw again as it answers the action. */
+export function rememberControl(element) {
+  const { role, name } = lineOf(element);
+  const others = new WeakSet([...document.querySelectorAll(element.localName)]);
+  remembered = { role, name, row: rowText(element), others };
+}
+
+/** The new control of the same name in a row of the same words, if there is just one. */
+export function successor() {
+  const { role, name, row, others } = remembered;
+  const isSame = (line) => line.id && line.role === role && line.name === name && !others.has(line.element) && rowText(line.element) === row;
+  const found = pageLines().filter(isSame);
+  return found.length === 1 ? found[0].element : null;
+}

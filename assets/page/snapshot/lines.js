@@ -1,0 +1,63 @@
+// The lines of the page, or of one element.
+import { clip, idOf, isRendered, isShown, parentOf, squash, styleOf, tagOf, textOf } from "../dom/dom.js";
+import { isFunnel } from "../widgets/editors.js";
+import { nameOf } from "../aria/accessible_names.js";
+import { LONGEST_NAME, isModal } from "./outline.js";
+import { withProse } from "./cache/text_blocks.js";
+import { roleOf } from "../aria/roles.js";
+import { keepTwinsRefs } from "./rebuilt_elements.js";
+import { TOP, Walk } from "./walk.js";
+import { faceOf, standIn } from "../widgets/widget_parts.js";
+
+/** What a walk from the top would know on reaching the element, so that it gets the same line either way. */
+function contextOf(walk, element) {
+  const above = [];
+  for (let node = parentOf(element); node; node = parentOf(node)) above.unshift(node);
+  const here = above.reduce((up, node) => walk.enter(node, tagOf(node), styleOf(node), up), TOP);
+  return { ...here, visible: true, faded: false, clipped: "" };
+}
+
+/** The lines of one element, its own first. */
+export function linesOf(element, reading = false) {
+  const walk = new Walk({ reading, subject: reading ? null : element });
+  const start = isFunnel(element) ? faceOf(element) : element;
+  if (standIn(element)) walk.control(element, roleOf(element), contextOf(walk, element), []);
+  else if (isRendered(start) || isShown(start)) walk.visit(start, contextOf(walk, start));
+  return walk.take();
+}
+
+/** The line of any element, drawn or not. */
+export function lineOf(element) {
+  const own = linesOf(element).find((line) => line.element === element && line.id);
+  if (own) return own;
+  const role = roleOf(element) || "generic";
+  const name = nameOf(element, role) || (element.closest("canvas") ? squash(textOf(element)) : "");
+  return { depth: 0, role, name: clip(name, LONGEST_NAME), element, id: idOf(element), details: { states: [], hidden: true } };
+}
+
+function modalFirst(lines) {
+  const start = lines.findLastIndex((line) => line.element && isModal(line.element));
+  if (start < 0) return lines;
+  const { depth } = lines[start];
+  const after = lines.findIndex((line, index) => index > start && line.depth <= depth);
+  const end = after < 0 ? lines.length : after;
+  const modal = lines.slice(start, end).map((line) => ({ ...line, depth: line.depth - depth }));
+  return modal.concat(lines.slice(0, start), lines.slice(end));
+}
+
+let last = null;
+
+export const lastLines = () => last;
+
+export function pageLines(reading = false) {
+  const top = document.documentElement;
+  if (!top) return [];
+  const walk = new Walk({ reading });
+  const walkAll = (visitBlock) => Object.assign(walk, { visitBlock }).visit(top, TOP);
+  if (reading) walkAll(null);
+  else withProse(walk, walkAll);
+  const lines = walk.take();
+  if (!reading) keepTwinsRefs(lines);
+  if (!reading) last = lines;
+  return modalFirst(lines);
+}

@@ -1,0 +1,86 @@
+"""Finds the secrets whose values Horizon knows: configured ones, and what was typed into secret fields."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from horizon.capture import secret_spellings
+from horizon.capture.replacing import Replacement, replaced
+from horizon.capture.secret_names import secrecy_of
+
+_WHOLE_VALUE = r"""(?:(?<![^=\n])|(?<=:")|(?<=: "))(?<!type=)(?<!type":")(?<!type": ")""", r'(?![^"&\r])'
+# Not a part of a longer word, of a path or of a name, and not itself the name of something.
+_WHOLE_WORD = r"(?:(?<![\w/.-])|(?<=%3[Dd])|(?<=%2[02]))", r"""(?![\w/-]|\.\w|\\?"?\s?[:=])"""
+_LONGEST_WORD = 15
+# Pages are full of these, so masking them in running text would show what was typed.
+_PAGE_WORDS = {"admin", "login", "test", "user", "username", "welcome", "guest", "demo", "default", "root", "email"}
+
+
+class Known:
+    """Secrets, each with what takes its place."""
+
+    def __init__(self, finders: Iterable[tuple[list[secret_spellings.Finder], str]] = ()) -> None:
+        self._finders = sorted(((one, new) for some, new in finders for one in some), key=lambda it: it[0].anchor)
+
+    def __bool__(self) -> bool:
+        return bool(self._finders)
+
+    def find(self, text: str) -> Iterator[Replacement]:
+        if self._finders:
+            folded, absent = secret_spellings.fold(text), b"\0"
+            for finder, new in self._finders:
+                # What was typed key by key has many anchors that begin alike.
+                if finder.anchor.startswith(absent):
+                    continue
+                if finder.anchor in folded:
+                    yield from ((start, end, new) for start, end in finder.spans(text, folded))
+                else:
+                    absent = finder.anchor
+
+    def replace(self, text: str) -> str:
+        return replaced(text, self.find(text)) if self._finders else text
+
+
+class TypedValues(NamedTuple):
+    """What secret fields have held."""
+
+    whole: tuple[str, ...] = ()
+    partial: tuple[str, ...] = ()
+
+
+def configured(references: dict[str, str]) -> Known:
+    """By value. Pages change the case of what they show, and browsers that of a host."""
+
+    def finders(value: str) -> list[secret_spellings.Finder]:
+        if len(value) < secret_spellings.SHORTEST:
+            return secret_spellings.bounded(value, r"\b", r"\b", re.IGNORECASE)
+        return secret_spellings.anywhere(value, re.IGNORECASE)
+
+    return Known((finders(value), reference) for value, reference in references.items())
+
+
+@functools.lru_cache(maxsize=32)
+def passwords(values: tuple[str, ...]) -> Known:
+    """Wherever they stand."""
+    return Known(
+        (secret_spellings.anywhere(one), "[password]") for one in set(values) if len(one) >= secret_spellings.SHORTEST
+    )
+
+
+def _of_typed(value: str) -> list[secret_spellings.Finder]:
+    if len(value) < secret_spellings.SHORTEST:
+        return secret_spellings.bounded(value, *_WHOLE_VALUE)
+    if not (value.isascii() and value.isalpha() and value[1:].islower() and len(value) <= _LONGEST_WORD):
+        return secret_spellings.anywhere(value)
+    is_common = value.lower() in _PAGE_WORDS or secrecy_of(value)
+    return secret_spellings.anywhere(value, 0, *(_WHOLE_VALUE if is_common else _WHOLE_WORD))
+
+
+@functools.lru_cache(maxsize=64)
+def typed(values: TypedValues, mask: str) -> Known:
+    """What is short or half typed would match ordinary words, so it counts only as a field's whole value."""
+    halves = (secret_spellings.bounded(value, *_WHOLE_VALUE) for value in set(values.partial) - set(values.whole))
+    return Known((finders, mask) for finders in (*map(_of_typed, set(values.whole)), *halves))

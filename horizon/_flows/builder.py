@@ -1,0 +1,215 @@
+"""Makes a flow of the steps that were taken."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+from horizon._flows import addresses, patterns
+from horizon._flows.addresses import path_of
+from horizon._flows.credentials import credentials_in, without_credentials
+from horizon._flows.expectations import ExpectationWriter
+from horizon._flows.model import Expectation, Flow, FlowStep
+from horizon._flows.proof import is_expected
+from horizon._flows.recorder import Taken, worth_replaying
+from horizon._flows.targets import target_of
+from horizon._guard.urls import checked_url
+from horizon._history.captions import is_local_site
+from horizon._page.page import Request
+from horizon._page.rejection import unanswered_among, work_among, writes_among
+from horizon._wire.results import Json, invalid
+from horizon.backends.origins import origin_of
+from horizon.capture.masking import MASK
+from horizon.capture.secret_spellings import each_text
+from horizon.capture.truncation import cut
+
+_ENTERED = {"value", "values", "text", "username", "password", "files"}
+_UNJUDGED = ("hover", "scroll", "resize", "http_auth", "save_download", "expect", "emulate", "mock", "storage")
+_READ_BACK = ("fill", "type", "select", "check", "set_files")
+_USUAL_MILLIS = 5_000
+_LONGEST_MESSAGE = 300
+_MOST_FAILURES = 5
+# A shorter secret, such as a card's security code, may turn up elsewhere by chance.
+_SHORTEST_TELLING = 6
+
+
+def _base_of(steps: Sequence[Taken]) -> str:
+    """The folder that holds every address of the first site."""
+    urls = [url for one in steps for url in (one.arguments.get("url", ""), one.ended_at) if origin_of(url)]
+    urls = [url for url in urls if not is_local_site(url)]
+    own = [re.split(r"[?#]", url)[0] for url in urls if origin_of(url) == origin_of(urls[0])]
+    folders = zip(*(checked_url(url).split("/")[:-1] for url in own), strict=False)
+    return "".join(f"{names[0]}/" for names in itertools.takewhile(lambda names: len(set(names)) == 1, folders))
+
+
+def _entered(taken: Taken) -> list[str]:
+    values = (taken.arguments[key] for key in sorted(_ENTERED & taken.arguments.keys()))
+    return [one for value in values for one in (value if isinstance(value, list) else [value])]
+
+
+def _chosen(taken: Taken) -> list[str]:
+    """What it entered, and what it named its target by."""
+    target = taken.place["target"] if taken.place else {"name": ""}
+    return [*_entered(taken), target["name"], *target.get("row", ())]
+
+
+def _holds(text: str, value: str) -> bool:
+    return patterns.templated(text, {"it": value}) != patterns.templated(text, {})
+
+
+class _Maker:
+    def __init__(
+        self, steps: list[Taken], parameters: Mapping[str, str], mask: Callable[[str], str], project: Path | None
+    ) -> None:
+        self.base_url = _base_of(steps)
+        self.defaults = dict(parameters)
+        self.secrets: dict[str, str] = {}
+        """The parameters that have no default."""
+        self.used: dict[str, str] = {}
+        """The other parameters, from the step that first has each."""
+        self._mask, self._project = mask, project
+        self._typed: list[str] = []
+        self._secrets_of: dict[int, dict[str, str]] = {}
+        chosen = [one for taken in steps for one in _chosen(taken)]
+        self._only_in_addresses = {
+            name for name, value in parameters.items() if not any(_holds(one, value) for one in chosen)
+        }
+        # A value may have been copied from the address bar.
+        for name, taken in itertools.product(self._only_in_addresses, steps):
+            before, found, _ = taken.arguments.get("url", "").partition(parameters[name] or " ")
+            self.defaults[name] = addresses.decoded(found, before) if found else self.defaults[name]
+
+    def require(self, taken: Taken, value: str, name: str) -> None:
+        known = {**self.defaults, **self.secrets}
+        free = (one for one in (name, *(f"{name}_{number}" for number in range(2, 9999))) if one not in known)
+        name = next((its for its, other in known.items() if other == value), None) or next(free)
+        self.defaults.pop(name, None)
+        self.secrets[name] = self._secrets_of.setdefault(id(taken), {})[name] = value
+
+    @property
+    def _telling_secrets(self) -> dict[str, str]:
+        return {name: value for name, value in self.secrets.items() if len(value) >= _SHORTEST_TELLING}
+
+    def _note_entered(self, taken: Taken) -> None:
+        self._typed += [one for one in _entered(taken) if not self._secrets_of.get(id(taken))]
+        url = addresses.templated(taken.arguments.get("url", ""), self.defaults, self._only_in_addresses)
+        for name, value in self.defaults.items():
+            if name in patterns.names_in(url) or any(_holds(one, value) for one in _chosen(taken)):
+                self.used[name] = value
+
+    def _pattern(self, text: str) -> str:
+        """What is a credential, or looks like one, is neither written nor expected."""
+        for secret in self._telling_secrets.values():
+            text = text.replace(secret, MASK)
+        parts = without_credentials(text).split(MASK)
+        pattern = "*".join(patterns.templated(part, self.used, as_pattern=True) for part in parts)
+        return self._mask(pattern).replace(MASK, "*").replace("[password]", "*")
+
+    def _arguments(self, taken: Taken) -> Json:
+        arguments, base_url = dict(taken.arguments), self.base_url
+        secrets = self._telling_secrets | self._secrets_of.get(id(taken), {})
+        if "files" in arguments and self._project:
+            files = map(Path, arguments["files"])
+            arguments["files"] = [
+                (one.relative_to(self._project) if one.is_relative_to(self._project) else one).as_posix()
+                for one in files
+            ]
+
+        def written(key: str) -> Callable[[str], str]:
+            values = self.used if key in _ENTERED else {}
+            hidden = secrets if key in (*_ENTERED, "headers", "body", "html") else {}
+            return lambda text: patterns.templated(text, values, anywhere=hidden)
+
+        made = {key: each_text(value, written(key)) for key, value in arguments.items()}
+        if url := arguments.get("url"):
+            whole = url if url.startswith(base_url) else checked_url(url)
+            url = f"./{whole.removeprefix(base_url)}" if base_url and whole.startswith(base_url) else url
+            made["url"] = addresses.templated(url, self.used | secrets, {*self._only_in_addresses, *secrets})
+        return made
+
+    def _lines(self, taken: Taken, has_parameter: bool) -> Expectation:
+        writer = ExpectationWriter(self._pattern, self._typed, taken.place["target"]["name"] if taken.place else "")
+        submits = bool(taken.judged and taken.judged.submits)
+        expect = writer.expectation(taken.change, submits=submits, has_parameter=has_parameter)
+        if taken.action in ("fill", "type") and not taken.arguments.get("submit"):
+            return Expectation(shows=[one for one in expect.shows if patterns.names_in(one) or one in self._typed][:1])
+        return expect
+
+    def _request(self, request: Request) -> str:
+        return patterns.steadied(self._pattern(addresses.line_of(request, self.base_url)))
+
+    def _note_requests(self, taken: Taken, expect: Expectation) -> None:
+        work = work_among(taken.requests)
+        failed = [*(one for one in work if one.failure), *unanswered_among(work)]
+        expect.may_fail = [*dict.fromkeys(map(self._request, failed))][:_MOST_FAILURES]
+        is_silent = not expect.has_lines and not expect.has_events
+        if is_silent and taken.judged and (taken.action not in _READ_BACK or taken.arguments.get("submit")):
+            sent = writes_among(work) or work * (taken.judged.evidence == ["request"])
+            expect.request = next((self._request(one) for one in sent if not one.failure), "")
+
+    def _expectation(self, taken: Taken, has_parameter: bool) -> Expectation:
+        # The person may do a handoff another way, and an outage is no outcome to ask for.
+        if taken.action == "handoff" or taken.met_an_outage:
+            return Expectation()
+        is_judged = taken.action not in _UNJUDGED
+        expect = self._lines(taken, has_parameter) if is_judged else Expectation()
+        began, ended = (path_of(url, self.base_url) for url in (taken.began_at, taken.ended_at))
+        is_elsewhere = ended != (began if taken.began_at else path_of(taken.arguments.get("url", ""), self.base_url))
+        if origin_of(taken.ended_at) and is_elsewhere and is_judged and "download" not in taken.facts:
+            origin = origin_of(ended) or ""
+            path = patterns.steadied(self._pattern(unquote(ended.removeprefix(origin))))
+            expect.url = re.sub(r":\d+$", ":#", origin) + path
+        expect.text = [*map(self._pattern, taken.waited_for), *taken.expected]
+        for key, steadied in (("dialog", patterns.with_counts), ("download", patterns.steadied)):
+            if (words := taken.facts.get(key)) is not None:
+                pattern = self._pattern(cut(words, _LONGEST_MESSAGE))
+                setattr(expect, key, steadied(pattern) + "*" * (len(words) > _LONGEST_MESSAGE))
+        expect.popup = taken.facts.get("popup", False)
+        self._note_requests(taken, expect)
+        is_untold = any(not is_expected(expect, text) for text in taken.change.errors() if text not in self._typed)
+        expect.allow_errors = bool(taken.facts.get("allow_errors")) or taken.was_rejected or is_untold
+        return expect
+
+    def step(self, taken: Taken) -> FlowStep:
+        self._note_entered(taken)
+        place = taken.place
+        # What went to the focus needs no target, if a person could not name it.
+        is_named = place and not (
+            place.get("focused") and (place.get("hidden") or place["target"]["role"] == "generic")
+        )
+        fields = target_of(place, self._pattern).model_dump(exclude_defaults=True) if place and is_named else {}
+        fields |= {"to": target_of(taken.goal, self._pattern)} if taken.goal else {}
+        fields |= {"at": place["at"]} if place and "at" in place else {}
+        fields |= (
+            {"timeout_millis": min(600_000, 3_000 * round(taken.millis / 1000))} if taken.millis > _USUAL_MILLIS else {}
+        )
+        step = FlowStep(action=taken.action, **fields, **self._arguments(taken))
+        step.expect = self._expectation(taken, bool(step.parameters() & self.used.keys()))
+        return step
+
+
+def make_flow(
+    steps: list[Taken],
+    parameters: Mapping[str, str],
+    passwords: Collection[str],
+    mask: Callable[[str], str],
+    project: Path | None,
+) -> Flow:
+    """`passwords` is what was typed into secret fields. It blocks on a long flow. Raises Refusal."""
+    for taken in steps:
+        taken.compare()
+    steps = worth_replaying(steps)
+    if not steps:
+        raise invalid("This panel has no steps to save. Only navigations and verified actions are recorded.")
+    maker = _Maker(steps, parameters, mask, project)
+    for taken, credential in credentials_in(steps, passwords, mask):
+        maker.require(taken, *credential)
+    made = [*map(maker.step, steps)]
+    if unused := sorted(maker.defaults.keys() - maker.used.keys()):
+        raise invalid(f"The value of the parameter {unused[0]} was not typed or chosen in any step.")
+    needed = {name for step in made for name in step.parameters()}
+    required = [name for name in maker.secrets if name in needed]
+    return Flow(base_url=maker.base_url, required=required, parameters=maker.defaults, step=made)

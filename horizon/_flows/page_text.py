@@ -1,0 +1,150 @@
+"""What a page says, as the plain texts that expectations are about, and how a step changed them."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from horizon._flows import patterns
+from horizon._page import message_words
+from horizon._page.lines import Line
+from horizon._page.snapshot import Observation
+
+STATES = ("checked", "selected", "expanded", "pressed", "current")
+LONGEST = 160
+_MOST_FACTS, _MOST_REPEATED, _MOST_CELLS = 200, 20, 12
+_WAITING = re.compile(r"(?:loading|please wait|one moment)\W*|\S+ing\b.{0,40}(?:…|\.\.\.)", re.IGNORECASE)
+_ROWS = ("row", "listitem", "treeitem", "option", "article")
+
+Kind = Literal["message", "heading", "text", "state", "control"]
+_KINDS: dict[str, Kind] = {
+    "alert": "message",
+    "status": "message",
+    "heading": "heading",
+    "dialog": "heading",
+    "alertdialog": "heading",
+}
+
+
+class Fact(NamedTuple):
+    text: str
+    kind: Kind
+    row: str = ""
+    """The role of the row, item or card that it is part of."""
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("message", "text", "heading") and len(self.text) <= LONGEST
+
+    @property
+    def is_statement(self) -> bool:
+        """The page says it, as opposed to listing it. Many pages put their messages in a list."""
+        return self.is_prose and (not self.row or (self.row == "listitem" and " " in self.text))
+
+
+def _facts_of(line: Line, row: str) -> Iterator[Fact]:
+    name, details = " ".join(line.name.split()), line.details
+    if line.role in ("progressbar", "iframe", "options", "tooltip") or _WAITING.fullmatch(name):
+        return
+    is_text = not line.ref or line.role in ("listitem", "row", "clickable", "gridcell", "treeitem")
+    if name:
+        yield Fact(name, _KINDS.get(line.role, "text" if is_text else "control"), row)
+    yield from (Fact(cell, "text", row) for cell in details.get("cells", ()) if cell)
+    yield from (Fact(f"{name} [{state}]", "state") for state in details.get("states", ()) if state in STATES)
+    if value := details.get("value"):
+        yield Fact(f"{name} = {' '.join(value.split())}", "state")
+
+
+def _with_labelled_counts(facts: list[Fact]) -> Iterator[Fact]:
+    """A summary may keep "Rejected" and its number in two cells."""
+    yield from facts[:1]
+    for label, fact in itertools.pairwise(facts):
+        yield fact
+        if fact.text.isdecimal() and label.is_prose and message_words.tells_outcome(label.text):
+            yield Fact(f"{label.text} {fact.text}", "text")
+
+
+def _grouped(lines: Iterable[Line]) -> list[list[Fact]]:
+    """The facts of each row, and of each line that is in none."""
+    groups: list[list[Fact]] = []
+    row: Line | None = None
+    for line in lines:
+        if row is None or line.depth <= row.depth:
+            row = line if line.role in _ROWS else None
+            groups.append([])
+        groups[-1] += _facts_of(line, row.role if row else "")
+    return groups
+
+
+def _flattened(groups: Iterable[list[Fact]]) -> list[Fact]:
+    return [*_with_labelled_counts([fact for group in groups for fact in group])]
+
+
+def facts_of(lines: Iterable[Line]) -> list[Fact]:
+    return _flattened(_grouped(lines))
+
+
+def announced_since(before: Observation | None, now: Observation) -> list[Fact]:
+    """Also the messages that have gone again."""
+    heard = {one.key for one in before.announced} if before else set()
+    return [Fact(one.words, "message") for one in now.announced if one.key not in heard]
+
+
+def as_text(facts: Iterable[Fact]) -> str:
+    return " ".join(fact.text for fact in facts)
+
+
+@dataclass
+class Change:
+    """Between two observations. It is small, however large the page."""
+
+    added: list[Fact] = field(default_factory=list)
+    removed: list[Fact] = field(default_factory=list)
+    repeated: list[Fact] = field(default_factory=list)
+    """Those that show more or fewer times than before."""
+    is_new_page: bool = False
+    rows: list[list[Fact]] = field(default_factory=list)
+    """Of a new page: the rows that the page before it lacked."""
+
+    @classmethod
+    def between(cls, before: Observation | None, after: Observation) -> Change:
+        groups = _grouped(after.lines)
+        old, new = facts_of(before.lines if before else ()), _flattened(groups)
+        had, has = (Counter(fact.text for fact in facts) for facts in (old, new))
+        is_new_page = before is None or before.document != after.document
+        rows = [one for one in groups if one and one[0].row] if is_new_page else []
+        return cls(
+            [fact for fact in dict.fromkeys(new) if fact.text not in had][:_MOST_FACTS],
+            [fact for fact in dict.fromkeys(old) if fact.text not in has][:_MOST_FACTS],
+            [fact for fact in dict.fromkeys(new) if 0 != had[fact.text] != has[fact.text]][:_MOST_REPEATED],
+            is_new_page,
+            [one[:_MOST_CELLS] for one in rows if any(fact.text not in had for fact in one)][:_MOST_FACTS],
+        )
+
+    def row_with(self, texts: Sequence[str]) -> list[Fact]:
+        """The cells of the first of those rows that has one of these texts."""
+        found = (row for row in self.rows if any(fact.text in texts for fact in row))
+        return [fact for fact in next(found, []) if fact.is_prose]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.repeated and self._steadied(self.added) == self._steadied(self.removed)
+
+    @staticmethod
+    def _steadied(facts: Sequence[Fact]) -> set[str]:
+        return {patterns.steadied(fact.text) if patterns.has_time(fact.text) else fact.text for fact in facts}
+
+    def errors(self) -> list[str]:
+        """A new page may speak of errors for many reasons, so only its verdict as a submission counts."""
+        told = (fact.text for fact in self.added if fact.is_statement and not self.is_new_page)
+        return [*filter(message_words.tells_failure, told)]
+
+    def news(self) -> list[str]:
+        """The statements that came, but for old ones with another number or time."""
+        old = {patterns.steadied(fact.text) for fact in self.removed}
+        told = (fact.text for fact in self.added if fact.is_statement and not patterns.is_clock(fact.text))
+        return [text for text in told if patterns.steadied(text) not in old and re.search(r"[^\W\d]{2}", text)]

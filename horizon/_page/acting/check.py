@@ -1,0 +1,25 @@
+"""Check: sets a checkbox, radio button or switch, and reads it back."""
+
+from __future__ import annotations
+
+from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.pointer import click_on
+from horizon._page.acting.step import Step
+from horizon._wire.results import invalid
+
+
+async def check(actor: Actor, step: Step) -> Outcome:
+    control = await actor.control(step)
+    wanted = "true" if step.checked else "false"
+    now = await control.script.read_checked(remember=True)
+    if now["state"] == wanted:
+        return Outcome(True, ["value"], attempts=0)
+    if now["radio"] and not step.checked:
+        raise invalid("A radio button cannot be unchecked. Check another of its group.")
+    outcome = await click_on(actor, control, step)
+    if after := await actor.afterwards(control.script.read_checked):
+        return outcome.read_back(after["state"] == wanted, "The click left it as it was.")
+    if after := await actor.afterwards(control.document_script.read_successor):
+        return outcome.read_back(after["state"] == wanted, "The page drew the control again, as it was before.")
+    # It left the page with the click, as a done item leaves a list of open ones.
+    return outcome

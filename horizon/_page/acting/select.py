@@ -1,0 +1,127 @@
+"""Select: in a <select> directly, and in a custom list as a person would, by opening it and clicking an option."""
+
+from __future__ import annotations
+
+from horizon._page.acting.actor import Actor, Outcome
+from horizon._page.acting.aim import bring_into_view
+from horizon._page.acting.keyboard import press_on
+from horizon._page.acting.pointer import click_on
+from horizon._page.acting.step import Step
+from horizon._page.frames import Element
+from horizon._page.refusals import refusal_from_page
+from horizon._page.script_api import ListState, Option
+from horizon._page.verification import watching
+from horizon._wire.results import Refusal
+from horizon.backends.inputs import InsertText
+
+_MOST_SCROLLS = 60
+
+
+async def select(actor: Actor, step: Step) -> Outcome:
+    target = await actor.needed_target(step)
+    found = await target.script.list_control()
+    control, values = target.sibling(found["id"]), [step.value or ""] if step.values is None else step.values
+    if not found["native"]:
+        return await _CustomList(actor, control).choose(values)
+    indexes = await control.script.match_options(values=values)
+    await bring_into_view(actor, control)
+    async with watching(actor.page, "select", control) as watch:
+        await actor.change(control.script.choose_options(indexes=indexes))
+        outcome = await actor.settle(watch, expects_effect=False)
+    chosen = await actor.afterwards(control.script.chosen_options)
+    return (
+        outcome if chosen is None else outcome.read_back(chosen == sorted(set(indexes)), "The page undid the choice.")
+    )
+
+
+class _CustomList:
+    def __init__(self, actor: Actor, control: Element) -> None:
+        self._actor = actor
+        self._control = control
+        self._outcome = Outcome(True, [], attempts=0)
+        self._labels: set[str] = set()
+
+    async def _state(self) -> ListState | None:
+        return await self._actor.afterwards(self._control.script.list_state)
+
+    async def _click(self, element: Element) -> Outcome:
+        outcome = await click_on(self._actor, element, last=False)
+        self._outcome.include(outcome)
+        return outcome
+
+    async def _opened(self) -> ListState:
+        state = await self._control.script.list_state()
+        if not state["open"] and state["closes"]:
+            await self._click(self._control)
+            state = await self._control.script.list_state()
+        return state
+
+    async def _close(self) -> None:
+        if (state := await self._state()) and state["open"] and state["closes"]:
+            await press_on(self._actor, None, "Escape", last=False)
+
+    async def _look_for(self, value: str) -> Option | None:
+        try:
+            found = await self._control.script.option(value=value)
+        except Refusal as refusal:
+            if refusal.code != "no_such_element":
+                raise
+            return None
+        return found
+
+    async def _search(self, box: Element, text: str) -> None:
+        async with watching(self._actor.page, "fill", box, "text", elsewhere="keys") as watch:
+            await box.script.enter_field(all=True)
+            await self._actor.send([InsertText(text)])
+            await self._actor.settle(watch, "keys", expects_effect=False, last=False)
+
+    async def _option(self, value: str, state: ListState) -> Option:
+        """Among those that are drawn; else by the list's own search, or by scrolling through it."""
+        if found := await self._look_for(value):
+            return found
+        offered = await self._control.script.offered_options()
+        if state["search"] and value:
+            await self._search(self._control.sibling(state["search"]), value)
+            found = await self._look_for(value)
+        else:
+            for count in range(_MOST_SCROLLS):
+                more = await self._control.script.scroll_options(from_top=count == 0)
+                if not more or (found := await self._look_for(value)):
+                    break
+        if not found:
+            raise refusal_from_page("no_such_option", offered)
+        return found
+
+    async def _choose_one(self, value: str) -> bool:
+        state = await self._opened()
+        option = await self._option(value, state)
+        self._labels.add(label := option["label"])
+        if label in state["chosen"] or (label in state["displayed"] and state["multiple"]):
+            return True
+        clicked = await self._click(self._control.sibling(option["id"]))
+        if (after := await self._state()) is None:
+            return clicked.verified
+        shown = label in after["displayed"] or any(
+            words not in state["displayed"] and (label in words or words in label) for words in after["displayed"]
+        )
+        return (clicked.verified or label in state["displayed"]) and (shown or label in after["chosen"])
+
+    async def _drop_others(self, chosen: list[str]) -> None:
+        for label in chosen:
+            if label not in self._labels and await self._opened() and (option := await self._look_for(label)):
+                await self._click(self._control.sibling(option["id"]))
+
+    async def choose(self, values: list[str]) -> Outcome:
+        try:
+            state = await self._opened()
+            if len(values) != 1 and not state["multiple"] and not state["search"]:
+                raise refusal_from_page("single_select", {})
+            taken = [await self._choose_one(value) for value in values]
+            if state["multiple"]:
+                await self._drop_others(state["chosen"])
+        except Refusal as refusal:
+            if refusal.code in ("no_such_element", "ambiguous_option", "element_disabled", "invalid_input"):
+                await self._close()
+            raise
+        await self._close()
+        return self._outcome.read_back(all(taken), "The option was clicked, but the list does not show it as chosen.")

@@ -1,0 +1,146 @@
+"""One page, loaded with no app and no agent around it. The caller bounds every wait."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import math
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+from horizon._page.bundle import bundle
+from horizon._page.script_api import Facade, VisitScript
+from horizon._wire.results import Json
+from horizon.backends import events
+from horizon.backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
+from horizon.backends.inspection import DrawnFont, InspectedEngine, Inspector
+from horizon.backends.tasks import Tasks
+
+_QUIET_SECONDS = 0.4
+# The browser never ends a fetch whose body the page leaves unread.
+_UNREAD_SECONDS = 2
+_LOOK_SECONDS = 0.025
+
+
+def visiting_engine() -> Engine:
+    library = bundle("standalone_api", CHANNEL="visit") + ".library"
+    return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= {library})"))
+
+
+def _request(method: str) -> str:
+    """For the two methods that pass nodes, and so go through the backend."""
+    return json.dumps({"method": method})
+
+
+class Visit:
+    def __init__(self, engine: Engine, context: Context, tab: Tab) -> None:
+        self.tab = tab
+        self.inspector = Inspector(engine, context, tab)
+        self.url = ""
+        """Where the top frame is; after a failure, where it was going."""
+        self.documents = 0
+        """How many the top frame has had."""
+        self.parsed = False
+        self.tasks = Tasks()
+        self._loaded = self._failed = self._crashed = False
+        self._busy_until: dict[str, float] = {}
+        self._requests: dict[str, events.RequestStarted] = {}
+        self._statuses: dict[str, int] = {}
+        self._document_url = self._heading_for = ""
+        self._last_traffic = 0.0
+        tab.emit = self._on_event
+
+    @classmethod
+    @contextlib.asynccontextmanager
+    async def open(cls, engine: Engine, program: Path | None, proxy_port: int, size: Size) -> AsyncIterator[Visit]:
+        """A blank tab in a clean context. After an error, it is the engine that closes that."""
+        context = await engine.open_context(program, None, proxy_port)
+        visit = cls(engine, context, await context.open_tab(size))
+        try:
+            yield visit
+        finally:
+            visit.tasks.cancel()
+        await context.close()
+
+    def _on_event(self, event: events.Event) -> None:
+        match event:
+            case events.RequestStarted(id, url, kind=kind) if kind != "stream":
+                self._busy_until[id], self._requests[id] = math.inf, event
+                self._heading_for = url if kind == "document" else self._heading_for
+            case events.ResponseStarted(id, status) if request := self._requests.get(id):
+                if request.kind == "document":
+                    self._statuses[request.url] = status
+                elif request.kind == "fetch" and id in self._busy_until:
+                    self._busy_until[id] = time.monotonic() + _UNREAD_SECONDS
+            case events.RequestEnded(id) if self._requests.pop(id, None):
+                self._busy_until.pop(id, None)
+                self._last_traffic = time.monotonic()
+            case events.Committed(url, same_document=True):
+                self.url = url
+            case events.Committed(url, failed=failed):
+                self.url, self._document_url = url, url.partition("#")[0]
+                self._failed, self._loaded, self.parsed = failed, False, False
+                self.documents += 1
+                self._busy_until.clear()
+                self._last_traffic = time.monotonic()
+            case events.Loaded("dom_content_loaded"):
+                self.parsed = True
+            # A page that starts a download while it loads gets no load event.
+            case events.Loaded("load") | events.NavigationEnded():
+                self.parsed = self._loaded = True
+            case events.DialogOpened():
+                self.tasks.spawn(self.tab.answer_dialog(False, None), "dismiss a dialog")
+            case events.PopupOpened(popup):
+                self.tasks.spawn(popup.close(), "close a popup")
+            case events.DownloadStarted(download):
+                self.tasks.spawn(download.cancel(), "cancel a download")
+            case events.Crashed() | events.Closed():
+                self._crashed = True
+
+    @property
+    def status(self) -> int | None:
+        return self._statuses.get(self._document_url)
+
+    async def go(self, url: str) -> None:
+        """Raises NavigationFailed."""
+        try:
+            if await self.tab.navigate(url) != "committed":
+                raise NavigationFailed("The address gives a download, or no content")
+        except NavigationFailed:
+            self.url = self._heading_for or url
+            raise
+
+    def check(self) -> None:
+        """Raises if the tab holds no page of the site's."""
+        if self._crashed:
+            raise BackendError("The page crashed or closed itself")
+        if self._failed:
+            raise NavigationFailed(f"The server answered {self.status}" if self.status else "No page came")
+
+    async def settle(self) -> None:
+        """Return once the page has loaded and its network is quiet."""
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            self.check()
+            busy_until = max([self._last_traffic + _QUIET_SECONDS, *self._busy_until.values()])
+            if self._loaded and busy_until <= time.monotonic():
+                return
+
+    async def wake(self, depth: int) -> None:
+        """Bring in what a page loads only as it is scrolled to, down to `depth` pixels."""
+        await self.tab.reveal_closed_roots(None, _request("reveal"))
+        await self.script.wake(depth=depth)
+
+    @property
+    def script(self) -> VisitScript:
+        return Facade(self._ask)
+
+    async def _ask(self, request: Json) -> Any:
+        return json.loads(await self.tab.call(None, json.dumps(request)))
+
+    async def drawn_fonts(self) -> list[list[DrawnFont]]:
+        """For each text node that the last call set aside, the fonts that drew it."""
+        return await self.inspector.drawn_fonts(_request("setAside"))

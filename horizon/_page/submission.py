@@ -1,0 +1,57 @@
+"""Finds out whether a watched action submitted something, and gathers the page's answer."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Literal
+
+from horizon._page.frames import Frame, ask_all
+from horizon._page.page import Interrupted
+from horizon._page.rejection import Submission, alert_of, has_submit_words, writes_among
+from horizon._page.script_api import Feedback
+from horizon._page.verification import Watch
+from horizon._wire.results import Json
+from horizon.backends.contract import BackendError
+from horizon.capture.truncation import cut
+
+Means = Literal["click", "enter", "keys", "answer", "files", "other"]
+"""How an action reached the page, as far as that says whether it was meant to submit."""
+
+_LONGEST_MESSAGE = 300
+_CHILD_SECONDS = 0.5
+
+
+async def _feedback(watch: Watch) -> Feedback:
+    found: Feedback = {"messages": [], "invalid": [], "fieldNames": []}
+    page, whole, sent = watch.page, "navigation" in watch.evidence, bool(watch.own_requests())
+
+    async def question(frame: Frame) -> Json:
+        return await frame.script.feedback(whole=whole, sent=sent)
+
+    if page.dialog and page.dialog.kind == "alert":
+        found["messages"].append(alert_of(cut(page.dialog.message, _LONGEST_MESSAGE)))
+    elif not page.navigating:
+        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+            for answer in (await ask_all(page, question, _CHILD_SECONDS)).flattened():
+                found["messages"] += answer.value["messages"]
+                found["invalid"] += answer.value["invalid"]
+                found["fieldNames"] += answer.value["fieldNames"]
+    return found
+
+
+async def submission_of(watch: Watch, means: Means) -> Submission | None:
+    """None if the action submitted nothing."""
+    kind, label = watch.submitter.get("kind", ""), watch.submitter.get("label", "")
+    page, requests = watch.page, watch.own_requests()
+    is_pressed = means == "enter" or (means == "click" and kind != "field")
+    is_submitter = kind in ("form", "field") or (kind != "" and has_submit_words(label)) or bool(watch.invalid)
+    is_sure = watch.submitted or means == "answer" or (is_pressed and is_submitter)
+    is_button = (is_pressed and kind == "button") or means == "files"
+    if not (is_sure or is_button or writes_among(requests)):
+        return None
+    feedback = await _feedback(watch)
+    if means == "keys" and not is_sure:
+        # What a page says while a field is being filled in is a hint, but for a toast from a field that saves itself.
+        feedback["messages"] = [one for one in feedback["messages"] if one["floats"]]
+    earlier = watch.before, page.entered, page.last_refusal
+    return Submission(is_sure, is_button, watch.submitted, label, watch.url, requests, *earlier, feedback)

@@ -1,0 +1,272 @@
+"""What the person does to a panel from the window. What reaches its page makes agents yield, and is audited."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Coroutine, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from horizon._browsing.downloads import Entry
+from horizon._conditions.emulation import Settings
+from horizon._core.app import App
+from horizon._core.approvals import Approval
+from horizon._core.panel import Panel
+from horizon._guard.urls import check_url, for_audit
+from horizon._history.record import Target
+from horizon._page.navigation import refresh_title
+from horizon._page.page import Page
+from horizon._person.find_in_page import Finding
+from horizon._person.flows import project_of
+from horizon._person.gestures import Copied, Gesture, News, Opens, Touched
+from horizon._person.input import PersonInput, lets_go
+from horizon._person.notes import Commenting
+from horizon._person.permissions import Permissions
+from horizon._person.recording import PersonRecording
+from horizon._person.state import PageState
+from horizon._wire.results import Json, Refusal, well_formed
+from horizon.backends.contract import Credentials, Size
+from horizon.backends.inputs import PointerButton, PointerMove
+from horizon.backends.origins import origin_of
+
+_ERROR_PAGE_SECONDS = 5
+
+
+def _page(shown: PageState) -> Page:
+    assert isinstance(shown, Page)
+    return shown
+
+
+class AtPanel:
+    def __init__(self, app: App, panel: Panel) -> None:
+        self.on_news: Callable[[News], None] = lambda news: None
+        self.recording = PersonRecording(app, panel)
+        self.commenting, self.finding, self.permissions = Commenting(panel), Finding(panel), Permissions(panel)
+        self._panel = panel
+        panel.on_signal = self._on_signal
+        self._history = app.history
+        self._passwords = panel.around.redactors.typed_by_person
+        self._input = PersonInput(panel, self._passwords, self._tell)
+        self._dragging = False
+
+    def _did(
+        self, action: str, work: Coroutine[Any, Any, object], taught: Json | None = None, **details: object
+    ) -> None:
+        """`taught` has the arguments by which a flow would do the same."""
+
+        async def doing() -> None:
+            with contextlib.closing(work):
+                if taught is not None:
+                    await self._input.teaching.command("tabs" if action == "close_tab" else action, taught)
+                self._input.note_landed()
+                await work
+
+        self._panel.control.person_acted()
+        step = self._panel.begin("person", action, **details)
+        step.url = str(details.get("url", ""))
+        self._history.finish(step)
+        self._input.note_landed()
+        self._panel.tasks.spawn(doing(), f"the person's {action}")
+
+    def _tell(self, news: News) -> None:
+        if isinstance(news, Touched):
+            # A part of the spell of work that the audit has as `input`.
+            step = self._panel.begin("person", "input").part(news.action)
+            step.target = Target("", news.name)
+            self._history.finish(step)
+        elif isinstance(news, Opens):
+            with contextlib.suppress(Refusal):  # As for a plain click, the policy has the last word.
+                self.open_tab(news.url, select=False)
+        else:
+            self.on_news(news)
+
+    def _on_signal(self, page: Page, topic: str, text: str) -> None:
+        if topic == "permission":
+            self.permissions.on_request(page, text.split())
+        elif topic == "copied" and text and self._input.is_fresh and self._panel.control.person_at_work:
+            self.on_news(Copied(well_formed(text)))
+
+    def redacted(self, text: str) -> str:
+        return self._panel.around.redactors.for_person(text)
+
+    def is_at_work(self) -> None:
+        """For what holds agents off and sends nothing, such as a text that is being composed."""
+        self._panel.control.person_acted()
+
+    def send(self, given: Gesture) -> None:
+        """Queue real input. Moving the pointer is no takeover, and is left out while an agent's call runs."""
+        control = self._panel.control
+        if not self._panel.capabilities.manual_steering:
+            return
+        if isinstance(given, PointerButton):
+            self._dragging = given.down
+        if isinstance(given, PointerMove) and not self._dragging:
+            if control.calls_running and not control.user_active:
+                return
+        elif not lets_go(given):  # The keys that handed the panel back come up afterwards.
+            if not control.person_at_work:
+                self._panel.record("person", "input")  # One entry a spell of work, and nothing of what was typed.
+            control.person_acted()
+        self._input.add(given)
+
+    async def _load(self, url: str | None) -> None:
+        """With no address, the current one again. A tab that crashed or hangs is replaced first."""
+        panel, address = self._panel, url or self._panel.page.url
+        revived = await panel.revive()
+        panel.obstacles.before_loading()
+        await (panel.page.tab.navigate(address) if url or revived else panel.page.tab.reload())
+
+    def navigate(self, address: str) -> None:
+        """Raises Refusal for what is no address, or one that the policy keeps out."""
+        url = check_url(address, self._panel.policy)
+        self._did("navigate", self._load(url), {"url": url}, url=for_audit(url))
+
+    def back(self) -> None:
+        self._did("back", self._panel.page.tab.traverse(-1), {})
+
+    def forward(self) -> None:
+        self._did("forward", self._panel.page.tab.traverse(1), {})
+
+    def reload(self) -> None:
+        self._did("reload", self._load(None), {})
+
+    def open_tab(self, address: str | None = None, select: bool = True) -> None:
+        """Raises Refusal for what is no address, or one that the policy keeps out."""
+        url = address and check_url(address, self._panel.policy)
+
+        async def opening() -> None:
+            page = await self._panel.tabs.open(select)
+            if url:
+                await page.tab.navigate(url)
+
+        self._did(
+            "tabs",
+            opening(),
+            {"operation": "new", **({"url": url} if url else {})} if select else None,
+            operation="new",
+        )
+
+    def _place_of(self, page: PageState) -> int:
+        return self._panel.tabs.all.index(_page(page)) + 1
+
+    def select_tab(self, page: PageState) -> None:
+        async def selecting() -> None:
+            if page in self._panel.tabs.all:
+                self._panel.tabs.select(_page(page))
+
+        self._did(
+            "tabs",
+            selecting(),
+            {"operation": "select", "tab": self._place_of(page)},
+            operation="select",
+            tab_id=page.id,
+        )
+
+    def close_tab(self, page: PageState) -> None:
+        taught = {"operation": "close", "tab": self._place_of(page)}
+        self._did("close_tab", self._panel.tabs.close_one(_page(page)), taught, tab_id=page.id)
+
+    def answer_dialog(self, accept: bool, text: str | None = None) -> None:
+        taught = {"accept": accept, **({} if text is None else {"text": text})}
+        self._did("dialog", self._panel.page.tab.answer_dialog(accept, text), taught, accept=accept)
+
+    def choose_files(self, page: PageState, files: Sequence[Path]) -> None:
+        self._did("set_files", _page(page).tab.choose_files(files), {"files": [*map(str, files)]}, count=len(files))
+
+    def start_flow(self) -> None:
+        self._panel.flow.start()
+        self.set_teaching(True)
+
+    def set_teaching(self, teaching: bool) -> None:
+        self._panel.flow.teaching = teaching
+        self._panel.around.changed()
+
+    async def save_flow(self, path: Path) -> tuple[int, dict[str, int], list[int]]:
+        """How many steps it has, how many of what were left out, and which were rejected. Raises Refusal."""
+        await self._input.settle()
+        await self._input.teaching.look()
+        flow = await self._panel.save_flow(path, {}, project_of(path))
+        self._panel.record("person", "flow", operation="save", path=str(path))
+        self.set_teaching(False)
+        return len(flow.step), self._panel.flow.not_saved(), self._panel.flow.rejected_steps()
+
+    def sign_in(self, credentials: Credentials | None) -> None:
+        """Answer the panel's `challenge` and load the page again; None dismisses it."""
+        panel = self._panel
+        challenge = panel.obstacles.take_challenge()
+        panel.around.changed()
+
+        async def retry(origin: str) -> None:
+            await panel.opened.shared.set_credentials(origin, credentials)
+            page = panel.page
+            # The challenge comes before its response, which says whether it was the document's own.
+            await page.until(lambda: not page.navigating and page.document_request and page.document_request.status, 2)
+            request = page.document_request
+            await (page.tab.navigate(request.url) if request and request.status == 401 else page.tab.reload())
+
+        if challenge and credentials:
+            self._passwords.note(challenge.origin, credentials.password)
+            self._did("http_auth", retry(challenge.origin))
+
+    def emulate(self, **settings: Any) -> None:
+        self._did("emulate", self._panel.emulating.change(Settings(**settings)), settings, **settings)
+
+    def clear_mocks(self) -> None:
+        clearing = self._panel.change_mocks(removed=self._panel.mocks.all)
+        self._did("mock", clearing, {"operation": "clear"}, operation="clear")
+
+    def accept_certificate(self, url: str) -> None:
+        """`url` is the one that they were shown."""
+        panel, request = self._panel, self._panel.page.document_request
+
+        async def going_on(origin: str) -> None:
+            # Firefox has the certificate only once its error page is there.
+            await panel.page.until(lambda: not panel.page.navigating, _ERROR_PAGE_SECONDS)
+            if (now := panel.page.document_request) and now.url == url:
+                await panel.opened.shared.context.accept_certificate(panel.page.tab, origin)
+                await self._load(url)
+
+        if request and request.url == url and request.met_a_bad_certificate and (origin := origin_of(url)):
+            panel.opened.shared.untrusted.add(origin)
+            self._did("certificate", going_on(origin), url=for_audit(url))
+
+    def take_over(self) -> None:
+        self._panel.record("person", "take_over")
+        self._panel.control.hold()
+
+    def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
+        """Agents go on once the person's last input has landed and settled."""
+        panel, control = self._panel, self._panel.control
+
+        async def returning() -> None:
+            try:
+                await self._input.settle()
+            finally:
+                control.returning = None
+            if control.owner or control.held or control.handoff or control.in_doubt:
+                panel.record("person", "hand_back", state, remark=note)
+            control.hand_back(state, note)
+
+        if control.returning is None:
+            control.returning = panel.tasks.spawn(returning(), "hand a panel back")
+            panel.around.changed()
+
+    def answer(self, approval: Approval, approved: bool, note: str = "") -> None:
+        self._panel.approvals.answer(approval, approved, note)
+
+    def resize(self, size: Size, zoom: float) -> None:
+        if zoom != self._panel.tabs.zoom:
+            self._did("zoom", self._panel.resize(size, zoom), percent=round(100 * zoom))
+        elif size != self._panel.tabs.size:
+            self._panel.tasks.spawn(self._panel.resize(size, zoom), "fit a page to its panel")
+
+    def cancel_download(self, entry: Entry) -> None:
+        self._panel.tasks.spawn(self._panel.downloads.cancel(entry), "cancel a download")
+
+    def read_title(self) -> None:
+        async def reading(page: Page, known: str) -> None:
+            await refresh_title(page)
+            if page.title != known:
+                self._panel.around.changed()
+
+        self._panel.tasks.spawn(reading(self._panel.page, self._panel.page.title), "read a title")

@@ -1,0 +1,89 @@
+"""A recorder: what the session report shows of each step, beyond the audit."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+
+from horizon._browsing.tabs import Tabs
+from horizon._history.record import StepRecord
+from horizon._page.page import Request
+from horizon._recording.step_pictures import StepPictures
+from horizon._wire.results import Json
+from horizon.backends.tasks import Tasks
+from horizon.capture.journal import Journal
+from horizon.capture.truncation import cut
+
+_MOVING = ("browser_navigate", "browser_create", "browser_duplicate", "browser_tabs")
+_SHOWING = ("browser_act", "browser_dialog", "browser_evaluate", "browser_wait", "browser_resize", "hand_back")
+_LONGEST_DIFF = 6_000
+_LONGEST_URL = 2_000
+_MOST_REQUESTS = 20
+_RECALL_SECONDS = 5
+_END_SECONDS = 1
+
+
+class StepRecorder:
+    def __init__(self, journal: Journal, pictures: StepPictures, tabs: Tabs, in_full: Callable[[], bool]) -> None:
+        self._journal, self._pictures, self._tabs, self._in_full = journal, pictures, tabs, in_full
+        self._tasks = Tasks(TimeoutError)
+
+    def record(self, step: StepRecord) -> None:
+        # As soon as a step ends, and all at once: the next one may leave the document, and its bodies with it.
+        for request in step.requests[:_MOST_REQUESTS] if self._in_full() else ():
+            if request.kind != "script":
+                self._tasks.spawn(self._recall(request), "keep a step's request")
+        if step.is_part:
+            return
+        parts = step.parts if step.action == "browser_act" and step.parts else [step]
+        self._picture(step, last := parts[-1])
+        if len(parts) == 1:
+            last.diff = step.diff
+        if step.remark or step.target or last.after or last is not step:
+            self._journal.step(step.number, step.remark, [*map(self._described, parts)])
+
+    def _picture(self, step: StepRecord, last: StepRecord) -> None:
+        pictures, page = self._pictures, self._tabs.current
+        changed = step.action in _SHOWING or step.action in _MOVING
+        if (changed or step.diff) and page.url != "about:blank":
+            last.before = last.before or (pictures.latest if changed else 0)
+            if step.action in _MOVING and page.loading:
+                last.after = pictures.promise()
+            else:
+                last.after = pictures.keep_or_take(last.after) if changed else pictures.take_if_changed()
+
+    def _described(self, part: StepRecord) -> Json:
+        diff = cut(part.diff, _LONGEST_DIFF) + "\n…" * (len(part.diff) > _LONGEST_DIFF)
+        facts = {
+            **{name: getattr(part, name) for name in ("outcome", "remark", "evidence", "began", "millis")},
+            "target": part.target and part.target._asdict(),
+            "aim": part.aim and [part.aim.x, part.aim.y, *(part.aim.box or ())],
+            "viewport": [*self._tabs.viewport],
+            "requests": [
+                {
+                    "id": one.id,
+                    "method": one.method,
+                    "url": cut(one.url, _LONGEST_URL),
+                    "status": one.status,
+                    "error": one.error,
+                    "mocked": one.mocked,
+                }
+                for one in part.requests[:_MOST_REQUESTS]
+            ],
+            **({"diff": diff, "before": part.before, "after": part.after} if self._in_full() else {}),
+        }
+        return {name: value for name, value in facts.items() if value}
+
+    async def _recall(self, request: Request) -> None:
+        """The step may have opened a popup, or answered another tab's dialog, so any tab may have the request."""
+        async with asyncio.timeout(_RECALL_SECONDS):
+            for page in [page for page in self._tabs.all if page.requests.get(request.id) is request]:
+                await page.until(lambda: request.ended, _END_SECONDS)
+            for page in [*self._tabs.all]:
+                if recalled := await page.tab.recall(request.id):
+                    self._journal.request(recalled)
+                    return
+
+    async def flush(self) -> None:
+        await self._pictures.flush()
+        await self._tasks.finish(_RECALL_SECONDS)

@@ -1,0 +1,110 @@
+"""Tools that act on a page."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from horizon._arguments import Counted, Items, Nested, Short, Shown
+from horizon._page.acting.actor import Outcome
+from horizon._page.acting.step import Step
+from horizon._page.lines import Details
+from horizon._page.reader import DEFAULT_BYTES
+from horizon._steps.action_reply import report_downloads, report_page
+from horizon._steps.call import Call
+from horizon._steps.guard import Guard, once_approved
+from horizon._steps.runner import actor_for, run_one, run_steps
+from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
+from horizon._tools.navigation import go
+from horizon._wire.results import Json, invalid, with_page
+
+_LONGEST_ECHO = 100
+
+
+class Act(Step, OnPanel):
+    steps: Nested[Items[Step] | None] = Field(
+        None, description="several actions with these same fields; stops at a failure"
+    )
+    observation_id: Counted[Short | None] = Field(None, description="refuse unless this is the latest")
+    idempotency_key: Counted[Short | None] = Field(None, description="a repeat returns the first result")
+    resume_request_id: Counted[Short | None] = Field(None, description="go on after approval_required")
+    timeout_millis: Shown[Timeout] = 10_000
+    max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
+
+    @model_validator(mode="after")
+    def _action_or_steps(self) -> Self:
+        self.require_one("action", "steps", or_none=bool(self.resume_request_id))
+        if self.steps is not None and not (self.steps and all(one.action for one in self.steps)):
+            raise ValueError("steps is a list of objects that each have an action")
+        return self
+
+
+def _state_asked(call: Call, step: Step) -> Details:
+    """In the agent's own words, so a reply may repeat it outside `page`."""
+    if step.action in ("fill", "type") and step.value:
+        is_plain = len(step.value) <= _LONGEST_ECHO and call.redact(step.value) == step.value
+        return {"value": step.value} if is_plain else {}
+    return {"states": ["checked"]} if step.action == "check" and step.checked else {}
+
+
+@tool(
+    changes=True,
+    revives=lambda given: given.action == "reload",
+    policy_key="allowed_actions",
+    destructive=True,
+    open_world=True,
+    returns="`verified`, `rejected`, `attempts`, `evidence`, and the diff; with `steps`, each one's outcome. "
+    "See [Actions](actions.md).",
+)
+async def browser_act(call: Call, given: Act) -> Json:
+    """Act on a ref (or role and name, selector, or x and y) with real input. Waits for the effect and returns the
+    page's diff. verified:false or rejected:true means that it did not work. fill replaces a value; type goes key by
+    key."""
+    page, downloads = call.page, call.panel.downloads.count
+    if call.revived_from:
+        await go(call, call.revived_from, "dom_content_loaded", given.timeout_millis)
+        return await report_page(call, Outcome(True, ["navigation"]).result(), page, given.max_bytes)
+    if given.observation_id:
+        call.reader.require_latest(given.observation_id, page)
+    steps = given.steps or [given]
+    if given.resume_request_id:
+        steps = call.panel.approvals.find(call.agent, given.resume_request_id).remaining
+    if given.steps or len(steps) > 1:
+        result = await run_steps(call, steps, given.timeout_millis)
+    else:
+        result = await run_one(call, steps[0], given.timeout_millis)
+    asked = _state_asked(call, given) if result.get("verified") and not result.get("rejected") else {}
+    result = await report_downloads(call, result, downloads)
+    return await report_page(call, result, page, given.max_bytes, given.ref, asked)
+
+
+class Dialog(OnPanel):
+    accept: Shown[bool]
+    text: Counted[str | None] = Field(None, max_length=100_000, description="for a prompt")
+
+
+@tool(
+    changes=True,
+    queued=False,
+    needs="panel",
+    destructive=True,
+    open_world=True,
+    returns="`accepted`, `rejected`, and the diff.",
+)
+async def browser_dialog(call: Call, given: Dialog) -> Json:
+    """Answer an alert, confirm, prompt or leave-page question."""
+    page, downloads = call.page, call.panel.downloads.count
+    blocked = next((one for one in (page, *call.panel.tabs.all) if one.dialog), None)
+    if blocked is None:
+        raise invalid("No dialog is open.")
+    if given.accept and blocked.dialog and blocked.dialog.kind not in ("alert", "beforeunload"):
+        question = blocked.dialog.message
+        await once_approved(call, lambda: Guard(call, "dialog", blocked).before_words(question, judged=True))
+    actor = actor_for(call, "dialog", 10_000)
+    actor.page = blocked
+    outcome = await actor.answer_dialog(given.accept, given.text)
+    call.record.judged, call.record.requests = outcome, actor.requests
+    verdict = {"accepted": given.accept, **({"rejected": True} if outcome.rejected else {})}
+    result = with_page({**verdict, **outcome.fields}, outcome.page)
+    return await report_page(call, await report_downloads(call, result, downloads), page)
