@@ -36,7 +36,8 @@ export function reportBlocked(mark) {
   }
 
   function noteForm(form, submitter) {
-    const method = (submitter && apply(getAttribute, submitter, ["formmethod"])) ?? apply(getAttribute, form, ["method"]);
+    const method =
+      (submitter && apply(getAttribute, submitter, ["formmethod"])) ?? apply(getAttribute, form, ["method"]);
     formMethod = method?.toUpperCase() === "POST" ? "POST" : "GET";
   }
 
@@ -76,7 +77,10 @@ export function reportBlocked(mark) {
     if (isRepeated) return null;
     if (directive === "form-action") return { method: formMethod, kind: "fetch" };
     if (directive === "connect-src") return { method: "GET", kind: "stream" };
-    return { method: "GET", kind: directive === "frame-src" ? "frame" : /^(script|worker)-/.test(directive) ? "script" : "other" };
+    return {
+      method: "GET",
+      kind: directive === "frame-src" ? "frame" : /^(script|worker)-/.test(directive) ? "script" : "other",
+    };
   }
 
   function onViolation(event) {

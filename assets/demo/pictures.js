@@ -8,14 +8,27 @@ const fan = (count, spread, draw) =>
 
 const leaflets = Array.from({ length: 11 }, (_, index) => {
   const [y, length] = [-24 - index * 7.5, 15 - index * 1.1];
-  return [1, -1].map((side) => `<path d="M0 ${y}q${side * length * 0.6} 2 ${side * length} -7q${-side * length * 0.7} -1 ${-side * length} 7z"/>`).join("");
+  return [1, -1]
+    .map(
+      (side) =>
+        `<path d="M0 ${y}q${side * length * 0.6} 2 ${side * length} -7q${-side * length * 0.7} -1 ${-side * length} 7z"/>`,
+    )
+    .join("");
 }).join("");
 const stem = (length) => `<rect x="-.9" y="${-length}" width="1.8" height="${length}"/>`;
 
 const SHAPES = {
   fronds: fan(7, 140, stem(106) + leaflets),
-  broad: fan(5, 104, `${stem(50)}<path d="M0-34c-27-16-22-54 0-72 22 18 27 56 0 72z"/><path d="M0-38v-54" stroke="#fff5"/>`),
-  blades: fan(7, 62, '<path d="M-5 4C-13-36-9-80 0-110 9-80 13-36 5 4z"/><path d="M0 0v-88" stroke="#fff4" stroke-width="2"/>'),
+  broad: fan(
+    5,
+    104,
+    `${stem(50)}<path d="M0-34c-27-16-22-54 0-72 22 18 27 56 0 72z"/><path d="M0-38v-54" stroke="#fff5"/>`,
+  ),
+  blades: fan(
+    7,
+    62,
+    '<path d="M-5 4C-13-36-9-80 0-110 9-80 13-36 5 4z"/><path d="M0 0v-88" stroke="#fff4" stroke-width="2"/>',
+  ),
   coins: fan(7, 136, `${stem(76)}<circle cy="-86" r="16"/><circle cy="-83" r="1.8" fill="#fff8"/>`),
 };
 

@@ -21,7 +21,10 @@ function offer(plant) {
     button.className = "quiet";
     byId("count").textContent = basket.length;
     byId("total").textContent = `€${basket.reduce((sum, one) => sum + one.price, 0)}`;
-    byId("lines").insertAdjacentHTML("beforeend", `<li>${picture(plant)}<span>${plant.name}</span><b>€${plant.price}</b></li>`);
+    byId("lines").insertAdjacentHTML(
+      "beforeend",
+      `<li>${picture(plant)}<span>${plant.name}</span><b>€${plant.price}</b></li>`,
+    );
     byId("parcel").innerHTML = picture(plant);
   };
   return item;

@@ -23,7 +23,8 @@ function onWorkersRequest(subject) {
   const channel = subject.QueryInterface(Ci.nsIChannel);
   const { browsingContextID, associatedBrowsingContextID, originAttributes, triggeringPrincipal } = channel.loadInfo;
   if (browsingContextID || associatedBrowsingContextID || triggeringPrincipal.isSystemPrincipal) return;
-  const isNear = ([id]) => BrowsingContext.getCurrentTopByBrowserId(id)?.originAttributes.userContextId === originAttributes.userContextId;
+  const isNear = ([id]) =>
+    BrowsingContext.getCurrentTopByBrowserId(id)?.originAttributes.userContextId === originAttributes.userContextId;
   const near = [...emulations].filter(isNear).map(([, wanted]) => wanted);
   const slow = near.find(({ network }) => network === "slow");
   if (near.some(({ network }) => network === "offline")) {
@@ -63,21 +64,33 @@ let servers = [];
 /** Firefox trusts only authorities, so a listed certificate is made an exception for each host that it names. */
 function onRequest(channel) {
   const { URI: address, loadInfo } = channel.QueryInterface(Ci.nsIChannel);
-  const own = address.scheme === "https" && servers.find(({ hosts }) => hosts.includes(address.host) || hosts.includes(address.host.replace(/^[^.]+/, "*")));
-  if (own) overrides().rememberValidityOverride(address.asciiHost, address.port, loadInfo.originAttributes, own.certificate, true);
+  const own =
+    address.scheme === "https" &&
+    servers.find(({ hosts }) => hosts.includes(address.host) || hosts.includes(address.host.replace(/^[^.]+/, "*")));
+  if (own)
+    overrides().rememberValidityOverride(
+      address.asciiHost,
+      address.port,
+      loadInfo.originAttributes,
+      own.certificate,
+      true,
+    );
 }
 
 /** A profile keeps its authorities, so those that are no longer listed are taken out again. */
 function trust({ listed }) {
   const [before, now] = [Services.prefs.getStringPref(TRUSTED, ""), listed.map(({ der }) => der).join()];
   if (before !== now) {
-    for (const der of before.split(",").filter(Boolean)) certificates().deleteCertificate(certificates().constructX509FromBase64(der));
+    for (const der of before.split(",").filter(Boolean))
+      certificates().deleteCertificate(certificates().constructX509FromBase64(der));
     Services.prefs.setStringPref(TRUSTED, now);
     Services.prefs.savePrefFile(null);
     for (const { der } of listed) certificates().addCertFromBase64(der, "C,,");
   }
   if (servers.length) Services.obs.removeObserver(onRequest, "http-on-modify-request");
-  servers = listed.filter(({ hosts }) => hosts.length).map(({ der, hosts }) => ({ hosts, certificate: certificates().constructX509FromBase64(der) }));
+  servers = listed
+    .filter(({ hosts }) => hosts.length)
+    .map(({ der, hosts }) => ({ hosts, certificate: certificates().constructX509FromBase64(der) }));
   if (servers.length) Services.obs.addObserver(onRequest, "http-on-modify-request");
 }
 

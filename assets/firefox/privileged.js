@@ -47,7 +47,8 @@ function surface(width, height, kept) {
 }
 
 const encoded = ({ canvas }, ...format) => canvas.toDataURL(...format).split(",")[1];
-const snapshotOf = (browser, area, scale) => browser.browsingContext.currentWindowGlobal.drawSnapshot(area, scale, "white");
+const snapshotOf = (browser, area, scale) =>
+  browser.browsingContext.currentWindowGlobal.drawSnapshot(area, scale, "white");
 const views = new WeakMap();
 
 /** What the compositor shows. Unlike a screenshot it has the caret, and needs nothing of a busy page. */
@@ -81,9 +82,16 @@ async function sketched(browser, view, scale) {
   const selection = typing && utils.sendQueryContentEvent(utils.QUERY_SELECTED_TEXT, 0, 0, 0, 0);
   if (selection?.succeeded && !selection.notFound && !selection.text) {
     const caret = utils.sendQueryContentEvent(utils.QUERY_CARET_RECT, selection.offset, 0, 0, 0);
-    const [left, top, height] = [caret.left, caret.top, caret.height].map((pixels) => Math.round((pixels * scale) / devicePixelRatio));
+    const [left, top, height] = [caret.left, caret.top, caret.height].map((pixels) =>
+      Math.round((pixels * scale) / devicePixelRatio),
+    );
     view.small.save();
-    Object.assign(view.small, { fillStyle: "white", globalCompositeOperation: "difference" }).fillRect(left, top, 1, height);
+    Object.assign(view.small, { fillStyle: "white", globalCompositeOperation: "difference" }).fillRect(
+      left,
+      top,
+      1,
+      height,
+    );
     view.small.restore();
   }
   return view.small;
@@ -98,7 +106,10 @@ async function picture({ browser, largest, moving }) {
   const scale = Math.max(ratio / 2, Math.min(largest[0] / width, largest[1] / height));
   const sketch = moving && ratio > 1 && browser.fullZoom === 1 && (await sketched(browser, view, Math.min(scale, 1)));
   const sides = [width, height].map((side) => Math.round(side / browser.fullZoom));
-  return [...sides, encoded(sketch || composited(browser, view, scale), "image/jpeg", moving ? GLIMPSE_QUALITY : JPEG_QUALITY)].join();
+  return [
+    ...sides,
+    encoded(sketch || composited(browser, view, scale), "image/jpeg", moving ? GLIMPSE_QUALITY : JPEG_QUALITY),
+  ].join();
 }
 
 /** Whether the compositor draws again soon. Its record of frame times tells that without a look at the pixels. */
@@ -156,15 +167,31 @@ async function pointer({ browser, events }) {
     const window = windowOf(browser);
     if (window.closed) return;
     await new Promise((resolve) =>
-      window.synthesizeMouseEvent(type, left + x * browser.fullZoom, top + y * browser.fullZoom, { ...event, modifiers }, { isAsyncEnabled: true }, resolve),
+      window.synthesizeMouseEvent(
+        type,
+        left + x * browser.fullZoom,
+        top + y * browser.fullZoom,
+        { ...event, modifiers },
+        { isAsyncEnabled: true },
+        resolve,
+      ),
     );
   }
 }
 
 function finger({ browser, type, point }) {
   const { x: left, y: top } = browser.getBoundingClientRect();
-  const touch = { identifier: 1, offsetX: left + point[0] * browser.fullZoom, offsetY: top + point[1] * browser.fullZoom, radiiX: 1, radiiY: 1, pressure: 1 };
-  return new Promise((resolve) => windowOf(browser).synthesizeTouchEvent(type, [touch], 0, { isAsyncEnabled: true }, resolve));
+  const touch = {
+    identifier: 1,
+    offsetX: left + point[0] * browser.fullZoom,
+    offsetY: top + point[1] * browser.fullZoom,
+    radiiX: 1,
+    radiiY: 1,
+    pressure: 1,
+  };
+  return new Promise((resolve) =>
+    windowOf(browser).synthesizeTouchEvent(type, [touch], 0, { isAsyncEnabled: true }, resolve),
+  );
 }
 
 // ---- Scripts ----
@@ -200,7 +227,12 @@ function replaceFilePicker(report) {
         Object.assign(this, { file: files[0], files: files.values() });
         callback.done(files.length ? Ci.nsIFilePicker.returnOK : Ci.nsIFilePicker.returnCancel);
       });
-      report({ kind: "chooser", tab: idOf(this.top), multiple: this.mode === Ci.nsIFilePicker.modeOpenMultiple, folder: this.mode === Ci.nsIFilePicker.modeGetFolder });
+      report({
+        kind: "chooser",
+        tab: idOf(this.top),
+        multiple: this.mode === Ci.nsIFilePicker.modeOpenMultiple,
+        folder: this.mode === Ci.nsIFilePicker.modeGetFolder,
+      });
     },
   });
   const registrar = Components.manager.QueryInterface(Ci.nsIComponentRegistrar);
@@ -211,7 +243,8 @@ function replaceFilePicker(report) {
 function confirmFolder(browser) {
   const { promise, resolve, reject } = Promise.withResolvers();
   const onDialog = (dialog) => {
-    if (dialog.args.promptType !== "confirmEx" || dialog.args.owningBrowsingContext.top.embedderElement !== browser) return;
+    if (dialog.args.promptType !== "confirmEx" || dialog.args.owningBrowsingContext.top.embedderElement !== browser)
+      return;
     dialog.Dialog.onButton0();
     dialog.close();
     resolve();
@@ -254,7 +287,9 @@ async function finishDownload({ path }) {
   await list.remove(download);
   if (download.succeeded) return;
   await download.finalize(true);
-  throw new Error(download.error ? ChromeUtils.getXPCOMErrorName(download.error.result) : "The download was cancelled.");
+  throw new Error(
+    download.error ? ChromeUtils.getXPCOMErrorName(download.error.result) : "The download was cancelled.",
+  );
 }
 
 async function cancelDownload({ path }) {
@@ -279,9 +314,33 @@ async function takeOrdinarySession() {
   const file = PathUtils.join(PathUtils.profileDir, "horizon-sign-in.jsonlz4");
   const session = await IOUtils.readJSON(file, { decompress: true }).catch(() => null);
   if (!session) return;
-  for (const { host, path, name, value, secure, httponly, originAttributes, sameSite, schemeMap, isPartitioned } of session.cookies ?? []) {
+  for (const {
+    host,
+    path,
+    name,
+    value,
+    secure,
+    httponly,
+    originAttributes,
+    sameSite,
+    schemeMap,
+    isPartitioned,
+  } of session.cookies ?? []) {
     const site = sameSite ?? Ci.nsICookie.SAMESITE_UNSET;
-    Services.cookies.add(host, path ?? "", name ?? "", value, !!secure, !!httponly, true, NO_EXPIRY, originAttributes ?? {}, site, schemeMap ?? Ci.nsICookie.SCHEME_HTTPS, !!isPartitioned);
+    Services.cookies.add(
+      host,
+      path ?? "",
+      name ?? "",
+      value,
+      !!secure,
+      !!httponly,
+      true,
+      NO_EXPIRY,
+      originAttributes ?? {},
+      site,
+      schemeMap ?? Ci.nsICookie.SCHEME_HTTPS,
+      !!isPartitioned,
+    );
   }
   await saveSessionCookies();
   await IOUtils.remove(file);
@@ -310,17 +369,36 @@ function tend(window, report) {
   window.openLinkIn = (url, where, params) => openLinkIn(url, where.startsWith("tab") ? "window" : where, params);
   // Or each navigation would undo the panel's zoom.
   window.FullZoom.onLocationChange = () => {};
-  window.addEventListener("oop-browser-crashed", ({ target, isTopFrame }) => {
-    if (isTopFrame) report({ kind: "crash", tab: NavigableManager.getIdForBrowser(target) });
-  }, true);
+  window.addEventListener(
+    "oop-browser-crashed",
+    ({ target, isTopFrame }) => {
+      if (isTopFrame) report({ kind: "crash", tab: NavigableManager.getIdForBrowser(target) });
+    },
+    true,
+  );
   // Nobody sees a menu or a panel of Firefox's, and an open one swallows the next click.
   window.addEventListener("popupshown", ({ target }) => target.hidePopup(), true);
-  window.addEventListener("popupshowing", (event) => event.target.id === "contentAreaContextMenu" && event.preventDefault(), true);
+  window.addEventListener(
+    "popupshowing",
+    (event) => event.target.id === "contentAreaContextMenu" && event.preventDefault(),
+    true,
+  );
 }
 
 const methods = {
-  picture, redrawn, screenshot, focus, insertText, pointer, finger, stopScript, chooseFiles, finishDownload,
-  cancelDownload, saveSessionCookies, keepSessionCookies,
+  picture,
+  redrawn,
+  screenshot,
+  focus,
+  insertText,
+  pointer,
+  finger,
+  stopScript,
+  chooseFiles,
+  finishDownload,
+  cancelDownload,
+  saveSessionCookies,
+  keepSessionCookies,
   reload: ({ browser }) => browser.reload(),
   /** Input and pictures reach only what lies inside the window. */
   fitWindow({ browser, size, zoom }) {

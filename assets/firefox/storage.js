@@ -3,7 +3,11 @@
 const { Ci, ChromeUtils, Services } = globalThis;
 const { UserContextManager } = ChromeUtils.importESModule("chrome://remote/content/shared/UserContextManager.sys.mjs");
 
-const SAME_SITE = { Strict: Ci.nsICookie.SAMESITE_STRICT, Lax: Ci.nsICookie.SAMESITE_LAX, None: Ci.nsICookie.SAMESITE_NONE };
+const SAME_SITE = {
+  Strict: Ci.nsICookie.SAMESITE_STRICT,
+  Lax: Ci.nsICookie.SAMESITE_LAX,
+  None: Ci.nsICookie.SAMESITE_NONE,
+};
 // The scheme, the top-level site, perhaps a port, and `f` for a frame of that site within one of another.
 const PARTITION = /^\(([^,]+),([^,]+)(?:,\d+)?(,f)?\)$/;
 
@@ -14,7 +18,12 @@ function partitionOf({ host, originAttributes }) {
   const [, scheme, spelled, foreign] = PARTITION.exec(originAttributes.partitionKey) ?? [];
   if (!scheme) return {};
   const site = spelled.replaceAll("+", ":");
-  return { partition: { topLevelSite: `${scheme}://${site}`, hasCrossSiteAncestor: Boolean(foreign) || !isOfSite(host, site.replace(/^\[|\]$/g, "")) } };
+  return {
+    partition: {
+      topLevelSite: `${scheme}://${site}`,
+      hasCrossSiteAncestor: Boolean(foreign) || !isOfSite(host, site.replace(/^\[|\]$/g, "")),
+    },
+  };
 }
 
 function partitionKeyOf({ domain, partition }) {
@@ -26,17 +35,19 @@ function partitionKeyOf({ domain, partition }) {
 function cookies({ userContext }) {
   const held = Services.cookies.getCookiesWithOriginAttributes(JSON.stringify(containerOf(userContext)));
   return JSON.stringify(
-    held.filter((cookie) => cookie.expiry > Date.now()).map((cookie) => ({
-      name: cookie.name,
-      value: cookie.value,
-      domain: cookie.host,
-      path: cookie.path,
-      expires: cookie.isSession ? -1 : Math.round(cookie.expiry / 1000),
-      httpOnly: cookie.isHttpOnly,
-      secure: cookie.isSecure,
-      sameSite: Object.keys(SAME_SITE).find((name) => SAME_SITE[name] === cookie.sameSite),
-      ...partitionOf(cookie),
-    })),
+    held
+      .filter((cookie) => cookie.expiry > Date.now())
+      .map((cookie) => ({
+        name: cookie.name,
+        value: cookie.value,
+        domain: cookie.host,
+        path: cookie.path,
+        expires: cookie.isSession ? -1 : Math.round(cookie.expiry / 1000),
+        httpOnly: cookie.isHttpOnly,
+        secure: cookie.isSecure,
+        sameSite: Object.keys(SAME_SITE).find((name) => SAME_SITE[name] === cookie.sameSite),
+        ...partitionOf(cookie),
+      })),
   );
 }
 
@@ -44,11 +55,27 @@ function setCookie(cookie, container) {
   const { domain, path, name, value, secure, httpOnly, expires, sameSite, partition } = cookie;
   const attributes = { ...container, partitionKey: partitionKeyOf(cookie) };
   if (expires >= 0 && expires * 1000 < Date.now()) return Services.cookies.remove(domain, name, path, attributes);
-  const expiry = expires < 0 ? Number.MAX_SAFE_INTEGER : Services.cookies.maybeCapExpiry(Math.min(Math.round(expires * 1000), Number.MAX_SAFE_INTEGER));
+  const expiry =
+    expires < 0
+      ? Number.MAX_SAFE_INTEGER
+      : Services.cookies.maybeCapExpiry(Math.min(Math.round(expires * 1000), Number.MAX_SAFE_INTEGER));
   const scheme = secure ? Ci.nsICookie.SCHEME_HTTPS : Ci.nsICookie.SCHEME_HTTP;
   const site = SAME_SITE[sameSite] ?? Ci.nsICookie.SAMESITE_UNSET;
   // Firefox partitions any cookie of a foreign frame, but only a secure one can have asked for that.
-  return Services.cookies.add(domain, path, name, value, secure, httpOnly, expires < 0, expiry, attributes, site, scheme, Boolean(partition) && secure);
+  return Services.cookies.add(
+    domain,
+    path,
+    name,
+    value,
+    secure,
+    httpOnly,
+    expires < 0,
+    expiry,
+    attributes,
+    site,
+    scheme,
+    Boolean(partition) && secure,
+  );
 }
 
 function setCookies({ userContext, given }) {
@@ -63,11 +90,18 @@ function setCookies({ userContext, given }) {
 }
 
 async function deleteDatabase({ browser, origin, name }) {
-  const principal = Services.scriptSecurityManager.createContentPrincipal(Services.io.newURI(origin), browser.browsingContext.originAttributes);
+  const principal = Services.scriptSecurityManager.createContentPrincipal(
+    Services.io.newURI(origin),
+    browser.browsingContext.originAttributes,
+  );
   const deleted = () =>
     new Promise((resolve, reject) => {
       const request = indexedDB.deleteForPrincipal(principal, name);
-      Object.assign(request, { onsuccess: () => resolve(true), onblocked: () => resolve(false), onerror: () => reject(request.error) });
+      Object.assign(request, {
+        onsuccess: () => resolve(true),
+        onblocked: () => resolve(false),
+        onerror: () => reject(request.error),
+      });
     });
   if (await deleted()) return;
   // This closes every connection of the origin.

@@ -1,5 +1,20 @@
 // What the core can ask of a frame; horizon/_page/script_api.py has the types. Requests and replies are JSON text; `element` alone returns a node.
-import { Refusal, ancestorsOf, boxOf, clip, elementAt, elementOf, everywhere, focused, idOf, isShown, nextPaint, pause, sidesOf, takeCuts } from "./dom/dom.js";
+import {
+  Refusal,
+  ancestorsOf,
+  boxOf,
+  clip,
+  elementAt,
+  elementOf,
+  everywhere,
+  focused,
+  idOf,
+  isShown,
+  nextPaint,
+  pause,
+  sidesOf,
+  takeCuts,
+} from "./dom/dom.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./input/aim.js";
 import { announcements } from "./verify/announcements.js";
 import { changes, nextChange } from "./verify/mutations.js";
@@ -11,8 +26,22 @@ import { conceal } from "./secrets/conceal.js";
 import { hasWords, isSameRow, rowOf } from "./snapshot/line_details.js";
 import { dropFiles, isOnlyDropZone, makeCarrier, takeFiles } from "./input/file_drop.js";
 import {
-  approachValue, checkField, controlOf, describeField, drain, enterField, fieldOf, gainedText, hasFocus, hearsOnlyPastes, normalValue,
-  readChecked, readField, restoreField, select, setValue,
+  approachValue,
+  checkField,
+  controlOf,
+  describeField,
+  drain,
+  enterField,
+  fieldOf,
+  gainedText,
+  hasFocus,
+  hearsOnlyPastes,
+  normalValue,
+  readChecked,
+  readField,
+  restoreField,
+  select,
+  setValue,
 } from "./input/fields.js";
 import { WAITING_WORDS } from "./verify/visible_changes.js";
 import { feedback } from "./verify/submission_feedback.js";
@@ -62,14 +91,19 @@ function sinceLastWalk(rows, known) {
 function focusedLine(lines) {
   const element = focused();
   // A list's own input has no line.
-  const holders = [element, ...ancestorsOf(element ?? document.documentElement, 4).filter((node) => roleOf(node) === "combobox")];
+  const holders = [
+    element,
+    ...ancestorsOf(element ?? document.documentElement, 4).filter((node) => roleOf(node) === "combobox"),
+  ];
   return element ? (lines.findLast((line) => line.id && holders.includes(line.element))?.id ?? 0) : 0;
 }
 
 /** An application that has drawn nothing yet, or only a sign that it is coming. */
 const isStillBlank = (lines) =>
-  lines.every((line) => !line.id && !hasWords(line) && (!line.name || line.role === "progressbar" || WAITING_WORDS.test(line.name))) &&
-  document.scripts.length > 0;
+  lines.every(
+    (line) =>
+      !line.id && !hasWords(line) && (!line.name || line.role === "progressbar" || WAITING_WORDS.test(line.name)),
+  ) && document.scripts.length > 0;
 
 const methods = {
   identify: () => ({ title: title(), parsed: document.readyState !== "loading" }),
@@ -77,17 +111,36 @@ const methods = {
   walk({ element, reading, links, known }) {
     const lines = element ? linesOf(element, reading) : pageLines(reading);
     for (const line of links ? lines : []) {
-      if (line.role === "link") line.details = { states: [], href: String(line.element.href?.baseVal ?? line.element.href ?? "") };
+      if (line.role === "link")
+        line.details = { states: [], href: String(line.element.href?.baseVal ?? line.element.href ?? "") };
     }
     const held = lines.filter((line) => line.role === "iframe").map((line) => line.id);
-    const facts = { title: title(), frames: held, focus: focusedLine(lines), said: announcements(), blank: !element && isStillBlank(lines) };
+    const facts = {
+      title: title(),
+      frames: held,
+      focus: focusedLine(lines),
+      said: announcements(),
+      blank: !element && isStillBlank(lines),
+    };
     return { ...facts, ...sinceLastWalk(lines.map(rowOf), known) };
   },
 
   find({ most, visible, action, ...wanted }) {
-    const { rank = 0, found } = action ? findTarget({ action, ...wanted }) : { found: find(wanted).filter((element) => !visible || isVisible(element)) };
-    const described = (element) => ({ line: rowOf(lineOf(element)), bounds: bounds(element), visible: isVisible(element) });
-    return { rank, total: found.length, found: found.slice(0, most).map(described), frames: frames(), version: changes.count };
+    const { rank = 0, found } = action
+      ? findTarget({ action, ...wanted })
+      : { found: find(wanted).filter((element) => !visible || isVisible(element)) };
+    const described = (element) => ({
+      line: rowOf(lineOf(element)),
+      bounds: bounds(element),
+      visible: isVisible(element),
+    });
+    return {
+      rank,
+      total: found.length,
+      found: found.slice(0, most).map(described),
+      frames: frames(),
+      version: changes.count,
+    };
   },
 
   describe: ({ element }) => describe(element),
@@ -136,7 +189,11 @@ const methods = {
     frame: element.matches("iframe, frame"),
     draggable: element.closest("[draggable=true], a[href], img") !== null,
     dropZone: isOnlyDropZone(element),
-    file: element.type === "file" && { multiple: element.multiple, folder: element.webkitdirectory, disabled: isDisabled(element) },
+    file: element.type === "file" && {
+      multiple: element.multiple,
+      folder: element.webkitdirectory,
+      disabled: isDisabled(element),
+    },
   }),
 
   aim: ({ element, ...options }) => aimAtSame(element, options),
@@ -158,12 +215,22 @@ const methods = {
 
   metrics() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-    return { x: scrollX, y: scrollY, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) };
+    return {
+      x: scrollX,
+      y: scrollY,
+      width: Math.max(scrollWidth, innerWidth),
+      height: Math.max(scrollHeight, innerHeight),
+    };
   },
 
   planScroll({ element, axis }) {
     const { scroller, point } = planScroll(element, axis);
-    return { id: idOf(scroller), point, position: positionOf(scroller), inner: scroller !== document.documentElement || window !== top };
+    return {
+      id: idOf(scroller),
+      point,
+      position: positionOf(scroller),
+      inner: scroller !== document.documentElement || window !== top,
+    };
   },
   position: ({ element }) => positionOf(element),
   restingPosition: ({ element, start }) => restingPosition(element, start),

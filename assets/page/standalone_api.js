@@ -18,7 +18,15 @@ async function wake({ depth }) {
 }
 
 const visitMethods = {
-  brokenImages, chosenImages, declaredFaces, extent, sampleText, smallTargets, trialOf, visibleText, wake,
+  brokenImages,
+  chosenImages,
+  declaredFaces,
+  extent,
+  sampleText,
+  smallTargets,
+  trialOf,
+  visibleText,
+  wake,
   fontsReady: () => document.fonts.ready.then(nextPaint),
   reveal: (_, root) => void (root && closedRoots.set(root.host, root)),
 };

@@ -1,10 +1,18 @@
 // Pages and agents wrote much of the report's data, so it only ever becomes text nodes.
 
 const SIGNS = {
-  check: "M5 12.5l4.5 4.5L19 7.5", none: "M6 12h12", close: "M7 7l10 10M17 7L7 17", dot: "M12 12h.01",
-  agent: "M9 6l6 6-6 6", person: "M12 4a4 4 0 1 0 .01 0M5 21a7 6 0 0 1 14 0",
-  traffic: "M8 19V5M4 9l4-4 4 4M16 5v14M12 15l4 4 4-4", console: "M4 6l6 6-6 6M13 18h7",
-  Play: "M8 5l11 7-11 7z", Pause: "M7 5h2v14H7zM15 5h2v14h-2z", previous: "M15 6l-6 6 6 6", next: "M9 6l6 6-6 6",
+  check: "M5 12.5l4.5 4.5L19 7.5",
+  none: "M6 12h12",
+  close: "M7 7l10 10M17 7L7 17",
+  dot: "M12 12h.01",
+  agent: "M9 6l6 6-6 6",
+  person: "M12 4a4 4 0 1 0 .01 0M5 21a7 6 0 0 1 14 0",
+  traffic: "M8 19V5M4 9l4-4 4 4M16 5v14M12 15l4 4 4-4",
+  console: "M4 6l6 6-6 6M13 18h7",
+  Play: "M8 5l11 7-11 7z",
+  Pause: "M7 5h2v14H7zM15 5h2v14h-2z",
+  previous: "M15 6l-6 6 6 6",
+  next: "M9 6l6 6-6 6",
 };
 
 export const byId = (id) => document.getElementById(id);

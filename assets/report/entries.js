@@ -10,16 +10,20 @@ function entriesOf(step) {
   const lane = step.actor === "person" ? "Person" : "Agent";
   const isSplit = step.details.steps && data.courses[step.event_id];
   const entries = parts.map((part, index) => {
-    const targetOf = ({ ref }) => part.target ?? data.targetsByTime.findLast((target) => target.ref === ref && target.at <= step.at);
+    const targetOf = ({ ref }) =>
+      part.target ?? data.targetsByTime.findLast((target) => target.ref === ref && target.at <= step.at);
     const facts = { evidence: part.evidence, millis: part.millis };
-    const own = isSplit ? { ...step, outcome: part.outcome, details: { ...step.details.steps[index], ...facts } } : step;
+    const own = isSplit
+      ? { ...step, outcome: part.outcome, details: { ...step.details.steps[index], ...facts } }
+      : step;
     const at = part.began ?? step.at - (step.details.millis ?? 0) / 1000;
     const end = isSplit ? at + (part.millis ?? 0) / 1000 : step.at;
     const words = stepWords(own, data.verdicts[own.outcome], targetOf);
     return { ...part, kind: "Steps", lane, at, end, ...words, remark: part.remark || (!isSplit && remark) || "" };
   });
   const untried = isSplit ? step.details.steps.length - parts.length : 0;
-  if (untried > 0) entries.at(-1).remark += ` ${untried} more ${untried > 1 ? "steps" : "step"} of this call did not run.`;
+  if (untried > 0)
+    entries.at(-1).remark += ` ${untried} more ${untried > 1 ? "steps" : "step"} of this call did not run.`;
   return entries;
 }
 
@@ -29,13 +33,24 @@ export const entries = [
     const end = request.at + (request.type === "websocket" ? 0 : (request.millis ?? 0) / 1000);
     return { kind: "Requests", lane: "Requests", at: request.at, end, request, ...requestWords(request, origin) };
   }),
-  ...data.console.map((line) => ({ kind: "Console", lane: "Console", at: line.at, end: line.at, ...consoleWords(line) })),
+  ...data.console.map((line) => ({
+    kind: "Console",
+    lane: "Console",
+    at: line.at,
+    end: line.at,
+    ...consoleWords(line),
+  })),
 ].sort((one, other) => one.at - other.at);
 export const steps = entries.filter((entry) => entry.kind === "Steps");
 
 export const stretches = data.videos.flatMap(({ file, spans, seconds }) =>
   spans
-    .map(([at, second], index) => ({ file, at, second, end: at + Math.min(seconds, spans[index + 1]?.[1] ?? seconds) - second }))
+    .map(([at, second], index) => ({
+      file,
+      at,
+      second,
+      end: at + Math.min(seconds, spans[index + 1]?.[1] ?? seconds) - second,
+    }))
     .filter(({ at, end }) => end > at),
 );
 

@@ -6,8 +6,12 @@ import { drawStage, seek, show, stage, togglePlaying } from "./stage.js";
 import { amount, counted, joined, sentence } from "./words.js";
 
 const FILES = {
-  video: "The recording", har: "For a browser's DevTools", network: "Every network record",
-  console: "Console lines and errors", audit: "Who did what, and when", masked: "What was masked",
+  video: "The recording",
+  har: "For a browser's DevTools",
+  network: "Every network record",
+  console: "Console lines and errors",
+  audit: "Who did what, and when",
+  masked: "What was masked",
 };
 const TICK_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400];
 
@@ -20,7 +24,10 @@ function choose(entry) {
   byId("caption").textContent = joined(entry.what, entry.verdict);
   showDetails(entry);
   const [list, row] = [byId("list"), entry.row];
-  if (!row.hidden && (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight)) {
+  if (
+    !row.hidden &&
+    (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight)
+  ) {
     list.scrollTop = row.offsetTop - list.clientHeight / 2;
   }
 }
@@ -33,21 +40,40 @@ function goTo(entry) {
 /** To the next step that the list shows, or to the next row of a list with no steps in it. */
 function moveBy(by) {
   const listed = entries.filter((entry) => !entry.row.hidden);
-  const ahead = by > 0 ? entries.slice(entries.indexOf(chosen) + 1) : entries.slice(0, entries.indexOf(chosen)).reverse();
+  const ahead =
+    by > 0 ? entries.slice(entries.indexOf(chosen) + 1) : entries.slice(0, entries.indexOf(chosen)).reverse();
   const wantsStep = listed.some((entry) => entry.kind === "Steps");
   const next = ahead.find((entry) => !entry.row.hidden && (!wantsStep || entry.kind === "Steps"));
   if (next) goTo(next);
 }
 
 function drawControls() {
-  const views = Object.fromEntries(["Before", "After", "Video"].map((view) => [view[0].toLowerCase(), () => show(chosen, view)]));
-  const keys = { ArrowLeft: () => moveBy(-1), ArrowRight: () => moveBy(1), k: togglePlaying, "/": () => byId("search").focus(), ...views };
+  const views = Object.fromEntries(
+    ["Before", "After", "Video"].map((view) => [view[0].toLowerCase(), () => show(chosen, view)]),
+  );
+  const keys = {
+    ArrowLeft: () => moveBy(-1),
+    ArrowRight: () => moveBy(1),
+    k: togglePlaying,
+    "/": () => byId("search").focus(),
+    ...views,
+  };
   addEventListener("keydown", (event) => {
-    if (!keys[event.key] || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select, video")) return;
+    if (
+      !keys[event.key] ||
+      event.altKey ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.target.matches("input, select, video")
+    )
+      return;
     event.preventDefault();
     keys[event.key]();
   });
-  for (const [name, by] of [["previous", -1], ["next", 1]]) {
+  for (const [name, by] of [
+    ["previous", -1],
+    ["next", 1],
+  ]) {
     byId(name).append(signOf(name));
     byId(name).addEventListener("click", () => moveBy(by));
   }
@@ -58,11 +84,20 @@ function drawHeader() {
   byId("title").textContent = named ?? `Panel ${data.panel}`;
   document.title = `${byId("title").textContent} – session report`;
   const when = new Date(began * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  byId("about").textContent = joined("Session report", `panel ${data.panel}`, sentence(data.pages[0]?.backend ?? ""), when);
+  byId("about").textContent = joined(
+    "Session report",
+    `panel ${data.panel}`,
+    sentence(data.pages[0]?.backend ?? ""),
+    when,
+  );
   const judged = (verdict) => steps.filter((step) => step.verdict === verdict).length;
   const figures = [
-    ["Length", clock(length, 0)], ["Steps", Math.max(steps.length, data.totals.steps)], ["Verified", judged("Verified"), "good"],
-    ["No effect", judged("No effect"), "attention"], ["Failed", judged("Failed"), "bad"], ["Refused", judged("Refused"), "bad"],
+    ["Length", clock(length, 0)],
+    ["Steps", Math.max(steps.length, data.totals.steps)],
+    ["Verified", judged("Verified"), "good"],
+    ["No effect", judged("No effect"), "attention"],
+    ["Failed", judged("Failed"), "bad"],
+    ["Refused", judged("Refused"), "bad"],
     ["Requests", data.totals.requests],
   ];
   for (const [name, figure, tone] of figures.filter(([, figure]) => figure)) {
@@ -105,9 +140,22 @@ function drawList() {
   const agents = new Set(data.steps.filter((step) => step.actor === "agent").map((step) => step.name));
   for (const entry of entries) {
     const [what, verdict] = ["what", "verdict"].map((part) => make("span", part, entry[part]));
-    const who = entry.lane === "Person" || (agents.size > 1 && entry.kind === "Steps") ? entry.more.split(" · ")[0] : "";
-    const more = make("span", "more", joined(who, ...(entry.more ?? "").split("\n").filter((line) => /^\d+\. /.test(line)), entry.remark));
-    const button = make("button", entry.tone, make("time", "", clock(entry.at - began)), signOf(entry.sign), what, verdict, more);
+    const who =
+      entry.lane === "Person" || (agents.size > 1 && entry.kind === "Steps") ? entry.more.split(" · ")[0] : "";
+    const more = make(
+      "span",
+      "more",
+      joined(who, ...(entry.more ?? "").split("\n").filter((line) => /^\d+\. /.test(line)), entry.remark),
+    );
+    const button = make(
+      "button",
+      entry.tone,
+      make("time", "", clock(entry.at - began)),
+      signOf(entry.sign),
+      what,
+      verdict,
+      more,
+    );
     button.addEventListener("click", () => goTo(entry));
     entry.buttons = [button];
     entry.row = byId("list").appendChild(make("li", entry.kind === "Steps" ? "step" : "minor", button));
@@ -121,16 +169,20 @@ function drawList() {
   function filter() {
     const wanted = byId("search").value.trim().toLowerCase();
     for (const entry of entries) {
-      entry.row.hidden = !kinds[shown](entry) || !joined(entry.what, entry.more, entry.verdict, entry.remark).toLowerCase().includes(wanted);
+      entry.row.hidden =
+        !kinds[shown](entry) ||
+        !joined(entry.what, entry.more, entry.verdict, entry.remark).toLowerCase().includes(wanted);
     }
     for (const button of byId("kinds").children) button.setAttribute("aria-pressed", button.textContent === shown);
     byId("nothing").hidden = entries.some((entry) => !entry.row.hidden);
   }
   for (const kind of Object.keys(kinds).filter((name) => entries.some(kinds[name]))) {
-    byId("kinds").appendChild(make("button", "", kind)).addEventListener("click", () => {
-      shown = kind;
-      filter();
-    });
+    byId("kinds")
+      .appendChild(make("button", "", kind))
+      .addEventListener("click", () => {
+        shown = kind;
+        filter();
+      });
   }
   byId("search").addEventListener("input", filter);
   filter();
@@ -143,7 +195,9 @@ function drawFooter() {
     Object.assign(link, { href: name, target: "_blank" }, name.endsWith(".webm") ? {} : { download: name });
     byId("files").append(make("li", "", link));
   }
-  const kinds = data.masked.map(([what, count]) => make("li", "", sentence(what), make("span", "", counted(count, "record"))));
+  const kinds = data.masked.map(([what, count]) =>
+    make("li", "", sentence(what), make("span", "", counted(count, "record"))),
+  );
   byId("masked").append(...(kinds.length ? kinds : [make("li", "", "Nothing was masked.")]));
 }
 
@@ -156,5 +210,10 @@ if (entries.length) {
   stage.onStep = choose;
   drawStage();
   drawControls();
-  goTo(steps.find((step) => step.tone === "bad" && step.after) ?? steps.find((step) => step.after) ?? steps.find((step) => step.end >= stretches[0]?.at) ?? entries[0]);
+  goTo(
+    steps.find((step) => step.tone === "bad" && step.after) ??
+      steps.find((step) => step.after) ??
+      steps.find((step) => step.end >= stretches[0]?.at) ??
+      entries[0],
+  );
 }

@@ -44,14 +44,19 @@ function placeOn(element, [width, height], sides) {
 function showPicture(entry) {
   const isBefore = stage.view === "Before";
   // What has no pictures of its own, such as a request or a read, shows the page as the last step left it.
-  const file = entry.before || entry.after ? entry[stage.view.toLowerCase()] : steps.findLast((step) => step.after && step.end <= entry.end)?.after;
+  const file =
+    entry.before || entry.after
+      ? entry[stage.view.toLowerCase()]
+      : steps.findLast((step) => step.after && step.end <= entry.end)?.after;
   const viewport = entry.viewport ?? steps.find((step) => step.after === file)?.viewport ?? [16, 10];
   byId("still").style.setProperty("--shape", viewport[0] / viewport[1]);
   placeOn(byId("pointer"), viewport, isBefore && entry.aim?.slice(0, 2));
   placeOn(byId("target"), viewport, isBefore && entry.aim?.slice(2));
   showMoment(isBefore ? entry.at : entry.end);
   if (file) Object.assign(picture, { src: file, alt: `The page ${stage.view.toLowerCase()}: ${entry.what}` });
-  const why = hasPictures ? "The page was blank or busy, or a dialog was open." : "The policy's record_steps was off, or this browser takes none.";
+  const why = hasPictures
+    ? "The page was blank or busy, or a dialog was open."
+    : "The policy's record_steps was off, or this browser takes none.";
   showScreen(file ? "" : `No picture was kept here. ${why}`);
 }
 
@@ -62,7 +67,9 @@ function showVideo(stretch, at) {
   }
   video.defaultPlaybackRate = video.playbackRate = speed();
   video.currentTime = soughtSecond = stretch.second + Math.max(0, Math.min(at, stretch.end) - stretch.at);
-  showScreen(missingVideos.has(playing) ? `${playing} cannot be played. It belongs in the same folder as this page.` : "");
+  showScreen(
+    missingVideos.has(playing) ? `${playing} cannot be played. It belongs in the same folder as this page.` : "",
+  );
 }
 
 export function seek(at, from = at) {
@@ -71,7 +78,11 @@ export function seek(at, from = at) {
   stop();
   showMoment(at);
   if (stretch && from <= stretch.end) return showVideo(stretch, at);
-  showScreen(stretches.length ? "No video was running at this moment." : "No video was recorded. browser_video, or the panel's Record button, makes one.");
+  showScreen(
+    stretches.length
+      ? "No video was running at this moment."
+      : "No video was recorded. browser_video, or the panel's Record button, makes one.",
+  );
 }
 
 export function show(entry, view = stage.view) {
@@ -106,7 +117,8 @@ export function togglePlaying() {
   const ahead = (step) => step.after && step.at > stage.entry.at;
   if (isPlaying()) stop();
   else if (stage.view !== "Video") return playSlides(Math.max(0, steps.findIndex(ahead)));
-  else if (video.hidden || video.ended) playVideo(stretches.find(({ at }) => !video.ended && at >= stage.entry.at) ?? stretches[0]);
+  else if (video.hidden || video.ended)
+    playVideo(stretches.find(({ at }) => !video.ended && at >= stage.entry.at) ?? stretches[0]);
   else playVideo();
   showScreen(byId("blank").textContent);
 }
@@ -141,7 +153,9 @@ export function drawStage() {
   }
   byId("play").addEventListener("click", togglePlaying);
   byId("speed").addEventListener("change", () => Object.assign(video, { playbackRate: speed() }));
-  picture.addEventListener("error", () => showScreen("The picture is missing. The folder pictures belongs beside this page."));
+  picture.addEventListener("error", () =>
+    showScreen("The picture is missing. The folder pictures belongs beside this page."),
+  );
   video.addEventListener("timeupdate", followVideo);
   video.addEventListener("loadedmetadata", makeSeekable);
   for (const change of ["play", "pause"]) video.addEventListener(change, () => showScreen(byId("blank").textContent));
@@ -151,7 +165,11 @@ export function drawStage() {
   });
   video.addEventListener("error", () => {
     missingVideos.add(playing);
-    if (stage.view === "Video") showVideo(stretches.find(({ file }) => file === playing), 0);
+    if (stage.view === "Video")
+      showVideo(
+        stretches.find(({ file }) => file === playing),
+        0,
+      );
   });
   // The browser's own controls would otherwise cover the foot of every paused frame.
   video.addEventListener("pointerenter", () => video.toggleAttribute("controls", true));

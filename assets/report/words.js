@@ -1,16 +1,50 @@
 // Says an audit entry, a request or a console line in words. Each gives {what, more, verdict, tone, sign}.
 
 const PHRASES = {
-  create: "Open the panel", close: "Close the panel", duplicate: "Duplicate the panel", navigate: "Go to",
-  snapshot: "Look at the page", read: "Read the page", query: "Search the page", wait: "Wait for the page", panel: "Check the panel",
-  evaluate: "Run a script", screenshot: "Take a screenshot", resize: "Resize the page", dialog: "Answer a dialog",
-  console: "Read the console", audit: "Read the audit", handoff: "Ask the person", http_auth: "Set a sign-in",
-  network_watch: "Watch the network", export: "Export a report", input: "Work in the page", back: "Go back",
-  forward: "Go forward", set_files: "Choose files", claim_ended: "The agent left", crash: "The page crashed",
-  video_stopped: "The video ended by itself", comment: "Comment on the page", notes: "Read the notes", approval: "Approval",
-  pause: "Pause the agents", resume: "Resume the agents", emulate: "Emulate", check: "Check the page", certificate: "Go on with an untrusted certificate",
+  create: "Open the panel",
+  close: "Close the panel",
+  duplicate: "Duplicate the panel",
+  navigate: "Go to",
+  snapshot: "Look at the page",
+  read: "Read the page",
+  query: "Search the page",
+  wait: "Wait for the page",
+  panel: "Check the panel",
+  evaluate: "Run a script",
+  screenshot: "Take a screenshot",
+  resize: "Resize the page",
+  dialog: "Answer a dialog",
+  console: "Read the console",
+  audit: "Read the audit",
+  handoff: "Ask the person",
+  http_auth: "Set a sign-in",
+  network_watch: "Watch the network",
+  export: "Export a report",
+  input: "Work in the page",
+  back: "Go back",
+  forward: "Go forward",
+  set_files: "Choose files",
+  claim_ended: "The agent left",
+  crash: "The page crashed",
+  video_stopped: "The video ended by itself",
+  comment: "Comment on the page",
+  notes: "Read the notes",
+  approval: "Approval",
+  pause: "Pause the agents",
+  resume: "Resume the agents",
+  emulate: "Emulate",
+  check: "Check the page",
+  certificate: "Go on with an untrusted certificate",
 };
-const THINGS = { network: "the network capture", video: "the video", tabs: "tabs", downloads: "downloads", mock: "mocks", storage: "storage", flow: "a flow" };
+const THINGS = {
+  network: "the network capture",
+  video: "the video",
+  tabs: "tabs",
+  downloads: "downloads",
+  mock: "mocks",
+  storage: "storage",
+  flow: "a flow",
+};
 const ODD_OPERATIONS = { status: "Check", new: "Open", wait: "Wait for" };
 const UNSURE = /^(pending|declined|superseded|in_progress|no_content|dialog|withdrawn)$/;
 
@@ -21,14 +55,22 @@ export const withoutScheme = (url) => url.replace(/^https?:\/\//, "");
 const lasting = (millis) => (millis < 1000 ? `${Math.round(millis)}\u00a0ms` : `${(millis / 1000).toFixed(1)}\u00a0s`);
 
 export function amount(bytes) {
-  const [unit, scale] = [["GB", 1e9], ["MB", 1e6], ["kB", 1e3]].find(([, least]) => bytes >= least) ?? ["B", 1];
+  const [unit, scale] = [
+    ["GB", 1e9],
+    ["MB", 1e6],
+    ["kB", 1e3],
+  ].find(([, least]) => bytes >= least) ?? ["B", 1];
   return `${(bytes / scale).toFixed(scale > 1 ? 1 : 0)} ${unit}`;
 }
 
 function actionWords(action, targetOf) {
   const known = targetOf(action);
   const point = action.x === undefined ? "" : `at ${action.x}, ${action.y}`;
-  const target = known ? (known.name ? `“${known.name}”` : `a ${known.role}`) : (action.ref ?? action.selector ?? point);
+  const target = known
+    ? known.name
+      ? `“${known.name}”`
+      : `a ${known.role}`
+    : (action.ref ?? action.selector ?? point);
   if (action.action === "press") return `Press ${action.key ?? "a key"}${target && ` in ${target}`}`;
   const verb = { type: "Type into", select: "Choose in", check: "Check" }[action.action] ?? PHRASES[action.action];
   return `${verb ?? sentence(action.action ?? "act")} ${target}${action.submit ? ", then Enter" : ""}`.trim();
@@ -44,8 +86,10 @@ function phrase(name, details, targetOf) {
   if (name === "tabs" && details.operation && details.operation !== "list") {
     return `${ODD_OPERATIONS[details.operation] ?? sentence(details.operation)} a tab`;
   }
-  if (THINGS[name]) return `${ODD_OPERATIONS[details.operation] ?? sentence(details.operation ?? "list")} ${THINGS[name]}`;
-  if (name === "navigate") return `Go to ${withoutScheme(details.url ?? details.file_path ?? "a page given as markup")}`;
+  if (THINGS[name])
+    return `${ODD_OPERATIONS[details.operation] ?? sentence(details.operation ?? "list")} ${THINGS[name]}`;
+  if (name === "navigate")
+    return `Go to ${withoutScheme(details.url ?? details.file_path ?? "a page given as markup")}`;
   return PHRASES[name] ?? sentence(name);
 }
 
@@ -53,9 +97,14 @@ function lookOf({ outcome, actor }, verdict) {
   if (verdict === "verified") return { verdict: "Verified", tone: "good", sign: "check" };
   if (verdict === "no_effect") return { verdict: "No effect", tone: "attention", sign: "none" };
   if (outcome === "approved") return { verdict: "Approved", tone: "person", sign: "check" };
-  if (UNSURE.test(outcome) || outcome === "denied") return { verdict: sentence(outcome), tone: "attention", sign: "none" };
-  if (verdict !== "done") return { verdict: outcome === "action_in_doubt" ? "In doubt" : sentence(verdict), tone: "bad", sign: "close" };
-  return { verdict: "", ...{ agent: { tone: "accent", sign: "agent" }, person: { tone: "person", sign: "person" } }[actor] };
+  if (UNSURE.test(outcome) || outcome === "denied")
+    return { verdict: sentence(outcome), tone: "attention", sign: "none" };
+  if (verdict !== "done")
+    return { verdict: outcome === "action_in_doubt" ? "In doubt" : sentence(verdict), tone: "bad", sign: "close" };
+  return {
+    verdict: "",
+    ...{ agent: { tone: "accent", sign: "agent" }, person: { tone: "person", sign: "person" } }[actor],
+  };
 }
 
 export function stepWords(step, verdict, targetOf) {
@@ -82,7 +131,12 @@ export function requestWords(request, origin) {
   const answer = isSocket ? counted(request.frames, "frame") : `${request.status ?? "Unfinished"}`;
   return {
     what: `${isSocket ? "WS" : request.method} ${place}`,
-    more: joined(request.type, request.error, amount(request.size ?? 0), request.millis === null ? "unfinished" : lasting(request.millis)),
+    more: joined(
+      request.type,
+      request.error,
+      amount(request.size ?? 0),
+      request.millis === null ? "unfinished" : lasting(request.millis),
+    ),
     verdict: joined(request.mocked && "Mocked", request.state === "failed" ? "Failed" : answer),
     tone: request.state === "failed" || request.status >= 400 ? "bad" : "plain",
     sign: "traffic",
@@ -91,5 +145,11 @@ export function requestWords(request, origin) {
 
 export function consoleWords(line) {
   const tone = { error: "bad", warning: "attention" }[line.level] ?? "plain";
-  return { what: line.text, more: "", verdict: line.uncaught ? "Uncaught" : sentence(line.level), tone, sign: "console" };
+  return {
+    what: line.text,
+    more: "",
+    verdict: line.uncaught ? "Uncaught" : sentence(line.level),
+    tone,
+    sign: "console",
+  };
 }

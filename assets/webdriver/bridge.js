@@ -38,7 +38,13 @@ export function bridge(start) {
   const library = start();
   console.debug = debug;
 
-  for (const [name, level] of Object.entries({ debug: "debug", log: "info", info: "info", warn: "warning", error: "error" })) {
+  for (const [name, level] of Object.entries({
+    debug: "debug",
+    log: "info",
+    info: "info",
+    warn: "warning",
+    error: "error",
+  })) {
     wrap(console, name, (call, self, args) => {
       tell("console", { level, text: args.map(wordsOf).join(" ") });
       return Reflect.apply(call, self, args);
@@ -95,7 +101,13 @@ export function bridge(start) {
     if (opened.has(self)) {
       const end = request(...opened.get(self));
       let error = "";
-      self.addEventListener("error", () => { error = "The request failed"; }, { once: true });
+      self.addEventListener(
+        "error",
+        () => {
+          error = "The request failed";
+        },
+        { once: true },
+      );
       self.addEventListener("loadend", () => end(self.status, error), { once: true });
     }
     return Reflect.apply(call, self, args);
@@ -110,7 +122,13 @@ export function bridge(start) {
   }
 
   let lastKey = null;
-  addEventListener("keydown", (event) => { lastKey = { event, focus: focused() }; }, true);
+  addEventListener(
+    "keydown",
+    (event) => {
+      lastKey = { event, focus: focused() };
+    },
+    true,
+  );
 
   const tools = {
     library,
@@ -120,7 +138,8 @@ export function bridge(start) {
       lastKey = null;
       if (key && (key.event.defaultPrevented || key.focus !== focused())) return;
       const init = { inputType: "insertText", data, bubbles: true, cancelable: true, composed: true };
-      if (focused()?.dispatchEvent(new InputEvent("beforeinput", init))) document.execCommand("insertText", false, data);
+      if (focused()?.dispatchEvent(new InputEvent("beforeinput", init)))
+        document.execCommand("insertText", false, data);
       focused()?.dispatchEvent(new KeyboardEvent("keyup", { key: "Unidentified", bubbles: true, composed: true }));
     },
     async resizedFrom(size) {

@@ -21,7 +21,11 @@ export const scriptMethods = {
   beginScript() {
     ask("beginScript");
     // A script reaches hidden frames too, but none of another origin.
-    return { frames: everywhere("iframe", "frame").filter((frame) => frame.contentDocument).map(idOf) };
+    return {
+      frames: everywhere("iframe", "frame")
+        .filter((frame) => frame.contentDocument)
+        .map(idOf),
+    };
   },
   async endScript() {
     // What they click belongs in this call's reply.

@@ -1,5 +1,20 @@
 // Says which controls a click or a key would set off, and describes them for the core to judge.
-import { aria, attr, clip, hears, idOf, isRendered, matches, nearest, parentOf, rootOf, squash, styleOf, tagOf, textOf } from "../dom/dom.js";
+import {
+  aria,
+  attr,
+  clip,
+  hears,
+  idOf,
+  isRendered,
+  matches,
+  nearest,
+  parentOf,
+  rootOf,
+  squash,
+  styleOf,
+  tagOf,
+  textOf,
+} from "../dom/dom.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { childrenAsDrawn } from "../dom/sibling_order.js";
 import { CONTROLS, roleOf } from "../aria/roles.js";
@@ -40,30 +55,47 @@ function labelsOf(element) {
   const wordy = apart((node) => node !== element && isLigature(node));
   // A name that only runs the drawn texts together would fuse an icon with its label.
   const fused = drawnText(element).replaceAll(" ", "");
-  const named = [wordsOf(element), element.type === "submit" && attr(element, "value")].filter((name) => name && name.replaceAll(" ", "") !== fused);
+  const named = [wordsOf(element), element.type === "submit" && attr(element, "value")].filter(
+    (name) => name && name.replaceAll(" ", "") !== fused,
+  );
   const labels = [wordy, apart(() => false), drawnText(element), ...named];
   return [...new Set(labels.filter(Boolean).map((label) => clip(label, LONGEST_LABEL)))];
 }
 
 function kindOf(element) {
-  const shows = ["Expanded", "Pressed"].some((state) => aria(element, state) !== null) || /^(?:true|menu|listbox)$/.test(aria(element, "HasPopup"));
+  const shows =
+    ["Expanded", "Pressed"].some((state) => aria(element, state) !== null) ||
+    /^(?:true|menu|listbox)$/.test(aria(element, "HasPopup"));
   if (shows || tagOf(element) === "summary" || element.closest("thead th, tr:first-child > th")) return "reference";
   const address = roleOf(element) === "link" ? attr(element, "href") : null;
   if (!address || /^(?:#$|javascript:)/.test(address)) return "button";
   const { display, backgroundColor } = styleOf(element);
   const isPlain = display === "inline" && backgroundColor === "rgba(0, 0, 0, 0)";
-  const inText = [element.previousSibling, element.nextSibling].some((node) => node instanceof Text && /\p{L}{2}/u.test(node.data));
+  const inText = [element.previousSibling, element.nextSibling].some(
+    (node) => node instanceof Text && /\p{L}{2}/u.test(node.data),
+  );
   return isPlain && (inText || element.closest(MENUS)) ? "reference" : "link";
 }
 
 function surroundingsOf(element) {
-  const holder = element.form ?? nearest(element, (node) => matches(node, "form, dialog, section, [role=dialog], [role=alertdialog]")) ?? parentOf(element);
+  const holder =
+    element.form ??
+    nearest(element, (node) => matches(node, "form, dialog, section, [role=dialog], [role=alertdialog]")) ??
+    parentOf(element);
   if (!holder) return { around: "", takes_card: false };
-  const around = textsIn(holder, (node) => DOERS.has(roleOf(node))).join(" ").replace(/[^\S\n]+/g, " ");
+  const around = textsIn(holder, (node) => DOERS.has(roleOf(node)))
+    .join(" ")
+    .replace(/[^\S\n]+/g, " ");
   const fields = [...Element.prototype.querySelectorAll.call(holder, "input, iframe")].slice(0, 50);
-  const takesCard = fields.some((field) => CARD_FIELD.test(`${attr(field, "autocomplete")} ${attr(field, "name")} ${nameOf(field, roleOf(field))}`));
-  const buttons = [...Element.prototype.querySelectorAll.call(holder, "button, input[type=submit], [role=button]")].filter(isRendered);
-  const isMain = buttons.every((other) => other === element || other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING);
+  const takesCard = fields.some((field) =>
+    CARD_FIELD.test(`${attr(field, "autocomplete")} ${attr(field, "name")} ${nameOf(field, roleOf(field))}`),
+  );
+  const buttons = [
+    ...Element.prototype.querySelectorAll.call(holder, "button, input[type=submit], [role=button]"),
+  ].filter(isRendered);
+  const isMain = buttons.every(
+    (other) => other === element || other.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING,
+  );
   return { around: around.slice(-LONGEST_SURROUNDINGS), takes_card: takesCard, is_main: isMain };
 }
 
@@ -71,7 +103,8 @@ function described(element) {
   const labels = labelsOf(element);
   const isButton = roleOf(element) === "button" || roleOf(element) === "form";
   // What merely lies under the pointer may be a whole paragraph.
-  const kind = kindOf(element) === "button" && !isButton && labels[0]?.split(" ").length > 12 ? "link" : kindOf(element);
+  const kind =
+    kindOf(element) === "button" && !isButton && labels[0]?.split(" ").length > 12 ? "link" : kindOf(element);
   return { id: idOf(element), name: labels[0] ?? "", control: { labels, kind, ...surroundingsOf(element) } };
 }
 
@@ -83,7 +116,8 @@ function clicked(hit) {
     // Choosing an option or entering a field commits nobody, whatever its label says.
     if (CONTROLS.has(role) && !DOERS.has(role)) return [];
     if (DOERS.has(role)) return [subject, ...found];
-    const edge = getComputedStyle(node).cursor === "pointer" && getComputedStyle(parentOf(node) ?? node).cursor !== "pointer";
+    const edge =
+      getComputedStyle(node).cursor === "pointer" && getComputedStyle(parentOf(node) ?? node).cursor !== "pointer";
     if (node === hit || edge || hears(node)) found.push(node);
   }
   return found;
@@ -108,7 +142,9 @@ function submitted(field) {
 
 export function activated(element, key, held = []) {
   if (!key) return clicked(element).map(described);
-  const keyed = [...document.querySelectorAll("[accesskey]")].filter((one) => one.accessKey.toLowerCase() === key.toLowerCase());
+  const keyed = [...document.querySelectorAll("[accesskey]")].filter(
+    (one) => one.accessKey.toLowerCase() === key.toLowerCase(),
+  );
   const found = held.includes("Alt") ? keyed.flatMap(clicked) : [];
   if (key === "Enter" || key === " ") found.push(...clicked(element));
   const inLines = element instanceof HTMLTextAreaElement || element.isContentEditable === true;

@@ -1,6 +1,22 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "../secrets/conceal.js";
-import { ELEMENT, TEXT, aria, attr, eachChild, has, isRendered, nearest, rootOf, squash, styleOf, tagOf, textOf, typeOf, within } from "../dom/dom.js";
+import {
+  ELEMENT,
+  TEXT,
+  aria,
+  attr,
+  eachChild,
+  has,
+  isRendered,
+  nearest,
+  rootOf,
+  squash,
+  styleOf,
+  tagOf,
+  textOf,
+  typeOf,
+  within,
+} from "../dom/dom.js";
 import { doubt } from "../snapshot/cache/dependencies.js";
 import { generatedText, generators } from "../dom/generated_content.js";
 import { FIELDS, roleOf, valueOf } from "./roles.js";
@@ -24,17 +40,23 @@ export function labelsOf(element) {
   return around && (around.control ?? element) === element ? [around, ...named] : named;
 }
 
-const SCRIPT_MARKS = new Map([["sup", "^"], ["sub", "_"]]);
+const SCRIPT_MARKS = new Map([
+  ["sup", "^"],
+  ["sub", "_"],
+]);
 
 /** Raised or lowered digits would run into the number before them, and make another. */
 export const scriptMark = (before, element, tag) =>
-  SCRIPT_MARKS.has(tag) && /^\d/.test(textOf(element)) && /\d$/.test(unmarked(before.slice(-2))) ? SCRIPT_MARKS.get(tag) : "";
+  SCRIPT_MARKS.has(tag) && /^\d/.test(textOf(element)) && /\d$/.test(unmarked(before.slice(-2)))
+    ? SCRIPT_MARKS.get(tag)
+    : "";
 
 function contentText(element, search) {
   let text = search.generated ? generatedText(element, "::before") : "";
   const shown = search.hidden || styleOf(element).visibility === "visible";
   eachChild(element, (node) => {
-    if (typeOf(node) === TEXT) text += !shown ? "" : search.marks && /\S/.test(node.data) && strikeAt(element) ? struck(node.data) : node.data;
+    if (typeOf(node) === TEXT)
+      text += !shown ? "" : search.marks && /\S/.test(node.data) && strikeAt(element) ? struck(node.data) : node.data;
     else if (typeOf(node) === ELEMENT) text += scriptMark(text, node, tagOf(node)) + partText(node, search);
   });
   return search.generated ? text + generatedText(element, "::after") : text;
@@ -42,14 +64,20 @@ function contentText(element, search) {
 
 function embeddedValue(field, role, search) {
   if (isSecret(field) || concealed.has(field)) return "";
-  if (role === "listbox" && tagOf(field) !== "select") return [...within(field, "[aria-selected=true]")].map(textOf).join(" ");
+  if (role === "listbox" && tagOf(field) !== "select")
+    return [...within(field, "[aria-selected=true]")].map(textOf).join(" ");
   return valueOf(field, role) ?? (role === "combobox" ? contentText(field, search) : "");
 }
 
 /** What one element adds to the name of another. */
 function partText(element, search) {
   const tag = tagOf(element);
-  if (element === search.subject || UNREAD_TAGS.has(tag) || (!search.referenced && search.used?.has(element) && !has(element, "aria-labelledby"))) return "";
+  if (
+    element === search.subject ||
+    UNREAD_TAGS.has(tag) ||
+    (!search.referenced && search.used?.has(element) && !has(element, "aria-labelledby"))
+  )
+    return "";
   const { display } = styleOf(element);
   if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
   const role = roleOf(element, tag);
@@ -96,10 +124,17 @@ function givenName(element, tag, search) {
 export function nameOf(element, role, marks = false) {
   // Generated content is costly to look up, and on a link that has text it is nearly always decoration.
   const branch = role === "treeitem" || role.startsWith("menuitem");
-  const search = { subject: element, branch, marks, generated: (role !== "link" && role !== "heading") || generators().has(element) };
+  const search = {
+    subject: element,
+    branch,
+    marks,
+    generated: (role !== "link" && role !== "heading") || generators().has(element),
+  };
   let name = squash(givenName(element, tagOf(element), search) ?? "");
   if (!name && NAMED_BY_CONTENT.has(role)) {
     name = squash(contentText(element, search)) || squash(contentText(element, { ...search, generated: true }));
   }
-  return name || squash(attr(element, "title") || attr(element, "placeholder") || attr(element, "aria-placeholder") || "");
+  return (
+    name || squash(attr(element, "title") || attr(element, "placeholder") || attr(element, "aria-placeholder") || "")
+  );
 }

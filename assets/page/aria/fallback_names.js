@@ -1,7 +1,26 @@
 // What a person goes by where the author gave no name or state: the words beside a control, its icon, a tick.
 import {
-  ELEMENT, TEXT, ancestorsOf, attr, attributeNamesOf, boxOf, clip, eachChild, firstElementOf, isPainted, isRendered, matches,
-  parentOf, rootOf, shadowOf, squash, styleOf, tagOf, textOf, typeOf, within,
+  ELEMENT,
+  TEXT,
+  ancestorsOf,
+  attr,
+  attributeNamesOf,
+  boxOf,
+  clip,
+  eachChild,
+  firstElementOf,
+  isPainted,
+  isRendered,
+  matches,
+  parentOf,
+  rootOf,
+  shadowOf,
+  squash,
+  styleOf,
+  tagOf,
+  textOf,
+  typeOf,
+  within,
 } from "../dom/dom.js";
 import { doubt } from "../snapshot/cache/dependencies.js";
 import { hoverRules } from "../dom/hover_rules.js";
@@ -13,13 +32,16 @@ const LONGEST_LABEL = 100;
 const LONGEST_HINT = 40;
 const LARGEST_ICON = 64;
 const MOST_ICON_PARTS = 30;
-const CONTROL = "a[href], button, input:not([type=hidden]), select, textarea, [role=button], [role=combobox], [role=textbox]";
+const CONTROL =
+  "a[href], button, input:not([type=hidden]), select, textarea, [role=button], [role=combobox], [role=textbox]";
 const APART = `${CONTROL}, li, table, [role=option], [role=menuitem], [role=tab], [role=alert]`;
 const LISTS = "[role=menu], [role=listbox]";
 const TIP = /^data-(?:.*-)?(?:tooltip|tip|title|label)(?:-content|-text)?$/;
-const TICK = /(?:^|[\W_])(?:check|checked|checkmark|tick|done)(?:$|[\W_](?:lg|small|mark|bold|solid|outlined?|\d+)$)|^[✓✔]$/i;
+const TICK =
+  /(?:^|[\W_])(?:check|checked|checkmark|tick|done)(?:$|[\W_](?:lg|small|mark|bold|solid|outlined?|\d+)$)|^[✓✔]$/i;
 // These say that it is an icon, and how it is drawn, but not which.
-const PLAIN_WORDS = /^(?:icons?|svg|img|image|glyph|symbols?|material|solid|regular|outlined?|rounded|light|fw|[a-z]|xs|sm|md|lg|xl|small|medium|large|root|default|notranslate)$/i;
+const PLAIN_WORDS =
+  /^(?:icons?|svg|img|image|glyph|symbols?|material|solid|regular|outlined?|rounded|light|fw|[a-z]|xs|sm|md|lg|xl|small|medium|large|root|default|notranslate)$/i;
 
 function wordsOf(node) {
   if (typeOf(node) === TEXT) return squash(node.data);
@@ -33,7 +55,8 @@ function wordsOf(node) {
 function wordsBeside(start, side) {
   for (let node = start[side]; node; node = node[side]) {
     const words = wordsOf(node);
-    if (side === "nextSibling" && typeOf(node) === ELEMENT && /^h\d$/.test(tagOf(node)) && start.localName !== "input") return null;
+    if (side === "nextSibling" && typeOf(node) === ELEMENT && /^h\d$/.test(tagOf(node)) && start.localName !== "input")
+      return null;
     if (words === null || words.length > LONGEST_LABEL) return null;
     if (/[\p{L}\p{N}]/u.test(words)) return { words, isLabel: node instanceof HTMLLabelElement };
   }
@@ -43,7 +66,11 @@ function wordsBeside(start, side) {
 function labelOfHost(field) {
   const { host } = rootOf(field);
   if (!host || rootOf(field).querySelectorAll(CONTROL).length > 2) return "";
-  const labels = squash(labelsOf(host).map((label) => label.innerText).join(" "));
+  const labels = squash(
+    labelsOf(host)
+      .map((label) => label.innerText)
+      .join(" "),
+  );
   return attr(host, "aria-label") || labels || attr(host, "label") || attr(host, "title") || labelOfHost(host);
 }
 
@@ -59,8 +86,17 @@ function labelBeside(field, role, takesLoose) {
     if (after?.isLabel) return after.words;
     // Nearer words may be the widget's own value, so a real label further out wins.
     const hidden = labelsOf(node.previousElementSibling ?? node).find(isRendered);
-    if (hidden && node.previousElementSibling && !fieldsIn(parentOf(node)).includes(node.previousElementSibling)) return squash(hidden.innerText);
-    if (found && takesLoose && !loose && /\p{L}/u.test(found.words) && boxOf(node).height < 3 * Math.max(boxOf(field).height, 20) && fillsMostOf(node, field)) loose = found.words;
+    if (hidden && node.previousElementSibling && !fieldsIn(parentOf(node)).includes(node.previousElementSibling))
+      return squash(hidden.innerText);
+    if (
+      found &&
+      takesLoose &&
+      !loose &&
+      /\p{L}/u.test(found.words) &&
+      boxOf(node).height < 3 * Math.max(boxOf(field).height, 20) &&
+      fillsMostOf(node, field)
+    )
+      loose = found.words;
   }
   return loose;
 }
@@ -69,7 +105,8 @@ function labelBeside(field, role, takesLoose) {
 const fillsMostOf = (node, field) => node !== field || boxOf(field).width > 24;
 
 /** An icon font draws a word such as "arrow_back" as one sign. */
-export const isLigature = (words, element) => /^\s*[a-z][a-z\d_]*\s*$/.test(words) && /icon|symbol/i.test(styleOf(element).fontFamily);
+export const isLigature = (words, element) =>
+  /^\s*[a-z][a-z\d_]*\s*$/.test(words) && /icon|symbol/i.test(styleOf(element).fontFamily);
 
 function isIcon(element, tag) {
   if (tag === "svg" || tag === "img") return true;
@@ -97,25 +134,43 @@ function iconsIn(control) {
 
 export const hasIcon = (element) => iconsIn(element).length > 0;
 
-const isTelling = (word) => !/\d[a-z]|[a-z]\d.*\d|[:[]/i.test(word) && word.split(/[-_]+|(?<=[a-z])(?=[A-Z])/).slice(-2).some((part) => /^[a-z]{2,}$/i.test(part) && !PLAIN_WORDS.test(part));
-const fileName = (address) => (/^(?:data|blob):/.test(address) ? "" : address.replace(/[?].*/, "").split(/[/#]/).at(-1).replace(/\.\w+$/, ""));
+const isTelling = (word) =>
+  !/\d[a-z]|[a-z]\d.*\d|[:[]/i.test(word) &&
+  word
+    .split(/[-_]+|(?<=[a-z])(?=[A-Z])/)
+    .slice(-2)
+    .some((part) => /^[a-z]{2,}$/i.test(part) && !PLAIN_WORDS.test(part));
+const fileName = (address) =>
+  /^(?:data|blob):/.test(address)
+    ? ""
+    : address
+        .replace(/[?].*/, "")
+        .split(/[/#]/)
+        .at(-1)
+        .replace(/\.\w+$/, "");
 
 /** Of an element's classes, the one that the fewest other elements share says the most. */
 function rarestClass(element) {
   const count = (name) => document.getElementsByClassName(name).length - (name.includes("-") ? 0.5 : 0);
-  return [...element.classList].filter(isTelling).reduce((best, name) => (best && count(best) < count(name) ? best : name), "");
+  return [...element.classList]
+    .filter(isTelling)
+    .reduce((best, name) => (best && count(best) < count(name) ? best : name), "");
 }
 
 function iconName(icon) {
   const use = icon.querySelector("use");
-  const given = ["data-icon", "icon", "name", "data-testid", "data-lucide"].map((name) => attr(icon, name)).find(Boolean);
+  const given = ["data-icon", "icon", "name", "data-testid", "data-lucide"]
+    .map((name) => attr(icon, name))
+    .find(Boolean);
   const linked = fileName(attr(use ?? icon, "href") ?? attr(use ?? icon, "xlink:href") ?? attr(icon, "src") ?? "");
   return squash(textOf(icon).replace(/\p{Co}/gu, "")) || given || (isTelling(linked) && linked) || rarestClass(icon);
 }
 
 export function tipOf(element) {
   const names = attributeNamesOf(element).filter((name) => name === "title" || TIP.test(name));
-  return names.map((name) => squash(attr(element, name))).find((words) => /\p{L}/u.test(words) && words !== "true") ?? "";
+  return (
+    names.map((name) => squash(attr(element, name))).find((words) => /\p{L}/u.test(words) && words !== "true") ?? ""
+  );
 }
 
 /** The end of a long identifier is what tells it from its siblings. */
@@ -125,7 +180,11 @@ const lastPart = (words) => (words.length > LONGEST_HINT ? `…${[...words].slic
 export function guessedName(control, role, { loose = true } = {}) {
   doubt();
   const field = FIELDS.has(role) || CHECKABLE.has(role) || control instanceof HTMLInputElement;
-  const words = labelOfHost(control) || (field && labelBeside(control, role, loose)) || wordsUnder(control) || (loose ? tipOf(control) : "");
+  const words =
+    labelOfHost(control) ||
+    (field && labelBeside(control, role, loose)) ||
+    wordsUnder(control) ||
+    (loose ? tipOf(control) : "");
   if (words || field || role === "iframe" || role === "canvas") return clip(squash(words), LONGEST_LABEL);
   const tip = [...within(control, "*")].slice(0, MOST_ICON_PARTS).filter(isRendered).map(tipOf).find(Boolean);
   const isSmall = (icon) => isRendered(icon) && (tagOf(icon) === "img" || boxOf(icon).width <= LARGEST_ICON);
@@ -136,16 +195,28 @@ const hints = new WeakMap();
 
 /** With no name to go by, the author's own word for the element is better than nothing. Classes come and go, so the first stays. */
 export function hintFor(element) {
-  if (!hints.has(element)) hints.set(element, lastPart(squash(attr(element, "name") || attr(element, "id") || rarestClass(element) || element.classList[0] || "")));
+  if (!hints.has(element))
+    hints.set(
+      element,
+      lastPart(
+        squash(attr(element, "name") || attr(element, "id") || rarestClass(element) || element.classList[0] || ""),
+      ),
+    );
   return hints.get(element);
 }
 
 /** A shape takes the pointer for the words that are drawn on it. */
 function wordsUnder(shape) {
-  const texts = shape instanceof SVGGeometryElement && tagOf(parentOf(shape)) === "g" ? within(parentOf(shape), "text") : [];
+  const texts =
+    shape instanceof SVGGeometryElement && tagOf(parentOf(shape)) === "g" ? within(parentOf(shape), "text") : [];
   if (texts.length !== 1) return "";
   const [box, { x, y, width, height }] = [boxOf(shape), boxOf(texts[0])];
-  return x + width / 2 > box.left && x + width / 2 < box.right && y + height / 2 > box.top && y + height / 2 < box.bottom ? textOf(texts[0]) : "";
+  return x + width / 2 > box.left &&
+    x + width / 2 < box.right &&
+    y + height / 2 > box.top &&
+    y + height / 2 < box.bottom
+    ? textOf(texts[0])
+    : "";
 }
 
 const seenHidden = new WeakSet();
@@ -157,8 +228,11 @@ export function tickOf(choice) {
   const marks = icons.filter((icon) => !hoverRules().revealed.has(icon));
   for (const icon of marks) if (boxOf(icon).width > 0 && styleOf(icon).visibility === "hidden") seenHidden.add(icon);
   // Elsewhere a tick is only the icon of a command, such as "Approve".
-  const hasHiddenLike = (icon) => icon.classList.length > 0 && [...parentOf(choice).getElementsByClassName(attr(icon, "class"))].some((one) => !isPainted(one));
-  const isMark = (icon) => TICK.test(iconName(icon)) && (!isPainted(icon) || choice.closest(LISTS) || hasHiddenLike(icon));
+  const hasHiddenLike = (icon) =>
+    icon.classList.length > 0 &&
+    [...parentOf(choice).getElementsByClassName(attr(icon, "class"))].some((one) => !isPainted(one));
+  const isMark = (icon) =>
+    TICK.test(iconName(icon)) && (!isPainted(icon) || choice.closest(LISTS) || hasHiddenLike(icon));
   const ticks = marks.filter((icon) => seenHidden.has(icon) || isMark(icon));
   return ticks.length ? ticks.some(isPainted) : null;
 }

@@ -17,18 +17,57 @@ const OTHER_ROLES = wordSet("heading img image progressbar meter none presentati
 
 const ROLE_OF_TAG = new Map(
   Object.entries({
-    button: "button", summary: "button", textarea: "textbox", option: "option", iframe: "iframe", frame: "iframe",
-    canvas: "canvas", video: "video", audio: "audio", img: "img", progress: "progressbar", meter: "meter",
-    nav: "navigation", main: "main", aside: "complementary", search: "search", form: "form", section: "region",
-    article: "article", dialog: "dialog", output: "status", fieldset: "group", figure: "figure", ul: "list",
-    ol: "list", menu: "list", li: "listitem", table: "table", tr: "row", td: "cell", th: "columnheader",
-    h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
+    button: "button",
+    summary: "button",
+    textarea: "textbox",
+    option: "option",
+    iframe: "iframe",
+    frame: "iframe",
+    canvas: "canvas",
+    video: "video",
+    audio: "audio",
+    img: "img",
+    progress: "progressbar",
+    meter: "meter",
+    nav: "navigation",
+    main: "main",
+    aside: "complementary",
+    search: "search",
+    form: "form",
+    section: "region",
+    article: "article",
+    dialog: "dialog",
+    output: "status",
+    fieldset: "group",
+    figure: "figure",
+    ul: "list",
+    ol: "list",
+    menu: "list",
+    li: "listitem",
+    table: "table",
+    tr: "row",
+    td: "cell",
+    th: "columnheader",
+    h1: "heading",
+    h2: "heading",
+    h3: "heading",
+    h4: "heading",
+    h5: "heading",
+    h6: "heading",
   }),
 );
 const ROLE_OF_INPUT = new Map(
   Object.entries({
-    button: "button", submit: "button", reset: "button", image: "button", file: "button", checkbox: "checkbox",
-    radio: "radio", range: "slider", number: "spinbutton", search: "searchbox",
+    button: "button",
+    submit: "button",
+    reset: "button",
+    image: "button",
+    file: "button",
+    checkbox: "checkbox",
+    radio: "radio",
+    range: "slider",
+    number: "spinbutton",
+    search: "searchbox",
   }),
 );
 export const PICKED_TYPES = wordSet("date time datetime-local month week color range");
@@ -67,7 +106,9 @@ export const isReadOnly = (element) => element.readOnly === true || aria(element
 
 export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
-    return element.indeterminate ? "mixed" : String(element.checked || (attr(element, "role") === "switch" && aria(element, "Checked") === "true"));
+    return element.indeterminate
+      ? "mixed"
+      : String(element.checked || (attr(element, "role") === "switch" && aria(element, "Checked") === "true"));
   }
   return aria(element, "Checked") ?? aria(element, "Pressed");
 }

@@ -47,7 +47,10 @@ export const aria = (element, name) => attr(element, `aria-${name.toLowerCase()}
 /** Has the element a listener of its own for any of these bits of probe/node_flags.js? */
 export function hears(element, bits = POINTER) {
   if (noted.get(element) & bits) return true;
-  return hasAny(element) && attributeNamesOf(element).some((name) => name.startsWith("on") && NOTE_OF_EVENT[name.slice(2)] & bits);
+  return (
+    hasAny(element) &&
+    attributeNamesOf(element).some((name) => name.startsWith("on") && NOTE_OF_EVENT[name.slice(2)] & bits)
+  );
 }
 
 export const wordSet = (text) => new Set(text.trim().split(/\s+/));
@@ -123,7 +126,8 @@ export function nearest(element, test) {
 /** The element's ancestors below the body, the nearest first. */
 export function ancestorsOf(element, most = Infinity) {
   const found = [];
-  for (let node = parentOf(element); node && !isPage(node) && found.length < most; node = parentOf(node)) found.push(node);
+  for (let node = parentOf(element); node && !isPage(node) && found.length < most; node = parentOf(node))
+    found.push(node);
   return found;
 }
 
@@ -151,7 +155,8 @@ export function knownRoots() {
 /** What matches any of these in the known roots. A browser rules out one selector far sooner than a list of them. */
 export function everywhere(...selectors) {
   return knownRoots().flatMap((root) => {
-    const present = root === document && selectors.length > 1 ? selectors.filter((one) => document.querySelector(one)) : selectors;
+    const present =
+      root === document && selectors.length > 1 ? selectors.filter((one) => document.querySelector(one)) : selectors;
     return present.length ? [...root.querySelectorAll(present.join())] : [];
   });
 }

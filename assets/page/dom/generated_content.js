@@ -12,7 +12,8 @@ function textIn({ content, display }, element) {
   const parts = content.replace(/url\("[^"]*"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|\//g);
   let text = "";
   for (const [part, literal, name] of parts) {
-    if (part === "/") text = ""; // What follows is the author's words for what came before.
+    if (part === "/")
+      text = ""; // What follows is the author's words for what came before.
     else text += name ? (attr(element, name) ?? "") : literal.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1");
   }
   text = text.replace(/\p{Co}/gu, "");
@@ -34,10 +35,17 @@ export const withGenerated = (element, text = textOf(element)) =>
 
 const generatingRules = sheetSearch(({ selectorText, style: { content } }) => {
   const selector = content && selectorText.replace(PSEUDO, ":is(*)");
-  return selector && selector !== selectorText && WORDS.test(content) && !/^(none|normal)$/.test(content) ? [selector] : [];
+  return selector && selector !== selectorText && WORDS.test(content) && !/^(none|normal)$/.test(content)
+    ? [selector]
+    : [];
 });
 
 /** The elements that may have such words. */
 export const generators = oncePerTask(
-  () => new Set(generatingRules().flatMap(([root, selectors]) => (selectors.length ? [...root.querySelectorAll(anyOf(selectors))] : []))),
+  () =>
+    new Set(
+      generatingRules().flatMap(([root, selectors]) =>
+        selectors.length ? [...root.querySelectorAll(anyOf(selectors))] : [],
+      ),
+    ),
 );

@@ -1,5 +1,15 @@
 // The elements that style sheets make show something more while the pointer is on them.
-import { ancestorsOf, attr, isRendered, matches, nearest, oncePerTask, previousElementOf, textOf, within } from "./dom.js";
+import {
+  ancestorsOf,
+  attr,
+  isRendered,
+  matches,
+  nearest,
+  oncePerTask,
+  previousElementOf,
+  textOf,
+  within,
+} from "./dom.js";
 import { lately } from "./probe_channel.js";
 import { anyOf, sheetSearch } from "./style_sheets.js";
 
@@ -9,7 +19,11 @@ const CONTROL = "button, a[href], input, select, [role=button], [role=menuitem]"
 const MOST_REVEALED = 2000;
 
 const revealingRules = sheetSearch(function* ({ selectorText, style }) {
-  if (!selectorText.includes(":hover") || !((style.display && style.display !== "none") || style.visibility === "visible")) return;
+  if (
+    !selectorText.includes(":hover") ||
+    !((style.display && style.display !== "none") || style.visibility === "visible")
+  )
+    return;
   for (const selector of selectorText.split(/,(?![^(]*\))/)) {
     const [, before, after, rest] = selector.trim().match(HOVERING) ?? [];
     if (rest && before && !rest.includes("::")) yield { trigger: before + after, revealed: before + after + rest };
@@ -38,7 +52,10 @@ export const hoverRules = oncePerTask(() => {
     for (const element of found.slice(0, MOST_REVEALED)) {
       revealed.add(element);
       if (!isWorthAHover(element) || isRendered(element)) continue;
-      const trigger = triggerOf(element, anyOf(rules.filter((rule) => matches(element, anyOf(rule.revealed))).map((rule) => rule.trigger)));
+      const trigger = triggerOf(
+        element,
+        anyOf(rules.filter((rule) => matches(element, anyOf(rule.revealed))).map((rule) => rule.trigger)),
+      );
       if (trigger && !known.has(trigger)) lately.add(trigger);
       if (trigger) known.add(trigger);
     }

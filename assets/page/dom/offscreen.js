@@ -14,7 +14,8 @@ const misses = (box, { start, end }, from, to) => box[end] <= from || box[start]
 function isBeyondScrolling(box, axis, scroller, frame) {
   const { direction, flexDirection } = styleOf(scroller);
   // Such a scroller grows towards its start.
-  const backwards = axis.start === "left" ? direction === "rtl" || flexDirection === "row-reverse" : flexDirection === "column-reverse";
+  const backwards =
+    axis.start === "left" ? direction === "rtl" || flexDirection === "row-reverse" : flexDirection === "column-reverse";
   const from = (backwards ? frame[axis.end] - scroller[axis.extent] : frame[axis.start]) - scroller[axis.offset];
   return misses(box, axis, from, from + scroller[axis.extent]);
 }
@@ -31,7 +32,15 @@ function framingsAround(element) {
     const style = styleOf(node);
     const { position, overflowX, overflowY, display } = style;
     const clips = display !== "inline" && display !== "contents";
-    known.set(node, { node, outer, position, overflowX, overflowY, clips, contains: position !== "static" || isMoved(style) });
+    known.set(node, {
+      node,
+      outer,
+      position,
+      overflowX,
+      overflowY,
+      clips,
+      contains: position !== "static" || isMoved(style),
+    });
     return known.get(node);
   }, known.get(node));
 }
@@ -51,11 +60,17 @@ function isAwayAlong(element, box, axis) {
     const frame = boxOf(node);
     if (overflow === "auto" || overflow === "scroll") return isBeyondScrolling(box, axis, node, frame);
     // Scripts scroll rows and slides through such a frame.
-    if (misses(box, axis, frame[axis.start], frame[axis.end])) return !hasLookalike(element) && !moves(box, frame, axis);
+    if (misses(box, axis, frame[axis.start], frame[axis.end]))
+      return !hasLookalike(element) && !moves(box, frame, axis);
   }
   if (placed === "fixed" || !offScreen) return offScreen;
-  const locked = [document.documentElement, document.body].some((node) => node && /hidden|clip/.test(styleOf(node).overflowX));
-  return (axis.start === "left" && locked) || isBeyondScrolling(box, axis, document.scrollingElement ?? document.documentElement, screen);
+  const locked = [document.documentElement, document.body].some(
+    (node) => node && /hidden|clip/.test(styleOf(node).overflowX),
+  );
+  return (
+    (axis.start === "left" && locked) ||
+    isBeyondScrolling(box, axis, document.scrollingElement ?? document.documentElement, screen)
+  );
 }
 
 /** A drawer waits right at the edge of its frame. Further out lies content that a script's own scroller brings in. */
@@ -68,12 +83,19 @@ export function isAway(element, style = styleOf(element)) {
   const box = boxOf(element);
   const across = box.right <= 0 || box.left >= screenBox().right;
   if (!(placed || across) || box.width + box.height === 0) return false;
-  if (!placed && !isMoved(style) && position !== "relative" && !(parseFloat(style.marginLeft) < 0 || parseFloat(style.marginRight) < 0)) return false;
+  if (
+    !placed &&
+    !isMoved(style) &&
+    position !== "relative" &&
+    !(parseFloat(style.marginLeft) < 0 || parseFloat(style.marginRight) < 0)
+  )
+    return false;
   // A box with no width or height only places what it holds.
   return AXES.some((axis) => box[axis.end] > box[axis.start] && isAwayAlong(element, box, axis));
 }
 
-export const isInert = (element) => has(element, "inert") && within(element, "dialog:modal").length === 0 && !matches(element, "dialog:modal");
+export const isInert = (element) =>
+  has(element, "inert") && within(element, "dialog:modal").length === 0 && !matches(element, "dialog:modal");
 
 /** The same for any element, by its ancestors too. */
 export function isOutOfReach(element) {

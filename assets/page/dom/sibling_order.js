@@ -1,5 +1,16 @@
 // Siblings of one kind, and the order in which they are drawn.
-import { attr, boxOf, eachChild, firstElementOf, nextElementOf, previousElementOf, styleOf, tagOf, typeOf, ELEMENT } from "./dom.js";
+import {
+  attr,
+  boxOf,
+  eachChild,
+  firstElementOf,
+  nextElementOf,
+  previousElementOf,
+  styleOf,
+  tagOf,
+  typeOf,
+  ELEMENT,
+} from "./dom.js";
 import { doubt } from "../snapshot/cache/dependencies.js";
 
 const classesOf = (element) => attr(element, "class")?.trim().split(/\s+/) ?? [];
@@ -9,10 +20,14 @@ function areAlike(one, other) {
   if (attr(one, "class") === attr(other, "class")) return attr(one, "role") === attr(other, "role");
   const [mine, its] = [classesOf(one), classesOf(other)];
   const role = attr(one, "role");
-  return role === attr(other, "role") && (mine[0] === its[0] || !mine[0] || !its[0] || (role && mine.some((name) => its.includes(name))));
+  return (
+    role === attr(other, "role") &&
+    (mine[0] === its[0] || !mine[0] || !its[0] || (role && mine.some((name) => its.includes(name))))
+  );
 }
 
-export const hasLookalike = (element) => areAlike(element, nextElementOf(element)) || areAlike(element, previousElementOf(element));
+export const hasLookalike = (element) =>
+  areAlike(element, nextElementOf(element)) || areAlike(element, previousElementOf(element));
 
 /** Grids and long lists move their rows by style, and leave them where they were in the markup. */
 function isRearranged(element) {

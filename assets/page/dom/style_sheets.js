@@ -24,7 +24,8 @@ export function sheetSearch(pick) {
     }
   }
 
-  return () => knownRoots().map((root) => [root, [...root.styleSheets, ...(root.adoptedStyleSheets ?? [])].flatMap(inSheet)]);
+  return () =>
+    knownRoots().map((root) => [root, [...root.styleSheets, ...(root.adoptedStyleSheets ?? [])].flatMap(inSheet)]);
 }
 
 /** Within :is(), a selector that cannot stand there spoils no other. */

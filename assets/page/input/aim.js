@@ -1,7 +1,24 @@
 // Before pointer input: bring the target into view, pick a painted point of it, and test the hit.
 import {
-  Refusal, animationsOf, boxOf, boxesOf, clip, elementAt, has, holds, isShown, matches, nearest, nextPaint, parentOf, rootOf,
-  scrolls, squash, styleOf, textOf, within,
+  Refusal,
+  animationsOf,
+  boxOf,
+  boxesOf,
+  clip,
+  elementAt,
+  has,
+  holds,
+  isShown,
+  matches,
+  nearest,
+  nextPaint,
+  parentOf,
+  rootOf,
+  scrolls,
+  squash,
+  styleOf,
+  textOf,
+  within,
 } from "../dom/dom.js";
 import { changes } from "../verify/mutations.js";
 import { lineOf, linesOf } from "../snapshot/lines.js";
@@ -21,7 +38,8 @@ function areaBox(area) {
   const picture = boxOf(standIn(area));
   const given = area.coords.split(/[\s,]+/).map(Number);
   if (area.shape === "default") return picture;
-  const corners = given.length === 3 ? [-1, 1].flatMap((side) => [0, 1].map((at) => given[at] + side * given[2])) : given;
+  const corners =
+    given.length === 3 ? [-1, 1].flatMap((side) => [0, 1].map((at) => given[at] + side * given[2])) : given;
   const [xs, ys] = [0, 1].map((axis) => corners.filter((_, index) => index % 2 === axis));
   const [left, top] = [Math.min(...xs), Math.min(...ys)];
   return new DOMRect(picture.x + left, picture.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
@@ -38,7 +56,8 @@ function paintedBoxes(element) {
 
 /** The middle of a line's or a ring's box is empty. */
 function* strokePoints(element) {
-  const shapes = element instanceof SVGGeometryElement ? [element] : [...within(element, "path, line, polyline, polygon, circle")];
+  const shapes =
+    element instanceof SVGGeometryElement ? [element] : [...within(element, "path, line, polyline, polygon, circle")];
   for (const shape of shapes.slice(0, MOST_BOXES).filter(isShown)) {
     for (const share of STROKE_SHARES) {
       const { x, y } = shape.getPointAtLength(shape.getTotalLength() * share).matrixTransform(shape.getScreenCTM());
@@ -78,7 +97,8 @@ function* pointsOf(element) {
   yield* pointsIn(boxes, SHARES);
 }
 
-const takerOf = (hit, owner) => nearest(hit, (node) => node === owner || CONTROLS.has(roleOf(node)) || pointable.has(node));
+const takerOf = (hit, owner) =>
+  nearest(hit, (node) => node === owner || CONTROLS.has(roleOf(node)) || pointable.has(node));
 const areaOf = (element) => boxOf(element).width * boxOf(element).height;
 
 /** Would a click on `hit` work `element`? "nested" if something inside takes it first; "face" by its own cover. */
@@ -100,7 +120,8 @@ export function reach(element, hit) {
 }
 
 const isOneOfSeveral = (item, element) =>
-  !isField(item) && linesOf(element).filter((line) => line.id && line.element !== element && line.role === lineOf(item).role).length > 1;
+  !isField(item) &&
+  linesOf(element).filter((line) => line.id && line.element !== element && line.role === lineOf(item).role).length > 1;
 
 function pickPoint(element, surface, accept) {
   const tried = {};
@@ -111,7 +132,11 @@ function pickPoint(element, surface, accept) {
     tried[how] ??= { point, hit };
   }
   const { direct, face, nested } = tried;
-  return { point: (direct ?? face ?? nested)?.point, cover: tried.null?.hit, item: !direct && !face && nested && takerOf(nested.hit, element) };
+  return {
+    point: (direct ?? face ?? nested)?.point,
+    cover: tried.null?.hit,
+    item: !direct && !face && nested && takerOf(nested.hit, element),
+  };
 }
 
 function refusalNaming(code, element, words) {
@@ -135,7 +160,10 @@ function obscuredBy(hit, element) {
   const named = worded && said(worded) ? worded : above && !holds(above, element) ? above : cover;
   const refusal = refusalNaming("element_obscured", named, said(named));
   // The keyboard gets past a list of suggestions, but not past what shuts off the page.
-  const shuts = nearest(cover, (node) => !holds(node, element) && (matches(node, DIALOGS) || areaOf(node) > (innerWidth * innerHeight) / 2));
+  const shuts = nearest(
+    cover,
+    (node) => !holds(node, element) && (matches(node, DIALOGS) || areaOf(node) > (innerWidth * innerHeight) / 2),
+  );
   return Object.assign(refusal, { shuts: shuts !== null });
 }
 
@@ -161,7 +189,8 @@ export function aim(element, { enabled = true, scroll = true, presses = false, a
   return { ...point, box: boxOf(surface).toJSON() };
 }
 
-const isSameBox = (one, other) => ["x", "y", "width", "height"].every((side) => Math.abs(one[side] - other[side]) < 0.5);
+const isSameBox = (one, other) =>
+  ["x", "y", "width", "height"].every((side) => Math.abs(one[side] - other[side]) < 0.5);
 
 const fillsParent = (element) =>
   matches(element, "button") && !textOf(element).trim() && areaOf(element) > 0.9 * areaOf(parentOf(element));
@@ -181,7 +210,8 @@ export async function confirm(element, { x, y, box }, enabled) {
   if (animated || performance.now() - changes.at < RECENT_MILLIS) await nextPaint();
   const hit = elementAt(x, y);
   // Custom controls lay a clear input or button over their picture, and thin lines a clear twin.
-  const overlays = matches(surface, "input, select") || surface instanceof SVGGeometryElement || (!animated && fillsParent(surface));
+  const overlays =
+    matches(surface, "input, select") || surface instanceof SVGGeometryElement || (!animated && fillsParent(surface));
   const painted = overlays ? parentOf(surface) : surface;
   return {
     hit: reach(element, hit) !== null && !(enabled && isDisabled(element)),
@@ -224,7 +254,11 @@ export function lift(frame, inner) {
   for (let node = parentOf(frame); node && hit() !== frame; node = parentOf(node)) {
     const page = node === document.documentElement;
     const view = page ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(node);
-    const by = { left: outer().x - view.x - view.width / 2, top: outer().y - view.y - view.height / 2, behavior: "instant" };
+    const by = {
+      left: outer().x - view.x - view.width / 2,
+      top: outer().y - view.y - view.height / 2,
+      behavior: "instant",
+    };
     if (page) window.scrollBy(by);
     else if (scrolls(node).x || scrolls(node).y) node.scrollBy(by);
   }

@@ -17,9 +17,16 @@ export function selectedText() {
 
 /** Lets the page's own handler have the clipboard first. Returns its data if it took the event. */
 export function clipboardEvent(type, text) {
-  const event = new ClipboardEvent(type, { clipboardData: new DataTransfer(), bubbles: true, cancelable: true, composed: true });
+  const event = new ClipboardEvent(type, {
+    clipboardData: new DataTransfer(),
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
   if (text !== undefined) event.clipboardData.setData("text/plain", text);
-  return (focused() ?? document.documentElement).dispatchEvent(event) ? null : event.clipboardData.getData("text/plain");
+  return (focused() ?? document.documentElement).dispatchEvent(event)
+    ? null
+    : event.clipboardData.getData("text/plain");
 }
 
 function noteCopied(text) {
@@ -30,7 +37,10 @@ function noteCopied(text) {
 export function hearCopy(event, signal) {
   noteCopied(selectedText());
   for (const node of event.composedPath()) {
-    node.addEventListener(event.type, ({ clipboardData }) => noteCopied(clipboardData.getData("text/plain")), { once: true, signal });
+    node.addEventListener(event.type, ({ clipboardData }) => noteCopied(clipboardData.getData("text/plain")), {
+      once: true,
+      signal,
+    });
   }
 }
 

@@ -1,7 +1,28 @@
 // Fields: checks before text goes in, reading it back, and the values that have no real input.
 import {
-  ELEMENT, Refusal, TEXT, aria, attr, eachChild, focused, hears, holds, isConnected, isPage, isRendered, matches, nearest, nextPaint,
-  parentOf, pause, rootOf, squash, styleOf, tagOf, typeOf, within,
+  ELEMENT,
+  Refusal,
+  TEXT,
+  aria,
+  attr,
+  eachChild,
+  focused,
+  hears,
+  holds,
+  isConnected,
+  isPage,
+  isRendered,
+  matches,
+  nearest,
+  nextPaint,
+  parentOf,
+  pause,
+  rootOf,
+  squash,
+  styleOf,
+  tagOf,
+  typeOf,
+  within,
 } from "../dom/dom.js";
 import { concealed } from "../secrets/conceal.js";
 import { tickOf } from "../aria/fallback_names.js";
@@ -9,7 +30,16 @@ import { editors, isEditor, isFunnel, isTerminal } from "../widgets/editors.js";
 import { ask } from "../dom/probe_channel.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 import { PASTE, TYPING } from "../probe/node_flags.js";
-import { CHECKABLE, CONTROLS, PICKED_TYPES, checkedState, isDisabled, isReadOnly, roleOf, valueOf } from "../aria/roles.js";
+import {
+  CHECKABLE,
+  CONTROLS,
+  PICKED_TYPES,
+  checkedState,
+  isDisabled,
+  isReadOnly,
+  roleOf,
+  valueOf,
+} from "../aria/roles.js";
 import { isSecret } from "../secrets/secret_fields.js";
 import { fieldsIn, isBare } from "../widgets/widget_parts.js";
 
@@ -26,7 +56,8 @@ export function controlOf(element) {
   if (element instanceof HTMLLabelElement) return element.control ?? element;
   if (element.isContentEditable === true) return nearest(element, isEditor) ?? element;
   const role = roleOf(element);
-  if (matches(element, "input, textarea, select") || (CONTROLS.has(role) && !/box$/.test(role)) || role === "checkbox") return element;
+  if (matches(element, "input, textarea, select") || (CONTROLS.has(role) && !/box$/.test(role)) || role === "checkbox")
+    return element;
   const widget = nearest(element, (node) => editors().funnelOf.has(node));
   if (widget) return editors().funnelOf.get(widget);
   const inner = /^(?:combo|text|search)box$/.test(role) ? fieldsIn(element) : [];
@@ -36,7 +67,8 @@ export function controlOf(element) {
 /** For text, any wrapper will do. */
 export function fieldOf(element) {
   const control = controlOf(element);
-  const inner = control === element && !isPage(element) && !kindOf(element) ? fieldsIn(element.shadowRoot ?? element) : [];
+  const inner =
+    control === element && !isPage(element) && !kindOf(element) ? fieldsIn(element.shadowRoot ?? element) : [];
   return inner.length === 1 ? inner[0] : control;
 }
 
@@ -44,7 +76,8 @@ function kindOf(field) {
   if (isFunnel(field)) return isTerminal(field) ? "terminal" : "code";
   if (isEditor(field)) return "rich";
   if (field instanceof HTMLTextAreaElement) return "lines";
-  if (field instanceof HTMLInputElement && TYPED_TYPES.has(field.type)) return field.type === "number" ? "number" : "line";
+  if (field instanceof HTMLInputElement && TYPED_TYPES.has(field.type))
+    return field.type === "number" ? "number" : "line";
   return field instanceof HTMLInputElement && PICKED_TYPES.has(field.type) ? "picked" : null;
 }
 
@@ -145,7 +178,9 @@ function areaAround(field) {
 export function gainedText() {
   const old = [...surroundings.runs];
   const isAside = (element) => ASIDES.has(roleOf(element)) || tagOf(element) === "select" || !isRendered(element);
-  const fresh = runsIn(surroundings.area, isAside).filter((run) => !(old.includes(run) && old.splice(old.indexOf(run), 1)));
+  const fresh = runsIn(surroundings.area, isAside).filter(
+    (run) => !(old.includes(run) && old.splice(old.indexOf(run), 1)),
+  );
   return fresh.map((run) => squash(run.slice(old.find((was) => run.startsWith(was))?.length ?? 0)));
 }
 
@@ -190,9 +225,11 @@ export function normalValue(field, value) {
   const copy = field.cloneNode();
   copy.value = value;
   const wrong =
-    field.type === "range" ? Number(copy.value) !== Number(value) || !value.trim()
-    : field.type === "color" ? !/^#[0-9a-f]{6}$/i.test(value)
-    : value !== "" && copy.value === "";
+    field.type === "range"
+      ? Number(copy.value) !== Number(value) || !value.trim()
+      : field.type === "color"
+        ? !/^#[0-9a-f]{6}$/i.test(value)
+        : value !== "" && copy.value === "";
   if (wrong) throw new Refusal("invalid_value", { type: field.type, min: field.min, max: field.max, step: field.step });
   return copy.value;
 }

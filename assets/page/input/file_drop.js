@@ -6,7 +6,11 @@ let carrier = null;
 
 export const isOnlyDropZone = (element) => {
   const listeners = [element, ...ancestorsOf(element, 2)].filter((node) => !hears(node, EVERYTHING));
-  return listeners.some((node) => hears(node, DROP)) && !listeners.some((node) => hears(node, POINTER)) && !element.matches("button, a, label, [role=button]");
+  return (
+    listeners.some((node) => hears(node, DROP)) &&
+    !listeners.some((node) => hears(node, POINTER)) &&
+    !element.matches("button, a, label, [role=button]")
+  );
 };
 
 export function makeCarrier() {
@@ -35,7 +39,9 @@ export async function dropFiles(zone) {
   const isTaken = (type, first) => {
     const hit = elementAt(clientX, clientY);
     const target = hit && (!first || holds(zone, hit)) ? hit : zone;
-    return !target.dispatchEvent(new DragEvent(type, { dataTransfer, clientX, clientY, bubbles: true, cancelable: true, composed: true }));
+    return !target.dispatchEvent(
+      new DragEvent(type, { dataTransfer, clientX, clientY, bubbles: true, cancelable: true, composed: true }),
+    );
   };
   isTaken("dragenter", true);
   isTaken("dragover", true);

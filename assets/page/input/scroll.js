@@ -19,7 +19,9 @@ function moves(element, axis) {
 
 function largestScroller(axis) {
   const area = (element) => boxOf(element).width * boxOf(element).height;
-  const found = allRoots().flatMap((root) => [...root.querySelectorAll("*")].filter((one) => moves(one, axis) && isShown(one)));
+  const found = allRoots().flatMap((root) =>
+    [...root.querySelectorAll("*")].filter((one) => moves(one, axis) && isShown(one)),
+  );
   const modal = found.filter((one) => one.closest("dialog:modal, [aria-modal=true]"));
   if (!modal.length && found.includes(document.documentElement)) return document.documentElement;
   return (modal.length ? modal : found).sort((a, b) => area(b) - area(a))[0];

@@ -5,7 +5,8 @@ import { UNREAD_TAGS } from "../aria/accessible_names.js";
 const LONGEST_FAMILY = 200;
 const MOST_LETTERS = 500;
 // Spaces, joiners and emoji say nothing of whether a face drew the words.
-const NO_LETTERS = /[#*0-9]\ufe0f?\u20e3|[\s\p{C}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\p{Variation_Selector}]/gu;
+const NO_LETTERS =
+  /[#*0-9]\ufe0f?\u20e3|[\s\p{C}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\p{Variation_Selector}]/gu;
 
 let setAside = [];
 export const nodesSetAside = () => setAside;
@@ -14,7 +15,12 @@ const unquoted = (family) => family.trim().replace(/^"(.*)"$/, (_, name) => name
 const familiesOf = (list) => (list.match(/"(?:[^"\\]|\\.)*"|[^,\s][^,]*/g) ?? []).map(unquoted);
 
 export const declaredFaces = () =>
-  [...document.fonts].map(({ family, weight, style, status }) => ({ family: clip(unquoted(family), LONGEST_FAMILY), weight, style, status }));
+  [...document.fonts].map(({ family, weight, style, status }) => ({
+    family: clip(unquoted(family), LONGEST_FAMILY),
+    weight,
+    style,
+    status,
+  }));
 
 function textRuns(element, runs) {
   if (UNREAD_TAGS.has(tagOf(element))) return runs;
@@ -61,7 +67,14 @@ const cased = (text, { textTransform }) =>
 /** Sets aside `letters` in one family alone. The browser names fonts by their files, and this tells which are whose. */
 export function trialOf({ family, weight, style, letters }) {
   const trial = document.createElementNS("http://www.w3.org/1999/xhtml", "span");
-  const rules = { all: "initial", position: "fixed", opacity: "0", "font-family": `"${CSS.escape(family)}"`, "font-weight": weight, "font-style": style };
+  const rules = {
+    all: "initial",
+    position: "fixed",
+    opacity: "0",
+    "font-family": `"${CSS.escape(family)}"`,
+    "font-weight": weight,
+    "font-style": style,
+  };
   for (const [name, value] of Object.entries(rules)) trial.style.setProperty(name, value, "important");
   trial.textContent = letters;
   document.documentElement.append(trial);

@@ -51,12 +51,19 @@ export function smallControls(least) {
 export function smallTargets({ least, most }) {
   return firstFew(smallControls(least), most, ({ element, role, box }) => {
     const id = clip(attr(element, "id") ?? "", LONGEST_LABEL);
-    return { role, name: clip(nameOf(element, role), LONGEST_LABEL), tag: clip(tagOf(element), LONGEST_LABEL), id, ...box };
+    return {
+      role,
+      name: clip(nameOf(element, role), LONGEST_LABEL),
+      tag: clip(tagOf(element), LONGEST_LABEL),
+      id,
+      ...box,
+    };
   });
 }
 
 // A lazy image that is not drawn is never asked for, and has no source yet.
-const requestedImages = () => everyElement("img").filter((image) => image.currentSrc || (image.complete && attr(image, "src")));
+const requestedImages = () =>
+  everyElement("img").filter((image) => image.currentSrc || (image.complete && attr(image, "src")));
 
 /** `decode` is content with a sound header. Only a bitmap needs all the pixels. */
 async function decodes(image) {
@@ -83,7 +90,8 @@ export function chosenImages({ most }) {
 function* otherSources(element) {
   if (matches(element, "input[type=image][src]")) yield element.src;
   if (matches(element, "video[poster]")) yield element.poster;
-  if (element instanceof SVGImageElement && element.href.baseVal) yield URL.parse(element.href.baseVal, element.baseURI)?.href;
+  if (element instanceof SVGImageElement && element.href.baseVal)
+    yield URL.parse(element.href.baseVal, element.baseURI)?.href;
   for (const pseudo of [null, "::before", "::after"]) {
     const { backgroundImage, content } = getComputedStyle(element, pseudo);
     if (pseudo && content === "none") continue;
@@ -93,14 +101,28 @@ function* otherSources(element) {
 
 /** The elements that show each broken source. */
 export async function brokenImageHolders() {
-  const others = everyElement("*").filter(isRendered).flatMap((element) => [...otherSources(element)].filter(Boolean).map((source) => ({ source, element })));
-  const uses = [...requestedImages().map((element) => ({ source: element.currentSrc || element.src, element, image: element })), ...others];
-  const sources = [...Map.groupBy(uses, ({ source }) => source)].map(([src, some]) => [src, some, some[0].image ?? Object.assign(new Image(), { src })]);
+  const others = everyElement("*")
+    .filter(isRendered)
+    .flatMap((element) => [...otherSources(element)].filter(Boolean).map((source) => ({ source, element })));
+  const uses = [
+    ...requestedImages().map((element) => ({ source: element.currentSrc || element.src, element, image: element })),
+    ...others,
+  ];
+  const sources = [...Map.groupBy(uses, ({ source }) => source)].map(([src, some]) => [
+    src,
+    some,
+    some[0].image ?? Object.assign(new Image(), { src }),
+  ]);
   const broken = new Map();
   for (const [source, some, image] of sources) {
-    if (!(await decodes(image))) broken.set(sourceOf(source), some.map(({ element }) => element));
+    if (!(await decodes(image)))
+      broken.set(
+        sourceOf(source),
+        some.map(({ element }) => element),
+      );
   }
   return broken;
 }
 
-export const brokenImages = async ({ most }) => firstFew([...(await brokenImageHolders()).keys()], most, (source) => source);
+export const brokenImages = async ({ most }) =>
+  firstFew([...(await brokenImageHolders()).keys()], most, (source) => source);

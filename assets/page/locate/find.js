@@ -76,23 +76,41 @@ export function find({ selector, role, name, text }) {
 
 const MOST_COMPARED = 20;
 const TAKES_TEXT = /^(?:textbox|searchbox|combobox|spinbutton|slider)$/;
-const FITS = { fill: TAKES_TEXT, type: TAKES_TEXT, select: /^(?:combo|list)box$/, check: /checkbox|radio|switch/, set_files: /button/ };
+const FITS = {
+  fill: TAKES_TEXT,
+  type: TAKES_TEXT,
+  select: /^(?:combo|list)box$/,
+  check: /checkbox|radio|switch/,
+  set_files: /button/,
+};
 
 /** A widget's wrapper, its list and its checkbox often have its name too. */
 function oneEach(lines) {
   if (lines.length > MOST_COMPARED) return lines;
   const isLesser = (line) => line.role === "clickable" || line.role === "listbox";
-  const main = lines.filter((line) => !isLesser(line) || !lines.some((other) => !isLesser(other) && (line.role === "listbox" || holds(line.element, other.element))));
-  return main.filter((line) => !main.some((other) => other !== line && other.name === line.name && holds(other.element, line.element)));
+  const main = lines.filter(
+    (line) =>
+      !isLesser(line) ||
+      !lines.some((other) => !isLesser(other) && (line.role === "listbox" || holds(line.element, other.element))),
+  );
+  return main.filter(
+    (line) => !main.some((other) => other !== line && other.name === line.name && holds(other.element, line.element)),
+  );
 }
 
 /** The best matches for an action's `role` and `name`, and how good they are: the lower the rank, the better. */
 export function findTarget({ role, name, action }) {
   const lines = pageLines().filter((line) => line.element && (!role || line.role === role));
   const wanted = comparable(squash(name ?? "")) || squash(name ?? "");
-  const tests = [(its) => its === wanted || !wanted, (its) => its.toLowerCase() === wanted.toLowerCase(), (its) => its.toLowerCase().includes(wanted.toLowerCase())];
+  const tests = [
+    (its) => its === wanted || !wanted,
+    (its) => its.toLowerCase() === wanted.toLowerCase(),
+    (its) => its.toLowerCase().includes(wanted.toLowerCase()),
+  ];
   const fitting = lines.filter((line) => line.id && FITS[action]?.test(line.role));
-  const tiers = [fitting, lines.filter((line) => line.id), lines].flatMap((some) => tests.map((test) => some.filter((line) => test(comparable(line.name) || line.name))));
+  const tiers = [fitting, lines.filter((line) => line.id), lines].flatMap((some) =>
+    tests.map((test) => some.filter((line) => test(comparable(line.name) || line.name))),
+  );
   // The whole name of a heading or a cell comes before a part of a control's.
   const order = [0, 1, 2, 3, 4, 6, 7, 5, 8];
   const rank = order.findIndex((index) => tiers[index].length);

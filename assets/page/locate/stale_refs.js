@@ -21,7 +21,9 @@ export async function recognise(element, { role, name }) {
   const line = lineOf(element);
   const [now, seen] = [line.name.toWellFormed(), name.toWellFormed()];
   // The core cuts a name shorter still where it would end within a secret.
-  const isSame = now === seen || (now.endsWith("…") && seen.endsWith("…") && now.length > LEAST_CUT_NAME && now.startsWith(seen.slice(0, -1)));
+  const isSame =
+    now === seen ||
+    (now.endsWith("…") && seen.endsWith("…") && now.length > LEAST_CUT_NAME && now.startsWith(seen.slice(0, -1)));
   if (line.details.hidden || (line.role === role && isSame)) return;
   if (line.role === role && withoutDigits(now) === withoutDigits(seen)) {
     // Some editors are named by where their caret is.
@@ -36,7 +38,8 @@ export async function recognise(element, { role, name }) {
 /** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */
 export async function aimAtSame(element, options) {
   // A view transition lays a picture over the page, which takes no input.
-  for (const until = performance.now() + LONGEST_TRANSITION_MILLIS; isInTransition() && performance.now() < until; ) await nextPaint();
+  for (const until = performance.now() + LONGEST_TRANSITION_MILLIS; isInTransition() && performance.now() < until; )
+    await nextPaint();
   const surface = faceOf(element);
   const start = boxOf(surface);
   let spot;
@@ -54,7 +57,8 @@ export async function aimAtSame(element, options) {
   await nextPaint();
   if (!isConnected(element)) throw new Refusal("stale_reference", { scrolled: true });
   await recognise(element, line);
-  if (hasMoved(spot.box, boxOf(surface)) && rowText(element) !== row) throw new Refusal("stale_reference", { scrolled: true });
+  if (hasMoved(spot.box, boxOf(surface)) && rowText(element) !== row)
+    throw new Refusal("stale_reference", { scrolled: true });
   return { ...spot, scrolled: true };
 }
 
@@ -70,7 +74,8 @@ export function rememberControl(element) {
 /** The new control of the same name in a row of the same words, if there is just one. */
 export function successor() {
   const { role, name, row, others } = remembered;
-  const isSame = (line) => line.id && line.role === role && line.name === name && !others.has(line.element) && rowText(line.element) === row;
+  const isSame = (line) =>
+    line.id && line.role === role && line.name === name && !others.has(line.element) && rowText(line.element) === row;
   const found = pageLines().filter(isSame);
   return found.length === 1 ? found[0].element : null;
 }

@@ -1,5 +1,17 @@
 // Find in page. The window draws the matches, so nothing here changes the page but a scroll.
-import { ELEMENT, TEXT, eachChild, idOf, isRendered, isShown, matches, parentOf, sidesOf, styleOf, typeOf } from "../dom/dom.js";
+import {
+  ELEMENT,
+  TEXT,
+  eachChild,
+  idOf,
+  isRendered,
+  isShown,
+  matches,
+  parentOf,
+  sidesOf,
+  styleOf,
+  typeOf,
+} from "../dom/dom.js";
 
 const MOST_MATCHES = 2000;
 let ranges = [];
@@ -39,19 +51,30 @@ export const matchMethods = {
       range.setEnd(nodes[node], Math.min(end - starts[node], nodes[node].length));
       if (range.getClientRects().length && ranges.push(range) >= MOST_MATCHES) break;
     }
-    return { count: ranges.length, first: Math.max(0, ranges.findIndex((range) => range.getBoundingClientRect().top >= 0)), frames };
+    return {
+      count: ranges.length,
+      first: Math.max(
+        0,
+        ranges.findIndex((range) => range.getBoundingClientRect().top >= 0),
+      ),
+      frames,
+    };
   },
   revealMatch({ index }) {
     const range = ranges[index];
-    const isInView = () => range.getBoundingClientRect().top >= 0 && range.getBoundingClientRect().bottom <= innerHeight;
+    const isInView = () =>
+      range.getBoundingClientRect().top >= 0 && range.getBoundingClientRect().bottom <= innerHeight;
     const holder = range && parentOf(range.startContainer);
     holder?.scrollIntoView({ block: isInView() ? "nearest" : "center", inline: "nearest", behavior: "instant" });
     // The element may be taller than the viewport.
-    if (holder && !isInView()) scrollBy({ top: range.getBoundingClientRect().top - innerHeight / 2, behavior: "instant" });
+    if (holder && !isInView())
+      scrollBy({ top: range.getBoundingClientRect().top - innerHeight / 2, behavior: "instant" });
   },
   /** Of those in the viewport, each with its match's index. */
   matchBoxes: () =>
     ranges.flatMap((range, index) =>
-      [...range.getClientRects()].filter((box) => box.bottom > 0 && box.top < innerHeight).map((box) => [index, sidesOf(box)]),
+      [...range.getClientRects()]
+        .filter((box) => box.bottom > 0 && box.top < innerHeight)
+        .map((box) => [index, sidesOf(box)]),
     ),
 };

@@ -31,8 +31,11 @@ function dropsDown(element) {
 }
 
 const hasPicker = (element) =>
-  element instanceof HTMLInputElement && PICKED_TYPES.has(element.type) && element.type !== "range" &&
-  !matches(element, ":disabled") && !element.readOnly;
+  element instanceof HTMLInputElement &&
+  PICKED_TYPES.has(element.type) &&
+  element.type !== "range" &&
+  !matches(element, ":disabled") &&
+  !element.readOnly;
 
 function pickerOf(control) {
   const common = { id: idOf(control), box: boxList(control) };
@@ -96,7 +99,8 @@ const personHandlers = {
     const asks = event.key === "F4" || (event.altKey && event.key === "ArrowDown");
     const opens = dropsDown(control) || hasPicker(control);
     const suggests = isTextField(control) && control.list && !holdsPassword(control);
-    if (opens && (asks || event.key === " " || (event.key === "Enter" && control.type === "color"))) offerPicker(event, control);
+    if (opens && (asks || event.key === " " || (event.key === "Enter" && control.type === "color")))
+      offerPicker(event, control);
     else if (suggests && (asks || event.key === "ArrowDown")) offerPicker(event, control);
   },
   input() {
@@ -128,7 +132,9 @@ function isOverText(element, x, y) {
   return [...element.childNodes].some((node) => {
     if (!(node instanceof Text) || !node.data.trim()) return false;
     range.selectNodeContents(node);
-    return [...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+    return [...range.getClientRects()].some(
+      (box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom,
+    );
   });
 }
 
@@ -154,7 +160,9 @@ export const personMethods = {
     // Before a "show password" button changes their type.
     document.querySelectorAll("input[type=password]").forEach(isSecret);
     attendUntil = performance.now() + ATTEND_MILLIS;
-    return holdsPassword(target) ? { password: { id: idOf(target), value: target.value.slice(0, LONGEST_PASSWORD) } } : {};
+    return holdsPassword(target)
+      ? { password: { id: idOf(target), value: target.value.slice(0, LONGEST_PASSWORD) } }
+      : {};
   },
 
   /** What that input brought about. */
@@ -178,7 +186,11 @@ export const personMethods = {
     if (isFrame(element)) return { frame: idOf(element) };
     if (!element) return { cursor: "default", link: "", tip: "" };
     const titled = nearest(element, (node) => attr(node, "title"));
-    return { cursor: cursorOver(element, x, y), link: clip(linkAround(element), 500), tip: titled ? clip(attr(titled, "title"), 500) : "" };
+    return {
+      cursor: cursorOver(element, x, y),
+      link: clip(linkAround(element), 500),
+      tip: titled ? clip(attr(titled, "title"), 500) : "",
+    };
   },
 
   // The browser's own clipboard is shared by all its panels, so the person's text never goes there.

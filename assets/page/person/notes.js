@@ -1,5 +1,17 @@
 // For the person's notes: which element they mean, how to name it to an agent, and where its pin goes.
-import { ancestorsOf, boxOf, clip, elementAt, everywhere, idOf, isShown, matches, nearest, sidesOf, squash } from "../dom/dom.js";
+import {
+  ancestorsOf,
+  boxOf,
+  clip,
+  elementAt,
+  everywhere,
+  idOf,
+  isShown,
+  matches,
+  nearest,
+  sidesOf,
+  squash,
+} from "../dom/dom.js";
 import { rowOf } from "../snapshot/line_details.js";
 import { lastLines, lineOf } from "../snapshot/lines.js";
 import { componentOf } from "../dom/probe_channel.js";
@@ -21,7 +33,9 @@ function meant(place) {
   const hit = elementAt(place.x, place.y) ?? document.documentElement;
   if (matches(hit, "iframe, frame")) return hit;
   if (!place.width) return nearest(hit, (node) => CONTROLS.has(roleOf(node))) ?? hit.closest("svg") ?? hit;
-  return [hit, ...ancestorsOf(hit)].reduce((best, node) => (overlapOf(node, place) > overlapOf(best, place) ? node : best));
+  return [hit, ...ancestorsOf(hit)].reduce((best, node) =>
+    overlapOf(node, place) > overlapOf(best, place) ? node : best,
+  );
 }
 
 async function builtFrom(element) {
@@ -34,13 +48,19 @@ async function builtFrom(element) {
 export const commentMethods = {
   meant(place) {
     const element = meant(place);
-    return matches(element, "iframe, frame") ? { frame: idOf(element) } : { id: idOf(element), box: sidesOf(boxOf(element)) };
+    return matches(element, "iframe, frame")
+      ? { frame: idOf(element) }
+      : { id: idOf(element), box: sidesOf(boxOf(element)) };
   },
   /** What an agent would name to click here: the nearest thing that has a ref, or a label's control. */
   actedAt(point) {
     const hit = meant(point);
     if (matches(hit, "iframe, frame")) return { frame: idOf(hit) };
-    const listed = new Set((lastLines() ?? []).filter((line) => line.id && !line.details.states.includes("scrollable")).map((line) => line.element));
+    const listed = new Set(
+      (lastLines() ?? [])
+        .filter((line) => line.id && !line.details.states.includes("scrollable"))
+        .map((line) => line.element),
+    );
     const control = hit.closest("label")?.control;
     return { id: idOf(listed.has(control) ? control : (nearest(hit, (node) => listed.has(node)) ?? hit)) };
   },

@@ -21,7 +21,9 @@ function numbersOf(segment) {
 
 async function mapOf(url) {
   const script = await fetch(url, { cache: "force-cache" });
-  const named = script.headers.get("SourceMap") ?? [...(await script.text()).matchAll(/^\/\/[#@] sourceMappingURL=(\S+)/gm)].at(-1)?.[1];
+  const named =
+    script.headers.get("SourceMap") ??
+    [...(await script.text()).matchAll(/^\/\/[#@] sourceMappingURL=(\S+)/gm)].at(-1)?.[1];
   if (!named) return null;
   const address = new URL(named, url).href;
   return { ...(await (await fetch(address)).json()), base: address.startsWith("data:") ? url : address };
@@ -29,10 +31,16 @@ async function mapOf(url) {
 
 /** Lines and columns count from 0 here. */
 function lookUp(map, line, column) {
-  const section = map.sections?.findLast(({ offset }) => offset.line < line || (offset.line === line && offset.column <= column));
+  const section = map.sections?.findLast(
+    ({ offset }) => offset.line < line || (offset.line === line && offset.column <= column),
+  );
   if (section) {
     const { offset } = section;
-    return lookUp({ ...section.map, base: map.base }, line - offset.line, line === offset.line ? column - offset.column : column);
+    return lookUp(
+      { ...section.map, base: map.base },
+      line - offset.line,
+      line === offset.line ? column - offset.column : column,
+    );
   }
   let [source, sourceLine, found] = [0, 0, null];
   for (const [number, row] of map.mappings.split(";", line + 1).entries()) {
@@ -47,13 +55,17 @@ function lookUp(map, line, column) {
   return found && { url: new URL((map.sourceRoot ?? "") + map.sources[found[0]], map.base).href, line: found[1] + 1 };
 }
 
-const shortened = (url) => (url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length + 1) : url).replace(/[?#].*/, "");
+const shortened = (url) =>
+  (url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length + 1) : url).replace(/[?#].*/, "");
 
 /** `file:line` for a line of a stack that ends in `url:line:column`. With no map, that is the built script's own. */
 export async function sourceOf(frame) {
   const [, url, line, column] = /([a-z][\w+-]*:\/\/\S+):(\d+):(\d+)\)?$/.exec(frame) ?? [];
   if (!url) return "";
   if (!maps.has(url)) maps.set(url, mapOf(url));
-  const mapped = await Promise.race([maps.get(url).then((map) => map && lookUp(map, line - 1, column - 1)), pause(FETCH_MILLIS)]).catch(() => null);
+  const mapped = await Promise.race([
+    maps.get(url).then((map) => map && lookUp(map, line - 1, column - 1)),
+    pause(FETCH_MILLIS),
+  ]).catch(() => null);
   return `${shortened(mapped?.url ?? url)}:${mapped?.line ?? line}`;
 }

@@ -15,8 +15,18 @@ const cancel = method(Event.prototype.preventDefault);
 
 const KIND_OF_EVENT = {
   __proto__: null,
-  click: "click", dblclick: "click", mousedown: "click", mouseup: "click", pointerdown: "click", pointerup: "click",
-  touchstart: "click", touchend: "click", keydown: "key", keypress: "key", keyup: "key", submit: "submit",
+  click: "click",
+  dblclick: "click",
+  mousedown: "click",
+  mouseup: "click",
+  pointerdown: "click",
+  pointerup: "click",
+  touchstart: "click",
+  touchend: "click",
+  keydown: "key",
+  keypress: "key",
+  keyup: "key",
+  submit: "submit",
 };
 const KEY_OF_CODE = { __proto__: null, 13: "Enter", 32: " " };
 const UNDESCRIBED = "null";
@@ -77,7 +87,10 @@ listen(hub, `${CHANNEL}:vet`, ({ detail: question }) => {
 function mayActivate(element, how) {
   if (!element?.tagName || !isScript()) return true;
   const question = { element, how, answer: null };
-  dispatch((documentOf(element).defaultView ?? window).visualViewport, new CustomEvent(`${CHANNEL}:vet`, { detail: question }));
+  dispatch(
+    (documentOf(element).defaultView ?? window).visualViewport,
+    new CustomEvent(`${CHANNEL}:vet`, { detail: question }),
+  );
   return question.answer ?? isHarmless(element, how);
 }
 
@@ -91,7 +104,8 @@ function vet(owner, name, activationOf) {
   });
 }
 
-const submitting = (form, submitter) => (submitter ? { element: submitter, how: {} } : { element: form, how: { submits: true } });
+const submitting = (form, submitter) =>
+  submitter ? { element: submitter, how: {} } : { element: form, how: { submits: true } };
 
 function dispatching(element, event) {
   const kind = event && KIND_OF_EVENT[typeOf(event)];
@@ -107,8 +121,13 @@ vet(HTMLFormElement.prototype, "requestSubmit", submitting);
 vet(EventTarget.prototype, "dispatchEvent", dispatching);
 
 // A frame that may run no scripts has no probe, and so lends methods that are not wrapped.
-listen(window, "click", (event) => {
-  if (event.isTrusted || mayActivate(event.composedPath()[0], {})) return;
-  cancel(event);
-  stop(event);
-}, true);
+listen(
+  window,
+  "click",
+  (event) => {
+    if (event.isTrusted || mayActivate(event.composedPath()[0], {})) return;
+    cancel(event);
+    stop(event);
+  },
+  true,
+);

@@ -24,7 +24,8 @@ export const plainTimeout = setTimeout.bind(window);
 export const now = performance.now.bind(performance);
 
 /** False if the private world cancelled the event. */
-export const tell = (topic, detail) => dispatch(hub, new CustomEvent(`${CHANNEL}:${topic}`, { detail, cancelable: true }));
+export const tell = (topic, detail) =>
+  dispatch(hub, new CustomEvent(`${CHANNEL}:${topic}`, { detail, cancelable: true }));
 
 export function wrap(owner, name, around) {
   const original = owner?.[name];

@@ -34,7 +34,10 @@ const onArrival = (event) => {
 };
 export const hear = (source, type) => listen(source, type, onArrival, true);
 export const isLine = (source) =>
-  source instanceof WebSocket || source instanceof EventSource || source instanceof MessagePort || source instanceof XMLHttpRequest;
+  source instanceof WebSocket ||
+  source instanceof EventSource ||
+  source instanceof MessagePort ||
+  source instanceof XMLHttpRequest;
 for (const kind of [WebSocket, EventSource, MessagePort]) {
   wrapSetter(kind.prototype, "onmessage", (source) => hear(source, "message"));
 }
@@ -146,7 +149,8 @@ function traceTimer(start, stop, prefix) {
     };
     const id = apply(call, self, args);
     if (line === SCRIPT && script.isAwaited && delay <= SOON_MILLIS) script.timers[prefix + id] = true;
-    if (line === trace.action && delay <= LATER_MILLIS) owe(line, prefix + id, delay <= SOON_MILLIS ? "soon" : "later", delay + SOON_MILLIS);
+    if (line === trace.action && delay <= LATER_MILLIS)
+      owe(line, prefix + id, delay <= SOON_MILLIS ? "soon" : "later", delay + SOON_MILLIS);
     return id;
   });
   wrap(window, stop, (call, self, args) => {

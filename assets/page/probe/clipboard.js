@@ -37,5 +37,9 @@ function reporting(read) {
     return follow(afterwards(apply(call, self, args), report), line, WRITE_MILLIS);
   };
 }
-wrap(window.Clipboard?.prototype, "writeText", reporting((text) => `${text}`));
+wrap(
+  window.Clipboard?.prototype,
+  "writeText",
+  reporting((text) => `${text}`),
+);
 wrap(window.Clipboard?.prototype, "write", reporting(textOf));

@@ -21,13 +21,16 @@ function handleOf(file) {
   return handle;
 }
 
-wrap(window, "showOpenFilePicker", (_call, _self, args) =>
-  new Promise((resolve, reject) => {
-    input = document.createElement("input");
-    input.type = "file";
-    input.multiple = Boolean(args[0]?.multiple);
-    listen(input, "change", ({ target }) => resolve([...target.files].map(handleOf)));
-    listen(input, "cancel", () => reject(new DOMException("No file was chosen.", "AbortError")));
-    input.showPicker();
-  }),
+wrap(
+  window,
+  "showOpenFilePicker",
+  (_call, _self, args) =>
+    new Promise((resolve, reject) => {
+      input = document.createElement("input");
+      input.type = "file";
+      input.multiple = Boolean(args[0]?.multiple);
+      listen(input, "change", ({ target }) => resolve([...target.files].map(handleOf)));
+      listen(input, "cancel", () => reject(new DOMException("No file was chosen.", "AbortError")));
+      input.showPicker();
+    }),
 );

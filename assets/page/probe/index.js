@@ -19,7 +19,15 @@ const answers = {
   holdRequests,
   releaseRequests,
   begin() {
-    trace.action = { sending: true, unknown: {}, owed: { __proto__: null }, own: "", background: "", urlCount: 0, answered: 0 };
+    trace.action = {
+      sending: true,
+      unknown: {},
+      owed: { __proto__: null },
+      own: "",
+      background: "",
+      urlCount: 0,
+      answered: 0,
+    };
     watchDrawing(true);
   },
   sent() {
@@ -41,7 +49,8 @@ const answers = {
     for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
     const { drewAt, socketHeardAt } = action;
     const socket = `{"silence":${socketHeardAt ? now() - socketHeardAt : null},"drew":${drewAt > socketHeardAt}}`;
-    const awaitsPaint = LATE || hasObservers() || action.scrolled || action.posted || count.soon > 0 || loopMillis() !== null;
+    const awaitsPaint =
+      LATE || hasObservers() || action.scrolled || action.posted || count.soon > 0 || loopMillis() !== null;
     return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
       "drew":${!!drewAt},"attached":${!!action.attached},"printed":${!!action.printed},"answered":${action.answered},
       "awaitsPaint":${!!awaitsPaint},"loopMillis":${loopMillis()},"socket":${action.socketSent ? socket : null},

@@ -16,7 +16,20 @@ export const ACTIVATED = 1024;
 
 export const NOTE_OF_EVENT = {
   __proto__: null,
-  click: POINTER, dblclick: POINTER, mousedown: POINTER, mouseup: POINTER, pointerdown: POINTER, pointerup: POINTER,
-  mouseenter: HOVER, mouseover: HOVER, pointerenter: HOVER,
-  copy: COPY, cut: CUT, paste: PASTE, input: TYPING, keyup: TYPING, drop: DROP, ratechange: EVERYTHING,
+  click: POINTER,
+  dblclick: POINTER,
+  mousedown: POINTER,
+  mouseup: POINTER,
+  pointerdown: POINTER,
+  pointerup: POINTER,
+  mouseenter: HOVER,
+  mouseover: HOVER,
+  pointerenter: HOVER,
+  copy: COPY,
+  cut: CUT,
+  paste: PASTE,
+  input: TYPING,
+  keyup: TYPING,
+  drop: DROP,
+  ratechange: EVERYTHING,
 };

@@ -1,6 +1,21 @@
 // Listeners, shadow roots and ElementInternals, kept until the private world asks for them.
 import { INTERNALS, NOTE_OF_EVENT, ROOT } from "./node_flags.js";
-import { apply, describe, dispatch, hub, listen, method, plainTimeout, quote, recall, remember, stop, tell, wrap, wrapSetter } from "./builtins.js";
+import {
+  apply,
+  describe,
+  dispatch,
+  hub,
+  listen,
+  method,
+  plainTimeout,
+  quote,
+  recall,
+  remember,
+  stop,
+  tell,
+  wrap,
+  wrapSetter,
+} from "./builtins.js";
 import { hear, isLine, ownAction } from "./causality.js";
 import { onTyping } from "./typed_secrets.js";
 /* global CHANNEL */
@@ -50,13 +65,19 @@ export function handOver() {
     const node = deref(fresh.node);
     if (!node) continue;
     byBit[bit] ??= [];
-    byBit[bit][byBit[bit].length] = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
+    byBit[bit][byBit[bit].length] = new StaticRange({
+      startContainer: node,
+      startOffset: 0,
+      endContainer: node,
+      endOffset: 0,
+    });
     if (rootOf(node) === document) continue;
     passing = node;
     dispatch(hub, new FocusEvent(`${CHANNEL}:node`, { relatedTarget: node, detail: bit }));
   }
   passing = null;
-  for (const bit in byBit) dispatch(hub, new InputEvent(`${CHANNEL}:nodes`, { targetRanges: byBit[bit], detail: +bit }));
+  for (const bit in byBit)
+    dispatch(hub, new InputEvent(`${CHANNEL}:nodes`, { targetRanges: byBit[bit], detail: +bit }));
 }
 
 wrap(EventTarget.prototype, "addEventListener", (call, self, args) => {
@@ -88,7 +109,11 @@ wrap(Element.prototype, "attachShadow", (call, self, args) => {
 });
 
 // The parser makes roots too, and gives no script a closed one. The core must search for those.
-for (const [owner, name] of [[Element.prototype, "setHTMLUnsafe"], [ShadowRoot.prototype, "setHTMLUnsafe"], [Document, "parseHTMLUnsafe"]]) {
+for (const [owner, name] of [
+  [Element.prototype, "setHTMLUnsafe"],
+  [ShadowRoot.prototype, "setHTMLUnsafe"],
+  [Document, "parseHTMLUnsafe"],
+]) {
   wrap(owner, name, (call, self, args) => {
     if (typeof args[0] !== "string" || search(/shadowrootmode/i, args[0])) tell("markup");
     return apply(call, self, args);

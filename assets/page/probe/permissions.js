@@ -30,7 +30,11 @@ function asked(names, request) {
 const asking = (namesOf) => (call, self, args) => asked(namesOf(args[0]), () => apply(call, self, args));
 const devices = (wanted) => `${wanted?.video ? "camera" : ""} ${wanted?.audio ? "microphone" : ""}`;
 
-wrap(window.Notification, "requestPermission", asking(() => "notifications"));
+wrap(
+  window.Notification,
+  "requestPermission",
+  asking(() => "notifications"),
+);
 wrap(window.MediaDevices?.prototype, "getUserMedia", asking(devices));
 wrap(Geolocation.prototype, "getCurrentPosition", (...given) => void asking(() => "geolocation")(...given));
 

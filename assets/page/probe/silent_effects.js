@@ -6,7 +6,8 @@ for (const kind of [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement]) {
   for (const name of ["value", "checked"]) {
     wrapSetter(kind.prototype, name, (field, value, read) => {
       const action = ownAction();
-      if (action && field.isConnected && field.type !== "hidden" && `${apply(read, field, [])}` !== `${value}`) action.valued = true;
+      if (action && field.isConnected && field.type !== "hidden" && `${apply(read, field, [])}` !== `${value}`)
+        action.valued = true;
     });
   }
 }
@@ -51,7 +52,10 @@ const FLAT = ["fill", "stroke", "fillRect", "clearRect", "fillText", "drawImage"
 const drawing = [
   ...FLAT.map((name) => ({ owner: CanvasRenderingContext2D.prototype, name })),
   ...["drawArrays", "drawElements"].map((name) => ({ owner: window.WebGLRenderingContext?.prototype, name })),
-  ...["drawArrays", "drawElements", "drawElementsInstanced"].map((name) => ({ owner: window.WebGL2RenderingContext?.prototype, name })),
+  ...["drawArrays", "drawElements", "drawElementsInstanced"].map((name) => ({
+    owner: window.WebGL2RenderingContext?.prototype,
+    name,
+  })),
 ];
 
 function notingDrawing(call, self, args) {

@@ -16,8 +16,10 @@ export function isSecret(element) {
 export const holdsPassword = (element) =>
   isSecret(element) ||
   ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) &&
-    /^(text(area)?|search|email|url|tel|number)$/.test(element.type) && /passw(or)?d/i.test(`${element.name} ${element.id}`));
+    /^(text(area)?|search|email|url|tel|number)$/.test(element.type) &&
+    /passw(or)?d/i.test(`${element.name} ${element.id}`));
 
 /** Also a field for a one-time code. No file has what anyone types there. */
 export const holdsCredential = (input) =>
-  holdsPassword(input) || CODE_NAME.test(`${input.getAttribute("autocomplete")} ${input.name} ${input.id}`.replaceAll("_", "-"));
+  holdsPassword(input) ||
+  CODE_NAME.test(`${input.getAttribute("autocomplete")} ${input.name} ${input.id}`.replaceAll("_", "-"));

@@ -101,12 +101,15 @@ class SecretWatch {
   look() {
     if (this.sightings.size > MOST_SIGHTINGS) return;
     this.sightings.add(JSON.stringify(this.places.boxes().map(sidesOf)));
-    if (this.framePlaces.size < 2) this.framePlaces.add(JSON.stringify([...this.places.frames].map((frame) => sidesOf(boxOf(frame)))));
+    if (this.framePlaces.size < 2)
+      this.framePlaces.add(JSON.stringify([...this.places.frames].map((frame) => sidesOf(boxOf(frame)))));
     if (this.views.size < 2) this.views.add(`${viewOf()}`);
   }
 
   scrolled(nodes) {
-    return [...this.scrollers].some((scroller) => [...nodes].some((node) => scroller === document || holds(scroller, node)));
+    return [...this.scrollers].some((scroller) =>
+      [...nodes].some((node) => scroller === document || holds(scroller, node)),
+    );
   }
 
   stop() {

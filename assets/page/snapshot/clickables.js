@@ -1,5 +1,19 @@
 // Why an element with no control's role may still answer the pointer: by its own listener, or by an ancestor's.
-import { aria, attr, has, hasAny, hears, isRendered, matches, nextElementOf, parentOf, previousElementOf, tagOf, textOf, within } from "../dom/dom.js";
+import {
+  aria,
+  attr,
+  has,
+  hasAny,
+  hears,
+  isRendered,
+  matches,
+  nextElementOf,
+  parentOf,
+  previousElementOf,
+  tagOf,
+  textOf,
+  within,
+} from "../dom/dom.js";
 import { doubt } from "./cache/dependencies.js";
 import { DROP, EVERYTHING, HOVER, POINTER } from "../probe/node_flags.js";
 
@@ -9,7 +23,8 @@ export const handOf = ({ cursor }) => (HAND_CURSORS.has(cursor) ? cursor : "");
 /** How many levels below a listener an item is taken for granted. Further down it needs a sign. */
 const NEAR = 4;
 const ITEM_ROLES = new Set(["listitem", "row"]);
-const NEVER_ITEMS = /^(?:p|h[1-6]|pre|blockquote|section|article|main|nav|aside|header|footer|form|fieldset|label|ul|ol|dl|dd|table|thead|tbody|tfoot|td|th|hr|img|svg|slot)$/;
+const NEVER_ITEMS =
+  /^(?:p|h[1-6]|pre|blockquote|section|article|main|nav|aside|header|footer|form|fieldset|label|ul|ol|dl|dd|table|thead|tbody|tfoot|td|th|hr|img|svg|slot)$/;
 
 /** Levels since the nearest ancestor that may work its descendants; Infinity if there is none. */
 export function delegation(element, use, here, up) {
@@ -19,7 +34,9 @@ export function delegation(element, use, here, up) {
 
 /** Pages keep a double click on an item from selecting its words, and let the arrow keys reach it. */
 export const hasItemSigns = (element, style) =>
-  has(element, "tabindex") || aria(element, "Selected") !== null || (style.userSelect ?? style.webkitUserSelect) === "none";
+  has(element, "tabindex") ||
+  aria(element, "Selected") !== null ||
+  (style.userSelect ?? style.webkitUserSelect) === "none";
 
 const kindOf = (element) => `${tagOf(element)} ${element.classList[0]}`;
 
@@ -47,7 +64,8 @@ export function useOf(element, tag, role, style, here, up, hovers) {
   if (element instanceof SVGGeometryElement && style.cursor.endsWith("resize")) return "";
   // A thin line is given a wide, clear twin that takes the pointer.
   if (here.faded) return listens && !up.faded && element instanceof SVGGeometryElement ? "own" : "";
-  if (listens || (here.hand && here.hand !== up.hand && !up.inControl)) return tag === "img" && style.pointerEvents === "none" ? "" : "own";
+  if (listens || (here.hand && here.hand !== up.hand && !up.inControl))
+    return tag === "img" && style.pointerEvents === "none" ? "" : "own";
   if (hasAny(element) && (attr(element, "draggable") === "true" || attr(element, "tabindex") === "0")) return "own";
   if (role === "gridcell" || role === "cell" || role === "columnheader") {
     if (isCellItem(element, role, up)) return "item";
@@ -58,9 +76,19 @@ export function useOf(element, tag, role, style, here, up, hovers) {
     if (ITEM_ROLES.has(role) || tag === "li") {
       const heads = role === "row" && within(element, "td, [role=cell], [role=gridcell]").length === 0;
       if (!heads && (near || here.hand || hasItemSigns(element, style))) return "item";
-    } else if (!role && !up.whole && !NEVER_ITEMS.test(tag) && style.display !== "inline" && (tag !== "span" || here.hand || up.delegated <= 1)) {
+    } else if (
+      !role &&
+      !up.whole &&
+      !NEVER_ITEMS.test(tag) &&
+      style.display !== "inline" &&
+      (tag !== "span" || here.hand || up.delegated <= 1)
+    ) {
       // The lines of a card are alike too, but they are few and bare.
-      if ((here.hand ? up.delegated <= 2 && isOneOfMany(element) : up.delegated < NEAR || has(element, "tabindex")) && hasPeer(element)) return "guess";
+      if (
+        (here.hand ? up.delegated <= 2 && isOneOfMany(element) : up.delegated < NEAR || has(element, "tabindex")) &&
+        hasPeer(element)
+      )
+        return "guess";
     }
   }
   if (up.inControl) return "";
@@ -68,4 +96,6 @@ export function useOf(element, tag, role, style, here, up, hovers) {
 }
 
 const isOneOfMany = (element) =>
-  has(element, "class") && [...parentOf(element).children].filter((one) => matches(one, `.${CSS.escape(element.classList[0] ?? "-")}`)).length > 2;
+  has(element, "class") &&
+  [...parentOf(element).children].filter((one) => matches(one, `.${CSS.escape(element.classList[0] ?? "-")}`)).length >
+    2;

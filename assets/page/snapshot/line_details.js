@@ -5,7 +5,8 @@ export const NO_DETAILS = Object.freeze({ states: Object.freeze([]) });
 
 export const hasState = (line, state) => line.details.states.includes(state);
 
-export const hasDetails = ({ details }) => details !== NO_DETAILS && (details.states.length > 0 || Object.keys(details).length > 1);
+export const hasDetails = ({ details }) =>
+  details !== NO_DETAILS && (details.states.length > 0 || Object.keys(details).length > 1);
 
 /** Whether they hold text of the page's. */
 export const hasWords = ({ details }) => ["value", "hint", "cells", "options", "url"].some((part) => part in details);
@@ -13,7 +14,8 @@ export const hasWords = ({ details }) => ["value", "hint", "cells", "options", "
 /** The names of those that hold. */
 export const statesAmong = (states) => Object.keys(states).filter((name) => states[name]);
 
-const wellFormed = (part) => (typeof part === "string" ? part.toWellFormed() : Array.isArray(part) ? part.map(wellFormed) : part);
+const wellFormed = (part) =>
+  typeof part === "string" ? part.toWellFormed() : Array.isArray(part) ? part.map(wellFormed) : part;
 
 /** A line as the core is sent it. */
 export function rowOf(line) {
@@ -24,7 +26,12 @@ export function rowOf(line) {
   }
   if (isMarked(line)) {
     const isState = line.id && isWhollyStruck(line) && !line.details.cells;
-    row[4] = { ...row[4], ...(isState ? { states: [...new Set([...line.details.states, "struck"])] } : { marked: shown(line.marked).toWellFormed() }) };
+    row[4] = {
+      ...row[4],
+      ...(isState
+        ? { states: [...new Set([...line.details.states, "struck"])] }
+        : { marked: shown(line.marked).toWellFormed() }),
+    };
   }
   if (line.markedCells) row[4].marked_cells = wellFormed(line.markedCells.map(shown));
   if (line.joint !== undefined) row[4] = { ...row[4], joint: line.joint };
@@ -32,4 +39,6 @@ export function rowOf(line) {
 }
 
 export const isSameRow = (one, other) =>
-  one.every((part, index) => part === other[index] || (index === 4 && JSON.stringify(part) === JSON.stringify(other[4])));
+  one.every(
+    (part, index) => part === other[index] || (index === 4 && JSON.stringify(part) === JSON.stringify(other[4])),
+  );

@@ -32,7 +32,14 @@ export function lineOf(element) {
   if (own) return own;
   const role = roleOf(element) || "generic";
   const name = nameOf(element, role) || (element.closest("canvas") ? squash(textOf(element)) : "");
-  return { depth: 0, role, name: clip(name, LONGEST_NAME), element, id: idOf(element), details: { states: [], hidden: true } };
+  return {
+    depth: 0,
+    role,
+    name: clip(name, LONGEST_NAME),
+    element,
+    id: idOf(element),
+    details: { states: [], hidden: true },
+  };
 }
 
 function modalFirst(lines) {

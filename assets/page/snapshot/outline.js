@@ -1,5 +1,21 @@
 // Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
-import { aria, attr, boxOf, clip, hasAny, hears, idOf, isShown, matches, previousElementOf, squash, startOf, styleOf, tagOf, textOf } from "../dom/dom.js";
+import {
+  aria,
+  attr,
+  boxOf,
+  clip,
+  hasAny,
+  hears,
+  idOf,
+  isShown,
+  matches,
+  previousElementOf,
+  squash,
+  startOf,
+  styleOf,
+  tagOf,
+  textOf,
+} from "../dom/dom.js";
 import { doubt } from "./cache/dependencies.js";
 import { concealed } from "../secrets/conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "../aria/fallback_names.js";
@@ -25,7 +41,9 @@ const SEPARATORS = /^[\s,.;|·•()/]*$/;
 const NAMED_ONLY = new Set(["region", "form", "group", "figure"]);
 // These only hold things. Their listeners serve what they hold, or the keyboard.
 const HOLDERS = new Set(
-  "banner navigation main complementary contentinfo search form region dialog alertdialog group radiogroup list table grid treegrid tablist tabpanel menu menubar toolbar tree".split(" "),
+  "banner navigation main complementary contentinfo search form region dialog alertdialog group radiogroup list table grid treegrid tablist tabpanel menu menubar toolbar tree".split(
+    " ",
+  ),
 );
 const LONGEST_GUESS = 100;
 const TICKABLE = new Set(["link", "menuitem", "option", "clickable", "listitem"]);
@@ -54,13 +72,18 @@ const isSaidBy = (line, part) => !isMarked(part) || isMarked(line);
 /** A person finds an empty element only by what it paints, or by the cursor. */
 function leavesAMark(element) {
   const { backgroundColor, backgroundImage, borderWidth, outlineStyle, cursor } = styleOf(element);
-  const isClear = backgroundColor === "rgba(0, 0, 0, 0)" && backgroundImage === "none" && borderWidth === "0px" && outlineStyle === "none";
+  const isClear =
+    backgroundColor === "rgba(0, 0, 0, 0)" &&
+    backgroundImage === "none" &&
+    borderWidth === "0px" &&
+    outlineStyle === "none";
   return !isClear || !/^(?:auto|default)$/.test(cursor) || element instanceof SVGElement || hasIcon(element);
 }
 
 /** A drawing or a map, on which things are dropped and which is dragged about. */
 const isBoard = (element, here) =>
-  (tagOf(element) === "svg" || here.hand === "grab") && Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD;
+  (tagOf(element) === "svg" || here.hand === "grab") &&
+  Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD;
 
 /** The lines that do not lie within a line that has a ref. */
 function outsideRefs(inner) {
@@ -139,7 +162,8 @@ export class Outline {
     for (let [text, joint] = [whole, firstJoint]; text; ) {
       let end = text.length <= LONGEST_TEXT ? text.length : text.lastIndexOf(" ", LONGEST_TEXT);
       // A number in groups stays on one line.
-      while (end < text.length && end > LONGEST_TEXT - LONGEST_NUMBER && /\d/.test(text[end - 1])) end = text.lastIndexOf(" ", end - 1);
+      while (end < text.length && end > LONGEST_TEXT - LONGEST_NUMBER && /\d/.test(text[end - 1]))
+        end = text.lastIndexOf(" ", end - 1);
       if (end <= 0) end = startOf(text, LONGEST_TEXT).length;
       const line = this.add("", text.slice(0, end), null);
       if (marked) mark(line, marked, whole.length - text.length);
@@ -154,7 +178,12 @@ export class Outline {
     const guess = name ? "" : guessedName(element, role);
     const labelled = FIELDS.has(role) || CHECKABLE.has(role);
     const label = labelled || (guess && element instanceof SVGElement) ? this.takeLabel(name || guess) : null;
-    const ticked = name && TICKABLE.has(role) && !details.states.some((state) => state === "checked" || state === "selected") && element.firstElementChild && tickOf(element);
+    const ticked =
+      name &&
+      TICKABLE.has(role) &&
+      !details.states.some((state) => state === "checked" || state === "selected") &&
+      element.firstElementChild &&
+      tickOf(element);
     if (ticked) details.states.unshift("checked");
     const line = this.add(role, clip(name || guess, LONGEST_NAME), element, idOf(element), details);
     if (label) mark(line, markedOf(label));
@@ -176,12 +205,19 @@ export class Outline {
   /** A custom list's name and value, from the input or the words in it, which then need no lines of their own. */
   summarise(list, name, inner) {
     const take = (line) => inner.splice(0, inner.length, ...without(inner, (one) => one === line));
-    const input = inner.find((line) => line.role === "combobox" || (line.role === "textbox" && hasState(line, "readonly")));
+    const input = inner.find(
+      (line) => line.role === "combobox" || (line.role === "textbox" && hasState(line, "readonly")),
+    );
     if (input) take(input);
     const texts = inner.filter((line) => isText(line) && line.name !== input?.name);
     const words = (input && valueOf(input.element)) || (texts.length === 1 ? texts[0].name : "");
     if (texts.length === 1 && texts[0].name === words) take(texts[0]);
-    const label = [name, input?.name, guessedName(list, "combobox", { loose: false }), inner.find((line) => FIELDS.has(line.role))?.name]
+    const label = [
+      name,
+      input?.name,
+      guessedName(list, "combobox", { loose: false }),
+      inner.find((line) => FIELDS.has(line.role))?.name,
+    ]
       .map((one) => (one?.endsWith(` ${words}`) ? one.slice(0, -words.length - 1) : one))
       .find((one) => one && one !== words);
     return label ? [label, words] : [words, ""];
@@ -198,7 +234,8 @@ export class Outline {
     if (role === "combobox" && value === null) [name, value] = this.summarise(element, name, inner);
     const below = edited && !concealed.has(element) && value.split("\n").length > MOST_VALUE_LINES;
     const line = this.addWithRef(role, name, element, detailsOf(element, role, here.disabled, below ? "" : value));
-    if (line.labelled || here.struck || inner.some(isMarked) || (hasAny(element) && attr(element, "aria-labelledby"))) mark(line, nameOf(element, role, true));
+    if (line.labelled || here.struck || inner.some(isMarked) || (hasAny(element) && attr(element, "aria-labelledby")))
+      mark(line, nameOf(element, role, true));
     if (here.struck && value) line.details.states.push("struck");
     if (element instanceof HTMLSelectElement) return this.options(element);
     this.depth++;
@@ -212,14 +249,28 @@ export class Outline {
     const isWorded = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
     const isOwnFace = (part) => {
       if (!isSaidBy(line, part)) return false;
-      if (CONTROLS.has(part.role)) return CHECKABLE.has(role) ? CHECKABLE.has(part.role) : part.role === "button" && part.name === line.name;
+      if (CONTROLS.has(part.role))
+        return CHECKABLE.has(role) ? CHECKABLE.has(part.role) : part.role === "button" && part.name === line.name;
       const words = squash(textOf(part.element));
       if (/\p{L}{2}/u.test(words) && line.name.includes(words) && hears(part.element, HOVER)) return true;
-      return !part.name || part.name === line.name || (part.guessed && !isWorded) || (words !== "" && words === line.name) || part.role === "heading";
+      return (
+        !part.name ||
+        part.name === line.name ||
+        (part.guessed && !isWorded) ||
+        (words !== "" && words === line.name) ||
+        part.role === "heading"
+      );
     };
-    const isSaid = (part) => (part.role === "img" && line.name !== "") || (said.includes(squash(part.name)) && !hasWords(part) && isSaidBy(line, part));
+    const isSaid = (part) =>
+      (part.role === "img" && line.name !== "") ||
+      (said.includes(squash(part.name)) && !hasWords(part) && isSaidBy(line, part));
     const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
-    const rest = without(inner, isEditor(element) ? isEdited : (part) => (hasRef(part) ? !hasState(part, "scrollable") && isOwnFace(part) : isSaid(part)));
+    const rest = without(
+      inner,
+      isEditor(element)
+        ? isEdited
+        : (part) => (hasRef(part) ? !hasState(part, "scrollable") && isOwnFace(part) : isSaid(part)),
+    );
     this.put(rest);
     if (!rest.length && role !== "iframe") this.hint(line);
   }
@@ -236,26 +287,46 @@ export class Outline {
   /** Whether an element that may answer the pointer is a thing to use, and not just what holds such things. */
   earnsRef(element, role, here, inner) {
     const refs = inner.filter(hasRef);
-    const ownWords = outsideRefs(inner).some((line) => line.name && !(refs.length && (line.role === "img" || HOLDERS.has(line.role))));
+    const ownWords = outsideRefs(inner).some(
+      (line) => line.name && !(refs.length && (line.role === "img" || HOLDERS.has(line.role))),
+    );
     const isItem = here.use === "item" || here.whole;
     if (HOLDERS.has(role) && !here.hand && !(here.use === "hover" && this.hovers.has(element))) return false;
     if (!inner.length) {
       const input = previousElementOf(element);
       if (input instanceof HTMLInputElement && !isBare(input)) return false;
-      if (!isShown(element) || (/^(?:none|presentation|separator)$/.test(attr(element, "role")) && !hears(element) && !here.hand)) return false;
-      return (here.use === "own" && (here.hand || leavesAMark(element))) || Boolean(nameOf(element, "") || guessedName(element, "")) || (role === "gridcell" && hasItemSigns(element, styleOf(element)));
+      if (
+        !isShown(element) ||
+        (/^(?:none|presentation|separator)$/.test(attr(element, "role")) && !hears(element) && !here.hand)
+      )
+        return false;
+      return (
+        (here.use === "own" && (here.hand || leavesAMark(element))) ||
+        Boolean(nameOf(element, "") || guessedName(element, "")) ||
+        (role === "gridcell" && hasItemSigns(element, styleOf(element)))
+      );
     }
     // A tooltip that is known needs no hover.
     if (here.use === "hover" && !this.hovers.has(element) && (nameOf(element, "") || tipOf(element))) return false;
-    if (here.use === "hover") return inner.length <= LARGEST_CLICKABLE ? ownWords && (this.hovers.has(element) || !refs.length) : this.hovers.has(element) && role === "listitem";
+    if (here.use === "hover")
+      return inner.length <= LARGEST_CLICKABLE
+        ? ownWords && (this.hovers.has(element) || !refs.length)
+        : this.hovers.has(element) && role === "listitem";
     if (here.use === "own" && isBoard(element, here)) return true;
     // A wrapper that only repeats the name of its one control.
     if (refs.length === 1 && !isItem && inner.every((line) => refs[0].name.includes(line.name))) return false;
     if (!ownWords && refs.length) return role === "gridcell" && refs.every((line) => line.role === "clickable");
     if (refs.some((line) => line.item)) return (isItem || here.use === "guess") && isText(inner[0]);
     if (here.use === "own") return here.hand || isItem || inner.length <= LARGEST_CLICKABLE;
-    if (here.use === "guess") return !refs.length && inner.length <= LARGEST_CLICKABLE && inner.every((line) => line.name.length <= LONGEST_GUESS);
-    return refs.every((line) => CHECKABLE.has(line.role) || line.role === "clickable") || here.hand || hasItemSigns(element, styleOf(element));
+    if (here.use === "guess")
+      return (
+        !refs.length && inner.length <= LARGEST_CLICKABLE && inner.every((line) => line.name.length <= LONGEST_GUESS)
+      );
+    return (
+      refs.every((line) => CHECKABLE.has(line.role) || line.role === "clickable") ||
+      here.hand ||
+      hasItemSigns(element, styleOf(element))
+    );
   }
 
   /** No control by its role, yet it scrolls or answers the pointer. */
@@ -264,7 +335,8 @@ export class Outline {
     // These words have just named the shape that they are drawn on.
     if (tagOf(element) === "text" && last?.guessed && last.name === inner[0]?.name) return;
     const earned = Boolean(here.use) && this.earnsRef(element, role, here, inner);
-    if (!earned && !here.scrollable && element !== this.subject) return role ? this.structure(element, role, inner) : this.put(inner, -1);
+    if (!earned && !here.scrollable && element !== this.subject)
+      return role ? this.structure(element, role, inner) : this.put(inner, -1);
     if (earned) pointable.add(element);
     const kind = role || (here.scrollable ? "region" : earned ? "clickable" : "generic");
     const details = detailsOf(element, kind, here.disabled);
@@ -275,7 +347,13 @@ export class Outline {
     const hasFillers = role === "row" && inner.some((line) => line.filler);
     const words = inner.map((line) => line.name).join(" ");
     // What is drawn names it better than its tooltip.
-    if (earned && inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) && name === squash(attr(element, "title") ?? "") && role !== "heading") name = "";
+    if (
+      earned &&
+      inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) &&
+      name === squash(attr(element, "title") ?? "") &&
+      role !== "heading"
+    )
+      name = "";
     if (role === "heading") {
       details.level = levelOf(element);
       rest = inner.filter(hasRef);
@@ -286,17 +364,39 @@ export class Outline {
       [listed, rest] = [namer === inner[0] ? inner.slice(1) : inner, []];
       if (listed.length) details.cells = listed.map((line) => line.name);
       if (namer !== inner[0]) details.all_cells = true;
-    } else if (!here.scrollable && !hasFillers && words.length <= LONGEST_NAME && inner.every((line) => !hasRef(line) && !hasDetails(line))) {
+    } else if (
+      !here.scrollable &&
+      !hasFillers &&
+      words.length <= LONGEST_NAME &&
+      inner.every((line) => !hasRef(line) && !hasDetails(line))
+    ) {
       if (hasMarks) marked = (name || words).replace(words, () => markedWords(inner));
-      if (!name || name.includes(words) || inner.every((line) => line.role === "img")) [name, rest] = [name || words, []];
+      if (!name || name.includes(words) || inner.every((line) => line.role === "img"))
+        [name, rest] = [name || words, []];
     } else if (!name && !here.scrollable && !isBoard(element, here)) {
       const named = inner.filter((line) => line.name && !line.filler);
-      const namer = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ?? named.find((line) => !line.guessed) ?? named[0];
+      const namer =
+        named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ??
+        named.find((line) => !line.guessed) ??
+        named[0];
       if (namer) [name, marked] = [namer.name, markedOf(namer)];
-      rest = without(inner, (line) => line === namer && !hasFillers && (isText(line) || CELLS.has(line.role)) && !hasRef(line) && !hasDetails(line) && name.length <= LONGEST_NAME);
+      rest = without(
+        inner,
+        (line) =>
+          line === namer &&
+          !hasFillers &&
+          (isText(line) || CELLS.has(line.role)) &&
+          !hasRef(line) &&
+          !hasDetails(line) &&
+          name.length <= LONGEST_NAME,
+      );
     }
-    if (name && rest[0] && isText(rest[0]) && rest[0].name === name) [marked, rest] = [markedOf(rest[0]), rest.slice(1)];
-    const line = name || !rest.length ? this.addWithRef(kind, name, element, details) : this.add(kind, "", element, idOf(element), details);
+    if (name && rest[0] && isText(rest[0]) && rest[0].name === name)
+      [marked, rest] = [markedOf(rest[0]), rest.slice(1)];
+    const line =
+      name || !rest.length
+        ? this.addWithRef(kind, name, element, details)
+        : this.add(kind, "", element, idOf(element), details);
     withCellMarks(mark(line, marked), listed);
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
     this.put(rest);
@@ -323,9 +423,16 @@ export class Outline {
     if (name && !this.reading) this.takeLabel(name);
     const caption = name && inner[0] && !inner[0].role && inner[0].name === name ? inner.shift() : null;
     const tops = inner.filter((line) => line.depth === this.depth + 1);
-    const states = statesAmong({ selected: aria(element, "Selected") === "true", busy: aria(element, "Busy") === "true", modal: isModal(element) });
+    const states = statesAmong({
+      selected: aria(element, "Selected") === "true",
+      busy: aria(element, "Busy") === "true",
+      modal: isModal(element),
+    });
     const details = states.length ? { states } : NO_DETAILS;
-    const asText = role === "row" && this.reading && rowAsText({ depth: this.depth, role, element, id: 0, details: NO_DETAILS }, inner, LONGEST_TEXT);
+    const asText =
+      role === "row" &&
+      this.reading &&
+      rowAsText({ depth: this.depth, role, element, id: 0, details: NO_DETAILS }, inner, LONGEST_TEXT);
     if (asText) return this.put(asText);
     if (role === "row" && isRowOfCells(inner)) {
       const cells = inner.map((line) => line.name);
@@ -336,13 +443,24 @@ export class Outline {
     }
     const lone = inner.length === 1 && !inner[0].role;
     if (lone && CELLS.has(role) && name.includes(inner[0].name)) {
-      return void mark(this.add(role, name, element, 0, details), name.replace(inner[0].name, () => markedOf(inner[0])));
+      return void mark(
+        this.add(role, name, element, 0, details),
+        name.replace(inner[0].name, () => markedOf(inner[0])),
+      );
     }
     if (lone && !name && (CELLS.has(role) || ["listitem", "alert", "status"].includes(role))) {
       return void mark(this.add(role, inner[0].name, element, 0, details), markedOf(inner[0]));
     }
     // A landmark and the one widget in it often share their name.
-    if (name && !states.length && tops.length === 1 && tops[0].name === name && GROUPS.has(tops[0].role) && !hasRef(tops[0])) tops[0].name = "";
+    if (
+      name &&
+      !states.length &&
+      tops.length === 1 &&
+      tops[0].name === name &&
+      GROUPS.has(tops[0].role) &&
+      !hasRef(tops[0])
+    )
+      tops[0].name = "";
     const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
     if (!name && !states.length && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
     if (!inner.length && !CELLS.has(role) && (!name || role === "toolbar" || role === "group")) return;

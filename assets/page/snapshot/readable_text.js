@@ -31,14 +31,19 @@ function paperOf(style, behind) {
   if (style.backgroundImage !== "none") return null;
   const own = rgbaOf(style.backgroundColor);
   const share = own[3] / 255;
-  return (behind ?? (share === 1 ? WHITE : null))?.map((under, channel) => own[channel] * share + under * (1 - share)) ?? null;
+  return (
+    (behind ?? (share === 1 ? WHITE : null))?.map((under, channel) => own[channel] * share + under * (1 - share)) ??
+    null
+  );
 }
 
 function standsOut(element, style, { paper, opacity, filled }) {
   const ink = rgbaOf(element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
   const strength = (filled ? 1 : ink[3] / 255) * opacity;
   if (strength < FAINTEST) return false;
-  return filled || !paper || paper.some((under, channel) => Math.abs(ink[channel] - under) * strength >= LEAST_CONTRAST);
+  return (
+    filled || !paper || paper.some((under, channel) => Math.abs(ink[channel] - under) * strength >= LEAST_CONTRAST)
+  );
 }
 
 const overlap = (one, other) => ({
@@ -53,7 +58,9 @@ const hasRoom = ({ left, right, top, bottom }) => right - left >= SMALLEST_SLIVE
 function isCutAway({ clip, clipPath, position }, box) {
   const sides = ["absolute", "fixed"].includes(position) && clip.match(/-?[\d.]+|auto(?=[,)])/g);
   if (sides) {
-    const [top, right, bottom, left] = sides.map((side, index) => (side === "auto" ? [0, box.width, box.height, 0][index] : Number(side)));
+    const [top, right, bottom, left] = sides.map((side, index) =>
+      side === "auto" ? [0, box.width, box.height, 0][index] : Number(side),
+    );
     if (!hasRoom({ top, right, bottom, left })) return true;
   }
   const [, shape, inside] = clipPath.match(/^(inset|circle|ellipse|polygon)\(([^()]*?)(?: round .*| at .*)?\)/) ?? [];
@@ -62,11 +69,16 @@ function isCutAway({ clip, clipPath, position }, box) {
   const pixels = (length, whole) => parseFloat(length) * (length.endsWith("%") ? whole / 100 : 1);
   if (shape === "inset") {
     const [top, right = top, bottom = top, left = right] = lengths;
-    const [across, down] = [pixels(left, box.width) + pixels(right, box.width), pixels(top, box.height) + pixels(bottom, box.height)];
+    const [across, down] = [
+      pixels(left, box.width) + pixels(right, box.width),
+      pixels(top, box.height) + pixels(bottom, box.height),
+    ];
     return !hasRoom({ left: across, right: box.width, top: down, bottom: box.height });
   }
   if (shape !== "polygon") return lengths.some((radius) => pixels(radius, box.width) < SMALLEST_SLIVER);
-  const [xs, ys] = [box.width, box.height].map((whole, axis) => lengths.filter((_, index) => index % 2 === axis).map((length) => pixels(length, whole)));
+  const [xs, ys] = [box.width, box.height].map((whole, axis) =>
+    lengths.filter((_, index) => index % 2 === axis).map((length) => pixels(length, whole)),
+  );
   return !hasRoom({ left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) });
 }
 
@@ -132,8 +144,11 @@ class Transcript {
     if (position !== "static") here.viewOfPlaced = here.view;
     const folded = element instanceof HTMLDetailsElement && !element.open;
     const readable = () =>
-      !folded && isRendered(element) && style.visibility === "visible" &&
-      parseFloat(style.fontSize) >= SMALLEST_FONT && standsOut(element, style, here);
+      !folded &&
+      isRendered(element) &&
+      style.visibility === "visible" &&
+      parseFloat(style.fontSize) >= SMALLEST_FONT &&
+      standsOut(element, style, here);
     const inline = display.startsWith("inline") || display === "contents";
     const gap = tag === "br" ? "\n" : display === "table-cell" ? "\t" : inline ? "" : "\n";
     this.part(gap);

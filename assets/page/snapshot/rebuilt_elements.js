@@ -13,7 +13,9 @@ const wordsOf = (line) => `${line.depth} ${line.role} ${line.name}${line.id ? ""
 /** Two rows may look the same and stand for different records. */
 const dataOf = ({ element }) =>
   attributeNamesOf(element)
-    .filter((name) => name === "href" || name === "value" || name === "name" || /^data-(?:.*-)?(?:id|key|value)$/.test(name))
+    .filter(
+      (name) => name === "href" || name === "value" || name === "name" || /^data-(?:.*-)?(?:id|key|value)$/.test(name),
+    )
     .map((name) => attr(element, name));
 
 /** The running text next to a run, up to the next control or the end of what holds them. */
@@ -28,7 +30,8 @@ function neighbours(lines, from, step, depth) {
 
 function recordAt(lines, start) {
   const record = [lines[start]];
-  for (let at = start + 1; lines[at]?.depth > lines[start].depth && record.length < LARGEST_RECORD; at++) record.push(lines[at]);
+  for (let at = start + 1; lines[at]?.depth > lines[start].depth && record.length < LARGEST_RECORD; at++)
+    record.push(lines[at]);
   return [record.map(wordsOf), dataOf(lines[start])];
 }
 
@@ -47,8 +50,18 @@ function runsByPlace(lines, isLoose) {
       while (lines[end]?.id && isLoose(lines[end]) && continues(lines[end])) end++;
       const run = lines.slice(at, end);
       const around = [neighbours(lines, at - 1, -1, line.depth), neighbours(lines, end, 1, line.depth)];
-      const holders = above.map((index) => (RECORDS.has(lines[index].role) ? recordAt(lines, index) : wordsOf(lines[index])));
-      const place = JSON.stringify([anchor, heading?.name, holders, around, run.map(wordsOf), run.map(dataOf), RECORDS.has(line.role) && recordAt(lines, at)]);
+      const holders = above.map((index) =>
+        RECORDS.has(lines[index].role) ? recordAt(lines, index) : wordsOf(lines[index]),
+      );
+      const place = JSON.stringify([
+        anchor,
+        heading?.name,
+        holders,
+        around,
+        run.map(wordsOf),
+        run.map(dataOf),
+        RECORDS.has(line.role) && recordAt(lines, at),
+      ]);
       const hasDouble = around.flat().some((words) => run.some((one) => wordsOf(one) === words));
       runs.set(place, runs.has(place) || hasDouble ? null : run);
     }

@@ -8,7 +8,8 @@ const SHOWN_SIGN = "~~";
 const CLEAR = /^rgba\(.*, 0\)$|\/ 0\)$/;
 
 /** A line is not drawn across an inline block, a float or what is out of the flow. */
-const takesLineFromAbove = ({ display, float, position }) => !display.startsWith("inline-") && float === "none" && position !== "absolute" && position !== "fixed";
+const takesLineFromAbove = ({ display, float, position }) =>
+  !display.startsWith("inline-") && float === "none" && position !== "absolute" && position !== "fixed";
 
 /** "deleted", "lined" or "". `above` is the same of its parent: no computed style tells of that. */
 export function strikeOf(tag, style, above) {
@@ -23,7 +24,8 @@ export function strikeAt(element) {
   return chain.reduceRight((above, node) => strikeOf(tagOf(node), styleOf(node), above), "");
 }
 
-export const struck = (words) => words.replace(/[^\s\x85\ue000-\uf8ff](?:.*[^\s\x85\ue000-\uf8ff])?/s, `${OPEN}$&${CLOSE}`);
+export const struck = (words) =>
+  words.replace(/[^\s\x85\ue000-\uf8ff](?:.*[^\s\x85\ue000-\uf8ff])?/s, `${OPEN}$&${CLOSE}`);
 export const unmarked = (marked) => marked.replace(SIGNS, "");
 export const markedOf = (line) => line.marked ?? line.name;
 export const isMarked = (line) => line.marked !== undefined;
@@ -35,7 +37,10 @@ export function mark(line, text, from = 0) {
   const words = whole.startsWith(line.name, from) ? line.name : line.name.replace(/…$/, "");
   if (!whole.startsWith(words, from)) return line;
   let [marked, at] = ["", -from];
-  for (const [index, part] of text.replace(/\ufdd1(\s*)\ufdd0/g, "$1").split(SIGNS).entries()) {
+  for (const [index, part] of text
+    .replace(/\ufdd1(\s*)\ufdd0/g, "$1")
+    .split(SIGNS)
+    .entries()) {
     const piece = words.slice(Math.max(at, 0), Math.max(at + part.length, 0));
     marked += index % 2 ? struck(piece) : piece;
     at += part.length;

@@ -1,5 +1,17 @@
 // Keeps each cell of a table in its column, by finding the places in a row that no cell of that row starts in.
-import { ELEMENT, attr, eachChild, everywhere, has, nearest, oncePerTask, parentOf, styleOf, tagOf, typeOf } from "../dom/dom.js";
+import {
+  ELEMENT,
+  attr,
+  eachChild,
+  everywhere,
+  has,
+  nearest,
+  oncePerTask,
+  parentOf,
+  styleOf,
+  tagOf,
+  typeOf,
+} from "../dom/dom.js";
 import { CELLS, roleOf } from "../aria/roles.js";
 
 const [FROM_ABOVE, FROM_BEFORE] = ["↑", "←"];
@@ -32,7 +44,9 @@ function spanOf(cell, axis) {
 /** A grid that reuses its rows leaves them in any order. */
 function numberedRows(table) {
   const rows = partsOf(table, isRow).map((row) => ({ row, number: numberIn(row, "aria-rowindex") }));
-  return rows.every(({ number }) => number > 0) ? rows.sort((a, b) => a.number - b.number) : rows.map(({ row }) => ({ row }));
+  return rows.every(({ number }) => number > 0)
+    ? rows.sort((a, b) => a.number - b.number)
+    : rows.map(({ row }) => ({ row }));
 }
 
 const covers = ({ start, end }, column) => start <= column && column < end;
@@ -41,13 +55,15 @@ const covers = ({ start, end }, column) => start <= column && column < end;
 function placeCells(row, above) {
   let next = numberIn(row, "aria-colindex") - 1 || 0;
   const spanned = above.toSorted((a, b) => a.start - b.start);
-  const cells = partsOf(row, isCell).filter(isDrawn).map((cell) => {
-    for (const taken of spanned) if (covers(taken, next)) next = taken.end;
-    const given = numberIn(cell, "aria-colindex");
-    const start = given > 0 ? given - 1 : next;
-    next = start + spanOf(cell, "col");
-    return { cell, start, end: next, rows: spanOf(cell, "row") };
-  });
+  const cells = partsOf(row, isCell)
+    .filter(isDrawn)
+    .map((cell) => {
+      for (const taken of spanned) if (covers(taken, next)) next = taken.end;
+      const given = numberIn(cell, "aria-colindex");
+      const start = given > 0 ? given - 1 : next;
+      next = start + spanOf(cell, "col");
+      return { cell, start, end: next, rows: spanOf(cell, "row") };
+    });
   return cells.sort((a, b) => a.start - b.start);
 }
 
@@ -80,7 +96,9 @@ function fillersOf({ cells, above }, columns) {
     for (; columns[next] < end; next++) {
       const column = columns[next];
       if (column === previous?.start) continue;
-      marks.push(previous && covers(previous, column) ? FROM_BEFORE : above.some((one) => covers(one, column)) ? FROM_ABOVE : "");
+      marks.push(
+        previous && covers(previous, column) ? FROM_BEFORE : above.some((one) => covers(one, column)) ? FROM_ABOVE : "",
+      );
     }
     return marks;
   };

@@ -6,7 +6,8 @@ import { mark, markedOf, unmarked } from "./strikethrough.js";
 // A cell that holds one of these is a part of the page's layout.
 const STRUCTURE = new Set(["row", "heading", "iframe", "generic"]);
 
-const lineLike = (line, marked) => mark({ ...line, name: unmarked(marked), marked: undefined, joint: undefined }, marked);
+const lineLike = (line, marked) =>
+  mark({ ...line, name: unmarked(marked), marked: undefined, joint: undefined }, marked);
 
 /** The lines of each column. Null if the row holds more than cells. */
 function columnsOf(inner) {
@@ -21,7 +22,10 @@ function columnsOf(inner) {
 
 function wordsOf(lines) {
   const said = (line) => (line.role === "img" ? "Image: " : "") + markedOf(line);
-  return lines.filter((line) => line.name).map((line, index) => (index ? (line.joint ?? "; ") : "") + said(line)).join("");
+  return lines
+    .filter((line) => line.name)
+    .map((line, index) => (index ? (line.joint ?? "; ") : "") + said(line))
+    .join("");
 }
 
 /** One line, or where that would be over `longest` or lose structure, the row's lines with a bar before each later column. */
@@ -33,10 +37,12 @@ export function rowAsText(row, inner, longest) {
   const words = cells.map((cell) => (isAlone ? cell : cell.replaceAll("|", "\\|"))).join(" | ");
   const isLayout = inner.some((line) => STRUCTURE.has(line.role)) || (columns.length === 1 && inner.length > 1);
   if (!isLayout && words.length <= longest) return [lineLike(row, words)];
-  return columns.slice(0, columns.findLastIndex((lines) => lines.some((line) => line.name || hasDetails(line))) + 1).flatMap((lines, index) => {
-    if (!index) return lines;
-    const first = lines.findIndex((line) => line.name);
-    if (first < 0 || (lines[first].role && !CELLS.has(lines[first].role))) return [lineLike(row, "|"), ...lines];
-    return lines.with(first, lineLike(lines[first], `| ${markedOf(lines[first])}`));
-  });
+  return columns
+    .slice(0, columns.findLastIndex((lines) => lines.some((line) => line.name || hasDetails(line))) + 1)
+    .flatMap((lines, index) => {
+      if (!index) return lines;
+      const first = lines.findIndex((line) => line.name);
+      if (first < 0 || (lines[first].role && !CELLS.has(lines[first].role))) return [lineLike(row, "|"), ...lines];
+      return lines.with(first, lineLike(lines[first], `| ${markedOf(lines[first])}`));
+    });
 }

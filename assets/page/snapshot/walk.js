@@ -1,7 +1,28 @@
 // The walk: one pass over the composed tree, giving a line for each thing that a person can read or use.
 import {
-  ELEMENT, TEXT, animationsOf, aria, attr, attributeNamesOf, boxOf, clip, firstElementOf, focused, has, hasAny, isPainted, isShown, matches, scrolls,
-  shadowOf, squash, styleOf, tagOf, textOf, typeOf, wordSet,
+  ELEMENT,
+  TEXT,
+  animationsOf,
+  aria,
+  attr,
+  attributeNamesOf,
+  boxOf,
+  clip,
+  firstElementOf,
+  focused,
+  has,
+  hasAny,
+  isPainted,
+  isShown,
+  matches,
+  scrolls,
+  shadowOf,
+  squash,
+  styleOf,
+  tagOf,
+  textOf,
+  typeOf,
+  wordSet,
 } from "../dom/dom.js";
 import { observeRoot } from "../verify/mutations.js";
 import { fillersByRow } from "./table_columns.js";
@@ -62,7 +83,10 @@ function inherit(element, style, up) {
     opens: true,
   };
   const position = here.clipped && style.position;
-  if (position === "fixed" || (position === "absolute" && (here.clipped === "static" || (here.clipped === "away" && isOnScreen(element))))) {
+  if (
+    position === "fixed" ||
+    (position === "absolute" && (here.clipped === "static" || (here.clipped === "away" && isOnScreen(element))))
+  ) {
     here.clipped = "";
   }
   return here;
@@ -90,7 +114,16 @@ export class Walk extends Outline {
   /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. */
   constructor({ reading = false, subject = null }) {
     super(reading, subject);
-    Object.assign(this, { generators: generators(), hovers: hoverRules().triggers, ...editors(), told: new Set(), nesting: 0, enclosed: 0, visitBlock: null, plain: null });
+    Object.assign(this, {
+      generators: generators(),
+      hovers: hoverRules().triggers,
+      ...editors(),
+      told: new Set(),
+      nesting: 0,
+      enclosed: 0,
+      visitBlock: null,
+      plain: null,
+    });
   }
 
   children(element, here, flows = here.flows) {
@@ -129,7 +162,8 @@ export class Walk extends Outline {
     const words = leaf || tag === "code" ? textOf(element) : "";
     const preformats = !up.preformatted && words.includes("\n") && style.whiteSpaceCollapse !== "collapse";
     const struck = this.strikeOf(element, tag, style, up);
-    const here = preformats || struck !== up.struck ? { ...up, preformatted: up.preformatted || preformats, struck } : up;
+    const here =
+      preformats || struck !== up.struck ? { ...up, preformatted: up.preformatted || preformats, struck } : up;
     this.text(scriptMark(this.run, element, tag), here);
     if (leaf) this.text(words, here);
     else this.children(element, here, false);
@@ -142,7 +176,12 @@ export class Walk extends Outline {
   /** Whether it only styles its words, with few questions to the browser. */
   isMereText(element, tag, style, up) {
     if (!TEXT_TAGS.has(tag) || !up.visible || up.clipped || element === this.subject) return false;
-    if (noted.has(element) || this.hovers.has(element) || attributeNamesOf(element).some((name) => MEANINGFUL.has(name))) return false;
+    if (
+      noted.has(element) ||
+      this.hovers.has(element) ||
+      attributeNamesOf(element).some((name) => MEANINGFUL.has(name))
+    )
+      return false;
     return style.visibility === "visible" && style.opacity !== "0" && handOf(style) === up.hand;
   }
 
@@ -164,23 +203,35 @@ export class Walk extends Outline {
     here.struck = this.strikeOf(element, tag, style, up);
     if (display !== "inline" && display !== "contents") {
       const stays = !this.enclosed && this.plain?.staysInPlace(element);
-      if (!here.clipped && !stays && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element)) here.clipped = "away";
+      if (!here.clipped && !stays && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element))
+        here.clipped = "away";
       here.flows = FLOWING.has(display);
       here.isRow = display.endsWith("flex") && style.flexDirection === "row";
       if (here.opens) this.measure(element, tag, style, here);
     }
-    here.shown = here.visible && !here.clipped && (INPUT_TAGS.has(tag) ? this.isUsable(element, style, here) : !(here.faded && style.pointerEvents === "none"));
+    here.shown =
+      here.visible &&
+      !here.clipped &&
+      (INPUT_TAGS.has(tag) ? this.isUsable(element, style, here) : !(here.faded && style.pointerEvents === "none"));
     here.role = here.shown ? roleOf(element, tag) : "";
     if (CONTROLS.has(here.role)) {
       // A list or a tree is a control, and its items may still have no role.
       const lists = here.role === "listbox" || here.role === "combobox";
-      return Object.assign(here, { inControl: true, named: false, inCanvas: tag === "canvas", delegated: lists ? 1 : Infinity, whole: true });
+      return Object.assign(here, {
+        inControl: true,
+        named: false,
+        inCanvas: tag === "canvas",
+        delegated: lists ? 1 : Infinity,
+        whole: true,
+      });
     }
     here.use = here.shown && !this.reading ? useOf(element, tag, here.role, style, here, up, this.hovers) : "";
     here.delegated = delegation(element, here.use, here, up);
     if (here.use) {
       here.inControl ||= here.hand === "pointer";
-      here.whole = here.use === "item" || (here.use === "own" && (tag === "li" || tag === "tr" || /^(listitem|row|gridcell)$/.test(here.role)));
+      here.whole =
+        here.use === "item" ||
+        (here.use === "own" && (tag === "li" || tag === "tr" || /^(listitem|row|gridcell)$/.test(here.role)));
     }
     return here;
   }
@@ -196,7 +247,9 @@ export class Walk extends Outline {
 
   /** An input that the pointer cannot find is still used through its face. */
   isUsable(input, style, here) {
-    const isIdle = here.faded ? input.type !== "file" : input.readOnly && !input.value && attr(input, "aria-hidden") === "true";
+    const isIdle = here.faded
+      ? input.type !== "file"
+      : input.readOnly && !input.value && attr(input, "aria-hidden") === "true";
     if (isBare(input)) return !(isIdle && isSpare(input)) || input === focused();
     if (isSpare(input)) return false;
     const face = faceOf(input);
@@ -214,12 +267,28 @@ export class Walk extends Outline {
     const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
-    if (up.inControl && !firstElementOf(element) && !noted.has(element) && isLigature(textOf(element), element) && element !== this.subject) return;
+    if (
+      up.inControl &&
+      !firstElementOf(element) &&
+      !noted.has(element) &&
+      isLigature(textOf(element), element) &&
+      element !== this.subject
+    )
+      return;
     if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
     if (hasAny(element) && ((!this.reading && isInert(element)) || isGutter(element))) return;
-    const isPlainBlock = BLOCKS.has(tag) && !display.startsWith("inline") && display !== "contents" && !(up.inControl || up.faded || up.clipped);
+    const isPlainBlock =
+      BLOCKS.has(tag) &&
+      !display.startsWith("inline") &&
+      display !== "contents" &&
+      !(up.inControl || up.faded || up.clipped);
     // The columns of such a row follow from other rows.
-    const isKept = this.visitBlock && isPlainBlock && !this.enclosed && this.nesting < DEEPEST_KEPT && !(tag === "tr" && fillersByRow().has(element));
+    const isKept =
+      this.visitBlock &&
+      isPlainBlock &&
+      !this.enclosed &&
+      this.nesting < DEEPEST_KEPT &&
+      !(tag === "tr" && fillersByRow().has(element));
     const fillers = up.fillers?.get(element);
     if (fillers) this.fill(fillers.before);
     if (isKept) this.visitBlock(element, up, () => this.open(element, tag, style, up));
@@ -232,17 +301,33 @@ export class Walk extends Outline {
     const here = this.enter(element, tag, style, up);
     const { role, shown } = here;
     // A word that can be clicked is named by itself, as a link is.
-    const isWord = here.use === "own" && here.hand === "pointer" && TEXT_TAGS.has(tag) && !firstElementOf(element) && /\S/.test(textOf(element));
-    if ((here.use && !isWord) || here.clipped || here.scrollable || has(element, "role") || has(element, "tabindex") || (CONTROLS.has(role) && role !== "link")) doubt();
+    const isWord =
+      here.use === "own" &&
+      here.hand === "pointer" &&
+      TEXT_TAGS.has(tag) &&
+      !firstElementOf(element) &&
+      /\S/.test(textOf(element));
+    if (
+      (here.use && !isWord) ||
+      here.clipped ||
+      here.scrollable ||
+      has(element, "role") ||
+      has(element, "tabindex") ||
+      (CONTROLS.has(role) && role !== "link")
+    )
+      doubt();
     if (tag === "div") measured(hasEditContext, element);
     if (role === "row") here.fillers = fillersByRow().get(element);
     if (role === "row" && here.fillers) doubt();
-    if ((tag === "td" || tag === "th") && !here.visible && up.role === "row" && style.visibility === "hidden") return this.hiddenCell(element, here);
+    if ((tag === "td" || tag === "th") && !here.visible && up.role === "row" && style.visibility === "hidden")
+      return this.hiddenCell(element, here);
 
-    if (shown && this.funnelOf.has(element) && !(here.faded && up.faded)) return this.editor(this.funnelOf.get(element), here);
+    if (shown && this.funnelOf.has(element) && !(here.faded && up.faded))
+      return this.editor(this.funnelOf.get(element), here);
     const address = shown && (tag === "embed" || tag === "object" || tag === "iframe") && embeddedAddress(element, tag);
     if (address) return this.embedded(element, address);
-    for (const area of tag === "img" && shown && !this.reading ? areasOf(element) : []) this.control(area, "link", here, []);
+    for (const area of tag === "img" && shown && !this.reading ? areasOf(element) : [])
+      this.control(area, "link", here, []);
     if (tag === "label" && shown && !this.reading && this.label(element, here)) return;
     if (CONTROLS.has(role) && !(this.reading && role !== "iframe")) {
       if (standIn(element) || (role === "iframe" && (element.clientWidth < 2 || element.clientHeight < 2))) return;
@@ -278,11 +363,20 @@ export class Walk extends Outline {
     const { control } = label;
     if (!control || label === this.subject) return false;
     const hidden = standIn(control) === label;
-    if (!hidden && !(isShown(control) && (!matches(control, "input, select, textarea") || isBare(control) || !isSpare(control)))) return false;
+    if (
+      !hidden &&
+      !(isShown(control) && (!matches(control, "input, select, textarea") || isBare(control) || !isSpare(control)))
+    )
+      return false;
     this.flush();
     if (hidden) this.control(control, roleOf(control), here, []);
     const named = !has(control, "aria-label") && !has(control, "aria-labelledby");
-    this.children(label, { ...here, named: named && label.textContent.length <= LONGEST_NAME, inControl: true, delegated: Infinity });
+    this.children(label, {
+      ...here,
+      named: named && label.textContent.length <= LONGEST_NAME,
+      inControl: true,
+      delegated: Infinity,
+    });
     this.flush();
     return true;
   }
@@ -305,6 +399,9 @@ export class Walk extends Outline {
   embedded(element, address) {
     this.flush();
     const shown = address.startsWith("data:") ? "data:" : clip(address, LONGEST_ADDRESS);
-    this.add("document", clip(nameOf(element, "") || squash(attr(element, "name") ?? ""), LONGEST_NAME), element, 0, { states: [], url: shown });
+    this.add("document", clip(nameOf(element, "") || squash(attr(element, "name") ?? ""), LONGEST_NAME), element, 0, {
+      states: [],
+      url: shown,
+    });
   }
 }

@@ -7,7 +7,8 @@ const RECORDS_AT_ONCE = 200;
 const LONGEST_MILLIS = 10_000;
 const TRIAL = "horizon-trial";
 
-const pathOf = ({ keyPath }) => (keyPath === null ? {} : typeof keyPath === "string" ? { keyPath } : { keyPathArray: [...keyPath] });
+const pathOf = ({ keyPath }) =>
+  keyPath === null ? {} : typeof keyPath === "string" ? { keyPath } : { keyPathArray: [...keyPath] };
 const givenPath = (part) => part.keyPathArray ?? part.keyPath ?? null;
 
 function resultOf(request) {
@@ -47,16 +48,26 @@ function layoutOf(store) {
     name: store.name,
     autoIncrement: store.autoIncrement,
     ...pathOf(store),
-    indexes: indexes.map((index) => ({ name: index.name, ...pathOf(index), multiEntry: index.multiEntry, unique: index.unique })),
+    indexes: indexes.map((index) => ({
+      name: index.name,
+      ...pathOf(index),
+      multiEntry: index.multiEntry,
+      unique: index.unique,
+    })),
   };
 }
 
 async function recordsOf(store, speller, room) {
   const records = [];
   for (let range = null; ; ) {
-    const [keys, values] = await Promise.all([store.getAllKeys(range, RECORDS_AT_ONCE), store.getAll(range, RECORDS_AT_ONCE)].map(resultOf));
+    const [keys, values] = await Promise.all(
+      [store.getAllKeys(range, RECORDS_AT_ONCE), store.getAll(range, RECORDS_AT_ONCE)].map(resultOf),
+    );
     for (let at = 0; at < keys.length; at++) {
-      records.push({ ...(store.keyPath === null && speller.field("key", keys[at])), ...speller.field("value", values[at]) });
+      records.push({
+        ...(store.keyPath === null && speller.field("key", keys[at])),
+        ...speller.field("value", values[at]),
+      });
       if (speller.size > room) throw new Error("it is too large");
     }
     if (keys.length < RECORDS_AT_ONCE) return records;
@@ -67,7 +78,8 @@ async function recordsOf(store, speller, room) {
 function read(name, room) {
   return using({ name }, async (connection) => {
     const [speller, stores] = [new Speller(), []];
-    for (const store of storesOf(connection, "readonly")) stores.push({ ...layoutOf(store), records: await recordsOf(store, speller, room) });
+    for (const store of storesOf(connection, "readonly"))
+      stores.push({ ...layoutOf(store), records: await recordsOf(store, speller, room) });
     await speller.finish();
     return { database: { name, version: connection.version, stores }, size: Math.ceil(speller.size) };
   });
@@ -80,7 +92,10 @@ async function withValues(store, number) {
   for (const [at, record] of store.records.entries()) {
     const place = `stores.${number}.records.${at}`;
     try {
-      const [key, value] = [record.key ?? (await unspell(record.keyEncoded)), "value" in record ? record.value : await unspell(record.valueEncoded)];
+      const [key, value] = [
+        record.key ?? (await unspell(record.keyEncoded)),
+        "value" in record ? record.value : await unspell(record.valueEncoded),
+      ];
       rows.push({ place, key, value });
     } catch (error) {
       throw faultAt(place, error);
@@ -118,8 +133,12 @@ async function create(database) {
   function build(transaction) {
     built = allOrNothing(transaction, (fail) => {
       for (const wanted of database.stores) {
-        const store = transaction.db.createObjectStore(wanted.name, { keyPath: givenPath(wanted), autoIncrement: wanted.autoIncrement });
-        for (const index of wanted.indexes) store.createIndex(index.name, givenPath(index), { unique: index.unique, multiEntry: index.multiEntry });
+        const store = transaction.db.createObjectStore(wanted.name, {
+          keyPath: givenPath(wanted),
+          autoIncrement: wanted.autoIncrement,
+        });
+        for (const index of wanted.indexes)
+          store.createIndex(index.name, givenPath(index), { unique: index.unique, multiEntry: index.multiEntry });
         addRows(store, wanted.rows, fail);
       }
     });
@@ -131,7 +150,15 @@ async function create(database) {
 }
 
 function outline({ version, stores }) {
-  const part = (one) => JSON.stringify([one.name, givenPath(one), one.autoIncrement, one.unique, one.multiEntry, one.indexes?.map(part).sort()]);
+  const part = (one) =>
+    JSON.stringify([
+      one.name,
+      givenPath(one),
+      one.autoIncrement,
+      one.unique,
+      one.multiEntry,
+      one.indexes?.map(part).sort(),
+    ]);
   return String([version, ...stores.map(part).sort()]);
 }
 
@@ -153,7 +180,8 @@ function refill(database) {
 
 async function write(given) {
   const database = { ...given, stores: await Promise.all(given.stores.map(withValues)) };
-  if ((!(await versions()).has(database.name) && (await create(database))) || (await refill(database))) return { written: true };
+  if ((!(await versions()).has(database.name) && (await create(database))) || (await refill(database)))
+    return { written: true };
   // Its namesake will have to go, which it must not for a database that the browser then refuses.
   await create({ ...database, name: TRIAL });
   await resultOf(indexedDB.deleteDatabase(TRIAL));

@@ -2,11 +2,28 @@
 // Playwright has no spelling for blobs, data views, boxed values and keys: it loads those as plain objects.
 
 const ARRAYS = {
-  i8: "Int8Array", ui8: "Uint8Array", ui8c: "Uint8ClampedArray", i16: "Int16Array", ui16: "Uint16Array", i32: "Int32Array",
-  ui32: "Uint32Array", f16: "Float16Array", f32: "Float32Array", f64: "Float64Array", bi64: "BigInt64Array", bui64: "BigUint64Array",
+  i8: "Int8Array",
+  ui8: "Uint8Array",
+  ui8c: "Uint8ClampedArray",
+  i16: "Int16Array",
+  ui16: "Uint16Array",
+  i32: "Int32Array",
+  ui32: "Uint32Array",
+  f16: "Float16Array",
+  f32: "Float32Array",
+  f64: "Float64Array",
+  bi64: "BigInt64Array",
+  bui64: "BigUint64Array",
   view: "DataView",
 };
-const WORDS = new Map([["undefined", undefined], ["null", null], ["NaN", NaN], ["Infinity", Infinity], ["-Infinity", -Infinity], ["-0", -0]]);
+const WORDS = new Map([
+  ["undefined", undefined],
+  ["null", null],
+  ["NaN", NaN],
+  ["Infinity", Infinity],
+  ["-Infinity", -Infinity],
+  ["-0", -0],
+]);
 const ERRORS = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
 const CONTAINERS = { a: () => [], o: () => ({}), m: () => new Map(), s: () => new Set() };
 const BYTES_AT_ONCE = 0x2000;
@@ -20,7 +37,8 @@ function base64Of(...span) {
   // In Firefox a view of the page's buffer can be copied, but not read.
   const bytes = new Uint8Array(new Uint8Array(...span));
   let text = "";
-  for (let at = 0; at < bytes.length; at += BYTES_AT_ONCE) text += String.fromCharCode(...bytes.subarray(at, at + BYTES_AT_ONCE));
+  for (let at = 0; at < bytes.length; at += BYTES_AT_ONCE)
+    text += String.fromCharCode(...bytes.subarray(at, at + BYTES_AT_ONCE));
   return btoa(text);
 }
 
@@ -72,7 +90,13 @@ export class Speller {
   #leaf(type, value) {
     this.size += ((value.byteLength ?? value.size ?? 0) * 4) / 3;
     const kind = Object.keys(ARRAYS).find((key) => ARRAYS[key] === type);
-    if (kind) return { [kind === "view" || kind === "f16" ? "bytes" : "ta"]: { b: base64Of(value.buffer, value.byteOffset, value.byteLength), k: kind } };
+    if (kind)
+      return {
+        [kind === "view" || kind === "f16" ? "bytes" : "ta"]: {
+          b: base64Of(value.buffer, value.byteOffset, value.byteLength),
+          k: kind,
+        },
+      };
     switch (type) {
       case "Date":
         return { d: Date.prototype.toJSON.call(value) ?? "Invalid Date" };
@@ -82,13 +106,25 @@ export class Speller {
         return { e: { n: value.name, m: value.message, s: value.stack ?? "" } };
       case "ArrayBuffer":
         return { ab: { b: base64Of(value) } };
-      case "String": case "Number": case "Boolean": case "BigInt":
+      case "String":
+      case "Number":
+      case "Boolean":
+      case "BigInt":
         return { boxed: this.#spell(value.valueOf()) };
-      case "Blob": case "File":
-        return { blob: this.#filled({ type: value.type, name: value.name, lastModified: value.lastModified }, "b", async () => base64Of(await value.arrayBuffer())) };
+      case "Blob":
+      case "File":
+        return {
+          blob: this.#filled({ type: value.type, name: value.name, lastModified: value.lastModified }, "b", async () =>
+            base64Of(await value.arrayBuffer()),
+          ),
+        };
       case "CryptoKey":
         if (!value.extractable) throw new Error("it holds a key that the site made unextractable");
-        return { cryptoKey: this.#filled({ algorithm: value.algorithm, usages: value.usages }, "jwk", () => crypto.subtle.exportKey("jwk", value)) };
+        return {
+          cryptoKey: this.#filled({ algorithm: value.algorithm, usages: value.usages }, "jwk", () =>
+            crypto.subtle.exportKey("jwk", value),
+          ),
+        };
       default:
         throw new Error(`it holds a value of the type ${type}`);
     }
@@ -111,7 +147,8 @@ const LEAVES = {
   bytes: viewOf,
   ab: ({ b }) => bytesOf(b).buffer,
   boxed: async (inner) => Object(await unspell(inner)),
-  blob: ({ b, name, ...facts }) => (name === undefined ? new Blob([bytesOf(b)], facts) : new File([bytesOf(b)], name, facts)),
+  blob: ({ b, name, ...facts }) =>
+    name === undefined ? new Blob([bytesOf(b)], facts) : new File([bytesOf(b)], name, facts),
   cryptoKey: ({ jwk, algorithm, usages }) => crypto.subtle.importKey("jwk", jwk, algorithm, true, usages),
 };
 
@@ -137,7 +174,12 @@ export async function unspell(spelled, made = new Map()) {
     else if (tag === "s") container.add(first);
     else if (tag === "m") container.set(first, await unspell(parts[++at], made));
     // An assignment would take `__proto__` for the prototype.
-    else Object.defineProperty(container, first, { value: await unspell(parts[++at], made), enumerable: true, configurable: true });
+    else
+      Object.defineProperty(container, first, {
+        value: await unspell(parts[++at], made),
+        enumerable: true,
+        configurable: true,
+      });
   }
   return container;
 }

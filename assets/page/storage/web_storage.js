@@ -28,5 +28,12 @@ export const storageMethods = {
   ...databaseMethods,
   stored: ({ kind }) => using(kind, (area) => namesIn(area).map((name) => [name, area.getItem(name)])),
   store: ({ kind, items }) => using(kind, (area) => setAll(area, items)),
-  unstore: ({ kind, name }) => using(kind, (area) => namesIn(area).filter((one) => name === null || one === name).map((one) => area.removeItem(one)).length),
+  unstore: ({ kind, name }) =>
+    using(
+      kind,
+      (area) =>
+        namesIn(area)
+          .filter((one) => name === null || one === name)
+          .map((one) => area.removeItem(one)).length,
+    ),
 };

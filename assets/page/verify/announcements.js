@@ -1,5 +1,20 @@
 // Keeps what alerts, status lines and live regions say, as much of it is gone before an agent looks.
-import { ELEMENT, LONGEST_SECRET, aria, clip, holderOf, isConnected, isPainted, isRendered, matches, nearest, squash, textOf, typeOf, within } from "../dom/dom.js";
+import {
+  ELEMENT,
+  LONGEST_SECRET,
+  aria,
+  clip,
+  holderOf,
+  isConnected,
+  isPainted,
+  isRendered,
+  matches,
+  nearest,
+  squash,
+  textOf,
+  typeOf,
+  within,
+} from "../dom/dom.js";
 import { WAITING_WORDS } from "./visible_changes.js";
 import { isOutOfReach } from "../dom/offscreen.js";
 
@@ -12,7 +27,8 @@ const MOST_RECORDS = 200;
 let said = [];
 let serial = 0;
 
-const wordsOf = (node) => squash((typeOf(node) === ELEMENT && node.innerText) || textOf(node)).slice(0, LONGEST + LONGEST_SECRET);
+const wordsOf = (node) =>
+  squash((typeOf(node) === ELEMENT && node.innerText) || textOf(node)).slice(0, LONGEST + LONGEST_SECRET);
 const withoutDigits = (words) => words.replace(/\d+/g, "0");
 
 function keep(region, node) {
@@ -21,7 +37,10 @@ function keep(region, node) {
   if (said.some((one) => one.words === words && one.node.deref() === node && !one.gone)) return;
   // Of a running count, only the last is kept.
   const isRepeated = (one) => one.region.deref() === region && withoutDigits(one.words) === withoutDigits(words);
-  said = [...said.filter((one) => !isRepeated(one)), { serial: ++serial, words, node: new WeakRef(node), region: new WeakRef(region) }].slice(-MOST_KEPT);
+  said = [
+    ...said.filter((one) => !isRepeated(one)),
+    { serial: ++serial, words, node: new WeakRef(node), region: new WeakRef(region) },
+  ].slice(-MOST_KEPT);
 }
 
 export function hearAnnouncements(records) {
@@ -32,7 +51,8 @@ export function hearAnnouncements(records) {
     const region = holder.closest?.(LIVE) ?? nearest(holder.getRootNode?.().host, (node) => matches(node, LIVE));
     const added = [...record.addedNodes].filter(isConnected);
     if (region && (matches(region, WHOLE) || aria(region, "Atomic") === "true")) spoken.set(region, region);
-    else if (region) for (const node of record.type === "characterData" ? [record.target] : added) spoken.set(node, region);
+    else if (region)
+      for (const node of record.type === "characterData" ? [record.target] : added) spoken.set(node, region);
     for (const node of region ? [] : added.filter((one) => typeOf(one) === ELEMENT)) {
       for (const inner of matches(node, LIVE) ? [node] : within(node, "[role=alert]")) spoken.set(inner, inner);
     }
@@ -48,4 +68,5 @@ function isShowing(one) {
   return isPainted(element) && !isOutOfReach(element);
 }
 
-export const announcements = () => said.map((one) => [one.serial, clip(one.words, LONGEST).toWellFormed(), !one.gone && isShowing(one)]);
+export const announcements = () =>
+  said.map((one) => [one.serial, clip(one.words, LONGEST).toWellFormed(), !one.gone && isShowing(one)]);

@@ -5,7 +5,8 @@ import { detailsOf, roleOf } from "../aria/roles.js";
 
 const WORKED_BY_CLICK = /^(?:button|link|menuitem)$/;
 
-const lookOf = (element) => [roleOf(element), nameOf(element, roleOf(element)), ...detailsOf(element, roleOf(element), false).states].join();
+const lookOf = (element) =>
+  [roleOf(element), nameOf(element, roleOf(element)), ...detailsOf(element, roleOf(element), false).states].join();
 
 function liesAt(element, { clientX, clientY }) {
   const { left, right, top, bottom } = boxOf(element);

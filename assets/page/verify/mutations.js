@@ -5,7 +5,11 @@ import { ask, isBackground, noteRoot } from "../dom/probe_channel.js";
 import { oncePasswords } from "../secrets/secret_fields.js";
 
 const OBSERVED = {
-  subtree: true, childList: true, characterData: true, characterDataOldValue: true, attributes: true,
+  subtree: true,
+  childList: true,
+  characterData: true,
+  characterDataOldValue: true,
+  attributes: true,
   attributeOldValue: true,
 };
 const LONGEST_BATCH = 2000;
@@ -66,9 +70,15 @@ function onMutations(records) {
     if (!holder) continue;
     idleChanges.set(holder, (idleChanges.get(holder) ?? 0) + 1);
     const last = bursts.get(holder) ?? { count: 0, to: -Infinity };
-    bursts.set(holder, changes.at - last.to > REST_MILLIS ? { count: last.count + 1, from: changes.at, to: changes.at } : { ...last, to: changes.at });
+    bursts.set(
+      holder,
+      changes.at - last.to > REST_MILLIS
+        ? { count: last.count + 1, from: changes.at, to: changes.at }
+        : { ...last, to: changes.at },
+    );
     // The digits of a countdown may stand a little below its button.
-    for (let node = holder, up = 0; isBackground(cause) && node && up < 3; node = parentOf(node), up++) ticked.add(node);
+    for (let node = holder, up = 0; isBackground(cause) && node && up < 3; node = parentOf(node), up++)
+      ticked.add(node);
   }
   for (const node of ticked) timedChanges.set(node, ticksOf(node) + 1);
 }

@@ -1,7 +1,28 @@
 // What a page says in answer to a submission: its messages and invalid fields. horizon/_page/rejection.py judges them.
 import {
-  ELEMENT, TEXT, ancestorsOf, aria, attr, clip, eachChild, everywhere, firstWithin, holderOf, holds, isConnected, isRendered,
-  matches, nearest, parentOf, rootOf, squash, styleOf, tagOf, textOf, typeOf, wordSet,
+  ELEMENT,
+  TEXT,
+  ancestorsOf,
+  aria,
+  attr,
+  clip,
+  eachChild,
+  everywhere,
+  firstWithin,
+  holderOf,
+  holds,
+  isConnected,
+  isRendered,
+  matches,
+  nearest,
+  parentOf,
+  rootOf,
+  squash,
+  styleOf,
+  tagOf,
+  textOf,
+  typeOf,
+  wordSet,
 } from "../dom/dom.js";
 import { lineOf } from "../snapshot/lines.js";
 import { UNREAD_TAGS, nameOf } from "../aria/accessible_names.js";
@@ -13,7 +34,8 @@ const DATA = "tr, [role=row], article, pre, code, [role=log], [role=feed], [role
 const ITEMS = "li, [role=listitem]";
 const HEADINGS = "h1, h2, h3, h4, [role=heading]";
 const ENTRIES = "input:not([type=hidden], [type=submit], [type=button], [type=checkbox]), select, textarea";
-const UNSAID = "button, [role=button], select, textarea, [role=tooltip], [role=menu], [contenteditable]:not([contenteditable=false])";
+const UNSAID =
+  "button, [role=button], select, textarea, [role=tooltip], [role=menu], [contenteditable]:not([contenteditable=false])";
 const DISCLOSURES = "summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false]), [aria-pressed]";
 const FORMATTING = wordSet("a b i em strong u q mark abbr time");
 const ERROR_NAME = /error|invalid|danger/i;
@@ -34,8 +56,10 @@ export function submitterOf(element) {
     return { kind: matches(control, "input") && aria(control, "Expanded") !== "true" ? "field" : "", label };
   }
   const isRealLink = matches(control, "a[href]:not([href^='#'], [href^='javascript:'])");
-  if (isRealLink || matches(control, DISCLOSURES) || !["", "button", "link", "menuitem"].includes(role)) return { kind: "", label: "" };
-  const kind = control.form && /^(?:submit|image)$/.test(control.type) ? "form" : role === "button" ? "button" : "control";
+  if (isRealLink || matches(control, DISCLOSURES) || !["", "button", "link", "menuitem"].includes(role))
+    return { kind: "", label: "" };
+  const kind =
+    control.form && /^(?:submit|image)$/.test(control.type) ? "form" : role === "button" ? "button" : "control";
   const words = role ? nameOf(control, role) : squash(textOf(control).slice(0, LONGEST_MESSAGE));
   return { kind, label: role || words.length < 30 ? clip(words, 100).toWellFormed() : "" };
 }
@@ -45,7 +69,10 @@ const isNamedAnError = (element) => isNamed(element, ERROR_NAME);
 
 function isNamed(element, pattern) {
   const kinds = KIND_ATTRIBUTES.map((name) => attr(element, name) ?? "");
-  return kinds.join(" ").split(/\s+/).some((name) => pattern.test(name) && !OTHER_NAME.test(name));
+  return kinds
+    .join(" ")
+    .split(/\s+/)
+    .some((name) => pattern.test(name) && !OTHER_NAME.test(name));
 }
 
 function hueOf(colour) {
@@ -57,7 +84,10 @@ function hueOf(colour) {
 /** The colours of a notice's icon, which stands before its words. A white toast may have no other sign. */
 function iconColours(around) {
   const isIcon = (node) => node && !textOf(node).trim() && node.offsetWidth <= WIDEST_ICON && !matches(node, UNSAID);
-  const icon = around.slice(0, 2).map((node) => node.previousElementSibling).find(isIcon);
+  const icon = around
+    .slice(0, 2)
+    .map((node) => node.previousElementSibling)
+    .find(isIcon);
   const parts = icon ? [icon, ...icon.querySelectorAll("*")].slice(0, MOST_ICON_PARTS) : [];
   return parts.filter(isRendered).map((part) => styleOf(part)[part instanceof SVGElement ? "fill" : "backgroundColor"]);
 }
@@ -75,7 +105,11 @@ function describeMessage(holder, parts) {
   const isListed = item !== null && ![item, parentOf(item)].some(isNamedAnError);
   const region = nearest(holder, (node) => matches(node, `${ALERTS}, ${DATA}`));
   const alert = region ? matches(region, ALERTS) : around.some((node) => isNamed(node, NOTICE_NAME));
-  const colours = [styleOf(holder).color, ...around.map((node) => styleOf(node).backgroundColor), ...(alert ? iconColours(around) : [])];
+  const colours = [
+    styleOf(holder).color,
+    ...around.map((node) => styleOf(node).backgroundColor),
+    ...(alert ? iconColours(around) : []),
+  ];
   const hues = colours.map(hueOf);
   return {
     words: short(parts.join("")),
@@ -108,7 +142,8 @@ function contentOf(nodes) {
     seen.add(node);
     if (typeOf(node) === TEXT) {
       const holder = nearest(parentOf(node), (one) => !FORMATTING.has(tagOf(one)));
-      if (holder && (texts.has(holder) || node.data.trim()) && !(texts.get(holder)?.length > MOST_PARTS)) texts.set(holder, [...(texts.get(holder) ?? []), node.data]);
+      if (holder && (texts.has(holder) || node.data.trim()) && !(texts.get(holder)?.length > MOST_PARTS))
+        texts.set(holder, [...(texts.get(holder) ?? []), node.data]);
     }
     if (typeOf(node) !== ELEMENT || UNREAD_TAGS.has(tagOf(node)) || !isRendered(node)) return;
     if (matches(node, ENTRIES)) fields.push(node);
@@ -117,7 +152,13 @@ function contentOf(nodes) {
   };
   for (const node of nodes) {
     const holder = typeOf(node) === ELEMENT ? node : parentOf(node);
-    if (holder && isConnected(node) && isRendered(holder) && !nearest(holder, (one) => matches(one, UNSAID) && one !== node)) visit(node);
+    if (
+      holder &&
+      isConnected(node) &&
+      isRendered(holder) &&
+      !nearest(holder, (one) => matches(one, UNSAID) && one !== node)
+    )
+      visit(node);
   }
   return { texts, fields, seen };
 }
@@ -147,14 +188,21 @@ let lastAnswer = { asker: null, holders: [] };
  */
 export function feedback(records, form, asker = null, isAsBefore = false) {
   const standing = isAsBefore && asker !== null && asker === lastAnswer.asker ? lastAnswer.holders : [];
-  const { texts, fields, seen } = contentOf(records ? [...touchedBy(records), ...standing] : [document.body].filter(Boolean));
+  const { texts, fields, seen } = contentOf(
+    records ? [...touchedBy(records), ...standing] : [document.body].filter(Boolean),
+  );
   const judged = new Set(records?.filter((record) => record.attributeName === "aria-invalid").map(holderOf));
-  const isTouched = (field) => !records || judged.has(field) || records.some((record) => [...record.addedNodes].some((node) => holds(node, field)));
+  const isTouched = (field) =>
+    !records ||
+    judged.has(field) ||
+    records.some((record) => [...record.addedNodes].some((node) => holds(node, field)));
   const invalid = everywhere("[aria-invalid=true]").filter(isRendered).slice(0, MOST_FIELDS);
   const worded = [...texts].filter(([, parts]) => /\p{L}{2}/u.test(parts.join("")));
   // A long page's messages must not be crowded out by its prose.
-  const standsOut = ([holder]) => [holder, ...ancestorsOf(holder, NEAR_LEVELS)].some((node) => isNamedAnError(node) || matches(node, ALERTS));
-  const kept = worded.length > MOST_MESSAGES ? [...worded.filter(standsOut), ...worded].slice(0, MOST_MESSAGES) : worded;
+  const standsOut = ([holder]) =>
+    [holder, ...ancestorsOf(holder, NEAR_LEVELS)].some((node) => isNamedAnError(node) || matches(node, ALERTS));
+  const kept =
+    worded.length > MOST_MESSAGES ? [...worded.filter(standsOut), ...worded].slice(0, MOST_MESSAGES) : worded;
   lastAnswer = { asker, holders: kept.map(([holder]) => holder) };
   return {
     messages: withSharedLooks(kept.map(([holder, parts]) => describeMessage(holder, parts))),

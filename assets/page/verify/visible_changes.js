@@ -1,7 +1,23 @@
 // Judges the mutations of an action: which would a person see, and which only say "wait"?
 import {
-  ELEMENT, TEXT, attr, everywhere, holderOf, holds, isConnected, isPainted, isRendered, isShown, knownRoots, matches, nearest,
-  parentOf, squash, textOf, typeOf, within,
+  ELEMENT,
+  TEXT,
+  attr,
+  everywhere,
+  holderOf,
+  holds,
+  isConnected,
+  isPainted,
+  isRendered,
+  isShown,
+  knownRoots,
+  matches,
+  nearest,
+  parentOf,
+  squash,
+  textOf,
+  typeOf,
+  within,
 } from "../dom/dom.js";
 import { withGenerated } from "../dom/generated_content.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
@@ -9,7 +25,8 @@ import { UNREAD_TAGS } from "../aria/accessible_names.js";
 const PICTURES = "img, svg, canvas, video, iframe, input, select, textarea, button, a[href]";
 const SPINNERS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), [class*=spinner i],
   [class*=skeleton i], [class~=loading i], [class~=loader i], [class~=is-loading i], [class~=busy i]`;
-export const WAITING_WORDS = /^(?:loading|please wait|one moment)\W*$|^(?:\S+ing|please wait|loading)\b.{0,40}(?:…|\.\.\.)$/i;
+export const WAITING_WORDS =
+  /^(?:loading|please wait|one moment)\W*$|^(?:\S+ing|please wait|loading)\b.{0,40}(?:…|\.\.\.)$/i;
 const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open"]);
 const REVEALING = /opacity|visibility|height|display/i;
 const SLIDING = /^(?:transform|translate|left|right|top|bottom|width|margin\w*)$/;
@@ -20,7 +37,10 @@ const isContent = (node) =>
   typeOf(node) === TEXT ? node.data.trim() !== "" : typeOf(node) === ELEMENT && !UNREAD_TAGS.has(node.localName);
 const markupOf = (node) => (typeOf(node) === TEXT ? node.data : node.outerHTML);
 const hasSubstance = (node) =>
-  typeOf(node) === TEXT || textOf(node).trim() !== "" || matches(node, PICTURES) || node.querySelector(PICTURES) !== null;
+  typeOf(node) === TEXT ||
+  textOf(node).trim() !== "" ||
+  matches(node, PICTURES) ||
+  node.querySelector(PICTURES) !== null;
 
 /** Did text or elements visibly come, go or move? Drawing the same thing again is no change. */
 export function contentChanged(records, target) {
@@ -29,7 +49,8 @@ export function contentChanged(records, target) {
   for (const record of records) {
     if (record.type === "characterData" && !oldTexts.has(record.target)) oldTexts.set(record.target, record.oldValue);
     if (record.type !== "childList") continue;
-    if (record.target instanceof HTMLTitleElement && record.removedNodes[0]?.data !== textOf(record.target)) return true;
+    if (record.target instanceof HTMLTitleElement && record.removedNodes[0]?.data !== textOf(record.target))
+      return true;
     const holder = holderOf(record) ?? document.documentElement;
     if (!lists.has(holder)) lists.set(holder, { added: new Set(), removed: new Set(), moved: false });
     const list = lists.get(holder);
@@ -59,11 +80,13 @@ export function showsNewRoot(roots, records) {
   const added = new Set(records.flatMap((record) => [...record.addedNodes]));
   const isDrawn = (node) => isContent(node) && hasSubstance(node) && (typeOf(node) === TEXT || isShown(node));
   return roots.some(
-    ({ host, childNodes }) => isRendered(host) && !nearest(host, (node) => added.has(node)) && [...childNodes].some(isDrawn),
+    ({ host, childNodes }) =>
+      isRendered(host) && !nearest(host, (node) => added.has(node)) && [...childNodes].some(isDrawn),
   );
 }
 
-const drawsAttribute = (element, name) => Boolean(attr(element, name)) && withGenerated(element, "").includes(attr(element, name));
+const drawsAttribute = (element, name) =>
+  Boolean(attr(element, name)) && withGenerated(element, "").includes(attr(element, name));
 
 export function attributesChanged(records, target) {
   const seen = new Map();
@@ -80,13 +103,18 @@ export function attributesChanged(records, target) {
 
 /** A progress bar's track often stays in the page, with nothing drawn in it. */
 const isIdleTrack = (element) =>
-  attr(element, "role") === "progressbar" && element.firstElementChild && ![...element.children].some(isShown) && !element.innerText.trim();
+  attr(element, "role") === "progressbar" &&
+  element.firstElementChild &&
+  ![...element.children].some(isShown) &&
+  !element.innerText.trim();
 
 export const openModals = () => everywhere("dialog:modal", "[aria-modal=true]", "[role=alertdialog]").filter(isShown);
 
 /** Does something that the action put up say that the result is still to come? Not behind a question that it asked. */
 export function showsSpinner(records, modalsBefore) {
-  const question = openModals().findLast((modal) => !modalsBefore.has(modal) && within(modal, "button, a[href], [role=button]").length > 0);
+  const question = openModals().findLast(
+    (modal) => !modalsBefore.has(modal) && within(modal, "button, a[href], [role=button]").length > 0,
+  );
   const counts = (element) => isShown(element) && !isIdleTrack(element) && (!question || holds(question, element));
   const touched = new Set();
   for (const record of records) {
@@ -118,7 +146,11 @@ export function isRevealing(before, target) {
     if (!(effect.getComputedTiming().endTime <= LONGEST_REVEAL_MILLIS)) return false;
     // What slides changes the snapshot only by its words: a drawer, a row. A switch's knob does not.
     const slides = textOf(effect.target).trim() !== "" && !matches(effect.target, "label");
-    return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => REVEALING.test(property) || (slides && SLIDING.test(property))));
+    return effect
+      .getKeyframes()
+      .some((frame) =>
+        Object.keys(frame).some((property) => REVEALING.test(property) || (slides && SLIDING.test(property))),
+      );
   });
 }
 

@@ -1,6 +1,20 @@
 // Watches one action in one frame: did the input reach its target, what did it do, and is that over?
 import {
-  animationsOf, aria, clip, elementAt, focused, holderOf, holds, isConnected, isPage, isPainted, knownRoots, later, nearest, nextPaint, pause,
+  animationsOf,
+  aria,
+  clip,
+  elementAt,
+  focused,
+  holderOf,
+  holds,
+  isConnected,
+  isPage,
+  isPainted,
+  knownRoots,
+  later,
+  nearest,
+  nextPaint,
+  pause,
   textOf,
 } from "../dom/dom.js";
 import { reach } from "../input/aim.js";
@@ -9,7 +23,14 @@ import { clipboard, clipboardEvent, hearCopy } from "../input/clipboard.js";
 import { conceal } from "../secrets/conceal.js";
 import { hasFocus, takesText } from "../input/fields.js";
 import {
-  allAnimations, attributesChanged, contentChanged, isRevealing, openModals, showsNewRoot, showsSpinner, surroundings,
+  allAnimations,
+  attributesChanged,
+  contentChanged,
+  isRevealing,
+  openModals,
+  showsNewRoot,
+  showsSpinner,
+  surroundings,
 } from "./visible_changes.js";
 import { feedback, submitterOf } from "./submission_feedback.js";
 import { withGenerated } from "../dom/generated_content.js";
@@ -43,7 +64,9 @@ function caret() {
 const pointOf = ({ clientX, clientY }) => `${clientX},${clientY}`;
 
 const isChosen = (target) =>
-  aria(target, "Selected") === "true" || (aria(target, "Current") ?? "false") !== "false" || (roleOf(target).endsWith("radio") && checkedState(target) === "true");
+  aria(target, "Selected") === "true" ||
+  (aria(target, "Current") ?? "false") !== "false" ||
+  (roleOf(target).endsWith("radio") && checkedState(target) === "true");
 
 export class Watch {
   /**
@@ -52,7 +75,13 @@ export class Watch {
    */
   constructor({ target, guard, action, pasted = null }) {
     Object.assign(clipboard, { text: pasted, copied: null });
-    Object.assign(this, { answers: [], redraws: [], inputAt: performance.now(), modals: new Set(openModals()), pastes: false });
+    Object.assign(this, {
+      answers: [],
+      redraws: [],
+      inputAt: performance.now(),
+      modals: new Set(openModals()),
+      pastes: false,
+    });
     this.armedAt = this.inputAt;
     this.wasChosen = Boolean(target) && isChosen(target);
     Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
@@ -165,7 +194,8 @@ export class Watch {
     const { type, target } = event;
     // These arrive in a task of their own, so only their timing ties them to the action.
     if (this.looks > 1 && !this.owed) return;
-    if (type === "invalid") this.invalid.push(clip(`${nameOf(target, roleOf(target))}: ${target.validationMessage}`, 200));
+    if (type === "invalid")
+      this.invalid.push(clip(`${nameOf(target, roleOf(target))}: ${target.validationMessage}`, 200));
     else if (type === "reset") this.evidence.add("value");
     else if (type !== "scroll") this.evidence.add("page");
     else {
@@ -201,7 +231,8 @@ export class Watch {
 
   /** Some pages draw from a loop of their own. What was at rest, changed in its next turn, and came to rest again is the action's. */
   creditRedraws() {
-    const isAnswer = ({ count, from, to } = {}) => count <= 2 && from >= this.armedAt && to < this.inputAt + LONGEST_REDRAW_MILLIS;
+    const isAnswer = ({ count, from, to } = {}) =>
+      count <= 2 && from >= this.armedAt && to < this.inputAt + LONGEST_REDRAW_MILLIS;
     const once = this.redraws.filter((record) => isAnswer(burstOf(holderOf(record))));
     for (const record of once) forgive(holderOf(record));
     return contentChanged(once, this.target) || attributesChanged(once, this.target);
@@ -213,7 +244,12 @@ export class Watch {
     const hasChanged = contentChanged(sinceClick, this.target);
     const field = this.submitter?.kind === "field" ? this.target : null;
     const isAsBefore = !hasChanged && !this.evidence.has("value");
-    return feedback(sent || hasChanged ? sinceClick : this.records, this.form ?? field, this.form ?? this.target, isAsBefore);
+    return feedback(
+      sent || hasChanged ? sinceClick : this.records,
+      this.form ?? field,
+      this.form ?? this.target,
+      isAsBefore,
+    );
   }
 
   /** A server may acknowledge a message long before it answers. */
@@ -234,7 +270,10 @@ export class Watch {
   /** A component that comes to life in place makes no mutation. */
   rootAppeared() {
     ask("nodes");
-    return showsNewRoot(knownRoots().filter((root) => !this.roots.has(root)), this.records);
+    return showsNewRoot(
+      knownRoots().filter((root) => !this.roots.has(root)),
+      this.records,
+    );
   }
 
   focusChanged() {
@@ -242,7 +281,8 @@ export class Watch {
     // The caret moves with every edit, so it counts only alone.
     if (this.action === "press" && (now !== this.focus || (!this.evidence.size && caret() !== this.caret))) return true;
     // A click into a text box is there to put the caret.
-    const entered = this.action === "click" && now && takesText(now) && (now !== this.focus || roleOf(now) === "textbox");
+    const entered =
+      this.action === "click" && now && takesText(now) && (now !== this.focus || roleOf(now) === "textbox");
     if (entered && (holds(this.target, now) || holds(faceOf(now), this.target) || this.focusMoved)) return true;
     if (!this.focusMoved || !now || now === this.focus || now === document.body) return false;
     const { target } = this;
@@ -276,11 +316,13 @@ export class Watch {
     if (clipboard.copied !== null) evidence.add("clipboard");
     if (work.own.length) evidence.add("request");
     if (location.href !== this.address && (this.looks === 1 || target || window === top)) evidence.add("navigation");
-    if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target))) evidence.add("page");
+    if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target)))
+      evidence.add("page");
     if (!evidence.has("page") && work.attached && this.rootAppeared()) evidence.add("page");
     // A pressed look passes, so these are judged afresh each time.
     const passing = [];
-    if (!evidence.has("page") && (attributesChanged(records, target) || this.surroundingsChanged())) passing.push("page");
+    if (!evidence.has("page") && (attributesChanged(records, target) || this.surroundingsChanged()))
+      passing.push("page");
     if (this.focusChanged()) passing.push("focus");
     const locked = target && isConnected(target) && !this.wasDisabled && isDisabled(target);
     const loopIsDue = work.loopMillis > 0 && performance.now() < this.inputAt + work.loopMillis + LOOP_SLACK_MILLIS;
@@ -291,7 +333,13 @@ export class Watch {
       lost: Boolean(this.press?.isLost),
       submitted: this.form !== null,
       // An answer that came during this frame may not be drawn, nor its errors thrown, until the next.
-      busy: work.soon > 0 || stirred || work.answered !== answered || loopIsDue || awaitsSocket || isRevealing(this.animations, target),
+      busy:
+        work.soon > 0 ||
+        stirred ||
+        work.answered !== answered ||
+        loopIsDue ||
+        awaitsSocket ||
+        isRevealing(this.animations, target),
       timers: work.soon + work.later,
       requests: work.requests,
       spinner: showsSpinner(records, this.modals),

@@ -1,7 +1,21 @@
 // Editors and terminals. Many take their keys through a hidden input, a funnel, and draw their text elsewhere.
 import {
-  ELEMENT, TEXT, ancestorsOf, attr, boxOf, eachChild, everywhere, hears, isRendered, nextElementOf, oncePerTask, parentOf,
-  styleOf, tagOf, textOf, typeOf,
+  ELEMENT,
+  TEXT,
+  ancestorsOf,
+  attr,
+  boxOf,
+  eachChild,
+  everywhere,
+  hears,
+  isRendered,
+  nextElementOf,
+  oncePerTask,
+  parentOf,
+  styleOf,
+  tagOf,
+  textOf,
+  typeOf,
 } from "../dom/dom.js";
 import { COPY, CUT } from "../probe/node_flags.js";
 import { childrenAsDrawn, hasLookalike } from "../dom/sibling_order.js";
@@ -57,7 +71,10 @@ export const isFunnel = (element) =>
 export function isTerminal(funnel) {
   const around = [funnel, ...ancestorsOf(funnel, 4)];
   if (funnel.editContext || around.slice(0, 3).some((node) => hears(node, CUT))) return false;
-  return around.some((node) => hears(node, COPY) && !hears(node, CUT)) || TERMINAL_WORDS.test(attr(funnel, "aria-label") ?? "");
+  return (
+    around.some((node) => hears(node, COPY) && !hears(node, CUT)) ||
+    TERMINAL_WORDS.test(attr(funnel, "aria-label") ?? "")
+  );
 }
 
 /** The parts of a widget that show its text. The text cursor tells them from gutters and buttons. */
@@ -122,7 +139,11 @@ class Lines {
 
   get text() {
     this.end();
-    return this.done.join("\n").replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+    return this.done
+      .join("\n")
+      .replace(/\u00a0/g, " ")
+      .replace(/[\u200b\ufeff]/g, "")
+      .replace(/\n+$/, "");
   }
 }
 
@@ -141,11 +162,16 @@ export function drawnText(funnel) {
   const displays = displaysOf(widget);
   const byCursor = styleOf(displays[0]).cursor === "text";
   const lines = new Lines((element, style, block, those) => {
-    if (style.visibility !== "visible" || style.opacity === "0" || (block && byCursor && style.cursor !== "text")) return true;
+    if (style.visibility !== "visible" || style.opacity === "0" || (block && byCursor && style.cursor !== "text"))
+      return true;
     if (!block || /[^\s\u200b]/.test(textOf(element))) return false;
     // An empty line has its like beside it, or a space of no width to prop it up. Carets and selections are layers with no text.
     const { height } = boxOf(element);
-    if (height > 0 && height < 3 * parseFloat(style.fontSize) && (hasLookalike(element) || textOf(element).includes("\u200b"))) {
+    if (
+      height > 0 &&
+      height < 3 * parseFloat(style.fontSize) &&
+      (hasLookalike(element) || textOf(element).includes("\u200b"))
+    ) {
       those.end();
       those.break();
     }

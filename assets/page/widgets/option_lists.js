@@ -1,7 +1,22 @@
 // Lists to choose from: a <select>, or a custom one whose options come and go.
 import {
-  Refusal, ancestorsOf, aria, attr, clip, holds, idOf, isRendered, isShown, matches, nearest, nextPaint, parentOf, rootOf, scrolls,
-  squash, within,
+  Refusal,
+  ancestorsOf,
+  aria,
+  attr,
+  clip,
+  holds,
+  idOf,
+  isRendered,
+  isShown,
+  matches,
+  nearest,
+  nextPaint,
+  parentOf,
+  rootOf,
+  scrolls,
+  squash,
+  within,
 } from "../dom/dom.js";
 import { announce, runsIn } from "../input/fields.js";
 import { linesOf, pageLines } from "../snapshot/lines.js";
@@ -33,7 +48,12 @@ function matching(options, text) {
 
 function matchOptions(list, wanted) {
   if (wanted.length !== 1 && !list.multiple) throw new Refusal("single_select");
-  const options = [...list.options].map((element, index) => ({ element, index, label: squash(element.label), value: element.value }));
+  const options = [...list.options].map((element, index) => ({
+    element,
+    index,
+    label: squash(element.label),
+    value: element.value,
+  }));
   return wanted.map((text) => matching(options, text).index);
 }
 
@@ -50,14 +70,27 @@ export function chooseOptions(list, indexes) {
 
 let before = new WeakSet();
 
-const partsOf = (control) => [control, ...within(control, "input, [role=combobox]"), ...ancestorsOf(control, 3).filter((node) => roleOf(node) === "combobox")];
+const partsOf = (control) => [
+  control,
+  ...within(control, "input, [role=combobox]"),
+  ...ancestorsOf(control, 3).filter((node) => roleOf(node) === "combobox"),
+];
 const isList = (control) => roleOf(control) === "listbox" && aria(control, "Expanded") === null;
 
 /** Some lists name an unseen copy of their options for screen readers, beside the ones that are drawn. */
 function popupsOf(control) {
-  const ids = partsOf(control).flatMap((part) => `${attr(part, "aria-controls") ?? ""} ${attr(part, "aria-owns") ?? ""}`.split(" "));
-  const named = ids.map((id) => id && (rootOf(control).getElementById(id) ?? document.getElementById(id))).filter(Boolean);
-  return [...named.map((popup) => (isShown(popup) || !popup.checkVisibility() ? popup : parentOf(popup))).filter((popup) => !holds(popup, control)), control];
+  const ids = partsOf(control).flatMap((part) =>
+    `${attr(part, "aria-controls") ?? ""} ${attr(part, "aria-owns") ?? ""}`.split(" "),
+  );
+  const named = ids
+    .map((id) => id && (rootOf(control).getElementById(id) ?? document.getElementById(id)))
+    .filter(Boolean);
+  return [
+    ...named
+      .map((popup) => (isShown(popup) || !popup.checkVisibility() ? popup : parentOf(popup)))
+      .filter((popup) => !holds(popup, control)),
+    control,
+  ];
 }
 
 function drawnOptions(control) {
@@ -81,12 +114,18 @@ function drawnOptions(control) {
     const drawn = element.innerText?.trim() ?? "";
     // A style sheet may add words to the option under the pointer.
     const label = drawn && name.startsWith(squash(drawn)) ? squash(drawn) : name;
-    return { element, label, firstLine: squash(drawn.split("\n")[0]), value: attr(element, "data-value") ?? attr(element, "value") ?? label };
+    return {
+      element,
+      label,
+      firstLine: squash(drawn.split("\n")[0]),
+      value: attr(element, "data-value") ?? attr(element, "value") ?? label,
+    };
   });
 }
 
 function widgetOf(control) {
-  const alone = (node) => fieldsIn(node).every((one) => holds(control, one)) && within(node, "[role=combobox]").length <= 2;
+  const alone = (node) =>
+    fieldsIn(node).every((one) => holds(control, one)) && within(node, "[role=combobox]").length <= 2;
   const above = ancestorsOf(control, 4);
   const stop = above.findIndex((node) => !alone(node));
   return (stop < 0 ? above : above.slice(0, stop)).at(-1) ?? control;
@@ -95,8 +134,14 @@ function widgetOf(control) {
 /** What the widget shows as chosen: its input's text, and the words around that. */
 function displayed(control, options) {
   const values = partsOf(control).map((part) => (matches(part, "input") ? valueOf(part) : ""));
-  const isAside = (element) => !isRendered(element) || matches(element, "select, [aria-live], [role=status]") || options.some((one) => one.element === element);
-  return [...values, ...runsIn(widgetOf(control), isAside)].flatMap((words) => [words, ...words.split(",")]).map(squash).filter(Boolean);
+  const isAside = (element) =>
+    !isRendered(element) ||
+    matches(element, "select, [aria-live], [role=status]") ||
+    options.some((one) => one.element === element);
+  return [...values, ...runsIn(widgetOf(control), isAside)]
+    .flatMap((words) => [words, ...words.split(",")])
+    .map(squash)
+    .filter(Boolean);
 }
 
 const isChosen = (option) => aria(option, "Selected") === "true" || aria(option, "Checked") === "true";
@@ -110,26 +155,37 @@ export const listMethods = {
   listControl({ element }) {
     const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
     if (control instanceof HTMLSelectElement) return { id: idOf(control), native: true };
-    const isCustom = (node) => /^(?:combo|list)box$/.test(roleOf(node)) || (aria(node, "HasPopup") ?? "false") !== "false";
+    const isCustom = (node) =>
+      /^(?:combo|list)box$/.test(roleOf(node)) || (aria(node, "HasPopup") ?? "false") !== "false";
     const inner = linesOf(control).filter((line) => line.id && isCustom(line.element));
     const found = isCustom(control) ? control : inner.length === 1 ? inner[0].element : nearest(control, isCustom);
     if (!found) throw new Refusal("not_a_select");
-    before = new WeakSet(pageLines().map((line) => line.element).filter(Boolean));
+    before = new WeakSet(
+      pageLines()
+        .map((line) => line.element)
+        .filter(Boolean),
+    );
     return { id: idOf(found), native: found instanceof HTMLSelectElement };
   },
 
   listState({ element }) {
     const options = drawnOptions(element);
-    const list = options.length ? nearest(options[0].element, (node) => aria(node, "MultiSelectable") === "true") : null;
+    const list = options.length
+      ? nearest(options[0].element, (node) => aria(node, "MultiSelectable") === "true")
+      : null;
     const isTyped = (part) => matches(part, "input") && !part.readOnly && isShown(part);
-    const search = [document.activeElement, ...partsOf(element)].find((part) => part && isTyped(part) && (partsOf(element).includes(part) || !before.has(part)));
+    const search = [document.activeElement, ...partsOf(element)].find(
+      (part) => part && isTyped(part) && (partsOf(element).includes(part) || !before.has(part)),
+    );
     const shown = isList(element) ? [] : displayed(element, options);
     return {
       open: options.length > 0,
       closes: !isList(element),
       multiple: list !== null,
       // In a list that drops down, "selected" may only mark the option under the pointer.
-      chosen: options.filter((one) => isChosen(one.element) && (isList(element) || shown.includes(one.label))).map((one) => one.label),
+      chosen: options
+        .filter((one) => isChosen(one.element) && (isList(element) || shown.includes(one.label)))
+        .map((one) => one.label),
       displayed: shown,
       search: search ? idOf(search) : null,
     };
@@ -144,7 +200,14 @@ export const listMethods = {
   /** A long list draws only the options in view. False at its end. */
   async scrollOptions({ element, fromTop }) {
     const [first] = drawnOptions(element);
-    const scroller = first && ancestorsOf(first.element, 6).find((node) => !holds(node, element) || node === element ? scrolls(node).y || (node.scrollHeight > node.clientHeight + 1 && getComputedStyle(node).overflowY === "hidden") : false);
+    const scroller =
+      first &&
+      ancestorsOf(first.element, 6).find((node) =>
+        !holds(node, element) || node === element
+          ? scrolls(node).y ||
+            (node.scrollHeight > node.clientHeight + 1 && getComputedStyle(node).overflowY === "hidden")
+          : false,
+      );
     if (!scroller) return false;
     const was = scroller.scrollTop;
     scroller.scrollTo({ top: fromTop ? 0 : was + scroller.clientHeight, behavior: "instant" });

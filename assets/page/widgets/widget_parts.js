@@ -1,6 +1,18 @@
 // A person uses a widget, not an element. Its face takes the pointer, while its input may be tiny, clear or covered.
 import {
-  ancestorsOf, attr, boxOf, hears, holds, isPage, isRendered, isShown, matches, nearest, rootOf, styleOf, textOf,
+  ancestorsOf,
+  attr,
+  boxOf,
+  hears,
+  holds,
+  isPage,
+  isRendered,
+  isShown,
+  matches,
+  nearest,
+  rootOf,
+  styleOf,
+  textOf,
   within,
 } from "../dom/dom.js";
 import { editors, isEditor, isFunnel } from "./editors.js";
@@ -40,15 +52,30 @@ export const isSpare = (input) => attr(input, "tabindex") === "-1" || attr(input
 
 /** The label or picture that is listed in the place of a control that is not drawn itself. */
 export function standIn(control) {
-  if (control instanceof HTMLAreaElement) return [...document.images].find((image) => areasOf(image).includes(control)) ?? null;
-  if (!(control instanceof HTMLInputElement) || !["checkbox", "radio", "file"].includes(control.type) || isBare(control)) return null;
+  if (control instanceof HTMLAreaElement)
+    return [...document.images].find((image) => areasOf(image).includes(control)) ?? null;
+  if (
+    !(control instanceof HTMLInputElement) ||
+    !["checkbox", "radio", "file"].includes(control.type) ||
+    isBare(control)
+  )
+    return null;
   return labelsOf(control).find(isShown) ?? null;
 }
 
 function wrapperOf(input) {
   // A text field that is put off the screen is a trap.
-  if (!isRendered(input) || isBare(input) || (!FACED_TYPES.has(input.type) && roleOf(input) !== "combobox" && isAway(input))) return null;
-  const isFace = (node) => boxOf(node).width >= SMALLEST_FACE && boxOf(node).height >= SMALLEST_FACE && !isSpeck(node) && styleOf(node).opacity !== "0";
+  if (
+    !isRendered(input) ||
+    isBare(input) ||
+    (!FACED_TYPES.has(input.type) && roleOf(input) !== "combobox" && isAway(input))
+  )
+    return null;
+  const isFace = (node) =>
+    boxOf(node).width >= SMALLEST_FACE &&
+    boxOf(node).height >= SMALLEST_FACE &&
+    !isSpeck(node) &&
+    styleOf(node).opacity !== "0";
   const face = ancestorsOf(input, 4).find(isFace);
   return face && boxOf(face).height <= TALLEST_FACE ? face : null;
 }
@@ -77,9 +104,11 @@ export function isOwnCover(element, hit) {
   const widget = nearest(hit, (node) => holds(node, element));
   if (!widget || isPage(widget)) return false;
   const layers = [hit, ...ancestorsOf(hit)].filter((node) => !holds(node, element));
-  const isApart = (node) => styleOf(node).position === "fixed" || CONTROLS.has(roleOf(node)) || /dialog|alert|menu/.test(roleOf(node));
+  const isApart = (node) =>
+    styleOf(node).position === "fixed" || CONTROLS.has(roleOf(node)) || /dialog|alert|menu/.test(roleOf(node));
   if (layers.some(isApart)) return false;
-  if (isField(element)) return fits(widget, faceOf(element), TRIM) && fieldsIn(widget).every((one) => holds(element, one));
+  if (isField(element))
+    return fits(widget, faceOf(element), TRIM) && fieldsIn(widget).every((one) => holds(element, one));
   if (element.ownerSVGElement) return holds(element.ownerSVGElement, hit) && !CONTROLS.has(roleOf(element));
   if (layers.length && textOf(layers.at(-1)).trim()) return false;
   if (element instanceof HTMLCanvasElement) return fits(widget, element, TRIM / 2);

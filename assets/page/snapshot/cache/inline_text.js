@@ -17,20 +17,30 @@ const STYLING = wordSet("style hidden popover dir align");
 // The properties that make an element more than a part of its line, each with the values that do not.
 const UNSETTLING = new Map(
   Object.entries({
-    display: /^inline$/, position: /^(?:static|relative)$/, float: /^none$/, "white-space-collapse": /^collapse$/, opacity: /^(?:1|0?\.\d*[1-9])$/,
-    visibility: /^inherit$/, cursor: /^inherit$/, "writing-mode": /^inherit$/, all: /^unset$/,
+    display: /^inline$/,
+    position: /^(?:static|relative)$/,
+    float: /^none$/,
+    "white-space-collapse": /^collapse$/,
+    opacity: /^(?:1|0?\.\d*[1-9])$/,
+    visibility: /^inherit$/,
+    cursor: /^inherit$/,
+    "writing-mode": /^inherit$/,
+    all: /^unset$/,
   }),
 );
 // The same for those that can put a block out of reach: see `isAway`.
 const MOVING = /^(?:position|transform|translate|all|margin-(?:left|right|inline-.*|block-.*))$/;
 const STAYS = /^(?:static|none|unset|\d[\w.%]*)$/;
 // Its last part names an element that is no text tag.
-const NAMES_ANOTHER = new RegExp(`(?:^|[\\s>+~])(?!(?:${UNLEVELLED.join("|")})(?![\\w-]))[a-z][a-z\\d]*(?:[.#][\\w-]+)*$`);
+const NAMES_ANOTHER = new RegExp(
+  `(?:^|[\\s>+~])(?!(?:${UNLEVELLED.join("|")})(?![\\w-]))[a-z][a-z\\d]*(?:[.#][\\w-]+)*$`,
+);
 
 const isSimple = (selector) => !/["(\\]/.test(selector);
 export const partsOf = (selector) => (isSimple(selector) ? selector.split(",") : [selector]);
 
-export const mayStrike = (name, style) => (name === "text-decoration-line" || name === "all") && !UNSTRUCK.test(style.getPropertyValue(name));
+export const mayStrike = (name, style) =>
+  (name === "text-decoration-line" || name === "all") && !UNSTRUCK.test(style.getPropertyValue(name));
 
 /** Notes in `found` what the rule of this selector may do. */
 export function notePlainness(found, selector, style) {
@@ -50,7 +60,9 @@ function matcherAmong(all) {
   const lists = new Set(all.map((element) => attr(element, "class")));
   // A page in quirks mode ignores a class's case.
   const classes = wordSet([...lists].join(" ").toLowerCase());
-  const mayMatch = (selector) => !isSimple(selector) || [...selector.toLowerCase().matchAll(/\.([^\s.#:[>+~]+)/g)].every(([, name]) => classes.has(name));
+  const mayMatch = (selector) =>
+    !isSimple(selector) ||
+    [...selector.toLowerCase().matchAll(/\.([^\s.#:[>+~]+)/g)].every(([, name]) => classes.has(name));
   return (selectors) => document.querySelectorAll(anyOf([...selectors].filter(mayMatch)));
 }
 
@@ -69,9 +81,17 @@ export function plainness({ moving, unsettling, striking }, animated, isMarked) 
       if (name === "style") lined.add(element);
       if (STYLING.has(name) || MEANINGFUL.has(name)) singled.add(element);
     }
-    if (plainTags.has(tagOf(element)) && !singled.has(element) && !noted.has(element) && !shadowOf(element) && !isMarked(element)) continue;
+    if (
+      plainTags.has(tagOf(element)) &&
+      !singled.has(element) &&
+      !noted.has(element) &&
+      !shadowOf(element) &&
+      !isMarked(element)
+    )
+      continue;
     singled.add(element);
-    for (let node = parentElementOf(element); node && !holders.has(node); node = parentElementOf(node)) holders.add(node);
+    for (let node = parentElementOf(element); node && !holders.has(node); node = parentElementOf(node))
+      holders.add(node);
   }
   return {
     holdsOnlyWords: (element) => !holders.has(element),

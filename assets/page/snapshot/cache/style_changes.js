@@ -22,7 +22,16 @@ function* sheetsUnder(sheets) {
 
 /** `selectors` are those that go by a state or by siblings. Any other changes its mind only with a mutation above. */
 function study(sheets) {
-  const found = { selectors: new Set(BROWSERS_OWN), media: new Set(), variables: new Set(), moving: new Set(), unsettling: new Set(), striking: new Set(), decorating: new Set(), rules: 0 };
+  const found = {
+    selectors: new Set(BROWSERS_OWN),
+    media: new Set(),
+    variables: new Set(),
+    moving: new Set(),
+    unsettling: new Set(),
+    striking: new Set(),
+    decorating: new Set(),
+    rules: 0,
+  };
   const read = (rules, outer) => {
     for (const rule of rules) {
       found.rules++;
@@ -31,10 +40,16 @@ function study(sheets) {
       const selector = outer ? (rule.selectorText?.replaceAll("&", () => anyOf(outer)) ?? outer) : rule.selectorText;
       const names = selector && rule.style ? [...rule.style] : [];
       const telling = names.filter((name) => TELLING.test(name) || mayStrike(name, rule.style));
-      const kind = telling.length ? found.selectors : names.some((name) => name.startsWith("text-decoration")) ? found.decorating : null;
-      if (kind && /[:+~]/.test(selector.replace(PSEUDO_ELEMENT, ""))) kind.add(selector.replace(PSEUDO_ELEMENT, ":is(*)"));
+      const kind = telling.length
+        ? found.selectors
+        : names.some((name) => name.startsWith("text-decoration"))
+          ? found.decorating
+          : null;
+      if (kind && /[:+~]/.test(selector.replace(PSEUDO_ELEMENT, "")))
+        kind.add(selector.replace(PSEUDO_ELEMENT, ":is(*)"));
       if (telling.length) notePlainness(found, selector.replace(PSEUDO_ELEMENT, ":not(*)"), rule.style);
-      for (const [name] of telling.length ? rule.style.cssText.matchAll(/(?<=var\(\s*)--[\w-]+/g) : []) found.variables.add(name);
+      for (const [name] of telling.length ? rule.style.cssText.matchAll(/(?<=var\(\s*)--[\w-]+/g) : [])
+        found.variables.add(name);
       read(rule.cssRules ?? [], selector);
     }
   };
@@ -49,13 +64,17 @@ let last = { text: null, studied: null, setting: null, matching: [], animated: [
 
 function survey() {
   const sheets = [...sheetsUnder([...document.styleSheets, ...(document.adoptedStyleSheets ?? [])])];
-  const text = sheets.map((sheet) => [sheet.disabled, sheet.media.mediaText, ...[...sheet.cssRules].map((rule) => rule.cssText)].join()).join();
+  const text = sheets
+    .map((sheet) => [sheet.disabled, sheet.media.mediaText, ...[...sheet.cssRules].map((rule) => rule.cssText)].join())
+    .join();
   const studied = text === last.text ? last.studied : study(sheets);
   if (studied.rules > MOST_RULES || (text !== last.text && UNASKABLE.test(text))) return null;
   const { media, variables } = studied;
   if (studied.selectors.length > MOST_SELECTORS) return null;
   // Most such rules only underline a link. They matter where they could take a strike away.
-  const hasStrikes = studied.decorating.size > 0 && document.querySelector(anyOf(["s", "strike", "[style*=line-through]", ...studied.striking])) !== null;
+  const hasStrikes =
+    studied.decorating.size > 0 &&
+    document.querySelector(anyOf(["s", "strike", "[style*=line-through]", ...studied.striking])) !== null;
   const selectors = hasStrikes ? [...studied.selectors, ...studied.decorating] : studied.selectors;
   // A script can register a variable, and so give it a value.
   const root = getComputedStyle(document.documentElement);
@@ -63,8 +82,17 @@ function survey() {
   return {
     text,
     studied,
-    setting: [innerWidth, innerHeight, document.designMode, hasStrikes, ...media.map((query) => query.matches), ...values].join(),
-    matching: selectors.map((selector) => new Set(partsOf(selector).flatMap((part) => [...document.querySelectorAll(part)]))),
+    setting: [
+      innerWidth,
+      innerHeight,
+      document.designMode,
+      hasStrikes,
+      ...media.map((query) => query.matches),
+      ...values,
+    ].join(),
+    matching: selectors.map(
+      (selector) => new Set(partsOf(selector).flatMap((part) => [...document.querySelectorAll(part)])),
+    ),
     animated: document.getAnimations().flatMap(({ effect }) => effect?.target ?? []),
   };
 }

@@ -23,7 +23,9 @@ function forgetAll() {
   observer.disconnect();
 }
 
-const observer = new MutationObserver((more) => (records.length + more.length > MOST_RECORDS ? forgetAll() : records.push(...more)));
+const observer = new MutationObserver((more) =>
+  records.length + more.length > MOST_RECORDS ? forgetAll() : records.push(...more),
+);
 
 function forgetAbove(element) {
   for (let node = element; node; node = parentElementOf(node)) kept.delete(node);
@@ -47,7 +49,8 @@ function forgetChanged(styled) {
 
 const copied = (line, shift) => ({ ...line, depth: line.depth + shift, id: line.id && idOf(line.element) });
 // Beyond a few levels, the distance from an ancestor's listener makes no difference.
-const keyOf = (up) => `${up.visible}${up.hand}${!up.disabled}${!up.named}${!up.preformatted}${!up.whole}${!up.inCanvas}${up.struck}${Math.min(up.delegated, 9)}${up.delegated < Infinity}`;
+const keyOf = (up) =>
+  `${up.visible}${up.hand}${!up.disabled}${!up.named}${!up.preformatted}${!up.whole}${!up.inCanvas}${up.struck}${Math.min(up.delegated, 9)}${up.delegated < Infinity}`;
 
 /** Calls `walkAll` with what visits a block of `walk`, or with null if this page gains nothing by it. */
 export function withProse(walk, walkAll) {
@@ -77,7 +80,11 @@ export function withProse(walk, walkAll) {
       kept.delete(element);
       visit();
       if (doubts.count !== count) return;
-      kept.set(element, { key, lines: walk.lines.slice(firstLine).map((line) => copied(line, -walk.depth)), checks: checks.slice(firstCheck) });
+      kept.set(element, {
+        key,
+        lines: walk.lines.slice(firstLine).map((line) => copied(line, -walk.depth)),
+        checks: checks.slice(firstCheck),
+      });
     });
   } finally {
     doubts.checks = null;
