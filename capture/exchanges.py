@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from horizon.capture.masking import Json
+from horizon._json import Json
 from horizon.capture.record_log import epoch_of, read_records
 
 _STEP_BYTES = 8 * 1024 * 1024

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import parse_qsl
 
+from horizon._json import Json
 from horizon.backends.network import Headers, header
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.files import reserve
-from horizon.capture.masking import Json
 from horizon.capture.record_log import encoded, epoch_of, timestamp
 
 _TEXT, _BINARY = 1, 2

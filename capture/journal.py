@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from horizon._json import Json
 from horizon.backends.network import Recalled
-from horizon.capture.masking import Json, Masker
+from horizon.capture.masking import Masker
 from horizon.capture.network_log import record_of
 from horizon.capture.record_log import FORMAT, RecordLog
 

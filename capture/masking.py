@@ -8,13 +8,13 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from horizon._json import Json
 from horizon.capture import known_secrets
 from horizon.capture.credentials import Span, named_credentials, shaped_credentials
 from horizon.capture.known_secrets import Known, TypedValues
 from horizon.capture.replacing import replaced
 from horizon.capture.secret_names import is_opaque, secrecy_of
 
-Json = dict[str, Any]
 MASK = "*masked*"
 
 _OWN_KEYS = ("sequence", "at", "kind", "id", "request_id", "redirected_from", "method", "resource_type", "level")

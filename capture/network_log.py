@@ -9,9 +9,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.capture.masking import Json, Masker
+from horizon.capture.masking import Masker
 from horizon.capture.record_log import FORMAT, RecordLog, encoded, read_records
 from horizon.capture.truncation import cut
 

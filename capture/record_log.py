@@ -13,9 +13,10 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from horizon._json import Json
 from horizon.backends.tasks import Tasks
 from horizon.capture.files import private_folder
-from horizon.capture.masking import Json, Masker
+from horizon.capture.masking import Masker
 
 FORMAT = 1
 _BATCH_SECONDS = 0.02

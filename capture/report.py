@@ -12,11 +12,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from horizon import assets
+from horizon._json import Json
 from horizon.capture.exchanges import Exchanges
 from horizon.capture.files import reserve, reserve_folder, save_bytes, save_copy
 from horizon.capture.har import write_har
 from horizon.capture.journal import CONSOLE, JOURNAL, PICTURES, REQUESTS, STEPS
-from horizon.capture.masking import Json, Masker
+from horizon.capture.masking import Masker
 from horizon.capture.record_log import encoded, epoch_of, read_records
 from horizon.capture.video import read_spans
 

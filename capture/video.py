@@ -14,11 +14,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
+from horizon._json import Json
 from horizon.backends.contract import Box, Size
 from horizon.backends.events import Picture
 from horizon.capture.drawing import Covered, Pointing
 from horizon.capture.files import reserve
-from horizon.capture.masking import Json
 
 FORMAT = 1
 _HOLD_SECONDS = 0.5

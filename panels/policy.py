@@ -8,7 +8,8 @@ from typing import get_args
 from PySide6.QtWidgets import QGridLayout, QWidget
 from shiboken6 import isValid
 
-from horizon._person import Action, Json, Person, Policy, Refusal, WorkspaceState, invalid
+from horizon._json import Json
+from horizon._person import Action, Person, Policy, Refusal, WorkspaceState, invalid
 from horizon.panels.kit.choices import Check, Choice
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row

@@ -7,10 +7,11 @@ import contextlib
 import functools
 from collections.abc import Awaitable, Callable
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium.certificates import Exceptions
-from horizon.backends.chromium.connection import Connection, Json
+from horizon.backends.chromium.connection import Connection
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.downloads import ChromiumDownload
 from horizon.backends.chromium.interception import Interception

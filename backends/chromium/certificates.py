@@ -12,8 +12,8 @@ import re
 import ssl
 from collections.abc import Sequence
 
+from horizon._json import Json
 from horizon.backends.certificates import Certificate
-from horizon.backends.chromium.connection import Json
 from horizon.backends.chromium.switches import proxy_at
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.origins import Endpoint, endpoint_of, origin_of

@@ -14,9 +14,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import IO, Any
 
+from horizon._json import Json
 from horizon.backends.contract import BackendError
 
-Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
 _READ_BYTES = 256 * 1024

@@ -8,8 +8,9 @@ import re
 from collections import deque
 from collections.abc import Callable
 
+from horizon._json import Json
 from horizon.backends import console, events
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import BackendError
 from horizon.backends.tasks import Tasks
 

@@ -6,10 +6,11 @@ import contextlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import cast
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium import emulation
 from horizon.backends.chromium.certificates import Exceptions
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.chromium.targets import Shared

@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 from pathlib import Path
 
-from horizon.backends.chromium.connection import Json, Session
+from horizon._json import Json
+from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import BackendError, Download
 
 

@@ -6,8 +6,8 @@ import asyncio
 import base64
 import contextlib
 
+from horizon._json import Json
 from horizon.backends import network
-from horizon.backends.chromium.connection import Json
 from horizon.backends.chromium.traffic import Hop
 from horizon.backends.chromium.wire_headers import WireHeaders, split_headers
 from horizon.backends.contract import BackendError

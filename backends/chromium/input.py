@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from horizon.backends.chromium.connection import Json, Session
+from horizon._json import Json
+from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.editing import editing_commands
 from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
 from horizon.backends.keys import place_of

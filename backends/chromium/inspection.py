@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Callable
 from typing import NamedTuple
 
-from horizon.backends.chromium.connection import Json
+from horizon._json import Json
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.engine import ChromiumEngine
 from horizon.backends.chromium.tab import ChromiumTab

@@ -11,9 +11,10 @@ import base64
 from collections import deque
 from collections.abc import Callable, Collection
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.http_detail import sent_bytes
 from horizon.backends.chromium.tab import ChromiumTab

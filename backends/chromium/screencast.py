@@ -8,7 +8,8 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
 
-from horizon.backends.chromium.connection import Json, Session
+from horizon._json import Json
+from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import Size
 from horizon.backends.events import Picture
 from horizon.backends.tasks import Tasks

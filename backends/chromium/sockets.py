@@ -6,9 +6,10 @@ import base64
 import itertools
 from dataclasses import dataclass, field
 
+from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.wire_headers import split_headers
 from horizon.backends.network import NetworkEvent, Tap
 from horizon.backends.popups import OpenableTab

@@ -10,8 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
+from horizon._json import Json
 from horizon.backends import events
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.input import Hands
 from horizon.backends.chromium.screencast import Screencast
 from horizon.backends.chromium.targets import Shared, Targets

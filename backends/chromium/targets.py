@@ -5,10 +5,11 @@ from __future__ import annotations
 import asyncio
 from dataclasses import dataclass
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium import emulation
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.console import Console
 from horizon.backends.chromium.network import Network
 from horizon.backends.chromium.screencast import PictureBudget

@@ -8,10 +8,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from horizon._json import Json
 from horizon.backends import events, network
 from horizon.backends.blocked import BLOCKED
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.popups import OpenableTab
 
 _KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "XHR": "fetch", "EventSource": "stream"}

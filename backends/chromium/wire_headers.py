@@ -7,8 +7,9 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from horizon._json import Json
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.network import Headers
 
 _MOST_REQUESTS = 2_000

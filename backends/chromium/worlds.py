@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from horizon._json import Json
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.chromium.connection import Json, Session
+from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import BackendError, FrameGone, ScriptFailed
 
 _CALL = "function (...given) { return this(...given) }"

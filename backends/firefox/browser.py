@@ -9,11 +9,12 @@ from pathlib import Path
 
 from websockets.exceptions import WebSocketException
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.blocked import reporting_script
 from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
-from horizon.backends.firefox.connection import Connection, Json
+from horizon.backends.firefox.connection import Connection
 from horizon.backends.firefox.console import pacing_script
 from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.preferences import write_preferences

@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
-from horizon.backends.firefox.connection import Json
 from horizon.backends.uploads import require_fit
 
 _OPEN_SECONDS = 5

@@ -16,9 +16,9 @@ from typing import Any
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
+from horizon._json import Json
 from horizon.backends.contract import BackendError, ScriptFailed
 
-Json = dict[str, Any]
 log = logging.getLogger(__name__)
 
 _LARGEST_MESSAGE = 512 * 1024 * 1024

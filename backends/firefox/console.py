@@ -6,8 +6,8 @@ import json
 import secrets
 
 from horizon import assets
+from horizon._json import Json
 from horizon.backends import console, events
-from horizon.backends.firefox.connection import Json
 
 _MOST_MEMBERS = 100
 _LEVELS: dict[str, events.ConsoleLevel] = {"debug": "debug", "warn": "warning", "error": "error"}

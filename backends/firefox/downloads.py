@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from horizon._json import Json
 from horizon.backends.contract import Download
-from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.session import Container
 
 _COUNTER = re.compile(r"\(\d+\)(?=(\.\w+){0,2}\Z)")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from horizon._json import Json
 from horizon.backends.conditions import Emulation
-from horizon.backends.firefox.connection import Json
 
 
 def _commands(wanted: Emulation) -> dict[str, Json]:

@@ -8,10 +8,11 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 
+from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import BackendError
-from horizon.backends.firefox.connection import Connection, Json
+from horizon.backends.firefox.connection import Connection
 from horizon.backends.network import Headers, Tap
 from horizon.backends.tasks import Tasks
 from horizon.backends.visits import Visit

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from horizon._json import Json
 from horizon.backends.contract import Size
-from horizon.backends.firefox.connection import CommandFailed, Connection, Json
+from horizon.backends.firefox.connection import CommandFailed, Connection
 from horizon.backends.firefox.privileged import Privileged
 from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel
 from horizon.backends.keys import WEBDRIVER_KEYS

@@ -6,9 +6,10 @@ import asyncio
 import base64
 from collections.abc import Mapping
 
+from horizon._json import Json
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Answer, Asked
-from horizon.backends.firefox.connection import Connection, Json, text
+from horizon.backends.firefox.connection import Connection, text
 from horizon.backends.firefox.http_detail import collected, headers_of, hop_id_of
 from horizon.backends.network import LARGEST_BODY, reason_of
 from horizon.backends.popups import OpenableTab

@@ -6,9 +6,10 @@ import asyncio
 from collections.abc import Callable
 from typing import Literal
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.contract import NavigationFailed
-from horizon.backends.firefox.connection import CommandFailed, Connection, Json
+from horizon.backends.firefox.connection import CommandFailed, Connection
 
 # Any other scheme is another program's, and Firefox never says that such a navigation is over.
 _SCHEMES = ("http:", "https:", "about:blank", "data:", "blob:")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import Credentials
-from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.http_detail import error_of, headers_of, hop_id_of, recall
 from horizon.backends.firefox.session import Container
 from horizon.backends.network import RECENT_REQUESTS, Recalled

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from horizon import assets
+from horizon._json import Json
 from horizon.backends.contract import BackendError
-from horizon.backends.firefox.connection import Connection, Json, text
+from horizon.backends.firefox.connection import Connection, text
 
 _CALL = "(request) => horizon(request)"
 _CHANNEL = "reports"

@@ -12,9 +12,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from horizon import assets
+from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.contract import BackendError
-from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.network import Tap

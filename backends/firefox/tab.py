@@ -9,12 +9,12 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import console, live_view
 from horizon.backends.firefox.chooser import Chooser
-from horizon.backends.firefox.connection import Json
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
 from horizon.backends.firefox.input import Hands

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from horizon.backends.firefox.connection import Json
+from horizon._json import Json
 from horizon.backends.firefox.http_detail import HttpDetail, hop_id_of
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.sockets import Sockets

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from horizon._json import Json
 from horizon.backends.contract import FrameGone, ScriptFailed
-from horizon.backends.firefox.connection import CommandFailed, Connection, Json, text, value_of
+from horizon.backends.firefox.connection import CommandFailed, Connection, text, value_of
 
 _SANDBOX = "horizon"
 _SHALLOW = {"maxObjectDepth": 0, "maxDomDepth": 0}

@@ -5,10 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
+from horizon._json import Json
 from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
 from horizon.backends.keys import WEBDRIVER_KEYS
 from horizon.backends.webdriver.documents import Documents
-from horizon.backends.webdriver.server import CommandFailed, Json
+from horizon.backends.webdriver.server import CommandFailed
 from horizon.backends.webdriver.window import Window
 
 _BUTTONS = {"left": 0, "middle": 1, "right": 2}

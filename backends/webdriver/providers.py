@@ -8,8 +8,9 @@ import re
 from dataclasses import replace
 from typing import Any, Literal
 
+from horizon._json import Json
 from horizon.backends.contract import BackendError, Device
-from horizon.backends.webdriver.server import CommandFailed, Json, NotReached, Server
+from horizon.backends.webdriver.server import CommandFailed, NotReached, Server
 from horizon.backends.webdriver.session import Session
 
 Cause = Literal["unreachable", "authentication", "entitlement", "device", "request", "unknown"]

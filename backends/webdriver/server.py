@@ -15,7 +15,6 @@ from horizon.backends.contract import BackendError, Credentials
 if TYPE_CHECKING:
     from horizon.backends.webdriver.wire import Wire
 
-Json = dict[str, Any]
 T = TypeVar("T")
 
 

@@ -6,7 +6,8 @@ import time
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from horizon.backends.webdriver.server import CommandFailed, Json, Line, NoAnswer, Server
+from horizon._json import Json
+from horizon.backends.webdriver.server import CommandFailed, Line, NoAnswer, Server
 
 if TYPE_CHECKING:
     from horizon.backends.webdriver.wire import Wire

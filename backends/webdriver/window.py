@@ -8,9 +8,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
-from horizon.backends.webdriver.server import CommandFailed, Json
+from horizon.backends.webdriver.server import CommandFailed
 from horizon.backends.webdriver.session import Session
 
 _STUCK_SECONDS = 0.5

@@ -12,7 +12,8 @@ from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.remote_connection import RemoteConnection
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, SSLError
 
-from horizon.backends.webdriver.server import CommandFailed, Json, NoAnswer, NotReached, Server
+from horizon._json import Json
+from horizon.backends.webdriver.server import CommandFailed, NoAnswer, NotReached, Server
 
 _CONNECT_SECONDS = 15
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 
-from horizon._wire.results import Json
+from horizon._json import Json
 from horizon.backends.events import ConsoleLine
 from horizon.capture.truncation import cut
 

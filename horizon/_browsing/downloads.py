@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from horizon._wire.results import Json, invalid
+from horizon._json import Json
+from horizon._wire.results import invalid
 from horizon.backends.contract import BackendError, Download
 from horizon.backends.tasks import Tasks
 from horizon.capture.files import save_copy

@@ -21,8 +21,9 @@ import horizon
 from horizon import assets
 from horizon._cli.clients import reply_bytes_of
 from horizon._cli.mcp_agent import ROOTS, Context, McpAgent, name_of
+from horizon._json import Json
 from horizon._wire.home import Home
-from horizon._wire.results import Json, render
+from horizon._wire.results import render
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.tasks import Tasks
 

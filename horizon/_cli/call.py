@@ -8,7 +8,8 @@ import gc
 import json
 
 from horizon._cli.terminal import printable
-from horizon._wire.results import Json, compact, render
+from horizon._json import Json
+from horizon._wire.results import compact, render
 from horizon.client import AsyncClient, HorizonError
 
 

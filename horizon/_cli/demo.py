@@ -14,10 +14,10 @@ from typing import Any
 
 from horizon import assets
 from horizon._cli.lifecycle import make_way_for_window, stop_app
+from horizon._json import Json
 from horizon._wire import launch
 from horizon._wire.home import Home
 from horizon._wire.protocol import workspace_key
-from horizon._wire.results import Json
 from horizon.client import Client
 
 _WORKSPACE = "Demo"

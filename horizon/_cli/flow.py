@@ -17,10 +17,11 @@ from horizon._flows import file
 from horizon._flows.export import exported
 from horizon._flows.languages import LANGUAGES
 from horizon._flows.model import Flow
+from horizon._json import Json
 from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
 from horizon._wire.protocol import project_folder
-from horizon._wire.results import Json, Refusal, compact, invalid
+from horizon._wire.results import Refusal, compact, invalid
 from horizon.capture.files import reserve_folder
 from horizon.client import AsyncClient
 

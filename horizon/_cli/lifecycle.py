@@ -18,12 +18,13 @@ import psutil
 from filelock import FileLock, Timeout
 
 from horizon._guard.urls import checked_url
+from horizon._json import Json
 from horizon._processes import lives
 from horizon._wire import launch
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
 from horizon._wire.protocol import Endpoint
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 
 _COLLECT_SECONDS = 60
 _STOP_SECONDS = 40

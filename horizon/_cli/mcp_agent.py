@@ -17,10 +17,11 @@ from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from horizon._cli.clients import folder_of, reply_bytes_of
+from horizon._json import Json
 from horizon._wire import launch, protocol
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.client import AsyncClient
 
 Context = ServerRequestContext[Any]

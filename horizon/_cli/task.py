@@ -7,9 +7,10 @@ import asyncio
 import shlex
 
 from horizon._cli.reporting import report
+from horizon._json import Json
 from horizon._task import evidence, policy, signing
 from horizon._wire.home import Home, replace_privately
-from horizon._wire.results import Json, invalid
+from horizon._wire.results import invalid
 
 
 def keygen(options: argparse.Namespace) -> int:

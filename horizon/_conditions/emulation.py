@@ -14,7 +14,8 @@ from horizon._arguments import Arguments, Counted, Items, Shown
 from horizon._browsing.contexts import SharedContext
 from horizon._browsing.tabs import Tabs
 from horizon._conditions.devices import device_named
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._json import Json
+from horizon._wire.results import Refusal, invalid
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, Size

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from horizon._conditions.har import Har
-from horizon._wire.results import Json, Refusal
+from horizon._json import Json
+from horizon._wire.results import Refusal
 from horizon.backends.conditions import Answer, Asked
 from horizon.backends.network import Headers, header
 from horizon.capture.network_log import matches

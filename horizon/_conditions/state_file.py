@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from horizon._arguments import explain
 from horizon._guard.secrets import Origin
-from horizon._wire.results import Json, invalid
+from horizon._json import Json
+from horizon._wire.results import invalid
 from horizon._wire.whole_files import replace_file
 from horizon.backends.conditions import Cookie
 from horizon.backends.origins import parsed

@@ -11,9 +11,10 @@ from typing import Protocol, cast
 
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
 from horizon._conditions.state_file import LARGEST_FILE, Database, Item, SavedCookie, Site, State
+from horizon._json import Json
 from horizon._page.navigation import navigate
 from horizon._page.page import Page
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 from horizon.backends.conditions import Answer, Cookie
 from horizon.backends.contract import Context
 from horizon.backends.origins import normal_host, parsed

@@ -6,7 +6,8 @@ import hashlib
 from dataclasses import dataclass, field
 
 from horizon._arguments import Arguments
-from horizon._wire.results import Json, Refusal
+from horizon._json import Json
+from horizon._wire.results import Refusal
 from horizon.backends.bounded_dict import BoundedDict
 
 _MOST_KEYS = 100_000

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from horizon._core.control import Agent
+from horizon._json import Json
 from horizon._page.frames import Element
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
 
 MOST_NOTES = 100

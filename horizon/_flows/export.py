@@ -14,8 +14,8 @@ from horizon._flows.languages import Code, Language
 from horizon._flows.model import Expectation, Flow, FlowStep, Target
 from horizon._flows.page_text import STATES
 from horizon._guard.secrets import NAME
+from horizon._json import Json
 from horizon._page.acting.step import parse_chord
-from horizon._wire.results import Json
 
 _NO_ARIA_ROLE = ("", "clickable", "generic", "listitem", "canvas", "video", "audio", "iframe")
 _STATE = re.compile(rf"(?P<name>.*) \[(?P<state>{'|'.join(STATES)})\]")

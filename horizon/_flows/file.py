@@ -14,7 +14,8 @@ from pydantic import ValidationError
 from horizon._arguments import explain
 from horizon._flows import addresses, patterns
 from horizon._flows.model import VERSION, Flow, FlowStep
-from horizon._wire.results import Json, Refusal, invalid, well_formed
+from horizon._json import Json
+from horizon._wire.results import Refusal, invalid, well_formed
 from horizon._wire.whole_files import replace_file
 
 _LARGEST_FILE = 16 * 1024 * 1024

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from horizon._arguments import Action
 from horizon._flows import addresses, patterns
-from horizon._wire.results import Json
+from horizon._json import Json
 from horizon.capture.secret_spellings import each_text
 
 VERSION: Final = 2

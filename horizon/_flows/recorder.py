@@ -15,11 +15,11 @@ from horizon._flows.model import MOST_STEPS, TOOL_OF
 from horizon._flows.page_text import Change
 from horizon._history.record import StepRecord
 from horizon._history.verdicts import verdict_of
+from horizon._json import Json
 from horizon._page.acting.actor import Outcome
 from horizon._page.acting.step import JUDGING, TARGET, Step
 from horizon._page.page import Page, Request
 from horizon._page.snapshot import Observation
-from horizon._wire.results import Json
 from horizon.backends.origins import origin_of
 
 # Comparing two observations waits until the flow is saved, unless they come to more lines than this.

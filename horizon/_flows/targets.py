@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from horizon._flows import patterns
 from horizon._flows.model import Target
-from horizon._wire.results import Json
+from horizon._json import Json
 
 _KINS = (
     {"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"},

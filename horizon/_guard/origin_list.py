@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from horizon._guard.egress import Stopped
 from horizon._guard.ranges import Address, reach_of, reach_of_host
 from horizon._guard.upstream import Upstream
-from horizon._wire.results import Json
+from horizon._json import Json
 from horizon.backends.origins import Endpoint, endpoint_of, origin_of
 
 MOST_BLOCKED = 1_000

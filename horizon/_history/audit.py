@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from horizon._history.record import StepRecord
-from horizon._wire.results import Json, Refusal
+from horizon._json import Json
+from horizon._wire.results import Refusal
 from horizon.capture.secret_spellings import each_text
 
 T = TypeVar("T")

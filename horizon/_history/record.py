@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from horizon._arguments import Arguments
+from horizon._json import Json
 from horizon._page.acting.actor import Outcome
 from horizon._page.page import Request
 from horizon._page.snapshot import Observation
-from horizon._wire.results import Json
 from horizon.backends.contract import Box
 
 Actor = Literal["agent", "person", "system"]

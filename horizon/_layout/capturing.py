@@ -11,11 +11,12 @@ from horizon._config.file import Config, load_config
 from horizon._guard.egress import Egress
 from horizon._guard.origin_list import ListedOrigins, can_be_listed
 from horizon._guard.urls import UrlRefused, checked_url
+from horizon._json import Json
 from horizon._layout.fonts import Fonts
 from horizon._layout.options import LONGEST_SIDE, Options, bad_options
 from horizon._page.standalone_page import Visit, visiting_engine
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box, BrowserUnavailable, Engine, FrameGone, NavigationFailed, Size
 from horizon.backends.origins import origin_of
 from horizon.capture.files import save_bytes

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from horizon._json import Json
 from horizon._page.standalone_page import Visit
-from horizon._wire.results import Json
 from horizon.backends.inspection import DrawnFont
 
 _MOST_SAMPLES = 500

@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from horizon._json import Json
 from horizon._page.frames import Answer, Frame, ask_all
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import line_from
-from horizon._wire.results import Json
 
 _WORST_FIRST = (
     "error", "failed_request", "broken_image", "overflow", "viewport", "console_error", "accessibility", "speed",

@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from horizon._json import Json
 from horizon._page.refusals import refusal_from_page
 from horizon._page.script_api import ElementScript, Facade, FrameScript
-from horizon._wire.results import Json
 from horizon.backends.contract import BackendError, FrameGone, Unsupported
 
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ import asyncio
 import contextlib
 import time
 
+from horizon._json import Json
 from horizon._page.page import Interrupted, Page
 from horizon._page.verification import Watch, described, watching
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends import events
 from horizon.backends.contract import BackendError, NavigationFailed
 from horizon.backends.network import is_certificate_error

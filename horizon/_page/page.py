@@ -10,9 +10,10 @@ from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from horizon._json import Json
 from horizon._page.frames import Element, Frame
 from horizon._page.script_truncation import ScriptCuts
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import Tab

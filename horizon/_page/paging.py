@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from horizon._json import Json
 from horizon._page.lines import Line, quote
-from horizon._wire.results import Json, render
+from horizon._wire.results import render
 
 _PAGING_FIELDS_BYTES = 90
 

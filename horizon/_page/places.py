@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from horizon._json import Json
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.page import Page
-from horizon._wire.results import Json
 
 
 async def _name_of(frame: Frame, its_own: str) -> str:

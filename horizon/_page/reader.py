@@ -6,6 +6,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
 
+from horizon._json import Json
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
 from horizon._page.lines import NO_DETAILS, Details, Line, spelled, with_focus_mark
 from horizon._page.page import Page
@@ -13,7 +14,7 @@ from horizon._page.paging import Pages, Position, room_beside
 from horizon._page.refs import Refs
 from horizon._page.snapshot import Observation
 from horizon._wire.compact_text import short_diff
-from horizon._wire.results import Json, Refusal, invalid, with_page
+from horizon._wire.results import Refusal, invalid, with_page
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import origin_of
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from horizon._wire.results import Json, Refusal
+from horizon._json import Json
+from horizon._wire.results import Refusal
 
 if TYPE_CHECKING:
     from horizon._page.frames import Element, Frame

@@ -7,7 +7,7 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict
 
 from pydantic.alias_generators import to_camel
 
-from horizon._wire.results import Json
+from horizon._json import Json
 
 Rectangle = tuple[float, float, float, float]
 FieldKind = Literal["line", "lines", "number", "picked", "rich", "code", "terminal", "keys"]

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from horizon._json import Json
 from horizon._page.frames import Answer, Element, Frame, ask_all
 from horizon._page.lines import Line, make_line, spelled
 from horizon._page.loading import before_reading, is_there, may_draw_more
@@ -17,7 +18,7 @@ from horizon._page.redacting import Redact
 from horizon._page.refusals import Cover
 from horizon._page.script_api import FrameScript
 from horizon._page.snapshot import line_from, observe
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box
 
 _LISTED_CANDIDATES = 8

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from horizon._json import Json
 from horizon._page.frames import Answer, Element, Frame, ask_all, ask_below
 from horizon._page.lines import NO_DETAILS, Details, Line, make_line, with_focus_mark, with_state
 from horizon._page.page import Page
 from horizon._page.redacting import Redact, redacted
 from horizon._page.refs import Refs
-from horizon._wire.results import Json
 
 _LATE = "not read in time"
 _OPAQUE = "not read: no child_frames"

@@ -11,9 +11,9 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
+from horizon._json import Json
 from horizon._page.bundle import bundle
 from horizon._page.script_api import Facade, VisitScript
-from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
 from horizon.backends.inspection import DrawnFont, InspectedEngine, Inspector

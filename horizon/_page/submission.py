@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 from typing import Literal
 
+from horizon._json import Json
 from horizon._page.frames import Frame, ask_all
 from horizon._page.page import Interrupted
 from horizon._page.rejection import Submission, alert_of, has_submit_words, writes_among
 from horizon._page.script_api import Feedback
 from horizon._page.verification import Watch
-from horizon._wire.results import Json
 from horizon.backends.contract import BackendError
 from horizon.capture.truncation import cut
 

@@ -10,11 +10,11 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
 
+from horizon._json import Json
 from horizon._page.frames import Element, Frame, ask_all
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page, Request
 from horizon._page.rejection import unanswered_among
-from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
 from horizon.capture.truncation import cut

@@ -15,6 +15,7 @@ from horizon._guard.urls import BLANK, checked_url
 from horizon._history.activity import MOST_ENTRIES, ActivityEntry
 from horizon._history.captions import VERBS, is_local_site
 from horizon._history.verdicts import Verdict
+from horizon._json import Json
 from horizon._person.flows import parameters_of
 from horizon._person.gestures import Copied, Copy, Field, Gesture, Hover, Menu, News, Paste, Pick, Picker
 from horizon._person.history import PersonHistory
@@ -28,7 +29,7 @@ from horizon._person.state import ActivityState, AppState, PageState, PanelState
 from horizon._recording.sessions import Session
 from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
-from horizon._wire.results import Json, Refusal, invalid, well_formed
+from horizon._wire.results import Refusal, invalid, well_formed
 from horizon._wire.set_up import set_up
 
 __all__ = [

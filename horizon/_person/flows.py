@@ -9,10 +9,10 @@ from pathlib import Path
 
 from horizon._core.app import App
 from horizon._core.control import Agent
+from horizon._json import Json
 from horizon._server.gate import pass_gate
 from horizon._tools import TOOLS
 from horizon._tools.flows import load_flow
-from horizon._wire.results import Json
 
 
 def project_of(flow: Path) -> Path:

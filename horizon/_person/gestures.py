@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from horizon._json import Json
 from horizon._page.frames import Element
-from horizon._wire.results import Json
 from horizon.backends.contract import Box
 from horizon.backends.inputs import Input
 

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from horizon._core.panel import Panel
 from horizon._history.record import Aim
+from horizon._json import Json
 from horizon._page.frames import Frame
 from horizon._page.loading import come_to_rest
 from horizon._page.page import Interrupted, Page
@@ -31,7 +32,7 @@ from horizon._person.gestures import (
 )
 from horizon._person.teaching import Teaching
 from horizon._redaction.store import Typed
-from horizon._wire.results import Json, Refusal, well_formed
+from horizon._wire.results import Refusal, well_formed
 from horizon.backends.contract import BackendError, Box
 from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
 

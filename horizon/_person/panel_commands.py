@@ -14,6 +14,7 @@ from horizon._core.approvals import Approval
 from horizon._core.panel import Panel
 from horizon._guard.urls import check_url, for_audit
 from horizon._history.record import Target
+from horizon._json import Json
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._person.find_in_page import Finding
@@ -24,7 +25,7 @@ from horizon._person.notes import Commenting
 from horizon._person.permissions import Permissions
 from horizon._person.recording import PersonRecording
 from horizon._person.state import PageState
-from horizon._wire.results import Json, Refusal, well_formed
+from horizon._wire.results import Refusal, well_formed
 from horizon.backends.contract import Credentials, Size
 from horizon.backends.inputs import PointerButton, PointerMove
 from horizon.backends.origins import origin_of

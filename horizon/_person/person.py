@@ -15,6 +15,7 @@ from horizon._core.app import MOST_WORKSPACES, App
 from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
 from horizon._history.captions import is_local_site
+from horizon._json import Json
 from horizon._person.flows import run_flow
 from horizon._person.history import PersonHistory
 from horizon._person.panel_commands import AtPanel
@@ -23,7 +24,7 @@ from horizon._person.saved_layout import SavedLayout, SavedPanel, load_layout, s
 from horizon._person.state import AppState, PanelState, WorkspaceState
 from horizon._server.process import run_app
 from horizon._wire.detach import READY_VARIABLE
-from horizon._wire.results import Json, well_formed
+from horizon._wire.results import well_formed
 from horizon.backends.origins import origin_of
 
 

@@ -18,8 +18,9 @@ from horizon._config.file import Config, load_config, workspace_name
 from horizon._core.app import App
 from horizon._guard.policy import Policy
 from horizon._history.record import StepRecord
+from horizon._json import Json
 from horizon._wire.home import replace_privately
-from horizon._wire.results import Json, invalid
+from horizon._wire.results import invalid
 
 _ONE_AT_A_TIME = threading.Lock()
 

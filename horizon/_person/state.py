@@ -16,8 +16,8 @@ from horizon._core.notes import Note
 from horizon._guard.egress import Stopped
 from horizon._guard.policy import Policy
 from horizon._history.activity import ActivityEntry
+from horizon._json import Json
 from horizon._page.page import Request
-from horizon._wire.results import Json
 from horizon.backends import events
 from horizon.backends.contract import Capabilities, Size
 from horizon.backends.tasks import Tasks

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from horizon._core.panel import Panel
 from horizon._flows.recorder import Taken
+from horizon._json import Json
 from horizon._page.frames import Element
 from horizon._page.page import Interrupted
 from horizon._page.places import describe
@@ -18,7 +19,7 @@ from horizon._page.snapshot import observe
 from horizon._page.submission import Means
 from horizon._person.gestures import Copy, Gesture, Paste, Pick, Picker
 from horizon._person.step_watch import StepWatch
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import MODIFIERS, InsertText, Key, PointerButton
 

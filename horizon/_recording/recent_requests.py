@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 
-from horizon._wire.results import Json
+from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.network import RECENT_REQUESTS

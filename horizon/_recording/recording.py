@@ -14,12 +14,13 @@ from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
 from horizon._config.file import Config
 from horizon._history.record import Aim, Report
+from horizon._json import Json
 from horizon._page.screenshot import SecretsOf
 from horizon._recording.recent_requests import RecentRequests
 from horizon._recording.step_journal import StepRecorder
 from horizon._recording.step_pictures import StepPictures
 from horizon._recording.video_source import Camera
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import BackendError
 from horizon.backends.network import Tap
 from horizon.backends.tasks import Tasks

@@ -13,8 +13,9 @@ from urllib.parse import urlsplit
 
 from horizon._history.captions import is_local_site
 from horizon._history.verdicts import verdict_of
+from horizon._json import Json
 from horizon._wire.home import Home
-from horizon._wire.results import Json, well_formed
+from horizon._wire.results import well_formed
 from horizon.capture.journal import JOURNAL, PICTURES
 from horizon.capture.record_log import epoch_of
 

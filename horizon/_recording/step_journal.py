@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import StepRecord
+from horizon._json import Json
 from horizon._page.page import Request
 from horizon._recording.step_pictures import StepPictures
-from horizon._wire.results import Json
 from horizon.backends.tasks import Tasks
 from horizon.capture.journal import Journal
 from horizon.capture.truncation import cut

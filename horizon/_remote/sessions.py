@@ -14,12 +14,13 @@ from horizon._browsing.contexts import Opened, Remote, SharedContext
 from horizon._config.file import Config
 from horizon._config.remote_targets import RemoteTarget
 from horizon._guard.secrets import references
+from horizon._json import Json
 from horizon._page.bundle import SHARED_CHANNEL, page_scripts
 from horizon._redaction.store import SecretStore
 from horizon._remote.leases import Lease, Leases
 from horizon._remote.limits import LEASES_FILE, REMOTE, SAFARI
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import BackendError, BrowserUnavailable, Context, Credentials, Device
 from horizon.backends.origins import endpoint_of, origin_of
 from horizon.backends.webdriver import safari

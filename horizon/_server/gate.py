@@ -20,6 +20,7 @@ from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._history.record import StepRecord
+from horizon._json import Json
 from horizon._page.page import Interrupted
 from horizon._page.reader import Reader
 from horizon._server.reply import for_agent
@@ -31,7 +32,7 @@ from horizon._steps.refusals import in_doubt, unanswered
 from horizon._tools import TOOLS
 from horizon._tools.declaration import Tool, applies
 from horizon._wire.protocol import CALL_SECONDS
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import BackendError, Unsupported
 
 log = logging.getLogger(__name__)

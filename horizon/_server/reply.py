@@ -6,9 +6,10 @@ import asyncio
 
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
+from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.status import notes_waiting
-from horizon._wire.results import Json, Refusal, render, with_page
+from horizon._wire.results import Refusal, render, with_page
 from horizon.capture.secret_spellings import each_text
 
 _LISTED_BLOCKS = 5

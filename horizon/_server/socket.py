@@ -24,11 +24,12 @@ from horizon._core import signing_in
 from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
+from horizon._json import Json
 from horizon._server.gate import pass_gate
 from horizon._server.tool_list import permitted_specs
 from horizon._tools import TOOLS
 from horizon._wire import protocol
-from horizon._wire.results import Json, Refusal, compact, well_formed
+from horizon._wire.results import Refusal, compact, well_formed
 from horizon.backends.tasks import Tasks
 
 MOST_PENDING_CALLS = 256

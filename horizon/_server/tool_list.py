@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from horizon._arguments import Needs, declared
 from horizon._guard.policy import Policy
+from horizon._json import Json
 from horizon._steps.permissions import is_met, lists_values
 from horizon._tools import TOOLS
 from horizon._tools.declaration import Tool
-from horizon._wire.results import Json
 
 
 def _narrowed(tool: Tool, policy: Policy) -> Json:

@@ -6,12 +6,13 @@ import asyncio
 import contextlib
 import time
 
+from horizon._json import Json
 from horizon._page.lines import NO_DETAILS, Details
 from horizon._page.loading import arrive
 from horizon._page.page import Interrupted, Page
 from horizon._page.snapshot import observe_drawn
 from horizon._steps.call import Call
-from horizon._wire.results import Json, with_page
+from horizon._wire.results import with_page
 from horizon.backends.contract import BackendError
 
 _QUICK_DOWNLOAD_SECONDS = 0.3

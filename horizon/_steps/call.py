@@ -15,10 +15,11 @@ from horizon._core.workspace import Workspace
 from horizon._guard.files import FileRoots
 from horizon._guard.policy import Policy
 from horizon._history.record import StepRecord
+from horizon._json import Json
 from horizon._page.page import Page
 from horizon._page.reader import DEFAULT_BYTES, Reader
 from horizon._steps.deadline import Deadline
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 
 
 @dataclass

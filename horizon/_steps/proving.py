@@ -10,6 +10,7 @@ from horizon._flows import addresses, patterns
 from horizon._flows.model import Expectation, FlowStep
 from horizon._flows.page_text import Change, announced_since, facts_of
 from horizon._flows.proof import Comparison, is_expected, surprises
+from horizon._json import Json
 from horizon._page import message_words
 from horizon._page.acting.actor import Outcome
 from horizon._page.page import Request
@@ -17,7 +18,6 @@ from horizon._page.rejection import unanswered_among, work_among
 from horizon._page.snapshot import Observation
 from horizon._steps.call import Call
 from horizon._steps.looking import look, until
-from horizon._wire.results import Json
 from horizon.capture.truncation import cut
 
 _LISTED = 5

@@ -12,6 +12,7 @@ from horizon._flows.model import Flow, FlowStep, Target, call_of
 from horizon._flows.targets import choose, stems_of
 from horizon._guard.commitments import Control, commitment_of
 from horizon._guard.urls import checked_url
+from horizon._json import Json
 from horizon._page import places, search
 from horizon._page.frames import Element
 from horizon._page.lines import make_line
@@ -20,7 +21,7 @@ from horizon._page.reader import Reader
 from horizon._steps.call import Call
 from horizon._steps.looking import PACE_SECONDS, look, until
 from horizon._steps.proving import Diverged, Proving, Sent
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
 
 # A page that is still being drawn may have a look-alike, or not yet the control itself.

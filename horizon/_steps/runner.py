@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from horizon._core.approvals import Unapproved
 from horizon._history.record import Aim, StepRecord, Target
+from horizon._json import Json
 from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import JUDGING, Step
@@ -25,7 +26,7 @@ from horizon._steps.guard import Guard, once_approved
 from horizon._steps.looking import comes_to_show, look, shows
 from horizon._steps.permissions import require_permitted
 from horizon._steps.refusals import in_doubt, unanswered
-from horizon._wire.results import Json, Refusal, with_page
+from horizon._wire.results import Refusal, with_page
 from horizon.backends.contract import BackendError, Box
 
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from horizon._arguments import explain
+from horizon._json import Json
 from horizon._task.policy import SignedPolicy
 from horizon._task.receipts import (
     LONGEST_LIFE_SECONDS,
@@ -24,7 +25,7 @@ from horizon._task.receipts import (
 )
 from horizon._task.signing import Exact, digest, holds, stored, write_new
 from horizon._task.text import plain
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.origins import origin_of
 from horizon.capture.files import private_folder
 

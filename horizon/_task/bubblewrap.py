@@ -19,10 +19,11 @@ from typing import NamedTuple
 import psutil
 
 from horizon import assets
+from horizon._json import Json
 from horizon._processes import lives
 from horizon._task.lines import LONGEST_LINE, Child
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 
 RUNTIME_CLASS = "bubblewrap"
 DOOR = "/run/egress.sock"

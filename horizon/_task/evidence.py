@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from horizon._json import Json
 from horizon._task.admission import Admission, read_as
 from horizon._task.lines import LONGEST_LINE
 from horizon._task.policy import authentic
 from horizon._task.receipts import ContextFacts, Envelope, Receipt, SandboxFacts, TeardownFacts
 from horizon._task.signing import digest, read_file, stored, write_new
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.capture.files import private_folder
 
 POLICY, SIGNATURE, OBSERVATION, SUMMARY = "policy.toml", "policy.toml.sig", "observation.json", "evidence.json"

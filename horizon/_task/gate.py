@@ -13,6 +13,7 @@ from pathlib import Path
 
 from horizon._config.file import load_config
 from horizon._guard.urls import checked_url
+from horizon._json import Json
 from horizon._task import evidence
 from horizon._task.admission import Admission, Ledger, read_as
 from horizon._task.lines import LONGEST_LINE, Child
@@ -20,7 +21,7 @@ from horizon._task.policy import SignedPolicy
 from horizon._task.receipts import ContextFacts, Request, SandboxFacts, Task, TeardownFacts
 from horizon._task.signing import digest
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.inspection import InspectedEngine
 
 OWN_LAUNCHER = (sys.executable, "-P", "-m", "horizon._task.launcher")

@@ -13,6 +13,7 @@ from pydantic import Field
 from horizon._config.file import load_config
 from horizon._guard.egress import Egress
 from horizon._guard.origin_list import MOST_BLOCKED, ListedOrigins
+from horizon._json import Json
 from horizon._task import bubblewrap, receipts
 from horizon._task.admission import read_as
 from horizon._task.lines import Parent
@@ -20,7 +21,7 @@ from horizon._task.receipts import BlockedRequest, ContextFacts, Count, Facts, P
 from horizon._task.signing import Exact, digest, launcher_key, stored
 from horizon._task.text import cut, plain
 from horizon._wire.home import Home
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.inspection import InspectedEngine
 
 _LIFE_SECONDS = 60

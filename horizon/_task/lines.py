@@ -9,8 +9,9 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from horizon._json import Json
 from horizon._task.text import plain
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 
 LONGEST_LINE = 32 * 1024 * 1024
 _LONGEST_MESSAGE = 1_000

@@ -8,9 +8,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import Field
 
 from horizon._guard.origin_list import MOST_BLOCKED
+from horizon._json import Json
 from horizon._task.policy import Name
 from horizon._task.signing import Exact, Hex32, Signature, canonical, public_of
-from horizon._wire.results import Json
 
 LONGEST_URL = 8_000
 LONGEST_BLOCKED_URL = 500

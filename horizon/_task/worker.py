@@ -9,11 +9,12 @@ from pathlib import Path
 
 from horizon._guard.egress import copy_stream
 from horizon._guard.origin_list import MOST_BLOCKED
+from horizon._json import Json
 from horizon._page.standalone_page import Visit, visiting_engine
 from horizon._task.bubblewrap import DOOR
 from horizon._task.lines import Parent
 from horizon._task.receipts import LONGEST_BLOCKED_URL, LONGEST_URL
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, BrowserUnavailable, FrameGone, NavigationFailed, Size
 from horizon.backends.origins import origin_of
 

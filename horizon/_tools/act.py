@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Items, Nested, Short, Shown
+from horizon._json import Json
 from horizon._page.acting.actor import Outcome
 from horizon._page.acting.step import Step
 from horizon._page.lines import Details
@@ -17,7 +18,7 @@ from horizon._steps.guard import Guard, once_approved
 from horizon._steps.runner import actor_for, run_one, run_steps
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
 from horizon._tools.navigation import go
-from horizon._wire.results import Json, invalid, with_page
+from horizon._wire.results import invalid, with_page
 
 _LONGEST_ECHO = 100
 

@@ -10,12 +10,13 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from horizon._arguments import Items, Short, Shown
+from horizon._json import Json
 from horizon._page.checks import Checker, worst_first
 from horizon._page.loading import before_reading
 from horizon._page.screenshot import photograph
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
-from horizon._wire.results import Json, invalid
+from horizon._wire.results import invalid
 from horizon.capture.files import save_bytes
 from horizon.capture.picture_diff import NoPicture, compare, read_png
 

@@ -14,9 +14,10 @@ from horizon._arguments import Counted, Items, Short, Shown
 from horizon._conditions.emulation import Settings
 from horizon._conditions.har import Har
 from horizon._conditions.mocks import Mock
+from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
-from horizon._wire.results import Json, invalid
+from horizon._wire.results import invalid
 from horizon.backends.conditions import Answer
 from horizon.backends.network import LARGEST_BODY, header
 

@@ -7,9 +7,10 @@ from typing import get_args
 from pydantic import Field
 
 from horizon._arguments import Shown
+from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
-from horizon._wire.results import Json, compact
+from horizon._wire.results import compact
 from horizon.backends.events import ConsoleLevel
 
 

@@ -13,9 +13,9 @@ from pydantic import Field
 
 from horizon._arguments import Arguments, Unaudited
 from horizon._guard.policy import Policy
+from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
-from horizon._wire.results import Json
 
 Timeout = Annotated[int, Field(ge=0, le=LONGEST_TIMEOUT_MILLIS)]
 MaxBytes = Annotated[int, Field(ge=500, le=16_000_000)]

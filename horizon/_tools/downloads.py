@@ -10,9 +10,10 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Short, Shown
 from horizon._browsing.downloads import Entry
+from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 from horizon.capture.files import save_copy
 
 _LISTED_DOWNLOADS = 50

@@ -9,6 +9,7 @@ import json
 from pydantic import Field
 
 from horizon._arguments import Counted, Shown
+from horizon._json import Json
 from horizon._page.bundle import ENCODE, SCRIPT_NAME
 from horizon._page.frames import ask_all
 from horizon._page.page import Interrupted, Page
@@ -16,7 +17,7 @@ from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
-from horizon._wire.results import Json, Refusal, compact
+from horizon._wire.results import Refusal, compact
 from horizon.backends.contract import BackendError, ScriptFailed
 from horizon.capture.truncation import cut
 

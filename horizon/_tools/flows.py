@@ -14,6 +14,7 @@ from horizon._flows.model import TOOL_OF, Flow, FlowStep, call_of
 from horizon._flows.model import Target as FlowTarget
 from horizon._flows.recorder import Taken
 from horizon._history.record import Target
+from horizon._json import Json
 from horizon._page.loading import before_reading
 from horizon._page.snapshot import observe
 from horizon._steps.action_reply import report_page
@@ -23,7 +24,7 @@ from horizon._steps.proving import Diverged
 from horizon._steps.replay import Replay, base_for
 from horizon._tools.declaration import tool
 from horizon._wire.protocol import FLOW_SECONDS
-from horizon._wire.results import Json, Refusal, invalid, with_page
+from horizon._wire.results import Refusal, invalid, with_page
 
 _TAKES = {"start": set(), "expect": {"text"}, "save": {"path", "parameters"}}
 _DIFF_BYTES = 8_000

@@ -9,10 +9,11 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Short, Shown
+from horizon._json import Json
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
-from horizon._wire.results import Json, Refusal, invalid, with_page
+from horizon._wire.results import Refusal, invalid, with_page
 
 
 class Handoff(OnPanel):

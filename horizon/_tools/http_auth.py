@@ -8,9 +8,10 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Short, Shown, Unaudited
 from horizon._guard.urls import checked_url
+from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Credentials
 from horizon.backends.origins import origin_of
 

@@ -8,12 +8,13 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Counted, Needs, Short, Shown
 from horizon._guard.urls import UrlRefused, check_url
+from horizon._json import Json
 from horizon._page.navigation import navigate
 from horizon._steps.action_reply import report_downloads
 from horizon._steps.call import Call
 from horizon._tools import status
 from horizon._tools.declaration import OnPanel, Timeout, tool
-from horizon._wire.results import Json, Refusal, invalid
+from horizon._wire.results import Refusal, invalid
 
 
 class Source(OnPanel):

@@ -10,13 +10,14 @@ from pydantic import Field, model_validator
 from horizon._arguments import Address, Arguments, Counted, Short, Shown
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._guard.urls import check_url
+from horizon._json import Json
 from horizon._remote.limits import still_allocating
 from horizon._steps.call import Call
 from horizon._tools import status
 from horizon._tools.declaration import OnPanel, Side, Timeout, tool
 from horizon._tools.navigation import go
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import Size
 
 _NAVIGATIONS = {"commit": "committed", "timed_out": "pending", "dialog": "pending", "no_content": "failed"}

@@ -9,6 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
+from horizon._json import Json
 from horizon._page import search, waits
 from horizon._page.frames import Element
 from horizon._page.loading import before_reading, is_there
@@ -17,7 +18,7 @@ from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.snapshot import observe, observe_drawn, read_links, read_text, unindented
 from horizon._steps.call import Call
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
-from horizon._wire.results import Json, Refusal, with_page
+from horizon._wire.results import Refusal, with_page
 
 _ANSWER_SECONDS = 15
 

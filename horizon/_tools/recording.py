@@ -10,10 +10,11 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Items, Short, Shown
 from horizon._config.file import CompressionLevel, FileBytes, Fps, LongestSide, Quality
+from horizon._json import Json
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
-from horizon._wire.results import Json, compact, invalid
+from horizon._wire.results import compact, invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches, record_of

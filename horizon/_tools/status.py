@@ -6,7 +6,7 @@ import dataclasses
 
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
-from horizon._wire.results import Json
+from horizon._json import Json
 
 
 def remote_facts(panel: Panel) -> Json:

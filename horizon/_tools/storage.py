@@ -14,9 +14,10 @@ from horizon._arguments import Counted, Short, Shown
 from horizon._conditions import storage
 from horizon._conditions.state_file import SavedCookie, State, read_state, write_state
 from horizon._guard.urls import check_url
+from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
-from horizon._wire.results import Json, compact, invalid, well_formed
+from horizon._wire.results import compact, invalid, well_formed
 from horizon.backends.conditions import Cookie
 from horizon.capture.masking import MASK, Masker
 from horizon.capture.truncation import shortened

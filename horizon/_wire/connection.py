@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
+from horizon._json import Json
 from horizon._wire import protocol
-from horizon._wire.results import Json, Refusal, invalid, well_formed
+from horizon._wire.results import Refusal, invalid, well_formed
 
 if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection

@@ -9,11 +9,12 @@ import subprocess
 import sys
 import time
 
+from horizon._json import Json
 from horizon._wire import detach, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
 from horizon._wire.protocol import Endpoint
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 
 _START_SECONDS = 30
 _POLL_SECONDS = 0.02

@@ -6,9 +6,8 @@ import json
 import secrets
 from typing import Any
 
+from horizon._json import Json
 from horizon._wire.compact_text import short_diff, short_snapshot
-
-Json = dict[str, Any]
 
 _RAW_KEYS = ("snapshot", "diff", "text", "links")
 _VERDICT = {"action", "verified", "attempts", "evidence"}

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
+from horizon._json import Json
 from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
 from horizon._wire.person_settings import Wishes
-from horizon._wire.results import Json, Refusal, invalid, render
+from horizon._wire.results import Refusal, invalid, render
 
 _GRACE_SECONDS = 15
 

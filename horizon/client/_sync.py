@@ -6,7 +6,7 @@ import threading
 from collections.abc import Coroutine, Mapping
 from typing import Any, Self, TypeVar
 
-from horizon._wire.results import Json
+from horizon._json import Json
 from horizon.client._async import AsyncClient
 
 T = TypeVar("T")

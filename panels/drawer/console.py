@@ -6,7 +6,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from horizon._person import Json, well_formed
+from horizon._json import Json
+from horizon._person import well_formed
 from horizon.panels.kit import theme
 from horizon.panels.kit.choices import Choice
 from horizon.panels.kit.widgets import STRETCH, Button, code_box, column, field, row, styled

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from horizon._person import Json, well_formed
+from horizon._json import Json
+from horizon._person import well_formed
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.masking import MASK
 from horizon.capture.record_log import epoch_of

@@ -10,7 +10,8 @@ from PySide6.QtCore import QDate, QRect, QRectF, QSize, Qt, QTime
 from PySide6.QtGui import QColor, QPaintEvent, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QGridLayout, QLayout, QListWidget, QListWidgetItem, QTimeEdit, QWidget
 
-from horizon._person import Gesture, Json, Pick, Picker, well_formed
+from horizon._json import Json
+from horizon._person import Gesture, Pick, Picker, well_formed
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.widgets import STRETCH, Button, Line, column, field, row

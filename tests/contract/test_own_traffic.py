@@ -8,7 +8,7 @@ from aiohttp import web
 
 from horizon._guard import egress
 from horizon._guard.ranges import address_in
-from horizon.backends import events
+from horizon.backends import dead_end_proxy, events
 from horizon.backends.contract import Size
 from horizon.backends.inputs import InsertText, PointerButton, stroke
 from tests.support.engines import bare_engine

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from horizon._json import Json
 from horizon._page import search
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
@@ -18,7 +19,7 @@ from horizon._page.reader import Reader
 from horizon._page.rejection import Submission
 from horizon._page.submission import Means, submission_of
 from horizon._page.verification import Watch, in_order, watching
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box, Capabilities
 from horizon.backends.inputs import Input
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
+from horizon._json import Json
 from horizon._page.acting.actor import Actor
 from horizon._page.frames import Element, Frame
 from horizon._page.refusals import PageRefusal, refusal_from_page
-from horizon._wire.results import Json, Refusal
+from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
 from horizon.backends.inputs import PointerMove
 
