@@ -14,9 +14,10 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A worker takes a whole file, and one takes all that share the window."""
+    """A worker takes a whole file, or a whole folder whose tests share a window or browsers."""
     for item in items:
-        group = "window" if item.path.parent.name == "window" else f"{item.path.parent.name}.{item.path.stem}"
+        folder = item.path.parent.name
+        group = folder if folder in ("window", "page_scripts") else f"{folder}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
 
 

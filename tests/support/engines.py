@@ -41,8 +41,8 @@ class BareEngine:
 
 
 @contextlib.asynccontextmanager
-async def bare_engine(name, pixel_ratio=1.0):
-    bare, egress = BareEngine(ENGINES[name](page_scripts())), Egress()
+async def bare_engine(name, pixel_ratio=1.0, scripts=None):
+    bare, egress = BareEngine(ENGINES[name](scripts or page_scripts())), Egress()
     bare.engine.pixel_ratio = pixel_ratio
     bare.door = await egress.open(bare, lambda stopped: None)
     try:
