@@ -29,7 +29,7 @@ class Emulation:
     network: Literal["online", "offline", "slow"] = "online"
 
 
-class Asked(NamedTuple):
+class InterceptedRequest(NamedTuple):
     """A request that has not been sent yet."""
 
     method: str
@@ -39,7 +39,7 @@ class Asked(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answer:
+class MockResponse:
     status: int | None = None
     """With none, the request goes on to its server, unless it `fails`."""
     headers: Headers = field(default_factory=list)
@@ -48,7 +48,7 @@ class Answer:
     fails: bool = False
 
 
-Mocker = Callable[[Asked], Answer | None]
+Mocker = Callable[[InterceptedRequest], MockResponse | None]
 
 
 class Partition(TypedDict):

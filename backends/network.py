@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from horizon.backends.contract import Tab
-    from horizon.backends.visits import Visit
+    from horizon.backends.page_visits import PageVisit
 
 Headers = list[tuple[str, str]]
 LARGEST_BODY = 32 * 1024 * 1024
@@ -48,7 +48,7 @@ class HttpRequest(NetworkEvent):
     redirected_from: str | None = None
     payload: bytes | None = None
     body_unavailable: str | None = None
-    visit: Visit | None = None
+    visit: PageVisit | None = None
     """A service worker's request has none."""
 
 
@@ -88,7 +88,7 @@ class HttpFailed(NetworkEvent):
 @dataclass
 class SocketCreated(NetworkEvent):
     before_capture: bool | None = None
-    visit: Visit | None = None
+    visit: PageVisit | None = None
 
 
 @dataclass

@@ -5,11 +5,11 @@ from __future__ import annotations
 import asyncio
 
 from horizon.backends import events
-from horizon.backends.blocked import BlockedRequests
+from horizon.backends.blocked_requests import BlockedRequests
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import Tab
+from horizon.backends.page_visits import VisitTracker
 from horizon.backends.tasks import Tasks
-from horizon.backends.visits import Visits
 
 # A popup is announced with its first document, or after these times without one.
 _BLANK_SECONDS = 0.3
@@ -22,7 +22,7 @@ class OpenableTab(Tab):
         super().__init__()
         self.emulation = Emulation()
         self.mocker: Mocker | None = None
-        self.visits = Visits()
+        self.visits = VisitTracker()
         self._blocked = BlockedRequests()
         self._tasks = Tasks()
         self._opener: OpenableTab | None = None

@@ -115,7 +115,7 @@ def link_packages() -> None:
 
 
 def has_browser() -> bool:
-    from horizon.backends.chromium.locate import locate
+    from horizon.backends.chromium.installation import locate
 
     if locate(None).path:
         return True

@@ -10,16 +10,16 @@ from collections.abc import Awaitable, Callable
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.browser_folders import Folders
-from horizon.backends.chromium.certificates import Exceptions
+from horizon.backends.chromium.certificates import CertificateExceptions
 from horizon.backends.chromium.connection import Connection
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.downloads import ChromiumDownload
 from horizon.backends.chromium.interception import Interception
+from horizon.backends.chromium.live_view import PictureBudget
 from horizon.backends.chromium.network import Network
 from horizon.backends.chromium.process import Process
-from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.chromium.switches import LOOPBACK_TOO, proxy_at
-from horizon.backends.chromium.targets import Shared, attach_to
+from horizon.backends.chromium.tab_sessions import ContextResources, attach_to
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.tasks import Tasks
 
@@ -35,7 +35,7 @@ class Browser:
         self.version = ""
         self.session = session = Connection(process.commands, process.messages, self._on_end).browser
         self._process, self._downloads_folder = process, folders.downloads
-        self._shared = functools.partial(Shared, session, scripts, budget, pixel_ratio, folders)
+        self._resources = functools.partial(ContextResources, session, scripts, budget, pixel_ratio, folders)
         self._contexts: dict[str | None, ChromiumContext] = {}
         self.interception = Interception(session, self._contexts.values())
         self._downloads: dict[str, ChromiumDownload] = {}
@@ -63,14 +63,16 @@ class Browser:
         self.version = said["product"].rpartition("/")[2]
 
     async def _opened(
-        self, exceptions: Exceptions, context_id: str | None, dispose: Callable[[], Awaitable[None]]
+        self, exceptions: CertificateExceptions, context_id: str | None, dispose: Callable[[], Awaitable[None]]
     ) -> ChromiumContext:
-        self._contexts[context_id] = context = ChromiumContext(self._shared(Network()), exceptions, context_id, dispose)
+        self._contexts[context_id] = context = ChromiumContext(
+            self._resources(Network()), exceptions, context_id, dispose
+        )
         saving = {"behavior": "allowAndName", "downloadPath": str(self._downloads_folder), "eventsEnabled": True}
         await self.session.send("Browser.setDownloadBehavior", **saving, **context.named)
         return context
 
-    async def clean_context(self, exceptions: Exceptions, proxy_port: int) -> ChromiumContext:
+    async def clean_context(self, exceptions: CertificateExceptions, proxy_port: int) -> ChromiumContext:
         async def dispose() -> None:
             with contextlib.suppress(BackendError):
                 await self.session.send("Target.disposeBrowserContext", **made)
@@ -80,7 +82,7 @@ class Browser:
         made = await self.session.send("Target.createBrowserContext", **proxy)
         return await self._opened(exceptions, made["browserContextId"], dispose)
 
-    async def profile_context(self, exceptions: Exceptions) -> ChromiumContext:
+    async def profile_context(self, exceptions: CertificateExceptions) -> ChromiumContext:
         return await self._opened(exceptions, None, self.close)
 
     def _on_attached(self, event: Json) -> None:

@@ -40,7 +40,7 @@ async def _presented(endpoint: Endpoint, proxy_port: int) -> str | None:
     return None
 
 
-class Exceptions:
+class CertificateExceptions:
     def __init__(self, trusted: Sequence[Certificate], proxy_port: int) -> None:
         self.accepted: set[str] = set()
         """The origins that the person went on to."""

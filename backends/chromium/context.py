@@ -9,11 +9,11 @@ from typing import cast
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium import emulation
-from horizon.backends.chromium.certificates import Exceptions
+from horizon.backends.chromium.certificates import CertificateExceptions
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
-from horizon.backends.chromium.targets import Shared
+from horizon.backends.chromium.tab_sessions import ContextResources
 from horizon.backends.conditions import Cookie, Emulation
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
@@ -32,10 +32,14 @@ class ChromiumContext(Context):
     coverage = COVERAGE
 
     def __init__(
-        self, shared: Shared, exceptions: Exceptions, context_id: str | None, dispose: Callable[[], Awaitable[None]]
+        self,
+        resources: ContextResources,
+        exceptions: CertificateExceptions,
+        context_id: str | None,
+        dispose: Callable[[], Awaitable[None]],
     ) -> None:
         """A profile's context has no id."""
-        self.shared = shared
+        self.resources = resources
         self.named: Json = {"browserContextId": context_id} if context_id else {}
         self.tabs: dict[str, ChromiumTab] = {}
         self.credentials: Mapping[str, Credentials] = {}
@@ -50,14 +54,14 @@ class ChromiumContext(Context):
     def adopt(self, session: Session, target: Json) -> None:
         if target["type"] != "page":
             self.workers[target["targetId"]] = session
-            self.shared.network.follow(session, None)
+            self.resources.network.follow(session, None)
             for method, params in emulation.at_start(self._of_workers, has_documents=False):
                 session.post(method, **params)
             session.post("Runtime.runIfWaitingForDebugger")
             return
         # A link that is opened with a modifier has no opener.
         opener = self.tabs.get(target.get("openerId", "")) or (None if self._opening else self._last_to_ask)
-        self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.shared, opener)
+        self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.resources, opener)
         tab.on_emulation = self._emulate_for_workers
         session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
         if self._exceptions.any:
@@ -82,7 +86,7 @@ class ChromiumContext(Context):
             tab.end(events.Closed())
             self._emulate_for_workers()
         elif worker := self.workers.pop(event.get("targetId", ""), None):
-            self.shared.network.forget(worker)
+            self.resources.network.forget(worker)
             worker.end()
 
     def end(self, how: events.Closed | events.Crashed) -> None:
@@ -94,7 +98,7 @@ class ChromiumContext(Context):
         self._opening += 1
         try:
             # Only the first tab of a window is drawn.
-            made = await self.shared.browser.send(
+            made = await self.resources.browser.send(
                 "Target.createTarget", url="about:blank", newWindow=True, **self.named
             )
         finally:
@@ -109,12 +113,12 @@ class ChromiumContext(Context):
         self.credentials = by_origin
 
     async def set_permission(self, origin: str, name: str, state: str) -> None:
-        await self.shared.browser.send(
+        await self.resources.browser.send(
             "Browser.setPermission", permission={"name": name}, setting=state, origin=origin, **self.named
         )
 
     async def cookies(self) -> list[Cookie]:
-        found = (await self.shared.browser.send("Storage.getCookies", **self.named))["cookies"]
+        found = (await self.resources.browser.send("Storage.getCookies", **self.named))["cookies"]
         # An opaque partition ends with the frame that it was made for.
         return [_cookie(one) for one in found if not one.get("partitionKeyOpaque")]
 
@@ -123,12 +127,12 @@ class ChromiumContext(Context):
             {"partitionKey" if key == "partition" else key: fact for key, fact in one.items()} for one in cookies
         ]
         try:
-            await self.shared.browser.send("Storage.setCookies", cookies=spelled, **self.named)
+            await self.resources.browser.send("Storage.setCookies", cookies=spelled, **self.named)
         except BackendError:
             # Chromium refuses them all for the sake of one.
             for one in spelled:
                 with contextlib.suppress(BackendError):
-                    await self.shared.browser.send("Storage.setCookies", cookies=[one], **self.named)
+                    await self.resources.browser.send("Storage.setCookies", cookies=[one], **self.named)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:
         for one in () if self._exceptions.any else self.tabs.values():
@@ -136,10 +140,10 @@ class ChromiumContext(Context):
         self._exceptions.accepted.add(origin)
 
     async def start_tap(self, tap: Tap) -> None:
-        self.shared.network.start_tap(tap)
+        self.resources.network.start_tap(tap)
 
     async def stop_tap(self, tap: Tap) -> None:
-        await self.shared.network.stop_tap(tap)
+        await self.resources.network.stop_tap(tap)
 
     async def close(self) -> None:
         if self.alive:

@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from horizon.backends.browser_folders import Folders
-from horizon.backends.chromium import locate
+from horizon.backends.chromium import installation
 from horizon.backends.chromium.browser import Browser
-from horizon.backends.chromium.certificates import Exceptions
+from horizon.backends.chromium.certificates import CertificateExceptions
+from horizon.backends.chromium.live_view import PictureBudget
 from horizon.backends.chromium.process import Process
 from horizon.backends.chromium.profile import prepare
-from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.chromium.switches import ordinary_switches, switches
 from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
 from horizon.backends.ordinary_window import run_until_closed
@@ -34,13 +34,13 @@ class ChromiumEngine(Engine):
 
     @staticmethod
     def find(configured: Path | None) -> Installation:
-        return locate.find(configured)
+        return installation.find(configured)
 
     async def start(self, configured: Path | None) -> None:
         await self._shared(configured)
 
     def _prepare(self, configured: Path | None, kept: Path | None) -> tuple[Path, Folders]:
-        found = locate.locate(configured)
+        found = installation.locate(configured)
         if found.path is None:
             raise BrowserUnavailable(found.problem)
         # Whatever a killed browser leaves behind is then in one known place.
@@ -79,7 +79,7 @@ class ChromiumEngine(Engine):
             return self.shared_browser
 
     async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
-        exceptions = Exceptions(self.trusted, proxy_port)
+        exceptions = CertificateExceptions(self.trusted, proxy_port)
         if profile is None:
             return await (await self._shared(configured)).clean_context(exceptions, proxy_port)
         async with self._starting:

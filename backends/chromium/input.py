@@ -6,7 +6,7 @@ import sys
 
 from horizon._json import Json
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.editing import editing_commands
+from horizon.backends.chromium.mac_shortcuts import editing_commands
 from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
 from horizon.backends.keys import place_of
 
@@ -14,7 +14,7 @@ _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
-class Hands:
+class InputSender:
     """The keys and buttons that are held down, and the drag that is under way."""
 
     def __init__(self, session: Session) -> None:

@@ -43,7 +43,7 @@ class Inspector:
 
     async def drawn_fonts(self, request: str) -> list[list[DrawnFont]]:
         """For each text node in the array that `library(request)` returns, the fonts that drew it."""
-        world, array = await self._tab.worlds.call(None, request)
+        world, array = await self._tab.javascript.call(None, request)
         send = world.session.send
         await send("DOM.getDocument", depth=0)
         await send("CSS.enable")

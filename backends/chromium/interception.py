@@ -16,10 +16,10 @@ from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.context import ChromiumContext
-from horizon.backends.chromium.http_detail import sent_bytes
+from horizon.backends.chromium.http_capture import sent_bytes
+from horizon.backends.chromium.requests import RequestTracker
 from horizon.backends.chromium.tab import ChromiumTab
-from horizon.backends.chromium.traffic import Traffic
-from horizon.backends.conditions import Answer, Asked
+from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import LEFT_OUT, reason_of
 from horizon.backends.origins import origin_of
 
@@ -38,25 +38,25 @@ class Interception:
         self._browser = browser
         self._contexts = contexts
         self._tried: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_TRIES)
-        self._beacons = BoundedDict[str, Traffic](_MOST_BEACONS)
+        self._beacons = BoundedDict[str, RequestTracker](_MOST_BEACONS)
         browser.on("Fetch.requestPaused", self._on_request)
         browser.on("Fetch.authRequired", self._on_challenge)
         browser.post("Fetch.enable", handleAuthRequests=True)
 
     def holder_of(self, frame: str) -> Holder | None:
         holders = ((context, tab) for context in self._contexts for tab in context.tabs.values())
-        return next((holder for holder in holders if frame in holder[1].targets.frames), None)
+        return next((holder for holder in holders if frame in holder[1].sessions.frames), None)
 
-    def _mocked(self, event: Json) -> Answer | None:
+    def _mocked(self, event: Json) -> MockResponse | None:
         request, frame = event["request"], event["frameId"]
         for context in self._contexts:
             for tab in context.tabs.values():
                 # A service worker has no tab, so it takes the mocks of any in its context.
-                if tab.mocker and (frame in tab.targets.frames or frame in context.workers):
+                if tab.mocker and (frame in tab.sessions.frames or frame in context.workers):
                     sent = sent_bytes(request, LEFT_OUT) if request.get("hasPostData") else b""
-                    asked = Asked(request["method"], request["url"], [*request["headers"].items()], sent)
+                    asked = InterceptedRequest(request["method"], request["url"], [*request["headers"].items()], sent)
                     if answer := tab.mocker(asked):
-                        context.shared.network.traffic.mocked[_network_id(event), request["url"]] = True
+                        context.resources.network.requests.mocked[_network_id(event), request["url"]] = True
                         return answer
         return None
 
@@ -69,14 +69,14 @@ class Interception:
         is_beacon = is_parting or event["resourceType"] == "Ping"
         if (is_beacon or event["request"].get("hasPostData")) and (holder := self.holder_of(event["frameId"])):
             context, tab = holder
-            traffic = context.shared.network.traffic
+            requests = context.resources.network.requests
             if is_parting:
-                traffic.adopt_parting(event, tab.session, tab)
+                requests.adopt_parting(event, tab.session, tab)
             else:
-                traffic.note_body(_network_id(event), event["request"])
+                requests.note_body(_network_id(event), event["request"])
             if is_beacon:
-                self._beacons[event["requestId"]] = traffic
-        answer = Answer(fails=True) if self.blocks(event["request"]) else self._mocked(event)
+                self._beacons[event["requestId"]] = requests
+        answer = MockResponse(fails=True) if self.blocks(event["request"]) else self._mocked(event)
         if answer and answer.seconds:
             asyncio.get_running_loop().call_later(answer.seconds, self._give, event, answer)
         else:
@@ -89,13 +89,13 @@ class Interception:
         self._tell_outcome(event, event.get("responseStatusCode"), headers, event.get("responseErrorReason", ""))
 
     def _tell_outcome(self, event: Json, status: int | None, headers: dict[str, str], error: str) -> None:
-        if traffic := self._beacons.pop(event["requestId"], None):
+        if requests := self._beacons.pop(event["requestId"], None):
             if status:
-                traffic.overhear(_network_id(event), status, headers)
+                requests.overhear(_network_id(event), status, headers)
             else:
-                traffic.note_failure(_network_id(event), error)
+                requests.note_failure(_network_id(event), error)
 
-    def _give(self, event: Json, answer: Answer | None) -> None:
+    def _give(self, event: Json, answer: MockResponse | None) -> None:
         request_id = event["requestId"]
         if answer and (answer.fails or answer.status):
             self._tell_outcome(event, answer.status, dict(answer.headers), "BlockedByClient")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from horizon.backends.blocked import reporting_script
+from horizon.backends.blocked_requests import reporting_script
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.http_detail import HttpDetail, recall
-from horizon.backends.chromium.sockets import Sockets
-from horizon.backends.chromium.traffic import Traffic
-from horizon.backends.chromium.wire_headers import WireHeaders
+from horizon.backends.chromium.http_capture import HttpCapture, recall
+from horizon.backends.chromium.raw_headers import RawHeaders
+from horizon.backends.chromium.requests import RequestTracker
+from horizon.backends.chromium.websocket_capture import WebSocketCapture
 from horizon.backends.network import Coverage, Recalled, Tap
 from horizon.backends.popups import OpenableTab
 
@@ -16,44 +16,44 @@ COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files, unfinished bodi
 
 class Network:
     def __init__(self) -> None:
-        self.traffic = Traffic()
-        self._wire_headers = WireHeaders()
-        self._sockets = Sockets()
-        self._details: dict[Tap, HttpDetail] = {}
+        self.requests = RequestTracker()
+        self._raw_headers = RawHeaders()
+        self._sockets = WebSocketCapture()
+        self._captures: dict[Tap, HttpCapture] = {}
 
     def follow(self, session: Session, tab: OpenableTab | None, top_frame: str = "") -> None:
-        self._wire_headers.follow(session)
+        self._raw_headers.follow(session)
         self._sockets.follow(session, tab)
-        self.traffic.follow(session, tab, top_frame)
+        self.requests.follow(session, tab, top_frame)
         if tab:
             # A worker ignores this. Evaluating the script in one that is starting would crash its page.
             session.post("Page.addScriptToEvaluateOnNewDocument", source=reporting_script(), runImmediately=True)
 
     def forget(self, session: Session) -> None:
-        self.traffic.forget(session)
+        self.requests.forget(session)
         self._sockets.forget(session)
 
     async def recall(self, request_id: str) -> Recalled | None:
-        hop = self.traffic.recent.get(request_id)
+        hop = self.requests.recent.get(request_id)
         return await recall(hop) if hop else None
 
     def _gather_for_taps(self) -> None:
-        self._wire_headers.wanted = bool(self._details)
-        self.traffic.keep_bodies(any(tap.bodies for tap in self._details))
+        self._raw_headers.wanted = bool(self._captures)
+        self.requests.keep_bodies(any(tap.bodies for tap in self._captures))
 
     def start_tap(self, tap: Tap) -> None:
         if tap.http:
-            self._details[tap] = detail = HttpDetail(tap, self._wire_headers)
-            self.traffic.on_hop.append(detail.follow)
+            self._captures[tap] = capture = HttpCapture(tap, self._raw_headers)
+            self.requests.on_hop.append(capture.follow)
             self._gather_for_taps()
         if tap.sockets:
             self._sockets.start(tap)
 
     async def stop_tap(self, tap: Tap) -> None:
         self._sockets.stop(tap)
-        if detail := self._details.pop(tap, None):
-            self.traffic.on_hop.remove(detail.follow)
+        if capture := self._captures.pop(tap, None):
+            self.requests.on_hop.remove(capture.follow)
             try:
-                await detail.close()
+                await capture.close()
             finally:
                 self._gather_for_taps()

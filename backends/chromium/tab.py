@@ -13,11 +13,11 @@ from typing import Literal
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.input import Hands
-from horizon.backends.chromium.screencast import Screencast
-from horizon.backends.chromium.targets import Shared, Targets
-from horizon.backends.chromium.traffic import REFUSED_CERTIFICATE
-from horizon.backends.chromium.worlds import Worlds, value_of
+from horizon.backends.chromium.input import InputSender
+from horizon.backends.chromium.javascript import JavaScriptRunner, value_of
+from horizon.backends.chromium.live_view import Screencast
+from horizon.backends.chromium.requests import REFUSED_CERTIFICATE
+from horizon.backends.chromium.tab_sessions import ContextResources, TabSessions
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
@@ -33,7 +33,9 @@ _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
 
 
 class ChromiumTab(OpenableTab):
-    def __init__(self, session: Session, target_id: str, shared: Shared, opener: ChromiumTab | None) -> None:
+    def __init__(
+        self, session: Session, target_id: str, resources: ContextResources, opener: ChromiumTab | None
+    ) -> None:
         """The page waits until this has set it up."""
         super().__init__()
         if opener:
@@ -42,13 +44,13 @@ class ChromiumTab(OpenableTab):
         self.session = session
         self.on_emulation: Callable[[], None] = lambda: None
         self.top_frame = target_id
-        self.targets = Targets(self, target_id, shared)
-        self.worlds = Worlds(session, target_id, self.targets.remote_frames, shared.scripts.library)
-        self._shared = shared
+        self.sessions = TabSessions(self, target_id, resources)
+        self.javascript = JavaScriptRunner(session, target_id, self.sessions.remote_frames, resources.scripts.library)
+        self._resources = resources
         self._send = session.send
-        self._hands = Hands(session)
-        self._hands.touch = self.emulation.touch
-        self._screencast = Screencast(session, shared.budget, self._tasks, self.report)
+        self._input = InputSender(session)
+        self._input.touch = self.emulation.touch
+        self._screencast = Screencast(session, resources.budget, self._tasks, self.report)
         self._dialog: events.DialogOpened | None = None
         self._viewport = Size(0, 0)
         self._refused_certificates = 0
@@ -66,7 +68,7 @@ class ChromiumTab(OpenableTab):
         session.on("Page.javascriptDialogOpening", self._on_dialog)
         session.on("Page.javascriptDialogClosed", self._on_dialog_closed)
         session.on("Inspector.targetCrashed", lambda _: self.report(events.Crashed()))
-        self.targets.adopt(session)
+        self.sessions.adopt(session)
         # With the overlay on, a pointer's move is delivered at once rather than with the next paint.
         session.post("DOM.enable")
         session.post("Overlay.enable")
@@ -84,7 +86,7 @@ class ChromiumTab(OpenableTab):
         await self._send("Runtime.evaluate", expression=loaded, awaitPromise=True)
 
     def end(self, how: events.Closed | events.Crashed) -> None:
-        self.targets.end(self.session)
+        self.sessions.end(self.session)
         self._tasks.cancel()
         self._ended.set()
         self.emit(how)
@@ -106,12 +108,12 @@ class ChromiumTab(OpenableTab):
 
     def _on_navigated(self, frame: Json) -> None:
         if frame["id"] == self.top_frame:
-            self.worlds.forget()
-            self.targets.forget_frames()
+            self.javascript.forget()
+            self.sessions.forget_frames()
             unreachable = frame.get("unreachableUrl")
             url = unreachable or frame["url"] + frame.get("urlFragment", "")
             self.report(events.Committed(url, failed=bool(unreachable)))
-            self._shared.network.traffic.leave_document(self, frame)
+            self._resources.network.requests.leave_document(self, frame)
 
     def _on_moved(self, event: Json) -> None:
         if event["frameId"] == self.top_frame:
@@ -131,7 +133,7 @@ class ChromiumTab(OpenableTab):
     def note_refused_certificate(self, url: str) -> None:
         """Chromium will only say that the request was aborted."""
         self._refused_certificates += 1
-        self._shared.network.traffic.blame_certificate(url)
+        self._resources.network.requests.blame_certificate(url)
 
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
         refused = self._refused_certificates
@@ -159,27 +161,27 @@ class ChromiumTab(OpenableTab):
         await self._send("Page.reload")
 
     async def call(self, frame: str | None, request: str) -> str:
-        _, result = await self.worlds.call(frame, request)
+        _, result = await self.javascript.call(frame, request)
         return str(result["value"])
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
-        return await self.worlds.child_frame(frame, request)
+        return await self.javascript.child_frame(frame, request)
 
     async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
-        return await self.worlds.reveal_closed_roots(frame, request)
+        return await self.javascript.reveal_closed_roots(frame, request)
 
     async def _readable(self, files: Sequence[Path]) -> list[str]:
-        folders = self._shared.folders
+        folders = self._resources.folders
         return await asyncio.to_thread(folders.readable, files, folders.scratch)
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
-        world, element = await self.worlds.call(frame, request)
+        world, element = await self.javascript.call(frame, request)
         await world.session.send(
             "DOM.setFileInputFiles", objectId=element.get("objectId"), files=await self._readable(files)
         )
 
     async def choose_files(self, files: Sequence[Path]) -> None:
-        await self.targets.choose_files(await self._readable(files))
+        await self.sessions.choose_files(await self._readable(files))
 
     async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
         group = "evaluation"
@@ -214,13 +216,13 @@ class ChromiumTab(OpenableTab):
                 self.session.post("Runtime.terminateExecution")
 
     async def send(self, inputs: Sequence[Input]) -> None:
-        hands = self._hands
+        sender = self._input
         # A move may start a drag, which changes how the next input is sent. All else keeps its order unawaited.
-        if len(inputs) > 1 and not hands.dragging and not any(isinstance(given, PointerMove) for given in inputs):
-            await asyncio.gather(*map(hands.send, inputs))
+        if len(inputs) > 1 and not sender.dragging and not any(isinstance(given, PointerMove) for given in inputs):
+            await asyncio.gather(*map(sender.send, inputs))
         else:
             for given in inputs:
-                await hands.send(given)
+                await sender.send(given)
 
     async def answer_dialog(self, accept: bool, text: str | None) -> None:
         if self._dialog is None:
@@ -229,13 +231,13 @@ class ChromiumTab(OpenableTab):
         await self._send("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
 
     async def emulate(self, emulation: Emulation) -> None:
-        old, self.emulation, self._hands.touch = self.emulation, emulation, emulation.touch
+        old, self.emulation, self._input.touch = self.emulation, emulation, emulation.touch
         self.on_emulation()
-        await self.targets.emulate(old, emulation)
+        await self.sessions.emulate(old, emulation)
 
     async def mock(self, mocker: Mocker | None) -> None:
         self.mocker = mocker
-        self.targets.bypass_cache(mocker is not None)
+        self.sessions.bypass_cache(mocker is not None)
 
     async def delete_database(self, origin: str, name: str) -> None:
         await self._send("IndexedDB.deleteDatabase", securityOrigin=origin, databaseName=name)
@@ -244,11 +246,11 @@ class ChromiumTab(OpenableTab):
         return base64.b64decode((await self._send("Page.printToPDF", printBackground=True))["data"])
 
     async def load_script(self, frame: str | None, source: str) -> None:
-        await self.worlds.load(frame, source)
+        await self.javascript.load(frame, source)
 
     @property
     def _pixel_ratio(self) -> float:
-        return self.emulation.pixel_ratio or self._shared.pixel_ratio
+        return self.emulation.pixel_ratio or self._resources.pixel_ratio
 
     def _metrics(self, viewport: Size) -> Json:
         # `mobile` would shrink a wide page to fit, and a CSS pixel would no longer be one of the viewport.
@@ -256,7 +258,7 @@ class ChromiumTab(OpenableTab):
         return {**viewport._asdict(), **screen, "deviceScaleFactor": self._pixel_ratio, "mobile": False}
 
     async def resize(self, viewport: Size) -> None:
-        browser, self._viewport, zoom = self._shared.browser, viewport, self.zoom
+        browser, self._viewport, zoom = self._resources.browser, viewport, self.zoom
         drawn = Size(round(viewport.width * zoom), round(viewport.height * zoom))
         window = await browser.send("Browser.getWindowForTarget", targetId=self.top_frame)
         # The live view shows no more of a page than fits its window.
@@ -265,7 +267,7 @@ class ChromiumTab(OpenableTab):
             await browser.send("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
             scaling = {"scale": zoom, "dontSetVisibleSize": zoom != 1}
             await self._send("Emulation.setDeviceMetricsOverride", **self._metrics(viewport), **scaling)
-            self._hands.zoom = self._screencast.zoom = zoom
+            self._input.zoom = self._screencast.zoom = zoom
             if zoom != 1:
                 await self._send("Emulation.setVisibleSize", **drawn._asdict())
 
@@ -280,7 +282,7 @@ class ChromiumTab(OpenableTab):
         return base64.b64decode(taken["data"])
 
     async def recall(self, request_id: str) -> Recalled | None:
-        return await self._shared.network.recall(request_id)
+        return await self._resources.network.recall(request_id)
 
     async def screenshot(self, area: Box | None) -> bytes:
         shown = (await self._send("Page.getLayoutMetrics"))["cssVisualViewport"]
@@ -305,5 +307,5 @@ class ChromiumTab(OpenableTab):
 
     async def close(self) -> None:
         with contextlib.suppress(BackendError):
-            await self._shared.browser.send("Target.closeTarget", targetId=self.top_frame)
+            await self._resources.browser.send("Target.closeTarget", targetId=self.top_frame)
             await self._ended.wait()

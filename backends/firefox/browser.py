@@ -11,7 +11,7 @@ from websockets.exceptions import WebSocketException
 
 from horizon._json import Json
 from horizon.backends import events
-from horizon.backends.blocked import reporting_script
+from horizon.backends.blocked_requests import reporting_script
 from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
 from horizon.backends.firefox.connection import Connection

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from horizon.backends.conditions import Cookie
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.firefox.browser import Browser
-from horizon.backends.firefox.http_detail import add_collector
+from horizon.backends.firefox.http_capture import add_collector
 from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.firefox.taps import COVERAGE

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Engine, Installation, PageScripts
-from horizon.backends.firefox import locate
+from horizon.backends.firefox import installation
 from horizon.backends.firefox.browser import Browser
 from horizon.backends.firefox.context import FirefoxContext
 from horizon.backends.firefox.preferences import keep_ordinary_session, write_ordinary_preferences
@@ -28,13 +28,13 @@ class FirefoxEngine(Engine):
 
     @staticmethod
     def find(configured: Path | None) -> Installation:
-        return locate.find(configured)
+        return installation.find(configured)
 
     async def start(self, configured: Path | None) -> None:
         await self._shared_browser(configured)
 
     async def _program(self, configured: Path | None) -> Path:
-        found = await asyncio.to_thread(locate.find, configured)
+        found = await asyncio.to_thread(installation.find, configured)
         if found.path is None:
             raise BrowserUnavailable(found.problem)
         return found.path

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 _IDLE_SECONDS = 5.0
 
 
-class Turns:
+class FocusTurns:
     def __init__(self) -> None:
         self.latest: str | None = None
         """The tab that has the turn, or had it last."""

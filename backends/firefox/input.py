@@ -19,7 +19,7 @@ def _key_action(kind: str, key: str) -> Json:
     return {"type": kind, "value": WEBDRIVER_KEYS.get(key, key)}
 
 
-class Hands:
+class InputSender:
     """The keys and buttons that are down. BiDi keeps each frame's keys apart, so this notes where each went down."""
 
     def __init__(self, connection: Connection, privileged: Privileged, tab: str) -> None:

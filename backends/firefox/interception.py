@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 from horizon._json import Json
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Answer, Asked
+from horizon.backends.conditions import SLOW_LATENCY_MILLIS, InterceptedRequest, MockResponse
 from horizon.backends.firefox.connection import Connection, text
-from horizon.backends.firefox.http_detail import collected, headers_of, hop_id_of
+from horizon.backends.firefox.http_capture import collected, headers_of, hop_id_of
 from horizon.backends.network import LARGEST_BODY, reason_of
 from horizon.backends.popups import OpenableTab
 from horizon.backends.tasks import Tasks
@@ -65,13 +65,17 @@ class Interception:
 
     def _decide(self, event: Json, tab: OpenableTab | None, body: bytes | None) -> None:
         request = event["request"]
-        answer = tab and tab.mocker and tab.mocker(Asked(request["method"], request["url"], headers_of(request), body))
+        answer = (
+            tab
+            and tab.mocker
+            and tab.mocker(InterceptedRequest(request["method"], request["url"], headers_of(request), body))
+        )
         if answer:
             self._mocked[hop_id_of(event)] = None
         latency = SLOW_LATENCY_MILLIS / 1000 if tab and tab.emulation.network == "slow" else 0
-        self._tasks.spawn(self._give(request["request"], answer or Answer(), latency), "answer a request")
+        self._tasks.spawn(self._give(request["request"], answer or MockResponse(), latency), "answer a request")
 
-    async def _give(self, request: str, answer: Answer, latency: float) -> None:
+    async def _give(self, request: str, answer: MockResponse, latency: float) -> None:
         await asyncio.sleep(answer.seconds + latency)
         if answer.status is None:
             await self._connection.send(f"network.{'fail' if answer.fails else 'continue'}Request", request=request)

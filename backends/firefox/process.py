@@ -1,4 +1,4 @@
-"""One Firefox process, under its keeper."""
+"""One Firefox process, under its watchdog."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ import psutil
 
 from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BrowserUnavailable
-from horizon.backends.firefox import keeper
+from horizon.backends.firefox import watchdog
 
 _SCREEN = (1920, 1080)
 _LAST_WORDS = 300
@@ -39,13 +39,13 @@ class Process:
     def __init__(self, program: Path, folders: Folders, child: asyncio.subprocess.Process) -> None:
         self._program = program
         self._folders = folders
-        self._keeper = child
+        self._watchdog = child
         self._started: list[psutil.Process] = []
 
     @classmethod
     async def start(cls, program: Path, folders: Folders, pixel_ratio: float) -> Process:
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", keeper.__file__, str(folders.scratch)),
+            *(sys.executable, "-P", watchdog.__file__, str(folders.scratch)),
             *(str(program), *_SWITCHES, "--profile", str(folders.profile), "about:blank"),
             stdin=PIPE,
             stdout=DEVNULL,
@@ -58,35 +58,35 @@ class Process:
 
     async def address(self) -> str:
         """Where Firefox says that it listens."""
-        assert self._keeper.stderr
+        assert self._watchdog.stderr
         said = b""
-        while more := await self._keeper.stderr.read(4096):
+        while more := await self._watchdog.stderr.read(4096):
             said = said[-4096:] + more
             if found := re.search(rb"WebDriver BiDi listening on (ws://\S+)\s", said):
-                self._started = await asyncio.to_thread(psutil.Process(self._keeper.pid).children)
+                self._started = await asyncio.to_thread(psutil.Process(self._watchdog.pid).children)
                 return found[1].decode()
         cause = said.decode(errors="replace").strip().rpartition("\n")[2][:_LAST_WORDS] or "it gave no reason"
         raise BrowserUnavailable(f"{self._program} did not start ({cause}). Run `horizon doctor`.")
 
     async def drain(self) -> None:
         """Firefox would stall on a full pipe."""
-        assert self._keeper.stderr
-        while await self._keeper.stderr.read(65536):
+        assert self._watchdog.stderr
+        while await self._watchdog.stderr.read(65536):
             pass
 
     async def end(self, grace: float) -> None:
         """Give Firefox some seconds to leave by itself. Returns once it and its scratch folder are gone."""
-        assert self._keeper.stdin
+        assert self._watchdog.stdin
         try:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._keeper.wait(), grace)
+                await asyncio.wait_for(self._watchdog.wait(), grace)
         finally:
-            self._keeper.stdin.close()
+            self._watchdog.stdin.close()
         await asyncio.to_thread(self._clear_up)
-        await self._keeper.wait()
+        await self._watchdog.wait()
 
     def _clear_up(self) -> None:
-        """The keeper does the same, unless it was killed itself."""
+        """The watchdog does the same, unless it was killed itself."""
         for process in self._started:
-            keeper.kill_tree(process)
+            watchdog.kill_tree(process)
         shutil.rmtree(self._folders.scratch, ignore_errors=True)

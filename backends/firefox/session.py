@@ -9,7 +9,7 @@ from pathlib import Path
 from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import Credentials, PageScripts
 from horizon.backends.firefox.connection import Connection
-from horizon.backends.firefox.focus import Turns
+from horizon.backends.firefox.focus import FocusTurns
 from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.live_view import PictureBudget
 from horizon.backends.firefox.privileged import Privileged
@@ -24,7 +24,7 @@ class Session:
     scripts: PageScripts
     interception: Interception
     tasks: Tasks = field(default_factory=Tasks)
-    turns: Turns = field(default_factory=Turns)
+    turns: FocusTurns = field(default_factory=FocusTurns)
     budget: PictureBudget = field(default_factory=PictureBudget)
 
 

@@ -14,15 +14,15 @@ from horizon.backends import events
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
 from horizon.backends.firefox import console, live_view
-from horizon.backends.firefox.chooser import Chooser
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
-from horizon.backends.firefox.input import Hands
+from horizon.backends.firefox.file_chooser import FileChooser
+from horizon.backends.firefox.input import InputSender
+from horizon.backends.firefox.javascript import JavaScriptRunner
 from horizon.backends.firefox.navigation import Navigation, is_privileged
-from horizon.backends.firefox.network import Network
+from horizon.backends.firefox.requests import RequestTracker
 from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.top_level_await import runnable
-from horizon.backends.firefox.worlds import Worlds
 from horizon.backends.inputs import Input, Key, PointerButton
 from horizon.backends.network import Recalled
 from horizon.backends.popups import OpenableTab
@@ -37,13 +37,13 @@ class FirefoxTab(OpenableTab):
         self._tabs = tabs
         self._session = session = container.session
         self._send = session.connection.send
-        self._worlds = Worlds(session.connection, tab_id, session.scripts.library)
-        self._hands = Hands(session.connection, session.privileged, tab_id)
+        self._javascript = JavaScriptRunner(session.connection, tab_id, session.scripts.library)
+        self._input = InputSender(session.connection, session.privileged, tab_id)
         self._dialog: events.DialogOpened | None = None
-        self._chooser = Chooser(self.report, lambda paths: self._privileged("chooseFiles", paths=paths))
+        self._chooser = FileChooser(self.report, lambda paths: self._privileged("chooseFiles", paths=paths))
         self._streaming: asyncio.Task[None] | None = None
         self.navigation = Navigation(session.connection, tab_id, self.report)
-        self.network = Network(container, tab_id, self.report)
+        self.requests = RequestTracker(container, tab_id, self.report)
         tabs[tab_id] = self
 
     def end(self, how: events.Closed | events.Crashed) -> None:
@@ -93,10 +93,10 @@ class FirefoxTab(OpenableTab):
 
     def on_request(self, event: Json) -> None:
         self.navigation.on_request(event)
-        self.network.on_request(event)
+        self.requests.on_request(event)
 
     def on_request_failed(self, event: Json) -> None:
-        self.network.on_end(event)
+        self.requests.on_end(event)
         self.navigation.on_request_failed(event)
 
     async def _privileged(self, method: str, **given: Any) -> Any:
@@ -122,24 +122,24 @@ class FirefoxTab(OpenableTab):
         await self._privileged("reload")
 
     async def call(self, frame: str | None, request: str) -> str:
-        return str((await self._worlds.call(frame, request))["value"])
+        return str((await self._javascript.call(frame, request))["value"])
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
-        return await self._worlds.child_frame(frame, request)
+        return await self._javascript.child_frame(frame, request)
 
     async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
-        return await self._worlds.reveal_closed_roots(frame, request)
+        return await self._javascript.reveal_closed_roots(frame, request)
 
     async def _readable(self, files: Sequence[Path]) -> list[str]:
         return await asyncio.to_thread(self._session.folders.readable, files, self.container.folder)
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
-        element = {"sharedId": (await self._worlds.call(frame, request)).get("sharedId")}
+        element = {"sharedId": (await self._javascript.call(frame, request)).get("sharedId")}
         paths = await self._readable(files)
         if any(file.is_dir() for file in files):
             if self._chooser.is_open:
                 await self._chooser.choose([])
-            await self._chooser.open(self._worlds.show_picker(frame, element))
+            await self._chooser.open(self._javascript.show_picker(frame, element))
             await self._chooser.choose(paths)
         else:
             await self._send("input.setFiles", context=frame or self.id, element=element, files=paths)
@@ -152,7 +152,7 @@ class FirefoxTab(OpenableTab):
             raise ScriptFailed("This is Firefox's own error page, which can change its settings. Load a page first.")
         try:
             async with asyncio.timeout(seconds):
-                return await self._worlds.evaluate(await runnable(expression, self._worlds.compiles), encode)
+                return await self._javascript.evaluate(await runnable(expression, self._javascript.compiles), encode)
         except TimeoutError:
             self._tasks.spawn(self._privileged("stopScript", patient=True), "stop a script")
             raise
@@ -162,7 +162,7 @@ class FirefoxTab(OpenableTab):
             # An input whose chooser is open would open no other.
             await self.choose_files([])
         try:
-            await self._hands.send(inputs)
+            await self._input.send(inputs)
         except BackendError:
             if self.id in self._tabs:  # Otherwise the input itself may have closed the tab.
                 raise
@@ -187,7 +187,7 @@ class FirefoxTab(OpenableTab):
             self._tasks.spawn(self.emulate(opener.emulation), "give a popup its opener's emulation")
 
     async def emulate(self, emulation: Emulation) -> None:
-        old, self.emulation, self._hands.touch = self.emulation, emulation, emulation.touch
+        old, self.emulation, self._input.touch = self.emulation, emulation, emulation.touch
         for method, params in changes(old, emulation).items():
             await self._send(method, contexts=[self.id], **params)
         await self._privileged("emulate", **vars(self.emulation), latency=SLOW_LATENCY_MILLIS)
@@ -208,10 +208,10 @@ class FirefoxTab(OpenableTab):
         return base64.b64decode((await self._send("browsingContext.print", context=self.id, background=True))["data"])
 
     async def load_script(self, frame: str | None, source: str) -> None:
-        await self._worlds.load(frame, source)
+        await self._javascript.load(frame, source)
 
     async def resize(self, viewport: Size) -> None:
-        self._hands.viewport = viewport
+        self._input.viewport = viewport
         drawn = Size(round(viewport.width * self.zoom), round(viewport.height * self.zoom))
         await self._privileged("fitWindow", size=drawn, zoom=1)
         await self._send("browsingContext.setViewport", context=self.id, viewport=drawn._asdict())
@@ -222,7 +222,7 @@ class FirefoxTab(OpenableTab):
         return base64.b64decode(await self._privileged("screenshot", area=None, jpeg=True))
 
     async def recall(self, request_id: str) -> Recalled | None:
-        return await self.network.recall(request_id)
+        return await self.requests.recall(request_id)
 
     async def screenshot(self, area: Box | None) -> bytes:
         return base64.b64decode(await self._privileged("screenshot", area=area))
@@ -256,8 +256,8 @@ EVENT_HANDLERS: dict[str, Callable[[FirefoxTab, Json], None]] = {
     "browsingContext.downloadWillBegin": FirefoxTab.on_download,
     "log.entryAdded": FirefoxTab.on_log,
     "network.beforeRequestSent": FirefoxTab.on_request,
-    "network.responseStarted": lambda tab, event: tab.network.on_response(event),
-    "network.responseCompleted": lambda tab, event: tab.network.on_end(event),
+    "network.responseStarted": lambda tab, event: tab.requests.on_response(event),
+    "network.responseCompleted": lambda tab, event: tab.requests.on_end(event),
     "network.fetchError": FirefoxTab.on_request_failed,
-    "network.authRequired": lambda tab, event: tab.network.on_challenge(event),
+    "network.authRequired": lambda tab, event: tab.requests.on_challenge(event),
 }

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from horizon._json import Json
-from horizon.backends.firefox.http_detail import HttpDetail, hop_id_of
+from horizon.backends.firefox.http_capture import HttpCapture, hop_id_of
 from horizon.backends.firefox.session import Session
-from horizon.backends.firefox.sockets import Sockets
 from horizon.backends.firefox.tab import FirefoxTab
+from horizon.backends.firefox.websocket_capture import WebSocketCapture
 from horizon.backends.network import Coverage, Tap
 
 COVERAGE = Coverage(
@@ -21,13 +21,13 @@ class Taps:
         self._session = session
         self._tabs = tabs
         self._user_contexts: dict[Tap, str] = {}
-        self._http: dict[Tap, HttpDetail] = {}
-        self._sockets = Sockets(session, tabs, self._covering)
+        self._http: dict[Tap, HttpCapture] = {}
+        self._sockets = WebSocketCapture(session, tabs, self._covering)
         on = session.connection.on
         on("network.beforeRequestSent", self._on_request)
-        on("network.responseStarted", self._to_all(HttpDetail.on_response))
-        on("network.responseCompleted", self._to_all(HttpDetail.on_end))
-        on("network.fetchError", self._to_all(HttpDetail.on_end))
+        on("network.responseStarted", self._to_all(HttpCapture.on_response))
+        on("network.responseCompleted", self._to_all(HttpCapture.on_end))
+        on("network.fetchError", self._to_all(HttpCapture.on_end))
         on("script.message", self._sockets.on_message)
         on("browsingContext.navigationCommitted", self._sockets.on_document_gone)
         on("browsingContext.contextDestroyed", self._sockets.on_document_gone)
@@ -47,19 +47,19 @@ class Taps:
                 if tap in self._http:
                     self._http[tap].on_request(event, visit)
 
-    def _to_all(self, handler: Callable[[HttpDetail, Json], None]) -> Callable[[Json], None]:
+    def _to_all(self, handler: Callable[[HttpCapture, Json], None]) -> Callable[[Json], None]:
         def route(event: Json) -> None:
-            for detail in self._http.values():
-                handler(detail, event)
+            for capture in self._http.values():
+                handler(capture, event)
 
         return route
 
     async def start(self, tap: Tap, user_context: str) -> None:
         self._user_contexts[tap] = user_context
         if tap.http:
-            detail = HttpDetail(self._session.connection, tap)
-            await detail.start(user_context)
-            self._http[tap] = detail
+            capture = HttpCapture(self._session.connection, tap)
+            await capture.start(user_context)
+            self._http[tap] = capture
         if tap.sockets:
             await self._sockets.start(tap, user_context)
 
@@ -68,5 +68,5 @@ class Taps:
             await self._sockets.stop(tap, user_context)
         finally:
             self._user_contexts.pop(tap, None)
-            if detail := self._http.pop(tap, None):
-                await detail.close()
+            if capture := self._http.pop(tap, None):
+                await capture.close()

@@ -101,7 +101,7 @@ class WebDriverContext(Context):
                 if opener and handle not in self._tabs and handle != self._spare:
                     self._tabs[handle] = popup = WebDriverTab(self, handle)
                     opener.emit(events.PopupOpened(popup))
-                    popup.documents.depart(None)
+                    popup.bridge.start_navigation(None)
             for handle in self._tabs.keys() - set(handles):
                 self._tabs.pop(handle).end(events.Closed())
 
@@ -114,10 +114,10 @@ class WebDriverContext(Context):
         """Turning to a window brings it to the front, so others than the one in use are left alone once loaded."""
         self._polls = {handle: poll for handle, poll in self._polls.items() if not poll.done()}
         for handle, tab in self._tabs.items():
-            due = handle not in self._polls and not tab.documents.at_work
+            due = handle not in self._polls and not tab.bridge.at_work
             if tab is self._current and not tab.window.free.is_set():
                 self._tasks.spawn(tab.window.look_for_dialog(), "look at a dialog")
-            elif due and (tab is self._current or not tab.documents.settled):
+            elif due and (tab is self._current or not tab.bridge.settled):
                 self._polls[handle] = self._tasks.spawn(tab.poll(), "poll a remote tab")
 
     async def _poll(self) -> None:
@@ -125,7 +125,7 @@ class WebDriverContext(Context):
         while failures < _FAILURES_OF_A_LOST_SESSION:
             tabs = self._tabs.values()
             if not any(
-                not tab.documents.settled or time.monotonic() - tab.window.used_at < _ALERT_SECONDS for tab in tabs
+                not tab.bridge.settled or time.monotonic() - tab.window.used_at < _ALERT_SECONDS for tab in tabs
             ):
                 self._hurried.clear()
                 with contextlib.suppress(TimeoutError):

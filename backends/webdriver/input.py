@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from horizon._json import Json
 from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
 from horizon.backends.keys import WEBDRIVER_KEYS
-from horizon.backends.webdriver.documents import Documents
+from horizon.backends.webdriver.bridge import Bridge
 from horizon.backends.webdriver.server import CommandFailed
 from horizon.backends.webdriver.window import Window
 
@@ -22,10 +22,10 @@ def _source_of(given: Input) -> str:
     return "key" if isinstance(given, Key) else "wheel" if isinstance(given, Wheel) else "pointer"
 
 
-class Hands:
-    def __init__(self, window: Window, documents: Documents) -> None:
+class InputSender:
+    def __init__(self, window: Window, bridge: Bridge) -> None:
         self._window = window
-        self._documents = documents
+        self._bridge = bridge
         self._point: Json = {}
         self._dialogs = 0
 
@@ -46,7 +46,7 @@ class Hands:
                 return  # Some of it may have been done, so it is not repeated.
 
     def _inside(self, x: float, y: float) -> Json:
-        width, height = self._documents.viewport
+        width, height = self._bridge.viewport
         return {"x": int(min(max(x, 0), width - 1)), "y": int(min(max(y, 0), height - 1))}
 
     def _actions(self, given: Input) -> Iterator[Json]:
@@ -88,7 +88,7 @@ class Hands:
             return True
         if not await self._perform("key", stroke("Shift")):
             return False
-        await self._documents.run("(tools, text) => tools.insert(text)", text)
+        await self._bridge.run("(tools, text) => tools.insert(text)", text)
         return True
 
 

@@ -74,7 +74,7 @@ async def _extension(session: Session, script: str) -> Json:
 async def _listed_as_real(api: Server, device: Device) -> bool | None:
     """BrowserStack marks real devices in its list of browsers, and not in a session's details."""
     with contextlib.suppress(BackendError, TypeError, KeyError):
-        listed = await api.once(lambda wire: wire.fetch("/automate/browsers.json"), _LIST_SECONDS)
+        listed = await api.once(lambda connection: connection.fetch("/automate/browsers.json"), _LIST_SECONDS)
         marks = [
             _flag(one["real_mobile"])
             for one in listed

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from horizon.backends.contract import BackendError, Credentials
 
 if TYPE_CHECKING:
-    from horizon.backends.webdriver.wire import Wire
+    from horizon.backends.webdriver.connection import Connection
 
 T = TypeVar("T")
 
@@ -40,41 +40,41 @@ class Server:
     credentials: Credentials | None = None
     proxy: str | None = field(default=None, repr=False)
 
-    async def once(self, work: Callable[[Wire], T], seconds: float) -> T:
+    async def once(self, work: Callable[[Connection], T], seconds: float) -> T:
         """On a connection of its own, so that it waits behind nothing."""
-        line = Line(self, seconds)
+        thread = ConnectionThread(self, seconds)
         try:
-            return await line.run(work)
+            return await thread.run(work)
         finally:
-            line.close()
+            thread.close()
 
 
-class Line:
+class ConnectionThread:
     """One connection, whose work runs in order on a thread. A daemon, unlike a pool's, never holds up the app's end."""
 
     def __init__(self, server: Server, seconds: float) -> None:
-        self._waiting: queue.SimpleQueue[tuple[Callable[[Wire], Any], Future[Any]] | None] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[tuple[Callable[[Connection], Any], Future[Any]] | None] = queue.SimpleQueue()
         self._closed = False
         threading.Thread(target=self._serve, args=(server, seconds), name="webdriver", daemon=True).start()
 
     def _serve(self, server: Server, seconds: float) -> None:
-        from horizon.backends.webdriver.wire import Wire
+        from horizon.backends.webdriver.connection import Connection
 
-        wire = Wire(server, seconds)
+        connection = Connection(server, seconds)
         for work, future in iter(self._waiting.get, None):
             if future.set_running_or_notify_cancel():
                 try:
                     self._refuse_if_closed()
-                    future.set_result(work(wire))
+                    future.set_result(work(connection))
                 except Exception as error:
                     future.set_exception(error)
-        wire.close()  # type: ignore[no-untyped-call]
+        connection.close()  # type: ignore[no-untyped-call]
 
     def _refuse_if_closed(self) -> None:
         if self._closed:
             raise NotReached("The session has ended.")
 
-    async def run(self, work: Callable[[Wire], T]) -> T:
+    async def run(self, work: Callable[[Connection], T]) -> T:
         """Work that is cancelled before its turn is never done."""
         self._refuse_if_closed()
         future: Future[T] = Future()

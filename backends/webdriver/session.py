@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from horizon._json import Json
-from horizon.backends.webdriver.server import CommandFailed, Line, NoAnswer, Server
+from horizon.backends.webdriver.server import CommandFailed, ConnectionThread, NoAnswer, Server
 
 if TYPE_CHECKING:
-    from horizon.backends.webdriver.wire import Wire
+    from horizon.backends.webdriver.connection import Connection
 
 # With these no command waits for a page, and dialogs stay open to be answered.
 _NEEDED = {"pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore"}
@@ -28,7 +28,7 @@ class Session:
         self.round_trip = _SLOWEST_TRIP_SECONDS
         """The quickest so far."""
         self._server = server
-        self._line = Line(server, _COMMAND_SECONDS)
+        self._thread = ConnectionThread(server, _COMMAND_SECONDS)
         self._window: str | None = None
         self.busy_with: tuple[str, str | None] | None = None
         """The command last sent, and its window."""
@@ -36,7 +36,7 @@ class Session:
     @classmethod
     async def open(cls, server: Server, capabilities: Json, seconds: float) -> Session:
         asked = {"capabilities": {"alwaysMatch": capabilities | _NEEDED, "firstMatch": [{}]}}
-        match await server.once(lambda wire: wire.command("newSession", asked), seconds):
+        match await server.once(lambda connection: connection.command("newSession", asked), seconds):
             case {"sessionId": str(session_id), **rest} if session_id:
                 granted = rest.get("capabilities")
                 return cls(server, quote(session_id, safe=""), granted if isinstance(granted, dict) else {})
@@ -51,32 +51,32 @@ class Session:
     async def command(self, name: str, window: str | None = None, /, **params: Any) -> Any:
         """`name` is Selenium's. The session first turns to `window`, with nothing in between."""
 
-        def work(wire: Wire) -> Any:
+        def work(connection: Connection) -> Any:
             if window and window != self._window:
                 self._window = None
-                wire.command("switchToWindow", {"sessionId": self.id, "handle": window})
+                connection.command("switchToWindow", {"sessionId": self.id, "handle": window})
                 self._window = window
             self.busy_with, began = (name, window), time.monotonic()
-            value = wire.command(name, {"sessionId": self.id, **params})
+            value = connection.command(name, {"sessionId": self.id, **params})
             self.round_trip = min(self.round_trip, time.monotonic() - began)
             return value
 
-        return await self._line.run(work)
+        return await self._thread.run(work)
 
     async def aside(self, name: str, /, **params: Any) -> Any:
         """For the window of a command that is stuck."""
         return await self._server.once(
-            lambda wire: wire.command(name, {"sessionId": self.id, **params}), _ASIDE_SECONDS
+            lambda connection: connection.command(name, {"sessionId": self.id, **params}), _ASIDE_SECONDS
         )
 
     def hang_up(self) -> None:
-        self._line.close()
+        self._thread.close()
 
 
 async def release(server: Server, session_id: str) -> None:
     """One that the server no longer knows counts as released. Raises BackendError."""
     try:
-        await server.once(lambda wire: wire.command("quit", {"sessionId": session_id}), _RELEASE_SECONDS)
+        await server.once(lambda connection: connection.command("quit", {"sessionId": session_id}), _RELEASE_SECONDS)
     except CommandFailed as error:
         if error.status != 404 and error.code != "invalid session id":
             raise

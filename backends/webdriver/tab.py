@@ -14,9 +14,9 @@ from horizon.backends.contract import BackendError, Box, NavigationFailed, Size,
 from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.origins import origin_of
 from horizon.backends.tasks import Tasks
-from horizon.backends.webdriver import pictures
-from horizon.backends.webdriver.documents import Documents
-from horizon.backends.webdriver.input import Hands
+from horizon.backends.webdriver import screenshots
+from horizon.backends.webdriver.bridge import Bridge
+from horizon.backends.webdriver.input import InputSender
 from horizon.backends.webdriver.server import CommandFailed
 from horizon.backends.webdriver.window import Window
 
@@ -35,8 +35,8 @@ class WebDriverTab(Tab):
         super().__init__()
         self._context = context
         self.window = Window(context.session, handle, self._report)
-        self.documents = Documents(self.window, context.scripts)
-        self._hands = Hands(self.window, self.documents)
+        self.bridge = Bridge(self.window, context.scripts)
+        self._input = InputSender(self.window, self.bridge)
         self._tasks = Tasks()
         self._streaming: asyncio.Task[None] | None = None
         self._next_picture = 0.0
@@ -47,40 +47,40 @@ class WebDriverTab(Tab):
         self.emit(event)
 
     async def poll(self) -> None:
-        await self.documents.look()
+        await self.bridge.look()
         # A bar of the browser's own can come or go.
-        if self.own_viewport != self.documents.viewport:
+        if self.own_viewport != self.bridge.viewport:
             await self._fit()
 
     def end(self, how: events.Closed | events.Crashed) -> None:
         self._tasks.cancel()
-        self.documents.arrive("aborted")
+        self.bridge.end_navigation("aborted")
         self.emit(how)
         self.window.free.set()
 
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
-        documents = self.documents
+        bridge = self.bridge
         self._context.hurry(self)
-        await documents.look()
-        if "#" in url and url.partition("#")[0] == documents.url.partition("#")[0] and documents.failure is None:
+        await bridge.look()
+        if "#" in url and url.partition("#")[0] == bridge.url.partition("#")[0] and bridge.failure is None:
             await self.window.command("get", url=url)
-            await documents.look()
+            await bridge.look()
             self.emit(events.Committed(url, same_document=True))
             return "committed"
-        departure = documents.depart(url)
+        navigation = bridge.start_navigation(url)
         try:
             await self.window.command("get", url=url)
         except CommandFailed as error:
             if error.code != "timeout":
-                documents.arrive("aborted")
+                bridge.end_navigation("aborted")
                 raise NavigationFailed(error.told.partition("\n")[0]) from None
-        departure.alive_at = time.monotonic()
-        result = await asyncio.shield(departure.result)
-        if result == "committed" and documents.failure is not None:
+        navigation.alive_at = time.monotonic()
+        result = await asyncio.shield(navigation.result)
+        if result == "committed" and bridge.failure is not None:
             for _ in range(_NOTICE_LOOKS):
-                if not documents.settled:
-                    await documents.look()
-            raise NavigationFailed(documents.failure or "The browser shows its own error page.")
+                if not bridge.settled:
+                    await bridge.look()
+            raise NavigationFailed(bridge.failure or "The browser shows its own error page.")
         return result
 
     async def traverse(self, delta: int) -> bool:
@@ -94,11 +94,11 @@ class WebDriverTab(Tab):
         await self.window.attempt("refresh")
 
     async def call(self, frame: str | None, request: str) -> str:
-        return await self.documents.run("(tools, request) => tools.library(request)", request)
+        return await self.bridge.run("(tools, request) => tools.library(request)", request)
 
     async def confirmed_origin(self, claimed: str) -> str:
         own = await self.window.command("w3cExecuteScript", script="return location.origin", args=[])
-        return claimed if claimed == own == origin_of(await self.documents.browser_url()) else "null"
+        return claimed if claimed == own == origin_of(await self.bridge.browser_url()) else "null"
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         raise Unsupported(_NO_FRAMES)
@@ -117,12 +117,12 @@ class WebDriverTab(Tab):
         # As part of the driver's own script an expression passes any content security policy. Statements need eval.
         inline = f"async () => ({encode})(({expression.strip().removesuffix(';')}\n))"
         async with asyncio.timeout(seconds):
-            await self.documents.look()
-            return await self.documents.run(inline, expression, f"(_, source) => ({encode})((0, eval)(source))")
+            await self.bridge.look()
+            return await self.bridge.run(inline, expression, f"(_, source) => ({encode})((0, eval)(source))")
 
     async def send(self, inputs: Sequence[Input]) -> None:
         self._context.hurry(self)
-        await self._hands.send(inputs)
+        await self._input.send(inputs)
         if not all(isinstance(given, PointerMove) for given in inputs):
             await self._context.count_windows()
 
@@ -132,14 +132,14 @@ class WebDriverTab(Tab):
 
     async def resize(self, viewport: Size) -> None:
         self._wanted = viewport
-        await self.documents.look()
+        await self.bridge.look()
         await self._fit()
 
     async def _fit(self) -> None:
         """Only the window can be sized, and the system may not allow every size."""
         async with self._fitting:
-            wanted, documents = self._wanted, self.documents
-            if self._context.capabilities.resize and wanted and wanted != (had := documents.viewport):
+            wanted, bridge = self._wanted, self.bridge
+            if self._context.capabilities.resize and wanted and wanted != (had := bridge.viewport):
                 with contextlib.suppress(CommandFailed):
                     outer = await self.window.command("getWindowRect")
                     width, height = outer["width"] - had.width, outer["height"] - had.height
@@ -147,15 +147,15 @@ class WebDriverTab(Tab):
                         "setWindowRect", width=wanted.width + width, height=wanted.height + height
                     )
                     with contextlib.suppress(BackendError):
-                        await documents.run("(tools, size) => tools.resizedFrom(size)", f"{had.width}x{had.height}")
-            self.own_viewport = documents.viewport
+                        await bridge.run("(tools, size) => tools.resizedFrom(size)", f"{had.width}x{had.height}")
+            self.own_viewport = bridge.viewport
 
     async def screenshot(self, area: Box | None) -> bytes:
-        await self.documents.look()
-        x, y = self.documents.scroll
+        await self.bridge.look()
+        x, y = self.bridge.scroll
         part = area and area._replace(x=area.x - x, y=area.y - y)
         taken = await self.window.command("screenshot")
-        return await asyncio.to_thread(pictures.png_of, taken, self.documents.viewport, part)
+        return await asyncio.to_thread(screenshots.png_of, taken, self.bridge.viewport, part)
 
     async def stream(self, largest: Size | None) -> None:
         if self._streaming:
@@ -170,7 +170,7 @@ class WebDriverTab(Tab):
             with contextlib.suppress(BackendError):
                 taken = await self.window.command("screenshot")
                 if taken != last:
-                    self.emit(await asyncio.to_thread(pictures.live_picture, taken, self.documents.viewport, largest))
+                    self.emit(await asyncio.to_thread(screenshots.live_picture, taken, self.bridge.viewport, largest))
                     last = taken
             # A picture holds up the agent's calls, so a slow one is followed by a longer rest.
             now = time.monotonic()

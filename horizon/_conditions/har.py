@@ -10,14 +10,14 @@ from typing import NamedTuple
 from horizon._conditions.har_file import HarFile
 from horizon._conditions.request_bodies import NO_BODY, Body, Fields, Fit, body_fit, body_of, query_fields, value_fit
 from horizon._wire.results import invalid
-from horizon.backends.conditions import Answer, Asked
+from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import header
 
 
 class _Entry(NamedTuple):
     query: Fields
     body: Body | None
-    answer: Answer
+    answer: MockResponse
 
 
 def _split(url: str) -> tuple[str, Fields]:
@@ -25,7 +25,7 @@ def _split(url: str) -> tuple[str, Fields]:
     return place, query_fields(query)
 
 
-def _gist(answer: Answer) -> tuple[int | None, str, bytes]:
+def _gist(answer: MockResponse) -> tuple[int | None, str, bytes]:
     return answer.status, header(answer.headers, "location"), answer.body
 
 
@@ -53,7 +53,7 @@ class Har:
         place, query = _split(url)
         return [(fit, one) for one in self._entries.get((method, place), ()) if (fit := value_fit(one.query, query))]
 
-    def answer(self, asked: Asked) -> Answer | None:
+    def answer(self, asked: InterceptedRequest) -> MockResponse | None:
         """None if the file lacks the request. One that was made several times gets its answers in their order.
 
         A request that may be in the file, but cannot be told from others, fails: a guess could be another's answer,
@@ -68,7 +68,7 @@ class Har:
         fitting = [one for fit, one in fits if fit == best]
         is_in_doubt = best == Fit.LIKELY and len({_gist(one.answer) for one in fitting}) > 1
         if best == Fit.UNREADABLE or is_in_doubt:
-            return Answer(fails=True)
+            return MockResponse(fails=True)
         turn = self._turns[id(fitting[0])]
         self._turns[id(fitting[0])] += 1
         return fitting[min(turn, len(fitting) - 1)].answer

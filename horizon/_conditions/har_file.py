@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from horizon._conditions.charsets import as_served
 from horizon._conditions.request_bodies import NO_BODY, UNSTATED, Body, Upload, body_of, fields_of
 from horizon._wire.results import Refusal, invalid
-from horizon.backends.conditions import Answer
+from horizon.backends.conditions import MockResponse
 from horizon.backends.network import RECODED, Headers, header
 from horizon.capture.masking import MASK
 
@@ -93,7 +93,7 @@ class Recorded(NamedTuple):
     url: str
     body: Body | None
     """None if the file does not say what the page sent."""
-    answer: Answer | None
+    answer: MockResponse | None
     """None if it does not say what the server sent."""
 
 
@@ -214,7 +214,7 @@ class HarFile:
         lacks_files = kind.lower().startswith("multipart/") and len(sent) < size and MASK.encode() not in sent
         return body_of(sent, kind, is_whole=not (lacks_files or content.comment.startswith(_NOT_WHOLE)))
 
-    def _answer(self, entry: _Entry) -> Answer | None:
+    def _answer(self, entry: _Entry) -> MockResponse | None:
         response, content, status = entry.response, entry.response.content, entry.response.status
         body, is_recoded = self._bytes(content, "response.content"), content.comment.endswith(RECODED)
         is_redirect = status // 100 == 3 and status != 304
@@ -232,4 +232,4 @@ class HarFile:
             for name, line in response.lines
             if name.lower() not in _OUTDATED and not name.startswith(":") and MASK not in line
         ]
-        return Answer(200 if status == 304 else status, headers, body or b"")
+        return MockResponse(200 if status == 304 else status, headers, body or b"")

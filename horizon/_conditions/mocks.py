@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from horizon._conditions.har import Har
 from horizon._json import Json
 from horizon._wire.results import Refusal
-from horizon.backends.conditions import Answer, Asked
+from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import Headers, header
 from horizon.capture.network_log import matches
 
@@ -21,7 +21,7 @@ MOST_MOCKS = 100
 class Mock:
     given: Json
     """The arguments that added it."""
-    answer: Answer
+    answer: MockResponse
     har: Har | None = None
     id: str = ""
     hits: int = 0
@@ -38,7 +38,7 @@ class Mock:
         )
 
 
-def _readable_by_its_page(asked: Asked, headers: Headers) -> Headers:
+def _readable_by_its_page(asked: InterceptedRequest, headers: Headers) -> Headers:
     """No cache may keep it, or it would later pass for the server's own."""
     kept = [(name, value) for name, value in headers if name.lower() != "cache-control"]
     kept.append(("Cache-Control", "no-store"))
@@ -64,7 +64,7 @@ class Mocks:
     def hit_since(self, hits: int) -> list[str]:
         return [mock.id for mock in self.all if mock.last_hit > hits]
 
-    def answer(self, asked: Asked) -> Answer | None:
+    def answer(self, asked: InterceptedRequest) -> MockResponse | None:
         """The latest mock that fits decides."""
         announced = asked.method == "OPTIONS" and header(asked.headers, "access-control-request-method")
         fitting = [one for one in reversed(self.all) if one.fits(announced or asked.method, asked.url)]
@@ -76,7 +76,7 @@ class Mocks:
             allowed = [("Access-Control-Allow-Methods", announced), ("Access-Control-Max-Age", "0")]
             allowed += [("Access-Control-Allow-Headers", header(asked.headers, "access-control-request-headers"))]
             is_only_late = not (mock.har or mock.answer.status or mock.answer.fails)
-            return None if is_only_late else Answer(204, _readable_by_its_page(asked, allowed))
+            return None if is_only_late else MockResponse(204, _readable_by_its_page(asked, allowed))
         for mock in fitting:
             if answer := mock.har.answer(asked) if mock.har else mock.answer:
                 self.hits += 1

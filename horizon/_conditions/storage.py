@@ -15,11 +15,11 @@ from horizon._json import Json
 from horizon._page.navigation import navigate
 from horizon._page.page import Page
 from horizon._wire.results import Refusal, invalid
-from horizon.backends.conditions import Answer, Cookie
+from horizon.backends.conditions import Cookie, MockResponse
 from horizon.backends.contract import Context
 from horizon.backends.origins import normal_host, parsed
 
-_EMPTY_PAGE = Answer(200, [("Content-Type", "text/html"), ("Cache-Control", "no-store")], b"<!doctype html>")
+_EMPTY_PAGE = MockResponse(200, [("Content-Type", "text/html"), ("Cache-Control", "no-store")], b"<!doctype html>")
 _VISIT_SECONDS = 10
 _ROOM_FOR_DATABASES = LARGEST_FILE // 2
 _LARGEST_COOKIE = 4_096

@@ -18,7 +18,7 @@ from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import invalid
-from horizon.backends.conditions import Answer
+from horizon.backends.conditions import MockResponse
 from horizon.backends.network import LARGEST_BODY, header
 
 _NAMING = {"mock_id", "url_pattern", "har"}
@@ -88,11 +88,11 @@ class MockArguments(OnPanel):
         return self
 
 
-def _answer_of(given: MockArguments, file: Path | None) -> Answer:
+def _answer_of(given: MockArguments, file: Path | None) -> MockResponse:
     """Blocks."""
     seconds = (given.delay_millis or 0) / 1000
     if given.fail or (seconds and not given.given(*_ANSWERING)):
-        return Answer(seconds=seconds, fails=given.fail)
+        return MockResponse(seconds=seconds, fails=given.fail)
     if file and file.stat().st_size > LARGEST_BODY:
         raise invalid(f"{file.name} is over 32 MiB.")
     body = file.read_bytes() if file else (given.body or "").encode(errors="replace")
@@ -102,7 +102,7 @@ def _answer_of(given: MockArguments, file: Path | None) -> Answer:
         guess = "application/json" if start in (b"{", b"[") else "text/html" if start == b"<" else "text/plain"
         kind = (file and mimetypes.guess_type(file)[0]) or guess
         headers.append(("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/")))
-    return Answer(given.status or 200, headers, body, seconds)
+    return MockResponse(given.status or 200, headers, body, seconds)
 
 
 async def _add(call: Call, given: MockArguments) -> Json:

@@ -18,7 +18,7 @@ from playwright.async_api import async_playwright
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from horizon.backends.chromium.locate import locate
+from horizon.backends.chromium.installation import locate
 from horizon.panels.running import start_qt
 from tests.benchmarks.speed import QUIET
 from tests.support.display import Display

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import sync_playwright
 
-from horizon.backends.chromium.locate import locate
+from horizon.backends.chromium.installation import locate
 from tests.support.driver import refusal
 
 TOKEN = "k3J9x0Qm2LpZ77abQ9"

@@ -131,7 +131,7 @@ def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site, bac
     own_app.process.send_signal(signal.SIGKILL)
     own_app.process.wait()
     eventually(lambda: not any(map(lives, family)), 40)
-    if backend == "firefox":  # Its keeper need not wait for the next start.
+    if backend == "firefox":  # Its watchdog need not wait for the next start.
         assert not [folder for folder in scratch() if "firefox" in folder.name]
 
     own_app.start()

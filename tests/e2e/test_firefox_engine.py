@@ -211,8 +211,8 @@ async def test_a_closed_context_leaves_nothing_on_disk(engine, site):
 async def test_a_killed_renderer_is_a_crash_and_the_browser_goes_on(engine, held, site):
     await held.load("Doomed")
     # Not those of the app that other tests share.
-    keepers = [keeper for keeper in descendants(os.getpid(), "keeper.py") if keeper.ppid() == os.getpid()]
-    kill([renderer for keeper in keepers for renderer in descendants(keeper.pid, " tab")])
+    watchdogs = [watchdog for watchdog in descendants(os.getpid(), "watchdog.py") if watchdog.ppid() == os.getpid()]
+    kill([renderer for watchdog in watchdogs for renderer in descendants(watchdog.pid, " tab")])
     await held.event(events.Crashed)
     assert await (await hold(engine, site)).value("1 + 1") == 2
     assert events.Closed() not in held.events

@@ -12,7 +12,7 @@ import pytest
 from horizon._flows.export import exported
 from horizon._flows.languages import LANGUAGES
 from horizon._tools.flows import load_flow
-from horizon.backends.chromium.locate import locate
+from horizon.backends.chromium.installation import locate
 from tests.support.driver import Driver
 from tests.support.flows import shop_job
 

@@ -13,16 +13,16 @@ from horizon._conditions.state_file import State, read_state, write_state
 from horizon._config.file import Config
 from horizon._guard.files import FileRoots
 from horizon._wire.results import Refusal
-from horizon.backends.conditions import Answer, Asked
+from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import LEFT_OUT, RECODED
 
 
 def test_a_mock_opens_no_address_that_the_policy_shuts():
     config = Config(policy={"preset": "guarded", "allowed_hosts": ["shop.example", "169.254.169.254"]})
     mocks = Mocks(Boundary("name:a", lambda: config, LocalSite()).is_open, lambda: None)
-    mocks.add(Mock({"url_pattern": "*"}, Answer(200)))
+    mocks.add(Mock({"url_pattern": "*"}, MockResponse(200)))
     urls = "https://shop.example/", "http://shop.example:443/", "https://other.example/", "https://169.254.169.254/"
-    assert [bool(mocks.answer(Asked("GET", url, []))) for url in urls] == [True, False, False, False]
+    assert [bool(mocks.answer(InterceptedRequest("GET", url, []))) for url in urls] == [True, False, False, False]
 
 
 URL = "https://a.example/q"
@@ -59,7 +59,9 @@ def form(boundary, *parts):
 
 
 def outcome(har, kind, sent):
-    answer = har.answer(Asked("POST", URL, [("Content-Type", kind)], sent if sent is None else sent.encode()))
+    answer = har.answer(
+        InterceptedRequest("POST", URL, [("Content-Type", kind)], sent if sent is None else sent.encode())
+    )
     return answer and ("failed" if answer.fails else answer.body.decode())
 
 
@@ -129,7 +131,7 @@ def test_a_text_is_served_in_its_own_encoding(tmp_path, kind, text, served, is_p
     har = har_of(
         tmp_path, got({"text": text, "comment": f"Not the real body. {RECODED}"}, Content_Type=kind, **headers)
     )
-    assert har.answer(Asked("GET", URL, [])) == Answer(200, [("Content-Type", kind)], served)
+    assert har.answer(InterceptedRequest("GET", URL, [])) == MockResponse(200, [("Content-Type", kind)], served)
 
 
 def test_bodies_are_read_from_beside_the_har_or_from_its_zip(tmp_path):
@@ -140,7 +142,7 @@ def test_bodies_are_read_from_beside_the_har_or_from_its_zip(tmp_path):
             archive.writestr(name, content)
             (tmp_path / name).write_bytes(content)
     for har in (read_har(tmp_path / "a.har"), read_har(tmp_path / "a.zip")):
-        assert har.answer(Asked("GET", URL, [])).body == b"\xffpage"
+        assert har.answer(InterceptedRequest("GET", URL, [])).body == b"\xffpage"
         assert [outcome(har, JSON, sent) for sent in ("[1]", "[2]")] == ["sent", None]
 
 
@@ -185,7 +187,9 @@ def test_a_har_of_devtools_answers_by_what_was_sent(tmp_path):
     entries = [entry("x", 200, text="X"), entry("y", 304, text="WQ==", encoding="base64"), entry("z", 200, size=9)]
     (path := tmp_path / "a.har").write_text(json.dumps({"log": {"entries": entries}}), encoding="utf-8-sig")
     har = read_har(path)
-    assert har.answer(Asked("POST", "https://a.example/q?a=1&b=2", [], b"y")) == Answer(200, [("x-kept", "gzip")], b"Y")
+    assert har.answer(InterceptedRequest("POST", "https://a.example/q?a=1&b=2", [], b"y")) == MockResponse(
+        200, [("x-kept", "gzip")], b"Y"
+    )
     assert (har.unusable, har.has("POST", "https://a.example/q?a=3&b=2")) == (1, False)
 
 

@@ -10,8 +10,8 @@ from horizon._cli.clients import folder_of, reply_bytes_of
 from horizon._guard.secrets import fits_the_keyring
 from horizon._wire.detach import creation_flags
 from horizon.backends.browser_folders import Folders, remove_profile
-from horizon.backends.chromium import locate
-from horizon.backends.chromium.editing import editing_commands
+from horizon.backends.chromium import installation
+from horizon.backends.chromium.mac_shortcuts import editing_commands
 from horizon.backends.chromium.switches import ordinary_switches, switches
 from horizon.backends.keys import as_meant
 from horizon.panels.keys import history_keys
@@ -71,9 +71,9 @@ def test_macos_prefers_a_bundle_that_is_not_the_users_own(tmp_path, monkeypatch)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     (own := tmp_path / "chromium-1/chrome-mac/Test.app/Contents/MacOS/Test").parent.mkdir(parents=True)
     own.touch()
-    found = list(locate.candidates("darwin"))
+    found = list(installation.candidates("darwin"))
     chrome = next(one for one in found if one.name == "Google Chrome")
-    assert found[0] == own and "Dock" in locate.drawback_of(chrome) and not locate.drawback_of(own)
+    assert found[0] == own and "Dock" in installation.drawback_of(chrome) and not installation.drawback_of(own)
 
 
 def test_a_snap_of_chromium_gets_folders_that_it_can_see(tmp_path, monkeypatch):

@@ -5,11 +5,11 @@ import pytest
 
 from horizon.backends.browser_folders import Folders, confinement
 from horizon.backends.contract import BrowserUnavailable, PageScripts
-from horizon.backends.firefox import locate
+from horizon.backends.firefox import installation
 from horizon.backends.firefox.engine import FirefoxEngine
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-ins are shell scripts.")
-CURRENT = f"{locate.OLDEST_VERSION}.2.0esr"
+CURRENT = f"{installation.OLDEST_VERSION}.2.0esr"
 
 
 @pytest.fixture(autouse=True)
@@ -27,23 +27,23 @@ def program(path, version=CURRENT, more=""):
 
 def test_an_old_firefox_is_named_or_passed_over(tmp_path):
     old = program(tmp_path / "bin/firefox", "128.1.0esr")
-    found = locate.find(old)
+    found = installation.find(old)
     assert (found.path, found.version) == (None, "128.1.0esr")
     assert "too old" in found.problem
     current = program(tmp_path / "bin/firefox-esr")
-    assert (locate.find(None).path, locate.find(None).version) == (current, CURRENT)
+    assert (installation.find(None).path, installation.find(None).version) == (current, CURRENT)
 
 
 def test_a_wrong_path_is_named(tmp_path):
-    assert "firefox_path" in locate.find(tmp_path / "missing").problem
-    assert "does not run as Firefox" in locate.find(program(tmp_path / "other", version="none")).problem
+    assert "firefox_path" in installation.find(tmp_path / "missing").problem
+    assert "does not run as Firefox" in installation.find(program(tmp_path / "other", version="none")).problem
 
 
 def test_a_mac_bundle_is_found_and_can_be_configured(tmp_path, monkeypatch):
     inside = program(tmp_path / "Applications/Firefox.app/Contents/MacOS/firefox")
-    assert locate.find(inside.parents[2]).path == inside
+    assert installation.find(inside.parents[2]).path == inside
     monkeypatch.setattr(sys, "platform", "darwin")
-    assert inside in list(locate._candidates())
+    assert inside in list(installation._candidates())
 
 
 def test_a_flatpak_keeps_its_files_where_it_can_reach_them(tmp_path):

@@ -4,7 +4,7 @@ from horizon.backends.firefox import focus
 
 
 async def test_tabs_take_turns_in_order():
-    turns, log = focus.Turns(), []
+    turns, log = focus.FocusTurns(), []
 
     async def work(tab):
         async with turns.take(tab):
@@ -18,6 +18,6 @@ async def test_tabs_take_turns_in_order():
 
 async def test_a_tab_that_hangs_loses_its_turn(monkeypatch):
     monkeypatch.setattr(focus, "_IDLE_SECONDS", 0.01)
-    turns = focus.Turns()
+    turns = focus.FocusTurns()
     async with asyncio.timeout(10), turns.take("stuck"), turns.take("next"):
         assert turns.latest == "next"

@@ -21,7 +21,7 @@ def split_headers(joined: dict[str, str]) -> Headers:
     return [(name, value) for name, values in joined.items() for value in values.split("\n")]
 
 
-class Exchange(NamedTuple):
+class RoundTrip(NamedTuple):
     status: int
     sent: dict[str, str]
     received: dict[str, str]
@@ -33,11 +33,11 @@ class _Request:
     """Redirects and sign-ins make several exchanges of one request."""
 
     sent: dict[str, str] = field(default_factory=dict)
-    exchanges: list[Exchange] = field(default_factory=list)
+    round_trips: list[RoundTrip] = field(default_factory=list)
     grown: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class WireHeaders:
+class RawHeaders:
     def __init__(self) -> None:
         self.wanted = False
         self._requests = BoundedDict[str, _Request](_MOST_REQUESTS)
@@ -58,17 +58,17 @@ class WireHeaders:
         if self.wanted:
             request = self._of(event["requestId"])
             text = event.get("headersText", "")
-            request.exchanges.append(Exchange(event["statusCode"], request.sent, event["headers"], text))
+            request.round_trips.append(RoundTrip(event["statusCode"], request.sent, event["headers"], text))
             request.grown.set()
 
-    async def take(self, request_id: str, status: int) -> Exchange | None:
+    async def take(self, request_id: str, status: int) -> RoundTrip | None:
         request = self._of(request_id)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_WAIT_SECONDS):
                 while True:
-                    while request.exchanges:
-                        if (exchange := request.exchanges.pop(0)).status in (status, _REVALIDATED):
-                            return exchange
+                    while request.round_trips:
+                        if (round_trip := request.round_trips.pop(0)).status in (status, _REVALIDATED):
+                            return round_trip
                     request.grown.clear()
                     await request.grown.wait()
         return None

@@ -10,23 +10,23 @@ from horizon.backends import events
 _numbers = itertools.count(1)
 
 
-class Visit(NamedTuple):
+class PageVisit(NamedTuple):
     id: str
     url: str
 
 
-def _visit_to(url: str) -> Visit:
-    return Visit(f"page_{next(_numbers)}", url)
+def _visit_to(url: str) -> PageVisit:
+    return PageVisit(f"page_{next(_numbers)}", url)
 
 
-class Visits:
+class VisitTracker:
     def __init__(self) -> None:
         self._shown = _visit_to("about:blank")
-        self._coming: Visit | None = None
+        self._coming: PageVisit | None = None
         self._document = ""
         self._is_answered = False
 
-    def of(self, request_id: str = "") -> Visit:
+    def of(self, request_id: str = "") -> PageVisit:
         """For a request or a socket that begins now."""
         # Firefox may tell of a document's first requests before it tells of the document.
         is_coming = self._is_answered or request_id == self._document

@@ -8,8 +8,8 @@ import contextlib
 
 from horizon._json import Json
 from horizon.backends import network
-from horizon.backends.chromium.traffic import Hop
-from horizon.backends.chromium.wire_headers import WireHeaders, split_headers
+from horizon.backends.chromium.raw_headers import RawHeaders, split_headers
+from horizon.backends.chromium.requests import Hop
 from horizon.backends.contract import BackendError
 from horizon.backends.network import Headers, Tap
 from horizon.backends.tasks import Tasks
@@ -81,10 +81,10 @@ async def recall(hop: Hop) -> network.Recalled:
     return network.Recalled(request, answer, await _body(hop, answer) if network.has_body(answer) else None)
 
 
-class HttpDetail:
-    def __init__(self, tap: Tap, wire_headers: WireHeaders) -> None:
+class HttpCapture:
+    def __init__(self, tap: Tap, raw_headers: RawHeaders) -> None:
         self._tap = tap
-        self._wire_headers = wire_headers
+        self._raw_headers = raw_headers
         self._following: dict[Hop, asyncio.Task[None]] = {}
         self._tasks = Tasks()
         self._fetching = asyncio.Semaphore(_BODIES_AT_ONCE)
@@ -143,14 +143,14 @@ class HttpDetail:
     ) -> tuple[network.HttpResponse, int]:
         """With the size of its headers."""
         status = response["status"]
-        wire = await self._wire_headers.take(hop.started["requestId"], status) if hop.has_wire_headers else None
-        headers = split_headers(wire.received if wire and wire.status == status else response["headers"])
-        sent = split_headers(wire.sent) if wire and wire.sent else started.headers
+        raw = await self._raw_headers.take(hop.started["requestId"], status) if hop.has_raw_headers else None
+        headers = split_headers(raw.received if raw and raw.status == status else response["headers"])
+        sent = split_headers(raw.sent) if raw and raw.sent else started.headers
         answer = _response(hop, response, headers, sent)
         length = network.header(sent, "content-length")
         if self._tap.bodies and length.isdecimal():  # Chromium leaves files out, and does not say so.
             answer.request_bytes_missing = max(0, int(length) - len(started.payload or b"")) or None
-        return answer, len(wire.text) if wire else 0
+        return answer, len(raw.text) if raw else 0
 
     async def _body(self, hop: Hop, answer: network.HttpResponse, size: int) -> network.HttpBody:
         if size > network.LARGEST_BODY:

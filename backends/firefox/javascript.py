@@ -33,7 +33,7 @@ _POSSIBLE_HOSTS = f"""(root = document) => {{
 }}"""
 
 
-class Worlds:
+class JavaScriptRunner:
     def __init__(self, connection: Connection, tab: str, library: str) -> None:
         self._connection = connection
         self._tab = tab

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from horizon._json import Json
 from horizon.backends import events, network
-from horizon.backends.blocked import BLOCKED
+from horizon.backends.blocked_requests import BLOCKED
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
 from horizon.backends.popups import OpenableTab
@@ -47,7 +47,7 @@ class Hop:
     response: Json | None = None
     overheard: Json | None = None
     """The response as the browser's own process saw it, whether or not the page was there to get it."""
-    has_wire_headers: bool = False
+    has_raw_headers: bool = False
     mocked: bool = False
     error: str | None = None
     end: Json = field(default_factory=dict)
@@ -91,7 +91,7 @@ def _is_delivered(hop: Hop) -> bool:
     return is_empty or is_beacon or network.counts_as_delivered(hop.started["request"]["method"], headers)
 
 
-class Traffic:
+class RequestTracker:
     def __init__(self) -> None:
         self.on_hop: list[Callable[[Hop], None]] = []
         self._hops = BoundedDict[str, Hop](_MOST_UNDER_WAY, lambda _, hop: self._end(hop, "net::ERR_ABORTED"))
@@ -99,22 +99,22 @@ class Traffic:
         self.mocked = BoundedDict[tuple[str, str], bool](_MOST_UNDER_WAY)
         """By request and address. A mock may have answered before its request is announced."""
         self._early_bodies = BoundedDict[tuple[str, str], Json](_MOST_EARLY_BODIES)
-        self._requests: dict[Session, int] = {}
+        self._counts: dict[Session, int] = {}
         self._keeps_bodies = False
 
     def follow(self, session: Session, tab: OpenableTab | None, top_frame: str = "") -> None:
         """A service worker and a shared worker have no tab."""
         session.on("Network.requestWillBeSent", lambda event: self._on_request(event, session, tab, top_frame))
         session.on("Network.responseReceived", lambda event: self._on_response(event, session))
-        session.on("Network.responseReceivedExtraInfo", self._on_wire_response)
+        session.on("Network.responseReceivedExtraInfo", self._on_raw_response)
         session.on("Network.loadingFinished", lambda event: self._on_end(event, session))
         session.on("Network.loadingFailed", lambda event: self._on_end(event, session))
-        self._requests[session] = 0
+        self._counts[session] = 0
         session.post("Network.enable", **self._buffers)
 
     def forget(self, session: Session) -> None:
         """What the session had under way has ended with it."""
-        self._requests.pop(session, None)
+        self._counts.pop(session, None)
         for hop in [hop for hop in self._hops.values() if hop.session is session and not hop.left_at]:
             if hop.started.get("type") == "Ping":
                 self._leave(hop, "net::ERR_ABORTED")
@@ -160,7 +160,7 @@ class Traffic:
         if (hop := self._hops.get(request_id)) and hop.left_at:
             self._finish(hop, error)
 
-    def _on_wire_response(self, event: Json) -> None:
+    def _on_raw_response(self, event: Json) -> None:
         self.overhear(event["requestId"], event["statusCode"], event["headers"])
 
     @property
@@ -170,7 +170,7 @@ class Traffic:
     def keep_bodies(self, keep: bool) -> None:
         if keep != self._keeps_bodies:
             self._keeps_bodies = keep
-            for session in self._requests:
+            for session in self._counts:
                 session.post("Network.enable", **self._buffers)
 
     def _on_request(self, event: Json, session: Session, tab: OpenableTab | None, top_frame: str) -> None:
@@ -212,9 +212,9 @@ class Traffic:
 
     def _sweep(self, session: Session) -> None:
         """A page's process keeps a note of every request until its buffers are set again."""
-        self._requests[session] += 1
-        if self._requests[session] >= _REQUESTS_BETWEEN_SWEEPS and not self._keeps_bodies:
-            self._requests[session] = 0
+        self._counts[session] += 1
+        if self._counts[session] >= _REQUESTS_BETWEEN_SWEEPS and not self._keeps_bodies:
+            self._counts[session] = 0
             session.post("Network.enable", **self._buffers)
 
     def blame_certificate(self, url: str) -> None:
@@ -225,9 +225,9 @@ class Traffic:
     def _note_if_mocked(self, hop: Hop) -> None:
         hop.mocked |= self.mocked.pop((hop.started["requestId"], hop.started["request"]["url"]), False)
 
-    def _answer(self, hop: Hop, response: Json, has_wire_headers: bool) -> None:
+    def _answer(self, hop: Hop, response: Json, has_raw_headers: bool) -> None:
         self._note_if_mocked(hop)
-        hop.response, hop.has_wire_headers, hop.answered_at = response, has_wire_headers, time.time()
+        hop.response, hop.has_raw_headers, hop.answered_at = response, has_raw_headers, time.time()
         hop.body_known.set()
         hop.answered.set()
         hop.tell(events.ResponseStarted(hop.id, response["status"], hop.mocked))

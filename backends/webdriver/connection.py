@@ -25,7 +25,7 @@ def _failure(status: int, value: Any) -> CommandFailed:
     return CommandFailed(status, str(told.get("error", "")), str(told.get("message", ""))[:2_000])
 
 
-class Wire(RemoteConnection):
+class Connection(RemoteConnection):
     def __init__(self, server: Server, seconds: float) -> None:
         through = {"proxyType": ProxyType.MANUAL, "httpProxy": server.proxy, "sslProxy": server.proxy}
         username, password = server.credentials or (None, None)

@@ -1,4 +1,4 @@
-"""A program: `keeper.py SCRATCH COMMAND...` runs Firefox for as long as its own input stays open.
+"""A program: `watchdog.py SCRATCH COMMAND...` runs Firefox for as long as its own input stays open.
 
 Firefox does not notice that its client is gone. The app holds the other end of this input, so however the app ends,
 Firefox is killed and its scratch folder removed.
@@ -23,7 +23,7 @@ def kill_tree(root: psutil.Process) -> None:
                 process.kill()
 
 
-def keep(scratch: str, command: list[str]) -> None:
+def supervise(scratch: str, command: list[str]) -> None:
     firefox = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
     root = psutil.Process(firefox.pid)
 
@@ -41,4 +41,4 @@ def keep(scratch: str, command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    keep(sys.argv[1], sys.argv[2:])
+    supervise(sys.argv[1], sys.argv[2:])

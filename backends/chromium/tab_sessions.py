@@ -11,8 +11,8 @@ from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium import emulation
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.console import Console
+from horizon.backends.chromium.live_view import PictureBudget
 from horizon.backends.chromium.network import Network
-from horizon.backends.chromium.screencast import PictureBudget
 from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.popups import OpenableTab
@@ -20,7 +20,7 @@ from horizon.backends.uploads import require_fit
 
 
 @dataclass(frozen=True)
-class Shared:
+class ContextResources:
     """What the tabs of one context have in common."""
 
     browser: Session
@@ -37,13 +37,13 @@ def attach_to(session: Session, *kinds: str) -> None:
     session.post("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=wanted)
 
 
-class Targets:
-    def __init__(self, tab: OpenableTab, top_frame: str, shared: Shared) -> None:
+class TabSessions:
+    def __init__(self, tab: OpenableTab, top_frame: str, resources: ContextResources) -> None:
         self.frames = {top_frame}
         self.remote_frames: dict[str, Session] = {}
         self.chooser: tuple[Session, int] | None = None
         """The file input whose chooser opened last."""
-        self._tab, self._top_frame, self._shared = tab, top_frame, shared
+        self._tab, self._top_frame, self._resources = tab, top_frame, resources
         self._parents: dict[Session, Session | None] = {}
 
     def adopt(self, session: Session, parent: Session | None = None, has_documents: bool = True) -> None:
@@ -58,10 +58,10 @@ class Targets:
             session.post("Page.enable")
             session.post("Page.setInterceptFileChooserDialog", enabled=True)
             session.post(
-                "Page.addScriptToEvaluateOnNewDocument", source=self._shared.scripts.probe, runImmediately=True
+                "Page.addScriptToEvaluateOnNewDocument", source=self._resources.scripts.probe, runImmediately=True
             )
         Console(session, self._tab.report)
-        self._shared.network.follow(session, self._tab, self._top_frame)
+        self._resources.network.follow(session, self._tab, self._top_frame)
         for method, params in emulation.at_start(self._tab.emulation, has_documents):
             session.post(method, **params)
         if self._tab.mocker:
@@ -103,7 +103,7 @@ class Targets:
         self._parents.pop(session, None)
         for frame in [frame for frame, remote in self.remote_frames.items() if remote is session]:
             del self.remote_frames[frame]
-        self._shared.network.forget(session)
+        self._resources.network.forget(session)
         session.end()
 
     def forget_frames(self) -> None:

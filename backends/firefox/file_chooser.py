@@ -13,7 +13,7 @@ from horizon.backends.uploads import require_fit
 _OPEN_SECONDS = 5
 
 
-class Chooser:
+class FileChooser:
     def __init__(
         self, report: Callable[[events.Event], None], answer: Callable[[list[str]], Awaitable[object]]
     ) -> None:

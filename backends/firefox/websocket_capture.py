@@ -45,7 +45,7 @@ def _frame(socket: _Socket, way: str, form: str, value: str) -> network.MessageS
     return kind(socket.id, socket.url, value if form == "text" else base64.b64decode(value))
 
 
-class Sockets:
+class WebSocketCapture:
     def __init__(
         self, session: Session, tabs: dict[str, FirefoxTab], covering: Callable[[Json, str], list[Tap]]
     ) -> None:

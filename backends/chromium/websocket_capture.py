@@ -10,7 +10,7 @@ from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.wire_headers import split_headers
+from horizon.backends.chromium.raw_headers import split_headers
 from horizon.backends.network import NetworkEvent, Tap
 from horizon.backends.popups import OpenableTab
 
@@ -40,7 +40,7 @@ class _Socket:
             tap.emit(event)
 
 
-class Sockets:
+class WebSocketCapture:
     def __init__(self) -> None:
         self._taps: list[Tap] = []
         self._open = BoundedDict[str, _Socket](_MOST_OPEN)

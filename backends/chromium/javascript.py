@@ -17,7 +17,7 @@ _NEVER_RAN = ("Cannot find context", "Could not find object")
 _LONGEST_FRAME_LIST = 2_000
 
 
-class World(NamedTuple):
+class IsolatedWorld(NamedTuple):
     session: Session
     context_id: int
     library_id: str
@@ -41,12 +41,12 @@ def _closed_roots(top: Json) -> Iterator[int]:
         waiting += node.get("children", []) + node.get("shadowRoots", [])
 
 
-class Worlds:
+class JavaScriptRunner:
     def __init__(self, session: Session, top_frame: str, remote: Mapping[str, Session], library: str) -> None:
         self._session = session
         self._top_frame = top_frame
         self._library = library
-        self._worlds: dict[str, World] = {}
+        self._worlds: dict[str, IsolatedWorld] = {}
         self._parents = BoundedDict[str, Session](_LONGEST_FRAME_LIST, lambda frame, _: self._worlds.pop(frame, None))
         self._remote = remote
         self._opening: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -57,20 +57,20 @@ class Worlds:
         self._parents.clear()
         self._opening.clear()
 
-    async def _create(self, session: Session, frame: str) -> World:
+    async def _create(self, session: Session, frame: str) -> IsolatedWorld:
         made = await session.send("Page.createIsolatedWorld", frameId=frame, worldName="horizon")
         context_id = made["executionContextId"]
         sources = self._library, "document"
         found = await asyncio.gather(
             *(session.send("Runtime.evaluate", expression=one, contextId=context_id) for one in sources)
         )
-        self._worlds[frame] = world = World(session, context_id, *(value_of(one)["objectId"] for one in found))
+        self._worlds[frame] = world = IsolatedWorld(session, context_id, *(value_of(one)["objectId"] for one in found))
         return world
 
-    async def _open(self, frame: str) -> World:
+    async def _open(self, frame: str) -> IsolatedWorld:
         return await self._create(self._remote.get(frame) or self._parents.get(frame, self._session), frame)
 
-    async def call(self, frame: str | None, request: str, *objects: str) -> tuple[World, Json]:
+    async def call(self, frame: str | None, request: str, *objects: str) -> tuple[IsolatedWorld, Json]:
         frame = frame or self._top_frame
         try:
             async with self._opening.setdefault(frame, asyncio.Lock()):

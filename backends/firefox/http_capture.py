@@ -14,8 +14,8 @@ from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection
 from horizon.backends.network import Headers, Tap
+from horizon.backends.page_visits import PageVisit
 from horizon.backends.tasks import Tasks
-from horizon.backends.visits import Visit
 
 _BODY_SECONDS = 10
 _BODIES_AT_ONCE = 4
@@ -97,7 +97,7 @@ async def recall(connection: Connection, event: Json, ended: bool) -> network.Re
     return network.Recalled(request, answer, network.judged_body(answer, request.method, content))
 
 
-class HttpDetail:
+class HttpCapture:
     def __init__(self, connection: Connection, tap: Tap) -> None:
         self._connection = connection
         self._tap = tap
@@ -147,7 +147,7 @@ class HttpDetail:
         async with self._fetching:
             return await collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
-    def on_request(self, event: Json, visit: Visit | None) -> None:
+    def on_request(self, event: Json, visit: PageVisit | None) -> None:
         request, hop_id, headers = event["request"], hop_id_of(event), headers_of(event["request"])
         # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
         if hop_id in self._answers or network.header(headers, "sec-websocket-key"):

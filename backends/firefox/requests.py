@@ -9,7 +9,7 @@ from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import Credentials
-from horizon.backends.firefox.http_detail import error_of, headers_of, hop_id_of, recall
+from horizon.backends.firefox.http_capture import error_of, headers_of, hop_id_of, recall
 from horizon.backends.firefox.session import Container
 from horizon.backends.network import RECENT_REQUESTS, Recalled
 from horizon.backends.origins import origin_of
@@ -41,7 +41,7 @@ def _kind(event: Json, tab: str) -> events.RequestKind:
     return "stream" if any(one["value"]["value"] == "text/event-stream" for one in request["headers"]) else "other"
 
 
-class Network:
+class RequestTracker:
     def __init__(self, container: Container, tab_id: str, report: Callable[[events.Event], None]) -> None:
         self._container = container
         self._tab_id = tab_id

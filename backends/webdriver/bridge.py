@@ -65,7 +65,7 @@ class _Report(BaseModel):
 
 
 @dataclass
-class Departure:
+class PendingNavigation:
     request_id: str
     url: str | None
     """None if the page set out by itself."""
@@ -77,14 +77,14 @@ def _bare(url: str) -> str:
     return url.partition("#")[0]
 
 
-class Documents:
+class Bridge:
     def __init__(self, window: Window, scripts: PageScripts) -> None:
         self._window = window
         self._emit = window.emit
         # The library finds a `globalThis` of its own, as one window object can outlive its first document.
         start = f"() => {{ {scripts.probe}\nreturn ((globalThis) => {scripts.library})({{}}); }}"
-        bridge = assets.text("webdriver/bridge.js").replace("export ", "", 1)
-        self._install = f"""{bridge}
+        source = assets.text("webdriver/bridge.js").replace("export ", "", 1)
+        self._install = f"""{source}
             if (!document["{_KEY}"]) Object.defineProperty(document, "{_KEY}", {{ value: bridge({start}) }});
             return document["{_KEY}"].adopt(arguments[0]);"""
         self._adopting = asyncio.Lock()
@@ -98,16 +98,16 @@ class Documents:
         """What the browser shows in place of a page that did not load."""
         self.viewport = Size(1, 1)
         self.scroll = (0.0, 0.0)
-        self.departure: Departure | None = None
+        self.navigation: PendingNavigation | None = None
 
     @property
     def at_work(self) -> bool:
         """The answers to work bring the page's news too."""
-        return bool(self._jobs) and not self.departure
+        return bool(self._jobs) and not self.navigation
 
     @property
     def settled(self) -> bool:
-        return self._stage == "load" and not self.departure
+        return self._stage == "load" and not self.navigation
 
     async def browser_url(self) -> str:
         """WebKit gives the address that it is on its way to."""
@@ -143,14 +143,14 @@ class Documents:
             self._announce(report)
 
     def _announce(self, report: _Report) -> None:
-        asked = self.departure and self.departure.url
+        asked = self.navigation and self.navigation.url
         redirected = report.redirected or bool(asked and _bare(asked) != _bare(self.url))
         self._emit(events.RequestStarted(self._name, self.url, "load", "document", redirected))
         if report.status:
             self._emit(events.ResponseStarted(self._name, report.status))
         self._emit(events.Committed(self.url, failed=self.failure is not None))
         self._emit(events.RequestEnded(self._name, None if self.failure is None else "not loaded"))
-        self.arrive("committed")
+        self.end_navigation("committed")
         self._take(report)
 
     def _take(self, report: _Report) -> None:
@@ -171,8 +171,8 @@ class Documents:
     def _tell(self, news: _News) -> None:
         request_id = f"{self._name}.{news.id}"
         match news.kind:
-            case "leaving" if not self.departure:
-                self.depart(None)
+            case "leaving" if not self.navigation:
+                self.start_navigation(None)
             case "console":
                 self._emit(events.ConsoleLine(news.level, news.text, news.uncaught))
             case "request":
@@ -182,19 +182,19 @@ class Documents:
             case "ended":
                 self._emit(events.RequestEnded(request_id, news.text or None))
 
-    def depart(self, url: str | None) -> Departure:
-        self.arrive("aborted")
+    def start_navigation(self, url: str | None) -> PendingNavigation:
+        self.end_navigation("aborted")
         result = asyncio.get_running_loop().create_future()
-        self.departure = Departure(f"n{next(self._numbers)}", url, time.monotonic(), result)
+        self.navigation = PendingNavigation(f"n{next(self._numbers)}", url, time.monotonic(), result)
         self._emit(events.NavigationStarted())
-        self._emit(events.RequestStarted(self.departure.request_id, url or self.url, "load", "document"))
-        return self.departure
+        self._emit(events.RequestStarted(self.navigation.request_id, url or self.url, "load", "document"))
+        return self.navigation
 
-    def arrive(self, result: Literal["committed", "aborted"]) -> None:
-        departure, self.departure = self.departure, None
-        if departure:
-            departure.result.set_result(result)
-            self._emit(events.RequestEnded(departure.request_id))
+    def end_navigation(self, result: Literal["committed", "aborted"]) -> None:
+        navigation, self.navigation = self.navigation, None
+        if navigation:
+            navigation.result.set_result(result)
+            self._emit(events.RequestEnded(navigation.request_id))
             self._emit(events.NavigationEnded())
 
     async def _exchange(self, name: str, job: int | None, work: str, argument: str) -> _Report | None:
@@ -212,7 +212,7 @@ class Documents:
 
     async def look(self) -> None:
         """Catch up with the page."""
-        departure = self.departure
+        navigation = self.navigation
         try:
             report = await self._exchange(self._name, None, "null", "")
         except FrameGone:
@@ -221,12 +221,12 @@ class Documents:
             if error.code in _CUT_SHORT:
                 return
             raise
-        if departure:
-            silence = _SILENCE_AT_SAME_ADDRESS_SECONDS if departure.url == self.url else _SILENCE_SECONDS
+        if navigation:
+            silence = _SILENCE_AT_SAME_ADDRESS_SECONDS if navigation.url == self.url else _SILENCE_SECONDS
             if report is None or await self.browser_url() != self.url:
-                departure.alive_at = time.monotonic()
-            elif departure is self.departure and time.monotonic() - departure.alive_at > silence:
-                self.arrive("aborted")
+                navigation.alive_at = time.monotonic()
+            elif navigation is self.navigation and time.monotonic() - navigation.alive_at > silence:
+                self.end_navigation("aborted")
 
     async def run(self, work: str, argument: str = "", if_no_script: str | None = None) -> str:
         """Await `work(tools, argument)` in the present document, once, however often the bridge must be asked.
