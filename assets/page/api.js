@@ -1,20 +1,9 @@
 // What the core can ask of a frame; horizon/_page/script_api.py has the types. Requests and replies are JSON text; `element` alone returns a node.
-import {
-  Refusal,
-  ancestorsOf,
-  boxOf,
-  clip,
-  elementAt,
-  elementOf,
-  everywhere,
-  focused,
-  idOf,
-  isShown,
-  nextPaint,
-  pause,
-  sidesOf,
-  takeCuts,
-} from "./dom/dom.js";
+import { ancestorsOf, boxOf, elementAt, everywhere, focused, isShown, sidesOf } from "./dom/dom.js";
+import { elementOf, idOf } from "./dom/element_ids.js";
+import { Refusal } from "./dom/refusal.js";
+import { clip, takeCuts } from "./dom/text.js";
+import { nextPaint, pause } from "./dom/timers.js";
 import { confirm, dropPoint, lift, placeOf, restingBox } from "./input/aim.js";
 import { announcements } from "./verify/announcements.js";
 import { changes, nextChange } from "./verify/mutations.js";

@@ -1,5 +1,6 @@
 // The library of a layout capture or a contained task.
-import { allRoots, isRendered, nextPaint } from "./dom/dom.js";
+import { allRoots, isRendered } from "./dom/dom.js";
+import { nextPaint } from "./dom/timers.js";
 import { declaredFaces, nodesSetAside, sampleText, trialOf } from "./inspect/fonts.js";
 import { brokenImages, chosenImages, extent, smallTargets } from "./inspect/layout.js";
 import { visibleText } from "./snapshot/readable_text.js";

@@ -1,6 +1,8 @@
 // The private world's part in vetting an agent's script: it describes what the probe sees the script set off.
 import { activated, submittedBy } from "./commitments.js";
-import { everywhere, idOf, pause } from "../dom/dom.js";
+import { everywhere } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { pause } from "../dom/timers.js";
 import { ask, lastActivated, onProbe, tellProbe } from "../dom/probe_channel.js";
 
 const LOOK_MILLIS = 20;

@@ -2,19 +2,18 @@
 import {
   aria,
   attr,
-  clip,
   hears,
-  idOf,
   isRendered,
   matches,
   nearest,
   parentOf,
   rootOf,
-  squash,
   styleOf,
   tagOf,
   textOf,
 } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { clip, squash } from "../dom/text.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { childrenAsDrawn } from "../dom/sibling_order.js";
 import { CONTROLS, roleOf } from "../aria/roles.js";

@@ -10,13 +10,13 @@ import {
   isRendered,
   nearest,
   rootOf,
-  squash,
   styleOf,
   tagOf,
   textOf,
   typeOf,
   within,
 } from "../dom/dom.js";
+import { squash } from "../dom/text.js";
 import { doubt } from "../snapshot/cache/dependencies.js";
 import { generatedText, generators } from "../dom/generated_content.js";
 import { FIELDS, roleOf, valueOf } from "./roles.js";

@@ -6,7 +6,6 @@ import {
   attr,
   attributeNamesOf,
   boxOf,
-  clip,
   eachChild,
   firstElementOf,
   isPainted,
@@ -15,13 +14,13 @@ import {
   parentOf,
   rootOf,
   shadowOf,
-  squash,
   styleOf,
   tagOf,
   textOf,
   typeOf,
   within,
 } from "../dom/dom.js";
+import { clip, squash } from "../dom/text.js";
 import { doubt } from "../snapshot/cache/dependencies.js";
 import { hoverRules } from "../dom/hover_rules.js";
 import { UNREAD_TAGS, labelsOf } from "./accessible_names.js";

@@ -1,6 +1,7 @@
 // Roles and states, by HTML's mapping to ARIA.
 import { concealed } from "../secrets/conceal.js";
-import { aria, attr, clip, has, matches, nearest, parentOf, squash, tagOf, wordSet } from "../dom/dom.js";
+import { aria, attr, has, matches, nearest, parentOf, tagOf } from "../dom/dom.js";
+import { clip, squash, wordSet } from "../dom/text.js";
 import { drawnText, editedText, isEditor, isFunnel } from "../widgets/editors.js";
 import { internal } from "../dom/probe_channel.js";
 import { isSecret } from "../secrets/secret_fields.js";

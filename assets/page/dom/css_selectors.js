@@ -1,19 +1,27 @@
-// CSS selectors for elements.
+// Writes a CSS selector for an element.
 import { attr, everywhere, matches, parentOf, rootOf, tagOf } from "./dom.js";
 
-/** The shortest that matches nothing else. Ids and classes with digits in them are often made anew by each build. */
+/** Selects the element among its siblings. Classes with digits in them often change with each build. @param {Element} element */
+function siblingSelector(element) {
+  const classes = [...element.classList].filter((name) => /^[a-z_-]+$/i.test(name)).slice(0, 2);
+  const selector = [CSS.escape(tagOf(element)), ...classes].join(".");
+  const siblings = [.../** @type {ParentNode} */ (element.parentNode).children];
+  if (siblings.filter((other) => matches(other, selector)).length === 1) return selector;
+  const place = siblings.filter((other) => tagOf(other) === tagOf(element)).indexOf(element) + 1;
+  return `${selector}:nth-of-type(${place})`;
+}
+
+/** The shortest selector that matches nothing else. It avoids ids that look generated. @param {Element} element */
 export function selectorOf(element) {
   let below = "";
-  for (let node = element; node && rootOf(node) === rootOf(element); node = parentOf(node)) {
-    const [tag, id, testId] = [CSS.escape(tagOf(node)), attr(node, "id"), attr(node, "data-testid")];
-    const classes = [...node.classList]
-      .filter((name) => /^[a-z_-]+$/i.test(name))
-      .slice(0, 2)
-      .map((name) => `.${name}`)
-      .join("");
-    const place = [...node.parentNode.children].filter((other) => tagOf(other) === tagOf(node)).indexOf(node) + 1;
-    const isAlone = [...node.parentNode.children].filter((other) => matches(other, tag + classes)).length === 1;
-    const byPlace = tag + classes + (isAlone ? "" : `:nth-of-type(${place})`);
+  for (
+    let /** @type {Element | null} */ node = element;
+    node && rootOf(node) === rootOf(element);
+    node = parentOf(node)
+  ) {
+    const id = attr(node, "id");
+    const testId = attr(node, "data-testid");
+    const byPlace = siblingSelector(node);
     const names = [
       testId && `[data-testid=${JSON.stringify(testId)}]`,
       id && !/\d{3}|:/.test(id) && `#${CSS.escape(id)}`,

@@ -1,10 +1,31 @@
-// The composed tree, read through prototypes: a form's fields can shadow any of its properties by name.
-import { measured } from "../snapshot/cache/dependencies.js";
+// Reads the tree as it is drawn, through shadow roots and slots.
+// Properties are read through the prototypes, because a form's fields shadow its properties by name.
 import { closedRoots, internal, metRoots, noteRoot, noted } from "./probe_channel.js";
 import { NOTE_OF_EVENT, POINTER } from "../probe/node_flags.js";
 
-const getter = (kind, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(kind.prototype, name).get);
-const unbound = (kind, name) => Function.prototype.call.bind(kind.prototype[name]);
+/** @typedef {Document | ShadowRoot} Root */
+/**
+ * An element, with the properties that only some kinds have. Every `Element` is one, so it needs no cast.
+ * @typedef {Element & Partial<
+ *   Pick<HTMLElement, "innerText" | "isContentEditable" | "tabIndex"> &
+ *   Pick<HTMLInputElement, "type" | "value" | "readOnly" | "required" | "multiple" | "labels" | "list"> &
+ *   Pick<HTMLLabelElement, "control"> &
+ *   Pick<HTMLDetailsElement, "open"> &
+ *   Pick<HTMLMediaElement, "paused" | "src"> &
+ *   Pick<SVGElement, "ownerSVGElement"> &
+ *   { editContext: { text: string } | null }
+ * >} AnyElement
+ */
+
+/** Makes a method take its `this` as the first argument. Its callers state the type. @param {unknown} method */
+const withReceiver = (method) => /** @type {never} */ (Function.prototype.call.bind(/** @type {Function} */ (method)));
+/** @type {<T, K extends keyof T>(kind: { prototype: T }, name: K) => (self: T) => T[K]} */
+const getter = (kind, name) => withReceiver(Object.getOwnPropertyDescriptor(kind.prototype, name)?.get);
+/**
+ * @type {<T, K extends keyof T>(kind: { prototype: T }, name: K) =>
+ *   T[K] extends (...args: infer A) => infer R ? (self: T, ...args: A) => R : never}
+ */
+const unbound = (kind, name) => withReceiver(kind.prototype[name]);
 
 export const typeOf = getter(Node, "nodeType");
 const firstOf = getter(Node, "firstChild");
@@ -12,7 +33,7 @@ const nextOf = getter(Node, "nextSibling");
 export const firstElementOf = getter(Element, "firstElementChild");
 export const nextElementOf = getter(Element, "nextElementSibling");
 export const previousElementOf = getter(Element, "previousElementSibling");
-export const textOf = getter(Node, "textContent");
+export const textOf = /** @type {(node: Node) => string} */ (getter(Node, "textContent"));
 export const tagOf = getter(Element, "localName");
 export const attr = unbound(Element, "getAttribute");
 export const has = unbound(Element, "hasAttribute");
@@ -23,7 +44,10 @@ export const within = unbound(Element, "querySelectorAll");
 export const firstWithin = unbound(Element, "querySelector");
 export const boxOf = unbound(Element, "getBoundingClientRect");
 export const boxesOf = unbound(Element, "getClientRects");
-export const rootOf = unbound(Node, "getRootNode");
+/** Of a node that is in the page. */
+export const rootOf = /** @type {(node: Node, options?: GetRootNodeOptions) => Root & { host?: Element }} */ (
+  unbound(Node, "getRootNode")
+);
 export const animationsOf = unbound(Element, "getAnimations");
 export const isConnected = getter(Node, "isConnected");
 export const parentElementOf = getter(Node, "parentElement");
@@ -34,63 +58,39 @@ const checkVisibility = unbound(Element, "checkVisibility");
 export const ELEMENT = 1;
 export const TEXT = 3;
 
-export class Refusal extends Error {
-  constructor(code, details = {}) {
-    super(code);
-    this.details = details;
-  }
-}
+/** @param {Node} node @returns {node is Element} */
+export const isElement = (node) => typeOf(node) === ELEMENT;
+/** @param {Node} node @returns {node is Text} */
+export const isTextNode = (node) => typeOf(node) === TEXT;
 
-/** An ARIA state by its property's name, such as "ValueNow". An attribute wins over a custom element's own default. */
+/**
+ * An ARIA state by its property's name, such as "ValueNow". An attribute wins over a custom element's own default.
+ * @param {Element} element @param {string} name
+ */
 export const aria = (element, name) => attr(element, `aria-${name.toLowerCase()}`) ?? internal(element, `aria${name}`);
 
-/** Has the element a listener of its own for any of these bits of probe/node_flags.js? */
+/** Whether the element itself listens for any of these bits of probe/node_flags.js. @param {Element} element */
 export function hears(element, bits = POINTER) {
-  if (noted.get(element) & bits) return true;
+  if (/** @type {number} */ (noted.get(element)) & bits) return true;
   return (
     hasAny(element) &&
-    attributeNamesOf(element).some((name) => name.startsWith("on") && NOTE_OF_EVENT[name.slice(2)] & bits)
+    attributeNamesOf(element).some(
+      (name) => name.startsWith("on") && NOTE_OF_EVENT[/** @type {"click"} */ (name.slice(2))] & bits,
+    )
   );
 }
 
-export const wordSet = (text) => new Set(text.trim().split(/\s+/));
+/** @param {{ x: number, y: number, width: number, height: number }} box */
 export const sidesOf = ({ x, y, width, height }) => [x, y, width, height];
+/** @param {Node | null} element */
 export const isPage = (element) => element === document.documentElement || element === document.body;
+/** Its shadow root, open or closed. @param {Element} element */
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
-// Single spaces are not matched, as most text has no other kind.
-export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
 
-/** At most `length` units of it. Half of a surrogate pair is no text. */
-export const startOf = (text, length) => text.slice(0, text.codePointAt(length - 1) > 0xffff ? length - 1 : length);
-
-const LONGEST_WORD = 100;
-/** As in capture/truncation.py. */
-export const LONGEST_SECRET = 16000;
-
-let cuts = new Map();
-const noteCut = (cut) => void cuts.set(cut.join("…"), cut);
-
-/** Those since the last call, each as what was kept and what followed. The core moves one that parts a secret. */
-export function takeCuts() {
-  const taken = [...cuts.values()];
-  cuts = new Map();
-  return taken;
-}
-
-/** All page text that the core is sent in part is cut here, if possible before a word or a number in groups. */
-export function clip(text, length) {
-  if (text.length <= length) return text;
-  const floor = Math.max(0, length - LONGEST_WORD);
-  let end = length;
-  while (end > floor && /[!-~]$|\d\s$/.test(text.slice(Math.max(0, end - 2), end))) end--;
-  const kept = startOf(text, end > floor ? end : length).trimEnd();
-  measured(noteCut, [kept.toWellFormed(), text.slice(kept.length, kept.length + LONGEST_SECRET).toWellFormed()]);
-  return `${kept}…`;
-}
-
+/** @type {WeakMap<Element, CSSStyleDeclaration>} */
 const styles = new WeakMap();
 
-/** A computed style is live, and making one costs more than reading it. */
+/** The computed style. It is live, and making one costs more than reading it, so it is kept. @param {Element} element */
 export function styleOf(element) {
   let style = styles.get(element);
   if (!style) {
@@ -100,30 +100,35 @@ export function styleOf(element) {
   return style;
 }
 
+/** Visits the nodes that are drawn directly in the element. @param {Element} element @param {(node: Node) => unknown} visit */
 export function eachChild(element, visit) {
-  const assigned = element instanceof HTMLSlotElement && element.assignedNodes();
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : null;
   if (assigned?.length) for (const node of assigned) visit(node);
   else for (let node = firstOf(shadowOf(element) ?? element); node; node = nextOf(node)) visit(node);
 }
 
-/** The element that a node is drawn in: its slot, its parent, or its root's host. */
+/** The element that a node is drawn in: its slot, its parent, or its root's host. @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
   const parent = parentNodeOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
-  if (!parent || typeOf(parent) !== ELEMENT) return null;
+  if (!parent || !isElement(parent)) return null;
   const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
   return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
-/** The element in which a mutation took place. */
-export const holderOf = ({ target }) => (typeOf(target) === ELEMENT ? target : (target.host ?? parentOf(target)));
+/** The element in which a mutation took place. @param {{ target: Node & { host?: Element } }} record @returns {Element | null} */
+export const holderOf = ({ target }) => (isElement(target) ? target : (target.host ?? parentOf(target)));
 
+/**
+ * The element itself or its nearest ancestor that passes the test.
+ * @param {Element | null | undefined} element @param {(node: Element) => unknown} test
+ */
 export function nearest(element, test) {
   for (let node = element; node; node = parentOf(node)) if (test(node)) return node;
   return null;
 }
 
-/** The element's ancestors below the body, the nearest first. */
+/** The ancestors below the body, the nearest first. @param {Node} element */
 export function ancestorsOf(element, most = Infinity) {
   const found = [];
   for (let node = parentOf(element); node && !isPage(node) && found.length < most; node = parentOf(node))
@@ -131,10 +136,12 @@ export function ancestorsOf(element, most = Infinity) {
   return found;
 }
 
+/** Like `contains`, through shadow roots and slots. @param {Element | null} outer @param {Element | null | undefined} inner */
 export const holds = (outer, inner) => nearest(inner, (node) => node === outer) !== null;
 
-/** The document and every shadow root in it. */
+/** Searches for the document and every shadow root in it. */
 export function allRoots() {
+  /** @type {Root[]} */
   const roots = [document];
   for (const root of roots) {
     for (const element of root.querySelectorAll("*")) {
@@ -146,23 +153,29 @@ export function allRoots() {
   return roots;
 }
 
-/** The same without a search, as far as the probe, a walk or an earlier search has met them. */
+/** The roots that the probe, a walk or an earlier search has met. This is far cheaper than `allRoots`. */
 export function knownRoots() {
   const roots = [...metRoots].map((kept) => kept.deref() ?? void metRoots.delete(kept));
-  return roots.includes(document) ? roots.filter((root) => root && isConnected(root)) : allRoots();
+  if (!roots.includes(document)) return allRoots();
+  return /** @type {Root[]} */ (roots.filter((root) => root && isConnected(root)));
 }
 
-/** What matches any of these in the known roots. A browser rules out one selector far sooner than a list of them. */
+/** The elements in the known roots that match any of the selectors. @param {string[]} selectors */
 export function everywhere(...selectors) {
   return knownRoots().flatMap((root) => {
+    // A browser rules out one selector far sooner than a list of them.
     const present =
       root === document && selectors.length > 1 ? selectors.filter((one) => document.querySelector(one)) : selectors;
     return present.length ? [...root.querySelectorAll(present.join())] : [];
   });
 }
 
-/** For a search of the whole page. A query walks thousands of elements in one go, and they share the answer. */
+/**
+ * Caches a search of the whole page until the running code yields, so the thousands of elements in one walk share it.
+ * @template {object} T @param {() => T} search @returns {() => T}
+ */
 export function oncePerTask(search) {
+  /** @type {T | null} */
   let found = null;
   return () => {
     if (!found) {
@@ -175,7 +188,9 @@ export function oncePerTask(search) {
   };
 }
 
+/** The axes along which a person can scroll the element. @param {Element} element */
 export function scrolls(element, style = styleOf(element)) {
+  /** @param {string} overflow @param {number} extent @param {number} view */
   const along = (overflow, extent, view) => (overflow === "auto" || overflow === "scroll") && extent > view + 1;
   return {
     x: along(style.overflowX, element.scrollWidth, element.clientWidth),
@@ -184,85 +199,44 @@ export function scrolls(element, style = styleOf(element)) {
 }
 
 const FULLY = { visibilityProperty: true, opacityProperty: true };
+/** Not hidden by `display`, `visibility` or `opacity`. @param {Element} element */
 export const isPainted = (element) => checkVisibility(element, FULLY);
 
+/** Not hidden by `display` or `visibility`. It may be transparent, or have no size. @param {Element} element @returns {boolean} */
 export function isRendered(element) {
   if (checkVisibility(element, { visibilityProperty: true })) return true;
   const parent = getComputedStyle(element).display === "contents" && parentOf(element);
-  return Boolean(parent) && isRendered(parent);
+  return parent ? isRendered(parent) : false;
 }
 
+/** Rendered, and it or its content takes up room. @param {Element} element @returns {boolean} */
 export function isShown(element) {
   if (!isRendered(element)) return false;
   const { width, height } = boxOf(element);
   // The box of a straight line leaves its stroke out.
   if (element instanceof SVGGeometryElement ? width + height > 0 : width > 0 && height > 0) return true;
   if (getComputedStyle(element).overflow !== "visible") return false;
-  // An element with no box of its own shows through what it holds.
   let shown = false;
   eachChild(element, (node) => {
-    shown ||= typeOf(node) === ELEMENT ? isShown(node) : typeOf(node) === TEXT && node.data.trim() !== "";
+    shown ||= isElement(node) ? isShown(node) : isTextNode(node) && node.data.trim() !== "";
   });
   return shown;
 }
 
+/** The element that has the focus, inside any shadow root. */
 export function focused() {
   let element = document.activeElement;
-  while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
+  for (let inner = element; inner; inner = shadowOf(inner)?.activeElement ?? null) element = inner;
   return element;
 }
 
+/** The element at a point of the viewport, inside any shadow root. @param {number} x @param {number} y @returns {Element | null} */
 export function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   for (;;) {
-    const inner = element && shadowOf(element)?.elementFromPoint(x, y);
-    if (!inner || inner === element || rootOf(inner) !== shadowOf(element)) return element;
+    const shadow = element && shadowOf(element);
+    const inner = shadow?.elementFromPoint(x, y);
+    if (!inner || inner === element || rootOf(inner) !== shadow) return element;
     element = inner;
   }
-}
-
-const ids = new WeakMap();
-const elementsById = new Map();
-const collected = new FinalizationRegistry((id) => elementsById.get(id)?.deref() || elementsById.delete(id));
-let lastId = 0;
-
-export function giveId(element, id) {
-  ids.delete(elementsById.get(id)?.deref());
-  ids.set(element, id);
-  elementsById.set(id, new WeakRef(element));
-  collected.register(element, id);
-}
-
-/** A number that names this element for life, and then its twin, if it has one. */
-export function idOf(element) {
-  if (!ids.has(element)) giveId(element, ++lastId);
-  return ids.get(element);
-}
-
-export function elementOf(id) {
-  const element = elementsById.get(id)?.deref();
-  if (!element || !isConnected(element) || rootOf(element, { composed: true }) !== document) {
-    throw new Refusal("stale_reference");
-  }
-  return element;
-}
-
-const hasTimers = !matchMedia("(scripting: none)").matches;
-
-/** Returns the function that calls it off. In a frame that may run no scripts, `setTimeout` never fires. */
-export function later(millis, run) {
-  if (hasTimers) return clearTimeout.bind(window, setTimeout(run, millis));
-  const timeout = AbortSignal.timeout(Math.max(0, Math.ceil(millis)));
-  timeout.addEventListener("abort", run);
-  return () => timeout.removeEventListener("abort", run);
-}
-
-export const pause = (millis) => new Promise((resolve) => later(millis, resolve));
-
-// A frame that is off screen gets no animation frames.
-const LONGEST_FRAME_MILLIS = 50;
-
-export async function nextPaint() {
-  await Promise.race([new Promise((resolve) => requestAnimationFrame(resolve)), pause(LONGEST_FRAME_MILLIS)]);
-  await pause(0);
 }

@@ -1,28 +1,33 @@
-// Words that style sheets draw before or after an element.
+// The text that style sheets draw in `::before` and `::after`.
 import { attr, oncePerTask, textOf } from "./dom.js";
-import { anyOf, sheetSearch } from "./style_sheets.js";
+import { matchingAny, sheetSearch } from "./style_sheets.js";
+
+/** @typedef {"::before" | "::after"} Pseudo */
 
 const PSEUDO = /::?(?:before|after)\b/g;
 // A lone letter or sign is an icon or a bullet.
 const WORDS = /[\p{L}\p{N}].*[\p{L}\p{N}]|[\d$€£¥%]/u;
 
-/** Icon fonts draw from the private-use area, which reads as nothing. No script can read a counter. */
+/** The text of a `content` property. A counter's value cannot be read. @param {CSSStyleDeclaration} style @param {Element} element */
 function textIn({ content, display }, element) {
   if (!/["(]/.test(content) || /\bcounters?\(/.test(content)) return "";
   const parts = content.replace(/url\("[^"]*"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|\//g);
   let text = "";
   for (const [part, literal, name] of parts) {
-    if (part === "/")
-      text = ""; // What follows is the author's words for what came before.
-    else text += name ? (attr(element, name) ?? "") : literal.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1");
+    // After a slash comes the alternative text, which replaces what came before.
+    if (part === "/") text = "";
+    else if (name) text += attr(element, name) ?? "";
+    else text += literal.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1");
   }
+  // Icon fonts draw from the private-use area, which reads as nothing.
   text = text.replace(/\p{Co}/gu, "");
   return text && display !== "inline" ? ` ${text} ` : text;
 }
 
+/** @param {Element} element @param {Pseudo} pseudo */
 export const generatedText = (element, pseudo) => textIn(getComputedStyle(element, pseudo), element);
 
-/** The same, if it is drawn and says something. */
+/** The generated text, if it is visible and more than an icon. @param {Element} element @param {Pseudo} pseudo */
 export function generatedWords(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const text = textIn(style, element);
@@ -30,22 +35,17 @@ export function generatedWords(element, pseudo) {
   return style.opacity === "0" || style.fontSize === "0px" || style.transform.startsWith("matrix(0, 0,") ? "" : text;
 }
 
+/** @param {Element} element */
 export const withGenerated = (element, text = textOf(element)) =>
   generators().has(element) ? generatedWords(element, "::before") + text + generatedWords(element, "::after") : text;
 
 const generatingRules = sheetSearch(({ selectorText, style: { content } }) => {
   const selector = content && selectorText.replace(PSEUDO, ":is(*)");
-  return selector && selector !== selectorText && WORDS.test(content) && !/^(none|normal)$/.test(content)
-    ? [selector]
-    : [];
+  if (!selector || selector === selectorText) return [];
+  return WORDS.test(content) && !/^(none|normal)$/.test(content) ? [selector] : [];
 });
 
-/** The elements that may have such words. */
+/** The elements that may have generated words. */
 export const generators = oncePerTask(
-  () =>
-    new Set(
-      generatingRules().flatMap(([root, selectors]) =>
-        selectors.length ? [...root.querySelectorAll(anyOf(selectors))] : [],
-      ),
-    ),
+  () => new Set(generatingRules().flatMap(([root, selectors]) => matchingAny(root, selectors))),
 );

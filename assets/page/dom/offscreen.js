@@ -1,30 +1,47 @@
-// What a page has put where no scrolling reaches it: closed drawers, traps for bots, rulers.
-import { boxOf, has, isPage, matches, nearest, oncePerTask, parentOf, styleOf, within } from "./dom.js";
+// Finds elements that are placed where no scrolling reaches them, such as closed drawers and traps for bots.
+import { boxOf, has, holds, isPage, matches, nearest, oncePerTask, parentOf, styleOf, within } from "./dom.js";
 import { hasLookalike } from "./sibling_order.js";
 
-const AXES = [
+const AXES = /** @type {const} */ ([
   { start: "left", end: "right", overflow: "overflowX", offset: "scrollLeft", extent: "scrollWidth" },
   { start: "top", end: "bottom", overflow: "overflowY", offset: "scrollTop", extent: "scrollHeight" },
-];
+]);
+
+/** @typedef {(typeof AXES)[number]} Axis */
+/**
+ * An ancestor, with those of its styles that can clip a descendant.
+ * @typedef {object} Container
+ * @property {Element} node
+ * @property {Container | undefined} outer
+ * @property {string} position
+ * @property {string} overflowX
+ * @property {string} overflowY
+ * @property {boolean} clips It has a box that `overflow` applies to.
+ * @property {boolean} contains It is the containing block of absolute descendants.
+ */
 
 const screenBox = oncePerTask(() => new DOMRect(0, 0, innerWidth, innerHeight));
+/** @param {CSSStyleDeclaration} style */
 const isMoved = (style) => style.transform !== "none" || style.translate !== "none";
+/** @param {DOMRect} box @param {Axis} axis @param {number} from @param {number} to */
 const misses = (box, { start, end }, from, to) => box[end] <= from || box[start] >= to;
 
+/** @param {DOMRect} box @param {Axis} axis @param {Element} scroller @param {DOMRect} frame The scroller's box. */
 function isBeyondScrolling(box, axis, scroller, frame) {
   const { direction, flexDirection } = styleOf(scroller);
-  // Such a scroller grows towards its start.
+  // The content of such a scroller overflows to the left or the top.
   const backwards =
     axis.start === "left" ? direction === "rtl" || flexDirection === "row-reverse" : flexDirection === "column-reverse";
   const from = (backwards ? frame[axis.end] - scroller[axis.extent] : frame[axis.start]) - scroller[axis.offset];
   return misses(box, axis, from, from + scroller[axis.extent]);
 }
 
-const framings = oncePerTask(() => new Map());
+/** @type {() => Map<Element | null, Container>} */
+const containers = oncePerTask(() => new Map());
 
-/** What the styles of an element's ancestors mean for its box, the nearest first. Many boxes share their ancestors. */
-function framingsAround(element) {
-  const known = framings();
+/** The parent, linked to the further ancestors. They are cached, as many elements share them. @param {Element} element */
+function containerOf(element) {
+  const known = containers();
   const unknown = [];
   let node = parentOf(element);
   for (; node && !known.has(node) && !isPage(node); node = parentOf(node)) unknown.push(node);
@@ -45,23 +62,24 @@ function framingsAround(element) {
   }, known.get(node));
 }
 
+/** @param {Element} element @param {DOMRect} box @param {Axis} axis */
 function isAwayAlong(element, box, axis) {
   const screen = screenBox();
   const offScreen = misses(box, axis, 0, screen[axis.end]);
   let placed = styleOf(element).position;
-  for (let framing = framingsAround(element); framing; framing = framing.outer) {
+  for (let container = containerOf(element); container; container = container.outer) {
     if (placed === "fixed") return offScreen;
-    const { node } = framing;
+    const { node } = container;
     // An absolute box is not clipped by what lies between it and its containing block.
-    if (placed === "absolute" && !framing.contains) continue;
-    placed = framing.position;
-    const overflow = framing[axis.overflow];
-    if (overflow === "visible" || !framing.clips) continue;
+    if (placed === "absolute" && !container.contains) continue;
+    placed = container.position;
+    const overflow = container[axis.overflow];
+    if (overflow === "visible" || !container.clips) continue;
     const frame = boxOf(node);
     if (overflow === "auto" || overflow === "scroll") return isBeyondScrolling(box, axis, node, frame);
-    // Scripts scroll rows and slides through such a frame.
+    // A script may scroll rows or slides through a frame that hides its overflow.
     if (misses(box, axis, frame[axis.start], frame[axis.end]))
-      return !hasLookalike(element) && !moves(box, frame, axis);
+      return !hasLookalike(element) && !isFarBelow(box, frame, axis);
   }
   if (placed === "fixed" || !offScreen) return offScreen;
   const locked = [document.documentElement, document.body].some(
@@ -73,43 +91,47 @@ function isAwayAlong(element, box, axis) {
   );
 }
 
-/** A drawer waits right at the edge of its frame. Further out lies content that a script's own scroller brings in. */
-const moves = (box, frame, { start, end }) => start === "top" && box[start] > frame[end] + 1;
+/**
+ * A closed drawer touches the edge of its frame. What lies further below is content that a script scrolls into view.
+ * @param {DOMRect} box @param {DOMRect} frame @param {Axis} axis
+ */
+const isFarBelow = (box, frame, { start, end }) => start === "top" && box[start] > frame[end] + 1;
 
-/** Is the element itself put out of reach? */
+/** Whether the element's own position puts it out of reach. @param {Element} element */
 export function isAway(element, style = styleOf(element)) {
   const { position } = style;
   const placed = position === "absolute" || position === "fixed";
   const box = boxOf(element);
   const across = box.right <= 0 || box.left >= screenBox().right;
   if (!(placed || across) || box.width + box.height === 0) return false;
-  if (
-    !placed &&
-    !isMoved(style) &&
-    position !== "relative" &&
-    !(parseFloat(style.marginLeft) < 0 || parseFloat(style.marginRight) < 0)
-  )
-    return false;
-  // A box with no width or height only places what it holds.
+  const isShifted =
+    placed ||
+    isMoved(style) ||
+    position === "relative" ||
+    parseFloat(style.marginLeft) < 0 ||
+    parseFloat(style.marginRight) < 0;
+  if (!isShifted) return false;
+  // A box with no width or height is only an anchor for its content.
   return AXES.some((axis) => box[axis.end] > box[axis.start] && isAwayAlong(element, box, axis));
 }
 
+/** A modal dialog escapes an inert ancestor. @param {Element} element */
 export const isInert = (element) =>
   has(element, "inert") && within(element, "dialog:modal").length === 0 && !matches(element, "dialog:modal");
 
-/** The same for any element, by its ancestors too. */
+/** Whether the element or an ancestor is inert or placed out of reach. @param {Element} element */
 export function isOutOfReach(element) {
   if (nearest(element, isInert)) return true;
-  for (let node = element; node; node = parentOf(node)) {
+  for (let /** @type {Element | null} */ node = element; node; node = parentOf(node)) {
     if (isAway(node)) return node === element || !isOnScreen(element);
     if (styleOf(node).position === "fixed") return false;
   }
   return false;
 }
 
-/** A drawer's handle sticks out of it. */
+/** Whether the pointer can hit its centre, as it can a handle that sticks out of a closed drawer. @param {Element} element */
 export function isOnScreen(element) {
   const box = boxOf(element);
   const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-  return hit !== null && nearest(hit, (node) => node === element) !== null;
+  return holds(element, hit);
 }

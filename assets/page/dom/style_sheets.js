@@ -1,26 +1,36 @@
-// Finds elements by what the style sheets say of them. Asking every element would double the walk's time.
-// A sheet from another origin cannot be read.
+// Searches the rules of the page's style sheets. Asking every element for its style instead would double a walk's time.
 import { knownRoots } from "./dom.js";
+/** @import { Root } from "./dom.js" */
 
-/** Makes a function that lists, for each root, what `pick` finds in its style rules. */
+/** @typedef {CSSRule & Partial<Pick<CSSStyleRule, "selectorText" | "style" | "cssRules"> & Pick<CSSImportRule, "styleSheet" | "media">>} AnyRule */
+
+/**
+ * Makes a function that lists, for each root, what `pick` finds in its rules that have a pseudo-class or pseudo-element.
+ * @template T @param {(rule: CSSStyleRule) => Iterable<T>} pick @returns {() => [Root, T[]][]}
+ */
 export function sheetSearch(pick) {
+  /** @type {WeakMap<CSSStyleSheet, { length: number, found: T[] }>} */
   const bySheet = new WeakMap();
 
+  /** @param {Iterable<AnyRule>} rules @returns {Generator<T>} */
   function* inRules(rules) {
     for (const rule of rules) {
-      if (rule.selectorText?.includes(":")) yield* pick(rule);
+      if (rule.selectorText?.includes(":")) yield* pick(/** @type {CSSStyleRule} */ (rule));
       if (rule.styleSheet) yield* inSheet(rule.styleSheet);
       else if (rule.cssRules?.length) yield* inRules(rule.cssRules);
     }
   }
 
+  /** @param {CSSStyleSheet} sheet @returns {T[]} */
   function inSheet(sheet) {
     try {
       const { length } = sheet.cssRules;
-      if (bySheet.get(sheet)?.length !== length) bySheet.set(sheet, { length, found: [...inRules(sheet.cssRules)] });
-      return bySheet.get(sheet).found;
+      let known = bySheet.get(sheet);
+      if (known?.length !== length) known = { length, found: [...inRules(sheet.cssRules)] };
+      bySheet.set(sheet, known);
+      return known.found;
     } catch {
-      return [];
+      return []; // A sheet from another origin cannot be read.
     }
   }
 
@@ -28,5 +38,8 @@ export function sheetSearch(pick) {
     knownRoots().map((root) => [root, [...root.styleSheets, ...(root.adoptedStyleSheets ?? [])].flatMap(inSheet)]);
 }
 
-/** Within :is(), a selector that cannot stand there spoils no other. */
+/** Joins selectors in `:is()`, where an invalid one does not invalidate the rest. @param {string | string[]} selectors */
 export const anyOf = (selectors) => `:is(${selectors})`;
+
+/** @param {Root} root @param {string[]} selectors */
+export const matchingAny = (root, selectors) => (selectors.length ? [...root.querySelectorAll(anyOf(selectors))] : []);

@@ -1,25 +1,24 @@
 // Before pointer input: bring the target into view, pick a painted point of it, and test the hit.
 import {
-  Refusal,
   animationsOf,
   boxOf,
   boxesOf,
-  clip,
   elementAt,
   has,
   holds,
   isShown,
   matches,
   nearest,
-  nextPaint,
   parentOf,
   rootOf,
   scrolls,
-  squash,
   styleOf,
   textOf,
   within,
 } from "../dom/dom.js";
+import { Refusal } from "../dom/refusal.js";
+import { clip, squash } from "../dom/text.js";
+import { nextPaint } from "../dom/timers.js";
 import { changes } from "../verify/mutations.js";
 import { lineOf, linesOf } from "../snapshot/lines.js";
 import { labelsOf } from "../aria/accessible_names.js";

@@ -1,6 +1,7 @@
 // A workspace has a clipboard of its own, which the core keeps. The browser's is shared by all its panels.
 import { concealed } from "../secrets/conceal.js";
-import { focused, rootOf, startOf } from "../dom/dom.js";
+import { focused, rootOf } from "../dom/dom.js";
+import { startOf } from "../dom/text.js";
 import { onProbe } from "../dom/probe_channel.js";
 
 const LONGEST_COPY = 1000000;

@@ -1,7 +1,6 @@
 // Fields: checks before text goes in, reading it back, and the values that have no real input.
 import {
   ELEMENT,
-  Refusal,
   TEXT,
   aria,
   attr,
@@ -14,16 +13,16 @@ import {
   isRendered,
   matches,
   nearest,
-  nextPaint,
   parentOf,
-  pause,
   rootOf,
-  squash,
   styleOf,
   tagOf,
   typeOf,
   within,
 } from "../dom/dom.js";
+import { Refusal } from "../dom/refusal.js";
+import { squash } from "../dom/text.js";
+import { nextPaint, pause } from "../dom/timers.js";
 import { concealed } from "../secrets/conceal.js";
 import { tickOf } from "../aria/fallback_names.js";
 import { editors, isEditor, isFunnel, isTerminal } from "../widgets/editors.js";

@@ -1,5 +1,7 @@
 // Drops files on an element. The browser reads them into an input of our own, as no script can open a file.
-import { ancestorsOf, boxOf, elementAt, hears, holds, idOf, nextPaint } from "../dom/dom.js";
+import { ancestorsOf, boxOf, elementAt, hears, holds } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { nextPaint } from "../dom/timers.js";
 import { DROP, EVERYTHING, POINTER } from "../probe/node_flags.js";
 
 let carrier = null;

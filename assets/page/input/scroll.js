@@ -1,5 +1,6 @@
 // Chooses what a scroll should move, and measures how far it went.
-import { allRoots, boxOf, isShown, nearest, nextPaint, scrolls } from "../dom/dom.js";
+import { allRoots, boxOf, isShown, nearest, scrolls } from "../dom/dom.js";
+import { nextPaint } from "../dom/timers.js";
 import { aim } from "./aim.js";
 
 const MOST_FRAMES = 60;

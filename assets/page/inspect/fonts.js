@@ -1,5 +1,6 @@
 // The fonts that a page declares, and samples of its text for the browser to say which fonts drew them.
-import { ELEMENT, TEXT, clip, eachChild, isRendered, tagOf, typeOf } from "../dom/dom.js";
+import { ELEMENT, TEXT, eachChild, isRendered, tagOf, typeOf } from "../dom/dom.js";
+import { clip } from "../dom/text.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 
 const LONGEST_FAMILY = 200;

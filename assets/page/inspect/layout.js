@@ -1,5 +1,6 @@
 // The facts of a layout: its size, its small controls and its images.
-import { allRoots, attr, boxOf, clip, isRendered, isShown, matches, tagOf } from "../dom/dom.js";
+import { allRoots, attr, boxOf, isRendered, isShown, matches, tagOf } from "../dom/dom.js";
+import { clip } from "../dom/text.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { CONTROLS, roleOf } from "../aria/roles.js";
 import { standIn } from "../widgets/widget_parts.js";

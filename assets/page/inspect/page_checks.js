@@ -1,5 +1,6 @@
 // What is wrong with a document. Each finding has its elements, as lines.
-import { allRoots, ancestorsOf, boxOf, isShown, parentOf, pause, styleOf } from "../dom/dom.js";
+import { allRoots, ancestorsOf, boxOf, isShown, parentOf, styleOf } from "../dom/dom.js";
+import { pause } from "../dom/timers.js";
 import { rowOf } from "../snapshot/line_details.js";
 import { brokenImageHolders, smallControls } from "./layout.js";
 import { lineOf } from "../snapshot/lines.js";

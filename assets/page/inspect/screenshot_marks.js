@@ -1,5 +1,6 @@
 // Draws over the page for one screenshot: refs, and bars over secrets.
-import { boxOf, elementOf } from "../dom/dom.js";
+import { boxOf } from "../dom/dom.js";
+import { elementOf } from "../dom/element_ids.js";
 import { secretBoxes } from "../secrets/secrets_on_screen.js";
 import { faceOf } from "../widgets/widget_parts.js";
 

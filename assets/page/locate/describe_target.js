@@ -5,18 +5,17 @@ import {
   ancestorsOf,
   attr,
   boxOf,
-  clip,
   eachChild,
   firstWithin,
   holds,
-  idOf,
   isRendered,
   matches,
   previousElementOf,
-  squash,
   typeOf,
   within,
 } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { clip, squash } from "../dom/text.js";
 import { hasState } from "../snapshot/line_details.js";
 import { find, isVisible } from "./find.js";
 import { hoveredToReveal } from "../dom/hover_rules.js";

@@ -1,5 +1,7 @@
 // Finds elements by selector, role, name or text, in every shadow root.
-import { Refusal, allRoots, holds, isShown, nearest, squash, tagOf, textOf } from "../dom/dom.js";
+import { allRoots, holds, isShown, nearest, tagOf, textOf } from "../dom/dom.js";
+import { Refusal } from "../dom/refusal.js";
+import { squash } from "../dom/text.js";
 import { generators, withGenerated } from "../dom/generated_content.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 import { CONTROLS, roleOf } from "../aria/roles.js";

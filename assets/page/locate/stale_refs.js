@@ -1,5 +1,7 @@
 // Is an element still the thing that the agent means? Pages reuse nodes for other things.
-import { Refusal, boxOf, isConnected, matches, nearest, nextPaint, parentOf, textOf } from "../dom/dom.js";
+import { boxOf, isConnected, matches, nearest, parentOf, textOf } from "../dom/dom.js";
+import { Refusal } from "../dom/refusal.js";
+import { nextPaint } from "../dom/timers.js";
 import { aim } from "../input/aim.js";
 import { nextChange, ticksOf } from "../verify/mutations.js";
 import { isEditor, isFunnel } from "../widgets/editors.js";

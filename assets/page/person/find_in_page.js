@@ -3,7 +3,6 @@ import {
   ELEMENT,
   TEXT,
   eachChild,
-  idOf,
   isRendered,
   isShown,
   matches,
@@ -12,6 +11,7 @@ import {
   styleOf,
   typeOf,
 } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
 
 const MOST_MATCHES = 2000;
 let ranges = [];

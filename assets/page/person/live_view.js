@@ -1,5 +1,7 @@
 // What the live view's pixels lack: the cursor, the clipboard, and the popups that a browser draws outside the page.
-import { attr, boxOf, clip, elementAt, focused, idOf, matches, nearest, sidesOf, squash } from "../dom/dom.js";
+import { attr, boxOf, elementAt, focused, matches, nearest, sidesOf } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { clip, squash } from "../dom/text.js";
 import { clipboardEvent, selectedText } from "../input/clipboard.js";
 import { setValue } from "../input/fields.js";
 import { chooseOptions } from "../widgets/option_lists.js";

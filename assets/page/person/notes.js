@@ -1,17 +1,7 @@
 // For the person's notes: which element they mean, how to name it to an agent, and where its pin goes.
-import {
-  ancestorsOf,
-  boxOf,
-  clip,
-  elementAt,
-  everywhere,
-  idOf,
-  isShown,
-  matches,
-  nearest,
-  sidesOf,
-  squash,
-} from "../dom/dom.js";
+import { ancestorsOf, boxOf, elementAt, everywhere, isShown, matches, nearest, sidesOf } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { clip, squash } from "../dom/text.js";
 import { rowOf } from "../snapshot/line_details.js";
 import { lastLines, lineOf } from "../snapshot/lines.js";
 import { componentOf } from "../dom/probe_channel.js";

@@ -1,5 +1,5 @@
 // Where a place in a built script stands in its source, by the script's source map.
-import { pause } from "../dom/dom.js";
+import { pause } from "../dom/timers.js";
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const FETCH_MILLIS = 3000;

@@ -1,5 +1,6 @@
 // Where a document shows a secret: now, and at any moment while a picture is taken.
-import { TEXT, boxOf, holds, isConnected, later, nextPaint, shadowOf, sidesOf, typeOf } from "../dom/dom.js";
+import { TEXT, boxOf, holds, isConnected, shadowOf, sidesOf, typeOf } from "../dom/dom.js";
+import { later, nextPaint } from "../dom/timers.js";
 
 const MOST_SIGHTINGS = 60;
 const LONGEST_WATCH_MILLIS = 10000;

@@ -1,24 +1,65 @@
 // What a line says besides its role and name. `Details` in horizon/_page/lines.py lists the parts, and writes them out.
 import { isMarked, isWhollyStruck, shown } from "./strikethrough.js";
 
-export const NO_DETAILS = Object.freeze({ states: Object.freeze([]) });
+/**
+ * @typedef {object} Details
+ * @property {string[]} states
+ * @property {number} [level]
+ * @property {boolean} [hidden]
+ * @property {string} [value]
+ * @property {string[]} [cells]
+ * @property {boolean} [all_cells] The row's name is not its first cell.
+ * @property {string} [hint]
+ * @property {string[]} [options]
+ * @property {number} [unlisted] How many more options there are.
+ * @property {string} [url] An embedded document's.
+ * @property {string} [href]
+ */
+/**
+ * One line of a snapshot.
+ * @typedef {object} Line
+ * @property {number} depth
+ * @property {string} role Empty for running text.
+ * @property {string} name
+ * @property {Element | null} element Null for running text, a list of options and a filler.
+ * @property {number} id The element's id if the line has a ref, or else 0.
+ * @property {Details} details
+ * @property {string} [marked] The name with marks around its struck words: see strikethrough.js.
+ * @property {string[]} [markedCells] The same for `details.cells`.
+ * @property {string} [joint] Of text that continues the line before: what stood between the two.
+ * @property {boolean} [guessed] The name is a fallback, not the accessible name.
+ * @property {boolean} [labelled] It is a field or a checkbox, which the text beside it may name.
+ * @property {boolean} [item] It is one of several alike that answer the pointer, such as a row or a card.
+ * @property {boolean} [filler] It is a cell that stands in a column which another cell spans.
+ * @property {boolean} [taken] Its text has become another line's name, so it will be dropped.
+ */
+/** @typedef {Line & { element: Element }} ElementLine A line that stands for an element, as each with a ref does. */
+/** @typedef {Partial<Details> & { marked?: string, marked_cells?: string[], joint?: string }} SentDetails */
+/** @typedef {[depth: number, role: string, name: string, id: number, details: SentDetails | null]} Row */
 
+export const NO_DETAILS = /** @type {Details} */ (
+  Object.freeze({ states: Object.freeze(/** @type {string[]} */ ([])) })
+);
+
+/** @param {Line} line @param {string} state */
 export const hasState = (line, state) => line.details.states.includes(state);
 
+/** @param {Line} line */
 export const hasDetails = ({ details }) =>
   details !== NO_DETAILS && (details.states.length > 0 || Object.keys(details).length > 1);
 
-/** Whether they hold text of the page's. */
+/** Whether the details hold any of the page's text. @param {Line} line */
 export const hasWords = ({ details }) => ["value", "hint", "cells", "options", "url"].some((part) => part in details);
 
-/** The names of those that hold. */
+/** The names of the states that are true. @param {Record<string, unknown>} states */
 export const statesAmong = (states) => Object.keys(states).filter((name) => states[name]);
 
 const wellFormed = (part) =>
   typeof part === "string" ? part.toWellFormed() : Array.isArray(part) ? part.map(wellFormed) : part;
 
-/** A line as the core is sent it. */
+/** A line as the core is sent it. @param {Line} line @returns {Row} */
 export function rowOf(line) {
+  /** @type {Row} */
   const row = [line.depth, line.role, line.name.toWellFormed(), line.id, null];
   if (hasDetails(line)) {
     row[4] = {};
@@ -38,6 +79,7 @@ export function rowOf(line) {
   return row;
 }
 
+/** @param {Row} one @param {Row} other */
 export const isSameRow = (one, other) =>
   one.every(
     (part, index) => part === other[index] || (index === 4 && JSON.stringify(part) === JSON.stringify(other[4])),

@@ -1,5 +1,7 @@
 // The lines of the page, or of one element.
-import { clip, idOf, isRendered, isShown, parentOf, squash, styleOf, tagOf, textOf } from "../dom/dom.js";
+import { isRendered, isShown, parentOf, styleOf, tagOf, textOf } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { clip, squash } from "../dom/text.js";
 import { isFunnel } from "../widgets/editors.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { LONGEST_NAME, isModal } from "./outline.js";
@@ -8,6 +10,7 @@ import { roleOf } from "../aria/roles.js";
 import { keepTwinsRefs } from "./rebuilt_elements.js";
 import { TOP, Walk } from "./walk.js";
 import { faceOf, standIn } from "../widgets/widget_parts.js";
+/** @import { ElementLine, Line } from "./line_details.js" */
 
 /** What a walk from the top would know on reaching the element, so that it gets the same line either way. */
 function contextOf(walk, element) {
@@ -17,7 +20,7 @@ function contextOf(walk, element) {
   return { ...here, visible: true, faded: false, clipped: "" };
 }
 
-/** The lines of one element, its own first. */
+/** The lines of one element, its own first. @param {Element} element @returns {Line[]} */
 export function linesOf(element, reading = false) {
   const walk = new Walk({ reading, subject: reading ? null : element });
   const start = isFunnel(element) ? faceOf(element) : element;
@@ -26,10 +29,10 @@ export function linesOf(element, reading = false) {
   return walk.take();
 }
 
-/** The line of any element, drawn or not. */
+/** The line of any element, drawn or not. @param {Element} element @returns {ElementLine} */
 export function lineOf(element) {
   const own = linesOf(element).find((line) => line.element === element && line.id);
-  if (own) return own;
+  if (own) return /** @type {ElementLine} */ (own);
   const role = roleOf(element) || "generic";
   const name = nameOf(element, role) || (element.closest("canvas") ? squash(textOf(element)) : "");
   return {
@@ -52,10 +55,12 @@ function modalFirst(lines) {
   return modal.concat(lines.slice(0, start), lines.slice(end));
 }
 
+/** @type {Line[] | null} */
 let last = null;
 
 export const lastLines = () => last;
 
+/** @returns {Line[]} */
 export function pageLines(reading = false) {
   const top = document.documentElement;
   if (!top) return [];

@@ -3,19 +3,17 @@ import {
   aria,
   attr,
   boxOf,
-  clip,
   hasAny,
   hears,
-  idOf,
   isShown,
   matches,
   previousElementOf,
-  squash,
-  startOf,
   styleOf,
   tagOf,
   textOf,
 } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { clip, squash, startOf } from "../dom/text.js";
 import { doubt } from "./cache/dependencies.js";
 import { concealed } from "../secrets/conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "../aria/fallback_names.js";

@@ -1,5 +1,6 @@
 // The text that a person could read on the page, and none that is only there for a machine.
-import { ELEMENT, TEXT, attr, boxOf, eachChild, isRendered, startOf, tagOf, typeOf } from "../dom/dom.js";
+import { ELEMENT, TEXT, attr, boxOf, eachChild, isRendered, tagOf, typeOf } from "../dom/dom.js";
+import { startOf } from "../dom/text.js";
 import { pageEdges } from "../inspect/layout.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 

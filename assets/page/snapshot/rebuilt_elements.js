@@ -1,6 +1,7 @@
 // Pages rebuild parts of themselves with the same content. Where it is certain which new element stands in the place of
 // an old one, it takes over the old one's id, so that the ref goes on working and the diff stays empty.
-import { attr, attributeNamesOf, giveId, isConnected } from "../dom/dom.js";
+import { attr, attributeNamesOf, isConnected } from "../dom/dom.js";
+import { giveId } from "../dom/element_ids.js";
 
 const RECORDS = new Set(["row", "listitem", "article", "treeitem", "option"]);
 const MOST_NEIGHBOURS = 6;

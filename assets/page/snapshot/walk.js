@@ -7,7 +7,6 @@ import {
   attr,
   attributeNamesOf,
   boxOf,
-  clip,
   firstElementOf,
   focused,
   has,
@@ -17,13 +16,12 @@ import {
   matches,
   scrolls,
   shadowOf,
-  squash,
   styleOf,
   tagOf,
   textOf,
   typeOf,
-  wordSet,
 } from "../dom/dom.js";
+import { clip, squash, wordSet } from "../dom/text.js";
 import { observeRoot } from "../verify/mutations.js";
 import { fillersByRow } from "./table_columns.js";
 import { isLigature } from "../aria/fallback_names.js";

@@ -1,6 +1,7 @@
 // The document's IndexedDB databases, in the form of Playwright's storage state.
 import { Speller, unspell } from "./structured_clone.js";
-import { Refusal, pause } from "../dom/dom.js";
+import { Refusal } from "../dom/refusal.js";
+import { pause } from "../dom/timers.js";
 
 const RECORDS_AT_ONCE = 200;
 // Well below the time after which a page counts as stuck.

@@ -1,6 +1,6 @@
 // The document's local and session storage, and its databases.
 import { databaseMethods } from "./indexed_db.js";
-import { Refusal } from "../dom/dom.js";
+import { Refusal } from "../dom/refusal.js";
 
 function using(kind, work) {
   try {

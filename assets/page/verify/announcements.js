@@ -1,20 +1,18 @@
 // Keeps what alerts, status lines and live regions say, as much of it is gone before an agent looks.
 import {
   ELEMENT,
-  LONGEST_SECRET,
   aria,
-  clip,
   holderOf,
   isConnected,
   isPainted,
   isRendered,
   matches,
   nearest,
-  squash,
   textOf,
   typeOf,
   within,
 } from "../dom/dom.js";
+import { LONGEST_SECRET, clip, squash } from "../dom/text.js";
 import { WAITING_WORDS } from "./visible_changes.js";
 import { isOutOfReach } from "../dom/offscreen.js";
 

@@ -1,5 +1,7 @@
 // Many fields reformat their text only when the focus leaves them, which is after the fill has been read back.
-import { clip, focused, isConnected, nextPaint, pause, rootOf } from "../dom/dom.js";
+import { focused, isConnected, rootOf } from "../dom/dom.js";
+import { clip } from "../dom/text.js";
+import { nextPaint, pause } from "../dom/timers.js";
 import { submitterOf } from "./submission_feedback.js";
 import { lineOf } from "../snapshot/lines.js";
 import { roleOf } from "../aria/roles.js";

@@ -1,5 +1,6 @@
 // Hears every mutation, and learns which elements change by themselves.
-import { holderOf, later, nearest, parentOf } from "../dom/dom.js";
+import { holderOf, nearest, parentOf } from "../dom/dom.js";
+import { later } from "../dom/timers.js";
 import { hearAnnouncements } from "./announcements.js";
 import { ask, isBackground, noteRoot } from "../dom/probe_channel.js";
 import { oncePasswords } from "../secrets/secret_fields.js";

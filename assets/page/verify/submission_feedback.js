@@ -5,7 +5,6 @@ import {
   ancestorsOf,
   aria,
   attr,
-  clip,
   eachChild,
   everywhere,
   firstWithin,
@@ -17,13 +16,12 @@ import {
   nearest,
   parentOf,
   rootOf,
-  squash,
   styleOf,
   tagOf,
   textOf,
   typeOf,
-  wordSet,
 } from "../dom/dom.js";
+import { clip, squash, wordSet } from "../dom/text.js";
 import { lineOf } from "../snapshot/lines.js";
 import { UNREAD_TAGS, nameOf } from "../aria/accessible_names.js";
 import { isOutOfReach } from "../dom/offscreen.js";

@@ -14,11 +14,11 @@ import {
   matches,
   nearest,
   parentOf,
-  squash,
   textOf,
   typeOf,
   within,
 } from "../dom/dom.js";
+import { squash } from "../dom/text.js";
 import { withGenerated } from "../dom/generated_content.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 

@@ -2,7 +2,6 @@
 import {
   animationsOf,
   aria,
-  clip,
   elementAt,
   focused,
   holderOf,
@@ -11,12 +10,11 @@ import {
   isPage,
   isPainted,
   knownRoots,
-  later,
   nearest,
-  nextPaint,
-  pause,
   textOf,
 } from "../dom/dom.js";
+import { clip } from "../dom/text.js";
+import { later, nextPaint, pause } from "../dom/timers.js";
 import { reach } from "../input/aim.js";
 import { burstOf, changes, forgive, isRestless, nextChange, observeRoot, stir } from "./mutations.js";
 import { clipboard, clipboardEvent, hearCopy } from "../input/clipboard.js";

@@ -1,23 +1,22 @@
 // Lists to choose from: a <select>, or a custom one whose options come and go.
 import {
-  Refusal,
   ancestorsOf,
   aria,
   attr,
-  clip,
   holds,
-  idOf,
   isRendered,
   isShown,
   matches,
   nearest,
-  nextPaint,
   parentOf,
   rootOf,
   scrolls,
-  squash,
   within,
 } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { Refusal } from "../dom/refusal.js";
+import { clip, squash } from "../dom/text.js";
+import { nextPaint } from "../dom/timers.js";
 import { announce, runsIn } from "../input/fields.js";
 import { linesOf, pageLines } from "../snapshot/lines.js";
 import { isDisabled, roleOf, valueOf } from "../aria/roles.js";

@@ -1,5 +1,6 @@
 // Most elements of a long page only style their words. The sheets tell which, at far less cost than asking each element.
-import { attr, attributeNamesOf, parentElementOf, shadowOf, tagOf, wordSet } from "../../dom/dom.js";
+import { attr, attributeNamesOf, parentElementOf, shadowOf, tagOf } from "../../dom/dom.js";
+import { wordSet } from "../../dom/text.js";
 import { noted } from "../../dom/probe_channel.js";
 import { NOTE_OF_EVENT } from "../../probe/node_flags.js";
 import { anyOf } from "../../dom/style_sheets.js";

@@ -1,7 +1,9 @@
 // Most of a long page is text and links that no step touches. A walk reuses their lines while nothing that made them has changed.
-import { ELEMENT, holderOf, idOf, isPage, parentElementOf, typeOf, within, wordSet } from "../../dom/dom.js";
+import { ELEMENT, holderOf, isPage, parentElementOf, typeOf, within } from "../../dom/dom.js";
+import { idOf } from "../../dom/element_ids.js";
+import { wordSet } from "../../dom/text.js";
 import { doubts } from "./dependencies.js";
-import { lately } from "../../dom/probe_channel.js";
+import { unobservedChanges } from "../../dom/probe_channel.js";
 import { TEXT_TAGS } from "./inline_text.js";
 import { plainnessNow, restyled } from "./style_changes.js";
 /* global LATE */
@@ -54,7 +56,7 @@ const keyOf = (up) =>
 
 /** Calls `walkAll` with what visits a block of `walk`, or with null if this page gains nothing by it. */
 export function withProse(walk, walkAll) {
-  const noticed = lately.take();
+  const noticed = unobservedChanges.take();
   const styled = !hopeless && elements.length >= LEAST_ELEMENTS ? restyled() : undefined;
   hopeless ||= styled === null;
   if (!styled || !noticed) forgetAll();
