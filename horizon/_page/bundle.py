@@ -19,6 +19,19 @@ SCRIPT_NAME = "horizon_evaluate"
 """The file name of an agent's script, by which the probe knows it in a call stack."""
 _IMPORT = re.compile(r'^import (?:(\{[^}]*\}) from )?"([\w./]+)\.js";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
+_COMMENT = re.compile(
+    r"""
+    ( "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | `(?:[^`\\]|\\.)*` )  # A string is matched only to be kept.
+    | \n[ ]*//[^\n]*
+    | /\*\*\s.*?\*/ (?:\n[ ]*)?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def without_comments(source: str) -> str:
+    """Drops JSDoc and comment-only lines. A `//` after code stays: only a parser can tell it from part of a regex."""
+    return _COMMENT.sub(r"\1", f"\n{source}")
 
 
 def bundle(entry: str, **constants: object) -> str:
@@ -31,7 +44,7 @@ def bundle(entry: str, **constants: object) -> str:
             return f"const {found[1] or '{}'} = {load(posixpath.normpath(f'{module}/../{found[2]}'))};"
 
         if module not in variables:
-            source = _IMPORT.sub(imported, assets.text(f"page/{module}.js"))
+            source = _IMPORT.sub(imported, without_comments(assets.text(f"page/{module}.js")))
             exports = ", ".join(name for _, name in _EXPORT.findall(source))
             body = _EXPORT.sub(r"\1", source)
             variables[module] = f"${len(variables)}"
