@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 
 from horizon._guard.egress import Stopped
 from horizon._history.record import Report
-from horizon._page.page import Request
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import endpoint_of
+from horizon.capture.request import Request
 
 ALLOWABLE = {"host_not_allowed": "host", "port_not_allowed": "port"}
 """The blocks that the person can lift, and what they then allow."""

@@ -10,7 +10,8 @@ from typing import Any
 
 from horizon._browsing.contexts import Opened
 from horizon._history.record import Report
-from horizon._page.page import Interrupted, Page
+from horizon._page.connection import Interrupted
+from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._wire.results import Refusal
 from horizon.backends import events

@@ -64,7 +64,8 @@ class _Sites:
         self._context, self._pages = context, pages
 
     async def page_of(self, origin: str) -> Page:
-        if page := next((one for one in self._pages if one.origin == origin and not (one.blocked or one.failed)), None):
+        usable = (one for one in self._pages if one.origin == origin and not (one.blocked or one.load.failed))
+        if page := next(usable, None):
             return page
         if self.hidden is None:
             self.hidden = Page("", await self._context.open_tab(DEFAULT_VIEWPORT))

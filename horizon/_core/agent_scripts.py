@@ -12,9 +12,10 @@ from horizon._browsing.tabs import Tabs
 from horizon._guard.commitments import Control, commitment_of
 from horizon._guard.policy import Policy
 from horizon._history.record import Report
-from horizon._page.page import Page, Request
+from horizon._page.page import Page
 from horizon._wire.results import Refusal
 from horizon.backends import events
+from horizon.capture.request import Request
 
 _MOST_UNTOLD = 5
 _NO_CONTENT = (204, 205)
@@ -84,7 +85,7 @@ class Scripts:
         others = (trace for one in self.within_reach(page) for trace in self._traces.get(one, ()))
         reached = {_Trace(trace.origin, False) for trace in others if trace.ran_here}
         # What a javascript: address writes keeps the old address, and has no request of its own.
-        request = page.document_request
+        request = page.requests.document
         was_loaded = request and request is not self._last_requests.get(page) and request.status not in _NO_CONTENT
         self._last_requests[page] = request
         self._traces[page] = reached if was_loaded and _is_from_a_server(page) else reached | old
@@ -105,7 +106,7 @@ class Scripts:
 
     def answer(self, page: Page, question: events.DialogOpened) -> None:
         """A question of assets/page/probe/activations.js. It is no dialog of the page's, so nobody else sees it."""
-        page.dialog = None
+        page.hide_dialog()
         stop = self._judge(question.message.partition(":")[2])
         self.stops += stop is not None
         if stop and stop not in self._untold:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from horizon._conditions.storage import open_empty_page
 from horizon._core.panel import Panel
 from horizon._page.bundle import ENCODE
+from horizon._page.connection import Interrupted
 from horizon._page.navigation import navigate
-from horizon._page.page import Interrupted, Page
+from horizon._page.page import Page
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.origins import origin_of
@@ -30,7 +31,7 @@ class _Tab(NamedTuple):
 
 async def _remembered(page: Page) -> _Tab:
     items = []
-    if not page.failed:
+    if not page.load.failed:
         with contextlib.suppress(*_PAGE_FAULTS):  # A stuck page must not keep the person from signing in.
             items = await asyncio.wait_for(page.top.script.stored(kind="session"), _READ_SECONDS)
     return _Tab(page.id, page.url, items)
@@ -58,9 +59,9 @@ class KeptTabs:
         with contextlib.suppress(*_PAGE_FAULTS):  # The tab shows why.
             if kept.session_storage and await self._fill_session(page, origin, kept):
                 # This leaves the empty page out of the tab's history.
-                commits, leaving = page.commits, f"location.replace({json.dumps(kept.url)})"
+                commits, leaving = page.load.commits, f"location.replace({json.dumps(kept.url)})"
                 await page.tab.evaluate(leaving, ENCODE, _READ_SECONDS)
-                await page.until(lambda: page.commits > commits, _LOAD_SECONDS)
+                await page.until(lambda: page.load.commits > commits, _LOAD_SECONDS)
             else:
                 await navigate(page, kept.url, "commit", _LOAD_SECONDS)
 

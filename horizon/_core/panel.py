@@ -142,8 +142,9 @@ class Panel:
     @property
     def is_secure(self) -> bool:
         """Whether the page came over HTTPS, from a server that proved who it is."""
-        page, request = self.page, self.page.document_request
-        is_doubtful = page.failed or page.origin in self.opened.shared.untrusted or bool(request and request.mocked)
+        page, request = self.page, self.page.requests.document
+        is_mocked = request and request.mocked
+        is_doubtful = page.load.failed or page.origin in self.opened.shared.untrusted or is_mocked
         return page.url.startswith("https:") and not is_doubtful
 
     def has_credentials_for(self, origin: str) -> bool:
@@ -220,7 +221,7 @@ class Panel:
             self.flow.record(step)
 
     def _on_stopped(self, stopped: Stopped) -> None:
-        self.obstacles.on_stopped(stopped, self.page.document_request)
+        self.obstacles.on_stopped(stopped, self.page.requests.document)
 
     def _on_selected(self, page: Page) -> None:
         self.obstacles.take_challenge()

@@ -15,7 +15,7 @@ from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._guard.urls import check_url, for_audit
 from horizon._history.record import StepRecord
-from horizon._page.page import Interrupted
+from horizon._page.connection import Interrupted
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Context
 

@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from horizon._flows import patterns
 from horizon._history.captions import is_local_site
-from horizon._page.page import Request
 from horizon._wire.results import invalid
+from horizon.capture.request import Request
 
 _UP_TO_THE_HOST = re.compile(r"(?!\.)(?:[a-z]+://)?[^/?#]*", re.IGNORECASE)
 _UP_TO_THE_PATH = re.compile(r"(?:[a-z]+://)?[^/?#]*/", re.IGNORECASE)

@@ -19,11 +19,11 @@ from horizon._flows.targets import target_of
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
 from horizon._json import Json
-from horizon._page.page import Request
 from horizon._page.rejection import unanswered_among, work_among, writes_among
 from horizon._wire.results import invalid
 from horizon.backends.origins import origin_of
 from horizon.capture.masking import MASK
+from horizon.capture.request import Request
 from horizon.capture.secret_spellings import each_text
 from horizon.capture.truncation import cut
 

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from horizon._flows import patterns
 from horizon._page import message_words
 from horizon._page.lines import Line
-from horizon._page.snapshot import Observation
+from horizon._page.observation import Observation
 
 STATES = ("checked", "selected", "expanded", "pressed", "current")
 LONGEST = 160

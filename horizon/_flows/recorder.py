@@ -18,9 +18,10 @@ from horizon._history.verdicts import verdict_of
 from horizon._json import Json
 from horizon._page.acting.actor import Outcome
 from horizon._page.acting.step import JUDGING, TARGET, Step
-from horizon._page.page import Page, Request
-from horizon._page.snapshot import Observation
+from horizon._page.observation import Observation
+from horizon._page.page import Page
 from horizon.backends.origins import origin_of
+from horizon.capture.request import Request
 
 # Comparing two observations waits until the flow is saved, unless they come to more lines than this.
 _MOST_KEPT_LINES = 200_000
@@ -217,7 +218,7 @@ class FlowRecorder:
             case "browser_create" | "browser_duplicate" | "browser_screenshot" | "browser_navigate":
                 source: Json = {key: given[key] for key in ("url", "html", "file_path") if key in given}
                 if source or step.action == "browser_duplicate":
-                    request = self._tabs.current.document_request
+                    request = self._tabs.current.requests.document
                     facts = {"allow_errors": bool(request and (request.status or 0) >= 400)}
                     self.add(Taken("navigate", source or {"url": step.url}, facts=facts, millis=step.millis or 0))
             case "browser_tabs" if given.get("operation", "list") != "list":

@@ -11,9 +11,9 @@ from typing import Any, Literal, NamedTuple, Protocol
 from horizon._arguments import Arguments
 from horizon._json import Json
 from horizon._page.acting.actor import Outcome
-from horizon._page.page import Request
-from horizon._page.snapshot import Observation
+from horizon._page.observation import Observation
 from horizon.backends.contract import Box
+from horizon.capture.request import Request
 
 Actor = Literal["agent", "person", "system"]
 

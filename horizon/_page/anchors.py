@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 
+from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
-from horizon._page.page import Interrupted, Page
+from horizon._page.page import Page
 from horizon._page.search import in_viewport
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box

@@ -10,7 +10,8 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from horizon._json import Json
-from horizon._page.frames import Answer, Frame, ask_all
+from horizon._page.all_frames import Answer, ask_all
+from horizon._page.frames import Frame
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import line_from
@@ -65,8 +66,8 @@ class Checker:
         return [(answer, found) for answer in top.flattened() for found in answer.value["found"]]
 
     async def errors(self) -> None:
-        page, faults = self._page, dict(self._page.faults)
-        requests = [*filter(None, [page.document_request]), *page.failed_requests]
+        page, faults = self._page, dict(self._page.errors.counts)
+        requests = [*filter(None, [page.requests.document]), *page.requests.failed]
         failures = Counter(one.failure for one in requests if one.failure and not one.url.endswith(".map"))
         self.findings += [{"kind": "failed_request", "message": one, **_counted(failures[one])} for one in failures]
         lines = sorted(faults, key=lambda line: not line.uncaught)[:_MOST_ERRORS]

@@ -6,25 +6,20 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from horizon._json import Json
-from horizon._page.refusals import refusal_from_page
+from horizon._page.connection import PageConnection
+from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import ElementScript, Facade, FrameScript
-from horizon.backends.contract import BackendError, FrameGone, Unsupported
-
-if TYPE_CHECKING:
-    from horizon._page.page import Page
+from horizon.backends.contract import FrameGone, Unsupported
 
 T = TypeVar("T")
-ANSWER_SECONDS = 12.0
-CHILD_SECONDS = 2.0
-_MOST_CHILDREN = 100
-_DEEPEST = 10
+_ANSWER_SECONDS = 12.0
 
 
 class Frame:
-    def __init__(self, page: Page, frame_id: str | None = None, host: Element | None = None) -> None:
+    def __init__(self, page: PageConnection, frame_id: str | None = None, host: Element | None = None) -> None:
         self.page = page
         self.id = frame_id
         self.host = host
@@ -33,12 +28,17 @@ class Frame:
         self.document = ""
         self.opaque = False
         """The backend cannot enter the frames in this one."""
+        self._is_top = host is None
+        """Only the current top frame's answers say whether the page is responsive."""
         self._children: dict[int, Frame] = {}
         self._markup = 0
         """How often the document's scripts have parsed markup with shadow roots."""
         self._searched: tuple[str, int] | None = None
         self._last_walk: Json = {"name": "", "lines": [], "made": [], "cuts": 0}
         self._overdue: asyncio.Task[Any] | None = None
+
+    def note_replaced(self) -> None:
+        self._is_top = False
 
     @property
     def script(self) -> FrameScript:
@@ -54,19 +54,22 @@ class Frame:
 
     async def _ask(self, request: Json) -> Any:
         try:
-            async with asyncio.timeout(ANSWER_SECONDS):
+            async with asyncio.timeout(_ANSWER_SECONDS):
                 reply = json.loads(await self.page.unless_blocked(self._send(request)))
         except TimeoutError:
-            self.page.unresponsive |= self is self.page.top
+            if self._is_top:
+                self.page.note_no_answer()
             raise
-        self.page.unresponsive &= self is not self.page.top
+        if self._is_top:
+            self.page.note_answer()
         self.page.script_cuts.note(reply.pop("cuts", ()))
         reply = self.page.script_cuts.moved(reply)
         if reply["document"] != self.document:
             self.document = reply["document"]
             self._children = {}
         if "refusal" in reply:
-            raise refusal_from_page(reply["refusal"], reply["details"], self)
+            reason, details = reply["refusal"], reply["details"]
+            raise Covered(reason, details, self) if "cover" in details else PageRefusal(reason, details)
         self._markup = reply.get("markup", 0)
         return reply.get("value")
 
@@ -109,7 +112,11 @@ class Frame:
     async def child(self, element_id: int) -> Frame:
         if element_id not in self._children:
             host = self.element(element_id)
-            frame_id = await self.page.unless_blocked(self.page.tab.child_frame(self.id, host.request))
+            try:
+                frame_id = await self.page.unless_blocked(self.page.tab.child_frame(self.id, host.request))
+            except Unsupported:
+                self.opaque = True
+                raise
             if frame_id is None:
                 raise FrameGone("The element holds no frame.")
             self._children.setdefault(element_id, Frame(self.page, frame_id, host))
@@ -165,73 +172,16 @@ class Element:
         try:
             return await self.frame._ask(request)
         except FrameGone:
-            raise refusal_from_page("other_document", {}) from None
+            raise PageRefusal("other_document") from None
 
     def sibling(self, element_id: int) -> Element:
         return Element(self.frame, self.document, element_id)
 
 
-@dataclass
-class Answer:
-    """One frame's answer, and those of the frames in it, by their iframe's id. None stands for no answer in time."""
+class Covered(PageRefusal):
+    """A refusal that names the element which lies over the target."""
 
-    frame: Frame
-    document: str
-    value: Json
-    inner: dict[int, Answer | None] = field(default_factory=dict)
-    unasked: dict[int, str] = field(default_factory=dict)
-    """Those that a limit left out, with that limit."""
-
-    def flattened(self) -> list[Answer]:
-        return [self, *(answer for child in self.inner.values() if child for answer in child.flattened())]
-
-    @property
-    def whole(self) -> bool:
-        """No frame was late. Asking again would not bring those that a limit left out."""
-        asked = (child for element_id, child in self.inner.items() if element_id not in self.unasked)
-        return self.frame.opaque or all(child is not None and child.whole for child in asked)
-
-    @property
-    def limit(self) -> str | None:
-        return next((limit for answer in self.flattened() for limit in answer.unasked.values()), None)
-
-
-Question = Callable[[Frame], Awaitable[Json]]
-
-
-async def ask_below(frame: Frame, value: Json, question: Question, seconds: float = CHILD_SECONDS) -> Answer:
-    """Put the question to each frame that `value` lists, and so on down. Each has a deadline of its own."""
-
-    async def ask_child(element_id: int) -> Answer | None:
-        # A second try finds the new document of a frame that navigated or was moved.
-        for _ in range(2):
-            try:
-                child = await frame.child(element_id)
-                return await ask_below(child, await child.within(seconds, question), question, seconds)
-            except Unsupported:
-                frame.opaque = True
-                break
-            except BackendError:
-                frame.forget_child(element_id)
-            except TimeoutError:
-                break
-        return None
-
-    answer = Answer(frame, frame.document, value, dict.fromkeys(value["frames"]))
-    asked = value["frames"][:_MOST_CHILDREN] if frame.depth < _DEEPEST else []
-    limit = f"over {_MOST_CHILDREN} frames" if asked else f"frames nested over {_DEEPEST} deep"
-    answer.unasked = dict.fromkeys(value["frames"][len(asked) :], limit)
-    if asked:
-        answer.inner.update(zip(asked, await asyncio.gather(*map(ask_child, asked)), strict=True))
-    return answer
-
-
-async def ask_all(page: Page, question: Question, seconds: float = CHILD_SECONDS) -> Answer:
-    """Ask the top frame, through a few changes of its document if need be, and then every frame below it."""
-    for _ in range(5):
-        frame, commits = page.top, page.commits
-        try:
-            return await ask_below(frame, await question(frame), question, seconds)
-        except FrameGone:
-            await page.until(lambda: page.commits != commits, 0.2)  # noqa: B023
-    raise FrameGone("The page keeps navigating.")
+    def __init__(self, reason: str, details: Json, frame: Frame) -> None:
+        super().__init__(reason, details)
+        element_id, self.role, self.name, self.words = details["cover"]
+        self.element = frame.element(element_id)

@@ -7,7 +7,8 @@ import contextlib
 import time
 
 from horizon._json import Json
-from horizon._page.page import Interrupted, Page
+from horizon._page.connection import Interrupted
+from horizon._page.page import Page
 from horizon._page.verification import Watch, described, watching
 from horizon._wire.results import Refusal
 from horizon.backends import events
@@ -27,7 +28,7 @@ _BAD_CERTIFICATE = (
 
 async def refresh_title(page: Page) -> None:
     with contextlib.suppress(BackendError, Interrupted, TimeoutError):
-        page.title = (await asyncio.wait_for(page.top.script.identify(), _TITLE_SECONDS))["title"]
+        page.note_title((await asyncio.wait_for(page.top.script.identify(), _TITLE_SECONDS))["title"])
 
 
 def auth_required(challenge: events.AuthRefused) -> Refusal:
@@ -43,8 +44,8 @@ class _Navigation:
         self.page = page
         self.url = url
         self.deadline = time.monotonic() + seconds
-        self.commits = page.commits
-        self.earlier_request = page.document_request
+        self.commits = page.load.commits
+        self.earlier_request = page.requests.document
         self.arrived = self.downloaded = False
         self.challenge: events.AuthRefused | None = None
 
@@ -63,11 +64,11 @@ class _Navigation:
 
     @property
     def status(self) -> int | None:
-        request = self.page.document_request
+        request = self.page.requests.document
         return request.status if request and request is not self.earlier_request else None
 
     def refuse_if_challenged(self) -> None:
-        request = self.page.document_request
+        request = self.page.requests.document
         if (
             self.challenge
             and request
@@ -100,19 +101,19 @@ class _Navigation:
             return "superseded"
         if not await page.until(lambda: self.arrived, self.left):
             return "timed_out"
-        if page.commits > self.commits and origin_of(page.url):
-            await page.until(lambda: self.status or page.reached("load"), min(self.left, _TRAILING_SECONDS))
+        if page.load.commits > self.commits and origin_of(page.url):
+            await page.until(lambda: self.status or page.load.reached("load"), min(self.left, _TRAILING_SECONDS))
         if self.status == 401:
             await page.until(lambda: self.challenge, 0.2)
             self.refuse_if_challenged()
         mine = self.commits + 1
-        reached = await page.until(lambda: page.reached(wait) or page.commits > mine, self.left)
-        return "superseded" if page.commits > mine else wait if reached else "timed_out"
+        reached = await page.until(lambda: page.load.reached(wait) or page.load.commits > mine, self.left)
+        return "superseded" if page.load.commits > mine else wait if reached else "timed_out"
 
     @property
     def stays_in_document(self) -> bool:
         address, mark, _ = self.url.partition("#")
-        return bool(mark) and address == self.page.url.partition("#")[0] and not self.page.navigating
+        return bool(mark) and address == self.page.url.partition("#")[0] and not self.page.load.navigating
 
     async def run_within_document(self, wait: str) -> str:
         """No event says when a router has drawn its view, so this is watched as an action is."""
@@ -135,10 +136,10 @@ class _Navigation:
 
 async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
     if wait == "dispatched":
-        navigations, before = page.navigations, page.url
+        navigations, before = page.load.navigations, page.url
         page.tasks.spawn(page.tab.navigate(url), "navigate")
-        await page.until(lambda: page.navigations > navigations or page.url != before, _TRAILING_SECONDS)
-        return {"completed": True, "state": wait, "loading": page.loading or page.routed_at is not None}
+        await page.until(lambda: page.load.navigations > navigations or page.url != before, _TRAILING_SECONDS)
+        return {"completed": True, "state": wait, "loading": page.load.in_progress or page.load.routed_at is not None}
 
     navigation = _Navigation(page, url, seconds)
     with page.listening(navigation.on_event):
@@ -147,7 +148,8 @@ async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
         except (TimeoutError, Interrupted):
             state = "timed_out"
     # A script that never ends keeps the next document from committing.
-    page.unresponsive |= state == "timed_out" and not navigation.arrived and navigation.status is not None
+    if state == "timed_out" and not navigation.arrived and navigation.status is not None:
+        page.note_no_answer()
     if page.crashed or page.closed:
         raise page.refusal()
     if page.dialog and state == "timed_out":
@@ -155,8 +157,8 @@ async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
     result: Json = {"completed": state in (wait, "download"), "state": state}
     if navigation.status:
         result["status"] = navigation.status
-    request = page.document_request
-    result["loading"] = (page.loading or page.awaits_view) and state != "download"
+    request = page.requests.document
+    result["loading"] = (page.load.in_progress or page.load.awaits_view) and state != "download"
     result["redirected"] = bool(request and request is not navigation.earlier_request and request.redirected)
     facts = page.dialog_facts()
     if navigation.arrived:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from horizon._json import Json
-from horizon._page.frames import Element, Frame, ask_all
+from horizon._page.all_frames import ask_all
+from horizon._page.frames import Element, Frame
 from horizon._page.page import Page
 
 

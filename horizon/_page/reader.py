@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from horizon._json import Json
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
 from horizon._page.lines import NO_DETAILS, Details, Line, spelled, with_focus_mark
+from horizon._page.observation import Observation
 from horizon._page.page import Page
 from horizon._page.paging import Pages, Position, room_beside
 from horizon._page.refs import Refs
-from horizon._page.snapshot import Observation
 from horizon._wire.compact_text import short_diff
 from horizon._wire.results import Refusal, invalid, with_page
 from horizon.backends.bounded_dict import BoundedDict
@@ -121,7 +121,7 @@ class Reader:
         last_page, base = (base, None) if base and base.document != now.document else (None, base)
         self.latest = observation_id = f"o{next(self._numbers)}"
         fields = {"observation_id": observation_id}
-        result = self.with_news(now, {**result, **fields, **({"loading": True} if page.awaits_view else {})})
+        result = self.with_news(now, {**result, **fields, **({"loading": True} if page.load.awaits_view else {})})
         address = {"url": now.url, "title": now.title}
         told = _as_told(base, now, acted_on) if base else []
         changes = diff(base.lines, told, target) if base else []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from horizon._page.frames import Element, Frame
-from horizon._page.refusals import refusal_from_page
+from horizon._page.refusals import PageRefusal
 from horizon._wire.results import Refusal, invalid
 
 _REF = re.compile(r"e([1-9]\d{0,11})")
@@ -43,7 +43,7 @@ class Refs:
             raise invalid("ref must look like e12, as in a snapshot's [ref=e12].")
         if int(spelled[1]) > self._last:
             raise Refusal("no_such_element", "This panel never gave out that ref. Take a snapshot.")
-        raise refusal_from_page("other_document", {})
+        raise PageRefusal("other_document")
 
     def keep(self, wanted: Callable[[str, Element], bool]) -> None:
         self._elements = {ref: element for ref, element in self._elements.items() if wanted(ref, element)}

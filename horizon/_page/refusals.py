@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
-
 from horizon._json import Json
 from horizon._wire.results import Refusal
-
-if TYPE_CHECKING:
-    from horizon._page.frames import Element, Frame
 
 _STALE = "stale_reference"
 _WORDS: dict[str, tuple[str, str]] = {
@@ -39,23 +34,9 @@ _WORDS: dict[str, tuple[str, str]] = {
 }
 
 
-class Cover(NamedTuple):
-    element: Element
-    role: str
-    name: str
-    words: str
-
-
 class PageRefusal(Refusal):
-    cover: Cover | None = None
-    scrolled = False
-
-
-def refusal_from_page(reason: str, details: Json, frame: Frame | None = None) -> PageRefusal:
-    facts = {key: value for key, value in details.items() if value != "" and key not in ("cover", "scrolled")}
-    refusal = PageRefusal(*_WORDS[reason], facts)
-    refusal.scrolled = "scrolled" in details
-    if frame and "cover" in details:
-        element_id, *said = details["cover"]
-        refusal.cover = Cover(frame.element(element_id), *said)
-    return refusal
+    def __init__(self, reason: str, details: Json | None = None) -> None:
+        details = details or {}
+        facts = {key: value for key, value in details.items() if value != "" and key not in ("cover", "scrolled")}
+        super().__init__(*_WORDS[reason], facts)
+        self.scrolled = "scrolled" in details

@@ -10,8 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from horizon._page import message_words
 from horizon._page.lines import Line
-from horizon._page.page import Request
 from horizon._page.script_api import Feedback, InvalidField, Message
+from horizon.capture.request import Request
 
 _LISTED = 5
 _FEW_TEXTS = 8

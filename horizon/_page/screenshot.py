@@ -9,10 +9,11 @@ from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any
 
 from horizon._page import search
-from horizon._page.frames import Element, Frame, ask_all
+from horizon._page.all_frames import ask_all
+from horizon._page.frames import Element, Frame
 from horizon._page.page import Page
 from horizon._page.refs import Refs
-from horizon._page.refusals import refusal_from_page
+from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import Sighted
 from horizon._page.snapshot import observe
 from horizon._wire.results import Refusal
@@ -34,7 +35,7 @@ async def _area(page: Page, box: Element | Box | None) -> Box:
     right = min(whole["width"], math.ceil(box.x + box.width + whole["x"]))
     bottom = min(whole["height"], math.ceil(box.y + box.height + whole["y"]))
     if right <= left or bottom <= top:
-        raise refusal_from_page("element_not_visible", {})
+        raise PageRefusal("element_not_visible")
     return Box(left, top, right - left, bottom - top)
 
 
@@ -110,7 +111,7 @@ async def glimpse(
 
     None if those cannot be told. `take` stands in for the tab's own quick picture.
     """
-    commits, veiled = page.commits, await _secrets_by_frame(page, secrets) if secrets else {}
+    commits, veiled = page.load.commits, await _secrets_by_frame(page, secrets) if secrets else {}
     frames = {one for frame in veiled for one in _with_outer_frames(frame)}
     watches = {one: (await one.script.watch_secrets(secrets=veiled.get(one, [])), one.document) for one in frames}
     jpeg = await page.unless_blocked((take or page.tab.glimpse)())
@@ -120,13 +121,13 @@ async def glimpse(
     for frame, (number, document) in watches.items():
         if (found := await frame.script.secrets_sighted(number=number)) and frame.document == document:
             sighted[frame] = found
-    if sighted.keys() != frames or veiled != await _secrets_by_frame(page, secrets) or page.commits != commits:
+    if sighted.keys() != frames or veiled != await _secrets_by_frame(page, secrets) or page.load.commits != commits:
         return None
     bars = [await _bars(frame, sighted) for frame in veiled]
     return None if None in bars else (jpeg, [bar for some in bars for bar in some or ()])
 
 
 async def print_page(page: Page, secrets: SecretsOf | None) -> bytes:
-    if page.holds_secret or await _shows_a_secret(page, secrets):
+    if page.forms.holds_secret or await _shows_a_secret(page, secrets):
         raise Refusal("action_not_allowed", "The page shows a secret, which a PDF would keep as text. Take a PNG.")
     return await page.unless_blocked(page.tab.pdf())

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from horizon._json import Json
-from horizon._page.frames import Answer, Element, Frame, ask_all
+from horizon._page.all_frames import Answer, ask_all
+from horizon._page.connection import Interrupted
+from horizon._page.frames import Covered, Element, Frame
 from horizon._page.lines import Line, make_line, spelled
-from horizon._page.loading import before_reading, is_there, may_draw_more
-from horizon._page.page import Interrupted, Page
+from horizon._page.loading import before_reading, may_draw_more
+from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.redacting import Redact
-from horizon._page.refusals import Cover
 from horizon._page.script_api import FrameScript
 from horizon._page.snapshot import line_from, observe
 from horizon._wire.results import Refusal
@@ -108,24 +109,24 @@ async def by_name(page: Page, reader: Reader, role: str | None, name: str | None
 async def await_target(page: Page, reader: Reader, redact: Redact, seconds: float, **wanted: Any) -> None:
     """Before a step: wait as a first snapshot does, and on while a page that is still coming lacks what is `wanted`."""
     give_up = time.monotonic() + seconds
-    was_read = page.observed_at == page.commits and not (page.seen and page.seen.blank)
-    if was_read and is_there(page):
+    was_read = page.load.was_read and not (page.seen and page.seen.blank)
+    if was_read and page.load.is_readable:
         return
-    if not was_read or page.navigating or page.awaits_view:
+    if not was_read or page.load.navigating or page.load.awaits_view:
         await before_reading(page)
-    page.seen = None
+    page.note_seen(None)
     # The step itself reports a dialog.
     with contextlib.suppress(Interrupted):
         while may_draw_more(page, shows_waiting=True) and time.monotonic() < give_up:
             if wanted and (await find(page, reader, 0, **wanted)).total:
-                page.seen = None
+                page.note_seen(None)
                 break
             now = await observe(page, reader.refs, redact)
             if not (may_draw_more(page, now.shows_waiting) if wanted else now.blank):
                 break
             with contextlib.suppress(BackendError):
                 await page.top.script.changed(millis=_LOOK_MILLIS)
-    page.observed_at = page.commits
+    page.load.note_read()
 
 
 def _the_one(reader: Reader, found: Found, asked: str) -> Element:
@@ -138,11 +139,11 @@ def _the_one(reader: Reader, found: Found, asked: str) -> Element:
     return found.matches[0].element
 
 
-def line_of_cover(reader: Reader, cover: Cover) -> str:
-    element, role, name, words = cover
+def line_of_cover(reader: Reader, cover: Covered) -> str:
+    element, role, name = cover.element, cover.role, cover.name
     ref = reader.refs.issue(element.frame, element.document, element.id, role, name)
     reader.saw([make_line(0, role, name, ref)])
-    return make_line(0, role, words, ref).text
+    return make_line(0, role, cover.words, ref).text
 
 
 async def with_focus(page: Page) -> Element:

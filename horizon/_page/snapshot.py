@@ -5,12 +5,13 @@ from __future__ import annotations
 import functools
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from horizon._json import Json
-from horizon._page.frames import Answer, Element, Frame, ask_all, ask_below
-from horizon._page.lines import NO_DETAILS, Details, Line, make_line, with_focus_mark, with_state
+from horizon._page.all_frames import Answer, ask_all, ask_below
+from horizon._page.frames import Element, Frame
+from horizon._page.lines import NO_DETAILS, Details, Line, make_line, with_state
+from horizon._page.observation import Announcement, Observation
 from horizon._page.page import Page
 from horizon._page.redacting import Redact, redacted
 from horizon._page.refs import Refs
@@ -20,40 +21,7 @@ _OPAQUE = "not read: no child_frames"
 _MOST_REFS = 200_000
 _FIRST_DRAWING_SECONDS = 3.0
 _LOOK_MILLIS = 200
-_LONGEST_WAITING_WORDS = 40
 _BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
-
-
-class Announcement(NamedTuple):
-    key: str
-    words: str
-    showing: bool
-
-
-@dataclass(frozen=True)
-class Observation:
-    document: str
-    url: str
-    title: str
-    lines: list[Line]
-    focused: str = ""
-    announced: tuple[Announcement, ...] = ()
-    blank: bool = False
-    """It has scripts, and has drawn nothing yet."""
-
-    @property
-    def shows_waiting(self) -> bool:
-        """It is blank, or has a sign that more is to come."""
-        return self.blank or any(
-            line.role == "progressbar"
-            or "busy" in line.details.get("states", ())
-            or (not line.ref and len(line.name) < _LONGEST_WAITING_WORDS and line.name.endswith(("…", "...")))
-            for line in self.lines
-        )
-
-    @property
-    def marked_lines(self) -> list[Line]:
-        return with_focus_mark(self.lines, self.focused)
 
 
 async def _walk(page: Page, scope: Element | None, *, reading: bool = False, links: bool = False) -> Answer:
@@ -64,7 +32,7 @@ async def _walk(page: Page, scope: Element | None, *, reading: bool = False, lin
     if scope:
         return await ask_below(scope.frame, await scope.script.walk(reading=reading, links=links), question)
     answer = await ask_all(page, question)
-    page.title = answer.value["title"]
+    page.note_title(answer.value["title"])
     return answer
 
 
@@ -117,7 +85,7 @@ async def observe(page: Page, refs: Refs, redact: Redact = str, scope: Element |
     facts = {"focused": _focused(answer, refs), "announced": announced, "blank": answer.value["blank"]}
     now = Observation(answer.document, **page.address(), lines=lines, **facts)
     if not scope and answer.frame is page.top:
-        page.seen = now
+        page.note_seen(now)
     return now
 
 
@@ -129,7 +97,8 @@ def _focused(answer: Answer, refs: Refs) -> str:
 
 async def observe_drawn(page: Page, refs: Refs, redact: Redact) -> Observation:
     """Many applications draw seconds after their document is parsed. Its first observation waits for that."""
-    waits, page.observed_at = page.observed_at != page.commits, page.commits
+    waits = not page.load.was_read
+    page.load.note_read()
     give_up = time.monotonic() + _FIRST_DRAWING_SECONDS
     while (now := await observe(page, refs, redact)).blank and waits and time.monotonic() < give_up:
         await page.top.script.changed(millis=_LOOK_MILLIS)

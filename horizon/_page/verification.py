@@ -11,12 +11,15 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
 
 from horizon._json import Json
-from horizon._page.frames import Element, Frame, ask_all
+from horizon._page.all_frames import ask_all
+from horizon._page.connection import Interrupted
+from horizon._page.frames import Element, Frame
 from horizon._page.loading import arrive
-from horizon._page.page import Interrupted, Page, Request
+from horizon._page.page import Page
 from horizon._page.rejection import unanswered_among
 from horizon.backends import events
 from horizon.backends.contract import BackendError
+from horizon.capture.request import Request
 from horizon.capture.truncation import cut
 
 EVIDENCE = (
@@ -97,9 +100,9 @@ class Watch:
         self._main: Frame = page.top
         self._look = _Look()
         self._seen: set[str] = set()
-        self._commits = page.commits
-        self._was_loading, self._was_navigating = page.loading, page.navigating
-        self._noise = Counter(map(_shape, page.idle_noise))
+        self._commits = page.load.commits
+        self._was_loading, self._was_navigating = page.load.in_progress, page.load.navigating
+        self._noise = Counter(map(_shape, page.noise.heard))
         self._requests: list[Request] = []
         self._looked_at = 0
         """How many of them there were when the last look began."""
@@ -118,7 +121,7 @@ class Watch:
             case events.Committed(same_document=False) if not self._was_navigating:
                 self._seen.add("navigation")
             case events.RequestStarted(request_id) if len(self._requests) < _MOST_NOTED:
-                self._requests.append(self.page.requests[request_id])
+                self._requests.append(self.page.requests.in_flight[request_id])
             case events.ConsoleLine(text=text, uncaught=True) if not self._noise[_shape(text)]:
                 self._errors = [*self._errors, cut(text, 300)][:_LISTED]
             case events.DialogOpened() if self.page.dialog:  # Not one that the core has answered unseen.
@@ -166,7 +169,7 @@ class Watch:
     def evidence(self) -> list[str]:
         found = self._seen | self._look.evidence
         loads = ("script", "document") if found & {"navigation", "download"} else ("script",)
-        if self.page.commits == self._commits and any(request.kind not in loads for request in self.own_requests()):
+        if self.page.load.commits == self._commits and any(one.kind not in loads for one in self.own_requests()):
             found.add("request")
         return in_order(found)
 
@@ -255,7 +258,7 @@ class Watch:
         return self.page.blocked or self.chooser or bool(self._seen & {"popup", "download"})
 
     def _left_document(self) -> bool:
-        return self.page.navigating or self.page.commits != self._commits
+        return self.page.load.has_left(self._commits)
 
     async def settle(self, deadline: float, expects_effect: bool, after_first_look: Callable[[], object]) -> None:
         """Return as soon as the effect has settled. Raises TimeoutError if the page never says what happened."""
@@ -263,11 +266,11 @@ class Watch:
         while not self._cut_short():
             if self._left_document():
                 after_first_look()
-                await page.until(lambda: not page.navigating or self._cut_short(), deadline - time.monotonic())
-                if page.navigating and not self._cut_short():
+                await page.until(lambda: not page.load.navigating or self._cut_short(), deadline - time.monotonic())
+                if page.load.navigating and not self._cut_short():
                     self.settled = False
                     return
-                if page.commits != self._commits:
+                if page.load.commits != self._commits:
                     self.settled = await arrive(page, deadline)
                     return
                 continue
@@ -329,13 +332,13 @@ class Watch:
             else:
                 # The watch of the action that opened the dialog is still on, and sees what the answer does.
                 self._frames = [page.top]
-            page.watched = True
+            page.noise.note_watching(True)
             with page.listening(self._on_event):
                 yield self
         finally:
-            page.watched = False
+            page.noise.note_watching(False)
             # A guard that stayed on past a dialog would stop the person's input.
-            for frame in self._frames if page.commits == self._commits and not page.closed else ():
+            for frame in self._frames if page.load.commits == self._commits and not page.closed else ():
                 page.tasks.spawn(frame.unawaited.unguard() if page.dialog else frame.unawaited.disarm(), "end a watch")
 
 

@@ -43,11 +43,11 @@ async def for_url(page: Page, pattern: str, gone: bool, check: Callable[[], None
 
 async def for_elements(page: Page, reader: Reader, state: str, check: Callable[[], None], **wanted: Any) -> list[Match]:
     # The document that is already on its way is the one that the caller means.
-    commits = page.commits + page.navigating
+    commits = page.load.commits + page.load.navigating
     while True:
         check()
         found = await search.find(page, reader, _LISTED_MATCHES, visible=state != "present", **wanted)
-        if page.commits > commits:
+        if page.load.commits > commits:
             message = "The page navigated during the wait. Take a snapshot, then wait again if need be."
             raise Refusal("wait_navigation_invalidated", message, page.address())
         if not found.total and found.answer.whole if state == "hidden" else found.total:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 
 from horizon._core.panel import Panel
-from horizon._page.frames import Frame, ask_all
-from horizon._page.page import Interrupted
+from horizon._page.all_frames import ask_all
+from horizon._page.connection import Interrupted
+from horizon._page.frames import Frame
 from horizon._page.search import in_viewport
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box

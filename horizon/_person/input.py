@@ -12,9 +12,10 @@ from collections.abc import Callable
 from horizon._core.panel import Panel
 from horizon._history.record import Aim
 from horizon._json import Json
+from horizon._page.connection import Interrupted
 from horizon._page.frames import Frame
 from horizon._page.loading import come_to_rest
-from horizon._page.page import Interrupted, Page
+from horizon._page.page import Page
 from horizon._page.search import descend, in_viewport
 from horizon._person.gestures import (
     Copied,
@@ -143,7 +144,7 @@ class PersonInput:
         if inputs := [one for gesture in run for one in await self._inputs_for(gesture, frame)]:
             await page.unless_blocked(page.tab.send(inputs))
         if frame:
-            await self._report(frame, await frame.script.attended())
+            await self._report(page, frame, await frame.script.attended())
         if isinstance(given, PointerMove | PointerButton | Wheel):
             self._unseen_point = given.x, given.y
             self._panel.recording.point_at(Aim(given.x, given.y))
@@ -164,11 +165,11 @@ class PersonInput:
                 return []
         return [given]
 
-    async def _report(self, frame: Frame, found: Json) -> None:
+    async def _report(self, page: Page, frame: Frame, found: Json) -> None:
         for field, value in found["passwords"].items():
             self._passwords.note(f"{frame.document} {field}", value)
-        if frame.host is None and frame.page.title != (title := well_formed(found["title"])):
-            frame.page.title = title
+        if frame.host is None and page.title != (title := well_formed(found["title"])):
+            page.note_title(title)
             self._panel.around.changed()
         for action, key in (("click", "name"), ("type", "typed")):
             if key in found:

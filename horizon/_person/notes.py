@@ -11,8 +11,8 @@ from horizon._core.notes import Note, Subject
 from horizon._core.panel import Panel
 from horizon._history.record import Target
 from horizon._page.anchors import refind
+from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
-from horizon._page.page import Interrupted
 from horizon._page.screenshot import photograph
 from horizon._page.search import descend, in_viewport
 from horizon._wire.results import Refusal, well_formed

@@ -201,8 +201,9 @@ class AtPanel:
             await panel.opened.shared.set_credentials(origin, credentials)
             page = panel.page
             # The challenge comes before its response, which says whether it was the document's own.
-            await page.until(lambda: not page.navigating and page.document_request and page.document_request.status, 2)
-            request = page.document_request
+            requests = page.requests
+            await page.until(lambda: not page.load.navigating and requests.document and requests.document.status, 2)
+            request = requests.document
             await (page.tab.navigate(request.url) if request and request.status == 401 else page.tab.reload())
 
         if challenge and credentials:
@@ -218,12 +219,12 @@ class AtPanel:
 
     def accept_certificate(self, url: str) -> None:
         """`url` is the one that they were shown."""
-        panel, request = self._panel, self._panel.page.document_request
+        panel, request = self._panel, self._panel.page.requests.document
 
         async def going_on(origin: str) -> None:
             # Firefox has the certificate only once its error page is there.
-            await panel.page.until(lambda: not panel.page.navigating, _ERROR_PAGE_SECONDS)
-            if (now := panel.page.document_request) and now.url == url:
+            await panel.page.until(lambda: not panel.page.load.navigating, _ERROR_PAGE_SECONDS)
+            if (now := panel.page.requests.document) and now.url == url:
                 await panel.opened.shared.context.accept_certificate(panel.page.tab, origin)
                 await self._load(url)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from horizon._core.panel import Panel
-from horizon._page.frames import ask_all
+from horizon._page.all_frames import ask_all
 from horizon._page.page import Page
 
 _NAMES = ("camera", "microphone", "geolocation", "notifications")
@@ -26,7 +26,7 @@ class Permissions:
     @property
     def asked(self) -> Asked | None:
         asked, page = self._asked, self._panel.page
-        return asked if asked and (asked.page, asked.commits) == (page, page.commits) else None
+        return asked if asked and (asked.page, asked.commits) == (page, page.load.commits) else None
 
     async def _hold(self, page: Page, hold: bool) -> None:
         await ask_all(page, lambda frame: frame.script.hold_requests(hold=hold))
@@ -38,7 +38,7 @@ class Permissions:
         new = tuple(one for one in _NAMES if one in names and (page.origin, one) not in panel.opened.shared.permissions)
         is_theirs = control.owner is None or control.user_active or control.handoff is not None
         if hold := bool(new) and is_theirs and page is panel.page and page.origin != "null":
-            self._asked = Asked(page, page.commits, page.origin, new)
+            self._asked = Asked(page, page.load.commits, page.origin, new)
             panel.around.changed()
         page.tasks.spawn(self._hold(page, hold), "hold a request for permission")
 

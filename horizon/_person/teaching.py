@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from horizon._core.panel import Panel
 from horizon._flows.recorder import Taken
 from horizon._json import Json
+from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
-from horizon._page.page import Interrupted
 from horizon._page.places import describe
 from horizon._page.search import descend, with_focus
 from horizon._page.snapshot import observe
@@ -57,7 +57,7 @@ class Teaching:
 
     def _end_typing(self) -> None:
         if self._typing:
-            self._panel.page.entered.append(self._typing[1].arguments["value"])
+            self._panel.page.forms.note_entered(self._typing[1].arguments["value"])
         self._typing = None
 
     async def _end_watch(self) -> None:

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import StepRecord
 from horizon._json import Json
-from horizon._page.page import Request
 from horizon._recording.step_pictures import StepPictures
 from horizon.backends.tasks import Tasks
 from horizon.capture.journal import Journal
+from horizon.capture.request import Request
 from horizon.capture.truncation import cut
 
 _MOVING = ("browser_navigate", "browser_create", "browser_duplicate", "browser_tabs")
@@ -47,7 +47,7 @@ class StepRecorder:
         changed = step.action in _SHOWING or step.action in _MOVING
         if (changed or step.diff) and page.url != "about:blank":
             last.before = last.before or (pictures.latest if changed else 0)
-            if step.action in _MOVING and page.loading:
+            if step.action in _MOVING and page.load.in_progress:
                 last.after = pictures.promise()
             else:
                 last.after = pictures.keep_or_take(last.after) if changed else pictures.take_if_changed()
@@ -77,7 +77,7 @@ class StepRecorder:
     async def _recall(self, request: Request) -> None:
         """The step may have opened a popup, or answered another tab's dialog, so any tab may have the request."""
         async with asyncio.timeout(_RECALL_SECONDS):
-            for page in [page for page in self._tabs.all if page.requests.get(request.id) is request]:
+            for page in [page for page in self._tabs.all if page.requests.in_flight.get(request.id) is request]:
                 await page.until(lambda: request.ended, _END_SECONDS)
             for page in [*self._tabs.all]:
                 if recalled := await page.tab.recall(request.id):

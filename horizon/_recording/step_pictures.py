@@ -10,8 +10,9 @@ from pathlib import Path
 
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
+from horizon._page.connection import Interrupted
 from horizon._page.lines import Line
-from horizon._page.page import Interrupted, Page
+from horizon._page.page import Page
 from horizon._page.screenshot import SecretsOf, glimpse
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box, Size
@@ -49,7 +50,7 @@ class StepPictures:
         self._tasks = Tasks(Refusal, Interrupted, TimeoutError)
 
     def _in_view(self) -> object:
-        return self._tabs.current.id, self._tabs.current.commits, self._tabs.viewport
+        return self._tabs.current.id, self._tabs.current.load.commits, self._tabs.viewport
 
     def take(self) -> int:
         self.latest, self.owed, self._subject = self.latest + 1, False, self._in_view()

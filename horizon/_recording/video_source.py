@@ -13,7 +13,8 @@ from collections.abc import Callable
 
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
-from horizon._page.page import Interrupted, Page
+from horizon._page.connection import Interrupted
+from horizon._page.page import Page
 from horizon._page.screenshot import SecretsOf, glimpse
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box, Unsupported

@@ -21,7 +21,7 @@ from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._history.record import StepRecord
 from horizon._json import Json
-from horizon._page.page import Interrupted
+from horizon._page.connection import Interrupted
 from horizon._page.reader import Reader
 from horizon._server.reply import for_agent
 from horizon._steps.audit_details import audited_arguments, outcome_of

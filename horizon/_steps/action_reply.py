@@ -7,9 +7,10 @@ import contextlib
 import time
 
 from horizon._json import Json
+from horizon._page.connection import Interrupted
 from horizon._page.lines import NO_DETAILS, Details
 from horizon._page.loading import arrive
-from horizon._page.page import Interrupted, Page
+from horizon._page.page import Page
 from horizon._page.snapshot import observe_drawn
 from horizon._steps.call import Call
 from horizon._wire.results import with_page
@@ -47,7 +48,7 @@ async def report_page(
         if page is not earlier:
             result = {**result, "tab_id": page.id}
             await arrive(page, time.monotonic() + call.deadline.for_wait(_POPUP_SECONDS * 1000))
-        if not page.navigating:
+        if not page.load.navigating:
             with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 seconds = call.deadline.for_snapshot(_OBSERVE_SECONDS)
                 now = await asyncio.wait_for(observe_drawn(page, call.panel.tabs.refs, call.redact), seconds)
@@ -58,4 +59,4 @@ async def report_page(
             break
     if page.dialog:
         return with_page({**result, "hint": "Answer the dialog with browser_dialog."}, page.dialog_facts())
-    return {**result, "loading": page.loading, "hint": "The page could not be read yet. Take a snapshot."}
+    return {**result, "loading": page.load.in_progress, "hint": "The page could not be read yet. Take a snapshot."}

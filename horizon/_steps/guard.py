@@ -52,15 +52,15 @@ class Guard:
         declared = self._call.app.config.secrets
         if not references(text, declared):
             return text
-        origin = await field.frame.page.tab.confirmed_origin(await field.script.origin())
-        self._call.panel.scripts.require_untouched(field.frame.page, origin)
+        origin = await self._page.tab.confirmed_origin(await field.script.origin())
+        self._call.panel.scripts.require_untouched(self._page, origin)
         value = await self._call.app.secrets.expand(text, declared, origin)
-        field.frame.page.holds_secret = True
+        self._page.forms.note_secret()
         return value
 
     async def _require(self, what: Hashable, element: Element | None, commitment: str | None, words: str) -> None:
         call, page = self._call, self._page
-        subject = (what, page.id, page.commits, page.url, element and (element.document, element.id))
+        subject = (what, page.id, page.load.commits, page.url, element and (element.document, element.id))
         if subject not in self._used and not call.panel.approvals.use(call.agent, subject):
             box = await search.in_viewport(element.frame, Box(*await element.script.bounds())) if element else None
             target, url = map(call.workspace.redactors.for_person, (words, page.address()["url"]))

@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from horizon._flows import patterns
 from horizon._flows.page_text import announced_since, as_text, facts_of
-from horizon._page.page import Interrupted
-from horizon._page.snapshot import Observation, observe
+from horizon._page.connection import Interrupted
+from horizon._page.observation import Observation
+from horizon._page.snapshot import observe
 from horizon._steps.call import Call
 from horizon.backends.contract import BackendError
 
@@ -23,7 +24,7 @@ _UNANSWERED = (BackendError, Interrupted, TimeoutError)
 async def look(call: Call, seconds: float | None = None) -> Observation | None:
     """None if the page cannot be read now."""
     with contextlib.suppress(*_UNANSWERED):
-        if not (call.page.navigating or call.page.blocked):
+        if not (call.page.load.navigating or call.page.blocked):
             return await asyncio.wait_for(observe(call.page, call.reader.refs, call.redact), seconds)
     return None
 

@@ -13,11 +13,11 @@ from horizon._flows.proof import Comparison, is_expected, surprises
 from horizon._json import Json
 from horizon._page import message_words
 from horizon._page.acting.actor import Outcome
-from horizon._page.page import Request
+from horizon._page.observation import Observation
 from horizon._page.rejection import unanswered_among, work_among
-from horizon._page.snapshot import Observation
 from horizon._steps.call import Call
 from horizon._steps.looking import look, until
+from horizon.capture.request import Request
 from horizon.capture.truncation import cut
 
 _LISTED = 5

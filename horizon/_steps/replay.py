@@ -16,7 +16,6 @@ from horizon._json import Json
 from horizon._page import places, search
 from horizon._page.frames import Element
 from horizon._page.lines import make_line
-from horizon._page.loading import is_parsed
 from horizon._page.reader import Reader
 from horizon._steps.call import Call
 from horizon._steps.looking import PACE_SECONDS, look, until
@@ -72,7 +71,7 @@ class Replay:
             page = self._call.page
             if page.dialog:
                 raise Diverged("dialog_open", "A dialog is open that the flow does not answer.", page.dialog_facts())
-            if page.navigating:
+            if page.load.navigating:
                 return None
             text = "" if target.role in ("button", "link", "textbox") else patterns.literal(target.name) or ""
             found = await places.candidates(page, stems_of(target), text, target.test_id, target.css)
@@ -80,7 +79,7 @@ class Replay:
             if index is not None and healed and self._commits(target.name, found[index][1]["name"]):
                 index = None
             if (index is not None and healed) or is_ambiguous:
-                doubted_at = doubted_at if doubted_at and is_parsed(page) else time.monotonic()
+                doubted_at = doubted_at if doubted_at and page.load.is_parsed else time.monotonic()
                 if time.monotonic() < min(doubted_at + _DOUBT_SECONDS, self._give_up):
                     return None
                 if is_ambiguous:

@@ -13,10 +13,10 @@ from horizon._json import Json
 from horizon._page.acting import perform
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import JUDGING, Step
+from horizon._page.connection import Interrupted
 from horizon._page.diff import diff
 from horizon._page.frames import Element
 from horizon._page.loading import arrive
-from horizon._page.page import Interrupted
 from horizon._page.places import describe
 from horizon._page.search import await_target, by_ref, in_viewport
 from horizon._page.verification import in_order
@@ -180,7 +180,7 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
         record.judged, record.outcome = outcome, outcome_of(outcome.result())
         record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", _REJECTED * outcome.rejected)
         # The picture waits for a frame, and the page can be read meanwhile. A new document may have drawn nothing yet.
-        if call.page.observed_at == call.page.commits and not call.page.navigating:
+        if call.page.load.was_read and not call.page.load.navigating:
             record.after = call.panel.recording.pictures.take()
         return outcome
 

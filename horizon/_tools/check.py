@@ -54,7 +54,7 @@ async def _against(call: Call, baseline: Path) -> Json:
 async def browser_check(call: Call, given: Check) -> Json:
     """What is wrong with the page: errors with source lines, failed requests, layout, accessibility, speed."""
     await before_reading(page := call.page)
-    await page.until(lambda: page.reached("load"), _LOAD_SECONDS)
+    await page.until(lambda: page.load.reached("load"), _LOAD_SECONDS)
     result = await _against(call, call.saved_file(given.baseline)) if given.baseline else {}
     checker = Checker(page, call.reader, call.redact)
     checks = {

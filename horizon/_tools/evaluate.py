@@ -10,9 +10,10 @@ from pydantic import Field
 
 from horizon._arguments import Counted, Shown
 from horizon._json import Json
+from horizon._page.all_frames import ask_all
 from horizon._page.bundle import ENCODE, SCRIPT_NAME
-from horizon._page.frames import ask_all
-from horizon._page.page import Interrupted, Page
+from horizon._page.connection import Interrupted
+from horizon._page.page import Page
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
@@ -31,7 +32,7 @@ class Evaluate(OnPanel):
 
 
 async def _run(call: Call, page: Page, source: str, timeout_millis: int) -> str:
-    scripts, navigating = call.panel.scripts, page.navigating
+    scripts, navigating = call.panel.scripts, page.load.navigating
     scripts.note_run(page)
     try:
         return await page.unless_blocked(page.tab.evaluate(source, ENCODE, call.deadline.for_wait(timeout_millis)))
@@ -78,7 +79,7 @@ async def _run_vetted(call: Call, page: Page, source: str, timeout_millis: int) 
 async def browser_evaluate(call: Call, given: Evaluate) -> Json:
     """Run JavaScript in the top document and return its awaited value. A last resort: nothing verifies it."""
     call.require_known_tab()
-    if any(one.holds_secret for one in call.panel.tabs.all):
+    if any(one.forms.holds_secret for one in call.panel.tabs.all):
         raise Refusal("action_not_allowed", "The page holds a secret, so no script may run until it has navigated.")
     await once_approved(call, lambda: Guard(call, "evaluate").before_words(given.expression, judged=False))
     # A remote browser ends a script at a dialog, which is how the page asks whether a click may pass.

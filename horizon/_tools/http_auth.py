@@ -44,7 +44,7 @@ async def browser_http_auth(call: Call, given: HttpAuth) -> Json:
     credentials = None
     if given.operation == "set":
         # A navigation that was challenged may have left the earlier page showing.
-        request = panel.page.document_request
+        request = panel.page.requests.document
         challenged = (
             panel.obstacles.challenge and request and origin_of(request.url) == panel.obstacles.challenge.origin
         )

@@ -36,7 +36,7 @@ class Source(OnPanel):
 
 def _explained(call: Call, failure: Refusal) -> Refusal:
     """The browser knows only that the egress proxy made no connection."""
-    stopped, request = call.panel.obstacles.unreached, call.page.document_request
+    stopped, request = call.panel.obstacles.unreached, call.page.requests.document
     if failure.code != "navigation_failed" or failure.fields.get("reason") == "certificate":
         return failure
     if request and request.redirected:

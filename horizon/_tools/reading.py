@@ -12,7 +12,7 @@ from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
 from horizon._json import Json
 from horizon._page import search, waits
 from horizon._page.frames import Element
-from horizon._page.loading import before_reading, is_there
+from horizon._page.loading import before_reading
 from horizon._page.paging import Pages
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.snapshot import observe, observe_drawn, read_links, read_text, unindented
@@ -30,7 +30,7 @@ async def _scope(call: Call, ref: str | None, selector: str | None = None) -> El
 
 
 def _loading(call: Call) -> Json:
-    return {} if is_there(call.page) else {"loading": True}
+    return {} if call.page.load.is_readable else {"loading": True}
 
 
 class Snapshot(OnPanel):

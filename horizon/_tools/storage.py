@@ -53,7 +53,7 @@ class Storage(OnPanel):
 
 
 def _has_site(call: Call) -> bool:
-    return call.page.origin != "null" and not call.page.failed
+    return call.page.origin != "null" and not call.page.load.failed
 
 
 def _listed_cookie(cookie: Cookie) -> Json:

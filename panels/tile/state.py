@@ -29,7 +29,7 @@ class Trouble(NamedTuple):
 
 
 def _failure(panel: PanelState) -> str:
-    request = panel.page.document_request
+    request = panel.page.requests.document
     if request and request.status:
         return f"The server answered with status {request.status}."
     # The egress proxy knows why there was no connection; the browser does not.
@@ -49,14 +49,14 @@ def trouble_of(panel: PanelState) -> Trouble | None:
         return Trouble(
             "warning", "bad", "This page crashed", "Its browser stopped, and what was on the page is gone.", "Reload"
         )
-    if (request := page.document_request) and request.met_a_bad_certificate:
+    if (request := page.requests.document) and request.met_a_bad_certificate:
         title = f"The certificate of {host_of(request.url)[:100]} is not trusted"
         words = "Go on only if this is your own server. To trust it always, list it under trusted_certificates."
         return Trouble("shield", "attention", title, words, "Go on anyway", request.url)
-    if page.failed:
+    if page.load.failed:
         return Trouble("warning", "attention", f"{host_of(page.url)[:100]} did not load", _failure(panel), "Try again")
     if page.url == BLANK and not (page.opener or panel.control.last_owner):
-        if page.navigating:
+        if page.load.navigating:
             return Trouble("globe", "faint", "Loading…", "")
         return Trouble(
             "globe", "faint", "Where to?", "Type an address above. Agents in this workspace can use the panel too."

@@ -242,6 +242,6 @@ class Tile(QWidget):
         with paint.painter_on(self) as painter:
             painter.fillRect(event.rect(), theme.colour("card"))
             painter.fillRect(bar.adjusted(0, 1, 0, 0), theme.colour("line"))
-            if page.loading and not page.blocked:
-                bar.setWidth(bar.width() * (0.2 if page.navigating else _PROGRESS[page.stage]))
+            if page.load.in_progress and not page.blocked:
+                bar.setWidth(bar.width() * (0.2 if page.load.navigating else _PROGRESS[page.load.stage]))
                 painter.fillRect(bar, theme.colour("accent"))

@@ -10,11 +10,11 @@ from horizon._flows.proof import Comparison, surprises
 from horizon._flows.recorder import Taken
 from horizon._page.acting.actor import Outcome
 from horizon._page.lines import make_line
-from horizon._page.page import Request
-from horizon._page.snapshot import Observation
+from horizon._page.observation import Observation
 from horizon._tools.flows import load_flow
 from horizon._wire.results import Refusal
 from horizon.capture.masking import Masker
+from horizon.capture.request import Request
 
 SITE = "https://shop.example/"
 

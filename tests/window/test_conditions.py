@@ -31,7 +31,7 @@ def test_going_on_works_before_the_error_page_is_there(sit, site, tmp_path):
     seat, url = sit("<p>Start"), f"{site.with_tls(Issued(tmp_path, 'own').for_server())}/status/200"
     page = seat.panel.page
     seat.tile.go(url)
-    until(lambda: page.document_request and page.document_request.met_a_bad_certificate)
+    until(lambda: page.requests.document and page.requests.document.met_a_bad_certificate)
     seat.tile.person.accept_certificate(url)
-    until(lambda: page.url == url and not page.failed and seat.tile.state.isHidden())
+    until(lambda: page.url == url and not page.load.failed and seat.tile.state.isHidden())
     seat.expect("document.body.innerText", "Status 200")

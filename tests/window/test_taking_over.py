@@ -293,10 +293,10 @@ def test_the_address_bar_back_forward_and_reload(sit, site):
     until(lambda: seat.panel.page.title == "Two")
     for button, url in (("Back", first), ("Forward", second)):
         desk.push(button, seat.tile)
-        until(lambda: seat.tile.header.address.text() == url and not seat.panel.page.loading)  # noqa: B023
-    commits = seat.panel.page.commits
+        until(lambda: seat.tile.header.address.text() == url and not seat.panel.page.load.in_progress)  # noqa: B023
+    commits = seat.panel.page.load.commits
     desk.keys("F5")
-    until(lambda: seat.panel.page.commits > commits)
+    until(lambda: seat.panel.page.load.commits > commits)
 
 
 def test_a_server_s_challenge_gets_a_sign_in_prompt(sit, site):
@@ -307,7 +307,7 @@ def test_a_server_s_challenge_gets_a_sign_in_prompt(sit, site):
         seat.desk.enter("User name", USERNAME)
         seat.desk.enter("Password", password)
         seat.desk.keys("Return")
-    until(lambda: seat.panel.page.document_request.status == 200 and not seat.panel.page.loading)
+    until(lambda: seat.panel.page.requests.document.status == 200 and not seat.panel.page.load.in_progress)
     assert "Signed in" in seat.driver.snapshot()
     assert not sheets(seat.tile)
     assert PASSWORD not in str(seat.driver.must("audit", limit=1000))

@@ -9,6 +9,7 @@ from horizon._page import search
 from horizon._page.acting import check, history, keyboard, pointer, select, text, upload
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
+from horizon._page.frames import Covered
 from horizon._page.refusals import PageRefusal
 
 _LONGEST_ENTERED = 2_000
@@ -33,12 +34,12 @@ async def perform(actor: Actor, step: Step) -> Outcome:
     assert step.action
     await actor.checks.before_step(step, actor.target)
     entered = [step.value or "", *(step.values or ()), *(PurePath(name).name for name in step.files or ())]
-    actor.page.entered.extend(one[:_LONGEST_ENTERED] for one in entered if one)
+    actor.page.forms.note_entered(*(one[:_LONGEST_ENTERED] for one in entered))
     try:
         async with actor.turn():
             return await _ACTIONS[step.action](actor, step)
     except PageRefusal as refusal:
         actor.stirred |= refusal.scrolled
-        if refusal.cover:
-            refusal.page["covered_by"] = search.line_of_cover(actor.reader, refusal.cover)
+        if isinstance(refusal, Covered):
+            refusal.page["covered_by"] = search.line_of_cover(actor.reader, refusal)
         raise

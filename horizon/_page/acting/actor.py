@@ -13,8 +13,9 @@ from typing import Any, Protocol, TypeVar
 from horizon._json import Json
 from horizon._page import search
 from horizon._page.acting.step import Step
+from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
-from horizon._page.page import Interrupted, Page, Request
+from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.rejection import Submission
 from horizon._page.submission import Means, submission_of
@@ -22,6 +23,7 @@ from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box, Capabilities
 from horizon.backends.inputs import Input
+from horizon.capture.request import Request
 
 T = TypeVar("T")
 _INPUT_SECONDS = 10
@@ -58,7 +60,8 @@ class Outcome:
             outcome.verified, outcome.fields["hint"] = False, _LOST
         elif submission := await submission_of(watch, means):
             outcome._judge(submission)
-            watch.page.last_refusal = outcome.page.get("error_messages", watch.page.last_refusal)
+            if messages := outcome.page.get("error_messages"):
+                watch.page.forms.note_refusal(messages)
         return outcome
 
     def _judge(self, submission: Submission) -> None:
@@ -183,7 +186,7 @@ class Actor:
     async def afterwards(self, question: Callable[[], Awaitable[T]]) -> T | None:
         """None if the action took the element, or its document, off the page."""
         with contextlib.suppress(Refusal, BackendError, Interrupted):
-            if not self.page.navigating:
+            if not self.page.load.navigating:
                 return await question()
         return None
 
@@ -209,7 +212,7 @@ class Actor:
             with contextlib.suppress(Interrupted):
                 return await asyncio.wait_for(self.page.unless_blocked(work), max(self.seconds, _INPUT_SECONDS))
         except TimeoutError:
-            self.page.unresponsive = True
+            self.page.note_no_answer()
             raise
         return None
 
@@ -235,7 +238,7 @@ class Actor:
 
     async def answer_dialog(self, accept: bool, text: str | None) -> Outcome:
         is_consent = accept and self.page.dialog is not None and self.page.dialog.kind in ("confirm", "prompt")
-        self.page.entered.extend([text] if text else [])
+        self.page.forms.note_entered(text)
         async with watching(self.page, "dialog", None) as watch:
             self.checks.before_input(True)
             await self.page.tab.answer_dialog(accept, text)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from horizon._json import Json
 from horizon._page.acting.actor import Actor
 from horizon._page.frames import Element, Frame
-from horizon._page.refusals import PageRefusal, refusal_from_page
+from horizon._page.refusals import PageRefusal
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
 from horizon.backends.inputs import PointerMove
@@ -88,5 +88,5 @@ async def approach(actor: Actor, element: Element, *, presses: bool = True) -> P
             if found["hit"] and found["drawn"]:
                 return point
             if not found["drawn"]:
-                raise refusal_from_page("element_not_visible", {})
+                raise PageRefusal("element_not_visible")
             raise Refusal("element_obscured", "The element moves, or is covered, whenever the pointer reaches it.")

@@ -15,7 +15,8 @@ _CHANGED = (
 
 async def change_on_leaving(actor: Actor) -> Refusal | None:
     """For when the action has moved the focus, and done nothing else yet. Each change is told once."""
-    filled, actor.page.filled_number = actor.page.filled_number, None
+    filled = actor.page.forms.filled_number
+    actor.page.forms.forget_number()
     if filled is None:
         return None
     left = await actor.afterwards(filled.field.document_script.left_field)

@@ -25,7 +25,7 @@ async def press_on(actor: Actor, target: Element | None, chord: str, *, last: bo
     async with watching(actor.page, "press", target, pasted=pasted) as watch:
         await actor.send(inputs)
         if key != "Tab":
-            actor.page.filled_number = None  # What this key does to the field, or to its form, is no reformatting.
+            actor.page.forms.forget_number()  # What this key does to the field, or to its form, is no reformatting.
         outcome = await actor.settle(watch, "enter" if key == "Enter" else "keys", last=last)
     outcome.harmless = key in _HARMLESS_KEYS or command == "a"
     return outcome

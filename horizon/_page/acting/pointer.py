@@ -11,8 +11,8 @@ from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.aim import Point, approach, lift, locate
 from horizon._page.acting.blur_check import change_on_leaving
 from horizon._page.acting.step import Step
+from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
-from horizon._page.page import Interrupted
 from horizon._page.submission import Means
 from horizon._page.verification import in_order, watching
 from horizon._wire.results import Refusal
@@ -73,10 +73,10 @@ async def click_on(
             for down in (True, False)
         ]
         async with watching(actor.page, "click", target, None if _given_point(step) else "pointer") as watch:
-            if actor.page.filled_number and step.count == 1 and not step.modifiers:
+            if actor.page.forms.filled_number and step.count == 1 and not step.modifiers:
                 await _click_after_number(actor, target, *presses)
             else:
-                actor.page.filled_number = None
+                actor.page.forms.forget_number()
                 await actor.send(holding(list(step.modifiers or ()), presses))
             means: Means = "click" if step.button == "left" else "other"
             outcome = await actor.settle(watch, means, expects_effect=expects_effect, last=last and not step.retry)

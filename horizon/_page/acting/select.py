@@ -8,7 +8,7 @@ from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.refusals import refusal_from_page
+from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import ListState, Option
 from horizon._page.verification import watching
 from horizon._wire.results import Refusal
@@ -89,7 +89,7 @@ class _CustomList:
                 if not more or (found := await self._look_for(value)):
                     break
         if not found:
-            raise refusal_from_page("no_such_option", offered)
+            raise PageRefusal("no_such_option", offered)
         return found
 
     async def _choose_one(self, value: str) -> bool:
@@ -115,7 +115,7 @@ class _CustomList:
         try:
             state = await self._opened()
             if len(values) != 1 and not state["multiple"] and not state["search"]:
-                raise refusal_from_page("single_select", {})
+                raise PageRefusal("single_select")
             taken = [await self._choose_one(value) for value in values]
             if state["multiple"]:
                 await self._drop_others(state["chosen"])

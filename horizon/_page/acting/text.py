@@ -10,8 +10,8 @@ from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.fields import Field, find_field
 from horizon._page.acting.keyboard import press_on
 from horizon._page.acting.step import TARGET, Step, has_key
-from horizon._page.page import FilledNumber, Interrupted
-from horizon._page.refusals import refusal_from_page
+from horizon._page.connection import Interrupted
+from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import FieldText
 from horizon._page.verification import Watch, in_order, watching
 from horizon._wire.results import Refusal
@@ -41,7 +41,7 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
             outcome.page["field_value"] = cut("".join(one["value"] for one in read), readback.SHOWN_VALUE)
         outcome.read_back(holds, _NOT_HELD)
     if holds and read and not is_hidden and field.kind in ("line", "number") and readback.is_numeric(read[0]["value"]):
-        field.actor.page.filled_number = FilledNumber(field.element, field.decimal_sign)
+        field.actor.page.forms.note_number(field.element, field.decimal_sign)
     return outcome
 
 
@@ -74,7 +74,7 @@ async def _submit(actor: Actor, step: Step, field: Field | None, written: Outcom
 
 def _refuse_if_missed(watch: Watch) -> None:
     if watch.missed:
-        raise refusal_from_page("element_not_focused", {})
+        raise PageRefusal("element_not_focused")
 
 
 async def _shows_elsewhere(field: Field, wanted: str, read: FieldText, before: str) -> bool:
@@ -160,7 +160,7 @@ async def _before_key(actor: Actor, key: str, *, last: bool, typed: int) -> None
 
 async def _send_keys(actor: Actor, field: Field, value: str) -> int:
     """How many characters were typed before the page interrupted, if it did."""
-    typed, commits = 0, actor.page.commits
+    typed, commits = 0, actor.page.load.commits
     with contextlib.suppress(Interrupted, BackendError):
         for character in value:
             if character in "\n ":
@@ -168,7 +168,7 @@ async def _send_keys(actor: Actor, field: Field, value: str) -> int:
             await actor.send(_keystroke(character))
             typed += 1
             # The page may move the focus in a handler that it has only queued.
-            if actor.page.navigating or actor.page.commits != commits or await field.element.frame.script.after_key():
+            if actor.page.load.has_left(commits) or await field.element.frame.script.after_key():
                 break
     return typed
 

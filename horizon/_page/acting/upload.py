@@ -10,7 +10,7 @@ from horizon._page.acting.aim import bring_into_view
 from horizon._page.acting.pointer import click_on
 from horizon._page.acting.step import Step
 from horizon._page.frames import Element
-from horizon._page.refusals import refusal_from_page
+from horizon._page.refusals import PageRefusal
 from horizon._page.verification import watching
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.uploads import UnfitUpload, require_fit
@@ -56,14 +56,14 @@ async def _give(actor: Actor, step: Step, files: list[Path]) -> Outcome:
     traits = await control.script.traits()
     if file_input := traits["file"]:
         if file_input["disabled"]:
-            raise refusal_from_page("element_disabled", {})
+            raise PageRefusal("element_disabled")
         if files:
             require_fit([*map(str, files)], file_input["folder"])
         _refuse_too_many(files, file_input["multiple"])
     elif traits["dropZone"]:
         return await _drop(actor, control, files)
     else:
-        page.chooser = None
+        page.forget_chooser()
         opened = await click_on(actor, control, step)
         if not await page.until(lambda: page.chooser, _CHOOSER_SECONDS) or page.chooser is None:
             if await actor.afterwards(control.script.traits):
