@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from horizon._page import message_words
 from horizon._page.lines import Line
@@ -24,7 +24,9 @@ _SUBMIT_WORDS = re.compile(
     re.IGNORECASE,
 )
 _SEARCH_WORDS = re.compile(r"search|suche|recherche|buscar|\b(?:find|filter)", re.IGNORECASE)
-_SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in|auth|session", re.IGNORECASE)
+_SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in", re.IGNORECASE)
+# These also stand in the addresses of ordinary pages, such as /admin/auth/user/ and /authors/.
+_MAYBE_SIGN_IN = re.compile(r"auth|session", re.IGNORECASE)
 _TELEMETRY = re.compile(
     r"analytics|telemetry|beacon|sentry|\b(?:track(?:ing)?|collect|metrics|pixel|rum|ping|heartbeat|log|stats)\b",
     re.IGNORECASE,
@@ -54,6 +56,16 @@ def _place_of(url: str) -> str:
 
 def _site_of(url: str) -> list[str]:
     return (urlsplit(url).hostname or "").split(".")[-2:]
+
+
+def _is_sign_in_for(form_url: str, page: SplitResult) -> bool:
+    form_path = urlsplit(form_url).path
+    if form_path == "/" or _SIGN_IN.search(form_url):
+        return False
+    is_sign_in = _SIGN_IN.search(page.path) or (
+        _MAYBE_SIGN_IN.search(page.path) and not _MAYBE_SIGN_IN.search(form_url)
+    )
+    return bool(is_sign_in) and any(_place_of(way_back).endswith(form_path) for _, way_back in parse_qsl(page.query))
 
 
 def work_among(requests: Iterable[Request]) -> list[Request]:
@@ -216,10 +228,8 @@ class Submission:
 
     def has_met_a_sign_in(self) -> bool:
         """The session has ended: the server asks for a sign-in, and names the form's address as the way back."""
-        sent = {urlsplit(one.url).path for one in self._writes if not _SIGN_IN.search(one.url)} - {"/"}
         landed = (urlsplit(one.url) for one in self.requests if one.redirected and one.kind in _PAGES)
-        ways_back = (way for one in landed if _SIGN_IN.search(one.path) for _, way in parse_qsl(one.query))
-        return any(_place_of(way).endswith(tuple(sent)) for way in ways_back)
+        return any(_is_sign_in_for(sent.url, page) for page in landed for sent in self._writes)
 
     def has_failed_request(self) -> bool:
         """Whether the request that carried the submission failed."""
