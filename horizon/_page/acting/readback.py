@@ -122,10 +122,21 @@ def _has_blanks_left(wanted: str, actual: str) -> bool:
     return len(_BLANKS.findall(actual)) > len(_BLANKS.findall(wanted))
 
 
-def _numbers_of_date(text: str) -> list[int]:
-    """In any order, and with the year in two digits. Empty if there is no date."""
-    date = _DATE.search(text)
-    return sorted(int(one) % 100 for one in _DIGITS.findall(date[0])) if date else []
+def _numbers_of(date: str) -> list[int]:
+    """With the year in two digits."""
+    return [int(one) % 100 for one in _DIGITS.findall(date)]
+
+
+def _is_same_date(filled: re.Match[str], shown: re.Match[str]) -> bool:
+    """Another format may have another order. Within one format, a day and a month must keep their places."""
+    before, after = _numbers_of(filled[0]), _numbers_of(shown[0])
+    is_year_first = filled[0][:4].isdigit()
+    is_same_format = filled[1] == shown[1] and is_year_first == shown[0][:4].isdigit()
+    day_and_month = slice(1, 3) if is_year_first else slice(2)
+    first, second = before[day_and_month]
+    # A number over 12 is the day, wherever it stands.
+    is_swapped = first != second and max(first, second) <= 12 and after[day_and_month] == [second, first]
+    return sorted(before) == sorted(after) and not (is_same_format and is_swapped)
 
 
 def is_numeric(text: str) -> bool:
@@ -137,8 +148,8 @@ def survives(filled: str, shown: str, decimal_sign: str) -> bool:
     """Whether a field kept a numeric text as it lost the focus. It is then free to spell it in quite another way."""
     if (before := amount_of(filled)) and (after := amount_of(shown)):
         return is_same_amount(before, after, decimal_sign)
-    if (date := _numbers_of_date(filled)) and (other := _numbers_of_date(shown)):
-        return date == other
+    if (date := _DATE.search(filled)) and (other := _DATE.search(shown)):
+        return _is_same_date(date, other)
     return shown != "NaN" and any(map(str.isalnum, shown))
 
 

@@ -123,6 +123,29 @@ def test_a_field_that_is_left_may_spell_its_number_anew_but_not_change_or_drop_i
     assert survives(filled, kept, ".") and not survives(filled, lost, ".")
 
 
+@pytest.mark.parametrize(
+    ("filled", "shown", "is_kept"),
+    [
+        ("03/10/2026", "10/03/2026", False),
+        ("3.10.26", "10.03.2026", False),
+        ("2026-03-10", "2026-10-03", False),
+        ("03/10/2026 09:30", "10/03/2026 09:30", False),
+        ("3/10/26", "03/10/2026", True),
+        ("3/3/2026", "03/03/2026", True),
+        # Another format may have another order.
+        ("03/10/2026", "10.03.2026", True),
+        ("03/10/2026", "2026-10-03", True),
+        ("2026-03-10", "10-03-2026", True),
+        ("2003-03-10", "03-10-2003", True),
+        ("03/10/12", "12/03/10", True),
+        # There is no month 25, so both are the same day.
+        ("25/03/2026", "03/25/2026", True),
+    ],
+)
+def test_a_date_is_not_kept_if_its_day_and_month_change_places_within_one_format(filled, shown, is_kept):
+    assert survives(filled, shown, ".") == is_kept
+
+
 def test_text_added_to_the_old_value_is_not_a_replacement():
     assert not holds("new", "old words new", before="old words")
 
