@@ -13,27 +13,32 @@ from pathlib import Path
 from typing import Literal
 
 from horizon._json import Json
+from horizon.backends import events
 from horizon.capture.record_log import epoch_of, read_records
+from horizon.capture.request import Request
 
 _STEP_BYTES = 8 * 1024 * 1024
 
 
-@dataclass(slots=True, eq=False)
-class Exchange:
-    id: str
-    url: str
-    method: str
+@dataclass(slots=True, eq=False, kw_only=True)
+class Exchange(Request):
+    """A request or a socket, with what only a capture knows of it. Its `started_at` counts from the epoch."""
+
     type: str
-    started: float
-    status: int | None = None
-    state: Literal["pending", "open", "done", "failed"] = "pending"
-    error: str = ""
+    error: str | None = ""
     page_id: str = ""
-    mocked: bool = False
     size: int = 0
     millis: float | None = None
     offsets: array[int] = field(default_factory=lambda: array("Q"))
     frame_offsets: array[int] = field(default_factory=lambda: array("Q"))
+
+    @property
+    def state(self) -> Literal["pending", "open", "done", "failed"]:
+        if self.error:
+            return "failed"
+        if self.ended:
+            return "done"
+        return "open" if self.status and self.type == "websocket" else "pending"
 
     @property
     def frame_count(self) -> int:
@@ -80,12 +85,17 @@ class Exchanges:
         self.masked.update(record.get("masked", ()))
         self.unmasked += "unmasked" in record
         if kind in ("http_request", "websocket_created"):
-            how = record.get("method", "GET"), record.get("resource_type", "websocket")
-            self._unfinished[record["id"]] = added = Exchange(record["id"], record["url"], *how, epoch_of(record["at"]))
+            self._unfinished[record["id"]] = added = Exchange(
+                record["id"],
+                record["url"],
+                record.get("method", "GET"),
+                type=record.get("resource_type", "websocket"),
+                started_at=epoch_of(record["at"]),
+            )
             self.rows.append(added)
             if page_id := record.get("page_id"):
-                url, started = self.pages.get(page_id, (added.url, added.started))
-                self.pages[page_id] = record.get("page_url", url), min(started, added.started)
+                url, started = self.pages.get(page_id, (added.url, added.started_at))
+                self.pages[page_id] = record.get("page_url", url), min(started, added.started_at)
                 added.page_id = page_id
         row = self._unfinished.get(record.get("id", ""))
         if row is None:
@@ -95,12 +105,12 @@ class Exchanges:
         if kind != "http_request":
             row.size = record.get("size") or row.size + record.get("payload_bytes", 0)
         if kind in ("http_response", "websocket_opened"):
-            row.status, row.state = record.get("status", 101), "pending" if "status" in record else "open"
-        if "error" in record:
-            row.state, row.error = "failed", record["error"]
-        if kind in ("http_completed", "http_failed", "websocket_closed"):
-            row.state = "failed" if row.error else "done"
-            row.millis = round(max(0, epoch_of(record["at"]) - row.started) * 1000, 1)
+            row.apply(events.ResponseStarted(row.id, record.get("status", 101)))
+        elif kind == "websocket_error":
+            row.error = record["error"]
+        elif kind in ("http_completed", "http_failed", "websocket_closed"):
+            row.apply(events.RequestEnded(row.id, record.get("error")))
+            row.millis = round(max(0, epoch_of(record["at"]) - row.started_at) * 1000, 1)
             del self._unfinished[record["id"]]
 
     def copy_to(self, target: Path) -> None:

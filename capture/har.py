@@ -78,14 +78,14 @@ def _entry(row: Exchange, records: dict[str, Json]) -> Json:
     answer = records.get("http_response") or records.get("websocket_opened", {})
     end = records.get("http_completed", {})
     # Without the browser's own timings, the records' times give the two main phases.
-    wait = max(0, epoch_of(answer["at"]) - row.started) * 1000 if answer else row.millis or 0
+    wait = max(0, epoch_of(answer["at"]) - row.started_at) * 1000 if answer else row.millis or 0
     seen = {"wait": round(wait, 3), "receive": round(max(0, (row.millis or 0) - wait), 3)}
     measured = end.get("timings", {})
     timings: Json = {"blocked": -1, "dns": -1, "connect": -1, "ssl": -1, "send": 0, "wait": 0, "receive": 0}
     timings |= measured if "wait" in measured else seen
     return {
         **({"pageref": row.page_id} if row.page_id else {}),
-        "startedDateTime": timestamp(row.started),
+        "startedDateTime": timestamp(row.started_at),
         "time": round(sum(millis for name, millis in timings.items() if millis > 0 and name != "ssl"), 3),
         "request": _request(row, records.get("http_request", {}), answer),
         "response": _response(row, answer, records.get("http_response_body", {}), end),

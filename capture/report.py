@@ -126,7 +126,7 @@ class _Report:
             self.lost += table.lost
             requests += [
                 {name: getattr(row, name) for name in ("method", "type", "status", "state", "error", "size", "millis")}
-                | {"at": row.started, "id": row.id, "url": row.url[:_LONGEST_SHOWN_URL], "frames": row.frame_count}
+                | {"at": row.started_at, "id": row.id, "url": row.url[:_LONGEST_SHOWN_URL], "frames": row.frame_count}
                 | {"mocked": row.mocked}
                 for row in table.rows
             ]

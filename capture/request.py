@@ -1,4 +1,4 @@
-"""The model of one network request, kept up to date by a tab's events."""
+"""The one model of a network request: for a page's watch, the list of recent requests, and a capture's table."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from horizon.backends.network import is_certificate_error
 from horizon.capture.truncation import cut
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Request:
     id: str
     url: str
     method: str
-    kind: events.RequestKind
-    redirected: bool
+    kind: events.RequestKind = "other"
+    redirected: bool = False
     status: int | None = None
     error: str | None = None
     ended: bool = False
@@ -28,12 +28,12 @@ class Request:
         return cls(event.id, event.url, event.method, event.kind, event.redirected)
 
     def apply(self, event: events.ResponseStarted | events.RequestEnded) -> None:
-        self.mocked = event.mocked
+        self.mocked |= event.mocked
         if isinstance(event, events.ResponseStarted):
             self.status = event.status
         else:
             self.ended = True
-            self.error = event.error
+            self.error = event.error or self.error
 
     @property
     def holds_up_drawing(self) -> bool:

@@ -38,6 +38,6 @@ def cut(text: str, length: int) -> str:
     return text[:length]
 
 
-def shortened(text: str, length: int) -> str:
+def shortened(text: str, length: int, ellipsis: str = "…") -> str:
     """The same, with an ellipsis if anything is gone."""
-    return f"{cut(text, length)}…" if len(text) > length else text
+    return cut(text, length) + ellipsis if len(text) > length else text

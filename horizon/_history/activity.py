@@ -12,7 +12,7 @@ from horizon._history.captions import Verb, caption_of
 from horizon._history.record import Aim, StepRecord
 from horizon._history.verdicts import Verdict, verdict_of
 from horizon._wire.results import well_formed
-from horizon.capture.truncation import cut
+from horizon.capture.truncation import shortened
 
 MOST_ENTRIES = 2_000
 _LONGEST_DIFF = 4_000
@@ -55,7 +55,7 @@ class Activity:
         for one in acted or [step]:
             if entry := self._entry_of.get(one) if acted else self._updated(step):
                 diff = one.diff if len(acted) > 1 else step.diff
-                entry.diff = well_formed(cut(diff, _LONGEST_DIFF) + "\n…" * (len(diff) > _LONGEST_DIFF))
+                entry.diff = well_formed(shortened(diff, _LONGEST_DIFF, "\n…"))
                 for listener in self.listeners:
                     listener(entry)
 

@@ -1,4 +1,4 @@
-"""A panel's last requests, from the events that every tab reports anyway."""
+"""A panel's last requests, which agents can list with no capture running."""
 
 from __future__ import annotations
 
@@ -8,36 +8,45 @@ from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.network import RECENT_REQUESTS
+from horizon.capture.request import Request
 from horizon.capture.truncation import cut
 
 _LONGEST_URL = 2_000
 
 
+def _listed(request_id: str, request: Request) -> Json:
+    facts = {
+        "request_id": request_id,
+        "method": request.method,
+        "url": request.url,
+        "pending": not request.ended or None,
+        "mocked": request.mocked or None,
+        "status": request.status,
+        "error": request.error,
+    }
+    return {name: value for name, value in facts.items() if value is not None}
+
+
 class RecentRequests:
+    """A page forgets a document's requests when it leaves the document, so this keeps copies of its own."""
+
     def __init__(self) -> None:
-        self._requests = BoundedDict[tuple[str, str], Json](RECENT_REQUESTS)
+        self._requests = BoundedDict[tuple[str, str], tuple[str, Request]](RECENT_REQUESTS)
+        """By the tab's id and the backend's id. Each comes with the id by which agents know it."""
         self._numbers = itertools.count(1)
 
     def note(self, tab_id: str, event: events.RequestStarted | events.ResponseStarted | events.RequestEnded) -> None:
         key = tab_id, event.id
         if isinstance(event, events.RequestStarted):
-            named = {
-                "request_id": f"r{next(self._numbers)}",
-                "method": event.method,
-                "url": cut(event.url, _LONGEST_URL),
-            }
-            self._requests[key] = {**named, "pending": True}
-        elif request := self._requests.get(key):
-            request.update({"mocked": True} if event.mocked else {})
-            if isinstance(event, events.ResponseStarted):
-                request["status"] = event.status
-            else:
-                request.pop("pending", None)
-                request.update({"error": event.error} if event.error else {})
+            request = Request.started_by(event)
+            request.url = cut(request.url, _LONGEST_URL)
+            self._requests[key] = f"r{next(self._numbers)}", request
+        elif key in self._requests:
+            self._requests[key][1].apply(event)
 
     def listed(self) -> list[Json]:
-        return [dict(request) for request in self._requests.values()]
+        return [_listed(*one) for one in self._requests.values()]
 
     def find(self, request_id: str) -> tuple[str, str, Json] | None:
-        """Its tab, the backend's id of it, and what is listed."""
-        return next(((*key, dict(one)) for key, one in self._requests.items() if one["request_id"] == request_id), None)
+        """Its tab's id, the backend's id for it, and what is listed of it."""
+        return next(((*key, _listed(*one)) for key, one in self._requests.items() if one[0] == request_id), None)

@@ -12,7 +12,7 @@ from horizon._recording.step_pictures import StepPictures
 from horizon.backends.tasks import Tasks
 from horizon.capture.journal import Journal
 from horizon.capture.request import Request
-from horizon.capture.truncation import cut
+from horizon.capture.truncation import cut, shortened
 
 _MOVING = ("browser_navigate", "browser_create", "browser_duplicate", "browser_tabs")
 _SHOWING = ("browser_act", "browser_dialog", "browser_evaluate", "browser_wait", "browser_resize", "hand_back")
@@ -53,7 +53,7 @@ class StepRecorder:
                 last.after = pictures.keep_or_take(last.after) if changed else pictures.take_if_changed()
 
     def _described(self, part: StepRecord) -> Json:
-        diff = cut(part.diff, _LONGEST_DIFF) + "\n…" * (len(part.diff) > _LONGEST_DIFF)
+        diff = shortened(part.diff, _LONGEST_DIFF, "\n…")
         facts = {
             **{name: getattr(part, name) for name in ("outcome", "remark", "evidence", "began", "millis")},
             "target": part.target and part.target._asdict(),
