@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QWidget
 
-from horizon._person import AtPanel, PanelState, Person, Refusal, parameters_of, workspace_key
+from horizon._person import PanelCommands, PanelState, Person, Refusal, parameters_of, workspace_key
 from horizon.panels.kit.sheet import question
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, field, row
@@ -38,7 +38,7 @@ def _ask_for_file(
 
 
 class FlowStrip(QFrame):
-    def __init__(self, person: Person, panel: PanelState, at_panel: AtPanel) -> None:
+    def __init__(self, person: Person, panel: PanelState, at_panel: PanelCommands) -> None:
         super().__init__()
         self.setObjectName("strip")
         self._person, self._panel, self._at_panel = person, panel, at_panel

@@ -13,7 +13,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from horizon._person import Refusal, Session, is_local_site
+from horizon._person import PastSession, Refusal, is_local_site
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import Command, show_menu
 from horizon.panels.kit.sheet import Sheet, question
@@ -28,13 +28,13 @@ _PICTURE = QSize(112, 70)
 _AT_ONCE = 20
 
 
-def _when(session: Session) -> str:
+def _when(session: PastSession) -> str:
     began, (minutes, seconds) = datetime.fromtimestamp(session.began), divmod(round(session.ended - session.began), 60)
     day = "Today" if began.date() == date.today() else f"{began.day} {began:%b %Y}"
     return f"{day} {began:%H:%M} · {f'{minutes} min' if minutes else f'{seconds} s'}"
 
 
-def _matches(session: Session, typed: str) -> bool:
+def _matches(session: PastSession, typed: str) -> bool:
     facts = session.title, session.url, session.workspace, session.panel_id, session.outcome, _when(session)
     return all(word in " ".join([*facts, *session.agents]).casefold() for word in typed.casefold().split())
 
@@ -76,7 +76,7 @@ class History(Sheet):
         super().__init__(window, "History", column(heading, styled("strip", column(scroller)), spacing=0), 860)
         self._window, self._history = window, window.person.history
         self._search, self._scroller = search, scroller
-        self._sessions: list[Session] = []
+        self._sessions: list[PastSession] = []
         self._most = _AT_ONCE
         search.setObjectName("query")
         search.textChanged.connect(self._show)
@@ -119,7 +119,7 @@ class History(Sheet):
             earlier.deleteLater()
         self._scroller.setWidget(styled("rows", layout))
 
-    def _row(self, session: Session) -> QFrame:
+    def _row(self, session: PastSession) -> QFrame:
         picture = _Thumbnail()
         if session.picture:
             self._for_as_long_as(picture, picture.load(session.picture))
@@ -134,7 +134,7 @@ class History(Sheet):
         made.setAccessibleName(f"Session {session.panel_id}: {session.title}")
         return made
 
-    def _buttons(self, session: Session) -> list[Button]:
+    def _buttons(self, session: PastSession) -> list[Button]:
         def for_files(words: str, icon: str, files: list[Path], use: Callable[[Path], object]) -> list[Button]:
             commands = [Command(file.name, icon, functools.partial(use, file)) for file in files]
             button = Button(words, icon, lambda: show_menu(button, commands) if files[1:] else use(files[0]))
@@ -167,12 +167,12 @@ class History(Sheet):
 
         self._for_as_long_as(self._window, opening())
 
-    def _reopen(self, session: Session) -> None:
+    def _reopen(self, session: PastSession) -> None:
         self.dismiss()
         backend = session.backend if session.backend in self._window.app.engines else None
         self._window.opener.new_panel(session.url, session.workspace_key, backend=backend)
 
-    def _ask_to_delete(self, session: Session) -> None:
+    def _ask_to_delete(self, session: PastSession) -> None:
         async def deleting() -> None:
             await self._history.delete(session)
             await self._load()

@@ -13,7 +13,7 @@ _KEPT_LINES = 1_000
 _LONGEST_LINE = 2_000
 
 
-class Console:
+class ConsoleLog:
     def __init__(self, scrub: Callable[[str], str]) -> None:
         self.lines: deque[Json] = deque(maxlen=_KEPT_LINES)
         self.errors = 0

@@ -19,7 +19,7 @@ from horizon.backends.browser_folders import remove_profile
 from horizon.backends.contract import Capabilities, Context, Credentials, Device, Engine
 
 _MOST_VISITED = 50
-Window = Callable[[Path, int], Awaitable[None]]
+ShowWindow = Callable[[Path, int], Awaitable[None]]
 """Shows a profile's folder behind a proxy port, until the person closes it."""
 
 
@@ -82,7 +82,7 @@ class SharedContext:
             raise
         self.folder = folder
 
-    async def show_in(self, window: Window) -> None:
+    async def show_in(self, window: ShowWindow) -> None:
         """Its browser closes for as long as the person's window is open."""
         assert self.door and self.folder
         await self.context.close()
@@ -119,7 +119,7 @@ class Remote:
     device: Device
 
 
-class Opened(NamedTuple):
+class OpenedContext(NamedTuple):
     """What a panel runs on."""
 
     shared: SharedContext
@@ -188,7 +188,7 @@ class Contexts:
         finally:
             self._taken.remove(profile)
 
-    async def show_profile(self, profile: Path, rules: Rules, show: Window) -> list[Stopped]:
+    async def show_profile(self, profile: Path, rules: Rules, show: ShowWindow) -> list[Stopped]:
         """Returns the connections that were not made."""
         stopped = BoundedDict[Stopped, None](_MOST_VISITED)
         async with self.alone_with(profile):

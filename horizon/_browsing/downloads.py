@@ -22,7 +22,7 @@ _SUFFIX = re.compile(r"(\.tar)?\.[A-Za-z0-9]{1,8}\Z")
 
 
 @dataclass
-class Entry:
+class DownloadEntry:
     id: str
     source: Download
     state: Literal["in_progress", "completed", "failed", "cancelled"] = "in_progress"
@@ -51,7 +51,7 @@ class Entry:
 
 class Downloads:
     def __init__(self, folder: Path) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[DownloadEntry] = []
         self.count = 0
         self._before_action = 0
         """How many had begun before the latest action."""
@@ -63,7 +63,7 @@ class Downloads:
         running = sum(entry.state == "in_progress" for entry in self.entries)
         self.count += 1
         self._started.set()
-        entry = Entry(f"d{self.count}", source)
+        entry = DownloadEntry(f"d{self.count}", source)
         self.entries = [*self.entries, entry][-_MOST_DOWNLOADS:]
         if running >= _MOST_AT_ONCE or not allowed:
             entry.problem = f"Over {_MOST_AT_ONCE} downloads at once." if allowed else "The policy allows no downloads."
@@ -71,7 +71,7 @@ class Downloads:
         else:
             self._tasks.spawn(self._collect(entry), "collect a download")
 
-    def since(self, count: int) -> list[Entry]:
+    def since(self, count: int) -> list[DownloadEntry]:
         return self.entries[count - self.count :] if self.count > count else []
 
     def note_action(self, count: int) -> None:
@@ -81,7 +81,7 @@ class Downloads:
             if entry.is_told and entry.ended.is_set():
                 entry.is_due = False
 
-    async def next_due(self) -> Entry:
+    async def next_due(self) -> DownloadEntry:
         """The latest action's own come first, in their order. With none due, this waits for one to begin."""
         while True:
             self._started.clear()
@@ -89,20 +89,20 @@ class Downloads:
                 return entry
             await self._started.wait()
 
-    def get(self, download_id: str | None) -> Entry:
+    def get(self, download_id: str | None) -> DownloadEntry:
         for entry in reversed(self.entries):
             if download_id in (None, entry.id):
                 return entry
         raise invalid("This panel has no such download. See the operation `list`.")
 
-    def _keep(self, entry: Entry, temporary: Path) -> None:
+    def _keep(self, entry: DownloadEntry, temporary: Path) -> None:
         # The path stands outside the envelope of page text, so the page's name for the file is no part of it.
         suffix = _SUFFIX.search(entry.source.suggested_name)
         entry.path = save_copy(temporary, self._folder, entry.id + (suffix[0] if suffix else ""))
         entry.size = entry.path.stat().st_size
         temporary.unlink()
 
-    async def _collect(self, entry: Entry) -> None:
+    async def _collect(self, entry: DownloadEntry) -> None:
         try:
             await asyncio.to_thread(self._keep, entry, await entry.source.finished())
             entry.state = "completed"
@@ -112,7 +112,7 @@ class Downloads:
         finally:
             entry.ended.set()
 
-    async def cancel(self, entry: Entry) -> None:
+    async def cancel(self, entry: DownloadEntry) -> None:
         if entry.state == "in_progress":
             entry.state = "cancelled"
             with contextlib.suppress(BackendError):

@@ -13,7 +13,7 @@ from horizon._guard.upstream import Upstream
 from horizon.backends.origins import Endpoint, endpoint_of
 
 
-class Boundary:
+class EgressPolicy:
     """It always reads the current configuration, from any thread."""
 
     def __init__(self, workspace_key: str, config: Callable[[], Config], local_site: LocalSite) -> None:

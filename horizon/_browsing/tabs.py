@@ -8,7 +8,7 @@ import itertools
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
-from horizon._browsing.contexts import Opened
+from horizon._browsing.contexts import OpenedContext
 from horizon._history.record import Report
 from horizon._page.connection import Interrupted
 from horizon._page.page import Page
@@ -46,7 +46,7 @@ async def _change(page: Page, work: Coroutine[Any, Any, None]) -> None:
 class Tabs:
     def __init__(
         self,
-        opened: Opened,
+        opened: OpenedContext,
         viewport: Size,
         report: Report,
         on_event: Callable[[Page, events.Event], None],

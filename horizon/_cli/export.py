@@ -8,7 +8,7 @@ from pathlib import Path
 
 from horizon._config.file import ConfigError, load_config
 from horizon._history.audit import Audit, AuditError
-from horizon._recording.report import masker_for, report_from_files
+from horizon._recording.session_report import masker_for, report_from_files
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid
 from horizon.capture.report import PAGE

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from horizon._cli.lifecycle import app_status
 from horizon._cli.terminal import printable
-from horizon._recording.sessions import Session, sessions
+from horizon._recording.past_sessions import PastSession, sessions
 from horizon._wire.home import Home
 from horizon._wire.results import invalid
 
@@ -66,7 +66,7 @@ def _show(files: list[Saved]) -> None:
         print(f"{saved.panel_id:<6} {saved.kind:<11} {_amount(saved.bytes):>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")
 
 
-def _heading(session: Session) -> str:
+def _heading(session: PastSession) -> str:
     began = f"{datetime.fromtimestamp(session.began):%Y-%m-%d %H:%M}"
     facts = (
         session.title,

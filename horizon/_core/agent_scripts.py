@@ -58,7 +58,7 @@ def _is_from_a_server(page: Page) -> bool:
     return page.url.startswith(("http:", "https:"))
 
 
-class Scripts:
+class AgentScripts:
     def __init__(self, tabs: Tabs, policy: Callable[[], Policy], report: Report) -> None:
         self.stops = 0
         """How many there have been."""

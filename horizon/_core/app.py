@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from horizon._browsing.contexts import Contexts, Opened
-from horizon._browsing.egress_policy import Boundary
+from horizon._browsing.contexts import Contexts, OpenedContext
+from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
@@ -30,7 +30,7 @@ from horizon._history.activity import Activity
 from horizon._history.audit import Audit
 from horizon._history.record import History, StepRecord
 from horizon._page.bundle import page_scripts
-from horizon._recording.report import masker_for, report_from_files
+from horizon._recording.session_report import masker_for, report_from_files
 from horizon._redaction.redactors import Redactors
 from horizon._redaction.store import SecretStore
 from horizon._remote.limits import LEASES_FILE, SAFARI, require_unrestricted, still_allocating
@@ -136,7 +136,7 @@ class App:
             if sum(workspace.listed for workspace in self.workspaces.values()) >= MOST_WORKSPACES:
                 cure = "Remove one in its window." if self.has_window else "Restart it."
                 raise Refusal("limit_reached", f"Horizon holds at most {MOST_WORKSPACES} workspaces. {cure}")
-            boundary = Boundary(key, lambda: self.config, self.local_site)
+            boundary = EgressPolicy(key, lambda: self.config, self.local_site)
             self.workspaces[key] = Workspace(key, boundary, Redactors(self.secrets, key))
             self.changed()
         return self.workspaces[key]
@@ -208,7 +208,7 @@ class App:
             raise invalid("A profile is on chromium or firefox, and its name has up to 64 letters, digits, - and _.")
         return self.profiles_of(workspace) / backend / name.lower()
 
-    async def _context_for(self, workspace: Workspace, backend: str, profile: str | None) -> Opened:
+    async def _context_for(self, workspace: Workspace, backend: str, profile: str | None) -> OpenedContext:
         if (engine := self.engines.get(backend)) is None:
             raise Refusal(
                 "unsupported_backend", f"This Horizon has no {backend} backend. Use {' or '.join(self.engines)}."
@@ -218,11 +218,11 @@ class App:
         folder = self.profile_folder(workspace, backend, profile) if profile else None
         await self.update_trust(engine)
         shared = await self.contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
-        return Opened(shared, backend, engine.capabilities, profile)
+        return OpenedContext(shared, backend, engine.capabilities, profile)
 
     async def _session_for(
         self, workspace: Workspace, owner: Agent | None, target: str | None, profile: str | None
-    ) -> Opened:
+    ) -> OpenedContext:
         """On a target, or with none in Safari."""
         require_unrestricted(workspace.policy)
         if profile:

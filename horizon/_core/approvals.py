@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from horizon._core.control import Agent, Control
+from horizon._core.control import Agent, PanelControl
 from horizon._history.record import Actor, Report, Target
 from horizon._page.acting.step import Step
 from horizon._wire.results import Refusal, invalid
@@ -75,7 +75,7 @@ class Unapproved(Exception):
 
 
 class Approvals:
-    def __init__(self, panel_id: str, control: Control, report: Report, changed: Callable[[], None]) -> None:
+    def __init__(self, panel_id: str, control: PanelControl, report: Report, changed: Callable[[], None]) -> None:
         self._panel_id, self._control, self._report, self._changed = panel_id, control, report, changed
         self._tasks = Tasks()
         self._latest: Approval | None = None

@@ -43,7 +43,7 @@ def paused() -> Refusal:
     return Refusal("user_active", "The person has paused all agents. Tell your user, and go on once they resume.")
 
 
-class Control:
+class PanelControl:
     def __init__(self, changed: Callable[[], None], clock: Callable[[], float] = time.monotonic) -> None:
         self.handoff: Handoff | None = None
         """The one that is pending."""

@@ -18,7 +18,7 @@ MOST_NOTES = 100
 
 
 @dataclass(eq=False)
-class Subject:
+class NoteSubject:
     """What a note is about."""
 
     element: Element
@@ -33,7 +33,7 @@ class Subject:
 class Note:
     number: int
     text: str
-    subject: Subject
+    subject: NoteSubject
     picture: Path | None
     read_by: set[Agent] = field(default_factory=set)
     resolved_by: str = ""
@@ -59,7 +59,7 @@ class Notes:
     def unread_by(self, agent: Agent) -> list[Note]:
         return [note for note in self.open if agent not in note.read_by]
 
-    def add(self, text: str, subject: Subject, picture: Path | None) -> Note:
+    def add(self, text: str, subject: NoteSubject, picture: Path | None) -> Note:
         if len(self.open) >= MOST_NOTES:
             raise Refusal("limit_reached", f"A panel holds at most {MOST_NOTES} open notes. Remove one.")
         self.all = [note for note in self.all if not note.resolved_by or note in self.all[-MOST_NOTES:]]

@@ -8,19 +8,19 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from horizon._browsing.console import Console
-from horizon._browsing.contexts import Opened
+from horizon._browsing.console import ConsoleLog
+from horizon._browsing.contexts import OpenedContext
 from horizon._browsing.downloads import Downloads
-from horizon._browsing.egress_policy import Boundary
+from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.obstacles import ALLOWABLE, Block, Obstacles
 from horizon._browsing.tabs import Tabs
 from horizon._conditions.emulation import Emulating
 from horizon._conditions.mocks import Mock, Mocks
 from horizon._config.file import Config
-from horizon._core.agent_scripts import Scripts
+from horizon._core.agent_scripts import AgentScripts
 from horizon._core.approvals import Approvals
-from horizon._core.control import Agent, Control
+from horizon._core.control import Agent, PanelControl
 from horizon._core.idempotency import IdempotencyKeys
 from horizon._core.notes import Notes
 from horizon._core.readers import Readers
@@ -54,7 +54,7 @@ class Surroundings(NamedTuple):
     """What a panel has of its workspace and the app."""
 
     workspace_key: str
-    boundary: Boundary
+    boundary: EgressPolicy
     redactors: Redactors
     history: History
     changed: Callable[[], None]
@@ -64,7 +64,7 @@ class Surroundings(NamedTuple):
 
 class Panel:
     def __init__(
-        self, panel_id: str, opened: Opened, around: Surroundings, label: str, visible: bool, viewport: Size
+        self, panel_id: str, opened: OpenedContext, around: Surroundings, label: str, visible: bool, viewport: Size
     ) -> None:
         self.id, self.label, self.visible = panel_id, label, visible
         self.opened, self.around = opened, around
@@ -72,16 +72,16 @@ class Panel:
         self.in_order = asyncio.Lock()
         self.tasks = Tasks(Refusal)
         scrub, changed = around.redactors.store.scrub, around.changed
-        self.control = Control(changed)
+        self.control = PanelControl(changed)
         self.tabs = Tabs(opened, viewport, self.record, self._on_event, self._on_selected)
         self.readers = Readers(self.tabs.refs)
         self.idempotency_keys = IdempotencyKeys()
         self.live_view = LiveView()
-        self.console = Console(scrub)
+        self.console = ConsoleLog(scrub)
         self.obstacles = Obstacles(self.record, scrub, changed)
         self.downloads = Downloads(self.folder / "downloads")
         self.approvals = Approvals(panel_id, self.control, self.record, changed)
-        self.scripts = Scripts(self.tabs, lambda: self.policy, self.record)
+        self.scripts = AgentScripts(self.tabs, lambda: self.policy, self.record)
         masker = around.redactors.for_files(panel_id)
         browser = opened.shared, self.tabs, self.live_view
         self.recording = Recording(

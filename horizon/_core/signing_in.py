@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from horizon._browsing.contexts import Window
+from horizon._browsing.contexts import ShowWindow
 from horizon._conditions import storage
 from horizon._core.app import App
 from horizon._core.kept_tabs import KeptTabs
@@ -31,7 +31,7 @@ def _as_refusal() -> Iterator[None]:
         raise Refusal("browser_unavailable", str(error)) from None
 
 
-def _window(app: App, backend: str, url: str, desktop: Mapping[str, str]) -> Window:
+def _window(app: App, backend: str, url: str, desktop: Mapping[str, str]) -> ShowWindow:
     async def show(folder: Path, proxy_port: int) -> None:
         await app.engines[backend].run_ordinary(app.config.browser.path_of(backend), folder, proxy_port, url, desktop)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from weakref import WeakValueDictionary
 
-from horizon._browsing.egress_policy import Boundary
+from horizon._browsing.egress_policy import EgressPolicy
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._guard.policy import Policy
@@ -21,7 +21,7 @@ from horizon._redaction.redactors import Redactors
 class Workspace:
     key: str
     """`name:NAME` or `project:FULL PATH`."""
-    boundary: Boundary
+    boundary: EgressPolicy
     redactors: Redactors
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32), repr=False)
     panels: dict[str, Panel] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from horizon._guard.urls import UrlRefused, checked_url
 from horizon._json import Json
 from horizon._layout.fonts import Fonts
 from horizon._layout.options import LONGEST_SIDE, Options, bad_options
-from horizon._page.standalone_page import Visit, visiting_engine
+from horizon._page.standalone_page import StandalonePage, standalone_engine
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box, BrowserUnavailable, Engine, FrameGone, NavigationFailed, Size
@@ -53,7 +53,7 @@ class _Capture:
         """In a context of its own: with a warm cache, the browser would keep a larger image that it has."""
         rules, size = self.rules(), Size(width, self._options.height)
         door = await egress.open(rules, rules.note)
-        async with Visit.open(self._engine, self._config.browser.chromium_path, door.port, size) as visit:
+        async with StandalonePage.open(self._engine, self._config.browser.chromium_path, door.port, size) as visit:
             await visit.inspector.hide_scrollbars()
             try:
                 self.doing = f"waiting for the page to load at width {width}"
@@ -67,7 +67,7 @@ class _Capture:
                 raise Refusal("navigation_failed", f"{url} did not load: {rules.unreached or error}.") from None
         return png, facts | _listed("blocked", rules.blocked)
 
-    async def _of_last_document(self, visit: Visit, width: int) -> tuple[bytes, Json]:
+    async def _of_last_document(self, visit: StandalonePage, width: int) -> tuple[bytes, Json]:
         while True:
             self.doing = f"waiting for load, a quiet network and fonts at width {width}"
             await visit.settle()
@@ -82,7 +82,7 @@ class _Capture:
                 if documents == visit.documents:
                     return taken
 
-    async def _take(self, visit: Visit, width: int) -> tuple[bytes, Json]:
+    async def _take(self, visit: StandalonePage, width: int) -> tuple[bytes, Json]:
         options, page = self._options, Size(**await visit.script.extent())
         area = Size(min(page.width, LONGEST_SIDE), min(page.height, options.max_height))
         if area.width * area.height > _MOST_PIXELS:
@@ -123,14 +123,14 @@ class _Capture:
             **facts,
         }
 
-    async def _require_images(self, visit: Visit, width: int) -> None:
+    async def _require_images(self, visit: StandalonePage, width: int) -> None:
         broken = await visit.script.broken_images(most=_MOST_LISTED)
         if broken["total"]:
             words = f"At width {width}, {broken['total']} image(s) failed to load or decode:"
             page = _listed("images", **broken)
             raise Refusal("capture_images_failed", "\n  ".join([words, *broken["items"]]), page, width=width)
 
-    async def _require_fonts(self, visit: Visit, fonts: Fonts, width: int) -> None:
+    async def _require_fonts(self, visit: StandalonePage, fonts: Fonts, width: int) -> None:
         faults = {str(one): await fonts.fault(one, visit) for one in self._options.require_fonts}
         if failed := [{"font": font, "reason": reason} for font, reason in faults.items() if reason]:
             named = ", ".join(f"{one['font']} ({one['reason']})" for one in failed)
@@ -156,7 +156,7 @@ async def capture_widths(options: Options, home: Home) -> list[Json]:
         config, url = load_config(home.config), checked_url(options.url)
     except UrlRefused:
         raise bad_options("url: write an HTTP or HTTPS address, with no name or password in it.") from None
-    folder, engine = _usable_folder(options.out), visiting_engine()
+    folder, engine = _usable_folder(options.out), standalone_engine()
     capture = _Capture(options, home, config, engine)
     capture.check_declared(url)
     egress = Egress()

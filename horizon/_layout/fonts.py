@@ -7,7 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from horizon._json import Json
-from horizon._page.standalone_page import Visit
+from horizon._page.standalone_page import StandalonePage
 from horizon.backends.inspection import DrawnFont
 
 _MOST_SAMPLES = 500
@@ -70,7 +70,7 @@ class Fonts(NamedTuple):
     runs: int
 
     @classmethod
-    async def of(cls, visit: Visit) -> Fonts:
+    async def of(cls, visit: StandalonePage) -> Fonts:
         faces, sampled = await visit.script.declared_faces(), await visit.script.sample_text(most=_MOST_SAMPLES)
         return cls(faces, list(zip(sampled["items"], await visit.drawn_fonts(), strict=True)), sampled["total"])
 
@@ -85,7 +85,7 @@ class Fonts(NamedTuple):
                 glyphs[font.family[:200], font.postscript_name[:200], font.custom] += font.glyphs
         return [DrawnFont(*names, count)._asdict() for names, count in glyphs.most_common()]
 
-    async def fault(self, wanted: Wanted, visit: Visit) -> str | None:
+    async def fault(self, wanted: Wanted, visit: StandalonePage) -> str | None:
         """`missing`, `error`, `unloaded` or `fallback`. It adds to the page, so the picture comes first."""
         name = wanted.family.casefold()
         family = [face for face in self.faces if face["family"].casefold() == name]

@@ -69,7 +69,7 @@ class Frame:
             self._children = {}
         if "refusal" in reply:
             reason, details = reply["refusal"], reply["details"]
-            raise Covered(reason, details, self) if "cover" in details else PageRefusal(reason, details)
+            raise Obscured(reason, details, self) if "cover" in details else PageRefusal(reason, details)
         self._markup = reply.get("markup", 0)
         return reply.get("value")
 
@@ -178,7 +178,7 @@ class Element:
         return Element(self.frame, self.document, element_id)
 
 
-class Covered(PageRefusal):
+class Obscured(PageRefusal):
     """A refusal that names the element which lies over the target."""
 
     def __init__(self, reason: str, details: Json, frame: Frame) -> None:

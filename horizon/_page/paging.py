@@ -20,7 +20,7 @@ class Position(NamedTuple):
 
 
 @dataclass
-class Pages:
+class PagedLines:
     key: str
     """Where the text stands in the result's `page`."""
     lines: list[Line]

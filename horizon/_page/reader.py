@@ -11,7 +11,7 @@ from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
 from horizon._page.lines import NO_DETAILS, Details, Line, spelled, with_focus_mark
 from horizon._page.observation import Observation
 from horizon._page.page import Page
-from horizon._page.paging import Pages, Position, room_beside
+from horizon._page.paging import PagedLines, Position, room_beside
 from horizon._page.refs import Refs
 from horizon._wire.compact_text import short_diff
 from horizon._wire.results import Refusal, invalid, with_page
@@ -19,6 +19,7 @@ from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import origin_of
 
 DEFAULT_BYTES = 24_000
+_TOP = Position()
 _KEPT = 8
 _LEAST_SAVING = 200
 _MOST_REPEATS = 10
@@ -61,7 +62,7 @@ class Reader:
         self._cursor_numbers = itertools.count(1)
         self._observations = BoundedDict[str, Observation](_KEPT)
         self._baselines = BoundedDict[str, tuple[str, Observation]](_KEPT)
-        self._pages = BoundedDict[str, Pages](_KEPT)
+        self._pages = BoundedDict[str, PagedLines](_KEPT)
         self._names: dict[str, tuple[str, str]] = {}
         self._heard = BoundedDict[str, None](_MOST_HEARD)
 
@@ -132,7 +133,7 @@ class Reader:
             self._remember(page, observation_id, dataclasses.replace(now, lines=told))
             if last_page and not name_base and (repeated := self._repeated(last_page, now, told)):
                 result = with_page(result, {"repeated": repeated})
-            return self.deliver(page, Pages("snapshot", told, fields), with_page(result, address), max_bytes)
+            return self.deliver(page, PagedLines("snapshot", told, fields), with_page(result, address), max_bytes)
 
         now = dataclasses.replace(now, lines=told)
         self._remember(page, observation_id, now)
@@ -151,7 +152,7 @@ class Reader:
             self._remember(page, observation_id, dataclasses.replace(now, lines=lines))
 
         return self.deliver(
-            page, Pages("diff", [change.line for change in changes], fields, delivered), result, max_bytes
+            page, PagedLines("diff", [change.line for change in changes], fields, delivered), result, max_bytes
         )
 
     def _repeated(self, last: Observation, now: Observation, lines: list[Line]) -> list[tuple[int, int]]:
@@ -160,7 +161,7 @@ class Reader:
         was_read = all(line.ref in self._names for line in last.lines if line.ref)
         return repeated_runs(last.lines, lines)[:_MOST_REPEATS] if is_next and was_read else []
 
-    def deliver(self, page: Page, pages: Pages, result: Json, max_bytes: int, start: Position = Position()) -> Json:  # noqa: B008
+    def deliver(self, page: Page, pages: PagedLines, result: Json, max_bytes: int, start: Position = _TOP) -> Json:
         result = with_page(result, {"origin": page.origin})
         taken, end = pages.take(start, room_beside(result, max_bytes))
         self.saw(taken)

@@ -11,12 +11,12 @@ from typing import Any
 from horizon._json import Json
 from horizon._page.all_frames import Answer, ask_all
 from horizon._page.connection import Interrupted
-from horizon._page.frames import Covered, Element, Frame
+from horizon._page.frames import Element, Frame, Obscured
+from horizon._page.line_redaction import Redact
 from horizon._page.lines import Line, make_line, spelled
 from horizon._page.loading import before_reading, may_draw_more
 from horizon._page.page import Page
 from horizon._page.reader import Reader
-from horizon._page.redacting import Redact
 from horizon._page.script_api import FrameScript
 from horizon._page.snapshot import line_from, observe
 from horizon._wire.results import Refusal
@@ -139,7 +139,7 @@ def _the_one(reader: Reader, found: Found, asked: str) -> Element:
     return found.matches[0].element
 
 
-def line_of_cover(reader: Reader, cover: Covered) -> str:
+def line_of_cover(reader: Reader, cover: Obscured) -> str:
     element, role, name = cover.element, cover.role, cover.name
     ref = reader.refs.issue(element.frame, element.document, element.id, role, name)
     reader.saw([make_line(0, role, name, ref)])

@@ -10,10 +10,10 @@ from typing import Any
 from horizon._json import Json
 from horizon._page.all_frames import Answer, ask_all, ask_below
 from horizon._page.frames import Element, Frame
+from horizon._page.line_redaction import Redact, redacted
 from horizon._page.lines import NO_DETAILS, Details, Line, make_line, with_state
 from horizon._page.observation import Announcement, Observation
 from horizon._page.page import Page
-from horizon._page.redacting import Redact, redacted
 from horizon._page.refs import Refs
 
 _LATE = "not read in time"

@@ -13,7 +13,7 @@ from typing import Any
 
 from horizon._json import Json
 from horizon._page.bundle import bundle
-from horizon._page.script_api import Facade, VisitScript
+from horizon._page.script_api import Facade, StandaloneScript
 from horizon.backends import events
 from horizon.backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
 from horizon.backends.inspection import DrawnFont, InspectedEngine, Inspector
@@ -25,7 +25,7 @@ _UNREAD_SECONDS = 2
 _LOOK_SECONDS = 0.025
 
 
-def visiting_engine() -> Engine:
+def standalone_engine() -> Engine:
     library = bundle("standalone_api", CHANNEL="visit") + ".library"
     return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= {library})"))
 
@@ -35,7 +35,7 @@ def _request(method: str) -> str:
     return json.dumps({"method": method})
 
 
-class Visit:
+class StandalonePage:
     def __init__(self, engine: Engine, context: Context, tab: Tab) -> None:
         self.tab = tab
         self.inspector = Inspector(engine, context, tab)
@@ -55,7 +55,9 @@ class Visit:
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def open(cls, engine: Engine, program: Path | None, proxy_port: int, size: Size) -> AsyncIterator[Visit]:
+    async def open(
+        cls, engine: Engine, program: Path | None, proxy_port: int, size: Size
+    ) -> AsyncIterator[StandalonePage]:
         """A blank tab in a clean context. After an error, it is the engine that closes that."""
         context = await engine.open_context(program, None, proxy_port)
         visit = cls(engine, context, await context.open_tab(size))
@@ -135,7 +137,7 @@ class Visit:
         await self.script.wake(depth=depth)
 
     @property
-    def script(self) -> VisitScript:
+    def script(self) -> StandaloneScript:
         return Facade(self._ask)
 
     async def _ask(self, request: Json) -> Any:

@@ -1,10 +1,10 @@
-"""The window's one seam: the state that it shows (`state`), and the person's commands (`Person`, `AtPanel`).
+"""The window's one seam: the state that it shows (`state`), and the person's commands (`Person`, `PanelCommands`).
 
 The window imports nothing else of the core. The rest of what it gets here is plain values and pure functions.
 """
 
 from horizon._arguments import Action
-from horizon._browsing.downloads import Entry as DownloadEntry
+from horizon._browsing.downloads import DownloadEntry
 from horizon._browsing.obstacles import ALLOWABLE, Block
 from horizon._browsing.profiles import Profile
 from horizon._core.approvals import Approval
@@ -16,17 +16,17 @@ from horizon._history.activity import MOST_ENTRIES, ActivityEntry
 from horizon._history.captions import VERBS, is_local_site
 from horizon._history.verdicts import Verdict
 from horizon._json import Json
-from horizon._person.flows import parameters_of
-from horizon._person.gestures import Copied, Copy, Field, Gesture, Hover, Menu, News, Paste, Pick, Picker
+from horizon._person.commenting import PickedSubject
+from horizon._person.flow_runs import parameters_of
+from horizon._person.gestures import Copied, Copy, FocusedField, Gesture, Hover, Menu, News, Paste, Pick, Picker
 from horizon._person.history import PersonHistory
-from horizon._person.notes import Picked
-from horizon._person.panel_commands import AtPanel
-from horizon._person.permissions import Asked
+from horizon._person.panel_commands import PanelCommands
+from horizon._person.permissions import PermissionRequest
 from horizon._person.person import Person, run_with_window
 from horizon._person.policy_editing import allowing
 from horizon._person.saved_layout import SavedLayout, SavedPanel, SavedWorkspace
 from horizon._person.state import ActivityState, AppState, PageState, PanelState, WorkspaceState
-from horizon._recording.sessions import Session
+from horizon._recording.past_sessions import PastSession
 from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
 from horizon._wire.results import Refusal, invalid, well_formed
@@ -44,13 +44,11 @@ __all__ = [
     "ActivityState",
     "AppState",
     "Approval",
-    "Asked",
-    "AtPanel",
     "Block",
     "Copied",
     "Copy",
     "DownloadEntry",
-    "Field",
+    "FocusedField",
     "Gesture",
     "Handoff",
     "Hover",
@@ -59,12 +57,15 @@ __all__ = [
     "News",
     "Note",
     "PageState",
+    "PanelCommands",
     "PanelState",
+    "PastSession",
     "Paste",
+    "PermissionRequest",
     "Person",
     "PersonHistory",
     "Pick",
-    "Picked",
+    "PickedSubject",
     "Picker",
     "Policy",
     "Profile",
@@ -72,7 +73,6 @@ __all__ = [
     "SavedLayout",
     "SavedPanel",
     "SavedWorkspace",
-    "Session",
     "Verdict",
     "WorkspaceState",
     "allowing",

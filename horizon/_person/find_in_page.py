@@ -15,7 +15,7 @@ from horizon.backends.contract import BackendError, Box
 _UNANSWERED = (BackendError, Refusal, Interrupted, TimeoutError)
 
 
-class Finding:
+class FindInPage:
     def __init__(self, panel: Panel) -> None:
         self.matches: list[tuple[Frame, int]] = []
         self.current = 0

@@ -61,7 +61,7 @@ class Copied:
 
 
 @dataclass(frozen=True)
-class Field:
+class FocusedField:
     """Where the field that takes text now lies."""
 
     box: Box | None
@@ -76,10 +76,10 @@ class Touched:
 
 
 @dataclass(frozen=True)
-class Opens:
+class LinkForNewTab:
     """A link that was clicked to open in a new tab."""
 
     url: str
 
 
-News = Hover | Picker | Menu | Copied | Field | Touched | Opens
+News = Hover | Picker | Menu | Copied | FocusedField | Touched | LinkForNewTab

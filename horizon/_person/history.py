@@ -13,8 +13,8 @@ from horizon._core.panel import Panel
 from horizon._history.captions import is_local_site
 from horizon._history.record import StepRecord
 from horizon._person.saved_layout import SavedPanel
+from horizon._recording.past_sessions import PastSession, sessions
 from horizon._recording.recording import writing
-from horizon._recording.sessions import Session, sessions
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import origin_of
 from horizon.capture.har import export_har
@@ -59,11 +59,11 @@ class PersonHistory:
         for url in [*(session.url for session in reversed(await self.sessions(200))), *newer]:
             self._visit(url)
 
-    async def sessions(self, most: int = _MOST_SESSIONS) -> list[Session]:
+    async def sessions(self, most: int = _MOST_SESSIONS) -> list[PastSession]:
         await self._app.audit.written()
         return await asyncio.to_thread(sessions, self._app.home, [panel.id for panel in self._app.panels], most)
 
-    async def report(self, session: Session) -> Path:
+    async def report(self, session: PastSession) -> Path:
         """This and the next two raise Refusal."""
         return await self._app.export_report(session.workspace_key, session.panel_id)
 
@@ -71,7 +71,7 @@ class PersonHistory:
         with writing():
             return await asyncio.to_thread(export_har, capture)
 
-    async def delete(self, session: Session) -> None:
+    async def delete(self, session: PastSession) -> None:
         """Its audit entries stay."""
         self._addresses.pop(session.url, None)
         with writing():

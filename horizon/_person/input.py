@@ -20,12 +20,12 @@ from horizon._page.search import descend, in_viewport
 from horizon._person.gestures import (
     Copied,
     Copy,
-    Field,
+    FocusedField,
     Gesture,
     Hover,
+    LinkForNewTab,
     Menu,
     News,
-    Opens,
     Paste,
     Pick,
     Picker,
@@ -175,10 +175,10 @@ class PersonInput:
             if key in found:
                 self._tell(Touched(action, found[key]))
         if found.get("opens"):
-            self._tell(Opens(found["opens"]))
+            self._tell(LinkForNewTab(found["opens"]))
         if found.get("copied"):
             self._tell(Copied(well_formed(found["copied"])))
-        self._tell(Field(found["field"] and await in_viewport(frame, Box(*found["field"]))))
+        self._tell(FocusedField(found["field"] and await in_viewport(frame, Box(*found["field"]))))
         if picker := found.get("picker"):
             box = await in_viewport(frame, Box(*picker["box"]))
             self.teaching.picker = offered = Picker(frame.element(picker["id"]), box, picker)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from horizon._browsing.downloads import Entry
+from horizon._browsing.downloads import DownloadEntry
 from horizon._conditions.emulation import Settings
 from horizon._core.app import App
 from horizon._core.approvals import Approval
@@ -17,13 +17,13 @@ from horizon._history.record import Target
 from horizon._json import Json
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
-from horizon._person.find_in_page import Finding
-from horizon._person.flows import project_of
-from horizon._person.gestures import Copied, Gesture, News, Opens, Touched
+from horizon._person.commenting import Commenting
+from horizon._person.find_in_page import FindInPage
+from horizon._person.flow_runs import project_of
+from horizon._person.gestures import Copied, Gesture, LinkForNewTab, News, Touched
 from horizon._person.input import PersonInput, lets_go
-from horizon._person.notes import Commenting
 from horizon._person.permissions import Permissions
-from horizon._person.recording import PersonRecording
+from horizon._person.recording_commands import RecordingCommands
 from horizon._person.state import PageState
 from horizon._wire.results import Refusal, well_formed
 from horizon.backends.contract import Credentials, Size
@@ -38,11 +38,11 @@ def _page(shown: PageState) -> Page:
     return shown
 
 
-class AtPanel:
+class PanelCommands:
     def __init__(self, app: App, panel: Panel) -> None:
         self.on_news: Callable[[News], None] = lambda news: None
-        self.recording = PersonRecording(app, panel)
-        self.commenting, self.finding, self.permissions = Commenting(panel), Finding(panel), Permissions(panel)
+        self.recording = RecordingCommands(app, panel)
+        self.commenting, self.finding, self.permissions = Commenting(panel), FindInPage(panel), Permissions(panel)
         self._panel = panel
         panel.on_signal = self._on_signal
         self._history = app.history
@@ -75,7 +75,7 @@ class AtPanel:
             step = self._panel.begin("person", "input").part(news.action)
             step.target = Target("", news.name)
             self._history.finish(step)
-        elif isinstance(news, Opens):
+        elif isinstance(news, LinkForNewTab):
             with contextlib.suppress(Refusal):  # As for a plain click, the policy has the last word.
                 self.open_tab(news.url, select=False)
         else:
@@ -262,7 +262,7 @@ class AtPanel:
         elif size != self._panel.tabs.size:
             self._panel.tasks.spawn(self._panel.resize(size, zoom), "fit a page to its panel")
 
-    def cancel_download(self, entry: Entry) -> None:
+    def cancel_download(self, entry: DownloadEntry) -> None:
         self._panel.tasks.spawn(self._panel.downloads.cancel(entry), "cancel a download")
 
     def read_title(self) -> None:

@@ -11,7 +11,7 @@ from horizon._page.page import Page
 _NAMES = ("camera", "microphone", "geolocation", "notifications")
 
 
-class Asked(NamedTuple):
+class PermissionRequest(NamedTuple):
     page: Page
     commits: int
     origin: str
@@ -21,10 +21,10 @@ class Asked(NamedTuple):
 class Permissions:
     def __init__(self, panel: Panel) -> None:
         self._panel = panel
-        self._asked: Asked | None = None
+        self._asked: PermissionRequest | None = None
 
     @property
-    def asked(self) -> Asked | None:
+    def asked(self) -> PermissionRequest | None:
         asked, page = self._asked, self._panel.page
         return asked if asked and (asked.page, asked.commits) == (page, page.load.commits) else None
 
@@ -38,11 +38,11 @@ class Permissions:
         new = tuple(one for one in _NAMES if one in names and (page.origin, one) not in panel.opened.shared.permissions)
         is_theirs = control.owner is None or control.user_active or control.handoff is not None
         if hold := bool(new) and is_theirs and page is panel.page and page.origin != "null":
-            self._asked = Asked(page, page.load.commits, page.origin, new)
+            self._asked = PermissionRequest(page, page.load.commits, page.origin, new)
             panel.around.changed()
         page.tasks.spawn(self._hold(page, hold), "hold a request for permission")
 
-    def answer(self, asked: Asked, granted: bool) -> None:
+    def answer(self, asked: PermissionRequest, granted: bool) -> None:
         async def answering() -> None:
             try:
                 for name in asked.names:

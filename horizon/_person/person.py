@@ -1,4 +1,4 @@
-"""The person's commands to the app and its workspaces. Those to one panel are in `at_panel`."""
+"""The person's commands to the app and its workspaces. Those to one panel are in `panel_commands`."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
 from horizon._history.captions import is_local_site
 from horizon._json import Json
-from horizon._person.flows import run_flow
+from horizon._person.flow_runs import run_flow
 from horizon._person.history import PersonHistory
-from horizon._person.panel_commands import AtPanel
+from horizon._person.panel_commands import PanelCommands
 from horizon._person.policy_editing import edit_policy
 from horizon._person.saved_layout import SavedLayout, SavedPanel, load_layout, save_layout
 from horizon._person.state import AppState, PanelState, WorkspaceState
@@ -40,9 +40,9 @@ class Person:
         self.history = PersonHistory(app, self.saved)
         self._layout_file = app.home.state / "layout.json"
 
-    def at(self, panel: PanelState) -> AtPanel:
+    def at(self, panel: PanelState) -> PanelCommands:
         """It keeps the person's input in order, so a panel needs just one."""
-        return AtPanel(self._app, _panel(panel))
+        return PanelCommands(self._app, _panel(panel))
 
     def pause_agents(self, pause: bool) -> None:
         self._app.pause_agents(pause)

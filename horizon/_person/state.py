@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping, Reversible, Sequence, 
 from typing import Any, Protocol
 
 from horizon._browsing.contexts import Remote
-from horizon._browsing.downloads import Entry
+from horizon._browsing.downloads import DownloadEntry
 from horizon._browsing.live_view import PictureReader
 from horizon._browsing.obstacles import Block
 from horizon._config.file import Config
@@ -152,7 +152,7 @@ class _Approvals(Protocol):
 
 class _Downloads(Protocol):
     @property
-    def entries(self) -> Sequence[Entry]: ...
+    def entries(self) -> Sequence[DownloadEntry]: ...
 
 
 class _Recording(Protocol):

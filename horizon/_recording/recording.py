@@ -17,9 +17,9 @@ from horizon._history.record import Aim, Report
 from horizon._json import Json
 from horizon._page.screenshot import SecretsOf
 from horizon._recording.recent_requests import RecentRequests
-from horizon._recording.step_journal import StepRecorder
+from horizon._recording.step_journal import StepJournal
 from horizon._recording.step_pictures import StepPictures
-from horizon._recording.video_source import Camera
+from horizon._recording.video_source import VideoSource
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import BackendError
 from horizon.backends.network import Tap
@@ -60,14 +60,14 @@ class Recording:
         self.masker = masker
         self.journal = Journal(folder / "logs", masker)
         self.pictures = StepPictures(folder / "logs" / PICTURES, tabs, live_view, in_full, secrets)
-        self.steps = StepRecorder(self.journal, self.pictures, tabs, in_full)
+        self.steps = StepJournal(self.journal, self.pictures, tabs, in_full)
         self.recent = RecentRequests()
         self.network: NetworkLog | None = None
         """The running capture, or the last one."""
         self.video: Video | None = None
         self._folder, self._shared, self._tabs, self._live_view = folder, shared, tabs, live_view
         self._report, self._changed, self._secrets = report, changed, secrets
-        self._camera: Camera
+        self._camera: VideoSource
         self._closed = False
         self._tap: Tap | None = None
         self._captures = self._videos = 0
@@ -173,7 +173,7 @@ class Recording:
             path = await self._new_file("videos", f"v{self._videos + 1}.webm")
             self._videos += 1
             self.video = video = Video(path, self._tabs.viewport, settings, self._video_ended)
-            self._camera = Camera(video, self._tabs, self._live_view, self._secrets)
+            self._camera = VideoSource(video, self._tabs, self._live_view, self._secrets)
             self._camera.start()
             await video.start()
 

@@ -23,7 +23,7 @@ _RECALL_SECONDS = 5
 _END_SECONDS = 1
 
 
-class StepRecorder:
+class StepJournal:
     def __init__(self, journal: Journal, pictures: StepPictures, tabs: Tabs, in_full: Callable[[], bool]) -> None:
         self._journal, self._pictures, self._tabs, self._in_full = journal, pictures, tabs, in_full
         self._tasks = Tasks(TimeoutError)

@@ -37,7 +37,7 @@ async def _jpeg_of(page: Page) -> bytes:
         return (await asyncio.to_thread(small_jpeg, await page.tab.screenshot(None)))[0]
 
 
-class Camera:
+class VideoSource:
     def __init__(self, video: Video, tabs: Tabs, live_view: LiveView, secrets: Callable[[], SecretsOf | None]) -> None:
         self._video, self._tabs, self._live_view, self._secrets = video, tabs, live_view, secrets
         self._streamed: Picture | None = None

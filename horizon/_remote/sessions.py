@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from horizon._browsing.contexts import Opened, Remote, SharedContext
+from horizon._browsing.contexts import OpenedContext, Remote, SharedContext
 from horizon._config.file import Config
 from horizon._config.remote_targets import RemoteTarget
 from horizon._guard.secrets import references
@@ -93,13 +93,13 @@ class Remotes:
         return context
 
     @staticmethod
-    async def _started(context: WebDriverContext, remote: Remote | None = None) -> Opened:
+    async def _started(context: WebDriverContext, remote: Remote | None = None) -> OpenedContext:
         await context.start()
         shared = SharedContext(None)
         shared.context, shared.opener, shared.channel = context, _never_reopened, SHARED_CHANNEL
-        return Opened(shared, REMOTE if remote else SAFARI, context.capabilities, remote=remote)
+        return OpenedContext(shared, REMOTE if remote else SAFARI, context.capabilities, remote=remote)
 
-    async def open_target(self, name: str) -> Opened:
+    async def open_target(self, name: str) -> OpenedContext:
         """Asks once. Whatever is refused after a session was opened releases it."""
         targets = self._config().targets
         if (target := targets.get(name)) is None:
@@ -124,7 +124,7 @@ class Remotes:
             undo.pop_all()
         return opened
 
-    async def open_safari(self) -> Opened:
+    async def open_safari(self) -> OpenedContext:
         url, driver = await asyncio.to_thread(safari.start_driver, self._config().browser.safari_path)
         async with contextlib.AsyncExitStack() as undo:
             undo.push_async_callback(asyncio.to_thread, driver.end)

@@ -10,7 +10,7 @@ from pathlib import Path
 from horizon._guard.egress import copy_stream
 from horizon._guard.origin_list import MOST_BLOCKED
 from horizon._json import Json
-from horizon._page.standalone_page import Visit, visiting_engine
+from horizon._page.standalone_page import StandalonePage, standalone_engine
 from horizon._task.bubblewrap import DOOR
 from horizon._task.lines import Parent
 from horizon._task.receipts import LONGEST_BLOCKED_URL, LONGEST_URL
@@ -47,7 +47,7 @@ class _Blocked:
                 self.requests.append({"url": url[:LONGEST_BLOCKED_URL], "code": code})
 
 
-async def _read(visit: Visit, url: str, most: int, patience: float) -> Json:
+async def _read(visit: StandalonePage, url: str, most: int, patience: float) -> Json:
     """A page that never comes to rest is read as it stands, once it is parsed."""
     await visit.go(url)
     settled = False
@@ -69,7 +69,7 @@ async def _read(visit: Visit, url: str, most: int, patience: float) -> Json:
 
 
 async def _work(launcher: Parent) -> None:
-    engine, browser = visiting_engine(), Path(sys.argv[1])
+    engine, browser = standalone_engine(), Path(sys.argv[1])
     found = engine.find(browser)
     if found.path is None:
         raise Refusal("browser_unavailable", f"{browser} does not run in the sandbox. A snap or a Flatpak cannot.")
@@ -77,7 +77,7 @@ async def _work(launcher: Parent) -> None:
     blocked = _Blocked(await launcher.hear("start"))
     relay = await asyncio.start_server(_relay, "127.0.0.1", 0)
     try:
-        async with Visit.open(engine, browser, relay.sockets[0].getsockname()[1], _VIEWPORT) as visit:
+        async with StandalonePage.open(engine, browser, relay.sockets[0].getsockname()[1], _VIEWPORT) as visit:
             sealed = await visit.inspector.seal(blocked.note)
             denied = {"service_workers": False, "downloads": False, "clipboard": False, "permissions": []}
             launcher.tell(

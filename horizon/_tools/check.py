@@ -11,8 +11,8 @@ from pydantic import Field
 
 from horizon._arguments import Items, Short, Shown
 from horizon._json import Json
-from horizon._page.checks import Checker, worst_first
 from horizon._page.loading import before_reading
+from horizon._page.page_checks import PageChecker, worst_first
 from horizon._page.screenshot import photograph
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, tool
@@ -56,7 +56,7 @@ async def browser_check(call: Call, given: Check) -> Json:
     await before_reading(page := call.page)
     await page.until(lambda: page.load.reached("load"), _LOAD_SECONDS)
     result = await _against(call, call.saved_file(given.baseline)) if given.baseline else {}
-    checker = Checker(page, call.reader, call.redact)
+    checker = PageChecker(page, call.reader, call.redact)
     checks = {
         "errors": checker.errors,
         "speed": checker.speed,

@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Short, Shown
-from horizon._browsing.downloads import Entry
+from horizon._browsing.downloads import DownloadEntry
 from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
@@ -32,7 +32,7 @@ class Downloads(OnPanel):
         return self
 
 
-def _save(entry: Entry, to: str, call: Call) -> Json:
+def _save(entry: DownloadEntry, to: str, call: Call) -> Json:
     assert entry.path
     place = call.files.path(to)
     try:

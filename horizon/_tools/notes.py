@@ -12,8 +12,8 @@ from horizon._arguments import Counted, Short, Shown
 from horizon._core.notes import Note
 from horizon._history.record import Target
 from horizon._json import Json
-from horizon._page.anchors import refind
 from horizon._page.lines import make_line
+from horizon._page.note_anchors import refind
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, tool
 from horizon._wire.results import with_page

@@ -13,7 +13,7 @@ from horizon._json import Json
 from horizon._page import search, waits
 from horizon._page.frames import Element
 from horizon._page.loading import before_reading
-from horizon._page.paging import Pages
+from horizon._page.paging import PagedLines
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.snapshot import observe, observe_drawn, read_links, read_text, unindented
 from horizon._steps.call import Call
@@ -70,7 +70,7 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
         lines = unindented([line for line in now.marked_lines if line.ref]) if given.interactive else now.marked_lines
         fields = {"observation_id": reader.latest} if reader.latest else {}
         result = reader.with_news(now, {**fields, **_loading(call)}, whole=False)
-        return reader.deliver(page, Pages("snapshot", lines, fields), result, given.max_bytes)
+        return reader.deliver(page, PagedLines("snapshot", lines, fields), result, given.max_bytes)
     return reader.report(page, now, _loading(call), given.max_bytes, full=given.full, since=given.since, name_base=True)
 
 
@@ -133,7 +133,7 @@ async def browser_read(call: Call, given: Read) -> Json:
             read_text(page, call.redact, scope) if given.format == "text" else read_links(page, reader.refs, scope)
         )
     return reader.deliver(
-        page, Pages(given.format, lines, {}), with_page(_loading(call), page.address()), given.max_bytes
+        page, PagedLines(given.format, lines, {}), with_page(_loading(call), page.address()), given.max_bytes
     )
 
 

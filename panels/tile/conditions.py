@@ -6,7 +6,7 @@ import functools
 
 from PySide6.QtWidgets import QFrame
 
-from horizon._person import AtPanel, PanelState
+from horizon._person import PanelCommands, PanelState
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
 
@@ -24,7 +24,7 @@ _WORDS = {
 }
 
 
-def choices(panel: PanelState, person: AtPanel) -> list[Command | None]:
+def choices(panel: PanelState, person: PanelCommands) -> list[Command | None]:
     now, can = panel.emulating.in_force, panel.capabilities.test_conditions
 
     def choice(words: str, icon: str, key: str, value: str, otherwise: str) -> Command:
@@ -45,7 +45,7 @@ def choices(panel: PanelState, person: AtPanel) -> list[Command | None]:
 
 
 class ConditionsStrip(QFrame):
-    def __init__(self, panel: PanelState, person: AtPanel) -> None:
+    def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
         self.setObjectName("strip")
         self._panel, self._person = panel, person

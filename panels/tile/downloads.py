@@ -10,7 +10,7 @@ from PySide6.QtCore import QLocale, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QFrame
 
-from horizon._person import AtPanel, DownloadEntry, PanelState
+from horizon._person import DownloadEntry, PanelCommands, PanelState
 from horizon.capture.files import safe_name
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
@@ -41,7 +41,7 @@ def show_folder(file: Path) -> Command:
 
 
 class DownloadStrip(QFrame):
-    def __init__(self, panel: PanelState, person: AtPanel) -> None:
+    def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
         self.setObjectName("strip")
         self._panel = panel

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame
 
-from horizon._person import AtPanel, PanelState
+from horizon._person import PanelCommands, PanelState
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, field, row
 from horizon.panels.view.view import View
 
 
 class Finder(QFrame):
-    def __init__(self, panel: PanelState, person: AtPanel, view: View) -> None:
+    def __init__(self, panel: PanelState, person: PanelCommands, view: View) -> None:
         super().__init__()
         self.setObjectName("strip")
         self._panel, self._finding, self._view = panel, person.finding, view

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from horizon._person import AtPanel, PanelState
+from horizon._person import PanelCommands, PanelState
 from horizon.panels.keys import Keys
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import spelled
@@ -57,7 +57,7 @@ class Header(QWidget):
     close_asked = Signal()
     menu_asked = Signal()
 
-    def __init__(self, panel: PanelState, person: AtPanel, toggle_control: Callable[[], None]) -> None:
+    def __init__(self, panel: PanelState, person: PanelCommands, toggle_control: Callable[[], None]) -> None:
         super().__init__()
         self._panel = panel
         self.maximised = self.alone = False

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from horizon._person import Asked, AtPanel, PageState, PanelState, well_formed
+from horizon._person import PageState, PanelCommands, PanelState, PermissionRequest, well_formed
 from horizon.backends.contract import Credentials
 from horizon.backends.events import AuthRefused, DialogOpened
 from horizon.panels.kit.sheet import Sheet, question
@@ -31,9 +31,9 @@ def _shortened(message: str) -> str:
 class Prompts:
     """Whichever the agent or the person answers first, the sheet goes."""
 
-    def __init__(self, panel: PanelState, person: AtPanel, view: QWidget) -> None:
+    def __init__(self, panel: PanelState, person: PanelCommands, view: QWidget) -> None:
         self._panel, self._person, self._view = panel, person, view
-        self._asked: DialogOpened | AuthRefused | Asked | None = None
+        self._asked: DialogOpened | AuthRefused | PermissionRequest | None = None
         self._sheet: Sheet | None = None
 
     def refresh(self) -> None:
@@ -50,7 +50,7 @@ class Prompts:
         if asked:
             # It takes the keyboard only from its own page.
             focus = self._view.window().focusWidget() is self._view
-            if isinstance(asked, Asked):
+            if isinstance(asked, PermissionRequest):
                 sheet = self._permission(asked)
             else:
                 sheet = self._dialog(asked, focus) if isinstance(asked, DialogOpened) else self._sign_in(asked, focus)
@@ -92,7 +92,7 @@ class Prompts:
         sheet.on_cancel = lambda: answer(False)
         return sheet
 
-    def _permission(self, asked: Asked) -> Sheet:
+    def _permission(self, asked: PermissionRequest) -> Sheet:
         """It never takes the keyboard, so that no key meant for the page grants anything."""
         answer, wants = self._person.permissions.answer, " and ".join(_PERMISSIONS[name] for name in asked.names)
         title, words = f"{host_of(asked.origin)[:100]} wants to {wants}", "Your answer holds until this panel closes."

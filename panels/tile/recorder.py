@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from horizon._person import AppState, AtPanel, PanelState, Refusal
+from horizon._person import AppState, PanelCommands, PanelState, Refusal
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import Button
@@ -27,7 +27,7 @@ def is_capturing(panel: PanelState) -> bool:
 
 
 class Recorder:
-    def __init__(self, app: AppState, panel: PanelState, person: AtPanel, tile: QWidget) -> None:
+    def __init__(self, app: AppState, panel: PanelState, person: PanelCommands, tile: QWidget) -> None:
         self._app, self._panel, self._window = app, panel, tile.window()
         self.mine = person.recording
         self.button = Button("Record video", "record", self.toggle_video)

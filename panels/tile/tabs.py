@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QTabBar
 
-from horizon._person import AtPanel, PageState, PanelState
+from horizon._person import PageState, PanelCommands, PanelState
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.widgets import Button
 from horizon.panels.tile.address import host_of
@@ -15,7 +15,7 @@ _HEIGHT, _WIDEST = 32, 200
 
 
 class Tabs(QTabBar):
-    def __init__(self, panel: PanelState, person: AtPanel) -> None:
+    def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__(expanding=False, usesScrollButtons=False, drawBase=False)
         self._panel, self._person = panel, person
         self._pages: list[PageState] = []

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QWidget
 
-from horizon._person import AtPanel, Menu, Refusal
+from horizon._person import Menu, PanelCommands, Refusal
 from horizon.backends.inputs import holding, stroke
 from horizon.backends.origins import origin_of
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
@@ -15,7 +15,9 @@ from horizon.panels.kit.toast import toast
 from horizon.panels.view.keyboard import SHORTCUT_MODIFIER
 
 
-def show_context_menu(view: QWidget, at: QPoint, menu: Menu, person: AtPanel, clipboard: Callable[[str], None]) -> None:
+def show_context_menu(
+    view: QWidget, at: QPoint, menu: Menu, person: PanelCommands, clipboard: Callable[[str], None]
+) -> None:
     def open_tab(address: str) -> None:
         try:
             person.open_tab(address)

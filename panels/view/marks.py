@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from horizon._person import AtPanel, Note, PanelState
+from horizon._person import Note, PanelCommands, PanelState
 from horizon.backends.contract import Box
 from horizon.panels.kit import paint
 from horizon.panels.view.notes import Pin
@@ -21,7 +21,7 @@ _MATCH, _CURRENT = QColor(255, 221, 0, 110), QColor(255, 128, 0, 140)
 
 
 class Marks:
-    def __init__(self, view: View, panel: PanelState, person: AtPanel) -> None:
+    def __init__(self, view: View, panel: PanelState, person: PanelCommands) -> None:
         self.pins: dict[Note, Pin] = {}
         self.matches: list[tuple[Box, bool]] = []
         self._view, self._panel, self._person = view, panel, person

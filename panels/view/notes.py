@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from horizon._person import AtPanel, Note, PanelState, Picked, Refusal
+from horizon._person import Note, PanelCommands, PanelState, PickedSubject, Refusal
 from horizon.backends.contract import Box
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.sheet import Sheet
@@ -46,7 +46,7 @@ def _beside(view: View, place: QRectF, name: str, content: tuple[QWidget | int, 
 class Picking(QWidget):
     """Lies over the view and takes its pointer, so that the page hears nothing."""
 
-    def __init__(self, view: View, panel: PanelState, person: AtPanel) -> None:
+    def __init__(self, view: View, panel: PanelState, person: PanelCommands) -> None:
         super().__init__(view)
         self._view, self._panel, self._commenting = view, panel, person.commenting
         self._box: Box | None = None
@@ -108,13 +108,13 @@ class Picking(QWidget):
             place, self._start, self._writing = self._place(event.position()), None, True
             self._ask(place, self._panel.tasks.spawn(self._pick(place), "pick an element"))
 
-    async def _pick(self, place: Box) -> Picked:
+    async def _pick(self, place: Box) -> PickedSubject:
         picked = await self._commenting.pick(place)
         self._box = picked.box
         self.update()
         return picked
 
-    def _ask(self, place: Box, picking: asyncio.Task[Picked]) -> None:
+    def _ask(self, place: Box, picking: asyncio.Task[PickedSubject]) -> None:
         """At once, so that no key is lost while the page is asked what is there."""
 
         async def sending(text: str) -> None:
@@ -157,7 +157,7 @@ class Picking(QWidget):
 class Pin(QAbstractButton):
     """A resolved one shows the agent's reply, until the person dismisses it."""
 
-    def __init__(self, view: View, note: Note, person: AtPanel) -> None:
+    def __init__(self, view: View, note: Note, person: PanelCommands) -> None:
         super().__init__(view)
         self.note = note
         self.box: Box | None = None

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
-from horizon._person import AtPanel, Copied, Copy, Field, Hover, Menu, News, PanelState, Paste, Picker
+from horizon._person import Copied, Copy, FocusedField, Hover, Menu, News, PanelCommands, PanelState, Paste, Picker
 from horizon.backends.contract import Box, Size
 from horizon.backends.inputs import PointerMove
 from horizon.panels.kit import paint, theme
@@ -48,7 +48,7 @@ class View(QWidget):
     settled = Signal()
     """Its size has stopped changing."""
 
-    def __init__(self, panel: PanelState, person: AtPanel) -> None:
+    def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
         self.shown: Decoded | None = None
         self.trace = Trace(self)
@@ -170,7 +170,7 @@ class View(QWidget):
                 self.update()
             case Copied(text):
                 QApplication.clipboard().setText(text)
-            case Field(box) if box:
+            case FocusedField(box) if box:
                 self._field = box
                 QApplication.inputMethod().update(Qt.InputMethodQuery.ImCursorRectangle)
             case Picker() if self.isVisible():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from horizon._browsing.egress_policy import Boundary
+from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
 from horizon._guard.egress import Egress
 from tests.support.app import eventually
@@ -82,7 +82,7 @@ async def test_a_name_that_only_the_proxy_knows_is_left_to_it_where_the_policy_a
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
     bench.port, bench.egress, proxy = site.port, Egress(), {"proxy": f"http://me:sesame@127.0.0.1:{squid[0]}"}
     bench.door = await bench.egress.open(
-        Boundary("name:a", lambda: bench.config, LocalSite()), bench.stopped.put_nowait
+        EgressPolicy("name:a", lambda: bench.config, LocalSite()), bench.stopped.put_nowait
     )
     bench.set(egress=proxy)
     reader, writer = await bench.connect("only-there.test")

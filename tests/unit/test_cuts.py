@@ -4,8 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
+from horizon._page.line_redaction import redacted
 from horizon._page.lines import make_line
-from horizon._page.redacting import redacted
 from horizon._page.script_truncation import ScriptCuts
 from horizon._redaction.redactors import Redactors
 from horizon._redaction.store import SecretStore

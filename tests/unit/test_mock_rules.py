@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from horizon._browsing.egress_policy import Boundary
+from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
 from horizon._conditions.har import Har
 from horizon._conditions.mocks import Mock, Mocks
@@ -19,7 +19,7 @@ from horizon.backends.network import LEFT_OUT, RECODED
 
 def test_a_mock_opens_no_address_that_the_policy_shuts():
     config = Config(policy={"preset": "guarded", "allowed_hosts": ["shop.example", "169.254.169.254"]})
-    mocks = Mocks(Boundary("name:a", lambda: config, LocalSite()).is_open, lambda: None)
+    mocks = Mocks(EgressPolicy("name:a", lambda: config, LocalSite()).is_open, lambda: None)
     mocks.add(Mock({"url_pattern": "*"}, MockResponse(200)))
     urls = "https://shop.example/", "http://shop.example:443/", "https://other.example/", "https://169.254.169.254/"
     assert [bool(mocks.answer(InterceptedRequest("GET", url, []))) for url in urls] == [True, False, False, False]

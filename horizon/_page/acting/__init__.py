@@ -9,7 +9,7 @@ from horizon._page import search
 from horizon._page.acting import check, history, keyboard, pointer, select, text, upload
 from horizon._page.acting.actor import Actor, Outcome
 from horizon._page.acting.step import Step
-from horizon._page.frames import Covered
+from horizon._page.frames import Obscured
 from horizon._page.refusals import PageRefusal
 
 _LONGEST_ENTERED = 2_000
@@ -40,6 +40,6 @@ async def perform(actor: Actor, step: Step) -> Outcome:
             return await _ACTIONS[step.action](actor, step)
     except PageRefusal as refusal:
         actor.stirred |= refusal.scrolled
-        if isinstance(refusal, Covered):
+        if isinstance(refusal, Obscured):
             refusal.page["covered_by"] = search.line_of_cover(actor.reader, refusal)
         raise

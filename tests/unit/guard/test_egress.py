@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from horizon._browsing.egress_policy import Boundary
+from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
 from horizon._config.file import Config
 from horizon._guard import peers
@@ -47,7 +47,7 @@ async def bench(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
     server = await asyncio.start_server(bench.echo, "127.0.0.1")
     bench.port, bench.egress = server.sockets[0].getsockname()[1], Egress()
-    bench.rules = Boundary("name:test", lambda: bench.config, LocalSite())
+    bench.rules = EgressPolicy("name:test", lambda: bench.config, LocalSite())
     bench.door = await bench.egress.open(bench.rules, bench.stopped.put_nowait)
     yield bench
     await bench.egress.close()

@@ -4,7 +4,7 @@ import pytest
 from pydantic.alias_generators import to_camel
 
 from horizon import assets
-from horizon._page.script_api import ElementScript, FrameScript, VisitScript
+from horizon._page.script_api import ElementScript, FrameScript, StandaloneScript
 
 
 def keys_of(module, name):
@@ -31,7 +31,7 @@ def keys_of(module, name):
             },
             {"adoptRoot"},
         ),
-        ([VisitScript], {"standalone_api": "visitMethods"}, {"reveal"}),
+        ([StandaloneScript], {"standalone_api": "visitMethods"}, {"reveal"}),
     ],
 )
 def test_the_facade_has_exactly_the_scripts_methods(protocols, objects, for_backends):

@@ -14,7 +14,7 @@ from horizon.capture.network_log import CaptureSettings
 T = TypeVar("T")
 
 
-class PersonRecording:
+class RecordingCommands:
     def __init__(self, app: App, panel: Panel) -> None:
         self._app = app
         self._panel = panel

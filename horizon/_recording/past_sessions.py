@@ -26,7 +26,7 @@ _OUTCOMES = {"verified": "verified", "no_effect": "with no effect", "failed": "f
 
 
 @dataclass(frozen=True)
-class Session:
+class PastSession:
     panel_id: str
     workspace_key: str
     title: str
@@ -79,7 +79,7 @@ def _files(folder: Path, pattern: str) -> list[Path]:
     return sorted(folder.glob(pattern), key=lambda path: (len(path.name), path.name))
 
 
-def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[str]) -> Session | None:
+def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[str]) -> PastSession | None:
     panel = audit.execute("SELECT workspace, closed FROM panels WHERE id = ?", [folder.name[1:]]).fetchone()
     if panel is None:
         return None
@@ -89,7 +89,7 @@ def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[st
         verdicts[verdict_of(outcome)] += count
     span = [epoch_of(at) if at else folder.stat().st_mtime for at in audit.execute(_SPAN, [folder.name]).fetchone()]
     page = _last_page(folder / "logs" / JOURNAL)
-    return Session(
+    return PastSession(
         folder.name,
         panel[0],
         well_formed(page.get("label") or page.get("title") or f"Panel {folder.name}"),
@@ -108,7 +108,7 @@ def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[st
     )
 
 
-def sessions(home: Home, open_panels: Collection[str], most: int | None = None) -> list[Session]:
+def sessions(home: Home, open_panels: Collection[str], most: int | None = None) -> list[PastSession]:
     """Newest first. A session lasts as long as its panel's folder."""
     folders = [folder for folder in reversed(_files(home.state / "files", "p*")) if not folder.is_symlink()][:most]
     address = f"{(home.state / 'audit.sqlite3').as_uri()}?mode=ro"

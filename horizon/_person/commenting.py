@@ -7,12 +7,12 @@ import contextlib
 import functools
 from typing import NamedTuple
 
-from horizon._core.notes import Note, Subject
+from horizon._core.notes import Note, NoteSubject
 from horizon._core.panel import Panel
 from horizon._history.record import Target
-from horizon._page.anchors import refind
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
+from horizon._page.note_anchors import refind
 from horizon._page.screenshot import photograph
 from horizon._page.search import descend, in_viewport
 from horizon._wire.results import Refusal, well_formed
@@ -23,8 +23,8 @@ _MARGIN = 24
 _UNANSWERED = (BackendError, Interrupted, TimeoutError)
 
 
-class Picked(NamedTuple):
-    subject: Subject
+class PickedSubject(NamedTuple):
+    subject: NoteSubject
     box: Box
     png: bytes | None
 
@@ -54,7 +54,7 @@ class Commenting:
             return (await photograph(panel.page, panel.tabs.refs, crop, False, False, panel.secrets()))[0]
         return None
 
-    async def pick(self, place: Box) -> Picked:
+    async def pick(self, place: Box) -> PickedSubject:
         """Raises Refusal."""
         try:
             element, box = await self._meant(place)
@@ -64,10 +64,10 @@ class Commenting:
             raise Refusal("page_unresponsive", "The page did not say what is there. Try again.") from None
         _, role, name, *_ = facts.pop("line")
         area = place._replace(x=place.x - box.x, y=place.y - box.y) if place.width else None
-        subject = Subject(element, self._panel.page.url, {"role": role, "name": name, **facts}, area)
-        return Picked(subject, place if area else box, png)
+        subject = NoteSubject(element, self._panel.page.url, {"role": role, "name": name, **facts}, area)
+        return PickedSubject(subject, place if area else box, png)
 
-    async def send(self, picked: Picked, text: str) -> None:
+    async def send(self, picked: PickedSubject, text: str) -> None:
         """Raises Refusal."""
         panel, path = self._panel, None
         with contextlib.suppress(OSError):  # The words matter most.

@@ -43,7 +43,7 @@ def worst_first(findings: list[Json]) -> list[Json]:
     return sorted(findings, key=lambda one: (_WORST_FIRST.index(one["kind"]), _IMPACTS.index(one.get("impact"))))
 
 
-class Checker:
+class PageChecker:
     def __init__(self, page: Page, reader: Reader, redact: Callable[[str], str]) -> None:
         self.findings: list[Json] = []
         self.figures: Json = {}
