@@ -5,13 +5,21 @@ from __future__ import annotations
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TypedDict
 
 _SPECIFIER = re.compile(r"%[sdifoOc]")
 _PLAIN_KEY = re.compile(r"[\w$]+")
 
 _DEEPEST_STACK, _LONGEST_PLACE = 6, 1_000
+
+
+class CallFrame(TypedDict):
+    """As both CDP and BiDi give it. Lines and columns count from 0."""
+
+    url: str
+    lineNumber: int
+    columnNumber: int
 
 
 def quoted(text: str) -> str:
@@ -38,7 +46,7 @@ def line_of(arguments: list[str]) -> str:
     return " ".join([_SPECIFIER.sub(filled, arguments[0]), *rest]) if len(arguments) > 1 else "".join(arguments)
 
 
-def stack_of(frames: Iterable[Mapping[str, Any]]) -> tuple[str, ...]:
-    """Both protocols count lines and columns from 0."""
-    places = (f"{one['url']}:{one['lineNumber'] + 1}:{one['columnNumber'] + 1}" for one in frames if one.get("url"))
+def stack_of(frames: Iterable[CallFrame]) -> tuple[str, ...]:
+    """The innermost frames, each as `url:line:column`."""
+    places = (f"{one['url']}:{one['lineNumber'] + 1}:{one['columnNumber'] + 1}" for one in frames if one["url"])
     return tuple(place for place in itertools.islice(places, _DEEPEST_STACK) if len(place) <= _LONGEST_PLACE)

@@ -6,8 +6,8 @@ import asyncio
 import contextlib
 import functools
 from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium.certificates import CertificateExceptions
@@ -22,6 +22,9 @@ from horizon.backends.chromium.switches import LOOPBACK_TOO, proxy_at
 from horizon.backends.chromium.tab_sessions import ContextResources, attach_to
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _LAUNCH_SECONDS = 30
 _QUIT_SECONDS = 10
@@ -85,7 +88,7 @@ class Browser:
     async def profile_context(self, exceptions: CertificateExceptions) -> ChromiumContext:
         return await self._opened(exceptions, None, self.close)
 
-    def _on_attached(self, event: Json) -> None:
+    def _on_attached(self, event: cdp.AttachedToTarget) -> None:
         target, session = event["targetInfo"], self.session.child(event["sessionId"])
         if context := self._contexts.get(target.get("browserContextId")) or self._contexts.get(None):
             context.adopt(session, target)
@@ -93,17 +96,18 @@ class Browser:
             self.session.post("Target.detachFromTarget", sessionId=session.id)
             session.end()
 
-    def _on_detached(self, event: Json) -> None:
+    def _on_detached(self, event: cdp.DetachedFromTarget) -> None:
         for context in list(self._contexts.values()):
             context.detach(event)
 
-    def _on_download(self, event: Json) -> None:
+    def _on_download(self, event: cdp.DownloadWillBegin) -> None:
         if holder := self.interception.holder_of(event["frameId"]):
-            download = ChromiumDownload(self.session, holder[0].named, self._downloads_folder, event)
+            context, tab = holder
+            download = ChromiumDownload(self.session, context.named, self._downloads_folder, event)
             self._downloads[event["guid"]] = download
-            holder[1].report(events.DownloadStarted(download))
+            tab.report(events.DownloadStarted(download))
 
-    def _on_progress(self, event: Json) -> None:
+    def _on_progress(self, event: cdp.DownloadProgress) -> None:
         if event["state"] != "inProgress" and (download := self._downloads.pop(event["guid"], None)):
             download.end(event["state"] == "completed")
 

@@ -11,13 +11,16 @@ import contextlib
 import re
 import ssl
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends.certificates import Certificate
 from horizon.backends.chromium.switches import proxy_at
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.origins import Endpoint, endpoint_of, origin_of
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _HANDSHAKE_SECONDS = 10
 
@@ -57,7 +60,7 @@ class CertificateExceptions:
         tab.session.post("Security.enable")
         tab.session.post("Security.setOverrideCertificateErrors", override=True)
 
-    def _on_error(self, tab: ChromiumTab, event: Json) -> None:
+    def _on_error(self, tab: ChromiumTab, event: cdp.CertificateError) -> None:
         async def deciding() -> None:
             action = "continue" if await self._allows(event["requestURL"]) else "cancel"
             if action == "cancel":

@@ -12,10 +12,13 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, cast
 
 from horizon._json import Json
 from horizon.backends.contract import BackendError
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp_methods
 
 log = logging.getLogger(__name__)
 
@@ -33,18 +36,18 @@ class Session:
         self.id = session_id
         self.ended = False
         self._connection = connection
-        self._handlers: defaultdict[str, list[Callable[[Json], None]]] = defaultdict(list)
+        self._handlers: defaultdict[str, list[Callable[[Json], object]]] = defaultdict(list)
         self._replies: dict[int, asyncio.Future[Json]] = {}
 
-    def on(self, event: str, handler: Callable[[Json], None]) -> None:
+    def _on(self, event: str, handler: Callable[[Json], object]) -> None:
         self._handlers[event].append(handler)
         self._connection.wanted.add(event.encode())
 
-    def post(self, method: str, **params: Any) -> int:
+    def post(self, method: cdp_methods.Command, **params: object) -> int:
         """Send a command whose outcome does not matter. A target takes commands in the order of sending."""
         return self._connection.write({"method": method, "params": params}, self.id)
 
-    async def send(self, method: str, **params: Any) -> Json:
+    async def _send(self, method: cdp_methods.Command, **params: object) -> object:
         if self.ended:
             raise BackendError(_GONE)
         number = self.post(method, **params)
@@ -55,8 +58,11 @@ class Session:
             del self._replies[number]
         if "error" in message:
             raise BackendError(message["error"]["message"])
-        result: Json = message["result"]
-        return result
+        return message["result"]
+
+    # The same two methods, typed by the name of the event or the command.
+    on = cast("cdp_methods.Subscribe", _on)
+    send = cast("cdp_methods.Send", _send)
 
     def deliver(self, message: Json) -> None:
         if "id" not in message:

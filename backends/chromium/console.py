@@ -7,12 +7,15 @@ import contextlib
 import re
 from collections import deque
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends import console, events
 from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import BackendError
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _LEVELS: dict[str, events.ConsoleLevel] = {
     "debug": "debug", "verbose": "debug", "warning": "warning", "error": "error", "assert": "error",
@@ -25,41 +28,62 @@ _ASK_SECONDS = 0.5
 _PLACE = re.compile(r"^    at (?:.* \()?(http\S+):(\d{1,9}):(\d{1,9})\)?$", re.MULTILINE)
 
 
-def _is_abridged(member: Json) -> bool:
-    """A preview cuts a long value. What is left could be a part of a secret, which nothing would recognise."""
-    value = member.get("value", "")
+def _is_abridged(member: cdp.PropertyPreview) -> bool:
+    """A preview cuts a long value. What is left could be a part of a secret, which no redactor would recognise."""
+    value = member.get("value") or ""
     return "…" in value and len(value.encode("utf-16-le", "surrogatepass")) == 2 * _PREVIEWED_LENGTH
 
 
-def _abridged_in(value: Json) -> list[Json]:
-    return [member for member in value.get("preview", {}).get("properties", ()) if _is_abridged(member)]
+def _abridged_in(value: cdp.RemoteObject) -> list[cdp.PropertyPreview]:
+    preview = value.get("preview")
+    return [*filter(_is_abridged, preview["properties"])] if preview else []
 
 
-def _member(member: Json) -> str:
-    if "whole" in member:
-        return str(member["whole"])
+def _member(member: cdp.PropertyPreview) -> str:
+    if whole := member.get("whole"):
+        return whole
     if _is_abridged(member):
         return "…"
     if member["type"] == "string":
-        return console.quoted(member["value"])
-    return _previewed(member["valuePreview"]) if "valuePreview" in member else member.get("value") or member["type"]
+        return console.quoted(member.get("value") or "")
+    if preview := member.get("valuePreview"):
+        return _previewed(preview)
+    return member.get("value") or member["type"]
 
 
-def _previewed(preview: Json) -> str:
+def _previewed(preview: cdp.ObjectPreview) -> str:
     members, more = preview["properties"], preview["overflow"]
     if preview.get("subtype") == "array":
         return console.list_text(map(_member, members), more)
     return console.object_text(((member["name"], _member(member)) for member in members), more)
 
 
-def _text(value: Json) -> str:
+def _text(value: cdp.RemoteObject) -> str:
     if value["type"] == "string":
-        return str(value["value"])
-    if "preview" in value and value.get("subtype") in (None, "array"):
-        return _previewed(value["preview"])
+        return str(value.get("value"))
+    if (preview := value.get("preview")) and value.get("subtype") in (None, "array"):
+        return _previewed(preview)
     if value["type"] == "boolean":
-        return str(value["value"]).lower()
-    return str(value.get("description") or value.get("subtype") or value["type"])
+        return str(value.get("value")).lower()
+    return value.get("description") or value.get("subtype") or value["type"]
+
+
+def _frames_of(details: cdp.ExceptionDetails) -> list[console.CallFrame]:
+    """Where an uncaught error came from."""
+    # If an error is caught and thrown again, as frameworks do, only its description has the original stack.
+    thrown = details.get("exception")
+    description = (thrown.get("description") or "") if thrown else ""
+    if places := _PLACE.findall(description[:_LONGEST_STACK]):
+        return [
+            {"url": url, "lineNumber": int(line) - 1, "columnNumber": int(column) - 1} for url, line, column in places
+        ]
+    if trace := details.get("stackTrace"):
+        return trace["callFrames"]
+    # A rejection that no script made, such as that of `Response.json`, is put at the very start of the document.
+    line, column = details["lineNumber"], details["columnNumber"]
+    if (url := details.get("url")) and (line or column):
+        return [{"url": url, "lineNumber": line, "columnNumber": column}]
+    return []
 
 
 class Console:
@@ -67,7 +91,7 @@ class Console:
         self._session = session
         self._report = report
         self._lines = 0
-        self._waiting: deque[Json] = deque()
+        self._waiting: deque[cdp.ConsoleAPICalled] = deque()
         """Calls that wait for their whole values, and the calls after those."""
         self._tasks = Tasks()
         session.on("Runtime.consoleAPICalled", self._on_call)
@@ -82,7 +106,7 @@ class Console:
             # The page's process keeps every logged object alive for us until then.
             self._session.post("Runtime.releaseObjectGroup", objectGroup="console")
 
-    def _on_call(self, event: Json) -> None:
+    def _on_call(self, event: cdp.ConsoleAPICalled) -> None:
         self._count()
         if not (self._waiting or any(map(_abridged_in, event["args"]))):
             self._tell(event)
@@ -93,11 +117,11 @@ class Console:
         elif len(self._waiting) > _MOST_WAITING:
             self._tell(self._waiting.popleft())
 
-    async def _complete(self, value: Json) -> None:
+    async def _complete(self, value: cdp.RemoteObject) -> None:
         if not (abridged := _abridged_in(value)):
             return
-        found = await self._session.send("Runtime.getProperties", objectId=value["objectId"], ownProperties=True)
-        wholes = {one["name"]: one["value"] for one in found["result"] if "value" in one}
+        found = await self._session.send("Runtime.getProperties", objectId=value.get("objectId"), ownProperties=True)
+        wholes = {one["name"]: one.get("value") for one in found["result"]}
         for member in abridged:
             if whole := wholes.get(member["name"]):
                 member["whole"] = console.quoted(_text(whole)) if whole["type"] == "string" else _text(whole)
@@ -112,27 +136,21 @@ class Console:
             if self._waiting[0] is event:
                 self._tell(self._waiting.popleft())
 
-    def _tell(self, event: Json) -> None:
+    def _tell(self, event: cdp.ConsoleAPICalled) -> None:
         level = _LEVELS.get(event["type"], "info")
-        stack = console.stack_of(event.get("stackTrace", {}).get("callFrames", ())) if level == "error" else ()
+        trace = event.get("stackTrace")
+        stack = console.stack_of(trace["callFrames"]) if trace and level == "error" else ()
         self._report(events.ConsoleLine(level, console.line_of([*map(_text, event["args"])]), stack=stack))
 
-    def _on_error(self, event: Json) -> None:
+    def _on_error(self, event: cdp.ExceptionThrown) -> None:
         self._count()
         details = event["exceptionDetails"]
-        text = _text(details["exception"]).partition("\n    at ")[0] if "exception" in details else details["text"]
-        # An error that was thrown again, as frameworks do, has its first place only in its own text.
-        own = _PLACE.finditer(details.get("exception", {}).get("description", "")[:_LONGEST_STACK])
-        # A rejection that no script made, such as that of `Response.json`, is put at the very start of the document.
-        placed = [details] if details.get("lineNumber") or details.get("columnNumber") else []
-        stack = console.stack_of(
-            [{"url": one[1], "lineNumber": int(one[2]) - 1, "columnNumber": int(one[3]) - 1} for one in own]
-            or details.get("stackTrace", {}).get("callFrames", placed)
-        )
-        self._report(events.ConsoleLine("error", text, True, stack))
+        thrown = details.get("exception")
+        text = _text(thrown).partition("\n    at ")[0] if thrown else details["text"]
+        self._report(events.ConsoleLine("error", text, True, console.stack_of(_frames_of(details))))
 
-    def _on_entry(self, event: Json) -> None:
+    def _on_entry(self, event: cdp.EntryAdded) -> None:
         """The browser's own messages. A worker's are heard from that worker."""
         entry = event["entry"]
-        if entry["source"] != "worker" and not entry.get("url", "").endswith("/favicon.ico"):
+        if entry["source"] != "worker" and not (entry.get("url") or "").endswith("/favicon.ico"):
             self._report(events.ConsoleLine(_LEVELS.get(entry["level"], "info"), entry["text"]))

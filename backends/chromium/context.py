@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from horizon._json import Json
 from horizon.backends import events
@@ -18,13 +18,17 @@ from horizon.backends.conditions import Cookie, Emulation
 from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
 from horizon.backends.network import Tap
 
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
+
 _NETWORKS = ("offline", "slow", "online")
 
 
-def _cookie(found: Json) -> Cookie:
-    cookie = cast(Cookie, {key: found[key] for key in Cookie.__annotations__ if key in found})
-    if "partitionKey" in found:
-        cookie["partition"] = found["partitionKey"]
+def _cookie(found: cdp.Cookie) -> Cookie:
+    fields: Mapping[str, object] = found
+    cookie = cast(Cookie, {key: fields[key] for key in Cookie.__annotations__ if key in fields})
+    if partition := found.get("partitionKey"):
+        cookie["partition"] = partition
     return cookie
 
 
@@ -51,7 +55,7 @@ class ChromiumContext(Context):
         self._opening = 0
         self._last_to_ask: ChromiumTab | None = None
 
-    def adopt(self, session: Session, target: Json) -> None:
+    def adopt(self, session: Session, target: cdp.TargetInfo) -> None:
         if target["type"] != "page":
             self.workers[target["targetId"]] = session
             self.resources.network.follow(session, None)
@@ -60,7 +64,7 @@ class ChromiumContext(Context):
             session.post("Runtime.runIfWaitingForDebugger")
             return
         # A link that is opened with a modifier has no opener.
-        opener = self.tabs.get(target.get("openerId", "")) or (None if self._opening else self._last_to_ask)
+        opener = self.tabs.get(target.get("openerId") or "") or (None if self._opening else self._last_to_ask)
         self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.resources, opener)
         tab.on_emulation = self._emulate_for_workers
         session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
@@ -77,15 +81,16 @@ class ChromiumContext(Context):
             for session in self.workers.values():
                 session.post(method, **params)
 
-    def _note_request(self, tab: ChromiumTab, event: Json) -> None:
+    def _note_request(self, tab: ChromiumTab, event: cdp.FrameRequestedNavigation) -> None:
         if event["disposition"] != "currentTab":
             self._last_to_ask = tab
 
-    def detach(self, event: Json) -> None:
-        if tab := self.tabs.pop(event.get("targetId", ""), None):
+    def detach(self, event: cdp.DetachedFromTarget) -> None:
+        target_id = event.get("targetId") or ""
+        if tab := self.tabs.pop(target_id, None):
             tab.end(events.Closed())
             self._emulate_for_workers()
-        elif worker := self.workers.pop(event.get("targetId", ""), None):
+        elif worker := self.workers.pop(target_id, None):
             self.resources.network.forget(worker)
             worker.end()
 

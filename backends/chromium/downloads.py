@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import asyncio
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from horizon._json import Json
 from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import BackendError, Download
 
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
+
 
 class ChromiumDownload(Download):
-    def __init__(self, browser: Session, context: Json, folder: Path, event: Json) -> None:
+    def __init__(self, browser: Session, context: Json, folder: Path, event: cdp.DownloadWillBegin) -> None:
         """`context` names its context, as CDP's commands take it."""
         self.url = event["url"]
         self.suggested_name = event["suggestedFilename"]
         self._browser, self._context, self._guid = browser, context, event["guid"]
-        self._path: Path = folder / event["guid"]
+        self._path = folder / event["guid"]
         self._completed = False
         self._ended = asyncio.Event()
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from horizon._json import Json
 from horizon.backends.conditions import SLOW_BYTES_A_SECOND, SLOW_LATENCY_MILLIS, Emulation
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp_methods
 
 _FINGERS = 5
 
@@ -19,7 +22,7 @@ def _hints(user_agent: str) -> Json:
     return {"userAgentMetadata": {**blank, "platform": platform, "mobile": "Mobile" in user_agent}}
 
 
-def _commands(wanted: Emulation, has_documents: bool) -> Iterator[tuple[str, Json]]:
+def _commands(wanted: Emulation, has_documents: bool) -> Iterator[tuple[cdp_methods.Command, Json]]:
     agent, is_slow = wanted.user_agent or "", wanted.network == "slow"
     language = {"acceptLanguage": wanted.locale} if wanted.locale else {}
     yield "Network.setUserAgentOverride", {"userAgent": agent, **language, **(_hints(agent) if agent else {})}
@@ -41,12 +44,12 @@ def _commands(wanted: Emulation, has_documents: bool) -> Iterator[tuple[str, Jso
         yield "Emulation.clearGeolocationOverride", {}
 
 
-def changes(old: Emulation, new: Emulation, has_documents: bool) -> list[tuple[str, Json]]:
+def changes(old: Emulation, new: Emulation, has_documents: bool) -> list[tuple[cdp_methods.Command, Json]]:
     unchanged = list(_commands(old, has_documents))
     return [command for command in _commands(new, has_documents) if command not in unchanged]
 
 
-def at_start(wanted: Emulation, has_documents: bool) -> list[tuple[str, Json]]:
+def at_start(wanted: Emulation, has_documents: bool) -> list[tuple[cdp_methods.Command, Json]]:
     """A new session follows the system's theme, so that is always set."""
     other: Literal["light", "dark"] = "light" if wanted.color_scheme == "dark" else "dark"
     return changes(Emulation(color_scheme=other), wanted, has_documents)

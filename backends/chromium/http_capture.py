@@ -5,14 +5,17 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.chromium.raw_headers import RawHeaders, split_headers
 from horizon.backends.chromium.requests import Hop
 from horizon.backends.contract import BackendError
 from horizon.backends.network import Headers, Tap
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _EARLIER_HOP_SECONDS = 3
 _BODY_SECONDS = 10
@@ -23,11 +26,11 @@ _PROTOCOLS = {"h2": "HTTP/2.0", "h3": "HTTP/3.0"}
 
 
 def _timings(hop: Hop) -> dict[str, float]:
-    mark = (hop.response or {}).get("timing")
+    mark = hop.response.get("timing") if hop.response else None
     # A file from the page's memory comes with the marks of the load that first brought it.
     if mark is None or mark["requestTime"] < hop.started["timestamp"]:
         return {}
-    ended = (hop.end["timestamp"] - mark["requestTime"]) * 1000 if hop.end else -1
+    ended = (hop.end_timestamp - mark["requestTime"]) * 1000 if hop.end_timestamp else -1
     return network.phases(
         dns=(mark["dnsStart"], mark["dnsEnd"]),
         connect=(mark["connectStart"], mark["connectEnd"]),
@@ -37,42 +40,43 @@ def _timings(hop: Hop) -> dict[str, float]:
     )
 
 
-def sent_bytes(request: Json, gap: bytes = b"") -> bytes | None:
-    """`gap` takes the place of each file from the disk, which Chromium leaves out."""
-    entries = request.get("postDataEntries", ())
-    return b"".join(base64.b64decode(one["bytes"]) if "bytes" in one else gap for one in entries) or None
+def sent_bytes(request: cdp.Request, gap: bytes = b"") -> bytes | None:
+    """The request's body. `gap` takes the place of each file from the disk, which Chromium leaves out."""
+    parts = (entry.get("bytes") for entry in request.get("postDataEntries") or ())
+    return b"".join(gap if part is None else base64.b64decode(part) for part in parts) or None
 
 
-def _content(reply: Json) -> bytes:
-    return base64.b64decode(reply["body"]) if reply["base64Encoded"] else reply["body"].encode(errors="replace")
+def _content(body: str, is_base64: bool | None) -> bytes:
+    return base64.b64decode(body) if is_base64 else body.encode(errors="replace")
 
 
 def _request(hop: Hop) -> network.HttpRequest:
-    request, kind = hop.started["request"], hop.started.get("type", "Other").lower()
+    request, kind = hop.request, hop.resource_type.lower()
     return network.HttpRequest(hop.id, request["url"], request["method"], kind, split_headers(request["headers"]))
 
 
-def _response(hop: Hop, response: Json, headers: Headers, sent: Headers) -> network.HttpResponse:
-    protocol = response.get("protocol", "")
+def _response(hop: Hop, response: cdp.Response, headers: Headers, sent: Headers) -> network.HttpResponse:
+    protocol = response.get("protocol") or ""
     facts = response["status"], response["statusText"], _PROTOCOLS.get(protocol, protocol.upper()), headers, sent
-    return network.HttpResponse(hop.id, hop.started["request"]["url"], *facts, at=hop.answered_at)
+    return network.HttpResponse(hop.id, hop.request["url"], *facts, at=hop.answered_at)
 
 
 async def _body(hop: Hop, answer: network.HttpResponse) -> network.HttpBody:
     with contextlib.suppress(BackendError, TimeoutError):
-        asking = hop.session.send("Network.getResponseBody", requestId=hop.started["requestId"])
-        content = _content(await asyncio.wait_for(asking, _BODY_SECONDS))
-        return network.judged_body(answer, hop.started["request"]["method"], content)
+        asking = hop.session.send("Network.getResponseBody", requestId=hop.request_id)
+        reply = await asyncio.wait_for(asking, _BODY_SECONDS)
+        content = _content(reply["body"], reply["base64Encoded"])
+        return network.judged_body(answer, hop.request["method"], content)
     return network.HttpBody(hop.id, answer.url, body_unavailable=network.NOT_KEPT)
 
 
 async def recall(hop: Hop) -> network.Recalled:
     request = _request(hop)
-    request.payload = sent_bytes(hop.started["request"])
-    if request.payload is None and hop.started["request"].get("hasPostData"):
+    request.payload = sent_bytes(hop.request)
+    if request.payload is None and hop.request.get("hasPostData"):
         try:
-            sent = await hop.session.send("Network.getRequestPostData", requestId=hop.started["requestId"])
-            request.payload = _content({"base64Encoded": False, **sent, "body": sent["postData"]})
+            sent = await hop.session.send("Network.getRequestPostData", requestId=hop.request_id)
+            request.payload = _content(sent["postData"], sent.get("base64Encoded"))
         except BackendError:
             request.body_unavailable = network.NOT_KEPT
     if hop.response is None:
@@ -100,7 +104,7 @@ class HttpCapture:
         await self._tasks.close()
 
     def follow(self, hop: Hop) -> None:
-        request = hop.started["request"]
+        request = hop.request
         if (hop.tab and not self._tap.covers(hop.tab.holder)) or not self._tap.wants(request["url"]):
             return
         started = _request(hop)
@@ -122,7 +126,7 @@ class HttpCapture:
             await asyncio.wait([earlier], timeout=_EARLIER_HOP_SECONDS)
         if self._tap.bodies:
             await hop.body_known.wait()
-            started.payload = sent_bytes(hop.started["request"])
+            started.payload = sent_bytes(hop.request)
         emit(started)
         await hop.answered.wait()
         if response := hop.response:
@@ -130,7 +134,7 @@ class HttpCapture:
             emit(answer)
             await hop.ended.wait()
             if not hop.error:
-                size = max(0, round(hop.end.get("encodedDataLength", 0)) - header_bytes)
+                size = max(0, round(hop.received_bytes) - header_bytes)
             if self._tap.bodies and network.has_body(answer):
                 emit(await self._body(hop, answer, size or 0))
         if hop.error:
@@ -139,11 +143,11 @@ class HttpCapture:
             emit(network.HttpCompleted(hop.id, started.url, _timings(hop), size, at=hop.ended_at))
 
     async def _describe(
-        self, hop: Hop, response: Json, started: network.HttpRequest
+        self, hop: Hop, response: cdp.Response, started: network.HttpRequest
     ) -> tuple[network.HttpResponse, int]:
         """With the size of its headers."""
         status = response["status"]
-        raw = await self._raw_headers.take(hop.started["requestId"], status) if hop.has_raw_headers else None
+        raw = await self._raw_headers.take(hop.request_id, status) if hop.has_raw_headers else None
         headers = split_headers(raw.received if raw and raw.status == status else response["headers"])
         sent = split_headers(raw.sent) if raw and raw.sent else started.headers
         answer = _response(hop, response, headers, sent)

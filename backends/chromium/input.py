@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 from horizon._json import Json
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.mac_shortcuts import editing_commands
 from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
 from horizon.backends.keys import place_of
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
@@ -26,7 +30,7 @@ class InputSender:
         self._dragged: Json | None = None
         session.on("Input.dragIntercepted", self._on_drag)
 
-    def _on_drag(self, event: Json) -> None:
+    def _on_drag(self, event: cdp.DragIntercepted) -> None:
         self._dragged = event["data"]
 
     @property

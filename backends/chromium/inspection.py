@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from horizon._json import Json
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.engine import ChromiumEngine
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.contract import BackendError, Context, Engine, Tab
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 
 class DrawnFont(NamedTuple):
@@ -48,18 +50,19 @@ class Inspector:
         await send("DOM.getDocument", depth=0)
         await send("CSS.enable")
 
-        async def fonts_of(handle: str) -> list[DrawnFont]:
+        async def fonts_of(text_node: cdp.RemoteObject) -> list[DrawnFont]:
             fonts = []
             with contextlib.suppress(BackendError):  # The page may have removed the node meanwhile.
-                node = await send("DOM.requestNode", objectId=handle)
+                node = await send("DOM.requestNode", objectId=text_node.get("objectId"))
                 fonts = (await send("CSS.getPlatformFontsForNode", **node))["fonts"]
             return [
                 DrawnFont(font["familyName"], font["postScriptName"], font["isCustomFont"], int(font["glyphCount"]))
                 for font in fonts
             ]
 
-        items = (await send("Runtime.getProperties", objectId=array["objectId"], ownProperties=True))["result"]
-        return await asyncio.gather(*(fonts_of(item["value"]["objectId"]) for item in items if item["name"].isdigit()))
+        items = (await send("Runtime.getProperties", objectId=array.get("objectId"), ownProperties=True))["result"]
+        nodes = [node for item in items if item["name"].isdigit() and (node := item.get("value"))]
+        return await asyncio.gather(*map(fonts_of, nodes))
 
     async def seal(self, on_request: Callable[[str, bool], None]) -> Sealed:
         """Deny service workers, downloads and every permission, which covers the clipboard.
@@ -69,7 +72,7 @@ class Inspector:
         """
         browser, session, context_id = self._browser, self._browser.session, self._context_id
 
-        def blocks(request: Json) -> bool:
+        def blocks(request: cdp.Request) -> bool:
             # Below the page, where no script can undo it: a worker whose script cannot be fetched is never installed.
             is_worker = "service-worker" in map(str.lower, request["headers"])
             on_request(request["url"], is_worker)

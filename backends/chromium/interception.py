@@ -10,6 +10,7 @@ import asyncio
 import base64
 from collections import deque
 from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
 from horizon._json import Json
 from horizon.backends import events
@@ -23,18 +24,21 @@ from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import LEFT_OUT, reason_of
 from horizon.backends.origins import origin_of
 
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
+
 Holder = tuple[ChromiumContext, ChromiumTab]
 _REMEMBERED_TRIES = 1_000
 _MOST_BEACONS = 1_000
 
 
-def _network_id(paused: Json) -> str:
-    return str(paused.get("networkId", paused["requestId"]))
+def _network_id(paused: cdp.RequestPaused) -> str:
+    return paused.get("networkId") or paused["requestId"]
 
 
 class Interception:
     def __init__(self, browser: Session, contexts: Collection[ChromiumContext]) -> None:
-        self.blocks: Callable[[Json], bool] = lambda request: False
+        self.blocks: Callable[[cdp.Request], bool] = lambda request: False
         self._browser = browser
         self._contexts = contexts
         self._tried: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_TRIES)
@@ -47,7 +51,7 @@ class Interception:
         holders = ((context, tab) for context in self._contexts for tab in context.tabs.values())
         return next((holder for holder in holders if frame in holder[1].sessions.frames), None)
 
-    def _mocked(self, event: Json) -> MockResponse | None:
+    def _mocked(self, event: cdp.RequestPaused) -> MockResponse | None:
         request, frame = event["request"], event["frameId"]
         for context in self._contexts:
             for tab in context.tabs.values():
@@ -60,7 +64,7 @@ class Interception:
                         return answer
         return None
 
-    def _on_request(self, event: Json) -> None:
+    def _on_request(self, event: cdp.RequestPaused) -> None:
         if "responseStatusCode" in event or "responseErrorReason" in event:
             self._on_beacon_outcome(event)
             return
@@ -82,20 +86,20 @@ class Interception:
         else:
             self._give(event, answer)
 
-    def _on_beacon_outcome(self, event: Json) -> None:
+    def _on_beacon_outcome(self, event: cdp.RequestPaused) -> None:
         """A beacon is paused again with its answer, as its page may be gone and so would tell nothing."""
         self._browser.post("Fetch.continueRequest", requestId=event["requestId"])
-        headers = {one["name"]: one["value"] for one in event.get("responseHeaders", ())}
-        self._tell_outcome(event, event.get("responseStatusCode"), headers, event.get("responseErrorReason", ""))
+        headers = {one["name"]: one["value"] for one in event.get("responseHeaders") or ()}
+        self._tell_outcome(event, event.get("responseStatusCode"), headers, event.get("responseErrorReason") or "")
 
-    def _tell_outcome(self, event: Json, status: int | None, headers: dict[str, str], error: str) -> None:
+    def _tell_outcome(self, event: cdp.RequestPaused, status: int | None, headers: dict[str, str], error: str) -> None:
         if requests := self._beacons.pop(event["requestId"], None):
             if status:
                 requests.overhear(_network_id(event), status, headers)
             else:
                 requests.note_failure(_network_id(event), error)
 
-    def _give(self, event: Json, answer: MockResponse | None) -> None:
+    def _give(self, event: cdp.RequestPaused, answer: MockResponse | None) -> None:
         request_id = event["requestId"]
         if answer and (answer.fails or answer.status):
             self._tell_outcome(event, answer.status, dict(answer.headers), "BlockedByClient")
@@ -115,7 +119,7 @@ class Interception:
                 "Fetch.continueRequest", requestId=request_id, interceptResponse=request_id in self._beacons
             )
 
-    def _response_to(self, event: Json) -> Json:
+    def _response_to(self, event: cdp.AuthRequired) -> Json:
         asked = event["authChallenge"]
         origin = origin_of(asked["origin"])
         if origin and asked.get("source") == "Server" and (holder := self.holder_of(event["frameId"])):
@@ -127,6 +131,6 @@ class Interception:
             tab.report(events.AuthRefused(origin, asked["scheme"], asked["realm"]))
         return {"response": "CancelAuth"}
 
-    def _on_challenge(self, event: Json) -> None:
+    def _on_challenge(self, event: cdp.AuthRequired) -> None:
         response = self._response_to(event)
         self._browser.post("Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=response)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import json
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 from weakref import WeakValueDictionary
 
-from horizon._json import Json
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import BackendError, FrameGone, ScriptFailed
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _CALL = "function (...given) { return this(...given) }"
 _NEVER_RAN = ("Cannot find context", "Could not find object")
@@ -24,21 +27,29 @@ class IsolatedWorld(NamedTuple):
     document_id: str
 
 
-def value_of(reply: Json) -> Json:
+def _value_of(reply: cdp.ScriptResult) -> cdp.RemoteObject:
     if details := reply.get("exceptionDetails"):
-        thrown = details.get("exception", {})
+        thrown = details.get("exception") or {"type": "undefined"}
         raise ScriptFailed(str(thrown.get("description", thrown.get("value", details["text"]))))
-    result: Json = reply["result"]
-    return result
+    return reply["result"]
 
 
-def _closed_roots(top: Json) -> Iterator[int]:
+def text_of(result: cdp.RemoteObject) -> str:
+    return str(result["value"])
+
+
+def _id_of(result: cdp.RemoteObject) -> str:
+    """For a value that is known to be an object."""
+    return cast(str, result.get("objectId"))
+
+
+def _closed_roots(top: cdp.Node) -> Iterator[int]:
     waiting = [top]
     while waiting:
         node = waiting.pop()
         if node.get("shadowRootType") == "closed":
             yield node["backendNodeId"]
-        waiting += node.get("children", []) + node.get("shadowRoots", [])
+        waiting += (node.get("children") or []) + (node.get("shadowRoots") or [])
 
 
 class JavaScriptRunner:
@@ -57,20 +68,19 @@ class JavaScriptRunner:
         self._parents.clear()
         self._opening.clear()
 
-    async def _create(self, session: Session, frame: str) -> IsolatedWorld:
+    async def _open(self, frame: str) -> IsolatedWorld:
+        session = self._remote.get(frame) or self._parents.get(frame, self._session)
         made = await session.send("Page.createIsolatedWorld", frameId=frame, worldName="horizon")
         context_id = made["executionContextId"]
-        sources = self._library, "document"
-        found = await asyncio.gather(
-            *(session.send("Runtime.evaluate", expression=one, contextId=context_id) for one in sources)
+        library, document = await asyncio.gather(
+            session.send("Runtime.evaluate", expression=self._library, contextId=context_id),
+            session.send("Runtime.evaluate", expression="document", contextId=context_id),
         )
-        self._worlds[frame] = world = IsolatedWorld(session, context_id, *(value_of(one)["objectId"] for one in found))
+        world = IsolatedWorld(session, context_id, _id_of(_value_of(library)), _id_of(_value_of(document)))
+        self._worlds[frame] = world
         return world
 
-    async def _open(self, frame: str) -> IsolatedWorld:
-        return await self._create(self._remote.get(frame) or self._parents.get(frame, self._session), frame)
-
-    async def call(self, frame: str | None, request: str, *objects: str) -> tuple[IsolatedWorld, Json]:
+    async def call(self, frame: str | None, request: str, *objects: str) -> tuple[IsolatedWorld, cdp.RemoteObject]:
         frame = frame or self._top_frame
         try:
             async with self._opening.setdefault(frame, asyncio.Lock()):
@@ -89,19 +99,19 @@ class JavaScriptRunner:
             if known and any(words in str(error) for words in _NEVER_RAN):
                 return await self.call(frame, request, *objects)
             raise FrameGone(str(error)) from None
-        return world, value_of(reply)
+        return world, _value_of(reply)
 
     async def load(self, frame: str | None, source: str) -> None:
         world, _ = await self.call(frame, '{"method":"identify"}')
-        value_of(await world.session.send("Runtime.evaluate", expression=f"{source}\n;0", contextId=world.context_id))
+        _value_of(await world.session.send("Runtime.evaluate", expression=f"{source}\n;0", contextId=world.context_id))
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         world, element = await self.call(frame, request)
-        if "objectId" not in element:
+        if not (object_id := element.get("objectId")):
             return None
-        node = (await world.session.send("DOM.describeNode", objectId=element["objectId"]))["node"]
-        await world.session.send("Runtime.releaseObject", objectId=element["objectId"])
-        child: str | None = node.get("frameId")
+        node = (await world.session.send("DOM.describeNode", objectId=object_id))["node"]
+        await world.session.send("Runtime.releaseObject", objectId=object_id)
+        child = node.get("frameId")
         if child:
             self._parents[child] = world.session
         return child
@@ -116,5 +126,25 @@ class JavaScriptRunner:
         tree = await send("DOM.describeNode", objectId=world.document_id, depth=-1, pierce=True)
         for node_id in _closed_roots(tree["node"]):
             root = await send("DOM.resolveNode", backendNodeId=node_id, executionContextId=world.context_id)
-            await self.call(frame, request, root["object"]["objectId"])
+            await self.call(frame, request, _id_of(root["object"]))
         return True
+
+    async def evaluate(self, expression: str, encode: str) -> str:
+        """In the top document's own world. Returns `await encode(its value)`."""
+        send, group = self._session.send, "evaluation"
+        # REPL mode allows a top-level await, and declaring a name a second time.
+        reply = await send(
+            "Runtime.evaluate", expression=expression, replMode=True, objectGroup=group, awaitPromise=True
+        )
+        found = _value_of(reply)
+        if not (object_id := found.get("objectId")):
+            return json.dumps(found.get("unserializableValue", found.get("value")))
+        reply = await send(
+            "Runtime.callFunctionOn",
+            objectId=object_id,
+            functionDeclaration=encode,
+            arguments=[{"objectId": object_id}],
+            awaitPromise=True,
+        )
+        self._session.post("Runtime.releaseObjectGroup", objectGroup=group)
+        return text_of(_value_of(reply))

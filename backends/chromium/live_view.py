@@ -7,12 +7,15 @@ import base64
 import contextlib
 import time
 from collections.abc import AsyncIterator, Callable
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import Size
 from horizon.backends.events import Picture
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _PICTURES_A_SECOND = 45
 _JPEG_QUALITY = 80
@@ -74,11 +77,12 @@ class Screencast:
                     maxHeight=size.height,
                 )
 
-    def _on_frame(self, frame: Json) -> None:
+    def _on_frame(self, frame: cdp.ScreencastFrame) -> None:
         self._pictures += 1
         self._tasks.spawn(self._acknowledge(frame["sessionId"], self._pictures), "acknowledge a picture")
-        sides = (round(frame["metadata"][side] / self.zoom) for side in ("deviceWidth", "deviceHeight"))
-        self._show(Picture(base64.b64decode(frame["data"]), *sides))
+        width = round(frame["metadata"]["deviceWidth"] / self.zoom)
+        height = round(frame["metadata"]["deviceHeight"] / self.zoom)
+        self._show(Picture(base64.b64decode(frame["data"]), width, height))
 
     async def _acknowledge(self, cast: int, number: int) -> None:
         await asyncio.sleep(self._budget.take_turn())

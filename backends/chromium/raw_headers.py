@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from horizon._json import Json
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
 from horizon.backends.network import Headers
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _MOST_REQUESTS = 2_000
 _WAIT_SECONDS = 2
@@ -50,14 +52,14 @@ class RawHeaders:
         self._requests[request_id] = request = self._requests.get(request_id) or _Request()
         return request
 
-    def _on_sent(self, event: Json) -> None:
+    def _on_sent(self, event: cdp.RequestExtraInfo) -> None:
         if self.wanted:
             self._of(event["requestId"]).sent = event["headers"]
 
-    def _on_received(self, event: Json) -> None:
+    def _on_received(self, event: cdp.ResponseExtraInfo) -> None:
         if self.wanted:
             request = self._of(event["requestId"])
-            text = event.get("headersText", "")
+            text = event.get("headersText") or ""
             request.round_trips.append(RoundTrip(event["statusCode"], request.sent, event["headers"], text))
             request.grown.set()
 

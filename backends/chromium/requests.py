@@ -7,13 +7,16 @@ import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends import events, network
 from horizon.backends.blocked_requests import BLOCKED
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
 from horizon.backends.popups import OpenableTab
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _KINDS: dict[str, events.RequestKind] = {"Script": "script", "Fetch": "fetch", "XHR": "fetch", "EventSource": "stream"}
 REFUSED_CERTIFICATE = "net::ERR_CERT_INVALID"
@@ -38,19 +41,21 @@ _numbers = itertools.count(1)
 class Hop:
     """One request, up to its end or its redirect."""
 
-    started: Json
+    started: cdp.RequestWillBeSent
     session: Session
     """The one that last spoke of it, and so has its body."""
     tab: OpenableTab | None
     earlier: Hop | None
     id: str = field(default_factory=lambda: f"r{next(_numbers)}")
-    response: Json | None = None
-    overheard: Json | None = None
+    response: cdp.Response | None = None
+    overheard: cdp.Response | None = None
     """The response as the browser's own process saw it, whether or not the page was there to get it."""
     has_raw_headers: bool = False
     mocked: bool = False
     error: str | None = None
-    end: Json = field(default_factory=dict)
+    received_bytes: float = 0
+    end_timestamp: float = 0
+    """By Chromium's own clock, if it reported the end."""
     answered_at: float = 0
     left_at: float = 0
     """When its page was left with the request under way."""
@@ -60,35 +65,45 @@ class Hop:
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
+    @property
+    def resource_type(self) -> str:
+        return self.started.get("type") or "Other"
+
+    @property
+    def request_id(self) -> str:
+        """Chromium's id, which all hops of a redirect share."""
+        return self.started["requestId"]
+
+    @property
+    def request(self) -> cdp.Request:
+        return self.started["request"]
+
     def tell(self, event: events.Event) -> None:
         if self.tab:
             self.tab.report(event)
 
 
-def _is_unreported(event: Json) -> bool:
+def _is_unreported(event: cdp.RequestWillBeSent) -> bool:
     url = event["request"]["url"]
     return url.startswith("data:") or url.endswith("/favicon.ico") or event.get("type") == "Preflight"
 
 
-def _error_of(end: Json) -> str | None:
-    if "errorText" not in end:
-        return None
-    error: str = end["errorText"] or end.get("blockedReason", "failed")
-    return BLOCKED if error in ("csp", "net::ERR_BLOCKED_BY_CSP") else error
-
-
-def _lacks_body(request: Json) -> bool:
-    return bool(request.get("hasPostData")) and any("bytes" not in one for one in request.get("postDataEntries", [{}]))
+def _lacks_body(request: cdp.Request) -> bool:
+    """Whether the request has a body of which some part was left out."""
+    if not request.get("hasPostData"):
+        return False
+    entries = request.get("postDataEntries")
+    return entries is None or any("bytes" not in entry for entry in entries)
 
 
 def _is_delivered(hop: Hop) -> bool:
     """It was answered, and has no body that its page could miss."""
-    if hop.response is None or hop.started.get("type") not in _OUTLIVING_SECONDS:
+    if hop.response is None or hop.resource_type not in _OUTLIVING_SECONDS:
         return False
     headers = [*hop.response["headers"].items()]
     is_empty = hop.response["status"] in (204, 205) or network.header(headers, "content-length") == "0"
-    is_beacon = hop.started["type"] == "Ping" or hop.response is hop.overheard
-    return is_empty or is_beacon or network.counts_as_delivered(hop.started["request"]["method"], headers)
+    is_beacon = hop.resource_type == "Ping" or hop.response is hop.overheard
+    return is_empty or is_beacon or network.counts_as_delivered(hop.request["method"], headers)
 
 
 class RequestTracker:
@@ -98,7 +113,7 @@ class RequestTracker:
         self.recent = BoundedDict[str, Hop](network.RECENT_REQUESTS)
         self.mocked = BoundedDict[tuple[str, str], bool](_MOST_UNDER_WAY)
         """By request and address. A mock may have answered before its request is announced."""
-        self._early_bodies = BoundedDict[tuple[str, str], Json](_MOST_EARLY_BODIES)
+        self._early_bodies: BoundedDict[tuple[str, str], cdp.Request] = BoundedDict(_MOST_EARLY_BODIES)
         self._counts: dict[Session, int] = {}
         self._keeps_bodies = False
 
@@ -116,21 +131,21 @@ class RequestTracker:
         """What the session had under way has ended with it."""
         self._counts.pop(session, None)
         for hop in [hop for hop in self._hops.values() if hop.session is session and not hop.left_at]:
-            if hop.started.get("type") == "Ping":
+            if hop.resource_type == "Ping":
                 self._leave(hop, "net::ERR_ABORTED")
             else:
                 self._finish(hop, "net::ERR_ABORTED")
 
-    def leave_document(self, tab: OpenableTab, frame: Json) -> None:
+    def leave_document(self, tab: OpenableTab, frame: cdp.Frame) -> None:
         """Chromium reports no end for what the last document left open."""
         for hop in [hop for hop in self._hops.values() if hop.tab is tab and not hop.left_at]:
-            is_navigation = hop.started.get("type") == "Document" and hop.started.get("frameId") == frame["id"]
+            is_navigation = hop.resource_type == "Document" and hop.started.get("frameId") == frame["id"]
             if hop.started["loaderId"] != frame["loaderId"] and not is_navigation:
                 self._leave(hop, _LEFT)
 
     def _leave(self, hop: Hop, error: str) -> None:
         """A beacon outlives its page, and so may a fetch, so their answers are awaited."""
-        seconds = _OUTLIVING_SECONDS.get(hop.started.get("type", ""))
+        seconds = _OUTLIVING_SECONDS.get(hop.resource_type)
         if seconds and not (hop.response or hop.overheard):
             hop.left_at = time.time()
             asyncio.get_running_loop().call_later(seconds, self._finish, hop, error)
@@ -138,19 +153,26 @@ class RequestTracker:
             self._finish(hop, error)
 
     def _finish(self, hop: Hop, error: str | None) -> None:
-        if self._hops.get(hop.started["requestId"]) is hop:
-            self._end(self._hops.pop(hop.started["requestId"]), error)
+        if self._hops.get(hop.request_id) is hop:
+            self._end(self._hops.pop(hop.request_id), error)
 
-    def adopt_parting(self, paused: Json, session: Session, tab: OpenableTab) -> None:
+    def adopt_parting(self, paused: cdp.RequestPaused, session: Session, tab: OpenableTab) -> None:
         """What a page sends as it is left is paused like any request, but never announced."""
-        self._on_request({**paused, "type": "Ping", "loaderId": "", "timestamp": 0}, session, tab, "")
+        announcement: cdp.RequestWillBeSent = {
+            "requestId": paused["requestId"],
+            "request": paused["request"],
+            "type": "Ping",
+            "loaderId": "",
+            "timestamp": 0,
+        }
+        self._on_request(announcement, session, tab, "")
         if hop := self._hops.get(paused["requestId"]):
             hop.body_known.set()
             self._leave(hop, _LEFT)
 
     def overhear(self, request_id: str, status: int, headers: dict[str, str]) -> None:
         hop = self._hops.get(request_id)
-        if hop and hop.started.get("type") in _OUTLIVING_SECONDS:
+        if hop and hop.resource_type in _OUTLIVING_SECONDS:
             hop.overheard = {"status": status, "statusText": network.reason_of(status), "headers": headers}
             if hop.left_at:
                 self._finish(hop, None)
@@ -160,7 +182,7 @@ class RequestTracker:
         if (hop := self._hops.get(request_id)) and hop.left_at:
             self._finish(hop, error)
 
-    def _on_raw_response(self, event: Json) -> None:
+    def _on_raw_response(self, event: cdp.ResponseExtraInfo) -> None:
         self.overhear(event["requestId"], event["statusCode"], event["headers"])
 
     @property
@@ -173,10 +195,12 @@ class RequestTracker:
             for session in self._counts:
                 session.post("Network.enable", **self._buffers)
 
-    def _on_request(self, event: Json, session: Session, tab: OpenableTab | None, top_frame: str) -> None:
+    def _on_request(
+        self, event: cdp.RequestWillBeSent, session: Session, tab: OpenableTab | None, top_frame: str
+    ) -> None:
         earlier = self._hops.pop(event["requestId"], None)
-        if earlier and "redirectResponse" in event:
-            self._answer(earlier, event["redirectResponse"], event.get("redirectHasExtraInfo", False))
+        if earlier and (redirect := event.get("redirectResponse")):
+            self._answer(earlier, redirect, bool(event.get("redirectHasExtraInfo")))
             self._end(earlier, None)
         elif earlier:
             # A worker announces the request for its script again.
@@ -186,8 +210,8 @@ class RequestTracker:
             return
         self._hops[event["requestId"]] = hop = Hop(event, session, tab, earlier)
         self.recent[hop.id] = hop
-        kind = _KINDS.get(event.get("type", ""), "other")
-        if event.get("type") == "Document":
+        kind = _KINDS.get(hop.resource_type, "other")
+        if hop.resource_type == "Document":
             kind = "document" if event.get("frameId") == top_frame else "frame"
         request = event["request"]
         if paused := self._early_bodies.pop((event["requestId"], request["url"]), None):
@@ -199,15 +223,15 @@ class RequestTracker:
             listener(hop)
         self._sweep(session)
 
-    def note_body(self, request_id: str, paused: Json) -> None:
+    def note_body(self, request_id: str, paused: cdp.Request) -> None:
         """A request is announced without its Blobs. They come when it is paused, which may be before or after."""
         if not self._keeps_bodies:
             return
         hop = self._hops.get(request_id)
-        if hop is None or hop.started["request"]["url"] != paused["url"]:
+        if hop is None or hop.request["url"] != paused["url"]:
             self._early_bodies[request_id, paused["url"]] = paused
         elif not hop.body_known.is_set():
-            hop.started["request"]["postDataEntries"] = paused.get("postDataEntries", ())
+            hop.request["postDataEntries"] = paused.get("postDataEntries")
             hop.body_known.set()
 
     def _sweep(self, session: Session) -> None:
@@ -219,28 +243,34 @@ class RequestTracker:
 
     def blame_certificate(self, url: str) -> None:
         for hop in self._hops.values():
-            if hop.started["request"]["url"] == url.partition("#")[0]:
+            if hop.request["url"] == url.partition("#")[0]:
                 hop.error = REFUSED_CERTIFICATE
 
     def _note_if_mocked(self, hop: Hop) -> None:
-        hop.mocked |= self.mocked.pop((hop.started["requestId"], hop.started["request"]["url"]), False)
+        hop.mocked |= self.mocked.pop((hop.request_id, hop.request["url"]), False)
 
-    def _answer(self, hop: Hop, response: Json, has_raw_headers: bool) -> None:
+    def _answer(self, hop: Hop, response: cdp.Response, has_raw_headers: bool) -> None:
         self._note_if_mocked(hop)
         hop.response, hop.has_raw_headers, hop.answered_at = response, has_raw_headers, time.time()
         hop.body_known.set()
         hop.answered.set()
         hop.tell(events.ResponseStarted(hop.id, response["status"], hop.mocked))
 
-    def _on_response(self, event: Json, session: Session) -> None:
+    def _on_response(self, event: cdp.ResponseReceived, session: Session) -> None:
         if hop := self._hops.get(event["requestId"]):
             hop.session = session
-            self._answer(hop, event["response"], event.get("hasExtraInfo", False))
+            self._answer(hop, event["response"], event["hasExtraInfo"])
 
-    def _on_end(self, event: Json, session: Session) -> None:
-        if hop := self._hops.pop(event["requestId"], None):
-            hop.session, hop.end = session, event
-            self._end(hop, _error_of(event))
+    def _on_end(self, event: cdp.LoadingFinished | cdp.LoadingFailed, session: Session) -> None:
+        if not (hop := self._hops.pop(event["requestId"], None)):
+            return
+        hop.session, hop.end_timestamp = session, event["timestamp"]
+        if "errorText" in event:
+            error = event["errorText"] or event.get("blockedReason") or "failed"
+            self._end(hop, BLOCKED if error in ("csp", "net::ERR_BLOCKED_BY_CSP") else error)
+        else:
+            hop.received_bytes = event["encodedDataLength"]
+            self._end(hop, None)
 
     def _end(self, hop: Hop, error: str | None) -> None:
         self._note_if_mocked(hop)

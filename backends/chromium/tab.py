@@ -5,16 +5,15 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.input import InputSender
-from horizon.backends.chromium.javascript import JavaScriptRunner, value_of
+from horizon.backends.chromium.javascript import JavaScriptRunner, text_of
 from horizon.backends.chromium.live_view import Screencast
 from horizon.backends.chromium.requests import REFUSED_CERTIFICATE
 from horizon.backends.chromium.tab_sessions import ContextResources, TabSessions
@@ -23,6 +22,9 @@ from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.network import Recalled
 from horizon.backends.popups import OpenableTab
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 # Chromium shows its own page for an error status that has no body, but the server did answer.
 _ANSWERED = ("net::ERR_HTTP_RESPONSE_CODE_FAILURE",)
@@ -91,39 +93,39 @@ class ChromiumTab(OpenableTab):
         self._ended.set()
         self.emit(how)
 
-    def _on_requested(self, event: Json) -> None:
+    def _on_requested(self, event: cdp.FrameRequestedNavigation) -> None:
         if event["frameId"] == self.top_frame and event["disposition"] == "currentTab":
             if event["url"].startswith("http"):
                 self.report(events.NavigationStarted())
         elif event["disposition"] in ("newTab", "newWindow"):
             self.report(events.PopupRequested())
 
-    def _on_started(self, event: Json) -> None:
+    def _on_started(self, event: cdp.FrameStartedNavigating) -> None:
         if event["frameId"] == self.top_frame and event["navigationType"] not in _SAME_DOCUMENT:
             self.report(events.NavigationStarted())
 
-    def _on_stopped(self, event: Json) -> None:
+    def _on_stopped(self, event: cdp.FrameEvent) -> None:
         if event["frameId"] == self.top_frame:
             self.report(events.NavigationEnded())
 
-    def _on_navigated(self, frame: Json) -> None:
+    def _on_navigated(self, frame: cdp.Frame) -> None:
         if frame["id"] == self.top_frame:
             self.javascript.forget()
             self.sessions.forget_frames()
             unreachable = frame.get("unreachableUrl")
-            url = unreachable or frame["url"] + frame.get("urlFragment", "")
+            url = unreachable or frame["url"] + (frame.get("urlFragment") or "")
             self.report(events.Committed(url, failed=bool(unreachable)))
             self._resources.network.requests.leave_document(self, frame)
 
-    def _on_moved(self, event: Json) -> None:
+    def _on_moved(self, event: cdp.NavigatedWithinDocument) -> None:
         if event["frameId"] == self.top_frame:
             self.report(events.Committed(event["url"], same_document=True))
 
-    def _on_dialog(self, event: Json) -> None:
-        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultPrompt", ""))
+    def _on_dialog(self, event: cdp.DialogOpening) -> None:
+        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultPrompt") or "")
         self.report(self._dialog)
 
-    def _on_dialog_closed(self, event: Json) -> None:
+    def _on_dialog_closed(self, event: cdp.DialogClosed) -> None:
         dialog, self._dialog = self._dialog, None
         if dialog:
             self.report(events.DialogClosed())
@@ -162,7 +164,7 @@ class ChromiumTab(OpenableTab):
 
     async def call(self, frame: str | None, request: str) -> str:
         _, result = await self.javascript.call(frame, request)
-        return str(result["value"])
+        return text_of(result)
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         return await self.javascript.child_frame(frame, request)
@@ -184,26 +186,9 @@ class ChromiumTab(OpenableTab):
         await self.sessions.choose_files(await self._readable(files))
 
     async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
-        group = "evaluation"
         try:
             async with asyncio.timeout(seconds):
-                # REPL mode allows a top-level await, and declaring a name a second time.
-                found = value_of(
-                    await self._send(
-                        "Runtime.evaluate", expression=expression, replMode=True, objectGroup=group, awaitPromise=True
-                    )
-                )
-                if "objectId" in found:
-                    reply = await self._send(
-                        "Runtime.callFunctionOn",
-                        objectId=found["objectId"],
-                        functionDeclaration=encode,
-                        arguments=[{"objectId": found["objectId"]}],
-                        awaitPromise=True,
-                    )
-                    self.session.post("Runtime.releaseObjectGroup", objectGroup=group)
-                    return str(value_of(reply)["value"])
-                return json.dumps(found.get("unserializableValue", found.get("value")))
+                return await self.javascript.evaluate(expression, encode)
         except TimeoutError:
             await self._stop_runaway_script()
             raise

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium import emulation
@@ -17,6 +17,9 @@ from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.popups import OpenableTab
 from horizon.backends.uploads import require_fit
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class TabSessions:
         for session in self._parents:
             session.post("Network.setCacheDisabled", cacheDisabled=bypass)
 
-    def _on_attached(self, event: Json, parent: Session) -> None:
+    def _on_attached(self, event: cdp.AttachedToTarget, parent: Session) -> None:
         session, target = parent.child(event["sessionId"]), event["targetInfo"]
         self.frames.add(target["targetId"])
         if is_frame := target["type"] == "iframe":
@@ -92,7 +95,7 @@ class TabSessions:
         self.adopt(session, parent, is_frame)
         session.post("Runtime.runIfWaitingForDebugger")
 
-    def _on_detached(self, event: Json) -> None:
+    def _on_detached(self, event: cdp.DetachedFromTarget) -> None:
         for session in [one for one in self._parents if one.id == event["sessionId"]]:
             self.end(session)
 
@@ -110,13 +113,13 @@ class TabSessions:
         """The top frame has a new document."""
         self.frames = {self._top_frame}
 
-    def _on_frame_detached(self, event: Json) -> None:
+    def _on_frame_detached(self, event: cdp.FrameDetached) -> None:
         if event["reason"] == "remove":  # Otherwise it has only moved to another process.
             self.frames.discard(event["frameId"])
 
-    def _on_chooser(self, event: Json, session: Session) -> None:
-        if "backendNodeId" in event:
-            self.chooser = session, event["backendNodeId"]
+    def _on_chooser(self, event: cdp.FileChooserOpened, session: Session) -> None:
+        if node := event.get("backendNodeId"):
+            self.chooser = session, node
             self._tab.report(events.FileChooserOpened(event["mode"] == "selectMultiple"))
 
     async def choose_files(self, files: list[str]) -> None:
@@ -125,5 +128,6 @@ class TabSessions:
         session, node = self.chooser
         if files:
             described = await session.send("DOM.describeNode", backendNodeId=node)
-            require_fit(files, "webkitdirectory" in described["node"]["attributes"][::2])
+            names_and_values = described["node"].get("attributes") or []
+            require_fit(files, "webkitdirectory" in names_and_values[::2])
         await session.send("DOM.setFileInputFiles", backendNodeId=node, files=files)

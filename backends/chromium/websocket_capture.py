@@ -5,14 +5,17 @@ from __future__ import annotations
 import base64
 import itertools
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.raw_headers import split_headers
 from horizon.backends.network import NetworkEvent, Tap
 from horizon.backends.popups import OpenableTab
+
+if TYPE_CHECKING:
+    from horizon.backends.chromium import cdp
 
 _TEXT, _BINARY = 1, 2
 _MOST_OPEN = 5_000
@@ -73,26 +76,26 @@ class WebSocketCapture:
             if tap in taps:
                 taps.remove(tap)
 
-    def _on_created(self, event: Json, session: Session, tab: OpenableTab | None) -> None:
+    def _on_created(self, event: cdp.WebSocketCreated, session: Session, tab: OpenableTab | None) -> None:
         self._open[event["requestId"]] = socket = _Socket(event["url"], session, tab)
         socket.taps += filter(socket.is_for, self._taps)
         socket.emit(socket.created())
 
-    def _on_answer(self, event: Json) -> None:
+    def _on_answer(self, event: cdp.WebSocketHandshake) -> None:
         answer = event["response"]
         if (socket := self._open.get(event["requestId"])) and answer["status"] in (101, 200):
             socket.opened = True
-            headers = split_headers(answer["headers"]), split_headers(answer.get("requestHeaders", {}))
+            headers = split_headers(answer["headers"]), split_headers(answer.get("requestHeaders") or {})
             socket.emit(network.SocketOpened(socket.id, socket.url, *headers))
 
-    def _on_message(self, kind: type[network.MessageSent], event: Json) -> None:
+    def _on_message(self, kind: type[network.MessageSent], event: cdp.WebSocketFrameEvent) -> None:
         opcode, data = event["response"]["opcode"], event["response"]["payloadData"]
         if (socket := self._open.get(event["requestId"])) and socket.taps and opcode in (_TEXT, _BINARY):
             payload = data if opcode == _TEXT else base64.b64decode(data)
             may_be_blob = payload == b"" and kind is network.MessageSent
             socket.emit(kind(socket.id, socket.url, payload, _BLOB if may_be_blob else None))
 
-    def _on_error(self, event: Json) -> None:
+    def _on_error(self, event: cdp.WebSocketFrameError) -> None:
         if socket := self._open.get(event["requestId"]):
             socket.emit(network.SocketFailed(socket.id, socket.url, event["errorMessage"]))
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from websockets.exceptions import WebSocketException
 
-from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.blocked_requests import reporting_script
 from horizon.backends.browser_folders import Folders
@@ -18,11 +17,15 @@ from horizon.backends.firefox.connection import Connection
 from horizon.backends.firefox.console import pacing_script
 from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.preferences import write_preferences
-from horizon.backends.firefox.privileged import Privileged
+from horizon.backends.firefox.privileged import Privileged, Report
 from horizon.backends.firefox.process import Process
+from horizon.backends.firefox.routing import route_events
 from horizon.backends.firefox.session import Session
-from horizon.backends.firefox.tab import EVENT_HANDLERS, FirefoxTab
+from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.firefox.taps import Taps
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 _LAUNCH_SECONDS = 40
 _QUIT_SECONDS = 10
@@ -41,8 +44,7 @@ class Browser:
         self._running = self.session.tasks.spawn(self._run(), "listen to Firefox")
         connection.on("browsingContext.contextCreated", self._on_created)
         connection.on("browsingContext.contextDestroyed", self._on_destroyed)
-        for name, handler in EVENT_HANDLERS.items():
-            connection.on(name, self._routed(handler))
+        route_events(connection, self.tabs)
         self.taps = Taps(self.session, self.tabs)
 
     @classmethod
@@ -91,16 +93,9 @@ class Browser:
         await self._process.end(_QUIT_SECONDS if self._quitting else 0)
         self.session.tasks.cancel()
 
-    def _routed(self, handler: Callable[[FirefoxTab, Json], None]) -> Callable[[Json], None]:
-        def route(event: Json) -> None:
-            if tab := self.tabs.get(event.get("source", event).get("context")):
-                handler(tab, event)
-
-        return route
-
-    def _on_created(self, event: Json) -> None:
-        if event["parent"]:
-            if tab := self.tabs.get(event["parent"]):
+    def _on_created(self, event: bidi.ContextInfo) -> None:
+        if parent := event.get("parent"):
+            if tab := self.tabs.get(parent):
                 self.tabs[event["context"]] = tab
             return
         if event["context"].isdecimal():
@@ -110,14 +105,14 @@ class Browser:
         if opener and opener.container.id == event["userContext"]:
             FirefoxTab(event["context"], opener.container, self.tabs).open_from(opener)
 
-    def _on_destroyed(self, event: Json) -> None:
+    def _on_destroyed(self, event: bidi.ContextInfo) -> None:
         tab = self.tabs.pop(event["context"], None)
         if tab and tab.id == event["context"]:
             tab.end(events.Closed())
         for child in event["children"] or ():
             self._on_destroyed(child)
 
-    def _on_report(self, report: Json) -> None:
+    def _on_report(self, report: Report) -> None:
         if tab := self.tabs.get(report.get("tab") or self.session.turns.latest or ""):
             tab.on_report(report)
 

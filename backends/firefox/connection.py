@@ -11,13 +11,16 @@ import socket
 import sys
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
 from horizon._json import Json
 from horizon.backends.contract import BackendError, ScriptFailed
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi, bidi_methods
 
 log = logging.getLogger(__name__)
 
@@ -31,15 +34,14 @@ class CommandFailed(BackendError):
         self.code = code
 
 
-def text(value: str) -> Json:
+def text(value: str) -> bidi.StringValue:
     return {"type": "string", "value": value}
 
 
-def value_of(reply: Json) -> Json:
+def value_of(reply: bidi.ScriptResult) -> bidi.RemoteValue:
     if reply["type"] == "exception":
         raise ScriptFailed(reply["exceptionDetails"]["text"])
-    result: Json = reply["result"]
-    return result
+    return reply["result"]
 
 
 class Connection:
@@ -47,7 +49,7 @@ class Connection:
         self._socket = websocket
         self._numbers = itertools.count(1)
         self._replies: dict[int, asyncio.Future[Json]] = {}
-        self._handlers: defaultdict[str, list[Callable[[Json], None]]] = defaultdict(list)
+        self._handlers: defaultdict[str, list[Callable[[Json], object]]] = defaultdict(list)
 
     @classmethod
     async def open(cls, address: str) -> Connection:
@@ -56,7 +58,7 @@ class Connection:
         )
         return cls(websocket)
 
-    def on(self, event: str, handler: Callable[[Json], None]) -> None:
+    def _on(self, event: str, handler: Callable[[Json], object]) -> None:
         self._handlers[event].append(handler)
 
     async def subscribe(self) -> None:
@@ -72,7 +74,7 @@ class Connection:
             with contextlib.suppress(OSError):
                 self._socket.transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
-    async def send(self, method: str, **params: Any) -> Json:
+    async def _send(self, method: str, **params: object) -> object:
         number = next(self._numbers)
         self._replies[number] = reply = asyncio.get_running_loop().create_future()
         try:
@@ -85,8 +87,11 @@ class Connection:
             del self._replies[number]
         if message["type"] == "error":
             raise CommandFailed(message["error"], message["message"])
-        result: Json = message["result"]
-        return result
+        return message["result"]
+
+    # The same two methods, typed by the name of the event or the command.
+    on = cast("bidi_methods.Subscribe", _on)
+    send = cast("bidi_methods.Send", _send)
 
     async def listen(self) -> None:
         """Deliver replies and events until the browser is gone."""

@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from horizon._json import Json
 from horizon.backends.conditions import Emulation
 
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi_methods
 
-def _commands(wanted: Emulation) -> dict[str, Json]:
+
+def _commands(wanted: Emulation) -> dict[bidi_methods.Command, Json]:
     place, screen = wanted.position, wanted.screen
     return {
-        "setUserAgentOverride": {"userAgent": wanted.user_agent},
-        "setLocaleOverride": {"locale": wanted.locale},
-        "setTimezoneOverride": {"timezone": wanted.timezone},
-        "setGeolocationOverride": {"coordinates": place and {"latitude": place[0], "longitude": place[1]}},
-        "setScreenSettingsOverride": {"screenArea": screen and {"width": screen[0], "height": screen[1]}},
-        "setNetworkConditions": {"networkConditions": {"type": "offline"} if wanted.network == "offline" else None},
+        "emulation.setUserAgentOverride": {"userAgent": wanted.user_agent},
+        "emulation.setLocaleOverride": {"locale": wanted.locale},
+        "emulation.setTimezoneOverride": {"timezone": wanted.timezone},
+        "emulation.setGeolocationOverride": {"coordinates": place and {"latitude": place[0], "longitude": place[1]}},
+        "emulation.setScreenSettingsOverride": {"screenArea": screen and {"width": screen[0], "height": screen[1]}},
+        "emulation.setNetworkConditions": {
+            "networkConditions": {"type": "offline"} if wanted.network == "offline" else None
+        },
     }
 
 
-def changes(old: Emulation, new: Emulation) -> dict[str, Json]:
-    return {f"emulation.{name}": given for name, given in _commands(new).items() if given != _commands(old)[name]}
+def changes(old: Emulation, new: Emulation) -> dict[bidi_methods.Command, Json]:
+    before = _commands(old)
+    return {method: params for method, params in _commands(new).items() if params != before[method]}

@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.contract import BackendError
+from horizon.backends.firefox.privileged import ChooserReport
 from horizon.backends.uploads import require_fit
 
 _OPEN_SECONDS = 5
@@ -22,7 +22,7 @@ class FileChooser:
         self._takes_folder = False
         self._opening: asyncio.Event | None = None
 
-    def on_opened(self, report: Json) -> None:
+    def on_opened(self, report: ChooserReport) -> None:
         self.is_open, self._takes_folder = True, report["folder"]
         if self._opening:
             self._opening.set()

@@ -7,8 +7,8 @@ import base64
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends import network
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import BackendError
@@ -16,6 +16,9 @@ from horizon.backends.firefox.connection import Connection
 from horizon.backends.network import Headers, Tap
 from horizon.backends.page_visits import PageVisit
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 _BODY_SECONDS = 10
 _BODIES_AT_ONCE = 4
@@ -25,44 +28,46 @@ _NOT_LISTENED_TO = ("NS_BINDING_ABORTED", "NS_ERROR_FAILURE", "NS_ERROR_UNEXPECT
 _TYPES = {"iframe": "document", "frame": "document", "style": "stylesheet", "xmlhttprequest": "xhr", "": "other"}
 
 
-def bytes_of(value: Json) -> bytes:
+def bytes_of(value: bidi.BytesValue) -> bytes:
     return base64.b64decode(value["value"]) if value["type"] == "base64" else value["value"].encode(errors="replace")
 
 
-def headers_of(message: Json) -> Headers:
+def headers_of(message: bidi.RequestData | bidi.ResponseData) -> Headers:
     return [(one["name"], bytes_of(one["value"]).decode(errors="replace")) for one in message["headers"]]
 
 
-def hop_id_of(event: Json, back: int = 0) -> str:
+def hop_id_of(event: bidi.RequestEvent, back: int = 0) -> str:
     return f"r{event['request']['request']}/{event['redirectCount'] - back}"
 
 
-def error_of(end: Json, response_headers: Headers | None) -> str | None:
-    error: str | None = end.get("errorText")
-    if error in _NOT_LISTENED_TO and response_headers is not None and end["request"]["destination"] == "":
-        return None if network.counts_as_delivered(end["request"]["method"], response_headers) else error
+def error_of(end: bidi.ResponseEvent | bidi.FetchError, response_headers: Headers | None) -> str | None:
+    """None also for a beacon or a fetch that Firefox calls aborted only because nobody read its answer."""
+    if "errorText" not in end:
+        return None
+    request, error = end["request"], end["errorText"]
+    if error in _NOT_LISTENED_TO and response_headers is not None and request["destination"] == "":
+        return None if network.counts_as_delivered(request["method"], response_headers) else error
     return error
 
 
-def _timings(mark: Json) -> dict[str, float]:
-    spans = {
-        "dns": ("dnsStart", "dnsEnd"),
-        "connect": ("connectStart", "connectEnd"),
-        "ssl": ("tlsStart", "connectEnd"),
-        "wait": ("requestStart", "responseStart"),
-        "receive": ("responseStart", "responseEnd"),
-    }
-    # A mark that was never set is 0.
-    return network.phases(**{name: (mark[start] or -1, mark[end]) for name, (start, end) in spans.items()})
+def _timings(mark: bidi.FetchTimingInfo) -> dict[str, float]:
+    # A mark that was never set is 0, and `phases` leaves out a phase that starts at -1.
+    return network.phases(
+        dns=(mark["dnsStart"] or -1, mark["dnsEnd"]),
+        connect=(mark["connectStart"] or -1, mark["connectEnd"]),
+        ssl=(mark["tlsStart"] or -1, mark["connectEnd"]),
+        wait=(mark["requestStart"] or -1, mark["responseStart"]),
+        receive=(mark["responseStart"] or -1, mark["responseEnd"]),
+    )
 
 
-def _answer(event: Json) -> network.HttpResponse:
+def _answer(event: bidi.ResponseEvent) -> network.HttpResponse:
     request, response = event["request"], event["response"]
     facts = response["status"], response["statusText"], response["protocol"].upper()
     return network.HttpResponse(hop_id_of(event), request["url"], *facts, headers_of(response), headers_of(request))
 
 
-def _request(event: Json) -> network.HttpRequest:
+def _request(event: bidi.RequestEvent) -> network.HttpRequest:
     request = event["request"]
     kind = request["destination"] or request["initiatorType"] or ""
     facts = request["url"], request["method"], _TYPES.get(kind, kind), headers_of(request)
@@ -73,17 +78,19 @@ def _request(event: Json) -> network.HttpRequest:
 
 async def add_collector(connection: Connection, user_context: str, largest: int) -> str:
     wanted = {"dataTypes": ["request", "response"], "maxEncodedDataSize": largest, "userContexts": [user_context]}
-    return str((await connection.send("network.addDataCollector", **wanted))["collector"])
+    return (await connection.send("network.addDataCollector", **wanted))["collector"]
 
 
-async def collected(connection: Connection, event: Json, data_type: str, **how: object) -> bytes | None:
+async def collected(connection: Connection, event: bidi.RequestEvent, data_type: str, **how: object) -> bytes | None:
     with contextlib.suppress(BackendError, TimeoutError):
         asking = connection.send("network.getData", dataType=data_type, request=event["request"]["request"], **how)
         return bytes_of((await asyncio.wait_for(asking, _BODY_SECONDS))["bytes"])
     return None
 
 
-async def recall(connection: Connection, event: Json, ended: bool) -> network.Recalled:
+async def recall(
+    connection: Connection, event: bidi.BeforeRequestSent | bidi.ResponseEvent, ended: bool
+) -> network.Recalled:
     """`event` is the request's latest."""
     request = _request(event)
     if event["request"]["bodySize"]:
@@ -119,7 +126,7 @@ class HttpCapture:
                 await self._connection.send("network.removeDataCollector", collector=self._collector)
 
     def _in_order(
-        self, event: Json, told: network.NetworkEvent | Callable[[], Awaitable[network.NetworkEvent]]
+        self, event: bidi.RequestEvent, told: network.NetworkEvent | Callable[[], Awaitable[network.NetworkEvent]]
     ) -> None:
         """A body takes time to fetch, and what follows it in its request waits for it."""
         request = event["request"]["request"]
@@ -143,11 +150,11 @@ class HttpCapture:
         else:
             self._last_steps[request] = self._tasks.spawn(step(), "report a request")
 
-    async def _collected(self, event: Json, data_type: str) -> bytes | None:
+    async def _collected(self, event: bidi.RequestEvent, data_type: str) -> bytes | None:
         async with self._fetching:
             return await collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
-    def on_request(self, event: Json, visit: PageVisit | None) -> None:
+    def on_request(self, event: bidi.RequestEvent, visit: PageVisit | None) -> None:
         request, hop_id, headers = event["request"], hop_id_of(event), headers_of(event["request"])
         # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
         if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
@@ -163,23 +170,24 @@ class HttpCapture:
 
         self._in_order(event, with_body if self._collector and request["bodySize"] else started)
 
-    def _tell_answer(self, event: Json) -> None:
+    def _tell_answer(self, event: bidi.ResponseEvent) -> None:
         if self._answers.get(hop_id_of(event), True) is None:
             self._answers[hop_id_of(event)] = answer = _answer(event)
             self._in_order(event, answer)
 
-    def on_response(self, event: Json) -> None:
+    def on_response(self, event: bidi.ResponseEvent) -> None:
         if not event["response"].get("authChallenges"):  # A challenge may yet be met.
             self._tell_answer(event)
 
-    def on_end(self, event: Json) -> None:
+    def on_end(self, event: bidi.ResponseEvent | bidi.FetchError) -> None:
         request, hop_id, at = event["request"], hop_id_of(event), time.time()
         if hop_id not in self._answers:
             return
+        size = None
         if "response" in event:
             self._tell_answer(event)
+            size = event["response"]["bodySize"]
         answer = self._answers.pop(hop_id)
-        size = event.get("response", {}).get("bodySize")
         if self._collector and answer and network.has_body(answer):
 
             async def body() -> network.HttpBody:

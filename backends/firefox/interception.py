@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import base64
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from horizon._json import Json
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, InterceptedRequest, MockResponse
 from horizon.backends.firefox.connection import Connection, text
@@ -14,6 +14,9 @@ from horizon.backends.firefox.http_capture import collected, headers_of, hop_id_
 from horizon.backends.network import LARGEST_BODY, reason_of
 from horizon.backends.popups import OpenableTab
 from horizon.backends.tasks import Tasks
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 _MOST_UNDER_WAY = 10_000
 
@@ -29,8 +32,10 @@ class Interception:
         self._mocked = BoundedDict[str, None](_MOST_UNDER_WAY)
         self._tasks = Tasks()
         connection.on("network.beforeRequestSent", self._on_request)
-        for name in ("beforeRequestSent", "responseStarted", "responseCompleted", "fetchError"):
-            connection.on(f"network.{name}", self._mark)
+        connection.on("network.beforeRequestSent", self._mark)
+        connection.on("network.responseStarted", self._mark)
+        connection.on("network.responseCompleted", self._mark)
+        connection.on("network.fetchError", self._mark)
 
     async def update(self) -> None:
         """One intercept serves all tabs, as one for a popup would come after its first request."""
@@ -47,23 +52,23 @@ class Interception:
                 await self._connection.send("network.removeIntercept", intercept=intercept)
                 await self._connection.send("network.removeDataCollector", collector=self._collector)
 
-    def _mark(self, event: Json) -> None:
+    def _mark(self, event: bidi.RequestEvent) -> None:
         event["mocked"] = hop_id_of(event) in self._mocked
 
-    def _on_request(self, event: Json) -> None:
+    def _on_request(self, event: bidi.RequestEvent) -> None:
         if not event["isBlocked"]:
             return
-        tab = self._tabs.get(event["context"])
+        tab = self._tabs.get(event["context"] or "")
         if tab and tab.mocker and event["request"]["bodySize"]:
             event["deciding"] = self._tasks.spawn(self._decide_by_body(event, tab), "read a request's body")
         else:
             self._decide(event, tab, b"")
 
-    async def _decide_by_body(self, event: Json, tab: OpenableTab) -> None:
+    async def _decide_by_body(self, event: bidi.RequestEvent, tab: OpenableTab) -> None:
         self._decide(event, tab, await collected(self._connection, event, "request"))
         self._mark(event)
 
-    def _decide(self, event: Json, tab: OpenableTab | None, body: bytes | None) -> None:
+    def _decide(self, event: bidi.RequestEvent, tab: OpenableTab | None, body: bytes | None) -> None:
         request = event["request"]
         answer = (
             tab
@@ -78,7 +83,9 @@ class Interception:
     async def _give(self, request: str, answer: MockResponse, latency: float) -> None:
         await asyncio.sleep(answer.seconds + latency)
         if answer.status is None:
-            await self._connection.send(f"network.{'fail' if answer.fails else 'continue'}Request", request=request)
+            await self._connection.send(
+                "network.failRequest" if answer.fails else "network.continueRequest", request=request
+            )
             return
         await self._connection.send(
             "network.provideResponse",

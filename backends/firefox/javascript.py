@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal, cast
 
 from horizon._json import Json
 from horizon.backends.contract import FrameGone, ScriptFailed
 from horizon.backends.firefox.connection import CommandFailed, Connection, text, value_of
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 _SANDBOX = "horizon"
 _SHALLOW = {"maxObjectDepth": 0, "maxDomDepth": 0}
@@ -33,6 +37,15 @@ _POSSIBLE_HOSTS = f"""(root = document) => {{
 }}"""
 
 
+def text_of(result: bidi.RemoteValue) -> str:
+    return str(cast("bidi.StringValue", result)["value"])
+
+
+def reference_to(node: bidi.RemoteValue) -> Json:
+    """How a command's arguments name a node that an earlier one returned."""
+    return {"sharedId": node.get("sharedId")}
+
+
 class JavaScriptRunner:
     def __init__(self, connection: Connection, tab: str, library: str) -> None:
         self._connection = connection
@@ -40,7 +53,9 @@ class JavaScriptRunner:
         self._library = library
         self._installs = 0
 
-    async def _run(self, frame: str | None, function: str, *given: Json, **options: Any) -> Json:
+    async def _run(
+        self, frame: str | None, function: str, *given: Mapping[str, object], **options: object
+    ) -> bidi.RemoteValue:
         try:
             reply = await self._connection.send(
                 "script.callFunction",
@@ -54,7 +69,7 @@ class JavaScriptRunner:
             raise FrameGone(str(error)) from None
         return value_of(reply)
 
-    async def call(self, frame: str | None, request: str, *nodes: Json, then: str = "") -> Json:
+    async def call(self, frame: str | None, request: str, *nodes: Json, then: str = "") -> bidi.RemoteValue:
         """`library(request, ...nodes)`, or the property of its value that `then` reads."""
         call, given = f"(await library(...given)){then}", (text(request), *nodes)
         if_installed = f"async (...given) => Object.hasOwn(globalThis, 'library') && {call}"
@@ -76,19 +91,22 @@ class JavaScriptRunner:
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         window = await self.call(frame, request, then="?.contentWindow")
-        return str(window["value"]["context"]) if window["type"] == "window" else None
+        return window["value"]["context"] if window["type"] == "window" else None
 
     async def reveal_closed_roots(self, frame: str | None, request: str, *within: Json) -> bool:
         """No script sees a closed root, but BiDi's description of its host names it."""
-        hosts = await self._run(frame, _POSSIBLE_HOSTS, *within, serializationOptions={"maxDomDepth": 0})
-        roots = [root for host in hosts["value"] if (root := host["value"].get("shadowRoot"))]
+        found = await self._run(frame, _POSSIBLE_HOSTS, *within, serializationOptions={"maxDomDepth": 0})
+        hosts = cast("list[bidi.NodeValue]", found.get("value"))
+        roots = [root for host in hosts if (node := host.get("value")) and (root := node.get("shadowRoot"))]
         for root in roots:
-            reference = {"sharedId": root["sharedId"]}
+            reference = reference_to(root)
             await self.call(frame, request, reference)
             await self.reveal_closed_roots(frame, request, reference)
         return bool(roots)
 
-    async def _in_page(self, method: str, **params: Any) -> Json:
+    async def _in_page(
+        self, method: Literal["script.evaluate", "script.callFunction"], **params: object
+    ) -> bidi.RemoteValue:
         try:
             reply = await self._connection.send(method, target={"context": self._tab}, awaitPromise=True, **params)
         except CommandFailed as error:
@@ -103,20 +121,18 @@ class JavaScriptRunner:
         reply = await self._connection.send(
             "script.evaluate", expression=f"throw new Error('sound');{script}", target=target, awaitPromise=False
         )
-        return bool(reply["exceptionDetails"]["text"] == "Error: sound")
+        return reply["type"] == "exception" and reply["exceptionDetails"]["text"] == "Error: sound"
 
     async def evaluate(self, script: str, encode: str) -> str:
         value = await self._in_page(
             "script.evaluate", expression=script, resultOwnership="root", serializationOptions=_SHALLOW
         )
-        if "handle" not in value:
+        if not (handle := value.get("handle")):
             return json.dumps(value.get("value"))
         # Firefox passes arguments with the page's own `Array.prototype.push`, which a page may have spoiled.
         function = f'function () {{ "use strict"; return ({encode})(this); }}'
         try:
-            encoded = await self._in_page(
-                "script.callFunction", functionDeclaration=function, this={"handle": value["handle"]}
-            )
+            encoded = await self._in_page("script.callFunction", functionDeclaration=function, this={"handle": handle})
         finally:
-            await self._connection.send("script.disown", handles=[value["handle"]], target={"context": self._tab})
-        return str(encoded["value"])
+            await self._connection.send("script.disown", handles=[handle], target={"context": self._tab})
+        return text_of(encoded)

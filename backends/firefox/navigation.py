@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.contract import NavigationFailed
 from horizon.backends.firefox.connection import CommandFailed, Connection
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 # Any other scheme is another program's, and Firefox never says that such a navigation is over.
 _SCHEMES = ("http:", "https:", "about:blank", "data:", "blob:")
@@ -44,46 +46,49 @@ class Navigation:
         self._moved_on.set()
         self._moved_on = asyncio.Event()
 
-    def on_started(self, event: Json) -> None:
+    def on_started(self, event: bidi.NavigationStarted) -> None:
         # There is no address yet while the page asks whether to leave.
         if (event.get("url") or "about:blank").startswith(_SCHEMES):
             self._url = event.get("url") or self._url
             self._set(event["navigation"])
             self._emit(events.NavigationStarted())
 
-    def on_request(self, event: Json) -> None:
+    def on_request(self, event: bidi.RequestEvent) -> None:
         if self.under_way and event["navigation"] == self._under_way:
             self._url = event["request"]["url"]
 
-    def on_request_failed(self, event: Json) -> None:
+    def on_request_failed(self, event: bidi.FetchError) -> None:
         """An answer with no content ends this way. Any other failure commits an error page."""
         if "ABORT" in event["errorText"]:
-            self.on_ended(event)
+            self._end(event["navigation"])
 
-    def on_ended(self, event: Json) -> None:
-        if self.under_way and event["navigation"] == self._under_way:
+    def on_failed(self, event: bidi.NavigationInfo) -> None:
+        self._end(event["navigation"])
+
+    def _end(self, navigation: str | None) -> None:
+        if self.under_way and navigation == self._under_way:
             self._set(None)
             self._emit(events.NavigationEnded())
 
-    def on_download(self, event: Json) -> None:
+    def on_download(self, event: bidi.NavigationInfo) -> None:
         self._downloaded = event["navigation"]
-        self.on_ended(event)
+        self._end(event["navigation"])
 
-    def on_committed(self, event: Json) -> None:
+    def on_committed(self, event: bidi.NavigationInfo) -> None:
         self.failed = event["url"].startswith(_ERROR_PAGES)
         self._set(None)
         self._emit(events.Committed(self._url if self.failed else event["url"], failed=self.failed))
 
-    def on_moved(self, event: Json) -> None:
+    def on_moved(self, event: bidi.HistoryUpdated) -> None:
         if not self.failed:
             self._emit(events.Committed(event["url"], same_document=True))
 
-    def on_parsed(self, _: Json) -> None:
+    def on_parsed(self, _: bidi.NavigationInfo) -> None:
         self._emit(events.Loaded("dom_content_loaded"))
         if self.failed:
             self._emit(events.Loaded("load"))  # Firefox reports none for its error pages.
 
-    def on_loaded(self, _: Json) -> None:
+    def on_loaded(self, _: bidi.NavigationInfo) -> None:
         self._emit(events.Loaded("load"))
 
     async def go(self, url: str) -> Literal["committed", "download", "aborted"]:

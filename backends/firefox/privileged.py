@@ -3,26 +3,45 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 from horizon import assets
-from horizon._json import Json
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection, text
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 _CALL = "(request) => horizon(request)"
 _CHANNEL = "reports"
 
 
+class ChooserReport(TypedDict):
+    kind: Literal["chooser"]
+    tab: str | None
+    multiple: bool
+    folder: bool
+
+
+class TabReport(TypedDict):
+    """A tab has crashed, or some window has opened."""
+
+    kind: Literal["crash", "window"]
+    tab: NotRequired[str | None]
+
+
+Report = ChooserReport | TabReport
+
+
 class Privileged:
-    def __init__(self, connection: Connection, on_report: Callable[[Json], None]) -> None:
+    def __init__(self, connection: Connection, on_report: Callable[[Report], None]) -> None:
         self._connection = connection
         self._window = ""
         self._on_report = on_report
         connection.on("script.message", self._on_message)
 
-    def _on_message(self, message: Json) -> None:
+    def _on_message(self, message: bidi.Message) -> None:
         if message["channel"] == _CHANNEL:
             self._on_report(json.loads(message["data"]["value"]))
 
@@ -39,7 +58,7 @@ class Privileged:
         channel = {"type": "channel", "value": {"channel": _CHANNEL}}
         await self._run(f"async (send) => {{ {main}\nglobalThis.horizon = privileged(send, {more}); }}", channel)
 
-    async def _run(self, function: str, argument: Json) -> Json:
+    async def _run(self, function: str, argument: Mapping[str, object]) -> bidi.RemoteValue:
         reply = await self._connection.send(
             "script.callFunction",
             functionDeclaration=function,
@@ -49,8 +68,7 @@ class Privileged:
         )
         if reply["type"] == "exception":
             raise BackendError(reply["exceptionDetails"]["text"].removeprefix("Error: "))
-        result: Json = reply["result"]
-        return result
+        return reply["result"]
 
     async def call(self, method: str, **given: Any) -> Any:
         """Returns a string, a boolean or None."""

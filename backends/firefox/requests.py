@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from horizon._json import Json
 from horizon.backends import events
@@ -14,6 +15,9 @@ from horizon.backends.firefox.session import Container
 from horizon.backends.network import RECENT_REQUESTS, Recalled
 from horizon.backends.origins import origin_of
 
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
+
 _ANSWERED_SCHEMES = ("digest", "basic")
 _MOST_OPEN = 5_000
 
@@ -22,15 +26,15 @@ _MOST_OPEN = 5_000
 class _Hop:
     status_told: bool = False
     signed_in: bool = False
-    challenge: Json | None = None
+    challenge: bidi.ResponseEvent | None = None
     """The server's 401, until it is answered."""
 
 
-def _realms(event: Json) -> dict[str, str]:
+def _realms(event: bidi.ResponseEvent) -> dict[str, str]:
     return {one["scheme"].lower(): one.get("realm") or "" for one in event["response"].get("authChallenges") or ()}
 
 
-def _kind(event: Json, tab: str) -> events.RequestKind:
+def _kind(event: bidi.RequestEvent, tab: str) -> events.RequestKind:
     request = event["request"]
     if event["navigation"] or request["destination"] in ("document", "iframe", "frame"):
         return "document" if event["context"] == tab and request["destination"] == "document" else "frame"
@@ -47,13 +51,13 @@ class RequestTracker:
         self._tab_id = tab_id
         self._report = report
         self._open = BoundedDict[str, _Hop](_MOST_OPEN)
-        self._recent = BoundedDict[str, Json](RECENT_REQUESTS)
+        self._recent: BoundedDict[str, bidi.BeforeRequestSent | bidi.ResponseEvent] = BoundedDict(RECENT_REQUESTS)
 
     async def recall(self, hop_id: str) -> Recalled | None:
         event = self._recent.get(hop_id)
         return await recall(self._container.session.connection, event, hop_id not in self._open) if event else None
 
-    def on_request(self, event: Json) -> None:
+    def on_request(self, event: bidi.BeforeRequestSent) -> None:
         request, hop_id = event["request"], hop_id_of(event)
         if hop := self._open.get(hop_id):
             hop.challenge = None  # A request that is sent again with credentials is announced again.
@@ -62,27 +66,31 @@ class RequestTracker:
             kind, redirected = _kind(event, self._tab_id), event["redirectCount"] > 0
             self._report(events.RequestStarted(hop_id, request["url"], request["method"], kind, redirected))
 
-    def _tell_status(self, event: Json) -> None:
+    def _tell_status(self, event: bidi.ResponseEvent) -> None:
         if (hop := self._open.get(hop_id_of(event))) and not hop.status_told:
             hop.status_told, self._recent[hop_id_of(event)] = True, event
             self._report(events.ResponseStarted(hop_id_of(event), event["response"]["status"], event["mocked"]))
 
-    def on_response(self, event: Json) -> None:
+    def on_response(self, event: bidi.ResponseEvent) -> None:
         if hop := self._open.get(hop_id_of(event)):
             # A proxy's challenge is a 407, so it is never answered.
             hop.challenge = event if event["response"]["status"] == 401 and _realms(event) else None
             if not hop.challenge:
                 self._tell_status(event)
 
-    def on_end(self, event: Json) -> None:
+    def on_end(self, event: bidi.ResponseEvent | bidi.FetchError) -> None:
+        hop_id = hop_id_of(event)
         if "response" in event:
             self._tell_status(event)
-        if self._open.pop(hop_id_of(event), None):
-            response = self._recent.get(hop_id_of(event), {}).get("response") if "errorText" in event else None
-            error = error_of(event, headers_of(response) if response else None)
-            self._report(events.RequestEnded(hop_id_of(event), error, event["mocked"]))
+        if not self._open.pop(hop_id, None):
+            return
+        error = None
+        if "errorText" in event:
+            latest = self._recent.get(hop_id)
+            error = error_of(event, headers_of(latest["response"]) if latest and "response" in latest else None)
+        self._report(events.RequestEnded(hop_id, error, event["mocked"]))
 
-    def on_challenge(self, event: Json) -> None:
+    def on_challenge(self, event: bidi.ResponseEvent) -> None:
         # After a redirect this event still describes the first hop. Only the response says who is asking.
         request_id, session = event["request"]["request"], self._container.session
         hop = next((hop for name, hop in reversed(self._open.items()) if name.startswith(f"r{request_id}/")), None)

@@ -5,27 +5,30 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
-from horizon.backends.firefox import console, live_view
+from horizon.backends.firefox import live_view
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
 from horizon.backends.firefox.file_chooser import FileChooser
 from horizon.backends.firefox.input import InputSender
-from horizon.backends.firefox.javascript import JavaScriptRunner
+from horizon.backends.firefox.javascript import JavaScriptRunner, reference_to, text_of
 from horizon.backends.firefox.navigation import Navigation, is_privileged
+from horizon.backends.firefox.privileged import Report
 from horizon.backends.firefox.requests import RequestTracker
 from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.top_level_await import runnable
 from horizon.backends.inputs import Input, Key, PointerButton
 from horizon.backends.network import Recalled
 from horizon.backends.popups import OpenableTab
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 
 class FirefoxTab(OpenableTab):
@@ -57,45 +60,39 @@ class FirefoxTab(OpenableTab):
         self._session.tasks.spawn(self.close(), "close an abandoned tab")
         self.end(how)
 
-    def on_report(self, report: Json) -> None:
-        match report["kind"]:
-            case "crash":
-                self._abandon(events.Crashed())
-            case "window":
-                self.report(events.PopupRequested())
-            case "chooser":
-                self._chooser.on_opened(report)
-
-    def on_navigation(self, event: Json, handler: Callable[[Navigation, Json], None]) -> None:
-        if event["context"] != self.id:
-            return
-        # An error page has links to Firefox's settings.
-        if is_privileged(url := event.get("url") or ""):
-            self._abandon(events.Crashed() if url.startswith("about:tabcrashed") else events.Closed())
+    def on_report(self, report: Report) -> None:
+        if report["kind"] == "chooser":
+            self._chooser.on_opened(report)
+        elif report["kind"] == "window":
+            self.report(events.PopupRequested())
         else:
-            handler(self.navigation, event)
+            self._abandon(events.Crashed())
 
-    def on_dialog(self, event: Json) -> None:
-        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultValue", ""))
+    def close_if_privileged(self, url: str) -> bool:
+        """Closes the tab if it is going to one of Firefox's own pages. An error page has links to the settings."""
+        if not is_privileged(url):
+            return False
+        self._abandon(events.Crashed() if url.startswith("about:tabcrashed") else events.Closed())
+        return True
+
+    def on_dialog(self, event: bidi.UserPromptOpened) -> None:
+        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultValue") or "")
         self.report(self._dialog)
 
-    def on_dialog_closed(self, _: Json) -> None:
+    def on_dialog_closed(self, _: object) -> None:
         if self._dialog:
             self._dialog = None
             self.report(events.DialogClosed())
 
-    def on_download(self, event: Json) -> None:
+    def on_download(self, event: bidi.DownloadWillBegin) -> None:
         self.report(events.DownloadStarted(FirefoxDownload(self.container, event)))
         self.navigation.on_download(event)
 
-    def on_log(self, event: Json) -> None:
-        self.report(console.event_of(event))
-
-    def on_request(self, event: Json) -> None:
+    def on_request(self, event: bidi.BeforeRequestSent) -> None:
         self.navigation.on_request(event)
         self.requests.on_request(event)
 
-    def on_request_failed(self, event: Json) -> None:
+    def on_request_failed(self, event: bidi.FetchError) -> None:
         self.requests.on_end(event)
         self.navigation.on_request_failed(event)
 
@@ -122,7 +119,7 @@ class FirefoxTab(OpenableTab):
         await self._privileged("reload")
 
     async def call(self, frame: str | None, request: str) -> str:
-        return str((await self._javascript.call(frame, request))["value"])
+        return text_of(await self._javascript.call(frame, request))
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         return await self._javascript.child_frame(frame, request)
@@ -134,7 +131,7 @@ class FirefoxTab(OpenableTab):
         return await asyncio.to_thread(self._session.folders.readable, files, self.container.folder)
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
-        element = {"sharedId": (await self._javascript.call(frame, request)).get("sharedId")}
+        element = reference_to(await self._javascript.call(frame, request))
         paths = await self._readable(files)
         if any(file.is_dir() for file in files):
             if self._chooser.is_open:
@@ -237,27 +234,3 @@ class FirefoxTab(OpenableTab):
     async def close(self) -> None:
         with contextlib.suppress(BackendError):
             await self._send("browsingContext.close", context=self.id)
-
-
-def _of_top_frame(handler: Callable[[Navigation, Json], None]) -> Callable[[FirefoxTab, Json], None]:
-    return lambda tab, event: tab.on_navigation(event, handler)
-
-
-EVENT_HANDLERS: dict[str, Callable[[FirefoxTab, Json], None]] = {
-    "browsingContext.navigationStarted": _of_top_frame(Navigation.on_started),
-    "browsingContext.navigationFailed": _of_top_frame(Navigation.on_ended),
-    "browsingContext.navigationCommitted": _of_top_frame(Navigation.on_committed),
-    "browsingContext.fragmentNavigated": _of_top_frame(Navigation.on_moved),
-    "browsingContext.historyUpdated": _of_top_frame(Navigation.on_moved),
-    "browsingContext.domContentLoaded": _of_top_frame(Navigation.on_parsed),
-    "browsingContext.load": _of_top_frame(Navigation.on_loaded),
-    "browsingContext.userPromptOpened": FirefoxTab.on_dialog,
-    "browsingContext.userPromptClosed": FirefoxTab.on_dialog_closed,
-    "browsingContext.downloadWillBegin": FirefoxTab.on_download,
-    "log.entryAdded": FirefoxTab.on_log,
-    "network.beforeRequestSent": FirefoxTab.on_request,
-    "network.responseStarted": lambda tab, event: tab.requests.on_response(event),
-    "network.responseCompleted": lambda tab, event: tab.requests.on_end(event),
-    "network.fetchError": FirefoxTab.on_request_failed,
-    "network.authRequired": lambda tab, event: tab.requests.on_challenge(event),
-}

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
-from horizon._json import Json
 from horizon.backends.firefox.http_capture import HttpCapture, hop_id_of
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.firefox.websocket_capture import WebSocketCapture
 from horizon.backends.network import Coverage, Tap
 
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
+
+E = TypeVar("E")
 COVERAGE = Coverage(
     "collector", "page wrapper, detectable", "WebRTC, service workers, workers' sockets, unfinished bodies"
 )
@@ -32,7 +36,7 @@ class Taps:
         on("browsingContext.navigationCommitted", self._sockets.on_document_gone)
         on("browsingContext.contextDestroyed", self._sockets.on_document_gone)
 
-    def _covering(self, source: Json, url: str) -> list[Tap]:
+    def _covering(self, source: bidi.Source | bidi.RequestEvent, url: str) -> list[Tap]:
         tab = self._tabs.get(source.get("context") or "")
         return [
             tap
@@ -40,15 +44,15 @@ class Taps:
             if (tap.covers(tab.holder) if tab else source.get("userContext") == user_context) and tap.wants(url)
         ]
 
-    def _on_request(self, event: Json) -> None:
+    def _on_request(self, event: bidi.RequestEvent) -> None:
         if self._http and (url := event["request"]["url"]).startswith("http"):
-            visit = tab.visits.of(hop_id_of(event)) if (tab := self._tabs.get(event["context"])) else None
+            visit = tab.visits.of(hop_id_of(event)) if (tab := self._tabs.get(event["context"] or "")) else None
             for tap in self._covering(event, url):
                 if tap in self._http:
                     self._http[tap].on_request(event, visit)
 
-    def _to_all(self, handler: Callable[[HttpCapture, Json], None]) -> Callable[[Json], None]:
-        def route(event: Json) -> None:
+    def _to_all(self, handler: Callable[[HttpCapture, E], None]) -> Callable[[E], None]:
+        def route(event: E) -> None:
             for capture in self._http.values():
                 handler(capture, event)
 

@@ -9,7 +9,7 @@ import itertools
 import json
 import secrets
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from horizon import assets
 from horizon._json import Json
@@ -18,6 +18,9 @@ from horizon.backends.contract import BackendError
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.network import Tap
+
+if TYPE_CHECKING:
+    from horizon.backends.firefox import bidi
 
 _CHANNEL = "sockets"
 _SEND = {"type": "channel", "value": {"channel": _CHANNEL}}
@@ -47,7 +50,7 @@ def _frame(socket: _Socket, way: str, form: str, value: str) -> network.MessageS
 
 class WebSocketCapture:
     def __init__(
-        self, session: Session, tabs: dict[str, FirefoxTab], covering: Callable[[Json, str], list[Tap]]
+        self, session: Session, tabs: dict[str, FirefoxTab], covering: Callable[[bidi.Source, str], list[Tap]]
     ) -> None:
         self._session = session
         self._tabs = tabs
@@ -85,22 +88,23 @@ class WebSocketCapture:
             )
         self._open = {key: socket for key, socket in self._open.items() if socket.tap is not tap}
 
-    def on_message(self, message: Json) -> None:
+    def on_message(self, message: bidi.Message) -> None:
         if message["channel"] == _CHANNEL:
             # The page shares the wrapper's world, and can spoil what it sends.
             with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):
                 for kind, number, value in json.loads(message["data"]["value"]):
                     self._on_entry(message["source"], kind.split(), number, value)
 
-    def _on_entry(self, source: Json, kind: list[str], number: int, value: object) -> None:
+    def _on_entry(self, source: bidi.Source, kind: list[str], number: int, value: object) -> None:
         key = source["realm"], number
         socket = self._open.get(key)
         match kind, value:
-            case ["created" | "found" as how], str(url) if socket is None:
-                visit = tab.visits.of() if (tab := self._tabs.get(source["context"])) else None
+            case ["created" | "found" as how], str(url) if socket is None and (frame := source.get("context")):
+                tab = self._tabs.get(frame)
+                visit = tab.visits.of() if tab else None
                 for tap in self._covering(source, url):
                     if tap.sockets:
-                        self._open[key] = socket = _Socket(f"w{next(_numbers)}", url, source["context"], tap)
+                        self._open[key] = socket = _Socket(f"w{next(_numbers)}", url, frame, tap)
                         tap.emit(network.SocketCreated(socket.id, url, how == "found" or None, visit))
             case ["opened"], _ if socket:
                 socket.tap.emit(network.SocketOpened(socket.id, socket.url))
@@ -111,7 +115,7 @@ class WebSocketCapture:
             case [way, form], str() | None as payload if socket:
                 socket.tap.emit(_frame(socket, way, form, payload or ""))
 
-    def on_document_gone(self, event: Json) -> None:
+    def on_document_gone(self, event: bidi.ContextEvent) -> None:
         for key, socket in list(self._open.items()):
             if event["context"] == socket.frame or socket.frame not in self._tabs:
                 self._open.pop(key).tap.emit(network.SocketClosed(socket.id, socket.url))
