@@ -1,15 +1,17 @@
-"""Selenium's connection, held to one server and to one try a command. Slow to import, and everything here blocks."""
+"""The HTTP connection to a WebDriver server, through Selenium. Slow to import, and everything here blocks."""
 
 from __future__ import annotations
 
 import contextlib
 import json
 from typing import Any
+from urllib.parse import ParseResult, unquote, urlparse
 
 import urllib3
 from selenium.webdriver.common.proxy import Proxy, ProxyType
 from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.remote_connection import RemoteConnection
+from urllib3.contrib.socks import SOCKSProxyManager
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, SSLError
 
 from horizon._json import Json
@@ -25,7 +27,19 @@ def _failure(status: int, value: Any) -> CommandFailed:
     return CommandFailed(status, str(told.get("error", "")), str(told.get("message", ""))[:2_000])
 
 
+def _pool_through(proxy: str | None, **options: Any) -> urllib3.PoolManager:
+    if not proxy:
+        return urllib3.PoolManager(**options)
+    if proxy.startswith("socks"):
+        return SOCKSProxyManager(proxy, **options)
+    address = urllib3.util.parse_url(proxy)
+    sign_in = urllib3.make_headers(proxy_basic_auth=address.auth and unquote(address.auth))
+    return urllib3.ProxyManager(proxy, proxy_headers=sign_in, **options)
+
+
 class Connection(RemoteConnection):
+    """It speaks to one server alone, and tries each command once."""
+
     def __init__(self, server: Server, seconds: float) -> None:
         through = {"proxyType": ProxyType.MANUAL, "httpProxy": server.proxy, "sslProxy": server.proxy}
         username, password = server.credentials or (None, None)
@@ -39,13 +53,13 @@ class Connection(RemoteConnection):
         )
         config.timeout = urllib3.Timeout(connect=min(seconds, _CONNECT_SECONDS), read=seconds)
         super().__init__(client_config=config)
-        self._server = server
+        self._server, self._config = server, config
 
-    def _request(self, method: str, url: str, body: str | None = None) -> Json:
-        # Selenium follows a redirect to any host, with the credentials.
-        if not str(url).startswith(f"{self._server.url}/"):
+    def get_remote_connection_headers(self, parsed_url: ParseResult, keep_alive: bool = False) -> Any:
+        """Selenium asks this before each request. It would follow a redirect to any host, with the credentials."""
+        if not str(parsed_url.geturl()).startswith(urlparse(f"{self._server.url}/").geturl()):
             raise NoAnswer("The server redirected to another address.")
-        return super()._request(method, url, body)
+        return super().get_remote_connection_headers(parsed_url, keep_alive)
 
     def command(self, name: str, params: Json) -> Any:
         try:
@@ -64,9 +78,10 @@ class Connection(RemoteConnection):
         return reply["value"]
 
     def fetch(self, path: str) -> Any:
-        """JSON that is no WebDriver answer."""
+        """GET the JSON of a provider's own API. Selenium can read only WebDriver's answers, so urllib3 sends this."""
+        server, config = self._server, self._config
         try:
-            headers = self._client_config.get_auth_header()
-            return self._conn.request("GET", self._server.url + path, headers=headers).json()
+            with _pool_through(server.proxy, ca_certs=config.ca_certs, timeout=config.timeout) as pool:
+                return pool.request("GET", server.url + path, headers=config.get_auth_header(), retries=False).json()
         except (HTTPError, ValueError) as error:
             raise NoAnswer(f"No usable answer came ({type(error).__name__}).") from None
