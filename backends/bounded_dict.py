@@ -11,7 +11,7 @@ V = TypeVar("V")
 
 
 class BoundedDict(OrderedDict[K, V]):
-    """Setting a key makes it the newest. Past `most` entries the oldest goes, and `on_evicted` is told."""
+    """Setting a key makes it the newest. Past `most` entries the oldest goes, and `on_evicted` is called with it."""
 
     def __init__(self, most: int, on_evicted: Callable[[K, V], object] | None = None) -> None:
         super().__init__()

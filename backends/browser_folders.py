@@ -58,7 +58,7 @@ class Folders:
 
 
 def _reachable(kept: Path, root: Path) -> Path:
-    """The profile lies where the browser can reach it, and only a link in `kept` leads there."""
+    """A confined browser cannot reach `kept`, so its profile lies under `root`, and `kept` holds a link to it."""
     link = kept / "confined"
     if not (link.is_symlink() and link.readlink().parent == root and link.is_dir()):
         link.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Certificates that the user trusts."""
+"""Reads the certificates that the user trusts from PEM files."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ class Certificate(NamedTuple):
     der: str
     """In Base64."""
     hosts: tuple[str, ...]
-    """Those that a server's own certificate is for. An authority has none."""
+    """The hosts that a server's certificate is valid for. An authority's certificate has none."""
 
 
 def read_certificates(files: Iterable[Path]) -> tuple[Certificate, ...]:

@@ -14,7 +14,7 @@ SLOW_BYTES_A_SECOND = 200_000
 
 @dataclass(frozen=True)
 class Emulation:
-    """None is the browser's own value."""
+    """A field that is None keeps the browser's own value."""
 
     screen: tuple[int, int] | None = None
     pixel_ratio: float | None = None
@@ -41,7 +41,7 @@ class InterceptedRequest(NamedTuple):
 @dataclass(frozen=True)
 class MockResponse:
     status: int | None = None
-    """With none, the request goes on to its server, unless it `fails`."""
+    """If None, the request goes on to its server, unless it `fails`."""
     headers: Headers = field(default_factory=list)
     body: bytes = b""
     seconds: float = 0

@@ -1,17 +1,18 @@
-"""How a console call's arguments become one line. Each engine turns its own values into these texts."""
+"""Formats a console call's arguments as one line. Each engine turns its own values into text with these."""
 
 from __future__ import annotations
 
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TypedDict
 
 _SPECIFIER = re.compile(r"%[sdifoOc]")
 _PLAIN_KEY = re.compile(r"[\w$]+")
 
-_DEEPEST_STACK, _LONGEST_PLACE = 6, 1_000
+_DEEPEST_STACK = 6
+_LONGEST_PLACE = 1_000
 
 
 class CallFrame(TypedDict):
@@ -26,24 +27,32 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
+def _joined(parts: Iterable[str], more: bool) -> str:
+    return ", ".join([*parts, "…"] if more else parts)
+
+
 def object_text(members: Iterable[tuple[str, str]], more: bool = False) -> str:
-    parts = [f"{key if _PLAIN_KEY.fullmatch(key) else quoted(key)}: {value}" for key, value in members]
-    return f"{{{', '.join([*parts, *['…'] * more])}}}"
+    parts = (f"{key if _PLAIN_KEY.fullmatch(key) else quoted(key)}: {value}" for key, value in members)
+    return f"{{{_joined(parts, more)}}}"
 
 
 def list_text(items: Iterable[str], more: bool = False) -> str:
-    return f"[{', '.join([*items, *['…'] * more])}]"
+    return f"[{_joined(items, more)}]"
 
 
 def line_of(arguments: list[str]) -> str:
-    """The first may be a format, such as "%s failed"."""
-    rest: Iterator[str] = iter(arguments[1:])
+    """The first argument may be a format, such as "%s failed"."""
+    if len(arguments) < 2:
+        return "".join(arguments)
+    rest = iter(arguments[1:])
 
     def filled(specifier: re.Match[str]) -> str:
         given = next(rest, None)
-        return specifier[0] if given is None else "" if specifier[0] == "%c" else given
+        if given is None:
+            return specifier[0]
+        return "" if specifier[0] == "%c" else given  # %c takes a style.
 
-    return " ".join([_SPECIFIER.sub(filled, arguments[0]), *rest]) if len(arguments) > 1 else "".join(arguments)
+    return " ".join([_SPECIFIER.sub(filled, arguments[0]), *rest])
 
 
 def stack_of(frames: Iterable[CallFrame]) -> tuple[str, ...]:

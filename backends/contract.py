@@ -135,7 +135,7 @@ class Tab(ABC):
         self.emit: Callable[[Event], None] = lambda event: None
         """Set by the tab's holder as soon as it has the tab."""
         self.own_viewport: Size | None = None
-        """The real size, where the browser has the last word on it."""
+        """The real size, for a browser that may not give the size that was asked for."""
         self.zoom = 1.0
         """How large a CSS pixel is drawn in `Picture`s, from the next `resize` on."""
 
@@ -156,7 +156,7 @@ class Tab(ABC):
         """Await `library(request)` in the frame's private world. Raises FrameGone. Never runs twice."""
 
     async def confirmed_origin(self, claimed: str) -> str:
-        """A frame's origin, as its library gave it. Where a page could lie through that, the browser must agree."""
+        """A frame's origin, as its library gave it. Where a page could forge that, the browser is asked too."""
         return claimed
 
     @abstractmethod
@@ -262,7 +262,7 @@ class Context(ABC):
         raise Unsupported(_NO_CONDITIONS)
 
     async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
-        """One that has expired removes its namesake. One that the browser refuses is dropped without a word."""
+        """An expired cookie removes the one of that name. A cookie that the browser refuses is silently dropped."""
         raise Unsupported(_NO_CONDITIONS)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:

@@ -8,7 +8,7 @@ import socket
 
 @functools.cache
 def _reserved() -> socket.socket:
-    """It never listens, and while it is held nobody else can."""
+    """The socket is bound but never listens, so no other program can listen on its port."""
     held = socket.socket()
     held.bind(("127.0.0.1", 0))
     return held

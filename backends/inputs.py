@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 Button = Literal["left", "middle", "right"]
 MODIFIERS = ("Alt", "Control", "Meta", "Shift")
+BUTTON_NUMBERS = {"left": 0, "middle": 1, "right": 2}
+_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,17 @@ class InsertText:
 
 
 Input = PointerMove | PointerButton | Wheel | Key | InsertText
+
+
+def button_bits(held: Iterable[str]) -> int:
+    """As in a DOM event's `buttons`."""
+    return sum(_BUTTON_BITS[button] for button in held)
+
+
+def clamped(x: float, y: float, viewport: tuple[int, int]) -> tuple[float, float]:
+    """The nearest point inside the viewport. WebDriver refuses any other."""
+    width, height = viewport
+    return min(max(x, 0), width - 1), min(max(y, 0), height - 1)
 
 
 def holding(modifiers: list[str], inputs: list[Input]) -> list[Input]:

@@ -76,13 +76,23 @@ _PLACES: dict[str, tuple[str, int]] = {
 }
 
 
+def key_action(key: str, down: bool) -> dict[str, str]:
+    """For BiDi and classic WebDriver alike."""
+    return {"type": "keyDown" if down else "keyUp", "value": WEBDRIVER_KEYS.get(key, key)}
+
+
+def is_reserved(character: str) -> bool:
+    """WebDriver names its keys by these private characters, so as text they must be inserted rather than typed."""
+    return "\ue000" <= character <= "\ue05d"
+
+
 def place_of(key: str) -> tuple[str, int]:
     """The DOM `code` and the legacy key code; empty for a character that has no key."""
     return _PLACES.get(key, ("", 0))
 
 
 def as_meant(modifiers: list[str], key: str, has_command_key: bool) -> tuple[list[str], str]:
-    """An agent writes `Control+a` wherever its browser runs."""
+    """Turns an editing shortcut such as `Control+a` into the Mac's, as agents write Control on every system."""
     if not has_command_key or "Control" not in modifiers or key.lower() not in [*"acvxzy"]:
         return modifiers, key
     modifiers = ["Meta" if name == "Control" else name for name in modifiers]

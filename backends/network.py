@@ -1,6 +1,6 @@
 """Full network detail, which a context reports only to a `Tap`. Every string here may have been written by the page.
 
-The events of one request or socket come in the order in which they stand here. Each hop of a redirect is a request.
+The events of one request or socket come in the order of their classes here. Each hop of a redirect is a request.
 """
 
 from __future__ import annotations
@@ -125,7 +125,7 @@ class Recalled(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    """How an engine comes by bodies and frames, and what it misses, in a few words each."""
+    """How an engine gets bodies and WebSocket frames, and what it misses, in a few words each."""
 
     bodies: str
     frames: str
@@ -134,6 +134,8 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tap:
+    """One network capture's subscription to a context: what it wants, and where its events go."""
+
     emit: Callable[[NetworkEvent], None]
     covers: Callable[[Tab], bool]
     """Traffic of no known tab, such as a service worker's, goes to every tap of the context."""
@@ -158,12 +160,12 @@ def has_body(response: HttpResponse) -> bool:
 
 
 def counts_as_delivered(method: str, response_headers: Headers) -> bool:
-    """Of a request whose answer came and was dropped unread, as a beacon's is."""
+    """Whether a request succeeded though its page dropped the answer unread, as it does with a beacon's."""
     return method != "GET" and not header(response_headers, "content-type").startswith("text/event-stream")
 
 
 def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody:
-    """Browsers give some bodies as empty, or as a page of their own, without saying so."""
+    """Marks a body that is not what the server sent. Browsers silently give some as empty, or as a viewer page."""
     body = HttpBody(response.id, response.url, content)
     kind, length, packed = (header(response.headers, f"content-{name}") for name in ("type", "length", "encoding"))
     if not content and length not in ("", "0") and not packed and method != "HEAD":

@@ -1,4 +1,4 @@
-"""A browser's ordinary window, which only the person works."""
+"""Runs a browser in its ordinary window, with no automation, for the person to use."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Which of a tab's pages a request belongs to. A visit begins with the request for its document."""
+"""Works out which of a tab's pages a request belongs to, for a HAR's `pages`.
+
+A visit begins with the request for its document.
+"""
 
 from __future__ import annotations
 
@@ -27,8 +30,8 @@ class VisitTracker:
         self._is_answered = False
 
     def of(self, request_id: str = "") -> PageVisit:
-        """For a request or a socket that begins now."""
-        # Firefox may tell of a document's first requests before it tells of the document.
+        """The visit of a request or a socket that begins now."""
+        # Firefox may report a document's first requests before it reports the document's commit.
         is_coming = self._is_answered or request_id == self._document
         return self._coming if self._coming and is_coming else self._shown
 
@@ -40,7 +43,7 @@ class VisitTracker:
             case events.ResponseStarted() if event.id == self._document:
                 self._is_answered = True
             case events.Committed(same_document=False):
-                # A page from the browser's memory has no request.
+                # A page restored from the browser's memory had no request, so its visit begins here.
                 self._shown, self._coming = self._coming or _visit_to(event.url), None
             case events.NavigationEnded():
                 self._coming = None

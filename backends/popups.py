@@ -1,4 +1,7 @@
-"""Holds a popup's events back until it is worth announcing. One that only fetches a download closes again unseen."""
+"""The base of Chromium's and Firefox's tabs, which holds a popup's events back until it is worth announcing.
+
+A popup that only fetches a download closes again unseen.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +33,7 @@ class OpenableTab(Tab):
 
     @property
     def holder(self) -> OpenableTab:
-        """The tab that stands for a popup until it is announced."""
+        """The tab that this one's traffic counts for: its opener until it is announced, and then itself."""
         return self._opener.holder if self._opener else self
 
     def report(self, event: events.Event) -> None:

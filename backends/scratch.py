@@ -1,4 +1,4 @@
-"""Temporary folders that say whose they are, so that those of a killed app can be cleared. Everything here blocks."""
+"""Temporary folders, named by the app's process id so that those of a killed app can be cleared. Everything blocks."""
 
 from __future__ import annotations
 

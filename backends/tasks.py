@@ -1,4 +1,4 @@
-"""Background work that is named, kept, and never fails silently."""
+"""A group of background tasks. It keeps them alive, cancels them together, and logs their unexpected errors."""
 
 from __future__ import annotations
 

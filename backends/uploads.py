@@ -1,4 +1,4 @@
-"""What an upload of a folder holds. Everything here blocks."""
+"""Checks an upload against its input, and lists and copies the files of an uploaded folder. Everything here blocks."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class UnfitUpload(BackendError):
 
 
 def require_fit(files: list[str], takes_folder: bool) -> None:
-    """For a chooser, or an input, that takes either one folder or files."""
+    """Raises UnfitUpload unless the paths suit the input, which takes either one folder or files."""
     if takes_folder and not (len(files) == 1 and Path(files[0]).is_dir()):
         raise UnfitUpload("This input takes a folder. Give the path of one folder.")
     if not takes_folder and any(Path(file).is_dir() for file in files):
@@ -25,7 +25,7 @@ def require_fit(files: list[str], takes_folder: bool) -> None:
 
 
 def files_in(folder: Path, check_link: Callable[[Path], object] = bool) -> list[Path]:
-    """Without what is hidden, such as .env and .git. A link is followed once `check_link` has let it pass."""
+    """Hidden entries, such as .env and .git, are left out. A link is followed once `check_link` has let it pass."""
     files: list[Path] = []
     waiting, entries, size = [folder], 0, 0
     try:
@@ -40,7 +40,8 @@ def files_in(folder: Path, check_link: Callable[[Path], object] = bool) -> list[
                 elif entry.is_file():
                     files.append(entry)
                     size += entry.stat().st_size
-                if (entries := entries + 1) > MOST_ENTRIES or size > MOST_BYTES:
+                entries += 1
+                if entries > MOST_ENTRIES or size > MOST_BYTES:
                     most = f"{MOST_ENTRIES:,} files and folders, and {MOST_BYTES // 1_000_000} MB"
                     raise UnfitUpload(f"{folder} is too large. A folder may hold {most}.")
     except (OSError, RuntimeError) as error:

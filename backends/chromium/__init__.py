@@ -1,1 +1,1 @@
-"""Chromium, Chrome and Edge: Playwright for launch, contexts and lifecycle, and its CDP sessions for the hot paths."""
+"""Chromium, Chrome and Edge, over CDP on a pair of pipes."""

@@ -121,8 +121,9 @@ class Browser:
             self._tasks.spawn(asyncio.to_thread(self._process.end, 0), "clear up after Chromium")
 
     async def close(self) -> None:
-        """A profile that lasts is written out first; clean contexts are not worth the wait."""
+        """A browser with a stored profile gets time to write it out. Any other is killed at once."""
         self._quitting = True
-        if lasts := self.alive and None in self._contexts:
+        has_profile = self.alive and None in self._contexts
+        if has_profile:
             self.session.post("Browser.close")
-        await asyncio.to_thread(self._process.end, _QUIT_SECONDS if lasts else 0)
+        await asyncio.to_thread(self._process.end, _QUIT_SECONDS if has_profile else 0)

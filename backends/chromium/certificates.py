@@ -1,6 +1,6 @@
-"""Exceptions for certificates that Chromium refuses: the person's, and a listed server's own.
+"""Exceptions for certificates that Chromium refuses: those that the person accepts, and trusted servers' own.
 
-Chromium can be given authorities only. Its switch for single keys would also pass any chain that merely includes one.
+Chromium can only be told to trust authorities. Its switch for single keys would pass any chain that includes the key.
 """
 
 from __future__ import annotations
@@ -26,17 +26,17 @@ _HANDSHAKE_SECONDS = 10
 
 
 async def _presented(endpoint: Endpoint, proxy_port: int) -> str | None:
-    """CDP does not say which certificate it refused, so the server is asked again, by the browser's own way out."""
-    import python_socks  # Few users list a server's certificate.
+    """CDP does not say which certificate it refused, so the server is asked again, through the same proxy."""
+    import python_socks  # Imported late, as few users list a server's certificate.
     from python_socks.async_.asyncio import Proxy
 
-    unjudging = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    unjudging.check_hostname, unjudging.verify_mode = False, ssl.CERT_NONE
+    unverified = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    unverified.check_hostname, unverified.verify_mode = False, ssl.CERT_NONE
     with contextlib.suppress(OSError, python_socks.ProxyError):
         async with asyncio.timeout(_HANDSHAKE_SECONDS):
             host = endpoint.host.strip("[]")
             connection = await Proxy.from_url(proxy_at(proxy_port), rdns=True).connect(host, endpoint.port)
-            _, writer = await asyncio.open_connection(sock=connection, ssl=unjudging, server_hostname=host)
+            _, writer = await asyncio.open_connection(sock=connection, ssl=unverified, server_hostname=host)
             der = writer.get_extra_info("ssl_object").getpeercert(binary_form=True)
             writer.transport.abort()
             return base64.b64encode(der).decode()
@@ -46,7 +46,7 @@ async def _presented(endpoint: Endpoint, proxy_port: int) -> str | None:
 class CertificateExceptions:
     def __init__(self, trusted: Sequence[Certificate], proxy_port: int) -> None:
         self.accepted: set[str] = set()
-        """The origins that the person went on to."""
+        """The origins whose certificate the person accepted."""
         self._servers = [one for one in trusted if one.hosts]
         self._proxy_port = proxy_port
         self._tasks = Tasks()
@@ -70,7 +70,8 @@ class CertificateExceptions:
         self._tasks.spawn(deciding(), "decide on a certificate")
 
     async def _allows(self, url: str) -> bool:
-        if (endpoint := endpoint_of(url := re.sub("^ws", "http", url))) is None:
+        url = re.sub("^ws", "http", url)
+        if (endpoint := endpoint_of(url)) is None:
             return False
         if origin_of(url) in self.accepted:
             return True

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _READ_BYTES = 256 * 1024
-# The reader waits when it is this far ahead of the loop, and the rest stays with the browser.
+# The reader thread waits when it is this far ahead of the loop, so a flood queues up in the browser instead.
 _MOST_BATCHES = 4
 _EVENT_NAME = re.compile(rb'\{"method":"([\w.]+)"')
 _GONE = "The page or its browser is gone."
@@ -109,7 +109,9 @@ class Connection:
 
     def write(self, command: Json, session_id: str | None) -> int:
         number = next(self._numbers)
-        message = {"id": number, **command, **({"sessionId": session_id} if session_id else {})}
+        message = {"id": number, **command}
+        if session_id:
+            message["sessionId"] = session_id
         # Chromium rejects half of a surrogate pair, and answers with no id.
         self._unwritten.put(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\0")
         return number
@@ -146,7 +148,7 @@ class Connection:
                 try:
                     session.deliver(message)
                 except Exception:
-                    # One tab's fault must not deafen the others.
+                    # An error in one tab's handler must not keep events from the others.
                     log.exception("%s could not be handled", message.get("method"))
         self._room.release()
 

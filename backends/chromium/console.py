@@ -92,7 +92,7 @@ class Console:
         self._report = report
         self._lines = 0
         self._waiting: deque[cdp.ConsoleAPICalled] = deque()
-        """Calls that wait for their whole values, and the calls after those."""
+        """Calls whose cut values are being fetched in full, and later calls, which keep their order."""
         self._tasks = Tasks()
         session.on("Runtime.consoleAPICalled", self._on_call)
         session.on("Runtime.exceptionThrown", self._on_error)
@@ -103,7 +103,7 @@ class Console:
     def _count(self) -> None:
         self._lines += 1
         if self._lines % _LINES_BETWEEN_RELEASES == 0:
-            # The page's process keeps every logged object alive for us until then.
+            # The page's process keeps every logged object alive until it is released.
             self._session.post("Runtime.releaseObjectGroup", objectGroup="console")
 
     def _on_call(self, event: cdp.ConsoleAPICalled) -> None:
@@ -150,7 +150,7 @@ class Console:
         self._report(events.ConsoleLine("error", text, True, console.stack_of(_frames_of(details))))
 
     def _on_entry(self, event: cdp.EntryAdded) -> None:
-        """The browser's own messages. A worker's are heard from that worker."""
+        """The browser's own messages. A worker's are reported by that worker's own session."""
         entry = event["entry"]
         if entry["source"] != "worker" and not (entry.get("url") or "").endswith("/favicon.ico"):
             self._report(events.ConsoleLine(_LEVELS.get(entry["level"], "info"), entry["text"]))

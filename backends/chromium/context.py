@@ -1,4 +1,4 @@
-"""A context kept in memory by the shared Chromium, or the whole of a profile's own."""
+"""A Chromium context: a clean one in the shared browser, or the default one of a profile's own browser."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from horizon.backends.network import Tap
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
 
-_NETWORKS = ("offline", "slow", "online")
+_WORST_FIRST = ("offline", "slow", "online")
 
 
 def _cookie(found: cdp.Cookie) -> Cookie:
@@ -45,6 +45,7 @@ class ChromiumContext(Context):
         """A profile's context has no id."""
         self.resources = resources
         self.named: Json = {"browserContextId": context_id} if context_id else {}
+        """The parameter that names this context in a command."""
         self.tabs: dict[str, ChromiumTab] = {}
         self.credentials: Mapping[str, Credentials] = {}
         self.workers: dict[str, Session] = {}
@@ -63,7 +64,7 @@ class ChromiumContext(Context):
                 session.post(method, **params)
             session.post("Runtime.runIfWaitingForDebugger")
             return
-        # A link that is opened with a modifier has no opener.
+        # A link that is opened with a modifier has no opener, so it goes to the tab that last asked for a new one.
         opener = self.tabs.get(target.get("openerId") or "") or (None if self._opening else self._last_to_ask)
         self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.resources, opener)
         tab.on_emulation = self._emulate_for_workers
@@ -72,11 +73,9 @@ class ChromiumContext(Context):
             self._exceptions.decide_for(tab)
 
     def _emulate_for_workers(self) -> None:
-        """They belong to no tab, so they get the worst network that any tab has."""
-        worst_first = sorted(
-            (tab.emulation for tab in self.tabs.values()), key=lambda one: _NETWORKS.index(one.network)
-        )
-        old, self._of_workers = self._of_workers, Emulation(network=worst_first[0].network if worst_first else "online")
+        """Service workers and shared workers belong to no tab, so they get the worst network that any tab has."""
+        worst = min((tab.emulation.network for tab in self.tabs.values()), key=_WORST_FIRST.index, default="online")
+        old, self._of_workers = self._of_workers, Emulation(network=worst)
         for method, params in emulation.changes(old, self._of_workers, has_documents=False):
             for session in self.workers.values():
                 session.post(method, **params)
@@ -134,14 +133,15 @@ class ChromiumContext(Context):
         try:
             await self.resources.browser.send("Storage.setCookies", cookies=spelled, **self.named)
         except BackendError:
-            # Chromium refuses them all for the sake of one.
+            # One bad cookie makes Chromium refuse them all.
             for one in spelled:
                 with contextlib.suppress(BackendError):
                     await self.resources.browser.send("Storage.setCookies", cookies=[one], **self.named)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:
-        for one in () if self._exceptions.any else self.tabs.values():
-            self._exceptions.decide_for(one)
+        if not self._exceptions.any:
+            for one in self.tabs.values():
+                self._exceptions.decide_for(one)
         self._exceptions.accepted.add(origin)
 
     async def start_tap(self, tap: Tap) -> None:

@@ -15,7 +15,7 @@ _FINGERS = 5
 
 
 def _hints(user_agent: str) -> Json:
-    """Chromium would otherwise send none, and some servers go by them."""
+    """Client hints that match the user agent. Chromium would send none, and some servers go by them."""
     systems = {"Android": "Android", "iPhone": "iOS", "iPad": "iOS", "Windows": "Windows", "Macintosh": "macOS"}
     platform = next((name for word, name in systems.items() if word in user_agent), "Linux")
     blank = dict.fromkeys(("platformVersion", "architecture", "model"), "")
@@ -27,7 +27,7 @@ def _commands(wanted: Emulation, has_documents: bool) -> Iterator[tuple[cdp_meth
     language = {"acceptLanguage": wanted.locale} if wanted.locale else {}
     yield "Network.setUserAgentOverride", {"userAgent": agent, **language, **(_hints(agent) if agent else {})}
     rates = dict.fromkeys(("downloadThroughput", "uploadThroughput"), SLOW_BYTES_A_SECOND if is_slow else -1)
-    line = {"offline": wanted.network == "offline", "latency": SLOW_LATENCY_MILLIS * is_slow}
+    line = {"offline": wanted.network == "offline", "latency": SLOW_LATENCY_MILLIS if is_slow else 0}
     yield "Network.emulateNetworkConditions", line | rates
     if not has_documents:
         return

@@ -1,4 +1,4 @@
-"""Reports requests with their headers and bodies: to one tap, or after the fact."""
+"""Reports requests with their headers and bodies: to a network capture as they happen, or one on demand."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _PROTOCOLS = {"h2": "HTTP/2.0", "h3": "HTTP/3.0"}
 
 def _timings(hop: Hop) -> dict[str, float]:
     mark = hop.response.get("timing") if hop.response else None
-    # A file from the page's memory comes with the marks of the load that first brought it.
+    # A file from the memory cache comes with the timings of its first load.
     if mark is None or mark["requestTime"] < hop.started["timestamp"]:
         return {}
     ended = (hop.end_timestamp - mark["requestTime"]) * 1000 if hop.end_timestamp else -1
@@ -145,7 +145,7 @@ class HttpCapture:
     async def _describe(
         self, hop: Hop, response: cdp.Response, started: network.HttpRequest
     ) -> tuple[network.HttpResponse, int]:
-        """With the size of its headers."""
+        """The response, and the size of its headers in bytes."""
         status = response["status"]
         raw = await self._raw_headers.take(hop.request_id, status) if hop.has_raw_headers else None
         headers = split_headers(raw.received if raw and raw.status == status else response["headers"])

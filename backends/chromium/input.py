@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 from horizon._json import Json
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.mac_shortcuts import editing_commands
-from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel
+from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel, button_bits
 from horizon.backends.keys import place_of
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
 
 _MODIFIER_BITS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
-_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 
 
 class InputSender:
@@ -63,7 +62,7 @@ class InputSender:
                 await self._session.send("Input.insertText", text=text)
 
     async def _mouse(self, kind: str, x: float, y: float, **more: object) -> None:
-        held = sum(_BUTTON_BITS[button] for button in self._buttons)
+        held = button_bits(self._buttons)
         x, y = x * self.zoom, y * self.zoom
         await self._session.send(
             "Input.dispatchMouseEvent", type=kind, x=x, y=y, buttons=held, modifiers=self._modifier_bits, **more
@@ -94,15 +93,18 @@ class InputSender:
 
     async def _key(self, given: Key) -> None:
         key = given.key
-        if key in _MODIFIER_BITS:
-            (self._modifiers.add if given.down else self._modifiers.discard)(key)
-        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
-        if not given.down or self._modifiers - {"Shift"}:
-            text = ""
+        if not given.down:
+            self._modifiers.discard(key)
+        elif key in _MODIFIER_BITS:
+            self._modifiers.add(key)
+        character = "\r" if key == "Enter" else key
+        is_typed = given.down and len(character) == 1 and self._modifiers <= {"Shift"}
+        text = character if is_typed else ""
+        press = "keyDown" if is_typed else "rawKeyDown"
         code, number = place_of(key)
         await self._session.send(
             "Input.dispatchKeyEvent",
-            type="keyUp" if not given.down else "keyDown" if text else "rawKeyDown",
+            type=press if given.down else "keyUp",
             key=key,
             code=code,
             windowsVirtualKeyCode=number,

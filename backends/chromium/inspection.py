@@ -1,4 +1,7 @@
-"""Asks Chromium what no page script can tell, and seals a context. For a browser that has this one tab to serve."""
+"""For layout captures and contained tasks: reads the fonts that were drawn, and locks a context down.
+
+The browser must have no other tab to serve.
+"""
 
 from __future__ import annotations
 
@@ -73,7 +76,7 @@ class Inspector:
         browser, session, context_id = self._browser, self._browser.session, self._context_id
 
         def blocks(request: cdp.Request) -> bool:
-            # Below the page, where no script can undo it: a worker whose script cannot be fetched is never installed.
+            # A worker whose script cannot be fetched is never installed, and no page script can get round that.
             is_worker = "service-worker" in map(str.lower, request["headers"])
             on_request(request["url"], is_worker)
             return is_worker

@@ -48,8 +48,12 @@ class Interception:
         browser.post("Fetch.enable", handleAuthRequests=True)
 
     def holder_of(self, frame: str) -> Holder | None:
-        holders = ((context, tab) for context in self._contexts for tab in context.tabs.values())
-        return next((holder for holder in holders if frame in holder[1].sessions.frames), None)
+        """The context and the tab that a frame is in."""
+        for context in self._contexts:
+            for tab in context.tabs.values():
+                if frame in tab.sessions.frames:
+                    return context, tab
+        return None
 
     def _mocked(self, event: cdp.RequestPaused) -> MockResponse | None:
         request, frame = event["request"], event["frameId"]
@@ -68,14 +72,15 @@ class Interception:
         if "responseStatusCode" in event or "responseErrorReason" in event:
             self._on_beacon_outcome(event)
             return
+        # What a page sends as it is left has no id in the Network domain. Nor has a preflight.
         is_unannounced = "networkId" not in event and event["request"]["method"] != "OPTIONS"
-        is_parting = is_unannounced and event["resourceType"] in ("Ping", "XHR")
-        is_beacon = is_parting or event["resourceType"] == "Ping"
+        is_sent_on_leaving = is_unannounced and event["resourceType"] in ("Ping", "XHR")
+        is_beacon = is_sent_on_leaving or event["resourceType"] == "Ping"
         if (is_beacon or event["request"].get("hasPostData")) and (holder := self.holder_of(event["frameId"])):
             context, tab = holder
             requests = context.resources.network.requests
-            if is_parting:
-                requests.adopt_parting(event, tab.session, tab)
+            if is_sent_on_leaving:
+                requests.adopt_sent_on_leaving(event, tab.session, tab)
             else:
                 requests.note_body(_network_id(event), event["request"])
             if is_beacon:
@@ -87,7 +92,7 @@ class Interception:
             self._give(event, answer)
 
     def _on_beacon_outcome(self, event: cdp.RequestPaused) -> None:
-        """A beacon is paused again with its answer, as its page may be gone and so would tell nothing."""
+        """A beacon is paused again at its response, as its page may be gone and would then report none."""
         self._browser.post("Fetch.continueRequest", requestId=event["requestId"])
         headers = {one["name"]: one["value"] for one in event.get("responseHeaders") or ()}
         self._tell_outcome(event, event.get("responseStatusCode"), headers, event.get("responseErrorReason") or "")
@@ -95,7 +100,7 @@ class Interception:
     def _tell_outcome(self, event: cdp.RequestPaused, status: int | None, headers: dict[str, str], error: str) -> None:
         if requests := self._beacons.pop(event["requestId"], None):
             if status:
-                requests.overhear(_network_id(event), status, headers)
+                requests.note_browser_response(_network_id(event), status, headers)
             else:
                 requests.note_failure(_network_id(event), error)
 

@@ -1,4 +1,4 @@
-"""The private world of each frame, in whichever process the frame lives."""
+"""Runs JavaScript in a tab: the library in each frame's isolated world, and an agent's script in the page's world."""
 
 from __future__ import annotations
 
@@ -81,11 +81,13 @@ class JavaScriptRunner:
         return world
 
     async def call(self, frame: str | None, request: str, *objects: str) -> tuple[IsolatedWorld, cdp.RemoteObject]:
+        """`library(request, ...objects)`, with the world that it ran in. `objects` are ids of remote objects."""
         frame = frame or self._top_frame
         try:
             async with self._opening.setdefault(frame, asyncio.Lock()):
                 known = self._worlds.get(frame)
-                known = None if known and known.session.ended else known
+                if known and known.session.ended:
+                    known = None
                 world = known or await self._open(frame)
             reply = await world.session.send(
                 "Runtime.callFunctionOn",

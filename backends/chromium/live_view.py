@@ -90,6 +90,6 @@ class Screencast:
         self._was_held_back |= self._pictures - number >= 2
         if self._was_held_back and number == self._pictures:
             await asyncio.sleep(_STILL_SECONDS)
-            # Chromium drops pictures while three await acknowledgement, and the page's last look may be among them.
+            # Chromium drops pictures while three await acknowledgement, and the page's final state may be among them.
             if number == self._pictures:
                 await self._restart()

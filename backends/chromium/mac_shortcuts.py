@@ -32,7 +32,8 @@ def editing_commands(platform: str, held: Set[str], key: str) -> list[str]:
     if platform != "darwin":
         return []
     if chord in _MOVES:
-        return [_MOVES[chord] + "AndModifySelection" * ("Shift" in held)]
+        suffix = "AndModifySelection" if "Shift" in held else ""
+        return [_MOVES[chord] + suffix]
     if "Shift" in held:
         return ["redo"] if chord == ("Meta", "z") else []
     return [_EDITS[chord]] if chord in _EDITS else []

@@ -1,4 +1,4 @@
-"""All of one context's traffic, and its taps."""
+"""Connects one context's sessions to what tracks their requests and WebSockets, and starts and stops captures."""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from typing import IO
 
 from horizon.backends.contract import BrowserUnavailable
 
-_LAST_WORDS_BYTES = 4096
+_LOG_TAIL_BYTES = 4096
 _LONGEST_CAUSE = 300
 
 
@@ -62,8 +62,9 @@ class Process:
 
     def __init__(self, program: Path, switches: list[str], environment: Mapping[str, str]) -> None:
         self._program = program
-        self._last_words = b""
-        (its_input, to_browser), (from_browser, its_output) = os.pipe(), os.pipe()
+        self._log_tail = b""
+        its_input, to_browser = os.pipe()
+        from_browser, its_output = os.pipe()
         self.commands: IO[bytes] = os.fdopen(to_browser, "wb")
         self.messages: IO[bytes] = os.fdopen(from_browser, "rb", buffering=0)
         try:
@@ -79,19 +80,19 @@ class Process:
         assert self._child.stderr
         with self._child.stderr as log:
             while more := os.read(log.fileno(), 65536):
-                self._last_words = (self._last_words + more)[-_LAST_WORDS_BYTES:]
+                self._log_tail = (self._log_tail + more)[-_LOG_TAIL_BYTES:]
 
     def end(self, grace: float) -> None:
-        """Give it some seconds to leave by itself."""
+        """Kill it, unless it exits by itself within `grace` seconds."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._child.wait(grace)
         _kill(self._child)
         self._child.wait()
 
     def why_not_started(self) -> BrowserUnavailable:
-        """After `end`."""
+        """Reads the cause from its log. Call this after `end`."""
         self._draining.join(1)
-        lines = self._last_words.decode(errors="replace").strip().splitlines()
+        lines = self._log_tail.decode(errors="replace").strip().splitlines()
         if any("sandbox" in line.lower() for line in lines):
             return BrowserUnavailable(
                 f"{self._program} cannot set up its sandbox. Allow unprivileged user namespaces, or use your system's "

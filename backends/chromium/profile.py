@@ -26,7 +26,7 @@ _PREFERENCES: dict[str, dict[str, Any]] = {
     # Or an agent could click through the browser's own warning.
     "ssl": {"error_override_allowed": False},
 }
-# Of each site with a saved password, Google is asked which others belong with it.
+# For each site with a saved password, Chromium would ask Google which other sites belong with it.
 _NO_SAVED_PASSWORDS = {"credentials_enable_service": False}
 
 

@@ -1,4 +1,4 @@
-"""Headers as they travelled, with cookies. Chromium reports them apart from their request, before it or after it."""
+"""Headers as they were sent and received, with cookies. Chromium reports them in `ExtraInfo` events of their own."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class RoundTrip(NamedTuple):
 
 @dataclass
 class _Request:
-    """Redirects and sign-ins make several exchanges of one request."""
+    """Redirects and sign-ins make several round trips of one request."""
 
     sent: dict[str, str] = field(default_factory=dict)
     round_trips: list[RoundTrip] = field(default_factory=list)
@@ -64,6 +64,7 @@ class RawHeaders:
             request.grown.set()
 
     async def take(self, request_id: str, status: int) -> RoundTrip | None:
+        """Waits for the round trip that got this status. Its events may come before the request's own, or after."""
         request = self._of(request_id)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_WAIT_SECONDS):

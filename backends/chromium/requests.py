@@ -1,4 +1,7 @@
-"""Follows one context's requests. A request may begin in one session and end in another, as a frame's or a worker's."""
+"""Tracks one context's requests from start to end, and reports them to their tabs.
+
+A request may begin in one session and end in another, as a frame's or a worker's does.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ _LEFT = "its page was left before it ended"
 # Chromium gives up a beacon after 30 seconds. It does not say which fetches are `keepalive`, and most are not.
 _OUTLIVING_SECONDS = {"Ping": 30, "Fetch": 2}
 _MOST_UNDER_WAY = 10_000
-_NOT_LISTENED_TO = (_LEFT, "net::ERR_ABORTED", "net::ERR_BLOCKED_BY_ORB")
+_RESPONSE_DROPPED = (_LEFT, "net::ERR_ABORTED", "net::ERR_BLOCKED_BY_ORB")
 _MOST_EARLY_BODIES = 20
 _REQUESTS_BETWEEN_SWEEPS = 5_000
 _RECENT_BODIES = {
@@ -43,12 +46,12 @@ class Hop:
 
     started: cdp.RequestWillBeSent
     session: Session
-    """The one that last spoke of it, and so has its body."""
+    """The session that last reported on it, and so has its body."""
     tab: OpenableTab | None
     earlier: Hop | None
     id: str = field(default_factory=lambda: f"r{next(_numbers)}")
     response: cdp.Response | None = None
-    overheard: cdp.Response | None = None
+    browser_response: cdp.Response | None = None
     """The response as the browser's own process saw it, whether or not the page was there to get it."""
     has_raw_headers: bool = False
     mocked: bool = False
@@ -61,7 +64,7 @@ class Hop:
     """When its page was left with the request under way."""
     ended_at: float = 0
     body_known: asyncio.Event = field(default_factory=asyncio.Event)
-    """As far as it ever will be."""
+    """Set once no more of the request's body can arrive."""
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -97,12 +100,12 @@ def _lacks_body(request: cdp.Request) -> bool:
 
 
 def _is_delivered(hop: Hop) -> bool:
-    """It was answered, and has no body that its page could miss."""
+    """Whether an aborted beacon or fetch still succeeded: it was answered, and its page missed no body."""
     if hop.response is None or hop.resource_type not in _OUTLIVING_SECONDS:
         return False
     headers = [*hop.response["headers"].items()]
     is_empty = hop.response["status"] in (204, 205) or network.header(headers, "content-length") == "0"
-    is_beacon = hop.resource_type == "Ping" or hop.response is hop.overheard
+    is_beacon = hop.resource_type == "Ping" or hop.response is hop.browser_response
     return is_empty or is_beacon or network.counts_as_delivered(hop.request["method"], headers)
 
 
@@ -128,7 +131,7 @@ class RequestTracker:
         session.post("Network.enable", **self._buffers)
 
     def forget(self, session: Session) -> None:
-        """What the session had under way has ended with it."""
+        """Ends the requests of a session that has ended."""
         self._counts.pop(session, None)
         for hop in [hop for hop in self._hops.values() if hop.session is session and not hop.left_at]:
             if hop.resource_type == "Ping":
@@ -137,7 +140,7 @@ class RequestTracker:
                 self._finish(hop, "net::ERR_ABORTED")
 
     def leave_document(self, tab: OpenableTab, frame: cdp.Frame) -> None:
-        """Chromium reports no end for what the last document left open."""
+        """Ends the requests that the previous document left open. Chromium reports no end for them."""
         for hop in [hop for hop in self._hops.values() if hop.tab is tab and not hop.left_at]:
             is_navigation = hop.resource_type == "Document" and hop.started.get("frameId") == frame["id"]
             if hop.started["loaderId"] != frame["loaderId"] and not is_navigation:
@@ -146,7 +149,7 @@ class RequestTracker:
     def _leave(self, hop: Hop, error: str) -> None:
         """A beacon outlives its page, and so may a fetch, so their answers are awaited."""
         seconds = _OUTLIVING_SECONDS.get(hop.resource_type)
-        if seconds and not (hop.response or hop.overheard):
+        if seconds and not (hop.response or hop.browser_response):
             hop.left_at = time.time()
             asyncio.get_running_loop().call_later(seconds, self._finish, hop, error)
         else:
@@ -156,7 +159,7 @@ class RequestTracker:
         if self._hops.get(hop.request_id) is hop:
             self._end(self._hops.pop(hop.request_id), error)
 
-    def adopt_parting(self, paused: cdp.RequestPaused, session: Session, tab: OpenableTab) -> None:
+    def adopt_sent_on_leaving(self, paused: cdp.RequestPaused, session: Session, tab: OpenableTab) -> None:
         """What a page sends as it is left is paused like any request, but never announced."""
         announcement: cdp.RequestWillBeSent = {
             "requestId": paused["requestId"],
@@ -170,20 +173,20 @@ class RequestTracker:
             hop.body_known.set()
             self._leave(hop, _LEFT)
 
-    def overhear(self, request_id: str, status: int, headers: dict[str, str]) -> None:
+    def note_browser_response(self, request_id: str, status: int, headers: dict[str, str]) -> None:
         hop = self._hops.get(request_id)
         if hop and hop.resource_type in _OUTLIVING_SECONDS:
-            hop.overheard = {"status": status, "statusText": network.reason_of(status), "headers": headers}
+            hop.browser_response = {"status": status, "statusText": network.reason_of(status), "headers": headers}
             if hop.left_at:
                 self._finish(hop, None)
 
     def note_failure(self, request_id: str, error: str) -> None:
-        """Of a request whose page is not there to tell."""
+        """Ends a request whose page was left, and so cannot report the failure."""
         if (hop := self._hops.get(request_id)) and hop.left_at:
             self._finish(hop, error)
 
     def _on_raw_response(self, event: cdp.ResponseExtraInfo) -> None:
-        self.overhear(event["requestId"], event["statusCode"], event["headers"])
+        self.note_browser_response(event["requestId"], event["statusCode"], event["headers"])
 
     @property
     def _buffers(self) -> dict[str, int]:
@@ -235,7 +238,7 @@ class RequestTracker:
             hop.body_known.set()
 
     def _sweep(self, session: Session) -> None:
-        """A page's process keeps a note of every request until its buffers are set again."""
+        """Frees memory: a page's process keeps a record of every request until `Network.enable` is sent again."""
         self._counts[session] += 1
         if self._counts[session] >= _REQUESTS_BETWEEN_SWEEPS and not self._keeps_bodies:
             self._counts[session] = 0
@@ -274,11 +277,12 @@ class RequestTracker:
 
     def _end(self, hop: Hop, error: str | None) -> None:
         self._note_if_mocked(hop)
-        if error in (None, *_NOT_LISTENED_TO) and hop.overheard and not hop.response:
-            self._answer(hop, hop.overheard, False)
-        if error in _NOT_LISTENED_TO and _is_delivered(hop):
+        if error in (None, *_RESPONSE_DROPPED) and hop.browser_response and not hop.response:
+            self._answer(hop, hop.browser_response, False)
+        if error in _RESPONSE_DROPPED and _is_delivered(hop):
             error = None
-        hop.error, hop.ended_at = hop.error or error, (error == _LEFT and hop.left_at) or time.time()
+        hop.error = hop.error or error
+        hop.ended_at = hop.left_at if error == _LEFT and hop.left_at else time.time()
         hop.body_known.set()
         hop.answered.set()
         hop.ended.set()

@@ -26,7 +26,7 @@ _NO_BACKGROUND_TRAFFIC = (
     "--disable-background-networking", "--disable-breakpad", "--disable-component-update", "--disable-default-apps",
     "--disable-component-extensions-with-background-pages", "--disable-extensions", "--disable-field-trial-config",
     "--disable-sync", "--disable-updater-scheduler", "--metrics-recording-only", "--no-service-autorun",
-    # A profile calls on these even so. Chromium never connects to port 1.
+    # A profile contacts these services despite the switches above. Chromium never connects to port 1.
     *(f"--{service}=http://127.0.0.1:1" for service in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
 )  # fmt: skip
 _NO_WELCOME = ("--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen")
@@ -64,7 +64,7 @@ def proxy_at(port: int) -> str:
 
 
 def ordinary_switches(folder: Path, proxy_port: int) -> list[str]:
-    """For a window that the person works, with nothing that drives it."""
+    """For a window that the person uses, with no automation."""
     return [
         *_NO_WELCOME,
         *_NO_KEYRING,

@@ -57,7 +57,7 @@ class ChromiumTab(OpenableTab):
         self._viewport = Size(0, 0)
         self._refused_certificates = 0
         self._sizing = asyncio.Lock()
-        """A screenshot ends by putting back the size that it began with."""
+        """Keeps a resize out of a screenshot, which ends by putting back the size that it began with."""
         self._ended = asyncio.Event()
         session.on("Page.frameRequestedNavigation", self._on_requested)
         session.on("Page.frameStartedNavigating", self._on_started)
@@ -83,7 +83,7 @@ class ChromiumTab(OpenableTab):
         session.post("Runtime.runIfWaitingForDebugger")
 
     async def blank_page_loaded(self) -> None:
-        """Its events must not be taken for those of the first navigation."""
+        """Wait for about:blank, so that its events are not taken for those of the first navigation."""
         loaded = "new Promise(done => document.readyState === 'complete' ? done() : addEventListener('load', done))"
         await self._send("Runtime.evaluate", expression=loaded, awaitPromise=True)
 
@@ -202,7 +202,7 @@ class ChromiumTab(OpenableTab):
 
     async def send(self, inputs: Sequence[Input]) -> None:
         sender = self._input
-        # A move may start a drag, which changes how the next input is sent. All else keeps its order unawaited.
+        # A move may start a drag, which changes how the next input is sent. Others can be sent all at once.
         if len(inputs) > 1 and not sender.dragging and not any(isinstance(given, PointerMove) for given in inputs):
             await asyncio.gather(*map(sender.send, inputs))
         else:
@@ -216,7 +216,8 @@ class ChromiumTab(OpenableTab):
         await self._send("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
 
     async def emulate(self, emulation: Emulation) -> None:
-        old, self.emulation, self._input.touch = self.emulation, emulation, emulation.touch
+        old, self.emulation = self.emulation, emulation
+        self._input.touch = emulation.touch
         self.on_emulation()
         await self.sessions.emulate(old, emulation)
 
@@ -239,11 +240,13 @@ class ChromiumTab(OpenableTab):
 
     def _metrics(self, viewport: Size) -> Json:
         # `mobile` would shrink a wide page to fit, and a CSS pixel would no longer be one of the viewport.
-        screen = dict(zip(("screenWidth", "screenHeight"), self.emulation.screen or viewport, strict=True))
+        width, height = self.emulation.screen or viewport
+        screen = {"screenWidth": width, "screenHeight": height}
         return {**viewport._asdict(), **screen, "deviceScaleFactor": self._pixel_ratio, "mobile": False}
 
     async def resize(self, viewport: Size) -> None:
-        browser, self._viewport, zoom = self._resources.browser, viewport, self.zoom
+        self._viewport = viewport
+        browser, zoom = self._resources.browser, self.zoom
         drawn = Size(round(viewport.width * zoom), round(viewport.height * zoom))
         window = await browser.send("Browser.getWindowForTarget", targetId=self.top_frame)
         # The live view shows no more of a page than fits its window.
@@ -273,10 +276,8 @@ class ChromiumTab(OpenableTab):
         shown = (await self._send("Page.getLayoutMetrics"))["cssVisualViewport"]
         viewport = Box(shown["pageX"], shown["pageY"], *self._viewport)
         area = area or viewport
-        fits = all(
-            viewport[axis] <= area[axis] and area[axis] + area[axis + 2] <= viewport[axis] + viewport[axis + 2]
-            for axis in (0, 1)
-        )
+        fits_across = viewport.x <= area.x and area.x + area.width <= viewport.x + viewport.width
+        fits = fits_across and viewport.y <= area.y and area.y + area.height <= viewport.y + viewport.height
         clip = {**area._asdict(), "scale": 1 / self._pixel_ratio}
         # Chromium takes it by giving the page another size for a moment.
         async with self._screencast.interrupted():

@@ -1,4 +1,4 @@
-"""The sessions of one tab: its page's, and one for each worker and each frame that has a process of its own."""
+"""The CDP sessions of one tab: its page's, and one for each worker and each frame that has a process of its own."""
 
 from __future__ import annotations
 
@@ -75,7 +75,8 @@ class TabSessions:
         """Only the page's own session is waited for: a frame may be stuck."""
         sent = []
         for session, parent in self._parents.items():
-            for method, params in emulation.changes(old, new, parent is None or session in self.remote_frames.values()):
+            has_documents = parent is None or session in self.remote_frames.values()
+            for method, params in emulation.changes(old, new, has_documents):
                 if parent:
                     session.post(method, **params)
                 else:
@@ -83,7 +84,7 @@ class TabSessions:
         await asyncio.gather(*sent)
 
     def bypass_cache(self, bypass: bool) -> None:
-        """What comes from a page's memory is no request that could be mocked."""
+        """A file from the cache makes no request, so it could not be mocked."""
         for session in self._parents:
             session.post("Network.setCacheDisabled", cacheDisabled=bypass)
 
@@ -100,7 +101,7 @@ class TabSessions:
             self.end(session)
 
     def end(self, session: Session) -> None:
-        """With all that is below it."""
+        """Ends the session, and those of its frames and workers."""
         for child in [child for child, parent in self._parents.items() if parent is session]:
             self.end(child)
         self._parents.pop(session, None)

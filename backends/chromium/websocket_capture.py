@@ -1,4 +1,4 @@
-"""A context's WebSockets. They are noted always, so that a tap also finds those that are already open."""
+"""Reports a context's WebSockets to its captures. Each is always tracked, so a new capture finds the open ones."""
 
 from __future__ import annotations
 

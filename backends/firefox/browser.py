@@ -1,4 +1,4 @@
-"""One running Firefox: its session, and which tab each event is for."""
+"""One running Firefox: its launch, its BiDi session, and the tabs and frames that come and go in it."""
 
 from __future__ import annotations
 
@@ -63,9 +63,8 @@ class Browser:
         except BaseException as error:
             if process:
                 await process.end(0)
-            if isinstance(error, BrowserUnavailable) or not isinstance(
-                error, OSError | BackendError | WebSocketException
-            ):
+            is_launch_failure = isinstance(error, OSError | BackendError | WebSocketException)
+            if isinstance(error, BrowserUnavailable) or not is_launch_failure:
                 raise
             cause = str(error) or f"no answer in {_LAUNCH_SECONDS} seconds"
             raise BrowserUnavailable(f"{program} did not start ({cause}). Run `horizon doctor`.") from None
@@ -100,7 +99,7 @@ class Browser:
             return
         if event["context"].isdecimal():
             return  # The hidden copy of a page that is being printed. A tab's id is a UUID.
-        # A link that is opened with a modifier has no opener, but follows its tab's input.
+        # A link that is opened with a modifier has no opener, so it goes to the tab that last had input.
         opener = self.tabs.get(event["originalOpener"] or self.session.turns.latest or "")
         if opener and opener.container.id == event["userContext"]:
             FirefoxTab(event["context"], opener.container, self.tabs).open_from(opener)
@@ -117,7 +116,7 @@ class Browser:
             tab.on_report(report)
 
     async def close(self) -> None:
-        """A profile that lasts is written out first; a clean one is not worth the wait."""
+        """A browser with a stored profile gets time to write it out. Any other is killed at once."""
         if self.alive and not self._quitting:
             self._quitting = True
             if not self.session.folders.clean:

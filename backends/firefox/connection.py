@@ -111,7 +111,7 @@ class Connection:
                 try:
                     handler(message["params"])
                 except Exception:
-                    # One tab's fault must not deafen the others.
+                    # An error in one tab's handler must not keep events from the others.
                     log.exception("%s could not be handled", message["method"])
         elif (reply := self._replies.get(message["id"])) and not reply.done():
             reply.set_result(message)

@@ -1,4 +1,4 @@
-"""A container in the shared Firefox, or the whole of a profile's own."""
+"""A Firefox context: a container in the shared browser, or the default one of a profile's own browser."""
 
 from __future__ import annotations
 

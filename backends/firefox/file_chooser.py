@@ -30,7 +30,7 @@ class FileChooser:
             self._report(events.FileChooserOpened(report["multiple"]))
 
     async def open(self, show: Awaitable[object]) -> None:
-        """Unreported, as the page did not ask for it."""
+        """Opens it by awaiting `show`. No event is reported, as the page did not ask for it."""
         self._opening = asyncio.Event()
         try:
             await show

@@ -1,4 +1,7 @@
-"""Reports requests with their headers and bodies: to one tap, or after the fact. Data collectors keep the bodies."""
+"""Reports requests with their headers and bodies: to a network capture as they happen, or one on demand.
+
+BiDi's data collectors keep the bodies.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ _BODY_SECONDS = 10
 _BODIES_AT_ONCE = 4
 _FINISH_SECONDS = 3
 _MOST_UNDER_WAY = 10_000
-_NOT_LISTENED_TO = ("NS_BINDING_ABORTED", "NS_ERROR_FAILURE", "NS_ERROR_UNEXPECTED")
+_RESPONSE_DROPPED = ("NS_BINDING_ABORTED", "NS_ERROR_FAILURE", "NS_ERROR_UNEXPECTED")
 _TYPES = {"iframe": "document", "frame": "document", "style": "stylesheet", "xmlhttprequest": "xhr", "": "other"}
 
 
@@ -45,7 +48,7 @@ def error_of(end: bidi.ResponseEvent | bidi.FetchError, response_headers: Header
     if "errorText" not in end:
         return None
     request, error = end["request"], end["errorText"]
-    if error in _NOT_LISTENED_TO and response_headers is not None and request["destination"] == "":
+    if error in _RESPONSE_DROPPED and response_headers is not None and request["destination"] == "":
         return None if network.counts_as_delivered(request["method"], response_headers) else error
     return error
 
@@ -110,7 +113,7 @@ class HttpCapture:
         self._tap = tap
         self._collector: str | None = None
         self._answers = BoundedDict[str, network.HttpResponse | None](_MOST_UNDER_WAY)
-        """Of the hops that are under way."""
+        """The response of each hop that is under way, or None until it comes."""
         self._last_steps: dict[str, asyncio.Task[None]] = {}
         self._tasks = Tasks()
         self._fetching = asyncio.Semaphore(_BODIES_AT_ONCE)
@@ -176,7 +179,7 @@ class HttpCapture:
             self._in_order(event, answer)
 
     def on_response(self, event: bidi.ResponseEvent) -> None:
-        if not event["response"].get("authChallenges"):  # A challenge may yet be met.
+        if not event["response"].get("authChallenges"):  # After a challenge, the request may be sent again.
             self._tell_answer(event)
 
     def on_end(self, event: bidi.ResponseEvent | bidi.FetchError) -> None:

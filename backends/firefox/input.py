@@ -8,15 +8,19 @@ from horizon._json import Json
 from horizon.backends.contract import Size
 from horizon.backends.firefox.connection import CommandFailed, Connection
 from horizon.backends.firefox.privileged import Privileged
-from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel
-from horizon.backends.keys import WEBDRIVER_KEYS
-
-_BUTTONS = {"left": 0, "middle": 1, "right": 2}
-_BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
-
-
-def _key_action(kind: str, key: str) -> Json:
-    return {"type": kind, "value": WEBDRIVER_KEYS.get(key, key)}
+from horizon.backends.inputs import (
+    BUTTON_NUMBERS,
+    MODIFIERS,
+    Input,
+    InsertText,
+    Key,
+    PointerButton,
+    PointerMove,
+    Wheel,
+    button_bits,
+    clamped,
+)
+from horizon.backends.keys import is_reserved, key_action
 
 
 class InputSender:
@@ -38,14 +42,13 @@ class InputSender:
             focused = await self._privileged.call("focus", tab=self._tab)
         for given in inputs:
             match given:
-                # BiDi names keys by private characters, so such a character of the text itself is inserted.
-                case Key(key, True) if "\ue000" <= key <= "\ue05d":
+                case Key(key, True) if is_reserved(key):
                     await self._insert(key)
                 case Key(key, True):
                     await self._hold(focused, *self._modifiers_missing_in(focused), key)
                 case Key(key, False):
                     for frame in self._keys.pop(key, ()):
-                        await self._perform(frame, "key", [_key_action("keyUp", key)])
+                        await self._perform(frame, "key", [key_action(key, down=False)])
                 case InsertText(text):
                     await self._insert(text)
                 case Wheel():
@@ -71,36 +74,37 @@ class InputSender:
     async def _hold(self, frame: str, *keys: str) -> None:
         for key in keys:
             self._keys.setdefault(key, set()).add(frame)
-        await self._perform(frame, "key", [_key_action("keyDown", key) for key in keys])
+        await self._perform(frame, "key", [key_action(key, down=True) for key in keys])
 
     async def _insert(self, text: str) -> None:
         frame = await self._privileged.call("insertText", tab=self._tab, text=text)
         await self._perform(frame, "none", [])  # Its answer comes after the frame has had the text.
 
-    def _inside(self, x: float, y: float) -> tuple[float, float]:
-        return min(max(x, 0), self.viewport.width - 1), min(max(y, 0), self.viewport.height - 1)
-
     async def _scroll(self, wheel: Wheel) -> None:
         if missing := self._modifiers_missing_in(self._tab):
             await self._hold(self._tab, *missing)
-        x, y = map(int, self._inside(wheel.x, wheel.y))
+        x, y = map(int, clamped(wheel.x, wheel.y, self.viewport))
         scroll = {"type": "scroll", "x": x, "y": y, "deltaX": round(wheel.delta_x), "deltaY": round(wheel.delta_y)}
         await self._perform(self._tab, "wheel", [scroll])
 
     async def _finger(self, given: PointerMove | PointerButton) -> None:
         kind = "touchmove"
         if isinstance(given, PointerButton):
-            kind, self._buttons = ("touchstart", {"left"}) if given.down else ("touchend", set())
+            kind = "touchstart" if given.down else "touchend"
+            self._buttons = {"left"} if given.down else set()
         elif not self._buttons:
             return
-        await self._privileged.call("finger", tab=self._tab, type=kind, point=self._inside(given.x, given.y))
+        await self._privileged.call("finger", tab=self._tab, type=kind, point=clamped(given.x, given.y, self.viewport))
 
     def _pointer_events(self, given: PointerMove | PointerButton) -> list[Json]:
-        was, self._point = self._point, self._inside(given.x, given.y)
+        was, self._point = self._point, clamped(given.x, given.y, self.viewport)
         events = [self._pointer_event("mousemove")] if isinstance(given, PointerMove) or was != self._point else []
         if isinstance(given, PointerButton):
-            (self._buttons.add if given.down else self._buttons.discard)(given.button)
-            press = {"button": _BUTTONS[given.button], "clickCount": given.count}
+            if given.down:
+                self._buttons.add(given.button)
+            else:
+                self._buttons.discard(given.button)
+            press = {"button": BUTTON_NUMBERS[given.button], "clickCount": given.count}
             events.append(self._pointer_event("mousedown" if given.down else "mouseup") | press)
             if given.down and given.button == "right":
                 events.append(self._pointer_event("contextmenu") | press)
@@ -108,5 +112,5 @@ class InputSender:
 
     def _pointer_event(self, kind: str) -> Json:
         x, y = self._point
-        buttons = sum(_BUTTON_BITS[button] for button in self._buttons)
+        buttons = button_bits(self._buttons)
         return {"type": kind, "x": x, "y": y, "buttons": buttons, "held": [*filter(self._keys.get, MODIFIERS)]}

@@ -1,4 +1,4 @@
-"""Scripts in a tab's frames: the library in a sandbox, and an agent's own in the page's world."""
+"""Runs JavaScript in a tab: the library in each frame's sandbox, and an agent's script in the page's world."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _SANDBOX = "horizon"
 _SHALLOW = {"maxObjectDepth": 0, "maxDomDepth": 0}
 _NO_LIBRARY = {"type": "boolean", "value": False}
-# Firefox compiles all of a command's own text at once, and of an `eval` only what runs. No page's CSP binds BiDi.
+# `eval` is faster: Firefox compiles it lazily, but a command's own text all at once. A page's CSP does not apply.
 _INSTALL = "Object.defineProperty(globalThis, 'library', { value: (0, eval)(source) })"
 # How Firefox fails on a promise that was rejected from the start.
 _NO_STACK = "unable to build exceptionDetails for exception: "
@@ -116,7 +116,7 @@ class JavaScriptRunner:
         return value_of(reply)
 
     async def compiles(self, script: str) -> bool:
-        """None of it runs."""
+        """Whether the script's syntax is valid. It throws before any of the script runs."""
         target = {"context": self._tab, "sandbox": _SANDBOX}
         reply = await self._connection.send(
             "script.evaluate", expression=f"throw new Error('sound');{script}", target=target, awaitPromise=False

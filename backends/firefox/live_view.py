@@ -59,7 +59,7 @@ async def _follow(
             width, height, jpeg = taken.split(",")
             show(Picture(base64.b64decode(jpeg), int(width), int(height)))
         elif not moving:
-            # A frame can go unrecorded, so a still page is looked at again, ever more rarely.
+            # Firefox can fail to report a paint, so a still page is pictured again, at growing intervals.
             for _ in range(waits):
                 if await privileged.call("redrawn", tab=tab):
                     break

@@ -1,4 +1,4 @@
-"""Follows the top frame from document to document."""
+"""Navigates a tab, and reports its top frame's navigations and loads."""
 
 from __future__ import annotations
 

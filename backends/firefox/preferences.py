@@ -1,4 +1,4 @@
-"""What Firefox is told before it starts. Remote mode sets many more, but none that is set here."""
+"""The preferences that Firefox starts with. Its remote mode sets many more, but overrides none of these."""
 
 from __future__ import annotations
 
@@ -182,13 +182,13 @@ def _write(profile: Path, preferences: Preferences) -> None:
 
 
 def _forget_session(profile: Path) -> None:
-    """The last run's tabs would load again."""
+    """Otherwise the last run's tabs would load again."""
     (profile / "sessionstore.jsonlz4").unlink(missing_ok=True)
     shutil.rmtree(profile / "sessionstore-backups", ignore_errors=True)
 
 
 def write_ordinary_preferences(profile: Path, proxy_port: int) -> None:
-    """For a window that the person works. Firefox has copied the driving ones into prefs.js."""
+    """For a window that the person uses. Firefox has copied `_DRIVING` into prefs.js, so that is removed there."""
     _forget_session(profile)
     if (kept := profile / "prefs.js").exists():
         driving = tuple(
@@ -201,7 +201,7 @@ def write_ordinary_preferences(profile: Path, proxy_port: int) -> None:
 
 
 def keep_ordinary_session(profile: Path) -> None:
-    """`keepSessionCookies` in privileged.js takes its cookies from there."""
+    """Sets the ordinary window's session aside, for `keepSessionCookies` in privileged.js to read."""
     if (session := profile / "sessionstore.jsonlz4").exists():
         session.replace(profile / "horizon-sign-in.jsonlz4")
     _forget_session(profile)

@@ -18,8 +18,8 @@ from horizon.backends.contract import BrowserUnavailable
 from horizon.backends.firefox import watchdog
 
 _SCREEN = (1920, 1080)
-_LAST_WORDS = 300
-OWN_PROCESS = ["--no-remote", *["--wait-for-browser"] * (sys.platform == "win32")]
+_LONGEST_CAUSE = 300
+OWN_PROCESS = ["--no-remote", "--wait-for-browser"] if sys.platform == "win32" else ["--no-remote"]
 # Without the second, a release build ignores the preference that keeps it from Mozilla's settings server.
 QUIET = {"MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
 _SWITCHES = ["--headless", *OWN_PROCESS, "--remote-debugging-port=0", "--remote-allow-system-access"]
@@ -65,7 +65,7 @@ class Process:
             if found := re.search(rb"WebDriver BiDi listening on (ws://\S+)\s", said):
                 self._started = await asyncio.to_thread(psutil.Process(self._watchdog.pid).children)
                 return found[1].decode()
-        cause = said.decode(errors="replace").strip().rpartition("\n")[2][:_LAST_WORDS] or "it gave no reason"
+        cause = said.decode(errors="replace").strip().rpartition("\n")[2][:_LONGEST_CAUSE] or "it gave no reason"
         raise BrowserUnavailable(f"{self._program} did not start ({cause}). Run `horizon doctor`.")
 
     async def drain(self) -> None:
@@ -75,7 +75,7 @@ class Process:
             pass
 
     async def end(self, grace: float) -> None:
-        """Give Firefox some seconds to leave by itself. Returns once it and its scratch folder are gone."""
+        """Kill Firefox unless it exits within `grace` seconds. Returns once it and its scratch folder are gone."""
         assert self._watchdog.stdin
         try:
             with contextlib.suppress(TimeoutError):

@@ -1,4 +1,4 @@
-"""What the parts of one running Firefox share, and what the tabs of one container do."""
+"""The state that is shared within one running Firefox, and within one of its containers."""
 
 from __future__ import annotations
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 class FirefoxTab(OpenableTab):
     def __init__(self, tab_id: str, container: Container, tabs: dict[str, FirefoxTab]) -> None:
-        """It enters itself in `tabs`, and leaves when it ends."""
+        """The tab adds itself to `tabs`, and removes itself when it ends."""
         super().__init__()
         self.id = tab_id
         self.container = container
@@ -100,7 +100,7 @@ class FirefoxTab(OpenableTab):
         return await self._session.privileged.call(method, tab=self.id, **given)
 
     async def navigate(self, url: str) -> Literal["committed", "download", "aborted"]:
-        # A page that is stuck in a script would never let go.
+        # A page that is stuck in a script would block the navigation for ever.
         stopping = self._tasks.spawn(self._stop_runaway_scripts(), "stop a script")
         try:
             return await self.navigation.go(url)
@@ -156,7 +156,7 @@ class FirefoxTab(OpenableTab):
 
     async def send(self, inputs: Sequence[Input]) -> None:
         if self._chooser.is_open and any(isinstance(given, Key | PointerButton) and given.down for given in inputs):
-            # An input whose chooser is open would open no other.
+            # While a file input's chooser is open, a click on that input would open no new one.
             await self.choose_files([])
         try:
             await self._input.send(inputs)
@@ -168,7 +168,7 @@ class FirefoxTab(OpenableTab):
     @contextlib.asynccontextmanager
     async def focus_turn(self) -> AsyncIterator[None]:
         async with self._session.turns.take(self.id):
-            with contextlib.suppress(BackendError):  # What follows finds out why.
+            with contextlib.suppress(BackendError):  # The caller's next command reports the cause.
                 await self._privileged("focus")
             yield
 
@@ -184,7 +184,8 @@ class FirefoxTab(OpenableTab):
             self._tasks.spawn(self.emulate(opener.emulation), "give a popup its opener's emulation")
 
     async def emulate(self, emulation: Emulation) -> None:
-        old, self.emulation, self._input.touch = self.emulation, emulation, emulation.touch
+        old, self.emulation = self.emulation, emulation
+        self._input.touch = emulation.touch
         for method, params in changes(old, emulation).items():
             await self._send(method, contexts=[self.id], **params)
         await self._privileged("emulate", **vars(self.emulation), latency=SLOW_LATENCY_MILLIS)
@@ -193,7 +194,7 @@ class FirefoxTab(OpenableTab):
     async def mock(self, mocker: Mocker | None) -> None:
         self.mocker = mocker
         await self._session.interception.update()
-        # What comes from a page's memory is no request that could be mocked.
+        # A file from the cache makes no request, so it could not be mocked.
         await self._send(
             "network.setCacheBehavior", cacheBehavior="bypass" if mocker else "default", contexts=[self.id]
         )

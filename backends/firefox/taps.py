@@ -1,4 +1,4 @@
-"""The taps of one Firefox."""
+"""Starts and stops the network captures of one Firefox, and hands each the events that it covers."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""BiDi runs no script with a top-level `await`, so such a one is made a function that returns its last statement.
+"""Wraps a script with a top-level `await`, which BiDi cannot run, in a function that returns its last statement.
 
 Nothing here parses JavaScript. It asks the browser whether pieces compile.
 """
@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 _BOUNDARY = re.compile(r"(?<=[;}\n])")
 _TRAILER = re.compile(r";(?:[\s;]|//[^\n]*+)*+\Z")
 _DECLARATION = re.compile(r"\s*(?:\{|(?:async\s+)?function\b|class\b)")
-# After an unfinished statement, this goes on with it.
+# A line that starts like this continues an unfinished statement before it.
 _CONTINUATION = re.compile(r"\s*[(\[`+/-]")
 _MOST_TRIES = 300
 

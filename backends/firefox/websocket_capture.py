@@ -60,7 +60,7 @@ class WebSocketCapture:
         self._open: dict[tuple[str, int], _Socket] = {}
 
     async def _switch(self, send: Json, chosen: Callable[[FirefoxTab], bool]) -> None:
-        """In the documents that are there now."""
+        """Turns reporting on, or with a null `send` off, in the documents that are already loaded."""
         given = {"functionDeclaration": _wrapper(), "arguments": [send], "awaitPromise": False}
         calls = [
             self._session.tasks.spawn(self._send("script.callFunction", target={"context": frame}, **given), "tap")

@@ -1,4 +1,4 @@
-"""Speaks to the bridge in a window's document, and turns what it reports into events."""
+"""Runs scripts through bridge.js in a window's document, and turns what that reports into events."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ class Bridge:
 
     @property
     def at_work(self) -> bool:
-        """The answers to work bring the page's news too."""
+        """A script is running. Its answers bring the page's news too, so no poll is needed."""
         return bool(self._jobs) and not self.navigation
 
     @property
@@ -131,6 +131,7 @@ class Bridge:
             raise BackendError("The page has broken the script that Horizon reads it with.") from None
 
     async def _adopt(self, earlier: str) -> None:
+        """Installs the bridge in the document that replaced `earlier`, and reports its commit."""
         async with self._adopting:
             name = f"d{next(self._numbers)}"
             if self._name != earlier or not (reply := await self._script("w3cExecuteScript", self._install, name)):
@@ -154,7 +155,8 @@ class Bridge:
         self._take(report)
 
     def _take(self, report: _Report) -> None:
-        self.viewport, self.scroll = Size(max(report.width, 1), max(report.height, 1)), (report.x, report.y)
+        self.viewport = Size(max(report.width, 1), max(report.height, 1))
+        self.scroll = report.x, report.y
         if report.notice is None and report.url != self.url and origin_of(report.url) == origin_of(self.url):
             self.url = report.url
             self._emit(events.Committed(self.url, same_document=True))
@@ -241,7 +243,8 @@ class Bridge:
                 try:
                     report = await self._exchange(name, job, work, argument)
                 except CommandFailed as error:
-                    if error.code not in _CUT_SHORT or (failures := failures + 1) == _TRIES:
+                    failures += 1
+                    if error.code not in _CUT_SHORT or failures == _TRIES:
                         raise
                     work = if_no_script or work
                     continue

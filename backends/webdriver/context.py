@@ -25,7 +25,7 @@ from horizon.backends.webdriver.session import Session
 from horizon.backends.webdriver.tab import WebDriverTab
 
 _QUICK_SECONDS = 0.1
-_TRIPS_BETWEEN_POLLS = 6  # Polls and an agent's calls share one line, of which the calls get most.
+_TRIPS_BETWEEN_POLLS = 6  # Polls and an agent's calls share one connection, and the calls should get most of it.
 _IDLE_SECONDS = 1.0
 _ALERT_SECONDS = 2.0
 _FAILURES_OF_A_LOST_SESSION = 5
@@ -111,7 +111,7 @@ class WebDriverContext(Context):
         self._hurried.set()
 
     def _poll_tabs(self) -> None:
-        """Turning to a window brings it to the front, so others than the one in use are left alone once loaded."""
+        """Switching to a window brings it to the front, so tabs that are not in use are polled only until loaded."""
         self._polls = {handle: poll for handle, poll in self._polls.items() if not poll.done()}
         for handle, tab in self._tabs.items():
             due = handle not in self._polls and not tab.bridge.at_work
@@ -139,7 +139,8 @@ class WebDriverContext(Context):
                 code = error.code if isinstance(error, CommandFailed) else None
                 if code == "invalid session id":
                     break
-                failures += code != "unexpected alert open"
+                if code != "unexpected alert open":
+                    failures += 1
                 await asyncio.sleep(_IDLE_SECONDS)
         self._end(events.Crashed())
 

@@ -6,20 +6,29 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from horizon._json import Json
-from horizon.backends.inputs import Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
-from horizon.backends.keys import WEBDRIVER_KEYS
+from horizon.backends.inputs import (
+    BUTTON_NUMBERS,
+    Input,
+    InsertText,
+    Key,
+    PointerButton,
+    PointerMove,
+    Wheel,
+    clamped,
+    stroke,
+)
+from horizon.backends.keys import is_reserved, key_action
 from horizon.backends.webdriver.bridge import Bridge
 from horizon.backends.webdriver.server import CommandFailed
 from horizon.backends.webdriver.window import Window
 
-_BUTTONS = {"left": 0, "middle": 1, "right": 2}
-
 
 def _source_of(given: Input) -> str:
-    # WebDriver names keys by private characters, so such a character of the text itself is inserted.
-    if isinstance(given, InsertText) or (isinstance(given, Key) and "\ue000" <= given.key <= "\ue05d"):
+    if isinstance(given, Key):
+        return "text" if is_reserved(given.key) else "key"
+    if isinstance(given, InsertText):
         return "text"
-    return "key" if isinstance(given, Key) else "wheel" if isinstance(given, Wheel) else "pointer"
+    return "wheel" if isinstance(given, Wheel) else "pointer"
 
 
 class InputSender:
@@ -46,13 +55,13 @@ class InputSender:
                 return  # Some of it may have been done, so it is not repeated.
 
     def _inside(self, x: float, y: float) -> Json:
-        width, height = self._bridge.viewport
-        return {"x": int(min(max(x, 0), width - 1)), "y": int(min(max(y, 0), height - 1))}
+        x, y = clamped(x, y, self._bridge.viewport)
+        return {"x": int(x), "y": int(y)}
 
     def _actions(self, given: Input) -> Iterator[Json]:
         match given:
             case Key(key, down):
-                yield {"type": "keyDown" if down else "keyUp", "value": WEBDRIVER_KEYS.get(key, key)}
+                yield key_action(key, down)
             case Wheel(x, y, across, down):
                 turn = {"deltaX": round(across), "deltaY": round(down)}
                 yield {"type": "scroll", "origin": "viewport", "duration": 0, **self._inside(x, y), **turn}
@@ -62,7 +71,7 @@ class InputSender:
                 if isinstance(given, PointerMove) or was != self._point or (given.down and self._touches):
                     yield {"type": "pointerMove", "origin": "viewport", "duration": 0, **self._point}
                 if isinstance(given, PointerButton):
-                    yield {"type": "pointerDown" if given.down else "pointerUp", "button": _BUTTONS[given.button]}
+                    yield {"type": "pointerDown" if given.down else "pointerUp", "button": BUTTON_NUMBERS[given.button]}
 
     @property
     def _touches(self) -> bool:
@@ -83,7 +92,7 @@ class InputSender:
         return True
 
     async def _insert(self, text: str) -> bool:
-        """WebDriver cannot insert text, so a script does. A real key goes first, for the page script to stop."""
+        """WebDriver cannot insert text, so a script does. A real key goes first, to show where the focus is."""
         if not text:
             return True
         if not await self._perform("key", stroke("Shift")):

@@ -46,7 +46,7 @@ def cause_of(error: BackendError) -> Cause:
 
 
 def _flat(capabilities: Json) -> Json:
-    """Without vendors' prefixes, and with their `options` tables spread out."""
+    """The capabilities without vendors' prefixes, and with their `options` tables spread out."""
     flat: Json = {}
     for name, value in capabilities.items():
         spread = value if name.lower().endswith(":options") and isinstance(value, dict) else {name: value}
@@ -109,4 +109,5 @@ async def device_of(session: Session, asked: Json, browserstack: bool, api: Serv
         signs.append(None if simulator is None else not simulator)
     if api and device.name:
         signs.append(await _listed_as_real(api, device))
-    return replace(device, physical=False if False in signs else True if True in signs else None)
+    known = [sign for sign in signs if sign is not None]
+    return replace(device, physical=all(known) if known else None)

@@ -1,4 +1,4 @@
-"""A driver gives only a PNG of the screen, in device pixels. Everything here blocks."""
+"""Scales and crops a driver's screenshots, which are PNGs of the screen in device pixels. Everything here blocks."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _ROUNDING_PIXELS = 2
 
 
 def _decoded(screenshot: str, viewport: Size) -> tuple[VideoFrame, Size]:
-    """With its size in CSS pixels. A phone's is taller than the viewport, as it shows the browser's bars too."""
+    """The image, and its size in CSS pixels. A phone's is taller than the viewport, as it shows the browser's bars."""
     import av  # Slow to import.
 
     try:

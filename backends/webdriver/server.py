@@ -50,7 +50,7 @@ class Server:
 
 
 class ConnectionThread:
-    """One connection, whose work runs in order on a thread. A daemon, unlike a pool's, never holds up the app's end."""
+    """Runs one connection's work in order. It is a daemon thread, as a pool's thread would hold up the app's exit."""
 
     def __init__(self, server: Server, seconds: float) -> None:
         self._waiting: queue.SimpleQueue[tuple[Callable[[Connection], Any], Future[Any]] | None] = queue.SimpleQueue()

@@ -26,7 +26,7 @@ class Session:
         self.granted = granted
         """The capabilities in the server's answer."""
         self.round_trip = _SLOWEST_TRIP_SECONDS
-        """The quickest so far."""
+        """The seconds that the quickest command has taken."""
         self._server = server
         self._thread = ConnectionThread(server, _COMMAND_SECONDS)
         self._window: str | None = None
@@ -49,7 +49,7 @@ class Session:
         return str(self.granted.get("platformName")).lower() in ("android", "ios")
 
     async def command(self, name: str, window: str | None = None, /, **params: Any) -> Any:
-        """`name` is Selenium's. The session first turns to `window`, with nothing in between."""
+        """`name` is Selenium's. The session first switches to `window`, with no other command in between."""
 
         def work(connection: Connection) -> Any:
             if window and window != self._window:
@@ -64,7 +64,7 @@ class Session:
         return await self._thread.run(work)
 
     async def aside(self, name: str, /, **params: Any) -> Any:
-        """For the window of a command that is stuck."""
+        """Sends a command on a second connection, while the first waits for one that is stuck."""
         return await self._server.once(
             lambda connection: connection.command(name, {"sessionId": self.id, **params}), _ASIDE_SECONDS
         )
