@@ -10,10 +10,11 @@ import tempfile
 from collections.abc import Mapping
 
 from horizon.backends.contract import BrowserUnavailable
+from horizon.backends.programs import last_line
 
 _LOOK_SECONDS = 0.1
 _QUIT_SECONDS = 10
-_LAST_WORDS = 300
+_LOG_TAIL_BYTES = 300
 
 
 def _end(browser: subprocess.Popen[bytes]) -> None:
@@ -38,6 +39,6 @@ async def run_until_closed(command: list[str], desktop: Mapping[str, str]) -> No
         finally:
             await asyncio.shield(asyncio.to_thread(_end, browser))
         if browser.returncode:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - _LAST_WORDS))
-            cause = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+            log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
+            cause = last_line(log.read())
             raise BrowserUnavailable(f"The browser's window failed ({cause or f'exit code {browser.returncode}'}).")

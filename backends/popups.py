@@ -1,4 +1,4 @@
-"""The base of Chromium's and Firefox's tabs, which holds a popup's events back until it is worth announcing.
+"""Reports a tab's events, and holds a popup's back until the popup is worth announcing.
 
 A popup that only fetches a download closes again unseen.
 """

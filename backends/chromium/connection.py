@@ -6,21 +6,19 @@ import asyncio
 import contextlib
 import itertools
 import json
-import logging
 import queue
 import re
 import threading
-from collections import defaultdict
 from collections.abc import Callable
 from typing import IO, TYPE_CHECKING, cast
 
 from horizon._json import Json
 from horizon.backends.contract import BackendError
+from horizon.backends.messages import MessageDispatcher
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp_methods
 
-log = logging.getLogger(__name__)
 
 _READ_BYTES = 256 * 1024
 # The reader thread waits when it is this far ahead of the loop, so a flood queues up in the browser instead.
@@ -29,18 +27,17 @@ _EVENT_NAME = re.compile(rb'\{"method":"([\w.]+)"')
 _GONE = "The page or its browser is gone."
 
 
-class Session:
+class Session(MessageDispatcher):
     """One target's commands and events, or with no id the browser's own."""
 
     def __init__(self, connection: Connection, session_id: str | None) -> None:
+        super().__init__()
         self.id = session_id
         self.ended = False
         self._connection = connection
-        self._handlers: defaultdict[str, list[Callable[[Json], object]]] = defaultdict(list)
-        self._replies: dict[int, asyncio.Future[Json]] = {}
 
     def _on(self, event: str, handler: Callable[[Json], object]) -> None:
-        self._handlers[event].append(handler)
+        super()._on(event, handler)
         self._connection.wanted.add(event.encode())
 
     def post(self, method: cdp_methods.Command, **params: object) -> int:
@@ -60,25 +57,16 @@ class Session:
             raise BackendError(message["error"]["message"])
         return message["result"]
 
-    # The same two methods, typed by the name of the event or the command.
+    # These give `_on` and `_send` a signature for each event and each command.
     on = cast("cdp_methods.Subscribe", _on)
     send = cast("cdp_methods.Send", _send)
-
-    def deliver(self, message: Json) -> None:
-        if "id" not in message:
-            for handler in self._handlers.get(message["method"], ()):
-                handler(message.get("params", {}))
-        elif (reply := self._replies.get(message["id"])) and not reply.done():
-            reply.set_result(message)
 
     def child(self, session_id: str) -> Session:
         return self._connection.session(session_id)
 
     def abandon_commands(self) -> None:
         """For a renderer that has crashed, and will never answer."""
-        for reply in self._replies.values():
-            if not reply.done():
-                reply.set_result({"error": {"message": _GONE}})
+        self._answer_all({"error": {"message": _GONE}})
 
     def end(self) -> None:
         self.ended = True
@@ -145,11 +133,7 @@ class Connection:
     def _deliver(self, batch: list[Json]) -> None:
         for message in batch:
             if session := self._sessions.get(message.get("sessionId")):
-                try:
-                    session.deliver(message)
-                except Exception:
-                    # An error in one tab's handler must not keep events from the others.
-                    log.exception("%s could not be handled", message.get("method"))
+                session.deliver(message)
         self._room.release()
 
     def _end(self) -> None:

@@ -52,6 +52,7 @@ class ChromiumContext(Context):
         """Service workers and shared workers, by their targets."""
         self._of_workers = Emulation()
         self._exceptions = exceptions
+        self._send = resources.browser.send
         self._dispose = dispose
         self._opening = 0
         self._last_to_ask: ChromiumTab | None = None
@@ -74,7 +75,8 @@ class ChromiumContext(Context):
 
     def _emulate_for_workers(self) -> None:
         """Service workers and shared workers belong to no tab, so they get the worst network that any tab has."""
-        worst = min((tab.emulation.network for tab in self.tabs.values()), key=_WORST_FIRST.index, default="online")
+        networks = {tab.emulation.network for tab in self.tabs.values()} or {"online"}
+        worst = min(networks, key=_WORST_FIRST.index)
         old, self._of_workers = self._of_workers, Emulation(network=worst)
         for method, params in emulation.changes(old, self._of_workers, has_documents=False):
             for session in self.workers.values():
@@ -102,9 +104,7 @@ class ChromiumContext(Context):
         self._opening += 1
         try:
             # Only the first tab of a window is drawn.
-            made = await self.resources.browser.send(
-                "Target.createTarget", url="about:blank", newWindow=True, **self.named
-            )
+            made = await self._send("Target.createTarget", url="about:blank", newWindow=True, **self.named)
         finally:
             self._opening -= 1
         if (tab := self.tabs.get(made["targetId"])) is None:
@@ -117,12 +117,10 @@ class ChromiumContext(Context):
         self.credentials = by_origin
 
     async def set_permission(self, origin: str, name: str, state: str) -> None:
-        await self.resources.browser.send(
-            "Browser.setPermission", permission={"name": name}, setting=state, origin=origin, **self.named
-        )
+        await self._send("Browser.setPermission", permission={"name": name}, setting=state, origin=origin, **self.named)
 
     async def cookies(self) -> list[Cookie]:
-        found = (await self.resources.browser.send("Storage.getCookies", **self.named))["cookies"]
+        found = (await self._send("Storage.getCookies", **self.named))["cookies"]
         # An opaque partition ends with the frame that it was made for.
         return [_cookie(one) for one in found if not one.get("partitionKeyOpaque")]
 
@@ -131,12 +129,12 @@ class ChromiumContext(Context):
             {"partitionKey" if key == "partition" else key: fact for key, fact in one.items()} for one in cookies
         ]
         try:
-            await self.resources.browser.send("Storage.setCookies", cookies=spelled, **self.named)
+            await self._send("Storage.setCookies", cookies=spelled, **self.named)
         except BackendError:
             # One bad cookie makes Chromium refuse them all.
             for one in spelled:
                 with contextlib.suppress(BackendError):
-                    await self.resources.browser.send("Storage.setCookies", cookies=[one], **self.named)
+                    await self._send("Storage.setCookies", cookies=[one], **self.named)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:
         if not self._exceptions.any:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from horizon.backends.contract import Installation
+from horizon.backends.programs import version_text
 
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
 _MAC_APPS = ("Google Chrome for Testing", "Chromium", "Google Chrome", "Microsoft Edge")
@@ -74,10 +74,6 @@ def find(configured: Path | None) -> Installation:
     # On Windows `--version` opens a window and prints nothing.
     if found.path is None or sys.platform == "win32":
         return found
-    try:
-        said = subprocess.run([found.path, "--version"], capture_output=True, text=True, timeout=20).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        said = ""
-    if version := re.search(r"\d+(\.\d+){3}", said):
+    if version := re.search(r"\d+(\.\d+){3}", version_text(found.path)):
         return Installation(found.path, version[0], drawback_of(found.path))
     return Installation(None, problem=f"{found.path} does not run as a browser. Reinstall it, or set chromium_path.")

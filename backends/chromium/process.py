@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO
 
 from horizon.backends.contract import BrowserUnavailable
+from horizon.backends.programs import last_line, not_started
 
 _LOG_TAIL_BYTES = 4096
-_LONGEST_CAUSE = 300
 
 
 if sys.platform == "win32":
@@ -98,5 +98,5 @@ class Process:
                 f"{self._program} cannot set up its sandbox. Allow unprivileged user namespaces, or use your system's "
                 "own Chromium or Chrome package (on Debian, with chromium-sandbox)."
             )
-        cause = next((line for line in lines if "FATAL" in line), lines[-1] if lines else "it gave no reason")
-        return BrowserUnavailable(f"{self._program} did not start ({cause[:_LONGEST_CAUSE]}). Run `horizon doctor`.")
+        fatal = (line for line in lines if "FATAL" in line)
+        return not_started(self._program, next(fatal, last_line(self._log_tail)))

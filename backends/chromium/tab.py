@@ -20,8 +20,8 @@ from horizon.backends.chromium.tab_sessions import ContextResources, TabSessions
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
+from horizon.backends.local_tab import LocalTab
 from horizon.backends.network import Recalled
-from horizon.backends.popups import OpenableTab
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -34,7 +34,9 @@ _GLIMPSE_QUALITY = 65
 _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
 
 
-class ChromiumTab(OpenableTab):
+class ChromiumTab(LocalTab):
+    javascript: JavaScriptRunner
+
     def __init__(
         self, session: Session, target_id: str, resources: ContextResources, opener: ChromiumTab | None
     ) -> None:
@@ -53,7 +55,6 @@ class ChromiumTab(OpenableTab):
         self._input = InputSender(session)
         self._input.touch = self.emulation.touch
         self._screencast = Screencast(session, resources.budget, self._tasks, self.report)
-        self._dialog: events.DialogOpened | None = None
         self._viewport = Size(0, 0)
         self._refused_certificates = 0
         self._sizing = asyncio.Lock()
@@ -122,15 +123,13 @@ class ChromiumTab(OpenableTab):
             self.report(events.Committed(event["url"], same_document=True))
 
     def _on_dialog(self, event: cdp.DialogOpening) -> None:
-        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultPrompt") or "")
-        self.report(self._dialog)
+        self._dialog_opened(event["type"], event["message"], event.get("defaultPrompt"))
 
     def _on_dialog_closed(self, event: cdp.DialogClosed) -> None:
-        dialog, self._dialog = self._dialog, None
-        if dialog:
-            self.report(events.DialogClosed())
-            if dialog.kind == "beforeunload" and not event["result"]:
-                self.report(events.NavigationEnded())
+        stays_on_page = self._dialog and self._dialog.kind == "beforeunload" and not event["result"]
+        self.dialog_closed()
+        if stays_on_page:
+            self.report(events.NavigationEnded())
 
     def note_refused_certificate(self, url: str) -> None:
         """Chromium will only say that the request was aborted."""
@@ -165,12 +164,6 @@ class ChromiumTab(OpenableTab):
     async def call(self, frame: str | None, request: str) -> str:
         _, result = await self.javascript.call(frame, request)
         return text_of(result)
-
-    async def child_frame(self, frame: str | None, request: str) -> str | None:
-        return await self.javascript.child_frame(frame, request)
-
-    async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
-        return await self.javascript.reveal_closed_roots(frame, request)
 
     async def _readable(self, files: Sequence[Path]) -> list[str]:
         folders = self._resources.folders
@@ -209,11 +202,8 @@ class ChromiumTab(OpenableTab):
             for given in inputs:
                 await sender.send(given)
 
-    async def answer_dialog(self, accept: bool, text: str | None) -> None:
-        if self._dialog is None:
-            raise BackendError("No dialog is open.")
-        answer = self._dialog.default if text is None else text
-        await self._send("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
+    async def _send_dialog_answer(self, accept: bool, text: str) -> None:
+        await self._send("Page.handleJavaScriptDialog", accept=accept, promptText=text)
 
     async def emulate(self, emulation: Emulation) -> None:
         old, self.emulation = self.emulation, emulation
@@ -231,9 +221,6 @@ class ChromiumTab(OpenableTab):
     async def pdf(self) -> bytes:
         return base64.b64decode((await self._send("Page.printToPDF", printBackground=True))["data"])
 
-    async def load_script(self, frame: str | None, source: str) -> None:
-        await self.javascript.load(frame, source)
-
     @property
     def _pixel_ratio(self) -> float:
         return self.emulation.pixel_ratio or self._resources.pixel_ratio
@@ -247,7 +234,7 @@ class ChromiumTab(OpenableTab):
     async def resize(self, viewport: Size) -> None:
         self._viewport = viewport
         browser, zoom = self._resources.browser, self.zoom
-        drawn = Size(round(viewport.width * zoom), round(viewport.height * zoom))
+        drawn = self._zoomed(viewport)
         window = await browser.send("Browser.getWindowForTarget", targetId=self.top_frame)
         # The live view shows no more of a page than fits its window.
         bounds = {"width": drawn.width, "height": drawn.height + _WINDOW_BARS}

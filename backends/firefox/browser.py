@@ -23,6 +23,7 @@ from horizon.backends.firefox.routing import route_events
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.firefox.taps import Taps
+from horizon.backends.programs import not_started
 
 if TYPE_CHECKING:
     from horizon.backends.firefox import bidi
@@ -66,8 +67,7 @@ class Browser:
             is_launch_failure = isinstance(error, OSError | BackendError | WebSocketException)
             if isinstance(error, BrowserUnavailable) or not is_launch_failure:
                 raise
-            cause = str(error) or f"no answer in {_LAUNCH_SECONDS} seconds"
-            raise BrowserUnavailable(f"{program} did not start ({cause}). Run `horizon doctor`.") from None
+            raise not_started(program, str(error) or f"no answer in {_LAUNCH_SECONDS} seconds") from None
 
     async def _begin_session(self) -> None:
         send = self.session.connection.send

@@ -6,23 +6,19 @@ import asyncio
 import contextlib
 import itertools
 import json
-import logging
 import socket
 import sys
-from collections import defaultdict
-from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
-from horizon._json import Json
 from horizon.backends.contract import BackendError, ScriptFailed
+from horizon.backends.messages import MessageDispatcher
 
 if TYPE_CHECKING:
     from horizon.backends.firefox import bidi, bidi_methods
 
-log = logging.getLogger(__name__)
 
 _LARGEST_MESSAGE = 512 * 1024 * 1024
 _GONE = "The browser is gone."
@@ -44,12 +40,11 @@ def value_of(reply: bidi.ScriptResult) -> bidi.RemoteValue:
     return reply["result"]
 
 
-class Connection:
+class Connection(MessageDispatcher):
     def __init__(self, websocket: ClientConnection) -> None:
+        super().__init__()
         self._socket = websocket
         self._numbers = itertools.count(1)
-        self._replies: dict[int, asyncio.Future[Json]] = {}
-        self._handlers: defaultdict[str, list[Callable[[Json], object]]] = defaultdict(list)
 
     @classmethod
     async def open(cls, address: str) -> Connection:
@@ -57,9 +52,6 @@ class Connection:
             f"{address}/session", max_size=_LARGEST_MESSAGE, proxy=None, compression=None, ping_interval=None
         )
         return cls(websocket)
-
-    def _on(self, event: str, handler: Callable[[Json], object]) -> None:
-        self._handlers[event].append(handler)
 
     async def subscribe(self) -> None:
         """Ask for every event that has a handler."""
@@ -89,32 +81,16 @@ class Connection:
             raise CommandFailed(message["error"], message["message"])
         return message["result"]
 
-    # The same two methods, typed by the name of the event or the command.
-    on = cast("bidi_methods.Subscribe", _on)
+    # These give `_on` and `_send` a signature for each event and each command.
+    on = cast("bidi_methods.Subscribe", MessageDispatcher._on)
     send = cast("bidi_methods.Send", _send)
 
     async def listen(self) -> None:
         """Deliver replies and events until the browser is gone."""
         try:
             async for data in self._socket:
-                self._deliver(json.loads(data))
+                self.deliver(json.loads(data))
         except ConnectionClosed:
             pass
         finally:
-            for reply in self._replies.values():
-                if not reply.done():
-                    reply.set_result({"type": "error", "error": "gone", "message": _GONE})
-
-    def _deliver(self, message: Json) -> None:
-        if message["type"] == "event":
-            for handler in self._handlers.get(message["method"], ()):
-                try:
-                    handler(message["params"])
-                except Exception:
-                    # An error in one tab's handler must not keep events from the others.
-                    log.exception("%s could not be handled", message["method"])
-        elif (reply := self._replies.get(message["id"])) and not reply.done():
-            reply.set_result(message)
-
-    async def close(self) -> None:
-        await self._socket.close()
+            self._answer_all({"type": "error", "error": "gone", "message": _GONE})

@@ -25,6 +25,8 @@ class FirefoxContext(Context):
         self.browser = browser
         self.id = context_id
         self._container = Container(browser.session, context_id)
+        self._send = browser.session.connection.send
+        self._privileged = browser.session.privileged.call
         self._collector = ""
         self._closed = False
 
@@ -49,9 +51,7 @@ class FirefoxContext(Context):
     async def open_tab(self, viewport: Size) -> Tab:
         # A new window takes the focus.
         async with self.browser.session.turns.take(None):
-            made = await self.browser.session.connection.send(
-                "browsingContext.create", type="window", userContext=self.id
-            )
+            made = await self._send("browsingContext.create", type="window", userContext=self.id)
         tab = self.browser.tabs.get(made["context"]) or FirefoxTab(made["context"], self._container, self.browser.tabs)
         await tab.resize(viewport)
         return tab
@@ -62,19 +62,19 @@ class FirefoxContext(Context):
     async def set_permission(self, origin: str, name: str, state: str) -> None:
         if name == "clipboard-write":  # Firefox asks no permission for it.
             return
-        await self.browser.session.connection.send(
+        await self._send(
             "permissions.setPermission", descriptor={"name": name}, state=state, origin=origin, userContext=self.id
         )
 
     async def cookies(self) -> list[Cookie]:
-        return list(json.loads(await self.browser.session.privileged.call("cookies", userContext=self.id)))
+        return list(json.loads(await self._privileged("cookies", userContext=self.id)))
 
     async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
-        await self.browser.session.privileged.call("setCookies", userContext=self.id, given=cookies)
+        await self._privileged("setCookies", userContext=self.id, given=cookies)
 
     async def accept_certificate(self, tab: Tab, origin: str) -> None:
         assert isinstance(tab, FirefoxTab)
-        await self.browser.session.privileged.call("acceptCertificate", tab=tab.id, origin=origin)
+        await self._privileged("acceptCertificate", tab=tab.id, origin=origin)
 
     async def start_tap(self, tap: Tap) -> None:
         await self.browser.taps.start(tap, self.id)
@@ -90,6 +90,6 @@ class FirefoxContext(Context):
             *(tab.close() for tab in set(self.browser.tabs.values()) if tab.container is self._container)
         )
         with contextlib.suppress(BackendError):
-            await self.browser.session.connection.send("network.removeDataCollector", collector=self._collector)
-            await self.browser.session.connection.send("browser.removeUserContext", userContext=self.id)
+            await self._send("network.removeDataCollector", collector=self._collector)
+            await self._send("browser.removeUserContext", userContext=self.id)
         return await asyncio.to_thread(shutil.rmtree, self._container.folder, ignore_errors=True)

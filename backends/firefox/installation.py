@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from horizon.backends.browser_folders import FLATPAK_FIREFOX
 from horizon.backends.contract import Installation
+from horizon.backends.programs import version_text
 
 OLDEST_VERSION = 153
 
@@ -41,11 +41,7 @@ def _candidates() -> Iterator[Path]:
 
 
 def _examine(program: Path) -> Installation:
-    try:
-        said = subprocess.run([program, "--version"], capture_output=True, timeout=20).stdout.decode(errors="replace")
-    except (OSError, subprocess.TimeoutExpired):
-        said = ""
-    version = re.search(r"Firefox (\d+)\.[\w.]+", said)
+    version = re.search(r"Firefox (\d+)\.[\w.]+", version_text(program))
     if version is None:
         return Installation(None, problem=f"{program} does not run as Firefox. Reinstall it, or set firefox_path.")
     name = version[0].removeprefix("Firefox ")

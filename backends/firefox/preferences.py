@@ -164,6 +164,8 @@ _ONLY_THROUGH_THE_PROXY: Preferences = {
 }
 
 
+_ALWAYS = _SAFETY | _NO_BACKGROUND_TRAFFIC | _NO_RECORDS | _ONLY_THROUGH_THE_PROXY
+
 _ORDINARY: Preferences = {
     # Firefox writes its session cookies down only for a session that it is to restore.
     "browser.startup.page": 3,
@@ -196,8 +198,7 @@ def write_ordinary_preferences(profile: Path, proxy_port: int) -> None:
             for name in (*_DRIVING, "layout.css.devPixelsPerPx", "browser.download.folderList")
         )
         kept.write_bytes(b"".join(line for line in kept.read_bytes().splitlines(True) if not line.startswith(driving)))
-    common = _SAFETY | _NO_BACKGROUND_TRAFFIC | _NO_RECORDS | _ONLY_THROUGH_THE_PROXY
-    _write(profile, common | _ORDINARY | {"network.proxy.socks_port": proxy_port})
+    _write(profile, _ALWAYS | _ORDINARY | {"network.proxy.socks_port": proxy_port})
 
 
 def keep_ordinary_session(profile: Path) -> None:
@@ -211,10 +212,7 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
     """The shared browser has no `proxy_port`: each of its containers gets its own."""
     preferences = {
         **_DRIVING,
-        **_SAFETY,
-        **_NO_BACKGROUND_TRAFFIC,
-        **_NO_RECORDS,
-        **_ONLY_THROUGH_THE_PROXY,
+        **_ALWAYS,
         # With no port, Firefox's own requests would go direct.
         "network.proxy.socks_port": proxy_port or dead_end_proxy.port(),
         **(_CLEAN if folders.clean else {}),

@@ -14,11 +14,10 @@ from pathlib import Path
 import psutil
 
 from horizon.backends.browser_folders import Folders
-from horizon.backends.contract import BrowserUnavailable
 from horizon.backends.firefox import watchdog
+from horizon.backends.programs import last_line, not_started
 
 _SCREEN = (1920, 1080)
-_LONGEST_CAUSE = 300
 OWN_PROCESS = ["--no-remote", "--wait-for-browser"] if sys.platform == "win32" else ["--no-remote"]
 # Without the second, a release build ignores the preference that keeps it from Mozilla's settings server.
 QUIET = {"MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
@@ -65,8 +64,7 @@ class Process:
             if found := re.search(rb"WebDriver BiDi listening on (ws://\S+)\s", said):
                 self._started = await asyncio.to_thread(psutil.Process(self._watchdog.pid).children)
                 return found[1].decode()
-        cause = said.decode(errors="replace").strip().rpartition("\n")[2][:_LONGEST_CAUSE] or "it gave no reason"
-        raise BrowserUnavailable(f"{self._program} did not start ({cause}). Run `horizon doctor`.")
+        raise not_started(self._program, last_line(said))
 
     async def drain(self) -> None:
         """Firefox would stall on a full pipe."""

@@ -52,7 +52,7 @@ def route_events(connection: Connection, tabs: Mapping[str, FirefoxTab]) -> None
     on("browsingContext.domContentLoaded", to_top_frame(Navigation.on_parsed))
     on("browsingContext.load", to_top_frame(Navigation.on_loaded))
     on("browsingContext.userPromptOpened", to_tab(FirefoxTab.on_dialog))
-    on("browsingContext.userPromptClosed", to_tab(FirefoxTab.on_dialog_closed))
+    on("browsingContext.userPromptClosed", to_tab(lambda tab, _: tab.dialog_closed()))
     on("browsingContext.downloadWillBegin", to_tab(FirefoxTab.on_download))
     on("log.entryAdded", on_log)
     on("network.beforeRequestSent", to_tab(FirefoxTab.on_request))

@@ -24,6 +24,7 @@ from horizon.backends.firefox.requests import RequestTracker
 from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.top_level_await import runnable
 from horizon.backends.inputs import Input, Key, PointerButton
+from horizon.backends.local_tab import LocalTab
 from horizon.backends.network import Recalled
 from horizon.backends.popups import OpenableTab
 
@@ -31,7 +32,9 @@ if TYPE_CHECKING:
     from horizon.backends.firefox import bidi
 
 
-class FirefoxTab(OpenableTab):
+class FirefoxTab(LocalTab):
+    javascript: JavaScriptRunner
+
     def __init__(self, tab_id: str, container: Container, tabs: dict[str, FirefoxTab]) -> None:
         """The tab adds itself to `tabs`, and removes itself when it ends."""
         super().__init__()
@@ -40,9 +43,8 @@ class FirefoxTab(OpenableTab):
         self._tabs = tabs
         self._session = session = container.session
         self._send = session.connection.send
-        self._javascript = JavaScriptRunner(session.connection, tab_id, session.scripts.library)
+        self.javascript = JavaScriptRunner(session.connection, tab_id, session.scripts.library)
         self._input = InputSender(session.connection, session.privileged, tab_id)
-        self._dialog: events.DialogOpened | None = None
         self._chooser = FileChooser(self.report, lambda paths: self._privileged("chooseFiles", paths=paths))
         self._streaming: asyncio.Task[None] | None = None
         self.navigation = Navigation(session.connection, tab_id, self.report)
@@ -76,13 +78,7 @@ class FirefoxTab(OpenableTab):
         return True
 
     def on_dialog(self, event: bidi.UserPromptOpened) -> None:
-        self._dialog = events.DialogOpened(event["type"], event["message"], event.get("defaultValue") or "")
-        self.report(self._dialog)
-
-    def on_dialog_closed(self, _: object) -> None:
-        if self._dialog:
-            self._dialog = None
-            self.report(events.DialogClosed())
+        self._dialog_opened(event["type"], event["message"], event.get("defaultValue"))
 
     def on_download(self, event: bidi.DownloadWillBegin) -> None:
         self.report(events.DownloadStarted(FirefoxDownload(self.container, event)))
@@ -119,24 +115,18 @@ class FirefoxTab(OpenableTab):
         await self._privileged("reload")
 
     async def call(self, frame: str | None, request: str) -> str:
-        return text_of(await self._javascript.call(frame, request))
-
-    async def child_frame(self, frame: str | None, request: str) -> str | None:
-        return await self._javascript.child_frame(frame, request)
-
-    async def reveal_closed_roots(self, frame: str | None, request: str) -> bool:
-        return await self._javascript.reveal_closed_roots(frame, request)
+        return text_of(await self.javascript.call(frame, request))
 
     async def _readable(self, files: Sequence[Path]) -> list[str]:
         return await asyncio.to_thread(self._session.folders.readable, files, self.container.folder)
 
     async def set_files(self, frame: str | None, request: str, files: Sequence[Path]) -> None:
-        element = reference_to(await self._javascript.call(frame, request))
+        element = reference_to(await self.javascript.call(frame, request))
         paths = await self._readable(files)
         if any(file.is_dir() for file in files):
             if self._chooser.is_open:
                 await self._chooser.choose([])
-            await self._chooser.open(self._javascript.show_picker(frame, element))
+            await self._chooser.open(self.javascript.show_picker(frame, element))
             await self._chooser.choose(paths)
         else:
             await self._send("input.setFiles", context=frame or self.id, element=element, files=paths)
@@ -149,7 +139,7 @@ class FirefoxTab(OpenableTab):
             raise ScriptFailed("This is Firefox's own error page, which can change its settings. Load a page first.")
         try:
             async with asyncio.timeout(seconds):
-                return await self._javascript.evaluate(await runnable(expression, self._javascript.compiles), encode)
+                return await self.javascript.evaluate(await runnable(expression, self.javascript.compiles), encode)
         except TimeoutError:
             self._tasks.spawn(self._privileged("stopScript", patient=True), "stop a script")
             raise
@@ -172,11 +162,8 @@ class FirefoxTab(OpenableTab):
                 await self._privileged("focus")
             yield
 
-    async def answer_dialog(self, accept: bool, text: str | None) -> None:
-        if self._dialog is None:
-            raise BackendError("No dialog is open.")
-        answer = self._dialog.default if text is None else text
-        await self._send("browsingContext.handleUserPrompt", context=self.id, accept=accept, userText=answer)
+    async def _send_dialog_answer(self, accept: bool, text: str) -> None:
+        await self._send("browsingContext.handleUserPrompt", context=self.id, accept=accept, userText=text)
 
     def open_from(self, opener: OpenableTab) -> None:
         super().open_from(opener)
@@ -205,12 +192,9 @@ class FirefoxTab(OpenableTab):
     async def pdf(self) -> bytes:
         return base64.b64decode((await self._send("browsingContext.print", context=self.id, background=True))["data"])
 
-    async def load_script(self, frame: str | None, source: str) -> None:
-        await self._javascript.load(frame, source)
-
     async def resize(self, viewport: Size) -> None:
         self._input.viewport = viewport
-        drawn = Size(round(viewport.width * self.zoom), round(viewport.height * self.zoom))
+        drawn = self._zoomed(viewport)
         await self._privileged("fitWindow", size=drawn, zoom=1)
         await self._send("browsingContext.setViewport", context=self.id, viewport=drawn._asdict())
         if self.zoom != 1:

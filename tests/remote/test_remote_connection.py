@@ -62,6 +62,6 @@ async def test_a_server_must_have_a_trusted_certificate(provider, tmp_path, monk
         await server.once(work, 10)
     assert not provider.requests
 
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(authority.file))
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(authority.path))
     await server.once(work, 10)
     assert len(provider.requests) == 1

@@ -1,0 +1,29 @@
+"""Reads what a browser's program says: its version, and why it did not start."""
+
+from __future__ import annotations
+
+import subprocess
+from pathlib import Path
+
+from horizon.backends.contract import BrowserUnavailable
+
+_VERSION_SECONDS = 20
+_LONGEST_CAUSE = 300
+
+
+def version_text(program: Path) -> str:
+    """What `--version` prints, or nothing if the program does not run. Blocks."""
+    try:
+        done = subprocess.run([program, "--version"], capture_output=True, timeout=_VERSION_SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace")
+
+
+def last_line(log: bytes) -> str:
+    return log.decode(errors="replace").strip().rpartition("\n")[2]
+
+
+def not_started(program: Path, cause: str) -> BrowserUnavailable:
+    cause = cause[:_LONGEST_CAUSE] or "it gave no reason"
+    return BrowserUnavailable(f"{program} did not start ({cause}). Run `horizon doctor`.")
