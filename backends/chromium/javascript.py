@@ -35,7 +35,8 @@ def _value_of(reply: cdp.ScriptResult) -> cdp.RemoteObject:
 
 
 def text_of(result: cdp.RemoteObject) -> str:
-    return str(result["value"])
+    """For a script that should give a string. In its own world, a page can make that give no value at all."""
+    return str(result.get("value"))
 
 
 def _id_of(result: cdp.RemoteObject) -> str:

@@ -38,7 +38,8 @@ _POSSIBLE_HOSTS = f"""(root = document) => {{
 
 
 def text_of(result: bidi.RemoteValue) -> str:
-    return str(cast("bidi.StringValue", result)["value"])
+    """For a script that should give a string. In its own world, a page can make that give no value at all."""
+    return str(result.get("value"))
 
 
 def reference_to(node: bidi.RemoteValue) -> Json:

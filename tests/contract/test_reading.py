@@ -67,6 +67,11 @@ def test_evaluate(browse):
     assert page.must("evaluate", expression="'x'.repeat(99999)")["truncated"]
 
 
+def test_a_value_that_the_page_keeps_from_being_encoded_is_refused(browse):
+    page = browse("<script>JSON.stringify = () => undefined</script>")
+    assert refusal(page.call("evaluate", expression="new Date()")) == "evaluation_failed"
+
+
 def test_console(browse):
     page = browse("")
     start = page.must("console", level="error")["next_sequence"]
