@@ -1,18 +1,33 @@
-// Before an agent's script clicks or submits anything, the core says whether that would commit the user.
-// The script cannot be made to await the answer, so the question is a `confirm`, which the core answers unseen.
+// Stops an agent's script from clicking or submitting a control that would commit the user, such as a Pay button.
+// The core decides. The script cannot be made to await that, so the question is a `confirm`, which the core answers unseen.
 import { ACTIVATED } from "./node_flags.js";
-import { apply, describe, dispatch, hub, listen, method, quote, stop, tell, wrap } from "./builtins.js";
-import { SCRIPT, isUntraced, script, traced } from "./causality.js";
-import { pointOut } from "./nodes.js";
+import {
+  apply,
+  dispatch,
+  emptyTable,
+  getterOf,
+  hub,
+  listen,
+  preventDefault,
+  stopPropagation,
+  tellLibrary,
+  toJson,
+  unbound,
+  wrap,
+} from "./builtins.js";
+import { SCRIPT, isUntraced, script, tracedCause } from "./causality.js";
+import { sendNode } from "./nodes.js";
 import { isScriptOnStack } from "./call_stack.js";
-/* global CHANNEL */
+
+/** @typedef {{ key?: string, submits?: boolean }} How By a key, by submitting the form itself, or else by a click. */
+/** @typedef {{ element: Element, how: How }} Activation */
 
 const { CustomEvent, DOMException } = window;
-const confirmIn = method(window.confirm);
-const typeOf = method(describe(Event.prototype, "type").get);
-const documentOf = method(describe(Node.prototype, "ownerDocument").get);
-const cancel = method(Event.prototype.preventDefault);
+const confirmIn = unbound(window.confirm);
+const typeOf = getterOf(Event.prototype, "type");
+const documentOf = getterOf(Node.prototype, "ownerDocument");
 
+/** @type {Record<string, "click" | "key" | "submit" | null>} */
 const KIND_OF_EVENT = {
   __proto__: null,
   click: "click",
@@ -28,106 +43,120 @@ const KIND_OF_EVENT = {
   keyup: "key",
   submit: "submit",
 };
+/** @type {Record<string, string | null>} */
 const KEY_OF_CODE = { __proto__: null, 13: "Enter", 32: " " };
 const UNDESCRIBED = "null";
 
-/** The descriptions that the core has let pass. A dialog is slow. */
-let harmless = { __proto__: null };
+/** The descriptions of the controls that the core has allowed this script, as asking by a dialog is slow. */
+let allowed = emptyTable();
 
 export function beginScript() {
-  harmless = { __proto__: null };
+  allowed = emptyTable();
   script.hasRun = true;
-  script.timers = { __proto__: null };
+  script.timers = emptyTable();
   script.isAwaited = window === top;
 }
 
-/** Says whether one of the script's short timers has yet to run. */
+/** Answers whether one of the script's short timers has yet to fire. */
 export function endScript() {
   script.isAwaited = false;
   for (const _ in script.timers) return "true";
   return "false";
 }
 
-// A promise's callback has no line. While the script is awaited, such code is taken for the script's.
-const isScript = () => traced() === SCRIPT || (script.isAwaited && isUntraced()) || isScriptOnStack();
+// A promise's callback has no traced cause. While the script is awaited, such code counts as the script's.
+const isScriptRunning = () => tracedCause() === SCRIPT || (script.isAwaited && isUntraced()) || isScriptOnStack();
 
+/** @type {string[]} */
 let descriptions = [];
 listen(hub, `${CHANNEL}:control`, ({ detail }) => {
   descriptions[descriptions.length] = detail;
 });
 
-/** Of the controls that this would set off. Only the private world can give them, and a new frame has none yet. */
-function described(element, how) {
+/**
+ * Has the library describe the controls that this would set off. A new frame has no library yet.
+ * @param {Element} element @param {How} how
+ */
+function describeControls(element, how) {
   descriptions = [];
-  pointOut(element, ACTIVATED);
-  return tell("activating", quote(how)) ? [UNDESCRIBED] : descriptions;
+  sendNode(element, ACTIVATED);
+  const isUnanswered = tellLibrary("activating", toJson(how));
+  return isUnanswered ? [UNDESCRIBED] : descriptions;
 }
 
-/** A sandbox may forbid a frame its own dialogs. */
-function outermost() {
+/** The outermost window of this origin. A sandbox may forbid a frame its own dialogs. */
+function outermostWindow() {
+  /** @type {Window} */
   let found = window;
-  while (found.frameElement) found = found.frameElement.ownerDocument.defaultView;
+  while (found.frameElement) found = /** @type {Window} */ (found.frameElement.ownerDocument.defaultView);
   return found;
 }
 
-function isHarmless(element, how) {
-  const found = described(element, how);
-  for (let index = 0; index < found.length; index++) {
-    if (!harmless[found[index]] && !confirmIn(outermost(), `${CHANNEL}:${found[index]}`)) return false;
-    harmless[found[index]] = true;
+/** @param {Element} element @param {How} how */
+function coreAllows(element, how) {
+  const controls = describeControls(element, how);
+  for (let index = 0; index < controls.length; index++) {
+    const control = controls[index];
+    if (!allowed[control] && !confirmIn(outermostWindow(), `${CHANNEL}:${control}`)) return false;
+    allowed[control] = true;
   }
   return true;
 }
 
 listen(hub, `${CHANNEL}:vet`, ({ detail: question }) => {
-  question.answer = isHarmless(question.element, question.how);
+  question.answer = coreAllows(question.element, question.how);
 });
 
-/** One frame's method can be called on another's element, which that frame's probe judges. */
+/**
+ * One frame's method can be called on another frame's element, so the question goes to the probe of the element's frame.
+ * @param {Element} element @param {How} how
+ */
 function mayActivate(element, how) {
-  if (!element?.tagName || !isScript()) return true;
+  if (!element?.tagName || !isScriptRunning()) return true;
   const question = { element, how, answer: null };
-  dispatch(
-    (documentOf(element).defaultView ?? window).visualViewport,
-    new CustomEvent(`${CHANNEL}:vet`, { detail: question }),
-  );
-  return question.answer ?? isHarmless(element, how);
+  const itsWindow = /** @type {Document} */ (documentOf(element)).defaultView ?? window;
+  dispatch(itsWindow.visualViewport, new CustomEvent(`${CHANNEL}:vet`, { detail: question }));
+  return question.answer ?? coreAllows(element, how);
 }
 
-function vet(owner, name, activationOf) {
-  wrap(owner, name, (call, self, args) => {
-    const activation = activationOf(self, args[0]);
+/**
+ * Makes a method throw if it would set off a control that the script may not.
+ * @param {EventTarget} owner @param {string} name @param {(self: Element, argument: any) => Activation | null} activationOf
+ */
+function guard(owner, name, activationOf) {
+  wrap(owner, name, (original, self, args) => {
+    const activation = activationOf(/** @type {Element} */ (self), args[0]);
     if (activation && !mayActivate(activation.element, activation.how)) {
       throw new DOMException("A script may not set off this control. Use browser_act.", "NotAllowedError");
     }
-    return apply(call, self, args);
+    return apply(original, self, args);
   });
 }
 
-const submitting = (form, submitter) =>
-  submitter ? { element: submitter, how: {} } : { element: form, how: { submits: true } };
+/** @param {Element} element */
+const byClick = (element) => ({ element, how: {} });
 
-function dispatching(element, event) {
+/** @param {Element} form @param {Element | null} [submitter] */
+const bySubmit = (form, submitter) => (submitter ? byClick(submitter) : { element: form, how: { submits: true } });
+
+/** @param {Element} element @param {SubmitEvent & KeyboardEvent} event */
+function byEvent(element, event) {
   const kind = event && KIND_OF_EVENT[typeOf(event)];
-  if (kind === "submit") return submitting(element, event.submitter);
-  if (kind === "click") return { element, how: {} };
+  if (kind === "submit") return bySubmit(element, event.submitter);
+  if (kind === "click") return byClick(element);
   const key = kind && (event.key || KEY_OF_CODE[event.keyCode]);
   return key === "Enter" || key === " " ? { element, how: { key } } : null;
 }
 
-vet(HTMLElement.prototype, "click", (element) => ({ element, how: {} }));
-vet(HTMLFormElement.prototype, "submit", (form) => submitting(form));
-vet(HTMLFormElement.prototype, "requestSubmit", submitting);
-vet(EventTarget.prototype, "dispatchEvent", dispatching);
+guard(HTMLElement.prototype, "click", byClick);
+guard(HTMLFormElement.prototype, "submit", (form) => bySubmit(form));
+guard(HTMLFormElement.prototype, "requestSubmit", bySubmit);
+guard(EventTarget.prototype, "dispatchEvent", byEvent);
 
-// A frame that may run no scripts has no probe, and so lends methods that are not wrapped.
-listen(
-  window,
-  "click",
-  (event) => {
-    if (event.isTrusted || mayActivate(event.composedPath()[0], {})) return;
-    cancel(event);
-    stop(event);
-  },
-  true,
-);
+/** A frame that may run no scripts has no probe, so a script could borrow an unguarded `click` from it. @param {Event} event */
+function onClick(event) {
+  if (event.isTrusted || mayActivate(/** @type {Element} */ (event.composedPath()[0]), {})) return;
+  preventDefault(event);
+  stopPropagation(event);
+}
+listen(window, "click", onClick, true);

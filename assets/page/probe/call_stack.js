@@ -1,15 +1,16 @@
-// Tells by the call stack whether an agent's script is running. That holds across frames and tabs, and after any wait.
-import { apply, method } from "./builtins.js";
-/* global SCRIPT_NAME */
+// Tells from the call stack whether an agent's script is running. That works across frames and tabs, and after any wait.
+import { apply, unbound } from "./builtins.js";
 
-const { Error } = window;
-const includes = method(String.prototype.includes);
+/** @type {ErrorConstructor & { stackTraceLimit?: number, prepareStackTrace?: Function }} */
+const Error = window.Error;
+const includes = unbound(String.prototype.includes);
 
-const DEEPEST = 200;
+const MOST_STACK_FRAMES = 200;
 
 export function isScriptOnStack() {
+  // The page may have shortened stacks, or given them a format of its own.
   const { stackTraceLimit, prepareStackTrace } = Error;
-  Reflect.set(Error, "stackTraceLimit", DEEPEST);
+  Reflect.set(Error, "stackTraceLimit", MOST_STACK_FRAMES);
   if (prepareStackTrace) Reflect.set(Error, "prepareStackTrace", undefined);
   const { stack } = new Error();
   Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
@@ -17,8 +18,9 @@ export function isScriptOnStack() {
   return includes(`${stack}`, SCRIPT_NAME);
 }
 
-/** Calls a function of the page's on a script's behalf. The stack then has the script's name, as this method's. */
+/** Calls a function of the page on a script's behalf. This method has the script's name, which puts that on the stack. */
 export const applyForScript = {
+  /** @param {Function} callback @param {unknown} self @param {unknown[]} args */
   [SCRIPT_NAME](callback, self, args) {
     return apply(callback, self, args);
   },

@@ -1,106 +1,151 @@
-// Each callback inherits the line of the code that scheduled it: an action's, or the background's.
-import { apply, describe, listen, method, now, recall, afterwards, wrap, wrapSetter } from "./builtins.js";
+// Traces what caused the code that is running: the action that is being watched, or the page's background work.
+// A timer, a request or a message passes the cause of the code that started it on to its callback.
+import { apply, emptyTable, getterOf, listen, now, promiseThen, weakMapGet, wrap, wrapSetter } from "./builtins.js";
 import { applyForScript, isScriptOnStack } from "./call_stack.js";
-/* global LATE, SCRIPT_NAME */
+
+/** @typedef {object} Cause An `Action`, its `unknownCause`, or one of the constants below. Compared by identity. */
+/** @typedef {"soon" | "later" | "requests"} PendingKind A short timer, a long timer, or a request. */
+/**
+ * What the probe has seen of the action that is being watched.
+ * @typedef {object} Action
+ * @property {boolean} isSendingInput While it is, code with no traced cause counts as the action's.
+ * @property {Cause} unknownCause The cause of such code afterwards.
+ * @property {Record<string, { kind: PendingKind, until: number }>} pending Its timers and requests that have yet to end.
+ * @property {number} answered How many of its requests have ended.
+ * @property {string} ownUrls The addresses that it requested, as the items of a JSON array.
+ * @property {string} backgroundUrls The same for the background's requests.
+ * @property {number} urlCount
+ * @property {boolean} [setValue] It changed a field's value.
+ * @property {boolean} [attachedShadow]
+ * @property {boolean} [postedMessage]
+ * @property {boolean} [printed]
+ * @property {boolean} [scrolled]
+ * @property {boolean} [sentOnSocket]
+ * @property {number} socketHeardAt When a socket on which it sent last had a message, or 0.
+ * @property {number} drewAt When it last drew on a canvas, or 0.
+ */
 
 const { EventSource, MessagePort, WebSocket, XMLHttpRequest } = window;
-const currentEvent = method(describe(window, "event").get);
+const currentEvent = getterOf(window, "event");
 
 const SOON_MILLIS = 500;
 const LATER_MILLIS = 10000;
 const SLOWEST_LOOP_MILLIS = 250;
 const MICROTASK_HOPS = 24;
-// Between actions all is the background, and a line only tells the clocks of a page from its other changes.
+// Between actions a cause only serves to tell the page's loops from its other changes, so fewer hops will do.
 const IDLE_HOPS = 4;
 
+/** @type {Cause} */
 export const BACKGROUND = {};
-/** The background too: a timer that comes round several times a second. */
+/** Background work by a timer that fires several times a second. @type {Cause} */
 export const LOOP = {};
-/** The background too: what descends from an agent's script. */
+/** Background work that descends from an agent's script. @type {Cause} */
 export const SCRIPT = {};
-/** `timers` are the short ones that it set while it was awaited, until they have run. */
-export const script = { hasRun: false, isAwaited: false, timers: { __proto__: null } };
-export const requestLines = new WeakMap();
+/** The state of agents' scripts. `timers` has the short timers that one set while it was awaited, until they fire. */
+export const script = { hasRun: false, isAwaited: false, timers: emptyTable() };
+/** By XMLHttpRequest or WebSocket. @type {WeakMap<EventTarget, Cause>} */
+export const causeOfRequest = new WeakMap();
+/** `running` is the cause of the callback that runs now, if it is known. @type {{ action: Action | null, running: Cause | null }} */
 export const trace = { action: null, running: null };
 
-let turn = 0;
-let firing = null;
-let lastPosted = BACKGROUND;
+let causeOfLastPost = BACKGROUND;
 
-// While the private world asks, its own question is the current event, so these are heard ahead of the page.
+// While the library asks for the cause, `window.event` is its question. So events that deliver data are noted as they
+// arrive, ahead of the page's listeners.
+/** @type {Event | null} */
 let arriving = null;
+/** @param {Event} event */
 const onArrival = (event) => {
   arriving = event;
 };
-export const hear = (source, type) => listen(source, type, onArrival, true);
-export const isLine = (source) =>
+/** @param {EventTarget} source @param {string} type */
+export const noteArrivals = (source, type) => listen(source, type, onArrival, true);
+/** @param {unknown} source */
+export const deliversData = (source) =>
   source instanceof WebSocket ||
   source instanceof EventSource ||
   source instanceof MessagePort ||
   source instanceof XMLHttpRequest;
 for (const kind of [WebSocket, EventSource, MessagePort]) {
-  wrapSetter(kind.prototype, "onmessage", (source) => hear(source, "message"));
+  wrapSetter(kind.prototype, "onmessage", (source) => noteArrivals(source, "message"));
 }
 for (const type of ["load", "loadend", "error", "readystatechange"]) {
   const kind = type === "readystatechange" ? XMLHttpRequest : XMLHttpRequestEventTarget;
-  wrapSetter(kind.prototype, `on${type}`, (source) => hear(source, type));
+  wrapSetter(kind.prototype, `on${type}`, (source) => noteArrivals(source, type));
 }
 
-export function traced() {
+/** The cause of the running code, or null if it could not be traced. @returns {Cause | null} */
+export function tracedCause() {
   const { action, running } = trace;
   if (running) return running;
   const source = (arriving?.eventPhase ? arriving : currentEvent(window))?.target;
   // A probe that came late has missed the page's first timers, so it credits no action with untraced work.
   if (!source) return LATE ? BACKGROUND : null;
-  if (source instanceof MessagePort) return lastPosted;
+  if (source instanceof MessagePort) return causeOfLastPost;
   if (source instanceof WebSocket || source instanceof EventSource) {
-    return action && recall(requestLines, source) === action ? action : BACKGROUND;
+    return action && weakMapGet(causeOfRequest, source) === action ? action : BACKGROUND;
   }
-  return recall(requestLines, source) || null;
+  return weakMapGet(causeOfRequest, source) || null;
 }
 
-export const isUntraced = () => !traced() && !currentEvent(window);
+export const isUntraced = () => !tracedCause() && !currentEvent(window);
 
-export function lineage() {
+/** The cause of the running code, with the best guess where it could not be traced. @returns {Cause} */
+export function currentCause() {
   const { action } = trace;
-  // A script may have wrapped what the page calls, and real input is not the script's for that.
-  if (script.hasRun && !action && !currentEvent(window)?.isTrusted && isScriptOnStack()) return SCRIPT;
-  return traced() || (action ? (action.sending ? action : action.unknown) : BACKGROUND);
+  if (action) return tracedCause() || (action.isSendingInput ? action : action.unknownCause);
+  // A script that has wrapped a function of the page is on the stack during real input too, but is not its cause.
+  if (script.hasRun && !currentEvent(window)?.isTrusted && isScriptOnStack()) return SCRIPT;
+  return tracedCause() || BACKGROUND;
 }
 
-/** The action that is watched, if the running code descends from it. */
-export const ownAction = () => (trace.action && lineage() === trace.action ? trace.action : null);
+/** The action that is being watched, if it caused the running code. */
+export const ownAction = () => (trace.action && currentCause() === trace.action ? trace.action : null);
 
-// Nothing marks the end of a task, so a line lasts for a bounded chain of the microtasks that follow it.
-export async function linger(line) {
-  trace.running = line;
-  const mine = ++turn;
+let lastHold = 0;
+
+/**
+ * Makes this the running cause for the rest of the task. Nothing marks a task's end, so it lasts for a bounded chain of microtasks.
+ * @param {Cause} cause
+ */
+export async function holdCause(cause) {
+  trace.running = cause;
+  const hold = ++lastHold;
   for (let hops = trace.action ? MICROTASK_HOPS : IDLE_HOPS; hops > 0; hops--) await null;
-  if (mine === turn) trace.running = null;
+  if (hold === lastHold) trace.running = null;
 }
 
-export function owe(line, key, kind, millis) {
-  if (line === trace.action) line.owed[key] = { kind, until: now() + millis };
+/**
+ * If the cause is the watched action, its watch waits for this work, for `millis` at most.
+ * @param {Cause} cause @param {string} key @param {PendingKind} kind @param {number} millis
+ */
+export function addPending(cause, key, kind, millis) {
+  if (cause === trace.action) trace.action.pending[key] = { kind, until: now() + millis };
 }
 
-export function repay(key) {
+/** @param {string} key */
+export function endPending(key) {
   const { action } = trace;
-  if (action?.owed[key]?.kind === "requests") action.answered++;
-  if (action) delete action.owed[key];
+  if (!action) return;
+  if (action.pending[key]?.kind === "requests") action.answered++;
+  delete action.pending[key];
 }
 
-let serial = 0;
-export const newKey = () => `request${++serial}`;
+let requestCount = 0;
+export const newRequestKey = () => `request${++requestCount}`;
 
-/** Passes on a promise's outcome in the line of the code that asked for it, which waits `millis` for it at most. */
-export function follow(promise, line, millis) {
-  const key = newKey();
-  owe(line, key, "requests", millis);
+/**
+ * A promise with the same outcome, whose callbacks run with this cause. It is pending work for `millis` at most.
+ * @param {Promise<unknown>} promise @param {Cause} cause @param {number} millis
+ */
+export function tracePromise(promise, cause, millis) {
+  const key = newRequestKey();
+  addPending(cause, key, "requests", millis);
   const resume = () => {
-    repay(key);
-    linger(line);
+    endPending(key);
+    holdCause(cause);
   };
-  return afterwards(
+  return promiseThen(
     promise,
     (value) => {
       resume();
@@ -114,57 +159,69 @@ export function follow(promise, line, millis) {
 }
 
 let slowestLoop = { millis: 0, at: -Infinity };
-const isTurning = () => now() - slowestLoop.at < 2 * SLOWEST_LOOP_MILLIS;
+const hasLoop = () => now() - slowestLoop.at < 2 * SLOWEST_LOOP_MILLIS;
 
-/** How long the page's own loops may take to come round, or null if it has none. */
-export const loopMillis = () => (isTurning() ? slowestLoop.millis : null);
+/** The longest period of the page's own loops, or null if none is running. */
+export const loopMillis = () => (hasLoop() ? slowestLoop.millis : null);
 
-function traceTimer(start, stop, prefix) {
-  wrap(window, start, (call, self, args) => {
+/** The kind and delay of the timer whose callback is running. @type {string | null} */
+let firingPace = null;
+
+/** The cause with which a timer's callback runs. @param {Cause} setBy @param {boolean} isLoop */
+function causeOfCallback(setBy, isLoop) {
+  if (isLoop && setBy !== SCRIPT) return LOOP;
+  // What a loop sets off later, such as a poll's answer, is plain background.
+  return setBy === LOOP ? BACKGROUND : setBy;
+}
+
+/** @param {string} setter @param {string} canceller @param {string} prefix Timers with one prefix share their ids. */
+function traceTimers(setter, canceller, prefix) {
+  wrap(window, setter, (original, self, args) => {
     const callback = args[0];
-    const line = lineage();
+    const cause = currentCause();
     const delay = +args[1] || 0;
     if (typeof callback !== "function") {
-      if (line === SCRIPT && typeof callback === "string") args[0] = `${callback}\n//# sourceURL=${SCRIPT_NAME}`;
-      return apply(call, self, args);
+      if (cause === SCRIPT && typeof callback === "string") args[0] = `${callback}\n//# sourceURL=${SCRIPT_NAME}`;
+      return apply(original, self, args);
     }
-    // A loop may pass a new function each time, so it is known by its pace.
+    // A loop may pass a new function each time, so it is recognised by setting a timer like the one that is firing.
     const pace = prefix + delay;
-    const again = start === "setInterval" || pace === firing;
+    const repeatsFast = (setter === "setInterval" || pace === firingPace) && delay <= SLOWEST_LOOP_MILLIS;
+    /** @this {unknown} @param {unknown[]} given */
     args[0] = function (...given) {
-      if (trace.action) repay(prefix + id);
-      const loops = again && delay <= SLOWEST_LOOP_MILLIS && line !== trace.action && line !== trace.action?.unknown;
-      if (loops && (delay >= slowestLoop.millis || !isTurning())) slowestLoop = { millis: delay, at: now() };
-      // What a loop sets off later, such as a poll's answer, is plain background.
-      const mine = loops && line !== SCRIPT ? LOOP : line === LOOP ? BACKGROUND : line;
-      trace.running = mine;
-      firing = pace;
+      if (trace.action) endPending(prefix + id);
+      const isLoop = repeatsFast && cause !== trace.action && cause !== trace.action?.unknownCause;
+      if (isLoop && (delay >= slowestLoop.millis || !hasLoop())) slowestLoop = { millis: delay, at: now() };
+      const running = causeOfCallback(cause, isLoop);
+      trace.running = running;
+      firingPace = pace;
       try {
-        return (line === SCRIPT ? applyForScript : apply)(callback, this, given);
+        return (cause === SCRIPT ? applyForScript : apply)(callback, this, given);
       } finally {
-        firing = null;
-        if (line === SCRIPT) delete script.timers[prefix + id];
-        linger(mine);
+        firingPace = null;
+        if (cause === SCRIPT) delete script.timers[prefix + id];
+        holdCause(running);
       }
     };
-    const id = apply(call, self, args);
-    if (line === SCRIPT && script.isAwaited && delay <= SOON_MILLIS) script.timers[prefix + id] = true;
-    if (line === trace.action && delay <= LATER_MILLIS)
-      owe(line, prefix + id, delay <= SOON_MILLIS ? "soon" : "later", delay + SOON_MILLIS);
+    const id = apply(original, self, args);
+    if (cause === SCRIPT && script.isAwaited && delay <= SOON_MILLIS) script.timers[prefix + id] = true;
+    if (cause === trace.action && delay <= LATER_MILLIS) {
+      addPending(cause, prefix + id, delay <= SOON_MILLIS ? "soon" : "later", delay + SOON_MILLIS);
+    }
     return id;
   });
-  wrap(window, stop, (call, self, args) => {
-    repay(prefix + args[0]);
+  wrap(window, canceller, (original, self, args) => {
+    endPending(prefix + args[0]);
     if (script.hasRun) delete script.timers[prefix + args[0]];
-    return apply(call, self, args);
+    return apply(original, self, args);
   });
 }
 
-traceTimer("setTimeout", "clearTimeout", "timer");
-traceTimer("setInterval", "clearInterval", "timer");
-traceTimer("requestAnimationFrame", "cancelAnimationFrame", "frame");
-wrap(MessagePort.prototype, "postMessage", (call, self, args) => {
-  lastPosted = lineage();
-  if (lastPosted === trace.action) lastPosted.posted = true;
-  return apply(call, self, args);
+traceTimers("setTimeout", "clearTimeout", "timer");
+traceTimers("setInterval", "clearInterval", "timer");
+traceTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
+wrap(MessagePort.prototype, "postMessage", (original, self, args) => {
+  causeOfLastPost = currentCause();
+  if (causeOfLastPost === trace.action) trace.action.postedMessage = true;
+  return apply(original, self, args);
 });

@@ -1,45 +1,45 @@
-// All the panels of a browser share its clipboard, so the private world vets each paste before the page can hear it.
-import { apply, listen, method, stop, tell, afterwards, wrap } from "./builtins.js";
-import { follow, lineage, trace } from "./causality.js";
-import { signal } from "./signals.js";
+// Reports what the page copies, and lets the library check each paste before the page hears of it.
+// All the panels of a browser share its clipboard, so a paste could hold another workspace's text.
+import { apply, listen, preventDefault, promiseThen, stopPropagation, tellLibrary, unbound, wrap } from "./builtins.js";
+import { currentCause, trace, tracePromise } from "./causality.js";
+import { tellCore } from "./signals.js";
 
-const getData = method(DataTransfer.prototype.getData);
-const prevent = method(Event.prototype.preventDefault);
+const getData = unbound(DataTransfer.prototype.getData);
 const WRITE_MILLIS = 1000;
 const LONGEST_COPY = 1000000;
 
+/** @param {ClipboardEvent} event */
 function onPaste(event) {
   if (!event.isTrusted) return;
-  const approved = !tell("pasting", getData(event.clipboardData, "text/plain"));
+  const approved = !tellLibrary("pasting", getData(event.clipboardData, "text/plain"));
   if (approved) return;
-  prevent(event);
-  stop(event);
+  preventDefault(event);
+  stopPropagation(event);
 }
 listen(window, "paste", onPaste, true);
 
-async function textOf(items) {
+/** @param {ClipboardItem[]} items */
+async function textOfItems(items) {
   try {
-    return await (await items[0].getType("text/plain")).text();
+    const blob = await items[0].getType("text/plain");
+    return await blob.text();
   } catch {
     return "";
   }
 }
 
-function reporting(read) {
-  return (call, self, args) => {
-    const line = lineage();
+/** @param {string} method @param {(written: any) => string | Promise<string>} textOf */
+function reportCopies(method, textOf) {
+  wrap(window.Clipboard?.prototype, method, (original, self, args) => {
+    const cause = currentCause();
     const report = async () => {
-      const text = await read(args[0]);
-      // With no agent's action under way, it may be the person's.
-      if (trace.action) tell("copied", text);
-      else signal("copied", text.slice(0, LONGEST_COPY));
+      const text = await textOf(args[0]);
+      // With no agent's action under way, the person may have copied it.
+      if (trace.action) tellLibrary("copied", text);
+      else tellCore("copied", text.slice(0, LONGEST_COPY));
     };
-    return follow(afterwards(apply(call, self, args), report), line, WRITE_MILLIS);
-  };
+    return tracePromise(promiseThen(apply(original, self, args), report), cause, WRITE_MILLIS);
+  });
 }
-wrap(
-  window.Clipboard?.prototype,
-  "writeText",
-  reporting((text) => `${text}`),
-);
-wrap(window.Clipboard?.prototype, "write", reporting(textOf));
+reportCopies("writeText", (text) => `${text}`);
+reportCopies("write", textOfItems);

@@ -1,19 +1,22 @@
-// A driver cannot answer the dialog of `showOpenFilePicker`, so a plain file input opens its chooser instead.
+// Replaces `showOpenFilePicker`, whose dialog a driver cannot answer, with the chooser of a plain file input.
 import { listen, wrap } from "./builtins.js";
 
 const { DOMException, Promise } = window;
 
-// An input whose chooser is open must not be collected.
-let input = null;
+/** Kept here, so that it is not garbage collected while its chooser is open. @type {HTMLInputElement} */
+let input;
 
+/** A read-only stand-in for a FileSystemFileHandle. @param {File} file */
 function handleOf(file) {
+  /** @param {{ mode?: string }} options */
   const permission = async ({ mode } = {}) => (mode === "readwrite" ? "denied" : "granted");
+  /** @type {object} */
   const handle = {
     __proto__: FileSystemFileHandle.prototype,
     kind: "file",
     name: file.name,
     getFile: async () => file,
-    isSameEntry: async (other) => other === handle,
+    isSameEntry: async (/** @type {unknown} */ other) => other === handle,
     queryPermission: permission,
     requestPermission: permission,
     createWritable: () => Promise.reject(new DOMException("The file is read-only.", "NotAllowedError")),
@@ -24,7 +27,7 @@ function handleOf(file) {
 wrap(
   window,
   "showOpenFilePicker",
-  (_call, _self, args) =>
+  (_original, _self, args) =>
     new Promise((resolve, reject) => {
       input = document.createElement("input");
       input.type = "file";

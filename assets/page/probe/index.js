@@ -1,64 +1,86 @@
-// The probe runs in the page's own world before its scripts, and notes what a private world cannot see.
-// This module answers the private world's questions, in JSON.
+// The probe runs in the page's own world before the page's scripts, and notes what the library's private world cannot see.
+// This is its entry: it loads the other modules, and answers the library's questions in JSON.
 import { beginScript, endScript } from "./activations.js";
-import { hub, listen, now, quote, tell } from "./builtins.js";
-import { drifts, hasObservers, watchDrawing } from "./silent_effects.js";
-import { LOOP, loopMillis, trace, traced } from "./causality.js";
-import { handOver } from "./nodes.js";
+import { emptyTable, hub, listen, now, tellLibrary } from "./builtins.js";
+import { hasObservers, isScrollingByItself, watchDrawing } from "./silent_effects.js";
+import { LOOP, loopMillis, trace, tracedCause } from "./causality.js";
+import { sendNewNodes } from "./nodes.js";
 import { holdRequests, releaseRequests } from "./permissions.js";
 import "./clipboard.js";
 import "./components.js";
 import "./file_picker.js";
 import "./requests.js";
-/* global CHANNEL, LATE */
 
+/** @type {Record<string, () => string | void>} */
 const answers = {
-  nodes: handOver,
+  nodes: sendNewNodes,
   beginScript,
   endScript,
   holdRequests,
   releaseRequests,
+  /** An action's input is about to be sent. */
   begin() {
     trace.action = {
-      sending: true,
-      unknown: {},
-      owed: { __proto__: null },
-      own: "",
-      background: "",
-      urlCount: 0,
+      isSendingInput: true,
+      unknownCause: {},
+      pending: emptyTable(),
       answered: 0,
+      ownUrls: "",
+      backgroundUrls: "",
+      urlCount: 0,
+      socketHeardAt: 0,
+      drewAt: 0,
     };
     watchDrawing(true);
   },
+  /** Its input has been sent. */
   sent() {
-    if (trace.action) trace.action.sending = false;
+    if (trace.action) trace.action.isSendingInput = false;
   },
   end() {
     trace.action = null;
     watchDrawing(false);
   },
+  /** What caused the code that is running. */
   cause() {
-    const [line, { action }] = [traced(), trace];
-    if (!line || line === action?.unknown) return quote("unknown");
-    return quote(line === action ? "own" : line === LOOP ? "loop" : "background");
+    const cause = tracedCause();
+    if (!cause || cause === trace.action?.unknownCause) return '"unknown"';
+    if (cause === trace.action) return '"own"';
+    return cause === LOOP ? '"loop"' : '"background"';
   },
+  /** What the action has done, and what is pending. Written by hand, as the page may give objects a `toJSON`. */
   report() {
     const { action } = trace;
     if (!action) return "null";
+    const { pending, drewAt, socketHeardAt } = action;
     const count = { soon: 0, later: 0, requests: 0 };
-    for (const key in action.owed) if (action.owed[key].until > now()) count[action.owed[key].kind]++;
-    const { drewAt, socketHeardAt } = action;
-    const socket = `{"silence":${socketHeardAt ? now() - socketHeardAt : null},"drew":${drewAt > socketHeardAt}}`;
+    for (const key in pending) {
+      if (pending[key].until > now()) count[pending[key].kind]++;
+    }
+    const silence = socketHeardAt ? now() - socketHeardAt : null;
+    const socket = `{"silence":${silence},"drew":${socketHeardAt > 0 && drewAt > socketHeardAt}}`;
     const awaitsPaint =
-      LATE || hasObservers() || action.scrolled || action.posted || count.soon > 0 || loopMillis() !== null;
-    return `{"soon":${count.soon},"later":${count.later},"requests":${count.requests},"valued":${!!action.valued},
-      "drew":${!!drewAt},"attached":${!!action.attached},"printed":${!!action.printed},"answered":${action.answered},
-      "awaitsPaint":${!!awaitsPaint},"loopMillis":${loopMillis()},"socket":${action.socketSent ? socket : null},
-      "drifts":${!action.scrolled && drifts()},"own":[${action.own}],"background":[${action.background}]}`;
+      LATE || hasObservers() || action.scrolled || action.postedMessage || count.soon > 0 || loopMillis() !== null;
+    return `{
+      "soon": ${count.soon},
+      "later": ${count.later},
+      "requests": ${count.requests},
+      "answered": ${action.answered},
+      "valued": ${!!action.setValue},
+      "drew": ${!!drewAt},
+      "attached": ${!!action.attachedShadow},
+      "printed": ${!!action.printed},
+      "awaitsPaint": ${awaitsPaint},
+      "loopMillis": ${loopMillis()},
+      "socket": ${action.sentOnSocket ? socket : null},
+      "drifts": ${!action.scrolled && isScrollingByItself()},
+      "own": [${action.ownUrls}],
+      "background": [${action.backgroundUrls}]
+    }`;
   },
 };
 
 listen(hub, `${CHANNEL}:ask`, (event) => {
   const answer = answers[event.detail]();
-  if (answer) tell("answer", answer);
+  if (answer) tellLibrary("answer", answer);
 });

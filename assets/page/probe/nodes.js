@@ -1,128 +1,140 @@
-// Listeners, shadow roots and ElementInternals, kept until the private world asks for them.
+// Notes which nodes have listeners, shadow roots or ElementInternals, and sends them to the library when it asks.
 import { INTERNALS, NOTE_OF_EVENT, ROOT } from "./node_flags.js";
 import {
   apply,
-  describe,
   dispatch,
+  emptyTable,
+  getterOf,
   hub,
   listen,
-  method,
-  plainTimeout,
-  quote,
-  recall,
-  remember,
-  stop,
-  tell,
+  stopPropagation,
+  tellLibrary,
+  toJson,
+  unbound,
+  untracedTimeout,
+  weakMapGet,
+  weakMapSet,
   wrap,
   wrapSetter,
 } from "./builtins.js";
-import { hear, isLine, ownAction } from "./causality.js";
-import { onTyping } from "./typed_secrets.js";
-/* global CHANNEL */
+import { deliversData, noteArrivals, ownAction } from "./causality.js";
+import { reportTypedSecrets } from "./typed_secrets.js";
+
+/**
+ * A linked list, which needs no array method.
+ * @template T
+ * @typedef {{ node: T, flag: number, next: FlagList<T> } | null} FlagList
+ */
 
 const { Element, FocusEvent, InputEvent, StaticRange, WeakRef } = window;
-const deref = method(WeakRef.prototype.deref);
-const relatedOf = method(describe(FocusEvent.prototype, "relatedTarget").get);
-const rootOf = method(Node.prototype.getRootNode);
-const search = method(RegExp.prototype.exec);
+/** @type {(reference: WeakRef<Node>) => Node | undefined} */
+const deref = unbound(WeakRef.prototype.deref);
+const relatedTargetOf = getterOf(FocusEvent.prototype, "relatedTarget");
+const rootOf = unbound(Node.prototype.getRootNode);
+const search = unbound(RegExp.prototype.exec);
 
-const HELD_MILLIS = 2000;
+const QUEUE_MILLIS = 2000;
 
-const notes = new WeakMap();
-let [unsorted, fresh] = [null, null];
+/** @type {WeakMap<Node, number>} */
+const knownFlags = new WeakMap();
+/** Flags that may be known already. @type {FlagList<Node>} */
+let queued = null;
+/** New flags, of which the library has not heard. @type {FlagList<WeakRef<Node>>} */
+let unsent = null;
 
-/** Pages add listeners by the thousand as they start, so the slow part is put off. */
-function note(node, bit) {
-  if (!unsorted) plainTimeout(sort, HELD_MILLIS);
-  unsorted = { node, bit, next: unsorted };
+/** Pages add listeners by the thousand as they start, so the slow part is put off. @param {Node} node @param {number} flag */
+function queueFlag(node, flag) {
+  if (!queued) untracedTimeout(emptyQueue, QUEUE_MILLIS);
+  queued = { node, flag, next: queued };
 }
 
-function sort() {
-  for (; unsorted; unsorted = unsorted.next) {
-    const { node, bit } = unsorted;
-    const known = recall(notes, node) ?? 0;
-    if (known & bit) continue;
-    remember(notes, node, known | bit);
-    fresh = { node: new WeakRef(node), bit, next: fresh };
+function emptyQueue() {
+  for (; queued; queued = queued.next) {
+    const { node, flag } = queued;
+    const known = weakMapGet(knownFlags, node) ?? 0;
+    if (known & flag) continue;
+    weakMapSet(knownFlags, node, known | flag);
+    unsent = { node: new WeakRef(node), flag, next: unsent };
   }
 }
 
-// A node passes between worlds only in an event. For one in a shadow tree, Firefox puts its host in the place of
-// a related target, and Chromium drops a range. So it goes both ways, and a host in its place is stopped.
-let passing = null;
-listen(hub, `${CHANNEL}:node`, (event) => relatedOf(event) === passing || stop(event));
+// A node can pass between worlds only inside an event: as a range's container, or as the related target.
+// For a node in a shadow tree, Chromium drops the range, and Firefox replaces the related target with the tree's host.
+// So such a node is sent in both ways, and an event whose target was replaced is stopped.
+/** @type {Node | null} */
+let beingSent = null;
+listen(hub, `${CHANNEL}:node`, (event) => {
+  if (relatedTargetOf(event) !== beingSent) stopPropagation(event);
+});
 
-export function pointOut(node, bit) {
-  fresh = { node: new WeakRef(node), bit, next: fresh };
-  handOver();
+/** @param {Node} node @param {number} flag */
+export function sendNode(node, flag) {
+  unsent = { node: new WeakRef(node), flag, next: unsent };
+  sendNewNodes();
 }
 
-export function handOver() {
-  sort();
-  const byBit = { __proto__: null };
-  for (; fresh; fresh = fresh.next) {
-    const { bit } = fresh;
-    const node = deref(fresh.node);
+export function sendNewNodes() {
+  emptyQueue();
+  /** @type {Record<string, StaticRange[]>} */
+  const rangesByFlag = emptyTable();
+  for (; unsent; unsent = unsent.next) {
+    const { flag } = unsent;
+    const node = deref(unsent.node);
     if (!node) continue;
-    byBit[bit] ??= [];
-    byBit[bit][byBit[bit].length] = new StaticRange({
-      startContainer: node,
-      startOffset: 0,
-      endContainer: node,
-      endOffset: 0,
-    });
+    rangesByFlag[flag] ??= [];
+    const ranges = rangesByFlag[flag];
+    ranges[ranges.length] = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
     if (rootOf(node) === document) continue;
-    passing = node;
-    dispatch(hub, new FocusEvent(`${CHANNEL}:node`, { relatedTarget: node, detail: bit }));
+    beingSent = node;
+    dispatch(hub, new FocusEvent(`${CHANNEL}:node`, { relatedTarget: node, detail: flag }));
   }
-  passing = null;
-  for (const bit in byBit)
-    dispatch(hub, new InputEvent(`${CHANNEL}:nodes`, { targetRanges: byBit[bit], detail: +bit }));
+  beingSent = null;
+  for (const flag in rangesByFlag) {
+    dispatch(hub, new InputEvent(`${CHANNEL}:nodes`, { targetRanges: rangesByFlag[flag], detail: +flag }));
+  }
 }
 
-wrap(EventTarget.prototype, "addEventListener", (call, self, args) => {
-  const bit = NOTE_OF_EVENT[args[0]];
-  if (!(self instanceof Element)) {
-    if (isLine(self)) hear(self, args[0]);
-  } else if (bit) note(self, bit);
-  return apply(call, self, args);
+wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+  const flag = NOTE_OF_EVENT[args[0]];
+  if (self instanceof Element) {
+    if (flag) queueFlag(self, flag);
+  } else if (deliversData(self)) {
+    noteArrivals(self, args[0]);
+  }
+  return apply(original, self, args);
 });
 for (const type in NOTE_OF_EVENT) {
   for (const kind of [HTMLElement, SVGElement]) {
-    wrapSetter(kind.prototype, `on${type}`, (element, handler) => handler && note(element, NOTE_OF_EVENT[type]));
+    wrapSetter(kind.prototype, `on${type}`, (element, handler) => handler && queueFlag(element, NOTE_OF_EVENT[type]));
   }
 }
 
-function hearTyping(root) {
-  listen(root, "focusin", onTyping, true);
-  listen(root, "input", onTyping, true);
-}
-hearTyping(window);
+reportTypedSecrets(window);
 
-wrap(Element.prototype, "attachShadow", (call, self, args) => {
-  const root = apply(call, self, args);
-  note(root, ROOT);
+wrap(Element.prototype, "attachShadow", (original, self, args) => {
+  const root = apply(original, self, args);
+  queueFlag(root, ROOT);
   const action = ownAction();
-  if (action) action.attached = true;
-  if (root.mode === "closed") hearTyping(root);
+  if (action) action.attachedShadow = true;
+  if (root.mode === "closed") reportTypedSecrets(root);
   return root;
 });
 
-// The parser makes roots too, and gives no script a closed one. The core must search for those.
-for (const [owner, name] of [
-  [Element.prototype, "setHTMLUnsafe"],
-  [ShadowRoot.prototype, "setHTMLUnsafe"],
-  [Document, "parseHTMLUnsafe"],
-]) {
-  wrap(owner, name, (call, self, args) => {
-    if (typeof args[0] !== "string" || search(/shadowrootmode/i, args[0])) tell("markup");
-    return apply(call, self, args);
-  });
-}
+/**
+ * The parser makes shadow roots too, and shows a closed one to no script. The core must then search for them.
+ * @type {import("./builtins.js").Wrapper<unknown>}
+ */
+const onParse = (original, self, args) => {
+  if (typeof args[0] !== "string" || search(/shadowrootmode/i, args[0])) tellLibrary("markup");
+  return apply(original, self, args);
+};
+wrap(Element.prototype, "setHTMLUnsafe", onParse);
+wrap(ShadowRoot.prototype, "setHTMLUnsafe", onParse);
+wrap(Document, "parseHTMLUnsafe", onParse);
 
-wrap(HTMLElement.prototype, "attachInternals", (call, self, args) => {
-  const internals = apply(call, self, args);
-  note(self, INTERNALS);
-  listen(self, `${CHANNEL}:internals`, ({ detail: property }) => tell("answer", quote(internals[property] ?? null)));
+wrap(HTMLElement.prototype, "attachInternals", (original, self, args) => {
+  const internals = apply(original, self, args);
+  queueFlag(self, INTERNALS);
+  listen(self, `${CHANNEL}:internals`, ({ detail: name }) => tellLibrary("answer", toJson(internals[name] ?? null)));
   return internals;
 });

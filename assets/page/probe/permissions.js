@@ -1,11 +1,13 @@
-// A headless browser refuses at once what it would ask a person. So the page's request waits here while the window asks.
-import { afterwards, apply, plainTimeout, wrap } from "./builtins.js";
+// Holds a page's request for a permission while the window asks the person. A headless browser would refuse it at once.
+import { apply, emptyTable, promiseThen, untracedTimeout, wrap } from "./builtins.js";
 import { trace } from "./causality.js";
-import { signal } from "./signals.js";
+import { tellCore } from "./signals.js";
 
 const { Promise } = window;
+/** How long the core has to say that a window is asking. */
 const PATIENCE_MILLIS = 700;
 
+/** @type {PromiseWithResolvers<void> | null} */
 let waiting = null;
 let isHeld = false;
 
@@ -15,41 +17,45 @@ export function holdRequests() {
 
 export function releaseRequests() {
   waiting?.resolve();
-  [waiting, isHeld] = [null, false];
+  waiting = null;
+  isHeld = false;
 }
 
-/** An agent's action is not held up, and neither is a page that no window answers for. */
-function asked(names, request) {
+/**
+ * Makes the request once the person has answered. It is not held during an agent's action, or if no window asks.
+ * @param {string} permissions Their names, with spaces between. @param {() => unknown} request
+ */
+function afterAsking(permissions, request) {
   if (trace.action) return request();
-  signal("permission", names);
+  tellCore("permission", permissions);
   waiting ??= Promise.withResolvers();
-  plainTimeout(() => isHeld || releaseRequests(), PATIENCE_MILLIS);
-  return afterwards(waiting.promise, request);
+  untracedTimeout(() => isHeld || releaseRequests(), PATIENCE_MILLIS);
+  return promiseThen(waiting.promise, request);
 }
 
-const asking = (namesOf) => (call, self, args) => asked(namesOf(args[0]), () => apply(call, self, args));
-const devices = (wanted) => `${wanted?.video ? "camera" : ""} ${wanted?.audio ? "microphone" : ""}`;
-
-wrap(
-  window.Notification,
-  "requestPermission",
-  asking(() => "notifications"),
+wrap(window.Notification, "requestPermission", (original, self, args) =>
+  afterAsking("notifications", () => apply(original, self, args)),
 );
-wrap(window.MediaDevices?.prototype, "getUserMedia", asking(devices));
-wrap(Geolocation.prototype, "getCurrentPosition", (...given) => void asking(() => "geolocation")(...given));
+wrap(window.MediaDevices?.prototype, "getUserMedia", (original, self, args) => {
+  const devices = `${args[0]?.video ? "camera" : ""} ${args[0]?.audio ? "microphone" : ""}`;
+  return afterAsking(devices, () => apply(original, self, args));
+});
+wrap(Geolocation.prototype, "getCurrentPosition", (original, self, args) => {
+  afterAsking("geolocation", () => apply(original, self, args));
+});
 
-// A watch needs its id at once, so the page gets one that stands for the browser's.
-const watches = { __proto__: null };
-let lastWatch = 0;
-wrap(Geolocation.prototype, "watchPosition", (call, self, args) => {
-  const id = ++lastWatch;
-  watches[id] = 0;
-  asked("geolocation", () => {
-    if (id in watches) watches[id] = apply(call, self, args);
+/** `watchPosition` must return an id at once, so the page gets one of ours. This has the browser's id for each. */
+const watchIds = emptyTable();
+let lastWatchId = 0;
+wrap(Geolocation.prototype, "watchPosition", (original, self, args) => {
+  const id = ++lastWatchId;
+  watchIds[id] = 0;
+  afterAsking("geolocation", () => {
+    if (id in watchIds) watchIds[id] = apply(original, self, args);
   });
   return id;
 });
-wrap(Geolocation.prototype, "clearWatch", (call, self, args) => {
-  apply(call, self, [watches[args[0]] ?? 0]);
-  delete watches[args[0]];
+wrap(Geolocation.prototype, "clearWatch", (original, self, args) => {
+  apply(original, self, [watchIds[args[0]] ?? 0]);
+  delete watchIds[args[0]];
 });

@@ -1,73 +1,91 @@
-// Which requests and socket messages descend from an action, and whether they have been answered.
-import { afterwards, apply, listen, now, quote, recall, remember, wrap, wrapSetter } from "./builtins.js";
-import { follow, lineage, linger, newKey, owe, repay, requestLines, trace } from "./causality.js";
+// Notes which requests and socket messages an action caused, and whether they have been answered.
+import { apply, listen, now, promiseThen, toJson, weakMapGet, weakMapSet, wrap, wrapSetter } from "./builtins.js";
+import {
+  addPending,
+  causeOfRequest,
+  currentCause,
+  endPending,
+  holdCause,
+  newRequestKey,
+  ownAction,
+  trace,
+  tracePromise,
+} from "./causality.js";
+/** @import { Cause } from "./causality.js" */
 
 const { Request, URL } = window;
 
-const LONGEST_LIST = 200;
+const MOST_URLS = 200;
 // A body that takes longer than this may be a stream that never ends.
 const BODY_MILLIS = 1000;
 
-function noteRequest(line, address) {
+/** @param {Cause} cause @param {Request | URL | string} address */
+function noteRequest(cause, address) {
   const { action } = trace;
-  if (!action || line === action.unknown || action.urlCount++ > LONGEST_LIST) return;
+  if (!action || cause === action.unknownCause || action.urlCount++ > MOST_URLS) return;
   const given = address instanceof Request ? address.url : address;
   if (!URL.canParse(given, document.baseURI)) return;
-  const list = line === action ? "own" : "background";
-  action[list] += `${action[list] && ","}${quote(new URL(given, document.baseURI).href)}`;
+  const list = cause === action ? "ownUrls" : "backgroundUrls";
+  if (action[list]) action[list] += ",";
+  action[list] += toJson(new URL(given, document.baseURI).href);
 }
 
-wrap(window, "fetch", (call, self, args) => {
-  const line = lineage();
-  noteRequest(line, args[0]);
-  return follow(apply(call, self, args), line, Infinity);
+wrap(window, "fetch", (original, self, args) => {
+  const cause = currentCause();
+  noteRequest(cause, args[0]);
+  return tracePromise(apply(original, self, args), cause, Infinity);
 });
 for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
-  wrap(Response.prototype, name, (call, self, args) => follow(apply(call, self, args), lineage(), BODY_MILLIS));
+  wrap(Response.prototype, name, (original, self, args) =>
+    tracePromise(apply(original, self, args), currentCause(), BODY_MILLIS),
+  );
 }
 // The page gets the stream's own promise: one made from it would settle later than the reader's `closed`.
-wrap(ReadableStreamDefaultReader.prototype, "read", (call, self, args) => {
-  const [reading, line] = [apply(call, self, args), lineage()];
-  const resume = () => linger(line);
-  afterwards(reading, resume, resume);
+wrap(ReadableStreamDefaultReader.prototype, "read", (original, self, args) => {
+  const reading = apply(original, self, args);
+  const cause = currentCause();
+  const resume = () => holdCause(cause);
+  promiseThen(reading, resume, resume);
   return reading;
 });
 
+/** @type {WeakMap<XMLHttpRequest, string>} */
 const addresses = new WeakMap();
-wrap(XMLHttpRequest.prototype, "open", (call, self, args) => {
-  remember(addresses, self, `${args[1]}`);
-  return apply(call, self, args);
+wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
+  weakMapSet(addresses, self, `${args[1]}`);
+  return apply(original, self, args);
 });
-wrap(XMLHttpRequest.prototype, "send", (call, self, args) => {
-  const line = lineage();
-  const key = newKey();
-  remember(requestLines, self, line);
-  noteRequest(line, recall(addresses, self));
-  owe(line, key, "requests", Infinity);
-  listen(self, "progress", () => owe(line, key, "requests", BODY_MILLIS), { once: true });
-  listen(self, "loadend", () => repay(key), { once: true });
-  return apply(call, self, args);
+wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
+  const cause = currentCause();
+  const key = newRequestKey();
+  weakMapSet(causeOfRequest, self, cause);
+  noteRequest(cause, /** @type {string} */ (weakMapGet(addresses, self)));
+  addPending(cause, key, "requests", Infinity);
+  listen(self, "progress", () => addPending(cause, key, "requests", BODY_MILLIS), { once: true });
+  listen(self, "loadend", () => endPending(key), { once: true });
+  return apply(original, self, args);
 });
 
+/** @param {{ target: WebSocket }} event */
 function onSocketMessage({ target }) {
   const { action } = trace;
-  if (action && recall(requestLines, target) === action) action.socketHeardAt = now();
+  if (action && weakMapGet(causeOfRequest, target) === action) action.socketHeardAt = now();
 }
 
-wrap(WebSocket.prototype, "send", (call, self, args) => {
-  const line = lineage();
-  if (line === trace.action) {
-    remember(requestLines, self, line);
-    noteRequest(line, self.url);
-    line.socketSent = true;
+wrap(WebSocket.prototype, "send", (original, self, args) => {
+  const action = ownAction();
+  if (action) {
+    weakMapSet(causeOfRequest, self, action);
+    noteRequest(action, self.url);
+    action.sentOnSocket = true;
     listen(self, "message", onSocketMessage, true);
   }
-  return apply(call, self, args);
+  return apply(original, self, args);
 });
-wrap(Navigator.prototype, "sendBeacon", (call, self, args) => {
-  noteRequest(lineage(), args[0]);
-  return apply(call, self, args);
+wrap(Navigator.prototype, "sendBeacon", (original, self, args) => {
+  noteRequest(currentCause(), args[0]);
+  return apply(original, self, args);
 });
 wrapSetter(HTMLImageElement.prototype, "src", (_, address) => {
-  if (trace.action && `${address}`.slice(0, 5) !== "data:") noteRequest(lineage(), address);
+  if (trace.action && `${address}`.slice(0, 5) !== "data:") noteRequest(currentCause(), address);
 });

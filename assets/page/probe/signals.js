@@ -1,7 +1,7 @@
-// What the core must hear unasked goes by the console, whose lines keep their order with the page's requests.
-// The core never shows these lines.
-/* global CHANNEL */
+// Tells the core what it must hear without asking. It goes by the console, whose lines keep their order with the
+// page's requests. The core never shows these lines.
 
 const debug = console.debug.bind(console);
 
-export const signal = (topic, text) => debug(`${CHANNEL}:${topic}:${text}`);
+/** @param {"copied" | "permission" | "typed"} topic @param {string} text */
+export const tellCore = (topic, text) => debug(`${CHANNEL}:${topic}:${text}`);

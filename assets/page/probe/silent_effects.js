@@ -1,73 +1,76 @@
-// An action's effects that leave no mutation.
+// Notes the effects of an action that leave no mutation: a field's new value, scrolling, printing and drawing on a canvas.
 import { apply, now, wrap, wrapSetter } from "./builtins.js";
 import { BACKGROUND, LOOP, ownAction, trace } from "./causality.js";
+/** @import { Wrapper } from "./builtins.js" */
 
 for (const kind of [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement]) {
   for (const name of ["value", "checked"]) {
-    wrapSetter(kind.prototype, name, (field, value, read) => {
+    wrapSetter(kind.prototype, name, (field, value, getter) => {
       const action = ownAction();
-      if (action && field.isConnected && field.type !== "hidden" && `${apply(read, field, [])}` !== `${value}`)
-        action.valued = true;
+      if (!action || !field.isConnected || field.type === "hidden") return;
+      if (`${apply(getter, field, [])}` !== `${value}`) action.setValue = true;
     });
   }
 }
 
-// A scroll event does not say what caused it, and a smooth one goes on for a while.
-const DRIFT_MILLIS = 1000;
-let driftedAt = -Infinity;
-export const drifts = () => now() - driftedAt < DRIFT_MILLIS;
+// A scroll event does not say what caused it, and a smooth scroll goes on for about this long.
+const SMOOTH_SCROLL_MILLIS = 1000;
+let backgroundScrolledAt = -Infinity;
+export const isScrollingByItself = () => now() - backgroundScrolledAt < SMOOTH_SCROLL_MILLIS;
 
 function noteScroll() {
   const action = ownAction();
   if (action) action.scrolled = true;
-  else if (trace.running === BACKGROUND || trace.running === LOOP) driftedAt = now();
+  else if (trace.running === BACKGROUND || trace.running === LOOP) backgroundScrolledAt = now();
 }
 
-const notingScroll = (call, self, args) => {
+/** @type {Wrapper<unknown>} */
+const onScroll = (original, self, args) => {
   noteScroll();
-  return apply(call, self, args);
+  return apply(original, self, args);
 };
-for (const name of ["scroll", "scrollTo", "scrollBy"]) wrap(window, name, notingScroll);
-for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) wrap(Element.prototype, name, notingScroll);
+for (const name of ["scroll", "scrollTo", "scrollBy"]) wrap(window, name, onScroll);
+for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) wrap(Element.prototype, name, onScroll);
 for (const name of ["scrollLeft", "scrollTop"]) wrapSetter(Element.prototype, name, noteScroll);
 
-// These observers are told only as a frame is drawn.
+// These observers are called only at a paint, so the watch of a page that uses them must wait for one.
 let observes = false;
 export const hasObservers = () => observes;
 for (const kind of [ResizeObserver, IntersectionObserver]) {
-  wrap(kind.prototype, "observe", (call, self, args) => {
+  wrap(kind.prototype, "observe", (original, self, args) => {
     observes = true;
-    return apply(call, self, args);
+    return apply(original, self, args);
   });
 }
 
-// Nobody could answer the print dialog, and some browsers would wait for that.
+// The print dialog is never opened: nobody could answer it, and some browsers would wait for that.
 wrap(window, "print", () => {
   const action = ownAction();
   if (action) action.printed = true;
 });
 
-// Drawing is hot code, so it is wrapped only while an action is watched.
-const FLAT = ["fill", "stroke", "fillRect", "clearRect", "fillText", "drawImage"];
-const drawing = [
-  ...FLAT.map((name) => ({ owner: CanvasRenderingContext2D.prototype, name })),
-  ...["drawArrays", "drawElements"].map((name) => ({ owner: window.WebGLRenderingContext?.prototype, name })),
-  ...["drawArrays", "drawElements", "drawElementsInstanced"].map((name) => ({
-    owner: window.WebGL2RenderingContext?.prototype,
-    name,
-  })),
+/** @typedef {{ canvas: HTMLCanvasElement } & Record<string, any>} DrawingContext */
+/** @type {(kind: { prototype: object }, names: string[]) => { owner: DrawingContext, name: string, original?: Function | null }[]} */
+const methodsOf = (kind, names) =>
+  names.map((name) => ({ owner: /** @type {DrawingContext} */ (kind?.prototype), name }));
+const DRAWING_METHODS = [
+  ...methodsOf(CanvasRenderingContext2D, ["fill", "stroke", "fillRect", "clearRect", "fillText", "drawImage"]),
+  ...methodsOf(window.WebGLRenderingContext, ["drawArrays", "drawElements"]),
+  ...methodsOf(window.WebGL2RenderingContext, ["drawArrays", "drawElements", "drawElementsInstanced"]),
 ];
 
-function notingDrawing(call, self, args) {
+/** @type {Wrapper<DrawingContext>} */
+const onDraw = (original, self, args) => {
   const action = ownAction();
   if (action && self.canvas.isConnected) action.drewAt = now();
-  return apply(call, self, args);
-}
+  return apply(original, self, args);
+};
 
+/** Drawing is hot code, so it is wrapped only while an action is watched. @param {boolean} on */
 export function watchDrawing(on) {
-  for (let index = 0; index < drawing.length; index++) {
-    const one = drawing[index];
-    if (one.original) one.owner[one.name] = one.original;
-    one.original = on ? wrap(one.owner, one.name, notingDrawing) : null;
+  for (let index = 0; index < DRAWING_METHODS.length; index++) {
+    const method = DRAWING_METHODS[index];
+    if (method.original) method.owner[method.name] = method.original;
+    method.original = on ? wrap(method.owner, method.name, onDraw) : null;
   }
 }

@@ -1,19 +1,21 @@
-// Fields that hold a secret: they are drawn as dots, and read as the secret's reference, until they are emptied.
+// Conceals a field that was filled with a configured secret, until it is emptied.
+// The field is drawn as dots, and a snapshot shows the secret's reference in place of its value.
 
+/** The reference to show for each concealed field. @type {WeakMap<Element, string>} */
 export const concealed = new WeakMap();
 
 const MASKING = "-webkit-text-security";
 
+/** @param {HTMLElement & { value?: string, type?: string }} field @param {string} shown */
 export function conceal(field, shown) {
   if (!concealed.has(field)) {
-    const stopper = new AbortController();
     const onInput = () => {
       if ((field.value ?? field.textContent) !== "") return;
-      stopper.abort();
+      field.removeEventListener("input", onInput);
       concealed.delete(field);
       field.style.removeProperty(MASKING);
     };
-    field.addEventListener("input", onInput, { signal: stopper.signal });
+    field.addEventListener("input", onInput);
   }
   concealed.set(field, shown);
   if (field.type !== "password") field.style.setProperty(MASKING, "disc", "important");

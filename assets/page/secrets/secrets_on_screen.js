@@ -1,46 +1,64 @@
-// Where a document shows a secret: now, and at any moment while a picture is taken.
-import { TEXT, boxOf, holds, isConnected, shadowOf, sidesOf, typeOf } from "../dom/dom.js";
+// Finds where a document shows a secret, so that a picture can cover it: now, or at any moment while the picture is taken.
+import { boxOf, holds, isConnected, isTextNode, shadowOf, sidesOf } from "../dom/dom.js";
 import { later, nextPaint } from "../dom/timers.js";
 
 const MOST_SIGHTINGS = 60;
 const LONGEST_WATCH_MILLIS = 10000;
 const CHANGES = { subtree: true, childList: true, characterData: true, attributes: true };
 
+const viewport = /** @type {VisualViewport} */ (window.visualViewport);
+const viewportPlace = () => [viewport.offsetLeft, viewport.offsetTop, viewport.scale];
+
 /** The nodes that could show one of the secrets, so that a second look need not search the page. */
-class Places {
+class Candidates {
+  /** @type {Set<Text>} */
+  texts = new Set();
+  /** @type {Set<HTMLInputElement | HTMLTextAreaElement>} */
+  fields = new Set();
+  /** @type {Set<Element>} */
+  frames = new Set();
+
+  /** @param {string[]} secrets */
   constructor(secrets) {
     this.secrets = secrets.map((secret) => secret.toLowerCase());
-    [this.texts, this.fields, this.frames] = [new Set(), new Set(), new Set()];
   }
 
-  holds(text) {
+  /** @param {string} text */
+  hasSecret(text) {
     const lower = text.toLowerCase();
     return this.secrets.some((secret) => lower.includes(secret));
   }
 
-  /** Returns the shadow roots that it met. */
+  /** Adds those in a subtree, and returns the shadow roots that it met. @param {Node} top */
   search(top) {
     const roots = [top];
     for (const root of roots) {
-      const nodes = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
-      for (let node = root; node; node = nodes.nextNode()) {
-        if (typeOf(node) === TEXT) {
-          if (this.holds(node.data)) this.texts.add(node);
-        } else if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) this.fields.add(node);
-        else if (node instanceof HTMLIFrameElement || node instanceof HTMLFrameElement) this.frames.add(node);
-        else if (node instanceof Element && shadowOf(node)) roots.push(shadowOf(node));
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
+      for (let /** @type {Node | null} */ node = root; node; node = walker.nextNode()) {
+        if (isTextNode(node)) {
+          if (this.hasSecret(node.data)) this.texts.add(node);
+        } else if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) {
+          this.fields.add(node);
+        } else if (node instanceof HTMLIFrameElement || node instanceof HTMLFrameElement) {
+          this.frames.add(node);
+        } else if (node instanceof Element && shadowOf(node)) {
+          roots.push(/** @type {ShadowRoot} */ (shadowOf(node)));
+        }
       }
     }
     return roots.slice(1);
   }
 
-  shown() {
-    return [...this.fields, ...this.texts].filter((node) => isConnected(node) && this.holds(node.value ?? node.data));
+  /** Those that show a secret now. */
+  showing() {
+    /** @type {(Node & { value?: string, data?: string })[]} */
+    const nodes = [...this.fields, ...this.texts];
+    return nodes.filter((node) => isConnected(node) && this.hasSecret(/** @type {string} */ (node.value ?? node.data)));
   }
 
   boxes() {
-    return this.shown().flatMap((node) => {
-      if (typeOf(node) !== TEXT) return [boxOf(node)];
+    return this.showing().flatMap((node) => {
+      if (!isTextNode(node)) return [boxOf(/** @type {Element} */ (node))];
       const range = document.createRange();
       range.selectNode(node);
       return [...range.getClientRects()];
@@ -48,36 +66,43 @@ class Places {
   }
 }
 
+/** @param {string[]} secrets */
 export function secretBoxes(secrets) {
-  const places = new Places(secrets);
-  if (secrets.length) places.search(document);
-  return places.boxes();
+  const candidates = new Candidates(secrets);
+  if (secrets.length) candidates.search(document);
+  return candidates.boxes();
 }
 
-function viewOf() {
-  const { offsetLeft, offsetTop, scale } = window.visualViewport;
-  return [offsetLeft, offsetTop, scale];
-}
-
+/** @type {Map<number, SecretWatch>} */
 const watches = new Map();
 let lastWatch = 0;
 
 /** A secret may move away and back, or come and go, between a look before the picture and one after it. */
 class SecretWatch {
+  number = ++lastWatch;
+  /** Each different list of the secrets' boxes that was seen, as JSON. @type {Set<string>} */
+  sightings = new Set();
+  /** The same for the frames' boxes. A second entry means that they moved. @type {Set<string>} */
+  framePlaces = new Set();
+  /** The same for the visual viewport. @type {Set<string>} */
+  viewportPlaces = new Set();
+  /** What has scrolled. @type {Set<EventTarget | null>} */
+  scrollers = new Set();
+  stopper = new AbortController();
+  observer = new MutationObserver((records) => this.onChanges(records));
+  cancelTimeout = later(LONGEST_WATCH_MILLIS, () => this.stop());
+
+  /** @param {string[]} secrets */
   constructor(secrets) {
-    this.number = ++lastWatch;
-    this.places = new Places(secrets);
-    [this.sightings, this.framePlaces, this.views, this.scrollers] = [new Set(), new Set(), new Set(), new Set()];
-    this.stopper = new AbortController();
-    this.observer = new MutationObserver((records) => this.onChanges(records));
-    this.callOff = later(LONGEST_WATCH_MILLIS, () => this.stop());
+    this.candidates = new Candidates(secrets);
     watches.set(this.number, this);
-    this.follow([document, ...this.places.search(document)]);
-    window.visualViewport.addEventListener("scroll", () => this.views.add("moved"), { signal: this.stopper.signal });
-    this.eachPaint();
+    this.observe([document, ...this.candidates.search(document)]);
+    viewport.addEventListener("scroll", () => this.viewportPlaces.add("moved"), { signal: this.stopper.signal });
+    this.lookAtEachPaint();
   }
 
-  follow(roots) {
+  /** @param {Node[]} roots */
+  observe(roots) {
     const options = { capture: true, signal: this.stopper.signal };
     for (const root of roots) {
       this.observer.observe(root, CHANGES);
@@ -86,56 +111,60 @@ class SecretWatch {
     }
   }
 
+  /** @param {MutationRecord[]} records */
   onChanges(records) {
     for (const { type, target, addedNodes } of records) {
-      for (const node of type === "characterData" ? [target] : addedNodes) this.follow(this.places.search(node));
+      for (const node of type === "characterData" ? [target] : addedNodes) this.observe(this.candidates.search(node));
     }
     this.look();
   }
 
-  eachPaint() {
+  lookAtEachPaint() {
     if (this.stopper.signal.aborted) return;
     this.look();
-    requestAnimationFrame(() => this.eachPaint());
+    requestAnimationFrame(() => this.lookAtEachPaint());
   }
 
   look() {
     if (this.sightings.size > MOST_SIGHTINGS) return;
-    this.sightings.add(JSON.stringify(this.places.boxes().map(sidesOf)));
-    if (this.framePlaces.size < 2)
-      this.framePlaces.add(JSON.stringify([...this.places.frames].map((frame) => sidesOf(boxOf(frame)))));
-    if (this.views.size < 2) this.views.add(`${viewOf()}`);
+    this.sightings.add(JSON.stringify(this.candidates.boxes().map(sidesOf)));
+    if (this.framePlaces.size < 2) {
+      this.framePlaces.add(JSON.stringify([...this.candidates.frames].map((frame) => sidesOf(boxOf(frame)))));
+    }
+    if (this.viewportPlaces.size < 2) this.viewportPlaces.add(`${viewportPlace()}`);
   }
 
+  /** Whether something that holds one of these has scrolled. @param {Iterable<Node>} nodes */
   scrolled(nodes) {
     return [...this.scrollers].some((scroller) =>
-      [...nodes].some((node) => scroller === document || holds(scroller, node)),
+      [...nodes].some((node) => scroller === document || holds(/** @type {Element} */ (scroller), /** @type {Element} */ (node))),
     );
   }
 
   stop() {
     this.stopper.abort();
     this.observer.disconnect();
-    this.callOff();
+    this.cancelTimeout();
     watches.delete(this.number);
   }
 
   async end() {
-    // A scroll is told of only with the next paint.
-    if (this.places.shown().length || this.places.frames.size) await nextPaint();
+    // A scroll event comes only with the next paint.
+    if (this.candidates.showing().length || this.candidates.frames.size) await nextPaint();
     this.look();
     this.stop();
-    const wentAndCameBack = this.sightings.size === 1 && this.scrolled(this.places.shown());
+    const wentAndCameBack = this.sightings.size === 1 && this.scrolled(this.candidates.showing());
     if (wentAndCameBack || this.sightings.size > MOST_SIGHTINGS) return null;
     return {
       sightings: [...this.sightings].map((boxes) => JSON.parse(boxes)),
-      framesMoved: this.framePlaces.size > 1 || this.scrolled(this.places.frames),
-      view: this.views.size > 1 ? null : viewOf(),
+      framesMoved: this.framePlaces.size > 1 || this.scrolled(this.candidates.frames),
+      view: this.viewportPlaces.size > 1 ? null : viewportPlace(),
     };
   }
 }
 
+/** Begins a watch, and returns its number. @param {string[]} secrets */
 export const watchSecrets = (secrets) => new SecretWatch(secrets).number;
 
-/** Null in doubt. */
+/** Ends a watch, and says where the secrets were seen. Null if that is in doubt. @param {number} number */
 export const secretsSighted = (number) => watches.get(number)?.end() ?? null;
