@@ -1,4 +1,4 @@
-"""Which names of fields, parameters and headers stand for a credential. A name is judged by how it ends."""
+"""The words that make a field, a parameter or a header secret: in a page, in a record and in a flow's file."""
 
 from __future__ import annotations
 
@@ -15,27 +15,38 @@ def _pairs(firsts: str, lasts: str) -> list[str]:
     return [f"{first} {last}" for first in firsts.split() for last in lasts.split()]
 
 
+# The words that count both in a page's fields and in records.
+_PASSWORDS = "password passwd"
+_CODES = "otp totp pin"
+_SECOND_FACTORS = "2fa mfa"
+_KINDS_OF_CODE = "verification security auth"
+
+
+def _either(words: str) -> str:
+    return "|".join(words.split())
+
+
+FIELD_PATTERNS = {
+    "password": _either(_PASSWORDS),
+    "credential": rf"passw|passcode|one-?time|\b({_either(_CODES)}|{_either(_SECOND_FACTORS)})\b"
+    rf"|({_either(_KINDS_OF_CODE)}|sms)\W?code",
+}
+"""For assets/page/secrets/secret_fields.js, which looks for them anywhere in a field's name or id.
+
+What is typed into such a field is masked wherever it turns up, so these take fewer words than `_ENDINGS`.
+"""
+
+# In a record only the named value is masked. Its name is judged by how it ends.
 _ENDINGS: dict[Secrecy, list[str]] = {
     "numeric": [
-        *("password", "passwd", "passcode", "otp", "totp", "pin", "cvv", "cvc"),
-        *_pairs("password passwd", "confirm confirmation hash"),
-        *_pairs("time verification mfa 2fa auth otp recovery backup security", "code"),
+        *f"{_PASSWORDS} {_CODES} passcode cvv cvc".split(),
+        *_pairs(_PASSWORDS, "confirm confirmation hash"),
+        *_pairs(f"{_KINDS_OF_CODE} {_SECOND_FACTORS} time otp recovery backup", "code"),
     ],
     "secret": [
         *("token", "secret", "passphrase", "authorization", "authentication", "cookie", "credential", "credentials"),
-        *(
-            "jwt",
-            "csrf",
-            "xsrf",
-            "assertion",
-            "saml response",
-            "code verifier",
-            "pass",
-            "pwd",
-            "sid",
-            "auth",
-            "session",
-        ),
+        *("jwt", "csrf", "xsrf", "assertion", "saml response", "code verifier"),
+        *("pass", "pwd", "sid", "auth", "session"),
         *_pairs("api secret private access subscription session auth signing encryption client master app", "key"),
         *_pairs("session sess", "id"),
     ],
@@ -44,28 +55,27 @@ _ENDINGS: dict[Secrecy, list[str]] = {
 }
 _SECRECY_OF = {ending.replace(" ", ""): secrecy for secrecy, endings in _ENDINGS.items() for ending in endings}
 # These also end other words, as in `bypass` and `spin`.
-_WHOLE_WORDS = {
-    "otp",
-    "totp",
-    "pin",
-    "pass",
-    "pwd",
-    "sid",
-    "auth",
-    "session",
-    "access",
-    "refresh",
-    "code",
-    "key",
-    "sig",
+_WHOLE_WORDS = f"{_CODES} pass pwd sid auth session access refresh code key sig".split()
+
+COMMON_IN_FORMS = ("session", "pass", "auth", "cookie", "assertion", "authorization", "authentication", "credential")
+"""These endings name a credential in a header, but in a form they have other senses."""
+CARD_FIELDS = {
+    "security_code": re.compile(
+        r"\b(?:cv[vcn]\d?|csc)\b|(?:security|card) ?(?:code|verification)|prüf(?:nummer|ziffer)"
+    ),
+    "card_number": re.compile(r"(?:\bcc|card|karten) ?(?:number|num|no|nr|nummer)\b|\bpan\b"),
 }
+"""The labels of a payment card's fields, whose values a flow's file must not hold."""
+SESSION_NAME = re.compile(r"sess|sid|token|auth|remember|login", re.IGNORECASE)
+"""The names of cookies and stored items that may keep someone signed in."""
+
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|\d+")
 
 
 @functools.lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> tuple[Secrecy, str] | None:
-    """With the ending that decides."""
+    """How secret a value of this name is, and the ending of the name that decides it."""
     words = [word.lower() for word in _WORD.findall(name[-80:])]
     if words and len(words[-1]) == 1 and words[-1].isdigit():  # As in `password2`.
         words.pop()

@@ -12,16 +12,8 @@ from horizon._guard.secrets import NAME
 from horizon._redaction import personal_data
 from horizon.capture.credentials import named_credentials, shaped_credentials
 from horizon.capture.masking import MASK
-from horizon.capture.secret_names import is_opaque, secrecy_of
+from horizon.capture.secret_names import CARD_FIELDS, COMMON_IN_FORMS, SESSION_NAME, is_opaque, secrecy_of
 
-_CARD_FIELDS = {
-    "security_code": re.compile(
-        r"\b(?:cv[vcn]\d?|csc)\b|(?:security|card) ?(?:code|verification)|prüf(?:nummer|ziffer)"
-    ),
-    "card_number": re.compile(r"(?:\bcc|card|karten) ?(?:number|num|no|nr|nummer)\b|\bpan\b"),
-}
-# These words name a credential in a header, but in a form they have other senses.
-_COMMON_WORDS = ("session", "pass", "auth", "cookie", "assertion", "authorization", "authentication", "credential")
 _KEY = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]+-----"
     r"|(?<![\w/.=-])(?:A[KS]IA[A-Z\d]{16}|[a-z]{2,12}[_-](?:[a-z\d]{1,12}[_-]){0,2}(?=[A-Za-z]*\d)[A-Za-z\d]{16}[\w-]*"
@@ -29,7 +21,6 @@ _KEY = re.compile(
 )
 _PAIR = re.compile(r"(?<=[?&#;])([\w.-]+)=([^&#;]+)")
 _SETTING = re.compile(r"[A-Za-z]{0,10}(?:[_-][A-Za-z]{2,4})?|\d{1,2}")
-_SESSION_NAME = re.compile(r"sess|sid|token|auth|remember|login", re.IGNORECASE)
 _LONGEST_SEARCHED = 200_000
 
 
@@ -65,11 +56,11 @@ def without_credentials(text: str) -> str:
 def _name_by_label(labels: list[str], value: str) -> str | None:
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(labels)))).casefold()
     if re.fullmatch(r"[\d\s-]{3,}", value):
-        for name, pattern in _CARD_FIELDS.items():
+        for name, pattern in CARD_FIELDS.items():
             if pattern.search(words):
                 return name
     for secrecy, ending in filter(None, (secrecy_of(re.sub(r"\(.*\)", "", label)) for label in labels)):
-        is_common = secrecy.startswith("if_opaque") or ending in _COMMON_WORDS
+        is_common = secrecy.startswith("if_opaque") or ending in COMMON_IN_FORMS
         if not is_common or (is_opaque(value) and ending != "code"):
             return re.sub(r"(?<=.)(?<!pass)(?=(?:key|code)$)", "_", ending)
     return None
@@ -78,14 +69,14 @@ def _name_by_label(labels: list[str], value: str) -> str | None:
 def _typed(value: str, labels: list[str], is_password: bool) -> Iterator[Credential]:
     name = _name_by_label(labels, value)
     if name or is_password:
-        yield Credential(value, name if name and (name in _CARD_FIELDS or not is_password) else "password")
+        yield Credential(value, name if name and (name in CARD_FIELDS or not is_password) else "password")
     else:
         yield from _by_shape(value)
 
 
 def _stored(name: str, value: str, is_cookie: bool) -> Iterator[Credential]:
     """A cookie is kept only if it is plainly a setting, such as `theme=dark`."""
-    is_named = _name_by_label([name], value) or _SESSION_NAME.search(name)
+    is_named = _name_by_label([name], value) or SESSION_NAME.search(name)
     if is_named or (not _SETTING.fullmatch(value) if is_cookie else is_opaque(value) and value[0] not in "{["):
         yield Credential(value, _identifier(name))
     else:

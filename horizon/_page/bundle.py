@@ -10,6 +10,7 @@ import secrets
 
 from horizon import assets
 from horizon.backends.contract import PageScripts
+from horizon.capture.secret_names import FIELD_PATTERNS
 
 CHANNEL = secrets.token_hex(12)
 """The two worlds speak through events under this name, which no page can guess."""
@@ -37,6 +38,7 @@ def without_comments(source: str) -> str:
 def bundle(entry: str, **constants: object) -> str:
     """An expression for the exports of the module `entry`. Each module has a scope of its own."""
     variables: dict[str, str] = {}
+    constants["SECRET_FIELD_NAMES"] = FIELD_PATTERNS
     scopes = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
 
     def load(module: str) -> str:

@@ -1,25 +1,31 @@
-// What counts as a secret field, for the library and the probe alike.
+// Decides which fields are secret, for the library and the probe alike. The words come from capture/secret_names.py.
 
-const CODE_NAME = /passw|passcode|one-?time|\b(t?otp|2fa|mfa|pin)\b|(verification|security|sms|auth)\W?code/i;
+const PASSWORD_NAME = new RegExp(SECRET_FIELD_NAMES.password, "i");
+const CREDENTIAL_NAME = new RegExp(SECRET_FIELD_NAMES.credential, "i");
 
-// A "show password" button makes the field a text field; it stays secret.
+/** A "show password" button turns a password field into a text field, which must stay secret. @type {WeakSet<Node>} */
 export const oncePasswords = new WeakSet();
 
-/** A field that is declared to hold a password. No reply has its value. */
+/** Whether the field is declared to hold a password. No reply has its value. @param {Node | null} element */
 export function isSecret(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   if (element.type === "password" || /-password\b/.test(element.autocomplete)) oncePasswords.add(element);
   return oncePasswords.has(element);
 }
 
-/** Also a plain field of that name, which a page may put in its place. Agents never read what the person types there. */
-export const holdsPassword = (element) =>
-  isSecret(element) ||
-  ((element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) &&
-    /^(text(area)?|search|email|url|tel|number)$/.test(element.type) &&
-    /passw(or)?d/i.test(`${element.name} ${element.id}`));
+/**
+ * Whether it is secret, or is a plain field named like a password, which a page may put in a secret one's place.
+ * Agents never read what the person types there.
+ * @param {Element | null} element
+ */
+export function holdsPassword(element) {
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  const isPlainField = /^(text(area)?|search|email|url|tel|number)$/.test(element.type);
+  return isSecret(element) || (isPlainField && PASSWORD_NAME.test(`${element.name} ${element.id}`));
+}
 
-/** Also a field for a one-time code. No file has what anyone types there. */
-export const holdsCredential = (input) =>
-  holdsPassword(input) ||
-  CODE_NAME.test(`${input.getAttribute("autocomplete")} ${input.name} ${input.id}`.replaceAll("_", "-"));
+/** Whether it holds a password or a one-time code. No file has what anyone types there. @param {HTMLInputElement} input */
+export function holdsCredential(input) {
+  const names = `${input.getAttribute("autocomplete")} ${input.name} ${input.id}`;
+  return holdsPassword(input) || CREDENTIAL_NAME.test(names.replaceAll("_", "-"));
+}

@@ -137,7 +137,9 @@ class SecretWatch {
   /** Whether something that holds one of these has scrolled. @param {Iterable<Node>} nodes */
   scrolled(nodes) {
     return [...this.scrollers].some((scroller) =>
-      [...nodes].some((node) => scroller === document || holds(/** @type {Element} */ (scroller), /** @type {Element} */ (node))),
+      [...nodes].some(
+        (node) => scroller === document || holds(/** @type {Element} */ (scroller), /** @type {Element} */ (node)),
+      ),
     );
   }
 
