@@ -1,11 +1,10 @@
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
 from horizon._wire import launch
 from tests.support.driver import refusal
+from tests.support.released import FIRST, SECOND, copy_stored
 from tests.window.desk import Desk, Seat, finish, until
 
 pytestmark = pytest.mark.usefixtures("_loop", "_no_faults")
@@ -53,15 +52,18 @@ def test_a_layout_from_a_newer_horizon_is_set_aside_and_an_idle_window_closes_at
     assert json.loads(aside.read_text()) == {"version": 2}
 
 
-def test_the_first_releases_layout_returns(tmp_path, site):
-    shutil.copytree(Path(__file__).parent.parent / "released/home", tmp_path, dirs_exist_ok=True)
+@pytest.mark.parametrize(
+    ("release", "address", "was_paused"), [(FIRST, "/shop.html", False), (SECOND, "/shop/", True)], ids=["1st", "2nd"]
+)
+def test_a_releases_layout_and_pause_return(tmp_path, site, release, address, was_paused):
+    copy_stored(release / "home", tmp_path, site.origin)
     layout = tmp_path / "layout.json"
-    layout.write_text(layout.read_text().replace("http://127.0.0.1:8471/shop.html", site.page("<title>Back</title>")))
+    layout.write_text(layout.read_text().replace(site.origin + address, site.page("<title>Back</title>")))
     desk = Desk(tmp_path)
     try:
         [panel] = desk.app.workspaces["name:shop"].panels.values()
         until(lambda: panel.page.title == "Back")
-        assert (panel.label, panel.opened.profile) == ("Shop", "work")
+        assert (panel.label, panel.opened.profile, desk.app.paused) == ("Shop", "work", was_paused)
     finally:
         desk.close()
 
