@@ -1,13 +1,14 @@
-// The library of a layout capture or a contained task.
-import { allRoots, isRendered } from "./dom/dom.js";
+// What the core can ask of a page in a layout capture or a contained task. These run without the app, and without a probe.
+import { isRendered } from "./dom/dom.js";
 import { nextPaint } from "./dom/timers.js";
-import { declaredFaces, nodesSetAside, sampleText, trialOf } from "./inspect/fonts.js";
-import { brokenImages, chosenImages, extent, smallTargets } from "./inspect/layout.js";
+import { declaredFonts, sampledNodes, sampleText, sampleFamily } from "./inspect/fonts.js";
+import { brokenImages, chosenImages, everyElement, extent, smallTargets } from "./inspect/layout.js";
 import { visibleText } from "./snapshot/readable_text.js";
 import { closedRoots } from "./dom/probe_channel.js";
 
+/** Makes lazy content load, by scrolling down as far as `depth` and back. @param {{ depth: number }} _ */
 async function wake({ depth }) {
-  for (const image of allRoots().flatMap((root) => [...root.querySelectorAll("img[loading=lazy i]")])) {
+  for (const image of /** @type {HTMLImageElement[]} */ (everyElement("img[loading=lazy i]"))) {
     if (isRendered(image)) image.loading = "eager";
   }
   for (let top = innerHeight; top < Math.min(extent().height, depth); top += innerHeight) {
@@ -18,23 +19,28 @@ async function wake({ depth }) {
   await nextPaint();
 }
 
-const visitMethods = {
+/** @type {Record<string, (given: any, node?: ShadowRoot) => unknown>} */
+const methods = {
   brokenImages,
   chosenImages,
-  declaredFaces,
+  declaredFonts,
   extent,
   sampleText,
   smallTargets,
-  trialOf,
+  sampleFamily,
   visibleText,
   wake,
   fontsReady: () => document.fonts.ready.then(nextPaint),
-  reveal: (_, root) => void (root && closedRoots.set(root.host, root)),
+  /** The core has found a closed shadow root. */
+  reveal(_, root) {
+    if (root) closedRoots.set(root.host, root);
+  },
 };
 
+/** @param {string} request @param {ShadowRoot} [node] */
 export async function library(request, node) {
   const { method, ...given } = JSON.parse(request);
-  if (method === "setAside") return nodesSetAside();
-  const value = (await visitMethods[method](given, node)) ?? null;
+  if (method === "sampledNodes") return sampledNodes();
+  const value = (await methods[method](given, node)) ?? null;
   return JSON.stringify(value, (_, part) => (typeof part === "string" ? part.toWellFormed() : part));
 }

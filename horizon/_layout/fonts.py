@@ -71,7 +71,7 @@ class Fonts(NamedTuple):
 
     @classmethod
     async def of(cls, visit: StandalonePage) -> Fonts:
-        faces, sampled = await visit.script.declared_faces(), await visit.script.sample_text(most=_MOST_SAMPLES)
+        faces, sampled = await visit.script.declared_fonts(), await visit.script.sample_text(most=_MOST_SAMPLES)
         return cls(faces, list(zip(sampled["items"], await visit.drawn_fonts(), strict=True)), sampled["total"])
 
     @property
@@ -108,7 +108,7 @@ class Fonts(NamedTuple):
         if not text:
             return None
         letters = "".join(dict.fromkeys("".join(letters for letters, _ in text)))[:_MOST_LETTERS]
-        await visit.script.trial_of(**wanted._asdict(), letters=letters)
+        await visit.script.sample_family(**wanted._asdict(), letters=letters)
         [trial] = await visit.drawn_fonts()
         files = {font[:3] for font in trial if font.custom}
         return None if any(font[:3] in files for _, fonts in text for font in fonts) else "fallback"

@@ -145,4 +145,4 @@ class StandalonePage:
 
     async def drawn_fonts(self) -> list[list[DrawnFont]]:
         """For each text node that the last call set aside, the fonts that drew it."""
-        return await self.inspector.drawn_fonts(_request("setAside"))
+        return await self.inspector.drawn_fonts(_request("sampledNodes"))

@@ -1,22 +1,29 @@
-// Turns an evaluated value into JSON text, in the page's own world, whatever the page did to `toJSON`.
+// Turns the value of an agent's script into JSON text. It runs in the page's own world, and ignores any `toJSON` of the page's.
+
+/** @param {unknown} promised */
 export async function encode(promised) {
   const LONGEST = 4000000;
   const DEEPEST = 50;
-  const quote = JSON.stringify;
+  const toJson = JSON.stringify;
+  /** The objects that hold the one being written, outermost first. @type {unknown[]} */
   const path = [];
   let size = 0;
 
+  /** @param {any} value @param {number} depth @returns {string} */
   function write(value, depth) {
     if (++size > LONGEST) throw new RangeError("The value is too large to return.");
     if (typeof value === "string") size += value.length;
     if (value === undefined || value === null) return "null";
-    if (typeof value === "boolean" || typeof value === "string") return quote(value);
-    if (typeof value === "number" && Number.isFinite(value)) return quote(value);
+    if (typeof value === "boolean" || typeof value === "string") return toJson(value);
+    if (typeof value === "number" && Number.isFinite(value)) return toJson(value);
     if (typeof value !== "object" || value instanceof Error || value instanceof RegExp || value instanceof URL) {
-      return quote(String(value));
+      return toJson(String(value));
     }
-    if (value instanceof Date) return quote(value);
-    if (value instanceof Node) return quote(`<${value.nodeName.toLowerCase()}${value.id ? `#${value.id}` : ""}>`);
+    if (value instanceof Date) return toJson(value);
+    if (value instanceof Node)
+      return toJson(
+        `<${value.nodeName.toLowerCase()}${/** @type {Element} */ (value).id ? `#${/** @type {Element} */ (value).id}` : ""}>`,
+      );
     if (value === window) return '"[Window]"';
     for (let level = 0; level < depth; level++) if (path[level] === value) return '"[circular]"';
     if (depth >= DEEPEST) return '"[too deep]"';
@@ -27,7 +34,7 @@ export async function encode(promised) {
       return `[${text}]`;
     }
     for (const key in value) {
-      if (typeof value[key] !== "function") text += `${text && ","}${quote(key)}:${write(value[key], depth + 1)}`;
+      if (typeof value[key] !== "function") text += `${text && ","}${toJson(key)}:${write(value[key], depth + 1)}`;
     }
     return `{${text}}`;
   }

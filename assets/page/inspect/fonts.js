@@ -1,21 +1,26 @@
 // The fonts that a page declares, and samples of its text for the browser to say which fonts drew them.
-import { ELEMENT, TEXT, eachChild, isRendered, tagOf, typeOf } from "../dom/dom.js";
+import { eachChild, isElement, isRendered, isTextNode, tagOf } from "../dom/dom.js";
 import { clip } from "../dom/text.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 
+/** @typedef {{ node: Text, style: CSSStyleDeclaration }} TextRun */
+
 const LONGEST_FAMILY = 200;
 const MOST_LETTERS = 500;
-// Spaces, joiners and emoji say nothing of whether a face drew the words.
+// Spaces, joiners and emoji say nothing of whether a font drew the words.
 const NO_LETTERS =
   /[#*0-9]\ufe0f?\u20e3|[\s\p{C}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\p{Variation_Selector}]/gu;
 
-let setAside = [];
-export const nodesSetAside = () => setAside;
+/** The text nodes that the core will next ask the browser about. @type {Node[]} */
+let sampled = [];
+export const sampledNodes = () => sampled;
 
+/** @param {string} family */
 const unquoted = (family) => family.trim().replace(/^"(.*)"$/, (_, name) => name.replace(/\\(.)/g, "$1"));
+/** @param {string} list */
 const familiesOf = (list) => (list.match(/"(?:[^"\\]|\\.)*"|[^,\s][^,]*/g) ?? []).map(unquoted);
 
-export const declaredFaces = () =>
+export const declaredFonts = () =>
   [...document.fonts].map(({ family, weight, style, status }) => ({
     family: clip(unquoted(family), LONGEST_FAMILY),
     weight,
@@ -23,13 +28,14 @@ export const declaredFaces = () =>
     status,
   }));
 
+/** Adds the element's drawn text to `runs`. @param {Element} element @param {TextRun[]} runs */
 function textRuns(element, runs) {
   if (UNREAD_TAGS.has(tagOf(element))) return runs;
   const style = getComputedStyle(element);
   if (style.display === "none") return runs;
   eachChild(element, (node) => {
-    if (typeOf(node) === ELEMENT) textRuns(node, runs);
-    else if (typeOf(node) === TEXT && node.data.trim() && isRendered(element)) {
+    if (isElement(node)) textRuns(node, runs);
+    else if (isTextNode(node) && node.data.trim() && isRendered(element)) {
       const range = new Range();
       range.selectNode(node);
       if (range.getClientRects().length) runs.push({ node, style });
@@ -38,21 +44,26 @@ function textRuns(element, runs) {
   return runs;
 }
 
-/** Sets aside up to `most` runs of text: first one in each font, then those with new characters, then the rest. */
+/** Samples up to `most` runs of text: first one in each font, then those with new characters, then the rest. @param {{ most: number }} _ */
 export function sampleText({ most }) {
-  const seen = new Map();
-  const ranks = [[], [], []];
+  /** @type {Map<string, Set<string>>} */
+  const charactersByFont = new Map();
+  const firsts = [];
+  const novel = [];
+  const rest = [];
   const runs = textRuns(document.documentElement, []);
   for (const run of runs) {
-    const key = `${run.style.fontFamily}/${run.style.fontWeight}/${run.style.fontStyle}`;
-    const characters = seen.get(key) ?? new Set();
+    const font = `${run.style.fontFamily}/${run.style.fontWeight}/${run.style.fontStyle}`;
+    const characters = charactersByFont.get(font) ?? new Set();
     const known = characters.size;
     for (const character of run.node.data) characters.add(character);
-    seen.set(key, characters);
-    ranks[known === 0 ? 0 : characters.size > known ? 1 : 2].push(run);
+    charactersByFont.set(font, characters);
+    if (known === 0) firsts.push(run);
+    else if (characters.size > known) novel.push(run);
+    else rest.push(run);
   }
-  const samples = ranks.flat().slice(0, most);
-  setAside = samples.map(({ node }) => node);
+  const samples = [...firsts, ...novel, ...rest].slice(0, most);
+  sampled = samples.map(({ node }) => node);
   const items = samples.map(({ node, style }) => ({
     families: familiesOf(style.fontFamily),
     weight: Number(style.fontWeight),
@@ -62,18 +73,24 @@ export function sampleText({ most }) {
   return { items, total: runs.length };
 }
 
-const cased = (text, { textTransform }) =>
-  textTransform === "uppercase" ? text.toUpperCase() : textTransform === "lowercase" ? text.toLowerCase() : text;
+/** @param {string} text @param {CSSStyleDeclaration} style */
+function cased(text, { textTransform }) {
+  if (textTransform === "uppercase") return text.toUpperCase();
+  return textTransform === "lowercase" ? text.toLowerCase() : text;
+}
 
-/** Sets aside `letters` in one family alone. The browser names fonts by their files, and this tells which are whose. */
-export function trialOf({ family, weight, style, letters }) {
+/**
+ * Samples `letters` drawn in one family alone. The browser names fonts by their files, and this shows which are that family's.
+ * @param {{ family: string, weight: number, style: string, letters: string }} _
+ */
+export function sampleFamily({ family, weight, style, letters }) {
   const trial = document.createElementNS("http://www.w3.org/1999/xhtml", "span");
   const rules = {
     all: "initial",
     position: "fixed",
     opacity: "0",
     "font-family": `"${CSS.escape(family)}"`,
-    "font-weight": weight,
+    "font-weight": `${weight}`,
     "font-style": style,
   };
   for (const [name, value] of Object.entries(rules)) trial.style.setProperty(name, value, "important");
@@ -81,5 +98,5 @@ export function trialOf({ family, weight, style, letters }) {
   document.documentElement.append(trial);
   // Text has no font until it is laid out.
   trial.getBoundingClientRect();
-  setAside = [trial.firstChild];
+  sampled = [/** @type {Node} */ (trial.firstChild)];
 }

@@ -1,4 +1,4 @@
-// The facts of a layout: its size, its small controls and its images.
+// Measures a page's layout: its size, its small controls and its images.
 import { allRoots, attr, boxOf, isRendered, isShown, matches, tagOf } from "../dom/dom.js";
 import { clip } from "../dom/text.js";
 import { nameOf } from "../aria/accessible_names.js";
@@ -8,21 +8,27 @@ import { standIn } from "../widgets/widget_parts.js";
 const LONGEST_SOURCE = 2000;
 const LONGEST_DATA_SOURCE = 100;
 const LONGEST_LABEL = 100;
-const NO_TARGETS = new Set(["canvas", "video", "audio", "iframe"]);
+const UNTAPPED_ROLES = new Set(["canvas", "video", "audio", "iframe"]);
 
-const everyElement = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
-const sourceOf = (url) => clip(url, url.startsWith("data:") ? LONGEST_DATA_SOURCE : LONGEST_SOURCE);
+/** The matches in the document and in all its shadow roots. @param {string} selector */
+export const everyElement = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+/** @param {string} url */
+const clippedUrl = (url) => clip(url, url.startsWith("data:") ? LONGEST_DATA_SOURCE : LONGEST_SOURCE);
+/** @template T @param {T[]} all @param {number} most @param {(one: T) => unknown} describe */
 const firstFew = (all, most, describe) => ({ items: all.slice(0, most).map(describe), total: all.length });
+/** @param {number} length */
 const rounded = (length) => Math.round(length * 100) / 100;
 
-/** The whole page, in the viewport's coordinates. One written from right to left overflows to the left. */
+export const isRightToLeft = () => getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+
+/** The edges of the whole page, in the viewport's coordinates. A right-to-left page overflows to the left. */
 export function pageEdges() {
   const { width, height } = extent();
-  const backwards = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
-  const left = (backwards ? innerWidth - width : 0) - scrollX;
+  const left = (isRightToLeft() ? innerWidth - width : 0) - scrollX;
   return { left, right: left + width, top: -scrollY, bottom: height - scrollY };
 }
 
+/** @param {Element} element */
 function pageBoxOf(element) {
   const { x, y, width, height } = boxOf(element);
   const { left, top } = pageEdges();
@@ -34,11 +40,12 @@ export function extent() {
   return { width: Math.max(top.scrollWidth, innerWidth), height: Math.max(top.scrollHeight, innerHeight) };
 }
 
+/** The controls with a side shorter than `least`. @param {number} least */
 export function smallControls(least) {
   const small = [];
   for (const element of everyElement("*")) {
     const role = roleOf(element);
-    if (!CONTROLS.has(role) || NO_TARGETS.has(role) || matches(element, "option, area")) continue;
+    if (!CONTROLS.has(role) || UNTAPPED_ROLES.has(role) || matches(element, "option, area")) continue;
     const face = standIn(element) ?? element;
     if (!isShown(face)) continue;
     const box = pageBoxOf(face);
@@ -49,24 +56,27 @@ export function smallControls(least) {
   return small;
 }
 
+/** @param {{ least: number, most: number }} _ */
 export function smallTargets({ least, most }) {
-  return firstFew(smallControls(least), most, ({ element, role, box }) => {
-    const id = clip(attr(element, "id") ?? "", LONGEST_LABEL);
-    return {
-      role,
-      name: clip(nameOf(element, role), LONGEST_LABEL),
-      tag: clip(tagOf(element), LONGEST_LABEL),
-      id,
-      ...box,
-    };
-  });
+  return firstFew(smallControls(least), most, ({ element, role, box }) => ({
+    role,
+    name: clip(nameOf(element, role), LONGEST_LABEL),
+    tag: clip(tagOf(element), LONGEST_LABEL),
+    id: clip(attr(element, "id") ?? "", LONGEST_LABEL),
+    ...box,
+  }));
 }
 
 // A lazy image that is not drawn is never asked for, and has no source yet.
 const requestedImages = () =>
-  everyElement("img").filter((image) => image.currentSrc || (image.complete && attr(image, "src")));
+  /** @type {HTMLImageElement[]} */ (everyElement("img")).filter(
+    (image) => image.currentSrc || (image.complete && attr(image, "src")),
+  );
 
-/** `decode` is content with a sound header. Only a bitmap needs all the pixels. */
+/**
+ * `decode` passes any image with a sound header. Only making a bitmap needs all the pixels.
+ * @param {HTMLImageElement} image
+ */
 async function decodes(image) {
   if (!image.complete) await image.decode().catch(() => {});
   try {
@@ -77,9 +87,10 @@ async function decodes(image) {
   }
 }
 
+/** @param {{ most: number }} _ */
 export function chosenImages({ most }) {
   return firstFew(requestedImages(), most, (image) => ({
-    src: sourceOf(image.currentSrc || image.src),
+    src: clippedUrl(image.currentSrc || image.src),
     alt: clip(image.alt, LONGEST_LABEL),
     loaded: image.complete && image.naturalWidth > 0,
     natural_width: image.naturalWidth,
@@ -88,11 +99,16 @@ export function chosenImages({ most }) {
   }));
 }
 
+/**
+ * The addresses of an element's images, other than an `img`'s own.
+ * @param {Element & { src?: string, poster?: string }} element
+ */
 function* otherSources(element) {
   if (matches(element, "input[type=image][src]")) yield element.src;
   if (matches(element, "video[poster]")) yield element.poster;
-  if (element instanceof SVGImageElement && element.href.baseVal)
+  if (element instanceof SVGImageElement && element.href.baseVal) {
     yield URL.parse(element.href.baseVal, element.baseURI)?.href;
+  }
   for (const pseudo of [null, "::before", "::after"]) {
     const { backgroundImage, content } = getComputedStyle(element, pseudo);
     if (pseudo && content === "none") continue;
@@ -100,30 +116,29 @@ function* otherSources(element) {
   }
 }
 
-/** The elements that show each broken source. */
+/** The elements that show each image that is broken, by its address. */
 export async function brokenImageHolders() {
-  const others = everyElement("*")
-    .filter(isRendered)
-    .flatMap((element) => [...otherSources(element)].filter(Boolean).map((source) => ({ source, element })));
-  const uses = [
-    ...requestedImages().map((element) => ({ source: element.currentSrc || element.src, element, image: element })),
-    ...others,
-  ];
-  const sources = [...Map.groupBy(uses, ({ source }) => source)].map(([src, some]) => [
+  /** @type {{ src: string, element: Element, image?: HTMLImageElement }[]} */
+  const uses = requestedImages().map((image) => ({ src: image.currentSrc || image.src, element: image, image }));
+  for (const element of everyElement("*").filter(isRendered)) {
+    for (const src of otherSources(element)) if (src) uses.push({ src, element });
+  }
+  // All the images begin to load before the first is awaited.
+  const images = [...Map.groupBy(uses, ({ src }) => src)].map(([src, itsUses]) => ({
     src,
-    some,
-    some[0].image ?? Object.assign(new Image(), { src }),
-  ]);
+    holders: itsUses.map(({ element }) => element),
+    image: itsUses[0].image ?? Object.assign(new Image(), { src }),
+  }));
+  /** @type {Map<string, Element[]>} */
   const broken = new Map();
-  for (const [source, some, image] of sources) {
-    if (!(await decodes(image)))
-      broken.set(
-        sourceOf(source),
-        some.map(({ element }) => element),
-      );
+  for (const { src, holders, image } of images) {
+    if (!(await decodes(image))) broken.set(clippedUrl(src), holders);
   }
   return broken;
 }
 
-export const brokenImages = async ({ most }) =>
-  firstFew([...(await brokenImageHolders()).keys()], most, (source) => source);
+/** @param {{ most: number }} _ */
+export async function brokenImages({ most }) {
+  const broken = await brokenImageHolders();
+  return firstFew([...broken.keys()], most, String);
+}

@@ -1,10 +1,11 @@
-// Draws over the page for one screenshot: refs, and bars over secrets.
+// Draws over the page for one screenshot: a label with its ref on each element, and a black bar over each secret.
 import { boxOf } from "../dom/dom.js";
 import { elementOf } from "../dom/element_ids.js";
 import { secretBoxes } from "../secrets/secrets_on_screen.js";
 import { faceOf } from "../widgets/widget_parts.js";
 
 const COLOUR = "#d6246e";
+/** @type {HTMLElement | null} */
 let overlay = null;
 
 export function unmark() {
@@ -12,9 +13,11 @@ export function unmark() {
   overlay = null;
 }
 
+/** @param {DOMRect} box */
 const placed = ({ left, top, width, height }) =>
   `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px`;
 
+/** @param {[id: number, ref: string][]} refs @param {string[]} secrets */
 export function mark(refs, secrets) {
   unmark();
   overlay = document.createElement("div");
@@ -26,8 +29,7 @@ export function mark(refs, secrets) {
     root.appendChild(document.createElement("div")).style.cssText = `${placed(box)};background:#000`;
   }
   for (const [id, ref] of refs) {
-    const element = elementOf(id);
-    const box = boxOf(faceOf(element));
+    const box = boxOf(faceOf(elementOf(id)));
     const outline = root.appendChild(document.createElement("div"));
     outline.style.cssText = `${placed(box)};outline:1px solid ${COLOUR}`;
     const tag = outline.appendChild(document.createElement("span"));

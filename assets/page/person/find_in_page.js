@@ -1,34 +1,39 @@
-// Find in page. The window draws the matches, so nothing here changes the page but a scroll.
+// Find in page, for the person. The window draws the matches, so nothing here changes the page but a scroll.
 import {
-  ELEMENT,
-  TEXT,
   eachChild,
+  isElement,
   isRendered,
   isShown,
+  isTextNode,
   matches,
   parentOf,
   sidesOf,
   styleOf,
-  typeOf,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 
 const MOST_MATCHES = 2000;
+/** Stands at each edge of a block, so that no match runs from one block into the next. */
+const BLOCK_EDGE = "\0";
+
+/** The matches of the last search. @type {Range[]} */
 let ranges = [];
 
-/** The drawn text as one string, with where each of its nodes starts in it. */
+/** The drawn text as one string, its nodes with where each starts in it, and the ids of the frames. */
 function drawnText() {
+  /** @type {{ text: string, starts: number[], nodes: Text[], frames: number[] }} */
   const found = { text: "", starts: [], nodes: [], frames: [] };
+  /** @param {Node} node */
   const visit = (node) => {
-    if (typeOf(node) === TEXT) {
+    if (isTextNode(node)) {
       found.starts.push(found.text.length);
       found.nodes.push(node);
       found.text += node.data;
-    } else if (typeOf(node) === ELEMENT && isRendered(node) && !matches(node, "textarea, select")) {
-      const edge = /^(?:inline|contents)$/.test(styleOf(node).display) ? "" : "\0";
+    } else if (isElement(node) && isRendered(node) && !matches(node, "textarea, select")) {
+      const edge = /^(?:inline|contents)$/.test(styleOf(node).display) ? "" : BLOCK_EDGE;
       found.text += matches(node, "br") ? " " : edge;
-      if (matches(node, "iframe, frame")) found.frames.push(...[node].filter(isShown).map(idOf));
-      else eachChild(node, visit);
+      if (!matches(node, "iframe, frame")) eachChild(node, visit);
+      else if (isShown(node)) found.frames.push(idOf(node));
       found.text += edge;
     }
   };
@@ -37,40 +42,38 @@ function drawnText() {
 }
 
 export const matchMethods = {
+  /** Ignores case, and how much white space there is. `first` is the first match not above the viewport. @param {{ text: string }} _ */
   findText({ text: wanted }) {
     const { text, starts, nodes, frames } = drawnText();
-    const pattern = new RegExp(wanted.replace(/[$()*+.?[\\\]^{|}/]/g, "\\$&").replace(/\s+/g, "\\s+"), "giu");
+    const escaped = wanted.replace(/[$()*+.?[\\\]^{|}/]/g, "\\$&");
+    const pattern = new RegExp(escaped.replace(/\s+/g, "\\s+"), "giu");
     ranges = [];
-    let node = 0;
+    let at = 0;
     for (const found of wanted ? text.matchAll(pattern) : []) {
-      const range = document.createRange();
+      const range = new Range();
       const end = found.index + found[0].length;
-      while (starts[node + 1] <= found.index) node++;
-      range.setStart(nodes[node], Math.min(found.index - starts[node], nodes[node].length));
-      while (starts[node + 1] < end) node++;
-      range.setEnd(nodes[node], Math.min(end - starts[node], nodes[node].length));
-      if (range.getClientRects().length && ranges.push(range) >= MOST_MATCHES) break;
+      while (starts[at + 1] <= found.index) at++;
+      range.setStart(nodes[at], Math.min(found.index - starts[at], nodes[at].length));
+      while (starts[at + 1] < end) at++;
+      range.setEnd(nodes[at], Math.min(end - starts[at], nodes[at].length));
+      if (range.getClientRects().length) ranges.push(range);
+      if (ranges.length >= MOST_MATCHES) break;
     }
-    return {
-      count: ranges.length,
-      first: Math.max(
-        0,
-        ranges.findIndex((range) => range.getBoundingClientRect().top >= 0),
-      ),
-      frames,
-    };
+    const first = ranges.findIndex((range) => range.getBoundingClientRect().top >= 0);
+    return { count: ranges.length, first: Math.max(0, first), frames };
   },
+  /** @param {{ index: number }} _ */
   revealMatch({ index }) {
     const range = ranges[index];
-    const isInView = () =>
-      range.getBoundingClientRect().top >= 0 && range.getBoundingClientRect().bottom <= innerHeight;
     const holder = range && parentOf(range.startContainer);
-    holder?.scrollIntoView({ block: isInView() ? "nearest" : "center", inline: "nearest", behavior: "instant" });
+    if (!holder) return;
+    const box = () => range.getBoundingClientRect();
+    const isInView = () => box().top >= 0 && box().bottom <= innerHeight;
+    holder.scrollIntoView({ block: isInView() ? "nearest" : "center", inline: "nearest", behavior: "instant" });
     // The element may be taller than the viewport.
-    if (holder && !isInView())
-      scrollBy({ top: range.getBoundingClientRect().top - innerHeight / 2, behavior: "instant" });
+    if (!isInView()) scrollBy({ top: box().top - innerHeight / 2, behavior: "instant" });
   },
-  /** Of those in the viewport, each with its match's index. */
+  /** The boxes of the matches in the viewport, each with its match's index. */
   matchBoxes: () =>
     ranges.flatMap((range, index) =>
       [...range.getClientRects()]

@@ -1,4 +1,4 @@
-// For the person's notes: which element they mean, how to name it to an agent, and where its pin goes.
+// For the notes that the person pins on a page: which element they mean, how to describe it to an agent, and where its pin goes.
 import { ancestorsOf, boxOf, elementAt, everywhere, isShown, matches, nearest, sidesOf } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 import { clip, squash } from "../dom/text.js";
@@ -8,18 +8,26 @@ import { componentOf } from "../dom/probe_channel.js";
 import { CONTROLS, roleOf } from "../aria/roles.js";
 import { selectorOf } from "../dom/css_selectors.js";
 import { sourceOf } from "./source_maps.js";
+/** @import { AnyElement } from "../dom/dom.js" */
+
+/** @typedef {{ x: number, y: number, width: number, height: number }} Place A point, or a box with its centre there. */
 
 const LONGEST_TEXT = 120;
 
+/** The area that the two share, as a part of the area that they cover. @param {Element} element @param {Place} place */
 function overlapOf(element, { x, y, width, height }) {
   const box = boxOf(element);
   const across = Math.min(box.right, x + width / 2) - Math.max(box.left, x - width / 2);
   const down = Math.min(box.bottom, y + height / 2) - Math.max(box.top, y - height / 2);
-  return (across * down) / (box.width * box.height + width * height - across * down);
+  const shared = across * down;
+  return shared / (box.width * box.height + width * height - shared);
 }
 
-/** The control at a point, or else the element there. For a box around that point, the element that fits it best. */
-function meant(place) {
+/**
+ * The control at a point, or else the element there. For a box around that point, the element that fits it best.
+ * @param {Place} place
+ */
+function elementMeant(place) {
   const hit = elementAt(place.x, place.y) ?? document.documentElement;
   if (matches(hit, "iframe, frame")) return hit;
   if (!place.width) return nearest(hit, (node) => CONTROLS.has(roleOf(node))) ?? hit.closest("svg") ?? hit;
@@ -28,7 +36,8 @@ function meant(place) {
   );
 }
 
-async function builtFrom(element) {
+/** The component that drew the element, and the place in its source. @param {Element} element */
+async function originOf(element) {
   const { component, file, line, stack } = componentOf(element) ?? {};
   const source = file ? [file, line].filter(Boolean).join(":") : await sourceOf(`${stack}`);
   const name = component || /([^/]+)\.\w+$/.exec(file ?? "")?.[1];
@@ -36,31 +45,38 @@ async function builtFrom(element) {
 }
 
 export const commentMethods = {
+  /** @param {Place} place */
   meant(place) {
-    const element = meant(place);
-    return matches(element, "iframe, frame")
-      ? { frame: idOf(element) }
-      : { id: idOf(element), box: sidesOf(boxOf(element)) };
+    const element = elementMeant(place);
+    if (matches(element, "iframe, frame")) return { frame: idOf(element) };
+    return { id: idOf(element), box: sidesOf(boxOf(element)) };
   },
-  /** What an agent would name to click here: the nearest thing that has a ref, or a label's control. */
+  /**
+   * What an agent would name to click here: the nearest thing that has a ref, or a label's control.
+   * @param {Place} point
+   */
   actedAt(point) {
-    const hit = meant(point);
+    const hit = elementMeant(point);
     if (matches(hit, "iframe, frame")) return { frame: idOf(hit) };
-    const listed = new Set(
-      (lastLines() ?? [])
-        .filter((line) => line.id && !line.details.states.includes("scrollable"))
-        .map((line) => line.element),
-    );
-    const control = hit.closest("label")?.control;
-    return { id: idOf(listed.has(control) ? control : (nearest(hit, (node) => listed.has(node)) ?? hit)) };
+    const lines = (lastLines() ?? []).filter((line) => line.id && !line.details.states.includes("scrollable"));
+    /** @type {Set<Element | null | undefined>} */
+    const withRefs = new Set(lines.map((line) => line.element));
+    const control = /** @type {Element} */ (hit.closest("label")?.control);
+    if (withRefs.has(control)) return { id: idOf(control) };
+    return { id: idOf(nearest(hit, (node) => withRefs.has(node)) ?? hit) };
   },
+  /** How to describe the note's element to an agent. @param {{ element: AnyElement }} _ */
   async introduce({ element }) {
     const line = lineOf(element);
     const text = line.name ? "" : clip(squash(element.innerText ?? ""), LONGEST_TEXT);
-    return { line: rowOf(line), text, selector: selectorOf(element), ...(await builtFrom(element)) };
+    return { line: rowOf(line), text, selector: selectorOf(element), ...(await originOf(element)) };
   },
+  /** @param {{ element: Element }} _ */
   shownBox: ({ element }) => (isShown(element) ? sidesOf(boxOf(element)) : null),
-  /** After the page was drawn anew. */
+  /**
+   * Finds a note's element again after the page was drawn anew, if the selector matches only one.
+   * @param {{ selector: string }} _
+   */
   sole({ selector }) {
     const found = everywhere(selector);
     return found.length === 1 ? idOf(found[0]) : null;

@@ -16,7 +16,7 @@ export function isSecret(element) {
 /**
  * Whether it is secret, or is a plain field named like a password, which a page may put in a secret one's place.
  * Agents never read what the person types there.
- * @param {Element | null} element
+ * @param {Element | null} element @returns {element is HTMLInputElement | HTMLTextAreaElement}
  */
 export function holdsPassword(element) {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
