@@ -6,9 +6,9 @@ import contextlib
 import difflib
 import enum
 import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
@@ -28,10 +28,6 @@ def _as_list(given: object) -> object:
 
 
 Items = Annotated[list[T], BeforeValidator(_as_list), Field(max_length=100)]
-Action = Literal[
-    "click", "fill", "type", "select", "check", "press", "hover", "drag", "scroll", "set_files",
-    "back", "forward", "reload",
-]  # fmt: skip
 Short = Annotated[str, Field(min_length=1, max_length=2_000)]
 
 
@@ -67,14 +63,16 @@ class Needs:
     """Given the arguments, it says whether they need this at all."""
     what: str | None = None
     """For the refusal, where the field's name would not say it."""
+    exempt: Collection[str] = field(default=(), hash=False)
+    """Values that need not be on the list."""
 
 
 Locating = Annotated[T, Audited.AS_GIVEN, Needs("allow_selectors")]
 """It can reach what no snapshot lists."""
 
 
-def declared(field: FieldInfo, kind: type[T]) -> list[T]:
-    return [one for one in field.metadata if isinstance(one, kind)]
+def declared(info: FieldInfo, kind: type[T]) -> list[T]:
+    return [one for one in info.metadata if isinstance(one, kind)]
 
 
 def models_in(value: object) -> Iterator[BaseModel]:

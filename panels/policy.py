@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from typing import get_args
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 from shiboken6 import isValid
 
 from horizon._json import Json
-from horizon._person import Action, Person, Policy, Refusal, WorkspaceState, invalid
+from horizon._person import INPUT_ACTIONS, Person, Policy, Refusal, WorkspaceState, invalid
 from horizon.panels.kit.choices import Check, Choice
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row
@@ -87,7 +86,7 @@ class PolicyEditor(Sheet):
         shown = {
             "allowed_hosts": _ANY if policy.allowed_hosts is None else ", ".join(policy.allowed_hosts),
             "allowed_ports": _ANY if policy.allowed_ports is None else ", ".join(map(str, policy.allowed_ports)),
-            "refused_actions": ", ".join(one for one in get_args(Action) if one not in policy.allowed_actions),
+            "refused_actions": ", ".join(one for one in INPUT_ACTIONS if one not in policy.allowed_actions),
             "file_roots": os.pathsep.join(map(str, policy.file_roots or ())),
             "max_observation_bytes": str(policy.max_observation_bytes),
         }
@@ -103,8 +102,8 @@ class PolicyEditor(Sheet):
         """None stands for the preset's own. Raises Refusal."""
         text = {key: one.text().strip() for key, one in self._texts.items()}
         guarded, refused = self._preset.chosen == "guarded", _items(text["refused_actions"])
-        if unknown := set(refused) - set(get_args(Action)):
-            raise invalid(f"There is no action {unknown.pop()}. The actions are {', '.join(get_args(Action))}.")
+        if unknown := set(refused) - set(INPUT_ACTIONS):
+            raise invalid(f"There is no action {unknown.pop()}. The actions are {', '.join(INPUT_ACTIONS)}.")
         if guarded and text["allowed_ports"] == _ANY:
             raise invalid("A guarded policy lists its ports.")
 
@@ -114,7 +113,7 @@ class PolicyEditor(Sheet):
         return {
             "allowed_hosts": None if text["allowed_hosts"] == _ANY and not guarded else _items(text["allowed_hosts"]),
             "allowed_ports": None if text["allowed_ports"] == _ANY else [*map(number, _items(text["allowed_ports"]))],
-            "allowed_actions": [one for one in get_args(Action) if one not in refused],
+            "allowed_actions": [one for one in INPUT_ACTIONS if one not in refused],
             "file_roots": [one.strip() for one in text["file_roots"].split(os.pathsep) if one.strip()] or None,
             "max_observation_bytes": number(text["max_observation_bytes"].replace(",", "")) or None,
             "approve": self._approve.chosen,

@@ -34,10 +34,11 @@ import {
 } from "./input/fields.js";
 import { WAITING_WORDS } from "./verify/visible_changes.js";
 import { feedback } from "./verify/submission_feedback.js";
-import { find, findTarget, isVisible } from "./locate/find.js";
+import { isVisible } from "./locate/find.js";
+import { searchFrame } from "./locate/search.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./locate/stale_refs.js";
 import { leftField, watchLeaving } from "./verify/blur_changes.js";
-import { lineOf, linesOf, pageLines } from "./snapshot/lines.js";
+import { linesOf, pageLines } from "./snapshot/lines.js";
 import { ask, markup, noteRoot } from "./dom/probe_channel.js";
 import { listMethods } from "./widgets/option_lists.js";
 import { mark, unmark } from "./inspect/screenshot_marks.js";
@@ -114,24 +115,8 @@ const methods = {
     return { ...facts, ...sinceLastWalk(lines.map(rowOf), known) };
   },
 
-  find({ most, visible, action, ...wanted }) {
-    const { rank = 0, found } = action
-      ? findTarget({ action, ...wanted })
-      : { found: find(wanted).filter((element) => !visible || isVisible(element)) };
-    const described = (element) => ({
-      line: rowOf(lineOf(element)),
-      bounds: bounds(element),
-      visible: isVisible(element),
-    });
-    return {
-      rank,
-      total: found.length,
-      found: found.slice(0, most).map(described),
-      frames: frames(),
-      version: changes.count,
-    };
-  },
-
+  /** @param {Parameters<typeof searchFrame>[0]} search */
+  find: (search) => ({ ...searchFrame(search), frames: frames(), version: changes.count }),
   describe: ({ element }) => describe(element),
   candidates: (wanted) => ({ ...candidates(wanted), frames: frames() }),
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from horizon._core.control import Agent, PanelControl
-from horizon._history.record import Actor, Report, Target
-from horizon._page.acting.step import Step
+from horizon._history.record import Actor, Report, TargetLabel
+from horizon._step_model.step import Step
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
 from horizon.backends.tasks import Tasks
@@ -111,7 +111,7 @@ class Approvals:
         return self._latest
 
     def _record(self, actor: Actor, approval: Approval, **details: object) -> None:
-        about = Target("", approval.request.target)
+        about = TargetLabel("", approval.request.target)
         details["request_id"] = approval.request.request_id
         self._report(actor, "approval", approval.state, about=about, remark=approval.note, **details)
 

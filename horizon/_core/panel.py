@@ -30,7 +30,7 @@ from horizon._flows.model import Flow
 from horizon._flows.recorder import FlowRecorder
 from horizon._guard.egress import Stopped
 from horizon._guard.policy import Policy
-from horizon._history.record import Actor, History, StepRecord, Target
+from horizon._history.record import Actor, History, StepRecord, TargetLabel
 from horizon._page.loading import before_reading
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
@@ -169,13 +169,13 @@ class Panel:
         actor: Actor,
         action: str,
         outcome: str = "ok",
-        about: Target | None = None,
+        about: TargetLabel | None = None,
         remark: str = "",
         **details: Any,
     ) -> StepRecord:
         """Only the `details` are audited."""
         step = self.begin(actor, action, **details)
-        step.target, step.remark = about, remark
+        step.subject, step.remark = about, remark
         self.around.history.finish(step, outcome)
         return step
 

@@ -13,7 +13,6 @@ from horizon._browsing.egress_policy import EgressPolicy
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._guard.policy import Policy
-from horizon._page.acting.actor import Clipboard
 from horizon._redaction.redactors import Redactors
 
 
@@ -29,7 +28,8 @@ class Workspace:
     """The person's own name for it. Agents still reach it by its key."""
     listed: bool = True
     """One that the person removed keeps its token, and comes back when a panel opens in it."""
-    clipboard: Clipboard = field(default_factory=Clipboard)
+    clipboard: str = field(default="", repr=False)
+    """What its agents last copied."""
     _creating: WeakValueDictionary[Agent, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     def creating(self, agent: Agent) -> asyncio.Lock:

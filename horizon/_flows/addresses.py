@@ -6,8 +6,9 @@ import re
 from collections.abc import Collection, Mapping
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
-from horizon._flows import patterns
+from horizon._flows import placeholders
 from horizon._history.captions import is_local_site
+from horizon._step_model import patterns
 from horizon._wire.results import invalid
 from horizon.capture.request import Request
 
@@ -47,7 +48,7 @@ def signs_kept(before: str, after: str, default: str) -> str | None:
 def filled(template: str, values: Mapping[str, str], defaults: Mapping[str, str]) -> str:
     """Each value is encoded for the part of the address that it stands in. Raises Refusal."""
     url, done = "", 0
-    for found in patterns.PARAMETER.finditer(template):
+    for found in placeholders.PARAMETER.finditer(template):
         url, done = url + template[done : found.start()], found.end()
         value = found[1] or values[found[2]]
         kept = None if found[1] else signs_kept(url, template[done:], defaults.get(found[2], ""))
@@ -88,4 +89,4 @@ def templated(url: str, values: Mapping[str, str], only_here: Collection[str]) -
 
     longest_first = sorted((item for item in values.items() if item[1]), key=lambda item: -len(item[1]))
     either = "|".join(pattern(*item) for item in longest_first)
-    return patterns.with_parameters(url, re.finditer(either, url) if either else ())
+    return placeholders.with_parameters(url, re.finditer(either, url) if either else ())

@@ -8,18 +8,20 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from horizon._flows import addresses, patterns
+from horizon._flows import addresses, placeholders
 from horizon._flows.addresses import path_of
+from horizon._flows.comparison import is_expected
 from horizon._flows.credentials import credentials_in, without_credentials
 from horizon._flows.expectations import ExpectationWriter
 from horizon._flows.model import Expectation, Flow, FlowStep
-from horizon._flows.proof import is_expected
-from horizon._flows.recorder import Taken, worth_replaying
-from horizon._flows.targets import target_of
+from horizon._flows.recorded_step import RecordedStep, worth_replaying
+from horizon._flows.target_builder import target_of
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
 from horizon._json import Json
 from horizon._page.rejection import unanswered_among, work_among, writes_among
+from horizon._step_model import patterns
+from horizon._step_model.actions import kind_of
 from horizon._wire.results import invalid
 from horizon.backends.origins import origin_of
 from horizon.capture.masking import MASK
@@ -28,8 +30,6 @@ from horizon.capture.secret_spellings import each_text
 from horizon.capture.truncation import cut
 
 _ENTERED = {"value", "values", "text", "username", "password", "files"}
-_UNJUDGED = ("hover", "scroll", "resize", "http_auth", "save_download", "expect", "emulate", "mock", "storage")
-_READ_BACK = ("fill", "type", "select", "check", "set_files")
 _USUAL_MILLIS = 5_000
 _LONGEST_MESSAGE = 300
 _MOST_FAILURES = 5
@@ -37,7 +37,7 @@ _MOST_FAILURES = 5
 _SHORTEST_TELLING = 6
 
 
-def _base_of(steps: Sequence[Taken]) -> str:
+def _base_of(steps: Sequence[RecordedStep]) -> str:
     """The folder that holds every address of the first site."""
     urls = [url for one in steps for url in (one.arguments.get("url", ""), one.ended_at) if origin_of(url)]
     urls = [url for url in urls if not is_local_site(url)]
@@ -46,24 +46,24 @@ def _base_of(steps: Sequence[Taken]) -> str:
     return "".join(f"{names[0]}/" for names in itertools.takewhile(lambda names: len(set(names)) == 1, folders))
 
 
-def _entered(taken: Taken) -> list[str]:
+def _entered(taken: RecordedStep) -> list[str]:
     values = (taken.arguments[key] for key in sorted(_ENTERED & taken.arguments.keys()))
     return [one for value in values for one in (value if isinstance(value, list) else [value])]
 
 
-def _chosen(taken: Taken) -> list[str]:
+def _chosen(taken: RecordedStep) -> list[str]:
     """What it entered, and what it named its target by."""
     target = taken.place["target"] if taken.place else {"name": ""}
     return [*_entered(taken), target["name"], *target.get("row", ())]
 
 
 def _holds(text: str, value: str) -> bool:
-    return patterns.templated(text, {"it": value}) != patterns.templated(text, {})
+    return placeholders.templated(text, {"it": value}) != placeholders.templated(text, {})
 
 
 class _Maker:
     def __init__(
-        self, steps: list[Taken], parameters: Mapping[str, str], mask: Callable[[str], str], project: Path | None
+        self, steps: list[RecordedStep], parameters: Mapping[str, str], mask: Callable[[str], str], project: Path | None
     ) -> None:
         self.base_url = _base_of(steps)
         self.defaults = dict(parameters)
@@ -83,7 +83,7 @@ class _Maker:
             before, found, _ = taken.arguments.get("url", "").partition(parameters[name] or " ")
             self.defaults[name] = addresses.decoded(found, before) if found else self.defaults[name]
 
-    def require(self, taken: Taken, value: str, name: str) -> None:
+    def require(self, taken: RecordedStep, value: str, name: str) -> None:
         known = {**self.defaults, **self.secrets}
         free = (one for one in (name, *(f"{name}_{number}" for number in range(2, 9999))) if one not in known)
         name = next((its for its, other in known.items() if other == value), None) or next(free)
@@ -94,11 +94,11 @@ class _Maker:
     def _telling_secrets(self) -> dict[str, str]:
         return {name: value for name, value in self.secrets.items() if len(value) >= _SHORTEST_TELLING}
 
-    def _note_entered(self, taken: Taken) -> None:
+    def _note_entered(self, taken: RecordedStep) -> None:
         self._typed += [one for one in _entered(taken) if not self._secrets_of.get(id(taken))]
         url = addresses.templated(taken.arguments.get("url", ""), self.defaults, self._only_in_addresses)
         for name, value in self.defaults.items():
-            if name in patterns.names_in(url) or any(_holds(one, value) for one in _chosen(taken)):
+            if name in placeholders.names_in(url) or any(_holds(one, value) for one in _chosen(taken)):
                 self.used[name] = value
 
     def _pattern(self, text: str) -> str:
@@ -106,10 +106,10 @@ class _Maker:
         for secret in self._telling_secrets.values():
             text = text.replace(secret, MASK)
         parts = without_credentials(text).split(MASK)
-        pattern = "*".join(patterns.templated(part, self.used, as_pattern=True) for part in parts)
+        pattern = "*".join(placeholders.templated(part, self.used, as_pattern=True) for part in parts)
         return self._mask(pattern).replace(MASK, "*").replace("[password]", "*")
 
-    def _arguments(self, taken: Taken) -> Json:
+    def _arguments(self, taken: RecordedStep) -> Json:
         arguments, base_url = dict(taken.arguments), self.base_url
         secrets = self._telling_secrets | self._secrets_of.get(id(taken), {})
         if "files" in arguments and self._project:
@@ -122,7 +122,7 @@ class _Maker:
         def written(key: str) -> Callable[[str], str]:
             values = self.used if key in _ENTERED else {}
             hidden = secrets if key in (*_ENTERED, "headers", "body", "html") else {}
-            return lambda text: patterns.templated(text, values, anywhere=hidden)
+            return lambda text: placeholders.templated(text, values, anywhere=hidden)
 
         made = {key: each_text(value, written(key)) for key, value in arguments.items()}
         if url := arguments.get("url"):
@@ -131,31 +131,34 @@ class _Maker:
             made["url"] = addresses.templated(url, self.used | secrets, {*self._only_in_addresses, *secrets})
         return made
 
-    def _lines(self, taken: Taken, has_parameter: bool) -> Expectation:
+    def _lines(self, taken: RecordedStep, has_parameter: bool) -> Expectation:
         writer = ExpectationWriter(self._pattern, self._typed, taken.place["target"]["name"] if taken.place else "")
         submits = bool(taken.judged and taken.judged.submits)
         expect = writer.expectation(taken.change, submits=submits, has_parameter=has_parameter)
-        if taken.action in ("fill", "type") and not taken.arguments.get("submit"):
-            return Expectation(shows=[one for one in expect.shows if patterns.names_in(one) or one in self._typed][:1])
+        if kind_of(taken.action) == "types" and not taken.arguments.get("submit"):
+            return Expectation(
+                shows=[one for one in expect.shows if placeholders.names_in(one) or one in self._typed][:1]
+            )
         return expect
 
     def _request(self, request: Request) -> str:
         return patterns.steadied(self._pattern(addresses.line_of(request, self.base_url)))
 
-    def _note_requests(self, taken: Taken, expect: Expectation) -> None:
+    def _note_requests(self, taken: RecordedStep, expect: Expectation) -> None:
         work = work_among(taken.requests)
         failed = [*(one for one in work if one.failure), *unanswered_among(work)]
         expect.may_fail = [*dict.fromkeys(map(self._request, failed))][:_MOST_FAILURES]
         is_silent = not expect.has_lines and not expect.has_events
-        if is_silent and taken.judged and (taken.action not in _READ_BACK or taken.arguments.get("submit")):
+        is_read_back = kind_of(taken.action) in ("types", "chooses")
+        if is_silent and taken.judged and (not is_read_back or taken.arguments.get("submit")):
             sent = writes_among(work) or work * (taken.judged.evidence == ["request"])
             expect.request = next((self._request(one) for one in sent if not one.failure), "")
 
-    def _expectation(self, taken: Taken, has_parameter: bool) -> Expectation:
+    def _expectation(self, taken: RecordedStep, has_parameter: bool) -> Expectation:
         # The person may do a handoff another way, and an outage is no outcome to ask for.
         if taken.action == "handoff" or taken.met_an_outage:
             return Expectation()
-        is_judged = taken.action not in _UNJUDGED
+        is_judged = kind_of(taken.action) not in (None, "looks") or taken.action == "tabs"
         expect = self._lines(taken, has_parameter) if is_judged else Expectation()
         began, ended = (path_of(url, self.base_url) for url in (taken.began_at, taken.ended_at))
         is_elsewhere = ended != (began if taken.began_at else path_of(taken.arguments.get("url", ""), self.base_url))
@@ -174,7 +177,7 @@ class _Maker:
         expect.allow_errors = bool(taken.facts.get("allow_errors")) or taken.was_rejected or is_untold
         return expect
 
-    def step(self, taken: Taken) -> FlowStep:
+    def step(self, taken: RecordedStep) -> FlowStep:
         self._note_entered(taken)
         place = taken.place
         # What went to the focus needs no target, if a person could not name it.
@@ -193,7 +196,7 @@ class _Maker:
 
 
 def make_flow(
-    steps: list[Taken],
+    steps: list[RecordedStep],
     parameters: Mapping[str, str],
     passwords: Collection[str],
     mask: Callable[[str], str],

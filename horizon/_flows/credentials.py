@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from horizon._flows import addresses
-from horizon._flows.recorder import Taken
+from horizon._flows.recorded_step import RecordedStep
 from horizon._guard.secrets import NAME
 from horizon._redaction import personal_data
 from horizon.capture.credentials import named_credentials, shaped_credentials
@@ -92,7 +92,9 @@ def _in_header(line: str) -> Iterator[Credential]:
         yield Credential(value, _identifier(name.lower()))
 
 
-def _in_step(taken: Taken, asked: str, passwords: Collection[str], mask: Callable[[str], str]) -> Iterator[Credential]:
+def _in_step(
+    taken: RecordedStep, asked: str, passwords: Collection[str], mask: Callable[[str], str]
+) -> Iterator[Credential]:
     arguments, place = taken.arguments, taken.place or {}
     value, url = arguments.get("value") or arguments.get("text") or "", arguments.get("url", "")
     if taken.action == "storage":
@@ -110,8 +112,8 @@ def _in_step(taken: Taken, asked: str, passwords: Collection[str], mask: Callabl
 
 
 def credentials_in(
-    steps: list[Taken], passwords: Collection[str], mask: Callable[[str], str]
-) -> Iterator[tuple[Taken, Credential]]:
+    steps: list[RecordedStep], passwords: Collection[str], mask: Callable[[str], str]
+) -> Iterator[tuple[RecordedStep, Credential]]:
     """`passwords` is what was typed into secret fields."""
     asked = ""
     for taken in steps:

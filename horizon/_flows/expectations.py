@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from horizon._flows import patterns
+from horizon._flows import placeholders
 from horizon._flows.model import Expectation
 from horizon._flows.page_text import LONGEST, Change, Fact
 from horizon._page import message_words
+from horizon._step_model import patterns
 from horizon.capture.truncation import cut
 
 _MOST_SHOWN, _MOST_OUTCOMES, _MOST_HIDDEN = 3, 4, 2
@@ -103,7 +104,7 @@ class ExpectationWriter:
 
     def _row_data(self, added: list[Fact]) -> set[Fact]:
         """What stands with a parameter's value, and would be another text for another value."""
-        named = [fact for fact in added if patterns.names_in(self._pattern(fact))]
+        named = [fact for fact in added if placeholders.names_in(self._pattern(fact))]
         title = next(
             (fact for fact in named if fact.kind == "heading" or re.fullmatch(_NAME, self._pattern(fact))), None
         )
@@ -121,7 +122,7 @@ class ExpectationWriter:
         for fact in shown:
             pattern = self._pattern(fact)
             general = _PADDED_AMOUNT.sub("#>0", pattern)
-            general = _without_row_data(general, fact) if patterns.names_in(general) else general
+            general = _without_row_data(general, fact) if placeholders.names_in(general) else general
             shows += [general] * (fact not in row_data)
             data += [pattern] * (fact in row_data or general != pattern)
         return Expectation(shows=_unique(shows), shows_data=_unique(data))

@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterator
 from pydantic.alias_generators import to_camel
 
 from horizon import assets
-from horizon._flows import addresses, patterns
+from horizon._flows import addresses, placeholders
 from horizon._flows.languages import Code, Language
-from horizon._flows.model import Expectation, Flow, FlowStep, Target
+from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.page_text import STATES
 from horizon._guard.secrets import NAME
 from horizon._json import Json
-from horizon._page.acting.step import parse_chord
+from horizon._step_model import patterns
+from horizon._step_model.chords import parse_chord
+from horizon._step_model.target import RecordedTarget
 
 _NO_ARIA_ROLE = ("", "clickable", "generic", "listitem", "canvas", "video", "audio", "iframe")
 _STATE = re.compile(rf"(?P<name>.*) \[(?P<state>{'|'.join(STATES)})\]")
@@ -67,8 +69,8 @@ class _Writer:
             return f"encodeURIComponent({_local(name)})" + '.replaceAll("%2F", "/")' * ("/" in kept)
 
         parts, done = [], 0
-        for found in (one for one in patterns.PARAMETER.finditer(template) if one[2]):
-            before = patterns.PARAMETER.sub(lambda one: self._defaults.get(one[2], "x"), template[: found.start()])
+        for found in (one for one in placeholders.PARAMETER.finditer(template) if one[2]):
+            before = placeholders.PARAMETER.sub(lambda one: self._defaults.get(one[2], "x"), template[: found.start()])
             parts += [self.text(template[done : found.start()]), spelled(before, found[2], template[found.end() :])]
             done = found.end()
         return Code(" + ".join(part for part in (*parts, self.text(template[done:])) if part != '""') or '""')
@@ -78,7 +80,7 @@ class _Writer:
         return self.call("", name, *given)
 
     def _joined(self, template: str, plain: Callable[[str], str], named: Callable[[str], str]) -> Code:
-        pieces = patterns.PARAMETER.split(template)
+        pieces = placeholders.PARAMETER.split(template)
         parts = [
             named(_local(piece)) if index % 3 == 2 else plain(piece) for index, piece in enumerate(pieces) if piece
         ]
@@ -105,11 +107,11 @@ class _Writer:
         text, options = self.matching(pattern)
         return self.call(root, "get_by_text", text, **options)
 
-    def _root(self, target: Target) -> str:
+    def _root(self, target: RecordedTarget) -> str:
         frames = f"iframe[title={json.dumps(patterns.literal(target.frame))}], iframe:not([title])"
         return self.call("page", "frame_locator", frames) if target.frame else "page"
 
-    def locator(self, target: Target) -> Code:
+    def locator(self, target: RecordedTarget) -> Code:
         root = self._root(target)
         if target.test_id and not target.test_id.startswith("#") and not target.row and target.css:
             return self.call(root, "get_by_test_id", target.test_id)
@@ -138,7 +140,7 @@ class _Writer:
 
     def _action(self, step: FlowStep) -> Iterator[str]:
         given, call = step.arguments, self.call
-        on = self.locator(step) if step.is_given else self.call("page", "locator", ":focus")
+        on = self.locator(step) if step.has_target else self.call("page", "locator", ":focus")
         value = self.text(str(given.get("value", "")))
         self._page_is_used |= step.action in ("navigate", "mock")
         match step.action:
@@ -170,13 +172,13 @@ class _Writer:
                 yield call(on, "set_checked", given.get("checked", True))
             case "press":
                 modifiers, key = parse_chord(given["key"])
-                yield call(on if step.is_given else "page.keyboard", "press", "+".join([*modifiers, key]))
+                yield call(on if step.has_target else "page.keyboard", "press", "+".join([*modifiers, key]))
             case "set_files":
                 yield call(on, "set_input_files", [*map(self.text, given["files"])])
-            case "drag" if isinstance(step.to, Target):
+            case "drag" if isinstance(step.to, RecordedTarget):
                 yield call(on, "drag_to", self.locator(step.to))
             case "scroll":
-                yield from [call(on, "hover")] * step.is_given
+                yield from [call(on, "hover")] * step.has_target
                 yield call(
                     "page.mouse",
                     "wheel",
@@ -199,6 +201,9 @@ class _Writer:
                 yield self._route(given)
             case "mock" if given.get("operation") == "clear":
                 yield call("page", "unroute_all")
+            case "wait":
+                found = self._visible(call("page", "get_by_text", self.text(given["text"])))
+                yield call(f"expect({self.say.part(found, 'first')})", "to_be_visible")
             case "dialog" | "expect":
                 pass
             case _:

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from horizon._arguments import explain
-from horizon._flows import addresses, patterns
+from horizon._flows import addresses, placeholders
 from horizon._flows.model import VERSION, Flow, FlowStep
 from horizon._json import Json
 from horizon._wire.results import Refusal, invalid, well_formed
@@ -76,11 +76,7 @@ def load(path: Path, check: Callable[[FlowStep], None]) -> Flow:
         place = error.errors()[0]["loc"]
         number = place[1] if len(place) > 1 and place[0] == "step" and isinstance(place[1], int) else None
         words = re.sub(r"\bstep\.\d+[.:] ?", "", explain(error, Flow))
-        key = (
-            "action"
-            if words.startswith("action")
-            else next((one for one in reversed(place) if isinstance(one, str)), "")
-        )
+        key = next((one for one in reversed(place) if isinstance(one, str)), "")
         raise _fault(path, text, number, key, words) from None
     for number, step in enumerate(flow.step):
         try:
@@ -96,10 +92,10 @@ def load(path: Path, check: Callable[[FlowStep], None]) -> Flow:
 
 def _with_decoded_defaults(flow: Flow) -> Flow:
     """Version 1 put a value into an address as it was, so the default of one that stands only there is encoded."""
-    typed = {name for step in flow.step for name in patterns.names_in(str({**step.arguments, "url": ""}))}
+    typed = {name for step in flow.step for name in placeholders.names_in(str({**(step.model_extra or {}), "url": ""}))}
     defaults = dict(flow.parameters)
     for url in (step.arguments.get("url", "") for step in flow.step):
-        for name in patterns.names_in(url) & defaults.keys() - typed:
+        for name in placeholders.names_in(url) & defaults.keys() - typed:
             defaults[name] = addresses.decoded(flow.parameters[name], url.partition(f"${{{name}}}")[0])
     return flow.model_copy(update={"parameters": defaults})
 

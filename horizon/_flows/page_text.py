@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from horizon._flows import patterns
 from horizon._page import message_words
 from horizon._page.lines import Line
 from horizon._page.observation import Observation
+from horizon._step_model import patterns
 
 STATES = ("checked", "selected", "expanded", "pressed", "current")
 LONGEST = 160

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from horizon._arguments import Action
+from horizon._step_model.actions import INPUT_ACTIONS, InputActionName
 from horizon.backends.origins import normal_host
 
 _GUARDED: dict[str, Any] = {
@@ -16,7 +16,7 @@ _GUARDED: dict[str, Any] = {
     "allowed_ports": (443,),
     "require_https": True,
     "allow_private": False,
-    "allowed_actions": tuple(action for action in get_args(Action) if action != "set_files"),
+    "allowed_actions": tuple(action for action in INPUT_ACTIONS if action != "set_files"),
     "allow_evaluate": False,
     "allow_selectors": False,
     "allow_downloads": False,
@@ -60,7 +60,7 @@ class Policy(BaseModel):
     allowed_ports: tuple[Port, ...] | None = None
     require_https: bool = False
     allow_private: bool = True
-    allowed_actions: tuple[Action, ...] = get_args(Action)
+    allowed_actions: tuple[InputActionName, ...] = INPUT_ACTIONS
     allow_evaluate: bool = True
     allow_selectors: bool = True
     allow_downloads: bool = True

@@ -51,7 +51,7 @@ class Activity:
 
     def record(self, step: StepRecord) -> None:
         # The actions of a call are shown already, and get their diffs now.
-        acted = step.parts if step.action == "browser_act" else []
+        acted = step.steps
         for one in acted or [step]:
             if entry := self._entry_of.get(one) if acted else self._updated(step):
                 diff = one.diff if len(acted) > 1 else step.diff
@@ -65,7 +65,7 @@ class Activity:
         verb, subject = caption[0], self._redact(step.workspace_key, caption[1])
         agent = step.name if step.actor == "agent" else "Horizon" if step.actor == "system" else None
         if (entry := self._entry_of.get(step)) is None:
-            at = time.time() if step.action == "browser_handoff" else step.began
+            at = time.time() if step.waits_for_person else step.began
             entry = ActivityEntry(step.workspace_key, step.panel_id, agent, at, verb, subject)
             if agent is None and step.is_part and self._repeats(entry):
                 return None
@@ -74,7 +74,7 @@ class Activity:
         entry.subject, entry.aim, entry.remark = subject, step.aim, well_formed(step.remark)
         entry.verdict = verdict_of(step.outcome) if step.actor == "agent" else "done"
         # The time of a handoff is the person's.
-        entry.millis = step.millis if step.actor == "agent" and step.action not in ("ask", "browser_handoff") else None
+        entry.millis = step.millis if step.actor == "agent" and not step.waits_for_person else None
         return entry
 
     def _repeats(self, entry: ActivityEntry) -> bool:

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from horizon._guard.urls import for_audit
 from horizon._history.record import StepRecord
-from horizon._page.acting.step import Step
+from horizon._step_model.actions import ACTIONS
+from horizon._step_model.step import Step
 from horizon.capture.truncation import shortened
 
 _LONGEST_NAME = 60
@@ -24,31 +25,16 @@ class Verb(NamedTuple):
 VERBS = {
     name: Verb(*forms.split("|"))
     for name, forms in {
-        "click": "click|Clicking|Clicked",
-        "fill": "fill|Filling|Filled",
-        "type": "type in|Typing in|Typed in",
-        "select": "choose from|Choosing from|Chose from",
-        "check": "set|Setting|Set",
-        "press": "press|Pressing|Pressed",
-        "hover": "point at|Pointing at|Pointed at",
-        "drag": "drag|Dragging|Dragged",
-        "scroll": "scroll|Scrolling|Scrolled",
-        "set_files": "give files to|Giving files to|Gave files to",
-        "back": "go back|Going back|Went back",
-        "forward": "go forward|Going forward|Went forward",
-        "reload": "reload|Reloading|Reloaded",
-        "navigate": "open|Opening|Opened",
+        **{name: action.verb for name, action in ACTIONS.items()},
         "create": "open a panel|Opening a panel|Opened a panel",
         "duplicate": "duplicate a panel|Duplicating a panel|Duplicated a panel",
         "close": "close a panel|Closing a panel|Closed a panel",
         "snapshot": "look at the page|Looking at the page|Looked at the page",
         "read": "read the page|Reading the page|Read the page",
         "query": "search the page|Searching the page|Searched the page",
-        "wait": "wait for the page|Waiting for the page|Waited for the page",
         "evaluate": "run a script|Running a script|Ran a script",
         "screenshot": "take a screenshot|Taking a screenshot|Took a screenshot",
         "resize": "resize the page|Resizing the page|Resized the page",
-        "dialog": "answer a dialog|Answering a dialog|Answered a dialog",
         "http_auth": "set a sign-in|Setting a sign-in|Set a sign-in",
         "export": "export a report|Exporting a report|Exported a report",
         "tabs": "switch to|Switching to|Switched to",
@@ -76,9 +62,6 @@ VERBS = {
         "use": "use|Using|Used",
     }.items()
 }
-_RECORDERS = {"video": "the video", "network": "the network capture"}
-# Tools that agents poll would bury the steps that matter.
-_UNSHOWN = ("list", "panel", "audit", "network_watch")
 _PERSONS = ("navigate", "back", "forward", "reload", "close_tab", "dialog", "http_auth", "take_over", "sign_in")
 
 
@@ -96,35 +79,20 @@ def place_of(url: str) -> str:
     return "a local page" if is_local_site(url) else urlsplit(for_audit(url)).netloc or "a page"
 
 
+def emulation_caption(record: StepRecord) -> tuple[str, str]:
+    return "emulate", quoted(record.details.get("device", "")) or "other conditions"
+
+
 def _of_action(record: StepRecord) -> str:
-    step, target = record.given, record.target
+    step, target = record.given, record.subject
     if not isinstance(step, Step):
         return ""
+    if step.url:
+        return place_of(step.url)
     if step.key:
         return "a key" if len(step.key) == 1 else step.key  # A single character may be part of a password.
     named = target and (quoted(target.name) or (target.role and f"the {target.role}"))
     return named or ("the page" if step.has_target else "")
-
-
-def _of_call(record: StepRecord) -> tuple[str, str] | None:
-    name, operation = record.action.removeprefix("browser_"), getattr(record.given, "operation", "")
-    if name in _UNSHOWN or record.outcome == "pending" or operation in ("status", "list", "wait"):
-        return None
-    if name == "navigate":
-        return name, quoted(record.title) or place_of(getattr(record.given, "url", None) or record.url)
-    if name == "emulate":
-        return name, quoted(record.details.get("device", "")) or "other conditions"
-    if name in ("check", "mock"):
-        return ("inspect", "") if name == "check" else ("use", "a mock")
-    if name == "flow":
-        return ("run" if operation == "run" else "use"), quoted(record.target.name) if record.target else "a flow"
-    if name == "notes" and record.target:
-        return "resolve", quoted(record.target.name)
-    if name == "tabs":
-        return ("close_tab", "") if operation == "close" else (name, "another tab")
-    if name in _RECORDERS:
-        return operation if operation in VERBS else "use", _RECORDERS[name]
-    return name, "" if name in VERBS else name.replace("_", " ")
 
 
 def _of_person(record: StepRecord) -> tuple[str, str] | None:
@@ -133,13 +101,13 @@ def _of_person(record: StepRecord) -> tuple[str, str] | None:
         case "navigate" | "certificate":
             return record.action, place_of(record.url)
         case "click" | "type" | "set_files" | "comment":
-            return record.action, quoted(record.target.name if record.target else "") or "the page"
+            return record.action, quoted(record.subject.name if record.subject else "") or "the page"
         case "tabs" if record.details.get("operation") == "new":
             return "tabs", "a new tab"
         case "emulate":
-            return record.action, quoted(record.details.get("device", "")) or "other conditions"
+            return emulation_caption(record)
         case "approval":
-            return record.outcome, quoted(record.target.name if record.target else "")
+            return record.outcome, quoted(record.subject.name if record.subject else "")
         case "permission":
             return record.outcome, " and ".join(record.details["names"])
         case "pause" | "resume" if record.panel_id is None:
@@ -152,9 +120,11 @@ def _of_person(record: StepRecord) -> tuple[str, str] | None:
 def caption_of(record: StepRecord) -> tuple[Verb, str] | None:
     """The verb and its subject. None for what the window does not show."""
     if record.actor == "agent":
-        found = (record.action, _of_action(record)) if record.is_part else _of_call(record)
+        found = (record.action, _of_action(record)) if record.is_part else record.caption
     elif record.actor == "person":
         found = _of_person(record)
     else:
-        found = ("ask_approval", quoted(record.target.name)) if record.action == "approval" and record.target else None
+        found = (
+            ("ask_approval", quoted(record.subject.name)) if record.action == "approval" and record.subject else None
+        )
     return found and (VERBS.get(found[0], VERBS["use"]), found[1])

@@ -10,18 +10,28 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from horizon._arguments import Arguments
 from horizon._json import Json
-from horizon._page.acting.actor import Outcome
 from horizon._page.observation import Observation
+from horizon._page.outcome import Outcome
+from horizon._step_model.step import Step
 from horizon.backends.contract import Box
 from horizon.capture.request import Request
 
 Actor = Literal["agent", "person", "system"]
+Effect = Literal["none", "redraws", "navigates"]
+"""What a call may do to the page on show."""
 
 
-class Target(NamedTuple):
+class TargetLabel(NamedTuple):
+    """What a step was about, in a person's words."""
+
     role: str
     name: str
     ref: str = ""
+
+
+class FlowCall(NamedTuple):
+    action: str
+    arguments: Json
 
 
 class Aim(NamedTuple):
@@ -47,18 +57,25 @@ class StepRecord:
     """What the audit may hold."""
     given: Arguments | None = None
     """The arguments, with the value as it was written: a secret is still its reference."""
-    target: Target | None = None
+    subject: TargetLabel | None = None
     aim: Aim | None = None
     place: Json | None = None
     goal: Json | None = None
-    """How the target, and a drag's goal, would be found again: see `_page/places.py`."""
+    """How the target, and a drag's goal, would be found again: see `_page/locating`."""
     seen: Observation | None = None
     """The page as it was last observed before the step."""
     outcome: str = "running"
     """`verified`, `unverified`, `rejected`, `ok`, a tool's `state`, or an error code."""
     judged: Outcome | None = None
     """What came of an action, before anything was redacted."""
-    refused: bool = False
+    result: Json = field(default_factory=dict)
+    """A call's, before anything was redacted."""
+    caption: tuple[str, str] | None = None
+    """A call's verb and subject for the window, if that shows it."""
+    effect: Effect = "none"
+    replayed: list[FlowCall] = field(default_factory=list)
+    """What a flow would do in its place, if it is no `Step`."""
+    waits_for_person: bool = False
     remark: str = ""
     """The hint, the refusal's message, or the words that go with a handoff."""
     evidence: list[str] = field(default_factory=list)
@@ -77,6 +94,11 @@ class StepRecord:
     millis: int | None = None
     number: int = 0
     """Given when a record that is no part has finished. It is the audit's `event_id`."""
+
+    @property
+    def steps(self) -> list[StepRecord]:
+        """Those of its parts that the step runner took."""
+        return [part for part in self.parts if isinstance(part.given, Step)]
 
     def part(self, action: str, given: Arguments | None = None) -> StepRecord:
         place = self.workspace_key, self.panel_id, self.actor, self.name

@@ -1,29 +1,21 @@
-"""Finds elements across frames: for queries, for waits, and as the target of an action."""
+"""Finds elements across frames: by a query, a ref, a point or the focus."""
 
 from __future__ import annotations
 
-import contextlib
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
 from horizon._json import Json
 from horizon._page.all_frames import Answer, ask_all
-from horizon._page.connection import Interrupted
 from horizon._page.frames import Element, Frame, Obscured
-from horizon._page.line_redaction import Redact
 from horizon._page.lines import Line, make_line, spelled
-from horizon._page.loading import before_reading, may_draw_more
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.script_api import FrameScript
-from horizon._page.snapshot import line_from, observe
+from horizon._page.snapshot import line_from
 from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError, Box
-
-_LISTED_CANDIDATES = 8
-_LOOK_MILLIS = 200
+from horizon.backends.contract import Box
 
 
 @dataclass(frozen=True)
@@ -33,6 +25,8 @@ class Match:
     bounds: Box
     """In its own frame's viewport."""
     visible: bool
+    description: Json
+    """Its `rank` and its surroundings, if the query asked for them."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +49,7 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
             line_from(answer, found["line"], reader.refs),
             Box(*found["bounds"]),
             found["visible"],
+            found.get("description", {}),
         )
         for answer in answers
         for found in answer.value["found"]
@@ -90,53 +85,6 @@ def by_ref(page: Page, reader: Reader, ref: str, *, as_seen: bool = True) -> Ele
     if element.frame.page is not page:
         raise Refusal("stale_reference", "That ref is of another tab. Select that tab with browser_tabs first.")
     return element.seen_as(*reader.name_of(ref)) if as_seen else element
-
-
-async def by_selector(page: Page, reader: Reader, selector: str) -> Element:
-    """The one visible match. With none visible, the one hidden match, for the action to refuse or use."""
-    found = await find(page, reader, _LISTED_CANDIDATES, selector=selector, visible=True)
-    if not found.total:
-        found = await find(page, reader, _LISTED_CANDIDATES, selector=selector)
-    return _the_one(reader, found, "the selector")
-
-
-async def by_name(page: Page, reader: Reader, role: str | None, name: str | None, action: str) -> Element:
-    """A whole name wins over a part, and a control that can take the action over any other."""
-    found = await find(page, reader, _LISTED_CANDIDATES, role=role, name=name, action=action)
-    return _the_one(reader, found, "that role and name" if role else "that name")
-
-
-async def await_target(page: Page, reader: Reader, redact: Redact, seconds: float, **wanted: Any) -> None:
-    """Before a step: wait as a first snapshot does, and on while a page that is still coming lacks what is `wanted`."""
-    give_up = time.monotonic() + seconds
-    was_read = page.load.was_read and not (page.seen and page.seen.blank)
-    if was_read and page.load.is_readable:
-        return
-    if not was_read or page.load.navigating or page.load.awaits_view:
-        await before_reading(page)
-    page.note_seen(None)
-    # The step itself reports a dialog.
-    with contextlib.suppress(Interrupted):
-        while may_draw_more(page, shows_waiting=True) and time.monotonic() < give_up:
-            if wanted and (await find(page, reader, 0, **wanted)).total:
-                page.note_seen(None)
-                break
-            now = await observe(page, reader.refs, redact)
-            if not (may_draw_more(page, now.shows_waiting) if wanted else now.blank):
-                break
-            with contextlib.suppress(BackendError):
-                await page.top.script.changed(millis=_LOOK_MILLIS)
-    page.load.note_read()
-
-
-def _the_one(reader: Reader, found: Found, asked: str) -> Element:
-    if not found.total:
-        raise Refusal("no_such_element", f"Nothing matches {asked}. Take a snapshot, or wait with browser_wait.")
-    if found.total > 1:
-        reader.saw(match.line for match in found.matches)
-        message = f"{found.total} elements match {asked}. Use the ref of one of `matches`."
-        raise Refusal("ambiguous_selector", message, {"matches": [match.line.text for match in found.matches]})
-    return found.matches[0].element
 
 
 def line_of_cover(reader: Reader, cover: Obscured) -> str:

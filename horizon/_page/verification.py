@@ -17,6 +17,7 @@ from horizon._page.frames import Element, Frame
 from horizon._page.loading import arrive
 from horizon._page.page import Page
 from horizon._page.rejection import unanswered_among
+from horizon._step_model.actions import kind_of
 from horizon.backends import events
 from horizon.backends.contract import BackendError
 from horizon.capture.request import Request
@@ -325,7 +326,7 @@ class Watch:
     async def running(
         self, action: str, target: Element | None, guard: str | None, elsewhere: str | None
     ) -> AsyncIterator[Watch]:
-        page, self._can_submit = self.page, action not in ("fill", "type", "hover", "scroll")
+        page, self._can_submit = self.page, kind_of(action) not in ("types", "looks")
         try:
             if not page.dialog:
                 await self._arm(action, target, guard, elsewhere)

@@ -3,7 +3,6 @@
 The window imports nothing else of the core. The rest of what it gets here is plain values and pure functions.
 """
 
-from horizon._arguments import Action
 from horizon._browsing.downloads import DownloadEntry
 from horizon._browsing.obstacles import ALLOWABLE, Block
 from horizon._browsing.profiles import Profile
@@ -27,6 +26,7 @@ from horizon._person.policy_editing import allowing
 from horizon._person.saved_layout import SavedLayout, SavedPanel, SavedWorkspace
 from horizon._person.state import ActivityState, AppState, PageState, PanelState, WorkspaceState
 from horizon._recording.past_sessions import PastSession
+from horizon._step_model.actions import INPUT_ACTIONS
 from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
 from horizon._wire.results import Refusal, invalid, well_formed
@@ -35,11 +35,11 @@ from horizon._wire.set_up import set_up
 __all__ = [
     "ALLOWABLE",
     "BLANK",
+    "INPUT_ACTIONS",
     "LONGEST_NAME",
     "MOST_ENTRIES",
     "TRY_DISPLAY",
     "VERBS",
-    "Action",
     "ActivityEntry",
     "ActivityState",
     "AppState",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from horizon._core.notes import Note, NoteSubject
 from horizon._core.panel import Panel
-from horizon._history.record import Target
+from horizon._history.record import TargetLabel
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
 from horizon._page.note_anchors import refind
@@ -74,7 +74,7 @@ class Commenting:
             if picked.png:
                 path = await asyncio.to_thread(save_bytes, picked.png, panel.folder / "notes", "note.png")
         note = panel.notes.add(well_formed(text), picked.subject, path)
-        about = Target(picked.subject.facts["role"], picked.subject.facts["name"] or picked.subject.facts["text"])
+        about = TargetLabel(picked.subject.facts["role"], picked.subject.facts["name"] or picked.subject.facts["text"])
         panel.record("person", "comment", about=about, remark=note.text, note_id=note.id)
 
     def remove(self, note: Note) -> None:

@@ -40,7 +40,8 @@ class PersonHistory:
             self._visit(saved.url)
 
     def _on_step(self, step: StepRecord) -> None:
-        for panel in self._app.panels if step.action in ("navigate", "input", "browser_navigate") else ():
+        may_have_moved = step.effect == "navigates" or step.action in ("navigate", "input")
+        for panel in self._app.panels if may_have_moved else ():
             if panel.id == step.panel_id and (saved := self._saved(panel)):
                 self._visit(saved.url)
                 self._visit(step.url * (step.actor == "person"))

@@ -13,7 +13,7 @@ from horizon._core.app import App
 from horizon._core.approvals import Approval
 from horizon._core.panel import Panel
 from horizon._guard.urls import check_url, for_audit
-from horizon._history.record import Target
+from horizon._history.record import TargetLabel
 from horizon._json import Json
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
@@ -73,7 +73,7 @@ class PanelCommands:
         if isinstance(news, Touched):
             # A part of the spell of work that the audit has as `input`.
             step = self._panel.begin("person", "input").part(news.action)
-            step.target = Target("", news.name)
+            step.subject = TargetLabel("", news.name)
             self._history.finish(step)
         elif isinstance(news, LinkForNewTab):
             with contextlib.suppress(Refusal):  # As for a plain click, the policy has the last word.

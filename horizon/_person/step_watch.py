@@ -6,9 +6,9 @@ import asyncio
 import time
 
 from horizon._core.panel import Panel
-from horizon._flows.recorder import Taken
-from horizon._page.acting.actor import Outcome
+from horizon._history.record import StepRecord
 from horizon._page.frames import Element
+from horizon._page.outcome import Outcome
 from horizon._page.submission import Means
 from horizon._page.verification import Watch, watching
 
@@ -17,21 +17,22 @@ _HURRIED_SECONDS = 1
 
 
 class StepWatch:
-    def __init__(self, panel: Panel, taken: Taken, target: Element, means: Means) -> None:
+    def __init__(self, panel: Panel, record: StepRecord, target: Element, means: Means) -> None:
         self._panel, self._page = panel, panel.page
         self._watch: Watch | None = None
         self._armed, self._sent = asyncio.Event(), asyncio.Event()
-        self._task = self._page.tasks.spawn(self._follow(taken, target, means), "watch a taught step")
+        self._task = self._page.tasks.spawn(self._follow(record, target, means), "watch a taught step")
         self._task.add_done_callback(lambda _: self._armed.set())
 
-    async def _follow(self, taken: Taken, target: Element, means: Means) -> None:
+    async def _follow(self, record: StepRecord, target: Element, means: Means) -> None:
         async with watching(self._page, "click" if means == "click" else "press", target) as watch:
             self._watch = watch
             self._armed.set()
             await self._sent.wait()
             try:
                 await watch.settle(time.monotonic() + _SETTLE_SECONDS, True, lambda: None)
-                taken.judge(await Outcome.of(watch, means), watch.own_requests())
+                record.judged, record.requests = await Outcome.of(watch, means), watch.own_requests()
+                self._panel.flow.record(record)
             finally:
                 # A watch hears a copy in the person's place.
                 if watch.copied and self._panel.on_signal:

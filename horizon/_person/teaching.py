@@ -1,4 +1,8 @@
-"""Turns the person's keys and clicks into the steps of a flow, while they record one."""
+"""Turns the person's keys and clicks into steps while they record a flow, with the record and watch of an agent's.
+
+Their input has gone to the page before its meaning is known: a press may become a double click or a drag.
+So a step is amended as it goes. Only the flow recorder is told, as nothing that the person types belongs in the audit.
+"""
 
 from __future__ import annotations
 
@@ -6,26 +10,28 @@ import asyncio
 import contextlib
 import functools
 import math
+import re
 from collections.abc import Sequence
 
 from horizon._core.panel import Panel
-from horizon._flows.recorder import Taken
+from horizon._history.record import FlowCall, StepRecord
 from horizon._json import Json
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
-from horizon._page.places import describe
+from horizon._page.locating.descriptions import describe
 from horizon._page.search import descend, with_focus
 from horizon._page.snapshot import observe
 from horizon._page.submission import Means
 from horizon._person.gestures import Copy, Gesture, Paste, Pick, Picker
 from horizon._person.step_watch import StepWatch
+from horizon._step_model.actions import ACTIONS
+from horizon._step_model.step import Step
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import MODIFIERS, InsertText, Key, PointerButton
 
 _LEAST_DRAG = 8
 _EDITING = ("Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End")
-_CHECKABLE = ("checkbox", "radio", "switch")
 _UNANSWERED = (BackendError, Refusal, Interrupted, TimeoutError)
 _SECONDS = 3
 
@@ -35,8 +41,8 @@ class Teaching:
         self.picker: Picker | None = None
         self._panel, self._flow = panel, panel.flow
         self._held: set[str] = set()
-        self._pressed: tuple[PointerButton, Taken] | None = None
-        self._typing: tuple[Element, Taken] | None = None
+        self._pressed: tuple[PointerButton, StepRecord] | None = None
+        self._typing: tuple[Element, StepRecord] | None = None
         self._watch: StepWatch | None = None
 
     @property
@@ -57,7 +63,7 @@ class Teaching:
 
     def _end_typing(self) -> None:
         if self._typing:
-            self._panel.page.forms.note_entered(self._typing[1].arguments["value"])
+            self._panel.page.forms.note_entered(_step_of(self._typing[1]).value)
         self._typing = None
 
     async def _end_watch(self) -> None:
@@ -65,26 +71,41 @@ class Teaching:
             self._watch = None
             await watch.end()
 
-    async def _begin_watch(self, taken: Taken, target: Element, means: Means) -> None:
+    async def _begin_watch(self, record: StepRecord, target: Element, means: Means) -> None:
         await self._end_watch()
-        self._watch = StepWatch(self._panel, taken, target, means)
+        self._watch = StepWatch(self._panel, record, target, means)
         await self._watch.armed()
 
-    def _add(self, action: str, arguments: Json, place: Json | None = None) -> Taken:
-        page = self._panel.page
-        began_at = "" if action == "navigate" else page.url
-        self._flow.add(taken := Taken(action, arguments, place, began_at=began_at, before=page.seen, is_persons=True))
-        return taken
+    def _new_record(self, action: str) -> StepRecord:
+        record = self._panel.begin("person", "input").part(action)
+        record.url, record.seen = self._panel.page.url, self._panel.page.seen
+        return record
+
+    def _add(self, action: str, arguments: Json, place: Json) -> StepRecord:
+        record = self._new_record(action)
+        record.place = place
+        self._replace(record, action, arguments)
+        return record
+
+    def _replace(self, record: StepRecord, action: str, arguments: Json) -> None:
+        # Not validated, since its target is the record's `place`.
+        record.action, record.given = action, Step.model_construct(action=action, **arguments)
+        self._flow.record(record)
+
+    def _amend(self, record: StepRecord, **arguments: object) -> None:
+        self._replace(record, record.action, _step_of(record).action_arguments() | arguments)
 
     async def command(self, action: str, arguments: Json) -> None:
         """For what the window does rather than the page."""
         if not self._is_on:
             return
         if action == "set_files" and self._pressed:
-            self._pressed[1].action, self._pressed[1].arguments = action, arguments
-        else:
-            await self.look()
-            self._add(action, arguments)
+            self._replace(self._pressed[1], action, arguments)
+            return
+        await self.look()
+        record = self._new_record(action)
+        record.replayed, record.outcome = [FlowCall(action, arguments)], "ok"
+        self._flow.record(record)
 
     async def _at(self, given: PointerButton) -> Element:
         frame, found = await descend(self._panel.page, lambda script: script.acted_at, (given.x, given.y))
@@ -92,7 +113,7 @@ class Teaching:
 
     async def _on_press(self, given: PointerButton) -> None:
         if given.count > 1 and self._pressed and self._pressed[1].action == "click":
-            self._pressed[1].arguments["count"] = given.count
+            self._amend(self._pressed[1], count=given.count)
             return
         self._pressed = None
         await self.look()
@@ -101,26 +122,22 @@ class Teaching:
             self._add("hover", {}, await describe(element.sibling(place["revealer"])))
         arguments: Json = {"button": given.button} if given.button != "left" else {}
         arguments |= {"modifiers": sorted(self._held)} if self._held else {}
-        if place["target"]["role"] in _CHECKABLE and not arguments:
+        if re.fullmatch(ACTIONS["check"].roles, place["target"]["role"]) and not arguments:
             state = await element.script.read_checked()
-            taken = self._add(
-                "check", {"checked": False} if state["state"] == "true" and not state["radio"] else {}, place
-            )
+            record = self._add("check", {"checked": state["state"] != "true" or state["radio"]}, place)
         else:
-            taken = self._add("click", arguments, place)
-        self._pressed = given, taken
-        await self._begin_watch(taken, element, "click")
+            record = self._add("click", arguments, place)
+        self._pressed = given, record
+        await self._begin_watch(record, element, "click")
 
     async def _on_release(self, given: PointerButton) -> None:
         if self._pressed and math.dist((given.x, given.y), (self._pressed[0].x, self._pressed[0].y)) >= _LEAST_DRAG:
-            start, taken = self._pressed
+            start, record = self._pressed
             goal = await describe(await self._at(given))
-            taken.action, taken.arguments = (
-                "drag",
-                {"delta_x": round(given.x - start.x), "delta_y": round(given.y - start.y)},
-            )
-            if taken.place and goal["target"]["name"] not in ("", taken.place["target"]["name"]):
-                taken.goal, taken.arguments = goal, {}
+            if record.place and goal["target"]["name"] not in ("", record.place["target"]["name"]):
+                record.goal = goal
+            offset = {"delta_x": round(given.x - start.x), "delta_y": round(given.y - start.y)}
+            self._replace(record, "drag", {} if record.goal else offset)
 
     async def _field(self) -> tuple[Element, str] | None:
         with contextlib.suppress(Refusal):
@@ -142,14 +159,12 @@ class Teaching:
             if typing is None:
                 await self.look()
                 place = {**await describe(found[0]), "focused": True}
-                self._typing = (
-                    found[0],
-                    (typing := self._add("type" if found[1] == "terminal" else "fill", {"value": ""}, place)),
-                )
+                typing = self._add("type" if found[1] == "terminal" else "fill", {"value": ""}, place)
+                self._typing = found[0], typing
             if typing.action == "type":  # A terminal's line cannot be read back.
-                typing.arguments["value"] = functools.reduce(_typed_on, run, typing.arguments["value"])
+                self._amend(typing, value=functools.reduce(_typed_on, run, _step_of(typing).value or ""))
         elif typing and found and key == "Enter" and not self._held:
-            typing.arguments["submit"] = True
+            self._amend(typing, submit=True)
             self._end_typing()
             await self._begin_watch(typing, found[0], "enter")
         elif key and key != "Tab":
@@ -157,9 +172,9 @@ class Teaching:
                 if isinstance(one, Key) and one.down and one.key not in MODIFIERS:
                     await self.look()
                     place = {**await describe(focus := await with_focus(self._panel.page)), "focused": True}
-                    taken = self._add("press", {"key": "+".join([*sorted(self._held), one.key])}, place)
+                    record = self._add("press", {"key": "+".join([*sorted(self._held), one.key])}, place)
                     if not commands or one.key not in "cvx":  # Under a watch, the clipboard is the agents'.
-                        await self._begin_watch(taken, focus, "enter" if one.key == "Enter" else "keys")
+                        await self._begin_watch(record, focus, "enter" if one.key == "Enter" else "keys")
 
     async def _on_pick(self, given: Pick) -> None:
         await self.look()
@@ -190,7 +205,13 @@ class Teaching:
             self._watch.note_sent()
         if self._typing and self._typing[1].action == "fill":
             with contextlib.suppress(*_UNANSWERED):
-                self._typing[1].arguments["value"] = (await self._typing[0].script.field_text())["value"]
+                field, record = self._typing
+                self._amend(record, value=(await field.script.field_text())["value"])
+
+
+def _step_of(record: StepRecord) -> Step:
+    assert isinstance(record.given, Step)
+    return record.given
 
 
 def _is_stroke(given: Gesture) -> bool:

@@ -14,8 +14,6 @@ from horizon.capture.journal import Journal
 from horizon.capture.request import Request
 from horizon.capture.truncation import cut, shortened
 
-_MOVING = ("browser_navigate", "browser_create", "browser_duplicate", "browser_tabs")
-_SHOWING = ("browser_act", "browser_dialog", "browser_evaluate", "browser_wait", "browser_resize", "hand_back")
 _LONGEST_DIFF = 6_000
 _LONGEST_URL = 2_000
 _MOST_REQUESTS = 20
@@ -35,19 +33,19 @@ class StepJournal:
                 self._tasks.spawn(self._recall(request), "keep a step's request")
         if step.is_part:
             return
-        parts = step.parts if step.action == "browser_act" and step.parts else [step]
+        parts = step.steps or [step]
         self._picture(step, last := parts[-1])
         if len(parts) == 1:
             last.diff = step.diff
-        if step.remark or step.target or last.after or last is not step:
+        if step.remark or step.subject or last.after or last is not step:
             self._journal.step(step.number, step.remark, [*map(self._described, parts)])
 
     def _picture(self, step: StepRecord, last: StepRecord) -> None:
         pictures, page = self._pictures, self._tabs.current
-        changed = step.action in _SHOWING or step.action in _MOVING
+        changed = step.effect != "none" or step.action == "hand_back"
         if (changed or step.diff) and page.url != "about:blank":
             last.before = last.before or (pictures.latest if changed else 0)
-            if step.action in _MOVING and page.load.in_progress:
+            if step.effect == "navigates" and page.load.in_progress:
                 last.after = pictures.promise()
             else:
                 last.after = pictures.keep_or_take(last.after) if changed else pictures.take_if_changed()
@@ -56,7 +54,7 @@ class StepJournal:
         diff = shortened(part.diff, _LONGEST_DIFF, "\n…")
         facts = {
             **{name: getattr(part, name) for name in ("outcome", "remark", "evidence", "began", "millis")},
-            "target": part.target and part.target._asdict(),
+            "target": part.subject and part.subject._asdict(),
             "aim": part.aim and [part.aim.x, part.aim.y, *(part.aim.box or ())],
             "viewport": [*self._tabs.viewport],
             "requests": [

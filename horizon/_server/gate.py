@@ -55,6 +55,11 @@ async def _scope(call: Call, tool: Tool, panel_id: str) -> None:
         raise Refusal("unsupported_backend", f"The {call.panel.opened.backend} backend lacks {tool.capability}.")
 
 
+async def _handle(call: Call, tool: Tool, given: Arguments) -> Json:
+    call.record.replayed = tool.flow_calls(call, given)
+    return await tool.handler(call, given)
+
+
 async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
     panel, control = call.panel, call.panel.control
     key = getattr(given, "idempotency_key", None) or ""
@@ -65,26 +70,27 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
         if key and (earlier := panel.idempotency_keys.earlier_result(key, given)):
             return earlier
         if changes := applies(tool.changes, given):
-            if tool.name != "browser_act":  # Each of its steps waits for as long as it must.
+            if not tool.takes_steps:  # Each step waits for as long as it must.
                 await panel.recording.pictures.taken()
             control.require_free(call.agent)
             if control.in_doubt and not tool.despite_doubt:
                 message = "An earlier action's outcome is unknown. Only the person can clear that: use browser_handoff."
                 raise Refusal("action_in_doubt", message)
-            if tool.name != "browser_act":
+            if tool.recorded or tool.flow_action:
                 panel.flow.on_begin(call.record)
         if panel.opened.shared.is_lent and (tool.needs == "page" or (changes and not tool.despite_doubt)):
             raise with_the_person()
         if applies(tool.revives, given):
             address = panel.page.url
             call.revived_from = address if await panel.revive() else None
-        if tool.needs == "page" and panel.page.blocked:
+        answers_dialog = panel.page.dialog and applies(tool.despite_dialog, given)
+        if tool.needs == "page" and panel.page.blocked and not answers_dialog:
             raise panel.page.refusal()
         (control.claim if changes else control.keep_alive)(call.agent)
         control.calls_running += changes
         result = in_doubt().result()  # What a repeat is told, should this call be cut off.
         try:
-            result = await tool.handler(call, given)
+            result = await _handle(call, tool, given)
             if tool.needs == "page" or "tab_id" in result:
                 result = call.with_current_tab(result)
             return result
@@ -126,7 +132,7 @@ def _browser_refusal(panel: Panel | None, error: Exception) -> Refusal:
     return panel.page.refusal() if panel.page.blocked or isinstance(error, Interrupted) else unanswered(error)
 
 
-def _finish_record(call: Call, result: Json, reply: Json) -> None:
+def _finish_record(call: Call, tool: Tool, result: Json, reply: Json) -> None:
     """`reply` is the result as the agent gets it."""
     record, page = call.record, reply.get("page", {})
     record.details["millis"] = round((time.monotonic() - call.deadline.began) * 1000)
@@ -135,11 +141,13 @@ def _finish_record(call: Call, result: Json, reply: Json) -> None:
     if mocked := reply.get("mocked"):
         record.details["mocked"] = mocked
     if error := result.get("error"):
-        record.refused, record.remark = True, error.get("message", "The call was cancelled.")
+        record.remark = error.get("message", "The call was cancelled.")
     if panel := call.found_panel:
         record.panel_id, record.url = panel.id, panel.page.url
     record.title, record.diff = page.get("title", ""), page.get("diff") or page.get("snapshot") or ""
-    call.app.history.finish(record, outcome_of(result))
+    record.result, record.outcome, record.effect = result, outcome_of(result), tool.effect
+    record.caption = tool.caption_of(record)
+    call.app.history.finish(record, record.outcome)
 
 
 def _hold_if_in_doubt(call: Call, outcome: str) -> None:
@@ -167,7 +175,7 @@ async def _admit_and_run(call: Call, tool: Tool, arguments: Json) -> Json:
         require_permitted(call.policy, given)
         if (panel_id := getattr(given, "panel_id", None)) is not None:
             await _scope(call, tool, panel_id)
-        return await (_run_on_panel(call, tool, given) if call.found_panel else tool.handler(call, given))
+        return await (_run_on_panel(call, tool, given) if call.found_panel else _handle(call, tool, given))
 
 
 async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json) -> Json:
@@ -197,6 +205,6 @@ async def _pass(
         changes = record.given and applies(tool.changes, record.given)
         reply = await for_agent(call, result, call.deadline.began if changes else None)
     finally:
-        _finish_record(call, result, reply)
+        _finish_record(call, tool, result, reply)
     await app.audit.written()
     return reply, call

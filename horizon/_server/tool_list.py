@@ -15,7 +15,8 @@ def _narrowed(tool: Tool, policy: Policy) -> Json:
     for name, field in tool.arguments.model_fields.items():
         for needs in declared(field, Needs):
             if lists_values(policy, needs):
-                properties[name] = {**properties[name], "enum": list(getattr(policy, needs.key))}
+                allowed = [one for one in properties[name]["enum"] if is_met(policy, needs, one)]
+                properties[name] = {**properties[name], "enum": allowed}
             elif needs.when is None and not is_met(policy, needs):
                 del properties[name]
     return {**tool.spec, "input_schema": {**tool.spec["input_schema"], "properties": properties}}

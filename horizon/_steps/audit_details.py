@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from horizon._arguments import Audited, declared, models_in
 from horizon._guard.urls import for_audit
 from horizon._json import Json
-from horizon._page.acting.step import parse_chord
+from horizon._step_model.chords import parse_chord
 
 
 def _is_typed_character(chord: str) -> bool:

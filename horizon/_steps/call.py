@@ -14,7 +14,7 @@ from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._guard.files import FileRoots
 from horizon._guard.policy import Policy
-from horizon._history.record import StepRecord
+from horizon._history.record import StepRecord, TargetLabel
 from horizon._json import Json
 from horizon._page.page import Page
 from horizon._page.reader import DEFAULT_BYTES, Reader
@@ -73,6 +73,9 @@ class Call:
     @property
     def page(self) -> Page:
         return self.panel.page
+
+    def subject_of(self, ref: str | None) -> TargetLabel | None:
+        return TargetLabel(*self.reader.name_of(ref), ref) if ref and ref in self.reader.refs.names else None
 
     def with_current_tab(self, result: Json) -> Json:
         """A reply about another tab than the last one says so."""

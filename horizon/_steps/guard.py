@@ -11,9 +11,10 @@ from horizon._guard.commitments import Control, commitment_asked, commitment_of
 from horizon._guard.secrets import references
 from horizon._guard.urls import is_loopback
 from horizon._page import search
-from horizon._page.acting.step import JUDGING, Step, parse_chord
 from horizon._page.frames import Element
 from horizon._page.page import Page
+from horizon._step_model.chords import parse_chord
+from horizon._step_model.step import JUDGING, Step
 from horizon._steps.call import Call
 from horizon.backends.contract import Box
 
@@ -22,12 +23,13 @@ _PATIENCE_MILLIS = 30_000
 
 
 class Guard:
-    """One action's. It has the form of `acting.actor.Checks`."""
+    """One action's. Each of its methods may raise to stop that."""
 
     def __init__(self, call: Call, action: str, page: Page | None = None) -> None:
         """`page` is the tab that is acted on, if that is not the current one."""
         self._page = page or call.page
         self.approved = False
+        """The person allowed this input once, so it is not sent again."""
         self._call = call
         self._action = action
         self._used: set[Hashable] = set()
@@ -39,6 +41,7 @@ class Guard:
         return self._mode != "none"
 
     def before_input(self, counts: bool) -> None:
+        """`counts` says whether the input can have an effect."""
         self._call.panel.control.require_free(self._call.agent)
         self._call.input_sent |= counts
         # Other input could change what the person agreed to, such as the amount.
@@ -49,6 +52,7 @@ class Guard:
         return self._call.files.upload(name)
 
     async def text_for(self, field: Element, text: str) -> str:
+        """The text with any secrets in their place."""
         declared = self._call.app.config.secrets
         if not references(text, declared):
             return text

@@ -22,7 +22,7 @@ def lists_values(policy: Policy, needs: Needs) -> bool:
 
 def is_met(policy: Policy, needs: Needs, value: object = None) -> bool:
     allowed = getattr(policy, needs.key)
-    return allowed if isinstance(allowed, bool) else (needs.entry or value) in allowed
+    return allowed if isinstance(allowed, bool) else (needs.entry or value) in (*allowed, *needs.exempt)
 
 
 def require_permitted(policy: Policy, given: BaseModel) -> None:

@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 import asyncio
+import itertools
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-from horizon._flows import patterns
-from horizon._flows.model import Flow, FlowStep, Target, call_of
-from horizon._flows.targets import choose, stems_of
-from horizon._guard.commitments import Control, commitment_of
+from horizon._flows.model import Flow, FlowStep
 from horizon._guard.urls import checked_url
+from horizon._history.record import StepRecord
 from horizon._json import Json
-from horizon._page import places, search
-from horizon._page.frames import Element
-from horizon._page.lines import make_line
+from horizon._page.observation import Observation
 from horizon._page.reader import Reader
+from horizon._page.search import in_viewport
+from horizon._step_model.target import RecordedTarget
 from horizon._steps.call import Call
-from horizon._steps.looking import PACE_SECONDS, look, until
-from horizon._steps.proving import Diverged, Proving, Sent
+from horizon._steps.observing import PACE_SECONDS, look
+from horizon._steps.replay_target import Located, await_recorded
+from horizon._steps.replay_verifier import FlowRun, ReplayVerifier
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
 
-# A page that is still being drawn may have a look-alike, or not yet the control itself.
-_DOUBT_SECONDS = 0.6
 _PERSON_SECONDS = 600
-_LISTED = 5
+_SHORTEST_CALL_MILLIS = 2_000
 _PASSING = ("element_", "stale_reference", "no_such_element", "user_active", "page_unresponsive")
 
 
@@ -40,91 +39,48 @@ def base_for(flow: Flow, given: str | None) -> str:
     return urljoin(url, "./") if path.endswith("/") or "." in path.rpartition("/")[2] else f"{url}/"
 
 
+class Replaying(NamedTuple):
+    """What a tool may need to know of a flow's run. With the defaults, a step is only being checked."""
+
+    timeout_millis: int = 0
+    tab_ids: list[str] | None = None
+
+
+ToolCall = Callable[[FlowStep, Replaying, Json], tuple[str, Json]]
+"""The tool that replays a step, and its arguments. It is given the refs or the point of the step's targets."""
+
+
 class Replay:
-    def __init__(self, call: Call, flow: Flow, values: Mapping[str, str], base_url: str) -> None:
+    def __init__(self, call: Call, flow: Flow, values: Mapping[str, str], base_url: str, call_of: ToolCall) -> None:
         self.healed: list[Json] = []
         """Of the steps that passed."""
         self.unproven: list[int] = []
         """The steps that passed, though what they expect cannot tell their success from a refusal."""
         self._known_tabs = {call.page.id}
         """Those that the flow has led to. Any other has opened by itself."""
-        self._call, self._flow, self._values, self._base_url = call, flow, values, base_url
+        self._call, self._flow, self._values, self._base_url, self._call_of = call, flow, values, base_url, call_of
         # The agent's own baseline stays, for the one diff at the end.
-        self._reader = Reader(call.panel.tabs.refs, iter(range(1, 2**62)))
-        self._give_up = 0.0
+        self._reader = Reader(call.panel.tabs.refs, itertools.count(1))
         self._healing: list[Json] = []
 
-    def _line_of(self, element: Element, found: Json, reader: Reader) -> tuple[str, str]:
-        ref = reader.refs.issue(element.frame, element.document, element.id, found["role"], found["name"])
-        reader.saw([line := make_line(0, found["role"], found["name"], ref)])
-        return ref, " ".join([line.text, *(f"in {', '.join(found['row'][:3])}" for _ in found["row"][:1])])
+    async def _find(self, target: RecordedTarget, side: str, give_up: float) -> Located:
+        found = await await_recorded(self._call, self._reader, target, give_up)
+        if found.new_name is not None:
+            self._healing.append({"side": side, "was": target.name, "now": found.new_name})
+        return found
 
-    def _commits(self, *names: str) -> bool:
-        return commitment_of(Control(names), self._call.policy) is not None
-
-    async def _find(self, target: Target, side: str = "") -> tuple[Element, str]:
-        found: list[tuple[Element, Json]] = []
-        doubted_at, is_ambiguous = 0.0, False
-
-        async def find() -> tuple[Element, str] | bool | None:
-            nonlocal found, doubted_at, is_ambiguous
-            page = self._call.page
-            if page.dialog:
-                raise Diverged("dialog_open", "A dialog is open that the flow does not answer.", page.dialog_facts())
-            if page.load.navigating:
-                return None
-            text = "" if target.role in ("button", "link", "textbox") else patterns.literal(target.name) or ""
-            found = await places.candidates(page, stems_of(target), text, target.test_id, target.css)
-            index, healed, is_ambiguous = choose(target, [facts for _, facts in found])
-            if index is not None and healed and self._commits(target.name, found[index][1]["name"]):
-                index = None
-            if (index is not None and healed) or is_ambiguous:
-                doubted_at = doubted_at if doubted_at and page.load.is_parsed else time.monotonic()
-                if time.monotonic() < min(doubted_at + _DOUBT_SECONDS, self._give_up):
-                    return None
-                if is_ambiguous:
-                    return False
-            if index is None:
-                doubted_at = 0
-                return None
-            element, facts = found[index]
-            if healed:
-                self._healing.append({"side": side, "was": target.name, "now": facts["name"]})
-            return element, self._line_of(element, facts, self._reader)[0]
-
-        if isinstance(result := await until(self._call, find, self._give_up), tuple):
-            return result
-        # The likeliest first; with none of that name, any of its role.
-        found.sort(key=lambda one: not patterns.matches(target.name, one[1]["name"]))
-        listed = [self._line_of(*one, self._call.reader)[1] for one in found[:_LISTED]]
-        if not listed and (seen := await look(self._call)):
-            self._call.reader.saw(
-                lines := [line for line in seen.lines if line.ref and line.role == target.role][:_LISTED]
-            )
-            listed = [line.text.strip() for line in lines]
-        facts = {
-            "expected": Target.model_validate(
-                target.model_dump(include={*Target.model_fields} - {"near", "css"})
-            ).model_dump(exclude_defaults=True),
-            "candidates": listed,
-        }
-        if is_ambiguous:
-            raise Diverged("target_ambiguous", "Several elements fit the step's target. No input was sent.", facts)
-        raise Diverged("target_not_found", "Nothing fits the step's target. No input was sent.", facts)
-
-    async def _targets(self, step: FlowStep) -> Json:
+    async def _found_for(self, step: FlowStep, give_up: float) -> Json:
+        """What a flow holds in another form than a call: its targets, and an address that starts at its base."""
         found: Json = {}
-        if step.is_given:
-            element, found["ref"] = await self._find(step)
+        if step.has_target:
+            element, found["ref"], _ = await self._find(step, "", give_up)
             if step.at:
-                box = await search.in_viewport(element.frame, Box(*await element.script.present()))
+                box = await in_viewport(element.frame, Box(*await element.script.present()))
                 found = {"x": box.x + step.at[0], "y": box.y + step.at[1]}
-        if isinstance(step.to, Target):
-            found["to_ref"] = (await self._find(step.to, "to"))[1]
-        if place := step.arguments.get("tab"):
-            if place > len(self._call.panel.tabs.all):
-                raise Diverged("target_not_found", f"The panel has no tab number {place}.")
-            found["tab_id"] = self._call.panel.tabs.all[place - 1].id
+        if isinstance(step.to, RecordedTarget):
+            found["to_ref"] = (await self._find(step.to, "to", give_up)).ref
+        if (url := step.arguments.get("url", "")).startswith((".", "/")):
+            found["url"] = urljoin(self._base_url, url)
         return found
 
     async def _send(self, tool: str, arguments: Json) -> tuple[Json, Call]:
@@ -132,58 +88,59 @@ class Replay:
         give_up = time.monotonic() + _PERSON_SECONDS
         while True:
             reply, inner = await self._call.within(tool, {"panel_id": self._call.panel.id, **arguments}, self._reader)
-            is_asking = reply.get("state") == "pending" or reply.get("error", {}).get("code") == "approval_required"
+            is_asking = inner.record.outcome in ("pending", "approval_required")
             can_answer = self._call.app.has_window or self._call.app.approver
             if not (is_asking and can_answer and time.monotonic() < give_up):
                 return reply, inner
-            arguments = arguments if tool == "browser_dialog" else {"resume_request_id": reply["request_id"]}
+            if hasattr(inner.record.given, "resume_request_id"):  # Any other call waits on by being repeated.
+                arguments = {"resume_request_id": inner.record.result["request_id"]}
 
-    async def _act(self, step: FlowStep, seconds: float) -> Sent:
-        """It tries again only while no input has been sent."""
-        downloads = self._call.panel.downloads.count
+    async def _act(self, step: FlowStep, millis: int) -> tuple[Observation | None, StepRecord]:
+        """The page before the step, and the record of its call. It tries again only while no input has been sent."""
+        call, give_up = self._call, time.monotonic() + millis / 1000
         while True:
             self._healing = []
-            tool, arguments = call_of(step, **await self._targets(step))
-            if "url" in arguments:
-                url = arguments["url"]
-                arguments = {**arguments, "url": urljoin(self._base_url, url) if url.startswith((".", "/")) else url}
-            if tool in ("browser_act", "browser_navigate"):
-                extra = {"max_bytes": 4_000} if tool == "browser_act" else {"wait": "load"}
-                arguments = {**arguments, **extra, "timeout_millis": round(max(seconds, 2) * 1000)}
-            before = self._call.page.seen if self._call.page.dialog else await look(self._call)
-            if self._call.page.id in self._known_tabs:
-                self._reader.tab_id = self._call.page.id
+            found = await self._found_for(step, give_up)
+            replaying = Replaying(max(millis, _SHORTEST_CALL_MILLIS), [page.id for page in call.panel.tabs.all])
+            tool, arguments = self._call_of(step, replaying, found)
+            before = call.page.seen if call.page.dialog else await look(call)
+            if call.page.id in self._known_tabs:
+                self._reader.tab_id = call.page.id
             reply, inner = await self._send(tool, arguments)
-            if reply.get("state") in ("pending", "declined"):
-                raise Diverged(
-                    "handoff_pending" if reply["state"] == "pending" else "handoff_declined",
-                    "The person did not do it.",
-                )
-            if not (error := reply.get("error")):
-                record = inner.record.parts[-1] if tool == "browser_act" and inner.record.parts else inner.record
-                seen = self._call.page.seen if "observation_id" in reply else None
-                return Sent(before, downloads, record.judged, record.requests, reply.get("status", 0), seen)
-            if inner.input_sent or not error["code"].startswith(_PASSING) or time.monotonic() > self._give_up:
+            record = inner.record
+            if record.outcome in ("pending", "declined"):
+                raise Refusal(f"handoff_{record.outcome}", "The person did not do it.")
+            if "error" not in record.result:
+                return before, record
+            if inner.input_sent or not record.outcome.startswith(_PASSING) or time.monotonic() > give_up:
                 facts = {key: value for key, value in reply.get("page", {}).items() if key not in ("diff", "snapshot")}
-                raise Diverged(error["code"], error["message"], facts)
+                raise Refusal(record.outcome, record.remark, facts)
             await asyncio.sleep(PACE_SECONDS)
 
     async def take(self, number: int) -> None:
-        """Counted from 1. Raises Diverged."""
-        written, following = self._flow.step[number - 1], self._flow.step[number : number + 1]
-        seconds, defaults = (written.timeout_millis or self._flow.timeout_millis) / 1000, self._flow.parameters
-        changed = [self._values[name] for name, default in defaults.items() if self._values[name] != default]
-        self._give_up = time.monotonic() + seconds
-        try:
-            step = written.filled(self._values, defaults)
-            sent = Sent() if step.action == "expect" else await self._act(step, seconds)
-            is_checked_next = any(one.action == "expect" for one in following)
-            proving = Proving(self._call, step, sent, self._base_url, changed, self._flow.version == 1, is_checked_next)
-            await proving.run(time.monotonic() + seconds)
-        except Refusal as refusal:
-            code = "panel_not_found" if self._call.panel.closed else refusal.code
-            raise Diverged(code, str(refusal), refusal.page) from None
-        self._known_tabs |= {self._reader.tab_id, *[self._call.page.id] * step.expect.popup}
-        self.unproven += [number] * (not proving.is_proven)
+        """Counted from 1. Raises Refusal if the step diverges."""
+        call, flow = self._call, self._flow
+        step = flow.step[number - 1].filled(self._values, flow.parameters)
+        millis = step.timeout_millis or flow.timeout_millis
+        run = FlowRun(
+            self._base_url,
+            [self._values[name] for name, default in flow.parameters.items() if self._values[name] != default],
+            zero_is_doubtful=flow.version == 1,
+            is_checked_next=any(one.action == "expect" for one in flow.step[number : number + 1]),
+            downloads=call.panel.downloads.count,
+        )
+        if step.action == "expect":
+            before, record = None, call.panel.begin("system", step.action)
+        else:
+            before, record = await self._act(step, millis)
+        verifier = ReplayVerifier(call, step, record.steps[-1] if record.steps else record, before, run)
+        if "observation_id" in record.result:
+            verifier.seen = call.page.seen
+        await verifier.require(time.monotonic() + millis / 1000)
+        self._known_tabs.add(self._reader.tab_id)
+        if step.expect.popup:
+            self._known_tabs.add(call.page.id)
+        if not verifier.is_proven:
+            self.unproven.append(number)
         self.healed += [{"step": number, **one} for one in self._healing]
         self._healing = []

@@ -4,48 +4,43 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import time
 from collections.abc import Iterator
 
 from horizon._core.approvals import Unapproved
-from horizon._history.record import Aim, StepRecord, Target
+from horizon._history.record import Aim, StepRecord, TargetLabel
 from horizon._json import Json
-from horizon._page.acting import perform
-from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.step import JUDGING, Step
 from horizon._page.connection import Interrupted
 from horizon._page.diff import diff
-from horizon._page.frames import Element
 from horizon._page.loading import arrive
-from horizon._page.places import describe
-from horizon._page.search import await_target, by_ref, in_viewport
+from horizon._page.locating.descriptions import describe
+from horizon._page.locating.locator import await_target
+from horizon._page.outcome import Outcome
+from horizon._page.page import Page
 from horizon._page.verification import in_order
+from horizon._step_model.step import JUDGING, Step
+from horizon._steps.actions import perform
+from horizon._steps.actions.actor import Actor
 from horizon._steps.audit_details import outcome_of
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
-from horizon._steps.looking import comes_to_show, look, shows
+from horizon._steps.observing import look
 from horizon._steps.permissions import require_permitted
 from horizon._steps.refusals import in_doubt, unanswered
+from horizon._steps.verifier import hold_to_text
 from horizon._wire.results import Refusal, with_page
-from horizon.backends.contract import BackendError, Box
+from horizon.backends.contract import BackendError
 
 _TYPING_STOPPED = "Typing stopped at a key that needs the person's approval. Send that key with press."
 _NEEDLESS = "Nothing changed: there was nothing for it to do."
 _NO_EFFECT = "The input was sent, but it had no effect of its own."
 _REJECTED = "The page refused it."
-_NOT_SHOWN = "The page did not come to show the expected text. Look before you repeat the step."
 _LOOK_SECONDS = 2
 _ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_", "invalid_input")
 
 
-def actor_for(call: Call, action: str, timeout_millis: int) -> Actor:
-    capabilities, clipboard = call.panel.capabilities, call.workspace.clipboard
-    seconds, settled_by = timeout_millis / 1000, call.deadline.settled_by
-    return Actor(call.page, call.reader, capabilities, seconds, settled_by, Guard(call, action), clipboard)
-
-
-def _target(call: Call, ref: str | None) -> Target | None:
-    return Target(*call.reader.name_of(ref), ref) if ref and ref in call.reader.refs.names else None
+def actor_for(call: Call, record: StepRecord, step: Step, timeout_millis: int, page: Page | None = None) -> Actor:
+    """`page` is the tab that is acted on, if that is not the current one."""
+    return Actor(call, record, Guard(call, step.action or "", page), page or call.page, timeout_millis / 1000)
 
 
 @contextlib.contextmanager
@@ -53,66 +48,37 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
     """The caller sets the outcome, unless it raises."""
     assert step.action
     history, record = call.app.history, call.record.part(step.action, step)
-    record.target, record.url, record.title = _target(call, step.ref), call.page.url, call.page.title
+    record.subject, record.url, record.title = call.subject_of(step.ref), call.page.url, call.page.title
     record.aim = None if step.x is None or step.y is None else Aim(step.x, step.y)
     history.progress(record)
     try:
         yield record
     except Refusal as refusal:
-        record.outcome, record.refused, record.remark = refusal.code, True, str(refusal)
+        record.outcome, record.remark = refusal.code, str(refusal)
         raise
     except BaseException:
-        record.outcome, record.refused, record.remark = "cancelled", True, "The call was cut short."
+        record.outcome, record.remark = "cancelled", "The call was cut short."
         raise
     finally:
-        record.target = record.target or (Target(step.role or "", step.name) if step.name else None)
+        record.subject = record.subject or (TargetLabel(step.role, step.name) if step.name else None)
         record.before = record.before or call.panel.recording.pictures.latest
         history.finish(record, record.outcome)
 
 
-async def _await_page(call: Call, step: Step, seconds: float) -> None:
-    """A ref is of a page that has been read, and a move in the history needs no page."""
-    if step.ref or step.action in ("back", "forward", "reload"):
-        return
-    named = {"role": step.role, "name": step.name, "action": step.action} if step.role or step.name else {}
-    wanted = {"selector": step.selector} if step.selector else named
-    await await_target(call.page, call.reader, call.redact, call.deadline.for_wait(round(seconds * 1000)), **wanted)
-
-
 async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> Outcome:
     pictures = call.panel.recording.pictures
-
-    async def on_target(element: Element) -> None:
-        record.place = record.place or await describe(element)
-        if step.x is not None and step.y is not None:
-            box = await in_viewport(element.frame, Box(*await element.script.bounds()))
-            record.place["at"] = [round(step.x - box.x), round(step.y - box.y)]
-        if step.to_ref:
-            record.goal = await describe(by_ref(call.page, call.reader, step.to_ref))
-
-    async def before_effect() -> None:
-        record.before = pictures.latest
-        await pictures.taken()
-
-    def on_aim(element: Element, x: float, y: float, box: Box, scrolled: bool) -> None:
-        if scrolled and not actor.sent:
-            pictures.take()
-        record.aim = record.aim if actor.sent else Aim(x, y, box)
-        call.panel.recording.point_at(Aim(x, y, box))
-        record.target = record.target or _target(call, call.reader.refs.known(element))
-        call.app.history.progress(record)
-
     call.panel.live_view.yield_to_action(pictured=pictures.wanted())
     call.panel.note_page(call.page)
-    actor.on_aim, actor.on_target, actor.before_effect = on_aim, on_target, before_effect
-    actor.before_stirring = pictures.taken
     pictures.take_unless_known()
     try:
-        await _await_page(call, step, actor.seconds)
+        # A ref is of a page that has been read already.
+        if step.declared.target != "none" and not step.ref:
+            seconds = call.deadline.for_wait(round(actor.seconds * 1000))
+            await await_target(call.page, call.reader, call.redact, seconds, step, step.declared.roles)
         record.seen = call.page.seen or await look(call, _LOOK_SECONDS)
         call.panel.flow.on_begin(record)
         outcome = await perform(actor, step)
-        if record.place is None and actor.acted_on and step.action in ("fill", "type"):
+        if record.place is None and actor.acted_on and step.declared.kind == "types":
             found = await actor.afterwards(functools.partial(describe, actor.acted_on))
             record.place = found and {**found, "focused": True}
     except (Interrupted, TimeoutError, BackendError) as error:
@@ -126,37 +92,19 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     finally:
         call.page_stirred |= actor.stirred
         call.acted_on = call.reader.refs.known(actor.acted_on) if actor.acted_on else None
-        record.target = record.target or _target(call, call.acted_on)
-        record.requests += actor.requests
+        record.subject = record.subject or call.subject_of(call.acted_on)
     if not (outcome.evidence or outcome.rejected) and outcome.attempts and step.action != "scroll":
         outcome.fields.setdefault("hint", _NEEDLESS if outcome.harmless and step.action == "click" else _NO_EFFECT)
     return outcome
 
 
-async def _hold_to_expectation(call: Call, step: Step, record: StepRecord, outcome: Outcome, millis: int) -> None:
-    assert step.expect
-    # The text that was submitted is no answer for still being in its field.
-    own_field = call.acted_on if step.submit else None
-    was_there = record.seen is not None and shows(call, step.expect, record.seen, record.seen, own_field)
-    if outcome.is_misread or (was_there and not outcome.verified):
-        return
-    give_up = min(time.monotonic() + millis / 1000 * (not outcome.rejected), call.deadline.settled_by)
-    if await comes_to_show(call, step.expect, record.seen, own_field, give_up):
-        if not outcome.verified:  # Its effect came late.
-            outcome.verified, outcome.evidence, outcome.fields = True, in_order(outcome.evidence, ["page"]), {}
-        outcome.fields.pop("settled", None)
-    else:
-        outcome.is_unexpected, outcome.verified, outcome.harmless = outcome.verified, False, False
-        outcome.fields["hint"] = _NOT_SHOWN
-
-
 async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outcome:
-    """The rest are kept with it, should it have to wait for approval."""
+    """Runs the first step. If it needs approval, the remaining steps are stored with the request."""
     step = steps[0]
 
     async def attempt() -> Outcome:
         nonlocal step
-        actor = actor_for(call, step.action or "", timeout_millis)
+        actor = actor_for(call, record, step, timeout_millis)
         try:
             return await _perform(call, actor, step, record)
         except Unapproved as unapproved:
@@ -176,7 +124,7 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
         if "popup" in outcome.evidence or page.closed:
             call.reader.tab_id = call.page.id
         if step.expect:
-            await _hold_to_expectation(call, step, record, outcome, timeout_millis)
+            await hold_to_text(call, step, record.seen, outcome, timeout_millis)
         record.judged, record.outcome = outcome, outcome_of(outcome.result())
         record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", _REJECTED * outcome.rejected)
         # The picture waits for a frame, and the page can be read meanwhile. A new document may have drawn nothing yet.
@@ -233,7 +181,10 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
         if outcome.rejected and not step.allow_errors:
             result["verified"] = outcome.verified and step is steps[-1]
             break
-        if not (outcome.verified or outcome.harmless or (outcome.rejected and not outcome.is_unexpected)):
+        # Input that a dialog has stopped goes on when the next step answers that.
+        is_answered_next = call.page.dialog and [one.action for one in steps[index + 1 : index + 2]] == ["dialog"]
+        is_allowed_error = outcome.rejected and not outcome.is_unexpected
+        if not (outcome.verified or outcome.harmless or is_allowed_error or (is_answered_next and not step.expect)):
             break
     else:
         result["verified"] = any(outcome.verified for outcome in outcomes)

@@ -8,19 +8,22 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Items, Nested, Short, Shown
 from horizon._json import Json
-from horizon._page.acting.actor import Outcome
-from horizon._page.acting.step import Step
 from horizon._page.lines import Details
+from horizon._page.outcome import Outcome
 from horizon._page.reader import DEFAULT_BYTES
+from horizon._step_model.step import Step
 from horizon._steps.action_reply import report_downloads, report_page
+from horizon._steps.actions import perform
 from horizon._steps.call import Call
-from horizon._steps.guard import Guard, once_approved
+from horizon._steps.guard import once_approved
 from horizon._steps.runner import actor_for, run_one, run_steps
-from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
+from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
 from horizon._tools.navigation import go
 from horizon._wire.results import invalid, with_page
 
 _LONGEST_ECHO = 100
+_REPLAYED_BYTES = 4_000
+_DIALOG_MILLIS = 10_000
 
 
 class Act(Step, OnPanel):
@@ -32,6 +35,10 @@ class Act(Step, OnPanel):
     resume_request_id: Counted[Short | None] = Field(None, description="go on after approval_required")
     timeout_millis: Shown[Timeout] = 10_000
     max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
+
+    @property
+    def first_action(self) -> str | None:
+        return self.steps[0].action if self.steps else self.action
 
     @model_validator(mode="after")
     def _action_or_steps(self) -> Self:
@@ -49,9 +56,13 @@ def _state_asked(call: Call, step: Step) -> Details:
     return {"states": ["checked"]} if step.action == "check" and step.checked else {}
 
 
-@tool(
+@Tool(
     changes=True,
-    revives=lambda given: given.action == "reload",
+    revives=lambda given: given.action == "reload" or given.first_action == "navigate",
+    despite_dialog=lambda given: given.first_action == "dialog" or bool(given.resume_request_id),
+    takes_steps=True,
+    effect="redraws",
+    replayed=lambda flow, arguments: {**arguments, "max_bytes": _REPLAYED_BYTES, "timeout_millis": flow.timeout_millis},
     policy_key="allowed_actions",
     destructive=True,
     open_world=True,
@@ -63,7 +74,7 @@ async def browser_act(call: Call, given: Act) -> Json:
     page's diff. verified:false or rejected:true means that it did not work. fill replaces a value; type goes key by
     key."""
     page, downloads = call.page, call.panel.downloads.count
-    if call.revived_from:
+    if call.revived_from and given.action == "reload":
         await go(call, call.revived_from, "dom_content_loaded", given.timeout_millis)
         return await report_page(call, Outcome(True, ["navigation"]).result(), page, given.max_bytes)
     if given.observation_id:
@@ -85,12 +96,14 @@ class Dialog(OnPanel):
     text: Counted[str | None] = Field(None, max_length=100_000, description="for a prompt")
 
 
-@tool(
+@Tool(
     changes=True,
     queued=False,
     needs="panel",
     destructive=True,
     open_world=True,
+    effect="redraws",
+    flow_action="dialog",
     returns="`accepted`, `rejected`, and the diff.",
 )
 async def browser_dialog(call: Call, given: Dialog) -> Json:
@@ -99,13 +112,11 @@ async def browser_dialog(call: Call, given: Dialog) -> Json:
     blocked = next((one for one in (page, *call.panel.tabs.all) if one.dialog), None)
     if blocked is None:
         raise invalid("No dialog is open.")
-    if given.accept and blocked.dialog and blocked.dialog.kind not in ("alert", "beforeunload"):
-        question = blocked.dialog.message
-        await once_approved(call, lambda: Guard(call, "dialog", blocked).before_words(question, judged=True))
-    actor = actor_for(call, "dialog", 10_000)
-    actor.page = blocked
-    outcome = await actor.answer_dialog(given.accept, given.text)
-    call.record.judged, call.record.requests = outcome, actor.requests
+    step = Step(action="dialog", accept=given.accept, text=given.text)
+    outcome = await once_approved(
+        call, lambda: perform(actor_for(call, call.record, step, _DIALOG_MILLIS, blocked), step)
+    )
+    call.record.judged = outcome
     verdict = {"accepted": given.accept, **({"rejected": True} if outcome.rejected else {})}
     result = with_page({**verdict, **outcome.fields}, outcome.page)
     return await report_page(call, await report_downloads(call, result, downloads), page)

@@ -15,7 +15,7 @@ from horizon._page.loading import before_reading
 from horizon._page.page_checks import PageChecker, worst_first
 from horizon._page.screenshot import photograph
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, tool
+from horizon._tools.declaration import OnPanel, Tool
 from horizon._wire.results import invalid
 from horizon.capture.files import save_bytes
 from horizon.capture.picture_diff import NoPicture, compare, read_png
@@ -42,10 +42,11 @@ async def _against(call: Call, baseline: Path) -> Json:
     return {"changed_ratio": ratio, "path": str(path), **({} if same_size else {"size_differs": True})}
 
 
-@tool(
+@Tool(
     read_only=True,
     capability="test_conditions",
     open_world=True,
+    caption=lambda _: ("inspect", ""),
     returns="`total`, and `page.findings`, worst first, each with `kind`, `message` and, where it has one, `ref` or "
     "`source`; `lcp_millis` and `cls` where the engine has them; `unchecked` for what ran out of time. With "
     "`baseline`: `changed_ratio`, and the `path` of a marked picture. "

@@ -14,9 +14,11 @@ from horizon._arguments import Counted, Items, Short, Shown
 from horizon._conditions.emulation import Settings
 from horizon._conditions.har import Har
 from horizon._conditions.mocks import Mock
+from horizon._history.captions import emulation_caption
+from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, Tool, own_arguments
 from horizon._wire.results import invalid
 from horizon.backends.conditions import MockResponse
 from horizon.backends.network import LARGEST_BODY, header
@@ -29,9 +31,11 @@ class Emulate(Settings, OnPanel):
     pass
 
 
-@tool(
+@Tool(
     changes=True,
     capability="test_conditions",
+    caption=emulation_caption,
+    flow_action="emulate",
     returns="All that is now in force, under the arguments' names, and the `viewport`. "
     "See [Test conditions](test-conditions.md).",
 )
@@ -113,11 +117,29 @@ async def _add(call: Call, given: MockArguments) -> Json:
     return {"mock_id": mock.id, **{name: count for name, count in counts.items() if count}}
 
 
-@tool(
+def _named(call: Call, given: MockArguments) -> list[Mock]:
+    wanted = given.settings().items()
+    return [one for one in call.panel.mocks.all if wanted <= {**one.given, "mock_id": one.id}.items()]
+
+
+def _without_ids(call: Call, given: MockArguments) -> list[FlowCall]:
+    """A mock's id is another in each panel, so a flow removes it by its pattern or file."""
+    if given.operation != "remove":
+        return [] if given.operation == "list" else [FlowCall("mock", own_arguments(given))]
+    return [
+        FlowCall("mock", {"operation": "remove", **{key: value for key, value in mock.given.items() if key in _NAMING}})
+        for mock in _named(call, given)
+    ]
+
+
+@Tool(
     changes=lambda given: given.operation != "list",
     needs="panel",
     capability="test_conditions",
     policy_key="allow_mocks",
+    caption=lambda _: ("use", "a mock"),
+    recorded=_without_ids,
+    flow_action="mock",
     returns="`add`: `mock_id`. Otherwise `mocks`, each with its `hits`. Any reply has `mocked`, the ids of the mocks "
     "that were hit since the last one. See [Test conditions](test-conditions.md#mocks).",
 )
@@ -126,7 +148,7 @@ async def browser_mock(call: Call, given: MockArguments) -> Json:
     mocks = call.panel.mocks
     if given.operation == "add":
         return await _add(call, given)
-    named = [one for one in mocks.all if given.settings().items() <= {**one.given, "mock_id": one.id}.items()]
+    named = _named(call, given)
     if given.operation == "remove" and not named:
         raise invalid("This panel has no such mock. See the operation list.")
     if given.operation != "list":

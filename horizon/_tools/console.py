@@ -9,7 +9,7 @@ from pydantic import Field
 from horizon._arguments import Shown
 from horizon._json import Json
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, tool
+from horizon._tools.declaration import OnPanel, Tool
 from horizon._wire.results import compact
 from horizon.backends.events import ConsoleLevel
 
@@ -19,7 +19,7 @@ class Console(OnPanel):
     after_sequence: Shown[int] = Field(0, ge=0)
 
 
-@tool(
+@Tool(
     queued=False,
     needs="panel",
     read_only=True,

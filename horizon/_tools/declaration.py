@@ -5,21 +5,25 @@ from __future__ import annotations
 import inspect
 import typing
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import Field
 
 from horizon._arguments import Arguments, Unaudited
 from horizon._guard.policy import Policy
+from horizon._history.captions import VERBS
+from horizon._history.record import Effect, FlowCall, StepRecord
 from horizon._json import Json
 from horizon._steps.call import Call
+from horizon._steps.replay import Replaying
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 
 Timeout = Annotated[int, Field(ge=0, le=LONGEST_TIMEOUT_MILLIS)]
 MaxBytes = Annotated[int, Field(ge=500, le=16_000_000)]
 Side = Annotated[int, Field(ge=100, le=7680)]
+_FIRST = {"panel_id": 0, "action": 1}
 _SCHEMA_KEYS = ("type", "enum", "description", "default")
 
 
@@ -31,32 +35,79 @@ Handler = Callable[[Call, Any], Awaitable[Json]]
 Rule = bool | Callable[[Any], bool]
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True, eq=False)
 class Tool:
-    name: str
-    description: str
-    arguments: type[Arguments]
-    handler: Handler
+    """Decorates a handler, whose name, docstring and `given` annotation are the tool's name, description and schema."""
+
     returns: str
     """For the reference page."""
-    changes: Rule
-    """It claims the panel, and yields to other owners and to the person."""
-    queued: Rule
-    """It takes its turn among the calls on its panel."""
-    needs: Literal["page", "panel", "record"]
-    """A page that answers, an open panel, or only a panel that once was."""
-    capability: str | None
-    read_only: bool
-    destructive: bool
+    read_only: bool = False
+    destructive: bool = False
     """It may delete or overwrite something."""
-    open_world: bool
+    open_world: bool = False
     """It may send to, or bring text from, any site."""
-    revives: Rule
-    """A crashed or stuck tab is replaced first."""
-    policy_key: str | None
+
+    # How the gate admits and queues it.
+    changes: Rule = False
+    """It claims the panel, and yields to other owners and to the person."""
+    queued: Rule = True
+    """It takes its turn among the calls on its panel."""
+    needs: Literal["page", "panel", "record"] = "page"
+    """A page that answers, an open panel, or only a panel that once was."""
+    capability: str | None = None
+    policy_key: str | None = None
     """The tool exists only where this key of the policy is set."""
-    despite_doubt: bool
+    revives: Rule = False
+    """A crashed or stuck tab is replaced first."""
+    despite_dialog: Rule = False
+    despite_doubt: bool = False
     """It runs also while the panel waits for the person to clear an action in doubt."""
+
+    # How it is recorded.
+    takes_steps: bool = False
+    """It hands steps to the runner, which records each. It replays the actions that no other tool does."""
+    effect: Effect = "none"
+    caption: Callable[[StepRecord], tuple[str, str]] | bool = True
+    """Its verb and subject in the window. By default the verb is its name; False hides a tool that agents poll."""
+    recorded: Callable[[Call, Any], list[FlowCall]] | None = None
+    """What a flow would do in its place, asked before the handler runs. By default `flow_action` with its arguments."""
+
+    # How it is replayed.
+    flow_action: str = ""
+    replayed: Callable[[Replaying, Json], Json] = lambda _, arguments: arguments
+    """Turns the arguments of a flow's step into its own."""
+
+    handler: Handler = field(init=False)
+
+    def __call__(self, handler: Handler) -> Tool:
+        self.handler = handler
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.handler.__name__
+
+    @cached_property
+    def arguments(self) -> type[Arguments]:
+        return cast("type[Arguments]", typing.get_type_hints(self.handler)["given"])
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(self.handler) or "").split())
+
+    def flow_calls(self, call: Call, given: Arguments) -> list[FlowCall]:
+        if self.recorded:
+            return self.recorded(call, given)
+        return [FlowCall(self.flow_action, own_arguments(given))] if self.flow_action else []
+
+    def caption_of(self, record: StepRecord) -> tuple[str, str] | None:
+        only_asks = getattr(record.given, "operation", "") in ("status", "list", "wait")
+        if not self.caption or only_asks or record.outcome == "pending":
+            return None
+        if callable(self.caption):
+            return self.caption(record)
+        verb = self.name.removeprefix("browser_")
+        return verb, "" if verb in VERBS else verb.replace("_", " ")
 
     def exists_under(self, policy: Policy) -> bool:
         return not self.policy_key or bool(getattr(policy, self.policy_key))
@@ -64,9 +115,14 @@ class Tool:
     @cached_property
     def spec(self) -> Json:
         schema = _plain(self.arguments.model_json_schema())
-        schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] != "panel_id"))
+        schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: _FIRST.get(item[0], 2)))
         hints = {name: getattr(self, name) for name in ("read_only", "destructive", "open_world")}
         return {"name": self.name, "description": self.description, "input_schema": schema, **hints}
+
+
+def own_arguments(given: Arguments) -> Json:
+    """Those that were given, but for what only holds for this call in this panel."""
+    return given.model_dump(exclude_unset=True, exclude={"panel_id", "timeout_millis", "tab_id"})
 
 
 def applies(rule: Rule, arguments: Arguments) -> bool:
@@ -85,39 +141,3 @@ def _plain(schema: Json) -> Json:
         plain.pop("description", None)
         plain["properties"] = {name: _plain(inner) for name, inner in schema["properties"].items()}
     return plain | ({"required": schema["required"]} if "required" in schema else {})
-
-
-def tool(
-    *,
-    returns: str,
-    changes: Rule = False,
-    queued: Rule = True,
-    needs: Literal["page", "panel", "record"] = "page",
-    capability: str | None = None,
-    read_only: bool = False,
-    destructive: bool = False,
-    open_world: bool = False,
-    revives: Rule = False,
-    policy_key: str | None = None,
-    despite_doubt: bool = False,
-) -> Callable[[Handler], Tool]:
-    """The function's name, docstring and `given` annotation are the tool's name, description and arguments."""
-
-    def declare(handler: Handler) -> Tool:
-        description = " ".join((inspect.getdoc(handler) or "").split())
-        arguments = typing.get_type_hints(handler)["given"]
-        rules = (
-            changes,
-            queued,
-            needs,
-            capability,
-            read_only,
-            destructive,
-            open_world,
-            revives,
-            policy_key,
-            despite_doubt,
-        )
-        return Tool(handler.__name__, description, arguments, handler, returns, *rules)
-
-    return declare

@@ -10,9 +10,10 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Short, Shown
 from horizon._browsing.downloads import DownloadEntry
+from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, Tool
 from horizon._wire.results import Refusal, invalid
 from horizon.capture.files import save_copy
 
@@ -43,12 +44,15 @@ def _save(entry: DownloadEntry, to: str, call: Call) -> Json:
         raise invalid(f"The file could not be saved there: {error.strerror}.") from None
 
 
-@tool(
+@Tool(
     changes=lambda given: given.operation == "cancel",
     policy_key="allow_downloads",
     capability="downloads",
     queued=False,
     needs="panel",
+    recorded=lambda _, given: [FlowCall("save_download", {"to": given.to})] if given.to else [],
+    flow_action="save_download",
+    replayed=lambda _, arguments: {"operation": "save", **arguments},
     returns="`download_id`, `state` (`in_progress`, `completed`, `failed`, `cancelled`), `path` and `bytes`, or a list "
     "of these in `downloads`; the page's name for the file in `page`. A name that is taken gets a number.",
 )

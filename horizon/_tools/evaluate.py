@@ -9,6 +9,8 @@ import json
 from pydantic import Field
 
 from horizon._arguments import Counted, Shown
+from horizon._flows.recorder import SCRIPT
+from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._page.all_frames import ask_all
 from horizon._page.bundle import ENCODE, SCRIPT_NAME
@@ -17,7 +19,7 @@ from horizon._page.page import Page
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
-from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
+from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
 from horizon._wire.results import Refusal, compact
 from horizon.backends.contract import BackendError, ScriptFailed
 from horizon.capture.truncation import cut
@@ -68,11 +70,13 @@ async def _run_vetted(call: Call, page: Page, source: str, timeout_millis: int) 
             raise stops[-1].refusal()
 
 
-@tool(
+@Tool(
     changes=True,
     policy_key="allow_evaluate",
     destructive=True,
     open_world=True,
+    effect="redraws",
+    recorded=lambda *_: [FlowCall(SCRIPT, {})],
     returns="`page.value`. One over `max_bytes` comes as the start of its JSON text, with `truncated`. "
     "Refusals: `evaluation_failed`, `evaluation_timeout`, and `action_not_allowed` for a click on a commitment.",
 )

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from horizon._arguments import Address, Arguments, Counted, Items, Short, Shown, Unaudited, explain
-from horizon._flows import file, patterns
-from horizon._flows.model import TOOL_OF, Flow, FlowStep, call_of
-from horizon._flows.model import Target as FlowTarget
-from horizon._flows.recorder import Taken
-from horizon._history.record import Target
+from horizon._flows import file, placeholders
+from horizon._flows.model import Expectation, Flow, FlowStep
+from horizon._flows.recorded_step import RecordedStep
+from horizon._history.captions import quoted
+from horizon._history.record import TargetLabel
 from horizon._json import Json
 from horizon._page.loading import before_reading
 from horizon._page.snapshot import observe
+from horizon._step_model import patterns
+from horizon._step_model.actions import ACTIONS
+from horizon._step_model.target import RecordedTarget
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
-from horizon._steps.looking import shows
-from horizon._steps.proving import Diverged
-from horizon._steps.replay import Replay, base_for
-from horizon._tools.declaration import tool
+from horizon._steps.replay import Replay, Replaying, base_for
+from horizon._steps.verifier import Verifier
+from horizon._tools.declaration import Tool
 from horizon._wire.protocol import FLOW_SECONDS
 from horizon._wire.results import Refusal, invalid, with_page
 
@@ -58,24 +61,38 @@ class FlowArguments(Arguments):
         return FLOW_SECONDS * 1000 if self.operation == "run" else 0
 
 
-def _check(step: FlowStep) -> None:
+@functools.cache
+def _tools_by_action() -> dict[str, Tool]:
     from horizon._tools import TOOLS  # This module is one of them.
 
+    taker = next(tool for tool in TOOLS.values() if tool.takes_steps)
+    return dict.fromkeys(ACTIONS, taker) | {tool.flow_action: tool for tool in TOOLS.values() if tool.flow_action}
+
+
+def _call_of(step: FlowStep, replaying: Replaying, found: Json) -> tuple[str, Json]:
+    tool = _tools_by_action()[step.action]
+    action = {"action": step.action} if tool.takes_steps else {}
+    return tool.name, tool.replayed(replaying, {**action, **step.arguments, **found})
+
+
+def _check(step: FlowStep) -> None:
     if step.action == "expect":
-        if step.arguments:
-            raise file.StepFault(f"{min(step.arguments)}: unknown name; write expect.text")
+        if stray := step.model_extra:
+            raise file.StepFault(f"{min(stray)}: unknown name; write expect.text")
         return
-    if step.is_given and TOOL_OF[step.action] != "browser_act":
+    if (tool := _tools_by_action().get(step.action)) is None:
+        raise file.StepFault(f"action is one of {', '.join(_tools_by_action())}, expect")
+    if (step.has_target or step.role) and not tool.takes_steps:
         raise file.StepFault(f"{step.action} takes no target")
-    if not isinstance(step.arguments.get("tab", 1), int) or step.arguments.get("tab", 1) < 1:
-        raise file.StepFault("tab: give its place, from 1")
-    found = {"ref": step.is_given, "to_ref": isinstance(step.to, FlowTarget), "tab_id": "tab" in step.arguments}
-    name, arguments = call_of(step, **{key: "e1" for key, is_given in found.items() if is_given})
+    targets = {"ref": step.has_target, "to_ref": isinstance(step.to, RecordedTarget)}
     try:
-        TOOLS[name].arguments.model_validate({"panel_id": "p1", **arguments})
+        _, arguments = _call_of(step, Replaying(), {key: "e1" for key, is_given in targets.items() if is_given})
+        tool.arguments.model_validate({"panel_id": "p1", **arguments})
     except ValidationError as error:
-        words = explain(error, TOOLS[name].arguments)
+        words = explain(error, tool.arguments)
         raise file.StepFault("give its target's role and name" if "one of ref" in words else words) from None
+    except ValueError as error:
+        raise file.StepFault(str(error)) from None
 
 
 def load_flow(path: Path) -> Flow:
@@ -86,10 +103,10 @@ def load_flow(path: Path) -> Flow:
 async def _expect(call: Call, text: str) -> Json:
     await before_reading(call.page)
     now = await observe(call.page, call.reader.refs, call.redact)
-    if not shows(call, patterns.escaped(text), now, now):
+    if not Verifier(call, Expectation(text=[patterns.escaped(text)]), now).judge_page(now):
         raise Refusal("no_such_element", "The page does not show that text now, so no flow can expect it.")
     call.panel.flow.close_last(now)
-    call.panel.flow.steps.append(Taken("expect", {}, waited_for=[text]))
+    call.panel.flow.steps.append(RecordedStep("expect", {}, waited_for=[text]))
     return {"steps": len(call.panel.flow.steps)}
 
 
@@ -105,16 +122,17 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
         call.found_panel = await call.app.open_panel(call.workspace, owner=call.agent, label=path.stem[:100])
         result["panel_id"] = call.panel.id
     call.panel.control.require_free(call.agent)
-    replay, page = Replay(call, flow, values, base_url), call.page
-    call.record.target = Target("", path.stem)
+    replay, page = Replay(call, flow, values, base_url, _call_of), call.page
+    call.record.subject = TargetLabel("", path.stem)
     try:
         for number in range(first, len(flow.step) + 1):
             await replay.take(number)
             result["steps_run"] += 1
             call.panel.record("system", "flow_step", step=number, of=len(flow.step))
-    except Diverged as stop:
+    except Refusal as stop:
         call.record.remark = f"Step {number}: {stop}"
-        result |= {"state": "diverged", "step": number, "reason": stop.reason, **stop.fields}
+        reason = "panel_not_found" if call.panel.closed else stop.code
+        result |= {"state": "diverged", "step": number, "reason": reason, **stop.fields}
         result |= {"hint": str(stop), "page": stop.page}
     result["healed"] = [one["step"] for one in replay.healed]
     if replay.unproven:
@@ -125,7 +143,7 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
         )
     if replay.healed and given.update:
         names = {
-            (one["step"] - 1, one["side"]): patterns.templated(one["now"], values, as_pattern=True)
+            (one["step"] - 1, one["side"]): placeholders.templated(one["now"], values, as_pattern=True)
             for one in replay.healed
         }
         await asyncio.to_thread(file.rename, path, names)
@@ -133,11 +151,15 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
     return result if call.panel.closed else await report_page(call, result, page, min(_DIFF_BYTES, call.reply_bytes))
 
 
-@tool(
+@Tool(
     queued=lambda given: given.operation != "run",
     needs="panel",
     destructive=True,
     open_world=True,
+    caption=lambda record: (
+        "run" if record.details.get("operation") == "run" else "use",
+        quoted(record.subject.name) if record.subject else "a flow",
+    ),
     returns="`save`: `path`, `steps`, the `required` parameters, what was `left_out`, and `rejected_steps`. `run`: "
     "`state` (`passed` or `diverged`), `steps_run`, `healed` (the numbers of steps; their names in `page.healed`), "
     "`unproven` and the diff. Diverged: "

@@ -9,10 +9,11 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Short, Shown
+from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, Tool
 from horizon._wire.results import Refusal, invalid, with_page
 
 
@@ -29,16 +30,19 @@ class Handoff(OnPanel):
         return self
 
 
-@tool(
+@Tool(
     queued=False,
     needs="panel",
     capability="manual_steering",
+    recorded=lambda *_: [],  # The handler records the request, however many calls wait for its answer.
+    flow_action="handoff",
     returns="`request_id`; `state`: `pending`, `done` or `declined`; the person's `note`; the diff of what they "
     "changed. `no_window` when nobody can answer. Releasing the panel withdraws a pending request.",
 )
 async def browser_handoff(call: Call, given: Handoff) -> Json:
     """Ask the person to take over, for a sign-in, a CAPTCHA or a decision, and wait for them to hand back."""
     panel, page, control = call.panel, call.page, call.panel.control
+    call.record.waits_for_person = True
     control.require_ownable(call.agent)
     if given.resume_request_id:
         handoff = control.handoffs.get(given.resume_request_id)
@@ -53,7 +57,8 @@ async def browser_handoff(call: Call, given: Handoff) -> Json:
         panel.show()
         handoff = control.ask_person(call.agent, given.reason or "")
         asking = call.record.part("ask")
-        asking.remark = handoff.reason
+        asking.remark, asking.waits_for_person = handoff.reason, True
+        asking.replayed = [FlowCall("handoff", {"reason": handoff.reason})]
         call.app.history.finish(asking)
     if given.wait:
         with contextlib.suppress(TimeoutError):
@@ -71,10 +76,11 @@ class Audit(OnPanel):
     limit: Shown[int] = Field(50, ge=1, le=1_000)
 
 
-@tool(
+@Tool(
     queued=False,
     needs="record",
     read_only=True,
+    caption=False,
     returns="`events`, oldest first, each with `event_id`, `at`, `actor` (`agent`, `person`, `system`), `name`, "
     "`action`, `outcome` and `details`; `next_event_id`, `has_more`; blocked hosts by event id in `page.hosts`. "
     "It answers for a closed panel too.",

@@ -10,7 +10,7 @@ from horizon._arguments import Address, Short, Shown, Unaudited
 from horizon._guard.urls import checked_url
 from horizon._json import Json
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, tool
+from horizon._tools.declaration import OnPanel, Tool
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Credentials
 from horizon.backends.origins import origin_of
@@ -31,10 +31,11 @@ class HttpAuth(OnPanel):
         return self
 
 
-@tool(
+@Tool(
     changes=True,
     needs="panel",
     capability="http_auth",
+    flow_action="http_auth",
     returns="`operation`, and `page.origin`. `clear` with no `origin` drops all. See [Signing in](signing-in.md).",
 )
 async def browser_http_auth(call: Call, given: HttpAuth) -> Json:

@@ -6,14 +6,17 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Address, Counted, Needs, Short, Shown
-from horizon._guard.urls import UrlRefused, check_url
+from horizon._arguments import Address, Arguments, Counted, Needs, Short, Shown
+from horizon._guard.urls import check_url
+from horizon._history.captions import place_of, quoted
+from horizon._history.record import FlowCall, StepRecord
 from horizon._json import Json
-from horizon._page.navigation import navigate
 from horizon._steps.action_reply import report_downloads
+from horizon._steps.actions.navigation import load
 from horizon._steps.call import Call
+from horizon._steps.replay import Replaying
 from horizon._tools import status
-from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, Tool, own_arguments
 from horizon._wire.results import Refusal, invalid
 
 
@@ -34,31 +37,9 @@ class Source(OnPanel):
         return None if self.url is None else check_url(self.url, call.policy)
 
 
-def _explained(call: Call, failure: Refusal) -> Refusal:
-    """The browser knows only that the egress proxy made no connection."""
-    stopped, request = call.panel.obstacles.unreached, call.page.requests.document
-    if failure.code != "navigation_failed" or failure.fields.get("reason") == "certificate":
-        return failure
-    if request and request.redirected:
-        try:
-            check_url(request.url, call.policy)
-        except UrlRefused as refused:
-            return refused
-    if stopped and stopped.code:
-        return UrlRefused(stopped.code)
-    if stopped:
-        failure.page["reason"] = stopped.reason
-    return failure
-
-
 async def go(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
     downloads = call.panel.downloads.count
-    call.panel.obstacles.before_loading()
-    try:
-        result = await navigate(call.page, url, wait, call.deadline.for_wait(timeout_millis))
-    except Refusal as failure:
-        raise _explained(call, failure) from None
-    return await report_downloads(call, result, downloads)
+    return await report_downloads(call, await load(call, url, wait, timeout_millis), downloads)
 
 
 class Navigate(Source):
@@ -71,10 +52,25 @@ class Navigate(Source):
         return self
 
 
-@tool(
+def as_navigation(call: Call, given: Arguments) -> list[FlowCall]:
+    """For any tool that may load a page."""
+    source = given.model_dump(include={"url", "html", "file_path"}, exclude_none=True)
+    return [FlowCall("navigate", source)] if source else []
+
+
+def _place_opened(record: StepRecord) -> tuple[str, str]:
+    return "navigate", quoted(record.title) or place_of(getattr(record.given, "url", None) or record.url)
+
+
+@Tool(
     changes=True,
     revives=True,
     open_world=True,
+    effect="navigates",
+    caption=_place_opened,
+    recorded=as_navigation,
+    flow_action="navigate",
+    replayed=lambda flow, arguments: {**arguments, "wait": "load", "timeout_millis": flow.timeout_millis},
     returns="`completed`; `state`: the wait reached, `timed_out`, `superseded`, `download`, `no_content` or `dialog`; "
     "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`. Refusals: `navigation_failed`, "
     "`http_auth_required`, and [the policy's](security.md).",
@@ -98,11 +94,37 @@ class Tabs(OnPanel):
         return self
 
 
-@tool(
+def _by_position(call: Call, given: Tabs) -> list[FlowCall]:
+    """A tab's id is another in each panel, so a flow counts the tabs from 1."""
+    ids = [page.id for page in call.panel.tabs.all]
+    position = {"tab": ids.index(given.tab_id) + 1} if given.tab_id in ids else {}
+    return [] if given.operation == "list" else [FlowCall("tabs", own_arguments(given) | position)]
+
+
+def _by_id(flow: Replaying, arguments: Json) -> Json:
+    if "tab" not in arguments:
+        return arguments
+    rest = dict(arguments)
+    position = rest.pop("tab")
+    if not isinstance(position, int) or position < 1:
+        raise ValueError("tab: give its place, from 1")
+    if flow.tab_ids is None:
+        return {**rest, "tab_id": "t1"}
+    if position > len(flow.tab_ids):
+        raise Refusal("target_not_found", f"The panel has no tab number {position}.")
+    return {**rest, "tab_id": flow.tab_ids[position - 1]}
+
+
+@Tool(
     changes=lambda given: given.operation != "list",
     needs="panel",
     destructive=True,
     open_world=True,
+    effect="navigates",
+    caption=lambda record: ("close_tab", "") if record.details.get("operation") == "close" else ("tabs", "another tab"),
+    recorded=_by_position,
+    flow_action="tabs",
+    replayed=_by_id,
     returns="The current `tab_id`, and `page.tabs`. Closing the last tab leaves a blank one.",
 )
 async def browser_tabs(call: Call, given: Tabs) -> Json:

@@ -10,12 +10,13 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Short, Shown
 from horizon._core.notes import Note
-from horizon._history.record import Target
+from horizon._history.captions import quoted
+from horizon._history.record import TargetLabel
 from horizon._json import Json
 from horizon._page.lines import make_line
 from horizon._page.note_anchors import refind
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, Tool
 from horizon._wire.results import with_page
 
 
@@ -45,9 +46,10 @@ async def _element_of(call: Call, note: Note) -> Json:
     return {key: value for key, value in facts.items() if value}
 
 
-@tool(
+@Tool(
     queued=False,
     needs="panel",
+    caption=lambda record: ("resolve", quoted(record.subject.name)) if record.subject else ("notes", "notes"),
     returns="`notes`, each with `note_id`, the person's `text` and the `path` of a picture; in `page.notes` each one's "
     "`ref`, `role`, `name`, `selector`, and from a development build its `component` and `source`. `list` gives the "
     "open notes; `wait` gives the unread ones, or `timed_out`; `resolve` gives `resolved`. While notes are unread, "
@@ -58,7 +60,7 @@ async def browser_notes(call: Call, given: Notes) -> Json:
     notes = call.panel.notes
     if given.note_id:
         note = notes.resolve(given.note_id, call.agent, given.reply)
-        call.record.target, call.record.remark = Target("", note.text), given.reply
+        call.record.subject, call.record.remark = TargetLabel("", note.text), given.reply
         return {"resolved": note.id}
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(call.deadline.for_wait(given.timeout_millis)):

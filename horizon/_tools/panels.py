@@ -10,12 +10,13 @@ from pydantic import Field, model_validator
 from horizon._arguments import Address, Arguments, Counted, Short, Shown
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._guard.urls import check_url
+from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._remote.limits import still_allocating
 from horizon._steps.call import Call
 from horizon._tools import status
-from horizon._tools.declaration import OnPanel, Side, Timeout, tool
-from horizon._tools.navigation import go
+from horizon._tools.declaration import OnPanel, Side, Timeout, Tool
+from horizon._tools.navigation import as_navigation, go
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Size
@@ -52,8 +53,10 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
     return {**result, "navigation": _NAVIGATIONS.get(went["state"], went["state"]), **kept}
 
 
-@tool(
+@Tool(
     open_world=True,
+    effect="navigates",
+    recorded=as_navigation,
     returns="`panel_id`; `navigation`: `not_requested`, `committed`, `pending`, `failed` (with `navigation_error`), "
     "`superseded` or `download`. `panel_exists` names your usable panel unless `allow_additional`. "
     "With a `target`: `remote_target`, `remote_device`, and [refusals of its own](remote.md).",
@@ -92,11 +95,13 @@ class Duplicate(OnPanel):
     visible: Shown[bool] = True
 
 
-@tool(
+@Tool(
     changes=True,
     needs="panel",
     capability="duplicate",
     open_world=True,
+    effect="navigates",
+    recorded=lambda call, _: [FlowCall("navigate", {"url": call.page.url})],
     returns="The new `panel_id`, and `navigation`.",
 )
 async def browser_duplicate(call: Call, given: Duplicate) -> Json:
@@ -110,7 +115,11 @@ async def browser_duplicate(call: Call, given: Duplicate) -> Json:
     return await _first_navigation(call, url if url.startswith("http") else None, 15_000)
 
 
-@tool(read_only=True, returns="`panels`, each as `browser_panel` gives it; their addresses and tabs in `page.panels`.")
+@Tool(
+    read_only=True,
+    caption=False,
+    returns="`panels`, each as `browser_panel` gives it; their addresses and tabs in `page.panels`.",
+)
 async def browser_list(call: Call, given: Arguments) -> Json:
     """List this workspace's panels."""
     panels = call.workspace.panels.values()
@@ -125,9 +134,10 @@ class Status(OnPanel):
     release: Shown[bool] = Field(False, description="give up your claim")
 
 
-@tool(
+@Tool(
     queued=False,
     needs="panel",
+    caption=False,
     returns="`panel_id`, `label`, `backend`, `visible`, `owner`, `user_active`, `handoff_pending`, `capabilities`, "
     "`network_capture`, `video_capture`, `viewport`; `page.url`, `page.title`, `page.tabs`, `page.dialog`.",
 )
@@ -144,7 +154,7 @@ class Visibility(OnPanel):
     visible: Shown[bool]
 
 
-@tool(changes=True, needs="panel", returns="`visible`.")
+@Tool(changes=True, needs="panel", returns="`visible`.")
 async def browser_visibility(call: Call, given: Visibility) -> Json:
     """Show or hide a panel in the window. It keeps working."""
     call.panel.show(given.visible)
@@ -156,14 +166,14 @@ class Resize(OnPanel):
     height: Shown[Side]
 
 
-@tool(changes=True, returns="The `width` and `height` applied.")
+@Tool(changes=True, effect="redraws", flow_action="resize", returns="The `width` and `height` applied.")
 async def browser_resize(call: Call, given: Resize) -> Json:
     """Set the viewport, in CSS pixels."""
     await call.panel.resize(Size(given.width, given.height))
     return call.panel.tabs.viewport._asdict()
 
 
-@tool(changes=True, queued=False, needs="panel", despite_doubt=True, destructive=True, returns="`closed`.")
+@Tool(changes=True, queued=False, needs="panel", despite_doubt=True, destructive=True, returns="`closed`.")
 async def browser_close(call: Call, given: OnPanel) -> Json:
     """Close a panel. Its files stay."""
     await call.app.close_panel(call.panel)

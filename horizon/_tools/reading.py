@@ -9,15 +9,18 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
+from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._page import search, waits
 from horizon._page.frames import Element
 from horizon._page.loading import before_reading
+from horizon._page.locating.locator import locate
 from horizon._page.paging import PagedLines
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.snapshot import observe, observe_drawn, read_links, read_text, unindented
+from horizon._step_model.target import Target
 from horizon._steps.call import Call
-from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, tool
+from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
 from horizon._wire.results import Refusal, with_page
 
 _ANSWER_SECONDS = 15
@@ -26,7 +29,7 @@ _ANSWER_SECONDS = 15
 async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
     if ref:
         return search.by_ref(call.page, call.reader, ref, as_seen=False)
-    return await search.by_selector(call.page, call.reader, selector) if selector else None
+    return await locate(call.page, call.reader, Target(selector=selector)) if selector else None
 
 
 def _loading(call: Call) -> Json:
@@ -48,7 +51,7 @@ class Snapshot(OnPanel):
         return self
 
 
-@tool(
+@Tool(
     read_only=True,
     open_world=True,
     returns="`observation_id`, and `page.snapshot`, `page.diff` or `unchanged`; `truncated`, `cursor` and `lines_left` "
@@ -89,7 +92,7 @@ class Query(OnPanel):
         return self
 
 
-@tool(
+@Tool(
     read_only=True,
     open_world=True,
     returns="`total`; `page.nodes`, each with `ref`, `role`, `name`, `state`, `visible` and `bounds` in the viewport, "
@@ -120,7 +123,7 @@ class Read(OnPanel):
     cursor: Counted[Short | None] = None
 
 
-@tool(read_only=True, open_world=True, returns="`page.text` or `page.links`, paged as a snapshot is.")
+@Tool(read_only=True, open_world=True, returns="`page.text` or `page.links`, paged as a snapshot is.")
 async def browser_read(call: Call, given: Read) -> Json:
     """The page's readable text, or its links with their addresses."""
     if given.cursor:
@@ -150,10 +153,16 @@ class Wait(OnPanel):
         return self
 
 
-@tool(
+def _as_expectation(call: Call, given: Wait) -> list[FlowCall]:
+    return [FlowCall("wait", {"text": given.text})] if given.text and given.state != "hidden" else []
+
+
+@Tool(
     queued=False,
     read_only=True,
     open_world=True,
+    effect="redraws",
+    recorded=_as_expectation,
     returns="`elapsed_millis`, and `page.nodes` or `page.url`. Refusals: `wait_timeout`, "
     "`wait_navigation_invalidated`, "
     "`wait_ownership_lost` (your claim ended, or the person took over), `wait_handoff_pending`, "

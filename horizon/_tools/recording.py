@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Items, Short, Shown
 from horizon._config.file import CompressionLevel, FileBytes, Fps, LongestSide, Quality
+from horizon._history.record import StepRecord
 from horizon._json import Json
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, Timeout, tool
+from horizon._tools.declaration import OnPanel, Timeout, Tool
 from horizon._wire.results import compact, invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
 from horizon.capture.masking import Masker
@@ -104,11 +105,16 @@ def _starts_or_stops(given: _Operation) -> bool:
     return given.operation not in ("status", "export", "recent", "request")
 
 
-@tool(
+def _caption(subject: str) -> Callable[[StepRecord], tuple[str, str]]:
+    return lambda record: (getattr(record.given, "operation", "use"), subject)
+
+
+@Tool(
     changes=_starts_or_stops,
     queued=_starts_or_stops,
     needs="panel",
     capability="network_capture",
+    caption=_caption("the network capture"),
     returns="`capture_id`, `path` (NDJSON; for `export`, HAR), `active`, `records_written`, `records_dropped`, "
     "`payloads_truncated`, `file_limit_reached`, `writer_failed`, `bodies_unavailable` and connection counters. "
     "`recent` gives `page.requests`; `request` gives `page.request` and `page.response`, each with `headers` and "
@@ -170,12 +176,13 @@ class Watch(OnPanel):
         return record
 
 
-@tool(
+@Tool(
     queued=False,
     needs="panel",
     capability="network_capture",
     read_only=True,
     open_world=True,
+    caption=False,
     returns="`page.records`; `capture_id`, `next_sequence`, `has_more`, `timed_out`, `capture_active`, "
     "`capture_changed`, `sequence_gaps`, and the loss figures of `browser_network`.",
 )
@@ -211,10 +218,11 @@ class Video(_Operation):
     max_file_bytes: Shown[FileBytes | None] = None
 
 
-@tool(
+@Tool(
     changes=_starts_or_stops,
     queued=_starts_or_stops,
     needs="panel",
+    caption=_caption("the video"),
     returns="`state` (`idle`, `recording`, `paused`, `stopped`), `path` (WebM), `seconds`, `frames_encoded`, "
     "`frames_dropped`, `width`, `height`; `stop_reason` if it ended by itself. See [Recording](recording.md).",
 )
@@ -232,7 +240,7 @@ async def browser_video(call: Call, given: Video) -> Json:
     return recording.video.status() if recording.video else {"state": "idle"}
 
 
-@tool(
+@Tool(
     queued=False,
     needs="record",
     returns="The `path` of the report's page; the folder around it is the report. It answers for a closed panel too.",

@@ -13,8 +13,8 @@ from horizon._json import Json
 from horizon._page import search
 from horizon._page.screenshot import photograph, print_page
 from horizon._steps.call import Call
-from horizon._tools.declaration import Side, Timeout, tool
-from horizon._tools.navigation import Source, go
+from horizon._tools.declaration import Side, Timeout, Tool
+from horizon._tools.navigation import Source, as_navigation, go
 from horizon.backends.contract import Size
 from horizon.capture.files import save_bytes
 from horizon.capture.pictures import png_size, small_jpeg
@@ -41,9 +41,10 @@ class Screenshot(Source):
         return self
 
 
-@tool(
+@Tool(
     changes=lambda given: bool(given.given("url", "html", "file_path", "width", "height")),
     open_world=True,
+    recorded=as_navigation,
     returns="`path`, `width`, `height`, `scale`; `clipped` past 16,384 pixels. With `inline`, a JPEG of at most 1,568 "
     "pixels a side in `image` (an MCP image block), and its `inline_scale`. `width` and `height` resize the panel.",
 )

@@ -14,9 +14,10 @@ from horizon._arguments import Counted, Short, Shown
 from horizon._conditions import storage
 from horizon._conditions.state_file import SavedCookie, State, read_state, write_state
 from horizon._guard.urls import check_url
+from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._steps.call import Call
-from horizon._tools.declaration import OnPanel, tool
+from horizon._tools.declaration import OnPanel, Tool, own_arguments
 from horizon._wire.results import compact, invalid, well_formed
 from horizon.backends.conditions import Cookie
 from horizon.capture.masking import MASK, Masker
@@ -154,11 +155,15 @@ async def _load(call: Call, name: str) -> Json:
     return {"path": str(path), **_counts(moved)}
 
 
-@tool(
+@Tool(
     changes=lambda given: given.operation != "list",
     capability="test_conditions",
     policy_key="allow_storage",
     destructive=True,
+    recorded=lambda _, given: (
+        [] if given.operation in ("list", "save") else [FlowCall("storage", own_arguments(given))]
+    ),
+    flow_action="storage",
     returns="`list`: `total`, and `page.items`, masked. `clear`: `cleared`. `save` and `load`: `path`, and the number "
     "of `cookies`, `origins` and `databases` that were really saved or set. `entries_left_out` counts the rest, and "
     "`page.left_out` names them. See [Test conditions](test-conditions.md#storage).",

@@ -8,11 +8,11 @@ from pydantic import BaseModel
 
 from horizon._arguments import Arguments, Audited, Counted, Needs, Nested, Shown, declared
 from horizon._core.control import Agent
-from horizon._page.acting.step import Step
+from horizon._step_model.step import Step
 from horizon._steps.call import Call
 from horizon._steps.runner import run_steps
 from horizon._tools import TOOLS
-from horizon._tools.declaration import OnPanel, tool
+from horizon._tools.declaration import OnPanel, Tool
 from horizon.backends import events
 from horizon.policy import Policy
 from tests.support.driver import refusal
@@ -106,7 +106,7 @@ class Batch(OnPanel):
     note: Nested[Note | None] = None
 
 
-@tool(returns="")
+@Tool(returns="")
 async def browser_batch(call: Call, given: Batch):
     return await run_steps(call, given.actions, 1000) if given.actions else {}
 
@@ -127,7 +127,7 @@ async def test_steps_are_held_to_the_policy_under_any_name(stage, step):
 
 
 async def test_a_step_is_checked_where_it_runs(stage):
-    @tool(returns="")
+    @Tool(returns="")
     async def browser_replay(call: Call, given: OnPanel):
         return await run_steps(call, [Step(action="click", x=5, y=5)], 1000)
 

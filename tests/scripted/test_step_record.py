@@ -15,7 +15,7 @@ async def test_the_audit_the_activity_and_the_journal_tell_of_the_same_step(stag
     await stage.click("Save")
     action, call = stage.records[-2:]
     assert call.parts == [action] and '"Saved"' in call.diff
-    assert (action.name, action.target, action.outcome) == ("Ada", ("button", "Save", "e1"), "verified")
+    assert (action.name, action.subject, action.outcome) == ("Ada", ("button", "Save", "e1"), "verified")
     assert [request.url for request in action.requests] == ["https://shop.example/save"]
 
     entry = (await stage.audit())[-1]

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
-from horizon._flows import file, patterns
-from horizon._flows.model import Flow, Target
-from horizon._flows.targets import choose
+from horizon._flows import file, placeholders
+from horizon._flows.model import Flow
+from horizon._page.locating.recorded_targets import choose
+from horizon._step_model import patterns
+from horizon._step_model.target import RecordedTarget
 from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
 from horizon._wire.results import Refusal
@@ -48,8 +50,8 @@ def test_any_text_survives_a_file_and_matches_itself(tmp_path_factory, text):
     values = {"word": "ab"}
     step = {
         "action": "fill",
-        "name": patterns.templated(text, values, as_pattern=True),
-        "value": patterns.templated(text, values),
+        "name": placeholders.templated(text, values, as_pattern=True),
+        "value": placeholders.templated(text, values),
     }
     file.save(path := tmp_path_factory.getbasetemp() / "any.toml", Flow(parameters=values, step=[step]))
     [read] = (one.filled(values, values) for one in load_flow(path).step)
@@ -84,7 +86,8 @@ def test_saving_replaces_no_other_file(tmp_path):
 def test_other_words_are_taken_only_where_they_do_the_same(old, new, outcome):
     around = {"row": [], "within": [], "under": ["Profile"], "frame": "", "after": "", "before": "", "test_id": "same"}
     choice = choose(
-        Target(role="button", name=old, under="Profile", test_id="same"), [{"role": "button", "name": new, **around}]
+        RecordedTarget(role="button", name=old, under="Profile", test_id="same"),
+        [{"role": "button", "name": new, **around}],
     )
     assert (None if choice.which is None else "healed" if choice.healed else "same") == outcome
 

@@ -2,15 +2,16 @@
 
 import pytest
 
-from horizon._flows import addresses, file, patterns
+from horizon._flows import addresses, file, placeholders
 from horizon._flows.builder import make_flow
+from horizon._flows.comparison import Comparison, surprises
 from horizon._flows.model import Flow
 from horizon._flows.page_text import Change, facts_of
-from horizon._flows.proof import Comparison, surprises
-from horizon._flows.recorder import Taken
-from horizon._page.acting.actor import Outcome
+from horizon._flows.recorded_step import RecordedStep
 from horizon._page.lines import make_line
 from horizon._page.observation import Observation
+from horizon._page.outcome import Outcome
+from horizon._step_model import patterns
 from horizon._tools.flows import load_flow
 from horizon._wire.results import Refusal
 from horizon.capture.masking import Masker
@@ -40,7 +41,9 @@ def made(*steps, **parameters):
 
 
 def passes(recorded, replayed, value="Fern", before=()):
-    taken = Taken("fill", {"value": "Fern", "submit": True}, field("Item"), before=page(*before), after=page(*recorded))
+    taken = RecordedStep(
+        "fill", {"value": "Fern", "submit": True}, field("Item"), before=page(*before), after=page(*recorded)
+    )
     expect = made(taken, item="Fern").step[0].filled({"item": value}, {}).expect
     changed, old, now = [value] * (value != "Fern"), page(*before), page(*replayed)
     wanted = expect.model_copy(update={"shows_data": [], "hides_data": []} if changed else {})
@@ -116,7 +119,7 @@ def test_with_the_recorded_value_its_data_must_match_too():
     ],
 )
 def test_a_parameter_is_found_in_an_address_and_encoded_for_its_place(recorded, default, value, sent):
-    flow = made(Taken("navigate", {"url": SITE}), Taken("navigate", {"url": SITE + recorded}), q=default)
+    flow = made(RecordedStep("navigate", {"url": SITE}), RecordedStep("navigate", {"url": SITE + recorded}), q=default)
     values = {"q": value or flow.parameters["q"]}
     assert flow.step[1].filled(values, flow.parameters).arguments["url"] == f"./{sent}"
 
@@ -138,25 +141,29 @@ def test_version_1_sends_the_same_address_as_it_did(tmp_path):
 @pytest.mark.parametrize(
     ("taken", "secret", "name"),
     [
-        (Taken("fill", {"value": "4111 1111 1111 1111"}, field("Number")), "4111", "card_number"),
-        (Taken("fill", {"value": "Use 4111111111111111 today"}, field("Note")), "4111", "card_number"),
-        (Taken("type", {"value": "1234567"}, field("Nummer", "cc-number")), "1234567", "card_number"),
-        (Taken("fill", {"value": "737"}, field("CVC")), "737", "security_code"),
-        (Taken("fill", {"value": "737"}, field("Back of the card", "cc-csc")), "737", "security_code"),
-        (Taken("fill", {"value": "opensesame"}, field("API key (required)")), "opensesame", "api_key"),
-        (Taken("fill", {"value": "opensesame"}, field("Value", "client_secret")), "opensesame", "secret"),
-        (Taken("fill", {"value": "zz_test_4eC39HqLyjWDarjt"}, field("Value")), "4eC39", "api_key"),
-        (Taken("fill", {"value": "DE89 3704 0044 0532 0130 00"}, field("Account")), "3704", "iban"),
-        (Taken("storage", {"kind": "cookie", "name": "seat", "value": "row-81736455"}), "8173", "seat"),
-        (Taken("storage", {"kind": "cookie", "name": "sid", "value": "abcdef"}), "abcdef", "sid"),
-        (Taken("storage", {"kind": "local", "name": "me", "value": '{"token":"a1b2c3d4e5f6g7"}'}), "a1b2", "token"),
-        (Taken("mock", {"headers": ["Set-Cookie: session=k3y4me99; Path=/"]}), "k3y4", "session"),
-        (Taken("navigate", {"url": f"{SITE}?api_key=a1%2Bb2c3d4"}), "b2c3", "api_key"),
+        (RecordedStep("fill", {"value": "4111 1111 1111 1111"}, field("Number")), "4111", "card_number"),
+        (RecordedStep("fill", {"value": "Use 4111111111111111 today"}, field("Note")), "4111", "card_number"),
+        (RecordedStep("type", {"value": "1234567"}, field("Nummer", "cc-number")), "1234567", "card_number"),
+        (RecordedStep("fill", {"value": "737"}, field("CVC")), "737", "security_code"),
+        (RecordedStep("fill", {"value": "737"}, field("Back of the card", "cc-csc")), "737", "security_code"),
+        (RecordedStep("fill", {"value": "opensesame"}, field("API key (required)")), "opensesame", "api_key"),
+        (RecordedStep("fill", {"value": "opensesame"}, field("Value", "client_secret")), "opensesame", "secret"),
+        (RecordedStep("fill", {"value": "zz_test_4eC39HqLyjWDarjt"}, field("Value")), "4eC39", "api_key"),
+        (RecordedStep("fill", {"value": "DE89 3704 0044 0532 0130 00"}, field("Account")), "3704", "iban"),
+        (RecordedStep("storage", {"kind": "cookie", "name": "seat", "value": "row-81736455"}), "8173", "seat"),
+        (RecordedStep("storage", {"kind": "cookie", "name": "sid", "value": "abcdef"}), "abcdef", "sid"),
+        (
+            RecordedStep("storage", {"kind": "local", "name": "me", "value": '{"token":"a1b2c3d4e5f6g7"}'}),
+            "a1b2",
+            "token",
+        ),
+        (RecordedStep("mock", {"headers": ["Set-Cookie: session=k3y4me99; Path=/"]}), "k3y4", "session"),
+        (RecordedStep("navigate", {"url": f"{SITE}?api_key=a1%2Bb2c3d4"}), "b2c3", "api_key"),
     ],
 )
 def test_a_credential_is_a_required_parameter_and_stands_nowhere_in_the_file(tmp_path, taken, secret, name):
     taken.before, taken.after = page(), page(f"We have {taken.arguments.get('value')} on file")
-    echo = Taken("click", {}, field("Charge 4111-1111-1111-1111"))
+    echo = RecordedStep("click", {}, field("Charge 4111-1111-1111-1111"))
     file.save(path := tmp_path / "flow.toml", flow := made(taken, echo))
     assert flow.required == [name] and secret not in path.read_text()
 
@@ -164,11 +171,11 @@ def test_a_credential_is_a_required_parameter_and_stands_nowhere_in_the_file(tmp
 @pytest.mark.parametrize(
     "taken",
     [
-        Taken("fill", {"value": "Morning"}, field("Session")),
-        Taken("fill", {"value": "1Z999AA10123456784"}, field("Tracking code")),
-        Taken("fill", {"value": "0b0e7c52-6f0d-4c0e-9a55-3f2f1c8d7e10"}, field("Order")),
-        Taken("fill", {"value": "Ann Lee"}, field("Name on card", "cc-name")),
-        Taken("storage", {"kind": "cookie", "name": "theme", "value": "dark"}),
+        RecordedStep("fill", {"value": "Morning"}, field("Session")),
+        RecordedStep("fill", {"value": "1Z999AA10123456784"}, field("Tracking code")),
+        RecordedStep("fill", {"value": "0b0e7c52-6f0d-4c0e-9a55-3f2f1c8d7e10"}, field("Order")),
+        RecordedStep("fill", {"value": "Ann Lee"}, field("Name on card", "cc-name")),
+        RecordedStep("storage", {"kind": "cookie", "name": "theme", "value": "dark"}),
     ],
 )
 def test_other_values_stay(taken):
@@ -186,7 +193,7 @@ def test_an_update_changes_the_name_and_nothing_else(tmp_path):
 
 
 def saving(status, answer, **more):
-    taken = Taken("click", {}, field("Save"), before=page(), after=page(answer), **more)
+    taken = RecordedStep("click", {}, field("Save"), before=page(), after=page(answer), **more)
     request = Request("r1", f"{SITE}save", "POST", "fetch", False, status)
     taken.judge(Outcome(True, ["page"], submits=True, rejected=status >= 400), [request])
     return taken
@@ -208,19 +215,21 @@ def test_a_tick_expects_its_own_state_and_not_that_of_the_box_for_all_rows():
         lines = [make_line(0, "checkbox", name, name, {"states": states}) for name in ("All", "Fern")]
         return Observation("d1", SITE, "", lines)
 
-    step = made(Taken("click", {}, field("Fern"), before=boxes(), after=boxes("checked"))).step[0]
+    step = made(RecordedStep("click", {}, field("Fern"), before=boxes(), after=boxes("checked"))).step[0]
     assert step.expect.shows == ["Fern [checked]"]
 
 
 @pytest.mark.parametrize("text", ["$100", "$$100", "${100}", "$${a} 100", "${$}100", "{$}100$"])
 def test_dollar_signs_beside_a_parameter_stay_text(text):
     values, url = {"amount": "100"}, f"{SITE}?q={text}"
-    assert patterns.filled(patterns.templated(text, values), {"amount": "25"}) == text.replace("100", "25")
+    assert placeholders.filled(placeholders.templated(text, values), {"amount": "25"}) == text.replace("100", "25")
     assert addresses.filled(addresses.templated(url, values, ()), {"amount": "25"}, values) == url.replace("100", "25")
 
 
 def test_an_amount_that_the_page_has_formatted_may_be_spelled_otherwise_with_another_value():
-    taken = Taken("fill", {"value": "100", "submit": True}, field("Sum"), before=page(), after=page("Paid $100.00"))
+    taken = RecordedStep(
+        "fill", {"value": "100", "submit": True}, field("Sum"), before=page(), after=page("Paid $100.00")
+    )
     step = made(taken, amount="100").step[0]
     fits = [
         patterns.matches(step.filled({"amount": "2500.5"}, {}).expect.shows[0], one)
@@ -235,7 +244,7 @@ def test_on_a_new_page_the_row_of_the_entry_counts_and_other_rows_do_not(value):
     def listing(*row):
         return page(["Moss", "Sold out"], [*row], document="d2")
 
-    taken = Taken(
+    taken = RecordedStep(
         "fill", {"value": "Fern", "submit": True}, field("Item"), before=page(), after=listing("Fern", "green")
     )
     taken.judge(Outcome(True, ["navigation"], submits=True), [])

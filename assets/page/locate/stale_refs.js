@@ -1,4 +1,4 @@
-// Is an element still the thing that the agent means? Pages reuse nodes for other things.
+// Refuses a ref whose element is no longer what the agent saw. Pages reuse their nodes for other things.
 import { boxOf, isConnected, matches, nearest, parentOf, textOf } from "../dom/dom.js";
 import { Refusal } from "../dom/refusal.js";
 import { nextPaint } from "../dom/timers.js";
@@ -6,7 +6,8 @@ import { aim } from "../input/aim.js";
 import { nextChange, ticksOf } from "../verify/mutations.js";
 import { isEditor, isFunnel } from "../widgets/editors.js";
 import { isInTransition } from "../verify/visible_changes.js";
-import { lineOf, pageLines } from "../snapshot/lines.js";
+import { lineOf } from "../snapshot/lines.js";
+import { linesWithRole } from "./find.js";
 import { faceOf } from "../widgets/widget_parts.js";
 
 const TICK_MILLIS = 1300;
@@ -14,14 +15,21 @@ const LEAST_CUT_NAME = 99;
 const LONGEST_TRANSITION_MILLIS = 3000;
 const ROWS = "li, tr, [role=row], [role=listitem], [role=option], [role=treeitem]";
 
+/** @param {string} name */
 const withoutDigits = (name) => name.replace(/\d+/g, "0");
+/** @param {Element} element */
 const rowText = (element) => textOf(nearest(element, (node) => matches(node, ROWS)) ?? parentOf(element) ?? element);
+/** @param {{ x: number, y: number }} from @param {{ x: number, y: number }} to */
 const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y - to.y) >= 1;
 
-/** Refuse an element that is no longer what the agent saw, unless only a running count in its name differs. */
+/**
+ * Throws if the element has another role or name now, unless only a running count in its name differs.
+ * @param {Element} element @param {{ role: string, name: string }} seenAs
+ */
 export async function recognise(element, { role, name }) {
   const line = lineOf(element);
-  const [now, seen] = [line.name.toWellFormed(), name.toWellFormed()];
+  const now = line.name.toWellFormed();
+  const seen = name.toWellFormed();
   // The core cuts a name shorter still where it would end within a secret.
   const isSame =
     now === seen ||
@@ -37,24 +45,29 @@ export async function recognise(element, { role, name }) {
   throw new Refusal("renamed", { now: `${line.role} ${JSON.stringify(now)}` });
 }
 
-/** A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again. */
+/**
+ * A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again.
+ * @param {Element} element @param {Parameters<typeof aim>[1] & { byKeys?: boolean }} options
+ */
 export async function aimAtSame(element, options) {
   // A view transition lays a picture over the page, which takes no input.
-  for (const until = performance.now() + LONGEST_TRANSITION_MILLIS; isInTransition() && performance.now() < until; )
-    await nextPaint();
+  const until = performance.now() + LONGEST_TRANSITION_MILLIS;
+  while (isInTransition() && performance.now() < until) await nextPaint();
   const surface = faceOf(element);
   const start = boxOf(surface);
   let spot;
   try {
     spot = aim(element, options);
   } catch (refusal) {
-    if (options.byKeys && refusal.shuts === false) return null;
-    if (refusal instanceof Refusal && hasMoved(start, boxOf(surface))) refusal.details.scrolled = true;
+    if (!(refusal instanceof Refusal)) throw refusal;
+    if (options.byKeys && "shuts" in refusal && refusal.shuts === false) return null;
+    if (hasMoved(start, boxOf(surface))) Object.assign(refusal.details, { scrolled: true });
     throw refusal;
   }
   if (!hasMoved(start, spot.box)) return spot;
   // The page hears of the scroll with the next frame, and may draw its answer in the one after.
-  const [line, row] = [lineOf(element), rowText(element)];
+  const line = lineOf(element);
+  const row = rowText(element);
   await nextPaint();
   await nextPaint();
   if (!isConnected(element)) throw new Refusal("stale_reference", { scrolled: true });
@@ -64,9 +77,10 @@ export async function aimAtSame(element, options) {
   return { ...spot, scrolled: true };
 }
 
-let remembered = null;
+/** @type {{ role: string, name: string, row: string, others: WeakSet<Element> }} */
+let remembered;
 
-/** For a control that the page may draw again as it answers the action. */
+/** For a control that the page may draw again as it answers the action. @param {Element} element */
 export function rememberControl(element) {
   const { role, name } = lineOf(element);
   const others = new WeakSet([...document.querySelectorAll(element.localName)]);
@@ -76,8 +90,8 @@ export function rememberControl(element) {
 /** The new control of the same name in a row of the same words, if there is just one. */
 export function successor() {
   const { role, name, row, others } = remembered;
-  const isSame = (line) =>
-    line.id && line.role === role && line.name === name && !others.has(line.element) && rowText(line.element) === row;
-  const found = pageLines().filter(isSame);
+  const found = linesWithRole(role).filter(
+    (line) => line.id && line.name === name && !others.has(line.element) && rowText(line.element) === row,
+  );
   return found.length === 1 ? found[0].element : null;
 }

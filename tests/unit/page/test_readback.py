@@ -1,6 +1,6 @@
 import pytest
 
-from horizon._page.acting.readback import gained, holds, moved_out, survives, was_inserted
+from horizon._page.readback import gained, holds, moved_out, survives, was_inserted
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from horizon._page.lines import make_line
-from horizon._page.page import Request
 from horizon._page.rejection import Submission, alert_of
+from horizon.capture.request import Request
 
 SITE = "https://shop.test"
 FORM = [

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from horizon._page.acting.step import parse_chord
 from horizon._page.lines import quote
 from horizon._page.waits import url_matches
+from horizon._step_model.chords import parse_chord
 
 
 @given(st.lists(st.text() | st.sampled_from(["[ref=e1]", "\u2028", "\x85", '"'])).map("".join))

@@ -7,14 +7,15 @@ import contextlib
 from collections.abc import Iterator
 
 from horizon._page import search
-from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.aim import Point, approach, lift, locate
-from horizon._page.acting.blur_check import change_on_leaving
-from horizon._page.acting.step import Step
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
+from horizon._page.outcome import Outcome
 from horizon._page.submission import Means
 from horizon._page.verification import in_order, watching
+from horizon._step_model.step import Step
+from horizon._steps.actions.actor import Actor, performs
+from horizon._steps.actions.aim import Point, approach, lift, locate
+from horizon._steps.actions.blur_check import change_on_leaving
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
 
@@ -36,7 +37,7 @@ async def _reach(actor: Actor, step: Step, target: Element) -> Point:
     else:
         await target.script.require_enabled()
         await actor.send([PointerMove(*point)], counts=False)
-    await actor.checks.before_click(*point, step.count)
+    await actor.guard.before_click(*point, step.count)
     return point
 
 
@@ -81,17 +82,19 @@ async def click_on(
             means: Means = "click" if step.button == "left" else "other"
             outcome = await actor.settle(watch, means, expects_effect=expects_effect, last=last and not step.retry)
         outcome.attempts = attempt
-        if not watch.missed and (outcome.evidence or not step.retry or actor.checks.approved):
+        if not watch.missed and (outcome.evidence or not step.retry or actor.guard.approved):
             break
     if watch.missed:
         raise Refusal("element_obscured", "Something else came under the pointer each time, so the click was stopped.")
     return outcome
 
 
+@performs("click")
 async def click(actor: Actor, step: Step) -> Outcome:
     return await click_on(actor, await actor.needed_target(step), step)
 
 
+@performs("hover")
 async def hover(actor: Actor, step: Step) -> Outcome:
     target = await actor.needed_target(step)
     point = _given_point(step)
@@ -112,9 +115,10 @@ async def _drop_point(step: Step, start: Point, goal: Element | None) -> Point:
     return Point(x + (step.delta_x or 0), y + (step.delta_y or 0))
 
 
+@performs("drag")
 async def drag(actor: Actor, step: Step) -> Outcome:
     source = await actor.needed_target(step)
-    goal = search.by_ref(actor.page, actor.reader, step.to_ref) if step.to_ref else None
+    goal = search.by_ref(actor.page, actor.call.reader, step.to_ref) if step.to_ref else None
     if not actor.capabilities.html5_drag and (await source.script.traits())["draggable"]:
         raise Refusal("unsupported_backend", "This backend cannot drop an HTML5 drag. Use a chromium panel.")
     if goal:
@@ -140,6 +144,7 @@ async def drag(actor: Actor, step: Step) -> Outcome:
         return await actor.settle(watch)
 
 
+@performs("scroll")
 async def scroll(actor: Actor, step: Step) -> Outcome:
     target = await actor.target(step)
     frame = target.frame if target else actor.page.top

@@ -6,7 +6,7 @@ import itertools
 import re
 import unicodedata
 
-from horizon._page.acting.amounts import amount_of, is_same_amount
+from horizon._page.amounts import amount_of, is_same_amount
 
 SHOWN_VALUE = 300
 """How much a reply tells of a text that is not the one written."""

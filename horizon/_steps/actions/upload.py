@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 from pathlib import Path
 
-from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.aim import bring_into_view
-from horizon._page.acting.pointer import click_on
-from horizon._page.acting.step import Step
 from horizon._page.frames import Element
+from horizon._page.outcome import Outcome
 from horizon._page.refusals import PageRefusal
 from horizon._page.verification import watching
+from horizon._step_model.step import Step
+from horizon._steps.actions.actor import Actor, performs
+from horizon._steps.actions.aim import bring_into_view
+from horizon._steps.actions.pointer import click_on
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.uploads import UnfitUpload, require_fit
 
@@ -40,10 +41,11 @@ async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
     )
 
 
+@performs("set_files")
 async def set_files(actor: Actor, step: Step) -> Outcome:
     if not actor.capabilities.uploads:
         raise Refusal("unsupported_backend", "This backend takes no files. Use a chromium or firefox panel.")
-    files = await asyncio.to_thread(list, map(actor.checks.file, step.files or ()))
+    files = await asyncio.to_thread(list, map(actor.guard.file, step.files or ()))
     try:
         return await _give(actor, step, files)
     except UnfitUpload as unfit:

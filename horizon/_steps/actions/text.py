@@ -5,15 +5,18 @@ from __future__ import annotations
 import contextlib
 import re
 
-from horizon._page.acting import readback
-from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.fields import Field, find_field
-from horizon._page.acting.keyboard import press_on
-from horizon._page.acting.step import TARGET, Step, has_key
+from horizon._page import readback
 from horizon._page.connection import Interrupted
+from horizon._page.outcome import Outcome
 from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import FieldText
 from horizon._page.verification import Watch, in_order, watching
+from horizon._step_model.chords import has_key
+from horizon._step_model.step import Step
+from horizon._step_model.target import TARGET_KEYS
+from horizon._steps.actions.actor import Actor, performs
+from horizon._steps.actions.fields import Field, find_field
+from horizon._steps.actions.keyboard import press_on
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import Input, InsertText, stroke
@@ -60,7 +63,9 @@ async def _submit(actor: Actor, step: Step, field: Field | None, written: Outcom
     if not written.verified or written.fields.get("hint") == _MOVED_ON or actor.page.blocked:
         written.fields["submitted"] = False
         return written
-    actor.still_to_do = Step(action="press", key="Enter", **(step.model_dump(include=TARGET) if field else {}))
+    actor.still_to_do = Step(
+        action="press", key="Enter", **(step.model_dump(include=step.step_fields() & TARGET_KEYS) if field else {})
+    )
     pressed = await press_on(actor, field.element if field else None, "Enter")
     if not pressed.verified or await _only_broke_the_line(actor, step, pressed):
         pressed.verified = False
@@ -109,10 +114,11 @@ def _is_filled(field: Field, value: str, read: FieldText, before: str) -> bool:
     return readback.holds(wanted, read["value"], before, field.decimal_sign)
 
 
+@performs("fill")
 async def fill(actor: Actor, step: Step) -> Outcome:
     field = await find_field(actor, step)
     element, kind = field.element, field.kind
-    text = await actor.checks.text_for(element, step.value or "")
+    text = await actor.guard.text_for(element, step.value or "")
     secret = text != step.value
     value = (
         await element.script.normal_value(value=text) if kind in ("picked", "number") else text.replace("\r\n", "\n")
@@ -154,7 +160,7 @@ async def _before_key(actor: Actor, key: str, *, last: bool, typed: int) -> None
     """A key may press a button, and so have to wait. What is typed already must not be typed again."""
     actor.still_to_do = Step(action="press", key=key) if typed else None
     actor.left_untyped = bool(typed) and not last
-    await actor.checks.before_key(key)
+    await actor.guard.before_key(key)
     actor.left_untyped = False
 
 
@@ -185,11 +191,12 @@ async def _is_typed(field: Field, value: str, read: list[FieldText], kept: str) 
     return await _shows_elsewhere(field, wanted, {**read[-1], "value": held}, kept)
 
 
+@performs("type")
 async def type_keys(actor: Actor, step: Step) -> Outcome:
     field = await find_field(actor, step)
     if field.kind == "picked":
         raise Refusal("element_not_editable", "This field takes no keys. Use fill.")
-    text = await actor.checks.text_for(field.element, step.value or "")
+    text = await actor.guard.text_for(field.element, step.value or "")
     value, secret = re.sub(r"\r\n?", "\n", text), text != step.value
     await field.bring_up()
     # A grid opens a cell's editor with the first key, and moves the focus there.

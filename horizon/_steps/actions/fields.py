@@ -6,13 +6,13 @@ import contextlib
 from dataclasses import dataclass
 
 from horizon._page import search
-from horizon._page.acting.actor import Actor
-from horizon._page.acting.aim import bring_into_view
-from horizon._page.acting.blur_check import change_on_leaving
-from horizon._page.acting.pointer import click_on
-from horizon._page.acting.step import Step
 from horizon._page.frames import Element
 from horizon._page.script_api import Entered, FieldKind
+from horizon._step_model.step import Step
+from horizon._steps.actions.actor import Actor
+from horizon._steps.actions.aim import bring_into_view
+from horizon._steps.actions.blur_check import change_on_leaving
+from horizon._steps.actions.pointer import click_on
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import InsertText, holding, stroke
 

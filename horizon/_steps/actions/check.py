@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.pointer import click_on
-from horizon._page.acting.step import Step
+from horizon._page.outcome import Outcome
+from horizon._step_model.step import Step
+from horizon._steps.actions.actor import Actor, performs
+from horizon._steps.actions.pointer import click_on
 from horizon._wire.results import invalid
 
 
+@performs("check")
 async def check(actor: Actor, step: Step) -> Outcome:
     control = await actor.control(step)
     wanted = "true" if step.checked else "false"

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.aim import bring_into_view
-from horizon._page.acting.keyboard import press_on
-from horizon._page.acting.pointer import click_on
-from horizon._page.acting.step import Step
 from horizon._page.frames import Element
+from horizon._page.outcome import Outcome
 from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import ListState, Option
 from horizon._page.verification import watching
+from horizon._step_model.step import Step
+from horizon._steps.actions.actor import Actor, performs
+from horizon._steps.actions.aim import bring_into_view
+from horizon._steps.actions.keyboard import press_on
+from horizon._steps.actions.pointer import click_on
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import InsertText
 
 _MOST_SCROLLS = 60
 
 
+@performs("select")
 async def select(actor: Actor, step: Step) -> Outcome:
     target = await actor.needed_target(step)
     found = await target.script.list_control()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from horizon._page.acting.actor import Actor
-from horizon._page.acting.readback import SHOWN_VALUE, survives
+from horizon._page.readback import SHOWN_VALUE, survives
+from horizon._steps.actions.actor import Actor
 from horizon._wire.results import Refusal
 from horizon.capture.truncation import cut
 

@@ -1,4 +1,4 @@
-r"""The texts of a flow. `${name}` is a parameter, `$${` is a plain `${`, and `${$}` is a `$` before a parameter.
+"""The patterns of expectations, and of a flow's targets.
 
 In a pattern, `#` is a word with a digit in it, `#>0` is such a word but for a zero, and `*` is any text.
 A backslash makes the next character plain. Case and spacing do not count.
@@ -8,9 +8,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Mapping
 
-PARAMETER = re.compile(r"\$\{?(\$)(?:(?<=\{\$)\}|(?<=\$\$)(?=\{))|\$\{([A-Za-z_]\w*)\}")
 _PART = re.compile(r"\\.|#>0|[#*]|[^\\#*]+|\\", re.DOTALL)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _AGE = r"(?:\d+|an?|a few) ?(?:s|m|h|d|(?:sec|min|hour|day|week|month|year)\w*) ago"
@@ -25,45 +23,6 @@ _NUMBER = re.compile(r"\$\{\w+\}|(\w*\d(?:\w|[.,-](?=\w*\d))*)")
 _PLAIN_NUMBER = re.compile(r"[\d.,]+")
 _DURATION = re.compile(r" ?(?:[mµn]?s|sec\w*|min\w*|h|hours?)\b", re.IGNORECASE)
 _WILDCARDS = {"#": r"[\w.,-]*\d[\w.,-]*", "#>0": r"[\w.,-]*[1-9][\w.,-]*", "*": ".*"}
-
-
-def names_in(text: str) -> set[str]:
-    return {found[2] for found in PARAMETER.finditer(text) if found[2]}
-
-
-def filled(text: str, values: Mapping[str, str]) -> str:
-    return PARAMETER.sub(lambda found: found[1] or values[found[2]], text)
-
-
-def templated(
-    text: str, values: Mapping[str, str], *, as_pattern: bool = False, anywhere: Mapping[str, str] | None = None
-) -> str:
-    """Each value becomes its parameter where it is a whole word; a very short one only where it is the whole text.
-
-    Those of `anywhere` do so also within a word. In a pattern, case does not count.
-    """
-    words = {name: value for name, value in values.items() if value and (len(value) > 2 or value == text)}
-    sought = [
-        *((name, re.escape(value)) for name, value in _longest_first(anywhere or {})),
-        *((name, rf"(?<![^\W_]){re.escape(value)}(?![^\W_])") for name, value in _longest_first(words)),
-    ]
-    either = "|".join(f"(?P<{name}>{pattern})" for name, pattern in sought)
-    places = re.finditer(either, text, re.IGNORECASE if as_pattern else 0) if sought else ()
-    return with_parameters(text, places, escaped if as_pattern else str)
-
-
-def with_parameters(text: str, places: Iterable[re.Match[str]], spelled: Callable[[str], str] = str) -> str:
-    """Each place becomes the parameter that its group is named for, and the rest stays plain."""
-    pieces, done = [], 0
-    for found in places:
-        plain = spelled(text[done : found.start()].replace("${", "$${"))
-        pieces += [re.sub(r"\$(?=\$*\Z)", "${$}", plain), f"${{{found.lastgroup}}}"]
-        done = found.end()
-    return "".join([*pieces, spelled(text[done:].replace("${", "$${"))])
-
-
-def _longest_first(values: Mapping[str, str]) -> list[tuple[str, str]]:
-    return sorted(values.items(), key=lambda item: -len(item[1]))
 
 
 def escaped(text: str) -> str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
+from horizon._history.record import Aim
 from horizon._json import Json
-from horizon._page.acting.actor import Actor
 from horizon._page.frames import Element, Frame
 from horizon._page.refusals import PageRefusal
+from horizon._steps.actions.actor import Actor
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
 from horizon.backends.inputs import PointerMove
@@ -42,7 +43,7 @@ async def _aim(actor: Actor, element: Element, **options: bool) -> tuple[Json, P
             actor.stirred |= scrolled
             point, box = await lift(element.frame, spot), spot["box"]
             corner = box["x"] + point.x - spot["x"], box["y"] + point.y - spot["y"]
-            actor.on_aim(element, *point, Box(*corner, box["width"], box["height"]), scrolled)
+            actor.note_aim(element, Aim(*point, Box(*corner, box["width"], box["height"])), scrolled)
             return spot, point
         except PageRefusal as refusal:
             actor.stirred |= refusal.scrolled

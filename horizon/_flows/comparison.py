@@ -1,15 +1,15 @@
-"""Judges a replayed step by its expectation. It needs no browser."""
+"""Compares a page before and after a step with what the step expects. It needs no browser."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from horizon._flows import patterns
 from horizon._flows.model import Expectation
 from horizon._flows.page_text import Change, Fact, as_text
 from horizon._page import message_words
+from horizon._step_model import patterns
 
 _STATE = re.compile(r" = |\[")
 
@@ -48,11 +48,13 @@ class Comparison:
     before: Sequence[Fact]
     now: Sequence[Fact]
     announced: Sequence[Fact] = ()
+    hide: Callable[[str], str] = str
+    """Applied to the page's text before `expect.text` is sought in it."""
 
     def unmet(self, expect: Expectation) -> Expectation:
         """Of its lists, what does not hold."""
         said = [*self.now, *self.announced]
-        whole = as_text(said) if expect.text else ""
+        whole = self.hide(as_text(said)) if expect.text else ""
         return Expectation(
             shows=[one for one in (*expect.shows, *expect.shows_data) if not _matching(one, said)],
             hides=[one for one in (*expect.hides, *expect.hides_data) if _matching(one, self.now)],

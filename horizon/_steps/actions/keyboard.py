@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from horizon._page import search
-from horizon._page.acting.actor import Actor, Outcome
-from horizon._page.acting.step import Step, parse_chord
 from horizon._page.frames import Element
+from horizon._page.outcome import Outcome
 from horizon._page.verification import watching
+from horizon._step_model.chords import parse_chord
+from horizon._step_model.step import Step
+from horizon._steps.actions.actor import Actor, performs
 from horizon.backends.inputs import Input, InsertText, holding, stroke
 from horizon.backends.keys import as_meant
 
@@ -16,10 +18,10 @@ _HARMLESS_KEYS = ("Escape", "Home", "End")
 
 async def press_on(actor: Actor, target: Element | None, chord: str, *, last: bool = True) -> Outcome:
     modifiers, key = as_meant(*parse_chord(chord), actor.capabilities.command_key)
-    await actor.checks.before_key(chord)
+    await actor.guard.before_key(chord)
     command = key.lower() if {"Control", "Meta"} & set(modifiers) else ""
     inputs: list[Input] = holding(modifiers, stroke(key))
-    pasted = actor.clipboard.text if command == "v" or (key == "Insert" and "Shift" in modifiers) else None
+    pasted = actor.call.workspace.clipboard if command == "v" or (key == "Insert" and "Shift" in modifiers) else None
     if pasted is not None and not await (await search.with_focus(actor.page)).frame.script.vets_pastes():
         inputs = [InsertText(pasted)] if pasted else []
     async with watching(actor.page, "press", target, pasted=pasted) as watch:
@@ -31,6 +33,7 @@ async def press_on(actor: Actor, target: Element | None, chord: str, *, last: bo
     return outcome
 
 
+@performs("press")
 async def press(actor: Actor, step: Step) -> Outcome:
     assert step.key
     target = None

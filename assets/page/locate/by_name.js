@@ -1,0 +1,67 @@
+// Ranks the elements that a step's `role` and `name` could mean.
+import { holds } from "../dom/dom.js";
+import { squash } from "../dom/text.js";
+import { comparable, find, isVisible, linesWithRole } from "./find.js";
+/** @import { ElementLine } from "../snapshot/line_details.js" */
+
+/** @typedef {{ elements: () => Element[], isPartial: boolean }} Rank */
+
+const MOST_COMPARED = 20;
+
+/** A widget's wrapper, its list and its checkbox often have its name too. @param {ElementLine[]} lines */
+function oneEach(lines) {
+  if (lines.length > MOST_COMPARED) return lines;
+  const lesser = new Set(lines.filter(({ role }) => role === "clickable" || role === "listbox"));
+  const controls = lines.filter((line) => !lesser.has(line));
+  const main = lines.filter(
+    (line) =>
+      !lesser.has(line) || !controls.some((other) => line.role === "listbox" || holds(line.element, other.element)),
+  );
+  return main.filter(
+    (line) => !main.some((other) => other !== line && other.name === line.name && holds(other.element, line.element)),
+  );
+}
+
+/**
+ * The best rank first. `roles` is a regular expression for the roles that the action is meant for.
+ * @param {{ role?: string, name?: string, roles: string }} target
+ * @param {(elements: Element[]) => Element[]} narrow Drops elements before look-alikes are compared.
+ * @returns {Rank[]}
+ */
+export function ranksOf({ role, name = "", roles }, narrow = (elements) => elements) {
+  const wanted = comparable(squash(name)) || squash(name);
+  const lowered = wanted.toLowerCase();
+  const all = linesWithRole(role);
+  const withRefs = all.filter((line) => line.id);
+  const meantFor = new RegExp(roles);
+  const fitting = roles ? withRefs.filter((line) => meantFor.test(line.role)) : [];
+
+  /** @param {ElementLine[]} lines @param {(name: string) => boolean} test @returns {Rank} */
+  function rank(lines, test, isPartial = false) {
+    function elements() {
+      const named = lines.filter((line) => test(comparable(line.name) || line.name));
+      const kept = new Set(narrow(named.map((line) => line.element)));
+      return oneEach(named.filter((line) => kept.has(line.element))).map((line) => line.element);
+    }
+    return { elements, isPartial };
+  }
+  /** @param {ElementLine[]} lines */
+  const whole = (lines) => [
+    rank(lines, (its) => its === wanted || !wanted),
+    rank(lines, (its) => its.toLowerCase() === lowered),
+  ];
+  /** @param {ElementLine[]} lines */
+  const partial = (lines) => rank(lines, (its) => its.toLowerCase().includes(lowered), true);
+  const unlisted = () => narrow(find(role ? { role, name } : { text: wanted }).filter(isVisible));
+
+  // The whole name of a heading or a cell comes before a part of a control's.
+  return [
+    ...whole(fitting),
+    partial(fitting),
+    ...whole(withRefs),
+    ...whole(all),
+    partial(withRefs),
+    partial(all),
+    { elements: unlisted, isPartial: true },
+  ];
+}

@@ -1,0 +1,60 @@
+// Answers the core's search for a query or for a step's target. horizon/_page/locating/locator.py chooses among the matches.
+import { boxOf, sidesOf } from "../dom/dom.js";
+import { rowOf } from "../snapshot/line_details.js";
+import { lineOf, pageLines } from "../snapshot/lines.js";
+import { faceOf } from "../widgets/widget_parts.js";
+import { ranksOf } from "./by_name.js";
+import { find, isVisible } from "./find.js";
+import { rowsOf } from "./row_cells.js";
+import { frameName, surroundingsIn } from "./surroundings.js";
+/** @import { Query } from "./find.js" */
+/** @import { Rank } from "./by_name.js" */
+
+/** @typedef {Query & { most: number, visible?: boolean, roles?: string, row?: string[] }} Search `roles` makes it a step's. */
+/** @typedef {{ element: Element, description?: object }} Match */
+
+/** @param {Search} search @param {(elements: Element[]) => Element[]} [narrow] @returns {Rank[]} */
+function ranked({ visible, roles, ...query }, narrow = (elements) => elements) {
+  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow);
+  return [
+    { elements: () => narrow(find(query).filter((element) => !visible || isVisible(element))), isPartial: false },
+  ];
+}
+
+/** @param {Search} search @returns {{ rank: number, matches: Match[] }} */
+function bestMatches(search) {
+  const ranks = ranked(search);
+  for (const [rank, { elements }] of ranks.entries()) {
+    const found = elements();
+    if (found.length) return { rank, matches: found.map((element) => ({ element })) };
+  }
+  return { rank: ranks.length, matches: [] };
+}
+
+/** Of every rank, each with where it stands. @param {Search} search @param {string[]} rowTexts */
+function describedMatches(search, rowTexts) {
+  const rows = rowsOf(rowTexts);
+  /** @type {Map<Element, Match>} */
+  const matches = new Map();
+  const ranks = ranked(search, rows.narrow);
+  const surroundings = surroundingsIn(pageLines());
+  for (const [rank, { elements, isPartial }] of ranks.entries()) {
+    for (const element of elements().filter((one) => !matches.has(one))) {
+      const place = { ...surroundings(element), ...rows.cellsOf(element), frame: frameName() };
+      matches.set(element, { element, description: { rank, is_partial: isPartial, ...place } });
+    }
+  }
+  return { rank: 0, matches: [...matches.values()] };
+}
+
+/** With `row`, even an empty one, the matches are described. @param {Search} search */
+export function searchFrame(search) {
+  const { rank, matches } = search.row ? describedMatches(search, search.row) : bestMatches(search);
+  const found = matches.slice(0, search.most).map(({ element, description }) => ({
+    line: rowOf(lineOf(element)),
+    bounds: sidesOf(boxOf(faceOf(element))),
+    visible: isVisible(element),
+    description,
+  }));
+  return { rank, total: matches.length, found };
+}

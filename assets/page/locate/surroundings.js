@@ -1,0 +1,127 @@
+// Where an element stands: its dialog, landmarks, headings and neighbours. Each key is that of a step's target.
+import { nameOf } from "../aria/accessible_names.js";
+import { roleOf } from "../aria/roles.js";
+import {
+  ancestorsOf,
+  attr,
+  boxOf,
+  elementAt,
+  firstWithin,
+  isRendered,
+  matches,
+  nearest,
+  previousElementOf,
+  tagOf,
+  within,
+} from "../dom/dom.js";
+import { clip, squash, wordSet } from "../dom/text.js";
+/** @import { Line } from "../snapshot/line_details.js" */
+
+/** @typedef {{ element: HTMLElement, isBeside: boolean }} Heading */
+
+export const ROWS = "li, tr, [role=row], [role=listitem], [role=treeitem]";
+export const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]";
+export const MOST_LEVELS = 10;
+const HOLDERS = wordSet(`dialog alertdialog form region group radiogroup navigation banner contentinfo complementary
+  search tabpanel menu listbox toolbar table grid`);
+const LONGEST_TEXT = 120;
+const MOST_SIBLINGS = 200;
+const FARTHEST_NEIGHBOUR = 7;
+const LOWEST_LEVEL = 7;
+
+/** @param {string} text */
+export const short = (text) => clip(squash(text), LONGEST_TEXT).toWellFormed();
+export const frameName = () => (window === top ? "" : short(document.title || location.pathname));
+
+/** How many of the elements each of their ancestors holds. @param {Element[]} elements */
+export function countHolders(elements) {
+  /** @type {Map<Element | null, number>} */
+  const counts = new Map();
+  for (const node of elements.flatMap((element) => ancestorsOf(element, MOST_LEVELS))) {
+    counts.set(node, (counts.get(node) ?? 0) + 1);
+  }
+  return counts;
+}
+
+/** A header may wrap its heading. What holds much else is a section of its own. @param {Element} element */
+function headingIn(element) {
+  if (matches(element, HEADINGS)) return element;
+  if (matches(element, "section, article, form, aside, li")) return null;
+  const headings = firstWithin(element, "p, input, select, textarea, li, tr") ? [] : within(element, HEADINGS);
+  return headings.length === 1 ? headings[0] : null;
+}
+
+/** At each level above the element, the last heading before it. The nearest comes first. @param {Element} element */
+function headingsOver(element) {
+  return [element, ...ancestorsOf(element)].flatMap((node) => {
+    let earlier = previousElementOf(node);
+    for (let steps = 0; earlier && steps < MOST_SIBLINGS; steps++) {
+      const heading = headingIn(earlier);
+      if (heading && isRendered(heading)) {
+        // A card of the same class is a section beside this one, and not its header.
+        const isBeside = node.classList.length > 0 && earlier.classList[0] === node.classList[0] && earlier !== heading;
+        return [{ element: /** @type {HTMLElement} */ (heading), isBeside }];
+      }
+      earlier = previousElementOf(earlier);
+    }
+    return [];
+  });
+}
+
+/** As in an outline: a heading ends the section of an earlier one, unless that is of a higher level. @param {Heading[]} headings */
+function enclosing(headings) {
+  let level = Infinity;
+  return headings.filter(({ element, isBeside }) => {
+    const its = Number(attr(element, "aria-level") ?? tagOf(element)[1]) || LOWEST_LEVEL;
+    if (isBeside || its >= level) return false;
+    level = its;
+    return true;
+  });
+}
+
+/** @param {Element | null} element */
+const dialogOf = (element) => nearest(element, (node) => /dialog$/.test(roleOf(node)));
+
+/** @param {Element} element */
+function dialogAtMiddleOf(element) {
+  const { x, y, width, height } = boxOf(element);
+  return dialogOf(elementAt(x + width / 2, Math.min(y + height / 2, innerHeight - 1)));
+}
+
+/** Whether it is in a dialog that no other covers. @param {Element} element */
+function isInFront(element) {
+  const dialog = dialogOf(element);
+  return dialog !== null && (dialogAtMiddleOf(dialog) ?? dialogAtMiddleOf(element)) === dialog;
+}
+
+/** @param {Line[]} lines @param {number | undefined} index @param {1 | -1} direction */
+function neighbour(lines, index, direction) {
+  for (let distance = 1; index !== undefined && distance <= FARTHEST_NEIGHBOUR; distance++) {
+    const name = lines[index + distance * direction]?.name ?? "";
+    if (/\p{L}/u.test(name)) return short(name);
+  }
+  return "";
+}
+
+/** Makes the function that describes an element of this page. @param {Line[]} lines */
+export function surroundingsIn(lines) {
+  const indexes = new Map(lines.map((line, index) => [line.element, index]));
+  /** @param {Heading[]} headings */
+  const textsOf = (headings) => headings.map(({ element }) => short(element.innerText ?? "")).filter(Boolean);
+  return (/** @type {Element} */ element) => {
+    const ancestors = ancestorsOf(element);
+    const holders = ancestors.filter((node) => HOLDERS.has(roleOf(node)));
+    const headings = headingsOver(element);
+    const main = ancestors.some((node) => matches(node, "main, [role=main]")) ? ["main"] : [];
+    return {
+      within: holders.map((node) =>
+        squash(`${roleOf(node).replace("alert", "")} ${short(nameOf(node, roleOf(node)))}`),
+      ),
+      sections: [...textsOf(enclosing(headings)), ...main],
+      in_front: isInFront(element),
+      under: textsOf(headings),
+      after: neighbour(lines, indexes.get(element), -1),
+      before: neighbour(lines, indexes.get(element), 1),
+    };
+  };
+}

@@ -1,0 +1,93 @@
+"""Writes a flow's target for an element: the fewest keys that tell it from its look-alikes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from horizon._json import Json
+from horizon._page.locating.placement import closest
+from horizon._page.locating.recorded_targets import kin_of, placed
+from horizon._step_model import patterns
+from horizon._step_model.target import PLACE_KEYS, RecordedTarget, as_texts
+
+_MENU = re.compile(r"menu|option|tab$|tab |listbox|navigation|banner|toolbar")
+"""What stands beside a control in one of these is another choice, and not its row."""
+_ROW_TEXTS = 3
+_PARAMETER = re.compile(r"\$\{\w+\}")
+_COUNTED = re.compile(r"\d{1,2}\W*|\d+ \D+|\W+[\d.,]+|[\d.,]+ ?\W+")
+
+
+def _row_texts(found: Json, twins: list[Json]) -> list[str]:
+    """Those that say which row it is, and will say so tomorrow."""
+    steady = [
+        text for text in dict.fromkeys(found["row"]) if not patterns.has_time(text) and not _COUNTED.fullmatch(text)
+    ]
+    telling = [text for text in steady if not twins or not all(text in twin["row"] for twin in twins)] or steady[:1]
+    kept = [text for index, text in enumerate(telling) if index == 0 or not re.search(r"\d", text)][:_ROW_TEXTS]
+    for text in found["row"]:
+        same = [twin for twin in twins if set(kept) <= set(twin["row"])]
+        if any(text not in twin["row"] for twin in same) and not patterns.has_time(text):
+            kept.append(text)
+    return kept
+
+
+def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
+    """`written` makes a pattern of a text of the page."""
+    blank = {"test_id": "", "after": "", "before": "", "row_kind": "", "row": [], "within": [], "under": [], "alike": 1}
+    everyone = [{**blank, **one, "frame": place["frame"]} for one in place["twins"]]
+    found = next(one for one in everyone if one["id"] == place["target"]["id"])
+    twins = [one for one in everyone if one is not found]
+
+    def steady(text: str) -> str:
+        return patterns.steadied(written(text))
+
+    dialog = next((one for one in found["within"] if one.startswith("dialog")), "")
+    has_line = kin_of(found["role"]) != 0 and not any(map(_MENU.match, (found["role"], *found["within"])))
+    has_line &= bool(twins) or not _COUNTED.fullmatch("".join(found["row"][:1]))  # "2 items left" names no row.
+    is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
+    # The rest of a row that a parameter names is another for each value.
+    given = [text for text in found["row"] if _PARAMETER.fullmatch(written(text))]
+    facts: Json = {
+        "role": found["role"],
+        "name": found["name"],
+        "row": (given or _row_texts(found, twins)) if is_row else [],
+        "within": dialog,
+        "under": "".join(found["under"][:1]),
+        "frame": place["frame"],
+    }
+    exact = {"name", "row"}
+
+    def target(write: Callable[[str], str]) -> RecordedTarget:
+        def pattern(key: str, text: str) -> str:
+            return write(text) if key in exact else patterns.steadied(write(text))
+
+        return RecordedTarget(
+            **{
+                key: [pattern(key, one) for one in value] if key == "row" else pattern(key, value)
+                for key, value in facts.items()
+            }
+        )
+
+    def rivals() -> list[Json]:
+        wanted = target(patterns.escaped)
+        return [everyone[index] for index in closest(wanted, {one: everyone[one] for one in placed(wanted, everyone)})]
+
+    # Each further key is kept only if it tells the target from a look-alike.
+    offered = {"under": [facts["under"]], "row": [_row_texts(found, twins)]}
+    further = [(key, value) for key in PLACE_KEYS for value in offered.get(key) or as_texts(found[key])]
+    for key, value in further:
+        if (count := len(rivals())) > 1:
+            earlier, was_exact = facts.get(key, ""), key in exact
+            facts[key] = value
+            exact.add(key)
+            if not 0 < len(rivals()) < count:
+                facts[key] = earlier
+                exact -= set() if was_exact else {key}
+    made, left = target(written), rivals()
+    if len(left) > 1 and len(everyone) == found["alike"]:
+        made.nth, made.of = left.index(found) + 1, len(left)
+    made.test_id, made.css = found["test_id"], place.get("css", "")
+    near = (found[side] for side in ("after", "before") if not getattr(made, side))
+    made.near = [steady(text) for text in near if text and not patterns.has_time(text)]
+    return made

@@ -1,0 +1,1 @@
+"""Finds the element that a step's target names, for calls and flows alike."""

@@ -1,0 +1,113 @@
+"""Finds the one element that a call's target names, or refuses."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+
+from horizon._json import Json
+from horizon._page import search
+from horizon._page.connection import Interrupted
+from horizon._page.frames import Element
+from horizon._page.line_redaction import Redact
+from horizon._page.loading import before_reading, may_draw_more
+from horizon._page.locating.descriptions import name_of
+from horizon._page.locating.placement import at_position, closest, has_words
+from horizon._page.page import Page
+from horizon._page.reader import Reader
+from horizon._page.snapshot import observe
+from horizon._step_model.target import PLACE_KEYS, Target
+from horizon._wire.results import Refusal
+from horizon.backends.contract import BackendError
+
+_LISTED_CANDIDATES = 8
+_MOST_CANDIDATES = 3_000
+_LOOK_MILLIS = 200
+
+
+async def _narrowed(page: Page, reader: Reader, target: Target, query: Json) -> list[search.Match]:
+    """Where it stands counts before how well it is named: "Edit A-2" in the row wins over "Edit" elsewhere."""
+    found = await search.find(page, reader, _MOST_CANDIDATES, **query, row=target.texts_of("row"))
+    if found.total > len(found.matches):
+        raise Refusal("limit_reached", f"Over {_MOST_CANDIDATES} elements match. Give a fuller name or a row.")
+    # A row that lacks "Activate" may well have "Deactivate".
+    needs_words = target.name and any(map(target.texts_of, PLACE_KEYS))
+    descriptions = {
+        index: {**match.description, "frame": await name_of(match.element.frame, match.description["frame"])}
+        for index, match in enumerate(found.matches)
+        if not (needs_words and match.description["is_partial"]) or has_words(match.line.words, target.name)
+    }
+    matches = [found.matches[index] for index in closest(target, descriptions)]
+    best = min((match.description["rank"] for match in matches), default=0)
+    return [match for match in matches if match.description["rank"] == best]
+
+
+async def _matches(page: Page, reader: Reader, target: Target, roles: str) -> tuple[int, list[search.Match]]:
+    """How many there are, and the first few. A selector finds hidden elements only if it finds no visible one."""
+    if target.selector:
+        queries: list[Json] = [{"selector": target.selector, "visible": True}, {"selector": target.selector}]
+    else:
+        queries = [{"role": target.role, "name": target.name, "roles": roles}]
+    for query in queries:
+        if target.is_narrowed:
+            matches = await _narrowed(page, reader, target, query)
+            total = len(matches)
+        else:
+            found = await search.find(page, reader, _LISTED_CANDIDATES, **query)
+            total, matches = found.total, found.matches
+        if total:
+            break
+    return total, matches
+
+
+def _listing(reader: Reader, code: str, message: str, matches: list[search.Match]) -> Refusal:
+    lines = [match.line for match in matches[:_LISTED_CANDIDATES]]
+    reader.saw(lines)
+    return Refusal(code, message, {"matches": [line.text for line in lines]})
+
+
+async def locate(page: Page, reader: Reader, target: Target, roles: str = "") -> Element:
+    """A whole name wins over a part, and a control with one of the `roles` over any other."""
+    if target.ref:
+        return search.by_ref(page, reader, target.ref)
+    if target.x is not None and target.y is not None:
+        return await search.by_point(page, target.x, target.y)
+    total, matches = await _matches(page, reader, target, roles)
+    asked = "the selector" if target.selector else "that role and name" if target.role else "that name"
+    if keys := [key for key in PLACE_KEYS if target.texts_of(key)]:
+        asked += f" with that {' and '.join(f'`{key}`' for key in keys)}"
+    if not total:
+        raise Refusal("no_such_element", f"Nothing matches {asked}. Take a snapshot, or wait with browser_wait.")
+    if target.nth:
+        if chosen := at_position(target, matches):
+            return chosen[0].element
+        message = f"The number of elements that match {asked} is {total}. Mend nth, or use a ref of `matches`."
+        raise _listing(reader, "no_such_element", message, matches)
+    if total > 1:
+        message = f"{total} elements match {asked}. Use the ref of one of `matches`."
+        raise _listing(reader, "ambiguous_selector", message, matches)
+    return matches[0].element
+
+
+async def await_target(page: Page, reader: Reader, redact: Redact, seconds: float, target: Target, roles: str) -> None:
+    """Before a step: wait as a first snapshot does, and on while a page that is still coming lacks the target."""
+    give_up = time.monotonic() + seconds
+    was_read = page.load.was_read and not (page.seen and page.seen.blank)
+    if was_read and page.load.is_readable:
+        return
+    if not was_read or page.load.navigating or page.load.awaits_view:
+        await before_reading(page)
+    page.note_seen(None)
+    is_named = bool(target.selector or target.role or target.name)
+    # The step itself reports a dialog.
+    with contextlib.suppress(Interrupted):
+        while may_draw_more(page, shows_waiting=True) and time.monotonic() < give_up:
+            if is_named and (await _matches(page, reader, target, roles))[0] >= max(target.nth, 1):
+                page.note_seen(None)
+                break
+            now = await observe(page, reader.refs, redact)
+            if not (may_draw_more(page, now.shows_waiting) if is_named else now.blank):
+                break
+            with contextlib.suppress(BackendError):
+                await page.top.script.changed(millis=_LOOK_MILLIS)
+    page.load.note_read()

@@ -1,0 +1,86 @@
+"""Whether an element stands where a target says: its `row`, `within`, `nth` and the like. It needs no browser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from horizon._json import Json
+from horizon._step_model import patterns
+from horizon._step_model.target import PLACE_KEYS, RecordedTarget, Target, as_texts
+
+T = TypeVar("T")
+COUNT = re.compile(r"\(\d+\)")
+# Inside a word these signs join its parts, so "A-2" is no word of "A-2.1", nor "2" of "A-2".
+_WHOLE_WORDS = r"(?<!\w)(?<!\w[-./@:,'’]){}(?!\w)(?![-./@:,]\w)"
+_EXACT = 0
+_LOOSE = 1
+
+
+def words_of(text: str) -> list[str]:
+    """Without case, punctuation and a count in brackets."""
+    return re.findall(r"[^\W_]+", COUNT.sub("", text).casefold())
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def has_words(text: str, words: str) -> bool:
+    return re.search(_WHOLE_WORDS.format(re.escape(_folded(words))), _folded(text)) is not None
+
+
+def _is_among(target: Target, text: str, texts: Iterable[str]) -> bool:
+    if isinstance(target, RecordedTarget):
+        return any(patterns.matches(text, one) for one in texts)
+    return _folded(text) in map(_folded, texts)
+
+
+def _fit_of_row(target: Target, text: str, found: Json) -> int | None:
+    if _is_among(target, text, found["row"]):
+        return _EXACT
+    # If another row has the text as a whole cell, that row is meant, even if it lacks the control.
+    if isinstance(target, RecordedTarget) or _is_among(target, text, found["other_cells"]):
+        return None
+    return _LOOSE if has_words(" ".join(found["row"]), text) else None
+
+
+def _fit_of_within(target: Target, text: str, found: Json) -> int | None:
+    """Each of `found["within"]` is a role and its name, as "form Billing"."""
+    means_front = _folded(text) == "dialog"
+    if _is_among(target, text, found["within"]) and (isinstance(target, RecordedTarget) or not means_front):
+        return _EXACT
+    if means_front:
+        return _LOOSE if found.get("in_front") else None
+    names = [*(part for one in found["within"] for part in one.split(" ", 1)), *found.get("sections", ())]
+    is_named = _is_among(target, text, names) or words_of(text) in filter(None, map(words_of, names))
+    return _LOOSE if is_named else None
+
+
+def _fit(target: Target, key: str, text: str, found: Json) -> int | None:
+    if rule := {"row": _fit_of_row, "within": _fit_of_within}.get(key):
+        return rule(target, text, found)
+    return _EXACT if _is_among(target, text, as_texts(found[key])) else None
+
+
+def _distance(target: Target, found: Json) -> int | None:
+    """How many of the target's texts fit only loosely. None if one does not fit."""
+    fits = [_fit(target, key, text, found) for key in PLACE_KEYS for text in target.texts_of(key)]
+    return None if None in fits else sum(filter(None, fits))
+
+
+def is_placed(target: Target, found: Json) -> bool:
+    return _distance(target, found) is not None
+
+
+def closest(target: Target, descriptions: Mapping[int, Json]) -> list[int]:
+    """The keys of those that fit best."""
+    distances = {index: _distance(target, found) for index, found in descriptions.items()}
+    least = min((one for one in distances.values() if one is not None), default=0)
+    return [index for index, distance in distances.items() if distance == least]
+
+
+def at_position(target: Target, matches: list[T]) -> list[T]:
+    """The one that `nth` names, or none."""
+    return matches[target.nth - 1 : target.nth] if target.of in (0, len(matches)) else []

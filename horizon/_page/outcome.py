@@ -1,0 +1,82 @@
+"""What came of a step. Replies, records, the flow recorder and replay all read this one verdict."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from horizon._json import Json
+from horizon._page.rejection import Submission
+from horizon._page.submission import Means, submission_of
+from horizon._page.verification import Watch, in_order
+
+_SIGNED_OUT = "The server did not take the form, and asks for a sign-in."
+_LOST = "The page redrew or moved the control under the press, so it got no click. Look, then click again."
+
+
+@dataclass
+class Outcome:
+    verified: bool
+    evidence: list[str]
+    attempts: int = 1
+    fields: Json = field(default_factory=dict)
+    page: Json = field(default_factory=dict)
+    harmless: bool = False
+    """If it had no effect, that is because there was nothing to do."""
+    is_misread: bool = False
+    """The target does not hold what it was given."""
+    is_unexpected: bool = False
+    """It had an effect, but not the one that the step expects."""
+    submits: bool = False
+    rejected: bool = False
+    """It submitted something, and the page refused it."""
+
+    @classmethod
+    async def of(cls, watch: Watch, means: Means) -> Outcome:
+        fields: Json = {} if watch.settled else {"settled": False}
+        if watch.chooser:
+            fields["file_chooser"] = True
+        outcome = cls(
+            bool(watch.evidence), watch.evidence, fields=fields, page=watch.mishaps(), harmless=watch.needless
+        )
+        if watch.lost and not {"navigation", "dialog", "popup", "download"} & {*watch.evidence}:
+            outcome.verified, outcome.fields["hint"] = False, _LOST
+        elif submission := await submission_of(watch, means):
+            outcome._judge(submission)
+            if messages := outcome.page.get("error_messages"):
+                watch.page.forms.note_refusal(messages)
+        return outcome
+
+    def _judge(self, submission: Submission) -> None:
+        refused = [*self.page.get("invalid_fields", ())] if submission.is_sure else []
+        names = {one.partition(": ")[0] for one in refused}
+        refused += [one for one in submission.invalid_fields() if one.partition(": ")[0] not in names]
+        told = [one for one in submission.error_messages() if not any(one in field for field in refused)]
+        self.page |= {key: found for key, found in (("invalid_fields", refused), ("error_messages", told)) if found}
+        self.submits, self.rejected = submission.is_meant, bool(refused or told) or submission.has_failed_request()
+        if submission.has_met_a_sign_in():
+            self.rejected, self.fields["hint"] = True, _SIGNED_OUT
+
+    def read_back(self, holds: bool, otherwise: str) -> Outcome:
+        """For an action that is verified by reading its target."""
+        self.verified, self.is_misread = holds, not holds
+        self.harmless = False
+        self.evidence = in_order(set(self.evidence) - {"value"}, ["value"] * holds)
+        if not holds:
+            self.fields["hint"] = otherwise
+        return self
+
+    def include(self, part: Outcome) -> None:
+        """For an action that is made of several."""
+        self.evidence, self.attempts = in_order(self.evidence, part.evidence), 1
+        self.fields = part.fields
+        self.page |= part.page
+        self.submits, self.rejected = self.submits or part.submits, self.rejected or part.rejected
+
+    @property
+    def only_filled(self) -> bool:
+        """The text is in its field, but was not submitted as the step asked."""
+        return self.fields.get("submitted") is False and "value" in self.evidence
+
+    def result(self) -> Json:
+        verdict = {"verified": self.verified, **({"rejected": True} if self.rejected else {})}
+        return {**verdict, "attempts": self.attempts, "evidence": self.evidence, **self.fields}

@@ -1,0 +1,28 @@
+"""Dialog: answers an alert, confirm, prompt or leave-page question, and watches what the answer does."""
+
+from __future__ import annotations
+
+from horizon._page.outcome import Outcome
+from horizon._page.verification import watching
+from horizon._step_model.step import Step
+from horizon._steps.actions.actor import Actor, performs
+from horizon._wire.results import invalid
+
+
+@performs("dialog")
+async def answer(actor: Actor, step: Step) -> Outcome:
+    page = actor.page
+    if (dialog := page.dialog) is None:
+        raise invalid("No dialog is open.")
+    is_consent = bool(step.accept) and dialog.kind in ("confirm", "prompt")
+    if is_consent:
+        await actor.guard.before_words(dialog.message, judged=True)
+    page.forms.note_entered(step.text)
+    async with watching(page, "dialog", None) as watch:
+        actor.guard.before_input(True)
+        await page.tab.answer_dialog(bool(step.accept), step.text)
+        outcome = await actor.settle(watch, "answer" if is_consent else "other", expects_effect=False)
+    # A yes must lead to something. For any other answer it is enough that the dialog has gone.
+    if not (is_consent or outcome.evidence):
+        outcome.verified, outcome.evidence = True, ["dialog"]
+    return outcome

@@ -1,0 +1,82 @@
+"""Waits until the page shows what a step expects. It serves a call's `expect`, and every step of a flow."""
+
+from __future__ import annotations
+
+import time
+
+from horizon._flows.comparison import Comparison
+from horizon._flows.model import Expectation
+from horizon._flows.page_text import Fact, announced_since, facts_of
+from horizon._page.observation import Observation
+from horizon._page.outcome import Outcome
+from horizon._page.verification import in_order
+from horizon._step_model import patterns
+from horizon._step_model.step import Step
+from horizon._steps.call import Call
+from horizon._steps.observing import look, until
+
+_NOT_SHOWN = "The page did not come to show the expected text. Look before you repeat the step."
+
+
+class Verifier:
+    def __init__(
+        self, call: Call, expect: Expectation, before: Observation | None, own_field: str | None = None
+    ) -> None:
+        """The line with the ref `own_field` does not count."""
+        self.call, self.expect, self.before, self._own_field = call, expect, before, own_field
+        self.missing = expect
+        """What of it did not hold at the last look."""
+        self.seen: Observation | None = None
+        """A look that someone has just taken, which spares the first."""
+        self._old = self._facts(before) if before else []
+
+    def _facts(self, seen: Observation) -> list[Fact]:
+        return facts_of(line for line in seen.lines if line.ref != self._own_field)
+
+    def hide(self, text: str) -> str:
+        """An agent must not learn a secret by expecting it."""
+        return self.call.redact(text)
+
+    def compare(self, now: Observation) -> Comparison:
+        return Comparison(self._old, self._facts(now), announced_since(self.before, now), self.hide)
+
+    def could_come_late(self) -> bool:
+        """A verdict of "no effect" stands, unless what is expected was not there before."""
+        expect = self.expect
+        unmet = Comparison(self._old, self._old, hide=self.hide).unmet(expect)
+        return bool(expect.url or expect.download or unmet.has_lines)
+
+    def judge_dialog(self, message: str) -> bool | None:
+        return all(patterns.occurs(text, self.hide(message)) for text in self.expect.text)
+
+    def judge_page(self, now: Observation) -> bool | None:
+        """None while the step may still come to pass."""
+        self.missing = self.compare(now).unmet(self.expect)
+        return None if self.missing.has_lines else True
+
+    async def comes_to_pass(self, give_up: float) -> bool:
+        async def judge() -> bool | None:
+            if dialog := self.call.page.dialog:
+                return self.judge_dialog(dialog.message)
+            now = self.seen or await look(self.call, max(give_up - time.monotonic(), 1))
+            self.seen = None
+            return None if now is None else self.judge_page(now)
+
+        return bool(await until(self.call, judge, give_up))
+
+
+async def hold_to_text(call: Call, step: Step, before: Observation | None, outcome: Outcome, millis: int) -> None:
+    """Amends the outcome of a call's step by its `expect`."""
+    assert step.expect
+    # The text that was submitted is no answer for still being in its field.
+    verifier = Verifier(call, Expectation(text=[step.expect]), before, call.acted_on if step.submit else None)
+    if outcome.is_misread or not (outcome.verified or verifier.could_come_late()):
+        return
+    seconds = 0 if outcome.rejected else millis / 1000
+    if await verifier.comes_to_pass(min(time.monotonic() + seconds, call.deadline.settled_by)):
+        if not outcome.verified:  # Its effect came late.
+            outcome.verified, outcome.evidence, outcome.fields = True, in_order(outcome.evidence, ["page"]), {}
+        outcome.fields.pop("settled", None)
+    else:
+        outcome.is_unexpected, outcome.verified, outcome.harmless = outcome.verified, False, False
+        outcome.fields["hint"] = _NOT_SHOWN
