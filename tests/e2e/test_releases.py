@@ -6,8 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from horizon.client import render
 from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
@@ -128,7 +126,6 @@ def test_the_second_releases_home_opens_whole_and_its_flows_and_client_script_ru
     assert client.call("browser_audit", panel_id="p1")["events"][: len(events)] == events
 
 
-@pytest.mark.xfail(strict=True, reason="The `name` of a storage step is taken for a target, so the file is refused.")
 def test_the_second_releases_flow_that_sets_an_item_of_storage_replays(app, site):
     client = app.client("released", project=SECOND / "project")
     _, logged = replay(client, serve_shop(site), "storage.toml")
