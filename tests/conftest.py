@@ -30,9 +30,7 @@ def site():
 @pytest.fixture(scope="session")
 def app(tmp_path_factory):
     """One `horizon serve` for all tests that leave it as they found it."""
-    # Step pictures are a fifth of the cost of a `browse` test, which never looks at them.
-    with RunningApp(tmp_path_factory.mktemp("app"), "\n[workspaces.kept.policy]\nrecord_steps = false") as app:
-        app.configure("")
+    with RunningApp(tmp_path_factory.mktemp("app")) as app:
         yield app.start()
 
 

@@ -90,7 +90,7 @@ def test_every_tool(own_app, site, backend):
         fixed = {
             key: value for key, value in {**FIXED, "panel_id": page.panel_id}.items() if key in schema["properties"]
         }
-        for _ in range({"browser_act": 100, "browser_duplicate": 1, "browser_export": 1}.get(name, 10)):
+        for _ in range({"browser_act": 150, "browser_duplicate": 1, "browser_export": 1}.get(name, 14)):
             given = arguments(chance, schema, schemas["browser_act"]) | fixed
             result = client.call(name, given)
             assert refusal(result) != "internal_error", (name, given, own_app.log)

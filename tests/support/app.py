@@ -28,8 +28,7 @@ def eventually(look, seconds=15):
 class RunningApp:
     """Nothing runs until `start`, or until a command starts the app. Leaving it fails on any logged error."""
 
-    def __init__(self, folder, lasting_config=""):
-        self._lasting_config = lasting_config
+    def __init__(self, folder):
         self.home, self.project = folder / "home", folder / "project"
         self.home.mkdir(parents=True)
         self.project.mkdir()
@@ -55,7 +54,7 @@ class RunningApp:
         return file.read_text(errors="replace") if file.exists() else ""
 
     def configure(self, toml):
-        (self.home / "config.toml").write_text(toml + self._lasting_config, encoding="utf-8")
+        (self.home / "config.toml").write_text(toml, encoding="utf-8")
 
     def start(self):
         def serving():

@@ -98,8 +98,7 @@ async def _delay(_, millis):
     return web.Response(text="ok")
 
 
-async def _status(request, code):
-    await request.release()  # A proxy may cut off an upload that is answered before its end.
+async def _status(_, code):
     return web.Response(status=int(code), text=None if code == "204" else f"Status {code}")
 
 

@@ -39,7 +39,6 @@ def test_a_button_records_video_and_a_command_exports_the_report(sit):
     assert list(seat.panel.folder.rglob("index.html"))
 
 
-@on_one_engine
 def test_the_drawer_lists_filters_details_and_exports(sit):
     seat = sit(TRAFFIC)
     desk, drawer = seat.desk, seat.desk.window.drawer
