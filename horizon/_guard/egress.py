@@ -22,7 +22,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from horizon._guard import open_files
 from horizon._guard.peers import Peers
 from horizon._guard.ranges import Address, address_in, reach_of_host
-from horizon._guard.upstream import Upstream, connect, plain_answer, streams_of
+from horizon._guard.upstream import Upstream, connect, open_streams, plain_answer
 from horizon.backends.origins import Endpoint, normal_host
 from horizon.backends.tasks import Tasks
 
@@ -271,7 +271,7 @@ class Door:
                 if upstream := self._rules.upstream(endpoint, addresses):
                     server = await upstream.open(_target(endpoint, addresses))
                 else:
-                    server = await streams_of(await _first_to_answer(addresses, endpoint.port), _CHUNK)
+                    server = await open_streams(_CHUNK, sock=await _first_to_answer(addresses, endpoint.port))
         except OSError as error:
             self._report(Stopped(endpoint, None, _reason(error)))
             return writer.write(_reply(_UNREACHABLE))

@@ -9,7 +9,7 @@ import ipaddress
 import re
 import socket
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from horizon._guard.ranges import Address, address_in, reach_of_host
@@ -64,20 +64,23 @@ async def connect(address: Address, port: int) -> socket.socket:
 class _HearsOut(asyncio.StreamReaderProtocol):
     """A server may answer an upload early and hang up. asyncio would drop that answer as the next write fails."""
 
-    def __init__(self, reader: asyncio.StreamReader, connection: socket.socket) -> None:
-        super().__init__(reader)
-        self._connection = connection
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._socket = transport.get_extra_info("socket")
 
     def connection_lost(self, error: Exception | None) -> None:
-        with contextlib.suppress(OSError):
-            while error and (rest := self._connection.recv(_LONGEST_HEAD)):
-                self.data_received(rest)
+        if error:
+            # asyncio lends its socket without `recv`, but a duplicate has that.
+            with contextlib.suppress(OSError), self._socket.dup() as connection:
+                while rest := connection.recv(_LONGEST_HEAD):
+                    self.data_received(rest)
         super().connection_lost(None)
 
 
-async def streams_of(connection: socket.socket, limit: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+async def open_streams(limit: int = 2**16, **where: Any) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """Like `asyncio.open_connection`, but an early answer is not lost."""
     loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit)
-    transport, protocol = await loop.create_connection(lambda: _HearsOut(reader, connection), sock=connection)
+    transport, protocol = await loop.create_connection(lambda: _HearsOut(reader), **where)
     return reader, asyncio.StreamWriter(transport, protocol, reader, loop)
 
 
@@ -102,13 +105,13 @@ class Upstream(NamedTuple):
         parts = urlsplit(self.url)
         try:
             if parts.scheme == "http":
-                return await asyncio.open_connection(parts.hostname, parts.port)
+                return await open_streams(host=parts.hostname, port=parts.port)
             connection = await Proxy.from_url(self.url, rdns=True).connect(target.host.strip("[]"), target.port)
         except python_socks.ProxyError as error:
             raise OSError(f"{_THE_PROXY} refused the connection ({error})") from None
         except OSError:
             raise OSError(f"{_THE_PROXY} did not connect") from None
-        return await asyncio.open_connection(sock=connection)
+        return await open_streams(sock=connection)
 
     @property
     def _authorization(self) -> bytes:

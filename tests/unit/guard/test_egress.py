@@ -179,9 +179,13 @@ def test_no_proxy_takes_names_and_ranges_and_keeps_loopback(host, direct):
     assert (egress.proxy_for(host) is None) == direct
 
 
-async def test_an_answer_that_cuts_an_upload_short_arrives(bench):
+@pytest.mark.parametrize("through_a_proxy", [False, True])
+async def test_an_answer_that_cuts_an_upload_short_arrives(bench, through_a_proxy):
     def refuse(listener):
         with listener.accept()[0] as connection:
+            if through_a_proxy:
+                assert connection.recv(1000).startswith(b"CONNECT ")
+                connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
             connection.recv(1 << 20, socket.MSG_WAITALL)
             connection.sendall(b"Too large")
 
@@ -195,6 +199,8 @@ async def test_an_answer_that_cuts_an_upload_short_arrives(bench):
             return browser.recv(100)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        if through_a_proxy:
+            bench.set(egress={"proxy": f"http://127.0.0.1:{listener.getsockname()[1]}", "no_proxy": ["<-loopback>"]})
         for _ in range(20):
             both = asyncio.to_thread(refuse, listener), asyncio.to_thread(upload, listener.getsockname()[1])
             assert (await asyncio.gather(*both))[1] == b"Too large"
