@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import asyncio
-import gc
 import json
 
 from horizon._cli.terminal import printable
@@ -43,7 +42,6 @@ async def _call(client: AsyncClient, tool: str, arguments: Json) -> tuple[Json, 
 
 
 def run(options: argparse.Namespace) -> int:
-    gc.freeze()  # Or Python spends a tenth of the command on collecting its modules as it ends.
     try:
         arguments = _arguments(options.arguments)
         client = AsyncClient(options.workspace, agent=options.agent or "cli", project=options.project, shared=True)

@@ -197,4 +197,5 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except BrokenPipeError:
         os._exit(141)  # As if by SIGPIPE, and with no second flush at exit.
+    gc.freeze()  # Otherwise Python spends a tenth of a second on collecting its modules as it ends.
     sys.exit(code)
