@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from horizon._processes import lives
+from horizon.backends.engines import ENGINES
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver, refusal, shown
 from tests.support.engines import on_one_engine
@@ -18,10 +19,19 @@ from tests.support.processes import descendants, kill
 ORDER = """<button onclick="fetch('/delay/30000?order' + location.pathname, {method: 'POST'})">Order</button>"""
 
 
+MOST_TABS = 4
+# Lower than the real ones, so that they are reached sooner. tests/scripted checks the real limit on tabs.
+LIMITS = {
+    "horizon._browsing.tabs.MOST_TABS": MOST_TABS,
+    "horizon._page.acting.actor._INPUT_SECONDS": 4,
+    "horizon._page.frames._ANSWER_SECONDS": 5,
+}
+
+
 @pytest.fixture(scope="module")
 def victim(tmp_path_factory):
     with RunningApp(tmp_path_factory.mktemp("victim")) as app:
-        yield app.start()
+        yield app.start(LIMITS)
 
 
 @pytest.fixture
@@ -78,7 +88,7 @@ def test_endless_popups_end_at_the_limit(page, site):
     first = page.must("tabs")["tab_id"]
     page.click("Flood")
     eventually(lambda: first not in [tab["tab_id"] for tab in page.must("tabs")["page"]["tabs"]], 90)
-    assert len(page.must("tabs")["page"]["tabs"]) <= 20
+    assert len(page.must("tabs")["page"]["tabs"]) <= MOST_TABS
 
 
 @on_one_engine
@@ -116,29 +126,35 @@ def test_a_full_disk_is_named_and_loses_nothing_that_was_written(victim, page, s
     assert page.must("audit")["events"][: len(written)] == written
 
 
-def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site, backend):
+def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site):
     def scratch():
-        return list(Path(tempfile.gettempdir()).glob(f"horizon-*-{pid}-*"))
+        return [folder.name for folder in Path(tempfile.gettempdir()).glob(f"horizon-*-{pid}-*")]
 
-    own_app.configure(f'[browser]\nbackend = "{backend}"')
-    page = Driver.create(own_app.start().client())
-    assert page.must("panel")["backend"] == backend
-    capture = Path(page.must("network", operation="start")["path"])
-    page.go(site.page("Here"))
-    eventually(lambda: "http_response" in capture.read_text())
-    family, pid = psutil.Process(own_app.process.pid).children(recursive=True), own_app.process.pid
-    assert scratch()
+    def recording_panel(backend):
+        own_app.configure(f'[browser]\nbackend = "{backend}"')
+        page = Driver.create(own_app.client())
+        assert page.must("panel")["backend"] == backend
+        capture = Path(page.must("network", operation="start")["path"])
+        page.go(site.page("Here"))
+        eventually(lambda: "http_response" in capture.read_text())
+        assert any(backend in name for name in scratch())
+        return page, capture
+
+    pid = own_app.start().process.pid
+    panels = [recording_panel(backend) for backend in ENGINES]
+    family = psutil.Process(pid).children(recursive=True)
     own_app.process.send_signal(signal.SIGKILL)
     own_app.process.wait()
     eventually(lambda: not any(map(lives, family)), 40)
-    if backend == "firefox":  # Its watchdog need not wait for the next start.
-        assert not [folder for folder in scratch() if "firefox" in folder.name]
+    # Firefox's keeper need not wait for the next start.
+    assert not any("firefox" in name for name in scratch())
 
     own_app.start()
     eventually(lambda: not scratch())
-    assert refusal(page.call("snapshot")) == "app_restarted"
-    assert "browser_navigate" in [event["action"] for event in page.must("audit")["events"]]
-    assert json.loads(capture.read_text().splitlines()[0])["kind"] == "capture_started"
+    for page, capture in panels:
+        assert refusal(page.call("snapshot")) == "app_restarted"
+        assert "browser_navigate" in [event["action"] for event in page.must("audit")["events"]]
+        assert json.loads(capture.read_text().splitlines()[0])["kind"] == "capture_started"
 
 
 @on_one_engine

@@ -2,6 +2,7 @@
 
 import asyncio
 from typing import get_args
+from unittest.mock import AsyncMock
 
 import pytest
 from pydantic import BaseModel
@@ -84,6 +85,16 @@ async def test_a_tab_that_opened_by_itself_takes_no_input_until_it_is_seen(stage
     assert [refusal(await stage.click("Save")) for _ in range(2)] == ["tab_changed"] * 2
     assert (await stage.call("snapshot"))["tab_id"] == "t2" and twin.clicks == 0
     assert (await stage.click("Save"))["verified"]
+
+
+async def test_a_panel_holds_twenty_tabs_and_closes_one_that_keeps_opening_popups(stage):
+    await stage.show()
+    stage.tab.close = AsyncMock()
+    for _ in range(30):
+        stage.tab.emit(events.PopupOpened(ScriptedTab()))
+    assert len((await stage.call("tabs"))["page"]["tabs"]) == 20
+    assert refusal(await stage.call("tabs", operation="new")) == "limit_reached"
+    stage.tab.close.assert_awaited()
 
 
 async def test_a_commitment_waits_for_the_person(stage):

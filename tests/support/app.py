@@ -6,10 +6,14 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+from horizon._cli.lifecycle import stop_app
+from horizon._wire.home import Home
 from horizon.client import Client
 
 HORIZON = [sys.executable, "-P", "-m", "horizon"]
+_WITH_LIMITS = [sys.executable, "-P", str(Path(__file__).with_name("serve_with_limits.py"))]
 _DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "HORIZON_WORKSPACE")
 _FAULT = re.compile(r"^(?:Traceback|\S+ \S+ (?:ERROR|CRITICAL) ).*", re.MULTILINE)
 
@@ -56,14 +60,17 @@ class RunningApp:
     def configure(self, toml):
         (self.home / "config.toml").write_text(toml, encoding="utf-8")
 
-    def start(self):
+    def start(self, limits=None):
+        """`limits` replaces constants of the app, by dotted name, for a test that would sit out a long timeout."""
+
         def serving():
             assert self.process.poll() is None, self.log
             endpoint = self.home / "endpoint.json"
             return endpoint.exists() and json.loads(endpoint.read_bytes())["pid"] == self.process.pid
 
+        command = [*_WITH_LIMITS, json.dumps(limits)] if limits else [*HORIZON, "serve"]
         with (self.home / "horizon.log").open("ab") as log:
-            self.process = subprocess.Popen([*HORIZON, "serve"], env=self.environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         eventually(serving, 60)
         return self
 
@@ -71,7 +78,7 @@ class RunningApp:
         if self.process and self.process.poll() is None and sys.platform != "win32":
             self.process.terminate()
         else:
-            self.run("stop")
+            stop_app(Home.find(self.home))
         if self.process:
             self.process.wait(30)
 

@@ -1,0 +1,15 @@
+"""A program: `horizon serve` with other values for some constants, which its argument gives as JSON by dotted name."""
+
+import json
+import pkgutil
+import sys
+
+from horizon._cli.main import main
+
+if __name__ == "__main__":
+    for dotted, value in json.loads(sys.argv[1]).items():
+        module, _, name = dotted.rpartition(".")
+        assert hasattr(pkgutil.resolve_name(module), name), f"There is no {dotted}."
+        setattr(pkgutil.resolve_name(module), name, value)
+    sys.argv[1:] = ["serve"]
+    main()
