@@ -1,10 +1,10 @@
 """A developer's own HTTPS servers."""
 
 from tests.support.certificates import Issued
-from tests.support.driver import Driver, refusal
+from tests.support.driver import refusal
 
 
-def test_only_what_is_listed_is_trusted(own_app, site, backend, tmp_path):
+def test_only_what_is_listed_is_trusted(limited, site, tmp_path):
     authority, stranger = (Issued(tmp_path, name, hosts=()) for name in ("authority", "stranger"))
     servers = {
         "by the authority": Issued(tmp_path, "a", authority),
@@ -13,9 +13,7 @@ def test_only_what_is_listed_is_trusted(own_app, site, backend, tmp_path):
         "by a stranger": Issued(tmp_path, "d", stranger),
     }
     urls = {name: site.with_tls(one.for_server()) + "/status/200" for name, one in servers.items()}
-    own_app.configure(f'[browser]\nbackend = "{backend}"')
-    client = own_app.start().client()
-    driver = Driver.create(client)
+    driver = limited("")
     refused = driver.call("navigate", url=urls["by the authority"])
     assert (refusal(refused), refused["reason"], refused["page"]["reason"]) == (
         "navigation_failed",
@@ -24,9 +22,9 @@ def test_only_what_is_listed_is_trusted(own_app, site, backend, tmp_path):
     driver.call("act", action="type", value="thisisunsafe")
     assert "Status 200" not in driver.snapshot() and "Proceed" not in driver.snapshot()
 
-    own_app.configure(f"[browser]\ntrusted_certificates = ['{authority.path}', '{servers['listed itself'].path}']")
-    driver = Driver.create(client, backend=backend)
+    driver = limited(f"[browser]\ntrusted_certificates = ['{authority.path}', '{servers['listed itself'].path}']")
     outcomes = [driver.call("navigate", url=url) for url in urls.values()]
     assert [one.get("status") or one["reason"] for one in outcomes] == [200, 200, "certificate", "certificate"]
-    own_app.configure(f"[browser]\ntrusted_certificates = ['{authority.path.with_suffix('.key')}']")
-    assert "authority.key holds no PEM" in client.call("browser_create", allow_additional=True)["error"]["message"]
+    driver.app.configure(f"[browser]\ntrusted_certificates = ['{authority.path.with_suffix('.key')}']")
+    refused = driver.client.call("browser_create", allow_additional=True)
+    assert "authority.key holds no PEM" in refused["error"]["message"]

@@ -4,6 +4,7 @@ import json
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 from horizon.backends.chromium.installation import locate
@@ -13,19 +14,26 @@ TOKEN = "k3J9x0Qm2LpZ77abQ9"
 HELD = "[document.cookie, localStorage.theme]"
 
 
-def through_playwright(path, url, expression=HELD):
+@pytest.fixture(scope="module")
+def through_playwright():
     """What its page holds after it has loaded the file. It then writes the file anew."""
-    with sync_playwright() as playwright:
-        rules = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        context = playwright.chromium.launch(executable_path=locate(None).path, args=rules).new_context(
-            storage_state=path
-        )
-        (page := context.new_page()).goto(url)
-        path.write_text(json.dumps(context.storage_state(indexed_db=True)))
-        return page.evaluate(expression)
+
+    def load(path, url, expression):
+        with browser.new_context(storage_state=path) as context:
+            (page := context.new_page()).goto(url)
+            path.write_text(json.dumps(context.storage_state(indexed_db=True)))
+            return page.evaluate(expression)
+
+    rules = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    # Playwright runs an event loop, so it gets a thread of its own.
+    with ThreadPoolExecutor(1) as thread:
+        playwright = thread.submit(sync_playwright().start).result()
+        browser = thread.submit(playwright.chromium.launch, executable_path=locate(None).path, args=rules).result()
+        yield lambda *given: thread.submit(load, *given).result()
+        thread.submit(playwright.stop).result()
 
 
-def test_storage_is_listed_masked_and_goes_to_playwright_and_back(new_panel, app, site):
+def test_storage_is_listed_masked_and_goes_to_playwright_and_back(new_panel, app, site, through_playwright):
     driver, url = new_panel(), site.page("<p>Hello")
     assert refusal(driver.call("storage", operation="set", kind="local", name="a", value="b")) == "invalid_input"
     driver.go(url)
@@ -41,8 +49,7 @@ def test_storage_is_listed_masked_and_goes_to_playwright_and_back(new_panel, app
     saved = driver.must("storage", operation="save", path=path.name)
     assert (saved["cookies"], saved["origins"], stat.S_IMODE(path.stat().st_mode)) == (1, 1, 0o600)
     assert refusal(driver.call("storage", operation="save", path="../state.json")) == "file_not_allowed"
-    with ThreadPoolExecutor() as thread:
-        assert thread.submit(through_playwright, path, url).result() == ["sid=abc", "dark"]
+    assert through_playwright(path, url, HELD) == ["sid=abc", "dark"]
 
     fresh = new_panel()
     assert TOKEN not in json.dumps(fresh.must("storage", operation="load", path=path.name))
@@ -109,7 +116,9 @@ async function dump(name) {
 NAMES = "indexedDB.databases().then((all) => all.map((one) => one.name).sort())"
 
 
-def test_databases_come_back_as_they_were_also_under_a_page_that_has_them_open(new_panel, app, site):
+def test_databases_come_back_as_they_were_also_under_a_page_that_has_them_open(
+    new_panel, app, site, through_playwright
+):
     driver, url = new_panel(), site.page(DATABASES)
     driver.go(url)
     shop, files = driver.value("fill().then(() => Promise.all([dump('shop'), dump('files')]))")
@@ -140,8 +149,7 @@ def test_databases_come_back_as_they_were_also_under_a_page_that_has_them_open(n
     ]
     assert driver.value(NAMES) == ["files", "shop"]
 
-    with ThreadPoolExecutor() as thread:
-        assert thread.submit(through_playwright, path, url, "dump('shop')").result() == shop
+    assert through_playwright(path, url, "dump('shop')") == shop
     driver.must("storage", operation="clear")
     driver.go("about:blank")
     assert driver.must("storage", operation="load", path=path.name)["databases"] == 2

@@ -1,7 +1,6 @@
 """`horizon flow`, and its exports under Playwright itself."""
 
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -97,6 +96,11 @@ expect.changes = ["#>0 in the cart"]
 expect.request = "GET /status/#"
 """
 BROKEN = ("tick", "value", "count", "line", "request")
+# Makes a file's test pass only if it fails. After any other failure, Playwright's runner starts its browser again.
+MUST_FAIL = {
+    "pytest": "import pytest\npytestmark = pytest.mark.xfail(strict=True)\n",
+    "playwright-ts": "test.fail();\n",
+}
 
 
 @pytest.mark.parametrize("language", ["pytest", "playwright-ts"])
@@ -107,7 +111,8 @@ def test_an_export_runs_under_playwright_and_fails_where_the_flow_would(app, sit
         files[part].write_text(STATES_FLOW.format(url=url, value=f"no {part} & more"))
     for name, path in files.items():
         test = f"test_{name}.py" if language == "pytest" else f"{name}.spec.ts"
-        (tmp_path / test).write_text(exported(load_flow(path), name, LANGUAGES[language]))
+        source = exported(load_flow(path), name, LANGUAGES[language])
+        (tmp_path / test).write_text(source + MUST_FAIL[language] if name in BROKEN else source)
     assert app.run("flow", "export", "shop.toml", "--to", language).stdout == next(tmp_path.glob("*shop.*")).read_text()
     (tmp_path / "a.txt").write_text("A")
     if language == "pytest":
@@ -121,6 +126,6 @@ def test_an_export_runs_under_playwright_and_fails_where_the_flow_would(app, sit
         command = ["node", "node_modules/@playwright/test/cli.js", "test"]
     environment = app.environment | {"FLOW_PASSWORD": "any-word", "FLOW_ITEM": "Sloe (gin)", "USER": "root"}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=100)
-    failed = {*re.findall(r"FAILED test_(\w+)\.py|\d\) (\w+)\.spec", done.stdout)}
-    assert {*map("".join, failed)} == {*BROKEN} and "2 passed" in done.stdout, done.stdout + done.stderr
+    summary = "2 passed, 5 xfailed" if language == "pytest" else "7 passed"
+    assert done.returncode == 0 and summary in done.stdout, done.stdout + done.stderr
     assert site.seen("by=ann") and not site.seen("by=root")

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from horizon._processes import lives
-from horizon._task import bubblewrap
+from horizon._task import bubblewrap, signing
 from horizon._task.text import cut, plain
 from horizon._wire.home import Home
 from horizon.backends.inspection import InspectedEngine
@@ -49,7 +49,7 @@ class Tasks:
     def __init__(self, folder, site):
         self.app, self.site = RunningApp(folder), site
         self.out = self.app.project / "out"
-        assert self.app.run("task", "keygen", "key").returncode == 0
+        signing.make_key(self.app.project / "key")
 
     def sign(self, seconds=60, text_bytes=10_000):
         (self.app.project / "policy.toml").write_text(
@@ -197,9 +197,10 @@ def test_with_no_sandbox_the_command_says_so_and_refuses(tasks, site, tmp_path, 
 
 
 def test_a_key_is_private_and_never_replaced(tasks):
-    key = tasks.app.project / "key"
+    key = tasks.app.project / "new"
+    assert tasks.app.run("task", "keygen", "new").returncode == 0
     before = key.read_bytes()
-    assert tasks.app.run("task", "keygen", "key").returncode == 1
+    assert tasks.app.run("task", "keygen", "new").returncode == 1
     assert (key.read_bytes(), key.stat().st_mode & 0o077) == (before, 0)
 
 
