@@ -27,7 +27,9 @@ def token(app):
 def open_socket(app, token, **more):
     headers = {"Authorization": token and f"Bearer {token}", "Horizon-Protocol": "1", **more}
     sent = {name: value for name, value in headers.items() if value is not None}
-    return connect(f"ws://127.0.0.1:{endpoint(app)['port']}", additional_headers=sent, proxy=None)
+    # A client whose queue is full cannot read the answer to its goodbye, and would wait ten seconds for it.
+    options = {"proxy": None, "max_queue": 1, "close_timeout": 0.5}
+    return connect(f"ws://127.0.0.1:{endpoint(app)['port']}", additional_headers=sent, **options)
 
 
 def request(method, request_id=1, **params):
@@ -138,10 +140,10 @@ def test_a_client_that_stops_reading_holds_up_nobody(app, token):
     deaf, other = (Driver.create(app.client("raw", agent=name, shared=True)) for name in ("agent", "other"))
     with open_socket(app, token) as socket:
         large = {"panel_id": deaf.panel_id, "expression": "'x'.repeat(1e6)", "max_bytes": 2_000_000}
-        # Far more than the client's own queue and the system's buffers hold.
-        for number in range(60):
+        # Far more than the client's queue of one message and the system's buffers hold.
+        for number in range(20):
             socket.send(request("browser_evaluate", number, **large))
-        eventually(lambda: str(deaf.must("audit", limit=1000)).count("browser_evaluate") == 60, 60)
+        eventually(lambda: str(deaf.must("audit", limit=1000)).count("browser_evaluate") == 20, 60)
         assert other.value("1 + 1") == 2
     for driver in (deaf, other):
         driver.must("close")
