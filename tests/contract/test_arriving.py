@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from aiohttp import web
 
 from tests.support.driver import refusal, shown
@@ -14,6 +15,7 @@ ROUTER = """<h1>Mail</h1><p id=o>Start</p><script>
     function push(name, millis) { history.pushState(0, '', name); ask(name, millis) }</script>"""
 
 
+@pytest.mark.mostly_waits
 def test_a_step_waits_for_a_page_that_was_just_opened(browse, site):
     async def slow(request):
         response = web.StreamResponse(headers={"Content-Type": "text/html"})
@@ -34,6 +36,7 @@ def test_a_step_waits_for_a_page_that_was_just_opened(browse, site):
     assert refusal(page.call("act", action="click", name="Stop")) == "no_such_element"
 
 
+@pytest.mark.mostly_waits
 def test_a_change_of_route_is_awaited(browse, site):
     page, url, answered = browse(""), site.page(ROUTER), asyncio.Event()
     page.go(url)

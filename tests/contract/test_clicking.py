@@ -37,6 +37,7 @@ HARD_TO_HIT = {
 
 
 @pytest.mark.parametrize("html", HARD_TO_HIT.values(), ids=HARD_TO_HIT)
+@pytest.mark.mostly_waits
 def test_a_hard_target_is_hit_once(browse, html):
     page = browse(html)
     assert "Done" in shown(page.click("The target"))
@@ -60,6 +61,7 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(("html", "code"), REFUSED.values(), ids=REFUSED)
+@pytest.mark.mostly_waits
 def test_a_click_that_cannot_land_is_refused_before_any_input(browse, html, code):
     page = browse(f"<button id=b {BUTTON}>Save</button>{html}")
     result = page.act("click", selector="#b")
@@ -114,6 +116,7 @@ NOISE = {
 
 
 @pytest.mark.parametrize("html", NOISE.values(), ids=NOISE)
+@pytest.mark.mostly_waits
 def test_a_dead_button_is_found_out(browse, html):
     page = browse(
         f"<button id=b>Export</button><p id=t></p><script>b.addEventListener('click', () => {COUNT})</script>{html}"
@@ -142,6 +145,7 @@ EFFECTS = {
 
 
 @pytest.mark.parametrize(("script", "evidence"), EFFECTS.values(), ids=EFFECTS)
+@pytest.mark.mostly_waits
 def test_the_reply_holds_the_result(browse, script, evidence):
     html = f"""<button onclick="{script}">Go</button><p id=o></p><p><b id=t></b></p>
         <script>setInterval(() => t.textContent = Date.now(), 100)</script>"""
@@ -167,12 +171,14 @@ def test_each_kind_of_evidence_is_told_apart(browse, evidence):
     assert browse(html).click("Go")["evidence"] == [evidence]
 
 
+@pytest.mark.mostly_waits
 def test_a_slow_request_is_sent_once_even_with_retry(browse, site):
     page = browse("""<button onclick="fetch('/delay/1700?once' + location.pathname, {method: 'POST'})">Ping</button>""")
     assert page.click("Ping", retry=True)["attempts"] == 1
     assert len(eventually(lambda: site.seen(f"once{page.value('location.pathname')}"))) == 1
 
 
+@pytest.mark.mostly_waits
 def test_retry_goes_on_only_while_there_is_no_evidence(browse):
     page = browse(f"""<button onclick="{COUNT}; if (n === 2) this.after('Woke')">Drowsy</button>""")
     result = page.click("Drowsy", retry=True)
@@ -221,6 +227,7 @@ def test_a_row_that_is_reused_while_it_is_scrolled_to_is_not_clicked(browse, row
     assert not page.value("window.pressed")
 
 
+@pytest.mark.mostly_waits
 def test_a_checkbox_that_the_page_puts_back_had_no_effect(browse):
     page = browse('<input type=checkbox aria-label=Agree onchange="setTimeout(() => this.checked = false, 100)">')
     assert page.click("Agree")["verified"] is False

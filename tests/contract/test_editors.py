@@ -95,6 +95,7 @@ def test_with_no_target_text_goes_to_the_focus(browse):
     assert page.value("f.value") == "abc"
 
 
+@pytest.mark.mostly_waits
 def test_copied_text_stays_in_its_workspace(app, new_panel, site, backend):
     address = site.page("<input id=f aria-label=Note>")
     ours = new_panel(url=address)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.driver import Driver, refusal, shown
 
 FACTS = """<meta name=viewport content="width=device-width"><script>media = (query) => matchMedia(`(${query})`).matches;
@@ -48,6 +50,7 @@ def test_it_holds_for_frames_popups_and_new_tabs_and_for_no_other_panel(new_pane
     assert driver.value("first") == plain
 
 
+@pytest.mark.mostly_waits
 def test_a_network_can_be_gone_or_slow(browse):
     driver = browse("<p>Hello")
     timed = "(start => fetch('/status/200').then(() => performance.now() - start, () => -1))(performance.now())"

@@ -11,17 +11,13 @@ from aiohttp import web
 
 from tests.support.changing_forms import SUCCESSES, FormServer, new_form
 from tests.support.changing_pages import trial
-from tests.support.driver import Driver, refusal
+from tests.support.driver import refusal
 from tests.support.engines import on_one_engine
 from tests.support.flows import SHOP, shop_job
 
 
-@pytest.fixture
-def run(app, backend):
-    def running(driver, **arguments):
-        return driver.call("flow", operation="run", path=f"{driver.panel_id}.toml", **arguments)
-
-    return running
+def run(driver, **arguments):
+    return driver.call("flow", operation="run", path=f"{driver.panel_id}.toml", **arguments)
 
 
 def saved(driver, app, **arguments):
@@ -29,7 +25,8 @@ def saved(driver, app, **arguments):
     return (app.project / f"{driver.panel_id}.toml").read_text()
 
 
-def test_every_kind_of_step_is_saved_with_no_ref_or_secret_and_replays(new_panel, site, app, run):
+@pytest.mark.mostly_waits
+def test_every_kind_of_step_is_saved_with_no_ref_or_secret_and_replays(new_panel, site, app):
     driver = new_panel()
     shop_job(driver, site, app.project)
     text = saved(driver, app, parameters=["item=Quince"])
@@ -45,7 +42,8 @@ def test_every_kind_of_step_is_saved_with_no_ref_or_secret_and_replays(new_panel
 
 
 @on_one_engine
-def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app, run):
+@pytest.mark.mostly_waits
+def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app):
     markup = {"now": ""}
 
     async def serve(_):
@@ -84,7 +82,8 @@ def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app, ru
     assert path.read_text().startswith("# Mine") and run(driver)["healed"] == []
 
 
-def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(browse, site, app, run):
+@pytest.mark.mostly_waits
+def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(browse, site, app):
     server, driver = FormServer(), browse("")
     server.form = new_form(random.Random(1)) | {"way": "page", "success": SUCCESSES[0], "button": "Save"}
     driver.go(site.route(server.serve))
@@ -109,7 +108,8 @@ def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(br
 
 
 @on_one_engine
-def test_a_step_does_not_pass_while_the_server_has_not_answered_it(browse, site, app, run):
+@pytest.mark.mostly_waits
+def test_a_step_does_not_pass_while_the_server_has_not_answered_it(browse, site, app):
     server = {"seconds": 0}
 
     async def save(_):
@@ -140,8 +140,8 @@ def test_an_expectation_must_hold_when_it_is_added(browse):
     assert refusal(driver.call("flow", operation="expect", text="Not here")) == "no_such_element"
 
 
-def test_pages_that_change_at_random_get_no_wrong_click_and_no_false_pass(app, site):
-    driver = Driver.create(app.client("changing"))
-    counts, faults = trial(driver, site, app.project, seed=7, count=40)
-    driver.must("close")
+@pytest.mark.mostly_waits
+@on_one_engine
+def test_pages_that_change_at_random_get_no_wrong_click_and_no_false_pass(new_panel, app, site):
+    counts, faults = trial(new_panel(), site, app.project, seed=7, count=40)
     assert counts["harmful stopped"] == 20 and counts["harmless passed"] >= 19, faults

@@ -35,6 +35,7 @@ def test_a_form_in_a_frame(browse, html):
     assert page.value("heard") == ["A. Holder!", True, "Credit"]
 
 
+@pytest.mark.mostly_waits
 def test_frames_written_by_the_page_are_read(browse):
     page = browse("""<iframe srcdoc="<button>Inline</button>"></iframe><iframe id=f></iframe><script>
         f.contentDocument.write('<p id=p>Written</p>'); f.contentDocument.close();

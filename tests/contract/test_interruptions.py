@@ -40,6 +40,7 @@ def test_a_dialog_during_load_and_in_a_script(browse, site):
     page.must("dialog", accept=True)
 
 
+@pytest.mark.mostly_waits
 def test_the_question_before_leaving(new_panel, site):
     page = new_panel()
     html = "<a href=next.html>Leave</a><script>onbeforeunload = e => e.preventDefault()</script>"
@@ -97,6 +98,7 @@ def test_downloads_are_reported_kept_and_never_overwrite(new_panel, site, app, b
     assert stat.S_IMODE(paths[0].stat().st_mode) == 0o600
 
 
+@pytest.mark.mostly_waits
 def test_each_wait_gives_the_next_download(new_panel, site):
     ending = threading.Event()
 

@@ -4,10 +4,13 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 from tests.support.app import eventually
 from tests.support.driver import refusal
 
 
+@pytest.mark.mostly_waits
 def test_each_wait(browse, site):
     page = browse("")
     slow = "<title>Slow</title><img src=/delay/1500>"
@@ -29,6 +32,7 @@ def test_redirects_error_statuses_and_fragments(browse, site):
     assert page.go(f"127.0.0.1:{site.port}/status/200")["status"] == 200
 
 
+@pytest.mark.mostly_waits
 def test_a_timeout_is_an_outcome_and_the_panel_goes_on(browse, site):
     page = browse("")
     result = page.must("navigate", url=f"{site.origin}/delay/20000", timeout_millis=300)
@@ -66,6 +70,7 @@ def test_create_says_how_its_navigation_went(app, backend, site):
         assert client.call("browser_close", panel_id=result["panel_id"])["closed"]
 
 
+@pytest.mark.mostly_waits
 def test_the_first_snapshot_waits_for_what_fills_an_empty_shell(browse, site):
     page = browse("")
     page.must("navigate", url=site.page("<script>fetch('/delay/400').then(() => document.body.append('App'))</script>"))

@@ -1,5 +1,7 @@
 """Select, check, hover, drag, scroll, files, history, and the arguments that apply to every action."""
 
+import pytest
+
 from tests.support.driver import refusal, shown
 
 TOWNS = """<select id=s aria-label=Town onchange="window.heard = value"><option value="">Choose<option value=b>Bergen
@@ -23,6 +25,7 @@ def test_select_never_guesses(browse):
     assert page.value("s.value") == ""
 
 
+@pytest.mark.mostly_waits
 def test_select_several_and_a_choice_that_is_undone(browse):
     page = browse("""<select id=m multiple aria-label=Many><option selected>A<option>B<option>C</select>
         <select aria-label=Stubborn onchange="selectedIndex = 0"><option>A<option>B</select>""")
@@ -31,6 +34,7 @@ def test_select_several_and_a_choice_that_is_undone(browse):
     assert not page.act("select", "Stubborn", value="B")["verified"]
 
 
+@pytest.mark.mostly_waits
 def test_check_is_idempotent_and_read_back(browse):
     page = browse("""<label><input id=c type=checkbox onclick="(window.log ??= []).push(event.isTrusted)">News</label>
         <label><input type=checkbox onclick="this.after('!'); return false">Stubborn</label>""")
@@ -67,6 +71,7 @@ def test_html5_drag_drops_or_is_refused(browse):
         assert refusal(result) == "unsupported_backend"
 
 
+@pytest.mark.mostly_waits
 def test_scroll_reports_distance_and_end(browse):
     page = browse("""<body style=margin:0><div id=r aria-label=List style="height:100px;overflow:auto">
         <div style=height:400px>Rows</div></div><div style=height:1700px></div>""")
@@ -136,6 +141,7 @@ def test_set_files_keeps_to_the_project(browse, app, backend):
         assert refusal(page.act("set_files", "File", files=[name])) == code
 
 
+@pytest.mark.mostly_waits
 def test_back_forward_and_reload(browse):
     page = browse("<a href=two.html>First</a>", {"two.html": "Second"})
     page.click("First")

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from aiohttp import web
 
 from tests.support.driver import refusal
@@ -55,6 +56,7 @@ SUCCESSES = [
 STANDING = "<div id=old><p role=alert class=error>The weather could not be loaded</p></div>"
 
 
+@pytest.mark.mostly_waits
 def test_a_refused_form_is_rejected_with_the_words_of_the_page(browse):
     for script, words in REFUSALS.items():
         page = browse(FORM.format(more=STANDING, script=script))
@@ -65,12 +67,14 @@ def test_a_refused_form_is_rejected_with_the_words_of_the_page(browse):
     page.must("dialog", accept=True)
 
 
+@pytest.mark.mostly_waits
 def test_an_accepted_form_is_not_rejected_for_what_else_the_page_says(browse):
     for script in SUCCESSES:
         result = browse(FORM.format(more=STANDING, script=script)).click("Go on")
         assert result["verified"] and "rejected" not in result, (script, result)
 
 
+@pytest.mark.mostly_waits
 def test_a_refusal_that_is_left_standing_rejects_the_next_try_until_one_goes_through(browse):
     script = "await post('/status/200'); if (i.value == 'z') f.reset(); else if (!out.innerText) say('Could not save')"
     page = browse(FORM.format(more="", script=script))
@@ -97,6 +101,7 @@ def test_the_notice_of_a_form_that_opens_and_what_a_search_finds_are_no_rejectio
         assert result["verified"] and "rejected" not in result
 
 
+@pytest.mark.mostly_waits
 def test_a_form_that_is_sent_to_the_sign_in_is_rejected_unless_that_is_its_next_page(browse, site):
     sign_in = site.route(lambda _: asyncio.sleep(0, web.Response(text="<h1>Hello", content_type="text/html")), "login")
 
@@ -112,6 +117,7 @@ def test_a_form_that_is_sent_to_the_sign_in_is_rejected_unless_that_is_its_next_
         assert page.click(name).get("rejected") == rejected
 
 
+@pytest.mark.mostly_waits
 def test_a_slow_refusal_is_awaited_though_the_page_has_changed(browse, site):
     async def answer(_):
         await asyncio.sleep(3)
@@ -138,6 +144,7 @@ def test_hints_in_a_half_filled_form_and_typed_words_are_no_rejection(browse):
     assert result["verified"] and "rejected" not in result, result
 
 
+@pytest.mark.mostly_waits
 def test_steps_stop_at_a_form_that_the_server_sends_back_unless_they_allow_errors(browse, site):
     async def form(request):
         is_refused = request.method == "POST" and (await request.post())["code"] != "7"
@@ -161,6 +168,7 @@ def test_steps_stop_at_a_form_that_the_server_sends_back_unless_they_allow_error
     assert [step["verified"] for step in result["steps"]] == [True, True] and "rejected" not in result["steps"][1]
 
 
+@pytest.mark.mostly_waits
 def test_a_step_is_verified_only_if_what_it_expects_comes(browse):
     page = browse("""<button onclick="o.textContent = 'Queued'; setTimeout(() => o.textContent = 'Order 81 sent', 900)">
         Start</button><input aria-label=Find onkeydown="o.textContent = 'Looking'"><p id=o>""")
@@ -169,6 +177,7 @@ def test_a_step_is_verified_only_if_what_it_expects_comes(browse):
     assert not result["verified"]
 
 
+@pytest.mark.mostly_waits
 def test_a_submit_that_submits_nothing_is_not_verified(browse):
     page = browse("""<input aria-label=Alone><textarea aria-label=Lines></textarea>
         <textarea aria-label=Chat onkeydown="if (event.key == 'Enter') { this.after(value); value = ''; return false }">

@@ -139,6 +139,7 @@ def test_type_goes_into_an_editors_last_block(browse, content, text):
     assert page.value("editor.querySelector('p, li').textContent") == text
 
 
+@pytest.mark.mostly_waits
 def test_press(browse):
     page = browse("""<input id=a aria-label=A value=abc><input id=b>
         <script>onkeydown = e => !(e.ctrlKey && e.key === 'k' && !b.after('Palette'))</script>""")

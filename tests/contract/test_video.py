@@ -2,6 +2,8 @@ import itertools
 import time
 from pathlib import Path
 
+import pytest
+
 from tests.support.app import eventually
 from tests.support.driver import refusal
 from tests.support.records import colour_at, shown_last, video_frames, video_seconds
@@ -21,6 +23,7 @@ def record_for(driver, seconds):
     eventually(lambda: driver.must("video", operation="status")["seconds"] >= until)
 
 
+@pytest.mark.mostly_waits
 def test_a_still_page_is_held_and_a_pause_is_skipped(browse):
     driver = browse(painted("red"))
     before = time.monotonic()
@@ -49,6 +52,7 @@ def test_a_still_page_is_held_and_a_pause_is_skipped(browse):
     assert refusal(driver.call("video", operation="resume")) == "invalid_input"
 
 
+@pytest.mark.mostly_waits
 def test_a_hidden_panel_is_recorded_through_navigation_a_resize_and_a_new_tab(new_panel, site):
     driver = new_panel(visible=False)
     driver.go(site.page(painted("red")))

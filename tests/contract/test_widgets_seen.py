@@ -100,6 +100,7 @@ def test_what_was_announced_and_is_gone_is_told_once(browse):
     assert "announced" not in page.must("snapshot").get("page", {})
 
 
+@pytest.mark.mostly_waits
 def test_an_application_that_has_drawn_nothing_is_not_an_empty_page(browse):
     page = browse("<div id=app></div><script>0</script>")
     assert page.must("snapshot")["loading"]

@@ -26,6 +26,7 @@ LANDS = {
 
 
 @pytest.mark.parametrize("html", LANDS.values(), ids=LANDS)
+@pytest.mark.mostly_waits
 def test_a_click_lands(browse, html):
     page = browse(html + SAY)
     assert page.act("click", selector="#t")["verified"]
@@ -49,6 +50,7 @@ def test_a_pending_passkey_request_leaves_the_page_alive(browse, site):
     assert '"Password"' in shown(page.click("Another way"))
 
 
+@pytest.mark.mostly_waits
 def test_a_box_that_was_drawn_again_unticked_is_not_checked(browse):
     page = browse(
         "<p id=p onchange='setTimeout(() => p.innerHTML = p.innerHTML, 50)'><label><input type=checkbox> Keep</label>"
@@ -72,6 +74,7 @@ def test_a_foreign_cover_has_a_ref(browse):
     assert page.act("click", ref=re.search(r"ref=(e\d+)", result["page"]["covered_by"])[1])["verified"]
 
 
+@pytest.mark.mostly_waits
 def test_a_target_that_follows_the_pointer_is_not_chased_and_the_refusal_has_a_diff(browse):
     page = browse(f"""<button id=b style="position:absolute;left:50px;top:300px">Node</button>{FILLER}{SAY}
         <script>moves = 0; onmousemove = e => {{ b.style.left = e.clientX + 90 + 'px';
@@ -98,6 +101,7 @@ LIST = """<div id=c role=combobox tabindex=0 aria-label=Size aria-controls=l ari
     <li role=option>Small</li><li role=option>Large</li><li role=option>Huge</li></ul>"""
 
 
+@pytest.mark.mostly_waits
 def test_select_in_a_custom_list(browse):
     page = browse(LIST)
     assert page.act("select", "Size", value="Large")["verified"]
@@ -151,6 +155,7 @@ def test_a_toolbar_rebuilt_alike_keeps_its_refs_but_a_row_with_other_data_does_n
     assert refusal(page.act("click", ref=delete)) == "stale_reference"
 
 
+@pytest.mark.mostly_waits
 def test_a_harmless_step_does_not_stop_the_rest(browse):
     page = browse(f"<div role=tab aria-selected=true tabindex=0>Home</div><button onclick=say('Done')>Go</button>{SAY}")
     result = page.call("act", steps=[{"action": "click", "name": "Home"}, {"action": "click", "name": "Go"}])
@@ -179,6 +184,7 @@ def test_a_sockets_acknowledgement_is_not_its_answer(browse, site):
     assert "3 found" in shown(page.click("Find"))
 
 
+@pytest.mark.mostly_waits
 def test_a_redraw_from_the_pages_own_loop_is_the_actions(browse):
     page = browse(f"""<button onclick="due = true">Apply</button>{SAY}<script>due = false;
         (function loop() {{ if (due) say('Applied'); due = false; requestAnimationFrame(loop) }})()</script>""")
@@ -186,6 +192,7 @@ def test_a_redraw_from_the_pages_own_loop_is_the_actions(browse):
     assert result["verified"] and "Applied" in shown(result)
 
 
+@pytest.mark.mostly_waits
 def test_a_progress_bar_behind_a_question_holds_nothing_up(browse):
     page = browse("""<button onclick="d.hidden = false; setTimeout(() => {}, 9000)">Replace</button><div id=d hidden>
         <progress></progress><div role=dialog aria-modal=true>Sure? <button>Yes</button></div></div>""")

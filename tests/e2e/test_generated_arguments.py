@@ -2,7 +2,9 @@
 
 import random
 
-from tests.support.driver import Driver, refusal
+import pytest
+
+from tests.support.driver import refusal
 
 PAGE = """<input aria-label=Text><select aria-label=List><option>a</select><input type=checkbox><input type=file>
     <button onclick="this.after('.')">Go</button><iframe srcdoc="<a href=#>In</a>"></iframe>"""
@@ -49,16 +51,16 @@ LEFT_OUT = {"panel_id", "retry", "profile", "target", "backend", "allow_addition
 SPOILING = {"browser_act", "browser_navigate", "browser_tabs", "browser_flow"}
 
 
-def generated(chance, name, schema, action):
-    if name in LIKELY and chance.random() < 0.8:
-        return chance.choice(LIKELY[name])
+def generated(chance, likely, name, schema, action):
+    if name in likely and chance.random() < 0.8:
+        return chance.choice(likely[name])
     if "enum" in schema:
         return chance.choice(schema["enum"])
     match schema["type"]:
         case "array":
-            return [generated(chance, name, schema["items"], action) for _ in range(chance.randrange(3))]
+            return [generated(chance, likely, name, schema["items"], action) for _ in range(chance.randrange(3))]
         case "object":
-            return arguments(chance, action, action)
+            return arguments(chance, likely, action, action)
         case "boolean":
             return chance.random() < 0.5
         case "string":
@@ -66,33 +68,39 @@ def generated(chance, name, schema, action):
     return chance.choice(NUMBERS)
 
 
-def arguments(chance, schema, action):
+def arguments(chance, likely, schema, action):
     optional = sorted(schema["properties"].keys() - LEFT_OUT - FIXED.keys())
     names = [*schema.get("required", ()), *(name for name in ("action", "operation") if name in optional)]
     if "action" in names:
         names.append(chance.choice(["ref", "selector"]))
     names += chance.sample(optional, min(len(optional), chance.randrange(3)))
-    return {name: generated(chance, name, schema["properties"][name], action) for name in names if name != "panel_id"}
+    return {
+        name: generated(chance, likely, name, schema["properties"][name], action)
+        for name in names
+        if name != "panel_id"
+    }
 
 
-def test_every_tool(own_app, site, backend):
+@pytest.mark.mostly_waits
+def test_every_tool(new_panel, app, site, backend):
     # Each engine is given other arguments.
-    client, chance, url = own_app.start().client(), random.Random(backend), site.page(PAGE)
-    page = Driver.create(client, backend=backend)
+    chance, url, likely = random.Random(backend), site.page(PAGE), dict(LIKELY)
+    page = new_panel()
+    client = page.client
     schemas = {tool["name"]: tool["input_schema"] for tool in client.tools()}
     accepted, is_spoilt = 0, True
     for name, schema in sorted(schemas.items(), key=lambda item: item[0] == "browser_close"):
         if is_spoilt:
             page.go(url)
             nodes = page.must("query", selector="*")["page"]["nodes"]
-            LIKELY["ref"] = LIKELY["to_ref"] = [node["ref"] for node in nodes]
+            likely["ref"] = likely["to_ref"] = [node["ref"] for node in nodes]
         is_spoilt = name in SPOILING
         fixed = {
             key: value for key, value in {**FIXED, "panel_id": page.panel_id}.items() if key in schema["properties"]
         }
         for _ in range({"browser_act": 150, "browser_duplicate": 1, "browser_export": 1}.get(name, 14)):
-            given = arguments(chance, schema, schemas["browser_act"]) | fixed
+            given = arguments(chance, likely, schema, schemas["browser_act"]) | fixed
             result = client.call(name, given)
-            assert refusal(result) != "internal_error", (name, given, own_app.log)
+            assert refusal(result) != "internal_error", (name, given, app.log)
             accepted += "error" not in result
     assert accepted > 100

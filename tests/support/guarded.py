@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.app import RunningApp
 from tests.support.driver import Driver
+from tests.support.panels import close_panels
 
 SECRET = 'Sésame "4821" & more+'
 KEY = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
@@ -29,6 +30,4 @@ def limited(_limited_app, backend):
         return driver
 
     yield open_panel
-    for panel in client.call("browser_list")["panels"]:
-        client.call("browser_close", panel_id=panel["panel_id"])
-    client.close()
+    close_panels(client)

@@ -1,0 +1,75 @@
+"""Panels of the shared app, as the fixtures `browse` and `new_panel` give them to a test."""
+
+import contextlib
+import functools
+import itertools
+import queue
+from collections import defaultdict
+
+from tests.support.driver import Driver
+
+_workspace_numbers = itertools.count(1)
+
+
+def close_panels(client):
+    for panel in client.call("browser_list")["panels"]:
+        client.call("browser_close", panel_id=panel["panel_id"])
+    client.close()
+
+
+def _is_as_new(driver):
+    status = driver.call("panel")
+    if status.get("crashed") or status.get("viewport") != {"width": 1280, "height": 800}:
+        return False
+    return len(status["page"]["tabs"]) == 1 and "dialog" not in status["page"]
+
+
+class KeptPanels:
+    """Tests take turns in these, as a new panel is slow to open."""
+
+    def __init__(self, client):
+        self._client = client
+        self._idle = defaultdict(queue.SimpleQueue)
+
+    def _take(self, backend):
+        try:
+            return self._idle[backend].get_nowait()
+        except queue.Empty:
+            return Driver.create(self._client, backend=backend)
+
+    def _give_back(self, driver, backend):
+        if _is_as_new(driver):
+            self._idle[backend].put(driver)
+        else:
+            driver.call("close")
+
+    @contextlib.contextmanager
+    def browsing(self, site, backend):
+        """Gives a function that loads markup and returns the `Driver`. The panel is taken at its first call."""
+        with contextlib.ExitStack() as afterwards:
+
+            @functools.cache
+            def borrowed():
+                driver = self._take(backend)
+                afterwards.callback(self._give_back, driver, backend)
+                return driver
+
+            def load(html, files=None, headers=None):
+                borrowed().go(site.page(html, files, headers))
+                return borrowed()
+
+            yield load
+
+
+@contextlib.contextmanager
+def opening_panels(app, backend):
+    """Gives a function that opens a clean panel. All of them lie in one new workspace, and are closed afterwards."""
+    with contextlib.ExitStack() as afterwards:
+
+        @functools.cache
+        def client():
+            made = app.client(f"test-{next(_workspace_numbers)}")
+            afterwards.callback(close_panels, made)
+            return made
+
+        yield lambda **arguments: Driver.create(client(), **{"backend": backend, **arguments})
