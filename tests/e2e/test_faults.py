@@ -23,7 +23,7 @@ MOST_TABS = 4
 # Lower than the real ones, so that they are reached sooner. tests/scripted checks the real limit on tabs.
 LIMITS = {
     "horizon._browsing.tabs.MOST_TABS": MOST_TABS,
-    "horizon._page.acting.actor._INPUT_SECONDS": 4,
+    "horizon._steps.actions.actor._INPUT_SECONDS": 4,
     "horizon._page.frames._ANSWER_SECONDS": 5,
 }
 
