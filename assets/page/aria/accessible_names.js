@@ -1,41 +1,60 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "../secrets/conceal.js";
 import {
-  ELEMENT,
-  TEXT,
   aria,
   attr,
   eachChild,
   has,
+  isElement,
   isRendered,
+  isTextNode,
   nearest,
   rootOf,
   styleOf,
   tagOf,
   textOf,
-  typeOf,
   within,
 } from "../dom/dom.js";
-import { squash } from "../dom/text.js";
-import { doubt } from "../snapshot/cache/dependencies.js";
+import { squash, wordSet } from "../dom/text.js";
+import { preventCaching } from "../snapshot/cache/dependencies.js";
 import { generatedText, generators } from "../dom/generated_content.js";
 import { FIELDS, roleOf, valueOf } from "./roles.js";
 import { isSecret } from "../secrets/secret_fields.js";
 import { strikeAt, struck, unmarked } from "../snapshot/strikethrough.js";
+/** @import { AnyElement } from "../dom/dom.js" */
 
-const NAMED_BY_CONTENT = new Set(
-  "button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading".split(" "),
+/**
+ * The state of one name's computation.
+ * @typedef {object} Search
+ * @property {Element | null} subject The element being named. Null while `aria-labelledby` is followed.
+ * @property {boolean} branch It is a tree item or a menu item, which its sub-items do not name.
+ * @property {boolean} marks Struck words are marked.
+ * @property {boolean} generated The text of `::before` and `::after` counts.
+ * @property {boolean} [hidden] Hidden text counts, because the label that holds it is hidden itself.
+ * @property {boolean} [referenced] `aria-labelledby` has been followed, which is done only once.
+ * @property {Set<Element>} [used] The elements that `aria-labelledby` has already put in the name.
+ */
+
+const NAMED_BY_CONTENT = wordSet(
+  "button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading",
 );
+/** @type {Record<string, string>} */
 const CAPTIONS = { fieldset: "legend", table: "caption", figure: "figcaption", svg: "title" };
+/** @type {Record<string, string>} */
 const DEFAULT_LABELS = { submit: "Submit", reset: "Reset" };
-export const UNREAD_TAGS = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "defs"]);
+export const UNREAD_TAGS = wordSet("script style noscript template head title desc defs");
 
+/** @param {AnyElement} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
   if (element.labels instanceof NodeList) return [...element.labels];
   if (!tagOf(element).includes("-")) return [];
-  // A custom element has no such list, whether or not a form knows it.
+  // A custom element has no `labels`, even if it is associated with a form.
   const id = attr(element, "id");
-  const named = id ? [...rootOf(element).querySelectorAll(`label[for="${CSS.escape(id)}"]`)] : [];
+  /** @type {HTMLLabelElement[]} */
+  const named = id
+    ? [...rootOf(element).querySelectorAll(/** @type {"label"} */ (`label[for="${CSS.escape(id)}"]`))]
+    : [];
+  /** @type {HTMLLabelElement | null} */
   const around = element.closest("label:not([for])");
   return around && (around.control ?? element) === element ? [around, ...named] : named;
 }
@@ -45,23 +64,31 @@ const SCRIPT_MARKS = new Map([
   ["sub", "_"],
 ]);
 
-/** Raised or lowered digits would run into the number before them, and make another. */
-export const scriptMark = (before, element, tag) =>
-  SCRIPT_MARKS.has(tag) && /^\d/.test(textOf(element)) && /\d$/.test(unmarked(before.slice(-2)))
-    ? SCRIPT_MARKS.get(tag)
-    : "";
+/**
+ * The sign to put before a superscript or a subscript, so that 10² does not read as 102.
+ * @param {string} before @param {Element} element @param {string} tag
+ */
+export function scriptMark(before, element, tag) {
+  const sign = SCRIPT_MARKS.get(tag);
+  return sign && /^\d/.test(textOf(element)) && /\d$/.test(unmarked(before.slice(-2))) ? sign : "";
+}
 
+/** @param {Element} element @param {Search} search @returns {string} */
 function contentText(element, search) {
   let text = search.generated ? generatedText(element, "::before") : "";
   const shown = search.hidden || styleOf(element).visibility === "visible";
   eachChild(element, (node) => {
-    if (typeOf(node) === TEXT)
-      text += !shown ? "" : search.marks && /\S/.test(node.data) && strikeAt(element) ? struck(node.data) : node.data;
-    else if (typeOf(node) === ELEMENT) text += scriptMark(text, node, tagOf(node)) + partText(node, search);
+    if (isElement(node)) {
+      text += scriptMark(text, node, tagOf(node)) + partText(node, search);
+    } else if (shown && isTextNode(node)) {
+      const isStruck = search.marks && /\S/.test(node.data) && strikeAt(element);
+      text += isStruck ? struck(node.data) : node.data;
+    }
   });
   return search.generated ? text + generatedText(element, "::after") : text;
 }
 
+/** A field within a label adds its value to the name. @param {Element} field @param {string} role @param {Search} search */
 function embeddedValue(field, role, search) {
   if (isSecret(field) || concealed.has(field)) return "";
   if (role === "listbox" && tagOf(field) !== "select")
@@ -69,19 +96,14 @@ function embeddedValue(field, role, search) {
   return valueOf(field, role) ?? (role === "combobox" ? contentText(field, search) : "");
 }
 
-/** What one element adds to the name of another. */
+/** What one element adds to the name of another. @param {Element} element @param {Search} search @returns {string} */
 function partText(element, search) {
   const tag = tagOf(element);
-  if (
-    element === search.subject ||
-    UNREAD_TAGS.has(tag) ||
-    (!search.referenced && search.used?.has(element) && !has(element, "aria-labelledby"))
-  )
-    return "";
+  if (element === search.subject || UNREAD_TAGS.has(tag)) return "";
+  if (!search.referenced && search.used?.has(element) && !has(element, "aria-labelledby")) return "";
   const { display } = styleOf(element);
   if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
   const role = roleOf(element, tag);
-  // A branch is not named by its twigs.
   if ((role === "group" || role === "menu") && search.branch) return "";
   if (FIELDS.has(role)) return ` ${embeddedValue(element, role, search)} `;
   const given = tag !== "slot" && givenName(element, tag, search);
@@ -90,20 +112,24 @@ function partText(element, search) {
   return (display === "inline" || display === "contents") && tag !== "br" ? text : ` ${text} `;
 }
 
+/** The text of the elements that `aria-labelledby` names. @param {Element} element @param {Search} search */
 function referencedText(element, search) {
   const ids = search.referenced ? null : attr(element, "aria-labelledby");
   if (!ids) return "";
-  doubt();
+  preventCaching();
   const sources = ids.split(/\s+/).map((id) => rootOf(element).getElementById(id));
-  const texts = sources.filter(Boolean).map((source) => {
-    const hidden = !isRendered(source) || nearest(source, (node) => attr(node, "aria-hidden") === "true") !== null;
-    search.used ??= new Set();
-    search.used.add(source);
-    return partText(source, { ...search, subject: null, referenced: true, hidden });
-  });
+  const texts = sources
+    .filter((source) => source !== null)
+    .map((source) => {
+      const hidden = !isRendered(source) || nearest(source, (node) => attr(node, "aria-hidden") === "true") !== null;
+      search.used ??= new Set();
+      search.used.add(source);
+      return partText(source, { ...search, subject: null, referenced: true, hidden });
+    });
   return squash(texts.join(" "));
 }
 
+/** A name from anything but the content or a tooltip. @param {AnyElement} element @param {string} tag @param {Search} search */
 function givenName(element, tag, search) {
   const given = referencedText(element, search) || aria(element, "Label")?.trim();
   if (given) return given;
@@ -112,22 +138,22 @@ function givenName(element, tag, search) {
     const labelled = squash(texts.join(" "));
     if (labelled) return labelled;
   }
-  if (tag === "img" || tag === "area" || (tag === "input" && element.type === "image")) return attr(element, "alt");
-  if (tag === "input" && ["button", "submit", "reset"].includes(element.type)) {
-    return has(element, "value") ? element.value : DEFAULT_LABELS[element.type];
+  const type = tag === "input" && element.type;
+  if (tag === "img" || tag === "area" || type === "image") return attr(element, "alt");
+  if (type === "button" || type === "submit" || type === "reset") {
+    return has(element, "value") ? element.value : DEFAULT_LABELS[type];
   }
   const caption = Object.hasOwn(CAPTIONS, tag) && element.querySelector(`:scope > ${CAPTIONS[tag]}`);
   return caption ? contentText(caption, search) : "";
 }
 
-/** With `marks`, its struck words have the marks of snapshot/strikethrough.js. */
+/** With `marks`, struck words are marked as in snapshot/strikethrough.js. @param {Element} element @param {string} role */
 export function nameOf(element, role, marks = false) {
-  // Generated content is costly to look up, and on a link that has text it is nearly always decoration.
-  const branch = role === "treeitem" || role.startsWith("menuitem");
   const search = {
     subject: element,
-    branch,
+    branch: role === "treeitem" || role.startsWith("menuitem"),
     marks,
+    // Generated content is costly to look up, and on a link that has text it is nearly always decoration.
     generated: (role !== "link" && role !== "heading") || generators().has(element),
   };
   let name = squash(givenName(element, tagOf(element), search) ?? "");

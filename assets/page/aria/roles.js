@@ -1,10 +1,12 @@
-// Roles and states, by HTML's mapping to ARIA.
+// An element's role, states and value, after HTML's mapping to ARIA.
 import { concealed } from "../secrets/conceal.js";
 import { aria, attr, has, matches, nearest, parentOf, tagOf } from "../dom/dom.js";
 import { clip, squash, wordSet } from "../dom/text.js";
 import { drawnText, editedText, isEditor, isFunnel } from "../widgets/editors.js";
 import { internal } from "../dom/probe_channel.js";
 import { isSecret } from "../secrets/secret_fields.js";
+/** @import { AnyElement } from "../dom/dom.js" */
+/** @import { Details } from "../snapshot/line_details.js" */
 
 export const CONTROLS = wordSet(`button link checkbox radio switch textbox searchbox combobox listbox option slider
   spinbutton tab menuitem menuitemcheckbox menuitemradio treeitem canvas video audio iframe`);
@@ -71,13 +73,17 @@ const ROLE_OF_INPUT = new Map(
     search: "searchbox",
   }),
 );
+/** The types of input whose value is picked rather than typed. */
 export const PICKED_TYPES = wordSet("date time datetime-local month week color range");
 const LONGEST_VALUE = 2000;
 
+/** @param {AnyElement} element @param {string} tag */
 function nativeRole(element, tag) {
   if (tag === "a" || tag === "area") return has(element, "href") ? "link" : "";
-  if (tag === "input") return ROLE_OF_INPUT.get(element.type) ?? (element.list ? "combobox" : "textbox");
-  if (tag === "select") return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (tag === "input")
+    return ROLE_OF_INPUT.get(/** @type {string} */ (element.type)) ?? (element.list ? "combobox" : "textbox");
+  if (tag === "select")
+    return element.multiple || /** @type {HTMLSelectElement} */ (element).size > 1 ? "listbox" : "combobox";
   if (tag === "header" || tag === "footer") {
     if (element.closest("article, aside, main, nav, section")) return "";
     return tag === "header" ? "banner" : "contentinfo";
@@ -88,7 +94,7 @@ function nativeRole(element, tag) {
   return ROLE_OF_TAG.get(tag) ?? "";
 }
 
-/** Only known words come back, so a role attribute cannot write to the snapshot. */
+/** Empty if it has none. Only known roles come back, so a `role` attribute cannot put text in a snapshot. @param {Element} element */
 export function roleOf(element, tag = tagOf(element)) {
   const native = nativeRole(element, tag);
   const declared = (attr(element, "role") ?? internal(element, "role"))
@@ -100,61 +106,75 @@ export function roleOf(element, tag = tagOf(element)) {
   return declared === "image" ? "img" : declared;
 }
 
+/** @param {Element} element */
 export const isDisabled = (element) =>
   matches(element, ":disabled") || nearest(element, (node) => aria(node, "Disabled") === "true") !== null;
 
+/** @param {AnyElement} element */
 export const isReadOnly = (element) => element.readOnly === true || aria(element, "ReadOnly") === "true";
 
+/** "true", "false" or "mixed", or null if it can be neither checked nor pressed. @param {Element} element */
 export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
-    return element.indeterminate
-      ? "mixed"
-      : String(element.checked || (attr(element, "role") === "switch" && aria(element, "Checked") === "true"));
+    if (element.indeterminate) return "mixed";
+    return String(element.checked || (attr(element, "role") === "switch" && aria(element, "Checked") === "true"));
   }
   return aria(element, "Checked") ?? aria(element, "Pressed");
 }
 
-/** What a field holds, or null for an element that holds nothing. */
+/** What a field holds, or null for an element that holds nothing. @param {AnyElement} element @returns {string | null} */
 export function valueOf(element, role = roleOf(element)) {
   const tag = tagOf(element);
-  if (tag === "select") return [...element.selectedOptions].map((option) => squash(option.label)).join(", ");
-  if (tag === "input" && element.type === "file") return [...element.files].map((file) => file.name).join(", ");
-  if (tag === "input") return role === "button" || CHECKABLE.has(role) ? null : element.value;
+  const field = /** @type {HTMLInputElement & Pick<HTMLSelectElement, "selectedOptions"> & { files: FileList }} */ (
+    element
+  );
+  if (tag === "select") return [...field.selectedOptions].map((option) => squash(option.label)).join(", ");
+  if (tag === "input" && field.type === "file") return [...field.files].map((file) => file.name).join(", ");
+  if (tag === "input") return role === "button" || CHECKABLE.has(role) ? null : field.value;
   if (isFunnel(element)) return drawnText(element);
-  if (tag === "textarea") return element.value;
-  if (tag === "progress" || tag === "meter") return has(element, "value") ? `${element.value} of ${element.max}` : null;
+  if (tag === "textarea") return field.value;
+  if (tag === "progress" || tag === "meter") return has(element, "value") ? `${field.value} of ${field.max}` : null;
   if (isEditor(element)) return editedText(element);
   if (role === "textbox" || role === "searchbox") return element.innerText?.replace(/\n+$/, "") ?? "";
   return aria(element, "ValueText") ?? aria(element, "ValueNow");
 }
 
-/** The states and the value of an element, as a line's details. `disabled` says that an ancestor is. */
+/**
+ * The states and the value of an element, as a line's details.
+ * @param {AnyElement} element @param {string} role @param {boolean} [disabled] An ancestor is disabled.
+ * @returns {Details}
+ */
 export function detailsOf(element, role, disabled, value = role === "link" ? null : valueOf(element, role)) {
   const tag = tagOf(element);
+  /** @param {string} name */
   const is = (name) => aria(element, name) === "true";
+  /** @type {string[]} */
   const states = [];
+  /** @param {string} state */
   const add = (state, when = true) => when && states.push(state);
-  if (tag === "input" && (PICKED_TYPES.has(element.type) || element.type === "file")) {
-    add(`type=${element.type}`, element.type !== "range");
-  }
+  const type = tag === "input" && element.type;
+  if (type && type !== "range") add(`type=${type}`, PICKED_TYPES.has(type) || type === "file");
   const checked = checkedState(element);
   add(CHECKABLE.has(role) ? "checked" : "pressed", checked === "true");
   add("mixed", checked === "mixed");
   add("disabled", disabled || matches(element, ":disabled"));
-  const expanded = tag === "summary" ? String(parentOf(element).open) : aria(element, "Expanded");
+  const expanded =
+    tag === "summary" ? String(/** @type {AnyElement} */ (parentOf(element)).open) : aria(element, "Expanded");
   add("expanded", expanded === "true");
   add("collapsed", expanded === "false");
   add("selected", is("Selected"));
   add("current", (aria(element, "Current") ?? "false") !== "false");
   if (role === "link") return { states };
-  if (role === "columnheader") add(aria(element, "Sort"), /^(a|de)scending$/.test(aria(element, "Sort")));
+  const sort = role === "columnheader" && aria(element, "Sort");
+  if (sort === "ascending" || sort === "descending") add(sort);
   add("readonly", isReadOnly(element));
   add("required", element.required === true || is("Required"));
   add("invalid", is("Invalid") || matches(element, ":user-invalid"));
   add("playing", element.paused === false);
   if (!value) return { states };
   if (isSecret(element)) return { states: [...states, "filled"] };
-  if (concealed.has(element)) return { states, value: clip(concealed.get(element), LONGEST_VALUE) };
+  if (concealed.has(element))
+    return { states, value: clip(/** @type {string} */ (concealed.get(element)), LONGEST_VALUE) };
   add(`length=${value.length}`, value.length > LONGEST_VALUE);
   return { states, value: clip(value, LONGEST_VALUE) };
 }

@@ -10,7 +10,7 @@ import {
   tagOf,
   isElement,
 } from "./dom.js";
-import { doubt } from "../snapshot/cache/dependencies.js";
+import { preventCaching } from "../snapshot/cache/dependencies.js";
 
 /** @param {Element} element */
 const classesOf = (element) => attr(element, "class")?.trim().split(/\s+/) ?? [];
@@ -49,7 +49,7 @@ export function childrenAsDrawn(element) {
   const nodes = [];
   eachChild(element, (node) => nodes.push(node));
   if (nodes.length < 2 || !isRearranged(element)) return nodes;
-  doubt();
+  preventCaching();
   const first = /** @type {Element} */ (firstElementOf(element));
   /** @param {Node} node @returns {node is Element} */
   const isRow = (node) => isElement(node) && (node === first || areAlike(first, node));

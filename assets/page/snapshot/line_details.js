@@ -1,5 +1,5 @@
-// What a line says besides its role and name. `Details` in horizon/_page/lines.py lists the parts, and writes them out.
-import { isMarked, isWhollyStruck, shown } from "./strikethrough.js";
+// The shape of a snapshot's line, and the row in which it is sent to the core. horizon/_page/lines.py writes it out.
+import { isMarked, isWhollyStruck, markedOf, shown } from "./strikethrough.js";
 
 /**
  * @typedef {object} Details
@@ -41,6 +41,9 @@ export const NO_DETAILS = /** @type {Details} */ (
   Object.freeze({ states: Object.freeze(/** @type {string[]} */ ([])) })
 );
 
+/** @param {Line} line @returns {line is ElementLine} */
+export const hasRef = (line) => line.id !== 0;
+
 /** @param {Line} line @param {string} state */
 export const hasState = (line, state) => line.details.states.includes(state);
 
@@ -54,29 +57,29 @@ export const hasWords = ({ details }) => ["value", "hint", "cells", "options", "
 /** The names of the states that are true. @param {Record<string, unknown>} states */
 export const statesAmong = (states) => Object.keys(states).filter((name) => states[name]);
 
-const wellFormed = (part) =>
-  typeof part === "string" ? part.toWellFormed() : Array.isArray(part) ? part.map(wellFormed) : part;
+/** @template T @param {T} part @returns {T} */
+function wellFormed(part) {
+  if (typeof part === "string") return /** @type {T} */ (part.toWellFormed());
+  return Array.isArray(part) ? /** @type {T} */ (part.map(wellFormed)) : part;
+}
 
 /** A line as the core is sent it. @param {Line} line @returns {Row} */
 export function rowOf(line) {
-  /** @type {Row} */
-  const row = [line.depth, line.role, line.name.toWellFormed(), line.id, null];
+  const { details } = line;
+  /** @type {Record<string, unknown> | null} */
+  let sent = null;
   if (hasDetails(line)) {
-    row[4] = {};
-    for (const part in line.details) row[4][part] = wellFormed(line.details[part]);
+    sent = {};
+    for (const part in details) sent[part] = wellFormed(details[/** @type {keyof Details} */ (part)]);
   }
   if (isMarked(line)) {
-    const isState = line.id && isWhollyStruck(line) && !line.details.cells;
-    row[4] = {
-      ...row[4],
-      ...(isState
-        ? { states: [...new Set([...line.details.states, "struck"])] }
-        : { marked: shown(line.marked).toWellFormed() }),
-    };
+    sent ??= {};
+    if (line.id && isWhollyStruck(line) && !details.cells) sent.states = [...new Set([...details.states, "struck"])];
+    else sent.marked = shown(markedOf(line)).toWellFormed();
   }
-  if (line.markedCells) row[4].marked_cells = wellFormed(line.markedCells.map(shown));
-  if (line.joint !== undefined) row[4] = { ...row[4], joint: line.joint };
-  return row;
+  if (line.markedCells) sent = { ...sent, marked_cells: wellFormed(line.markedCells.map(shown)) };
+  if (line.joint !== undefined) sent = { ...sent, joint: line.joint };
+  return [line.depth, line.role, line.name.toWellFormed(), line.id, sent];
 }
 
 /** @param {Row} one @param {Row} other */

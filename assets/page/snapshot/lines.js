@@ -1,18 +1,18 @@
-// The lines of the page, or of one element.
+// Where a snapshot starts: the lines of the whole page, or of one element.
 import { isRendered, isShown, parentOf, styleOf, tagOf, textOf } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 import { clip, squash } from "../dom/text.js";
 import { isFunnel } from "../widgets/editors.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { LONGEST_NAME, isModal } from "./outline.js";
-import { withProse } from "./cache/text_blocks.js";
+import { withCache } from "./cache/text_blocks.js";
 import { roleOf } from "../aria/roles.js";
-import { keepTwinsRefs } from "./rebuilt_elements.js";
+import { keepRebuiltRefs } from "./rebuilt_elements.js";
 import { TOP, Walk } from "./walk.js";
 import { faceOf, standIn } from "../widgets/widget_parts.js";
 /** @import { ElementLine, Line } from "./line_details.js" */
 
-/** What a walk from the top would know on reaching the element, so that it gets the same line either way. */
+/** What a walk from the top would know on reaching the element, so that it gets the same line either way. @param {Walk} walk @param {Element} element */
 function contextOf(walk, element) {
   const above = [];
   for (let node = parentOf(element); node; node = parentOf(node)) above.unshift(node);
@@ -45,6 +45,7 @@ export function lineOf(element) {
   };
 }
 
+/** Moves the last modal dialog to the top, as nothing else can be used while it is open. @param {Line[]} lines */
 function modalFirst(lines) {
   const start = lines.findLastIndex((line) => line.element && isModal(line.element));
   if (start < 0) return lines;
@@ -58,18 +59,21 @@ function modalFirst(lines) {
 /** @type {Line[] | null} */
 let last = null;
 
+/** The lines of the latest snapshot of the page. */
 export const lastLines = () => last;
 
-/** @returns {Line[]} */
+/** `reading` leaves controls in the running text. @returns {Line[]} */
 export function pageLines(reading = false) {
   const top = document.documentElement;
   if (!top) return [];
   const walk = new Walk({ reading });
-  const walkAll = (visitBlock) => Object.assign(walk, { visitBlock }).visit(top, TOP);
-  if (reading) walkAll(null);
-  else withProse(walk, walkAll);
+  const walkPage = () => walk.visit(top, TOP);
+  if (reading) walkPage();
+  else withCache(walk, walkPage);
   const lines = walk.take();
-  if (!reading) keepTwinsRefs(lines);
-  if (!reading) last = lines;
+  if (!reading) {
+    keepRebuiltRefs(last ?? [], lines);
+    last = lines;
+  }
   return modalFirst(lines);
 }

@@ -1,4 +1,5 @@
-// Shapes the lines of a walk: what gets a line and a ref, what names it, and what is folded into another.
+// Makes the lines of a walk: what gets a line and a ref, what names it, and what is merged into another line.
+// Throughout, `inner` is the lines of an element's content, which have not been added yet.
 import {
   aria,
   attr,
@@ -13,11 +14,12 @@ import {
   textOf,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
-import { clip, squash, startOf } from "../dom/text.js";
-import { doubt } from "./cache/dependencies.js";
+import { clip, squash, startOf, wordSet } from "../dom/text.js";
+import { preventCaching } from "./cache/dependencies.js";
+import { hoverRules } from "../dom/hover_rules.js";
 import { concealed } from "../secrets/conceal.js";
 import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "../aria/fallback_names.js";
-import { NO_DETAILS, hasDetails, hasState, hasWords, statesAmong } from "./line_details.js";
+import { NO_DETAILS, hasDetails, hasRef, hasState, hasWords, statesAmong } from "./line_details.js";
 import { isEditor, isFunnel } from "../widgets/editors.js";
 import { hasItemSigns } from "./clickables.js";
 import { nameOf } from "../aria/accessible_names.js";
@@ -26,48 +28,51 @@ import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, detailsOf, valueOf } from "
 import { rowAsText } from "./table_rows.js";
 import { isMarked, mark, markedOf, struck, unmarked } from "./strikethrough.js";
 import { isBare } from "../widgets/widget_parts.js";
+/** @import { Details, ElementLine, Line } from "./line_details.js" */
+/** @import { Context } from "./walk.js" */
 
 export const LONGEST_NAME = 200;
 const LONGEST_TEXT = 1500;
 const LONGEST_NUMBER = 50;
 const LISTED_OPTIONS = 40;
 const LARGEST_CLICKABLE = 12;
-// An editor's text of more lines stands below it, a line each, so that a diff has only those that changed.
+// An editor's text of more lines than this is listed below it, line by line, so that a diff shows only what changed.
 const MOST_VALUE_LINES = 5;
 const SMALLEST_BOARD = 150;
 const SEPARATORS = /^[\s,.;|·•()/]*$/;
+// These get a line only if they have a name.
 const NAMED_ONLY = new Set(["region", "form", "group", "figure"]);
-// These only hold things. Their listeners serve what they hold, or the keyboard.
-const HOLDERS = new Set(
-  "banner navigation main complementary contentinfo search form region dialog alertdialog group radiogroup list table grid treegrid tablist tabpanel menu menubar toolbar tree".split(
-    " ",
-  ),
-);
+// A listener on one of these is for its content or for the keyboard, so it does not make it clickable.
+const HOLDERS = wordSet(`banner navigation main complementary contentinfo search form region dialog alertdialog group
+  radiogroup list table grid treegrid tablist tabpanel menu menubar toolbar tree`);
 const LONGEST_GUESS = 100;
 const TICKABLE = new Set(["link", "menuitem", "option", "clickable", "listitem"]);
 const MODALS = "dialog:modal, [aria-modal=true]";
 
+/** @param {Element} element */
 export const isModal = (element) => hasAny(element) && matches(element, MODALS);
 
-/** The elements that have had a ref for answering the pointer, though they have no control's role. */
+/** The elements that have had a ref for answering the pointer, though they have no control's role. @type {WeakSet<Element>} */
 export const pointable = new WeakSet();
 
+/** @param {Line} line */
 const isText = (line) => !line.role;
-const hasRef = (line) => line.id !== 0;
+/** @param {Line[]} inner */
 const isRowOfCells = (inner) => inner.length > 0 && inner.every((line) => CELLS.has(line.role) && !hasRef(line));
 
+/** @param {Line[]} lines */
 const markedWords = (lines) => lines.map(markedOf).join(" ");
 
-/** Gives a row's line the marks of the cells that it lists. */
+/** Gives a row's line the marks of the cells that it lists. @param {Line} line @param {Line[]} cells */
 function withCellMarks(line, cells) {
   if (cells.some(isMarked)) line.markedCells = cells.map(markedOf);
   return line;
 }
 
-/** A name that is no text of the page's, such as an `aria-label`, cannot show what is struck. */
-const isSaidBy = (line, part) => !isMarked(part) || isMarked(line);
+/** Whether `line` can stand for `part`. A name such as an `aria-label` cannot show that words are struck. @param {Line | null} line @param {Line} part */
+const isSaidBy = (line, part) => !isMarked(part) || (line !== null && isMarked(line));
 
-/** A person finds an empty element only by what it paints, or by the cursor. */
+/** A person finds an empty element only by what it paints, or by the cursor. @param {Element} element */
 function leavesAMark(element) {
   const { backgroundColor, backgroundImage, borderWidth, outlineStyle, cursor } = styleOf(element);
   const isClear =
@@ -78,12 +83,12 @@ function leavesAMark(element) {
   return !isClear || !/^(?:auto|default)$/.test(cursor) || element instanceof SVGElement || hasIcon(element);
 }
 
-/** A drawing or a map, on which things are dropped and which is dragged about. */
+/** A drawing or a map, on which things are dropped and which is dragged about. @param {Element} element @param {Context} here */
 const isBoard = (element, here) =>
   (tagOf(element) === "svg" || here.hand === "grab") &&
   Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD;
 
-/** The lines that do not lie within a line that has a ref. */
+/** The lines that do not lie within a line that has a ref. @param {Line[]} inner */
 function outsideRefs(inner) {
   let inside = Infinity;
   return inner.filter((line) => {
@@ -92,22 +97,73 @@ function outsideRefs(inner) {
   });
 }
 
-/** What a dropped line held moves up into its place. */
+/** Drops lines. What a dropped line held moves up into its place. @param {Line[]} lines @param {(line: Line) => unknown} isDropped */
 export function without(lines, isDropped) {
+  /** The depths of the dropped lines that hold the current one. @type {number[]} */
   const dropped = [];
   return lines.filter((line) => {
-    while (dropped.at(-1) >= line.depth) dropped.pop();
-    if (isDropped(line)) return !dropped.push(line.depth);
+    while (dropped.length && dropped[dropped.length - 1] >= line.depth) dropped.pop();
+    if (isDropped(line)) {
+      dropped.push(line.depth);
+      return false;
+    }
     line.depth -= dropped.length;
     return true;
   });
 }
 
+/**
+ * Whether a ref within a control is only a part of how that control is drawn.
+ * @param {ElementLine} part @param {Line} control @param {boolean} isWorded The control has words besides guessed names.
+ */
+function isOwnFace(part, control, isWorded) {
+  if (hasState(part, "scrollable") || !isSaidBy(control, part)) return false;
+  if (CONTROLS.has(part.role)) {
+    if (CHECKABLE.has(control.role)) return CHECKABLE.has(part.role);
+    return part.role === "button" && part.name === control.name;
+  }
+  if (!part.name || part.name === control.name || part.role === "heading" || (part.guessed && !isWorded)) return true;
+  const words = squash(textOf(part.element));
+  if (words !== "" && words === control.name) return true;
+  return /\p{L}{2}/u.test(words) && control.name.includes(words) && hears(part.element, HOVER);
+}
+
+/** Whether an element with no content is a thing to use. @param {Element} element @param {string} role @param {Context} here */
+function earnsRefWhenEmpty(element, role, here) {
+  // It only draws the hidden input before it.
+  const input = previousElementOf(element);
+  if (input instanceof HTMLInputElement && !isBare(input)) return false;
+  const isDecoration = /^(?:none|presentation|separator)$/.test(attr(element, "role") ?? "");
+  if (!isShown(element) || (isDecoration && !hears(element) && !here.hand)) return false;
+  if (here.use === "own" && (here.hand || leavesAMark(element))) return true;
+  if (nameOf(element, "") || guessedName(element, "")) return true;
+  return role === "gridcell" && hasItemSigns(element, styleOf(element));
+}
+
+/** The line that best names an element with several: the text after its checkbox, or else the first real name. @param {Line[]} inner */
+function namerAmong(inner) {
+  const named = inner.filter((line) => line.name && !line.filler);
+  const label = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled);
+  return label ?? named.find((line) => !line.guessed) ?? named.at(0);
+}
+
 export class Outline {
-  constructor(reading, subject) {
-    Object.assign(this, { reading, subject, lines: [], run: "", keepsBreaks: false, hasStruck: false, depth: 0 });
+  /** @type {Line[]} */
+  lines = [];
+  depth = 0;
+  /** The running text that has no line yet. `flush` gives it one. */
+  run = "";
+  keepsBreaks = false;
+  hasStruck = false;
+  hovers = hoverRules().triggers;
+
+  /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. @param {{ reading: boolean, subject?: Element | null }} options */
+  constructor({ reading, subject = null }) {
+    this.reading = reading;
+    this.subject = subject;
   }
 
+  /** @param {string} role @param {string} name @param {Element | null} element @returns {Line} */
   add(role, name, element, id = 0, details = NO_DETAILS) {
     const line = { depth: this.depth, role, name, element, id, details };
     this.lines.push(line);
@@ -120,6 +176,7 @@ export class Outline {
     return this.lines.splice(start).filter((line) => !line.taken);
   }
 
+  /** @param {Line[]} lines */
   put(lines, shift = 0) {
     for (const line of lines) {
       line.depth += shift;
@@ -127,14 +184,15 @@ export class Outline {
     }
   }
 
+  /** @param {string} words @param {Context} here */
   text(words, here) {
     if (!words || !here.visible || here.faded || here.clipped || here.named) return;
     this.run += here.struck ? struck(words) : words;
     this.hasStruck ||= Boolean(here.struck);
-    this.keepsBreaks ||= here.preformatted;
+    this.keepsBreaks ||= here.preformatted === true;
   }
 
-  /** Cells that stand in the places which a span takes up. */
+  /** Adds fillers: see table_columns.js. @param {string[]} marks */
   fill(marks) {
     this.flush();
     for (const sign of marks) this.add("cell", sign, null).filler = true;
@@ -142,22 +200,27 @@ export class Outline {
 
   flush() {
     // Icon fonts draw from the private-use area, which reads as nothing.
-    const [run, keepsBreaks, hasStruck] = [this.run.replace(/[\ue000-\uf8ff]/g, ""), this.keepsBreaks, this.hasStruck];
+    const run = this.run.replace(/[\ue000-\uf8ff]/g, "");
+    const { keepsBreaks, hasStruck } = this;
     this.run = "";
     this.keepsBreaks = false;
     this.hasStruck = false;
     if (!/\S/.test(run)) return;
     const marked = keepsBreaks ? run.replace(/^\n+|\s+$/g, "") : squash(run);
     const text = hasStruck ? unmarked(marked) : marked;
-    // The words that have just named the control before them are not said again.
+    // The words that have just named the control before them get no line.
     const last = this.lines.at(-1);
     if (last?.labelled && last.name === text) return void mark(last, marked);
-    if (this.reading || text.length >= 4 || !SEPARATORS.test(text)) this.preformatted(text, hasStruck ? marked : "");
+    if (this.reading || text.length >= 4 || !SEPARATORS.test(text)) this.addText(text, hasStruck ? marked : "");
   }
 
-  /** A long text takes several lines. `joint` is what stood between a line and the one before, so the core can mask them as one. */
-  preformatted(whole, marked = "", firstJoint = undefined) {
-    for (let [text, joint] = [whole, firstJoint]; text; ) {
+  /**
+   * A long text takes several lines. Each keeps its `joint` to the line before, so that the core can mask them as one.
+   * @param {string} whole @param {string} [joint]
+   */
+  addText(whole, marked = "", joint) {
+    let text = whole;
+    while (text) {
       let end = text.length <= LONGEST_TEXT ? text.length : text.lastIndexOf(" ", LONGEST_TEXT);
       // A number in groups stays on one line.
       while (end < text.length && end > LONGEST_TEXT - LONGEST_NUMBER && /\d/.test(text[end - 1]))
@@ -171,7 +234,7 @@ export class Outline {
     }
   }
 
-  /** A line with a ref. One that has no name gets the best that can be found. */
+  /** A line with a ref. One that has no name gets the best that can be found. @param {string} role @param {string} name @param {Element} element @param {Details} details */
   addWithRef(role, name, element, details) {
     const guess = name ? "" : guessedName(element, role);
     const labelled = FIELDS.has(role) || CHECKABLE.has(role);
@@ -188,39 +251,42 @@ export class Outline {
     return Object.assign(line, { guessed: guess !== "", labelled });
   }
 
+  /** Takes out the line before, if it only says this name. @param {string} name */
   takeLabel(name) {
     const last = this.lines.at(-1);
-    doubt();
+    preventCaching();
     if (name && last?.name === name && (isText(last) || last.role === "clickable")) last.taken = true;
     return last?.taken ? last : null;
   }
 
+  /** @param {Line} line */
   hint(line) {
-    const hint = line.name || line.details.value ? "" : hintFor(line.element);
+    const hint = line.name || line.details.value ? "" : hintFor(/** @type {Element} */ (line.element));
     if (hint) line.details.hint = hint;
   }
 
-  /** A custom list's name and value, from the input or the words in it, which then need no lines of their own. */
+  /** A custom list's name and value, from the input or the words in it, which then need no lines of their own. @param {Element} list @param {string} name @param {Line[]} inner */
   summarise(list, name, inner) {
+    /** @param {Line} line */
     const take = (line) => inner.splice(0, inner.length, ...without(inner, (one) => one === line));
     const input = inner.find(
       (line) => line.role === "combobox" || (line.role === "textbox" && hasState(line, "readonly")),
     );
     if (input) take(input);
     const texts = inner.filter((line) => isText(line) && line.name !== input?.name);
-    const words = (input && valueOf(input.element)) || (texts.length === 1 ? texts[0].name : "");
+    const words =
+      (input && valueOf(/** @type {Element} */ (input.element))) || (texts.length === 1 ? texts[0].name : "");
     if (texts.length === 1 && texts[0].name === words) take(texts[0]);
-    const label = [
-      name,
-      input?.name,
-      guessedName(list, "combobox", { loose: false }),
-      inner.find((line) => FIELDS.has(line.role))?.name,
-    ]
+    const field = inner.find((line) => FIELDS.has(line.role));
+    const names = [name, input?.name, guessedName(list, "combobox", { loose: false }), field?.name];
+    // A name often ends in the value.
+    const label = names
       .map((one) => (one?.endsWith(` ${words}`) ? one.slice(0, -words.length - 1) : one))
       .find((one) => one && one !== words);
     return label ? [label, words] : [words, ""];
   }
 
+  /** @param {Element} element @param {string} role @param {Context} here @param {Line[]} inner */
   control(element, role, here, inner) {
     this.flush();
     if (role === "listbox" && !inner.length && tagOf(element) !== "select" && element !== this.subject) return;
@@ -230,49 +296,38 @@ export class Outline {
     // A picture and its caption often say the same.
     if (role !== "link") name = name.replace(/^(.{6,}) \1$/, "$1");
     if (role === "combobox" && value === null) [name, value] = this.summarise(element, name, inner);
-    const below = edited && !concealed.has(element) && value.split("\n").length > MOST_VALUE_LINES;
-    const line = this.addWithRef(role, name, element, detailsOf(element, role, here.disabled, below ? "" : value));
+    const valueLines = edited && value && !concealed.has(element) ? value.split("\n") : [];
+    const isLong = valueLines.length > MOST_VALUE_LINES;
+    const line = this.addWithRef(role, name, element, detailsOf(element, role, here.disabled, isLong ? "" : value));
     if (line.labelled || here.struck || inner.some(isMarked) || (hasAny(element) && attr(element, "aria-labelledby")))
       mark(line, nameOf(element, role, true));
     if (here.struck && value) line.details.states.push("struck");
     if (element instanceof HTMLSelectElement) return this.options(element);
-    this.depth++;
-    for (const [index, text] of below ? value.split("\n").entries() : []) {
-      const joint = index ? "\n" : undefined;
-      if (text) this.preformatted(text, "", joint);
-      else this.add("", "", null).joint = joint;
-    }
-    this.depth--;
+    if (isLong) this.addValueLines(valueLines);
     const said = squash(`${name || line.name} ${role === "textbox" ? (value ?? "") : ""}`);
     const isWorded = FIELDS.has(role) || inner.some((part) => part.name && !part.guessed);
-    const isOwnFace = (part) => {
-      if (!isSaidBy(line, part)) return false;
-      if (CONTROLS.has(part.role))
-        return CHECKABLE.has(role) ? CHECKABLE.has(part.role) : part.role === "button" && part.name === line.name;
-      const words = squash(textOf(part.element));
-      if (/\p{L}{2}/u.test(words) && line.name.includes(words) && hears(part.element, HOVER)) return true;
-      return (
-        !part.name ||
-        part.name === line.name ||
-        (part.guessed && !isWorded) ||
-        (words !== "" && words === line.name) ||
-        part.role === "heading"
-      );
-    };
-    const isSaid = (part) =>
-      (part.role === "img" && line.name !== "") ||
-      (said.includes(squash(part.name)) && !hasWords(part) && isSaidBy(line, part));
-    const isEdited = (part) => !CONTROLS.has(part.role) && part.role !== "img";
-    const rest = without(
-      inner,
-      isEditor(element)
-        ? isEdited
-        : (part) => (hasRef(part) ? !hasState(part, "scrollable") && isOwnFace(part) : isSaid(part)),
-    );
+    const rest = without(inner, (part) => {
+      if (isEditor(element)) return !CONTROLS.has(part.role) && part.role !== "img";
+      if (hasRef(part)) return isOwnFace(part, line, isWorded);
+      if (part.role === "img" && line.name) return true;
+      return said.includes(squash(part.name)) && !hasWords(part) && isSaidBy(line, part);
+    });
     this.put(rest);
     if (!rest.length && role !== "iframe") this.hint(line);
   }
 
+  /** @param {string[]} texts */
+  addValueLines(texts) {
+    this.depth++;
+    for (const [index, text] of texts.entries()) {
+      const joint = index ? "\n" : undefined;
+      if (text) this.addText(text, "", joint);
+      else this.add("", "", null).joint = joint;
+    }
+    this.depth--;
+  }
+
+  /** @param {HTMLSelectElement} select */
   options(select) {
     const labels = [...select.options].filter((option) => !option.hidden).map((option) => squash(option.label));
     const listed = select === this.subject ? labels : labels.slice(0, LISTED_OPTIONS);
@@ -282,44 +337,30 @@ export class Outline {
     }
   }
 
-  /** Whether an element that may answer the pointer is a thing to use, and not just what holds such things. */
+  /** Whether an element that may answer the pointer is a thing to use, and not just what holds such things. @param {Element} element @param {string} role @param {Context} here @param {Line[]} inner */
   earnsRef(element, role, here, inner) {
     const refs = inner.filter(hasRef);
     const ownWords = outsideRefs(inner).some(
       (line) => line.name && !(refs.length && (line.role === "img" || HOLDERS.has(line.role))),
     );
     const isItem = here.use === "item" || here.whole;
-    if (HOLDERS.has(role) && !here.hand && !(here.use === "hover" && this.hovers.has(element))) return false;
-    if (!inner.length) {
-      const input = previousElementOf(element);
-      if (input instanceof HTMLInputElement && !isBare(input)) return false;
-      if (
-        !isShown(element) ||
-        (/^(?:none|presentation|separator)$/.test(attr(element, "role")) && !hears(element) && !here.hand)
-      )
-        return false;
-      return (
-        (here.use === "own" && (here.hand || leavesAMark(element))) ||
-        Boolean(nameOf(element, "") || guessedName(element, "")) ||
-        (role === "gridcell" && hasItemSigns(element, styleOf(element)))
-      );
+    const reveals = this.hovers.has(element);
+    const isSmall = inner.length <= LARGEST_CLICKABLE;
+    if (HOLDERS.has(role) && !here.hand && !(here.use === "hover" && reveals)) return false;
+    if (!inner.length) return earnsRefWhenEmpty(element, role, here);
+    if (here.use === "hover") {
+      if (reveals) return isSmall ? ownWords : role === "listitem";
+      // There is no need to hover for a tooltip whose text is known.
+      return !nameOf(element, "") && !tipOf(element) && isSmall && ownWords && !refs.length;
     }
-    // A tooltip that is known needs no hover.
-    if (here.use === "hover" && !this.hovers.has(element) && (nameOf(element, "") || tipOf(element))) return false;
-    if (here.use === "hover")
-      return inner.length <= LARGEST_CLICKABLE
-        ? ownWords && (this.hovers.has(element) || !refs.length)
-        : this.hovers.has(element) && role === "listitem";
     if (here.use === "own" && isBoard(element, here)) return true;
     // A wrapper that only repeats the name of its one control.
     if (refs.length === 1 && !isItem && inner.every((line) => refs[0].name.includes(line.name))) return false;
     if (!ownWords && refs.length) return role === "gridcell" && refs.every((line) => line.role === "clickable");
     if (refs.some((line) => line.item)) return (isItem || here.use === "guess") && isText(inner[0]);
-    if (here.use === "own") return here.hand || isItem || inner.length <= LARGEST_CLICKABLE;
+    if (here.use === "own") return here.hand || isItem || isSmall;
     if (here.use === "guess")
-      return (
-        !refs.length && inner.length <= LARGEST_CLICKABLE && inner.every((line) => line.name.length <= LONGEST_GUESS)
-      );
+      return !refs.length && isSmall && inner.every((line) => line.name.length <= LONGEST_GUESS);
     return (
       refs.every((line) => CHECKABLE.has(line.role) || line.role === "clickable") ||
       here.hand ||
@@ -327,7 +368,7 @@ export class Outline {
     );
   }
 
-  /** No control by its role, yet it scrolls or answers the pointer. */
+  /** Adds an element that is no control by its role, yet scrolls or answers the pointer. @param {Element} element @param {string} role @param {Context} here @param {Line[]} inner */
   usable(element, role, here, inner) {
     const last = this.lines.at(-1);
     // These words have just named the shape that they are drawn on.
@@ -336,31 +377,39 @@ export class Outline {
     if (!earned && !here.scrollable && element !== this.subject)
       return role ? this.structure(element, role, inner) : this.put(inner, -1);
     if (earned) pointable.add(element);
-    const kind = role || (here.scrollable ? "region" : earned ? "clickable" : "generic");
+    let kind = role;
+    if (here.scrollable) kind ||= "region";
+    kind ||= earned ? "clickable" : "generic";
     const details = detailsOf(element, kind, here.disabled);
     if (here.scrollable) details.states.unshift("scrollable");
     details.states.push(...statesAmong({ hover: earned && this.hovers.has(element), modal: isModal(element) }));
-    let [name, rest, marked, listed] = [nameOf(element, role === "heading" ? role : ""), inner, "", []];
+    let name = nameOf(element, role === "heading" ? role : "");
+    let marked = "";
+    /** The lines that stay below it. */
+    let rest = inner;
+    /** @type {Line[]} */
+    let cells = [];
     const hasMarks = inner.some(isMarked);
     const hasFillers = role === "row" && inner.some((line) => line.filler);
     const words = inner.map((line) => line.name).join(" ");
-    // What is drawn names it better than its tooltip.
-    if (
-      earned &&
-      inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name)) &&
-      name === squash(attr(element, "title") ?? "") &&
-      role !== "heading"
-    )
-      name = "";
+    // Its words name it better than its tooltip.
+    const showsWords = earned && inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name));
+    if (showsWords && role !== "heading" && name === squash(attr(element, "title") ?? "")) name = "";
+    /** @param {Line} line */
+    const nameBy = (line) => {
+      name = line.name;
+      marked = markedOf(line);
+    };
     if (role === "heading") {
       details.level = levelOf(element);
       rest = inner.filter(hasRef);
       if (hasMarks) marked = nameOf(element, role, true);
     } else if (role === "row" && isRowOfCells(inner) && words.length <= LONGEST_TEXT) {
       const namer = name ? null : inner.find((line) => !line.filler);
-      if (namer) [name, marked] = [namer.name, markedOf(namer)];
-      [listed, rest] = [namer === inner[0] ? inner.slice(1) : inner, []];
-      if (listed.length) details.cells = listed.map((line) => line.name);
+      if (namer) nameBy(namer);
+      cells = namer === inner[0] ? inner.slice(1) : inner;
+      rest = [];
+      if (cells.length) details.cells = cells.map((line) => line.name);
       if (namer !== inner[0]) details.all_cells = true;
     } else if (
       !here.scrollable &&
@@ -369,38 +418,31 @@ export class Outline {
       inner.every((line) => !hasRef(line) && !hasDetails(line))
     ) {
       if (hasMarks) marked = (name || words).replace(words, () => markedWords(inner));
-      if (!name || name.includes(words) || inner.every((line) => line.role === "img"))
-        [name, rest] = [name || words, []];
+      if (!name || name.includes(words) || inner.every((line) => line.role === "img")) rest = [];
+      name ||= words;
     } else if (!name && !here.scrollable && !isBoard(element, here)) {
-      const named = inner.filter((line) => line.name && !line.filler);
-      const namer =
-        named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled) ??
-        named.find((line) => !line.guessed) ??
-        named[0];
-      if (namer) [name, marked] = [namer.name, markedOf(namer)];
-      rest = without(
-        inner,
-        (line) =>
-          line === namer &&
-          !hasFillers &&
-          (isText(line) || CELLS.has(line.role)) &&
-          !hasRef(line) &&
-          !hasDetails(line) &&
-          name.length <= LONGEST_NAME,
-      );
+      const namer = namerAmong(inner);
+      if (namer) {
+        nameBy(namer);
+        const isOnlyWords = (isText(namer) || CELLS.has(namer.role)) && !hasRef(namer) && !hasDetails(namer);
+        if (isOnlyWords && !hasFillers && name.length <= LONGEST_NAME) rest = without(inner, (line) => line === namer);
+      }
     }
-    if (name && rest[0] && isText(rest[0]) && rest[0].name === name)
-      [marked, rest] = [markedOf(rest[0]), rest.slice(1)];
+    if (name && rest[0] && isText(rest[0]) && rest[0].name === name) {
+      nameBy(rest[0]);
+      rest = rest.slice(1);
+    }
     const line =
       name || !rest.length
         ? this.addWithRef(kind, name, element, details)
         : this.add(kind, "", element, idOf(element), details);
-    withCellMarks(mark(line, marked), listed);
+    withCellMarks(mark(line, marked), cells);
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
     this.put(rest);
     if (!rest.length || isBoard(element, here)) this.hint(line);
   }
 
+  /** Adds an element that has a role but no ref. @param {Element} element @param {string} role @param {Line[]} inner */
   structure(element, role, inner) {
     if (GROUPS.has(role)) return this.group(element, role, inner);
     const name = nameOf(element, role);
@@ -408,7 +450,7 @@ export class Outline {
       // The buttons of a panel's header are no part of its title.
       const own = element !== this.subject && inner.filter(hasRef).length > 1 && markedWords(outsideRefs(inner));
       const title = clip(own ? unmarked(own) : name, LONGEST_NAME);
-      const heading = title && this.add(role, title, element, 0, { states: [], level: levelOf(element) });
+      const heading = title ? this.add(role, title, element, 0, { states: [], level: levelOf(element) }) : null;
       if (heading && inner.some(isMarked)) mark(heading, own || nameOf(element, role, true));
       this.put(without(inner, (line) => !hasRef(line) && title.includes(line.name) && isSaidBy(heading, line)));
     } else if (name || role !== "img") {
@@ -416,6 +458,7 @@ export class Outline {
     }
   }
 
+  /** @param {Element} element @param {string} role @param {Line[]} inner */
   group(element, role, inner) {
     const name = hasAny(element) || role === "table" || NAMED_ONLY.has(role) ? nameOf(element, role) : "";
     if (name && !this.reading) this.takeLabel(name);
@@ -430,7 +473,7 @@ export class Outline {
     const asText =
       role === "row" &&
       this.reading &&
-      rowAsText({ depth: this.depth, role, element, id: 0, details: NO_DETAILS }, inner, LONGEST_TEXT);
+      rowAsText({ depth: this.depth, role, name: "", element, id: 0, details: NO_DETAILS }, inner, LONGEST_TEXT);
     if (asText) return this.put(asText);
     if (role === "row" && isRowOfCells(inner)) {
       const cells = inner.map((line) => line.name);
@@ -450,16 +493,9 @@ export class Outline {
       return void mark(this.add(role, inner[0].name, element, 0, details), markedOf(inner[0]));
     }
     // A landmark and the one widget in it often share their name.
-    if (
-      name &&
-      !states.length &&
-      tops.length === 1 &&
-      tops[0].name === name &&
-      GROUPS.has(tops[0].role) &&
-      !hasRef(tops[0])
-    )
-      tops[0].name = "";
-    const wrapsOne = (role === "listitem" || CELLS.has(role)) && tops.length === 1 && !this.reading;
+    const only = tops.length === 1 && tops[0];
+    if (name && !states.length && only && only.name === name && GROUPS.has(only.role) && !hasRef(only)) only.name = "";
+    const wrapsOne = (role === "listitem" || CELLS.has(role)) && only && !this.reading;
     if (!name && !states.length && (NAMED_ONLY.has(role) || wrapsOne)) return this.put(inner, -1);
     if (!inner.length && !CELLS.has(role) && (!name || role === "toolbar" || role === "group")) return;
     const namer = caption ?? (!name && role === "listitem" && !this.reading ? takeWords(inner) : null);
@@ -469,9 +505,10 @@ export class Outline {
   }
 }
 
+/** @param {Element} heading */
 const levelOf = (heading) => parseInt(attr(heading, "aria-level") ?? tagOf(heading)[1], 10) || 2;
 
-/** An item of a to-do list or the like is named by its one run of text, which may follow its checkbox. */
+/** An item of a to-do list or the like is named by its one run of text, which may follow its checkbox. @param {Line[]} inner */
 function takeWords(inner) {
   const at = CHECKABLE.has(inner[0]?.role) ? 1 : 0;
   const words = inner[at];

@@ -1,22 +1,38 @@
-// The text that a person could read on the page, and none that is only there for a machine.
-import { ELEMENT, TEXT, attr, boxOf, eachChild, isRendered, tagOf, typeOf } from "../dom/dom.js";
+// Reads the text that a person could see on the page. It leaves out what is tiny, faint, clipped or off the page.
+import { attr, boxOf, eachChild, isElement, isRendered, isTextNode, tagOf } from "../dom/dom.js";
 import { startOf } from "../dom/text.js";
 import { pageEdges } from "../inspect/layout.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 
+/** @typedef {{ left: number, right: number, top: number, bottom: number }} Edges */
+/**
+ * What an element passes down to its children.
+ * @typedef {object} Surroundings
+ * @property {Edges} page
+ * @property {Edges} screen
+ * @property {Edges} view Where content can be seen, if need be by scrolling.
+ * @property {Edges} viewOfPlaced The same for content with `position: absolute`.
+ * @property {number[] | null} paper The background's red, green and blue, or null if it is a picture.
+ * @property {number} opacity
+ * @property {boolean} filled The letters are filled with a background picture.
+ */
+
 const SMALLEST_FONT = 5;
 const SMALLEST_SLIVER = 2;
 const FAINTEST = 0.1;
-// Of 255, in the channel where ink and paper differ most.
+// Out of 255, in the channel where text and background differ most.
 const LEAST_CONTRAST = 24;
 const WHITE = [255, 255, 255];
 const DARK = [18, 18, 18];
 const NO_TEXT_TAGS = new Set(["iframe", "canvas", "video", "audio", "textarea", "select"]);
 
+/** @type {Map<string, Uint8ClampedArray>} */
 const colours = new Map();
-const swatch = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+const swatch = /** @type {OffscreenCanvasRenderingContext2D} */ (
+  new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
+);
 
-/** A canvas reads every colour space that CSS has. */
+/** A canvas reads every colour space that CSS has. @param {string} colour */
 function rgbaOf(colour) {
   if (!colours.has(colour)) {
     swatch.clearRect(0, 0, 1, 1);
@@ -24,20 +40,19 @@ function rgbaOf(colour) {
     swatch.fillRect(0, 0, 1, 1);
     colours.set(colour, swatch.getImageData(0, 0, 1, 1).data);
   }
-  return colours.get(colour);
+  return /** @type {Uint8ClampedArray} */ (colours.get(colour));
 }
 
-/** The colour behind an element's text, or null if that is a picture. */
+/** The colour behind an element's text, or null if that is a picture. @param {CSSStyleDeclaration} style @param {number[] | null} behind */
 function paperOf(style, behind) {
   if (style.backgroundImage !== "none") return null;
   const own = rgbaOf(style.backgroundColor);
   const share = own[3] / 255;
-  return (
-    (behind ?? (share === 1 ? WHITE : null))?.map((under, channel) => own[channel] * share + under * (1 - share)) ??
-    null
-  );
+  if (!behind && share < 1) return null;
+  return (behind ?? WHITE).map((under, channel) => own[channel] * share + under * (1 - share));
 }
 
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} here */
 function standsOut(element, style, { paper, opacity, filled }) {
   const ink = rgbaOf(element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
   const strength = (filled ? 1 : ink[3] / 255) * opacity;
@@ -47,15 +62,17 @@ function standsOut(element, style, { paper, opacity, filled }) {
   );
 }
 
+/** @param {Edges} one @param {Edges} other */
 const overlap = (one, other) => ({
   left: Math.max(one.left, other.left),
   right: Math.min(one.right, other.right),
   top: Math.max(one.top, other.top),
   bottom: Math.min(one.bottom, other.bottom),
 });
+/** @param {Edges} edges */
 const hasRoom = ({ left, right, top, bottom }) => right - left >= SMALLEST_SLIVER && bottom - top >= SMALLEST_SLIVER;
 
-/** Whether `clip` or `clip-path` leaves nothing of the element. */
+/** Whether `clip` or `clip-path` leaves nothing of the element. @param {CSSStyleDeclaration} style @param {DOMRect} box */
 function isCutAway({ clip, clipPath, position }, box) {
   const sides = ["absolute", "fixed"].includes(position) && clip.match(/-?[\d.]+|auto(?=[,)])/g);
   if (sides) {
@@ -67,13 +84,12 @@ function isCutAway({ clip, clipPath, position }, box) {
   const [, shape, inside] = clipPath.match(/^(inset|circle|ellipse|polygon)\(([^()]*?)(?: round .*| at .*)?\)/) ?? [];
   if (!inside) return false;
   const lengths = inside.split(/[\s,]+/).filter((word) => !Number.isNaN(parseFloat(word)));
+  /** @param {string} length @param {number} whole */
   const pixels = (length, whole) => parseFloat(length) * (length.endsWith("%") ? whole / 100 : 1);
   if (shape === "inset") {
     const [top, right = top, bottom = top, left = right] = lengths;
-    const [across, down] = [
-      pixels(left, box.width) + pixels(right, box.width),
-      pixels(top, box.height) + pixels(bottom, box.height),
-    ];
+    const across = pixels(left, box.width) + pixels(right, box.width);
+    const down = pixels(top, box.height) + pixels(bottom, box.height);
     return !hasRoom({ left: across, right: box.width, top: down, bottom: box.height });
   }
   if (shape !== "polygon") return lengths.some((radius) => pixels(radius, box.width) < SMALLEST_SLIVER);
@@ -83,13 +99,15 @@ function isCutAway({ clip, clipPath, position }, box) {
   return !hasRoom({ left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) });
 }
 
-/** Where what an element holds can be seen, if need be by scrolling. */
+/** Where what an element holds can be seen, if need be by scrolling. @param {Element} element @param {CSSStyleDeclaration} style @param {Edges} view @returns {Edges} */
 function viewInside(element, style, view) {
   if (["inline", "contents"].includes(style.display) || ["html", "body"].includes(tagOf(element))) return view;
   const box = boxOf(element);
+  /** @param {string} overflow @param {keyof Edges} start @param {keyof Edges} end @param {number} scrolled @param {number} length */
   const along = (overflow, start, end, scrolled, length) => {
     if (overflow === "visible" && !/paint|strict|content/.test(style.contain)) return {};
-    const [from, to] = [Math.max(view[start], box[start]), Math.min(view[end], box[end])];
+    const from = Math.max(view[start], box[start]);
+    const to = Math.min(view[end], box[end]);
     if (to - from < SMALLEST_SLIVER || !["auto", "scroll"].includes(overflow)) return { [start]: from, [end]: to };
     const origin = start === "left" && style.direction === "rtl" ? box[end] - length : box[start];
     return { [start]: origin - scrolled, [end]: origin - scrolled + length };
@@ -101,23 +119,37 @@ function viewInside(element, style, view) {
   };
 }
 
+/** @param {Text} node @param {Edges} view */
 function isLegible(node, view) {
   const range = new Range();
   range.selectNode(node);
   return [...range.getClientRects()].some((line) => line.height >= SMALLEST_FONT && hasRoom(overlap(line, view)));
 }
 
+/** @param {string} tag @param {string} display */
+function gapAround(tag, display) {
+  if (tag === "br") return "\n";
+  if (display === "table-cell") return "\t";
+  return display.startsWith("inline") || display === "contents" ? "" : "\n";
+}
+
 class Transcript {
+  text = "";
+  /** The white space to write before the next words. */
+  gap = "";
+
+  /** @param {number} most */
   constructor(most) {
-    Object.assign(this, { most, text: "", gap: "" });
+    this.most = most;
   }
 
-  /** Of several gaps in a row, the widest counts. */
+  /** Of several gaps in a row, the widest counts. @param {string} gap */
   part(gap) {
     const widths = ["", " ", "\t", "\n"];
     if (widths.indexOf(gap) > widths.indexOf(this.gap)) this.gap = gap;
   }
 
+  /** @param {string} words @param {boolean} preformatted */
   write(words, preformatted) {
     const spaced = preformatted ? words : words.replace(/\s+/g, " ");
     if (!preformatted && spaced.startsWith(" ")) this.part(" ");
@@ -125,6 +157,7 @@ class Transcript {
     this.gap = !preformatted && spaced.endsWith(" ") ? " " : "";
   }
 
+  /** @param {Element} element @param {Surroundings} up */
   read(element, up) {
     const tag = tagOf(element);
     if (this.text.length > this.most || UNREAD_TAGS.has(tag) || NO_TEXT_TAGS.has(tag)) return;
@@ -134,12 +167,14 @@ class Transcript {
     const box = boxOf(element);
     const placed = position === "absolute" || position === "fixed";
     if (isCutAway(style, box) || (placed && up.view === up.page && (box.left >= innerWidth || box.right < 0))) return;
-    const view = position === "fixed" ? up.screen : position === "absolute" ? up.viewOfPlaced : up.view;
+    let view = placed ? up.viewOfPlaced : up.view;
+    if (position === "fixed") view = up.screen;
+    const filterOpacity = style.filter.match(/opacity\(([\d.]+)\)/)?.[1] ?? 1;
     const here = {
       ...up,
       view: viewInside(element, style, view),
       paper: paperOf(style, up.paper),
-      opacity: up.opacity * style.opacity * (style.filter.match(/opacity\(([\d.]+)\)/)?.[1] ?? 1),
+      opacity: up.opacity * Number(style.opacity) * Number(filterOpacity),
       filled: up.filled || (style.backgroundClip === "text" && style.backgroundImage !== "none"),
     };
     if (position !== "static") here.viewOfPlaced = here.view;
@@ -150,24 +185,24 @@ class Transcript {
       style.visibility === "visible" &&
       parseFloat(style.fontSize) >= SMALLEST_FONT &&
       standsOut(element, style, here);
-    const inline = display.startsWith("inline") || display === "contents";
-    const gap = tag === "br" ? "\n" : display === "table-cell" ? "\t" : inline ? "" : "\n";
+    const gap = gapAround(tag, display);
     this.part(gap);
     eachChild(element, (node) => {
-      if (typeOf(node) === ELEMENT) this.read(node, here);
-      else if (typeOf(node) !== TEXT) return;
+      if (isElement(node)) this.read(node, here);
+      else if (!isTextNode(node)) return;
       else if (!node.data.trim()) this.space(node.data, style);
       else if (readable() && isLegible(node, here.view)) this.write(node.data, style.whiteSpaceCollapse !== "collapse");
     });
     this.part(gap);
   }
 
+  /** @param {string} blank @param {CSSStyleDeclaration} style */
   space(blank, style) {
     if (blank) this.part(style.whiteSpaceCollapse !== "collapse" && blank.includes("\n") ? "\n" : " ");
   }
 }
 
-/** Up to `most` characters. */
+/** Up to `most` characters. @param {{ most: number }} request */
 export function visibleText({ most }) {
   const top = document.documentElement;
   const page = pageEdges();

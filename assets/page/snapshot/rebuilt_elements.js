@@ -2,24 +2,25 @@
 // an old one, it takes over the old one's id, so that the ref goes on working and the diff stays empty.
 import { attr, attributeNamesOf, isConnected } from "../dom/dom.js";
 import { giveId } from "../dom/element_ids.js";
+import { hasRef } from "./line_details.js";
+/** @import { ElementLine, Line } from "./line_details.js" */
 
 const RECORDS = new Set(["row", "listitem", "article", "treeitem", "option"]);
+const IDENTIFYING = /^(?:href|value|name|data-(?:.*-)?(?:id|key|value))$/;
 const MOST_NEIGHBOURS = 6;
 const LARGEST_RECORD = 60;
 
-let lastLines = [];
-
+/** @param {Line} line */
 const wordsOf = (line) => `${line.depth} ${line.role} ${line.name}${line.id ? "" : JSON.stringify(line.details)}`;
 
-/** Two rows may look the same and stand for different records. */
-const dataOf = ({ element }) =>
-  attributeNamesOf(element)
-    .filter(
-      (name) => name === "href" || name === "value" || name === "name" || /^data-(?:.*-)?(?:id|key|value)$/.test(name),
-    )
-    .map((name) => attr(element, name));
+/** The attributes that tell apart two rows which look the same. @param {Line} line */
+function dataOf(line) {
+  const { element } = /** @type {ElementLine} */ (line);
+  const names = attributeNamesOf(element).filter((name) => IDENTIFYING.test(name));
+  return names.map((name) => attr(element, name));
+}
 
-/** The running text next to a run, up to the next control or the end of what holds them. */
+/** The running text next to a run, up to the next control or the end of what holds them. @param {Line[]} lines @param {number} from @param {1 | -1} step @param {number} depth */
 function neighbours(lines, from, step, depth) {
   const found = [];
   for (let at = from; lines[at] && lines[at].depth >= depth && found.length < MOST_NEIGHBOURS; at += step) {
@@ -29,6 +30,7 @@ function neighbours(lines, from, step, depth) {
   return found;
 }
 
+/** What a row or a list item says, with all its content. @param {Line[]} lines @param {number} start */
 function recordAt(lines, start) {
   const record = [lines[start]];
   for (let at = start + 1; lines[at]?.depth > lines[start].depth && record.length < LARGEST_RECORD; at++)
@@ -36,20 +38,31 @@ function recordAt(lines, start) {
   return [record.map(wordsOf), dataOf(lines[start])];
 }
 
-/** The runs of lines for which `isLoose` holds, by all that says where each stands. Null marks a place that is not unique. */
-function runsByPlace(lines, isLoose) {
+/**
+ * The runs of neighbouring refs that only one of two walks has. Each is keyed by its content and its surroundings.
+ * Null stands for a run that could be mistaken for another.
+ * @param {Line[]} lines @param {(line: Line) => boolean} isUnmatched
+ */
+function runsByPlace(lines, isUnmatched) {
+  /** @type {Map<string, ElementLine[] | null>} */
   const runs = new Map();
+  /** The indexes of the lines that hold the current one. @type {number[]} */
   const above = [];
-  let [anchor, heading, end] = [0, null, 0];
+  /** The latest id that both walks have. */
+  let anchor = 0;
+  /** @type {Line | null} */
+  let heading = null;
+  let end = 0;
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at];
-    while (above.length && lines[above.at(-1)].depth >= line.depth) above.pop();
-    if (heading?.depth > line.depth) heading = null;
-    if (line.id && isLoose(line) && at >= end) {
+    while (above.length && lines[above[above.length - 1]].depth >= line.depth) above.pop();
+    if (heading && heading.depth > line.depth) heading = null;
+    if (line.id && isUnmatched(line) && at >= end) {
       end = at + 1;
+      /** @param {Line} next */
       const continues = (next) => next.depth > line.depth || (next.depth === line.depth && !RECORDS.has(line.role));
-      while (lines[end]?.id && isLoose(lines[end]) && continues(lines[end])) end++;
-      const run = lines.slice(at, end);
+      while (lines[end]?.id && isUnmatched(lines[end]) && continues(lines[end])) end++;
+      const run = /** @type {ElementLine[]} */ (lines.slice(at, end));
       const around = [neighbours(lines, at - 1, -1, line.depth), neighbours(lines, end, 1, line.depth)];
       const holders = above.map((index) =>
         RECORDS.has(lines[index].role) ? recordAt(lines, index) : wordsOf(lines[index]),
@@ -66,24 +79,24 @@ function runsByPlace(lines, isLoose) {
       const hasDouble = around.flat().some((words) => run.some((one) => wordsOf(one) === words));
       runs.set(place, runs.has(place) || hasDouble ? null : run);
     }
-    if (line.id && !isLoose(line)) anchor = line.id;
+    if (line.id && !isUnmatched(line)) anchor = line.id;
     if (line.role === "heading") heading = line;
     above.push(at);
   }
   return runs;
 }
 
-export function keepTwinsRefs(lines) {
-  const before = lastLines;
-  lastLines = lines;
-  if (!before.some((line) => line.id && !isConnected(line.element))) return;
-  const [had, has] = [before, lines].map((some) => new Set(some.map((line) => line.id)));
-  const old = runsByPlace(before, (line) => !has.has(line.id));
-  for (const [place, run] of runsByPlace(lines, (line) => !had.has(line.id))) {
-    const twins = old.get(place);
-    if (!run || !twins || twins.some((twin) => isConnected(twin.element) || twin.role === "iframe")) continue;
+/** @param {Line[]} before The lines of the previous walk. @param {Line[]} lines */
+export function keepRebuiltRefs(before, lines) {
+  if (!before.some((line) => hasRef(line) && !isConnected(line.element))) return;
+  const oldIds = new Set(before.map((line) => line.id));
+  const newIds = new Set(lines.map((line) => line.id));
+  const goneRuns = runsByPlace(before, (line) => !newIds.has(line.id));
+  for (const [place, run] of runsByPlace(lines, (line) => !oldIds.has(line.id))) {
+    const gone = goneRuns.get(place);
+    if (!run || !gone || gone.some((line) => isConnected(line.element) || line.role === "iframe")) continue;
     run.forEach((line, index) => {
-      line.id = twins[index].id;
+      line.id = gone[index].id;
       giveId(line.element, line.id);
     });
   }

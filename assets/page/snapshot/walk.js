@@ -1,7 +1,6 @@
-// The walk: one pass over the composed tree, giving a line for each thing that a person can read or use.
+// The walk: one pass over the tree, which decides what each element is and whether a person can see and use it.
+// outline.js makes the lines of what it finds.
 import {
-  ELEMENT,
-  TEXT,
   animationsOf,
   aria,
   attr,
@@ -11,59 +10,103 @@ import {
   focused,
   has,
   hasAny,
+  isElement,
   isPainted,
   isShown,
+  isTextNode,
   matches,
   scrolls,
   shadowOf,
   styleOf,
   tagOf,
   textOf,
-  typeOf,
 } from "../dom/dom.js";
 import { clip, squash, wordSet } from "../dom/text.js";
 import { observeRoot } from "../verify/mutations.js";
 import { fillersByRow } from "./table_columns.js";
 import { isLigature } from "../aria/fallback_names.js";
-import { doubt, measured } from "./cache/dependencies.js";
-import { displaysOf, editors, isGutter } from "../widgets/editors.js";
+import { preventCaching, measured } from "./cache/dependencies.js";
+import { displaysOf, drawnText, editors, hasEditContext, isGutter } from "../widgets/editors.js";
 import { generatedWords, generators } from "../dom/generated_content.js";
-import { hoverRules } from "../dom/hover_rules.js";
 import { delegation, handOf, useOf } from "./clickables.js";
 import { noted } from "../dom/probe_channel.js";
 import { UNREAD_TAGS, nameOf, scriptMark } from "../aria/accessible_names.js";
 import { isAway, isInert, isOnScreen } from "../dom/offscreen.js";
 import { childrenAsDrawn } from "../dom/sibling_order.js";
 import { LONGEST_NAME, Outline, without } from "./outline.js";
-import { MEANINGFUL, TEXT_TAGS } from "./cache/inline_text.js";
-import { BLOCKS, PROSE } from "./cache/text_blocks.js";
-import { CONTROLS, roleOf, valueOf } from "../aria/roles.js";
+import { MEANINGFUL_ATTRIBUTES, TEXT_TAGS } from "./cache/inline_text.js";
+import { BLOCKS, CACHEABLE_TAGS, visitCached } from "./cache/text_blocks.js";
+import { CONTROLS, roleOf } from "../aria/roles.js";
 import { strikeOf } from "./strikethrough.js";
 import { areasOf, faceOf, isBare, isSpare, standIn } from "../widgets/widget_parts.js";
+/** @import { AnyElement } from "../dom/dom.js" */
+/** @import { InlineText } from "./cache/inline_text.js" */
+/** @import { Use } from "./clickables.js" */
+/** @import { Line } from "./line_details.js" */
+/** @import { Strike } from "./strikethrough.js" */
+/** @import { Fillers } from "./table_columns.js" */
 
 const LONGEST_ADDRESS = 2000;
 // Much deeper, the walk would run out of stack.
 const DEEPEST = 1000;
-// Keeping a block takes more stack, and a copy of its lines for each block around it.
-const DEEPEST_KEPT = 50;
+// Caching a block takes more stack, and a copy of its lines for each block around it.
+const DEEPEST_CACHED = 50;
 const INPUT_TAGS = new Set(["input", "textarea", "select"]);
 const OPAQUE_TAGS = new Set([...INPUT_TAGS, "iframe", "frame", "video", "audio", "img", "embed"]);
-// What these hold stays inline, which it does not in a flexible row or a grid.
+// With these displays, inline children stay inline. In a flex or grid container they become blocks.
 const FLOWING = wordSet("block flow-root list-item table-cell inline-block");
 
-export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity, struck: "" };
+/**
+ * What the walk knows of an element. By convention `here` is the element's own, and `up` is its parent's.
+ * @typedef {object} Context
+ *
+ * These are passed down to its children:
+ * @property {boolean} visible By its `visibility`.
+ * @property {string} clipped "away" if it is out of reach, or the `position` of an ancestor that leaves it no room.
+ * @property {string} hand Its cursor, if that invites a click or a drag.
+ * @property {number} delegated See `delegation` in clickables.js.
+ * @property {Strike} struck
+ * @property {boolean} [faded] It or an ancestor is fully transparent.
+ * @property {boolean} [disabled]
+ * @property {boolean} [named] Its text is a control's name or value, and so gets no line.
+ * @property {boolean} [inControl]
+ * @property {boolean} [inCanvas]
+ * @property {boolean} [preformatted]
+ * @property {boolean} [whole] It is clicked as a whole, so its parts are not guessed to be items.
+ * @property {Fillers} [fillers] Of the row that it is in.
+ *
+ * These are its own:
+ * @property {string} role Empty unless it is shown.
+ * @property {boolean} [shown]
+ * @property {Use} [use]
+ * @property {boolean} [opens] Its content is walked.
+ * @property {boolean} [flows] Its display is one of `FLOWING`.
+ * @property {boolean} [isRow] It is a flex row.
+ * @property {boolean} [scrollable]
+ */
 
+/** @type {Context} */
+export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity, struck: "", role: "" };
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
 function isFadedOut(element, style) {
   if (style.opacity !== "0") return false;
-  doubt();
+  preventCaching();
   if (animationsOf(element).some((animation) => animation.playState === "running")) return false;
   // Pages fade their sections in as these scroll into view.
   return style.transitionDuration === "0s" || boxOf(element).top < innerHeight;
 }
 
-/** What an element passes down to its children. */
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {string} clipped */
+function escapesClipping(element, { position }, clipped) {
+  if (position !== "absolute") return position === "fixed";
+  return clipped === "static" || (clipped === "away" && isOnScreen(element));
+}
+
+/** The start of an element's context, from its parent's. @param {Element} element @param {CSSStyleDeclaration} style @param {Context} up @returns {Context} */
 function inherit(element, style, up) {
   // Spelled out, as a spread of `up` is slow on a path this hot.
+  /** @type {Context} */
   const here = {
     visible: style.visibility === "visible",
     faded: up.faded || isFadedOut(element, style),
@@ -79,68 +122,73 @@ function inherit(element, style, up) {
     struck: up.struck,
     fillers: up.fillers,
     opens: true,
+    role: "",
   };
-  const position = here.clipped && style.position;
-  if (
-    position === "fixed" ||
-    (position === "absolute" && (here.clipped === "static" || (here.clipped === "away" && isOnScreen(element))))
-  ) {
-    here.clipped = "";
-  }
+  if (here.clipped && escapesClipping(element, style, here.clipped)) here.clipped = "";
   return here;
 }
 
-/** The address of a document that the browser draws with a viewer of its own, if at all. */
+/** The address of a document that the browser draws with a viewer of its own, if at all. @param {AnyElement & { data?: string }} element @param {string} tag */
 function embeddedAddress(element, tag) {
   const address = tag === "object" ? element.data : element.src;
   const isPdf = /pdf/i.test(element.type ?? "") || /\.pdf(?:$|[?#])/i.test(address ?? "");
   return address && (isPdf || tag !== "iframe") && !/^image\//.test(element.type ?? "") ? address : "";
 }
 
-const hasEditContext = (element) => Boolean(element.editContext);
-
-/** Of an element that cuts off what overflows it. */
+/**
+ * Of an element that clips its overflow: "shut" if it has no room for content, followed by "scrolls" if it scrolls.
+ * It is one string because `measured` needs a primitive.
+ * @param {Element} element
+ */
 function roomIn(element) {
   if (tagOf(element) === "body" && element.clientHeight !== innerHeight) return "";
-  // What is kept for screen readers has a box of one pixel. Hidden from those too, it is for nobody.
+  // Text for screen readers has a box of one pixel, and is listed unless it is hidden from them too.
   const least = Math.min(element.clientHeight, element.clientWidth);
+  const isShut = least === 0 || (least === 1 && attr(element, "aria-hidden") === "true");
   const { x, y } = scrolls(element);
-  return `${least === 0 || (least === 1 && attr(element, "aria-hidden") === "true") ? "shut" : ""}${x || y ? "scrolls" : ""}`;
+  return (isShut ? "shut" : "") + (x || y ? "scrolls" : "");
+}
+
+/** Whether its line follows from its own markup and style alone. @param {Element} element @param {string} tag @param {Context} here */
+function isCacheable(element, tag, here) {
+  if (here.clipped || here.scrollable || has(element, "role") || has(element, "tabindex")) return false;
+  if (!here.use) return here.role === "link" || !CONTROLS.has(here.role);
+  // A word that can be clicked is named by itself, as a link is.
+  const isClickable = here.use === "own" && here.hand === "pointer";
+  return isClickable && TEXT_TAGS.has(tag) && !firstElementOf(element) && /\S/.test(textOf(element));
 }
 
 export class Walk extends Outline {
-  /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. */
-  constructor({ reading = false, subject = null }) {
-    super(reading, subject);
-    Object.assign(this, {
-      generators: generators(),
-      hovers: hoverRules().triggers,
-      ...editors(),
-      told: new Set(),
-      nesting: 0,
-      enclosed: 0,
-      visitBlock: null,
-      plain: null,
-    });
-  }
+  generators = generators();
+  funnelOf = editors().funnelOf;
+  /** The parts of editors, which their editor's line already covers. @type {Set<Element>} */
+  listed = new Set();
+  /** How deep it is in the tree. */
+  nesting = 0;
+  /** How many shadow roots and editors it is in. Nothing in those is cached. */
+  enclosed = 0;
+  /** This and `inlineText` are set by `withCache`. */
+  caches = false;
+  /** @type {InlineText | null} */
+  inlineText = null;
 
+  /** @param {Element} element @param {Context} here */
   children(element, here, flows = here.flows) {
     const shadow = shadowOf(element);
     if (shadow) observeRoot(shadow);
     const folded = element instanceof HTMLDetailsElement && !element.open;
     const generates = this.generators.has(element);
-    if (shadow || generates) doubt();
+    if (shadow || generates) preventCaching();
     if (shadow) this.enclosed++;
     if (generates) this.text(generatedWords(element, "::before"), here);
-    const plain = flows && !(this.enclosed || folded || here.inControl) ? this.plain : null;
+    const inlineText = flows && !(this.enclosed || folded || here.inControl) ? this.inlineText : null;
     if (++this.nesting > DEEPEST) this.leaveOut();
-    else if (plain?.holdsOnlyWords(element)) this.text(textOf(element), here);
+    else if (inlineText?.holdsOnlyWords(element)) this.text(textOf(element), here);
     else {
       for (const node of childrenAsDrawn(element)) {
-        const type = typeOf(node);
-        if (type === TEXT && !folded) this.text(node.data, here);
-        else if (type !== ELEMENT || (folded && tagOf(node) !== "summary")) continue;
-        else if (plain?.isOnlyWords(node)) this.text(textOf(node), here);
+        if (isTextNode(node) && !folded) this.text(node.data, here);
+        else if (!isElement(node) || (folded && tagOf(node) !== "summary")) continue;
+        else if (inlineText?.isOnlyWords(node)) this.text(textOf(node), here);
         else this.visit(node, here);
       }
     }
@@ -150,12 +198,13 @@ export class Walk extends Outline {
   }
 
   leaveOut() {
-    doubt();
+    preventCaching();
     this.flush();
     this.add("generic", "", null, 0, { states: [`not read: nested more than ${DEEPEST} deep`] });
   }
 
-  mereText(element, tag, style, up) {
+  /** Adds an element that only styles its words to the running text. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up */
+  inlineWords(element, tag, style, up) {
     const leaf = !firstElementOf(element) && !shadowOf(element) && !this.generators.has(element);
     const words = leaf || tag === "code" ? textOf(element) : "";
     const preformats = !up.preformatted && words.includes("\n") && style.whiteSpaceCollapse !== "collapse";
@@ -167,23 +216,22 @@ export class Walk extends Outline {
     else this.children(element, here, false);
   }
 
+  /** @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up */
   strikeOf(element, tag, style, up) {
-    return !up.struck && !this.enclosed && this.plain?.drawsNoLine(element) ? "" : strikeOf(tag, style, up.struck);
+    return !up.struck && !this.enclosed && this.inlineText?.isNeverStruck(element)
+      ? ""
+      : strikeOf(tag, style, up.struck);
   }
 
-  /** Whether it only styles its words, with few questions to the browser. */
-  isMereText(element, tag, style, up) {
+  /** Whether it only styles its words. This asks the browser far less than `enter` does. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up */
+  isInlineWords(element, tag, style, up) {
     if (!TEXT_TAGS.has(tag) || !up.visible || up.clipped || element === this.subject) return false;
-    if (
-      noted.has(element) ||
-      this.hovers.has(element) ||
-      attributeNamesOf(element).some((name) => MEANINGFUL.has(name))
-    )
-      return false;
+    if (noted.has(element) || this.hovers.has(element)) return false;
+    if (attributeNamesOf(element).some((name) => MEANINGFUL_ATTRIBUTES.has(name))) return false;
     return style.visibility === "visible" && style.opacity !== "0" && handOf(style) === up.hand;
   }
 
-  /** Walk what an element holds, one level deeper, and take those lines out. */
+  /** Walks the content one level deeper, and returns its lines without adding them. @param {Element} element @param {Context} here */
   inner(element, here) {
     const start = this.lines.length;
     this.depth++;
@@ -193,14 +241,14 @@ export class Walk extends Outline {
     return lines;
   }
 
-  /** What is known of an element before its content is walked. */
+  /** What is known of an element before its content is walked. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up @returns {Context} */
   enter(element, tag, style, up) {
     const here = inherit(element, style, up);
     const { display } = style;
     here.opens = !OPAQUE_TAGS.has(tag);
     here.struck = this.strikeOf(element, tag, style, up);
     if (display !== "inline" && display !== "contents") {
-      const stays = !this.enclosed && this.plain?.staysInPlace(element);
+      const stays = !this.enclosed && this.inlineText?.staysInPlace(element);
       if (!here.clipped && !stays && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element))
         here.clipped = "away";
       here.flows = FLOWING.has(display);
@@ -213,7 +261,7 @@ export class Walk extends Outline {
       (INPUT_TAGS.has(tag) ? this.isUsable(element, style, here) : !(here.faded && style.pointerEvents === "none"));
     here.role = here.shown ? roleOf(element, tag) : "";
     if (CONTROLS.has(here.role)) {
-      // A list or a tree is a control, and its items may still have no role.
+      // A list is a control, but its options may have no role, and then count as items.
       const lists = here.role === "listbox" || here.role === "combobox";
       return Object.assign(here, {
         inControl: true,
@@ -223,8 +271,8 @@ export class Walk extends Outline {
         whole: true,
       });
     }
-    here.use = here.shown && !this.reading ? useOf(element, tag, here.role, style, here, up, this.hovers) : "";
-    here.delegated = delegation(element, here.use, here, up);
+    here.use = here.shown && !this.reading ? useOf(element, tag, style, here, up, this.hovers) : "";
+    here.delegated = delegation(element, here, up);
     if (here.use) {
       here.inControl ||= here.hand === "pointer";
       here.whole =
@@ -234,6 +282,7 @@ export class Walk extends Outline {
     return here;
   }
 
+  /** @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} here */
   measure(element, tag, style, here) {
     here.preformatted = style.whiteSpaceCollapse !== "collapse";
     here.opens = style.contentVisibility !== "hidden";
@@ -243,7 +292,7 @@ export class Walk extends Outline {
     here.scrollable = room.endsWith("scrolls");
   }
 
-  /** An input that the pointer cannot find is still used through its face. */
+  /** An input that the pointer cannot hit is still used through its face. @param {AnyElement} input @param {CSSStyleDeclaration} style @param {Context} here */
   isUsable(input, style, here) {
     const isIdle = here.faded
       ? input.type !== "file"
@@ -254,10 +303,11 @@ export class Walk extends Outline {
     return face === input ? !here.faded && style.pointerEvents === "none" && !isAway(input, style) : isPainted(face);
   }
 
+  /** @param {Element} element @param {Context} up */
   visit(element, up) {
     const tag = tagOf(element);
-    if (!PROSE.has(tag)) doubt();
-    if (UNREAD_TAGS.has(tag) || this.told.has(element)) return;
+    if (!CACHEABLE_TAGS.has(tag)) preventCaching();
+    if (UNREAD_TAGS.has(tag) || this.listed.has(element)) return;
     if (tag === "br") {
       this.run += "\n";
       return;
@@ -265,67 +315,49 @@ export class Walk extends Outline {
     const style = styleOf(element);
     const { display } = style;
     if (display === "none") return;
-    if (
-      up.inControl &&
-      !firstElementOf(element) &&
-      !noted.has(element) &&
-      isLigature(textOf(element), element) &&
-      element !== this.subject
-    )
-      return;
-    if (display === "inline" && this.isMereText(element, tag, style, up)) return this.mereText(element, tag, style, up);
+    const isLeafOfControl = up.inControl && !firstElementOf(element) && !noted.has(element);
+    if (isLeafOfControl && isLigature(textOf(element), element) && element !== this.subject) return;
+    if (display === "inline" && this.isInlineWords(element, tag, style, up))
+      return this.inlineWords(element, tag, style, up);
     if (hasAny(element) && ((!this.reading && isInert(element)) || isGutter(element))) return;
     const isPlainBlock =
       BLOCKS.has(tag) &&
       !display.startsWith("inline") &&
       display !== "contents" &&
       !(up.inControl || up.faded || up.clipped);
-    // The columns of such a row follow from other rows.
-    const isKept =
-      this.visitBlock &&
+    // A row with fillers depends on other rows.
+    const isCached =
+      this.caches &&
       isPlainBlock &&
       !this.enclosed &&
-      this.nesting < DEEPEST_KEPT &&
+      this.nesting < DEEPEST_CACHED &&
       !(tag === "tr" && fillersByRow().has(element));
     const fillers = up.fillers?.get(element);
     if (fillers) this.fill(fillers.before);
-    if (isKept) this.visitBlock(element, up, () => this.open(element, tag, style, up));
+    if (isCached) visitCached(this, element, up, () => this.open(element, tag, style, up));
     else this.open(element, tag, style, up);
     if (fillers) this.fill(fillers.after);
   }
 
+  /** Adds the lines of an element that is more than inline text. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up */
   open(element, tag, style, up) {
     const { display } = style;
     const here = this.enter(element, tag, style, up);
     const { role, shown } = here;
-    // A word that can be clicked is named by itself, as a link is.
-    const isWord =
-      here.use === "own" &&
-      here.hand === "pointer" &&
-      TEXT_TAGS.has(tag) &&
-      !firstElementOf(element) &&
-      /\S/.test(textOf(element));
-    if (
-      (here.use && !isWord) ||
-      here.clipped ||
-      here.scrollable ||
-      has(element, "role") ||
-      has(element, "tabindex") ||
-      (CONTROLS.has(role) && role !== "link")
-    )
-      doubt();
+    if (!isCacheable(element, tag, here)) preventCaching();
     if (tag === "div") measured(hasEditContext, element);
     if (role === "row") here.fillers = fillersByRow().get(element);
-    if (role === "row" && here.fillers) doubt();
+    if (role === "row" && here.fillers) preventCaching();
     if ((tag === "td" || tag === "th") && !here.visible && up.role === "row" && style.visibility === "hidden")
       return this.hiddenCell(element, here);
 
-    if (shown && this.funnelOf.has(element) && !(here.faded && up.faded))
-      return this.editor(this.funnelOf.get(element), here);
+    const funnel = shown && this.funnelOf.get(element);
+    if (funnel && !(here.faded && up.faded)) return this.editor(element, funnel, here);
     const address = shown && (tag === "embed" || tag === "object" || tag === "iframe") && embeddedAddress(element, tag);
     if (address) return this.embedded(element, address);
-    for (const area of tag === "img" && shown && !this.reading ? areasOf(element) : [])
-      this.control(area, "link", here, []);
+    if (tag === "img" && shown && !this.reading) {
+      for (const area of areasOf(element)) this.control(area, "link", here, []);
+    }
     if (tag === "label" && shown && !this.reading && this.label(element, here)) return;
     if (CONTROLS.has(role) && !(this.reading && role !== "iframe")) {
       if (standIn(element) || (role === "iframe" && (element.clientWidth < 2 || element.clientHeight < 2))) return;
@@ -341,7 +373,7 @@ export class Walk extends Outline {
     }
 
     const gap = display === "inline" || display === "contents" ? "" : " ";
-    // A flexible row makes a block of each word that is styled.
+    // A flex row makes a block of each styled word, yet they read as one line.
     const breaks = gap && !display.startsWith("inline") && !(up.isRow && TEXT_TAGS.has(tag) && !here.isRow);
     if (breaks) this.flush();
     else this.run += gap;
@@ -350,22 +382,21 @@ export class Walk extends Outline {
     else this.run += gap;
   }
 
-  /** It keeps its place, and what it holds may be visible again. */
+  /** A hidden cell keeps its column, and its content may be visible again. @param {Element} cell @param {Context} here */
   hiddenCell(cell, here) {
     this.flush();
     this.structure(cell, "cell", this.inner(cell, here));
   }
 
-  /** A label's words are its control's name, so they are not said twice. */
+  /** A label's words are its control's name, so they get no line. Returns false if it is only text. @param {AnyElement} label @param {Context} here */
   label(label, here) {
     const { control } = label;
     if (!control || label === this.subject) return false;
     const hidden = standIn(control) === label;
-    if (
-      !hidden &&
-      !(isShown(control) && (!matches(control, "input, select, textarea") || isBare(control) || !isSpare(control)))
-    )
-      return false;
+    const isListed =
+      hidden ||
+      (isShown(control) && (!matches(control, "input, select, textarea") || isBare(control) || !isSpare(control)));
+    if (!isListed) return false;
     this.flush();
     if (hidden) this.control(control, roleOf(control), here, []);
     const named = !has(control, "aria-label") && !has(control, "aria-labelledby");
@@ -379,27 +410,26 @@ export class Walk extends Outline {
     return true;
   }
 
-  /** An editor is one control with its text, then whatever else it has open, such as a search box or a message. */
-  editor(funnel, here) {
-    const widget = this.widgetOf.get(funnel);
+  /** An editor is one control with its text, then whatever else it has open, such as a search box or a message. @param {Element} widget @param {Element} funnel @param {Context} here */
+  editor(widget, funnel, here) {
     this.flush();
-    if (this.reading) return this.preformatted(valueOf(funnel));
+    if (this.reading) return this.addText(drawnText(funnel));
     const displays = displaysOf(widget);
-    for (const part of [funnel, ...displays]) this.told.add(part);
-    doubt();
+    for (const part of [funnel, ...displays]) this.listed.add(part);
+    preventCaching();
     this.enclosed++;
     const rest = this.inner(widget, { ...here, opens: true, named: displays[0] === widget, delegated: Infinity });
     this.enclosed--;
+    /** @param {Line} line */
     const isTrim = (line) => !/\p{L}/u.test(line.name) || line.role === "clickable" || line.role === "canvas";
     this.control(funnel, "textbox", here, without(rest, isTrim));
   }
 
+  /** @param {Element} element @param {string} address */
   embedded(element, address) {
     this.flush();
-    const shown = address.startsWith("data:") ? "data:" : clip(address, LONGEST_ADDRESS);
-    this.add("document", clip(nameOf(element, "") || squash(attr(element, "name") ?? ""), LONGEST_NAME), element, 0, {
-      states: [],
-      url: shown,
-    });
+    const url = address.startsWith("data:") ? "data:" : clip(address, LONGEST_ADDRESS);
+    const name = nameOf(element, "") || squash(attr(element, "name") ?? "");
+    this.add("document", clip(name, LONGEST_NAME), element, 0, { states: [], url });
   }
 }

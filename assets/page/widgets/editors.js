@@ -1,56 +1,72 @@
-// Editors and terminals. Many take their keys through a hidden input, a funnel, and draw their text elsewhere.
+// Finds editors and terminals, and reads their text. Some are edited in place, by `contenteditable`.
+// Others take their keys through a hidden input, here called a funnel, and draw their text in a widget around it.
 import {
-  ELEMENT,
-  TEXT,
   ancestorsOf,
   attr,
   boxOf,
   eachChild,
   everywhere,
   hears,
+  isElement,
   isRendered,
+  isTextNode,
   nextElementOf,
   oncePerTask,
   parentOf,
   styleOf,
   tagOf,
   textOf,
-  typeOf,
 } from "../dom/dom.js";
+import { wordSet } from "../dom/text.js";
 import { COPY, CUT } from "../probe/node_flags.js";
 import { childrenAsDrawn, hasLookalike } from "../dom/sibling_order.js";
+/** @import { AnyElement } from "../dom/dom.js" */
 
 // A funnel is about as large as the caret.
 const WIDEST_FUNNEL = 16;
 const SMALLEST_EDITOR = { width: 40, height: 12 };
 const TERMINAL_WORDS = /terminal|console|shell/i;
 
+/** Whether it is the outermost element of a region that is edited in place. @param {AnyElement} element */
 export const isEditor = (element) =>
-  element.isContentEditable === true && (tagOf(element) === "body" || parentOf(element)?.isContentEditable !== true);
+  element.isContentEditable === true &&
+  (tagOf(element) === "body" || /** @type {AnyElement | null} */ (parentOf(element))?.isContentEditable !== true);
 
+/** @param {AnyElement} element */
+export const hasEditContext = (element) => Boolean(element.editContext);
+
+/** @param {DOMRect} box */
 const isRoomy = ({ width, height }) => width >= SMALLEST_EDITOR.width && height >= SMALLEST_EDITOR.height;
 
+/** @param {Element} input */
 function isTuckedAway(input) {
-  const parent = parentOf(input);
-  const [{ width, height }, { opacity, zIndex }] = [boxOf(input), styleOf(input)];
-  if (width <= WIDEST_FUNNEL || height < SMALLEST_EDITOR.height / 2 || opacity === "0" || zIndex < 0) return true;
+  const parent = /** @type {Element} */ (parentOf(input));
+  const { width, height } = boxOf(input);
+  const { opacity, zIndex } = styleOf(input);
+  if (width <= WIDEST_FUNNEL || height < SMALLEST_EDITOR.height / 2 || opacity === "0" || Number(zIndex) < 0)
+    return true;
   return styleOf(parent).overflow !== "visible" && !isRoomy(boxOf(parent));
 }
 
+/** Null if the input is no funnel. @param {AnyElement} input */
 function widgetAround(input) {
   if (!isRendered(input)) return null;
   if (input.editContext && isRoomy(boxOf(input))) return input;
-  const spare = input.tabIndex < 0 && (input.readOnly || attr(input, "aria-hidden") === "true");
+  const spare = /** @type {number} */ (input.tabIndex) < 0 && (input.readOnly || attr(input, "aria-hidden") === "true");
   // A tag field's input starts out narrow too, but it draws its own text.
   const grows = styleOf(input).position !== "absolute" && styleOf(input).position !== "fixed";
   if (spare || grows || !isTuckedAway(input)) return null;
   return ancestorsOf(input, 4).find((node) => isRoomy(boxOf(node))) ?? null;
 }
 
+/** The widget of each funnel on the page, and the funnel of each widget. */
 export const editors = oncePerTask(() => {
-  const [widgetOf, funnelOf] = [new Map(), new Map()];
+  /** @type {Map<Element, Element>} */
+  const widgetOf = new Map();
+  /** @type {Map<Element, Element>} */
+  const funnelOf = new Map();
   for (const input of everywhere("textarea", "[role=textbox]", "div[tabindex]", "canvas")) {
-    const widget = (input.editContext || input instanceof HTMLTextAreaElement) && widgetAround(input);
+    const widget = (hasEditContext(input) || input instanceof HTMLTextAreaElement) && widgetAround(input);
     if (!widget || funnelOf.has(widget)) continue;
     widgetOf.set(input, widget);
     funnelOf.set(widget, input);
@@ -58,16 +74,17 @@ export const editors = oncePerTask(() => {
   return { widgetOf, funnelOf };
 });
 
-/** The line numbers beside an editor that is edited in place. */
+/** Whether it holds the line numbers beside an editor that is edited in place. @param {Element} element */
 export function isGutter(element) {
-  const next = attr(element, "aria-hidden") === "true" && nextElementOf(element);
-  return Boolean(next) && isEditor(next) && /^\d/.test(textOf(element));
+  const next = attr(element, "aria-hidden") === "true" ? nextElementOf(element) : null;
+  return next !== null && isEditor(next) && /^\d/.test(textOf(element));
 }
 
+/** @param {Element} element */
 export const isFunnel = (element) =>
-  (element instanceof HTMLTextAreaElement || Boolean(element.editContext)) && editors().widgetOf.has(element);
+  (element instanceof HTMLTextAreaElement || hasEditContext(element)) && editors().widgetOf.has(element);
 
-/** Its text cannot be replaced, and the keys that select all would reach the shell. */
+/** A terminal's text cannot be replaced, and the keys that select all would reach its shell. @param {AnyElement} funnel */
 export function isTerminal(funnel) {
   const around = [funnel, ...ancestorsOf(funnel, 4)];
   if (funnel.editContext || around.slice(0, 3).some((node) => hears(node, CUT))) return false;
@@ -77,61 +94,84 @@ export function isTerminal(funnel) {
   );
 }
 
-/** The parts of a widget that show its text. The text cursor tells them from gutters and buttons. */
+/** The parts of a widget that show its text. The text cursor tells them from gutters and buttons. @param {Element} widget */
 export function displaysOf(widget) {
+  /** @type {Element[]} */
   const found = [];
+  /** @param {AnyElement} element */
   const search = (element) => {
     if (tagOf(element) === "textarea" || tagOf(element) === "input" || styleOf(element).display === "none") return;
     if (styleOf(element).cursor === "text" && (element === widget || !element.editContext)) found.push(element);
-    else eachChild(element, (node) => typeOf(node) === ELEMENT && search(node));
+    else eachChild(element, (node) => isElement(node) && search(node));
   };
   search(widget);
   return found.length ? found : [widget];
 }
 
-const UNTYPED_TAGS = new Set(["script", "style", "textarea", "input", "select", "canvas"]);
+const UNTYPED_TAGS = wordSet("script style textarea input select canvas");
 
-/** The lines of an editor, as its author would count them. `innerText` puts a blank line between paragraphs. */
-class Lines {
+/** @typedef {(element: AnyElement, style: CSSStyleDeclaration, isBlock: boolean) => boolean} Skips */
+
+/** Reads an editor's lines as a person would count them, where `innerText` puts a blank line between paragraphs. */
+class LineReader {
+  /** @type {string[]} */
+  done = [];
+  /** The line being read, or null between lines. @type {string | null} */
+  line = null;
+  /** Collapsed white space is waiting for the next word. */
+  gap = false;
+
+  /** @param {Skips} skips */
   constructor(skips) {
-    Object.assign(this, { skips, done: [], line: null, gap: false });
+    this.skips = skips;
   }
 
   end() {
     if (this.line !== null) this.done.push(this.line);
-    Object.assign(this, { line: null, gap: false });
+    this.line = null;
+    this.gap = false;
   }
 
+  /** Ends a line, even an empty one. */
   break() {
     this.line ??= "";
     this.end();
   }
 
+  /** @param {string} text @param {CSSStyleDeclaration} style */
   write(text, { whiteSpaceCollapse: spaces }) {
     const keepsSpaces = spaces === "preserve" || spaces === "break-spaces";
-    (spaces === "collapse" ? [text] : text.split("\n")).forEach((piece, index) => {
+    const pieces = spaces === "collapse" ? [text] : text.split("\n");
+    pieces.forEach((piece, index) => {
       if (index) this.break();
       for (const part of keepsSpaces ? [piece] : piece.split(/([ \t\r\n]+)/)) {
-        if (!keepsSpaces && /^[ \t\r\n]/.test(part)) this.gap = this.line !== null;
-        else if (part) Object.assign(this, { line: (this.line ?? "") + (this.gap ? " " : "") + part, gap: false });
+        if (!keepsSpaces && /^[ \t\r\n]/.test(part)) {
+          this.gap = this.line !== null;
+        } else if (part) {
+          this.line = (this.line ?? "") + (this.gap ? " " : "") + part;
+          this.gap = false;
+        }
       }
     });
   }
 
+  /** @param {Element} element */
   read(element) {
     const style = styleOf(element);
     for (const node of childrenAsDrawn(element)) {
-      if (typeOf(node) === TEXT && style.visibility === "visible") this.write(node.data, style);
-      else if (typeOf(node) === ELEMENT) this.enter(node);
+      if (isTextNode(node) && style.visibility === "visible") this.write(node.data, style);
+      else if (isElement(node)) this.enter(node);
     }
   }
 
+  /** @param {Element} element */
   enter(element) {
-    const [tag, style] = [tagOf(element), styleOf(element)];
+    const tag = tagOf(element);
+    const style = styleOf(element);
     if (style.display === "none" || UNTYPED_TAGS.has(tag)) return;
     if (tag === "br") return this.break();
     const block = !style.display.startsWith("inline") && style.display !== "contents";
-    if (this.skips(element, style, block, this)) return;
+    if (this.skips(element, style, block)) return;
     if (block) this.end();
     this.read(element);
     if (block) this.end();
@@ -147,36 +187,41 @@ class Lines {
   }
 }
 
-/** The text of an element that is edited in place. A placeholder is drawn in it, but cannot be edited or pointed at. */
+/** The text of an element that is edited in place. A placeholder is drawn in it, but cannot be edited or pointed at. @param {Element} editor */
 export function editedText(editor) {
+  /** @type {Skips} */
   const isPlaceholder = (element, style) =>
     !element.isContentEditable && (attr(element, "aria-hidden") === "true" || style.pointerEvents === "none");
-  const lines = new Lines(isPlaceholder);
+  const lines = new LineReader(isPlaceholder);
   lines.read(editor);
   return lines.text;
 }
 
-/** The text that a funnel's widget draws. A long text is drawn only in part. */
+/** The text that a funnel's widget draws. A long text is drawn only in part. @param {AnyElement} funnel */
 export function drawnText(funnel) {
-  const widget = editors().widgetOf.get(funnel);
-  const displays = displaysOf(widget);
-  const byCursor = styleOf(displays[0]).cursor === "text";
-  const lines = new Lines((element, style, block, those) => {
-    if (style.visibility !== "visible" || style.opacity === "0" || (block && byCursor && style.cursor !== "text"))
-      return true;
-    if (!block || /[^\s\u200b]/.test(textOf(element))) return false;
-    // An empty line has its like beside it, or a space of no width to prop it up. Carets and selections are layers with no text.
-    const { height } = boxOf(element);
-    if (
-      height > 0 &&
-      height < 3 * parseFloat(style.fontSize) &&
-      (hasLookalike(element) || textOf(element).includes("\u200b"))
-    ) {
-      those.end();
-      those.break();
+  const displays = displaysOf(/** @type {Element} */ (editors().widgetOf.get(funnel)));
+  const hasTextCursor = styleOf(displays[0]).cursor === "text";
+  const lines = new LineReader((element, style, isBlock) => {
+    if (style.visibility !== "visible" || style.opacity === "0") return true;
+    if (!isBlock) return false;
+    if (hasTextCursor && style.cursor !== "text") return true;
+    if (/[^\s\u200b]/.test(textOf(element))) return false;
+    if (isEmptyLine(element, style)) {
+      lines.end();
+      lines.break();
     }
     return true;
   });
   for (const display of displays) if (textOf(display).trim()) lines.read(display);
   return lines.text.replace(/ +$/gm, "").replace(/\n+$/, "") || (funnel.editContext?.text ?? "");
+}
+
+/**
+ * Carets and selections are blocks with no text too. A line has other lines beside it, or holds a zero-width space.
+ * @param {Element} block @param {CSSStyleDeclaration} style
+ */
+function isEmptyLine(block, style) {
+  const { height } = boxOf(block);
+  const isOneLineHigh = height > 0 && height < 3 * parseFloat(style.fontSize);
+  return isOneLineHigh && (hasLookalike(block) || textOf(block).includes("\u200b"));
 }

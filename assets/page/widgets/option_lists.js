@@ -1,4 +1,4 @@
-// Lists to choose from: a <select>, or a custom one whose options come and go.
+// Reads and chooses the options of a <select>, or of a custom list whose options come and go.
 import {
   ancestorsOf,
   aria,
@@ -11,32 +11,41 @@ import {
   parentOf,
   rootOf,
   scrolls,
+  styleOf,
   within,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 import { Refusal } from "../dom/refusal.js";
-import { clip, squash } from "../dom/text.js";
+import { clip, squash, wordSet } from "../dom/text.js";
 import { nextPaint } from "../dom/timers.js";
 import { announce, runsIn } from "../input/fields.js";
+import { hasRef } from "../snapshot/line_details.js";
 import { linesOf, pageLines } from "../snapshot/lines.js";
 import { isDisabled, roleOf, valueOf } from "../aria/roles.js";
 import { fieldsIn } from "./widget_parts.js";
+/** @import { AnyElement } from "../dom/dom.js" */
+/** @import { ElementLine } from "../snapshot/line_details.js" */
+
+/** @typedef {{ element: Element, label: string, value: string, firstLine?: string }} Option */
 
 const LISTED_CHOICES = 30;
-const OPTIONS = new Set(["option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem"]);
-const LOOSE_OPTIONS = new Set(["clickable", "listitem", "link", "button", "row", "gridcell"]);
+const OPTIONS = wordSet("option menuitem menuitemradio menuitemcheckbox treeitem");
+// What serves as an option in a list that gives its options no role.
+const LOOSE_OPTIONS = wordSet("clickable listitem link button row gridcell");
 
+/** @param {Option[]} some */
 const listed = (some) => ({
   options: some.slice(0, LISTED_CHOICES).map((one) => ({ label: clip(one.label, 100), value: clip(one.value, 100) })),
 });
 
+/** The option that the text means. @template {Option} T @param {T[]} options @param {string} text */
 function matching(options, text) {
   const label = squash(text);
   const found = [
     options.filter((one) => one.label === label),
     options.filter((one) => one.value === text),
     options.filter((one) => one.label.toLowerCase() === label.toLowerCase()),
-    // A custom option may have a line about itself below its label.
+    // A custom option may have a description below its label.
     options.filter((one) => one.firstLine === label),
   ].find((some) => some.length);
   if (!found) throw new Refusal("no_such_option", listed(options));
@@ -45,6 +54,7 @@ function matching(options, text) {
   return found[0];
 }
 
+/** @param {HTMLSelectElement} list @param {string[]} wanted */
 function matchOptions(list, wanted) {
   if (wanted.length !== 1 && !list.multiple) throw new Refusal("single_select");
   const options = [...list.options].map((element, index) => ({
@@ -56,6 +66,7 @@ function matchOptions(list, wanted) {
   return wanted.map((text) => matching(options, text).index);
 }
 
+/** @param {HTMLSelectElement} list @param {number[]} indexes */
 export function chooseOptions(list, indexes) {
   list.focus({ preventScroll: true });
   // Asking an option for its index, or setting one, makes the browser go through them all.
@@ -67,50 +78,55 @@ export function chooseOptions(list, indexes) {
 
 // ---- Custom lists ----
 
-let before = new WeakSet();
+/** The elements that had a line before the list was opened. @type {WeakSet<Element>} */
+let listedBefore = new WeakSet();
 
+/** The elements that may carry a custom list's states. @param {Element} control @returns {AnyElement[]} */
 const partsOf = (control) => [
   control,
   ...within(control, "input, [role=combobox]"),
   ...ancestorsOf(control, 3).filter((node) => roleOf(node) === "combobox"),
 ];
-const isList = (control) => roleOf(control) === "listbox" && aria(control, "Expanded") === null;
+/** A list that is always open, and does not drop down. @param {Element} control */
+const isPlainList = (control) => roleOf(control) === "listbox" && aria(control, "Expanded") === null;
 
-/** Some lists name an unseen copy of their options for screen readers, beside the ones that are drawn. */
+/** The elements that may hold the control's options. @param {Element} control */
 function popupsOf(control) {
   const ids = partsOf(control).flatMap((part) =>
     `${attr(part, "aria-controls") ?? ""} ${attr(part, "aria-owns") ?? ""}`.split(" "),
   );
   const named = ids
-    .map((id) => id && (rootOf(control).getElementById(id) ?? document.getElementById(id)))
-    .filter(Boolean);
-  return [
-    ...named
-      .map((popup) => (isShown(popup) || !popup.checkVisibility() ? popup : parentOf(popup)))
-      .filter((popup) => !holds(popup, control)),
-    control,
-  ];
+    .filter(Boolean)
+    .flatMap((id) => rootOf(control).getElementById(id) ?? document.getElementById(id) ?? []);
+  // Some lists name an invisible copy of their options, for screen readers. The drawn ones are beside it.
+  const popups = named.map((popup) => (isShown(popup) || !popup.checkVisibility() ? popup : parentOf(popup)));
+  return [...popups.filter((popup) => !holds(popup, control)), control];
 }
 
+/** @param {Element} control @returns {Option[]} */
 function drawnOptions(control) {
-  const lines = pageLines().filter((line) => line.id && line.element !== control);
+  const lines = pageLines()
+    .filter(hasRef)
+    .filter((line) => line.element !== control);
   const popups = popupsOf(control);
   const owned = lines.filter((line) => popups.some((popup) => holds(popup, line.element)));
-  const fresh = lines.filter((line) => !before.has(line.element) && !holds(control, line.element));
+  const fresh = lines.filter((line) => !listedBefore.has(line.element) && !holds(control, line.element));
   const isOpen = partsOf(control).some((part) => aria(part, "Expanded") === "true");
   const hasState = partsOf(control).some((part) => aria(part, "Expanded"));
-  const options = owned.filter((line) => OPTIONS.has(line.role) && (isOpen || isList(control) || !hasState));
+  const options = owned.filter((line) => OPTIONS.has(line.role) && (isOpen || isPlainList(control) || !hasState));
   // What is chosen may stand in a list of its own, ahead of the one that drops down.
-  const listOf = (line) => nearest(line.element, (node) => roleOf(node) === "listbox");
+  /** @param {ElementLine | undefined} line */
+  const listOf = (line) => nearest(line?.element, (node) => roleOf(node) === "listbox");
+  // From the surest sign of belonging to this control to the weakest.
   const tiers = [
     options.filter((line) => listOf(line) === listOf(options.at(-1))),
     fresh.filter((line) => OPTIONS.has(line.role)),
-    owned.filter((line) => LOOSE_OPTIONS.has(line.role) && (isList(control) || !holds(control, line.element))),
+    owned.filter((line) => LOOSE_OPTIONS.has(line.role) && (isPlainList(control) || !holds(control, line.element))),
     fresh.filter((line) => LOOSE_OPTIONS.has(line.role) && (isOpen || !hasState)),
     isOpen ? lines.filter((line) => line.role === "option") : [],
   ];
   return (tiers.find((some) => some.length) ?? []).map(({ element, name }) => {
-    const drawn = element.innerText?.trim() ?? "";
+    const drawn = /** @type {AnyElement} */ (element).innerText?.trim() ?? "";
     // A style sheet may add words to the option under the pointer.
     const label = drawn && name.startsWith(squash(drawn)) ? squash(drawn) : name;
     return {
@@ -122,17 +138,20 @@ function drawnOptions(control) {
   });
 }
 
+/** The largest of the control's near ancestors that holds no other field. @param {Element} control */
 function widgetOf(control) {
-  const alone = (node) =>
-    fieldsIn(node).every((one) => holds(control, one)) && within(node, "[role=combobox]").length <= 2;
-  const above = ancestorsOf(control, 4);
-  const stop = above.findIndex((node) => !alone(node));
-  return (stop < 0 ? above : above.slice(0, stop)).at(-1) ?? control;
+  let widget = control;
+  for (const node of ancestorsOf(control, 4)) {
+    if (!fieldsIn(node).every((one) => holds(control, one)) || within(node, "[role=combobox]").length > 2) break;
+    widget = node;
+  }
+  return widget;
 }
 
-/** What the widget shows as chosen: its input's text, and the words around that. */
+/** What the widget shows as chosen: its input's text, and the words around that. @param {Element} control @param {Option[]} options */
 function displayed(control, options) {
-  const values = partsOf(control).map((part) => (matches(part, "input") ? valueOf(part) : ""));
+  const values = partsOf(control).map((part) => (matches(part, "input") ? /** @type {string} */ (valueOf(part)) : ""));
+  /** @param {Element} element */
   const isAside = (element) =>
     !isRendered(element) ||
     matches(element, "select, [aria-live], [role=status]") ||
@@ -143,70 +162,79 @@ function displayed(control, options) {
     .filter(Boolean);
 }
 
+/** @param {Element} option */
 const isChosen = (option) => aria(option, "Selected") === "true" || aria(option, "Checked") === "true";
 
+/** @param {Element} element */
+const isCustomList = (element) =>
+  /^(?:combo|list)box$/.test(roleOf(element)) || (aria(element, "HasPopup") ?? "false") !== "false";
+
+/** The element itself, the one list within it, or the list around it. @param {Element} element */
+function customListAt(element) {
+  const inner = linesOf(element)
+    .filter(hasRef)
+    .filter((line) => isCustomList(line.element));
+  return inner.length === 1 && !isCustomList(element) ? inner[0].element : nearest(element, isCustomList);
+}
+
+/** A script may scroll a list whose overflow is hidden. @param {Element} element */
+const scrollsDown = (element) =>
+  scrolls(element).y || (element.scrollHeight > element.clientHeight + 1 && styleOf(element).overflowY === "hidden");
+
 export const listMethods = {
+  /** @param {{ element: HTMLSelectElement, values: string[] }} request */
   matchOptions: ({ element, values }) => matchOptions(element, values),
+  /** @param {{ element: HTMLSelectElement, indexes: number[] }} request */
   chooseOptions: ({ element, indexes }) => chooseOptions(element, indexes),
+  /** @param {{ element: HTMLSelectElement }} request */
   chosenOptions: ({ element }) => [...element.options].flatMap((option, index) => (option.selected ? [index] : [])),
 
-  /** The control that an element stands for, and its kind. From now on, options that appear count as its own. */
+  /** The control that an element stands for, and its kind. From now on, options that appear count as its own. @param {{ element: Element }} request */
   listControl({ element }) {
     const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
     if (control instanceof HTMLSelectElement) return { id: idOf(control), native: true };
-    const isCustom = (node) =>
-      /^(?:combo|list)box$/.test(roleOf(node)) || (aria(node, "HasPopup") ?? "false") !== "false";
-    const inner = linesOf(control).filter((line) => line.id && isCustom(line.element));
-    const found = isCustom(control) ? control : inner.length === 1 ? inner[0].element : nearest(control, isCustom);
+    const found = customListAt(control);
     if (!found) throw new Refusal("not_a_select");
-    before = new WeakSet(
-      pageLines()
-        .map((line) => line.element)
-        .filter(Boolean),
-    );
+    listedBefore = new WeakSet(pageLines().flatMap((line) => line.element ?? []));
     return { id: idOf(found), native: found instanceof HTMLSelectElement };
   },
 
+  /** @param {{ element: Element }} request */
   listState({ element }) {
     const options = drawnOptions(element);
-    const list = options.length
-      ? nearest(options[0].element, (node) => aria(node, "MultiSelectable") === "true")
-      : null;
+    const list = nearest(options[0]?.element, (node) => aria(node, "MultiSelectable") === "true");
+    /** @param {AnyElement} part */
     const isTyped = (part) => matches(part, "input") && !part.readOnly && isShown(part);
     const search = [document.activeElement, ...partsOf(element)].find(
-      (part) => part && isTyped(part) && (partsOf(element).includes(part) || !before.has(part)),
+      (part) => part && isTyped(part) && (partsOf(element).includes(part) || !listedBefore.has(part)),
     );
-    const shown = isList(element) ? [] : displayed(element, options);
+    const shown = isPlainList(element) ? [] : displayed(element, options);
     return {
       open: options.length > 0,
-      closes: !isList(element),
+      closes: !isPlainList(element),
       multiple: list !== null,
       // In a list that drops down, "selected" may only mark the option under the pointer.
       chosen: options
-        .filter((one) => isChosen(one.element) && (isList(element) || shown.includes(one.label)))
+        .filter((one) => isChosen(one.element) && (isPlainList(element) || shown.includes(one.label)))
         .map((one) => one.label),
       displayed: shown,
       search: search ? idOf(search) : null,
     };
   },
 
+  /** @param {{ element: Element }} request */
   offeredOptions: ({ element }) => listed(drawnOptions(element)),
+  /** @param {{ element: Element, value: string }} request */
   option({ element, value }) {
     const found = matching(drawnOptions(element), value);
     return { id: idOf(found.element), label: found.label };
   },
 
-  /** A long list draws only the options in view. False at its end. */
+  /** A long list draws only the options in view. Returns false at its end. @param {{ element: Element, fromTop: boolean }} request */
   async scrollOptions({ element, fromTop }) {
     const [first] = drawnOptions(element);
-    const scroller =
-      first &&
-      ancestorsOf(first.element, 6).find((node) =>
-        !holds(node, element) || node === element
-          ? scrolls(node).y ||
-            (node.scrollHeight > node.clientHeight + 1 && getComputedStyle(node).overflowY === "hidden")
-          : false,
-      );
+    const holders = first ? ancestorsOf(first.element, 6) : [];
+    const scroller = holders.find((node) => (node === element || !holds(node, element)) && scrollsDown(node));
     if (!scroller) return false;
     const was = scroller.scrollTop;
     scroller.scrollTo({ top: fromTop ? 0 : was + scroller.clientHeight, behavior: "instant" });

@@ -1,15 +1,25 @@
-// A walk reuses the lines of prose: see snapshot/cache/text_blocks.js. Whatever goes by more than an element's own markup and style says so here.
+// The cache in text_blocks.js assumes that a block's lines depend only on its own markup and style.
+// Code in the walk that reads anything else must say so here, by `preventCaching` or `measured`.
 
-/** @typedef {{ ask: (subject: any) => unknown, element: unknown, value: unknown }} Check */
+/** @typedef {{ measure(subject: unknown): unknown, subject: unknown, value: unknown }} Check */
 
-/** `count` rises with each thing that may not be reused. `checks` are the measurements that must be made again first. */
-export const doubts = { count: 0, checks: /** @type {Check[] | null} */ (null) };
+export const dependencies = {
+  /** Rises with each call of `preventCaching`. */
+  uncacheable: 0,
+  /** The measurements of the current walk, or null if it uses no cache. @type {Check[] | null} */
+  checks: null,
+};
 
-export const doubt = () => void doubts.count++;
+/** Keeps every block that is being walked out of the cache. */
+export const preventCaching = () => void dependencies.uncacheable++;
 
-/** For a fact that can change with neither a mutation nor a change of style. `ask` must give a primitive. @template S, T @param {(subject: S) => T} ask @param {S} element */
-export function measured(ask, element) {
-  const value = ask(element);
-  doubts.checks?.push({ ask, element, value });
+/**
+ * Measures something that can change with no mutation and no change of style, such as a size.
+ * It is measured again before the block's lines are reused. `measure` must return a primitive.
+ * @template S, T @param {(subject: S) => T} measure @param {S} subject
+ */
+export function measured(measure, subject) {
+  const value = measure(subject);
+  dependencies.checks?.push({ measure, subject, value });
   return value;
 }

@@ -1,22 +1,30 @@
-// Most elements of a long page only style their words. The sheets tell which, at far less cost than asking each element.
+// Finds the elements that only style their words, such as <b> and most <span>s, so that the walk can take them as text.
+// It works from the style sheets, which costs far less than asking each element for its computed style.
 import { attr, attributeNamesOf, parentElementOf, shadowOf, tagOf } from "../../dom/dom.js";
 import { wordSet } from "../../dom/text.js";
 import { noted } from "../../dom/probe_channel.js";
 import { NOTE_OF_EVENT } from "../../probe/node_flags.js";
 import { anyOf } from "../../dom/style_sheets.js";
 
+/**
+ * The selectors of the rules that may have each effect.
+ * @typedef {{ moving: Set<string>, nonInline: Set<string>, striking: Set<string> }} RuleEffects
+ */
+/** @typedef {ReturnType<typeof findInlineText>} InlineText */
+
 export const TEXT_TAGS = wordSet("span code em strong b i u s small sub sup abbr cite kbd mark var time");
 /** With one of these attributes, an element is more than its words. */
-export const MEANINGFUL = new Set([
+export const MEANINGFUL_ATTRIBUTES = new Set([
   ...Object.keys(NOTE_OF_EVENT).map((type) => `on${type}`),
   ...wordSet("role contenteditable aria-disabled draggable tabindex inert"),
 ]);
-const UNLEVELLED = [...TEXT_TAGS].filter((tag) => tag !== "sub" && tag !== "sup");
+// Digits in <sub> and <sup> need a sign before them.
+const PLAIN_TAGS = [...TEXT_TAGS].filter((tag) => tag !== "sub" && tag !== "sup");
 const UNSTRUCK = /^(?:none|initial|unset|underline|overline)$/;
-const STYLING = wordSet("style hidden popover dir align");
+const STYLING_ATTRIBUTES = wordSet("style hidden popover dir align");
 
-// The properties that make an element more than a part of its line, each with the values that do not.
-const UNSETTLING = new Map(
+// The properties that can make an element more than inline text, each with the values that do not.
+const HARMLESS_VALUES = new Map(
   Object.entries({
     display: /^inline$/,
     position: /^(?:static|relative)$/,
@@ -29,75 +37,84 @@ const UNSETTLING = new Map(
     all: /^unset$/,
   }),
 );
-// The same for those that can put a block out of reach: see `isAway`.
+// The properties that can put a block out of reach (see `isAway`), and the values that do not.
 const MOVING = /^(?:position|transform|translate|all|margin-(?:left|right|inline-.*|block-.*))$/;
 const STAYS = /^(?:static|none|unset|\d[\w.%]*)$/;
-// Its last part names an element that is no text tag.
-const NAMES_ANOTHER = new RegExp(
-  `(?:^|[\\s>+~])(?!(?:${UNLEVELLED.join("|")})(?![\\w-]))[a-z][a-z\\d]*(?:[.#][\\w-]+)*$`,
+// A selector that ends in another tag cannot match an element with a plain tag.
+const ENDS_IN_OTHER_TAG = new RegExp(
+  `(?:^|[\\s>+~])(?!(?:${PLAIN_TAGS.join("|")})(?![\\w-]))[a-z][a-z\\d]*(?:[.#][\\w-]+)*$`,
 );
 
+/** It has no string, bracket or escape, so it can be split without parsing. @param {string} selector */
 const isSimple = (selector) => !/["(\\]/.test(selector);
+/** @param {string} selector */
 export const partsOf = (selector) => (isSimple(selector) ? selector.split(",") : [selector]);
 
+/** @param {string} name A property that the rule sets. @param {CSSStyleDeclaration} style */
 export const mayStrike = (name, style) =>
   (name === "text-decoration-line" || name === "all") && !UNSTRUCK.test(style.getPropertyValue(name));
 
-/** Notes in `found` what the rule of this selector may do. */
-export function notePlainness(found, selector, style) {
+/** Adds a rule's selector to `found`, under each effect that it may have. @param {RuleEffects} found @param {string} selector @param {CSSStyleDeclaration} style */
+export function classifyRule(found, selector, style) {
   const names = [...style];
   const moves = names.some((name) => MOVING.test(name) && !STAYS.test(style.getPropertyValue(name)));
-  const unsettles = names.some((name) => UNSETTLING.get(name)?.test(style.getPropertyValue(name)) === false);
+  const leavesLine = names.some((name) => HARMLESS_VALUES.get(name)?.test(style.getPropertyValue(name)) === false);
   const strikes = names.some((name) => mayStrike(name, style));
   for (const part of partsOf(selector)) {
     if (strikes) found.striking.add(part);
     if (moves) found.moving.add(part);
-    if (unsettles && !NAMES_ANOTHER.test(part)) found.unsettling.add(part);
+    if (leavesLine && !ENDS_IN_OTHER_TAG.test(part)) found.nonInline.add(part);
   }
 }
 
-/** Most rules of a site's sheets name a class that its page does not have. */
+/** Makes a `querySelectorAll` that skips the many selectors which name a class that the page lacks. @param {Element[]} all */
 function matcherAmong(all) {
   const lists = new Set(all.map((element) => attr(element, "class")));
   // A page in quirks mode ignores a class's case.
   const classes = wordSet([...lists].join(" ").toLowerCase());
+  /** @param {string} selector */
   const mayMatch = (selector) =>
     !isSimple(selector) ||
     [...selector.toLowerCase().matchAll(/\.([^\s.#:[>+~]+)/g)].every(([, name]) => classes.has(name));
-  return (selectors) => document.querySelectorAll(anyOf([...selectors].filter(mayMatch)));
+  return (/** @type {Iterable<string>} */ selectors) =>
+    document.querySelectorAll(anyOf([...selectors].filter(mayMatch)));
 }
 
-/** It holds for the document's own tree, outside any shadow root. `isMarked` says what else is more than its words. */
-export function plainness({ moving, unsettling, striking }, animated, isMarked) {
+/**
+ * The answers hold only outside shadow roots.
+ * @param {RuleEffects} effects @param {Element[]} animated
+ * @param {(element: Element) => boolean} isSpecial Whether it is more than its words for some other reason.
+ */
+export function findInlineText({ moving, nonInline, striking }, animated, isSpecial) {
   const all = Array.from(document.querySelectorAll("*"));
   const matching = matcherAmong(all);
-  const drawn = document.querySelectorAll("svg *");
-  const lined = new Set([...animated, ...drawn, ...matching(["del", "s", "strike", ...striking])]);
-  const singled = new Set([...lined, ...matching(unsettling)]);
-  const movable = new Set([...animated, ...drawn, ...matching(["dialog", ...moving])]);
-  const [plainTags, holders] = [new Set(UNLEVELLED), new Set()];
+  const inSvg = document.querySelectorAll("svg *");
+  const mayBeStruck = new Set([...animated, ...inSvg, ...matching(["del", "s", "strike", ...striking])]);
+  const special = new Set([...mayBeStruck, ...matching(nonInline)]);
+  const movable = new Set([...animated, ...inSvg, ...matching(["dialog", ...moving])]);
+  const plainTags = new Set(PLAIN_TAGS);
+  /** The ancestors of special elements. @type {Set<Element>} */
+  const holders = new Set();
   for (const element of all) {
     for (const name of attributeNamesOf(element)) {
-      if (STYLING.has(name)) movable.add(element);
-      if (name === "style") lined.add(element);
-      if (STYLING.has(name) || MEANINGFUL.has(name)) singled.add(element);
+      if (STYLING_ATTRIBUTES.has(name)) movable.add(element);
+      if (name === "style") mayBeStruck.add(element);
+      if (STYLING_ATTRIBUTES.has(name) || MEANINGFUL_ATTRIBUTES.has(name)) special.add(element);
     }
-    if (
-      plainTags.has(tagOf(element)) &&
-      !singled.has(element) &&
-      !noted.has(element) &&
-      !shadowOf(element) &&
-      !isMarked(element)
-    )
-      continue;
-    singled.add(element);
+    const isPlain = plainTags.has(tagOf(element)) && !special.has(element) && !noted.has(element);
+    if (isPlain && !shadowOf(element) && !isSpecial(element)) continue;
+    special.add(element);
     for (let node = parentElementOf(element); node && !holders.has(node); node = parentElementOf(node))
       holders.add(node);
   }
   return {
+    /** @param {Element} element */
     holdsOnlyWords: (element) => !holders.has(element),
-    isOnlyWords: (element) => !singled.has(element) && !holders.has(element),
+    /** @param {Element} element */
+    isOnlyWords: (element) => !special.has(element) && !holders.has(element),
+    /** @param {Element} element */
     staysInPlace: (element) => !movable.has(element),
-    drawsNoLine: (element) => !lined.has(element),
+    /** @param {Element} element */
+    isNeverStruck: (element) => !mayBeStruck.has(element),
   };
 }

@@ -1,77 +1,105 @@
-// Which elements may be styled otherwise than at the last walk, though no mutation says so.
-import { mayStrike, notePlainness, partsOf, plainness } from "./inline_text.js";
+// Finds the elements whose style may have changed since the last walk with no mutation, as by `:hover` or a media query.
+import { mayStrike, classifyRule, partsOf, findInlineText } from "./inline_text.js";
 import { anyOf } from "../../dom/style_sheets.js";
+/** @import { RuleEffects } from "./inline_text.js" */
+/** @import { AnyRule } from "../../dom/style_sheets.js" */
 
-// What a walk reads of prose, and what that can follow from.
-const TELLING =
+// The properties that a walk reads of a text block, and those that can affect them.
+const READ_PROPERTIES =
   /^(?:--|all$|display|visibility|opacity|cursor|position|float|overflow|white-space|content|(?:-webkit-)?user-select|order$|flex-direction|transform$|translate|margin-(?:left|right|inline|block)|pointer-events|font-family|direction|writing-mode)/;
 const PSEUDO_ELEMENT = /::[\w-]+(?:\([^()]*\))?|:(?:before|after)\b/g;
-// These follow sizes or limits that no selector can be asked about.
-const UNASKABLE = /@container|@scope|@namespace|@function|\bif\(|\bsibling-(?:index|count)\(/;
-const BROWSERS_OWN = [":popover-open", ":modal"];
+// With these, `querySelectorAll` cannot tell where a rule applies.
+const UNSUPPORTED = /@container|@scope|@namespace|@function|\bif\(|\bsibling-(?:index|count)\(/;
+// The browser's own style sheet has rules for these states.
+const BUILT_IN_SELECTORS = [":popover-open", ":modal"];
 const MOST_RULES = 5000;
 const MOST_SELECTORS = 300;
 
-/** Throws for a sheet from another origin. */
+/** Throws for a sheet from another origin. @param {CSSStyleSheet[]} sheets @returns {Generator<CSSStyleSheet>} */
 function* sheetsUnder(sheets) {
   for (const sheet of sheets) {
     yield sheet;
-    yield* sheetsUnder([...sheet.cssRules].flatMap((rule) => rule.styleSheet ?? []));
+    yield* sheetsUnder([...sheet.cssRules].flatMap((/** @type {AnyRule} */ rule) => rule.styleSheet ?? []));
   }
 }
 
-/** `selectors` are those that go by a state or by siblings. Any other changes its mind only with a mutation above. */
+/**
+ * What the sheets' rules depend on.
+ * @typedef {object} Study
+ * @property {Set<string>} selectors Those that depend on a state or on siblings. Other selectors can only start or stop
+ *   matching when an ancestor mutates.
+ * @property {Set<string>} decorating The same, of rules that matter only for their `text-decoration`.
+ * @property {Set<string>} media
+ * @property {Set<string>} variables
+ * @property {number} rules
+ */
+
+/** @param {Study & RuleEffects} found @param {string} selector @param {CSSStyleDeclaration} style */
+function studyRule(found, selector, style) {
+  const names = [...style];
+  const matters = names.some((name) => READ_PROPERTIES.test(name) || mayStrike(name, style));
+  if (!matters && !names.some((name) => name.startsWith("text-decoration"))) return;
+  if (/[:+~]/.test(selector.replace(PSEUDO_ELEMENT, "")))
+    (matters ? found.selectors : found.decorating).add(selector.replace(PSEUDO_ELEMENT, ":is(*)"));
+  if (!matters) return;
+  classifyRule(found, selector.replace(PSEUDO_ELEMENT, ":not(*)"), style);
+  for (const [name] of style.cssText.matchAll(/(?<=var\(\s*)--[\w-]+/g)) found.variables.add(name);
+}
+
+/** @param {CSSStyleSheet[]} sheets */
 function study(sheets) {
+  /** @type {Study & RuleEffects} */
   const found = {
-    selectors: new Set(BROWSERS_OWN),
+    selectors: new Set(BUILT_IN_SELECTORS),
     media: new Set(),
     variables: new Set(),
     moving: new Set(),
-    unsettling: new Set(),
+    nonInline: new Set(),
     striking: new Set(),
     decorating: new Set(),
     rules: 0,
   };
+  /** @param {Iterable<AnyRule>} rules @param {string} [outer] The selector that they are nested in. */
   const read = (rules, outer) => {
     for (const rule of rules) {
       found.rules++;
-      if (rule instanceof CSSKeyframesRule) continue;
       if (rule.media) found.media.add(rule.media.mediaText);
       const selector = outer ? (rule.selectorText?.replaceAll("&", () => anyOf(outer)) ?? outer) : rule.selectorText;
-      const names = selector && rule.style ? [...rule.style] : [];
-      const telling = names.filter((name) => TELLING.test(name) || mayStrike(name, rule.style));
-      const kind = telling.length
-        ? found.selectors
-        : names.some((name) => name.startsWith("text-decoration"))
-          ? found.decorating
-          : null;
-      if (kind && /[:+~]/.test(selector.replace(PSEUDO_ELEMENT, "")))
-        kind.add(selector.replace(PSEUDO_ELEMENT, ":is(*)"));
-      if (telling.length) notePlainness(found, selector.replace(PSEUDO_ELEMENT, ":not(*)"), rule.style);
-      for (const [name] of telling.length ? rule.style.cssText.matchAll(/(?<=var\(\s*)--[\w-]+/g) : [])
-        found.variables.add(name);
-      read(rule.cssRules ?? [], selector);
+      if (selector && rule.style) studyRule(found, selector, rule.style);
+      if (!(rule instanceof CSSKeyframesRule)) read(rule.cssRules ?? [], selector);
     }
   };
   for (const sheet of sheets) {
     found.media.add(sheet.media.mediaText);
-    read(sheet.cssRules, "");
+    read(sheet.cssRules);
   }
   return { ...found, selectors: [...found.selectors], media: [...found.media].map((query) => matchMedia(query)) };
 }
 
-let last = { text: null, studied: null, setting: null, matching: [], animated: [] };
+/**
+ * All that the page's styles depended on at one moment.
+ * @typedef {object} Survey
+ * @property {string} text Of all the sheets.
+ * @property {ReturnType<typeof study>} studied
+ * @property {string} setting What can restyle the whole page, such as its size.
+ * @property {Set<Element>[]} matching For each selector, its elements.
+ * @property {Element[]} animated
+ */
 
+/** @type {Survey | null} */
+let last = null;
+
+/** Null if the sheets are too large or cannot be followed. @returns {Survey | null} */
 function survey() {
   const sheets = [...sheetsUnder([...document.styleSheets, ...(document.adoptedStyleSheets ?? [])])];
   const text = sheets
     .map((sheet) => [sheet.disabled, sheet.media.mediaText, ...[...sheet.cssRules].map((rule) => rule.cssText)].join())
     .join();
-  const studied = text === last.text ? last.studied : study(sheets);
-  if (studied.rules > MOST_RULES || (text !== last.text && UNASKABLE.test(text))) return null;
+  const studied = text === last?.text ? last.studied : study(sheets);
+  if (studied.rules > MOST_RULES || (text !== last?.text && UNSUPPORTED.test(text))) return null;
   const { media, variables } = studied;
   if (studied.selectors.length > MOST_SELECTORS) return null;
-  // Most such rules only underline a link. They matter where they could take a strike away.
+  // Most such rules only underline a link. They matter only where they could undo a strikethrough.
   const hasStrikes =
     studied.decorating.size > 0 &&
     document.querySelector(anyOf(["s", "strike", "[style*=line-through]", ...studied.striking])) !== null;
@@ -93,7 +121,9 @@ function survey() {
     matching: selectors.map(
       (selector) => new Set(partsOf(selector).flatMap((part) => [...document.querySelectorAll(part)])),
     ),
-    animated: document.getAnimations().flatMap(({ effect }) => effect?.target ?? []),
+    animated: document
+      .getAnimations()
+      .flatMap(({ effect }) => /** @type {KeyframeEffect | null} */ (effect)?.target ?? []),
   };
 }
 
@@ -105,10 +135,10 @@ export function restyled() {
   } catch {
     return null;
   }
-  const before = last;
   if (!now) return null;
+  const before = last;
   last = now;
-  if (now.text !== before.text || now.setting !== before.setting) return [document.documentElement];
+  if (now.text !== before?.text || now.setting !== before.setting) return [document.documentElement];
   const differing = now.matching.flatMap((found, index) => {
     const earlier = before.matching[index];
     return [...[...found].filter((one) => !earlier.has(one)), ...[...earlier].filter((one) => !found.has(one))];
@@ -116,5 +146,8 @@ export function restyled() {
   return [...differing, ...now.animated, ...before.animated];
 }
 
-/** As of the last call of `restyled`. */
-export const plainnessNow = (isMarked) => plainness(last.studied, last.animated, isMarked);
+/** Only after a call of `restyled` that succeeded. @param {(element: Element) => boolean} isSpecial */
+export function inlineTextNow(isSpecial) {
+  const { studied, animated } = /** @type {Survey} */ (last);
+  return findInlineText(studied, animated, isSpecial);
+}
