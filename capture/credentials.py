@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from horizon.capture.secret_names import Secrecy, backwards, is_opaque, secrecy_of
+from horizon.capture.secret_spellings import fold
 
 
 class Span(NamedTuple):
@@ -18,7 +19,7 @@ class Span(NamedTuple):
     what: str
 
 
-# Searching the text backwards starts from the rare sign after a name, and not from every letter.
+# The text is searched backwards, so that a match starts at the rare sign after a name and not at every letter.
 _NAME_BACKWARDS = re.compile(
     (
         r"""[:=>%](?:[\s"'\\\]]{1,12}+|22%|d5%|)(?=(?:\d[_-]?)?"""
@@ -69,7 +70,7 @@ def _string_end(text: str, start: int, quote: str) -> int:
 
 
 def _strings_within(text: str, place: int) -> tuple[list[tuple[int, int]], int]:
-    """The string values of the object or list that opens here, and where that ends. Code ends it early."""
+    """The string values in the object or list that opens at `place`, and its end. It stops early at script code."""
     found, depth = [], 0
     while (sign := _IN_CONTAINER.search(text, place)) and sign[0] not in "();":
         place = sign.end()
@@ -85,7 +86,7 @@ def _strings_within(text: str, place: int) -> tuple[list[tuple[int, int]], int]:
 
 
 def _values_of(text: str, start: int, end: int, secrecy: Secrecy) -> tuple[list[tuple[int, int]], int]:
-    """Of the name that stands between these places, and how far the text has been read for them."""
+    """The spans of the values that belong to the name at `start:end`, and the position up to which it has read."""
     member = _MEMBER.match(text, end)
     if member and member["quote"]:
         last = _string_end(text, member.end(), member["quote"])
@@ -127,7 +128,7 @@ def _in_markup(text: str) -> Iterator[Span]:
 
 
 def named_credentials(text: str) -> Iterator[Span]:
-    backward = text.encode("ascii", "replace").lower()[::-1]
+    backward = fold(text)[::-1]
     yield from _named(text, backward, _NAME_BACKWARDS)
     yield from _named(text, backward, _WEAK_PARAMETER_BACKWARDS)
     for part in _FORM_PART.finditer(text):
@@ -137,7 +138,7 @@ def named_credentials(text: str) -> Iterator[Span]:
 
 
 def shaped_credentials(text: str) -> Iterator[Span]:
-    """Those that need no name."""
+    """Credentials that are recognised by their shape alone, such as a bearer token."""
     for what, pattern in _ANYWHERE.items():
         for found in pattern.finditer(text):
             yield Span(*found.span("value"), what)

@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     import av
 
 Colour = tuple[int, int, int]
-"""As Y, U and V."""
+"""A colour as its Y, U and V values."""
 BLACK, WHITE, ACCENT = (0, 128, 128), (235, 128, 128), (92, 198, 124)
 _ARROW = 16
 
 
 class Pointing(NamedTuple):
-    """In the CSS pixels of a viewport of this `width`."""
+    """The agent's pointer and target, in the CSS pixels of a viewport of this `width`."""
 
     x: float
     y: float

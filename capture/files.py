@@ -1,4 +1,4 @@
-"""New files that only the user can read, and that never replace another."""
+"""Creates files and folders that only the user can read, under safe names, and never replaces an existing one."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ _LONGEST_SUFFIX = 16
 
 
 def safe_name(name: str) -> str:
-    """A file name that is only a name, on every system, whoever suggested it."""
+    """Makes any text a harmless file name on every system: no path, no control characters, no Windows device."""
     path = Path(_UNSAFE.sub("_", name).strip(". ") or "file")
     stem = path.stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
     return ("_" if _WINDOWS_DEVICES.match(stem) else "") + stem + path.suffix[:_LONGEST_SUFFIX]
 
 
 def private_folder(folder: Path) -> None:
-    """`mkdir` would leave the folders above it open to others."""
+    """Makes the folder and its missing parents private. `mkdir(parents=True)` would leave the parents open."""
     for level in (*reversed(folder.parents), folder):
         if not level.is_dir():
             level.mkdir(mode=0o700, exist_ok=True)
@@ -62,3 +62,9 @@ def save_bytes(content: bytes, folder: Path, name: str) -> Path:
 
 def save_copy(source: Path, folder: Path, name: str) -> Path:
     return shutil.copyfile(source, reserve(folder, name))
+
+
+def nearest_existing(folder: Path) -> tuple[Path, bool]:
+    """The folder or its nearest ancestor that exists, and whether that is a folder that the user can write to."""
+    nearest = next(one for one in (folder, *folder.parents) if os.path.lexists(one))
+    return nearest, nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)

@@ -1,4 +1,4 @@
-"""HAR 1.2 from a capture's file, one entry at a time. Names with an underscore are those of Chrome's DevTools."""
+"""Writes HAR 1.2 from a capture's file, one entry at a time. Names with an underscore come from Chrome's DevTools."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def _cookies(texts: list[str]) -> list[Json]:
 
 
 def _remark(record: Json) -> Json:
-    """What is wrong with a payload."""
+    """A HAR comment that says what is wrong with a payload, if anything is."""
     if problem := record.get("body_unavailable"):
         return {"comment": f"Body unavailable. {problem}"}
     if problem := record.get("body_substituted"):
@@ -132,7 +132,7 @@ def write_har(table: Exchanges, path: Path) -> None:
 
 
 def export_har(capture: Path) -> Path:
-    """Beside the capture's own file."""
+    """Writes the HAR file beside the capture's own, and returns its path."""
     table = Exchanges.of(capture)
     write_har(table, path := reserve(capture.parent, f"{capture.stem}.har"))
     return path

@@ -1,4 +1,4 @@
-"""What a session report needs of a panel besides its audit. It is on disk, so it outlasts the panel and the app."""
+"""The journal: a panel's console, pages, steps and requests on disk, for a session report at any later time."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ _LARGEST_FILE = 16 * 1024 * 1024
 
 class Journal:
     def __init__(self, folder: Path, masker: Masker) -> None:
-        self._console = RecordLog(folder / CONSOLE, masker, _LARGEST_FILE, 0, lambda: None)
-        self._notes = RecordLog(folder / JOURNAL, masker, _LARGEST_FILE, 0, lambda: None)
-        self._steps = RecordLog(folder / STEPS, masker, _LARGEST_FILE, 0, lambda: None)
-        self._requests = RecordLog(folder / REQUESTS, masker, _LARGEST_FILE, _LARGEST_BODY, lambda: None)
+        self._console = RecordLog(folder / CONSOLE, masker, _LARGEST_FILE)
+        self._notes = RecordLog(folder / JOURNAL, masker, _LARGEST_FILE)
+        self._steps = RecordLog(folder / STEPS, masker, _LARGEST_FILE)
+        self._requests = RecordLog(folder / REQUESTS, masker, _LARGEST_FILE, _LARGEST_BODY)
         self._logs = self._console, self._notes, self._steps, self._requests
         self._last_page: Json = {}
 
@@ -39,7 +39,7 @@ class Journal:
             self._notes.add("page", {"version": FORMAT, **facts})
 
     def step(self, event_id: int, remark: str, parts: list[Json]) -> None:
-        """What the audit entry lacks: page text, and the course of each of its actions."""
+        """Notes what a call's audit entry lacks: page text, and how each of its actions went."""
         self._steps.add("step", {"version": FORMAT, "event_id": event_id, "remark": remark, "parts": parts})
 
     def request(self, recalled: Recalled) -> None:

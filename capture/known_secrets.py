@@ -20,7 +20,7 @@ _PAGE_WORDS = {"admin", "login", "test", "user", "username", "welcome", "guest",
 
 
 class Known:
-    """Secrets, each with what takes its place."""
+    """A set of secrets to search for, each with the text that replaces it."""
 
     def __init__(self, finders: Iterable[tuple[list[secret_spellings.Finder], str]] = ()) -> None:
         self._finders = sorted(((one, new) for some, new in finders for one in some), key=lambda it: it[0].anchor)
@@ -45,14 +45,14 @@ class Known:
 
 
 class TypedValues(NamedTuple):
-    """What secret fields have held."""
+    """What was typed into secret fields: the finished values, and the states on the way to those."""
 
     whole: tuple[str, ...] = ()
     partial: tuple[str, ...] = ()
 
 
 def configured(references: dict[str, str]) -> Known:
-    """By value. Pages change the case of what they show, and browsers that of a host."""
+    """`references` maps values to references. Case is ignored, as pages and browsers change it."""
 
     def finders(value: str) -> list[secret_spellings.Finder]:
         if len(value) < secret_spellings.SHORTEST:
@@ -64,7 +64,7 @@ def configured(references: dict[str, str]) -> Known:
 
 @functools.lru_cache(maxsize=32)
 def passwords(values: tuple[str, ...]) -> Known:
-    """Wherever they stand."""
+    """Finds these passwords anywhere in a text, even inside a word."""
     return Known(
         (secret_spellings.anywhere(one), "[password]") for one in set(values) if len(one) >= secret_spellings.SHORTEST
     )

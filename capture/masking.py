@@ -1,4 +1,4 @@
-"""The one place that all recorded text passes on its way to a file or a reply."""
+"""Masks credentials. All recorded text passes through here on its way to a file or a reply."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ MASK = "*masked*"
 _OWN_KEYS = ("sequence", "at", "kind", "id", "request_id", "redirected_from", "method", "resource_type", "level")
 _MOST_LEARNED = 64
 _LEARNABLE = re.compile(r"[\w.~+/=%-]{16,2000}")
-# Past the cut, so that a secret which straddles it is still recognised.
+# So many bytes past a payload's limit are searched too, to recognise a secret that straddles the limit.
 _MARGIN = 8192
 # With none of these, a text has no structure that could hold a credential.
 _STRUCTURE = re.compile(r"[:=>%]|Bearer |eyJ")
@@ -30,7 +30,7 @@ _SESSION_COOKIE = re.compile(r"sess|sid|token|auth", re.IGNORECASE)
 
 
 class Masker:
-    """One panel's. It is used from several threads, so its list is only replaced."""
+    """Each panel has one. Several threads use it, so `_learned` is replaced and never changed in place."""
 
     def __init__(
         self,
@@ -38,14 +38,14 @@ class Masker:
         configured: Callable[[], Known] = Known,
         typed: Callable[[], TypedValues] = TypedValues,
     ) -> None:
-        """Nobody can unmask the `configured` secrets."""
+        """The `configured` secrets are masked even when `enabled` is false."""
         self.enabled = enabled
         self._configured = configured
         self._typed = typed
         self._learned: tuple[str, ...] = ()
 
     def _learn(self, value: str) -> None:
-        """A token that was seen under its name is then known wherever it turns up."""
+        """Remembers a token that was found by its name, so that it is also masked where it has none."""
         if value not in self._learned and _LEARNABLE.fullmatch(value) and is_opaque(value):
             self._learned = (*self._learned, value)[-_MOST_LEARNED:]
 
@@ -67,7 +67,7 @@ class Masker:
                 yield Span(start, end := start + len(value), "token")
 
     def text(self, text: str, masked: set[str]) -> str:
-        """Adds to `masked` what kinds of thing it took out."""
+        """The masked text. The kinds of thing that it took out are added to `masked`."""
         if (scrubbed := self._configured().replace(text)) != text:
             text = scrubbed
             masked.add("configured secret")
@@ -99,7 +99,7 @@ class Masker:
         return self.text(value, masked)
 
     def stored(self, name: str, value: str) -> str:
-        """A value that a page keeps under a name. A token may be kept under any."""
+        """Masks an item of a page's storage. What looks like a token is masked under any name."""
         value = self._header(name, value, set())
         return MASK if _LEARNABLE.fullmatch(value.strip('"')) and is_opaque(value) else value
 
@@ -141,4 +141,8 @@ class Masker:
                 result[key] = value if key in _OWN_KEYS else self._value(value, masked)
         if "payload" in record:
             result |= self._payload(record, largest_payload, masked)
-        return result | ({"masked": sorted(masked)} if masked else {}) | ({} if self.enabled else {"unmasked": True})
+        if masked:
+            result["masked"] = sorted(masked)
+        if not self.enabled:
+            result["unmasked"] = True
+        return result

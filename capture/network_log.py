@@ -1,4 +1,4 @@
-"""One network capture: what a tap reports, as NDJSON, and a way to wait for it."""
+"""One network capture: it writes a backend's network events as NDJSON, and lets a caller wait for new records."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _MOST_PAGES = 100
 
 
 def record_of(event: network.NetworkEvent) -> tuple[str, Json]:
-    """Its kind and its fields."""
+    """The kind and the fields of an event's record."""
     fields = {name: value for name, value in vars(event).items() if value is not None}
     if visit := fields.pop("visit", None):
         fields |= {"page_id": visit.id, "page_url": cut(visit.url, _LONGEST_URL)}
@@ -72,7 +72,7 @@ class CaptureSettings:
 
 @dataclasses.dataclass
 class Reading:
-    """How far one watch has come."""
+    """The filter, the limits and the progress of one `browser_network_watch` call."""
 
     sequence: int
     wanted: Callable[[Json], bool]
@@ -85,7 +85,7 @@ class Reading:
     filled: bool = False
 
     def reach(self, sequence: int) -> None:
-        """The records from here up to that one are not in the file."""
+        """Skips ahead to this number, and notes the skipped records as a gap."""
         if sequence > self.sequence:
             if len(self.gaps) < _MOST_GAPS:
                 self.gaps.append([self.sequence + 1, sequence])
@@ -160,7 +160,7 @@ class NetworkLog:
                     await progress.wait()
 
     def _read(self, reading: Reading, settled: int) -> None:
-        """A share of the file at a time, so that a watch which is cancelled ends soon."""
+        """Reads only a part of the file, so that a cancelled watch ends soon."""
         scanned = 0
         with contextlib.suppress(FileNotFoundError):
             for start, end, record in read_records(self.path, self.log.offset_before(reading.sequence + 1)):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _LARGEST_FILE = 64 * 1024 * 1024
 _MOST_PIXELS = 64_000_000
 _TOLERANCE = 24
-"""Of 255. The edges of letters differ by less between two runs."""
+"""How much a colour channel may differ, out of 255. The edges of letters differ by less between two runs."""
 _CHANGED = f"255*gt(val,{_TOLERANCE})"
 
 

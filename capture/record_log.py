@@ -59,7 +59,12 @@ class RecordLog:
     """A record that is dropped still takes its number, so a reader sees the gap."""
 
     def __init__(
-        self, path: Path, masker: Masker, largest_file: int, largest_payload: int, progressed: Callable[[], None]
+        self,
+        path: Path,
+        masker: Masker,
+        largest_file: int,
+        largest_payload: int = 0,
+        progressed: Callable[[], None] = lambda: None,
     ) -> None:
         self.path = path
         self.settled = 0
@@ -78,7 +83,7 @@ class RecordLog:
 
     @property
     def _room(self) -> int:
-        """For what waits to be written. Only payloads need much."""
+        """How many bytes may wait to be written. Only a log with payloads needs much."""
         return _MOST_QUEUED_BYTES if self._largest_payload else _MOST_QUEUED_BYTES // 8
 
     def losses(self) -> Json:
@@ -90,7 +95,7 @@ class RecordLog:
         }
 
     def offset_before(self, sequence: int) -> int:
-        """A place from which to read to find that record."""
+        """A file offset at or before the record with this number."""
         return self._offsets[bisect.bisect_right(self._sequences, sequence) - 1]
 
     def _numbered(self, kind: str, fields: Json) -> Json:
@@ -124,7 +129,8 @@ class RecordLog:
             await asyncio.sleep(_BATCH_SECONDS)
             batch, self._queue, self._queued_bytes = self._queue, [], 0
             if self.full or self.failed:
-                self.dropped, batch = self.dropped + len(batch), []
+                self.dropped += len(batch)
+                batch = []
             await self._write(batch, self._largest_file - _LAST_RECORD_BYTES)
 
     async def _write(self, batch: list[Json], limit: int) -> None:
@@ -139,7 +145,7 @@ class RecordLog:
         self._progressed()
 
     def _append(self, batch: list[Json], limit: int) -> int:
-        """How many of the records it wrote."""
+        """Returns how many of the records it wrote. Blocks."""
         lines, size, truncated = [], self.size, 0
         for given in batch:
             record = self._masker.record({**given, "at": timestamp(given["at"])}, self._largest_payload)
@@ -158,7 +164,8 @@ class RecordLog:
             with contextlib.suppress(OSError):
                 os.truncate(self.path, self.size)
             return 0
-        self.size, self.truncated = size, self.truncated + truncated
+        self.size = size
+        self.truncated += truncated
         return len(lines)
 
     def _open(self, path: str, flags: int) -> int:

@@ -32,12 +32,13 @@ def _escape_around(plain: str, place: int) -> tuple[int, int]:
 
 
 def _within_json(text: str, replacements: Iterable[Replacement]) -> Iterator[Replacement]:
-    """Each stays within one string, or takes the place of one whole number."""
+    """Adjusts the replacements so that each stays within one JSON string, or replaces one whole number."""
     # Here every quote opens or closes a string, and every backslash starts an escape.
     plain = text.replace("\\\\", "\\_").replace('\\"', "\\_")
     quotes = counted = 0
     for start, end, new in replacements:
-        quotes, counted = quotes + plain.count('"', counted, start), start
+        quotes += plain.count('"', counted, start)
+        counted = start
         digits = text[start:end]
         if quotes % 2 == 0 and digits.isdigit():
             if not {text[start - 1 : start], text[end : end + 1]} & _NUMBER_SIGNS:
@@ -51,7 +52,7 @@ def _within_json(text: str, replacements: Iterable[Replacement]) -> Iterator[Rep
 
 
 def _could_break(text: str, start: int, end: int) -> bool:
-    """Parsing takes as long as all the rest, and most spans can only lie well within a string."""
+    """Whether replacing this span could break JSON. Most cannot, which saves the slow parse."""
     near = text[max(0, start - _LONGEST_ESCAPE + 1) : end]
     return "\\" in near or '"' in text[start:end] or _OUTSIDE_STRINGS.issuperset(text[start:end])
 
@@ -68,7 +69,7 @@ def _is_json(text: str) -> bool:
 
 
 def replaced(text: str, replacements: Iterable[Replacement]) -> str:
-    """Those that overlap count as one. No new text may have a quote or a backslash."""
+    """Replacements that overlap count as one. No new text may have a quote or a backslash."""
     apart = list(_merged(replacements))
     if any(_could_break(text, start, end) for start, end, _ in apart) and _is_json(text):
         apart = list(_merged(_within_json(text, apart)))

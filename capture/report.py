@@ -86,13 +86,14 @@ class _Report:
                 self._room -= len(encoded(facts))
 
     def pictures(self, parts: list[Json]) -> None:
-        """Each part's numbers become the names of files, or nothing."""
+        """Copies the steps' pictures. In each part, a picture's number becomes its path, or None if it is gone."""
         names: dict[int, str | None] = {}
         folder = None
         for part in parts:
             for side in ("before", "after"):
                 if (number := part.get(side)) and number not in names:
-                    source, names[number] = self._source / "logs" / PICTURES / f"{number:d}.jpg", None
+                    source = self._source / "logs" / PICTURES / f"{number:d}.jpg"
+                    names[number] = None
                     if source.exists():
                         folder = folder or reserve_folder(self._folder, PICTURES)
                         names[number] = f"{folder.name}/{save_copy(source, folder, source.name).name}"
@@ -172,7 +173,7 @@ def _page(data: Json) -> bytes:
 def write_report(
     panel_id: str, source: Path, audit: list[Json], masker: Masker, folder: Path, verdict_of: Callable[[str], str]
 ) -> Path:
-    """Gives the page. Nothing in `folder` is replaced."""
+    """Returns the path of the report's page. Nothing in `folder` is replaced."""
     report = _Report(source, folder)
     audit = [masker.record(event) for event in audit]
     report.masked.update(what for event in audit for what in event.get("masked", ()))

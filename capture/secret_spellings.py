@@ -10,10 +10,10 @@ from html.entities import codepoint2name
 from typing import Any
 
 SHORTEST = 4
-"""Striking out anything shorter would shred every page."""
+"""A shorter secret would match all over ordinary text."""
 
 _LONGEST_SPELLING = 24
-"""Of one character."""
+"""The longest that one character can be when it is escaped."""
 _CONTEXT = 16
 _PLAIN_RUN = re.compile(r"[A-Za-z0-9]+")
 _SHORT_ESCAPES = {"\n": "n", "\r": "r", "\t": "t"}
@@ -37,19 +37,22 @@ def _character(character: str) -> str:
 
 
 def escaped(secret: str) -> str:
-    """As it is, or as URLs, JSON and HTML escape it."""
+    """A pattern for the secret as it is, or as URLs, JSON and HTML escape it."""
     return "".join(map(_character, secret))
 
 
 def _in_base64(secret: str) -> list[str]:
-    """Its base64 alone, and what is certain of that at each of the three places where it can start in a longer text."""
+    """The secret's base64, and the part of it that is fixed at each of the three alignments within a longer text."""
     raw = secret.encode(errors="replace")
     inner = (raw[skipped:][: (len(raw) - skipped) // 3 * 3] for skipped in range(3))
     return [base64.b64encode(part).decode() for part in (raw, *(one for one in inner if len(one) >= 6))]
 
 
 class Finder:
-    """Its pattern is slow, so it is tried only around a run of letters and digits that every spelling keeps."""
+    """Searches for one secret. Its pattern is slow, so it is tried only near the `anchor`.
+
+    That is the secret's longest run of letters and digits, which no escaping changes.
+    """
 
     def __init__(self, spelled: str, pattern: str, flags: int = 0) -> None:
         self.anchor = max(_PLAIN_RUN.findall(spelled), key=len, default="").lower().encode()
@@ -83,7 +86,7 @@ def fold(text: str) -> bytes:
 
 @functools.lru_cache(maxsize=1024)
 def anywhere(secret: str, flags: int = 0, before: str = "", after: str = "") -> list[Finder]:
-    """`before` and `after` are patterns that look around it."""
+    """Finders for every spelling of a secret. `before` and `after` are lookaround patterns."""
     if secret.isdigit():
         before, after = before + r"(?<!\d)", after + r"(?!\d)"
     # A snapshot shows a run of white space as one space.
@@ -96,7 +99,7 @@ def anywhere(secret: str, flags: int = 0, before: str = "", after: str = "") -> 
 
 @functools.lru_cache(maxsize=1024)
 def bounded(secret: str, before: str, after: str, flags: int = 0) -> list[Finder]:
-    """For one that would match ordinary text: only with these around it, and not in base64."""
+    """For a secret that would match ordinary text: it is found only between these patterns, and not in base64."""
     return [Finder(secret, before + escaped(secret) + after, flags)]
 
 
@@ -109,6 +112,6 @@ def each_text(data: Any, change: Callable[[str], str]) -> Any:
             return [each_text(item, change) for item in data]
         case dict():
             return {change(key): each_text(item, change) for key, item in data.items()}
-        case int() if data is not True and data is not False and (changed := change(str(data))) != str(data):
+        case int() if not isinstance(data, bool) and (changed := change(str(data))) != str(data):
             return changed
     return data

@@ -1,6 +1,6 @@
-"""Shortens text without parting a secret, as no redactor could recognise the part that was left.
+"""Shortens text without cutting through a secret, as no redactor could recognise the part that was left.
 
-Text is cut long before its audience is known, so a cut spares all that any audience may not read.
+Text is cut long before it is known who will read it, so a cut avoids every secret of every audience.
 """
 
 from __future__ import annotations
@@ -10,19 +10,19 @@ from collections.abc import Iterable
 from typing import Protocol
 
 LONGEST_SECRET = 16_000
-"""As it is spelled. assets/page/dom/dom.js sends this much of what follows a cut."""
+"""In characters, with its escapes. assets/page/dom/dom.js sends this much of what follows a cut."""
 
 
 class Secrets(Protocol):
     def spans_near(self, text: str, place: int) -> Iterable[tuple[int, int]]:
-        """At least those that reach across `place`."""
+        """The spans of secrets in the text: at least those that cross `place`."""
 
 
 _spared = weakref.WeakSet[Secrets]()
 
 
 def spare(secrets: Secrets) -> None:
-    """For as long as they live, no cut in this process parts one of these."""
+    """Registers secrets that `cut` must not cut through. The reference to them is weak."""
     _spared.add(secrets)
 
 
@@ -39,5 +39,5 @@ def cut(text: str, length: int) -> str:
 
 
 def shortened(text: str, length: int, ellipsis: str = "…") -> str:
-    """The same, with an ellipsis if anything is gone."""
+    """Like `cut`, with an ellipsis if anything was removed."""
     return cut(text, length) + ellipsis if len(text) > length else text

@@ -1,4 +1,4 @@
-"""One recording. Pictures come in on the event loop, and a thread puts the latest into the file at the clock's time."""
+"""Records one video. Pictures arrive on the event loop, and a thread encodes the latest at each frame's time."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ class Video:
         self._earlier_seconds = 0.0
         self._running_since: float | None = None
         self._pending: tuple[Covered, int, float] | None = None
-        """The latest picture, the turn in which it is due, and its second."""
+        """The picture that waits to be encoded, the number of its frame, and its second in the video."""
         self._latest: Covered | None = None
         self._pointing: Pointing | None = None
         self._target_ends: asyncio.TimerHandle | None = None
@@ -107,7 +107,7 @@ class Video:
         with self._change:
             seconds = self.seconds
             turn = max(int(seconds * self.settings.fps), self._turn + 1)
-            # Pictures beyond the frame rate are no loss. One whose turn has passed unused is.
+            # A picture counts as dropped only if its frame has passed, and not if it merely exceeds the frame rate.
             self._dropped += self._pending is not None and self._pending[1] < turn
             self._pending = picture, turn, max(seconds, turn / self.settings.fps)
             self._change.notify()
@@ -179,7 +179,8 @@ class Video:
             while True:
                 due = self._next(millis / 1000)
                 picture, seconds = due or (self._pending[0] if self._pending else None, self.seconds)
-                if spans != (spans := len(self._spans)):
+                if spans != len(self._spans):
+                    spans = len(self._spans)
                     sidecar.write_text(json.dumps({"version": FORMAT, "spans": self._spans}))
                 millis = max(millis + 1, round(seconds * 1000)) if self._encoded else 0
                 file.add(picture, millis, self._pointing)

@@ -1,4 +1,4 @@
-"""A WebM file that plays however it ends. Everything here blocks."""
+"""Writes a WebM file that can be played even if its writer is killed. Everything here blocks."""
 
 from __future__ import annotations
 
@@ -98,7 +98,8 @@ class VideoFile:
         frame.pts, frame.time_base = millis, _MILLISECONDS
         # Seeking starts from a keyframe, and a page that stands still needs no new one.
         is_key = bool(covered) and millis >= self._next_keyframe
-        self._next_keyframe = millis + _KEYFRAME_MILLIS if is_key else self._next_keyframe
+        if is_key:
+            self._next_keyframe = millis + _KEYFRAME_MILLIS
         frame.pict_type = av.video.frame.PictureType.I if is_key else av.video.frame.PictureType.NONE
         for packet in self._stream.encode(frame):
             self._room -= packet.size + _FRAMING_BYTES

@@ -1,3 +1,5 @@
+"""`python -m horizon.panels [URL]`: the app with its window."""
+
 import gc
 import sys
 

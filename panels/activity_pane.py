@@ -1,4 +1,4 @@
-"""Each step of agents and the person in the current workspace, newest first, with the chosen one's diff."""
+"""The activity pane: the current workspace's steps, newest first, and the diff of the selected one."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from horizon._person import MOST_ENTRIES, ActivityEntry, AppState, Verdict
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, field, row, styled
+from horizon.panels.kit.wording import duration
 from horizon.panels.tile.address import name_of
 from horizon.panels.verdicts import VERDICTS
 
@@ -32,10 +33,7 @@ def _clock(entry: ActivityEntry) -> str:
 
 
 def _facts(entry: ActivityEntry) -> str:
-    took = (
-        "" if entry.millis is None else f"{entry.millis} ms" if entry.millis < 1000 else f"{entry.millis / 1000:.1f} s"
-    )
-    return " · ".join(filter(None, (entry.panel_id, _clock(entry), took)))
+    return " · ".join(filter(None, (entry.panel_id, _clock(entry), duration(entry.millis))))
 
 
 class Entries(QAbstractListModel):
@@ -43,7 +41,7 @@ class Entries(QAbstractListModel):
         super().__init__()
         self.entries: list[ActivityEntry] = []
         self.names = BoundedDict[str | None, str](MOST_ENTRIES)
-        """Of the panels, closed ones too."""
+        """The panels' names by id, also for closed panels."""
 
     def panel_of(self, entry: ActivityEntry) -> str:
         return self.names.get(entry.panel_id) or entry.panel_id or ""
@@ -102,7 +100,7 @@ class _Painter(QStyledItemDelegate):
 def _picture(
     agent: str | None, caption: str, verdict: Verdict, panel: str, clock: str, width: int, ratio: float
 ) -> QPixmap:
-    """Each new step moves every row, and drawing their text anew would slow the agent down."""
+    """One row, cached: each new step moves every row, and drawing their text again would slow the agent down."""
     picture, (word, icon, tone) = QPixmap(QSize(width, _ROW) * ratio), VERDICTS[verdict]
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
@@ -192,9 +190,7 @@ class ActivityPane(QFrame):
         self.model.names.update((panel.id, name_of(panel)) for panel in self._app.panels)
         words = self.filter.text().casefold().split()
         own = [one for one in reversed(self._app.activity.entries) if one.workspace_key == self._workspace_key]
-        found = (
-            [one for one in own if all(word in self.model.words_of(one).casefold() for word in words)] if words else own
-        )
+        found = [one for one in own if all(word in self.model.words_of(one).casefold() for word in words)]
         self.model.catch_up(found, afresh=bool(words) or self._was_filtered)
         self._was_filtered = bool(words)
         self._none.setText("Nothing matches." if own else _NONE_YET)

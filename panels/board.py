@@ -1,4 +1,4 @@
-"""One workspace's tiles: their order, their sizes, and which one is current."""
+"""The board: one workspace's tiles, with their order and sizes, and which of them is current."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ class Board(QWidget):
         self._person, self._app = person, person.app
         self._chosen: Tile | None = None
         self._enlarged: Tile | None = None
-        """It is maximised only for as long as it needs the person."""
+        """A tile that is maximised only for as long as it needs the person."""
         self._landing: Tile | None = None
         self._gutter: Gutter | None = None
         self.setMouseTracking(True)
 
     @property
     def shown(self) -> list[Tile]:
-        """Those that are not hidden, also behind a maximised one."""
+        """The tiles that are not hidden, even if a maximised tile covers them."""
         return [tile for tile in self.tiles if tile.panel.visible]
 
     @property
@@ -54,7 +54,9 @@ class Board(QWidget):
         if len(shown) != sum(map(len, self.tiling.widths)):
             self._gutter = None
         if self._enlarged and not (self._enlarged is self.maximised and self._enlarged.is_waited_for):
-            self.maximised, self._enlarged = None if self._enlarged is self.maximised else self.maximised, None
+            if self._enlarged is self.maximised:
+                self.maximised = None
+            self._enlarged = None
         if self.maximised not in shown or len(shown) < 2:
             self.maximised = None
         self._arrange()
@@ -101,7 +103,8 @@ class Board(QWidget):
 
     def choose(self, tile: Tile) -> None:
         if tile is not self._chosen:
-            self._chosen, self.maximised = tile, self.maximised and tile
+            self._chosen = tile
+            self.maximised = self.maximised and tile
             self._app.changed()
 
     def step(self, by: int) -> None:
@@ -112,7 +115,8 @@ class Board(QWidget):
             following.setFocus()
 
     def toggle_maximised(self, tile: Tile) -> None:
-        self._chosen, self.maximised = tile, None if self.maximised is tile else tile
+        self._chosen = tile
+        self.maximised = None if self.maximised is tile else tile
         self._app.changed()
 
     def move_to(self, tile: Tile, other: Tile) -> None:

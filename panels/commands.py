@@ -1,4 +1,4 @@
-"""All that the person can ask for, as it stands at this moment."""
+"""The commands for the menus, the keys and the palette. They are built anew each time, from the current state."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def for_workspace(window: Window, workspace: WorkspaceState) -> list[Command]:
 
 
 def for_tile(window: Window, tile: Tile) -> list[Command | None]:
-    """Its menu."""
+    """The panel's menu."""
     panel, person, board = tile.panel, tile.person, window.boards[tile.panel.workspace_key]
     control, several = panel.control, len(board.shown) > 1 and panel.visible
     maximise = ("Show all panels", "restore") if board.maximised is tile else ("Maximise panel", "maximise")
@@ -119,7 +119,7 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
 
 
 def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
-    """Those that its menu leaves out."""
+    """The panel's commands that only the palette and the keys offer."""
     board = window.boards[tile.panel.workspace_key]
     several, zooms = len(board.shown) > 1, not tile.panel.opened.remote
     return [
@@ -162,7 +162,7 @@ def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
     ]
 
 
-def _for_going(window: Window) -> list[Command]:
+def _for_switching(window: Window) -> list[Command]:
     going = []
     for board in window.boards.values():
         if board.workspace.listed and board is not window.board:
@@ -195,7 +195,7 @@ def everything(window: Window) -> list[Command]:
         *for_engines(window),
         Command(*pausing, lambda: window.person.pause_agents(not app.paused), Keys.PAUSE),
         *([*filter(None, for_tile(window, tile)), *_more_for_tile(window, tile)] if tile else []),
-        *_for_going(window),
+        *_for_switching(window),
         Command("Reopen the closed panel", "reload", window.opener.reopen, Keys.REOPEN),
         Command("History", "history", lambda: History(window), Keys.HISTORY),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),

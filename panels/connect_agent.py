@@ -11,6 +11,7 @@ from horizon.panels.kit import icons
 from horizon.panels.kit.choices import Choice
 from horizon.panels.kit.sheet import PADDING, Sheet
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, row, styled
+from horizon.panels.kit.wording import counted
 
 _CLIENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "gemini": "Gemini", "vscode": "VS Code"}
 _WIDTH = 560
@@ -29,9 +30,9 @@ class SetUp(QWidget):
 
     def lead_to(self, workspace: WorkspaceState | None) -> None:
         """An agent reaches a project's workspace by its folder, and the default one with no name."""
-        name = (
-            workspace.name if workspace and workspace.key.startswith("name:") and workspace.name != "default" else None
-        )
+        name = None
+        if workspace and workspace.key.startswith("name:") and workspace.name != "default":
+            name = workspace.name
         if name != self._workspace:
             self._workspace = name
             self._show(self._choices.chosen)
@@ -57,7 +58,7 @@ def show_connect_dialog(window: QWidget, workspace: WorkspaceState | None) -> No
 
 
 class Welcome(QWidget):
-    """Stands in for a workspace that shows no panel."""
+    """Takes the board's place while a workspace shows no panel."""
 
     def __init__(
         self, new_panel: Callable[[], object], demo: Callable[[], object], reveal: Callable[[], object]
@@ -85,5 +86,5 @@ class Welcome(QWidget):
         self.setFocusProxy(others[0])
 
     def show_hidden(self, count: int) -> None:
-        self._reveal.restyle(f"Show {count} hidden panel{'s' * (count != 1)}")
+        self._reveal.restyle(f"Show {counted(count, 'hidden panel')}")
         self._reveal.setVisible(count > 0)

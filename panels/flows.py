@@ -1,4 +1,4 @@
-"""Recording a flow by doing it, and running one."""
+"""The window's part in flows: the strip that shows while one is recorded, and the dialogs that save and run one."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from horizon._person import PanelCommands, PanelState, Person, Refusal, parameters_of, workspace_key
+from horizon._person import PanelCommands, PanelState, Person, parameters_of
 from horizon.panels.kit.sheet import question
-from horizon.panels.kit.toast import toast
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, field, row
+from horizon.panels.kit.toast import toast, toasting_refusals
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip, field
+from horizon.panels.kit.wording import counted
 from horizon.panels.tile.downloads import show_folder
 
 if TYPE_CHECKING:
@@ -23,12 +24,11 @@ def _ask_for_file(
     near: QWidget, person: Person, key: str, saves: bool, use: Callable[[Path], Coroutine[Any, Any, None]]
 ) -> None:
     async def using(name: str) -> None:
-        try:
+        with toasting_refusals(window):
             await use(Path(name))
-        except Refusal as refusal:
-            toast(window, str(refusal), failed=True)
 
-    window, folder = near.window(), key.removeprefix("project:") if key.startswith("project:") else str(Path.home())
+    window = near.window()
+    folder = key.removeprefix("project:") if key.startswith("project:") else str(Path.home())
     dialog = QFileDialog(window, "Save the flow" if saves else "Run a flow", folder, "Flows (*.toml)")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if saves else QFileDialog.AcceptMode.AcceptOpen)
     dialog.setDefaultSuffix("toml")
@@ -37,16 +37,14 @@ def _ask_for_file(
     dialog.open()
 
 
-class FlowStrip(QFrame):
+class FlowStrip(Strip):
     def __init__(self, person: Person, panel: PanelState, at_panel: PanelCommands) -> None:
         super().__init__()
-        self.setObjectName("strip")
         self._person, self._panel, self._at_panel = person, panel, at_panel
         discard = Button("Discard", "", lambda: at_panel.set_teaching(False))
         words = Line("Recording a flow", weight=500)
         save = Button("Save flow…", "", self.ask_to_save, "primary")
-        self.setLayout(row(Glyph("flow", tone="bad"), words, STRETCH, discard, save, margins=(12, 4, 6, 4)))
-        self.setMinimumWidth(1)
+        self.lay_out(Glyph("flow", tone="bad"), words, STRETCH, discard, save)
 
     def refresh(self) -> None:
         self.setVisible(self._panel.flow.teaching)
@@ -55,8 +53,11 @@ class FlowStrip(QFrame):
         async def saving(path: Path) -> None:
             steps, left_out, rejected = await at_panel.save_flow(path)
             lacks = ", ".join(f"{what} ({count})" for what, count in left_out.items())
-            words = f"Saved {steps} step{'s' * (steps != 1)} as {path.name}.{lacks and f' Left out: {lacks}.'}"
-            words += f" The page refused step {', '.join(map(str, rejected))}." * bool(rejected)
+            words = f"Saved {counted(steps, 'step')} as {path.name}."
+            if lacks:
+                words += f" Left out: {lacks}."
+            if rejected:
+                words += f" The page refused step {', '.join(map(str, rejected))}."
             toast(window, words, offer=show_folder(path))
 
         window, at_panel = self.window(), self._at_panel
@@ -91,5 +92,5 @@ def ask_to_run(window: Window) -> None:
         else:
             run()
 
-    key = window.board.workspace.key if window.board else workspace_key(None, None)
+    key = window.current_key
     _ask_for_file(window, window.person, key, False, asking)

@@ -1,4 +1,4 @@
-"""Past sessions, with their files."""
+"""The History dialog: past sessions, with their files."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from horizon._person import PastSession, Refusal, is_local_site
+from horizon._person import PastSession, is_local_site
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import Command, show_menu
 from horizon.panels.kit.sheet import Sheet, question
-from horizon.panels.kit.toast import toast
+from horizon.panels.kit.toast import toasting_refusals
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, column, field, row, styled
 from horizon.panels.tile.downloads import open_download, open_file
 
@@ -29,9 +29,11 @@ _AT_ONCE = 20
 
 
 def _when(session: PastSession) -> str:
-    began, (minutes, seconds) = datetime.fromtimestamp(session.began), divmod(round(session.ended - session.began), 60)
+    began = datetime.fromtimestamp(session.began)
+    minutes, seconds = divmod(round(session.ended - session.began), 60)
     day = "Today" if began.date() == date.today() else f"{began.day} {began:%b %Y}"
-    return f"{day} {began:%H:%M} · {f'{minutes} min' if minutes else f'{seconds} s'}"
+    length = f"{minutes} min" if minutes else f"{seconds} s"
+    return f"{day} {began:%H:%M} · {length}"
 
 
 def _matches(session: PastSession, typed: str) -> bool:
@@ -88,11 +90,11 @@ class History(Sheet):
         self.open(search)
 
     def _for_as_long_as(self, widget: QWidget, work: Awaitable[object]) -> None:
+        """Runs the work, and cancels it if the widget is destroyed first."""
+
         async def working() -> None:
-            try:
+            with toasting_refusals(self._window):
                 await work
-            except Refusal as refusal:
-                toast(self._window, str(refusal), failed=True)
 
         task = self._window.app.tasks.spawn(working(), "read the history")
         widget.destroyed.connect(lambda: task.cancel())
@@ -103,7 +105,8 @@ class History(Sheet):
 
     def _show(self) -> None:
         def more() -> None:
-            self._most, place = self._most + _AT_ONCE, self._scroller.verticalScrollBar().value()
+            self._most += _AT_ONCE
+            place = self._scroller.verticalScrollBar().value()
             self._show()
             self._scroller.verticalScrollBar().setValue(place)
 
@@ -146,10 +149,8 @@ class History(Sheet):
         def har(capture: Path) -> None:
             self._open_when_made(self._history.har(capture), lambda file: open_file(file.parent))
 
-        again, delete = (
-            Button("Open again", "reload", lambda: self._reopen(session)),
-            Button("Delete", "trash", lambda: self._ask_to_delete(session)),
-        )
+        again = Button("Open again", "reload", lambda: self._reopen(session))
+        delete = Button("Delete", "trash", lambda: self._ask_to_delete(session))
         again.setEnabled(session.state != "open" and bool(session.url) and not is_local_site(session.url))
         delete.setEnabled(session.state != "open")
         return [

@@ -1,4 +1,4 @@
-"""The window's keys. All others go to the page, so these stay clear of the ones that editors use."""
+"""The window's keyboard shortcuts. Other keys go to the page, so these avoid the ones that web editors use."""
 
 import sys
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""asyncio on Qt's event loop, or Qt on asyncio's."""
+"""Joins asyncio's event loop and Qt's: either can be the one that drives the other."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def _collect() -> None:
 
 
 def _share_thread(qt: QApplication) -> QTimer:
-    """Garbage collection would otherwise run on any thread, and destroy Qt's objects there."""
+    """Collects garbage on Qt's thread only. Python would do so on any thread, and destroy Qt's objects there."""
     collector = QTimer(qt, interval=_COLLECT_MILLIS)
     collector.timeout.connect(_collect)
     collector.start()
@@ -42,7 +42,7 @@ def _share_thread(qt: QApplication) -> QTimer:
 
 
 def run_beside(qt: QApplication) -> None:
-    """A running loop cannot be exchanged, so it gives Qt turns."""
+    """For an asyncio loop that already runs, and so cannot be replaced: it processes Qt's events at intervals."""
 
     def take_turn() -> None:
         asyncio.get_running_loop().call_later(_GUEST_PACE_SECONDS, take_turn)
@@ -54,7 +54,7 @@ def run_beside(qt: QApplication) -> None:
 
 
 class Loop(qasync.QEventLoop):  # type: ignore[misc]
-    """qasync gives each callback a Qt timer of its own, and keeps it when it is cancelled. Here they share one."""
+    """qasync gives each callback a Qt timer of its own, and keeps it when it is cancelled. Here all share one."""
 
     def __init__(self, qt: QApplication) -> None:
         self._soon: deque[asyncio.Handle] = deque()

@@ -1,4 +1,4 @@
-"""Tells the person that an agent needs them, without raising the window or taking the keyboard."""
+"""Desktop notifications. They tell the person that an agent needs them, and never take the focus."""
 
 from __future__ import annotations
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from horizon._person import Refusal, WorkspaceState, checked_url, workspace_key
+from horizon._person import Refusal, WorkspaceState, checked_url
 from horizon.backends.contract import Size
 from horizon.panels.kit.sheet import question
-from horizon.panels.kit.toast import toast
+from horizon.panels.kit.toast import toast, toasting_refusals
 from horizon.panels.tile.tile import Tile
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class Opener:
     async def open(
         self, workspace: WorkspaceState, url: str | None, follows: bool = True, **options: Any
     ) -> Tile | None:
-        """Says why, if it cannot. The page loads in the background."""
+        """A refusal is shown as a toast. The page loads in the background."""
         try:
             panel = await self._person.open_panel(workspace, url, **options)
         except Refusal as refusal:
@@ -43,15 +43,10 @@ class Opener:
                     tile.focus_address()
 
         window = self._window
-        try:
+        with toasting_refusals(window):
             url = checked_url(address) if address else None
-            workspace = self._person.workspace(
-                key or (window.board.workspace.key if window.board else workspace_key(None, None))
-            )
-        except Refusal as refusal:
-            return toast(window, str(refusal), failed=True)
-        self._app.tasks.spawn(opening(workspace, url), "open the person's panel")
-        return None
+            workspace = self._person.workspace(key or window.current_key)
+            self._app.tasks.spawn(opening(workspace, url), "open the person's panel")
 
     def reopen(self) -> None:
         if not self._person.history.closed:

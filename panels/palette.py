@@ -18,7 +18,7 @@ _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 
 
 def matching(commands: list[Command], typed: str) -> list[Command]:
-    """Those that hold every word typed; first the ones that begin with it."""
+    """The commands that hold every typed word. Those that begin with the typed text come first."""
     words = typed.casefold().split()
     found = [one for one in commands if one.enabled and all(word in one.words.casefold() for word in words)]
     return sorted(found, key=lambda one: not one.words.casefold().startswith(" ".join(words)))
@@ -74,7 +74,8 @@ class Palette(Sheet):
 
     def _search(self, typed: str) -> None:
         self._results.clear()
-        self.found, address = matching(self._commands, typed), typed.strip()
+        self.found = matching(self._commands, typed)
+        address = typed.strip()
         if " " not in address and (address == "localhost" or {".", ":"} & set(address)):
             self.found.append(Command(f"Open {address} in a new panel", "globe", lambda: self._open_address(address)))
         self._results.addItems([command.words for command in self.found])

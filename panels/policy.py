@@ -1,4 +1,4 @@
-"""Shows a workspace's policy, and edits it."""
+"""The dialog that shows and edits a workspace's policy."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ class PolicyEditor(Sheet):
         self._start = self._values()
 
     def _values(self) -> Json:
-        """None stands for the preset's own. Raises Refusal."""
+        """What the form says, by policy key. None means the preset's value. Raises Refusal."""
         text = {key: one.text().strip() for key, one in self._texts.items()}
         guarded, refused = self._preset.chosen == "guarded", _items(text["refused_actions"])
         if unknown := set(refused) - set(INPUT_ACTIONS):
@@ -124,7 +124,7 @@ class PolicyEditor(Sheet):
         try:
             values = self._values()
             changes = {key: value for key, value in values.items() if value != self._start[key]}
-            if "approve" in changes:  # Which would otherwise turn this on.
+            if "approve" in changes:  # Setting `approve` alone would turn `approve_loopback` on.
                 changes["approve_loopback"] = values["approve_loopback"]
             if self._reset:
                 changes = {"preset": self._preset.chosen, **dict.fromkeys(values), **changes}

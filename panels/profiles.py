@@ -1,4 +1,4 @@
-"""The workspace's profiles: open a panel on one, make one, or delete one."""
+"""The Profiles dialog: it opens a panel on one of the workspace's profiles, makes one, or deletes one."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea
 from shiboken6 import isValid
 
-from horizon._person import Profile, Refusal, workspace_key
+from horizon._person import Profile, workspace_key
 from horizon.panels.kit.choices import Choice
 from horizon.panels.kit.sheet import PADDING, Sheet, question
-from horizon.panels.kit.toast import toast
+from horizon.panels.kit.toast import toasting_refusals
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, column, field, row, styled
 from horizon.panels.sidebar import title_of
 
@@ -63,10 +63,8 @@ class Profiles(Sheet):
 
     def _ask_to_delete(self, profile: Profile) -> None:
         async def deleting() -> None:
-            try:
+            with toasting_refusals(window):
                 await window.person.delete_profile(self._workspace, profile)
-            except Refusal as refusal:
-                toast(window, str(refusal), failed=True)
             await self._load()
 
         def delete() -> None:

@@ -1,4 +1,4 @@
-"""The window's program: Qt, its loop, and the app inside it."""
+"""Starts Qt and opens the window: as a program of its own, or in an app that already runs."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _SHARPEST = 2.0
 
 
 def start_qt() -> QApplication:
-    """Qt aborts when it cannot open the display. This ends with one line instead."""
+    """If the display cannot be opened, exits with one line of advice, where Qt would abort."""
     said: list[str] = []
 
     def on_message(kind: QtMsgType, _: QMessageLogContext, words: str) -> None:

@@ -35,7 +35,7 @@ class Memory:
         self._window, self._app, self._saved = window, window.app, saved
         self._person = window.person
         self.restoring = True
-        """Until all is back nothing is saved, so that quitting early loses no panel."""
+        """Nothing is saved until every panel is restored, so that quitting early loses none."""
         self._due = QTimer(window, singleShot=True, interval=_PACE_MILLIS)
         self._due.timeout.connect(lambda: self._app.tasks.spawn(self.save(), "save the layout"))
         window.restoreGeometry(QByteArray.fromHex(saved.geometry.encode()))
@@ -80,6 +80,6 @@ class Memory:
             await self._person.save_layout(layout)
 
     async def close(self) -> None:
-        """The panels are about to be closed, which is no change to remember."""
+        """Saves for the last time. The panels are closed next, and that must not be saved."""
         await self.save()
         self.restoring = True

@@ -1,21 +1,20 @@
-"""The list of workspaces, with the current one's panels below it."""
+"""The sidebar: the list of workspaces, with the current one's panels below it."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from horizon._person import PanelState, WorkspaceState
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, column, row, tip
+from horizon.panels.kit.widgets import ON_ATTENTION, STRETCH, Button, Glyph, Line, column, row, tip
 from horizon.panels.tile.address import name_of
 from horizon.panels.tile.banner import need_of
 
 WIDTH = 204
-_ON_BADGE = QColor("#2b1a00")
 
 
 def title_of(workspace: WorkspaceState) -> str:
@@ -37,16 +36,22 @@ class Row(NamedTuple):
     waiting: int
 
 
+def _icon_and_tone(panel: PanelState) -> tuple[str, str]:
+    if needs_person(panel):
+        return "hand", "attention"
+    if not panel.visible:
+        return "hide", "muted"
+    owner = panel.control.owner
+    return ("agent", theme.agent_tone(owner.name)) if owner else ("globe", "muted")
+
+
 def _rows(workspace: WorkspaceState, current: bool, panels: list[PanelState], chosen: PanelState | None) -> list[Row]:
     icon = "folder" if workspace.key.startswith("project:") else "grid"
     waiting = sum(map(needs_person, workspace.panels.values()))
     tone = "accent" if current else "muted"
     rows = [Row(workspace, None, title_of(workspace), icon, tone, current, len(workspace.panels), waiting)]
     for panel in panels if current else ():
-        owner = panel.control.owner
-        look = ("agent", theme.agent_tone(owner.name)) if owner else ("globe", "muted")
-        look = ("hand", "attention") if needs_person(panel) else look if panel.visible else ("hide", "muted")
-        rows.append(Row(workspace, panel, name_of(panel), *look, panel is chosen, 0, 0))
+        rows.append(Row(workspace, panel, name_of(panel), *_icon_and_tone(panel), panel is chosen, 0, 0))
     return rows
 
 
@@ -78,7 +83,7 @@ class _Painter(QStyledItemDelegate):
         badge, centre = paint.square(place.right() - 18, middle, 18), Qt.AlignmentFlag.AlignHCenter
         if one.waiting:
             paint.fill(painter, badge, 9, theme.colour("attention_solid"))
-            paint.line(painter, badge, str(one.waiting), theme.font(11, 700), _ON_BADGE, centre)
+            paint.line(painter, badge, str(one.waiting), theme.font(11, 700), ON_ATTENTION, centre)
         elif one.panels:
             paint.line(painter, badge, str(one.panels), theme.font(12), theme.colour("muted"), centre)
 

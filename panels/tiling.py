@@ -1,4 +1,4 @@
-"""Where tiles go: rows of cells, with gutters that can be dragged."""
+"""The arithmetic of the board's grid: rows of cells, with gutters that can be dragged."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ GAP = 10
 _PAGE_SHAPE = 1280 / 800
 _BAR_HEIGHT = 44
 _SMALLEST_SHARE = 0.3
-"""Of an even share."""
+"""The smallest that a row or a cell can be dragged to, as a part of an even share."""
 
 
 class Cell(NamedTuple):
@@ -22,7 +22,7 @@ class Cell(NamedTuple):
 
 
 class Gutter(NamedTuple):
-    """The one after a cell of `row`; with no row, the one after a row."""
+    """The gap behind cell number `after` in `row`. With no `row`, the gap below row number `after`."""
 
     row: int | None
     after: int

@@ -12,6 +12,7 @@ from horizon.panels import commands
 from horizon.panels.keys import Keys
 from horizon.panels.kit.menus import show_menu, spelled
 from horizon.panels.kit.widgets import STRETCH, Button, Line, row
+from horizon.panels.kit.wording import counted
 from horizon.panels.policy import PolicyEditor
 from horizon.panels.sidebar import needs_person, title_of
 
@@ -19,10 +20,6 @@ if TYPE_CHECKING:
     from horizon.panels.window import Window
 
 _ROOMY, _WIDE = 700, 900
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"
 
 
 class TopBar(QWidget):

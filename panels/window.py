@@ -1,4 +1,4 @@
-"""The window. It holds no state of the app's: whenever that changes, `refresh` makes every part true to it again."""
+"""The main window. It keeps none of the app's state: after each change, `refresh` updates every part from it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedLayout, QWidget
 
-from horizon._person import ActivityEntry, PanelState, Person, SavedLayout, WorkspaceState
+from horizon._person import ActivityEntry, PanelState, Person, SavedLayout, WorkspaceState, workspace_key
 from horizon.panels import commands, workspaces
 from horizon.panels.activity_pane import ActivityPane
 from horizon.panels.board import Board
@@ -20,6 +20,7 @@ from horizon.panels.kit import icons, theme
 from horizon.panels.kit.menus import show_menu, spelled
 from horizon.panels.kit.sheet import Sheet, question
 from horizon.panels.kit.widgets import Button, column, row, styled
+from horizon.panels.kit.wording import counted
 from horizon.panels.notifications import notify
 from horizon.panels.opening import Opener
 from horizon.panels.palette import Palette
@@ -29,7 +30,7 @@ from horizon.panels.tile.banner import need_of
 from horizon.panels.tile.recorder import is_capturing, is_filming
 from horizon.panels.tile.tile import Tile
 from horizon.panels.tiling import GAP
-from horizon.panels.top_bar import TopBar, counted
+from horizon.panels.top_bar import TopBar
 
 _SIZE, _SMALLEST = QSize(1600, 880), QSize(900, 560)
 _LONGEST_NOTICE = 500
@@ -63,6 +64,11 @@ class Window(QFrame):
     def workspace(self) -> WorkspaceState | None:
         return self.board.workspace if self.board else None
 
+    @property
+    def current_key(self) -> str:
+        """The key of the current workspace, or else of the default one."""
+        return self.board.workspace.key if self.board else workspace_key(None, None)
+
     def _build(self) -> None:
         add = Button("New workspace", "add", lambda: workspaces.ask_to_make(self)).with_keys(
             spelled(Keys.NEW_WORKSPACE)
@@ -70,11 +76,9 @@ class Window(QFrame):
         connect = Button("Connect an agent", "plug", lambda: show_connect_dialog(self, self.workspace), worded=True)
         look = Button("Theme", "theme", lambda: show_menu(look, commands.for_themes(self)))
         history = Button("History", "history", lambda: History(self), worded=True).with_keys(spelled(Keys.HISTORY))
-        self.sidebar, self.activity, self.top_bar = (
-            Sidebar(add, history, connect, look),
-            ActivityPane(self.app),
-            TopBar(self),
-        )
+        self.sidebar = Sidebar(add, history, connect, look)
+        self.activity = ActivityPane(self.app)
+        self.top_bar = TopBar(self)
         self.welcome = Welcome(self.opener.new_panel, lambda: commands.run_demo(self), self._reveal_hidden)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.welcome)
@@ -139,7 +143,8 @@ class Window(QFrame):
             self.board = self.boards[listed[0].key] if listed else None
         board = self.board
         workspace, tiles, current = (board.workspace, board.tiles, board.current) if board else (None, [], None)
-        if (shown := board if board and current else self.welcome) is not (earlier := self._stack.currentWidget()):
+        shown = board if board and current else self.welcome
+        if shown is not (earlier := self._stack.currentWidget()):
             if earlier and earlier.isAncestorOf(self.focusWidget()):
                 self.setFocus()
             self._stack.setCurrentWidget(shown)
@@ -180,9 +185,10 @@ class Window(QFrame):
                 tile.view.trace.show(entry)
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
-        for tile in self.board.tiles if self.board and focused else ():
-            if self.board and focused and tile.isAncestorOf(focused):
-                self.board.choose(tile)
+        if self.board and focused:
+            for tile in self.board.tiles:
+                if tile.isAncestorOf(focused):
+                    self.board.choose(tile)
 
     def _follow_system(self) -> None:
         self.set_theme(self.theme)
@@ -207,7 +213,7 @@ class Window(QFrame):
             command.run()
 
     def _hand_back(self) -> None:
-        """The current panel, unless the person has no part in it and just one other in sight waits for them."""
+        """Hands back the current panel. If the person is not using it and just one other is theirs, then that one."""
         if self.board and (tile := self.board.current):
             waiting = [
                 one
@@ -280,13 +286,13 @@ class Window(QFrame):
         self.drawer.console.redraw()
         self.refresh()
 
-    def come_forward(self, url: str | None, workspace_key: str | None = None) -> None:
+    def come_forward(self, url: str | None, key: str | None = None) -> None:
         """A person ran `horizon` again. Nothing that an agent does leads here."""
         self._reappear()
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.raise_()
         self.activateWindow()
-        if workspace := self.app.workspaces.get(workspace_key or ""):
+        if workspace := self.app.workspaces.get(key or ""):
             self.turn_to(workspace)
         if url:
             self.opener.new_panel(url)

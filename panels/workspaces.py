@@ -1,13 +1,13 @@
-"""The questions with which workspaces are made, renamed and removed."""
+"""The dialogs that make, rename and remove a workspace."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from horizon._person import LONGEST_NAME, Refusal, WorkspaceState, workspace_key
+from horizon._person import LONGEST_NAME, WorkspaceState, workspace_key
 from horizon.panels.kit.sheet import question
-from horizon.panels.kit.toast import toast
+from horizon.panels.kit.toast import toasting_refusals
 from horizon.panels.kit.widgets import field
 from horizon.panels.sidebar import title_of
 
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 def _ask_name(window: Window, title: str, words: str, yes: str, start: str, take: Callable[[str], None]) -> None:
     def named() -> None:
-        if typed := " ".join("".join(one if one.isprintable() else " " for one in name.text()).split()):
+        printable = "".join(one if one.isprintable() else " " for one in name.text())
+        if typed := " ".join(printable.split()):
             take(typed)
 
     name = field("Name", longest=LONGEST_NAME)
@@ -28,10 +29,8 @@ def _ask_name(window: Window, title: str, words: str, yes: str, start: str, take
 
 def ask_to_make(window: Window) -> None:
     def make(name: str) -> None:
-        try:
+        with toasting_refusals(window):
             window.turn_to(window.person.workspace(workspace_key(name, None)))
-        except Refusal as refusal:
-            toast(window, str(refusal), failed=True)
 
     words = "Agents see only the panels of their own workspace. One joins this with --workspace and its name."
     _ask_name(window, "New workspace", words, "Create", "", make)

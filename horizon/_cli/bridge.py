@@ -1,4 +1,4 @@
-"""MCP on one side, the tool socket on the other."""
+"""The MCP server. It passes each MCP request on to the tool socket."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _POLICY_LOOK_SECONDS = 1
 
 
 def _instructions() -> str:
-    """The skill's first section is its gist."""
+    """The server's instructions are the first section of the agent's skill."""
     return assets.text("skill/SKILL.md").split("\n## ")[1].partition("\n")[2].strip()
 
 
@@ -110,8 +110,10 @@ class Bridge:
         while True:
             await asyncio.sleep(_POLICY_LOOK_SECONDS)
             changed_at = file.stat().st_mtime_ns if file.is_file() else 0
-            if seen == (seen := (changed_at, [agent.workspace for agent in self._agents.values()])):
+            state = changed_at, [agent.workspace for agent in self._agents.values()]
+            if state == seen:
                 continue
+            seen = state
             for agent in [*self._agents.values()]:
                 if agent.session and await agent.tools_have_changed():
                     if agent.session.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:

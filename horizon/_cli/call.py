@@ -1,9 +1,10 @@
-"""`horizon call`."""
+"""`horizon call`: makes one tool call, and prints its result."""
 
 from __future__ import annotations
 
 import argparse
 import asyncio
+import contextlib
 import json
 
 from horizon._cli.terminal import printable
@@ -13,7 +14,7 @@ from horizon.client import AsyncClient, HorizonError
 
 
 def _arguments(words: list[str]) -> Json:
-    """Values stay text: the tool knows which of its arguments are numbers, truths or lists."""
+    """Values stay text: the tool knows which of its arguments are numbers, booleans or lists."""
     arguments: Json = {}
     for word in words:
         key, equals, value = word.partition("=")
@@ -33,11 +34,9 @@ async def _call(client: AsyncClient, tool: str, arguments: Json) -> tuple[Json, 
     async with client:
         result = await client.call(tool, arguments)
         if result.get("error", {}).get("code") == "invalid_input":
-            try:
+            with contextlib.suppress(HorizonError):
                 if tool not in [known["name"] for known in await client.tools()]:
                     return result, 2
-            except HorizonError:
-                pass
         return result, int("error" in result)
 
 

@@ -1,4 +1,4 @@
-"""`horizon capture`."""
+"""`horizon capture`: takes layout captures of a page."""
 
 from __future__ import annotations
 

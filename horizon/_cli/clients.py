@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote, urlsplit
 
-# By a part of the name that the client announces. Each is somewhat below where that client cuts.
+# Keyed by a part of the client's name. Each size is a little below that at which the client cuts a reply.
 _REPLY_BYTES = {"visual studio code": 7_500, "code - oss": 7_500, "copilot": 7_500, "codex": 9_000}
 
 

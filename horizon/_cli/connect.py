@@ -1,4 +1,4 @@
-"""`horizon connect`: the MCP set-up for a client. The set-up goes to standard output, and where it belongs to error."""
+"""`horizon connect`: prints a client's MCP set-up to standard output, and where to put it to standard error."""
 
 from __future__ import annotations
 

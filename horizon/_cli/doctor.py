@@ -1,4 +1,4 @@
-"""`horizon doctor`."""
+"""`horizon doctor`: checks the browsers, Qt, the configuration and the home, and says how to mend each fault."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ from horizon._wire.protocol import REPUBLISH_SECONDS
 from horizon._wire.results import Refusal
 from horizon.backends import scratch
 from horizon.backends.engines import ENGINES
+from horizon.capture.files import nearest_existing
 
 _QT_SECONDS = 30
 _LEAST_FREE_BYTES = 100_000_000
@@ -53,8 +54,8 @@ def _config(home: Home) -> tuple[Config, Finding]:
 
 
 def _folder(topic: str, folder: Path, variable: str) -> Finding:
-    nearest = next(one for one in (folder, *folder.parents) if os.path.lexists(one))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+    nearest, is_writable = nearest_existing(folder)
+    if not is_writable:
         return Finding(topic, "fault", f"{nearest} is no folder that you can write to. Set {variable} to one of yours.")
     if (free := shutil.disk_usage(nearest).free) < _LEAST_FREE_BYTES:
         cure = f"Make room, as with `horizon files prune`, or set {variable}."
@@ -138,9 +139,10 @@ def _window() -> Iterator[Finding]:
     elif qt_runs and not lacking:
         opens, said = _try_qt({})
         cure = "Qt cannot open it. Use a terminal on your desktop, or `horizon serve` for no window."
-        yield Finding(
-            "display", "ok" if opens else "fault", f"{named} ({said.split()[-1]})" if opens else f"{named}: {cure}"
-        )
+        if opens:
+            yield Finding("display", "ok", f"{named} ({said.split()[-1]})")
+        else:
+            yield Finding("display", "fault", f"{named}: {cure}")
 
 
 def _app(home: Home) -> Finding:

@@ -1,4 +1,4 @@
-"""`horizon files`."""
+"""`horizon files`: lists and prunes the panels' saved files."""
 
 from __future__ import annotations
 
@@ -38,11 +38,8 @@ def _saved(home: Home, panel_id: str | None) -> list[Saved]:
         # Nothing behind a link is Horizon's to remove.
         if panel_id in (None, panel) and not any(folder.is_symlink() for folder in path.parents[:2]):
             with contextlib.suppress(FileNotFoundError):
-                size = sum(
-                    file.lstat().st_size
-                    for file in (path.rglob("*") if _is_folder(path) else [path])
-                    if not _is_folder(file)
-                )
+                inside = path.rglob("*") if _is_folder(path) else [path]
+                size = sum(file.lstat().st_size for file in inside if not _is_folder(file))
                 found.append(Saved(panel, kind, size, path.lstat().st_mtime, path))
     return sorted(found, key=lambda saved: (len(saved.panel_id), saved.panel_id, saved.kind, saved.modified))
 
@@ -52,8 +49,10 @@ def _is_folder(path: Path) -> bool:
 
 
 def _amount(size: int) -> str:
-    unit, scale = next((unit, scale) for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 0)) if size >= scale)
-    return f"{size / (scale or 1e3):.1f} {unit}"
+    for unit, scale in (("GB", 1e9), ("MB", 1e6)):
+        if size >= scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size / 1e3:.1f} kB"
 
 
 def _total(files: list[Saved]) -> str:

@@ -24,7 +24,7 @@ from horizon._wire import launch
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
 from horizon._wire.protocol import Endpoint
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, unless_refused
 
 _COLLECT_SECONDS = 60
 _STOP_SECONDS = 40
@@ -40,14 +40,13 @@ def app_status(home: Home) -> Json | None:
 
 
 def _app_process(home: Home) -> psutil.Process | None:
-    """The process that wrote the endpoint file, and not a later one with its id."""
+    """The app's process. It must listen on the endpoint's port, as its id may have been reused."""
     endpoint = Endpoint.read(home)
     with contextlib.suppress(psutil.Error, OSError):
         if endpoint:
             process = psutil.Process(endpoint.pid)
-            if any(
-                one.laddr.port == endpoint.port and one.status == "LISTEN" for one in process.net_connections("tcp")
-            ):
+            listening = [one.laddr.port for one in process.net_connections("tcp") if one.status == "LISTEN"]
+            if endpoint.port in listening:
                 return process
     return None
 
@@ -102,7 +101,7 @@ def stop(_: argparse.Namespace) -> int:
 
 
 def _collect_garbage() -> None:
-    """A closed panel is a cycle of few objects and many bytes, which the raised threshold would leave for hours."""
+    """A closed panel leaves a few large objects in a cycle. At `main`'s threshold they would stay for hours."""
     gc.collect()
     asyncio.get_running_loop().call_later(_COLLECT_SECONDS, _collect_garbage)
 
@@ -114,7 +113,7 @@ def serve(_: argparse.Namespace) -> int:
     async def open_window(app: App, desktop: Mapping[str, str]) -> None:
         if not app.has_window:
             try:
-                # By name: the window stands above the commands, and a server may lack Qt's libraries.
+                # Imported by name: the window is a higher layer than the commands, and a server may lack Qt.
                 window = importlib.import_module("horizon.panels.running")
             except ImportError as error:
                 raise Refusal("no_window", f"The window cannot be loaded ({error}). Run `horizon doctor`.") from None
@@ -151,9 +150,7 @@ def make_way_for_window(home: Home) -> bool:
         trial = subprocess.run([*launch.WINDOW_COMMAND, launch.TRY_DISPLAY], capture_output=True, text=True, timeout=60)
         if trial.returncode:
             raise Refusal("no_window", trial.stderr.strip().rpartition("\n")[2].removeprefix("horizon: "))
-        shown = asyncio.run(launch.control(home, "horizon.show", {"url": None, "display": launch.desktop()}))
-        if "error" in shown:
-            raise Refusal(**shown["error"])
+        unless_refused(asyncio.run(launch.control(home, "horizon.show", {"url": None, "display": launch.desktop()})))
         return True
     if status:  # It runs inside another program.
         count = status["panels"]

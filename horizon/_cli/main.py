@@ -1,4 +1,4 @@
-"""Reads the command line."""
+"""Parses the command line, and runs the command's handler."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def _add_capture(capture: argparse.ArgumentParser) -> None:
 
 
 def _path(given: str) -> Path:
-    """In full, but with its links left as they are."""
+    """An absolute path, with its links not resolved."""
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user.
 
 

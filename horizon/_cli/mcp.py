@@ -1,4 +1,4 @@
-"""`horizon mcp`."""
+"""`horizon mcp`: starts the app if need be, and serves MCP."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from horizon.client import AsyncClient
 
 
 def _defer(package: str) -> None:
-    """Its modules can be imported, and its `__init__` runs only when one of its own names is asked for."""
+    """Lets a package's modules be imported without its `__init__`, which runs once one of its names is used."""
     spec = importlib.util.find_spec(package)
     assert spec and spec.loader
     module, loader = importlib.util.module_from_spec(spec), spec.loader
@@ -33,7 +33,7 @@ def _defer(package: str) -> None:
 
 
 def _load_only_what_is_used() -> None:
-    """The SDK's packages would import its client and its framework. Of its hundreds of models, a session uses a few."""
+    """Starts faster: the MCP SDK would import its client and framework, and build hundreds of unused models."""
     from pydantic import BaseModel
 
     BaseModel.model_config["defer_build"] = True

@@ -61,10 +61,12 @@ class McpAgent:
         """None until its project is known."""
         self.session: ServerSession | None = None
         self._options, self._connected_at = options, connected_at
-        self._key, self._offered = "", list[Json]()
+        self.workspace = ""
+        """The key of its workspace."""
+        self._offered: list[Json] = []
 
     def _needs_roots(self, context: Context) -> bool:
-        """Over HTTP they are another machine's, and must open no folder of this one."""
+        """Roots are ignored over HTTP, where they may be another machine's and must open no folder of this one."""
         offered = context.session.client_capabilities
         return bool(offered and offered.roots is not None and not self._options.project and self._options.http is None)
 
@@ -72,12 +74,13 @@ class McpAgent:
         options, announced = self._options, name_of(context)
         project = options.project or _project_among(roots)
         client = AsyncClient(options.workspace, agent=options.agent or announced or "agent", project=project)
-        client._made_at, self._key = self._connected_at, client._key
+        client._made_at = self._connected_at
+        self.workspace = client._key
         client._headers[protocol.REPLY_BYTES_HEADER] = str(reply_bytes_of(announced) or "")
         return client
 
     async def connect(self, context: Context, params: types.CallToolRequestParams) -> AsyncClient | None:
-        """None if the client must first repeat the call with its roots: newer protocols have no requests to it."""
+        """None if the client must repeat the call with its roots. In newer protocols a server cannot ask for them."""
         if self.client is None:
             roots = _addresses((params.input_responses or {}).get(ROOTS))
             if self._needs_roots(context) and params.request_state is None:
@@ -89,11 +92,11 @@ class McpAgent:
 
     async def _permitted(self) -> list[Json] | None:
         with contextlib.suppress(NotRunning, Refusal):
-            return list((await launch.control(Home.find(), "horizon.tools", {"key": self._key}))["tools"])
+            return list((await launch.control(Home.find(), "horizon.tools", {"key": self.workspace}))["tools"])
         return None
 
     async def tools(self, context: Context) -> list[Json]:
-        """Those that the workspace's policy permits. Where the roots cannot be asked for yet, the folder stands in."""
+        """The tools that the workspace's policy permits. Until the roots are known, the current folder is used."""
         if self.client is None and self._needs_roots(context) and context.session.can_send_request:
             self.client = self._make_client(context, await _ask_for_roots(context))
         if self.client is None:
@@ -106,12 +109,8 @@ class McpAgent:
         self._offered, self.session = specs, context.session
         return specs
 
-    @property
-    def workspace(self) -> str:
-        return self._key
-
     async def tools_have_changed(self) -> bool:
-        """Since they were last listed."""
+        """Whether the permitted tools differ from those that were last listed."""
         return bool(self._offered) and await self._permitted() not in (None, self._offered)
 
     async def close(self) -> None:

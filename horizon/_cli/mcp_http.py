@@ -1,4 +1,4 @@
-"""`horizon mcp --http`: the bridge behind Streamable HTTP on loopback."""
+"""`horizon mcp --http`: the MCP server over Streamable HTTP on loopback."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _IDLE_SECONDS = 24 * 3600
 
 
 def _refusal(scope: Scope, token: str, port: int) -> Response | None:
-    """The Host is not judged: a container or a tunnel gives its own, and no page that rebinds a name has the token."""
+    """Host is not checked: containers and tunnels send their own, and a DNS-rebinding page lacks the token."""
     headers = Headers(scope=scope)
     if headers.get("origin") not in (None, f"http://127.0.0.1:{port}", f"http://localhost:{port}"):
         return PlainTextResponse("Web pages may not use this server.\n", 403)

@@ -1,4 +1,4 @@
-"""Output of the commands that answer in JSON."""
+"""Prints the result of a command that answers in JSON."""
 
 from __future__ import annotations
 

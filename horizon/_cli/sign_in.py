@@ -1,4 +1,4 @@
-"""`horizon sign-in`."""
+"""`horizon sign-in`: opens a profile in an ordinary browser window."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from horizon._cli.terminal import printable
 from horizon._guard.urls import checked_url
 from horizon._wire import launch
 from horizon._wire.home import Home
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, unless_refused
 from horizon.client import AsyncClient
 
 _PATIENCE_SECONDS = 3600
@@ -34,9 +34,7 @@ def run(options: argparse.Namespace) -> int:
         "url": url,
         "display": launch.desktop(),
     }
-    result = asyncio.run(launch.control(home, "horizon.sign_in", asked, _PATIENCE_SECONDS))
-    if "error" in result:
-        raise Refusal(**result["error"])
+    result = unless_refused(asyncio.run(launch.control(home, "horizon.sign_in", asked, _PATIENCE_SECONDS)))
     for blocked in result["blocked"]:
         print(printable(f"The policy blocked {blocked}"), file=sys.stderr)
     workspace = key.partition(":")[2]

@@ -1,4 +1,4 @@
-"""Which system packages are missing. It needs only the standard library: the set-up runs it before there is more."""
+"""Finds missing system packages. It uses only the standard library, as scripts/prepare runs it before installing."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`horizon task`."""
+"""`horizon task`: makes keys, signs policies, and runs and verifies contained tasks."""
 
 from __future__ import annotations
 

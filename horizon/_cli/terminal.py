@@ -1,4 +1,4 @@
-"""Keeps a page's text from steering the terminal."""
+"""Escapes control characters, so that a page's text cannot steer the terminal."""
 
 from __future__ import annotations
 

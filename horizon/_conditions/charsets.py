@@ -1,6 +1,6 @@
-"""Browsers give a text as they decoded it, and so a HAR file has it in UTF-8. This finds the bytes that were served.
+"""Recovers the bytes that a server sent from a HAR file's text, which the browser had decoded and saved as UTF-8.
 
-Those are what a page must get again: its forms, its scripts and its own decoding all go by them.
+A page must get those bytes again: its forms, its scripts and its own decoding all depend on them.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ _WIDER = {
     "iso-8859-1": "cp1252", "latin1": "cp1252", "us-ascii": "cp1252", "iso-8859-9": "cp1254", "shift_jis": "cp932",
     "euc-kr": "cp949", "gb2312": "gb18030", "gbk": "gb18030",
 }  # fmt: skip
-# Firefox gives one character for each byte of what is no UTF-8.
+# For a body that is not UTF-8, Firefox gives one character for each byte.
 _BYTE_FOR_BYTE = "latin-1"
 # Chromium takes an undeclared text for Windows-1252, and both browsers drop a byte order mark.
 _UNDECLARED = ("utf-8", "utf-8-sig", _BYTE_FOR_BYTE, "cp1252", "utf-16")
@@ -32,7 +32,7 @@ def _encoded(text: str, *charsets: str) -> Iterator[bytes]:
 
 
 def as_served(content: bytes, content_type: str, length: int | None) -> tuple[bytes, str]:
-    """With its content type, which changes only if the text has to stay in UTF-8. `length` is the server's."""
+    """The bytes and their content type, which changes only if they must stay UTF-8. `length` is Content-Length."""
     if len(content) == length:
         return content, content_type
     try:

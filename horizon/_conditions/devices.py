@@ -1,4 +1,4 @@
-"""Playwright's list of devices."""
+"""The devices that a panel can emulate, from Playwright's list."""
 
 from __future__ import annotations
 

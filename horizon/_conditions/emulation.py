@@ -1,4 +1,4 @@
-"""The emulation that is in force in one panel."""
+"""Emulates a device, a locale, a theme or a network in one panel."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, Size
 from horizon.backends.origins import origin_of
 
-# The camera, the microphone and the clipboard's text are the person's own.
+# Only the person can grant the camera, the microphone and reading the clipboard.
 _GRANTABLE = ("geolocation", "notifications", "clipboard-write")
 _DEFAULTS = {"reduced_motion": False, "network": "online", "permissions": []}
 _MOST_ORIGINS = 200
@@ -40,7 +40,7 @@ def _permission(given: str) -> str:
 
 
 class Settings(Arguments):
-    """An empty text takes its setting back."""
+    """An empty text resets its setting."""
 
     device: Shown[str | None] = Field(None, max_length=100, description="Playwright's name, such as Pixel 7")
     color_scheme: Shown[Literal["light", "dark"] | None] = None
@@ -68,14 +68,14 @@ class Emulating:
     ) -> None:
         self._changed = changed
         self.in_force: Json = {}
-        """As the arguments that would set it."""
+        """The current emulation, as the arguments that would set it."""
         self._shared, self._tabs, self._resize = shared, tabs, resize
         self._plain_size = tabs.size
         self._granted = BoundedDict[tuple[str, str], None](_MOST_ORIGINS * len(_GRANTABLE))
         self._turn = asyncio.Lock()
 
     async def change(self, given: Settings) -> None:
-        """Raises Refusal, and then changes nothing."""
+        """If it raises Refusal, nothing has changed."""
         async with self._turn:
             news = given.model_dump(include={*Settings.model_fields} - {"reset"}, exclude_none=True)
             merged = ({} if given.reset else self.in_force) | news
@@ -93,7 +93,8 @@ class Emulating:
         plain = ("color_scheme", "reduced_motion", "locale", "timezone", "network", "user_agent")
         facts = {name: getattr(device, name) for name in ("screen", "pixel_ratio", "touch", "user_agent") if device}
         facts |= {key: wanted[key] for key in plain if key in wanted}
-        facts |= {"position": (wanted["latitude"], wanted["longitude"])} if "latitude" in wanted else {}
+        if "latitude" in wanted:
+            facts["position"] = wanted["latitude"], wanted["longitude"]
         earlier = tabs.emulation
         try:
             await tabs.emulate(Emulation(**facts))
@@ -115,12 +116,14 @@ class Emulating:
 
     @property
     def _permissions(self) -> set[str]:
-        return {*self.in_force.get("permissions", ()), *["geolocation"] * ("latitude" in self.in_force)}
+        implied = ["geolocation"] if "latitude" in self.in_force else []
+        return {*self.in_force.get("permissions", ()), *implied}
 
     async def grant(self, url: str) -> None:
         """Firefox grants a permission only to one origin at a time."""
-        for name in self._permissions if (origin := origin_of(url)) else ():
-            assert origin
+        if not (origin := origin_of(url)):
+            return
+        for name in self._permissions:
             if (origin, name) not in self._shared.permissions:
                 self._granted[origin, name] = None
                 await self._shared.set_permission(origin, name, True)

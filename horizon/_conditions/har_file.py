@@ -20,7 +20,7 @@ from horizon.backends.network import RECODED, Headers, header
 from horizon.capture.masking import MASK
 
 _MOST_BYTES = 256 * 1024 * 1024
-# The file has each body unpacked, and no longer as long as it was.
+# The file holds each body decompressed, so these headers no longer describe it.
 _OUTDATED = ("content-encoding", "content-length", "transfer-encoding", "connection", "keep-alive")
 _NOT_WHOLE = ("Body unavailable", "Not the real body", "Truncated")
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
@@ -63,7 +63,7 @@ class _Message(_Part):
 
     @property
     def length(self) -> int | None:
-        """Of the body, if it travelled unpacked."""
+        """The body's length by its header, unless it was sent compressed."""
         length = header(self.lines, "content-length")
         is_known = length.isdecimal() and len(length) < 20 and not header(self.lines, "content-encoding")
         return int(length) if is_known else None
@@ -94,11 +94,11 @@ class Recorded(NamedTuple):
     body: Body | None
     """None if the file does not say what the page sent."""
     answer: MockResponse | None
-    """None if it does not say what the server sent."""
+    """None if the file does not say what the server sent."""
 
 
 class _Fault(Exception):
-    """In one entry. It quotes nothing of the file, which may hold secrets and a page's words."""
+    """A fault in one entry. Its message quotes nothing of the file, which may hold secrets and page text."""
 
 
 class HarFile:
@@ -203,8 +203,11 @@ class HarFile:
         if content is None:
             # A browser states the length of every POST and PUT, so these were written by hand.
             is_unstated = request.method.upper() in ("POST", "PUT") and request.length is None
-            return None if size else UNSTATED if is_unstated else NO_BODY
-        sent, kind = self._bytes(content, "request.postData") or b"", kind or content.mime_type
+            if size:
+                return None
+            return UNSTATED if is_unstated else NO_BODY
+        sent = self._bytes(content, "request.postData") or b""
+        kind = kind or content.mime_type
         if not sent and content.params:
             values = [Upload(one.file_name, None) if one.file_name else one.value for one in content.params]
             return Body("form", fields_of(zip((one.name for one in content.params), values, strict=True)))
@@ -216,7 +219,8 @@ class HarFile:
 
     def _answer(self, entry: _Entry) -> MockResponse | None:
         response, content, status = entry.response, entry.response.content, entry.response.status
-        body, is_recoded = self._bytes(content, "response.content"), content.comment.endswith(RECODED)
+        body = self._bytes(content, "response.content")
+        is_recoded = content.comment.endswith(RECODED)
         is_redirect = status // 100 == 3 and status != 304
         is_empty = is_redirect or status in (204, 205) or response.length == 0 or entry.request.method == "HEAD"
         is_cut = entry.unfinished or (response.error and (is_recoded or not body))

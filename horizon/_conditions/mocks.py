@@ -26,7 +26,7 @@ class Mock:
     id: str = ""
     hits: int = 0
     last_hit: int = 0
-    """Its place among the hits of all the panel's mocks."""
+    """The panel's count of hits when this mock was last hit."""
 
     def fits(self, method: str, url: str) -> bool:
         pattern = self.given.get("url_pattern")
@@ -39,7 +39,7 @@ class Mock:
 
 
 def _readable_by_its_page(asked: InterceptedRequest, headers: Headers) -> Headers:
-    """No cache may keep it, or it would later pass for the server's own."""
+    """Adds CORS headers, and forbids caching: a cached mock would later pass for the server's answer."""
     kept = [(name, value) for name, value in headers if name.lower() != "cache-control"]
     kept.append(("Cache-Control", "no-store"))
     if (origin := header(asked.headers, "origin")) and not header(headers, "access-control-allow-origin"):
@@ -72,7 +72,7 @@ class Mocks:
             return None
         if announced:
             mock = fitting[0]
-            # The browser asks the server whether it may send the request, and that server may be gone.
+            # This is a CORS preflight. The mock answers it too, as the server may be gone.
             allowed = [("Access-Control-Allow-Methods", announced), ("Access-Control-Max-Age", "0")]
             allowed += [("Access-Control-Allow-Headers", header(asked.headers, "access-control-request-headers"))]
             is_only_late = not (mock.har or mock.answer.status or mock.answer.fails)
@@ -80,7 +80,8 @@ class Mocks:
         for mock in fitting:
             if answer := mock.har.answer(asked) if mock.har else mock.answer:
                 self.hits += 1
-                mock.hits, mock.last_hit = mock.hits + 1, self.hits
+                mock.hits += 1
+                mock.last_hit = self.hits
                 self._changed()
                 headers = _readable_by_its_page(asked, answer.headers)
                 return dataclasses.replace(answer, headers=headers, seconds=mock.answer.seconds)

@@ -1,4 +1,4 @@
-"""Whether a request says the same as a recorded one, however a browser happened to spell it."""
+"""Compares a request's body with a recorded one, ignoring differences such as multipart boundaries and key order."""
 
 from __future__ import annotations
 
@@ -44,11 +44,11 @@ class Body(NamedTuple):
 
 NO_BODY = Body("bytes", "")
 UNSTATED = Body("unstated", None)
-"""Of an entry that someone wrote with no regard to what is sent."""
+"""The body of a hand-written entry that does not say what is sent."""
 
 
 def _text(content: bytes) -> str:
-    """Different bytes stay different."""
+    """Decodes without loss, so that different bytes give different texts."""
     return content.decode(errors="surrogateescape")
 
 
@@ -81,7 +81,7 @@ def _multipart(sent: bytes, is_whole: bool) -> Fields | None:
 
 
 def body_of(sent: bytes | None, content_type: str, is_whole: bool = True) -> Body | None:
-    """None if it is unknown. In one that is not whole, a form's files may stand there with no content."""
+    """The parsed body, or None if it is unknown. Unless `is_whole`, a form's files may lack their content."""
     kind = content_type.partition(";")[0].strip().lower()
     if sent and kind.startswith("multipart/") and (fields := _multipart(sent, is_whole)) is not None:
         return Body("form", fields)

@@ -34,7 +34,7 @@ class SavedCookie(_Part):
     secure: bool = False
     sameSite: Literal["Strict", "Lax", "None"] = "Lax"
     partitionKey: str | None = None
-    """The top-level site under which alone it is sent."""
+    """A partitioned cookie is sent only under this top-level site."""
     has_cross_site_ancestor: bool | None = Field(None, alias="_crHasCrossSiteAncestor")
 
     @model_validator(mode="before")

@@ -1,4 +1,4 @@
-"""Takes a context's cookies and site storage out of its browser, and puts them in."""
+"""Reads a context's cookies and site storage from its browser, and restores them."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def databases_of(page: Page) -> DatabaseScript:
 
 @dataclass
 class Moved:
-    """What really came out of a browser, or went into one."""
+    """The state that was really read from a browser or restored in one, and what was left out."""
 
     state: State = field(default_factory=lambda: State(cookies=[], origins=[]))
     left_out: list[str] = field(default_factory=list)
@@ -47,7 +47,7 @@ class Moved:
 
 
 async def open_empty_page(page: Page, origin: str) -> None:
-    """One that reaches the origin's storage, and needs no server. The tab's mocks are replaced. Raises Refusal."""
+    """Loads a mocked page of the origin, to reach its storage. The tab's mocks are replaced. Raises Refusal."""
     url = f"{origin}/robots.txt"
     # A service worker may be given the answer too, and keep it. So it is for no address that a site needs.
     await page.tab.mock(lambda asked: _EMPTY_PAGE if asked.url in (url, f"{origin}/favicon.ico") else None)
@@ -109,7 +109,7 @@ async def current_state(context: Context, pages: Sequence[Page], origins: Sequen
 
 
 def _essence(cookie: Cookie) -> tuple[object, ...]:
-    """What a browser keeps as it was given."""
+    """The parts of a cookie that a browser stores unchanged, by which it is recognised when read back."""
     host = normal_host(cookie["domain"].removeprefix("."))
     return host, cookie["path"], cookie["name"], cookie["value"], cookie["httpOnly"], "partition" in cookie
 
@@ -120,7 +120,7 @@ def _top_site(cookie: Cookie) -> str:
 
 
 def _flaw(cookie: SavedCookie) -> str | None:
-    """Why it is not even offered to the browser, where it would remove a namesake or be set for another host."""
+    """Why a cookie is not even tried: it would remove one of the same name, or be set for another host."""
     if 0 <= cookie.expires < time.time():
         return "it has expired"
     return None if normal_host(cookie.domain.removeprefix(".")) else "its domain is no host name"
@@ -135,7 +135,7 @@ def _why_refused(cookie: SavedCookie) -> str:
 
 
 async def _restore_cookies(context: Context, cookies: Sequence[SavedCookie], moved: Moved) -> None:
-    """A browser drops some without a word, so they are read back."""
+    """A browser drops some cookies silently, so they are read back."""
     await context.set_cookies([one.cookie() for one in cookies if not _flaw(one)])
     held: defaultdict[tuple[object, ...], list[str]] = defaultdict(list)
     for cookie in await context.cookies():
@@ -153,7 +153,7 @@ async def _restore_cookies(context: Context, cookies: Sequence[SavedCookie], mov
 
 
 async def _restore_database(page: Page, database: Database) -> str | None:
-    """It takes the place of its namesake. Returns the problem, if there was one."""
+    """Replaces the database of that name. Returns the problem, if there was one."""
     given = database.model_dump(exclude_none=True)
     answer = await databases_of(page).write_database(database=given)
     if answer.get("written") is False:

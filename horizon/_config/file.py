@@ -1,4 +1,4 @@
-"""`config.toml`."""
+"""The tables and keys of `config.toml`, and how the file is loaded."""
 
 from __future__ import annotations
 
@@ -113,7 +113,7 @@ def workspace_name(written: str) -> str:
 
 
 def stamp_of(path: Path) -> tuple[int, ...]:
-    """Differs once the file does."""
+    """A value that changes whenever the file does."""
     try:
         status = path.stat()
     except OSError as error:

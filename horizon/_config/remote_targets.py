@@ -53,7 +53,7 @@ class RemoteTarget(BaseModel):
     require_physical_device: bool = False
     allocation_seconds: int = Field(300, ge=1, le=1_800)
     provider: Literal["browserstack"] | None = None
-    """For a hub that its host does not give away."""
+    """Needed only if the provider cannot be told from the host in `url`."""
     api_url: ServerUrl | None = None
 
     @model_validator(mode="after")

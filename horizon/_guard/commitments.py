@@ -1,4 +1,4 @@
-"""Tells whether a control commits the user: from its words, what kind of control it is, and what stands around it."""
+"""Tells whether a control pays, orders or otherwise commits the user, from its label, its kind and its surroundings."""
 
 from __future__ import annotations
 
@@ -27,15 +27,19 @@ class Control(NamedTuple):
     takes_card: bool = False
     """Its form has a field for a card."""
     is_main: bool = True
-    """No other button follows it there."""
+    """No other button follows it in its form, dialog or section."""
+
+
+def _words_for(name: str) -> re.Pattern[str]:
+    return vocabulary.lists()["words"][name]
 
 
 def _has(name: str, words: str) -> bool:
-    return vocabulary.lists()["words"][name].search(words) is not None
+    return _words_for(name).search(words) is not None
 
 
 def _without(name: str, words: str) -> str:
-    return vocabulary.lists()["words"][name].sub("", words)
+    return _words_for(name).sub("", words)
 
 
 def _classes(table: str, words: str, *, first: bool = False) -> Iterator[str]:
@@ -45,9 +49,9 @@ def _classes(table: str, words: str, *, first: bool = False) -> Iterator[str]:
 
 
 def _clauses(label: str) -> list[str]:
-    """Without amounts, and without words that only fill."""
+    """The label's clauses, without amounts of money."""
     parts = (spaced(part) for part in _CLAUSE_END.split(vocabulary.without_amounts(label)))
-    clauses = (clause for part in parts for clause in vocabulary.lists()["words"]["joining"].split(part))
+    clauses = (clause for part in parts for clause in _words_for("joining").split(part))
     return [f" {clause.strip()} " for clause in clauses]
 
 
@@ -67,10 +71,10 @@ def _is_the_account(words: list[str]) -> bool:
 
 
 def _deletes_account(text: str) -> Iterator[str]:
-    """The account itself, and not something in it."""
+    """Yields `account` if the text deletes the account itself, and not something in it."""
     for clause in (clause for sentence in _SENTENCE_END.split(text) for clause in _clauses(sentence)):
         bare = _without("filling", clause)
-        for verb in vocabulary.lists()["words"]["deleting"].finditer(bare):
+        for verb in _words_for("deleting").finditer(bare):
             before, after = bare[: verb.start()].split(), bare[verb.end() :].split()
             # Some languages put the verb last.
             if _is_the_account(after[:3]) if after else _is_the_account(before[-2:]):
@@ -129,13 +133,13 @@ def _by_its_surroundings(words: str, control: Control) -> Iterator[str]:
 
 def _names_a_card(around: str) -> bool:
     return _has("debiting", around) or any(
-        _LAST_DIGITS.match(around, found.end()) for found in vocabulary.lists()["words"]["charging"].finditer(around)
+        _LAST_DIGITS.match(around, found.end()) for found in _words_for("charging").finditer(around)
     )
 
 
 def _built_in(label: str, control: Control) -> Iterator[str]:
     words = spaced(vocabulary.without_amounts(label))
-    is_a_question = label.rstrip().endswith("?") or vocabulary.lists()["words"]["asking"].match(words)
+    is_a_question = label.rstrip().endswith("?") or _words_for("asking").match(words)
     is_a_title = control.kind != "button" and len(words.split()) > _MOST_LINK_WORDS
     if is_a_question or ((control.kind == "reference" or is_a_title) and not has_amount(label)):
         return
@@ -158,7 +162,7 @@ def _own_class(text: str, policy: Policy) -> str | None:
 
 
 def _first(found: Iterator[str], policy: Policy) -> str | None:
-    """A class that the policy names has only the policy's words."""
+    """The first class that the policy does not redefine. For those that it does, only its own words count."""
     return next((name for name in found if name not in policy.commitments), None)
 
 
@@ -171,7 +175,7 @@ def commitment_of(control: Control, policy: Policy) -> str | None:
 
 
 def commitment_asked(question: str, policy: Policy) -> str | None:
-    """For the message of a dialog that is about to be accepted."""
+    """The class of commitment in the message of a dialog that is about to be accepted, if it has one."""
 
     def found() -> Iterator[str]:
         yield from _deletes_account(question)

@@ -1,7 +1,7 @@
-"""The egress proxy: a SOCKS5 door for each browser context, through which all of its traffic must pass.
+"""The egress proxy: a SOCKS5 listener for each browser context, through which all of its traffic must pass.
 
-A name is resolved once, its addresses are judged, and the connection goes to one of those. The doors share a thread of
-their own, so that no page's bytes pass through the app's loop. A door opens only to this user's processes.
+A name is resolved once, its addresses are judged, and the connection goes to one of those. The listeners share a thread
+of their own, so that no page's bytes pass through the app's loop. They accept only this user's processes.
 """
 
 from __future__ import annotations
@@ -103,7 +103,7 @@ async def _resolve(endpoint: Endpoint) -> list[Address]:
 
 
 async def _first_to_answer(addresses: list[Address], port: int) -> socket.socket:
-    """Each address gets a short start on the next, as in a browser."""
+    """Connects to the addresses in a staggered race, as a browser does (Happy Eyeballs)."""
     waiting = addresses[:_MOST_ADDRESSES]
     trying: set[asyncio.Task[socket.socket]] = set()
     errors: list[BaseException] = []
@@ -141,7 +141,7 @@ def _reason(error: OSError) -> str:
 
 
 class Door:
-    """All but `port` belongs to the proxy's thread."""
+    """One context's SOCKS5 server. Apart from `port`, it is used only on the proxy's thread."""
 
     def __init__(self, rules: Rules, report: Callable[[Stopped], object], shortage: Callable[[], str | None]) -> None:
         """`shortage` says why the whole proxy has no room for another connection, if so."""
@@ -152,7 +152,7 @@ class Door:
         self._shortage = shortage
         self._listener: socket.socket
         self._peers = Peers()
-        # Not the loop's own threads, which slow names can all hold.
+        # Not the loop's executor, whose threads slow DNS lookups can all occupy.
         self._peer_thread = ThreadPoolExecutor(1, "peers")
         self._tasks = Tasks()
         self._links: dict[asyncio.StreamWriter, _Link] = {}
@@ -183,7 +183,7 @@ class Door:
                 self._rules.refusal(link.endpoint)
                 or self._rules.usable(link.endpoint, link.addresses) != link.addresses
                 or not (link.addresses or (self._rules.upstream(link.endpoint, []) or Upstream("")).trusted_with_names)
-                or self._rules.needs_tls(link.endpoint) > link.tls
+                or (self._rules.needs_tls(link.endpoint) and not link.tls)
             ):
                 browser.transport.abort()
 
@@ -204,7 +204,7 @@ class Door:
                     return connection
 
     async def _accept_all(self) -> None:
-        """One at a time, so that those for which there is no room wait with the system, and take no file."""
+        """Accepts one at a time, so that connections past the limit wait in the kernel's queue and use no file."""
         loop, patient_until = asyncio.get_running_loop(), None
         while True:
             try:
@@ -243,7 +243,7 @@ class Door:
             writer.close()
 
     async def _addresses_of(self, endpoint: Endpoint) -> list[Address]:
-        """None, where only the user's proxy can resolve the name and the policy lets it."""
+        """The allowed addresses. Empty if only the user's proxy can resolve the name, and the policy lets it."""
         if code := self._rules.refusal(endpoint):
             raise _Refused(code)
         upstream = self._rules.upstream(endpoint, [])
@@ -275,14 +275,16 @@ class Door:
         except OSError as error:
             self._report(Stopped(endpoint, None, _reason(error)))
             return writer.write(_reply(_UNREACHABLE))
-        # A server that hangs up on an unused connection must be heard to.
+        # Copying starts at once, so that the browser learns if the server closes a connection that is still unused.
         answering = None if upstream else self._tasks.spawn(copy_stream(server[0], writer), "carry a server's bytes")
         try:
             writer.write(_reply(_GRANTED))
             first = await reader.read(_CHUNK)
             tls = first[:1] == bytes([_TLS_HANDSHAKE])
             # A browser may hold a connection unused for a while, and the rules may have changed meanwhile.
-            code = self._rules.refusal(endpoint) or (self._rules.needs_tls(endpoint) > tls and "https_required")
+            code = self._rules.refusal(endpoint)
+            if not code and self._rules.needs_tls(endpoint) and not tls:
+                code = "https_required"
             if first and code:
                 self._report(Stopped(endpoint, code))
             elif first:
@@ -322,9 +324,11 @@ class Door:
 
 
 def _target(endpoint: Endpoint, addresses: list[Address]) -> Endpoint:
-    """What a proxy is asked for. More proxies reach IPv4."""
+    """The endpoint that the user's proxy is asked for. IPv4 is preferred, as more proxies reach it."""
     address = min(addresses, key=lambda one: one.version, default=None)
-    return endpoint._replace(host=f"[{address}]" if address.version == 6 else str(address)) if address else endpoint
+    if address is None:
+        return endpoint
+    return endpoint._replace(host=f"[{address}]" if address.version == 6 else str(address))
 
 
 def _reply(status: int) -> bytes:
@@ -332,7 +336,7 @@ def _reply(status: int) -> bytes:
 
 
 class Egress:
-    """Its methods are for the app's loop, where reports arrive too."""
+    """The proxy's thread and its listeners. Call its methods on the app's loop, where reports arrive too."""
 
     def __init__(self) -> None:
         self.most_files = open_files.raise_limit()
@@ -356,7 +360,7 @@ class Egress:
         return open_files.complaint(self.most_files) if is_full else None
 
     async def open(self, rules: Rules, report: Callable[[Stopped], None], path: Path | None = None) -> Door:
-        """A door on a loopback port, or on a Unix socket at `path`."""
+        """A listener on a loopback port, or on a Unix socket at `path`."""
         home = asyncio.get_running_loop()
         door = Door(rules, lambda stopped: home.call_soon_threadsafe(report, stopped), self._shortage)
         self._doors.add(door)

@@ -1,4 +1,4 @@
-"""Which files an agent may name."""
+"""Which files an agent may use: those within the policy's `file_roots`, or else within its project."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from horizon.backends.uploads import UnfitUpload, files_in
 
 class FileRoots:
     def __init__(self, policy: Policy, project: Path | None) -> None:
-        listed = policy.file_roots if policy.file_roots is not None else [project] if project else []
+        default = [project] if project else []
+        listed = default if policy.file_roots is None else policy.file_roots
         self._roots = [root.resolve() for root in listed]
         self._start = project or next(iter(self._roots), None)
         self._by_policy = policy.file_roots is not None
@@ -48,7 +49,7 @@ class FileRoots:
         return path
 
     def upload(self, name: str) -> Path:
-        """A file, or a folder whose links all lead to what could lie in it itself. This blocks."""
+        """A file, or a folder whose links all stay within the roots and lead to nothing hidden. Blocks."""
         folder = self.path(name)
         if not os.path.isdir(folder):  # noqa: PTH112 - As above.
             return self.file(name)

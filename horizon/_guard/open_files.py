@@ -31,7 +31,7 @@ else:
 
 
 def connections_within(limit: int) -> int:
-    """Each takes two sockets."""
+    """How many connections fit within a limit on open files. Each takes two sockets."""
     return max(1, (limit - _KEPT_FOR_THE_APP) // 2)
 
 

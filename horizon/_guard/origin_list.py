@@ -1,4 +1,4 @@
-"""Egress for a fixed list of origins, as layout captures and contained tasks have."""
+"""The egress proxy's rules for a fixed list of origins, as layout captures and contained tasks have."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def can_be_listed(url: str) -> bool:
 
 
 class ListedOrigins:
-    """The rules of a door, and a tally of what it stopped."""
+    """The rules for one listener of the proxy, and a tally of what it stopped."""
 
     def __init__(self, origins: Iterable[str], proxy_for: Callable[[str, list[Address]], str | None]) -> None:
         self.origins = sorted(set(filter(can_be_listed, origins)))

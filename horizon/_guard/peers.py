@@ -30,7 +30,7 @@ if sys.platform == "linux":
     _STATE_AND_USER = struct.Struct("=xB62xI")
 
     def _kernel_says_own(peer: End, door: End) -> bool | None:
-        """None if it will not say, as in some containers."""
+        """None if the kernel will not say, as in some containers."""
         ends = _ENDS.pack(peer[1], door[1], socket.inet_aton(peer[0]), socket.inet_aton(door[0]))
         question = _QUESTION.pack(socket.AF_INET, socket.IPPROTO_TCP, _ANY, ends, 0, _ANY, _ANY)
         header = _HEADER.pack(_HEADER.size + len(question), _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST, 0, 0)
@@ -59,13 +59,13 @@ def _user_of(process: psutil.Process) -> object:
 
 
 class Peers:
-    """For one thread at a time."""
+    """Not thread-safe."""
 
     def __init__(self) -> None:
         self._recent = BoundedDict[psutil.Process, None](_MOST_REMEMBERED)
 
     def is_own(self, connection: socket.socket) -> bool:
-        """False in doubt. Blocks."""
+        """False if it cannot be told. Blocks."""
         try:
             peer, door = connection.getpeername(), connection.getsockname()
         except OSError:

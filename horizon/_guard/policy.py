@@ -1,4 +1,4 @@
-"""A workspace's rules."""
+"""A workspace's policy: the keys of a `[policy]` table, and the `guarded` preset."""
 
 from __future__ import annotations
 

@@ -57,4 +57,6 @@ def reach_of_host(host: str) -> Reach:
     """For a host in its normal spelling. A name is taken as public until it is resolved."""
     if address := address_in(host):
         return reach_of(address)
-    return "loopback" if f".{host}".endswith(".localhost") else "private" if host.endswith(".local") else "public"
+    if f".{host}".endswith(".localhost"):
+        return "loopback"
+    return "private" if host.endswith(".local") else "public"

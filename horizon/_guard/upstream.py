@@ -1,4 +1,4 @@
-"""Connects to a judged address: directly, or through the user's own proxy."""
+"""The egress proxy's outgoing connections: direct, or through the user's own proxy."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ async def connect(address: Address, port: int) -> socket.socket:
     return connection
 
 
-class _HearsOut(asyncio.StreamReaderProtocol):
+class _KeepsEarlyAnswer(asyncio.StreamReaderProtocol):
     """A server may answer an upload early and hang up. asyncio would drop that answer as the next write fails."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -80,12 +80,12 @@ class _HearsOut(asyncio.StreamReaderProtocol):
 async def open_streams(limit: int = 2**16, **where: Any) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
     """Like `asyncio.open_connection`, but an early answer is not lost."""
     loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit)
-    transport, protocol = await loop.create_connection(lambda: _HearsOut(reader), **where)
+    transport, protocol = await loop.create_connection(lambda: _KeepsEarlyAnswer(reader), **where)
     return reader, asyncio.StreamWriter(transport, protocol, reader, loop)
 
 
 def _require_passage(answer: bytes, tunnels: bool) -> None:
-    """Other answers to a plain request are the page's to see."""
+    """Raises OSError if the proxy refused. Any other answer to a plain request goes on to the page."""
     status = int(found[1]) if (found := _STATUS.match(answer)) else 0
     if status == 407:
         raise OSError(f"{_THE_PROXY} refused the sign-in (407). Write it as http://name:password@host:port")
@@ -96,7 +96,7 @@ def _require_passage(answer: bytes, tunnels: bool) -> None:
 class Upstream(NamedTuple):
     url: str
     trusted_with_names: bool = False
-    """A name that the proxy resolves cannot be judged by its address, which only some policies can do without."""
+    """Whether the proxy may resolve names. Their addresses then go unchecked, which only some policies allow."""
 
     async def open(self, target: Endpoint) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         import python_socks  # Most users have no proxy.

@@ -91,7 +91,7 @@ def is_loopback(url: str) -> bool:
 
 
 def for_audit(address: str) -> str:
-    """Without the query, the fragment and `;parameters`, where tokens live."""
+    """The address without its query, fragment and `;parameters`, which may hold tokens."""
     try:
         url = parsed(checked_url(address))
     except UrlRefused:

@@ -1,4 +1,4 @@
-"""Finds listed words and amounts of money in a label."""
+"""Finds the words of assets/commitments.toml, and amounts of money, in a control's label."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def has_amount(text: str) -> bool:
 
 
 def spaced(text: str) -> str:
-    """Its words, each between spaces, as the patterns here take them."""
+    """The text's words, each between spaces, which is the form that these patterns match."""
     return " ".join(["", *_WORD.findall(_plain(text)), ""])
 
 
@@ -42,7 +42,7 @@ def _any_of(alternatives: Iterable[str]) -> re.Pattern[str]:
 
 @functools.lru_cache(maxsize=64)
 def phrases(given: tuple[str, ...]) -> re.Pattern[str]:
-    """A policy's own. A `*` stands for up to three words."""
+    """A pattern for a policy's own phrases. A `*` stands for up to three words."""
 
     def spelled(phrase: str) -> str:
         words = re.findall(r"[^\W_]+|\*", _plain(phrase))
@@ -53,7 +53,7 @@ def phrases(given: tuple[str, ...]) -> re.Pattern[str]:
 
 @functools.cache
 def lists() -> dict[str, dict[str, re.Pattern[str]]]:
-    """Those of assets/commitments.toml, by table and name."""
+    """A pattern for each list in assets/commitments.toml, by table and name."""
 
     def pattern(entries: str) -> re.Pattern[str]:
         spelled = (_plain(entry.strip()).replace("-", r"\w*") for entry in entries.split(","))

@@ -19,7 +19,7 @@ from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box, BrowserUnavailable, Engine, FrameGone, NavigationFailed, Size
 from horizon.backends.origins import origin_of
-from horizon.capture.files import save_bytes
+from horizon.capture.files import nearest_existing, save_bytes
 from horizon.capture.pictures import png_size
 
 _MOST_PIXELS = 64_000_000
@@ -50,7 +50,7 @@ class _Capture:
         raise Refusal("capture_origin_not_declared", f"{origin} is no declared origin. {cure}")
 
     async def at(self, width: int, url: str, egress: Egress) -> tuple[bytes, Json]:
-        """In a context of its own: with a warm cache, the browser would keep a larger image that it has."""
+        """Each width gets a new context: with a warm cache, the browser would reuse the image of a larger width."""
         rules, size = self.rules(), Size(width, self._options.height)
         door = await egress.open(rules, rules.note)
         async with StandalonePage.open(self._engine, self._config.browser.chromium_path, door.port, size) as visit:
@@ -145,8 +145,8 @@ class _Capture:
 
 def _usable_folder(given: Path) -> Path:
     folder = Path(os.path.abspath(os.path.expanduser(given)))  # noqa: PTH100, PTH111 - Neither of these raises.
-    nearest = next(one for one in (folder, *folder.parents) if os.path.lexists(one))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+    nearest, is_writable = nearest_existing(folder)
+    if not is_writable:
         raise bad_options(f"out: {nearest} is no folder that you can write to.")
     return folder
 

@@ -86,7 +86,7 @@ class Fonts(NamedTuple):
         return [DrawnFont(*names, count)._asdict() for names, count in glyphs.most_common()]
 
     async def fault(self, wanted: Wanted, visit: StandalonePage) -> str | None:
-        """`missing`, `error`, `unloaded` or `fallback`. It adds to the page, so the picture comes first."""
+        """`missing`, `error`, `unloaded` or `fallback`. It changes the page, so take the picture first."""
         name = wanted.family.casefold()
         family = [face for face in self.faces if face["family"].casefold() == name]
         cuts = set(map(_Cut.of, family))

@@ -1,4 +1,4 @@
-"""What a capture is asked for."""
+"""The options of a layout capture, and their limits."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What each audience may not read of a workspace's text."""
+"""Removes from a workspace's text what each audience may not read: the person, an agent, or a file."""
 
 from __future__ import annotations
 

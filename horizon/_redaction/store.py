@@ -25,18 +25,21 @@ class _Entry(NamedTuple):
 
 
 class Typed:
+    """What has been typed into secret fields."""
+
     def __init__(self) -> None:
         self.values = TypedValues()
         self._entries: list[_Entry] = []
 
     def note(self, field: str, value: str) -> None:
-        """`value` is what the field now holds. What it only passed through, key by key, counts as partial."""
+        """`value` is what the field now holds. Its earlier states, key by key, count as partial values."""
         partial = self.values.partial
         last = next((one for one in reversed(self._entries) if one.field == field), None)
         shrinking = last is not None and last.value[:-1] == value
         if last and (value.startswith(last.value) or (shrinking and last.shrinking)):
             self._entries.remove(last)
-            partial += (last.value,) * (len(last.value) >= secret_spellings.SHORTEST)
+            if len(last.value) >= secret_spellings.SHORTEST:
+                partial += (last.value,)
         self._entries = [*self._entries, _Entry(field, value, shrinking)][-_MOST_TYPED:]
         self.values = TypedValues(tuple(one.value for one in self._entries if one.value), partial[-_MOST_TYPED:])
 

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class Lease(BaseModel):
-    """It holds no credentials: those come from the target's table again."""
+    """One open session. It holds no credentials: those are read from config.toml again."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -50,7 +50,7 @@ class Leases:
         return []
 
     async def load(self) -> list[Lease]:
-        """Those that an earlier run left."""
+        """Returns the leases that an earlier run left."""
         async with self._writing:
             left = await asyncio.to_thread(self._read)
             self._held += left

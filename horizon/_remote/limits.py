@@ -1,4 +1,4 @@
-"""What the app must know of remote browsers before it loads their code."""
+"""The names and refusals of remote browsers that the app needs without importing Selenium."""
 
 from __future__ import annotations
 

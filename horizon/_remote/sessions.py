@@ -100,7 +100,7 @@ class Remotes:
         return OpenedContext(shared, REMOTE if remote else SAFARI, context.capabilities, remote=remote)
 
     async def open_target(self, name: str) -> OpenedContext:
-        """Asks once. Whatever is refused after a session was opened releases it."""
+        """Asks for a session only once. A refusal after it has opened releases it."""
         targets = self._config().targets
         if (target := targets.get(name)) is None:
             known = f"Use {' or '.join(targets)}." if targets else "The person adds one as [targets.NAME]."
@@ -142,7 +142,7 @@ class Remotes:
         return opened
 
     async def _release(self, server: Server, lease: Lease) -> None:
-        """One that fails stays on the list, for the next start."""
+        """A session that cannot be released stays on the list, for the next start."""
         try:
             # The port of a driver that is gone may be another program's by now.
             if lease.driver is None or lease.driver.find():

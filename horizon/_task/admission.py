@@ -1,4 +1,4 @@
-"""Whether a task's receipts hold. The gate asks as each arrives, and `verify` asks again of the evidence."""
+"""Checks a task's receipts against its policy: as each one arrives, and again when the evidence is verified."""
 
 from __future__ import annotations
 
@@ -70,7 +70,7 @@ class Ledger:
 
 
 class Admission:
-    """With no ledger it judges the past, when a receipt no longer has to be current or unused."""
+    """With no ledger it checks stored evidence, whose receipts need not be current or unused."""
 
     def __init__(self, policy: SignedPolicy, task: Task, ledger: Ledger | None) -> None:
         self.policy, self.task = policy, task
@@ -108,8 +108,10 @@ class Admission:
     def _check_bound(self, sealed: Envelope, receipt: Receipt) -> None:
         differing = [f"task.{name}" for name, value in self.task if getattr(receipt.task, name) != value]
         if first := self.receipts.get(SandboxFacts.kind):
-            differing += ["sandbox_id"] * (receipt.sandbox_id != first.sandbox_id)
-            differing += ["key"] * (sealed.key != self.envelopes[first.kind]["key"])
+            if receipt.sandbox_id != first.sandbox_id:
+                differing.append("sandbox_id")
+            if sealed.key != self.envelopes[first.kind]["key"]:
+                differing.append("key")
         if differing:
             words = f"The {receipt.kind} receipt is not for this task. It differs in {', '.join(differing)}."
             raise Refusal("receipt_not_bound", words)
@@ -128,7 +130,7 @@ class Admission:
         return [name for name, good in within.items() if not good]
 
     def observe(self, given: Any) -> None:
-        """It counts once the teardown receipt has vouched for it."""
+        """Checks the observation. It is trusted only once the teardown receipt confirms its digest."""
         self.observation = read_as(Observation, given, "observation", "observation_refused")
         page, rules = self.observation.page, self.policy.rules
         if plain(page.text) != page.text or len(page.text.encode()) > rules.max_text_bytes:

@@ -48,7 +48,7 @@ def files_of(admitted: Admission) -> dict[str, bytes]:
 
 
 def outcome_of(admitted: Admission, folder: Path) -> Json:
-    """It holds nothing that the page wrote."""
+    """What the command prints. It holds nothing that the page wrote."""
     return {
         "task_id": admitted.task.id,
         "policy_id": admitted.policy.rules.id,

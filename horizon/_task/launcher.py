@@ -1,4 +1,4 @@
-"""The launcher of the class `bubblewrap`. It keeps the time limit and the egress proxy, and signs what it measures."""
+"""Horizon's own launcher, with bubblewrap. It keeps the time limit, runs the egress proxy, and signs the receipts."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _LIFE_SECONDS = 60
 
 
 class _Reading(Exact):
-    """What the worker says once it has met the page."""
+    """What the worker reports after it has loaded the page."""
 
     page: Page
     status: int | None = Field(ge=0, le=999)
@@ -66,7 +66,7 @@ class _Launch:
         self._gate.tell(facts.kind, receipts.envelope(receipt.model_dump(), self._key))
 
     async def _be_admitted(self, facts: Facts, browser_build: str) -> None:
-        """A receipt names the build that was found, which the gate holds against the one that it expects."""
+        """Issues a receipt with the browser build that was found, and waits for the gate to admit it."""
         self._task = self._task.model_copy(update={"browser_build": browser_build})
         self._issue(facts)
         await self._gate.hear("admitted")

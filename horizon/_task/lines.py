@@ -1,4 +1,4 @@
-"""One JSON object a line, between a process and its child."""
+"""The messages between the gate, the launcher and the worker: one JSON object a line, over pipes."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def _line(name: str, value: object) -> bytes:
 
 
 class Child:
-    """A child that ends, or says what is not due, is refused with `code`."""
+    """The parent's end of the pipes. A child that ends or sends an unexpected message is refused with `code`."""
 
     def __init__(self, process: asyncio.subprocess.Process, name: str, code: str) -> None:
         self.process, self._name, self._code = process, name, code
@@ -41,7 +41,8 @@ class Child:
             said = json.loads(await self.process.stdout.readline())
             if "error" not in said:
                 return said[name]
-            code, message = re.fullmatch(r"[a-z_]{1,60}", said["error"]["code"]), plain(said["error"]["message"])
+            code = re.fullmatch(r"[a-z_]{1,60}", said["error"]["code"])
+            message = plain(said["error"]["message"])
         except (ValueError, LookupError, TypeError, RecursionError):
             raise Refusal(self._code, f"The {self._name} gave no {due}.") from None
         raise Refusal(code[0] if code else self._code, message[:_LONGEST_MESSAGE])

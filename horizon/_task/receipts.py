@@ -1,4 +1,4 @@
-"""What the gate and a launcher say to each other. docs/contained-tasks.md describes it for other launchers."""
+"""The receipts and other messages between the gate and a launcher, as docs/contained-tasks.md describes them."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Request(Exact):
 class Facts(Exact):
     kind: ClassVar[str]
     required: ClassVar[dict[str, object]]
-    """Under every policy."""
+    """The values that these facts must have under every policy."""
 
 
 class SandboxFacts(Facts):

@@ -109,7 +109,7 @@ def load_public(path: Path) -> str:
 
 
 def launcher_key(home: Home) -> Ed25519PrivateKey:
-    """This home's, made at first need."""
+    """This home's launcher key. It is made when it is first needed."""
     path = home.state / "tasks" / "launcher.key"
     try:
         private_folder(path.parent)

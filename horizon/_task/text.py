@@ -1,4 +1,4 @@
-"""Plain text: nothing that steers a terminal, and nothing that a reader cannot see."""
+"""Reduces a task's text to plain text: nothing that steers a terminal, and nothing that a reader cannot see."""
 
 from __future__ import annotations
 

@@ -25,14 +25,14 @@ _LOOK_SECONDS = 0.05
 
 
 async def _relay(from_browser: asyncio.StreamReader, to_browser: asyncio.StreamWriter) -> None:
-    """A browser can only use a proxy on a port."""
+    """Joins a loopback port to the proxy's Unix socket, as a browser can only use a proxy on a port."""
     if sys.platform != "win32":
         from_door, to_door = await asyncio.open_unix_connection(DOOR)
         await asyncio.gather(copy_stream(from_browser, to_door), copy_stream(from_door, to_browser))
 
 
 class _Blocked:
-    """The proxy sees only hosts and ports. These are the addresses."""
+    """The full addresses of blocked requests, as the proxy sees only hosts and ports."""
 
     def __init__(self, origins: list[str]) -> None:
         self.origins = origins

@@ -1,4 +1,4 @@
-"""Leaves out of a model's text what the model has already read. A program's result keeps every line."""
+"""Shortens snapshots and diffs for a model, by leaving out what it has already read. The result keeps every line."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _words(line: str) -> str:
 
 
 def _narrow(line: str) -> str:
-    """One space a level. A first space costs a model nothing, and a second a token."""
+    """Halves the indentation. One space costs a model no token, and a second one does."""
     return line[(len(line) - len(line.lstrip(" "))) // 2 :]
 
 
@@ -77,7 +77,7 @@ def short_diff(diff: str) -> str:
     """A changed line that has a ref is given only as it is now, and a long removal by its first line."""
     pieces = (piece for piece in re.split(r"\n(?=@@)", diff) if re.search(r"^[-+]", piece, re.MULTILINE))
     hunks = [_short_hunk(piece.split("\n")) for piece in pieces]
-    # Those that their refs place come first, as they have no heading.
+    # Hunks that are located by their refs alone have no heading, so they must come first.
     hunks.sort(key=lambda hunk: bool(hunk) and hunk[0].startswith("@@"))
     return "\n".join(line for hunk in hunks for line in hunk).removeprefix("@@\n")
 

@@ -1,4 +1,4 @@
-"""One JSON-RPC connection to the tool socket."""
+"""The client's end of one JSON-RPC connection to the tool socket."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Runs the app's command, and ends with 0 as soon as that app serves, or with its exit code if it ends first.
+"""Starts the app detached. It exits with 0 once the app serves, or with the app's exit code if that ends first.
 
 It is run as a script, with the standard library alone.
 """
@@ -22,7 +22,7 @@ def announce_ready() -> None:
 
 
 def creation_flags(platform: str) -> list[int]:
-    """To try in turn. A client's job may forbid its processes to leave it."""
+    """The flags to try in turn. On Windows, a client's job object may forbid its processes to leave it."""
     if platform != "win32":
         return [0]
     # With no console at all, a venv's python.exe would open one for the real interpreter.

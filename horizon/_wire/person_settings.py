@@ -1,4 +1,4 @@
-"""What the person last wanted of the agents. It outlasts the app, and clients read it while none runs."""
+"""`person.json`: whether the person has paused the agents, and when they quit. Clients read it while no app runs."""
 
 from __future__ import annotations
 

@@ -33,12 +33,20 @@ def invalid(message: str) -> Refusal:
     return Refusal("invalid_input", message)
 
 
+def unless_refused(result: Json) -> Json:
+    """Raises the refusal that a result holds, if it holds one."""
+    if "error" in result:
+        raise Refusal(**result["error"])
+    return result
+
+
 def with_page(result: Json, facts: Json) -> Json:
     page = {**result.get("page", {}), **facts}
     return {**result, "page": page} if page else result
 
 
 def well_formed(text: str) -> str:
+    """Replaces lone surrogates, which pages can produce and UTF-8 cannot hold."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

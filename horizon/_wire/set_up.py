@@ -13,7 +13,7 @@ from horizon._wire.launch import desktop
 
 
 def set_up(client: str, workspace: str | None = None) -> tuple[str, str]:
-    """What to do with the text, and the text."""
+    """Returns an instruction, such as which file to edit, and the text that goes there."""
     program, arguments = sys.executable, ["-P", "-m", "horizon", "mcp"]
     if workspace:
         arguments += [f"--workspace={workspace}"] if workspace.startswith("-") else ["--workspace", workspace]

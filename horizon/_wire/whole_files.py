@@ -1,4 +1,4 @@
-"""Replaces a file in one step, so that a reader or a kill finds the old one or the new one. Everything here blocks."""
+"""Replaces a file atomically: even after a kill, it is either the old one or the new one. Everything here blocks."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _OPEN_FILES = Path("/proc/self/fd")
 
 
 def _unnamed_file(folder: Path) -> int | None:
-    """Linux has them, on most file systems. One vanishes with its process."""
+    """A file with no name (O_TMPFILE), which vanishes with its process. Only Linux has those."""
     if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
         with contextlib.suppress(OSError):
             return os.open(folder, os.O_TMPFILE | os.O_WRONLY, _PRIVATE)

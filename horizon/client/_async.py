@@ -1,3 +1,5 @@
+"""`AsyncClient`: calls tools over the socket, and adapts them for Anthropic's and OpenAI's APIs."""
+
 from __future__ import annotations
 
 import asyncio
@@ -16,7 +18,7 @@ from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
 from horizon._wire.person_settings import Wishes
-from horizon._wire.results import Refusal, invalid, render
+from horizon._wire.results import Refusal, invalid, render, unless_refused
 
 _GRACE_SECONDS = 15
 
@@ -35,7 +37,7 @@ def _field(given: object, name: str) -> Any:
 
 
 def _patience(tool: str, arguments: Mapping[str, Any]) -> float:
-    """Longer than the app takes to give up, so that its own answer arrives."""
+    """How many seconds to wait for a reply: longer than the app's own timeout, so that its answer arrives."""
     if tool == "browser_flow" and arguments.get("operation") == "run":
         return protocol.FLOW_SECONDS + _GRACE_SECONDS
     asked = 0
@@ -97,12 +99,10 @@ class AsyncClient:
         token = endpoint.tokens.get(self._key)
         if token is None:
             opened = await launch.control(self._home, "horizon.workspace", {"key": self._key})
-            if "error" in opened:
-                raise Refusal(**opened["error"])
-            token = opened["token"]
+            token = unless_refused(opened)["token"]
         return await Connection.open(endpoint.port, token, self._headers)
 
-    def _require_welcome(self) -> None:
+    def _refuse_if_person_quit(self) -> None:
         """An agent that was at work when the person quit must not bring the app back."""
         if Wishes.read(self._home).quit_at > self._made_at:
             message = "The person has quit Horizon. Stop, and tell your user: `horizon` starts it again."
@@ -110,18 +110,19 @@ class AsyncClient:
 
     async def _connected(self) -> Connection:
         async with self._connecting:
-            if self._connection and not self._connection.closed:
-                return self._connection
-            self._require_welcome()
+            if self._connection is None or self._connection.closed:
+                self._refuse_if_person_quit()
+                self._connection = await self._open_or_start()
+            return self._connection
+
+    async def _open_or_start(self) -> Connection:
+        with contextlib.suppress(NotRunning):
+            return await self._open()
+        if self._start:
+            await launch.ensure_running(self._home)
             with contextlib.suppress(NotRunning):
-                self._connection = await self._open()
-                return self._connection
-            if self._start:
-                await launch.ensure_running(self._home)
-                with contextlib.suppress(NotRunning):
-                    self._connection = await self._open()
-                    return self._connection
-            raise Refusal("browser_unavailable", "Horizon is not running. Start it with `horizon` or `horizon serve`.")
+                return await self._open()
+        raise Refusal("browser_unavailable", "Horizon is not running. Start it with `horizon` or `horizon serve`.")
 
     async def call(self, tool: str, arguments: Mapping[str, Any] | None = None, /, **more: Any) -> Json:
         """The tool's result. Cancelling this cancels the call in the app."""
@@ -132,14 +133,15 @@ class AsyncClient:
                 return await connection.request(tool, given, _patience(tool, given))
             finally:
                 if connection.closed:
-                    self._require_welcome()
+                    self._refuse_if_person_quit()
         except Refusal as refusal:
             return refusal.result()
 
     async def tools(self) -> list[Json]:
         """Each tool's `name`, `description`, `input_schema` and `read_only`. Raises HorizonError."""
         try:
-            return list((await (await self._connected()).request("horizon.tools"))["tools"])
+            connection = await self._connected()
+            return list((await connection.request("horizon.tools"))["tools"])
         except Refusal as refusal:
             raise HorizonError(refusal.code, str(refusal)) from None
 

@@ -1,3 +1,5 @@
+"""`Client`: the blocking client, which runs an `AsyncClient` on a thread of its own."""
+
 from __future__ import annotations
 
 import asyncio

@@ -1,4 +1,4 @@
-"""The console: the lines that the panel keeps, as agents can read them."""
+"""The drawer's console: the same lines that agents can read."""
 
 from __future__ import annotations
 
@@ -58,17 +58,18 @@ class ConsolePart(QWidget):
         return line["level"] in _LEVELS[self._level.chosen] and self.filter.text().lower() in line["text"].lower()
 
     def _catch_up(self) -> None:
-        fresh = (
-            [line for line in self._tile.panel.console.lines if line["sequence"] > self._shown] if self._tile else []
-        )
-        if self._tile is None or not fresh:
+        if self._tile is None:
+            return
+        fresh = [line for line in self._tile.panel.console.lines if line["sequence"] > self._shown]
+        if not fresh:
             return
         self._shown, bar = fresh[-1]["sequence"], self.text.verticalScrollBar()
         follows, cursor = bar.value() == bar.maximum(), QTextCursor(self.text.document())
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
         for line in filter(self._is_wanted, fresh):
-            (sign, tone), look = _LOOKS[line["level"]], QTextCharFormat()
+            sign, tone = _LOOKS[line["level"]]
+            look = QTextCharFormat()
             look.setForeground(theme.colour(tone))
             words = "Uncaught " * ("uncaught" in line) + well_formed(self._tile.person.redacted(line["text"]))
             cursor.insertText("\n" * (not cursor.atStart()) + sign + words, look)

@@ -1,4 +1,4 @@
-"""One request's headers and bodies, or one socket's frames."""
+"""The drawer's details of one request (its headers and bodies) or of one WebSocket (its frames)."""
 
 from __future__ import annotations
 
@@ -36,8 +36,13 @@ def _indented(text: str) -> str:
     for token in _JSON_TOKEN.findall(text[:_LONGEST_BODY]):
         depth += (token in ("{", "[")) - (token in ("}", "]"))
         line = "\n" + "  " * depth
-        pieces.append(token + line if token in ("{", "[", ",") else line + token if token in ("}", "]") else token)
-        pieces.append(" " * (token == ":"))
+        if token in ("{", "[", ","):
+            token += line
+        elif token in ("}", "]"):
+            token = line + token
+        elif token == ":":
+            token = ": "
+        pieces.append(token)
     return "".join(pieces)
 
 
@@ -45,8 +50,10 @@ def curl_command(records: dict[str, Json]) -> str:
     """For a POSIX shell. What the capture masked stays masked."""
     request = records["http_request"]
     words = ["curl", "--globoff", "--compressed", "--url", request["url"]]
-    words += ["--request", request["method"]] * (request["method"] not in ("GET", "HEAD"))
-    words += ["--head"] * (request["method"] == "HEAD")
+    if request["method"] == "HEAD":
+        words.append("--head")
+    elif request["method"] != "GET":
+        words += ["--request", request["method"]]
     for name, value in records.get("http_response", {}).get("request_headers") or request["headers"]:
         if name[:1] not in (":", "@") and name.lower() not in _CURLS_OWN:
             words += ["--header", f"{name}: {value}"]
@@ -96,7 +103,8 @@ def _frames(table: Exchanges, exchange: Exchange, pages_back: int) -> Iterator[s
     end = exchange.frame_count - pages_back * _FRAMES_A_PAGE
     start = max(0, end - _FRAMES_A_PAGE)
     for record in reversed(table.frames(exchange, start, end - start)):
-        at = f"{time.strftime('%H:%M:%S', time.localtime(epoch := epoch_of(record['at'])))}.{int(epoch % 1 * 1000):03}"
+        epoch = epoch_of(record["at"])
+        at = f"{time.strftime('%H:%M:%S', time.localtime(epoch))}.{int(epoch % 1 * 1000):03}"
         way = "↑" if record["kind"].endswith("sent") else "↓"
         yield " ".join([at, way, *_payload(record, _LONGEST_FRAME).split()])
 

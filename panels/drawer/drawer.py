@@ -1,4 +1,4 @@
-"""Holds the network and the console, and shows one of them."""
+"""The drawer itself: it switches between the network and the console."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The network. It follows the capture's file while it is open, and costs nothing while it is shut."""
+"""The drawer's network part. It reads the capture's file only while it is open."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from horizon.panels.drawer.details import Details
 from horizon.panels.drawer.table import Table, matching
 from horizon.panels.kit.sheet import question
 from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row, styled
+from horizon.panels.kit.wording import plural
 from horizon.panels.tile.recorder import Recorder, is_capturing
 from horizon.panels.tile.tile import Tile
 
@@ -65,7 +66,7 @@ class NetworkPart(QWidget):
         return self._tile.recorder
 
     def show_tile(self, tile: Tile | None) -> None:
-        """None shuts it."""
+        """With no tile, it stops reading."""
         self._tile, capture = tile, tile.panel.recording.network if tile else None
         if capture is not self._capture or capture is None:
             if self._follower:
@@ -114,7 +115,8 @@ class NetworkPart(QWidget):
         try:
             while True:
                 self._woken.clear()
-                active, earlier, words = capture.active, words, self.filter.text().lower().split()
+                active = capture.active
+                earlier, words = words, self.filter.text().lower().split()
                 more = await asyncio.to_thread(table.catch_up)
                 if more or words != earlier:
                     self.table.show_rows(*await asyncio.to_thread(sift, words, self.table.rows.rows))
@@ -129,7 +131,8 @@ class NetworkPart(QWidget):
 
     def _summarise(self, capture: NetworkLog, total: int) -> None:
         shown, status = len(self.table.rows.rows), capture.status()
-        count = f"{f'{shown:,} of ' * (shown != total)}{total:,} request{'s' * (total != 1)}"
-        self.summary.setText(
-            " · ".join([count, *(words.format(status[key]) for key, words in _LOSSES.items() if status[key])])
-        )
+        count = f"{total:,} {plural(total, 'request')}"
+        if shown != total:
+            count = f"{shown:,} of {count}"
+        losses = [words.format(status[key]) for key, words in _LOSSES.items() if status[key]]
+        self.summary.setText(" · ".join([count, *losses]))

@@ -1,4 +1,4 @@
-"""The table of requests. Its cost follows the rows in sight, not the rows that there are."""
+"""The drawer's table of requests. It paints only the visible rows, so a long capture is as fast as a short one."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from horizon.capture.exchanges import Exchange
 from horizon.panels.kit import paint, theme
+from horizon.panels.kit.wording import duration
 from horizon.panels.tile.downloads import size_in_words
 
 Index = QModelIndex | QPersistentModelIndex
 _COLUMNS = {"Status": 66, "Method": 64, "Address": 0, "Type": 80, "Size": 72, "Time": 72}
 _ADDRESS, _FIRST_NUMBER = 2, 4
-_SPARED, _NARROW = (1, 3, 4), 620
+_HIDDEN_WHEN_NARROW = (1, 3, 4)
+_NARROW = 620
 _ROW = 24
 _TOP = QModelIndex()
 
@@ -25,7 +27,6 @@ def _status(row: Exchange) -> str:
 
 
 def cells(row: Exchange) -> tuple[str, ...]:
-    millis = "" if row.millis is None else f"{row.millis:.0f} ms" if row.millis < 1000 else f"{row.millis / 1000:.1f} s"
     size = size_in_words(row.size) if row.size else ""
     return (
         _status(row),
@@ -33,7 +34,7 @@ def cells(row: Exchange) -> tuple[str, ...]:
         row.url[:400].split("://", 1)[-1],
         "mocked" if row.mocked else row.type,
         size,
-        millis or row.state,
+        duration(row.millis) or row.state,
     )
 
 
@@ -120,7 +121,7 @@ class Table(QTableView):
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for column in _SPARED:
+        for column in _HIDDEN_WHEN_NARROW:
             self.setColumnHidden(column, self.width() < _NARROW)
         super().resizeEvent(event)
 
@@ -135,7 +136,9 @@ class Table(QTableView):
                     paint.fill(painter, place, 5, theme.colour("accent_soft" if row is chosen else "stage"))
                 bad = row.state == "failed" or (row.status or 0) >= 400
                 for column, (words, (left, width)) in enumerate(zip(cells(row), spans, strict=True)):
-                    tone = "bad" if bad and column in (0, _ADDRESS) else "text" if column == _ADDRESS else "muted"
+                    tone = "text" if column == _ADDRESS else "muted"
+                    if bad and column in (0, _ADDRESS):
+                        tone = "bad"
                     cut = Qt.TextElideMode.ElideMiddle if column == _ADDRESS else Qt.TextElideMode.ElideRight
                     cell = QRectF(left + 6, place.top(), width - 12, _ROW)
                     paint.line(painter, cell, words if width else "", font, theme.colour(tone), _side(column), cut)

@@ -1,4 +1,4 @@
-"""One of several, and on or off."""
+"""A row of buttons of which one is selected, and a checkbox."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from horizon.panels.kit.widgets import STRETCH, Button, row
 
 
 class Choice(QWidget):
-    """`words` gives each value its button. The first is chosen to begin with."""
+    """`words` maps each value to its button's label. The first is selected at the start."""
 
     def __init__(self, words: dict[str, str], picked: Callable[[Any], object] = bool) -> None:
         super().__init__()

@@ -23,12 +23,12 @@ class Command(NamedTuple):
 
 
 def spelled(keys: str) -> str:
-    """As this system writes them."""
+    """A shortcut, as this operating system writes it."""
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
 
 
 def show_menu(owner: QWidget, commands: Iterable[Command | None], at: QPoint | None = None) -> None:
-    """At a point of the screen, or below its owner."""
+    """Shows it at a point of the screen, or else below its owner."""
     menu = QMenu(owner)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for command in commands:

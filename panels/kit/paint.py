@@ -1,4 +1,4 @@
-"""Strokes that self-painted widgets share. Text drawn here is never read as markup."""
+"""Drawing helpers for widgets that paint themselves. Text drawn here is never read as markup."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def fill(painter: QPainter, place: QRectF, radius: float, colour: QColor) -> Non
 
 
 def outline(painter: QPainter, place: QRectF, radius: float, colour: QColor, width: float = 1) -> None:
-    """Inside `place`."""
+    """The line lies inside `place`."""
     painter.setPen(QPen(colour, width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(place.adjusted(width / 2, width / 2, -width / 2, -width / 2), radius, radius)

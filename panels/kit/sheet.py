@@ -23,7 +23,7 @@ class Sheet(QWidget):
         super().__init__(host)
         self.on_cancel: Callable[[], object] = lambda: None
         self.insistent = False
-        """A stray click does not cancel it."""
+        """If set, a click outside does not cancel it."""
         self.from_top: int | None = None
         self._host, self._width, self._anchor = host, width, anchor
         self._came_from: QWidget | None = None
@@ -39,7 +39,7 @@ class Sheet(QWidget):
         self.show()
         self.raise_()
         self._place()
-        self.setFocusProxy(focus or self._stops()[-1])
+        self.setFocusProxy(focus or self._tab_stops()[-1])
         if focus:
             focus.setFocus(Qt.FocusReason.MouseFocusReason)
 
@@ -77,13 +77,13 @@ class Sheet(QWidget):
         self.card.setGeometry(place)
         self.update()
 
-    def _stops(self) -> list[QWidget]:
+    def _tab_stops(self) -> list[QWidget]:
         inside = self.card.findChildren(QWidget)
         tab = Qt.FocusPolicy.TabFocus
         return [one for one in inside if one.focusPolicy() & tab and one.isVisibleTo(self) and not one.focusProxy()]
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        stops, focused = self._stops(), self.window().focusWidget()
+        stops, focused = self._tab_stops(), self.window().focusWidget()
         index = stops.index(focused) + (1 if forward else -1) if focused in stops else 0
         stops[index % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
         return True
@@ -121,7 +121,7 @@ def question(
     other: tuple[str, Callable[[], object]] | None = None,
     take_focus: bool = True,
 ) -> Sheet:
-    """An open sheet that asks something. With no word for `no` it only tells."""
+    """Opens a dialog with a question. If `no` is empty, it has no button to decline."""
 
     def agree(then: Callable[[], object] = on_yes) -> None:
         sheet.dismiss()
@@ -135,5 +135,7 @@ def question(
     sheet = Sheet(host, title, content, 400)
     for one in fields:
         one.returnPressed.connect(agree)
-    sheet.open((fields[0] if fields else declining if kind == "danger" else agreeing) if take_focus else None)
+    default = declining if kind == "danger" else agreeing
+    focus = fields[0] if fields else default
+    sheet.open(focus if take_focus else None)
     return sheet

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
+
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from horizon._person import Refusal
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.widgets import Button, Glyph, Label, row
@@ -43,3 +47,12 @@ def toast(near: QWidget, words: str, *, failed: bool = False, offer: Command | N
         earlier.deleteLater()
     Toast(near.window(), words, failed, offer).show()
     QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(near.window(), words))
+
+
+@contextlib.contextmanager
+def toasting_refusals(near: QWidget) -> Iterator[None]:
+    """A Refusal ends the block, and is shown to the person."""
+    try:
+        yield
+    except Refusal as refusal:
+        toast(near, str(refusal), failed=True)

@@ -1,4 +1,4 @@
-"""Buttons, labels and rows. Whatever text they are given stays text."""
+"""Buttons, labels and layout helpers. They show text as it is, and never as markup."""
 
 from __future__ import annotations
 
@@ -32,15 +32,15 @@ Margins = tuple[int, int, int, int]
 STRETCH = None
 _FILLS = {"plain": "card", "primary": "accent", "attention": "attention_solid", "danger": "bad", "live": "bad_soft"}
 _INKS = {"ghost": "muted", "plain": "text", "primary": "on_accent", "danger": "on_accent", "live": "bad"}
-_ON_ATTENTION = QColor("#2b1a00")
+ON_ATTENTION = QColor("#2b1a00")
 _ICON = 16
 
 
 def tip(words: str) -> str:
-    """Qt reads a tooltip as markup if it looks like any."""
-    return (
-        f"<span style='white-space:pre-wrap'>{html.escape(words)}</span>" if len(words) > 60 or "<" in words else words
-    )
+    """Text for a tooltip. It is escaped, as Qt reads anything that looks like markup as markup."""
+    if len(words) > 60 or "<" in words:
+        return f"<span style='white-space:pre-wrap'>{html.escape(words)}</span>"
+    return words
 
 
 class Button(QPushButton):
@@ -72,7 +72,8 @@ class Button(QPushButton):
 
     def with_keys(self, keys: str) -> Button:
         self.keys = keys
-        self.setToolTip(tip(f"{self.words} ({keys})" if keys else "" if self._worded else self.words))
+        unshown_words = "" if self._worded else self.words
+        self.setToolTip(tip(f"{self.words} ({keys})" if keys else unshown_words))
         return self
 
     def sizeHint(self) -> QSize:
@@ -96,7 +97,7 @@ class Button(QPushButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         place, kind = QRectF(self.rect()), self._kind
-        ink = theme.colour(_INKS[kind]) if kind in _INKS else _ON_ATTENTION
+        ink = theme.colour(_INKS[kind]) if kind in _INKS else ON_ATTENTION
         with paint.painter_on(self) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.4)
             if self.isChecked():
@@ -122,7 +123,7 @@ class Button(QPushButton):
 
 
 class Label(QLabel):
-    """Wraps."""
+    """Plain text that wraps."""
 
     def __init__(self, words: str = "", tone: str = "text", pixels: int = 13, weight: int = 400) -> None:
         super().__init__()
@@ -139,7 +140,7 @@ class Label(QLabel):
 
 
 class Line(Label):
-    """Stays on one line, and is cut to fit."""
+    """A label that stays on one line, and ends in an ellipsis if it does not fit."""
 
     def __init__(self, words: str = "", tone: str = "text", pixels: int = 13, weight: int = 400) -> None:
         super().__init__(words, tone, pixels, weight)
@@ -159,6 +160,8 @@ class Line(Label):
 
 
 class Glyph(QWidget):
+    """An icon as a widget."""
+
     def __init__(self, icon: str, side: int = _ICON, tone: str = "muted") -> None:
         super().__init__()
         self.icon, self.tone = icon, tone
@@ -167,6 +170,15 @@ class Glyph(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.painter_on(self) as painter:
             icons.draw(painter, self.icon, theme.colour(self.tone), QRectF(self.rect()))
+
+
+class Strip(QFrame):
+    """A bar of one row below a panel's page."""
+
+    def lay_out(self, *items: QWidget | QLayout | int | None, spacing: int = 6) -> None:
+        self.setObjectName("strip")
+        self.setLayout(row(*items, spacing=spacing, margins=(12, 4, 6, 4)))
+        self.setMinimumWidth(1)
 
 
 def field(name: str, placeholder: str = "", longest: int = 2_000) -> QLineEdit:
@@ -205,7 +217,7 @@ def _filled(box: Box, items: tuple[QWidget | QLayout | int | None, ...], spacing
 
 
 def row(*items: QWidget | QLayout | int | None, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
-    """A number is a gap."""
+    """A number among the items is a gap of that many pixels."""
     return _filled(QHBoxLayout(), items, spacing, margins)
 
 
@@ -214,7 +226,7 @@ def column(*items: QWidget | QLayout | int | None, spacing: int = 6, margins: Ma
 
 
 def styled(name: str, layout: QLayout) -> QFrame:
-    """`name` picks its look in the style sheet."""
+    """A frame around a layout. `name` selects its rule in assets/theme/window.qss."""
     made = QFrame()
     made.setObjectName(name)
     made.setLayout(layout)

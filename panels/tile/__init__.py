@@ -1,1 +1,1 @@
-"""One panel in the window: its bar, its view, and whatever it has to ask the person."""
+"""A tile shows one panel: its header, its live view, and the strips and prompts around those."""

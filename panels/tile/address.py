@@ -20,8 +20,9 @@ _NARROW = 150
 def host_of(url: str) -> str:
     if is_local_site(url):
         return "Local page"
-    origin = origin_of(url)
-    return urlsplit(origin).netloc if origin else "" if url == BLANK else url
+    if origin := origin_of(url):
+        return urlsplit(origin).netloc
+    return "" if url == BLANK else url
 
 
 def name_of(panel: PanelState) -> str:
@@ -96,7 +97,7 @@ class Address(QLineEdit):
                 icon = "lock" if self.secure else "warning" if self._url.startswith("https:") else "globe"
                 icons.draw(painter, icon, muted, paint.square(place.left(), place.center().y(), 14))
                 place.adjust(20, 0, 0, 0)
-            # A host is cut at its start: its end says whose it is.
+            # A long host loses its start, as its end is what tells who owns it.
             host, cut = host_of(self._url), Qt.TextElideMode.ElideLeft
             taken = paint.line(painter, place, host, theme.font(weight=500), theme.colour("text"), cut=cut)
             address = urlsplit(self._url if origin_of(self._url) else "")

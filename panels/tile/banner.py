@@ -25,8 +25,10 @@ _ARMING_MILLIS = 600
 
 
 class Need(NamedTuple):
+    """Something for which an agent waits on the person."""
+
     cause: Handoff | Approval | str
-    """For an action in doubt, the panel's id."""
+    """For an action in doubt, this is the panel's id."""
     title: str
     words: str
 
@@ -51,7 +53,7 @@ def need_of(panel: PanelState) -> Need | None:
 
 
 class _Held:
-    """Stands for a takeover among the causes."""
+    """The banner's cause while the person has taken over."""
 
 
 _HELD = _Held()
@@ -115,13 +117,12 @@ class Banner(QFrame):
 
     def _need(self) -> tuple[object, str, str] | None:
         control = self._panel.control
-        waits = (
-            f"{control.owner.name} waits until you hand back." if control.owner else "Agents wait until you hand back."
-        )
-        return need_of(self._panel) or ((_HELD, "You have the controls", waits) if control.held else None)
+        waiting = f"{control.owner.name} waits" if control.owner else "Agents wait"
+        takeover = _HELD, "You have the controls", f"{waiting} until you hand back."
+        return need_of(self._panel) or (takeover if control.held else None)
 
     def refresh(self, room: QSize, can_enlarge: bool) -> None:
-        """In a panel too small for its words, nothing can be approved: it offers to enlarge the panel instead."""
+        """If the panel is too small to show the whole request, the banner offers to enlarge it, and not to approve."""
         cause, title, words = self._need() or (None, "", "")
         if cause is not self._cause:
             self._cause = cause
@@ -145,9 +146,8 @@ class Banner(QFrame):
         self._enlarge.restyle("Review" if asks else "Enlarge", kind="attention" if asks else "plain", worded=asks)
         self._enlarge.setVisible(not whole)
         self.note.setVisible(whole and not isinstance(cause, str))
-        self.setFocusProxy(
-            self._enlarge if not whole else self._controls[str][0] if self.note.isHidden() else self.note
-        )
+        first_control = self._controls[str][0] if self.note.isHidden() else self.note
+        self.setFocusProxy(first_control if whole else self._enlarge)
         self._elsewhere.setEnabled(self._panel.capabilities.profiles)
         self.setEnabled(not (self._panel.control.returning or self._panel.is_lent))
         self._glyph.icon = "shield" if isinstance(cause, Approval | str) else "hand"

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import functools
 
-from PySide6.QtWidgets import QFrame
-
-from horizon._person import ALLOWABLE, Block, PanelState, Person, Refusal, allowing
+from horizon._person import ALLOWABLE, Block, PanelState, Person, allowing
 from horizon.panels.kit.menus import Command, show_menu
-from horizon.panels.kit.toast import toast
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
+from horizon.panels.kit.toast import toast, toasting_refusals
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip
 
 WHY = {
     "invalid_url": "It is not a web address. Try one like example.org.",
@@ -22,19 +20,15 @@ WHY = {
 _MOST_LISTED = 20
 
 
-class BlockedStrip(QFrame):
+class BlockedStrip(Strip):
     def __init__(self, person: Person, panel: PanelState) -> None:
         super().__init__()
-        self.setObjectName("strip")
         self._person, self._panel = person, panel
         self._dismissed: set[str] = set()
         self._latest, self._others = Line(weight=500), Line(tone="muted")
         self._review = Button("Review", "", self._show_all)
         ending = self._review, Button("Dismiss", "close", self._dismiss)
-        self.setLayout(
-            row(Glyph("shield", tone="attention"), self._latest, self._others, STRETCH, *ending, margins=(12, 4, 6, 4))
-        )
-        self.setMinimumWidth(1)
+        self.lay_out(Glyph("shield", tone="attention"), self._latest, self._others, STRETCH, *ending)
 
     def refresh(self) -> None:
         blocks = self._panel.standing_blocks()
@@ -48,35 +42,24 @@ class BlockedStrip(QFrame):
         self.refresh()
 
     def _show_all(self) -> None:
-        """In a menu, which stands still: a page cannot slip another host under the pointer."""
+        """A menu does not change while it is open, so a page cannot slip another host under the pointer."""
 
         def command(block: Block) -> Command:
             what = ALLOWABLE.get(block.code)
             run = functools.partial(self._allow, block)
             if what is None:
-                return Command(
-                    f"{block.host}:{block.port}: {block.reason or block.code.replace('_', ' ')}",
-                    "shield",
-                    run,
-                    enabled=False,
-                )
-            return Command(
-                f"Allow {block.host}"
-                if what == "host"
-                else f"Allow port {block.port}, for {block.host} and all others",
-                "check",
-                run,
-            )
+                reason = block.reason or block.code.replace("_", " ")
+                return Command(f"{block.host}:{block.port}: {reason}", "shield", run, enabled=False)
+            allowed = block.host if what == "host" else f"port {block.port}, for {block.host} and all others"
+            return Command(f"Allow {allowed}", "check", run)
 
         show_menu(self._review, map(command, self._panel.standing_blocks()[:_MOST_LISTED]))
 
     def _allow(self, block: Block) -> None:
         async def allow() -> None:
-            try:
+            with toasting_refusals(window):
                 await self._person.edit_policy(panel.workspace_key, allowing(panel.policy, block))
-            except Refusal as refusal:
-                return toast(window, str(refusal), failed=True)
-            return toast(window, "The policy allows it now. Reload the page to fetch what was blocked.")
+                toast(window, "The policy allows it now. Reload the page to fetch what was blocked.")
 
         panel, window = self._panel, self.window()
         self._person.app.tasks.spawn(allow(), "allow a blocked host")

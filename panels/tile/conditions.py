@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import functools
 
-from PySide6.QtWidgets import QFrame
-
 from horizon._person import PanelCommands, PanelState
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip
+from horizon.panels.kit.wording import counted
 
 _DEVICES = ("iPhone 15", "iPhone SE", "Pixel 7", "Galaxy S24", "iPad Mini")
 _WORDS = {
@@ -44,22 +43,19 @@ def choices(panel: PanelState, person: PanelCommands) -> list[Command | None]:
     ]
 
 
-class ConditionsStrip(QFrame):
+class ConditionsStrip(Strip):
     def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
-        self.setObjectName("strip")
-        self._panel, self._person = panel, person
+        self._panel = panel
         self._emulated, self._mocked = Line(weight=500), Line(tone="attention", weight=600)
         self._change = Button("Change", "", lambda: show_menu(self._change, choices(panel, person)))
-        parts = Glyph("phone", tone="accent"), self._mocked, self._emulated, STRETCH, self._change
-        self.setLayout(row(*parts, margins=(12, 4, 6, 4)))
-        self.setMinimumWidth(1)
+        self.lay_out(Glyph("phone", tone="accent"), self._mocked, self._emulated, STRETCH, self._change)
 
     def refresh(self) -> None:
         now, count, hits = self._panel.emulating.in_force, len(self._panel.mocks.all), self._panel.mocks.hits
         emulated = [words.format(now[key]) for key, words in _WORDS.items() if now.get(key, "light") != "light"]
         self._emulated.setText(", ".join(emulated))
-        self._mocked.setText(f"{count} mock{'s' * (count != 1)}")
-        self._mocked.setToolTip(f"{hits} request{'s' * (hits != 1)} mocked so far")
+        self._mocked.setText(counted(count, "mock"))
+        self._mocked.setToolTip(f"{counted(hits, 'request')} mocked so far")
         self._mocked.setVisible(count > 0)
         self.setVisible(bool(emulated or count))

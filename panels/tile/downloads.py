@@ -8,13 +8,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QLocale, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QFrame
+from PySide6.QtWidgets import QFileDialog
 
 from horizon._person import DownloadEntry, PanelCommands, PanelState
 from horizon.capture.files import safe_name
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, row
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip
 
 _DOCUMENTS = {
     "pdf", "txt", "md", "log", "csv", "tsv", "json", "ics", "png", "jpg", "jpeg", "gif", "webp", "avif", "mp3", "wav",
@@ -32,7 +32,7 @@ def open_file(file: Path) -> None:
 
 
 def open_download(file: Path) -> None:
-    """A page chose its suffix and its content. So what the system might run is only shown in its folder."""
+    """A page chose the file's suffix and content, so a kind that the system might run only has its folder opened."""
     open_file(file if file.suffix.lower().lstrip(".") in _DOCUMENTS else file.parent)
 
 
@@ -40,10 +40,9 @@ def show_folder(file: Path) -> Command:
     return Command("Show folder", "folder", lambda: open_file(file.parent))
 
 
-class DownloadStrip(QFrame):
+class DownloadStrip(Strip):
     def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
-        self.setObjectName("strip")
         self._panel = panel
         self._entry: DownloadEntry
         self.name, self.state = Line(weight=500), Line(tone="muted")
@@ -51,8 +50,7 @@ class DownloadStrip(QFrame):
         self._cancel = Button("Cancel", "", lambda: person.cancel_download(self._entry))
         self._open = Button("Open", "", lambda: open_download(self._entry.path) if self._entry.path else None)
         buttons = self._open, self._save, self._cancel, Button("Dismiss", "close", self.hide)
-        self.setLayout(row(Glyph("download"), self.name, self.state, STRETCH, *buttons, margins=(12, 4, 6, 4)))
-        self.setMinimumWidth(1)
+        self.lay_out(Glyph("download"), self.name, self.state, STRETCH, *buttons)
         self.hide()
 
     async def follow_latest(self) -> None:

@@ -6,17 +6,15 @@ import asyncio
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame
 
 from horizon._person import PanelCommands, PanelState
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, field, row
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip, field
 from horizon.panels.view.view import View
 
 
-class Finder(QFrame):
+class Finder(Strip):
     def __init__(self, panel: PanelState, person: PanelCommands, view: View) -> None:
         super().__init__()
-        self.setObjectName("strip")
         self._panel, self._finding, self._view = panel, person.finding, view
         self._in_order = asyncio.Lock()
         self.words, self.count = field("Find in page", longest=500), Line(tone="muted", pixels=12)
@@ -27,10 +25,7 @@ class Finder(QFrame):
             Button("Next match", "down", lambda: self._search(1)),
         )
         close = Button("Close the search", "close", self._close)
-        self.setLayout(
-            row(Glyph("search"), 2, self.words, *moves, 4, self.count, STRETCH, close, spacing=3, margins=(12, 4, 6, 4))
-        )
-        self.setMinimumWidth(1)
+        self.lay_out(Glyph("search"), 2, self.words, *moves, 4, self.count, STRETCH, close, spacing=3)
         self.hide()
 
     def open(self) -> None:

@@ -1,4 +1,4 @@
-"""A panel's bar. As it narrows it gives up its buttons, which the panel's menu has too."""
+"""A tile's header: navigation, the address and the owner. When narrow it hides buttons, which the menu also has."""
 
 from __future__ import annotations
 
@@ -88,11 +88,9 @@ class Header(QWidget):
         # A person who may be about to sign in must see the host.
         label = "" if control.handoff or control.user_active else title
         self.address.show_page(panel.page.url, title, label, panel.is_secure)
-        owner, engine, widest = (
-            control.owner,
-            panel.opened.remote.target if panel.opened.remote else panel.opened.backend.title(),
-            130 if width >= MEDIUM else 52,
-        )
+        owner = control.owner
+        engine = remote.target if remote else panel.opened.backend.title()
+        widest = 130 if width >= MEDIUM else 52
         if control.held or (owner and control.person_at_work):
             waits = f" {owner.name} waits." if owner else ""
             self.chip.say("You", "person", "attention", widest, f"You are using this {engine} panel.{waits}")

@@ -29,7 +29,7 @@ def _shortened(message: str) -> str:
 
 
 class Prompts:
-    """Whichever the agent or the person answers first, the sheet goes."""
+    """Shows one prompt at a time. It closes on an answer from either the person or an agent."""
 
     def __init__(self, panel: PanelState, person: PanelCommands, view: QWidget) -> None:
         self._panel, self._person, self._view = panel, person, view
@@ -52,8 +52,10 @@ class Prompts:
             focus = self._view.window().focusWidget() is self._view
             if isinstance(asked, PermissionRequest):
                 sheet = self._permission(asked)
+            elif isinstance(asked, DialogOpened):
+                sheet = self._dialog(asked, focus)
             else:
-                sheet = self._dialog(asked, focus) if isinstance(asked, DialogOpened) else self._sign_in(asked, focus)
+                sheet = self._sign_in(asked, focus)
             self._sheet = sheet
             sheet.insistent = True
             sheet.setCursor(Qt.CursorShape.ArrowCursor)
@@ -65,12 +67,8 @@ class Prompts:
 
     def _dialog(self, dialog: DialogOpened, focus: bool) -> Sheet:
         answer, text = self._person.answer_dialog, None
-        title, words, yes, no = (
-            f"{host_of(self._panel.page.url)[:100] or 'This page'} says",
-            dialog.message,
-            "OK",
-            "Cancel",
-        )
+        title = f"{host_of(self._panel.page.url)[:100] or 'This page'} says"
+        words, yes, no = dialog.message, "OK", "Cancel"
         if dialog.kind == "beforeunload":
             title, words, yes, no = "Leave this page?", "What you changed may not be saved.", "Leave", "Stay"
         elif dialog.kind == "alert":
@@ -121,7 +119,7 @@ class Prompts:
         return sheet
 
     def choose_files(self, page: PageState, multiple: bool) -> None:
-        """The system's own dialog, so only for a chooser that the person opened."""
+        """Opens the system's file dialog. Call it only for a chooser that the person opened."""
         if self._view.findChild(QFileDialog):
             return
         dialog = QFileDialog(self._view, "Choose files" if multiple else "Choose a file", str(Path.home()))

@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from horizon._person import AppState, PanelCommands, PanelState, Refusal
+from horizon._person import AppState, PanelCommands, PanelState
 from horizon.panels.kit.menus import Command
-from horizon.panels.kit.toast import toast
+from horizon.panels.kit.toast import toast, toasting_refusals
 from horizon.panels.kit.widgets import Button
 from horizon.panels.tile.downloads import open_file, show_folder
 from horizon.panels.tile.header import MEDIUM, ROOMY
@@ -62,10 +62,8 @@ class Recorder:
 
     def _run(self, work: Callable[[], Awaitable[object]]) -> None:
         async def reporting() -> None:
-            try:
+            with toasting_refusals(self._window):
                 await work()
-            except Refusal as refusal:
-                toast(self._window, str(refusal), failed=True)
 
         self._app.tasks.spawn(reporting(), "the person's recording")
 
@@ -97,15 +95,12 @@ class Recorder:
         self._run(export)
 
     def commands(self) -> list[Command]:
-        video, filming = self._panel.recording.video, is_filming(self._panel)
+        video = self._panel.recording.video
+        report = Command("Export a session report", "report", self.export_report)
+        if not is_filming(self._panel):
+            return [Command("Record video", "record", self.toggle_video), report]
         if video and video.state == "paused":
             pausing = Command("Resume recording", "play", lambda: self._run(self.mine.resume_video))
         else:
             pausing = Command("Pause recording", "pause", lambda: self._run(self.mine.pause_video))
-        return [
-            Command("Stop recording", "stop", self.toggle_video)
-            if filming
-            else Command("Record video", "record", self.toggle_video),
-            *([pausing] if filming else []),
-            Command("Export a session report", "report", self.export_report),
-        ]
+        return [Command("Stop recording", "stop", self.toggle_video), pausing, report]

@@ -1,4 +1,4 @@
-"""Lies over a tile, and gives it its round corners and its border."""
+"""A tile's border and round corners, drawn over its other parts."""
 
 from __future__ import annotations
 

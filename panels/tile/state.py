@@ -1,4 +1,4 @@
-"""What covers the view when there is no page to show: a new panel, a failed load, a crash."""
+"""The placeholder that covers the view when there is no page to show: a new panel, a failed load, a crash."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Trouble(NamedTuple):
     words: str
     cure: str = ""
     untrusted: str = ""
-    """The address that the person can go on to."""
+    """The address with an untrusted certificate, which the person may accept."""
 
 
 def _failure(panel: PanelState) -> str:

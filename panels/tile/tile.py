@@ -1,4 +1,4 @@
-"""Puts the parts of a panel together, and keeps them true to it."""
+"""The tile: it puts a panel's widgets together, and refreshes them from the panel's state."""
 
 from __future__ import annotations
 
@@ -17,8 +17,9 @@ from horizon.panels.flows import FlowStrip
 from horizon.panels.keys import Keys
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.menus import spelled
-from horizon.panels.kit.toast import toast
+from horizon.panels.kit.toast import toast, toasting_refusals
 from horizon.panels.kit.widgets import Button, column
+from horizon.panels.kit.wording import counted
 from horizon.panels.tile.address import name_of
 from horizon.panels.tile.banner import Answer, Banner, need_of
 from horizon.panels.tile.blocked import WHY, BlockedStrip
@@ -57,14 +58,10 @@ class Tile(QWidget):
         self._heard: WeakSet[PageState] = WeakSet()
         self.header, self._tabs = Header(panel, self.person, self.toggle_control), Tabs(panel, self.person)
         self.banner, self.view = Banner(panel, self.hand_back, self.person.answer), View(panel, self.person)
-        self.state, self._prompts = (
-            State(self.view, self._cure),
-            Prompts(panel, self.person, self.view),
-        )
-        self.downloads, self.recorder = (
-            DownloadStrip(panel, self.person),
-            Recorder(person.app, panel, self.person, self),
-        )
+        self.state = State(self.view, self._cure)
+        self._prompts = Prompts(panel, self.person, self.view)
+        self.downloads = DownloadStrip(panel, self.person)
+        self.recorder = Recorder(person.app, panel, self.person, self)
         self.blocked = BlockedStrip(person, panel)
         self._network = Button("Network", "network", lambda: self.drawer_asked.emit("network"))
         self._errors = Button("Console", "warning", lambda: self.drawer_asked.emit("console"), "live", worded=True)
@@ -79,11 +76,8 @@ class Tile(QWidget):
             self.header.extras.addWidget(extra)
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
-        layout.addWidget(self.finder)
-        layout.addWidget(self.conditions)
-        layout.addWidget(self.flow)
-        layout.addWidget(self.blocked)
-        layout.addWidget(self.downloads)
+        for strip in (self.finder, self.conditions, self.flow, self.blocked, self.downloads):
+            layout.addWidget(strip)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
         self._rim = Rim(self)
@@ -93,7 +87,7 @@ class Tile(QWidget):
         self.header.address.known = lambda: person.history.addresses
         self.banner.ordinary_window_asked.connect(self.sign_in_elsewhere)
         self.view.settled.connect(self._follow)
-        # No event tells of a new title, but it comes with a new look.
+        # Browsers send no event for a new title, so it is read again after a new picture.
         self._title_due = QTimer(self, singleShot=True, interval=_TITLE_MILLIS)
         self._title_due.timeout.connect(self.person.read_title)
         self._errors_due = QTimer(self, singleShot=True, interval=_ERRORS_MILLIS)
@@ -121,7 +115,7 @@ class Tile(QWidget):
         self.blocked.refresh()
         self.flow.refresh()
         self.conditions.refresh()
-        # The place is as it was when the agent asked, so it no longer holds once the person has scrolled.
+        # The target's box dates from the request. Once the person has used the page, it may be in the wrong place.
         approval = panel.approvals.pending
         self._unsettled = approval if control.person_at_work else self._unsettled
         self.view.trace.pin(approval.box if approval and approval is not self._unsettled else None)
@@ -170,10 +164,8 @@ class Tile(QWidget):
 
     def sign_in_elsewhere(self) -> None:
         async def signing_in() -> None:
-            try:
+            with toasting_refusals(window):
                 await self._whole_person.sign_in_elsewhere(self.panel)
-            except Refusal as refusal:
-                toast(window, str(refusal), failed=True)
 
         window = self.window()
         self.panel.tasks.spawn(signing_in(), "sign in through an ordinary window")
@@ -209,7 +201,7 @@ class Tile(QWidget):
             self.person.resize(size, self.panel.tabs.zoom)
 
     def zoom(self, by: int) -> None:
-        """By 0, back to 100%."""
+        """Zooms in or out by this many levels. 0 goes back to 100%."""
         place = max(0, min(_ZOOMS.index(self.panel.tabs.zoom) + by, len(_ZOOMS) - 1))
         self.person.resize(self.panel.tabs.size, _ZOOMS[place] if by else 1)
 
@@ -221,7 +213,8 @@ class Tile(QWidget):
         self.banner.refresh(self.size(), not (self.header.alone or self.header.maximised))
         errors, zoom = self.panel.console.errors, self.panel.tabs.zoom
         self._errors.restyle(str(errors) if errors < 100 else "99+")
-        self._errors.setAccessibleName(words := f"Console, {errors} error{'s' * (errors != 1)}")
+        words = f"Console, {counted(errors, 'error')}"
+        self._errors.setAccessibleName(words)
         self._errors.setToolTip(words)
         self._errors.setVisible(errors > 0 and self.width() >= SNUG)
         self._zoom.restyle(f"{round(zoom * 20) * 5}%")

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QWidget
 
-from horizon._person import Menu, PanelCommands, Refusal
+from horizon._person import Menu, PanelCommands
 from horizon.backends.inputs import holding, stroke
 from horizon.backends.origins import origin_of
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
-from horizon.panels.kit.toast import toast
+from horizon.panels.kit.toast import toasting_refusals
 from horizon.panels.view.keyboard import SHORTCUT_MODIFIER
 
 
@@ -19,17 +19,17 @@ def show_context_menu(
     view: QWidget, at: QPoint, menu: Menu, person: PanelCommands, clipboard: Callable[[str], None]
 ) -> None:
     def open_tab(address: str) -> None:
-        try:
+        with toasting_refusals(view):
             person.open_tab(address)
-        except Refusal as refusal:
-            toast(view, str(refusal), failed=True)
 
     def for_address(what: str, address: str) -> list[Command | None]:
+        if not address:
+            return []
         return [
             Command(f"Open {what} in new tab", "add", lambda: open_tab(address), enabled=bool(origin_of(address))),
             Command(f"Copy {what} address", "copy", lambda: QApplication.clipboard().setText(address)),
             SEPARATOR,
-        ] * bool(address)
+        ]
 
     def select_all() -> None:
         for given in holding([SHORTCUT_MODIFIER], stroke("a")):

@@ -1,4 +1,4 @@
-"""Turns a panel's JPEGs into images of the very size that is shown, off the window's thread."""
+"""Decodes a panel's JPEGs at the size at which they are shown, off the window's thread."""
 
 from __future__ import annotations
 
@@ -63,12 +63,12 @@ class Decoder:
                 # Browsers round a scaled frame's size their own way, and resampling it by a pixel would blur it.
                 if abs(frame.width - size.width()) <= 2 and abs(frame.height - size.height()) <= 2:
                     size = QSize(frame.width, frame.height)
-                plane = self._scaler.reformat(
-                    frame, size.width(), size.height(), "bgra", interpolation="BICUBIC"
-                ).planes[0]
-                return QImage(
+                scaled = self._scaler.reformat(frame, size.width(), size.height(), "bgra", interpolation="BICUBIC")
+                plane = scaled.planes[0]
+                image = QImage(
                     memoryview(plane), plane.width, plane.height, plane.line_size, QImage.Format.Format_RGB32
-                ).copy()
+                )
+                return image.copy()
         return None
 
 

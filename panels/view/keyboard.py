@@ -94,7 +94,7 @@ class Keyboard:
         self._send(InsertText(text))
 
     def let_go(self) -> None:
-        """The keys will come up where the view cannot see it."""
+        """Releases every key, for when the view will not get the real release events."""
         while self._down:
             self._send(Key(self._down.popitem()[1], False))
         self.hold(_Held.NoModifier)

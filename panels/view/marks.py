@@ -1,4 +1,4 @@
-"""Keeps the pins and the matches of a search on their places while the page moves."""
+"""Keeps the notes' pins and the highlights of find in page over their elements as the page scrolls."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Marks:
             self.pins[note].place()
 
     def follow(self) -> None:
-        """The page may have moved."""
+        """Asks the page for the positions again, as it may have scrolled."""
         self._moved = bool(self.pins or self.matches or self._person.finding.matches) and not self._panel.closed
         if self._moved and (self._following is None or self._following.done()):
             self._following = self._panel.tasks.spawn(self._follow(), "follow the marks")

@@ -33,7 +33,7 @@ def _highlight(painter: QPainter, place: QRectF) -> None:
 
 
 def _beside(view: View, place: QRectF, name: str, content: tuple[QWidget | int, ...], *buttons: Button) -> Sheet:
-    """On the window, as a small panel has no room for it."""
+    """A popup beside a place in the view. It belongs to the window, as a small panel has no room for it."""
     anchor = (
         place.intersected(QRectF(view.rect())).toRect().translated(view.mapTo(view.window(), view.rect().topLeft()))
     )
@@ -44,7 +44,7 @@ def _beside(view: View, place: QRectF, name: str, content: tuple[QWidget | int, 
 
 
 class Picking(QWidget):
-    """Lies over the view and takes its pointer, so that the page hears nothing."""
+    """Covers the view while the person picks an element, so that the page gets no mouse events."""
 
     def __init__(self, view: View, panel: PanelState, person: PanelCommands) -> None:
         super().__init__(view)
@@ -77,7 +77,7 @@ class Picking(QWidget):
         return False
 
     def _place(self, to: QPointF) -> Box:
-        """In the page. A click has no size."""
+        """The dragged box in page pixels. That of a click has no size."""
         start = self._start if self._start and (to - self._start).manhattanLength() >= _LEAST_DRAG else to
         area = QRectF(self._view.within(start), self._view.within(to)).normalized()
         return Box(area.x(), area.y(), area.width(), area.height())
@@ -115,7 +115,7 @@ class Picking(QWidget):
         return picked
 
     def _ask(self, place: Box, picking: asyncio.Task[PickedSubject]) -> None:
-        """At once, so that no key is lost while the page is asked what is there."""
+        """Asks for the note's text at once, so that no key is lost while the element is looked up."""
 
         async def sending(text: str) -> None:
             try:
@@ -155,7 +155,7 @@ class Picking(QWidget):
 
 
 class Pin(QAbstractButton):
-    """A resolved one shows the agent's reply, until the person dismisses it."""
+    """A note's marker. Once the note is resolved it shows the agent's reply, until the person dismisses it."""
 
     def __init__(self, view: View, note: Note, person: PanelCommands) -> None:
         super().__init__(view)
@@ -168,7 +168,7 @@ class Pin(QAbstractButton):
         self.clicked.connect(self._open)
 
     def place(self) -> None:
-        """One whose element is gone waits in the page's corner, if it has a reply to give."""
+        """If its element is gone, a resolved note's pin moves to the page's corner."""
         note, page = self.note, self._view.page_rect()
         self.setAccessibleName(f"Note {note.number}{', resolved' * bool(note.resolved_by)}")
         self.setToolTip(tip(note.reply or note.text))
@@ -177,11 +177,9 @@ class Pin(QAbstractButton):
         corner = (
             shown.intersected(page).topRight() if self.box else page.topRight() + QPointF(0, 30 * (note.number % 8))
         )
-        width = _PIN + (
-            min(round(paint.width_of(note.reply, theme.font(12, 500))), 220) + 10
-            if note.reply and self._view.width() >= _ROOM_FOR_A_REPLY
-            else 0
-        )
+        width = _PIN
+        if note.reply and self._view.width() >= _ROOM_FOR_A_REPLY:
+            width += min(round(paint.width_of(note.reply, theme.font(12, 500))), 220) + 10
         left = max(0, min(round(corner.x()) - 6, self._view.width() - width - 2))
         self.setGeometry(left, max(0, round(corner.y()) - _PIN + 6), width, _PIN)
         self.update()
@@ -192,8 +190,12 @@ class Pin(QAbstractButton):
             self._person.commenting.remove(note)
 
         note = self.note
-        state = f"{note.resolved_by} resolved it" if note.resolved_by else "Read" if note.read_by else "Not read yet"
-        content = [Label(note.text, weight=500), Line(state, "muted", 12), *[Label(note.reply)] * bool(note.reply)]
+        state = "Read" if note.read_by else "Not read yet"
+        if note.resolved_by:
+            state = f"{note.resolved_by} resolved it"
+        content = [Label(note.text, weight=500), Line(state, "muted", 12)]
+        if note.reply:
+            content.append(Label(note.reply))
         button = Button("Dismiss" if note.resolved_by else "Remove note", "", remove, "plain")
         sheet = _beside(self._view, QRectF(self.geometry()), f"Note {note.number}", (*content,), button)
         sheet.open(button)

@@ -75,7 +75,7 @@ class Pointer(QObject):
             self._send(PointerButton(at.x(), at.y(), False, button, self._count))
 
     def let_go(self) -> None:
-        """The buttons will come up where the view cannot see it."""
+        """Releases every button, for when the view will not get the real release events."""
         for button, at in list(self.down.items()):
             self.release(button, at)
 
@@ -91,7 +91,7 @@ class Pointer(QObject):
         return self._glide_on()
 
     def _glide_on(self) -> None:
-        """The browsers jump at a wheel's notch, which suits agents, so it is spread over a few paints here."""
+        """Smooth scrolling is off in the browsers, for the agents' sake. So a wheel's notch is sent in small parts."""
         step = QPointF((self._to_scroll * _GLIDE_SHARE).toPoint())
         if step.manhattanLength() < 2:
             step = self._to_scroll

@@ -38,7 +38,7 @@ class Trace(QObject):
         self.outline: Box | None = None
         self.pinned: Box | None = None
         self.pointer: QPointF | None = None
-        """All three in the page's own pixels."""
+        """`outline`, `pinned` and `pointer` are in page pixels."""
         self._agent, self._moved_at, self._painted = "", 0.0, QRegion()
         self._glide = QVariantAnimation(self, duration=_GLIDE_MILLIS)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
@@ -85,7 +85,7 @@ class Trace(QObject):
             self._repaint()
 
     def rest(self) -> None:
-        """The agent is not at the controls. Its last caption runs out by itself."""
+        """Hides the pointer while no agent is in control. The last caption stays until its timer ends."""
         if self.pointer is not None:
             self._glide.stop()
             self.pointer = None

@@ -1,4 +1,4 @@
-"""A panel's current tab, live and scaled to fit, taking the person's input as a browser tab would."""
+"""The live view: it shows a panel's current tab scaled to fit, and takes the person's input as a browser would."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ _NO_HOVER = Hover("default", "", "")
 
 class View(QWidget):
     settled = Signal()
-    """Its size has stopped changing."""
+    """Emitted once the view's size has stopped changing."""
 
     def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
@@ -214,7 +214,7 @@ class View(QWidget):
             self._on_news(_NO_HOVER)
 
     def within(self, position: QPointF) -> QPointF:
-        """A drag may leave the page, but not every browser takes a point outside it."""
+        """The nearest point of the page. A drag may leave the page, but not every browser takes a point outside it."""
         at, viewport = self._to_page(position), self._viewport
         return QPointF(min(max(at.x(), 0), viewport.width() - 1), min(max(at.y(), 0), viewport.height() - 1))
 
