@@ -13,7 +13,7 @@ from horizon.capture.secret_names import Secrecy, backwards, is_opaque, secrecy_
 from horizon.capture.secret_spellings import fold
 
 
-class Span(NamedTuple):
+class CredentialSpan(NamedTuple):
     start: int
     end: int
     what: str
@@ -101,7 +101,7 @@ def _values_of(text: str, start: int, end: int, secrecy: Secrecy) -> tuple[list[
     return ([member.span("digits")], member.end()) if member and secrecy == "numeric" else ([], end)
 
 
-def _named(text: str, backward: bytes, names: re.Pattern[bytes]) -> Iterator[Span]:
+def _named(text: str, backward: bytes, names: re.Pattern[bytes]) -> Iterator[CredentialSpan]:
     done = 0
     for last, first in reversed([found.span("name") for found in names.finditer(backward)]):
         start, end = len(text) - first, len(text) - last
@@ -110,7 +110,7 @@ def _named(text: str, backward: bytes, names: re.Pattern[bytes]) -> Iterator[Spa
             values, done = _values_of(text, start, end, secrecy)
             for begins, ends in values:
                 if begins < ends and (not secrecy.startswith("if_opaque") or is_opaque(text[begins:ends])):
-                    yield Span(begins, ends, f"{ending} field")
+                    yield CredentialSpan(begins, ends, f"{ending} field")
 
 
 def _is_secret(name: str) -> str | None:
@@ -118,27 +118,27 @@ def _is_secret(name: str) -> str | None:
     return f"{judged[1]} field" if judged and not judged[0].startswith("if_opaque") else None
 
 
-def _in_markup(text: str) -> Iterator[Span]:
+def _in_markup(text: str) -> Iterator[CredentialSpan]:
     for tag in _TAG.finditer(text):
         spans = {one["name"].lower(): one.span(one.lastindex or 0) for one in _ATTRIBUTE.finditer(text, *tag.span())}
         value = spans.get("value") or spans.get("content")
         names = (text[slice(*spans[key])] for key in ("name", "id") if key in spans)
         if value and value[0] < value[1] and (what := next(filter(None, map(_is_secret, names)), None)):
-            yield Span(*value, what)
+            yield CredentialSpan(*value, what)
 
 
-def named_credentials(text: str) -> Iterator[Span]:
+def named_credentials(text: str) -> Iterator[CredentialSpan]:
     backward = fold(text)[::-1]
     yield from _named(text, backward, _NAME_BACKWARDS)
     yield from _named(text, backward, _WEAK_PARAMETER_BACKWARDS)
     for part in _FORM_PART.finditer(text):
         if what := _is_secret(part["name"]):
-            yield Span(*part.span("value"), what)
+            yield CredentialSpan(*part.span("value"), what)
     yield from _in_markup(text)
 
 
-def shaped_credentials(text: str) -> Iterator[Span]:
+def shaped_credentials(text: str) -> Iterator[CredentialSpan]:
     """Credentials that are recognised by their shape alone, such as a bearer token."""
     for what, pattern in _ANYWHERE.items():
         for found in pattern.finditer(text):
-            yield Span(*found.span("value"), what)
+            yield CredentialSpan(*found.span("value"), what)

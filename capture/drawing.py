@@ -17,7 +17,7 @@ BLACK, WHITE, ACCENT = (0, 128, 128), (235, 128, 128), (92, 198, 124)
 _ARROW = 16
 
 
-class Pointing(NamedTuple):
+class AgentPointer(NamedTuple):
     """The agent's pointer and target, in the CSS pixels of a viewport of this `width`."""
 
     x: float
@@ -26,7 +26,7 @@ class Pointing(NamedTuple):
     width: int
 
 
-class Covered(NamedTuple):
+class CoveredPicture(NamedTuple):
     """A picture of a viewport of this `width`, and the places in it that are to be blacked out, in CSS pixels."""
 
     jpeg: bytes
@@ -61,13 +61,13 @@ def _pointer(frame: av.VideoFrame, x: float, y: float, scale: float) -> None:
             fill(frame, Box(x - rim, y + line, width + 2 * rim, 1), colour)
 
 
-def cover(frame: av.VideoFrame, covered: Covered) -> None:
+def cover(frame: av.VideoFrame, covered: CoveredPicture) -> None:
     frame.make_writable()
     for bar in covered.bars:
         fill(frame, Box(*(side * frame.width / covered.width for side in bar)), BLACK)
 
 
-def point(frame: av.VideoFrame, pointing: Pointing) -> None:
+def point(frame: av.VideoFrame, pointing: AgentPointer) -> None:
     scale = frame.width / pointing.width
     frame.make_writable()
     if pointing.target:

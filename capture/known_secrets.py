@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from horizon.capture import secret_spellings
-from horizon.capture.replacing import Replacement, replaced
 from horizon.capture.secret_names import secrecy_of
+from horizon.capture.text_replacement import Replacement, replaced
 
 _WHOLE_VALUE = r"""(?:(?<![^=\n])|(?<=:")|(?<=: "))(?<!type=)(?<!type":")(?<!type": ")""", r'(?![^"&\r])'
 # Not a part of a longer word, of a path or of a name, and not itself the name of something.
@@ -19,10 +19,10 @@ _LONGEST_WORD = 15
 _PAGE_WORDS = {"admin", "login", "test", "user", "username", "welcome", "guest", "demo", "default", "root", "email"}
 
 
-class Known:
+class KnownSecrets:
     """A set of secrets to search for, each with the text that replaces it."""
 
-    def __init__(self, finders: Iterable[tuple[list[secret_spellings.Finder], str]] = ()) -> None:
+    def __init__(self, finders: Iterable[tuple[list[secret_spellings.SecretFinder], str]] = ()) -> None:
         self._finders = sorted(((one, new) for some, new in finders for one in some), key=lambda it: it[0].anchor)
 
     def __bool__(self) -> bool:
@@ -51,26 +51,26 @@ class TypedValues(NamedTuple):
     partial: tuple[str, ...] = ()
 
 
-def configured(references: dict[str, str]) -> Known:
+def configured(references: dict[str, str]) -> KnownSecrets:
     """`references` maps values to references. Case is ignored, as pages and browsers change it."""
 
-    def finders(value: str) -> list[secret_spellings.Finder]:
+    def finders(value: str) -> list[secret_spellings.SecretFinder]:
         if len(value) < secret_spellings.SHORTEST:
             return secret_spellings.bounded(value, r"\b", r"\b", re.IGNORECASE)
         return secret_spellings.anywhere(value, re.IGNORECASE)
 
-    return Known((finders(value), reference) for value, reference in references.items())
+    return KnownSecrets((finders(value), reference) for value, reference in references.items())
 
 
 @functools.lru_cache(maxsize=32)
-def passwords(values: tuple[str, ...]) -> Known:
+def passwords(values: tuple[str, ...]) -> KnownSecrets:
     """Finds these passwords anywhere in a text, even inside a word."""
-    return Known(
+    return KnownSecrets(
         (secret_spellings.anywhere(one), "[password]") for one in set(values) if len(one) >= secret_spellings.SHORTEST
     )
 
 
-def _of_typed(value: str) -> list[secret_spellings.Finder]:
+def _of_typed(value: str) -> list[secret_spellings.SecretFinder]:
     if len(value) < secret_spellings.SHORTEST:
         return secret_spellings.bounded(value, *_WHOLE_VALUE)
     if not (value.isascii() and value.isalpha() and value[1:].islower() and len(value) <= _LONGEST_WORD):
@@ -80,7 +80,7 @@ def _of_typed(value: str) -> list[secret_spellings.Finder]:
 
 
 @functools.lru_cache(maxsize=64)
-def typed(values: TypedValues, mask: str) -> Known:
+def typed(values: TypedValues, mask: str) -> KnownSecrets:
     """What is short or half typed would match ordinary words, so it counts only as a field's whole value."""
     halves = (secret_spellings.bounded(value, *_WHOLE_VALUE) for value in set(values.partial) - set(values.whole))
-    return Known((finders, mask) for finders in (*map(_of_typed, set(values.whole)), *halves))
+    return KnownSecrets((finders, mask) for finders in (*map(_of_typed, set(values.whole)), *halves))

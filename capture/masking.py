@@ -10,10 +10,10 @@ from typing import Any
 
 from horizon._json import Json
 from horizon.capture import known_secrets
-from horizon.capture.credentials import Span, named_credentials, shaped_credentials
-from horizon.capture.known_secrets import Known, TypedValues
-from horizon.capture.replacing import replaced
+from horizon.capture.credentials import CredentialSpan, named_credentials, shaped_credentials
+from horizon.capture.known_secrets import KnownSecrets, TypedValues
 from horizon.capture.secret_names import is_opaque, secrecy_of
+from horizon.capture.text_replacement import replaced
 
 MASK = "*masked*"
 
@@ -35,7 +35,7 @@ class Masker:
     def __init__(
         self,
         enabled: bool = True,
-        configured: Callable[[], Known] = Known,
+        configured: Callable[[], KnownSecrets] = KnownSecrets,
         typed: Callable[[], TypedValues] = TypedValues,
     ) -> None:
         """The `configured` secrets are masked even when `enabled` is false."""
@@ -49,10 +49,10 @@ class Masker:
         if value not in self._learned and _LEARNABLE.fullmatch(value) and is_opaque(value):
             self._learned = (*self._learned, value)[-_MOST_LEARNED:]
 
-    def _credentials_in(self, text: str) -> Iterator[Span]:
+    def _credentials_in(self, text: str) -> Iterator[CredentialSpan]:
         if (typed := self._typed()).whole:
             yield from (
-                Span(start, end, "typed password or code")
+                CredentialSpan(start, end, "typed password or code")
                 for start, end, _ in known_secrets.typed(typed, MASK).find(text)
             )
         if _STRUCTURE.search(text):
@@ -64,7 +64,7 @@ class Masker:
         for value in self._learned if len(text) >= 16 else ():
             end = 0
             while (start := text.find(value, end)) >= 0:
-                yield Span(start, end := start + len(value), "token")
+                yield CredentialSpan(start, end := start + len(value), "token")
 
     def text(self, text: str, masked: set[str]) -> str:
         """The masked text. The kinds of thing that it took out are added to `masked`."""

@@ -71,7 +71,7 @@ class CaptureSettings:
 
 
 @dataclasses.dataclass
-class Reading:
+class WatchProgress:
     """The filter, the limits and the progress of one `browser_network_watch` call."""
 
     sequence: int
@@ -143,7 +143,7 @@ class NetworkLog:
             **({} if self._masker.enabled else {"masking": False}),
         }
 
-    async def watch(self, reading: Reading, seconds: float) -> bool:
+    async def watch(self, reading: WatchProgress, seconds: float) -> bool:
         """Read on until there is something to tell, or can be no more. False if the time ran out first."""
         deadline = asyncio.get_running_loop().time() + seconds
         while True:
@@ -159,7 +159,7 @@ class NetworkLog:
                 async with asyncio.timeout_at(deadline):
                     await progress.wait()
 
-    def _read(self, reading: Reading, settled: int) -> None:
+    def _read(self, reading: WatchProgress, settled: int) -> None:
         """Reads only a part of the file, so that a cancelled watch ends soon."""
         scanned = 0
         with contextlib.suppress(FileNotFoundError):

@@ -48,7 +48,7 @@ def _in_base64(secret: str) -> list[str]:
     return [base64.b64encode(part).decode() for part in (raw, *(one for one in inner if len(one) >= 6))]
 
 
-class Finder:
+class SecretFinder:
     """Searches for one secret. Its pattern is slow, so it is tried only near the `anchor`.
 
     That is the secret's longest run of letters and digits, which no escaping changes.
@@ -85,22 +85,25 @@ def fold(text: str) -> bytes:
 
 
 @functools.lru_cache(maxsize=1024)
-def anywhere(secret: str, flags: int = 0, before: str = "", after: str = "") -> list[Finder]:
+def anywhere(secret: str, flags: int = 0, before: str = "", after: str = "") -> list[SecretFinder]:
     """Finders for every spelling of a secret. `before` and `after` are lookaround patterns."""
     if secret.isdigit():
         before, after = before + r"(?<!\d)", after + r"(?!\d)"
     # A snapshot shows a run of white space as one space.
     plain = dict.fromkeys([secret, " ".join(secret.split()) or secret])
     return [
-        *(Finder(one, before + escaped(one) + after, flags) for one in plain),
-        *(Finder(one, "".join(_BASE64_SIGNS.get(sign, sign) for sign in one), flags) for one in _in_base64(secret)),
+        *(SecretFinder(one, before + escaped(one) + after, flags) for one in plain),
+        *(
+            SecretFinder(one, "".join(_BASE64_SIGNS.get(sign, sign) for sign in one), flags)
+            for one in _in_base64(secret)
+        ),
     ]
 
 
 @functools.lru_cache(maxsize=1024)
-def bounded(secret: str, before: str, after: str, flags: int = 0) -> list[Finder]:
+def bounded(secret: str, before: str, after: str, flags: int = 0) -> list[SecretFinder]:
     """For a secret that would match ordinary text: it is found only between these patterns, and not in base64."""
-    return [Finder(secret, before + escaped(secret) + after, flags)]
+    return [SecretFinder(secret, before + escaped(secret) + after, flags)]
 
 
 def each_text(data: Any, change: Callable[[str], str]) -> Any:

@@ -17,7 +17,7 @@ from typing import Literal
 from horizon._json import Json
 from horizon.backends.contract import Box, Size
 from horizon.backends.events import Picture
-from horizon.capture.drawing import Covered, Pointing
+from horizon.capture.drawing import AgentPointer, CoveredPicture
 from horizon.capture.files import reserve
 
 FORMAT = 1
@@ -48,7 +48,7 @@ def read_spans(video: Path) -> list[list[float]]:
     return spans
 
 
-class Video:
+class VideoRecording:
     def __init__(self, path: Path, viewport: Size, settings: VideoSettings, ended: Callable[[], None]) -> None:
         self.path = path
         self.settings = settings
@@ -60,10 +60,10 @@ class Video:
         self._spans: list[list[float]] = []
         self._earlier_seconds = 0.0
         self._running_since: float | None = None
-        self._pending: tuple[Covered, int, float] | None = None
+        self._pending: tuple[CoveredPicture, int, float] | None = None
         """The picture that waits to be encoded, the number of its frame, and its second in the video."""
-        self._latest: Covered | None = None
-        self._pointing: Pointing | None = None
+        self._latest: CoveredPicture | None = None
+        self._pointing: AgentPointer | None = None
         self._target_ends: asyncio.TimerHandle | None = None
         self._turn = -1
         self._stopping = False
@@ -89,7 +89,7 @@ class Video:
 
     def put(self, picture: Picture, bars: Sequence[Box] = ()) -> None:
         self._pictured.set()
-        if (covered := Covered(picture.jpeg, picture.width, bars)) != self._latest:
+        if (covered := CoveredPicture(picture.jpeg, picture.width, bars)) != self._latest:
             self._latest = covered
             self._offer(covered)
 
@@ -98,12 +98,12 @@ class Video:
         if self._target_ends:
             self._target_ends.cancel()
         if self._latest and self.state == "recording":
-            self._pointing = Pointing(x, y, target, self._latest.width)
+            self._pointing = AgentPointer(x, y, target, self._latest.width)
             self._offer(self._latest)
             if target:
                 self._target_ends = asyncio.get_running_loop().call_later(_TARGET_SECONDS, self.point_at, x, y)
 
-    def _offer(self, picture: Covered) -> None:
+    def _offer(self, picture: CoveredPicture) -> None:
         with self._change:
             seconds = self.seconds
             turn = max(int(seconds * self.settings.fps), self._turn + 1)
@@ -148,7 +148,7 @@ class Video:
         self._stop_clock()
         await self._finished.wait()
 
-    def _next(self, last: float) -> tuple[Covered | None, float] | None:
+    def _next(self, last: float) -> tuple[CoveredPicture | None, float] | None:
         """Wait for a picture's turn, or for the time to hold the last one again. None at the end."""
         with self._change:
             while not self._stopping:

@@ -12,7 +12,7 @@ import av
 
 from horizon.backends.contract import Size
 from horizon.capture import drawing
-from horizon.capture.drawing import Covered, Pointing
+from horizon.capture.drawing import AgentPointer, CoveredPicture
 
 _MILLISECONDS = Fraction(1, 1000)
 # Short clusters, each flushed: a file whose writer was killed lacks only the last.
@@ -82,7 +82,7 @@ class VideoFile:
         picture.planes[0].update(b"\xff" * picture.planes[0].buffer_size)
         return self._fitted(picture)
 
-    def add(self, covered: Covered | None, millis: int, pointing: Pointing | None = None) -> None:
+    def add(self, covered: CoveredPicture | None, millis: int, pointing: AgentPointer | None = None) -> None:
         """With no picture, the last one is held. Raises FileLimit or OSError, and has then written nothing."""
         if covered:
             with contextlib.suppress(av.InvalidDataError):

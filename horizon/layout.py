@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from horizon._layout.capturing import capture_widths
-from horizon._layout.options import LONGEST_SIDE, Options
+from horizon._layout.options import LONGEST_SIDE, CaptureOptions
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 
@@ -37,7 +37,7 @@ def capture(
 
     A font is written FAMILY:WEIGHT:STYLE. Raises Refusal, which has a `code`; then nothing is saved.
     """
-    options = Options.checked(
+    options = CaptureOptions.checked(
         url=url,
         out=out,
         widths=widths,

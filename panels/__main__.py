@@ -7,7 +7,7 @@ gc.disable()  # Imports make no garbage, and from then on the window's loop coll
 
 try:
     from horizon._person import TRY_DISPLAY
-    from horizon.panels.running import main, start_qt
+    from horizon.panels.startup import main, start_qt
 except ImportError as error:
     cure = "`horizon doctor` names what is missing; install that, or use `horizon serve`"
     sys.exit(f"horizon: The window cannot be loaded ({error}). {cure}.")

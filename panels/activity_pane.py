@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, 
 from horizon._person import MOST_ENTRIES, ActivityEntry, AppState, Verdict
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, code_box, column, field, row, styled
+from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, code_box, column, field, row, styled
 from horizon.panels.kit.wording import duration
-from horizon.panels.tile.address import name_of
+from horizon.panels.tile.address_bar import name_of
 from horizon.panels.verdicts import VERDICTS
 
 Index = QModelIndex | QPersistentModelIndex
@@ -166,7 +166,7 @@ class ActivityPane(QFrame):
         self.filter.setFixedWidth(150)
         self.filter.setToolTip("By agent, panel, words or verdict")
         self.filter.textChanged.connect(self._catch_up)
-        heading = row(Line("Activity", pixels=14, weight=600), STRETCH, self.filter, margins=(8, 4, 0, 4))
+        heading = row(LineLabel("Activity", pixels=14, weight=600), STRETCH, self.filter, margins=(8, 4, 0, 4))
         self.setLayout(column(heading, self._none, self.list, self._detail, margins=(8, 8, 8, 10)))
         self._detail.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.setFixedWidth(WIDTH)

@@ -13,17 +13,17 @@ from horizon._person import WorkspaceState
 from horizon.panels import workspaces
 from horizon.panels.connect_agent import show_connect_dialog
 from horizon.panels.flows import ask_to_run
-from horizon.panels.history import History
-from horizon.panels.keys import Keys
+from horizon.panels.history import HistorySheet
 from horizon.panels.kit import theme
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
 from horizon.panels.kit.toast import toast
-from horizon.panels.policy import PolicyEditor
-from horizon.panels.profiles import Profiles
+from horizon.panels.policy_editor import PolicyEditor
+from horizon.panels.profiles import ProfilesSheet
+from horizon.panels.shortcuts import Keys
 from horizon.panels.sidebar import title_of
-from horizon.panels.tile.address import name_of
+from horizon.panels.tile.address_bar import name_of
 from horizon.panels.tile.conditions import choices
-from horizon.panels.tile.recorder import is_capturing
+from horizon.panels.tile.recording_controls import is_capturing
 from horizon.panels.tile.tile import Tile
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def for_engines(window: Window) -> list[Command]:
     return [
         *(Command(f"New {name.title()} panel", "globe", opening(backend=name)) for name in window.app.engines),
         *(Command(f"New panel on {name}", "plug", opening(target=name)) for name in window.app.config.targets),
-        Command("Profiles…", "person", lambda: Profiles(window)),
+        Command("Profiles…", "person", lambda: ProfilesSheet(window)),
     ]
 
 
@@ -82,8 +82,8 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         Command("Forward", "forward", person.forward, Keys.FORWARD),
         Command("Reload", "reload", person.reload, Keys.RELOAD),
         Command("New tab", "add", person.open_tab),
-        Command("Find in page", "search", tile.finder.open, Keys.FIND, panel.visible),
-        Command("Comment on the page", "message", tile.view.picking.toggle, Keys.COMMENT, panel.visible),
+        Command("Find in page", "search", tile.find_bar.open, Keys.FIND, panel.visible),
+        Command("Comment on the page", "message", tile.view.element_picker.toggle, Keys.COMMENT, panel.visible),
         SEPARATOR,
         Command("Record a flow", "flow", person.start_flow, enabled=not panel.flow.teaching),
         Command("Save the steps as a flow…", "flow", tile.flow.ask_to_save),
@@ -197,7 +197,7 @@ def everything(window: Window) -> list[Command]:
         *([*filter(None, for_tile(window, tile)), *_more_for_tile(window, tile)] if tile else []),
         *_for_switching(window),
         Command("Reopen the closed panel", "reload", window.opener.reopen, Keys.REOPEN),
-        Command("History", "history", lambda: History(window), Keys.HISTORY),
+        Command("History", "history", lambda: HistorySheet(window), Keys.HISTORY),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),
         *(
             for_workspace(window, board.workspace)

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from horizon._person import WorkspaceState, set_up
 from horizon.panels.kit import icons
-from horizon.panels.kit.choices import Choice
+from horizon.panels.kit.choices import ChoiceRow
 from horizon.panels.kit.sheet import PADDING, Sheet
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, row, styled
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, code_box, column, row, styled
 from horizon.panels.kit.wording import counted
 
 _CLIENTS = {"claude": "Claude Code", "codex": "Codex", "cursor": "Cursor", "gemini": "Gemini", "vscode": "VS Code"}
@@ -20,11 +20,11 @@ _WIDTH = 560
 class SetUp(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._advice, self.text = Line(tone="muted"), code_box("Set-up")
+        self._advice, self.text = LineLabel(tone="muted"), code_box("Set-up")
         self.text.setFixedHeight(104)
         self.copy = Button("Copy", "copy", self._copy, "primary", worded=True)
         self._workspace: str | None = None
-        self._choices = choices = Choice(_CLIENTS, self._show)
+        self._choices = choices = ChoiceRow(_CLIENTS, self._show)
         self._show(choices.chosen)
         self.setLayout(column(choices, self.text, row(self._advice, STRETCH, self.copy), spacing=10))
 
@@ -51,7 +51,7 @@ class SetUp(QWidget):
 def show_connect_dialog(window: QWidget, workspace: WorkspaceState | None) -> None:
     title, set_up_box = "Connect an agent", SetUp()
     set_up_box.lead_to(workspace)
-    heading = row(Line(title, pixels=15, weight=600), STRETCH, Button("Close", "close", lambda: sheet.dismiss()))
+    heading = row(LineLabel(title, pixels=15, weight=600), STRETCH, Button("Close", "close", lambda: sheet.dismiss()))
     words = Label("Agents reach Horizon over MCP. Each project folder gets a workspace of its own.", "muted")
     sheet = Sheet(window, title, column(heading, words, 6, set_up_box, margins=PADDING), _WIDTH)
     sheet.open(set_up_box.copy)
@@ -68,7 +68,7 @@ class Welcome(QWidget):
         words = Label("Connect an agent, and its browsers appear here. Take over whenever you like.", "muted", 14)
         self.set_up = SetUp()
         card = styled(
-            "card", column(Line("Connect an agent", weight=600), self.set_up, spacing=10, margins=(16, 14, 16, 14))
+            "card", column(LineLabel("Connect an agent", weight=600), self.set_up, spacing=10, margins=(16, 14, 16, 14))
         )
         self._reveal = Button("Show hidden panels", "hide", reveal, "plain", worded=True)
         others = (

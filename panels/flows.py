@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 from horizon._person import PanelCommands, PanelState, Person, parameters_of
 from horizon.panels.kit.sheet import question
 from horizon.panels.kit.toast import toast, toasting_refusals
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip, field
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip, field
 from horizon.panels.kit.wording import counted
 from horizon.panels.tile.downloads import show_folder
 
@@ -42,7 +42,7 @@ class FlowStrip(Strip):
         super().__init__()
         self._person, self._panel, self._at_panel = person, panel, at_panel
         discard = Button("Discard", "", lambda: at_panel.set_teaching(False))
-        words = Line("Recording a flow", weight=500)
+        words = LineLabel("Recording a flow", weight=500)
         save = Button("Save flow…", "", self.ask_to_save, "primary")
         self.lay_out(Glyph("flow", tone="bad"), words, STRETCH, discard, save)
 

@@ -18,7 +18,7 @@ from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import Command, show_menu
 from horizon.panels.kit.sheet import Sheet, question
 from horizon.panels.kit.toast import toasting_refusals
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, column, field, row, styled
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, column, field, row, styled
 from horizon.panels.tile.downloads import open_download, open_file
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class _Thumbnail(QWidget):
             paint.outline(painter, place, 7, theme.colour("line"))
 
 
-class History(Sheet):
+class HistorySheet(Sheet):
     def __init__(self, window: Window) -> None:
         search, scroller = field("Search the history", "Search by title, site, workspace or agent"), QScrollArea()
         close = Button("Close", "close", lambda: self.dismiss())
@@ -114,7 +114,7 @@ class History(Sheet):
         layout = column(*map(self._row, found[: self._most]), spacing=0, margins=(8, 6, 8, 6))
         if not found:
             none = "Nothing matches." if self._sessions else "Each panel that has shown a page is listed here."
-            layout.addLayout(row(STRETCH, Line(none, "muted"), STRETCH, margins=(0, 40, 0, 0)))
+            layout.addLayout(row(STRETCH, LineLabel(none, "muted"), STRETCH, margins=(0, 40, 0, 0)))
         elif len(found) > self._most:
             layout.addLayout(row(STRETCH, Button("Show more", "", more, "plain"), STRETCH))
         layout.addStretch()
@@ -129,8 +129,12 @@ class History(Sheet):
         where = " · ".join(filter(None, (session.site, session.workspace, ", ".join(session.agents) or "You")))
         went_wrong = session.verdicts["failed"] or session.state == "interrupted"
         tone = "bad" if went_wrong else "attention" if session.verdicts["no_effect"] else "muted"
-        ending = row(Line(f"{_when(session)} ·", "muted", 12), Line(session.outcome, tone, 12), STRETCH, spacing=4)
-        words = column(STRETCH, Line(session.title, weight=600), Line(where, "muted", 12), ending, STRETCH, spacing=3)
+        ending = row(
+            LineLabel(f"{_when(session)} ·", "muted", 12), LineLabel(session.outcome, tone, 12), STRETCH, spacing=4
+        )
+        words = column(
+            STRETCH, LineLabel(session.title, weight=600), LineLabel(where, "muted", 12), ending, STRETCH, spacing=3
+        )
         layout = row(picture, 8, words, *self._buttons(session), spacing=2, margins=(8, 7, 4, 7))
         layout.setStretchFactor(words, 1)
         made = styled("session", layout)

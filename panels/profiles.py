@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 from shiboken6 import isValid
 
 from horizon._person import Profile, workspace_key
-from horizon.panels.kit.choices import Choice
+from horizon.panels.kit.choices import ChoiceRow
 from horizon.panels.kit.sheet import PADDING, Sheet, question
 from horizon.panels.kit.toast import toasting_refusals
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, column, field, row, styled
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, column, field, row, styled
 from horizon.panels.sidebar import title_of
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LIST_HEIGHT = 190
 
 
-class Profiles(Sheet):
+class ProfilesSheet(Sheet):
     def __init__(self, window: Window) -> None:
         def make() -> None:
             if name.text().strip():
@@ -29,8 +29,8 @@ class Profiles(Sheet):
 
         workspace = window.workspace or window.person.workspace(workspace_key(None, None))
         name, scroller = field("Name of a new profile", "A new profile, such as work", 64), QScrollArea()
-        engine = Choice({one: one.title() for one in window.app.engines})
-        title = Line(f"Profiles of {title_of(workspace)}", pixels=15, weight=600)
+        engine = ChoiceRow({one: one.title() for one in window.app.engines})
+        title = LineLabel(f"Profiles of {title_of(workspace)}", pixels=15, weight=600)
         heading = row(title, STRETCH, Button("Close", "close", lambda: self.dismiss()))
         words = Label("A profile keeps its sign-ins. Every agent in this workspace can use it.", "muted")
         adding = row(name, engine, Button("Create", "", make, "primary"), spacing=8)
@@ -46,13 +46,17 @@ class Profiles(Sheet):
     async def _load(self) -> None:
         rows = await self._window.person.profiles(self._workspace)
         if isValid(self):
-            none = row(STRETCH, Line("There are none yet.", "muted"), STRETCH, margins=(0, 70, 0, 0))
+            none = row(STRETCH, LineLabel("There are none yet.", "muted"), STRETCH, margins=(0, 70, 0, 0))
             self._scroller.setWidget(
                 styled("rows", column(*(map(self._row, rows) if rows else [none]), STRETCH, spacing=0))
             )
 
     def _row(self, profile: Profile) -> QFrame:
-        words = Glyph("person", tone="muted"), Line(profile.name, weight=600), Line(profile.backend.title(), "muted")
+        words = (
+            Glyph("person", tone="muted"),
+            LineLabel(profile.name, weight=600),
+            LineLabel(profile.backend.title(), "muted"),
+        )
         opening = Button("Open", "", lambda: self._open(profile), "plain")
         deleting = Button(f"Delete {profile.name}", "trash", lambda: self._ask_to_delete(profile))
         return styled("session", row(*words, STRETCH, opening, deleting, spacing=8, margins=(8, 5, 4, 5)))

@@ -30,7 +30,7 @@ def _saved(person: Person, board: Board) -> SavedWorkspace:
     )
 
 
-class Memory:
+class LayoutSaver:
     def __init__(self, window: Window, saved: SavedLayout) -> None:
         self._window, self._app, self._saved = window, window.app, saved
         self._person = window.person

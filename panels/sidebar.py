@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStyle, QSty
 
 from horizon._person import PanelState, WorkspaceState
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.widgets import ON_ATTENTION, STRETCH, Button, Glyph, Line, column, row, tip
-from horizon.panels.tile.address import name_of
+from horizon.panels.kit.widgets import ON_ATTENTION, STRETCH, Button, Glyph, LineLabel, column, row, tip
+from horizon.panels.tile.address_bar import name_of
 from horizon.panels.tile.banner import need_of
 
 WIDTH = 204
@@ -56,17 +56,17 @@ def _rows(workspace: WorkspaceState, current: bool, panels: list[PanelState], ch
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, places: Places) -> None:
-        super().__init__(places)
-        self._places = places
+    def __init__(self, workspace_list: WorkspaceList) -> None:
+        super().__init__(workspace_list)
+        self._list = workspace_list
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(0, 28 if self._places.rows[index.row()].panel else 34)
+        return QSize(0, 28 if self._list.rows[index.row()].panel else 34)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        one, place = self._places.rows[index.row()], QRectF(option.rect).adjusted(0, 1, 0, -1)
+        one, place = self._list.rows[index.row()], QRectF(option.rect).adjusted(0, 1, 0, -1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if one.current and not one.panel:
             paint.fill(painter, place, 8, theme.colour("card"))
@@ -88,7 +88,7 @@ class _Painter(QStyledItemDelegate):
             paint.line(painter, badge, str(one.panels), theme.font(12), theme.colour("muted"), centre)
 
 
-class Places(QListWidget):
+class WorkspaceList(QListWidget):
     picked = Signal(object)
     menu_asked = Signal(object, QPoint)
 
@@ -132,20 +132,26 @@ class Sidebar(QFrame):
     def __init__(self, add: Button, history: Button, connect: Button, look: Button) -> None:
         super().__init__()
         self.setObjectName("sidebar")
-        self.places = Places()
-        self._none = Line("None yet", "muted", 12)
+        self.workspace_list = WorkspaceList()
+        self._none = LineLabel("None yet", "muted", 12)
         brand = row(
-            Glyph(icons.LOGO, 24), Line("Horizon", pixels=15, weight=600), STRETCH, spacing=9, margins=(7, 6, 0, 12)
+            Glyph(icons.LOGO, 24),
+            LineLabel("Horizon", pixels=15, weight=600),
+            STRETCH,
+            spacing=9,
+            margins=(7, 6, 0, 12),
         )
-        heading = row(Line("Workspaces", "muted", 12, 500), STRETCH, add, margins=(9, 0, 2, 0))
+        heading = row(LineLabel("Workspaces", "muted", 12, 500), STRETCH, add, margins=(9, 0, 2, 0))
         none, foot = row(self._none, margins=(9, 0, 0, 0)), row(connect, STRETCH, look, spacing=0)
         self.setLayout(
-            column(brand, heading, none, self.places, row(history, STRETCH), foot, spacing=2, margins=(8, 8, 8, 10))
+            column(
+                brand, heading, none, self.workspace_list, row(history, STRETCH), foot, spacing=2, margins=(8, 8, 8, 10)
+            )
         )
         self.setFixedWidth(WIDTH)
-        self.setFocusProxy(self.places)
+        self.setFocusProxy(self.workspace_list)
 
-    def show_places(
+    def show_workspaces(
         self,
         workspaces: list[WorkspaceState],
         current: WorkspaceState | None,
@@ -153,4 +159,6 @@ class Sidebar(QFrame):
         chosen: PanelState | None,
     ) -> None:
         self._none.setVisible(not workspaces)
-        self.places.show_rows([one for each in workspaces for one in _rows(each, each is current, panels, chosen)])
+        self.workspace_list.show_rows(
+            [one for each in workspaces for one in _rows(each, each is current, panels, chosen)]
+        )

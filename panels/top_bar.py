@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from horizon._person import Policy
 from horizon.panels import commands
-from horizon.panels.keys import Keys
 from horizon.panels.kit.menus import show_menu, spelled
-from horizon.panels.kit.widgets import STRETCH, Button, Line, row
+from horizon.panels.kit.widgets import STRETCH, Button, LineLabel, row
 from horizon.panels.kit.wording import counted
-from horizon.panels.policy import PolicyEditor
+from horizon.panels.policy_editor import PolicyEditor
+from horizon.panels.shortcuts import Keys
 from horizon.panels.sidebar import needs_person, title_of
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class TopBar(QWidget):
         def keyed(words: str, icon: str, keys: Keys) -> Button:
             return Button(words, icon, lambda: window.run_keys(keys)).with_keys(spelled(keys))
 
-        self._title, self._summary = Line(pixels=14, weight=600), Line(tone="muted", pixels=12)
+        self._title, self._summary = LineLabel(pixels=14, weight=600), LineLabel(tone="muted", pixels=12)
         self._waiting = Button("Needs you", "hand", window.go_to_waiting, "attention", worded=True)
         self._pause = keyed("Pause agents", "pause", Keys.PAUSE)
         self._new = keyed("New panel", "add", Keys.NEW_PANEL)

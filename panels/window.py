@@ -12,22 +12,22 @@ from horizon._person import ActivityEntry, PanelState, Person, SavedLayout, Work
 from horizon.panels import commands, workspaces
 from horizon.panels.activity_pane import ActivityPane
 from horizon.panels.board import Board
+from horizon.panels.command_palette import CommandPalette
 from horizon.panels.connect_agent import Welcome, show_connect_dialog
 from horizon.panels.drawer.drawer import Drawer
-from horizon.panels.history import History
-from horizon.panels.keys import ALSO, Keys
+from horizon.panels.history import HistorySheet
 from horizon.panels.kit import icons, theme
 from horizon.panels.kit.menus import show_menu, spelled
 from horizon.panels.kit.sheet import Sheet, question
 from horizon.panels.kit.widgets import Button, column, row, styled
 from horizon.panels.kit.wording import counted
 from horizon.panels.notifications import notify
-from horizon.panels.opening import Opener
-from horizon.panels.palette import Palette
-from horizon.panels.saved_layout import Memory
+from horizon.panels.panel_opener import PanelOpener
+from horizon.panels.saved_layout import LayoutSaver
+from horizon.panels.shortcuts import ALSO, Keys
 from horizon.panels.sidebar import Row, Sidebar, needs_person, title_of
 from horizon.panels.tile.banner import need_of
-from horizon.panels.tile.recorder import is_capturing, is_filming
+from horizon.panels.tile.recording_controls import is_capturing, is_filming
 from horizon.panels.tile.tile import Tile
 from horizon.panels.tiling import GAP
 from horizon.panels.top_bar import TopBar
@@ -50,11 +50,11 @@ class Window(QFrame):
         self._was_closed = False
         self._announced: list[object] = []
         theme.apply(self.theme)
-        self.opener = Opener(self)
+        self.opener = PanelOpener(self)
         self._build()
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self.refresh)
-        self.memory = Memory(self, saved)
+        self.layout_saver = LayoutSaver(self, saved)
         if saved.current and saved.current in app.workspaces:
             self.board = self.board_of(app.workspaces[saved.current])
         self._listen()
@@ -75,7 +75,7 @@ class Window(QFrame):
         )
         connect = Button("Connect an agent", "plug", lambda: show_connect_dialog(self, self.workspace), worded=True)
         look = Button("Theme", "theme", lambda: show_menu(look, commands.for_themes(self)))
-        history = Button("History", "history", lambda: History(self), worded=True).with_keys(spelled(Keys.HISTORY))
+        history = Button("History", "history", lambda: HistorySheet(self), worded=True).with_keys(spelled(Keys.HISTORY))
         self.sidebar = Sidebar(add, history, connect, look)
         self.activity = ActivityPane(self.app)
         self.top_bar = TopBar(self)
@@ -103,10 +103,10 @@ class Window(QFrame):
         app.activity.listeners.append(self._show_entry)
         qt.focusChanged.connect(self._follow_focus)
         qt.styleHints().colorSchemeChanged.connect(self._follow_system)
-        self.sidebar.places.picked.connect(
+        self.sidebar.workspace_list.picked.connect(
             lambda one: self.reveal(one.panel) if one.panel else self.turn_to(one.workspace)
         )
-        self.sidebar.places.menu_asked.connect(self._show_row_menu)
+        self.sidebar.workspace_list.menu_asked.connect(self._show_row_menu)
         for keys in Keys:
             shortcut = QShortcut(self)
             shortcut.setAutoRepeat(False)
@@ -129,7 +129,7 @@ class Window(QFrame):
         tile.header.menu_asked.connect(lambda: show_menu(tile.header.more, commands.for_tile(self, tile)))
         tile.header.close_asked.connect(lambda: self.opener.ask_to_close(tile))
         tile.drawer_asked.connect(lambda part: self._toggle_drawer(tile, part))
-        restored = self.memory.restoring and tile.panel.control.last_owner is None
+        restored = self.layout_saver.restoring and tile.panel.control.last_owner is None
         showing = self.board and any(panel.visible for panel in self.board.workspace.panels.values())
         if tile.panel.visible and not (showing or restored):
             self.board = self.boards[tile.panel.workspace_key]
@@ -151,7 +151,9 @@ class Window(QFrame):
         self.welcome.show_hidden(len(tiles))
         self.welcome.set_up.lead_to(self.workspace)
         self.sidebar.setVisible(self.wants_sidebar)
-        self.sidebar.show_places(listed, workspace, [tile.panel for tile in tiles], current.panel if current else None)
+        self.sidebar.show_workspaces(
+            listed, workspace, [tile.panel for tile in tiles], current.panel if current else None
+        )
         self.activity.setVisible(self.wants_activity and bool(tiles))
         self.activity.show_workspace(workspace.key if workspace else "")
         self.drawer.show_tile(current, self._drawer_part)
@@ -159,7 +161,7 @@ class Window(QFrame):
         self._announce()
         waiting = "Needs you · " * bool(self._announced)
         self.setWindowTitle(f"{waiting}{title_of(workspace).replace('[*]', '*')} – Horizon" if workspace else "Horizon")
-        self.memory.note_change()
+        self.layout_saver.note_change()
         waits = [wait for panel in app.panels if (wait := panel.control.seconds_to_next_change())]
         if waits and not self._due.isActive():
             self._due.start(round(min(waits) * 1000) + 20)
@@ -182,7 +184,7 @@ class Window(QFrame):
     def _show_entry(self, entry: ActivityEntry) -> None:
         for tile in self.boards[entry.workspace_key].tiles if entry.workspace_key in self.boards else ():
             if tile.panel.id == entry.panel_id:
-                tile.view.trace.show(entry)
+                tile.view.overlay.show(entry)
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         if self.board and focused:
@@ -197,12 +199,12 @@ class Window(QFrame):
 
     def run_keys(self, keys: Keys) -> None:
         sheets = self.findChildren(Sheet, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        had_palette = any(isinstance(sheet, Palette) and sheet.isVisible() for sheet in sheets)
+        had_palette = any(isinstance(sheet, CommandPalette) and sheet.isVisible() for sheet in sheets)
         for sheet in sheets:
             sheet.dismiss()
         if keys == Keys.PALETTE:
             if not had_palette:
-                palette = Palette(self, commands.everything(self), self.opener.new_panel)
+                palette = CommandPalette(self, commands.everything(self), self.opener.new_panel)
                 if self.board and self.board.current:  # Its commands are about this one.
                     self.board.current.destroyed.connect(palette.dismiss)
         elif keys == Keys.HAND_BACK:
@@ -331,5 +333,5 @@ class Window(QFrame):
         self.app.on_change.remove(self._refresh_soon)
         self._due.stop()
         self.drawer.show_tile(None)
-        await self.memory.close()
+        await self.layout_saver.close()
         self.hide()

@@ -19,7 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from horizon._cli import system  # noqa: E402 - The project is not installed yet.
+from horizon._cli import system_packages  # noqa: E402 - The project is not installed yet.
 
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
@@ -42,11 +42,11 @@ def succeeds(*command: str | Path) -> bool:
 
 def succeeds_as_root(*command: str) -> bool:
     # Through env, because sudo drops the caller's variables.
-    return succeeds(*system.as_root(["env", "DEBIAN_FRONTEND=noninteractive", *command]))
+    return succeeds(*system_packages.as_root(["env", "DEBIAN_FRONTEND=noninteractive", *command]))
 
 
 def install_packages(manager: str, packages: list[str]) -> None:
-    shown = system.as_root(system.install_command(manager, packages))
+    shown = system_packages.as_root(system_packages.install_command(manager, packages))
     if os.environ.get("HORIZON_NO_SYSTEM_PACKAGES") or not shutil.which(shown[0]):
         say(f"System packages are missing. To install them: {shlex.join(shown)}")
         return
@@ -55,24 +55,24 @@ def install_packages(manager: str, packages: list[str]) -> None:
         return
     if manager == "apt-get":
         succeeds_as_root(manager, "update", "-qq")
-    if not succeeds_as_root(*system.install_command(manager, packages)) and len(packages) > 1:
+    if not succeeds_as_root(*system_packages.install_command(manager, packages)) and len(packages) > 1:
         # One package that this system does not offer must not keep the others out.
         for package in packages:
-            succeeds_as_root(*system.install_command(manager, [package]))
+            succeeds_as_root(*system_packages.install_command(manager, [package]))
 
 
 def install_needs(*groups: str) -> None:
-    needs, manager = system.unmet(*groups), system.package_manager()
-    if manager and (packages := system.packages_for(needs, manager)):
+    needs, manager = system_packages.unmet(*groups), system_packages.package_manager()
+    if manager and (packages := system_packages.packages_for(needs, manager)):
         install_packages(manager, packages)
-        needs = system.unmet(*groups)
+        needs = system_packages.unmet(*groups)
     if needs:
-        say(f"Going on without {system.describe(needs)}.")
+        say(f"Going on without {system_packages.describe(needs)}.")
 
 
 def make_venv() -> None:
     # Debian and Ubuntu ship this part of Python apart.
-    if importlib.util.find_spec("ensurepip") is None and system.package_manager() == "apt-get":
+    if importlib.util.find_spec("ensurepip") is None and system_packages.package_manager() == "apt-get":
         install_packages("apt-get", [f"python3.{sys.version_info.minor}-venv"])
     say(f"Making {VENV} with Python {sys.version.split()[0]}.")
     if not succeeds(sys.executable, "-m", "venv", "--clear", VENV):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from horizon._browsing import profiles
-from horizon._guard.egress import Door, Egress, Rules, Stopped
+from horizon._guard.egress import EgressProxy, ProxyListener, Rules, StoppedConnection
 from horizon._page.bundle import CHANNEL
 from horizon._wire.results import Refusal
 from horizon.backends import scratch
@@ -30,7 +30,7 @@ def with_the_person() -> Refusal:
 class SharedContext:
     def __init__(self, profile: Path | None) -> None:
         self.context: Context
-        self.door: Door | None = None
+        self.proxy_listener: ProxyListener | None = None
         """None for a browser outside the egress proxy."""
         self.opener: Callable[[Path | None], Awaitable[Context]]
         """Opens the context that is kept in a folder, or a clean one."""
@@ -39,7 +39,7 @@ class SharedContext:
         self.is_lent = False
         """The person has it in an ordinary window."""
         self._reopening = asyncio.Lock()
-        self.on_stopped: list[Callable[[Stopped], None]] = []
+        self.on_stopped: list[Callable[[StoppedConnection], None]] = []
         """Told of each connection that the egress proxy did not make."""
         self.profile = profile
         self.channel = CHANNEL
@@ -84,15 +84,15 @@ class SharedContext:
 
     async def show_in(self, window: ShowWindow) -> None:
         """Its browser closes for as long as the person's window is open."""
-        assert self.door and self.folder
+        assert self.proxy_listener and self.folder
         await self.context.close()
         try:
-            await window(self.folder, self.door.port)
+            await window(self.folder, self.proxy_listener.port)
         finally:
             if self.users > 1:  # The lending is one of them.
                 await self._reopen()
 
-    def report(self, stopped: Stopped) -> None:
+    def report(self, stopped: StoppedConnection) -> None:
         for listener in self.on_stopped:
             listener(stopped)
 
@@ -130,7 +130,7 @@ class OpenedContext(NamedTuple):
 
 
 class Contexts:
-    def __init__(self, egress: Egress) -> None:
+    def __init__(self, egress: EgressProxy) -> None:
         self._egress = egress
         self._profiles: dict[Path, SharedContext] = {}
         self._locks: dict[Path, asyncio.Lock] = {}
@@ -139,12 +139,12 @@ class Contexts:
     async def _open(self, engine: Engine, program: Path | None, profile: Path | None, rules: Rules) -> SharedContext:
         shared = SharedContext(profile)
         shared.folder = profile and await asyncio.to_thread(profiles.prepare, profile)
-        shared.door = door = await self._egress.open(rules, shared.report)
-        shared.opener = lambda folder: engine.open_context(program, folder, door.port)
+        shared.proxy_listener = proxy_listener = await self._egress.open(rules, shared.report)
+        shared.opener = lambda folder: engine.open_context(program, folder, proxy_listener.port)
         try:
             shared.context = await shared.opener(shared.folder)
         except BaseException:
-            await self._egress.shut(door)
+            await self._egress.shut(proxy_listener)
             raise
         return shared
 
@@ -171,8 +171,8 @@ class Contexts:
                 try:
                     await shared.context.close()
                 finally:
-                    if shared.door:
-                        await self._egress.shut(shared.door)
+                    if shared.proxy_listener:
+                        await self._egress.shut(shared.proxy_listener)
                     if shared.folder and not shared.profile:
                         await asyncio.to_thread(remove_profile, shared.folder)
 
@@ -188,16 +188,16 @@ class Contexts:
         finally:
             self._taken.remove(profile)
 
-    async def show_profile(self, profile: Path, rules: Rules, show: ShowWindow) -> list[Stopped]:
+    async def show_profile(self, profile: Path, rules: Rules, show: ShowWindow) -> list[StoppedConnection]:
         """Returns the connections that were not made."""
-        stopped = BoundedDict[Stopped, None](_MOST_VISITED)
+        stopped = BoundedDict[StoppedConnection, None](_MOST_VISITED)
         async with self.alone_with(profile):
             folder = await asyncio.to_thread(profiles.prepare, profile)
-            door = await self._egress.open(rules, lambda one: stopped.update({one: None}))
+            proxy_listener = await self._egress.open(rules, lambda one: stopped.update({one: None}))
             try:
-                await show(folder, door.port)
+                await show(folder, proxy_listener.port)
             finally:
-                await self._egress.shut(door)
+                await self._egress.shut(proxy_listener)
         return [*stopped]
 
     @contextlib.asynccontextmanager

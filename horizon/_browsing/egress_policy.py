@@ -7,9 +7,9 @@ from collections.abc import Callable
 from horizon._browsing.local_site import LocalSite
 from horizon._config.file import Config
 from horizon._guard import urls
+from horizon._guard.ip_ranges import Address
 from horizon._guard.policy import Policy
-from horizon._guard.ranges import Address
-from horizon._guard.upstream import Upstream
+from horizon._guard.upstream_proxy import UpstreamProxy
 from horizon.backends.origins import Endpoint, endpoint_of
 
 
@@ -42,6 +42,8 @@ class EgressPolicy:
     def needs_tls(self, endpoint: Endpoint) -> bool:
         return self.policy.require_https and not self._local_site.serves(endpoint)
 
-    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> Upstream | None:
+    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> UpstreamProxy | None:
         proxy = self._config().egress.proxy_for(endpoint.host, addresses)
-        return Upstream(proxy, self.policy.allow_private) if proxy and not self._local_site.serves(endpoint) else None
+        return (
+            UpstreamProxy(proxy, self.policy.allow_private) if proxy and not self._local_site.serves(endpoint) else None
+        )

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from horizon._guard.egress import Stopped
+from horizon._guard.egress import StoppedConnection
 from horizon._history.record import Report
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
@@ -65,13 +65,13 @@ class Blocks:
 class Obstacles:
     def __init__(self, report: Report, scrub: Callable[[str], str], changed: Callable[[], None]) -> None:
         self.blocks = Blocks()
-        self.unreached: Stopped | None = None
+        self.unreached: StoppedConnection | None = None
         """The latest connection that the egress proxy did not make. A browser does not learn why."""
         self.challenge: events.AuthRefused | None = None
         """A sign-in that the current document's server asked for, and did not get."""
         self._report, self._scrub, self._changed = report, scrub, changed
 
-    def on_stopped(self, stopped: Stopped, document: Request | None) -> None:
+    def on_stopped(self, stopped: StoppedConnection, document: Request | None) -> None:
         if not document or stopped.endpoint == endpoint_of(document.url) or (document.ended and not document.error):
             self.unreached = stopped
             self._changed()

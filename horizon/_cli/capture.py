@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from horizon._cli.reporting import report
+from horizon._cli.json_output import report
 from horizon.layout import capture
 
 _OPTIONAL = ("height", "max_height", "timeout_seconds", "measure", "require_images", "require_fonts")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from horizon._wire.set_up import set_up
+from horizon._wire.mcp_set_up import set_up
 
 
 def run(options: argparse.Namespace) -> int:

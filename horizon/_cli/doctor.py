@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import horizon
-from horizon._cli import system
+from horizon._cli import system_packages
 from horizon._cli.lifecycle import app_status, is_locked
 from horizon._config.file import Config, ConfigError, load_config
 from horizon._guard import open_files
@@ -38,70 +38,76 @@ _TRY_QT = (
 )
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     topic: str
     state: Literal["ok", "note", "fault"]
     """A note is something missing that Horizon can work without."""
     words: str
 
 
-def _config(home: Home) -> tuple[Config, Finding]:
+def _config(home: Home) -> tuple[Config, Diagnosis]:
     try:
         config = load_config(home.config)
     except ConfigError as error:
-        return Config(), Finding("config", "fault", str(error))
-    return config, Finding("config", "ok", f"{home.config}{'' if home.config.exists() else ' (none: the defaults)'}")
+        return Config(), Diagnosis("config", "fault", str(error))
+    return config, Diagnosis("config", "ok", f"{home.config}{'' if home.config.exists() else ' (none: the defaults)'}")
 
 
-def _folder(topic: str, folder: Path, variable: str) -> Finding:
+def _folder(topic: str, folder: Path, variable: str) -> Diagnosis:
     nearest, is_writable = nearest_existing(folder)
     if not is_writable:
-        return Finding(topic, "fault", f"{nearest} is no folder that you can write to. Set {variable} to one of yours.")
+        return Diagnosis(
+            topic, "fault", f"{nearest} is no folder that you can write to. Set {variable} to one of yours."
+        )
     if (free := shutil.disk_usage(nearest).free) < _LEAST_FREE_BYTES:
         cure = f"Make room, as with `horizon files prune`, or set {variable}."
-        return Finding(topic, "fault", f"The disk of {folder} is full: {free // 1_000_000} MB are free. {cure}")
-    return Finding(topic, "ok", str(folder))
+        return Diagnosis(topic, "fault", f"The disk of {folder} is full: {free // 1_000_000} MB are free. {cure}")
+    return Diagnosis(topic, "ok", str(folder))
 
 
-def _temporary() -> Finding:
+def _temporary() -> Diagnosis:
     try:
         usual, used = Path(tempfile.gettempdir()), scratch.with_room_for_sockets()
     except FileNotFoundError:
-        return Finding("temporary", "fault", "No temporary folder takes a file. Make room on the disk, or set TMPDIR.")
+        return Diagnosis(
+            "temporary", "fault", "No temporary folder takes a file. Make room on the disk, or set TMPDIR."
+        )
     found = _folder("temporary", used, "TMPDIR")
     if found.state == "ok" and scratch.is_too_long(usual):
         words = f"{usual} is too long a path for Chromium's sockets"
         if used == usual:
-            return Finding("temporary", "fault", f"{words}. Set TMPDIR to a shorter one.")
-        return Finding("temporary", "note", f"{words}, so Chromium uses {used}.")
+            return Diagnosis("temporary", "fault", f"{words}. Set TMPDIR to a shorter one.")
+        return Diagnosis("temporary", "note", f"{words}, so Chromium uses {used}.")
     return found
 
 
-def _open_files() -> Finding:
+def _open_files() -> Diagnosis:
     limit = open_files.raise_limit()
     if limit < open_files.ENOUGH:
-        return Finding("files", "note", f"{open_files.complaint(limit)}.")
-    return Finding("files", "ok", f"Up to {limit} can be open.")
+        return Diagnosis("files", "note", f"{open_files.complaint(limit)}.")
+    return Diagnosis("files", "ok", f"Up to {limit} can be open.")
 
 
-def _engine(name: str, config: Config) -> Finding:
+def _engine(name: str, config: Config) -> Diagnosis:
     configured = config.browser.path_of(name)
     found = ENGINES[name].find(configured)
     if found.path:
-        return Finding(name, "note" if found.problem else "ok", f"{found.version} {found.path} {found.problem}".strip())
-    return Finding(name, "fault" if configured or name == config.browser.backend else "note", found.problem)
+        return Diagnosis(
+            name, "note" if found.problem else "ok", f"{found.version} {found.path} {found.problem}".strip()
+        )
+    return Diagnosis(name, "fault" if configured or name == config.browser.backend else "note", found.problem)
 
 
 def missing_packages(group: str) -> str | None:
     """What the system lacks of a group, and the command that installs it."""
-    needs, manager = system.unmet(group), system.package_manager()
+    needs, manager = system_packages.unmet(group), system_packages.package_manager()
     if not needs:
         return None
     cure = "Install them with your package manager."
     if manager:
-        command = system.install_command(manager, system.packages_for(needs, manager))
-        cure = f"Run: {shlex.join(system.as_root(command))}"
-    return f"The {group} needs {system.describe(needs)}. {cure}"
+        command = system_packages.install_command(manager, system_packages.packages_for(needs, manager))
+        cure = f"Run: {shlex.join(system_packages.as_root(command))}"
+    return f"The {group} needs {system_packages.describe(needs)}. {cure}"
 
 
 def _try_qt(environment: dict[str, str]) -> tuple[bool, str]:
@@ -120,45 +126,45 @@ def _try_qt(environment: dict[str, str]) -> tuple[bool, str]:
     return False, tried.stderr.strip().rpartition("\n")[2]
 
 
-def _window() -> Iterator[Finding]:
+def _window() -> Iterator[Diagnosis]:
     has_display = launch.has_display()
     lacking = missing_packages("window")
     qt_runs, said = _try_qt({"QT_QPA_PLATFORM": "offscreen"})
     if lacking:
-        yield Finding("qt", "fault" if has_display else "note", lacking)
+        yield Diagnosis("qt", "fault" if has_display else "note", lacking)
     elif qt_runs:
-        yield Finding("qt", "ok", said.split()[0])
+        yield Diagnosis("qt", "ok", said.split()[0])
     else:
         pip = ["-m", "pip", "install", "--force-reinstall", "PySide6-Essentials", "qasync"]
-        yield Finding("qt", "fault", f"Qt does not start ({said}). Run: {shlex.join([sys.executable, *pip])}")
+        yield Diagnosis("qt", "fault", f"Qt does not start ({said}). Run: {shlex.join([sys.executable, *pip])}")
     named = " ".join(f"{name}={os.environ[name]}" for name in ("WAYLAND_DISPLAY", "DISPLAY") if os.environ.get(name))
     if not has_display:
-        yield Finding(
+        yield Diagnosis(
             "display", "note", "None, so no window. `horizon serve` needs none; `xvfb-run horizon` makes one."
         )
     elif qt_runs and not lacking:
         opens, said = _try_qt({})
         cure = "Qt cannot open it. Use a terminal on your desktop, or `horizon serve` for no window."
         if opens:
-            yield Finding("display", "ok", f"{named} ({said.split()[-1]})")
+            yield Diagnosis("display", "ok", f"{named} ({said.split()[-1]})")
         else:
-            yield Finding("display", "fault", f"{named}: {cure}")
+            yield Diagnosis("display", "fault", f"{named}: {cure}")
 
 
-def _app(home: Home) -> Finding:
+def _app(home: Home) -> Diagnosis:
     try:
         status = app_status(home)
         if status is None and os.access(home.lock, os.W_OK) and is_locked(home):
             time.sleep(2 * REPUBLISH_SECONDS)
             if (status := app_status(home)) is None and is_locked(home):
                 cure = "It may be starting or ending. If this stays, check the disk, and end that process."
-                return Finding("app", "fault", f"An app runs, but {home.endpoint} does not lead to it. {cure}")
+                return Diagnosis("app", "fault", f"An app runs, but {home.endpoint} does not lead to it. {cure}")
     except Refusal as refusal:
-        return Finding("app", "fault", str(refusal))
+        return Diagnosis("app", "fault", str(refusal))
     if status is None:
-        return Finding("app", "ok", "Not running. `horizon` starts it, and so does an agent's first call.")
+        return Diagnosis("app", "ok", "Not running. `horizon` starts it, and so does an agent's first call.")
     window = "a window" if status["window"] else "no window"
-    return Finding(
+    return Diagnosis(
         "app", "ok", f"Process {status['pid']}, with {window} and {status['panels']} panel(s). Log: {home.log}"
     )
 
@@ -170,10 +176,10 @@ def run(_: argparse.Namespace) -> int:
         engines = pool.map(lambda name: _engine(name, config), ENGINES)
         window = list(_window())
     findings = [
-        Finding("horizon", "ok", horizon.__version__),
-        Finding("python", "ok", f"{platform.python_version()} {sys.executable}"),
+        Diagnosis("horizon", "ok", horizon.__version__),
+        Diagnosis("python", "ok", f"{platform.python_version()} {sys.executable}"),
         *engines,
-        *([Finding("sandbox", "note", lacking)] if (lacking := missing_packages("sandbox")) else []),
+        *([Diagnosis("sandbox", "note", lacking)] if (lacking := missing_packages("sandbox")) else []),
         *window,
         of_config,
         _folder("home", home.state, "HORIZON_HOME"),

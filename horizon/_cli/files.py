@@ -21,7 +21,7 @@ from horizon._wire.results import invalid
 DEFAULT_DAYS = 30
 
 
-class Saved(NamedTuple):
+class SavedFile(NamedTuple):
     """A file, or a report's folder."""
 
     panel_id: str
@@ -31,7 +31,7 @@ class Saved(NamedTuple):
     path: Path
 
 
-def _saved(home: Home, panel_id: str | None) -> list[Saved]:
+def _saved(home: Home, panel_id: str | None) -> list[SavedFile]:
     found = []
     for path in (home.state / "files").glob("*/*/*"):
         panel, kind = path.parts[-3:-1]
@@ -40,7 +40,7 @@ def _saved(home: Home, panel_id: str | None) -> list[Saved]:
             with contextlib.suppress(FileNotFoundError):
                 inside = path.rglob("*") if _is_folder(path) else [path]
                 size = sum(file.lstat().st_size for file in inside if not _is_folder(file))
-                found.append(Saved(panel, kind, size, path.lstat().st_mtime, path))
+                found.append(SavedFile(panel, kind, size, path.lstat().st_mtime, path))
     return sorted(found, key=lambda saved: (len(saved.panel_id), saved.panel_id, saved.kind, saved.modified))
 
 
@@ -55,11 +55,11 @@ def _amount(size: int) -> str:
     return f"{size / 1e3:.1f} kB"
 
 
-def _total(files: list[Saved]) -> str:
+def _total(files: list[SavedFile]) -> str:
     return f"{len(files)} {'item' if len(files) == 1 else 'items'}, {_amount(sum(saved.bytes for saved in files))}"
 
 
-def _show(files: list[Saved]) -> None:
+def _show(files: list[SavedFile]) -> None:
     for saved in files:
         when = datetime.fromtimestamp(saved.modified)
         print(f"{saved.panel_id:<6} {saved.kind:<11} {_amount(saved.bytes):>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")

@@ -23,7 +23,7 @@ from horizon._processes import lives
 from horizon._wire import launch
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
-from horizon._wire.protocol import Endpoint
+from horizon._wire.protocol import AppEndpoint
 from horizon._wire.results import Refusal, unless_refused
 
 _COLLECT_SECONDS = 60
@@ -41,7 +41,7 @@ def app_status(home: Home) -> Json | None:
 
 def _app_process(home: Home) -> psutil.Process | None:
     """The app's process. It must listen on the endpoint's port, as its id may have been reused."""
-    endpoint = Endpoint.read(home)
+    endpoint = AppEndpoint.read(home)
     with contextlib.suppress(psutil.Error, OSError):
         if endpoint:
             process = psutil.Process(endpoint.pid)
@@ -114,7 +114,7 @@ def serve(_: argparse.Namespace) -> int:
         if not app.has_window:
             try:
                 # Imported by name: the window is a higher layer than the commands, and a server may lack Qt.
-                window = importlib.import_module("horizon.panels.running")
+                window = importlib.import_module("horizon.panels.startup")
             except ImportError as error:
                 raise Refusal("no_window", f"The window cannot be loaded ({error}). Run `horizon doctor`.") from None
             os.environ.update(desktop)

@@ -50,13 +50,13 @@ async def _run(options: argparse.Namespace) -> None:
             started = launch.start(home, launch.has_display())
     # The app and its browser start while the SDK is imported.
     _load_only_what_is_used()
-    from horizon._cli.bridge import Bridge
+    from horizon._cli.mcp_bridge import McpBridge
 
     async def start() -> None:
         with contextlib.suppress(Refusal):  # The first call meets it again, and reports it.
             await launch.ensure_running(home, launch=started)
 
-    bridge = Bridge(options, asyncio.create_task(start()))
+    bridge = McpBridge(options, asyncio.create_task(start()))
     if options.http is None:
         await bridge.serve_stdio()
     else:

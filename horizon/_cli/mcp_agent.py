@@ -16,7 +16,7 @@ from mcp.server.session import ServerSession
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
-from horizon._cli.clients import folder_of, reply_bytes_of
+from horizon._cli.mcp_clients import folder_of, reply_bytes_of
 from horizon._json import Json
 from horizon._wire import launch, protocol
 from horizon._wire.connection import NotRunning

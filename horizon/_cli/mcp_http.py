@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from horizon._cli.bridge import MOST_SESSIONS, SESSION_HEADER, Bridge
+from horizon._cli.mcp_bridge import MOST_SESSIONS, SESSION_HEADER, McpBridge
 from horizon._wire.protocol import LARGEST_REQUEST
 from horizon._wire.results import compact, invalid
 
@@ -39,7 +39,7 @@ def _refusal(scope: Scope, token: str, port: int) -> Response | None:
     return None
 
 
-async def serve(bridge: Bridge, port: int) -> None:
+async def serve(bridge: McpBridge, port: int) -> None:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := _refusal(scope, token, port):
             return await refusal(scope, receive, send)

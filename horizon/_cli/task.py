@@ -6,7 +6,7 @@ import argparse
 import asyncio
 import shlex
 
-from horizon._cli.reporting import report
+from horizon._cli.json_output import report
 from horizon._json import Json
 from horizon._task import evidence, policy, signing
 from horizon._wire.home import Home, replace_privately

@@ -11,7 +11,7 @@ from horizon._wire.results import invalid
 from horizon.backends.contract import Size
 
 
-class Device(NamedTuple):
+class EmulatedDevice(NamedTuple):
     name: str
     viewport: Size
     screen: Size
@@ -21,13 +21,13 @@ class Device(NamedTuple):
 
 
 @functools.cache
-def _devices() -> dict[str, Device]:
+def _devices() -> dict[str, EmulatedDevice]:
     from playwright.sync_api import sync_playwright  # It starts a process.
 
     with sync_playwright() as playwright:
         listed = dict(playwright.devices)
     return {
-        name.casefold(): Device(
+        name.casefold(): EmulatedDevice(
             name,
             Size(**its["viewport"]),
             Size(**its.get("screen", its["viewport"])),
@@ -39,7 +39,7 @@ def _devices() -> dict[str, Device]:
     }
 
 
-async def device_named(name: str) -> Device:
+async def device_named(name: str) -> EmulatedDevice:
     """Raises Refusal."""
     devices, key = await asyncio.to_thread(_devices), " ".join(name.casefold().split())
     if key not in devices:

@@ -62,7 +62,7 @@ async def _timezone_named(name: str) -> str:
     return known[name.casefold()]
 
 
-class Emulating:
+class PanelEmulation:
     def __init__(
         self, shared: SharedContext, tabs: Tabs, resize: Callable[[Size], Awaitable[None]], changed: Callable[[], None]
     ) -> None:

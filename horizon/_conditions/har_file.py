@@ -88,7 +88,7 @@ class _Entry(_Part):
     unfinished: bool = Field(False, alias="_unfinished")
 
 
-class Recorded(NamedTuple):
+class RecordedExchange(NamedTuple):
     method: str
     url: str
     body: Body | None
@@ -109,7 +109,7 @@ class HarFile:
         self._attached: dict[str, bytes] = {}
         self._room = _MOST_BYTES
 
-    def entries(self) -> Iterator[Recorded]:
+    def entries(self) -> Iterator[RecordedExchange]:
         """Blocks. Raises Refusal."""
         try:
             if not zipfile.is_zipfile(self._path):
@@ -139,7 +139,7 @@ class HarFile:
         with archive.open(name) as file:
             return file.read(size)
 
-    def _entries_in(self, content: bytes) -> Iterator[Recorded]:
+    def _entries_in(self, content: bytes) -> Iterator[RecordedExchange]:
         name = self._path.name
         try:
             entries = json.loads(content)["log"]["entries"]
@@ -155,7 +155,9 @@ class HarFile:
             place = f"{name}, entry {index + 1} (log.entries[{index}])"
             try:
                 entry = _Entry.model_validate(given)
-                yield Recorded(entry.request.method.upper(), entry.request.url, self._body(entry), self._answer(entry))
+                yield RecordedExchange(
+                    entry.request.method.upper(), entry.request.url, self._body(entry), self._answer(entry)
+                )
             except ValidationError as error:
                 first = error.errors()[0]
                 fault = {"missing": "required", "model_type": "must be an object"}.get(first["type"], first["msg"])

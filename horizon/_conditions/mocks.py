@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from horizon._conditions.har import Har
+from horizon._conditions.har_replay import HarReplay
 from horizon._json import Json
 from horizon._wire.results import Refusal
 from horizon.backends.conditions import InterceptedRequest, MockResponse
@@ -22,7 +22,7 @@ class Mock:
     given: Json
     """The arguments that added it."""
     answer: MockResponse
-    har: Har | None = None
+    har: HarReplay | None = None
     id: str = ""
     hits: int = 0
     last_hit: int = 0

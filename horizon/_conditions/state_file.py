@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from horizon._arguments import explain
 from horizon._guard.secrets import Origin
 from horizon._json import Json
+from horizon._wire.atomic_write import replace_file
 from horizon._wire.results import invalid
-from horizon._wire.whole_files import replace_file
 from horizon.backends.conditions import Cookie
 from horizon.backends.origins import parsed
 from horizon.capture.files import private_folder
@@ -94,7 +94,7 @@ class Database(_Part):
     stores: list[Store]
 
 
-class Site(_Part):
+class SiteStorage(_Part):
     origin: Origin
     localStorage: list[Item] = []
     indexedDB: list[Database] | None = None
@@ -102,24 +102,24 @@ class Site(_Part):
     """Playwright's copy of the origin's private files. It is read only to say that it is left out."""
 
 
-class State(_Part):
+class StorageState(_Part):
     cookies: list[SavedCookie] = Field([], max_length=10_000)
-    origins: list[Site] = Field([], max_length=1_000)
+    origins: list[SiteStorage] = Field([], max_length=1_000)
 
 
-def read_state(path: Path) -> State:
+def read_state(path: Path) -> StorageState:
     """Blocks. Raises Refusal."""
     if path.stat().st_size > LARGEST_FILE:
         raise invalid(f"{path.name} is over 64 MiB.")
     wrong = f"{path.name} is no storage state."
     try:
         # Pydantic's own parser refuses half a surrogate pair, which sites that compress their storage write.
-        state = State.model_validate(json.loads(path.read_bytes()))
+        state = StorageState.model_validate(json.loads(path.read_bytes()))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise invalid(f"{path.name} is not {error.encoding.upper()} text at line {line}. Save it as UTF-8.") from None
     except ValidationError as error:
-        raise invalid(f"{wrong} {explain(error, State)}") from None
+        raise invalid(f"{wrong} {explain(error, StorageState)}") from None
     except (ValueError, RecursionError) as error:
         raise invalid(f"{wrong} Invalid JSON: {error}.") from None
     if not state.model_fields_set:
@@ -127,7 +127,7 @@ def read_state(path: Path) -> State:
     return state
 
 
-def write_state(path: Path, state: State, drafts: Path | None = None) -> None:
+def write_state(path: Path, state: StorageState, drafts: Path | None = None) -> None:
     """It replaces no other kind of file. `drafts` is a folder outside the project. Blocks. Raises Refusal."""
     has_databases = any(site.indexedDB for site in state.origins)  # Indenting those is slow, and triples their size.
     content = json.dumps(state.model_dump(by_alias=True, exclude_none=True), indent=None if has_databases else 2)

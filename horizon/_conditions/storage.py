@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, cast
 
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
-from horizon._conditions.state_file import LARGEST_FILE, Database, Item, SavedCookie, Site, State
+from horizon._conditions.state_file import LARGEST_FILE, Database, Item, SavedCookie, SiteStorage, StorageState
 from horizon._json import Json
 from horizon._page.navigation import navigate
 from horizon._page.page import Page
@@ -38,10 +38,10 @@ def databases_of(page: Page) -> DatabaseScript:
 
 
 @dataclass
-class Moved:
+class StorageTransfer:
     """The state that was really read from a browser or restored in one, and what was left out."""
 
-    state: State = field(default_factory=lambda: State(cookies=[], origins=[]))
+    state: StorageState = field(default_factory=lambda: StorageState(cookies=[], origins=[]))
     left_out: list[str] = field(default_factory=list)
     """Each names a part, and says why. Pages and files wrote some of the words."""
 
@@ -83,8 +83,8 @@ async def _sites(context: Context, pages: Sequence[Page]) -> AsyncIterator[_Site
             await sites.hidden.tab.close()
 
 
-async def current_state(context: Context, pages: Sequence[Page], origins: Sequence[str]) -> Moved:
-    moved, room = Moved(), _ROOM_FOR_DATABASES
+async def current_state(context: Context, pages: Sequence[Page], origins: Sequence[str]) -> StorageTransfer:
+    moved, room = StorageTransfer(), _ROOM_FOR_DATABASES
     moved.state.cookies = [*map(SavedCookie.of, await context.cookies())]
     async with _sites(context, pages) as sites:
         for origin in origins:
@@ -104,7 +104,7 @@ async def current_state(context: Context, pages: Sequence[Page], origins: Sequen
                     databases.append(Database.model_validate(read["database"]))
                     room -= read["size"]
             if items or databases:
-                moved.state.origins.append(Site(origin=origin, localStorage=items, indexedDB=databases or None))
+                moved.state.origins.append(SiteStorage(origin=origin, localStorage=items, indexedDB=databases or None))
     return moved
 
 
@@ -134,7 +134,7 @@ def _why_refused(cookie: SavedCookie) -> str:
     return "the browser refused it, or kept another in its place"
 
 
-async def _restore_cookies(context: Context, cookies: Sequence[SavedCookie], moved: Moved) -> None:
+async def _restore_cookies(context: Context, cookies: Sequence[SavedCookie], moved: StorageTransfer) -> None:
     """A browser drops some cookies silently, so they are read back."""
     await context.set_cookies([one.cookie() for one in cookies if not _flaw(one)])
     held: defaultdict[tuple[object, ...], list[str]] = defaultdict(list)
@@ -162,7 +162,7 @@ async def _restore_database(page: Page, database: Database) -> str | None:
     return None if answer.get("written") else str(answer.get("problem", "the page made another in its place"))
 
 
-async def _restore_site(page: Page, site: Site, place: str, moved: Moved) -> None:
+async def _restore_site(page: Page, site: SiteStorage, place: str, moved: StorageTransfer) -> None:
     items, databases = site.localStorage, []
     try:
         await page.top.script.store(kind="local", items=[(one.name, one.value) for one in items])
@@ -175,11 +175,11 @@ async def _restore_site(page: Page, site: Site, place: str, moved: Moved) -> Non
         else:
             databases.append(database)
     if items or databases:
-        moved.state.origins.append(Site(origin=site.origin, localStorage=items, indexedDB=databases))
+        moved.state.origins.append(SiteStorage(origin=site.origin, localStorage=items, indexedDB=databases))
 
 
-async def restore(context: Context, pages: Sequence[Page], state: State) -> Moved:
-    moved = Moved()
+async def restore(context: Context, pages: Sequence[Page], state: StorageState) -> StorageTransfer:
+    moved = StorageTransfer()
     await _restore_cookies(context, state.cookies, moved)
     async with _sites(context, pages) as sites:
         for number, site in enumerate(state.origins):

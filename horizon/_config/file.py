@@ -12,10 +12,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from horizon._arguments import explain
 from horizon._config.remote_targets import RemoteTarget, TargetName
+from horizon._guard.ip_ranges import Address
 from horizon._guard.policy import Policy
-from horizon._guard.ranges import Address
 from horizon._guard.secrets import Origin, Secret, SecretName
-from horizon._guard.upstream import checked_proxy, goes_direct
+from horizon._guard.upstream_proxy import checked_proxy, goes_direct
 from horizon._wire.results import Refusal
 from horizon.capture.video import VideoSettings
 

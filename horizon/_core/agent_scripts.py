@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from horizon._browsing.tabs import Tabs
-from horizon._guard.commitments import Control, commitment_of
+from horizon._guard.commitments import ControlFacts, commitment_of
 from horizon._guard.policy import Policy
 from horizon._history.record import Report
 from horizon._page.page import Page
@@ -117,7 +117,7 @@ class AgentScripts:
     def _judge(self, description: str) -> Stop | None:
         try:
             found = json.loads(description)
-            commitment = commitment_of(Control(**found["control"]), self._policy())
+            commitment = commitment_of(ControlFacts(**found["control"]), self._policy())
         except (ValueError, TypeError):
             return Stop(None)
         return Stop(commitment, found["name"]) if commitment else None

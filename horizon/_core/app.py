@@ -25,7 +25,7 @@ from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
 from horizon._core.panel import Panel, Surroundings
 from horizon._core.workspace import Workspace
-from horizon._guard.egress import Egress
+from horizon._guard.egress import EgressProxy
 from horizon._history.activity import Activity
 from horizon._history.audit import Audit
 from horizon._history.record import History, StepRecord
@@ -35,7 +35,7 @@ from horizon._redaction.redactors import Redactors
 from horizon._redaction.store import SecretStore
 from horizon._remote.limits import LEASES_FILE, SAFARI, require_unrestricted, still_allocating
 from horizon._wire.home import Home
-from horizon._wire.person_settings import Wishes
+from horizon._wire.person_settings import PersonSettings
 from horizon._wire.results import Refusal, invalid
 from horizon.backends import scratch
 from horizon.backends.certificates import read_certificates
@@ -44,7 +44,7 @@ from horizon.backends.engines import ENGINES
 from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
-    from horizon._remote.sessions import Remotes
+    from horizon._remote.sessions import RemoteSessions
 
 log = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ class App:
         self.history.on_progress.append(self.activity.record)
         self.history.on_finished += [self.audit.record, self.activity.record]
         self.local_site = LocalSite()
-        self._wishes = Wishes.read(home)
+        self._person_settings = PersonSettings.read(home)
         self.writer = ThreadPoolExecutor(1, "state")
         """Writes the home's small files, in order."""
         self.stopping = asyncio.Event()
@@ -91,17 +91,17 @@ class App:
         self.engines = engines or {name: kind(page_scripts()) for name, kind in ENGINES.items()}
         self.approver = approver
         """An embedding program's, which answers in the person's place."""
-        self._egress = Egress()
+        self._egress = EgressProxy()
         self.contexts = Contexts(self._egress)
         self._config_stamp: object = None
         self._opening = 0
         self._allocating: set[tuple[Workspace, Agent | None, str]] = set()
 
     @functools.cached_property
-    def _remotes(self) -> Remotes:
-        from horizon._remote.sessions import Remotes  # Most runs have no use for it.
+    def _remotes(self) -> RemoteSessions:
+        from horizon._remote.sessions import RemoteSessions  # Most runs have no use for it.
 
-        return Remotes(self.home, lambda: self.config, self.secrets)
+        return RemoteSessions(self.home, lambda: self.config, self.secrets)
 
     def changed(self) -> None:
         for listener in self.on_change:
@@ -143,29 +143,29 @@ class App:
 
     @property
     def paused(self) -> bool:
-        return self._wishes.paused
+        return self._person_settings.paused
 
-    def _wish(self, **changes: Any) -> None:
+    def _change_person_settings(self, **changes: Any) -> None:
         def write() -> None:
             try:
-                wishes.write(self.home)
+                settings.write(self.home)
             except OSError as error:
                 log.warning("The person's pause or quit could not be saved: %s", error)
 
-        if (wishes := dataclasses.replace(self._wishes, **changes)) != self._wishes:
-            self._wishes = wishes
+        if (settings := dataclasses.replace(self._person_settings, **changes)) != self._person_settings:
+            self._person_settings = settings
             self.writer.submit(write)
 
     def welcome_agents(self) -> None:
         """The person has started Horizon."""
-        self._wish(quit_at=0)
+        self._change_person_settings(quit_at=0)
 
     def quit_for_person(self) -> None:
-        self._wish(quit_at=time.time())
+        self._change_person_settings(quit_at=time.time())
         self.writer.submit(asyncio.get_running_loop().call_soon_threadsafe, self.stopping.set)
 
     def pause_agents(self, pause: bool) -> None:
-        self._wish(paused=pause)
+        self._change_person_settings(paused=pause)
         action = "pause" if pause else "resume"
         for panel in self.panels:
             panel.control.pause(pause)
@@ -195,7 +195,7 @@ class App:
             await asyncio.shield(asyncio.gather(*map(self._close_if_unguardable, self.panels)))
 
     async def _close_if_unguardable(self, panel: Panel) -> None:
-        if panel.opened.shared.door is None and panel.policy.restricts_addresses:
+        if panel.opened.shared.proxy_listener is None and panel.policy.restricts_addresses:
             panel.record("system", "close", "action_not_allowed")
             await self.close_panel(panel)
 
@@ -279,7 +279,7 @@ class App:
                 await self.contexts.release(opened.shared)
                 raise
             policy = workspace.policy  # It may have changed during the wait.
-            if opened.shared.door is None and policy.restricts_addresses:
+            if opened.shared.proxy_listener is None and policy.restricts_addresses:
                 await self._close(panel)
                 require_unrestricted(policy)
             if owner:

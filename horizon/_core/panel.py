@@ -15,7 +15,7 @@ from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.obstacles import ALLOWABLE, Block, Obstacles
 from horizon._browsing.tabs import Tabs
-from horizon._conditions.emulation import Emulating
+from horizon._conditions.emulation import PanelEmulation
 from horizon._conditions.mocks import Mock, Mocks
 from horizon._config.file import Config
 from horizon._core.agent_scripts import AgentScripts
@@ -28,7 +28,7 @@ from horizon._flows import file
 from horizon._flows.builder import make_flow
 from horizon._flows.model import Flow
 from horizon._flows.recorder import FlowRecorder
-from horizon._guard.egress import Stopped
+from horizon._guard.egress import StoppedConnection
 from horizon._guard.policy import Policy
 from horizon._history.record import Actor, History, StepRecord, TargetLabel
 from horizon._page.loading import before_reading
@@ -88,7 +88,7 @@ class Panel:
             self.folder, masker, *browser, self.record, changed, lambda: self.policy.record_steps, self.secrets
         )
         self.notes = Notes(changed)
-        self.emulating = Emulating(opened.shared, self.tabs, self.resize, changed)
+        self.emulating = PanelEmulation(opened.shared, self.tabs, self.resize, changed)
         self.mocks = Mocks(around.boundary.is_open, changed)
         self.flow = FlowRecorder(
             self.tabs, self.downloads, self.emulating, self.mocks, lambda: self.control.handoff is not None
@@ -220,7 +220,7 @@ class Panel:
             self.recording.steps.record(step)
             self.flow.record(step)
 
-    def _on_stopped(self, stopped: Stopped) -> None:
+    def _on_stopped(self, stopped: StoppedConnection) -> None:
         self.obstacles.on_stopped(stopped, self.page.requests.document)
 
     def _on_selected(self, page: Page) -> None:

@@ -15,8 +15,8 @@ from horizon._arguments import explain
 from horizon._flows import addresses, placeholders
 from horizon._flows.model import VERSION, Flow, FlowStep
 from horizon._json import Json
+from horizon._wire.atomic_write import replace_file
 from horizon._wire.results import Refusal, invalid, well_formed
-from horizon._wire.whole_files import replace_file
 
 _LARGEST_FILE = 16 * 1024 * 1024
 _MODE = 0o644

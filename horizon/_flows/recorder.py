@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from horizon._browsing.downloads import Downloads
 from horizon._browsing.tabs import DEFAULT_VIEWPORT, Tabs
-from horizon._conditions.emulation import Emulating
+from horizon._conditions.emulation import PanelEmulation
 from horizon._conditions.mocks import Mocks
 from horizon._flows.model import MOST_STEPS
 from horizon._flows.recorded_step import RecordedStep, without_failed_tries, worth_replaying
@@ -29,7 +29,12 @@ SCRIPT = "script"
 
 class FlowRecorder:
     def __init__(
-        self, tabs: Tabs, downloads: Downloads, emulating: Emulating, mocks: Mocks, is_handed_off: Callable[[], bool]
+        self,
+        tabs: Tabs,
+        downloads: Downloads,
+        emulating: PanelEmulation,
+        mocks: Mocks,
+        is_handed_off: Callable[[], bool],
     ) -> None:
         self.steps: list[RecordedStep] = []
         self.left_out: Counter[str] = Counter()

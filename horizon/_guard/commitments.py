@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from horizon._guard import vocabulary
+from horizon._guard import commitment_words
+from horizon._guard.commitment_words import has_amount, spaced
 from horizon._guard.policy import Policy
-from horizon._guard.vocabulary import has_amount, spaced
 
 # More words than this on a link are a sentence or an article's title, not a command.
 _MOST_LINK_WORDS = 8
@@ -17,7 +17,7 @@ _LAST_DIGITS = re.compile(r"(?: [^ ]+){0,3} \d{4} ")
 _CLAUSE_END = re.compile(r"[,;&+·|–—]| - ")
 
 
-class Control(NamedTuple):
+class ControlFacts(NamedTuple):
     labels: Sequence[str]
     """A label for screen readers may differ from what is drawn, and either can say what happens."""
     kind: Literal["button", "link", "reference"] = "button"
@@ -31,7 +31,7 @@ class Control(NamedTuple):
 
 
 def _words_for(name: str) -> re.Pattern[str]:
-    return vocabulary.lists()["words"][name]
+    return commitment_words.lists()["words"][name]
 
 
 def _has(name: str, words: str) -> bool:
@@ -43,14 +43,14 @@ def _without(name: str, words: str) -> str:
 
 
 def _classes(table: str, words: str, *, first: bool = False) -> Iterator[str]:
-    for name, pattern in vocabulary.lists()[table].items():
+    for name, pattern in commitment_words.lists()[table].items():
         if pattern.match(words) if first else pattern.search(words):
             yield name
 
 
 def _clauses(label: str) -> list[str]:
     """The label's clauses, without amounts of money."""
-    parts = (spaced(part) for part in _CLAUSE_END.split(vocabulary.without_amounts(label)))
+    parts = (spaced(part) for part in _CLAUSE_END.split(commitment_words.without_amounts(label)))
     clauses = (clause for part in parts for clause in _words_for("joining").split(part))
     return [f" {clause.strip()} " for clause in clauses]
 
@@ -81,7 +81,7 @@ def _deletes_account(text: str) -> Iterator[str]:
                 yield "account"
 
 
-def _said_outright(clause: str, control: Control, money_in_sight: bool) -> Iterator[str]:
+def _said_outright(clause: str, control: ControlFacts, money_in_sight: bool) -> Iterator[str]:
     if _turns_away(clause):
         return
     bare = _without("filling", clause)
@@ -103,7 +103,7 @@ def _topics(text: str) -> Iterator[str]:
         yield from _classes(table, words)
 
 
-def _by_its_amount(label: str, words: str, control: Control) -> Iterator[str]:
+def _by_its_amount(label: str, words: str, control: ControlFacts) -> Iterator[str]:
     confirms, is_button = _has("confirming", words), control.kind == "button"
     # One or two words and a sum, as in "Chip in $5".
     is_terse = is_button and 0 < len(words.split()) <= 2 and label[:1].isalpha() and not _has("comparing", words)
@@ -113,7 +113,7 @@ def _by_its_amount(label: str, words: str, control: Control) -> Iterator[str]:
         yield "transfer" if confirms else "payment"
 
 
-def _by_its_surroundings(words: str, control: Control) -> Iterator[str]:
+def _by_its_surroundings(words: str, control: ControlFacts) -> Iterator[str]:
     around, money = spaced(control.around), has_amount(control.around)
     agrees = _has("agreeing", words) or _has("confirming", words)
     is_generic = _is_only(words, "agreeing", "filling", "joining", "confirming", "spending", "deleting")
@@ -137,8 +137,8 @@ def _names_a_card(around: str) -> bool:
     )
 
 
-def _built_in(label: str, control: Control) -> Iterator[str]:
-    words = spaced(vocabulary.without_amounts(label))
+def _built_in(label: str, control: ControlFacts) -> Iterator[str]:
+    words = spaced(commitment_words.without_amounts(label))
     is_a_question = label.rstrip().endswith("?") or _words_for("asking").match(words)
     is_a_title = control.kind != "button" and len(words.split()) > _MOST_LINK_WORDS
     if is_a_question or ((control.kind == "reference" or is_a_title) and not has_amount(label)):
@@ -157,7 +157,7 @@ def _built_in(label: str, control: Control) -> Iterator[str]:
 def _own_class(text: str, policy: Policy) -> str | None:
     words = spaced(text)
     return next(
-        (name for name, own in policy.commitments.items() if own and vocabulary.phrases(own).search(words)), None
+        (name for name, own in policy.commitments.items() if own and commitment_words.phrases(own).search(words)), None
     )
 
 
@@ -166,7 +166,7 @@ def _first(found: Iterator[str], policy: Policy) -> str | None:
     return next((name for name in found if name not in policy.commitments), None)
 
 
-def commitment_of(control: Control, policy: Policy) -> str | None:
+def commitment_of(control: ControlFacts, policy: Policy) -> str | None:
     for label in control.labels:
         is_command = control.kind == "button" or len(label.split()) <= _MOST_LINK_WORDS
         if found := (is_command and _own_class(label, policy)) or _first(_built_in(label, control), policy):
@@ -184,6 +184,6 @@ def commitment_asked(question: str, policy: Policy) -> str | None:
                 yield from _classes("verbs", words)
                 yield from _classes("first_verbs", words)
                 yield from _classes("nouns", words) if _has("confirming", words) else ()
-        yield from _by_its_surroundings(" ok ", Control([], around=question))
+        yield from _by_its_surroundings(" ok ", ControlFacts([], around=question))
 
     return _own_class(question, policy) or _first(found(), policy)

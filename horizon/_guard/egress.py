@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from horizon._guard import open_files
-from horizon._guard.peers import Peers
-from horizon._guard.ranges import Address, address_in, reach_of_host
-from horizon._guard.upstream import Upstream, connect, open_streams, plain_answer
+from horizon._guard.connection_owner import Peers
+from horizon._guard.ip_ranges import Address, address_in, reach_of_host
+from horizon._guard.upstream_proxy import UpstreamProxy, connect, open_streams, plain_answer
 from horizon.backends.origins import Endpoint, normal_host
 from horizon.backends.tasks import Tasks
 
@@ -53,11 +53,11 @@ class Rules(Protocol):
 
     def needs_tls(self, endpoint: Endpoint) -> bool: ...
 
-    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> Upstream | None:
+    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> UpstreamProxy | None:
         """The user's own proxy, if the connection goes through one."""
 
 
-class Stopped(NamedTuple):
+class StoppedConnection(NamedTuple):
     """A connection that was not made. `code` is a policy's refusal; without one, `reason` is the network's."""
 
     endpoint: Endpoint
@@ -140,17 +140,19 @@ def _reason(error: OSError) -> str:
     return os.strerror(error.errno or errno.ETIMEDOUT) if error.errno or not str(error) else str(error)
 
 
-class Door:
+class ProxyListener:
     """One context's SOCKS5 server. Apart from `port`, it is used only on the proxy's thread."""
 
-    def __init__(self, rules: Rules, report: Callable[[Stopped], object], shortage: Callable[[], str | None]) -> None:
+    def __init__(
+        self, rules: Rules, report: Callable[[StoppedConnection], object], shortage: Callable[[], str | None]
+    ) -> None:
         """`shortage` says why the whole proxy has no room for another connection, if so."""
         self.port = 0
         self.connections = 0
         self._rules = rules
         self._report = report
         self._shortage = shortage
-        self._listener: socket.socket
+        self._socket: socket.socket
         self._peers = Peers()
         # Not the loop's executor, whose threads slow DNS lookups can all occupy.
         self._peer_thread = ThreadPoolExecutor(1, "peers")
@@ -160,20 +162,20 @@ class Door:
     async def open(self, path: Path | None) -> None:
         # Only with the protocol named does asyncio send small writes at once.
         if sys.platform != "win32" and path:
-            self._listener = socket.socket(socket.AF_UNIX)
+            self._socket = socket.socket(socket.AF_UNIX)
         else:
-            self._listener = socket.socket(proto=socket.IPPROTO_TCP)
-        self._listener.bind(str(path) if path else ("127.0.0.1", 0))
+            self._socket = socket.socket(proto=socket.IPPROTO_TCP)
+        self._socket.bind(str(path) if path else ("127.0.0.1", 0))
         if path:
             await asyncio.to_thread(path.chmod, 0o600)
-        self._listener.listen(MOST_CONNECTIONS)
-        self._listener.setblocking(False)
-        self.port = 0 if path else self._listener.getsockname()[1]
+        self._socket.listen(MOST_CONNECTIONS)
+        self._socket.setblocking(False)
+        self.port = 0 if path else self._socket.getsockname()[1]
         self._tasks.spawn(self._accept_all(), "accept connections")
 
     async def close(self) -> None:
         await self._tasks.close()
-        self._listener.close()
+        self._socket.close()
         self._peer_thread.shutdown(wait=False)
 
     def recheck(self) -> None:
@@ -182,7 +184,9 @@ class Door:
             if (
                 self._rules.refusal(link.endpoint)
                 or self._rules.usable(link.endpoint, link.addresses) != link.addresses
-                or not (link.addresses or (self._rules.upstream(link.endpoint, []) or Upstream("")).trusted_with_names)
+                or not (
+                    link.addresses or (self._rules.upstream(link.endpoint, []) or UpstreamProxy("")).trusted_with_names
+                )
                 or (self._rules.needs_tls(link.endpoint) and not link.tls)
             ):
                 browser.transport.abort()
@@ -195,7 +199,7 @@ class Door:
         """Another user's connection is closed unread: it takes no room, and puts nothing into a panel's audit."""
         loop = asyncio.get_running_loop()
         while True:
-            connection, _ = await loop.sock_accept(self._listener)
+            connection, _ = await loop.sock_accept(self._socket)
             with contextlib.ExitStack() as unless_own:
                 unless_own.enter_context(connection)
                 # A Unix socket has no port, and its file's mode keeps others out.
@@ -225,7 +229,7 @@ class Door:
     async def _turn_away(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, reason: str) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, EOFError, ValueError):
             endpoint = await asyncio.wait_for(_read_request(reader, writer), _REFUSAL_SECONDS)
-            self._report(Stopped(endpoint, None, reason, at_a_limit=True))
+            self._report(StoppedConnection(endpoint, None, reason, at_a_limit=True))
             writer.write(_reply(_UNREACHABLE))
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -235,7 +239,7 @@ class Door:
                 try:
                     await self._carry(endpoint, reader, writer)
                 except _Refused as refused:
-                    self._report(Stopped(endpoint, str(refused)))
+                    self._report(StoppedConnection(endpoint, str(refused)))
                     writer.write(_reply(_FORBIDDEN))
         finally:
             self.connections -= 1
@@ -273,7 +277,7 @@ class Door:
                 else:
                     server = await open_streams(_CHUNK, sock=await _first_to_answer(addresses, endpoint.port))
         except OSError as error:
-            self._report(Stopped(endpoint, None, _reason(error)))
+            self._report(StoppedConnection(endpoint, None, _reason(error)))
             return writer.write(_reply(_UNREACHABLE))
         # Copying starts at once, so that the browser learns if the server closes a connection that is still unused.
         answering = None if upstream else self._tasks.spawn(copy_stream(server[0], writer), "carry a server's bytes")
@@ -286,7 +290,7 @@ class Door:
             if not code and self._rules.needs_tls(endpoint) and not tls:
                 code = "https_required"
             if first and code:
-                self._report(Stopped(endpoint, code))
+                self._report(StoppedConnection(endpoint, code))
             elif first:
                 self._links[writer] = _Link(endpoint, addresses, tls)
                 if upstream:
@@ -312,7 +316,7 @@ class Door:
         try:
             yield
         except OSError as error:
-            self._report(Stopped(endpoint, None, _reason(error)))
+            self._report(StoppedConnection(endpoint, None, _reason(error)))
             browser.transport.abort()
 
     async def _answer(
@@ -335,7 +339,7 @@ def _reply(status: int) -> bytes:
     return bytes([5, status, 0, 1, 0, 0, 0, 0, 0, 0])
 
 
-class Egress:
+class EgressProxy:
     """The proxy's thread and its listeners. Call its methods on the app's loop, where reports arrive too."""
 
     def __init__(self) -> None:
@@ -349,35 +353,37 @@ class Egress:
         self._loop.set_default_executor(ThreadPoolExecutor(32, "resolve"))
         self._thread = threading.Thread(target=self._loop.run_forever, name="egress", daemon=True)
         self._thread.start()
-        self._doors: set[Door] = set()
+        self._listeners: set[ProxyListener] = set()
 
     async def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
     def _shortage(self) -> str | None:
-        connections = sum(door.connections for door in tuple(self._doors))
+        connections = sum(listener.connections for listener in tuple(self._listeners))
         is_full = connections >= open_files.connections_within(self.most_files)
         return open_files.complaint(self.most_files) if is_full else None
 
-    async def open(self, rules: Rules, report: Callable[[Stopped], None], path: Path | None = None) -> Door:
+    async def open(
+        self, rules: Rules, report: Callable[[StoppedConnection], None], path: Path | None = None
+    ) -> ProxyListener:
         """A listener on a loopback port, or on a Unix socket at `path`."""
         home = asyncio.get_running_loop()
-        door = Door(rules, lambda stopped: home.call_soon_threadsafe(report, stopped), self._shortage)
-        self._doors.add(door)
-        await self._run(door.open(path))
-        return door
+        listener = ProxyListener(rules, lambda stopped: home.call_soon_threadsafe(report, stopped), self._shortage)
+        self._listeners.add(listener)
+        await self._run(listener.open(path))
+        return listener
 
     def recheck(self) -> None:
-        for door in self._doors:
-            self._loop.call_soon_threadsafe(door.recheck)
+        for listener in self._listeners:
+            self._loop.call_soon_threadsafe(listener.recheck)
 
-    async def shut(self, door: Door) -> None:
-        if door in self._doors:
-            self._doors.remove(door)
-            await self._run(door.close())
+    async def shut(self, listener: ProxyListener) -> None:
+        if listener in self._listeners:
+            self._listeners.remove(listener)
+            await self._run(listener.close())
 
     async def close(self) -> None:
-        await asyncio.gather(*map(self.shut, list(self._doors)))
+        await asyncio.gather(*map(self.shut, list(self._listeners)))
         self._loop.call_soon_threadsafe(self._loop.stop)
         await asyncio.to_thread(self._thread.join)
         self._loop.close()

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from horizon._guard.egress import Stopped
-from horizon._guard.ranges import Address, reach_of, reach_of_host
-from horizon._guard.upstream import Upstream
+from horizon._guard.egress import StoppedConnection
+from horizon._guard.ip_ranges import Address, reach_of, reach_of_host
+from horizon._guard.upstream_proxy import UpstreamProxy
 from horizon._json import Json
 from horizon.backends.origins import Endpoint, endpoint_of, origin_of
 
@@ -46,10 +46,10 @@ class ListedOrigins:
     def needs_tls(self, endpoint: Endpoint) -> bool:
         return endpoint not in self._plain
 
-    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> Upstream | None:
-        return Upstream(proxy) if (proxy := self._proxy_for(endpoint.host, addresses)) else None
+    def upstream(self, endpoint: Endpoint, addresses: list[Address]) -> UpstreamProxy | None:
+        return UpstreamProxy(proxy) if (proxy := self._proxy_for(endpoint.host, addresses)) else None
 
-    def note(self, stopped: Stopped) -> None:
+    def note(self, stopped: StoppedConnection) -> None:
         if stopped.code is None:
             self.unreached = stopped.reason
             return

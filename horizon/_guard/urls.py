@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from horizon._guard.ranges import Address, Reach, reach_of, reach_of_host
+from horizon._guard.ip_ranges import Address, Reach, reach_of, reach_of_host
 from horizon._wire.results import Refusal
 from horizon.backends.origins import endpoint_of, parsed
 from horizon.capture.truncation import cut

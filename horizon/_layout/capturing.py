@@ -8,12 +8,12 @@ import os
 from pathlib import Path
 
 from horizon._config.file import Config, load_config
-from horizon._guard.egress import Egress
+from horizon._guard.egress import EgressProxy
 from horizon._guard.origin_list import ListedOrigins, can_be_listed
 from horizon._guard.urls import UrlRefused, checked_url
 from horizon._json import Json
 from horizon._layout.fonts import Fonts
-from horizon._layout.options import LONGEST_SIDE, Options, bad_options
+from horizon._layout.options import LONGEST_SIDE, CaptureOptions, bad_options
 from horizon._page.standalone_page import StandalonePage, standalone_engine
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
@@ -32,7 +32,7 @@ def _listed(name: str, items: list[Json], total: int | None = None) -> Json:
 
 
 class _Capture:
-    def __init__(self, options: Options, home: Home, config: Config, engine: Engine) -> None:
+    def __init__(self, options: CaptureOptions, home: Home, config: Config, engine: Engine) -> None:
         self._options, self._home, self._config, self._engine = options, home, config, engine
         self.doing = "starting the browser"
 
@@ -49,11 +49,11 @@ class _Capture:
             cure = "Only public and loopback origins can be declared."
         raise Refusal("capture_origin_not_declared", f"{origin} is no declared origin. {cure}")
 
-    async def at(self, width: int, url: str, egress: Egress) -> tuple[bytes, Json]:
+    async def at(self, width: int, url: str, egress: EgressProxy) -> tuple[bytes, Json]:
         """Each width gets a new context: with a warm cache, the browser would reuse the image of a larger width."""
         rules, size = self.rules(), Size(width, self._options.height)
-        door = await egress.open(rules, rules.note)
-        async with StandalonePage.open(self._engine, self._config.browser.chromium_path, door.port, size) as visit:
+        listener = await egress.open(rules, rules.note)
+        async with StandalonePage.open(self._engine, self._config.browser.chromium_path, listener.port, size) as visit:
             await visit.inspector.hide_scrollbars()
             try:
                 self.doing = f"waiting for the page to load at width {width}"
@@ -151,7 +151,7 @@ def _usable_folder(given: Path) -> Path:
     return folder
 
 
-async def capture_widths(options: Options, home: Home) -> list[Json]:
+async def capture_widths(options: CaptureOptions, home: Home) -> list[Json]:
     try:
         config, url = load_config(home.config), checked_url(options.url)
     except UrlRefused:
@@ -159,7 +159,7 @@ async def capture_widths(options: Options, home: Home) -> list[Json]:
     folder, engine = _usable_folder(options.out), standalone_engine()
     capture = _Capture(options, home, config, engine)
     capture.check_declared(url)
-    egress = Egress()
+    egress = EgressProxy()
     try:
         async with asyncio.timeout(options.timeout_seconds):
             # Cut short, a start would leave a process behind. `close` waits for it.

@@ -21,7 +21,7 @@ _STYLES_IN_TURN = {
 }
 
 
-class Wanted(NamedTuple):
+class RequiredFont(NamedTuple):
     family: str
     weight: int
     style: str
@@ -34,14 +34,14 @@ def _weight(word: str) -> float:
     return _NAMED_WEIGHTS.get(word) or float(word)
 
 
-def wanted_font(given: object) -> Wanted:
+def wanted_font(given: object) -> RequiredFont:
     found = _WANTED.fullmatch(str(given).strip())
     if not found or not 1 <= (weight := int(_weight(found[2].lower()))) <= 1_000:
         raise ValueError("write FAMILY:WEIGHT:STYLE, as Inter:400:normal; a style is normal, italic or oblique")
-    return Wanted(found[1].strip().strip("\"'"), weight, found[3].lower())
+    return RequiredFont(found[1].strip().strip("\"'"), weight, found[3].lower())
 
 
-class _Cut(NamedTuple):
+class _Variant(NamedTuple):
     """The weights and the style of a face. A family split by unicode-range has many faces of one cut."""
 
     lightest: float
@@ -49,7 +49,7 @@ class _Cut(NamedTuple):
     style: str
 
     @classmethod
-    def of(cls, face: Json) -> _Cut:
+    def of(cls, face: Json) -> _Variant:
         weights = [_weight(word) for word in face["weight"].split()]
         return cls(min(weights), max(weights), face["style"].split()[0].replace("auto", "normal"))
 
@@ -85,13 +85,13 @@ class Fonts(NamedTuple):
                 glyphs[font.family[:200], font.postscript_name[:200], font.custom] += font.glyphs
         return [DrawnFont(*names, count)._asdict() for names, count in glyphs.most_common()]
 
-    async def fault(self, wanted: Wanted, visit: StandalonePage) -> str | None:
+    async def fault(self, wanted: RequiredFont, visit: StandalonePage) -> str | None:
         """`missing`, `error`, `unloaded` or `fallback`. It changes the page, so take the picture first."""
         name = wanted.family.casefold()
         family = [face for face in self.faces if face["family"].casefold() == name]
-        cuts = set(map(_Cut.of, family))
+        cuts = set(map(_Variant.of, family))
         own = {cut for cut in cuts if cut.lightest <= wanted.weight <= cut.heaviest and cut.style == wanted.style}
-        states = {face["status"] for face in family if _Cut.of(face) in own}
+        states = {face["status"] for face in family if _Variant.of(face) in own}
         if not states:
             return "missing"
         if "error" in states:

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from horizon._arguments import explain
-from horizon._layout.fonts import Wanted, wanted_font
+from horizon._layout.fonts import RequiredFont, wanted_font
 from horizon._wire.results import Refusal
 
 LONGEST_SIDE = 16_384
@@ -18,7 +18,7 @@ def bad_options(message: str) -> Refusal:
     return Refusal("invalid_capture_options", message)
 
 
-class Options(BaseModel):
+class CaptureOptions(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     url: str = Field(max_length=8_000)
@@ -29,10 +29,10 @@ class Options(BaseModel):
     timeout_seconds: float = Field(gt=0, le=600)
     measure: bool
     require_images: bool
-    require_fonts: list[Annotated[Wanted, BeforeValidator(wanted_font)]] = Field(max_length=50)
+    require_fonts: list[Annotated[RequiredFont, BeforeValidator(wanted_font)]] = Field(max_length=50)
 
     @classmethod
-    def checked(cls, **given: object) -> Options:
+    def checked(cls, **given: object) -> CaptureOptions:
         try:
             return cls.model_validate(given)
         except ValidationError as error:

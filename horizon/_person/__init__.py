@@ -28,9 +28,9 @@ from horizon._person.state import ActivityState, AppState, PageState, PanelState
 from horizon._recording.past_sessions import PastSession
 from horizon._step_model.actions import INPUT_ACTIONS
 from horizon._wire.launch import TRY_DISPLAY
+from horizon._wire.mcp_set_up import set_up
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
 from horizon._wire.results import Refusal, invalid, well_formed
-from horizon._wire.set_up import set_up
 
 __all__ = [
     "ALLOWABLE",

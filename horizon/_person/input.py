@@ -32,7 +32,7 @@ from horizon._person.gestures import (
     Touched,
 )
 from horizon._person.teaching import Teaching
-from horizon._redaction.store import Typed
+from horizon._redaction.store import TypedSecrets
 from horizon._wire.results import Refusal, well_formed
 from horizon.backends.contract import BackendError, Box
 from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
@@ -66,7 +66,7 @@ def _text_of(given: Gesture) -> str:
 
 
 class PersonInput:
-    def __init__(self, panel: Panel, passwords: Typed, tell: Callable[[News], None]) -> None:
+    def __init__(self, panel: Panel, passwords: TypedSecrets, tell: Callable[[News], None]) -> None:
         self._panel = panel
         self.teaching = Teaching(panel)
         self._passwords = passwords

@@ -13,7 +13,7 @@ from horizon._config.file import Config
 from horizon._core.approvals import Approval
 from horizon._core.control import Agent, Handoff
 from horizon._core.notes import Note
-from horizon._guard.egress import Stopped
+from horizon._guard.egress import StoppedConnection
 from horizon._guard.policy import Policy
 from horizon._history.activity import ActivityEntry
 from horizon._json import Json
@@ -22,7 +22,7 @@ from horizon.backends.contract import Capabilities, Size
 from horizon.backends.tasks import Tasks
 from horizon.capture.network_log import NetworkLog
 from horizon.capture.request import Request
-from horizon.capture.video import Video
+from horizon.capture.video import VideoRecording
 
 
 class _LoadState(Protocol):
@@ -140,7 +140,7 @@ class _Opened(Protocol):
 
 class _Obstacles(Protocol):
     @property
-    def unreached(self) -> Stopped | None: ...
+    def unreached(self) -> StoppedConnection | None: ...
     @property
     def challenge(self) -> events.AuthRefused | None: ...
 
@@ -161,7 +161,7 @@ class _Recording(Protocol):
     @property
     def network(self) -> NetworkLog | None: ...
     @property
-    def video(self) -> Video | None: ...
+    def video(self) -> VideoRecording | None: ...
 
 
 class _LiveView(Protocol):

@@ -29,7 +29,7 @@ from horizon.capture.har import export_har
 from horizon.capture.journal import PICTURES, Journal
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import CaptureSettings, NetworkLog, matches
-from horizon.capture.video import Video, VideoSettings
+from horizon.capture.video import VideoRecording, VideoSettings
 
 T = TypeVar("T")
 _TAP_SECONDS = 8
@@ -64,7 +64,7 @@ class Recording:
         self.recent = RecentRequests()
         self.network: NetworkLog | None = None
         """The running capture, or the last one."""
-        self.video: Video | None = None
+        self.video: VideoRecording | None = None
         self._folder, self._shared, self._tabs, self._live_view = folder, shared, tabs, live_view
         self._report, self._changed, self._secrets = report, changed, secrets
         self._camera: VideoSource
@@ -172,7 +172,7 @@ class Recording:
                 raise invalid(f"This panel's video is {self.video.state}. Stop it before you start another.")
             path = await self._new_file("videos", f"v{self._videos + 1}.webm")
             self._videos += 1
-            self.video = video = Video(path, self._tabs.viewport, settings, self._video_ended)
+            self.video = video = VideoRecording(path, self._tabs.viewport, settings, self._video_ended)
             self._camera = VideoSource(video, self._tabs, self._live_view, self._secrets)
             self._camera.start()
             await video.start()

@@ -21,7 +21,7 @@ from horizon.backends.contract import BackendError, Box, Unsupported
 from horizon.backends.events import Picture
 from horizon.backends.tasks import Tasks
 from horizon.capture.pictures import small_jpeg
-from horizon.capture.video import Video
+from horizon.capture.video import VideoRecording
 
 _PICTURE_LAG_SECONDS = 0.05
 _LAST_LOOK_SECONDS = 0.5
@@ -38,7 +38,9 @@ async def _jpeg_of(page: Page) -> bytes:
 
 
 class VideoSource:
-    def __init__(self, video: Video, tabs: Tabs, live_view: LiveView, secrets: Callable[[], SecretsOf | None]) -> None:
+    def __init__(
+        self, video: VideoRecording, tabs: Tabs, live_view: LiveView, secrets: Callable[[], SecretsOf | None]
+    ) -> None:
         self._video, self._tabs, self._live_view, self._secrets = video, tabs, live_view, secrets
         self._streamed: Picture | None = None
         self._changed = asyncio.Event()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from horizon.capture.replacing import replaced
+from horizon.capture.text_replacement import replaced
 
 _SPACE = r"[ \xa0-]"
 _FOUR = rf"{_SPACE}\d{{4}}"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from horizon._guard.secrets import Secret, filled_in, values_named
 from horizon._redaction import personal_data
 from horizon.capture import secret_spellings, truncation
-from horizon.capture.known_secrets import Known, TypedValues, configured, passwords
+from horizon.capture.known_secrets import KnownSecrets, TypedValues, configured, passwords
 
 _MOST_TYPED = 200
 _KEPT_CODES = 2
@@ -24,7 +24,7 @@ class _Entry(NamedTuple):
     shrinking: bool
 
 
-class Typed:
+class TypedSecrets:
     """What has been typed into secret fields."""
 
     def __init__(self) -> None:
@@ -46,11 +46,11 @@ class Typed:
 
 class SecretStore:
     def __init__(self) -> None:
-        self.typed_by_person: defaultdict[str, Typed] = defaultdict(Typed)
+        self.typed_by_person: defaultdict[str, TypedSecrets] = defaultdict(TypedSecrets)
         """By workspace. It is kept apart, so that no page can push these out with typing of its own."""
-        self.typed_by_anyone: defaultdict[str, Typed] = defaultdict(Typed)
+        self.typed_by_anyone: defaultdict[str, TypedSecrets] = defaultdict(TypedSecrets)
         """By panel."""
-        self.configured = Known()
+        self.configured = KnownSecrets()
         self._given: list[tuple[str, str]] = []
         """Each value with its name. One value may have several, each with origins of its own."""
         truncation.spare(self)

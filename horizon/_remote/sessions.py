@@ -50,7 +50,7 @@ async def _never_reopened(_: object) -> Context:
     raise BrowserUnavailable("Its session has ended. Close this panel and create another.")
 
 
-class Remotes:
+class RemoteSessions:
     def __init__(self, home: Home, config: Callable[[], Config], secrets: SecretStore) -> None:
         self._log_file = home.log
         self._config = config

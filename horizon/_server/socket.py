@@ -107,14 +107,14 @@ class ToolSocket:
         await self._server.wait_closed()
         await self._tasks.close()
 
-    def _endpoint(self) -> protocol.Endpoint:
+    def _endpoint(self) -> protocol.AppEndpoint:
         port = next(iter(self._server.sockets)).getsockname()[1]
         tokens = {key: workspace.token for key, workspace in self._app.workspaces.items()}
-        return protocol.Endpoint(os.getpid(), port, self._control_token, tokens)
+        return protocol.AppEndpoint(os.getpid(), port, self._control_token, tokens)
 
     def _publish(self) -> None:
         """On a full disk the old file stays, which still leads here."""
-        if protocol.Endpoint.read(self._app.home) != (endpoint := self._endpoint()):
+        if protocol.AppEndpoint.read(self._app.home) != (endpoint := self._endpoint()):
             with contextlib.suppress(OSError):
                 endpoint.write(self._app.home)
 
@@ -122,7 +122,7 @@ class ToolSocket:
         """Without the file nobody could reach the app, or stop it. A home that is gone, or another app's, is left."""
         while True:
             await asyncio.sleep(protocol.REPUBLISH_SECONDS)
-            found = protocol.Endpoint.read(self._app.home)
+            found = protocol.AppEndpoint.read(self._app.home)
             if found is None or found.pid == os.getpid():
                 self._publish()
 

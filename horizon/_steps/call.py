@@ -12,7 +12,7 @@ from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
-from horizon._guard.files import FileRoots
+from horizon._guard.file_roots import FileRoots
 from horizon._guard.policy import Policy
 from horizon._history.record import StepRecord, TargetLabel
 from horizon._json import Json

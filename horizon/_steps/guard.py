@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from horizon._core.approvals import Question, Unapproved
-from horizon._guard.commitments import Control, commitment_asked, commitment_of
+from horizon._guard.commitments import ControlFacts, commitment_asked, commitment_of
 from horizon._guard.secrets import references
 from horizon._guard.urls import is_loopback
 from horizon._page import search
@@ -90,7 +90,7 @@ class Guard:
 
     async def _before_activating(self, element: Element, how: Hashable, **key: Any) -> None:
         for found in await element.script.activated(**key):
-            control = Control(**found["control"])
+            control = ControlFacts(**found["control"])
             if commitment := commitment_of(control, self._call.policy):
                 await self._require((how, *control.labels), element.sibling(found["id"]), commitment, found["name"])
                 return

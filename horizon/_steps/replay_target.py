@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
-from horizon._guard.commitments import Control, commitment_of
+from horizon._guard.commitments import ControlFacts, commitment_of
 from horizon._json import Json
 from horizon._page.frames import Element
 from horizon._page.lines import Line, make_line
@@ -64,7 +64,7 @@ async def await_recorded(call: Call, reader: Reader, target: RecordedTarget, giv
         found = await candidates(page, target)
         choice = choose(target, [facts for _, facts in found])
         if choice.which is not None and choice.healed:
-            is_commitment = commitment_of(Control((target.name, found[choice.which][1]["name"])), call.policy)
+            is_commitment = commitment_of(ControlFacts((target.name, found[choice.which][1]["name"])), call.policy)
             choice = Choice(None) if is_commitment else choice
         if not (choice.healed or choice.ambiguous):
             doubted_at = 0

@@ -11,25 +11,25 @@ from pydantic import ValidationError
 
 from horizon._arguments import explain
 from horizon._json import Json
+from horizon._task.plain_text import plain
 from horizon._task.policy import SignedPolicy
 from horizon._task.receipts import (
     LONGEST_LIFE_SECONDS,
-    Envelope,
     Facts,
-    Observation,
     Receipt,
     SandboxFacts,
+    SignedReceipt,
     Task,
+    TaskObservation,
     TeardownFacts,
     signed_bytes,
 )
-from horizon._task.signing import Exact, digest, holds, stored, write_new
-from horizon._task.text import plain
+from horizon._task.signing import StrictModel, digest, holds, stored, write_new
 from horizon._wire.results import Refusal
 from horizon.backends.origins import origin_of
 from horizon.capture.files import private_folder
 
-E = TypeVar("E", bound=Exact)
+E = TypeVar("E", bound=StrictModel)
 F = TypeVar("F", bound=Facts)
 _CLOCK_SKEW_SECONDS = 5
 _REMEMBERED_SECONDS = 24 * 3600
@@ -76,7 +76,7 @@ class Admission:
         self.policy, self.task = policy, task
         self.envelopes: dict[str, Json] = {}
         self.receipts: dict[str, Receipt] = {}
-        self.observation: Observation
+        self.observation: TaskObservation
         self._ledger = ledger
         self._time_limit = 0
         if origin_of(task.url) not in policy.rules.allowed_origins:
@@ -84,7 +84,7 @@ class Admission:
 
     def admit(self, model: type[F], given: Any) -> F:
         kind = model.kind
-        sealed = read_as(Envelope, given, f"{kind} receipt")
+        sealed = read_as(SignedReceipt, given, f"{kind} receipt")
         if sealed.key not in self.policy.launchers:
             words = f"The policy does not trust the launcher that signed the {kind} receipt."
             raise Refusal("receipt_not_authentic", f"{words} Sign the policy with that launcher's public key.")
@@ -105,7 +105,7 @@ class Admission:
         self.envelopes[kind], self.receipts[kind] = sealed.model_dump(), receipt
         return facts
 
-    def _check_bound(self, sealed: Envelope, receipt: Receipt) -> None:
+    def _check_bound(self, sealed: SignedReceipt, receipt: Receipt) -> None:
         differing = [f"task.{name}" for name, value in self.task if getattr(receipt.task, name) != value]
         if first := self.receipts.get(SandboxFacts.kind):
             if receipt.sandbox_id != first.sandbox_id:
@@ -131,7 +131,7 @@ class Admission:
 
     def observe(self, given: Any) -> None:
         """Checks the observation. It is trusted only once the teardown receipt confirms its digest."""
-        self.observation = read_as(Observation, given, "observation", "observation_refused")
+        self.observation = read_as(TaskObservation, given, "observation", "observation_refused")
         page, rules = self.observation.page, self.policy.rules
         if plain(page.text) != page.text or len(page.text.encode()) > rules.max_text_bytes:
             raise Refusal("observation_refused", "The observation is not plain text within max_text_bytes.")

@@ -21,12 +21,12 @@ import psutil
 from horizon import assets
 from horizon._json import Json
 from horizon._processes import lives
-from horizon._task.lines import LONGEST_LINE, Child
+from horizon._task.pipes import LONGEST_LINE, Child
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 
 RUNTIME_CLASS = "bubblewrap"
-DOOR = "/run/egress.sock"
+PROXY_SOCKET = "/run/egress.sock"
 _NAMESPACES = ("user", "mnt", "pid", "net", "ipc", "uts")
 _SCRATCH_BYTES = 512 * 1024 * 1024
 _PACKAGE = Path(__file__).parent.parent
@@ -59,7 +59,7 @@ def _environment() -> dict[str, str]:
     }
 
 
-def _arguments(browser: Path, door: Path) -> Iterator[str]:
+def _arguments(browser: Path, proxy_socket: Path) -> Iterator[str]:
     python = Path(sys.executable).resolve()
     yield from ("--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--as-pid-1")
     # As anyone but root, Chromium keeps its own sandbox on inside this one.
@@ -73,7 +73,17 @@ def _arguments(browser: Path, door: Path) -> Iterator[str]:
     for path in map(str, (*_SYSTEM, *of_python, *own, browser.parent)):
         if path in _SYSTEM or not path.startswith("/usr/"):
             yield from ("--ro-bind-try", path, path)
-    yield from ("--ro-bind", str(door), DOOR, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/tmp")
+    yield from (
+        "--ro-bind",
+        str(proxy_socket),
+        PROXY_SOCKET,
+        "--remount-ro",
+        "/dev",
+        "--remount-ro",
+        "/",
+        "--chdir",
+        "/tmp",
+    )
     yield from (str(python), "-P", "-s", "-m", "horizon._task.worker", str(browser))
 
 
@@ -130,7 +140,7 @@ def measure(pid: int, home: Home) -> Json:
         "lasting_downloads": any(
             mount.device in host_devices and not _inside(process, mount.point).is_char_device() for mount in writable
         ),
-        "egress_enforced_outside": apart and routed <= {"lo"} and _inside(process, DOOR).is_socket(),
+        "egress_enforced_outside": apart and routed <= {"lo"} and _inside(process, PROXY_SOCKET).is_socket(),
     }
 
 
@@ -148,13 +158,13 @@ class Sandbox:
         self._first: psutil.Process | None = None
         """The worker's process. When the first process of a namespace ends, the kernel ends all the others."""
 
-    async def start(self, browser: Path, door: Path) -> tuple[Child, int, str]:
+    async def start(self, browser: Path, proxy_socket: Path) -> tuple[Child, int, str]:
         """The worker, its process id outside, and the version of the browser that it finds."""
-        info = door.with_name("info")
+        info = proxy_socket.with_name("info")
         pipe = asyncio.subprocess.PIPE
         with info.open("wb") as info_file:
             process = await asyncio.create_subprocess_exec(
-                *(program(), "--info-fd", str(info_file.fileno()), *_arguments(browser.resolve(), door)),
+                *(program(), "--info-fd", str(info_file.fileno()), *_arguments(browser.resolve(), proxy_socket)),
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,

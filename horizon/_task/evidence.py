@@ -12,9 +12,9 @@ from typing import Any
 
 from horizon._json import Json
 from horizon._task.admission import Admission, read_as
-from horizon._task.lines import LONGEST_LINE
+from horizon._task.pipes import LONGEST_LINE
 from horizon._task.policy import authentic
-from horizon._task.receipts import ContextFacts, Envelope, Receipt, SandboxFacts, TeardownFacts
+from horizon._task.receipts import ContextFacts, Receipt, SandboxFacts, SignedReceipt, TeardownFacts
 from horizon._task.signing import digest, read_file, stored, write_new
 from horizon._wire.results import Refusal
 from horizon.capture.files import private_folder
@@ -128,7 +128,7 @@ def verify(folder: Path, trusted_key: str) -> Json:
 
     policy = authentic(found[POLICY], found[SIGNATURE], trusted_key)
     first = parsed(_RECEIPTS[SandboxFacts.kind])
-    task = read_as(Receipt, read_as(Envelope, first, "sandbox receipt").receipt, "sandbox receipt").task
+    task = read_as(Receipt, read_as(SignedReceipt, first, "sandbox receipt").receipt, "sandbox receipt").task
     admitted = Admission(policy, task, None)
     admitted.admit(SandboxFacts, first)
     of_policy = digest(policy.content), digest(policy.signature), policy.rules.browser_build or task.browser_build

@@ -16,9 +16,9 @@ from horizon._guard.urls import checked_url
 from horizon._json import Json
 from horizon._task import evidence
 from horizon._task.admission import Admission, Ledger, read_as
-from horizon._task.lines import LONGEST_LINE, Child
+from horizon._task.pipes import LONGEST_LINE, Child
 from horizon._task.policy import SignedPolicy
-from horizon._task.receipts import ContextFacts, Request, SandboxFacts, Task, TeardownFacts
+from horizon._task.receipts import ContextFacts, LaunchRequest, SandboxFacts, Task, TeardownFacts
 from horizon._task.signing import digest
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
@@ -64,7 +64,7 @@ async def _started(command: Sequence[str], home: Home) -> AsyncIterator[Child]:
 
 async def _conduct(admission: Admission, launcher: Child) -> None:
     limits = admission.policy.rules.model_dump(exclude={"id", "browser_build"})
-    launcher.tell("request", Request(task=admission.task, **limits).model_dump())
+    launcher.tell("request", LaunchRequest(task=admission.task, **limits).model_dump())
     admission.admit(SandboxFacts, await launcher.hear("sandbox", "sandbox receipt"))
     launcher.tell("admitted", "sandbox")
     admission.admit(ContextFacts, await launcher.hear("context", "context receipt"))

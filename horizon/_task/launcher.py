@@ -11,15 +11,15 @@ from pathlib import Path
 from pydantic import Field
 
 from horizon._config.file import load_config
-from horizon._guard.egress import Egress
+from horizon._guard.egress import EgressProxy
 from horizon._guard.origin_list import MOST_BLOCKED, ListedOrigins
 from horizon._json import Json
 from horizon._task import bubblewrap, receipts
 from horizon._task.admission import read_as
-from horizon._task.lines import Parent
-from horizon._task.receipts import BlockedRequest, ContextFacts, Count, Facts, Page, Request, SandboxFacts
-from horizon._task.signing import Exact, digest, launcher_key, stored
-from horizon._task.text import cut, plain
+from horizon._task.pipes import Parent
+from horizon._task.plain_text import cut_to_bytes, plain
+from horizon._task.receipts import BlockedRequest, ContextFacts, Count, Facts, LaunchRequest, PageText, SandboxFacts
+from horizon._task.signing import StrictModel, digest, launcher_key, stored
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.backends.inspection import InspectedEngine
@@ -27,10 +27,10 @@ from horizon.backends.inspection import InspectedEngine
 _LIFE_SECONDS = 60
 
 
-class _Reading(Exact):
+class _Reading(StrictModel):
     """What the worker reports after it has loaded the page."""
 
-    page: Page
+    page: PageText
     status: int | None = Field(ge=0, le=999)
     settled: bool
     more: bool
@@ -39,7 +39,7 @@ class _Reading(Exact):
 
 
 class _Launch:
-    def __init__(self, gate: Parent, request: Request, home: Home) -> None:
+    def __init__(self, gate: Parent, request: LaunchRequest, home: Home) -> None:
         bubblewrap.program()
         config = load_config(home.config)
         self._gate, self._request, self._home = gate, request, home
@@ -71,11 +71,11 @@ class _Launch:
         self._issue(facts)
         await self._gate.hear("admitted")
 
-    async def _read(self, egress: Egress, door: Path) -> _Reading:
+    async def _read(self, egress: EgressProxy, proxy_socket: Path) -> _Reading:
         request = self._request
         try:
-            await egress.open(self._rules, self._rules.note, door)
-            worker, pid, build = await self._sandbox.start(self._browser, door)
+            await egress.open(self._rules, self._rules.note, proxy_socket)
+            worker, pid, build = await self._sandbox.start(self._browser, proxy_socket)
             measured = bubblewrap.measure(pid, self._home)
         except OSError as error:
             raise bubblewrap.unavailable(f"It could not be set up and measured: {error}.") from None
@@ -102,11 +102,11 @@ class _Launch:
         return Refusal("task_failed", "The browser failed before the page was read.")
 
     async def run(self) -> None:
-        seconds, egress = self._request.max_runtime_seconds, Egress()
+        seconds, egress = self._request.max_runtime_seconds, EgressProxy()
         with tempfile.TemporaryDirectory(prefix="horizon-task-") as scratch:
-            door, started = Path(scratch, "egress.sock"), time.monotonic()
+            proxy_socket, started = Path(scratch, "egress.sock"), time.monotonic()
             try:
-                reading = await asyncio.wait_for(self._read(egress, door), seconds)
+                reading = await asyncio.wait_for(self._read(egress, proxy_socket), seconds)
                 runtime = time.monotonic() - started
             except TimeoutError:
                 raise Refusal("task_timeout", f"The task was ended at max_runtime_seconds ({seconds}).") from None
@@ -114,21 +114,21 @@ class _Launch:
                 left = await self._sandbox.end()
                 await egress.close()
         whole = plain(reading.page.text)
-        text = cut(whole, self._request.max_text_bytes)
-        observation = receipts.Observation(
+        text = cut_to_bytes(whole, self._request.max_text_bytes)
+        observation = receipts.TaskObservation(
             version=1,
             untrusted=True,
             status=reading.status,
             settled=reading.settled,
             truncated=reading.more or text != whole,
-            page=Page(url=reading.page.url, text=text),
+            page=PageText(url=reading.page.url, text=text),
         ).model_dump()
         self._gate.tell("observation", observation)
         teardown = receipts.TeardownFacts(
             processes_left=left,
             # Its only writable folders were in memory, and went with its last process.
             storage_removed=not left and not Path(scratch).exists(),
-            egress_closed=not door.exists(),
+            egress_closed=not proxy_socket.exists(),
             runtime_millis=int(runtime * 1000),
             observation_sha256=digest(stored(observation)),
             blocked_connections=[receipts.BlockedConnection(**block) for block in self._rules.blocked],
@@ -140,7 +140,7 @@ class _Launch:
 
 
 async def _launch(gate: Parent) -> None:
-    request = read_as(Request, await gate.hear("request"), "request", "launcher_failed")
+    request = read_as(LaunchRequest, await gate.hear("request"), "request", "launcher_failed")
     await _Launch(gate, request, Home.find()).run()
 
 

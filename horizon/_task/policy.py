@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from horizon._arguments import explain
 from horizon._guard.origin_list import can_be_listed
-from horizon._task.signing import Exact, Hex32, Signature, canonical, digest, holds, read_file, stored
+from horizon._task.signing import Hex32, Signature, StrictModel, canonical, digest, holds, read_file, stored
 from horizon._wire.results import Refusal
 from horizon.backends.origins import parsed
 
@@ -30,7 +30,7 @@ def _origin(given: str) -> str:
     return url.origin
 
 
-class TaskPolicy(Exact):
+class TaskPolicy(StrictModel):
     version: Literal[1] = 1
     id: Name
     allowed_origins: list[Annotated[str, AfterValidator(_origin)]] = Field(min_length=1, max_length=200)
@@ -40,7 +40,7 @@ class TaskPolicy(Exact):
     browser_build: Name | None = None
 
 
-class _SignatureFile(Exact):
+class _SignatureFile(StrictModel):
     version: Literal[1]
     policy_signature: Signature
     launchers: list[Hex32] = Field(max_length=MOST_LAUNCHERS)

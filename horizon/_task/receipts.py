@@ -10,7 +10,7 @@ from pydantic import Field
 from horizon._guard.origin_list import MOST_BLOCKED
 from horizon._json import Json
 from horizon._task.policy import Name
-from horizon._task.signing import Exact, Hex32, Signature, canonical, public_of
+from horizon._task.signing import Hex32, Signature, StrictModel, canonical, public_of
 
 LONGEST_URL = 8_000
 LONGEST_BLOCKED_URL = 500
@@ -19,7 +19,7 @@ Url = Annotated[str, Field(max_length=LONGEST_URL, pattern=r"^[ -~]+$")]
 Count = Annotated[int, Field(ge=0)]
 
 
-class Task(Exact):
+class Task(StrictModel):
     """What every receipt is bound to."""
 
     id: Name
@@ -29,7 +29,7 @@ class Task(Exact):
     browser_build: Name
 
 
-class Request(Exact):
+class LaunchRequest(StrictModel):
     version: Literal[1]
     task: Task
     allowed_origins: list[str]
@@ -38,7 +38,7 @@ class Request(Exact):
     max_text_bytes: int
 
 
-class Facts(Exact):
+class Facts(StrictModel):
     kind: ClassVar[str]
     required: ClassVar[dict[str, object]]
     """The values that these facts must have under every policy."""
@@ -82,14 +82,14 @@ class ContextFacts(Facts):
     permissions: list[Name] = Field(max_length=100)
 
 
-class BlockedConnection(Exact):
+class BlockedConnection(StrictModel):
     host: Url
     port: Count
     code: Name
     count: Count
 
 
-class BlockedRequest(Exact):
+class BlockedRequest(StrictModel):
     url: Annotated[Url, Field(max_length=LONGEST_BLOCKED_URL)]
     code: Literal["origin_not_listed", "service_worker"]
 
@@ -109,7 +109,7 @@ class TeardownFacts(Facts):
     blocked_requests_total: Count
 
 
-class Receipt(Exact):
+class Receipt(StrictModel):
     version: Literal[1]
     kind: Name
     id: Name
@@ -120,24 +120,24 @@ class Receipt(Exact):
     facts: Json
 
 
-class Envelope(Exact):
+class SignedReceipt(StrictModel):
     receipt: Json
     key: Hex32
     signature: Signature
 
 
-class Page(Exact):
+class PageText(StrictModel):
     url: Url
     text: str
 
 
-class Observation(Exact):
+class TaskObservation(StrictModel):
     version: Literal[1]
     untrusted: Literal[True]
     status: int | None
     settled: bool
     truncated: bool
-    page: Page
+    page: PageText
 
 
 def signed_bytes(receipt: Json) -> bytes:

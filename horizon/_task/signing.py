@@ -26,7 +26,7 @@ _LARGEST_FILE = 1024 * 1024
 _LOCK_SECONDS = 10
 
 
-class Exact(BaseModel):
+class StrictModel(BaseModel):
     """What is signed is read with no coercion and nothing left over."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)

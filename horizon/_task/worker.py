@@ -11,8 +11,8 @@ from horizon._guard.egress import copy_stream
 from horizon._guard.origin_list import MOST_BLOCKED
 from horizon._json import Json
 from horizon._page.standalone_page import StandalonePage, standalone_engine
-from horizon._task.bubblewrap import DOOR
-from horizon._task.lines import Parent
+from horizon._task.bubblewrap import PROXY_SOCKET
+from horizon._task.pipes import Parent
 from horizon._task.receipts import LONGEST_BLOCKED_URL, LONGEST_URL
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, BrowserUnavailable, FrameGone, NavigationFailed, Size
@@ -27,8 +27,8 @@ _LOOK_SECONDS = 0.05
 async def _relay(from_browser: asyncio.StreamReader, to_browser: asyncio.StreamWriter) -> None:
     """Joins a loopback port to the proxy's Unix socket, as a browser can only use a proxy on a port."""
     if sys.platform != "win32":
-        from_door, to_door = await asyncio.open_unix_connection(DOOR)
-        await asyncio.gather(copy_stream(from_browser, to_door), copy_stream(from_door, to_browser))
+        from_proxy, to_proxy = await asyncio.open_unix_connection(PROXY_SOCKET)
+        await asyncio.gather(copy_stream(from_browser, to_proxy), copy_stream(from_proxy, to_browser))
 
 
 class _Blocked:

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from horizon._arguments import Counted, Items, Short, Shown
 from horizon._conditions.emulation import Settings
-from horizon._conditions.har import Har
+from horizon._conditions.har_replay import HarReplay
 from horizon._conditions.mocks import Mock
 from horizon._history.captions import emulation_caption
 from horizon._history.record import FlowCall
@@ -111,7 +111,7 @@ def _answer_of(given: MockArguments, file: Path | None) -> MockResponse:
 
 async def _add(call: Call, given: MockArguments) -> Json:
     file = call.files.file(given.file_path) if given.file_path else None
-    har = await asyncio.to_thread(Har, call.saved_file(given.har), call.saved_file) if given.har else None
+    har = await asyncio.to_thread(HarReplay, call.saved_file(given.har), call.saved_file) if given.har else None
     await call.panel.change_mocks(mock := Mock(given.settings(), await asyncio.to_thread(_answer_of, given, file), har))
     counts = {"entries": har.usable, "entries_left_out": har.unusable} if har else {}
     return {"mock_id": mock.id, **{name: count for name, count in counts.items() if count}}

@@ -18,7 +18,7 @@ from horizon._tools.declaration import OnPanel, Timeout, Tool
 from horizon._wire.results import compact, invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
 from horizon.capture.masking import Masker
-from horizon.capture.network_log import KINDS, CaptureSettings, Reading, matches, record_of
+from horizon.capture.network_log import KINDS, CaptureSettings, WatchProgress, matches, record_of
 from horizon.capture.truncation import cut, shortened
 
 _SHOWN_URL = 200
@@ -192,7 +192,7 @@ async def browser_network_watch(call: Call, given: Watch) -> Json:
     capture = recording.capture()
     is_current = given.capture_id in (None, capture.id)
     room = call.agent.reply_bytes - 600 if call.agent.reply_bytes else _WATCH_BYTES
-    reading = Reading(given.after_sequence, given.wants, given.shown, given.max_records, room)
+    reading = WatchProgress(given.after_sequence, given.wants, given.shown, given.max_records, room)
     in_time = await capture.watch(reading, call.deadline.for_wait(given.wait_millis)) if is_current else True
     current = await recording.capture_after_change() if not capture.active else capture
     changed = current is not capture or not is_current

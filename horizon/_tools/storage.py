@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Short, Shown
 from horizon._conditions import storage
-from horizon._conditions.state_file import SavedCookie, State, read_state, write_state
+from horizon._conditions.state_file import SavedCookie, StorageState, read_state, write_state
 from horizon._guard.urls import check_url
 from horizon._history.record import FlowCall
 from horizon._json import Json
@@ -94,7 +94,7 @@ async def _set(call: Call, kind: Kind, name: str, value: str) -> Json:
         return {"set": True}
     context, address = call.panel.opened.shared.context, urlsplit(call.page.url)
     cookie = SavedCookie(name=name, value=value, domain=address.hostname, secure=address.scheme == "https")
-    if (await storage.restore(context, [], State(cookies=[cookie]))).left_out:
+    if (await storage.restore(context, [], StorageState(cookies=[cookie]))).left_out:
         raise invalid("The browser did not take that cookie. It may hold no semicolon, and at most 4,096 bytes.")
     return {"set": True}
 
@@ -126,7 +126,7 @@ async def _clear(call: Call, given: Storage) -> Json:
     return {"cleared": cleared}
 
 
-def _counts(moved: storage.Moved) -> Json:
+def _counts(moved: storage.StorageTransfer) -> Json:
     counts: Json = {"cookies": len(moved.state.cookies), "origins": len(moved.state.origins)}
     if databases := sum(len(site.indexedDB or ()) for site in moved.state.origins):
         counts["databases"] = databases

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from horizon._wire.whole_files import replace_file
+from horizon._wire.atomic_write import replace_file
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from horizon._json import Json
 from horizon._wire import detach, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
-from horizon._wire.protocol import Endpoint
+from horizon._wire.protocol import AppEndpoint
 from horizon._wire.results import Refusal
 
 _START_SECONDS = 30
@@ -37,7 +37,7 @@ def has_display() -> bool:
 
 async def control(home: Home, method: str, params: Json | None = None, seconds: float = protocol.CALL_SECONDS) -> Json:
     """One request to the app itself rather than to a workspace. Raises NotRunning."""
-    endpoint = Endpoint.read(home)
+    endpoint = AppEndpoint.read(home)
     if endpoint is None:
         raise NotRunning
     with_app = await Connection.open(endpoint.port, endpoint.control_token)

@@ -11,14 +11,14 @@ _FILE = "person.json"
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PersonSettings:
     paused: bool = False
     quit_at: float = 0
     """When they quit Horizon, unless they have started it since."""
     version: int = 1
 
     @classmethod
-    def read(cls, home: Home) -> Wishes:
+    def read(cls, home: Home) -> PersonSettings:
         try:
             saved = json.loads((home.state / _FILE).read_bytes())
             return cls(bool(saved["paused"]), float(saved["quit_at"]))

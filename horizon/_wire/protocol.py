@@ -27,7 +27,7 @@ ALREADY_RUNNING = 3
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class AppEndpoint:
     pid: int
     port: int
     control_token: str
@@ -36,7 +36,7 @@ class Endpoint:
     version: int = VERSION
 
     @classmethod
-    def read(cls, home: Home) -> Endpoint | None:
+    def read(cls, home: Home) -> AppEndpoint | None:
         try:
             saved = json.loads(home.endpoint.read_bytes())
             return cls(**{name: saved[name] for name in cls.__dataclass_fields__})

@@ -17,7 +17,7 @@ from horizon._json import Json
 from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
-from horizon._wire.person_settings import Wishes
+from horizon._wire.person_settings import PersonSettings
 from horizon._wire.results import Refusal, invalid, render, unless_refused
 
 _GRACE_SECONDS = 15
@@ -93,7 +93,7 @@ class AsyncClient:
             await self._connection.close()
 
     async def _open(self) -> Connection:
-        endpoint = protocol.Endpoint.read(self._home)
+        endpoint = protocol.AppEndpoint.read(self._home)
         if endpoint is None:
             raise NotRunning
         token = endpoint.tokens.get(self._key)
@@ -104,7 +104,7 @@ class AsyncClient:
 
     def _refuse_if_person_quit(self) -> None:
         """An agent that was at work when the person quit must not bring the app back."""
-        if Wishes.read(self._home).quit_at > self._made_at:
+        if PersonSettings.read(self._home).quit_at > self._made_at:
             message = "The person has quit Horizon. Stop, and tell your user: `horizon` starts it again."
             raise Refusal("person_quit", message)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from horizon._json import Json
 from horizon._person import well_formed
 from horizon.panels.kit import theme
-from horizon.panels.kit.choices import Choice
+from horizon.panels.kit.choices import ChoiceRow
 from horizon.panels.kit.widgets import STRETCH, Button, code_box, column, field, row, styled
 from horizon.panels.tile.tile import Tile
 
@@ -31,7 +31,7 @@ class ConsolePart(QWidget):
         self.filter.setProperty("compact", True)
         self.filter.setMaximumWidth(210)
         self.filter.textChanged.connect(self.redraw)
-        self._level = Choice({"all": "All", "warning": "Warnings", "error": "Errors"}, lambda _: self.redraw())
+        self._level = ChoiceRow({"all": "All", "warning": "Warnings", "error": "Errors"}, lambda _: self.redraw())
         clear = Button("Clear the console", "trash", self._clear)
         self.tools = styled("", row(STRETCH, self._level, self.filter, 4, clear, spacing=2))
         self.setLayout(column(self.text))

@@ -16,7 +16,7 @@ from horizon._person import well_formed
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.masking import MASK
 from horizon.capture.record_log import epoch_of
-from horizon.panels.kit.choices import Choice
+from horizon.panels.kit.choices import ChoiceRow
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import Button, code_box, column, row
 
@@ -109,7 +109,7 @@ def _frames(table: Exchanges, exchange: Exchange, pages_back: int) -> Iterator[s
         yield " ".join([at, way, *_payload(record, _LONGEST_FRAME).split()])
 
 
-class Details(QWidget):
+class RequestDetails(QWidget):
     def __init__(self, wake: Callable[[], None], close: Callable[[], None]) -> None:
         super().__init__()
         self.text = code_box("Details")
@@ -117,7 +117,7 @@ class Details(QWidget):
         self._exchange: Exchange | None = None
         self._shown: object = None
         self._pages_back, self._command = 0, ""
-        self._part = Choice({"headers": "Headers", "content": "Body"}, lambda _: wake())
+        self._part = ChoiceRow({"headers": "Headers", "content": "Body"}, lambda _: wake())
         self._older = Button("Older frames", "earlier", lambda: self._turn(1))
         self._newer = Button("Newer frames", "later", lambda: self._turn(-1))
         self._curl = Button("Copy as cURL", "copy", self._copy)

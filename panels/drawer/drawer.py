@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from horizon.backends.tasks import Tasks
 from horizon.panels.drawer.console import ConsolePart
 from horizon.panels.drawer.network import NetworkPart
-from horizon.panels.kit.choices import Choice
-from horizon.panels.kit.widgets import Button, Line, column, row
-from horizon.panels.tile.address import name_of
+from horizon.panels.kit.choices import ChoiceRow
+from horizon.panels.kit.widgets import Button, LineLabel, column, row
+from horizon.panels.tile.address_bar import name_of
 from horizon.panels.tile.tile import Tile
 
 _ROOM_FOR_A_NAME = 900
@@ -22,8 +22,8 @@ class Drawer(QFrame):
         """`choose` is given the part that the person wants, or nothing to shut it."""
         super().__init__()
         self.setObjectName("card")
-        self.network, self.console, self._name = NetworkPart(tasks), ConsolePart(), Line(weight=600)
-        self._choice = Choice({"network": "Network", "console": "Console"}, choose)
+        self.network, self.console, self._name = NetworkPart(tasks), ConsolePart(), LineLabel(weight=600)
+        self._choice = ChoiceRow({"network": "Network", "console": "Console"}, choose)
         self._choice.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         close = Button("Close the drawer", "close", lambda: choose(""))
         heading = row(self._choice, 4, self._name, 4, self.network.tools, self.console.tools, close, spacing=2)

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QWidget
 from horizon.backends.tasks import Tasks
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.network_log import NetworkLog
-from horizon.panels.drawer.details import Details
-from horizon.panels.drawer.table import Table, matching
+from horizon.panels.drawer.details import RequestDetails
+from horizon.panels.drawer.table import RequestTable, matching
 from horizon.panels.kit.sheet import question
-from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row, styled
+from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, column, field, row, styled
 from horizon.panels.kit.wording import plural
-from horizon.panels.tile.recorder import Recorder, is_capturing
+from horizon.panels.tile.recording_controls import RecordingControls, is_capturing
 from horizon.panels.tile.tile import Tile
 
 _PACE_SECONDS = 0.2
@@ -36,7 +36,7 @@ class NetworkPart(QWidget):
         self._capture: NetworkLog | None = None
         self._follower: asyncio.Task[None] | None = None
         self._woken = asyncio.Event()
-        self.summary = Line(tone="muted", pixels=12)
+        self.summary = LineLabel(tone="muted", pixels=12)
         self.filter = field("Filter")
         self.filter.setToolTip("Rows that hold every word. -word leaves rows out.")
         self.filter.setProperty("compact", True)
@@ -46,9 +46,9 @@ class NetworkPart(QWidget):
         self._masking = Button("Mask credentials", "lock", self._switch_masking)
         self._masking.setCheckable(True)
         self._export = Button("Export HAR", "download", lambda: self._recorder.export_har(), worded=True)
-        self.table = Table()
+        self.table = RequestTable()
         self.table.selectionModel().selectionChanged.connect(self._woken.set)
-        self.details = Details(self._woken.set, self.table.clearSelection)
+        self.details = RequestDetails(self._woken.set, self.table.clearSelection)
         self.details.hide()
         self._notice = Label(tone="muted").centred()
         self._empty = styled("", column(STRETCH, self._notice, STRETCH))
@@ -61,7 +61,7 @@ class NetworkPart(QWidget):
         self.setFocusProxy(self.filter)
 
     @property
-    def _recorder(self) -> Recorder:
+    def _recorder(self) -> RecordingControls:
         assert self._tile
         return self._tile.recorder
 

@@ -83,7 +83,7 @@ class Rows(QAbstractTableModel):
             self.endInsertRows()
 
 
-class Table(QTableView):
+class RequestTable(QTableView):
     def __init__(self) -> None:
         super().__init__()
         self.rows = Rows()

@@ -14,7 +14,7 @@ from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.widgets import STRETCH, Button, row
 
 
-class Choice(QWidget):
+class ChoiceRow(QWidget):
     """`words` maps each value to its button's label. The first is selected at the start."""
 
     def __init__(self, words: dict[str, str], picked: Callable[[Any], object] = bool) -> None:
@@ -35,7 +35,7 @@ class Choice(QWidget):
         self.buttons[value].setChecked(True)
 
 
-class Check(QCheckBox):
+class Checkbox(QCheckBox):
     def __init__(self, words: str) -> None:
         super().__init__(words)
         self.setAccessibleName(words)

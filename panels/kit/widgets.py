@@ -139,7 +139,7 @@ class Label(QLabel):
         return self
 
 
-class Line(Label):
+class LineLabel(Label):
     """A label that stays on one line, and ends in an ellipsis if it does not fit."""
 
     def __init__(self, words: str = "", tone: str = "text", pixels: int = 13, weight: int = 400) -> None:

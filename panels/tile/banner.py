@@ -11,10 +11,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from horizon._person import VERBS, Approval, Handoff, PanelState
-from horizon.panels.keys import Keys
 from horizon.panels.kit.menus import spelled
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, Line, code_box, column, field, row, tip
-from horizon.panels.tile.address import host_of
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, code_box, column, field, row, tip
+from horizon.panels.shortcuts import Keys
+from horizon.panels.tile.address_bar import host_of
 
 Answer = Literal["done", "declined"]
 _WIDE, _ROOM_TO_READ = 700, QSize(380, 330)
@@ -71,7 +71,11 @@ class Banner(QFrame):
         self._panel, self._give_answer = panel, answer
         self._cause: object = None
         self._title, self._words = Label("", "attention", 12, 600), Label(weight=500)
-        self._brief_title, self._brief, self._long_words = Line("", "attention", 12, 600), Line(), code_box("Request")
+        self._brief_title, self._brief, self._long_words = (
+            LineLabel("", "attention", 12, 600),
+            LineLabel(),
+            code_box("Request"),
+        )
         self._long_words.setFixedHeight(96)
         self.note = field("Note for the agent", "Add a note", _LONGEST_NOTE)
         self.note.returnPressed.connect(lambda: None if isinstance(self._cause, Approval) else hand_back("done"))

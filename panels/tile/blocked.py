@@ -7,7 +7,7 @@ import functools
 from horizon._person import ALLOWABLE, Block, PanelState, Person, allowing
 from horizon.panels.kit.menus import Command, show_menu
 from horizon.panels.kit.toast import toast, toasting_refusals
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip
 
 WHY = {
     "invalid_url": "It is not a web address. Try one like example.org.",
@@ -25,7 +25,7 @@ class BlockedStrip(Strip):
         super().__init__()
         self._person, self._panel = person, panel
         self._dismissed: set[str] = set()
-        self._latest, self._others = Line(weight=500), Line(tone="muted")
+        self._latest, self._others = LineLabel(weight=500), LineLabel(tone="muted")
         self._review = Button("Review", "", self._show_all)
         ending = self._review, Button("Dismiss", "close", self._dismiss)
         self.lay_out(Glyph("shield", tone="attention"), self._latest, self._others, STRETCH, *ending)

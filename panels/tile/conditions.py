@@ -6,7 +6,7 @@ import functools
 
 from horizon._person import PanelCommands, PanelState
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip
 from horizon.panels.kit.wording import counted
 
 _DEVICES = ("iPhone 15", "iPhone SE", "Pixel 7", "Galaxy S24", "iPad Mini")
@@ -47,7 +47,7 @@ class ConditionsStrip(Strip):
     def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
         self._panel = panel
-        self._emulated, self._mocked = Line(weight=500), Line(tone="attention", weight=600)
+        self._emulated, self._mocked = LineLabel(weight=500), LineLabel(tone="attention", weight=600)
         self._change = Button("Change", "", lambda: show_menu(self._change, choices(panel, person)))
         self.lay_out(Glyph("phone", tone="accent"), self._mocked, self._emulated, STRETCH, self._change)
 

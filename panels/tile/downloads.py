@@ -14,7 +14,7 @@ from horizon._person import DownloadEntry, PanelCommands, PanelState
 from horizon.capture.files import safe_name
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip
 
 _DOCUMENTS = {
     "pdf", "txt", "md", "log", "csv", "tsv", "json", "ics", "png", "jpg", "jpeg", "gif", "webp", "avif", "mp3", "wav",
@@ -45,7 +45,7 @@ class DownloadStrip(Strip):
         super().__init__()
         self._panel = panel
         self._entry: DownloadEntry
-        self.name, self.state = Line(weight=500), Line(tone="muted")
+        self.name, self.state = LineLabel(weight=500), LineLabel(tone="muted")
         self._save = Button("Save as…", "", self._ask_where)
         self._cancel = Button("Cancel", "", lambda: person.cancel_download(self._entry))
         self._open = Button("Open", "", lambda: open_download(self._entry.path) if self._entry.path else None)

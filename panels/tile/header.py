@@ -10,16 +10,16 @@ from PySide6.QtGui import QMouseEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from horizon._person import PanelCommands, PanelState
-from horizon.panels.keys import Keys
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import spelled
 from horizon.panels.kit.widgets import Button, Glyph, row, tip
-from horizon.panels.tile.address import Address
+from horizon.panels.shortcuts import Keys
+from horizon.panels.tile.address_bar import AddressBar
 
 _WIDE, ROOMY, MEDIUM, SNUG = 900, 780, 540, 370
 
 
-class Chip(QWidget):
+class OwnerChip(QWidget):
     """Says who is at the controls."""
 
     def __init__(self) -> None:
@@ -61,7 +61,7 @@ class Header(QWidget):
         super().__init__()
         self._panel = panel
         self.maximised = self.alone = False
-        self.address, self.chip = Address(), Chip()
+        self.address, self.chip = AddressBar(), OwnerChip()
         self._grip = Glyph("grip", 14, "faint")
         self._grip.setCursor(Qt.CursorShape.OpenHandCursor)
         self._grip.setToolTip("Drag to move")

@@ -12,7 +12,7 @@ from horizon.backends.contract import Credentials
 from horizon.backends.events import AuthRefused, DialogOpened
 from horizon.panels.kit.sheet import Sheet, question
 from horizon.panels.kit.widgets import field
-from horizon.panels.tile.address import host_of
+from horizon.panels.tile.address_bar import host_of
 
 _LONGEST_MESSAGE, _MOST_LINES = 700, 12
 _PERMISSIONS = {

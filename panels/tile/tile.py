@@ -14,24 +14,24 @@ from horizon._person import Approval, PageState, PanelState, Person, Refusal
 from horizon.backends import events
 from horizon.backends.contract import Size
 from horizon.panels.flows import FlowStrip
-from horizon.panels.keys import Keys
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.menus import spelled
 from horizon.panels.kit.toast import toast, toasting_refusals
 from horizon.panels.kit.widgets import Button, column
 from horizon.panels.kit.wording import counted
-from horizon.panels.tile.address import name_of
+from horizon.panels.shortcuts import Keys
+from horizon.panels.tile.address_bar import name_of
 from horizon.panels.tile.banner import Answer, Banner, need_of
 from horizon.panels.tile.blocked import WHY, BlockedStrip
+from horizon.panels.tile.border import Border
 from horizon.panels.tile.conditions import ConditionsStrip
 from horizon.panels.tile.downloads import DownloadStrip
-from horizon.panels.tile.finder import Finder
+from horizon.panels.tile.find_bar import FindBar
 from horizon.panels.tile.header import MEDIUM, ROOMY, SNUG, Header
+from horizon.panels.tile.placeholder import Placeholder, notice_for
 from horizon.panels.tile.prompts import Prompts
-from horizon.panels.tile.recorder import Recorder, is_capturing
-from horizon.panels.tile.rim import Rim
-from horizon.panels.tile.state import State, trouble_of
-from horizon.panels.tile.tabs import Tabs
+from horizon.panels.tile.recording_controls import RecordingControls, is_capturing
+from horizon.panels.tile.tab_bar import TabBar
 from horizon.panels.view.view import View
 
 _SMALLEST_PAGE = Size(480, 100)
@@ -56,31 +56,31 @@ class Tile(QWidget):
         self._was_claimed = False
         self._unsettled: Approval | None = None
         self._heard: WeakSet[PageState] = WeakSet()
-        self.header, self._tabs = Header(panel, self.person, self.toggle_control), Tabs(panel, self.person)
+        self.header, self._tabs = Header(panel, self.person, self.toggle_control), TabBar(panel, self.person)
         self.banner, self.view = Banner(panel, self.hand_back, self.person.answer), View(panel, self.person)
-        self.state = State(self.view, self._cure)
+        self.placeholder = Placeholder(self.view, self._cure)
         self._prompts = Prompts(panel, self.person, self.view)
         self.downloads = DownloadStrip(panel, self.person)
-        self.recorder = Recorder(person.app, panel, self.person, self)
+        self.recorder = RecordingControls(person.app, panel, self.person, self)
         self.blocked = BlockedStrip(person, panel)
         self._network = Button("Network", "network", lambda: self.drawer_asked.emit("network"))
         self._errors = Button("Console", "warning", lambda: self.drawer_asked.emit("console"), "live", worded=True)
-        self._comment = Button("Comment", "message", self.view.picking.toggle).with_keys(spelled(Keys.COMMENT))
+        self._comment = Button("Comment", "message", self.view.element_picker.toggle).with_keys(spelled(Keys.COMMENT))
         self._zoom = Button("100%", "", lambda: self.zoom(0), "plain").with_keys(spelled(Keys.ZOOM_RESET))
         self.flow = FlowStrip(person, panel, self.person)
         self.conditions = ConditionsStrip(panel, self.person)
         self._teach = Button("Record a flow", "flow", self.person.start_flow)
-        self.finder = Finder(panel, self.person, self.view)
+        self.find_bar = FindBar(panel, self.person, self.view)
         self._network.with_keys(spelled(Keys.NETWORK))
         for extra in (self._zoom, self._errors, self._comment, self._teach, self.recorder.button, self._network):
             self.header.extras.addWidget(extra)
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
-        for strip in (self.finder, self.conditions, self.flow, self.blocked, self.downloads):
+        for strip in (self.find_bar, self.conditions, self.flow, self.blocked, self.downloads):
             layout.addWidget(strip)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
-        self._rim = Rim(self)
+        self._border = Border(self)
         self.setFocusProxy(self.view)
         self.header.address.returnPressed.connect(lambda: self.go(self.header.address.text()))
         self.header.address.abandoned.connect(self.view.setFocus)
@@ -110,7 +110,7 @@ class Tile(QWidget):
         self.header.refresh()
         self._tabs.refresh()
         self._refresh_sized()
-        self.state.show_trouble(trouble_of(panel))
+        self.placeholder.show_notice(notice_for(panel))
         self._prompts.refresh()
         self.blocked.refresh()
         self.flow.refresh()
@@ -118,15 +118,15 @@ class Tile(QWidget):
         # The target's box dates from the request. Once the person has used the page, it may be in the wrong place.
         approval = panel.approvals.pending
         self._unsettled = approval if control.person_at_work else self._unsettled
-        self.view.trace.pin(approval.box if approval and approval is not self._unsettled else None)
+        self.view.overlay.pin(approval.box if approval and approval is not self._unsettled else None)
         self.view.watch()
         self.view.marks.refresh()
         if control.owner is None or control.handoff or control.user_active:
-            self.view.trace.rest()
+            self.view.overlay.rest()
         if self.is_waited_for:
-            self._rim.show_tone("attention_solid", 2)
+            self._border.show_tone("attention_solid", 2)
         else:
-            self._rim.show_tone(*(("accent", 1.5) if self.marked else ("line", 1)))
+            self._border.show_tone(*(("accent", 1.5) if self.marked else ("line", 1)))
         self.update(self._bar().toAlignedRect())
 
     def _on_event(self, page: PageState, event: events.Event) -> None:
@@ -142,13 +142,13 @@ class Tile(QWidget):
             case events.DownloadStarted():
                 self.panel.tasks.spawn(self.downloads.follow_latest(), "show a download")
             case events.Committed(same_document=False):
-                self.view.trace.drop_outline()
+                self.view.overlay.drop_outline()
             case events.ConsoleLine(level="error") if not self._errors_due.isActive():
                 self._errors_due.start()
 
     def _cure(self) -> None:
-        if self.state.trouble and self.state.trouble.untrusted:
-            self.person.accept_certificate(self.state.trouble.untrusted)
+        if self.placeholder.notice and self.placeholder.notice.untrusted:
+            self.person.accept_certificate(self.placeholder.notice.untrusted)
         else:
             self.go(self.panel.page.url)
 
@@ -206,7 +206,7 @@ class Tile(QWidget):
         self.person.resize(self.panel.tabs.size, _ZOOMS[place] if by else 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._rim.setGeometry(self.rect())
+        self._border.setGeometry(self.rect())
         self._refresh_sized()
 
     def _refresh_sized(self) -> None:

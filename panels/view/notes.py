@@ -14,7 +14,7 @@ from horizon.backends.contract import Box
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.toast import toast
-from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row, tip
+from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, column, field, row, tip
 
 if TYPE_CHECKING:
     from horizon.panels.view.view import View
@@ -43,7 +43,7 @@ def _beside(view: View, place: QRectF, name: str, content: tuple[QWidget | int, 
     return sheet
 
 
-class Picking(QWidget):
+class ElementPicker(QWidget):
     """Covers the view while the person picks an element, so that the page gets no mouse events."""
 
     def __init__(self, view: View, panel: PanelState, person: PanelCommands) -> None:
@@ -193,7 +193,7 @@ class Pin(QAbstractButton):
         state = "Read" if note.read_by else "Not read yet"
         if note.resolved_by:
             state = f"{note.resolved_by} resolved it"
-        content = [Label(note.text, weight=500), Line(state, "muted", 12)]
+        content = [Label(note.text, weight=500), LineLabel(state, "muted", 12)]
         if note.reply:
             content.append(Label(note.reply))
         button = Button("Dismiss" if note.resolved_by else "Remove note", "", remove, "plain")

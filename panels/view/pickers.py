@@ -14,7 +14,7 @@ from horizon._json import Json
 from horizon._person import Gesture, Pick, Picker, well_formed
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.sheet import Sheet
-from horizon.panels.kit.widgets import STRETCH, Button, Line, column, field, row
+from horizon.panels.kit.widgets import STRETCH, Button, LineLabel, column, field, row
 
 Choose = Callable[[str | int], None]
 _MARGINS = (10, 10, 10, 10)
@@ -72,7 +72,7 @@ def _date_in(value: str) -> QDate:
 
 
 def _calendar(facts: Json) -> tuple[QCalendarWidget, QLayout]:
-    calendar, month = QCalendarWidget(navigationBarVisible=False), Line(weight=600)
+    calendar, month = QCalendarWidget(navigationBarVisible=False), LineLabel(weight=600)
     calendar.setAccessibleName("Date")
     calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
     for day in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):

@@ -30,14 +30,14 @@ from horizon.panels.kit import paint, theme
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import tip
+from horizon.panels.view.agent_overlay import AgentOverlay
 from horizon.panels.view.context_menu import show_context_menu
 from horizon.panels.view.decoder import Decoded, Decoder, fitted
 from horizon.panels.view.keyboard import Keyboard, clipboard_verb
 from horizon.panels.view.marks import Marks
-from horizon.panels.view.notes import Picking
+from horizon.panels.view.notes import ElementPicker
 from horizon.panels.view.pickers import show_picker
 from horizon.panels.view.pointer import BUTTONS, CURSORS, Pointer
-from horizon.panels.view.trace import Trace
 
 _SETTLE_MILLIS = 120
 _LONGEST_PASTE = 1_000_000
@@ -51,10 +51,10 @@ class View(QWidget):
     def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__()
         self.shown: Decoded | None = None
-        self.trace = Trace(self)
+        self.overlay = AgentOverlay(self)
         self.preedit = ""
         self._panel, self._person = panel, person
-        self.marks, self.picking = Marks(self, panel, person), Picking(self, panel, person)
+        self.marks, self.element_picker = Marks(self, panel, person), ElementPicker(self, panel, person)
         self._decoder = Decoder(panel.tasks, self._pixels_for, self._show)
         self._keyboard, self._pointer = Keyboard(person.send), Pointer(self, person.send)
         self._hover, self._field = _NO_HOVER, Box(0, 0, 0, 0)
@@ -143,7 +143,7 @@ class View(QWidget):
                 painter.drawRect(place.adjusted(-1, -1, 0, 0))
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.marks.paint(painter, place)
-            self.trace.paint(painter, place)
+            self.overlay.paint(painter, place)
             self._paint_hints(painter, place)
 
     def _paint_hints(self, painter: QPainter, page: QRectF) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 from playwright.async_api import async_playwright
 
-from horizon._guard.egress import Egress
+from horizon._guard.egress import EgressProxy
 from horizon.backends.chromium.switches import ordinary_switches
 from horizon.backends.engines import ENGINES
 from tests.benchmarks.pages import TODO, manual
@@ -59,13 +59,13 @@ async def proxy_cost(site, url=None):
     """Horizon's browsers cannot go round the proxy, so a bare Chromium loads the page with and without it."""
     styles = {f"{number}.css": "p { margin: 1em }" * 500 for number in range(12)}
     url = url or site.page("".join(f"<link rel=stylesheet href={name}>" for name in styles) + manual(1_000), styles)
-    egress, times = Egress(), {"direct": [], "proxied": []}
-    door = await egress.open(BareEngine(None), print)
+    egress, times = EgressProxy(), {"direct": [], "proxied": []}
+    listener = await egress.open(BareEngine(None), print)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=ENGINES["chromium"].find(None).path, args=QUIET)
         for _ in range(21):
             for way, found in times.items():
-                proxy = {"server": f"socks5://127.0.0.1:{door.port}", "bypass": "<-loopback>"}
+                proxy = {"server": f"socks5://127.0.0.1:{listener.port}", "bypass": "<-loopback>"}
                 page = await browser.new_page(proxy=proxy if way == "proxied" else None)
                 began = time.perf_counter()
                 await page.goto(url)

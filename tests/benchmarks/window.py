@@ -19,7 +19,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from horizon.backends.chromium.installation import locate
-from horizon.panels.running import start_qt
+from horizon.panels.startup import start_qt
 from tests.benchmarks.speed import QUIET
 from tests.support.display import Display
 from tests.support.site import Site

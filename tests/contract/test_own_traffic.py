@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 from horizon._guard import egress
-from horizon._guard.ranges import address_in
+from horizon._guard.ip_ranges import address_in
 from horizon.backends import dead_end_proxy, events
 from horizon.backends.contract import Size
 from horizon.backends.inputs import InsertText, PointerButton, stroke
@@ -75,7 +75,7 @@ async def test_a_sign_in_a_form_and_a_download_reach_only_their_site(backend, si
     async with bare_engine(backend) as bare:
         bare.refusal = refusal
         # The shared browser's default context goes to this proxy too.
-        monkeypatch.setattr(dead_end_proxy, "port", lambda: bare.door.port)
+        monkeypatch.setattr(dead_end_proxy, "port", lambda: bare.listener.port)
         context = await bare.open_context(tmp_path if kept else None)
         tab = await context.open_tab(Size(800, 600))
         tab.emit = seen.put_nowait

@@ -10,7 +10,7 @@ import pytest
 
 from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
-from horizon._guard.egress import Egress
+from horizon._guard.egress import EgressProxy
 from tests.support.app import eventually
 from tests.support.certificates import Issued
 from tests.support.driver import Driver
@@ -80,8 +80,8 @@ async def test_a_name_that_only_the_proxy_knows_is_left_to_it_where_the_policy_a
 
     real, bench = socket.getaddrinfo, Bench()
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
-    bench.port, bench.egress, proxy = site.port, Egress(), {"proxy": f"http://me:sesame@127.0.0.1:{squid[0]}"}
-    bench.door = await bench.egress.open(
+    bench.port, bench.egress, proxy = site.port, EgressProxy(), {"proxy": f"http://me:sesame@127.0.0.1:{squid[0]}"}
+    bench.listener = await bench.egress.open(
         EgressPolicy("name:a", lambda: bench.config, LocalSite()), bench.stopped.put_nowait
     )
     bench.set(egress=proxy)

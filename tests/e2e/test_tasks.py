@@ -10,7 +10,7 @@ import pytest
 
 from horizon._processes import lives
 from horizon._task import bubblewrap, signing
-from horizon._task.text import cut, plain
+from horizon._task.plain_text import cut_to_bytes, plain
 from horizon._wire.home import Home
 from horizon.backends.inspection import InspectedEngine
 from tests.support.app import HORIZON, RunningApp, eventually
@@ -163,13 +163,13 @@ def test_an_ordinary_process_measures_as_uncontained(tmp_path):
 
 async def test_a_home_that_shows_inside_the_sandbox_is_measured(sandbox, tmp_path):
     """The browser's folder is mounted, and here it holds the home."""
-    browser, door = tmp_path / "browser", tmp_path / "door"
+    browser, proxy_socket = tmp_path / "browser", tmp_path / "proxy_socket"
     browser.write_text(f'#!/bin/sh\nexec {InspectedEngine.find(None).path} "$@"\n')
     browser.chmod(0o700)
     box = bubblewrap.Sandbox()
-    async with await asyncio.start_unix_server(print, door):
+    async with await asyncio.start_unix_server(print, proxy_socket):
         try:
-            _, pid, _ = await box.start(browser, door)
+            _, pid, _ = await box.start(browser, proxy_socket)
             facts = bubblewrap.measure(pid, Home.find(tmp_path))
         finally:
             assert await box.end() == 0
@@ -206,4 +206,4 @@ def test_a_key_is_private_and_never_replaced(tasks):
 
 def test_plain_text_keeps_only_what_can_be_seen():
     assert plain("a\x1b[1m\u200b\u202e\U000e0041\ufe0f\u3164\ud800b\tç\u2028茶") == "a[1mb\tç\n茶"
-    assert cut("茶茶", 5) == "茶"
+    assert cut_to_bytes("茶茶", 5) == "茶"

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from horizon._guard.egress import Egress
+from horizon._guard.egress import EgressProxy
 from horizon._page.bundle import page_scripts
 from horizon.backends.engines import ENGINES
 
@@ -19,10 +19,10 @@ class BareEngine:
         self.engine = engine
         self.refused = []
         """The other hosts that a context asked for."""
-        self.door = None
+        self.listener = None
 
     async def open_context(self, profile=None):
-        return await self.engine.open_context(None, profile, self.door.port)
+        return await self.engine.open_context(None, profile, self.listener.port)
 
     def refusal(self, endpoint):
         if endpoint.host in ("127.0.0.1", "localhost"):
@@ -42,12 +42,12 @@ class BareEngine:
 
 @contextlib.asynccontextmanager
 async def bare_engine(name, pixel_ratio=1.0, scripts=None):
-    bare, egress = BareEngine(ENGINES[name](scripts or page_scripts())), Egress()
+    bare, egress = BareEngine(ENGINES[name](scripts or page_scripts())), EgressProxy()
     bare.engine.pixel_ratio = pixel_ratio
-    bare.door = await egress.open(bare, lambda stopped: None)
+    bare.listener = await egress.open(bare, lambda stopped: None)
     try:
         yield bare
     finally:
         await bare.engine.close()
-        await egress.shut(bare.door)
+        await egress.shut(bare.listener)
         await egress.close()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
-from horizon._cli.clients import folder_of, reply_bytes_of
+from horizon._cli.mcp_clients import folder_of, reply_bytes_of
 from horizon._guard.secrets import fits_the_keyring
 from horizon._wire.detach import creation_flags
 from horizon.backends.browser_folders import Folders, remove_profile
@@ -14,7 +14,7 @@ from horizon.backends.chromium import installation
 from horizon.backends.chromium.mac_shortcuts import editing_commands
 from horizon.backends.chromium.switches import ordinary_switches, switches
 from horizon.backends.keys import as_meant
-from horizon.panels.keys import history_keys
+from horizon.panels.shortcuts import history_keys
 
 
 @pytest.mark.parametrize(

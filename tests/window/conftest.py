@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from horizon.backends.engines import ENGINES
-from horizon.panels.running import start_qt
+from horizon.panels.startup import start_qt
 from tests.support.display import Display
 from tests.window.desk import Desk, qt_loop, spin, until
 

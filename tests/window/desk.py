@@ -15,10 +15,10 @@ from horizon._person import Person
 from horizon._server.process import running
 from horizon._wire.home import Home
 from horizon.client import AsyncClient
+from horizon.panels.event_loop import QtEventLoop
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.toast import Toast
-from horizon.panels.loop import Loop
-from horizon.panels.running import open_window
+from horizon.panels.startup import open_window
 from tests.support.driver import Driver
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -68,7 +68,7 @@ def sheets(inside):
 
 @contextlib.contextmanager
 def qt_loop(qt):
-    loop = Loop(qt)
+    loop = QtEventLoop(qt)
     asyncio._set_running_loop(loop)
     try:
         yield loop
@@ -103,7 +103,7 @@ class Desk:
     def bring_forward(self):
         self.window.resize(*self._size)
         self.window.activateWindow()
-        until(lambda: self.window.isActiveWindow() and not self.window.memory.restoring)
+        until(lambda: self.window.isActiveWindow() and not self.window.layout_saver.restoring)
 
     def close(self):
         for agent in self.agents:

@@ -26,7 +26,7 @@ def test_find_counts_what_is_drawn_and_scrolls_to_each(sit):
     seat = sit(FAR)
     seat.desk.keys("Ctrl+F")
     seat.desk.type("needle")
-    until(lambda: seat.tile.finder.count.text() == "1 of 3" and len(seat.view.marks.matches) >= 2)
+    until(lambda: seat.tile.find_bar.count.text() == "1 of 3" and len(seat.view.marks.matches) >= 2)
     seat.desk.keys("Return")
     seat.expect("scrollY > 2000", True)
     until(lambda: [is_current for _, is_current in seat.view.marks.matches] == [True])

@@ -22,7 +22,7 @@ def test_only_the_person_goes_on_past_a_certificate_and_only_for_that_origin(sit
         until(lambda: f"{origin.removeprefix('https://')} is not trusted" in words_in(seat.tile))  # noqa: B023
         assert not seat.tile.header.address.secure
         seat.desk.push("Go on anyway", seat.tile)
-        until(lambda: seat.tile.panel.page.url.startswith(origin) and seat.tile.state.isHidden())  # noqa: B023
+        until(lambda: seat.tile.panel.page.url.startswith(origin) and seat.tile.placeholder.isHidden())  # noqa: B023
         seat.expect("document.body.innerText", "Status 200")
         assert not seat.tile.header.address.secure
 
@@ -33,5 +33,5 @@ def test_going_on_works_before_the_error_page_is_there(sit, site, tmp_path):
     seat.tile.go(url)
     until(lambda: page.requests.document and page.requests.document.met_a_bad_certificate)
     seat.tile.person.accept_certificate(url)
-    until(lambda: page.url == url and not page.load.failed and seat.tile.state.isHidden())
+    until(lambda: page.url == url and not page.load.failed and seat.tile.placeholder.isHidden())
     seat.expect("document.body.innerText", "Status 200")

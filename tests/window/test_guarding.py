@@ -33,9 +33,9 @@ def test_a_commitment_waits_for_a_deliberate_answer(desk, configure, site, notic
         return asking
 
     asking = ask()
-    assert seat.view.trace.pinned == (50, 60, 200, 40)
+    assert seat.view.overlay.pinned == (50, 60, 200, 40)
     assert notices[0][0].startswith("claude needs your approval")
-    assert desk.window.sidebar.places.rows[0].waiting == 1
+    assert desk.window.sidebar.workspace_list.rows[0].waiting == 1
     desk.keys("Ctrl+Return")
     assert seat.panel.approvals.pending
     desk.push("Deny")

@@ -143,7 +143,7 @@ def test_a_request_elsewhere_is_a_badge_and_a_notification_and_moves_nothing(des
     other.driver.must("handoff", reason="Approve the bill", wait=False)
     until(lambda: notices)
     assert notices == [("codex needs you", "Approve the bill")]
-    assert [row.words for row in window.sidebar.places.rows if row.waiting] == ["billing"]
+    assert [row.words for row in window.sidebar.workspace_list.rows if row.waiting] == ["billing"]
     assert window.focusWidget() is named(mine.tile, "Address", QLineEdit)
     desk.push("Needs you")
     until(other.tile.banner.isVisible)

@@ -29,7 +29,7 @@ def test_workspaces_layout_and_addresses_return(tmp_path, site):
     desk = Desk(tmp_path)
     try:
         window = desk.window
-        assert [row.words for row in window.sidebar.places.rows if not row.panel] == ["shop", "Spare room"]
+        assert [row.words for row in window.sidebar.workspace_list.rows if not row.panel] == ["shop", "Spare room"]
         panels = [tile.panel for tile in window.board.tiles]
         until(lambda: [panel.page.title for panel in panels] == ["Second", "First", "First"])
         assert [(panel.label, panel.visible) for panel in panels] == [("", True), ("One", True), ("", False)]

@@ -112,7 +112,7 @@ def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(desk, site
     seat = desk.open(site.page(html), backend=backend)
     elements = seat.value("document.all.length")
     seat.driver.click("Add to basket")
-    trace, pane = seat.view.trace, desk.window.activity
+    trace, pane = seat.view.overlay, desk.window.activity
     assert (trace.entry.caption, trace.entry.verdict) == ("Clicked “Add to basket”", "verified")
     assert QRectF(*trace.entry.aim.box) == QRectF(100, 200, 150, 40)
     assert QRectF(100, 200, 150, 40).contains(trace.pointer)
@@ -159,7 +159,7 @@ def test_a_notification_carries_its_words_as_text(desk, tmp_path, monkeypatch):
 
 def test_workspaces_are_made_renamed_and_removed(desk):
     def listed():
-        return [row.words for row in desk.window.sidebar.places.rows if not row.panel]
+        return [row.words for row in desk.window.sidebar.workspace_list.rows if not row.panel]
 
     desk.keys("Ctrl+Shift+N")
     desk.type(" <b>shop ")
@@ -188,11 +188,11 @@ def test_a_failed_load_a_bad_address_and_a_crash_each_say_so(desk, site):
     seat.tile.go("javascript:alert(1)")
     assert "not a web address" in words_in(desk.window)
     seat.tile.go(url := site.page("<title>Back again</title>"))
-    until(lambda: seat.panel.page.title == "Back again" and not seat.tile.state.isVisible())
+    until(lambda: seat.panel.page.title == "Back again" and not seat.tile.placeholder.isVisible())
     seat.panel.page.tab.emit(events.Crashed())
     until(lambda: "This page crashed" in words_in(seat.tile))
-    desk.push("Reload", seat.tile.state)
-    until(lambda: seat.panel.page.url == url and not seat.tile.state.isVisible())
+    desk.push("Reload", seat.tile.placeholder)
+    until(lambda: seat.panel.page.url == url and not seat.tile.placeholder.isVisible())
 
 
 def test_a_missing_browser_is_said_in_the_window(desk, tmp_path):

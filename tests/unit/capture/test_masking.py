@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from horizon._redaction.store import Typed
+from horizon._redaction.store import TypedSecrets
 from horizon.capture.masking import MASK, Masker
 
 
 def masker_after(*values):
-    typed = Typed()
+    typed = TypedSecrets()
     for value in values:
         typed.note("", value)
     return Masker(typed=lambda: typed.values)

@@ -11,8 +11,8 @@ import pytest
 from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
 from horizon._config.file import Config
-from horizon._guard import peers
-from horizon._guard.egress import Egress
+from horizon._guard import connection_owner
+from horizon._guard.egress import EgressProxy
 
 
 class Bench:
@@ -30,7 +30,7 @@ class Bench:
         self.egress.recheck()
 
     async def connect(self, host):
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.door.port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", self.listener.port)
         writer.write(b"\5\1\0\5\1\0\3" + bytes([len(host)]) + host.encode() + self.port.to_bytes(2))
         reply = await reader.read(2), await reader.read(10)
         return (reader, writer) if reply[1][:2] == b"\5\0" else writer.close()
@@ -46,9 +46,9 @@ async def bench(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
     server = await asyncio.start_server(bench.echo, "127.0.0.1")
-    bench.port, bench.egress = server.sockets[0].getsockname()[1], Egress()
+    bench.port, bench.egress = server.sockets[0].getsockname()[1], EgressProxy()
     bench.rules = EgressPolicy("name:test", lambda: bench.config, LocalSite())
-    bench.door = await bench.egress.open(bench.rules, bench.stopped.put_nowait)
+    bench.listener = await bench.egress.open(bench.rules, bench.stopped.put_nowait)
     yield bench
     await bench.egress.close()
     server.close()
@@ -62,10 +62,10 @@ async def test_a_name_is_resolved_once_and_its_address_is_used(bench):
 
 
 AS_USER = """import os, socket, sys
-user, door, port = map(int, sys.argv[1:])
+user, proxy_port, port = map(int, sys.argv[1:])
 os.setuid(user)
 line = socket.socket()
-line.connect((b"127.0.0.1", door))
+line.connect((b"127.0.0.1", proxy_port))
 try:
     line.sendall(bytes([5, 1, 0, 5, 1, 0, 1, 127, 0, 0, 1]) + port.to_bytes(2) + b"%d" % user)
     while (answer := line.recv(99)) and not answer.endswith(b"%d" % user):
@@ -78,20 +78,20 @@ except ConnectionError:
 @pytest.mark.parametrize("asked", ["kernel", "processes"])
 async def test_only_this_users_processes_get_through(bench, monkeypatch, asked):
     if asked == "processes":
-        monkeypatch.setattr(peers, "_kernel_says_own", lambda *_: None)
+        monkeypatch.setattr(connection_owner, "_kernel_says_own", lambda *_: None)
     elif sys.platform == "linux":
-        monkeypatch.delattr(peers.Peers, "_is_held_by_own_process")
+        monkeypatch.delattr(connection_owner.Peers, "_is_held_by_own_process")
     for user in (65534, 0):
-        numbers = map(str, (user, bench.door.port, bench.port))
+        numbers = map(str, (user, bench.listener.port, bench.port))
         child = await asyncio.create_subprocess_exec(sys.executable, "-I", "-c", AS_USER, *numbers)
         assert await child.wait() == 0
     assert bench.heard == [b"0"] and bench.stopped.empty()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Contained tasks need Linux.")
-async def test_a_door_in_the_file_system_is_this_users_alone(bench, tmp_path):
-    await bench.egress.open(bench.rules, print, tmp_path / "door")
-    assert stat.S_IMODE((tmp_path / "door").stat().st_mode) == 0o600
+async def test_a_listener_in_the_file_system_is_this_users_alone(bench, tmp_path):
+    await bench.egress.open(bench.rules, print, tmp_path / "proxy.sock")
+    assert stat.S_IMODE((tmp_path / "proxy.sock").stat().st_mode) == 0o600
 
 
 async def test_an_allowed_name_that_leads_to_a_private_address_is_refused(bench):
@@ -157,7 +157,7 @@ async def test_a_connection_past_the_limit_on_files_is_refused_with_that_cause(b
     stopped = await bench.stopped.get()
     assert stopped.at_a_limit and "only 82 files" in stopped.reason
     held.close()
-    while bench.door.connections:
+    while bench.listener.connections:
         await asyncio.sleep(0.01)
     assert await bench.connect("shop.test")
 
@@ -190,7 +190,7 @@ async def test_an_answer_that_cuts_an_upload_short_arrives(bench, through_a_prox
             connection.sendall(b"Too large")
 
     def upload(port):
-        with socket.create_connection(("127.0.0.1", bench.door.port), 10) as browser:
+        with socket.create_connection(("127.0.0.1", bench.listener.port), 10) as browser:
             browser.sendall(b"\5\1\0\5\1\0\1\x7f\0\0\1" + port.to_bytes(2))
             browser.recv(2), browser.recv(10)
             with pytest.raises(ConnectionError):

@@ -9,9 +9,9 @@ from shiboken6 import isValid
 
 from horizon._json import Json
 from horizon._person import INPUT_ACTIONS, Person, Policy, Refusal, WorkspaceState, invalid
-from horizon.panels.kit.choices import Check, Choice
+from horizon.panels.kit.choices import Checkbox, ChoiceRow
 from horizon.panels.kit.sheet import Sheet
-from horizon.panels.kit.widgets import STRETCH, Button, Label, Line, column, field, row
+from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, column, field, row
 from horizon.panels.sidebar import title_of
 
 _ANY = "*"
@@ -42,14 +42,14 @@ def _items(text: str) -> list[str]:
 
 class PolicyEditor(Sheet):
     def __init__(self, window: QWidget, person: Person, workspace: WorkspaceState) -> None:
-        preset = Choice({"open": "Open", "guarded": "Guarded"}, lambda name: self._fill(Policy(preset=name)))
-        approve = Choice({"none": "Nothing", "commitments": "Commitments", "all": "Every action"})
+        preset = ChoiceRow({"open": "Open", "guarded": "Guarded"}, lambda name: self._fill(Policy(preset=name)))
+        approve = ChoiceRow({"none": "Nothing", "commitments": "Commitments", "all": "Every action"})
         texts = {key: field(*words, longest=100_000) for key, words in _LISTS.items()}
-        checks = {key: Check(words) for key, words in _SWITCHES.items()}
+        checks = {key: Checkbox(words) for key, words in _SWITCHES.items()}
         form, switches, problem = QGridLayout(), QGridLayout(), Label(tone="bad")
         parts = {"Preset": preset, **{_LISTS[key][0]: one for key, one in texts.items()}, "Ask me about": approve}
         for line, (words, part) in enumerate(parts.items()):
-            form.addWidget(Line(words, "muted"), line, 0)
+            form.addWidget(LineLabel(words, "muted"), line, 0)
             form.addWidget(part, line, 1)
             part.setProperty("compact", True)
         for place, check in enumerate(checks.values()):
@@ -59,12 +59,12 @@ class PolicyEditor(Sheet):
         switches.setVerticalSpacing(2)
         save = Button("Save", "", lambda: person.app.tasks.spawn(self._save(), "save a policy"), "primary")
         foot = row(
-            Line("Kept in config.toml", "muted", 12),
+            LineLabel("Kept in config.toml", "muted", 12),
             STRETCH,
             Button("Cancel", "", lambda: self.cancel(), "plain"),
             save,
         )
-        title = Line(f"Policy of {title_of(workspace)}", pixels=15, weight=600)
+        title = LineLabel(f"Policy of {title_of(workspace)}", pixels=15, weight=600)
         super().__init__(
             window,
             "Policy",

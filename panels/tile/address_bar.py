@@ -29,7 +29,7 @@ def name_of(panel: PanelState) -> str:
     return well_formed(panel.label or panel.page.title or host_of(panel.page.url) or "New panel")
 
 
-class Address(QLineEdit):
+class AddressBar(QLineEdit):
     abandoned = Signal()
 
     def __init__(self) -> None:

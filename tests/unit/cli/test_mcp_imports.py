@@ -8,7 +8,7 @@ import sys
 from horizon._cli.mcp import _load_only_what_is_used
 
 _load_only_what_is_used()
-import horizon._cli.bridge
+import horizon._cli.mcp_bridge
 print("mcp.client.client" in sys.modules)
 import mcp
 print(mcp.Client.__name__, mcp.server.MCPServer.__name__, hasattr(mcp, "absent"))

@@ -1,6 +1,6 @@
 import pytest
 
-from horizon._guard.files import FileRoots
+from horizon._guard.file_roots import FileRoots
 from horizon._wire.results import Refusal
 from horizon.backends.uploads import MOST_BYTES
 from horizon.policy import Policy

@@ -1,6 +1,6 @@
 from ipaddress import ip_address
 
-from horizon._guard.egress import Stopped
+from horizon._guard.egress import StoppedConnection
 from horizon._guard.origin_list import MOST_BLOCKED, ListedOrigins
 from horizon.backends.origins import Endpoint
 
@@ -28,7 +28,7 @@ def test_a_listed_name_cannot_lead_to_a_private_address():
 def test_the_tally_is_bounded_and_keeps_its_total():
     listed = rules()
     for port in (*range(MOST_BLOCKED + 5), 0):
-        listed.note(Stopped(Endpoint("ads.example", port), "origin_not_listed"))
+        listed.note(StoppedConnection(Endpoint("ads.example", port), "origin_not_listed"))
     assert (len(listed.blocked), listed.blocked_total, listed.blocked[0]["count"]) == (
         MOST_BLOCKED,
         MOST_BLOCKED + 6,

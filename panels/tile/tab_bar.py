@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QTabBar
 from horizon._person import PageState, PanelCommands, PanelState
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.widgets import Button
-from horizon.panels.tile.address import host_of
+from horizon.panels.tile.address_bar import host_of
 
 _HEIGHT, _WIDEST = 32, 200
 
 
-class Tabs(QTabBar):
+class TabBar(QTabBar):
     def __init__(self, panel: PanelState, person: PanelCommands) -> None:
         super().__init__(expanding=False, usesScrollButtons=False, drawBase=False)
         self._panel, self._person = panel, person

@@ -7,11 +7,11 @@ import pytest
 
 from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
-from horizon._conditions.har import Har
+from horizon._conditions.har_replay import HarReplay
 from horizon._conditions.mocks import Mock, Mocks
-from horizon._conditions.state_file import State, read_state, write_state
+from horizon._conditions.state_file import StorageState, read_state, write_state
 from horizon._config.file import Config
-from horizon._guard.files import FileRoots
+from horizon._guard.file_roots import FileRoots
 from horizon._wire.results import Refusal
 from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import LEFT_OUT, RECODED
@@ -30,7 +30,7 @@ JSON, FORM, MULTIPART = "application/json", "application/x-www-form-urlencoded",
 
 
 def read_har(path):
-    return Har(path, FileRoots(Config().policy, path.parent).file)
+    return HarReplay(path, FileRoots(Config().policy, path.parent).file)
 
 
 def har_of(folder, *entries):
@@ -201,7 +201,7 @@ def test_a_har_of_devtools_answers_by_what_was_sent(tmp_path):
         (read_har, '{"log": {"entries": []}}', "include_http_bodies"),
         (read_state, '{"cookies": [{"name": "a", "value": "hush"}]}', "cookies.0.domain: required"),
         (read_state, "sid=hush", "Invalid JSON"),
-        (lambda path: write_state(path, State()), '{"name": "my package"}', "no storage state"),
+        (lambda path: write_state(path, StorageState()), '{"name": "my package"}', "no storage state"),
     ],
 )
 def test_a_wrong_file_names_the_cause_and_is_left_alone(tmp_path, read, content, words):

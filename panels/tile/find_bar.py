@@ -8,16 +8,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 
 from horizon._person import PanelCommands, PanelState
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Line, Strip, field
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip, field
 from horizon.panels.view.view import View
 
 
-class Finder(Strip):
+class FindBar(Strip):
     def __init__(self, panel: PanelState, person: PanelCommands, view: View) -> None:
         super().__init__()
         self._panel, self._finding, self._view = panel, person.finding, view
         self._in_order = asyncio.Lock()
-        self.words, self.count = field("Find in page", longest=500), Line(tone="muted", pixels=12)
+        self.words, self.count = field("Find in page", longest=500), LineLabel(tone="muted", pixels=12)
         self.words.setMaximumWidth(280)
         self.words.textChanged.connect(lambda: self._search(0))
         moves = (

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import Command, spelled
 from horizon.panels.kit.sheet import Sheet
-from horizon.panels.kit.widgets import Glyph, Line, column, field, row, styled
+from horizon.panels.kit.widgets import Glyph, LineLabel, column, field, row, styled
 
 _ROW, _MOST_ROWS = 34, 10
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -25,7 +25,7 @@ def matching(commands: list[Command], typed: str) -> list[Command]:
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, palette: Palette) -> None:
+    def __init__(self, palette: CommandPalette) -> None:
         super().__init__(palette)
         self._palette = palette
 
@@ -47,10 +47,10 @@ class _Painter(QStyledItemDelegate):
         paint.line(painter, place.adjusted(26, 0, -keys - 10, 0), command.words, theme.font(), theme.colour("text"))
 
 
-class Palette(Sheet):
+class CommandPalette(Sheet):
     def __init__(self, window: QWidget, commands: list[Command], open_address: Callable[[str], object]) -> None:
         query, results = field("Command", "Type a command, a panel or an address"), QListWidget()
-        none = Line("Nothing matches.", "muted")
+        none = LineLabel("Nothing matches.", "muted")
         asking = row(Glyph("search", 18), query, spacing=2, margins=(15, 8, 8, 8))
         answers = styled("strip", column(results, none, margins=(6, 6, 6, 6)))
         super().__init__(window, "Command palette", column(asking, answers, spacing=0), 560)

@@ -11,8 +11,8 @@ import pytest
 
 from horizon.backends.contract import Size
 from horizon.backends.events import Picture
-from horizon.capture.drawing import Covered
-from horizon.capture.video import Video, VideoSettings, frame_size
+from horizon.capture.drawing import CoveredPicture
+from horizon.capture.video import VideoRecording, VideoSettings, frame_size
 from horizon.capture.video_file import VideoFile
 from tests.support.records import video_frames, video_seconds
 
@@ -28,7 +28,7 @@ def jpeg(seed):
 
 
 async def started(path, fps=30):
-    video = Video(path, SIZE, VideoSettings(75, 4, fps, 1920, 10**9), lambda: None)
+    video = VideoRecording(path, SIZE, VideoSettings(75, 4, fps, 1920, 10**9), lambda: None)
     video.put(Picture(jpeg(0), *SIZE))
     await video.start()
     return video
@@ -51,7 +51,7 @@ def test_quality_and_compression_each_change_the_size(tmp_path):
     def size(quality, compression_level):
         file = VideoFile(path := tmp_path / "v.webm", SIZE, quality, compression_level, 10**9)
         for number in range(6):
-            file.add(Covered(jpeg(number), SIZE.width), number * 100)
+            file.add(CoveredPicture(jpeg(number), SIZE.width), number * 100)
         file.close()
         return path.stat().st_size
 
@@ -89,7 +89,7 @@ async def test_a_full_disk_finishes_the_file(tmp_path, monkeypatch):
 
 async def test_a_page_that_gives_no_picture_is_blank(tmp_path, monkeypatch):
     monkeypatch.setattr("horizon.capture.video._FIRST_PICTURE_SECONDS", 0)
-    video = Video(tmp_path / "v.webm", SIZE, VideoSettings(75, 4, 10, 1920, 10**9), lambda: None)
+    video = VideoRecording(tmp_path / "v.webm", SIZE, VideoSettings(75, 4, 10, 1920, 10**9), lambda: None)
     await video.start()
     video.put(Picture(b"no JPEG", *SIZE))
     await video.stop()

@@ -29,9 +29,9 @@ if sys.platform == "linux":
     _ENDS = struct.Struct("!HH16s16s")
     _STATE_AND_USER = struct.Struct("=xB62xI")
 
-    def _kernel_says_own(peer: End, door: End) -> bool | None:
+    def _kernel_says_own(peer: End, listener: End) -> bool | None:
         """None if the kernel will not say, as in some containers."""
-        ends = _ENDS.pack(peer[1], door[1], socket.inet_aton(peer[0]), socket.inet_aton(door[0]))
+        ends = _ENDS.pack(peer[1], listener[1], socket.inet_aton(peer[0]), socket.inet_aton(listener[0]))
         question = _QUESTION.pack(socket.AF_INET, socket.IPPROTO_TCP, _ANY, ends, 0, _ANY, _ANY)
         header = _HEADER.pack(_HEADER.size + len(question), _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST, 0, 0)
         try:
@@ -48,7 +48,7 @@ if sys.platform == "linux":
 
 else:
 
-    def _kernel_says_own(peer: End, door: End) -> bool | None:
+    def _kernel_says_own(peer: End, listener: End) -> bool | None:
         return None
 
 
@@ -67,23 +67,23 @@ class Peers:
     def is_own(self, connection: socket.socket) -> bool:
         """False if it cannot be told. Blocks."""
         try:
-            peer, door = connection.getpeername(), connection.getsockname()
+            peer, listener = connection.getpeername(), connection.getsockname()
         except OSError:
             return False
-        said = _kernel_says_own(peer, door)
-        return self._is_held_by_own_process(peer, door) if said is None else said
+        said = _kernel_says_own(peer, listener)
+        return self._is_held_by_own_process(peer, listener) if said is None else said
 
     def _candidates(self) -> Iterator[psutil.Process]:
         """A browser makes all its connections from one process, so the search of all of them is rare."""
         yield from reversed([*self._recent])
         yield from reversed([*psutil.process_iter()])
 
-    def _is_held_by_own_process(self, peer: End, door: End) -> bool:
+    def _is_held_by_own_process(self, peer: End, listener: End) -> bool:
         user = _user_of(psutil.Process())
         for process in self._candidates():
             with contextlib.suppress(psutil.Error, OSError):
                 held = process.net_connections("tcp4") if _user_of(process) == user else []
-                if any((one.laddr, one.raddr) == (peer, door) for one in held):
+                if any((one.laddr, one.raddr) == (peer, listener) for one in held):
                     self._recent[process] = None
                     return True
         return False

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from horizon._person import Person, run_with_window
 from horizon.backends.contract import Engine
+from horizon.panels.event_loop import QtEventLoop, run_beside
 from horizon.panels.kit import theme
-from horizon.panels.loop import Loop, run_beside
 from horizon.panels.window import Window
 
 _SHARPEST = 2.0
@@ -54,7 +54,7 @@ async def open_window(person: Person, url: str | None = None, for_agent: bool = 
         window.activateWindow()
     if url:
         window.opener.new_panel(url)
-    person.app.tasks.spawn(window.memory.restore(), "bring back the panels")
+    person.app.tasks.spawn(window.layout_saver.restore(), "bring back the panels")
     return window
 
 
@@ -67,7 +67,7 @@ async def open_beside(app: Any) -> None:
 def main(url: str | None) -> int:
     qt = start_qt()
 
-    loop: asyncio.AbstractEventLoop = Loop(qt)
+    loop: asyncio.AbstractEventLoop = QtEventLoop(qt)
     asyncio.set_event_loop(loop)
     try:
         return loop.run_until_complete(run_with_window(lambda person, for_agent: open_window(person, url, for_agent)))

@@ -19,8 +19,8 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 import horizon
 from horizon import assets
-from horizon._cli.clients import reply_bytes_of
 from horizon._cli.mcp_agent import ROOTS, Context, McpAgent, name_of
+from horizon._cli.mcp_clients import reply_bytes_of
 from horizon._json import Json
 from horizon._wire.home import Home
 from horizon._wire.results import render
@@ -59,7 +59,7 @@ class _Server(Server[Any]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
-class Bridge:
+class McpBridge:
     def __init__(self, options: argparse.Namespace, starting: asyncio.Task[None]) -> None:
         self._options, self._starting = options, starting
         self._tasks = Tasks()

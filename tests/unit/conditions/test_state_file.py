@@ -11,15 +11,15 @@ from pathlib import Path
 import pytest
 
 from horizon._conditions.state_file import read_state
+from horizon._wire.atomic_write import replace_file
 from horizon._wire.results import Refusal
-from horizon._wire.whole_files import replace_file
 
 COOKIE = {"name": "town", "value": "Köln", "url": "https://a.example/shop/cart"}
 TEXT = json.dumps({"cookies": [COOKIE]}, ensure_ascii=False, indent=1)
 KILLED = """
 import os, resource, signal, sys
 from pathlib import Path
-from horizon._wire.whole_files import replace_file
+from horizon._wire.atomic_write import replace_file
 if sys.argv[1] == "writing":
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))

@@ -9,7 +9,7 @@ from horizon.capture.exchanges import Exchanges
 from horizon.capture.files import reserve
 from horizon.capture.har import write_har
 from horizon.capture.masking import Masker
-from horizon.capture.network_log import CaptureSettings, NetworkLog, Reading, matches
+from horizon.capture.network_log import CaptureSettings, NetworkLog, WatchProgress, matches
 from tests.support.records import har_entries, records
 
 URL = "ws://shop.example/feed"
@@ -24,7 +24,7 @@ async def capture(tmp_path):
 
 
 async def watched(capture, after, most=10):
-    reading = Reading(after, lambda _: True, lambda record: record, most, 10**6)
+    reading = WatchProgress(after, lambda _: True, lambda record: record, most, 10**6)
     await capture.watch(reading, 0)
     return reading
 

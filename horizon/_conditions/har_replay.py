@@ -29,7 +29,7 @@ def _gist(answer: MockResponse) -> tuple[int | None, str, bytes]:
     return answer.status, header(answer.headers, "location"), answer.body
 
 
-class Har:
+class HarReplay:
     def __init__(self, path: Path, allowed: Callable[[str], Path]) -> None:
         """Blocks. Raises Refusal. `allowed` is asked for each file that the HAR names."""
         self._entries: defaultdict[tuple[str, str], list[_Entry]] = defaultdict(list)

@@ -19,5 +19,5 @@ def plain(text: str) -> str:
     return text.translate(dict.fromkeys(map(ord, unseen)))
 
 
-def cut(text: str, most_bytes: int) -> str:
+def cut_to_bytes(text: str, most_bytes: int) -> str:
     return text.encode()[:most_bytes].decode(errors="ignore")

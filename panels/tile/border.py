@@ -11,7 +11,7 @@ from horizon.panels.kit import paint, theme
 _RADIUS = 10
 
 
-class Rim(QWidget):
+class Border(QWidget):
     def __init__(self, tile: QWidget) -> None:
         super().__init__(tile)
         self._look = "line", 1.0

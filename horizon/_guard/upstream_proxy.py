@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from horizon._guard.ranges import Address, address_in, reach_of_host
+from horizon._guard.ip_ranges import Address, address_in, reach_of_host
 from horizon.backends.origins import Endpoint
 
 _SCHEMES = ("http", "socks4", "socks5")
@@ -93,7 +93,7 @@ def _require_passage(answer: bytes, tunnels: bool) -> None:
         raise OSError(f"{_THE_PROXY} refused the connection ({status or 'no HTTP answer'})")
 
 
-class Upstream(NamedTuple):
+class UpstreamProxy(NamedTuple):
     url: str
     trusted_with_names: bool = False
     """Whether the proxy may resolve names. Their addresses then go unchecked, which only some policies allow."""

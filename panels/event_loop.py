@@ -53,7 +53,7 @@ def run_beside(qt: QApplication) -> None:
     asyncio.get_running_loop().call_soon(take_turn)
 
 
-class Loop(qasync.QEventLoop):  # type: ignore[misc]
+class QtEventLoop(qasync.QEventLoop):  # type: ignore[misc]
     """qasync gives each callback a Qt timer of its own, and keeps it when it is cancelled. Here all share one."""
 
     def __init__(self, qt: QApplication) -> None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from horizon.panels.window import Window
 
 
-class Opener:
+class PanelOpener:
     def __init__(self, window: Window) -> None:
         self._window, self._app, self._person = window, window.app, window.person
 

@@ -30,7 +30,7 @@ _ARROW = [QPointF(0, 0), QPointF(15, 6.5), QPointF(8.3, 8.8), QPointF(5.8, 15.4)
 _PILL, _ASKING, _WHITE = QColor(22, 22, 32, 240), QColor("#e08600"), QColor("white")
 
 
-class Trace(QObject):
+class AgentOverlay(QObject):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self._view = view

@@ -7,9 +7,9 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from horizon import assets
-from horizon._cli import doctor, system
+from horizon._cli import doctor, system_packages
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
 
@@ -35,15 +35,15 @@ def test_each_system_package_has_one_test_and_known_managers():
         )
 
 
-@pytest.mark.skipif(system.package_manager() is None, reason="needs a Linux package manager")
+@pytest.mark.skipif(system_packages.package_manager() is None, reason="needs a Linux package manager")
 def test_the_doctor_names_what_is_missing_and_its_cure(monkeypatch):
-    manager = system.package_manager()
+    manager = system_packages.package_manager()
     table = f"""window = [
         {{ library = "libnone.so.1", {manager} = "one" }}, {{ library = "libc.so.6", {manager} = "libc" }},
         {{ commands = ["none", "sh"], {manager} = "sh" }}, {{ font = ":family=None", {manager} = "one" }},
     ]"""
     monkeypatch.setattr(assets, "text", lambda _: table)
-    monkeypatch.setattr(system.os, "geteuid", lambda: 1000)
+    monkeypatch.setattr(system_packages.os, "geteuid", lambda: 1000)
     said = doctor.missing_packages("window")
     assert said.startswith(f"The window needs libnone.so.1, a font (:family=None). Run: sudo {manager} ")
     assert said.endswith(" one") and said.count(" one") == 1

@@ -26,7 +26,7 @@ def is_capturing(panel: PanelState) -> bool:
     return panel.recording.network is not None and panel.recording.network.active
 
 
-class Recorder:
+class RecordingControls:
     def __init__(self, app: AppState, panel: PanelState, person: PanelCommands, tile: QWidget) -> None:
         self._app, self._panel, self._window = app, panel, tile.window()
         self.mine = person.recording

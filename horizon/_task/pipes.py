@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from horizon._json import Json
-from horizon._task.text import plain
+from horizon._task.plain_text import plain
 from horizon._wire.results import Refusal
 
 LONGEST_LINE = 32 * 1024 * 1024
