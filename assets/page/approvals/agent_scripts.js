@@ -1,4 +1,5 @@
-// The private world's part in vetting an agent's script: it describes what the probe sees the script set off.
+// Describes the controls that an agent's script is about to click or submit, so that the core can stop a commitment.
+// The probe sees the script do it, in probe/activations.js.
 import { activated, submittedBy } from "./commitments.js";
 import { everywhere } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
@@ -8,7 +9,7 @@ import { ask, lastActivated, onProbe, tellProbe } from "../dom/probe_channel.js"
 const LOOK_MILLIS = 20;
 const MOST_LOOKS = 50;
 
-// Browsers cut a dialog's message, so each control is told of by itself.
+// The probe asks the core through a dialog. Browsers cut a dialog's long message, so each control is sent by itself.
 onProbe("activating", (event) => {
   const { key, submits } = JSON.parse(event.detail);
   const element = lastActivated.take();
@@ -23,14 +24,11 @@ export const scriptMethods = {
   beginScript() {
     ask("beginScript");
     // A script reaches hidden frames too, but none of another origin.
-    return {
-      frames: everywhere("iframe", "frame")
-        .filter((frame) => frame.contentDocument)
-        .map(idOf),
-    };
+    const frames = /** @type {HTMLIFrameElement[]} */ (everywhere("iframe", "frame"));
+    return { frames: frames.filter((frame) => frame.contentDocument).map(idOf) };
   },
   async endScript() {
-    // What they click belongs in this call's reply.
+    // Waits for the script's short timers, since what they click belongs in this call's reply.
     for (let looks = 0; ask("endScript") && looks < MOST_LOOKS; looks++) await pause(LOOK_MILLIS);
   },
 };

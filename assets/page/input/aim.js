@@ -1,4 +1,4 @@
-// Before pointer input: bring the target into view, pick a painted point of it, and test the hit.
+// Aims the pointer: scrolls the target into view, picks a point where a click reaches it, or says what covers it.
 import {
   animationsOf,
   boxOf,
@@ -12,6 +12,7 @@ import {
   parentOf,
   rootOf,
   scrolls,
+  sidesOf,
   styleOf,
   textOf,
   within,
@@ -22,218 +23,245 @@ import { nextPaint } from "../dom/timers.js";
 import { changes } from "../verify/mutations.js";
 import { lineOf, linesOf } from "../snapshot/lines.js";
 import { labelsOf } from "../aria/accessible_names.js";
+import { isVisible } from "../locate/find.js";
 import { pointable } from "../snapshot/outline.js";
 import { CELLS, CONTROLS, isDisabled, roleOf } from "../aria/roles.js";
 import { faceOf, isField, isOwnCover, standIn } from "../widgets/widget_parts.js";
+import { requireEnabled } from "./fields.js";
+/** @import { AnyElement } from "../dom/dom.js" */
 
-const SHARES = [0.5, 0.25, 0.75, 0.06, 0.94];
+/** @typedef {{ x: number, y: number }} Point In the viewport. */
+/** @typedef {Point & { box: DOMRect }} Spot Where to put the pointer, and where the target lay then. */
+/**
+ * How a click at some point gets to a target: at once, by a part of its widget that lies over it, or only after
+ * something inside it has taken the click.
+ * @typedef {"direct" | "face" | "nested"} Reach
+ */
+/**
+ * @typedef {object} AimOptions
+ * @property {boolean} [enabled] Refuse a disabled target.
+ * @property {boolean} [scroll] The page may be scrolled.
+ * @property {boolean} [presses] A click follows, which must not fall on one of several items that the target holds.
+ * @property {(hit: Element) => boolean} [accept] Prefer a point whose element passes this test.
+ */
+
+// The places to try, as fractions of a box's side or of a stroke's length.
+const BOX_SHARES = [0.5, 0.25, 0.75, 0.06, 0.94];
+const STROKE_SHARES = [0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8];
 const MOST_BOXES = 12;
 const RECENT_MILLIS = 60;
-const STROKE_SHARES = [0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8];
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog]";
 
-/** The bounds of a part of an image map. */
-function areaBox(area) {
-  const picture = boxOf(standIn(area));
-  const given = area.coords.split(/[\s,]+/).map(Number);
+/** The bounds of an area of an image map. @param {HTMLAreaElement} area */
+function mapAreaBox(area) {
+  const picture = boxOf(/** @type {Element} */ (standIn(area)));
   if (area.shape === "default") return picture;
-  const corners =
-    given.length === 3 ? [-1, 1].flatMap((side) => [0, 1].map((at) => given[at] + side * given[2])) : given;
-  const [xs, ys] = [0, 1].map((axis) => corners.filter((_, index) => index % 2 === axis));
-  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  let corners = area.coords.split(/[\s,]+/).map(Number);
+  if (corners.length === 3) {
+    const [x, y, radius] = corners;
+    corners = [x - radius, y - radius, x + radius, y + radius];
+  }
+  const xs = corners.filter((_, index) => index % 2 === 0);
+  const ys = corners.filter((_, index) => index % 2 === 1);
+  const left = Math.min(...xs);
+  const top = Math.min(...ys);
   return new DOMRect(picture.x + left, picture.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
 }
 
+/** @param {Iterable<DOMRect>} boxes */
+const withSize = (boxes) => [...boxes].filter((box) => box.width >= 1 && box.height >= 1).slice(0, MOST_BOXES);
+
+/** Its own boxes, or if it has none, those of its content. @param {Element} element */
 function paintedBoxes(element) {
-  const drawn = (boxes) => [...boxes].filter((box) => box.width >= 1 && box.height >= 1).slice(0, MOST_BOXES);
-  const own = drawn(element instanceof HTMLAreaElement ? [areaBox(element)] : boxesOf(element));
+  const own = withSize(element instanceof HTMLAreaElement ? [mapAreaBox(element)] : boxesOf(element));
   if (own.length) return own;
   const contents = document.createRange();
   contents.selectNodeContents(element);
-  return drawn(contents.getClientRects());
+  return withSize(contents.getClientRects());
 }
 
-/** The middle of a line's or a ring's box is empty. */
+/** Points along an SVG shape, since the middle of a line's or a ring's box is empty. @param {Element} element */
 function* strokePoints(element) {
-  const shapes =
-    element instanceof SVGGeometryElement ? [element] : [...within(element, "path, line, polyline, polygon, circle")];
+  const shapes = /** @type {SVGGeometryElement[]} */ (
+    element instanceof SVGGeometryElement ? [element] : [...within(element, "path, line, polyline, polygon, circle")]
+  );
   for (const shape of shapes.slice(0, MOST_BOXES).filter(isShown)) {
     for (const share of STROKE_SHARES) {
-      const { x, y } = shape.getPointAtLength(shape.getTotalLength() * share).matrixTransform(shape.getScreenCTM());
+      const onShape = shape.getPointAtLength(shape.getTotalLength() * share);
+      const { x, y } = onShape.matrixTransform(/** @type {DOMMatrix} */ (shape.getScreenCTM()));
       if (x >= 0 && y >= 0 && x < innerWidth && y < innerHeight) yield { x: Math.round(x), y: Math.round(y) };
     }
   }
 }
 
+/** A grid of points over the part of each box that is in the viewport. @param {DOMRect[]} boxes @param {number[]} shares */
 function* pointsIn(boxes, shares) {
   for (const across of shares) {
     for (const down of shares) {
       for (const box of boxes) {
-        const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
-        const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
-        if (right - left < 1 || bottom - top < 1) continue;
-        yield { x: Math.floor(left + (right - left) * across), y: Math.floor(top + (bottom - top) * down) };
+        const left = Math.max(box.left, 0);
+        const top = Math.max(box.top, 0);
+        const width = Math.min(box.right, innerWidth) - left;
+        const height = Math.min(box.bottom, innerHeight) - top;
+        if (width < 1 || height < 1) continue;
+        yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
       }
     }
   }
 }
 
+/** @param {Element} element */
 function wordBoxes(element) {
   const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const [range, boxes] = [document.createRange(), []];
+  const range = document.createRange();
+  const boxes = [];
   while (boxes.length < MOST_BOXES && texts.nextNode()) {
     range.selectNode(texts.currentNode);
-    if (texts.currentNode.data.trim()) boxes.push(...range.getClientRects());
+    if (textOf(texts.currentNode).trim()) boxes.push(...range.getClientRects());
   }
   return boxes;
 }
 
-/** Where a person would try: the middle, then the words or the stroke, then the rest. */
+/** Where a person would try: the middle, then the words or the stroke, then the rest. @param {AnyElement} element */
 function* pointsOf(element) {
   const boxes = paintedBoxes(element);
   yield* pointsIn(boxes, [0.5]);
   yield* element.ownerSVGElement ? strokePoints(element) : pointsIn(wordBoxes(element), [0.5]);
-  yield* pointsIn(boxes, SHARES);
+  yield* pointsIn(boxes, BOX_SHARES);
 }
 
+/** What takes a click on `hit` first, up to `owner`. @param {Element | null} hit @param {Element} owner */
 const takerOf = (hit, owner) =>
   nearest(hit, (node) => node === owner || CONTROLS.has(roleOf(node)) || pointable.has(node));
-const areaOf = (element) => boxOf(element).width * boxOf(element).height;
 
-/** Would a click on `hit` work `element`? "nested" if something inside takes it first; "face" by its own cover. */
-export function reach(element, hit) {
-  // Some browsers hit an image map's picture, never its area.
-  if (element instanceof HTMLAreaElement && hit === standIn(element)) return "direct";
-  const owner = hit && [element, ...labelsOf(element), faceOf(element)].find((candidate) => holds(candidate, hit));
-  if (!owner) {
-    // Slotted text is hit as its host.
-    if (hit && rootOf(element).host === hit && element.querySelector("slot")) return "direct";
-    return hit && isOwnCover(element, hit) ? "face" : null;
-  }
-  const taker = takerOf(hit, owner);
-  if (taker === owner || taker === element || CELLS.has(roleOf(taker))) return "direct";
-  // A wrapper is clicked through what fills it, and a control's own parts have no line.
-  const fills = areaOf(taker) > areaOf(owner) / 2 && (isField(taker) || !CONTROLS.has(roleOf(taker)));
-  const isPart = !CONTROLS.has(roleOf(taker)) && !linesOf(element).some((line) => line.element === taker);
-  return isPart || (fills && !isOneOfSeveral(taker, element)) ? "direct" : "nested";
-}
+/** @param {Element} element */
+export const areaOf = (element) => boxOf(element).width * boxOf(element).height;
 
+/** Whether `element` holds others like `item`, as a list holds rows. @param {Element} item @param {Element} element */
 const isOneOfSeveral = (item, element) =>
   !isField(item) &&
   linesOf(element).filter((line) => line.id && line.element !== element && line.role === lineOf(item).role).length > 1;
 
-function pickPoint(element, surface, accept) {
-  const tried = {};
-  for (const point of pointsOf(element instanceof HTMLAreaElement ? element : surface)) {
-    const hit = elementAt(point.x, point.y);
-    const how = reach(element, hit);
-    if (how === "direct" && accept(hit)) return { point };
-    tried[how] ??= { point, hit };
+/**
+ * How a click on `hit` would get to `element`. Null if it would not.
+ * @param {Element} element @param {Element | null} hit @returns {Reach | null}
+ */
+export function reach(element, hit) {
+  // Some browsers hit an image map's picture, never its area.
+  if (element instanceof HTMLAreaElement && hit === standIn(element)) return "direct";
+  if (!hit) return null;
+  const owner = [element, ...labelsOf(element), faceOf(element)].find((candidate) => holds(candidate, hit));
+  if (!owner) {
+    // A hit on slotted text is reported as a hit on the shadow host.
+    if (rootOf(element).host === hit && element.querySelector("slot")) return "direct";
+    return isOwnCover(element, hit) ? "face" : null;
   }
-  const { direct, face, nested } = tried;
-  return {
-    point: (direct ?? face ?? nested)?.point,
-    cover: tried.null?.hit,
-    item: !direct && !face && nested && takerOf(nested.hit, element),
-  };
+  const taker = /** @type {Element} */ (takerOf(hit, owner));
+  const role = roleOf(taker);
+  if (taker === owner || taker === element || CELLS.has(role)) return "direct";
+  // What has no line in the snapshot is only a part of the element.
+  if (!CONTROLS.has(role) && !linesOf(element).some((line) => line.element === taker)) return "direct";
+  // A wrapper is clicked through the one thing that fills it.
+  const fills = areaOf(taker) > areaOf(owner) / 2 && (isField(taker) || !CONTROLS.has(role));
+  return fills && !isOneOfSeveral(taker, element) ? "direct" : "nested";
 }
 
+/**
+ * The best point that is in view. `cover` is the first thing that was in the way, and `item` is what would take the
+ * click if only nested things can be hit.
+ * @param {Element} element @param {Element} face @param {(hit: Element) => boolean} accept
+ * @returns {{ point?: Point, cover?: Element | null, item?: Element | null }}
+ */
+function pickPoint(element, face, accept) {
+  /** @type {Partial<Record<Reach | "covered", { point: Point, hit: Element | null }>>} */
+  const first = {};
+  for (const point of pointsOf(element instanceof HTMLAreaElement ? element : face)) {
+    const hit = elementAt(point.x, point.y);
+    const how = reach(element, hit) ?? "covered";
+    if (how === "direct" && accept(/** @type {Element} */ (hit))) return { point };
+    first[how] ??= { point, hit };
+  }
+  const best = first.direct ?? first.face ?? first.nested;
+  const item = best && best === first.nested ? takerOf(best.hit, element) : null;
+  return { point: best?.point, cover: first.covered?.hit, item };
+}
+
+/** @param {string} code @param {Element} element @param {string} [words] */
 function refusalNaming(code, element, words) {
   const { role, name, id } = lineOf(element);
   return new Refusal(code, { cover: [id, role, name.toWellFormed(), clip(words || name, 200).toWellFormed()] });
 }
 
-function obscuredBy(hit, element) {
-  let cover = hit;
+/** @param {AnyElement} element */
+const wordsIn = (element) => squash(element.innerText ?? "");
+
+/** What a person would call the thing that covers `element`. @param {Element} cover @param {Element} element */
+function recognisableCover(cover, element) {
+  const layer = nearest(cover, (node) => !holds(node, element) && ["fixed", "sticky"].includes(styleOf(node).position));
+  if (layer && wordsIn(layer)) return layer;
+  const worded = nearest(cover, (node) => wordsIn(node) || holds(parentOf(node), element));
+  if (worded && wordsIn(worded)) return worded;
+  // A backdrop has no words, and is known by the dialog above it.
+  const dialog = [...document.querySelectorAll(DIALOGS)].findLast(isShown);
+  return dialog && !holds(dialog, element) ? dialog : cover;
+}
+
+/** The refusal for an element in whose place `cover` was hit. @param {Element | null | undefined} cover @param {Element} element */
+function obscuredBy(cover, element) {
   if (!cover || holds(cover, element)) {
     const modal = document.querySelector("dialog:modal");
-    const inert = cover && nearest(element, (node) => has(node, "inert"));
-    if (!modal || holds(modal, element)) return new Refusal(inert ? "element_disabled" : "element_not_visible");
+    const isInert = cover && nearest(element, (node) => has(node, "inert"));
+    if (!modal || holds(modal, element)) return new Refusal(isInert ? "element_disabled" : "element_not_visible");
     cover = modal;
   }
-  const said = (node) => squash(node.innerText ?? "");
-  const layer = nearest(cover, (node) => !holds(node, element) && ["fixed", "sticky"].includes(styleOf(node).position));
-  const worded = layer && said(layer) ? layer : nearest(cover, (node) => said(node) || holds(parentOf(node), element));
-  // A bare backdrop is known by the dialog above it.
-  const above = [...document.querySelectorAll(DIALOGS)].findLast(isShown);
-  const named = worded && said(worded) ? worded : above && !holds(above, element) ? above : cover;
-  const refusal = refusalNaming("element_obscured", named, said(named));
-  // The keyboard gets past a list of suggestions, but not past what shuts off the page.
-  const shuts = nearest(
+  const named = recognisableCover(cover, element);
+  // The keyboard gets past a list of suggestions, but not past a dialog or a cover over most of the page.
+  const barrier = nearest(
     cover,
     (node) => !holds(node, element) && (matches(node, DIALOGS) || areaOf(node) > (innerWidth * innerHeight) / 2),
   );
-  return Object.assign(refusal, { shuts: shuts !== null });
+  return Object.assign(refusalNaming("element_obscured", named, wordsIn(named)), { shuts: barrier !== null });
 }
 
+/** @param {Element} element @param {ScrollLogicalPosition} block */
 const reveal = (element, block) =>
   Element.prototype.scrollIntoView.call(element, { block, inline: block, behavior: "instant" });
 
-/** With `presses`, a click is to follow, and must not fall on one of the items that the element holds. */
+/** @param {Element} element @param {AimOptions} options @returns {Spot} */
 export function aim(element, { enabled = true, scroll = true, presses = false, accept = () => true } = {}) {
-  const surface = faceOf(element);
-  if (!isShown(surface)) throw new Refusal("element_not_visible");
-  if (enabled && isDisabled(element)) throw new Refusal("element_disabled");
-  let { point, cover, item } = pickPoint(element, surface, accept);
-  // The ends clear a bar that covers the middle.
-  for (const block of scroll ? ["center", "end", "start"] : []) {
-    if (point) break;
-    reveal(surface, block);
-    const tried = pickPoint(element, surface, accept);
+  const face = faceOf(element);
+  if (!isShown(face)) throw new Refusal("element_not_visible");
+  if (enabled) requireEnabled(element);
+  let { point, cover, item } = pickPoint(element, face, accept);
+  // If a fixed bar covers the middle of the viewport, one of its ends may be free.
+  for (const block of /** @type {const} */ (["center", "end", "start"])) {
+    if (point || !scroll) break;
+    reveal(face, block);
+    const tried = pickPoint(element, face, accept);
     ({ point, item } = tried);
-    cover = block === "center" ? tried.cover : (cover ?? tried.cover);
+    if (block === "center" || !cover) cover = tried.cover;
   }
   if (!point) throw obscuredBy(cover, element);
   if (presses && item && isOneOfSeveral(item, element)) throw refusalNaming("holds_items", item);
-  return { ...point, box: boxOf(surface).toJSON() };
+  return { ...point, box: boxOf(face).toJSON() };
 }
 
+/** @param {DOMRect} one @param {DOMRect} other */
 const isSameBox = (one, other) =>
-  ["x", "y", "width", "height"].every((side) => Math.abs(one[side] - other[side]) < 0.5);
+  /** @type {const} */ (["x", "y", "width", "height"]).every((side) => Math.abs(one[side] - other[side]) < 0.5);
 
-const fillsParent = (element) =>
-  matches(element, "button") && !textOf(element).trim() && areaOf(element) > 0.9 * areaOf(parentOf(element));
+/** @param {Element} element */
+const isBlankButtonOverParent = (element) =>
+  matches(element, "button") &&
+  !textOf(element).trim() &&
+  areaOf(element) > 0.9 * areaOf(/** @type {Element} */ (parentOf(element)));
 
-/** Where the element lies once the page has answered the pointer; null while it moves by itself. */
-export async function restingBox(element) {
-  await nextPaint();
-  const box = boxOf(faceOf(element));
-  await nextPaint();
-  return isSameBox(box, boxOf(faceOf(element))) ? [box.x, box.y].map(Math.round) : null;
-}
-
-/** After the pointer has moved there: is the target still under it, at rest, and drawn? */
-export async function confirm(element, { x, y, box }, enabled) {
-  const surface = faceOf(element);
-  const animated = nearest(surface, (node) => animationsOf(node).some((one) => one.playState === "running"));
-  if (animated || performance.now() - changes.at < RECENT_MILLIS) await nextPaint();
-  const hit = elementAt(x, y);
-  // Custom controls lay a clear input or button over their picture, and thin lines a clear twin.
-  const overlays =
-    matches(surface, "input, select") || surface instanceof SVGGeometryElement || (!animated && fillsParent(surface));
-  const painted = overlays ? parentOf(surface) : surface;
-  return {
-    hit: reach(element, hit) !== null && !(enabled && isDisabled(element)),
-    // A finger never hovers.
-    hovered: hit !== null && (matches(hit, ":hover") || matchMedia("(pointer: coarse)").matches),
-    resting: isSameBox(boxOf(surface), box),
-    drawn: !nearest(painted, (node) => styleOf(node).opacity === "0"),
-  };
-}
-
-export function dropPoint(goal) {
-  const element = faceOf(goal);
-  if (pointsOf(element).next().done) reveal(element, "center");
-  const [point] = pointsOf(element);
-  if (!point) throw new Refusal("element_not_visible");
-  return point;
-}
-
-/** Where a frame's own viewport lies in this one, and its scale. */
-export function placeOf(frame) {
+/** Where a frame's own viewport lies in this one, and its scale. @param {{ element: HTMLElement }} request */
+function place({ element: frame }) {
   const box = boxOf(frame);
-  const style = getComputedStyle(frame);
-  const [scaleX, scaleY] = [box.width / frame.offsetWidth || 1, box.height / frame.offsetHeight || 1];
+  const style = styleOf(frame);
+  const scaleX = box.width / frame.offsetWidth || 1;
+  const scaleY = box.height / frame.offsetHeight || 1;
   return {
     x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scaleX,
     y: box.top + (frame.clientTop + parseFloat(style.paddingTop)) * scaleY,
@@ -242,25 +270,87 @@ export function placeOf(frame) {
   };
 }
 
-/** Carry a point out of a frame, scrolling until nothing covers it. */
-export function lift(frame, inner) {
-  const outer = () => {
-    const place = placeOf(frame);
-    return { x: place.x + inner.x * place.scaleX, y: place.y + inner.y * place.scaleY };
-  };
-  const hit = () => elementAt(outer().x, outer().y);
-  if (hit() !== frame) reveal(frame, "center");
-  for (let node = parentOf(frame); node && hit() !== frame; node = parentOf(node)) {
-    const page = node === document.documentElement;
-    const view = page ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(node);
-    const by = {
-      left: outer().x - view.x - view.width / 2,
-      top: outer().y - view.y - view.height / 2,
-      behavior: "instant",
+/** @param {Element} element */
+const bounds = (element) => sidesOf(boxOf(faceOf(element)));
+
+export const aimMethods = {
+  place,
+  /** @param {{ element: Element }} request */
+  bounds: ({ element }) => bounds(element),
+
+  /** Scrolls the element into view, for a screenshot. @param {{ element: Element }} request */
+  async present({ element }) {
+    if (!isVisible(element)) throw new Refusal("element_not_visible");
+    reveal(faceOf(element), "nearest");
+    await nextPaint();
+    return bounds(element);
+  },
+
+  /** Where the element lies once the page has answered the pointer. Null while it moves. @param {{ element: Element }} request */
+  async restingBox({ element }) {
+    await nextPaint();
+    const box = boxOf(faceOf(element));
+    await nextPaint();
+    return isSameBox(box, boxOf(faceOf(element))) ? [box.x, box.y].map(Math.round) : null;
+  },
+
+  /**
+   * After the pointer has moved to the spot: is the target still under it, at rest, and drawn?
+   * @param {{ element: Element, spot: Spot, enabled: boolean }} request
+   */
+  async confirm({ element, spot, enabled }) {
+    const face = faceOf(element);
+    const animated = nearest(face, (node) => animationsOf(node).some((one) => one.playState === "running"));
+    if (animated || performance.now() - changes.at < RECENT_MILLIS) await nextPaint();
+    const hit = elementAt(spot.x, spot.y);
+    // Custom controls lay a transparent input or button over their picture, and charts a wider copy over a thin line.
+    const mayBeTransparent =
+      matches(face, "input, select") ||
+      face instanceof SVGGeometryElement ||
+      (!animated && isBlankButtonOverParent(face));
+    const painted = mayBeTransparent ? parentOf(face) : face;
+    return {
+      hit: reach(element, hit) !== null && !(enabled && isDisabled(element)),
+      // A finger never hovers.
+      hovered: hit !== null && (matches(hit, ":hover") || matchMedia("(pointer: coarse)").matches),
+      resting: isSameBox(boxOf(face), spot.box),
+      drawn: !nearest(painted, (node) => styleOf(node).opacity === "0"),
     };
-    if (page) window.scrollBy(by);
-    else if (scrolls(node).x || scrolls(node).y) node.scrollBy(by);
-  }
-  if (hit() !== frame) throw obscuredBy(hit(), frame);
-  return outer();
-}
+  },
+
+  /** Where to end a drag. What is dragged may cover that point, so it is not tested. @param {{ element: Element }} request */
+  dropPoint({ element }) {
+    const face = faceOf(element);
+    if (pointsOf(face).next().done) reveal(face, "center");
+    const [point] = pointsOf(face);
+    if (!point) throw new Refusal("element_not_visible");
+    return point;
+  },
+
+  /**
+   * Converts a point inside a frame to this viewport, and scrolls until nothing covers it.
+   * @param {{ element: HTMLElement, point: Point }} request
+   */
+  lift({ element: frame, point }) {
+    const outer = () => {
+      const { x, y, scaleX, scaleY } = place({ element: frame });
+      return { x: x + point.x * scaleX, y: y + point.y * scaleY };
+    };
+    const hit = () => elementAt(outer().x, outer().y);
+    if (hit() !== frame) reveal(frame, "center");
+    for (let node = parentOf(frame); node && hit() !== frame; node = parentOf(node)) {
+      const isRoot = node === document.documentElement;
+      const view = isRoot ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(node);
+      /** @type {ScrollToOptions} */
+      const toMiddle = {
+        left: outer().x - view.x - view.width / 2,
+        top: outer().y - view.y - view.height / 2,
+        behavior: "instant",
+      };
+      if (isRoot) window.scrollBy(toMiddle);
+      else if (scrolls(node).x || scrolls(node).y) node.scrollBy(toMiddle);
+    }
+    if (hit() !== frame) throw obscuredBy(hit(), frame);
+    return outer();
+  },
+};

@@ -1,73 +1,109 @@
 // Chooses what a scroll should move, and measures how far it went.
-import { allRoots, boxOf, isShown, nearest, scrolls } from "../dom/dom.js";
+import { allRoots, isShown, nearest, scrolls, styleOf } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
 import { nextPaint } from "../dom/timers.js";
-import { aim } from "./aim.js";
+import { aim, areaOf } from "./aim.js";
 
-const MOST_FRAMES = 60;
-const FRAMES_TO_START = 8;
+/** @typedef {"x" | "y"} Axis */
+/** @typedef {{ x: number, y: number, roomX: number, roomY: number, page: number }} Position `page` is the height in view. */
+
+const MOST_PAINTS = 60;
+const PAINTS_TO_START = 8;
 
 const pageScroller = () => document.scrollingElement ?? document.documentElement;
 
-function moves(element, axis) {
+/** @param {Element} element @param {Axis} axis */
+function canScroll(element, axis) {
   if (element !== document.documentElement) {
     // The body's overflow belongs to the viewport unless the root has its own.
-    const lent = element === document.body && getComputedStyle(document.documentElement).overflow === "visible";
-    return !lent && scrolls(element)[axis];
+    const isViewports = element === document.body && styleOf(document.documentElement).overflow === "visible";
+    return !isViewports && scrolls(element)[axis];
   }
   const page = pageScroller();
   return axis === "y" ? page.scrollHeight > page.clientHeight + 1 : page.scrollWidth > page.clientWidth + 1;
 }
 
-function largestScroller(axis) {
-  const area = (element) => boxOf(element).width * boxOf(element).height;
-  const found = allRoots().flatMap((root) =>
-    [...root.querySelectorAll("*")].filter((one) => moves(one, axis) && isShown(one)),
-  );
-  const modal = found.filter((one) => one.closest("dialog:modal, [aria-modal=true]"));
-  if (!modal.length && found.includes(document.documentElement)) return document.documentElement;
-  return (modal.length ? modal : found).sort((a, b) => area(b) - area(a))[0];
+/** For a scroll with no target: the largest scroller in a modal dialog, or the page, or the largest in it. @param {Axis} axis */
+function mainScroller(axis) {
+  const elements = allRoots().flatMap((root) => [...root.querySelectorAll("*")]);
+  const found = elements.filter((one) => canScroll(one, axis) && isShown(one));
+  const inModal = found.filter((one) => one.closest("dialog:modal, [aria-modal=true]"));
+  if (!inModal.length && found.includes(document.documentElement)) return document.documentElement;
+  return (inModal.length ? inModal : found).sort((a, b) => areaOf(b) - areaOf(a))[0];
 }
 
-export function positionOf(element) {
+/** @param {Element} element @returns {Position} */
+function positionOf(element) {
   const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } =
     element === document.documentElement ? pageScroller() : element;
-  const [roomX, roomY] = [scrollWidth - clientWidth, scrollHeight - clientHeight];
+  const roomX = scrollWidth - clientWidth;
+  const roomY = scrollHeight - clientHeight;
   // Right-to-left and reversed scrollers count from zero downwards.
-  const { direction, flexDirection } = getComputedStyle(element);
+  const { direction, flexDirection } = styleOf(element);
   const x = scrollLeft + (direction === "rtl" || flexDirection === "row-reverse" ? roomX : 0);
   const y = scrollTop + (flexDirection === "column-reverse" ? roomY : 0);
   return { x, y, roomX, roomY, page: clientHeight };
 }
 
-/** The element to scroll, and a point where the wheel reaches it rather than something inside. */
-export function planScroll(target, axis) {
-  const top = document.documentElement;
-  const scroller = (target ? nearest(target, (node) => moves(node, axis)) : largestScroller(axis)) ?? top;
-  const accept = (hit) => hit.localName !== "iframe" && (nearest(hit, (node) => moves(node, axis)) ?? top) === scroller;
-  if (target || scroller !== top) {
-    const inView = (element) => aim(element, { enabled: false, accept, scroll: element === scroller });
+/** A point where the wheel moves `scroller`, and not something inside it. @param {Element} scroller @param {Element | undefined} target @param {Axis} axis */
+function wheelPoint(scroller, target, axis) {
+  const root = document.documentElement;
+  /** @param {Element} hit */
+  const accept = (hit) =>
+    hit.localName !== "iframe" && (nearest(hit, (node) => canScroll(node, axis)) ?? root) === scroller;
+  if (target || scroller !== root) {
+    /** @param {Element} element */
+    const pointOn = (element) => aim(element, { enabled: false, accept, scroll: element === scroller });
     try {
-      return { scroller, point: inView(target ?? scroller) };
+      return pointOn(target ?? scroller);
     } catch (refusal) {
-      // A row that has scrolled out of its list still names the list.
       if (!target || !isShown(target)) throw refusal;
-      if (scroller !== top) return { scroller, point: inView(scroller) };
+      // A row that has scrolled out of its list still stands for the list.
+      if (scroller !== root) return pointOn(scroller);
     }
   }
   const points = [0.5, 0.9, 0.1, 0.005].flatMap((across) =>
     [0.5, 0.1, 0.9].map((down) => ({ x: Math.floor(innerWidth * across), y: Math.floor(innerHeight * down) })),
   );
-  return { scroller, point: points.find(({ x, y }) => accept(document.elementFromPoint(x, y) ?? top)) ?? points[0] };
+  return points.find(({ x, y }) => accept(document.elementFromPoint(x, y) ?? root)) ?? points[0];
 }
 
-export async function restingPosition(element, from) {
-  let last = from;
-  for (let frame = 0; frame < MOST_FRAMES; frame++) {
-    await nextPaint();
-    const now = positionOf(element);
-    const started = now.x !== from.x || now.y !== from.y || frame >= FRAMES_TO_START;
-    if (started && now.x === last.x && now.y === last.y) break;
-    last = now;
-  }
-  return last;
-}
+export const scrollMethods = {
+  /** @param {{ element: Element }} request */
+  position: ({ element }) => positionOf(element),
+
+  metrics() {
+    const { scrollWidth, scrollHeight } = pageScroller();
+    return {
+      x: scrollX,
+      y: scrollY,
+      width: Math.max(scrollWidth, innerWidth),
+      height: Math.max(scrollHeight, innerHeight),
+    };
+  },
+
+  /** The element to scroll, and where to turn the wheel. @param {{ element?: Element, axis: Axis }} request */
+  planScroll({ element, axis }) {
+    const found = element ? nearest(element, (node) => canScroll(node, axis)) : mainScroller(axis);
+    const scroller = found ?? document.documentElement;
+    return {
+      point: wheelPoint(scroller, element, axis),
+      id: idOf(scroller),
+      position: positionOf(scroller),
+      inner: scroller !== document.documentElement || window !== top,
+    };
+  },
+
+  /** Waits for a smooth scroll to start and to end. @param {{ element: Element, start: Position }} request */
+  async restingPosition({ element, start }) {
+    let last = start;
+    for (let paints = 0; paints < MOST_PAINTS; paints++) {
+      await nextPaint();
+      const now = positionOf(element);
+      const started = now.x !== start.x || now.y !== start.y || paints >= PAINTS_TO_START;
+      if (started && now.x === last.x && now.y === last.y) break;
+      last = now;
+    }
+    return last;
+  },
+};

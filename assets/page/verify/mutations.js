@@ -1,9 +1,19 @@
-// Hears every mutation, and learns which elements change by themselves.
+// Observes every mutation of the page, and learns which elements change by themselves, with no action.
 import { holderOf, nearest, parentOf } from "../dom/dom.js";
-import { later } from "../dom/timers.js";
+import { later, pause } from "../dom/timers.js";
 import { hearAnnouncements } from "./announcements.js";
 import { ask, isBackground, noteRoot } from "../dom/probe_channel.js";
 import { oncePasswords } from "../secrets/secret_fields.js";
+/** @import { Root } from "../dom/dom.js" */
+
+/**
+ * What the probe traced a mutation to: the action, a fast timer loop of the page, other work of the page, or nothing.
+ * @typedef {"own" | "loop" | "background" | "unknown"} Cause
+ */
+/**
+ * A run of changes to an element, with no rest between them.
+ * @typedef {{ from: number, to: number, count: number }} Burst `count` is how many the element has had.
+ */
 
 const OBSERVED = {
   subtree: true,
@@ -15,77 +25,105 @@ const OBSERVED = {
 };
 const LONGEST_BATCH = 2000;
 const REST_MILLIS = 1200;
+const CHANGE_PACE_MILLIS = 30;
 
+/** @type {WeakSet<Root>} */
 const observedRoots = new WeakSet();
+/** How often each element has changed with no action. @type {WeakMap<Element, number>} */
 const idleChanges = new WeakMap();
-const timedChanges = new WeakMap();
-const bursts = new WeakMap();
-const waiting = new Set();
+/** How often the page's background work has changed each element, or something just inside it. @type {WeakMap<Element, number>} */
+const ticks = new WeakMap();
+/** @type {WeakMap<Element, Burst>} */
+const lastBursts = new WeakMap();
+/** @type {Set<() => void>} */
+const waiters = new Set();
 
-/** `claim` takes the records that an action caused, and returns the rest. `at` is when the last of the rest came. */
-export const changes = { count: 0, at: -Infinity, claim: null };
+export const changes = {
+  /** How many batches of mutations there have been. */
+  count: 0,
+  /** When the page last changed by itself. */
+  at: -Infinity,
+  /**
+   * Set by a watch. It takes the records that its action caused, and returns the rest.
+   * @type {((records: MutationRecord[], cause: Cause) => MutationRecord[]) | null}
+   */
+  claim: null,
+};
 
-export const isRestless = (element) => nearest(element, (node) => idleChanges.get(node) > (node === element ? 1 : 3));
-/** When the element last began to change by itself after a rest, when it last changed, and how many such bursts it has had. */
-export const burstOf = (element) => bursts.get(element);
+/** Whether the element or an ancestor keeps changing by itself. @param {Element | null} element */
+export const isRestless = (element) =>
+  nearest(element, (node) => (idleChanges.get(node) ?? 0) > (node === element ? 1 : 3));
+/** @param {Element} element */
+export const burstOf = (element) => lastBursts.get(element);
+/** @param {Element} element */
+export const ticksOf = (element) => ticks.get(element) ?? 0;
 
-/** Its changes have turned out to be an action's. */
-export function forgive(element) {
+/** For an element whose changes have turned out to be an action's. @param {Element} element */
+export function forgetIdleChanges(element) {
   idleChanges.delete(element);
-  bursts.delete(element);
+  lastBursts.delete(element);
 }
 
-export const ticksOf = (element) => timedChanges.get(element) ?? 0;
-
-export function stir() {
-  for (const wake of waiting) wake();
+/** Ends every wait in `nextChange`. */
+export function wakeWaiters() {
+  for (const wake of waiters) wake();
 }
 
-/** Resolves at the next change, or after `millis`. */
+/** Resolves at the next change, or after `millis`. @param {number} millis @returns {Promise<void>} */
 export function nextChange(millis) {
   return new Promise((resolve) => {
     const wake = () => {
-      callOff();
-      waiting.delete(wake);
+      cancel();
+      waiters.delete(wake);
       resolve();
     };
-    const callOff = later(millis, wake);
-    waiting.add(wake);
+    const cancel = later(millis, wake);
+    waiters.add(wake);
   });
 }
 
+/** @param {Element} element */
+function noteIdleChange(element) {
+  idleChanges.set(element, (idleChanges.get(element) ?? 0) + 1);
+  const last = lastBursts.get(element);
+  const now = changes.at;
+  if (last && now - last.to <= REST_MILLIS) last.to = now;
+  else lastBursts.set(element, { count: (last?.count ?? 0) + 1, from: now, to: now });
+}
+
+/** @param {MutationRecord[]} records */
 function onMutations(records) {
   changes.count++;
   for (const { attributeName, oldValue, target } of records) {
-    if (attributeName === "type" && oldValue?.toLowerCase() === "password") oncePasswords.add(target);
+    if (attributeName === "type" && oldValue?.toLowerCase() === "password")
+      oncePasswords.add(/** @type {Element} */ (target));
   }
   const cause = ask("cause") ?? "unknown";
   const idle = (changes.claim?.(records, cause) ?? records).slice(0, LONGEST_BATCH);
   if (idle.length) changes.at = performance.now();
-  stir();
+  wakeWaiters();
   // The parser's work says nothing of how the page will behave.
   if (document.readyState === "loading") return;
   hearAnnouncements(records);
   const ticked = new Set();
   for (const holder of new Set(idle.map(holderOf))) {
     if (!holder) continue;
-    idleChanges.set(holder, (idleChanges.get(holder) ?? 0) + 1);
-    const last = bursts.get(holder) ?? { count: 0, to: -Infinity };
-    bursts.set(
-      holder,
-      changes.at - last.to > REST_MILLIS
-        ? { count: last.count + 1, from: changes.at, to: changes.at }
-        : { ...last, to: changes.at },
-    );
-    // The digits of a countdown may stand a little below its button.
-    for (let node = holder, up = 0; isBackground(cause) && node && up < 3; node = parentOf(node), up++)
+    noteIdleChange(holder);
+    if (!isBackground(cause)) continue;
+    // The digits of a countdown may stand up to two levels inside its button.
+    /** @type {Element | null} */
+    let node = holder;
+    for (let up = 0; node && up < 3; up++) {
       ticked.add(node);
+      node = parentOf(node);
+    }
   }
-  for (const node of ticked) timedChanges.set(node, ticksOf(node) + 1);
+  for (const node of ticked) ticks.set(node, ticksOf(node) + 1);
 }
 
 const observer = new MutationObserver(onMutations);
 
+/** @param {Root} root */
 export function observeRoot(root) {
   if (observedRoots.has(root)) return;
   observedRoots.add(root);
@@ -94,3 +132,18 @@ export function observeRoot(root) {
 }
 
 observeRoot(document);
+
+export const mutationMethods = {
+  /** Waits until the page has changed since `version`, for `millis` at most. @param {{ version?: number, millis: number }} request */
+  async changed({ version = changes.count, millis }) {
+    if (version === changes.count) await nextChange(millis);
+    await pause(CHANGE_PACE_MILLIS);
+  },
+
+  /** @param {{ millis: number }} request */
+  async isStill({ millis }) {
+    const { count } = changes;
+    await pause(millis);
+    return count === changes.count;
+  },
+};

@@ -1,8 +1,7 @@
-// Watches one action in one frame: did the input reach its target, what did it do, and is that over?
+// Watches one action in one frame: what did it do, and is that over? horizon/_page/verification.py adds up the frames.
 import {
   animationsOf,
   aria,
-  elementAt,
   focused,
   holderOf,
   holds,
@@ -11,33 +10,63 @@ import {
   isPainted,
   knownRoots,
   nearest,
-  textOf,
+  parentOf,
 } from "../dom/dom.js";
 import { clip } from "../dom/text.js";
 import { later, nextPaint, pause } from "../dom/timers.js";
-import { reach } from "../input/aim.js";
-import { burstOf, changes, forgive, isRestless, nextChange, observeRoot, stir } from "./mutations.js";
-import { clipboard, clipboardEvent, hearCopy } from "../input/clipboard.js";
+import { burstOf, changes, forgetIdleChanges, isRestless, nextChange, observeRoot, wakeWaiters } from "./mutations.js";
+import { clipboard, hearCopy, offerAsPaste } from "../input/clipboard.js";
 import { conceal } from "../secrets/conceal.js";
-import { hasFocus, takesText } from "../input/fields.js";
+import { takesText } from "../input/fields.js";
+import { hasFocus } from "../input/typing.js";
 import {
   allAnimations,
   attributesChanged,
   contentChanged,
   isRevealing,
   openModals,
+  paintedAround,
   showsNewRoot,
   showsSpinner,
-  surroundings,
 } from "./visible_changes.js";
 import { feedback, submitterOf } from "./submission_feedback.js";
 import { withGenerated } from "../dom/generated_content.js";
 import { ask, isBackground } from "../dom/probe_channel.js";
 import { labelsOf, nameOf } from "../aria/accessible_names.js";
 import { checkedState, isDisabled, roleOf } from "../aria/roles.js";
-import { Press } from "./lost_clicks.js";
+import { InputGuard, PRESS_EVENTS, TEXT_EVENTS } from "./input_guard.js";
+import { LostClickDetector } from "./lost_clicks.js";
 import { faceOf } from "../widgets/widget_parts.js";
-/* global LATE */
+/** @import { Field } from "../input/fields.js" */
+/** @import { GuardKind } from "./input_guard.js" */
+/** @import { Cause } from "./mutations.js" */
+
+/**
+ * @typedef {object} WatchOptions
+ * @property {string} action Such as "click" or "fill".
+ * @property {Element | null} [element] The action's target, if it is in this frame.
+ * @property {GuardKind} [guard]
+ * @property {string | null} [pasted] The only text that the action may paste.
+ */
+/** @typedef {"page" | "value" | "navigation" | "request" | "scroll" | "focus" | "clipboard" | "print"} Evidence */
+/**
+ * What the probe has traced to the action.
+ * @typedef {object} Report
+ * @property {number} soon Its short timers that have yet to run.
+ * @property {number} later Its long ones.
+ * @property {number} requests Its requests that have no answer yet.
+ * @property {string[]} own The addresses of its requests.
+ * @property {string[]} background Those of the page's other requests.
+ * @property {number} [answered] How many of its requests have an answer.
+ * @property {boolean} [valued] A script set a field's value.
+ * @property {boolean} [drew] A script drew something that makes no mutation, as on a canvas.
+ * @property {boolean} [attached] A script attached a shadow root.
+ * @property {boolean} [printed]
+ * @property {boolean} [awaitsPaint] More may happen at the next paint.
+ * @property {boolean} [drifts] The page scrolls by itself.
+ * @property {number | null} [loopMillis] How long the page's own timer loops take to come round.
+ * @property {{ silence: number | null, drew: boolean } | null} [socket] If it sent a message: the time since an answer.
+ */
 
 const MOST_RECORDS = 5000;
 const LONGEST_WATCH_MILLIS = 60000;
@@ -46,81 +75,146 @@ const SOCKET_QUIET_MILLIS = 150;
 const LONGEST_REDRAW_MILLIS = 800;
 const NEXT_TURN_MILLIS = 100;
 const LOOP_SLACK_MILLIS = 15;
-const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
-const KEYS = ["keydown", "keypress", "beforeinput", "keyup"];
-const OTHER_INPUT = ["input", "change", "submit", "wheel", "drop", "dragend"];
-// The pointer's arrival and the focus come with every click, and restyling for them is no effect.
-const INCIDENTAL = ["focus", "blur", "focusin", "focusout", "mouseover", "mouseout", "mousemove", "pointerover"];
-const PAGE_EVENTS = ["toggle", "play", "pause", "fullscreenchange"];
+const INPUT_EVENTS = [
+  ...PRESS_EVENTS,
+  ...TEXT_EVENTS,
+  "keyup",
+  "input",
+  "change",
+  "submit",
+  "wheel",
+  "drop",
+  "dragend",
+];
+// The pointer's arrival and the focus come with every click, so restyling for them is no effect of the click.
+const INCIDENTAL_EVENTS = ["focus", "blur", "focusin", "focusout", "mouseover", "mouseout", "mousemove", "pointerover"];
+const EFFECT_EVENTS = ["toggle", "play", "pause", "fullscreenchange", "scroll", "invalid", "reset"];
 
+/** The state of the caret and the selection, as text to compare. */
 function caret() {
-  const { selectionStart, selectionEnd } = focused() ?? {};
+  const { selectionStart, selectionEnd } = /** @type {Field | null} */ (focused()) ?? {};
   const { anchorOffset, focusOffset, type } = getSelection() ?? {};
   return [selectionStart, selectionEnd, anchorOffset, focusOffset, type].join();
 }
 
+/** @param {MouseEvent} event */
 const pointOf = ({ clientX, clientY }) => `${clientX},${clientY}`;
 
+/** @param {Element | Document} node */
+const scrollOffsetOf = (node) =>
+  node instanceof Document ? `${scrollX},${scrollY}` : `${node.scrollLeft},${node.scrollTop}`;
+
+/** @param {Element} target */
 const isChosen = (target) =>
   aria(target, "Selected") === "true" ||
   (aria(target, "Current") ?? "false") !== "false" ||
   (roleOf(target).endsWith("radio") && checkedState(target) === "true");
 
+/** The element that the action presses, if any. @param {string} action @param {Element | null} target */
+function pressedBy(action, target) {
+  if (action === "press") return target ?? focused();
+  return action === "click" ? target : null;
+}
+
+/** @param {MutationRecord[]} list @param {MutationRecord} record */
+function keep(list, record) {
+  if (list.length < MOST_RECORDS) list.push(record);
+}
+
 export class Watch {
-  /**
-   * With the `guard` "pointer" or "text", such input is stopped if it is about to land anywhere but on `target`.
-   * With "keys", this frame takes no text at all.
-   */
-  constructor({ target, guard, action, pasted = null }) {
-    Object.assign(clipboard, { text: pasted, copied: null });
-    Object.assign(this, {
-      answers: [],
-      redraws: [],
-      inputAt: performance.now(),
-      modals: new Set(openModals()),
-      pastes: false,
-    });
-    this.armedAt = this.inputAt;
-    this.wasChosen = Boolean(target) && isChosen(target);
-    Object.assign(this, { target, guard, action, records: [], incidental: [], evidence: new Set(), invalid: [] });
-    Object.assign(this, { dispatching: [], fields: new Set(), missed: false, pressed: false, looks: 0, seen: 0 });
-    this.idle = new WeakSet();
-    const pressed = action === "press" ? (target ?? focused()) : action === "click" ? target : null;
+  // How things stood before the action.
+  armedAt = performance.now();
+  oldModals = new Set(openModals());
+  oldAnimations = new Set(allAnimations());
+  oldRoots = new Set(knownRoots());
+  oldCaret = caret();
+  oldFocus = focused();
+  oldAddress = location.href;
+  /** @type {Map<Element | Document, string>} */
+  oldOffsets = new Map([[document, scrollOffsetOf(document)]]);
+
+  // The mutations.
+  /** Those that the action caused. @type {MutationRecord[]} */
+  records = [];
+  /** Those that only answer the pointer's arrival or the focus. @type {MutationRecord[]} */
+  incidentalRecords = [];
+  /** The action's that came after a socket answered it. @type {MutationRecord[]} */
+  socketRecords = [];
+  /** Those that a timer loop of the page made just after the input. @type {MutationRecord[]} */
+  loopRecords = [];
+  /** The lists have a limit, and this count has none. */
+  recordCount = 0;
+  /** The mutations before the click answer the press, or the focus that left a field. */
+  recordsBeforeClick = 0;
+  /** @type {WeakSet<Element>} */
+  changedByThemselves = new WeakSet();
+
+  // The input.
+  inputAt = this.armedAt;
+  /** Those with an `eventPhase` are being handled now. @type {Event[]} */
+  events = [];
+  /** @type {Set<Field>} */
+  typedInto = new Set();
+  focusMoved = false;
+  clickedAt = "";
+  /** For a secret: what a snapshot shows for each field that gets it. @type {string | undefined} */
+  concealsAs;
+  /** The text is first offered to the page as a paste. @type {boolean | undefined} */
+  offersPaste;
+
+  // The effects.
+  /** @type {Set<Evidence>} */
+  evidence = new Set();
+  /** The browser's own complaints about fields. @type {string[]} */
+  invalid = [];
+  /** @type {Element | null} */
+  submittedForm = null;
+  socketDrew = false;
+  /** At the last look, the action had short timers or requests pending. */
+  wasWorking = false;
+  looks = 0;
+
+  stopper = new AbortController();
+
+  /** @param {WatchOptions} options */
+  constructor({ action, element: target = null, guard = null, pasted = null }) {
+    this.action = action;
+    this.target = target;
+    this.guard = new InputGuard(guard, target);
+    const pressed = pressedBy(action, target);
     this.submitter = pressed && !isPage(pressed) ? submitterOf(pressed) : null;
-    this.form = null;
-    // The mutations before the click answer the press, or the focus that left a field.
-    this.recordsBeforeClick = 0;
-    this.press = action === "click" && target ? new Press(target) : null;
-    this.animations = new Set(allAnimations());
-    this.around = target && action !== "fill" && action !== "type" ? surroundings(target) : new Map();
-    this.wasDisabled = Boolean(target) && isDisabled(target);
+    this.click = action === "click" && target ? new LostClickDetector(target) : null;
+    this.wasChosen = target && isChosen(target);
+    this.wasDisabled = target && isDisabled(target);
     this.wasChecked = target instanceof HTMLInputElement && target.type === "checkbox" ? checkedState(target) : null;
-    this.tip = action === "hover" ? withGenerated(target, "") : null;
-    this.caret = caret();
-    this.focus = focused();
-    this.address = location.href;
-    this.offsets = new Map([[document, `${scrollX},${scrollY}`]]);
-    nearest(target, (node) => void this.offsets.set(node, `${node.scrollLeft},${node.scrollTop}`));
-    this.stopper = new AbortController();
-    this.callOffExpiry = later(LONGEST_WATCH_MILLIS, () => this.end());
-    const roots = knownRoots();
-    this.roots = new Set(roots);
-    roots.forEach(observeRoot);
-    this.listen([window], [...PRESSES, ...KEYS, ...OTHER_INPUT, ...INCIDENTAL], this.onInput);
+    /** @type {Map<Element, boolean>} */
+    this.wasPainted = target && action !== "fill" && action !== "type" ? paintedAround(target) : new Map();
+    this.oldTooltip = action === "hover" ? this.tooltip() : null;
+    for (let node = target; node; node = parentOf(node)) this.oldOffsets.set(node, scrollOffsetOf(node));
+    clipboard.text = pasted;
+    clipboard.copied = null;
+    this.cancelExpiry = later(LONGEST_WATCH_MILLIS, () => this.end());
+    this.start();
+  }
+
+  start() {
+    this.oldRoots.forEach(observeRoot);
+    this.listen([window], [...INPUT_EVENTS, ...INCIDENTAL_EVENTS], this.onInput);
     this.listen([window], ["copy", "cut"], (event) => hearCopy(event, this.stopper.signal));
     // These events do not leave a shadow root.
-    this.listen(roots, [...PAGE_EVENTS, "scroll", "invalid", "reset"], this.onEffect);
-    this.listen(roots, ["submit"], (event) => {
-      if (!isBackground(ask("cause"))) this.form = event.target;
+    this.listen(this.oldRoots, EFFECT_EVENTS, this.onEffect);
+    this.listen(this.oldRoots, ["submit"], (event) => {
+      if (!isBackground(ask("cause"))) this.submittedForm = /** @type {Element} */ (event.target);
     });
     this.listen(window.navigation ? [navigation] : [], ["currententrychange"], () => {
-      if (isBackground(ask("cause"))) this.address = location.href;
-      stir();
+      if (isBackground(ask("cause"))) this.oldAddress = location.href;
+      wakeWaiters();
     });
     changes.claim = (records, cause) => this.claim(records, cause);
     ask("begin");
   }
 
+  /** Hears real events before the page does. @param {Iterable<EventTarget>} sources @param {string[]} types @param {(event: Event) => void} handler */
   listen(sources, types, handler) {
     for (const source of sources) {
       for (const type of types) {
@@ -131,223 +225,231 @@ export class Watch {
   }
 
   end() {
-    this.callOffExpiry();
+    this.cancelExpiry();
     clipboard.text = null;
     this.stopper.abort();
     changes.claim = null;
     ask("end");
   }
 
-  strays(event) {
-    if (event.key === "Unidentified") return false;
-    if (this.guard === "keys") return KEYS.includes(event.type) && event.type !== "keyup";
-    if (this.guard === "text") return KEYS.includes(event.type) && event.type !== "keyup" && !hasFocus(this.target);
-    if (this.guard !== "pointer" || !PRESSES.includes(event.type)) return false;
-    if (this.pressed) return this.missed;
-    this.pressed = true;
-    return reach(this.target, elementAt(event.clientX, event.clientY)) === null;
-  }
-
-  /** Between the press and the release. */
-  stopClick() {
-    Object.assign(this, { guard: "pointer", pressed: true, missed: true });
-  }
-
+  /** @param {Event} event */
   onInput(event) {
-    if (this.strays(event)) {
-      this.missed = true;
-      event.preventDefault();
-      return event.stopImmediatePropagation();
+    if (this.guard.stops(event) || isBackground(ask("cause"))) return;
+    const { type } = event;
+    const pointer = /** @type {PointerEvent} */ (event);
+    if (!INCIDENTAL_EVENTS.includes(type)) this.inputAt = performance.now();
+    this.events = [...this.events.filter((one) => one.eventPhase), event];
+    if (type === "beforeinput") this.beforeText(/** @type {InputEvent} */ (event));
+    if (type === "input") this.evidence.add("value");
+    if (type === "focusin") this.focusMoved = true;
+    if (type === "click") {
+      this.recordsBeforeClick ||= this.records.length;
+      this.clickedAt = pointOf(pointer);
     }
-    if (isBackground(ask("cause"))) return;
-    if (!INCIDENTAL.includes(event.type)) this.inputAt = performance.now();
-    this.dispatching = [...this.dispatching.filter((one) => one.eventPhase), event];
-    if (event.type === "beforeinput") this.fields.add(focused());
-    if (event.type === "beforeinput" && this.concealsAs) conceal(focused(), this.concealsAs);
-    if (event.type === "beforeinput" && this.pastes && event.data) this.offerAsPaste(event);
-    if (event.type === "input") this.evidence.add("value");
-    if (event.type === "focusin") this.focusMoved = true;
-    if (event.type === "click") this.recordsBeforeClick ||= this.records.length;
-    if (event.type === "click") this.clickedAt = pointOf(event);
     // A person's pointer goes on after a click, and what it reveals on its way is not the click's effect.
-    if (event.type === "mousemove" && this.clickedAt && pointOf(event) !== this.clickedAt) this.around.clear();
-    this.press?.hear(event);
-    stir();
+    if (type === "mousemove" && this.clickedAt && pointOf(pointer) !== this.clickedAt) this.wasPainted.clear();
+    this.click?.hear(pointer);
+    wakeWaiters();
   }
 
-  /** Just before the text goes in, as with a real paste. A field that only forbids pastes still gets the text. */
-  offerAsPaste(event) {
-    const field = focused();
-    const [value, changed] = [field.value, new MutationObserver(() => {})];
-    const [firstWord] = event.data.split(/[\s,;]/);
-    this.pastes = false;
-    changed.observe(document, { subtree: true, childList: true, characterData: true });
-    const prevented = clipboardEvent("paste", event.data) !== null;
-    const shown = changed.takeRecords().some((record) => textOf(record.target).includes(firstWord));
-    changed.disconnect();
-    if (prevented && (shown || field.value !== value || focused() !== field)) event.preventDefault();
-  }
-
-  onEffect(event) {
-    const { type, target } = event;
-    // These arrive in a task of their own, so only their timing ties them to the action.
-    if (this.looks > 1 && !this.owed) return;
-    if (type === "invalid")
-      this.invalid.push(clip(`${nameOf(target, roleOf(target))}: ${target.validationMessage}`, 200));
-    else if (type === "reset") this.evidence.add("value");
-    else if (type !== "scroll") this.evidence.add("page");
-    else {
-      const offset = target === document ? `${scrollX},${scrollY}` : `${target.scrollLeft},${target.scrollTop}`;
-      if (this.offsets.get(target) !== offset && !ask("report")?.drifts) this.evidence.add("scroll");
+  /** @param {InputEvent} event */
+  beforeText(event) {
+    const field = /** @type {Field} */ (focused());
+    this.typedInto.add(field);
+    if (this.concealsAs) conceal(field, this.concealsAs);
+    if (this.offersPaste && event.data) {
+      this.offersPaste = false;
+      if (offerAsPaste(event.data)) event.preventDefault();
     }
-    stir();
   }
 
+  /** @param {Event} event */
+  onEffect(event) {
+    // These arrive in a task of their own, so only their timing ties them to the action.
+    if (this.looks > 1 && !this.wasWorking) return;
+    const { type } = event;
+    const target = /** @type {Field} */ (event.target);
+    if (type === "invalid") {
+      this.invalid.push(clip(`${nameOf(target, roleOf(target))}: ${target.validationMessage}`, 200));
+    } else if (type === "scroll") {
+      if (this.oldOffsets.get(target) !== scrollOffsetOf(target) && !ask("report")?.drifts) this.evidence.add("scroll");
+    } else {
+      this.evidence.add(type === "reset" ? "value" : "page");
+    }
+    wakeWaiters();
+  }
+
+  /** Keeps the mutations that the action caused, and returns the rest. @param {MutationRecord[]} records @param {Cause} cause */
   claim(records, cause) {
-    const event = this.dispatching.findLast((one) => one.eventPhase);
-    const certain = cause === "own" || (event && !isBackground(cause));
-    const work = cause === "background" ? null : ask("report");
-    const answers = typeof work?.socket?.silence === "number";
-    const nextTurn = cause === "loop" && performance.now() - this.inputAt < 2 * work?.loopMillis + NEXT_TURN_MILLIS;
-    const doubtful = !LATE && cause === "unknown" && document.readyState !== "loading";
-    const arrives = event && INCIDENTAL.includes(event.type) && this.action !== "hover";
-    const presses = event?.type === "mousedown" || event?.type === "pointerdown";
-    return records.filter((record) => {
+    const event = this.events.findLast((one) => one.eventPhase);
+    const isSurelyOwn = cause === "own" || (event && !isBackground(cause));
+    // A change with no known cause is the action's, unless its element keeps changing anyway.
+    const mayBeOwn = !LATE && cause === "unknown" && document.readyState !== "loading";
+    const report = cause === "background" ? null : ask("report");
+    const socketAnswered = typeof report?.socket?.silence === "number";
+    const isNextTurn = cause === "loop" && performance.now() - this.inputAt < 2 * report?.loopMillis + NEXT_TURN_MILLIS;
+    const isIncidental = event && INCIDENTAL_EVENTS.includes(event.type) && this.action !== "hover";
+    const isPress = event?.type === "mousedown" || event?.type === "pointerdown";
+    const rest = [];
+    for (const record of records) {
       const holder = holderOf(record);
-      // Pages note on their root that a mouse is in use.
-      const notes = presses && (holder === document.body || holder === document.documentElement);
-      const list = arrives || notes ? this.incidental : this.records;
-      const own = certain || (doubtful && !isRestless(holder));
-      if (!own && holder) this.idle.add(holder);
-      if (own && list.length < MOST_RECORDS) list.push(record);
-      if (own) this.seen++;
-      if (own && answers && this.answers.length < MOST_RECORDS) this.answers.push(record);
-      if (nextTurn && holder && this.redraws.length < MOST_RECORDS) this.redraws.push(record);
-      return !own;
-    });
+      if (isNextTurn && holder) keep(this.loopRecords, record);
+      if (isSurelyOwn || (mayBeOwn && !isRestless(holder))) {
+        // At a press, many pages set a class on their root to note that a mouse is in use.
+        keep(isIncidental || (isPress && isPage(holder)) ? this.incidentalRecords : this.records, record);
+        if (socketAnswered) keep(this.socketRecords, record);
+        this.recordCount++;
+      } else {
+        if (holder) this.changedByThemselves.add(holder);
+        rest.push(record);
+      }
+    }
+    return rest;
   }
 
-  /** Some pages draw from a loop of their own. What was at rest, changed in its next turn, and came to rest again is the action's. */
+  /**
+   * Some pages draw only from a timer loop, which no action can be traced to. An element that was at rest, changed in
+   * the loop's next turn and came to rest again counts as the action's effect. Returns whether there is one.
+   */
   creditRedraws() {
-    const isAnswer = ({ count, from, to } = {}) =>
-      count <= 2 && from >= this.armedAt && to < this.inputAt + LONGEST_REDRAW_MILLIS;
-    const once = this.redraws.filter((record) => isAnswer(burstOf(holderOf(record))));
-    for (const record of once) forgive(holderOf(record));
-    return contentChanged(once, this.target) || attributesChanged(once, this.target);
+    const answers = this.loopRecords.filter((record) => {
+      const burst = burstOf(/** @type {Element} */ (holderOf(record)));
+      return burst && burst.count <= 2 && burst.from >= this.armedAt && burst.to < this.inputAt + LONGEST_REDRAW_MILLIS;
+    });
+    for (const record of answers) forgetIdleChanges(/** @type {Element} */ (holderOf(record)));
+    return contentChanged(answers, this.target) || attributesChanged(answers, this.target);
   }
 
-  /** A hint that came as the focus left a field is the answer only if the click brought nothing else. */
+  /** The page's answer to a submission. @param {boolean} sent The action made a request. */
   feedback(sent) {
     const sinceClick = this.records.slice(this.recordsBeforeClick);
     const hasChanged = contentChanged(sinceClick, this.target);
+    // A hint that came as the focus left a field is the answer only if the click brought nothing else.
+    const records = sent || hasChanged ? sinceClick : this.records;
     const field = this.submitter?.kind === "field" ? this.target : null;
     const isAsBefore = !hasChanged && !this.evidence.has("value");
-    return feedback(
-      sent || hasChanged ? sinceClick : this.records,
-      this.form ?? field,
-      this.form ?? this.target,
-      isAsBefore,
-    );
+    return feedback(records, this.submittedForm ?? field, this.submittedForm ?? this.target, isAsBefore);
   }
 
-  /** A server may acknowledge a message long before it answers. */
+  /** A server may acknowledge a message long before it answers. @param {Report} report */
   awaitsSocket({ socket }) {
     if (!socket) return false;
-    this.socketDrew ||= socket.drew || contentChanged(this.answers, this.target);
-    return !this.socketDrew || socket.silence < SOCKET_QUIET_MILLIS;
+    this.socketDrew ||= socket.drew || contentChanged(this.socketRecords, this.target);
+    return !this.socketDrew || (socket.silence ?? 0) < SOCKET_QUIET_MILLIS;
   }
 
+  /** The text that CSS adds to the target, as for a tooltip. */
+  tooltip() {
+    return withGenerated(/** @type {Element} */ (this.target), "");
+  }
+
+  /** Whether style sheets alone have shown or hidden something near the target. */
   surroundingsChanged() {
-    if (this.tip !== null && withGenerated(this.target, "") !== this.tip) return true;
-    const byItself = (node) => this.idle.has(node) || animationsOf(node).some((one) => this.animations.has(one));
-    return [...this.around].some(
-      ([element, painted]) => isConnected(element) && isPainted(element) !== painted && !nearest(element, byItself),
+    if (this.oldTooltip !== null && this.tooltip() !== this.oldTooltip) return true;
+    /** @param {Element} node */
+    const changesAnyway = (node) =>
+      this.changedByThemselves.has(node) || animationsOf(node).some((one) => this.oldAnimations.has(one));
+    return [...this.wasPainted].some(
+      ([element, painted]) =>
+        isConnected(element) && isPainted(element) !== painted && !nearest(element, changesAnyway),
     );
   }
 
-  /** A component that comes to life in place makes no mutation. */
+  /** A custom element that is upgraded in place gets a shadow root, which makes no mutation. */
   rootAppeared() {
     ask("nodes");
-    return showsNewRoot(
-      knownRoots().filter((root) => !this.roots.has(root)),
-      this.records,
-    );
+    const newRoots = /** @type {ShadowRoot[]} */ (knownRoots().filter((root) => !this.oldRoots.has(root)));
+    return showsNewRoot(newRoots, this.records);
   }
 
+  /** Whether the focus or the caret moved in a way that counts as an effect. */
   focusChanged() {
+    const { action, target, focusMoved } = this;
     const now = focused();
-    // The caret moves with every edit, so it counts only alone.
-    if (this.action === "press" && (now !== this.focus || (!this.evidence.size && caret() !== this.caret))) return true;
-    // A click into a text box is there to put the caret.
-    const entered =
-      this.action === "click" && now && takesText(now) && (now !== this.focus || roleOf(now) === "textbox");
-    if (entered && (holds(this.target, now) || holds(faceOf(now), this.target) || this.focusMoved)) return true;
-    if (!this.focusMoved || !now || now === this.focus || now === document.body) return false;
-    const { target } = this;
-    if (!target) return false;
+    const isElsewhere = now !== this.oldFocus;
+    // The caret moves with every edit, so it counts only if nothing else happened.
+    if (action === "press" && (isElsewhere || (!this.evidence.size && caret() !== this.oldCaret))) return true;
+    if (!now) return false;
+    // The purpose of a click into a text box is to put the caret there.
+    const isInTextBox = action === "click" && takesText(now) && (isElsewhere || roleOf(now) === "textbox");
+    if (isInTextBox && (holds(target, now) || holds(faceOf(now), target) || focusMoved)) return true;
+    if (!focusMoved || !isElsewhere || now === document.body || !target) return false;
+    // Any click focuses what it lands on, so only a move to something else counts.
     return !(holds(now, target) || holds(target, now) || labelsOf(now).some((label) => holds(label, target)));
   }
 
-  /** The input's own handlers made the change, and nothing on the page waits for a frame to go on. */
+  /** Whether the input's own handlers made the change, and nothing on the page waits for a paint to go on. */
   isPlainlyDone() {
     if (this.looks > 1 || this.action === "scroll" || ask("report")?.awaitsPaint !== false) return false;
-    const scrolled = this.offsets.get(document) !== `${scrollX},${scrollY}`;
+    const scrolled = this.oldOffsets.get(document) !== scrollOffsetOf(document);
     return !scrolled && (this.evidence.has("value") || contentChanged(this.records, this.target));
   }
 
-  /** The first look lets the input's own tasks run. A later one waits up to `millis` for news. */
+  /** All the evidence so far. @param {Report} report @returns {Evidence[]} */
+  gatherEvidence(report) {
+    const { evidence, target, records } = this;
+    if (report.valued) evidence.add("value");
+    // A checkbox that the page has put back has not changed.
+    if (target && this.wasChecked && isConnected(target) && checkedState(target) === this.wasChecked)
+      evidence.delete("value");
+    if (report.printed) evidence.add("print");
+    if (clipboard.copied !== null) evidence.add("clipboard");
+    if (report.own.length) evidence.add("request");
+    if (location.href !== this.oldAddress && (this.looks === 1 || target || window === top)) evidence.add("navigation");
+    const showsNews =
+      evidence.has("page") ||
+      report.drew ||
+      contentChanged([...records, ...this.incidentalRecords], target) ||
+      (report.attached && this.rootAppeared());
+    if (showsNews) evidence.add("page");
+    // These may be undone again, as a button's pressed style is, so each look judges them afresh.
+    const found = [...evidence];
+    if (!showsNews && (attributesChanged(records, target) || this.surroundingsChanged())) found.push("page");
+    if (this.focusChanged()) found.push("focus");
+    return found;
+  }
+
+  /** How things stand. The first look lets the input's own tasks run. A later one waits up to `millis` for news. @param {number} millis */
   async look(millis) {
-    const seen = this.seen;
+    const { recordCount, target } = this;
     if (this.looks++ > 0) await nextChange(millis);
     const answered = ask("report")?.answered;
     if (this.looks === 1 || !millis) await pause(0);
     if (millis && !this.isPlainlyDone()) await nextPaint();
-    const stirred = this.looks > 1 && this.seen !== seen;
+    const isChanging = this.looks > 1 && this.recordCount !== recordCount;
     ask("sent");
-    const work = ask("report") ?? { soon: 0, later: 0, requests: 0, own: [], background: [] };
-    const { evidence, target, records } = this;
-    this.owed = work.soon + work.requests > 0;
-    if (work.valued) evidence.add("value");
-    // A checkbox that the page has put back is as it was.
-    if (this.wasChecked && isConnected(target) && checkedState(target) === this.wasChecked) evidence.delete("value");
-    if (work.printed) evidence.add("print");
-    if (clipboard.copied !== null) evidence.add("clipboard");
-    if (work.own.length) evidence.add("request");
-    if (location.href !== this.address && (this.looks === 1 || target || window === top)) evidence.add("navigation");
-    if (!evidence.has("page") && (work.drew || contentChanged([...records, ...this.incidental], target)))
-      evidence.add("page");
-    if (!evidence.has("page") && work.attached && this.rootAppeared()) evidence.add("page");
-    // A pressed look passes, so these are judged afresh each time.
-    const passing = [];
-    if (!evidence.has("page") && (attributesChanged(records, target) || this.surroundingsChanged()))
-      passing.push("page");
-    if (this.focusChanged()) passing.push("focus");
-    const locked = target && isConnected(target) && !this.wasDisabled && isDisabled(target);
-    const loopIsDue = work.loopMillis > 0 && performance.now() < this.inputAt + work.loopMillis + LOOP_SLACK_MILLIS;
-    const awaitsSocket = this.awaitsSocket(work);
+    /** @type {Report} */
+    const report = ask("report") ?? { soon: 0, later: 0, requests: 0, own: [], background: [] };
+    this.wasWorking = report.soon + report.requests > 0;
+    const evidence = this.gatherEvidence(report);
+    const loopIsDue = report.loopMillis && performance.now() < this.inputAt + report.loopMillis + LOOP_SLACK_MILLIS;
+    const awaitsSocket = this.awaitsSocket(report);
+    // An answer that came during this look may not be drawn, nor its errors thrown, until the next paint.
+    const wasJustAnswered = report.answered !== answered;
     return {
-      evidence: [...evidence, ...passing],
-      missed: this.missed,
-      lost: Boolean(this.press?.isLost),
-      submitted: this.form !== null,
-      // An answer that came during this frame may not be drawn, nor its errors thrown, until the next.
+      evidence,
+      missed: this.guard.missed,
+      lost: Boolean(this.click?.isLost),
+      submitted: this.submittedForm !== null,
       busy:
-        work.soon > 0 ||
-        stirred ||
-        work.answered !== answered ||
+        report.soon > 0 ||
+        isChanging ||
+        wasJustAnswered ||
         loopIsDue ||
         awaitsSocket ||
-        isRevealing(this.animations, target),
-      timers: work.soon + work.later,
-      requests: work.requests,
-      spinner: showsSpinner(records, this.modals),
-      unanswered: awaitsSocket && !this.socketDrew && work.socket.silence !== null,
-      redrawn: this.redraws.length > 0,
-      needless: this.action === "click" && (this.wasChosen || (target && takesText(focused()) && hasFocus(target))),
+        isRevealing(this.oldAnimations, target),
+      timers: report.soon + report.later,
+      requests: report.requests,
+      spinner: showsSpinner(this.records, this.oldModals),
+      unanswered: awaitsSocket && !this.socketDrew && report.socket?.silence !== null,
+      redrawn: this.loopRecords.length > 0,
+      needless:
+        this.action === "click" &&
+        (this.wasChosen || (hasFocus(target) && takesText(/** @type {Element} */ (focused())))),
       copied: clipboard.copied,
-      locked: Boolean(locked),
-      own: work.own,
-      background: work.background,
+      locked: target !== null && isConnected(target) && !this.wasDisabled && isDisabled(target),
+      own: report.own,
+      background: report.background,
       invalid: this.invalid.slice(0, 10),
     };
   }

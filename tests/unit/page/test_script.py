@@ -1,3 +1,6 @@
+"""The Python facade of the page scripts names exactly the methods that they have."""
+
+import posixpath
 import re
 
 import pytest
@@ -7,33 +10,21 @@ from horizon import assets
 from horizon._page.script_api import ElementScript, FrameScript, StandaloneScript
 
 
-def keys_of(module, name):
-    """Of an object literal, whose members start a line or stand in a list."""
-    body = re.search(rf"const {name} = {{\n(.*?)\n}};", assets.text(f"page/{module}.js"), re.DOTALL)[1]
-    lists = ",".join(re.findall(r"^  (\w+,[\w, ]*)$", body, re.MULTILINE))
-    return {*re.findall(r"^  (?:async )?(\w+)[(:]", body, re.MULTILINE), *re.findall(r"\w+", lists)}
+def methods_of(module, table=r"\w*[mM]ethods"):
+    """The keys of a module's table of methods, with those of the imported tables that are spread into it."""
+    source = assets.text(f"page/{module}.js")
+    body = re.search(rf"const {table} = {{\n(.*?)\n}};", source, re.DOTALL)[1]
+    found = {*re.findall(r"^  (?:async )?(\w+)[(:,]", body, re.MULTILINE)}
+    for spread in re.findall(r"^  \.\.\.(\w+),", body, re.MULTILINE):
+        imported = re.search(rf'\b{spread}\b[^}}]*}} from "(.+)\.js"', source)[1]
+        found |= methods_of(posixpath.normpath(f"{module}/../{imported}"), spread)
+    return found
 
 
 @pytest.mark.parametrize(
-    ("protocols", "objects", "for_backends"),
-    [
-        (
-            [FrameScript, ElementScript],
-            {
-                "api": "methods",
-                "widgets/option_lists": "listMethods",
-                "person/live_view": "personMethods",
-                "person/notes": "commentMethods",
-                "person/find_in_page": "matchMethods",
-                "approvals/agent_scripts": "scriptMethods",
-                "inspect/page_checks": "checkMethods",
-                "storage/web_storage": "storageMethods",
-            },
-            {"adoptRoot"},
-        ),
-        ([StandaloneScript], {"standalone_api": "visitMethods"}, {"reveal"}),
-    ],
+    ("protocols", "entry", "for_backends"),
+    [([FrameScript, ElementScript], "api", {"adoptRoot"}), ([StandaloneScript], "standalone_api", {"reveal"})],
 )
-def test_the_facade_has_exactly_the_scripts_methods(protocols, objects, for_backends):
+def test_the_facade_has_exactly_the_scripts_methods(protocols, entry, for_backends):
     typed = {to_camel(name) for protocol in protocols for name in vars(protocol) if not name.startswith("_")}
-    assert typed | for_backends == set().union(*(keys_of(*one) for one in objects.items()))
+    assert typed | for_backends == methods_of(entry)
