@@ -1,5 +1,5 @@
 // Notices when a field changes its text as the focus leaves it, which is after the fill has been read back.
-// horizon/_page/acting/blur_check.py judges whether the new text means the same.
+// horizon/_steps/actions/blur_check.py judges whether the new text means the same.
 import { focused, isConnected, rootOf } from "../dom/dom.js";
 import { clip } from "../dom/text.js";
 import { nextPaint, pause } from "../dom/timers.js";

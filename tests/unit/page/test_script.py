@@ -7,6 +7,7 @@ import pytest
 from pydantic.alias_generators import to_camel
 
 from horizon import assets
+from horizon._conditions.storage import DatabaseScript
 from horizon._page.script_api import ElementScript, FrameScript, StandaloneScript
 
 
@@ -23,7 +24,10 @@ def methods_of(module, table=r"\w*[mM]ethods"):
 
 @pytest.mark.parametrize(
     ("protocols", "entry", "for_backends"),
-    [([FrameScript, ElementScript], "api", {"adoptRoot"}), ([StandaloneScript], "standalone_api", {"reveal"})],
+    [
+        ([FrameScript, ElementScript, DatabaseScript], "api", {"adoptRoot"}),
+        ([StandaloneScript], "standalone_api", {"reveal"}),
+    ],
 )
 def test_the_facade_has_exactly_the_scripts_methods(protocols, entry, for_backends):
     typed = {to_camel(name) for protocol in protocols for name in vars(protocol) if not name.startswith("_")}
