@@ -93,7 +93,8 @@ class Arguments(BaseModel):
         return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 
     def given(self, *names: str) -> list[str]:
-        return [name for name in names if getattr(self, name) is not None]
+        fields = type(self).model_fields
+        return [name for name in names if getattr(self, name) not in (None, fields[name].default)]
 
     def require_one(self, *names: str, or_none: bool = False) -> None:
         count = len(self.given(*names))

@@ -144,7 +144,7 @@ class FlowRecorder:
 
     def _new_step(self, record: StepRecord, action: str) -> RecordedStep:
         step = RecordedStep(action, {}, record.place, is_persons=record.actor == "person")
-        if action in ACTIONS:
+        if action in ACTIONS:  # A flow allows a slow action more time. A handoff has no limit.
             step.millis = record.millis or 0
         # A step that opens another page expects that page, whatever it may start from.
         if action not in ("navigate", "tabs"):
@@ -152,10 +152,8 @@ class FlowRecorder:
         if action == "navigate" and not (record.is_part or step.is_persons):
             request = self._tabs.current.requests.document
             step.facts["allow_errors"] = bool(request and (request.status or 0) >= 400)
-        if action in (
-            "handoff",
-            "save_download",
-        ):  # Their calls do not claim the page, so nothing closed the last step.
+        # These calls do not claim the page, so nothing has closed the last step.
+        if action in ("handoff", "save_download"):
             self.close_last(self._tabs.current.seen)
         if action == "save_download":
             self.steps.append(step)

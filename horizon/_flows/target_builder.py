@@ -10,6 +10,7 @@ from horizon._page.locating.placement import closest
 from horizon._page.locating.recorded_targets import kin_of, placed
 from horizon._step_model import patterns
 from horizon._step_model.target import PLACE_KEYS, RecordedTarget, as_texts
+from horizon.capture.secret_spellings import each_text
 
 _MENU = re.compile(r"menu|option|tab$|tab |listbox|navigation|banner|toolbar")
 """What stands beside a control in one of these is another choice, and not its row."""
@@ -32,6 +33,11 @@ def _row_texts(found: Json, twins: list[Json]) -> list[str]:
     return kept
 
 
+def _written_target(facts: Json, exact: set[str], write: Callable[[str], str]) -> RecordedTarget:
+    fields = {key: each_text(value, write) for key, value in facts.items()}
+    return RecordedTarget(**{key: value if key in exact else patterns.steadied(value) for key, value in fields.items()})
+
+
 def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
     """`written` makes a pattern of a text of the page."""
     blank = {"test_id": "", "after": "", "before": "", "row_kind": "", "row": [], "within": [], "under": [], "alike": 1}
@@ -39,11 +45,8 @@ def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
     found = next(one for one in everyone if one["id"] == place["target"]["id"])
     twins = [one for one in everyone if one is not found]
 
-    def steady(text: str) -> str:
-        return patterns.steadied(written(text))
-
     dialog = next((one for one in found["within"] if one.startswith("dialog")), "")
-    has_line = kin_of(found["role"]) != 0 and not any(map(_MENU.match, (found["role"], *found["within"])))
+    has_line = kin_of(found["role"]) != "field" and not any(map(_MENU.match, (found["role"], *found["within"])))
     has_line &= bool(twins) or not _COUNTED.fullmatch("".join(found["row"][:1]))  # "2 items left" names no row.
     is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
     # The rest of a row that a parameter names is another for each value.
@@ -57,37 +60,24 @@ def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
         "frame": place["frame"],
     }
     exact = {"name", "row"}
+    """The keys whose numbers and times must stay as they are."""
 
-    def target(write: Callable[[str], str]) -> RecordedTarget:
-        def pattern(key: str, text: str) -> str:
-            return write(text) if key in exact else patterns.steadied(write(text))
-
-        return RecordedTarget(
-            **{
-                key: [pattern(key, one) for one in value] if key == "row" else pattern(key, value)
-                for key, value in facts.items()
-            }
-        )
-
-    def rivals() -> list[Json]:
-        wanted = target(patterns.escaped)
-        return [everyone[index] for index in closest(wanted, {one: everyone[one] for one in placed(wanted, everyone)})]
+    def rivals(facts: Json, exact: set[str]) -> list[Json]:
+        wanted = _written_target(facts, exact, patterns.escaped)
+        return [everyone[index] for index in closest(wanted, placed(wanted, everyone))]
 
     # Each further key is kept only if it tells the target from a look-alike.
     offered = {"under": [facts["under"]], "row": [_row_texts(found, twins)]}
-    further = [(key, value) for key in PLACE_KEYS for value in offered.get(key) or as_texts(found[key])]
-    for key, value in further:
-        if (count := len(rivals())) > 1:
-            earlier, was_exact = facts.get(key, ""), key in exact
-            facts[key] = value
-            exact.add(key)
-            if not 0 < len(rivals()) < count:
-                facts[key] = earlier
-                exact -= set() if was_exact else {key}
-    made, left = target(written), rivals()
+    left = rivals(facts, exact)
+    for key in PLACE_KEYS:
+        for value in offered.get(key) or as_texts(found[key]):
+            tried = {**facts, key: value}, {*exact, key}
+            if 0 < len(fewer := rivals(*tried)) < len(left):
+                (facts, exact), left = tried, fewer
+    made = _written_target(facts, exact, written)
     if len(left) > 1 and len(everyone) == found["alike"]:
         made.nth, made.of = left.index(found) + 1, len(left)
     made.test_id, made.css = found["test_id"], place.get("css", "")
     near = (found[side] for side in ("after", "before") if not getattr(made, side))
-    made.near = [steady(text) for text in near if text and not patterns.has_time(text)]
+    made.near = [patterns.steadied(written(text)) for text in near if text and not patterns.has_time(text)]
     return made

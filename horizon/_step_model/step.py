@@ -96,11 +96,8 @@ class Step(Target):
         if (self.x is None) != (self.y is None):
             raise ValueError("give both x and y")
         named = "role" if self.role and not self.name else "name"
-        ways = [bool(self.ref), bool(getattr(self, named)), bool(self.selector), self.x is not None]
-        is_optional = self.declared.target != "needed"
-        if sum(ways) > 1 or not (any(ways) or is_optional):
-            raise ValueError(f"give {'at most' if is_optional else 'exactly'} one of ref, {named}, selector, x")
-        if self.is_narrowed and not (self.role or self.name or self.selector):
+        self.require_one("ref", named, "selector", "x", or_none=self.declared.target != "needed")
+        if self.is_narrowed and not self.is_searched:
             raise ValueError("row, within and nth go with a name, a role or a selector")
 
     def _require_a_goal(self) -> None:

@@ -52,7 +52,11 @@ class Target(Arguments):
 
     @property
     def has_target(self) -> bool:
-        return bool(self.ref or self.role or self.name or self.selector) or self.x is not None
+        return self.is_searched or bool(self.given("ref", "x"))
+
+    @property
+    def is_searched(self) -> bool:
+        return bool(self.role or self.name or self.selector)
 
     @property
     def is_narrowed(self) -> bool:

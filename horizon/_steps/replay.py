@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -43,7 +43,7 @@ class Replaying(NamedTuple):
     """What a tool may need to know of a flow's run. With the defaults, a step is only being checked."""
 
     timeout_millis: int = 0
-    tab_ids: list[str] | None = None
+    tab_ids: Sequence[str] = ()
 
 
 ToolCall = Callable[[FlowStep, Replaying, Json], tuple[str, Json]]

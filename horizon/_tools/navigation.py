@@ -108,11 +108,9 @@ def _by_id(flow: Replaying, arguments: Json) -> Json:
     position = rest.pop("tab")
     if not isinstance(position, int) or position < 1:
         raise ValueError("tab: give its place, from 1")
-    if flow.tab_ids is None:
-        return {**rest, "tab_id": "t1"}
-    if position > len(flow.tab_ids):
+    if flow.tab_ids and position > len(flow.tab_ids):
         raise Refusal("target_not_found", f"The panel has no tab number {position}.")
-    return {**rest, "tab_id": flow.tab_ids[position - 1]}
+    return {**rest, "tab_id": flow.tab_ids[position - 1] if flow.tab_ids else "t1"}
 
 
 @Tool(

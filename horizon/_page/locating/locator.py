@@ -98,15 +98,14 @@ async def await_target(page: Page, reader: Reader, redact: Redact, seconds: floa
     if not was_read or page.load.navigating or page.load.awaits_view:
         await before_reading(page)
     page.note_seen(None)
-    is_named = bool(target.selector or target.role or target.name)
     # The step itself reports a dialog.
     with contextlib.suppress(Interrupted):
         while may_draw_more(page, shows_waiting=True) and time.monotonic() < give_up:
-            if is_named and (await _matches(page, reader, target, roles))[0] >= max(target.nth, 1):
+            if target.is_searched and (await _matches(page, reader, target, roles))[0] >= max(target.nth, 1):
                 page.note_seen(None)
                 break
             now = await observe(page, reader.refs, redact)
-            if not (may_draw_more(page, now.shows_waiting) if is_named else now.blank):
+            if not (may_draw_more(page, now.shows_waiting) if target.is_searched else now.blank):
                 break
             with contextlib.suppress(BackendError):
                 await page.top.script.changed(millis=_LOOK_MILLIS)

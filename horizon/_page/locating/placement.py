@@ -53,7 +53,9 @@ def _fit_of_within(target: Target, text: str, found: Json) -> int | None:
         return _EXACT
     if means_front:
         return _LOOSE if found.get("in_front") else None
-    names = [*(part for one in found["within"] for part in one.split(" ", 1)), *found.get("sections", ())]
+    # In a flow a role alone, as "form", stands for one that has no name.
+    first = 1 if isinstance(target, RecordedTarget) else 0
+    names = [*(part for one in found["within"] for part in one.split(" ", 1)[first:]), *found.get("sections", ())]
     is_named = _is_among(target, text, names) or words_of(text) in filter(None, map(words_of, names))
     return _LOOSE if is_named else None
 

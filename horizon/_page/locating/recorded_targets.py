@@ -11,10 +11,10 @@ from horizon._page.locating.placement import COUNT, at_position, closest, is_pla
 from horizon._step_model import patterns
 from horizon._step_model.target import RecordedTarget
 
-_KINS = (
-    {"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"},
-    {"checkbox", "switch", "menuitemcheckbox", "radio", "menuitemradio"},
-)
+_KINS = {
+    **dict.fromkeys(("textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"), "field"),
+    **dict.fromkeys(("checkbox", "switch", "menuitemcheckbox", "radio", "menuitemradio"), "choice"),
+}
 _PLAIN = ("clickable", "listitem")
 """These are plain text until the page's listeners are there."""
 # Words that can come or go without a control doing anything else.
@@ -30,9 +30,9 @@ class Choice(NamedTuple):
     ambiguous: bool = False
 
 
-def kin_of(role: str) -> int:
-    """0 for a field, 1 for a tick and -1 for the rest. A control may change its role within its kin."""
-    return next((index for index, kin in enumerate(_KINS) if role in kin), -1)
+def kin_of(role: str) -> str:
+    """A control may change its role within its kin, as a text box that gains suggestions does."""
+    return _KINS.get(role, "other")
 
 
 def _has_letters(text: str) -> bool:
@@ -73,12 +73,9 @@ def _is_reworded(target: RecordedTarget, found: Json) -> bool:
         return has_same_id and (_has_letters(old) or _has_letters(new) or not (old and new))
     # "Save" and "Save profile" are the same under the heading "Profile".
     context = {word for text in (target.under, target.within, *target.row) for word in words_of(text)}
-    fillers = _FILLERS | (_FILLERS_OF_FIELDS if kin_of(target.role) == 0 else set())
-    fillers |= (
-        (context - {"all", "not", "no"}) & (set(words_of(old)[1:]) ^ set(words_of(new)[1:]))
-        if kin_of(target.role) < 0
-        else set()
-    )
+    changed = set(words_of(old)[1:]) ^ set(words_of(new)[1:])
+    further_fillers = {"field": _FILLERS_OF_FIELDS, "other": (context & changed) - {"all", "not", "no"}}
+    fillers = _FILLERS.union(further_fillers.get(kin_of(target.role), ()))
     is_vouched = (
         has_same_id
         or not target.near
@@ -88,8 +85,8 @@ def _is_reworded(target: RecordedTarget, found: Json) -> bool:
     return is_vouched and not is_neighbour and _gist(old, fillers) == _gist(new, fillers) != ""
 
 
-def placed(target: RecordedTarget, candidates: Sequence[Json]) -> list[int]:
-    """The indexes of those that stand where the target did, whatever their names."""
+def placed(target: RecordedTarget, candidates: Sequence[Json]) -> dict[int, Json]:
+    """Those that stand where the target did, whatever their names, by their indexes."""
 
     def is_possible(found: Json) -> bool:
         # A target that names no dialog and no frame was in none.
@@ -98,35 +95,29 @@ def placed(target: RecordedTarget, candidates: Sequence[Json]) -> list[int]:
             return False
         return not target.role or kin_of(target.role) == kin_of(found["role"])
 
-    return [index for index, found in enumerate(candidates) if is_possible(found) and is_placed(target, found)]
+    return {index: found for index, found in enumerate(candidates) if is_possible(found) and is_placed(target, found)}
+
+
+def _is_same(target: RecordedTarget, found: Json) -> bool:
+    if target.role not in ("", found["role"]) and not _has_letters(target.name):
+        return False
+    if target.test_id and not target.name:
+        return bool(found["test_id"] == target.test_id)
+    return _is_named(target, found["name"])
 
 
 def choose(target: RecordedTarget, candidates: Sequence[Json]) -> Choice:
     possible = placed(target, candidates)
-    if target.test_id and not target.name:
-        exact = [index for index in possible if candidates[index]["test_id"] == target.test_id]
-    else:
-        exact = [index for index in possible if _is_named(target, candidates[index]["name"])]
-    if not _has_letters(target.name):
-        exact = [index for index in exact if not target.role or candidates[index]["role"] == target.role]
-    exact = closest(target, {index: candidates[index] for index in exact})
+    exact = closest(target, {index: found for index, found in possible.items() if _is_same(target, found)})
     if target.nth:
         chosen = at_position(target, exact)
         return Choice(chosen[0]) if chosen else Choice(None, ambiguous=bool(exact and target.of))
-    if len(exact) > 1:
-        # A heading or a label may say the same as the control.
-        exact = [
-            index for index in exact if _is_control(candidates[index]["role"]) == _is_control(target.role)
-        ] or exact
-    if exact:
-        only = candidates[exact[0]]
-        if len(exact) == 1 and _is_control(target.role) and not _is_control(only["role"]) and target.role not in _PLAIN:
-            exact = []
-        else:
-            return Choice(exact[0]) if len(exact) == 1 else Choice(None, ambiguous=True)
-    reworded = [
-        one for one in possible if _is_control(candidates[one]["role"]) and _is_reworded(target, candidates[one])
-    ]
+    # A heading or a label may say the same as the control. Alone, it does not stand in for that.
+    of_its_sort = [index for index in exact if _is_control(possible[index]["role"]) == _is_control(target.role)]
+    needs_control = len(exact) == 1 and _is_control(target.role) and target.role not in _PLAIN
+    if exact := of_its_sort or ([] if needs_control else exact):
+        return Choice(exact[0]) if len(exact) == 1 else Choice(None, ambiguous=True)
+    reworded = [index for index, one in possible.items() if _is_control(one["role"]) and _is_reworded(target, one)]
     return Choice(reworded[0], healed=True) if len(reworded) == 1 else Choice(None, ambiguous=bool(reworded))
 
 
@@ -136,9 +127,9 @@ def _is_control(role: str) -> bool:
 
 def stems_of(target: RecordedTarget) -> list[str]:
     """Every candidate's name has one of these in it. An empty one stands for a name with no letters."""
-    words = [word for word in words_of(target.name) if word not in _FILLERS and not word.isdigit()] or words_of(
-        target.name
-    )
+    words = words_of(target.name)
+    telling = [word for word in words if word not in _FILLERS and not word.isdigit()]
     gist = _gist(target.name, _FILLERS)
-    synonyms = [word for pair in _SYNONYMS.items() if pair[1] in gist for word in pair]
-    return [*(word[:4] for word in words), *synonyms, *[""] * (not _has_letters(target.name))]
+    stems = [word[:4] for word in telling or words]
+    stems += [word for pair in _SYNONYMS.items() if pair[1] in gist for word in pair]
+    return stems if _has_letters(target.name) else [*stems, ""]
