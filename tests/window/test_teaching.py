@@ -4,6 +4,7 @@ import tomllib
 
 from PySide6.QtWidgets import QFileDialog
 
+from tests.support.engines import on_one_engine
 from tests.window.desk import finish, named, until, words_in
 
 PAGE = """<style>li button { display: none } li:hover button { display: inline }</style><p id=idle>Chores</p>
@@ -57,3 +58,29 @@ def test_what_the_person_does_is_saved_and_runs_from_the_window(sit, tmp_path):
     until(lambda: "chores.toml" in (said := words_in(desk.window)) and ("passed" in said or "stopped" in said), 40)
     assert f"passed its {len(steps)} steps" in words_in(desk.window)
     finish(desk.app.close_panel(desk.app.panels[-1]))
+
+
+GESTURES = """<style>p { width: 200px; padding: 20px; user-select: none }</style>
+<p id=file ondblclick="this.after('Opened')">Report</p><p id=token onmousedown="held = true">Token</p>
+<p id=bin onmouseup="if (held) this.after('Dropped')">Bin</p><script>held = false</script>"""
+
+
+@on_one_engine
+def test_a_press_that_turns_out_to_be_a_double_click_or_a_drag_is_one_step(sit, tmp_path):
+    seat = sit(GESTURES)
+    desk, path = seat.desk, tmp_path / "gestures.toml"
+    desk.command("record a flow")
+    seat.click("#file", count=2)
+    seat.expect("document.body.innerText.includes('Opened')", True)
+    desk.drag(seat.view, seat.spot("#token"), seat.spot("#bin"))
+    seat.expect("document.body.innerText.includes('Dropped')", True)
+    load = seat.panel.page.load
+    commits = load.commits
+    desk.command("reload")
+    until(lambda: load.commits > commits and not load.in_progress)
+    desk.push("Save flow…", seat.tile)
+    choose_file(desk, path)
+    until(path.exists)
+    _, double, drag, reload = tomllib.loads(path.read_text())["step"]
+    assert (double["action"], double["count"], double["expect"]["shows"]) == ("click", 2, ["Opened"])
+    assert (drag["action"], drag["name"], drag["to"]["name"], reload["action"]) == ("drag", "Token", "Bin", "reload")
