@@ -100,7 +100,10 @@ const methods = {
   },
 };
 
-/** If the page has rebuilt the element since the last walk, a new walk gives its id to the replacement. @param {number} id */
+/**
+ * If the page has rebuilt the element since the last walk, a new walk gives its id to the replacement.
+ * @param {number} id
+ */
 function elementOrReplacement(id) {
   try {
     return elementOf(id);
@@ -112,8 +115,8 @@ function elementOrReplacement(id) {
 
 /**
  * Requests and replies are JSON text, except that the method "element" returns the node itself.
- * @param {string} request A `method` with its arguments. It may name the `document` that it is meant for, the `id` of an
- *   element, and the role and name under which the agent has `seen` that.
+ * @param {string} request A `method` with its arguments. It may name the `document` that it is meant for, the `id` of
+ *   an element, and the role and name under which the agent has `seen` that.
  * @param {ShadowRoot} [node]
  */
 export async function library(request, node) {

@@ -74,7 +74,10 @@ function readingsOf(element) {
   return [...new Set(labels.map((label) => clip(label, LONGEST_LABEL)))];
 }
 
-/** A "reference" only leads to or shows something, such as a link in a menu or a column's header. @param {Element} element */
+/**
+ * A "reference" only leads to or shows something, such as a link in a menu or a column's header.
+ * @param {Element} element
+ */
 function kindOf(element) {
   const toggles =
     ["Expanded", "Pressed"].some((state) => aria(element, state) !== null) ||
@@ -151,7 +154,10 @@ const buttonsOf = (form) =>
 /** A form that is sent with no button pressed may do what any of them does. @param {Element} form */
 export const submittedBy = (form) => buttonsOf(form).map(described);
 
-/** Enter presses a form's first submit button. Without one, a script may do what any of its buttons does. @param {FormPart} field */
+/**
+ * Enter presses a form's first submit button. Without one, a script may do what any of its buttons does.
+ * @param {FormPart} field
+ */
 function submittedByEnter(field) {
   const form = field.form ?? nearest(field, (node) => ["form", "dialog"].includes(roleOf(node)));
   if (!form) return [];

@@ -94,7 +94,10 @@ function* strokePoints(element) {
   }
 }
 
-/** A grid of points over the part of each box that is in the viewport. @param {DOMRect[]} boxes @param {number[]} shares */
+/**
+ * A grid of points over the part of each box that is in the viewport.
+ * @param {DOMRect[]} boxes @param {number[]} shares
+ */
 function* pointsIn(boxes, shares) {
   for (const across of shares) {
     for (const down of shares) {
@@ -206,7 +209,10 @@ function recognisableCover(cover, element) {
   return dialog && !holds(dialog, element) ? dialog : cover;
 }
 
-/** The refusal for an element in whose place `cover` was hit. @param {Element | null | undefined} cover @param {Element} element */
+/**
+ * The refusal for an element in whose place `cover` was hit.
+ * @param {Element | null | undefined} cover @param {Element} element
+ */
 function obscuredBy(cover, element) {
   if (!cover || holds(cover, element)) {
     const modal = document.querySelector("dialog:modal");
@@ -286,7 +292,10 @@ export const aimMethods = {
     return bounds(element);
   },
 
-  /** Where the element lies once the page has answered the pointer. Null while it moves. @param {{ element: Element }} request */
+  /**
+   * Where the element lies once the page has answered the pointer. Null while it moves.
+   * @param {{ element: Element }} request
+   */
   async restingBox({ element }) {
     await nextPaint();
     const box = boxOf(faceOf(element));
@@ -318,7 +327,10 @@ export const aimMethods = {
     };
   },
 
-  /** Where to end a drag. What is dragged may cover that point, so it is not tested. @param {{ element: Element }} request */
+  /**
+   * Where to end a drag. What is dragged may cover that point, so it is not tested.
+   * @param {{ element: Element }} request
+   */
   dropPoint({ element }) {
     const face = faceOf(element);
     if (pointsOf(face).next().done) reveal(face, "center");

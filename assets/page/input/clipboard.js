@@ -42,7 +42,10 @@ export function clipboardEvent(type, text) {
   return event.defaultPrevented ? dataOf(event).getData("text/plain") : null;
 }
 
-/** Whether the page took the text as a paste and showed it. One that only forbids pastes did not. @param {string} text */
+/**
+ * Whether the page took the text as a paste and showed it. One that only forbids pastes did not.
+ * @param {string} text
+ */
 export function offerAsPaste(text) {
   const field = /** @type {Field} */ (focused());
   const { value } = field;

@@ -1,4 +1,4 @@
-// Form fields: which one an element stands for, what kind it is and what it holds. Also sets a picker's or a slider's value.
+// Form fields: which one an element stands for, what kind it is and what it holds. Also sets pickers and sliders.
 import {
   aria,
   attr,
@@ -100,7 +100,10 @@ function decimalSignOf(field) {
   }
 }
 
-/** The texts of the text nodes in an element. @param {Element} element @param {(element: Element) => boolean} skips @param {string[]} runs */
+/**
+ * The texts of the text nodes in an element.
+ * @param {Element} element @param {(element: Element) => boolean} skips @param {string[]} runs
+ */
 export function runsIn(element, skips = () => false, runs = []) {
   if (UNREAD_TAGS.has(tagOf(element)) || tagOf(element) === "textarea" || skips(element)) return runs;
   eachChild(element, (node) => {
@@ -131,10 +134,16 @@ export function setValue(field, value) {
   announce(field);
 }
 
-/** A value is tried on a copy, so that a bad one never touches the field. @param {HTMLInputElement} field @param {string} value */
+/**
+ * A value is tried on a copy, so that a bad one never touches the field.
+ * @param {HTMLInputElement} field @param {string} value
+ */
 const copyWith = (field, value) => Object.assign(/** @type {HTMLInputElement} */ (field.cloneNode()), { value });
 
-/** Given a bad value, a slider takes the nearest good one, a colour turns black, and the others empty. @param {HTMLInputElement} copy @param {string} value */
+/**
+ * Given a bad value, a slider takes the nearest good one, a colour turns black, and the others empty.
+ * @param {HTMLInputElement} copy @param {string} value
+ */
 function hasTaken(copy, value) {
   if (copy.type === "range") return Number(copy.value) === Number(value) && value.trim() !== "";
   if (copy.type === "color") return /^#[0-9a-f]{6}$/i.test(value);
@@ -181,7 +190,10 @@ export const fieldMethods = {
     };
   },
 
-  /** The value as the browser would write it in this picker. @param {{ element: HTMLInputElement, value: string }} request */
+  /**
+   * The value as the browser would write it in this picker.
+   * @param {{ element: HTMLInputElement, value: string }} request
+   */
   normalValue({ element, value }) {
     const copy = copyWith(element, value);
     if (hasTaken(copy, value)) return copy.value;

@@ -1,4 +1,5 @@
-// Drops files on an element. No script can open a file, so the browser first reads them into a hidden input, the carrier.
+// Drops files on an element.
+// No script can open a file, so the browser first reads them into a hidden input, the carrier.
 import { ancestorsOf, boxOf, elementAt, hears, holds, rootOf } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 import { isFrame } from "../dom/frame.js";
@@ -22,7 +23,10 @@ function isOnlyDropZone(element) {
 }
 
 export const dropMethods = {
-  /** How the element can be dragged, or be given files. @param {{ element: Element & Partial<HTMLInputElement> }} request */
+  /**
+   * How the element can be dragged, or be given files.
+   * @param {{ element: Element & Partial<HTMLInputElement> }} request
+   */
   traits: ({ element }) => ({
     frame: isFrame(element),
     draggable: element.closest("[draggable=true], a[href], img") !== null,
@@ -58,7 +62,10 @@ export const dropMethods = {
     const box = boxOf(zone);
     const clientX = box.x + box.width / 2;
     const clientY = box.y + box.height / 2;
-    /** The page may lay a cover over the zone as the drag comes in, and that gets the later events. @param {string} type */
+    /**
+     * The page may lay a cover over the zone as the drag comes in, and that gets the later events.
+     * @param {string} type
+     */
     const isAccepted = (type, isArriving = false) => {
       const hit = elementAt(clientX, clientY);
       const target = hit && (!isArriving || holds(zone, hit)) ? hit : zone;

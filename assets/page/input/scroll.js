@@ -5,7 +5,10 @@ import { nextPaint } from "../dom/timers.js";
 import { aim, areaOf } from "./aim.js";
 
 /** @typedef {"x" | "y"} Axis */
-/** @typedef {{ x: number, y: number, roomX: number, roomY: number, page: number }} Position `page` is the height in view. */
+/**
+ * @typedef {{ x: number, y: number, roomX: number, roomY: number, page: number }} Position `page` is the height in
+ *   view.
+ */
 
 const MOST_PAINTS = 60;
 const PAINTS_TO_START = 8;
@@ -23,7 +26,10 @@ function canScroll(element, axis) {
   return axis === "y" ? page.scrollHeight > page.clientHeight + 1 : page.scrollWidth > page.clientWidth + 1;
 }
 
-/** For a scroll with no target: the largest scroller in a modal dialog, or the page, or the largest in it. @param {Axis} axis */
+/**
+ * For a scroll with no target: the largest scroller in a modal dialog, or the page, or the largest in it.
+ * @param {Axis} axis
+ */
 function mainScroller(axis) {
   const elements = allRoots().flatMap((root) => [...root.querySelectorAll("*")]);
   const found = elements.filter((one) => canScroll(one, axis) && isShown(one));
@@ -45,7 +51,10 @@ function positionOf(element) {
   return { x, y, roomX, roomY, page: clientHeight };
 }
 
-/** A point where the wheel moves `scroller`, and not something inside it. @param {Element} scroller @param {Element | undefined} target @param {Axis} axis */
+/**
+ * A point where the wheel moves `scroller`, and not something inside it.
+ * @param {Element} scroller @param {Element | undefined} target @param {Axis} axis
+ */
 function wheelPoint(scroller, target, axis) {
   const root = document.documentElement;
   /** @param {Element} hit */

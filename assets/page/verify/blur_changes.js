@@ -22,7 +22,10 @@ const MAYBE_DATE = /\d[-./]\d+[-./]\d/;
 /** @type {FilledField} */
 let last;
 
-/** Waits for the page to reformat a text. A date picker closes first, and writes its field a paint later. @param {string} text */
+/**
+ * Waits for the page to reformat a text. A date picker closes first, and writes its field a paint later.
+ * @param {string} text
+ */
 async function reformatting(text) {
   await (MAYBE_DATE.test(text) ? nextPaint().then(nextPaint) : pause(0));
 }
@@ -53,7 +56,10 @@ export function watchLeaving(field) {
   last = watched;
 }
 
-/** A search box forgets its text, and a field for tags or new entries moves it into the page. @param {Element} field @param {string} text */
+/**
+ * A search box forgets its text, and a field for tags or new entries moves it into the page.
+ * @param {Element} field @param {string} text
+ */
 function isMeantToEmpty(field, text) {
   if (/^(?:search|combo)box$/.test(roleOf(field))) return true;
   return document.body.innerText.split(/[\n\t×✕]/).some((line) => line.trim() === text);

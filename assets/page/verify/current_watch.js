@@ -37,13 +37,18 @@ export const watchMethods = {
     watch = null;
   },
 
-  /** @param {{ millis: number, adopt?: boolean }} request With `adopt`, a dialog was open, so no watch could be armed. */
+  /**
+   * @param {{ millis: number, adopt?: boolean }} request With `adopt`, a dialog was open, so no watch could be armed.
+   */
   look({ millis, adopt }) {
     if (adopt) watch ??= new Watch({ action: "dialog" });
     return watch?.look(millis);
   },
 
-  /** A document with no watch is new. With `whole`, all of it is the page's answer. @param {{ whole: boolean, sent: boolean }} request */
+  /**
+   * A document with no watch is new. With `whole`, all of it is the page's answer.
+   * @param {{ whole: boolean, sent: boolean }} request
+   */
   feedback({ whole, sent }) {
     const found = watch ? watch.feedback(sent) : feedback(whole ? null : [], null);
     return { ...found, frames: frames() };

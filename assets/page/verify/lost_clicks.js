@@ -40,7 +40,10 @@ export class LostClickDetector {
     this.isDecided = true;
   }
 
-  /** A button that changed at the press or the release has worked, as one that opens a menu does. @param {Element} button */
+  /**
+   * A button that changed at the press or the release has worked, as one that opens a menu does.
+   * @param {Element} button
+   */
   isUnchanged(button) {
     return isConnected(button) && isShown(button) && lookOf(button) === this.look;
   }

@@ -31,7 +31,10 @@ const CHANGE_PACE_MILLIS = 30;
 const observedRoots = new WeakSet();
 /** How often each element has changed with no action. @type {WeakMap<Element, number>} */
 const idleChanges = new WeakMap();
-/** How often the page's background work has changed each element, or something just inside it. @type {WeakMap<Element, number>} */
+/**
+ * How often the page's background work has changed each element, or something just inside it.
+ * @type {WeakMap<Element, number>}
+ */
 const ticks = new WeakMap();
 /** @type {WeakMap<Element, Burst>} */
 const lastBursts = new WeakMap();
@@ -134,7 +137,10 @@ export function observeRoot(root) {
 observeRoot(document);
 
 export const mutationMethods = {
-  /** Waits until the page has changed since `version`, for `millis` at most. @param {{ version?: number, millis: number }} request */
+  /**
+   * Waits until the page has changed since `version`, for `millis` at most.
+   * @param {{ version?: number, millis: number }} request
+   */
   async changed({ version = changes.count, millis }) {
     if (version === changes.count) await nextChange(millis);
     await pause(CHANGE_PACE_MILLIS);

@@ -27,7 +27,9 @@ import { isOutOfReach } from "../dom/offscreen.js";
 import { FIELDS, roleOf } from "../aria/roles.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 
-/** @typedef {ReturnType<typeof describeMessage>} Message `Message` in horizon/_page/script_api.py explains its parts. */
+/**
+ * @typedef {ReturnType<typeof describeMessage>} Message `Message` in horizon/_page/script_api.py explains its parts.
+ */
 /** @typedef {{ kind: "form" | "field" | "button" | "control" | "", label: string }} Submitter */
 
 const ALERTS = "[role=alert], [role=status], [aria-live=assertive], [aria-live=polite], output";
@@ -61,8 +63,8 @@ const asLabel = (text) => clip(text, 100).toWellFormed();
 const asMessage = (text) => clip(squash(text), LONGEST_MESSAGE).toWellFormed();
 
 /**
- * What pressing the element would do: submit a `form`, end the entry in a `field`, or work a `button` or other `control`.
- * The kind is empty if that surely submits nothing.
+ * What pressing the element would do: submit a `form`, end the entry in a `field`, or work a `button` or other
+ * `control`. The kind is empty if that surely submits nothing.
  * @param {Element} element @returns {Submitter}
  */
 export function submitterOf(element) {
@@ -112,7 +114,10 @@ const isIcon = (node) =>
   /** @type {HTMLElement} */ (node).offsetWidth <= WIDEST_ICON &&
   !matches(node, NOT_MESSAGES);
 
-/** The colours of a notice's icon, which stands before its words. A white toast may have no other sign. @param {Element[]} around */
+/**
+ * The colours of a notice's icon, which stands before its words. A white toast may have no other sign.
+ * @param {Element[]} around
+ */
 function iconColours(around) {
   const icon = around
     .slice(0, 2)
@@ -122,7 +127,10 @@ function iconColours(around) {
   return parts.filter(isRendered).map((part) => styleOf(part)[part instanceof SVGElement ? "fill" : "backgroundColor"]);
 }
 
-/** Whether it lies over the page, as a toast does. A whole application may be fixed too, but has fields or the like. @param {Element} holder */
+/**
+ * Whether it lies over the page, as a toast does. A whole application may be fixed too, but has fields or the like.
+ * @param {Element} holder
+ */
 function floats(holder) {
   const layer = nearest(holder, (node) => styleOf(node).position === "fixed");
   return layer !== null && firstWithin(layer, `${ENTRIES}, table, nav, main`) === null;
@@ -157,7 +165,10 @@ function describeMessage(holder, parts) {
   };
 }
 
-/** A toast's words may be repeated in a plain region for screen readers. That copy gets the toast's looks. @param {Message[]} messages */
+/**
+ * A toast's words may be repeated in a plain region for screen readers. That copy gets the toast's looks.
+ * @param {Message[]} messages
+ */
 function withSharedLooks(messages) {
   for (const copy of messages.filter((one) => one.alert)) {
     const drawn = messages.find((one) => one.words === copy.words && (one.marked || one.red || one.good));
@@ -166,7 +177,10 @@ function withSharedLooks(messages) {
   return messages;
 }
 
-/** The rendered texts within these nodes, by the element that holds them, and the fields there. @param {Node[]} nodes */
+/**
+ * The rendered texts within these nodes, by the element that holds them, and the fields there.
+ * @param {Node[]} nodes
+ */
 function contentOf(nodes) {
   /** @type {Set<Node>} */
   const seen = new Set();
@@ -217,7 +231,10 @@ function describeInvalid(field, touched) {
   return { name: lineOf(field).name.toWellFormed(), words, empty: field.value === "", touched };
 }
 
-/** The texts that have words. On a long page, its prose must not crowd out errors and alerts. @param {Map<Element, string[]>} texts */
+/**
+ * The texts that have words. On a long page, its prose must not crowd out errors and alerts.
+ * @param {Map<Element, string[]>} texts
+ */
 function likelyMessages(texts) {
   const worded = [...texts].filter(([, parts]) => /\p{L}{2}/u.test(parts.join("")));
   if (worded.length <= MOST_MESSAGES) return worded;

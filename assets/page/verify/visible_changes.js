@@ -61,7 +61,10 @@ function textChanged(records) {
   });
 }
 
-/** The children that each element has gained and lost. One that came and went again is in neither. @param {MutationRecord[]} records */
+/**
+ * The children that each element has gained and lost. One that came and went again is in neither.
+ * @param {MutationRecord[]} records
+ */
 function childChanges(records) {
   /** @type {Map<Element, { added: Set<Element | Text>, removed: Set<Element | Text>, moved: boolean }>} */
   const byHolder = new Map();
@@ -182,7 +185,10 @@ export function isInTransition() {
 
 export const allAnimations = () => knownRoots().flatMap((root) => root.getAnimations());
 
-/** Is something new still fading or sliding in or out? @param {Set<Animation>} oldAnimations @param {Element | null} target */
+/**
+ * Is something new still fading or sliding in or out?
+ * @param {Set<Animation>} oldAnimations @param {Element | null} target
+ */
 export function isRevealing(oldAnimations, target) {
   if (isInTransition()) return true;
   return allAnimations().some((animation) => {
@@ -213,7 +219,10 @@ export function areaAround(element, levels, top) {
   return area;
 }
 
-/** Whether each element around the target is painted. Style sheets alone can open a menu, with no mutation. @param {Element} target */
+/**
+ * Whether each element around the target is painted. Style sheets alone can open a menu, with no mutation.
+ * @param {Element} target
+ */
 export function paintedAround(target) {
   const neighbours = [...within(areaAround(target, 3), "*")].slice(0, MOST_NEIGHBOURS);
   return new Map(neighbours.map((element) => [element, isPainted(element)]));

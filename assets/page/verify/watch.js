@@ -214,7 +214,10 @@ export class Watch {
     ask("begin");
   }
 
-  /** Hears real events before the page does. @param {Iterable<EventTarget>} sources @param {string[]} types @param {(event: Event) => void} handler */
+  /**
+   * Hears real events before the page does.
+   * @param {Iterable<EventTarget>} sources @param {string[]} types @param {(event: Event) => void} handler
+   */
   listen(sources, types, handler) {
     for (const source of sources) {
       for (const type of types) {
@@ -279,7 +282,10 @@ export class Watch {
     wakeWaiters();
   }
 
-  /** Keeps the mutations that the action caused, and returns the rest. @param {MutationRecord[]} records @param {Cause} cause */
+  /**
+   * Keeps the mutations that the action caused, and returns the rest.
+   * @param {MutationRecord[]} records @param {Cause} cause
+   */
   claim(records, cause) {
     const event = this.events.findLast((one) => one.eventPhase);
     const isSurelyOwn = cause === "own" || (event && !isBackground(cause));
@@ -409,7 +415,10 @@ export class Watch {
     return found;
   }
 
-  /** How things stand. The first look lets the input's own tasks run. A later one waits up to `millis` for news. @param {number} millis */
+  /**
+   * How things stand. The first look lets the input's own tasks run. A later one waits up to `millis` for news.
+   * @param {number} millis
+   */
   async look(millis) {
     const { recordCount, target } = this;
     if (this.looks++ > 0) await nextChange(millis);
