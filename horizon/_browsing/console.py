@@ -17,7 +17,7 @@ class ConsoleLog:
     def __init__(self, scrub: Callable[[str], str]) -> None:
         self.lines: deque[Json] = deque(maxlen=_KEPT_LINES)
         self.errors = 0
-        """Since the current document began."""
+        """How many errors there were since the current document began."""
         self._scrub = scrub
         self._sequence = 0
 

@@ -35,7 +35,7 @@ class SharedContext:
         self.opener: Callable[[Path | None], Awaitable[Context]]
         """Opens the context that is kept in a folder, or a clean one."""
         self.folder: Path | None = None
-        """Where its browser keeps it. A clean context gets one only when it is lent."""
+        """The folder in which the browser stores it. A clean context gets one only when it is lent."""
         self.is_lent = False
         """The person has it in an ordinary window."""
         self._reopening = asyncio.Lock()
@@ -43,7 +43,7 @@ class SharedContext:
         """Told of each connection that the egress proxy did not make."""
         self.profile = profile
         self.channel = CHANNEL
-        """Of the page scripts in it."""
+        """The prefix that marks the messages of its page scripts."""
         self.users = 1
         self.credentials: dict[str, Credentials] = {}
         self.permissions: dict[tuple[str, str], bool] = {}
@@ -54,7 +54,7 @@ class SharedContext:
         """The latest origins of its tabs, which may have stored something."""
 
     async def reopen_if_dead(self) -> bool:
-        """After its browser is gone. A clean context starts empty again."""
+        """Reopen it if its browser is gone, and say whether it was. A clean context starts empty again."""
         if self.is_lent:
             raise with_the_person()
         return await self._reopen()
@@ -63,7 +63,8 @@ class SharedContext:
         async with self._reopening:
             if self.context.alive:
                 return False
-            self.context, self.permissions = await self.opener(self.folder), {}
+            self.context = await self.opener(self.folder)
+            self.permissions = {}
             if self.credentials:
                 await self.context.set_credentials(dict(self.credentials))
             return True
@@ -89,7 +90,7 @@ class SharedContext:
         try:
             await window(self.folder, self.proxy_listener.port)
         finally:
-            if self.users > 1:  # The lending is one of them.
+            if self.users > 1:  # `lending` counts as one user, so a panel is still open.
                 await self._reopen()
 
     def report(self, stopped: StoppedConnection) -> None:
@@ -178,7 +179,7 @@ class Contexts:
 
     @contextlib.asynccontextmanager
     async def alone_with(self, profile: Path) -> AsyncIterator[None]:
-        """No panel opens on it meanwhile. Raises Refusal."""
+        """Reserve a profile that nobody uses, so that no panel opens on it meanwhile. Raises Refusal."""
         async with self._locks.setdefault(profile, asyncio.Lock()):
             if profile in self._profiles or profile in self._taken:
                 raise Refusal("panel_exists", f"The profile {profile.name} is in use. Close its panels and windows.")
@@ -202,10 +203,11 @@ class Contexts:
 
     @contextlib.asynccontextmanager
     async def lending(self, shared: SharedContext) -> AsyncIterator[None]:
-        """Meanwhile agents are kept out of it, and it outlives its panels. Raises Refusal."""
+        """Lend it to the person. Meanwhile agents are kept out of it, and it outlives its panels. Raises Refusal."""
         if shared.is_lent:
             raise with_the_person()
-        shared.is_lent, shared.users = True, shared.users + 1
+        shared.is_lent = True
+        shared.users += 1
         try:
             yield
         finally:

@@ -1,4 +1,4 @@
-"""A panel's downloads. Each is moved out of the browser's hands, so that it outlives the panel."""
+"""A panel's downloads. Each is moved out of the browser's temporary folder, so that it outlives the panel."""
 
 from __future__ import annotations
 
@@ -75,14 +75,14 @@ class Downloads:
         return self.entries[count - self.count :] if self.count > count else []
 
     def note_action(self, count: int) -> None:
-        """`count` had begun before it. Whoever acts again and then waits is not after a file that they have."""
+        """`count` downloads began before this action. A later wait skips the finished ones that were reported."""
         self._before_action = count
         for entry in self.entries:
             if entry.is_told and entry.ended.is_set():
                 entry.is_due = False
 
     async def next_due(self) -> DownloadEntry:
-        """The latest action's own come first, in their order. With none due, this waits for one to begin."""
+        """The download that a wait should give, the latest action's first. With none due, wait for one to begin."""
         while True:
             self._started.clear()
             if entry := next((one for one in (*self.since(self._before_action), *self.entries) if one.is_due), None):

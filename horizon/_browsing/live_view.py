@@ -50,7 +50,8 @@ class LiveView:
             self.restart()
 
     def put(self, picture: Picture) -> None:
-        moved, self.latest = picture != self.latest, picture
+        moved = picture != self.latest
+        self.latest = picture
         for reader in tuple(self._readers):
             reader(picture)
         pace = min(self._paces.values(), default=0)
@@ -59,9 +60,13 @@ class LiveView:
             self._rest(max(pace / 2, self._started + pace - time.monotonic()))
 
     def yield_to_action(self, *, pictured: bool) -> None:
-        """In a run of quick actions the stream rests: throughout if each is `pictured`, else only a paced one."""
+        """Pause the stream during a run of quick actions.
+
+        If each is `pictured`, the pause lasts for the whole run. Otherwise only a paced stream rests for longer.
+        """
         now = time.monotonic()
-        in_a_run, self._acted = now - self._acted < _ACTION_SECONDS, now
+        in_a_run = now - self._acted < _ACTION_SECONDS
+        self._acted = now
         if in_a_run and pictured and self._largest:
             self._rest(_ACTION_SECONDS)
 
@@ -102,7 +107,7 @@ class LiveView:
             page.tasks.spawn(self._switch(page, largest, self._switches), "set a live view")
 
     async def _switch(self, page: Page, largest: Size | None, number: int) -> None:
-        """A tab refuses while it moves to another process, and would then stay dark."""
+        """Retry, because a tab refuses while it moves to another process, and its view would then stay dark."""
         for _ in range(_TRIES):
             try:
                 return await page.tab.stream(largest)

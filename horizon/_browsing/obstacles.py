@@ -36,7 +36,7 @@ class Block:
 
 
 class Blocks:
-    """One panel's latest, each once."""
+    """A panel's latest blocked connections, counted by host, port and reason."""
 
     def __init__(self) -> None:
         self._blocks = BoundedDict[tuple[str, int, str], Block](_MOST_BLOCKED)
@@ -47,15 +47,17 @@ class Blocks:
         return list(self._blocks.values())
 
     def is_worth_an_entry(self, block: Block) -> bool:
-        """A host's 1st, 10th and 100th try are audited, within a ration: no page may flood the audit."""
+        """Audit a host's 1st, 10th, 100th try and so on, within an hourly limit, so that no page floods the audit."""
         spent = len(self._entered_at) == _ENTRIES_AN_HOUR and block.at - self._entered_at[0] < 3600
         worth = str(block.count).strip("0") == "1" and not spent
-        self._entered_at.extend([block.at] * worth)
+        if worth:
+            self._entered_at.append(block.at)
         return worth
 
     def add(self, host: str, port: int, code: str, reason: str) -> Block:
         self._blocks[host, port, code] = block = self._blocks.get((host, port, code)) or Block(host, port, code, reason)
-        block.count, block.at = block.count + 1, time.monotonic()
+        block.count += 1
+        block.at = time.monotonic()
         return block
 
     def since(self, moment: float) -> list[Block]:

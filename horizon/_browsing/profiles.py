@@ -30,7 +30,7 @@ def remove(folder: Path) -> None:
 
 
 def prepare(folder: Path) -> Path:
-    """Returns the folder for the browser."""
+    """Create the profile if need be, and check its format. Returns the folder for the browser."""
     for level in (*reversed(folder.parents[:3]), folder, folder / "browser"):
         level.mkdir(mode=0o700, exist_ok=True)
     marker = folder / "profile.json"

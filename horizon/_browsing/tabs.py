@@ -10,7 +10,7 @@ from typing import Any
 
 from horizon._browsing.contexts import OpenedContext
 from horizon._history.record import Report
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER, Interrupted
 from horizon._page.page import Page
 from horizon._page.refs import Refs
 from horizon._wire.results import Refusal
@@ -29,7 +29,7 @@ _CLOSE_SECONDS = 10
 
 async def _is_lost(page: Page) -> bool:
     if page.unresponsive:
-        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+        with contextlib.suppress(*NO_ANSWER):
             await asyncio.wait_for(page.top.script.identify(), _SECOND_CHANCE_SECONDS)
     return page.crashed or (page.unresponsive and not page.dialog)
 
@@ -152,7 +152,7 @@ class Tabs:
             self.select(page.opener if page.opener and page.opener in self.all else self.all[-1])
 
     async def revive(self, on_new_browser: Callable[[], Awaitable[None]]) -> bool:
-        """After a crash or a script that never ends. Says whether the current tab was replaced by a blank one."""
+        """Replace the current tab with a blank one if it has crashed or hangs. Says whether it was replaced."""
         if self._reviving is None or self._reviving.done():
             if not await _is_lost(self.current):
                 return False
@@ -180,7 +180,7 @@ class Tabs:
         self._report("system", "revived")
 
     async def set_aside(self) -> None:
-        """Closes them all. The current one stays `current`, as closed, until another is selected."""
+        """Close every tab. The current one stays `current`, as closed, until another is selected."""
         pages, self.all = self.all, []
         self._forget_refs(pages)
         for page in pages:

@@ -1,4 +1,4 @@
-"""An agent's scripts in one panel: the documents that they may have changed, and the commitments kept from them."""
+"""Guards against `browser_evaluate`: keeps secrets out of documents that a script reached, and vets its clicks."""
 
 from __future__ import annotations
 
@@ -41,8 +41,10 @@ class Stop(NamedTuple):
 
 
 class _Trace(NamedTuple):
+    """A sign that an agent's script may have changed a tab's document."""
+
     origin: str
-    """The script's, beyond which it reaches nothing."""
+    """The script's origin. It cannot reach a document of any other."""
     ran_here: bool
     """Otherwise the document was only within its reach."""
 
@@ -61,7 +63,7 @@ def _is_from_a_server(page: Page) -> bool:
 class AgentScripts:
     def __init__(self, tabs: Tabs, policy: Callable[[], Policy], report: Report) -> None:
         self.stops = 0
-        """How many there have been."""
+        """How many clicks and submits have been stopped."""
         self._tabs, self._policy, self._report = tabs, policy, report
         self._traces = WeakKeyDictionary[Page, set[_Trace]]()
         self._last_requests = WeakKeyDictionary[Page, Request | None]()
@@ -91,7 +93,7 @@ class AgentScripts:
         self._traces[page] = reached if was_loaded and _is_from_a_server(page) else reached | old
 
     def require_untouched(self, page: Page, origin: str) -> None:
-        """Before a secret goes into a frame of this tab that has this origin."""
+        """Refuse if an agent's script could read a secret that goes into this tab's frame of this origin."""
 
         def could_read(tab: Page, trace: _Trace) -> bool:
             if tab is page:
@@ -105,7 +107,7 @@ class AgentScripts:
             raise Refusal("action_not_allowed", message)
 
     def answer(self, page: Page, question: events.DialogOpened) -> None:
-        """A question of assets/page/probe/activations.js. It is no dialog of the page's, so nobody else sees it."""
+        """assets/page/probe/activations.js asks by a dialog whether a script's click may pass. Nobody else sees it."""
         page.hide_dialog()
         stop = self._judge(question.message.partition(":")[2])
         self.stops += stop is not None
@@ -123,7 +125,7 @@ class AgentScripts:
         return Stop(commitment, found["name"]) if commitment else None
 
     def take_stops(self) -> list[Stop]:
-        """Those of which no reply has told yet."""
+        """The stops that no reply has reported yet."""
         stops = [*self._untold]
         self._untold.clear()
         return stops

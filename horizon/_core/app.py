@@ -180,7 +180,7 @@ class App:
         await asyncio.gather(*map(self.close_panel, list(workspace.panels.values())))
 
     async def reload_config(self) -> None:
-        """Cheap while the file is as it was. A faulty one is refused, and the last good one stays in force."""
+        """Cheap while the file is unchanged. A faulty file is refused, and the last good one stays in force."""
         stamp = stamp_of(self.home.config)
         if stamp == self._config_stamp:
             return
@@ -223,7 +223,7 @@ class App:
     async def _session_for(
         self, workspace: Workspace, owner: Agent | None, target: str | None, profile: str | None
     ) -> OpenedContext:
-        """On a target, or with none in Safari."""
+        """Open a session on a remote target, or in the local Safari if `target` is None."""
         require_unrestricted(workspace.policy)
         if profile:
             raise Refusal("unsupported_backend", "Remote targets and Safari keep no profiles.")
@@ -267,10 +267,8 @@ class App:
             else:
                 opened = await self._context_for(workspace, name, profile)
             try:
-                panel_id, size = (
-                    await self.audit.new_panel_id(workspace.key),
-                    beside.tabs.viewport if beside else viewport,
-                )
+                panel_id = await self.audit.new_panel_id(workspace.key)
+                size = beside.tabs.viewport if beside else viewport
                 panel = Panel(panel_id, opened, self._surroundings(workspace), label, visible, size)
                 await panel.open()
                 if beside and beside.emulating.in_force:

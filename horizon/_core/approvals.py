@@ -1,4 +1,4 @@
-"""Actions that wait for the person. An approval is good once, for that element on that page."""
+"""Approvals: actions that wait for the person's consent. Each is good once, for one element on one page."""
 
 from __future__ import annotations
 
@@ -54,17 +54,17 @@ class Approval:
     request: ApprovalRequest
     agent: Agent
     subject: Hashable
-    """What exactly it is for."""
+    """Identifies the action, the element and the document that it is good for."""
     box: Box | None
     """The target in the viewport, when it was asked."""
     words: str
-    """The whole of the request's `target`."""
+    """The request's `target`, uncut."""
     note: str = ""
     state: Literal["pending", "approved", "denied", "withdrawn"] = "pending"
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     answered_at: float = 0.0
     remaining: list[Step] = field(default_factory=list)
-    """What a call that resumes it goes on with."""
+    """The steps that are still to run when a call resumes this request."""
 
 
 class Unapproved(Exception):
@@ -128,7 +128,8 @@ class Approvals:
     def answer(self, approval: Approval, approved: bool, note: str = "") -> None:
         """For the window and an embedding program. No tool reaches this."""
         if approval is self.pending:
-            approval.state, approval.answered_at = "approved" if approved else "denied", time.monotonic()
+            approval.state = "approved" if approved else "denied"
+            approval.answered_at = time.monotonic()
             approval.note = note
             if approved and note:
                 self._control.parting_note = note

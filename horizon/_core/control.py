@@ -1,4 +1,4 @@
-"""Who may steer a panel: its owner, unless the person is at work in it or has been asked to be."""
+"""Who may steer a panel: an agent's ownership, and the person's takeovers, handoffs and pauses."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ _KEPT_HANDOFFS = 16
 
 @dataclass(frozen=True)
 class Agent:
-    """Agents with no `session` are one for each name; the others end with their connection."""
+    """Callers with the same name and no `session` are one agent. An agent with a session ends with its connection."""
 
     name: str
     session: str = ""
     project: Path | None = field(default=None, compare=False)
     reply_bytes: int | None = field(default=None, compare=False)
-    """Where its client cuts a longer reply."""
+    """The size at which its client truncates a reply."""
 
 
 @dataclass
@@ -46,7 +46,7 @@ def paused() -> Refusal:
 class PanelControl:
     def __init__(self, changed: Callable[[], None], clock: Callable[[], float] = time.monotonic) -> None:
         self.handoff: Handoff | None = None
-        """The one that is pending."""
+        """The handoff that is pending."""
         self.handoffs = BoundedDict[str, Handoff](_KEPT_HANDOFFS)
         self.last_owner: Agent | None = None
         """The owner, also once its claim has idled out."""
@@ -60,7 +60,7 @@ class PanelControl:
         self.returning: asyncio.Task[None] | None = None
         """The person has handed back, and their last input is still taking effect."""
         self.parting_note = ""
-        """What they said as they handed back unasked, until the owner has heard it."""
+        """The person's note from a hand-back with no handoff, kept until the owner has been told."""
         self._changed = changed
         self._clock = clock
         self._claim_ends = 0.0
@@ -84,10 +84,9 @@ class PanelControl:
         return self._kept or self.person_at_work
 
     def seconds_to_next_change(self) -> float | None:
-        """When `owner` or `user_active` will change with no event."""
-        return min(
-            (at - self._clock() for at in (self._claim_ends, self._person_leaves) if at > self._clock()), default=None
-        )
+        """How long until `owner` or `user_active` changes just because time passes."""
+        now = self._clock()
+        return min((at - now for at in (self._claim_ends, self._person_leaves) if at > now), default=None)
 
     async def after_return(self) -> None:
         if self.returning:
@@ -136,7 +135,7 @@ class PanelControl:
             self.leave(agent)
 
     def leave(self, agent: Agent) -> None:
-        """Its claim ends. A request of its stays with the person, for it to resume when it is back."""
+        """End the agent's claim. Its handoff stays pending, so that it can resume that when it is back."""
         if self.last_owner == agent:
             self.last_owner = None
         self._changed()
@@ -150,7 +149,7 @@ class PanelControl:
             self._changed()
 
     def _settle_claim(self) -> None:
-        """Time spent waiting for the person is not idle, and a claim that has ended does not come back."""
+        """Renew a live claim, since waiting for the person is not idling, and drop an expired one for good."""
         self.last_owner = self.owner
         if self.last_owner:
             self.claim(self.last_owner)
@@ -178,11 +177,12 @@ class PanelControl:
     def answer(self, state: Literal["done", "declined"], note: str = "") -> None:
         if handoff := self.handoff:
             self._settle_claim()
-            self.handoff, handoff.state, handoff.note = None, state, note
+            self.handoff = None
+            handoff.state, handoff.note = state, note
             handoff.answered.set()
 
     def step_back(self) -> None:
-        """The person has had their say, though they may still hold the panel."""
+        """Stop counting the person as at work. They may still hold the panel."""
         self._person_leaves = 0.0
 
     def hand_back(self, state: Literal["done", "declined"] = "done", note: str = "") -> None:
@@ -191,5 +191,6 @@ class PanelControl:
         self.answer(state, note)
         if self.held:
             self._settle_claim()
-        self.held, self.in_doubt, self._person_leaves = False, False, 0.0
+        self.held = self.in_doubt = False
+        self.step_back()
         self._changed()

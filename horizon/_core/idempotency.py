@@ -21,7 +21,7 @@ class _Use:
     result: Json | None = None
     """Without its `page`. None while no input has been sent."""
     approvals: list[str] = field(default_factory=list)
-    """The requests that it has waited for."""
+    """The ids of the approval requests that the call has waited for."""
 
 
 def _digest(given: Arguments) -> bytes:

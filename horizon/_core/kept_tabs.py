@@ -1,4 +1,4 @@
-"""A panel's tabs, remembered while its browser is closed."""
+"""Remembers a panel's tabs while its browser is closed for a sign-in, and reopens them."""
 
 from __future__ import annotations
 
@@ -11,16 +11,14 @@ from typing import NamedTuple
 from horizon._conditions.storage import open_empty_page
 from horizon._core.panel import Panel
 from horizon._page.bundle import ENCODE
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_RESULT
 from horizon._page.navigation import navigate
 from horizon._page.page import Page
 from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError
 from horizon.backends.origins import origin_of
 
 _READ_SECONDS = 3
 _LOAD_SECONDS = 30
-_PAGE_FAULTS = (Refusal, BackendError, Interrupted, TimeoutError)
 
 
 class _Tab(NamedTuple):
@@ -32,7 +30,7 @@ class _Tab(NamedTuple):
 async def _remembered(page: Page) -> _Tab:
     items = []
     if not page.load.failed:
-        with contextlib.suppress(*_PAGE_FAULTS):  # A stuck page must not keep the person from signing in.
+        with contextlib.suppress(*NO_RESULT):  # A stuck page must not keep the person from signing in.
             items = await asyncio.wait_for(page.top.script.stored(kind="session"), _READ_SECONDS)
     return _Tab(page.id, page.url, items)
 
@@ -45,7 +43,7 @@ class KeptTabs:
 
     @classmethod
     async def of(cls, panel: Panel) -> KeptTabs:
-        pages = dict.fromkeys([*panel.tabs.all, panel.page])  # One that was lost is only `current`.
+        pages = dict.fromkeys([*panel.tabs.all, panel.page])  # A lost tab is current but not in `all`.
         return cls(panel, await asyncio.gather(*map(_remembered, pages)), panel.page.id)
 
     async def reopen(self) -> None:
@@ -56,7 +54,7 @@ class KeptTabs:
     async def _load(self, page: Page, kept: _Tab) -> None:
         if not (origin := origin_of(kept.url)):
             return
-        with contextlib.suppress(*_PAGE_FAULTS):  # The tab shows why.
+        with contextlib.suppress(*NO_RESULT):  # The tab shows why.
             if kept.session_storage and await self._fill_session(page, origin, kept):
                 # This leaves the empty page out of the tab's history.
                 commits, leaving = page.load.commits, f"location.replace({json.dumps(kept.url)})"
@@ -66,7 +64,7 @@ class KeptTabs:
                 await navigate(page, kept.url, "commit", _LOAD_SECONDS)
 
     async def _fill_session(self, page: Page, origin: str, kept: _Tab) -> bool:
-        """Before the site's scripts look for it."""
+        """Restore the session storage before the site's scripts read it."""
         try:
             await open_empty_page(page, origin)
             await page.top.script.store(kind="session", items=kept.session_storage)

@@ -1,4 +1,4 @@
-"""What the person has said about parts of a panel's page, until an agent resolves it."""
+"""The notes that the person pins to parts of a page, kept until an agent resolves them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A panel: its parts, and which of them hears of each event."""
+"""A panel: builds its parts, and passes each event of its tabs to those that need it."""
 
 from __future__ import annotations
 
@@ -94,10 +94,10 @@ class Panel:
             self.tabs, self.downloads, self.emulating, self.mocks, lambda: self.control.handoff is not None
         )
         self.on_signal: Callable[[Page, str, str], None] | None = None
-        """The window's. It is told what the probe reports for the person, by topic."""
+        """Set by the window. It gets the page, topic and text of each signal that the probe sends for the person."""
 
     async def open(self) -> None:
-        """With one blank tab."""
+        """Open its first tab, which is blank."""
         await self.tabs.open()
         self.opened.shared.on_stopped.append(self._on_stopped)
         self.around.history.on_finished.append(self._note_step)
@@ -121,7 +121,7 @@ class Panel:
 
     @property
     def folder(self) -> Path:
-        """For all that is saved of it."""
+        """Where all of this panel's files are saved."""
         return self.around.files / self.id
 
     def standing_blocks(self) -> list[Block]:
@@ -131,7 +131,7 @@ class Panel:
         return [one for one in blocks if one.code not in ALLOWABLE or refusal(Endpoint(one.host, one.port)) == one.code]
 
     def secrets(self) -> SecretsOf | None:
-        """What a picture must not show."""
+        """Looks up, by origin, the secrets that a picture must not show. None while no secret is in use."""
         store = self.around.redactors.store
         return functools.partial(store.values_for, declared=self.around.config().secrets) if store.in_use else None
 
@@ -192,7 +192,7 @@ class Panel:
         self.around.changed()
 
     async def revive(self) -> bool:
-        """Only a navigation or a reload asks for this. Raises Refusal."""
+        """Replace a crashed or hung tab, before a navigation or a reload. Raises Refusal."""
         return await self.tabs.revive(self.recording.stop_network)
 
     async def save_flow(self, path: Path, parameters: Mapping[str, str], project: Path | None) -> Flow:

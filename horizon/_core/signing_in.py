@@ -1,4 +1,4 @@
-"""Signing in through an ordinary window, for the providers that refuse a driven browser."""
+"""Signing in through an ordinary window, for the providers that refuse an automated browser."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def _window(app: App, backend: str, url: str, desktop: Mapping[str, str]) -> Sho
 async def on_profile(
     app: App, workspace: Workspace, backend: str | None, profile: str, address: str, desktop: Mapping[str, str]
 ) -> list[str]:
-    """Returns what the policy blocked. Raises Refusal."""
+    """Show a profile in an ordinary window. Returns what the policy blocked. Raises Refusal."""
     await app.reload_config()
     backend, url = backend or app.config.browser.backend, check_url(address, workspace.policy)
     folder = app.profile_folder(workspace, backend, profile)
@@ -90,7 +90,7 @@ async def _lend(app: App, panel: Panel, url: str) -> None:
 
 
 async def for_panel(app: App, panel: Panel) -> None:
-    """The panel, and those that share its session, then go on with the tabs that they had. Raises Refusal."""
+    """Show a panel's session in an ordinary window, then give its panels their tabs back. Raises Refusal."""
     url = check_url(panel.page.url, panel.policy)
     try:
         with _as_refusal():

@@ -6,7 +6,6 @@ import asyncio
 import hashlib
 import secrets
 from dataclasses import dataclass, field
-from pathlib import PurePath
 from weakref import WeakValueDictionary
 
 from horizon._browsing.egress_policy import EgressPolicy
@@ -14,6 +13,7 @@ from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._guard.policy import Policy
 from horizon._redaction.redactors import Redactors
+from horizon._wire.protocol import short_name
 
 
 @dataclass(eq=False)
@@ -42,8 +42,7 @@ class Workspace:
 
     @property
     def name(self) -> str:
-        kind, _, rest = self.key.partition(":")
-        return PurePath(rest).name if kind == "project" else rest
+        return short_name(self.key)
 
     @property
     def folder_name(self) -> str:

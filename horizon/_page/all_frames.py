@@ -18,14 +18,14 @@ _DEEPEST = 10
 
 @dataclass
 class Answer:
-    """One frame's answer, and those of the frames in it, by their iframe's id. None stands for no answer in time."""
+    """One frame's answer. `inner` has its child frames' answers by the iframe's id, or None for one that was late."""
 
     frame: Frame
     document: str
     value: Json
     inner: dict[int, Answer | None] = field(default_factory=dict)
     unasked: dict[int, str] = field(default_factory=dict)
-    """Those that a limit left out, with that limit."""
+    """The child frames that were skipped, each with the limit that they exceeded."""
 
     def flattened(self) -> list[Answer]:
         return [self, *(answer for child in self.inner.values() if child for answer in child.flattened())]

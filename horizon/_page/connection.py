@@ -11,7 +11,7 @@ from horizon._json import Json
 from horizon._page.script_truncation import ScriptCuts
 from horizon._wire.results import Refusal
 from horizon.backends import events
-from horizon.backends.contract import Tab
+from horizon.backends.contract import BackendError, Tab
 from horizon.backends.tasks import Tasks
 from horizon.capture.truncation import cut
 
@@ -21,6 +21,12 @@ LONGEST_TEXT = 2_000
 
 class Interrupted(Exception):
     """The page opened a dialog, closed or crashed, so it will not answer now."""
+
+
+NO_ANSWER = (BackendError, Interrupted, TimeoutError)
+"""What a call to a page raises when the page gives no answer."""
+NO_RESULT = (*NO_ANSWER, Refusal)
+"""The same, or an answer that refuses."""
 
 
 class PageConnection:
@@ -101,7 +107,7 @@ class PageConnection:
             self._listeners.remove(listener)
 
     async def until(self, holds: Callable[[], object], seconds: float) -> bool:
-        """Wait for an event after which `holds` is true, or the page is blocked. Says whether it holds."""
+        """Wait until `holds` is true after some event, or the page is blocked. Returns whether it holds."""
         if not (holds() or self.blocked):
             woken = asyncio.Event()
             with (

@@ -41,7 +41,7 @@ class DiffLine(NamedTuple):
     line: Line
     old_done: int
     new_done: int
-    """Who has read this far knows `new[:new_done] + old[old_done:]`."""
+    """An agent that has read the diff up to this line knows the page as `new[:new_done] + old[old_done:]`."""
 
 
 def _anchors(old: Sequence[str], new: Sequence[str], span: Span) -> list[tuple[int, int]]:
@@ -90,9 +90,11 @@ def as_context(line: Line) -> str:
 
 
 class _Placer:
+    """Finds the context lines that make a hunk's place in the old snapshot unambiguous."""
+
     def __init__(self, old: Sequence[Line]) -> None:
         self._old = old
-        # Equal where `as_context` is, at less cost.
+        # Two lines have equal keys exactly when `as_context` gives the same text, and keys are cheaper to make.
         self._keys = [
             line.text
             if line.role or len(words := line.words) <= _LONGEST_CONTEXT
@@ -126,7 +128,7 @@ class _Placer:
 
 
 def _removals(old: Sequence[Line], span: Span, brief: bool) -> Iterator[tuple[int, int]]:
-    """The ranges of removed lines that get one line each. What has closed needs no listing."""
+    """Groups the removed lines into ranges that get one line each. A closed menu or dialog is folded into one."""
     start = span.old_start
     while start < span.old_end:
         head, end = old[start], span.old_end if brief else start + 1
@@ -173,7 +175,7 @@ def _without_ref(line: Line) -> str:
 
 
 def repeated_runs(old: Sequence[Line], new: Sequence[Line]) -> list[tuple[int, int]]:
-    """The start and length of each run of `new` that another document had too, but for its refs: a site's menus."""
+    """The start and length of each run of `new` that `old` had too, refs aside, such as a site's menus."""
 
     def keys(lines: Sequence[Line], side: str) -> list[str]:
         return [

@@ -1,4 +1,4 @@
-"""Questions to the page script of each frame, and the elements that its answers name."""
+"""Frames and their elements, and how Python calls the page script that runs in them."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Frame:
 
     @property
     def unawaited(self) -> FrameScript:
-        """For a call that is spawned, and must arrive also after a dialog. It gives no value."""
+        """For a background call that must be sent even while a dialog is open. Its reply is not parsed."""
         return Facade(self._send)
 
     async def _send(self, request: Json) -> str:
@@ -74,15 +74,15 @@ class Frame:
         return reply.get("value")
 
     async def walk(self) -> Json:
-        """The whole document's rows. The page sends only those that differ from its last walk.
+        """The whole document's snapshot rows. The page sends only those that differ from its last walk.
 
-        `made` has a place for each row's line, and keeps it while the row stays as it is.
+        `made` caches the `Line` that the caller builds from each row, for as long as that row is unchanged.
         """
         old = self._last_walk
         walked = await self.script.walk(known=old["name"])
         walked["cuts"] = self.page.script_cuts.count
         if walked["cuts"] != old["cuts"] and walked["before"] + walked["after"]:
-            # The rows that are kept here may end within a secret that was not known when they came.
+            # A cached row may be cut in the middle of a secret that was not yet known, so fetch them all.
             walked |= await self.script.walk(known="")
         start, end = walked["before"], len(old["lines"]) - walked["after"]
         walked["made"] = old["made"][:start] + [None] * len(walked["lines"]) + old["made"][end:]
@@ -94,9 +94,10 @@ class Frame:
         return Element(self, self.document, element_id)
 
     async def with_closed_roots(self, question: Callable[[], Awaitable[T]]) -> T:
-        """The probe reports the roots that scripts make. Those written in the markup take a search.
+        """Ask the question in such a way that it sees into closed shadow roots.
 
-        Few pages have any, so the question is asked meanwhile, and again if need be.
+        The probe reports those that scripts attach, but the browser must search for those declared in markup.
+        Few pages have any, so the question runs during the search, and is repeated only if that finds some.
         """
         if self._searched == (self.document, self._markup):
             answer = await question()
@@ -126,7 +127,7 @@ class Frame:
         self._children.pop(element_id, None)
 
     async def within(self, seconds: float, work: Callable[[Frame], Awaitable[T]]) -> T:
-        """Raises TimeoutError; at once, while this frame still owes the answer to an earlier question."""
+        """Run `work` with a time limit. Raises TimeoutError, at once if an earlier call is still overdue."""
         if self._overdue and not self._overdue.done():
             raise TimeoutError
 
@@ -149,7 +150,7 @@ class Element:
     _unchecked: Json = field(default_factory=dict, compare=False)
 
     def seen_as(self, role: str, name: str) -> Element:
-        """Its first question is refused if it has another role or name by now."""
+        """The same element, but its first call is refused if its role or name has changed from these."""
         return Element(self.frame, self.document, self.id, {"seen": {"role": role, "name": name}})
 
     @property
@@ -163,7 +164,7 @@ class Element:
 
     @property
     def document_script(self) -> FrameScript:
-        """Its frame's, refused once the frame has another document."""
+        """Its frame's script, whose calls are refused once the frame has another document."""
         return Facade(lambda request: self.frame._ask({**request, "document": self.document}))
 
     async def _ask(self, request: Json) -> Any:

@@ -1,4 +1,4 @@
-"""Redacts lines where the redaction of a reply would come too late: it finds only a secret that is in one piece."""
+"""Redacts secrets in snapshot lines. Redacting the reply is not enough, as it misses a secret that spans lines."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ def _whole(lines: list[Line]) -> str:
 
 
 def _marked(plain: str, marked: str, redact: Redact) -> str:
-    """If a mark stands within a secret, the whole text counts as struck."""
+    """Redact text with ~~ marks. If one stands inside a secret, the whole text is shown as struck through."""
     masked, whole = redact(marked), redact(plain)
     return masked if masked.replace(_STRUCK, "") == whole.replace(_STRUCK, "") else f"{_STRUCK}{whole}{_STRUCK}"
 
 
 def _line(line: Line, redact: Redact) -> Line:
-    """One with a role keeps its name, by which its element is recognised."""
+    """A line with a role keeps its name, because its element is later recognised by that."""
     details: Details = {**line.details}
     if "marked" in details:
         details["marked"] = _marked(line.name, details["marked"], redact)
@@ -32,7 +32,7 @@ def _line(line: Line, redact: Redact) -> Line:
 
 
 def _mended(run: list[Line], redact: Redact) -> Iterator[Line]:
-    """The lines of one text. Those that part a secret between them become one."""
+    """Redact the lines of one running text. Lines that share a secret between them are joined."""
     rest, line = redact(_whole(run)[1:]), run[0]
     for following in run[1:]:
         joint = following.details["joint"]

@@ -23,13 +23,13 @@ class Details(TypedDict, total=False):
     """The name as it is shown, with `~~` around what is struck through."""
     marked_cells: list[str]
     joint: str
-    """Of running text that continues the line before: what stood between the two."""
+    """For running text that continues the previous line: the characters that stood between the two."""
     hint: str
     options: list[str]
     unlisted: int
     """How many more options there are."""
     url: str
-    """An embedded document's."""
+    """The address of an embedded document."""
     href: str
 
 
@@ -60,7 +60,7 @@ class Line(NamedTuple):
 
 
 def _escaped(text: str) -> str:
-    """Inside JSON strings, so that page text neither ends a line nor reads as a ref."""
+    """Extra escapes for a JSON string, so that page text can neither end a line nor pass for a ref."""
     for plain, escape in _ESCAPES:
         if plain in text:
             text = text.replace(plain, escape)
@@ -76,7 +76,7 @@ def with_state(details: Details, state: str) -> Details:
 
 
 def spelled(details: Details, after_name: bool = False) -> str:
-    """`after_name` says that a row's first cell has become its name."""
+    """The details as they are written in a line. `after_name` says that a row's first cell is shown as its name."""
     parts = [f"[level={details['level']}]"] if "level" in details else []
     parts += [f"[{state}]" for state in details.get("states", ())]
     if "hidden" in details:
@@ -85,9 +85,8 @@ def spelled(details: Details, after_name: bool = False) -> str:
         parts.append(f"value={quote(details['value'])}")
     if "cells" in details:
         start = "cells=" if "all_cells" in details else "| " * after_name
-        parts.append(
-            start + _escaped(" | ".join(map(encode_basestring, details.get("marked_cells", details["cells"]))))
-        )
+        cells = details.get("marked_cells", details["cells"])
+        parts.append(start + _escaped(" | ".join(map(encode_basestring, cells))))
     if "hint" in details:
         parts.append(f"hint={quote(details['hint'])}")
     parts += map(quote, details.get("options", ()))

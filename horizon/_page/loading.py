@@ -7,9 +7,8 @@ import contextlib
 import time
 from collections.abc import Callable
 
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER
 from horizon._page.page import Page
-from horizon.backends.contract import BackendError
 
 _FIRST_REQUESTS_SECONDS = 2.0
 _READ_SECONDS = 3.0
@@ -21,8 +20,8 @@ _STILL_MILLIS = 150
 
 
 async def _drawn_when(page: Page, is_answered: Callable[[], bool], until: float) -> None:
-    """An answer is drawn with the next paint, and may lead to another request."""
-    with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+    """Wait until `is_answered` holds across a paint, since drawing a response may start another request."""
+    with contextlib.suppress(*NO_ANSWER):
         while await page.until(is_answered, until - time.monotonic()):
             await asyncio.wait_for(page.top.script.next_paint(), _FIRST_REQUESTS_SECONDS)
             if is_answered():
@@ -43,7 +42,7 @@ async def arrive(page: Page, deadline: float) -> bool:
 
 
 async def before_reading(page: Page) -> None:
-    """A navigation returns at its commit. Only the first reading of a document or a route waits for its requests."""
+    """A navigation returns at its commit, so the first reading of a document or a route waits for its requests."""
     deadline = time.monotonic() + _READ_SECONDS
     await page.until(lambda: page.load.is_parsed, _READ_SECONDS)
     if not page.load.has_arrived and not page.requests.are_quiet:
@@ -58,21 +57,21 @@ async def before_reading(page: Page) -> None:
 
 
 def may_draw_more(page: Page, shows_waiting: bool) -> bool:
-    """Of a page that nobody has read yet: whether what it lacks could still be on its way."""
+    """Whether a page that nobody has read yet could still draw what it lacks."""
     age = time.monotonic() - page.load.shown_at
     is_working = shows_waiting or not page.requests.are_quiet
     return not page.load.is_readable or age < (_SLOW_DRAWING_SECONDS if is_working else _LATE_DRAWING_SECONDS)
 
 
 async def come_to_rest(page: Page, input_at: float) -> None:
-    """For input that no watch followed: wait until the page has stopped answering it, or for a few seconds."""
+    """After input that was not watched, wait a few seconds at most for the page to stop reacting to it."""
     await asyncio.sleep(max(0, input_at + _DEBOUNCE_SECONDS - time.monotonic()))
     deadline = input_at + _READ_SECONDS
     while time.monotonic() < deadline and not page.blocked:
         if not page.load.is_parsed:
             await arrive(page, input_at + _NAVIGATION_SECONDS)
         await page.until(lambda: page.requests.are_quiet, deadline - time.monotonic())
-        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+        with contextlib.suppress(*NO_ANSWER):
             is_still = await asyncio.wait_for(page.top.script.is_still(millis=_STILL_MILLIS), _READ_SECONDS)
             if is_still and page.load.is_parsed and page.requests.are_quiet:
                 return

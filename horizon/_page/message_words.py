@@ -50,7 +50,7 @@ _NO_DEED = _any_of(
 
 
 def tells_failure(text: str) -> bool:
-    """ "0 errors" does not."""
+    """A denial of failure, such as "0 errors", does not count."""
     return _FAILURE.search(_NO_FAULT.sub("", text)) is not None
 
 
@@ -64,14 +64,14 @@ def tells_refusal(text: str) -> bool:
 
 
 def without_next_steps(text: str) -> str:
-    """For a message that is drawn as a success, whose demands are for later."""
+    """Drops words such as "must" from a message that is drawn as a success, where they are about later steps."""
     return _NEXT_TO_DO.sub("", text)
 
 
 def without_other_deeds(text: str, label: str) -> str:
-    """For a message that is drawn as an error, where a deed is the reason: "This team is archived".
+    """Drops success words from a message drawn as an error, where they give the reason: "This team is archived".
 
-    Removals are often announced in red, and so may be the deed that the button's `label` asks for.
+    It keeps removals, and the deed that the button's `label` asks for, since pages often announce those in red.
     """
 
     def kept(deed: re.Match[str]) -> str:
@@ -86,6 +86,6 @@ def tells_nothing_found(text: str) -> bool:
 
 
 def tells_outcome(text: str, *, surely: bool = False) -> bool:
-    """Whichever it is. Unless that must be so `surely`, any past participle is taken for one."""
+    """Whether it reports any outcome, good or bad. Without `surely`, any past participle counts as one."""
     kinds = (_FAILURE, _DEMAND, _SUCCESS, _NOTHING_FOUND, *([] if surely else [_PARTICIPLE]))
     return any(one.search(text) for one in kinds)

@@ -1,4 +1,4 @@
-"""Goes to an address, and says how far that got."""
+"""Navigates a page to an address, and reports how far the load got."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import contextlib
 import time
 
 from horizon._json import Json
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER, Interrupted
 from horizon._page.page import Page
 from horizon._page.verification import Watch, described, watching
 from horizon._wire.results import Refusal
@@ -27,7 +27,7 @@ _BAD_CERTIFICATE = (
 
 
 async def refresh_title(page: Page) -> None:
-    with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+    with contextlib.suppress(*NO_ANSWER):
         page.note_title((await asyncio.wait_for(page.top.script.identify(), _TITLE_SECONDS))["title"])
 
 
@@ -94,11 +94,10 @@ class _Navigation:
             await page.until(lambda: self.downloaded, self.left)
             return "download"
         if outcome == "aborted":
-            if await page.until(
-                lambda: self.downloaded or self.arrived or self.status in (204, 205), _TRAILING_SECONDS
-            ):
-                return "download" if self.downloaded else "superseded" if self.arrived else "no_content"
-            return "superseded"
+            await page.until(lambda: self.downloaded or self.arrived or self.status in (204, 205), _TRAILING_SECONDS)
+            if self.downloaded:
+                return "download"
+            return "no_content" if self.status in (204, 205) and not self.arrived else "superseded"
         if not await page.until(lambda: self.arrived, self.left):
             return "timed_out"
         if page.load.commits > self.commits and origin_of(page.url):
@@ -108,7 +107,9 @@ class _Navigation:
             self.refuse_if_challenged()
         mine = self.commits + 1
         reached = await page.until(lambda: page.load.reached(wait) or page.load.commits > mine, self.left)
-        return "superseded" if page.load.commits > mine else wait if reached else "timed_out"
+        if page.load.commits > mine:
+            return "superseded"
+        return wait if reached else "timed_out"
 
     @property
     def stays_in_document(self) -> bool:
@@ -116,7 +117,7 @@ class _Navigation:
         return bool(mark) and address == self.page.url.partition("#")[0] and not self.page.load.navigating
 
     async def run_within_document(self, wait: str) -> str:
-        """No event says when a router has drawn its view, so this is watched as an action is."""
+        """For a change of fragment. No event says when a router has drawn its view, so this is watched like a click."""
         page, watch = self.page, None
         async with contextlib.AsyncExitStack() as stack:
             with contextlib.suppress(BackendError, TimeoutError):
@@ -128,7 +129,7 @@ class _Navigation:
             return state
 
     async def _settle(self, watch: Watch) -> None:
-        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+        with contextlib.suppress(*NO_ANSWER):
             # The page hears of its new address in a task of its own.
             await asyncio.wait_for(self.page.top.script.next_paint(), _TRAILING_SECONDS)
             await watch.settle(min(self.deadline, time.monotonic() + _ROUTE_SECONDS), False, lambda: None)

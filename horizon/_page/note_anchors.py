@@ -1,17 +1,14 @@
-"""Follows an element that the person pointed at, also after the page has drawn it anew."""
+"""Finds the element that one of the person's notes is pinned to, even after the page has redrawn it."""
 
 from __future__ import annotations
 
 import contextlib
 
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_RESULT
 from horizon._page.frames import Element
 from horizon._page.page import Page
 from horizon._page.search import in_viewport
-from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError, Box
-
-_GONE = (Refusal, BackendError, Interrupted, TimeoutError)
+from horizon.backends.contract import Box
 
 
 async def refind(page: Page, element: Element, url: str, selector: str) -> tuple[Element, Box | None] | None:
@@ -21,10 +18,10 @@ async def refind(page: Page, element: Element, url: str, selector: str) -> tuple
         box = await one.script.shown_box()
         return one, box and await in_viewport(one.frame, Box(*box))
 
-    with contextlib.suppress(*_GONE):
+    with contextlib.suppress(*NO_RESULT):
         if element.frame.page is page:
             return await placed(element)
-    with contextlib.suppress(*_GONE):
+    with contextlib.suppress(*NO_RESULT):
         if page.url == url and (number := await page.top.script.sole(selector=selector)):
             return await placed(page.top.element(number))
     return None

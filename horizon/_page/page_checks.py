@@ -1,4 +1,4 @@
-"""What is wrong with a page: its errors, its layout, its accessibility and its speed."""
+"""The checks of `browser_check`: a page's errors, layout, accessibility and speed."""
 
 from __future__ import annotations
 
@@ -74,9 +74,8 @@ class PageChecker:
         sources = await page.top.script.sources_of(stacks=[line.stack for line in lines])
         grouped: Counter[tuple[str, str, str]] = Counter()
         for line, source in zip(lines, sources, strict=True):
-            grouped[
-                "error" if line.uncaught else "console_error", self._redact(line.text)[:_LONGEST_MESSAGE], source
-            ] += faults[line]
+            kind = "error" if line.uncaught else "console_error"
+            grouped[kind, self._redact(line.text)[:_LONGEST_MESSAGE], source] += faults[line]
         for (kind, message, source), count in grouped.items():
             self.findings.append(
                 {"kind": kind, "message": message, **({"source": source} if source else {}), **_counted(count)}

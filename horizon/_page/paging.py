@@ -22,13 +22,13 @@ class Position(NamedTuple):
 @dataclass
 class PagedLines:
     key: str
-    """Where the text stands in the result's `page`."""
+    """The key under which the text goes into the result's `page`."""
     lines: list[Line]
     fields: Json
     """Repeated with every part."""
     delivered: Callable[[int], None] = lambda count: None
     cursors: dict[str, Position] = field(default_factory=dict)
-    """Those that were given out."""
+    """The cursors that were given to the agent."""
 
     def _piece(self, line: Line, start: int, end: int | None = None) -> str:
         words = line.words[start:end]

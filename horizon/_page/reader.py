@@ -41,7 +41,7 @@ def _is_longer(changes: list[DiffLine], whole: list[Line]) -> bool:
 
 
 def _as_told(base: Observation, now: Observation, acted_on: str | None) -> list[Line]:
-    """The focus goes to nearly every action's target, which is no news. Its mark then stays where the agent saw it."""
+    """The lines to diff. Focus on an action's target is no news, so `[focused]` then stays where the agent saw it."""
     if now.focused not in (base.focused, acted_on, ""):
         return now.marked_lines
     was = next((line for line in base.lines if line.details and line.focused), None)
@@ -55,7 +55,7 @@ class Reader:
         self.refs = refs
         self.latest = ""
         self.mock_hits = 0
-        """How many of its panel's it has been told of."""
+        """How many of the panel's mocked requests this agent has been told of."""
         self.tab_id = ""
         """The tab that it last knew to be the current one."""
         self._numbers = numbers
@@ -67,7 +67,7 @@ class Reader:
         self._heard = BoundedDict[str, None](_MOST_HEARD)
 
     def name_of(self, ref: str) -> tuple[str, str]:
-        """The role and name that this agent last saw. One handed over by another agent has its first."""
+        """The role and name that this agent last saw, or the original ones for a ref that another agent gave it."""
         return self._names.get(ref) or self.refs.names[ref]
 
     def saw(self, lines: Iterable[Line]) -> None:
@@ -90,7 +90,10 @@ class Reader:
             self._baselines[page.id] = observation_id, known
 
     def with_news(self, now: Observation, result: Json, *, whole: bool = True) -> Json:
-        """Add what no line can say. Only a `whole` page shows the announcements that are still there."""
+        """Add the announcements that have vanished, and a hint if the page is blank.
+
+        An announcement that is still showing counts as heard only if the reply covers the `whole` page.
+        """
         fresh = [one for one in now.announced if one.key not in self._heard and (whole or not one.showing)]
         for one in fresh:
             self._heard[one.key] = None
@@ -119,7 +122,9 @@ class Reader:
         # After a look at another tab, a model no longer has this one in view.
         if full or (not since and base_id != self.latest):
             base = None
-        last_page, base = (base, None) if base and base.document != now.document else (None, base)
+        last_page = None
+        if base and base.document != now.document:
+            last_page, base = base, None
         self.latest = observation_id = f"o{next(self._numbers)}"
         fields = {"observation_id": observation_id}
         result = self.with_news(now, {**result, **fields, **({"loading": True} if page.load.awaits_view else {})})
@@ -156,7 +161,7 @@ class Reader:
         )
 
     def _repeated(self, last: Observation, now: Observation, lines: list[Line]) -> list[tuple[int, int]]:
-        """Only of another page of the same site, and of one that this agent was given whole."""
+        """The runs of lines that repeat the last page, if that was on the same site and this agent read all of it."""
         is_next = last.url != now.url and origin_of(last.url) == origin_of(now.url)
         was_read = all(line.ref in self._names for line in last.lines if line.ref)
         return repeated_runs(last.lines, lines)[:_MOST_REPEATS] if is_next and was_read else []

@@ -1,4 +1,4 @@
-"""Words for the refusals that the page script raises."""
+"""The error codes and messages for the refusals that the page script raises."""
 
 from __future__ import annotations
 

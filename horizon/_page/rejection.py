@@ -69,7 +69,7 @@ def _is_sign_in_for(form_url: str, page: SplitResult) -> bool:
 
 
 def work_among(requests: Iterable[Request]) -> list[Request]:
-    """Without pictures, scripts, beacons and usage reports."""
+    """The requests that do the page's work: no pictures, scripts, beacons or usage reports."""
     return [
         one
         for one in requests
@@ -133,14 +133,14 @@ class Submission:
         return words
 
     def _meaning(self, message: Message) -> str:
-        """Its own words, read in the light of how it is drawn."""
+        """The message's own words, less those that mislead given that it is drawn as an error or a success."""
         words = self._own_words(message)
         if _is_drawn_as_error(message):
             return message_words.without_other_deeds(words, self.label)
         return message_words.without_next_steps(words) if message["good"] else words
 
     def _field_name(self, name: str) -> str:
-        """An error that is a second label joins its field's name."""
+        """The name without any error message, which becomes part of it when it is marked up as a second label."""
         for message in filter(_is_drawn_as_error, self.feedback["messages"]):
             name = name.replace(message["words"], "").strip() or name
         return name
@@ -173,7 +173,7 @@ class Submission:
             return False  # A choice may be sent off at once, and be answered with hints for the rest of the form.
         stands_out = message["alert"] or message["marked"]
         if self._has_only_opened_a_form or (not stands_out and _SEARCH_WORDS.search(self.label)):
-            return False  # Its notices, and what a search found, may say anything.
+            return False  # A new form's notices, and a search's results, may say anything.
         if message["floats"] and _is_drawn_as_error(message) and self._writes:
             return not message_words.tells_success(words)  # Also after a "Saved" that did not wait for the server.
         if message_words.tells_failure(words) and (message["alert"] or (message["marked"] and not self._tells_success)):
@@ -223,7 +223,7 @@ class Submission:
 
     @property
     def is_meant(self) -> bool:
-        """Whether it surely was one, which a click on any button need not be."""
+        """Whether the step surely was a submission. A click on just any button need not be."""
         return self.is_sure or bool(self._writes)
 
     def has_met_a_sign_in(self) -> bool:

@@ -1,4 +1,4 @@
-"""Takes a picture of the viewport, the whole page or one element."""
+"""Screenshots and PDFs of a page, and finding the secrets that they must not show."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[
 async def photograph(
     page: Page, refs: Refs, subject: Element | Box | None, full_page: bool, annotate: bool, secrets: SecretsOf | None
 ) -> tuple[bytes, bool]:
-    """The PNG, and whether it was clipped. A box is one of the viewport."""
+    """The PNG, and whether it was clipped. A `subject` box is in viewport coordinates."""
     wanted = await _area(page, subject) if subject or full_page else None
     area = wanted and wanted._replace(width=min(wanted.width, _LONGEST_SIDE), height=min(wanted.height, _LONGEST_SIDE))
     marks: defaultdict[Frame, list[tuple[int, str]]] = defaultdict(list)
@@ -77,7 +77,7 @@ async def _shows_a_secret(page: Page, secrets: SecretsOf | None) -> bool:
 
 
 def _swept(places: Sequence[Box]) -> Box:
-    """All that a box may have covered. The compositor moves it ahead of what the page knows."""
+    """The area that a moving box may have covered: its whole row or column, as scrolling runs ahead of scripts."""
     x, y, width, height = places[0]
     if any((one.x, one.width) != (x, width) for one in places):
         x, width = -_FAR, 2 * _FAR
@@ -91,7 +91,7 @@ def _with_outer_frames(frame: Frame) -> list[Frame]:
 
 
 async def _bars(frame: Frame, sighted: Mapping[Frame, Sighted]) -> list[Box] | None:
-    """In the viewport. None if a secret came or went, or its frame moved."""
+    """The viewport boxes that cover a frame's secrets. None if a secret came or went, or the frame moved."""
     sightings = [[Box(*box) for box in boxes] for boxes in sighted[frame]["sightings"]]
     if not any(sightings):
         return []
@@ -109,9 +109,10 @@ async def glimpse(
 ) -> tuple[bytes, list[Box]] | None:
     """A JPEG of the viewport, and the places in it that may show a secret. It draws nothing into the page.
 
-    None if those cannot be told. `take` stands in for the tab's own quick picture.
+    None if those places are uncertain. `take` replaces the tab's own way to take a quick picture.
     """
-    commits, veiled = page.load.commits, await _secrets_by_frame(page, secrets) if secrets else {}
+    commits = page.load.commits
+    veiled = await _secrets_by_frame(page, secrets) if secrets else {}
     frames = {one for frame in veiled for one in _with_outer_frames(frame)}
     watches = {one: (await one.script.watch_secrets(secrets=veiled.get(one, [])), one.document) for one in frames}
     jpeg = await page.unless_blocked((take or page.tab.glimpse)())

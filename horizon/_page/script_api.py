@@ -132,7 +132,7 @@ class Message(TypedDict):
     marked: bool
     """Its markup calls it an error."""
     red: bool
-    """Its text, its ground or its icon is."""
+    """Its text, its background or its icon is red."""
     good: bool
     """It is named or drawn as a success."""
     heading: bool
@@ -155,12 +155,12 @@ class Feedback(TypedDict):
     messages: list[Message]
     invalid: list[InvalidField]
     fieldNames: list[str]
-    """Of the fields that the step drew."""
+    """The names of the fields that appeared during the step."""
 
 
 class Sighted(TypedDict):
     sightings: list[list[Rectangle]]
-    """Each way in which the secrets lay during a watch."""
+    """Each arrangement of the secrets' boxes that was seen while the picture was taken."""
     framesMoved: bool
     view: tuple[float, float, float] | None
     """The corner and the scale of the visual viewport: a phone shows a wide page shrunk. None if it moved."""

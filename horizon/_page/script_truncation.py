@@ -1,6 +1,7 @@
-"""Moves the cuts that the page script made to before any secret that they part.
+"""Repairs text that the page script cut off in the middle of a secret, which no redactor would then recognise.
 
-The script is told no secret. It sends what followed each cut, which goes no further than here.
+The script knows no secrets, so it also sends the text that followed each cut. That is used only here, to move the cut
+to before the secret.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ _MOST_MOVED = 5_000
 
 
 class ScriptCuts:
-    """One document's."""
+    """The cuts that had to be moved in one document."""
 
     def __init__(self) -> None:
         self.count = 0
@@ -36,7 +37,7 @@ class ScriptCuts:
             return text
         for parted, safe in self._moved.items():
             text = text.replace(parted, safe)
-        # The marks of struck text may stand within what was kept.
+        # The ~~ marks around struck-through text may stand inside the part that was kept.
         if "~~" in text and (moved := self._text(plain := text.replace("~~", ""))) != plain:
             return f"~~{moved}~~"
         return text

@@ -1,4 +1,4 @@
-"""Reads a page, frames and all, into lines."""
+"""Takes snapshots: reads a page and all its frames into lines, links or plain text."""
 
 from __future__ import annotations
 
@@ -39,12 +39,14 @@ async def _walk(page: Page, scope: Element | None, *, reading: bool = False, lin
 def _frame_details(answer: Answer, element_id: int, details: Details) -> Details:
     if answer.inner.get(element_id):
         return details
+    if answer.frame.opaque:
+        return with_state(details, _OPAQUE)
     limit = answer.unasked.get(element_id)
-    return with_state(details, _OPAQUE if answer.frame.opaque else f"not read: {limit}" if limit else _LATE)
+    return with_state(details, f"not read: {limit}" if limit else _LATE)
 
 
 def _why_unread(details: Details) -> str:
-    """For running text."""
+    """The sentence that stands in plain text for a frame or part that was not read. Empty if it was read."""
     why = next((state for state in details.get("states", ()) if state.startswith("not read")), "")
     sentences = {_LATE: "[A frame was not read in time.]", _OPAQUE: "[This backend cannot read a frame.]"}
     return sentences.get(why) or (why and f"[A part was {why}.]")
@@ -96,7 +98,7 @@ def _focused(answer: Answer, refs: Refs) -> str:
 
 
 async def observe_drawn(page: Page, refs: Refs, redact: Redact) -> Observation:
-    """Many applications draw seconds after their document is parsed. Its first observation waits for that."""
+    """Many applications draw seconds after their document is parsed, so a document's first snapshot waits for that."""
     waits = not page.load.was_read
     page.load.note_read()
     give_up = time.monotonic() + _FIRST_DRAWING_SECONDS

@@ -42,7 +42,7 @@ class StandalonePage:
         self.url = ""
         """Where the top frame is; after a failure, where it was going."""
         self.documents = 0
-        """How many the top frame has had."""
+        """How many documents the top frame has had."""
         self.parsed = False
         self.tasks = Tasks()
         self._loaded = self._failed = self._crashed = False
@@ -58,20 +58,21 @@ class StandalonePage:
     async def open(
         cls, engine: Engine, program: Path | None, proxy_port: int, size: Size
     ) -> AsyncIterator[StandalonePage]:
-        """A blank tab in a clean context. After an error, it is the engine that closes that."""
+        """A blank tab in a clean context. After an error, the context is left for the engine to close."""
         context = await engine.open_context(program, None, proxy_port)
-        visit = cls(engine, context, await context.open_tab(size))
+        page = cls(engine, context, await context.open_tab(size))
         try:
-            yield visit
+            yield page
         finally:
-            visit.tasks.cancel()
+            page.tasks.cancel()
         await context.close()
 
     def _on_event(self, event: events.Event) -> None:
         match event:
             case events.RequestStarted(id, url, kind=kind) if kind != "stream":
                 self._busy_until[id], self._requests[id] = math.inf, event
-                self._heading_for = url if kind == "document" else self._heading_for
+                if kind == "document":
+                    self._heading_for = url
             case events.ResponseStarted(id, status) if request := self._requests.get(id):
                 if request.kind == "document":
                     self._statuses[request.url] = status

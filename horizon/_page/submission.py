@@ -7,12 +7,11 @@ from typing import Literal
 
 from horizon._json import Json
 from horizon._page.all_frames import ask_all
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER
 from horizon._page.frames import Frame
 from horizon._page.rejection import Submission, alert_of, has_submit_words, writes_among
 from horizon._page.script_api import Feedback
 from horizon._page.verification import Watch
-from horizon.backends.contract import BackendError
 from horizon.capture.truncation import cut
 
 Means = Literal["click", "enter", "keys", "answer", "files", "other"]
@@ -32,7 +31,7 @@ async def _feedback(watch: Watch) -> Feedback:
     if page.dialog and page.dialog.kind == "alert":
         found["messages"].append(alert_of(cut(page.dialog.message, _LONGEST_MESSAGE)))
     elif not page.load.navigating:
-        with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+        with contextlib.suppress(*NO_ANSWER):
             for answer in (await ask_all(page, question, _CHILD_SECONDS)).flattened():
                 found["messages"] += answer.value["messages"]
                 found["invalid"] += answer.value["invalid"]
@@ -52,7 +51,7 @@ async def submission_of(watch: Watch, means: Means) -> Submission | None:
         return None
     feedback = await _feedback(watch)
     if means == "keys" and not is_sure:
-        # What a page says while a field is being filled in is a hint, but for a toast from a field that saves itself.
+        # Messages that appear during typing are only hints, except a toast from a field that saves itself.
         feedback["messages"] = [one for one in feedback["messages"] if one["floats"]]
     earlier = watch.before, page.forms.entered, page.forms.last_refusal
     return Submission(is_sure, is_button, watch.submitted, label, watch.url, requests, *earlier, feedback)

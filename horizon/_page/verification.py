@@ -1,4 +1,4 @@
-"""Verification: what an action did by itself, and when that has settled."""
+"""Verifies an action: watches for the effects that it caused, and waits until they have settled."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ EVIDENCE = (
     "clipboard", "print",
 )  # fmt: skip
 
-# How long each kind of sign that more is to come can hold the reply, in seconds from the input.
+# How long each sign of unfinished work may delay the reply, in seconds from the input.
 _NO_EFFECT = 1.5  # Three looks, 500 ms apart, though an effect in between is seen at once.
 _TIMERS = 1.2
 _REQUEST_AFTER_RESULT = 2.5
@@ -58,7 +58,7 @@ def described(challenge: events.AuthRefused) -> Json:
 
 
 def _shape(url: str) -> str:
-    """A poll varies its query and its numbers."""
+    """The address without its query and its numbers, which change from one poll to the next."""
     return re.sub(r"\d+", "0", url.partition("?")[0])
 
 
@@ -88,9 +88,9 @@ class Watch:
         self.missed = False
         """The input was about to land on something else, and was stopped."""
         self.submitted = False
-        """A form was."""
+        """A form was submitted."""
         self.submitter: Json = {}
-        """What was to be pressed: see `submitterOf` in assets/page/verify/submission_feedback.js."""
+        """The control that the action was to press: see `submitterOf` in assets/page/verify/submission_feedback.js."""
         self.url, self.before = page.url, page.seen.lines if page.seen else []
         self.settled = True
         self.is_hurried = False
@@ -106,7 +106,7 @@ class Watch:
         self._noise = Counter(map(_shape, page.noise.heard))
         self._requests: list[Request] = []
         self._looked_at = 0
-        """How many of them there were when the last look began."""
+        """How many requests there were when the last look began."""
         self._own_urls: set[str] = set()
         self._background_urls: set[str] = set()
         self._errors: list[str] = []
@@ -125,7 +125,7 @@ class Watch:
                 self._requests.append(self.page.requests.in_flight[request_id])
             case events.ConsoleLine(text=text, uncaught=True) if not self._noise[_shape(text)]:
                 self._errors = [*self._errors, cut(text, 300)][:_LISTED]
-            case events.DialogOpened() if self.page.dialog:  # Not one that the core has answered unseen.
+            case events.DialogOpened() if self.page.dialog:  # Not one that Horizon hid and answered.
                 self._seen.add("dialog")
             case events.FileChooserOpened():
                 self.chooser = True
@@ -180,7 +180,7 @@ class Watch:
         return self._look.lost
 
     def _in_flight(self) -> int:
-        """The probe counts the fetches that it traced; these are the rest."""
+        """The action's unfinished requests, other than the traced fetches that the probe counts itself."""
         return sum(
             not request.ended and request.url not in self._own_urls and not (request.kind == "fetch" and request.status)
             for request in self.own_requests()
@@ -234,6 +234,7 @@ class Watch:
         self._look = look
 
     def _patience(self, sent_at: float, expects_effect: bool) -> float:
+        """How many seconds from the input to keep watching, by the signs of work in the last look."""
         look, evidence = self._look, self.evidence
         working = look.requests or look.timers
         streaming = any(
@@ -241,17 +242,19 @@ class Watch:
         )
         # A frame gets its new document a moment after the response has come.
         frame_due = evidence == ["request"] and any(request.kind == "frame" for request in self.own_requests())
+        after_request = self._request_ended_at - sent_at + _AFTER_REQUEST
+        spinner_seconds = _SPINNER_AT_WORK if working else _SPINNER_ALONE
         signs = [
             (expects_effect and not evidence, _NO_EFFECT),
-            (look.busy, max(_TIMERS, self._request_ended_at - sent_at + _AFTER_REQUEST)),
+            (look.busy, max(_TIMERS, after_request)),
             (look.requests, _REQUEST_AFTER_RESULT if "page" in evidence else _REQUEST),
             (look.requests and self._can_submit and unanswered_among(self.own_requests()), _SUBMISSION),
-            (look.spinner, _NO_EFFECT if streaming else _SPINNER_AT_WORK if working else _SPINNER_ALONE),
+            (look.spinner, _NO_EFFECT if streaming else spinner_seconds),
             (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
             (self._popup_due, _POPUP),
             # The route has changed, and a timer may be about to draw its view.
             (look.timers and "navigation" in evidence and "page" not in evidence, _SPINNER_ALONE),
-            (frame_due, max(_NO_EFFECT, self._request_ended_at - sent_at + _AFTER_REQUEST)),
+            (frame_due, max(_NO_EFFECT, after_request)),
         ]
         return max((seconds for holds, seconds in signs if holds), default=0)
 
@@ -305,7 +308,7 @@ class Watch:
                 return
 
     def _drop_unattributed(self) -> None:
-        """Only a look tells a poll from the action's own fetch, so one begun since the last look is no evidence."""
+        """A fetch that began after the last look is no evidence: only a look can tell it from a background poll."""
         late = self._requests[self._looked_at :]
         self._requests[self._looked_at :] = [one for one in late if one.kind != "fetch" or one.url in self._own_urls]
 
@@ -326,7 +329,8 @@ class Watch:
     async def running(
         self, action: str, target: Element | None, guard: str | None, elsewhere: str | None
     ) -> AsyncIterator[Watch]:
-        page, self._can_submit = self.page, kind_of(action) not in ("types", "looks")
+        page = self.page
+        self._can_submit = kind_of(action) not in ("types", "looks")
         try:
             if not page.dialog:
                 await self._arm(action, target, guard, elsewhere)

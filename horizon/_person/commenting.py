@@ -1,4 +1,4 @@
-"""Point and comment. None of it reaches the page, so agents work on meanwhile."""
+"""Lets the person point at part of a page and pin a note to it. No input reaches the page, so agents work on."""
 
 from __future__ import annotations
 
@@ -10,17 +10,16 @@ from typing import NamedTuple
 from horizon._core.notes import Note, NoteSubject
 from horizon._core.panel import Panel
 from horizon._history.record import TargetLabel
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER, NO_RESULT
 from horizon._page.frames import Element
 from horizon._page.note_anchors import refind
 from horizon._page.screenshot import photograph
 from horizon._page.search import descend, in_viewport
 from horizon._wire.results import Refusal, well_formed
-from horizon.backends.contract import BackendError, Box
+from horizon.backends.contract import Box
 from horizon.capture.files import save_bytes
 
 _MARGIN = 24
-_UNANSWERED = (BackendError, Interrupted, TimeoutError)
 
 
 class PickedSubject(NamedTuple):
@@ -41,7 +40,7 @@ class Commenting:
         return frame.element(found["id"]), await in_viewport(frame, Box(*found["box"]))
 
     async def box_at(self, x: float, y: float) -> Box | None:
-        with contextlib.suppress(Refusal, *_UNANSWERED):
+        with contextlib.suppress(*NO_RESULT):
             return (await self._meant(Box(x, y, 0, 0)))[1]
         return None
 
@@ -49,7 +48,7 @@ class Commenting:
         panel, (width, height) = self._panel, self._panel.tabs.viewport
         left, top = max(0, box.x - _MARGIN), max(0, box.y - _MARGIN)
         right, bottom = min(width, box.x + box.width + _MARGIN), min(height, box.y + box.height + _MARGIN)
-        with contextlib.suppress(Refusal, *_UNANSWERED):
+        with contextlib.suppress(*NO_RESULT):
             crop = Box(left, top, right - left, bottom - top)
             return (await photograph(panel.page, panel.tabs.refs, crop, False, False, panel.secrets()))[0]
         return None
@@ -60,7 +59,7 @@ class Commenting:
             element, box = await self._meant(place)
             png = await self._picture(place if place.width else box)
             facts = await element.script.introduce()
-        except _UNANSWERED:
+        except NO_ANSWER:
             raise Refusal("page_unresponsive", "The page did not say what is there. Try again.") from None
         _, role, name, *_ = facts.pop("line")
         area = place._replace(x=place.x - box.x, y=place.y - box.y) if place.width else None
@@ -81,11 +80,11 @@ class Commenting:
         self._panel.notes.remove(note)
 
     async def place_of(self, note: Note) -> Box | None:
-        """In the viewport, while its element shows."""
+        """The note's box in the viewport, or None while its element does not show."""
         subject = note.subject
         if not (found := await refind(self._panel.page, subject.element, subject.url, subject.facts["selector"])):
             return None
         subject.element, box = found
-        return (
-            subject.area._replace(x=box.x + subject.area.x, y=box.y + subject.area.y) if box and subject.area else box
-        )
+        if box and (area := subject.area):
+            return area._replace(x=box.x + area.x, y=box.y + area.y)
+        return box

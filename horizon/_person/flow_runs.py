@@ -21,7 +21,7 @@ def project_of(flow: Path) -> Path:
 
 
 async def parameters_of(path: Path) -> dict[str, str | None]:
-    """With their defaults. Raises Refusal."""
+    """A flow's parameters with their defaults, or None for a required one. Raises Refusal."""
     flow = await asyncio.to_thread(load_flow, path)
     return {**flow.parameters, **dict.fromkeys(flow.required)}
 

@@ -1,4 +1,4 @@
-"""What the person does to a page, and what comes back that its pixels lack."""
+"""The person's gestures on a page, and the news that the window needs besides pictures, such as a menu to show."""
 
 from __future__ import annotations
 

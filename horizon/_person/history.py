@@ -28,7 +28,7 @@ _MOST_ADDRESSES = 1_000
 class PersonHistory:
     def __init__(self, app: App, saved: Callable[[Panel], SavedPanel | None]) -> None:
         self.closed: deque[tuple[str, SavedPanel]] = deque(maxlen=_MOST_CLOSED)
-        """With their workspaces' keys."""
+        """The panels that were closed lately, each with its workspace's key."""
         self._app, self._saved = app, saved
         self._addresses = BoundedDict[str, None](_MOST_ADDRESSES)
         app.on_panel_closed.append(self._on_closed)

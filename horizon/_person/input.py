@@ -1,4 +1,4 @@
-"""Carries the person's keys, pointer and clipboard to a page, in order, and brings back what its pixels lack."""
+"""Sends the person's keys, pointer and clipboard to a page in order, and reports cursors, menus and pickers back."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from horizon._core.panel import Panel
 from horizon._history.record import Aim
 from horizon._json import Json
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_RESULT, Interrupted
 from horizon._page.frames import Frame
 from horizon._page.loading import come_to_rest
 from horizon._page.page import Page
@@ -54,6 +54,7 @@ def _is_typing(given: Gesture) -> bool:
 
 
 def _needs_attending(given: Gesture) -> bool:
+    """Whether the page script must watch this gesture, to report what came of it."""
     if isinstance(given, Key):
         return given.down and given.key not in MODIFIERS
     return not isinstance(given, PointerMove | Wheel)
@@ -79,7 +80,7 @@ class PersonInput:
 
     @property
     def is_fresh(self) -> bool:
-        """As long as a browser lets a page use a click."""
+        """Whether the person's input is recent enough that a browser would count it as a user gesture."""
         return bool(self._sender and not self._sender.done()) or time.monotonic() < self._landed_at + _INPUT_SECONDS
 
     def note_landed(self) -> None:
@@ -189,7 +190,7 @@ class PersonInput:
     async def _look_under_pointer(self) -> None:
         while point := self._unseen_point:
             self._unseen_point = None
-            with contextlib.suppress(Interrupted, TimeoutError, *_PAGE_MOVED_ON):
+            with contextlib.suppress(*NO_RESULT):
                 _, found = await asyncio.wait_for(
                     descend(self._panel.page, lambda script: script.hover_at, point), _INPUT_SECONDS
                 )

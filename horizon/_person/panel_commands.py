@@ -71,7 +71,7 @@ class PanelCommands:
 
     def _tell(self, news: News) -> None:
         if isinstance(news, Touched):
-            # A part of the spell of work that the audit has as `input`.
+            # The audit has one `input` entry for a whole spell of the person's work. This is a part of it.
             step = self._panel.begin("person", "input").part(news.action)
             step.subject = TargetLabel("", news.name)
             self._history.finish(step)
@@ -91,7 +91,7 @@ class PanelCommands:
         return self._panel.around.redactors.for_person(text)
 
     def is_at_work(self) -> None:
-        """For what holds agents off and sends nothing, such as a text that is being composed."""
+        """Make agents yield without sending input, as while an input method composes text."""
         self._panel.control.person_acted()
 
     def send(self, given: Gesture) -> None:
@@ -218,7 +218,7 @@ class PanelCommands:
         self._did("mock", clearing, {"operation": "clear"}, operation="clear")
 
     def accept_certificate(self, url: str) -> None:
-        """`url` is the one that they were shown."""
+        """Go on despite a bad certificate, if `url`, which the person was shown, is still the failing address."""
         panel, request = self._panel, self._panel.page.requests.document
 
         async def going_on(origin: str) -> None:

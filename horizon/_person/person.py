@@ -107,17 +107,17 @@ class Person:
         _panel(panel).show(visible)
 
     def saved(self, panel: PanelState) -> SavedPanel | None:
-        """Of an address with a secret in it, only the origin is written down."""
+        """What to save of a panel. If its address holds a secret, only the origin is saved."""
         if is_local_site(url := well_formed(panel.page.url)) or panel.opened.remote:  # A remote session may cost money.
             return None
         origin, redacted = origin_of(url), _panel(panel).around.redactors.for_person(url)
+        if origin is None or not redacted.startswith(origin):
+            url = BLANK
+        elif redacted != url:
+            url = f"{origin}/"
         return SavedPanel(
             backend=panel.opened.backend,
-            url=BLANK
-            if origin is None or not redacted.startswith(origin)
-            else url
-            if redacted == url
-            else f"{origin}/",
+            url=url,
             label=well_formed(panel.label),
             profile=panel.opened.profile,
             visible=panel.visible,

@@ -8,13 +8,14 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from horizon._history.captions import is_local_site
 from horizon._history.verdicts import verdict_of
 from horizon._json import Json
 from horizon._wire.home import Home
+from horizon._wire.protocol import short_name
 from horizon._wire.results import well_formed
 from horizon.capture.journal import JOURNAL, PICTURES
 from horizon.capture.record_log import epoch_of
@@ -50,13 +51,14 @@ class PastSession:
 
     @property
     def workspace(self) -> str:
-        kind, _, name = self.workspace_key.partition(":")
-        return PurePath(name).name if kind == "project" else name
+        return short_name(self.workspace_key)
 
     @property
     def outcome(self) -> str:
         counts = [f"{self.verdicts[verdict]} {words}" for verdict, words in _OUTCOMES.items() if self.verdicts[verdict]]
-        return ", ".join(counts + [self.state] * (self.state != "closed")) or "no actions"
+        if self.state != "closed":
+            counts.append(self.state)
+        return ", ".join(counts) or "no actions"
 
     def facts(self) -> Json:
         named = ("title", "site", "workspace", "agents", "began", "ended", "outcome")
@@ -64,7 +66,7 @@ class PastSession:
 
 
 def _last_page(journal: Path) -> Json:
-    """The last that had a title, if any had."""
+    """The journal's last page that had a title, or else its last page."""
     pages: list[Json] = []
     with contextlib.suppress(OSError, ValueError):
         for line in reversed(journal.read_bytes().splitlines()):
@@ -87,7 +89,10 @@ def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[st
     verdicts: Counter[str] = Counter()
     for _, _, outcome, count in steps:
         verdicts[verdict_of(outcome)] += count
-    span = [epoch_of(at) if at else folder.stat().st_mtime for at in audit.execute(_SPAN, [folder.name]).fetchone()]
+    state = "closed" if panel[1] else "interrupted"
+    began, ended = [
+        epoch_of(at) if at else folder.stat().st_mtime for at in audit.execute(_SPAN, [folder.name]).fetchone()
+    ]
     page = _last_page(folder / "logs" / JOURNAL)
     return PastSession(
         folder.name,
@@ -96,9 +101,9 @@ def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[st
         page.get("url", ""),
         page.get("backend", ""),
         tuple(dict.fromkeys(name for name, *_ in steps)),
-        span[0],
-        span[1],
-        "open" if folder.name in open_panels else "closed" if panel[1] else "interrupted",
+        began,
+        ended,
+        "open" if folder.name in open_panels else state,
         verdicts,
         folder,
         next(reversed(_files(folder / "logs" / PICTURES, "*.jpg")), None),

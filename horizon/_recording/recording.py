@@ -37,6 +37,7 @@ _TAP_SECONDS = 8
 
 @contextlib.contextmanager
 def writing() -> Iterator[None]:
+    """Turn a file error into a refusal."""
     try:
         yield
     except OSError as error:
@@ -80,7 +81,7 @@ class Recording:
         return self.masker.enabled
 
     def point_at(self, aim: Aim | None) -> None:
-        """For the video."""
+        """Show the pointer there in the video."""
         if aim and self.video and self.video.state == "recording":
             self.video.point_at(*aim)
 
@@ -92,10 +93,10 @@ class Recording:
         self.masker.enabled, self._person_chose_masking = on, True
         self._changed()
 
-    async def _whole(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Starts and stops take turns, and a caller that gives up leaves none half done."""
+    async def _in_turn(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Run one start or stop at a time, and finish it even if the caller is cancelled."""
 
-        async def in_turn() -> T:
+        async def working() -> T:
             async with self._turn:
                 try:
                     with writing():
@@ -103,7 +104,7 @@ class Recording:
                 finally:
                     self._changed()
 
-        return await asyncio.shield(self._tasks.spawn(in_turn(), "start or stop recording"))
+        return await asyncio.shield(self._tasks.spawn(working(), "start or stop recording"))
 
     async def _new_file(self, kind: str, name: str) -> Path:
         if self._closed:
@@ -132,7 +133,7 @@ class Recording:
                 raise Refusal("browser_unavailable", "The browser did not start the capture. Try again.") from None
             await capture.log.flush()
 
-        await self._whole(start)
+        await self._in_turn(start)
 
     async def _stop_network(self) -> None:
         tap, self._tap = self._tap, None
@@ -142,7 +143,7 @@ class Recording:
             await self.network.close()
 
     async def stop_network(self) -> None:
-        await self._whole(self._stop_network)
+        await self._in_turn(self._stop_network)
 
     def capture(self) -> NetworkLog:
         if self.network is None:
@@ -177,7 +178,7 @@ class Recording:
             self._camera.start()
             await video.start()
 
-        await self._whole(start)
+        await self._in_turn(start)
 
     def _video_ended(self) -> None:
         assert self.video
@@ -200,7 +201,7 @@ class Recording:
                 video.resume()
                 self._camera.start()
 
-        await self._whole(switch)
+        await self._in_turn(switch)
 
     async def _stop_video(self) -> None:
         if self.video:
@@ -208,7 +209,7 @@ class Recording:
             await self.video.stop()
 
     async def stop_video(self) -> None:
-        await self._whole(self._stop_video)
+        await self._in_turn(self._stop_video)
 
     async def close(self) -> None:
         self._closed = True

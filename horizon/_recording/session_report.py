@@ -25,5 +25,5 @@ async def report_from_files(
 
 
 def masker_for(config: Config) -> Masker:
-    """For a panel that is gone, and its own masker with it."""
+    """The masker for a closed panel, which no longer has its own."""
     return Masker(config.browser.network.mask_credentials)

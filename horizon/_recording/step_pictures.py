@@ -1,4 +1,4 @@
-"""Pictures of the page between steps. Each is taken as a step ends, and serves the steps on both sides."""
+"""Pictures of the page between steps. Each is the "after" of one step and the "before" of the next."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _TAKING_SECONDS = 1.5
 
 
 class StepPictures:
-    """A picture is known by its number. That of one which could not be taken has no file."""
+    """Pictures are numbered. If one could not be taken, its number has no file."""
 
     def __init__(
         self,
@@ -53,7 +53,9 @@ class StepPictures:
         return self._tabs.current.id, self._tabs.current.load.commits, self._tabs.viewport
 
     def take(self) -> int:
-        self.latest, self.owed, self._subject = self.latest + 1, False, self._in_view()
+        self.latest += 1
+        self.owed = False
+        self._subject = self._in_view()
         page = self._tabs.current
         self._lines = page.seen.lines if page.seen else None
         if self.wanted() and not page.blocked:
@@ -80,7 +82,9 @@ class StepPictures:
 
     def promise(self) -> int:
         """For a page that is still loading: the number of whichever picture comes next."""
-        self.latest, self.owed = self.latest + self.owed, True
+        if self.owed:
+            self.latest += 1
+        self.owed = True
         return self.latest + 1
 
     async def taken(self) -> None:
@@ -109,7 +113,7 @@ class StepPictures:
                 await asyncio.to_thread(write)
 
     async def keep_as_cover(self, jpeg: bytes) -> None:
-        """For the history, of a panel in which no step was taken."""
+        """Save a picture for the history's list, when no step in this panel has taken one."""
         if self.wanted() and not self._secrets():
             await self._save(0, self._tabs.viewport, jpeg, [])
 

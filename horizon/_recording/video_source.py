@@ -13,11 +13,10 @@ from collections.abc import Callable
 
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_RESULT
 from horizon._page.page import Page
 from horizon._page.screenshot import SecretsOf, glimpse
-from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError, Box, Unsupported
+from horizon.backends.contract import Box, Unsupported
 from horizon.backends.events import Picture
 from horizon.backends.tasks import Tasks
 from horizon.capture.pictures import small_jpeg
@@ -79,7 +78,7 @@ class VideoSource:
 
     async def _take(self) -> bool:
         page, viewport = self._tabs.current, self._tabs.viewport
-        with contextlib.suppress(BackendError, Refusal, Interrupted, TimeoutError):
+        with contextlib.suppress(*NO_RESULT):
             taking = glimpse(page, self._secrets(), functools.partial(_jpeg_of, page))
             found = await asyncio.wait_for(taking, _TAKING_SECONDS)
             if found and viewport == self._tabs.viewport:
@@ -88,7 +87,7 @@ class VideoSource:
         return False
 
     async def _follow(self) -> None:
-        """In doubt the last picture is held, and soon a black one, so that the video claims no stillness."""
+        """Take a picture at each change. If the secrets cannot be located, soon show black rather than a stale page."""
         loop, doubts = asyncio.get_running_loop(), 0
         while await self._changed.wait():
             self._changed.clear()

@@ -51,6 +51,12 @@ def workspace_key(name: str | None, project: Path | None) -> str:
     return f"project:{project}" if project and not name else f"name:{name or 'default'}"
 
 
+def short_name(workspace_key: str) -> str:
+    """A workspace's name, or the name of its project's folder."""
+    kind, _, name = workspace_key.partition(":")
+    return Path(name).name if kind == "project" else name
+
+
 def project_folder(given: Path | None) -> Path | None:
     """The given folder, else the git root or the current folder. The home folder and the root never count."""
 
