@@ -7,10 +7,11 @@ configuration, nor need its page to keep the focus after an input: on Firefox, a
 """
 
 import inspect
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from horizon.backends.engines import ENGINES
 from tests.support.panels import KeptPanels, close_panels, opening_panels
 
 _THREADS = 4
@@ -53,19 +54,26 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (places.get(_kind_of(item), len(places)), _group_of(item)))
 
 
+def _backend_of(item):
+    return item.callspec.params["backend"]
+
+
 def _run(item, app, site, kept_panels):
-    backend = item.callspec.params["backend"]
+    backend = _backend_of(item)
     with kept_panels.browsing(site, backend) as browse, opening_panels(app, backend) as new_panel:
         given = {**item.callspec.params, "app": app, "site": site, "browse": browse, "new_panel": new_panel}
         item.obj(**{name: given[name] for name in inspect.signature(item.obj).parameters})
 
 
 def _run_all(items, app, site):
-    client = app.client("side by side")
-    kept_panels = KeptPanels(client)
+    clients = {backend: app.client(f"side by side on {backend}") for backend in ENGINES}
+    kept_panels = {backend: KeptPanels(client) for backend, client in clients.items()}
     with ThreadPoolExecutor(_THREADS) as threads:
-        outcomes = {item: threads.submit(_run, item, app, site, kept_panels) for item in items}
-    close_panels(client)
+        outcomes = {item: threads.submit(_run, item, app, site, kept_panels[_backend_of(item)]) for item in items}
+        # An engine's panels close as soon as its tests are done, as their last pages may never stop moving.
+        for backend, client in clients.items():
+            wait([outcome for item, outcome in outcomes.items() if _backend_of(item) == backend])
+            close_panels(client)
     return outcomes
 
 
