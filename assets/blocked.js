@@ -1,29 +1,42 @@
 // Reports the requests that a Content Security Policy blocks, most of which no browser's protocol mentions.
 // It runs in the page's own world, as only there is a request's method known.
+
+/** @typedef {{ address: string, method: string, kind: string, blockedBy: Record<string, boolean> | null }} Attempt */
+
+/** @param {string} mark Begins each console line that reports one. */
 export function reportBlocked(mark) {
   const REMEMBERED = 200;
   const MOST_A_SECOND = 100;
   const LONGEST_URL = 2000;
-  const TWICE_MILLIS = 20;
+  const REPEAT_MILLIS = 20;
   const { Request, URL, document } = window;
   const { apply } = Reflect;
   const debug = console.debug.bind(console);
   const { getAttribute } = Element.prototype;
 
+  /** The page's latest requests, in a ring. @type {Attempt[]} */
   const attempts = [];
+  /** The arguments of `open`. @type {WeakMap<XMLHttpRequest, string[]>} */
   const opened = new WeakMap();
   let count = 0;
-  let formMethod = "POST"; // A form in a shadow root is submitted unheard.
+  let formMethod = "POST"; // The guess for a form in a shadow root, whose submit event never gets to the window.
+  /** @type {{ url?: string, timeStamp?: number }} */
   let last = {};
   let ration = { since: 0, left: MOST_A_SECOND };
 
-  function note(address, method, kind) {
+  /** @param {string | URL} address @param {string} method @param {string} kind */
+  function noteAttempt(address, method, kind) {
     attempts[count++ % REMEMBERED] = { address: `${address}`, method, kind, blockedBy: null };
   }
 
+  /**
+   * Has `look` run ahead of a method.
+   * @template {Record<string, any>} Owner
+   * @param {Owner} owner @param {string} name @param {(self: Owner, args: any[]) => unknown} look
+   */
   function before(owner, name, look) {
     if (!owner[name]) return;
-    owner[name] = new Proxy(owner[name], {
+    /** @type {Record<string, Function>} */ (owner)[name] = new Proxy(owner[name], {
       apply(call, self, args) {
         try {
           look(self, args);
@@ -35,6 +48,7 @@ export function reportBlocked(mark) {
     });
   }
 
+  /** @param {EventTarget | null} form @param {Element | null} [submitter] */
   function noteForm(form, submitter) {
     const method =
       (submitter && apply(getAttribute, submitter, ["formmethod"])) ?? apply(getAttribute, form, ["method"]);
@@ -43,15 +57,21 @@ export function reportBlocked(mark) {
 
   before(window, "fetch", (_, [given, how]) => {
     const request = given instanceof Request ? given : { url: given, method: "GET" };
-    note(request.url, how?.method ?? request.method, "fetch");
+    noteAttempt(request.url, how?.method ?? request.method, "fetch");
   });
   before(XMLHttpRequest.prototype, "open", (request, args) => opened.set(request, args));
-  before(XMLHttpRequest.prototype, "send", (request) => note(opened.get(request)[1], opened.get(request)[0], "fetch"));
-  before(Navigator.prototype, "sendBeacon", (_, args) => note(args[0], "POST", "other"));
+  before(XMLHttpRequest.prototype, "send", (request) => {
+    const [method, address] = /** @type {string[]} */ (opened.get(request));
+    noteAttempt(address, method, "fetch");
+  });
+  before(Navigator.prototype, "sendBeacon", (_, args) => noteAttempt(args[0], "POST", "other"));
   before(HTMLFormElement.prototype, "submit", (form) => noteForm(form));
   addEventListener("submit", (event) => event.isTrusted && noteForm(event.target, event.submitter), true);
 
-  /** The newest attempt at that address which this policy has not blocked yet, or else one that it has. */
+  /**
+   * The newest attempt at that address which this policy has not blocked yet, or else one that it has.
+   * @param {string} url @param {string} policy
+   */
   function attemptAt(url, policy) {
     let known = null;
     for (let index = count - 1; index >= 0 && index >= count - REMEMBERED; index--) {
@@ -64,7 +84,10 @@ export function reportBlocked(mark) {
     return known;
   }
 
-  /** Null if the request was reported already: a page may have several policies, and each objects by itself. */
+  /**
+   * Null if the request was reported already: a page may have several policies, and each objects by itself.
+   * @param {SecurityPolicyViolationEvent} event
+   */
   function requestOf({ blockedURI: url, effectiveDirective: directive, originalPolicy: policy, timeStamp }) {
     const attempt = directive === "connect-src" && attemptAt(url, policy);
     if (attempt) {
@@ -72,17 +95,16 @@ export function reportBlocked(mark) {
       attempt.blockedBy = { ...attempt.blockedBy, [policy]: true };
       return isNew ? attempt : null;
     }
-    const isRepeated = last.url === url && timeStamp - last.timeStamp < TWICE_MILLIS;
+    const isRepeated = last.url === url && timeStamp - /** @type {number} */ (last.timeStamp) < REPEAT_MILLIS;
     last = { url, timeStamp };
     if (isRepeated) return null;
     if (directive === "form-action") return { method: formMethod, kind: "fetch" };
     if (directive === "connect-src") return { method: "GET", kind: "stream" };
-    return {
-      method: "GET",
-      kind: directive === "frame-src" ? "frame" : /^(script|worker)-/.test(directive) ? "script" : "other",
-    };
+    if (directive === "frame-src") return { method: "GET", kind: "frame" };
+    return { method: "GET", kind: /^(script|worker)-/.test(directive) ? "script" : "other" };
   }
 
+  /** @param {SecurityPolicyViolationEvent} event */
   function onViolation(event) {
     const isRequest = /^(http|ws)s?:/.test(event.blockedURI) && /-src|^form-action/.test(event.effectiveDirective);
     if (!event.isTrusted || event.disposition !== "enforce" || !isRequest) return;

@@ -1,4 +1,8 @@
 // Draws each plant from its shape and colours.
+
+/** @typedef {{ shape: keyof typeof SHAPES, leaf: string, pot: string, wall: string }} Look */
+
+/** @param {number} count @param {number} spread In degrees. @param {string} draw One leaf, as SVG. */
 const fan = (count, spread, draw) =>
   Array.from({ length: count }, (_, index) => {
     const side = index / (count - 1) - 0.5;
@@ -7,7 +11,8 @@ const fan = (count, spread, draw) =>
   }).join("");
 
 const leaflets = Array.from({ length: 11 }, (_, index) => {
-  const [y, length] = [-24 - index * 7.5, 15 - index * 1.1];
+  const y = -24 - index * 7.5;
+  const length = 15 - index * 1.1;
   return [1, -1]
     .map(
       (side) =>
@@ -15,6 +20,7 @@ const leaflets = Array.from({ length: 11 }, (_, index) => {
     )
     .join("");
 }).join("");
+/** @param {number} length */
 const stem = (length) => `<rect x="-.9" y="${-length}" width="1.8" height="${length}"/>`;
 
 const SHAPES = {
@@ -32,6 +38,7 @@ const SHAPES = {
   coins: fan(7, 136, `${stem(76)}<circle cy="-86" r="16"/><circle cy="-83" r="1.8" fill="#fff8"/>`),
 };
 
+/** @param {Look} plant */
 export const picture = ({ shape, leaf, pot, wall }) => `
   <svg viewBox="0 0 260 190" style="background:${wall}" aria-hidden="true">
     <ellipse cx="130" cy="174" rx="42" ry="5" fill="#0001"/>

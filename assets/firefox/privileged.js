@@ -3,7 +3,16 @@
 const { Ci, ChromeUtils, Components, IOUtils, PathUtils, Services } = globalThis;
 const { NavigableManager } = ChromeUtils.importESModule("chrome://remote/content/shared/NavigableManager.sys.mjs");
 
-/** Firefox is moving its modules to `moz-src:`. Each is loaded when needed, so a lost one costs only its own use. */
+/** @typedef {(facts: { kind: string, [fact: string]: unknown }) => void} Report Sends an event to Horizon. */
+/**
+ * What is kept between a tab's pictures: two canvases, the handle of the frame-time recording, and the newest wait for a redraw.
+ * @typedef {{ whole?: CanvasRenderingContext2D, small?: CanvasRenderingContext2D, recording?: number, wait?: object }} View
+ */
+
+/**
+ * Firefox is moving its modules to `moz-src:`. Each is loaded when needed, so a missing one breaks only what uses it.
+ * @param {string} folder @param {string} name
+ */
 function moduleOf(folder, name) {
   try {
     return ChromeUtils.importESModule(`resource://gre/modules/${name}.sys.mjs`);
@@ -13,9 +22,9 @@ function moduleOf(folder, name) {
 }
 
 const JPEG_QUALITY = 0.8;
-const GLIMPSE_QUALITY = 0.65;
+const QUICK_JPEG_QUALITY = 0.65;
 const SKETCH_MILLIS = 150;
-const LOOK_MILLIS = 40;
+const POLL_MILLIS = 40;
 const LONGEST_WAIT_MILLIS = 2000;
 const FOLDER_PROMPT_MILLIS = 5000;
 const LONGEST_STEM_BYTES = 200;
@@ -23,13 +32,17 @@ const COOKIE_FORMAT = 1;
 const NO_EXPIRY = Number.MAX_SAFE_INTEGER;
 const COOKIE_DELAY_MILLIS = 500;
 
+/** @param {number} millis */
 const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
+/** @param {string} topic @param {(subject: Gecko) => unknown} handler */
 const observe = (topic, handler) => Services.obs.addObserver(handler, topic);
+/** @param {Browser} browser @returns {Gecko} */
 const windowOf = (browser) => browser.ownerDocument.defaultView;
+/** @param {Gecko} frame @returns {string} */
 const idOf = (frame) => NavigableManager.getIdForBrowsingContext(frame);
 
-/** Whether `holds` came true in time. */
-async function until(holds, millis = LOOK_MILLIS) {
+/** Whether `holds` came true in time. @param {() => unknown} holds */
+async function until(holds, millis = POLL_MILLIS) {
   const deadline = performance.now() + LONGEST_WAIT_MILLIS;
   while (!holds()) {
     if (performance.now() > deadline) return false;
@@ -40,41 +53,56 @@ async function until(holds, millis = LOOK_MILLIS) {
 
 // ---- Pictures ----
 
-function surface(width, height, kept) {
+/**
+ * A canvas of that size: the kept one, if it fits.
+ * @param {number} width @param {number} height @param {CanvasRenderingContext2D} [kept]
+ */
+function canvasOf(width, height, kept) {
   if (kept?.canvas.width === width && kept.canvas.height === height) return kept;
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  return canvas.getContext("2d", { alpha: false, willReadFrequently: true });
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false, willReadFrequently: true }));
 }
 
+/** @param {CanvasRenderingContext2D} drawn @param {[type: string, quality?: number]} format */
 const encoded = ({ canvas }, ...format) => canvas.toDataURL(...format).split(",")[1];
+/** @param {Browser} browser @param {DOMRect | null} area @param {number} scale @returns {Promise<ImageBitmap>} */
 const snapshotOf = (browser, area, scale) =>
   browser.browsingContext.currentWindowGlobal.drawSnapshot(area, scale, "white");
+/** @type {WeakMap<Browser, View>} */
 const views = new WeakMap();
 
-/** What the compositor shows. Unlike a screenshot it has the caret, and needs nothing of a busy page. */
+/**
+ * What the compositor shows. Unlike a screenshot it has the caret, and needs nothing of a busy page.
+ * @param {Browser} browser @param {View} view @param {number} largestScale
+ */
 function composited(browser, view, largestScale) {
   const window = windowOf(browser);
   const { x, y, width, height } = browser.getBoundingClientRect();
   const ratio = window.devicePixelRatio;
-  const sides = (scale) => [width, height].map((side) => Math.max(1, Math.round(side * scale)));
-  view.whole = surface(...sides(ratio), view.whole);
+  /** @param {number} scale */
+  const sides = (scale) =>
+    /** @type {[number, number]} */ ([width, height].map((side) => Math.max(1, Math.round(side * scale))));
+  view.whole = canvasOf(...sides(ratio), view.whole);
   const { whole } = view;
   whole.setTransform(ratio, 0, 0, ratio, 0, 0);
   const flags = whole.DRAWWINDOW_DRAW_CARET | whole.DRAWWINDOW_DRAW_VIEW | whole.DRAWWINDOW_USE_WIDGET_LAYERS;
   whole.drawWindow(window, x, y, width, height, "white", flags);
   view.recording = window.windowUtils.startFrameTimeRecording();
   if (largestScale >= ratio) return whole;
-  view.small = surface(...sides(largestScale), view.small);
+  view.small = canvasOf(...sides(largestScale), view.small);
   view.small.drawImage(whole.canvas, 0, 0, ...sides(largestScale));
   return view.small;
 }
 
-/** The page drawn afresh at a small scale, with the caret added. Null if the page is too busy for that. */
+/**
+ * The page drawn afresh at a small scale, with the caret added. Null if the page is too busy for that.
+ * @param {Browser} browser @param {View} view @param {number} scale
+ */
 async function sketched(browser, view, scale) {
   const drawing = snapshotOf(browser, null, scale).catch(() => null);
   const image = await Promise.race([drawing, pause(SKETCH_MILLIS)]);
   if (!image) return null;
-  view.small = surface(image.width, image.height, view.small);
+  view.small = canvasOf(image.width, image.height, view.small);
   view.small.drawImage(image, 0, 0);
   image.close();
   const { windowUtils: utils, devicePixelRatio } = windowOf(browser);
@@ -86,36 +114,37 @@ async function sketched(browser, view, scale) {
       Math.round((pixels * scale) / devicePixelRatio),
     );
     view.small.save();
-    Object.assign(view.small, { fillStyle: "white", globalCompositeOperation: "difference" }).fillRect(
-      left,
-      top,
-      1,
-      height,
-    );
+    Object.assign(view.small, { fillStyle: "white", globalCompositeOperation: "difference" });
+    view.small.fillRect(left, top, 1, height);
     view.small.restore();
   }
   return view.small;
 }
 
-/** The viewport's size and a JPEG. A sharp picture is too slow for a page that is `moving`, most of all on a dense screen. */
+/**
+ * The viewport's size and a JPEG. A sharp picture is too slow for a page that is `moving`, most of all on a dense screen.
+ * @param {{ browser: Browser, largest: number[], moving: boolean }} _
+ */
 async function picture({ browser, largest, moving }) {
   const { clientWidth: width, clientHeight: height } = browser;
-  const view = views.get(browser) ?? views.set(browser, {}).get(browser);
+  const view = views.get(browser) ?? {};
+  views.set(browser, view);
   const ratio = windowOf(browser).devicePixelRatio;
   // A canvas that shrinks by more than half breaks up text.
   const scale = Math.max(ratio / 2, Math.min(largest[0] / width, largest[1] / height));
   const sketch = moving && ratio > 1 && browser.fullZoom === 1 && (await sketched(browser, view, Math.min(scale, 1)));
   const sides = [width, height].map((side) => Math.round(side / browser.fullZoom));
-  return [
-    ...sides,
-    encoded(sketch || composited(browser, view, scale), "image/jpeg", moving ? GLIMPSE_QUALITY : JPEG_QUALITY),
-  ].join();
+  const drawn = sketch || composited(browser, view, scale);
+  return [...sides, encoded(drawn, "image/jpeg", moving ? QUICK_JPEG_QUALITY : JPEG_QUALITY)].join();
 }
 
-/** Whether the compositor draws again soon. Its record of frame times tells that without a look at the pixels. */
+/**
+ * Whether the compositor draws again soon. Its record of frame times tells that without a look at the pixels.
+ * @param {{ browser: Browser }} _
+ */
 function redrawn({ browser }) {
   const { windowUtils } = windowOf(browser);
-  const view = views.get(browser);
+  const view = /** @type {View} */ (views.get(browser));
   const wait = {};
   view.wait = wait;
   return until(() => {
@@ -126,21 +155,23 @@ function redrawn({ browser }) {
   });
 }
 
+/** @param {{ browser: Browser, area: number[] | null, jpeg: boolean }} _ */
 async function screenshot({ browser, area, jpeg }) {
   const image = await snapshotOf(browser, area && new DOMRect(...area), 1);
-  const shot = surface(image.width, image.height);
+  const shot = canvasOf(image.width, image.height);
   shot.drawImage(image, 0, 0);
   image.close();
-  return jpeg ? encoded(shot, "image/jpeg", GLIMPSE_QUALITY) : encoded(shot, "image/png");
+  return jpeg ? encoded(shot, "image/jpeg", QUICK_JPEG_QUALITY) : encoded(shot, "image/png");
 }
 
 // ---- Focus and input ----
 
+/** @param {Browser} browser */
 const hasFocus = (browser) =>
   Services.focus.activeWindow === windowOf(browser) &&
   Services.focus.focusedContentBrowsingContext?.top === browser.browsingContext;
 
-/** The id of the frame that keys go to. */
+/** The id of the frame that keys go to. @param {{ browser: Browser }} _ */
 async function focus({ browser }) {
   if (!hasFocus(browser)) {
     // After a navigation, the focus may still be noted on a frame that is gone.
@@ -152,6 +183,7 @@ async function focus({ browser }) {
   return idOf(hasFocus(browser) ? Services.focus.focusedContentBrowsingContext : browser.browsingContext);
 }
 
+/** @param {{ browser: Browser, text: string }} _ */
 function insertText({ browser, text }) {
   // The text goes to whichever page has the focus, which must never be another tab's.
   if (!hasFocus(browser)) throw new Error("The page lost the focus.");
@@ -159,7 +191,10 @@ function insertText({ browser, text }) {
   return idOf(Services.focus.focusedContentBrowsingContext);
 }
 
-/** BiDi counts clicks by a clock of its own, where Horizon's input says the count. Resolves once the page had each. */
+/**
+ * BiDi counts clicks by a clock of its own, where Horizon's input says the count. Resolves once the page had each.
+ * @param {{ browser: Browser, events: { type: string, x: number, y: number, held: string[] }[] }} _
+ */
 async function pointer({ browser, events }) {
   const { x: left, y: top } = browser.getBoundingClientRect();
   for (const { type, x, y, held, ...event } of events) {
@@ -179,6 +214,7 @@ async function pointer({ browser, events }) {
   }
 }
 
+/** @param {{ browser: Browser, type: string, point: number[] }} _ */
 function finger({ browser, type, point }) {
   const { x: left, y: top } = browser.getBoundingClientRect();
   const touch = {
@@ -196,25 +232,32 @@ function finger({ browser, type, point }) {
 
 // ---- Scripts ----
 
+/** @type {Set<Gecko>} */
 const hangs = new Set();
 
-/** Firefox reports a script after a second, so a `patient` caller waits for that. */
+/**
+ * Firefox reports a script after a second, so a `patient` caller waits for that.
+ * @param {{ browser: Browser, patient: boolean }} _
+ */
 async function stopScript({ browser, patient }) {
   const find = () => [...hangs].find((hang) => hang.isReportForBrowserOrChildren(browser.frameLoader));
   if (patient) await until(find);
   const hang = find();
+  if (!hang) return;
   hangs.delete(hang);
-  hang?.terminateScript();
+  hang.terminateScript();
 }
 
 // ---- Files ----
 
+/** @type {WeakMap<Browser, (files: Gecko[]) => void>} */
 const choosers = new WeakMap();
 
-/** Stands in for the system's file dialog, and stays open until `chooseFiles`. */
+/** Stands in for the system's file dialog, and stays open until `chooseFiles`. @param {Report} report */
 function replaceFilePicker(report) {
   const createInstance = () => ({
     QueryInterface: ChromeUtils.generateQI(["nsIFilePicker"]),
+    /** @param {Gecko} frame @param {string} _title @param {number} mode */
     init(frame, _title, mode) {
       Object.assign(this, { top: frame.top, mode });
     },
@@ -222,6 +265,7 @@ function replaceFilePicker(report) {
     appendFilters() {},
     appendRawFilter() {},
     close() {},
+    /** @this {Gecko} @param {Gecko} callback */
     open(callback) {
       choosers.set(this.top.embedderElement, (files) => {
         Object.assign(this, { file: files[0], files: files.values() });
@@ -239,12 +283,16 @@ function replaceFilePicker(report) {
   registrar.registerFactory(Services.uuid.generateUUID(), "", "@mozilla.org/filepicker;1", { createInstance });
 }
 
-/** Firefox asks whether to upload a folder, in a kind of prompt that no page can open and BiDi cannot answer. */
+/**
+ * Firefox asks whether to upload a folder, in a kind of prompt that no page can open and BiDi cannot answer.
+ * @param {Browser} browser
+ */
 function confirmFolder(browser) {
-  const { promise, resolve, reject } = Promise.withResolvers();
+  const { promise, resolve, reject } = /** @type {PromiseWithResolvers<void>} */ (Promise.withResolvers());
+  /** @param {Gecko} dialog */
   const onDialog = (dialog) => {
-    if (dialog.args.promptType !== "confirmEx" || dialog.args.owningBrowsingContext.top.embedderElement !== browser)
-      return;
+    const { args } = dialog;
+    if (args.promptType !== "confirmEx" || args.owningBrowsingContext.top.embedderElement !== browser) return;
     dialog.Dialog.onButton0();
     dialog.close();
     resolve();
@@ -254,6 +302,7 @@ function confirmFolder(browser) {
   return promise.finally(() => Services.obs.removeObserver(onDialog, "common-dialog-loaded"));
 }
 
+/** @param {{ browser: Browser, paths: string[] }} _ */
 async function chooseFiles({ browser, paths }) {
   const choose = choosers.get(browser);
   choosers.delete(browser);
@@ -267,18 +316,23 @@ async function chooseFiles({ browser, paths }) {
 async function shortenDownloadNames() {
   const { DownloadPaths } = moduleOf("downloads", "DownloadPaths");
   const { sanitize } = DownloadPaths;
+  /** @param {unknown[]} given */
   DownloadPaths.sanitize = (...given) => {
-    const [, stem, suffix] = /^(.*?)((?:\.tar)?\.\w{1,8})?$/su.exec(sanitize.apply(DownloadPaths, given));
-    return stem.slice(0, new TextEncoder().encodeInto(stem, new Uint8Array(LONGEST_STEM_BYTES)).read) + (suffix ?? "");
+    const name = sanitize.apply(DownloadPaths, given);
+    const [, stem, suffix = ""] = /** @type {string[]} */ (/^(.*?)((?:\.tar)?\.\w{1,8})?$/su.exec(name));
+    const fitting = new TextEncoder().encodeInto(stem, new Uint8Array(LONGEST_STEM_BYTES)).read;
+    return stem.slice(0, fitting) + suffix;
   };
 }
 
+/** @param {string} path */
 async function downloadTo(path) {
   const { Downloads } = moduleOf("downloads", "Downloads");
   const list = await Downloads.getList(Downloads.ALL);
-  return [list, (await list.getAll()).findLast((download) => download.target.path === path)];
+  return [list, (await list.getAll()).findLast((/** @type {Gecko} */ download) => download.target.path === path)];
 }
 
+/** @param {{ path: string }} _ */
 async function finishDownload({ path }) {
   const [list, download] = await downloadTo(path);
   if (!download) throw new Error("The download was cancelled.");
@@ -292,6 +346,7 @@ async function finishDownload({ path }) {
   );
 }
 
+/** @param {{ path: string }} _ */
 async function cancelDownload({ path }) {
   const [, download] = await downloadTo(path);
   await download?.finalize(true);
@@ -301,31 +356,22 @@ async function cancelDownload({ path }) {
 
 const cookieFile = PathUtils.join(PathUtils.profileDir, "horizon-session-cookies.json");
 
+/** Each is saved as the arguments of `Services.cookies.add`. */
 async function saveSessionCookies() {
-  const cookies = Services.cookies.sessionCookies.map((cookie) => [
+  const cookies = Services.cookies.sessionCookies.map((/** @type {Gecko} */ cookie) => [
     ...[cookie.host, cookie.path, cookie.name, cookie.value, cookie.isSecure, cookie.isHttpOnly, true, NO_EXPIRY],
     ...[cookie.originAttributes, cookie.sameSite, cookie.schemeMap, cookie.isPartitioned],
   ]);
   await IOUtils.writeJSON(cookieFile, { version: COOKIE_FORMAT, cookies }, { tmpPath: `${cookieFile}.new` });
 }
 
-/** What the person's own window left, as Firefox's session file has it. */
+/** Takes over the session cookies of the person's ordinary window, from Firefox's session file. */
 async function takeOrdinarySession() {
   const file = PathUtils.join(PathUtils.profileDir, "horizon-sign-in.jsonlz4");
   const session = await IOUtils.readJSON(file, { decompress: true }).catch(() => null);
   if (!session) return;
-  for (const {
-    host,
-    path,
-    name,
-    value,
-    secure,
-    httponly,
-    originAttributes,
-    sameSite,
-    schemeMap,
-    isPartitioned,
-  } of session.cookies ?? []) {
+  for (const cookie of session.cookies ?? []) {
+    const { host, path, name, value, secure, httponly, originAttributes, sameSite, schemeMap, isPartitioned } = cookie;
     const site = sameSite ?? Ci.nsICookie.SAMESITE_UNSET;
     Services.cookies.add(
       host,
@@ -363,28 +409,31 @@ async function keepSessionCookies() {
 
 // ---- Windows ----
 
-function tend(window, report) {
+/** @param {Gecko} window @param {Report} report */
+function prepareWindow(window, report) {
   // A link that is clicked with a modifier would open in a background tab, which barely renders.
   const { openLinkIn } = window;
+  /** @param {string} url @param {string} where @param {Gecko} params */
   window.openLinkIn = (url, where, params) => openLinkIn(url, where.startsWith("tab") ? "window" : where, params);
-  // Or each navigation would undo the panel's zoom.
+  // Otherwise each navigation would undo the panel's zoom.
   window.FullZoom.onLocationChange = () => {};
   window.addEventListener(
     "oop-browser-crashed",
-    ({ target, isTopFrame }) => {
+    (/** @type {Gecko} */ { target, isTopFrame }) => {
       if (isTopFrame) report({ kind: "crash", tab: NavigableManager.getIdForBrowser(target) });
     },
     true,
   );
   // Nobody sees a menu or a panel of Firefox's, and an open one swallows the next click.
-  window.addEventListener("popupshown", ({ target }) => target.hidePopup(), true);
+  window.addEventListener("popupshown", (/** @type {Gecko} */ { target }) => target.hidePopup(), true);
   window.addEventListener(
     "popupshowing",
-    (event) => event.target.id === "contentAreaContextMenu" && event.preventDefault(),
+    (/** @type {Gecko} */ event) => event.target.id === "contentAreaContextMenu" && event.preventDefault(),
     true,
   );
 }
 
+/** @type {Record<string, (given: any) => unknown>} */
 const methods = {
   picture,
   redrawn,
@@ -399,24 +448,30 @@ const methods = {
   cancelDownload,
   saveSessionCookies,
   keepSessionCookies,
+  /** @param {{ browser: Browser }} _ */
   reload: ({ browser }) => browser.reload(),
-  /** Input and pictures reach only what lies inside the window. */
+  /**
+   * Input and pictures reach only what lies inside the window.
+   * @param {{ browser: Browser, size: number[], zoom: number }} _
+   */
   fitWindow({ browser, size, zoom }) {
     windowOf(browser).resizeTo(...size);
     browser.fullZoom = zoom;
   },
 };
 
+/** @param {(text: string) => void} send @param {typeof methods} moreMethods */
 export function privileged(send, moreMethods) {
   Object.assign(methods, moreMethods);
+  /** @type {Report} */
   const report = (facts) => send(JSON.stringify(facts));
   replaceFilePicker(report);
   shortenDownloadNames().catch(() => {});
   observe("process-hang-report", (hang) => hangs.add(hang.QueryInterface(Ci.nsIHangReport)));
   observe("clear-hang-report", (hang) => hangs.delete(hang.QueryInterface(Ci.nsIHangReport)));
   observe("domwindowopened", () => report({ kind: "window" }));
-  observe("browser-window-before-show", (window) => tend(window, report));
-  return async (request) => {
+  observe("browser-window-before-show", (window) => prepareWindow(window, report));
+  return async (/** @type {string} */ request) => {
     const { method, tab, ...given } = JSON.parse(request);
     const browser = tab && NavigableManager.getBrowsingContextById(tab)?.embedderElement;
     if (tab && !browser) throw new Error("The tab is gone.");

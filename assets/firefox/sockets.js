@@ -1,26 +1,39 @@
 // Reports a document's WebSockets, of which BiDi says nothing. It runs in the page's own world, only once a capture
 // has begun, and a page can detect it. Running it again hands the first run a new `send`, or null to fall silent.
+
+/** @typedef {[kind: string, socket: number | undefined, value: any]} Entry One that awaits a Blob's bytes has no kind yet. */
+
+/**
+ * @param {((batch: string) => void) | null} firstSend @param {string} name Of the event by which a later run finds the first.
+ * @param {number} largest A larger frame is reported without its content.
+ */
 export function reportSockets(firstSend, name, largest) {
   if (!performance.dispatchEvent(new CustomEvent(name, { detail: firstSend, cancelable: true }))) return;
 
   const { WebSocket, MessageEvent, Blob, setTimeout } = window;
   const { stringify } = JSON;
-  const dataProperty = Reflect.getOwnPropertyDescriptor(MessageEvent.prototype, "data");
+  const dataProperty = /** @type {{ get(): unknown }} */ (
+    Reflect.getOwnPropertyDescriptor(MessageEvent.prototype, "data")
+  );
   const PACE_MILLIS = 20;
   const BATCH_CHARACTERS = 1 << 20;
 
+  /** @type {WeakMap<WebSocket, number>} */
   const ids = new WeakMap();
+  /** @type {Set<WebSocket>} */
   const open = new Set();
   const heard = new WeakSet();
+  /** @type {Entry[]} */
   const queue = [];
   let send = firstSend;
   let count = 0;
   let resting = false;
 
-  // An entry is [kind, socket, value]. One that awaits a Blob's bytes has no kind yet, and holds up the rest.
+  // An entry with no kind yet holds up the rest, so that their order is kept.
   function flush() {
     while (queue[0]?.[0]) {
-      let [taken, size] = [0, 0];
+      let taken = 0;
+      let size = 0;
       while (queue[taken]?.[0] && size < BATCH_CHARACTERS) size += queue[taken++][2]?.length ?? 0;
       const batch = queue.splice(0, taken);
       send?.(stringify(batch));
@@ -34,13 +47,16 @@ export function reportSockets(firstSend, name, largest) {
     if (resting) setTimeout(pace, PACE_MILLIS);
   }
 
+  /** @param {string} kind @param {WebSocket} socket @param {string | number} [value] */
   function tell(kind, socket, value) {
+    /** @type {Entry} */
     const entry = [kind, ids.get(socket), value];
     if (send) queue.push(entry);
     if (!resting) pace();
     return entry;
   }
 
+  /** @param {"sent" | "received"} way @param {WebSocket} socket @param {any} data Whatever the page sent or got. */
   function tellFrame(way, socket, data) {
     if (!send) return;
     const isBinary = data instanceof ArrayBuffer || ArrayBuffer.isView(data);
@@ -53,23 +69,31 @@ export function reportSockets(firstSend, name, largest) {
         () => entry.splice(0, 1, `${way} unread`),
       );
     } else if (isBinary) {
-      tell(`${way} binary`, socket, new Uint8Array(data.buffer ?? data, data.byteOffset, data.byteLength).toBase64());
+      const { buffer = data, byteOffset, byteLength } = /** @type {Partial<DataView>} */ (data);
+      tell(
+        `${way} binary`,
+        socket,
+        new Uint8Array(/** @type {ArrayBuffer} */ (buffer), byteOffset, byteLength).toBase64(),
+      );
     } else {
       tell(`${way} text`, socket, `${data}`.toWellFormed());
     }
   }
 
+  /** @param {MessageEvent} event */
   function onMessage(event) {
     if (!event.isTrusted || heard.has(event)) return;
     heard.add(event);
-    tellFrame("received", event.target, dataProperty.get.call(event));
+    tellFrame("received", /** @type {WebSocket} */ (event.target), dataProperty.get.call(event));
   }
 
+  /** @param {WebSocket} socket @param {string} kind */
   function announce(socket, kind) {
     tell(kind, socket, socket.url);
     if (socket.readyState === WebSocket.OPEN) tell("opened", socket);
   }
 
+  /** @param {WebSocket} socket @param {"created" | "found"} kind */
   function follow(socket, kind) {
     if (ids.has(socket)) return;
     ids.set(socket, ++count);
@@ -114,7 +138,7 @@ export function reportSockets(firstSend, name, largest) {
   performance.addEventListener(name, (event) => {
     event.preventDefault();
     flush();
-    send = event.detail;
+    send = /** @type {CustomEvent} */ (event).detail;
     for (const socket of open) announce(socket, "found");
   });
 }

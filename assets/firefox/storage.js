@@ -3,6 +3,13 @@
 const { Ci, ChromeUtils, Services } = globalThis;
 const { UserContextManager } = ChromeUtils.importESModule("chrome://remote/content/shared/UserContextManager.sys.mjs");
 
+/**
+ * As in Playwright's storage state. `expires` is in seconds, or -1 for a session cookie.
+ * @typedef {{ name: string, value: string, domain: string, path: string, expires: number, httpOnly: boolean,
+ *   secure: boolean, sameSite: string, partition?: { topLevelSite: string, hasCrossSiteAncestor: boolean } }} Cookie
+ */
+
+/** @type {Record<string, number>} */
 const SAME_SITE = {
   Strict: Ci.nsICookie.SAMESITE_STRICT,
   Lax: Ci.nsICookie.SAMESITE_LAX,
@@ -11,9 +18,12 @@ const SAME_SITE = {
 // The scheme, the top-level site, perhaps a port, and `f` for a frame of that site within one of another.
 const PARTITION = /^\(([^,]+),([^,]+)(?:,\d+)?(,f)?\)$/;
 
+/** @param {string} userContext */
 const containerOf = (userContext) => ({ userContextId: UserContextManager.getInternalIdById(userContext) });
+/** @param {string} domain @param {string} site */
 const isOfSite = (domain, site) => `.${domain}`.endsWith(`.${site}`);
 
+/** @param {Gecko} cookie */
 function partitionOf({ host, originAttributes }) {
   const [, scheme, spelled, foreign] = PARTITION.exec(originAttributes.partitionKey) ?? [];
   if (!scheme) return {};
@@ -26,13 +36,18 @@ function partitionOf({ host, originAttributes }) {
   };
 }
 
+/** @param {Cookie} cookie */
 function partitionKeyOf({ domain, partition }) {
   if (!partition) return "";
   const key = ChromeUtils.getPartitionKeyFromURL(partition.topLevelSite, "", false);
-  return partition.hasCrossSiteAncestor && isOfSite(domain, PARTITION.exec(key)[2]) ? key.replace(/\)$/, ",f)") : key;
+  const isForeign =
+    partition.hasCrossSiteAncestor && isOfSite(domain, /** @type {string[]} */ (PARTITION.exec(key))[2]);
+  return isForeign ? key.replace(/\)$/, ",f)") : key;
 }
 
+/** @param {{ userContext: string }} _ */
 function cookies({ userContext }) {
+  /** @type {Gecko[]} */
   const held = Services.cookies.getCookiesWithOriginAttributes(JSON.stringify(containerOf(userContext)));
   return JSON.stringify(
     held
@@ -51,6 +66,7 @@ function cookies({ userContext }) {
   );
 }
 
+/** @param {Cookie} cookie @param {{ userContextId: number }} container */
 function setCookie(cookie, container) {
   const { domain, path, name, value, secure, httpOnly, expires, sameSite, partition } = cookie;
   const attributes = { ...container, partitionKey: partitionKeyOf(cookie) };
@@ -78,6 +94,7 @@ function setCookie(cookie, container) {
   );
 }
 
+/** @param {{ userContext: string, given: Cookie[] }} _ */
 function setCookies({ userContext, given }) {
   const container = containerOf(userContext);
   for (const cookie of given) {
@@ -89,6 +106,7 @@ function setCookies({ userContext, given }) {
   }
 }
 
+/** @param {{ browser: Browser, origin: string, name: string }} _ */
 async function deleteDatabase({ browser, origin, name }) {
   const principal = Services.scriptSecurityManager.createContentPrincipal(
     Services.io.newURI(origin),

@@ -1,5 +1,7 @@
-// Pages and agents wrote much of the report's data, so it only ever becomes text nodes.
+// Reads the report's data, and makes elements. Pages and agents wrote much of that data, so it only ever becomes text nodes.
+/** @import { Data } from "./types.js" */
 
+/** The path of each icon. @type {Record<string, string>} */
 const SIGNS = {
   check: "M5 12.5l4.5 4.5L19 7.5",
   none: "M6 12h12",
@@ -15,9 +17,12 @@ const SIGNS = {
   next: "M9 6l6 6-6 6",
 };
 
-export const byId = (id) => document.getElementById(id);
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @type {Data} */
 export const data = JSON.parse(byId("data").textContent);
 
+/** @param {string} tag @param {string} [className] @param {(Node | string)[]} children */
 export function make(tag, className, ...children) {
   const element = document.createElement(tag);
   if (className) element.className = className;
@@ -25,6 +30,7 @@ export function make(tag, className, ...children) {
   return element;
 }
 
+/** @param {string} name */
 export function signOf(name) {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   svg.setAttribute("viewBox", "0 0 24 24");

@@ -1,5 +1,9 @@
-// Says an audit entry, a request or a console line in words. Each gives {what, more, verdict, tone, sign}.
+// Puts a step, a request or a console line into words.
+/** @import { ConsoleLine, Details, Request, Step, Target, Words } from "./types.js" */
 
+/** @typedef {(action: Details) => Target | undefined} TargetOf */
+
+/** By the name of a tool or an action. @type {Record<string, string>} */
 const PHRASES = {
   create: "Open the panel",
   close: "Close the panel",
@@ -36,6 +40,7 @@ const PHRASES = {
   check: "Check the page",
   certificate: "Go on with an untrusted certificate",
 };
+/** What the operations of these tools work on. @type {Record<string, string>} */
 const THINGS = {
   network: "the network capture",
   video: "the video",
@@ -45,76 +50,85 @@ const THINGS = {
   storage: "storage",
   flow: "a flow",
 };
+/** The verbs of operations whose names are no good as verbs. @type {Record<string, string>} */
 const ODD_OPERATIONS = { status: "Check", new: "Open", wait: "Wait for" };
 const UNSURE = /^(pending|declined|superseded|in_progress|no_content|dialog|withdrawn)$/;
 
+/** @param {string} text */
 export const sentence = (text) => text.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+/** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+/** @param {unknown[]} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+/** @param {string} url */
 export const withoutScheme = (url) => url.replace(/^https?:\/\//, "");
+/** @param {number} millis */
 const lasting = (millis) => (millis < 1000 ? `${Math.round(millis)}\u00a0ms` : `${(millis / 1000).toFixed(1)}\u00a0s`);
 
+/** @param {number} bytes */
 export function amount(bytes) {
-  const [unit, scale] = [
-    ["GB", 1e9],
-    ["MB", 1e6],
-    ["kB", 1e3],
-  ].find(([, least]) => bytes >= least) ?? ["B", 1];
-  return `${(bytes / scale).toFixed(scale > 1 ? 1 : 0)} ${unit}`;
+  for (const [unit, scale] of Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 })) {
+    if (bytes >= scale) return `${(bytes / scale).toFixed(1)} ${unit}`;
+  }
+  return `${bytes.toFixed(0)} B`;
 }
 
+/** @param {Details} action @param {Target | undefined} known */
+function targetWords(action, known) {
+  if (known) return known.name ? `“${known.name}”` : `a ${known.role}`;
+  return action.ref ?? action.selector ?? (action.x === undefined ? "" : `at ${action.x}, ${action.y}`);
+}
+
+/** @param {Details} action @param {TargetOf} targetOf */
 function actionWords(action, targetOf) {
-  const known = targetOf(action);
-  const point = action.x === undefined ? "" : `at ${action.x}, ${action.y}`;
-  const target = known
-    ? known.name
-      ? `“${known.name}”`
-      : `a ${known.role}`
-    : (action.ref ?? action.selector ?? point);
-  if (action.action === "press") return `Press ${action.key ?? "a key"}${target && ` in ${target}`}`;
-  const verb = { type: "Type into", select: "Choose in", check: "Check" }[action.action] ?? PHRASES[action.action];
-  return `${verb ?? sentence(action.action ?? "act")} ${target}${action.submit ? ", then Enter" : ""}`.trim();
+  const target = targetWords(action, targetOf(action));
+  const name = action.action ?? "act";
+  if (name === "press") return `Press ${action.key ?? "a key"}${target && ` in ${target}`}`;
+  const verb = { type: "Type into", select: "Choose in", check: "Check" }[name] ?? PHRASES[name] ?? sentence(name);
+  return `${verb} ${target}${action.submit ? ", then Enter" : ""}`.trim();
 }
 
+/** @param {string} name @param {Details} details @param {TargetOf} targetOf */
 function phrase(name, details, targetOf) {
   if (name === "act") return details.steps ? counted(details.steps.length, "action") : actionWords(details, targetOf);
   if (name === "blocked") return `The page tried to reach ${details.host}:${details.port}`;
   if (name === "notes" && details.note_id) return "Resolve a note";
   if (name === "masking") return `Turn masking ${details.on ? "on" : "off"}`;
-  if (details.operation === "recent") return "List recent requests";
-  if (details.operation === "request") return "Read a request";
-  if (name === "tabs" && details.operation && details.operation !== "list") {
-    return `${ODD_OPERATIONS[details.operation] ?? sentence(details.operation)} a tab`;
-  }
-  if (THINGS[name])
-    return `${ODD_OPERATIONS[details.operation] ?? sentence(details.operation ?? "list")} ${THINGS[name]}`;
   if (name === "navigate")
     return `Go to ${withoutScheme(details.url ?? details.file_path ?? "a page given as markup")}`;
+  const operation = details.operation ?? "list";
+  if (operation === "recent") return "List recent requests";
+  if (operation === "request") return "Read a request";
+  const thing = name === "tabs" && operation !== "list" ? "a tab" : THINGS[name];
+  if (thing) return `${ODD_OPERATIONS[operation] ?? sentence(operation)} ${thing}`;
   return PHRASES[name] ?? sentence(name);
 }
 
+/** @param {Step} step @param {string} verdict */
 function lookOf({ outcome, actor }, verdict) {
   if (verdict === "verified") return { verdict: "Verified", tone: "good", sign: "check" };
   if (verdict === "no_effect") return { verdict: "No effect", tone: "attention", sign: "none" };
   if (outcome === "approved") return { verdict: "Approved", tone: "person", sign: "check" };
-  if (UNSURE.test(outcome) || outcome === "denied")
+  if (UNSURE.test(outcome) || outcome === "denied") {
     return { verdict: sentence(outcome), tone: "attention", sign: "none" };
-  if (verdict !== "done")
+  }
+  if (verdict !== "done") {
     return { verdict: outcome === "action_in_doubt" ? "In doubt" : sentence(verdict), tone: "bad", sign: "close" };
-  return {
-    verdict: "",
-    ...{ agent: { tone: "accent", sign: "agent" }, person: { tone: "person", sign: "person" } }[actor],
-  };
+  }
+  if (actor === "agent") return { verdict: "", tone: "accent", sign: "agent" };
+  if (actor === "person") return { verdict: "", tone: "person", sign: "person" };
+  return { verdict: "", tone: "plain", sign: "dot" };
 }
 
+/** @param {Step} step @param {string} verdict @param {TargetOf} targetOf @returns {Words} */
 export function stepWords(step, verdict, targetOf) {
   const { details } = step;
-  const look = { tone: "plain", sign: "dot", ...lookOf(step, verdict) };
+  const look = lookOf(step, verdict);
   if (details.mocked) look.verdict = joined(look.verdict, "Mocked");
   const facts = joined(
     step.actor === "agent" ? step.name : sentence(step.actor),
     look.tone === "bad" && step.outcome,
-    details.value_length > 0 && details.action !== "select" && counted(details.value_length, "character"),
+    details.value_length && details.action !== "select" && counted(details.value_length, "character"),
     details.evidence && `evidence: ${details.evidence.join(", ")}`,
     details.mocked && `mocked by ${details.mocked.join(", ")}`,
     details.millis !== undefined && lasting(details.millis),
@@ -124,10 +138,11 @@ export function stepWords(step, verdict, targetOf) {
   return { what: phrase(step.action.replace(/^browser_/, ""), details, targetOf), more, ...look };
 }
 
+/** @param {Request} request @param {string} [origin] It is left out of addresses. @returns {Words} */
 export function requestWords(request, origin) {
   const isSocket = request.type === "websocket";
   const url = request.url.replace(/^ws/, "http");
-  const place = url.startsWith(`${origin}/`) ? url.slice(origin.length) : withoutScheme(url);
+  const place = url.startsWith(`${origin}/`) ? url.slice(origin?.length) : withoutScheme(url);
   const answer = isSocket ? counted(request.frames, "frame") : `${request.status ?? "Unfinished"}`;
   return {
     what: `${isSocket ? "WS" : request.method} ${place}`,
@@ -138,11 +153,12 @@ export function requestWords(request, origin) {
       request.millis === null ? "unfinished" : lasting(request.millis),
     ),
     verdict: joined(request.mocked && "Mocked", request.state === "failed" ? "Failed" : answer),
-    tone: request.state === "failed" || request.status >= 400 ? "bad" : "plain",
+    tone: request.state === "failed" || Number(request.status) >= 400 ? "bad" : "plain",
     sign: "traffic",
   };
 }
 
+/** @param {ConsoleLine} line @returns {Words} */
 export function consoleWords(line) {
   const tone = { error: "bad", warning: "attention" }[line.level] ?? "plain";
   return {
