@@ -55,6 +55,7 @@ def test_a_source_is_relative_to_its_map_and_its_root(table):
         mapped({"mappings": "AAAA", "sources": ["../src/a.ts?v=2"]}, "1:1", "src/a.ts:1"),
         mapped({"mappings": "AAAA", "sources": ["webpack://shop/a.ts"]}, "1:1", "webpack://shop/a.ts:1"),
         mapped({"mappings": "AAAA", "sourceRoot": "/src/"}, "1:1", "src/a.ts:1"),
+        mapped({"mappings": "AAAA", "sourceRoot": "/src"}, "1:1", "src/a.ts:1"),
         mapped({"mappings": "AAAA", "sourceRoot": ""}, "1:1", "js/a.ts:1"),
     ]
     table(SOURCE_OF, cases)

@@ -71,8 +71,8 @@ function lookUp(map, line, column) {
     }
   }
   if (!found) return null;
-  const path = (map.sourceRoot ?? "") + map.sources[found.source];
-  return { url: new URL(path, map.base).href, line: found.sourceLine + 1 };
+  const root = map.sourceRoot?.replace(/[^/]$/, "$&/") ?? "";
+  return { url: new URL(root + map.sources[found.source], map.base).href, line: found.sourceLine + 1 };
 }
 
 /** Without the page's own origin, the query and the fragment. @param {string} url */
