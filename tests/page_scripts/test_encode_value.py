@@ -26,6 +26,7 @@ def test_every_value_becomes_json(table):
 def test_a_node_is_named_by_its_tag_and_id(table):
     cases = [
         ("<p id=note></p><p></p>", "document.querySelectorAll('p')", ["<p#note>", "<p>"]),
+        ("<form id=order><input name=id></form>", "document.forms[0]", "<form#order>"),
         ("<p>Words</p>", "document.querySelector('p').firstChild", "<#text>"),
     ]
     table(ENCODE, cases)

@@ -20,10 +20,11 @@ export async function encode(promised) {
       return toJson(String(value));
     }
     if (value instanceof Date) return toJson(value);
-    if (value instanceof Node)
-      return toJson(
-        `<${value.nodeName.toLowerCase()}${/** @type {Element} */ (value).id ? `#${/** @type {Element} */ (value).id}` : ""}>`,
-      );
+    if (value instanceof Node) {
+      // A form's `id` property is its field of that name, if it has one.
+      const id = /** @type {Element} */ (value).getAttribute?.("id");
+      return toJson(`<${value.nodeName.toLowerCase()}${id ? `#${id}` : ""}>`);
+    }
     if (value === window) return '"[Window]"';
     for (let level = 0; level < depth; level++) if (path[level] === value) return '"[circular]"';
     if (depth >= DEEPEST) return '"[too deep]"';
