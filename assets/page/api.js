@@ -19,9 +19,9 @@ import { mark, unmark } from "./inspect/screenshot_marks.js";
 import { candidates, describe } from "./locate/describe_target.js";
 import { searchFrame } from "./locate/search.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./locate/stale_refs.js";
-import { matchMethods } from "./person/find_in_page.js";
+import { findInPageMethods } from "./person/find_in_page.js";
 import { personMethods } from "./person/live_view.js";
-import { commentMethods } from "./person/notes.js";
+import { noteMethods } from "./person/notes.js";
 import { secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
 import { pageLines } from "./snapshot/lines.js";
 import { walk } from "./snapshot/walk_reply.js";
@@ -48,8 +48,8 @@ const methods = {
   ...checkMethods,
   ...storageMethods,
   ...personMethods,
-  ...commentMethods,
-  ...matchMethods,
+  ...noteMethods,
+  ...findInPageMethods,
   walk,
   nextPaint,
   leftField,

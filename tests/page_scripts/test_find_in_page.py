@@ -1,16 +1,16 @@
 """The person's search of a page finds what they can read there."""
 
 COUNT = """
-import { matchMethods } from "./person/find_in_page.js";
-export const run = (_, text) => matchMethods.findText({ text }).count;
+import { findInPageMethods } from "./person/find_in_page.js";
+export const run = (_, text) => findInPageMethods.findText({ text }).count;
 """
 
 IN_VIEW = """
-import { matchMethods } from "./person/find_in_page.js";
+import { findInPageMethods } from "./person/find_in_page.js";
 export function run(_, index) {
-  matchMethods.findText({ text: "fern" });
-  matchMethods.revealMatch({ index });
-  return matchMethods.matchBoxes().map(([shown]) => shown);
+  findInPageMethods.findText({ text: "fern" });
+  findInPageMethods.revealMatch({ index });
+  return findInPageMethods.matchBoxes().map(([shown]) => shown);
 }
 """
 

@@ -1,7 +1,7 @@
 // Reads the tree as it is drawn, through shadow roots and slots.
 // Properties are read through the prototypes, because a form's fields shadow its properties by name.
 import { closedRoots, internal, metRoots, noteRoot, noted } from "./probe_channel.js";
-import { NOTE_OF_EVENT, POINTER } from "../probe/node_flags.js";
+import { FLAG_OF_EVENT, POINTER } from "../probe/node_flags.js";
 
 /** @typedef {Document | ShadowRoot} Root */
 /**
@@ -75,7 +75,7 @@ export function hears(element, bits = POINTER) {
   return (
     hasAny(element) &&
     attributeNamesOf(element).some(
-      (name) => name.startsWith("on") && NOTE_OF_EVENT[/** @type {"click"} */ (name.slice(2))] & bits,
+      (name) => name.startsWith("on") && FLAG_OF_EVENT[/** @type {"click"} */ (name.slice(2))] & bits,
     )
   );
 }

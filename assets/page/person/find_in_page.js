@@ -41,7 +41,7 @@ function drawnText() {
   return found;
 }
 
-export const matchMethods = {
+export const findInPageMethods = {
   /** Ignores case, and how much white space there is. `first` is the first match not above the viewport. @param {{ text: string }} _ */
   findText({ text: wanted }) {
     const { text, starts, nodes, frames } = drawnText();

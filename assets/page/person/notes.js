@@ -44,7 +44,7 @@ async function originOf(element) {
   return { component: name ? clip(`${name}`, LONGEST_TEXT) : "", source: clip(source, 400) };
 }
 
-export const commentMethods = {
+export const noteMethods = {
   /** @param {Place} place */
   meant(place) {
     const element = elementMeant(place);

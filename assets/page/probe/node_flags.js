@@ -18,7 +18,7 @@ export const ROOT = 512;
 export const ACTIVATED = 1024;
 
 /** The flag for a listener, by its event's type. @type {Record<string, number>} */
-export const NOTE_OF_EVENT = {
+export const FLAG_OF_EVENT = {
   // @ts-expect-error: this sets the prototype, and is no entry.
   __proto__: null,
   click: POINTER,

@@ -1,5 +1,5 @@
 // Notes which nodes have listeners, shadow roots or ElementInternals, and sends them to the library when it asks.
-import { INTERNALS, NOTE_OF_EVENT, ROOT } from "./node_flags.js";
+import { INTERNALS, FLAG_OF_EVENT, ROOT } from "./node_flags.js";
 import {
   apply,
   dispatch,
@@ -95,7 +95,7 @@ export function sendNewNodes() {
 }
 
 wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
-  const flag = NOTE_OF_EVENT[args[0]];
+  const flag = FLAG_OF_EVENT[args[0]];
   if (self instanceof Element) {
     if (flag) queueFlag(self, flag);
   } else if (deliversData(self)) {
@@ -103,9 +103,9 @@ wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
   }
   return apply(original, self, args);
 });
-for (const type in NOTE_OF_EVENT) {
+for (const type in FLAG_OF_EVENT) {
   for (const kind of [HTMLElement, SVGElement]) {
-    wrapSetter(kind.prototype, `on${type}`, (element, handler) => handler && queueFlag(element, NOTE_OF_EVENT[type]));
+    wrapSetter(kind.prototype, `on${type}`, (element, handler) => handler && queueFlag(element, FLAG_OF_EVENT[type]));
   }
 }
 

@@ -3,7 +3,7 @@
 import { attr, attributeNamesOf, parentElementOf, shadowOf, tagOf } from "../../dom/dom.js";
 import { wordSet } from "../../dom/text.js";
 import { noted } from "../../dom/probe_channel.js";
-import { NOTE_OF_EVENT } from "../../probe/node_flags.js";
+import { FLAG_OF_EVENT } from "../../probe/node_flags.js";
 import { anyOf } from "../../dom/style_sheets.js";
 
 /**
@@ -15,7 +15,7 @@ import { anyOf } from "../../dom/style_sheets.js";
 export const TEXT_TAGS = wordSet("span code em strong b i u s small sub sup abbr cite kbd mark var time");
 /** With one of these attributes, an element is more than its words. */
 export const MEANINGFUL_ATTRIBUTES = new Set([
-  ...Object.keys(NOTE_OF_EVENT).map((type) => `on${type}`),
+  ...Object.keys(FLAG_OF_EVENT).map((type) => `on${type}`),
   ...wordSet("role contenteditable aria-disabled draggable tabindex inert"),
 ]);
 // Digits in <sub> and <sup> need a sign before them.
