@@ -120,8 +120,8 @@ function read(name, room) {
   });
 }
 
-/** @param {string} place @param {unknown} error */
-const errorAt = (place, error) => new Error(`${place}: ${/** @type {Error} */ (error).message}`);
+/** @param {string} place @param {Error} error */
+const errorAt = (place, error) => new Error(`${place}: ${error.message}`);
 
 /** @param {SavedStore} store @param {number} number @returns {Promise<DecodedStore>} */
 async function withRows(store, number) {
@@ -133,7 +133,7 @@ async function withRows(store, number) {
       const value = "value" in record ? record.value : await decode(record.valueEncoded);
       rows.push({ place, key, value });
     } catch (error) {
-      throw errorAt(place, error);
+      throw errorAt(place, /** @type {Error} */ (error));
     }
   }
   return { ...store, rows };
@@ -161,9 +161,9 @@ function addRows(store, rows, fail) {
   for (const { place, key, value } of rows) {
     try {
       const request = store.add(value, key);
-      request.onerror = () => fail(errorAt(place, request.error));
+      request.onerror = () => fail(errorAt(place, /** @type {DOMException} */ (request.error)));
     } catch (error) {
-      throw errorAt(place, error);
+      throw errorAt(place, /** @type {Error} */ (error));
     }
   }
 }
