@@ -88,7 +88,10 @@ function contentText(element, search) {
   return search.generated ? text + generatedText(element, "::after") : text;
 }
 
-/** A field within a label adds its value to the name. @param {Element} field @param {string} role @param {Search} search */
+/**
+ * A field within a label adds its value to the name.
+ * @param {Element} field @param {string} role @param {Search} search
+ */
 function embeddedValue(field, role, search) {
   if (isSecret(field) || concealed.has(field)) return "";
   if (role === "listbox" && tagOf(field) !== "select")
@@ -129,7 +132,10 @@ function referencedText(element, search) {
   return squash(texts.join(" "));
 }
 
-/** A name from anything but the content or a tooltip. @param {AnyElement} element @param {string} tag @param {Search} search */
+/**
+ * A name from anything but the content or a tooltip.
+ * @param {AnyElement} element @param {string} tag @param {Search} search
+ */
 function givenName(element, tag, search) {
   const given = referencedText(element, search) || aria(element, "Label")?.trim();
   if (given) return given;
@@ -147,7 +153,10 @@ function givenName(element, tag, search) {
   return caption ? contentText(caption, search) : "";
 }
 
-/** With `marks`, struck words are marked as in snapshot/strikethrough.js. @param {Element} element @param {string} role */
+/**
+ * With `marks`, struck words are marked as in snapshot/strikethrough.js.
+ * @param {Element} element @param {string} role
+ */
 export function nameOf(element, role, marks = false) {
   const search = {
     subject: element,

@@ -53,7 +53,10 @@ function wordsOf(node) {
   return words.includes("\n") ? null : squash(words);
 }
 
-/** The nearest words on one side. Another control ends the search. @param {Element} start @param {"previousSibling" | "nextSibling"} side */
+/**
+ * The nearest words on one side. Another control ends the search.
+ * @param {Element} start @param {"previousSibling" | "nextSibling"} side
+ */
 function wordsBeside(start, side) {
   for (let node = start[side]; node; node = node[side]) {
     const words = wordsOf(node);
@@ -188,7 +191,8 @@ export function tipOf(element) {
 const lastPart = (words) => (words.length > LONGEST_HINT ? `…${[...words].slice(-LONGEST_HINT).join("")}` : words);
 
 /**
- * A name for a control that has no accessible name. Without `loose`, tooltips and plain text beside a field do not count.
+ * A name for a control that has no accessible name. Without `loose`, tooltips and plain text beside a field do not
+ * count.
  * @param {Element} control @param {string} role
  */
 export function guessedName(control, role, { loose = true } = {}) {

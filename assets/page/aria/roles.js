@@ -94,7 +94,10 @@ function nativeRole(element, tag) {
   return ROLE_OF_TAG.get(tag) ?? "";
 }
 
-/** Empty if it has none. Only known roles come back, so a `role` attribute cannot put text in a snapshot. @param {Element} element */
+/**
+ * Empty if it has none. Only known roles come back, so a `role` attribute cannot put text in a snapshot.
+ * @param {Element} element
+ */
 export function roleOf(element, tag = tagOf(element)) {
   const native = nativeRole(element, tag);
   const declared = (attr(element, "role") ?? internal(element, "role"))
@@ -122,7 +125,10 @@ export function checkedState(element) {
   return aria(element, "Checked") ?? aria(element, "Pressed");
 }
 
-/** What a field holds, or null for an element that holds nothing. @param {AnyElement} element @returns {string | null} */
+/**
+ * What a field holds, or null for an element that holds nothing.
+ * @param {AnyElement} element @returns {string | null}
+ */
 export function valueOf(element, role = roleOf(element)) {
   const tag = tagOf(element);
   const field = /** @type {HTMLInputElement & Pick<HTMLSelectElement, "selectedOptions"> & { files: FileList }} */ (

@@ -1,7 +1,10 @@
 // Writes a CSS selector for an element.
 import { attr, everywhere, matches, parentOf, rootOf, tagOf } from "./dom.js";
 
-/** Selects the element among its siblings. Classes with digits in them often change with each build. @param {Element} element */
+/**
+ * Selects the element among its siblings. Classes with digits in them often change with each build.
+ * @param {Element} element
+ */
 function siblingSelector(element) {
   const classes = [...element.classList].filter((name) => /^[a-z_-]+$/i.test(name)).slice(0, 2);
   const selector = [CSS.escape(tagOf(element)), ...classes].join(".");

@@ -90,7 +90,10 @@ export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(elem
 /** @type {WeakMap<Element, CSSStyleDeclaration>} */
 const styles = new WeakMap();
 
-/** The computed style. It is live, and making one costs more than reading it, so it is kept. @param {Element} element */
+/**
+ * The computed style. It is live, and making one costs more than reading it, so it is kept.
+ * @param {Element} element
+ */
 export function styleOf(element) {
   let style = styles.get(element);
   if (!style) {
@@ -100,14 +103,20 @@ export function styleOf(element) {
   return style;
 }
 
-/** Visits the nodes that are drawn directly in the element. @param {Element} element @param {(node: Node) => unknown} visit */
+/**
+ * Visits the nodes that are drawn directly in the element.
+ * @param {Element} element @param {(node: Node) => unknown} visit
+ */
 export function eachChild(element, visit) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : null;
   if (assigned?.length) for (const node of assigned) visit(node);
   else for (let node = firstOf(shadowOf(element) ?? element); node; node = nextOf(node)) visit(node);
 }
 
-/** The element that a node is drawn in: its slot, its parent, or its root's host. @param {Node} node @returns {Element | null} */
+/**
+ * The element that a node is drawn in: its slot, its parent, or its root's host.
+ * @param {Node} node @returns {Element | null}
+ */
 export function parentOf(node) {
   const parent = parentNodeOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
@@ -116,7 +125,10 @@ export function parentOf(node) {
   return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
-/** The element in which a mutation took place. @param {{ target: Node & { host?: Element } }} record @returns {Element | null} */
+/**
+ * The element in which a mutation took place.
+ * @param {{ target: Node & { host?: Element } }} record @returns {Element | null}
+ */
 export const holderOf = ({ target }) => (isElement(target) ? target : (target.host ?? parentOf(target)));
 
 /**
@@ -136,7 +148,10 @@ export function ancestorsOf(element, most = Infinity) {
   return found;
 }
 
-/** Like `contains`, through shadow roots and slots. @param {Element | null} outer @param {Element | null | undefined} inner */
+/**
+ * Like `contains`, through shadow roots and slots.
+ * @param {Element | null} outer @param {Element | null | undefined} inner
+ */
 export const holds = (outer, inner) => nearest(inner, (node) => node === outer) !== null;
 
 /** Searches for the document and every shadow root in it. */
@@ -202,7 +217,10 @@ const FULLY = { visibilityProperty: true, opacityProperty: true };
 /** Not hidden by `display`, `visibility` or `opacity`. @param {Element} element */
 export const isPainted = (element) => checkVisibility(element, FULLY);
 
-/** Not hidden by `display` or `visibility`. It may be transparent, or have no size. @param {Element} element @returns {boolean} */
+/**
+ * Not hidden by `display` or `visibility`. It may be transparent, or have no size.
+ * @param {Element} element @returns {boolean}
+ */
 export function isRendered(element) {
   if (checkVisibility(element, { visibilityProperty: true })) return true;
   const parent = getComputedStyle(element).display === "contents" && parentOf(element);
@@ -230,7 +248,10 @@ export function focused() {
   return element;
 }
 
-/** The element at a point of the viewport, inside any shadow root. @param {number} x @param {number} y @returns {Element | null} */
+/**
+ * The element at a point of the viewport, inside any shadow root.
+ * @param {number} x @param {number} y @returns {Element | null}
+ */
 export function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
   for (;;) {

@@ -18,7 +18,10 @@ export function giveId(element, id) {
   collected.register(element, id);
 }
 
-/** An element keeps its id for life. If the page rebuilds it, the replacement inherits the id. @param {Element} element */
+/**
+ * An element keeps its id for life. If the page rebuilds it, the replacement inherits the id.
+ * @param {Element} element
+ */
 export function idOf(element) {
   if (!ids.has(element)) giveId(element, ++lastId);
   return /** @type {number} */ (ids.get(element));

@@ -8,7 +8,10 @@ const PSEUDO = /::?(?:before|after)\b/g;
 // A lone letter or sign is an icon or a bullet.
 const WORDS = /[\p{L}\p{N}].*[\p{L}\p{N}]|[\d$€£¥%]/u;
 
-/** The text of a `content` property. A counter's value cannot be read. @param {CSSStyleDeclaration} style @param {Element} element */
+/**
+ * The text of a `content` property. A counter's value cannot be read.
+ * @param {CSSStyleDeclaration} style @param {Element} element
+ */
 function textIn({ content, display }, element) {
   if (!/["(]/.test(content) || /\bcounters?\(/.test(content)) return "";
   const parts = content.replace(/url\("[^"]*"\)/g, "").matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|\//g);

@@ -28,7 +28,10 @@ const revealingRules = sheetSearch(function* ({ selectorText, style }) {
   }
 });
 
-/** Triggers are remembered, because while one is hovered its content no longer looks hidden. @type {WeakSet<Element>} */
+/**
+ * Triggers are remembered, because while one is hovered its content no longer looks hidden.
+ * @type {WeakSet<Element>}
+ */
 const known = new WeakSet();
 
 /** @param {Element} element */
@@ -38,7 +41,10 @@ function isWorthAHover(element) {
   return /\p{L}{2}/u.test(textOf(element)) || matches(element, CONTROL) || within(element, CONTROL).length > 0;
 }
 
-/** An ancestor of the revealed element, or the sibling before it or before an ancestor. @param {Element} element @param {string} selector */
+/**
+ * An ancestor of the revealed element, or the sibling before it or before an ancestor.
+ * @param {Element} element @param {string} selector
+ */
 function triggerOf(element, selector) {
   /** @param {Element | null} node */
   const isTrigger = (node) => node && node !== element && matches(node, selector);

@@ -39,7 +39,10 @@ function isBeyondScrolling(box, axis, scroller, frame) {
 /** @type {() => Map<Element | null, Container>} */
 const containers = oncePerTask(() => new Map());
 
-/** The parent, linked to the further ancestors. They are cached, as many elements share them. @param {Element} element */
+/**
+ * The parent, linked to the further ancestors. They are cached, as many elements share them.
+ * @param {Element} element
+ */
 function containerOf(element) {
   const known = containers();
   const unknown = [];
@@ -129,7 +132,10 @@ export function isOutOfReach(element) {
   return false;
 }
 
-/** Whether the pointer can hit its centre, as it can a handle that sticks out of a closed drawer. @param {Element} element */
+/**
+ * Whether the pointer can hit its centre, as it can a handle that sticks out of a closed drawer.
+ * @param {Element} element
+ */
 export function isOnScreen(element) {
   const box = boxOf(element);
   const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);

@@ -84,7 +84,10 @@ onProbe("nodes", (/** @type {InputEvent} */ event) => {
   for (const range of event.getTargetRanges()) receive(range.startContainer, event.detail);
 });
 
-/** The probe answers while the event is dispatched. @param {EventTarget} to @param {string} topic @param {string} [detail] */
+/**
+ * The probe answers while the event is dispatched.
+ * @param {EventTarget} to @param {string} topic @param {string} [detail]
+ */
 function send(to, topic, detail) {
   answer = "null";
   to.dispatchEvent(new CustomEvent(`${CHANNEL}:${topic}`, { detail, composed: true }));
@@ -103,7 +106,10 @@ export const ask = (question) => send(hub, "ask", question);
 /** What a framework's development build says of the component that drew the element. @param {Element} element */
 export const componentOf = (element) => send(element, "component");
 
-/** A property of a custom element's ElementInternals, such as `ariaChecked`. @param {Element} element @param {string} property */
+/**
+ * A property of a custom element's ElementInternals, such as `ariaChecked`.
+ * @param {Element} element @param {string} property
+ */
 export function internal(element, property) {
   const value = /** @type {number} */ (noted.get(element)) & INTERNALS ? send(element, "internals", property) : null;
   return typeof value === "string" ? value : null;

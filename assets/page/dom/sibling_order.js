@@ -31,7 +31,10 @@ function areAlike(one, other) {
 export const hasLookalike = (element) =>
   areAlike(element, nextElementOf(element)) || areAlike(element, previousElementOf(element));
 
-/** Grids and long lists move their rows by style, and leave them where they were in the markup. @param {Element} element */
+/**
+ * Grids and long lists move their rows by style, and leave them where they were in the markup.
+ * @param {Element} element
+ */
 function isRearranged(element) {
   const first = firstElementOf(element);
   const second = first && nextElementOf(first);

@@ -2,10 +2,15 @@
 import { knownRoots } from "./dom.js";
 /** @import { Root } from "./dom.js" */
 
-/** @typedef {CSSRule & Partial<Pick<CSSStyleRule, "selectorText" | "style" | "cssRules"> & Pick<CSSImportRule, "styleSheet" | "media">>} AnyRule */
+/**
+ * @typedef {CSSRule & Partial<
+ *   Pick<CSSStyleRule, "selectorText" | "style" | "cssRules"> & Pick<CSSImportRule, "styleSheet" | "media">
+ * >} AnyRule
+ */
 
 /**
- * Makes a function that lists, for each root, what `pick` finds in its rules that have a pseudo-class or pseudo-element.
+ * Makes a function that lists, for each root, what `pick` finds in its rules that have a pseudo-class or
+ * pseudo-element.
  * @template T @param {(rule: CSSStyleRule) => Iterable<T>} pick @returns {() => [Root, T[]][]}
  */
 export function sheetSearch(pick) {
@@ -38,7 +43,10 @@ export function sheetSearch(pick) {
     knownRoots().map((root) => [root, [...root.styleSheets, ...(root.adoptedStyleSheets ?? [])].flatMap(inSheet)]);
 }
 
-/** Joins selectors in `:is()`, where an invalid one does not invalidate the rest. @param {string | string[]} selectors */
+/**
+ * Joins selectors in `:is()`, where an invalid one does not invalidate the rest.
+ * @param {string | string[]} selectors
+ */
 export const anyOf = (selectors) => `:is(${selectors})`;
 
 /** @param {Root} root @param {string[]} selectors */

@@ -10,10 +10,16 @@ export const LONGEST_SECRET = 16000;
 /** @param {string} text */
 export const wordSet = (text) => new Set(text.trim().split(/\s+/));
 
-/** Collapses white space. For speed the pattern skips single spaces, the only kind in most text. @param {string} text */
+/**
+ * Collapses white space. For speed the pattern skips single spaces, the only kind in most text.
+ * @param {string} text
+ */
 export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
 
-/** The first `length` code units, or one fewer rather than half a surrogate pair. @param {string} text @param {number} length */
+/**
+ * The first `length` code units, or one fewer rather than half a surrogate pair.
+ * @param {string} text @param {number} length
+ */
 export const startOf = (text, length) =>
   text.slice(0, /** @type {number} */ (text.codePointAt(length - 1)) > 0xffff ? length - 1 : length);
 
@@ -30,7 +36,8 @@ export function takeCuts() {
 }
 
 /**
- * Shortens text, if possible before a word or a number written in groups. Nothing else may cut text that the core is sent.
+ * Shortens text, if possible before a word or a number written in groups. Nothing else may cut text that the core is
+ * sent.
  * @param {string} text @param {number} length
  */
 export function clip(text, length) {

@@ -37,13 +37,19 @@ const ITEM_ROLES = new Set(["listitem", "row"]);
 const NEVER_ITEMS =
   /^(?:p|h[1-6]|pre|blockquote|section|article|main|nav|aside|header|footer|form|fieldset|label|ul|ol|dl|dd|table|thead|tbody|tfoot|td|th|hr|img|svg|slot)$/;
 
-/** How many levels the element's children lie below a listener that may serve them, or Infinity. @param {Element} element @param {Context} here @param {Context} up */
+/**
+ * How many levels the element's children lie below a listener that may serve them, or Infinity.
+ * @param {Element} element @param {Context} here @param {Context} up
+ */
 export function delegation(element, here, up) {
   if (hears(element, EVERYTHING)) return Infinity;
   return here.use === "own" && (hears(element) || here.hand === "pointer") ? 1 : up.delegated + 1;
 }
 
-/** Pages keep a double click on an item from selecting its words, and let the arrow keys reach it. @param {Element} element @param {CSSStyleDeclaration} style */
+/**
+ * Pages keep a double click on an item from selecting its words, and let the arrow keys reach it.
+ * @param {Element} element @param {CSSStyleDeclaration} style
+ */
 export const hasItemSigns = (element, style) =>
   has(element, "tabindex") ||
   aria(element, "Selected") !== null ||
@@ -84,7 +90,8 @@ function isOneOfMany(element) {
 
 /**
  * The use of an element below an ancestor's listener.
- * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} here @param {Context} up
+ * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} here
+ * @param {Context} up
  * @returns {Use}
  */
 function delegatedUse(element, tag, style, { role, hand }, up) {
@@ -103,7 +110,8 @@ function delegatedUse(element, tag, style, { role, hand }, up) {
 }
 
 /**
- * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} here @param {Context} up
+ * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} here
+ * @param {Context} up
  * @param {WeakSet<Element>} hovers The triggers of `:hover` rules.
  * @returns {Use}
  */

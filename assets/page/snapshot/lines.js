@@ -12,7 +12,10 @@ import { TOP, Walk } from "./walk.js";
 import { faceOf, standIn } from "../widgets/widget_parts.js";
 /** @import { ElementLine, Line } from "./line_details.js" */
 
-/** What a walk from the top would know on reaching the element, so that it gets the same line either way. @param {Walk} walk @param {Element} element */
+/**
+ * What a walk from the top would know on reaching the element, so that it gets the same line either way.
+ * @param {Walk} walk @param {Element} element
+ */
 function contextOf(walk, element) {
   const above = [];
   for (let node = parentOf(element); node; node = parentOf(node)) above.unshift(node);

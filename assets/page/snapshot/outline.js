@@ -52,7 +52,10 @@ const MODALS = "dialog:modal, [aria-modal=true]";
 /** @param {Element} element */
 export const isModal = (element) => hasAny(element) && matches(element, MODALS);
 
-/** The elements that have had a ref for answering the pointer, though they have no control's role. @type {WeakSet<Element>} */
+/**
+ * The elements that have had a ref for answering the pointer, though they have no control's role.
+ * @type {WeakSet<Element>}
+ */
 export const pointable = new WeakSet();
 
 /** @param {Line} line */
@@ -69,7 +72,10 @@ function withCellMarks(line, cells) {
   return line;
 }
 
-/** Whether `line` can stand for `part`. A name such as an `aria-label` cannot show that words are struck. @param {Line | null} line @param {Line} part */
+/**
+ * Whether `line` can stand for `part`. A name such as an `aria-label` cannot show that words are struck.
+ * @param {Line | null} line @param {Line} part
+ */
 const isSaidBy = (line, part) => !isMarked(part) || (line !== null && isMarked(line));
 
 /** A person finds an empty element only by what it paints, or by the cursor. @param {Element} element */
@@ -83,7 +89,10 @@ function leavesAMark(element) {
   return !isClear || !/^(?:auto|default)$/.test(cursor) || element instanceof SVGElement || hasIcon(element);
 }
 
-/** A drawing or a map, on which things are dropped and which is dragged about. @param {Element} element @param {Context} here */
+/**
+ * A drawing or a map, on which things are dropped and which is dragged about.
+ * @param {Element} element @param {Context} here
+ */
 const isBoard = (element, here) =>
   (tagOf(element) === "svg" || here.hand === "grab") &&
   Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD;
@@ -97,7 +106,10 @@ function outsideRefs(inner) {
   });
 }
 
-/** Drops lines. What a dropped line held moves up into its place. @param {Line[]} lines @param {(line: Line) => unknown} isDropped */
+/**
+ * Drops lines. What a dropped line held moves up into its place.
+ * @param {Line[]} lines @param {(line: Line) => unknown} isDropped
+ */
 export function without(lines, isDropped) {
   /** The depths of the dropped lines that hold the current one. @type {number[]} */
   const dropped = [];
@@ -114,7 +126,8 @@ export function without(lines, isDropped) {
 
 /**
  * Whether a ref within a control is only a part of how that control is drawn.
- * @param {ElementLine} part @param {Line} control @param {boolean} isWorded The control has words besides guessed names.
+ * @param {ElementLine} part @param {Line} control
+ * @param {boolean} isWorded The control has words besides guessed names.
  */
 function isOwnFace(part, control, isWorded) {
   if (hasState(part, "scrollable") || !isSaidBy(control, part)) return false;
@@ -128,7 +141,10 @@ function isOwnFace(part, control, isWorded) {
   return /\p{L}{2}/u.test(words) && control.name.includes(words) && hears(part.element, HOVER);
 }
 
-/** Whether an element with no content is a thing to use. @param {Element} element @param {string} role @param {Context} here */
+/**
+ * Whether an element with no content is a thing to use.
+ * @param {Element} element @param {string} role @param {Context} here
+ */
 function earnsRefWhenEmpty(element, role, here) {
   // It only draws the hidden input before it.
   const input = previousElementOf(element);
@@ -140,7 +156,10 @@ function earnsRefWhenEmpty(element, role, here) {
   return role === "gridcell" && hasItemSigns(element, styleOf(element));
 }
 
-/** The line that best names an element with several: the text after its checkbox, or else the first real name. @param {Line[]} inner */
+/**
+ * The line that best names an element with several: the text after its checkbox, or else the first real name.
+ * @param {Line[]} inner
+ */
 function namerAmong(inner) {
   const named = inner.filter((line) => line.name && !line.filler);
   const label = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled);
@@ -157,7 +176,10 @@ export class Outline {
   hasStruck = false;
   hovers = hoverRules().triggers;
 
-  /** `reading` leaves controls in the running text; `subject` gets a ref whatever it is. @param {{ reading: boolean, subject?: Element | null }} options */
+  /**
+   * `reading` leaves controls in the running text; `subject` gets a ref whatever it is.
+   * @param {{ reading: boolean, subject?: Element | null }} options
+   */
   constructor({ reading, subject = null }) {
     this.reading = reading;
     this.subject = subject;
@@ -234,7 +256,10 @@ export class Outline {
     }
   }
 
-  /** A line with a ref. One that has no name gets the best that can be found. @param {string} role @param {string} name @param {Element} element @param {Details} details */
+  /**
+   * A line with a ref. One that has no name gets the best that can be found.
+   * @param {string} role @param {string} name @param {Element} element @param {Details} details
+   */
   addWithRef(role, name, element, details) {
     const guess = name ? "" : guessedName(element, role);
     const labelled = FIELDS.has(role) || CHECKABLE.has(role);
@@ -265,7 +290,10 @@ export class Outline {
     if (hint) line.details.hint = hint;
   }
 
-  /** A custom list's name and value, from the input or the words in it, which then need no lines of their own. @param {Element} list @param {string} name @param {Line[]} inner */
+  /**
+   * A custom list's name and value, from the input or the words in it, which then need no lines of their own.
+   * @param {Element} list @param {string} name @param {Line[]} inner
+   */
   summarise(list, name, inner) {
     /** @param {Line} line */
     const take = (line) => inner.splice(0, inner.length, ...without(inner, (one) => one === line));
@@ -337,7 +365,10 @@ export class Outline {
     }
   }
 
-  /** Whether an element that may answer the pointer is a thing to use, and not just what holds such things. @param {Element} element @param {string} role @param {Context} here @param {Line[]} inner */
+  /**
+   * Whether an element that may answer the pointer is a thing to use, and not just what holds such things.
+   * @param {Element} element @param {string} role @param {Context} here @param {Line[]} inner
+   */
   earnsRef(element, role, here, inner) {
     const refs = inner.filter(hasRef);
     const ownWords = outsideRefs(inner).some(
@@ -368,7 +399,10 @@ export class Outline {
     );
   }
 
-  /** Adds an element that is no control by its role, yet scrolls or answers the pointer. @param {Element} element @param {string} role @param {Context} here @param {Line[]} inner */
+  /**
+   * Adds an element that is no control by its role, yet scrolls or answers the pointer.
+   * @param {Element} element @param {string} role @param {Context} here @param {Line[]} inner
+   */
   usable(element, role, here, inner) {
     const last = this.lines.at(-1);
     // These words have just named the shape that they are drawn on.
@@ -405,6 +439,7 @@ export class Outline {
       rest = inner.filter(hasRef);
       if (hasMarks) marked = nameOf(element, role, true);
     } else if (role === "row" && isRowOfCells(inner) && words.length <= LONGEST_TEXT) {
+      // A row of plain cells is one line, named by its first cell.
       const namer = name ? null : inner.find((line) => !line.filler);
       if (namer) nameBy(namer);
       cells = namer === inner[0] ? inner.slice(1) : inner;
@@ -417,6 +452,7 @@ export class Outline {
       words.length <= LONGEST_NAME &&
       inner.every((line) => !hasRef(line) && !hasDetails(line))
     ) {
+      // Short, plain content becomes the name.
       if (hasMarks) marked = (name || words).replace(words, () => markedWords(inner));
       if (!name || name.includes(words) || inner.every((line) => line.role === "img")) rest = [];
       name ||= words;
@@ -508,7 +544,10 @@ export class Outline {
 /** @param {Element} heading */
 const levelOf = (heading) => parseInt(attr(heading, "aria-level") ?? tagOf(heading)[1], 10) || 2;
 
-/** An item of a to-do list or the like is named by its one run of text, which may follow its checkbox. @param {Line[]} inner */
+/**
+ * An item of a to-do list or the like is named by its one run of text, which may follow its checkbox.
+ * @param {Line[]} inner
+ */
 function takeWords(inner) {
   const at = CHECKABLE.has(inner[0]?.role) ? 1 : 0;
   const words = inner[at];

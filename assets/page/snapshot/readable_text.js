@@ -43,7 +43,10 @@ function rgbaOf(colour) {
   return /** @type {Uint8ClampedArray} */ (colours.get(colour));
 }
 
-/** The colour behind an element's text, or null if that is a picture. @param {CSSStyleDeclaration} style @param {number[] | null} behind */
+/**
+ * The colour behind an element's text, or null if that is a picture.
+ * @param {CSSStyleDeclaration} style @param {number[] | null} behind
+ */
 function paperOf(style, behind) {
   if (style.backgroundImage !== "none") return null;
   const own = rgbaOf(style.backgroundColor);
@@ -72,7 +75,10 @@ const overlap = (one, other) => ({
 /** @param {Edges} edges */
 const hasRoom = ({ left, right, top, bottom }) => right - left >= SMALLEST_SLIVER && bottom - top >= SMALLEST_SLIVER;
 
-/** Whether `clip` or `clip-path` leaves nothing of the element. @param {CSSStyleDeclaration} style @param {DOMRect} box */
+/**
+ * Whether `clip` or `clip-path` leaves nothing of the element.
+ * @param {CSSStyleDeclaration} style @param {DOMRect} box
+ */
 function isCutAway({ clip, clipPath, position }, box) {
   const sides = ["absolute", "fixed"].includes(position) && clip.match(/-?[\d.]+|auto(?=[,)])/g);
   if (sides) {
@@ -99,11 +105,17 @@ function isCutAway({ clip, clipPath, position }, box) {
   return !hasRoom({ left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) });
 }
 
-/** Where what an element holds can be seen, if need be by scrolling. @param {Element} element @param {CSSStyleDeclaration} style @param {Edges} view @returns {Edges} */
+/**
+ * Where what an element holds can be seen, if need be by scrolling.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {Edges} view @returns {Edges}
+ */
 function viewInside(element, style, view) {
   if (["inline", "contents"].includes(style.display) || ["html", "body"].includes(tagOf(element))) return view;
   const box = boxOf(element);
-  /** @param {string} overflow @param {keyof Edges} start @param {keyof Edges} end @param {number} scrolled @param {number} length */
+  /**
+   * @param {string} overflow @param {keyof Edges} start @param {keyof Edges} end @param {number} scrolled
+   * @param {number} length
+   */
   const along = (overflow, start, end, scrolled, length) => {
     if (overflow === "visible" && !/paint|strict|content/.test(style.contain)) return {};
     const from = Math.max(view[start], box[start]);

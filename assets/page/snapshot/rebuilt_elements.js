@@ -20,7 +20,10 @@ function dataOf(line) {
   return names.map((name) => attr(element, name));
 }
 
-/** The running text next to a run, up to the next control or the end of what holds them. @param {Line[]} lines @param {number} from @param {1 | -1} step @param {number} depth */
+/**
+ * The running text next to a run, up to the next control or the end of what holds them.
+ * @param {Line[]} lines @param {number} from @param {1 | -1} step @param {number} depth
+ */
 function neighbours(lines, from, step, depth) {
   const found = [];
   for (let at = from; lines[at] && lines[at].depth >= depth && found.length < MOST_NEIGHBOURS; at += step) {

@@ -11,7 +11,10 @@ const SIGNS = /[\ufdd0\ufdd1]/g;
 const SHOWN_SIGN = "~~";
 const CLEAR = /^rgba\(.*, 0\)$|\/ 0\)$/;
 
-/** A line is not drawn across an inline block, a float or what is out of the flow. @param {CSSStyleDeclaration} style */
+/**
+ * A line is not drawn across an inline block, a float or what is out of the flow.
+ * @param {CSSStyleDeclaration} style
+ */
 const takesLineFromAbove = ({ display, float, position }) =>
   !display.startsWith("inline-") && float === "none" && position !== "absolute" && position !== "fixed";
 

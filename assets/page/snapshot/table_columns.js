@@ -1,4 +1,4 @@
-// Keeps each cell of a table in its column. Where a span or `aria-colindex` leaves a gap in a row, a filler stands in it.
+// Keeps each cell of a table in its column, by putting a filler in each gap that a span or `aria-colindex` leaves.
 import {
   attr,
   eachChild,
@@ -13,8 +13,14 @@ import {
 } from "../dom/dom.js";
 import { CELLS, roleOf } from "../aria/roles.js";
 
-/** @typedef {{ cell: Element, start: number, end: number, rows: number }} Cell It takes the columns from `start` to before `end`. */
-/** @typedef {{ row: Element, cells: Cell[], above: Cell[] }} PlacedRow `above` are earlier rows' cells that reach into it. */
+/**
+ * A cell takes the columns from `start` to before `end`.
+ * @typedef {{ cell: Element, start: number, end: number, rows: number }} Cell
+ */
+/**
+ * `above` are the cells of earlier rows that reach into this one.
+ * @typedef {{ row: Element, cells: Cell[], above: Cell[] }} PlacedRow
+ */
 /** @typedef {Map<Element, { before: string[], after: string[] }>} Fillers By cell, the signs in the gaps beside it. */
 
 const FROM_ABOVE = "↑";
@@ -34,7 +40,10 @@ const isDrawn = (element) => styleOf(element).display !== "none";
 /** @param {Element} element @param {string} name */
 const numberIn = (element, name) => parseInt(attr(element, name) ?? "", 10);
 
-/** The outermost elements in `holder` that are wanted, but for those of another table. @param {Element} holder @param {(element: Element) => boolean} isWanted @param {Element[]} found */
+/**
+ * The outermost elements in `holder` that are wanted, but for those of another table.
+ * @param {Element} holder @param {(element: Element) => boolean} isWanted @param {Element[]} found
+ */
 function partsOf(holder, isWanted, found = []) {
   eachChild(holder, (node) => {
     if (!isElement(node)) return;
@@ -50,7 +59,10 @@ function spanOf(cell, axis) {
   return span === 0 && axis === "row" ? Infinity : Math.max(span || 1, 1);
 }
 
-/** A grid that reuses its rows leaves them in any order. @param {Element} table @returns {{ row: Element, number?: number }[]} */
+/**
+ * A grid that reuses its rows leaves them in any order.
+ * @param {Element} table @returns {{ row: Element, number?: number }[]}
+ */
 function numberedRows(table) {
   const rows = partsOf(table, isRow).map((row) => ({ row, number: numberIn(row, "aria-rowindex") }));
   return rows.every(({ number }) => number > 0)

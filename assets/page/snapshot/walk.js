@@ -103,7 +103,10 @@ function escapesClipping(element, { position }, clipped) {
   return clipped === "static" || (clipped === "away" && isOnScreen(element));
 }
 
-/** The start of an element's context, from its parent's. @param {Element} element @param {CSSStyleDeclaration} style @param {Context} up @returns {Context} */
+/**
+ * The start of an element's context, from its parent's.
+ * @param {Element} element @param {CSSStyleDeclaration} style @param {Context} up @returns {Context}
+ */
 function inherit(element, style, up) {
   // Spelled out, as a spread of `up` is slow on a path this hot.
   /** @type {Context} */
@@ -128,7 +131,10 @@ function inherit(element, style, up) {
   return here;
 }
 
-/** The address of a document that the browser draws with a viewer of its own, if at all. @param {AnyElement & { data?: string }} element @param {string} tag */
+/**
+ * The address of a document that the browser draws with a viewer of its own, if at all.
+ * @param {AnyElement & { data?: string }} element @param {string} tag
+ */
 function embeddedAddress(element, tag) {
   const address = tag === "object" ? element.data : element.src;
   const isPdf = /pdf/i.test(element.type ?? "") || /\.pdf(?:$|[?#])/i.test(address ?? "");
@@ -149,7 +155,10 @@ function roomIn(element) {
   return (isShut ? "shut" : "") + (x || y ? "scrolls" : "");
 }
 
-/** Whether its line follows from its own markup and style alone. @param {Element} element @param {string} tag @param {Context} here */
+/**
+ * Whether its line follows from its own markup and style alone.
+ * @param {Element} element @param {string} tag @param {Context} here
+ */
 function isCacheable(element, tag, here) {
   if (here.clipped || here.scrollable || has(element, "role") || has(element, "tabindex")) return false;
   if (!here.use) return here.role === "link" || !CONTROLS.has(here.role);
@@ -203,7 +212,10 @@ export class Walk extends Outline {
     this.add("generic", "", null, 0, { states: [`not read: nested more than ${DEEPEST} deep`] });
   }
 
-  /** Adds an element that only styles its words to the running text. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up */
+  /**
+   * Adds an element that only styles its words to the running text.
+   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up
+   */
   inlineWords(element, tag, style, up) {
     const leaf = !firstElementOf(element) && !shadowOf(element) && !this.generators.has(element);
     const words = leaf || tag === "code" ? textOf(element) : "";
@@ -223,7 +235,10 @@ export class Walk extends Outline {
       : strikeOf(tag, style, up.struck);
   }
 
-  /** Whether it only styles its words. This asks the browser far less than `enter` does. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up */
+  /**
+   * Whether it only styles its words. This asks the browser far less than `enter` does.
+   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up
+   */
   isInlineWords(element, tag, style, up) {
     if (!TEXT_TAGS.has(tag) || !up.visible || up.clipped || element === this.subject) return false;
     if (noted.has(element) || this.hovers.has(element)) return false;
@@ -231,7 +246,10 @@ export class Walk extends Outline {
     return style.visibility === "visible" && style.opacity !== "0" && handOf(style) === up.hand;
   }
 
-  /** Walks the content one level deeper, and returns its lines without adding them. @param {Element} element @param {Context} here */
+  /**
+   * Walks the content one level deeper, and returns its lines without adding them.
+   * @param {Element} element @param {Context} here
+   */
   inner(element, here) {
     const start = this.lines.length;
     this.depth++;
@@ -241,7 +259,11 @@ export class Walk extends Outline {
     return lines;
   }
 
-  /** What is known of an element before its content is walked. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up @returns {Context} */
+  /**
+   * What is known of an element before its content is walked.
+   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up
+   * @returns {Context}
+   */
   enter(element, tag, style, up) {
     const here = inherit(element, style, up);
     const { display } = style;
@@ -292,7 +314,10 @@ export class Walk extends Outline {
     here.scrollable = room.endsWith("scrolls");
   }
 
-  /** An input that the pointer cannot hit is still used through its face. @param {AnyElement} input @param {CSSStyleDeclaration} style @param {Context} here */
+  /**
+   * An input that the pointer cannot hit is still used through its face.
+   * @param {AnyElement} input @param {CSSStyleDeclaration} style @param {Context} here
+   */
   isUsable(input, style, here) {
     const isIdle = here.faded
       ? input.type !== "file"
@@ -339,7 +364,10 @@ export class Walk extends Outline {
     if (fillers) this.fill(fillers.after);
   }
 
-  /** Adds the lines of an element that is more than inline text. @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up */
+  /**
+   * Adds the lines of an element that is more than inline text.
+   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up
+   */
   open(element, tag, style, up) {
     const { display } = style;
     const here = this.enter(element, tag, style, up);
@@ -382,13 +410,19 @@ export class Walk extends Outline {
     else this.run += gap;
   }
 
-  /** A hidden cell keeps its column, and its content may be visible again. @param {Element} cell @param {Context} here */
+  /**
+   * A hidden cell keeps its column, and its content may be visible again.
+   * @param {Element} cell @param {Context} here
+   */
   hiddenCell(cell, here) {
     this.flush();
     this.structure(cell, "cell", this.inner(cell, here));
   }
 
-  /** A label's words are its control's name, so they get no line. Returns false if it is only text. @param {AnyElement} label @param {Context} here */
+  /**
+   * A label's words are its control's name, so they get no line. Returns false if it is only text.
+   * @param {AnyElement} label @param {Context} here
+   */
   label(label, here) {
     const { control } = label;
     if (!control || label === this.subject) return false;
@@ -410,7 +444,10 @@ export class Walk extends Outline {
     return true;
   }
 
-  /** An editor is one control with its text, then whatever else it has open, such as a search box or a message. @param {Element} widget @param {Element} funnel @param {Context} here */
+  /**
+   * An editor is one control with its text, then whatever else it has open, such as a search box or a message.
+   * @param {Element} widget @param {Element} funnel @param {Context} here
+   */
   editor(widget, funnel, here) {
     this.flush();
     if (this.reading) return this.addText(drawnText(funnel));

@@ -84,7 +84,10 @@ export function isGutter(element) {
 export const isFunnel = (element) =>
   (element instanceof HTMLTextAreaElement || hasEditContext(element)) && editors().widgetOf.has(element);
 
-/** A terminal's text cannot be replaced, and the keys that select all would reach its shell. @param {AnyElement} funnel */
+/**
+ * A terminal's text cannot be replaced, and the keys that select all would reach its shell.
+ * @param {AnyElement} funnel
+ */
 export function isTerminal(funnel) {
   const around = [funnel, ...ancestorsOf(funnel, 4)];
   if (funnel.editContext || around.slice(0, 3).some((node) => hears(node, CUT))) return false;
@@ -94,7 +97,10 @@ export function isTerminal(funnel) {
   );
 }
 
-/** The parts of a widget that show its text. The text cursor tells them from gutters and buttons. @param {Element} widget */
+/**
+ * The parts of a widget that show its text. The text cursor tells them from gutters and buttons.
+ * @param {Element} widget
+ */
 export function displaysOf(widget) {
   /** @type {Element[]} */
   const found = [];
@@ -187,7 +193,10 @@ class LineReader {
   }
 }
 
-/** The text of an element that is edited in place. A placeholder is drawn in it, but cannot be edited or pointed at. @param {Element} editor */
+/**
+ * The text of an element that is edited in place. A placeholder is drawn in it, but cannot be edited or pointed at.
+ * @param {Element} editor
+ */
 export function editedText(editor) {
   /** @type {Skips} */
   const isPlaceholder = (element, style) =>

@@ -148,7 +148,10 @@ function widgetOf(control) {
   return widget;
 }
 
-/** What the widget shows as chosen: its input's text, and the words around that. @param {Element} control @param {Option[]} options */
+/**
+ * What the widget shows as chosen: its input's text, and the words around that.
+ * @param {Element} control @param {Option[]} options
+ */
 function displayed(control, options) {
   const values = partsOf(control).map((part) => (matches(part, "input") ? /** @type {string} */ (valueOf(part)) : ""));
   /** @param {Element} element */
@@ -189,7 +192,10 @@ export const listMethods = {
   /** @param {{ element: HTMLSelectElement }} request */
   chosenOptions: ({ element }) => [...element.options].flatMap((option, index) => (option.selected ? [index] : [])),
 
-  /** The control that an element stands for, and its kind. From now on, options that appear count as its own. @param {{ element: Element }} request */
+  /**
+   * The control that an element stands for, and its kind. From now on, options that appear count as its own.
+   * @param {{ element: Element }} request
+   */
   listControl({ element }) {
     const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
     if (control instanceof HTMLSelectElement) return { id: idOf(control), native: true };
@@ -230,7 +236,10 @@ export const listMethods = {
     return { id: idOf(found.element), label: found.label };
   },
 
-  /** A long list draws only the options in view. Returns false at its end. @param {{ element: Element, fromTop: boolean }} request */
+  /**
+   * A long list draws only the options in view. Returns false at its end.
+   * @param {{ element: Element, fromTop: boolean }} request
+   */
   async scrollOptions({ element, fromTop }) {
     const [first] = drawnOptions(element);
     const holders = first ? ancestorsOf(first.element, 6) : [];

@@ -58,7 +58,10 @@ export function isBare(input) {
 /** An input that is kept for a form or a script, while something else is shown to people. @param {Element} input */
 export const isSpare = (input) => attr(input, "tabindex") === "-1" || attr(input, "aria-hidden") === "true";
 
-/** The label or picture that is listed in the place of a control that is not drawn itself. @param {Element} control @returns {HTMLElement | null} */
+/**
+ * The label or picture that is listed in the place of a control that is not drawn itself.
+ * @param {Element} control @returns {HTMLElement | null}
+ */
 export function standIn(control) {
   if (control instanceof HTMLAreaElement)
     return [...document.images].find((image) => areasOf(image).includes(control)) ?? null;
@@ -99,14 +102,20 @@ export function fieldsIn(holder) {
   );
 }
 
-/** Whether `outer` is at most `trim` pixels larger. A field's widget may be of any width. @param {Element} outer @param {Element} inner @param {number} trim */
+/**
+ * Whether `outer` is at most `trim` pixels larger. A field's widget may be of any width.
+ * @param {Element} outer @param {Element} inner @param {number} trim
+ */
 function fits(outer, inner, trim) {
   const big = boxOf(outer);
   const small = boxOf(inner);
   return big.height <= small.height + trim && (trim === TRIM || big.width <= small.width + trim);
 }
 
-/** Whether `hit`, which lies over or under the element, is a part of the same widget. @param {AnyElement} element @param {Element} hit */
+/**
+ * Whether `hit`, which lies over or under the element, is a part of the same widget.
+ * @param {AnyElement} element @param {Element} hit
+ */
 export function isOwnCover(element, hit) {
   const widget = nearest(hit, (node) => holds(node, element));
   if (!widget || isPage(widget)) return false;

@@ -54,7 +54,10 @@ export const partsOf = (selector) => (isSimple(selector) ? selector.split(",") :
 export const mayStrike = (name, style) =>
   (name === "text-decoration-line" || name === "all") && !UNSTRUCK.test(style.getPropertyValue(name));
 
-/** Adds a rule's selector to `found`, under each effect that it may have. @param {RuleEffects} found @param {string} selector @param {CSSStyleDeclaration} style */
+/**
+ * Adds a rule's selector to `found`, under each effect that it may have.
+ * @param {RuleEffects} found @param {string} selector @param {CSSStyleDeclaration} style
+ */
 export function classifyRule(found, selector, style) {
   const names = [...style];
   const moves = names.some((name) => MOVING.test(name) && !STAYS.test(style.getPropertyValue(name)));
@@ -67,7 +70,10 @@ export function classifyRule(found, selector, style) {
   }
 }
 
-/** Makes a `querySelectorAll` that skips the many selectors which name a class that the page lacks. @param {Element[]} all */
+/**
+ * Makes a `querySelectorAll` that skips the many selectors which name a class that the page lacks.
+ * @param {Element[]} all
+ */
 function matcherAmong(all) {
   const lists = new Set(all.map((element) => attr(element, "class")));
   // A page in quirks mode ignores a class's case.

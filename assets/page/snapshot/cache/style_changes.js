@@ -1,4 +1,4 @@
-// Finds the elements whose style may have changed since the last walk with no mutation, as by `:hover` or a media query.
+// Finds the elements whose style may have changed with no mutation, such as by `:hover` or a media query.
 import { mayStrike, classifyRule, partsOf, findInlineText } from "./inline_text.js";
 import { anyOf } from "../../dom/style_sheets.js";
 /** @import { RuleEffects } from "./inline_text.js" */
@@ -127,7 +127,9 @@ function survey() {
   };
 }
 
-/** The elements at and below which styles may have changed since the last call. Null if this page's sheets cannot tell. */
+/**
+ * The elements at and below which styles may have changed since the last call. Null if this page's sheets cannot tell.
+ */
 export function restyled() {
   let now;
   try {

@@ -1,4 +1,4 @@
-// Caches the lines of blocks that hold only text and links. Most of a long page is such blocks, and no step touches them.
+// Caches the lines of blocks that hold only text and links. These make up most of a long page, and seldom change.
 import { holderOf, isElement, isPage, parentElementOf, within } from "../../dom/dom.js";
 import { idOf } from "../../dom/element_ids.js";
 import { wordSet } from "../../dom/text.js";
@@ -16,7 +16,10 @@ const LEAST_ELEMENTS = 2000;
 const MOST_RECORDS = 1000;
 const elements = document.getElementsByTagName("*");
 
-/** The key stands for what the block inherited. @type {WeakMap<Element, { key: string, lines: Line[], checks: Check[] }>} */
+/**
+ * The key stands for what the block inherited.
+ * @type {WeakMap<Element, { key: string, lines: Line[], checks: Check[] }>}
+ */
 let cache = new WeakMap();
 /** The mutations since the last walk. @type {MutationRecord[]} */
 let records = [];
