@@ -28,11 +28,13 @@ _COMMENT = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_CAST = re.compile(r"/\*\* @type \{[^\n]*?\} \*/ (?=\()")
+"""These also stand in the `${}` of a template, which `_COMMENT` takes for a string."""
 
 
 def without_comments(source: str) -> str:
     """Drops JSDoc and comment-only lines. A `//` after code stays: only a parser can tell it from part of a regex."""
-    return _COMMENT.sub(r"\1", f"\n{source}")
+    return _COMMENT.sub(r"\1", "\n" + _CAST.sub("", source))
 
 
 def bundle(entry: str, **constants: object) -> str:

@@ -12,8 +12,9 @@ from horizon._page.bundle import ENCODE, page_scripts, without_comments
         ("one();\n  // Why, with a ` in it.\n  // And more.\ntwo(`x`);", "one();\ntwo(`x`);"),
         ("/** @param {string} text */\nexport const f = (text) => text;", "export const f = (text) => text;"),
         ('one();\n/**\n * It\'s "so".\n * @type {A}\n */\ntwo();', "one();\ntwo();"),
-        ("f(/** @type {A} */ (a), /** @type {B} */ (b));", "f( (a),  (b));"),
-        ("one(); // Why.\n/** @type {A} */ (a).two();", "one(); // Why.\n (a).two();"),
+        ("f(/** @type {A} */ (a), /** @type {B} */ (b));", "f((a), (b));"),
+        ("f(`at ${/** @type {{ b: B }} */ (a).b}`);", "f(`at ${(a).b}`);"),
+        ("one(); // Why.\n/** @type {A} */ (a).two();", "one(); // Why.\n(a).two();"),
         ('const quote = /["(]/;\n// Why.\nf("x");', 'const quote = /["(]/;\nf("x");'),
     ],
 )
