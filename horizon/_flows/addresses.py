@@ -1,4 +1,4 @@
-"""A flow's addresses: its base, what an expectation holds of one, and the parameters in one."""
+"""The addresses in a flow: making them relative to its base, comparing them, and encoding parameters into them."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _ENCODED = re.compile(r"(?:[\w.~+*@:,/=-]|%[0-9a-f]{2})+", re.IGNORECASE | re.AS
 
 
 def path_of(url: str, base_url: str) -> str:
-    """What an expectation holds of an address: no query, and no origin if it is the flow's own."""
+    """An address as an expectation stores it: with no query or fragment, and relative if it is under `base_url`."""
     place = url.partition("#")[0].partition("?")[0]
     if is_local_site(place):
         return urlsplit(place).path[1:] or "./"
@@ -30,13 +30,13 @@ def is_at(pattern: str, url: str, base_url: str) -> bool:
 
 
 def line_of(request: Request, base_url: str) -> str:
-    """Its method and path. Its host is another wherever the flow is run against another server."""
+    """A request's method and path. The host is left out, as the flow may be run against another server."""
     place = path_of(request.url, base_url)
     return f"{request.method} {unquote(urlsplit(place).path if '//' in place else place)}"
 
 
 def signs_kept(before: str, after: str, default: str) -> str | None:
-    """Which signs of a parameter's value stay as they are, between these parts of an address. None stands for all."""
+    """The characters that are not percent-encoded in a parameter between `before` and `after`. None means all."""
     if _UP_TO_THE_HOST.fullmatch(before):
         return None
     if "?" in before:
@@ -46,7 +46,7 @@ def signs_kept(before: str, after: str, default: str) -> str | None:
 
 
 def filled(template: str, values: Mapping[str, str], defaults: Mapping[str, str]) -> str:
-    """Each value is encoded for the part of the address that it stands in. Raises Refusal."""
+    """Fills in the parameters, each encoded for its part of the address. Raises Refusal."""
     url, done = "", 0
     for found in placeholders.PARAMETER.finditer(template):
         url, done = url + template[done : found.start()], found.end()
@@ -59,7 +59,7 @@ def filled(template: str, values: Mapping[str, str], defaults: Mapping[str, str]
 
 
 def decoded(value: str, before: str) -> str:
-    """What a value means that stands in an address as it is, after the text `before`."""
+    """Undoes the percent-encoding of a value that was taken from an address, where it followed `before`."""
     if not _ENCODED.fullmatch(value) or _UP_TO_THE_HOST.fullmatch(before):
         return value
     return unquote_plus(value) if "?" in before else unquote(value)
@@ -68,25 +68,26 @@ def decoded(value: str, before: str) -> str:
 def _any_spelling(value: str) -> str:
     def spellings(character: str) -> str:
         encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))
-        return f"(?:{re.escape(character)}|(?i:{encoded}){'|[+]' * (character == ' ')})"
+        plain = "[ +]" if character == " " else re.escape(character)
+        return f"(?:{plain}|(?i:{encoded}))"
 
     return "".join(map(spellings, value))
 
 
 def templated(url: str, values: Mapping[str, str], only_here: Collection[str]) -> str:
-    """Each value becomes its parameter, however it is encoded.
+    """Replaces each value by its parameter, however it is encoded.
 
-    A very short one must be a whole part of the address, and stand under its own name or be one of `only_here`.
+    A very short value is replaced only as the query's value of the same name. If its parameter is in `only_here`, it
+    may be any whole value of the query or segment of the path.
     """
 
     def pattern(name: str, value: str) -> str:
         spelled = _any_spelling(value)
         if len(value) > 2:
             word = rf"(?:(?<![^\W_])(?<!%)|(?<=%[0-9A-Fa-f]{{2}})){spelled}(?![^\W_])"
-            return rf"(?P<{name}>(?!(?<=[?&]){spelled}=){word})"
+            return rf"(?!(?<=[?&]){spelled}=){word}"
         start = "(?<=[=/])" if name in only_here else rf"(?<=[?&]{name}=)"
-        return rf"(?P<{name}>{start}{spelled}(?=[&/?#]|$))"
+        return rf"{start}{spelled}(?=[&/?#]|$)"
 
-    longest_first = sorted((item for item in values.items() if item[1]), key=lambda item: -len(item[1]))
-    either = "|".join(pattern(*item) for item in longest_first)
-    return placeholders.with_parameters(url, re.finditer(either, url) if either else ())
+    sought = [(name, pattern(name, value)) for name, value in placeholders.longest_first(values) if value]
+    return placeholders.with_parameters(url, sought)

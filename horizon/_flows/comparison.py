@@ -19,7 +19,7 @@ def _is_bad_news(text: str) -> bool:
 
 
 def _fits(pattern: str, fact: Fact) -> bool:
-    """A `*` stands for data: neither for a field's own value, nor for the words of a refusal."""
+    """A `*` is meant to stand for data, so it may not swallow a field's state or value, or the words of a refusal."""
     if not patterns.matches(pattern, fact.text):
         return False
     is_own_value = fact.kind == "state" and not _STATE.search(pattern)
@@ -52,7 +52,7 @@ class Comparison:
     """Applied to the page's text before `expect.text` is sought in it."""
 
     def unmet(self, expect: Expectation) -> Expectation:
-        """Of its lists, what does not hold."""
+        """The expected lines and texts that do not hold."""
         said = [*self.now, *self.announced]
         whole = self.hide(as_text(said)) if expect.text else ""
         return Expectation(
@@ -63,9 +63,9 @@ class Comparison:
         )
 
     def proves(self, expect: Expectation, *, zero_is_doubtful: bool) -> bool:
-        """Whether any line that it expects was not so before the step.
+        """Whether the step made a difference: at least one thing that is expected was not yet so before it.
 
-        With `zero_is_doubtful`, a `#` may have been written for any count, so a line with a zero there proves nothing.
+        With `zero_is_doubtful`, a line with 0 in the place of a `#`, such as "0 saved", is not taken as proof.
         """
         said = [*self.now, *self.announced]
 
@@ -84,9 +84,9 @@ class Comparison:
 
 
 def surprises(written: Expectation, change: Change, values: Sequence[str]) -> list[str]:
-    """What came that speaks against the step, though the lines that it expects may be there too.
+    """The new texts that suggest that the step failed, even if all the expected lines show too.
 
-    `values` are the parameters that have another value than was recorded.
+    `values` are the parameters' values that differ from the recorded ones.
     """
 
     def own_words(text: str) -> str:

@@ -27,7 +27,7 @@ _LONGEST_SEARCHED = 200_000
 class Credential(NamedTuple):
     value: str
     name: str
-    """For its parameter."""
+    """The name of the parameter that takes its place."""
 
 
 def _identifier(name: str) -> str:
@@ -35,7 +35,7 @@ def _identifier(name: str) -> str:
 
 
 def _by_shape(text: str) -> Iterator[Credential]:
-    """Wherever they stand, and whatever the field is called."""
+    """Credentials that can be recognised in any text, whatever field it was given to."""
     text = text[:_LONGEST_SEARCHED]
     for kind, number in personal_data.numbers_in(text):
         yield Credential(number, "card_number" if kind == "card" else _identifier(kind.lower()))
@@ -47,13 +47,14 @@ def _by_shape(text: str) -> Iterator[Credential]:
 
 
 def without_credentials(text: str) -> str:
-    """For text of the page, which may repeat one in another spelling."""
+    """Masks them in the page's own text, which may repeat a credential in another spelling than was typed."""
     for found in _by_shape(text):
         text = text.replace(found.value, MASK)
     return text
 
 
 def _name_by_label(labels: list[str], value: str) -> str | None:
+    """A name for the parameter, if the field's labels say that its value is secret."""
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(labels)))).casefold()
     if re.fullmatch(r"[\d\s-]{3,}", value):
         for name, pattern in CARD_FIELDS.items():
@@ -75,7 +76,7 @@ def _typed(value: str, labels: list[str], is_password: bool) -> Iterator[Credent
 
 
 def _stored(name: str, value: str, is_cookie: bool) -> Iterator[Credential]:
-    """A cookie is kept only if it is plainly a setting, such as `theme=dark`."""
+    """A cookie counts as a credential unless it is plainly a setting, such as `theme=dark`."""
     is_named = _name_by_label([name], value) or SESSION_NAME.search(name)
     if is_named or (not _SETTING.fullmatch(value) if is_cookie else is_opaque(value) and value[0] not in "{["):
         yield Credential(value, _identifier(name))
@@ -115,7 +116,7 @@ def credentials_in(
     steps: list[RecordedStep], passwords: Collection[str], mask: Callable[[str], str]
 ) -> Iterator[tuple[RecordedStep, Credential]]:
     """`passwords` is what was typed into secret fields."""
-    asked = ""
+    asked = ""  # The message of the dialog that a step answers, which serves as its label.
     for taken in steps:
         for found in _in_step(taken, asked, passwords, mask):
             if found.value and not re.fullmatch(rf"\${NAME}", found.value):

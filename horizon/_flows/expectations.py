@@ -1,9 +1,13 @@
-"""Writes down what a step did, so that a replay can tell it from the page before the step and from a refusal."""
+"""Chooses what a recorded step expects, from the texts that it changed.
+
+A good expectation fails in a replay if the step did nothing, or if the page refused it.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from horizon._flows import placeholders
 from horizon._flows.model import Expectation
@@ -12,24 +16,30 @@ from horizon._page import message_words
 from horizon._step_model import patterns
 from horizon.capture.truncation import cut
 
+T = TypeVar("T")
 _MOST_SHOWN, _MOST_OUTCOMES, _MOST_HIDDEN = 3, 4, 2
 _NAME = r"\$\{\w+\}"
-# The page has formatted it, and would spell another amount in another way.
+# A parameter that the page padded with zeros, as in `${price}.00`. Another amount would be padded differently.
 _PADDED_AMOUNT = re.compile(rf"{_NAME}[.,]?0+\b")
 _ASIDE = re.compile(r"(?<=\} )\(([^()]*)\)")
 _AROUND_PARAMETERS = re.compile(rf"(?P<head>.*?)(?P<named>{_NAME}(?:.*{_NAME})?)(?P<tail>.*)")
 _WORD = r"(?: *\b[a-z’']+\b)"
-# Possessive, as a word can be parted at each apostrophe, and trying every way would never end.
+# Possessive, as a word can be split at each apostrophe, and backtracking through those would take too long.
 _PHRASE = re.compile(rf"(?:[A-Z][a-z]+)?{_WORD}{{2}}{_WORD}*+ *[.!]?")
 _DELIMITER = re.compile(r"[:,;|·•]| [-–—] ")
 
 
-def _unique(texts: Iterable[str]) -> list[str]:
-    return [*dict.fromkeys(texts)]
+def _unique(items: Iterable[T]) -> list[T]:
+    return [*dict.fromkeys(items)]
+
+
+def _is_outcome(fact: Fact, surely: bool = False) -> bool:
+    """Whether it says how an action ended, as "Saved" does."""
+    return fact.kind == "message" or (fact.is_statement and message_words.tells_outcome(fact.text, surely=surely))
 
 
 def _without_row_data(pattern: str, fact: Fact) -> str:
-    """A line that quotes a parameter, with `*` for what would be another text for another value."""
+    """In a line that has a parameter, puts `*` for the parts that would differ with another value."""
     pattern = _ASIDE.sub(lambda found: found[0] if message_words.tells_outcome(found[1]) else "(*)", pattern)
     parts = _AROUND_PARAMETERS.fullmatch(pattern)
     assert parts
@@ -37,7 +47,7 @@ def _without_row_data(pattern: str, fact: Fact) -> str:
     if fact.row and not message_words.tells_outcome(f"{head} {tail}"):
         # A toast may be an item of a list.
         is_sentence = fact.row == "listitem" and _PHRASE.fullmatch(head + tail)
-        return pattern if is_sentence else f"{'*' * bool(head)}{named}{'*' * bool(tail)}"
+        return pattern if is_sentence else f"{head and '*'}{named}{tail and '*'}"
     is_record = not head and fact.kind == "text" and (len(_DELIMITER.findall(tail)) > 1 or "#" in tail)
     follows = _DELIMITER.match(tail) and not message_words.tells_outcome(tail)
     return f"{head}{named}*" if follows and (is_record or message_words.tells_outcome(head)) else pattern
@@ -45,7 +55,10 @@ def _without_row_data(pattern: str, fact: Fact) -> str:
 
 class ExpectationWriter:
     def __init__(self, written: Callable[[str], str], typed: Sequence[str], own_name: str) -> None:
-        """`written` makes a pattern of a text. `typed` is what the flow has entered so far, and no volatile text."""
+        """`written` turns a text into a pattern. `own_name` is the name of the step's target.
+
+        `typed` is what the flow has entered so far. It is the same in each run, so its numbers are kept as they are.
+        """
         self._written, self._typed, self._own_name = written, typed, own_name
 
     def _pattern(self, fact: Fact) -> str:
@@ -57,9 +70,6 @@ class ExpectationWriter:
         # A field's own value is read back by its action.
         own_value = f"{self._own_name} = "
         return [fact for fact in facts if not (patterns.is_clock(fact.text) or fact.text.startswith(own_value))]
-
-    def _is_outcome(self, fact: Fact) -> bool:
-        return fact.kind == "message" or (fact.is_statement and message_words.tells_outcome(fact.text))
 
     def _worded(self, facts: Iterable[Fact]) -> list[Fact]:
         """Without bare numbers, and counts such as "2 items left"."""
@@ -76,34 +86,30 @@ class ExpectationWriter:
         return [*echoes, *(fact for fact in facts if any(text in fact.text.casefold() for text in quotes))]
 
     def _best(self, facts: list[Fact]) -> list[Fact]:
-        """What a person would take for the answer, rather than the furniture that came with it."""
+        """The few facts that a person would take for the page's answer: texts first, then states, then controls."""
         for kinds in (("message", "heading", "text"), ("state",), ("control",)):
             if found := [fact for fact in facts if fact.kind in kinds]:
-                # What else a tick does, as to a box for all rows, depends on the data.
+                # The target's own state comes first. Others, such as that of a "select all" box, depend on the data.
                 found = [fact for fact in found if fact.text.startswith(f"{self._own_name} [")] or found
-                outcomes = [*filter(self._is_outcome, found)][:_MOST_OUTCOMES]
+                outcomes = [*filter(_is_outcome, found)][:_MOST_OUTCOMES]
                 quoting = [*(fact for fact in facts if fact.text in self._typed), *self._quoting(found)]
-                first = [*dict.fromkeys([*outcomes, *quoting[:1]])]
-                return [*dict.fromkeys([*first, *quoting, *found])][: max(_MOST_SHOWN, len(first))]
+                first = _unique([*outcomes, *quoting[:1]])
+                return _unique([*first, *quoting, *found])[: max(_MOST_SHOWN, len(first))]
         return []
 
     def _of_new_page(self, change: Change, added: list[Fact], submits: bool) -> list[Fact]:
-        """Most of a new page is content that differs from day to day."""
+        """Most of a new page differs from day to day, so only its heading and its answer to a submission are kept."""
         heading = [fact for fact in added if fact.kind == "heading"][:1]
         if not submits:
             return heading
-        told = [
-            fact
-            for fact in added
-            if fact.kind == "message" or (fact.is_statement and message_words.tells_outcome(fact.text, surely=True))
-        ]
+        told = [fact for fact in added if _is_outcome(fact, surely=True)]
         quoting = [fact for fact in self._quoting(added) if fact.kind != "state"]
-        # With no message, the entry's row is the answer, and may say that it was not taken.
+        # With no message, the row that repeats what was typed is the answer. One of its cells may say that it failed.
         cells = self._worded(self._usable(change.row_with([fact.text for fact in quoting[:1]])))
         return [*heading, *(told[:2] or [*quoting[:1], *cells[:_MOST_OUTCOMES]])] or self._best(added)[:1]
 
     def _row_data(self, added: list[Fact]) -> set[Fact]:
-        """What stands with a parameter's value, and would be another text for another value."""
+        """The facts that belong with a parameter's value, such as the rest of its row, and would differ for another."""
         named = [fact for fact in added if placeholders.names_in(self._pattern(fact))]
         title = next(
             (fact for fact in named if fact.kind == "heading" or re.fullmatch(_NAME, self._pattern(fact))), None
@@ -123,16 +129,18 @@ class ExpectationWriter:
             pattern = self._pattern(fact)
             general = _PADDED_AMOUNT.sub("#>0", pattern)
             general = _without_row_data(general, fact) if placeholders.names_in(general) else general
-            shows += [general] * (fact not in row_data)
-            data += [pattern] * (fact in row_data or general != pattern)
+            if fact not in row_data:
+                shows.append(general)
+            if fact in row_data or general != pattern:
+                data.append(pattern)
         return Expectation(shows=_unique(shows), shows_data=_unique(data))
 
     def expectation(self, change: Change, *, submits: bool, has_parameter: bool) -> Expectation:
-        """`has_parameter` says that the step's value or target is one."""
+        """`has_parameter` says that the step's value or target holds a parameter."""
         added, removed = self._usable(change.added), self._usable(change.removed)
         if change.is_new_page:
             return self._showing(self._of_new_page(change, self._worded(added), submits), added)
-        # A line that only has another number must have another again.
+        # A line in which only a number changed is a counter. A replay expects it to change, not to have that number.
         old = {patterns.steadied(fact.text) for fact in removed}
         counters = [fact for fact in added if patterns.steadied(fact.text) in old and fact.text not in self._typed]
         new = {patterns.steadied(fact.text) for fact in counters}

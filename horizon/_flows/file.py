@@ -25,18 +25,16 @@ _STEP = re.compile(r"\s*\[\[\s*step\s*\]\]")
 
 
 class StepFault(Exception):
-    """The message begins with the key that is at fault, if one is."""
+    """A step is invalid. If one key is at fault, the message begins with it, so that its line can be found."""
 
 
 def _line_of(text: str, number: int | None, key: str) -> int:
-    """Of a key, in the step with this index or above the steps. Failing that, of the step."""
+    """The line of a key, in the step with this index or else above the steps. If it is not there, their first line."""
     lines = text.split("\n")
-    starts = [index for index, line in enumerate(lines) if _STEP.match(line)]
-    start, end = (
-        (0, [*starts, len(lines)][0])
-        if number is None or number >= len(starts)
-        else [*starts, len(lines)][number : number + 2]
-    )
+    bounds = [*(index for index, line in enumerate(lines) if _STEP.match(line)), len(lines)]
+    start, end = 0, bounds[0]
+    if number is not None and number + 1 < len(bounds):
+        start, end = bounds[number], bounds[number + 1]
     wanted = re.compile(rf"(?:^|[\s.{{,])\"?{re.escape(key)}\"?\s*[=.]")
     return 1 + next((index for index in range(start, end) if key and wanted.search(lines[index])), start)
 
@@ -91,7 +89,7 @@ def load(path: Path, check: Callable[[FlowStep], None]) -> Flow:
 
 
 def _with_decoded_defaults(flow: Flow) -> Flow:
-    """Version 1 put a value into an address as it was, so the default of one that stands only there is encoded."""
+    """Version 1 did not encode values for addresses, so it stored encoded defaults for parameters used only there."""
     typed = {name for step in flow.step for name in placeholders.names_in(str({**(step.model_extra or {}), "url": ""}))}
     defaults = dict(flow.parameters)
     for url in (step.arguments.get("url", "") for step in flow.step):
@@ -137,22 +135,26 @@ def _write(path: Path, text: str) -> None:
 
 
 def save(path: Path, flow: Flow) -> None:
-    """It replaces only another flow."""
-    if path.exists() and not (
-        (path.is_file() and any(map(_STEP.match, _text_of(path).split("\n")))) or not path.stat().st_size
-    ):
+    """Refuses to replace a file, unless that is empty or a flow."""
+    is_flow = path.is_file() and any(map(_STEP.match, _text_of(path).split("\n")))
+    if path.exists() and path.stat().st_size and not is_flow:
         raise invalid(f"{path} exists, and is no flow. Choose another name.")
     head = {"version": flow.version, **flow.model_dump(include={"base_url", "required"}, exclude_defaults=True)}
-    tables = [f"[parameters]\n{_lines(flow.parameters)}"] * bool(flow.parameters)
+    tables = [f"[parameters]\n{_lines(flow.parameters)}"] if flow.parameters else []
     _write(path, "\n".join([_lines(head), *tables, *(f"[[step]]\n{_lines(step.written())}" for step in flow.step)]))
 
 
 def rename(path: Path, names: Mapping[tuple[int, str], str]) -> None:
-    """By each step's index, and `to` for a drag's goal. Comments, layout and line ends stay."""
+    """Gives targets new names, and keeps the file's comments, layout and line ends.
+
+    Each key is a step's index, with "to" for a drag's goal or "" for the step's own target.
+    """
     import tomlkit
 
-    document: Any = tomlkit.parse((stored := _as_stored(path)).removeprefix(_ORDER_MARK))
+    stored = _as_stored(path)
+    mark = _ORDER_MARK if stored.startswith(_ORDER_MARK) else ""
+    document: Any = tomlkit.parse(stored.removeprefix(mark))
     for (index, side), name in names.items():
         step = document["step"][index]
         (step[side] if side else step)["name"] = name
-    _write(path, _ORDER_MARK * stored.startswith(_ORDER_MARK) + document.as_string())
+    _write(path, mark + document.as_string())

@@ -1,4 +1,4 @@
-"""What a page says, as the plain texts that expectations are about, and how a step changed them."""
+"""Turns a snapshot into the plain texts that a flow's expectations match, and finds which of them a step changed."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ _KINDS: dict[str, Kind] = {
 
 
 class Fact(NamedTuple):
+    """One text of the page: a name, a cell, a state such as `Gift [checked]`, or a value such as `Size = L`."""
+
     text: str
     kind: Kind
     row: str = ""
@@ -42,7 +44,7 @@ class Fact(NamedTuple):
 
     @property
     def is_statement(self) -> bool:
-        """The page says it, as opposed to listing it. Many pages put their messages in a list."""
+        """Whether it may be a message rather than a row's data. A list item of several words counts as a message."""
         return self.is_prose and (not self.row or (self.row == "listitem" and " " in self.text))
 
 
@@ -59,17 +61,8 @@ def _facts_of(line: Line, row: str) -> Iterator[Fact]:
         yield Fact(f"{name} = {' '.join(value.split())}", "state")
 
 
-def _with_labelled_counts(facts: list[Fact]) -> Iterator[Fact]:
-    """A summary may keep "Rejected" and its number in two cells."""
-    yield from facts[:1]
-    for label, fact in itertools.pairwise(facts):
-        yield fact
-        if fact.text.isdecimal() and label.is_prose and message_words.tells_outcome(label.text):
-            yield Fact(f"{label.text} {fact.text}", "text")
-
-
 def _grouped(lines: Iterable[Line]) -> list[list[Fact]]:
-    """The facts of each row, and of each line that is in none."""
+    """One group of facts for each row, and one for each line outside the rows."""
     groups: list[list[Fact]] = []
     row: Line | None = None
     for line in lines:
@@ -81,7 +74,14 @@ def _grouped(lines: Iterable[Line]) -> list[list[Fact]]:
 
 
 def _flattened(groups: Iterable[list[Fact]]) -> list[Fact]:
-    return [*_with_labelled_counts([fact for group in groups for fact in group])]
+    """A summary may keep "Rejected" and its number in two cells, so "Rejected 3" is added after those."""
+    facts = [fact for group in groups for fact in group]
+    flat = facts[:1]
+    for label, fact in itertools.pairwise(facts):
+        flat.append(fact)
+        if fact.text.isdecimal() and label.is_prose and message_words.tells_outcome(label.text):
+            flat.append(Fact(f"{label.text} {fact.text}", "text"))
+    return flat
 
 
 def facts_of(lines: Iterable[Line]) -> list[Fact]:
@@ -89,7 +89,7 @@ def facts_of(lines: Iterable[Line]) -> list[Fact]:
 
 
 def announced_since(before: Observation | None, now: Observation) -> list[Fact]:
-    """Also the messages that have gone again."""
+    """The messages that were announced between two observations, including those that no longer show."""
     heard = {one.key for one in before.announced} if before else set()
     return [Fact(one.words, "message") for one in now.announced if one.key not in heard]
 
@@ -100,12 +100,12 @@ def as_text(facts: Iterable[Fact]) -> str:
 
 @dataclass
 class Change:
-    """Between two observations. It is small, however large the page."""
+    """The difference between two observations. Its lists are bounded, however large the page."""
 
     added: list[Fact] = field(default_factory=list)
     removed: list[Fact] = field(default_factory=list)
     repeated: list[Fact] = field(default_factory=list)
-    """Those that show more or fewer times than before."""
+    """The facts that still show, but more or fewer times than before."""
     is_new_page: bool = False
     rows: list[list[Fact]] = field(default_factory=list)
     """Of a new page: the rows that the page before it lacked."""
@@ -126,7 +126,7 @@ class Change:
         )
 
     def row_with(self, texts: Sequence[str]) -> list[Fact]:
-        """The cells of the first of those rows that has one of these texts."""
+        """The cells of the first of `rows` that has one of these texts."""
         found = (row for row in self.rows if any(fact.text in texts for fact in row))
         return [fact for fact in next(found, []) if fact.is_prose]
 
@@ -139,12 +139,12 @@ class Change:
         return {patterns.steadied(fact.text) if patterns.has_time(fact.text) else fact.text for fact in facts}
 
     def errors(self) -> list[str]:
-        """A new page may speak of errors for many reasons, so only its verdict as a submission counts."""
+        """The new statements that report a failure. A new page has none: it may mention errors for many reasons."""
         told = (fact.text for fact in self.added if fact.is_statement and not self.is_new_page)
         return [*filter(message_words.tells_failure, told)]
 
     def news(self) -> list[str]:
-        """The statements that came, but for old ones with another number or time."""
+        """The new statements, except old ones in which only a number or a time changed."""
         old = {patterns.steadied(fact.text) for fact in self.removed}
         told = (fact.text for fact in self.added if fact.is_statement and not patterns.is_clock(fact.text))
         return [text for text in told if patterns.steadied(text) not in old and re.search(r"[^\W\d]{2}", text)]

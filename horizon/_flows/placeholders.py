@@ -1,12 +1,16 @@
-"""The parameters in a flow's texts. `${name}` is one, `$${` is a plain `${`, and `${$}` is a `$` before one."""
+"""Finds, fills in and writes the parameters in a flow's texts.
+
+`${name}` is a parameter. `$${` stands for a plain `${`, and `${$}` for a plain `$` just before a parameter.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 
 from horizon._step_model.patterns import escaped
 
+# Group 1 is an escaped `$`, and group 2 a parameter's name.
 PARAMETER = re.compile(r"\$\{?(\$)(?:(?<=\{\$)\}|(?<=\$\$)(?=\{))|\$\{([A-Za-z_]\w*)\}")
 
 
@@ -21,22 +25,23 @@ def filled(text: str, values: Mapping[str, str]) -> str:
 def templated(
     text: str, values: Mapping[str, str], *, as_pattern: bool = False, anywhere: Mapping[str, str] | None = None
 ) -> str:
-    """Each value becomes its parameter where it is a whole word; a very short one only where it is the whole text.
+    """Replaces each value by its parameter, where it is a whole word. A very short value must be the whole text.
 
-    Those of `anywhere` do so also within a word. In a pattern, case does not count.
+    The values of `anywhere` are replaced also within a word. With `as_pattern`, case is ignored and the rest escaped.
     """
     words = {name: value for name, value in values.items() if value and (len(value) > 2 or value == text)}
     sought = [
-        *((name, re.escape(value)) for name, value in _longest_first(anywhere or {})),
-        *((name, rf"(?<![^\W_]){re.escape(value)}(?![^\W_])") for name, value in _longest_first(words)),
+        *((name, re.escape(value)) for name, value in longest_first(anywhere or {})),
+        *((name, rf"(?<![^\W_]){re.escape(value)}(?![^\W_])") for name, value in longest_first(words)),
     ]
-    either = "|".join(f"(?P<{name}>{pattern})" for name, pattern in sought)
+    return with_parameters(text, sought, as_pattern)
+
+
+def with_parameters(text: str, sought: list[tuple[str, str]], as_pattern: bool = False) -> str:
+    """`sought` has each parameter's name, and a regex for the parts of the text that it replaces."""
+    either = "|".join(f"(?P<{name}>{regex})" for name, regex in sought)
     places = re.finditer(either, text, re.IGNORECASE if as_pattern else 0) if sought else ()
-    return with_parameters(text, places, escaped if as_pattern else str)
-
-
-def with_parameters(text: str, places: Iterable[re.Match[str]], spelled: Callable[[str], str] = str) -> str:
-    """Each place becomes the parameter that its group is named for, and the rest stays plain."""
+    spelled = escaped if as_pattern else str
     pieces, done = [], 0
     for found in places:
         plain = spelled(text[done : found.start()].replace("${", "$${"))
@@ -45,5 +50,5 @@ def with_parameters(text: str, places: Iterable[re.Match[str]], spelled: Callabl
     return "".join([*pieces, spelled(text[done:].replace("${", "$${"))])
 
 
-def _longest_first(values: Mapping[str, str]) -> list[tuple[str, str]]:
+def longest_first(values: Mapping[str, str]) -> list[tuple[str, str]]:
     return sorted(values.items(), key=lambda item: -len(item[1]))
