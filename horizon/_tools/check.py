@@ -1,4 +1,4 @@
-"""The tool that checks a page."""
+"""The tool that checks a page for errors, and for faults of layout, accessibility and speed."""
 
 from __future__ import annotations
 
@@ -16,8 +16,9 @@ from horizon._page.page_checks import PageChecker, worst_first
 from horizon._page.screenshot import photograph
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool
+from horizon._tools.optional_fields import if_set
+from horizon._tools.screenshots import save_picture
 from horizon._wire.results import invalid
-from horizon.capture.files import save_bytes
 from horizon.capture.picture_diff import NoPicture, compare, read_png
 
 Aspect = Literal["errors", "accessibility", "layout", "speed"]
@@ -38,8 +39,8 @@ async def _against(call: Call, baseline: Path) -> Json:
     is_tall = old.height > call.panel.tabs.viewport.height
     png, _ = await photograph(call.page, call.reader.refs, None, is_tall, False, call.panel.secrets())
     ratio, marked, same_size = await asyncio.to_thread(compare, old, png)
-    path = await asyncio.to_thread(save_bytes, marked, call.panel.folder / "screenshots", "changes.png")
-    return {"changed_ratio": ratio, "path": str(path), **({} if same_size else {"size_differs": True})}
+    path = await save_picture(call, marked, "changes.png")
+    return {"changed_ratio": ratio, "path": path, **if_set(size_differs=not same_size)}
 
 
 @Tool(
@@ -69,7 +70,8 @@ async def browser_check(call: Call, given: Check) -> Json:
         while unchecked:
             await checks[unchecked[0]]()
             del unchecked[0]
-    unchecked += ["a frame"] * (not checker.is_whole)
+    if not checker.is_whole:
+        unchecked.append("a frame")
     findings = worst_first(checker.findings)
-    result |= {"total": len(findings), **checker.figures, **({"unchecked": unchecked} if unchecked else {})}
+    result |= {"total": len(findings), **checker.figures, **if_set(unchecked=unchecked)}
     return {**result, "page": {"findings": findings[:_MOST_FINDINGS]}}

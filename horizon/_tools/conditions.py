@@ -19,6 +19,7 @@ from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool, own_arguments
+from horizon._tools.optional_fields import if_set
 from horizon._wire.results import invalid
 from horizon.backends.conditions import MockResponse
 from horizon.backends.network import LARGEST_BODY, header
@@ -105,7 +106,7 @@ def _answer_of(given: MockArguments, file: Path | None) -> MockResponse:
         start = body.lstrip()[:1]
         guess = "application/json" if start in (b"{", b"[") else "text/html" if start == b"<" else "text/plain"
         kind = (file and mimetypes.guess_type(file)[0]) or guess
-        headers.append(("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/")))
+        headers.append(("Content-Type", f"{kind}; charset=utf-8" if kind.startswith("text/") else kind))
     return MockResponse(given.status or 200, headers, body, seconds)
 
 
@@ -113,8 +114,8 @@ async def _add(call: Call, given: MockArguments) -> Json:
     file = call.files.file(given.file_path) if given.file_path else None
     har = await asyncio.to_thread(HarReplay, call.saved_file(given.har), call.saved_file) if given.har else None
     await call.panel.change_mocks(mock := Mock(given.settings(), await asyncio.to_thread(_answer_of, given, file), har))
-    counts = {"entries": har.usable, "entries_left_out": har.unusable} if har else {}
-    return {"mock_id": mock.id, **{name: count for name, count in counts.items() if count}}
+    counts = if_set(entries=har.usable, entries_left_out=har.unusable) if har else {}
+    return {"mock_id": mock.id, **counts}
 
 
 def _named(call: Call, given: MockArguments) -> list[Mock]:
@@ -123,7 +124,7 @@ def _named(call: Call, given: MockArguments) -> list[Mock]:
 
 
 def _without_ids(call: Call, given: MockArguments) -> list[FlowCall]:
-    """A mock's id is another in each panel, so a flow removes it by its pattern or file."""
+    """A mock's id differs from panel to panel, so a flow removes it by its pattern or file."""
     if given.operation != "remove":
         return [] if given.operation == "list" else [FlowCall("mock", own_arguments(given))]
     return [

@@ -14,7 +14,8 @@ from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
-from horizon._wire.results import Refusal, invalid
+from horizon._tools.optional_fields import if_set
+from horizon._wire.results import Refusal, invalid, with_page
 from horizon.capture.files import save_copy
 
 _LISTED_DOWNLOADS = 50
@@ -38,7 +39,7 @@ def _save(entry: DownloadEntry, to: str, call: Call) -> Json:
     place = call.files.path(to)
     try:
         if place.is_dir() or to.endswith(("/", "\\")):
-            return {"path": str(save_copy(entry.path, place, entry.path.name))}
+            place /= entry.path.name
         return {"path": str(save_copy(entry.path, place.parent, place.name))}
     except OSError as error:
         raise invalid(f"The file could not be saved there: {error.strerror}.") from None
@@ -63,10 +64,10 @@ async def browser_downloads(call: Call, given: Downloads) -> Json:
         entries = downloads.entries[-_LISTED_DOWNLOADS:]
         for one in entries:
             one.is_told = True
-        listed: Json = {"downloads": [entry.result() for entry in entries], "total": downloads.count}
-        return listed | ({"page": {"downloads": [entry.page_facts() for entry in entries]}} if entries else {})
+        listed = {"downloads": [entry.result() for entry in entries], "total": downloads.count}
+        return with_page(listed, if_set(downloads=[entry.page_facts() for entry in entries]))
     if given.to:
-        call.files.path(given.to)
+        call.files.path(given.to)  # Refuses a forbidden place before the wait.
     entry = downloads.get(given.download_id) if given.download_id or given.operation != "wait" else None
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(call.deadline.for_wait(given.timeout_millis)):
@@ -75,16 +76,16 @@ async def browser_downloads(call: Call, given: Downloads) -> Json:
                 await downloads.cancel(entry)
             await entry.ended.wait()
     if entry is None:
-        earlier = f" For the last one, pass download_id {downloads.entries[-1].id}." if downloads.entries else ""
-        raise Refusal("wait_timeout", f"No {'new ' * bool(earlier)}download began in time.{earlier}")
+        message = "No download began in time."
+        if downloads.entries:
+            message = f"No new download began in time. For the last one, pass download_id {downloads.entries[-1].id}."
+        raise Refusal("wait_timeout", message)
     entry.is_told = entry.ended.is_set()
     if entry.is_told and given.operation != "save":
         entry.is_due = False
     result = {**entry.result(), "page": entry.page_facts()}
     if given.to is None:
-        return result | ({"timed_out": True} if entry.state == "in_progress" else {})
+        return result | if_set(timed_out=entry.state == "in_progress")
     if entry.state != "completed":
-        raise Refusal(
-            "invalid_input", f"That download is {entry.state.replace('_', ' ')}, so there is no file to save."
-        )
+        raise invalid(f"That download is {entry.state.replace('_', ' ')}, so there is no file to save.")
     return result | await asyncio.to_thread(_save, entry, given.to, call)

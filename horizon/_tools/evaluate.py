@@ -53,13 +53,14 @@ async def _run(call: Call, page: Page, source: str, timeout_millis: int) -> str:
 
 
 async def _run_vetted(call: Call, page: Page, source: str, timeout_millis: int) -> str:
-    """A click that was stopped is the call's refusal, whatever the script made of the error that it got."""
+    """Checks the script's clicks for approval. A stopped click refuses the call, even if the script goes on."""
     scripts = call.panel.scripts
     tabs = [one for one in scripts.within_reach(page) if not one.blocked]
     earlier = scripts.stops
     try:
         for tab in tabs:
-            with contextlib.suppress(BackendError, Interrupted, TimeoutError):  # All its clicks are then stopped.
+            # In a tab that does not answer, all the script's clicks are stopped.
+            with contextlib.suppress(BackendError, Interrupted, TimeoutError):
                 await ask_all(tab, lambda frame: frame.script.begin_script())
         return await _run(call, page, f"{source}\n//# sourceURL={SCRIPT_NAME}", timeout_millis)
     finally:
@@ -86,7 +87,7 @@ async def browser_evaluate(call: Call, given: Evaluate) -> Json:
     if any(one.forms.holds_secret for one in call.panel.tabs.all):
         raise Refusal("action_not_allowed", "The page holds a secret, so no script may run until it has navigated.")
     await once_approved(call, lambda: Guard(call, "evaluate").before_words(given.expression, judged=False))
-    # A remote browser ends a script at a dialog, which is how the page asks whether a click may pass.
+    # The page asks whether a click may pass by opening a dialog, and a remote browser ends a script at a dialog.
     is_vetted = Guard(call, "evaluate").asks_for_approvals and not call.panel.opened.remote
     encoded = await (_run_vetted if is_vetted else _run)(call, call.page, given.expression, given.timeout_millis)
     with contextlib.suppress(ValueError, RecursionError):
@@ -94,7 +95,7 @@ async def browser_evaluate(call: Call, given: Evaluate) -> Json:
         text = call.redact(compact(value)).encode(errors="replace")
         if len(text) <= given.max_bytes - 250:
             return {"page": {"value": value}}
-        # As a string its quotes are escaped, which can double it.
+        # The start is sent as a string, and escaping its quotes can double its length.
         start = text[: (given.max_bytes - 300) // 2].decode(errors="ignore")
         return {"truncated": True, "bytes": len(text), "page": {"value": start}}
     raise Refusal("evaluation_failed", "The page spoiled the value's encoding. Return a plain string instead.")

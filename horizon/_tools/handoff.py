@@ -14,6 +14,7 @@ from horizon._json import Json
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
+from horizon._tools.optional_fields import if_set
 from horizon._wire.results import Refusal, invalid, with_page
 
 
@@ -63,11 +64,7 @@ async def browser_handoff(call: Call, given: Handoff) -> Json:
     if given.wait:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(handoff.answered.wait(), call.deadline.for_wait(given.timeout_millis))
-    result = {
-        "request_id": handoff.request_id,
-        "state": handoff.state,
-        **({"note": handoff.note} if handoff.note else {}),
-    }
+    result = {"request_id": handoff.request_id, "state": handoff.state, **if_set(note=handoff.note)}
     return result if handoff.state == "pending" or panel.closed else await report_page(call, result, page)
 
 
@@ -90,7 +87,7 @@ async def browser_audit(call: Call, given: Audit) -> Json:
     found = await call.app.audit.events(call.workspace.key, given.panel_id, given.after_event_id, given.limit + 1)
     events = found[: given.limit]
     last = events[-1]["event_id"] if events else given.after_event_id
-    # A page chose these names.
+    # A page chose these host names, so they go under `page`.
     hosts = {str(event["event_id"]): event["details"].pop("host") for event in events if "host" in event["details"]}
     result = {"events": events, "next_event_id": last, "has_more": len(found) > len(events)}
-    return with_page(result, {"hosts": hosts} if hosts else {})
+    return with_page(result, if_set(hosts=hosts))

@@ -11,7 +11,8 @@ from horizon._guard.urls import checked_url
 from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool
-from horizon._wire.results import Refusal, invalid
+from horizon._tools.optional_fields import if_set
+from horizon._wire.results import Refusal, invalid, with_page
 from horizon.backends.contract import Credentials
 from horizon.backends.origins import origin_of
 
@@ -59,4 +60,4 @@ async def browser_http_auth(call: Call, given: HttpAuth) -> Json:
         texts, declared = (given.username or "", given.password or ""), call.app.config.secrets
         credentials = Credentials(*[await call.app.secrets.expand(text, declared, origin) for text in texts])
     await panel.opened.shared.set_credentials(origin, credentials)
-    return {"operation": given.operation, **({"page": {"origin": origin}} if origin else {})}
+    return with_page({"operation": given.operation}, if_set(origin=origin))

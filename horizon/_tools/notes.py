@@ -17,6 +17,7 @@ from horizon._page.lines import make_line
 from horizon._page.note_anchors import refind
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
+from horizon._tools.optional_fields import if_set
 from horizon._wire.results import with_page
 
 
@@ -42,8 +43,9 @@ async def _element_of(call: Call, note: Note) -> Json:
         subject.element = element = found[0]
         ref = call.reader.refs.issue(element.frame, element.document, element.id, role, name)
         call.reader.saw([make_line(0, role, name, ref)])
-    facts = {"note_id": note.id, "ref": ref, **subject.facts, "url": subject.url * (subject.url != call.page.url)}
-    return {key: value for key, value in facts.items() if value}
+    other_url = "" if subject.url == call.page.url else subject.url
+    facts = {"note_id": note.id, "ref": ref, **subject.facts, "url": other_url}
+    return if_set(**facts)
 
 
 @Tool(
@@ -71,8 +73,6 @@ async def browser_notes(call: Call, given: Notes) -> Json:
     for note in found:
         note.read_by.add(call.agent)
     call.app.changed()
-    listed = [
-        {"note_id": one.id, "text": one.text, **({"path": str(one.picture)} if one.picture else {})} for one in found
-    ]
-    result = {"notes": listed, **({"timed_out": True} if given.operation == "wait" and not found else {})}
-    return with_page(result, {"notes": elements} if elements else {})
+    listed = [{"note_id": one.id, "text": one.text, **if_set(path=one.picture and str(one.picture))} for one in found]
+    result = {"notes": listed, **if_set(timed_out=given.operation == "wait" and not found)}
+    return with_page(result, if_set(notes=elements))

@@ -17,8 +17,9 @@ from horizon._steps.call import Call
 from horizon._tools import status
 from horizon._tools.declaration import OnPanel, Side, Timeout, Tool
 from horizon._tools.navigation import as_navigation, go
+from horizon._tools.optional_fields import if_set
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, with_page
 from horizon.backends.contract import Size
 
 _NAVIGATIONS = {"commit": "committed", "timed_out": "pending", "dialog": "pending", "no_content": "failed"}
@@ -124,10 +125,8 @@ async def browser_list(call: Call, given: Arguments) -> Json:
     """List this workspace's panels."""
     panels = call.workspace.panels.values()
     listed = [{**status.status(panel), **status.notes_waiting(panel, call.agent)} for panel in panels]
-    result: Json = {"workspace": call.workspace.name, "panels": listed}
-    return result | (
-        {"page": {"panels": [{"panel_id": one.id, **status.page_facts(one)} for one in panels]}} if panels else {}
-    )
+    pages = [{"panel_id": panel.id, **status.page_facts(panel)} for panel in panels]
+    return with_page({"workspace": call.workspace.name, "panels": listed}, if_set(panels=pages))
 
 
 class Status(OnPanel):

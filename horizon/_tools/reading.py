@@ -21,6 +21,7 @@ from horizon._page.snapshot import observe, observe_drawn, read_links, read_text
 from horizon._step_model.target import Target
 from horizon._steps.call import Call
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
+from horizon._tools.optional_fields import if_set
 from horizon._wire.results import Refusal, with_page
 
 _ANSWER_SECONDS = 15
@@ -33,7 +34,7 @@ async def _scope(call: Call, ref: str | None, selector: str | None = None) -> El
 
 
 def _loading(call: Call) -> Json:
-    return {} if call.page.load.is_readable else {"loading": True}
+    return if_set(loading=not call.page.load.is_readable)
 
 
 class Snapshot(OnPanel):
@@ -71,7 +72,7 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
         )
     if scope or given.interactive:
         lines = unindented([line for line in now.marked_lines if line.ref]) if given.interactive else now.marked_lines
-        fields = {"observation_id": reader.latest} if reader.latest else {}
+        fields = if_set(observation_id=reader.latest)
         result = reader.with_news(now, {**fields, **_loading(call)}, whole=False)
         return reader.deliver(page, PagedLines("snapshot", lines, fields), result, given.max_bytes)
     return reader.report(page, now, _loading(call), given.max_bytes, full=given.full, since=given.since, name_base=True)
@@ -106,9 +107,10 @@ async def browser_query(call: Call, given: Query) -> Json:
     async with asyncio.timeout(_ANSWER_SECONDS):
         found = await search.find(call.page, call.reader, given.max_results, visible=not given.selector, **wanted)
         nodes = await search.describe(call.reader, found.matches)
-        for node, match in zip(nodes, found.matches, strict=True) if given.styles else ():
-            node["styles"] = await match.element.script.styles(names=given.styles or [])
-    result: Json = {"total": found.total, **({"truncated": True} if found.total > len(nodes) else {})}
+        if given.styles:
+            for node, match in zip(nodes, found.matches, strict=True):
+                node["styles"] = await match.element.script.styles(names=given.styles)
+    result: Json = {"total": found.total, **if_set(truncated=found.total > len(nodes))}
     if not found.answer.whole:
         result["hint"] = "A frame was not read in time."
     elif limit := found.answer.limit:

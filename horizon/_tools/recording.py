@@ -15,6 +15,7 @@ from horizon._json import Json
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
+from horizon._tools.optional_fields import if_set
 from horizon._wire.results import compact, invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
 from horizon.capture.masking import Masker
@@ -64,20 +65,19 @@ class Network(_Operation):
 
 def _recent(requests: list[Json], patterns: list[str], masker: Masker, room: int) -> Json:
     """The newest that fit, oldest first."""
-    masked = [masker.record(request) for request in requests]
-    found = [request for request in masked if matches(patterns, request["url"])]
+    found = [request for request in map(masker.record, requests) if matches(patterns, request["url"])]
     shown: list[Json] = []
     for request in reversed(found):
-        request = {key: value for key, value in request.items() if key != "masked"}
+        request.pop("masked", None)
         request["url"] = shortened(request["url"], _SHOWN_URL)
         if (room := room - len(compact(request))) < 0:
             break
         shown.insert(0, request)
-    return {"total": len(found), **({"truncated": True} if room < 0 else {}), "page": {"requests": shown}}
+    return {"total": len(found), **if_set(truncated=room < 0), "page": {"requests": shown}}
 
 
 def _message(parts: Iterable[NetworkEvent | None], masker: Masker, largest: int) -> Json:
-    """One side of an exchange."""
+    """The headers and body of a request, or of its response."""
     found: Json = {}
     for kind, fields in map(record_of, filter(None, parts)):
         found |= masker.record({**fields, "kind": kind}, largest)
@@ -94,9 +94,10 @@ async def _one_request(call: Call, request_id: str, largest: int) -> Json:
 
     def masked() -> Json:
         masker = call.panel.recording.masker
-        sides = {"request": recalled[:1], "response": recalled[1:]}
-        messages = {side: _message(parts, masker, largest) for side, parts in sides.items()}
-        return {key: value for key, value in (masker.record(listed) | messages).items() if key != "masked" and value}
+        facts = masker.record(listed)
+        facts.pop("masked", None)
+        request, response = _message(recalled[:1], masker, largest), _message(recalled[1:], masker, largest)
+        return if_set(**facts, request=request, response=response)
 
     return {"page": await asyncio.to_thread(masked)}
 
@@ -162,7 +163,7 @@ class Watch(OnPanel):
 
     @property
     def timeout_millis(self) -> int:
-        """By this name the gate allows a call more than its usual time."""
+        """The gate reads this attribute to extend the call's deadline."""
         return self.wait_millis
 
     def wants(self, record: Json) -> bool:
@@ -199,7 +200,7 @@ async def browser_network_watch(call: Call, given: Watch) -> Json:
     return {
         "capture_id": current.id,
         "next_sequence": 0 if changed else reading.sequence,
-        **({"has_more": True} if reading.filled and not changed else {}),
+        **if_set(has_more=reading.filled and not changed),
         "timed_out": not in_time,
         "capture_active": current.active,
         "capture_changed": changed,

@@ -15,6 +15,7 @@ from horizon._page.screenshot import photograph, print_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import Side, Timeout, Tool
 from horizon._tools.navigation import Source, as_navigation, go
+from horizon._tools.optional_fields import if_set
 from horizon.backends.contract import Size
 from horizon.capture.files import save_bytes
 from horizon.capture.pictures import png_size, small_jpeg
@@ -41,6 +42,11 @@ class Screenshot(Source):
         return self
 
 
+async def save_picture(call: Call, content: bytes, name: str) -> str:
+    """Returns its path, in the panel's folder."""
+    return str(await asyncio.to_thread(save_bytes, content, call.panel.folder / "screenshots", name))
+
+
 @Tool(
     changes=lambda given: bool(given.given("url", "html", "file_path", "width", "height")),
     open_world=True,
@@ -61,15 +67,11 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
     page, reader = call.page, call.reader
     if given.format == "pdf":
         pdf = await print_page(page, panel.secrets())
-        return {
-            "path": str(await asyncio.to_thread(save_bytes, pdf, panel.folder / "screenshots", "page.pdf")),
-            **result,
-        }
+        return {"path": await save_picture(call, pdf, "page.pdf"), **result}
     subject = search.by_ref(page, reader, given.ref) if given.ref else None
     png, clipped = await photograph(page, reader.refs, subject, given.full_page, given.annotate, panel.secrets())
-    path = await asyncio.to_thread(save_bytes, png, panel.folder / "screenshots", "screenshot.png")
-    size = png_size(png)
-    result = {"path": str(path), **size._asdict(), "scale": 1, **({"clipped": True} if clipped else {}), **result}
+    path = await save_picture(call, png, "screenshot.png")
+    result = {"path": path, **png_size(png)._asdict(), "scale": 1, **if_set(clipped=clipped), **result}
     if given.inline:
         jpeg, scale = await asyncio.to_thread(small_jpeg, png)
         result |= {

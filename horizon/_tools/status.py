@@ -1,4 +1,4 @@
-"""What results say of a panel."""
+"""Describes a panel and its tabs, for the results of several tools."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import dataclasses
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._json import Json
+from horizon._tools.optional_fields import if_set
 
 
 def remote_facts(panel: Panel) -> Json:
@@ -27,17 +28,19 @@ def status(panel: Panel) -> Json:
         "capabilities": dataclasses.asdict(panel.capabilities),
         **panel.recording.status(),
         **remote_facts(panel),
-        **({"profile": panel.opened.profile} if panel.opened.profile else {}),
-        **({"emulation": panel.emulating.in_force} if panel.emulating.in_force else {}),
-        **({"mocks": len(panel.mocks.all)} if panel.mocks.all else {}),
-        **({"approval_pending": True} if panel.approvals.pending else {}),
-        **({"in_doubt": True} if control.in_doubt else {}),
-        **({"crashed": True} if panel.page.crashed else {}),
+        **if_set(
+            profile=panel.opened.profile,
+            emulation=panel.emulating.in_force,
+            mocks=len(panel.mocks.all),
+            approval_pending=bool(panel.approvals.pending),
+            in_doubt=control.in_doubt,
+            crashed=panel.page.crashed,
+        ),
     }
 
 
 def notes_waiting(panel: Panel, agent: Agent) -> Json:
-    return {"notes_waiting": count} if (count := len(panel.notes.unread_by(agent))) else {}
+    return if_set(notes_waiting=len(panel.notes.unread_by(agent)))
 
 
 def tabs(panel: Panel) -> list[Json]:
@@ -46,7 +49,7 @@ def tabs(panel: Panel) -> list[Json]:
             "tab_id": page.id,
             **page.address(),
             "current": page is panel.page,
-            **({"opener": page.opener.id} if page.opener else {}),
+            **if_set(opener=page.opener and page.opener.id),
         }
         for page in panel.tabs.all
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import textwrap
+from pathlib import Path
 from typing import Literal, Self, get_args
 from urllib.parse import urlsplit
 
@@ -18,6 +19,7 @@ from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool, own_arguments
+from horizon._tools.optional_fields import if_set
 from horizon._wire.results import compact, invalid, well_formed
 from horizon.backends.conditions import Cookie
 from horizon.capture.masking import MASK, Masker
@@ -65,7 +67,8 @@ def _listed_cookie(cookie: Cookie) -> Json:
 
 
 async def _list(call: Call, given: Storage) -> Json:
-    masker: Masker = call.workspace.redactors.for_files(call.panel.id)  # Its own, which nobody has turned off.
+    # Not the masker of the panel's recordings, which the person or the config can turn off.
+    masker: Masker = call.workspace.redactors.for_files(call.panel.id)
     cookies = await call.panel.opened.shared.context.cookies()
     for cookie in cookies:
         masker.stored("cookie", f"{cookie['name']}={cookie['value']}")
@@ -83,7 +86,7 @@ async def _list(call: Call, given: Storage) -> Json:
     found = [one for one in found if given.name in (None, one["name"])]
     sizes = itertools.accumulate(len(compact(one)) for one in found)
     shown = [one for one, size in zip(found, sizes, strict=True) if size < call.reply_bytes - 500]
-    return {"total": len(found), **({"truncated": True} if len(shown) < len(found) else {}), "page": {"items": shown}}
+    return {"total": len(found), **if_set(truncated=len(shown) < len(found)), "page": {"items": shown}}
 
 
 async def _set(call: Call, kind: Kind, name: str, value: str) -> Json:
@@ -126,10 +129,9 @@ async def _clear(call: Call, given: Storage) -> Json:
     return {"cleared": cleared}
 
 
-def _counts(moved: storage.StorageTransfer) -> Json:
-    counts: Json = {"cookies": len(moved.state.cookies), "origins": len(moved.state.origins)}
-    if databases := sum(len(site.indexedDB or ()) for site in moved.state.origins):
-        counts["databases"] = databases
+def _summary(path: Path, moved: storage.StorageTransfer) -> Json:
+    counts: Json = {"path": str(path), "cookies": len(moved.state.cookies), "origins": len(moved.state.origins)}
+    counts |= if_set(databases=sum(len(site.indexedDB or ()) for site in moved.state.origins))
     if moved.left_out:
         named = [textwrap.shorten(well_formed(one), _LONGEST_NAMING) for one in moved.left_out[:_MOST_NAMED]]
         counts |= {"entries_left_out": len(moved.left_out), "page": {"left_out": named}}
@@ -141,7 +143,7 @@ async def _save(call: Call, name: str) -> Json:
     origins = [*filter(call.workspace.boundary.is_open, shared.visited)]
     moved = await storage.current_state(shared.context, call.panel.tabs.all, origins)
     await asyncio.to_thread(write_state, path, moved.state, call.panel.folder)
-    return {"path": str(path), **_counts(moved)}
+    return _summary(path, moved)
 
 
 async def _load(call: Call, name: str) -> Json:
@@ -152,7 +154,7 @@ async def _load(call: Call, name: str) -> Json:
     moved = await storage.restore(shared.context, call.panel.tabs.all, state)
     for site in moved.state.origins:
         shared.visited[site.origin] = None
-    return {"path": str(path), **_counts(moved)}
+    return _summary(path, moved)
 
 
 @Tool(
