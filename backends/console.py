@@ -23,6 +23,10 @@ class CallFrame(TypedDict):
     columnNumber: int
 
 
+class StackTrace(TypedDict):
+    callFrames: list[CallFrame]
+
+
 def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
@@ -31,12 +35,12 @@ def _joined(parts: Iterable[str], more: bool) -> str:
     return ", ".join([*parts, "…"] if more else parts)
 
 
-def object_text(members: Iterable[tuple[str, str]], more: bool = False) -> str:
+def object_text(members: Iterable[tuple[str, str]], more: bool) -> str:
     parts = (f"{key if _PLAIN_KEY.fullmatch(key) else quoted(key)}: {value}" for key, value in members)
     return f"{{{_joined(parts, more)}}}"
 
 
-def list_text(items: Iterable[str], more: bool = False) -> str:
+def list_text(items: Iterable[str], more: bool) -> str:
     return f"[{_joined(items, more)}]"
 
 
@@ -59,3 +63,7 @@ def stack_of(frames: Iterable[CallFrame]) -> tuple[str, ...]:
     """The innermost frames, each as `url:line:column`."""
     places = (f"{one['url']}:{one['lineNumber'] + 1}:{one['columnNumber'] + 1}" for one in frames if one["url"])
     return tuple(place for place in itertools.islice(places, _DEEPEST_STACK) if len(place) <= _LONGEST_PLACE)
+
+
+def stack_if_error(level: str, trace: StackTrace | None) -> tuple[str, ...]:
+    return stack_of(trace["callFrames"]) if trace and level == "error" else ()

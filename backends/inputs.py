@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from horizon._json import Json
+
 Button = Literal["left", "middle", "right"]
 MODIFIERS = ("Alt", "Control", "Meta", "Shift")
 BUTTON_NUMBERS = {"left": 0, "middle": 1, "right": 2}
@@ -62,6 +64,12 @@ def clamped(x: float, y: float, viewport: tuple[int, int]) -> tuple[float, float
     """The nearest point inside the viewport. WebDriver refuses any other."""
     width, height = viewport
     return min(max(x, 0), width - 1), min(max(y, 0), height - 1)
+
+
+def scroll_action(wheel: Wheel, viewport: tuple[int, int]) -> Json:
+    """For BiDi and classic WebDriver alike."""
+    x, y = map(int, clamped(wheel.x, wheel.y, viewport))
+    return {"type": "scroll", "x": x, "y": y, "deltaX": round(wheel.delta_x), "deltaY": round(wheel.delta_y)}
 
 
 def holding(modifiers: list[str], inputs: list[Input]) -> list[Input]:

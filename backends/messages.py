@@ -5,11 +5,16 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from horizon._json import Json
 
 log = logging.getLogger(__name__)
+
+
+def text_of(result: Mapping[str, object]) -> str:
+    """The value of a script that should give a string. In its own world, a page can make that give none at all."""
+    return str(result.get("value"))
 
 
 class MessageDispatcher:

@@ -51,6 +51,11 @@ class HttpRequest(NetworkEvent):
     visit: PageVisit | None = None
     """A service worker's request has none."""
 
+    def set_body(self, content: bytes | None) -> None:
+        """For a request that had a body. None says that the browser did not keep it."""
+        self.payload = content
+        self.body_unavailable = NOT_KEPT if content is None else None
+
 
 @dataclass
 class HttpResponse(NetworkEvent):
@@ -164,11 +169,12 @@ def counts_as_delivered(method: str, response_headers: Headers) -> bool:
     return method != "GET" and not header(response_headers, "content-type").startswith("text/event-stream")
 
 
-def judged_body(response: HttpResponse, method: str, content: bytes) -> HttpBody:
-    """Marks a body that is not what the server sent. Browsers silently give some as empty, or as a viewer page."""
+def judged_body(response: HttpResponse, method: str, content: bytes | None) -> HttpBody:
+    """Marks a body that is missing, or not what the server sent. Browsers give some as empty, or as a viewer page."""
     body = HttpBody(response.id, response.url, content)
     kind, length, packed = (header(response.headers, f"content-{name}") for name in ("type", "length", "encoding"))
-    if not content and length not in ("", "0") and not packed and method != "HEAD":
+    should_have_content = length not in ("", "0") and not packed and method != "HEAD"
+    if content is None or (not content and should_have_content):
         body.payload, body.body_unavailable = None, NOT_KEPT
     elif kind.startswith(("application/pdf", "image/", "video/", "audio/")) and _OWN_PAGE.match(content):
         body.body_substituted = "This is the browser's own viewer page."

@@ -109,14 +109,14 @@ class Browser:
 
     def _on_progress(self, event: cdp.DownloadProgress) -> None:
         if event["state"] != "inProgress" and (download := self._downloads.pop(event["guid"], None)):
-            download.end(event["state"] == "completed")
+            download.completed.set_result(event["state"] == "completed")
 
     def _on_end(self) -> None:
         self.alive = False
         for context in list(self._contexts.values()):
             context.end(events.Closed() if self._quitting else events.Crashed())
         for download in self._downloads.values():
-            download.end(False)
+            download.completed.set_result(False)
         if not self._quitting:
             self._tasks.spawn(asyncio.to_thread(self._process.end, 0), "clear up after Chromium")
 

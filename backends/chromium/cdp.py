@@ -12,7 +12,7 @@ from typing import Literal, NotRequired, TypedDict, final
 
 from horizon._json import Json
 from horizon.backends.conditions import Partition
-from horizon.backends.console import CallFrame
+from horizon.backends.console import StackTrace
 
 Headers = dict[str, str]
 """The values of a repeated header are joined by line breaks."""
@@ -196,10 +196,6 @@ class RemoteObject(TypedDict):
     description: NotRequired[str | None]
     objectId: NotRequired[str | None]
     preview: NotRequired[ObjectPreview | None]
-
-
-class StackTrace(TypedDict):
-    callFrames: list[CallFrame]
 
 
 class ExceptionDetails(TypedDict):

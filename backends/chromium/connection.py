@@ -35,6 +35,7 @@ class Session(MessageDispatcher):
         self.id = session_id
         self.ended = False
         self._connection = connection
+        connection.sessions[session_id] = self
 
     def _on(self, event: str, handler: Callable[[Json], object]) -> None:
         super()._on(event, handler)
@@ -42,7 +43,8 @@ class Session(MessageDispatcher):
 
     def post(self, method: cdp_methods.Command, **params: object) -> int:
         """Send a command whose outcome does not matter. A target takes commands in the order of sending."""
-        return self._connection.write({"method": method, "params": params}, self.id)
+        addressed = {"sessionId": self.id} if self.id else {}
+        return self._connection.write({"method": method, "params": params, **addressed})
 
     async def _send(self, method: cdp_methods.Command, **params: object) -> object:
         if self.ended:
@@ -62,7 +64,7 @@ class Session(MessageDispatcher):
     send = cast("cdp_methods.Send", _send)
 
     def child(self, session_id: str) -> Session:
-        return self._connection.session(session_id)
+        return Session(self._connection, session_id)
 
     def abandon_commands(self) -> None:
         """For a renderer that has crashed, and will never answer."""
@@ -72,14 +74,14 @@ class Session(MessageDispatcher):
         self.ended = True
         self.abandon_commands()
         self._handlers.clear()
-        self._connection.forget(self)
+        self._connection.sessions.pop(self.id, None)
 
 
 class Connection:
     def __init__(self, commands: IO[bytes], messages: IO[bytes], on_end: Callable[[], None]) -> None:
         self.wanted: set[bytes] = set()
-        self._sessions: dict[str | None, Session] = {}
-        self.browser = self.session(None)
+        self.sessions: dict[str | None, Session] = {}
+        self.browser = Session(self, None)
         self._loop = asyncio.get_running_loop()
         self._on_end = on_end
         self._numbers = itertools.count(1)
@@ -88,18 +90,9 @@ class Connection:
         threading.Thread(target=self._write_all, args=[commands], name="CDP writer", daemon=True).start()
         threading.Thread(target=self._read_all, args=[messages], name="CDP reader", daemon=True).start()
 
-    def session(self, session_id: str | None) -> Session:
-        self._sessions[session_id] = session = Session(self, session_id)
-        return session
-
-    def forget(self, session: Session) -> None:
-        self._sessions.pop(session.id, None)
-
-    def write(self, command: Json, session_id: str | None) -> int:
+    def write(self, command: Json) -> int:
         number = next(self._numbers)
         message = {"id": number, **command}
-        if session_id:
-            message["sessionId"] = session_id
         # Chromium rejects half of a surrogate pair, and answers with no id.
         self._unwritten.put(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\0")
         return number
@@ -132,11 +125,11 @@ class Connection:
 
     def _deliver(self, batch: list[Json]) -> None:
         for message in batch:
-            if session := self._sessions.get(message.get("sessionId")):
+            if session := self.sessions.get(message.get("sessionId")):
                 session.deliver(message)
         self._room.release()
 
     def _end(self) -> None:
-        for session in list(self._sessions.values()):
+        for session in list(self.sessions.values()):
             session.end()
         self._on_end()

@@ -138,8 +138,7 @@ class Console:
 
     def _tell(self, event: cdp.ConsoleAPICalled) -> None:
         level = _LEVELS.get(event["type"], "info")
-        trace = event.get("stackTrace")
-        stack = console.stack_of(trace["callFrames"]) if trace and level == "error" else ()
+        stack = console.stack_if_error(level, event.get("stackTrace"))
         self._report(events.ConsoleLine(level, console.line_of([*map(_text, event["args"])]), stack=stack))
 
     def _on_error(self, event: cdp.ExceptionThrown) -> None:

@@ -61,8 +61,7 @@ class ChromiumContext(Context):
         if target["type"] != "page":
             self.workers[target["targetId"]] = session
             self.resources.network.follow(session, None)
-            for method, params in emulation.at_start(self._of_workers, has_documents=False):
-                session.post(method, **params)
+            emulation.start(session, self._of_workers, has_documents=False)
             session.post("Runtime.runIfWaitingForDebugger")
             return
         # A link that is opened with a modifier has no opener, so it goes to the tab that last asked for a new one.
@@ -78,9 +77,8 @@ class ChromiumContext(Context):
         networks = {tab.emulation.network for tab in self.tabs.values()} or {"online"}
         worst = min(networks, key=_WORST_FIRST.index)
         old, self._of_workers = self._of_workers, Emulation(network=worst)
-        for method, params in emulation.changes(old, self._of_workers, has_documents=False):
-            for session in self.workers.values():
-                session.post(method, **params)
+        for session in self.workers.values():
+            emulation.post_changes(session, old, self._of_workers, has_documents=False)
 
     def _note_request(self, tab: ChromiumTab, event: cdp.FrameRequestedNavigation) -> None:
         if event["disposition"] != "currentTab":

@@ -21,16 +21,11 @@ class ChromiumDownload(Download):
         self.suggested_name = event["suggestedFilename"]
         self._browser, self._context, self._guid = browser, context, event["guid"]
         self._path = folder / event["guid"]
-        self._completed = False
-        self._ended = asyncio.Event()
-
-    def end(self, completed: bool) -> None:
-        self._completed = completed
-        self._ended.set()
+        self.completed = asyncio.Future[bool]()
+        """Its result is set when the download ends: False if it failed."""
 
     async def finished(self) -> Path:
-        await self._ended.wait()
-        if not self._completed:
+        if not await asyncio.shield(self.completed):
             raise BackendError("The download was cut off or cancelled.")
         return self._path
 

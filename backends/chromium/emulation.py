@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from horizon._json import Json
+from horizon.backends.chromium.connection import Session
 from horizon.backends.conditions import SLOW_BYTES_A_SECOND, SLOW_LATENCY_MILLIS, Emulation
 
 if TYPE_CHECKING:
@@ -49,7 +50,12 @@ def changes(old: Emulation, new: Emulation, has_documents: bool) -> list[tuple[c
     return [command for command in _commands(new, has_documents) if command not in unchanged]
 
 
-def at_start(wanted: Emulation, has_documents: bool) -> list[tuple[cdp_methods.Command, Json]]:
+def post_changes(session: Session, old: Emulation, new: Emulation, has_documents: bool) -> None:
+    for method, params in changes(old, new, has_documents):
+        session.post(method, **params)
+
+
+def start(session: Session, wanted: Emulation, has_documents: bool) -> None:
     """A new session follows the system's theme, so that is always set."""
     other: Literal["light", "dark"] = "light" if wanted.color_scheme == "dark" else "dark"
-    return changes(Emulation(color_scheme=other), wanted, has_documents)
+    post_changes(session, Emulation(color_scheme=other), wanted, has_documents)

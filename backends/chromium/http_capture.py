@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from horizon.backends import network
@@ -62,12 +63,12 @@ def _response(hop: Hop, response: cdp.Response, headers: Headers, sent: Headers)
 
 
 async def _body(hop: Hop, answer: network.HttpResponse) -> network.HttpBody:
+    content = None
     with contextlib.suppress(BackendError, TimeoutError):
         asking = hop.session.send("Network.getResponseBody", requestId=hop.request_id)
         reply = await asyncio.wait_for(asking, _BODY_SECONDS)
         content = _content(reply["body"], reply["base64Encoded"])
-        return network.judged_body(answer, hop.request["method"], content)
-    return network.HttpBody(hop.id, answer.url, body_unavailable=network.NOT_KEPT)
+    return network.judged_body(answer, hop.request["method"], content)
 
 
 async def recall(hop: Hop) -> network.Recalled:
@@ -93,14 +94,15 @@ class HttpCapture:
         self._tasks = Tasks()
         self._fetching = asyncio.Semaphore(_BODIES_AT_ONCE)
 
+    async def _wait_for_reports(self, chosen: Callable[[Hop], object], seconds: float) -> None:
+        if reports := [task for hop, task in self._following.items() if chosen(hop)]:
+            await asyncio.wait(reports, timeout=seconds)
+
     async def close(self) -> None:
         # Chromium may tell a page that its request is done before it tells us.
-        if answered := [task for hop, task in self._following.items() if hop.answered.is_set()]:
-            await asyncio.wait(answered, timeout=_TRAILING_SECONDS)
-        if left := [task for hop, task in self._following.items() if hop.left_at]:
-            await asyncio.wait(left, timeout=_FINISH_SECONDS)
-        if ended := [task for hop, task in self._following.items() if hop.ended.is_set()]:
-            await asyncio.wait(ended, timeout=_FINISH_SECONDS)
+        await self._wait_for_reports(lambda hop: hop.answered.is_set(), _TRAILING_SECONDS)
+        await self._wait_for_reports(lambda hop: hop.left_at, _FINISH_SECONDS)
+        await self._wait_for_reports(lambda hop: hop.ended.is_set(), _FINISH_SECONDS)
         await self._tasks.close()
 
     def follow(self, hop: Hop) -> None:

@@ -61,23 +61,23 @@ class InputSender:
             case InsertText(text):
                 await self._session.send("Input.insertText", text=text)
 
+    def _point(self, x: float, y: float) -> Json:
+        return {"x": x * self.zoom, "y": y * self.zoom}
+
     async def _mouse(self, kind: str, x: float, y: float, **more: object) -> None:
-        held = button_bits(self._buttons)
-        x, y = x * self.zoom, y * self.zoom
-        await self._session.send(
-            "Input.dispatchMouseEvent", type=kind, x=x, y=y, buttons=held, modifiers=self._modifier_bits, **more
-        )
+        held = {"buttons": button_bits(self._buttons), "modifiers": self._modifier_bits}
+        await self._session.send("Input.dispatchMouseEvent", type=kind, **self._point(x, y), **held, **more)
 
     async def _finger(self, kind: str, x: float, y: float) -> None:
-        points = [] if kind == "touchEnd" else [{"x": x * self.zoom, "y": y * self.zoom}]
+        points = [] if kind == "touchEnd" else [self._point(x, y)]
         await self._session.send(
             "Input.dispatchTouchEvent", type=kind, touchPoints=points, modifiers=self._modifier_bits
         )
 
     async def _drag(self, x: float, y: float, *kinds: str) -> None:
-        x, y = x * self.zoom, y * self.zoom
+        point = self._point(x, y)
         for kind in kinds:
-            await self._session.send("Input.dispatchDragEvent", type=kind, x=x, y=y, data=self._dragged)
+            await self._session.send("Input.dispatchDragEvent", type=kind, **point, data=self._dragged)
 
     async def _button(self, given: PointerButton) -> None:
         self._buttons = [button for button in self._buttons if button != given.button]

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.chromium.connection import Session
 from horizon.backends.contract import BackendError, FrameGone, ScriptFailed
+from horizon.backends.messages import text_of
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -32,11 +33,6 @@ def _value_of(reply: cdp.ScriptResult) -> cdp.RemoteObject:
         thrown = details.get("exception") or {"type": "undefined"}
         raise ScriptFailed(str(thrown.get("description", thrown.get("value", details["text"]))))
     return reply["result"]
-
-
-def text_of(result: cdp.RemoteObject) -> str:
-    """For a script that should give a string. In its own world, a page can make that give no value at all."""
-    return str(result.get("value"))
 
 
 def _id_of(result: cdp.RemoteObject) -> str:

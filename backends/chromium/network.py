@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from horizon.backends.blocked_requests import reporting_script
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.http_capture import HttpCapture, recall
+from horizon.backends.chromium.http_capture import HttpCapture
 from horizon.backends.chromium.raw_headers import RawHeaders
 from horizon.backends.chromium.requests import RequestTracker
 from horizon.backends.chromium.websocket_capture import WebSocketCapture
-from horizon.backends.network import Coverage, Recalled, Tap
+from horizon.backends.network import Coverage, Tap
 from horizon.backends.popups import OpenableTab
 
 COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files, unfinished bodies")
@@ -32,10 +32,6 @@ class Network:
     def forget(self, session: Session) -> None:
         self.requests.forget(session)
         self._sockets.forget(session)
-
-    async def recall(self, request_id: str) -> Recalled | None:
-        hop = self.requests.recent.get(request_id)
-        return await recall(hop) if hop else None
 
     def _gather_for_taps(self) -> None:
         self._raw_headers.wanted = bool(self._captures)

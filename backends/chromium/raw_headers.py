@@ -35,8 +35,7 @@ class _Request:
     """Redirects and sign-ins make several round trips of one request."""
 
     sent: dict[str, str] = field(default_factory=dict)
-    round_trips: list[RoundTrip] = field(default_factory=list)
-    grown: asyncio.Event = field(default_factory=asyncio.Event)
+    round_trips: asyncio.Queue[RoundTrip] = field(default_factory=asyncio.Queue)
 
 
 class RawHeaders:
@@ -60,8 +59,7 @@ class RawHeaders:
         if self.wanted:
             request = self._of(event["requestId"])
             text = event.get("headersText") or ""
-            request.round_trips.append(RoundTrip(event["statusCode"], request.sent, event["headers"], text))
-            request.grown.set()
+            request.round_trips.put_nowait(RoundTrip(event["statusCode"], request.sent, event["headers"], text))
 
     async def take(self, request_id: str, status: int) -> RoundTrip | None:
         """Waits for the round trip that got this status. Its events may come before the request's own, or after."""
@@ -69,9 +67,7 @@ class RawHeaders:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_WAIT_SECONDS):
                 while True:
-                    while request.round_trips:
-                        if (round_trip := request.round_trips.pop(0)).status in (status, _REVALIDATED):
-                            return round_trip
-                    request.grown.clear()
-                    await request.grown.wait()
+                    round_trip = await request.round_trips.get()
+                    if round_trip.status in (status, _REVALIDATED):
+                        return round_trip
         return None

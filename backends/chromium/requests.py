@@ -127,8 +127,11 @@ class RequestTracker:
         session.on("Network.responseReceivedExtraInfo", self._on_raw_response)
         session.on("Network.loadingFinished", lambda event: self._on_end(event, session))
         session.on("Network.loadingFailed", lambda event: self._on_end(event, session))
+        self._enable(session)
+
+    def _enable(self, session: Session) -> None:
         self._counts[session] = 0
-        session.post("Network.enable", **self._buffers)
+        session.post("Network.enable", **(_BODIES if self._keeps_bodies else _RECENT_BODIES))
 
     def forget(self, session: Session) -> None:
         """Ends the requests of a session that has ended."""
@@ -188,15 +191,11 @@ class RequestTracker:
     def _on_raw_response(self, event: cdp.ResponseExtraInfo) -> None:
         self.note_browser_response(event["requestId"], event["statusCode"], event["headers"])
 
-    @property
-    def _buffers(self) -> dict[str, int]:
-        return _BODIES if self._keeps_bodies else _RECENT_BODIES
-
     def keep_bodies(self, keep: bool) -> None:
         if keep != self._keeps_bodies:
             self._keeps_bodies = keep
             for session in self._counts:
-                session.post("Network.enable", **self._buffers)
+                self._enable(session)
 
     def _on_request(
         self, event: cdp.RequestWillBeSent, session: Session, tab: OpenableTab | None, top_frame: str
@@ -241,8 +240,7 @@ class RequestTracker:
         """Frees memory: a page's process keeps a record of every request until `Network.enable` is sent again."""
         self._counts[session] += 1
         if self._counts[session] >= _REQUESTS_BETWEEN_SWEEPS and not self._keeps_bodies:
-            self._counts[session] = 0
-            session.post("Network.enable", **self._buffers)
+            self._enable(session)
 
     def blame_certificate(self, url: str) -> None:
         for hop in self._hops.values():

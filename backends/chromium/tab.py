@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Literal
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium.connection import Session
+from horizon.backends.chromium.http_capture import recall
 from horizon.backends.chromium.input import InputSender
-from horizon.backends.chromium.javascript import JavaScriptRunner, text_of
+from horizon.backends.chromium.javascript import JavaScriptRunner
 from horizon.backends.chromium.live_view import Screencast
 from horizon.backends.chromium.requests import REFUSED_CERTIFICATE
 from horizon.backends.chromium.tab_sessions import ContextResources, TabSessions
@@ -21,6 +22,7 @@ from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.local_tab import LocalTab
+from horizon.backends.messages import text_of
 from horizon.backends.network import Recalled
 
 if TYPE_CHECKING:
@@ -257,7 +259,8 @@ class ChromiumTab(LocalTab):
         return base64.b64decode(taken["data"])
 
     async def recall(self, request_id: str) -> Recalled | None:
-        return await self._resources.network.recall(request_id)
+        hop = self._resources.network.requests.recent.get(request_id)
+        return await recall(hop) if hop else None
 
     async def screenshot(self, area: Box | None) -> bytes:
         shown = (await self._send("Page.getLayoutMetrics"))["cssVisualViewport"]

@@ -65,8 +65,7 @@ class TabSessions:
             )
         Console(session, self._tab.report)
         self._resources.network.follow(session, self._tab, self._top_frame)
-        for method, params in emulation.at_start(self._tab.emulation, has_documents):
-            session.post(method, **params)
+        emulation.start(session, self._tab.emulation, has_documents)
         if self._tab.mocker:
             session.post("Network.setCacheDisabled", cacheDisabled=True)
         attach_to(session, "iframe", "worker")

@@ -11,7 +11,7 @@ from __future__ import annotations
 import asyncio
 from typing import Literal, NotRequired, TypedDict, final
 
-from horizon.backends.console import CallFrame
+from horizon.backends.console import StackTrace
 
 # browser and browsingContext
 
@@ -168,10 +168,6 @@ class Message(TypedDict):
     data: StringValue
     """Horizon's scripts send only strings."""
     source: Source
-
-
-class StackTrace(TypedDict):
-    callFrames: list[CallFrame]
 
 
 class LogEntry(TypedDict):

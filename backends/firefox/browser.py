@@ -73,7 +73,7 @@ class Browser:
         send = self.session.connection.send
         await send("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": _PROMPTS}})
         # The pacing comes last, so that the lines of the scripts before it are not paced.
-        preload = f"() => {{ {self.session.scripts.probe} {reporting_script()} {pacing_script()} }}"
+        preload = f"() => {{ {self.session.scripts.probe} {reporting_script()}; {pacing_script()}; }}"
         await self.session.privileged.install()
         await asyncio.gather(
             self.session.connection.subscribe(),

@@ -6,8 +6,8 @@ import json
 import secrets
 from typing import TYPE_CHECKING
 
-from horizon import assets
 from horizon.backends import console, events
+from horizon.backends.asset_scripts import calling
 
 if TYPE_CHECKING:
     from horizon.backends.firefox import bidi
@@ -18,8 +18,7 @@ _DROPPED = secrets.token_hex(12)
 
 
 def pacing_script() -> str:
-    source = assets.text("firefox/console.js").replace("export function", "function")
-    return f"{source}\npaceConsole({json.dumps(_DROPPED)});"
+    return calling("firefox/console.js", json.dumps(_DROPPED))
 
 
 def _inner(value: bidi.RemoteValue) -> str:
@@ -52,6 +51,5 @@ def event_of(entry: bidi.LogEntry) -> events.ConsoleLine | events.ConsoleDropped
     text, level = _line_of(entry), _LEVELS.get(entry["level"], "info")
     if text.startswith(_DROPPED):
         return events.ConsoleDropped(int(text.removeprefix(_DROPPED)))
-    trace = entry.get("stackTrace")
-    stack = console.stack_of(trace["callFrames"]) if trace and level == "error" else ()
+    stack = console.stack_if_error(level, entry.get("stackTrace"))
     return events.ConsoleLine(level, text, entry["type"] == "javascript" and level == "error", stack)

@@ -74,9 +74,8 @@ def _request(event: bidi.RequestEvent) -> network.HttpRequest:
     request = event["request"]
     kind = request["destination"] or request["initiatorType"] or ""
     facts = request["url"], request["method"], _TYPES.get(kind, kind), headers_of(request)
-    started = network.HttpRequest(hop_id_of(event), *facts)
-    started.redirected_from = hop_id_of(event, 1) if event["redirectCount"] else None
-    return started
+    redirected_from = hop_id_of(event, 1) if event["redirectCount"] else None
+    return network.HttpRequest(hop_id_of(event), *facts, redirected_from)
 
 
 async def add_collector(connection: Connection, user_context: str, largest: int) -> str:
@@ -97,13 +96,11 @@ async def recall(
     """`event` is the request's latest."""
     request = _request(event)
     if event["request"]["bodySize"]:
-        request.payload = await collected(connection, event, "request")
-        request.body_unavailable = network.NOT_KEPT if request.payload is None else None
+        request.set_body(await collected(connection, event, "request"))
     answer = _answer(event) if "response" in event else None
     if not (answer and network.has_body(answer)):
         return network.Recalled(request, answer)
-    if not ended or (content := await collected(connection, event, "response")) is None:
-        return network.Recalled(request, answer, network.HttpBody(answer.id, answer.url, None, network.NOT_KEPT))
+    content = await collected(connection, event, "response") if ended else None
     return network.Recalled(request, answer, network.judged_body(answer, request.method, content))
 
 
@@ -158,20 +155,18 @@ class HttpCapture:
             return await collected(self._connection, event, data_type, collector=self._collector, disown=True)
 
     def on_request(self, event: bidi.RequestEvent, visit: PageVisit | None) -> None:
-        request, hop_id, headers = event["request"], hop_id_of(event), headers_of(event["request"])
-        # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
-        if hop_id in self._answers or network.header(headers, "sec-websocket-key"):
-            return
-        self._answers[hop_id] = None
         started = _request(event)
+        # A request that is sent again with credentials is announced again, and a handshake belongs to its socket.
+        if started.id in self._answers or network.header(started.headers, "sec-websocket-key"):
+            return
+        self._answers[started.id] = None
         started.visit = visit
 
         async def with_body() -> network.HttpRequest:
-            started.payload = await self._collected(event, "request")
-            started.body_unavailable = network.NOT_KEPT if started.payload is None else None
+            started.set_body(await self._collected(event, "request"))
             return started
 
-        self._in_order(event, with_body if self._collector and request["bodySize"] else started)
+        self._in_order(event, with_body if self._collector and event["request"]["bodySize"] else started)
 
     def _tell_answer(self, event: bidi.ResponseEvent) -> None:
         if self._answers.get(hop_id_of(event), True) is None:

@@ -19,6 +19,7 @@ from horizon.backends.inputs import (
     Wheel,
     button_bits,
     clamped,
+    scroll_action,
 )
 from horizon.backends.keys import is_reserved, key_action
 
@@ -83,9 +84,7 @@ class InputSender:
     async def _scroll(self, wheel: Wheel) -> None:
         if missing := self._modifiers_missing_in(self._tab):
             await self._hold(self._tab, *missing)
-        x, y = map(int, clamped(wheel.x, wheel.y, self.viewport))
-        scroll = {"type": "scroll", "x": x, "y": y, "deltaX": round(wheel.delta_x), "deltaY": round(wheel.delta_y)}
-        await self._perform(self._tab, "wheel", [scroll])
+        await self._perform(self._tab, "wheel", [scroll_action(wheel, self.viewport)])
 
     async def _finger(self, given: PointerMove | PointerButton) -> None:
         kind = "touchmove"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, cast
 from horizon._json import Json
 from horizon.backends.contract import FrameGone, ScriptFailed
 from horizon.backends.firefox.connection import CommandFailed, Connection, text, value_of
+from horizon.backends.messages import text_of
 
 if TYPE_CHECKING:
     from horizon.backends.firefox import bidi
@@ -35,11 +36,6 @@ _POSSIBLE_HOSTS = f"""(root = document) => {{
   if (hosts.length <= {_MOST_HOSTS}) return hosts;
   return hosts.filter((host) => host.localName.includes("-") || !host.firstChild).slice(0, {_MOST_HOSTS});
 }}"""
-
-
-def text_of(result: bidi.RemoteValue) -> str:
-    """For a script that should give a string. In its own world, a page can make that give no value at all."""
-    return str(result.get("value"))
 
 
 def reference_to(node: bidi.RemoteValue) -> Json:

@@ -37,10 +37,6 @@ class Navigation:
         self.failed = False
         """The document is one of Firefox's error pages."""
 
-    @property
-    def under_way(self) -> bool:
-        return self._under_way is not None
-
     def _set(self, navigation: str | None) -> None:
         self._under_way = navigation
         self._moved_on.set()
@@ -54,7 +50,7 @@ class Navigation:
             self._emit(events.NavigationStarted())
 
     def on_request(self, event: bidi.RequestEvent) -> None:
-        if self.under_way and event["navigation"] == self._under_way:
+        if self._under_way and event["navigation"] == self._under_way:
             self._url = event["request"]["url"]
 
     def on_request_failed(self, event: bidi.FetchError) -> None:
@@ -66,7 +62,7 @@ class Navigation:
         self._end(event["navigation"])
 
     def _end(self, navigation: str | None) -> None:
-        if self.under_way and navigation == self._under_way:
+        if self._under_way and navigation == self._under_way:
             self._set(None)
             self._emit(events.NavigationEnded())
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
-from horizon import assets
+from horizon.backends.asset_scripts import calling
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection, text
 
@@ -49,14 +49,10 @@ class Privileged:
         """The script lives in the window that Firefox starts with, which no tab ever uses."""
         tree = await self._connection.send("browsingContext.getTree", **{"maxDepth": 0, "moz:scope": "chrome"})
         self._window = tree["contexts"][0]["context"]
-        main, conditions, storage = (
-            assets.text(f"firefox/{name}.js").replace("export function", "function")
-            for name in ("privileged", "conditions", "storage")
-        )
-        parts = (f"{conditions}\nreturn conditionMethods();", f"{storage}\nreturn storageMethods();")
-        more = "{" + ", ".join(f"...(() => {{ {part} }})()" for part in parts) + "}"
+        conditions, storage = calling("firefox/conditions.js"), calling("firefox/storage.js")
+        methods = calling("firefox/privileged.js", "send", f"{{ ...{conditions}, ...{storage} }}")
         channel = {"type": "channel", "value": {"channel": _CHANNEL}}
-        await self._run(f"async (send) => {{ {main}\nglobalThis.horizon = privileged(send, {more}); }}", channel)
+        await self._run(f"async (send) => {{ globalThis.horizon = {methods}; }}", channel)
 
     async def _run(self, function: str, argument: Mapping[str, object]) -> bidi.RemoteValue:
         reply = await self._connection.send(

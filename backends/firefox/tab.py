@@ -17,7 +17,7 @@ from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
 from horizon.backends.firefox.file_chooser import FileChooser
 from horizon.backends.firefox.input import InputSender
-from horizon.backends.firefox.javascript import JavaScriptRunner, reference_to, text_of
+from horizon.backends.firefox.javascript import JavaScriptRunner, reference_to
 from horizon.backends.firefox.navigation import Navigation, is_privileged
 from horizon.backends.firefox.privileged import Report
 from horizon.backends.firefox.requests import RequestTracker
@@ -25,6 +25,7 @@ from horizon.backends.firefox.session import Container
 from horizon.backends.firefox.top_level_await import runnable
 from horizon.backends.inputs import Input, Key, PointerButton
 from horizon.backends.local_tab import LocalTab
+from horizon.backends.messages import text_of
 from horizon.backends.network import Recalled
 from horizon.backends.popups import OpenableTab
 

@@ -11,9 +11,9 @@ import secrets
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from horizon import assets
 from horizon._json import Json
 from horizon.backends import network
+from horizon.backends.asset_scripts import calling
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import FirefoxTab
@@ -37,8 +37,8 @@ class _Socket(NamedTuple):
 
 
 def _wrapper() -> str:
-    source = assets.text("firefox/sockets.js").replace("export function", "function")
-    return f"(send) => {{ {source}\nreportSockets(send, {_SWITCH}, {network.LARGEST_BODY}); }}"
+    reporting = calling("firefox/sockets.js", "send", _SWITCH, str(network.LARGEST_BODY))
+    return f"(send) => {{ {reporting}; }}"
 
 
 def _frame(socket: _Socket, way: str, form: str, value: str) -> network.MessageSent:

@@ -15,12 +15,15 @@ from horizon.backends.inputs import (
     PointerMove,
     Wheel,
     clamped,
+    scroll_action,
     stroke,
 )
 from horizon.backends.keys import is_reserved, key_action
 from horizon.backends.webdriver.bridge import Bridge
 from horizon.backends.webdriver.server import CommandFailed
 from horizon.backends.webdriver.window import Window
+
+_AT_ONCE = {"origin": "viewport", "duration": 0}
 
 
 def _source_of(given: Input) -> str:
@@ -54,22 +57,18 @@ class InputSender:
             if not delivered:
                 return  # Some of it may have been done, so it is not repeated.
 
-    def _inside(self, x: float, y: float) -> Json:
-        x, y = clamped(x, y, self._bridge.viewport)
-        return {"x": int(x), "y": int(y)}
-
     def _actions(self, given: Input) -> Iterator[Json]:
         match given:
             case Key(key, down):
                 yield key_action(key, down)
-            case Wheel(x, y, across, down):
-                turn = {"deltaX": round(across), "deltaY": round(down)}
-                yield {"type": "scroll", "origin": "viewport", "duration": 0, **self._inside(x, y), **turn}
+            case Wheel():
+                yield {**scroll_action(given, self._bridge.viewport), **_AT_ONCE}
             case PointerMove(x, y) | PointerButton(x, y):
-                was, self._point = self._point, self._inside(x, y)
+                x, y = clamped(x, y, self._bridge.viewport)
+                was, self._point = self._point, {"x": int(x), "y": int(y)}
                 # A finger has no place until it touches, so each touch starts with a move.
                 if isinstance(given, PointerMove) or was != self._point or (given.down and self._touches):
-                    yield {"type": "pointerMove", "origin": "viewport", "duration": 0, **self._point}
+                    yield {"type": "pointerMove", **_AT_ONCE, **self._point}
                 if isinstance(given, PointerButton):
                     yield {"type": "pointerDown" if given.down else "pointerUp", "button": BUTTON_NUMBERS[given.button]}
 
