@@ -76,6 +76,7 @@ export function amount(bytes) {
 /** @param {Details} action @param {Target | undefined} known */
 function targetWords(action, known) {
   if (known) return known.name ? `“${known.name}”` : `a ${known.role}`;
+  if (action.url) return withoutScheme(action.url);
   return action.ref ?? action.selector ?? (action.x === undefined ? "" : `at ${action.x}, ${action.y}`);
 }
 
