@@ -10,6 +10,7 @@ import psutil
 from playwright.async_api import async_playwright
 
 from horizon._guard.egress import EgressProxy
+from horizon.backends import dead_end_proxy
 from horizon.backends.chromium.switches import ordinary_switches
 from horizon.backends.engines import ENGINES
 from tests.benchmarks.pages import TODO, manual
@@ -19,7 +20,11 @@ from tests.support.engines import BareEngine
 from tests.support.site import Site
 
 # Horizon's own switches, under which a bare Chromium reaches loopback alone.
-QUIET = [switch for switch in ordinary_switches(Path(), None) if not switch.startswith("--user-data-dir")]
+QUIET = [
+    switch
+    for switch in ordinary_switches(Path(), dead_end_proxy.port())
+    if not switch.startswith(("--user-data-dir", "--proxy-bypass-list"))
+]
 
 
 def millis(work, rounds):
