@@ -10,10 +10,10 @@ from urllib.parse import unquote
 
 from horizon._flows import addresses, placeholders
 from horizon._flows.addresses import path_of
-from horizon._flows.comparison import is_expected
 from horizon._flows.credentials import credentials_in, without_credentials
 from horizon._flows.expectations import ExpectationWriter
 from horizon._flows.model import Expectation, Flow, FlowStep
+from horizon._flows.page_comparison import is_expected
 from horizon._flows.recorded_step import RecordedStep, worth_replaying
 from horizon._flows.target_builder import target_of
 from horizon._guard.urls import checked_url

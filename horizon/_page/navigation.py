@@ -9,7 +9,7 @@ import time
 from horizon._json import Json
 from horizon._page.connection import NO_ANSWER, Interrupted
 from horizon._page.page import Page
-from horizon._page.verification import Watch, described, watching
+from horizon._page.watch import Watch, described, watching
 from horizon._wire.results import Refusal
 from horizon.backends import events
 from horizon.backends.contract import BackendError, NavigationFailed

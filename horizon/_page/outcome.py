@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from horizon._json import Json
 from horizon._page.rejection import Submission
 from horizon._page.submission import Means, submission_of
-from horizon._page.verification import Watch, in_order
+from horizon._page.watch import Watch, in_order
 
 _SIGNED_OUT = "The server did not take the form, and asks for a sign-in."
 _LOST = "The page redrew or moved the control under the press, so it got no click. Look, then click again."

@@ -11,7 +11,7 @@ from horizon._page.connection import NO_ANSWER
 from horizon._page.frames import Frame
 from horizon._page.rejection import Submission, alert_of, has_submit_words, writes_among
 from horizon._page.script_api import Feedback
-from horizon._page.verification import Watch
+from horizon._page.watch import Watch
 from horizon.capture.truncation import cut
 
 Means = Literal["click", "enter", "keys", "answer", "files", "other"]

@@ -10,7 +10,7 @@ from horizon._history.record import StepRecord
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
 from horizon._page.submission import Means
-from horizon._page.verification import Watch, watching
+from horizon._page.watch import Watch, watching
 
 _SETTLE_SECONDS = 10
 _HURRIED_SECONDS = 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from horizon._arguments import Needs, declared
 from horizon._guard.policy import Policy
 from horizon._json import Json
-from horizon._steps.permissions import is_met, lists_values
+from horizon._steps.policy_checks import is_met, lists_values
 from horizon._tools import TOOLS
 from horizon._tools.declaration import Tool
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from horizon._flows import addresses
-from horizon._flows.comparison import is_expected, surprises
 from horizon._flows.model import Expectation, FlowStep
+from horizon._flows.page_comparison import is_expected, surprises
 from horizon._flows.page_text import Change
 from horizon._history.record import StepRecord
 from horizon._json import Json

@@ -16,7 +16,7 @@ from horizon._page.locating.descriptions import describe
 from horizon._page.locating.locator import await_target
 from horizon._page.outcome import Outcome
 from horizon._page.page import Page
-from horizon._page.verification import in_order
+from horizon._page.watch import in_order
 from horizon._step_model.step import JUDGING, Step
 from horizon._steps.actions import perform
 from horizon._steps.actions.actor import Actor
@@ -24,7 +24,7 @@ from horizon._steps.audit_details import outcome_of
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
 from horizon._steps.observing import look
-from horizon._steps.permissions import require_permitted
+from horizon._steps.policy_checks import require_permitted
 from horizon._steps.refusals import in_doubt, unanswered
 from horizon._steps.verifier import hold_to_text
 from horizon._wire.results import Refusal, with_page

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import time
 
-from horizon._flows.comparison import Comparison
 from horizon._flows.model import Expectation
+from horizon._flows.page_comparison import Comparison
 from horizon._flows.page_text import Fact, announced_since, facts_of
 from horizon._page.observation import Observation
 from horizon._page.outcome import Outcome
-from horizon._page.verification import in_order
+from horizon._page.watch import in_order
 from horizon._step_model import patterns
 from horizon._step_model.step import Step
 from horizon._steps.call import Call

@@ -4,8 +4,8 @@ import pytest
 
 from horizon._flows import addresses, file, placeholders
 from horizon._flows.builder import make_flow
-from horizon._flows.comparison import Comparison, surprises
 from horizon._flows.model import Flow
+from horizon._flows.page_comparison import Comparison, surprises
 from horizon._flows.page_text import Change, facts_of
 from horizon._flows.recorded_step import RecordedStep
 from horizon._page.lines import make_line

@@ -1,4 +1,4 @@
-// Watches one action in one frame: what did it do, and is that over? horizon/_page/verification.py adds up the frames.
+// Watches one action in one frame: what did it do, and is that over? horizon/_page/watch.py adds up the frames.
 import {
   animationsOf,
   aria,

@@ -18,7 +18,7 @@ from horizon._page.locating.locator import locate
 from horizon._page.outcome import Outcome
 from horizon._page.page import Page
 from horizon._page.submission import Means
-from horizon._page.verification import Watch
+from horizon._page.watch import Watch
 from horizon._recording.step_pictures import StepPictures
 from horizon._step_model.step import Step
 from horizon._steps.call import Call

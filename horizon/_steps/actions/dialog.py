@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from horizon._page.outcome import Outcome
-from horizon._page.verification import watching
+from horizon._page.watch import watching
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs
 from horizon._wire.results import invalid

@@ -5,7 +5,7 @@ from __future__ import annotations
 from horizon._page import search
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
-from horizon._page.verification import watching
+from horizon._page.watch import watching
 from horizon._step_model.chords import parse_chord
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs

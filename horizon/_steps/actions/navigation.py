@@ -7,7 +7,7 @@ from horizon._json import Json
 from horizon._page.loading import arrive
 from horizon._page.navigation import navigate
 from horizon._page.outcome import Outcome
-from horizon._page.verification import watching
+from horizon._page.watch import watching
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs
 from horizon._steps.call import Call

@@ -11,7 +11,7 @@ from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
 from horizon._page.submission import Means
-from horizon._page.verification import in_order, watching
+from horizon._page.watch import in_order, watching
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs
 from horizon._steps.actions.aim import Point, approach, lift, locate

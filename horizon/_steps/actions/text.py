@@ -10,7 +10,7 @@ from horizon._page.connection import Interrupted
 from horizon._page.outcome import Outcome
 from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import FieldText
-from horizon._page.verification import Watch, in_order, watching
+from horizon._page.watch import Watch, in_order, watching
 from horizon._step_model.chords import has_key
 from horizon._step_model.step import Step
 from horizon._step_model.target import TARGET_KEYS
