@@ -6,15 +6,16 @@ import functools
 import time
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap, QSyntaxHighlighter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from horizon._person import MOST_ENTRIES, ActivityEntry, AppState, Verdict
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, code_box, column, field, row, styled
-from horizon.panels.kit.wording import duration
+from horizon.panels.kit.timers import timer
+from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, Table, code_box, column, field, row, styled
+from horizon.panels.kit.wording import dotted, duration, has_every_word
 from horizon.panels.tile.address_bar import name_of
 from horizon.panels.verdicts import VERDICTS
 
@@ -33,7 +34,7 @@ def _clock(entry: ActivityEntry) -> str:
 
 
 def _facts(entry: ActivityEntry) -> str:
-    return " · ".join(filter(None, (entry.panel_id, _clock(entry), duration(entry.millis))))
+    return dotted(entry.panel_id, _clock(entry), duration(entry.millis))
 
 
 class Entries(QAbstractListModel):
@@ -88,7 +89,7 @@ class _Painter(QStyledItemDelegate):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint.fill(painter, QRectF(place), 8, theme.colour("text", 0.08 if state & _State.State_Selected else 0.04))
             if state & _State.State_HasFocus:
-                paint.outline(painter, QRectF(place), 8, theme.colour("accent"))
+                paint.outline(painter, QRectF(place), 8, "accent")
         ratio = painter.device().devicePixelRatioF()
         picture = _picture(
             entry.agent, entry.caption, entry.verdict, self._model.panel_of(entry), _clock(entry), place.width(), ratio
@@ -110,22 +111,20 @@ def _picture(
     disc, first, second = QRectF(8, 12, 24, 24), QRectF(42, 6, width - 50, 19), QRectF(42, 23, width - 50, 19)
     with paint.painter_on(picture) as painter:
         paint.fill(painter, disc, 12, theme.colour(tone, 0.14))
-        icons.draw(painter, icon, theme.colour(tone), disc.adjusted(5, 5, -5, -5))
-        right, small, muted = Qt.AlignmentFlag.AlignRight, theme.font(11), theme.colour("muted")
-        paint.line(painter, first, caption, theme.font(weight=500), theme.colour("text"))
+        icons.draw(painter, icon, tone, disc.adjusted(5, 5, -5, -5))
+        right, small = Qt.AlignmentFlag.AlignRight, theme.font(11)
+        paint.line(painter, first, caption, theme.font(weight=500), "text")
         said = paint.line(
             painter,
             second,
             word or clock,
             theme.font(11, 600) if word else small,
-            theme.colour(tone) if word else muted,
+            tone if word else "muted",
             right,
         )
         second.adjust(0, 0, -said - 6, 0)
-        named = paint.line(
-            painter, second.adjusted(0, 0, -50, 0), agent or "You", theme.font(11, 500), theme.colour(who)
-        )
-        paint.line(painter, second.adjusted(named + 3, 0, 0, 0), panel and f"in {panel}", small, muted)
+        named = paint.line(painter, second.adjusted(0, 0, -50, 0), agent or "You", theme.font(11, 500), who)
+        paint.line(painter, second.adjusted(named + 3, 0, 0, 0), panel and f"in {panel}", small, "muted")
     return picture
 
 
@@ -141,16 +140,11 @@ class ActivityPane(QFrame):
         self.setObjectName("activity")
         self._app, self._workspace_key = app, ""
         # A table, as a list view would ask the model about every row at each new step.
-        self.model, self.list = Entries(), QTableView(showGrid=False)
+        self.model = Entries()
+        self.list = Table("Activity", self.model, _ROW)
         self.list.setMouseTracking(True)
-        self.list.setAccessibleName("Activity")
-        self.list.setModel(self.model)
         self.list.horizontalHeader().hide()
         self.list.horizontalHeader().setStretchLastSection(True)
-        self.list.verticalHeader().hide()
-        self.list.verticalHeader().setDefaultSectionSize(_ROW)
-        self.list.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.list.setTabKeyNavigation(False)
         self.list.setItemDelegate(_Painter(self.model))
         self.list.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -173,8 +167,7 @@ class ActivityPane(QFrame):
         self.setFocusProxy(self.list)
         self._detail.hide()
         # However fast agents work, the list is brought up to date only a few times a second.
-        self._due = QTimer(self, singleShot=True, interval=_PACE_MILLIS)
-        self._due.timeout.connect(self._catch_up)
+        self._due = timer(self, _PACE_MILLIS, self._catch_up)
         app.activity.listeners.append(lambda _: None if self._due.isActive() else self._due.start())
 
     def show_workspace(self, key: str) -> None:
@@ -188,11 +181,11 @@ class ActivityPane(QFrame):
 
     def _catch_up(self) -> None:
         self.model.names.update((panel.id, name_of(panel)) for panel in self._app.panels)
-        words = self.filter.text().casefold().split()
+        typed = self.filter.text().strip()
         own = [one for one in reversed(self._app.activity.entries) if one.workspace_key == self._workspace_key]
-        found = [one for one in own if all(word in self.model.words_of(one).casefold() for word in words)]
-        self.model.catch_up(found, afresh=bool(words) or self._was_filtered)
-        self._was_filtered = bool(words)
+        found = [one for one in own if has_every_word(self.model.words_of(one), typed)] if typed else own
+        self.model.catch_up(found, afresh=bool(typed) or self._was_filtered)
+        self._was_filtered = bool(typed)
         self._none.setText("Nothing matches." if own else _NONE_YET)
         self._none.setVisible(not found)
         self.list.viewport().update()

@@ -12,6 +12,7 @@ from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.menus import Command, spelled
 from horizon.panels.kit.sheet import Sheet
 from horizon.panels.kit.widgets import Glyph, LineLabel, column, field, row, styled
+from horizon.panels.kit.wording import has_every_word
 
 _ROW, _MOST_ROWS = 34, 10
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -19,9 +20,9 @@ _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 
 def matching(commands: list[Command], typed: str) -> list[Command]:
     """The commands that hold every typed word. Those that begin with the typed text come first."""
-    words = typed.casefold().split()
-    found = [one for one in commands if one.enabled and all(word in one.words.casefold() for word in words)]
-    return sorted(found, key=lambda one: not one.words.casefold().startswith(" ".join(words)))
+    start = " ".join(typed.casefold().split())
+    found = [one for one in commands if one.enabled and has_every_word(one.words, typed)]
+    return sorted(found, key=lambda one: not one.words.casefold().startswith(start))
 
 
 class _Painter(QStyledItemDelegate):
@@ -36,15 +37,15 @@ class _Painter(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         command, place = self._palette.found[index.row()], QRectF(option.rect)
-        chosen, muted = option.state & QStyle.StateFlag.State_Selected, theme.colour("muted")
+        chosen = option.state & QStyle.StateFlag.State_Selected
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if chosen or option.state & QStyle.StateFlag.State_MouseOver:
-            paint.fill(painter, place, 7, theme.colour("accent_soft" if chosen else "field"))
+            paint.fill(painter, place, 7, "accent_soft" if chosen else "field")
         place.adjust(10, 0, -10, 0)
-        ink = theme.colour("accent") if chosen else muted
+        ink = "accent" if chosen else "muted"
         icons.draw(painter, command.icon, ink, paint.square(place.left(), place.center().y(), 16))
-        keys = paint.line(painter, place, spelled(command.keys), theme.font(12), muted, Qt.AlignmentFlag.AlignRight)
-        paint.line(painter, place.adjusted(26, 0, -keys - 10, 0), command.words, theme.font(), theme.colour("text"))
+        keys = paint.line(painter, place, spelled(command.keys), theme.font(12), "muted", Qt.AlignmentFlag.AlignRight)
+        paint.line(painter, place.adjusted(26, 0, -keys - 10, 0), command.words, theme.font(), "text")
 
 
 class CommandPalette(Sheet):

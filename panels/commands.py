@@ -54,10 +54,14 @@ def for_themes(window: Window) -> list[Command]:
     ]
 
 
+def _run_flow(window: Window) -> Command:
+    return Command("Run a flow…", "flow", lambda: ask_to_run(window))
+
+
 def for_workspace(window: Window, workspace: WorkspaceState) -> list[Command]:
     return [
         Command("Edit the policy…", "shield", lambda: PolicyEditor(window, window.person, workspace)),
-        Command("Run a flow…", "flow", lambda: ask_to_run(window)),
+        _run_flow(window),
         Command("Rename workspace…", "edit", lambda: workspaces.ask_to_rename(window, workspace)),
         Command("Remove workspace…", "trash", lambda: workspaces.ask_to_remove(window, workspace)),
     ]
@@ -111,7 +115,7 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
             lambda: window.opener.duplicate(tile),
             enabled=panel.capabilities.duplicate,
         ),
-        Command("Hide panel", "hide", lambda: window.hide_tile(tile), Keys.HIDE, panel.visible),
+        Command("Hide panel", "hide", lambda: window.person.show(panel, False), Keys.HIDE, panel.visible),
         Command(
             "Close panel", "close", lambda: window.opener.ask_to_close(tile), "" if panel.tabs.all[1:] else Keys.CLOSE
         ),
@@ -187,8 +191,7 @@ def run_demo(window: Window) -> None:
 
 
 def everything(window: Window) -> list[Command]:
-    app, board = window.app, window.board
-    tile = board.current if board else None
+    app, workspace, tile = window.app, window.workspace, window.current_tile
     pausing = ("Resume agents", "play") if app.paused else ("Pause agents", "pause")
     return [
         Command("New panel", "add", window.opener.new_panel, Keys.NEW_PANEL),
@@ -199,12 +202,8 @@ def everything(window: Window) -> list[Command]:
         Command("Reopen the closed panel", "reload", window.opener.reopen, Keys.REOPEN),
         Command("History", "history", lambda: HistorySheet(window), Keys.HISTORY),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),
-        *(
-            for_workspace(window, board.workspace)
-            if board
-            else [Command("Run a flow…", "flow", lambda: ask_to_run(window))]
-        ),
-        Command("Connect an agent…", "plug", lambda: show_connect_dialog(window, window.workspace)),
+        *(for_workspace(window, workspace) if workspace else [_run_flow(window)]),
+        Command("Connect an agent…", "plug", lambda: show_connect_dialog(window, workspace)),
         Command("Show or hide the workspaces", "sidebar", window.toggle_sidebar, Keys.SIDEBAR),
         Command("Show or hide the activity", "activity", window.toggle_activity, Keys.ACTIVITY),
         *for_themes(window),

@@ -18,6 +18,8 @@ import qasync
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from horizon.panels.kit.timers import timer
+
 _TURN_SECONDS = 0.004
 _GUEST_PACE_SECONDS = 0.008
 _COLLECT_MILLIS = 500
@@ -33,8 +35,7 @@ def _collect() -> None:
 
 def _share_thread(qt: QApplication) -> QTimer:
     """Collects garbage on Qt's thread only. Python would do so on any thread, and destroy Qt's objects there."""
-    collector = QTimer(qt, interval=_COLLECT_MILLIS)
-    collector.timeout.connect(_collect)
+    collector = timer(qt, _COLLECT_MILLIS, _collect, repeats=True)
     collector.start()
     gc.disable()
     sys.setswitchinterval(_SWITCH_SECONDS)

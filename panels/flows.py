@@ -6,12 +6,12 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from horizon._person import PanelCommands, PanelState, Person, parameters_of
+from horizon.panels.kit.file_dialog import file_dialog
 from horizon.panels.kit.sheet import question
-from horizon.panels.kit.toast import toast, toasting_refusals
+from horizon.panels.kit.toast import toast, toast_if_refused
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip, field
 from horizon.panels.kit.wording import counted
 from horizon.panels.tile.downloads import show_folder
@@ -23,17 +23,15 @@ if TYPE_CHECKING:
 def _ask_for_file(
     near: QWidget, person: Person, key: str, saves: bool, use: Callable[[Path], Coroutine[Any, Any, None]]
 ) -> None:
-    async def using(name: str) -> None:
-        with toasting_refusals(window):
-            await use(Path(name))
+    def chosen(name: str) -> None:
+        person.app.tasks.spawn(toast_if_refused(window, use(Path(name))), "use a flow")
 
     window = near.window()
     folder = key.removeprefix("project:") if key.startswith("project:") else str(Path.home())
-    dialog = QFileDialog(window, "Save the flow" if saves else "Run a flow", folder, "Flows (*.toml)")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave if saves else QFileDialog.AcceptMode.AcceptOpen)
+    dialog = file_dialog(window, "Save the flow" if saves else "Run a flow", folder, saves=saves)
+    dialog.setNameFilter("Flows (*.toml)")
     dialog.setDefaultSuffix("toml")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.fileSelected.connect(lambda name: person.app.tasks.spawn(using(name), "use a flow"))
+    dialog.fileSelected.connect(chosen)
     dialog.open()
 
 

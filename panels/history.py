@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from horizon._person import PastSession, is_local_site
-from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit import icons, paint
 from horizon.panels.kit.menus import Command, show_menu
 from horizon.panels.kit.sheet import Sheet, question
-from horizon.panels.kit.toast import toasting_refusals
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, column, field, row, styled
+from horizon.panels.kit.toast import toast_if_refused
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, column, field, row, scroll_area, styled
+from horizon.panels.kit.wording import dotted, has_every_word
 from horizon.panels.tile.downloads import open_download, open_file
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _when(session: PastSession) -> str:
 
 def _matches(session: PastSession, typed: str) -> bool:
     facts = session.title, session.url, session.workspace, session.panel_id, session.outcome, _when(session)
-    return all(word in " ".join([*facts, *session.agents]).casefold() for word in typed.casefold().split())
+    return has_every_word(" ".join([*facts, *session.agents]), typed)
 
 
 class _Thumbnail(QWidget):
@@ -60,19 +61,18 @@ class _Thumbnail(QWidget):
         place, shape = QRectF(self.rect()), QPainterPath()
         shape.addRoundedRect(place, 7, 7)
         with paint.painter_on(self) as painter:
-            paint.fill(painter, place, 7, theme.colour("field"))
-            icons.draw(
-                painter, "globe", theme.colour("faint"), paint.square(place.center().x() - 11, place.center().y(), 22)
-            )
+            paint.fill(painter, place, 7, "field")
+            icons.draw(painter, "globe", "faint", paint.square(place.center().x() - 11, place.center().y(), 22))
             painter.setClipPath(shape)
             painter.drawImage(0, 0, self.image)
             painter.setClipping(False)
-            paint.outline(painter, place, 7, theme.colour("line"))
+            paint.outline(painter, place, 7, "line")
 
 
 class HistorySheet(Sheet):
     def __init__(self, window: Window) -> None:
-        search, scroller = field("Search the history", "Search by title, site, workspace or agent"), QScrollArea()
+        search = field("Search the history", "Search by title, site, workspace or agent")
+        scroller = scroll_area(min(window.height() - 130, 720))
         close = Button("Close", "close", lambda: self.dismiss())
         heading = row(Glyph("history", 18), search, close, spacing=2, margins=(17, 8, 12, 8))
         super().__init__(window, "History", column(heading, styled("strip", column(scroller)), spacing=0), 860)
@@ -82,21 +82,14 @@ class HistorySheet(Sheet):
         self._most = _AT_ONCE
         search.setObjectName("query")
         search.textChanged.connect(self._show)
-        scroller.setWidgetResizable(True)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setFixedHeight(min(window.height() - 130, 720))
         self._for_as_long_as(self, self._load())
         self.open(search)
 
     def _for_as_long_as(self, widget: QWidget, work: Awaitable[object]) -> None:
         """Runs the work, and cancels it if the widget is destroyed first."""
 
-        async def working() -> None:
-            with toasting_refusals(self._window):
-                await work
-
-        task = self._window.app.tasks.spawn(working(), "read the history")
+        task = self._window.app.tasks.spawn(toast_if_refused(self._window, work), "read the history")
         widget.destroyed.connect(lambda: task.cancel())
 
     async def _load(self) -> None:
@@ -126,7 +119,7 @@ class HistorySheet(Sheet):
         picture = _Thumbnail()
         if session.picture:
             self._for_as_long_as(picture, picture.load(session.picture))
-        where = " · ".join(filter(None, (session.site, session.workspace, ", ".join(session.agents) or "You")))
+        where = dotted(session.site, session.workspace, ", ".join(session.agents) or "You")
         went_wrong = session.verdicts["failed"] or session.state == "interrupted"
         tone = "bad" if went_wrong else "attention" if session.verdicts["no_effect"] else "muted"
         ending = row(

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtWidgets import QFrame
 from shiboken6 import isValid
 
-from horizon._person import Profile, workspace_key
+from horizon._person import Profile
 from horizon.panels.kit.choices import ChoiceRow
 from horizon.panels.kit.sheet import PADDING, Sheet, question
 from horizon.panels.kit.toast import toasting_refusals
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, column, field, row, styled
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, column, field, row, scroll_area, styled
 from horizon.panels.sidebar import title_of
 
 if TYPE_CHECKING:
@@ -27,8 +26,9 @@ class ProfilesSheet(Sheet):
             if name.text().strip():
                 self._open(Profile(name.text().strip(), engine.chosen))
 
-        workspace = window.workspace or window.person.workspace(workspace_key(None, None))
-        name, scroller = field("Name of a new profile", "A new profile, such as work", 64), QScrollArea()
+        workspace = window.workspace or window.person.workspace(window.current_key)
+        name = field("Name of a new profile", "A new profile, such as work", 64)
+        scroller = scroll_area(_LIST_HEIGHT)
         engine = ChoiceRow({one: one.title() for one in window.app.engines})
         title = LineLabel(f"Profiles of {title_of(workspace)}", pixels=15, weight=600)
         heading = row(title, STRETCH, Button("Close", "close", lambda: self.dismiss()))
@@ -37,9 +37,6 @@ class ProfilesSheet(Sheet):
         super().__init__(window, "Profiles", column(heading, words, scroller, adding, spacing=10, margins=PADDING), 560)
         self._window, self._workspace, self._scroller = window, workspace, scroller
         name.returnPressed.connect(make)
-        scroller.setWidgetResizable(True)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setFixedHeight(_LIST_HEIGHT)
         window.app.tasks.spawn(self._load(), "list the profiles")
         self.open(name)
 
@@ -53,7 +50,7 @@ class ProfilesSheet(Sheet):
 
     def _row(self, profile: Profile) -> QFrame:
         words = (
-            Glyph("person", tone="muted"),
+            Glyph("person"),
             LineLabel(profile.name, weight=600),
             LineLabel(profile.backend.title(), "muted"),
         )

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray
 
 from horizon._person import Person, SavedLayout, SavedWorkspace
 from horizon.backends.contract import Size
 from horizon.panels.board import Board
+from horizon.panels.kit.timers import timer
 from horizon.panels.tiling import Tiling
 
 if TYPE_CHECKING:
@@ -36,8 +37,7 @@ class LayoutSaver:
         self._person = window.person
         self.restoring = True
         """Nothing is saved until every panel is restored, so that quitting early loses none."""
-        self._due = QTimer(window, singleShot=True, interval=_PACE_MILLIS)
-        self._due.timeout.connect(lambda: self._app.tasks.spawn(self.save(), "save the layout"))
+        self._due = timer(window, _PACE_MILLIS, lambda: self._app.tasks.spawn(self.save(), "save the layout"))
         window.restoreGeometry(QByteArray.fromHex(saved.geometry.encode()))
 
     async def restore(self) -> None:

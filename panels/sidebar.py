@@ -69,23 +69,23 @@ class _Painter(QStyledItemDelegate):
         one, place = self._list.rows[index.row()], QRectF(option.rect).adjusted(0, 1, 0, -1)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if one.current and not one.panel:
-            paint.fill(painter, place, 8, theme.colour("card"))
+            paint.fill(painter, place, 8, "card")
         elif option.state & QStyle.StateFlag.State_MouseOver:
             paint.fill(painter, place, 8, theme.colour("text", 0.06))
         if option.state & QStyle.StateFlag.State_HasFocus:
-            paint.outline(painter, place, 8, theme.colour("accent"), 1.5)
+            paint.outline(painter, place, 8, "accent", 1.5)
         place.adjust(24 if one.panel else 9, 0, -8, 0)
         side, middle = 14 if one.panel else 16, place.center().y()
-        icons.draw(painter, one.icon, theme.colour(one.tone), paint.square(place.left(), middle, side))
+        icons.draw(painter, one.icon, one.tone, paint.square(place.left(), middle, side))
         font = theme.font(12 if one.panel else 13, 500 if one.current or not one.panel else 400)
-        ink = theme.colour("muted" if one.panel and not one.current else "text")
+        ink = "muted" if one.panel and not one.current else "text"
         paint.line(painter, place.adjusted(side + 8, 0, -24 * bool(one.panels), 0), one.words, font, ink)
         badge, centre = paint.square(place.right() - 18, middle, 18), Qt.AlignmentFlag.AlignHCenter
         if one.waiting:
-            paint.fill(painter, badge, 9, theme.colour("attention_solid"))
+            paint.fill(painter, badge, 9, "attention_solid")
             paint.line(painter, badge, str(one.waiting), theme.font(11, 700), ON_ATTENTION, centre)
         elif one.panels:
-            paint.line(painter, badge, str(one.panels), theme.font(12), theme.colour("muted"), centre)
+            paint.line(painter, badge, str(one.panels), theme.font(12), "muted", centre)
 
 
 class WorkspaceList(QListWidget):

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from horizon._person import Policy
 from horizon.panels import commands
-from horizon.panels.kit.menus import show_menu, spelled
+from horizon.panels.kit.menus import show_menu
 from horizon.panels.kit.widgets import STRETCH, Button, LineLabel, row
 from horizon.panels.kit.wording import counted
 from horizon.panels.policy_editor import PolicyEditor
 from horizon.panels.shortcuts import Keys
-from horizon.panels.sidebar import needs_person, title_of
+from horizon.panels.sidebar import title_of
 
 if TYPE_CHECKING:
     from horizon.panels.window import Window
@@ -28,7 +28,7 @@ class TopBar(QWidget):
         self._window = window
 
         def keyed(words: str, icon: str, keys: Keys) -> Button:
-            return Button(words, icon, lambda: window.run_keys(keys)).with_keys(spelled(keys))
+            return Button(words, icon, lambda: window.run_keys(keys), keys=keys)
 
         self._title, self._summary = LineLabel(pixels=14, weight=600), LineLabel(tone="muted", pixels=12)
         self._waiting = Button("Needs you", "hand", window.go_to_waiting, "attention", worded=True)
@@ -65,17 +65,17 @@ class TopBar(QWidget):
         self.setFocusProxy(self._new)
 
     def _show_menu(self) -> None:
-        if board := self._window.board:
-            show_menu(self._menu, commands.for_workspace(self._window, board.workspace))
+        if workspace := self._window.workspace:
+            show_menu(self._menu, commands.for_workspace(self._window, workspace))
 
     def _edit_policy(self) -> None:
-        if board := self._window.board:
-            PolicyEditor(self._window, self._window.person, board.workspace)
+        if workspace := self._window.workspace:
+            PolicyEditor(self._window, self._window.person, workspace)
 
     def refresh(self) -> None:
         window, roomy = self._window, self.width() >= _ROOMY
-        board, paused = window.board, window.app.paused
-        panels = list(board.workspace.panels.values()) if board else []
+        workspace = window.workspace
+        panels = list(workspace.panels.values()) if workspace else []
         agents = {panel.control.owner for panel in panels} - {None}
         hidden = sum(not panel.visible for panel in panels)
         facts = (
@@ -83,18 +83,17 @@ class TopBar(QWidget):
             hidden and f"{hidden} hidden",
             agents and counted(len(agents), "agent"),
         )
-        self._title.setText(title_of(board.workspace) if board else "Welcome")
+        self._title.setText(title_of(workspace) if workspace else "Welcome")
         self._summary.setText(" · ".join(str(fact) for fact in facts if fact))
         self._summary.setVisible(roomy)
-        self._menu.setVisible(board is not None)
-        self._policy.setVisible(board is not None)
-        if board:
-            policy = board.workspace.policy
+        self._menu.setVisible(workspace is not None)
+        self._policy.setVisible(workspace is not None)
+        if workspace:
+            policy = workspace.policy
             name = policy.preset if policy.preset == "guarded" or policy == Policy() else "custom"
             self._policy.restyle(f"Policy: {name}", worded=self.width() >= (_WIDE if name == "open" else _ROOMY + 60))
-        in_sight = [tile.panel for tile in board.tiles if tile.isVisibleTo(board)] if board else []
-        self._waiting.setVisible(any(needs_person(panel) and panel not in in_sight for panel in window.app.panels))
-        if paused:
+        self._waiting.setVisible(window.waiting_out_of_sight is not None)
+        if window.app.paused:
             self._pause.restyle("Resume agents", "play", "attention", True)
         else:
             self._pause.restyle("Pause agents", "pause", "ghost", roomy)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from PySide6.QtCore import QPoint, QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedLayout, QWidget
 
@@ -17,8 +17,9 @@ from horizon.panels.connect_agent import Welcome, show_connect_dialog
 from horizon.panels.drawer.drawer import Drawer
 from horizon.panels.history import HistorySheet
 from horizon.panels.kit import icons, theme
-from horizon.panels.kit.menus import show_menu, spelled
+from horizon.panels.kit.menus import show_menu
 from horizon.panels.kit.sheet import Sheet, question
+from horizon.panels.kit.timers import timer
 from horizon.panels.kit.widgets import Button, column, row, styled
 from horizon.panels.kit.wording import counted
 from horizon.panels.notifications import notify
@@ -52,8 +53,7 @@ class Window(QFrame):
         theme.apply(self.theme)
         self.opener = PanelOpener(self)
         self._build()
-        self._due = QTimer(self, singleShot=True)
-        self._due.timeout.connect(self.refresh)
+        self._due = timer(self, 0, self.refresh)
         self.layout_saver = LayoutSaver(self, saved)
         if saved.current and saved.current in app.workspaces:
             self.board = self.board_of(app.workspaces[saved.current])
@@ -65,17 +65,29 @@ class Window(QFrame):
         return self.board.workspace if self.board else None
 
     @property
+    def tiles(self) -> list[Tile]:
+        return self.board.tiles if self.board else []
+
+    @property
+    def current_tile(self) -> Tile | None:
+        return self.board.current if self.board else None
+
+    @property
+    def waiting_out_of_sight(self) -> PanelState | None:
+        """A panel that needs the person, and that they cannot see."""
+        in_sight = [tile.panel for tile in self.tiles if not tile.isHidden()]
+        return next((one for one in self.app.panels if needs_person(one) and one not in in_sight), None)
+
+    @property
     def current_key(self) -> str:
         """The key of the current workspace, or else of the default one."""
         return self.board.workspace.key if self.board else workspace_key(None, None)
 
     def _build(self) -> None:
-        add = Button("New workspace", "add", lambda: workspaces.ask_to_make(self)).with_keys(
-            spelled(Keys.NEW_WORKSPACE)
-        )
+        add = Button("New workspace", "add", lambda: workspaces.ask_to_make(self), keys=Keys.NEW_WORKSPACE)
         connect = Button("Connect an agent", "plug", lambda: show_connect_dialog(self, self.workspace), worded=True)
         look = Button("Theme", "theme", lambda: show_menu(look, commands.for_themes(self)))
-        history = Button("History", "history", lambda: HistorySheet(self), worded=True).with_keys(spelled(Keys.HISTORY))
+        history = Button("History", "history", lambda: HistorySheet(self), worded=True, keys=Keys.HISTORY)
         self.sidebar = Sidebar(add, history, connect, look)
         self.activity = ActivityPane(self.app)
         self.top_bar = TopBar(self)
@@ -130,7 +142,7 @@ class Window(QFrame):
         tile.header.close_asked.connect(lambda: self.opener.ask_to_close(tile))
         tile.drawer_asked.connect(lambda part: self._toggle_drawer(tile, part))
         restored = self.layout_saver.restoring and tile.panel.control.last_owner is None
-        showing = self.board and any(panel.visible for panel in self.board.workspace.panels.values())
+        showing = self.workspace and any(panel.visible for panel in self.workspace.panels.values())
         if tile.panel.visible and not (showing or restored):
             self.board = self.boards[tile.panel.workspace_key]
 
@@ -141,9 +153,8 @@ class Window(QFrame):
         listed = [workspace for workspace in app.workspaces.values() if workspace.listed]
         if self.board is None or not self.board.workspace.listed:
             self.board = self.boards[listed[0].key] if listed else None
-        board = self.board
-        workspace, tiles, current = (board.workspace, board.tiles, board.current) if board else (None, [], None)
-        shown = board if board and current else self.welcome
+        workspace, tiles, current = self.workspace, self.tiles, self.current_tile
+        shown = self.board if self.board and current else self.welcome
         if shown is not (earlier := self._stack.currentWidget()):
             if earlier and earlier.isAncestorOf(self.focusWidget()):
                 self.setFocus()
@@ -205,8 +216,8 @@ class Window(QFrame):
         if keys == Keys.PALETTE:
             if not had_palette:
                 palette = CommandPalette(self, commands.everything(self), self.opener.new_panel)
-                if self.board and self.board.current:  # Its commands are about this one.
-                    self.board.current.destroyed.connect(palette.dismiss)
+                if tile := self.current_tile:  # Its commands are about this one.
+                    tile.destroyed.connect(palette.dismiss)
         elif keys == Keys.HAND_BACK:
             self._hand_back()
         elif keys == Keys.NEXT_REGION:
@@ -216,17 +227,15 @@ class Window(QFrame):
 
     def _hand_back(self) -> None:
         """Hands back the current panel. If the person is not using it and just one other is theirs, then that one."""
-        if self.board and (tile := self.board.current):
+        if tile := self.current_tile:
             waiting = [
-                one
-                for one in self.board.tiles
-                if one.isVisible() and (one.panel.control.handoff or one.panel.control.held)
+                one for one in self.tiles if one.isVisible() and (one.panel.control.handoff or one.panel.control.held)
             ]
             mine = tile in waiting or tile.panel.control.person_at_work or len(waiting) != 1
             (tile if mine else waiting[0]).hand_back()
 
     def _focus_next_region(self) -> None:
-        tile = self.board.current if self.board else None
+        tile = self.current_tile
         inside: list[QWidget] = [tile.header, tile.banner, tile.view] if tile else [self.welcome]
         regions = [one for one in (self.sidebar, self.top_bar, *inside, self.drawer, self.activity) if one.isVisible()]
         now = next((index for index, one in enumerate(regions) if one.isAncestorOf(self.focusWidget())), -1)
@@ -246,16 +255,12 @@ class Window(QFrame):
             tile.setFocus()
 
     def _reveal_hidden(self) -> None:
-        for tile in self.board.tiles if self.board else ():
+        for tile in self.tiles:
             self.reveal(tile.panel)
 
     def go_to_waiting(self) -> None:
-        in_sight = [tile.panel for tile in self.board.tiles if tile.isVisible()] if self.board else []
-        if panel := next((one for one in self.app.panels if needs_person(one) and one not in in_sight), None):
+        if panel := self.waiting_out_of_sight:
             self.reveal(panel)
-
-    def hide_tile(self, tile: Tile) -> None:
-        self.person.show(tile.panel, False)
 
     def _show_row_menu(self, one: Row, at: QPoint) -> None:
         tile = one.panel and self.board_of(one.workspace).tile_of(one.panel)

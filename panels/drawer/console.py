@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +9,7 @@ from horizon._json import Json
 from horizon._person import well_formed
 from horizon.panels.kit import theme
 from horizon.panels.kit.choices import ChoiceRow
+from horizon.panels.kit.timers import timer
 from horizon.panels.kit.widgets import STRETCH, Button, code_box, column, field, row, styled
 from horizon.panels.tile.tile import Tile
 
@@ -36,8 +36,7 @@ class ConsolePart(QWidget):
         self.tools = styled("", row(STRETCH, self._level, self.filter, 4, clear, spacing=2))
         self.setLayout(column(self.text))
         self.setFocusProxy(self.filter)
-        self._due = QTimer(self, interval=_PACE_MILLIS)
-        self._due.timeout.connect(self._catch_up)
+        self._due = timer(self, _PACE_MILLIS, self._catch_up, repeats=True)
 
     def show_tile(self, tile: Tile | None) -> None:
         if tile is not self._tile:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from horizon.capture.exchanges import Exchange
 from horizon.panels.kit import paint, theme
+from horizon.panels.kit.widgets import Table
 from horizon.panels.kit.wording import duration
 from horizon.panels.tile.downloads import size_in_words
 
@@ -83,19 +84,12 @@ class Rows(QAbstractTableModel):
             self.endInsertRows()
 
 
-class RequestTable(QTableView):
+class RequestTable(Table):
     def __init__(self) -> None:
-        super().__init__()
         self.rows = Rows()
-        self.setModel(self.rows)
-        self.setAccessibleName("Requests")
+        super().__init__("Requests", self.rows, _ROW)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
-        self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(_ROW)
         heading = self.horizontalHeader()
         heading.setHighlightSections(False)
         heading.setSectionsClickable(False)
@@ -133,7 +127,7 @@ class RequestTable(QTableView):
             for number, row in enumerate(self.rows.rows[first : first + self.height() // _ROW + 1], first):
                 place = QRectF(0, self.rowViewportPosition(number), self.viewport().width(), _ROW)
                 if row is chosen or number % 2:
-                    paint.fill(painter, place, 5, theme.colour("accent_soft" if row is chosen else "stage"))
+                    paint.fill(painter, place, 5, "accent_soft" if row is chosen else "stage")
                 bad = row.state == "failed" or (row.status or 0) >= 400
                 for column, (words, (left, width)) in enumerate(zip(cells(row), spans, strict=True)):
                     tone = "text" if column == _ADDRESS else "muted"
@@ -141,4 +135,4 @@ class RequestTable(QTableView):
                         tone = "bad"
                     cut = Qt.TextElideMode.ElideMiddle if column == _ADDRESS else Qt.TextElideMode.ElideRight
                     cell = QRectF(left + 6, place.top(), width - 12, _ROW)
-                    paint.line(painter, cell, words if width else "", font, theme.colour(tone), _side(column), cut)
+                    paint.line(painter, cell, words if width else "", font, tone, _side(column), cut)

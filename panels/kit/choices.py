@@ -51,10 +51,10 @@ class Checkbox(QCheckBox):
         box = paint.square(2, place.center().y(), 16)
         with paint.painter_on(self) as painter:
             if self.isChecked():
-                paint.fill(painter, box, 4, theme.colour("accent"))
-                icons.draw(painter, "check", theme.colour("on_accent"), box.adjusted(1, 1, -1, -1))
+                paint.fill(painter, box, 4, "accent")
+                icons.draw(painter, "check", "on_accent", box.adjusted(1, 1, -1, -1))
             else:
-                paint.outline(painter, box, 4, theme.colour("muted"))
+                paint.outline(painter, box, 4, "muted")
             if self.hasFocus():
-                paint.outline(painter, box.adjusted(-2, -2, 2, 2), 6, theme.colour("accent"))
-            paint.line(painter, place.adjusted(27, 0, 0, 0), self.text(), theme.font(), theme.colour("text"))
+                paint.outline(painter, box.adjusted(-2, -2, 2, 2), 6, "accent")
+            paint.line(painter, place.adjusted(27, 0, 0, 0), self.text(), theme.font(), "text")

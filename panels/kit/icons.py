@@ -6,7 +6,7 @@ import functools
 import tomllib
 
 from PySide6.QtCore import QByteArray, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from horizon import assets
@@ -24,8 +24,8 @@ def _renderer(name: str, colour: str) -> QSvgRenderer:
     return QSvgRenderer(QByteArray(f'<svg viewBox="0 0 20 20"><path {pen} d="{_STROKES[name]}"/></svg>'.encode()))
 
 
-def draw(painter: QPainter, name: str, colour: QColor, place: QRectF) -> None:
-    _renderer(name, colour.name()).render(painter, place)
+def draw(painter: QPainter, name: str, ink: theme.Ink, place: QRectF) -> None:
+    _renderer(name, theme.colour_of(ink).name()).render(painter, place)
 
 
 def icon(name: str, sides: tuple[int, ...] = (16, 32, 48)) -> QIcon:
@@ -34,6 +34,6 @@ def icon(name: str, sides: tuple[int, ...] = (16, 32, 48)) -> QIcon:
         pixmap = QPixmap(side, side)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:
-            draw(painter, name, theme.colour("muted"), QRectF(0, 0, side, side))
+            draw(painter, name, "muted", QRectF(0, 0, side, side))
         made.addPixmap(pixmap)
     return made

@@ -5,6 +5,8 @@ from __future__ import annotations
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintDevice, QPainter, QPen
 
+from horizon.panels.kit.theme import Ink, colour_of
+
 _LONGEST_LINE = 400
 
 
@@ -14,15 +16,15 @@ def painter_on(device: QPaintDevice) -> QPainter:
     return painter
 
 
-def fill(painter: QPainter, place: QRectF, radius: float, colour: QColor) -> None:
+def fill(painter: QPainter, place: QRectF, radius: float, ink: Ink) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
+    painter.setBrush(colour_of(ink))
     painter.drawRoundedRect(place, radius, radius)
 
 
-def outline(painter: QPainter, place: QRectF, radius: float, colour: QColor, width: float = 1) -> None:
+def outline(painter: QPainter, place: QRectF, radius: float, ink: Ink, width: float = 1) -> None:
     """The line lies inside `place`."""
-    painter.setPen(QPen(colour, width))
+    painter.setPen(QPen(colour_of(ink), width))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(place.adjusted(width / 2, width / 2, -width / 2, -width / 2), radius, radius)
 
@@ -42,7 +44,7 @@ def line(
     place: QRectF,
     words: str,
     font: QFont,
-    colour: QColor,
+    ink: Ink,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
     cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
 ) -> float:
@@ -53,7 +55,7 @@ def line(
     if (width := metrics.horizontalAdvance(shown)) > place.width():
         shown, width = metrics.elidedText(shown, cut, place.width()), max(place.width(), 0)
     painter.setFont(font)
-    painter.setPen(colour)
+    painter.setPen(colour_of(ink))
     painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter, shown)
     return width + 1
 

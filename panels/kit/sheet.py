@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 from shiboken6 import isValid
@@ -108,6 +108,14 @@ class Sheet(QWidget):
             paint.shadow(painter, QRectF(self.card.geometry()), 12, 16)
 
 
+def popup(owner: QWidget, name: str, content: QLayout, width: int, anchor: QRect) -> Sheet:
+    """A sheet beside a place in `owner`, with which it ends. It lies on the window, as `owner` may be too small."""
+    window = owner.window()
+    sheet = Sheet(window, name, content, width, anchor.translated(owner.mapTo(window, QPoint())))
+    owner.destroyed.connect(sheet.deleteLater)
+    return sheet
+
+
 def question(
     host: QWidget,
     title: str,
@@ -116,12 +124,13 @@ def question(
     on_yes: Callable[[], object],
     *,
     no: str = "Cancel",
+    on_no: Callable[[], object] = lambda: None,
     kind: Kind = "primary",
     fields: tuple[QLineEdit, ...] = (),
     other: tuple[str, Callable[[], object]] | None = None,
     take_focus: bool = True,
 ) -> Sheet:
-    """Opens a dialog with a question. If `no` is empty, it has no button to decline."""
+    """Opens a dialog with a question. If `no` is empty, it has no button to decline. Escape also runs `on_no`."""
 
     def agree(then: Callable[[], object] = on_yes) -> None:
         sheet.dismiss()
@@ -133,6 +142,7 @@ def question(
     buttons = row(STRETCH, *([declining] if no else []), *others, agreeing, spacing=8)
     content = column(Label(title, pixels=15, weight=600), *body, *fields, 2, buttons, spacing=10, margins=PADDING)
     sheet = Sheet(host, title, content, 400)
+    sheet.on_cancel = on_no
     for one in fields:
         one.returnPressed.connect(agree)
     default = declining if kind == "danger" else agreeing

@@ -14,6 +14,8 @@ from PySide6.QtWidgets import QApplication
 from horizon import assets
 
 Choice = Literal["system", "light", "dark"]
+Ink = str | QColor
+"""The name of one of the theme's colours, or a colour of its own."""
 LOOKS: dict[str, dict[str, str]] = tomllib.loads(assets.text("theme/colours.toml"))
 _AGENT_COLOURS = 5
 _TEXT_PIXELS = 13
@@ -32,6 +34,10 @@ def colour(name: str, opacity: float = 1) -> QColor:
     made = QColor(_shown[name])
     made.setAlphaF(opacity)
     return made
+
+
+def colour_of(ink: Ink) -> QColor:
+    return colour(ink) if isinstance(ink, str) else ink
 
 
 def agent_tone(name: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 
 from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QPaintEvent
@@ -38,8 +38,8 @@ class Toast(QWidget):
         card = QRectF(self.rect()).adjusted(_SHADOW, _SHADOW, -_SHADOW, -_SHADOW)
         with paint.painter_on(self) as painter:
             paint.shadow(painter, card, 10, 9)
-            paint.fill(painter, card, 10, theme.colour("card"))
-            paint.outline(painter, card, 10, theme.colour("line"))
+            paint.fill(painter, card, 10, "card")
+            paint.outline(painter, card, 10, "line")
 
 
 def toast(near: QWidget, words: str, *, failed: bool = False, offer: Command | None = None) -> None:
@@ -56,3 +56,8 @@ def toasting_refusals(near: QWidget) -> Iterator[None]:
         yield
     except Refusal as refusal:
         toast(near, str(refusal), failed=True)
+
+
+async def toast_if_refused(near: QWidget, work: Awaitable[object]) -> None:
+    with toasting_refusals(near):
+        await work

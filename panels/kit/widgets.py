@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QAbstractItemModel, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -18,13 +18,16 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
+    QTableView,
     QVBoxLayout,
     QWidget,
 )
 
 from horizon._person import well_formed
 from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit.menus import spelled
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Kind = Literal["ghost", "plain", "primary", "attention", "danger", "live"]
@@ -47,10 +50,18 @@ class Button(QPushButton):
     """With `worded` off it shows its icon alone, and its words remain its tooltip and accessible name."""
 
     def __init__(
-        self, words: str, icon: str, run: Callable[[], object], kind: Kind = "ghost", *, worded: bool = False
+        self,
+        words: str,
+        icon: str,
+        run: Callable[[], object],
+        kind: Kind = "ghost",
+        *,
+        worded: bool = False,
+        keys: str = "",
     ) -> None:
         super().__init__()
-        self.words, self.keys, self._icon, self._kind, self._worded = "", "", "", kind, False
+        self.words, self._icon, self._kind, self._worded = "", "", kind, False
+        self._keys = spelled(keys)
         self._ring = False
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -66,15 +77,10 @@ class Button(QPushButton):
         if now != was:
             self.words, self._icon, self._kind, self._worded = now
             self.setAccessibleName(self.words)
-            self.with_keys(self.keys)
+            unshown_words = "" if self._worded else self.words
+            self.setToolTip(tip(f"{self.words} ({self._keys})" if self._keys else unshown_words))
             self.updateGeometry()
             self.update()
-
-    def with_keys(self, keys: str) -> Button:
-        self.keys = keys
-        unshown_words = "" if self._worded else self.words
-        self.setToolTip(tip(f"{self.words} ({keys})" if keys else unshown_words))
-        return self
 
     def sizeHint(self) -> QSize:
         if not self._worded:
@@ -97,22 +103,22 @@ class Button(QPushButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         place, kind = QRectF(self.rect()), self._kind
-        ink = theme.colour(_INKS[kind]) if kind in _INKS else ON_ATTENTION
+        ink = _INKS.get(kind, ON_ATTENTION)
         with paint.painter_on(self) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.4)
             if self.isChecked():
-                ink = theme.colour("accent")
-                paint.fill(painter, place, 7, theme.colour("accent_soft"))
+                ink = "accent"
+                paint.fill(painter, place, 7, "accent_soft")
             elif kind in _FILLS:
-                paint.fill(painter, place, 7, theme.colour(_FILLS[kind]))
+                paint.fill(painter, place, 7, _FILLS[kind])
                 if kind == "plain":
-                    paint.outline(painter, place, 7, theme.colour("line"))
+                    paint.outline(painter, place, 7, "line")
             if self.isEnabled() and self.underMouse():
                 paint.fill(painter, place, 7, theme.colour("text", 0.14 if self.isDown() else 0.07))
             if self.hasFocus() and self._ring:
                 solid = kind in ("primary", "attention", "danger")
                 inset = 2 * solid
-                ring = ink if solid else theme.colour("accent")
+                ring = ink if solid else "accent"
                 paint.outline(painter, place.adjusted(inset, inset, -inset, -inset), 7 - inset, ring, 1.5)
             left = 9 if self._worded else (place.width() - _ICON) / 2
             if self._icon:
@@ -126,9 +132,7 @@ class Label(QLabel):
     """Plain text that wraps."""
 
     def __init__(self, words: str = "", tone: str = "text", pixels: int = 13, weight: int = 400) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setWordWrap(True)
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setProperty("tone", tone)
         self.setFont(theme.font(pixels, weight))
         self.setMinimumWidth(1)
@@ -154,9 +158,7 @@ class LineLabel(Label):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.painter_on(self) as painter:
-            paint.line(
-                painter, QRectF(self.contentsRect()), self.text(), self.font(), theme.colour(self.property("tone"))
-            )
+            paint.line(painter, QRectF(self.contentsRect()), self.text(), self.font(), self.property("tone"))
 
 
 class Glyph(QWidget):
@@ -169,7 +171,7 @@ class Glyph(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.painter_on(self) as painter:
-            icons.draw(painter, self.icon, theme.colour(self.tone), QRectF(self.rect()))
+            icons.draw(painter, self.icon, self.tone, QRectF(self.rect()))
 
 
 class Strip(QFrame):
@@ -181,22 +183,38 @@ class Strip(QFrame):
         self.setMinimumWidth(1)
 
 
+class Table(QTableView):
+    """Rows of one height, of which one can be chosen."""
+
+    def __init__(self, name: str, model: QAbstractItemModel, row_height: int) -> None:
+        super().__init__(showGrid=False)
+        self.setAccessibleName(name)
+        self.setModel(model)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(row_height)
+
+
+def scroll_area(height: int) -> QScrollArea:
+    made = QScrollArea(widgetResizable=True)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setFixedHeight(height)
+    return made
+
+
 def field(name: str, placeholder: str = "", longest: int = 2_000) -> QLineEdit:
-    made = QLineEdit()
+    made = QLineEdit(placeholderText=placeholder or name, maxLength=longest)
     made.setAccessibleName(name)
-    made.setPlaceholderText(placeholder or name)
-    made.setMaxLength(longest)
     return made
 
 
 def code_box(name: str) -> QPlainTextEdit:
-    made = QPlainTextEdit()
+    made = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
     made.setAccessibleName(name)
-    made.setReadOnly(True)
     made.setTextInteractionFlags(
         Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
     )
-    made.setTabChangesFocus(True)
     made.setFont(theme.code_font())
     return made
 

@@ -1,4 +1,4 @@
-"""Counts and durations, as the window writes them."""
+"""Counts, durations and lists of facts, as the window writes them, and how typed words filter a list."""
 
 from __future__ import annotations
 
@@ -15,3 +15,12 @@ def duration(millis: float | None) -> str:
     if millis is None:
         return ""
     return f"{millis:.0f} ms" if millis < 1000 else f"{millis / 1000:.1f} s"
+
+
+def dotted(*facts: str | None) -> str:
+    """The facts that are not empty, on one line."""
+    return " · ".join(filter(None, facts))
+
+
+def has_every_word(text: str, typed: str) -> bool:
+    return all(word in text.casefold() for word in typed.casefold().split())

@@ -86,25 +86,25 @@ class AddressBar(QLineEdit):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.hasFocus() or not self._url:
             return super().paintEvent(event)
-        place, muted = QRectF(self.rect()), theme.colour("muted")
+        place = QRectF(self.rect())
         with paint.painter_on(self) as painter:
-            paint.fill(painter, place, 7, theme.colour("field"))
+            paint.fill(painter, place, 7, "field")
             place.adjust(8, 0, -8, 0)
             if self._label and place.width() <= _NARROW:
-                paint.line(painter, place, self._label, theme.font(weight=500), theme.colour("text"))
+                paint.line(painter, place, self._label, theme.font(weight=500), "text")
                 return None
             if place.width() > _NARROW:
                 icon = "lock" if self.secure else "warning" if self._url.startswith("https:") else "globe"
-                icons.draw(painter, icon, muted, paint.square(place.left(), place.center().y(), 14))
+                icons.draw(painter, icon, "muted", paint.square(place.left(), place.center().y(), 14))
                 place.adjust(20, 0, 0, 0)
             # A long host loses its start, as its end is what tells who owns it.
             host, cut = host_of(self._url), Qt.TextElideMode.ElideLeft
-            taken = paint.line(painter, place, host, theme.font(weight=500), theme.colour("text"), cut=cut)
+            taken = paint.line(painter, place, host, theme.font(weight=500), "text", cut=cut)
             address = urlsplit(self._url if origin_of(self._url) else "")
             path = unquote(address.path.removesuffix("/") + (address.query and f"?{address.query}"))
             if place.width() - taken > 30:
-                taken += paint.line(painter, place.adjusted(taken - 1, 0, 0, 0), path, theme.font(), muted)
+                taken += paint.line(painter, place.adjusted(taken - 1, 0, 0, 0), path, theme.font(), "muted")
             if place.width() - taken > 70:
                 title = place.adjusted(taken + 14, 0, 0, 0)
-                paint.line(painter, title, self._title, theme.font(12), muted, Qt.AlignmentFlag.AlignRight)
+                paint.line(painter, title, self._title, theme.font(12), "muted", Qt.AlignmentFlag.AlignRight)
         return None

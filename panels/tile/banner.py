@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
 from horizon._person import VERBS, Approval, Handoff, PanelState
-from horizon.panels.kit.menus import spelled
+from horizon.panels.kit.timers import timer
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, code_box, column, field, row, tip
 from horizon.panels.shortcuts import Keys
 from horizon.panels.tile.address_bar import host_of
@@ -80,7 +80,7 @@ class Banner(QFrame):
         self.note = field("Note for the agent", "Add a note", _LONGEST_NOTE)
         self.note.returnPressed.connect(lambda: None if isinstance(self._cause, Approval) else hand_back("done"))
         done, back = (
-            Button(words, "", lambda: hand_back("done"), "attention").with_keys(spelled(Keys.HAND_BACK))
+            Button(words, "", lambda: hand_back("done"), "attention", keys=Keys.HAND_BACK)
             for words in ("Done", "Hand back")
         )
         self._approve = Button("Approve", "", lambda: self._answer(True), "attention")
@@ -96,8 +96,7 @@ class Banner(QFrame):
             _Held: [back],
         }
         # A click that was on its way to something else must not approve.
-        self._arming = QTimer(self, singleShot=True, interval=_ARMING_MILLIS)
-        self._arming.timeout.connect(lambda: self._approve.setEnabled(True))
+        self._arming = timer(self, _ARMING_MILLIS, lambda: self._approve.setEnabled(True))
         self._glyph = Glyph("hand", 22, "attention")
         self._box = row(spacing=8, margins=(12, 8, 10, 8))
         said = column(self._title, self._brief_title, self._words, self._long_words, self._brief, spacing=1)

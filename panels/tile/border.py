@@ -32,4 +32,4 @@ class Border(QWidget):
         tone, width = self._look
         with paint.painter_on(self) as painter:
             painter.fillPath(corners, theme.colour("window"))
-            paint.outline(painter, place, _RADIUS - width / 2, theme.colour(tone), width)
+            paint.outline(painter, place, _RADIUS - width / 2, tone, width)

@@ -6,12 +6,12 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QStandardPaths, Qt, QUrl
+from PySide6.QtCore import QLocale, QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog
 
 from horizon._person import DownloadEntry, PanelCommands, PanelState
 from horizon.capture.files import safe_name
+from horizon.panels.kit.file_dialog import file_dialog
 from horizon.panels.kit.menus import Command
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip
@@ -71,9 +71,7 @@ class DownloadStrip(Strip):
 
     def _ask_where(self) -> None:
         entry, folder = self._entry, QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DownloadLocation)
-        dialog = QFileDialog(self, "Save the download", folder)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = file_dialog(self, "Save the download", folder, saves=True)
         dialog.selectFile(self.name.text())
         dialog.fileSelected.connect(
             lambda name: self._panel.tasks.spawn(self._copy(entry, Path(name)), "save a download")

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from horizon._person import PanelCommands, PanelState
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.menus import spelled
 from horizon.panels.kit.widgets import Button, Glyph, row, tip
+from horizon.panels.kit.wording import dotted
 from horizon.panels.shortcuts import Keys
 from horizon.panels.tile.address_bar import AddressBar
 
@@ -46,8 +46,8 @@ class OwnerChip(QWidget):
         place, (words, icon, tone, _) = QRectF(self.rect()), self._look
         with paint.painter_on(self) as painter:
             paint.fill(painter, place, 12, theme.colour(tone, 0.13))
-            icons.draw(painter, icon, theme.colour(tone), paint.square(7, 12, 13))
-            paint.line(painter, place.adjusted(23, 0, -8, 0), words, theme.font(12, 600), theme.colour(tone))
+            icons.draw(painter, icon, tone, paint.square(7, 12, 13))
+            paint.line(painter, place.adjusted(23, 0, -8, 0), words, theme.font(12, 600), tone)
 
 
 class Header(QWidget):
@@ -65,11 +65,11 @@ class Header(QWidget):
         self._grip = Glyph("grip", 14, "faint")
         self._grip.setCursor(Qt.CursorShape.OpenHandCursor)
         self._grip.setToolTip("Drag to move")
-        self._back = Button("Back", "back", person.back).with_keys(spelled(Keys.BACK))
-        self._forward = Button("Forward", "forward", person.forward).with_keys(spelled(Keys.FORWARD))
-        self._reload = Button("Reload", "reload", person.reload).with_keys(spelled(Keys.RELOAD))
-        self._control = Button("Take over", "hand", toggle_control).with_keys(spelled(Keys.TAKE_OVER))
-        self._maximise = Button("Maximise", "maximise", self.maximise_asked.emit).with_keys(spelled(Keys.MAXIMISE))
+        self._back = Button("Back", "back", person.back, keys=Keys.BACK)
+        self._forward = Button("Forward", "forward", person.forward, keys=Keys.FORWARD)
+        self._reload = Button("Reload", "reload", person.reload, keys=Keys.RELOAD)
+        self._control = Button("Take over", "hand", toggle_control, keys=Keys.TAKE_OVER)
+        self._maximise = Button("Maximise", "maximise", self.maximise_asked.emit, keys=Keys.MAXIMISE)
         self.more = Button("Panel menu", "more", self.menu_asked.emit)
         self._close = Button("Close panel", "close", self.close_asked.emit)
         self.extras = row(spacing=2)
@@ -84,7 +84,7 @@ class Header(QWidget):
         panel, control, width = self._panel, self._panel.control, self.width()
         remote = panel.opened.remote
         place = " ".join(filter(None, (f"on {remote.target}", remote.device.name))) if remote else ""
-        title = " · ".join(filter(None, (panel.label, panel.page.title, place, panel.opened.profile)))
+        title = dotted(panel.label, panel.page.title, place, panel.opened.profile)
         # A person who may be about to sign in must see the host.
         label = "" if control.handoff or control.user_active else title
         self.address.show_page(panel.page.url, title, label, panel.is_secure)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 from horizon._person import PageState, PanelCommands, PanelState, PermissionRequest, well_formed
 from horizon.backends.contract import Credentials
 from horizon.backends.events import AuthRefused, DialogOpened
+from horizon.panels.kit.file_dialog import file_dialog
 from horizon.panels.kit.sheet import Sheet, question
 from horizon.panels.kit.widgets import field
 from horizon.panels.tile.address_bar import host_of
@@ -77,7 +78,7 @@ class Prompts:
             text = field("Answer", longest=100_000)
             text.setText(well_formed(dialog.default))
             text.selectAll()
-        sheet = question(
+        return question(
             self._view,
             title,
             _shortened(words),
@@ -86,17 +87,23 @@ class Prompts:
             no=no,
             fields=(text,) if text else (),
             take_focus=focus,
+            on_no=lambda: answer(False),
         )
-        sheet.on_cancel = lambda: answer(False)
-        return sheet
 
     def _permission(self, asked: PermissionRequest) -> Sheet:
         """It never takes the keyboard, so that no key meant for the page grants anything."""
         answer, wants = self._person.permissions.answer, " and ".join(_PERMISSIONS[name] for name in asked.names)
         title, words = f"{host_of(asked.origin)[:100]} wants to {wants}", "Your answer holds until this panel closes."
-        sheet = question(self._view, title, words, "Allow", lambda: answer(asked, True), no="Block", take_focus=False)
-        sheet.on_cancel = lambda: answer(asked, False)
-        return sheet
+        return question(
+            self._view,
+            title,
+            words,
+            "Allow",
+            lambda: answer(asked, True),
+            no="Block",
+            take_focus=False,
+            on_no=lambda: answer(asked, False),
+        )
 
     def _sign_in(self, challenge: AuthRefused, focus: bool) -> Sheet:
         name, password = field("User name"), field("Password")
@@ -106,7 +113,7 @@ class Prompts:
         words = (
             "The server did not accept that name and password." if refused else f"The server wants a password{realm}."
         )
-        sheet = question(
+        return question(
             self._view,
             f"Sign in to {challenge.origin}",
             words,
@@ -114,16 +121,14 @@ class Prompts:
             lambda: self._person.sign_in(Credentials(name.text(), password.text())),
             fields=(name, password),
             take_focus=focus,
+            on_no=lambda: self._person.sign_in(None),
         )
-        sheet.on_cancel = lambda: self._person.sign_in(None)
-        return sheet
 
     def choose_files(self, page: PageState, multiple: bool) -> None:
         """Opens the system's file dialog. Call it only for a chooser that the person opened."""
         if self._view.findChild(QFileDialog):
             return
-        dialog = QFileDialog(self._view, "Choose files" if multiple else "Choose a file", str(Path.home()))
+        dialog = file_dialog(self._view, "Choose files" if multiple else "Choose a file", str(Path.home()))
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if multiple else QFileDialog.FileMode.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.filesSelected.connect(lambda names: self._person.choose_files(page, [*map(Path, names)]))
         dialog.open()

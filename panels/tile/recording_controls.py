@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from horizon._person import AppState, PanelCommands, PanelState
 from horizon.panels.kit.menus import Command
-from horizon.panels.kit.toast import toast, toasting_refusals
+from horizon.panels.kit.timers import timer
+from horizon.panels.kit.toast import toast, toast_if_refused
 from horizon.panels.kit.widgets import Button
 from horizon.panels.tile.downloads import open_file, show_folder
 from horizon.panels.tile.header import MEDIUM, ROOMY
@@ -32,8 +32,7 @@ class RecordingControls:
         self.mine = person.recording
         self.button = Button("Record video", "record", self.toggle_video)
         self._was_filming = self._timed = False
-        self._clock = QTimer(tile, interval=1000)
-        self._clock.timeout.connect(self._show_time)
+        self._clock = timer(tile, 1000, self._show_time, repeats=True)
 
     def refresh(self, width: int) -> None:
         video, filming = self._panel.recording.video, is_filming(self._panel)
@@ -61,11 +60,7 @@ class RecordingControls:
             self.button.restyle("Record video", "record", "ghost", False)
 
     def _run(self, work: Callable[[], Awaitable[object]]) -> None:
-        async def reporting() -> None:
-            with toasting_refusals(self._window):
-                await work()
-
-        self._app.tasks.spawn(reporting(), "the person's recording")
+        self._app.tasks.spawn(toast_if_refused(self._window, work()), "the person's recording")
 
     def _saved(self, what: str, path: Path) -> None:
         toast(self._window, f"Saved {what} as {path.name}.", offer=show_folder(path))

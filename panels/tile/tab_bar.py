@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QTabBar
 
@@ -55,10 +55,8 @@ class TabBar(QTabBar):
             for index in range(self.count()):
                 place, current = QRectF(self.tabRect(index)).adjusted(6, 3, 0, -3), index == self.currentIndex()
                 if current:
-                    paint.fill(painter, place, 7, theme.colour("accent_soft"))
+                    paint.fill(painter, place, 7, "accent_soft")
                     if self.hasFocus():
-                        paint.outline(painter, place, 7, theme.colour("accent"))
-                ink, words = theme.colour("text" if current else "muted"), self.accessibleTabName(index)
-                paint.line(
-                    painter, place.adjusted(9, 0, -30, 0), words, theme.font(12, 500), ink, Qt.AlignmentFlag.AlignLeft
-                )
+                        paint.outline(painter, place, 7, "accent")
+                ink, words = "text" if current else "muted", self.accessibleTabName(index)
+                paint.line(painter, place.adjusted(9, 0, -30, 0), words, theme.font(12, 500), ink)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from weakref import WeakSet
 
-from PySide6.QtCore import QRectF, QTimer, Signal
+from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 from shiboken6 import isValid
@@ -15,8 +15,8 @@ from horizon.backends import events
 from horizon.backends.contract import Size
 from horizon.panels.flows import FlowStrip
 from horizon.panels.kit import paint, theme
-from horizon.panels.kit.menus import spelled
-from horizon.panels.kit.toast import toast, toasting_refusals
+from horizon.panels.kit.timers import timer
+from horizon.panels.kit.toast import toast, toast_if_refused
 from horizon.panels.kit.widgets import Button, column
 from horizon.panels.kit.wording import counted
 from horizon.panels.shortcuts import Keys
@@ -63,15 +63,15 @@ class Tile(QWidget):
         self.downloads = DownloadStrip(panel, self.person)
         self.recorder = RecordingControls(person.app, panel, self.person, self)
         self.blocked = BlockedStrip(person, panel)
-        self._network = Button("Network", "network", lambda: self.drawer_asked.emit("network"))
+        self._network = Button("Network", "network", lambda: self.drawer_asked.emit("network"), keys=Keys.NETWORK)
         self._errors = Button("Console", "warning", lambda: self.drawer_asked.emit("console"), "live", worded=True)
-        self._comment = Button("Comment", "message", self.view.element_picker.toggle).with_keys(spelled(Keys.COMMENT))
-        self._zoom = Button("100%", "", lambda: self.zoom(0), "plain").with_keys(spelled(Keys.ZOOM_RESET))
+        self._comment = Button("Comment", "message", self.view.element_picker.toggle, keys=Keys.COMMENT)
+        self._zoom = Button("100%", "", lambda: self.zoom(0), "plain", keys=Keys.ZOOM_RESET)
         self.flow = FlowStrip(person, panel, self.person)
         self.conditions = ConditionsStrip(panel, self.person)
         self._teach = Button("Record a flow", "flow", self.person.start_flow)
         self.find_bar = FindBar(panel, self.person, self.view)
-        self._network.with_keys(spelled(Keys.NETWORK))
+
         for extra in (self._zoom, self._errors, self._comment, self._teach, self.recorder.button, self._network):
             self.header.extras.addWidget(extra)
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
@@ -88,10 +88,8 @@ class Tile(QWidget):
         self.banner.ordinary_window_asked.connect(self.sign_in_elsewhere)
         self.view.settled.connect(self._follow)
         # Browsers send no event for a new title, so it is read again after a new picture.
-        self._title_due = QTimer(self, singleShot=True, interval=_TITLE_MILLIS)
-        self._title_due.timeout.connect(self.person.read_title)
-        self._errors_due = QTimer(self, singleShot=True, interval=_ERRORS_MILLIS)
-        self._errors_due.timeout.connect(self._refresh_sized)
+        self._title_due = timer(self, _TITLE_MILLIS, self.person.read_title)
+        self._errors_due = timer(self, _ERRORS_MILLIS, self._refresh_sized)
 
     @property
     def is_waited_for(self) -> bool:
@@ -163,12 +161,8 @@ class Tile(QWidget):
             self.view.setFocus()
 
     def sign_in_elsewhere(self) -> None:
-        async def signing_in() -> None:
-            with toasting_refusals(window):
-                await self._whole_person.sign_in_elsewhere(self.panel)
-
-        window = self.window()
-        self.panel.tasks.spawn(signing_in(), "sign in through an ordinary window")
+        signing_in = self._whole_person.sign_in_elsewhere(self.panel)
+        self.panel.tasks.spawn(toast_if_refused(self.window(), signing_in), "sign in through an ordinary window")
 
     def focus_address(self) -> None:
         self.header.address.setFocus()

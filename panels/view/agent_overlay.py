@@ -8,12 +8,13 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEasingCurve, QObject, QPointF, QRectF, Qt, QTimer, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QObject, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QRegion
 
 from horizon._person import VERBS, ActivityEntry
 from horizon.backends.contract import Box
 from horizon.panels.kit import icons, paint, theme
+from horizon.panels.kit.timers import timer
 from horizon.panels.verdicts import VERDICTS
 
 if TYPE_CHECKING:
@@ -43,12 +44,9 @@ class AgentOverlay(QObject):
         self._glide = QVariantAnimation(self, duration=_GLIDE_MILLIS)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
         self._glide.valueChanged.connect(self._move)
-        self._due = QTimer(self, singleShot=True, interval=_PACE_MILLIS)
-        self._due.timeout.connect(self._repaint)
-        self._outline_ends = QTimer(self, singleShot=True, interval=_OUTLINE_MILLIS)
-        self._outline_ends.timeout.connect(self.drop_outline)
-        self._caption_ends = QTimer(self, singleShot=True, interval=_CAPTION_MILLIS)
-        self._caption_ends.timeout.connect(self._drop_caption)
+        self._due = timer(self, _PACE_MILLIS, self._repaint)
+        self._outline_ends = timer(self, _OUTLINE_MILLIS, self.drop_outline)
+        self._caption_ends = timer(self, _CAPTION_MILLIS, self._drop_caption)
 
     def show(self, entry: ActivityEntry) -> None:
         if entry.verb == VERBS["ask_approval"]:
@@ -62,8 +60,8 @@ class AgentOverlay(QObject):
             if entry.aim:
                 self._go_to(QPointF(entry.aim.x, entry.aim.y))
         self.entry, self._agent = entry, entry.agent
-        for timer in (self._outline_ends, self._caption_ends):
-            timer.stop() if entry.verdict == "running" else timer.start()
+        for ending in (self._outline_ends, self._caption_ends):
+            ending.stop() if entry.verdict == "running" else ending.start()
         if not self._due.isActive():
             self._due.start()
 
@@ -106,7 +104,7 @@ class AgentOverlay(QObject):
 
     def _ring(self) -> QRectF | None:
         box = self.pinned or self.outline
-        return self._view.from_page().mapRect(QRectF(*box)).adjusted(-4, -4, 4, 4) if box else None
+        return self._view.rect_of(box).adjusted(-4, -4, 4, 4) if box else None
 
     def _caption_band(self) -> QRectF:
         """Below the page where there is room, so that it hides nothing."""

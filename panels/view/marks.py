@@ -59,5 +59,5 @@ class Marks:
 
     def paint(self, painter: QPainter, page: QRectF) -> None:
         for box, is_current in self.matches:
-            place = self._view.from_page().mapRect(QRectF(*box)).intersected(page)
+            place = self._view.rect_of(box).intersected(page)
             paint.fill(painter, place, 2, _CURRENT if is_current else _MATCH)

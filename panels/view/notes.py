@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
 from horizon._person import Note, PanelCommands, PanelState, PickedSubject, Refusal
 from horizon.backends.contract import Box
 from horizon.panels.kit import icons, paint, theme
-from horizon.panels.kit.sheet import Sheet
+from horizon.panels.kit.sheet import Sheet, popup
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, column, field, row, tip
 
@@ -33,14 +33,9 @@ def _highlight(painter: QPainter, place: QRectF) -> None:
 
 
 def _beside(view: View, place: QRectF, name: str, content: tuple[QWidget | int, ...], *buttons: Button) -> Sheet:
-    """A popup beside a place in the view. It belongs to the window, as a small panel has no room for it."""
-    anchor = (
-        place.intersected(QRectF(view.rect())).toRect().translated(view.mapTo(view.window(), view.rect().topLeft()))
-    )
-    layout = column(*content, row(STRETCH, *buttons), spacing=8, margins=_MARGINS)
-    sheet = Sheet(view.window(), name, layout, 340, anchor.adjusted(0, -4, 0, 4))
-    view.destroyed.connect(sheet.deleteLater)
-    return sheet
+    """A popup beside a place in the view."""
+    anchor = place.intersected(QRectF(view.rect())).toRect().adjusted(0, -4, 0, 4)
+    return popup(view, name, column(*content, row(STRETCH, *buttons), spacing=8, margins=_MARGINS), 340, anchor)
 
 
 class ElementPicker(QWidget):
@@ -59,7 +54,6 @@ class ElementPicker(QWidget):
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.hide()
-        view.installEventFilter(self)
 
     def toggle(self) -> None:
         self._box, self._start, self._writing = None, None, False
@@ -70,11 +64,6 @@ class ElementPicker(QWidget):
             self.show()
             self.raise_()
             self.setFocus()
-
-    def eventFilter(self, view: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.setGeometry(self._view.rect())
-        return False
 
     def _place(self, to: QPointF) -> Box:
         """The dragged box in page pixels. That of a click has no size."""
@@ -132,7 +121,7 @@ class ElementPicker(QWidget):
         words.returnPressed.connect(send)
         near = self._box if self._box and QRectF(*self._box).contains(place.x, place.y) else place
         buttons = Button("Cancel", "", lambda: sheet.cancel(), "plain"), Button("Send", "", send, "primary")
-        sheet = _beside(self._view, self._view.from_page().mapRect(QRectF(*near)), "Comment", (words,), *buttons)
+        sheet = _beside(self._view, self._view.rect_of(near), "Comment", (words,), *buttons)
         sheet.on_cancel = self.toggle
         sheet.open(words)
 
@@ -145,13 +134,13 @@ class ElementPicker(QWidget):
             page = self._view.page_rect()
             paint.outline(painter, page, 2, theme.on_page("accent"), 2)
             if self._box:
-                _highlight(painter, self._view.from_page().mapRect(QRectF(*self._box)).intersected(page))
+                _highlight(painter, self._view.rect_of(self._box).intersected(page))
             if not self._writing:
                 font = theme.font(12, 500)
                 pill = QRectF(0, self.height() - 38, min(paint.width_of(_HINT, font) + 24, self.width()), 28)
                 pill.moveLeft((self.width() - pill.width()) / 2)
-                paint.fill(painter, pill, 14, theme.colour("accent"))
-                paint.line(painter, pill.adjusted(12, 0, -8, 0), _HINT, font, theme.colour("on_accent"))
+                paint.fill(painter, pill, 14, "accent")
+                paint.line(painter, pill.adjusted(12, 0, -8, 0), _HINT, font, "on_accent")
 
 
 class Pin(QAbstractButton):
@@ -172,7 +161,7 @@ class Pin(QAbstractButton):
         note, page = self.note, self._view.page_rect()
         self.setAccessibleName(f"Note {note.number}{', resolved' * bool(note.resolved_by)}")
         self.setToolTip(tip(note.reply or note.text))
-        shown = self._view.from_page().mapRect(QRectF(*self.box)) if self.box else QRectF()
+        shown = self._view.rect_of(self.box) if self.box else QRectF()
         self.setVisible(shown.intersects(page) or (self.box is None and bool(note.resolved_by)))
         corner = (
             shown.intersected(page).topRight() if self.box else page.topRight() + QPointF(0, 30 * (note.number % 8))

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QCalendarWidget, QGridLayout, QLayout, QListWidget
 from horizon._json import Json
 from horizon._person import Gesture, Pick, Picker, well_formed
 from horizon.panels.kit import paint, theme
-from horizon.panels.kit.sheet import Sheet
+from horizon.panels.kit.sheet import popup
 from horizon.panels.kit.widgets import STRETCH, Button, LineLabel, column, field, row
 
 Choose = Callable[[str | int], None]
@@ -168,9 +168,8 @@ def show_picker(view: QWidget, anchor: QRect, picker: Picker, send: Callable[[Ge
             sheet.dismiss()
             send(Pick(picker.control, value))
 
-    kind, window = picker.facts["kind"], view.window()
+    kind = picker.facts["kind"]
     content = {"list": _list, "color": _colour}.get(kind, _moment)(picker.facts, choose)
     width = max(content.width, anchor.width()) if kind == "list" else content.width
-    sheet = Sheet(window, "Picker", content.layout, width, anchor.translated(view.mapTo(window, view.rect().topLeft())))
-    view.destroyed.connect(sheet.deleteLater)
+    sheet = popup(view, "Picker", content.layout, width, anchor)
     sheet.open(content.focus)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QPointF, Qt, QTimer
+from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from horizon._person import Gesture
 from horizon.backends.inputs import Button, PointerButton, Wheel
+from horizon.panels.kit.timers import timer
 
 _Shape = Qt.CursorShape
 BUTTONS: dict[Qt.MouseButton, Button] = {
@@ -55,8 +56,7 @@ class Pointer(QObject):
         self._last_press: tuple[Qt.MouseButton, int, QPointF] | None = None
         self._count = 1
         self._wheel_at, self._to_scroll = QPointF(), QPointF()
-        self._glide = QTimer(self, interval=_GLIDE_MILLIS)
-        self._glide.timeout.connect(self._glide_on)
+        self._glide = timer(self, _GLIDE_MILLIS, self._glide_on, repeats=True)
 
     def press(self, event: QMouseEvent, at: QPointF) -> None:
         # Qt knows double clicks only, so the count is kept here.

@@ -28,6 +28,7 @@ from horizon.backends.contract import Box, Size
 from horizon.backends.inputs import PointerMove
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.sheet import Sheet
+from horizon.panels.kit.timers import timer
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import tip
 from horizon.panels.view.agent_overlay import AgentOverlay
@@ -60,8 +61,7 @@ class View(QWidget):
         self._hover, self._field = _NO_HOVER, Box(0, 0, 0, 0)
         self._pressed_at = QPointF()
         self._watching = False
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLE_MILLIS)
-        self._settling.timeout.connect(self._settle)
+        self._settling = timer(self, _SETTLE_MILLIS, self._settle)
         person.on_news = self._on_news
         self.setAccessibleName("Page")
         self.setAccessibleDescription("A live picture of the page. Keys go to the page; F6 leaves it.")
@@ -89,6 +89,10 @@ class View(QWidget):
         return QTransform(
             place.width() / viewport.width(), 0, 0, place.height() / viewport.height(), place.x(), place.y()
         )
+
+    def rect_of(self, box: Box) -> QRectF:
+        """Where a box of the page lies in the view."""
+        return self.from_page().mapRect(QRectF(*box))
 
     def _to_page(self, at: QPointF) -> QPointF:
         return self.from_page().inverted()[0].map(at)
@@ -122,6 +126,7 @@ class View(QWidget):
         self._decoder.stop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.element_picker.setGeometry(self.rect())
         self._settling.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -133,7 +138,7 @@ class View(QWidget):
             painter.setClipping(False)
             if self.shown is None:
                 centre = Qt.AlignmentFlag.AlignHCenter
-                paint.line(painter, whole, "Loading…", theme.font(), theme.colour("muted"), centre)
+                paint.line(painter, whole, "Loading…", theme.font(), "muted", centre)
             else:
                 image = self.shown.image
                 off = image.deviceIndependentSize() - place.size()
@@ -151,14 +156,14 @@ class View(QWidget):
             font = theme.font(11)
             note = QRectF(page.left() + 6, page.bottom() - 27, 0, 21)
             note.setWidth(min(paint.width_of(self._hover.link, font) + 14, page.width() * 0.7))
-            paint.fill(painter, note, 6, theme.colour("field"))
-            paint.line(painter, note.adjusted(7, 0, -6, 0), self._hover.link, font, theme.colour("muted"))
+            paint.fill(painter, note, 6, "field")
+            paint.line(painter, note.adjusted(7, 0, -6, 0), self._hover.link, font, "muted")
         if self.preedit:
             font, note = QFont(theme.font(15)), self._preedit_rect()
             font.setUnderline(True)
-            paint.fill(painter, note, 6, theme.colour("card"))
-            paint.outline(painter, note, 6, theme.colour("accent"))
-            paint.line(painter, note.adjusted(8, 0, -6, 0), self.preedit, font, theme.colour("text"))
+            paint.fill(painter, note, 6, "card")
+            paint.outline(painter, note, 6, "accent")
+            paint.line(painter, note.adjusted(8, 0, -6, 0), self.preedit, font, "text")
 
     # What the page's script reports
 
@@ -175,11 +180,7 @@ class View(QWidget):
                 QApplication.inputMethod().update(Qt.InputMethodQuery.ImCursorRectangle)
             case Picker() if self.isVisible():
                 self._pointer.let_go()
-                anchor = (
-                    self.from_page().mapRect(QRectF(*news.box))
-                    if news.box.width
-                    else QRectF(self._pressed_at, self._pressed_at)
-                )
+                anchor = self.rect_of(news.box) if news.box.width else QRectF(self._pressed_at, self._pressed_at)
                 show_picker(self, anchor.toRect(), news, self._person.send)
             case Menu() if self.isVisible():
                 self._pointer.let_go()
@@ -260,7 +261,7 @@ class View(QWidget):
         self.update()
 
     def _preedit_rect(self) -> QRectF:
-        field = self.from_page().mapRect(QRectF(*self._field))
+        field = self.rect_of(self._field)
         note = QRectF(field.left(), field.top() + min(field.height(), 44) + 3, 0, 28)
         note.setWidth(min(paint.width_of(self.preedit, theme.font(15)) + 16, self.width()))
         note.moveTo(max(0, min(note.left(), self.width() - note.width())), max(0, min(note.top(), self.height() - 28)))

@@ -161,7 +161,7 @@ def steps(desk, site):
     time_steps("while nine moving panels show")
     print(f"the window's process, with these ten panels: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
     for other in others:
-        desk.window.hide_tile(other.tile)
+        desk.window.person.show(other.panel, False)
     time_steps("with those nine hidden")
 
 
