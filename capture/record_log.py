@@ -14,6 +14,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from horizon._json import Json
+from horizon._wire.results import compact
 from horizon.backends.tasks import Tasks
 from horizon.capture.files import private_folder
 from horizon.capture.masking import Masker
@@ -37,7 +38,7 @@ def epoch_of(stamp: str) -> float:
 
 
 def encoded(value: object) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return compact(value).encode(errors="replace")
 
 
 def read_records(path: Path, offset: int = 0) -> Iterator[tuple[int, int, Json]]:

@@ -154,7 +154,7 @@ def _window() -> Iterator[Diagnosis]:
 def _app(home: Home) -> Diagnosis:
     try:
         status = app_status(home)
-        if status is None and os.access(home.lock, os.W_OK) and is_locked(home):
+        if status is None and is_locked(home):
             time.sleep(2 * REPUBLISH_SECONDS)
             if (status := app_status(home)) is None and is_locked(home):
                 cure = "It may be starting or ending. If this stays, check the disk, and end that process."

@@ -6,7 +6,7 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from horizon._config.file import ConfigError, load_config
+from horizon._config.file import load_config
 from horizon._history.audit import Audit, AuditError
 from horizon._recording.session_report import masker_for, report_from_files
 from horizon._wire.home import Home
@@ -39,6 +39,6 @@ def run(options: argparse.Namespace) -> int:
         raise invalid(f"{folder} already holds {PAGE}. Give --out a new folder.")
     try:
         print(asyncio.run(export_report(options.panel_id, folder)))
-    except (AuditError, ConfigError) as error:
+    except AuditError as error:
         raise invalid(str(error)) from None
     return 0

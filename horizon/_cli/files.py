@@ -16,7 +16,7 @@ from horizon._cli.lifecycle import app_status
 from horizon._cli.terminal import printable
 from horizon._recording.past_sessions import PastSession, sessions
 from horizon._wire.home import Home
-from horizon._wire.results import invalid
+from horizon._wire.results import refusing_os_errors
 
 DEFAULT_DAYS = 30
 
@@ -95,10 +95,8 @@ def list_files(options: argparse.Namespace) -> int:
 
 
 def _remove(path: Path) -> None:
-    try:
+    with refusing_os_errors(f"{path} could not be removed"):
         shutil.rmtree(path) if _is_folder(path) else path.unlink(missing_ok=True)
-    except OSError as error:
-        raise invalid(f"{path} could not be removed: {error.strerror}.") from None
     for folder in path.parents[:2]:
         with contextlib.suppress(OSError):  # It is not empty yet.
             folder.rmdir()

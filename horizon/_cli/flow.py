@@ -21,7 +21,7 @@ from horizon._json import Json
 from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
 from horizon._wire.protocol import project_folder
-from horizon._wire.results import Refusal, compact, invalid
+from horizon._wire.results import Refusal, compact, invalid, refusing_os_errors
 from horizon.capture.files import reserve_folder
 from horizon.client import AsyncClient
 
@@ -107,15 +107,14 @@ async def _replay(run: _Run, options: argparse.Namespace, room: asyncio.Semaphor
 
 
 def _write_junit(runs: list[_Run], path: Path) -> None:
-    counts = {
-        "tests": len(runs),
-        "failures": sum(not run.passed for run in runs),
+    totals = {
+        "name": "horizon flows",
+        "tests": str(len(runs)),
+        "failures": str(sum(not run.passed for run in runs)),
         "time": f"{sum(run.seconds for run in runs):.3f}",
     }
     root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(
-        root, "testsuite", {"name": "horizon flows", **{key: str(counts[key]) for key in counts}}
-    )
+    suite = ElementTree.SubElement(root, "testsuite", totals)
     for run in runs:
         named = {
             "classname": "flows",
@@ -128,11 +127,9 @@ def _write_junit(runs: list[_Run], path: Path) -> None:
         ElementTree.SubElement(case, "system-out" if run.passed else "failure", facts).text = printable(
             "\n".join(run.details())
         )
-    try:
+    with refusing_os_errors(f"{path} cannot be written"):
         path.parent.mkdir(parents=True, exist_ok=True)
         ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
-    except OSError as error:
-        raise invalid(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _planned(options: argparse.Namespace) -> list[_Run]:

@@ -52,6 +52,9 @@ def _app_process(home: Home) -> psutil.Process | None:
 
 
 def is_locked(home: Home) -> bool:
+    """Whether an app holds the home's lock. False if the file is missing, or not the user's to try."""
+    if not os.access(home.lock, os.W_OK):
+        return False
     try:
         with FileLock(home.lock, mode=0o600, blocking=False):
             return False
@@ -62,7 +65,7 @@ def is_locked(home: Home) -> bool:
 def _settled_app(home: Home) -> psutil.Process | None:
     """An app that is starting or ending has no endpoint: wait until it serves or is gone."""
     deadline = time.monotonic() + _STOP_SECONDS
-    while (app := _app_process(home)) is None and os.access(home.lock, os.W_OK) and is_locked(home):
+    while (app := _app_process(home)) is None and is_locked(home):
         if time.monotonic() > deadline:
             raise Refusal("browser_unavailable", f"A process holds {home.lock} but does not serve. End it by hand.")
         time.sleep(_POLL_SECONDS)

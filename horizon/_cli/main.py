@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import gc
 import importlib
 import io
@@ -84,16 +85,20 @@ def _add_flow(flow: argparse.ArgumentParser) -> None:
         parser.set_defaults(handler=handler, parser=parser)
 
 
+def _add_command(
+    group: argparse._SubParsersAction[argparse.ArgumentParser], name: str, handler: str, words: str
+) -> argparse.ArgumentParser:
+    """`handler` names a module of this package and a function in it."""
+    added = group.add_parser(name, help=words, description=words)
+    added.set_defaults(handler=handler, parser=added)
+    return added
+
+
 def _add_task(task: argparse.ArgumentParser) -> None:
     operations = task.add_subparsers(metavar="keygen|sign|run|verify", required=True)
-
-    def operation(name: str, words: str) -> argparse.ArgumentParser:
-        added = operations.add_parser(name, help=words, description=words)
-        added.set_defaults(handler=f"task.{name}", parser=added)
-        return added
-
-    operation("keygen", "make KEY and KEY.pub").add_argument("key", metavar="KEY", type=_path)
-    sign = operation("sign", "sign a policy and the launchers that it trusts, into POLICY.sig")
+    operation = functools.partial(_add_command, operations)
+    operation("keygen", "task.keygen", "make KEY and KEY.pub").add_argument("key", metavar="KEY", type=_path)
+    sign = operation("sign", "task.sign", "sign a policy and the launchers that it trusts, into POLICY.sig")
     sign.add_argument("policy", metavar="POLICY", type=_path)
     sign.add_argument("--key", metavar="KEY", type=_path, required=True)
     sign.add_argument(
@@ -105,12 +110,12 @@ def _add_task(task: argparse.ArgumentParser) -> None:
         default=[],
         help="may be repeated; default: this home's launcher",
     )
-    run = operation("run", "read one page in a sandbox, and leave its text and the evidence")
+    run = operation("run", "task.run", "read one page in a sandbox, and leave its text and the evidence")
     run.add_argument("url", metavar="URL")
     run.add_argument("--policy", metavar="POLICY", type=_path, required=True)
     run.add_argument("--out", metavar="DIR", type=_path, required=True, help="a new or empty folder")
     run.add_argument("--launcher", metavar="COMMAND", default="", help="default: Horizon's own, with bubblewrap")
-    verify = operation("verify", "check a task's evidence")
+    verify = operation("verify", "task.verify", "check a task's evidence")
     verify.add_argument("folder", metavar="DIR", type=_path)
     for parser in (run, verify):
         parser.add_argument("--trust", metavar="KEY.pub", type=_path, required=True, help="of the policy's signer")
@@ -124,12 +129,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     )
     parser.add_argument("--version", action="version", version=f"horizon {horizon.__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="horizon")
-
-    def command(name: str, handler: str, words: str) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=words, description=words)
-        added.set_defaults(handler=handler, parser=added)
-        return added
-
+    command = functools.partial(_add_command, commands)
     command("open", "lifecycle.open_window", "open the window; the same as no command").add_argument("url", nargs="?")
     command("serve", "lifecycle.serve", "run the app with no window")
     command("stop", "lifecycle.stop", "end the app and its browsers")

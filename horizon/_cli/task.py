@@ -10,7 +10,7 @@ from horizon._cli.json_output import report
 from horizon._json import Json
 from horizon._task import evidence, policy, signing
 from horizon._wire.home import Home, replace_privately
-from horizon._wire.results import invalid
+from horizon._wire.results import invalid, refusing_os_errors
 
 
 def keygen(options: argparse.Namespace) -> int:
@@ -29,10 +29,8 @@ def sign(options: argparse.Namespace) -> int:
             raise invalid(f"A policy trusts at most {policy.MOST_LAUNCHERS} launchers.")
         launchers = launchers or [signing.public_of(signing.launcher_key(Home.find()))]
         path = policy.signature_path(options.policy)
-        try:
+        with refusing_os_errors(f"{path} cannot be written"):
             replace_privately(path, policy.sign(content, key, launchers).decode())
-        except OSError as error:
-            raise invalid(f"{path} cannot be written: {error.strerror}.") from None
         return {"signature": str(path), "policy_sha256": signing.digest(content), "launchers": launchers}
 
     return report(write)

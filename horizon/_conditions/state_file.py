@@ -12,7 +12,7 @@ from horizon._arguments import explain
 from horizon._guard.secrets import Origin
 from horizon._json import Json
 from horizon._wire.atomic_write import replace_file
-from horizon._wire.results import invalid
+from horizon._wire.results import invalid, refusing_os_errors
 from horizon.backends.conditions import Cookie
 from horizon.backends.origins import parsed
 from horizon.capture.files import private_folder
@@ -133,7 +133,7 @@ def write_state(path: Path, state: StorageState, drafts: Path | None = None) -> 
     content = json.dumps(state.model_dump(by_alias=True, exclude_none=True), indent=None if has_databases else 2)
     if len(content) > LARGEST_FILE:
         raise invalid("The storage state is over 64 MiB. Clear some of it.")
-    try:
+    with refusing_os_errors(f"{path} cannot be written"):
         if path.is_dir():
             raise invalid(f"{path} is a folder. Name a file.")
         if path.exists() and path.stat().st_size:
@@ -142,5 +142,3 @@ def write_state(path: Path, state: StorageState, drafts: Path | None = None) -> 
         if drafts:
             private_folder(drafts)
         replace_file(path, content.encode(), drafts=drafts)
-    except OSError as error:
-        raise invalid(f"{path} cannot be written: {error.strerror}.") from None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, cast
 
@@ -60,33 +60,27 @@ class _Sites:
     """A site's storage can be reached only from one of its pages. For a site that is not open, a hidden tab has one."""
 
     def __init__(self, context: Context, pages: Sequence[Page]) -> None:
-        self.hidden: Page | None = None
+        self._hidden: Page | None = None
         self._context, self._pages = context, pages
 
     async def page_of(self, origin: str) -> Page:
         usable = (one for one in self._pages if one.origin == origin and not (one.blocked or one.load.failed))
         if page := next(usable, None):
             return page
-        if self.hidden is None:
-            self.hidden = Page("", await self._context.open_tab(DEFAULT_VIEWPORT))
-        await open_empty_page(self.hidden, origin)
-        return self.hidden
+        if self._hidden is None:
+            self._hidden = Page("", await self._context.open_tab(DEFAULT_VIEWPORT))
+        await open_empty_page(self._hidden, origin)
+        return self._hidden
 
-
-@contextlib.asynccontextmanager
-async def _sites(context: Context, pages: Sequence[Page]) -> AsyncIterator[_Sites]:
-    sites = _Sites(context, pages)
-    try:
-        yield sites
-    finally:
-        if sites.hidden:
-            await sites.hidden.tab.close()
+    async def aclose(self) -> None:
+        if self._hidden:
+            await self._hidden.tab.close()
 
 
 async def current_state(context: Context, pages: Sequence[Page], origins: Sequence[str]) -> StorageTransfer:
     moved, room = StorageTransfer(), _ROOM_FOR_DATABASES
     moved.state.cookies = [*map(SavedCookie.of, await context.cookies())]
-    async with _sites(context, pages) as sites:
+    async with contextlib.aclosing(_Sites(context, pages)) as sites:
         for origin in origins:
             try:
                 page = await sites.page_of(origin)
@@ -181,7 +175,7 @@ async def _restore_site(page: Page, site: SiteStorage, place: str, moved: Storag
 async def restore(context: Context, pages: Sequence[Page], state: StorageState) -> StorageTransfer:
     moved = StorageTransfer()
     await _restore_cookies(context, state.cookies, moved)
-    async with _sites(context, pages) as sites:
+    async with contextlib.aclosing(_Sites(context, pages)) as sites:
         for number, site in enumerate(state.origins):
             place = f"origins.{number}"
             if site.opfs:

@@ -16,7 +16,7 @@ from horizon._layout.fonts import Fonts
 from horizon._layout.options import LONGEST_SIDE, CaptureOptions, bad_options
 from horizon._page.standalone_page import StandalonePage, standalone_engine
 from horizon._wire.home import Home
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, refusing_os_errors
 from horizon.backends.contract import BackendError, Box, BrowserUnavailable, Engine, FrameGone, NavigationFailed, Size
 from horizon.backends.origins import origin_of
 from horizon.capture.files import nearest_existing, save_bytes
@@ -175,7 +175,5 @@ async def capture_widths(options: CaptureOptions, home: Home) -> list[Json]:
     finally:
         await egress.close()
         await engine.close()
-    try:
+    with refusing_os_errors(f"The pictures cannot be saved in {folder}", "capture_failed"):
         return [{"path": str(save_bytes(png, folder, f"{facts['width']}.png")), **facts} for png, facts in taken]
-    except OSError as error:
-        raise Refusal("capture_failed", f"The pictures cannot be saved in {folder}: {error.strerror}.") from None

@@ -16,7 +16,7 @@ from horizon._task.pipes import LONGEST_LINE
 from horizon._task.policy import authentic
 from horizon._task.receipts import ContextFacts, Receipt, SandboxFacts, SignedReceipt, TeardownFacts
 from horizon._task.signing import digest, read_file, stored, write_new
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, refusing_os_errors
 from horizon.capture.files import private_folder
 
 POLICY, SIGNATURE, OBSERVATION, SUMMARY = "policy.toml", "policy.toml.sig", "observation.json", "evidence.json"
@@ -104,10 +104,8 @@ def _changed(words: str) -> Refusal:
 
 
 def _read_all(folder: Path) -> dict[str, bytes]:
-    try:
+    with refusing_os_errors(f"{folder} cannot be read"):
         found = {path.name for path in folder.iterdir()}
-    except OSError as error:
-        raise Refusal("invalid_input", f"{folder} cannot be read: {error.strerror}.") from None
     if missing := _NAMES - found:
         raise _changed(f"The evidence lacks {', '.join(sorted(missing))}.")
     if added := found - _NAMES:

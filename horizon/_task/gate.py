@@ -21,7 +21,7 @@ from horizon._task.policy import SignedPolicy
 from horizon._task.receipts import ContextFacts, LaunchRequest, SandboxFacts, Task, TeardownFacts
 from horizon._task.signing import digest
 from horizon._wire.home import Home
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, refusing_os_errors
 from horizon.backends.inspection import InspectedEngine
 
 OWN_LAUNCHER = (sys.executable, "-P", "-m", "horizon._task.launcher")
@@ -42,13 +42,11 @@ def _browser_build(policy: SignedPolicy, home: Home) -> str:
 @contextlib.asynccontextmanager
 async def _started(command: Sequence[str], home: Home) -> AsyncIterator[Child]:
     pipe = asyncio.subprocess.PIPE
-    try:
+    with refusing_os_errors(f"The launcher {command[0]} did not start", "sandbox_unavailable"):
         # In a session of its own, Ctrl+C reaches it only as a hang-up, on which it tears down.
         process = await asyncio.create_subprocess_exec(
             *command, stdin=pipe, stdout=pipe, env=home.environment(), limit=LONGEST_LINE, start_new_session=True
         )
-    except OSError as error:
-        raise Refusal("sandbox_unavailable", f"The launcher {command[0]} did not start: {error.strerror}.") from None
     launcher = Child(process, "launcher", "launcher_failed")
     try:
         yield launcher

@@ -16,7 +16,7 @@ from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field
 
 from horizon._wire.home import Home
-from horizon._wire.results import Refusal, invalid
+from horizon._wire.results import Refusal, invalid, refusing_os_errors
 from horizon.capture.files import private_folder
 
 Hex32 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -54,13 +54,11 @@ def holds(key: str, signature: str, content: bytes) -> bool:
 
 
 def read_file(path: Path, code: str = "invalid_input", most: int = _LARGEST_FILE) -> bytes:
-    try:
+    with refusing_os_errors(f"{path} cannot be read", code):
         if path.exists() and not path.is_file():
             raise Refusal(code, f"{path} is not a file.")
         with path.open("rb") as file:
             content = file.read(most + 1)
-    except OSError as error:
-        raise Refusal(code, f"{path} cannot be read: {error.strerror}.") from None
     if len(content) > most:
         raise Refusal(code, f"{path} is over {most:,} bytes. Is it the right file?")
     return content
@@ -84,14 +82,12 @@ def make_key(path: Path) -> None:
     if taken := next(filter(os.path.lexists, (path, public_path(path))), None):
         raise invalid(f"{taken} exists, and a key is never replaced. Choose another name.")
     key, pem = Ed25519PrivateKey.generate(), serialization.Encoding.PEM
-    try:
+    with refusing_os_errors(f"{path} cannot be written"):
         private_folder(path.parent)
         write_new(path, key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
         write_new(
             public_path(path), key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo)
         )
-    except OSError as error:
-        raise invalid(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def load_private(path: Path) -> Ed25519PrivateKey:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import secrets
+from collections.abc import Iterator
 from typing import Any
 
 from horizon._json import Json
@@ -31,6 +33,15 @@ class Refusal(Exception):
 
 def invalid(message: str) -> Refusal:
     return Refusal("invalid_input", message)
+
+
+@contextlib.contextmanager
+def refusing_os_errors(words: str, code: str = "invalid_input") -> Iterator[None]:
+    """An OSError in the block becomes a refusal with these words, followed by the system's reason."""
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(code, f"{words}: {error.strerror}.") from None
 
 
 def unless_refused(result: Json) -> Json:
