@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from horizon._browsing.tabs import Tabs
-from horizon._guard.commitments import ControlFacts, commitment_of
+from horizon._guard.commitment_classifier import ControlFacts, commitment_of
 from horizon._guard.policy import Policy
 from horizon._history.record import Report
 from horizon._page.page import Page

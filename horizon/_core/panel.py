@@ -31,7 +31,7 @@ from horizon._flows.recorder import FlowRecorder
 from horizon._guard.egress import StoppedConnection
 from horizon._guard.policy import Policy
 from horizon._history.record import Actor, History, StepRecord, TargetLabel
-from horizon._page.loading import before_reading
+from horizon._page.load_waits import before_reading
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._page.screenshot import SecretsOf

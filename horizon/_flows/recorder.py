@@ -116,7 +116,9 @@ class FlowRecorder:
     def _record_step(self, record: StepRecord, step: Step) -> None:
         outcome, arguments = record.judged, step.action_arguments()
         # The person's step may be cut short by their next, so `was_dead` decides on it when the flow is saved.
-        if record.actor == "person" or (outcome and (outcome.verified or outcome.is_unexpected)):
+        # A navigation that a question holds up goes on with the answer.
+        is_held = outcome and record.action == "navigate" and "dialog" in outcome.evidence
+        if record.actor == "person" or is_held or (outcome and (outcome.verified or outcome.is_unexpected)):
             if kept := self._keep(record, record.action, arguments):
                 kept.expected += [step.expect] if step.expect and outcome and outcome.verified else []
                 kept.facts["allow_errors"] = kept.facts.get("allow_errors") or step.allow_errors

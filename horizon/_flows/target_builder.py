@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from horizon._json import Json
 from horizon._page.locating.placement import closest
-from horizon._page.locating.recorded_targets import kin_of, placed
+from horizon._page.locating.recorded_targets import placed
+from horizon._page.locating.reworded_names import kin_of
 from horizon._step_model import patterns
 from horizon._step_model.target import PLACE_KEYS, RecordedTarget, as_texts
 from horizon.capture.secret_spellings import each_text

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from horizon._json import Json
 from horizon._page.connection import PageConnection
-from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import ElementScript, Facade, FrameScript
+from horizon._page.script_refusals import PageRefusal
 from horizon.backends.contract import FrameGone, Unsupported
 
 T = TypeVar("T")

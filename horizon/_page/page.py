@@ -30,6 +30,8 @@ class Page(PageConnection):
         self.errors = ScriptErrors()
         self.forms = FormEntries()
         self.top = Frame(self)
+        self.asking_frame = self.top
+        """The frame of the action that opened the dialog."""
         self.title = ""
         self.seen: Observation | None = None
         """The latest whole observation of this document, by anyone."""
@@ -42,7 +44,10 @@ class Page(PageConnection):
             self.title = ""
             self.seen = None
             self.top.note_replaced()
-            self.top = Frame(self)
+            self.top = self.asking_frame = Frame(self)
+
+    def note_asking(self, frame: Frame) -> None:
+        self.asking_frame = frame
 
     def note_title(self, title: str) -> None:
         self.title = title

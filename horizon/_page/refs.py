@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from horizon._page.frames import Element, Frame
-from horizon._page.refusals import PageRefusal
+from horizon._page.script_refusals import PageRefusal
 from horizon._wire.results import Refusal, invalid
 
 _REF = re.compile(r"e([1-9]\d{0,11})")

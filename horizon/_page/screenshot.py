@@ -13,8 +13,8 @@ from horizon._page.all_frames import ask_all
 from horizon._page.frames import Element, Frame
 from horizon._page.page import Page
 from horizon._page.refs import Refs
-from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import Sighted
+from horizon._page.script_refusals import PageRefusal
 from horizon._page.snapshot import observe
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Box

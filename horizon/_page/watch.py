@@ -14,7 +14,7 @@ from horizon._json import Json
 from horizon._page.all_frames import ask_all
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element, Frame
-from horizon._page.loading import arrive
+from horizon._page.load_waits import arrive
 from horizon._page.page import Page
 from horizon._page.rejection import unanswered_among
 from horizon._step_model.actions import kind_of
@@ -336,12 +336,14 @@ class Watch:
                 await self._arm(action, target, guard, elsewhere)
             else:
                 # The watch of the action that opened the dialog is still on, and sees what the answer does.
-                self._frames = [page.top]
+                self._frames = [*dict.fromkeys([page.asking_frame, page.top])]
+                self._main = page.asking_frame
             page.noise.note_watching(True)
             with page.listening(self._on_event):
                 yield self
         finally:
             page.noise.note_watching(False)
+            page.note_asking(self._main if page.dialog and page.load.commits == self._commits else page.top)
             # A guard that stayed on past a dialog would stop the person's input.
             for frame in self._frames if page.load.commits == self._commits and not page.closed else ():
                 page.tasks.spawn(frame.unawaited.unguard() if page.dialog else frame.unawaited.disarm(), "end a watch")

@@ -14,7 +14,7 @@ from horizon._history.record import Aim
 from horizon._json import Json
 from horizon._page.connection import NO_RESULT, Interrupted
 from horizon._page.frames import Frame
-from horizon._page.loading import come_to_rest
+from horizon._page.load_waits import come_to_rest
 from horizon._page.page import Page
 from horizon._page.search import descend, in_viewport
 from horizon._person.gestures import (

@@ -27,8 +27,8 @@ from horizon._server.reply import for_agent
 from horizon._steps.audit_details import audited_arguments, outcome_of
 from horizon._steps.call import Call
 from horizon._steps.deadline import Deadline
+from horizon._steps.no_answer import in_doubt, unanswered
 from horizon._steps.policy_checks import forbidden, require_permitted
-from horizon._steps.refusals import in_doubt, unanswered
 from horizon._tools import TOOLS
 from horizon._tools.declaration import Tool, applies
 from horizon._wire.protocol import CALL_SECONDS

@@ -10,7 +10,7 @@ from horizon._arguments import Address, Counted, Items, Keys, Locating, Needs, S
 from horizon._json import Json
 from horizon._step_model.actions import ACTIONS, INPUT_ACTIONS, Action, ActionName
 from horizon._step_model.chords import parse_chord
-from horizon._step_model.target import TARGET_KEYS, Target
+from horizon._step_model.target import PLACE_KEYS, TARGET_KEYS, Target
 from horizon.backends.inputs import Button
 
 JUDGING = {"expect", "allow_errors"}
@@ -93,6 +93,12 @@ class Step(Target):
         return self
 
     def _require_a_target(self) -> None:
+        # Left unsaid, they would widen the search, or send text to whatever has the focus.
+        for key in self.model_fields_set & {"role", "name", *PLACE_KEYS}:
+            if not "".join(self.texts_of(key)).strip():
+                raise ValueError(f"{key} is empty")
+        if "nth" in self.model_fields_set and not self.nth:
+            raise ValueError("nth counts from 1")
         if (self.x is None) != (self.y is None):
             raise ValueError("give both x and y")
         named = "role" if self.role and not self.name else "name"

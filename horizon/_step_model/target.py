@@ -40,8 +40,8 @@ class Target(Arguments):
     after: Unlisted[Placing[Text]] = ""
     before: Unlisted[Placing[Text]] = ""
     frame: Unlisted[Placing[Text]] = ""
-    nth: Shown[int] = Field(0, ge=1, description="which match, from 1")
-    of: Unlisted[Shown[int]] = Field(0, ge=1)
+    nth: Shown[int] = Field(0, ge=0, description="which match, from 1")
+    of: Unlisted[Shown[int]] = Field(0, ge=0)
     """How many matches there must be for `nth` to hold."""
 
     @model_validator(mode="after")

@@ -9,7 +9,7 @@ import time
 from horizon._json import Json
 from horizon._page.connection import Interrupted
 from horizon._page.lines import NO_DETAILS, Details
-from horizon._page.loading import arrive
+from horizon._page.load_waits import arrive
 from horizon._page.page import Page
 from horizon._page.snapshot import observe_drawn
 from horizon._steps.call import Call

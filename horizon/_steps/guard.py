@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from horizon._core.approvals import Question, Unapproved
-from horizon._guard.commitments import ControlFacts, commitment_asked, commitment_of
+from horizon._guard.commitment_classifier import ControlFacts, commitment_asked, commitment_of
 from horizon._guard.secrets import references
 from horizon._guard.urls import is_loopback
 from horizon._page import search

@@ -19,8 +19,8 @@ from horizon._page.search import in_viewport
 from horizon._step_model.target import RecordedTarget
 from horizon._steps.call import Call
 from horizon._steps.observing import PACE_SECONDS, look
-from horizon._steps.replay_target import Located, await_recorded
 from horizon._steps.replay_verifier import FlowRun, ReplayVerifier
+from horizon._steps.replay_waits import Located, await_recorded
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
 

@@ -11,7 +11,7 @@ from horizon._history.record import Aim, StepRecord, TargetLabel
 from horizon._json import Json
 from horizon._page.connection import Interrupted
 from horizon._page.diff import diff
-from horizon._page.loading import arrive
+from horizon._page.load_waits import arrive
 from horizon._page.locating.descriptions import describe
 from horizon._page.locating.locator import await_target
 from horizon._page.outcome import Outcome
@@ -23,9 +23,9 @@ from horizon._steps.actions.actor import Actor
 from horizon._steps.audit_details import outcome_of
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard, once_approved
+from horizon._steps.no_answer import in_doubt, unanswered
 from horizon._steps.observing import look
 from horizon._steps.policy_checks import require_permitted
-from horizon._steps.refusals import in_doubt, unanswered
 from horizon._steps.verifier import hold_to_text
 from horizon._wire.results import Refusal, with_page
 from horizon.backends.contract import BackendError
@@ -187,6 +187,8 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
         if not (outcome.verified or outcome.harmless or is_allowed_error or (is_answered_next and not step.expect)):
             break
     else:
-        result["verified"] = any(outcome.verified for outcome in outcomes)
+        # A wait is no effect of the other steps.
+        acted = [outcome for outcome in outcomes if outcome.attempts or outcome.evidence]
+        result["verified"] = any(outcome.verified for outcome in acted or outcomes)
     evidence = in_order(*(outcome.evidence for outcome in outcomes))
     return {**result, "attempts": sum(outcome.attempts for outcome in outcomes), "evidence": evidence}

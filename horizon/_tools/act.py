@@ -77,6 +77,8 @@ async def browser_act(call: Call, given: Act) -> Json:
     if call.revived_from and given.action == "reload":
         await go(call, call.revived_from, "dom_content_loaded", given.timeout_millis)
         return await report_page(call, Outcome(True, ["navigation"]).result(), page, given.max_bytes)
+    if call.revived_from:
+        call.reader.tab_id = page.id
     if given.observation_id:
         call.reader.require_latest(given.observation_id, page)
     steps = given.steps or [given]

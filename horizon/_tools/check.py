@@ -11,7 +11,7 @@ from pydantic import Field
 
 from horizon._arguments import Items, Short, Shown
 from horizon._json import Json
-from horizon._page.loading import before_reading
+from horizon._page.load_waits import before_reading
 from horizon._page.page_checks import PageChecker, worst_first
 from horizon._page.screenshot import photograph
 from horizon._steps.call import Call

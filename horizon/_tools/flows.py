@@ -16,7 +16,7 @@ from horizon._flows.recorded_step import RecordedStep
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
 from horizon._json import Json
-from horizon._page.loading import before_reading
+from horizon._page.load_waits import before_reading
 from horizon._page.snapshot import observe
 from horizon._step_model import patterns
 from horizon._step_model.actions import ACTIONS

@@ -13,7 +13,7 @@ from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._page import search, waits
 from horizon._page.frames import Element
-from horizon._page.loading import before_reading
+from horizon._page.load_waits import before_reading
 from horizon._page.locating.locator import locate
 from horizon._page.paging import PagedLines
 from horizon._page.reader import DEFAULT_BYTES

@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from horizon._guard.commitments import ControlFacts, commitment_of
+from horizon._guard.commitment_classifier import ControlFacts, commitment_of
 from horizon._page.page import Page
 from horizon.backends.contract import Size
 from horizon.policy import Policy

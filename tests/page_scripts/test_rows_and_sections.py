@@ -1,7 +1,7 @@
 """Which texts count as an element's row, and which headings as its section."""
 
 CELLS = """
-import { rowsOf } from "./locate/row_cells.js";
+import { rowsOf } from "./locate/rows_and_cards.js";
 export function run(target) {
   const rows = rowsOf([" "]);
   rows.narrow([...document.querySelectorAll("button")].filter((one) => one.innerText === target.innerText));

@@ -36,7 +36,9 @@ def test_each_action_has_a_performer_and_can_stand_in_a_flow(tmp_path):
         ({"action": "click", "row": "A-2"}, "exactly one of ref, name"),
         ({"action": "click", "ref": "e1", "row": "A-2"}, "go with a name, a role or a selector"),
         ({"action": "fill", "value": "x", "within": "Billing"}, "go with a name, a role or a selector"),
-        ({"action": "click", "name": "Go", "nth": 0}, "nth: Input should be greater than or equal to 1"),
+        ({"action": "click", "name": "Go", "nth": 0}, "nth counts from 1"),
+        ({"action": "fill", "value": "x", "name": ""}, "name is empty"),
+        ({"action": "click", "name": "Go", "row": " "}, "row is empty"),
         ({"action": "click", "name": "Go", "nth": 3, "of": 2}, "nth counts from 1"),
         ({"action": "click", "name": "Go", "css": "a"}, "css: unknown name"),
         ({"action": "navigate"}, "navigate needs url"),
@@ -85,7 +87,7 @@ async def test_a_navigating_step_is_not_repeated_under_its_key(stage):
     ],
 )
 def test_a_call_finds_a_row_by_whole_words(text, cell, fits):
-    assert bool(closest(Target(row=text), {0: {"row": [cell], "other_cells": []}})) == fits
+    assert bool(closest(Target(row=text), {0: {"row": [cell], "whole_cells": []}})) == fits
 
 
 @pytest.mark.parametrize(

@@ -87,8 +87,8 @@ def sit(_desk, _seats, _no_faults, site, backend):
     _desk.tidy()
     with pytest.MonkeyPatch.context() as patch:
         # The next test loads another page, so this one need not come to rest first.
-        patch.setattr("horizon._page.loading._DEBOUNCE_SECONDS", 0)
-        patch.setattr("horizon._page.loading._STILL_MILLIS", 0)
+        patch.setattr("horizon._page.load_waits._DEBOUNCE_SECONDS", 0)
+        patch.setattr("horizon._page.load_waits._STILL_MILLIS", 0)
         seat.tile.person.hand_back()
         until(lambda: not seat.panel.control.returning)
     if len(seat.panel.tabs.all) == 1 and not (seat.panel.page.blocked or seat.panel.closed):

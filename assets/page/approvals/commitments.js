@@ -116,7 +116,7 @@ function surroundingsOf(element) {
   };
 }
 
-/** `control` has the fields of `Control` in horizon/_guard/commitments.py. @param {Element} element */
+/** `control` has the fields of `Control` in horizon/_guard/commitment_classifier.py. @param {Element} element */
 function described(element) {
   const labels = readingsOf(element);
   const name = labels[0] ?? "";

@@ -1,11 +1,12 @@
 // Answers the core's search for a query or for a step's target. horizon/_page/locating/locator.py chooses among the matches.
+import { CONTROLS } from "../aria/roles.js";
 import { boxOf, sidesOf } from "../dom/dom.js";
 import { rowOf } from "../snapshot/line_details.js";
 import { lineOf, pageLines } from "../snapshot/lines.js";
 import { faceOf } from "../widgets/widget_parts.js";
 import { ranksOf } from "./by_name.js";
 import { find, isVisible } from "./find.js";
-import { rowsOf } from "./row_cells.js";
+import { rowsOf } from "./rows_and_cards.js";
 import { frameName, surroundingsIn } from "./surroundings.js";
 /** @import { Query } from "./find.js" */
 /** @import { Rank } from "./by_name.js" */
@@ -41,7 +42,8 @@ function describedMatches(search, rowTexts) {
   for (const [rank, { elements, isPartial }] of ranks.entries()) {
     for (const element of elements().filter((one) => !matches.has(one))) {
       const place = { ...surroundings(element), ...rows.cellsOf(element), frame: frameName() };
-      matches.set(element, { element, description: { rank, is_partial: isPartial, ...place } });
+      const isControl = CONTROLS.has(lineOf(element).role);
+      matches.set(element, { element, description: { rank, is_partial: isPartial, is_control: isControl, ...place } });
     }
   }
   return { rank: 0, matches: [...matches.values()] };

@@ -6,6 +6,9 @@ import {
   attr,
   boxOf,
   elementAt,
+  everywhere,
+  holds,
+  isShown,
   firstWithin,
   isRendered,
   matches,
@@ -24,6 +27,7 @@ export const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]
 export const MOST_LEVELS = 10;
 const HOLDERS = wordSet(`dialog alertdialog form region group radiogroup navigation banner contentinfo complementary
   search tabpanel menu listbox toolbar table grid`);
+const MODAL = "dialog:modal, [aria-modal=true]";
 const LONGEST_TEXT = 120;
 const MOST_SIBLINGS = 200;
 const FARTHEST_NEIGHBOUR = 7;
@@ -58,8 +62,9 @@ function headingsOver(element) {
     for (let steps = 0; earlier && steps < MOST_SIBLINGS; steps++) {
       const heading = headingIn(earlier);
       if (heading && isRendered(heading)) {
-        // A card of the same class is a section beside this one, and not its header.
-        const isBeside = node.classList.length > 0 && earlier.classList[0] === node.classList[0] && earlier !== heading;
+        // A card of the same class, a table or a fieldset is a section beside this one, and not its header.
+        const isPeer = node.classList.length > 0 && earlier.classList[0] === node.classList[0];
+        const isBeside = earlier !== heading && (isPeer || matches(heading, "caption, legend"));
         return [{ element: /** @type {HTMLElement} */ (heading), isBeside }];
       }
       earlier = previousElementOf(earlier);
@@ -91,7 +96,9 @@ function dialogAtMiddleOf(element) {
 /** Whether it is in a dialog that no other covers. @param {Element} element */
 function isInFront(element) {
   const dialog = dialogOf(element);
-  return dialog !== null && (dialogAtMiddleOf(dialog) ?? dialogAtMiddleOf(element)) === dialog;
+  // A cookie bar may be a dialog too, and lie uncovered beside a modal one.
+  const isBesideModal = dialog && everywhere(MODAL).some(isShown) && !nearest(dialog, (node) => matches(node, MODAL));
+  return dialog !== null && !isBesideModal && (dialogAtMiddleOf(dialog) ?? dialogAtMiddleOf(element)) === dialog;
 }
 
 /** @param {Line[]} lines @param {number | undefined} index @param {1 | -1} direction */
@@ -112,12 +119,14 @@ export function surroundingsIn(lines) {
     const ancestors = ancestorsOf(element);
     const holders = ancestors.filter((node) => HOLDERS.has(roleOf(node)));
     const headings = headingsOver(element);
+    const dialog = dialogOf(element);
+    const own = headings.filter((heading) => !dialog || holds(dialog, heading.element));
     const main = ancestors.some((node) => matches(node, "main, [role=main]")) ? ["main"] : [];
     return {
       within: holders.map((node) =>
         squash(`${roleOf(node).replace("alert", "")} ${short(nameOf(node, roleOf(node)))}`),
       ),
-      sections: [...textsOf(enclosing(headings)), ...main],
+      sections: [...textsOf(enclosing(own)), ...main],
       in_front: isInFront(element),
       under: textsOf(headings),
       after: neighbour(lines, indexes.get(element), -1),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from horizon._json import Json
 from horizon._page.all_frames import ask_all
 from horizon._page.frames import Element, Frame
-from horizon._page.locating.recorded_targets import stems_of
+from horizon._page.locating.reworded_names import stems_of
 from horizon._page.page import Page
 from horizon._step_model import patterns
 from horizon._step_model.target import RecordedTarget

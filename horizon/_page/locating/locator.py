@@ -10,9 +10,10 @@ from horizon._page import search
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
 from horizon._page.line_redaction import Redact
-from horizon._page.loading import before_reading, may_draw_more
+from horizon._page.load_waits import before_reading, may_draw_more
 from horizon._page.locating.descriptions import name_of
 from horizon._page.locating.placement import at_position, closest, has_words
+from horizon._page.locating.reworded_names import words_of
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import observe
@@ -25,17 +26,24 @@ _MOST_CANDIDATES = 3_000
 _LOOK_MILLIS = 200
 
 
+def _is_named_closely(target: Target, match: search.Match) -> bool:
+    """A row that lacks "Delete" may well have "Undelete", "Undo delete", or a sentence that begins so."""
+    if not (match.description["is_partial"] and target.name and any(map(target.texts_of, PLACE_KEYS))):
+        return True
+    wanted, words = words_of(target.name), words_of(match.line.words)
+    begins_so = words[: len(wanted)] == wanted and has_words(match.line.words, target.name)
+    return begins_so and (match.description["is_control"] or words == wanted)
+
+
 async def _narrowed(page: Page, reader: Reader, target: Target, query: Json) -> list[search.Match]:
     """Where it stands counts before how well it is named: "Edit A-2" in the row wins over "Edit" elsewhere."""
     found = await search.find(page, reader, _MOST_CANDIDATES, **query, row=target.texts_of("row"))
     if found.total > len(found.matches):
         raise Refusal("limit_reached", f"Over {_MOST_CANDIDATES} elements match. Give a fuller name or a row.")
-    # A row that lacks "Activate" may well have "Deactivate".
-    needs_words = target.name and any(map(target.texts_of, PLACE_KEYS))
     descriptions = {
         index: {**match.description, "frame": await name_of(match.element.frame, match.description["frame"])}
         for index, match in enumerate(found.matches)
-        if not (needs_words and match.description["is_partial"]) or has_words(match.line.words, target.name)
+        if _is_named_closely(target, match)
     }
     matches = [found.matches[index] for index in closest(target, descriptions)]
     best = min((match.description["rank"] for match in matches), default=0)

@@ -11,16 +11,11 @@ from horizon._step_model import patterns
 from horizon._step_model.target import PLACE_KEYS, RecordedTarget, Target, as_texts
 
 T = TypeVar("T")
-COUNT = re.compile(r"\(\d+\)")
 # Inside a word these signs join its parts, so "A-2" is no word of "A-2.1", nor "2" of "A-2".
 _WHOLE_WORDS = r"(?<!\w)(?<!\w[-./@:,'’]){}(?!\w)(?![-./@:,]\w)"
+_TITLE_ENDING = re.compile(r"(?: \(\d+\))?[?:.…!]*$")
 _EXACT = 0
 _LOOSE = 1
-
-
-def words_of(text: str) -> list[str]:
-    """Without case, punctuation and a count in brackets."""
-    return re.findall(r"[^\W_]+", COUNT.sub("", text).casefold())
 
 
 def _folded(text: str) -> str:
@@ -40,8 +35,8 @@ def _is_among(target: Target, text: str, texts: Iterable[str]) -> bool:
 def _fit_of_row(target: Target, text: str, found: Json) -> int | None:
     if _is_among(target, text, found["row"]):
         return _EXACT
-    # If another row has the text as a whole cell, that row is meant, even if it lacks the control.
-    if isinstance(target, RecordedTarget) or _is_among(target, text, found["other_cells"]):
+    # If the text is a whole cell elsewhere, that row is meant, even if it lacks the control.
+    if isinstance(target, RecordedTarget) or text in found["whole_cells"]:
         return None
     return _LOOSE if has_words(" ".join(found["row"]), text) else None
 
@@ -56,8 +51,7 @@ def _fit_of_within(target: Target, text: str, found: Json) -> int | None:
     # In a flow a role alone, as "form", stands for one that has no name.
     first = 1 if isinstance(target, RecordedTarget) else 0
     names = [*(part for one in found["within"] for part in one.split(" ", 1)[first:]), *found.get("sections", ())]
-    is_named = _is_among(target, text, names) or words_of(text) in filter(None, map(words_of, names))
-    return _LOOSE if is_named else None
+    return _LOOSE if _is_among(target, text, [*names, *(_TITLE_ENDING.sub("", one) for one in names)]) else None
 
 
 def _fit(target: Target, key: str, text: str, found: Json) -> int | None:

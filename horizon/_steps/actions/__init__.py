@@ -8,7 +8,7 @@ from pathlib import PurePath
 from horizon._page import search
 from horizon._page.frames import Obscured
 from horizon._page.outcome import Outcome
-from horizon._page.refusals import PageRefusal
+from horizon._page.script_refusals import PageRefusal
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import PERFORMERS, Actor
 

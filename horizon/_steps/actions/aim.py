@@ -8,7 +8,7 @@ from typing import NamedTuple
 from horizon._history.record import Aim
 from horizon._json import Json
 from horizon._page.frames import Element, Frame
-from horizon._page.refusals import PageRefusal
+from horizon._page.script_refusals import PageRefusal
 from horizon._steps.actions.actor import Actor
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from horizon._page.outcome import Outcome
 from horizon._page.watch import watching
+from horizon._step_model.actions import kind_of
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs
+from horizon._steps.actions.navigation import arrived
 from horizon._wire.results import invalid
+
+_CANCELLED = "The question was answered, and the step that led to it did not happen."
 
 
 @performs("dialog")
@@ -18,10 +22,18 @@ async def answer(actor: Actor, step: Step) -> Outcome:
     if is_consent:
         await actor.guard.before_words(dialog.message, judged=True)
     page.forms.note_entered(step.text)
+    commits = page.load.commits
     async with watching(page, "dialog", None) as watch:
         actor.guard.before_input(True)
         await page.tab.answer_dialog(bool(step.accept), step.text)
         outcome = await actor.settle(watch, "answer" if is_consent else "other", expects_effect=False)
+    # The step that opened a question is not over until that is answered.
+    earlier = [kind_of(record.action) for record in actor.call.record.steps[-2:-1]]
+    if dialog.kind != "alert" and earlier in (["types"], ["chooses"], ["moves"]):
+        if not step.accept or (earlier == ["moves"] and page.load.commits == commits):
+            return Outcome(False, ["dialog"], fields={"hint": _CANCELLED})
+        if earlier == ["moves"]:
+            return arrived(page.requests.document.status if page.requests.document else None)
     # A yes must lead to something. For any other answer it is enough that the dialog has gone.
     if not (is_consent or outcome.evidence):
         outcome.verified, outcome.evidence = True, ["dialog"]

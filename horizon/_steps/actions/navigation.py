@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from horizon._guard.urls import UrlRefused, check_url
 from horizon._json import Json
-from horizon._page.loading import arrive
+from horizon._page.load_waits import arrive
 from horizon._page.navigation import navigate
 from horizon._page.outcome import Outcome
 from horizon._page.watch import watching
@@ -58,6 +58,11 @@ async def load(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
         raise _explained(call, failure) from None
 
 
+def arrived(status: int | None) -> Outcome:
+    """The later steps were meant for the page, and not for an error page in its place."""
+    return Outcome(True, ["navigation"], fields={"status": status} if status else {}, rejected=(status or 0) >= 400)
+
+
 @performs("navigate")
 async def open_address(actor: Actor, step: Step) -> Outcome:
     call = actor.call
@@ -66,12 +71,10 @@ async def open_address(actor: Actor, step: Step) -> Outcome:
     actor.guard.before_input(True)
     downloads = call.panel.downloads.count
     went = await load(call, url, "dom_content_loaded", round(actor.seconds * 1000))
-    fields = {key: went[key] for key in ("status",) if key in went}
     if not went["completed"]:
         hint = f"The navigation did not end in that page: its state is {went['state']}."
-        return Outcome(False, ["dialog"] if actor.page.dialog else [], fields={**fields, "hint": hint})
+        return Outcome(False, ["dialog"] if actor.page.dialog else [], fields={"hint": hint})
     if call.panel.downloads.count > downloads:
-        return Outcome(True, ["download"], fields=fields)
+        return Outcome(True, ["download"])
     await arrive(actor.page, call.deadline.settled_by)
-    # The later steps were meant for the page, and not for an error page in its place.
-    return Outcome(True, ["navigation"], fields=fields, rejected=went.get("status", 0) >= 400)
+    return arrived(went.get("status"))

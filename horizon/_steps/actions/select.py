@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
-from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import ListState, Option
+from horizon._page.script_refusals import PageRefusal
 from horizon._page.watch import watching
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs

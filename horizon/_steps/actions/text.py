@@ -8,8 +8,8 @@ import re
 from horizon._page import readback
 from horizon._page.connection import Interrupted
 from horizon._page.outcome import Outcome
-from horizon._page.refusals import PageRefusal
 from horizon._page.script_api import FieldText
+from horizon._page.script_refusals import PageRefusal
 from horizon._page.watch import Watch, in_order, watching
 from horizon._step_model.chords import has_key
 from horizon._step_model.step import Step

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
-from horizon._page.refusals import PageRefusal
+from horizon._page.script_refusals import PageRefusal
 from horizon._page.watch import watching
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs

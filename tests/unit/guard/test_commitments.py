@@ -2,7 +2,7 @@
 
 import pytest
 
-from horizon._guard.commitments import ControlFacts, commitment_asked, commitment_of
+from horizon._guard.commitment_classifier import ControlFacts, commitment_asked, commitment_of
 from horizon.policy import Policy
 
 

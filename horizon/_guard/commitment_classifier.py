@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from horizon._guard import commitment_words
-from horizon._guard.commitment_words import has_amount, spaced
+from horizon._guard import commitment_vocabulary
+from horizon._guard.commitment_vocabulary import has_amount, spaced
 from horizon._guard.policy import Policy
 
 # More words than this on a link are a sentence or an article's title, not a command.
@@ -31,7 +31,7 @@ class ControlFacts(NamedTuple):
 
 
 def _words_for(name: str) -> re.Pattern[str]:
-    return commitment_words.lists()["words"][name]
+    return commitment_vocabulary.lists()["words"][name]
 
 
 def _has(name: str, words: str) -> bool:
@@ -43,14 +43,14 @@ def _without(name: str, words: str) -> str:
 
 
 def _classes(table: str, words: str, *, first: bool = False) -> Iterator[str]:
-    for name, pattern in commitment_words.lists()[table].items():
+    for name, pattern in commitment_vocabulary.lists()[table].items():
         if pattern.match(words) if first else pattern.search(words):
             yield name
 
 
 def _clauses(label: str) -> list[str]:
     """The label's clauses, without amounts of money."""
-    parts = (spaced(part) for part in _CLAUSE_END.split(commitment_words.without_amounts(label)))
+    parts = (spaced(part) for part in _CLAUSE_END.split(commitment_vocabulary.without_amounts(label)))
     clauses = (clause for part in parts for clause in _words_for("joining").split(part))
     return [f" {clause.strip()} " for clause in clauses]
 
@@ -138,7 +138,7 @@ def _names_a_card(around: str) -> bool:
 
 
 def _built_in(label: str, control: ControlFacts) -> Iterator[str]:
-    words = spaced(commitment_words.without_amounts(label))
+    words = spaced(commitment_vocabulary.without_amounts(label))
     is_a_question = label.rstrip().endswith("?") or _words_for("asking").match(words)
     is_a_title = control.kind != "button" and len(words.split()) > _MOST_LINK_WORDS
     if is_a_question or ((control.kind == "reference" or is_a_title) and not has_amount(label)):
@@ -157,7 +157,8 @@ def _built_in(label: str, control: ControlFacts) -> Iterator[str]:
 def _own_class(text: str, policy: Policy) -> str | None:
     words = spaced(text)
     return next(
-        (name for name, own in policy.commitments.items() if own and commitment_words.phrases(own).search(words)), None
+        (name for name, own in policy.commitments.items() if own and commitment_vocabulary.phrases(own).search(words)),
+        None,
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import NamedTuple
 
-from horizon._guard.commitments import ControlFacts, commitment_of
+from horizon._guard.commitment_classifier import ControlFacts, commitment_of
 from horizon._json import Json
 from horizon._page.frames import Element
 from horizon._page.lines import Line, make_line

@@ -1,0 +1,167 @@
+// The cells of the row or card that an element is in, for a call's `row`. Text of any other row must stay out.
+import {
+  ancestorsOf,
+  attr,
+  boxOf,
+  eachChild,
+  holds,
+  isElement,
+  isRendered,
+  isTextNode,
+  matches,
+  nearest,
+  nextElementOf,
+  parentOf,
+  previousElementOf,
+  styleOf,
+  tagOf,
+  textOf,
+  within,
+} from "../dom/dom.js";
+import { squash } from "../dom/text.js";
+import { lineOf } from "../snapshot/lines.js";
+import { find, isVisible } from "./find.js";
+import { HEADINGS, MOST_LEVELS, ROWS, countHolders } from "./surroundings.js";
+
+const ITEMS = `${ROWS}, article`;
+/** These may style a part of a word, as a search's highlight does. */
+const WORD_STYLES = "mark, b, strong, em, i, u, sub, sup, wbr, font";
+const MOST_CELLS = 60;
+const MOST_CELLS_OF_A_LONE_CARD = 12;
+
+/** @param {string} text */
+const folded = (text) => text.replace(/\s+/g, "").toLowerCase();
+/** @param {Element} element */
+const firstNodeOf = (element) => [...element.childNodes].find((node) => isElement(node) || folded(textOf(node)));
+/** The items of one list have the same tag, and begin with the same kind of node. @param {Element} one @param {Element | null} other */
+const isAlike = (one, other) =>
+  other !== null && tagOf(one) === tagOf(other) && firstNodeOf(one)?.nodeName === firstNodeOf(other)?.nodeName;
+/** @param {Element} element */
+const isRepeated = (element) =>
+  isAlike(element, previousElementOf(element)) || isAlike(element, nextElementOf(element));
+
+/** @param {Node} node @param {Element} element */
+function isOnLineOf(node, element) {
+  const range = new Range();
+  range.selectNode(node);
+  const its = range.getBoundingClientRect();
+  const own = boxOf(element);
+  return its.top < own.bottom - 2 && own.top < its.bottom - 2;
+}
+
+/** Whether its text is drawn as one with the text beside it. @param {Element} element */
+function runsOn(element) {
+  const style = styleOf(element);
+  if (style.display !== "inline" || !matches(element, `${WORD_STYLES}, span`)) return false;
+  const isAmidText = [element.previousSibling, element.nextSibling].some((node) => node && isTextNode(node));
+  const gaps = [style.marginLeft, style.marginRight, isAmidText ? "0" : style.paddingLeft];
+  return matches(element, WORD_STYLES) || gaps.every((gap) => Number.parseFloat(gap) === 0);
+}
+
+/** @param {Element} scope @param {(node: Node) => boolean} [isLeftOut] */
+function cellsIn(scope, isLeftOut = () => false) {
+  const cells = [""];
+  /** @param {Node} node */
+  function visit(node) {
+    if (cells.length > MOST_CELLS || isLeftOut(node)) return;
+    if (isTextNode(node)) cells[cells.length - 1] += node.data;
+    if (!isElement(node) || !isRendered(node)) return;
+    const isCell = !runsOn(node);
+    if (isCell && cells[cells.length - 1].trim()) cells.push("");
+    // A field's line has its value, unless that is secret.
+    if (matches(node, "input, textarea, select")) cells[cells.length - 1] += lineOf(node).details.value ?? "";
+    else eachChild(node, visit);
+    if (isCell && cells[cells.length - 1].trim()) cells.push("");
+  }
+  eachChild(scope, visit);
+  return cells.map(squash).filter(Boolean);
+}
+
+/** @param {Element} scope @param {Element} element */
+const saysMoreThan = (scope, element) => cellsIn(scope, (node) => node === element).length > 0;
+
+/** A grid draws a row in several pieces if some columns are pinned. @param {Element} element */
+function piecesOfGridRow(element) {
+  const row = nearest(element, (node) => matches(node, "[role=row][aria-rowindex]"));
+  const grid = nearest(row, (node) => matches(node, "[role=grid], [role=treegrid]"));
+  return row && grid ? [...within(grid, `[role=row][aria-rowindex="${Number(attr(row, "aria-rowindex"))}"]`)] : [];
+}
+
+/** A row may be a column of cards, or hold a list. The other items of those stay out. @param {Element} row @param {Element} element */
+function cellsOfRow(row, element) {
+  const branch = ancestorsOf(element, MOST_LEVELS);
+  return cellsIn(row, (node) => {
+    if (!isElement(node) || holds(node, element) || matches(node, "td, th, [role$=cell]")) return false;
+    const own = branch.find((one) => parentOf(one) === parentOf(node));
+    const isPeer = own && isAlike(own, node) && own.classList[0] === node.classList[0] && !isOnLineOf(node, own);
+    return matches(node, ITEMS) || Boolean(isPeer && saysMoreThan(own, element));
+  });
+}
+
+/**
+ * With nothing to say where a row ends, only what stands on the element's own line counts, and the title of its box.
+ * @param {Element} element @param {Map<Element | null, number>} lookAlikes
+ */
+function cellsOfLine(element, lookAlikes) {
+  const card = ancestorsOf(element, MOST_LEVELS).findLast(
+    (scope) =>
+      lookAlikes.get(scope) === 1 &&
+      within(scope, HEADINGS).length <= 1 &&
+      cellsIn(scope).length <= MOST_CELLS_OF_A_LONE_CARD,
+  );
+  const scope = card ?? parentOf(element) ?? element;
+  const [first, ...others] = card?.children ?? [];
+  const isTitle =
+    first &&
+    !matches(first, "ul, ol, dl, table") &&
+    cellsIn(first).length === 1 &&
+    !others.some((one) => tagOf(one) === tagOf(first) && one.className === first.className);
+  const title = (card && within(card, HEADINGS)[0]) ?? (isTitle ? first : null);
+  return cellsIn(scope, (node) => {
+    const holder = isElement(node) ? node : parentOf(node);
+    return !(holds(title, holder) || (node === holder && holds(holder, title)) || isOnLineOf(node, element));
+  });
+}
+
+/** @param {Element} element @param {Map<Element | null, number>} lookAlikes How many each ancestor holds. */
+function cellsAround(element, lookAlikes) {
+  const pieces = piecesOfGridRow(element);
+  if (pieces.length > 1) return pieces.flatMap((piece) => cellsIn(piece));
+  if (matches(element, ITEMS)) return cellsOfRow(element, element);
+  const scopes = ancestorsOf(element, MOST_LEVELS);
+  /** @param {Element} scope */
+  const hasRival = (scope) => (lookAlikes.get(parentOf(scope)) ?? 0) > (lookAlikes.get(scope) ?? 0);
+  const row =
+    scopes.find(
+      (scope) => (matches(scope, ITEMS) || (hasRival(scope) && isRepeated(scope))) && saysMoreThan(scope, element),
+    ) ?? scopes.find((scope) => isRepeated(scope) && saysMoreThan(scope, element));
+  return row ? cellsOfRow(row, element) : cellsOfLine(element, lookAlikes);
+}
+
+/** For one search. `narrow` drops the elements whose rows lack one of the texts even as a part. @param {string[]} texts */
+export function rowsOf(texts) {
+  const wanted = texts.map(folded);
+  /** @type {Map<Element, string[]>} */
+  const known = new Map();
+  const wholeCells = texts.filter((text) =>
+    find({ text }).some((one) => {
+      const cell = nearest(one, (node) => !runsOn(node)) ?? one;
+      return folded(textOf(cell)) === folded(text) && isVisible(one);
+    }),
+  );
+
+  /** @param {Element[]} elements */
+  function narrow(elements) {
+    if (!wanted.length) return elements;
+    const lookAlikes = countHolders(elements);
+    return elements.filter((element) => {
+      const cells = known.get(element) ?? cellsAround(element, lookAlikes);
+      known.set(element, cells);
+      return wanted.every((one) => folded(cells.join("")).includes(one));
+    });
+  }
+
+  /** `whole_cells` has those of the texts that stand by themselves anywhere on the page. @param {Element} element */
+  const cellsOf = (element) => ({ row: known.get(element) ?? [], whole_cells: wholeCells });
+  return { narrow, cellsOf };
+}
