@@ -166,7 +166,8 @@ class _Maker:
             origin = origin_of(ended) or ""
             path = patterns.steadied(self._pattern(unquote(ended.removeprefix(origin))))
             expect.url = re.sub(r":\d+$", ":#", origin) + path
-        expect.text = [*map(self._pattern, taken.waited_for), *taken.expected]
+        expect.text = [*map(self._pattern, taken.waited_for)]
+        expect.text += [placeholders.templated(one, self.used) for one in taken.expected]
         for key, steadied in (("dialog", patterns.with_counts), ("download", patterns.steadied)):
             if (words := taken.facts.get(key)) is not None:
                 pattern = self._pattern(cut(words, _LONGEST_MESSAGE))

@@ -16,7 +16,7 @@ from horizon._guard.secrets import NAME
 from horizon._json import Json
 from horizon._step_model import patterns
 from horizon._step_model.chords import parse_chord
-from horizon._step_model.target import PLACE_KEYS, RecordedTarget
+from horizon._step_model.target import RecordedTarget
 
 _NO_ARIA_ROLE = ("", "clickable", "generic", "listitem", "canvas", "video", "audio", "iframe")
 _STATE = re.compile(rf"(?P<name>.*) \[(?P<state>{'|'.join(STATES)})\]")
@@ -143,7 +143,7 @@ class _Writer:
             titled = self.call(within, "get_by_title", name, **options)
             return self.call(found, "or_", titled)
 
-        if target.nth and not any(map(target.texts_of, PLACE_KEYS)):
+        if target.nth and not target.place_keys:
             return self.call(own(root), "nth", target.nth - 1)
         if not target.row:
             return own(self.call(root, "get_by_role", "dialog") if target.within.startswith("dialog") else root)

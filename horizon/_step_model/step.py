@@ -103,7 +103,7 @@ class Step(Target):
             raise ValueError("give both x and y")
         named = "role" if self.role and not self.name else "name"
         self.require_one("ref", named, "selector", "x", or_none=self.declared.target != "needed")
-        if self.is_narrowed and not self.is_searched:
+        if (self.place_keys or self.nth) and not self.is_searched:
             raise ValueError("row, within and nth go with a name, a role or a selector")
 
     def _require_a_goal(self) -> None:

@@ -10,6 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 from horizon._arguments import Arguments, Counted, Locating, Short, Shown
 
 T = TypeVar("T")
+MOST_MATCHES = 3_000
 
 
 def _listed(given: object) -> object:
@@ -40,7 +41,7 @@ class Target(Arguments):
     after: Unlisted[Placing[Text]] = ""
     before: Unlisted[Placing[Text]] = ""
     frame: Unlisted[Placing[Text]] = ""
-    nth: Shown[int] = Field(0, ge=0, description="which match, from 1")
+    nth: Shown[int] = Field(0, ge=0, le=MOST_MATCHES, description="which match, from 1")
     of: Unlisted[Shown[int]] = Field(0, ge=0)
     """How many matches there must be for `nth` to hold."""
 
@@ -59,9 +60,9 @@ class Target(Arguments):
         return bool(self.role or self.name or self.selector)
 
     @property
-    def is_narrowed(self) -> bool:
-        """Whether it says which of the elements with its name or selector is meant."""
-        return bool(self.nth) or any(map(self.texts_of, PLACE_KEYS))
+    def place_keys(self) -> list[str]:
+        """Those that it gives."""
+        return [key for key in PLACE_KEYS if self.texts_of(key)]
 
     def texts_of(self, key: str) -> list[str]:
         return [text for text in as_texts(getattr(self, key)) if text]

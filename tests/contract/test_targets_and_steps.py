@@ -15,7 +15,8 @@ def row(key, *cells, button="Delete"):
 
 ORDERS = f"""<h1>Orders</h1><button data-is=toolbar>Edit</button><table>
 {row("A-20", "Ann Lee")}{row("A-2", "Ann")}{row("A-3", "Bo Ek", button="Edit A-3")}{row("A-4", "Cy", button="")}
-{row("A-5", "Cy Young")}{row("A-6", "Di", button="Undelete")}</table>
+{row("A-5", "Cy Young")}{row("A-6", "Di", button="Undelete")}{row("A-7", "Ed", button="Undo delete")}</table>
+<ul><li>B-1</ul><ul><li>B-2, blocked by B-1 <button>Close</button></ul>
 <section><h2>Billing</h2><button data-is=billing>Change</button></section>
 <section><h2>Shipping (2)</h2><button data-is=shipping>Change</button></section>
 <form aria-label=Gift><button type=button data-is=gift>Change</button></form>
@@ -47,6 +48,9 @@ def test_a_row_a_section_or_a_position_picks_among_look_alikes(browse):
         ({"name": "Delete", "row": "2"}, "no_such_element"),
         ({"name": "Delete", "row": "Cy"}, "no_such_element"),
         ({"name": "Delete", "row": "A-6"}, "no_such_element"),
+        ({"name": "Delete", "row": "A-7"}, "no_such_element"),
+        ({"name": "Close", "row": "B-1"}, "no_such_element"),
+        ({"name": "Change", "within": "Shipping (1)"}, "no_such_element"),
         ({"name": "Delete", "row": "A-*"}, "no_such_element"),
         ({"name": "Delete", "nth": 9}, "no_such_element"),
         ({"name": "Delete", "nth": 1, "of": 2}, "no_such_element"),
@@ -112,8 +116,12 @@ def test_a_flow_written_by_hand_has_the_same_keys(browse, site, app):
     assert page.value("[...log, localStorage.theme]") == ["A-2", "A-5", "billing", "dark"]
 
 
+ASKING = """<p style=opacity:0>Ghost</p><p>Unsaved</p>
+<input type=checkbox aria-label=Tick onclick="return confirm('Tick?')">"""
+
+
 def test_the_steps_after_one_that_fails_are_not_taken(browse, site):
-    page = browse("<button onclick=\"confirm('Sure?')\">Ask</button><button data-is=next>Next</button>")
+    page = browse(f"<button onclick=\"confirm('Sure?')\">Ask</button><button data-is=next>Next</button>{ASKING}")
 
     def outcomes(*steps):
         result = page.call("act", steps=[*steps, {"action": "click", "name": "Next"}], timeout_millis=300)
@@ -121,10 +129,26 @@ def test_the_steps_after_one_that_fails_are_not_taken(browse, site):
         return [refusal(one) or ("rejected" if one.get("rejected") else one["verified"]) for one in result["steps"]]
 
     ask = {"action": "click", "name": "Ask"}
-    assert outcomes({"action": "wait", "text": "Never"}) == ["wait_timeout"]
+    assert [outcomes({"action": "wait", "text": text}) for text in ("Ghost", "Saved")] == [["wait_timeout"]] * 2
+    assert outcomes({"action": "check", "name": "Tick"}, {"action": "dialog", "accept": False}) == [True, False]
     assert outcomes({"action": "dialog", "accept": True}) == ["invalid_input"]
     assert outcomes(ask, {"action": "dialog", "accept": True}) == [True, False]
     assert outcomes(ask, {"action": "wait", "text": "Next"}) == [True, "dialog_open"]
     assert page.must("act", action="dialog", accept=False)["verified"]
     assert outcomes({"action": "navigate", "url": "file:///etc/passwd"}) == ["invalid_url"]
     assert outcomes({"action": "navigate", "url": f"{site.origin}/status/404"}) == ["rejected"]
+
+
+def test_an_answer_carries_on_what_its_question_held_up(browse, site):
+    page = browse("""<button onclick="onbeforeunload = e => e.preventDefault(); this.after('Armed')">Edit</button>
+        <iframe srcdoc="<button onclick='confirm(`Go?`) && this.after(`Gone`)'>Ask</button>"></iframe>""")
+
+    def verdicts(*steps):
+        result = page.must("act", steps=[*steps, {"action": "wait", "text": "Gone"}])
+        return ["rejected" if one.get("rejected") else one["verified"] for one in result["steps"]]
+
+    yes, no = ({"action": "dialog", "accept": accept} for accept in (True, False))
+    leave = {"action": "navigate", "url": f"{site.origin}/status/500"}
+    assert verdicts({"action": "click", "name": "Ask"}, yes, {"action": "click", "name": "Edit"}) == [True] * 4
+    assert verdicts(leave, no) == [False, False]
+    assert verdicts(leave, yes) == [False, "rejected"]

@@ -3,7 +3,7 @@
 CELLS = """
 import { rowsOf } from "./locate/rows_and_cards.js";
 export function run(target) {
-  const rows = rowsOf([" "]);
+  const rows = rowsOf(["any"]);
   rows.narrow([...document.querySelectorAll("button")].filter((one) => one.innerText === target.innerText));
   return rows.cellsOf(target).row.filter((cell) => cell !== target.innerText);
 }
@@ -31,6 +31,17 @@ def test_a_row_has_its_own_cells_and_no_other_rows(table):
         (f"<div><div style=display:flex><div>A-2</div><div>Ann</div><div>{IT}</div></div></div>", ["A-2", "Ann"]),
         (f"<div>{CARD.format('Fern', IT)}{CARD.format('Palm', TWIN)}</div>", ["Fern", "Green", "Tall", "$5"]),
         (f"<div>{ONE_OF_TWO}</div>", ["Fern", "Green", "Tall", "$5"]),
+        (f"<div><div class=odd><i>A-1</i> {IT}</div><div class=even><i>A-2</i> locked</div></div>", ["A-1"]),
+        (
+            f"<style>s {{ display: inline-block }}</style><div><s>red {IT}</s> <s>blue</s></div>",
+            ["red"],
+        ),
+        (f"<div>A-1 {IT}<br>A-2 locked</div>", ["A-1"]),
+        (f"<div style='display:grid;grid:auto/99px 99px'><i>A-1</i>{IT}<i>A-2</i>{TWIN}</div>", ["A-1"]),
+        (f"<dl><dt>Email<dd>a@b {IT}<dt>Name<dd>Ann {TWIN}</dl>", ["Email", "a@b"]),
+        (f"<ul><li><span style='padding:0 2px'>A-2</span>0 <p>{IT}</ul>", ["A-20"]),
+        (f"<div role=grid><p role=row aria-rowindex=2>A-2<p role=row aria-rowindex=2>{IT}</div>", ["A-2"]),
+        (f"<div><div class=title>Fern</div><p>Green</p><p>{IT}</p></div>", ["Fern"]),
         (CARD.format("Fern", IT), ["Fern", "$5"]),
         (f"<div><h2>People</h2><div>Ann</div><div>Bo</div>{IT}</div>", ["People"]),
         (f"<div><h2>People</h2><ul><li>Ann<li>Bo</ul>{IT}</div>", ["People"]),
@@ -47,6 +58,8 @@ def test_a_section_ends_at_the_next_heading_of_its_level(table):
         (f"<div class=plan><h3>Basic</h3>{TWIN}</div><div class=plan><span>Pro</span>{IT}</div>", []),
         (f"<div class=head><h3>Billing</h3>{TWIN}</div><div class=body>{IT}</div>", ["Billing"]),
         (f"<main><h2>Billing</h2><fieldset><legend>Card</legend>{IT}</fieldset></main>", ["Card", "Billing", "main"]),
+        (f"<h2>Billing</h2><dialog open><h3>Cookies</h3>{IT}</dialog>", ["Cookies"]),
+        (f"<div><table><caption>Drafts</caption></table><table><tr><td>{IT}</table></div>", []),
         (f"<h2 hidden>Old</h2>{IT}", []),
     ]
     table(SECTIONS, cases)

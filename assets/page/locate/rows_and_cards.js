@@ -133,20 +133,24 @@ function cellsAround(element, lookAlikes) {
   const hasRival = (scope) => (lookAlikes.get(parentOf(scope)) ?? 0) > (lookAlikes.get(scope) ?? 0);
   const row =
     scopes.find(
-      (scope) => (matches(scope, ITEMS) || (hasRival(scope) && isRepeated(scope))) && saysMoreThan(scope, element),
+      (scope) =>
+        (matches(scope, ITEMS) || (hasRival(scope) && (isRepeated(scope) || matches(scope, "dd")))) &&
+        saysMoreThan(scope, element),
     ) ?? scopes.find((scope) => isRepeated(scope) && saysMoreThan(scope, element));
-  return row ? cellsOfRow(row, element) : cellsOfLine(element, lookAlikes);
+  if (!row) return cellsOfLine(element, lookAlikes);
+  const term = matches(row, "dt + dd") ? previousElementOf(row) : null;
+  return [...(term ? cellsIn(term) : []), ...cellsOfRow(row, element)];
 }
 
-/** For one search. `narrow` drops the elements whose rows lack one of the texts even as a part. @param {string[]} texts */
+/** For one search. `narrow` drops the elements whose rows lack one of the texts. @param {string[]} texts */
 export function rowsOf(texts) {
-  const wanted = texts.map(folded);
+  const wanted = texts.map((text) => new RegExp(`(?<!\\w)${squash(text).replace(/\W/g, "\\$&")}(?!\\w)`, "i"));
   /** @type {Map<Element, string[]>} */
   const known = new Map();
   const wholeCells = texts.filter((text) =>
     find({ text }).some((one) => {
       const cell = nearest(one, (node) => !runsOn(node)) ?? one;
-      return folded(textOf(cell)) === folded(text) && isVisible(one);
+      return folded(textOf(cell)) === folded(text) && cellsIn(cell).length === 1 && isVisible(one);
     }),
   );
 
@@ -157,7 +161,7 @@ export function rowsOf(texts) {
     return elements.filter((element) => {
       const cells = known.get(element) ?? cellsAround(element, lookAlikes);
       known.set(element, cells);
-      return wanted.every((one) => folded(cells.join("")).includes(one));
+      return wanted.every((one) => one.test(cells.join(" ")));
     });
   }
 

@@ -17,18 +17,17 @@ from horizon._page.locating.reworded_names import words_of
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import observe
-from horizon._step_model.target import PLACE_KEYS, Target
+from horizon._step_model.target import MOST_MATCHES, Target
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
 
 _LISTED_CANDIDATES = 8
-_MOST_CANDIDATES = 3_000
 _LOOK_MILLIS = 200
 
 
 def _is_named_closely(target: Target, match: search.Match) -> bool:
     """A row that lacks "Delete" may well have "Undelete", "Undo delete", or a sentence that begins so."""
-    if not (match.description["is_partial"] and target.name and any(map(target.texts_of, PLACE_KEYS))):
+    if not (match.description["is_partial"] and target.name):
         return True
     wanted, words = words_of(target.name), words_of(match.line.words)
     begins_so = words[: len(wanted)] == wanted and has_words(match.line.words, target.name)
@@ -37,9 +36,9 @@ def _is_named_closely(target: Target, match: search.Match) -> bool:
 
 async def _narrowed(page: Page, reader: Reader, target: Target, query: Json) -> list[search.Match]:
     """Where it stands counts before how well it is named: "Edit A-2" in the row wins over "Edit" elsewhere."""
-    found = await search.find(page, reader, _MOST_CANDIDATES, **query, row=target.texts_of("row"))
+    found = await search.find(page, reader, MOST_MATCHES, **query, row=target.texts_of("row"))
     if found.total > len(found.matches):
-        raise Refusal("limit_reached", f"Over {_MOST_CANDIDATES} elements match. Give a fuller name or a row.")
+        raise Refusal("limit_reached", f"Over {MOST_MATCHES} elements match. Give a fuller name or a row.")
     descriptions = {
         index: {**match.description, "frame": await name_of(match.element.frame, match.description["frame"])}
         for index, match in enumerate(found.matches)
@@ -57,11 +56,12 @@ async def _matches(page: Page, reader: Reader, target: Target, roles: str) -> tu
     else:
         queries = [{"role": target.role, "name": target.name, "roles": roles}]
     for query in queries:
-        if target.is_narrowed:
+        if target.place_keys:
             matches = await _narrowed(page, reader, target, query)
             total = len(matches)
         else:
-            found = await search.find(page, reader, _LISTED_CANDIDATES, **query)
+            most = max(_LISTED_CANDIDATES, target.nth, min(target.of + 1, MOST_MATCHES))
+            found = await search.find(page, reader, most, **query)
             total, matches = found.total, found.matches
         if total:
             break
@@ -82,7 +82,7 @@ async def locate(page: Page, reader: Reader, target: Target, roles: str = "") ->
         return await search.by_point(page, target.x, target.y)
     total, matches = await _matches(page, reader, target, roles)
     asked = "the selector" if target.selector else "that role and name" if target.role else "that name"
-    if keys := [key for key in PLACE_KEYS if target.texts_of(key)]:
+    if keys := target.place_keys:
         asked += f" with that {' and '.join(f'`{key}`' for key in keys)}"
     if not total:
         raise Refusal("no_such_element", f"Nothing matches {asked}. Take a snapshot, or wait with browser_wait.")
