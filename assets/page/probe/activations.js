@@ -2,7 +2,6 @@
 // The core decides. The script cannot be made to await that, so the question is a `confirm`, which the core answers unseen.
 import { ACTIVATED } from "./node_flags.js";
 import {
-  apply,
   dispatch,
   emptyTable,
   getterOf,
@@ -13,7 +12,7 @@ import {
   tellLibrary,
   toJson,
   unbound,
-  wrap,
+  wrapBefore,
 } from "./builtins.js";
 import { SCRIPT, isUntraced, script, tracedCause } from "./causality.js";
 import { sendNode } from "./nodes.js";
@@ -124,12 +123,11 @@ function mayActivate(element, how) {
  * @param {EventTarget} owner @param {string} name @param {(self: Element, argument: any) => Activation | null} activationOf
  */
 function guard(owner, name, activationOf) {
-  wrap(owner, name, (original, self, args) => {
+  wrapBefore(owner, name, (self, args) => {
     const activation = activationOf(/** @type {Element} */ (self), args[0]);
     if (activation && !mayActivate(activation.element, activation.how)) {
       throw new DOMException("A script may not set off this control. Use browser_act.", "NotAllowedError");
     }
-    return apply(original, self, args);
   });
 }
 

@@ -62,6 +62,17 @@ export function wrap(owner, name, wrapper) {
 }
 
 /**
+ * Has `before` run ahead of a method, if this browser has the method. Returns the original.
+ * @template {Record<string, any>} Owner
+ * @param {Owner} owner @param {string} name @param {(self: Owner, args: any[]) => unknown} before
+ */
+export const wrapBefore = (owner, name, before) =>
+  wrap(owner, name, (original, self, args) => {
+    before(self, args);
+    return apply(original, self, args);
+  });
+
+/**
  * Has `before` run ahead of a property's setter.
  * @template {object} Owner
  * @param {Owner} owner @param {string} name @param {(self: Owner, value: any, getter: Function) => unknown} before

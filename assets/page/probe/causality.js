@@ -1,6 +1,17 @@
 // Traces what caused the code that is running: the action that is being watched, or the page's background work.
 // A timer, a request or a message passes the cause of the code that started it on to its callback.
-import { apply, emptyTable, getterOf, listen, now, promiseThen, weakMapGet, wrap, wrapSetter } from "./builtins.js";
+import {
+  apply,
+  emptyTable,
+  getterOf,
+  listen,
+  now,
+  promiseThen,
+  weakMapGet,
+  wrap,
+  wrapBefore,
+  wrapSetter,
+} from "./builtins.js";
 import { applyForScript, isScriptOnStack } from "./call_stack.js";
 
 /** @typedef {object} Cause An `Action`, its `unknownCause`, or one of the constants below. Compared by identity. */
@@ -210,18 +221,16 @@ function traceTimers(setter, canceller, prefix) {
     }
     return id;
   });
-  wrap(window, canceller, (original, self, args) => {
+  wrapBefore(window, canceller, (_self, args) => {
     endPending(prefix + args[0]);
     if (script.hasRun) delete script.timers[prefix + args[0]];
-    return apply(original, self, args);
   });
 }
 
 traceTimers("setTimeout", "clearTimeout", "timer");
 traceTimers("setInterval", "clearInterval", "timer");
 traceTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
-wrap(MessagePort.prototype, "postMessage", (original, self, args) => {
+wrapBefore(MessagePort.prototype, "postMessage", () => {
   causeOfLastPost = currentCause();
   if (causeOfLastPost === trace.action) trace.action.postedMessage = true;
-  return apply(original, self, args);
 });

@@ -15,6 +15,7 @@ import {
   weakMapGet,
   weakMapSet,
   wrap,
+  wrapBefore,
   wrapSetter,
 } from "./builtins.js";
 import { deliversData, noteArrivals, ownAction } from "./causality.js";
@@ -94,14 +95,13 @@ export function sendNewNodes() {
   }
 }
 
-wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+wrapBefore(EventTarget.prototype, "addEventListener", (self, args) => {
   const flag = FLAG_OF_EVENT[args[0]];
   if (self instanceof Element) {
     if (flag) queueFlag(self, flag);
   } else if (deliversData(self)) {
     noteArrivals(self, args[0]);
   }
-  return apply(original, self, args);
 });
 for (const type in FLAG_OF_EVENT) {
   for (const kind of [HTMLElement, SVGElement]) {
@@ -122,15 +122,14 @@ wrap(Element.prototype, "attachShadow", (original, self, args) => {
 
 /**
  * The parser makes shadow roots too, and shows a closed one to no script. The core must then search for them.
- * @type {import("./builtins.js").Wrapper<unknown>}
+ * @param {unknown} _self @param {unknown[]} args
  */
-const onParse = (original, self, args) => {
+function onParse(_self, args) {
   if (typeof args[0] !== "string" || search(/shadowrootmode/i, args[0])) tellLibrary("markup");
-  return apply(original, self, args);
-};
-wrap(Element.prototype, "setHTMLUnsafe", onParse);
-wrap(ShadowRoot.prototype, "setHTMLUnsafe", onParse);
-wrap(Document, "parseHTMLUnsafe", onParse);
+}
+wrapBefore(Element.prototype, "setHTMLUnsafe", onParse);
+wrapBefore(ShadowRoot.prototype, "setHTMLUnsafe", onParse);
+wrapBefore(Document, "parseHTMLUnsafe", onParse);
 
 wrap(HTMLElement.prototype, "attachInternals", (original, self, args) => {
   const internals = apply(original, self, args);

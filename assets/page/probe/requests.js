@@ -1,5 +1,16 @@
 // Notes which requests and socket messages an action caused, and whether they have been answered.
-import { apply, listen, now, promiseThen, toJson, weakMapGet, weakMapSet, wrap, wrapSetter } from "./builtins.js";
+import {
+  apply,
+  listen,
+  now,
+  promiseThen,
+  toJson,
+  weakMapGet,
+  weakMapSet,
+  wrap,
+  wrapBefore,
+  wrapSetter,
+} from "./builtins.js";
 import {
   addPending,
   causeOfRequest,
@@ -51,11 +62,10 @@ wrap(ReadableStreamDefaultReader.prototype, "read", (original, self, args) => {
 
 /** @type {WeakMap<XMLHttpRequest, string>} */
 const addresses = new WeakMap();
-wrap(XMLHttpRequest.prototype, "open", (original, self, args) => {
+wrapBefore(XMLHttpRequest.prototype, "open", (self, args) => {
   weakMapSet(addresses, self, `${args[1]}`);
-  return apply(original, self, args);
 });
-wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
+wrapBefore(XMLHttpRequest.prototype, "send", (self) => {
   const cause = currentCause();
   const key = newRequestKey();
   weakMapSet(causeOfRequest, self, cause);
@@ -63,7 +73,6 @@ wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
   addPending(cause, key, "requests", Infinity);
   listen(self, "progress", () => addPending(cause, key, "requests", BODY_MILLIS), { once: true });
   listen(self, "loadend", () => endPending(key), { once: true });
-  return apply(original, self, args);
 });
 
 /** @param {{ target: WebSocket }} event */
@@ -72,7 +81,7 @@ function onSocketMessage({ target }) {
   if (action && weakMapGet(causeOfRequest, target) === action) action.socketHeardAt = now();
 }
 
-wrap(WebSocket.prototype, "send", (original, self, args) => {
+wrapBefore(WebSocket.prototype, "send", (self) => {
   const action = ownAction();
   if (action) {
     weakMapSet(causeOfRequest, self, action);
@@ -80,11 +89,9 @@ wrap(WebSocket.prototype, "send", (original, self, args) => {
     action.sentOnSocket = true;
     listen(self, "message", onSocketMessage, true);
   }
-  return apply(original, self, args);
 });
-wrap(Navigator.prototype, "sendBeacon", (original, self, args) => {
+wrapBefore(Navigator.prototype, "sendBeacon", (_self, args) => {
   noteRequest(currentCause(), args[0]);
-  return apply(original, self, args);
 });
 wrapSetter(HTMLImageElement.prototype, "src", (_, address) => {
   if (trace.action && `${address}`.slice(0, 5) !== "data:") noteRequest(currentCause(), address);

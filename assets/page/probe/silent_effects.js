@@ -1,7 +1,6 @@
 // Notes the effects of an action that leave no mutation: a field's new value, scrolling, printing and drawing on a canvas.
-import { apply, now, wrap, wrapSetter } from "./builtins.js";
+import { apply, now, wrap, wrapBefore, wrapSetter } from "./builtins.js";
 import { BACKGROUND, LOOP, ownAction, trace } from "./causality.js";
-/** @import { Wrapper } from "./builtins.js" */
 
 for (const kind of [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement]) {
   for (const name of ["value", "checked"]) {
@@ -24,22 +23,17 @@ function noteScroll() {
   else if (trace.running === BACKGROUND || trace.running === LOOP) backgroundScrolledAt = now();
 }
 
-/** @type {Wrapper<unknown>} */
-const onScroll = (original, self, args) => {
-  noteScroll();
-  return apply(original, self, args);
-};
-for (const name of ["scroll", "scrollTo", "scrollBy"]) wrap(window, name, onScroll);
-for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) wrap(Element.prototype, name, onScroll);
+for (const name of ["scroll", "scrollTo", "scrollBy"]) wrapBefore(window, name, noteScroll);
+for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"])
+  wrapBefore(Element.prototype, name, noteScroll);
 for (const name of ["scrollLeft", "scrollTop"]) wrapSetter(Element.prototype, name, noteScroll);
 
 // These observers are called only at a paint, so the watch of a page that uses them must wait for one.
 let observes = false;
 export const hasObservers = () => observes;
 for (const kind of [ResizeObserver, IntersectionObserver]) {
-  wrap(kind.prototype, "observe", (original, self, args) => {
+  wrapBefore(kind.prototype, "observe", () => {
     observes = true;
-    return apply(original, self, args);
   });
 }
 
@@ -59,18 +53,17 @@ const DRAWING_METHODS = [
   ...methodsOf(window.WebGL2RenderingContext, ["drawArrays", "drawElements", "drawElementsInstanced"]),
 ];
 
-/** @type {Wrapper<DrawingContext>} */
-const onDraw = (original, self, args) => {
+/** @param {DrawingContext} context */
+function noteDrawing(context) {
   const action = ownAction();
-  if (action && self.canvas.isConnected) action.drewAt = now();
-  return apply(original, self, args);
-};
+  if (action && context.canvas.isConnected) action.drewAt = now();
+}
 
 /** Drawing is hot code, so it is wrapped only while an action is watched. @param {boolean} on */
 export function watchDrawing(on) {
   for (let index = 0; index < DRAWING_METHODS.length; index++) {
     const method = DRAWING_METHODS[index];
     if (method.original) method.owner[method.name] = method.original;
-    method.original = on ? wrap(method.owner, method.name, onDraw) : null;
+    method.original = on ? wrapBefore(method.owner, method.name, noteDrawing) : null;
   }
 }
