@@ -1,8 +1,8 @@
 // The entry point of the library: it passes each of the core's requests to the module that answers it.
 // horizon/_page/script_api.py lists the methods with their types.
-import { sidesOf } from "./dom/dom.js";
 import { elementOf } from "./dom/element_ids.js";
 import { DOCUMENT_ID, frameMethods, frames } from "./dom/frame.js";
+import { sidesOf } from "./dom/boxes.js";
 import { ask, markup, noteRoot } from "./dom/probe_channel.js";
 import { Refusal } from "./dom/refusal.js";
 import { takeCuts } from "./dom/text.js";
@@ -30,7 +30,6 @@ import { leftField } from "./verify/blur_changes.js";
 import { unguard, watchMethods } from "./verify/current_watch.js";
 import { changes, mutationMethods } from "./verify/mutations.js";
 import { listMethods } from "./widgets/option_lists.js";
-/** @import { AimOptions } from "./input/aim.js" */
 
 /** @type {Record<string, (request: never, node?: ShadowRoot) => unknown>} */
 const methods = {
@@ -53,15 +52,16 @@ const methods = {
   walk,
   nextPaint,
   leftField,
+  mark,
   unmark,
-
+  watchSecrets,
+  secretsSighted,
   /** @param {Parameters<typeof searchFrame>[0]} search */
   find: (search) => ({ ...searchFrame(search), frames: frames(), version: changes.count }),
-  describe: ({ element }) => describe(element),
+  describe,
   candidates: (wanted) => ({ ...candidates(wanted), frames: frames() }),
 
-  /** @param {{ element: Element, byKeys?: boolean } & AimOptions} request */
-  aim: ({ element, ...options }) => aimAtSame(element, options),
+  aim: aimAtSame,
   /** @param {{ element: Element, remember?: boolean }} request */
   readChecked({ element, remember }) {
     if (remember) rememberControl(element);
@@ -86,14 +86,8 @@ const methods = {
     return personMethods.attend(point);
   },
 
-  /** @param {{ refs: Parameters<typeof mark>[0], secrets: string[] }} request */
-  mark: ({ refs, secrets }) => mark(refs, secrets),
   /** @param {{ secrets: string[] }} request */
   secretBoxes: ({ secrets }) => secretBoxes(secrets).map(sidesOf),
-  /** @param {{ secrets: string[] }} request */
-  watchSecrets: ({ secrets }) => watchSecrets(secrets),
-  /** @param {{ number: number }} request */
-  secretsSighted: ({ number }) => secretsSighted(number),
   /** A backend hands over a closed shadow root that it has found. */
   adoptRoot(_, root) {
     if (root) noteRoot(root);

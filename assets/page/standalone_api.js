@@ -1,8 +1,9 @@
 // What the core can ask of a page in a layout capture or a contained task. These run without the app, and without a probe.
-import { isRendered } from "./dom/dom.js";
+import { everyElement, isRendered } from "./dom/dom.js";
+import { extent } from "./dom/boxes.js";
 import { nextPaint } from "./dom/timers.js";
 import { declaredFonts, sampledNodes, sampleText, sampleFamily } from "./inspect/fonts.js";
-import { brokenImages, chosenImages, everyElement, extent, smallTargets } from "./inspect/layout.js";
+import { brokenImages, chosenImages, smallTargets } from "./inspect/layout.js";
 import { visibleText } from "./snapshot/readable_text.js";
 import { closedRoots } from "./dom/probe_channel.js";
 

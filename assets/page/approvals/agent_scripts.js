@@ -4,7 +4,7 @@ import { activated, submittedBy } from "./commitments.js";
 import { everywhere } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 import { pause } from "../dom/timers.js";
-import { ask, lastActivated, onProbe, tellProbe } from "../dom/probe_channel.js";
+import { ask, onProbe, takeActivated, tellProbe } from "../dom/probe_channel.js";
 
 const LOOK_MILLIS = 20;
 const MOST_LOOKS = 50;
@@ -12,7 +12,7 @@ const MOST_LOOKS = 50;
 // The probe asks the core through a dialog. Browsers cut a dialog's long message, so each control is sent by itself.
 onProbe("activating", (event) => {
   const { key, submits } = JSON.parse(event.detail);
-  const element = lastActivated.take();
+  const element = takeActivated();
   if (!element) return;
   for (const { name, control } of submits ? submittedBy(element) : activated(element, key)) {
     tellProbe("control", JSON.stringify({ name, control }));

@@ -4,9 +4,9 @@ import {
   attr,
   hears,
   isRendered,
-  matches,
-  nearest,
+  nearestMatching,
   parentOf,
+  pathToRoot,
   rootOf,
   styleOf,
   tagOf,
@@ -14,10 +14,10 @@ import {
   within,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
-import { clip, squash } from "../dom/text.js";
+import { clip, hasTwoLetters, squash } from "../dom/text.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { childrenAsDrawn } from "../dom/sibling_order.js";
-import { CONTROLS, roleOf } from "../aria/roles.js";
+import { CONTROLS, nearestWithRole, roleOf } from "../aria/roles.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 
 /** @typedef {Element & Partial<Pick<HTMLInputElement, "form" | "type">>} FormPart */
@@ -45,7 +45,7 @@ function textsIn(element, isLeftOut) {
         texts.push("\n");
         waiting.push(new Text("\n"));
       }
-      waiting.push(...[...childrenAsDrawn(node)].slice(0, MOST_NODES).reverse());
+      waiting.push(...childrenAsDrawn(node).slice(0, MOST_NODES).reverse());
     }
   }
   return texts;
@@ -58,7 +58,7 @@ const isLigature = (node) => !node.firstElementChild && /^[a-z][a-z\d_]+$/.test(
 const drawnText = (element) => squash(element.innerText ?? textOf(element));
 
 /** @param {Element} element */
-const wordsOf = (element) => clip(nameOf(element, roleOf(element)) || drawnText(element), LONGEST_LABEL);
+const wordsOf = (element) => clip(nameOf(element) || drawnText(element), LONGEST_LABEL);
 
 /** Each way in which the control's label can be read, the likeliest first. @param {AnyElement} element */
 function readingsOf(element) {
@@ -88,20 +88,19 @@ function kindOf(element) {
   const { display, backgroundColor } = styleOf(element);
   const isPlain = display === "inline" && backgroundColor === "rgba(0, 0, 0, 0)";
   const inText = [element.previousSibling, element.nextSibling].some(
-    (node) => node instanceof Text && /\p{L}{2}/u.test(node.data),
+    (node) => node instanceof Text && hasTwoLetters(node.data),
   );
   return isPlain && (inText || element.closest(MENUS)) ? "reference" : "link";
 }
 
 /** @param {Element} field */
-const isForCard = (field) =>
-  CARD_FIELD.test(`${attr(field, "autocomplete")} ${attr(field, "name")} ${nameOf(field, roleOf(field))}`);
+const isForCard = (field) => CARD_FIELD.test(`${attr(field, "autocomplete")} ${attr(field, "name")} ${nameOf(field)}`);
 
 /** What the control's form, dialog or section says about it. @param {FormPart} element */
 function surroundingsOf(element) {
   const holder =
     element.form ??
-    nearest(element, (node) => matches(node, "form, dialog, section, [role=dialog], [role=alertdialog]")) ??
+    nearestMatching(element, "form, dialog, section, [role=dialog], [role=alertdialog]") ??
     parentOf(element);
   if (!holder) return { around: "", takes_card: false };
   const text = textsIn(holder, (node) => COMMAND_ROLES.has(roleOf(node))).join(" ");
@@ -133,7 +132,8 @@ const beginsHandCursor = (node) =>
 /** The button or link around `hit`, and whatever on the way up to it may handle a click. @param {Element} hit */
 function setOffByClick(hit) {
   const found = [];
-  for (let node = /** @type {Element | null} */ (hit); node && node !== document.body; node = parentOf(node)) {
+  for (const node of pathToRoot(hit)) {
+    if (node === document.body) break;
     const subject = node instanceof HTMLLabelElement ? (node.control ?? node) : node;
     const role = roleOf(subject);
     if (COMMAND_ROLES.has(role)) return [subject, ...found];
@@ -159,7 +159,7 @@ export const submittedBy = (form) => buttonsOf(form).map(described);
  * @param {FormPart} field
  */
 function submittedByEnter(field) {
-  const form = field.form ?? nearest(field, (node) => ["form", "dialog"].includes(roleOf(node)));
+  const form = field.form ?? nearestWithRole(field, "form", "dialog");
   if (!form) return [];
   const buttons = buttonsOf(form);
   const submit = buttons.find((one) => one.form && (one.type === "submit" || one.type === "image"));

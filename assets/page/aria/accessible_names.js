@@ -1,10 +1,14 @@
 // Accessible names, after the W3C's name computation.
 import { concealed } from "../secrets/conceal.js";
+import { isInlineOrContents } from "../dom/boxes.js";
 import {
   aria,
   attr,
   eachChild,
+  elementsWithIds,
   has,
+  hasText,
+  isAriaHidden,
   isElement,
   isRendered,
   isTextNode,
@@ -44,6 +48,9 @@ const CAPTIONS = { fieldset: "legend", table: "caption", figure: "figcaption", s
 const DEFAULT_LABELS = { submit: "Submit", reset: "Reset" };
 export const UNREAD_TAGS = wordSet("script style noscript template head title desc defs");
 
+/** Whether its text is no part of the page's, as a script's is not. @param {Element} element */
+export const isUnread = (element) => UNREAD_TAGS.has(tagOf(element));
+
 /** @param {AnyElement} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
   if (element.labels instanceof NodeList) return [...element.labels];
@@ -81,7 +88,7 @@ function contentText(element, search) {
     if (isElement(node)) {
       text += scriptMark(text, node, tagOf(node)) + partText(node, search);
     } else if (shown && isTextNode(node)) {
-      const isStruck = search.marks && /\S/.test(node.data) && strikeAt(element);
+      const isStruck = search.marks && hasText(node) && strikeAt(element);
       text += isStruck ? struck(node.data) : node.data;
     }
   });
@@ -105,14 +112,14 @@ function partText(element, search) {
   if (element === search.subject || UNREAD_TAGS.has(tag)) return "";
   if (!search.referenced && search.used?.has(element) && !has(element, "aria-labelledby")) return "";
   const { display } = styleOf(element);
-  if (!search.hidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
+  if (!search.hidden && (display === "none" || isAriaHidden(element))) return "";
   const role = roleOf(element, tag);
   if ((role === "group" || role === "menu") && search.branch) return "";
   if (FIELDS.has(role)) return ` ${embeddedValue(element, role, search)} `;
   const given = tag !== "slot" && givenName(element, tag, search);
   if (given) return ` ${given} `;
   const text = contentText(element, search) || (attr(element, "title") ?? "");
-  return (display === "inline" || display === "contents") && tag !== "br" ? text : ` ${text} `;
+  return isInlineOrContents(display) && tag !== "br" ? text : ` ${text} `;
 }
 
 /** The text of the elements that `aria-labelledby` names. @param {Element} element @param {Search} search */
@@ -120,15 +127,12 @@ function referencedText(element, search) {
   const ids = search.referenced ? null : attr(element, "aria-labelledby");
   if (!ids) return "";
   preventCaching();
-  const sources = ids.split(/\s+/).map((id) => rootOf(element).getElementById(id));
-  const texts = sources
-    .filter((source) => source !== null)
-    .map((source) => {
-      const hidden = !isRendered(source) || nearest(source, (node) => attr(node, "aria-hidden") === "true") !== null;
-      search.used ??= new Set();
-      search.used.add(source);
-      return partText(source, { ...search, subject: null, referenced: true, hidden });
-    });
+  const texts = elementsWithIds(element, ids).map((source) => {
+    const hidden = !isRendered(source) || nearest(source, isAriaHidden) !== null;
+    search.used ??= new Set();
+    search.used.add(source);
+    return partText(source, { ...search, subject: null, referenced: true, hidden });
+  });
   return squash(texts.join(" "));
 }
 
@@ -157,7 +161,7 @@ function givenName(element, tag, search) {
  * With `marks`, struck words are marked as in snapshot/strikethrough.js.
  * @param {Element} element @param {string} role
  */
-export function nameOf(element, role, marks = false) {
+export function nameOf(element, role = roleOf(element), marks = false) {
   const search = {
     subject: element,
     branch: role === "treeitem" || role.startsWith("menuitem"),

@@ -1,28 +1,31 @@
 // Guesses a control's name or state where the markup gives none: from the words beside it, its icon or its tick.
 import {
-  ancestorsOf,
   attr,
   attributeNamesOf,
   boxOf,
   eachChild,
   firstElementOf,
+  hasText,
+  innerTextOf,
   isElement,
+  isOrHolds,
   isPainted,
   isRendered,
   isTextNode,
-  matches,
   parentOf,
   rootOf,
   shadowOf,
   styleOf,
   tagOf,
   textOf,
+  withAncestors,
   within,
 } from "../dom/dom.js";
-import { clip, squash } from "../dom/text.js";
+import { middleOf } from "../dom/boxes.js";
+import { clip, hasLetter, hasLetterOrDigit, squash } from "../dom/text.js";
 import { preventCaching } from "../snapshot/cache/dependencies.js";
 import { hoverRules } from "../dom/hover_rules.js";
-import { UNREAD_TAGS, labelsOf } from "./accessible_names.js";
+import { isUnread, labelsOf } from "./accessible_names.js";
 import { CHECKABLE, FIELDS } from "./roles.js";
 import { fieldsIn } from "../widgets/widget_parts.js";
 /** @import { AnyElement } from "../dom/dom.js" */
@@ -46,10 +49,10 @@ const GENERIC_ICON_WORDS =
 /** Null if it cannot be a label, as it holds a control or several lines. @param {Node} node */
 function wordsOf(node) {
   if (isTextNode(node)) return squash(node.data);
-  if (!isElement(node) || UNREAD_TAGS.has(tagOf(node)) || !isRendered(node)) return "";
+  if (!isElement(node) || isUnread(node) || !isRendered(node)) return "";
   const element = /** @type {AnyElement} */ (node);
-  if (matches(element, NO_LABEL) || element.control || within(element, NO_LABEL).length) return null;
-  const words = element.innerText?.trim() ?? "";
+  if (element.control || isOrHolds(element, NO_LABEL)) return null;
+  const words = innerTextOf(element).trim();
   return words.includes("\n") ? null : squash(words);
 }
 
@@ -63,7 +66,7 @@ function wordsBeside(start, side) {
     if (side === "nextSibling" && isElement(node) && /^h\d$/.test(tagOf(node)) && start.localName !== "input")
       return null;
     if (words === null || words.length > LONGEST_LABEL) return null;
-    if (/[\p{L}\p{N}]/u.test(words)) return { words, isLabel: node instanceof HTMLLabelElement };
+    if (hasLetterOrDigit(words)) return { words, isLabel: node instanceof HTMLLabelElement };
   }
   return null;
 }
@@ -89,7 +92,7 @@ function labelOfHost(field) {
 function labelBeside(field, role, takesPlainText) {
   const isCheckable = CHECKABLE.has(role);
   let plainText = "";
-  for (const node of [field, ...ancestorsOf(field, 5)]) {
+  for (const node of withAncestors(field, 5)) {
     if (node !== field && !fieldsIn(node).every((one) => one === field || field.contains(one))) break;
     const before = wordsBeside(node, "previousSibling");
     const after = wordsBeside(node, "nextSibling");
@@ -101,7 +104,7 @@ function labelBeside(field, role, takesPlainText) {
     const label = replaced && labelsOf(replaced).find(isRendered);
     if (label && !fieldsIn(/** @type {Element} */ (parentOf(node))).includes(replaced)) return squash(label.innerText);
     // Plain text may be the widget's own value, so the search goes on for a real label further out.
-    if (found && takesPlainText && !plainText && /\p{L}/u.test(found.words) && mayBeLabelled(node, field))
+    if (found && takesPlainText && !plainText && hasLetter(found.words) && mayBeLabelled(node, field))
       plainText = found.words;
   }
   return plainText;
@@ -124,7 +127,7 @@ function isIcon(element, tag) {
   if (tag === "svg" || tag === "img") return true;
   if (firstElementOf(element) || shadowOf(element)) return tag.includes("icon");
   if (tag === "i" || tag.includes("icon") || /^\s*[✓✔]\s*$/.test(textOf(element))) return true;
-  if (textOf(element).trim()) return isLigature(textOf(element), element);
+  if (hasText(element)) return isLigature(textOf(element), element);
   preventCaching();
   const { backgroundImage, maskImage } = styleOf(element);
   const before = getComputedStyle(element, "::before");
@@ -184,7 +187,7 @@ function iconName(icon) {
 export function tipOf(element) {
   const names = attributeNamesOf(element).filter((name) => name === "title" || TOOLTIP_ATTRIBUTE.test(name));
   const texts = names.map((name) => squash(/** @type {string} */ (attr(element, name))));
-  return texts.find((words) => /\p{L}/u.test(words) && words !== "true") ?? "";
+  return texts.find((words) => hasLetter(words) && words !== "true") ?? "";
 }
 
 /** The end of a long identifier is what tells it from its siblings. @param {string} words */
@@ -229,9 +232,7 @@ function wordsOnShape(shape) {
   const texts = group && tagOf(group) === "g" ? within(group, "text") : [];
   if (texts.length !== 1) return "";
   const { left, right, top, bottom } = boxOf(shape);
-  const box = boxOf(texts[0]);
-  const x = box.x + box.width / 2;
-  const y = box.y + box.height / 2;
+  const { x, y } = middleOf(texts[0]);
   return x > left && x < right && y > top && y < bottom ? textOf(texts[0]) : "";
 }
 

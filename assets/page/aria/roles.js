@@ -1,6 +1,6 @@
 // An element's role, states and value, after HTML's mapping to ARIA.
 import { concealed } from "../secrets/conceal.js";
-import { aria, attr, has, matches, nearest, parentOf, tagOf } from "../dom/dom.js";
+import { aria, attr, has, innerTextOf, isAriaSet, isAriaTrue, matches, nearest, parentOf, tagOf } from "../dom/dom.js";
 import { clip, squash, wordSet } from "../dom/text.js";
 import { drawnText, editedText, isEditor, isFunnel } from "../widgets/editors.js";
 import { internal } from "../dom/probe_channel.js";
@@ -16,6 +16,7 @@ export const GROUPS = wordSet(`banner navigation main complementary contentinfo 
 export const FIELDS = wordSet("textbox searchbox combobox listbox slider spinbutton");
 export const CELLS = wordSet("cell gridcell columnheader rowheader");
 export const CHECKABLE = wordSet("checkbox radio switch menuitemcheckbox menuitemradio");
+export const MODALS = "dialog:modal, [aria-modal=true]";
 const OTHER_ROLES = wordSet("heading img image progressbar meter none presentation");
 
 const ROLE_OF_TAG = new Map(
@@ -110,17 +111,26 @@ export function roleOf(element, tag = tagOf(element)) {
 }
 
 /** @param {Element} element */
+export const hasControlRole = (element) => CONTROLS.has(roleOf(element));
+
+/**
+ * The element itself or its nearest ancestor with one of the roles.
+ * @param {Element | null | undefined} element @param {string[]} roles
+ */
+export const nearestWithRole = (element, ...roles) => nearest(element, (node) => roles.includes(roleOf(node)));
+
+/** @param {Element} element */
 export const isDisabled = (element) =>
-  matches(element, ":disabled") || nearest(element, (node) => aria(node, "Disabled") === "true") !== null;
+  matches(element, ":disabled") || nearest(element, (node) => isAriaTrue(node, "Disabled")) !== null;
 
 /** @param {AnyElement} element */
-export const isReadOnly = (element) => element.readOnly === true || aria(element, "ReadOnly") === "true";
+export const isReadOnly = (element) => element.readOnly === true || isAriaTrue(element, "ReadOnly");
 
 /** "true", "false" or "mixed", or null if it can be neither checked nor pressed. @param {Element} element */
 export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
     if (element.indeterminate) return "mixed";
-    return String(element.checked || (attr(element, "role") === "switch" && aria(element, "Checked") === "true"));
+    return String(element.checked || (attr(element, "role") === "switch" && isAriaTrue(element, "Checked")));
   }
   return aria(element, "Checked") ?? aria(element, "Pressed");
 }
@@ -141,7 +151,7 @@ export function valueOf(element, role = roleOf(element)) {
   if (tag === "textarea") return field.value;
   if (tag === "progress" || tag === "meter") return has(element, "value") ? `${field.value} of ${field.max}` : null;
   if (isEditor(element)) return editedText(element);
-  if (role === "textbox" || role === "searchbox") return element.innerText?.replace(/\n+$/, "") ?? "";
+  if (role === "textbox" || role === "searchbox") return innerTextOf(element).replace(/\n+$/, "");
   return aria(element, "ValueText") ?? aria(element, "ValueNow");
 }
 
@@ -152,8 +162,6 @@ export function valueOf(element, role = roleOf(element)) {
  */
 export function detailsOf(element, role, disabled, value = role === "link" ? null : valueOf(element, role)) {
   const tag = tagOf(element);
-  /** @param {string} name */
-  const is = (name) => aria(element, name) === "true";
   /** @type {string[]} */
   const states = [];
   /** @param {string} state */
@@ -168,14 +176,14 @@ export function detailsOf(element, role, disabled, value = role === "link" ? nul
     tag === "summary" ? String(/** @type {AnyElement} */ (parentOf(element)).open) : aria(element, "Expanded");
   add("expanded", expanded === "true");
   add("collapsed", expanded === "false");
-  add("selected", is("Selected"));
-  add("current", (aria(element, "Current") ?? "false") !== "false");
+  add("selected", isAriaTrue(element, "Selected"));
+  add("current", isAriaSet(element, "Current"));
   if (role === "link") return { states };
   const sort = role === "columnheader" && aria(element, "Sort");
   if (sort === "ascending" || sort === "descending") add(sort);
   add("readonly", isReadOnly(element));
-  add("required", element.required === true || is("Required"));
-  add("invalid", is("Invalid") || matches(element, ":user-invalid"));
+  add("required", element.required === true || isAriaTrue(element, "Required"));
+  add("invalid", isAriaTrue(element, "Invalid") || matches(element, ":user-invalid"));
   add("playing", element.paused === false);
   if (!value) return { states };
   if (isSecret(element)) return { states: [...states, "filled"] };

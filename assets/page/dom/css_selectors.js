@@ -1,5 +1,5 @@
 // Writes a CSS selector for an element.
-import { attr, everywhere, matches, parentOf, rootOf, tagOf } from "./dom.js";
+import { attr, everywhere, matches, pathToRoot, rootOf, tagOf } from "./dom.js";
 
 /**
  * Selects the element among its siblings. Classes with digits in them often change with each build.
@@ -17,11 +17,8 @@ function siblingSelector(element) {
 /** The shortest selector that matches nothing else. It avoids ids that look generated. @param {Element} element */
 export function selectorOf(element) {
   let below = "";
-  for (
-    let /** @type {Element | null} */ node = element;
-    node && rootOf(node) === rootOf(element);
-    node = parentOf(node)
-  ) {
+  for (const node of pathToRoot(element)) {
+    if (rootOf(node) !== rootOf(element)) break;
     const id = attr(node, "id");
     const testId = attr(node, "data-testid");
     const byPlace = siblingSelector(node);

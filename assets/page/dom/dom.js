@@ -27,7 +27,7 @@ const getter = (kind, name) => withReceiver(Object.getOwnPropertyDescriptor(kind
  */
 const unbound = (kind, name) => withReceiver(kind.prototype[name]);
 
-export const typeOf = getter(Node, "nodeType");
+const typeOf = getter(Node, "nodeType");
 const firstOf = getter(Node, "firstChild");
 const nextOf = getter(Node, "nextSibling");
 export const firstElementOf = getter(Element, "firstElementChild");
@@ -55,19 +55,41 @@ const parentNodeOf = getter(Node, "parentNode");
 const openRootOf = getter(Element, "shadowRoot");
 const checkVisibility = unbound(Element, "checkVisibility");
 
-export const ELEMENT = 1;
-export const TEXT = 3;
+const ELEMENT = 1;
+const TEXT = 3;
 
 /** @param {Node} node @returns {node is Element} */
 export const isElement = (node) => typeOf(node) === ELEMENT;
 /** @param {Node} node @returns {node is Text} */
 export const isTextNode = (node) => typeOf(node) === TEXT;
 
+/** Whether its text is more than white space. @param {Node} node */
+export const hasText = (node) => textOf(node).trim() !== "";
+
+/** Empty for an element that has no `innerText`, as in an SVG. @param {AnyElement} element */
+export const innerTextOf = (element) => element.innerText ?? "";
+
 /**
  * An ARIA state by its property's name, such as "ValueNow". An attribute wins over a custom element's own default.
  * @param {Element} element @param {string} name
  */
 export const aria = (element, name) => attr(element, `aria-${name.toLowerCase()}`) ?? internal(element, `aria${name}`);
+
+/** @param {Element} element @param {string} name */
+export const isAriaTrue = (element, name) => aria(element, name) === "true";
+
+/** For a state with more values than "true", as "Current" has "page". @param {Element} element @param {string} name */
+export const isAriaSet = (element, name) => (aria(element, name) ?? "false") !== "false";
+
+/** By its own attribute alone. @param {Element} element */
+export const isAriaHidden = (element) => attr(element, "aria-hidden") === "true";
+
+/**
+ * The elements that an attribute such as `aria-labelledby` names, in the root of the element that has it.
+ * @param {Element} element @param {string} ids
+ */
+export const elementsWithIds = (element, ids) =>
+  ids.split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []);
 
 /** Whether the element itself listens for any of these bits of probe/node_flags.js. @param {Element} element */
 export function hears(element, bits = POINTER) {
@@ -80,10 +102,18 @@ export function hears(element, bits = POINTER) {
   );
 }
 
-/** @param {{ x: number, y: number, width: number, height: number }} box */
-export const sidesOf = ({ x, y, width, height }) => [x, y, width, height];
 /** @param {Node | null} element */
 export const isPage = (element) => element === document.documentElement || element === document.body;
+
+/** @param {Node} node */
+export const isClosedDetails = (node) => node instanceof HTMLDetailsElement && !node.open;
+
+/** @param {Element} element */
+export const isAnimating = (element) => animationsOf(element).some((animation) => animation.playState === "running");
+
+/** Whether the element or a descendant matches. @param {Element} element @param {string} selector */
+export const isOrHolds = (element, selector) => matches(element, selector) || firstWithin(element, selector) !== null;
+
 /** Its shadow root, open or closed. @param {Element} element */
 export const shadowOf = (element) => openRootOf(element) ?? closedRoots.get(element);
 
@@ -131,6 +161,15 @@ export function parentOf(node) {
  */
 export const holderOf = ({ target }) => (isElement(target) ? target : (target.host ?? parentOf(target)));
 
+/** @param {MutationRecord[]} records */
+export const addedBy = (records) => new Set(records.flatMap((record) => [...record.addedNodes]));
+
+/** The options with which a MutationObserver reports every kind of change. */
+export const ALL_MUTATIONS = { subtree: true, childList: true, characterData: true, attributes: true };
+
+/** The element that an event began at, inside any open shadow root. @param {Event} event */
+export const targetOf = (event) => /** @type {Element} */ (event.composedPath()[0]);
+
 /**
  * The element itself or its nearest ancestor that passes the test.
  * @param {Element | null | undefined} element @param {(node: Element) => unknown} test
@@ -140,12 +179,34 @@ export function nearest(element, test) {
   return null;
 }
 
+/**
+ * Like `closest`, through shadow roots and slots.
+ * @param {Element | null | undefined} element @param {string} selector
+ */
+export const nearestMatching = (element, selector) => nearest(element, (node) => matches(node, selector));
+
+/** The nearest value that is not empty, of an attribute such as `lang`. @param {Element} element @param {string} name */
+export function inheritedAttr(element, name) {
+  const holder = nearest(element, (node) => attr(node, name));
+  return holder ? /** @type {string} */ (attr(holder, name)) : "";
+}
+
 /** The ancestors below the body, the nearest first. @param {Node} element */
 export function ancestorsOf(element, most = Infinity) {
   const found = [];
   for (let node = parentOf(element); node && !isPage(node) && found.length < most; node = parentOf(node))
     found.push(node);
   return found;
+}
+
+/** The element, then its ancestors below the body. @param {Element} element @param {number} [most] How many ancestors. */
+export const withAncestors = (element, most) => [element, ...ancestorsOf(element, most)];
+
+/** The element, then all its ancestors, the body and `<html>` too. @param {Element | null} element */
+export function pathToRoot(element) {
+  const path = [];
+  for (let node = element; node; node = parentOf(node)) path.push(node);
+  return path;
 }
 
 /**
@@ -167,6 +228,9 @@ export function allRoots() {
   roots.forEach(noteRoot);
   return roots;
 }
+
+/** The matches in the document and in all its shadow roots. @param {string} selector */
+export const everyElement = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 
 /** The roots that the probe, a walk or an earlier search has met. This is far cheaper than `allRoots`. */
 export function knownRoots() {
@@ -236,7 +300,7 @@ export function isShown(element) {
   if (getComputedStyle(element).overflow !== "visible") return false;
   let shown = false;
   eachChild(element, (node) => {
-    shown ||= isElement(node) ? isShown(node) : isTextNode(node) && node.data.trim() !== "";
+    shown ||= isElement(node) ? isShown(node) : isTextNode(node) && hasText(node);
   });
   return shown;
 }

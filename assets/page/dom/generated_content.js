@@ -1,5 +1,6 @@
 // The text that style sheets draw in `::before` and `::after`.
 import { attr, oncePerTask, textOf } from "./dom.js";
+import { unescapeCss } from "./text.js";
 import { matchingAny, sheetSearch } from "./style_sheets.js";
 
 /** @typedef {"::before" | "::after"} Pseudo */
@@ -20,7 +21,7 @@ function textIn({ content, display }, element) {
     // After a slash comes the alternative text, which replaces what came before.
     if (part === "/") text = "";
     else if (name) text += attr(element, name) ?? "";
-    else text += literal.replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1");
+    else text += unescapeCss(literal.replace(/\\a ?/g, " "));
   }
   // Icon fonts draw from the private-use area, which reads as nothing.
   text = text.replace(/\p{Co}/gu, "");

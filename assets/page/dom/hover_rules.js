@@ -2,14 +2,15 @@
 import {
   ancestorsOf,
   attr,
+  isOrHolds,
   isRendered,
   matches,
   nearest,
   oncePerTask,
   previousElementOf,
   textOf,
-  within,
 } from "./dom.js";
+import { hasTwoLetters } from "./text.js";
 import { unobservedChanges } from "./probe_channel.js";
 import { anyOf, matchingAny, sheetSearch } from "./style_sheets.js";
 
@@ -37,8 +38,8 @@ const known = new WeakSet();
 /** @param {Element} element */
 function isWorthAHover(element) {
   // Headings often reveal a link to themselves, drawn as a sign such as ¶.
-  if (/^#./.test(attr(element, "href") ?? "")) return /\p{L}{2}/u.test(textOf(element));
-  return /\p{L}{2}/u.test(textOf(element)) || matches(element, CONTROL) || within(element, CONTROL).length > 0;
+  if (/^#./.test(attr(element, "href") ?? "")) return hasTwoLetters(textOf(element));
+  return hasTwoLetters(textOf(element)) || isOrHolds(element, CONTROL);
 }
 
 /**

@@ -1,5 +1,6 @@
 // Finds elements that are placed where no scrolling reaches them, such as closed drawers and traps for bots.
-import { boxOf, has, holds, isPage, matches, nearest, oncePerTask, parentOf, styleOf, within } from "./dom.js";
+import { boxOf, has, holds, isOrHolds, isPage, oncePerTask, parentOf, pathToRoot, styleOf } from "./dom.js";
+import { isInlineOrContents, isOutOfFlow, middleOf, pageScroller, viewportBox } from "./boxes.js";
 import { hasLookalike } from "./sibling_order.js";
 
 const AXES = /** @type {const} */ ([
@@ -20,7 +21,7 @@ const AXES = /** @type {const} */ ([
  * @property {boolean} contains It is the containing block of absolute descendants.
  */
 
-const screenBox = oncePerTask(() => new DOMRect(0, 0, innerWidth, innerHeight));
+const screenBox = oncePerTask(viewportBox);
 /** @param {CSSStyleDeclaration} style */
 const isMoved = (style) => style.transform !== "none" || style.translate !== "none";
 /** @param {DOMRect} box @param {Axis} axis @param {number} from @param {number} to */
@@ -51,7 +52,7 @@ function containerOf(element) {
   return unknown.reduceRight((outer, node) => {
     const style = styleOf(node);
     const { position, overflowX, overflowY, display } = style;
-    const clips = display !== "inline" && display !== "contents";
+    const clips = !isInlineOrContents(display);
     known.set(node, {
       node,
       outer,
@@ -88,10 +89,7 @@ function isAwayAlong(element, box, axis) {
   const locked = [document.documentElement, document.body].some(
     (node) => node && /hidden|clip/.test(styleOf(node).overflowX),
   );
-  return (
-    (axis.start === "left" && locked) ||
-    isBeyondScrolling(box, axis, document.scrollingElement ?? document.documentElement, screen)
-  );
+  return (axis.start === "left" && locked) || isBeyondScrolling(box, axis, pageScroller(), screen);
 }
 
 /**
@@ -103,7 +101,7 @@ const isFarBelow = (box, frame, { start, end }) => start === "top" && box[start]
 /** Whether the element's own position puts it out of reach. @param {Element} element */
 export function isAway(element, style = styleOf(element)) {
   const { position } = style;
-  const placed = position === "absolute" || position === "fixed";
+  const placed = isOutOfFlow(position);
   const box = boxOf(element);
   const across = box.right <= 0 || box.left >= screenBox().right;
   if (!(placed || across) || box.width + box.height === 0) return false;
@@ -119,13 +117,13 @@ export function isAway(element, style = styleOf(element)) {
 }
 
 /** A modal dialog escapes an inert ancestor. @param {Element} element */
-export const isInert = (element) =>
-  has(element, "inert") && within(element, "dialog:modal").length === 0 && !matches(element, "dialog:modal");
+export const isInert = (element) => has(element, "inert") && !isOrHolds(element, "dialog:modal");
 
 /** Whether the element or an ancestor is inert or placed out of reach. @param {Element} element */
 export function isOutOfReach(element) {
-  if (nearest(element, isInert)) return true;
-  for (let /** @type {Element | null} */ node = element; node; node = parentOf(node)) {
+  const path = pathToRoot(element);
+  if (path.some(isInert)) return true;
+  for (const node of path) {
     if (isAway(node)) return node === element || !isOnScreen(element);
     if (styleOf(node).position === "fixed") return false;
   }
@@ -137,7 +135,6 @@ export function isOutOfReach(element) {
  * @param {Element} element
  */
 export function isOnScreen(element) {
-  const box = boxOf(element);
-  const hit = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-  return holds(element, hit);
+  const { x, y } = middleOf(element);
+  return holds(element, document.elementFromPoint(x, y));
 }

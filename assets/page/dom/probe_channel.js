@@ -51,13 +51,11 @@ export const onProbe = (topic, handler) =>
 /** @type {Element | null} */
 let activated = null;
 /** The element that an agent's script was last about to click or submit. */
-export const lastActivated = {
-  take() {
-    const found = activated;
-    activated = null;
-    return found;
-  },
-};
+export function takeActivated() {
+  const found = activated;
+  activated = null;
+  return found;
+}
 
 /** @param {Node} node @param {number} bit */
 function receive(node, bit) {

@@ -8,6 +8,9 @@ import { knownRoots } from "./dom.js";
  * >} AnyRule
  */
 
+/** @param {Root} root */
+export const sheetsOf = (root) => [...root.styleSheets, ...(root.adoptedStyleSheets ?? [])];
+
 /**
  * Makes a function that lists, for each root, what `pick` finds in its rules that have a pseudo-class or
  * pseudo-element.
@@ -39,8 +42,7 @@ export function sheetSearch(pick) {
     }
   }
 
-  return () =>
-    knownRoots().map((root) => [root, [...root.styleSheets, ...(root.adoptedStyleSheets ?? [])].flatMap(inSheet)]);
+  return () => knownRoots().map((root) => [root, sheetsOf(root).flatMap(inSheet)]);
 }
 
 /**

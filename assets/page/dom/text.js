@@ -16,6 +16,24 @@ export const wordSet = (text) => new Set(text.trim().split(/\s+/));
  */
 export const squash = (text) => text.replace(/[\s\x85]{2,}|[^\S ]|\x85/g, " ").trim();
 
+/** For comparing texts whatever their case and white space. @param {string} text */
+export const foldText = (text) => text.replace(/\s+/g, "").toLowerCase();
+
+/** For comparing texts that may differ by a running count. @param {string} text */
+export const withoutDigits = (text) => text.replace(/\d+/g, "0");
+
+/** Drops the backslashes from the inside of a CSS string. @param {string} text */
+export const unescapeCss = (text) => text.replace(/\\(.)/g, "$1");
+
+/** @param {string} text */
+export const hasLetter = (text) => /\p{L}/u.test(text);
+
+/** Two in a row, since a lone letter may be an icon. @param {string} text */
+export const hasTwoLetters = (text) => /\p{L}{2}/u.test(text);
+
+/** @param {string} text */
+export const hasLetterOrDigit = (text) => /[\p{L}\p{N}]/u.test(text);
+
 /**
  * The first `length` code units, or one fewer rather than half a surrogate pair.
  * @param {string} text @param {number} length

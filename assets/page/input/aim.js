@@ -1,22 +1,23 @@
 // Aims the pointer: scrolls the target into view, picks a point where a click reaches it, or says what covers it.
 import {
-  animationsOf,
   boxOf,
   boxesOf,
   elementAt,
-  has,
+  hasText,
   holds,
+  innerTextOf,
+  isAnimating,
   isShown,
   matches,
   nearest,
+  nearestMatching,
   parentOf,
   rootOf,
   scrolls,
-  sidesOf,
   styleOf,
-  textOf,
   within,
 } from "../dom/dom.js";
+import { areaOf, boundsOf, edgesOfPolygon, overlap, viewportBox } from "../dom/boxes.js";
 import { Refusal } from "../dom/refusal.js";
 import { clip, squash } from "../dom/text.js";
 import { nextPaint } from "../dom/timers.js";
@@ -25,7 +26,7 @@ import { lineOf, linesOf } from "../snapshot/lines.js";
 import { labelsOf } from "../aria/accessible_names.js";
 import { isVisible } from "../locate/find.js";
 import { pointable } from "../snapshot/outline.js";
-import { CELLS, CONTROLS, isDisabled, roleOf } from "../aria/roles.js";
+import { CELLS, CONTROLS, hasControlRole, isDisabled, roleOf } from "../aria/roles.js";
 import { faceOf, isField, isOwnCover, standIn } from "../widgets/widget_parts.js";
 import { requireEnabled } from "./fields.js";
 /** @import { AnyElement } from "../dom/dom.js" */
@@ -61,11 +62,8 @@ function mapAreaBox(area) {
     const [x, y, radius] = corners;
     corners = [x - radius, y - radius, x + radius, y + radius];
   }
-  const xs = corners.filter((_, index) => index % 2 === 0);
-  const ys = corners.filter((_, index) => index % 2 === 1);
-  const left = Math.min(...xs);
-  const top = Math.min(...ys);
-  return new DOMRect(picture.x + left, picture.y + top, Math.max(...xs) - left, Math.max(...ys) - top);
+  const { left, right, top, bottom } = edgesOfPolygon(corners);
+  return new DOMRect(picture.x + left, picture.y + top, right - left, bottom - top);
 }
 
 /** @param {Iterable<DOMRect>} boxes */
@@ -102,10 +100,9 @@ function* pointsIn(boxes, shares) {
   for (const across of shares) {
     for (const down of shares) {
       for (const box of boxes) {
-        const left = Math.max(box.left, 0);
-        const top = Math.max(box.top, 0);
-        const width = Math.min(box.right, innerWidth) - left;
-        const height = Math.min(box.bottom, innerHeight) - top;
+        const { left, right, top, bottom } = overlap(box, viewportBox());
+        const width = right - left;
+        const height = bottom - top;
         if (width < 1 || height < 1) continue;
         yield { x: Math.floor(left + width * across), y: Math.floor(top + height * down) };
       }
@@ -120,7 +117,7 @@ function wordBoxes(element) {
   const boxes = [];
   while (boxes.length < MOST_BOXES && texts.nextNode()) {
     range.selectNode(texts.currentNode);
-    if (textOf(texts.currentNode).trim()) boxes.push(...range.getClientRects());
+    if (hasText(texts.currentNode)) boxes.push(...range.getClientRects());
   }
   return boxes;
 }
@@ -134,11 +131,7 @@ function* pointsOf(element) {
 }
 
 /** What takes a click on `hit` first, up to `owner`. @param {Element | null} hit @param {Element} owner */
-const takerOf = (hit, owner) =>
-  nearest(hit, (node) => node === owner || CONTROLS.has(roleOf(node)) || pointable.has(node));
-
-/** @param {Element} element */
-export const areaOf = (element) => boxOf(element).width * boxOf(element).height;
+const takerOf = (hit, owner) => nearest(hit, (node) => node === owner || hasControlRole(node) || pointable.has(node));
 
 /** Whether `element` holds others like `item`, as a list holds rows. @param {Element} item @param {Element} element */
 const isOneOfSeveral = (item, element) =>
@@ -195,8 +188,8 @@ function refusalNaming(code, element, words) {
   return new Refusal(code, { cover: [id, role, name.toWellFormed(), clip(words || name, 200).toWellFormed()] });
 }
 
-/** @param {AnyElement} element */
-const wordsIn = (element) => squash(element.innerText ?? "");
+/** @param {Element} element */
+const wordsIn = (element) => squash(innerTextOf(element));
 
 /** What a person would call the thing that covers `element`. @param {Element} cover @param {Element} element */
 function recognisableCover(cover, element) {
@@ -216,7 +209,7 @@ function recognisableCover(cover, element) {
 function obscuredBy(cover, element) {
   if (!cover || holds(cover, element)) {
     const modal = document.querySelector("dialog:modal");
-    const isInert = cover && nearest(element, (node) => has(node, "inert"));
+    const isInert = cover && nearestMatching(element, "[inert]");
     if (!modal || holds(modal, element)) return new Refusal(isInert ? "element_disabled" : "element_not_visible");
     cover = modal;
   }
@@ -259,7 +252,7 @@ const isSameBox = (one, other) =>
 /** @param {Element} element */
 const isBlankButtonOverParent = (element) =>
   matches(element, "button") &&
-  !textOf(element).trim() &&
+  !hasText(element) &&
   areaOf(element) > 0.9 * areaOf(/** @type {Element} */ (parentOf(element)));
 
 /** Where a frame's own viewport lies in this one, and its scale. @param {{ element: HTMLElement }} request */
@@ -276,20 +269,17 @@ function place({ element: frame }) {
   };
 }
 
-/** @param {Element} element */
-const bounds = (element) => sidesOf(boxOf(faceOf(element)));
-
 export const aimMethods = {
   place,
   /** @param {{ element: Element }} request */
-  bounds: ({ element }) => bounds(element),
+  bounds: ({ element }) => boundsOf(faceOf(element)),
 
   /** Scrolls the element into view, for a screenshot. @param {{ element: Element }} request */
   async present({ element }) {
     if (!isVisible(element)) throw new Refusal("element_not_visible");
     reveal(faceOf(element), "nearest");
     await nextPaint();
-    return bounds(element);
+    return boundsOf(faceOf(element));
   },
 
   /**
@@ -309,7 +299,7 @@ export const aimMethods = {
    */
   async confirm({ element, spot, enabled }) {
     const face = faceOf(element);
-    const animated = nearest(face, (node) => animationsOf(node).some((one) => one.playState === "running"));
+    const animated = nearest(face, isAnimating);
     if (animated || performance.now() - changes.at < RECENT_MILLIS) await nextPaint();
     const hit = elementAt(spot.x, spot.y);
     // Custom controls lay a transparent input or button over their picture, and charts a wider copy over a thin line.
@@ -352,7 +342,7 @@ export const aimMethods = {
     if (hit() !== frame) reveal(frame, "center");
     for (let node = parentOf(frame); node && hit() !== frame; node = parentOf(node)) {
       const isRoot = node === document.documentElement;
-      const view = isRoot ? new DOMRect(0, 0, innerWidth, innerHeight) : boxOf(node);
+      const view = isRoot ? viewportBox() : boxOf(node);
       /** @type {ScrollToOptions} */
       const toMiddle = {
         left: outer().x - view.x - view.width / 2,

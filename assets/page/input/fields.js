@@ -1,9 +1,10 @@
 // Form fields: which one an element stands for, what kind it is and what it holds. Also sets pickers and sliders.
 import {
   aria,
-  attr,
   eachChild,
+  hasText,
   hears,
+  inheritedAttr,
   isElement,
   isPage,
   isTextNode,
@@ -19,12 +20,13 @@ import { wordSet } from "../dom/text.js";
 import { concealed } from "../secrets/conceal.js";
 import { tickOf } from "../aria/fallback_names.js";
 import { editors, isEditor, isFunnel, isTerminal } from "../widgets/editors.js";
-import { UNREAD_TAGS } from "../aria/accessible_names.js";
+import { isUnread } from "../aria/accessible_names.js";
 import {
   CHECKABLE,
   CONTROLS,
   PICKED_TYPES,
   checkedState,
+  hasControlRole,
   isDisabled,
   isReadOnly,
   roleOf,
@@ -91,10 +93,10 @@ export function requireEnabled(element) {
 
 /** By the language that the page states for the field. Empty if it states none. @param {Element} field */
 function decimalSignOf(field) {
-  const marked = nearest(field, (node) => attr(node, "lang"));
-  if (!marked) return "";
+  const language = inheritedAttr(field, "lang");
+  if (!language) return "";
   try {
-    return (0.5).toLocaleString(/** @type {string} */ (attr(marked, "lang"))).match(/[.,]/)?.[0] ?? "";
+    return (0.5).toLocaleString(language).match(/[.,]/)?.[0] ?? "";
   } catch {
     return ""; // The language tag is malformed.
   }
@@ -105,10 +107,10 @@ function decimalSignOf(field) {
  * @param {Element} element @param {(element: Element) => boolean} skips @param {string[]} runs
  */
 export function runsIn(element, skips = () => false, runs = []) {
-  if (UNREAD_TAGS.has(tagOf(element)) || tagOf(element) === "textarea" || skips(element)) return runs;
+  if (isUnread(element) || tagOf(element) === "textarea" || skips(element)) return runs;
   eachChild(element, (node) => {
     if (isElement(node)) runsIn(node, skips, runs);
-    else if (isTextNode(node) && node.data.trim()) runs.push(node.data);
+    else if (isTextNode(node) && hasText(node)) runs.push(node.data);
   });
   return runs;
 }
@@ -177,7 +179,7 @@ export const fieldMethods = {
     const field = fieldOf(element);
     requireEnabled(field);
     // A grid's cell or a canvas takes keys too. On a button they would press it.
-    const takesKeys = anyKind && !isPage(field) && (!CONTROLS.has(roleOf(field)) || roleOf(field) === "canvas");
+    const takesKeys = anyKind && !isPage(field) && (!hasControlRole(field) || roleOf(field) === "canvas");
     const kind = kindOf(field) ?? (takesKeys ? "keys" : null);
     if (!kind) throw new Refusal(anyKind !== undefined && isPage(field) ? "nothing_focused" : "element_not_editable");
     return {

@@ -1,6 +1,7 @@
 // Drops files on an element.
 // No script can open a file, so the browser first reads them into a hidden input, the carrier.
-import { ancestorsOf, boxOf, elementAt, hears, holds, rootOf } from "../dom/dom.js";
+import { elementAt, hears, holds, rootOf, withAncestors } from "../dom/dom.js";
+import { middleOf } from "../dom/boxes.js";
 import { idOf } from "../dom/element_ids.js";
 import { isFrame } from "../dom/frame.js";
 import { nextPaint } from "../dom/timers.js";
@@ -14,7 +15,7 @@ let taken = null;
 
 /** Whether it takes dropped files, but would not open a file chooser at a click. @param {Element} element */
 function isOnlyDropZone(element) {
-  const listeners = [element, ...ancestorsOf(element, 2)].filter((node) => !hears(node, EVERYTHING));
+  const listeners = withAncestors(element, 2).filter((node) => !hears(node, EVERYTHING));
   return (
     listeners.some((node) => hears(node, DROP)) &&
     !listeners.some((node) => hears(node, POINTER)) &&
@@ -59,9 +60,7 @@ export const dropMethods = {
   async dropFiles({ element: zone }) {
     const dataTransfer = taken;
     taken = null;
-    const box = boxOf(zone);
-    const clientX = box.x + box.width / 2;
-    const clientY = box.y + box.height / 2;
+    const { x: clientX, y: clientY } = middleOf(zone);
     /**
      * The page may lay a cover over the zone as the drag comes in, and that gets the later events.
      * @param {string} type

@@ -1,8 +1,10 @@
 // Chooses what a scroll should move, and measures how far it went.
-import { allRoots, isShown, nearest, scrolls, styleOf } from "../dom/dom.js";
+import { everyElement, isShown, nearest, scrolls, styleOf } from "../dom/dom.js";
+import { MODALS } from "../aria/roles.js";
+import { areaOf, extent, pageScroller } from "../dom/boxes.js";
 import { idOf } from "../dom/element_ids.js";
 import { nextPaint } from "../dom/timers.js";
-import { aim, areaOf } from "./aim.js";
+import { aim } from "./aim.js";
 
 /** @typedef {"x" | "y"} Axis */
 /**
@@ -12,8 +14,6 @@ import { aim, areaOf } from "./aim.js";
 
 const MOST_PAINTS = 60;
 const PAINTS_TO_START = 8;
-
-const pageScroller = () => document.scrollingElement ?? document.documentElement;
 
 /** @param {Element} element @param {Axis} axis */
 function canScroll(element, axis) {
@@ -31,9 +31,8 @@ function canScroll(element, axis) {
  * @param {Axis} axis
  */
 function mainScroller(axis) {
-  const elements = allRoots().flatMap((root) => [...root.querySelectorAll("*")]);
-  const found = elements.filter((one) => canScroll(one, axis) && isShown(one));
-  const inModal = found.filter((one) => one.closest("dialog:modal, [aria-modal=true]"));
+  const found = everyElement("*").filter((one) => canScroll(one, axis) && isShown(one));
+  const inModal = found.filter((one) => one.closest(MODALS));
   if (!inModal.length && found.includes(document.documentElement)) return document.documentElement;
   return (inModal.length ? inModal : found).sort((a, b) => areaOf(b) - areaOf(a))[0];
 }
@@ -81,15 +80,7 @@ export const scrollMethods = {
   /** @param {{ element: Element }} request */
   position: ({ element }) => positionOf(element),
 
-  metrics() {
-    const { scrollWidth, scrollHeight } = pageScroller();
-    return {
-      x: scrollX,
-      y: scrollY,
-      width: Math.max(scrollWidth, innerWidth),
-      height: Math.max(scrollHeight, innerHeight),
-    };
-  },
+  metrics: () => ({ x: scrollX, y: scrollY, ...extent() }),
 
   /** The element to scroll, and where to turn the wheel. @param {{ element?: Element, axis: Axis }} request */
   planScroll({ element, axis }) {

@@ -1,5 +1,16 @@
 // Gets a field ready for text: the focus, the caret and the selection. Remembers its old text, to restore it.
-import { focused, hears, holds, isConnected, isRendered, matches, rootOf, styleOf, tagOf } from "../dom/dom.js";
+import {
+  focused,
+  hasText,
+  hears,
+  holds,
+  isConnected,
+  isRendered,
+  matches,
+  rootOf,
+  styleOf,
+  tagOf,
+} from "../dom/dom.js";
 import { Refusal } from "../dom/refusal.js";
 import { squash, wordSet } from "../dom/text.js";
 import { nextPaint, pause } from "../dom/timers.js";
@@ -47,7 +58,7 @@ async function requireReady(field) {
 function endOf(block) {
   const nodes = [...block.childNodes];
   const last = /** @type {AnyElement | undefined} */ (
-    nodes.findLast((node) => node instanceof Element || (node instanceof Text && node.data.trim()))
+    nodes.findLast((node) => node instanceof Element || (node instanceof Text && hasText(node)))
   );
   if (last instanceof HTMLBRElement) return [block, nodes.indexOf(last)];
   const isBlock = last?.isContentEditable && !matches(last, "hr, img") && !styleOf(last).display.startsWith("inline");

@@ -1,7 +1,8 @@
 // The fonts that a page declares, and samples of its text for the browser to say which fonts drew them.
-import { eachChild, isElement, isRendered, isTextNode, tagOf } from "../dom/dom.js";
-import { clip } from "../dom/text.js";
-import { UNREAD_TAGS } from "../aria/accessible_names.js";
+import { eachChild, hasText, isElement, isRendered, isTextNode } from "../dom/dom.js";
+import { textBoxesOf } from "../dom/boxes.js";
+import { clip, unescapeCss } from "../dom/text.js";
+import { isUnread } from "../aria/accessible_names.js";
 
 /** @typedef {{ node: Text, style: CSSStyleDeclaration }} TextRun */
 
@@ -16,7 +17,7 @@ let sampled = [];
 export const sampledNodes = () => sampled;
 
 /** @param {string} family */
-const unquoted = (family) => family.trim().replace(/^"(.*)"$/, (_, name) => name.replace(/\\(.)/g, "$1"));
+const unquoted = (family) => family.trim().replace(/^"(.*)"$/, (_, name) => unescapeCss(name));
 /** @param {string} list */
 const familiesOf = (list) => (list.match(/"(?:[^"\\]|\\.)*"|[^,\s][^,]*/g) ?? []).map(unquoted);
 
@@ -30,15 +31,13 @@ export const declaredFonts = () =>
 
 /** Adds the element's drawn text to `runs`. @param {Element} element @param {TextRun[]} runs */
 function textRuns(element, runs) {
-  if (UNREAD_TAGS.has(tagOf(element))) return runs;
+  if (isUnread(element)) return runs;
   const style = getComputedStyle(element);
   if (style.display === "none") return runs;
   eachChild(element, (node) => {
     if (isElement(node)) textRuns(node, runs);
-    else if (isTextNode(node) && node.data.trim() && isRendered(element)) {
-      const range = new Range();
-      range.selectNode(node);
-      if (range.getClientRects().length) runs.push({ node, style });
+    else if (isTextNode(node) && hasText(node) && isRendered(element)) {
+      if (textBoxesOf(node).length) runs.push({ node, style });
     }
   });
   return runs;

@@ -1,6 +1,7 @@
 // Measures a page's layout: its size, its small controls and its images.
-import { allRoots, attr, boxOf, isRendered, isShown, matches, tagOf } from "../dom/dom.js";
-import { clip } from "../dom/text.js";
+import { attr, boxOf, everyElement, isRendered, isShown, matches, tagOf } from "../dom/dom.js";
+import { extent } from "../dom/boxes.js";
+import { clip, unescapeCss } from "../dom/text.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { CONTROLS, roleOf } from "../aria/roles.js";
 import { standIn } from "../widgets/widget_parts.js";
@@ -10,8 +11,6 @@ const LONGEST_DATA_SOURCE = 100;
 const LONGEST_LABEL = 100;
 const UNTAPPED_ROLES = new Set(["canvas", "video", "audio", "iframe"]);
 
-/** The matches in the document and in all its shadow roots. @param {string} selector */
-export const everyElement = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 /** @param {string} url */
 const clippedUrl = (url) => clip(url, url.startsWith("data:") ? LONGEST_DATA_SOURCE : LONGEST_SOURCE);
 /** @template T @param {T[]} all @param {number} most @param {(one: T) => unknown} describe */
@@ -33,11 +32,6 @@ function pageBoxOf(element) {
   const { x, y, width, height } = boxOf(element);
   const { left, top } = pageEdges();
   return { x: rounded(x - left), y: rounded(y - top), width: rounded(width), height: rounded(height) };
-}
-
-export function extent() {
-  const top = document.scrollingElement ?? document.documentElement;
-  return { width: Math.max(top.scrollWidth, innerWidth), height: Math.max(top.scrollHeight, innerHeight) };
 }
 
 /** The controls with a side shorter than `least`. @param {number} least */
@@ -112,7 +106,7 @@ function* otherSources(element) {
   for (const pseudo of [null, "::before", "::after"]) {
     const { backgroundImage, content } = getComputedStyle(element, pseudo);
     if (pseudo && content === "none") continue;
-    for (const [, url] of backgroundImage.matchAll(/url\("((?:[^"\\]|\\.)+)"\)/g)) yield url.replace(/\\(.)/g, "$1");
+    for (const [, url] of backgroundImage.matchAll(/url\("((?:[^"\\]|\\.)+)"\)/g)) yield unescapeCss(url);
   }
 }
 

@@ -1,8 +1,9 @@
 // Checks a document's layout, accessibility and speed. Each finding lists its elements as a snapshot's lines.
-import { ancestorsOf, boxOf, isShown, parentOf, styleOf } from "../dom/dom.js";
+import { ancestorsOf, boxOf, everyElement, isShown, parentOf, styleOf } from "../dom/dom.js";
+import { pageScroller } from "../dom/boxes.js";
 import { pause } from "../dom/timers.js";
 import { rowOf } from "../snapshot/line_details.js";
-import { brokenImageHolders, everyElement, isRightToLeft, smallControls } from "./layout.js";
+import { brokenImageHolders, isRightToLeft, smallControls } from "./layout.js";
 import { lineOf } from "../snapshot/lines.js";
 import { selectorOf } from "../dom/css_selectors.js";
 import { sourceOf } from "../person/source_maps.js";
@@ -30,7 +31,7 @@ function finding(rule, words, elements, more = {}) {
 
 /** A finding if the page scrolls sideways, with the elements that make it so. */
 function overflow() {
-  const { scrollWidth, clientWidth } = document.scrollingElement ?? document.documentElement;
+  const { scrollWidth, clientWidth } = pageScroller();
   if (scrollWidth <= clientWidth + 1) return null;
   const overflowsLeft = isRightToLeft();
   /** @param {Element | null} element */
@@ -39,8 +40,7 @@ function overflow() {
   /** @param {Element} element */
   const letsOverflow = (element) => styleOf(element).overflowX === "visible";
   /** @param {Element} element */
-  const isClipped = (element) =>
-    ancestorsOf(element).some((node) => !node.matches("html, body") && !letsOverflow(node));
+  const isClipped = (element) => !ancestorsOf(element).every(letsOverflow);
   const all = everyElement("*");
   let causes = all.filter((element) => sticksOut(element) && !sticksOut(parentOf(element)));
   if (!causes.length) {

@@ -17,8 +17,8 @@ export function unmark() {
 const placed = ({ left, top, width, height }) =>
   `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px`;
 
-/** @param {[id: number, ref: string][]} refs @param {string[]} secrets */
-export function mark(refs, secrets) {
+/** @param {{ refs: [id: number, ref: string][], secrets: string[] }} request */
+export function mark({ refs, secrets }) {
   unmark();
   overlay = document.createElement("div");
   // Styles set through the object model pass any content security policy; a popover lies above open modals.

@@ -28,7 +28,7 @@ function oneEach(lines) {
  * @param {(elements: Element[]) => Element[]} narrow Drops elements before look-alikes are compared.
  * @returns {Rank[]}
  */
-export function ranksOf({ role, name = "", roles }, narrow = (elements) => elements) {
+export function ranksOf({ role, name = "", roles }, narrow) {
   const wanted = comparable(squash(name)) || squash(name);
   const lowered = wanted.toLowerCase();
   const all = linesWithRole(role);

@@ -1,6 +1,7 @@
 // Describes an element and its look-alikes, so that a flow can find it again on a later visit.
 // horizon/_flows/target_builder.py writes the target, and horizon/_page/locating/recorded_targets.py matches it.
 import { CONTROLS, FIELDS } from "../aria/roles.js";
+import { hasLetter, hasLetterOrDigit } from "../dom/text.js";
 import { selectorOf } from "../dom/css_selectors.js";
 import {
   ancestorsOf,
@@ -17,7 +18,7 @@ import {
 import { idOf } from "../dom/element_ids.js";
 import { hoveredToReveal } from "../dom/hover_rules.js";
 import { holdsCredential } from "../secrets/secret_fields.js";
-import { hasState } from "../snapshot/line_details.js";
+import { hasRef, hasState } from "../snapshot/line_details.js";
 import { lastLines, lineOf, pageLines } from "../snapshot/lines.js";
 import { faceOf } from "../widgets/widget_parts.js";
 import { find, isVisible } from "./find.js";
@@ -34,8 +35,6 @@ const MOST_CANDIDATES = 3000;
 
 /** @param {string} text */
 const folded = (text) => text.toLowerCase().replace(/\(\d+\)|[^\p{L}\p{N}]/gu, "");
-/** @param {Line} line @returns {line is ElementLine} */
-const hasRef = (line) => line.id > 0;
 
 /** @param {string} role */
 function kinOf(role) {
@@ -59,7 +58,7 @@ function textsIn(scope, element) {
   function visit(node) {
     let run = "";
     function flush() {
-      if (/[\p{L}\p{N}]/u.test(run)) texts.push(short(run));
+      if (hasLetterOrDigit(run)) texts.push(short(run));
       run = "";
     }
     eachChild(node, (child) => {
@@ -144,8 +143,8 @@ function described(some, lines, kept) {
   });
 }
 
-/** The element and its look-alikes, as the last walk had them. @param {Element} element */
-export function describe(element) {
+/** The element and its look-alikes, as the last walk had them. @param {{ element: Element }} request */
+export function describe({ element }) {
   const lines = lastLines() ?? pageLines();
   const withRefs = lines.filter(hasRef);
   const own = withRefs.find((line) => line.element === element) ?? lineOf(element);
@@ -158,7 +157,7 @@ export function describe(element) {
   );
   const all = described(twins.includes(own) ? twins : [own, ...twins], lines, element);
   const target = all.find(({ id }) => id === idOf(element));
-  const hasOwnName = !own.details.hidden && !own.guessed && /\p{L}/u.test(own.name);
+  const hasOwnName = !own.details.hidden && !own.guessed && hasLetter(own.name);
   const revealer =
     hoveredToReveal(element) ??
     withRefs.findLast((line) => hasState(line, "hover") && line.element !== element && holds(line.element, element))
@@ -186,7 +185,7 @@ export function candidates({ stems, name, testId, css }) {
   /** @param {ElementLine} line */
   function fits(line) {
     const words = folded(line.name);
-    const hasStem = stems.some((stem) => (stem ? words.includes(stem) : !/\p{L}/u.test(words)));
+    const hasStem = stems.some((stem) => (stem ? words.includes(stem) : !hasLetter(words)));
     return hasStem || (testId && testIdOf(line.element) === testId);
   }
   const some = lines.filter(hasRef).filter(fits).slice(0, MOST_CANDIDATES);

@@ -1,10 +1,10 @@
 // Finds elements by selector, role, name or text, in every shadow root.
-import { allRoots, isShown, nearest, tagOf, textOf, within } from "../dom/dom.js";
+import { allRoots, everyElement, isClosedDetails, isShown, tagOf, textOf, within } from "../dom/dom.js";
 import { Refusal } from "../dom/refusal.js";
-import { squash } from "../dom/text.js";
+import { foldText, squash } from "../dom/text.js";
 import { generators, withGenerated } from "../dom/generated_content.js";
-import { UNREAD_TAGS } from "../aria/accessible_names.js";
-import { CONTROLS, roleOf } from "../aria/roles.js";
+import { isUnread } from "../aria/accessible_names.js";
+import { CONTROLS, nearestWithRole, roleOf } from "../aria/roles.js";
 import { lineOf, pageLines } from "../snapshot/lines.js";
 import { isOutOfReach } from "../dom/offscreen.js";
 import { withoutShownSigns } from "../snapshot/strikethrough.js";
@@ -12,9 +12,6 @@ import { faceOf } from "../widgets/widget_parts.js";
 /** @import { ElementLine } from "../snapshot/line_details.js" */
 
 /** @typedef {{ selector?: string, role?: string, name?: string, text?: string }} Query */
-
-/** @param {string} text */
-const fold = (text) => text.replace(/\s+/g, "").toLowerCase();
 
 /** A name may be given as a snapshot shows it, with its struck words marked. @param {string} name */
 export const comparable = (name) => withoutShownSigns(name).toWellFormed();
@@ -31,7 +28,7 @@ export function isVisible(element) {
 /** @param {string} selector */
 function bySelector(selector) {
   try {
-    return allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+    return everyElement(selector);
   } catch {
     throw new Refusal("invalid_selector");
   }
@@ -39,27 +36,26 @@ function bySelector(selector) {
 
 /** The innermost elements that hold the text, or the controls that these label. @param {string} text */
 function byText(text) {
-  const wanted = fold(text);
+  const wanted = foldText(text);
   /** @type {Set<Element>} */
   const found = new Set();
   /** @param {Element | ShadowRoot} parent @returns {boolean} */
   const search = (parent) => {
-    if (!fold(textOf(parent)).includes(wanted)) return false;
-    if (parent instanceof Element && (UNREAD_TAGS.has(tagOf(parent)) || tagOf(parent) === "textarea")) return true;
+    if (!foldText(textOf(parent)).includes(wanted)) return false;
+    if (parent instanceof Element && (isUnread(parent) || tagOf(parent) === "textarea")) return true;
     const inner = parent instanceof Element ? within(parent, ":scope > *") : parent.children;
     const deeper = [...inner].filter(search).length > 0;
-    const own = [...parent.childNodes].some((node) => node instanceof Text && fold(node.data).includes(wanted));
-    const folded = parent instanceof HTMLDetailsElement && !parent.open;
-    if ((own || !deeper) && !folded) found.add(parent instanceof ShadowRoot ? parent.host : parent);
+    const own = [...parent.childNodes].some((node) => node instanceof Text && foldText(node.data).includes(wanted));
+    if ((own || !deeper) && !isClosedDetails(parent)) found.add(parent instanceof ShadowRoot ? parent.host : parent);
     return true;
   };
   for (const root of allRoots()) search(root instanceof Document ? document.documentElement : root);
   for (const element of generators()) {
-    if (!fold(textOf(element)).includes(wanted) && fold(withGenerated(element)).includes(wanted)) found.add(element);
+    if (!foldText(textOf(element)).includes(wanted) && foldText(withGenerated(element)).includes(wanted))
+      found.add(element);
   }
-  /** @param {Element} element */
-  const control = (element) => nearest(element, (node) => ["button", "link"].includes(roleOf(node)));
-  return [...new Set([...found].map((element) => control(element) ?? element))];
+  const controls = [...found].map((element) => nearestWithRole(element, "button", "link") ?? element);
+  return [...new Set(controls)];
 }
 
 /** With no role, all that stand for an element. @param {string} [role] */
@@ -81,7 +77,7 @@ export function find({ selector, role, name, text }) {
   if (selector) found = bySelector(selector).filter((element) => !role || lineOf(element).role === role);
   else if (role || name) found = byRole(role);
   else return byText(text ?? "");
-  if (text) found = found.filter((element) => fold(textOf(element)).includes(fold(text)));
+  if (text) found = found.filter((element) => foldText(textOf(element)).includes(foldText(text)));
   if (!name) return found;
   const wanted = comparable(squash(name)).toLowerCase();
   const named = found.map((element) => ({ element, its: comparable(lineOf(element).name).toLowerCase() }));

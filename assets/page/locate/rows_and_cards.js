@@ -4,12 +4,14 @@ import {
   attr,
   boxOf,
   eachChild,
+  hasText,
   holds,
   isElement,
   isRendered,
   isTextNode,
   matches,
   nearest,
+  nearestMatching,
   nextElementOf,
   parentOf,
   previousElementOf,
@@ -18,7 +20,8 @@ import {
   textOf,
   within,
 } from "../dom/dom.js";
-import { squash } from "../dom/text.js";
+import { rangeAround } from "../dom/boxes.js";
+import { foldText, squash } from "../dom/text.js";
 import { lineOf } from "../snapshot/lines.js";
 import { find, isVisible } from "./find.js";
 import { HEADINGS, MOST_LEVELS, ROWS, countHolders } from "./surroundings.js";
@@ -29,10 +32,8 @@ const WORD_STYLES = "mark, b, strong, em, i, u, sub, sup, wbr, font";
 const MOST_CELLS = 60;
 const MOST_CELLS_OF_A_LONE_CARD = 12;
 
-/** @param {string} text */
-const folded = (text) => text.replace(/\s+/g, "").toLowerCase();
 /** @param {Element} element */
-const firstNodeOf = (element) => [...element.childNodes].find((node) => isElement(node) || folded(textOf(node)));
+const firstNodeOf = (element) => [...element.childNodes].find((node) => isElement(node) || hasText(node));
 /** The items of one list have the same tag, and begin with the same kind of node. @param {Element} one @param {Element | null} other */
 const isAlike = (one, other) =>
   other !== null && tagOf(one) === tagOf(other) && firstNodeOf(one)?.nodeName === firstNodeOf(other)?.nodeName;
@@ -42,9 +43,7 @@ const isRepeated = (element) =>
 
 /** @param {Node} node @param {Element} element */
 function isOnLineOf(node, element) {
-  const range = new Range();
-  range.selectNode(node);
-  const its = range.getBoundingClientRect();
+  const its = rangeAround(node).getBoundingClientRect();
   const own = boxOf(element);
   return its.top < own.bottom - 2 && own.top < its.bottom - 2;
 }
@@ -82,8 +81,8 @@ const saysMoreThan = (scope, element) => cellsIn(scope, (node) => node === eleme
 
 /** A grid draws a row in several pieces if some columns are pinned. @param {Element} element */
 function piecesOfGridRow(element) {
-  const row = nearest(element, (node) => matches(node, "[role=row][aria-rowindex]"));
-  const grid = nearest(row, (node) => matches(node, "[role=grid], [role=treegrid]"));
+  const row = nearestMatching(element, "[role=row][aria-rowindex]");
+  const grid = nearestMatching(row, "[role=grid], [role=treegrid]");
   return row && grid ? [...within(grid, `[role=row][aria-rowindex="${Number(attr(row, "aria-rowindex"))}"]`)] : [];
 }
 
@@ -150,7 +149,7 @@ export function rowsOf(texts) {
   const wholeCells = texts.filter((text) =>
     find({ text }).some((one) => {
       const cell = nearest(one, (node) => !runsOn(node)) ?? one;
-      return folded(textOf(cell)) === folded(text) && cellsIn(cell).length === 1 && isVisible(one);
+      return foldText(textOf(cell)) === foldText(text) && cellsIn(cell).length === 1 && isVisible(one);
     }),
   );
 

@@ -1,6 +1,6 @@
 // Answers the core's search for a query or for a step's target. horizon/_page/locating/locator.py chooses among the matches.
 import { CONTROLS } from "../aria/roles.js";
-import { boxOf, sidesOf } from "../dom/dom.js";
+import { boundsOf } from "../dom/boxes.js";
 import { rowOf } from "../snapshot/line_details.js";
 import { lineOf, pageLines } from "../snapshot/lines.js";
 import { faceOf } from "../widgets/widget_parts.js";
@@ -54,7 +54,7 @@ export function searchFrame(search) {
   const { rank, matches } = search.row ? describedMatches(search, search.row) : bestMatches(search);
   const found = matches.slice(0, search.most).map(({ element, description }) => ({
     line: rowOf(lineOf(element)),
-    bounds: sidesOf(boxOf(faceOf(element))),
+    bounds: boundsOf(faceOf(element)),
     visible: isVisible(element),
     description,
   }));

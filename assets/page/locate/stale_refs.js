@@ -1,5 +1,6 @@
 // Refuses a ref whose element is no longer what the agent saw. Pages reuse their nodes for other things.
-import { boxOf, isConnected, matches, nearest, parentOf, textOf } from "../dom/dom.js";
+import { boxOf, isConnected, nearestMatching, parentOf, textOf } from "../dom/dom.js";
+import { withoutDigits } from "../dom/text.js";
 import { Refusal } from "../dom/refusal.js";
 import { nextPaint } from "../dom/timers.js";
 import { aim } from "../input/aim.js";
@@ -15,10 +16,8 @@ const LEAST_CUT_NAME = 99;
 const LONGEST_TRANSITION_MILLIS = 3000;
 const ROWS = "li, tr, [role=row], [role=listitem], [role=option], [role=treeitem]";
 
-/** @param {string} name */
-const withoutDigits = (name) => name.replace(/\d+/g, "0");
 /** @param {Element} element */
-const rowText = (element) => textOf(nearest(element, (node) => matches(node, ROWS)) ?? parentOf(element) ?? element);
+const rowText = (element) => textOf(nearestMatching(element, ROWS) ?? parentOf(element) ?? element);
 /** @param {{ x: number, y: number }} from @param {{ x: number, y: number }} to */
 const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y - to.y) >= 1;
 
@@ -47,9 +46,9 @@ export async function recognise(element, { role, name }) {
 
 /**
  * A long list answers a scroll by giving its nodes to other rows, so a target that was scrolled to is looked at again.
- * @param {Element} element @param {Parameters<typeof aim>[1] & { byKeys?: boolean }} options
+ * @param {{ element: Element, byKeys?: boolean } & Parameters<typeof aim>[1]} request
  */
-export async function aimAtSame(element, options) {
+export async function aimAtSame({ element, ...options }) {
   // A view transition lays a picture over the page, which takes no input.
   const until = performance.now() + LONGEST_TRANSITION_MILLIS;
   while (isInTransition() && performance.now() < until) await nextPaint();

@@ -1,33 +1,34 @@
 // Where an element stands: its dialog, landmarks, headings and neighbours. Each key is that of a step's target.
 import { nameOf } from "../aria/accessible_names.js";
-import { roleOf } from "../aria/roles.js";
+import { middleOf } from "../dom/boxes.js";
+import { MODALS, nearestWithRole, roleOf } from "../aria/roles.js";
 import {
   ancestorsOf,
   attr,
-  boxOf,
   elementAt,
   everywhere,
-  holds,
-  isShown,
   firstWithin,
+  holds,
+  innerTextOf,
   isRendered,
+  isShown,
   matches,
-  nearest,
+  nearestMatching,
   previousElementOf,
   tagOf,
+  withAncestors,
   within,
 } from "../dom/dom.js";
-import { clip, squash, wordSet } from "../dom/text.js";
+import { clip, hasLetter, squash, wordSet } from "../dom/text.js";
 /** @import { Line } from "../snapshot/line_details.js" */
 
-/** @typedef {{ element: HTMLElement, isBeside: boolean }} Heading */
+/** @typedef {{ element: Element, isBeside: boolean }} Heading */
 
 export const ROWS = "li, tr, [role=row], [role=listitem], [role=treeitem]";
 export const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]";
 export const MOST_LEVELS = 10;
 const HOLDERS = wordSet(`dialog alertdialog form region group radiogroup navigation banner contentinfo complementary
   search tabpanel menu listbox toolbar table grid`);
-const MODAL = "dialog:modal, [aria-modal=true]";
 const LONGEST_TEXT = 120;
 const MOST_SIBLINGS = 200;
 const FARTHEST_NEIGHBOUR = 7;
@@ -57,7 +58,7 @@ function headingIn(element) {
 
 /** At each level above the element, the last heading before it. The nearest comes first. @param {Element} element */
 function headingsOver(element) {
-  return [element, ...ancestorsOf(element)].flatMap((node) => {
+  return withAncestors(element).flatMap((node) => {
     let earlier = previousElementOf(node);
     for (let steps = 0; earlier && steps < MOST_SIBLINGS; steps++) {
       const heading = headingIn(earlier);
@@ -65,7 +66,7 @@ function headingsOver(element) {
         // A card of the same class, a table or a fieldset is a section beside this one, and not its header.
         const isPeer = node.classList.length > 0 && earlier.classList[0] === node.classList[0];
         const isBeside = earlier !== heading && (isPeer || matches(heading, "caption, legend"));
-        return [{ element: /** @type {HTMLElement} */ (heading), isBeside }];
+        return [{ element: heading, isBeside }];
       }
       earlier = previousElementOf(earlier);
     }
@@ -85,19 +86,19 @@ function enclosing(headings) {
 }
 
 /** @param {Element | null} element */
-const dialogOf = (element) => nearest(element, (node) => /dialog$/.test(roleOf(node)));
+const dialogOf = (element) => nearestWithRole(element, "dialog", "alertdialog");
 
 /** @param {Element} element */
 function dialogAtMiddleOf(element) {
-  const { x, y, width, height } = boxOf(element);
-  return dialogOf(elementAt(x + width / 2, Math.min(y + height / 2, innerHeight - 1)));
+  const { x, y } = middleOf(element);
+  return dialogOf(elementAt(x, Math.min(y, innerHeight - 1)));
 }
 
 /** Whether it is in a dialog that no other covers. @param {Element} element */
 function isInFront(element) {
   const dialog = dialogOf(element);
   // A cookie bar may be a dialog too, and lie uncovered beside a modal one.
-  const isBesideModal = dialog && everywhere(MODAL).some(isShown) && !nearest(dialog, (node) => matches(node, MODAL));
+  const isBesideModal = dialog && everywhere(MODALS).some(isShown) && !nearestMatching(dialog, MODALS);
   return dialog !== null && !isBesideModal && (dialogAtMiddleOf(dialog) ?? dialogAtMiddleOf(element)) === dialog;
 }
 
@@ -105,7 +106,7 @@ function isInFront(element) {
 function neighbour(lines, index, direction) {
   for (let distance = 1; index !== undefined && distance <= FARTHEST_NEIGHBOUR; distance++) {
     const name = lines[index + distance * direction]?.name ?? "";
-    if (/\p{L}/u.test(name)) return short(name);
+    if (hasLetter(name)) return short(name);
   }
   return "";
 }
@@ -114,7 +115,7 @@ function neighbour(lines, index, direction) {
 export function surroundingsIn(lines) {
   const indexes = new Map(lines.map((line, index) => [line.element, index]));
   /** @param {Heading[]} headings */
-  const textsOf = (headings) => headings.map(({ element }) => short(element.innerText ?? "")).filter(Boolean);
+  const textsOf = (headings) => headings.map(({ element }) => short(innerTextOf(element))).filter(Boolean);
   return (/** @type {Element} */ element) => {
     const ancestors = ancestorsOf(element);
     const holders = ancestors.filter((node) => HOLDERS.has(roleOf(node)));
@@ -123,9 +124,7 @@ export function surroundingsIn(lines) {
     const own = headings.filter((heading) => !dialog || holds(dialog, heading.element));
     const main = ancestors.some((node) => matches(node, "main, [role=main]")) ? ["main"] : [];
     return {
-      within: holders.map((node) =>
-        squash(`${roleOf(node).replace("alert", "")} ${short(nameOf(node, roleOf(node)))}`),
-      ),
+      within: holders.map((node) => squash(`${roleOf(node).replace("alert", "")} ${short(nameOf(node))}`)),
       sections: [...textsOf(enclosing(own)), ...main],
       in_front: isInFront(element),
       under: textsOf(headings),

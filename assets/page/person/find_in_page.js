@@ -1,15 +1,7 @@
 // Find in page, for the person. The window draws the matches, so nothing here changes the page but a scroll.
-import {
-  eachChild,
-  isElement,
-  isRendered,
-  isShown,
-  isTextNode,
-  matches,
-  parentOf,
-  sidesOf,
-  styleOf,
-} from "../dom/dom.js";
+import { eachChild, isElement, isRendered, isShown, isTextNode, matches, parentOf, styleOf } from "../dom/dom.js";
+import { isFrame } from "../dom/frame.js";
+import { isInlineOrContents, sidesOf } from "../dom/boxes.js";
 import { idOf } from "../dom/element_ids.js";
 
 const MOST_MATCHES = 2000;
@@ -30,9 +22,9 @@ function drawnText() {
       found.nodes.push(node);
       found.text += node.data;
     } else if (isElement(node) && isRendered(node) && !matches(node, "textarea, select")) {
-      const edge = /^(?:inline|contents)$/.test(styleOf(node).display) ? "" : BLOCK_EDGE;
+      const edge = isInlineOrContents(styleOf(node).display) ? "" : BLOCK_EDGE;
       found.text += matches(node, "br") ? " " : edge;
-      if (!matches(node, "iframe, frame")) eachChild(node, visit);
+      if (!isFrame(node)) eachChild(node, visit);
       else if (isShown(node)) found.frames.push(idOf(node));
       found.text += edge;
     }

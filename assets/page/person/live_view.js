@@ -1,13 +1,15 @@
 // Lets the person work in the live view. Its pictures lack the cursor, the clipboard, and the popups that a browser draws
 // outside the page, such as pickers and context menus. So this tells the window what to show in their place.
-import { attr, boxOf, elementAt, focused, matches, nearest, sidesOf } from "../dom/dom.js";
+import { boxOf, elementAt, focused, hasText, inheritedAttr, matches, nearest, targetOf } from "../dom/dom.js";
+import { isFrame } from "../dom/frame.js";
+import { boundsOf, isInBox, textBoxesOf } from "../dom/boxes.js";
 import { idOf } from "../dom/element_ids.js";
 import { clip, squash } from "../dom/text.js";
 import { clipboardEvent, selectedText } from "../input/clipboard.js";
 import { setValue } from "../input/fields.js";
 import { chooseOptions } from "../widgets/option_lists.js";
 import { nameOf } from "../aria/accessible_names.js";
-import { CONTROLS, PICKED_TYPES, isReadOnly, roleOf } from "../aria/roles.js";
+import { PICKED_TYPES, hasControlRole, isReadOnly } from "../aria/roles.js";
 import { holdsPassword, isSecret } from "../secrets/secret_fields.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 
@@ -36,10 +38,6 @@ let listensToPerson = false;
 /** @type {Gathered} */
 let gathered = { passwords: {} };
 
-/** @param {Element} element */
-const isFrame = (element) => matches(element, "iframe, frame");
-/** @param {Element} element */
-const boxList = (element) => sidesOf(boxOf(element));
 /** @param {Element | null} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
 const isTextField = (element) =>
   element instanceof HTMLTextAreaElement ||
@@ -51,8 +49,6 @@ function linkAround(element) {
   const link = nearest(element, (node) => node instanceof HTMLAnchorElement && node.href);
   return /** @type {HTMLAnchorElement | null} */ (link)?.href ?? "";
 }
-/** @param {Event} event */
-const targetOf = (event) => /** @type {Element} */ (event.composedPath()[0]);
 /** @param {MouseEvent} event */
 const elementUnder = (event) => elementAt(event.clientX, event.clientY);
 
@@ -75,7 +71,7 @@ const hasSuggestions = (element) => element?.list && isTextField(element) && !ho
 
 /** What the window needs to draw a control's popup. @param {Picked & AnyElement} control */
 function pickerOf(control) {
-  const common = { id: idOf(control), box: boxList(control) };
+  const common = { id: idOf(control), box: boundsOf(control) };
   if (control instanceof HTMLInputElement && !control.list) {
     return { ...common, kind: control.type, value: control.value, min: control.min, max: control.max };
   }
@@ -120,8 +116,8 @@ const personHandlers = {
     if (event.button === 1) openInTab(event);
   },
   mousedown(event) {
-    const control = nearest(elementUnder(event), (node) => CONTROLS.has(roleOf(node)));
-    gathered.name = control ? nameOf(control, roleOf(control)) : "";
+    const control = nearest(elementUnder(event), hasControlRole);
+    gathered.name = control ? nameOf(control) : "";
     if (event.button === 0 && dropsDown(control)) offerPicker(event, control);
   },
   click(event) {
@@ -145,7 +141,7 @@ const personHandlers = {
     const field = focused();
     // Noted now, as the page may empty the field before the core asks.
     if (holdsPassword(field)) gathered.passwords[idOf(field)] = field.value.slice(0, LONGEST_PASSWORD);
-    if (takesText(field)) gathered.typed = nameOf(field, roleOf(field));
+    if (takesText(field)) gathered.typed = nameOf(field);
   },
   copy(event) {
     // A page's own Copy button selects its text and runs the command.
@@ -165,14 +161,8 @@ const personHandlers = {
 
 /** @param {Element} element @param {number} x @param {number} y */
 function isOverText(element, x, y) {
-  const range = new Range();
-  return [...element.childNodes].some((node) => {
-    if (!(node instanceof Text) || !node.data.trim()) return false;
-    range.selectNodeContents(node);
-    return [...range.getClientRects()].some(
-      (box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom,
-    );
-  });
+  const texts = [...element.childNodes].filter((node) => node instanceof Text && hasText(node));
+  return texts.flatMap(textBoxesOf).some((box) => isInBox(box, x, y));
 }
 
 /** @param {Element} element @param {number} x @param {number} y */
@@ -220,7 +210,7 @@ export const personMethods = {
     return {
       ...rest,
       title: clip(document.title, 500),
-      field: takesText(field) ? boxList(field) : null,
+      field: takesText(field) ? boundsOf(field) : null,
       picker: picker && pickerOf(picker),
       menu: wanted && { ...menu.target, editable: takesText(field), selection: selectedText() !== "" },
     };
@@ -231,11 +221,10 @@ export const personMethods = {
     const element = elementAt(x, y);
     if (!element) return { cursor: "default", link: "", tip: "" };
     if (isFrame(element)) return { frame: idOf(element) };
-    const titled = nearest(element, (node) => attr(node, "title"));
     return {
       cursor: cursorOver(element, x, y),
       link: clip(linkAround(element), 500),
-      tip: titled ? clip(/** @type {string} */ (attr(titled, "title")), 500) : "",
+      tip: clip(inheritedAttr(element, "title"), 500),
     };
   },
 

@@ -1,14 +1,15 @@
 // For the notes that the person pins on a page: which element they mean, how to describe it to an agent, and where its pin goes.
-import { ancestorsOf, boxOf, elementAt, everywhere, isShown, matches, nearest, sidesOf } from "../dom/dom.js";
+import { boxOf, elementAt, everywhere, innerTextOf, isShown, nearest, withAncestors } from "../dom/dom.js";
+import { isFrame } from "../dom/frame.js";
+import { boundsOf } from "../dom/boxes.js";
 import { idOf } from "../dom/element_ids.js";
 import { clip, squash } from "../dom/text.js";
 import { rowOf } from "../snapshot/line_details.js";
 import { lastLines, lineOf } from "../snapshot/lines.js";
 import { componentOf } from "../dom/probe_channel.js";
-import { CONTROLS, roleOf } from "../aria/roles.js";
+import { hasControlRole } from "../aria/roles.js";
 import { selectorOf } from "../dom/css_selectors.js";
 import { sourceOf } from "./source_maps.js";
-/** @import { AnyElement } from "../dom/dom.js" */
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Place A point, or a box with its centre there. */
 
@@ -29,11 +30,9 @@ function overlapOf(element, { x, y, width, height }) {
  */
 function elementMeant(place) {
   const hit = elementAt(place.x, place.y) ?? document.documentElement;
-  if (matches(hit, "iframe, frame")) return hit;
-  if (!place.width) return nearest(hit, (node) => CONTROLS.has(roleOf(node))) ?? hit.closest("svg") ?? hit;
-  return [hit, ...ancestorsOf(hit)].reduce((best, node) =>
-    overlapOf(node, place) > overlapOf(best, place) ? node : best,
-  );
+  if (isFrame(hit)) return hit;
+  if (!place.width) return nearest(hit, hasControlRole) ?? hit.closest("svg") ?? hit;
+  return withAncestors(hit).reduce((best, node) => (overlapOf(node, place) > overlapOf(best, place) ? node : best));
 }
 
 /** The component that drew the element, and the place in its source. @param {Element} element */
@@ -48,8 +47,8 @@ export const noteMethods = {
   /** @param {Place} place */
   meant(place) {
     const element = elementMeant(place);
-    if (matches(element, "iframe, frame")) return { frame: idOf(element) };
-    return { id: idOf(element), box: sidesOf(boxOf(element)) };
+    if (isFrame(element)) return { frame: idOf(element) };
+    return { id: idOf(element), box: boundsOf(element) };
   },
   /**
    * What an agent would name to click here: the nearest thing that has a ref, or a label's control.
@@ -57,7 +56,7 @@ export const noteMethods = {
    */
   actedAt(point) {
     const hit = elementMeant(point);
-    if (matches(hit, "iframe, frame")) return { frame: idOf(hit) };
+    if (isFrame(hit)) return { frame: idOf(hit) };
     const lines = (lastLines() ?? []).filter((line) => line.id && !line.details.states.includes("scrollable"));
     /** @type {Set<Element | null | undefined>} */
     const withRefs = new Set(lines.map((line) => line.element));
@@ -65,14 +64,14 @@ export const noteMethods = {
     if (withRefs.has(control)) return { id: idOf(control) };
     return { id: idOf(nearest(hit, (node) => withRefs.has(node)) ?? hit) };
   },
-  /** How to describe the note's element to an agent. @param {{ element: AnyElement }} _ */
+  /** How to describe the note's element to an agent. @param {{ element: Element }} _ */
   async introduce({ element }) {
     const line = lineOf(element);
-    const text = line.name ? "" : clip(squash(element.innerText ?? ""), LONGEST_TEXT);
+    const text = line.name ? "" : clip(squash(innerTextOf(element)), LONGEST_TEXT);
     return { line: rowOf(line), text, selector: selectorOf(element), ...(await originOf(element)) };
   },
   /** @param {{ element: Element }} _ */
-  shownBox: ({ element }) => (isShown(element) ? sidesOf(boxOf(element)) : null),
+  shownBox: ({ element }) => (isShown(element) ? boundsOf(element) : null),
   /**
    * Finds a note's element again after the page was drawn anew, if the selector matches only one.
    * @param {{ selector: string }} _

@@ -1,10 +1,10 @@
 // Finds where a document shows a secret, so that a picture can cover it: now, or at any moment while the picture is taken.
-import { boxOf, holds, isConnected, isTextNode, shadowOf, sidesOf } from "../dom/dom.js";
+import { ALL_MUTATIONS, boxOf, holds, isConnected, isTextNode, shadowOf } from "../dom/dom.js";
+import { boundsOf, sidesOf, textBoxesOf } from "../dom/boxes.js";
 import { later, nextPaint } from "../dom/timers.js";
 
 const MOST_SIGHTINGS = 60;
 const LONGEST_WATCH_MILLIS = 10000;
-const CHANGES = { subtree: true, childList: true, characterData: true, attributes: true };
 
 const viewport = /** @type {VisualViewport} */ (window.visualViewport);
 const viewportPlace = () => [viewport.offsetLeft, viewport.offsetTop, viewport.scale];
@@ -57,12 +57,9 @@ class Candidates {
   }
 
   boxes() {
-    return this.showing().flatMap((node) => {
-      if (!isTextNode(node)) return [boxOf(/** @type {Element} */ (node))];
-      const range = document.createRange();
-      range.selectNode(node);
-      return [...range.getClientRects()];
-    });
+    return this.showing().flatMap((node) =>
+      isTextNode(node) ? textBoxesOf(node) : [boxOf(/** @type {Element} */ (node))],
+    );
   }
 }
 
@@ -105,7 +102,7 @@ class SecretWatch {
   observe(roots) {
     const options = { capture: true, signal: this.stopper.signal };
     for (const root of roots) {
-      this.observer.observe(root, CHANGES);
+      this.observer.observe(root, ALL_MUTATIONS);
       root.addEventListener("input", () => this.look(), options);
       root.addEventListener("scroll", ({ target }) => this.scrollers.add(target), options);
     }
@@ -129,7 +126,7 @@ class SecretWatch {
     if (this.sightings.size > MOST_SIGHTINGS) return;
     this.sightings.add(JSON.stringify(this.candidates.boxes().map(sidesOf)));
     if (this.framePlaces.size < 2) {
-      this.framePlaces.add(JSON.stringify([...this.candidates.frames].map((frame) => sidesOf(boxOf(frame)))));
+      this.framePlaces.add(JSON.stringify([...this.candidates.frames].map(boundsOf)));
     }
     if (this.viewportPlaces.size < 2) this.viewportPlaces.add(`${viewportPlace()}`);
   }
@@ -165,8 +162,8 @@ class SecretWatch {
   }
 }
 
-/** Begins a watch, and returns its number. @param {string[]} secrets */
-export const watchSecrets = (secrets) => new SecretWatch(secrets).number;
+/** Begins a watch, and returns its number. @param {{ secrets: string[] }} request */
+export const watchSecrets = ({ secrets }) => new SecretWatch(secrets).number;
 
-/** Ends a watch, and says where the secrets were seen. Null if that is in doubt. @param {number} number */
-export const secretsSighted = (number) => watches.get(number)?.end() ?? null;
+/** Ends a watch, and says where the secrets were seen. Null if that is in doubt. @param {{ number: number }} request */
+export const secretsSighted = ({ number }) => watches.get(number)?.end() ?? null;

@@ -1,5 +1,5 @@
 // Where a snapshot starts: the lines of the whole page, or of one element.
-import { isRendered, isShown, parentOf, styleOf, tagOf, textOf } from "../dom/dom.js";
+import { isRendered, isShown, parentOf, pathToRoot, styleOf, tagOf, textOf } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 import { clip, squash } from "../dom/text.js";
 import { isFunnel } from "../widgets/editors.js";
@@ -17,9 +17,8 @@ import { faceOf, standIn } from "../widgets/widget_parts.js";
  * @param {Walk} walk @param {Element} element
  */
 function contextOf(walk, element) {
-  const above = [];
-  for (let node = parentOf(element); node; node = parentOf(node)) above.unshift(node);
-  const here = above.reduce((up, node) => walk.enter(node, tagOf(node), styleOf(node), up), TOP);
+  const above = pathToRoot(parentOf(element));
+  const here = above.reduceRight((up, node) => walk.enter(node, tagOf(node), styleOf(node), up), TOP);
   return { ...here, visible: true, faded: false, clipped: "" };
 }
 

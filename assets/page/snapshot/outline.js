@@ -1,11 +1,11 @@
 // Makes the lines of a walk: what gets a line and a ref, what names it, and what is merged into another line.
 // Throughout, `inner` is the lines of an element's content, which have not been added yet.
 import {
-  aria,
   attr,
   boxOf,
   hasAny,
   hears,
+  isAriaTrue,
   isShown,
   matches,
   previousElementOf,
@@ -14,7 +14,7 @@ import {
   textOf,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
-import { clip, squash, startOf, wordSet } from "../dom/text.js";
+import { clip, hasLetter, hasTwoLetters, squash, startOf, wordSet } from "../dom/text.js";
 import { preventCaching } from "./cache/dependencies.js";
 import { hoverRules } from "../dom/hover_rules.js";
 import { concealed } from "../secrets/conceal.js";
@@ -24,7 +24,7 @@ import { isEditor, isFunnel } from "../widgets/editors.js";
 import { hasItemSigns } from "./clickables.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { HOVER } from "../probe/node_flags.js";
-import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, detailsOf, valueOf } from "../aria/roles.js";
+import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, MODALS, detailsOf, valueOf } from "../aria/roles.js";
 import { rowAsText } from "./table_rows.js";
 import { isMarked, mark, markedOf, struck, unmarked } from "./strikethrough.js";
 import { isBare } from "../widgets/widget_parts.js";
@@ -47,7 +47,6 @@ const HOLDERS = wordSet(`banner navigation main complementary contentinfo search
   radiogroup list table grid treegrid tablist tabpanel menu menubar toolbar tree`);
 const LONGEST_GUESS = 100;
 const TICKABLE = new Set(["link", "menuitem", "option", "clickable", "listitem"]);
-const MODALS = "dialog:modal, [aria-modal=true]";
 
 /** @param {Element} element */
 export const isModal = (element) => hasAny(element) && matches(element, MODALS);
@@ -138,7 +137,7 @@ function isOwnFace(part, control, isWorded) {
   if (!part.name || part.name === control.name || part.role === "heading" || (part.guessed && !isWorded)) return true;
   const words = squash(textOf(part.element));
   if (words !== "" && words === control.name) return true;
-  return /\p{L}{2}/u.test(words) && control.name.includes(words) && hears(part.element, HOVER);
+  return hasTwoLetters(words) && control.name.includes(words) && hears(part.element, HOVER);
 }
 
 /**
@@ -162,7 +161,7 @@ function earnsRefWhenEmpty(element, role, here) {
  */
 function namerAmong(inner) {
   const named = inner.filter((line) => line.name && !line.filler);
-  const label = named.find((line) => isText(line) && /\p{L}{2}/u.test(line.name) && named[0].labelled);
+  const label = named.find((line) => isText(line) && hasTwoLetters(line.name) && named[0].labelled);
   return label ?? named.find((line) => !line.guessed) ?? named.at(0);
 }
 
@@ -427,7 +426,7 @@ export class Outline {
     const hasFillers = role === "row" && inner.some((line) => line.filler);
     const words = inner.map((line) => line.name).join(" ");
     // Its words name it better than its tooltip.
-    const showsWords = earned && inner.some((line) => line.role !== "img" && /\p{L}/u.test(line.name));
+    const showsWords = earned && inner.some((line) => line.role !== "img" && hasLetter(line.name));
     if (showsWords && role !== "heading" && name === squash(attr(element, "title") ?? "")) name = "";
     /** @param {Line} line */
     const nameBy = (line) => {
@@ -498,11 +497,11 @@ export class Outline {
   group(element, role, inner) {
     const name = hasAny(element) || role === "table" || NAMED_ONLY.has(role) ? nameOf(element, role) : "";
     if (name && !this.reading) this.takeLabel(name);
-    const caption = name && inner[0] && !inner[0].role && inner[0].name === name ? inner.shift() : null;
+    const caption = name && inner[0] && isText(inner[0]) && inner[0].name === name ? inner.shift() : null;
     const tops = inner.filter((line) => line.depth === this.depth + 1);
     const states = statesAmong({
-      selected: aria(element, "Selected") === "true",
-      busy: aria(element, "Busy") === "true",
+      selected: isAriaTrue(element, "Selected"),
+      busy: isAriaTrue(element, "Busy"),
       modal: isModal(element),
     });
     const details = states.length ? { states } : NO_DETAILS;
@@ -518,7 +517,7 @@ export class Outline {
         return void withCellMarks(this.add(role, "", element, 0, { states, cells }), inner);
       }
     }
-    const lone = inner.length === 1 && !inner[0].role;
+    const lone = inner.length === 1 && isText(inner[0]);
     if (lone && CELLS.has(role) && name.includes(inner[0].name)) {
       return void mark(
         this.add(role, name, element, 0, details),
@@ -551,6 +550,6 @@ const levelOf = (heading) => parseInt(attr(heading, "aria-level") ?? tagOf(headi
 function takeWords(inner) {
   const at = CHECKABLE.has(inner[0]?.role) ? 1 : 0;
   const words = inner[at];
-  const names = words && !words.role && words.name.length <= LONGEST_NAME && words.depth === inner[0].depth;
+  const names = words && isText(words) && words.name.length <= LONGEST_NAME && words.depth === inner[0].depth;
   return names && inner.every((line) => line === words || line.id) ? inner.splice(at, 1)[0] : null;
 }

@@ -1,10 +1,21 @@
 // Reads the text that a person could see on the page. It leaves out what is tiny, faint, clipped or off the page.
-import { attr, boxOf, eachChild, isElement, isRendered, isTextNode, tagOf } from "../dom/dom.js";
+import {
+  boxOf,
+  eachChild,
+  hasText,
+  isAriaHidden,
+  isClosedDetails,
+  isElement,
+  isRendered,
+  isTextNode,
+  tagOf,
+} from "../dom/dom.js";
+import { edgesOfPolygon, isBlockLevel, isInlineOrContents, isOutOfFlow, overlap, textBoxesOf } from "../dom/boxes.js";
 import { startOf } from "../dom/text.js";
 import { pageEdges } from "../inspect/layout.js";
 import { UNREAD_TAGS } from "../aria/accessible_names.js";
 
-/** @typedef {{ left: number, right: number, top: number, bottom: number }} Edges */
+/** @import { Edges } from "../dom/boxes.js" */
 /**
  * What an element passes down to its children.
  * @typedef {object} Surroundings
@@ -65,13 +76,6 @@ function standsOut(element, style, { paper, opacity, filled }) {
   );
 }
 
-/** @param {Edges} one @param {Edges} other */
-const overlap = (one, other) => ({
-  left: Math.max(one.left, other.left),
-  right: Math.min(one.right, other.right),
-  top: Math.max(one.top, other.top),
-  bottom: Math.min(one.bottom, other.bottom),
-});
 /** @param {Edges} edges */
 const hasRoom = ({ left, right, top, bottom }) => right - left >= SMALLEST_SLIVER && bottom - top >= SMALLEST_SLIVER;
 
@@ -80,7 +84,7 @@ const hasRoom = ({ left, right, top, bottom }) => right - left >= SMALLEST_SLIVE
  * @param {CSSStyleDeclaration} style @param {DOMRect} box
  */
 function isCutAway({ clip, clipPath, position }, box) {
-  const sides = ["absolute", "fixed"].includes(position) && clip.match(/-?[\d.]+|auto(?=[,)])/g);
+  const sides = isOutOfFlow(position) && clip.match(/-?[\d.]+|auto(?=[,)])/g);
   if (sides) {
     const [top, right, bottom, left] = sides.map((side, index) =>
       side === "auto" ? [0, box.width, box.height, 0][index] : Number(side),
@@ -99,10 +103,8 @@ function isCutAway({ clip, clipPath, position }, box) {
     return !hasRoom({ left: across, right: box.width, top: down, bottom: box.height });
   }
   if (shape !== "polygon") return lengths.some((radius) => pixels(radius, box.width) < SMALLEST_SLIVER);
-  const [xs, ys] = [box.width, box.height].map((whole, axis) =>
-    lengths.filter((_, index) => index % 2 === axis).map((length) => pixels(length, whole)),
-  );
-  return !hasRoom({ left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) });
+  const corners = lengths.map((length, index) => pixels(length, index % 2 ? box.height : box.width));
+  return !hasRoom(edgesOfPolygon(corners));
 }
 
 /**
@@ -110,7 +112,7 @@ function isCutAway({ clip, clipPath, position }, box) {
  * @param {Element} element @param {CSSStyleDeclaration} style @param {Edges} view @returns {Edges}
  */
 function viewInside(element, style, view) {
-  if (["inline", "contents"].includes(style.display) || ["html", "body"].includes(tagOf(element))) return view;
+  if (isInlineOrContents(style.display) || ["html", "body"].includes(tagOf(element))) return view;
   const box = boxOf(element);
   /**
    * @param {string} overflow @param {keyof Edges} start @param {keyof Edges} end @param {number} scrolled
@@ -133,16 +135,14 @@ function viewInside(element, style, view) {
 
 /** @param {Text} node @param {Edges} view */
 function isLegible(node, view) {
-  const range = new Range();
-  range.selectNode(node);
-  return [...range.getClientRects()].some((line) => line.height >= SMALLEST_FONT && hasRoom(overlap(line, view)));
+  return textBoxesOf(node).some((line) => line.height >= SMALLEST_FONT && hasRoom(overlap(line, view)));
 }
 
 /** @param {string} tag @param {string} display */
 function gapAround(tag, display) {
   if (tag === "br") return "\n";
   if (display === "table-cell") return "\t";
-  return display.startsWith("inline") || display === "contents" ? "" : "\n";
+  return isBlockLevel(display) ? "\n" : "";
 }
 
 class Transcript {
@@ -175,9 +175,9 @@ class Transcript {
     if (this.text.length > this.most || UNREAD_TAGS.has(tag) || NO_TEXT_TAGS.has(tag)) return;
     const style = getComputedStyle(element);
     const { display, position } = style;
-    if (display === "none" || style.contentVisibility === "hidden" || attr(element, "aria-hidden") === "true") return;
+    if (display === "none" || style.contentVisibility === "hidden" || isAriaHidden(element)) return;
     const box = boxOf(element);
-    const placed = position === "absolute" || position === "fixed";
+    const placed = isOutOfFlow(position);
     if (isCutAway(style, box) || (placed && up.view === up.page && (box.left >= innerWidth || box.right < 0))) return;
     let view = placed ? up.viewOfPlaced : up.view;
     if (position === "fixed") view = up.screen;
@@ -190,7 +190,7 @@ class Transcript {
       filled: up.filled || (style.backgroundClip === "text" && style.backgroundImage !== "none"),
     };
     if (position !== "static") here.viewOfPlaced = here.view;
-    const folded = element instanceof HTMLDetailsElement && !element.open;
+    const folded = isClosedDetails(element);
     const readable = () =>
       !folded &&
       isRendered(element) &&
@@ -202,7 +202,7 @@ class Transcript {
     eachChild(element, (node) => {
       if (isElement(node)) this.read(node, here);
       else if (!isTextNode(node)) return;
-      else if (!node.data.trim()) this.space(node.data, style);
+      else if (!hasText(node)) this.space(node.data, style);
       else if (readable() && isLegible(node, here.view)) this.write(node.data, style.whiteSpaceCollapse !== "collapse");
     });
     this.part(gap);

@@ -1,5 +1,6 @@
 // Marks text that is struck through. A line's `name` stays plain, because targets match it; `marked` is what is shown.
-import { parentOf, styleOf, tagOf } from "../dom/dom.js";
+import { pathToRoot, styleOf, tagOf } from "../dom/dom.js";
+import { isOutOfFlow } from "../dom/boxes.js";
 /** @import { Line } from "./line_details.js" */
 
 /** @typedef {"deleted" | "lined" | ""} Strike Struck by a <del>, by `text-decoration`, or not at all. */
@@ -16,7 +17,7 @@ const CLEAR = /^rgba\(.*, 0\)$|\/ 0\)$/;
  * @param {CSSStyleDeclaration} style
  */
 const takesLineFromAbove = ({ display, float, position }) =>
-  !display.startsWith("inline-") && float === "none" && position !== "absolute" && position !== "fixed";
+  !display.startsWith("inline-") && float === "none" && !isOutOfFlow(position);
 
 /**
  * A computed style does not show a line that an ancestor draws, so the parent's strike is passed in as `above`.
@@ -30,8 +31,7 @@ export function strikeOf(tag, style, above) {
 
 /** @param {Element} element */
 export function strikeAt(element) {
-  const chain = [];
-  for (let /** @type {Element | null} */ node = element; node; node = parentOf(node)) chain.push(node);
+  const chain = pathToRoot(element);
   return chain.reduceRight((above, node) => strikeOf(tagOf(node), styleOf(node), above), /** @type {Strike} */ (""));
 }
 

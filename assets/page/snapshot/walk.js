@@ -1,8 +1,6 @@
 // The walk: one pass over the tree, which decides what each element is and whether a person can see and use it.
 // outline.js makes the lines of what it finds.
 import {
-  animationsOf,
-  aria,
   attr,
   attributeNamesOf,
   boxOf,
@@ -10,6 +8,11 @@ import {
   focused,
   has,
   hasAny,
+  hasText,
+  isAnimating,
+  isAriaHidden,
+  isAriaTrue,
+  isClosedDetails,
   isElement,
   isPainted,
   isShown,
@@ -21,7 +24,8 @@ import {
   tagOf,
   textOf,
 } from "../dom/dom.js";
-import { clip, squash, wordSet } from "../dom/text.js";
+import { isBlockLevel, isInlineOrContents } from "../dom/boxes.js";
+import { clip, hasLetter, squash, wordSet } from "../dom/text.js";
 import { observeRoot } from "../verify/mutations.js";
 import { fillersByRow } from "./table_columns.js";
 import { isLigature } from "../aria/fallback_names.js";
@@ -92,7 +96,7 @@ export const TOP = { visible: true, clipped: "", hand: "", delegated: Infinity, 
 function isFadedOut(element, style) {
   if (style.opacity !== "0") return false;
   preventCaching();
-  if (animationsOf(element).some((animation) => animation.playState === "running")) return false;
+  if (isAnimating(element)) return false;
   // Pages fade their sections in as these scroll into view.
   return style.transitionDuration === "0s" || boxOf(element).top < innerHeight;
 }
@@ -114,7 +118,7 @@ function inherit(element, style, up) {
     visible: style.visibility === "visible",
     faded: up.faded || isFadedOut(element, style),
     hand: handOf(style),
-    disabled: up.disabled || aria(element, "Disabled") === "true",
+    disabled: up.disabled || isAriaTrue(element, "Disabled"),
     clipped: up.clipped,
     named: up.named,
     inControl: up.inControl,
@@ -150,7 +154,7 @@ function roomIn(element) {
   if (tagOf(element) === "body" && element.clientHeight !== innerHeight) return "";
   // Text for screen readers has a box of one pixel, and is listed unless it is hidden from them too.
   const least = Math.min(element.clientHeight, element.clientWidth);
-  const isShut = least === 0 || (least === 1 && attr(element, "aria-hidden") === "true");
+  const isShut = least === 0 || (least === 1 && isAriaHidden(element));
   const { x, y } = scrolls(element);
   return (isShut ? "shut" : "") + (x || y ? "scrolls" : "");
 }
@@ -164,7 +168,7 @@ function isCacheable(element, tag, here) {
   if (!here.use) return here.role === "link" || !CONTROLS.has(here.role);
   // A word that can be clicked is named by itself, as a link is.
   const isClickable = here.use === "own" && here.hand === "pointer";
-  return isClickable && TEXT_TAGS.has(tag) && !firstElementOf(element) && /\S/.test(textOf(element));
+  return isClickable && TEXT_TAGS.has(tag) && !firstElementOf(element) && hasText(element);
 }
 
 export class Walk extends Outline {
@@ -185,7 +189,7 @@ export class Walk extends Outline {
   children(element, here, flows = here.flows) {
     const shadow = shadowOf(element);
     if (shadow) observeRoot(shadow);
-    const folded = element instanceof HTMLDetailsElement && !element.open;
+    const folded = isClosedDetails(element);
     const generates = this.generators.has(element);
     if (shadow || generates) preventCaching();
     if (shadow) this.enclosed++;
@@ -269,7 +273,7 @@ export class Walk extends Outline {
     const { display } = style;
     here.opens = !OPAQUE_TAGS.has(tag);
     here.struck = this.strikeOf(element, tag, style, up);
-    if (display !== "inline" && display !== "contents") {
+    if (!isInlineOrContents(display)) {
       const stays = !this.enclosed && this.inlineText?.staysInPlace(element);
       if (!here.clipped && !stays && tag !== "html" && !INPUT_TAGS.has(tag) && measured(isAway, element))
         here.clipped = "away";
@@ -319,9 +323,7 @@ export class Walk extends Outline {
    * @param {AnyElement} input @param {CSSStyleDeclaration} style @param {Context} here
    */
   isUsable(input, style, here) {
-    const isIdle = here.faded
-      ? input.type !== "file"
-      : input.readOnly && !input.value && attr(input, "aria-hidden") === "true";
+    const isIdle = here.faded ? input.type !== "file" : input.readOnly && !input.value && isAriaHidden(input);
     if (isBare(input)) return !(isIdle && isSpare(input)) || input === focused();
     if (isSpare(input)) return false;
     const face = faceOf(input);
@@ -345,11 +347,7 @@ export class Walk extends Outline {
     if (display === "inline" && this.isInlineWords(element, tag, style, up))
       return this.inlineWords(element, tag, style, up);
     if (hasAny(element) && ((!this.reading && isInert(element)) || isGutter(element))) return;
-    const isPlainBlock =
-      BLOCKS.has(tag) &&
-      !display.startsWith("inline") &&
-      display !== "contents" &&
-      !(up.inControl || up.faded || up.clipped);
+    const isPlainBlock = BLOCKS.has(tag) && isBlockLevel(display) && !(up.inControl || up.faded || up.clipped);
     // A row with fillers depends on other rows.
     const isCached =
       this.caches &&
@@ -400,7 +398,7 @@ export class Walk extends Outline {
       return usable ? this.usable(element, role, here, inner) : this.structure(element, role, inner);
     }
 
-    const gap = display === "inline" || display === "contents" ? "" : " ";
+    const gap = isInlineOrContents(display) ? "" : " ";
     // A flex row makes a block of each styled word, yet they read as one line.
     const breaks = gap && !display.startsWith("inline") && !(up.isRow && TEXT_TAGS.has(tag) && !here.isRow);
     if (breaks) this.flush();
@@ -458,7 +456,7 @@ export class Walk extends Outline {
     const rest = this.inner(widget, { ...here, opens: true, named: displays[0] === widget, delegated: Infinity });
     this.enclosed--;
     /** @param {Line} line */
-    const isTrim = (line) => !/\p{L}/u.test(line.name) || line.role === "clickable" || line.role === "canvas";
+    const isTrim = (line) => !hasLetter(line.name) || line.role === "clickable" || line.role === "canvas";
     this.control(funnel, "textbox", here, without(rest, isTrim));
   }
 

@@ -1,21 +1,21 @@
 // Keeps what alerts, status lines and live regions say, as much of it is gone before an agent looks.
 import {
-  isElement,
-  aria,
   holderOf,
+  innerTextOf,
+  isAriaTrue,
   isConnected,
+  isElement,
   isPainted,
   isRendered,
   matches,
-  nearest,
+  nearestMatching,
   rootOf,
   textOf,
   within,
 } from "../dom/dom.js";
-import { LONGEST_SECRET, clip, squash } from "../dom/text.js";
+import { LONGEST_SECRET, clip, hasLetterOrDigit, squash, withoutDigits } from "../dom/text.js";
 import { WAITING_WORDS } from "./visible_changes.js";
 import { isOutOfReach } from "../dom/offscreen.js";
-/** @import { AnyElement } from "../dom/dom.js" */
 
 /**
  * @typedef {object} Announcement
@@ -39,18 +39,15 @@ let serial = 0;
 
 /** @param {Node} node */
 function wordsOf(node) {
-  const text = (isElement(node) && /** @type {AnyElement} */ (node).innerText) || textOf(node);
+  const text = (isElement(node) && innerTextOf(node)) || textOf(node);
   // The extra length lets `clip` see a secret that its cut would split.
   return squash(text).slice(0, LONGEST + LONGEST_SECRET);
 }
 
-/** @param {string} words */
-const withoutDigits = (words) => words.replace(/\d+/g, "0");
-
 /** @param {Element} region @param {Node} node */
 function keep(region, node) {
   const words = wordsOf(node);
-  if (!/[\p{L}\p{N}]/u.test(words) || WAITING_WORDS.test(words) || !isRendered(region)) return;
+  if (!hasLetterOrDigit(words) || WAITING_WORDS.test(words) || !isRendered(region)) return;
   if (said.some((one) => one.words === words && one.node.deref() === node && !one.gone)) return;
   // Of a running count, only the last is kept.
   said = said.filter((one) => one.region.deref() !== region || withoutDigits(one.words) !== withoutDigits(words));
@@ -65,13 +62,13 @@ function spokenIn(records) {
   for (const record of records) {
     const holder = holderOf(record);
     if (!holder || !isConnected(holder)) continue;
-    const region = holder.closest(LIVE) ?? nearest(rootOf(holder).host, (node) => matches(node, LIVE));
+    const region = holder.closest(LIVE) ?? nearestMatching(rootOf(holder).host, LIVE);
     const added = [...record.addedNodes].filter(isConnected);
     if (!region) {
       for (const node of added.filter(isElement)) {
         for (const inner of matches(node, LIVE) ? [node] : within(node, "[role=alert]")) spoken.set(inner, inner);
       }
-    } else if (matches(region, WHOLE) || aria(region, "Atomic") === "true") {
+    } else if (matches(region, WHOLE) || isAriaTrue(region, "Atomic")) {
       spoken.set(region, region);
     } else {
       for (const node of record.type === "characterData" ? [record.target] : added) spoken.set(node, region);

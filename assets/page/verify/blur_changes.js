@@ -1,6 +1,6 @@
 // Notices when a field changes its text as the focus leaves it, which is after the fill has been read back.
 // horizon/_steps/actions/blur_check.py judges whether the new text means the same.
-import { focused, isConnected, rootOf } from "../dom/dom.js";
+import { focused, isConnected, rootOf, targetOf } from "../dom/dom.js";
 import { clip } from "../dom/text.js";
 import { nextPaint, pause } from "../dom/timers.js";
 import { submitterOf } from "./submission_feedback.js";
@@ -39,8 +39,7 @@ export function watchLeaving(field) {
   let isSubmitted = false;
   /** A picker may rewrite its field at a press elsewhere, before the focus goes. @param {Event} event */
   const onPress = (event) => {
-    const pressed = /** @type {Element} */ (event.composedPath()[0]);
-    isSubmitted = field.value === filled && submitterOf(pressed).kind === "form";
+    isSubmitted = field.value === filled && submitterOf(targetOf(event)).kind === "form";
   };
   /** @param {Event} event */
   const onLeave = (event) => {

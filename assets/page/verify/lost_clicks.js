@@ -1,5 +1,6 @@
 // Tells when a button got no click. A browser sends one only if the press and the release land on the same element.
 import { boxOf, elementAt, holds, isConnected, isShown, nearest } from "../dom/dom.js";
+import { isInBox } from "../dom/boxes.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { detailsOf, roleOf } from "../aria/roles.js";
 
@@ -7,13 +8,7 @@ const WORKED_BY_CLICK = /^(?:button|link|menuitem)$/;
 
 /** Its role, name and states, as text to compare. @param {Element} element */
 const lookOf = (element) =>
-  [roleOf(element), nameOf(element, roleOf(element)), ...detailsOf(element, roleOf(element), false).states].join();
-
-/** @param {Element} element @param {MouseEvent} event */
-function liesAt(element, { clientX, clientY }) {
-  const { left, right, top, bottom } = boxOf(element);
-  return clientX >= left && clientX <= right && clientY >= top && clientY <= bottom;
-}
+  [roleOf(element), nameOf(element), ...detailsOf(element, roleOf(element), false).states].join();
 
 export class LostClickDetector {
   /** Between the press and the release, the page drew the button anew or moved it. */
@@ -51,11 +46,12 @@ export class LostClickDetector {
   /** @param {PointerEvent} event */
   onRelease(event) {
     const { target } = this;
-    const hit = elementAt(event.clientX, event.clientY);
+    const { clientX: x, clientY: y } = event;
+    const hit = elementAt(x, y);
     const isAsBefore = this.isUnchanged(target);
     const replacement = isConnected(target) ? null : nearest(hit, (node) => lookOf(node) === this.look);
     const isUnderPointer = isAsBefore && holds(target, hit);
-    this.isDisplaced = replacement !== null || (isAsBefore && !isUnderPointer && !liesAt(target, event));
+    this.isDisplaced = replacement !== null || (isAsBefore && !isUnderPointer && !isInBox(boxOf(target), x, y));
     // A button that stayed still gets no click if the part that was pressed is gone. A touch may work without a click.
     if (this.isDisplaced || (isUnderPointer && event.pointerType === "mouse")) this.unclicked = replacement ?? target;
   }

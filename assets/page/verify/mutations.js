@@ -1,5 +1,5 @@
 // Observes every mutation of the page, and learns which elements change by themselves, with no action.
-import { holderOf, nearest, parentOf } from "../dom/dom.js";
+import { ALL_MUTATIONS, holderOf, nearest, parentOf } from "../dom/dom.js";
 import { later, pause } from "../dom/timers.js";
 import { hearAnnouncements } from "./announcements.js";
 import { ask, isBackground, noteRoot } from "../dom/probe_channel.js";
@@ -15,14 +15,7 @@ import { oncePasswords } from "../secrets/secret_fields.js";
  * @typedef {{ from: number, to: number, count: number }} Burst `count` is how many the element has had.
  */
 
-const OBSERVED = {
-  subtree: true,
-  childList: true,
-  characterData: true,
-  characterDataOldValue: true,
-  attributes: true,
-  attributeOldValue: true,
-};
+const OBSERVED = { ...ALL_MUTATIONS, characterDataOldValue: true, attributeOldValue: true };
 const LONGEST_BATCH = 2000;
 const REST_MILLIS = 1200;
 const CHANGE_PACE_MILLIS = 30;

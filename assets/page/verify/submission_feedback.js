@@ -1,28 +1,31 @@
 // What a page says in answer to a submission: its messages and invalid fields. horizon/_page/rejection.py judges them.
 import {
-  ancestorsOf,
-  aria,
+  addedBy,
   attr,
   eachChild,
+  elementsWithIds,
   everywhere,
   firstWithin,
+  hasText,
   holderOf,
   holds,
+  isAriaTrue,
   isConnected,
   isElement,
   isRendered,
   isTextNode,
   matches,
   nearest,
+  nearestMatching,
   parentOf,
-  rootOf,
   styleOf,
   tagOf,
   textOf,
+  withAncestors,
 } from "../dom/dom.js";
-import { clip, squash, wordSet } from "../dom/text.js";
+import { clip, hasTwoLetters, squash, wordSet } from "../dom/text.js";
 import { lineOf } from "../snapshot/lines.js";
-import { UNREAD_TAGS, nameOf } from "../aria/accessible_names.js";
+import { isUnread, nameOf } from "../aria/accessible_names.js";
 import { isOutOfReach } from "../dom/offscreen.js";
 import { FIELDS, roleOf } from "../aria/roles.js";
 /** @import { AnyElement } from "../dom/dom.js" */
@@ -68,12 +71,12 @@ const asMessage = (text) => clip(squash(text), LONGEST_MESSAGE).toWellFormed();
  * @param {Element} element @returns {Submitter}
  */
 export function submitterOf(element) {
-  const control = nearest(element, (node) => matches(node, "button, input, a[href], [role=button]")) ?? element;
+  const control = nearestMatching(element, "button, input, a[href], [role=button]") ?? element;
   const role = roleOf(control);
   if (matches(control, ENTRIES) || FIELDS.has(role)) {
     const label = role === "searchbox" ? "Search" : asLabel(nameOf(control, role));
     // While a field's list is open, Enter chooses from that.
-    return { kind: matches(control, "input") && aria(control, "Expanded") !== "true" ? "field" : "", label };
+    return { kind: matches(control, "input") && !isAriaTrue(control, "Expanded") ? "field" : "", label };
   }
   const isRealLink = matches(control, "a[href]:not([href^='#'], [href^='javascript:'])");
   if (isRealLink || matches(control, DISCLOSURES) || !["", "button", "link", "menuitem"].includes(role))
@@ -96,7 +99,7 @@ const isNamedAnError = (element) => isNamed(element, ERROR_NAME);
 /** @param {Element} element */
 const isErrorOrAlert = (element) => isNamedAnError(element) || matches(element, ALERTS);
 /** @param {Element} element */
-const withNearAncestors = (element) => [element, ...ancestorsOf(element, NEAR_LEVELS)];
+const withNearAncestors = (element) => withAncestors(element, NEAR_LEVELS);
 
 /** @param {string} colour A computed one. */
 function hueOf(colour) {
@@ -110,7 +113,7 @@ function hueOf(colour) {
 /** @param {Element | null} node */
 const isIcon = (node) =>
   node &&
-  !textOf(node).trim() &&
+  !hasText(node) &&
   /** @type {HTMLElement} */ (node).offsetWidth <= WIDEST_ICON &&
   !matches(node, NOT_MESSAGES);
 
@@ -140,10 +143,10 @@ function floats(holder) {
 function describeMessage(holder, parts) {
   const around = withNearAncestors(holder);
   const marked = around.some(isNamedAnError);
-  const item = nearest(holder, (node) => matches(node, ITEMS));
+  const item = nearestMatching(holder, ITEMS);
   // An item of a list is data, unless it is a list of errors.
   const isListed = item !== null && ![item, /** @type {Element} */ (parentOf(item))].some(isNamedAnError);
-  const region = nearest(holder, (node) => matches(node, `${ALERTS}, ${DATA}`));
+  const region = nearestMatching(holder, `${ALERTS}, ${DATA}`);
   const alert = region ? matches(region, ALERTS) : around.some((node) => isNamed(node, NOTICE_NAME));
   const colours = [
     styleOf(holder).color,
@@ -193,14 +196,14 @@ function contentOf(nodes) {
     const holder = nearest(parentOf(node), (one) => !FORMATTING.has(tagOf(one)));
     if (!holder) return;
     const parts = texts.get(holder) ?? [];
-    if ((parts.length || node.data.trim()) && parts.length <= MOST_PARTS) texts.set(holder, [...parts, node.data]);
+    if ((parts.length || hasText(node)) && parts.length <= MOST_PARTS) texts.set(holder, [...parts, node.data]);
   };
   /** @param {Node} node */
   const visit = (node) => {
     if (seen.has(node) || seen.size > MOST_NODES) return;
     seen.add(node);
     if (isTextNode(node)) addText(node);
-    if (!isElement(node) || UNREAD_TAGS.has(tagOf(node)) || !isRendered(node)) return;
+    if (!isElement(node) || isUnread(node) || !isRendered(node)) return;
     if (matches(node, ENTRIES)) fields.push(node);
     // A link that is parked off the screen, such as "Skip to content", is in no snapshot, so it would always seem new.
     if (!matches(node, NOT_MESSAGES) && !(matches(node, "a[href^='#']") && isOutOfReach(node))) eachChild(node, visit);
@@ -222,10 +225,8 @@ function touchedBy({ type, target, addedNodes, attributeName }) {
 
 /** @param {AnyElement} field @param {boolean} touched */
 function describeInvalid(field, touched) {
-  const ids = (attr(field, "aria-errormessage") ?? attr(field, "aria-describedby") ?? "").split(/\s+/);
-  const notes = /** @type {HTMLElement[]} */ (
-    ids.map((id) => rootOf(field).getElementById(id)).filter((one) => one && isRendered(one))
-  );
+  const ids = attr(field, "aria-errormessage") ?? attr(field, "aria-describedby") ?? "";
+  const notes = elementsWithIds(field, ids).filter(isRendered);
   const errors = notes.filter(isErrorOrAlert);
   const words = asMessage((errors.length ? errors : notes).map((one) => one.innerText).join(" "));
   return { name: lineOf(field).name.toWellFormed(), words, empty: field.value === "", touched };
@@ -236,7 +237,7 @@ function describeInvalid(field, touched) {
  * @param {Map<Element, string[]>} texts
  */
 function likelyMessages(texts) {
-  const worded = [...texts].filter(([, parts]) => /\p{L}{2}/u.test(parts.join("")));
+  const worded = [...texts].filter(([, parts]) => hasTwoLetters(parts.join("")));
   if (worded.length <= MOST_MESSAGES) return worded;
   const prominent = worded.filter(([holder]) => withNearAncestors(holder).some(isErrorOrAlert));
   return [...prominent, ...worded].slice(0, MOST_MESSAGES);
@@ -257,7 +258,7 @@ export function feedback(records, form, asker = null, isAsBefore = false) {
   const nodes = records ? [...records.flatMap(touchedBy), ...standing] : [document.body].filter(Boolean);
   const { texts, fields, seen } = contentOf(nodes);
   const revalidated = new Set(records?.filter((record) => record.attributeName === "aria-invalid").map(holderOf));
-  const added = new Set(records?.flatMap((record) => [...record.addedNodes]));
+  const added = addedBy(records ?? []);
   /** @param {Element} field */
   const isTouched = (field) => !records || revalidated.has(field) || nearest(field, (node) => added.has(node)) !== null;
   const invalid = everywhere("[aria-invalid=true]").filter(isRendered).slice(0, MOST_FIELDS);
@@ -268,6 +269,6 @@ export function feedback(records, form, asker = null, isAsBefore = false) {
     invalid: invalid
       .filter((field) => isTouched(field) || seen.has(field) || holds(form, field))
       .map((field) => describeInvalid(field, isTouched(field))),
-    fieldNames: fields.slice(0, MOST_FIELDS).map((field) => nameOf(field, roleOf(field)).toWellFormed()),
+    fieldNames: fields.slice(0, MOST_FIELDS).map((field) => nameOf(field).toWellFormed()),
   };
 }

@@ -1,12 +1,16 @@
 // Judges the mutations of an action: which would a person see, and which only say "wait"?
 import {
+  addedBy,
   attr,
   everywhere,
   firstWithin,
+  hasText,
   holderOf,
   holds,
+  innerTextOf,
   isConnected,
   isElement,
+  isOrHolds,
   isPainted,
   isRendered,
   isShown,
@@ -20,8 +24,7 @@ import {
 } from "../dom/dom.js";
 import { squash } from "../dom/text.js";
 import { withGenerated } from "../dom/generated_content.js";
-import { UNREAD_TAGS } from "../aria/accessible_names.js";
-/** @import { AnyElement } from "../dom/dom.js" */
+import { isUnread } from "../aria/accessible_names.js";
 
 // These show something even with no text in them.
 const PICTURES = "img, svg, canvas, video, iframe, input, select, textarea, button, a[href]";
@@ -36,13 +39,11 @@ const LONGEST_REVEAL_MILLIS = 600;
 const MOST_NEIGHBOURS = 400;
 
 /** Not a comment, a script or mere white space. @param {Node} node @returns {node is Element | Text} */
-const isContent = (node) =>
-  isTextNode(node) ? node.data.trim() !== "" : isElement(node) && !UNREAD_TAGS.has(node.localName);
+const isContent = (node) => (isTextNode(node) ? hasText(node) : isElement(node) && !isUnread(node));
 /** @param {Set<Element | Text>} nodes */
 const markupOf = (nodes) => [...nodes].map((node) => (isTextNode(node) ? node.data : node.outerHTML)).join("");
 /** Whether it holds any text or picture. @param {Element | Text} node */
-const hasSubstance = (node) =>
-  isTextNode(node) || textOf(node).trim() !== "" || matches(node, PICTURES) || node.querySelector(PICTURES) !== null;
+const hasSubstance = (node) => isTextNode(node) || hasText(node) || isOrHolds(node, PICTURES);
 /** Of a node whose parent is rendered. @param {Element | Text} node */
 const isDrawn = (node) => isTextNode(node) || isShown(node);
 
@@ -106,7 +107,7 @@ export function contentChanged(records, target) {
  * @param {ShadowRoot[]} roots @param {MutationRecord[]} records
  */
 export function showsNewRoot(roots, records) {
-  const added = new Set(records.flatMap((record) => [...record.addedNodes]));
+  const added = addedBy(records);
   /** @param {Node} node */
   const isSeen = (node) => isContent(node) && hasSubstance(node) && isDrawn(node);
   return roots.some(
@@ -141,12 +142,12 @@ export function attributesChanged(records, target) {
   });
 }
 
-/** A progress bar's track often stays in the page, with nothing drawn in it. @param {AnyElement} element */
+/** A progress bar's track often stays in the page, with nothing drawn in it. @param {Element} element */
 const isIdleTrack = (element) =>
   attr(element, "role") === "progressbar" &&
   element.firstElementChild &&
   ![...element.children].some(isShown) &&
-  !element.innerText?.trim();
+  !innerTextOf(element).trim();
 
 export const openModals = () => everywhere("dialog:modal", "[aria-modal=true]", "[role=alertdialog]").filter(isShown);
 
@@ -199,7 +200,7 @@ export function isRevealing(oldAnimations, target) {
     const { endTime } = effect.getComputedTiming();
     if (typeof endTime !== "number" || endTime > LONGEST_REVEAL_MILLIS) return false;
     // Sliding changes the snapshot only if words slide, as in a drawer or a row. A switch's knob has none.
-    const hasWords = textOf(effect.target).trim() !== "" && !matches(effect.target, "label");
+    const hasWords = hasText(effect.target) && !matches(effect.target, "label");
     const properties = effect.getKeyframes().flatMap(Object.keys);
     return properties.some((property) => REVEALING.test(property) || (hasWords && SLIDING.test(property)));
   });

@@ -1,16 +1,17 @@
 // Watches one action in one frame: what did it do, and is that over? horizon/_page/watch.py adds up the frames.
 import {
   animationsOf,
-  aria,
   focused,
   holderOf,
   holds,
+  isAriaSet,
+  isAriaTrue,
   isConnected,
   isPage,
   isPainted,
   knownRoots,
   nearest,
-  parentOf,
+  pathToRoot,
 } from "../dom/dom.js";
 import { clip } from "../dom/text.js";
 import { later, nextPaint, pause } from "../dom/timers.js";
@@ -106,8 +107,8 @@ const scrollOffsetOf = (node) =>
 
 /** @param {Element} target */
 const isChosen = (target) =>
-  aria(target, "Selected") === "true" ||
-  (aria(target, "Current") ?? "false") !== "false" ||
+  isAriaTrue(target, "Selected") ||
+  isAriaSet(target, "Current") ||
   (roleOf(target).endsWith("radio") && checkedState(target) === "true");
 
 /** The element that the action presses, if any. @param {string} action @param {Element | null} target */
@@ -190,7 +191,7 @@ export class Watch {
     /** @type {Map<Element, boolean>} */
     this.wasPainted = target && action !== "fill" && action !== "type" ? paintedAround(target) : new Map();
     this.oldTooltip = action === "hover" ? this.tooltip() : null;
-    for (let node = target; node; node = parentOf(node)) this.oldOffsets.set(node, scrollOffsetOf(node));
+    for (const node of pathToRoot(target)) this.oldOffsets.set(node, scrollOffsetOf(node));
     clipboard.text = pasted;
     clipboard.copied = null;
     this.cancelExpiry = later(LONGEST_WATCH_MILLIS, () => this.end());
@@ -273,7 +274,7 @@ export class Watch {
     const { type } = event;
     const target = /** @type {Field} */ (event.target);
     if (type === "invalid") {
-      this.invalid.push(clip(`${nameOf(target, roleOf(target))}: ${target.validationMessage}`, 200));
+      this.invalid.push(clip(`${nameOf(target)}: ${target.validationMessage}`, 200));
     } else if (type === "scroll") {
       if (this.oldOffsets.get(target) !== scrollOffsetOf(target) && !ask("report")?.drifts) this.evidence.add("scroll");
     } else {

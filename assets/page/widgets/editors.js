@@ -6,7 +6,9 @@ import {
   boxOf,
   eachChild,
   everywhere,
+  hasText,
   hears,
+  isAriaHidden,
   isElement,
   isRendered,
   isTextNode,
@@ -16,7 +18,9 @@ import {
   styleOf,
   tagOf,
   textOf,
+  withAncestors,
 } from "../dom/dom.js";
+import { isBlockLevel, isOutOfFlow } from "../dom/boxes.js";
 import { wordSet } from "../dom/text.js";
 import { COPY, CUT } from "../probe/node_flags.js";
 import { childrenAsDrawn, hasLookalike } from "../dom/sibling_order.js";
@@ -52,9 +56,9 @@ function isTuckedAway(input) {
 function widgetAround(input) {
   if (!isRendered(input)) return null;
   if (input.editContext && isRoomy(boxOf(input))) return input;
-  const spare = /** @type {number} */ (input.tabIndex) < 0 && (input.readOnly || attr(input, "aria-hidden") === "true");
+  const spare = /** @type {number} */ (input.tabIndex) < 0 && (input.readOnly || isAriaHidden(input));
   // A tag field's input starts out narrow too, but it draws its own text.
-  const grows = styleOf(input).position !== "absolute" && styleOf(input).position !== "fixed";
+  const grows = !isOutOfFlow(styleOf(input).position);
   if (spare || grows || !isTuckedAway(input)) return null;
   return ancestorsOf(input, 4).find((node) => isRoomy(boxOf(node))) ?? null;
 }
@@ -76,7 +80,7 @@ export const editors = oncePerTask(() => {
 
 /** Whether it holds the line numbers beside an editor that is edited in place. @param {Element} element */
 export function isGutter(element) {
-  const next = attr(element, "aria-hidden") === "true" ? nextElementOf(element) : null;
+  const next = isAriaHidden(element) ? nextElementOf(element) : null;
   return next !== null && isEditor(next) && /^\d/.test(textOf(element));
 }
 
@@ -89,7 +93,7 @@ export const isFunnel = (element) =>
  * @param {AnyElement} funnel
  */
 export function isTerminal(funnel) {
-  const around = [funnel, ...ancestorsOf(funnel, 4)];
+  const around = withAncestors(funnel, 4);
   if (funnel.editContext || around.slice(0, 3).some((node) => hears(node, CUT))) return false;
   return (
     around.some((node) => hears(node, COPY) && !hears(node, CUT)) ||
@@ -176,7 +180,7 @@ class LineReader {
     const style = styleOf(element);
     if (style.display === "none" || UNTYPED_TAGS.has(tag)) return;
     if (tag === "br") return this.break();
-    const block = !style.display.startsWith("inline") && style.display !== "contents";
+    const block = isBlockLevel(style.display);
     if (this.skips(element, style, block)) return;
     if (block) this.end();
     this.read(element);
@@ -200,7 +204,7 @@ class LineReader {
 export function editedText(editor) {
   /** @type {Skips} */
   const isPlaceholder = (element, style) =>
-    !element.isContentEditable && (attr(element, "aria-hidden") === "true" || style.pointerEvents === "none");
+    !element.isContentEditable && (isAriaHidden(element) || style.pointerEvents === "none");
   const lines = new LineReader(isPlaceholder);
   lines.read(editor);
   return lines.text;
@@ -221,7 +225,7 @@ export function drawnText(funnel) {
     }
     return true;
   });
-  for (const display of displays) if (textOf(display).trim()) lines.read(display);
+  for (const display of displays) if (hasText(display)) lines.read(display);
   return lines.text.replace(/ +$/gm, "").replace(/\n+$/, "") || (funnel.editContext?.text ?? "");
 }
 

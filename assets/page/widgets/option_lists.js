@@ -4,6 +4,9 @@ import {
   aria,
   attr,
   holds,
+  innerTextOf,
+  isAriaSet,
+  isAriaTrue,
   isRendered,
   isShown,
   matches,
@@ -21,7 +24,7 @@ import { nextPaint } from "../dom/timers.js";
 import { announce, runsIn } from "../input/fields.js";
 import { hasRef } from "../snapshot/line_details.js";
 import { linesOf, pageLines } from "../snapshot/lines.js";
-import { isDisabled, roleOf, valueOf } from "../aria/roles.js";
+import { isDisabled, nearestWithRole, roleOf, valueOf } from "../aria/roles.js";
 import { fieldsIn } from "./widget_parts.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 /** @import { ElementLine } from "../snapshot/line_details.js" */
@@ -54,8 +57,8 @@ function matching(options, text) {
   return found[0];
 }
 
-/** @param {HTMLSelectElement} list @param {string[]} wanted */
-function matchOptions(list, wanted) {
+/** @param {{ element: HTMLSelectElement, values: string[] }} request */
+function matchOptions({ element: list, values: wanted }) {
   if (wanted.length !== 1 && !list.multiple) throw new Refusal("single_select");
   const options = [...list.options].map((element, index) => ({
     element,
@@ -111,12 +114,12 @@ function drawnOptions(control) {
   const popups = popupsOf(control);
   const owned = lines.filter((line) => popups.some((popup) => holds(popup, line.element)));
   const fresh = lines.filter((line) => !listedBefore.has(line.element) && !holds(control, line.element));
-  const isOpen = partsOf(control).some((part) => aria(part, "Expanded") === "true");
+  const isOpen = partsOf(control).some((part) => isAriaTrue(part, "Expanded"));
   const hasState = partsOf(control).some((part) => aria(part, "Expanded"));
   const options = owned.filter((line) => OPTIONS.has(line.role) && (isOpen || isPlainList(control) || !hasState));
   // What is chosen may stand in a list of its own, ahead of the one that drops down.
   /** @param {ElementLine | undefined} line */
-  const listOf = (line) => nearest(line?.element, (node) => roleOf(node) === "listbox");
+  const listOf = (line) => nearestWithRole(line?.element, "listbox");
   // From the surest sign of belonging to this control to the weakest.
   const tiers = [
     options.filter((line) => listOf(line) === listOf(options.at(-1))),
@@ -126,7 +129,7 @@ function drawnOptions(control) {
     isOpen ? lines.filter((line) => line.role === "option") : [],
   ];
   return (tiers.find((some) => some.length) ?? []).map(({ element, name }) => {
-    const drawn = /** @type {AnyElement} */ (element).innerText?.trim() ?? "";
+    const drawn = innerTextOf(element).trim();
     // A style sheet may add words to the option under the pointer.
     const label = drawn && name.startsWith(squash(drawn)) ? squash(drawn) : name;
     return {
@@ -166,11 +169,10 @@ function displayed(control, options) {
 }
 
 /** @param {Element} option */
-const isChosen = (option) => aria(option, "Selected") === "true" || aria(option, "Checked") === "true";
+const isChosen = (option) => isAriaTrue(option, "Selected") || isAriaTrue(option, "Checked");
 
 /** @param {Element} element */
-const isCustomList = (element) =>
-  /^(?:combo|list)box$/.test(roleOf(element)) || (aria(element, "HasPopup") ?? "false") !== "false";
+const isCustomList = (element) => /^(?:combo|list)box$/.test(roleOf(element)) || isAriaSet(element, "HasPopup");
 
 /** The element itself, the one list within it, or the list around it. @param {Element} element */
 function customListAt(element) {
@@ -185,8 +187,7 @@ const scrollsDown = (element) =>
   scrolls(element).y || (element.scrollHeight > element.clientHeight + 1 && styleOf(element).overflowY === "hidden");
 
 export const listMethods = {
-  /** @param {{ element: HTMLSelectElement, values: string[] }} request */
-  matchOptions: ({ element, values }) => matchOptions(element, values),
+  matchOptions,
   /** @param {{ element: HTMLSelectElement, indexes: number[] }} request */
   chooseOptions: ({ element, indexes }) => chooseOptions(element, indexes),
   /** @param {{ element: HTMLSelectElement }} request */
@@ -208,7 +209,7 @@ export const listMethods = {
   /** @param {{ element: Element }} request */
   listState({ element }) {
     const options = drawnOptions(element);
-    const list = nearest(options[0]?.element, (node) => aria(node, "MultiSelectable") === "true");
+    const list = nearest(options[0]?.element, (node) => isAriaTrue(node, "MultiSelectable"));
     /** @param {AnyElement} part */
     const isTyped = (part) => matches(part, "input") && !part.readOnly && isShown(part);
     const search = [document.activeElement, ...partsOf(element)].find(

@@ -3,8 +3,10 @@ import {
   ancestorsOf,
   attr,
   boxOf,
+  hasText,
   hears,
   holds,
+  isAriaHidden,
   isPage,
   isRendered,
   isShown,
@@ -12,13 +14,13 @@ import {
   nearest,
   rootOf,
   styleOf,
-  textOf,
+  withAncestors,
   within,
 } from "../dom/dom.js";
 import { editors, isEditor, isFunnel } from "./editors.js";
 import { labelsOf } from "../aria/accessible_names.js";
 import { isAway } from "../dom/offscreen.js";
-import { CONTROLS, FIELDS, roleOf } from "../aria/roles.js";
+import { FIELDS, hasControlRole, roleOf } from "../aria/roles.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 
 const INPUTS = "input:not([type=hidden]), select, textarea";
@@ -51,12 +53,12 @@ const isSunk = (element) => Number(styleOf(element).zIndex) < 0 && styleOf(eleme
 /** Whether the pointer can hit the input itself. @param {Element} input */
 export function isBare(input) {
   if (!isRendered(input) || isSpeck(input) || isAway(input)) return false;
-  if ([input, ...ancestorsOf(input, 1)].some(isSunk)) return false;
+  if (withAncestors(input, 1).some(isSunk)) return false;
   return styleOf(input).pointerEvents !== "none" && !ancestorsOf(input, 2).some(hidesContent);
 }
 
 /** An input that is kept for a form or a script, while something else is shown to people. @param {Element} input */
-export const isSpare = (input) => attr(input, "tabindex") === "-1" || attr(input, "aria-hidden") === "true";
+export const isSpare = (input) => attr(input, "tabindex") === "-1" || isAriaHidden(input);
 
 /**
  * The label or picture that is listed in the place of a control that is not drawn itself.
@@ -119,18 +121,18 @@ function fits(outer, inner, trim) {
 export function isOwnCover(element, hit) {
   const widget = nearest(hit, (node) => holds(node, element));
   if (!widget || isPage(widget)) return false;
-  const layers = [hit, ...ancestorsOf(hit)].filter((node) => !holds(node, element));
+  const layers = withAncestors(hit).filter((node) => !holds(node, element));
   /** @param {Element} node */
   const isApart = (node) =>
-    styleOf(node).position === "fixed" || CONTROLS.has(roleOf(node)) || /dialog|alert|menu/.test(roleOf(node));
+    styleOf(node).position === "fixed" || hasControlRole(node) || /dialog|alert|menu/.test(roleOf(node));
   if (layers.some(isApart)) return false;
   if (isField(element))
     return fits(widget, faceOf(element), TRIM) && fieldsIn(widget).every((one) => holds(element, one));
-  if (element.ownerSVGElement) return holds(element.ownerSVGElement, hit) && !CONTROLS.has(roleOf(element));
+  if (element.ownerSVGElement) return holds(element.ownerSVGElement, hit) && !hasControlRole(element);
   const outermost = layers.at(-1);
-  if (outermost && textOf(outermost).trim()) return false;
+  if (outermost && hasText(outermost)) return false;
   if (element instanceof HTMLCanvasElement) return fits(widget, element, TRIM / 2);
   if (layers.some((node) => hears(node))) return false;
-  if (CONTROLS.has(roleOf(element))) return layers.length > 0 && hears(widget) && fits(widget, element, SMALLEST_FACE);
-  return [widget, ...ancestorsOf(widget, 3)].some((node) => hears(node));
+  if (hasControlRole(element)) return layers.length > 0 && hears(widget) && fits(widget, element, SMALLEST_FACE);
+  return withAncestors(widget, 3).some((node) => hears(node));
 }

@@ -1,6 +1,6 @@
 // Finds the elements whose style may have changed with no mutation, such as by `:hover` or a media query.
 import { mayStrike, classifyRule, partsOf, findInlineText } from "./inline_text.js";
-import { anyOf } from "../../dom/style_sheets.js";
+import { anyOf, sheetsOf } from "../../dom/style_sheets.js";
 /** @import { RuleEffects } from "./inline_text.js" */
 /** @import { AnyRule } from "../../dom/style_sheets.js" */
 
@@ -91,7 +91,7 @@ let last = null;
 
 /** Null if the sheets are too large or cannot be followed. @returns {Survey | null} */
 function survey() {
-  const sheets = [...sheetsUnder([...document.styleSheets, ...(document.adoptedStyleSheets ?? [])])];
+  const sheets = [...sheetsUnder(sheetsOf(document))];
   const text = sheets
     .map((sheet) => [sheet.disabled, sheet.media.mediaText, ...[...sheet.cssRules].map((rule) => rule.cssText)].join())
     .join();
@@ -141,10 +141,7 @@ export function restyled() {
   const before = last;
   last = now;
   if (now.text !== before?.text || now.setting !== before.setting) return [document.documentElement];
-  const differing = now.matching.flatMap((found, index) => {
-    const earlier = before.matching[index];
-    return [...[...found].filter((one) => !earlier.has(one)), ...[...earlier].filter((one) => !found.has(one))];
-  });
+  const differing = now.matching.flatMap((found, index) => [...found.symmetricDifference(before.matching[index])]);
   return [...differing, ...now.animated, ...before.animated];
 }
 

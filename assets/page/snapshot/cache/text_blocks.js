@@ -1,5 +1,5 @@
 // Caches the lines of blocks that hold only text and links. These make up most of a long page, and seldom change.
-import { holderOf, isElement, isPage, parentElementOf, within } from "../../dom/dom.js";
+import { ALL_MUTATIONS, holderOf, isElement, isPage, parentElementOf, within } from "../../dom/dom.js";
 import { idOf } from "../../dom/element_ids.js";
 import { wordSet } from "../../dom/text.js";
 import { dependencies } from "./dependencies.js";
@@ -112,7 +112,7 @@ export function withCache(walk, walkPage) {
   // This search of the whole page pays off only when the whole page will be walked.
   if (isEmpty) walk.inlineText = inlineTextNow((element) => walk.generators.has(element) || walk.hovers.has(element));
   isEmpty = false;
-  observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  observer.observe(document, ALL_MUTATIONS);
   walk.caches = true;
   dependencies.checks = [];
   try {
