@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import parse_qsl
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon.backends.network import Headers, header
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.files import reserve
@@ -70,7 +70,7 @@ def _response(row: Exchange, answer: Json, body: Json, end: Json) -> Json:
         "redirectURL": header(headers, "location"),
         "headersSize": -1,
         "bodySize": end.get("size", -1),
-        **({"_error": row.error} if row.error else {}),
+        **if_set(_error=row.error),
     }
 
 
@@ -84,7 +84,7 @@ def _entry(row: Exchange, records: dict[str, Json]) -> Json:
     timings: Json = {"blocked": -1, "dns": -1, "connect": -1, "ssl": -1, "send": 0, "wait": 0, "receive": 0}
     timings |= measured if "wait" in measured else seen
     return {
-        **({"pageref": row.page_id} if row.page_id else {}),
+        **if_set(pageref=row.page_id),
         "startedDateTime": timestamp(row.started_at),
         "time": round(sum(millis for name, millis in timings.items() if millis > 0 and name != "ssl"), 3),
         "request": _request(row, records.get("http_request", {}), answer),
@@ -92,7 +92,7 @@ def _entry(row: Exchange, records: dict[str, Json]) -> Json:
         "cache": {},
         "timings": timings,
         "_resourceType": row.type,
-        **({"_mocked": True} if row.mocked else {}),
+        **if_set(_mocked=row.mocked),
         **({"_unfinished": True, "comment": "Unfinished when the capture was read."} if row.millis is None else {}),
     }
 

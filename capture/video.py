@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon.backends.contract import Box, Size
 from horizon.backends.events import Picture
 from horizon.capture.drawing import AgentPointer, CoveredPicture
@@ -84,7 +84,7 @@ class VideoRecording:
             "frames_encoded": self._encoded,
             "frames_dropped": self._dropped,
             **self.size._asdict(),
-            **({"stop_reason": self._reason} if self._reason else {}),
+            **if_set(stop_reason=self._reason),
         }
 
     def put(self, picture: Picture, bars: Sequence[Box] = ()) -> None:

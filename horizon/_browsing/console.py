@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon.backends.events import ConsoleLine
 from horizon.capture.truncation import cut
 
@@ -28,5 +28,5 @@ class ConsoleLog:
         self._sequence += 1
         self.errors += event.level == "error"
         line = {"sequence": self._sequence, "level": event.level, "text": self._scrub(cut(event.text, _LONGEST_LINE))}
-        self.lines.append({**line, "uncaught": True} if event.uncaught else line)
+        self.lines.append(line | if_set(uncaught=event.uncaught))
         return self.lines[-1]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._wire.results import invalid
 from horizon.backends.contract import BackendError, Download
 from horizon.backends.tasks import Tasks
@@ -40,12 +40,11 @@ class DownloadEntry:
         return {"download_id": self.id, "state": self.state, **done}
 
     def page_facts(self) -> Json:
-        problem = {"problem": self.problem} if self.problem else {}
         return {
             "download_id": self.id,
             "name": cut(self.source.suggested_name, 200),
             "url": cut(self.source.url, 300),
-            **problem,
+            **if_set(problem=self.problem),
         }
 
 

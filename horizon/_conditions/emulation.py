@@ -14,7 +14,7 @@ from horizon._arguments import Arguments, Counted, Items, Shown
 from horizon._browsing.contexts import SharedContext
 from horizon._browsing.tabs import Tabs
 from horizon._conditions.devices import device_named
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.conditions import Emulation
@@ -101,7 +101,7 @@ class PanelEmulation:
         except BackendError as error:
             await tabs.emulate(earlier)
             raise Refusal("invalid_input", "The browser refused that emulation.", {"reason": str(error)}) from None
-        self.in_force = wanted | ({"device": device.name} if device else {})
+        self.in_force = wanted | if_set(device=device and device.name)
         if not had_device:
             self._plain_size = tabs.size
         if device and not keeps_size:

@@ -12,6 +12,7 @@ from horizon._browsing.tabs import Tabs
 from horizon._guard.commitment_classifier import ControlFacts, commitment_of
 from horizon._guard.policy import Policy
 from horizon._history.record import Report
+from horizon._json import if_set
 from horizon._page.page import Page
 from horizon._wire.results import Refusal
 from horizon.backends import events
@@ -37,7 +38,7 @@ class Stop(NamedTuple):
         else:
             reason = f"on a commitment ({self.commitment}). Use browser_act, which asks the person"
         message = f"The script's click or submit was stopped, as it was {reason}. What it did before stands."
-        return Refusal("action_not_allowed", message, {"target": self.name} if self.name else None)
+        return Refusal("action_not_allowed", message, if_set(target=self.name))
 
 
 class _Trace(NamedTuple):

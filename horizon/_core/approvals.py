@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from horizon._core.control import Agent, PanelControl
 from horizon._history.record import Actor, Report, TargetLabel
+from horizon._json import if_set
 from horizon._step_model.step import Step
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
@@ -157,7 +158,7 @@ class Approvals:
         facts = {"needs_approval": request.target}
         if approval.state == "denied":
             self.withdraw()
-            note = {"note": approval.note} if approval.note else {}
+            note = if_set(note=approval.note)
             raise Refusal("approval_denied", "The person said no. Do not try another way.", facts, **note)
         if approval.state == "withdrawn":
             raise Refusal(

@@ -6,7 +6,7 @@ import hashlib
 from dataclasses import dataclass, field
 
 from horizon._arguments import Arguments
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._wire.results import Refusal
 from horizon.backends.bounded_dict import BoundedDict
 
@@ -45,7 +45,7 @@ class IdempotencyKeys:
             raise Refusal("idempotency_key_reused", message)
         if resumed and resumed == use.result.get("request_id"):
             return None
-        return {**use.result, **({"page": self._pages[key]} if key in self._pages else {})}
+        return use.result | if_set(page=self._pages.get(key))
 
     def keep(self, key: str, given: Arguments, result: Json, input_sent: bool) -> None:
         use = self._uses.get(key)

@@ -18,7 +18,7 @@ from horizon._flows.recorded_step import RecordedStep, worth_replaying
 from horizon._flows.target_builder import target_of
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.rejection import unanswered_among, work_among, writes_among
 from horizon._step_model import patterns
 from horizon._step_model.actions import kind_of
@@ -186,8 +186,7 @@ class _Maker:
             place.get("focused") and (place.get("hidden") or place["target"]["role"] == "generic")
         )
         fields = target_of(place, self._pattern).model_dump(exclude_defaults=True) if place and is_named else {}
-        fields |= {"to": target_of(taken.goal, self._pattern)} if taken.goal else {}
-        fields |= {"at": place["at"]} if place and "at" in place else {}
+        fields |= if_set(to=taken.goal and target_of(taken.goal, self._pattern), at=place and place.get("at"))
         fields |= (
             {"timeout_millis": min(600_000, 3_000 * round(taken.millis / 1000))} if taken.millis > _USUAL_MILLIS else {}
         )

@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.script_truncation import ScriptCuts
 from horizon._wire.results import Refusal
 from horizon.backends import events
@@ -84,7 +84,7 @@ class PageConnection:
     def dialog_facts(self) -> Json:
         if self.dialog is None:
             return {}
-        default = {"default": cut(self.dialog.default, LONGEST_TEXT)} if self.dialog.default else {}
+        default = if_set(default=cut(self.dialog.default, LONGEST_TEXT))
         return {"dialog": {"type": self.dialog.kind, "message": cut(self.dialog.message, LONGEST_TEXT), **default}}
 
     def refusal(self) -> Refusal:

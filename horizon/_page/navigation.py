@@ -6,11 +6,11 @@ import asyncio
 import contextlib
 import time
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.connection import NO_ANSWER, Interrupted
 from horizon._page.page import Page
 from horizon._page.watch import Watch, described, watching
-from horizon._wire.results import Refusal
+from horizon._wire.results import Refusal, with_page
 from horizon.backends import events
 from horizon.backends.contract import BackendError, NavigationFailed
 from horizon.backends.network import is_certificate_error
@@ -155,9 +155,7 @@ async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
         raise page.refusal()
     if page.dialog and state == "timed_out":
         state = "dialog"
-    result: Json = {"completed": state in (wait, "download"), "state": state}
-    if navigation.status:
-        result["status"] = navigation.status
+    result = {"completed": state in (wait, "download"), "state": state, **if_set(status=navigation.status)}
     request = page.requests.document
     result["loading"] = (page.load.in_progress or page.load.awaits_view) and state != "download"
     result["redirected"] = bool(request and request is not navigation.earlier_request and request.redirected)
@@ -165,4 +163,4 @@ async def navigate(page: Page, url: str, wait: str, seconds: float) -> Json:
     if navigation.arrived:
         await refresh_title(page)
         facts |= {"committed_url": page.address()["url"], "title": page.title}
-    return {**result, "page": facts} if facts else result
+    return with_page(result, facts)

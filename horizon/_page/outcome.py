@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.rejection import Submission
 from horizon._page.submission import Means, submission_of
 from horizon._page.watch import Watch, in_order
@@ -33,8 +33,7 @@ class Outcome:
     @classmethod
     async def of(cls, watch: Watch, means: Means) -> Outcome:
         fields: Json = {} if watch.settled else {"settled": False}
-        if watch.chooser:
-            fields["file_chooser"] = True
+        fields |= if_set(file_chooser=watch.chooser)
         outcome = cls(
             bool(watch.evidence), watch.evidence, fields=fields, page=watch.mishaps(), harmless=watch.needless
         )
@@ -51,7 +50,7 @@ class Outcome:
         names = {one.partition(": ")[0] for one in refused}
         refused += [one for one in submission.invalid_fields() if one.partition(": ")[0] not in names]
         told = [one for one in submission.error_messages() if not any(one in field for field in refused)]
-        self.page |= {key: found for key, found in (("invalid_fields", refused), ("error_messages", told)) if found}
+        self.page |= if_set(invalid_fields=refused, error_messages=told)
         self.submits, self.rejected = submission.is_meant, bool(refused or told) or submission.has_failed_request()
         if submission.has_met_a_sign_in():
             self.rejected, self.fields["hint"] = True, _SIGNED_OUT
@@ -78,5 +77,5 @@ class Outcome:
         return self.fields.get("submitted") is False and "value" in self.evidence
 
     def result(self) -> Json:
-        verdict = {"verified": self.verified, **({"rejected": True} if self.rejected else {})}
+        verdict = {"verified": self.verified, **if_set(rejected=self.rejected)}
         return {**verdict, "attempts": self.attempts, "evidence": self.evidence, **self.fields}

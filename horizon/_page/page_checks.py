@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.all_frames import Answer, ask_all
 from horizon._page.frames import Frame
 from horizon._page.page import Page
@@ -77,9 +77,7 @@ class PageChecker:
             kind = "error" if line.uncaught else "console_error"
             grouped[kind, self._redact(line.text)[:_LONGEST_MESSAGE], source] += faults[line]
         for (kind, message, source), count in grouped.items():
-            self.findings.append(
-                {"kind": kind, "message": message, **({"source": source} if source else {}), **_counted(count)}
-            )
+            self.findings.append({"kind": kind, "message": message, **if_set(source=source), **_counted(count)})
 
     async def layout(self, touch: bool) -> None:
         for answer, found in await self._in_frames(lambda frame: frame.script.check_layout(touch=touch)):

@@ -6,7 +6,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
 from horizon._page.lines import NO_DETAILS, Details, Line, spelled, with_focus_mark
 from horizon._page.observation import Observation
@@ -98,7 +98,7 @@ class Reader:
         for one in fresh:
             self._heard[one.key] = None
         gone = [*dict.fromkeys(one.words for one in fresh if not one.showing)][-_LISTED_ANNOUNCEMENTS:]
-        return with_page({**result, **(_BLANK if now.blank else {})}, {"announced": gone} if gone else {})
+        return with_page({**result, **(_BLANK if now.blank else {})}, if_set(announced=gone))
 
     def report(
         self,
@@ -127,7 +127,7 @@ class Reader:
             last_page, base = base, None
         self.latest = observation_id = f"o{next(self._numbers)}"
         fields = {"observation_id": observation_id}
-        result = self.with_news(now, {**result, **fields, **({"loading": True} if page.load.awaits_view else {})})
+        result = self.with_news(now, {**result, **fields, **if_set(loading=page.load.awaits_view)})
         address = {"url": now.url, "title": now.title}
         told = _as_told(base, now, acted_on) if base else []
         changes = diff(base.lines, told, target) if base else []

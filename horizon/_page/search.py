@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.all_frames import Answer, ask_all
 from horizon._page.frames import Element, Frame, Obscured
 from horizon._page.lines import Line, make_line, spelled
@@ -76,7 +76,7 @@ async def describe(reader: Reader, matches: list[Match]) -> list[Json]:
         state = "" if "hidden" in line.details else spelled(line.details, after_name=True)
         node = {"ref": line.ref, "role": line.role, "name": line.words, "visible": match.visible}
         bounds = {side: round(value) for side, value in box._asdict().items()}
-        nodes.append({**node, **({"state": state} if state else {}), "bounds": bounds})
+        nodes.append({**node, **if_set(state=state), "bounds": bounds})
     return nodes
 
 

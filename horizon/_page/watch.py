@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass, field
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.all_frames import ask_all
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element, Frame
@@ -321,9 +321,12 @@ class Watch:
     def mishaps(self) -> Json:
         """What went wrong because of the action, for the result's `page`."""
         failed = [request.failure for request in self.own_requests() if request.failure]
-        found = {"failed_requests": failed[:_LISTED], "errors": self._errors, "invalid_fields": self.invalid}
-        challenge = {"http_auth_required": described(self.challenge)} if self.challenge else {}
-        return {key: value for key, value in found.items() if value} | challenge
+        return if_set(
+            failed_requests=failed[:_LISTED],
+            errors=self._errors,
+            invalid_fields=self.invalid,
+            http_auth_required=self.challenge and described(self.challenge),
+        )
 
     @contextlib.asynccontextmanager
     async def running(

@@ -14,7 +14,7 @@ from horizon._core.approvals import Approval
 from horizon._core.panel import Panel
 from horizon._guard.urls import check_url, for_audit
 from horizon._history.record import TargetLabel
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._person.commenting import Commenting
@@ -143,7 +143,7 @@ class PanelCommands:
         self._did(
             "tabs",
             opening(),
-            {"operation": "new", **({"url": url} if url else {})} if select else None,
+            {"operation": "new", **if_set(url=url)} if select else None,
             operation="new",
         )
 

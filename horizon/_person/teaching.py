@@ -15,7 +15,7 @@ from collections.abc import Sequence
 
 from horizon._core.panel import Panel
 from horizon._history.record import FlowCall, StepRecord
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
 from horizon._page.locating.descriptions import describe
@@ -121,7 +121,7 @@ class Teaching:
         if place["revealer"]:
             self._add("hover", {}, await describe(element.sibling(place["revealer"])))
         arguments: Json = {"button": given.button} if given.button != "left" else {}
-        arguments |= {"modifiers": sorted(self._held)} if self._held else {}
+        arguments |= if_set(modifiers=sorted(self._held))
         if re.fullmatch(ACTIONS["check"].roles, place["target"]["role"]) and not arguments:
             state = await element.script.read_checked()
             record = self._add("check", {"checked": state["state"] != "true" or state["radio"]}, place)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import StepRecord
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._recording.step_pictures import StepPictures
 from horizon.backends.tasks import Tasks
 from horizon.capture.journal import Journal
@@ -70,7 +70,7 @@ class StepJournal:
             ],
             **({"diff": diff, "before": part.before, "after": part.after} if self._in_full() else {}),
         }
-        return {name: value for name, value in facts.items() if value}
+        return if_set(**facts)
 
     async def _recall(self, request: Request) -> None:
         """The step may have opened a popup, or answered another tab's dialog, so any tab may have the request."""

@@ -20,7 +20,7 @@ from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._history.record import StepRecord
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.connection import Interrupted
 from horizon._page.reader import Reader
 from horizon._server.reply import for_agent
@@ -136,10 +136,8 @@ def _finish_record(call: Call, tool: Tool, result: Json, reply: Json) -> None:
     """`reply` is the result as the agent gets it."""
     record, page = call.record, reply.get("page", {})
     record.details["millis"] = round((time.monotonic() - call.deadline.began) * 1000)
-    if evidence := result.get("evidence"):
-        record.evidence = record.details["evidence"] = evidence
-    if mocked := reply.get("mocked"):
-        record.details["mocked"] = mocked
+    record.evidence = result.get("evidence", [])
+    record.details |= if_set(evidence=record.evidence, mocked=reply.get("mocked"))
     if error := result.get("error"):
         record.remark = error.get("message", "The call was cancelled.")
     if panel := call.found_panel:

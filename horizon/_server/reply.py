@@ -6,7 +6,7 @@ import asyncio
 
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._steps.call import Call
 from horizon._tools.status import notes_waiting
 from horizon._wire.results import Refusal, render, with_page
@@ -27,7 +27,7 @@ def _redacted(call: Call, page: Json) -> Json:
 
 def _from_person(panel: Panel, agent: Agent) -> Json:
     note = panel.control.take_parting_note(agent)
-    return {**({"note": note} if note else {}), **notes_waiting(panel, agent)}
+    return if_set(note=note) | notes_waiting(panel, agent)
 
 
 async def for_agent(call: Call, result: Json, changes_since: float | None) -> Json:
@@ -36,10 +36,10 @@ async def for_agent(call: Call, result: Json, changes_since: float | None) -> Js
     stops = panel.scripts.take_stops() if panel and not call.own_reader else []
     if blocks or stops:
         result = with_page(result, {"blocked": [*map(str, [*stops, *blocks][:_LISTED_BLOCKS])]})
-    result = {**result, **(_from_person(panel, call.agent) if panel and not call.own_reader else {})}
+    result = result | (_from_person(panel, call.agent) if panel and not call.own_reader else {})
     if panel and panel.mocks.hits > call.reader.mock_hits:
         mocked, call.reader.mock_hits = panel.mocks.hit_since(call.reader.mock_hits), panel.mocks.hits
-        result |= {"mocked": mocked} if mocked else {}
+        result |= if_set(mocked=mocked)
     page = result.pop("page", None)
     if page:
         page = {"origin": panel.page.origin, **page} if panel else page

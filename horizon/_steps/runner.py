@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from horizon._core.approvals import Unapproved
 from horizon._history.record import Aim, StepRecord, TargetLabel
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.connection import Interrupted
 from horizon._page.diff import diff
 from horizon._page.load_waits import arrive
@@ -177,7 +177,7 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
         if call.page is not page:
             await arrive(call.page, call.deadline.settled_by)
         await _look_between(call, call.record.parts[-1], is_last=step is steps[-1])
-        result |= {"rejected": True} if outcome.rejected else {}
+        result |= if_set(rejected=outcome.rejected)
         if outcome.rejected and not step.allow_errors:
             result["verified"] = outcome.verified and step is steps[-1]
             break

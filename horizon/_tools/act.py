@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Items, Nested, Short, Shown
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.lines import Details
 from horizon._page.outcome import Outcome
 from horizon._page.reader import DEFAULT_BYTES
@@ -119,6 +119,6 @@ async def browser_dialog(call: Call, given: Dialog) -> Json:
         call, lambda: perform(actor_for(call, call.record, step, _DIALOG_MILLIS, blocked), step)
     )
     call.record.judged = outcome
-    verdict = {"accepted": given.accept, **({"rejected": True} if outcome.rejected else {})}
+    verdict = {"accepted": given.accept, **if_set(rejected=outcome.rejected)}
     result = with_page({**verdict, **outcome.fields}, outcome.page)
     return await report_page(call, await report_downloads(call, result, downloads), page)

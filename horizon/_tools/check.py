@@ -10,13 +10,12 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from horizon._arguments import Items, Short, Shown
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.load_waits import before_reading
 from horizon._page.page_checks import PageChecker, worst_first
 from horizon._page.screenshot import photograph
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool
-from horizon._tools.optional_fields import if_set
 from horizon._tools.screenshots import save_picture
 from horizon._wire.results import invalid
 from horizon.capture.picture_diff import NoPicture, compare, read_png

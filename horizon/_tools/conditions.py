@@ -16,10 +16,9 @@ from horizon._conditions.har_replay import HarReplay
 from horizon._conditions.mocks import Mock
 from horizon._history.captions import emulation_caption
 from horizon._history.record import FlowCall
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool, own_arguments
-from horizon._tools.optional_fields import if_set
 from horizon._wire.results import invalid
 from horizon.backends.conditions import MockResponse
 from horizon.backends.network import LARGEST_BODY, header

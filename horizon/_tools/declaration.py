@@ -15,7 +15,7 @@ from horizon._arguments import Arguments, Unaudited
 from horizon._guard.policy import Policy
 from horizon._history.captions import VERBS
 from horizon._history.record import Effect, FlowCall, StepRecord
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._steps.call import Call
 from horizon._steps.replay import Replaying
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
@@ -140,4 +140,4 @@ def _plain(schema: Json) -> Json:
     if "properties" in schema:
         plain.pop("description", None)
         plain["properties"] = {name: _plain(inner) for name, inner in schema["properties"].items()}
-    return plain | ({"required": schema["required"]} if "required" in schema else {})
+    return plain | if_set(required=schema.get("required"))

@@ -11,10 +11,9 @@ from pydantic import Field, model_validator
 from horizon._arguments import Short, Shown
 from horizon._browsing.downloads import DownloadEntry
 from horizon._history.record import FlowCall
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
-from horizon._tools.optional_fields import if_set
 from horizon._wire.results import Refusal, invalid, with_page
 from horizon.capture.files import save_copy
 

@@ -15,7 +15,7 @@ from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.recorded_step import RecordedStep
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.load_waits import before_reading
 from horizon._page.snapshot import observe
 from horizon._step_model import patterns
@@ -178,5 +178,5 @@ async def browser_flow(call: Call, given: FlowArguments) -> Json:
     path = call.files.path(given.path)
     flow = await call.panel.save_flow(path, file.parsed(given.parameters or ()), call.agent.project)
     recorder = call.panel.flow
-    more = {"required": flow.required, "left_out": recorder.not_saved(), "rejected_steps": recorder.rejected_steps()}
-    return {"path": str(path), "steps": len(flow.step), **{key: value for key, value in more.items() if value}}
+    more = if_set(required=flow.required, left_out=recorder.not_saved(), rejected_steps=recorder.rejected_steps())
+    return {"path": str(path), "steps": len(flow.step), **more}

@@ -8,10 +8,9 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Short, Shown, Unaudited
 from horizon._guard.urls import checked_url
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool
-from horizon._tools.optional_fields import if_set
 from horizon._wire.results import Refusal, invalid, with_page
 from horizon.backends.contract import Credentials
 from horizon.backends.origins import origin_of

@@ -12,12 +12,11 @@ from horizon._arguments import Counted, Short, Shown
 from horizon._core.notes import Note
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.lines import make_line
 from horizon._page.note_anchors import refind
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
-from horizon._tools.optional_fields import if_set
 from horizon._wire.results import with_page
 
 

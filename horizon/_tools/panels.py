@@ -11,13 +11,12 @@ from horizon._arguments import Address, Arguments, Counted, Short, Shown
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._guard.urls import check_url
 from horizon._history.record import FlowCall
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._remote.limits import still_allocating
 from horizon._steps.call import Call
 from horizon._tools import status
 from horizon._tools.declaration import OnPanel, Side, Timeout, Tool
 from horizon._tools.navigation import as_navigation, go
-from horizon._tools.optional_fields import if_set
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Refusal, with_page
 from horizon.backends.contract import Size

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
 from horizon._history.record import FlowCall
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page import search, waits
 from horizon._page.frames import Element
 from horizon._page.load_waits import before_reading
@@ -21,7 +21,6 @@ from horizon._page.snapshot import observe, observe_drawn, read_links, read_text
 from horizon._step_model.target import Target
 from horizon._steps.call import Call
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
-from horizon._tools.optional_fields import if_set
 from horizon._wire.results import Refusal, with_page
 
 _ANSWER_SECONDS = 15

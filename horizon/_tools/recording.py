@@ -11,11 +11,10 @@ from pydantic import Field, model_validator
 from horizon._arguments import Counted, Items, Short, Shown
 from horizon._config.file import CompressionLevel, FileBytes, Fps, LongestSide, Quality
 from horizon._history.record import StepRecord
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
-from horizon._tools.optional_fields import if_set
 from horizon._wire.results import compact, invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
 from horizon.capture.masking import Masker

@@ -9,13 +9,12 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Short, Shown
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page import search
 from horizon._page.screenshot import photograph, print_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import Side, Timeout, Tool
 from horizon._tools.navigation import Source, as_navigation, go
-from horizon._tools.optional_fields import if_set
 from horizon.backends.contract import Size
 from horizon.capture.files import save_bytes
 from horizon.capture.pictures import png_size, small_jpeg

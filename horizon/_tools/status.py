@@ -6,8 +6,7 @@ import dataclasses
 
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
-from horizon._json import Json
-from horizon._tools.optional_fields import if_set
+from horizon._json import Json, if_set
 
 
 def remote_facts(panel: Panel) -> Json:

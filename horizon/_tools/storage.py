@@ -16,10 +16,9 @@ from horizon._conditions import storage
 from horizon._conditions.state_file import SavedCookie, StorageState, read_state, write_state
 from horizon._guard.urls import check_url
 from horizon._history.record import FlowCall
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool, own_arguments
-from horizon._tools.optional_fields import if_set
 from horizon._wire.results import compact, invalid, well_formed
 from horizon.backends.conditions import Cookie
 from horizon.capture.masking import MASK, Masker

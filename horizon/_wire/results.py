@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterator
 from typing import Any
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._wire.compact_text import short_diff, short_snapshot
 
 _RAW_KEYS = ("snapshot", "diff", "text", "links")
@@ -27,8 +27,7 @@ class Refusal(Exception):
         self.fields = fields
 
     def result(self) -> Json:
-        page = {"page": dict(self.page)} if self.page else {}
-        return {"error": {"code": self.code, "message": str(self)}, **self.fields, **page}
+        return {"error": {"code": self.code, "message": str(self)}, **self.fields, **if_set(page=dict(self.page))}
 
 
 def invalid(message: str) -> Refusal:

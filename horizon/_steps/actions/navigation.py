@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from horizon._guard.urls import UrlRefused, check_url
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page.load_waits import arrive
 from horizon._page.navigation import navigate
 from horizon._page.outcome import Outcome
@@ -60,7 +60,7 @@ async def load(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
 
 def arrived(status: int | None) -> Outcome:
     """The later steps were meant for the page, and not for an error page in its place."""
-    return Outcome(True, ["navigation"], fields={"status": status} if status else {}, rejected=(status or 0) >= 400)
+    return Outcome(True, ["navigation"], fields=if_set(status=status), rejected=(status or 0) >= 400)
 
 
 @performs("navigate")
