@@ -1,10 +1,11 @@
-"""A group of background tasks. It keeps them alive, cancels them together, and logs their unexpected errors."""
+"""Helpers for asyncio: a wait that may run out, and a group of background tasks."""
 
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
 
 from horizon.backends.contract import BackendError
@@ -13,7 +14,15 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
+async def wait_at_most(work: Awaitable[object], seconds: float) -> None:
+    """Running out of time is no error. The work is then cancelled."""
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(work, seconds)
+
+
 class Tasks:
+    """It keeps its tasks alive, cancels them together, and logs their unexpected errors."""
+
     def __init__(self, *expected: type[Exception]) -> None:
         # A browser that went away is reported by its own event, not by each task that it cut short.
         self._expected: tuple[type[Exception], ...] = (BackendError, *expected)

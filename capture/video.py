@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import dataclasses
 import errno
 import json
@@ -17,6 +16,7 @@ from typing import Literal
 from horizon._json import Json, if_set
 from horizon.backends.contract import Box, Size
 from horizon.backends.events import Picture
+from horizon.backends.tasks import wait_at_most
 from horizon.capture.drawing import AgentPointer, CoveredPicture
 from horizon.capture.files import reserve
 
@@ -125,8 +125,7 @@ class VideoRecording:
 
     async def next_picture(self, seconds: float) -> None:
         self._pictured.clear()
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._pictured.wait(), seconds)
+        await wait_at_most(self._pictured.wait(), seconds)
 
     def _stop_clock(self) -> None:
         with self._change:

@@ -102,6 +102,12 @@ class Arguments(BaseModel):
             raise ValueError(f"give {'at most' if or_none else 'exactly'} one of {', '.join(names)}")
 
 
+def reject_stray(what: str, names: Collection[str]) -> None:
+    """For a validator: `names` are the arguments that were given, and that the operation `what` does not take."""
+    if names:
+        raise ValueError(f"{what} takes no {', '.join(sorted(names))}")
+
+
 def _model_at(model: type[BaseModel], place: Sequence[int | str]) -> type[BaseModel]:
     for name in place:
         kinds = [model.model_fields[name].annotation] if isinstance(name, str) and name in model.model_fields else []

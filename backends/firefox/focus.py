@@ -7,6 +7,8 @@ import contextlib
 import time
 from collections.abc import AsyncIterator
 
+from horizon.backends.tasks import wait_at_most
+
 # A tab whose page hangs must not hold up the others.
 _IDLE_SECONDS = 5.0
 
@@ -29,8 +31,7 @@ class FocusTurns:
     async def take(self, tab: str | None) -> AsyncIterator[None]:
         async with self._line:
             while not self._over.is_set() and (left := self._lapses_at - time.monotonic()) > 0:
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._over.wait(), left)
+                await wait_at_most(self._over.wait(), left)
             self._over = over = asyncio.Event()
             self.latest = tab
             self.renew(tab)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import os
 import re
 import shutil
@@ -16,6 +15,7 @@ import psutil
 from horizon.backends.browser_folders import Folders
 from horizon.backends.firefox import watchdog
 from horizon.backends.programs import last_line, not_started
+from horizon.backends.tasks import wait_at_most
 
 _SCREEN = (1920, 1080)
 OWN_PROCESS = ["--no-remote", "--wait-for-browser"] if sys.platform == "win32" else ["--no-remote"]
@@ -76,8 +76,7 @@ class Process:
         """Kill Firefox unless it exits within `grace` seconds. Returns once it and its scratch folder are gone."""
         assert self._watchdog.stdin
         try:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._watchdog.wait(), grace)
+            await wait_at_most(self._watchdog.wait(), grace)
         finally:
             self._watchdog.stdin.close()
         await asyncio.to_thread(self._clear_up)

@@ -19,7 +19,7 @@ from horizon.backends.contract import (
     Unsupported,
 )
 from horizon.backends.network import Coverage, Tap
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, wait_at_most
 from horizon.backends.webdriver.server import CommandFailed, NoAnswer
 from horizon.backends.webdriver.session import Session
 from horizon.backends.webdriver.tab import WebDriverTab
@@ -128,8 +128,7 @@ class WebDriverContext(Context):
                 not tab.bridge.settled or time.monotonic() - tab.window.used_at < _ALERT_SECONDS for tab in tabs
             ):
                 self._hurried.clear()
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._hurried.wait(), _IDLE_SECONDS)
+                await wait_at_most(self._hurried.wait(), _IDLE_SECONDS)
             await asyncio.sleep(max(_QUICK_SECONDS, _TRIPS_BETWEEN_POLLS * self.session.round_trip))
             self._poll_tabs()
             try:

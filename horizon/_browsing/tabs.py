@@ -17,7 +17,7 @@ from horizon._wire.results import Refusal
 from horizon.backends import events
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Size, Tab
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, wait_at_most
 
 DEFAULT_VIEWPORT = Size(1280, 800)
 MOST_TABS = 20
@@ -41,6 +41,10 @@ async def _change(page: Page, work: Coroutine[Any, Any, None]) -> None:
         return
     with contextlib.suppress(Interrupted):
         await page.unless_blocked(work)
+
+
+async def _close_all(pages: list[Page]) -> None:
+    await wait_at_most(asyncio.gather(*(page.tab.close() for page in pages)), _CLOSE_SECONDS)
 
 
 class Tabs:
@@ -187,8 +191,7 @@ class Tabs:
             page.tab.emit(events.Closed())
         # A profile's browser closes as a whole, and might end with its last tab.
         if not self._shared.folder:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.gather(*(page.tab.close() for page in pages)), _CLOSE_SECONDS)
+            await _close_all(pages)
 
     async def stop_following(self) -> None:
         """No tab is opened or replaced from here on."""
@@ -201,5 +204,4 @@ class Tabs:
             page.tasks.cancel()
         # The last user closes the context, and its tabs with it.
         if self._shared.users > 1:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.gather(*(page.tab.close() for page in self.all)), _CLOSE_SECONDS)
+            await _close_all(self.all)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import logging
 import secrets
 import time
@@ -17,7 +16,7 @@ from horizon._json import if_set
 from horizon._step_model.step import Step
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import Box
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, wait_at_most
 from horizon.capture.truncation import cut
 
 log = logging.getLogger(__name__)
@@ -152,8 +151,7 @@ class Approvals:
         """Return once it is approved, or raise the refusal."""
         if approver and self._asking is None and approval is self.pending:
             self._asking = self._tasks.spawn(self._consult(approver, approval), "ask the approver")
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(approval.answered.wait(), seconds if approver or has_window else 0)
+        await wait_at_most(approval.answered.wait(), seconds if approver or has_window else 0)
         request = approval.request
         facts = {"needs_approval": request.target}
         if approval.state == "denied":

@@ -16,7 +16,7 @@ from horizon._flows import addresses, placeholders
 from horizon._flows.model import VERSION, Flow, FlowStep
 from horizon._json import Json
 from horizon._wire.atomic_write import replace_file
-from horizon._wire.results import Refusal, invalid, well_formed
+from horizon._wire.results import Refusal, invalid, refusing_os_errors, well_formed
 
 _LARGEST_FILE = 16 * 1024 * 1024
 _MODE = 0o644
@@ -126,12 +126,10 @@ def _lines(table: Json, prefix: str = "") -> str:
 
 
 def _write(path: Path, text: str) -> None:
-    try:
-        path = path.resolve()
+    path = path.resolve()
+    with refusing_os_errors(f"{path} cannot be written"):
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, well_formed(text).encode(), stat.S_IMODE(path.stat().st_mode) if path.exists() else _MODE)
-    except OSError as error:
-        raise invalid(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def save(path: Path, flow: Flow) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from horizon._history.record import StepRecord
 from horizon._json import Json
@@ -54,6 +54,9 @@ class Audit:
     def _run(self, work: Callable[[], T]) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._thread.submit(work))
 
+    async def _first_row(self, query: str, *values: object) -> Any:
+        return await self._run(lambda: self._database.execute(query, values).fetchone())
+
     def _connect(self) -> None:
         os.close(os.open(self._path, os.O_CREAT | os.O_WRONLY, 0o600))
         self._database = sqlite3.connect(self._path, isolation_level=None)
@@ -78,8 +81,8 @@ class Audit:
         await self._run(self._open)
 
     async def last_event_id(self) -> int:
-        query = "SELECT coalesce(max(id), 0) FROM events"
-        return int(await self._run(lambda: self._database.execute(query).fetchone()[0]))
+        row = await self._first_row("SELECT coalesce(max(id), 0) FROM events")
+        return int(row[0])
 
     async def close(self) -> None:
         await self._run(self._database.close)
@@ -102,13 +105,13 @@ class Audit:
     async def fate_of(self, workspace: str, panel_id: str) -> Literal["closed", "lost"] | None:
         """For a panel that is not open. None if this workspace never had it."""
         query = "SELECT closed FROM panels WHERE id = ? AND 'p' || id = ? AND workspace = ?"
-        row = await self._run(lambda: self._database.execute(query, [panel_id[1:], panel_id, workspace]).fetchone())
+        row = await self._first_row(query, panel_id[1:], panel_id, workspace)
         return None if row is None else "closed" if row[0] else "lost"
 
     async def workspace_of(self, panel_id: str) -> str | None:
         """The key of the workspace that had this panel, open or not."""
         query = "SELECT workspace FROM panels WHERE id = ? AND 'p' || id = ?"
-        row = await self._run(lambda: self._database.execute(query, [panel_id[1:], panel_id]).fetchone())
+        row = await self._first_row(query, panel_id[1:], panel_id)
         return None if row is None else str(row[0])
 
     def record(self, step: StepRecord) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
+from typing import Any
 
 from horizon._json import Json
 from horizon._page.frames import Frame
@@ -41,7 +42,7 @@ class Answer:
         return next((limit for answer in self.flattened() for limit in answer.unasked.values()), None)
 
 
-Question = Callable[[Frame], Awaitable[Json]]
+Question = Callable[[Frame], Coroutine[Any, Any, Json]]
 
 
 async def ask_below(frame: Frame, value: Json, question: Question, seconds: float = _CHILD_SECONDS) -> Answer:

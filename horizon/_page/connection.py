@@ -12,7 +12,7 @@ from horizon._page.script_truncation import ScriptCuts
 from horizon._wire.results import Refusal
 from horizon.backends import events
 from horizon.backends.contract import BackendError, Tab
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, wait_at_most
 from horizon.capture.truncation import cut
 
 T = TypeVar("T")
@@ -110,11 +110,8 @@ class PageConnection:
         """Wait until `holds` is true after some event, or the page is blocked. Returns whether it holds."""
         if not (holds() or self.blocked):
             woken = asyncio.Event()
-            with (
-                self.listening(lambda _: woken.set() if holds() or self.blocked else None),
-                contextlib.suppress(TimeoutError),
-            ):
-                await asyncio.wait_for(woken.wait(), seconds)
+            with self.listening(lambda _: woken.set() if holds() or self.blocked else None):
+                await wait_at_most(woken.wait(), seconds)
         return bool(holds())
 
     async def unless_blocked(self, work: Coroutine[Any, Any, T], stop: Callable[[], object] = bool) -> T:

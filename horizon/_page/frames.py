@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -126,15 +126,12 @@ class Frame:
     def forget_child(self, element_id: int) -> None:
         self._children.pop(element_id, None)
 
-    async def within(self, seconds: float, work: Callable[[Frame], Awaitable[T]]) -> T:
+    async def within(self, seconds: float, work: Callable[[Frame], Coroutine[Any, Any, T]]) -> T:
         """Run `work` with a time limit. Raises TimeoutError, at once if an earlier call is still overdue."""
         if self._overdue and not self._overdue.done():
             raise TimeoutError
 
-        async def working() -> T:
-            return await work(self)
-
-        task = self.page.tasks.spawn(working(), "a call to a frame")
+        task = self.page.tasks.spawn(work(self), "a call to a frame")
         await asyncio.wait([task], timeout=seconds)
         if not task.done():
             self._overdue = task

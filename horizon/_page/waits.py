@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import re
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +12,6 @@ from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.search import Match
 from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError
 
 # Styles and shadow roots can change with no mutation, so the wait also looks this often.
 _LOOK_MILLIS = 250
@@ -33,12 +31,11 @@ def url_matches(pattern: str, url: str) -> bool:
     return url.startswith(first) and url[at:].endswith(rest[-1])
 
 
-async def for_url(page: Page, pattern: str, gone: bool, check: Callable[[], None]) -> list[Match]:
+async def for_url(page: Page, pattern: str, gone: bool, check: Callable[[], None]) -> None:
     while not await page.until(lambda: url_matches(pattern, page.url) != gone, _LOOK_MILLIS / 1000):
         if page.blocked:
             raise page.refusal()
         check()
-    return []
 
 
 async def for_elements(page: Page, reader: Reader, state: str, check: Callable[[], None], **wanted: Any) -> list[Match]:
@@ -58,5 +55,4 @@ async def for_elements(page: Page, reader: Reader, state: str, check: Callable[[
             )
             for answer in found.answer.flattened()
         ]
-        with contextlib.suppress(BackendError):
-            await asyncio.wait(watches, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(watches, return_when=asyncio.FIRST_COMPLETED)

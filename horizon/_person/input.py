@@ -8,6 +8,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import TypeGuard
 
 from horizon._core.panel import Panel
 from horizon._history.record import Aim
@@ -45,7 +46,7 @@ _HOVER_PACE_SECONDS = 0.05
 _PAGE_MOVED_ON = (BackendError, Refusal)
 
 
-def lets_go(given: Gesture) -> bool:
+def lets_go(given: Gesture) -> TypeGuard[Key | PointerButton]:
     return isinstance(given, Key | PointerButton) and not given.down
 
 
@@ -122,7 +123,7 @@ class PersonInput:
                     await self.teaching.after(run)
             except (Interrupted, TimeoutError):
                 # What was meant for a page that hangs must not land later, but no key or button may stay down.
-                ups = [one for one in (*run, *self._queue) if isinstance(one, Key | PointerButton) and not one.down]
+                ups = [one for one in (*run, *self._queue) if lets_go(one)]
                 self._queue.clear()
                 page.tasks.spawn(page.tab.send(ups), "let go of the person's keys")
             except _PAGE_MOVED_ON:

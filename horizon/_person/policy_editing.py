@@ -20,7 +20,7 @@ from horizon._guard.policy import Policy
 from horizon._history.record import StepRecord
 from horizon._json import Json
 from horizon._wire.home import replace_privately
-from horizon._wire.results import invalid
+from horizon._wire.results import invalid, refusing_os_errors
 
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -49,7 +49,7 @@ def _edited(text: str, name: str, changes: Json) -> str:
 
 
 def _write(file: Path, name: str, changes: Json) -> None:
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, refusing_os_errors(f"{file} cannot be written"):
         try:
             load_config(file)
             text = _edited(file.read_text(encoding="utf-8-sig") if file.exists() else "", name, changes)
@@ -58,8 +58,6 @@ def _write(file: Path, name: str, changes: Json) -> None:
             replace_privately(file.resolve(), text)  # It may be a link into a folder of dotfiles.
         except ValidationError as error:
             raise invalid(explain(error, Config).removeprefix(f"workspaces.{name}.policy.")) from None
-        except OSError as error:
-            raise invalid(f"{file} cannot be written: {error.strerror}.") from None
 
 
 async def edit_policy(app: App, workspace_key: str, changes: Json) -> None:

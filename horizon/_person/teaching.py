@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from horizon._core.panel import Panel
 from horizon._history.record import FlowCall, StepRecord
 from horizon._json import Json, if_set
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_RESULT
 from horizon._page.frames import Element
 from horizon._page.locating.descriptions import describe
 from horizon._page.search import descend, with_focus
@@ -27,12 +27,10 @@ from horizon._person.step_watch import StepWatch
 from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
 from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError
 from horizon.backends.inputs import MODIFIERS, InsertText, Key, PointerButton
 
 _LEAST_DRAG = 8
 _EDITING = ("Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End")
-_UNANSWERED = (BackendError, Refusal, Interrupted, TimeoutError)
 _SECONDS = 3
 
 
@@ -54,7 +52,7 @@ class Teaching:
         """The last step has had its effect by now."""
         await self._end_watch()
         page = self._panel.page
-        with contextlib.suppress(*_UNANSWERED):
+        with contextlib.suppress(*NO_RESULT):
             await asyncio.wait_for(
                 observe(page, self._panel.tabs.refs, self._panel.around.redactors.for_person), _SECONDS
             )
@@ -169,7 +167,7 @@ class Teaching:
             await self._begin_watch(typing, found[0], "enter")
         elif key and key != "Tab":
             for one in run:
-                if isinstance(one, Key) and one.down and one.key not in MODIFIERS:
+                if isinstance(one, Key) and _is_stroke(one):
                     await self.look()
                     place = {**await describe(focus := await with_focus(self._panel.page)), "focused": True}
                     record = self._add("press", {"key": "+".join([*sorted(self._held), one.key])}, place)
@@ -194,7 +192,7 @@ class Teaching:
                     await self._on_pick(given)
                 case Key() | InsertText() | Paste() | Copy(cut=True) if any(map(_is_stroke, run)):
                     await self._on_text(run)
-        except _UNANSWERED:
+        except NO_RESULT:
             self._flow.left_out["inputs that the page did not describe"] += 1
         for one in run:
             if isinstance(one, Key) and one.key in MODIFIERS:
@@ -204,7 +202,7 @@ class Teaching:
         if self._watch and any(isinstance(one, Key) or (type(one) is PointerButton and not one.down) for one in run):
             self._watch.note_sent()
         if self._typing and self._typing[1].action == "fill":
-            with contextlib.suppress(*_UNANSWERED):
+            with contextlib.suppress(*NO_RESULT):
                 field, record = self._typing
                 self._amend(record, value=(await field.script.field_text())["value"])
 

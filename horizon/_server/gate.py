@@ -21,7 +21,7 @@ from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._history.record import StepRecord
 from horizon._json import Json, if_set
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER, Interrupted
 from horizon._page.reader import Reader
 from horizon._server.reply import for_agent
 from horizon._steps.audit_details import audited_arguments, outcome_of
@@ -33,7 +33,7 @@ from horizon._tools import TOOLS
 from horizon._tools.declaration import Tool, applies
 from horizon._wire.protocol import CALL_SECONDS
 from horizon._wire.results import Refusal, invalid
-from horizon.backends.contract import BackendError, Unsupported
+from horizon.backends.contract import Unsupported
 
 log = logging.getLogger(__name__)
 
@@ -110,7 +110,7 @@ def _refusal_for(call: Call, error: Exception) -> Refusal:
         return _not_found()
     if isinstance(error, Refusal):
         return error
-    of_browser = isinstance(error, TimeoutError | Interrupted | BackendError)
+    of_browser = isinstance(error, NO_ANSWER)
     of_disk = isinstance(error, OSError | sqlite3.OperationalError) and not of_browser
     if not (of_browser or of_disk):
         log.error("A call failed", exc_info=error)

@@ -44,8 +44,7 @@ _quiet.setLevel(logging.CRITICAL)
 
 class _RpcError(Exception):
     def __init__(self, code: int, message: str) -> None:
-        super().__init__(message)
-        self.code = code
+        self.body = {"code": code, "message": message}
 
 
 def _header(request: Request, name: str) -> str:
@@ -179,7 +178,7 @@ class ToolSocket:
             try:
                 body = {"result": await self._dispatch(workspace, agent, request)}
             except _RpcError as error:
-                body = {"error": {"code": error.code, "message": str(error)}}
+                body = {"error": error.body}
             except Exception:
                 log.exception("A call got no result")
                 body = {"result": Refusal("internal_error", f"Horizon failed. See {self._app.home.log}.").result()}
@@ -189,7 +188,7 @@ class ToolSocket:
         try:
             request = _parse(message)
         except _RpcError as error:
-            return await reply(None, error={"code": error.code, "message": str(error)})
+            return await reply(None, error=error.body)
         if (
             request.get("method") == "horizon.cancel"
             and "id" not in request
@@ -219,7 +218,10 @@ class ToolSocket:
             key = workspace.key if workspace else str(params.get("key"))
             return {"tools": permitted_specs(self._app.config.policy_of(key.partition(":")[2]))}
         if workspace is None:
-            return await self._control(method, params)
+            try:
+                return await self._control(method, params)
+            except Refusal as refusal:
+                return refusal.result()
         if method not in TOOLS:
             close = difflib.get_close_matches(method[:100], TOOLS, 1, 0.75)
             cure = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(TOOLS)}."
@@ -227,31 +229,22 @@ class ToolSocket:
         return await pass_gate(self._app, workspace, agent, TOOLS[method], params)
 
     async def _control(self, method: str, params: Json) -> Json:
-        """For Horizon's own commands. No tool runs with this token."""
+        """For Horizon's own commands. No tool runs with this token. Raises Refusal."""
         app = self._app
         match method, params:
             case "horizon.workspace", {"key": str(key)}:
-                try:
-                    token = app.workspace(well_formed(key)).token
-                except Refusal as refusal:
-                    return refusal.result()
+                token = app.workspace(well_formed(key)).token
                 self._publish()
                 return {"token": token}
             case "horizon.show", {"url": str() | None as url}:
                 app.welcome_agents()
                 if app.open_window and isinstance(display := params.get("display"), dict):
-                    try:
-                        await app.open_window(display)
-                    except Refusal as refusal:
-                        return refusal.result()
+                    await app.open_window(display)
                 for listener in app.on_show:
                     listener(url, str(params.get("workspace")))
             case "horizon.sign_in", {"key": str(key), "profile": str(name), "url": str(url), "display": dict(display)}:
-                try:
-                    where = app.workspace(well_formed(key)), params.get("backend"), name
-                    return {"blocked": await signing_in.on_profile(app, *where, url, display)}
-                except Refusal as refusal:
-                    return refusal.result()
+                where = app.workspace(well_formed(key)), params.get("backend"), name
+                return {"blocked": await signing_in.on_profile(app, *where, url, display)}
             case "horizon.stop", _:
                 # Later, so that this answer gets out first.
                 asyncio.get_running_loop().call_later(0.02, app.stopping.set)

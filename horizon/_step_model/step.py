@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Address, Counted, Items, Keys, Locating, Needs, Short, Shown
+from horizon._arguments import Address, Counted, Items, Keys, Locating, Needs, Short, Shown, reject_stray
 from horizon._json import Json
 from horizon._step_model.actions import ACTIONS, INPUT_ACTIONS, Action, ActionName
 from horizon._step_model.chords import parse_chord
@@ -75,8 +75,7 @@ class Step(Target):
         takes = {"action", *JUDGING, *declared.needs, *declared.takes}
         if declared.target != "none":
             takes |= TARGET_KEYS
-        if stray := self.step_fields() - takes:
-            raise ValueError(f"{self.action} takes no {', '.join(sorted(stray))}")
+        reject_stray(self.action, self.step_fields() - takes)
         self._require_a_target()
         if self.action == "drag":
             self._require_a_goal()

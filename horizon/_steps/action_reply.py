@@ -7,14 +7,14 @@ import contextlib
 import time
 
 from horizon._json import Json
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER
 from horizon._page.lines import NO_DETAILS, Details
 from horizon._page.load_waits import arrive
 from horizon._page.page import Page
 from horizon._page.snapshot import observe_drawn
 from horizon._steps.call import Call
 from horizon._wire.results import with_page
-from horizon.backends.contract import BackendError
+from horizon.backends.tasks import wait_at_most
 
 _QUICK_DOWNLOAD_SECONDS = 0.3
 _POPUP_SECONDS = 5
@@ -28,8 +28,7 @@ async def report_downloads(call: Call, result: Json, known: int) -> Json:
         return result
     for entry in entries:
         entry.is_told = True
-    with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(entries[0].ended.wait(), _QUICK_DOWNLOAD_SECONDS)
+    await wait_at_most(entries[0].ended.wait(), _QUICK_DOWNLOAD_SECONDS)
     result = {**result, "downloads": [entry.result() for entry in entries]}
     return with_page(result, {"downloads": [entry.page_facts() for entry in entries]})
 
@@ -49,7 +48,7 @@ async def report_page(
             result = {**result, "tab_id": page.id}
             await arrive(page, time.monotonic() + call.deadline.for_wait(_POPUP_SECONDS * 1000))
         if not page.load.navigating:
-            with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+            with contextlib.suppress(*NO_ANSWER):
                 seconds = call.deadline.for_snapshot(_OBSERVE_SECONDS)
                 now = await asyncio.wait_for(observe_drawn(page, call.panel.tabs.refs, call.redact), seconds)
                 return call.reader.report(

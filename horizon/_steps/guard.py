@@ -1,9 +1,8 @@
-"""What the policy asks of one call's actions: allowed files, secrets for their own origins, and approvals."""
+"""What the policy asks of one call's actions: secrets only for their own origins, and approvals."""
 
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Hashable
-from pathlib import Path
 from typing import Any, TypeVar
 
 from horizon._core.approvals import Question, Unapproved
@@ -47,9 +46,6 @@ class Guard:
         # Other input could change what the person agreed to, such as the amount.
         if counts and self._action != "scroll":
             self._call.panel.approvals.withdraw()
-
-    def file(self, name: str) -> Path:
-        return self._call.files.upload(name)
 
     async def text_for(self, field: Element, text: str) -> str:
         """The text with any secrets in their place."""

@@ -8,20 +8,18 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER
 from horizon._page.observation import Observation
 from horizon._page.snapshot import observe
 from horizon._steps.call import Call
-from horizon.backends.contract import BackendError
 
 T = TypeVar("T")
 PACE_SECONDS = 0.1
-_UNANSWERED = (BackendError, Interrupted, TimeoutError)
 
 
 async def look(call: Call, seconds: float | None = None) -> Observation | None:
     """None if the page cannot be read now."""
-    with contextlib.suppress(*_UNANSWERED):
+    with contextlib.suppress(*NO_ANSWER):
         if not (call.page.load.navigating or call.page.blocked):
             return await asyncio.wait_for(observe(call.page, call.reader.refs, call.redact), seconds)
     return None
@@ -33,12 +31,12 @@ async def until(call: Call, find: Callable[[], Awaitable[T | None]], give_up: fl
         page = call.page
         if page.crashed or call.panel.closed:
             raise page.refusal()
-        with contextlib.suppress(*_UNANSWERED):
+        with contextlib.suppress(*NO_ANSWER):
             if (found := await find()) is not None:
                 return found
         if time.monotonic() > give_up:
             return None
         try:
             await page.top.script.changed(millis=round(PACE_SECONDS * 1000))
-        except _UNANSWERED:
+        except NO_ANSWER:
             await asyncio.sleep(PACE_SECONDS)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from horizon._core.approvals import Unapproved
 from horizon._history.record import Aim, StepRecord, TargetLabel
 from horizon._json import Json, if_set
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER, Interrupted
 from horizon._page.diff import diff
 from horizon._page.load_waits import arrive
 from horizon._page.locating.descriptions import describe
@@ -81,7 +81,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
         if record.place is None and actor.acted_on and step.declared.kind == "types":
             found = await actor.afterwards(functools.partial(describe, actor.acted_on))
             record.place = found and {**found, "focused": True}
-    except (Interrupted, TimeoutError, BackendError) as error:
+    except NO_ANSWER as error:
         if actor.page.dialog and actor.sent:
             return Outcome(False, ["dialog"])
         if actor.sent:

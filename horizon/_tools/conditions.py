@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from horizon._arguments import Counted, Items, Short, Shown
+from horizon._arguments import Counted, Items, Short, Shown, reject_stray
 from horizon._conditions.emulation import Settings
 from horizon._conditions.har_replay import HarReplay
 from horizon._conditions.mocks import Mock
@@ -81,8 +81,7 @@ class MockArguments(OnPanel):
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
         takes = {"add": {*self.settings()} - {"mock_id"}, "remove": _NAMING}.get(self.operation, set())
-        if stray := self.settings().keys() - takes:
-            raise ValueError(f"{self.operation} takes no {', '.join(sorted(stray))}")
+        reject_stray(self.operation, self.settings().keys() - takes)
         if self.operation in ("add", "remove") and not self.given(*_NAMING):
             raise ValueError("add needs url_pattern or har" if self.operation == "add" else "remove needs mock_id")
         self.require_one("body", "file_path", or_none=True)

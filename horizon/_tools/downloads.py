@@ -14,7 +14,7 @@ from horizon._history.record import FlowCall
 from horizon._json import Json, if_set
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
-from horizon._wire.results import Refusal, invalid, with_page
+from horizon._wire.results import Refusal, invalid, refusing_os_errors, with_page
 from horizon.capture.files import save_copy
 
 _LISTED_DOWNLOADS = 50
@@ -36,12 +36,10 @@ class Downloads(OnPanel):
 def _save(entry: DownloadEntry, to: str, call: Call) -> Json:
     assert entry.path
     place = call.files.path(to)
-    try:
+    with refusing_os_errors("The file could not be saved there"):
         if place.is_dir() or to.endswith(("/", "\\")):
             place /= entry.path.name
         return {"path": str(save_copy(entry.path, place.parent, place.name))}
-    except OSError as error:
-        raise invalid(f"The file could not be saved there: {error.strerror}.") from None
 
 
 @Tool(

@@ -14,7 +14,7 @@ from horizon._history.record import FlowCall
 from horizon._json import Json
 from horizon._page.all_frames import ask_all
 from horizon._page.bundle import ENCODE, SCRIPT_NAME
-from horizon._page.connection import Interrupted
+from horizon._page.connection import NO_ANSWER
 from horizon._page.page import Page
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
@@ -60,7 +60,7 @@ async def _run_vetted(call: Call, page: Page, source: str, timeout_millis: int) 
     try:
         for tab in tabs:
             # In a tab that does not answer, all the script's clicks are stopped.
-            with contextlib.suppress(BackendError, Interrupted, TimeoutError):
+            with contextlib.suppress(*NO_ANSWER):
                 await ask_all(tab, lambda frame: frame.script.begin_script())
         return await _run(call, page, f"{source}\n//# sourceURL={SCRIPT_NAME}", timeout_millis)
     finally:

@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from horizon._arguments import Address, Arguments, Counted, Items, Short, Shown, Unaudited, explain
+from horizon._arguments import Address, Arguments, Counted, Items, Short, Shown, Unaudited, explain, reject_stray
 from horizon._flows import file, placeholders
 from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.recorded_step import RecordedStep
@@ -47,8 +47,7 @@ class FlowArguments(Arguments):
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
         given = {name for name in self.model_fields_set - {"panel_id", "operation"} if getattr(self, name)}
-        if stray := given - _TAKES.get(self.operation, given - {"text"}):
-            raise ValueError(f"{self.operation} takes no {', '.join(sorted(stray))}")
+        reject_stray(self.operation, given - _TAKES.get(self.operation, given - {"text"}))
         needed = {"expect": ["text"], "save": ["path"], "run": ["path"]}.get(self.operation, [])
         needed += ["panel_id"] * (self.operation != "run" or (self.from_step or 1) > 1)
         if missing := [name for name in needed if getattr(self, name) is None]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -15,6 +13,7 @@ from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
 from horizon._wire.results import Refusal, invalid, with_page
+from horizon.backends.tasks import wait_at_most
 
 
 class Handoff(OnPanel):
@@ -61,8 +60,7 @@ async def browser_handoff(call: Call, given: Handoff) -> Json:
         asking.replayed = [FlowCall("handoff", {"reason": handoff.reason})]
         call.app.history.finish(asking)
     if given.wait:
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(handoff.answered.wait(), call.deadline.for_wait(given.timeout_millis))
+        await wait_at_most(handoff.answered.wait(), call.deadline.for_wait(given.timeout_millis))
     result = {"request_id": handoff.request_id, "state": handoff.state, **if_set(note=handoff.note)}
     return result if handoff.state == "pending" or panel.closed else await report_page(call, result, page)
 

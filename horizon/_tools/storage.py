@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
-from horizon._arguments import Counted, Short, Shown
+from horizon._arguments import Counted, Short, Shown, reject_stray
 from horizon._conditions import storage
 from horizon._conditions.state_file import SavedCookie, StorageState, read_state, write_state
 from horizon._guard.urls import check_url
@@ -45,8 +45,7 @@ class Storage(OnPanel):
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
         given, takes = set(self.given("kind", "name", "value", "path")), _TAKES.get(self.operation, {"path"})
-        if stray := given - takes:
-            raise ValueError(f"{self.operation} takes no {', '.join(sorted(stray))}")
+        reject_stray(self.operation, given - takes)
         if self.operation not in ("list", "clear") and (missing := takes - given):
             raise ValueError(f"{self.operation} needs {' and '.join(sorted(missing))}")
         if (self.operation, self.kind) == ("set", "indexeddb"):

@@ -45,7 +45,7 @@ async def _drop(actor: Actor, zone: Element, files: list[Path]) -> Outcome:
 async def set_files(actor: Actor, step: Step) -> Outcome:
     if not actor.capabilities.uploads:
         raise Refusal("unsupported_backend", "This backend takes no files. Use a chromium or firefox panel.")
-    files = await asyncio.to_thread(list, map(actor.guard.file, step.files or ()))
+    files = await asyncio.to_thread(list, map(actor.call.files.upload, step.files or ()))
     try:
         return await _give(actor, step, files)
     except UnfitUpload as unfit:
