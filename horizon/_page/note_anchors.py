@@ -16,7 +16,7 @@ async def refind(page: Page, element: Element, url: str, selector: str) -> tuple
 
     async def placed(one: Element) -> tuple[Element, Box | None]:
         box = await one.script.shown_box()
-        return one, box and await in_viewport(one.frame, Box(*box))
+        return one, box and await in_viewport(one.frame, box)
 
     with contextlib.suppress(*NO_RESULT):
         if element.frame.page is page:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from horizon._json import Json, if_set
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
-from horizon._page.lines import NO_DETAILS, Details, Line, spelled, with_focus_mark
+from horizon._page.frames import Element
+from horizon._page.lines import NO_DETAILS, Details, Line, make_line, spelled, with_focus_mark
 from horizon._page.observation import Observation
 from horizon._page.page import Page
 from horizon._page.paging import PagedLines, Position, room_beside
@@ -74,6 +75,12 @@ class Reader:
         self._names.update((line.ref, (line.role, line.name)) for line in lines if line.ref)
         if len(self._names) > 2 * len(self.refs):
             self._names = {ref: name for ref, name in self._names.items() if ref in self.refs.names}
+
+    def introduce(self, element: Element, role: str, name: str) -> Line:
+        """The line, with its ref, for an element that a reply names outside a snapshot."""
+        ref = self.refs.issue(element.frame, element.document, element.id, role, name)
+        self.saw([line := make_line(0, role, name, ref)])
+        return line
 
     def forget_baselines(self) -> None:
         """For when a reply never reached the agent."""

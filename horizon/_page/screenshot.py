@@ -27,7 +27,7 @@ _FAR = 1_000_000
 async def _area(page: Page, box: Element | Box | None) -> Box:
     """In document coordinates."""
     if isinstance(box, Element):
-        box = await search.in_viewport(box.frame, Box(*await box.script.present()))
+        box = await search.in_viewport(box.frame, await box.script.present())
     whole = await page.top.script.metrics()
     if box is None:
         return Box(0, 0, whole["width"], whole["height"])
@@ -39,8 +39,10 @@ async def _area(page: Page, box: Element | Box | None) -> Box:
     return Box(left, top, right - left, bottom - top)
 
 
-async def _secrets_by_frame(page: Page, secrets: SecretsOf) -> dict[Frame, list[str]]:
+async def _secrets_by_frame(page: Page, secrets: SecretsOf | None) -> dict[Frame, list[str]]:
     """A frame is told only of the secrets that are for its origin."""
+    if secrets is None:
+        return {}
     top = await ask_all(page, lambda frame: frame.script.whereabouts())
     if not top.whole:
         raise Refusal("page_unresponsive", "A frame did not answer, so a secret in it could not be covered. Try again.")
@@ -60,7 +62,7 @@ async def photograph(
         if line.ref and line.role != "iframe":
             element = refs.element(line.ref)
             marks[element.frame].append((element.id, line.ref))
-    veiled = await _secrets_by_frame(page, secrets) if secrets else {}
+    veiled = await _secrets_by_frame(page, secrets)
     try:
         for frame in {*marks, *veiled}:
             with contextlib.nullcontext() if frame in veiled else contextlib.suppress(BackendError):
@@ -72,7 +74,7 @@ async def photograph(
 
 
 async def _shows_a_secret(page: Page, secrets: SecretsOf | None) -> bool:
-    veiled = await _secrets_by_frame(page, secrets) if secrets else {}
+    veiled = await _secrets_by_frame(page, secrets)
     return any([await frame.script.secret_boxes(secrets=values) for frame, values in veiled.items()])
 
 
@@ -112,7 +114,7 @@ async def glimpse(
     None if those places are uncertain. `take` replaces the tab's own way to take a quick picture.
     """
     commits = page.load.commits
-    veiled = await _secrets_by_frame(page, secrets) if secrets else {}
+    veiled = await _secrets_by_frame(page, secrets)
     frames = {one for frame in veiled for one in _with_outer_frames(frame)}
     watches = {one: (await one.script.watch_secrets(secrets=veiled.get(one, [])), one.document) for one in frames}
     jpeg = await page.unless_blocked((take or page.tab.glimpse)())

@@ -12,7 +12,7 @@ from horizon._page.frames import Element, Frame, Obscured
 from horizon._page.lines import Line, make_line, spelled
 from horizon._page.page import Page
 from horizon._page.reader import Reader
-from horizon._page.script_api import FrameScript
+from horizon._page.script_api import FrameScript, Rectangle
 from horizon._page.snapshot import line_from
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
@@ -22,7 +22,7 @@ from horizon.backends.contract import Box
 class Match:
     element: Element
     line: Line
-    bounds: Box
+    bounds: Rectangle
     """In its own frame's viewport."""
     visible: bool
     description: Json
@@ -47,7 +47,7 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
         Match(
             Element(answer.frame, answer.document, found["line"][3]),
             line_from(answer, found["line"], reader.refs),
-            Box(*found["bounds"]),
+            found["bounds"],
             found["visible"],
             found.get("description", {}),
         )
@@ -57,8 +57,9 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
     return Found(matches[:most], sum(answer.value["total"] for answer in answers), top)
 
 
-async def in_viewport(frame: Frame, box: Box) -> Box:
+async def in_viewport(frame: Frame, rectangle: Rectangle) -> Box:
     """A box of a frame, in the coordinates of the top viewport."""
+    box = Box(*rectangle)
     while frame.host:
         place = await frame.host.script.place()
         across, down = place["scaleX"], place["scaleY"]
@@ -88,29 +89,18 @@ def by_ref(page: Page, reader: Reader, ref: str, *, as_seen: bool = True) -> Ele
 
 
 def line_of_cover(reader: Reader, cover: Obscured) -> str:
-    element, role, name = cover.element, cover.role, cover.name
-    ref = reader.refs.issue(element.frame, element.document, element.id, role, name)
-    reader.saw([make_line(0, role, name, ref)])
-    return make_line(0, role, cover.words, ref).text
+    ref = reader.introduce(cover.element, cover.role, cover.name).ref
+    return make_line(0, cover.role, cover.words, ref).text
 
 
 async def with_focus(page: Page) -> Element:
-    frame = page.top
-    while (found := await frame.script.focus_holder())["frame"]:
-        frame = await frame.child(found["id"])
+    frame, found = await descend(page, lambda script: script.focus_holder, None)
     return frame.element(found["id"])
 
 
 async def by_point(page: Page, x: float, y: float) -> Element:
-    frame = page.top
-    while True:
-        found = await frame.script.at(x=x, y=y)
-        element = frame.element(found["id"])
-        if not found["frame"]:
-            return element
-        place = await element.script.place()
-        x, y = (x - place["x"]) / place["scaleX"], (y - place["y"]) / place["scaleY"]
-        frame = await frame.child(element.id)
+    frame, found = await descend(page, lambda script: script.at, (x, y))
+    return frame.element(found["id"])
 
 
 async def descend(

@@ -37,7 +37,7 @@ class Commenting:
         size = {"width": place.width, "height": place.height}
         middle = place.x + place.width / 2, place.y + place.height / 2
         frame, found = await descend(self._panel.page, lambda script: functools.partial(script.meant, **size), middle)
-        return frame.element(found["id"]), await in_viewport(frame, Box(*found["box"]))
+        return frame.element(found["id"]), await in_viewport(frame, found["box"])
 
     async def box_at(self, x: float, y: float) -> Box | None:
         with contextlib.suppress(*NO_RESULT):

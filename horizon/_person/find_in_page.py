@@ -40,5 +40,5 @@ class FindInPage:
         for frame in {frame for frame, _ in self.matches if frame.page is self._panel.page}:
             with contextlib.suppress(*NO_RESULT):
                 for index, box in await frame.script.match_boxes():
-                    boxes.append((await in_viewport(frame, Box(*box)), (frame, index) == current))
+                    boxes.append((await in_viewport(frame, box), (frame, index) == current))
         return [one for one in boxes if -one[0].height < one[0].y < self._panel.tabs.viewport.height]

@@ -35,7 +35,7 @@ from horizon._person.gestures import (
 from horizon._person.teaching import Teaching
 from horizon._redaction.store import TypedSecrets
 from horizon._wire.results import Refusal, well_formed
-from horizon.backends.contract import BackendError, Box
+from horizon.backends.contract import BackendError
 from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
 
 _MOST_QUEUED = 2_000
@@ -180,9 +180,9 @@ class PersonInput:
             self._tell(LinkForNewTab(found["opens"]))
         if found.get("copied"):
             self._tell(Copied(well_formed(found["copied"])))
-        self._tell(FocusedField(found["field"] and await in_viewport(frame, Box(*found["field"]))))
+        self._tell(FocusedField(found["field"] and await in_viewport(frame, found["field"])))
         if picker := found.get("picker"):
-            box = await in_viewport(frame, Box(*picker["box"]))
+            box = await in_viewport(frame, picker["box"])
             self.teaching.picker = offered = Picker(frame.element(picker["id"]), box, picker)
             self._tell(offered)
         if menu := found.get("menu"):

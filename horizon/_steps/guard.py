@@ -15,7 +15,6 @@ from horizon._page.page import Page
 from horizon._step_model.chords import parse_chord
 from horizon._step_model.step import JUDGING, Step
 from horizon._steps.call import Call
-from horizon.backends.contract import Box
 
 T = TypeVar("T")
 _PATIENCE_MILLIS = 30_000
@@ -62,7 +61,7 @@ class Guard:
         call, page = self._call, self._page
         subject = (what, page.id, page.load.commits, page.url, element and (element.document, element.id))
         if subject not in self._used and not call.panel.approvals.use(call.agent, subject):
-            box = await search.in_viewport(element.frame, Box(*await element.script.bounds())) if element else None
+            box = await search.in_viewport(element.frame, await element.script.bounds()) if element else None
             target, url = map(call.workspace.redactors.for_person, (words, page.address()["url"]))
             question = Question(self._action, commitment, target, url)
             call.panel.show()

@@ -22,7 +22,6 @@ from horizon._steps.observing import PACE_SECONDS, look
 from horizon._steps.replay_verifier import FlowRun, ReplayVerifier
 from horizon._steps.replay_waits import Located, await_recorded
 from horizon._wire.results import Refusal
-from horizon.backends.contract import Box
 
 _PERSON_SECONDS = 600
 _SHORTEST_CALL_MILLIS = 2_000
@@ -75,7 +74,7 @@ class Replay:
         if step.has_target:
             element, found["ref"], _ = await self._find(step, "", give_up)
             if step.at:
-                box = await in_viewport(element.frame, Box(*await element.script.present()))
+                box = await in_viewport(element.frame, await element.script.present())
                 found = {"x": box.x + step.at[0], "y": box.y + step.at[1]}
         if isinstance(step.to, RecordedTarget):
             found["to_ref"] = (await self._find(step.to, "to", give_up)).ref

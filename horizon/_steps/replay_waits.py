@@ -8,7 +8,6 @@ from typing import NamedTuple
 from horizon._guard.commitment_classifier import ControlFacts, commitment_of
 from horizon._json import Json
 from horizon._page.frames import Element
-from horizon._page.lines import Line, make_line
 from horizon._page.locating.descriptions import candidates
 from horizon._page.locating.recorded_targets import Choice, choose
 from horizon._page.reader import Reader
@@ -30,18 +29,12 @@ class Located(NamedTuple):
     """Its name, if it was reworded."""
 
 
-def _line_of(element: Element, found: Json, reader: Reader) -> Line:
-    ref = reader.refs.issue(element.frame, element.document, element.id, found["role"], found["name"])
-    reader.saw([line := make_line(0, found["role"], found["name"], ref)])
-    return line
-
-
 async def _candidate_lines(call: Call, target: RecordedTarget, found: list[tuple[Element, Json]]) -> list[str]:
     """The likeliest first; with none of that name, any of its role."""
     lines = []
     for element, facts in sorted(found, key=lambda one: not patterns.matches(target.name, one[1]["name"]))[:_LISTED]:
         row = f" in {', '.join(facts['row'][:3])}" if facts["row"] else ""
-        lines.append(_line_of(element, facts, call.reader).text + row)
+        lines.append(call.reader.introduce(element, facts["role"], facts["name"]).text + row)
     if lines or not (seen := await look(call)):
         return lines
     of_its_role = [line for line in seen.lines if line.ref and line.role == target.role][:_LISTED]
@@ -74,7 +67,8 @@ async def await_recorded(call: Call, reader: Reader, target: RecordedTarget, giv
 
     if await until(call, find, give_up) and choice.which is not None:
         element, facts = found[choice.which]
-        return Located(element, _line_of(element, facts, reader).ref, facts["name"] if choice.healed else None)
+        ref = reader.introduce(element, facts["role"], facts["name"]).ref
+        return Located(element, ref, facts["name"] if choice.healed else None)
     expected = target.model_dump(include={*TARGET_KEYS, "test_id"}, exclude_defaults=True)
     facts = {"expected": expected, "candidates": await _candidate_lines(call, target, found)}
     if choice.ambiguous:

@@ -13,7 +13,6 @@ from horizon._core.notes import Note
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
 from horizon._json import Json, if_set
-from horizon._page.lines import make_line
 from horizon._page.note_anchors import refind
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
@@ -35,16 +34,13 @@ class Notes(OnPanel):
 
 async def _element_of(call: Call, note: Note) -> Json:
     subject, ref = note.subject, ""
-    role, name = subject.facts["role"], subject.facts["name"]
     if not call.page.blocked and (
         found := await refind(call.page, subject.element, subject.url, subject.facts["selector"])
     ):
-        subject.element = element = found[0]
-        ref = call.reader.refs.issue(element.frame, element.document, element.id, role, name)
-        call.reader.saw([make_line(0, role, name, ref)])
+        subject.element = found[0]
+        ref = call.reader.introduce(subject.element, subject.facts["role"], subject.facts["name"]).ref
     other_url = "" if subject.url == call.page.url else subject.url
-    facts = {"note_id": note.id, "ref": ref, **subject.facts, "url": other_url}
-    return if_set(**facts)
+    return if_set(note_id=note.id, ref=ref, **subject.facts, url=other_url)
 
 
 @Tool(

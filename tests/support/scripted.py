@@ -113,7 +113,7 @@ class ScriptedTab(Tab):
             case "confirm":
                 return {"hit": True, "resting": True, "drawn": True}
             case "at":
-                return {"id": self.controls[int(given["y"] // _HEIGHT)].id, "frame": False}
+                return {"id": self.controls[int(given["y"] // _HEIGHT)].id}
             case "activated":
                 return [{"id": control.id, "name": control.name, "control": {"labels": [control.name]}}]
             case "bounds":

@@ -14,7 +14,7 @@ export const title = () => clip(document.title, 500).toWellFormed();
 export const isFrame = (element) => matches(element, "iframe, frame");
 
 /** If it is a frame, the core goes on searching inside. @param {Element} element */
-const hitOf = (element) => ({ id: idOf(element), frame: isFrame(element) });
+const hitOf = (element) => (isFrame(element) ? { frame: idOf(element) } : { id: idOf(element) });
 
 export const frameMethods = {
   identify: () => ({ title: title(), parsed: document.readyState !== "loading" }),

@@ -24,7 +24,7 @@ from horizon._step_model.step import Step
 from horizon._steps.call import Call
 from horizon._steps.guard import Guard
 from horizon._wire.results import Refusal
-from horizon.backends.contract import BackendError, Box, Capabilities
+from horizon.backends.contract import BackendError, Capabilities
 from horizon.backends.inputs import Input
 
 T = TypeVar("T")
@@ -77,7 +77,7 @@ class Actor:
         record = self.record
         record.place = record.place or await describe(element)
         if step.x is not None and step.y is not None:
-            box = await search.in_viewport(element.frame, Box(*await element.script.bounds()))
+            box = await search.in_viewport(element.frame, await element.script.bounds())
             record.place["at"] = [round(step.x - box.x), round(step.y - box.y)]
         if step.to_ref:
             record.goal = await describe(search.by_ref(self.page, self.call.reader, step.to_ref))
