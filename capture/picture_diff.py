@@ -7,7 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from horizon.capture.pictures import decoded, png_size
+from horizon.backends.picture_coding import decoded
+from horizon.capture.pictures import png_size
 
 if TYPE_CHECKING:
     import av

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
-from fractions import Fraction
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from horizon.backends.contract import Box, Size
+from horizon.backends.picture_coding import decoded, encoded, scaled
 from horizon.capture import drawing
 
 if TYPE_CHECKING:
     import av
 
 _LONGEST_SIDE = 1568
-_QUANTISER = "4"
 _LARGEST_KEPT = 300_000
 _LONGEST_KEPT_SIDE = 1280
 
@@ -23,24 +22,11 @@ def png_size(png: bytes) -> Size:
     return Size(*struct.unpack(">II", png[16:24]))
 
 
-def decoded(codec: Literal["png", "mjpeg"], content: bytes) -> av.VideoFrame:
-    import av
-
-    [frame] = av.CodecContext.create(codec, "r").decode(av.Packet(content))
-    return frame
-
-
 def _as_jpeg(frame: av.VideoFrame, scale: float, bars: Sequence[Box] = ()) -> bytes:
-    import av
-
-    encoder = av.CodecContext.create("mjpeg", "w")
-    encoder.width, encoder.height = (max(1, round(side * scale)) for side in (frame.width, frame.height))
-    encoder.pix_fmt, encoder.time_base = "yuvj444p", Fraction(1, 1)
-    encoder.options = {"qmin": _QUANTISER, "qmax": _QUANTISER}
-    small = frame.reformat(encoder.width, encoder.height, encoder.pix_fmt, interpolation="AREA")
+    small = scaled(frame, scale, "yuvj444p")
     for bar in bars:
         drawing.fill(small, Box(*(side * scale for side in bar)), drawing.BLACK)
-    return b"".join(map(bytes, [*encoder.encode(small), *encoder.encode(None)]))
+    return encoded("mjpeg", small)
 
 
 def small_jpeg(png: bytes) -> tuple[bytes, float]:
