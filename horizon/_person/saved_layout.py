@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from horizon._browsing.profiles import PROFILE_NAME
 from horizon._wire.home import replace_privately
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ class SavedPanel(BaseModel):
     backend: str
     url: str
     label: str = ""
-    profile: str | None = Field(None, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$")
+    profile: str | None = Field(None, pattern=PROFILE_NAME)
     visible: bool = True
     viewport: tuple[Side, Side]
     follows: bool = False

@@ -19,7 +19,7 @@ from horizon._steps.guard import once_approved
 from horizon._steps.runner import actor_for, run_one, run_steps
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
 from horizon._tools.navigation import go
-from horizon._wire.results import invalid, with_page
+from horizon._wire.results import with_page
 
 _LONGEST_ECHO = 100
 _REPLAYED_BYTES = 4_000
@@ -111,9 +111,8 @@ class Dialog(OnPanel):
 async def browser_dialog(call: Call, given: Dialog) -> Json:
     """Answer an alert, confirm, prompt or leave-page question."""
     page, downloads = call.page, call.panel.downloads.count
-    blocked = next((one for one in (page, *call.panel.tabs.all) if one.dialog), None)
-    if blocked is None:
-        raise invalid("No dialog is open.")
+    # With no dialog in any tab, the action itself refuses.
+    blocked = next((one for one in (page, *call.panel.tabs.all) if one.dialog), page)
     step = Step(action="dialog", accept=given.accept, text=given.text)
     outcome = await once_approved(
         call, lambda: perform(actor_for(call, call.record, step, _DIALOG_MILLIS, blocked), step)
