@@ -126,7 +126,8 @@ class Replay:
             [self._values[name] for name, default in flow.parameters.items() if self._values[name] != default],
             zero_is_doubtful=flow.version == 1,
             is_checked_next=any(one.action == "expect" for one in flow.step[number : number + 1]),
-            downloads=call.panel.downloads.count,
+            # A step that only expects starts no download, so it looks at those of the earlier steps.
+            downloads=0 if step.action == "expect" else call.panel.downloads.count,
         )
         if step.action == "expect":
             before, record = None, call.panel.begin("system", step.action)

@@ -45,7 +45,7 @@ class FlowRun(NamedTuple):
     is_checked_next: bool
     """The next step only expects."""
     downloads: int
-    """How many the panel had before the step."""
+    """How many of the panel's downloads came too early to count for this step."""
 
 
 class ReplayVerifier(Verifier):

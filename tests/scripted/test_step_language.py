@@ -2,14 +2,18 @@
 
 import pytest
 
+from horizon._core.control import Agent
 from horizon._page.locating.placement import closest
 from horizon._page.locating.recorded_targets import choose
+from horizon._server.gate import pass_gate
 from horizon._server.tool_list import permitted_specs
 from horizon._step_model.actions import ACTIONS
 from horizon._step_model.target import RecordedTarget, Target
 from horizon._steps.actions.actor import PERFORMERS
+from horizon._tools import TOOLS
 from horizon._tools.flows import load_flow
 from horizon.backends import events
+from horizon.backends.contract import BackendError, Download
 from horizon.policy import Policy
 from tests.support.driver import refusal
 from tests.support.scripted import Control
@@ -100,3 +104,24 @@ def test_a_flows_within_is_a_name_but_a_role_alone_stays_one_with_no_name(within
         {**save, "within": ["dialog Edit"], "sections": ["Shipping"], "in_front": True},
     ]
     assert choose(RecordedTarget(role="button", name="Save", within=within), candidates).which == chosen
+
+
+class _Invoice(Download):
+    url, suggested_name = "https://shop.example/invoice", "invoice.pdf"
+
+    async def finished(self):
+        raise BackendError("The scripted backend keeps no files.")
+
+    async def cancel(self):
+        pass
+
+
+@pytest.mark.parametrize(("name", "state"), [("invoice.pdf", "passed"), ("receipt.pdf", "diverged")])
+async def test_a_step_that_only_expects_sees_an_earlier_download(stage, tmp_path, name, state):
+    await stage.show()
+    stage.tab.emit(events.DownloadStarted(_Invoice()))
+    path = tmp_path / "invoice.toml"
+    path.write_text(f'timeout_millis = 100\n[[step]]\naction = "expect"\nexpect.download = "{name}"')
+    arguments = {"panel_id": stage.panel.id, "operation": "run", "path": str(path)}
+    agent = Agent("Ada", project=tmp_path)
+    assert (await pass_gate(stage.app, stage.workspace, agent, TOOLS["browser_flow"], arguments))["state"] == state
