@@ -70,7 +70,7 @@ class _Maker:
         self.secrets: dict[str, str] = {}
         """The parameters that have no default."""
         self.used: dict[str, str] = {}
-        """The other parameters, from the step that first has each."""
+        """The other parameters. Each is added at the first step that uses its value."""
         self._mask, self._project = mask, project
         self._typed: list[str] = []
         self._secrets_of: dict[int, dict[str, str]] = {}
@@ -102,7 +102,7 @@ class _Maker:
                 self.used[name] = value
 
     def _pattern(self, text: str) -> str:
-        """What is a credential, or looks like one, is neither written nor expected."""
+        """A pattern for a text of the page, with parameters for their values and `*` for any credential."""
         for secret in self._telling_secrets.values():
             text = text.replace(secret, MASK)
         parts = without_credentials(text).split(MASK)
@@ -155,7 +155,7 @@ class _Maker:
             expect.request = next((self._request(one) for one in sent if not one.failure), "")
 
     def _expectation(self, taken: RecordedStep, has_parameter: bool) -> Expectation:
-        # The person may do a handoff another way, and an outage is no outcome to ask for.
+        # The person may do a handoff differently next time, and a replay must not demand a server's outage.
         if taken.action == "handoff" or taken.met_an_outage:
             return Expectation()
         is_judged = kind_of(taken.action) not in (None, "looks") or taken.action == "tabs"
@@ -181,7 +181,7 @@ class _Maker:
     def step(self, taken: RecordedStep) -> FlowStep:
         self._note_entered(taken)
         place = taken.place
-        # What went to the focus needs no target, if a person could not name it.
+        # Keys that went to a hidden or nameless element get no target. A replay sends them to the focus.
         is_named = place and not (
             place.get("focused") and (place.get("hidden") or place["target"]["role"] == "generic")
         )

@@ -28,15 +28,15 @@ class Expectation(_Table):
     shows: Texts = []
     hides: Texts = []
     changes: Texts = []
-    """These three match whole lines."""
+    """`shows`, `hides` and `changes` match whole lines."""
     shows_data: Texts = []
     hides_data: Texts = []
     """Lines that go with the recorded values of the parameters, and are not expected with others."""
     text: Texts = []
-    """Parts of lines."""
+    """These match any part of the page's text."""
     request: Text = ""
     may_fail: Texts = []
-    """These two have a request's method and path."""
+    """`request` and `may_fail` match a request's method and path."""
     dialog: Text | None = None
     download: Text | None = None
     popup: bool = False
@@ -52,7 +52,7 @@ class Expectation(_Table):
 
 
 def _as_table(given: object) -> object:
-    """A text alone, as `browser_act` takes it."""
+    """`expect` may be a plain text, as in `browser_act`."""
     return {"text": given} if isinstance(given, str) else given
 
 

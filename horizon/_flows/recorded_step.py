@@ -23,13 +23,13 @@ class RecordedStep:
     goal: Json | None = None
     began_at: str = ""
     ended_at: str = ""
-    """Addresses."""
+    """The page's address before the step, and after it."""
     before: Observation | None = None
     after: Observation | None = None
     change: Change = field(default_factory=Change)
     waited_for: list[str] = field(default_factory=list)
     expected: list[str] = field(default_factory=list)
-    """Patterns, where `waited_for` has plain texts."""
+    """The patterns of its `expect`. `waited_for` has the plain texts of the waits that followed it."""
     judged: Outcome | None = None
     requests: list[Request] = field(default_factory=list)
     facts: Json = field(default_factory=dict)
@@ -61,7 +61,7 @@ class RecordedStep:
 
     @property
     def was_dead(self) -> bool:
-        """Of the person's steps, which are noted before their effect is known. Only after `compare`."""
+        """Whether it is a click, key or drag of the person's that had no effect. Call `compare` first."""
         has_evidence = self.judged and {*self.judged.evidence} - {"focus", "scroll"}
         has_moved = self.began_at != self.ended_at or any(self.facts.values()) or "dialog" in self.facts
         is_pressed = self.is_persons and kind_of(self.action) == "presses"
@@ -88,5 +88,5 @@ def without_failed_tries(steps: list[RecordedStep]) -> list[RecordedStep]:
 
 
 def worth_replaying(steps: list[RecordedStep]) -> list[RecordedStep]:
-    """Only after each step's `compare`."""
+    """Without failed tries and input that had no effect. Call each step's `compare` first."""
     return [one for one in without_failed_tries(steps) if not one.was_dead]

@@ -24,7 +24,7 @@ from horizon.backends.origins import origin_of
 # Comparing two observations waits until the flow is saved, unless they come to more lines than this.
 _MOST_KEPT_LINES = 200_000
 SCRIPT = "script"
-"""The action of what changes the page, but cannot be replayed."""
+"""The action that stands for an agent's script. It is counted as left out, since a flow cannot replay it."""
 
 
 class FlowRecorder:
@@ -38,7 +38,7 @@ class FlowRecorder:
     ) -> None:
         self.steps: list[RecordedStep] = []
         self.left_out: Counter[str] = Counter()
-        """What changed the page, and cannot be replayed."""
+        """Counts, by kind, of what changed the page but cannot be replayed."""
         self.teaching = False
         """The person's own steps are recorded too."""
         self._tabs, self._downloads, self._is_handed_off = tabs, downloads, is_handed_off
@@ -49,7 +49,7 @@ class FlowRecorder:
         self._known_downloads = self._kept_lines = 0
 
     def start(self) -> None:
-        """A flow begins where the panel is."""
+        """Forgets the steps so far. The new flow begins with the panel's current conditions and address."""
         self.steps, self.left_out, self._open = [], Counter(), None
         if emulation := self._emulating.in_force:
             self.steps.append(RecordedStep("emulate", dict(emulation)))
@@ -60,7 +60,7 @@ class FlowRecorder:
             self._add(RecordedStep("navigate", {"url": url}))
 
     def not_saved(self) -> dict[str, int]:
-        """What the flow that was just saved lacks. A click into a field needs no step."""
+        """Counts of what the flow that was just saved leaves out. A click that only gave the focus is not counted."""
         dead = [one for one in self.steps if one.was_dead and not (one.judged and "focus" in one.judged.evidence)]
         dead = [one for one in dead if not (one.judged and one.judged.harmless)]
         tries = len(self.steps) - len(without_failed_tries(self.steps))
@@ -68,12 +68,12 @@ class FlowRecorder:
         return dict(self.left_out + Counter(dropped))
 
     def rejected_steps(self) -> list[int]:
-        """The numbers of those in the flow just saved that were rejected, though nobody asked for that."""
+        """The numbers of the saved flow's steps that the page rejected, other than those with `allow_errors`."""
         steps = enumerate(worth_replaying(self.steps), 1)
         return [number for number, one in steps if one.was_rejected and not one.facts.get("allow_errors")]
 
     def close_last(self, seen: Observation | None) -> None:
-        """`seen` is the last look at the page before anything else was done to it."""
+        """Notes what followed the last step. `seen` is the page just before anything else was done to it."""
         page = self._tabs.current
         if last := self._open:
             if page.dialog:
@@ -97,7 +97,7 @@ class FlowRecorder:
         self._open = step
 
     def on_begin(self, record: StepRecord) -> None:
-        """Before anything that may change the page. What a wait sees come is still the last step's doing."""
+        """Call this before anything changes the page. What comes during a wait still belongs to the last step."""
         if record.action != "wait":
             record.seen = record.seen or self._tabs.current.seen
             self.close_last(self._tabs.current.seen)
@@ -116,7 +116,7 @@ class FlowRecorder:
     def _record_step(self, record: StepRecord, step: Step) -> None:
         outcome, arguments = record.judged, step.action_arguments()
         # The person's step may be cut short by their next, so `was_dead` decides on it when the flow is saved.
-        # A navigation that a question holds up goes on with the answer.
+        # A navigation that a leave-page dialog holds up is kept too, as it goes on once that is answered.
         is_held = outcome and record.action == "navigate" and "dialog" in outcome.evidence
         if record.actor == "person" or is_held or (outcome and (outcome.verified or outcome.is_unexpected)):
             if kept := self._keep(record, record.action, arguments):
@@ -128,7 +128,7 @@ class FlowRecorder:
                 kept.judged, kept.requests = None, []
 
     def _keep(self, record: StepRecord, action: str, arguments: Json) -> RecordedStep | None:
-        """The step that now stands for it, if any does."""
+        """Adds or updates the record's step, and returns it. A wait joins the step before it."""
         if action == SCRIPT:
             self.left_out["scripts"] += 1
             return None
@@ -148,7 +148,7 @@ class FlowRecorder:
         step = RecordedStep(action, {}, record.place, is_persons=record.actor == "person")
         if action in ACTIONS:  # A flow allows a slow action more time. A handoff has no limit.
             step.millis = record.millis or 0
-        # A step that opens another page expects that page, whatever it may start from.
+        # For these the page before is not kept: a replay may start them from any page.
         if action not in ("navigate", "tabs"):
             step.began_at, step.before = record.url, record.seen
         if action == "navigate" and not (record.is_part or step.is_persons):

@@ -14,14 +14,14 @@ from horizon._step_model.target import PLACE_KEYS, RecordedTarget, as_texts
 from horizon.capture.secret_spellings import each_text
 
 _MENU = re.compile(r"menu|option|tab$|tab |listbox|navigation|banner|toolbar")
-"""What stands beside a control in one of these is another choice, and not its row."""
+"""In these containers the text beside a control is another choice, so it is not taken as the control's row."""
 _ROW_TEXTS = 3
 _PARAMETER = re.compile(r"\$\{\w+\}")
 _COUNTED = re.compile(r"\d{1,2}\W*|\d+ \D+|\W+[\d.,]+|[\d.,]+ ?\W+")
 
 
 def _row_texts(found: Json, twins: list[Json]) -> list[str]:
-    """Those that say which row it is, and will say so tomorrow."""
+    """The texts that tell the row from its look-alikes, preferring those with no time or count in them."""
     steady = [
         text for text in dict.fromkeys(found["row"]) if not patterns.has_time(text) and not _COUNTED.fullmatch(text)
     ]
@@ -50,7 +50,7 @@ def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
     has_line = kin_of(found["role"]) != "field" and not any(map(_MENU.match, (found["role"], *found["within"])))
     has_line &= bool(twins) or not _COUNTED.fullmatch("".join(found["row"][:1]))  # "2 items left" names no row.
     is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
-    # The rest of a row that a parameter names is another for each value.
+    # If a parameter names the row, it alone is kept: the row's other texts differ from value to value.
     given = [text for text in found["row"] if _PARAMETER.fullmatch(written(text))]
     facts: Json = {
         "role": found["role"],

@@ -40,7 +40,7 @@ class Call:
     revived_from: str | None = None
     """The address of the tab that had to be replaced for this call."""
     timeout_millis: int | None = None
-    """If the caller gave one."""
+    """The call's timeout, if the caller gave one."""
 
     @property
     def policy(self) -> Policy:
@@ -78,7 +78,7 @@ class Call:
         return TargetLabel(*self.reader.name_of(ref), ref) if ref and ref in self.reader.refs.names else None
 
     def with_current_tab(self, result: Json) -> Json:
-        """A reply about another tab than the last one says so."""
+        """Adds `tab_id` if the current tab is not the one that this agent last heard of."""
         known, self.reader.tab_id = self.reader.tab_id, self.page.id
         return result if known in ("", self.page.id) else {**result, "tab_id": self.page.id}
 

@@ -21,7 +21,7 @@ _PATIENCE_MILLIS = 30_000
 
 
 class Guard:
-    """One action's. Each of its methods may raise to stop that."""
+    """Checks one action as it runs. Each method may raise to stop it."""
 
     def __init__(self, call: Call, action: str, page: Page | None = None) -> None:
         """`page` is the tab that is acted on, if that is not the current one."""
@@ -78,7 +78,7 @@ class Guard:
             )
 
     async def before_words(self, words: str, *, judged: bool) -> None:
-        """For a script or a dialog. Only words that are `judged` can be a commitment."""
+        """For a script's source or a dialog's message. With `judged`, the words are searched for a commitment."""
         commitment = commitment_asked(words, self._call.policy) if judged and self._mode != "none" else None
         if commitment or self._mode == "all":
             await self._require((self._action, words), None, commitment, words)

@@ -25,11 +25,12 @@ from horizon._wire.results import Refusal
 
 _PERSON_SECONDS = 600
 _SHORTEST_CALL_MILLIS = 2_000
+# Refusals that may end by themselves, so the step is tried again. These are the starts of their codes.
 _PASSING = ("element_", "stale_reference", "no_such_element", "user_active", "page_unresponsive")
 
 
 def base_for(flow: Flow, given: str | None) -> str:
-    """An origin alone replaces only the origin."""
+    """The address that the flow's relative ones start at. If `given` has no path, the flow's own path is kept."""
     if not given:
         return flow.base_url
     url = checked_url(given)
@@ -52,13 +53,13 @@ ToolCall = Callable[[FlowStep, Replaying, Json], tuple[str, Json]]
 class Replay:
     def __init__(self, call: Call, flow: Flow, values: Mapping[str, str], base_url: str, call_of: ToolCall) -> None:
         self.healed: list[Json] = []
-        """Of the steps that passed."""
+        """The targets that were found under a new name, in steps that then passed."""
         self.unproven: list[int] = []
         """The steps that passed, though what they expect cannot tell their success from a refusal."""
         self._known_tabs = {call.page.id}
-        """Those that the flow has led to. Any other has opened by itself."""
+        """The tabs that the flow's steps led to. No input goes to any other, which has opened by itself."""
         self._call, self._flow, self._values, self._base_url, self._call_of = call, flow, values, base_url, call_of
-        # The agent's own baseline stays, for the one diff at the end.
+        # A reader of its own leaves the agent's baseline alone, so the final diff covers the whole run.
         self._reader = Reader(call.panel.tabs.refs, itertools.count(1))
         self._healing: list[Json] = []
 
@@ -69,7 +70,7 @@ class Replay:
         return found
 
     async def _found_for(self, step: FlowStep, give_up: float) -> Json:
-        """What a flow holds in another form than a call: its targets, and an address that starts at its base."""
+        """The call's arguments that are known only now: its targets' refs or point, and its absolute address."""
         found: Json = {}
         if step.has_target:
             element, found["ref"], _ = await self._find(step, "", give_up)
@@ -83,7 +84,7 @@ class Replay:
         return found
 
     async def _send(self, tool: str, arguments: Json) -> tuple[Json, Call]:
-        """The reply, and the call that gave it. It waits for the person where they are asked."""
+        """The reply, and the call that gave it. It keeps waiting while an approval or a handoff is pending."""
         give_up = time.monotonic() + _PERSON_SECONDS
         while True:
             reply, inner = await self._call.within(tool, {"panel_id": self._call.panel.id, **arguments}, self._reader)
@@ -91,7 +92,7 @@ class Replay:
             can_answer = self._call.app.has_window or self._call.app.approver
             if not (is_asking and can_answer and time.monotonic() < give_up):
                 return reply, inner
-            if hasattr(inner.record.given, "resume_request_id"):  # Any other call waits on by being repeated.
+            if hasattr(inner.record.given, "resume_request_id"):  # Other tools are simply called again.
                 arguments = {"resume_request_id": inner.record.result["request_id"]}
 
     async def _act(self, step: FlowStep, millis: int) -> tuple[Observation | None, StepRecord]:
@@ -117,7 +118,7 @@ class Replay:
             await asyncio.sleep(PACE_SECONDS)
 
     async def take(self, number: int) -> None:
-        """Counted from 1. Raises Refusal if the step diverges."""
+        """Replays the step with this number, counted from 1. Raises Refusal if it diverges."""
         call, flow = self._call, self._flow
         step = flow.step[number - 1].filled(self._values, flow.parameters)
         millis = step.timeout_millis or flow.timeout_millis

@@ -1,4 +1,4 @@
-"""The verifier for a flow's step. No model reads the reply, so it also stops at what an agent would see there."""
+"""Verifies a flow's step. No agent reads its reply, so this also stops at the errors that one would notice."""
 
 from __future__ import annotations
 
@@ -40,16 +40,17 @@ class FlowRun(NamedTuple):
 
     base_url: str
     changed_values: Sequence[str]
-    """Of the parameters that are not as they were recorded."""
+    """The parameters' values that differ from the recorded ones."""
     zero_is_doubtful: bool
+    """Files of version 1 wrote `#` for any count, so "0 saved" matches where "3 saved" was recorded."""
     is_checked_next: bool
-    """The next step only expects."""
+    """The next step is an `expect`, so this one need not prove its own success."""
     downloads: int
     """How many of the panel's downloads came too early to count for this step."""
 
 
 class ReplayVerifier(Verifier):
-    """Besides what is expected, it minds rejections, errors, and requests that failed or have no answer."""
+    """Besides the expectation, it checks for rejections, errors, and requests that failed or have no answer."""
 
     def __init__(
         self, call: Call, step: FlowStep, record: StepRecord, before: Observation | None, run: FlowRun
@@ -64,7 +65,7 @@ class ReplayVerifier(Verifier):
         self._answered_by = 0.0
 
     def hide(self, text: str) -> str:
-        """A flow may expect what it has typed."""
+        """Nothing is redacted: a flow may expect a value that it typed, even one that agents may not see."""
         return text
 
     def _is_named(self, patterns_given: Sequence[str], request: Request) -> bool:
@@ -104,7 +105,7 @@ class ReplayVerifier(Verifier):
         return {key: getattr(expect, key) for key, has_come in came.items() if not has_come}
 
     def _needs_proof(self) -> bool:
-        """What is filled in or chosen is read back. Only its effect says whether a submission was taken."""
+        """Whether the step is a submission whose success only a change in the page's text can show."""
         step, outcome, before = self._step, self._record.judged, self.before
         is_pressed = kind_of(step.action) in ("presses", "answers") or step.arguments.get("submit")
         has_moved = self.expect.url and not (
@@ -153,6 +154,7 @@ class ReplayVerifier(Verifier):
         return Refusal(reason, message, facts, **fields)
 
     def _has_failed_already(self, outcome: Outcome) -> bool:
+        """Whether the action's own verdict is final, so that waiting for the expectation is pointless."""
         if outcome.verified or kind_of(self._step.action) in ("looks", "answers"):
             return False
         return outcome.is_misread or not self.could_come_late()

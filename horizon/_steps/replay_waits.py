@@ -17,7 +17,7 @@ from horizon._steps.call import Call
 from horizon._steps.observing import look, until
 from horizon._wire.results import Refusal
 
-# A page that is still being drawn may have a look-alike, or not yet the control itself.
+# How long a reworded or ambiguous match must last to count: the page may still be drawing the real control.
 _DOUBT_SECONDS = 0.6
 _LISTED = 5
 
@@ -26,11 +26,11 @@ class Located(NamedTuple):
     element: Element
     ref: str
     new_name: str | None
-    """Its name, if it was reworded."""
+    """The element's name, if that is a rewording of the recorded one."""
 
 
 async def _candidate_lines(call: Call, target: RecordedTarget, found: list[tuple[Element, Json]]) -> list[str]:
-    """The likeliest first; with none of that name, any of its role."""
+    """Lines for the near misses, with matching names first. If there are none, any elements of the same role."""
     lines = []
     for element, facts in sorted(found, key=lambda one: not patterns.matches(target.name, one[1]["name"]))[:_LISTED]:
         row = f" in {', '.join(facts['row'][:3])}" if facts["row"] else ""

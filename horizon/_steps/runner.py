@@ -45,7 +45,7 @@ def actor_for(call: Call, record: StepRecord, step: Step, timeout_millis: int, p
 
 @contextlib.contextmanager
 def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
-    """The caller sets the outcome, unless it raises."""
+    """Makes the step's record, and finishes it. The block sets its outcome, unless that raises."""
     assert step.action
     history, record = call.app.history, call.record.part(step.action, step)
     record.subject, record.url, record.title = call.subject_of(step.ref), call.page.url, call.page.title
@@ -71,7 +71,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     call.panel.note_page(call.page)
     pictures.take_unless_known()
     try:
-        # A ref is of a page that has been read already.
+        # With a ref there is nothing to wait for, as the agent has read the page already.
         if step.declared.target != "none" and not step.ref:
             seconds = call.deadline.for_wait(round(actor.seconds * 1000))
             await await_target(call.page, call.reader, call.redact, seconds, step, step.declared.roles)
@@ -127,7 +127,7 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
             await hold_to_text(call, step, record.seen, outcome, timeout_millis)
         record.judged, record.outcome = outcome, outcome_of(outcome.result())
         record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", _REJECTED * outcome.rejected)
-        # The picture waits for a frame, and the page can be read meanwhile. A new document may have drawn nothing yet.
+        # Begun now, the picture is taken while the page is read. A new document is left out: it may still be blank.
         if call.page.load.was_read and not call.page.load.navigating:
             record.after = call.panel.recording.pictures.take()
         return outcome
@@ -137,7 +137,7 @@ async def run_one(call: Call, step: Step, timeout_millis: int) -> Json:
     try:
         outcome = await _run_first(call, [step], timeout_millis)
     except Refusal as refusal:
-        # The agent is owed a diff.
+        # The try has scrolled or moved something, so the refusal is returned, and the caller adds a diff to it.
         if call.page_stirred and refusal.code.startswith(_ABOUT_THE_PAGE):
             return refusal.result()
         raise
@@ -154,7 +154,7 @@ async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
 
 
 async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
-    """It stops at the first that fails."""
+    """Runs the steps in order, and stops at the first that fails."""
     result: Json = {"verified": False, "steps": []}
     outcomes: list[Outcome] = []
     for index, step in enumerate(steps):
@@ -187,7 +187,7 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
         if not (outcome.verified or outcome.harmless or is_allowed_error or (is_answered_next and not step.expect)):
             break
     else:
-        # A wait is no effect of the other steps.
+        # A `wait` that passed must not verify a call whose other steps had no effect.
         acted = [outcome for outcome in outcomes if outcome.attempts or outcome.evidence]
         result["verified"] = any(outcome.verified for outcome in acted or outcomes)
     evidence = in_order(*(outcome.evidence for outcome in outcomes))

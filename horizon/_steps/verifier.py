@@ -25,9 +25,9 @@ class Verifier:
         """The line with the ref `own_field` does not count."""
         self.call, self.expect, self.before, self._own_field = call, expect, before, own_field
         self.missing = expect
-        """What of it did not hold at the last look."""
+        """The part of the expectation that did not hold at the last look."""
         self.seen: Observation | None = None
-        """A look that someone has just taken, which spares the first."""
+        """A fresh observation, if the caller has one. It is used in place of the first look."""
         self._old = self._facts(before) if before else []
 
     def _facts(self, seen: Observation) -> list[Fact]:
@@ -41,7 +41,7 @@ class Verifier:
         return Comparison(self._old, self._facts(now), announced_since(self.before, now), self.hide)
 
     def could_come_late(self) -> bool:
-        """A verdict of "no effect" stands, unless what is expected was not there before."""
+        """Whether waiting can overturn a verdict of "no effect": only if something expected was not there before."""
         expect = self.expect
         unmet = Comparison(self._old, self._old, hide=self.hide).unmet(expect)
         return bool(expect.url or expect.download or unmet.has_lines)
@@ -50,7 +50,7 @@ class Verifier:
         return all(patterns.occurs(text, self.hide(message)) for text in self.expect.text)
 
     def judge_page(self, now: Observation) -> bool | None:
-        """None while the step may still come to pass."""
+        """True if the step has passed, False if it has failed, and None to keep waiting."""
         self.missing = self.compare(now).unmet(self.expect)
         return None if self.missing.has_lines else True
 
@@ -68,7 +68,7 @@ class Verifier:
 async def hold_to_text(call: Call, step: Step, before: Observation | None, outcome: Outcome, millis: int) -> None:
     """Amends the outcome of a call's step by its `expect`."""
     assert step.expect
-    # The text that was submitted is no answer for still being in its field.
+    # Submitted text that merely stays in its field must not satisfy the expectation.
     verifier = Verifier(call, Expectation(text=[step.expect]), before, call.acted_on if step.submit else None)
     if outcome.is_misread or not (outcome.verified or verifier.could_come_late()):
         return

@@ -48,7 +48,7 @@ class Actor:
     still_to_do: Step | None = None
     """What is left of the step, once its text is in and only a key remains."""
     left_untyped: bool = False
-    """More text was to follow that key."""
+    """Typing stopped at a key that needs approval, and more text was to follow it."""
     _turn: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
 
     @property
@@ -111,12 +111,15 @@ class Actor:
         return None
 
     def stir(self) -> None:
-        """Before a script moves the focus."""
+        """Call this before a page script moves the focus."""
         self.guard.before_input(False)
         self.stirred = True
 
     async def change(self, work: Coroutine[Any, Any, T], counts: bool = True) -> T | None:
-        """The one way in which an action reaches the page. It returns None early if that opens a dialog."""
+        """Sends input, or a script that changes the page. It returns None early if that opens a dialog.
+
+        `counts` is False for input that cannot have an effect, such as moving the pointer to its target.
+        """
         try:
             if counts and not self.sent:
                 self.record.before = self._pictures.latest
@@ -144,7 +147,7 @@ class Actor:
     async def settle(
         self, watch: Watch, means: Means = "other", *, expects_effect: bool = True, last: bool = True
     ) -> Outcome:
-        """`last` lets other tabs have the focus while this one settles."""
+        """Waits for the effect. `last` says that no more input follows, so other tabs may have the focus meanwhile."""
 
         def end_turn() -> None:
             if last:

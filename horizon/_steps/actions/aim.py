@@ -33,7 +33,7 @@ async def lift(frame: Frame, point: Json) -> Point:
 
 
 async def _aim(actor: Actor, element: Element, **options: bool) -> tuple[Json, Point] | None:
-    """A cover that is on its way out gets a moment."""
+    """It tries for a moment, since what covers, hides or disables the element may be about to go."""
     give_up = time.monotonic() + _PASSING_SECONDS
     while True:
         try:

@@ -1,4 +1,4 @@
-"""A field may change a number only when the focus leaves it. The next action stops before it goes on from there."""
+"""Stops the next action if a field changed the number that was filled into it as it lost the focus."""
 
 from __future__ import annotations
 

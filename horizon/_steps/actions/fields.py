@@ -67,14 +67,14 @@ class Field:
             raise
 
     async def pick(self, value: str) -> None:
-        """For a value that no keys spell in every locale."""
+        """Sets a date, a colour or the like, for which the keys to type differ between locales."""
         if key := await self.actor.change(self.element.script.approach_value(value=value)):
             await self.actor.send(stroke(key))
         if not key or (await self.element.frame.script.filled_text())[0]["value"] != value:
             await self.actor.change(self.element.script.set_value(value=value))
 
     async def paste_over_all(self, text: str) -> None:
-        """The browser's clipboard has no part in it."""
+        """Replaces all the text by a paste event, without using the browser's clipboard."""
         await self._select_all()
         if not text:
             await self.actor.send(stroke("Delete"))
@@ -82,7 +82,7 @@ class Field:
             await self.actor.send([InsertText(text)])
 
     async def whole_text(self) -> str:
-        """An editor draws only the lines in view, and wraps them. It gives them all to a copy."""
+        """Read by selecting all, because an editor draws only the lines in view, and wraps them."""
         await self._select_all()
         text = await self.actor.afterwards(self.element.document_script.selection_text)
         await self.actor.send(stroke("ArrowRight"))

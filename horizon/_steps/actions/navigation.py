@@ -34,7 +34,7 @@ async def move(actor: Actor, step: Step) -> Outcome:
 
 
 def _explained(call: Call, failure: Refusal) -> Refusal:
-    """The browser knows only that the egress proxy made no connection."""
+    """Adds the egress proxy's reason to a failed navigation. The browser knows only that it got no connection."""
     stopped, request = call.panel.obstacles.unreached, call.page.requests.document
     if failure.code != "navigation_failed" or failure.fields.get("reason") == "certificate":
         return failure
@@ -59,7 +59,7 @@ async def load(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
 
 
 def arrived(status: int | None) -> Outcome:
-    """The later steps were meant for the page, and not for an error page in its place."""
+    """An error status counts as a rejection, so that later steps do not run on the error page."""
     return Outcome(True, ["navigation"], fields=if_set(status=status), rejected=(status or 0) >= 400)
 
 

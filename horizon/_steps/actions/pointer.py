@@ -110,7 +110,7 @@ async def hover(actor: Actor, step: Step) -> Outcome:
 async def _drop_point(step: Step, start: Point, goal: Element | None) -> Point:
     if step.to_x is not None and step.to_y is not None:
         return Point(step.to_x, step.to_y)
-    # Found only now, as the drag may have moved it. What follows the pointer is no cover.
+    # The goal is located only now, as the drag may have moved it. The dragged element does not count as covering it.
     x, y = await lift(goal.frame, await goal.script.drop_point()) if goal else start
     return Point(x + (step.delta_x or 0), y + (step.delta_y or 0))
 

@@ -78,7 +78,7 @@ class _CustomList:
             await self._actor.settle(watch, "keys", expects_effect=False, last=False)
 
     async def _option(self, value: str, state: ListState) -> Option:
-        """Among those that are drawn; else by the list's own search, or by scrolling through it."""
+        """Looks among the options that are drawn, and then uses the list's search box or scrolls through it."""
         if found := await self._look_for(value):
             return found
         offered = await self._control.script.offered_options()

@@ -36,7 +36,7 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
     if read is None:
         outcome.fields["hint"] = _MOVED_ON
     elif not holds and (field.kind == "terminal" or (field.kind == "keys" and len(read) == 1)):
-        # A canvas shows it, or a prompt for a password does not.
+        # The text may be drawn on a canvas, or hidden by a password prompt.
         outcome.verified = bool(set(outcome.evidence) - {"value"})
         outcome.fields["hint"] = _UNREADABLE
     else:
