@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from horizon.backends.picture_coding import decoded
+from horizon.backends.picture_coding import decoded, encoded
 from horizon.capture.pictures import png_size
 
 if TYPE_CHECKING:
@@ -62,7 +62,6 @@ def _filtered(frames: list[av.VideoFrame], size: str, *filters: tuple[str, str])
 
 def compare(old: av.VideoFrame, png: bytes) -> tuple[float, bytes, bool]:
     """The share of pixels that differ, the new picture with those in red, and whether both have one size."""
-    import av
 
     new = decoded("png", png)
     width, height = max(old.width, new.width), max(old.height, new.height)
@@ -84,7 +83,5 @@ def compare(old: av.VideoFrame, png: bytes) -> tuple[float, bytes, bool]:
     pale = _filtered([new], size, ("lutrgb", "r=170+val/3:g=170+val/3:b=170+val/3"))
     red = _filtered([mask], size, ("lutrgb", "r=230:g=20:b=60"))
     marked = _filtered([pale, red, mask], size, ("maskedmerge", ""), ("format", "rgb24"))
-    encoder = av.CodecContext.create("png", "w")
-    encoder.width, encoder.height, encoder.pix_fmt = width, height, "rgb24"
     ratio = float(f"{changed / (width * height):.3g}")
-    return ratio, b"".join(map(bytes, encoder.encode(marked))), (old.width, old.height) == (new.width, new.height)
+    return ratio, encoded("png", marked), (old.width, old.height) == (new.width, new.height)
