@@ -1,4 +1,4 @@
-"""Where a tab is, and how far its document or its client-side route has loaded. `loading.py` waits on this."""
+"""Where a tab is, and how far its document or its client-side route has loaded. `load_waits.py` waits on this."""
 
 from __future__ import annotations
 
