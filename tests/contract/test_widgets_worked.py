@@ -1,7 +1,6 @@
 """Input lands where a person's would, and the verdict is the widget's."""
 
 import asyncio
-import json
 import re
 
 import pytest
@@ -203,4 +202,9 @@ def test_a_shared_workers_script_is_not_left_pending(browse):
     page = browse("<script>new SharedWorker('shared.js').port.onmessage = () => window.up = true</script>",
                   {"shared.js": "onconnect = e => e.ports[0].postMessage(1)"})  # fmt: skip
     page.until("window.up")
-    eventually(lambda: '"pending": true' not in json.dumps(page.must("network", operation="recent")))
+
+    def pending():  # The panel is shared, so it also lists the requests of other tests' pages.
+        listed = page.must("network", operation="recent")["page"]["requests"]
+        return [one for one in listed if one["url"].endswith("/shared.js") and one.get("pending")]
+
+    eventually(lambda: not pending())
