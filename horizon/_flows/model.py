@@ -86,11 +86,8 @@ class FlowStep(RecordedTarget):
 
     def written(self) -> Json:
         fields = self.model_dump(exclude_defaults=True)
-        first = {
-            key: fields.pop(key)
-            for key in ("action", "role", "name", *self.arguments, "row", "within")
-            if key in fields
-        }
+        leading = ("action", "role", "name", *self.arguments, "row", "within")
+        first = {key: fields.pop(key) for key in leading if key in fields}
         return first | {key: value for key, value in fields.items() if value != {}}
 
     def parameters(self) -> set[str]:

@@ -23,7 +23,6 @@ def record_for(driver, seconds):
     eventually(lambda: driver.must("video", operation="status")["seconds"] >= until)
 
 
-@pytest.mark.mostly_waits
 def test_a_still_page_is_held_and_a_pause_is_skipped(browse):
     driver = browse(painted("red"))
     before = time.monotonic()
