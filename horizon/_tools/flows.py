@@ -81,7 +81,7 @@ def _check(step: FlowStep) -> None:
         return
     if (tool := _tools_by_action().get(step.action)) is None:
         raise file.StepFault(f"action is one of {', '.join(_tools_by_action())}, expect")
-    if (step.has_target or step.role) and not tool.takes_steps:
+    if (step.has_target or step.role or step.test_id) and not tool.takes_steps:
         raise file.StepFault(f"{step.action} takes no target")
     targets = {"ref": step.has_target, "to_ref": isinstance(step.to, RecordedTarget)}
     try:
