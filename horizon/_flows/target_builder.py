@@ -73,7 +73,7 @@ def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
     for key in PLACE_KEYS:
         for value in offered.get(key) or as_texts(found[key]):
             tried = {**facts, key: value}, {*exact, key}
-            if 0 < len(fewer := rivals(*tried)) < len(left):
+            if len(left) > 1 and 0 < len(fewer := rivals(*tried)) < len(left):
                 (facts, exact), left = tried, fewer
     made = _written_target(facts, exact, written)
     if len(left) > 1 and len(everyone) == found["alike"]:

@@ -58,6 +58,8 @@ class ReplayVerifier(Verifier):
         data: Json = {"shows_data": [], "hides_data": []} if run.changed_values else {}
         super().__init__(call, step.expect.model_copy(update=data), before)
         self.is_proven = True
+        self._missing = self.expect
+        """What of the expectation did not hold at the last look."""
         self._step, self._record, self._run = step, record, run
         self._allows_errors = step.expect.allow_errors or step.arguments.get("allow_errors", False)
         self._actual: list[str] = []
@@ -118,20 +120,21 @@ class ReplayVerifier(Verifier):
         if self.expect.dialog is None or not patterns.matches(self.expect.dialog, message):
             self._actual = [f"dialog: {cut(message, 300)}"]
             return False
-        self.missing = Expectation()
+        self._missing = Expectation()
         return self._judge_events(Change())
 
     def _judge_events(self, change: Change) -> bool | None:
-        self.missing = self.missing.model_copy(update=self._missing_events())
+        self._missing = self._missing.model_copy(update=self._missing_events())
         faults = [*self._failures(), *surprises(self._step.expect, change, self._run.changed_values)]
         self._actual = [*dict.fromkeys([*faults, *(cut(fact.text, 200) for fact in change.added)])][:_LISTED]
         self._awaits_a_sign = False
         if faults and not self._allows_errors:
             return False
-        return None if self.missing.has_lines or self.missing.has_events else True
+        return None if self._missing.has_lines or self._missing.has_events else True
 
     def judge_page(self, now: Observation) -> bool | None:
-        super().judge_page(now)
+        compared = self.compare(now)
+        self._missing = compared.unmet(self.expect)
         change = Change.between(self.before, now)
         if not (verdict := self._judge_events(change)):
             return verdict
@@ -141,7 +144,6 @@ class ReplayVerifier(Verifier):
         if time.monotonic() < self._answered_by:
             return None
         if self._needs_proof():
-            compared = self.compare(now)
             self.is_proven = compared.proves(self.expect, zero_is_doubtful=self._run.zero_is_doubtful)
             news = [*change.news(), *(fact.text for fact in compared.announced)]
             is_in_doubt = self.expect.has_lines and bool(news or change.is_new_page)
@@ -149,7 +151,7 @@ class ReplayVerifier(Verifier):
         return None if self._awaits_a_sign else True
 
     def _diverged(self, reason: str, message: str, actual: object, **fields: object) -> Refusal:
-        expected = self.missing.model_dump(exclude_defaults=True) or self.expect.model_dump(exclude_defaults=True)
+        expected = self._missing.model_dump(exclude_defaults=True) or self.expect.model_dump(exclude_defaults=True)
         facts = {"expected": expected or "an effect", "actual": actual or "nothing changed"}
         return Refusal(reason, message, facts, **fields)
 

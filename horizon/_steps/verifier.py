@@ -24,8 +24,6 @@ class Verifier:
     ) -> None:
         """The line with the ref `own_field` does not count."""
         self.call, self.expect, self.before, self._own_field = call, expect, before, own_field
-        self.missing = expect
-        """The part of the expectation that did not hold at the last look."""
         self.seen: Observation | None = None
         """A fresh observation, if the caller has one. It is used in place of the first look."""
         self._old = self._facts(before) if before else []
@@ -51,8 +49,7 @@ class Verifier:
 
     def judge_page(self, now: Observation) -> bool | None:
         """True if the step has passed, False if it has failed, and None to keep waiting."""
-        self.missing = self.compare(now).unmet(self.expect)
-        return None if self.missing.has_lines else True
+        return None if self.compare(now).unmet(self.expect).has_lines else True
 
     async def comes_to_pass(self, give_up: float) -> bool:
         async def judge() -> bool | None:

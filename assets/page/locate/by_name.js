@@ -2,7 +2,7 @@
 import { holds } from "../dom/dom.js";
 import { squash } from "../dom/text.js";
 import { comparable, find, isVisible, linesWithRole } from "./find.js";
-/** @import { ElementLine } from "../snapshot/line_details.js" */
+/** @import { ElementLine, Line } from "../snapshot/line_details.js" */
 
 /** @typedef {{ elements: () => Element[], isPartial: boolean }} Rank */
 
@@ -26,12 +26,13 @@ function oneEach(lines) {
  * The best rank first. `roles` is a regular expression for the roles that the action is meant for.
  * @param {{ role?: string, name?: string, roles: string }} target
  * @param {(elements: Element[]) => Element[]} narrow Drops elements before look-alikes are compared.
+ * @param {Line[]} pageLines
  * @returns {Rank[]}
  */
-export function ranksOf({ role, name = "", roles }, narrow) {
+export function ranksOf({ role, name = "", roles }, narrow, pageLines) {
   const wanted = comparable(squash(name)) || squash(name);
   const lowered = wanted.toLowerCase();
-  const all = linesWithRole(role);
+  const all = linesWithRole(role, pageLines);
   const withRefs = all.filter((line) => line.id);
   const meantFor = new RegExp(roles);
   const fitting = roles ? withRefs.filter((line) => meantFor.test(line.role)) : [];

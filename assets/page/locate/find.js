@@ -59,8 +59,8 @@ function byText(text) {
 }
 
 /** With no role, all that stand for an element. @param {string} [role] */
-export const linesWithRole = (role) =>
-  /** @type {ElementLine[]} */ (pageLines().filter((line) => line.element && (!role || line.role === role)));
+export const linesWithRole = (role, lines = pageLines()) =>
+  /** @type {ElementLine[]} */ (lines.filter((line) => line.element && (!role || line.role === role)));
 
 /** @param {string} [role] */
 function byRole(role) {

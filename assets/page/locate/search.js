@@ -8,15 +8,20 @@ import { ranksOf } from "./by_name.js";
 import { find, isVisible } from "./find.js";
 import { rowsOf } from "./rows_and_cards.js";
 import { frameName, surroundingsIn } from "./surroundings.js";
+/** @import { Line } from "../snapshot/line_details.js" */
 /** @import { Query } from "./find.js" */
 /** @import { Rank } from "./by_name.js" */
 
 /** @typedef {Query & { most: number, visible?: boolean, roles?: string, row?: string[] }} Search `roles` makes it a step's. */
 /** @typedef {{ element: Element, description?: object }} Match */
 
-/** @param {Search} search @param {(elements: Element[]) => Element[]} [narrow] @returns {Rank[]} */
-function ranked({ visible, roles, ...query }, narrow = (elements) => elements) {
-  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow);
+/**
+ * @param {Search} search @param {(elements: Element[]) => Element[]} [narrow]
+ * @param {Line[]} [lines] The page's, if it has just been walked.
+ * @returns {Rank[]}
+ */
+function ranked({ visible, roles, ...query }, narrow = (elements) => elements, lines = undefined) {
+  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow, lines ?? pageLines());
   return [
     { elements: () => narrow(find(query).filter((element) => !visible || isVisible(element))), isPartial: false },
   ];
@@ -37,8 +42,9 @@ function describedMatches(search, rowTexts) {
   const rows = rowsOf(rowTexts);
   /** @type {Map<Element, Match>} */
   const matches = new Map();
-  const ranks = ranked(search, rows.narrow);
-  const surroundings = surroundingsIn(pageLines());
+  const lines = pageLines();
+  const ranks = ranked(search, rows.narrow, lines);
+  const surroundings = surroundingsIn(lines);
   for (const [rank, { elements, isPartial }] of ranks.entries()) {
     for (const element of elements().filter((one) => !matches.has(one))) {
       const place = { ...surroundings(element), ...rows.cellsOf(element), frame: frameName() };

@@ -94,12 +94,11 @@ function dialogAtMiddleOf(element) {
   return dialogOf(elementAt(x, Math.min(y, innerHeight - 1)));
 }
 
-/** Whether it is in a dialog that no other covers. @param {Element} element */
-function isInFront(element) {
-  const dialog = dialogOf(element);
+/** Whether it is in a dialog that no other covers. @param {Element} element @param {Element} dialog The one around it. */
+function isInFront(element, dialog) {
   // A cookie bar may be a dialog too, and lie uncovered beside a modal one.
-  const isBesideModal = dialog && everywhere(MODALS).some(isShown) && !nearestMatching(dialog, MODALS);
-  return dialog !== null && !isBesideModal && (dialogAtMiddleOf(dialog) ?? dialogAtMiddleOf(element)) === dialog;
+  const isBesideModal = everywhere(MODALS).some(isShown) && !nearestMatching(dialog, MODALS);
+  return !isBesideModal && (dialogAtMiddleOf(dialog) ?? dialogAtMiddleOf(element)) === dialog;
 }
 
 /** @param {Line[]} lines @param {number | undefined} index @param {1 | -1} direction */
@@ -126,7 +125,7 @@ export function surroundingsIn(lines) {
     return {
       within: holders.map((node) => squash(`${roleOf(node).replace("alert", "")} ${short(nameOf(node))}`)),
       sections: [...textsOf(enclosing(own)), ...main],
-      in_front: isInFront(element),
+      in_front: dialog !== null && isInFront(element, dialog),
       under: textsOf(headings),
       after: neighbour(lines, indexes.get(element), -1),
       before: neighbour(lines, indexes.get(element), 1),

@@ -39,8 +39,10 @@ async def _narrowed(page: Page, reader: Reader, target: Target, query: Json) -> 
     found = await search.find(page, reader, MOST_MATCHES, **query, row=target.texts_of("row"))
     if found.total > len(found.matches):
         raise Refusal("limit_reached", f"Over {MOST_MATCHES} elements match. Give a fuller name or a row.")
+    titles = {match.element.frame: match.description["frame"] for match in found.matches}
+    frame_names = {frame: await name_of(frame, title) for frame, title in titles.items()}
     descriptions = {
-        index: {**match.description, "frame": await name_of(match.element.frame, match.description["frame"])}
+        index: {**match.description, "frame": frame_names[match.element.frame]}
         for index, match in enumerate(found.matches)
         if _is_named_closely(target, match)
     }

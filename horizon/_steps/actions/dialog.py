@@ -28,11 +28,12 @@ async def answer(actor: Actor, step: Step) -> Outcome:
         await page.tab.answer_dialog(bool(step.accept), step.text)
         outcome = await actor.settle(watch, "answer" if is_consent else "other", expects_effect=False)
     # The step that opened a question is not over until that is answered.
-    earlier = [kind_of(record.action) for record in actor.call.record.steps[-2:-1]]
-    if dialog.kind != "alert" and earlier in (["types"], ["chooses"], ["moves"]):
-        if not step.accept or (earlier == ["moves"] and page.load.commits == commits):
+    steps = actor.call.record.steps
+    earlier = kind_of(steps[-2].action) if len(steps) > 1 else None
+    if dialog.kind != "alert" and earlier in ("types", "chooses", "moves"):
+        if not step.accept or (earlier == "moves" and page.load.commits == commits):
             return Outcome(False, ["dialog"], fields={"hint": _CANCELLED})
-        if earlier == ["moves"]:
+        if earlier == "moves":
             return arrived(page.requests.document.status if page.requests.document else None)
     # A yes must lead to something. For any other answer it is enough that the dialog has gone.
     if not (is_consent or outcome.evidence):
