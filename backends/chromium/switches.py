@@ -10,6 +10,8 @@ from horizon.backends import dead_end_proxy
 _UNWANTED_FEATURES = (
     # Each window would load its address bar's popups as pages, at twice the cost of the panel itself.
     "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "PreloadTopChromeWebUI",
+    # A spare process fits only one context, so most would start in vain.
+    "SpareRendererForSitePerProcess",
     # Background traffic.
     "AimEnabled", "AutofillServerCommunication", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying",
     "OptimizationHints", "PreconnectToSearch", "Translate", "msForceBrowserSignIn",
@@ -80,7 +82,7 @@ def ordinary_switches(folder: Path, proxy_port: int) -> list[str]:
     ]
 
 
-def switches(folder: Path, pixel_ratio: float, proxy_port: int | None) -> list[str]:
+def switches(folder: Path, pixel_ratio: float, proxy_port: int) -> list[str]:
     """The shared browser has no `proxy_port`: each of its contexts gets its own."""
     driving = *_HEADLESS, *_NO_QUESTIONS, *_EVERY_PAGE_AS_IF_IN_FRONT, f"--force-device-scale-factor={pixel_ratio}"
     return [*driving, *ordinary_switches(folder, proxy_port or dead_end_proxy.port())]
