@@ -12,8 +12,8 @@ import re
 import secrets
 from typing import cast
 
+from horizon.assets.bundler import bundle
 from horizon.backends import events
-from horizon.backends.asset_scripts import calling
 from horizon.backends.bounded_dict import BoundedDict
 
 BLOCKED = "blocked by the page's Content Security Policy"
@@ -27,7 +27,7 @@ _numbers = itertools.count(1)
 
 @functools.cache
 def reporting_script() -> str:
-    return calling("blocked.js", json.dumps(_MARK))
+    return f"{bundle('blocked')}.reportBlocked({json.dumps(_MARK)})"
 
 
 class BlockedRequests:

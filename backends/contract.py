@@ -115,6 +115,11 @@ class Installation:
     version: str = ""
     problem: str = ""
 
+    def require(self) -> Path:
+        if self.path is None:
+            raise BrowserUnavailable(self.problem)
+        return self.path
+
 
 class Download(ABC):
     url: str

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import os
 import re
@@ -29,29 +30,21 @@ def private_folder(folder: Path) -> None:
             level.mkdir(mode=0o700, exist_ok=True)
 
 
-def reserve(folder: Path, name: str) -> Path:
-    """Make an empty private file, numbering the name if it is taken."""
+def reserve(folder: Path, name: str, *, is_folder: bool = False) -> Path:
+    """Make an empty private file or folder, numbering the name if it is taken."""
     private_folder(folder)
     wanted = path = folder / safe_name(name)
     for number in itertools.count(2):
-        try:
-            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        with contextlib.suppress(FileExistsError):
+            path.mkdir(0o700) if is_folder else path.touch(0o600, exist_ok=False)
             break
-        except FileExistsError:
-            path = wanted.with_name(_BEFORE_SUFFIX.sub(f"-{number}", wanted.name, count=1))
+        path = wanted.with_name(_BEFORE_SUFFIX.sub(f"-{number}", wanted.name, count=1))
     return path
 
 
-def reserve_folder(folder: Path, name: str) -> Path:
-    private_folder(folder)
-    path = folder / name
-    for number in itertools.count(2):
-        try:
-            path.mkdir(mode=0o700)
-            break
-        except FileExistsError:
-            path = folder / f"{name}-{number}"
-    return path
+def numbered(folder: Path, pattern: str) -> list[Path]:
+    """In the order of the numbers in their names."""
+    return sorted(folder.glob(pattern), key=lambda path: (len(path.name), path.name))
 
 
 def save_bytes(content: bytes, folder: Path, name: str) -> Path:

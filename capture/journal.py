@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from horizon._json import Json
+from horizon._json import Json, without
 from horizon.backends.network import Recalled
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import record_of
@@ -27,7 +27,7 @@ class Journal:
         self._last_page: Json = {}
 
     def console(self, line: Json) -> None:
-        fields = {key: value for key, value in line.items() if key != "sequence"}
+        fields = without(line, "sequence")
         self._console.add("console", {"version": FORMAT, **fields})
 
     def skip_console(self, count: int) -> None:

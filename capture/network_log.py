@@ -6,10 +6,10 @@ import asyncio
 import contextlib
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from horizon._json import Json
+from horizon._json import Json, without_nulls
 from horizon.backends import network
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.capture.masking import Masker
@@ -38,26 +38,12 @@ _MOST_PAGES = 100
 
 def record_of(event: network.NetworkEvent) -> tuple[str, Json]:
     """The kind and the fields of an event's record."""
-    fields = {name: value for name, value in vars(event).items() if value is not None}
+    fields = without_nulls(vars(event))
     if visit := fields.pop("visit", None):
         fields |= {"page_id": visit.id, "page_url": cut(visit.url, _LONGEST_URL)}
     if len(event.url) > _LONGEST_URL:
         fields |= {"url": cut(event.url, _LONGEST_URL), "url_truncated": True}
     return _KINDS[type(event)], fields
-
-
-def matches(patterns: Sequence[str], url: str) -> bool:
-    """A pattern matches anywhere in the address, and `*` stands for any text. With no patterns, all match."""
-
-    def holds(pattern: str) -> bool:
-        place = 0
-        for part in pattern.split("*"):
-            if (place := url.find(part, place)) < 0:
-                return False
-            place += len(part)
-        return True
-
-    return not patterns or any(map(holds, patterns))
 
 
 @dataclasses.dataclass(frozen=True)

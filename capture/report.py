@@ -14,7 +14,7 @@ from pathlib import Path
 from horizon import assets
 from horizon._json import Json
 from horizon.capture.exchanges import Exchanges
-from horizon.capture.files import reserve, reserve_folder, save_bytes, save_copy
+from horizon.capture.files import numbered, reserve, save_bytes, save_copy
 from horizon.capture.har import write_har
 from horizon.capture.journal import CONSOLE, JOURNAL, PICTURES, REQUESTS, STEPS
 from horizon.capture.masking import Masker
@@ -28,10 +28,6 @@ _LONGEST_SHOWN_URL = 500
 _LONGEST_SHOWN_BODY = 16 * 1024
 _ROOM_FOR_EXCHANGES = 12 * 1024 * 1024
 _SCRIPTS = ("words", "elements", "entries", "stage", "details", "report")
-
-
-def _numbered(folder: Path, pattern: str) -> list[Path]:
-    return sorted(folder.glob(pattern), key=lambda path: (len(path.name), path.name))
 
 
 class _Report:
@@ -95,7 +91,7 @@ class _Report:
                     source = self._source / "logs" / PICTURES / f"{number:d}.jpg"
                     names[number] = None
                     if source.exists():
-                        folder = folder or reserve_folder(self._folder, PICTURES)
+                        folder = folder or reserve(self._folder, PICTURES, is_folder=True)
                         names[number] = f"{folder.name}/{save_copy(source, folder, source.name).name}"
                 part[side] = names.get(number or 0)
 
@@ -103,7 +99,7 @@ class _Report:
         from horizon.capture.video_file import copy_finished  # PyAV is slow to import.
 
         videos = []
-        for source in _numbered(self._source / "videos", "*.webm"):
+        for source in numbered(self._source / "videos", "*.webm"):
             target = self._new("video.webm")
             try:
                 videos.append(
@@ -116,7 +112,7 @@ class _Report:
 
     def requests(self) -> list[Json]:
         requests = []
-        for source in _numbered(self._source / "network", "*.ndjson"):
+        for source in numbered(self._source / "network", "*.ndjson"):
             table = Exchanges.of(source)
             table.copy_to(self._new("network.ndjson"))
             write_har(table, self._new("network.har"))

@@ -13,6 +13,8 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
+from horizon._json import without_nulls
+
 T = TypeVar("T")
 _LISTED_FAULTS = 5
 
@@ -90,7 +92,7 @@ class Arguments(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _null_means_unset(cls, given: Any) -> Any:
-        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+        return without_nulls(given) if isinstance(given, dict) else given
 
     def given(self, *names: str) -> list[str]:
         fields = type(self).model_fields

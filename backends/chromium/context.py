@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
-from horizon._json import Json
+from horizon._json import Json, only
 from horizon.backends import events
 from horizon.backends.chromium import emulation
 from horizon.backends.chromium.certificates import CertificateExceptions
@@ -25,8 +25,7 @@ _WORST_FIRST = ("offline", "slow", "online")
 
 
 def _cookie(found: cdp.Cookie) -> Cookie:
-    fields: Mapping[str, object] = found
-    cookie = cast(Cookie, {key: fields[key] for key in Cookie.__annotations__ if key in fields})
+    cookie = cast(Cookie, only(found, *Cookie.__annotations__))
     if partition := found.get("partitionKey"):
         cookie["partition"] = partition
     return cookie

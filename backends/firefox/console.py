@@ -6,8 +6,8 @@ import json
 import secrets
 from typing import TYPE_CHECKING
 
+from horizon.assets.bundler import bundle
 from horizon.backends import console, events
-from horizon.backends.asset_scripts import calling
 
 if TYPE_CHECKING:
     from horizon.backends.firefox import bidi
@@ -18,7 +18,7 @@ _DROPPED = secrets.token_hex(12)
 
 
 def pacing_script() -> str:
-    return calling("firefox/console.js", json.dumps(_DROPPED))
+    return f"{bundle('firefox/console')}.paceConsole({json.dumps(_DROPPED)})"
 
 
 def _inner(value: bidi.RemoteValue) -> str:

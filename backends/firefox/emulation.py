@@ -1,4 +1,4 @@
-"""The BiDi commands that put a tab under an emulation. The rest is `emulate` in privileged.js."""
+"""The BiDi commands that put a tab under an emulation. The rest is in privileged/emulation.js."""
 
 from __future__ import annotations
 

@@ -202,7 +202,7 @@ def write_ordinary_preferences(profile: Path, proxy_port: int) -> None:
 
 
 def keep_ordinary_session(profile: Path) -> None:
-    """Sets the ordinary window's session aside, for `keepSessionCookies` in privileged.js to read."""
+    """Sets the ordinary window's session aside, for privileged/session_cookies.js to read."""
     if (session := profile / "sessionstore.jsonlz4").exists():
         session.replace(profile / "horizon-sign-in.jsonlz4")
     _forget_session(profile)

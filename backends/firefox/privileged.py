@@ -1,4 +1,4 @@
-"""Calls to `assets/firefox/privileged.js`, and its reports."""
+"""Calls to the scripts in `assets/firefox/privileged`, and their reports."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
-from horizon.backends.asset_scripts import calling
+from horizon.assets.bundler import bundle
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection, text
 
@@ -49,10 +49,9 @@ class Privileged:
         """The script lives in the window that Firefox starts with, which no tab ever uses."""
         tree = await self._connection.send("browsingContext.getTree", **{"maxDepth": 0, "moz:scope": "chrome"})
         self._window = tree["contexts"][0]["context"]
-        conditions, storage = calling("firefox/conditions.js"), calling("firefox/storage.js")
-        methods = calling("firefox/privileged.js", "send", f"{{ ...{conditions}, ...{storage} }}")
+        script = bundle("firefox/privileged/index")
         channel = {"type": "channel", "value": {"channel": _CHANNEL}}
-        await self._run(f"async (send) => {{ globalThis.horizon = {methods}; }}", channel)
+        await self._run(f"async (send) => {{ globalThis.horizon = {script}.privileged(send); }}", channel)
 
     async def _run(self, function: str, argument: Mapping[str, object]) -> bidi.RemoteValue:
         reply = await self._connection.send(

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from horizon._json import Json
+from horizon.assets.bundler import bundle
 from horizon.backends import network
-from horizon.backends.asset_scripts import calling
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import FirefoxTab
@@ -37,8 +37,7 @@ class _Socket(NamedTuple):
 
 
 def _wrapper() -> str:
-    reporting = calling("firefox/sockets.js", "send", _SWITCH, str(network.LARGEST_BODY))
-    return f"(send) => {{ {reporting}; }}"
+    return f"(send) => {{ {bundle('firefox/sockets')}.reportSockets(send, {_SWITCH}, {network.LARGEST_BODY}); }}"
 
 
 def _frame(socket: _Socket, way: str, form: str, value: str) -> network.MessageSent:

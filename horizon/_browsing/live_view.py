@@ -85,7 +85,7 @@ class LiveView:
     def _end_rest(self) -> None:
         more = min(self._acted + _ACTION_SECONDS, self._started + _LONGEST_YIELD_SECONDS) - time.monotonic()
         if more > 0 and all(self._paces.values()):
-            self._resting = asyncio.get_running_loop().call_later(more, self._end_rest)
+            self._rest(more)
         else:
             self.restart()
 

@@ -17,16 +17,15 @@ from horizon._flows import file
 from horizon._flows.export import exported
 from horizon._flows.languages import LANGUAGES
 from horizon._flows.model import Flow
-from horizon._json import Json
+from horizon._json import Json, only
 from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
 from horizon._wire.protocol import project_folder
 from horizon._wire.results import Refusal, compact, invalid, refusing_os_errors
-from horizon.capture.files import reserve_folder
+from horizon.capture.files import reserve
 from horizon.client import AsyncClient
 
 _PROGRESS_SECONDS = 0.5
-_WRONG_USAGE = 2
 _UNPROVEN = "is unproven: it had an effect, but expects nothing that a refusal would lack. Give it an expect.text."
 
 
@@ -70,6 +69,11 @@ def _say(words: str, *, is_progress: bool = False) -> None:
     print(printable(words), file=sys.stderr if is_progress else sys.stdout, flush=True)
 
 
+def _wrong_usage(fault: Exception) -> int:
+    _say(f"horizon: {fault}", is_progress=True)
+    return 2
+
+
 async def _show_progress(client: AsyncClient, run: _Run, panel_id: str) -> None:
     after = 0
     while True:
@@ -95,7 +99,7 @@ async def _replay(run: _Run, options: argparse.Namespace, room: asyncio.Semaphor
                 run.seconds = time.monotonic() - began
                 await client.call("browser_close", panel_id=panel_id)
             if not run.passed and options.report:
-                run.report = await export_report(panel_id, reserve_folder(options.report, run.path.stem))
+                run.report = await export_report(panel_id, reserve(options.report, run.path.stem, is_folder=True))
             elif not run.passed and (report := (await client.call("browser_export", panel_id=panel_id)).get("path")):
                 run.report = Path(report)
     verdict = f"{run.result['steps_run']} steps in {run.seconds:.1f} s" if run.passed else run.failure
@@ -137,7 +141,7 @@ def _planned(options: argparse.Namespace) -> list[_Run]:
     given, runs = file.parsed(options.set), []
     for path in options.files:
         flow = load_flow(path)
-        own = {name: value for name, value in given.items() if name in (*flow.parameters, *flow.required)}
+        own = only(given, *flow.parameters, *flow.required)
         base_for(flow, options.base_url)
         try:
             file.values_for(flow, own)
@@ -159,8 +163,7 @@ def run(options: argparse.Namespace) -> int:
         options.project = options.project or _project_for(options.files)
         AsyncClient(options.workspace, project=options.project)
     except (Refusal, ValueError) as fault:
-        _say(f"horizon: {fault}", is_progress=True)
-        return _WRONG_USAGE
+        return _wrong_usage(fault)
     asyncio.run(replaying())
     if options.junit:
         _write_junit(runs, options.junit)
@@ -181,6 +184,5 @@ def export(options: argparse.Namespace) -> int:
     try:
         print(printable(exported(load_flow(options.file), options.file.stem, LANGUAGES[options.to])), end="")
     except Refusal as refusal:
-        _say(f"horizon: {refusal}", is_progress=True)
-        return _WRONG_USAGE
+        return _wrong_usage(refusal)
     return 0

@@ -14,7 +14,7 @@ from horizon._arguments import Arguments, Counted, Items, Shown
 from horizon._browsing.contexts import SharedContext
 from horizon._browsing.tabs import Tabs
 from horizon._conditions.devices import device_named
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, only
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.conditions import Emulation
@@ -92,7 +92,7 @@ class PanelEmulation:
         device = await device_named(wanted["device"]) if "device" in wanted else None
         plain = ("color_scheme", "reduced_motion", "locale", "timezone", "network", "user_agent")
         facts = {name: getattr(device, name) for name in ("screen", "pixel_ratio", "touch", "user_agent") if device}
-        facts |= {key: wanted[key] for key in plain if key in wanted}
+        facts |= only(wanted, *plain)
         if "latitude" in wanted:
             facts["position"] = wanted["latitude"], wanted["longitude"]
         earlier = tabs.emulation

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from horizon._conditions.charsets import as_served
 from horizon._conditions.request_bodies import NO_BODY, UNSTATED, Body, Upload, body_of, fields_of
+from horizon._json import without_nulls
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.conditions import MockResponse
 from horizon.backends.network import RECODED, Headers, header
@@ -30,7 +31,7 @@ class _Part(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, given: Any) -> Any:
-        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+        return without_nulls(given) if isinstance(given, dict) else given
 
 
 class _Pair(_Part, coerce_numbers_to_str=True):

@@ -12,7 +12,7 @@ from horizon._json import Json
 from horizon._wire.results import Refusal
 from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import Headers, header
-from horizon.capture.network_log import matches
+from horizon.capture.wildcards import matches
 
 MOST_MOCKS = 100
 
@@ -29,11 +29,10 @@ class Mock:
     """The panel's count of hits when this mock was last hit."""
 
     def fits(self, method: str, url: str) -> bool:
-        pattern = self.given.get("url_pattern")
         return (
             self.hits != self.given.get("times")
             and self.given.get("method", method) == method
-            and matches([pattern] if pattern else [], url)
+            and matches([self.given.get("url_pattern") or ""], url)
             and (self.har is None or self.har.has(method, url))
         )
 

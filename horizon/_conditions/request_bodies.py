@@ -11,6 +11,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from horizon.backends.network import LEFT_OUT
+from horizon.capture import wildcards
 from horizon.capture.masking import MASK
 
 # A request is parsed on the event loop, so a larger one is compared byte for byte.
@@ -99,19 +100,9 @@ def body_of(sent: bytes | None, content_type: str, is_whole: bool = True) -> Bod
     return Body("bytes", _text(sent))
 
 
-def _fits_around_masks(recorded: str, given: str) -> bool:
-    first, *middle, last = recorded.split(MASK)
-    place = len(first)
-    for part in middle:
-        if (place := given.find(part, place)) < 0:
-            return False
-        place += len(part)
-    return given.startswith(first) and given[place:].endswith(last)
-
-
 def _text_fit(recorded: str, given: str) -> Fit:
     if MASK in recorded:
-        return Fit.MASKED if _fits_around_masks(recorded, given) else Fit.NO
+        return Fit.MASKED if wildcards.fits(recorded, given, MASK) else Fit.NO
     # Other programs write bytes that are no UTF-8 as this character.
     if "\ufffd" in recorded and given.encode(errors="surrogateescape").decode(errors="replace") == recorded:
         return Fit.LIKELY

@@ -6,7 +6,7 @@ import hashlib
 from dataclasses import dataclass, field
 
 from horizon._arguments import Arguments
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, without
 from horizon._wire.results import Refusal
 from horizon.backends.bounded_dict import BoundedDict
 
@@ -54,7 +54,7 @@ class IdempotencyKeys:
         if request_id := result.get("request_id"):
             use.approvals = [*dict.fromkeys([*use.approvals, request_id])]
         if input_sent or use.result or "error" not in result:
-            use.result = {name: value for name, value in result.items() if name != "page"}
+            use.result = without(result, "page")
             self._pages.pop(key, None)
             if "page" in result:
                 self._pages[key] = result["page"]

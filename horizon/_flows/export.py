@@ -13,7 +13,7 @@ from horizon._flows.languages import Code, Language
 from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.page_text import STATES
 from horizon._guard.secrets import NAME
-from horizon._json import Json
+from horizon._json import Json, only
 from horizon._step_model import patterns
 from horizon._step_model.chords import parse_chord
 from horizon._step_model.target import RecordedTarget
@@ -44,10 +44,6 @@ class Statement(str):
 def _local(name: str) -> str:
     """A parameter's variable; in capitals, its environment variable. A bare name could be a keyword, or `USER`."""
     return f"flow_{name}"
-
-
-def _only(given: Json, *keys: str) -> Json:
-    return {key: given[key] for key in keys if key in given}
 
 
 class _Writer:
@@ -165,7 +161,7 @@ class _Writer:
                 url = self.address(given["url"]) if "url" in given else self.text(given["file_path"])
                 yield call("page", "goto", Code(self.language.absolute_url.format(url)))
             case "click" | "hover":
-                options = _only(given, "button", "modifiers")
+                options = only(given, "button", "modifiers")
                 if "count" in given:
                     options["click_count"] = given["count"]
                 if step.at:
@@ -239,7 +235,7 @@ class _Writer:
         pattern = self._regex_within(given.get("url_pattern", "*").replace("#", r"\#"))
         if "har" in given:
             return self.call("page", "route_from_har", given["har"], url=pattern, not_found="fallback")
-        options = _only(given, "status")
+        options = only(given, "status")
         if "body" in given:
             options["body"] = self.text(given["body"])
         if "file_path" in given:
@@ -251,7 +247,7 @@ class _Writer:
             fits = f"{self.member(self.member('route', 'request'), 'method')} == {json.dumps(method)}"
             answer = self.language.conditional.format(test=fits, then=answer, otherwise="route.fallback()")
         handler = Code(self.language.callback.format("route", answer))
-        return self.call("page", "route", pattern, handler, **_only(given, "times"))
+        return self.call("page", "route", pattern, handler, **only(given, "times"))
 
     def _tabs(self, given: Json) -> Iterator[str]:
         context = self.member("page", "context")

@@ -1,14 +1,12 @@
-"""Bundles the modules of `assets/page` into the scripts that a backend injects."""
+"""The scripts that a backend injects into pages, bundled from `assets/page`."""
 
 from __future__ import annotations
 
 import functools
 import json
-import posixpath
-import re
 import secrets
 
-from horizon import assets
+from horizon.assets.bundler import bundle
 from horizon.backends.contract import PageScripts
 from horizon.capture.secret_names import FIELD_PATTERNS
 
@@ -18,45 +16,6 @@ SHARED_CHANNEL = secrets.token_hex(12)
 """For browsers with no private world, where a page can learn the name."""
 SCRIPT_NAME = "horizon_evaluate"
 """The file name of an agent's script, by which the probe knows it in a call stack."""
-_IMPORT = re.compile(r'^import (?:(\{[^}]*\}) from )?"([\w./]+)\.js";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async )?(?:const|class|function\*?) (\w+))", re.MULTILINE)
-_COMMENT = re.compile(
-    r"""
-    ( "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | `(?:[^`\\]|\\.)*` )  # A string is matched only to be kept.
-    | \n[ ]*//[^\n]*
-    | /\*\*\s.*?\*/ (?:\n[ ]*)?
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-_CAST = re.compile(r"/\*\* @type \{[^\n]*?\} \*/ (?=\()")
-"""These also stand in the `${}` of a template, which `_COMMENT` takes for a string."""
-
-
-def without_comments(source: str) -> str:
-    """Drops JSDoc and comment-only lines. A `//` after code stays: only a parser can tell it from part of a regex."""
-    return _COMMENT.sub(r"\1", "\n" + _CAST.sub("", source))
-
-
-def bundle(entry: str, **constants: object) -> str:
-    """An expression for the exports of the module `entry`. Each module has a scope of its own."""
-    variables: dict[str, str] = {}
-    constants["SECRET_FIELD_NAMES"] = FIELD_PATTERNS
-    scopes = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
-
-    def load(module: str) -> str:
-        def imported(found: re.Match[str]) -> str:
-            return f"const {found[1] or '{}'} = {load(posixpath.normpath(f'{module}/../{found[2]}'))};"
-
-        if module not in variables:
-            source = _IMPORT.sub(imported, without_comments(assets.text(f"page/{module}.js")))
-            exports = ", ".join(name for _, name in _EXPORT.findall(source))
-            body = _EXPORT.sub(r"\1", source)
-            variables[module] = f"${len(variables)}"
-            scopes.append(f"const {variables[module]} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n")
-        return variables[module]
-
-    result = load(entry)
-    return f'(() => {{ "use strict"; {"".join(scopes)} return {result}; }})()'
 
 
 @functools.cache
@@ -64,8 +23,10 @@ def page_scripts(shared_world: bool = False) -> PageScripts:
     """With `shared_world`, both run in the page's own world, after its scripts."""
     channel = SHARED_CHANNEL if shared_world else CHANNEL
     constants = {"CHANNEL": channel, "LATE": shared_world, "SCRIPT_NAME": SCRIPT_NAME}
-    probe, api = (bundle(entry, **constants) for entry in ("probe/index", "api"))
+    probe, api = (
+        bundle(entry, SECRET_FIELD_NAMES=FIELD_PATTERNS, **constants) for entry in ("page/probe/index", "page/api")
+    )
     return PageScripts(probe=f"{probe};", library=f"(globalThis[{json.dumps(channel)}] ??= {api}.library)")
 
 
-ENCODE = f"{bundle('inspect/encode_value')}.encode"
+ENCODE = f"{bundle('page/inspect/encode_value')}.encode"

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from horizon._json import Json
 from horizon._page.lines import Line, quote
-from horizon._wire.results import render
+from horizon._wire.results import compact, render
 
 _PAGING_FIELDS_BYTES = 90
 
@@ -66,3 +67,9 @@ class PagedLines:
 
 def room_beside(result: Json, max_bytes: int) -> int:
     return max_bytes - len(render(result).encode()) - _PAGING_FIELDS_BYTES
+
+
+def that_fit(items: list[Json], room: int) -> list[Json]:
+    """The first few, in at most this many bytes."""
+    sizes = itertools.accumulate(len(compact(one).encode(errors="replace")) + 1 for one in items)
+    return items[: bisect.bisect([*sizes], room)]

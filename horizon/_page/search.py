@@ -26,7 +26,7 @@ class Match:
     """In its own frame's viewport."""
     visible: bool
     description: Json
-    """Its `rank` and its surroundings, if the query asked for them."""
+    """Its `rank` and its surroundings, if the query asked for them. For a search by text, its whole `text`."""
 
 
 @dataclass(frozen=True)

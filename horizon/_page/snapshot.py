@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import time
-from collections.abc import Iterator
 from typing import Any
 
 from horizon._json import Json
@@ -116,17 +115,9 @@ async def read_links(page: Page, refs: Refs, scope: Element | None) -> list[Line
     return unindented([line for line in lines if line.role == "link" or _why_unread(line.details)])
 
 
-def _rows(answer: Answer) -> Iterator[tuple[str, str, Details]]:
-    for _, role, name, element_id, details in answer.value["lines"]:
-        details = details or NO_DETAILS
-        yield role, name, _frame_details(answer, element_id, details) if role == "iframe" else details
-        if role == "iframe" and (inner := answer.inner.get(element_id)):
-            yield from _rows(inner)
-
-
 async def read_text(page: Page, redact: Redact, scope: Element | None) -> list[Line]:
     lines = []
-    for role, name, details in _rows(await _walk(page, scope, reading=True)):
+    for _, role, name, _, _, details in _lines(await _walk(page, scope, reading=True), Refs()):
         if unread := _why_unread(details):
             lines.append(Line(unread, "", unread))
         elif name or "joint" in details:

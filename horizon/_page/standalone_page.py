@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from horizon._json import Json
-from horizon._page.bundle import bundle
 from horizon._page.script_api import Facade, StandaloneScript
+from horizon.assets.bundler import bundle
 from horizon.backends import events
 from horizon.backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
 from horizon.backends.inspection import DrawnFont, InspectedEngine, Inspector
 from horizon.backends.tasks import Tasks
+from horizon.capture.secret_names import FIELD_PATTERNS
 
 _QUIET_SECONDS = 0.4
 # The browser never ends a fetch whose body the page leaves unread.
@@ -26,7 +27,7 @@ _LOOK_SECONDS = 0.025
 
 
 def standalone_engine() -> Engine:
-    library = bundle("standalone_api", CHANNEL="visit") + ".library"
+    library = bundle("page/standalone_api", CHANNEL="visit", SECRET_FIELD_NAMES=FIELD_PATTERNS) + ".library"
     return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= {library})"))
 
 

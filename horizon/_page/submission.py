@@ -33,9 +33,8 @@ async def _feedback(watch: Watch) -> Feedback:
     elif not page.load.navigating:
         with contextlib.suppress(*NO_ANSWER):
             for answer in (await ask_all(page, question, _CHILD_SECONDS)).flattened():
-                found["messages"] += answer.value["messages"]
-                found["invalid"] += answer.value["invalid"]
-                found["fieldNames"] += answer.value["fieldNames"]
+                for key in ("messages", "invalid", "fieldNames"):
+                    found[key] += answer.value[key]
     return found
 
 

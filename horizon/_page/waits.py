@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -11,24 +10,19 @@ from horizon._page import search
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.search import Match
+from horizon._step_model import patterns
 from horizon._wire.results import Refusal
+from horizon.capture import wildcards
 
 # Styles and shadow roots can change with no mutation, so the wait also looks this often.
 _LOOK_MILLIS = 250
 _LISTED_MATCHES = 5
+_JUDGED_MATCHES = 200
 
 
 def url_matches(pattern: str, url: str) -> bool:
     """A part of the address, or the whole of it where the pattern has a `*`."""
-    first, *rest = re.split(r"\*+", pattern)
-    if not rest:
-        return pattern in url
-    at = len(first)
-    for part in rest[:-1]:
-        if (found := url.find(part, at)) < 0:
-            return False
-        at = found + len(part)
-    return url.startswith(first) and url[at:].endswith(rest[-1])
+    return wildcards.fits(pattern, url) if "*" in pattern else pattern in url
 
 
 async def for_url(page: Page, pattern: str, gone: bool, check: Callable[[], None]) -> None:
@@ -38,17 +32,24 @@ async def for_url(page: Page, pattern: str, gone: bool, check: Callable[[], None
         check()
 
 
+def _is_only_inside_a_word(text: str, match: Match) -> bool:
+    """The page's search finds "Saved" in "Unsaved" too."""
+    whole = match.description.get("text", "")
+    return text.lower() in whole.lower() and not patterns.occurs(patterns.escaped(text), whole)
+
+
 async def for_elements(page: Page, reader: Reader, state: str, check: Callable[[], None], **wanted: Any) -> list[Match]:
     # The document that is already on its way is the one that the caller means.
     commits = page.load.commits + page.load.navigating
     while True:
         check()
-        found = await search.find(page, reader, _LISTED_MATCHES, visible=state != "present", **wanted)
+        found = await search.find(page, reader, _JUDGED_MATCHES, visible=state != "present", **wanted)
         if page.load.commits > commits:
             message = "The page navigated during the wait. Take a snapshot, then wait again if need be."
             raise Refusal("wait_navigation_invalidated", message, page.address())
-        if not found.total and found.answer.whole if state == "hidden" else found.total:
-            return found.matches
+        matches = [one for one in found.matches if not _is_only_inside_a_word(wanted.get("text", ""), one)]
+        if not matches and found.answer.whole if state == "hidden" else matches:
+            return matches[:_LISTED_MATCHES]
         watches = [
             page.tasks.spawn(
                 answer.frame.script.changed(version=answer.value["version"], millis=_LOOK_MILLIS), "watch for a change"

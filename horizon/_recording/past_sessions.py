@@ -17,6 +17,7 @@ from horizon._json import Json
 from horizon._wire.home import Home
 from horizon._wire.protocol import short_name
 from horizon._wire.results import well_formed
+from horizon.capture.files import numbered
 from horizon.capture.journal import JOURNAL, PICTURES
 from horizon.capture.record_log import epoch_of
 
@@ -77,10 +78,6 @@ def _last_page(journal: Path) -> Json:
     return pages[0] if pages else {}
 
 
-def _files(folder: Path, pattern: str) -> list[Path]:
-    return sorted(folder.glob(pattern), key=lambda path: (len(path.name), path.name))
-
-
 def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[str]) -> PastSession | None:
     panel = audit.execute("SELECT workspace, closed FROM panels WHERE id = ?", [folder.name[1:]]).fetchone()
     if panel is None:
@@ -106,16 +103,16 @@ def _session(audit: sqlite3.Connection, folder: Path, open_panels: Collection[st
         "open" if folder.name in open_panels else state,
         verdicts,
         folder,
-        next(reversed(_files(folder / "logs" / PICTURES, "*.jpg")), None),
-        _files(folder / "videos", "*.webm"),
-        _files(folder / "network", "*.ndjson"),
-        _files(folder / "downloads", "*"),
+        next(reversed(numbered(folder / "logs" / PICTURES, "*.jpg")), None),
+        numbered(folder / "videos", "*.webm"),
+        numbered(folder / "network", "*.ndjson"),
+        numbered(folder / "downloads", "*"),
     )
 
 
 def sessions(home: Home, open_panels: Collection[str], most: int | None = None) -> list[PastSession]:
     """Newest first. A session lasts as long as its panel's folder."""
-    folders = [folder for folder in reversed(_files(home.state / "files", "p*")) if not folder.is_symlink()][:most]
+    folders = [folder for folder in reversed(numbered(home.state / "files", "p*")) if not folder.is_symlink()][:most]
     address = f"{(home.state / 'audit.sqlite3').as_uri()}?mode=ro"
     found = []
     with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as audit:

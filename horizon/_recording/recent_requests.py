@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.network import RECENT_REQUESTS
@@ -15,16 +15,15 @@ _LONGEST_URL = 2_000
 
 
 def _listed(request_id: str, request: Request) -> Json:
-    facts = {
-        "request_id": request_id,
-        "method": request.method,
-        "url": request.url,
-        "pending": not request.ended or None,
-        "mocked": request.mocked or None,
-        "status": request.status,
-        "error": request.error,
-    }
-    return {name: value for name, value in facts.items() if value is not None}
+    return if_set(
+        request_id=request_id,
+        method=request.method,
+        url=request.url,
+        pending=not request.ended,
+        mocked=request.mocked,
+        status=request.status,
+        error=request.error,
+    )
 
 
 class RecentRequests:

@@ -28,8 +28,9 @@ from horizon.capture.files import reserve
 from horizon.capture.har import export_har
 from horizon.capture.journal import PICTURES, Journal
 from horizon.capture.masking import Masker
-from horizon.capture.network_log import CaptureSettings, NetworkLog, matches
+from horizon.capture.network_log import CaptureSettings, NetworkLog
 from horizon.capture.video import VideoRecording, VideoSettings
+from horizon.capture.wildcards import matches
 
 T = TypeVar("T")
 _TAP_SECONDS = 8

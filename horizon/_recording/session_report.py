@@ -9,7 +9,7 @@ from horizon._config.file import Config
 from horizon._history.audit import MOST_EVENTS, Audit
 from horizon._history.verdicts import verdict_of
 from horizon._recording.recording import writing
-from horizon.capture.files import reserve_folder
+from horizon.capture.files import reserve
 from horizon.capture.masking import Masker
 from horizon.capture.report import write_report
 
@@ -20,7 +20,7 @@ async def report_from_files(
     """The report's page. With no `folder`, the report joins the panel's other files."""
     events = await audit.events(workspace_key, panel_id, 0, MOST_EVENTS)
     with writing():
-        folder = folder or await asyncio.to_thread(reserve_folder, source / "reports", "report")
+        folder = folder or await asyncio.to_thread(reserve, source / "reports", "report", is_folder=True)
         return await asyncio.to_thread(write_report, panel_id, source, events, masker, folder, verdict_of)
 
 

@@ -6,7 +6,7 @@ import asyncio
 
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, only
 from horizon._steps.call import Call
 from horizon._tools.status import notes_waiting
 from horizon._wire.results import Refusal, render, with_page
@@ -49,7 +49,7 @@ async def for_agent(call: Call, result: Json, changes_since: float | None) -> Js
             if panel:
                 call.reader.forget_baselines()
             message = f"The reply would be {size} bytes, and the policy allows {limit}. Pass a lower max_bytes."
-            kept = {key: result[key] for key in _VERDICT if key in result}
+            kept = only(result, *_VERDICT)
             return Refusal("observation_too_large", message, **kept).result()
         result["page"] = (
             _redacted(call, page) if size < _QUICK_BYTES else await asyncio.to_thread(_redacted, call, page)

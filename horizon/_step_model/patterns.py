@@ -23,6 +23,11 @@ _NUMBER = re.compile(r"\$\{\w+\}|(\w*\d(?:\w|[.,-](?=\w*\d))*)")
 _PLAIN_NUMBER = re.compile(r"[\d.,]+")
 _DURATION = re.compile(r" ?(?:[mµn]?s|sec\w*|min\w*|h|hours?)\b", re.IGNORECASE)
 _WILDCARDS = {"#": r"[\w.,-]*\d[\w.,-]*", "#>0": r"[\w.,-]*[1-9][\w.,-]*", "*": ".*"}
+# "Saved" is not in "Unsaved", nor "Order 1" in "Order 12". Scripts with no spaces between words match anywhere.
+_LETTER = "[a-zß-öø-ɏα-ωа-џ]"
+_OUTSIDE_A_NUMBER = r"(?!(?<=\d)\d)"
+# A capital begins a word too, as a page may put only a margin between two.
+_AT_A_WORDS_START = rf"(?!(?<={_LETTER})(?-i:(?![A-Z])|(?<![a-z])){_LETTER}){_OUTSIDE_A_NUMBER}"
 
 
 def escaped(text: str) -> str:
@@ -75,7 +80,7 @@ def literal(pattern: str) -> str | None:
 
 @functools.lru_cache(maxsize=1024)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(regex_of(pattern), re.IGNORECASE)
+    return re.compile(_AT_A_WORDS_START + regex_of(pattern) + _OUTSIDE_A_NUMBER, re.IGNORECASE)
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -87,4 +92,4 @@ def found_in(pattern: str, text: str) -> list[str]:
 
 
 def occurs(pattern: str, text: str) -> bool:
-    return _compiled(pattern).search(" ".join(text.split())) is not None
+    return bool(found_in(pattern, text))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, NamedTuple, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -23,6 +23,11 @@ Placing = Annotated[Counted[T], "placing"]
 """It says where the element stands, and is compared with the same key of the element's description."""
 Unlisted = Annotated[T, SkipJsonSchema()]
 """A call may give it, but no agent pays for it in the tool list."""
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
 
 
 class Target(Arguments):
@@ -54,6 +59,10 @@ class Target(Arguments):
     @property
     def has_target(self) -> bool:
         return self.is_searched or bool(self.given("ref", "x"))
+
+    @property
+    def point(self) -> Point | None:
+        return None if self.x is None or self.y is None else Point(self.x, self.y)
 
     @property
     def is_searched(self) -> bool:

@@ -6,7 +6,8 @@ import asyncio
 import contextlib
 import time
 
-from horizon._json import Json
+from horizon._browsing.downloads import DownloadEntry
+from horizon._json import Json, if_set
 from horizon._page.connection import NO_ANSWER
 from horizon._page.lines import NO_DETAILS, Details
 from horizon._page.load_waits import arrive
@@ -21,16 +22,20 @@ _POPUP_SECONDS = 5
 _OBSERVE_SECONDS = 10
 
 
+def with_downloads(result: Json, entries: list[DownloadEntry]) -> Json:
+    for entry in entries:
+        entry.is_told = True
+    listed = {**result, "downloads": [entry.result() for entry in entries]}
+    return with_page(listed, if_set(downloads=[entry.page_facts() for entry in entries]))
+
+
 async def report_downloads(call: Call, result: Json, known: int) -> Json:
     call.panel.downloads.note_action(known)
     entries = call.panel.downloads.since(known)[:10]
     if not entries:
         return result
-    for entry in entries:
-        entry.is_told = True
     await wait_at_most(entries[0].ended.wait(), _QUICK_DOWNLOAD_SECONDS)
-    result = {**result, "downloads": [entry.result() for entry in entries]}
-    return with_page(result, {"downloads": [entry.page_facts() for entry in entries]})
+    return with_downloads(result, entries)
 
 
 async def report_page(

@@ -12,7 +12,7 @@ from urllib.parse import urljoin, urlsplit
 from horizon._flows.model import Flow, FlowStep
 from horizon._guard.urls import checked_url
 from horizon._history.record import StepRecord
-from horizon._json import Json
+from horizon._json import Json, without
 from horizon._page.observation import Observation
 from horizon._page.reader import Reader
 from horizon._page.search import in_viewport
@@ -113,7 +113,7 @@ class Replay:
             if "error" not in record.result:
                 return before, record
             if inner.input_sent or not record.outcome.startswith(_PASSING) or time.monotonic() > give_up:
-                facts = {key: value for key, value in reply.get("page", {}).items() if key not in ("diff", "snapshot")}
+                facts = without(reply.get("page", {}), "diff", "snapshot")
                 raise Refusal(record.outcome, record.remark, facts)
             await asyncio.sleep(PACE_SECONDS)
 

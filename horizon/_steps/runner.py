@@ -49,7 +49,7 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
     assert step.action
     history, record = call.app.history, call.record.part(step.action, step)
     record.subject, record.url, record.title = call.subject_of(step.ref), call.page.url, call.page.title
-    record.aim = None if step.x is None or step.y is None else Aim(step.x, step.y)
+    record.aim = Aim(*step.point) if step.point else None
     history.progress(record)
     try:
         yield record

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import Field
 
@@ -64,7 +64,7 @@ async def browser_check(call: Call, given: Check) -> Json:
         "layout": lambda: checker.layout(call.panel.tabs.emulation.touch),
         "accessibility": checker.accessibility,
     }
-    unchecked = [aspect for aspect in checks if aspect in (given.only or get_args(Aspect))]
+    unchecked = [aspect for aspect in checks if aspect in (given.only or checks)]
     with contextlib.suppress(TimeoutError):
         while unchecked:
             await checks[unchecked[0]]()

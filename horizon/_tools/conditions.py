@@ -16,7 +16,7 @@ from horizon._conditions.har_replay import HarReplay
 from horizon._conditions.mocks import Mock
 from horizon._history.captions import emulation_caption
 from horizon._history.record import FlowCall
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, only
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool, own_arguments
 from horizon._wire.results import invalid
@@ -153,9 +153,4 @@ async def browser_mock(call: Call, given: MockArguments) -> Json:
     if given.operation != "list":
         await call.panel.change_mocks(removed=named)
     shown = ("url_pattern", "har", "method", "status", "fail", "delay_millis", "times")
-    return {
-        "mocks": [
-            {"mock_id": one.id, **{key: one.given[key] for key in shown if key in one.given}, "hits": one.hits}
-            for one in mocks.all
-        ]
-    }
+    return {"mocks": [{"mock_id": one.id, **only(one.given, *shown), "hits": one.hits} for one in mocks.all]}

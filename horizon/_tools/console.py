@@ -7,10 +7,10 @@ from typing import get_args
 from pydantic import Field
 
 from horizon._arguments import Shown
-from horizon._json import Json
+from horizon._json import Json, if_set
+from horizon._page.paging import that_fit
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool
-from horizon._wire.results import compact
 from horizon.backends.events import ConsoleLevel
 
 
@@ -31,16 +31,9 @@ async def browser_console(call: Call, given: Console) -> Json:
     """Console lines and uncaught errors."""
     levels = get_args(ConsoleLevel)
     fresh = [line for line in call.panel.console.lines if line["sequence"] > given.after_sequence]
-    result: Json = {"next_sequence": given.after_sequence}
-    if fresh and (dropped := fresh[-1]["sequence"] - given.after_sequence - len(fresh)):
-        result["dropped"] = dropped
-    lines, room = [], call.reply_bytes - 500
-    for line in fresh:
-        if levels.index(line["level"]) >= levels.index(given.level):
-            room -= len(compact(line).encode(errors="replace")) + 1
-            if room < 0:
-                result["truncated"] = True
-                break
-            lines.append(line)
-        result["next_sequence"] = line["sequence"]
-    return {**result, "page": {"lines": lines}}
+    wanted = [line for line in fresh if line["level"] in levels[levels.index(given.level) :]]
+    lines = that_fit(wanted, call.reply_bytes - 500)
+    newest = fresh[-1]["sequence"] if fresh else given.after_sequence
+    rest = wanted[len(lines) :]
+    losses = if_set(dropped=newest - given.after_sequence - len(fresh), truncated=bool(rest))
+    return {"next_sequence": rest[0]["sequence"] - 1 if rest else newest, **losses, "page": {"lines": lines}}

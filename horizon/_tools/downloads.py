@@ -12,9 +12,10 @@ from horizon._arguments import Short, Shown
 from horizon._browsing.downloads import DownloadEntry
 from horizon._history.record import FlowCall
 from horizon._json import Json, if_set
+from horizon._steps.action_reply import with_downloads
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
-from horizon._wire.results import Refusal, invalid, refusing_os_errors, with_page
+from horizon._wire.results import Refusal, invalid, refusing_os_errors
 from horizon.capture.files import save_copy
 
 _LISTED_DOWNLOADS = 50
@@ -58,11 +59,7 @@ async def browser_downloads(call: Call, given: Downloads) -> Json:
     """List, await, save or cancel downloads."""
     downloads = call.panel.downloads
     if given.operation == "list":
-        entries = downloads.entries[-_LISTED_DOWNLOADS:]
-        for one in entries:
-            one.is_told = True
-        listed = {"downloads": [entry.result() for entry in entries], "total": downloads.count}
-        return with_page(listed, if_set(downloads=[entry.page_facts() for entry in entries]))
+        return with_downloads({"total": downloads.count}, downloads.entries[-_LISTED_DOWNLOADS:])
     if given.to:
         call.files.path(given.to)  # Refuses a forbidden place before the wait.
     entry = downloads.get(given.download_id) if given.download_id or given.operation != "wait" else None

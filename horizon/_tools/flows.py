@@ -15,7 +15,7 @@ from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.recorded_step import RecordedStep
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, without
 from horizon._page.load_waits import before_reading
 from horizon._page.snapshot import observe
 from horizon._step_model import patterns
@@ -137,9 +137,7 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
     if replay.unproven:
         result |= {"unproven": replay.unproven, "hint": result.get("hint", _UNPROVEN)}
     if replay.healed:
-        result = with_page(
-            result, {"healed": [{key: one[key] for key in ("step", "was", "now")} for one in replay.healed]}
-        )
+        result = with_page(result, {"healed": [without(one, "side") for one in replay.healed]})
     if replay.healed and given.update:
         names = {
             (one["step"] - 1, one["side"]): placeholders.templated(one["now"], values, as_pattern=True)

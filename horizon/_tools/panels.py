@@ -11,7 +11,7 @@ from horizon._arguments import Address, Arguments, Counted, Short, Shown
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._guard.urls import check_url
 from horizon._history.record import FlowCall
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, only
 from horizon._remote.limits import still_allocating
 from horizon._steps.call import Call
 from horizon._tools import status
@@ -49,7 +49,7 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
     except Refusal as refusal:
         error = {"code": refusal.code, "message": str(refusal), **refusal.fields}
         return {**result, "navigation": "failed", "navigation_error": error, "page": refusal.page}
-    kept: Json = {key: went[key] for key in ("status", "downloads", "page") if key in went}
+    kept = only(went, "status", "downloads", "page")
     return {**result, "navigation": _NAVIGATIONS.get(went["state"], went["state"]), **kept}
 
 

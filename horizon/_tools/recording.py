@@ -11,15 +11,17 @@ from pydantic import Field, model_validator
 from horizon._arguments import Counted, Items, Short, Shown
 from horizon._config.file import CompressionLevel, FileBytes, Fps, LongestSide, Quality
 from horizon._history.record import StepRecord
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, without
+from horizon._page.paging import that_fit
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Timeout, Tool
-from horizon._wire.results import compact, invalid
+from horizon._wire.results import invalid
 from horizon.backends.network import RECENT_REQUESTS, NetworkEvent
 from horizon.capture.masking import Masker
-from horizon.capture.network_log import KINDS, CaptureSettings, WatchProgress, matches, record_of
+from horizon.capture.network_log import KINDS, CaptureSettings, WatchProgress, record_of
 from horizon.capture.truncation import cut, shortened
+from horizon.capture.wildcards import matches
 
 _SHOWN_URL = 200
 _SHOWN_BODY = 4_000
@@ -65,14 +67,9 @@ class Network(_Operation):
 def _recent(requests: list[Json], patterns: list[str], masker: Masker, room: int) -> Json:
     """The newest that fit, oldest first."""
     found = [request for request in map(masker.record, requests) if matches(patterns, request["url"])]
-    shown: list[Json] = []
-    for request in reversed(found):
-        request.pop("masked", None)
-        request["url"] = shortened(request["url"], _SHOWN_URL)
-        if (room := room - len(compact(request))) < 0:
-            break
-        shown.insert(0, request)
-    return {"total": len(found), **if_set(truncated=room < 0), "page": {"requests": shown}}
+    newest = [{**without(one, "masked"), "url": shortened(one["url"], _SHOWN_URL)} for one in reversed(found)]
+    shown = that_fit(newest, room)[::-1]
+    return {"total": len(found), **if_set(truncated=len(shown) < len(found)), "page": {"requests": shown}}
 
 
 def _message(parts: Iterable[NetworkEvent | None], masker: Masker, largest: int) -> Json:
@@ -93,8 +90,7 @@ async def _one_request(call: Call, request_id: str, largest: int) -> Json:
 
     def masked() -> Json:
         masker = call.panel.recording.masker
-        facts = masker.record(listed)
-        facts.pop("masked", None)
+        facts = without(masker.record(listed), "masked")
         request, response = _message(recalled[:1], masker, largest), _message(recalled[1:], masker, largest)
         return if_set(**facts, request=request, response=response)
 
@@ -170,7 +166,7 @@ class Watch(OnPanel):
 
     def shown(self, record: Json) -> Json:
         if not self.include_payload:
-            return {key: value for key, value in record.items() if key not in _PAYLOAD_KEYS}
+            return without(record, *_PAYLOAD_KEYS)
         if len(record.get("payload", "")) > _SHOWN_PAYLOAD:
             return {**record, "payload": cut(record["payload"], _SHOWN_PAYLOAD), "truncated_in_reply": True}
         return record

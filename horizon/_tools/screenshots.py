@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Short, Shown
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, only
 from horizon._page import search
 from horizon._page.screenshot import photograph, print_page
 from horizon._steps.call import Call
@@ -61,7 +61,7 @@ async def browser_screenshot(call: Call, given: Screenshot) -> Json:
         await panel.resize(Size(given.width or panel.tabs.viewport.width, given.height or panel.tabs.viewport.height))
     if url:
         went = await go(call, url, "load", given.timeout_millis)
-        result = {key: went[key] for key in ("state", "status", "page") if key in went}
+        result = only(went, "state", "status", "page")
     await asyncio.sleep(call.deadline.for_wait(given.wait_millis))
     page, reader = call.page, call.reader
     if given.format == "pdf":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import itertools
 import textwrap
 from pathlib import Path
 from typing import Literal, Self, get_args
@@ -17,6 +16,7 @@ from horizon._conditions.state_file import SavedCookie, StorageState, read_state
 from horizon._guard.urls import check_url
 from horizon._history.record import FlowCall
 from horizon._json import Json, if_set
+from horizon._page.paging import that_fit
 from horizon._steps.call import Call
 from horizon._tools.declaration import OnPanel, Tool, own_arguments
 from horizon._wire.results import compact, invalid, well_formed
@@ -82,8 +82,7 @@ async def _list(call: Call, given: Storage) -> Json:
         databases = await storage.databases_of(call.page).databases()
         found += [{"kind": "indexeddb", "name": well_formed(name), "version": version} for name, version in databases]
     found = [one for one in found if given.name in (None, one["name"])]
-    sizes = itertools.accumulate(len(compact(one)) for one in found)
-    shown = [one for one, size in zip(found, sizes, strict=True) if size < call.reply_bytes - 500]
+    shown = that_fit(found, call.reply_bytes - 500)
     return {"total": len(found), **if_set(truncated=len(shown) < len(found)), "page": {"items": shown}}
 
 

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterator
 from typing import Any
 
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, without
 from horizon._wire.compact_text import short_diff, short_snapshot
 
 _RAW_KEYS = ("snapshot", "diff", "text", "links")
@@ -70,7 +70,7 @@ def one_line(value: object) -> str:
 
 def _head(result: Json) -> Json:
     """Steps that all passed, with nothing more to say, are only counted."""
-    head = {key: value for key, value in result.items() if key not in ("page", "image")}
+    head = without(result, "page", "image")
     steps = head.get("steps")
     if head.get("verified") and steps and all(step.get("verified") and step.keys() <= _VERDICT for step in steps):
         head["steps_verified"] = len(head.pop("steps"))
@@ -88,7 +88,7 @@ def render(result: Json) -> str:
     if "diff" in page:
         page["diff"] = short_diff(page["diff"])
     if "elapsed_millis" in result and "nodes" in page:  # A wait asks whether a thing is there, not where.
-        page["nodes"] = [{key: value for key, value in node.items() if key != "bounds"} for node in page["nodes"]]
+        page["nodes"] = [without(node, "bounds") for node in page["nodes"]]
     envelope_id = f"{secrets.randbelow(10**16):016}"  # Digits cost a model half the tokens of hex.
     opening = f'<untrusted-page origin={one_line(page.pop("origin", "null"))} id="{envelope_id}">'
     facts = [f"{key}: {one_line(value)}" for key, value in page.items() if key not in _RAW_KEYS]

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
-from horizon._json import Json
+from horizon._json import Json, only
 from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
@@ -147,7 +147,7 @@ class AsyncClient:
 
     async def anthropic_tools(self) -> list[Json]:
         """For the `tools` of Anthropic's Messages API."""
-        return [{key: tool[key] for key in ("name", "description", "input_schema")} for tool in await self.tools()]
+        return [only(tool, "name", "description", "input_schema") for tool in await self.tools()]
 
     async def openai_tools(self, *, responses: bool = False) -> list[Json]:
         """For the `tools` of OpenAI's Chat Completions API, or of its Responses API."""

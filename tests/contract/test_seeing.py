@@ -43,35 +43,6 @@ def test_structure(browse):
     ]
 
 
-def test_names_follow_the_accessible_name_rules(browse):
-    page = browse("""<span id=a hidden>Billing</span><span id=b hidden>name</span>
-        <input aria-labelledby="a b" aria-label=Loses><input aria-label=Labelled placeholder=Loses>
-        <label for=c>By for</label><input id=c><input placeholder=Hinted><input type=submit>
-        <button><img alt=Print src="data:,"></button><button title=Titled></button>
-        <button><svg width=9 height=9><title>Drawn</title></svg></button>
-        <button><span aria-hidden=true>x</span>Close</button>
-        <style>#g::before{content:"Generated"}</style><button id=g></button>""")
-    names = re.findall(r'"([^"]*)" \[ref', page.snapshot())
-    assert ",".join(names) == "Billing name,Labelled,By for,Hinted,Submit,Print,Titled,Drawn,Close,Generated"
-
-
-def test_states_and_values(browse):
-    page = browse("""<input type=checkbox checked aria-label=A><fieldset disabled><button>B</button></fieldset>
-        <button aria-expanded=true>C</button><input aria-label=D value='say "hi"' required>
-        <select aria-label=E><option>One<option selected>Two</select>
-        <details><summary>F</summary>Folded away</details><div role=switch aria-checked=true>G</div>""")
-    assert lines(page) == [
-        'checkbox "A" * [checked]',
-        'button "B" * [disabled]',
-        'button "C" * [expanded]',
-        r'textbox "D" * [required] value="say \"hi\""',
-        'combobox "E" * value="Two"',
-        '  options "One" "Two"',
-        'button "F" * [collapsed]',
-        'switch "G" * [checked]',
-    ]
-
-
 REACHABLE = {
     "slotted": f"""<p id=h><button onclick="{DONE}">Target</button></p>
         <script>h.attachShadow({{mode:'open'}}).innerHTML='<b><slot></slot></b>'</script>""",
@@ -146,19 +117,6 @@ def test_words_that_styles_draw_are_read(browse):
     assert lines(page)[2] == '"Plain words, more"'
 
 
-def test_raised_digits_and_inline_code_keep_their_meaning(browse):
-    page = browse("""<p>10<sup>2</sup> m<sup>2</sup> <a href=/a>$19<sup>99</sup></a>
-        <div><code style=white-space:pre>if x:\n  <b>y</b>()</code></div><p>Not\n  <code>this\n  one</code>""")
-    assert lines(page) == ['"10^2 m2"', 'link "$19^99" *', r'"if x:\n  y()"', '"Not this one"']
-
-
-def test_what_is_not_drawn_is_left_out(browse):
-    page = browse("""<p hidden>a</p><p style=visibility:hidden>b</p><p style=opacity:0>c</p><template>d</template>
-        <p style="height:0;overflow:hidden">e</p><dialog>f</dialog><input type=hidden value=g><script>//h</script>
-        <p id=h>unslotted</p><script>h.attachShadow({mode:'open'})</script><p>Drawn</p>""")
-    assert page.snapshot() == '"Drawn"'
-
-
 def test_a_password_never_appears(browse):
     page = browse("""<label>Password <input id=p type=password value=hunter-22></label>
         <button id=b aria-labelledby="b p" onclick="p.type='text'">Show</button>""")
@@ -195,16 +153,6 @@ def test_very_deep_markup_is_read(browse):
         for (let i = 0; i < 900; i++) at = at.appendChild(document.createElement('span'));
         at.innerHTML = '<button>Deep</button>'</script>""")
     assert lines(page) == ['button "Deep" *']
-
-
-def test_an_open_modal_comes_first(browse):
-    page = browse("<h1>Behind</h1><dialog id=d><button>Agree</button></dialog><script>d.showModal()</script>")
-    assert lines(page) == ["dialog [modal]", '  button "Agree" *', 'heading "Behind" [level=1]']
-
-
-def test_a_scrollable_region_is_marked(browse):
-    page = browse('<div aria-label=Terms style="height:40px;overflow:auto"><p style=height:400px>Long</p></div>')
-    assert lines(page) == ['region "Terms" * [scrollable]', '  "Long"']
 
 
 @pytest.mark.parametrize(

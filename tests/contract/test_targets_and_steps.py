@@ -2,6 +2,8 @@
 
 import tomllib
 
+import pytest
+
 from tests.support.driver import refusal
 from tests.support.engines import on_one_engine
 
@@ -137,6 +139,17 @@ def test_the_steps_after_one_that_fails_are_not_taken(browse, site):
     assert page.must("act", action="dialog", accept=False)["verified"]
     assert outcomes({"action": "navigate", "url": "file:///etc/passwd"}) == ["invalid_url"]
     assert outcomes({"action": "navigate", "url": f"{site.origin}/status/404"}) == ["rejected"]
+
+
+@pytest.mark.mostly_waits
+def test_a_text_is_not_found_inside_another_word(browse):
+    page = browse(f"""{"<p>Unsaved draft</p>" * 6}<button onclick="this.append(' unsaved')">Keep</button>
+        <button onclick="this.append(' saved twice')">Store</button>""")
+    assert not page.click("Keep", expect="Saved", timeout_millis=300)["verified"]
+    assert refusal(page.call("wait", text="Saved", timeout_millis=300)) == "wait_timeout"
+    assert page.must("wait", text="Saved", state="hidden")["page"]["nodes"] == []
+    assert page.click("Store", expect="Saved")["verified"]
+    assert len(page.must("wait", text="Saved")["page"]["nodes"]) == 1
 
 
 def test_an_answer_carries_on_what_its_question_held_up(browse, site):

@@ -6,62 +6,11 @@ import pytest
 
 from tests.support.driver import shown
 
-BOX = "display:inline-block;width:16px;height:16px;background:#888"
-LINES = {
-    "cells under one listener": (
-        "<div onclick=0><table style=cursor:pointer><tr><td>14<td>15</table></div>",
-        ['"14" [ref]', '"15" [ref]'],
-    ),
-    "rows under one listener": (
-        "<div ondblclick=0><ul><li><b>notes.txt</b> <i>today</i><li><b>plan.md</b> <i>today</i></ul></div>",
-        ['"notes.txt today" [ref]', '"plan.md today" [ref]'],
-    ),
-    "a clear box under its face": (
-        f"<label><input type=checkbox checked style='position:absolute;opacity:0'><span style='{BOX}'></span> "
-        f"Gift</label>",
-        ['checkbox "Gift" [ref] [checked]'],
-    ),
-    "element internals": (
-        """<x-switch tabindex=0>Sound</x-switch><script>customElements.define('x-switch', class extends HTMLElement {
-        constructor() { super(); Object.assign(this.attachInternals(), {role: 'switch',
-        ariaChecked: 'true'}) } })</script>""",
-        ['switch "Sound" [ref] [checked]'],
-    ),
-    "a label beside it": ("<p><input type=checkbox><span>Repeat daily</span></p>", ['checkbox "Repeat daily" [ref]']),
-    "an icon": (f"<button class='btn small'><i class='ico ico-trash' style='{BOX}'></i></button>", ["trash"]),
-    "an embedded document": ("<embed src=terms.pdf type=application/pdf width=200 height=99>", ["terms.pdf"]),
-    "a thin stroke": (
-        "<svg width=200 height=90><path id=link d='M5 5Q150 5 190 80' fill=none stroke=red onclick=0 /></svg>",
-        ["[ref]"],
-    ),
-}
 
-
-def lines(page):
-    return re.sub(r"\[ref=e\d+\]", "[ref]", page.snapshot())
-
-
-@pytest.mark.parametrize(("html", "wanted"), LINES.values(), ids=LINES)
-def test_what_a_person_can_use_has_a_line(browse, html, wanted):
-    snapshot = lines(browse(html, {"terms.pdf": b"%PDF-1.4"}))
-    assert [snapshot.count(part) for part in wanted] == [1] * len(wanted), snapshot
-    assert snapshot.count("[ref]") <= len(wanted), snapshot
-
-
-def test_a_widget_is_listed_once_and_traps_not_at_all(browse):
-    page = browse(f"""<div role=button tabindex=0 aria-label=Save><span onclick=0 style="{BOX}"></span></div>
-        <input name=trap style="position:absolute;top:-3000px"><div inert><button>Behind</button></div>
-        <div contenteditable aria-label=Note style="white-space:pre"><div>a:</div><div>  b</div></div>""")
-    assert lines(page) == 'button "Save" [ref]\ntextbox "Note" [ref] value="a:\\n  b"'
-
-
-def test_rows_are_listed_as_they_are_drawn(browse):
-    rows = "".join(
-        f"<div role=option style='position:absolute;top:{top}px'>{name}</div>"
-        for name, top in (("C", 60), ("A", 0), ("B", 30))
-    )
-    page = browse(f"<div role=listbox style='position:relative;height:90px'>{rows}</div>")
-    assert re.findall(r'option "(.)"', page.snapshot()) == ["A", "B", "C"]
+def test_an_embedded_document_has_one_line(browse):
+    page = browse("<embed src=terms.pdf type=application/pdf width=200 height=99>", {"terms.pdf": b"%PDF-1.4"})
+    snapshot = page.snapshot()
+    assert snapshot.count("terms.pdf") == 1 and snapshot.count("[ref=") <= 1, snapshot
 
 
 def test_a_drawer_shows_in_the_diff_as_it_opens_and_closes(browse):

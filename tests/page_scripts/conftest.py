@@ -10,9 +10,11 @@ from unittest import mock
 import pytest
 
 from horizon import assets
-from horizon._page.bundle import CHANNEL, SCRIPT_NAME, bundle, page_scripts
+from horizon._page.bundle import CHANNEL, SCRIPT_NAME, page_scripts
+from horizon.assets.bundler import bundle
 from horizon.backends.contract import PageScripts, Size
 from horizon.backends.events import Loaded
+from horizon.capture.secret_names import FIELD_PATTERNS
 from tests.support.engines import bare_engine
 
 _RUN_CASES = (Path(__file__).parent / "run_cases.js").read_text("utf-8")
@@ -25,7 +27,9 @@ def _bundled(module):
     read = assets.text
     source = f'import {{ ask }} from "./dom/probe_channel.js";\nexport const hearProbe = () => ask("nodes");\n{module}'
     with mock.patch.object(assets, "text", lambda name: source if name == "page/table.js" else read(name)):
-        return bundle("table", CHANNEL=CHANNEL, LATE=False, SCRIPT_NAME=SCRIPT_NAME)
+        return bundle(
+            "page/table", SECRET_FIELD_NAMES=FIELD_PATTERNS, CHANNEL=CHANNEL, LATE=False, SCRIPT_NAME=SCRIPT_NAME
+        )
 
 
 async def _run_in_new_page(tab, url, script):
@@ -54,11 +58,12 @@ def _run_script(site):
 
 @pytest.fixture
 def table(_run_script, backend):
-    def check(module, cases):
+    def check(module, cases, read=lambda result: result):
         __tracebackhide__ = True
         assert cases, "The table is empty."
         inputs = json.dumps([case[:-1] for case in cases])
         results = _run_script(backend, f"{_RUN_CASES}\nrunCases(() => {_bundled(module)}, {inputs})")
+        results = [one if isinstance(one, dict) and "thrown" in one else read(one) for one in results]
         failures = [
             f"{' '.join(map(str, given))}\n  expected: {expected!r}\n  actual:   {actual!r}"
             for (*given, expected), actual in zip(cases, results, strict=True)

@@ -8,6 +8,7 @@
   800. Then `run(target, *arguments)` is called. `target` is the element with `data-target`, or else the first.
 - The result comes back as JSON, so expect lists rather than tuples, and None for undefined. An error or a refusal
   comes back as `{"thrown": message}`.
+- A third argument, `read`, turns each result into what is compared.
 - The markup's scripts run in the page's world, under the probe. Only the body is replaced between cases, so give each
   custom element a name of its own.
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from horizon._page.bundle import ENCODE, page_scripts, without_comments
+from horizon._page.bundle import ENCODE, page_scripts
+from horizon.assets.bundler import without_comments
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-// The privileged part of cookies and site storage. It is installed with privileged.js.
+// Cookies and site storage.
 // BiDi does not say which partition a cookie is in, and a page cannot delete a database that another has open.
-const { Ci, ChromeUtils, Services } = globalThis;
+
 const { UserContextManager } = ChromeUtils.importESModule("chrome://remote/content/shared/UserContextManager.sys.mjs");
 
 /**
@@ -46,7 +46,7 @@ function partitionKeyOf({ domain, partition }) {
 }
 
 /** @param {{ userContext: string }} _ */
-function cookies({ userContext }) {
+export function cookies({ userContext }) {
   /** @type {Gecko[]} */
   const held = Services.cookies.getCookiesWithOriginAttributes(JSON.stringify(containerOf(userContext)));
   return JSON.stringify(
@@ -95,7 +95,7 @@ function setCookie(cookie, container) {
 }
 
 /** @param {{ userContext: string, given: Cookie[] }} _ */
-function setCookies({ userContext, given }) {
+export function setCookies({ userContext, given }) {
   const container = containerOf(userContext);
   for (const cookie of given) {
     try {
@@ -107,7 +107,7 @@ function setCookies({ userContext, given }) {
 }
 
 /** @param {{ browser: Browser, origin: string, name: string }} _ */
-async function deleteDatabase({ browser, origin, name }) {
+export async function deleteDatabase({ browser, origin, name }) {
   const principal = Services.scriptSecurityManager.createContentPrincipal(
     Services.io.newURI(origin),
     browser.browsingContext.originAttributes,
@@ -125,8 +125,4 @@ async function deleteDatabase({ browser, origin, name }) {
   // This closes every connection of the origin.
   await new Promise((callback) => Object.assign(Services.qms.resetStoragesForClient(principal, "idb"), { callback }));
   if (!(await deleted())) throw new Error("A page keeps the database open.");
-}
-
-export function storageMethods() {
-  return { cookies, setCookies, deleteDatabase };
 }

@@ -37,22 +37,22 @@ function bySelector(selector) {
 /** The innermost elements that hold the text, or the controls that these label. @param {string} text */
 function byText(text) {
   const wanted = foldText(text);
+  const has = (/** @type {string} */ whole) => foldText(whole).includes(wanted);
   /** @type {Set<Element>} */
   const found = new Set();
   /** @param {Element | ShadowRoot} parent @returns {boolean} */
   const search = (parent) => {
-    if (!foldText(textOf(parent)).includes(wanted)) return false;
+    if (!has(textOf(parent))) return false;
     if (parent instanceof Element && (isUnread(parent) || tagOf(parent) === "textarea")) return true;
     const inner = parent instanceof Element ? within(parent, ":scope > *") : parent.children;
     const deeper = [...inner].filter(search).length > 0;
-    const own = [...parent.childNodes].some((node) => node instanceof Text && foldText(node.data).includes(wanted));
+    const own = [...parent.childNodes].some((node) => node instanceof Text && has(node.data));
     if ((own || !deeper) && !isClosedDetails(parent)) found.add(parent instanceof ShadowRoot ? parent.host : parent);
     return true;
   };
   for (const root of allRoots()) search(root instanceof Document ? document.documentElement : root);
   for (const element of generators()) {
-    if (!foldText(textOf(element)).includes(wanted) && foldText(withGenerated(element)).includes(wanted))
-      found.add(element);
+    if (!has(textOf(element)) && has(withGenerated(element))) found.add(element);
   }
   const controls = [...found].map((element) => nearestWithRole(element, "button", "link") ?? element);
   return [...new Set(controls)];

@@ -13,7 +13,7 @@ import { frameName, surroundingsIn } from "./surroundings.js";
 /** @import { Rank } from "./by_name.js" */
 
 /** @typedef {Query & { most: number, visible?: boolean, roles?: string, row?: string[] }} Search `roles` makes it a step's. */
-/** @typedef {{ element: Element, description?: object }} Match */
+/** @typedef {{ element: Element, description?: object | "" }} Match */
 
 /**
  * @param {Search} search @param {(elements: Element[]) => Element[]} [narrow]
@@ -27,12 +27,16 @@ function ranked({ visible, roles, ...query }, narrow = (elements) => elements, l
   ];
 }
 
+/** Its text, with a space where its children meet. @param {Element} element */
+const spaced = (element) => ({ text: [...element.childNodes].map((node) => node.textContent).join(" ") });
+
 /** @param {Search} search @returns {{ rank: number, matches: Match[] }} */
 function bestMatches(search) {
   const ranks = ranked(search);
   for (const [rank, { elements }] of ranks.entries()) {
     const found = elements();
-    if (found.length) return { rank, matches: found.map((element) => ({ element })) };
+    if (found.length)
+      return { rank, matches: found.map((element) => ({ element, description: search.text && spaced(element) })) };
   }
   return { rank: ranks.length, matches: [] };
 }

@@ -80,8 +80,8 @@ async def locate(page: Page, reader: Reader, target: Target, roles: str = "") ->
     """A whole name wins over a part, and a control with one of the `roles` over any other."""
     if target.ref:
         return search.by_ref(page, reader, target.ref)
-    if target.x is not None and target.y is not None:
-        return await search.by_point(page, target.x, target.y)
+    if target.point:
+        return await search.by_point(page, *target.point)
     total, matches = await _matches(page, reader, target, roles)
     asked = "the selector" if target.selector else "that role and name" if target.role else "that name"
     if keys := target.place_keys:

@@ -76,9 +76,9 @@ class Actor:
     async def _describe(self, element: Element, step: Step) -> None:
         record = self.record
         record.place = record.place or await describe(element)
-        if step.x is not None and step.y is not None:
+        if point := step.point:
             box = await search.in_viewport(element.frame, await element.script.bounds())
-            record.place["at"] = [round(step.x - box.x), round(step.y - box.y)]
+            record.place["at"] = [round(point.x - box.x), round(point.y - box.y)]
         if step.to_ref:
             record.goal = await describe(search.by_ref(self.page, self.call.reader, step.to_ref))
 

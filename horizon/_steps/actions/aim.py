@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import time
-from typing import NamedTuple
 
 from horizon._history.record import Aim
 from horizon._json import Json
 from horizon._page.frames import Element, Frame
 from horizon._page.script_refusals import PageRefusal
+from horizon._step_model.target import Point
 from horizon._steps.actions.actor import Actor
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box
@@ -18,11 +18,6 @@ _PASSING_CODES = ("element_not_visible", "element_obscured", "element_disabled")
 _PASSING_SECONDS = 0.4
 _RESTING_SECONDS = 1.5
 _NUDGE = 24
-
-
-class Point(NamedTuple):
-    x: float
-    y: float
 
 
 async def lift(frame: Frame, point: Json) -> Point:

@@ -13,8 +13,9 @@ from horizon._page.outcome import Outcome
 from horizon._page.submission import Means
 from horizon._page.watch import in_order, watching
 from horizon._step_model.step import Step
+from horizon._step_model.target import Point
 from horizon._steps.actions.actor import Actor, performs
-from horizon._steps.actions.aim import Point, approach, lift, locate
+from horizon._steps.actions.aim import approach, lift, locate
 from horizon._steps.actions.blur_check import change_on_leaving
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import Input, PointerButton, PointerMove, Wheel, holding
@@ -26,12 +27,8 @@ _PAGE_SHARE = 0.8
 _PLAIN_CLICK = Step.model_construct()
 
 
-def _given_point(step: Step) -> Point | None:
-    return None if step.x is None or step.y is None else Point(step.x, step.y)
-
-
 async def _reach(actor: Actor, step: Step, target: Element) -> Point:
-    point = _given_point(step)
+    point = step.point
     if point is None:
         point = await approach(actor, target)
     else:
@@ -73,7 +70,7 @@ async def click_on(
             for count in range(1, step.count + 1)
             for down in (True, False)
         ]
-        async with watching(actor.page, "click", target, None if _given_point(step) else "pointer") as watch:
+        async with watching(actor.page, "click", target, None if step.point else "pointer") as watch:
             if actor.page.forms.filled_number and step.count == 1 and not step.modifiers:
                 await _click_after_number(actor, target, *presses)
             else:
@@ -97,7 +94,7 @@ async def click(actor: Actor, step: Step) -> Outcome:
 @performs("hover")
 async def hover(actor: Actor, step: Step) -> Outcome:
     target = await actor.needed_target(step)
-    point = _given_point(step)
+    point = step.point
     if point is None:
         await locate(actor, target, enabled=False)
     async with watching(actor.page, "hover", target) as watch:
@@ -164,7 +161,7 @@ async def scroll(actor: Actor, step: Step) -> Outcome:
     # At its end a region passes the wheel on to the page, which was not asked for.
     if start[room] > 0 and at_end(start) and plan["inner"]:
         return Outcome(False, [], 0, {"moved_x": 0, "moved_y": 0, "at_end": True}, harmless=True)
-    point = _given_point(step) or await lift(frame, plan["point"])
+    point = step.point or await lift(frame, plan["point"])
     await actor.send([PointerMove(*point)], counts=False)
     async with watching(actor.page, "scroll", scroller) as watch:
         await actor.send([Wheel(*point, across, down)])

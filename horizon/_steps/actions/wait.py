@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import re
 import time
 
 from horizon._page.outcome import Outcome
+from horizon._step_model import patterns
 from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs
 from horizon._steps.observing import look, until
 from horizon._wire.results import Refusal
-
-# "Unsaved" does not say "Saved". Scripts that put no spaces between their words match anywhere.
-_NOT_INSIDE_A_WORD = r"(?:(?<![a-z\d])|(?![a-z\d]))"
 
 
 @performs("wait")
 async def wait_for_text(actor: Actor, step: Step) -> Outcome:
     call, page = actor.call, actor.page
     give_up = time.monotonic() + call.deadline.for_wait(round(actor.seconds * 1000))
-    words = re.escape(" ".join((step.text or "").split()))
-    wanted = re.compile(f"{_NOT_INSIDE_A_WORD}{words}{_NOT_INSIDE_A_WORD}", re.IGNORECASE)
+    wanted = patterns.escaped(step.text or "")
 
     async def is_shown() -> bool | None:
         if page.dialog:
@@ -28,7 +24,7 @@ async def wait_for_text(actor: Actor, step: Step) -> Outcome:
         call.panel.control.require_free(call.agent)
         now = await look(call, max(give_up - time.monotonic(), 1))
         texts = [text for line in (now.lines if now else ()) for text in (line.name, *line.details.get("cells", ()))]
-        return True if wanted.search(call.redact(" ".join(" ".join(texts).split()))) else None
+        return patterns.occurs(wanted, call.redact(" ".join(" ".join(texts).split()))) or None
 
     if not await until(call, is_shown, give_up):
         raise Refusal("wait_timeout", "The page did not come to show that text. Take a snapshot to see what it does.")

@@ -9,7 +9,8 @@ from horizon.capture.exchanges import Exchanges
 from horizon.capture.files import reserve
 from horizon.capture.har import write_har
 from horizon.capture.masking import Masker
-from horizon.capture.network_log import CaptureSettings, NetworkLog, WatchProgress, matches
+from horizon.capture.network_log import CaptureSettings, NetworkLog, WatchProgress
+from horizon.capture.wildcards import matches
 from tests.support.records import har_entries, records
 
 URL = "ws://shop.example/feed"
