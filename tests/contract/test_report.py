@@ -1,9 +1,11 @@
+import asyncio
 import html
 import json
 import shutil
 import stat
 from pathlib import Path
 
+from aiohttp import web
 from PySide6.QtGui import QImage
 
 from tests.support.app import eventually
@@ -18,7 +20,7 @@ for (const colour of ['red', 'lime', 'blue']) {{
   button.onclick = () => {{
     document.documentElement.style.background = colour;
     console.error(document.title);
-    fetch('/status/200?' + colour).then(answer => answer.text());
+    fetch('FILMED?' + colour).then(() => fetch('/status/200?' + colour)).then(answer => answer.text());
   }};
 }}</script>"""
 SEEK = """new Promise(done => {
@@ -45,15 +47,20 @@ CHANNELS = {"white": [1, 1, 1], "red": [1, 0, 0], "lime": [0, 1, 0], "blue": [0,
 
 
 def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel, site, app):
+    # A video trails its page on a busy machine, so each step's request is answered only once the video has its colour.
+    async def filmed(request):
+        await asyncio.to_thread(eventually, lambda: shown_last(video) == request.query_string)
+        return web.Response()
+
     driver = new_panel()
     driver.must("network", operation="start")
-    driver.go(site.page(PAGE))
+    driver.go(site.page(PAGE.replace("FILMED", site.route(filmed))))
     video = driver.must("video", operation="start", fps=30, max_width=320)["path"]
     seconds = {}
     for colour in ("red", "lime", "blue"):
         assert driver.click(colour + MARKUP)["verified"]
         seconds[colour] = driver.must("video", operation="status")["seconds"]
-        eventually(lambda colour=colour: shown_last(video) == colour)
+        assert shown_last(video) == colour
         if colour == "red":
             driver.must("video", operation="pause")
             driver.must("evaluate", expression="new Promise(done => setTimeout(done, 1500))")
@@ -91,7 +98,7 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
     assert driver.value("[document.querySelector('h1').textContent, !!window.ran]") == [MARKUP, False]
     shown = driver.value("[...document.querySelectorAll('#list li')].map(row => row.textContent)")
     clicked = next(place for place, row in enumerate(shown) if f"Click “lime{MARKUP}”Verified" in row)
-    assert any("GET /status/200?lime" in row for row in shown[clicked : clicked + 3])
+    assert any("GET /status/200?lime" in row for row in shown[clicked : clicked + 4])
     assert any("Click “Locked”Failed" in row for row in shown)
     for colour, channels in (("blue", [0, 0, 1]), ("red", [1, 0, 0]), ("lime", [0, 1, 0])):
         assert abs(driver.value(SEEK.replace("COLOUR", colour)) - seconds[colour]) < 0.7
