@@ -36,13 +36,16 @@ class LocalEngine(Engine, Generic[B]):
         return browser
 
     async def _shared(self, configured: Path | None) -> B:
+        if not (self.shared_browser and self.shared_browser.alive):
+            self.shared_browser = await self._launch(configured)
+        return self.shared_browser
+
+    async def _browser_for(self, configured: Path | None, profile: Path | None = None, proxy_port: int = 0) -> B:
         async with self._starting:
-            if not (self.shared_browser and self.shared_browser.alive):
-                self.shared_browser = await self._launch(configured)
-            return self.shared_browser
+            return await (self._launch(configured, profile, proxy_port) if profile else self._shared(configured))
 
     async def start(self, configured: Path | None) -> None:
-        await self._shared(configured)
+        await self._browser_for(configured)
 
     async def close(self) -> None:
         async with self._starting:

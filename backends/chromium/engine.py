@@ -58,21 +58,17 @@ class ChromiumEngine(LocalEngine[Browser]):
         return browser
 
     async def _shared(self, configured: Path | None) -> Browser:
-        async with self._starting:
-            # Chromium reads what to trust only as it starts. Open panels stay with the process that they have.
-            if self.shared_browser and self._shared_trust != self.trusted:
-                outdated, self.shared_browser = self.shared_browser, None
-                if outdated.is_idle:
-                    await outdated.close()
+        # Chromium reads what to trust only as it starts. Open panels stay with the process that they have.
+        if self.shared_browser and self._shared_trust != self.trusted:
+            outdated, self.shared_browser = self.shared_browser, None
+            if outdated.is_idle:
+                await outdated.close()
         return await super()._shared(configured)
 
     async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
         exceptions = CertificateExceptions(self.trusted, proxy_port)
-        if profile is None:
-            return await (await self._shared(configured)).clean_context(exceptions, proxy_port)
-        async with self._starting:
-            browser = await self._launch(configured, profile, proxy_port)
-        return await browser.profile_context(exceptions)
+        browser = await self._browser_for(configured, profile, proxy_port)
+        return await (browser.profile_context(exceptions) if profile else browser.clean_context(exceptions, proxy_port))
 
     async def run_ordinary(
         self, configured: Path | None, profile: Path, proxy_port: int, url: str, desktop: Mapping[str, str]
@@ -82,5 +78,6 @@ class ChromiumEngine(LocalEngine[Browser]):
 
     async def close(self) -> None:
         await super().close()
-        while self._scratches:
-            await asyncio.to_thread(shutil.rmtree, self._scratches.pop(), ignore_errors=True)
+        scratches, self._scratches = self._scratches, []
+        for folder in scratches:
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

@@ -30,7 +30,7 @@ class FirefoxEngine(LocalEngine[Browser]):
         return await Browser.launch(program, profile, self.scripts, self.pixel_ratio, proxy_port)
 
     async def open_context(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Context:
-        browser = await (self._launch(configured, profile, proxy_port) if profile else self._shared(configured))
+        browser = await self._browser_for(configured, profile, proxy_port)
         await browser.session.privileged.call("trust", listed=[one._asdict() for one in self.trusted])
         return await FirefoxContext.open(browser, proxy_port)
 

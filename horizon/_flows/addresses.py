@@ -19,7 +19,7 @@ _ENCODED = re.compile(r"(?:[\w.~+*@:,/=-]|%[0-9a-f]{2})+", re.IGNORECASE | re.AS
 
 def path_of(url: str, base_url: str) -> str:
     """An address as an expectation stores it: with no query or fragment, and relative if it is under `base_url`."""
-    place = url.partition("#")[0].partition("?")[0]
+    place = re.split(r"[?#]", url)[0]
     if is_local_site(place):
         return urlsplit(place).path[1:] or "./"
     return (place.removeprefix(base_url) or "./") if base_url and place.startswith(base_url) else place

@@ -34,7 +34,7 @@ async def for_url(page: Page, pattern: str, gone: bool, check: Callable[[], None
 
 def _is_only_inside_a_word(text: str, match: Match) -> bool:
     """The page's search finds "Saved" in "Unsaved" too."""
-    whole = match.description.get("text", "")
+    whole = " ".join(match.description.get("text", "").split())
     return text.lower() in whole.lower() and not patterns.occurs(patterns.escaped(text), whole)
 
 
@@ -48,7 +48,8 @@ async def for_elements(page: Page, reader: Reader, state: str, check: Callable[[
             message = "The page navigated during the wait. Take a snapshot, then wait again if need be."
             raise Refusal("wait_navigation_invalidated", message, page.address())
         matches = [one for one in found.matches if not _is_only_inside_a_word(wanted.get("text", ""), one)]
-        if not matches and found.answer.whole if state == "hidden" else matches:
+        is_gone = not matches and found.answer.whole and found.total <= _JUDGED_MATCHES
+        if is_gone if state == "hidden" else matches:
             return matches[:_LISTED_MATCHES]
         watches = [
             page.tasks.spawn(

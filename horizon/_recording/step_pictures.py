@@ -11,7 +11,7 @@ from pathlib import Path
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
 from horizon._page.connection import Interrupted
-from horizon._page.lines import Line
+from horizon._page.observation import Observation
 from horizon._page.page import Page
 from horizon._page.screenshot import SecretsOf, glimpse
 from horizon._wire.results import Refusal
@@ -43,7 +43,7 @@ class StepPictures:
         self._folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
         self._taking: asyncio.Task[None] | None = None
-        self._lines: list[Line] | None = None
+        self._seen: Observation | None = None
         self._saving = asyncio.Lock()
         self._files: deque[tuple[Path, int]] = deque()
         self._bytes = 0
@@ -52,32 +52,35 @@ class StepPictures:
     def _in_view(self) -> object:
         return self._tabs.current.id, self._tabs.current.load.commits, self._tabs.viewport
 
+    def _is_current(self) -> bool:
+        """Whether the latest picture is of the document that is in view."""
+        return not self.owed and self._subject == self._in_view()
+
     def take(self) -> int:
         self.latest += 1
         self.owed = False
         self._subject = self._in_view()
         page = self._tabs.current
-        self._lines = page.seen.lines if page.seen else None
+        self._seen = page.seen
         if self.wanted() and not page.blocked:
             self._taking = self._tasks.spawn(self._take(page, self.latest), "picture a step")
         return self.latest
 
     def keep_or_take(self, early: int) -> int:
         """`early` was taken before the page was read for the reply. It stands while the same document is in view."""
-        if not early or early != self.latest or self.owed or self._subject != self._in_view():
+        if not early or early != self.latest or not self._is_current():
             return self.take()
-        seen = self._tabs.current.seen
-        self._lines = seen.lines if seen else None
+        self._seen = self._tabs.current.seen
         return early
 
     def take_if_changed(self) -> int:
         """For a call that only read the page."""
         seen = self._tabs.current.seen
-        is_known = not self.owed and self._subject == self._in_view() and seen and seen.lines == self._lines
-        return self.latest if is_known else self.take()
+        is_same = seen and self._seen and seen.lines == self._seen.lines
+        return self.latest if is_same and self._is_current() else self.take()
 
     def take_unless_known(self) -> None:
-        if self.owed or self._subject != self._in_view():
+        if not self._is_current():
             self.take()
 
     def promise(self) -> int:

@@ -24,10 +24,10 @@ _PLAIN_NUMBER = re.compile(r"[\d.,]+")
 _DURATION = re.compile(r" ?(?:[mµn]?s|sec\w*|min\w*|h|hours?)\b", re.IGNORECASE)
 _WILDCARDS = {"#": r"[\w.,-]*\d[\w.,-]*", "#>0": r"[\w.,-]*[1-9][\w.,-]*", "*": ".*"}
 # "Saved" is not in "Unsaved", nor "Order 1" in "Order 12". Scripts with no spaces between words match anywhere.
-_LETTER = "[a-zß-öø-ɏα-ωа-џ]"
-_OUTSIDE_A_NUMBER = r"(?!(?<=\d)\d)"
-# A capital begins a word too, as a page may put only a margin between two.
-_AT_A_WORDS_START = rf"(?!(?<={_LETTER})(?-i:(?![A-Z])|(?<![a-z])){_LETTER}){_OUTSIDE_A_NUMBER}"
+_IN_A_WORD = r"[\da-zß-öø-ɏα-ωа-џ]"
+_AT_A_WORDS_START = rf"(?!(?<={_IN_A_WORD}){_IN_A_WORD}|(?<=\d[.,])\d)"
+# "10" is still in "10.00".
+_SPLITS_NO_NUMBER = rf"(?!(?<=\d)(?:{_IN_A_WORD}|[.,](?!00?\b)\d))"
 
 
 def escaped(text: str) -> str:
@@ -36,7 +36,7 @@ def escaped(text: str) -> str:
 
 def is_clock(text: str) -> bool:
     """Whether it says nothing but a time."""
-    return bool(_TIME.search(text)) and not re.search(r"[^\W\d]{4,}", _TIME.sub("", text))
+    return has_time(text) and not re.search(r"[^\W\d]{4,}", _TIME.sub("", text))
 
 
 def has_time(text: str) -> bool:
@@ -80,7 +80,7 @@ def literal(pattern: str) -> str | None:
 
 @functools.lru_cache(maxsize=1024)
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(_AT_A_WORDS_START + regex_of(pattern) + _OUTSIDE_A_NUMBER, re.IGNORECASE)
+    return re.compile(_AT_A_WORDS_START + regex_of(pattern) + _SPLITS_NO_NUMBER, re.IGNORECASE)
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -92,4 +92,4 @@ def found_in(pattern: str, text: str) -> list[str]:
 
 
 def occurs(pattern: str, text: str) -> bool:
-    return bool(found_in(pattern, text))
+    return _compiled(pattern).search(" ".join(text.split())) is not None

@@ -152,6 +152,19 @@ def test_a_text_is_not_found_inside_another_word(browse):
     assert len(page.must("wait", text="Saved")["page"]["nodes"]) == 1
 
 
+@pytest.mark.mostly_waits
+def test_a_wait_reads_a_text_across_its_markup(browse):
+    page = browse(f"""<a href=#><div><div>Order 1</div><div>3 items</div></div></a><p>Seat\n <b>12</b></p>
+        {"<p>Unsaved</p>" * 200}<p>Saved</p>""")
+
+    def holds(text, state):
+        return "error" not in page.call("wait", text=text, state=state, timeout_millis=1000)
+
+    assert [holds("Order 1", "visible"), holds("Order 1", "hidden")] == [True, False]
+    assert [holds("Seat 1", "visible"), holds("Seat 12", "visible")] == [False, True]
+    assert not holds("Saved", "hidden")
+
+
 def test_an_answer_carries_on_what_its_question_held_up(browse, site):
     page = browse("""<button onclick="onbeforeunload = e => e.preventDefault(); this.after('Armed')">Edit</button>
         <iframe srcdoc="<button onclick='confirm(`Go?`) && this.after(`Gone`)'>Ask</button>"></iframe>""")

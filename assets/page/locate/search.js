@@ -27,8 +27,8 @@ function ranked({ visible, roles, ...query }, narrow = (elements) => elements, l
   ];
 }
 
-/** Its text, with a space where its children meet. @param {Element} element */
-const spaced = (element) => ({ text: [...element.childNodes].map((node) => node.textContent).join(" ") });
+/** Its text, with a space wherever two nodes meet. @param {Node} node @returns {string} */
+const spaced = (node) => node.nodeValue ?? [...node.childNodes].map(spaced).join(" ");
 
 /** @param {Search} search @returns {{ rank: number, matches: Match[] }} */
 function bestMatches(search) {
@@ -36,7 +36,10 @@ function bestMatches(search) {
   for (const [rank, { elements }] of ranks.entries()) {
     const found = elements();
     if (found.length)
-      return { rank, matches: found.map((element) => ({ element, description: search.text && spaced(element) })) };
+      return {
+        rank,
+        matches: found.map((element) => ({ element, description: search.text && { text: spaced(element) } })),
+      };
   }
   return { rank: ranks.length, matches: [] };
 }
