@@ -25,7 +25,7 @@ _DURATION = re.compile(r" ?(?:[mµn]?s|sec\w*|min\w*|h|hours?)\b", re.IGNORECASE
 _WILDCARDS = {"#": r"[\w.,-]*\d[\w.,-]*", "#>0": r"[\w.,-]*[1-9][\w.,-]*", "*": ".*"}
 # "Saved" is not in "Unsaved", nor "Order 1" in "Order 12". Scripts with no spaces between words match anywhere.
 _IN_A_WORD = r"[\da-zß-öø-ɏα-ωа-џ]"
-_AT_A_WORDS_START = rf"(?!(?<={_IN_A_WORD}){_IN_A_WORD}|(?<=\d[.,])\d)"
+_SPLITS_NO_WORD = rf"(?!(?<={_IN_A_WORD}){_IN_A_WORD}|(?<=\d[.,])\d)"
 # "10" is still in "10.00".
 _SPLITS_NO_NUMBER = rf"(?!(?<=\d)(?:{_IN_A_WORD}|[.,](?!00?\b)\d))"
 
@@ -79,8 +79,8 @@ def literal(pattern: str) -> str | None:
 
 
 @functools.lru_cache(maxsize=1024)
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(_AT_A_WORDS_START + regex_of(pattern) + _SPLITS_NO_NUMBER, re.IGNORECASE)
+def _compiled(pattern: str, end: str = "") -> re.Pattern[str]:
+    return re.compile(_SPLITS_NO_WORD + regex_of(pattern) + _SPLITS_NO_NUMBER + end, re.IGNORECASE)
 
 
 def matches(pattern: str, text: str) -> bool:
@@ -91,5 +91,5 @@ def found_in(pattern: str, text: str) -> list[str]:
     return _compiled(pattern).findall(" ".join(text.split()))
 
 
-def occurs(pattern: str, text: str) -> bool:
-    return _compiled(pattern).search(" ".join(text.split())) is not None
+def occurs(pattern: str, text: str, *, as_whole_words: bool = False) -> bool:
+    return _compiled(pattern, _SPLITS_NO_WORD if as_whole_words else "").search(" ".join(text.split())) is not None

@@ -132,6 +132,7 @@ def test_the_steps_after_one_that_fails_are_not_taken(browse, site):
 
     ask = {"action": "click", "name": "Ask"}
     assert [outcomes({"action": "wait", "text": text}) for text in ("Ghost", "Saved")] == [["wait_timeout"]] * 2
+    assert outcomes({"action": "wait", "text": "Unsave"}) == ["wait_timeout"]
     assert outcomes({"action": "check", "name": "Tick"}, {"action": "dialog", "accept": False}) == [True, False]
     assert outcomes({"action": "dialog", "accept": True}) == ["invalid_input"]
     assert outcomes(ask, {"action": "dialog", "accept": True}) == [True, False]

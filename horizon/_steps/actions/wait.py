@@ -24,7 +24,7 @@ async def wait_for_text(actor: Actor, step: Step) -> Outcome:
         call.panel.control.require_free(call.agent)
         now = await look(call, max(give_up - time.monotonic(), 1))
         texts = [text for line in (now.lines if now else ()) for text in (line.name, *line.details.get("cells", ()))]
-        return patterns.occurs(wanted, call.redact(" ".join(" ".join(texts).split()))) or None
+        return patterns.occurs(wanted, call.redact(" ".join(" ".join(texts).split())), as_whole_words=True) or None
 
     if not await until(call, is_shown, give_up):
         raise Refusal("wait_timeout", "The page did not come to show that text. Take a snapshot to see what it does.")
