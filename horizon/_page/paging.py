@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from horizon._json import Json
 from horizon._page.lines import Line, quote
-from horizon._wire.results import compact, render
+from horizon._wire.results import render
+from horizon.capture.record_log import encoded
 
 _PAGING_FIELDS_BYTES = 90
 
@@ -71,5 +72,5 @@ def room_beside(result: Json, max_bytes: int) -> int:
 
 def that_fit(items: list[Json], room: int) -> list[Json]:
     """The first few, in at most this many bytes."""
-    sizes = itertools.accumulate(len(compact(one).encode(errors="replace")) + 1 for one in items)
-    return items[: bisect.bisect([*sizes], room)]
+    sizes = itertools.accumulate(len(encoded(one)) + 1 for one in items)
+    return items[: next((count for count, size in enumerate(sizes) if size > room), None)]

@@ -26,7 +26,9 @@ class Match:
     """In its own frame's viewport."""
     visible: bool
     description: Json
-    """Its `rank` and its surroundings, if the query asked for them. For a search by text, its whole `text`."""
+    """Its `rank` and its surroundings, if the query asked for them."""
+    text: str
+    """All of it, in a search by text."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
             found["bounds"],
             found["visible"],
             found.get("description", {}),
+            found.get("text", ""),
         )
         for answer in answers
         for found in answer.value["found"]

@@ -34,21 +34,23 @@ async def for_url(page: Page, pattern: str, gone: bool, check: Callable[[], None
 
 def _is_only_inside_a_word(text: str, match: Match) -> bool:
     """The page's search finds "Saved" in "Unsaved" too."""
-    whole = " ".join(match.description.get("text", "").split())
+    whole = " ".join(match.text.split())
     return text.lower() in whole.lower() and not patterns.occurs(patterns.escaped(text), whole)
 
 
 async def for_elements(page: Page, reader: Reader, state: str, check: Callable[[], None], **wanted: Any) -> list[Match]:
     # The document that is already on its way is the one that the caller means.
     commits = page.load.commits + page.load.navigating
+    text = wanted.get("text", "")
+    most = _JUDGED_MATCHES if text else _LISTED_MATCHES
     while True:
         check()
-        found = await search.find(page, reader, _JUDGED_MATCHES, visible=state != "present", **wanted)
+        found = await search.find(page, reader, most, visible=state != "present", **wanted)
         if page.load.commits > commits:
             message = "The page navigated during the wait. Take a snapshot, then wait again if need be."
             raise Refusal("wait_navigation_invalidated", message, page.address())
-        matches = [one for one in found.matches if not _is_only_inside_a_word(wanted.get("text", ""), one)]
-        is_gone = not matches and found.answer.whole and found.total <= _JUDGED_MATCHES
+        matches = [one for one in found.matches if not _is_only_inside_a_word(text, one)]
+        is_gone = not matches and found.answer.whole and found.total <= most
         if is_gone if state == "hidden" else matches:
             return matches[:_LISTED_MATCHES]
         watches = [

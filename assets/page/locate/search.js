@@ -1,6 +1,7 @@
 // Answers the core's search for a query or for a step's target. horizon/_page/locating/locator.py chooses among the matches.
 import { CONTROLS } from "../aria/roles.js";
 import { boundsOf } from "../dom/boxes.js";
+import { runsIn } from "../input/fields.js";
 import { rowOf } from "../snapshot/line_details.js";
 import { lineOf, pageLines } from "../snapshot/lines.js";
 import { faceOf } from "../widgets/widget_parts.js";
@@ -13,7 +14,7 @@ import { frameName, surroundingsIn } from "./surroundings.js";
 /** @import { Rank } from "./by_name.js" */
 
 /** @typedef {Query & { most: number, visible?: boolean, roles?: string, row?: string[] }} Search `roles` makes it a step's. */
-/** @typedef {{ element: Element, description?: object | "" }} Match */
+/** @typedef {{ element: Element, description?: object }} Match */
 
 /**
  * @param {Search} search @param {(elements: Element[]) => Element[]} [narrow]
@@ -27,19 +28,12 @@ function ranked({ visible, roles, ...query }, narrow = (elements) => elements, l
   ];
 }
 
-/** Its text, with a space wherever two nodes meet. @param {Node} node @returns {string} */
-const spaced = (node) => node.nodeValue ?? [...node.childNodes].map(spaced).join(" ");
-
 /** @param {Search} search @returns {{ rank: number, matches: Match[] }} */
 function bestMatches(search) {
   const ranks = ranked(search);
   for (const [rank, { elements }] of ranks.entries()) {
     const found = elements();
-    if (found.length)
-      return {
-        rank,
-        matches: found.map((element) => ({ element, description: search.text && { text: spaced(element) } })),
-      };
+    if (found.length) return { rank, matches: found.map((element) => ({ element })) };
   }
   return { rank: ranks.length, matches: [] };
 }
@@ -70,6 +64,7 @@ export function searchFrame(search) {
     bounds: boundsOf(faceOf(element)),
     visible: isVisible(element),
     description,
+    text: search.text && runsIn(element).join(" "),
   }));
   return { rank, total: matches.length, found };
 }
