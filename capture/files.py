@@ -36,7 +36,10 @@ def reserve(folder: Path, name: str, *, is_folder: bool = False) -> Path:
     wanted = path = folder / safe_name(name)
     for number in itertools.count(2):
         with contextlib.suppress(FileExistsError):
-            path.mkdir(0o700) if is_folder else path.touch(0o600, exist_ok=False)
+            if is_folder:
+                path.mkdir(0o700)
+            else:
+                path.touch(0o600, exist_ok=False)
             break
         path = wanted.with_name(_BEFORE_SUFFIX.sub(f"-{number}", wanted.name, count=1))
     return path

@@ -86,13 +86,15 @@ def models_in(value: object) -> Iterator[BaseModel]:
             yield from models_in(part)
 
 
-class Arguments(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
-
+class NullMeansUnset(BaseModel, defer_build=True):
     @model_validator(mode="before")
     @classmethod
-    def _null_means_unset(cls, given: Any) -> Any:
+    def _drop_nulls(cls, given: Any) -> Any:
         return without_nulls(given) if isinstance(given, dict) else given
+
+
+class Arguments(NullMeansUnset):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
     def given(self, *names: str) -> list[str]:
         fields = type(self).model_fields

@@ -8,13 +8,13 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import Field, ValidationError
 
+from horizon._arguments import NullMeansUnset
 from horizon._conditions.charsets import as_served
 from horizon._conditions.request_bodies import NO_BODY, UNSTATED, Body, Upload, body_of, fields_of
-from horizon._json import without_nulls
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.conditions import MockResponse
 from horizon.backends.network import RECODED, Headers, header
@@ -27,27 +27,20 @@ _NOT_WHOLE = ("Body unavailable", "Not the real body", "Truncated")
 _BAD_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
 
-class _Part(BaseModel):
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        return without_nulls(given) if isinstance(given, dict) else given
-
-
-class _Pair(_Part, coerce_numbers_to_str=True):
+class _Pair(NullMeansUnset, coerce_numbers_to_str=True):
     name: str
     value: str = ""
     file_name: str = Field("", alias="fileName")
 
 
-class _Content(_Part):
+class _Content(NullMeansUnset):
     text: str | None = None
     file: str = Field("", alias="_file")
     encoding: str = ""
     own_encoding: str = Field("", alias="_encoding")
     mime_type: str = Field("", alias="mimeType")
     size: float = 0
-    params: list[_Pair] = []
+    params: list[_Pair] = Field([])
     comment: str = ""
 
     @property
@@ -55,8 +48,8 @@ class _Content(_Part):
         return "base64" in (self.encoding, self.own_encoding)
 
 
-class _Message(_Part):
-    headers: list[_Pair] = []
+class _Message(NullMeansUnset):
+    headers: list[_Pair] = Field([])
 
     @property
     def lines(self) -> Headers:
@@ -83,7 +76,7 @@ class _Response(_Message):
     error: str = Field("", alias="_error")
 
 
-class _Entry(_Part):
+class _Entry(NullMeansUnset):
     request: _Request
     response: _Response
     unfinished: bool = Field(False, alias="_unfinished")

@@ -41,7 +41,7 @@ def _base_of(steps: Sequence[RecordedStep]) -> str:
     """The folder that holds every address of the first site."""
     urls = [url for one in steps for url in (one.arguments.get("url", ""), one.ended_at) if origin_of(url)]
     urls = [url for url in urls if not is_local_site(url)]
-    own = [re.split(r"[?#]", url)[0] for url in urls if origin_of(url) == origin_of(urls[0])]
+    own = [path_of(url, "") for url in urls if origin_of(url) == origin_of(urls[0])]
     folders = zip(*(checked_url(url).split("/")[:-1] for url in own), strict=False)
     return "".join(f"{names[0]}/" for names in itertools.takewhile(lambda names: len(set(names)) == 1, folders))
 

@@ -68,7 +68,7 @@ class StepPictures:
 
     def keep_or_take(self, early: int) -> int:
         """`early` was taken before the page was read for the reply. It stands while the same document is in view."""
-        if not early or early != self.latest or not self._is_current():
+        if early != self.latest or not self._is_current():
             return self.take()
         self._seen = self._tabs.current.seen
         return early

@@ -40,7 +40,7 @@ _ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_
 
 def actor_for(call: Call, record: StepRecord, step: Step, timeout_millis: int, page: Page | None = None) -> Actor:
     """`page` is the tab that is acted on, if that is not the current one."""
-    return Actor(call, record, Guard(call, step.action or "", page), page or call.page, timeout_millis / 1000)
+    return Actor(call, record, Guard(call, step.action or "", page), page or call.page, timeout_millis)
 
 
 @contextlib.contextmanager
@@ -73,7 +73,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     try:
         # With a ref there is nothing to wait for, as the agent has read the page already.
         if step.declared.target != "none" and not step.ref:
-            seconds = call.deadline.for_wait(round(actor.seconds * 1000))
+            seconds = call.deadline.for_wait(actor.timeout_millis)
             await await_target(call.page, call.reader, call.redact, seconds, step, step.declared.roles)
         record.seen = call.page.seen or await look(call, _LOOK_SECONDS)
         call.panel.flow.on_begin(record)

@@ -39,7 +39,7 @@ class Actor:
     record: StepRecord
     guard: Guard
     page: Page
-    seconds: float
+    timeout_millis: int
     """How long the action may take to settle."""
     sent: bool = False
     stirred: bool = False
@@ -134,7 +134,9 @@ class Actor:
         self.stirred = True
         try:
             with contextlib.suppress(Interrupted):
-                return await asyncio.wait_for(self.page.unless_blocked(work), max(self.seconds, _INPUT_SECONDS))
+                return await asyncio.wait_for(
+                    self.page.unless_blocked(work), max(self.timeout_millis / 1000, _INPUT_SECONDS)
+                )
         except TimeoutError:
             self.page.note_no_answer()
             raise
@@ -153,7 +155,7 @@ class Actor:
             if last:
                 self.page.tasks.spawn(self._turn.pop_all().aclose(), "give up the focus")
 
-        give_up = min(time.monotonic() + self.seconds, self.call.deadline.settled_by)
+        give_up = min(time.monotonic() + self.timeout_millis / 1000, self.call.deadline.settled_by)
         await watch.settle(give_up, expects_effect, end_turn)
         if self.page.crashed:
             raise Interrupted

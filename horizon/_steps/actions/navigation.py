@@ -70,7 +70,7 @@ async def open_address(actor: Actor, step: Step) -> Outcome:
     await call.panel.recording.pictures.taken()
     actor.guard.before_input(True)
     downloads = call.panel.downloads.count
-    went = await load(call, url, "dom_content_loaded", round(actor.seconds * 1000))
+    went = await load(call, url, "dom_content_loaded", actor.timeout_millis)
     if not went["completed"]:
         hint = f"The navigation did not end in that page: its state is {went['state']}."
         return Outcome(False, ["dialog"] if actor.page.dialog else [], fields={"hint": hint})

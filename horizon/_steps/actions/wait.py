@@ -15,7 +15,7 @@ from horizon._wire.results import Refusal
 @performs("wait")
 async def wait_for_text(actor: Actor, step: Step) -> Outcome:
     call, page = actor.call, actor.page
-    give_up = time.monotonic() + call.deadline.for_wait(round(actor.seconds * 1000))
+    give_up = time.monotonic() + call.deadline.for_wait(actor.timeout_millis)
     wanted = patterns.escaped(step.text or "")
 
     async def is_shown() -> bool | None:
