@@ -1,6 +1,6 @@
 // The entry point of the library: it passes each of the core's requests to the module that answers it.
 // horizon/_page/script_api.py lists the methods with their types.
-import { elementOf } from "./dom/element_ids.js";
+import { elementOf, idOf } from "./dom/element_ids.js";
 import { DOCUMENT_ID, frameMethods, frames } from "./dom/frame.js";
 import { sidesOf } from "./dom/boxes.js";
 import { ask, markup, noteRoot } from "./dom/probe_channel.js";
@@ -10,13 +10,15 @@ import { nextPaint } from "./dom/timers.js";
 import { scriptMethods } from "./approvals/agent_scripts.js";
 import { commitmentMethods } from "./approvals/commitments.js";
 import { aimMethods } from "./input/aim.js";
-import { fieldMethods, readChecked } from "./input/fields.js";
+import { fieldMethods } from "./input/fields.js";
+import { checkableFor, readChecked } from "./input/checkables.js";
 import { dropMethods } from "./input/file_drop.js";
 import { scrollMethods } from "./input/scroll.js";
 import { typingMethods } from "./input/typing.js";
 import { checkMethods } from "./inspect/page_checks.js";
 import { mark, unmark } from "./inspect/screenshot_marks.js";
 import { candidates, describe } from "./locate/describe_target.js";
+import { rowCells } from "./locate/rows_and_cards.js";
 import { searchFrame } from "./locate/search.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./locate/stale_refs.js";
 import { findInPageMethods } from "./person/find_in_page.js";
@@ -59,14 +61,17 @@ const methods = {
   /** @param {Parameters<typeof searchFrame>[0]} search */
   find: (search) => ({ ...searchFrame(search), frames: frames(), version: changes.count }),
   describe,
+  rowCells,
   candidates: (wanted) => ({ ...candidates(wanted), frames: frames() }),
 
   aim: aimAtSame,
   /** @param {{ element: Element, remember?: boolean }} request */
   readChecked({ element, remember }) {
     if (remember) rememberControl(element);
-    return readChecked(element);
+    return readChecked(element, remember);
   },
+  /** @param {{ element: Element }} request */
+  checkable: ({ element }) => idOf(checkableFor(element)),
   readSuccessor() {
     const control = successor();
     return control && readChecked(control);

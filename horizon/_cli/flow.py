@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import asyncio
-import os
 import sys
 import time
 from dataclasses import dataclass, field
@@ -20,7 +19,7 @@ from horizon._flows.model import Flow
 from horizon._json import Json, only
 from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
-from horizon._wire.protocol import project_folder
+from horizon._wire.protocol import project_of_files
 from horizon._wire.results import Refusal, compact, invalid, refusing_os_errors
 from horizon.capture.files import reserve
 from horizon.client import AsyncClient
@@ -160,7 +159,7 @@ def run(options: argparse.Namespace) -> int:
 
     try:
         runs = _planned(options)
-        options.project = options.project or _project_for(options.files)
+        options.project = options.project or project_of_files(options.files)
         AsyncClient(options.workspace, project=options.project)
     except (Refusal, ValueError) as fault:
         return _wrong_usage(fault)
@@ -168,16 +167,6 @@ def run(options: argparse.Namespace) -> int:
     if options.junit:
         _write_junit(runs, options.junit)
     return int(not all(one.passed for one in runs))
-
-
-def _project_for(files: list[Path]) -> Path | None:
-    """The usual one, unless the files lie outside it."""
-    usual = project_folder(None)
-    return (
-        usual
-        if usual and all(one.resolve().is_relative_to(usual) for one in files)
-        else Path(os.path.commonpath([one.resolve().parent for one in files]))
-    )
 
 
 def export(options: argparse.Namespace) -> int:

@@ -146,7 +146,12 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     sign_in.add_argument("url", metavar="URL")
     sign_in.add_argument("--profile", metavar="NAME", required=True)
     sign_in.add_argument("--backend", choices=("chromium", "firefox"))
-    for agent in (mcp, call, sign_in):
+    script = command("run", "run.run", "run a saved script, in a panel of its own")
+    script.add_argument("script", metavar="SCRIPT.py", type=_path)
+    script.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="a parameter; may be repeated")
+    script.add_argument("--profile", metavar="NAME")
+    script.add_argument("--backend", choices=("chromium", "firefox", "safari"))
+    for agent in (mcp, call, sign_in, script):
         agent.add_argument("--workspace", metavar="NAME", help="default: $HORIZON_WORKSPACE, else the project's own")
         agent.add_argument("--project", metavar="DIR", help="default: the git root, else the current folder")
     for agent in (mcp, call):

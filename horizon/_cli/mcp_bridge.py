@@ -47,7 +47,7 @@ async def _report_progress(context: Context, tool: str) -> None:
 
 def _tool(spec: Json, reply_bytes: int | None) -> types.Tool:
     schema, properties = spec["input_schema"], spec["input_schema"]["properties"]
-    if reply_bytes and "max_bytes" in properties:
+    if reply_bytes and properties.get("max_bytes", {}).get("default", 0) > reply_bytes:
         schema = {**schema, "properties": {**properties, "max_bytes": {"type": "integer", "default": reply_bytes}}}
     hints = {f"{name}_hint": spec.get(name) for name in ("read_only", "destructive", "open_world")}
     annotations = types.ToolAnnotations(**hints)

@@ -24,6 +24,7 @@ from horizon._config.file import Config, ConfigError, load_config, stamp_of
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
 from horizon._core.panel import Panel, Surroundings
+from horizon._core.script_runs import ScriptRuns
 from horizon._core.workspace import Workspace
 from horizon._guard.egress import EgressProxy
 from horizon._history.activity import Activity
@@ -72,6 +73,7 @@ class App:
         self.activity = Activity(lambda key, text: self.workspaces[key].redactors.for_person(text))
         self.history.on_progress.append(self.activity.record)
         self.history.on_finished += [self.audit.record, self.activity.record]
+        self.script_runs = ScriptRuns()
         self.local_site = LocalSite()
         self._person_settings = PersonSettings.read(home)
         self.writer = ThreadPoolExecutor(1, "state")
@@ -329,6 +331,7 @@ class App:
         return await report_from_files(self.audit, workspace_key, panel_id, source, masker)
 
     async def close(self) -> None:
+        self.script_runs.stop("Horizon is ending.", lambda _: True)
         for listener in self.on_closing:
             await listener()
         await asyncio.gather(*map(self.close_panel, self.panels))

@@ -24,6 +24,7 @@ from horizon._core.control import Agent, PanelControl
 from horizon._core.idempotency import IdempotencyKeys
 from horizon._core.notes import Notes
 from horizon._core.readers import Readers
+from horizon._core.script_runs import ScriptRun, Variables
 from horizon._flows import file
 from horizon._flows.builder import make_flow
 from horizon._flows.model import Flow
@@ -40,10 +41,12 @@ from horizon._recording.recording import Recording
 from horizon._redaction.redactors import Redactors
 from horizon._wire.results import Refusal
 from horizon.backends import events
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import Capabilities, Size
 from horizon.backends.origins import Endpoint, origin_of
 from horizon.backends.tasks import Tasks
 
+_MOST_SCRIPTING_AGENTS = 4
 _SHOWN_EVENTS = (
     events.NavigationStarted, events.NavigationEnded, events.Committed, events.Loaded, events.DialogOpened,
     events.DialogClosed, events.AuthRefused, events.Crashed, events.Closed,
@@ -75,6 +78,9 @@ class Panel:
         self.control = PanelControl(changed)
         self.tabs = Tabs(opened, viewport, self.record, self._on_event, self._on_selected)
         self.readers = Readers(self.tabs.refs)
+        self.script_run: ScriptRun | None = None
+        """The script that is at work here."""
+        self.script_variables = BoundedDict[Agent, Variables](_MOST_SCRIPTING_AGENTS)
         self.idempotency_keys = IdempotencyKeys()
         self.live_view = LiveView()
         self.console = ConsoleLog(scrub)
@@ -156,6 +162,7 @@ class Panel:
 
     def forget(self, agent: Agent) -> None:
         self.readers.forget(agent)
+        self.script_variables.pop(agent, None)
         if self.control.last_owner == agent:
             self.control.leave(agent)
             self.approvals.withdraw()

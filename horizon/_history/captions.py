@@ -33,6 +33,8 @@ VERBS = {
         "read": "read the page|Reading the page|Read the page",
         "query": "search the page|Searching the page|Searched the page",
         "evaluate": "run a script|Running a script|Ran a script",
+        "script": "run|Running|Ran",
+        "stop_script": "stop a script|Stopping a script|Stopped a script",
         "screenshot": "take a screenshot|Taking a screenshot|Took a screenshot",
         "resize": "resize the page|Resizing the page|Resized the page",
         "http_auth": "set a sign-in|Setting a sign-in|Set a sign-in",
@@ -62,7 +64,18 @@ VERBS = {
         "use": "use|Using|Used",
     }.items()
 }
-_PERSONS = ("navigate", "back", "forward", "reload", "close_tab", "dialog", "http_auth", "take_over", "sign_in")
+_PERSONS = (
+    "navigate",
+    "back",
+    "forward",
+    "reload",
+    "close_tab",
+    "dialog",
+    "http_auth",
+    "take_over",
+    "sign_in",
+    "stop_script",
+)
 
 
 def is_local_site(url: str) -> bool:

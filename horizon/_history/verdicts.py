@@ -11,7 +11,7 @@ _REFUSED = {
     "host_not_allowed", "https_required", "invalid_input", "invalid_url", "limit_reached", "no_window",
     "observation_too_large", "panel_exists", "panel_owned", "port_not_allowed", "private_address_refused",
     "secret_origin_refused", "stale_observation", "unknown_secret", "unsupported_backend", "url_credentials_refused",
-    "user_active", "tab_changed", "idempotency_key_reused",
+    "user_active", "tab_changed", "idempotency_key_reused", "script_running", "stopped_by_person",
 }  # fmt: skip
 _DONE = {
     "ok", "done", "commit", "dispatched", "dom_content_loaded", "load", "download", "completed", "recording", "paused",

@@ -23,7 +23,7 @@ _MOST_CONTEXT = 3
 _LONGEST_CONTEXT = 80
 _LARGEST_EXACT_SEARCH = 40_000
 _MOST_LOOKALIKES = 200
-_POPUPS = ("menu", "listbox", "dialog", "alertdialog", "tooltip")
+_POPUPS = ("menu", "listbox", "dialog", "alertdialog", "tooltip", "popup")
 _CHOICES = ("option", "menuitem", "menuitemcheckbox", "menuitemradio")
 _SHORTEST_FOLD = 3
 _SHORTEST_REPEAT = 4
@@ -141,11 +141,26 @@ def _removals(old: Sequence[Line], span: Span, brief: bool) -> Iterator[tuple[in
         start = end
 
 
-def diff(old: Sequence[Line], new: Sequence[Line], target: str | None = None, brief: bool = False) -> list[DiffLine]:
-    """`brief` folds every run of removed lines, to leave room for the added ones."""
+def _merged(spans: list[Span]) -> list[Span]:
+    """Two views share a few lines by chance. Left out, those would tear the new view apart."""
+    merged = spans[:1]
+    for span in spans[1:]:
+        last = merged[-1]
+        if span.old_start - last.old_end <= _MOST_CONTEXT and span.new_end - last.new_start > 2 * _MOST_CONTEXT:
+            merged[-1] = Span(last.old_start, span.old_end, last.new_start, span.new_end)
+        else:
+            merged.append(span)
+    return merged
+
+
+def diff(
+    old: Sequence[Line], new: Sequence[Line], target: str | None = None, brief: bool = False, merged: bool = False
+) -> list[DiffLine]:
+    """`brief` folds every run of removed lines, to leave room for the added ones. `merged` joins near hunks."""
     spans = list(_changes([line.text for line in old], [line.text for line in new], Span(0, len(old), 0, len(new))))
     if not spans:
         return []
+    spans = _merged(spans) if merged else spans
     placer, floor = _Placer(old), 0
     lines: list[DiffLine] = []
     for span in spans:

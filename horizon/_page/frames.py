@@ -73,17 +73,17 @@ class Frame:
         self._markup = reply.get("markup", 0)
         return reply.get("value")
 
-    async def walk(self) -> Json:
+    async def walk(self, mark: str = "") -> Json:
         """The whole document's snapshot rows. The page sends only those that differ from its last walk.
 
         `made` caches the `Line` that the caller builds from each row, for as long as that row is unchanged.
         """
         old = self._last_walk
-        walked = await self.script.walk(known=old["name"])
+        walked = await self.script.walk(known=old["name"], mark=mark)
         walked["cuts"] = self.page.script_cuts.count
         if walked["cuts"] != old["cuts"] and walked["before"] + walked["after"]:
             # A cached row may be cut in the middle of a secret that was not yet known, so fetch them all.
-            walked |= await self.script.walk(known="")
+            walked |= await self.script.walk(known="", mark=mark)
         start, end = walked["before"], len(old["lines"]) - walked["after"]
         walked["made"] = old["made"][:start] + [None] * len(walked["lines"]) + old["made"][end:]
         walked["lines"] = old["lines"][:start] + walked["lines"] + old["lines"][end:]

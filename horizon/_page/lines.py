@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from json.encoder import encode_basestring  # type: ignore[attr-defined, unused-ignore]
 from typing import NamedTuple, TypedDict
+
+IN_VIEW, IN_FRONT = 1, 2
+FIELDS = ("textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider")
 
 _DEEPEST_INDENT = 16
 _ESCAPES = (("\x85", "\\u0085"), ("\u2028", "\\u2028"), ("\u2029", "\\u2029"), ("[ref=", "[ref\\u003d"))
@@ -31,6 +35,10 @@ class Details(TypedDict, total=False):
     url: str
     """The address of an embedded document."""
     href: str
+    view: int
+    """`IN_VIEW`, `IN_FRONT` or 0. This and `row` are never written out, and only a walk that asks for marks has them."""
+    row: int
+    """The same number for all the lines of one row or card, and 0 for the others."""
 
 
 NO_DETAILS: Details = {}
@@ -108,6 +116,11 @@ def make_line(depth: int, role: str, name: str, ref: str, details: Details = NO_
     marked = f" [ref={ref}]" if ref else ""
     more = spelled(details, bool(ref)) if details else ""
     return Line(f"{'  ' * depth}{role}{named}{marked}{more and ' '}{more}", role, name, ref, depth, details)
+
+
+def size_of(lines: Iterable[Line]) -> int:
+    """In bytes, as a reply has them."""
+    return sum(len(line.text.encode(errors="replace")) + 1 for line in lines)
 
 
 def with_focus_mark(lines: list[Line], ref: str) -> list[Line]:

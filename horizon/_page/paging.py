@@ -36,10 +36,10 @@ class PagedLines:
         words = line.words[start:end]
         return words if self.key == "text" else "  " * line.depth + quote(words)
 
-    def take(self, start: Position, room: int) -> tuple[list[Line], Position]:
+    def take(self, start: Position, room: int, stop: int | None = None) -> tuple[list[Line], Position]:
         taken: list[Line] = []
         index, character = start
-        while index < len(self.lines):
+        while index < (stop or len(self.lines)):
             line = self.lines[index]
             if character:
                 line = line._replace(text=self._piece(line, character))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from horizon._json import Json, if_set
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
+from horizon._page.first_look import first_look, with_short_lists
 from horizon._page.frames import Element
 from horizon._page.lines import NO_DETAILS, Details, Line, make_line, spelled, with_focus_mark
 from horizon._page.observation import Observation
@@ -23,8 +24,9 @@ DEFAULT_BYTES = 24_000
 _TOP = Position()
 _KEPT = 8
 _LEAST_SAVING = 200
+_TERSE_DIFF_BYTES = 1_500
 _MOST_REPEATS = 10
-_MOST_HEARD = 1_000
+_MOST_HEARD = _MOST_WHOLE_CELLS = 1_000
 _LISTED_ANNOUNCEMENTS = 5
 _BLANK = {"loading": True, "hint": "The page has drawn nothing yet. Wait for it with browser_wait."}
 
@@ -66,15 +68,38 @@ class Reader:
         self._pages = BoundedDict[str, PagedLines](_KEPT)
         self._names: dict[str, tuple[str, str]] = {}
         self._heard = BoundedDict[str, None](_MOST_HEARD)
+        self._partly_seen = BoundedDict[str, None](_KEPT)
+        """The tabs whose baseline holds more than the agent has read."""
+        self._whole_cells = BoundedDict[tuple[str, str], None](_MOST_WHOLE_CELLS)
+        self._owner, self._tells_owner = self, True
+
+    def aside(self, *, tells_owner: bool) -> Reader:
+        """A reader with baselines of its own, that knows refs as this one does.
+
+        Without `tells_owner`, what it is shown does not count as seen, so a ref whose name changes is still refused.
+        """
+        other = Reader(self.refs, self._numbers)
+        other._owner, other._tells_owner = self, tells_owner
+        return other
+
+    def whole_cells(self, page: Page, now: Iterable[str]) -> list[str]:
+        """The `row` texts that are, or once were, a whole cell here. Once its row is gone, such a text means no other."""
+        place, known = page.url.partition("?")[0], self._owner._whole_cells
+        for text in now:
+            known[place, text] = None
+        return [text for its_place, text in known if its_place == place]
 
     def name_of(self, ref: str) -> tuple[str, str]:
         """The role and name that this agent last saw, or the original ones for a ref that another agent gave it."""
-        return self._names.get(ref) or self.refs.names[ref]
+        return self._owner._names.get(ref) or self.refs.names[ref]
 
     def saw(self, lines: Iterable[Line]) -> None:
+        if self._owner is not self and self._tells_owner:
+            return self._owner.saw(lines)
         self._names.update((line.ref, (line.role, line.name)) for line in lines if line.ref)
         if len(self._names) > 2 * len(self.refs):
             self._names = {ref: name for ref, name in self._names.items() if ref in self.refs.names}
+        return None
 
     def introduce(self, element: Element, role: str, name: str) -> Line:
         """The line, with its ref, for an element that a reply names outside a snapshot."""
@@ -107,6 +132,32 @@ class Reader:
         gone = [*dict.fromkeys(one.words for one in fresh if not one.showing)][-_LISTED_ANNOUNCEMENTS:]
         return with_page({**result, **(_BLANK if now.blank else {})}, if_set(announced=gone))
 
+    def assume_seen(self, page: Page, now: Observation | None = None) -> None:
+        """The next diff starts from `now`, or from the last one. The agent may not have read that, so a snapshot is whole."""
+        base_id, base = self._baselines.get(page.id, ("", None))
+        if (
+            now
+            and base
+            and base_id == self.latest
+            and (base.document, [line.text for line in base.lines])
+            == (now.document, [line.text for line in _as_told(base, now, None)])
+        ):
+            return
+        self._partly_seen[page.id] = None
+        if now:
+            self.latest = f"o{next(self._numbers)}"
+            self._remember(page, self.latest, dataclasses.replace(now, lines=now.marked_lines))
+
+    def first_look(self, page: Page, now: Observation, result: Json, max_bytes: int, *, terse: bool = False) -> Json:
+        """Add to `result` a part of the page, with a cursor for the rest. `now` needs its marks."""
+        self.latest = observation_id = f"o{next(self._numbers)}"
+        self._remember(page, observation_id, dataclasses.replace(now, lines=now.marked_lines))
+        self._partly_seen[page.id] = None
+        fields = {"observation_id": observation_id}
+        result = with_page(self.with_news(now, {**result, **fields}), {"origin": page.origin})
+        shown, rest = first_look(now.marked_lines, room_beside(result, max_bytes), terse=terse)
+        return self.deliver(page, PagedLines("snapshot", shown + rest, fields), result, max_bytes, stop=len(shown))
+
     def report(
         self,
         page: Page,
@@ -120,14 +171,16 @@ class Reader:
         target: str | None = None,
         acted_on: str | None = None,
         asked: Details = NO_DETAILS,
+        terse: bool = False,
     ) -> Json:
         """Add to `result` what changed since this agent last looked, or the whole page.
 
-        `asked` is the state that an action was to give the line of `acted_on`.
+        `asked` is the state that an action was to give the line of `acted_on`. `terse` gives a first look in the
+        place of the whole page, and leaves out most of a list's new rows.
         """
         base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
         # After a look at another tab, a model no longer has this one in view.
-        if full or (not since and base_id != self.latest):
+        if full or (not since and (base_id != self.latest or (name_base and page.id in self._partly_seen))):
             base = None
         last_page = None
         if base and base.document != now.document:
@@ -138,10 +191,15 @@ class Reader:
         address = {"url": now.url, "title": now.title}
         told = _as_told(base, now, acted_on) if base else []
         changes = diff(base.lines, told, target) if base else []
-        if base and _size(change.line for change in changes) > room_beside(result, max_bytes):
-            changes = diff(base.lines, told, target, brief=True)
+        if base and _size(change.line for change in changes) > (
+            _TERSE_DIFF_BYTES if terse else room_beside(result, max_bytes)
+        ):
+            changes = diff(base.lines, told, target, brief=True, merged=terse)
+        if terse and (base is None or _is_longer(changes, now.lines)):
+            return self.first_look(page, now, with_page(result, address), max_bytes, terse=True)
         if base is None or _is_longer(changes, now.lines):
             told = now.marked_lines
+            self._partly_seen.pop(page.id, None)
             self._remember(page, observation_id, dataclasses.replace(now, lines=told))
             if last_page and not name_base and (repeated := self._repeated(last_page, now, told)):
                 result = with_page(result, {"repeated": repeated})
@@ -156,6 +214,8 @@ class Reader:
             return {**result, "unchanged": True}
         if asked and only_says(changes, acted_on, asked):
             result["only_change"] = spelled(asked)
+        if terse and (fewer := with_short_lists(changes)) != changes:
+            changes, self._partly_seen[page.id] = fewer, None
 
         def delivered(count: int) -> None:
             # What was cut from a diff is not yet known, so the next diff has it again.
@@ -173,9 +233,17 @@ class Reader:
         was_read = all(line.ref in self._names for line in last.lines if line.ref)
         return repeated_runs(last.lines, lines)[:_MOST_REPEATS] if is_next and was_read else []
 
-    def deliver(self, page: Page, pages: PagedLines, result: Json, max_bytes: int, start: Position = _TOP) -> Json:
+    def deliver(
+        self,
+        page: Page,
+        pages: PagedLines,
+        result: Json,
+        max_bytes: int,
+        start: Position = _TOP,
+        stop: int | None = None,
+    ) -> Json:
         result = with_page(result, {"origin": page.origin})
-        taken, end = pages.take(start, room_beside(result, max_bytes))
+        taken, end = pages.take(start, room_beside(result, max_bytes), stop)
         self.saw(taken)
         pages.delivered(end.line)
         result["page"][pages.key] = "\n".join(line.text for line in taken)

@@ -29,6 +29,7 @@ class Match:
     """Its `rank` and its surroundings, if the query asked for them."""
     text: str
     """All of it, in a search by text."""
+    in_modal: bool
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
             found["visible"],
             found.get("description", {}),
             found.get("text", ""),
+            found.get("inModal", False),
         )
         for answer in answers
         for found in answer.value["found"]

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import functools
 import time
-from typing import Any
+from typing import Any, Literal
 
 from horizon._json import Json
 from horizon._page.all_frames import Answer, ask_all, ask_below
+from horizon._page.excerpts import within
 from horizon._page.frames import Element, Frame
 from horizon._page.line_redaction import Redact, redacted
 from horizon._page.lines import NO_DETAILS, Details, Line, make_line, with_state
 from horizon._page.observation import Announcement, Observation
 from horizon._page.page import Page
 from horizon._page.refs import Refs
+
+Mark = Literal["", "view", "rows"]
+"""Asks for each line's `view` and `row`. With "view", a long page has rows only where it is in view."""
 
 _LATE = "not read in time"
 _OPAQUE = "not read: no child_frames"
@@ -23,13 +27,15 @@ _LOOK_MILLIS = 200
 _BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
 
 
-async def _walk(page: Page, scope: Element | None, *, reading: bool = False, links: bool = False) -> Answer:
+async def _walk(
+    page: Page, scope: Element | None, *, reading: bool = False, links: bool = False, mark: Mark = ""
+) -> Answer:
     async def question(frame: Frame) -> Json:
         special = functools.partial(frame.script.walk, reading=reading, links=links)
-        return await frame.with_closed_roots(special if reading or links else frame.walk)
+        return await frame.with_closed_roots(special if reading or links else lambda: frame.walk(mark))
 
     if scope:
-        return await ask_below(scope.frame, await scope.script.walk(reading=reading, links=links), question)
+        return await ask_below(scope.frame, await scope.script.walk(reading=reading, links=links, mark=mark), question)
     answer = await ask_all(page, question)
     page.note_title(answer.value["title"])
     return answer
@@ -58,11 +64,13 @@ def line_from(answer: Answer, row: list[Any], refs: Refs, depth: int = 0) -> Lin
 
 
 def _lines(answer: Answer, refs: Refs, base: int = 0) -> list[Line]:
-    rows, lines = answer.value["lines"], []
+    rows, marks, lines = answer.value["lines"], answer.value.get("marks"), []
     made: list[Line | None] = answer.value.get("made") or [None] * len(rows)
     for index, (row, line) in enumerate(zip(rows, made, strict=True)):
         if line is None or line.depth != base + row[0]:
             line = made[index] = line_from(answer, row, refs, base + row[0])
+        if marks and any(marks[index]):
+            line = line._replace(details={**line.details, "view": marks[index][0], "row": marks[index][1]})
         if line.role != "iframe":
             lines.append(line)
             continue
@@ -72,8 +80,10 @@ def _lines(answer: Answer, refs: Refs, base: int = 0) -> list[Line]:
     return lines
 
 
-async def observe(page: Page, refs: Refs, redact: Redact = str, scope: Element | None = None) -> Observation:
-    answer = await _walk(page, scope)
+async def observe(
+    page: Page, refs: Refs, redact: Redact = str, scope: Element | None = None, mark: Mark = ""
+) -> Observation:
+    answer = await _walk(page, scope, mark=mark)
     lines = redacted(_lines(answer, refs), redact)
     if len(refs) > _MOST_REFS and not scope:
         shown = {line.ref for line in lines}
@@ -96,28 +106,34 @@ def _focused(answer: Answer, refs: Refs) -> str:
     return refs.known(Element(answer.frame, answer.document, answer.value["focus"])) or ""
 
 
-async def observe_drawn(page: Page, refs: Refs, redact: Redact) -> Observation:
-    """Many applications draw seconds after their document is parsed, so a document's first snapshot waits for that."""
-    waits = not page.load.was_read
-    page.load.note_read()
-    give_up = time.monotonic() + _FIRST_DRAWING_SECONDS
-    while (now := await observe(page, refs, redact)).blank and waits and time.monotonic() < give_up:
+async def observe_unless_blank(page: Page, refs: Refs, redact: Redact, mark: Mark, seconds: float) -> Observation:
+    """Many applications draw seconds after their document is parsed, so this waits for that."""
+    give_up = time.monotonic() + min(seconds, _FIRST_DRAWING_SECONDS)
+    while (now := await observe(page, refs, redact, mark=mark)).blank and time.monotonic() < give_up:
         await page.top.script.changed(millis=_LOOK_MILLIS)
     return now
+
+
+async def observe_drawn(page: Page, refs: Refs, redact: Redact, mark: Mark = "") -> Observation:
+    """Only a document's first snapshot waits for a blank page."""
+    seconds = 0 if page.load.was_read else _FIRST_DRAWING_SECONDS
+    page.load.note_read()
+    return await observe_unless_blank(page, refs, redact, mark, seconds)
 
 
 def unindented(lines: list[Line]) -> list[Line]:
     return [line._replace(text=line.text.lstrip(), depth=0) for line in lines]
 
 
-async def read_links(page: Page, refs: Refs, scope: Element | None) -> list[Line]:
+async def read_links(page: Page, refs: Refs, scope: Element | None, section: str | None = None) -> list[Line]:
     lines = _lines(await _walk(page, scope, links=True), refs)
+    lines = within(lines, section) if section else lines
     return unindented([line for line in lines if line.role == "link" or _why_unread(line.details)])
 
 
-async def read_text(page: Page, redact: Redact, scope: Element | None) -> list[Line]:
-    lines = []
-    for _, role, name, _, _, details in _lines(await _walk(page, scope, reading=True), Refs()):
+async def read_text(page: Page, redact: Redact, scope: Element | None, section: str | None = None) -> list[Line]:
+    walked, lines = _lines(await _walk(page, scope, reading=True), Refs()), []
+    for _, role, name, _, _, details in within(walked, section) if section else walked:
         if unread := _why_unread(details):
             lines.append(Line(unread, "", unread))
         elif name or "joint" in details:

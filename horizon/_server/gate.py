@@ -22,7 +22,7 @@ from horizon._core.workspace import Workspace
 from horizon._history.record import StepRecord
 from horizon._json import Json, if_set
 from horizon._page.connection import NO_ANSWER, Interrupted
-from horizon._page.reader import Reader
+from horizon._page.reader import DEFAULT_BYTES, Reader
 from horizon._server.reply import for_agent
 from horizon._steps.audit_details import audited_arguments, outcome_of
 from horizon._steps.call import Call
@@ -161,7 +161,7 @@ async def _admit_and_run(call: Call, tool: Tool, arguments: Json) -> Json:
         raise invalid(explain(error, tool.arguments)) from None
     # Before the handler runs, so that nothing is done that could not be audited.
     call.record.given, call.record.details = given, audited_arguments(given)
-    if "max_bytes" in type(given).model_fields.keys() - given.model_fields_set:
+    if getattr(given, "max_bytes", None) == DEFAULT_BYTES and "max_bytes" not in given.model_fields_set:
         given = given.model_copy(update={"max_bytes": call.reply_bytes})
     call.deadline.allow(getattr(given, "timeout_millis", 0))
     call.timeout_millis = given.model_dump(include={"timeout_millis"}, exclude_unset=True).get("timeout_millis")
@@ -183,7 +183,7 @@ async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, ar
 async def _pass(
     app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json, reader: Reader | None = None
 ) -> tuple[Json, Call]:
-    async def within(name: str, arguments: Json, reader: Reader) -> tuple[Json, Call]:
+    async def within(name: str, arguments: Json, reader: Reader | None) -> tuple[Json, Call]:
         return await _pass(app, workspace, agent, TOOLS[name], arguments, reader)
 
     panel = workspace.panels.get(str(arguments.get("panel_id")))  # So that a refusal is in its audit.

@@ -17,7 +17,7 @@ _QUICK_BYTES = 50_000
 # An action has happened whether or not its observation can be given.
 _VERDICT = (
     "verified", "attempts", "evidence", "completed", "state", "panel_id", "request_id", "note", "notes_waiting",
-    "mocked", "rejected",
+    "mocked", "rejected", "steps_verified", "line", "reason",
 )  # fmt: skip
 
 

@@ -10,9 +10,9 @@ from horizon._browsing.downloads import DownloadEntry
 from horizon._json import Json, if_set
 from horizon._page.connection import NO_ANSWER
 from horizon._page.lines import NO_DETAILS, Details
-from horizon._page.load_waits import arrive
+from horizon._page.load_waits import arrive, before_reading
 from horizon._page.page import Page
-from horizon._page.snapshot import observe_drawn
+from horizon._page.snapshot import observe_drawn, observe_unless_blank
 from horizon._steps.call import Call
 from horizon._wire.results import with_page
 from horizon.backends.tasks import wait_at_most
@@ -20,6 +20,8 @@ from horizon.backends.tasks import wait_at_most
 _QUICK_DOWNLOAD_SECONDS = 0.3
 _POPUP_SECONDS = 5
 _OBSERVE_SECONDS = 10
+_LEAST_FIRST_LOOK_BYTES = 500
+_LEAST_LOOK_SECONDS = 0.5
 
 
 def with_downloads(result: Json, entries: list[DownloadEntry]) -> Json:
@@ -45,6 +47,7 @@ async def report_page(
     max_bytes: int | None = None,
     target: str | None = None,
     asked: Details = NO_DETAILS,
+    terse: bool = False,
 ) -> Json:
     """The verdict is known by now, so a page that cannot be read only leaves the diff out."""
     for _ in range(2):
@@ -55,12 +58,42 @@ async def report_page(
         if not page.load.navigating:
             with contextlib.suppress(*NO_ANSWER):
                 seconds = call.deadline.for_snapshot(_OBSERVE_SECONDS)
-                now = await asyncio.wait_for(observe_drawn(page, call.panel.tabs.refs, call.redact), seconds)
+                now = await asyncio.wait_for(
+                    observe_drawn(page, call.panel.tabs.refs, call.redact, "view" if terse else ""), seconds
+                )
                 return call.reader.report(
-                    page, now, result, max_bytes or call.reply_bytes, target=target, acted_on=call.acted_on, asked=asked
+                    page,
+                    now,
+                    result,
+                    max_bytes or call.reply_bytes,
+                    target=target,
+                    acted_on=call.acted_on,
+                    asked=asked,
+                    terse=terse,
                 )
         if page is call.page:
             break
     if page.dialog:
         return with_page({**result, "hint": "Answer the dialog with browser_dialog."}, page.dialog_facts())
     return {**result, "loading": page.load.in_progress, "hint": "The page could not be read yet. Take a snapshot."}
+
+
+async def report_first_look(call: Call, result: Json, max_bytes: int, timeout_millis: int) -> Json:
+    """For a navigation, whose verdict stands whether or not the page can be read within its timeout."""
+    page, room = call.page, min(max_bytes, call.policy.max_observation_bytes)
+    if call.own_reader or page.blocked or room < _LEAST_FIRST_LOOK_BYTES:
+        return result
+    give_up = time.monotonic() + max(
+        call.deadline.began + timeout_millis / 1000 - time.monotonic(), _LEAST_LOOK_SECONDS
+    )
+    with contextlib.suppress(*NO_ANSWER):
+        await wait_at_most(before_reading(page), give_up - time.monotonic())
+        if page.load.navigating:
+            return result
+        # The page does not count as read, so a step still waits for a target that is drawn late.
+        looking = observe_unless_blank(page, call.reader.refs, call.redact, "view", give_up - time.monotonic())
+        now = await asyncio.wait_for(looking, call.deadline.for_snapshot(_OBSERVE_SECONDS))
+        if "loading" in result:
+            result = {**result, "loading": page.load.in_progress or page.load.awaits_view}
+        return call.reader.first_look(page, now, with_page(result, {"title": now.title}), room)
+    return with_page(result, page.dialog_facts())

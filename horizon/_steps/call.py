@@ -29,8 +29,8 @@ class Call:
     agent: Agent
     deadline: Deadline
     record: StepRecord
-    within: Callable[[str, Json, Reader], Awaitable[tuple[Json, Call]]]
-    """Makes another call as part of this one, through the gate, with a reader of its own."""
+    within: Callable[[str, Json, Reader | None], Awaitable[tuple[Json, Call]]]
+    """Makes another call as part of this one, through the gate. It may have a reader of its own."""
     found_panel: Panel | None = None
     own_reader: Reader | None = None
     input_sent: bool = False

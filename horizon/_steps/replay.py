@@ -18,12 +18,12 @@ from horizon._page.reader import Reader
 from horizon._page.search import in_viewport
 from horizon._step_model.target import RecordedTarget
 from horizon._steps.call import Call
+from horizon._steps.inner_calls import call_until_answered
 from horizon._steps.observing import PACE_SECONDS, look
 from horizon._steps.replay_verifier import FlowRun, ReplayVerifier
 from horizon._steps.replay_waits import Located, await_recorded
 from horizon._wire.results import Refusal
 
-_PERSON_SECONDS = 600
 _SHORTEST_CALL_MILLIS = 2_000
 # Refusals that may end by themselves, so the step is tried again. These are the starts of their codes.
 _PASSING = ("element_", "stale_reference", "no_such_element", "user_active", "page_unresponsive")
@@ -83,18 +83,6 @@ class Replay:
             found["url"] = urljoin(self._base_url, url)
         return found
 
-    async def _send(self, tool: str, arguments: Json) -> tuple[Json, Call]:
-        """The reply, and the call that gave it. It keeps waiting while an approval or a handoff is pending."""
-        give_up = time.monotonic() + _PERSON_SECONDS
-        while True:
-            reply, inner = await self._call.within(tool, {"panel_id": self._call.panel.id, **arguments}, self._reader)
-            is_asking = inner.record.outcome in ("pending", "approval_required")
-            can_answer = self._call.app.has_window or self._call.app.approver
-            if not (is_asking and can_answer and time.monotonic() < give_up):
-                return reply, inner
-            if hasattr(inner.record.given, "resume_request_id"):  # Other tools are simply called again.
-                arguments = {"resume_request_id": inner.record.result["request_id"]}
-
     async def _act(self, step: FlowStep, millis: int) -> tuple[Observation | None, StepRecord]:
         """The page before the step, and the record of its call. It tries again only while no input has been sent."""
         call, give_up = self._call, time.monotonic() + millis / 1000
@@ -106,7 +94,7 @@ class Replay:
             before = call.page.seen if call.page.dialog else await look(call)
             if call.page.id in self._known_tabs:
                 self._reader.tab_id = call.page.id
-            reply, inner = await self._send(tool, arguments)
+            reply, inner = await call_until_answered(call, tool, arguments, self._reader)
             record = inner.record
             if record.outcome in ("pending", "declined"):
                 raise Refusal(f"handoff_{record.outcome}", "The person did not do it.")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from horizon._guard.commitment_classifier import ControlFacts, commitment_of
 from horizon._json import Json
 from horizon._page.frames import Element
+from horizon._page.lines import quote
 from horizon._page.locating.descriptions import candidates
 from horizon._page.locating.recorded_targets import Choice, choose
 from horizon._page.reader import Reader
@@ -33,7 +34,7 @@ async def _candidate_lines(call: Call, target: RecordedTarget, found: list[tuple
     """Lines for the near misses, with matching names first. If there are none, any elements of the same role."""
     lines = []
     for element, facts in sorted(found, key=lambda one: not patterns.matches(target.name, one[1]["name"]))[:_LISTED]:
-        row = f" in {', '.join(facts['row'][:3])}" if facts["row"] else ""
+        row = f" in {quote(' | '.join(facts['row'][:3]))}" if facts["row"] else ""
         lines.append(call.reader.introduce(element, facts["role"], facts["name"]).text + row)
     if lines or not (seen := await look(call)):
         return lines

@@ -11,12 +11,13 @@ from horizon._guard.urls import check_url
 from horizon._history.captions import place_of, quoted
 from horizon._history.record import FlowCall, StepRecord
 from horizon._json import Json
-from horizon._steps.action_reply import report_downloads
+from horizon._page.first_look import FIRST_LOOK_BYTES
+from horizon._steps.action_reply import report_downloads, report_first_look
 from horizon._steps.actions.navigation import load
 from horizon._steps.call import Call
 from horizon._steps.replay import Replaying
 from horizon._tools import status
-from horizon._tools.declaration import OnPanel, Timeout, Tool, own_arguments
+from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool, own_arguments
 from horizon._wire.results import Refusal, invalid
 
 
@@ -45,6 +46,7 @@ async def go(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
 class Navigate(Source):
     wait: Shown[Literal["dispatched", "commit", "dom_content_loaded", "load"]] = "commit"
     timeout_millis: Shown[Timeout] = 30_000
+    max_bytes: Shown[MaxBytes] = FIRST_LOOK_BYTES
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -72,12 +74,15 @@ def _place_opened(record: StepRecord) -> tuple[str, str]:
     flow_action="navigate",
     replayed=lambda flow, arguments: {**arguments, "wait": "load", "timeout_millis": flow.timeout_millis},
     returns="`completed`; `state`: the wait reached, `timed_out`, `superseded`, `download`, `no_content` or `dialog`; "
-    "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`. Refusals: `navigation_failed`, "
+    "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`; a [first look](snapshots.md#the-first-look) in `page.snapshot`. Refusals: `navigation_failed`, "
     "`http_auth_required`, and [the policy's](security.md).",
 )
 async def browser_navigate(call: Call, given: Navigate) -> Json:
-    """Load a url, html, or a project's file with its assets."""
-    return await go(call, given.address(call) or "", given.wait, given.timeout_millis)
+    """Load a url, html, or a project's file with its assets. Gives a first look."""
+    went = await go(call, given.address(call) or "", given.wait, given.timeout_millis)
+    if given.wait == "dispatched" or went["state"] not in (given.wait, "superseded"):
+        return went
+    return await report_first_look(call, went, given.max_bytes, given.timeout_millis)
 
 
 class Tabs(OnPanel):

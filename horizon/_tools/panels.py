@@ -12,10 +12,12 @@ from horizon._browsing.profiles import PROFILE_NAME
 from horizon._guard.urls import check_url
 from horizon._history.record import FlowCall
 from horizon._json import Json, if_set, only
+from horizon._page.first_look import FIRST_LOOK_BYTES
 from horizon._remote.limits import still_allocating
+from horizon._steps.action_reply import report_first_look
 from horizon._steps.call import Call
 from horizon._tools import status
-from horizon._tools.declaration import OnPanel, Side, Timeout, Tool
+from horizon._tools.declaration import MaxBytes, OnPanel, Side, Timeout, Tool
 from horizon._tools.navigation import as_navigation, go
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Refusal, with_page
@@ -33,6 +35,7 @@ class Create(Arguments):
     label: Shown[str] = Field("", max_length=100)
     allow_additional: Shown[bool] = Field(False, description="only for independent work")
     timeout_millis: Shown[Timeout] = 15_000
+    max_bytes: Shown[MaxBytes] = FIRST_LOOK_BYTES
 
     @model_validator(mode="after")
     def _one_browser(self) -> Self:
@@ -58,11 +61,11 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
     effect="navigates",
     recorded=as_navigation,
     returns="`panel_id`; `navigation`: `not_requested`, `committed`, `pending`, `failed` (with `navigation_error`), "
-    "`superseded` or `download`. `panel_exists` names your usable panel unless `allow_additional`. "
+    "`superseded` or `download`; a [first look](snapshots.md#the-first-look) in `page.snapshot`. `panel_exists` names your usable panel unless `allow_additional`. "
     "With a `target`: `remote_target`, `remote_device`, and [refusals of its own](remote.md).",
 )
 async def browser_create(call: Call, given: Create) -> Json:
-    """Open a browser panel. Keep using it, also for frames and popups."""
+    """Open a browser panel, with a first look. Keep using it, also for frames and popups."""
     url = None if given.url is None else check_url(given.url, call.policy)
     async with call.workspace.creating(call.agent):
         for panel in call.workspace.panels.values():
@@ -88,7 +91,10 @@ async def browser_create(call: Call, given: Create) -> Json:
             if given.target:
                 raise still_allocating() from None
             raise
-    return await _first_navigation(call, url, given.timeout_millis)
+    result = await _first_navigation(call, url, given.timeout_millis)
+    if result["navigation"] not in ("committed", "superseded"):
+        return result
+    return await report_first_look(call, result, given.max_bytes, given.timeout_millis)
 
 
 class Duplicate(OnPanel):

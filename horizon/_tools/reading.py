@@ -12,12 +12,13 @@ from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
 from horizon._history.record import FlowCall
 from horizon._json import Json, if_set
 from horizon._page import search, waits
+from horizon._page.excerpts import with_text, within
 from horizon._page.frames import Element
 from horizon._page.load_waits import before_reading
 from horizon._page.locating.locator import locate
 from horizon._page.paging import PagedLines
 from horizon._page.reader import DEFAULT_BYTES
-from horizon._page.snapshot import observe, observe_drawn, read_links, read_text, unindented
+from horizon._page.snapshot import Mark, observe, observe_drawn, read_links, read_text, unindented
 from horizon._step_model.target import Target
 from horizon._steps.call import Call
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
@@ -29,7 +30,7 @@ _ANSWER_SECONDS = 15
 async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
     if ref:
         return search.by_ref(call.page, call.reader, ref, as_seen=False)
-    return await locate(call.page, call.reader, Target(selector=selector)) if selector else None
+    return await locate(call.page, call.reader, call.redact, Target(selector=selector)) if selector else None
 
 
 def _loading(call: Call) -> Json:
@@ -37,6 +38,8 @@ def _loading(call: Call) -> Json:
 
 
 class Snapshot(OnPanel):
+    find: Counted[Short | None] = Field(None, description="only lines with this text, and their rows")
+    within: Counted[Short | None] = Field(None, description='a section, or "dialog"')
     full: Shown[bool] = False
     since: Counted[Short | None] = Field(None, description="observation_id to diff against")
     ref: Shown[Short | None] = None
@@ -55,23 +58,29 @@ class Snapshot(OnPanel):
     read_only=True,
     open_world=True,
     returns="`observation_id`, and `page.snapshot`, `page.diff` or `unchanged`; `truncated`, `cursor` and `lines_left` "
-    "when cut. See [Snapshots](snapshots.md).",
+    "when cut; `total` with `find`. See [Snapshots](snapshots.md).",
 )
 async def browser_snapshot(call: Call, given: Snapshot) -> Json:
-    """The page as lines with refs to act on, frames included: whole at first, then only what changed.
-    ref or selector limits it to a part."""
+    """The page as lines with refs to act on, frames included: whole at first, then only what changed."""
     if given.cursor:
         return call.reader.resume(call.page, given.cursor, given.max_bytes)
     await before_reading(call.page)
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref, given.selector)
+        mark: Mark = "rows" if given.find else ""
         now = await (
-            observe(page, reader.refs, call.redact, scope) if scope else observe_drawn(page, reader.refs, call.redact)
+            observe(page, reader.refs, call.redact, scope, mark)
+            if scope
+            else observe_drawn(page, reader.refs, call.redact, mark)
         )
-    if scope or given.interactive:
-        lines = unindented([line for line in now.marked_lines if line.ref]) if given.interactive else now.marked_lines
+    if scope or given.interactive or given.find or given.within:
+        lines = within(now.marked_lines, given.within) if given.within else now.marked_lines
         fields = if_set(observation_id=reader.latest)
+        if given.find:
+            fields["total"], lines = await asyncio.to_thread(with_text, lines, given.find, call.redact)
+        if given.interactive:
+            lines = unindented([line for line in lines if line.ref])
         result = reader.with_news(now, {**fields, **_loading(call)}, whole=False)
         return reader.deliver(page, PagedLines("snapshot", lines, fields), result, given.max_bytes)
     return reader.report(page, now, _loading(call), given.max_bytes, full=given.full, since=given.since, name_base=True)
@@ -119,6 +128,7 @@ async def browser_query(call: Call, given: Query) -> Json:
 
 class Read(OnPanel):
     format: Shown[Literal["text", "links"]] = "text"
+    within: Counted[Short | None] = None
     ref: Shown[Short | None] = None
     max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
     cursor: Counted[Short | None] = None
@@ -134,7 +144,9 @@ async def browser_read(call: Call, given: Read) -> Json:
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref)
         lines = await (
-            read_text(page, call.redact, scope) if given.format == "text" else read_links(page, reader.refs, scope)
+            read_text(page, call.redact, scope, given.within)
+            if given.format == "text"
+            else read_links(page, reader.refs, scope, given.within)
         )
     return reader.deliver(
         page, PagedLines(given.format, lines, {}), with_page(_loading(call), page.address()), given.max_bytes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -71,3 +72,13 @@ def project_folder(given: Path | None) -> Path | None:
         given = next((up for up in (here, *here.parents) if counts(up) and (up / ".git").exists()), here)
     folder = given.expanduser().resolve()
     return folder if counts(folder) else None
+
+
+def project_of_files(files: list[Path]) -> Path | None:
+    """The usual one, unless the files lie outside it."""
+    usual = project_folder(None)
+    return (
+        usual
+        if usual and all(one.resolve().is_relative_to(usual) for one in files)
+        else Path(os.path.commonpath([one.resolve().parent for one in files]))
+    )

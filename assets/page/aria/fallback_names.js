@@ -12,6 +12,7 @@ import {
   isPainted,
   isRendered,
   isTextNode,
+  matches,
   parentOf,
   rootOf,
   shadowOf,
@@ -21,7 +22,7 @@ import {
   withAncestors,
   within,
 } from "../dom/dom.js";
-import { middleOf } from "../dom/boxes.js";
+import { middleOf, rangeAround } from "../dom/boxes.js";
 import { clip, hasLetter, hasLetterOrDigit, squash } from "../dom/text.js";
 import { preventCaching } from "../snapshot/cache/dependencies.js";
 import { hoverRules } from "../dom/hover_rules.js";
@@ -32,6 +33,7 @@ import { fieldsIn } from "../widgets/widget_parts.js";
 
 const LONGEST_LABEL = 100;
 const LONGEST_HINT = 40;
+const FARTHEST_LABEL = 120;
 const LARGEST_ICON = 64;
 const MOST_ICON_PARTS = 30;
 const CONTROL =
@@ -66,7 +68,7 @@ function wordsBeside(start, side) {
     if (side === "nextSibling" && isElement(node) && /^h\d$/.test(tagOf(node)) && start.localName !== "input")
       return null;
     if (words === null || words.length > LONGEST_LABEL) return null;
-    if (hasLetterOrDigit(words)) return { words, isLabel: node instanceof HTMLLabelElement };
+    if (hasLetterOrDigit(words)) return { words, node, isLabel: node instanceof HTMLLabelElement };
   }
   return null;
 }
@@ -96,6 +98,8 @@ function labelBeside(field, role, takesPlainText) {
     if (node !== field && !fieldsIn(node).every((one) => one === field || field.contains(one))) break;
     const before = wordsBeside(node, "previousSibling");
     const after = wordsBeside(node, "nextSibling");
+    // At the other end of a toolbar, or past its buttons, words belong to something else.
+    if (isCheckable && after && !after.isLabel && isApart(field, node, after.node)) break;
     const found = isCheckable ? (after ?? before) : before;
     if (found && (found.isLabel || isCheckable)) return found.words;
     if (after?.isLabel) return after.words;
@@ -108,6 +112,27 @@ function labelBeside(field, role, takesPlainText) {
       plainText = found.words;
   }
   return plainText;
+}
+
+/** @param {Element} tick @param {Element} holder The tick or its ancestor. @param {Node} words Those after `holder`. */
+function isApart(tick, holder, words) {
+  if ([...within(holder, CONTROL)].some((one) => one !== tick && !tick.contains(one) && isRendered(one))) return true;
+  return (
+    rangeAround(words).getBoundingClientRect().left - boxOf(tick).right > FARTHEST_LABEL &&
+    isPainted(tick) &&
+    !matches(holder, "td")
+  );
+}
+
+/** The heading of the table's column that it stands in. Empty if a cell that spans leaves that in doubt. @param {Element} element */
+export function columnTitleOf(element) {
+  const cell = element.closest("td");
+  const head = cell?.closest("table")?.rows[0];
+  if (!cell || !head || head.cells.length !== parentOf(cell)?.childElementCount) return "";
+  const title = head.cells[cell.cellIndex];
+  return tagOf(title) === "th" && !title.contains(element) && !head.contains(cell)
+    ? clip(squash(innerTextOf(title)), LONGEST_LABEL)
+    : "";
 }
 
 /** Whether words before `holder` can be the field's label. @param {Element} holder @param {Element} field */
@@ -249,9 +274,15 @@ export function tickOf(choice) {
   return ticks.length ? ticks.some(isPainted) : null;
 }
 
+/** @param {Element} element */
+export const iconNamesIn = (element) => iconsIn(element).map(iconName);
+
+/** By its name. @param {Element} icon */
+export const isTickIcon = (icon) => TICK.test(iconName(icon));
+
 /** @param {Element} icon @param {Element} choice */
 function isTick(icon, choice) {
-  if (!TICK.test(iconName(icon))) return false;
+  if (!isTickIcon(icon)) return false;
   if (!isPainted(icon) || choice.closest(LISTS)) return true;
   // Outside a list it may be the icon of a command such as "Approve", unless a sibling has the same icon hidden.
   const alike = /** @type {Element} */ (parentOf(choice)).getElementsByClassName(attr(icon, "class") ?? "");

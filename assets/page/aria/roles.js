@@ -16,7 +16,6 @@ export const GROUPS = wordSet(`banner navigation main complementary contentinfo 
 export const FIELDS = wordSet("textbox searchbox combobox listbox slider spinbutton");
 export const CELLS = wordSet("cell gridcell columnheader rowheader");
 export const CHECKABLE = wordSet("checkbox radio switch menuitemcheckbox menuitemradio");
-export const MODALS = "dialog:modal, [aria-modal=true]";
 const OTHER_ROLES = wordSet("heading img image progressbar meter none presentation");
 
 const ROLE_OF_TAG = new Map(

@@ -138,3 +138,16 @@ export function isOnScreen(element) {
   const { x, y } = middleOf(element);
   return holds(element, document.elementFromPoint(x, y));
 }
+
+/** Whether any of it shows now, in the viewport and in the regions that scroll it. @param {Element} element */
+export function isInView(element) {
+  const box = boxOf(element);
+  /** @param {DOMRect} frame */
+  const meets = (frame) => AXES.every(({ start, end }) => box[end] >= frame[start] && box[start] < frame[end]);
+  if (!meets(screenBox())) return false;
+  for (let container = containerOf(element); container; container = container.outer) {
+    if (/auto|scroll/.test(container.overflowY) && !meets(boxOf(container.node))) return false;
+    if (container.position === "fixed") break;
+  }
+  return true;
+}

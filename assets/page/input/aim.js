@@ -17,9 +17,9 @@ import {
   styleOf,
   within,
 } from "../dom/dom.js";
-import { areaOf, boundsOf, edgesOfPolygon, overlap, viewportBox } from "../dom/boxes.js";
+import { areaOf, boundsOf, edgesOfPolygon, overlap, textBoxesOf, viewportBox } from "../dom/boxes.js";
 import { Refusal } from "../dom/refusal.js";
-import { clip, squash } from "../dom/text.js";
+import { clip, foldText, squash } from "../dom/text.js";
 import { nextPaint } from "../dom/timers.js";
 import { changes } from "../verify/mutations.js";
 import { lineOf, linesOf } from "../snapshot/lines.js";
@@ -28,6 +28,7 @@ import { isVisible } from "../locate/find.js";
 import { pointable } from "../snapshot/outline.js";
 import { CELLS, CONTROLS, hasControlRole, isDisabled, roleOf } from "../aria/roles.js";
 import { faceOf, isField, isOwnCover, standIn } from "../widgets/widget_parts.js";
+import { drawnTickOf } from "../widgets/drawn_ticks.js";
 import { requireEnabled } from "./fields.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 
@@ -43,6 +44,8 @@ import { requireEnabled } from "./fields.js";
  * @property {boolean} [enabled] Refuse a disabled target.
  * @property {boolean} [scroll] The page may be scrolled.
  * @property {boolean} [presses] A click follows, which must not fall on one of several items that the target holds.
+ * @property {string} [words] Aim at these words of the element. Empty stands for those of its name.
+ * @property {boolean} [ticks] Aim at the box or switch that is drawn in the element.
  * @property {(hit: Element) => boolean} [accept] Prefer a point whose element passes this test.
  */
 
@@ -50,6 +53,7 @@ import { requireEnabled } from "./fields.js";
 const BOX_SHARES = [0.5, 0.25, 0.75, 0.06, 0.94];
 const STROKE_SHARES = [0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8];
 const MOST_BOXES = 12;
+const MOST_TEXTS = 60;
 const RECENT_MILLIS = 60;
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog]";
 
@@ -122,6 +126,35 @@ function wordBoxes(element) {
   return boxes;
 }
 
+/**
+ * The run of text that a name means, if the element has several. In the middle of a row a badge may take the click.
+ * @param {Element} element @param {string} words
+ */
+function namedText(element, words) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  /** @type {Text[]} */
+  const texts = [];
+  while (texts.length < MOST_TEXTS && walker.nextNode())
+    if (hasText(walker.currentNode)) texts.push(/** @type {Text} */ (walker.currentNode));
+  // A button acts the same wherever it is hit.
+  if (texts.length < 2 || !(pointable.has(element) || roleOf(element) === "link")) return null;
+  const wanted = foldText(words || lineOf(element).name);
+  const folded = texts.map((text) => ({ text, its: foldText(text.data) }));
+  const parts = folded.filter(({ its }) => wanted.includes(its)).sort((a, b) => b.its.length - a.its.length);
+  return (folded.find(({ its }) => its === wanted) ?? folded.find(({ its }) => its.includes(wanted)) ?? parts.at(0))
+    ?.text;
+}
+
+/** The points on the part that the step means, where that part itself is hit. @param {Element} element @param {AimOptions} options */
+function* preferredPoints(element, { words, ticks }) {
+  const tick = ticks ? drawnTickOf(element)?.element : null;
+  if (tick) yield* pointsIn(paintedBoxes(tick), [0.5]);
+  const text = words === undefined ? null : namedText(element, words);
+  // Words that are cut short by an ellipsis reach under their neighbours.
+  for (const point of text ? pointsIn(withSize(textBoxesOf(text)), BOX_SHARES) : [])
+    if (elementAt(point.x, point.y) === text?.parentElement) yield point;
+}
+
 /** Where a person would try: the middle, then the words or the stroke, then the rest. @param {AnyElement} element */
 function* pointsOf(element) {
   const boxes = paintedBoxes(element);
@@ -165,10 +198,13 @@ export function reach(element, hit) {
 /**
  * The best point that is in view. `cover` is the first thing that was in the way, and `item` is what would take the
  * click if only nested things can be hit.
- * @param {Element} element @param {Element} face @param {(hit: Element) => boolean} accept
+ * @param {Element} element @param {Element} face @param {AimOptions} options
  * @returns {{ point?: Point, cover?: Element | null, item?: Element | null }}
  */
-function pickPoint(element, face, accept) {
+function pickPoint(element, face, options) {
+  const { accept = () => true } = options;
+  for (const point of preferredPoints(element, options))
+    if (reach(element, elementAt(point.x, point.y)) === "direct") return { point };
   /** @type {Partial<Record<Reach | "covered", { point: Point, hit: Element | null }>>} */
   const first = {};
   for (const point of pointsOf(element instanceof HTMLAreaElement ? element : face)) {
@@ -227,16 +263,17 @@ const reveal = (element, block) =>
   Element.prototype.scrollIntoView.call(element, { block, inline: block, behavior: "instant" });
 
 /** @param {Element} element @param {AimOptions} options @returns {Spot} */
-export function aim(element, { enabled = true, scroll = true, presses = false, accept = () => true } = {}) {
+export function aim(element, options = {}) {
+  const { enabled = true, scroll = true, presses = false } = options;
   const face = faceOf(element);
   if (!isShown(face)) throw new Refusal("element_not_visible");
   if (enabled) requireEnabled(element);
-  let { point, cover, item } = pickPoint(element, face, accept);
+  let { point, cover, item } = pickPoint(element, face, options);
   // If a fixed bar covers the middle of the viewport, one of its ends may be free.
   for (const block of /** @type {const} */ (["center", "end", "start"])) {
     if (point || !scroll) break;
     reveal(face, block);
-    const tried = pickPoint(element, face, accept);
+    const tried = pickPoint(element, face, options);
     ({ point, item } = tried);
     if (block === "center" || !cover) cover = tried.cover;
   }

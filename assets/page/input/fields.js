@@ -18,20 +18,9 @@ import { isFrame } from "../dom/frame.js";
 import { Refusal } from "../dom/refusal.js";
 import { wordSet } from "../dom/text.js";
 import { concealed } from "../secrets/conceal.js";
-import { tickOf } from "../aria/fallback_names.js";
 import { editors, isEditor, isFunnel, isTerminal } from "../widgets/editors.js";
 import { isUnread } from "../aria/accessible_names.js";
-import {
-  CHECKABLE,
-  CONTROLS,
-  PICKED_TYPES,
-  checkedState,
-  hasControlRole,
-  isDisabled,
-  isReadOnly,
-  roleOf,
-  valueOf,
-} from "../aria/roles.js";
+import { CONTROLS, PICKED_TYPES, hasControlRole, isDisabled, isReadOnly, roleOf, valueOf } from "../aria/roles.js";
 import { isSecret } from "../secrets/secret_fields.js";
 import { fieldsIn, isBare } from "../widgets/widget_parts.js";
 /** @import { AnyElement } from "../dom/dom.js" */
@@ -50,7 +39,7 @@ const LINE_TYPES = wordSet("text search email url tel password");
  * A label stands for its control, an editor's text for its input, and a wrapper for the one field inside.
  * @param {AnyElement} element @returns {Element}
  */
-function controlOf(element) {
+export function controlOf(element) {
   if (element instanceof HTMLLabelElement) return element.control ?? element;
   if (element.isContentEditable === true) return nearest(element, isEditor) ?? element;
   const role = roleOf(element);
@@ -150,14 +139,6 @@ function hasTaken(copy, value) {
   if (copy.type === "range") return Number(copy.value) === Number(value) && value.trim() !== "";
   if (copy.type === "color") return /^#[0-9a-f]{6}$/i.test(value);
   return value === "" || copy.value !== "";
-}
-
-/** @param {Element} element */
-export function readChecked(element) {
-  const role = roleOf(element);
-  const state = checkedState(element) ?? (CHECKABLE.has(role) ? "false" : tickOf(element));
-  if (state === null) throw new Refusal("not_checkable");
-  return { state: String(state), radio: role.endsWith("radio") };
 }
 
 export const fieldMethods = {

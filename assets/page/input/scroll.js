@@ -1,6 +1,6 @@
 // Chooses what a scroll should move, and measures how far it went.
 import { everyElement, isShown, nearest, scrolls, styleOf } from "../dom/dom.js";
-import { MODALS } from "../aria/roles.js";
+import { isModal } from "../dom/modals.js";
 import { areaOf, extent, pageScroller } from "../dom/boxes.js";
 import { idOf } from "../dom/element_ids.js";
 import { nextPaint } from "../dom/timers.js";
@@ -32,7 +32,7 @@ function canScroll(element, axis) {
  */
 function mainScroller(axis) {
   const found = everyElement("*").filter((one) => canScroll(one, axis) && isShown(one));
-  const inModal = found.filter((one) => one.closest(MODALS));
+  const inModal = found.filter((one) => nearest(one, isModal));
   if (!inModal.length && found.includes(document.documentElement)) return document.documentElement;
   return (inModal.length ? inModal : found).sort((a, b) => areaOf(b) - areaOf(a))[0];
 }

@@ -1,5 +1,7 @@
 // Ranks the elements that a step's `role` and `name` could mean.
 import { holds } from "../dom/dom.js";
+import { runsIn } from "../input/fields.js";
+import { byCaptions } from "./captions.js";
 import { squash } from "../dom/text.js";
 import { comparable, find, isVisible, linesWithRole } from "./find.js";
 /** @import { ElementLine, Line } from "../snapshot/line_details.js" */
@@ -23,6 +25,17 @@ function oneEach(lines) {
 }
 
 /**
+ * A name without the signs at its ends, and without a count that stands in brackets or in a badge of its own.
+ * @param {ElementLine} line
+ */
+function bareName({ name, element }) {
+  const count = name.match(/\s(\d+\+?)$/)?.[1];
+  const hasBadge = count && runsIn(element).length > 1 && runsIn(element).at(-1)?.trim() === count;
+  const words = hasBadge ? name.slice(0, -count.length) : name.replace(/\(\d+\)$/, "");
+  return words.replace(/^(?:[^\p{L}\p{N}\s]+\s)+|(?:\s[^\p{L}\p{N}\s]+|[\s:*…]|\.\.\.)+$/gu, "");
+}
+
+/**
  * The best rank first. `roles` is a regular expression for the roles that the action is meant for.
  * @param {{ role?: string, name?: string, roles: string }} target
  * @param {(elements: Element[]) => Element[]} narrow Drops elements before look-alikes are compared.
@@ -35,12 +48,18 @@ export function ranksOf({ role, name = "", roles }, narrow, pageLines) {
   const all = linesWithRole(role, pageLines);
   const withRefs = all.filter((line) => line.id);
   const meantFor = new RegExp(roles);
-  const fitting = roles ? withRefs.filter((line) => meantFor.test(line.role)) : [];
+  const fitting = roles ? withRefs.filter((line) => meantFor.test(line.isTick ? "checkbox" : line.role)) : [];
+  const captioned = () => (roles && !role && meantFor.test("combobox") ? byCaptions(pageLines) : []);
 
-  /** @param {ElementLine[]} lines @param {(name: string) => boolean} test @returns {Rank} */
+  /**
+   * @param {ElementLine[] | (() => ElementLine[])} lines @param {(name: string, line: ElementLine) => unknown} test
+   * @returns {Rank}
+   */
   function rank(lines, test, isPartial = false) {
     function elements() {
-      const named = lines.filter((line) => test(comparable(line.name) || line.name));
+      const named = (Array.isArray(lines) ? lines : lines()).filter((line) =>
+        test(comparable(line.name) || line.name, line),
+      );
       const kept = new Set(narrow(named.map((line) => line.element)));
       return oneEach(named.filter((line) => kept.has(line.element))).map((line) => line.element);
     }
@@ -53,14 +72,22 @@ export function ranksOf({ role, name = "", roles }, narrow, pageLines) {
   ];
   /** @param {ElementLine[]} lines */
   const partial = (lines) => rank(lines, (its) => its.toLowerCase().includes(lowered), true);
+  /** @param {Parameters<typeof rank>[0]} lines */
+  const bare = (lines) =>
+    rank(lines, (its, line) => its.toLowerCase().includes(lowered) && bareName(line).toLowerCase() === lowered);
+  const byCell = rank(withRefs, (_, line) => line.details.cells?.some((cell) => cell.toLowerCase() === lowered));
   const unlisted = () => narrow(find(role ? { role, name } : { text: wanted }).filter(isVisible));
 
   // The whole name of a heading or a cell comes before a part of a control's.
   return [
     ...whole(fitting),
+    bare(fitting),
+    bare(captioned),
     partial(fitting),
     ...whole(withRefs),
+    bare(withRefs),
     ...whole(all),
+    byCell,
     partial(withRefs),
     partial(all),
     { elements: unlisted, isPartial: true },

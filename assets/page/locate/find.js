@@ -5,7 +5,7 @@ import { foldText, squash } from "../dom/text.js";
 import { generators, withGenerated } from "../dom/generated_content.js";
 import { isUnread } from "../aria/accessible_names.js";
 import { CONTROLS, nearestWithRole, roleOf } from "../aria/roles.js";
-import { lineOf, pageLines } from "../snapshot/lines.js";
+import { lineOf, shownLines } from "../snapshot/lines.js";
 import { isOutOfReach } from "../dom/offscreen.js";
 import { withoutShownSigns } from "../snapshot/strikethrough.js";
 import { faceOf } from "../widgets/widget_parts.js";
@@ -59,7 +59,7 @@ function byText(text) {
 }
 
 /** With no role, all that stand for an element. @param {string} [role] */
-export const linesWithRole = (role, lines = pageLines()) =>
+export const linesWithRole = (role, lines = shownLines()) =>
   /** @type {ElementLine[]} */ (lines.filter((line) => line.element && (!role || line.role === role)));
 
 /** @param {string} [role] */

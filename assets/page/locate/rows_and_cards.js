@@ -20,11 +20,13 @@ import {
   textOf,
   within,
 } from "../dom/dom.js";
+import { elementOf } from "../dom/element_ids.js";
 import { rangeAround } from "../dom/boxes.js";
 import { foldText, squash } from "../dom/text.js";
 import { lineOf } from "../snapshot/lines.js";
+import { pointable } from "../snapshot/outline.js";
 import { find, isVisible } from "./find.js";
-import { HEADINGS, MOST_LEVELS, ROWS, countHolders } from "./surroundings.js";
+import { HEADINGS, MOST_LEVELS, ROWS, countHolders, short } from "./surroundings.js";
 
 const ITEMS = `${ROWS}, article`;
 /** These may style a part of a word, as a search's highlight does. */
@@ -79,6 +81,9 @@ function cellsIn(scope, isLeftOut = () => false) {
 /** @param {Element} scope @param {Element} element */
 const saysMoreThan = (scope, element) => cellsIn(scope, (node) => node === element).length > 0;
 
+/** A row with no role, which can be clicked. @param {Element} element */
+const isRowItself = (element) => pointable.has(element) && isRepeated(element) && cellsIn(element).length > 2;
+
 /** A grid draws a row in several pieces if some columns are pinned. @param {Element} element */
 function piecesOfGridRow(element) {
   const row = nearestMatching(element, "[role=row][aria-rowindex]");
@@ -126,7 +131,7 @@ function cellsOfLine(element, lookAlikes) {
 function cellsAround(element, lookAlikes) {
   const pieces = piecesOfGridRow(element);
   if (pieces.length > 1) return pieces.flatMap((piece) => cellsIn(piece));
-  if (matches(element, ITEMS)) return cellsOfRow(element, element);
+  if (matches(element, ITEMS) || isRowItself(element)) return cellsOfRow(element, element);
   const scopes = ancestorsOf(element, MOST_LEVELS);
   /** @param {Element} scope */
   const hasRival = (scope) => (lookAlikes.get(parentOf(scope)) ?? 0) > (lookAlikes.get(scope) ?? 0);
@@ -167,4 +172,11 @@ export function rowsOf(texts) {
   /** `whole_cells` has those of the texts that stand by themselves anywhere on the page. @param {Element} element */
   const cellsOf = (element) => ({ row: known.get(element) ?? [], whole_cells: wholeCells });
   return { narrow, cellsOf };
+}
+
+/** The cells of each element's row, by which `row` would find it. @param {{ ids: number[] }} request */
+export function rowCells({ ids }) {
+  const elements = ids.map(elementOf);
+  const lookAlikes = countHolders(elements);
+  return elements.map((element) => cellsAround(element, lookAlikes).map(short));
 }

@@ -3,7 +3,11 @@ import { CONTROLS } from "../aria/roles.js";
 import { boundsOf } from "../dom/boxes.js";
 import { runsIn } from "../input/fields.js";
 import { rowOf } from "../snapshot/line_details.js";
-import { lineOf, pageLines } from "../snapshot/lines.js";
+import { lineOf, pageLines, shownLines } from "../snapshot/lines.js";
+import { frontFirst } from "../snapshot/front_layers.js";
+import { withRowsJoined } from "../snapshot/row_lines.js";
+import { everywhere, holds, isShown } from "../dom/dom.js";
+import { MODALS, veiledModal } from "../dom/modals.js";
 import { faceOf } from "../widgets/widget_parts.js";
 import { ranksOf } from "./by_name.js";
 import { find, isVisible } from "./find.js";
@@ -22,7 +26,7 @@ import { frameName, surroundingsIn } from "./surroundings.js";
  * @returns {Rank[]}
  */
 function ranked({ visible, roles, ...query }, narrow = (elements) => elements, lines = undefined) {
-  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow, lines ?? pageLines());
+  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow, lines ?? shownLines());
   return [
     { elements: () => narrow(find(query).filter((element) => !visible || isVisible(element))), isPartial: false },
   ];
@@ -44,7 +48,8 @@ function describedMatches(search, rowTexts) {
   /** @type {Map<Element, Match>} */
   const matches = new Map();
   const lines = pageLines();
-  const ranks = ranked(search, rows.narrow, lines);
+  const shown = withRowsJoined(frontFirst(lines));
+  const ranks = ranked(search, rows.narrow, shown);
   const surroundings = surroundingsIn(lines);
   for (const [rank, { elements, isPartial }] of ranks.entries()) {
     for (const element of elements().filter((one) => !matches.has(one))) {
@@ -59,11 +64,13 @@ function describedMatches(search, rowTexts) {
 /** With `row`, even an empty one, the matches are described. @param {Search} search */
 export function searchFrame(search) {
   const { rank, matches } = search.row ? describedMatches(search, search.row) : bestMatches(search);
+  const modal = matches.length > 1 ? (everywhere(MODALS).findLast(isShown) ?? veiledModal()) : null;
   const found = matches.slice(0, search.most).map(({ element, description }) => ({
     line: rowOf(lineOf(element)),
     bounds: boundsOf(faceOf(element)),
     visible: isVisible(element),
     description,
+    inModal: modal !== null && holds(modal, element),
     text: search.text && runsIn(element).join(" "),
   }));
   return { rank, total: matches.length, found };

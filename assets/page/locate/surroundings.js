@@ -1,7 +1,9 @@
 // Where an element stands: its dialog, landmarks, headings and neighbours. Each key is that of a step's target.
 import { nameOf } from "../aria/accessible_names.js";
 import { middleOf } from "../dom/boxes.js";
-import { MODALS, nearestWithRole, roleOf } from "../aria/roles.js";
+import { roleOf } from "../aria/roles.js";
+import { MODALS, isModal, veiledModal } from "../dom/modals.js";
+import { isInPopup } from "../snapshot/front_layers.js";
 import {
   ancestorsOf,
   attr,
@@ -13,7 +15,7 @@ import {
   isRendered,
   isShown,
   matches,
-  nearestMatching,
+  nearest,
   previousElementOf,
   tagOf,
   withAncestors,
@@ -86,7 +88,7 @@ function enclosing(headings) {
 }
 
 /** @param {Element | null} element */
-const dialogOf = (element) => nearestWithRole(element, "dialog", "alertdialog");
+const dialogOf = (element) => nearest(element, (node) => node === veiledModal() || /dialog$/.test(roleOf(node)));
 
 /** @param {Element} element */
 function dialogAtMiddleOf(element) {
@@ -97,7 +99,7 @@ function dialogAtMiddleOf(element) {
 /** Whether it is in a dialog that no other covers. @param {Element} element @param {Element} dialog The one around it. */
 function isInFront(element, dialog) {
   // A cookie bar may be a dialog too, and lie uncovered beside a modal one.
-  const isBesideModal = everywhere(MODALS).some(isShown) && !nearestMatching(dialog, MODALS);
+  const isBesideModal = (veiledModal() || everywhere(MODALS).some(isShown)) && !nearest(dialog, isModal);
   return !isBesideModal && (dialogAtMiddleOf(dialog) ?? dialogAtMiddleOf(element)) === dialog;
 }
 
@@ -125,7 +127,7 @@ export function surroundingsIn(lines) {
     return {
       within: holders.map((node) => squash(`${roleOf(node).replace("alert", "")} ${short(nameOf(node))}`)),
       sections: [...textsOf(enclosing(own)), ...main],
-      in_front: dialog !== null && isInFront(element, dialog),
+      in_front: dialog ? isInFront(element, dialog) : isInPopup(element),
       under: textsOf(headings),
       after: neighbour(lines, indexes.get(element), -1),
       before: neighbour(lines, indexes.get(element), 1),

@@ -31,8 +31,14 @@ import { isMarked, isWhollyStruck, markedOf, shown } from "./strikethrough.js";
  * @property {boolean} [labelled] It is a field or a checkbox, which the text beside it may name.
  * @property {boolean} [item] It is one of several alike that answer the pointer, such as a row or a card.
  * @property {boolean} [filler] It is a cell that stands in a column which another cell spans.
+ * @property {Element} [holder] Of running text: the element that it begins in.
+ * @property {Layer} [layer] The nearest positioned element that it lies in.
+ * @property {boolean} [inFront] It is in a modal dialog or a popup.
+ * @property {boolean} [isTick] It is a checkbox or a switch that is only drawn.
+ * @property {number} [namedAt] Of a table's row: the column whose cell became its name.
  * @property {boolean} [taken] Its text has become another line's name, so it will be dropped.
  */
+/** @typedef {{ element: Element, outer: Layer | undefined }} Layer */
 /** @typedef {Line & { element: Element }} ElementLine A line that stands for an element, as each with a ref does. */
 /** @typedef {Partial<Details> & { marked?: string, marked_cells?: string[], joint?: string }} SentDetails */
 /** @typedef {[depth: number, role: string, name: string, id: number, details: SentDetails | null]} Row */

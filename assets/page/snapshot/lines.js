@@ -4,7 +4,10 @@ import { idOf } from "../dom/element_ids.js";
 import { clip, squash } from "../dom/text.js";
 import { isFunnel } from "../widgets/editors.js";
 import { nameOf } from "../aria/accessible_names.js";
-import { LONGEST_NAME, isModal } from "./outline.js";
+import { addDrawnStates } from "./drawn_states.js";
+import { frontFirst, noteLayers } from "./front_layers.js";
+import { LONGEST_NAME } from "./outline.js";
+import { withRowsJoined } from "./row_lines.js";
 import { withCache } from "./cache/text_blocks.js";
 import { roleOf } from "../aria/roles.js";
 import { keepRebuiltRefs } from "./rebuilt_elements.js";
@@ -28,7 +31,7 @@ export function linesOf(element, reading = false) {
   const start = isFunnel(element) ? faceOf(element) : element;
   if (standIn(element)) walk.control(element, roleOf(element), contextOf(walk, element), []);
   else if (isRendered(start) || isShown(start)) walk.visit(start, contextOf(walk, start));
-  return walk.take();
+  return addDrawnStates(walk.take());
 }
 
 /** The line of any element, drawn or not. @param {Element} element @returns {ElementLine} */
@@ -47,24 +50,13 @@ export function lineOf(element) {
   };
 }
 
-/** Moves the last modal dialog to the top, as nothing else can be used while it is open. @param {Line[]} lines */
-function modalFirst(lines) {
-  const start = lines.findLastIndex((line) => line.element && isModal(line.element));
-  if (start < 0) return lines;
-  const { depth } = lines[start];
-  const after = lines.findIndex((line, index) => index > start && line.depth <= depth);
-  const end = after < 0 ? lines.length : after;
-  const modal = lines.slice(start, end).map((line) => ({ ...line, depth: line.depth - depth }));
-  return modal.concat(lines.slice(0, start), lines.slice(end));
-}
-
 /** @type {Line[] | null} */
 let last = null;
 
 /** The lines of the latest snapshot of the page. */
 export const lastLines = () => last;
 
-/** `reading` leaves controls in the running text. @returns {Line[]} */
+/** In the order of the markup. `reading` leaves controls in the running text. @returns {Line[]} */
 export function pageLines(reading = false) {
   const top = document.documentElement;
   if (!top) return [];
@@ -75,7 +67,11 @@ export function pageLines(reading = false) {
   const lines = walk.take();
   if (!reading) {
     keepRebuiltRefs(last ?? [], lines);
-    last = lines;
+    noteLayers(lines);
+    last = addDrawnStates(lines);
   }
-  return modalFirst(lines);
+  return lines;
 }
+
+/** As an agent reads them. Flows describe a target by `pageLines`, whose order no dialog or popup changes. */
+export const shownLines = () => withRowsJoined(frontFirst(pageLines()));

@@ -7,28 +7,29 @@ import {
   hears,
   isAriaTrue,
   isShown,
-  matches,
+  nearestMatching,
   previousElementOf,
   styleOf,
   tagOf,
   textOf,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
-import { clip, hasLetter, hasTwoLetters, squash, startOf, wordSet } from "../dom/text.js";
+import { clip, hasLetter, hasLetterOrDigit, hasTwoLetters, squash, startOf, wordSet } from "../dom/text.js";
 import { preventCaching } from "./cache/dependencies.js";
 import { hoverRules } from "../dom/hover_rules.js";
+import { isModal } from "../dom/modals.js";
 import { concealed } from "../secrets/conceal.js";
-import { guessedName, hasIcon, hintFor, tickOf, tipOf } from "../aria/fallback_names.js";
+import { columnTitleOf, guessedName, hasIcon, hintFor, tickOf, tipOf } from "../aria/fallback_names.js";
 import { NO_DETAILS, hasDetails, hasRef, hasState, hasWords, statesAmong } from "./line_details.js";
 import { isEditor, isFunnel } from "../widgets/editors.js";
 import { hasItemSigns } from "./clickables.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { HOVER } from "../probe/node_flags.js";
-import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, MODALS, detailsOf, valueOf } from "../aria/roles.js";
+import { CELLS, CHECKABLE, CONTROLS, FIELDS, GROUPS, detailsOf, valueOf } from "../aria/roles.js";
 import { rowAsText } from "./table_rows.js";
 import { isMarked, mark, markedOf, struck, unmarked } from "./strikethrough.js";
 import { isBare } from "../widgets/widget_parts.js";
-/** @import { Details, ElementLine, Line } from "./line_details.js" */
+/** @import { Details, ElementLine, Layer, Line } from "./line_details.js" */
 /** @import { Context } from "./walk.js" */
 
 export const LONGEST_NAME = 200;
@@ -48,14 +49,14 @@ const HOLDERS = wordSet(`banner navigation main complementary contentinfo search
 const LONGEST_GUESS = 100;
 const TICKABLE = new Set(["link", "menuitem", "option", "clickable", "listitem"]);
 
-/** @param {Element} element */
-export const isModal = (element) => hasAny(element) && matches(element, MODALS);
-
 /**
  * The elements that have had a ref for answering the pointer, though they have no control's role.
  * @type {WeakSet<Element>}
  */
 export const pointable = new WeakSet();
+
+/** A cell keeps its words, or the later ones would seem to stand in its column. @param {Element | null} [element] */
+const cellOf = (element) => nearestMatching(element, "td, th");
 
 /** @param {Line} line */
 const isText = (line) => !line.role;
@@ -93,7 +94,7 @@ function leavesAMark(element) {
  * @param {Element} element @param {Context} here
  */
 const isBoard = (element, here) =>
-  (tagOf(element) === "svg" || here.hand === "grab") &&
+  (tagOf(element) === "svg" || (here.hand === "grab" && attr(element, "draggable") !== "true")) &&
   Math.min(boxOf(element).width, boxOf(element).height) >= SMALLEST_BOARD;
 
 /** The lines that do not lie within a line that has a ref. @param {Line[]} inner */
@@ -162,7 +163,10 @@ function earnsRefWhenEmpty(element, role, here) {
 function namerAmong(inner) {
   const named = inner.filter((line) => line.name && !line.filler);
   const label = named.find((line) => isText(line) && hasTwoLetters(line.name) && named[0].labelled);
-  return label ?? named.find((line) => !line.guessed) ?? named.at(0);
+  const real = named.filter((line) => !line.guessed);
+  // A star or an arrow at the start of a row says nothing of it.
+  const worded = real.filter((line) => hasLetterOrDigit(line.name));
+  return label ?? worded.at(0) ?? real.at(0) ?? named.at(0);
 }
 
 export class Outline {
@@ -173,6 +177,10 @@ export class Outline {
   run = "";
   keepsBreaks = false;
   hasStruck = false;
+  /** The element that the running text begins in. @type {Element | undefined} */
+  holder = undefined;
+  /** @type {Layer | undefined} */
+  layer = undefined;
   hovers = hoverRules().triggers;
 
   /**
@@ -186,7 +194,7 @@ export class Outline {
 
   /** @param {string} role @param {string} name @param {Element | null} element @returns {Line} */
   add(role, name, element, id = 0, details = NO_DETAILS) {
-    const line = { depth: this.depth, role, name, element, id, details };
+    const line = { depth: this.depth, role, name, element, id, details, layer: this.layer };
     this.lines.push(line);
     return line;
   }
@@ -208,6 +216,7 @@ export class Outline {
   /** @param {string} words @param {Context} here */
   text(words, here) {
     if (!words || !here.visible || here.faded || here.clipped || here.named) return;
+    if (!this.holder && /\S/.test(words)) this.holder = here.element;
     this.run += here.struck ? struck(words) : words;
     this.hasStruck ||= Boolean(here.struck);
     this.keepsBreaks ||= here.preformatted === true;
@@ -222,8 +231,9 @@ export class Outline {
   flush() {
     // Icon fonts draw from the private-use area, which reads as nothing.
     const run = this.run.replace(/[\ue000-\uf8ff]/g, "");
-    const { keepsBreaks, hasStruck } = this;
+    const { keepsBreaks, hasStruck, holder } = this;
     this.run = "";
+    this.holder = undefined;
     this.keepsBreaks = false;
     this.hasStruck = false;
     if (!/\S/.test(run)) return;
@@ -231,8 +241,10 @@ export class Outline {
     const text = hasStruck ? unmarked(marked) : marked;
     // The words that have just named the control before them get no line.
     const last = this.lines.at(-1);
-    if (last?.labelled && last.name === text) return void mark(last, marked);
+    if (last?.labelled && last.name === text && cellOf(holder) === cellOf(last.element)) return void mark(last, marked);
+    const start = this.lines.length;
     if (this.reading || text.length >= 4 || !SEPARATORS.test(text)) this.addText(text, hasStruck ? marked : "");
+    for (const line of this.lines.slice(start)) line.holder = holder;
   }
 
   /**
@@ -285,7 +297,9 @@ export class Outline {
 
   /** @param {Line} line */
   hint(line) {
-    const hint = line.name || line.details.value ? "" : hintFor(/** @type {Element} */ (line.element));
+    if (line.name) return;
+    const element = /** @type {Element} */ (line.element);
+    const hint = (FIELDS.has(line.role) && columnTitleOf(element)) || (line.details.value ? "" : hintFor(element));
     if (hint) line.details.hint = hint;
   }
 
@@ -422,6 +436,7 @@ export class Outline {
     let rest = inner;
     /** @type {Line[]} */
     let cells = [];
+    let namedAt;
     const hasMarks = inner.some(isMarked);
     const hasFillers = role === "row" && inner.some((line) => line.filler);
     const words = inner.map((line) => line.name).join(" ");
@@ -455,12 +470,16 @@ export class Outline {
       if (hasMarks) marked = (name || words).replace(words, () => markedWords(inner));
       if (!name || name.includes(words) || inner.every((line) => line.role === "img")) rest = [];
       name ||= words;
-    } else if (!name && !here.scrollable && !isBoard(element, here)) {
+    } else if (!name && !here.scrollable && !HOLDERS.has(role) && !isBoard(element, here)) {
       const namer = namerAmong(inner);
       if (namer) {
         nameBy(namer);
         const isOnlyWords = (isText(namer) || CELLS.has(namer.role)) && !hasRef(namer) && !hasDetails(namer);
-        if (isOnlyWords && !hasFillers && name.length <= LONGEST_NAME) rest = without(inner, (line) => line === namer);
+        if (isOnlyWords && !hasFillers && name.length <= LONGEST_NAME) {
+          if (namer.depth === this.depth + 1)
+            namedAt = inner.filter((line) => line.depth === namer.depth).indexOf(namer);
+          rest = without(inner, (line) => line === namer);
+        }
       }
     }
     if (name && rest[0] && isText(rest[0]) && rest[0].name === name) {
@@ -472,6 +491,7 @@ export class Outline {
         ? this.addWithRef(kind, name, element, details)
         : this.add(kind, "", element, idOf(element), details);
     withCellMarks(mark(line, marked), cells);
+    line.namedAt = namedAt;
     line.item = here.use === "item" || here.use === "guess" || CELLS.has(role);
     this.put(rest);
     if (!rest.length || isBoard(element, here)) this.hint(line);

@@ -1,24 +1,17 @@
 // Pages rebuild parts of themselves with the same content. Where it is certain which new element stands in the place of
 // an old one, it takes over the old one's id, so that the ref goes on working and the diff stays empty.
-import { attr, attributeNamesOf, isConnected } from "../dom/dom.js";
+import { isConnected } from "../dom/dom.js";
 import { giveId } from "../dom/element_ids.js";
 import { hasRef } from "./line_details.js";
+import { dataOf, rebuiltInRows } from "./rebuilt_rows.js";
 /** @import { ElementLine, Line } from "./line_details.js" */
 
 const RECORDS = new Set(["row", "listitem", "article", "treeitem", "option"]);
-const IDENTIFYING = /^(?:href|value|name|data-(?:.*-)?(?:id|key|value))$/;
 const MOST_NEIGHBOURS = 6;
 const LARGEST_RECORD = 60;
 
 /** @param {Line} line */
 const wordsOf = (line) => `${line.depth} ${line.role} ${line.name}${line.id ? "" : JSON.stringify(line.details)}`;
-
-/** The attributes that tell apart two rows which look the same. @param {Line} line */
-function dataOf(line) {
-  const { element } = /** @type {ElementLine} */ (line);
-  const names = attributeNamesOf(element).filter((name) => IDENTIFYING.test(name));
-  return names.map((name) => attr(element, name));
-}
 
 /**
  * The running text next to a run, up to the next control or the end of what holds them.
@@ -38,7 +31,7 @@ function recordAt(lines, start) {
   const record = [lines[start]];
   for (let at = start + 1; lines[at]?.depth > lines[start].depth && record.length < LARGEST_RECORD; at++)
     record.push(lines[at]);
-  return [record.map(wordsOf), dataOf(lines[start])];
+  return [record.map(wordsOf), dataOf(/** @type {Element} */ (lines[start].element))];
 }
 
 /**
@@ -76,7 +69,7 @@ function runsByPlace(lines, isUnmatched) {
         holders,
         around,
         run.map(wordsOf),
-        run.map(dataOf),
+        run.map(({ element }) => dataOf(element)),
         RECORDS.has(line.role) && recordAt(lines, at),
       ]);
       const hasDouble = around.flat().some((words) => run.some((one) => wordsOf(one) === words));
@@ -94,13 +87,23 @@ export function keepRebuiltRefs(before, lines) {
   if (!before.some((line) => hasRef(line) && !isConnected(line.element))) return;
   const oldIds = new Set(before.map((line) => line.id));
   const newIds = new Set(lines.map((line) => line.id));
-  const goneRuns = runsByPlace(before, (line) => !newIds.has(line.id));
-  for (const [place, run] of runsByPlace(lines, (line) => !oldIds.has(line.id))) {
+  /** @param {Line} line */
+  const isGone = (line) => !newIds.has(line.id);
+  /** @param {Line} line */
+  const isNew = (line) => !oldIds.has(line.id);
+  /** @param {ElementLine} gone @param {ElementLine} line */
+  function inherit(gone, line) {
+    line.id = gone.id;
+    giveId(line.element, line.id);
+    newIds.add(line.id);
+  }
+  const goneRuns = runsByPlace(before, isGone);
+  for (const [place, run] of runsByPlace(lines, isNew)) {
     const gone = goneRuns.get(place);
     if (!run || !gone || gone.some((line) => isConnected(line.element) || line.role === "iframe")) continue;
-    run.forEach((line, index) => {
-      line.id = gone[index].id;
-      giveId(line.element, line.id);
-    });
+    for (const [index, line] of run.entries()) inherit(gone[index], line);
   }
+  /** @param {Line} line */
+  const isRemoved = (line) => isGone(line) && !isConnected(/** @type {Element} */ (line.element));
+  for (const [gone, line] of rebuiltInRows(before, isRemoved, lines, isNew)) inherit(gone, line);
 }

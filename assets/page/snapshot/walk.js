@@ -24,7 +24,7 @@ import {
   tagOf,
   textOf,
 } from "../dom/dom.js";
-import { isBlockLevel, isInlineOrContents } from "../dom/boxes.js";
+import { isBlockLevel, isInlineOrContents, isOutOfFlow } from "../dom/boxes.js";
 import { clip, hasLetter, squash, wordSet } from "../dom/text.js";
 import { observeRoot } from "../verify/mutations.js";
 import { fillersByRow } from "./table_columns.js";
@@ -33,6 +33,7 @@ import { preventCaching, measured } from "./cache/dependencies.js";
 import { displaysOf, drawnText, editors, hasEditContext, isGutter } from "../widgets/editors.js";
 import { generatedWords, generators } from "../dom/generated_content.js";
 import { delegation, handOf, useOf } from "./clickables.js";
+import { veiledModal } from "../dom/modals.js";
 import { noted } from "../dom/probe_channel.js";
 import { UNREAD_TAGS, nameOf, scriptMark } from "../aria/accessible_names.js";
 import { isAway, isInert, isOnScreen } from "../dom/offscreen.js";
@@ -80,6 +81,7 @@ const FLOWING = wordSet("block flow-root list-item table-cell inline-block");
  * @property {Fillers} [fillers] Of the row that it is in.
  *
  * These are its own:
+ * @property {Element} [element]
  * @property {string} role Empty unless it is shown.
  * @property {boolean} [shown]
  * @property {Use} [use]
@@ -128,6 +130,7 @@ function inherit(element, style, up) {
     whole: up.whole,
     struck: up.struck,
     fillers: up.fillers,
+    element,
     opens: true,
     role: "",
   };
@@ -174,6 +177,7 @@ function isCacheable(element, tag, here) {
 export class Walk extends Outline {
   generators = generators();
   funnelOf = editors().funnelOf;
+  modal = veiledModal();
   /** The parts of editors, which their editor's line already covers. @type {Set<Element>} */
   listed = new Set();
   /** How deep it is in the tree. */
@@ -286,6 +290,10 @@ export class Walk extends Outline {
       !here.clipped &&
       (INPUT_TAGS.has(tag) ? this.isUsable(element, style, here) : !(here.faded && style.pointerEvents === "none"));
     here.role = here.shown ? roleOf(element, tag) : "";
+    if (element === this.modal && here.shown) {
+      preventCaching();
+      here.role ||= "dialog";
+    }
     if (CONTROLS.has(here.role)) {
       // A list is a control, but its options may have no role, and then count as items.
       const lists = here.role === "listbox" || here.role === "combobox";
@@ -357,9 +365,24 @@ export class Walk extends Outline {
       !(tag === "tr" && fillersByRow().has(element));
     const fillers = up.fillers?.get(element);
     if (fillers) this.fill(fillers.before);
+    const outer = this.layer;
+    if (isBlockLevel(display) && this.floats(element, tag, style, up)) {
+      this.flush();
+      this.layer = { element, outer };
+    }
     if (isCached) visitCached(this, element, up, () => this.open(element, tag, style, up));
     else this.open(element, tag, style, up);
+    this.layer = outer;
     if (fillers) this.fill(fillers.after);
+  }
+
+  /**
+   * Whether it is a box that may lie over the page, as a menu does.
+   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Context} up
+   */
+  floats(element, tag, style, up) {
+    if (up.inControl || TEXT_TAGS.has(tag) || OPAQUE_TAGS.has(tag)) return false;
+    return (this.enclosed > 0 || !this.inlineText?.staysInPlace(element)) && isOutOfFlow(style.position);
   }
 
   /**

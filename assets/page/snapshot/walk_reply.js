@@ -1,12 +1,18 @@
 // Answers the core's request for a snapshot: the lines that changed since the last one, and facts about the page.
+import { isInView } from "../dom/offscreen.js";
 import { ancestorsOf, focused } from "../dom/dom.js";
 import { DOCUMENT_ID, title } from "../dom/frame.js";
 import { roleOf } from "../aria/roles.js";
 import { announcements } from "../verify/announcements.js";
 import { WAITING_WORDS } from "../verify/visible_changes.js";
 import { hasWords, isSameRow, rowOf } from "./line_details.js";
-import { linesOf, pageLines } from "./lines.js";
+import { frontFirst } from "./front_layers.js";
+import { rowAround } from "./like_rows.js";
+import { linesOf, pageLines, shownLines } from "./lines.js";
+import { withRowsJoined } from "./row_lines.js";
 /** @import { Line, Row } from "./line_details.js" */
+
+const LONG_PAGE = 1500;
 
 let walks = 0;
 /** @type {{ name: string | null, rows: Row[] }} */
@@ -49,15 +55,42 @@ function addAddress(line) {
   line.details = { states: [], href: String(href?.baseVal ?? href ?? "") };
 }
 
-/** @param {{ element?: Element, reading?: boolean, links?: boolean, known?: string }} request */
-export function walk({ element, reading, links, known }) {
-  const lines = element ? linesOf(element, reading) : pageLines(reading);
+/**
+ * For each line, `view` and `row` of `Details` in horizon/_page/lines.py.
+ * @param {Line[]} lines @param {boolean} wantsAllRows If not, a long page is searched for rows only where it is in view.
+ */
+function marksOf(lines, wantsAllRows) {
+  /** @type {Map<Element, number>} */
+  const numbers = new Map();
+  let mark = [0, 0];
+  return lines.map(({ element, holder, inFront }) => {
+    const box = element ?? holder;
+    // A line with no box of its own, such as a list of options, goes with the one before.
+    if (!box) return inFront ? [2, mark[1]] : mark;
+    const view = inFront ? 2 : Number(isInView(box));
+    const row = view || wantsAllRows || lines.length < LONG_PAGE ? rowAround(box) : null;
+    if (row && !numbers.has(row)) numbers.set(row, numbers.size + 1);
+    mark = [view, (row && numbers.get(row)) ?? 0];
+    return mark;
+  });
+}
+
+/** @param {Element | undefined} element @param {boolean} [reading] */
+function linesFor(element, reading) {
+  if (element) return withRowsJoined(linesOf(element, reading));
+  return reading ? frontFirst(pageLines(true)) : shownLines();
+}
+
+/** @param {{ element?: Element, reading?: boolean, links?: boolean, known?: string, mark?: "view" | "rows" }} request */
+export function walk({ element, reading, links, known, mark }) {
+  const lines = linesFor(element, reading);
   if (links) lines.filter((line) => line.role === "link").forEach(addAddress);
   return {
     title: title(),
     frames: lines.filter((line) => line.role === "iframe").map((line) => line.id),
     focus: focusedLine(lines),
     said: announcements(),
+    marks: mark && marksOf(lines, mark === "rows"),
     // An application that has yet to draw itself.
     blank: !element && lines.every(isPlaceholder) && document.scripts.length > 0,
     ...sinceLastWalk(lines.map(rowOf), known),

@@ -1,4 +1,5 @@
 // Watches one action in one frame: what did it do, and is that over? horizon/_page/watch.py adds up the frames.
+import { drawnChoiceOf } from "../widgets/drawn_choices.js";
 import {
   animationsOf,
   focused,
@@ -185,7 +186,7 @@ export class Watch {
     const pressed = pressedBy(action, target);
     this.submitter = pressed && !isPage(pressed) ? submitterOf(pressed) : null;
     this.click = action === "click" && target ? new LostClickDetector(target) : null;
-    this.wasChosen = target && isChosen(target);
+    this.wasChosen = target && (isChosen(target) || (action === "click" && drawnChoiceOf(target) === "selected"));
     this.wasDisabled = target && isDisabled(target);
     this.wasChecked = target instanceof HTMLInputElement && target.type === "checkbox" ? checkedState(target) : null;
     /** @type {Map<Element, boolean>} */

@@ -3,6 +3,7 @@ import {
   ancestorsOf,
   aria,
   attr,
+  everywhere,
   holds,
   innerTextOf,
   isAriaSet,
@@ -17,6 +18,7 @@ import {
   styleOf,
   within,
 } from "../dom/dom.js";
+import { selectorOf } from "../dom/css_selectors.js";
 import { idOf } from "../dom/element_ids.js";
 import { Refusal } from "../dom/refusal.js";
 import { clip, squash, wordSet } from "../dom/text.js";
@@ -25,6 +27,8 @@ import { announce, runsIn } from "../input/fields.js";
 import { hasRef } from "../snapshot/line_details.js";
 import { linesOf, pageLines } from "../snapshot/lines.js";
 import { isDisabled, nearestWithRole, roleOf, valueOf } from "../aria/roles.js";
+import { drawnChoiceOf } from "./drawn_choices.js";
+import { dropDownAt, itemsOfDropDown } from "./drop_downs.js";
 import { fieldsIn } from "./widget_parts.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 /** @import { ElementLine } from "../snapshot/line_details.js" */
@@ -50,6 +54,8 @@ function matching(options, text) {
     options.filter((one) => one.label.toLowerCase() === label.toLowerCase()),
     // A custom option may have a description below its label.
     options.filter((one) => one.firstLine === label),
+    // Or a code and a name stand side by side, as in "NZD - New Zealand Dollar".
+    options.filter((one) => label && one.label.split(/ [-–—·|] |: | \(|\)$/).includes(label)),
   ].find((some) => some.length);
   if (!found) throw new Refusal("no_such_option", listed(options));
   if (new Set(found.map((one) => one.value)).size > 1) throw new Refusal("ambiguous_option", listed(found));
@@ -81,8 +87,10 @@ export function chooseOptions(list, indexes) {
 
 // ---- Custom lists ----
 
-/** The elements that had a line before the list was opened. @type {WeakSet<Element>} */
-let listedBefore = new WeakSet();
+/** The ids of the lines from before the list was opened. A rebuilt element keeps its id. @type {Set<number>} */
+let listedBefore = new Set();
+/** Where the last drop-down with no role stood, as the page may draw it anew with its choice. */
+let placeOfDropDown = "";
 
 /** The elements that may carry a custom list's states. @param {Element} control @returns {AnyElement[]} */
 const partsOf = (control) => [
@@ -106,14 +114,20 @@ function popupsOf(control) {
   return [...popups.filter((popup) => !holds(popup, control)), control];
 }
 
-/** @param {Element} control @returns {Option[]} */
-function drawnOptions(control) {
+/** @param {Element} control */
+function optionLines(control) {
   const lines = pageLines()
     .filter(hasRef)
     .filter((line) => line.element !== control);
+  if (!isCustomList(control)) {
+    const items = lines.filter(
+      (line) => (OPTIONS.has(line.role) || LOOSE_OPTIONS.has(line.role)) && !holds(line.element, control),
+    );
+    return itemsOfDropDown(control, items, (line) => !listedBefore.has(line.id));
+  }
   const popups = popupsOf(control);
   const owned = lines.filter((line) => popups.some((popup) => holds(popup, line.element)));
-  const fresh = lines.filter((line) => !listedBefore.has(line.element) && !holds(control, line.element));
+  const fresh = lines.filter((line) => !listedBefore.has(line.id) && !holds(control, line.element));
   const isOpen = partsOf(control).some((part) => isAriaTrue(part, "Expanded"));
   const hasState = partsOf(control).some((part) => aria(part, "Expanded"));
   const options = owned.filter((line) => OPTIONS.has(line.role) && (isOpen || isPlainList(control) || !hasState));
@@ -128,7 +142,12 @@ function drawnOptions(control) {
     fresh.filter((line) => LOOSE_OPTIONS.has(line.role) && (isOpen || !hasState)),
     isOpen ? lines.filter((line) => line.role === "option") : [],
   ];
-  return (tiers.find((some) => some.length) ?? []).map(({ element, name }) => {
+  return tiers.find((some) => some.length) ?? [];
+}
+
+/** @param {Element} control @returns {Option[]} */
+function drawnOptions(control) {
+  return optionLines(control).map(({ element, name }) => {
     const drawn = innerTextOf(element).trim();
     // A style sheet may add words to the option under the pointer.
     const label = drawn && name.startsWith(squash(drawn)) ? squash(drawn) : name;
@@ -143,6 +162,8 @@ function drawnOptions(control) {
 
 /** The largest of the control's near ancestors that holds no other field. @param {Element} control */
 function widgetOf(control) {
+  // Nothing says where a widget with no role ends, and its neighbour may show the same choice.
+  if (!isCustomList(control)) return control;
   let widget = control;
   for (const node of ancestorsOf(control, 4)) {
     if (!fieldsIn(node).every((one) => holds(control, one)) || within(node, "[role=combobox]").length > 2) break;
@@ -186,6 +207,29 @@ function customListAt(element) {
 const scrollsDown = (element) =>
   scrolls(element).y || (element.scrollHeight > element.clientHeight + 1 && styleOf(element).overflowY === "hidden");
 
+/** @param {{ element: Element }} request */
+function listState({ element }) {
+  const options = drawnOptions(element);
+  const list = nearest(options[0]?.element, (node) => isAriaTrue(node, "MultiSelectable"));
+  /** @param {AnyElement} part */
+  const isTyped = (part) => matches(part, "input") && !part.readOnly && isShown(part);
+  const search = [document.activeElement, ...partsOf(element)].find(
+    (part) => part && isTyped(part) && (partsOf(element).includes(part) || !listedBefore.has(idOf(part))),
+  );
+  const shown = isPlainList(element) ? [] : displayed(element, options);
+  return {
+    open: options.length > 0,
+    closes: !isPlainList(element),
+    multiple: list !== null,
+    // In a list that drops down, "selected" may only mark the option under the pointer.
+    chosen: options
+      .filter((one) => isChosen(one.element) && (isPlainList(element) || shown.includes(one.label)))
+      .map((one) => one.label),
+    displayed: shown,
+    search: search ? idOf(search) : null,
+  };
+}
+
 export const listMethods = {
   matchOptions,
   /** @param {{ element: HTMLSelectElement, indexes: number[] }} request */
@@ -199,34 +243,19 @@ export const listMethods = {
    */
   listControl({ element }) {
     const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
-    if (control instanceof HTMLSelectElement) return { id: idOf(control), native: true };
-    const found = customListAt(control);
+    if (control instanceof HTMLSelectElement) return { id: idOf(control), native: true, hasRole: true };
+    const found = customListAt(control) ?? dropDownAt(control);
     if (!found) throw new Refusal("not_a_select");
-    listedBefore = new WeakSet(pageLines().flatMap((line) => line.element ?? []));
-    return { id: idOf(found), native: found instanceof HTMLSelectElement };
+    listedBefore = new Set(pageLines().map((line) => line.id));
+    placeOfDropDown = isCustomList(found) ? "" : selectorOf(found);
+    return { id: idOf(found), native: found instanceof HTMLSelectElement, hasRole: isCustomList(found) };
   },
 
-  /** @param {{ element: Element }} request */
-  listState({ element }) {
-    const options = drawnOptions(element);
-    const list = nearest(options[0]?.element, (node) => isAriaTrue(node, "MultiSelectable"));
-    /** @param {AnyElement} part */
-    const isTyped = (part) => matches(part, "input") && !part.readOnly && isShown(part);
-    const search = [document.activeElement, ...partsOf(element)].find(
-      (part) => part && isTyped(part) && (partsOf(element).includes(part) || !listedBefore.has(part)),
-    );
-    const shown = isPlainList(element) ? [] : displayed(element, options);
-    return {
-      open: options.length > 0,
-      closes: !isPlainList(element),
-      multiple: list !== null,
-      // In a list that drops down, "selected" may only mark the option under the pointer.
-      chosen: options
-        .filter((one) => isChosen(one.element) && (isPlainList(element) || shown.includes(one.label)))
-        .map((one) => one.label),
-      displayed: shown,
-      search: search ? idOf(search) : null,
-    };
+  listState,
+  /** The drop-down that stands where the last one with no role did. */
+  dropDownSuccessor() {
+    const found = placeOfDropDown ? everywhere(placeOfDropDown) : [];
+    return found.length === 1 && isShown(found[0]) ? idOf(found[0]) : null;
   },
 
   /** @param {{ element: Element }} request */
@@ -234,7 +263,11 @@ export const listMethods = {
   /** @param {{ element: Element, value: string }} request */
   option({ element, value }) {
     const found = matching(drawnOptions(element), value);
-    return { id: idOf(found.element), label: found.label };
+    return {
+      id: idOf(found.element),
+      label: found.label,
+      marked: /^(?:selected|checked)$/.test(drawnChoiceOf(found.element) ?? ""),
+    };
   },
 
   /**

@@ -5,12 +5,13 @@ from __future__ import annotations
 import contextlib
 import time
 
-from horizon._json import Json
+from horizon._json import Json, if_set
 from horizon._page import search
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
 from horizon._page.line_redaction import Redact
 from horizon._page.load_waits import before_reading, may_draw_more
+from horizon._page.locating.candidates import near_misses, with_rows
 from horizon._page.locating.descriptions import name_of
 from horizon._page.locating.placement import at_position, closest, has_words
 from horizon._page.locating.reworded_names import words_of
@@ -41,8 +42,13 @@ async def _narrowed(page: Page, reader: Reader, target: Target, query: Json) -> 
         raise Refusal("limit_reached", f"Over {MOST_MATCHES} elements match. Give a fuller name or a row.")
     titles = {match.element.frame: match.description["frame"] for match in found.matches}
     frame_names = {frame: await name_of(frame, title) for frame, title in titles.items()}
+    whole_cells = reader.whole_cells(page, found.matches[0].description["whole_cells"] if found.matches else ())
     descriptions = {
-        index: {**match.description, "frame": frame_names[match.element.frame]}
+        index: {
+            **match.description,
+            "frame": frame_names[match.element.frame],
+            "whole_cells": [*match.description["whole_cells"], *whole_cells],
+        }
         for index, match in enumerate(found.matches)
         if _is_named_closely(target, match)
     }
@@ -70,13 +76,12 @@ async def _matches(page: Page, reader: Reader, target: Target, roles: str) -> tu
     return total, matches
 
 
-def _listing(reader: Reader, code: str, message: str, matches: list[search.Match]) -> Refusal:
+async def _listing(reader: Reader, code: str, message: str, matches: list[search.Match]) -> Refusal:
     lines = [match.line for match in matches[:_LISTED_CANDIDATES]]
-    reader.saw(lines)
-    return Refusal(code, message, {"matches": [line.text for line in lines]})
+    return Refusal(code, message, {"candidates": await with_rows(reader, lines)})
 
 
-async def locate(page: Page, reader: Reader, target: Target, roles: str = "") -> Element:
+async def locate(page: Page, reader: Reader, redact: Redact, target: Target, roles: str = "") -> Element:
     """A whole name wins over a part, and a control with one of the `roles` over any other."""
     if target.ref:
         return search.by_ref(page, reader, target.ref)
@@ -87,15 +92,22 @@ async def locate(page: Page, reader: Reader, target: Target, roles: str = "") ->
     if keys := target.place_keys:
         asked += f" with that {' and '.join(f'`{key}`' for key in keys)}"
     if not total:
-        raise Refusal("no_such_element", f"Nothing matches {asked}. Take a snapshot, or wait with browser_wait.")
+        near = [] if target.selector else await near_misses(page, reader, redact, target, roles)
+        cure = "See `candidates`" if near else "Take a snapshot"
+        message = f"Nothing matches {asked}. {cure}, or wait with browser_wait."
+        raise Refusal("no_such_element", message, if_set(candidates=near))
     if target.nth:
         if chosen := at_position(target, matches):
             return chosen[0].element
-        message = f"The number of elements that match {asked} is {total}. Mend nth, or use a ref of `matches`."
-        raise _listing(reader, "no_such_element", message, matches)
+        message = f"The number of elements that match {asked} is {total}. Mend nth, or use a ref of `candidates`."
+        raise await _listing(reader, "no_such_element", message, matches)
+    # Nothing behind a modal dialog can be used. Its matches come first, so one that is not listed is behind it too.
+    in_modal = [match for match in matches if match.in_modal]
+    if len(in_modal) == 1 and not target.selector:
+        return in_modal[0].element
     if total > 1:
-        message = f"{total} elements match {asked}. Use the ref of one of `matches`."
-        raise _listing(reader, "ambiguous_selector", message, matches)
+        message = f"{total} elements match {asked}. Add row, or use a ref of `candidates`."
+        raise await _listing(reader, "ambiguous_selector", message, matches)
     return matches[0].element
 
 

@@ -18,18 +18,23 @@ _EXACT = 0
 _LOOSE = 1
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return " ".join(text.split()).casefold()
 
 
 def has_words(text: str, words: str) -> bool:
-    return re.search(_WHOLE_WORDS.format(re.escape(_folded(words))), _folded(text)) is not None
+    return re.search(_WHOLE_WORDS.format(re.escape(folded(words))), folded(text)) is not None
+
+
+def is_title(title: str, text: str) -> bool:
+    """A title may end in a count or a question mark."""
+    return folded(text) in (folded(title), folded(_TITLE_ENDING.sub("", title)))
 
 
 def _is_among(target: Target, text: str, texts: Iterable[str]) -> bool:
     if isinstance(target, RecordedTarget):
         return any(patterns.matches(text, one) for one in texts)
-    return _folded(text) in map(_folded, texts)
+    return folded(text) in map(folded, texts)
 
 
 def _fit_of_row(target: Target, text: str, found: Json) -> int | None:
@@ -43,7 +48,7 @@ def _fit_of_row(target: Target, text: str, found: Json) -> int | None:
 
 def _fit_of_within(target: Target, text: str, found: Json) -> int | None:
     """Each of `found["within"]` is a role and its name, as "form Billing"."""
-    means_front = _folded(text) == "dialog"
+    means_front = folded(text) == "dialog"
     if _is_among(target, text, found["within"]) and (isinstance(target, RecordedTarget) or not means_front):
         return _EXACT
     if means_front:

@@ -68,7 +68,7 @@ class Actor:
     async def target(self, step: Step) -> Element | None:
         """Until this returns, an action only reads, so the picture of the page before it is still true."""
         if step.has_target:
-            self.acted_on = await locate(self.page, self.call.reader, step, step.declared.roles)
+            self.acted_on = await locate(self.page, self.call.reader, self.call.redact, step, step.declared.roles)
             await self._describe(self.acted_on, step)
         await self._pictures.taken()
         return self.acted_on

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from typing import Any
 
 from horizon._history.record import Aim
 from horizon._json import Json
 from horizon._page.frames import Element, Frame
 from horizon._page.script_refusals import PageRefusal
+from horizon._step_model.step import Step
 from horizon._step_model.target import Point
 from horizon._steps.actions.actor import Actor
 from horizon._wire.results import Refusal
@@ -27,7 +29,7 @@ async def lift(frame: Frame, point: Json) -> Point:
     return Point(round(point["x"]), round(point["y"]))
 
 
-async def _aim(actor: Actor, element: Element, **options: bool) -> tuple[Json, Point] | None:
+async def _aim(actor: Actor, element: Element, **options: Any) -> tuple[Json, Point] | None:
     """It tries for a moment, since what covers, hides or disables the element may be about to go."""
     give_up = time.monotonic() + _PASSING_SECONDS
     while True:
@@ -49,7 +51,10 @@ async def _aim(actor: Actor, element: Element, **options: bool) -> tuple[Json, P
 
 async def locate(actor: Actor, element: Element, *, enabled: bool = True, presses: bool = False) -> tuple[Json, Point]:
     """The spot in the element's own frame, and in the viewport."""
-    found = await _aim(actor, element, enabled=enabled, presses=presses)
+    step, part = actor.record.given, {}
+    if isinstance(step, Step) and step.action in ("click", "check"):
+        part = {"words": step.name if element == actor.acted_on else "", "ticks": step.action == "check"}
+    found = await _aim(actor, element, enabled=enabled, presses=presses, **part)
     assert found
     return found
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
 from horizon._page.script_api import ListState, Option
@@ -24,7 +26,7 @@ async def select(actor: Actor, step: Step) -> Outcome:
     found = await target.script.list_control()
     control, values = target.sibling(found["id"]), [step.value or ""] if step.values is None else step.values
     if not found["native"]:
-        return await _CustomList(actor, control).choose(values)
+        return await _CustomList(actor, control, found["hasRole"]).choose(values)
     indexes = await control.script.match_options(values=values)
     await bring_into_view(actor, control)
     async with watching(actor.page, "select", control) as watch:
@@ -37,14 +39,21 @@ async def select(actor: Actor, step: Step) -> Outcome:
 
 
 class _CustomList:
-    def __init__(self, actor: Actor, control: Element) -> None:
+    def __init__(self, actor: Actor, control: Element, has_role: bool) -> None:
         self._actor = actor
+        self._has_role = has_role
         self._control = control
         self._outcome = Outcome(True, [], attempts=0)
         self._labels: set[str] = set()
 
     async def _state(self) -> ListState | None:
-        return await self._actor.afterwards(self._control.script.list_state)
+        state = await self._actor.afterwards(self._control.script.list_state)
+        if state is None and (
+            successor := await self._actor.afterwards(self._control.document_script.drop_down_successor)
+        ):
+            self._control = self._control.sibling(successor)
+            return await self._actor.afterwards(self._control.script.list_state)
+        return state
 
     async def _click(self, element: Element) -> Outcome:
         outcome = await click_on(self._actor, element, last=False)
@@ -55,12 +64,17 @@ class _CustomList:
         state = await self._control.script.list_state()
         if not state["open"] and state["closes"]:
             await self._click(self._control)
-            state = await self._control.script.list_state()
+            state = await self._state() or await self._control.script.list_state()
         return state
 
     async def _close(self) -> None:
-        if (state := await self._state()) and state["open"] and state["closes"]:
+        if not ((state := await self._state()) and state["open"] and state["closes"]):
+            return
+        if self._has_role:
             await press_on(self._actor, None, "Escape", last=False)
+        elif not state["search"]:  # Escape may close the dialog around such a list.
+            with contextlib.suppress(PageRefusal):
+                await click_on(self._actor, self._control, last=False, expects_effect=False)
 
     async def _look_for(self, value: str) -> Option | None:
         try:
@@ -106,7 +120,16 @@ class _CustomList:
         shown = label in after["displayed"] or any(
             words not in state["displayed"] and (label in words or words in label) for words in after["displayed"]
         )
+        if clicked.verified and not (shown or self._has_role) and not self._actor.page.dialog:
+            return await self._is_marked(label)
         return (clicked.verified or label in state["displayed"]) and (shown or label in after["chosen"])
+
+    async def _is_marked(self, label: str) -> bool:
+        """A filter's button keeps its own words, so only its list shows the choice."""
+        with contextlib.suppress(PageRefusal):
+            await self._opened()
+            return (await self._control.script.option(value=label))["marked"]
+        return False
 
     async def _drop_others(self, chosen: list[str]) -> None:
         for label in chosen:

@@ -1,0 +1,64 @@
+"""`horizon run`: runs a saved script in a panel of its own."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import sys
+
+from horizon._cli.terminal import printable
+from horizon._flows.file import parsed
+from horizon._json import Json, without
+from horizon._scripts.files import text_of
+from horizon._wire.protocol import project_of_files
+from horizon._wire.results import Refusal, compact
+from horizon.client import AsyncClient
+
+# What it prints comes this often.
+_PACE_MILLIS = 1_000
+
+
+def _say(words: str) -> None:
+    print(printable(f"horizon: {words}"), file=sys.stderr, flush=True)
+
+
+async def _run(client: AsyncClient, arguments: Json) -> Json:
+    async with client:
+        result: Json = {}
+        try:
+            while True:
+                result = await client.call("browser_script", arguments, timeout_millis=_PACE_MILLIS)
+                print(printable(result.get("page", {}).get("output", "")), end="", flush=True)
+                if result.get("state") != "running" and not (result.get("truncated") and "request_id" in result):
+                    return result
+                arguments = {"resume_request_id": result["request_id"]}
+                if result.get("no_window"):  # A job that nobody attends must not wait for a person.
+                    await client.call("browser_script", arguments, cancel=True)
+                    return result | {"hint": "The person must approve this, but Horizon has no window."}
+        finally:
+            if panel_id := result.get("panel_id"):
+                await client.call("browser_close", panel_id=panel_id)
+
+
+def run(options: argparse.Namespace) -> int:
+    try:
+        parsed(options.set)
+        code = text_of(options.script)
+        client = AsyncClient(
+            options.workspace, agent="script", project=options.project or project_of_files([options.script])
+        )
+    except (Refusal, ValueError) as fault:
+        _say(str(fault))
+        return 2
+    arguments = {"code": code, "parameters": options.set, "backend": options.backend, "profile": options.profile}
+    result = asyncio.run(_run(client, arguments))
+    if error := result.get("error"):
+        _say(f"{error['code']}: {error['message']}")
+        return 2 if error["code"] == "invalid_input" else 1
+    if result["state"] == "done":
+        return 0
+    place = f" at line {result['line']}" if "line" in result else ""
+    facts = without(result.get("page", {}), "origin", "output", "diff", "snapshot", "title")
+    details = "".join(f"\n  {key}: {compact(value)}" for key, value in facts.items())
+    _say(f"{options.script.name} stopped{place}, {result['reason']}: {result['hint']}{details}")
+    return 1

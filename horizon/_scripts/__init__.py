@@ -1,0 +1,1 @@
+"""Agents' Python scripts: the sandbox, the functions that a script calls, and its files."""
