@@ -25,6 +25,15 @@ _LABEL = "Plant order"
 _FLOW = f"{_LABEL}.toml"
 _PACE_SECONDS = 1.5
 _SIGN_IN_SECONDS = 600
+_DELIVERY = """
+pace = float(parameters["pace"])
+for field, text in {"Full name": parameters["name"], "Street": "1 Greenhouse Lane"}.items():
+    fill(field, text)
+    sleep(pace)
+select("Country", "Portugal")
+sleep(pace)
+check("Wrap it as a gift")
+"""
 _REASON = "Please sign in to finish the order. Any name and password will do."
 
 
@@ -93,10 +102,13 @@ class Shopper:
         self.do("Added a Boston fern", "click", "Add Boston fern", "Basket (1)")
         self.do("Added a blue star fern", "click", "Add Blue star fern", "Basket (2)")
         self.do("Went to the basket", "click", "Basket (2)", "Delivery")
-        self.do("Filled in the name", "fill", "Full name", value="Demo Customer")
-        self.do("Filled in the street", "fill", "Street", value="1 Greenhouse Lane")
-        self.do("Chose the country", "select", "Country", value="Portugal")
-        self.do("Ticked gift wrap", "check", "Wrap it as a gift")
+        pace = _PACE_SECONDS if self._watched else 0
+        ran: Json = {"reason": "user_active"}
+        while ran.get("reason") == "user_active":  # It only sets fields, so it can run again once the person lets go.
+            ran = self.call("script", code=_DELIVERY, parameters=["name=Demo Customer", f"pace={pace}"])
+        self.check(
+            f"Filled in the delivery with one script: {ran['steps_verified']} verified steps", ran["state"] == "done"
+        )
         voucher = self.act("click", "Apply voucher")
         self.check("Clicked “Apply voucher”, and was told that it does nothing", not voucher["verified"])
         self.do("Went on to the sign-in", "click", "Continue", "Sign in to finish")

@@ -159,6 +159,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     connect = command("connect", "connect.run", "print the MCP set-up for a client")
     connect.add_argument("client", choices=CLIENTS)
     connect.add_argument("--workspace", metavar="NAME", help="default: each project has its own")
+    skill = "install the agent's skill for that client; by default a terminal asks"
+    connect.add_argument("--skill", action=argparse.BooleanOptionalAction, help=skill)
     command("doctor", "doctor.run", "say what is installed, what is missing, and how to mend it")
     secret = command("secret", "secret.run", "manage secrets in the system keyring")
     secret.add_argument("operation", choices=("set", "list", "remove"))

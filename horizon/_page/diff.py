@@ -141,12 +141,13 @@ def _removals(old: Sequence[Line], span: Span, brief: bool) -> Iterator[tuple[in
         start = end
 
 
-def _merged(spans: list[Span]) -> list[Span]:
+def _merged(old: Sequence[Line], spans: list[Span]) -> list[Span]:
     """Two views share a few lines by chance. Left out, those would tear the new view apart."""
     merged = spans[:1]
     for span in spans[1:]:
         last = merged[-1]
-        if span.old_start - last.old_end <= _MOST_CONTEXT and span.new_end - last.new_start > 2 * _MOST_CONTEXT:
+        shared = old[last.old_end : span.old_start]
+        if len(shared) <= _MOST_CONTEXT and not any(line.ref for line in shared):
             merged[-1] = Span(last.old_start, span.old_end, last.new_start, span.new_end)
         else:
             merged.append(span)
@@ -160,7 +161,7 @@ def diff(
     spans = list(_changes([line.text for line in old], [line.text for line in new], Span(0, len(old), 0, len(new))))
     if not spans:
         return []
-    spans = _merged(spans) if merged else spans
+    spans = _merged(old, spans) if merged else spans
     placer, floor = _Placer(old), 0
     lines: list[DiffLine] = []
     for span in spans:

@@ -14,7 +14,7 @@ _HOLDERS = (
     *_DIALOGS, "popup", "form", "region", "group", "radiogroup", "navigation", "banner", "contentinfo", "complementary",
     "search", "tabpanel", "menu", "listbox", "toolbar", "table", "grid", "main", "article", "iframe",
 )  # fmt: skip
-_LONGEST_ROW = 30
+_LONGEST_ROW, _MOST_CONTROLS = 30, 8
 _LISTED_PARTS = 12
 
 
@@ -82,17 +82,19 @@ def _around(lines: Sequence[Line], index: int) -> range:
     if row := line.details.get("row"):
         near = range(max(0, index - _LONGEST_ROW), min(len(lines), index + _LONGEST_ROW))
         own = [at for at in near if lines[at].details.get("row") == row]
-        if 1 < len(own) <= _LONGEST_ROW or line.role == "row" or line.ref:
-            return range(own[0], own[-1] + 1) if len(own) <= _LONGEST_ROW else range(index, index + 1)
+        # A menu's section is one of several alike too, but it is all controls.
+        is_menu = sum(bool(lines[at].ref) for at in own) > _MOST_CONTROLS and lines[own[0]].role != "row"
+        if len(own) <= _LONGEST_ROW and not is_menu and (len(own) > 1 or line.role):
+            return range(own[0], own[-1] + 1)
     start = index - 1 if index and lines[index - 1].depth <= line.depth else index
     end = index + 1 if line.role == "heading" else min(_end_of(lines, index), index + _LONGEST_ROW)
     return range(start, end + 1 if end < len(lines) and lines[end].depth >= line.depth else end)
 
 
 def with_text(lines: Sequence[Line], text: str, redact: Redact) -> tuple[int, list[Line]]:
-    """How many lines have the text, in any letter case; and those, each with its row or its neighbours."""
+    """How many lines have the text, in any letter case, or have it as their role; and those, each with its row or its neighbours."""
     wanted = folded(text)
-    texts = (" ".join(_texts_of(line)) for line in lines)
+    texts = (text if line.role == wanted else " ".join(_texts_of(line)) for line in lines)
     # An agent must not learn a secret by searching for it.
     found = [at for at, own in enumerate(texts) if wanted in folded(own) and wanted in folded(redact(own))]
     return len(found), _joined(lines, [_around(lines, at) for at in found])

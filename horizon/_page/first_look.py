@@ -7,13 +7,15 @@ from itertools import groupby
 
 from horizon._page.diff import DiffLine
 from horizon._page.lines import FIELDS, IN_FRONT, IN_VIEW, Details, Line, make_line, size_of
-from horizon._page.long_lists import surplus_rows
+from horizon._page.long_lists import surplus_rows, surplus_text
 from horizon.capture.truncation import shortened
 
 FIRST_LOOK_BYTES = 4_000
+TERSE_BYTES = 1_000
+"""A terse reply gives a page or a diff of this size whole."""
 
 _LANDMARKS = ("banner", "navigation", "main", "complementary", "contentinfo", "search", "form", "region", "iframe")
-_TERSE_ROW_BYTES = 500
+_TERSE_ROW_BYTES, _TERSE_TEXT_BYTES = 500, 400
 _LONGEST_TEXT, _LONGEST_CELL = 160, 60
 _MOST_OUTLINED_CONTROLS, _MOST_OUTLINED_LINKS = 12, 20
 
@@ -115,23 +117,28 @@ def _chosen(lines: Sequence[Line], room: int, row_room: int) -> tuple[list[Line]
     return shown, [line for at, line in enumerate(lines) if choice.chosen.get(at) is not line]
 
 
+def _beyond_a_glance(lines: Sequence[Line]) -> dict[int, Line | None]:
+    """What a terse reply leaves out: most rows and text, and all that is behind a modal dialog."""
+    behind = [Line("") if line.details.get("view") == IN_FRONT else line for line in lines]
+    if any("modal" in line.details.get("states", ()) for line in lines):
+        hidden = {at for at, line in enumerate(behind) if line.text}
+        return {at: None if at - 1 in hidden else Line("…", "fold") for at in hidden}
+    rows = surplus_rows(behind, _TERSE_ROW_BYTES)
+    return surplus_text([Line("") if at in rows else line for at, line in enumerate(behind)], _TERSE_TEXT_BYTES) | rows
+
+
 def first_look(lines: list[Line], room: int, *, terse: bool) -> tuple[list[Line], list[Line]]:
-    """The lines to show in `room` bytes, and the rest. `terse` shortens lists even if the whole page would fit."""
+    """The lines to show in `room` bytes, and the rest. `terse` shortens a page of some length even if it would fit."""
     if size_of(lines) > room:
         return _chosen(lines, room, _TERSE_ROW_BYTES if terse else room // 3)
-    surplus = surplus_rows(lines, _TERSE_ROW_BYTES) if terse else {}
-    return [shown for at, line in enumerate(lines) if (shown := surplus.get(at, line))], [
-        lines[at] for at in sorted(surplus)
-    ]
+    surplus = _beyond_a_glance(lines) if terse and size_of(lines) > TERSE_BYTES else {}
+    shown = [kept for at, line in enumerate(lines) if (kept := surplus.get(at, line))]
+    return shown, [lines[at] for at in sorted(surplus)]
 
 
-def with_short_lists(changes: list[DiffLine]) -> list[DiffLine]:
-    """Leaves out most of a list's new rows. One that only changed follows its own removal, and so is in no list."""
-
-    def as_listed(line: Line) -> Line:
-        return line if line.text.startswith("+") and line.details.get("view") != IN_FRONT else Line("")
-
-    surplus = surplus_rows([as_listed(change.line) for change in changes], _TERSE_ROW_BYTES)
+def terse_diff(changes: list[DiffLine]) -> list[DiffLine]:
+    """Shortens what a diff adds. A row that only changed follows its own removal, and so is in no list."""
+    surplus = _beyond_a_glance([one.line if one.line.text.startswith("+") else Line("") for one in changes])
     kept = []
     for at, change in enumerate(changes):
         if at not in surplus:

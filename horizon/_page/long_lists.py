@@ -18,7 +18,10 @@ def _is_record(row: Sequence[Line]) -> bool:
         return False
     if any(line.role == "heading" for line in row) and not any(line.ref and line.role != "link" for line in row):
         return False
-    words = sum(len(line.details.get("cells", ())) + bool(line.name and not line.ref) for line in row)
+    words = sum(
+        len(line.details.get("cells", ())) + bool(line.name and (not line.ref or "cells" in line.details))
+        for line in row
+    )
     named = sum(bool(line.ref and line.name) for line in row)
     return (words >= _LEAST_WORDS and words >= named - 2) or (bool(row[0].ref) and len(row[0].name) >= _SHORTEST_NAME)
 
@@ -29,6 +32,23 @@ def _lists(lines: Sequence[Line]) -> Iterator[list[list[int]]]:
     for are_records, run in groupby(rows, lambda row: _is_record([lines[at] for at in row])):
         if are_records:
             yield [*run]
+
+
+def surplus_text(lines: Sequence[Line], room: int) -> dict[int, Line | None]:
+    """Like `surplus_rows`, for running text. What stands right before a control may be its label, and stays."""
+    surplus: dict[int, Line | None] = {}
+
+    def is_prose(at: int) -> bool:
+        return bool(lines[at].name) and not lines[at].role and not (at + 1 < len(lines) and lines[at + 1].ref)
+
+    for are_prose, group in groupby(range(len(lines)), is_prose):
+        rest = []
+        for at in group if are_prose else ():
+            room -= size_of([lines[at]])
+            rest += [at] if room < 0 else []
+        if len(rest) > 1:
+            surplus |= dict.fromkeys(rest) | {rest[0]: Line(f"{'  ' * lines[rest[0]].depth}…", "fold")}
+    return surplus
 
 
 def surplus_rows(lines: Sequence[Line], room: int) -> dict[int, Line | None]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from horizon._json import Json, if_set
 from horizon._page.diff import DiffLine, diff, only_says, repeated_runs
-from horizon._page.first_look import first_look, with_short_lists
+from horizon._page.first_look import TERSE_BYTES, first_look, terse_diff
 from horizon._page.frames import Element
 from horizon._page.lines import NO_DETAILS, Details, Line, make_line, spelled, with_focus_mark
 from horizon._page.observation import Observation
@@ -24,7 +24,6 @@ DEFAULT_BYTES = 24_000
 _TOP = Position()
 _KEPT = 8
 _LEAST_SAVING = 200
-_TERSE_DIFF_BYTES = 1_500
 _MOST_REPEATS = 10
 _MOST_HEARD = _MOST_WHOLE_CELLS = 1_000
 _LISTED_ANNOUNCEMENTS = 5
@@ -176,7 +175,7 @@ class Reader:
         """Add to `result` what changed since this agent last looked, or the whole page.
 
         `asked` is the state that an action was to give the line of `acted_on`. `terse` gives a first look in the
-        place of the whole page, and leaves out most of a list's new rows.
+        place of the whole page, and shortens a long diff.
         """
         base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
         # After a look at another tab, a model no longer has this one in view.
@@ -191,9 +190,8 @@ class Reader:
         address = {"url": now.url, "title": now.title}
         told = _as_told(base, now, acted_on) if base else []
         changes = diff(base.lines, told, target) if base else []
-        if base and _size(change.line for change in changes) > (
-            _TERSE_DIFF_BYTES if terse else room_beside(result, max_bytes)
-        ):
+        is_long = _size(change.line for change in changes) > (TERSE_BYTES if terse else room_beside(result, max_bytes))
+        if base and is_long:
             changes = diff(base.lines, told, target, brief=True, merged=terse)
         if terse and (base is None or _is_longer(changes, now.lines)):
             return self.first_look(page, now, with_page(result, address), max_bytes, terse=True)
@@ -214,7 +212,7 @@ class Reader:
             return {**result, "unchanged": True}
         if asked and only_says(changes, acted_on, asked):
             result["only_change"] = spelled(asked)
-        if terse and (fewer := with_short_lists(changes)) != changes:
+        if terse and is_long and (fewer := terse_diff(changes)) != changes:
             changes, self._partly_seen[page.id] = fewer, None
 
         def delivered(count: int) -> None:

@@ -232,6 +232,11 @@ class PanelCommands:
             panel.opened.shared.untrusted.add(origin)
             self._did("certificate", going_on(origin), url=for_audit(url))
 
+    def stop_script(self) -> None:
+        if run := self._panel.script_run:
+            self._panel.record("person", "stop_script")
+            run.stop(Refusal("stopped_by_person", "The person stopped the script. Ask them before you go on."))
+
     def take_over(self) -> None:
         self._panel.record("person", "take_over")
         self._panel.control.hold()

@@ -16,8 +16,8 @@ from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
 from horizon._steps.inner_calls import PERSON_SECONDS, call_until_answered
 from horizon._steps.observing import look
-from horizon._wire.compact_text import names_only, short_diff, short_snapshot
-from horizon._wire.results import Refusal, compact, invalid
+from horizon._wire.compact_text import short_snapshot
+from horizon._wire.results import Refusal, compact, invalid, short_bodies
 
 _REF = re.compile(r"e\d+")
 _PART_BYTES = 1_000_000
@@ -211,8 +211,8 @@ class Functions:
         call.reader.assume_seen(call.page)
         page = seen.get("page", {})
         facts = [f"{key}: {compact(page[key])}" for key in ("announced", "dialog") if key in page]
-        body = short_diff(page["diff"]) if "diff" in page else short_snapshot(page.get("snapshot", ""), ())
-        return call.redact("\n".join([*facts, names_only(body)]).strip("\n"))
+        body = short_bodies(only(page, "diff", "snapshot")).values()
+        return call.redact("\n".join([*facts, *body]))
 
     async def flow(self, path: str, /, **parameters: Any) -> Json:
         pairs = [f"{name}={value if isinstance(value, str) else compact(value)}" for name, value in parameters.items()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections import Counter
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -16,6 +17,7 @@ from horizon._history.captions import quoted
 from horizon._history.record import StepRecord, TargetLabel
 from horizon._json import Json, if_set, without
 from horizon._page.first_look import FIRST_LOOK_BYTES
+from horizon._page.lines import quote
 from horizon._page.load_waits import before_reading
 from horizon._page.paging import room_beside
 from horizon._page.reader import DEFAULT_BYTES
@@ -135,6 +137,18 @@ def _with_output(call: Call, run: ScriptRun, result: Json, room: int) -> Json:
     return with_page(result | more, {"output": part})
 
 
+def _with_namesakes(call: Call, result: Json) -> Json:
+    """Tells `render` which of the lines need their refs."""
+    page, seen = result.get("page", {}), call.page.seen
+    if not (seen and (text := page.get("diff") or page.get("snapshot"))):
+        return result
+    counts = Counter(quote(line.words).casefold() for line in seen.lines if line.ref)
+    shown = text.casefold()
+    return with_page(
+        result, {"namesakes": [name[1:-1] for name, count in counts.items() if count > 1 and name in shown]}
+    )
+
+
 def _caption(record: StepRecord) -> tuple[str, str]:
     return ("script", quoted(record.subject.name)) if record.subject else ("evaluate", "")
 
@@ -178,4 +192,5 @@ async def browser_script(call: Call, given: Script) -> Json:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(before_reading(call.page), call.deadline.for_wait(given.timeout_millis))
         result = without(await report_page(call, result, call.page, diff_bytes, terse=True), "observation_id")
+        result = _with_namesakes(call, result)
     return _with_output(call, run, result, room_beside(with_page(result, origin), room))

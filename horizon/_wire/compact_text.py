@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 _LONGEST_REMOVAL = 2
 # Page text cannot hold "[ref=", so this is the line's own.
 _REF = re.compile(r"\[ref=(e\d+)\]")
-_CONTROL = re.compile(r'(\+? *\w+) ("(?:[^"\\]|\\.)+") \[ref=e\d+\]((?: \[\w+\])*)')
-_LEAST_NAMES = 3
 _START_OF_TEXT = re.compile(r'(- *"\S+ \S+) .{16}')
 _FOLD = re.compile(r" … and (\d+) more lines$")
 
@@ -92,17 +89,3 @@ def short_snapshot(snapshot: str, repeated: Sequence[Sequence[int]]) -> str:
         if start + length <= len(lines):
             lines[start : start + length] = [f"{folded(lines[start], length - 1)} as before"]
     return "\n".join(map(_narrow, lines))
-
-
-def names_only(text: str) -> str:
-    """Puts a run of controls with one role on one line, without their refs, if their names tell them apart."""
-    parsed = [(line, _CONTROL.fullmatch(line)) for line in text.split("\n")]
-    counts = Counter(found[2] for _, found in parsed if found)
-    lines = []
-    for start, group in groupby(parsed, lambda one: one[1] and counts[one[1][2]] == 1 and one[1][1]):
-        run = list(group)
-        if start and len(run) >= _LEAST_NAMES:
-            lines.append(" ".join([start, *(found[2] + found[3] for _, found in run if found)]))
-        else:
-            lines += (line for line, _ in run)
-    return "\n".join(lines)

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from horizon._json import Json, if_set, without
-from horizon._wire.compact_text import names_only, short_diff, short_snapshot
+from horizon._wire.compact_text import short_diff, short_snapshot
+from horizon._wire.script_text import diff_by_names, short_output, snapshot_by_names
 
 _RAW_KEYS = ("output", "snapshot", "diff", "text", "links")
 _VERDICT = {"action", "verified", "attempts", "evidence"}
@@ -77,6 +78,21 @@ def _head(result: Json) -> Json:
     return head
 
 
+def short_bodies(page: Json) -> Json:
+    """Its snapshot, diff and output, as a model gets them."""
+    bodies, namesakes = {}, page.get("namesakes")
+    if "snapshot" in page:
+        text = page["snapshot"]
+        bodies["snapshot"] = (
+            short_snapshot(text, page.get("repeated", ())) if namesakes is None else snapshot_by_names(text, namesakes)
+        )
+    if "diff" in page:
+        bodies["diff"] = short_diff(page["diff"]) if namesakes is None else diff_by_names(page["diff"], namesakes)
+    if "output" in page:
+        bodies["output"] = short_output(page["output"]) + ("\n(end of output)" if bodies else "")
+    return bodies
+
+
 def _fact(key: str, value: Any) -> str:
     if key == "candidates":  # Each is a snapshot's line, whose quotes would all be escaped.
         return "\n ".join([f"{key}:", *value])
@@ -91,16 +107,8 @@ def render(result: Json) -> str:
     page = dict(result.get("page", {}))
     if not page or (result.get("only_change") and page.keys() <= {"origin", "diff"}):
         return well_formed(head)
-    if "snapshot" in page:
-        page["snapshot"] = short_snapshot(page["snapshot"], page.pop("repeated", ()))
-    if "diff" in page:
-        page["diff"] = short_diff(page["diff"])
-    if "state" in result and "steps_verified" in result:  # A script's targets are mostly names.
-        page |= {key: names_only(page[key]) for key in ("snapshot", "diff") if key in page}
-    if "output" in page:
-        page["output"] = page["output"].removesuffix("\n") + "\n(end of output)" * bool(
-            page.keys() & {"snapshot", "diff"}
-        )
+    page |= short_bodies(page)
+    page = without(page, "repeated", "namesakes")
     if "elapsed_millis" in result and "nodes" in page:  # A wait asks whether a thing is there, not where.
         page["nodes"] = [without(node, "bounds") for node in page["nodes"]]
     envelope_id = f"{secrets.randbelow(10**16):016}"  # Digits cost a model half the tokens of hex.

@@ -31,6 +31,7 @@ from horizon.panels.tile.header import MEDIUM, ROOMY, SNUG, Header
 from horizon.panels.tile.placeholder import Placeholder, notice_for
 from horizon.panels.tile.prompts import Prompts
 from horizon.panels.tile.recording_controls import RecordingControls, is_capturing
+from horizon.panels.tile.script_strip import ScriptStrip
 from horizon.panels.tile.tab_bar import TabBar
 from horizon.panels.view.view import View
 
@@ -68,6 +69,7 @@ class Tile(QWidget):
         self._comment = Button("Comment", "message", self.view.element_picker.toggle, keys=Keys.COMMENT)
         self._zoom = Button("100%", "", lambda: self.zoom(0), "plain", keys=Keys.ZOOM_RESET)
         self.flow = FlowStrip(person, panel, self.person)
+        self.script = ScriptStrip(panel, self.person)
         self.conditions = ConditionsStrip(panel, self.person)
         self._teach = Button("Record a flow", "flow", self.person.start_flow)
         self.find_bar = FindBar(panel, self.person, self.view)
@@ -76,7 +78,7 @@ class Tile(QWidget):
             self.header.extras.addWidget(extra)
         layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
-        for strip in (self.find_bar, self.conditions, self.flow, self.blocked, self.downloads):
+        for strip in (self.find_bar, self.conditions, self.flow, self.script, self.blocked, self.downloads):
             layout.addWidget(strip)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(layout)
@@ -112,6 +114,7 @@ class Tile(QWidget):
         self._prompts.refresh()
         self.blocked.refresh()
         self.flow.refresh()
+        self.script.refresh()
         self.conditions.refresh()
         # The target's box dates from the request. Once the person has used the page, it may be in the wrong place.
         approval = panel.approvals.pending

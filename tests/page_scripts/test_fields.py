@@ -15,8 +15,8 @@ export const run = (element, value) => fieldMethods.normalValue({ element, value
 """
 
 CHECKED = """
-import { readChecked } from "./input/fields.js";
-export const run = (element) => readChecked(element).state;
+import { readChecked } from "./input/checkables.js";
+export const run = (element) => readChecked(element, true).state;
 """
 
 NOT_EDITABLE = {"thrown": "element_not_editable"}

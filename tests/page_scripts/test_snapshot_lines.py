@@ -4,8 +4,8 @@ from horizon._page.lines import make_line
 
 ROWS = """
 import { rowOf } from "./snapshot/line_details.js";
-import { pageLines } from "./snapshot/lines.js";
-export const run = () => pageLines().map(rowOf);
+import { shownLines } from "./snapshot/lines.js";
+export const run = () => shownLines().map(rowOf);
 """
 BOX = "display:inline-block;width:16px;height:16px;background:#888"
 

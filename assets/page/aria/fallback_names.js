@@ -116,6 +116,9 @@ function labelBeside(field, role, takesPlainText) {
 
 /** @param {Element} tick @param {Element} holder The tick or its ancestor. @param {Node} words Those after `holder`. */
 function isApart(tick, holder, words) {
+  // The next cell may hold the row's commands, such as "edit" and "remove".
+  const command = isElement(words) && matches(words, "td") && firstElementOf(words);
+  if (command && styleOf(command).cursor === "pointer" && styleOf(words).cursor !== "pointer") return true;
   if ([...within(holder, CONTROL)].some((one) => one !== tick && !tick.contains(one) && isRendered(one))) return true;
   return (
     rangeAround(words).getBoundingClientRect().left - boxOf(tick).right > FARTHEST_LABEL &&

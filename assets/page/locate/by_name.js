@@ -83,6 +83,7 @@ export function ranksOf({ role, name = "", roles }, narrow, pageLines) {
     ...whole(fitting),
     bare(fitting),
     bare(captioned),
+    rank(withRefs, (its, line) => !its && line.details.hint?.toLowerCase() === lowered),
     partial(fitting),
     ...whole(withRefs),
     bare(withRefs),

@@ -1,0 +1,78 @@
+"""Shortens a script's reply for a model. A script names its targets, so most refs in it would never be used."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import groupby
+
+from horizon._wire.compact_text import short_diff, short_snapshot
+
+_CONTROL = re.compile(r'(?P<start>[-+ ]*\w+) (?P<name>"(?:[^"\\]|\\.)*") \[ref=e\d+\](?P<rest>.*)')
+_ONLY_STATES = re.compile(r"(?: \[\w+\])*")
+# Page text stands in strings, which are matched only to be kept.
+_NEEDLESS = re.compile(r'("(?:[^"\\]|\\.)*")| \[(?:level=\d+|hover|focused)\]')
+_SCROLLER = re.compile(r'^([+ ]*\w+) "" \[ref=e\d+\] \[scrollable\]$', re.MULTILINE)
+_LONGEST_NAME = 80
+_LEAST_PRINTED_RUN = 8
+
+
+def _named(line: str, namesakes: Collection[str]) -> re.Match[str] | None:
+    """The parts of a control's line, if its name alone would find it."""
+    found = _CONTROL.fullmatch(line)
+    if found and len(found["name"]) <= _LONGEST_NAME and re.search(r"[^\W\d_]", found["name"]):
+        return None if found["name"][1:-1].casefold() in namesakes else found
+    return None
+
+
+def _in_runs(lines: list[str], namesakes: Collection[str], least: int) -> Iterator[str]:
+    """Puts each run of at least so many controls with one role on one line, without their refs."""
+
+    def start_of(line: str) -> str | None:
+        found = _named(line, namesakes)
+        return found["start"] if found and _ONLY_STATES.fullmatch(found["rest"]) else None
+
+    for start, group in groupby(lines, start_of):
+        run = list(group)
+        if start and len(run) >= least:
+            yield " ".join([start, *(one["name"] + one["rest"] for one in map(_CONTROL.fullmatch, run) if one)])
+        else:
+            yield from run
+
+
+def _without_ref(line: str, namesakes: Collection[str]) -> str:
+    found = _named(line, namesakes)
+    return f"{found['start']} {found['name']}{found['rest']}" if found else line
+
+
+def _by_names(text: str, namesakes: Collection[str]) -> str:
+    lines = _SCROLLER.sub(r"\1", _NEEDLESS.sub(lambda found: found[1] or "", text)).split("\n")
+    return "\n".join(_without_ref(line, namesakes) for line in _in_runs(lines, namesakes, 2))
+
+
+def _without_redrawn(hunk: str, namesakes: Collection[str]) -> str:
+    """A control that only got a new ref is no news."""
+    lines = hunk.split("\n")
+    gone, come = ([_without_ref(line, namesakes)[1:] for line in lines if line[:1] == sign] for sign in "-+")
+    same = [one for one in gone if one in come]
+    if same != [one for one in come if one in gone]:
+        return hunk
+    return "\n".join(line for line in lines if line[:1] not in "-+" or _without_ref(line, namesakes)[1:] not in same)
+
+
+def diff_by_names(diff: str, namesakes: Collection[str]) -> str:
+    """`namesakes` are the names, in lower case and as a line spells them, that several of the page's controls have. Those keep their refs."""
+    hunks = (_without_redrawn(hunk, namesakes) for hunk in re.split(r"\n(?=@@)", diff))
+    return _by_names(short_diff("\n".join(hunks)), namesakes)
+
+
+def snapshot_by_names(snapshot: str, namesakes: Collection[str]) -> str:
+    return _by_names(short_snapshot(snapshot, ()), namesakes)
+
+
+def short_output(output: str) -> str:
+    """Only a printed snapshot's long lists of choices lose their refs."""
+    lines = output.removesuffix("\n").split("\n")
+    names = Counter(found["name"].casefold() for found in map(_CONTROL.fullmatch, lines) if found)
+    return "\n".join(_in_runs(lines, {name[1:-1] for name, count in names.items() if count > 1}, _LEAST_PRINTED_RUN))
