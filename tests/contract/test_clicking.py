@@ -76,7 +76,7 @@ def test_a_selector_must_name_one_element(browse):
     assert refusal(page.act("click", selector="button[")) == "invalid_input"
     several = page.act("click", selector="button")
     assert refusal(several) == "ambiguous_selector"
-    assert len(several["page"]["matches"]) == 2
+    assert len(several["page"]["candidates"]) == 2
 
 
 def test_input_is_real(browse):
