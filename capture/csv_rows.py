@@ -55,7 +55,8 @@ def read_rows(text: str) -> list[dict[str, str]]:
     for line, cells in records[start + 1 :]:
         if len(cells) > len(names):
             raise ValueError(
-                f"line {line} has {len(cells)} cells, and the header {len(names)}; put quotes around a cell that holds the delimiter"
+                f"line {line} has {len(cells)} cells, and the header {len(names)}; "
+                "put quotes around a cell that holds the delimiter"
             )
         padded = zip(names, [*cells, *[""] * len(names)], strict=False)
         rows.append({name or f"column {at}": cell.strip() for at, (name, cell) in enumerate(padded, 1) if name or cell})

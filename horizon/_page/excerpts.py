@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from horizon._page.line_redaction import Redact
 from horizon._page.lines import Line
-from horizon._page.locating.placement import folded, is_title
+from horizon._page.text_matching import bare_title, folded
 from horizon._wire.results import Refusal
 
 _DIALOGS = ("dialog", "alertdialog")
@@ -47,6 +47,10 @@ def _joined(lines: Sequence[Line], ranges: Sequence[range]) -> list[Line]:
     return [line for one in merged for line in (Line("…", "fold"), *_at_top_level(lines[one.start : one.stop]))][1:]
 
 
+def _names_of(part: Line) -> tuple[str, ...]:
+    return part.role, folded(part.name), folded(bare_title(part.name))
+
+
 def within(lines: Sequence[Line], name: str) -> list[Line]:
     """Raises Refusal."""
     parts = {at: line for at, line in enumerate(lines) if line.role in (*_HOLDERS, "heading")}
@@ -56,7 +60,7 @@ def within(lines: Sequence[Line], name: str) -> list[Line]:
         modals = [at for at in dialogs if "modal" in lines[at].details.get("states", ())]
         starts = modals[:1] or dialogs[-1:] or [at for at, line in parts.items() if line.role == "popup"][:1]
     else:
-        starts = [at for at, line in parts.items() if line.role == folded(name) or is_title(line.name, name)]
+        starts = [at for at, line in parts.items() if folded(name) in _names_of(line)]
     if not starts:
         known = [*dict.fromkeys(line.name or line.role for line in parts.values())][:_LISTED_PARTS]
         raise Refusal(
@@ -92,7 +96,7 @@ def _around(lines: Sequence[Line], index: int) -> range:
 
 
 def with_text(lines: Sequence[Line], text: str, redact: Redact) -> tuple[int, list[Line]]:
-    """How many lines have the text, in any letter case, or have it as their role; and those, each with its row or its neighbours."""
+    """How many lines have the text, or have it as their role; and those, each with its row or its neighbours."""
     wanted = folded(text)
     texts = (text if line.role == wanted else " ".join(_texts_of(line)) for line in lines)
     # An agent must not learn a secret by searching for it.

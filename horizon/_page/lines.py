@@ -36,7 +36,7 @@ class Details(TypedDict, total=False):
     """The address of an embedded document."""
     href: str
     view: int
-    """`IN_VIEW`, `IN_FRONT` or 0. This and `row` are never written out, and only a walk that asks for marks has them."""
+    """`IN_VIEW`, `IN_FRONT` or 0. Like `row`, it is never written out, and needs a walk that asks for marks."""
     row: int
     """The same number for all the lines of one row or card, and 0 for the others."""
 

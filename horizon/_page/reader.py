@@ -52,6 +52,11 @@ def _as_told(base: Observation, now: Observation, acted_on: str | None) -> list[
     return now.lines
 
 
+def _is_unchanged(base: Observation, now: Observation) -> bool:
+    told = _as_told(base, now, None)
+    return base.document == now.document and [line.text for line in base.lines] == [line.text for line in told]
+
+
 class Reader:
     def __init__(self, refs: Refs, numbers: Iterator[int]) -> None:
         self.refs = refs
@@ -82,7 +87,7 @@ class Reader:
         return other
 
     def whole_cells(self, page: Page, now: Iterable[str]) -> list[str]:
-        """The `row` texts that are, or once were, a whole cell here. Once its row is gone, such a text means no other."""
+        """The `row` texts that are, or once were, a whole cell here. Once its row is gone, one means no other row."""
         place, known = page.url.partition("?")[0], self._owner._whole_cells
         for text in now:
             known[place, text] = None
@@ -132,15 +137,9 @@ class Reader:
         return with_page({**result, **(_BLANK if now.blank else {})}, if_set(announced=gone))
 
     def assume_seen(self, page: Page, now: Observation | None = None) -> None:
-        """The next diff starts from `now`, or from the last one. The agent may not have read that, so a snapshot is whole."""
+        """The next diff starts from `now`, or where it would have. The agent may not have read that page."""
         base_id, base = self._baselines.get(page.id, ("", None))
-        if (
-            now
-            and base
-            and base_id == self.latest
-            and (base.document, [line.text for line in base.lines])
-            == (now.document, [line.text for line in _as_told(base, now, None)])
-        ):
+        if now and base and base_id == self.latest and _is_unchanged(base, now):
             return
         self._partly_seen[page.id] = None
         if now:

@@ -64,13 +64,9 @@ class ProjectFiles:
         path = self.existing(name)
         text, suffix = text_of(path), path.suffix.lower()
         try:
-            return (
-                read_rows(text)
-                if suffix == ".csv"
-                else json.loads(text)
-                if suffix == ".json"
-                else text.replace("\r\n", "\n")
-            )
+            if suffix == ".json":
+                return json.loads(text)
+            return read_rows(text) if suffix == ".csv" else text.replace("\r\n", "\n")
         except (ValueError, RecursionError) as error:
             # The error may quote the file, which may hold a page's words.
             raise Refusal(

@@ -74,7 +74,8 @@ def _place_opened(record: StepRecord) -> tuple[str, str]:
     flow_action="navigate",
     replayed=lambda flow, arguments: {**arguments, "wait": "load", "timeout_millis": flow.timeout_millis},
     returns="`completed`; `state`: the wait reached, `timed_out`, `superseded`, `download`, `no_content` or `dialog`; "
-    "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`; a [first look](snapshots.md#the-first-look) in `page.snapshot`. Refusals: `navigation_failed`, "
+    "`status`, `loading`, `redirected`; `page.committed_url`, `page.title`; "
+    "a [first look](snapshots.md#the-first-look) in `page.snapshot`. Refusals: `navigation_failed`, "
     "`http_auth_required`, and [the policy's](security.md).",
 )
 async def browser_navigate(call: Call, given: Navigate) -> Json:

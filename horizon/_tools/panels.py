@@ -61,7 +61,8 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
     effect="navigates",
     recorded=as_navigation,
     returns="`panel_id`; `navigation`: `not_requested`, `committed`, `pending`, `failed` (with `navigation_error`), "
-    "`superseded` or `download`; a [first look](snapshots.md#the-first-look) in `page.snapshot`. `panel_exists` names your usable panel unless `allow_additional`. "
+    "`superseded` or `download`; a [first look](snapshots.md#the-first-look) in `page.snapshot`. "
+    "`panel_exists` names your usable panel unless `allow_additional`. "
     "With a `target`: `remote_target`, `remote_device`, and [refusals of its own](remote.md).",
 )
 async def browser_create(call: Call, given: Create) -> Json:

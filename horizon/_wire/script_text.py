@@ -62,7 +62,7 @@ def _without_redrawn(hunk: str, namesakes: Collection[str]) -> str:
 
 
 def diff_by_names(diff: str, namesakes: Collection[str]) -> str:
-    """`namesakes` are the names, in lower case and as a line spells them, that several of the page's controls have. Those keep their refs."""
+    """`namesakes` are names that several controls share, so they keep their refs. Each is spelled in lower case."""
     hunks = (_without_redrawn(hunk, namesakes) for hunk in re.split(r"\n(?=@@)", diff))
     return _by_names(short_diff("\n".join(hunks)), namesakes)
 

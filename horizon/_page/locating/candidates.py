@@ -12,10 +12,10 @@ from difflib import SequenceMatcher
 from horizon._page.connection import NO_ANSWER
 from horizon._page.line_redaction import Redact
 from horizon._page.lines import IN_FRONT, Line, quote
-from horizon._page.locating.placement import folded
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import observe, unindented
+from horizon._page.text_matching import folded
 from horizon._step_model.target import Target
 from horizon._wire.results import Refusal
 from horizon.capture.truncation import shortened

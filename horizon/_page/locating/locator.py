@@ -13,11 +13,12 @@ from horizon._page.line_redaction import Redact
 from horizon._page.load_waits import before_reading, may_draw_more
 from horizon._page.locating.candidates import near_misses, with_rows
 from horizon._page.locating.descriptions import name_of
-from horizon._page.locating.placement import at_position, closest, has_words
+from horizon._page.locating.placement import at_position, closest
 from horizon._page.locating.reworded_names import words_of
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import observe
+from horizon._page.text_matching import has_words
 from horizon._step_model.target import MOST_MATCHES, Target
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError

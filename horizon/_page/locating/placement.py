@@ -2,33 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from horizon._json import Json
+from horizon._page.text_matching import bare_title, folded, has_words
 from horizon._step_model import patterns
 from horizon._step_model.target import PLACE_KEYS, RecordedTarget, Target, as_texts
 
 T = TypeVar("T")
-# Inside a word these signs join its parts, so "A-2" is no word of "A-2.1", nor "2" of "A-2".
-_WHOLE_WORDS = r"(?<!\w)(?<!\w[-./@:,'’]){}(?!\w)(?![-./@:,]\w)"
-_TITLE_ENDING = re.compile(r"(?: \(\d+\))?[?:.…!]*$")
 _EXACT = 0
 _LOOSE = 1
-
-
-def folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
-
-
-def has_words(text: str, words: str) -> bool:
-    return re.search(_WHOLE_WORDS.format(re.escape(folded(words))), folded(text)) is not None
-
-
-def is_title(title: str, text: str) -> bool:
-    """A title may end in a count or a question mark."""
-    return folded(text) in (folded(title), folded(_TITLE_ENDING.sub("", title)))
 
 
 def _is_among(target: Target, text: str, texts: Iterable[str]) -> bool:
@@ -56,7 +40,7 @@ def _fit_of_within(target: Target, text: str, found: Json) -> int | None:
     # In a flow a role alone, as "form", stands for one that has no name.
     first = 1 if isinstance(target, RecordedTarget) else 0
     names = [*(part for one in found["within"] for part in one.split(" ", 1)[first:]), *found.get("sections", ())]
-    return _LOOSE if _is_among(target, text, [*names, *(_TITLE_ENDING.sub("", one) for one in names)]) else None
+    return _LOOSE if _is_among(target, text, [*names, *map(bare_title, names)]) else None
 
 
 def _fit(target: Target, key: str, text: str, found: Json) -> int | None:
