@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
     if result["state"] == "done":
         return 0
     place = f" at line {result['line']}" if "line" in result else ""
-    facts = without(result.get("page", {}), "origin", "output", "diff", "snapshot", "title")
+    facts = without(result.get("page", {}), "origin", "output", "diff", "snapshot", "title", "namesakes")
     details = "".join(f"\n  {key}: {compact(value)}" for key, value in facts.items())
     _say(f"{options.script.name} stopped{place}, {result['reason']}: {result['hint']}{details}")
     return 1

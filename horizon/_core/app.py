@@ -316,6 +316,9 @@ class App:
 
     async def close_panel(self, panel: Panel) -> None:
         if self.workspaces[panel.workspace_key].panels.pop(panel.id, None):
+            # A script may close its own panel as its last step.
+            if (run := panel.script_run) and run.task is not asyncio.current_task():
+                run.stop(Refusal("panel_not_found", "The panel was closed."))
             for listener in self.on_panel_closed:
                 listener(panel)
             self.changed()

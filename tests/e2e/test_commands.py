@@ -137,6 +137,13 @@ def test_connect_passes_on_the_desktop(app, client):
     assert [server["command"], *server["args"]] == [sys.executable, "-P", "-m", "horizon", "mcp"]
 
 
+def test_connect_installs_the_skill_only_when_asked(app, tmp_path):
+    environment, skill = {**app.environment, "HOME": str(tmp_path)}, tmp_path / ".claude/skills/horizon/SKILL.md"
+    assert "--skill" in app.run("connect", "claude", env=environment).stderr and not skill.exists()
+    assert app.run("connect", "claude", "--skill", env=environment).returncode == 0
+    assert "browser_script" in skill.read_text("utf-8")
+
+
 async def test_what_connect_prints_works_in_a_project_with_packages_of_the_same_names(app, tmp_path):
     for name in ("assets", "horizon"):
         (tmp_path / f"{name}.py").write_text("raise SystemExit('shadowed')")

@@ -44,6 +44,15 @@ def test_the_pointer_lands_on_the_element_with_this_id(table):
     table(AIM, cases)
 
 
+def test_a_row_is_hit_on_its_named_words_and_not_on_a_badge_in_its_middle(table):
+    module = AIM.replace("run(target)", "run(target, words)").replace("presses: true", "presses: true, words")
+    row = (
+        "<div onclick=1 style='display: flex; width: 900px'><b id=title>Fix the build</b>"
+        "<i id=badge style='flex: 1; text-align: center'>urgent</i><u id=owner>Ada</u></div>"
+    )
+    table(module, [(row, "Fix the build", "title"), (row, "ada", "owner"), (row, "", "title")])
+
+
 def test_a_target_that_a_person_could_not_click_is_refused(table):
     rows = "<button style='display: block; width: 100%; border-radius: 0'>Row</button>" * 3
     cases = [

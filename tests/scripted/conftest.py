@@ -26,8 +26,8 @@ class Stage:
     async def call(self, tool, agent="Ada", **arguments):
         """`tool` is a declared tool, or the name of one without its `browser_`."""
         tool = TOOLS[f"browser_{tool}"] if isinstance(tool, str) else tool
-        if "panel_id" in tool.arguments.model_fields:
-            arguments.setdefault("panel_id", self.panel.id)
+        if "panel_id" in tool.arguments.model_fields and "panel_id" not in arguments:
+            arguments["panel_id"] = self.panel.id
         return await pass_gate(self.app, self.workspace, Agent(agent), tool, arguments)
 
     async def show(self, *controls):

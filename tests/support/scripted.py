@@ -116,6 +116,8 @@ class ScriptedTab(Tab):
                 return {"id": self.controls[int(given["y"] // _HEIGHT)].id}
             case "activated":
                 return [{"id": control.id, "name": control.name, "control": {"labels": [control.name]}}]
+            case "rowCells":
+                return [[] for _ in given["ids"]]
             case "bounds":
                 return [0, top, 100, _HEIGHT]
             case "arm":

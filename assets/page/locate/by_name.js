@@ -45,7 +45,9 @@ function bareName({ name, element }) {
 export function ranksOf({ role, name = "", roles }, narrow, pageLines) {
   const wanted = comparable(squash(name)) || squash(name);
   const lowered = wanted.toLowerCase();
-  const all = linesWithRole(role, pageLines);
+  const all = linesWithRole("", pageLines).filter(
+    (line) => !role || line.role === role || (role === "checkbox" && line.isTick),
+  );
   const withRefs = all.filter((line) => line.id);
   const meantFor = new RegExp(roles);
   const fitting = roles ? withRefs.filter((line) => meantFor.test(line.isTick ? "checkbox" : line.role)) : [];

@@ -158,10 +158,13 @@ function earnsRefWhenEmpty(element, role, here) {
 
 /**
  * The line that best names an element with several: the text after its checkbox, or else the first real name.
- * @param {Line[]} inner
+ * @param {Line[]} inner @param {string} role
  */
-function namerAmong(inner) {
-  const named = inner.filter((line) => line.name && !line.filler);
+function namerAmong(inner, role) {
+  const all = inner.filter((line) => line.name && !line.filler);
+  // In a table the first checkbox is "Select row" or the like, whatever the row holds.
+  const selects = role === "row" && CHECKABLE.has(all[0]?.role) && all.some((line) => CELLS.has(line.role));
+  const named = selects ? all.slice(1) : all;
   const label = named.find((line) => isText(line) && hasTwoLetters(line.name) && named[0].labelled);
   const real = named.filter((line) => !line.guessed);
   // A star or an arrow at the start of a row says nothing of it.
@@ -471,7 +474,7 @@ export class Outline {
       if (!name || name.includes(words) || inner.every((line) => line.role === "img")) rest = [];
       name ||= words;
     } else if (!name && !here.scrollable && !HOLDERS.has(role) && !isBoard(element, here)) {
-      const namer = namerAmong(inner);
+      const namer = namerAmong(inner, role);
       if (namer) {
         nameBy(namer);
         const isOnlyWords = (isText(namer) || CELLS.has(namer.role)) && !hasRef(namer) && !hasDetails(namer);

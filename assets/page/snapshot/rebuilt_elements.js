@@ -3,7 +3,7 @@
 import { isConnected } from "../dom/dom.js";
 import { giveId } from "../dom/element_ids.js";
 import { hasRef } from "./line_details.js";
-import { dataOf, rebuiltInRows } from "./rebuilt_rows.js";
+import { dataOf, noteTitles, rebuiltInRows } from "./rebuilt_rows.js";
 /** @import { ElementLine, Line } from "./line_details.js" */
 
 const RECORDS = new Set(["row", "listitem", "article", "treeitem", "option"]);
@@ -84,6 +84,7 @@ function runsByPlace(lines, isUnmatched) {
 
 /** @param {Line[]} before The lines of the previous walk. @param {Line[]} lines */
 export function keepRebuiltRefs(before, lines) {
+  noteTitles(lines);
   if (!before.some((line) => hasRef(line) && !isConnected(line.element))) return;
   const oldIds = new Set(before.map((line) => line.id));
   const newIds = new Set(lines.map((line) => line.id));

@@ -64,10 +64,28 @@ function placed(lines, isWanted) {
   return found;
 }
 
+/**
+ * The first sibling of each control and of its ancestors. A removed element no longer knows the title that stood over it.
+ * @type {WeakMap<Element, Element | null>}
+ */
+const firstSiblings = new WeakMap();
+
+/** @param {Line[]} lines */
+export function noteTitles(lines) {
+  for (const line of lines) {
+    let branch = hasRef(line) ? line.element : null;
+    while (branch && !firstSiblings.has(branch)) {
+      const holder = parentOf(branch);
+      firstSiblings.set(branch, holder && firstElementOf(holder));
+      branch = holder;
+    }
+  }
+}
+
 /** The title of the box that holds `branch`: its first child, unless that is a toolbar or another row. @param {Element} branch */
 function titleOver(branch) {
   const holder = parentOf(branch);
-  const first = holder && firstElementOf(holder);
+  const first = holder ? firstElementOf(holder) : firstSiblings.get(branch);
   if (!first || first === branch || isOrHolds(first, CONTROL)) return "";
   if (
     tagOf(first) === tagOf(branch) &&
@@ -81,9 +99,7 @@ function titleOver(branch) {
 /** Whether two rows stand under the same titles, as far up as the page was rebuilt. @param {Element} gone @param {Element} come */
 function haveSameTitles(gone, come) {
   const path = pathToRoot(come);
-  return pathToRoot(gone)
-    .slice(0, -1)
-    .every((branch, level) => path[level] && titleOver(branch) === titleOver(path[level]));
+  return pathToRoot(gone).every((branch, level) => path[level] && titleOver(branch) === titleOver(path[level]));
 }
 
 /** A button that is only a sign, such as a star, shows a state of its row and does not identify it. @param {Element} row */

@@ -40,7 +40,7 @@ function joined(row, content) {
   const rest = content.filter((line) => !words.includes(line));
   if (
     isForm ||
-    words.length < 2 ||
+    words.length < (rest.length ? 1 : 2) ||
     rest.some((line) => !hasRef(line) && line.role !== "img" && (line.name || hasDetails(line)))
   )
     return null;

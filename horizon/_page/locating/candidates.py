@@ -57,7 +57,7 @@ def nearest(lines: Sequence[Line], target: Target, roles: str) -> list[Line]:
         return names[line.name] + by_row + 0.1 * fits(line) + 0.1 * (line.details.get("view") == IN_FRONT)
 
     near = [line for line in usable if names[line.name] >= _NEAR]
-    return sorted(near or filter(fits, usable), key=score, reverse=True)[:_LISTED]
+    return sorted(near or [*filter(fits, usable)] or usable, key=score, reverse=True)[:_LISTED]
 
 
 async def with_rows(reader: Reader, lines: Sequence[Line]) -> list[str]:

@@ -1,0 +1,122 @@
+"""A job in few calls, on a hand-made application: the first look, `find`, candidates and scripts."""
+
+import re
+import tomllib
+from pathlib import Path
+
+from horizon.client import render
+from tests.support.driver import refusal, shown
+from tests.support.engines import on_one_engine
+
+TICKETS = (Path(__file__).parent / "pages/tickets.html").read_text("utf-8")
+
+
+def ran(page, code, **arguments):
+    result = page.must("script", code=code, **arguments)
+    assert result["state"] == "done", render(result)
+    return result
+
+
+def test_a_navigation_gives_a_first_look_and_the_first_snapshot_is_still_whole(browse, site):
+    page, url = browse(""), site.page(TICKETS.replace("length: 12", "length: 300"))
+    first = page.must("navigate", url=url)
+    assert len(render(first).encode()) <= 4000
+    assert all(words in shown(first) for words in ('"T-1"', 'heading "Archive"')) and '"T-300"' not in shown(first)
+    assert '"T-300"' in shown(page.must("snapshot", cursor=first["cursor"], max_bytes=100_000))
+    assert {"T-1", "T-300"} <= set(re.findall(r"T-\d+", page.must("snapshot", max_bytes=100_000)["page"]["snapshot"]))
+
+    found = page.must("snapshot", find="topic 277")
+    assert found["total"] == 1 and set(re.findall(r"T-\d+", shown(found))) == {"T-277"}
+    assert page.must("act", action="click", ref=re.search(r'"Delete" \[ref=(e\d+)', shown(found))[1])["verified"]
+    assert 'heading "Delete T-277?"' in shown(page.must("snapshot", within="dialog"))
+    assert page.must("read", within="Archive")["page"]["text"].endswith("Nothing yet.")
+    assert "snapshot" not in page.must("navigate", url=url, wait="dispatched").get("page", {})
+
+
+def test_a_miss_and_an_ambiguity_give_candidates_with_their_rows(browse):
+    page = browse(TICKETS)
+    several = page.call("act", action="click", name="Delete")
+    assert refusal(several) == "ambiguous_selector" and "T-2 | Topic 2" in several["page"]["candidates"][1]
+    missed = page.call("act", action="click", name="Delte", row="T-7")
+    assert refusal(missed) == "no_such_element" and "T-7 | Topic 7" in (best := missed["page"]["candidates"][0])
+    assert "Delete T-7?" in shown(page.must("act", action="click", ref=re.search(r"ref=(e\d+)", best)[1]))
+
+
+def test_a_list_that_is_drawn_again_gives_only_the_row_that_changed(browse):
+    page = browse(TICKETS)
+    last = page.ref("T-12")
+    page.must("act", action="click", name="Delete", row="T-3")
+    deleted = page.must("act", action="click", name="Delete", within="dialog")
+    assert set(re.findall(r"^[-+].*(T-\d+)", shown(deleted), re.MULTILINE)) == {"T-3"}
+    assert page.must("act", action="click", ref=last)["verified"] and page.value("opened") == "T-12"
+
+
+def test_a_script_works_widgets_that_have_no_roles(browse):
+    page = browse(TICKETS)
+    result = ran(
+        page,
+        """
+for number in (2, 5):
+    check(row=f"T-{number}")
+check(row="T-2", checked=False)
+select("Owner", "Grace")
+click("Assign", expect="Assigned 1")
+click("Delete", row="T-1")
+click("Delete")
+click("Topic 9")
+print(find("Grace", within="main"))
+""",
+    )
+    assert result["steps_verified"] == 8 and set(re.findall(r"T-\d+", result["page"]["output"])) == {"T-5"}
+    assert page.value("[tickets.length, tickets.filter(t => t.owner == 'Grace').map(t => t.id), opened]") == [
+        11,
+        ["T-5"],
+        "T-9",
+    ]
+    # T-1 is gone, and "T-10" is not it.
+    for code, reason in [
+        ('click("Delete", row="T-1")', "no_such_element"),
+        ('select("Owner", "Nobody")', "no_such_element"),
+        ('select("Owner", "On leave")', "not_verified"),
+        ('check(row="T-12")', "not_verified"),
+        ('select("Assign", "Grace")', "invalid_input"),
+        ('click("Assign")', "rejected"),
+    ]:
+        assert page.must("script", code=code).get("reason") == reason, code
+    assert page.value("[tickets.length, assignments]") == [11, 2]
+
+
+def test_a_script_loads_rows_answers_dialogs_and_saves_what_it_read(new_panel, site, app, backend):
+    form = """<input id=n aria-label=Name><button onclick="confirm('Sure?') && done.append(n.value + '. ')">Add</button>
+        <h2>Added</h2><p id=done>"""
+    folder = app.project / backend
+    folder.mkdir()
+    (folder / "in.csv").write_text("Name;Town\nÅse;Oslo\n=Bo;Lund\n", "utf-8-sig")
+    (folder / "job.py").write_text(f"""
+goto(parameters["url"])
+for row in load("{backend}/in.csv"):
+    fill("Name", row["Name"])
+    click("Add")
+    dialog(True)
+    assert row["Name"] in changes()
+save("{backend}/out.csv", [{{"Added": name}} for name in re.findall(r"(\\S+)\\.", read("Added"))])
+""")
+    page = new_panel()
+    page.must("flow", operation="start")
+    result = page.must("script", path=f"{backend}/job.py", parameters=[f"url={site.page(form)}"])
+    assert (result["state"], result["steps_verified"]) == ("done", 7), render(result)
+    assert (folder / "out.csv").read_text("utf-8-sig").split() == ["Added", "Åse", "'=Bo"]
+
+    page.must("flow", operation="save", path=f"{backend}/job.toml", parameters=["first=Åse"])
+    steps = tomllib.loads((folder / "job.toml").read_text("utf-8"))["step"]
+    assert [step["action"] for step in steps if step["action"] != "navigate"] == ["fill", "click", "dialog"] * 2
+    assert "Cy. =Bo." in ran(page, f"flow('{backend}/job.toml', first='Cy')\nread()")["page"]["output"]
+
+
+@on_one_engine
+def test_a_script_fills_a_secret_and_never_learns_it(limited, site):
+    page = limited(f'[secrets."shop.key"]\norigins = ["{site.origin}"]\nenv = "TEST_SECRET"\n')
+    page.go(site.page("<input aria-label=Key oninput='echo.textContent = value'><p id=echo>"))
+    code = "fill('Key', '$shop.key')\nprint(list(read() + snapshot() + changes()), find('4821'))"
+    output = ran(page, code)["page"]["output"]
+    assert "$shop.key" in (letters := re.sub(r"', '", "", output)) and "4821" not in letters
