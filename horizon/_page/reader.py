@@ -98,6 +98,7 @@ class Reader:
         return self._owner._names.get(ref) or self.refs.names[ref]
 
     def saw(self, lines: Iterable[Line]) -> None:
+        self.refs.note_use()
         if self._owner is not self and self._tells_owner:
             return self._owner.saw(lines)
         self._names.update((line.ref, (line.role, line.name)) for line in lines if line.ref)

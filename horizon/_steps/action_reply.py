@@ -90,10 +90,13 @@ async def report_first_look(call: Call, result: Json, max_bytes: int, timeout_mi
         await wait_at_most(before_reading(page), give_up - time.monotonic())
         if page.load.navigating:
             return result
+        call.reader.refs.begin_first_look(page.url)
         # The page does not count as read, so a step still waits for a target that is drawn late.
         looking = observe_unless_blank(page, call.reader.refs, call.redact, "view", give_up - time.monotonic())
         now = await asyncio.wait_for(looking, call.deadline.for_snapshot(_OBSERVE_SECONDS))
         if "loading" in result:
             result = {**result, "loading": page.load.in_progress or page.load.awaits_view}
-        return call.reader.first_look(page, now, with_page(result, {"title": now.title}), room)
+        result = call.reader.first_look(page, now, with_page(result, {"title": now.title}), room)
+        call.reader.refs.end_first_look(page.url, (line.ref for line in now.lines))
+        return result
     return with_page(result, page.dialog_facts())

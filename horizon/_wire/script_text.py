@@ -46,13 +46,17 @@ def _without_ref(line: str, namesakes: Collection[str]) -> str:
     return f"{found['start']} {found['name']}{found['rest']}" if found else line
 
 
+def _plain(text: str) -> str:
+    return _NEEDLESS.sub(lambda found: found[1] or "", text)
+
+
 def _by_names(text: str, namesakes: Collection[str]) -> str:
-    lines = _SCROLLER.sub(r"\1", _NEEDLESS.sub(lambda found: found[1] or "", text)).split("\n")
+    lines = _SCROLLER.sub(r"\1", _plain(text)).split("\n")
     return "\n".join(_without_ref(line, namesakes) for line in _in_runs(lines, namesakes, 2))
 
 
 def _without_redrawn(hunk: str, namesakes: Collection[str]) -> str:
-    """A control that only got a new ref is no news."""
+    """A control that only got a new ref, or the focus, is no news."""
     lines = hunk.split("\n")
     gone, come = ([_without_ref(line, namesakes)[1:] for line in lines if line[:1] == sign] for sign in "-+")
     same = [one for one in gone if one in come]
@@ -63,7 +67,7 @@ def _without_redrawn(hunk: str, namesakes: Collection[str]) -> str:
 
 def diff_by_names(diff: str, namesakes: Collection[str]) -> str:
     """`namesakes` are names that several controls share, so they keep their refs. Each is spelled in lower case."""
-    hunks = (_without_redrawn(hunk, namesakes) for hunk in re.split(r"\n(?=@@)", diff))
+    hunks = (_without_redrawn(hunk, namesakes) for hunk in re.split(r"\n(?=@@)", _plain(diff)))
     return _by_names(short_diff("\n".join(hunks)), namesakes)
 
 

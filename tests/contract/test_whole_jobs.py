@@ -33,6 +33,14 @@ def test_a_navigation_gives_a_first_look_and_the_first_snapshot_is_still_whole(b
     assert "snapshot" not in page.must("navigate", url=url, wait="dispatched").get("page", {})
 
 
+def test_a_ref_outlasts_a_second_load_only_if_it_was_never_used(browse, site):
+    page, url = browse(""), site.page("<button>Save</button><button>Delete</button><button>Delete</button>")
+    first, second = (re.findall(r"ref=(e\d+)", shown(page.go(url))) for _ in range(2))
+    assert set(first) & set(second) == {first[0]} and page.ref("Save") == first[0]
+    page.go(url)
+    assert refusal(page.call("act", action="click", ref=first[0])) == "stale_reference"
+
+
 def test_a_miss_and_an_ambiguity_give_candidates_with_their_rows(browse):
     page = browse(TICKETS)
     several = page.call("act", action="click", name="Delete")

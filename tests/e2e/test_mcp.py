@@ -41,7 +41,7 @@ async def test_tools_have_plain_schemas_and_the_server_has_instructions(app):
         assert tool.input_schema["type"] == "object"
         plain = {"type", "enum", "description", "default", "items", "properties", "required"}
         assert set(keys_within(tool.input_schema)) <= plain
-        takes_panel = tool.name not in ("browser_list", "browser_create", "browser_flow")
+        takes_panel = tool.name not in ("browser_list", "browser_create", "browser_flow", "browser_script")
         assert ("panel_id" in tool.input_schema.get("required", ())) == takes_panel
 
 

@@ -22,6 +22,10 @@ export const run = (form, change) =>
 """
 
 
+def test_a_formatted_phrase_may_be_an_alert_of_its_own(table):
+    table(MESSAGES, [("<p id=p>Note</p>", "p.innerHTML = '<b role=alert>Taken</b>'", {"Taken": "alert"})])
+
+
 def test_what_a_press_would_submit(table):
     cases = [
         ("<form><button><b data-target>Save</b></button></form>", ["form", "Save"]),

@@ -31,6 +31,7 @@ const typeOf = getter(Node, "nodeType");
 const firstOf = getter(Node, "firstChild");
 const nextOf = getter(Node, "nextSibling");
 export const firstElementOf = getter(Element, "firstElementChild");
+export const childrenOf = getter(Element, "children");
 export const nextElementOf = getter(Element, "nextElementSibling");
 export const previousElementOf = getter(Element, "previousElementSibling");
 export const textOf = /** @type {(node: Node) => string} */ (getter(Node, "textContent"));

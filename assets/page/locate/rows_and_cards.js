@@ -3,6 +3,7 @@ import {
   ancestorsOf,
   attr,
   boxOf,
+  childrenOf,
   eachChild,
   hasText,
   holds,
@@ -114,7 +115,7 @@ function cellsOfLine(element, lookAlikes) {
       cellsIn(scope).length <= MOST_CELLS_OF_A_LONE_CARD,
   );
   const scope = card ?? parentOf(element) ?? element;
-  const [first, ...others] = card?.children ?? [];
+  const [first, ...others] = card ? childrenOf(card) : [];
   const isTitle =
     first &&
     !matches(first, "ul, ol, dl, table") &&

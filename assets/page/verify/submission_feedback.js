@@ -193,7 +193,7 @@ function contentOf(nodes) {
   const fields = [];
   /** @param {Text} node */
   const addText = (node) => {
-    const holder = nearest(parentOf(node), (one) => !FORMATTING.has(tagOf(one)));
+    const holder = nearest(parentOf(node), (one) => !FORMATTING.has(tagOf(one)) || isErrorOrAlert(one));
     if (!holder) return;
     const parts = texts.get(holder) ?? [];
     if ((parts.length || hasText(node)) && parts.length <= MOST_PARTS) texts.set(holder, [...parts, node.data]);

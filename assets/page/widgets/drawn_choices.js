@@ -2,6 +2,8 @@
 import { backgroundOf, chromaOf, colourOf, contrastOf, groundOf } from "../dom/colours.js";
 import {
   attr,
+  attributeNamesOf,
+  childrenOf,
   firstWithin,
   has,
   isRendered,
@@ -60,9 +62,7 @@ const markupOf = (item) =>
   layersOf(item)
     .map((layer) => {
       const painting = attr(layer, "style")?.match(/(?:color|background|border|outline|shadow|weight)[^;]*/g);
-      const states = layer
-        .getAttributeNames()
-        .filter((name) => /^data-(?:state|selected|active|checked|on)$/.test(name));
+      const states = attributeNamesOf(layer).filter((name) => /^data-(?:state|selected|active|checked|on)$/.test(name));
       return [attr(layer, "class")?.trim(), painting, states.map((name) => attr(layer, name))];
     })
     .join();
@@ -144,7 +144,7 @@ function groupOf(item) {
   const groups = groupsNow().get(parent) ?? new Map();
   groupsNow().set(parent, groups);
   if (!groups.has(tagOf(item))) {
-    const items = [...parent.children].filter((one) => tagOf(one) === tagOf(item) && isRendered(one));
+    const items = [...childrenOf(parent)].filter((one) => tagOf(one) === tagOf(item) && isRendered(one));
     // A page that states its choices in ARIA may use a class for the item under the pointer.
     const isStated = items.some((one) => layersOf(one).some((layer) => matches(layer, ARIA_STATES)));
     groups.set(tagOf(item), isStated || !items.includes(item) ? null : { items, chosen: chosenAmong(items) });

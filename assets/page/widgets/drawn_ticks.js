@@ -3,7 +3,9 @@ import { isTickIcon } from "../aria/fallback_names.js";
 import { middleOf } from "../dom/boxes.js";
 import { backgroundOf, chromaOf, colourOf, contrastOf, groundOf } from "../dom/colours.js";
 import {
+  ancestorsOf,
   boxOf,
+  childrenOf,
   firstElementOf,
   firstWithin,
   isOrHolds,
@@ -14,6 +16,7 @@ import {
   styleOf,
   tagOf,
   textOf,
+  within,
 } from "../dom/dom.js";
 import { hasLetterOrDigit } from "../dom/text.js";
 
@@ -55,7 +58,7 @@ function isTickShaped(shape) {
 
 /** Whether a tick is drawn anywhere in the element. @param {Element} element */
 export function showsTick(element) {
-  const parts = [element, ...element.querySelectorAll("*")].slice(0, 12).filter(isPainted);
+  const parts = [element, ...within(element, "*")].slice(0, 12).filter(isPainted);
   return parts.some((part) => {
     if (tagOf(part) === "svg") return isTickIcon(part) || isTickShaped(firstWithin(part, SHAPES));
     if (!firstElementOf(part) && (TICK_SIGN.test(textOf(part)) || (tagOf(part) === "i" && isTickIcon(part))))
@@ -81,7 +84,7 @@ function inksIn(box) {
   };
   const inks = pseudosOf(box).map((style) => inkOf(style, style.content.length > 2));
   if (!firstElementOf(box) && textOf(box).trim()) inks.push(styleOf(box).color);
-  for (const part of [...box.querySelectorAll("*")].slice(0, 6).filter(isPainted)) {
+  for (const part of [...within(box, "*")].slice(0, 6).filter(isPainted)) {
     const style = styleOf(part);
     if (boxOf(part).width === 0) continue;
     if (matches(part, SHAPES)) inks.push(style.stroke === "none" ? style.fill : style.stroke);
@@ -121,7 +124,7 @@ function isOfTickKind(box) {
   if (!kindsNow().has(kind)) {
     const alike = box.classList.length
       ? document.getElementsByClassName(box.classList[0])
-      : (parentOf(parentOf(box) ?? box)?.querySelectorAll(tagOf(box)) ?? []);
+      : within(ancestorsOf(box, 2).at(-1) ?? box, tagOf(box));
     const peers = [...alike].slice(0, MOST_PEERS).filter((one) => kindOf(one) === kind && isSmallBox(one));
     if (peers.some(isEmpty)) seenEmpty.add(kind);
     const fills = new Set(
@@ -150,7 +153,7 @@ function knobOffset(pill) {
   const { left, height } = boxOf(pill);
   /** @param {number} width @param {number} its */
   const isKnob = (width, its) => Math.abs(width - its) <= 2 && its > height * 0.5;
-  const child = [...pill.children].find(
+  const child = [...childrenOf(pill)].find(
     (one) => isKnob(boxOf(one).width, boxOf(one).height) && backgroundOf(one)[3] > 0,
   );
   if (child) return middleOf(child).x - left;

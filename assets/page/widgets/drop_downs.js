@@ -1,7 +1,17 @@
 // Drop-downs that have no role: a box or a button that opens a list of plain items.
 import { iconNamesIn } from "../aria/fallback_names.js";
 import { roleOf } from "../aria/roles.js";
-import { ancestorsOf, holds, isRendered, parentOf, styleOf, textOf, withAncestors, within } from "../dom/dom.js";
+import {
+  ancestorsOf,
+  childrenOf,
+  holds,
+  isRendered,
+  parentOf,
+  styleOf,
+  textOf,
+  withAncestors,
+  within,
+} from "../dom/dom.js";
 import { isOutOfFlow } from "../dom/boxes.js";
 import { hasLookalike } from "../dom/sibling_order.js";
 import { hasRef } from "../snapshot/line_details.js";
@@ -22,7 +32,7 @@ function hasListNearby(trigger) {
     (part) =>
       part !== trigger &&
       (isOutOfFlow(styleOf(part).position) || (after.includes(part) && !isRendered(part))) &&
-      [part, ...part.children].some((list) => list.lastElementChild && hasLookalike(list.lastElementChild)),
+      [part, ...childrenOf(part)].some((list) => list.lastElementChild && hasLookalike(list.lastElementChild)),
   );
 }
 

@@ -23,7 +23,7 @@ def test_a_control_keeps_its_ref_only_if_its_name_would_not_find_it():
 
 
 def test_a_control_that_only_got_a_new_ref_is_no_news_but_a_new_order_is():
-    assert diff_by_names('-button "Save" [ref=e1]\n+button "Save" [ref=e2]\n+"Done"', []) == '+"Done"'
+    assert diff_by_names('-button "Save" [ref=e1]\n+button "Save" [ref=e2] [focused]\n+"Done"', []) == '+"Done"'
     swapped = '-link "A" [ref=e1]\n-link "B" [ref=e2]\n+link "B" [ref=e3]\n+link "A" [ref=e4]'
     assert '+link "B" "A"' in diff_by_names(swapped, [])
 
