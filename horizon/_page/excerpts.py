@@ -14,8 +14,8 @@ _HOLDERS = (
     *_DIALOGS, "popup", "form", "region", "group", "radiogroup", "navigation", "banner", "contentinfo", "complementary",
     "search", "tabpanel", "menu", "listbox", "toolbar", "table", "grid", "main", "article", "iframe",
 )  # fmt: skip
-_LONGEST_ROW, _MOST_CONTROLS = 30, 8
-_LISTED_PARTS = 12
+_LONGEST_ROW, _LEAST_MENU = 30, 5
+_LISTED_PARTS, _MOST_BUTTONS = 12, 3
 
 
 def _end_of(lines: Sequence[Line], start: int) -> int:
@@ -87,12 +87,29 @@ def _around(lines: Sequence[Line], index: int) -> range:
         near = range(max(0, index - _LONGEST_ROW), min(len(lines), index + _LONGEST_ROW))
         own = [at for at in near if lines[at].details.get("row") == row]
         # A menu's section is one of several alike too, but it is all controls.
-        is_menu = sum(bool(lines[at].ref) for at in own) > _MOST_CONTROLS and lines[own[0]].role != "row"
+        controls = sum(bool(lines[at].ref) for at in own)
+        is_menu = (
+            controls >= _LEAST_MENU and len(own) - controls < _LEAST_MENU and not lines[own[0]].details.get("cells")
+        )
+        is_menu &= lines[own[0]].role != "row"
         if len(own) <= _LONGEST_ROW and not is_menu and (len(own) > 1 or line.role):
             return range(own[0], own[-1] + 1)
     start = index - 1 if index and lines[index - 1].depth <= line.depth else index
     end = index + 1 if line.role == "heading" else min(_end_of(lines, index), index + _LONGEST_ROW)
     return range(start, end + 1 if end < len(lines) and lines[end].depth >= line.depth else end)
+
+
+def _frame_of_dialog(lines: Sequence[Line], found: Sequence[int]) -> list[range]:
+    """The title and the last buttons of a modal dialog that has a match, since a choice there may need a Save."""
+    start = next((at for at, line in enumerate(lines) if "modal" in line.details.get("states", ())), None)
+    if start is None:
+        return []
+    end = buttons = _end_of(lines, start)
+    if not any(start <= at < end for at in found):
+        return []
+    while lines[buttons - 1].role == "button" and end - buttons < _MOST_BUTTONS:
+        buttons -= 1
+    return [one for one in (range(start, min(start + 2, end)), range(buttons, end)) if one]
 
 
 def with_text(lines: Sequence[Line], text: str, redact: Redact) -> tuple[int, list[Line]]:
@@ -101,4 +118,4 @@ def with_text(lines: Sequence[Line], text: str, redact: Redact) -> tuple[int, li
     texts = (text if line.role == wanted else " ".join(_texts_of(line)) for line in lines)
     # An agent must not learn a secret by searching for it.
     found = [at for at, own in enumerate(texts) if wanted in folded(own) and wanted in folded(redact(own))]
-    return len(found), _joined(lines, [_around(lines, at) for at in found])
+    return len(found), _joined(lines, [*(_around(lines, at) for at in found), *_frame_of_dialog(lines, found)])

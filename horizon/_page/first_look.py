@@ -20,6 +20,10 @@ _LONGEST_TEXT, _LONGEST_CELL = 160, 60
 _MOST_OUTLINED_CONTROLS, _MOST_OUTLINED_LINKS = 12, 20
 
 
+def _has_modal(lines: Iterable[Line]) -> bool:
+    return any("modal" in line.details.get("states", ()) for line in lines)
+
+
 def _brief(line: Line) -> Line:
     details: Details = {**line.details}
     if "marked" in details or "marked_cells" in details:
@@ -97,7 +101,7 @@ def _chosen(lines: Sequence[Line], room: int, row_room: int) -> tuple[list[Line]
     surplus = surplus_rows([Line("") if at in front else line for at, line in enumerate(lines)], row_room)
     choice.add(front, room)
 
-    is_shut = any("modal" in lines[at].details.get("states", ()) for at in front)
+    is_shut = _has_modal(lines[at] for at in front)
     in_view = [at for at, line in enumerate(lines) if line.details.get("view") == IN_VIEW and at not in surplus]
     parts = sorted(
         ([*part] for _, part in groupby(in_view, choice.top_of)), key=lambda part: size_of(lines[at] for at in part)
@@ -120,7 +124,7 @@ def _chosen(lines: Sequence[Line], room: int, row_room: int) -> tuple[list[Line]
 def _beyond_a_glance(lines: Sequence[Line]) -> dict[int, Line | None]:
     """What a terse reply leaves out: most rows and text, and all that is behind a modal dialog."""
     behind = [Line("") if line.details.get("view") == IN_FRONT else line for line in lines]
-    if any("modal" in line.details.get("states", ()) for line in lines):
+    if _has_modal(lines):
         hidden = {at for at, line in enumerate(behind) if line.text}
         return {at: None if at - 1 in hidden else Line("…", "fold") for at in hidden}
     rows = surplus_rows(behind, _TERSE_ROW_BYTES)
@@ -138,7 +142,11 @@ def first_look(lines: list[Line], room: int, *, terse: bool) -> tuple[list[Line]
 
 def terse_diff(changes: list[DiffLine]) -> list[DiffLine]:
     """Shortens what a diff adds. A row that only changed follows its own removal, and so is in no list."""
-    surplus = _beyond_a_glance([one.line if one.line.text.startswith("+") else Line("") for one in changes])
+    added = [one.line if one.line.text.startswith("+") else Line("") for one in changes]
+    if _has_modal(added):
+        front = [one for one, line in zip(changes, added, strict=True) if line.details.get("view") == IN_FRONT]
+        return [*front, changes[-1]._replace(line=Line("…", "fold"))]
+    surplus = _beyond_a_glance(added)
     kept = []
     for at, change in enumerate(changes):
         if at not in surplus:

@@ -189,17 +189,17 @@ class Functions:
             parts.append(reply["page"][key])
         return "\n".join([*parts, "…"] if "cursor" in reply else parts)
 
-    async def snapshot(self, part: str | None = None, **arguments: Any) -> str:
+    async def snapshot(self, within: str | None = None, **arguments: Any) -> str:
         return short_snapshot(
-            await self._whole("browser_snapshot", "snapshot", {**_scope(part), **arguments, "full": True}), ()
+            await self._whole("browser_snapshot", "snapshot", {**_scope(within), **arguments, "full": True}), ()
         )
 
     async def find(self, text: str, **arguments: Any) -> str:
         return await self.snapshot(find=text, **arguments)
 
-    async def read(self, part: str | None = None, **arguments: Any) -> str:
+    async def read(self, within: str | None = None, **arguments: Any) -> str:
         return await self._whole(
-            "browser_read", "links" if arguments.get("format") == "links" else "text", {**_scope(part), **arguments}
+            "browser_read", "links" if arguments.get("format") == "links" else "text", {**_scope(within), **arguments}
         )
 
     async def changes(self) -> str:

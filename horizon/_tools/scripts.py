@@ -15,7 +15,7 @@ from horizon._core.script_runs import ScriptRun
 from horizon._flows.file import parsed
 from horizon._history.captions import quoted
 from horizon._history.record import StepRecord, TargetLabel
-from horizon._json import Json, if_set, without
+from horizon._json import Json, if_set, only, without
 from horizon._page.first_look import FIRST_LOOK_BYTES
 from horizon._page.lines import quote
 from horizon._page.load_waits import before_reading
@@ -140,7 +140,8 @@ def _with_output(call: Call, run: ScriptRun, result: Json, room: int) -> Json:
 def _with_namesakes(call: Call, result: Json) -> Json:
     """Tells `render` which of the lines need their refs."""
     page, seen = result.get("page", {}), call.page.seen
-    if not (seen and (text := page.get("diff") or page.get("snapshot"))):
+    text = "".join(only(page, "output", "diff", "snapshot").values())
+    if not (seen and "[ref=" in text):
         return result
     counts = Counter(quote(line.words).casefold() for line in seen.lines if line.ref)
     shown = text.casefold()
@@ -165,10 +166,11 @@ def _caption(record: StepRecord) -> tuple[str, str]:
     "See [Scripts](scripts.md).",
 )
 async def browser_script(call: Call, given: Script) -> Json:
-    """Do a whole job in one call, in sandboxed Python. Steps: goto(url), click(t), fill(t,value), select(t,option),
-    check(t,checked), hover(t), press(key), wait(text), dialog(accept), back(), act(**step). t is a name or a ref; add
-    row=, within=, nth=, expect=. A step that fails raises. Text: find(text), read(), snapshot(), changes(). Also
-    load(path), save(path,data), flow(path), call(tool). Variables last. Print nothing to get the diff."""
+    """Do a whole job in one call, in sandboxed Python. Print nothing to see the page that it ends on. Steps: goto(url),
+    click(t), fill(t,value), select(t,option) for any drop-down, check(t,checked), hover(t), press(key), wait(text),
+    dialog(accept), back(), act(**step). t is a name or a ref; add row= (whole words), within=, nth=, expect=. A step
+    that fails raises. Text: find(text), read(within), snapshot(within), changes(). Also load(path), save(path,data),
+    flow(path), call(tool). Variables last."""
     if given.resume_request_id:
         run = call.app.script_runs.find(call.workspace.key, call.agent, given.resume_request_id)
     else:
@@ -192,5 +194,5 @@ async def browser_script(call: Call, given: Script) -> Json:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(before_reading(call.page), call.deadline.for_wait(given.timeout_millis))
         result = without(await report_page(call, result, call.page, diff_bytes, terse=True), "observation_id")
-        result = _with_namesakes(call, result)
-    return _with_output(call, run, result, room_beside(with_page(result, origin), room))
+    result = _with_output(call, run, result, room_beside(with_page(result, origin), room))
+    return _with_namesakes(call, result) if call.found_panel else result

@@ -89,7 +89,7 @@ def short_bodies(page: Json) -> Json:
     if "diff" in page:
         bodies["diff"] = short_diff(page["diff"]) if namesakes is None else diff_by_names(page["diff"], namesakes)
     if "output" in page:
-        bodies["output"] = short_output(page["output"]) + ("\n(end of output)" if bodies else "")
+        bodies["output"] = short_output(page["output"], namesakes or ()) + ("\n(end of output)" if bodies else "")
     return bodies
 
 

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
 from horizon._wire.compact_text import short_diff, short_snapshot
 
-_CONTROL = re.compile(r'(?P<start>[-+ ]*\w+) (?P<name>"(?:[^"\\]|\\.)*") \[ref=e\d+\](?P<rest>.*)')
+_CONTROL = re.compile(r'(?P<start>[-+ ]*\w+) (?P<name>"(?:[^"\\]|\\.)*") \[ref=(?P<ref>e\d+)\](?P<rest>.*)')
 _ONLY_STATES = re.compile(r"(?: \[\w+\])*")
 # Page text stands in strings, which are matched only to be kept.
 _NEEDLESS = re.compile(r'("(?:[^"\\]|\\.)*")| \[(?:level=\d+|hover|focused)\]')
 _SCROLLER = re.compile(r'^([+ ]*\w+) "" \[ref=e\d+\] \[scrollable\]$', re.MULTILINE)
 _LONGEST_NAME = 80
-_LEAST_PRINTED_RUN = 8
+_TEXT = re.compile(r'(?P<start>[+ ]*)"(?:[^"\\]|\\.){1,80}"')
+_LEAST_PRINTED_CONTROLS = 8
 
 
 def _named(line: str, namesakes: Collection[str]) -> re.Match[str] | None:
@@ -26,8 +27,15 @@ def _named(line: str, namesakes: Collection[str]) -> re.Match[str] | None:
     return None
 
 
-def _in_runs(lines: list[str], namesakes: Collection[str], least: int) -> Iterator[str]:
-    """Puts each run of at least so many controls with one role on one line, without their refs."""
+def _texts_in_runs(lines: Iterable[str]) -> Iterator[str]:
+    """Puts each run of short texts on one line."""
+    for start, group in groupby(lines, lambda line: (found := _TEXT.fullmatch(line)) and found["start"]):
+        run = list(group)
+        yield from run if start is None else [start + " ".join(line[len(start) :] for line in run)]
+
+
+def _controls_in_runs(lines: list[str], namesakes: Collection[str]) -> Iterator[str]:
+    """Puts each run of controls with one role on one line, without their refs."""
 
     def start_of(line: str) -> str | None:
         found = _named(line, namesakes)
@@ -35,7 +43,7 @@ def _in_runs(lines: list[str], namesakes: Collection[str], least: int) -> Iterat
 
     for start, group in groupby(lines, start_of):
         run = list(group)
-        if start and len(run) >= least:
+        if start and len(run) > 1:
             yield " ".join([start, *(one["name"] + one["rest"] for one in map(_CONTROL.fullmatch, run) if one)])
         else:
             yield from run
@@ -52,7 +60,7 @@ def _plain(text: str) -> str:
 
 def _by_names(text: str, namesakes: Collection[str]) -> str:
     lines = _SCROLLER.sub(r"\1", _plain(text)).split("\n")
-    return "\n".join(_without_ref(line, namesakes) for line in _in_runs(lines, namesakes, 2))
+    return "\n".join(_texts_in_runs(_without_ref(line, namesakes) for line in _controls_in_runs(lines, namesakes)))
 
 
 def _without_redrawn(hunk: str, namesakes: Collection[str]) -> str:
@@ -75,8 +83,12 @@ def snapshot_by_names(snapshot: str, namesakes: Collection[str]) -> str:
     return _by_names(short_snapshot(snapshot, ()), namesakes)
 
 
-def short_output(output: str) -> str:
-    """Only a printed snapshot's long lists of choices lose their refs."""
-    lines = output.removesuffix("\n").split("\n")
-    names = Counter(found["name"].casefold() for found in map(_CONTROL.fullmatch, lines) if found)
-    return "\n".join(_in_runs(lines, {name[1:-1] for name, count in names.items() if count > 1}, _LEAST_PRINTED_RUN))
+def short_output(output: str, namesakes: Collection[str]) -> str:
+    """Only a printed snapshot of some length is shortened."""
+    output = output.removesuffix("\n")
+    controls = {found["ref"]: found["name"] for found in map(_CONTROL.fullmatch, output.split("\n")) if found}
+    if len(controls) < _LEAST_PRINTED_CONTROLS:
+        return output
+    # It may be of a page that the script has left since.
+    counts = Counter(name[1:-1].casefold() for name in controls.values())
+    return _by_names(output, {*namesakes, *(name for name, count in counts.items() if count > 1)})

@@ -12,7 +12,7 @@ GUIDES = Path(__file__).parents[2] / "docs/guides"
 
 
 # Signing in needs a person.
-@pytest.mark.parametrize("guide", ["check-your-app", "record-a-flow", "limit-an-agent"])
+@pytest.mark.parametrize("guide", ["check-your-app", "record-a-flow", "limit-an-agent", "script-a-job"])
 def test_each_command_works_and_prints_what_the_guide_shows(own_app, site, guide):
     shop = {file.name: file.read_bytes() for file in (assets.ROOT / "demo").iterdir()}
     address = site.page(shop["index.html"], shop).removeprefix("http://")
@@ -20,6 +20,8 @@ def test_each_command_works_and_prints_what_the_guide_shows(own_app, site, guide
     for kind, block in re.findall(r"```(\w*)\n(.*?)```", (GUIDES / f"{guide}.md").read_text(), re.DOTALL):
         if kind == "toml":
             own_app.configure(block)
+        if kind == "python":
+            (own_app.project / "order.py").write_text(block)
         for line in block.splitlines() if kind == "sh" else ():
             done = own_app.run(*shlex.split(line.replace("localhost:3000", address))[1:])
             assert (done.returncode == 0) != ("other.example" in line), f"{line}\n{done.stdout}{done.stderr}"

@@ -94,6 +94,17 @@ def test_find_gives_each_match_with_its_row_or_its_neighbours():
     assert with_text(lines, "nowhere", str) == (0, [])
 
 
+def test_a_match_in_a_modal_dialog_comes_with_its_title_and_its_buttons():
+    choices = [line("clickable", name, 1) for name in "ABCDEFG"]
+    lines = [
+        line("dialog", "", states=["modal"]),
+        line("heading", "Tags", 1, level=2),
+        *choices,
+        line("button", "Keep", 1),
+    ]
+    assert names(with_text(lines, "D", str)[1])[1:] == ["Tags", "…", "C", "D", "E", "…", "Keep"]
+
+
 def test_find_does_not_confirm_a_guess_at_a_secret():
     lines = [line("", "Your key is hunter2")]
     assert with_text(lines, "hunt", lambda text: text.replace("hunter2", "$key")) == (0, [])

@@ -28,10 +28,14 @@ def test_a_control_that_only_got_a_new_ref_is_no_news_but_a_new_order_is():
     assert '+link "B" "A"' in diff_by_names(swapped, [])
 
 
-def test_printed_text_stays_as_it_is_but_for_a_long_list_of_choices():
+def test_printed_text_stays_as_it_is_but_for_a_long_snapshot():
     few, many = ("\n".join(f'option "No. {n}" [ref=e{n}]' for n in range(count)) for count in (3, 9))
-    assert short_output(f"{few}\n  a  b\n") == f"{few}\n  a  b"
-    assert short_output(many) == "option " + " ".join(f'"No. {n}"' for n in range(9))
+    assert short_output(f"{few}\n  a  b\n", []) == f"{few}\n  a  b"
+    assert short_output(f'{many}\n"To"\n"Ada"', ["no. 8"]).split("\n") == [
+        "option " + " ".join(f'"No. {n}"' for n in range(8)),
+        'option "No. 8" [ref=e8]',
+        '"To" "Ada"',
+    ]
 
 
 def test_output_stands_inside_the_envelope():
