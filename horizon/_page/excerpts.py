@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from horizon._page.line_redaction import Redact
 from horizon._page.lines import Line
@@ -93,7 +94,11 @@ def _around(lines: Sequence[Line], index: int) -> range:
         )
         is_menu &= lines[own[0]].role != "row"
         if len(own) <= _LONGEST_ROW and not is_menu and (len(own) > 1 or line.role):
-            return range(own[0], own[-1] + 1)
+            # The words of a row may stand in a box of their own, before its buttons.
+            after = takewhile(
+                lambda at: lines[at].ref, range(own[-1] + 1, min(len(lines), own[-1] + 1 + _MOST_BUTTONS))
+            )
+            return range(own[0], own[-1] + 1 + (0 if controls else len([*after])))
     start = index - 1 if index and lines[index - 1].depth <= line.depth else index
     end = index + 1 if line.role == "heading" else min(_end_of(lines, index), index + _LONGEST_ROW)
     return range(start, end + 1 if end < len(lines) and lines[end].depth >= line.depth else end)

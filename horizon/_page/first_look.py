@@ -145,7 +145,7 @@ def terse_diff(changes: list[DiffLine]) -> list[DiffLine]:
     added = [one.line if one.line.text.startswith("+") else Line("") for one in changes]
     if _has_modal(added):
         front = [one for one, line in zip(changes, added, strict=True) if line.details.get("view") == IN_FRONT]
-        return [*front, changes[-1]._replace(line=Line("…", "fold"))]
+        return [*front, changes[-1]._replace(line=Line("+…", "fold"))]
     surplus = _beyond_a_glance(added)
     kept = []
     for at, change in enumerate(changes):

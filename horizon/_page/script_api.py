@@ -103,6 +103,8 @@ class ListState(TypedDict):
     multiple: bool
     chosen: list[str]
     displayed: list[str]
+    beside: list[str]
+    """The words around a drop-down that has no role."""
     search: int | None
 
 

@@ -10,7 +10,6 @@ from itertools import groupby
 from horizon._wire.compact_text import short_diff, short_snapshot
 
 _CONTROL = re.compile(r'(?P<start>[-+ ]*\w+) (?P<name>"(?:[^"\\]|\\.)*") \[ref=(?P<ref>e\d+)\](?P<rest>.*)')
-_ONLY_STATES = re.compile(r"(?: \[\w+\])*")
 # Page text stands in strings, which are matched only to be kept.
 _NEEDLESS = re.compile(r'("(?:[^"\\]|\\.)*")| \[(?:level=\d+|hover|focused)\]')
 _SCROLLER = re.compile(r'^([+ ]*\w+) "" \[ref=e\d+\] \[scrollable\]$', re.MULTILINE)
@@ -35,16 +34,16 @@ def _texts_in_runs(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _controls_in_runs(lines: list[str], namesakes: Collection[str]) -> Iterator[str]:
-    """Puts each run of controls with one role on one line, without their refs."""
+    """Puts each run of controls with one role and no state on one line, without their refs."""
 
     def start_of(line: str) -> str | None:
         found = _named(line, namesakes)
-        return found["start"] if found and _ONLY_STATES.fullmatch(found["rest"]) else None
+        return found["start"] if found and not found["rest"] else None
 
     for start, group in groupby(lines, start_of):
         run = list(group)
         if start and len(run) > 1:
-            yield " ".join([start, *(one["name"] + one["rest"] for one in map(_CONTROL.fullmatch, run) if one)])
+            yield " ".join([start, *(one["name"] for one in map(_CONTROL.fullmatch, run) if one)])
         else:
             yield from run
 

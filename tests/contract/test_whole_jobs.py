@@ -94,6 +94,20 @@ print(find("Grace", within="main"))
     assert page.value("[tickets.length, assignments]") == [11, 2]
 
 
+def test_a_choice_that_becomes_a_tag_is_verified_and_a_hint_is_no_name(browse):
+    page = browse("""<section><p id=tags></p><div style="position: relative">
+        <div onclick="list.hidden = !list.hidden">Add a role ▾</div>
+        <div id=list hidden style="position: absolute; background: white; cursor: pointer" onclick="hidden = true">
+          <div onclick="tags.innerHTML += '<span>Cook</span>'">Cook</div><div onclick=0>Pilot</div>
+        </div></div></section>
+        <button class=saved style="margin: 90px; height: 20px" onclick="this.remove()"></button>""")
+    assert [
+        page.must("act", action="select", name="Add a role", value=one)["verified"] for one in ("Cook", "Pilot")
+    ] == [True, False]
+    assert refusal(page.call("act", action="click", name="Saved")) == "no_such_element"
+    assert page.must("act", action="click", name="saved")["verified"]
+
+
 def test_a_script_loads_rows_answers_dialogs_and_saves_what_it_read(new_panel, site, app, backend):
     form = """<input id=n aria-label=Name><button onclick="confirm('Sure?') && done.append(n.value + '. ')">Add</button>
         <h2>Added</h2><p id=done>"""

@@ -85,7 +85,8 @@ export function ranksOf({ role, name = "", roles }, narrow, pageLines) {
     ...whole(fitting),
     bare(fitting),
     bare(captioned),
-    rank(withRefs, (its, line) => !its && line.details.hint?.toLowerCase() === lowered),
+    // A hint is markup, so it counts only as it is spelled: "Saved" does not mean a button of the class "saved".
+    rank(withRefs, (its, line) => !its && line.details.hint === wanted),
     partial(fitting),
     ...whole(withRefs),
     bare(withRefs),

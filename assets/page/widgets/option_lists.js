@@ -18,6 +18,7 @@ import {
   styleOf,
   within,
 } from "../dom/dom.js";
+import { isOutOfFlow } from "../dom/boxes.js";
 import { selectorOf } from "../dom/css_selectors.js";
 import { idOf } from "../dom/element_ids.js";
 import { Refusal } from "../dom/refusal.js";
@@ -189,6 +190,14 @@ function displayed(control, options) {
     .filter(Boolean);
 }
 
+/** The words around a drop-down that has no role, where it may put a tag for each choice. @param {Element} control */
+function wordsBeside(control) {
+  /** @param {Element} element */
+  const isAside = (element) =>
+    !isRendered(element) || (isOutOfFlow(styleOf(element).position) && !holds(element, control));
+  return runsIn(ancestorsOf(control, 3).at(-1) ?? control, isAside).map(squash);
+}
+
 /** @param {Element} option */
 const isChosen = (option) => isAriaTrue(option, "Selected") || isAriaTrue(option, "Checked");
 
@@ -226,6 +235,7 @@ function listState({ element }) {
       .filter((one) => isChosen(one.element) && (isPlainList(element) || shown.includes(one.label)))
       .map((one) => one.label),
     displayed: shown,
+    beside: isCustomList(element) ? [] : wordsBeside(element),
     search: search ? idOf(search) : null,
   };
 }

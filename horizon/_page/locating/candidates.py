@@ -54,7 +54,10 @@ def nearest(lines: Sequence[Line], target: Target, roles: str) -> list[Line]:
     def score(line: Line) -> float:
         cells = rows[line.details.get("row", 0)][:_MOST_CELLS]
         by_row = sum(max((_likeness(text, cell) for cell in cells), default=0) for text in target.texts_of("row"))
-        return names[line.name] + by_row + 0.1 * fits(line) + 0.1 * (line.details.get("view") == IN_FRONT)
+        # With no name near, a button with words is likelier than a menu's link or an icon.
+        is_command = line.role == "button" and any(map(str.isalpha, line.name))
+        likeness = names[line.name] * (names[line.name] >= _NEAR)
+        return likeness + by_row + 0.1 * (fits(line) + (line.details.get("view") == IN_FRONT)) + 0.05 * is_command
 
     near = [line for line in usable if names[line.name] >= _NEAR]
     return sorted(near or [*filter(fits, usable)] or usable, key=score, reverse=True)[:_LISTED]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections import Counter
 
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
@@ -17,6 +18,7 @@ from horizon._steps.actions.pointer import click_on
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import InsertText
 
+_MOST_WORDS_OF_A_TAG = 2  # Its label, and the sign that removes it.
 _MOST_SCROLLS = 60
 
 
@@ -121,7 +123,9 @@ class _CustomList:
             words not in state["displayed"] and (label in words or words in label) for words in after["displayed"]
         )
         if clicked.verified and not (shown or self._has_role) and not self._actor.page.dialog:
-            return await self._is_marked(label)
+            added = Counter(after["beside"]) - Counter(state["beside"])
+            is_tagged = label in added and added.total() <= _MOST_WORDS_OF_A_TAG
+            return is_tagged or await self._is_marked(label)
         return (clicked.verified or label in state["displayed"]) and (shown or label in after["chosen"])
 
     async def _is_marked(self, label: str) -> bool:

@@ -11,14 +11,16 @@ def test_a_control_keeps_its_ref_only_if_its_name_would_not_find_it():
             'button "Delete" [ref=e2]',
             'button "☆" [ref=e3]',
             'link "One" [ref=e4]',
-            'link "Two" [ref=e5] [selected]',
+            'link "Two" [ref=e5]',
+            'link "Three" [ref=e6] [selected]',
         ]
     )
     assert snapshot_by_names(snapshot, ["delete"]).split("\n") == [
         'textbox "Title" value="[hover] [ref=e9]"',
         'button "Delete" [ref=e2]',
         'button "☆" [ref=e3]',
-        'link "One" "Two" [selected]',
+        'link "One" "Two"',
+        'link "Three" [selected]',
     ]
 
 
