@@ -56,7 +56,9 @@ def run(options: argparse.Namespace) -> int:
         _say(f"{error['code']}: {error['message']}")
         return 2 if error["code"] == "invalid_input" else 1
     if result["state"] == "done":
-        return 0
+        if result.get("page", {}).get("dialog", {}).get("type", "alert") == "alert":
+            return 0
+        result |= {"reason": "dialog_open", "hint": "It left a question unanswered. End it with dialog(True)."}
     place = f" at line {result['line']}" if "line" in result else ""
     facts = without(result.get("page", {}), "origin", "output", "diff", "snapshot", "title", "namesakes")
     details = "".join(f"\n  {key}: {compact(value)}" for key, value in facts.items())

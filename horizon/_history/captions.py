@@ -33,7 +33,7 @@ VERBS = {
         "read": "read the page|Reading the page|Read the page",
         "query": "search the page|Searching the page|Searched the page",
         "evaluate": "run a script|Running a script|Ran a script",
-        "script": "run|Running|Ran",
+        "script": "finish|Running|Ran",
         "stop_script": "stop a script|Stopping a script|Stopped a script",
         "screenshot": "take a screenshot|Taking a screenshot|Took a screenshot",
         "resize": "resize the page|Resizing the page|Resized the page",
@@ -104,7 +104,8 @@ def _of_action(record: StepRecord) -> str:
         return place_of(step.url)
     if step.key:
         return "a key" if len(step.key) == 1 else step.key  # A single character may be part of a password.
-    named = target and (quoted(target.name) or (target.role and f"the {target.role}"))
+    kind = target and ("control" if target.role == "clickable" else target.role)
+    named = target and (quoted(target.name) or (kind and f"the {kind}"))
     return named or ("the page" if step.has_target else "")
 
 

@@ -29,6 +29,8 @@ class Outcome:
     submits: bool = False
     rejected: bool = False
     """It submitted something, and the page refused it."""
+    answers: list[str] = field(default_factory=list)
+    """The texts that the page wrote in answer to a submission, new or not."""
 
     @classmethod
     async def of(cls, watch: Watch, means: Means) -> Outcome:
@@ -51,6 +53,7 @@ class Outcome:
         refused += [one for one in submission.invalid_fields() if one.partition(": ")[0] not in names]
         told = [one for one in submission.error_messages() if not any(one in field for field in refused)]
         self.page |= if_set(invalid_fields=refused, error_messages=told)
+        self.answers = [one["words"] for one in submission.feedback["messages"]]
         self.submits, self.rejected = submission.is_meant, bool(refused or told) or submission.has_failed_request()
         if submission.has_met_a_sign_in():
             self.rejected, self.fields["hint"] = True, _SIGNED_OUT
@@ -69,6 +72,7 @@ class Outcome:
         self.evidence, self.attempts = in_order(self.evidence, part.evidence), 1
         self.fields = part.fields
         self.page |= part.page
+        self.answers += part.answers
         self.submits, self.rejected = self.submits or part.submits, self.rejected or part.rejected
 
     @property

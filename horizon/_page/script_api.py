@@ -103,6 +103,7 @@ class ListState(TypedDict):
     multiple: bool
     chosen: list[str]
     displayed: list[str]
+    labels: list[str]
     beside: list[str]
     """The words around a drop-down that has no role."""
     search: int | None

@@ -16,6 +16,8 @@ from horizon._steps.call import Call
 from horizon._steps.observing import look, until
 
 _NOT_SHOWN = "The page did not come to show the expected text. Look before you repeat the step."
+_ONLY_OLD = "The expected text was there before, and the page did not say it again. Look before you repeat the step."
+_RENEWAL_SECONDS = 3
 
 
 class Verifier:
@@ -62,18 +64,30 @@ class Verifier:
         return bool(await until(self.call, judge, give_up))
 
 
+class _NewsVerifier(Verifier):
+    """For a text that the page showed before the step too."""
+
+    def judge_page(self, now: Observation) -> bool | None:
+        return (super().judge_page(now) and self.compare(now).proves(self.expect, zero_is_doubtful=False)) or None
+
+
 async def hold_to_text(call: Call, step: Step, before: Observation | None, outcome: Outcome, millis: int) -> None:
     """Amends the outcome of a call's step by its `expect`."""
     assert step.expect
     # Submitted text that merely stays in its field must not satisfy the expectation.
-    verifier = Verifier(call, Expectation(text=[step.expect]), before, call.acted_on if step.submit else None)
+    given = call, Expectation(text=[step.expect]), before, call.acted_on if step.submit else None
+    verifier = Verifier(*given)
     if outcome.is_misread or not (outcome.verified or verifier.could_come_late()):
         return
-    seconds = 0 if outcome.rejected else millis / 1000
+    seconds, hint = 0 if outcome.rejected else millis / 1000, _NOT_SHOWN
+    is_said = any(patterns.occurs(step.expect, call.redact(words)) for words in outcome.answers)
+    # The "Saved" of the record before says nothing of this one.
+    if outcome.submits and not (is_said or "navigation" in outcome.evidence or verifier.could_come_late()):
+        verifier, seconds, hint = _NewsVerifier(*given), min(seconds, _RENEWAL_SECONDS), _ONLY_OLD
     if await verifier.comes_to_pass(min(time.monotonic() + seconds, call.deadline.settled_by)):
         if not outcome.verified:  # Its effect came late.
             outcome.verified, outcome.evidence, outcome.fields = True, in_order(outcome.evidence, ["page"]), {}
         outcome.fields.pop("settled", None)
     else:
         outcome.is_unexpected, outcome.verified, outcome.harmless = outcome.verified, False, False
-        outcome.fields["hint"] = _NOT_SHOWN
+        outcome.fields["hint"] = hint

@@ -151,7 +151,7 @@ def _with_namesakes(call: Call, result: Json) -> Json:
 
 
 def _caption(record: StepRecord) -> tuple[str, str]:
-    return ("script", quoted(record.subject.name)) if record.subject else ("evaluate", "")
+    return "script", quoted(record.subject.name) if record.subject else "a script"
 
 
 @Tool(

@@ -108,6 +108,57 @@ def test_a_choice_that_becomes_a_tag_is_verified_and_a_hint_is_no_name(browse):
     assert page.must("act", action="click", name="saved")["verified"]
 
 
+LOOKS_DONE = {
+    "an old message": (
+        """<input id=n aria-label=Name><p id=m></p>
+        <button onclick="if (n.value != 'Cy') m.textContent = 'Saved'; n.value = ''">Save</button>""",
+        "for name in ('Ada', 'Bo', 'Cy'): fill('Name', name); click('Save', expect='Saved', timeout_millis=300)",
+        ("not_verified", 5),
+    ),
+    "red words in a dialog": (
+        """<p style="height: 700px">Stock</p><div style="position: fixed; inset: 0; background: #0008">
+        <input aria-label=Count><div><p id=m></p></div>
+        <button onclick="m.innerHTML = '<span style=color:red>Only 10 left</span>'">Save</button></div>""",
+        "click('Save')",
+        ("rejected", 0),
+    ),
+    "a longer option": (
+        """<div id=box></div><script>function draw(plan, isOpen) {
+          const items = ['Pro', 'Pro Plus', 'Team']
+            .map(one => `<p onclick="draw('${one.replace(/o$/, 'o Plus')}')">${one}`);
+          box.innerHTML = `<div onclick="draw('${plan}', ${!isOpen})">${plan} ▾</div>`
+            + (isOpen ? `<div style="position: absolute; background: white">${items.join('')}</div>` : '');
+        } draw('Free')</script>""",
+        "select('Free', 'Team'); assert not find('Pro'); select('Team', 'Pro')",
+        ("not_verified", 1),
+    ),
+    "a mention in another row": (
+        "<table><tr><td>A-3<td>Duplicate of A-7<td><button onclick=this.remove()>Delete</button></table>",
+        "click('Delete', row='A-7')",
+        ("no_such_element", 0),
+    ),
+    "a node that holds another record by now": (
+        """<ul><li><b id=a>Ada</b> <button onclick=this.remove()>Delete</button>
+        <li><b>Bo</b> <button>Delete</button></ul>
+        <script>onkeydown = () => a.textContent = 'Cy'</script>""",
+        r"ref = re.search(r'e\d+', find('Delete'))[0]; press('x'); click(ref)",
+        ("stale_reference", 1),
+    ),
+}
+
+
+def test_what_only_looks_done_stops_a_script(browse):
+    for name, (html, code, ending) in LOOKS_DONE.items():
+        result = browse(html).must("script", code=code)
+        assert (result.get("reason"), result["steps_verified"]) == ending, f"{name}: {render(result)}"
+
+
+def test_the_last_of_several_chips_can_be_checked(browse):
+    page = browse("""<style>.on-blue { background: blue; color: white }</style>
+        <p><b class="chip on-blue" onclick=1>S</b> <b class=chip onclick="classList.toggle('on-blue')">M</b></p>""")
+    assert ran(page, "check('M'); check('M'); check('M', False)")["steps_verified"] == 3
+
+
 def test_a_script_loads_rows_answers_dialogs_and_saves_what_it_read(new_panel, site, app, backend):
     form = """<input id=n aria-label=Name><button onclick="confirm('Sure?') && done.append(n.value + '. ')">Add</button>
         <h2>Added</h2><p id=done>"""

@@ -5,6 +5,7 @@ import pytest
 from tests.support.app import eventually
 
 PAGE = "<input id=n aria-label=Name><button onclick='this.after(`Hello ${n.value}`)'>Greet</button>"
+PAGE = f"<button onclick='confirm(`Sure?`)'>Ask</button>{PAGE}"
 JOB = """\
 goto(parameters["url"])
 fill("Name", "Zoë")
@@ -14,7 +15,12 @@ print(read().splitlines()[-1].endswith("Hello Zoë"))
 
 
 @pytest.mark.parametrize(
-    ("more", "code", "said"), [("", 0, ""), ("click('Great')", 1, "job.py stopped at line 5, no_such_element")]
+    ("more", "code", "said"),
+    [
+        ("", 0, ""),
+        ("click('Great')", 1, "job.py stopped at line 5, no_such_element"),
+        ("click('Ask')", 1, "dialog_open"),
+    ],
 )
 def test_a_saved_script_prints_and_its_exit_code_says_how_it_ended(app, site, more, code, said):
     (app.project / "job.py").write_text(JOB + more, "utf-8-sig", newline="\r\n")

@@ -58,6 +58,7 @@ def test_other_reasons_to_stand_out_are_no_choice(table):
     cases = [
         (item("S") + item("M") + item("L"), ["", "", ""]),
         (item("Cancel", tag="button") + item("Skip", tag="button") + item("Go", strong, "button"), ["", "", ""]),
+        (item("Archive") + item("Copy") + item("Delete", strong), ["", "", ""]),
         (item("Edit") + item("Copy") + item("Remove", f"class=danger {strong}"), ["", "", ""]),
         ((item("Odd") + item("Even", strong)) * 2 + item("Odd"), [""] * 5),
         (item("S") + item("M", "class=not-selected"), ["", ""]),

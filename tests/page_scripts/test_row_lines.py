@@ -11,6 +11,12 @@ export function run(target, markup) {
   return controls().map((line) => before.indexOf(line.id));
 }
 """
+REWRITTEN = REDRAWN.replace(
+    "target.innerHTML = markup;",
+    """for (const [at, row] of [...target.rows].entries())
+      if (!markup[at]) row.remove();
+      else markup[at].split(",").forEach((text, cell) => (row.cells[cell].textContent = text));""",
+)
 NEW = -1
 
 
@@ -77,6 +83,23 @@ def test_a_row_with_the_same_content_keeps_its_refs(table):
         redrawn(f"<h2>Open (3)</h2>{rows('Ada', 'Bo', 'Cy')}", f"<h2>Open (2)</h2>{rows('Bo', 'Cy')}", [1, 2]),
     ]
     table(REDRAWN, cases)
+
+
+def test_a_ref_follows_its_data_when_a_list_reuses_its_nodes(table):
+    def rewritten(before, after, places):
+        cells = (text.replace(",", "<td>") for text in before)
+        return f"<table>{''.join(f'<tr><td>{one}<td><button>Delete</button>' for one in cells)}</table>", after, places
+
+    cases = [
+        rewritten(["Ada", "Bo", "Cy"], ["Bo", "Cy"], [1, 2]),
+        rewritten(["A-1", "A-2", "A-3"], ["A-3", "A-2", "A-1"], [2, 1, 0]),
+        rewritten(["A-1", "A-2"], ["A-9", "A-1"], [NEW, 0]),
+        rewritten(["1,Ada", "2,Bo"], ["1,Bo"], [1]),
+        rewritten(["A-1,Ada", "A-2,Bo"], ["A-3,Cy", "A-4,Di"], [NEW, NEW]),
+        rewritten(["A-1,Open", "A-2,Open"], ["A-1,Done", "A-2,Open"], [0, 1]),
+        rewritten(["Pears: 1", "Figs: 1"], ["Pears: 2", "Figs: 1"], [0, 1]),
+    ]
+    table(REWRITTEN, cases)
 
 
 def test_a_ref_never_passes_to_other_data(table):

@@ -10,8 +10,11 @@ const elementsById = new Map();
 const collected = new FinalizationRegistry((id) => elementsById.get(id)?.deref() || elementsById.delete(id));
 let lastId = 0;
 
-/** Any element that had this id loses it. @param {Element} element @param {number} id */
+export const newId = () => ++lastId;
+
+/** Any element that had this id loses it, and the element's old id names nothing. @param {Element} element @param {number} id */
 export function giveId(element, id) {
+  elementsById.delete(ids.get(element) ?? 0);
   ids.delete(/** @type {Element} */ (elementsById.get(id)?.deref()));
   ids.set(element, id);
   elementsById.set(id, new WeakRef(element));
@@ -19,11 +22,11 @@ export function giveId(element, id) {
 }
 
 /**
- * An element keeps its id for life. If the page rebuilds it, the replacement inherits the id.
+ * If the page rebuilds an element, or moves its row's data to another, that one inherits the id.
  * @param {Element} element
  */
 export function idOf(element) {
-  if (!ids.has(element)) giveId(element, ++lastId);
+  if (!ids.has(element)) giveId(element, newId());
   return /** @type {number} */ (ids.get(element));
 }
 

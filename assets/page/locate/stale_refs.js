@@ -1,5 +1,6 @@
 // Refuses a ref whose element is no longer what the agent saw. Pages reuse their nodes for other things.
 import { boxOf, isConnected, nearestMatching, parentOf, textOf } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
 import { withoutDigits } from "../dom/text.js";
 import { Refusal } from "../dom/refusal.js";
 import { nextPaint } from "../dom/timers.js";
@@ -7,7 +8,8 @@ import { aim } from "../input/aim.js";
 import { nextChange, ticksOf } from "../verify/mutations.js";
 import { isEditor, isFunnel } from "../widgets/editors.js";
 import { isInTransition } from "../verify/visible_changes.js";
-import { lineOf } from "../snapshot/lines.js";
+import { lineOf, pageLines } from "../snapshot/lines.js";
+import { isInChangedRow } from "../snapshot/recycled_rows.js";
 import { linesWithRole } from "./find.js";
 import { faceOf } from "../widgets/widget_parts.js";
 
@@ -22,10 +24,15 @@ const rowText = (element) => textOf(nearestMatching(element, ROWS) ?? parentOf(e
 const hasMoved = (from, to) => Math.abs(from.x - to.x) >= 1 || Math.abs(from.y - to.y) >= 1;
 
 /**
- * Throws if the element has another role or name now, unless only a running count in its name differs.
+ * Throws if the element has another role, name or record now, unless only a running count in its name differs.
  * @param {Element} element @param {{ role: string, name: string }} seenAs
  */
 export async function recognise(element, { role, name }) {
+  if (isInChangedRow(element)) {
+    const id = idOf(element);
+    pageLines();
+    if (idOf(element) !== id) throw new Refusal("stale_reference");
+  }
   const line = lineOf(element);
   const now = line.name.toWellFormed();
   const seen = name.toWellFormed();

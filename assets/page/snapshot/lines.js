@@ -11,6 +11,7 @@ import { withRowsJoined } from "./row_lines.js";
 import { withCache } from "./cache/text_blocks.js";
 import { roleOf } from "../aria/roles.js";
 import { keepRebuiltRefs } from "./rebuilt_elements.js";
+import { followRecycledRows } from "./recycled_rows.js";
 import { TOP, Walk } from "./walk.js";
 import { faceOf, standIn } from "../widgets/widget_parts.js";
 /** @import { ElementLine, Line } from "./line_details.js" */
@@ -66,6 +67,7 @@ export function pageLines(reading = false) {
   else withCache(walk, walkPage);
   const lines = walk.take();
   if (!reading) {
+    followRecycledRows(lines);
     keepRebuiltRefs(last ?? [], lines);
     noteLayers(lines);
     last = addDrawnStates(lines);

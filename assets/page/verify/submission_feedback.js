@@ -26,6 +26,7 @@ import {
 import { clip, hasTwoLetters, squash, wordSet } from "../dom/text.js";
 import { lineOf } from "../snapshot/lines.js";
 import { isUnread, nameOf } from "../aria/accessible_names.js";
+import { isModal } from "../dom/modals.js";
 import { isOutOfReach } from "../dom/offscreen.js";
 import { FIELDS, roleOf } from "../aria/roles.js";
 /** @import { AnyElement } from "../dom/dom.js" */
@@ -154,6 +155,9 @@ function describeMessage(holder, parts) {
     ...(alert ? iconColours(around) : []),
   ];
   const hues = colours.map(hueOf);
+  // Red words speak of the fields anywhere in their form or dialog.
+  const form = hues[0] === "red" ? nearest(holder, (node) => tagOf(node) === "form" || isModal(node)) : null;
+  const near = [...around.slice(0, 2), form];
   return {
     words: asMessage(parts.join("")),
     parts: parts.slice(0, MOST_PARTS).map(asMessage),
@@ -164,7 +168,7 @@ function describeMessage(holder, parts) {
     heading: around.some((node) => matches(node, HEADINGS)),
     inData: !alert && (region !== null || isListed),
     floats: floats(holder),
-    byField: around.slice(0, 2).some((node) => node !== document.body && firstWithin(node, ENTRIES) !== null),
+    byField: near.some((node) => node && node !== document.body && firstWithin(node, ENTRIES) !== null),
   };
 }
 

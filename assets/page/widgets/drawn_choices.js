@@ -38,6 +38,9 @@ const MOST_ITEMS = 300;
 const MOST_LOOKS = 8;
 const LEAST_EMPHASIS = 12;
 
+/** The markup of items that were seen chosen. Once all are, none stands out. @type {Set<string>} */
+const chosenLooks = new Set();
+
 /** A list may wrap each item, and give the wrapper the class. @param {Element} element */
 function itemOf(element) {
   const parent = parentOf(element);
@@ -93,8 +96,7 @@ const signsIn = (item) => within(item, "svg, i, img").length + (textOf(item).mat
 
 /** The items that are drawn more strongly than the others, if there are just two looks. @param {Element[]} items @param {Element[][]} kinds */
 function emphasised(items, kinds) {
-  if (kinds.length > MOST_LOOKS || items.some((item) => matches(item, "button, a") && COMMAND.test(textOf(item))))
-    return [];
+  if (kinds.length > MOST_LOOKS || items.some((item) => COMMAND.test(textOf(item)))) return [];
   // The pointer gives an item another look too.
   const looks = Map.groupBy(kinds, (alike) => emphasisOf(alike.find((item) => !matches(item, ":hover")) ?? alike[0]));
   const [low, high] = [...looks.keys()].sort((one, other) => one - other);
@@ -116,6 +118,8 @@ function emphasised(items, kinds) {
 /** @param {Element[]} items Siblings with the same tag. @returns {Map<Element, Choice>} */
 function chosenAmong(items) {
   const kinds = [...Map.groupBy(items, markupOf).values()];
+  if (kinds.length === 1 && items.length > 1 && chosenLooks.has(markupOf(items[0])))
+    return new Map(items.map((item) => [item, "selected"]));
   const named = items.filter((item) => hasClassOf(item, SAYS_CHOSEN));
   const mayBeNamed = kinds.length > 1 ? items.filter((item) => hasClassOf(item, MAY_SAY_CHOSEN)) : [];
   const selected = named.length || mayBeNamed.length === items.length ? named : mayBeNamed;
@@ -147,7 +151,10 @@ function groupOf(item) {
     const items = [...childrenOf(parent)].filter((one) => tagOf(one) === tagOf(item) && isRendered(one));
     // A page that states its choices in ARIA may use a class for the item under the pointer.
     const isStated = items.some((one) => layersOf(one).some((layer) => matches(layer, ARIA_STATES)));
-    groups.set(tagOf(item), isStated || !items.includes(item) ? null : { items, chosen: chosenAmong(items) });
+    const chosen = isStated || !items.includes(item) ? null : chosenAmong(items);
+    for (const [one, choice] of chosen ?? [])
+      if (choice === "selected" && classesOf(one).length > 1) chosenLooks.add(markupOf(one));
+    groups.set(tagOf(item), chosen && { items, chosen });
   }
   return groups.get(tagOf(item));
 }

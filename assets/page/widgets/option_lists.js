@@ -235,6 +235,7 @@ function listState({ element }) {
       .filter((one) => isChosen(one.element) && (isPlainList(element) || shown.includes(one.label)))
       .map((one) => one.label),
     displayed: shown,
+    labels: options.map((one) => one.label),
     beside: isCustomList(element) ? [] : wordsBeside(element),
     search: search ? idOf(search) : null,
   };
@@ -264,7 +265,9 @@ export const listMethods = {
   listState,
   /** The drop-down that stands where the last one with no role did. */
   dropDownSuccessor() {
-    const found = placeOfDropDown ? everywhere(placeOfDropDown) : [];
+    const alike = placeOfDropDown ? everywhere(placeOfDropDown) : [];
+    // Its open list may answer to the same selector.
+    const found = alike.length > 1 ? alike.filter((one) => !isOutOfFlow(styleOf(one).position)) : alike;
     return found.length === 1 && isShown(found[0]) ? idOf(found[0]) : null;
   },
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
@@ -21,11 +22,18 @@ def _is_among(target: Target, text: str, texts: Iterable[str]) -> bool:
     return folded(text) in map(folded, texts)
 
 
+def _shape_of(text: str) -> str:
+    return re.sub(r"\d+", "0", folded(text))
+
+
 def _fit_of_row(target: Target, text: str, found: Json) -> int | None:
     if _is_among(target, text, found["row"]):
         return _EXACT
     # If the text is a whole cell elsewhere, that row is meant, even if it lacks the control.
     if isinstance(target, RecordedTarget) or text in found["whole_cells"]:
+        return None
+    # "Duplicate of A-7" does not make the row "A-3" the one that is meant.
+    if not text.isdigit() and any(_shape_of(cell) == _shape_of(text) for cell in found["row"]):
         return None
     return _LOOSE if has_words(" ".join(found["row"]), text) else None
 

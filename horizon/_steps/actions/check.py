@@ -9,6 +9,8 @@ from horizon._steps.actions.actor import Actor, performs
 from horizon._steps.actions.pointer import click_on
 from horizon._wire.results import invalid
 
+_TURNED_OFF = "It seems to have been chosen like all the others, and the click undid that. Check it again."
+
 
 @performs("check")
 async def check(actor: Actor, step: Step) -> Outcome:
@@ -25,9 +27,11 @@ async def check(actor: Actor, step: Step) -> Outcome:
     outcome = await click_on(actor, control, step)
     # An item that was drawn as chosen, and now looks like all the others, is no longer chosen.
     right = ("true",) if step.checked else ("false", "unknown")
-    if after := await actor.afterwards(control.script.read_checked):
-        return outcome.read_back(after["state"] in right, "The click left it as it was.")
-    if after := await actor.afterwards(control.document_script.read_successor):
-        return outcome.read_back(after["state"] in right, "The page drew the control again, as it was before.")
-    # It left the page with the click, as a done item leaves a list of open ones.
-    return outcome
+    after, hint = await actor.afterwards(control.script.read_checked), "The click left it as it was."
+    if after is None:
+        after = await actor.afterwards(control.document_script.read_successor)
+        hint = "The page drew the control again, as it was before."
+    if after is None:  # It left the page with the click, as a done item leaves a list of open ones.
+        return outcome
+    is_turned_off = (now["state"], after["state"]) == ("unknown", "false")
+    return outcome.read_back(after["state"] in right, _TURNED_OFF if is_turned_off else hint)

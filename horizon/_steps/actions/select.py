@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import Counter
+from collections.abc import Collection
 
 from horizon._page.frames import Element
 from horizon._page.outcome import Outcome
@@ -40,6 +41,13 @@ async def select(actor: Actor, step: Step) -> Outcome:
     )
 
 
+def _stands_for(words: str, label: str, labels: Collection[str]) -> bool:
+    """A widget may show more of its choice than the option, or less. "Pro Plus" is not "Pro" if both are offered."""
+    if label in words:
+        return not any(label in other and other != label and other in words for other in labels)
+    return words in label and words not in labels
+
+
 class _CustomList:
     def __init__(self, actor: Actor, control: Element, has_role: bool) -> None:
         self._actor = actor
@@ -47,6 +55,7 @@ class _CustomList:
         self._control = control
         self._outcome = Outcome(True, [], attempts=0)
         self._labels: set[str] = set()
+        self._offered: set[str] = set()
 
     async def _state(self) -> ListState | None:
         state = await self._actor.afterwards(self._control.script.list_state)
@@ -67,6 +76,7 @@ class _CustomList:
         if not state["open"] and state["closes"]:
             await self._click(self._control)
             state = await self._state() or await self._control.script.list_state()
+        self._offered |= {*state["labels"]}
         return state
 
     async def _close(self) -> None:
@@ -74,7 +84,8 @@ class _CustomList:
             return
         if self._has_role:
             await press_on(self._actor, None, "Escape", last=False)
-        elif not state["search"]:  # Escape may close the dialog around such a list.
+        # Escape may close the dialog around such a list. Neighbours that were drawn again only look like its items.
+        elif not state["search"] and self._offered & {*state["labels"]}:
             with contextlib.suppress(PageRefusal):
                 await click_on(self._actor, self._control, last=False, expects_effect=False)
 
@@ -119,9 +130,8 @@ class _CustomList:
         clicked = await self._click(self._control.sibling(option["id"]))
         if (after := await self._state()) is None:
             return clicked.verified
-        shown = label in after["displayed"] or any(
-            words not in state["displayed"] and (label in words or words in label) for words in after["displayed"]
-        )
+        news = (words for words in after["displayed"] if words not in state["displayed"])
+        shown = label in after["displayed"] or any(_stands_for(words, label, self._offered) for words in news)
         if clicked.verified and not (shown or self._has_role) and not self._actor.page.dialog:
             added = Counter(after["beside"]) - Counter(state["beside"])
             is_tagged = label in added and added.total() <= _MOST_WORDS_OF_A_TAG
