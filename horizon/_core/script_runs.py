@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import secrets
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from horizon.backends.bounded_dict import BoundedDict
 
 MOST_RUNNING = 16
 _KEPT = 64
+_MOST_NOT_FOUND = 3
 
 
 class Variables(NamedTuple):
@@ -40,6 +42,8 @@ class ScriptRun:
     """What it has printed that no reply has held yet."""
     printed: int = 0
     """How many characters in all."""
+    not_found: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_NOT_FOUND))
+    """The last texts for which `find` gave nothing. Printed, that is only an empty line."""
     failure: Refusal | None = None
     waits_for: Refusal | None = None
     """The approval that holds it up, while there is no window in which to give that."""

@@ -113,8 +113,12 @@ class Reader:
         return line
 
     def forget_baselines(self) -> None:
-        """For when a reply never reached the agent."""
+        """The next reply is no diff, as when the last never reached the agent."""
         self._baselines.clear()
+
+    def has_gaps(self, page: Page) -> bool:
+        """Whether the baseline holds more than the agent has read."""
+        return page.id in self._partly_seen
 
     def require_latest(self, observation_id: str, page: Page) -> None:
         latest = self._observations.get(self.latest)
@@ -179,7 +183,7 @@ class Reader:
         """
         base_id, base = (since, self._observations.get(since)) if since else self._baselines.get(page.id, ("", None))
         # After a look at another tab, a model no longer has this one in view.
-        if full or (not since and (base_id != self.latest or (name_base and page.id in self._partly_seen))):
+        if full or (not since and (base_id != self.latest or (name_base and self.has_gaps(page)))):
             base = None
         last_page = None
         if base and base.document != now.document:

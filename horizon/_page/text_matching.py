@@ -14,7 +14,9 @@ def folded(text: str) -> str:
 
 
 def has_words(text: str, words: str) -> bool:
-    return re.search(_WHOLE_WORDS.format(re.escape(folded(words))), folded(text)) is not None
+    """The name of an email address's domain is a word too."""
+    wanted = re.escape(folded(words))
+    return re.search(rf"{_WHOLE_WORDS.format(wanted)}|\w@{wanted}(?:\.[a-z]+)?(?![\w-]|\.\w)", folded(text)) is not None
 
 
 def bare_title(title: str) -> str:

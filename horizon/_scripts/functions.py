@@ -18,11 +18,13 @@ from horizon._steps.inner_calls import PERSON_SECONDS, call_until_answered
 from horizon._steps.observing import look
 from horizon._wire.compact_text import short_snapshot
 from horizon._wire.results import Refusal, compact, invalid, short_bodies
+from horizon.capture.truncation import shortened
 
 _REF = re.compile(r"e\d+")
 _PART_BYTES = 1_000_000
 _STEP_BYTES = 4_000
 _LOOK_SECONDS = 2
+_LONGEST_NOT_FOUND = 60
 # What a reply has of the page as a whole. A run's own reply has that once, at its end.
 _OF_THE_PAGE = ("origin", "diff", "snapshot", "repeated", "url", "title")
 _REJECTED = "The page refused it."
@@ -195,7 +197,9 @@ class Functions:
         )
 
     async def find(self, text: str, **arguments: Any) -> str:
-        return await self.snapshot(find=text, **arguments)
+        if not (found := await self.snapshot(find=text, **arguments)):
+            self._run.not_found.append(shortened(text, _LONGEST_NOT_FOUND))
+        return found
 
     async def read(self, within: str | None = None, **arguments: Any) -> str:
         return await self._whole(

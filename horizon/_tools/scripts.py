@@ -187,12 +187,17 @@ async def browser_script(call: Call, given: Script) -> Json:
         known, run.downloads_told = run.downloads_told, call.panel.downloads.count
         result = await report_downloads(call, result, known) if known < run.downloads_told else result
         result = call.with_current_tab(with_page(result, call.page.dialog_facts()))
+    if run.output and not run.is_running:
+        result = with_page(result, if_set(not_found=[*run.not_found]))
     wants_diff = call.found_panel and not run.is_running and (run.failure or not run.printed)
     diff_bytes = min(FIRST_LOOK_BYTES, room // 2 if run.output else room) if wants_diff else 0
     origin = {"origin": call.page.origin} if call.found_panel else {}
     if diff_bytes >= _LEAST_DIFF_BYTES:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(before_reading(call.page), call.deadline.for_wait(given.timeout_millis))
+        # A script that did nothing is a look, and the one before it may have shown nothing of the page.
+        if not (run.steps_verified or run.steps_failed or run.failure) and call.reader.has_gaps(call.page):
+            call.reader.forget_baselines()
         result = without(await report_page(call, result, call.page, diff_bytes, terse=True), "observation_id")
     result = _with_output(call, run, result, room_beside(with_page(result, origin), room))
     return _with_namesakes(call, result) if call.found_panel else result

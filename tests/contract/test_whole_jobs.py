@@ -153,6 +153,15 @@ def test_what_only_looks_done_stops_a_script(browse):
         assert (result.get("reason"), result["steps_verified"]) == ending, f"{name}: {render(result)}"
 
 
+def test_a_card_answers_to_each_of_its_texts_and_a_row_to_a_domain(browse):
+    card = "<div onclick=this.remove()><div>May {}</div><div>Check-up</div><div>ada@{}.example</div></div>"
+    page = browse(card.format(1, "north") + card.format(2, "north-west"))
+    assert (
+        "May 1" not in (left := ran(page, "click('Check-up', row='north'); read()")["page"]["output"])
+        and "May 2" in left
+    )
+
+
 def test_the_last_of_several_chips_can_be_checked(browse):
     page = browse("""<style>.on-blue { background: blue; color: white }</style>
         <p><b class="chip on-blue" onclick=1>S</b> <b class=chip onclick="classList.toggle('on-blue')">M</b></p>""")

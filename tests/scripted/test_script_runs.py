@@ -55,6 +55,13 @@ async def test_a_failed_step_stops_it_with_the_line_and_the_cause(stage, control
     assert "Done" in render(result)
 
 
+async def test_an_empty_find_is_told_and_a_script_that_does_nothing_shows_the_page(stage):
+    await stage.show(button())
+    assert (await stage.call("script", code="click('Save'); print(find('Gone'))"))["page"]["not_found"] == ["Gone"]
+    await printed(stage, "print(1)")
+    assert '"Done"' in (await stage.call("script", code="pass"))["page"]["snapshot"]
+
+
 async def test_a_failure_that_is_caught_is_still_told(stage):
     await stage.show()
     result = await stage.call("script", code="try:\n    click('Go')\nexcept Exception as e:\n    print(e)")

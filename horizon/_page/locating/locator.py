@@ -18,7 +18,7 @@ from horizon._page.locating.reworded_names import words_of
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import observe
-from horizon._page.text_matching import has_words
+from horizon._page.text_matching import folded, has_words
 from horizon._step_model.target import MOST_MATCHES, Target
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
@@ -30,6 +30,9 @@ _LOOK_MILLIS = 200
 def _is_named_closely(target: Target, match: search.Match) -> bool:
     """A row that lacks "Delete" may well have "Undelete", "Undo delete", or a sentence that begins so."""
     if not (match.description["is_partial"] and target.name):
+        return True
+    # A card is named by all its texts, and answers to each.
+    if not match.description["is_control"] and folded(target.name) in map(folded, match.description.get("row", ())):
         return True
     wanted, words = words_of(target.name), words_of(match.line.words)
     begins_so = words[: len(wanted)] == wanted and has_words(match.line.words, target.name)
