@@ -73,7 +73,8 @@ class _Runner:
             raise Raised(TypeError(f"{name}(): {str(error).rpartition('() ')[2]}")) from None
         except Refusal as refusal:
             words = well_formed(f"{refusal.code}: {refusal} {compact(refusal.page) if refusal.page else ''}".strip())
-            self._raised[words] = refusal
+            # A model writes many steps on one line.
+            self._raised[words], refusal.fields["function"] = refusal, name
             if refusal.code in _FINAL:
                 self._run.failure = refusal
             # `except Exception` lets an interrupt pass.

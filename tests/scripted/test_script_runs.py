@@ -52,7 +52,7 @@ async def test_a_failed_step_stops_it_with_the_line_and_the_cause(stage, control
     await stage.show(save := button(), control)
     result = await stage.call("script", code="def go():\n    click('Go')\n\nclick('Save')\ngo()\nclick('Save')")
     assert ending(result) == ("stopped", 2, reason) and (result["steps_verified"], save.clicks) == (1, 1)
-    assert "Done" in render(result)
+    assert result["function"] == "click" and "Done" in render(result)
 
 
 async def test_an_empty_find_is_told_and_a_script_that_does_nothing_shows_the_page(stage):

@@ -179,5 +179,10 @@ export function rowsOf(texts) {
 export function rowCells({ ids }) {
   const elements = ids.map(elementOf);
   const lookAlikes = countHolders(elements);
-  return elements.map((element) => cellsAround(element, lookAlikes).map(short));
+  return elements.map((element) => {
+    const cells = cellsAround(element, lookAlikes);
+    const buttons = [...within(parentOf(element) ?? element, "button")].map((one) => squash(textOf(one)));
+    // A bar of buttons is no row.
+    return cells.every((cell) => buttons.includes(cell)) ? [] : cells.map(short);
+  });
 }
