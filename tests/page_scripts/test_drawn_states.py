@@ -59,6 +59,8 @@ def test_other_reasons_to_stand_out_are_no_choice(table):
         (item("S") + item("M") + item("L"), ["", "", ""]),
         (item("Cancel", tag="button") + item("Skip", tag="button") + item("Go", strong, "button"), ["", "", ""]),
         (item("Archive") + item("Copy") + item("Delete", strong), ["", "", ""]),
+        ("<ul><li><a href=a>One</a><li><a href=b>Two</a><ul></ul><li><a href=c>Three</a><ul></ul></ul>", ["", "", ""]),
+        ("<ul><li>Fast<li>Small<li><a href=a>Free</a><li>See <a href=b>more</a></ul>", ["", ""]),
         (item("Edit") + item("Copy") + item("Remove", f"class=danger {strong}"), ["", "", ""]),
         ((item("Odd") + item("Even", strong)) * 2 + item("Odd"), [""] * 5),
         (item("S") + item("M", "class=not-selected"), ["", ""]),

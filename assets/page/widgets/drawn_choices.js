@@ -7,6 +7,7 @@ import {
   firstWithin,
   has,
   isRendered,
+  isTextNode,
   matches,
   oncePerTask,
   parentOf,
@@ -38,17 +39,28 @@ const MOST_ITEMS = 300;
 const MOST_LOOKS = 8;
 const LEAST_EMPHASIS = 12;
 
-/** The markup of items that were seen chosen. Once all are, none stands out. @type {Set<string>} */
-const chosenLooks = new Set();
+/** The markup of a group's chosen items, by the group's words. Once all are chosen, none stands out. @type {Map<string, string>} */
+const chosenLooks = new Map();
+const MOST_KNOWN_LOOKS = 1000;
+/** @param {Element[]} items */
+const wordsOfGroup = (items) => items.map(textOf).join();
 
-/** A list may wrap each item, and give the wrapper the class. @param {Element} element */
-function itemOf(element) {
-  const parent = parentOf(element);
-  return parent?.childElementCount === 1 && matches(parent, "li") ? parent : element;
+/** @param {Element} element */
+const hasOwnWords = (element) =>
+  [...element.childNodes].some((node) => isTextNode(node) && hasLetterOrDigit(node.data));
+
+/** A list's item and the one element that it wraps, beside any list of its own. Either may have the class. @param {Element} item */
+function layersOf(item) {
+  const inner = tagOf(item) === "li" ? [...item.children].filter((one) => !matches(one, "ul, ol")) : [];
+  return inner.length === 1 && !(tagOf(inner[0]) === "a" && hasOwnWords(item)) ? [item, inner[0]] : [item];
 }
 
-/** @param {Element} item */
-const layersOf = (item) => (tagOf(item) === "li" && item.childElementCount === 1 ? [item, item.children[0]] : [item]);
+/** @param {Element} element */
+function itemOf(element) {
+  const parent = parentOf(element);
+  return parent && layersOf(parent)[1] === element ? parent : element;
+}
+
 /** @param {Element} item */
 const classesOf = (item) => layersOf(item).flatMap((layer) => [...layer.classList]);
 /** A name with a colon is a utility for a passing state, as `active:underline`. @param {string} name */
@@ -102,6 +114,8 @@ function emphasised(items, kinds) {
   const [low, high] = [...looks.keys()].sort((one, other) => one - other);
   if (looks.size !== 2 || high - low < LEAST_EMPHASIS) return [];
   const [weak, strong] = [low, high].map((score) => /** @type {Element[][]} */ (looks.get(score)).flat());
+  // Among plain items, the ones that are links stand out too.
+  if (layersOf(weak[0]).length !== layersOf(strong[0]).length) return [];
   const [weakClasses, strongClasses] = [weak[0], strong[0]].map(classesOf);
   const gained = strongClasses.filter((name) => !weakClasses.includes(name));
   const lost = weakClasses.filter((name) => !strongClasses.includes(name));
@@ -118,7 +132,7 @@ function emphasised(items, kinds) {
 /** @param {Element[]} items Siblings with the same tag. @returns {Map<Element, Choice>} */
 function chosenAmong(items) {
   const kinds = [...Map.groupBy(items, markupOf).values()];
-  if (kinds.length === 1 && items.length > 1 && chosenLooks.has(markupOf(items[0])))
+  if (kinds.length === 1 && chosenLooks.size && chosenLooks.get(wordsOfGroup(items)) === markupOf(items[0]))
     return new Map(items.map((item) => [item, "selected"]));
   const named = items.filter((item) => hasClassOf(item, SAYS_CHOSEN));
   const mayBeNamed = kinds.length > 1 ? items.filter((item) => hasClassOf(item, MAY_SAY_CHOSEN)) : [];
@@ -143,8 +157,8 @@ const groupsNow = oncePerTask(() => new Map());
  */
 function groupOf(item) {
   const parent = parentOf(item);
-  if (!parent || (PROSE.test(tagOf(parent)) && tagOf(item) === "a") || parent.childElementCount > MOST_ITEMS)
-    return null;
+  if (!parent || parent.childElementCount > MOST_ITEMS) return null;
+  if (tagOf(item) === "a" && (PROSE.test(tagOf(parent)) || hasOwnWords(parent))) return null;
   const groups = groupsNow().get(parent) ?? new Map();
   groupsNow().set(parent, groups);
   if (!groups.has(tagOf(item))) {
@@ -152,8 +166,8 @@ function groupOf(item) {
     // A page that states its choices in ARIA may use a class for the item under the pointer.
     const isStated = items.some((one) => layersOf(one).some((layer) => matches(layer, ARIA_STATES)));
     const chosen = isStated || !items.includes(item) ? null : chosenAmong(items);
-    for (const [one, choice] of chosen ?? [])
-      if (choice === "selected" && classesOf(one).length > 1) chosenLooks.add(markupOf(one));
+    const sample = items.find((one) => chosen?.get(one) === "selected");
+    if (sample && chosenLooks.size < MOST_KNOWN_LOOKS) chosenLooks.set(wordsOfGroup(items), markupOf(sample));
     groups.set(tagOf(item), chosen && { items, chosen });
   }
   return groups.get(tagOf(item));
