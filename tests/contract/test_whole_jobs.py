@@ -171,28 +171,28 @@ def test_the_last_of_several_chips_can_be_checked(browse):
 def test_a_script_loads_rows_answers_dialogs_and_saves_what_it_read(new_panel, site, app, backend):
     form = """<input id=n aria-label=Name><button onclick="confirm('Sure?') && done.append(n.value + '. ')">Add</button>
         <h2>Added</h2><p id=done>"""
-    folder = app.project / backend
+    folder = app.project / f"job-{backend}"
     folder.mkdir()
     (folder / "in.csv").write_text("Name;Town\nÅse;Oslo\n=Bo;Lund\n", "utf-8-sig")
     (folder / "job.py").write_text(f"""
 goto(parameters["url"])
-for row in load("{backend}/in.csv"):
+for row in load("{folder.name}/in.csv"):
     fill("Name", row["Name"])
     click("Add")
     dialog(True)
     assert row["Name"] in changes()
-save("{backend}/out.csv", [{{"Added": name}} for name in re.findall(r"(\\S+)\\.", read("Added"))])
+save("{folder.name}/out.csv", [{{"Added": name}} for name in re.findall(r"(\\S+)\\.", read("Added"))])
 """)
     page = new_panel()
     page.must("flow", operation="start")
-    result = page.must("script", path=f"{backend}/job.py", parameters=[f"url={site.page(form)}"])
+    result = page.must("script", path=f"{folder.name}/job.py", parameters=[f"url={site.page(form)}"])
     assert (result["state"], result["steps_verified"]) == ("done", 7), render(result)
     assert (folder / "out.csv").read_text("utf-8-sig").split() == ["Added", "Åse", "'=Bo"]
 
-    page.must("flow", operation="save", path=f"{backend}/job.toml", parameters=["first=Åse"])
+    page.must("flow", operation="save", path=f"{folder.name}/job.toml", parameters=["first=Åse"])
     steps = tomllib.loads((folder / "job.toml").read_text("utf-8"))["step"]
     assert [step["action"] for step in steps if step["action"] != "navigate"] == ["fill", "click", "dialog"] * 2
-    assert "Cy. =Bo." in ran(page, f"flow('{backend}/job.toml', first='Cy')\nread()")["page"]["output"]
+    assert "Cy. =Bo." in ran(page, f"flow('{folder.name}/job.toml', first='Cy')\nread()")["page"]["output"]
 
 
 @on_one_engine
