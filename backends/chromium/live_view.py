@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _PICTURES_A_SECOND = 45
 _JPEG_QUALITY = 80
 _STILL_SECONDS = 0.25
+_SILENT_SECONDS = 0.5
+_MOST_SILENT_STARTS = 4
 
 
 class PictureBudget:
@@ -44,7 +46,7 @@ class Screencast:
         self._tasks = tasks
         self._show = show
         self._largest: Size | None = None
-        self._pictures = 0
+        self._pictures = self._restarts = 0
         self._was_held_back = False
         self._restarting = asyncio.Lock()
         session.on("Page.screencastFrame", self._on_frame)
@@ -64,11 +66,13 @@ class Screencast:
             if self._largest:
                 self._tasks.spawn(self._restart(), "go on with a live view")
 
-    async def _restart(self) -> None:
+    async def _restart(self, tries: int = _MOST_SILENT_STARTS) -> None:
         async with self._restarting:
             self._was_held_back = False
+            self._restarts += 1
             await self._session.send("Page.stopScreencast")
             if size := self._largest:
+                pictures = self._pictures
                 await self._session.send(
                     "Page.startScreencast",
                     format="jpeg",
@@ -76,6 +80,14 @@ class Screencast:
                     maxWidth=size.width,
                     maxHeight=size.height,
                 )
+                if tries > 1:
+                    self._tasks.spawn(self._retry_if_silent(self._restarts, pictures, tries - 1), "check a live view")
+
+    async def _retry_if_silent(self, restarts: int, pictures: int, tries: int) -> None:
+        """A stream that starts while a new tab gets its size may never send a picture, so the old tab stays in view."""
+        await asyncio.sleep(_SILENT_SECONDS)
+        if (restarts, pictures) == (self._restarts, self._pictures):
+            await self._restart(tries)
 
     def _on_frame(self, frame: cdp.ScreencastFrame) -> None:
         self._pictures += 1
