@@ -79,7 +79,7 @@ def test_a_server_that_is_not_listed_hears_nothing(limited, site, profile):
 
 def test_a_change_of_policy_holds_for_open_panels_and_their_sockets(limited, site):
     page = limited("")
-    page.go(site.page("<script>window.line = new WebSocket('/socket')</script>"))
+    page.go(site.page("Page<script>window.line = new WebSocket('/socket')</script>"))
     page.until("line.readyState === 1")
     page.app.configure('[workspaces.limited.policy]\nallowed_hosts = ["localhost"]')
     page.until("line.readyState === 3")

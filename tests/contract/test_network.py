@@ -168,7 +168,7 @@ def test_a_socket_is_followed_from_creation_to_close(capture):
 
 
 def test_a_socket_that_was_open_before_is_captured_until_its_page_goes(browse, site):
-    driver = browse(f"<script>{OPEN_SOCKET}</script>")
+    driver = browse(f"Page<script>{OPEN_SOCKET}</script>")
     driver.value("connect('early').then(s => { window.s = s })")
     path = driver.must("network", operation="start")["path"]
     driver.value("echo(s, 'late')")
@@ -189,7 +189,7 @@ def test_a_feed_that_was_open_before_is_captured_though_the_page_never_sends(bro
         return socket
 
     url = site.route(feed, "feed").replace("http", "ws")
-    driver = browse(f"<script>const s = new WebSocket('{url}'); s.onmessage = e => window.last = e.data</script>")
+    driver = browse(f"Page<script>const s = new WebSocket('{url}'); s.onmessage = e => window.last = e.data</script>")
     driver.until("window.last")
     path = driver.must("network", operation="start")["path"]
     eventually(lambda: len(records(path, "websocket_frame_received")) >= 3)

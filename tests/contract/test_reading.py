@@ -45,7 +45,7 @@ def test_read_pages_a_long_text_without_loss(browse):
 
 
 def test_evaluate(browse):
-    page = browse("<p id=p></p><script>var mine = 7</script>")
+    page = browse("<p id=p></p>Page<script>var mine = 7</script>")
     for expression, value in {
         "mine": 7,
         "undefined": None,
@@ -68,7 +68,7 @@ def test_evaluate(browse):
 
 
 def test_a_value_that_the_page_keeps_from_being_encoded_is_refused(browse):
-    page = browse("<script>JSON.stringify = () => undefined</script>")
+    page = browse("Page<script>JSON.stringify = () => undefined</script>")
     assert refusal(page.call("evaluate", expression="new Date()")) == "evaluation_failed"
 
 

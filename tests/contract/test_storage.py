@@ -59,7 +59,7 @@ def test_storage_is_listed_masked_and_goes_to_playwright_and_back(new_panel, app
     assert driver.must("storage", operation="list", kind="cookie")["total"] == 1
 
 
-DATABASES = """<script>
+DATABASES = """Page<script>
 const done = (request) => new Promise((resolve, reject) => {
   request.onsuccess = () => resolve(request.result);
   request.onerror = () => reject(request.error);

@@ -163,7 +163,7 @@ def test_a_harmless_step_does_not_stop_the_rest(browse):
 
 def test_a_cookie_that_a_request_sets_can_be_read_at_once(browse, site):
     setter = site.page("", headers={"Set-Cookie": "xsrf=41; Path=/; Max-Age=5"})
-    page = browse(f"<script>fetch('{setter}')</script>")
+    page = browse(f"Page<script>fetch('{setter}')</script>")
     page.until("document.cookie.includes('xsrf=41')")
 
 
@@ -199,7 +199,7 @@ def test_a_progress_bar_behind_a_question_holds_nothing_up(browse):
 
 
 def test_a_shared_workers_script_is_not_left_pending(browse):
-    page = browse("<script>new SharedWorker('shared.js').port.onmessage = () => window.up = true</script>",
+    page = browse("Page<script>new SharedWorker('shared.js').port.onmessage = () => window.up = true</script>",
                   {"shared.js": "onconnect = e => e.ports[0].postMessage(1)"})  # fmt: skip
     page.until("window.up")
 

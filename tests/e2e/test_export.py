@@ -17,7 +17,7 @@ def test_a_panel_is_exported_open_closed_and_after_the_app_was_killed(own_app, s
     client = app.client()
     driver = Driver.create(client)
     driver.must("network", operation="start")
-    driver.go(site.page("<title>Shop</title><script>console.log('token=abc')</script>"))
+    driver.go(site.page("<title>Shop</title>Page<script>console.log('token=abc')</script>"))
     driver.must("video", operation="start", max_width=320)
     assert [line["text"] for line in records(exported(app, driver.panel_id, "open") / "console.ndjson")] == [
         "token=*masked*"

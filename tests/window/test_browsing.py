@@ -72,7 +72,7 @@ def test_middle_and_ctrl_clicks_open_tabs_behind_and_ctrl_w_closes_them(sit):
 
 
 def test_errors_are_a_badge_that_opens_the_console(sit):
-    seat = sit("<script>console.log('plain <b>'); console.error('first')</script><script>missing()</script>")
+    seat = sit("Page<script>console.log('plain <b>'); console.error('first')</script><script>missing()</script>")
     seat.desk.push("Console, 2 errors", seat.tile)
     console = seat.desk.window.drawer.console
     until(lambda: all(words in console.text.toPlainText() for words in ("plain <b>", "first", "missing")))

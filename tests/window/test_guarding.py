@@ -59,7 +59,7 @@ def test_the_person_clears_an_action_in_doubt(desk):
 
 def test_a_blocked_host_is_shown_and_can_be_allowed(desk, configure, site):
     configure("# Mine.\n[policy]\nallowed_hosts = ['127.0.0.1']  # Only this.\nallow_downloads = false\n")
-    seat = desk.open(site.page("<script src={other}/more.js></script>", {"more.js": "window.more = 1"}))
+    seat = desk.open(site.page("Page<script src={other}/more.js></script>", {"more.js": "window.more = 1"}))
     until(lambda: f"Blocked localhost:{site.port}" in words_in(seat.tile))
     seat.tile.go(site.other)
     assert "does not list that host" in words_in(desk.window)

@@ -24,7 +24,7 @@ def test_the_page_shows_and_follows_a_click(sit):
 
 
 def test_the_picture_is_sharp_and_clicks_land_true_at_every_scale(sit):
-    seat = sit("<script>onclick = (event) => (window.hit = [event.clientX, event.clientY])</script>")
+    seat = sit("Page<script>onclick = (event) => (window.hit = [event.clientX, event.clientY])</script>")
     for size in ((900, 560), (1400, 860)):
         seat.desk.window.resize(*size)
         until(lambda: seat.desk.window.size().toTuple() == size)  # noqa: B023
@@ -135,7 +135,7 @@ def test_a_page_that_handles_the_clipboard_itself_has_its_way(sit):
 
 
 def test_a_wheel_notch_glides(sit):
-    seat = sit("<body style='height:5000px'><script>turns = 0; onwheel = () => turns++</script>")
+    seat = sit("<body style='height:5000px'>Page<script>turns = 0; onwheel = () => turns++</script>")
     at = QPointF(seat.at(300, 300))
     phase = Qt.ScrollPhase.NoScrollPhase
     QApplication.sendEvent(
