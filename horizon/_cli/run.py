@@ -8,8 +8,8 @@ import sys
 
 from horizon._cli.terminal import printable
 from horizon._flows.file import parsed
+from horizon._guard.project_files import text_of
 from horizon._json import Json, without
-from horizon._scripts.files import text_of
 from horizon._wire.protocol import project_of_files
 from horizon._wire.results import Refusal, compact
 from horizon.client import AsyncClient

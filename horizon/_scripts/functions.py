@@ -11,7 +11,6 @@ from horizon._core.script_runs import ScriptRun
 from horizon._guard.urls import check_url
 from horizon._json import Json, if_set, only, without
 from horizon._page.reader import Reader
-from horizon._scripts.files import ProjectFiles
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
 from horizon._steps.inner_calls import PERSON_SECONDS, call_until_answered
@@ -242,21 +241,17 @@ class Functions:
         self._run.steps_verified += reply.get("steps_run", 0) - len(reply.get("unproven", ()))
         return {"page": {}, **without(reply, "image")}
 
-    @property
-    def _files(self) -> ProjectFiles:
-        return ProjectFiles(self._call.files, self._call.app.home)
-
     def _audit_file(self, action: str, path: object) -> None:
         if panel := self._call.found_panel:
             panel.record("system", action, path=str(path))
 
     async def load(self, path: str) -> object:
-        data = await asyncio.to_thread(self._files.load, str(path))
+        data = await asyncio.to_thread(self._call.project_files.load, str(path))
         self._audit_file("script_load", path)
         return data
 
     async def save(self, path: str, data: object, overwrite: bool = False) -> str:
-        saved = await asyncio.to_thread(self._files.save, str(path), data, overwrite is True)
+        saved = await asyncio.to_thread(self._call.project_files.save, str(path), data, overwrite is True)
         self._audit_file("script_save", path)
         return saved
 

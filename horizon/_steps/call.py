@@ -14,6 +14,7 @@ from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
 from horizon._guard.file_roots import FileRoots
 from horizon._guard.policy import Policy
+from horizon._guard.project_files import ProjectFiles
 from horizon._history.record import StepRecord, TargetLabel
 from horizon._json import Json
 from horizon._page.page import Page
@@ -58,6 +59,10 @@ class Call:
     @property
     def files(self) -> FileRoots:
         return FileRoots(self.policy, self.agent.project)
+
+    @property
+    def project_files(self) -> ProjectFiles:
+        return ProjectFiles(self.files, self.app.home)
 
     def saved_file(self, name: str) -> Path:
         """A file that the agent may use, or one that Horizon saved for a panel that is open in its workspace."""

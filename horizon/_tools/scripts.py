@@ -13,6 +13,7 @@ from horizon._arguments import Arguments, Counted, Items, Short, Shown, Unaudite
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._core.script_runs import ScriptRun
 from horizon._flows.file import parsed
+from horizon._guard.project_files import text_of
 from horizon._history.captions import quoted
 from horizon._history.record import StepRecord, TargetLabel
 from horizon._json import Json, if_set, only, without
@@ -22,7 +23,6 @@ from horizon._page.load_waits import before_reading
 from horizon._page.paging import room_beside
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._scripts import runner
-from horizon._scripts.files import ProjectFiles, text_of
 from horizon._step_model.target import Unlisted
 from horizon._steps.action_reply import report_downloads, report_page
 from horizon._steps.call import Call
@@ -73,7 +73,7 @@ def _callable_tools() -> dict[str, bool]:
 async def _start(call: Call, given: Script) -> ScriptRun:
     code, title, parameters = given.code or "", "", parsed(given.parameters or ())
     if given.path:
-        path = ProjectFiles(call.files, call.app.home).existing(given.path)
+        path = call.project_files.existing(given.path)
         code, title = await asyncio.to_thread(text_of, path), path.stem[:100]
     if len(code) > LONGEST_SCRIPT:
         raise invalid(f"A script has at most {LONGEST_SCRIPT} characters. Keep its data in a file, for load.")

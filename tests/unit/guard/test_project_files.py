@@ -3,7 +3,7 @@
 import pytest
 
 from horizon._guard.file_roots import FileRoots
-from horizon._scripts.files import ProjectFiles
+from horizon._guard.project_files import ProjectFiles
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.policy import Policy

@@ -1,4 +1,4 @@
-"""The project's files, as a script loads and saves them. Everything here blocks, and raises Refusal."""
+"""Loads and saves the project's data files, but no hidden one. Everything here blocks, and raises Refusal."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def text_of(path: Path) -> str:
     with refusing_os_errors(f"{path} cannot be read"), path.open("rb") as file:
         content = file.read(_LARGEST_FILE + 1)
     if len(content) > _LARGEST_FILE:
-        raise Refusal("limit_reached", f"A script reads files of up to {_LARGEST_FILE >> 20} MB. Split {path.name}.")
+        raise Refusal("limit_reached", f"A text file may have up to {_LARGEST_FILE >> 20} MB. Split {path.name}.")
     if (decoded := from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()) is None:
         raise invalid(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
     return str(decoded)
@@ -49,11 +49,11 @@ class ProjectFiles:
         """`path` has its links resolved."""
         root = self._roots.root_of(path)
         if any(part.startswith(".") for part in path.relative_to(root).parts):
-            raise Refusal("file_not_allowed", "A script may use no hidden file, and none in a hidden folder.")
+            raise Refusal("file_not_allowed", "No hidden file may be used, and none in a hidden folder.")
         # A project may hold Horizon's home, and with it the policy and the tokens.
         state = self._home.state.resolve()
         if path == self._home.config.resolve() or (path.is_relative_to(state) and state not in root.parents):
-            raise Refusal("file_not_allowed", "A script may use none of Horizon's own files.")
+            raise Refusal("file_not_allowed", "None of Horizon's own files may be used.")
         return path
 
     def existing(self, name: str) -> Path:
