@@ -55,6 +55,11 @@ class Box(NamedTuple):
     height: float
 
 
+class Fetched(NamedTuple):
+    status: int
+    content: bytes
+
+
 class Credentials(NamedTuple):
     username: str
     password: str
@@ -124,6 +129,8 @@ class Installation:
 class Download(ABC):
     url: str
     suggested_name: str
+    frame: str | None = None
+    """The id of the frame that asked for it, where the browser says."""
 
     @abstractmethod
     async def finished(self) -> Path:
@@ -215,6 +222,13 @@ class Tab(ABC):
     async def recall(self, request_id: str) -> Recalled | None:
         """What the browser still has of one of this tab's latest requests."""
         raise Unsupported("This browser keeps no requests.")
+
+    async def fetch(self, frame: str | None, url: str, most_bytes: int) -> Fetched:
+        """GET an HTTP address as the frame would to embed it: with its cookies and proxy, from any origin.
+
+        It stops once it has more than `most_bytes`. Raises BackendError with the browser's name for a network error.
+        """
+        raise Unsupported("This browser cannot fetch an embedded file.")
 
     async def emulate(self, emulation: Emulation) -> None:
         """For its frames and later popups too. A new screen or pixel ratio holds from the next `resize`."""

@@ -25,6 +25,7 @@ import { findInPageMethods } from "./person/find_in_page.js";
 import { personMethods } from "./person/live_view.js";
 import { noteMethods } from "./person/notes.js";
 import { secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
+import { embeddedMethods } from "./snapshot/embedded_documents.js";
 import { pageLines } from "./snapshot/lines.js";
 import { walk } from "./snapshot/walk_reply.js";
 import { storageMethods } from "./storage/web_storage.js";
@@ -51,6 +52,7 @@ const methods = {
   ...personMethods,
   ...noteMethods,
   ...findInPageMethods,
+  ...embeddedMethods,
   walk,
   nextPaint,
   leftField,

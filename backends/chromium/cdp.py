@@ -143,6 +143,22 @@ class Base64Data(TypedDict):
     data: str
 
 
+class Chunk(TypedDict):
+    data: str
+    base64Encoded: NotRequired[bool]
+    eof: bool
+
+
+class Resource(TypedDict):
+    netErrorName: NotRequired[str]
+    httpStatusCode: NotRequired[int]
+    stream: NotRequired[str]
+
+
+class LoadedResource(TypedDict):
+    resource: Resource
+
+
 class CreatedWorld(TypedDict):
     executionContextId: int
 

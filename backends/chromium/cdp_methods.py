@@ -41,6 +41,7 @@ Command = Literal[
     "Fetch.failRequest",
     "Fetch.fulfillRequest",
     "IndexedDB.deleteDatabase",
+    "IO.close",
     "Input.dispatchDragEvent",
     "Input.dispatchKeyEvent",
     "Input.dispatchMouseEvent",
@@ -200,6 +201,12 @@ class Send(Protocol):
     async def __call__(self, method: Literal["DOM.requestNode"], **params: object) -> cdp.RequestedNode: ...
     @overload
     async def __call__(self, method: Literal["DOM.resolveNode"], **params: object) -> cdp.ResolvedNode: ...
+    @overload
+    async def __call__(self, method: Literal["IO.read"], **params: object) -> cdp.Chunk: ...
+    @overload
+    async def __call__(
+        self, method: Literal["Network.loadNetworkResource"], **params: object
+    ) -> cdp.LoadedResource: ...
     @overload
     async def __call__(self, method: Literal["Network.getRequestPostData"], **params: object) -> cdp.PostData: ...
     @overload

@@ -18,6 +18,7 @@ class ChromiumDownload(Download):
     def __init__(self, browser: Session, context: Json, folder: Path, event: cdp.DownloadWillBegin) -> None:
         """`context` names its context, as CDP's commands take it."""
         self.url = event["url"]
+        self.frame = event["frameId"]
         self.suggested_name = event["suggestedFilename"]
         self._browser, self._context, self._guid = browser, context, event["guid"]
         self._path = folder / event["guid"]

@@ -65,8 +65,11 @@ class JavaScriptRunner:
         self._parents.clear()
         self._opening.clear()
 
+    def session_of(self, frame: str) -> Session:
+        return self._remote.get(frame) or self._parents.get(frame, self._session)
+
     async def _open(self, frame: str) -> IsolatedWorld:
-        session = self._remote.get(frame) or self._parents.get(frame, self._session)
+        session = self.session_of(frame)
         made = await session.send("Page.createIsolatedWorld", frameId=frame, worldName="horizon")
         context_id = made["executionContextId"]
         library, document = await asyncio.gather(

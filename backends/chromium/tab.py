@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium.connection import Session
+from horizon.backends.chromium.fetching import fetch
 from horizon.backends.chromium.http_capture import recall
 from horizon.backends.chromium.input import InputSender
 from horizon.backends.chromium.javascript import JavaScriptRunner
@@ -19,7 +20,7 @@ from horizon.backends.chromium.live_view import Screencast
 from horizon.backends.chromium.requests import REFUSED_CERTIFICATE
 from horizon.backends.chromium.tab_sessions import ContextResources, TabSessions
 from horizon.backends.conditions import Emulation, Mocker
-from horizon.backends.contract import BackendError, Box, NavigationFailed, Size
+from horizon.backends.contract import BackendError, Box, Fetched, NavigationFailed, Size
 from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.local_tab import LocalTab
 from horizon.backends.messages import text_of
@@ -261,6 +262,10 @@ class ChromiumTab(LocalTab):
     async def recall(self, request_id: str) -> Recalled | None:
         hop = self._resources.network.requests.recent.get(request_id)
         return await recall(hop) if hop else None
+
+    async def fetch(self, frame: str | None, url: str, most_bytes: int) -> Fetched:
+        frame = frame or self.top_frame
+        return await fetch(self.javascript.session_of(frame), frame, url, most_bytes)
 
     async def screenshot(self, area: Box | None) -> bytes:
         shown = (await self._send("Page.getLayoutMetrics"))["cssVisualViewport"]

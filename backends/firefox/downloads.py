@@ -19,7 +19,7 @@ _MOST_NAMES = 1_000
 class FirefoxDownload(Download):
     def __init__(self, container: Container, event: bidi.DownloadWillBegin) -> None:
         self._privileged = container.session.privileged
-        self.url = event["url"]
+        self.url, self.frame = event["url"], event["context"]
         # BiDi gives the name on disk, in which Firefox numbers a name that is taken.
         self._name = event["suggestedFilename"]
         plain = _COUNTER.sub("", self._name)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from horizon.backends import events
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
-from horizon.backends.contract import BackendError, Box, ScriptFailed, Size
+from horizon.backends.contract import BackendError, Box, Fetched, ScriptFailed, Size
 from horizon.backends.firefox import live_view
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
@@ -206,6 +206,11 @@ class FirefoxTab(LocalTab):
 
     async def recall(self, request_id: str) -> Recalled | None:
         return await self.requests.recall(request_id)
+
+    async def fetch(self, frame: str | None, url: str, most_bytes: int) -> Fetched:
+        answer = await self._privileged("fetchFile", frame=frame or self.id, url=url, most=most_bytes)
+        status, _, content = answer.partition(" ")
+        return Fetched(int(status), await asyncio.to_thread(base64.b64decode, content))
 
     async def screenshot(self, area: Box | None) -> bytes:
         return base64.b64decode(await self._privileged("screenshot", area=area))

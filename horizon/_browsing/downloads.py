@@ -7,9 +7,10 @@ import contextlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from horizon._json import Json, if_set
+from horizon._page.frames import Frame
 from horizon._wire.results import invalid
 from horizon.backends.contract import BackendError, Download
 from horizon.backends.tasks import Tasks
@@ -48,12 +49,20 @@ class DownloadEntry:
         }
 
 
+class Opened(NamedTuple):
+    entry: DownloadEntry
+    over: Frame
+    """The top frame of the page that stayed."""
+
+
 class Downloads:
     def __init__(self, folder: Path) -> None:
         self.entries: list[DownloadEntry] = []
         self.count = 0
         self._before_action = 0
         """How many had begun before the latest action."""
+        self.opened: Opened | None = None
+        """Set if the latest action was a navigation that ended in a download."""
         self._started = asyncio.Event()
         self._folder = folder
         self._tasks = Tasks()
@@ -75,16 +84,23 @@ class Downloads:
 
     def note_action(self, count: int) -> None:
         """`count` downloads began before this action. A later wait skips the finished ones that were reported."""
-        self._before_action = count
+        self._before_action, self.opened = count, None
         for entry in self.entries:
             if entry.is_told and entry.ended.is_set():
                 entry.is_due = False
+
+    @property
+    def of_latest_action(self) -> list[DownloadEntry]:
+        return self.since(self._before_action)
+
+    def note_opened(self, over: Frame) -> None:
+        self.opened = next((Opened(entry, over) for entry in reversed(self.of_latest_action)), None)
 
     async def next_due(self) -> DownloadEntry:
         """The download that a wait should give, the latest action's first. With none due, wait for one to begin."""
         while True:
             self._started.clear()
-            if entry := next((one for one in (*self.since(self._before_action), *self.entries) if one.is_due), None):
+            if entry := next((one for one in (*self.of_latest_action, *self.entries) if one.is_due), None):
                 return entry
             await self._started.wait()
 
@@ -92,7 +108,7 @@ class Downloads:
         for entry in reversed(self.entries):
             if download_id in (None, entry.id):
                 return entry
-        raise invalid("This panel has no such download. See the operation `list`.")
+        raise invalid("This panel has no such download. browser_downloads lists them.")
 
     def _keep(self, entry: DownloadEntry, temporary: Path) -> None:
         # The path stands outside the envelope of page text, so the page's name for the file is no part of it.

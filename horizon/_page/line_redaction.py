@@ -45,6 +45,21 @@ def _mended(run: list[Line], redact: Redact) -> Iterator[Line]:
     yield _line(line, redact)
 
 
+def each_redacted(texts: list[str], redact: Redact) -> list[str]:
+    """For texts that will not stay on lines in a row. Where a secret spans several, the first takes in the others."""
+    whole = redact(plain := "\n".join(texts)) + "\n"
+    if whole[:-1] == plain:
+        return texts
+    done: list[str] = []
+    at = 0
+    for end in range(1, len(texts) + 1):
+        masked = redact("\n".join(texts[len(done) : end]))
+        if whole.startswith(masked + "\n", at) or end == len(texts):
+            done += [masked, *[""] * (end - len(done) - 1)]
+            at += len(masked) + 1
+    return done
+
+
 def _has_marks(line: Line) -> bool:
     return "marked" in line.details or "marked_cells" in line.details
 

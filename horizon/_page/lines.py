@@ -35,6 +35,10 @@ class Details(TypedDict, total=False):
     url: str
     """The address of an embedded document."""
     href: str
+    pieces: list[tuple[str, str, bool, bool]]
+    """For Markdown, as are the next two: running text as words, their link, and whether they are code or struck."""
+    number: int
+    language: str
     view: int
     """`IN_VIEW`, `IN_FRONT` or 0. Like `row`, it is never written out, and needs a walk that asks for marks."""
     row: int

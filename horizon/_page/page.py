@@ -12,9 +12,12 @@ from horizon._page.observation import Observation
 from horizon._page.requests import Requests
 from horizon._page.script_errors import ScriptErrors
 from horizon.backends import events
+from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.contract import Tab
 from horizon.backends.origins import origin_of
-from horizon.capture.truncation import cut
+from horizon.capture.truncation import cut, shortened
+
+_MOST_FRAMED_PDFS = 100
 
 
 class Page(PageConnection):
@@ -35,6 +38,8 @@ class Page(PageConnection):
         self.title = ""
         self.seen: Observation | None = None
         """The latest whole observation of this document, by anyone."""
+        self.framed_pdfs = BoundedDict[str, str](_MOST_FRAMED_PDFS)
+        """By frame id, the address of a PDF that the browser downloaded rather than show it there."""
         # The parts listen first, so every other listener finds them up to date.
         for part in (self.requests, self.noise, self.load, self.errors, self.forms, self):
             self.listen(part.on_event)
@@ -45,6 +50,10 @@ class Page(PageConnection):
             self.seen = None
             self.top.note_replaced()
             self.top = self.asking_frame = Frame(self)
+        elif isinstance(event, events.DownloadStarted):
+            download = event.download
+            if download.frame and download.suggested_name.lower().endswith(".pdf"):
+                self.framed_pdfs[download.frame] = shortened(download.url, LONGEST_TEXT)
 
     def note_asking(self, frame: Frame) -> None:
         self.asking_frame = frame

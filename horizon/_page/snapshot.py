@@ -15,12 +15,14 @@ from horizon._page.lines import NO_DETAILS, Details, Line, make_line, with_state
 from horizon._page.observation import Announcement, Observation
 from horizon._page.page import Page
 from horizon._page.refs import Refs
+from horizon._page.script_api import Reading
 
 Mark = Literal["", "view", "rows"]
 """Asks for each line's `view` and `row`. With "view", a long page has rows only where it is in view."""
 
 _LATE = "not read in time"
 _OPAQUE = "not read: no child_frames"
+_READABLE = "see browser_read"
 _MOST_REFS = 200_000
 _FIRST_DRAWING_SECONDS = 3.0
 _LOOK_MILLIS = 200
@@ -28,7 +30,7 @@ _BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
 
 
 async def _walk(
-    page: Page, scope: Element | None, *, reading: bool = False, links: bool = False, mark: Mark = ""
+    page: Page, scope: Element | None, *, reading: Reading = False, links: bool = False, mark: Mark = ""
 ) -> Answer:
     async def question(frame: Frame) -> Json:
         special = functools.partial(frame.script.walk, reading=reading, links=links)
@@ -50,7 +52,7 @@ def _frame_details(answer: Answer, element_id: int, details: Details) -> Details
     return with_state(details, f"not read: {limit}" if limit else _LATE)
 
 
-def _why_unread(details: Details) -> str:
+def why_unread(details: Details) -> str:
     """The sentence that stands in plain text for a frame or part that was not read. Empty if it was read."""
     why = next((state for state in details.get("states", ()) if state.startswith("not read")), "")
     sentences = {_LATE: "[A frame was not read in time.]", _OPAQUE: "[This backend cannot read a frame.]"}
@@ -63,7 +65,14 @@ def line_from(answer: Answer, row: list[Any], refs: Refs, depth: int = 0) -> Lin
     return make_line(depth, role, name, ref, details or NO_DETAILS)
 
 
-def _lines(answer: Answer, refs: Refs, base: int = 0) -> list[Line]:
+def _pdf_in(page: Page, inner: Answer | None) -> str | None:
+    """The address of the PDF that a frame stands for. A browser leaves such a frame empty, or draws a button in it."""
+    if inner is None:
+        return None
+    return inner.value["pdf"] or (None if inner.value["lines"] else page.framed_pdfs.get(inner.frame.id or ""))
+
+
+def _lines(page: Page, answer: Answer, refs: Refs, base: int = 0) -> list[Line]:
     rows, marks, lines = answer.value["lines"], answer.value.get("marks"), []
     made: list[Line | None] = answer.value.get("made") or [None] * len(rows)
     for index, (row, line) in enumerate(zip(rows, made, strict=True)):
@@ -72,11 +81,14 @@ def _lines(answer: Answer, refs: Refs, base: int = 0) -> list[Line]:
         if marks and any(marks[index]):
             line = line._replace(details={**line.details, "view": marks[index][0], "row": marks[index][1]})
         if line.role != "iframe":
-            lines.append(line)
-            continue
-        lines.append(line.with_details(_frame_details(answer, row[3], line.details)))
-        if inner := answer.inner.get(row[3]):
-            lines += _lines(inner, refs, base + row[0] + 1)
+            is_readable = line.role == "document" and line.ref
+            lines.append(line.with_details(with_state(line.details, _READABLE)) if is_readable else line)
+        elif url := _pdf_in(page, inner := answer.inner.get(row[3])):
+            details = with_state({**line.details, "url": url}, _READABLE)
+            lines.append(make_line(line.depth, "document", line.name, line.ref, details))
+        else:
+            lines.append(line.with_details(_frame_details(answer, row[3], line.details)))
+            lines += _lines(page, inner, refs, base + row[0] + 1) if inner else ()
     return lines
 
 
@@ -84,7 +96,7 @@ async def observe(
     page: Page, refs: Refs, redact: Redact = str, scope: Element | None = None, mark: Mark = ""
 ) -> Observation:
     answer = await _walk(page, scope, mark=mark)
-    lines = redacted(_lines(answer, refs), redact)
+    lines = redacted(_lines(page, answer, refs), redact)
     if len(refs) > _MOST_REFS and not scope:
         shown = {line.ref for line in lines}
         refs.keep(lambda ref, element: ref in shown or element.frame.page is not page)
@@ -126,15 +138,23 @@ def unindented(lines: list[Line]) -> list[Line]:
 
 
 async def read_links(page: Page, refs: Refs, scope: Element | None, section: str | None = None) -> list[Line]:
-    lines = _lines(await _walk(page, scope, links=True), refs)
+    lines = _lines(page, await _walk(page, scope, links=True), refs)
     lines = within(lines, section) if section else lines
-    return unindented([line for line in lines if line.role == "link" or _why_unread(line.details)])
+    return unindented([line for line in lines if line.role == "link" or why_unread(line.details)])
 
 
-async def read_text(page: Page, redact: Redact, scope: Element | None, section: str | None = None) -> list[Line]:
-    walked, lines = _lines(await _walk(page, scope, reading=True), Refs()), []
-    for _, role, name, _, _, details in within(walked, section) if section else walked:
-        if unread := _why_unread(details):
+async def walk_to_read(
+    page: Page, refs: Refs, scope: Element | None, section: str | None = None, reading: Reading = True
+) -> list[Line]:
+    """The lines for `as_text`, or for `as_markdown`. Only frames and embedded documents have refs."""
+    lines = _lines(page, await _walk(page, scope, reading=reading), refs)
+    return within(lines, section) if section else lines
+
+
+def as_text(walked: list[Line], redact: Redact) -> list[Line]:
+    lines = []
+    for _, role, name, _, _, details in walked:
+        if unread := why_unread(details):
             lines.append(Line(unread, "", unread))
         elif name or "joint" in details:
             start = f"{'#' * min(details['level'], 6)} " if role == "heading" else _BLOCK_MARKS.get(role, "")

@@ -40,7 +40,11 @@ class Source(OnPanel):
 
 async def go(call: Call, url: str, wait: str, timeout_millis: int) -> Json:
     downloads = call.panel.downloads.count
-    return await report_downloads(call, await load(call, url, wait, timeout_millis), downloads)
+    went = await report_downloads(call, await load(call, url, wait, timeout_millis), downloads)
+    if went["state"] != "download":
+        return went
+    call.panel.downloads.note_opened(call.page.top)
+    return {**went, "hint": "That is a file, so the tab keeps its page. browser_read reads it by its download_id."}
 
 
 class Navigate(Source):

@@ -4,27 +4,35 @@ from __future__ import annotations
 
 import asyncio
 import time
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
+from horizon._documents.files import is_pdf, pdf_content, plain_text
+from horizon._documents.pdf import page_ranges, pdf_text
 from horizon._history.record import FlowCall
 from horizon._json import Json, if_set
 from horizon._page import search, waits
+from horizon._page.embedded_files import embedded_among
 from horizon._page.excerpts import with_text, within
 from horizon._page.frames import Element
+from horizon._page.lines import Line
 from horizon._page.load_waits import before_reading
 from horizon._page.locating.locator import locate
+from horizon._page.markdown import as_markdown
 from horizon._page.paging import PagedLines
 from horizon._page.reader import DEFAULT_BYTES
-from horizon._page.snapshot import Mark, observe, observe_drawn, read_links, read_text, unindented
+from horizon._page.snapshot import Mark, as_text, observe, observe_drawn, read_links, unindented, walk_to_read
 from horizon._step_model.target import Target
 from horizon._steps.call import Call
+from horizon._tools import documents
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
-from horizon._wire.results import Refusal, with_page
+from horizon._wire.results import Refusal, invalid, with_page
 
 _ANSWER_SECONDS = 15
+_DOWNLOAD_MILLIS = 3_000
 
 
 async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
@@ -127,30 +135,92 @@ async def browser_query(call: Call, given: Query) -> Json:
 
 
 class Read(OnPanel):
-    format: Shown[Literal["text", "links"]] = "text"
+    format: Shown[Literal["text", "markdown", "links"]] = "text"
     within: Counted[Short | None] = None
     ref: Shown[Short | None] = None
+    download_id: Shown[Short | None] = None
+    file_path: Shown[Short | None] = None
+    pages: Shown[Short | None] = Field(None, description='"1-3"')
     max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
     cursor: Counted[Short | None] = None
 
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        self.require_one("download_id", "file_path", "ref", or_none=True)
+        if self.given("download_id", "file_path") and self.within:
+            raise ValueError("a file takes no within")
+        if self.given("download_id", "file_path", "pages") and self.format == "links":
+            raise ValueError("only a page has links to list")
+        if self.pages is not None:
+            page_ranges(self.pages)
+        return self
 
-@Tool(read_only=True, open_world=True, returns="`page.text` or `page.links`, paged as a snapshot is.")
-async def browser_read(call: Call, given: Read) -> Json:
-    """The page's readable text, or its links with their addresses."""
-    if given.cursor:
-        return call.reader.resume(call.page, given.cursor, given.max_bytes)
+
+async def _deliver_file(call: Call, given: Read, text: str, fields: Json) -> Json:
+    def lines() -> list[Line]:
+        # The whole is redacted first, as a secret may span lines or the end of a reply.
+        return [Line(line, "", line) for line in call.redact(text).split("\n")]
+
+    paged = PagedLines("text", await asyncio.to_thread(lines), fields)
+    return call.reader.deliver(call.page, paged, fields, given.max_bytes)
+
+
+async def _read_pdf(call: Call, given: Read, content: bytes, fields: Json) -> Json:
+    read = await pdf_text(content, given.pages, documents.seconds_for_pdf(call))
+    return await _deliver_file(call, given, read.text, {**fields, "page_count": read.page_count})
+
+
+async def _read_file(call: Call, given: Read, path: Path, fields: Json) -> Json:
+    if await asyncio.to_thread(is_pdf, path):
+        return await _read_pdf(call, given, await asyncio.to_thread(pdf_content, path), fields)
+    text = await asyncio.to_thread(plain_text, path)
+    if given.pages:
+        raise invalid("Only a PDF has pages, and this is text. Leave `pages` out.")
+    return await _deliver_file(call, given, text, fields | if_set(hint=not text and "The file is empty."))
+
+
+async def _read_page(call: Call, given: Read) -> Json:
     await before_reading(call.page)
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
         scope = await _scope(call, given.ref)
         lines = await (
-            read_text(page, call.redact, scope, given.within)
-            if given.format == "text"
-            else read_links(page, reader.refs, scope, given.within)
+            read_links(page, reader.refs, scope, given.within)
+            if given.format == "links"
+            else walk_to_read(page, reader.refs, scope, given.within, given.format == "text" or "markdown")
         )
-    return reader.deliver(
-        page, PagedLines(given.format, lines, {}), with_page(_loading(call), page.address()), given.max_bytes
-    )
+    embedded = embedded_among(lines)
+    if given.pages and len(embedded) != 1:
+        raise invalid("`pages` needs one PDF: give its download_id, its file_path, or the ref of an embedded one.")
+    if given.pages or (embedded and embedded[0].ref == given.ref):
+        return await _read_pdf(call, given, await documents.embedded_pdf(call, embedded[0]), {})
+    if given.format != "links":
+        lines = await documents.with_embedded_pdfs(call, lines) if embedded else lines
+        lines = await asyncio.to_thread(as_text if given.format == "text" else as_markdown, lines, call.redact)
+    paged = PagedLines("links" if given.format == "links" else "text", lines, {})
+    return reader.deliver(page, paged, with_page(_loading(call), page.address()), given.max_bytes)
+
+
+@Tool(
+    read_only=True,
+    open_world=True,
+    returns="`page.text` or `page.links`, paged as a snapshot is; a PDF's `page_count`. "
+    "Refusal: `unreadable_file`, with a `reason`. See [Documents](documents.md).",
+)
+async def browser_read(call: Call, given: Read) -> Json:
+    """The page's text or links, or a PDF, CSV or text file."""
+    if given.cursor:
+        return call.reader.resume(call.page, given.cursor, given.max_bytes)
+    if given.file_path:
+        return await _read_file(call, given, await asyncio.to_thread(documents.named_file, call, given.file_path), {})
+    if given.download_id:
+        entry = call.panel.downloads.get(given.download_id)
+    elif given.given("ref", "within") or given.format == "links" or not (opened := await documents.opened_pdf(call)):
+        return await _read_page(call, given)
+    else:
+        entry = opened
+    path = await documents.downloaded_file(call, entry, _DOWNLOAD_MILLIS)
+    return await _read_file(call, given, path, {"download_id": entry.id})
 
 
 class Wait(OnPanel):

@@ -6,6 +6,7 @@ import { focus, insertText, pointer, finger } from "./input.js";
 import { stopScript } from "./stuck_scripts.js";
 import { replaceFilePicker, chooseFiles } from "./file_chooser.js";
 import { shortenDownloadNames, finishDownload, cancelDownload } from "./downloads.js";
+import { fetchFile } from "./fetching.js";
 import { saveSessionCookies, keepSessionCookies } from "./session_cookies.js";
 import { emulate } from "./emulation.js";
 import { trust, acceptCertificate } from "./certificates.js";
@@ -49,6 +50,7 @@ const methods = {
   chooseFiles,
   finishDownload,
   cancelDownload,
+  fetchFile,
   saveSessionCookies,
   keepSessionCookies,
   emulate,

@@ -14,7 +14,11 @@ import { isMarked, isWhollyStruck, markedOf, shown } from "./strikethrough.js";
  * @property {number} [unlisted] How many more options there are.
  * @property {string} [url] An embedded document's.
  * @property {string} [href]
+ * @property {Piece[]} [pieces] This and the next two are for Markdown.
+ * @property {number} [number] A list item's.
+ * @property {string} [language] A code block's.
  */
+/** @typedef {[words: string, href: string, isCode: boolean, isStruck: boolean]} Piece Of running text. */
 /**
  * One line of a snapshot.
  * @typedef {object} Line

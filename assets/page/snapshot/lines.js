@@ -6,6 +6,7 @@ import { isFunnel } from "../widgets/editors.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { addDrawnStates } from "./drawn_states.js";
 import { frontFirst, noteLayers } from "./front_layers.js";
+import { MarkdownWalk } from "./markdown_walk.js";
 import { LONGEST_NAME } from "./outline.js";
 import { withRowsJoined } from "./row_lines.js";
 import { withCache } from "./cache/text_blocks.js";
@@ -15,6 +16,7 @@ import { followRecycledRows } from "./recycled_rows.js";
 import { TOP, Walk } from "./walk.js";
 import { faceOf, standIn } from "../widgets/widget_parts.js";
 /** @import { ElementLine, Line } from "./line_details.js" */
+/** @typedef {boolean | "markdown"} Reading Whether controls are left in the running text. */
 
 /**
  * What a walk from the top would know on reaching the element, so that it gets the same line either way.
@@ -26,9 +28,13 @@ function contextOf(walk, element) {
   return { ...here, visible: true, faded: false, clipped: "" };
 }
 
-/** The lines of one element, its own first. @param {Element} element @returns {Line[]} */
+/** @param {Reading} reading @param {Element | null} start */
+const walkFor = (reading, start) =>
+  reading === "markdown" ? new MarkdownWalk(start) : new Walk({ reading, subject: reading ? null : start });
+
+/** The lines of one element, its own first. @param {Element} element @param {Reading} reading @returns {Line[]} */
 export function linesOf(element, reading = false) {
-  const walk = new Walk({ reading, subject: reading ? null : element });
+  const walk = walkFor(reading, element);
   const start = isFunnel(element) ? faceOf(element) : element;
   if (standIn(element)) walk.control(element, roleOf(element), contextOf(walk, element), []);
   else if (isRendered(start) || isShown(start)) walk.visit(start, contextOf(walk, start));
@@ -57,11 +63,11 @@ let last = null;
 /** The lines of the latest snapshot of the page. */
 export const lastLines = () => last;
 
-/** In the order of the markup. `reading` leaves controls in the running text. @returns {Line[]} */
+/** In the order of the markup. @param {Reading} reading @returns {Line[]} */
 export function pageLines(reading = false) {
   const top = document.documentElement;
   if (!top) return [];
-  const walk = new Walk({ reading });
+  const walk = walkFor(reading, null);
   const walkPage = () => walk.visit(top, TOP);
   if (reading) walkPage();
   else withCache(walk, walkPage);

@@ -231,6 +231,7 @@ export class Outline {
     for (const sign of marks) this.add("cell", sign, null).filler = true;
   }
 
+  /** @returns {void} */
   flush() {
     // Icon fonts draw from the private-use area, which reads as nothing.
     const run = this.run.replace(/[\ue000-\uf8ff]/g, "");
@@ -564,7 +565,7 @@ export class Outline {
 }
 
 /** @param {Element} heading */
-const levelOf = (heading) => parseInt(attr(heading, "aria-level") ?? tagOf(heading)[1], 10) || 2;
+export const levelOf = (heading) => parseInt(attr(heading, "aria-level") ?? tagOf(heading)[1], 10) || 2;
 
 /**
  * An item of a to-do list or the like is named by its one run of text, which may follow its checkbox.

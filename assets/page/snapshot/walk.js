@@ -33,6 +33,8 @@ import { preventCaching, measured } from "./cache/dependencies.js";
 import { displaysOf, drawnText, editors, hasEditContext, isGutter } from "../widgets/editors.js";
 import { generatedWords, generators } from "../dom/generated_content.js";
 import { delegation, handOf, useOf } from "./clickables.js";
+import { idOf } from "../dom/element_ids.js";
+import { embedsDocument, mayBePdf, shownAddress } from "./embedded_documents.js";
 import { veiledModal } from "../dom/modals.js";
 import { noted } from "../dom/probe_channel.js";
 import { UNREAD_TAGS, nameOf, scriptMark } from "../aria/accessible_names.js";
@@ -51,7 +53,6 @@ import { areasOf, faceOf, isBare, isSpare, standIn } from "../widgets/widget_par
 /** @import { Strike } from "./strikethrough.js" */
 /** @import { Fillers } from "./table_columns.js" */
 
-const LONGEST_ADDRESS = 2000;
 // Much deeper, the walk would run out of stack.
 const DEEPEST = 1000;
 // Caching a block takes more stack, and a copy of its lines for each block around it.
@@ -139,16 +140,6 @@ function inherit(element, style, up) {
 }
 
 /**
- * The address of a document that the browser draws with a viewer of its own, if at all.
- * @param {AnyElement & { data?: string }} element @param {string} tag
- */
-function embeddedAddress(element, tag) {
-  const address = tag === "object" ? element.data : element.src;
-  const isPdf = /pdf/i.test(element.type ?? "") || /\.pdf(?:$|[?#])/i.test(address ?? "");
-  return address && (isPdf || tag !== "iframe") && !/^image\//.test(element.type ?? "") ? address : "";
-}
-
-/**
  * Of an element that clips its overflow: "shut" if it has no room for content, followed by "scrolls" if it scrolls.
  * It is one string because `measured` needs a primitive.
  * @param {Element} element
@@ -182,6 +173,7 @@ export class Walk extends Outline {
   listed = new Set();
   /** How deep it is in the tree. */
   nesting = 0;
+  deepest = DEEPEST;
   /** How many shadow roots and editors it is in. Nothing in those is cached. */
   enclosed = 0;
   /** This and `inlineText` are set by `withCache`. */
@@ -199,7 +191,7 @@ export class Walk extends Outline {
     if (shadow) this.enclosed++;
     if (generates) this.text(generatedWords(element, "::before"), here);
     const inlineText = flows && !(this.enclosed || folded || here.inControl) ? this.inlineText : null;
-    if (++this.nesting > DEEPEST) this.leaveOut();
+    if (++this.nesting > this.deepest) this.leaveOut();
     else if (inlineText?.holdsOnlyWords(element)) this.text(textOf(element), here);
     else {
       for (const node of childrenAsDrawn(element)) {
@@ -217,7 +209,7 @@ export class Walk extends Outline {
   leaveOut() {
     preventCaching();
     this.flush();
-    this.add("generic", "", null, 0, { states: [`not read: nested more than ${DEEPEST} deep`] });
+    this.add("generic", "", null, 0, { states: [`not read: nested more than ${this.deepest} deep`] });
   }
 
   /**
@@ -402,8 +394,8 @@ export class Walk extends Outline {
 
     const funnel = shown && this.funnelOf.get(element);
     if (funnel && !(here.faded && up.faded)) return this.editor(element, funnel, here);
-    const address = shown && (tag === "embed" || tag === "object" || tag === "iframe") && embeddedAddress(element, tag);
-    if (address) return this.embedded(element, address);
+    if (shown && (tag === "embed" || tag === "object" || tag === "iframe") && embedsDocument(element, tag))
+      return this.embedded(element);
     if (tag === "img" && shown && !this.reading) {
       for (const area of areasOf(element)) this.control(area, "link", here, []);
     }
@@ -483,11 +475,11 @@ export class Walk extends Outline {
     this.control(funnel, "textbox", here, without(rest, isTrim));
   }
 
-  /** @param {Element} element @param {string} address */
-  embedded(element, address) {
+  /** One that may be a PDF gets a ref, by which it is read. @param {Element} element */
+  embedded(element) {
     this.flush();
-    const url = address.startsWith("data:") ? "data:" : clip(address, LONGEST_ADDRESS);
+    const id = mayBePdf(element) ? idOf(element) : 0;
     const name = nameOf(element, "") || squash(attr(element, "name") ?? "");
-    this.add("document", clip(name, LONGEST_NAME), element, 0, { states: [], url });
+    this.add("document", clip(name, LONGEST_NAME), element, id, { states: [], url: shownAddress(element) });
   }
 }

@@ -6,11 +6,13 @@ import { roleOf } from "../aria/roles.js";
 import { announcements } from "../verify/announcements.js";
 import { WAITING_WORDS } from "../verify/visible_changes.js";
 import { hasWords, isSameRow, rowOf } from "./line_details.js";
+import { placeholderAddress } from "./embedded_documents.js";
 import { frontFirst } from "./front_layers.js";
 import { rowAround } from "./like_rows.js";
 import { linesOf, pageLines, shownLines } from "./lines.js";
 import { withRowsJoined } from "./row_lines.js";
 /** @import { Line, Row } from "./line_details.js" */
+/** @import { Reading } from "./lines.js" */
 
 const LONG_PAGE = 1500;
 
@@ -75,18 +77,19 @@ function marksOf(lines, wantsAllRows) {
   });
 }
 
-/** @param {Element | undefined} element @param {boolean} [reading] */
+/** @param {Element | undefined} element @param {Reading} [reading] */
 function linesFor(element, reading) {
   if (element) return withRowsJoined(linesOf(element, reading));
-  return reading ? frontFirst(pageLines(true)) : shownLines();
+  return reading ? frontFirst(pageLines(reading)) : shownLines();
 }
 
-/** @param {{ element?: Element, reading?: boolean, links?: boolean, known?: string, mark?: "view" | "rows" }} request */
+/** @param {{ element?: Element, reading?: Reading, links?: boolean, known?: string, mark?: "view" | "rows" }} request */
 export function walk({ element, reading, links, known, mark }) {
   const lines = linesFor(element, reading);
   if (links) lines.filter((line) => line.role === "link").forEach(addAddress);
   return {
     title: title(),
+    pdf: placeholderAddress(),
     frames: lines.filter((line) => line.role === "iframe").map((line) => line.id),
     focus: focusedLine(lines),
     said: announcements(),
