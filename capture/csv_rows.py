@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+ORDER_MARK = codecs.BOM_UTF8
+"""Without it, Excel reads other letters than ASCII's wrongly."""
 _DELIMITERS = ",;\t|"
 _STATED_DELIMITER = re.compile(r'"?sep=(.)"?\r?\n')
 _SAMPLED_LINES = 50
@@ -69,13 +72,18 @@ def _as_text(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
+def csv_line(cells: Iterable[object], *, as_given: bool = False) -> str:
+    """With its line end. `as_given` is for text that no spreadsheet will open."""
+    file = io.StringIO()
+    csv.writer(file).writerow(cells if as_given else map(_as_text, cells))
+    return file.getvalue()
+
+
 def written_rows(rows: Sequence[Mapping[str, object] | Sequence[object]]) -> bytes:
     """In UTF-8, with commas. Dicts get a header with every key that one of them has."""
     names = [*dict.fromkeys(name for row in rows if isinstance(row, Mapping) for name in row)]
     records: list[Iterable[object]] = [
         [row.get(name) for name in names] if isinstance(row, Mapping) else row for row in rows
     ]
-    file = io.StringIO()
-    csv.writer(file).writerows(map(_as_text, record) for record in ([names, *records] if names else records))
-    # Without a byte order mark, Excel reads other letters than ASCII's wrongly.
-    return file.getvalue().encode("utf-8" if file.getvalue().isascii() else "utf-8-sig")
+    text = "".join(map(csv_line, [names, *records] if names else records))
+    return (b"" if text.isascii() else ORDER_MARK) + text.encode()

@@ -29,6 +29,7 @@ import { embeddedMethods } from "./snapshot/embedded_documents.js";
 import { pageLines } from "./snapshot/lines.js";
 import { walk } from "./snapshot/walk_reply.js";
 import { storageMethods } from "./storage/web_storage.js";
+import { tableMethods } from "./tables/table_methods.js";
 import { leftField } from "./verify/blur_changes.js";
 import { unguard, watchMethods } from "./verify/current_watch.js";
 import { changes, mutationMethods } from "./verify/mutations.js";
@@ -52,6 +53,7 @@ const methods = {
   ...personMethods,
   ...noteMethods,
   ...findInPageMethods,
+  ...tableMethods,
   ...embeddedMethods,
   walk,
   nextPaint,

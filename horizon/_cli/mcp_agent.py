@@ -16,7 +16,7 @@ from mcp.server.session import ServerSession
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
-from horizon._cli.mcp_clients import folder_of, reply_bytes_of
+from horizon._cli.mcp_clients import folder_of, reply_bytes_of, reply_seconds_of
 from horizon._json import Json
 from horizon._wire import launch, protocol
 from horizon._wire.connection import NotRunning
@@ -77,6 +77,7 @@ class McpAgent:
         client._made_at = self._connected_at
         self.workspace = client._key
         client._headers[protocol.REPLY_BYTES_HEADER] = str(reply_bytes_of(announced) or "")
+        client._headers[protocol.REPLY_SECONDS_HEADER] = str(reply_seconds_of(announced) or "")
         return client
 
     async def connect(self, context: Context, params: types.CallToolRequestParams) -> AsyncClient | None:

@@ -1,4 +1,4 @@
-"""What differs between MCP clients: how they name their folders, and how long a result may be."""
+"""What differs between MCP clients: how they name their folders, how long a result may be, and how late."""
 
 from __future__ import annotations
 
@@ -7,10 +7,16 @@ from urllib.parse import unquote, urlsplit
 
 # Keyed by a part of the client's name. Each size is a little below that at which the client cuts a reply.
 _REPLY_BYTES = {"visual studio code": 7_500, "code - oss": 7_500, "copilot": 7_500, "codex": 9_000}
+# Each is a little below the time after which the client ends a call.
+_REPLY_SECONDS = {"codex": 100, "gemini": 540}
 
 
 def reply_bytes_of(client: str) -> int | None:
     return next((size for name, size in _REPLY_BYTES.items() if name in client.lower()), None)
+
+
+def reply_seconds_of(client: str) -> int | None:
+    return next((seconds for name, seconds in _REPLY_SECONDS.items() if name in client.lower()), None)
 
 
 def folder_of(root: str, platform: str) -> str | None:

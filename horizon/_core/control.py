@@ -27,6 +27,8 @@ class Agent:
     project: Path | None = field(default=None, compare=False)
     reply_bytes: int | None = field(default=None, compare=False)
     """The size at which its client truncates a reply."""
+    reply_seconds: int | None = field(default=None, compare=False)
+    """How soon a call must answer, for its client not to give it up."""
 
 
 @dataclass

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from horizon._guard.file_roots import FileRoots
@@ -41,6 +43,10 @@ def _content(path: Path, data: object) -> bytes:
     return data.encode()
 
 
+def _taken(path: Path) -> Refusal:
+    return invalid(f"{path} exists. Give another name, or overwrite=True.")
+
+
 class ProjectFiles:
     def __init__(self, roots: FileRoots, home: Home) -> None:
         self._roots, self._home = roots, home
@@ -73,21 +79,26 @@ class ProjectFiles:
                 "invalid_input", f"{path.name} cannot be read as {suffix[1:].upper()}.", {"fault": str(error)}
             ) from None
 
-    def save(self, name: str, data: object, overwrite: bool) -> str:
+    def writable(self, name: str, overwrite: bool) -> Path:
+        """Refuses before any work is done for the file."""
         path = self._visible(self._roots.path(name))
-        if len(content := _content(path, data)) > _LARGEST_FILE:
-            raise Refusal(
-                "limit_reached", f"A script writes files of up to {_LARGEST_FILE >> 20} MB. Save it in parts."
-            )
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long.
+            raise invalid(f"{path} is a folder. Give a file's name.")
+        if os.path.lexists(path) and not overwrite:
+            raise _taken(path)
+        return path
+
+    def write(self, path: Path, content: bytes | Iterable[bytes], overwrite: bool) -> None:
+        """`path` is from `writable`."""
         with refusing_os_errors(f"{path} cannot be written"):
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                # Making the file first claims its name, so two scripts cannot both think it new.
+                # Making the file first claims its name, so two calls cannot both think it new.
                 path.touch(_NEW_FILE, exist_ok=False)
                 is_new = True
             except FileExistsError:
                 if not overwrite:
-                    raise invalid(f"{path} exists. Give another name, or overwrite=True.") from None
+                    raise _taken(path) from None
                 is_new = False
             try:
                 replace_file(path, content, path.stat().st_mode & 0o777)
@@ -95,4 +106,12 @@ class ProjectFiles:
                 if is_new:
                     path.unlink()
                 raise
+
+    def save(self, name: str, data: object, overwrite: bool) -> str:
+        path = self.writable(name, overwrite)
+        if len(content := _content(path, data)) > _LARGEST_FILE:
+            raise Refusal(
+                "limit_reached", f"A script writes files of up to {_LARGEST_FILE >> 20} MB. Save it in parts."
+            )
+        self.write(path, content, overwrite)
         return str(path)

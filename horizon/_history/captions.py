@@ -31,6 +31,7 @@ VERBS = {
         "close": "close a panel|Closing a panel|Closed a panel",
         "snapshot": "look at the page|Looking at the page|Looked at the page",
         "read": "read the page|Reading the page|Read the page",
+        "table": "read a table|Reading a table|Read a table",
         "query": "search the page|Searching the page|Searched the page",
         "evaluate": "run a script|Running a script|Ran a script",
         "script": "finish|Running|Ran",

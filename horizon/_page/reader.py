@@ -57,6 +57,10 @@ def _is_unchanged(base: Observation, now: Observation) -> bool:
     return base.document == now.document and [line.text for line in base.lines] == [line.text for line in told]
 
 
+def is_within_a_line(cursor: str) -> bool:
+    return cursor.count(".") > 1
+
+
 class Reader:
     def __init__(self, refs: Refs, numbers: Iterator[int]) -> None:
         self.refs = refs

@@ -172,6 +172,38 @@ class CopiedText(TypedDict):
     erase: bool
 
 
+class PagerControl(TypedDict):
+    id: int
+    role: str
+    name: str
+
+
+class Pager(TypedDict):
+    page: int
+    """By the page numbers, or 0 if there are none."""
+    lastPage: int
+    isNamed: bool
+    """The control that the call named is there."""
+    next: NotRequired[PagerControl]
+    hasEnded: bool
+    """The control that turns the page is there, and disabled."""
+    maybeNext: NotRequired[PagerControl]
+    first: NotRequired[PagerControl]
+    hasPrevious: bool
+
+
+class TableFacts(TypedDict):
+    fingerprint: str
+    """Of the rows that are drawn."""
+    drawn: int
+    isBusy: bool
+    stated: Json
+    """The page's `words` about the table's length, and from them any of `rows`, `from`, `page` and `pages`."""
+    declared: list[int]
+    """What its `aria-rowcount` may mean: without the header, and with it."""
+    pager: Pager
+
+
 class FrameScript(Protocol):
     """What can be asked of a frame."""
 
@@ -195,6 +227,11 @@ class FrameScript(Protocol):
     async def watch_secrets(self, *, secrets: list[str]) -> int: ...
     async def secrets_sighted(self, *, number: int) -> Sighted | None: ...
     async def unmark(self) -> None: ...
+
+    # Tables
+    async def find_table(self, *, like: Json | None) -> Json: ...
+    async def sweep_rows(self, *, millis: int, most: int) -> Json: ...
+    async def end_sweep(self) -> None: ...
 
     # Acting
     async def plan_scroll(self, *, axis: str) -> Json: ...
@@ -266,6 +303,11 @@ class ElementScript(Protocol):
     async def styles(self, *, names: list[str]) -> dict[str, str]: ...
     async def introduce(self) -> Json: ...
     async def shown_box(self) -> Rectangle | None: ...
+
+    # Tables
+    async def find_table(self) -> Json: ...
+    async def table_facts(self, *, next: str) -> TableFacts: ...
+    async def begin_sweep(self, *, may_scroll: bool, probes: bool, goes_on: bool) -> None: ...
 
     # The pointer
     async def aim(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import csv
+import io
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 from horizon._core.script_runs import ScriptRun
 from horizon._guard.urls import check_url
 from horizon._json import Json, if_set, only, without
-from horizon._page.reader import Reader
+from horizon._page.reader import Reader, is_within_a_line
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
 from horizon._steps.inner_calls import PERSON_SECONDS, call_until_answered
@@ -31,7 +33,7 @@ _NO_EFFECT = "The step had no effect."
 
 NAMES = (
     "goto", "back", "wait", "dialog", "click", "fill", "select", "check", "hover", "press", "act", "snapshot", "find",
-    "changes", "read", "flow", "call", "load", "save", "sleep",
+    "changes", "read", "table", "flow", "call", "load", "save", "sleep",
 )  # fmt: skip
 
 
@@ -180,15 +182,35 @@ class Functions:
     async def press(self, key: str, target: object = None, **keys: Any) -> Json:
         return await self.act(action="press", key=key, **_target(target), **keys)
 
+    @property
+    def _part_size(self) -> Json:
+        return {"max_bytes": min(_PART_BYTES, self._call.policy.max_observation_bytes)}
+
+    async def _with_the_rest(self, tool: str, key: str, reply: Json) -> str:
+        parts = [reply["page"][key]]
+        while cursor := reply.get("cursor"):
+            reply, _ = await self._ask(tool, {**self._part_size, "cursor": cursor})
+            parts += ["" if is_within_a_line(cursor) else "\n", reply["page"][key]]
+        return "".join(parts)
+
     async def _whole(self, tool: str, key: str, arguments: Json) -> str:
         """All the parts of a reply, unless the script bounds it."""
-        size = {"max_bytes": min(_PART_BYTES, self._call.policy.max_observation_bytes)}
-        reply, _ = await self._ask(tool, size | arguments)
-        parts = [reply["page"][key]]
-        while "cursor" in reply and "max_bytes" not in arguments:
-            reply, _ = await self._ask(tool, size | only(reply, "cursor"))
-            parts.append(reply["page"][key])
-        return "\n".join([*parts, "…"] if "cursor" in reply else parts)
+        reply, _ = await self._ask(tool, self._part_size | arguments)
+        if "max_bytes" in arguments:
+            return str(reply["page"][key] + "\n…" * ("cursor" in reply))
+        return await self._with_the_rest(tool, key, reply)
+
+    async def table(self, target: object = None, **arguments: Any) -> list[dict[str, str]]:
+        """With `to` the rows go to that file, and none come back."""
+        where = {} if target is None else {"ref" if _REF.fullmatch(str(target)) else "selector": target}
+        reply, _ = await self._ask("browser_table", self._part_size | where | arguments)
+        if not (reply["complete"] or (reply["reason"] in ("max_rows", "incomplete") and "max_rows" in arguments)):
+            facts = without(reply["page"], "text", *_OF_THE_PAGE)
+            raise Refusal(reply["reason"], f"Only {reply['rows']} rows were read. {reply['hint']}", facts)
+        if "path" in reply:
+            return []
+        text = await self._with_the_rest("browser_table", "text", reply)
+        return await asyncio.to_thread(lambda: [*csv.DictReader(io.StringIO(text, newline=""))])
 
     async def snapshot(self, within: str | None = None, **arguments: Any) -> str:
         return short_snapshot(

@@ -62,7 +62,9 @@ def _agent_of(request: Request) -> Agent:
     session = _header(request, protocol.SESSION_HEADER)[: protocol.LONGEST_NAME]
     folder = protocol.project_folder(project) if project.is_absolute() else None
     size = re.fullmatch(r"[1-9][0-9]{3,6}", _header(request, protocol.REPLY_BYTES_HEADER))
-    return Agent(name[: protocol.LONGEST_NAME] or "agent", session, folder, int(size[0]) if size else None)
+    seconds = re.fullmatch(r"[1-9][0-9]{0,4}", _header(request, protocol.REPLY_SECONDS_HEADER))
+    limits = (int(found[0]) if found else None for found in (size, seconds))
+    return Agent(name[: protocol.LONGEST_NAME] or "agent", session, folder, *limits)
 
 
 def _parse(message: str | bytes) -> Json:

@@ -56,6 +56,11 @@ class Call:
         """The size of a page of a reply, unless the call names one."""
         return self.agent.reply_bytes or DEFAULT_BYTES
 
+    def patience_millis(self, wanted: int) -> int:
+        """How long a call that may take long works before it answers. A client's limit is not an inner call's."""
+        seconds = None if self.own_reader else self.agent.reply_seconds
+        return min(wanted, seconds * 1000) if seconds else wanted
+
     @property
     def files(self) -> FileRoots:
         return FileRoots(self.policy, self.agent.project)

@@ -7,8 +7,8 @@ import importlib
 from horizon._tools.declaration import Tool
 
 _MODULES = (
-    "scripts", "panels", "navigation", "reading", "act", "evaluate", "screenshots", "downloads", "console",
-    "http_auth", "recording", "handoff", "notes", "flows", "conditions", "storage", "check",
+    "scripts", "panels", "navigation", "reading", "table", "act", "evaluate", "screenshots", "downloads",
+    "console", "http_auth", "recording", "handoff", "notes", "flows", "conditions", "storage", "check",
 )  # fmt: skip
 
 TOOLS: dict[str, Tool] = {

@@ -6,6 +6,7 @@ import contextlib
 import errno
 import os
 import secrets
+from collections.abc import Iterable
 from pathlib import Path
 
 _PRIVATE = 0o600
@@ -29,12 +30,12 @@ def _give_name(descriptor: int, path: Path) -> None:
         os.close(folder)
 
 
-def _replace_from(folder: Path, path: Path, content: bytes, mode: int) -> None:
+def _replace_from(folder: Path, path: Path, content: bytes | Iterable[bytes], mode: int) -> None:
     draft, unnamed = folder / f".horizon-{secrets.token_hex(8)}", _unnamed_file(folder)
     flags = os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0)
     try:
         with os.fdopen(os.open(draft, flags, _PRIVATE) if unnamed is None else unnamed, "wb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             if mode != _PRIVATE:  # Some file systems refuse any change of mode.
                 (draft if unnamed is None else _OPEN_FILES / str(unnamed)).chmod(mode)
@@ -48,7 +49,9 @@ def _replace_from(folder: Path, path: Path, content: bytes, mode: int) -> None:
     return None
 
 
-def replace_file(path: Path, content: bytes, mode: int = _PRIVATE, drafts: Path | None = None) -> None:
+def replace_file(
+    path: Path, content: bytes | Iterable[bytes], mode: int = _PRIVATE, drafts: Path | None = None
+) -> None:
     """With a folder for `drafts` on the same file system, no other file ever appears beside `path`."""
     if drafts:
         try:

@@ -15,6 +15,7 @@ AGENT_HEADER = "Horizon-Agent"
 PROJECT_HEADER = "Horizon-Project"
 SESSION_HEADER = "Horizon-Session"
 REPLY_BYTES_HEADER = "Horizon-Reply-Bytes"
+REPLY_SECONDS_HEADER = "Horizon-Reply-Seconds"
 
 LARGEST_REQUEST = 16 * 1024 * 1024
 LONGEST_NAME = 64

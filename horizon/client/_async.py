@@ -40,9 +40,9 @@ def _patience(tool: str, arguments: Mapping[str, Any]) -> float:
     """How many seconds to wait for a reply: longer than the app's own timeout, so that its answer arrives."""
     if tool == "browser_flow" and arguments.get("operation") == "run":
         return protocol.FLOW_SECONDS + _GRACE_SECONDS
-    asked = 0
+    asked = protocol.LONGEST_TIMEOUT_MILLIS if tool == "browser_table" else 0
     with contextlib.suppress(TypeError, ValueError, OverflowError):
-        asked = min(int(float(arguments.get("timeout_millis", 0))), protocol.LONGEST_TIMEOUT_MILLIS)
+        asked = min(int(float(arguments.get("timeout_millis", asked))), protocol.LONGEST_TIMEOUT_MILLIS)
     return max(asked / 1000, protocol.CALL_SECONDS) + _GRACE_SECONDS
 
 

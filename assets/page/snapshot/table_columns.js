@@ -30,11 +30,11 @@ const TABLES = new Set(["table", "grid", "treegrid"]);
 const MOST_COLUMNS = 200;
 
 /** @param {Element} element */
-const isTable = (element) => tagOf(element) === "table" || TABLES.has(roleOf(element));
+export const isTable = (element) => tagOf(element) === "table" || TABLES.has(roleOf(element));
 /** @param {Element} element */
-const isRow = (element) => tagOf(element) === "tr" || roleOf(element) === "row";
+export const isRow = (element) => tagOf(element) === "tr" || roleOf(element) === "row";
 /** @param {Element} element */
-const isCell = (element) => tagOf(element) === "td" || tagOf(element) === "th" || CELLS.has(roleOf(element));
+export const isCell = (element) => tagOf(element) === "td" || tagOf(element) === "th" || CELLS.has(roleOf(element));
 /** @param {Element} element */
 const isDrawn = (element) => styleOf(element).display !== "none";
 /** @param {Element} element @param {string} name */
@@ -44,7 +44,7 @@ const numberIn = (element, name) => parseInt(attr(element, name) ?? "", 10);
  * The outermost elements in `holder` that are wanted, but for those of another table.
  * @param {Element} holder @param {(element: Element) => boolean} isWanted @param {Element[]} found
  */
-function partsOf(holder, isWanted, found = []) {
+export function partsOf(holder, isWanted, found = []) {
   eachChild(holder, (node) => {
     if (!isElement(node)) return;
     if (isWanted(node)) found.push(node);
@@ -74,7 +74,7 @@ function numberedRows(table) {
 const covers = ({ start, end }, column) => start <= column && column < end;
 
 /** @param {Element} row @param {Cell[]} above @returns {Cell[]} */
-function placeCells(row, above) {
+export function placeCells(row, above) {
   let next = numberIn(row, "aria-colindex") - 1 || 0;
   const spanned = above.toSorted((a, b) => a.start - b.start);
   const cells = partsOf(row, isCell)

@@ -3,6 +3,7 @@ import { isInView } from "../dom/offscreen.js";
 import { ancestorsOf, focused } from "../dom/dom.js";
 import { DOCUMENT_ID, title } from "../dom/frame.js";
 import { roleOf } from "../aria/roles.js";
+import { withPartialGridsNoted } from "../tables/partial_grids.js";
 import { announcements } from "../verify/announcements.js";
 import { WAITING_WORDS } from "../verify/visible_changes.js";
 import { hasWords, isSameRow, rowOf } from "./line_details.js";
@@ -85,7 +86,7 @@ function linesFor(element, reading) {
 
 /** @param {{ element?: Element, reading?: Reading, links?: boolean, known?: string, mark?: "view" | "rows" }} request */
 export function walk({ element, reading, links, known, mark }) {
-  const lines = linesFor(element, reading);
+  const lines = withPartialGridsNoted(linesFor(element, reading), Boolean(reading));
   if (links) lines.filter((line) => line.role === "link").forEach(addAddress);
   return {
     title: title(),

@@ -1,0 +1,134 @@
+// Reads a run of like cards as a table. A column is the part that has the same place in each card's markup.
+import { isUnread } from "../aria/accessible_names.js";
+import {
+  attr,
+  eachChild,
+  firstWithin,
+  hasText,
+  isElement,
+  isRendered,
+  isTextNode,
+  matches,
+  previousElementOf,
+  tagOf,
+  textOf,
+} from "../dom/dom.js";
+import { childrenAsDrawn } from "../dom/sibling_order.js";
+import { hasLetterOrDigit } from "../dom/text.js";
+import { cellText } from "./cell_text.js";
+import { scrollerOf } from "./scrollers.js";
+/** @import { Column, View } from "./view.js" */
+
+/** @typedef {{ element: Element, path: string }} Field */
+
+const VALUES = "input:not([type=hidden]), select, textarea, progress, meter, [role=img], [aria-checked]";
+const NAMING = ["itemprop", "data-field", "data-label", "name"];
+// The classes of utility style sheets say how a part looks, not what it is.
+const LOOKS =
+  /\d|[:[]|^(?:text|font|flex|grid|items|justify|bg|border|rounded|btn|col|row|d|fw|is|has|css|sc|block|inline|truncate|small|muted|bold)(?:-|$)|^.{1,2}$/i;
+
+/** @param {Element} element */
+const kindOf = (element) => `${tagOf(element)}.${element.classList[0] ?? ""}`;
+
+/** @param {Element} element */
+const drawnChildren = (element) =>
+  childrenAsDrawn(element)
+    .filter(isElement)
+    .filter((child) => !isUnread(child) && isRendered(child));
+
+/** Whether words stand directly in it, and not only in its children. @param {Element} element */
+function hasOwnWords(element) {
+  let found = false;
+  eachChild(element, (node) => {
+    found ||= isTextNode(node) && hasLetterOrDigit(node.data);
+  });
+  return found;
+}
+
+/** @param {Element} element @param {string} path @param {Field[]} fields */
+export function fieldsOf(element, path = "", fields = []) {
+  const children = drawnChildren(element);
+  if (hasOwnWords(element) || matches(element, VALUES) || (!children.length && hasText(element)))
+    fields.push({ element, path });
+  else for (const child of children) if (tagOf(child) !== "dt") fieldsOf(child, `${path}>${kindOf(child)}`, fields);
+  return fields;
+}
+
+/** @param {Element} element */
+const isFilled = (element) => hasText(element) || firstWithin(element, VALUES) !== null;
+
+/**
+ * The largest set of its children that are alike. Cards that stand in lines of several are taken out of those.
+ * @param {Element} holder @returns {Element[]}
+ */
+export function cardsIn(holder) {
+  const children = drawnChildren(holder).filter(isFilled);
+  const [largest = []] = [...Map.groupBy(children, kindOf).values()].sort((a, b) => b.length - a.length);
+  if (!largest.length) return [];
+  // Odd and even cards, or one on sale, may differ in their first class. They are built alike all the same.
+  /** @param {Element} card */
+  const buildOf = (card) => `${tagOf(card)} ${[...card.children].map(kindOf)}`;
+  const builds = new Set(largest.filter((card) => card.firstElementChild).map(buildOf));
+  const cards = children.filter((child) => kindOf(child) === kindOf(largest[0]) || builds.has(buildOf(child)));
+  const inner = drawnChildren(cards[0]);
+  /** @param {Element} card */
+  const partsOf = (card) => fieldsOf(card).map(({ path }) => path);
+  const [first, second] = inner.slice(0, 2).map(partsOf);
+  const isLine =
+    inner.length > 1 &&
+    inner.every((one) => one.className === inner[0].className && tagOf(one) === tagOf(inner[0])) &&
+    first.length > 2 - Number(new Set(first).size > 1 && inner.length > 2) &&
+    first.filter((path) => second.includes(path)).length > first.length / 2;
+  return isLine ? cards.flatMap(drawnChildren).filter(isFilled) : cards;
+}
+
+/** @param {Element} field @param {Element} card */
+function titleOf(field, card) {
+  /** @type {Element[]} */
+  const holders = [];
+  for (let node = /** @type {Element | null} */ (field); node && node !== card; node = node.parentElement) {
+    const term = tagOf(node) === "dd" ? previousElementOf(node) : null;
+    if (term && tagOf(term) === "dt") return { title: cellText(term).replace(/\s*:$/, ""), isLabel: true };
+    const given = NAMING.map((name) => attr(/** @type {Element} */ (node), name)).find(Boolean);
+    if (given && !/\d/.test(given)) return { title: given, isLabel: true };
+    if (textOf(node).trim() === textOf(field).trim()) holders.push(node);
+  }
+  const named = holders.flatMap((node) => [...node.classList]).find((name) => !LOOKS.test(name));
+  const isHeading = holders.some((node) => /^h\d$/.test(tagOf(node)));
+  return { title: named?.replace(/^.*__/, "") ?? (isHeading ? "title" : ""), isLabel: false };
+}
+
+/** @param {Element} holder @returns {View} */
+export function viewOfCards(holder) {
+  const cards = cardsIn(holder);
+  /** @type {Column[]} */
+  const columns = [];
+
+  /** @param {Element} card */
+  function textsOf(card) {
+    /** @type {Map<string, string>} */
+    const texts = new Map();
+    let place = 0;
+    for (const { element, path } of fieldsOf(card)) {
+      const { title, isLabel } = titleOf(element, card);
+      let count = 1;
+      while (texts.has(`${count} ${isLabel ? title : path}`)) count++;
+      const key = `${count} ${isLabel ? title : path}`;
+      texts.set(key, cellText(element));
+      // A part that only some cards have goes after the one that it follows there.
+      const known = columns.findIndex((column) => column.key === key);
+      if (known < 0) columns.splice(place, 0, { key, title: title.toWellFormed(), place });
+      place = known < 0 ? place + 1 : known + 1;
+    }
+    return texts;
+  }
+
+  return {
+    scroller: scrollerOf(cards[0] ?? holder, "y"),
+    rows: cards.map((element) => ({ element, index: 0, cells: [], texts: () => textsOf(element) })),
+    footer: [],
+    header: [],
+    columns: () => columns,
+    isMisplaced: () => false,
+  };
+}

@@ -1,0 +1,100 @@
+// Chooses the table, grid or run of cards that a call means, and finds it again after the page has been turned.
+import { everyElement, firstWithin, holds, isRendered, nearest, nearestMatching, tagOf, textOf } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
+import { frames } from "../dom/frame.js";
+import { isModal } from "../dom/modals.js";
+import { hasLookalike } from "../dom/sibling_order.js";
+import { withoutDigits } from "../dom/text.js";
+import { isTable } from "../snapshot/table_columns.js";
+import { cardsIn, fieldsOf } from "./cards.js";
+import { declared } from "./scrollers.js";
+import { viewOf } from "./view.js";
+
+const TABLES = "table:not([role=presentation], [role=none]), [role=table], [role=grid], [role=treegrid]";
+const ASIDE = `nav, aside, footer, header, select, [role=navigation], [role=complementary], [role=menu], [role=menubar],
+  [role=tablist], [role=banner], [role=contentinfo]`;
+const SAMPLED_CARDS = 5;
+const MOST_CARD_FIELDS = 40;
+
+/** About how many values it holds. A table that only lays others out holds none. @param {Element} table */
+function sizeOfTable(table) {
+  const { rows, header } = viewOf(table);
+  const plain = rows.filter(({ element }) => !firstWithin(element, TABLES));
+  const count = Math.max(plain.length, declared(table, "rowcount"));
+  // A header makes sure that it is data, and lets it count while it is empty.
+  return (count * (plain[0]?.cells.length ?? 0) + Number(header.length > 0)) * (header.length ? 4 : 2);
+}
+
+/** Sections of a page are alike too, but they are not built alike. @param {Element} holder */
+function sizeOfCards(holder) {
+  const cards = cardsIn(holder);
+  if (cards.length < 2 || cards.some((card) => firstWithin(card, TABLES) || isTable(card))) return 0;
+  const paths = cards.slice(0, SAMPLED_CARDS).map((card) => new Set(fieldsOf(card).map(({ path }) => path)));
+  const shared = [...paths[0]].filter((path) => paths.filter((others) => others.has(path)).length > paths.length / 2);
+  const fields = fieldsOf(cards[0]).length;
+  if (fields > MOST_CARD_FIELDS || !shared.length) return 0;
+  // Paragraphs and plain lists come last.
+  return fields > 1 ? cards.length * Math.min(fields, 2 * shared.length) : Math.min(cards.length, 100) / 100;
+}
+
+/** @param {Element | undefined} scope */
+function candidates(scope) {
+  /** @param {Element} element */
+  const isInScope = (element) => (!scope || holds(scope, element)) && isRendered(element);
+  const tables = everyElement(TABLES).filter(isInScope);
+  const holders = everyElement("body, body *, :host *").filter((element) => {
+    const [first, second, third] = element.children;
+    const isRun = second && [first, second, third].some((child) => child && hasLookalike(child));
+    return isRun && isInScope(element) && !nearest(element, isTable);
+  });
+  return [...tables, ...holders];
+}
+
+/** What stays the same from page to page. @param {Element} table */
+function kindOf(table) {
+  if (!isTable(table)) return `${tagOf(table)}.${table.classList[0]} ${tagOf(cardsIn(table)[0] ?? table)}`;
+  const titles = viewOf(table).header.map((row) => textOf(row).replace(/\s+/g, ""));
+  return `${tagOf(table)} ${withoutDigits(titles.join()).slice(0, 200)}`.toWellFormed();
+}
+
+/** @param {Element[]} found @param {Element | undefined} scope */
+function largestOf(found, scope) {
+  const sized = found.map((table) => {
+    const size = isTable(table) ? sizeOfTable(table) : sizeOfCards(table);
+    const weight = nearest(table, isModal) ? 1e6 : !scope && nearestMatching(table, ASIDE) ? 0.01 : 1;
+    return { table, size: size * weight };
+  });
+  return sized.filter(({ size }) => size > 0).sort((a, b) => b.size - a.size)[0];
+}
+
+/** The table that the element is, holds or lies in. @param {Element} element @param {Element[]} found Those in it. */
+function meantBy(element, found) {
+  if (isTable(element)) return { table: element, size: 1 };
+  const around = nearest(element, isTable);
+  const inside = largestOf(found, element);
+  // One card stands for its run.
+  const holder = nearest(element, hasLookalike)?.parentElement;
+  const isCard = holder && hasLookalike(element) && sizeOfCards(holder) > (inside?.size ?? 0);
+  if (inside && !isCard && (!around || isTable(inside.table))) return inside;
+  const table = around ?? (holder && sizeOfCards(holder) ? holder : null);
+  return table ? { table, size: 1 } : undefined;
+}
+
+/**
+ * With `like`, the answer to an earlier call, it seeks the same table on another page.
+ * @param {{ element?: Element, like?: { kind: string, nth: number } }} request
+ */
+export function findTable({ element, like }) {
+  const found = candidates(element);
+  /** @param {string} kind @param {Element[]} among */
+  const ofKind = (kind, among) => among.filter((table) => kindOf(table) === kind);
+  let best;
+  if (like) {
+    const table = ofKind(like.kind, found)[like.nth];
+    best = table && { table, size: 1 };
+  } else best = element ? meantBy(element, found) : largestOf(found, element);
+  if (!best) return { size: 0, frames: frames() };
+  const kind = kindOf(best.table);
+  const nth = like?.nth ?? ofKind(kind, element ? candidates(undefined) : found).indexOf(best.table);
+  return { id: idOf(best.table), size: best.size, like: { kind, nth }, frames: frames() };
+}

@@ -1,0 +1,229 @@
+// Reads a <table> or an ARIA grid as it is drawn now: its columns, its rows, and which column each cell is in.
+import { roleOf } from "../aria/roles.js";
+import {
+  ancestorsOf,
+  attr,
+  boxOf,
+  childrenOf,
+  hasText,
+  holds,
+  innerTextOf,
+  isRendered,
+  matches,
+  parentOf,
+  styleOf,
+  tagOf,
+  within,
+} from "../dom/dom.js";
+import { squash } from "../dom/text.js";
+import { isCell, isRow, partsOf, placeCells } from "../snapshot/table_columns.js";
+import { cellText, titleOf } from "./cell_text.js";
+import { isPinned, scrollerOf } from "./scrollers.js";
+/** @import { Cell } from "../snapshot/table_columns.js" */
+/** @import { Column, Row, View } from "./view.js" */
+
+/** @typedef {{ element: Element, index: number, cells: Cell[], above: Cell[] }} LaidRow */
+/** @typedef {{ cell: Element, start: number, titles: string[], selectsAll: boolean }} Heading */
+
+const NEAR_PIXELS = 3;
+const MOST_LEVELS = 4;
+
+/** 0 if it has none. @param {Element} row */
+const indexOf = (row) => Number(attr(row, "aria-rowindex")) || 0;
+/** @param {Element} cell */
+const isTitle = (cell) =>
+  attr(cell, "role") ? roleOf(cell) === "columnheader" : tagOf(cell) === "th" && attr(cell, "scope") !== "row";
+
+/** @param {Element} table @returns {LaidRow[]} */
+function laidRows(table) {
+  const rows = partsOf(table, isRow).filter(isRendered);
+  // A grid that reuses its rows leaves them in any order.
+  if (rows.every(indexOf)) rows.sort((a, b) => indexOf(a) - indexOf(b));
+  else if (rows.some((row) => styleOf(row).position === "absolute")) {
+    const tops = new Map(rows.map((row) => [row, Math.round(boxOf(row).top)]));
+    rows.sort((a, b) => Number(tops.get(a)) - Number(tops.get(b)));
+  }
+  /** @type {(Cell & { until: number })[]} */
+  let reaching = [];
+  return rows.map((element, place) => {
+    const at = indexOf(element) || place;
+    // A span ends with its <thead> or <tbody>.
+    const isNewGroup = tagOf(element) === "tr" && place > 0 && parentOf(element) !== parentOf(rows[place - 1]);
+    const above = isNewGroup ? [] : reaching.filter(({ until }) => at < until);
+    const cells = placeCells(element, above);
+    reaching = [...above, ...cells.filter((one) => one.rows > 1).map((one) => ({ ...one, until: at + one.rows }))];
+    return { element, index: indexOf(element), cells, above };
+  });
+}
+
+/** Its corner may be a plain, empty cell. @param {LaidRow} row */
+const hasOnlyTitles = ({ cells }) =>
+  cells.some(({ cell }) => isTitle(cell)) &&
+  cells.every(({ cell }) => isTitle(cell) || !(hasText(cell) || cell.querySelector("img, input:not([type=checkbox])")));
+
+/** The rows of titles at the top, and those that share their group, as a row of filters does. @param {LaidRow[]} rows */
+function headerRows(rows) {
+  const declared = rows.filter(({ element }) => matches(element, "thead > tr"));
+  if (declared.length) return declared;
+  const end = rows.findIndex((row, place) => !hasOnlyTitles(row) || (place > 0 && isSection(row, rows[0])));
+  const titled = end < 0 ? rows : rows.slice(0, end);
+  const groups = new Set(titled.map(({ element }) => parentOf(element)));
+  const isApart = rows.some(({ element }) => !groups.has(parentOf(element)));
+  const isGrid = titled.length > 0 && tagOf(titled[0].element) !== "tr";
+  const sharing = rows.filter(({ element }) => groups.has(parentOf(element)));
+  return isGrid && isApart && sharing.length <= titled.length + 2 ? sharing : titled;
+}
+
+/** One title across all the columns heads a part of the rows. @param {LaidRow} row @param {LaidRow} first */
+const isSection = ({ cells }, first) => cells.length === 1 && first.cells.length > 1;
+
+/** Many tables with a fixed header keep that in a table of its own, just before. @param {Element} table */
+function headerApart(table) {
+  for (const holder of ancestorsOf(table, MOST_LEVELS)) {
+    const tables = [...within(holder, "table")];
+    const before = tables[tables.indexOf(/** @type {HTMLTableElement} */ (table)) - 1];
+    if (!before) continue;
+    const rows = laidRows(before);
+    return headerRows(rows).length === rows.length ? rows : [];
+  }
+  return [];
+}
+
+/** The titles of the groups that hold a header in their markup, the outermost first. @param {Element} cell @param {Element} row */
+function groupTitles(cell, row) {
+  const groups = ancestorsOf(cell).filter((node) => node !== row && holds(row, node));
+  /** @param {Element} part */
+  const isCaption = (part) => !isCell(part) && !partsOf(part, isCell).length;
+  return groups
+    .map((group) => squash([...childrenOf(group)].filter(isCaption).map(innerTextOf).join(" ")))
+    .filter(Boolean)
+    .reverse();
+}
+
+/** One for each column in which a title starts, with the titles above it. @param {LaidRow[]} rows @returns {Heading[]} */
+function headingsOf(rows) {
+  const all = rows.flatMap(({ element, cells }) => {
+    const titles = cells.filter(({ cell }) => isTitle(cell) || tagOf(cell) === "td");
+    // In a <thead> a row of plain cells holds filters, unless it is the only one.
+    const isFilters = rows.some(hasOnlyTitles) && !cells.some(({ cell }) => isTitle(cell));
+    return isFilters ? [] : titles.map((one) => ({ ...one, ...titleOf(one.cell), row: element }));
+  });
+  const starts = [...new Set(all.flatMap(({ start, end }) => (end - start < 100 ? range(start, end) : [start])))];
+  const widest = starts.length;
+  return starts
+    .sort((a, b) => a - b)
+    .map((start) => {
+      const over = all.filter((one) => one.start <= start && start < one.end);
+      // A title across the whole table is its caption.
+      const own = over.filter((one, place) => one.end - one.start < widest || place === over.length - 1);
+      const last = own[own.length - 1];
+      const titles = [...groupTitles(last.cell, last.row), ...own.map(({ title }) => title)].filter(Boolean);
+      return { cell: last.cell, start, titles: [...new Set(titles)], selectsAll: last.selectsAll };
+    });
+}
+
+/** @param {number} start @param {number} end */
+const range = (start, end) => Array.from({ length: end - start }, (_, step) => start + step);
+
+/**
+ * A grid that draws only some columns, and numbers none, leaves a cell's column to be told by where it stands.
+ * @param {Cell[]} cells @param {Heading[]} headings @param {DOMRect[]} boxes Those of the headings.
+ */
+function underHeadings(cells, headings, boxes) {
+  let next = 0;
+  return cells.map((one) => {
+    const { left, right } = boxOf(one.cell);
+    const place = boxes.findIndex(
+      (box, at) =>
+        at >= next && (Math.abs(box.left - left) <= NEAR_PIXELS || Math.abs(box.right - right) <= NEAR_PIXELS),
+    );
+    if (place >= 0) next = place + 1;
+    return { ...one, start: place < 0 ? Number.NaN : headings[place].start };
+  });
+}
+
+/** @param {Heading[]} headings @param {boolean} isNumbered @returns {Map<number, Column>} By where each starts. */
+function columnsOf(headings, isNumbered) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  return new Map(
+    headings.map(({ start, titles, selectsAll }) => {
+      const title = titles.join(" / ");
+      counts.set(title, (counts.get(title) ?? 0) + 1);
+      // Its title tells a column again on the next page, and where the header too is drawn only in part.
+      const key = isNumbered || !title ? String(start) : `${counts.get(title)} ${title}`;
+      return [start, { key, title, place: start, selectsRows: selectsAll }];
+    }),
+  );
+}
+
+/** @param {Element} table @returns {View} */
+export function viewOfGrid(table) {
+  const laid = laidRows(table);
+  const own = headerRows(laid);
+  const header = own.length || tagOf(table) !== "table" ? own : headerApart(table);
+  const headings = headingsOf(header);
+  const isNumbered = header.some(({ cells }) => cells.some(({ cell }) => attr(cell, "aria-colindex")));
+  const columns = columnsOf(headings, isNumbered);
+  const titles = header.map(({ element }) => innerTextOf(element));
+  const body = laid.filter(
+    (row) =>
+      !own.includes(row) &&
+      (row.cells.length > 0 || hasText(row.element)) &&
+      !(hasOnlyTitles(row) && titles.includes(innerTextOf(row.element))),
+  );
+  const middle = body[body.length >> 1]?.element ?? table;
+  const scroller = scrollerOf(middle, "y");
+  /** @param {LaidRow} row */
+  const isFoot = ({ element }) => matches(element, "tfoot > tr") || isPinned(element, scroller, "y");
+  /** @type {DOMRect[] | undefined} */
+  let boxes;
+  let isMisplaced = false;
+
+  /** @param {LaidRow} row */
+  function textsOf({ element, cells, above }) {
+    let placed = cells.length ? [...cells, ...above] : [{ cell: element, start: headings[0]?.start ?? 0 }];
+    const isShort = cells.reduce((sum, { start, end }) => sum + end - start, 0) < headings.length;
+    if (isShort && cells.length > 1 && !isNumbered && tagOf(element) !== "tr") {
+      boxes ??= headings.map(({ cell }) => boxOf(cell));
+      placed = underHeadings(cells, headings, boxes);
+    }
+    /** @type {Map<string, string>} */
+    const texts = new Map();
+    for (const { cell, start } of placed) {
+      isMisplaced ||= Number.isNaN(start);
+      if (Number.isNaN(start)) continue;
+      if (!columns.has(start)) columns.set(start, { key: String(start), title: "", place: start });
+      const column = /** @type {Column} */ (columns.get(start));
+      if (!column.selectsRows) texts.set(column.key, cellText(cell));
+    }
+    return texts;
+  }
+
+  /** Some grids keep the pinned cells of a row in an element of their own, with the same index. @param {LaidRow[]} rows */
+  function joined(rows) {
+    const parts = Map.groupBy(rows, (row) => row.index || row.element);
+    return [...parts.values()].map((same) => ({
+      element: same[0].element,
+      index: same[0].index,
+      cells: same.flatMap(({ cells }) => cells.map(({ cell }) => cell)),
+      texts: () => new Map(same.flatMap((part) => [...textsOf(part)])),
+    }));
+  }
+
+  /** The only row of an empty table says so, across its columns. @param {LaidRow} row */
+  const isAcross = ({ cells }) => cells.length === 1 && cells[0].end - cells[0].start > 1 && headings.length > 1;
+  /** @param {LaidRow} row */
+  const isSpacer = ({ element, cells }) =>
+    cells.length === 1 && headings.length > 1 && !hasText(element) && !cells[0].cell.firstElementChild;
+  const kept = body.filter((row) => !isSpacer(row));
+  const feet = new Set(kept.length === 1 && isAcross(kept[0]) ? kept : kept.filter(isFoot));
+  return {
+    scroller,
+    rows: joined(kept.filter((row) => !feet.has(row))),
+    footer: joined([...feet]),
+    header: header.map(({ element }) => element),
+    columns: () => [...columns.values()].sort((a, b) => a.place - b.place),
+    isMisplaced: () => isMisplaced,
+  };
+}
