@@ -149,14 +149,8 @@ class Chunk(TypedDict):
     eof: bool
 
 
-class Resource(TypedDict):
-    netErrorName: NotRequired[str]
-    httpStatusCode: NotRequired[int]
-    stream: NotRequired[str]
-
-
-class LoadedResource(TypedDict):
-    resource: Resource
+class BodyStream(TypedDict):
+    stream: str
 
 
 class CreatedWorld(TypedDict):
@@ -307,6 +301,7 @@ class PostDataEntry(TypedDict):
 
 class Request(TypedDict):
     url: str
+    urlFragment: NotRequired[str | None]
     method: str
     headers: Headers
     hasPostData: NotRequired[bool | None]

@@ -68,9 +68,23 @@ class Interception:
                         return answer
         return None
 
+    def _taker_of(self, event: cdp.RequestPaused) -> asyncio.Future[cdp.RequestPaused] | None:
+        """Where the response goes, if the request is Horizon's own: see fetching.py."""
+        if not (mark := event["request"].get("urlFragment")):
+            return None
+        takers = (context.resources.network.fetches.awaited.get(mark) for context in self._contexts)
+        return next((taker for taker in takers if taker and not taker.done()), None)
+
     def _on_request(self, event: cdp.RequestPaused) -> None:
+        taker = self._taker_of(event)
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            self._on_beacon_outcome(event)
+            if taker:
+                taker.set_result(event)
+            else:
+                self._on_beacon_outcome(event)
+            return
+        if taker:
+            self._browser.post("Fetch.continueRequest", requestId=event["requestId"], interceptResponse=True)
             return
         # What a page sends as it is left has no id in the Network domain. Nor has a preflight.
         is_unannounced = "networkId" not in event and event["request"]["method"] != "OPTIONS"

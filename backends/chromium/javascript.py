@@ -65,11 +65,8 @@ class JavaScriptRunner:
         self._parents.clear()
         self._opening.clear()
 
-    def session_of(self, frame: str) -> Session:
-        return self._remote.get(frame) or self._parents.get(frame, self._session)
-
     async def _open(self, frame: str) -> IsolatedWorld:
-        session = self.session_of(frame)
+        session = self._remote.get(frame) or self._parents.get(frame, self._session)
         made = await session.send("Page.createIsolatedWorld", frameId=frame, worldName="horizon")
         context_id = made["executionContextId"]
         library, document = await asyncio.gather(
@@ -106,6 +103,10 @@ class JavaScriptRunner:
     async def load(self, frame: str | None, source: str) -> None:
         world, _ = await self.call(frame, '{"method":"identify"}')
         _value_of(await world.session.send("Runtime.evaluate", expression=f"{source}\n;0", contextId=world.context_id))
+
+    async def wait_for(self, frame: str | None, promise: str) -> None:
+        world, _ = await self.call(frame, '{"method":"identify"}')
+        await world.session.send("Runtime.evaluate", expression=promise, contextId=world.context_id, awaitPromise=True)
 
     async def child_frame(self, frame: str | None, request: str) -> str | None:
         world, element = await self.call(frame, request)

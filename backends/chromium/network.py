@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from horizon.backends.blocked_requests import reporting_script
 from horizon.backends.chromium.connection import Session
+from horizon.backends.chromium.fetching import Fetches
 from horizon.backends.chromium.http_capture import HttpCapture
 from horizon.backends.chromium.raw_headers import RawHeaders
 from horizon.backends.chromium.requests import RequestTracker
@@ -17,6 +18,7 @@ COVERAGE = Coverage("devtools", "devtools", "WebRTC, sent files, unfinished bodi
 class Network:
     def __init__(self) -> None:
         self.requests = RequestTracker()
+        self.fetches = Fetches()
         self._raw_headers = RawHeaders()
         self._sockets = WebSocketCapture()
         self._captures: dict[Tap, HttpCapture] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -12,7 +13,6 @@ from typing import TYPE_CHECKING, Literal
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.fetching import fetch
 from horizon.backends.chromium.http_capture import recall
 from horizon.backends.chromium.input import InputSender
 from horizon.backends.chromium.javascript import JavaScriptRunner
@@ -264,8 +264,8 @@ class ChromiumTab(LocalTab):
         return await recall(hop) if hop else None
 
     async def fetch(self, frame: str | None, url: str, most_bytes: int) -> Fetched:
-        frame = frame or self.top_frame
-        return await fetch(self.javascript.session_of(frame), frame, url, most_bytes)
+        evaluate = functools.partial(self.javascript.wait_for, frame)
+        return await self._resources.network.fetches.fetch(self._resources.browser, evaluate, url, most_bytes)
 
     async def screenshot(self, area: Box | None) -> bytes:
         shown = (await self._send("Page.getLayoutMetrics"))["cssVisualViewport"]

@@ -74,6 +74,21 @@ def test_embedded_pdfs_are_fetched_as_the_page_would(browse, site):
     assert colour(Path(page.must("screenshot", ref=framed, page=2)["path"]).read_bytes(), 5, 5) == (255, 0, 0)
 
 
+def test_a_redirect_is_followed_and_a_challenge_leaves_the_page_usable(browse, site):
+    async def signed_out_since(request):
+        if request.headers["Sec-Fetch-Dest"] == "embed":
+            return web.Response(body=INVOICE, content_type="application/pdf", headers={"Cache-Control": "no-store"})
+        return web.Response(status=401, headers={"WWW-Authenticate": 'Basic realm="Files"'})
+
+    file = site.page("Files", {"a.pdf": INVOICE}) + "a.pdf"
+    page = browse(f"""<embed src={site.other}/redirect?to={file}><embed src={site.route(signed_out_since)}>
+        <button onclick="this.after('Done')">Go</button>""")
+    moved, challenged = embedded_refs(page, 2)
+    assert TOTAL in page.must("read", ref=moved)["page"]["text"]
+    assert "401" in page.call("read", ref=challenged)["page"]["problem"]
+    assert page.click("Go")["verified"]
+
+
 def test_an_embedded_pdf_comes_through_the_egress_proxy(limited, site):
     page = limited('[policy]\nallowed_hosts = ["127.0.0.1"]')
     outside = site.page("Files", {"outside.pdf": INVOICE}).replace(site.origin, site.other) + "outside.pdf"
