@@ -126,7 +126,8 @@ export async function library(request, node) {
   const { method, document: expected, id, seen, ...given } = JSON.parse(request);
   try {
     if (expected && expected !== DOCUMENT_ID) throw new Refusal("other_document");
-    ask("nodes");
+    // A sweep needs no listeners, and hearing of them would slow the grid that it scrolls: see probe/nodes.js.
+    if (method !== "sweepRows") ask("nodes");
     const lookUp = seen || method === "walk" ? elementOrReplacement : elementOf;
     const element = id ? lookUp(id) : undefined;
     if (method === "element") return element;

@@ -68,7 +68,7 @@ class TableReader:
         self._reader = call.reader.aside(tells_owner=False)
         self._reader.tab_id = call.page.id
         self._may_scroll = "scroll" in call.policy.allowed_actions
-        self._fault = ""
+        self._fault, self._began_later = "", False
         self._this, self._last = _PageRows(), _PageRows()
         self._table: Table
 
@@ -171,7 +171,8 @@ class TableReader:
             self._require_room()
 
     def _at_most_rows(self) -> Refusal:
-        return Refusal("max_rows", f"It stopped at {self._spool.count} rows, and there are more.")
+        start = " It began on the page that was shown, not the first." * self._began_later
+        return Refusal("max_rows", f"It stopped at {self._spool.count} rows, and there are more.{start}")
 
     async def _read_page(self, facts: TableFacts) -> TableFacts:
         """Returns the facts at its end. A list may load more rows each time that its end is seen."""
@@ -186,7 +187,9 @@ class TableReader:
             await self._sweep(facts, probes=True, goes_on=True)
             if spool.count > before:
                 continue
-            if not page.requests.are_quiet or any(one.kind == "fetch" and one not in failed for one in page.requests.failed):
+            if not page.requests.are_quiet or any(
+                one.kind == "fetch" and one not in failed for one in page.requests.failed
+            ):
                 raise _incomplete("A request at the table's end failed or has no answer, so it may have more rows.")
             break
         if self._fault:
@@ -204,7 +207,7 @@ class TableReader:
             raise _incomplete("The table went away.")
         if rewinds and starts_later(facts) and "first" in facts["pager"]:
             facts = await self._turn(facts["pager"]["first"], facts)
-        first, seen = facts, set[object]()
+        first, seen, self._began_later = facts, set[object](), starts_later(facts)
         while True:
             reading.facts["stated"], before = facts["stated"]["words"], spool.count
             # A pager that never ends shows the last page again, or the first.
@@ -214,7 +217,9 @@ class TableReader:
             if reading.pages and facts["drawn"] and spool.count == before and spool.count != stated_rows(facts):
                 raise _incomplete("Turning the page brought no new rows, and no count says that these are all.")
             reading.pages += spool.count > before
-            has_all = spool.count == facts["stated"].get("rows") and facts["pager"]["page"] == facts["pager"]["lastPage"]
+            has_all = (
+                spool.count == facts["stated"].get("rows") and facts["pager"]["page"] == facts["pager"]["lastPage"]
+            )
             if "next" not in facts["pager"] or has_all or spool.count == before:
                 break
             self._require_room()

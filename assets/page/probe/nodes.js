@@ -31,6 +31,7 @@ const { Element, FocusEvent, InputEvent, StaticRange, WeakRef } = window;
 /** @type {(reference: WeakRef<Node>) => Node | undefined} */
 const deref = unbound(WeakRef.prototype.deref);
 const relatedTargetOf = getterOf(FocusEvent.prototype, "relatedTarget");
+const isConnected = getterOf(Node.prototype, "isConnected");
 const rootOf = unbound(Node.prototype.getRootNode);
 const search = unbound(RegExp.prototype.exec);
 
@@ -78,10 +79,18 @@ export function sendNewNodes() {
   emptyQueue();
   /** @type {Record<string, StaticRange[]>} */
   const rangesByFlag = emptyTable();
+  /** @type {FlagList<WeakRef<Node>>} */
+  let withheld = null;
   for (; unsent; unsent = unsent.next) {
     const { flag } = unsent;
     const node = deref(unsent.node);
     if (!node) continue;
+    // Chromium makes a live range of each, which slows every removal of a node until it is collected.
+    // A virtual grid has listeners on thousands of nodes that have left the page.
+    if (flag < INTERNALS && !isConnected(node)) {
+      withheld = { node: unsent.node, flag, next: withheld };
+      continue;
+    }
     rangesByFlag[flag] ??= [];
     const ranges = rangesByFlag[flag];
     ranges[ranges.length] = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
@@ -89,6 +98,7 @@ export function sendNewNodes() {
     beingSent = node;
     dispatch(hub, new FocusEvent(`${CHANNEL}:node`, { relatedTarget: node, detail: flag }));
   }
+  unsent = withheld;
   beingSent = null;
   for (const flag in rangesByFlag) {
     dispatch(hub, new InputEvent(`${CHANNEL}:nodes`, { targetRanges: rangesByFlag[flag], detail: +flag }));

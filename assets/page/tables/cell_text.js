@@ -19,6 +19,7 @@ import {
   textOf,
 } from "../dom/dom.js";
 import { generatedWords, generators } from "../dom/generated_content.js";
+import { ask } from "../dom/probe_channel.js";
 import { hasLetter, squash } from "../dom/text.js";
 import { concealed } from "../secrets/conceal.js";
 import { isSecret } from "../secrets/secret_fields.js";
@@ -84,6 +85,8 @@ class CellContent {
     if (UNREAD_TAGS.has(tag) || style.display === "none") return;
     if (tag === "br") this.words += "\n";
     if (this.readControl(element, tag)) return;
+    // Only the probe knows of a closed shadow root.
+    if (tag.includes("-") && !element.firstChild && !shadowOf(element)) ask("nodes");
     const isLeaf = !firstElementOf(element) && !shadowOf(element);
     if (!isCell && isLeaf && isLigature(textOf(element), element)) return;
     if (!isCell && isOnlySpoken(element, style)) return void this.described.push(squash(textOf(element)));

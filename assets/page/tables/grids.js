@@ -65,7 +65,7 @@ const hasOnlyTitles = ({ cells }) =>
 function headerRows(rows) {
   const declared = rows.filter(({ element }) => matches(element, "thead > tr"));
   if (declared.length) return declared;
-  const end = rows.findIndex((row, place) => !hasOnlyTitles(row) || (place > 0 && isSection(row, rows[0])));
+  const end = rows.findIndex((row, place) => !hasOnlyTitles(row) || (place > 0 && isSection(row, rows[place - 1])));
   const titled = end < 0 ? rows : rows.slice(0, end);
   const groups = new Set(titled.map(({ element }) => parentOf(element)));
   const isApart = rows.some(({ element }) => !groups.has(parentOf(element)));
@@ -74,8 +74,8 @@ function headerRows(rows) {
   return isGrid && isApart && sharing.length <= titled.length + 2 ? sharing : titled;
 }
 
-/** One title across all the columns heads a part of the rows. @param {LaidRow} row @param {LaidRow} first */
-const isSection = ({ cells }, first) => cells.length === 1 && first.cells.length > 1;
+/** One title across all the columns heads a part of the rows. @param {LaidRow} row @param {LaidRow} above */
+const isSection = ({ cells }, above) => cells.length === 1 && cells[0].end > 1 && above.cells.length > 1;
 
 /** Many tables with a fixed header keep that in a table of its own, just before. @param {Element} table */
 function headerApart(table) {

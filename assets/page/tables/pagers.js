@@ -24,7 +24,8 @@ import { pageLines } from "../snapshot/lines.js";
 /** @typedef {{ id: number, role: string, name: string }} Control */
 
 const NEXT_PAGE = /^(?:go to )?(?:the )?next page\W*$/i;
-const NEXT = /^\W*(?:next|older(?: \w+)?|(?:load|show) (?:\d+ )?more(?: \w+)?|more results|weiter|suivant|siguiente|[›»>→❯])\W*$/i;
+const NEXT =
+  /^\W*(?:next|older(?: \w+)?|(?:load|show) (?:\d+ )?more(?: \w+)?|more results|weiter|suivant|siguiente|[›»>→❯])\W*$/i;
 const PREVIOUS = /^\W*(?:go to )?(?:prev|previous|newer)(?: page)?\W*$/i;
 const FIRST = /^\W*(?:go to )?first(?: page)?\W*$/i;
 const CURRENT = /(?:^|[\s_-])(?:active|current|selected|this)(?:$|[\s_-])/i;

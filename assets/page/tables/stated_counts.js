@@ -22,7 +22,8 @@ const PAGES = pattern(String.raw`\b(?:page|seite|página|pagina|side|sida|strona
 const RANGE = pattern(
   String.raw`(?<![\d./-])# ?(?:[-–—]|to|through|bis|à|a|al|tot|til) ?# (?:\p{L}+ )?${OF} #(?![+/])`,
 );
-const SHOWN = pattern(String.raw`^(?:showing |displaying )?(?:\p{L}+ )?\d[\d.,]* ${OF} # ${RECORDS}\W*$`);
+const SHOWN = pattern(String.raw`^\d[\d.,]* ${OF} # ${RECORDS}\W*$`);
+const SHOWING = pattern(String.raw`^(?:showing|displaying) (?:\p{L}+ )?\d[\d.,]* ${OF} #(?: [\p{L} ]+)?\W*$`);
 const COUNTED = pattern(String.raw`^(?:(?:total|found|showing|all):? )?# ${RECORDS}\b(?! selected| per| a page| ?/)`);
 const LABELLED = pattern(`^(?:total )?${RECORDS}: #$`);
 // Beside the page numbers any noun will do, as in "300 orders".
@@ -85,7 +86,7 @@ export function statedCounts(regions, rows, numbers) {
   const range = firstMatch(lines, RANGE);
   const total =
     firstMatch(besidePages, BESIDE_PAGES) ??
-    [SHOWN, COUNTED, LABELLED].map((sought) => firstMatch(lines, sought)).find(Boolean);
+    [SHOWN, SHOWING, COUNTED, LABELLED].map((sought) => firstMatch(lines, sought)).find(Boolean);
   const pages = firstMatch(lines, PAGES);
   const words = [(range ?? total)?.[0], pages?.[0]].filter(Boolean).join(", ");
   return {

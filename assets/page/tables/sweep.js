@@ -42,6 +42,7 @@ export class Sweep {
   footer = [];
   isVirtual = false;
   hasScrolled = false;
+  hasCrossed = false;
   /** How far above its window the grid has been seen to draw. */
   overdrawn = 0;
   /** Rows that stay blank are waited for only once. */
@@ -59,9 +60,9 @@ export class Sweep {
     this.observer.observe(table, ALL_MUTATIONS);
   }
 
-  end() {
+  async end() {
+    for (const [scroller, start] of this.starts) await this.scroll(scroller, start);
     this.observer.disconnect();
-    for (const [scroller, start] of this.starts) scroller.scrollTo({ ...start, behavior: "instant" });
   }
 
   /** Resolves once the grid has drawn what the new position shows. @param {Element} scroller @param {ScrollToOptions} to */
@@ -189,11 +190,14 @@ export class Sweep {
     const leftmost = styleOf(scroller).direction === "rtl" ? -room() : 0;
     // It goes back and forth, which spares a scroll for each view.
     const way = scroller.scrollLeft - leftmost > room() / 2 ? -1 : 1;
-    await this.scroll(scroller, { left: way > 0 ? leftmost : leftmost + room() });
+    const side = way > 0 ? leftmost : leftmost + room();
+    if (!this.hasCrossed) await this.scroll(scroller, { left: side });
     const drawn = () => {
       const byKey = new Map(this.view.rows.map((row) => [row.index || row.element, row]));
       return rows.map((row) => byKey.get(row.index || row.element));
     };
+    // The header too may be drawn in part, so only a declared count, or an earlier pass, says what all columns are.
+    const isWhole = () => (this.hasCrossed || declared(this.table, "colcount") > 0) && !this.lacksCells(all);
     for (let stops = 0; stops < MOST_STOPS_ACROSS; stops++) {
       const widest = () =>
         drawn().reduce((most, row) => ((row?.cells.length ?? 0) > (most?.cells.length ?? 0) ? row : most));
@@ -210,10 +214,12 @@ export class Sweep {
       for (const [place, row] of drawn().entries()) for (const cell of row?.texts() ?? []) all[place].set(...cell);
       this.noteColumns();
       if (this.view.isMisplaced()) this.fault ||= "missing_cells";
+      if (isWhole()) break;
       const row = widest();
-      if (!(row && (await this.scroll(scroller, { left: scroller.scrollLeft + this.stepAcross(scroller, row, way) }))))
-        break;
+      const step = row ? this.stepAcross(scroller, row, way) : 0;
+      if (!(await this.scroll(scroller, { left: scroller.scrollLeft + step }))) break;
     }
+    this.hasCrossed = true;
     return all;
   }
 
@@ -236,6 +242,7 @@ export class Sweep {
     }
     let all = yield* this.readAcross(rows, scroller);
     if (this.lacksCells(all) && !this.fault) {
+      this.hasCrossed = false;
       const again = yield* this.readAcross(rows, scroller);
       all = all.map((texts, place) => new Map([...texts, ...again[place]]));
       if (this.lacksCells(all)) this.fault = "missing_cells";

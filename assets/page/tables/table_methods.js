@@ -115,8 +115,9 @@ export const tableMethods = {
   },
 
   /** Scrolls back to where the sweep began. */
-  endSweep() {
-    current?.sweep.end();
+  async endSweep() {
+    const ended = current;
     current = null;
+    await ended?.sweep.end();
   },
 };
