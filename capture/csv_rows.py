@@ -66,7 +66,7 @@ def read_rows(text: str) -> list[dict[str, str]]:
     return rows
 
 
-def _as_text(value: object) -> str:
+def as_cell(value: object) -> str:
     """An apostrophe keeps a spreadsheet from running the text as a formula."""
     text = "" if value is None else str(value)
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
@@ -75,7 +75,7 @@ def _as_text(value: object) -> str:
 def csv_line(cells: Iterable[object], *, as_given: bool = False) -> str:
     """With its line end. `as_given` is for text that no spreadsheet will open."""
     file = io.StringIO()
-    csv.writer(file).writerow(cells if as_given else map(_as_text, cells))
+    csv.writer(file).writerow(cells if as_given else map(as_cell, cells))
     return file.getvalue()
 
 

@@ -81,7 +81,7 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         Command("Hand back", "check", tile.hand_back, Keys.HAND_BACK)
         if control.held or control.handoff
         else Command("Take over", "hand", tile.toggle_control, Keys.TAKE_OVER, panel.capabilities.manual_steering),
-        Command("Stop the script", "stop", person.stop_script, enabled=panel.script_run is not None),
+        Command("Stop the script or flow", "stop", person.stop_script, enabled=panel.run is not None),
         SEPARATOR,
         Command("Back", "back", person.back, Keys.BACK),
         Command("Forward", "forward", person.forward, Keys.FORWARD),

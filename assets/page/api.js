@@ -18,6 +18,7 @@ import { typingMethods } from "./input/typing.js";
 import { checkMethods } from "./inspect/page_checks.js";
 import { mark, unmark } from "./inspect/screenshot_marks.js";
 import { candidates, describe } from "./locate/describe_target.js";
+import { outputMethods } from "./locate/outputs.js";
 import { rowCells } from "./locate/rows_and_cards.js";
 import { searchFrame } from "./locate/search.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./locate/stale_refs.js";
@@ -54,6 +55,7 @@ const methods = {
   ...noteMethods,
   ...findInPageMethods,
   ...tableMethods,
+  ...outputMethods,
   ...embeddedMethods,
   walk,
   nextPaint,

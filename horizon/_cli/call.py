@@ -30,6 +30,15 @@ def _arguments(words: list[str]) -> Json:
     return arguments
 
 
+def _has_failed(tool: str, arguments: Json, result: Json) -> bool:
+    if tool == "browser_table" and result.get("complete") is False:
+        return not (result["reason"] == "max_rows" and "max_rows" in arguments)
+    return "error" in result or (tool, result.get("state")) in (
+        ("browser_flow", "diverged"),
+        ("browser_script", "stopped"),
+    )
+
+
 async def _call(client: AsyncClient, tool: str, arguments: Json) -> tuple[Json, int]:
     async with client:
         result = await client.call(tool, arguments)
@@ -37,7 +46,7 @@ async def _call(client: AsyncClient, tool: str, arguments: Json) -> tuple[Json, 
             with contextlib.suppress(HorizonError):
                 if tool not in [known["name"] for known in await client.tools()]:
                     return result, 2
-        return result, int("error" in result)
+        return result, int(_has_failed(tool, arguments, result))
 
 
 def run(options: argparse.Namespace) -> int:

@@ -74,7 +74,17 @@ def _add_flow(flow: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="where the paths of files start; default: the git root, else the current folder",
     )
-    add("--jobs", metavar="N", type=int, default=4, help="how many run side by side; default: 4")
+    add("--profile", metavar="NAME", help="run signed in, in this profile")
+    add("--rows", metavar="FILE.csv", type=_path, help="one run for each row; the columns are parameters")
+    add("--out", metavar="FILE.csv", type=_path, help="for each row's result; default: a new file beside the rows")
+    add("--resume", action="store_true", help="run only the rows that have no result in --out")
+    add(
+        "--jobs",
+        metavar="N",
+        type=lambda given: max(1, int(given)),
+        help="how many run side by side; default: 4 files, or 1 row",
+    )
+    add("--json", action="store_true", help="print one object for each run")
     add("--update", action="store_true", help="write healed names back")
     add("--junit", metavar="FILE", type=_path)
     add("--report", metavar="DIR", type=_path, help="for the session reports of those that fail")

@@ -24,7 +24,7 @@ from horizon._config.file import Config, ConfigError, load_config, stamp_of
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
 from horizon._core.panel import Panel, Surroundings
-from horizon._core.script_runs import ScriptRuns
+from horizon._core.runs import Runs
 from horizon._core.workspace import Workspace
 from horizon._guard.egress import EgressProxy
 from horizon._history.activity import Activity
@@ -73,7 +73,7 @@ class App:
         self.activity = Activity(lambda key, text: self.workspaces[key].redactors.for_person(text))
         self.history.on_progress.append(self.activity.record)
         self.history.on_finished += [self.audit.record, self.activity.record]
-        self.script_runs = ScriptRuns()
+        self.runs = Runs()
         self.local_site = LocalSite()
         self._person_settings = PersonSettings.read(home)
         self.writer = ThreadPoolExecutor(1, "state")
@@ -317,7 +317,7 @@ class App:
     async def close_panel(self, panel: Panel) -> None:
         if self.workspaces[panel.workspace_key].panels.pop(panel.id, None):
             # A script may close its own panel as its last step.
-            if (run := panel.script_run) and run.task is not asyncio.current_task():
+            if (run := panel.run) and run.task is not asyncio.current_task():
                 run.stop(Refusal("panel_not_found", "The panel was closed."))
             for listener in self.on_panel_closed:
                 listener(panel)
@@ -334,7 +334,7 @@ class App:
         return await report_from_files(self.audit, workspace_key, panel_id, source, masker)
 
     async def close(self) -> None:
-        self.script_runs.stop("Horizon is ending.", lambda _: True)
+        self.runs.stop("Horizon is ending.", lambda _: True)
         for listener in self.on_closing:
             await listener()
         await asyncio.gather(*map(self.close_panel, self.panels))

@@ -24,7 +24,7 @@ from horizon._core.control import Agent, PanelControl
 from horizon._core.idempotency import IdempotencyKeys
 from horizon._core.notes import Notes
 from horizon._core.readers import Readers
-from horizon._core.script_runs import ScriptRun, Variables
+from horizon._core.runs import Run, Variables
 from horizon._flows import file
 from horizon._flows.builder import make_flow
 from horizon._flows.model import Flow
@@ -78,7 +78,7 @@ class Panel:
         self.control = PanelControl(changed)
         self.tabs = Tabs(opened, viewport, self.record, self._on_event, self._on_selected)
         self.readers = Readers(self.tabs.refs)
-        self.script_run: ScriptRun | None = None
+        self.run: Run | None = None
         """The script that is at work here."""
         self.script_variables = BoundedDict[Agent, Variables](_MOST_SCRIPTING_AGENTS)
         self.idempotency_keys = IdempotencyKeys()

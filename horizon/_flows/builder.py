@@ -15,7 +15,8 @@ from horizon._flows.expectations import ExpectationWriter
 from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.page_comparison import is_expected
 from horizon._flows.recorded_step import RecordedStep, worth_replaying
-from horizon._flows.target_builder import target_of
+from horizon._flows.target_builder import NO_EDITS, Edits, output_of, target_of
+from horizon._flows.ticks import ticks_named_by
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
 from horizon._json import Json, if_set
@@ -61,17 +62,47 @@ def _holds(text: str, value: str) -> bool:
     return placeholders.templated(text, {"it": value}) != placeholders.templated(text, {})
 
 
+def _edits_from_each(steps: Sequence[RecordedStep], parameters: Mapping[str, str]) -> dict[int, Edits]:
+    """By each step's `id`. Text that is typed into a search box edits nothing."""
+    edits, found = NO_EDITS, {}
+    for taken in reversed(steps):
+        role = taken.place["target"]["role"] if taken.place else ""
+        if kind_of(taken.action) in ("types", "chooses") and role != "searchbox":
+            entered = {name for name, value in parameters.items() if value in _entered(taken)}
+            old = {fact.text.partition(" = ")[2] for fact in taken.change.removed if fact.kind == "state"}
+            edits = Edits(edits.parameters | entered, edits.old_values | (old - {""}))
+        found[id(taken)] = edits
+    return found
+
+
+def _within_project(steps: list[RecordedStep], project: Path | None) -> Callable[[str], str]:
+    """Makes the path of a file that a step gave relative, and leaves any other text."""
+    files = {one for taken in steps for one in taken.arguments.get("files", ())}
+
+    def relative(text: str) -> str:
+        if text not in files or project is None:
+            return text
+        return (path.relative_to(project) if (path := Path(text)).is_relative_to(project) else path).as_posix()
+
+    return relative
+
+
 class _Maker:
-    def __init__(
-        self, steps: list[RecordedStep], parameters: Mapping[str, str], mask: Callable[[str], str], project: Path | None
-    ) -> None:
+    def __init__(self, steps: list[RecordedStep], parameters: Mapping[str, str], mask: Callable[[str], str]) -> None:
         self.base_url = _base_of(steps)
+        self._ticks = ticks_named_by(parameters, steps)
+        self.ticks = {name: parameters[name] for name in self._ticks.values()}
+        """The parameters that are no text to be found anywhere."""
+        parameters = {name: value for name, value in parameters.items() if name not in self.ticks}
         self.defaults = dict(parameters)
+        self._edits = _edits_from_each(steps, parameters)
+        self._file_names: list[str] = []
+        """Those of the files that are parameters. A page shows a file's name, and not its path."""
         self.secrets: dict[str, str] = {}
         """The parameters that have no default."""
         self.used: dict[str, str] = {}
         """The other parameters. Each is added at the first step that uses its value."""
-        self._mask, self._project = mask, project
+        self._mask = mask
         self._typed: list[str] = []
         self._secrets_of: dict[int, dict[str, str]] = {}
         chosen = [one for taken in steps for one in _chosen(taken)]
@@ -100,11 +131,13 @@ class _Maker:
         for name, value in self.defaults.items():
             if name in placeholders.names_in(url) or any(_holds(one, value) for one in _chosen(taken)):
                 self.used[name] = value
+        given = taken.arguments.get("files", ())
+        self._file_names += [Path(one).name for one in given if one in self.used.values() and Path(one).name != one]
 
     def _pattern(self, text: str) -> str:
         """A pattern for a text of the page, with parameters for their values and `*` for any credential."""
-        for secret in self._telling_secrets.values():
-            text = text.replace(secret, MASK)
+        for unknown in (*self._telling_secrets.values(), *self._file_names):
+            text = text.replace(unknown, MASK)
         parts = without_credentials(text).split(MASK)
         pattern = "*".join(placeholders.templated(part, self.used, as_pattern=True) for part in parts)
         return self._mask(pattern).replace(MASK, "*").replace("[password]", "*")
@@ -112,15 +145,9 @@ class _Maker:
     def _arguments(self, taken: RecordedStep) -> Json:
         arguments, base_url = dict(taken.arguments), self.base_url
         secrets = self._telling_secrets | self._secrets_of.get(id(taken), {})
-        if "files" in arguments and self._project:
-            files = map(Path, arguments["files"])
-            arguments["files"] = [
-                (one.relative_to(self._project) if one.is_relative_to(self._project) else one).as_posix()
-                for one in files
-            ]
 
         def written(key: str) -> Callable[[str], str]:
-            values = self.used if key in _ENTERED else {}
+            values = self.used if key in (*_ENTERED, "to") else {}
             hidden = secrets if key in (*_ENTERED, "headers", "body", "html") else {}
             return lambda text: placeholders.templated(text, values, anywhere=hidden)
 
@@ -178,21 +205,44 @@ class _Maker:
         expect.allow_errors = bool(taken.facts.get("allow_errors")) or taken.was_rejected or is_untold
         return expect
 
+    def _output(self, taken: RecordedStep) -> FlowStep:
+        self.used |= {name: value for name, value in self.defaults.items() if value in taken.output["row"]}
+        keys = output_of(taken.output, self._pattern, lambda css: placeholders.templated(css, self.used), NO_EDITS)
+        return FlowStep(action="output", **taken.arguments, **keys)
+
+    def _as_choice(self, step: FlowStep, tick: str | None) -> FlowStep:
+        """A choice is read back from its control. What else the page then shows goes with the recorded value."""
+        if tick:
+            return FlowStep.model_validate(
+                {**step.written(), "action": "check", "checked": f"${{{tick}}}", "expect": {}}
+            )
+        expect, step.action = step.expect, "check" if step.action == "click" else step.action
+        lines = {"shows_data": [*expect.shows_data, *expect.shows], "hides_data": [*expect.hides_data, *expect.hides]}
+        step.expect = expect.model_copy(update={**lines, "shows": [], "hides": [], "changes": []})
+        return step
+
     def step(self, taken: RecordedStep) -> FlowStep:
+        if taken.action == "output":
+            return self._output(taken)
         self._note_entered(taken)
-        place = taken.place
+        place, edits = taken.place, self._edits[id(taken)]
         # Keys that went to a hidden or nameless element get no target. A replay sends them to the focus.
         is_named = place and not (
             place.get("focused") and (place.get("hidden") or place["target"]["role"] == "generic")
         )
-        fields = target_of(place, self._pattern).model_dump(exclude_defaults=True) if place and is_named else {}
+        fields = target_of(place, self._pattern, edits).model_dump(exclude_defaults=True) if place and is_named else {}
         fields |= if_set(to=taken.goal and target_of(taken.goal, self._pattern), at=place and place.get("at"))
         fields |= (
             {"timeout_millis": min(600_000, 3_000 * round(taken.millis / 1000))} if taken.millis > _USUAL_MILLIS else {}
         )
         step = FlowStep(action=taken.action, **fields, **self._arguments(taken))
         step.expect = self._expectation(taken, bool(step.parameters() & self.used.keys()))
-        return step
+        chosen = (
+            [step.name] if step.role == "radio" else [str(step.arguments)] if kind_of(step.action) == "chooses" else []
+        )
+        is_choice = kind_of(step.action) == "chooses" or (step.action == "click" and step.role == "radio")
+        tick = self._ticks.get(id(taken))
+        return self._as_choice(step, tick) if tick or (is_choice and any(map(placeholders.names_in, chosen))) else step
 
 
 def make_flow(
@@ -208,12 +258,18 @@ def make_flow(
     steps = worth_replaying(steps)
     if not steps:
         raise invalid("This panel has no steps to save. Only navigations and verified actions are recorded.")
-    maker = _Maker(steps, parameters, mask, project)
+    relative = _within_project(steps, project)
+    parameters = {name: relative(value) for name, value in parameters.items()}
+    for taken in (taken for taken in steps if "files" in taken.arguments):
+        taken.arguments = {**taken.arguments, "files": [*map(relative, taken.arguments["files"])]}
+    maker = _Maker(steps, parameters, mask)
     for taken, credential in credentials_in(steps, passwords, mask):
         maker.require(taken, *credential)
     made = [*map(maker.step, steps)]
     if unused := sorted(maker.defaults.keys() - maker.used.keys()):
-        raise invalid(f"The value of the parameter {unused[0]} was not typed or chosen in any step.")
+        is_tick = maker.defaults[unused[0]].casefold() in ("true", "false")
+        cure = " For a tick, name it by its checkbox, and check or uncheck that while you record." * is_tick
+        raise invalid(f"The value of the parameter {unused[0]} was not typed or chosen in any step.{cure}")
     needed = {name for step in made for name in step.parameters()}
     required = [name for name in maker.secrets if name in needed]
-    return Flow(base_url=maker.base_url, required=required, parameters=maker.defaults, step=made)
+    return Flow(base_url=maker.base_url, required=required, parameters=maker.defaults | maker.ticks, step=made)

@@ -176,7 +176,11 @@ class _Writer:
             case "select":
                 yield call(on, "select_option", [*map(self.text, given["values"])] if "values" in given else value)
             case "check":
-                yield call(on, "set_checked", given.get("checked", True))
+                is_on = step.tick and self._helper("is_on", Code(_local(step.tick)))
+                yield call(on, "set_checked", is_on or given.get("checked", True))
+            case "output":
+                found = call(self._root(step), "locator", self.text(step.css))
+                yield self._shows(self._visible(found))
             case "press":
                 modifiers, key = parse_chord(given["key"])
                 yield call(on if step.has_target else "page.keyboard", "press", "+".join([*modifiers, key]))

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from horizon._arguments import explain
 from horizon._flows import addresses, placeholders
 from horizon._flows.model import VERSION, Flow, FlowStep
+from horizon._flows.ticks import truth_of
 from horizon._json import Json
 from horizon._wire.atomic_write import replace_file
 from horizon._wire.results import Refusal, invalid, refusing_os_errors, well_formed
@@ -104,7 +105,10 @@ def values_for(flow: Flow, given: Mapping[str, str]) -> dict[str, str]:
         raise invalid(f"The flow has no parameter {unknown[0]}. It has {', '.join(names) or 'none'}.")
     if missing := [name for name in flow.required if name not in given]:
         raise Refusal("invalid_input", f"The flow needs a value for {' and '.join(missing)}.", required=missing)
-    return {**flow.parameters, **given}
+    values = {**flow.parameters, **given}
+    for name in flow.ticks:
+        truth_of(name, values[name])
+    return values
 
 
 def parsed(pairs: Sequence[str]) -> dict[str, str]:

@@ -8,10 +8,12 @@ from typing import Annotated, Final, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from horizon._flows import addresses, placeholders
+from horizon._flows.ticks import truth_of
 from horizon._json import Json
 from horizon._step_model import patterns
 from horizon._step_model.actions import ACTIONS
-from horizon._step_model.target import RecordedTarget, Text, Texts
+from horizon._step_model.target import RecordedTarget, Text, Texts, as_texts
+from horizon.capture.files import safe_name
 from horizon.capture.secret_spellings import each_text
 
 VERSION: Final = 2
@@ -84,6 +86,12 @@ class FlowStep(RecordedTarget):
         own = {} if self.action in ACTIONS else self.model_dump(include={"name", "to"}, exclude_defaults=True)
         return {**(self.model_extra or {}), **own}
 
+    @property
+    def tick(self) -> str | None:
+        """The parameter that says whether it checks its target."""
+        found = placeholders.PARAMETER.fullmatch(str(self.arguments.get("checked")))
+        return found[2] if found else None
+
     def written(self) -> Json:
         fields = self.model_dump(exclude_defaults=True)
         leading = ("action", "role", "name", *self.arguments, "row", "within")
@@ -101,11 +109,23 @@ class FlowStep(RecordedTarget):
         def filling(key: str) -> Callable[[str], str]:
             if key == "url":
                 return lambda text: addresses.filled(text, values, defaults)
+            if key == "to" and self.action == "save_download" and not placeholders.PARAMETER.fullmatch(str(self.to)):
+                # As a part of a file's name, "2027/14" makes no folder.
+                return lambda text: placeholders.filled(text, {name: safe_name(one) for name, one in values.items()})
             is_plain = key in self.arguments or key in ("test_id", "css")
             given = values if is_plain else {name: patterns.escaped(value) for name, value in values.items()}
             return lambda text: placeholders.filled(text, given)
 
-        return FlowStep.model_validate({key: each_text(value, filling(key)) for key, value in self.written().items()})
+        made = {key: each_text(value, filling(key)) for key, value in self.written().items()}
+        if tick := self.tick:
+            made["checked"] = truth_of(tick, values[tick])
+        if "files" in made:  # An empty value gives no file.
+            made["files"] = [*filter(None, as_texts(made["files"]))]
+        # Nor does the page show a line for it.
+        for lines in made.get("expect", {}).values():
+            if isinstance(lines, list):
+                lines[:] = filter(str.strip, lines)
+        return FlowStep.model_validate(made)
 
 
 class Flow(_Table):
@@ -115,3 +135,11 @@ class Flow(_Table):
     required: list[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]] = []
     parameters: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], str] = {}
     step: list[FlowStep] = Field(min_length=1, max_length=MOST_STEPS)
+
+    @property
+    def ticks(self) -> set[str]:
+        return {step.tick for step in self.step if step.tick}
+
+    @property
+    def outputs(self) -> list[str]:
+        return [*dict.fromkeys(step.name for step in self.step if step.action == "output")]

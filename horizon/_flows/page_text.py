@@ -48,9 +48,13 @@ class Fact(NamedTuple):
         return self.is_prose and (not self.row or (self.row == "listitem" and " " in self.text))
 
 
+def is_waiting(text: str) -> bool:
+    return _WAITING.fullmatch(text) is not None
+
+
 def _facts_of(line: Line, row: str) -> Iterator[Fact]:
     name, details = " ".join(line.name.split()), line.details
-    if line.role in ("progressbar", "iframe", "options", "tooltip") or _WAITING.fullmatch(name):
+    if line.role in ("progressbar", "iframe", "options", "tooltip") or is_waiting(name):
         return
     is_text = not line.ref or line.role in ("listitem", "row", "clickable", "gridcell", "treeitem")
     if name:

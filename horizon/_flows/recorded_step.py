@@ -34,6 +34,8 @@ class RecordedStep:
     requests: list[Request] = field(default_factory=list)
     facts: Json = field(default_factory=dict)
     """Its `dialog`, `download`, `popup` and `allow_errors`."""
+    output: Json = field(default_factory=dict)
+    """Of an `output` step: where its element stands. See outputs.js."""
     millis: int = 0
     is_persons: bool = False
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
+from horizon._flows import placeholders
 from horizon._json import Json
 from horizon._page.locating.placement import closest
 from horizon._page.locating.recorded_targets import placed
-from horizon._page.locating.reworded_names import kin_of
+from horizon._page.locating.reworded_names import has_letters, kin_of
 from horizon._step_model import patterns
 from horizon._step_model.target import PLACE_KEYS, RecordedTarget, as_texts
 from horizon.capture.secret_spellings import each_text
@@ -18,6 +20,19 @@ _MENU = re.compile(r"menu|option|tab$|tab |listbox|navigation|banner|toolbar")
 _ROW_TEXTS = 3
 _PARAMETER = re.compile(r"\$\{\w+\}")
 _COUNTED = re.compile(r"\d{1,2}\W*|\d+ \D+|\W+[\d.,]+|[\d.,]+ ?\W+")
+_CELLS = ("gridcell", "cell")
+_ANY = "\ufdd3"
+"""A noncharacter, which stands for `*` until a text has been made a pattern."""
+
+
+class Edits(NamedTuple):
+    """What a step and the later ones enter into fields."""
+
+    parameters: frozenset[str] = frozenset()
+    old_values: frozenset[str] = frozenset()
+
+
+NO_EDITS = Edits()
 
 
 def _row_texts(found: Json, twins: list[Json]) -> list[str]:
@@ -39,9 +54,47 @@ def _written_target(facts: Json, exact: set[str], write: Callable[[str], str]) -
     return RecordedTarget(**{key: value if key in exact else patterns.steadied(value) for key, value in fields.items()})
 
 
-def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
+def _naming_texts(row: list[str], written: Callable[[str], str], edits: Edits) -> list[str]:
+    """The texts of a row that are parameters. A cell that the flow goes on to edit has its new value only by chance."""
+    named = {text: names for text in row if (names := placeholders.names_in(written(text)))}
+    whole = [text for text in named if _PARAMETER.fullmatch(written(text))]
+    steady = [text for text in whole or named if not named[text] & edits.parameters and text not in edits.old_values]
+    return steady or whole[:1]
+
+
+def _name_in_any_row(found: Json, given: list[str], has_twins: bool, edits: Edits) -> str:
+    """For a row that a parameter names: the name, with `_ANY` for a cell's value and for the row's other texts."""
+    name: str = found["name"]
+    is_value = found["role"] in _CELLS or name in edits.old_values or not (has_twins or has_letters(name) or not name)
+    if found["column"] and is_value and name not in given:
+        return _ANY
+    for text in sorted({*found["row"]} - {*given}, key=len, reverse=True):
+        if not any(text in one for one in given) and (found["column"] or text != name):
+            name = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", _ANY, name)
+    return name
+
+
+def _spelled(written: Callable[[str], str]) -> Callable[[str], str]:
+    return lambda text: "*".join(map(written, text.split(_ANY)))
+
+
+def output_of(found: Json, written: Callable[[str], str], css_written: Callable[[str], str], edits: Edits) -> Json:
+    """The keys of an `output` step. A selector that the agent gave stands, unless a parameter names the row."""
+    row = _naming_texts(found["row"], written, edits)
+    if not (row or found["selector"]):
+        row = [text for text in _row_texts(found, []) if has_letters(text)][:1]
+    keys: Json = {"css": css_written(found["selector"] or found["css"])}
+    if row and found["css_in_rows"]:
+        keys = {"css": found["css_in_rows"], "row": [*map(written, row)], "column": written(found["column"])}
+    elif not found["selector"]:
+        keys["after"] = patterns.steadied(written(found["after"]))
+    return {**keys, "frame": patterns.steadied(written(found["frame"]))}
+
+
+def target_of(place: Json, written: Callable[[str], str], edits: Edits = NO_EDITS) -> RecordedTarget:
     """`written` makes a pattern of a text of the page."""
     blank = {"test_id": "", "after": "", "before": "", "row_kind": "", "row": [], "within": [], "under": [], "alike": 1}
+    blank["column"] = ""
     everyone = [{**blank, **one, "frame": place["frame"]} for one in place["twins"]]
     found = next(one for one in everyone if one["id"] == place["target"]["id"])
     twins = [one for one in everyone if one is not found]
@@ -51,11 +104,15 @@ def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
     has_line &= bool(twins) or not _COUNTED.fullmatch("".join(found["row"][:1]))  # "2 items left" names no row.
     is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
     # If a parameter names the row, it alone is kept: the row's other texts differ from value to value.
-    given = [text for text in found["row"] if _PARAMETER.fullmatch(written(text))]
+    given = _naming_texts(found["row"], written, edits)
+    # A target whose own name is a parameter, as "Open ${order}", is in another row for each value.
+    own = placeholders.names_in(written(found["name"])) - edits.parameters
+    is_parameter = bool(own) and found["name"] not in edits.old_values
+    given = [text for text in given if not (is_parameter and placeholders.names_in(written(text)) <= own)]
     facts: Json = {
         "role": found["role"],
         "name": found["name"],
-        "row": (given or _row_texts(found, twins)) if is_row else [],
+        "row": (given or ([] if is_parameter else _row_texts(found, twins))) if is_row else [],
         "within": dialog,
         "under": "".join(found["under"][:1]),
         "frame": place["frame"],
@@ -68,14 +125,24 @@ def target_of(place: Json, written: Callable[[str], str]) -> RecordedTarget:
         return [everyone[index] for index in closest(wanted, placed(wanted, everyone))]
 
     # Each further key is kept only if it tells the target from a look-alike.
-    offered = {"under": [facts["under"]], "row": [_row_texts(found, twins)]}
+    offered = {"under": [facts["under"]], "row": [given if is_parameter or given else _row_texts(found, twins)]}
+    if is_parameter:
+        facts["under"] = facts["under"] if twins else ""
     left = rivals(facts, exact)
     for key in PLACE_KEYS:
         for value in offered.get(key) or as_texts(found[key]):
             tried = {**facts, key: value}, {*exact, key}
             if len(left) > 1 and 0 < len(fewer := rivals(*tried)) < len(left):
                 (facts, exact), left = tried, fewer
-    made = _written_target(facts, exact, written)
+    if (
+        given
+        and facts["row"] == given
+        and (name := _name_in_any_row(found, given, bool(twins), edits)) != found["name"]
+    ):
+        facts |= {"name": name, "column": found["column"], "after": "", "before": ""}
+    made = _written_target(facts, exact, _spelled(written))
+    if is_parameter:
+        return made.model_copy(update={"nth": left.index(found) + 1, "of": len(left)} if len(left) > 1 else {})
     if len(left) > 1 and len(everyone) == found["alike"]:
         made.nth, made.of = left.index(found) + 1, len(left)
     made.test_id, made.css = found["test_id"], place.get("css", "")

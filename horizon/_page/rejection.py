@@ -24,7 +24,7 @@ _SUBMIT_WORDS = re.compile(
     re.IGNORECASE,
 )
 _SEARCH_WORDS = re.compile(r"search|suche|recherche|buscar|\b(?:find|filter)", re.IGNORECASE)
-_SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in", re.IGNORECASE)
+SIGN_IN = re.compile(r"log[-_]?[io]n|sign[-_]?in", re.IGNORECASE)
 # These also stand in the addresses of ordinary pages, such as /admin/auth/user/ and /authors/.
 _MAYBE_SIGN_IN = re.compile(r"auth|session", re.IGNORECASE)
 _TELEMETRY = re.compile(
@@ -60,11 +60,9 @@ def _site_of(url: str) -> list[str]:
 
 def _is_sign_in_for(form_url: str, page: SplitResult) -> bool:
     form_path = urlsplit(form_url).path
-    if form_path == "/" or _SIGN_IN.search(form_url):
+    if form_path == "/" or SIGN_IN.search(form_url):
         return False
-    is_sign_in = _SIGN_IN.search(page.path) or (
-        _MAYBE_SIGN_IN.search(page.path) and not _MAYBE_SIGN_IN.search(form_url)
-    )
+    is_sign_in = SIGN_IN.search(page.path) or (_MAYBE_SIGN_IN.search(page.path) and not _MAYBE_SIGN_IN.search(form_url))
     return bool(is_sign_in) and any(_place_of(way_back).endswith(form_path) for _, way_back in parse_qsl(page.query))
 
 

@@ -7,8 +7,10 @@ import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
+from horizon._browsing.profiles import Profile
 from horizon._core.app import App
 from horizon._core.control import Agent
+from horizon._flows.ticks import truth_of
 from horizon._json import Json
 from horizon._server.gate import pass_gate
 from horizon._tools import TOOLS
@@ -20,16 +22,24 @@ def project_of(flow: Path) -> Path:
     return next((folder for folder in flow.parents if (folder / ".git").exists()), flow.parent)
 
 
-async def parameters_of(path: Path) -> dict[str, str | None]:
-    """A flow's parameters with their defaults, or None for a required one. Raises Refusal."""
+async def parameters_of(path: Path) -> dict[str, str | bool | None]:
+    """A flow's parameters with their defaults: a truth for a tick, and None for a required one. Raises Refusal."""
     flow = await asyncio.to_thread(load_flow, path)
-    return {**flow.parameters, **dict.fromkeys(flow.required)}
+    ticks = {name: truth_of(name, flow.parameters.get(name, "")) for name in flow.ticks}
+    return {**flow.parameters, **dict.fromkeys(flow.required), **ticks}
 
 
-async def run_flow(app: App, workspace_key: str, path: Path, values: Mapping[str, str]) -> Json:
+async def run_flow(
+    app: App, workspace_key: str, path: Path, values: Mapping[str, str], profile: Profile | None
+) -> Json:
     """Its panel stays, for the person to look at."""
     agent, workspace = Agent("Flow", secrets.token_hex(8), project_of(path)), app.workspace(workspace_key)
-    arguments = {"operation": "run", "path": str(path), "parameters": [f"{name}={values[name]}" for name in values]}
+    arguments: Json = {
+        "operation": "run",
+        "path": str(path),
+        "parameters": [f"{name}={values[name]}" for name in values],
+    }
+    arguments |= {"profile": profile.name, "backend": profile.backend} if profile else {}
     try:
         return await pass_gate(app, workspace, agent, TOOLS["browser_flow"], arguments)
     finally:

@@ -233,9 +233,9 @@ class PanelCommands:
             self._did("certificate", going_on(origin), url=for_audit(url))
 
     def stop_script(self) -> None:
-        if run := self._panel.script_run:
+        if run := self._panel.run:
             self._panel.record("person", "stop_script")
-            run.stop(Refusal("stopped_by_person", "The person stopped the script. Ask them before you go on."))
+            run.stop(Refusal("stopped_by_person", f"The person stopped the {run.kind}. Ask them before you go on."))
 
     def take_over(self) -> None:
         self._panel.record("person", "take_over")

@@ -83,8 +83,8 @@ class Person:
                 panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
         return panel
 
-    async def run_flow(self, key: str, path: Path, values: Mapping[str, str]) -> Json:
-        return await run_flow(self._app, key, path, values)
+    async def run_flow(self, key: str, path: Path, values: Mapping[str, str], profile: Profile | None = None) -> Json:
+        return await run_flow(self._app, key, path, values, profile)
 
     async def profiles(self, workspace: WorkspaceState) -> list[Profile]:
         return await asyncio.to_thread(profiles.listed, self._app.profiles_of(self._app.workspaces[workspace.key]))

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from horizon._core.script_runs import ScriptRun
+from horizon._core.runs import Run
 from horizon._guard.urls import check_url
 from horizon._json import Json, if_set, only, without
 from horizon._page.reader import Reader, is_within_a_line
@@ -52,7 +52,7 @@ def _scope(part: str | None) -> Json:
 
 class Functions:
     def __init__(
-        self, call: Call, run: ScriptRun, tools: Mapping[str, bool], opening: Json, on_panel: Callable[[], None]
+        self, call: Call, run: Run, tools: Mapping[str, bool], opening: Json, on_panel: Callable[[], None]
     ) -> None:
         """`tools` says of each whether it takes a panel. `opening` has the arguments for a panel that `goto` opens."""
         self._call, self._run, self._tools, self._opening, self._on_panel = call, run, tools, opening, on_panel

@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import asyncio
-import dataclasses
 import inspect
-import logging
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from horizon._core.script_runs import ScriptRun
+from horizon._core.runs import Run
 from horizon._json import Json
 from horizon._scripts.functions import NAMES, Functions
 from horizon._scripts.sandbox import COMPUTE_SECONDS, Raised, ScriptError, sandbox
+from horizon._steps import long_runs
 from horizon._steps.call import Call
-from horizon._steps.deadline import Deadline
-from horizon._wire.protocol import FLOW_SECONDS
 from horizon._wire.results import Refusal, compact, well_formed
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.capture.truncation import shortened
-
-log = logging.getLogger(__name__)
 
 MOST_PRINTED = 1_000_000
 _LONGEST_ERROR = 1_000
@@ -38,7 +32,7 @@ _OVER_A_LIMIT = f"The script went over a limit: see `exception`. It may compute 
 
 
 class _Runner:
-    def __init__(self, call: Call, run: ScriptRun, tools: Mapping[str, bool], opening: Json) -> None:
+    def __init__(self, call: Call, run: Run, tools: Mapping[str, bool], opening: Json) -> None:
         self._call, self._run = call, run
         self._functions = Functions(call, run, tools, opening, self._take_panel)
         self._raised = BoundedDict[str, Refusal](_KEPT_REFUSALS)
@@ -47,7 +41,7 @@ class _Runner:
 
     def _take_panel(self) -> None:
         panel = self._call.panel
-        self._run.panel_id, self._run.downloads_told, panel.script_run = panel.id, panel.downloads.count, self._run
+        self._run.panel_id, self._run.downloads_told, panel.run = panel.id, panel.downloads.count, self._run
         self._call.app.changed()
 
     def _print(self, text: str) -> None:
@@ -111,38 +105,7 @@ class _Runner:
 
 
 def start(
-    call: Call, run: ScriptRun, code: str, parameters: Mapping[str, str], tools: Mapping[str, bool], opening: Json
+    call: Call, run: Run, code: str, parameters: Mapping[str, str], tools: Mapping[str, bool], opening: Json
 ) -> None:
     """The run goes on after `call` has answered. Raises Refusal."""
-    own = dataclasses.replace(call, deadline=Deadline(FLOW_SECONDS))
-
-    async def running() -> None:
-        try:
-            async with asyncio.timeout(FLOW_SECONDS):
-                await _Runner(own, run, tools, opening).run(code, parameters)
-        except Refusal as refusal:
-            run.failure = refusal
-        except TimeoutError:
-            run.failure = Refusal("limit_reached", f"A script may run for {FLOW_SECONDS // 3600} hours.")
-        except Exception as error:
-            log.exception("A script's run failed")
-            run.failure = Refusal(
-                "internal_error", f"Horizon failed ({type(error).__name__}). See {call.app.home.log}."
-            )
-
-    def end(task: asyncio.Task[None]) -> None:
-        if task.cancelled():
-            run.failure = run.failure or Refusal("cancelled", "The run was cancelled.")
-        if (panel := own.found_panel) and panel.script_run is run:
-            panel.script_run = None
-            # Nothing could use the person's consent any more.
-            if run.failure:
-                panel.approvals.withdraw()
-        call.app.script_runs.end(run)
-        call.app.changed()
-
-    call.app.script_runs.add(run)
-    run.task = call.app.tasks.spawn(running(), "run a script")
-    run.task.add_done_callback(end)
-    if panel := call.found_panel:
-        run.panel_id, panel.script_run = panel.id, run
+    long_runs.start(call, run, lambda own: _Runner(own, run, tools, opening).run(code, parameters))

@@ -9,7 +9,7 @@ from asyncio import to_thread
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from typing import TYPE_CHECKING, Any
 
-from horizon._core.script_runs import Variables
+from horizon._core.runs import Variables
 from horizon._json import Json
 
 if TYPE_CHECKING:

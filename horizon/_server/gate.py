@@ -163,7 +163,7 @@ async def _admit_and_run(call: Call, tool: Tool, arguments: Json) -> Json:
     call.record.given, call.record.details = given, audited_arguments(given)
     if getattr(given, "max_bytes", None) == DEFAULT_BYTES and "max_bytes" not in given.model_fields_set:
         given = given.model_copy(update={"max_bytes": call.reply_bytes})
-    call.deadline.allow(getattr(given, "timeout_millis", 0))
+    call.deadline.allow(tool.lasts_millis(given))
     call.timeout_millis = given.model_dump(include={"timeout_millis"}, exclude_unset=True).get("timeout_millis")
     async with asyncio.timeout(call.deadline.seconds_left):
         with contextlib.suppress(Refusal):  # The last good policy stays in force; browser_create names the fault.

@@ -161,7 +161,7 @@ class ToolSocket:
             await asyncio.gather(*calls, return_exceptions=True)
             self._sessions -= Counter([session])
             if workspace and agent.session and not self._sessions[session]:
-                self._app.script_runs.stop("Its agent has left.", lambda run: (run.workspace_key, run.agent) == session)
+                self._app.runs.stop("Its agent has left.", lambda run: (run.workspace_key, run.agent) == session)
                 for panel in workspace.panels.values():
                     panel.forget(agent)
 

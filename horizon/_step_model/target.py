@@ -43,6 +43,7 @@ class Target(Arguments):
     row: Annotated[Placing[Texts], WithJsonSchema({"type": "string"})] = Field(
         [], max_length=100, description="a text of its row or card"
     )
+    column: Unlisted[Placing[Text]] = ""
     after: Unlisted[Placing[Text]] = ""
     before: Unlisted[Placing[Text]] = ""
     frame: Unlisted[Placing[Text]] = ""

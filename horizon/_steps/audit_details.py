@@ -44,8 +44,10 @@ def audited_arguments(given: BaseModel) -> Json:
 def outcome_of(result: Json) -> str:
     if "error" in result:
         return str(result["error"]["code"])
-    if "steps_verified" in result and result["state"] != "done":  # A script's.
-        return "pending" if result["state"] == "running" else str(result["reason"])
+    if "steps_verified" in result and result["state"] == "stopped":  # A script's.
+        return str(result["reason"])
+    if result.get("state") == "running":
+        return "pending"
     if result.get("rejected"):
         return "rejected"
     if "verified" in result:

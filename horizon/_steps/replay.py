@@ -9,22 +9,28 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
+from horizon._flows import placeholders
 from horizon._flows.model import Flow, FlowStep
 from horizon._guard.urls import checked_url
 from horizon._history.record import StepRecord
 from horizon._json import Json, without
 from horizon._page.observation import Observation
 from horizon._page.reader import Reader
+from horizon._page.rejection import writes_among
 from horizon._page.search import in_viewport
+from horizon._step_model import patterns
 from horizon._step_model.target import RecordedTarget
 from horizon._steps.call import Call
 from horizon._steps.inner_calls import call_until_answered
 from horizon._steps.observing import PACE_SECONDS, look
+from horizon._steps.outputs import read_output
 from horizon._steps.replay_verifier import FlowRun, ReplayVerifier
 from horizon._steps.replay_waits import Located, await_recorded
 from horizon._wire.results import Refusal
+from horizon.backends.tasks import wait_at_most
 
 _SHORTEST_CALL_MILLIS = 2_000
+_DOWNLOAD_SECONDS = 600
 # Refusals that may end by themselves, so the step is tried again. These are the starts of their codes.
 _PASSING = ("element_", "stale_reference", "no_such_element", "user_active", "page_unresponsive")
 
@@ -56,15 +62,21 @@ class Replay:
         """The targets that were found under a new name, in steps that then passed."""
         self.unproven: list[int] = []
         """The steps that passed, though what they expect cannot tell their success from a refusal."""
+        self.outputs: dict[str, str] = {}
+        self.saved: dict[str, str] = {}
+        """Where `save_download` put each download, by its id."""
+        self.has_submitted = False
+        """A step has sent something that the site may have kept."""
         self._known_tabs = {call.page.id}
         """The tabs that the flow's steps led to. No input goes to any other, which has opened by itself."""
         self._call, self._flow, self._values, self._base_url, self._call_of = call, flow, values, base_url, call_of
         # A reader of its own leaves the agent's baseline alone, so the final diff covers the whole run.
         self._reader = Reader(call.panel.tabs.refs, itertools.count(1))
         self._healing: list[Json] = []
+        self._may_heal = True
 
     async def _find(self, target: RecordedTarget, side: str, give_up: float) -> Located:
-        found = await await_recorded(self._call, self._reader, target, give_up)
+        found = await await_recorded(self._call, self._reader, target, give_up, may_heal=self._may_heal)
         if found.new_name is not None:
             self._healing.append({"side": side, "was": target.name, "now": found.new_name})
         return found
@@ -96,6 +108,9 @@ class Replay:
                 self._reader.tab_id = call.page.id
             reply, inner = await call_until_answered(call, tool, arguments, self._reader)
             record = inner.record
+            for part in (record, *record.steps):
+                self.has_submitted |= bool(writes_among(part.requests) or (part.judged and part.judged.submits))
+            self.has_submitted |= record.outcome == "action_in_doubt"
             if record.outcome in ("pending", "declined"):
                 raise Refusal(f"handoff_{record.outcome}", "The person did not do it.")
             if "error" not in record.result:
@@ -105,11 +120,25 @@ class Replay:
                 raise Refusal(record.outcome, record.remark, facts)
             await asyncio.sleep(PACE_SECONDS)
 
+    async def _require_downloaded(self, name: str, known: int) -> None:
+        """A run's panel may be closed as soon as it has passed."""
+        entries = self._call.panel.downloads.since(known)
+        for entry in [one for one in entries if patterns.matches(name, one.source.suggested_name)][-1:]:
+            await wait_at_most(entry.ended.wait(), _DOWNLOAD_SECONDS)
+            if entry.state != "completed":
+                facts = {"expected": "a whole download", "actual": [entry.problem or entry.state]}
+                raise Refusal("effect_missing", "The step was taken, but its download did not complete.", facts)
+
     async def take(self, number: int) -> None:
         """Replays the step with this number, counted from 1. Raises Refusal if it diverges."""
         call, flow = self._call, self._flow
         step = flow.step[number - 1].filled(self._values, flow.parameters)
         millis = step.timeout_millis or flow.timeout_millis
+        if step.action == "output":
+            self.outputs[step.name] = await read_output(call, step, time.monotonic() + millis / 1000)
+            return
+        # "The Mill" is another customer than "Mill".
+        self._may_heal = not placeholders.PARAMETER.fullmatch(flow.step[number - 1].name)
         run = FlowRun(
             self._base_url,
             [self._values[name] for name, default in flow.parameters.items() if self._values[name] != default],
@@ -126,6 +155,10 @@ class Replay:
         if "observation_id" in record.result:
             verifier.seen = call.page.seen
         await verifier.require(time.monotonic() + millis / 1000)
+        if step.expect.download is not None:
+            await self._require_downloaded(step.expect.download, run.downloads)
+        if step.action == "save_download":
+            self.saved[record.result["download_id"]] = record.result["path"]
         self._known_tabs.add(self._reader.tab_id)
         if step.expect.popup:
             self._known_tabs.add(call.page.id)

@@ -43,7 +43,9 @@ async def _candidate_lines(call: Call, target: RecordedTarget, found: list[tuple
     return [line.text.strip() for line in of_its_role]
 
 
-async def await_recorded(call: Call, reader: Reader, target: RecordedTarget, give_up: float) -> Located:
+async def await_recorded(
+    call: Call, reader: Reader, target: RecordedTarget, give_up: float, *, may_heal: bool
+) -> Located:
     """Raises Refusal."""
     found: list[tuple[Element, Json]] = []
     choice, doubted_at = Choice(None), 0.0
@@ -59,7 +61,7 @@ async def await_recorded(call: Call, reader: Reader, target: RecordedTarget, giv
         choice = choose(target, [facts for _, facts in found])
         if choice.which is not None and choice.healed:
             is_commitment = commitment_of(ControlFacts((target.name, found[choice.which][1]["name"])), call.policy)
-            choice = Choice(None) if is_commitment else choice
+            choice = Choice(None) if is_commitment or not may_heal else choice
         if not (choice.healed or choice.ambiguous):
             doubted_at = 0
             return None if choice.which is None else choice

@@ -60,6 +60,8 @@ class Tool:
     revives: Rule = False
     """A crashed or stuck tab is replaced first."""
     despite_dialog: Rule = False
+    lasts_millis: Callable[[Any], int] = lambda given: getattr(given, "timeout_millis", 0)
+    """The call is allowed this long, if that is more than usual."""
     despite_doubt: bool = False
     """It runs also while the panel waits for the person to clear an action in doubt."""
 

@@ -4,60 +4,110 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from horizon._arguments import Address, Arguments, Counted, Items, Short, Shown, Unaudited, explain, reject_stray
-from horizon._flows import file, placeholders
+from horizon._arguments import (
+    Address,
+    Arguments,
+    Counted,
+    Items,
+    Locating,
+    Short,
+    Shown,
+    Unaudited,
+    explain,
+    reject_stray,
+)
+from horizon._browsing.profiles import PROFILE_NAME
+from horizon._core.runs import Run
+from horizon._flows import file
 from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.recorded_step import RecordedStep
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
-from horizon._json import Json, if_set, without
+from horizon._json import Json, if_set
 from horizon._page.load_waits import before_reading
+from horizon._page.locating.locator import locate
 from horizon._page.snapshot import observe
 from horizon._step_model import patterns
 from horizon._step_model.actions import ACTIONS
-from horizon._step_model.target import RecordedTarget
+from horizon._step_model.target import RecordedTarget, Target, Unlisted
+from horizon._steps import long_runs
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
-from horizon._steps.replay import Replay, Replaying, base_for
+from horizon._steps.flow_runs import FlowPlan, replay_flow, result_of
+from horizon._steps.outputs import record_output
+from horizon._steps.replay import Replaying, base_for
 from horizon._steps.verifier import Verifier
-from horizon._tools.declaration import Tool
+from horizon._tools.declaration import Timeout, Tool
 from horizon._wire.protocol import FLOW_SECONDS
-from horizon._wire.results import Refusal, invalid, with_page
+from horizon._wire.results import Refusal, invalid
+from horizon.capture.truncation import shortened
 
-_TAKES = {"start": set(), "expect": {"text"}, "save": {"path", "parameters"}}
+_RUNS = {"timeout_millis", "resume_request_id", "cancel"}
+_TAKES = {
+    "start": set(),
+    "expect": {"text"},
+    "output": {"name", "ref", "selector"},
+    "save": {"path", "parameters"},
+    "run": {"path", "parameters", "base_url", "from_step", "update", "profile", "backend", *_RUNS},
+}
+_NEEDS = {"expect": ["text"], "output": ["name"], "save": ["path"], "run": ["path"]}
+_OUTPUT_NAME = r"^[A-Za-z_]\w{0,63}$"
 _DIFF_BYTES = 8_000
-_UNPROVEN = "The unproven steps had an effect, but expect nothing that a refusal would lack. Give each an expect.text."
+_SHOWN_OUTPUT = 200
 
 
 class FlowArguments(Arguments):
     panel_id: Unaudited[str | None] = Field(None, max_length=64, description="run: omit for a clean panel")
-    operation: Shown[Literal["start", "expect", "save", "run"]]
+    operation: Shown[Literal["start", "expect", "output", "save", "run"]]
     path: Shown[Short | None] = None
     text: Counted[Short | None] = Field(None, description="expect")
+    name: Shown[str | None] = Field(None, pattern=_OUTPUT_NAME, description="output")
+    ref: Shown[Short | None] = None
+    selector: Locating[Short | None] = None
     parameters: Counted[Items[str] | None] = Field(None, description="name=value")
+    profile: Shown[str | None] = Field(None, pattern=PROFILE_NAME)
+    backend: Unlisted[Shown[Literal["chromium", "firefox"] | None]] = None
     base_url: Address[Short | None] = None
     from_step: Shown[int | None] = Field(None, ge=1)
     update: Shown[bool] = Field(False, description="write healed names back")
+    timeout_millis: Shown[Timeout | None] = None
+    resume_request_id: Counted[Short | None] = None
+    cancel: Unlisted[Shown[bool]] = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _resuming_is_running(cls, given: Any) -> Any:
+        return {"operation": "run", **given} if isinstance(given, dict) and given.get("resume_request_id") else given
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:
         given = {name for name in self.model_fields_set - {"panel_id", "operation"} if getattr(self, name)}
-        reject_stray(self.operation, given - _TAKES.get(self.operation, given - {"text"}))
-        needed = {"expect": ["text"], "save": ["path"], "run": ["path"]}.get(self.operation, [])
-        needed += ["panel_id"] * (self.operation != "run" or (self.from_step or 1) > 1)
+        reject_stray(self.operation, given - _TAKES[self.operation])
+        if self.resume_request_id:
+            return self
+        if self.cancel:
+            raise ValueError("cancel needs resume_request_id")
+        if self.panel_id:
+            reject_stray("a run on an open panel", self.given("backend", "profile"))
+        if self.operation == "output":
+            self.require_one("ref", "selector")
+        needed = _NEEDS.get(self.operation, []) + ["panel_id"] * (self.operation != "run" or (self.from_step or 1) > 1)
         if missing := [name for name in needed if getattr(self, name) is None]:
             raise ValueError(f"{self.operation} needs {' and '.join(missing)}")
         return self
 
     @property
-    def timeout_millis(self) -> int:
-        """By this name the gate allows a call more than its usual time."""
-        return FLOW_SECONDS * 1000 if self.operation == "run" else 0
+    def wait_millis(self) -> int:
+        if self.operation != "run":
+            return 0
+        # A run ends by its own limit, and the call then says at which step.
+        return (FLOW_SECONDS + 10) * 1000 if self.timeout_millis is None else self.timeout_millis
 
 
 @functools.cache
@@ -79,14 +129,20 @@ def _check(step: FlowStep) -> None:
         if stray := step.model_extra:
             raise file.StepFault(f"{min(stray)}: unknown name; write expect.text")
         return
+    if step.action == "output":
+        if stray := step.model_extra:
+            raise file.StepFault(f"{min(stray)}: unknown name; an output has name and css")
+        if not (re.fullmatch(_OUTPUT_NAME, step.name) and step.css):
+            raise file.StepFault("an output needs css, and a name of letters, digits and _")
+        return
     if (tool := _tools_by_action().get(step.action)) is None:
-        raise file.StepFault(f"action is one of {', '.join(_tools_by_action())}, expect")
+        raise file.StepFault(f"action is one of {', '.join(_tools_by_action())}, expect, output")
     if (step.has_target or step.role or step.test_id) and not tool.takes_steps:
         raise file.StepFault(f"{step.action} takes no target")
     targets = {"ref": step.has_target, "to_ref": isinstance(step.to, RecordedTarget)}
     try:
         _, arguments = _call_of(step, Replaying(), {key: "e1" for key, is_given in targets.items() if is_given})
-        tool.arguments.model_validate({"panel_id": "p1", **arguments})
+        tool.arguments.model_validate({"panel_id": "p1", **arguments, **if_set(checked=bool(step.tick))})
     except ValidationError as error:
         words = explain(error, tool.arguments)
         raise file.StepFault("give its target's role and name" if "one of ref" in words else words) from None
@@ -109,48 +165,65 @@ async def _expect(call: Call, text: str) -> Json:
     return {"steps": len(call.panel.flow.steps)}
 
 
-async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
+async def _output(call: Call, name: str, target: Target) -> Json:
+    await before_reading(call.page)
+    element = await locate(call.page, call.reader, call.redact, target)
+    text = await record_output(call, name, element, target.selector)
+    return {"steps": len(call.panel.flow.steps), "page": {"outputs": {name: shortened(text, _SHOWN_OUTPUT)}}}
+
+
+async def _planned(call: Call, given: FlowArguments) -> FlowPlan:
+    path = call.files.file(given.path or "")
     flow = await asyncio.to_thread(load_flow, path)
     values, base_url = file.values_for(flow, file.parsed(given.parameters or ())), base_for(flow, given.base_url)
     if (first := given.from_step or 1) > len(flow.step) + 1:
         raise invalid(f"The flow has only {len(flow.step)} steps.")
     for name in flow.required:
         call.workspace.redactors.typed_by_person.note(f"{path} {name}", values[name])
-    result: Json = {"state": "passed", "steps_run": 0}
+    return FlowPlan(path, flow, values, base_url, first, given.update, _call_of)
+
+
+async def _start(call: Call, given: FlowArguments) -> Run:
+    plan = await _planned(call, given)
+    run = Run(call.agent, call.workspace.key, "flow", plan.path.stem[:100])
     if call.found_panel is None:
-        call.found_panel = await call.app.open_panel(call.workspace, owner=call.agent, label=path.stem[:100])
-        result["panel_id"] = call.panel.id
+        call.found_panel = await call.app.open_panel(
+            call.workspace, owner=call.agent, label=run.title, backend=given.backend, profile=given.profile
+        )
+        run.result["panel_id"] = call.panel.id
     call.panel.control.require_free(call.agent)
-    replay, page = Replay(call, flow, values, base_url, _call_of), call.page
-    call.record.subject = TargetLabel("", path.stem)
-    try:
-        for number in range(first, len(flow.step) + 1):
-            await replay.take(number)
-            result["steps_run"] += 1
-            call.panel.record("system", "flow_step", step=number, of=len(flow.step))
-    except Refusal as stop:
-        call.record.remark = f"Step {number}: {stop}"
-        reason = "panel_not_found" if call.panel.closed else stop.code
-        result |= {"state": "diverged", "step": number, "reason": reason, **stop.fields}
-        result |= {"hint": str(stop), "page": stop.page}
-    result["healed"] = [one["step"] for one in replay.healed]
-    if replay.unproven:
-        result |= {"unproven": replay.unproven, "hint": result.get("hint", _UNPROVEN)}
-    if replay.healed:
-        result = with_page(result, {"healed": [without(one, "side") for one in replay.healed]})
-    if replay.healed and given.update:
-        names = {
-            (one["step"] - 1, one["side"]): placeholders.templated(one["now"], values, as_pattern=True)
-            for one in replay.healed
-        }
-        await asyncio.to_thread(file.rename, path, names)
-        result["updated"] = True
-    return result if call.panel.closed else await report_page(call, result, page, min(_DIFF_BYTES, call.reply_bytes))
+    if call.own_reader:  # It is a part of a script's run.
+        await replay_flow(call, run, plan)
+        run.panel_id = call.panel.id
+        return run
+    long_runs.require_no_run(call)
+    long_runs.start(call, run, lambda own: replay_flow(own, run, plan))
+    return run
+
+
+async def _run(call: Call, given: FlowArguments) -> Json:
+    if given.resume_request_id:
+        run = call.app.runs.find(call.workspace.key, call.agent, "flow", given.resume_request_id)
+    else:
+        run = await _start(call, given)
+    call.record.subject = TargetLabel("", run.title)
+    if run.task:
+        await long_runs.wait_for(call, run, given.wait_millis, cancels=given.cancel)
+    call.found_panel = call.found_panel or call.workspace.panels.get(run.panel_id or "")
+    if run.task and run.is_running:
+        going = {"state": "running", "request_id": run.request_id, "step": run.line, "steps_run": run.steps_verified}
+        return {"panel_id": run.panel_id, **going, "hint": long_runs.GOES_ON}
+    result = result_of(run)
+    call.record.remark = f"Step {run.line}: {run.failure}" if run.failure else ""
+    if call.found_panel is None or call.panel.closed:
+        return result
+    return await report_page(call, call.with_current_tab(result), call.page, min(_DIFF_BYTES, call.reply_bytes))
 
 
 @Tool(
     queued=lambda given: given.operation != "run",
     needs="panel",
+    lasts_millis=lambda given: given.wait_millis,
     destructive=True,
     open_world=True,
     caption=lambda record: (
@@ -158,20 +231,23 @@ async def _run(call: Call, given: FlowArguments, path: Path) -> Json:
         quoted(record.subject.name) if record.subject else "a flow",
     ),
     returns="`save`: `path`, `steps`, the `required` parameters, what was `left_out`, and `rejected_steps`. `run`: "
-    "`state` (`passed` or `diverged`), `steps_run`, `healed` (the numbers of steps; their names in `page.healed`), "
-    "`unproven` and the diff. Diverged: "
-    "`step`, `reason`, `rejected`, and `page.expected` with `page.actual` or `page.candidates`. See [Flows](flows.md).",
+    "`state` (`passed`, `diverged`, or `running` with a `request_id`), `steps_run`, `page.outputs`, `downloads`, "
+    "`healed` (the numbers of steps; their names in `page.healed`), `unproven` and the diff. Diverged: "
+    "`step`, `reason`, `rejected`, `submitted`, and `page.expected` with `page.actual` or `page.candidates`. "
+    "See [Flows](flows.md).",
 )
 async def browser_flow(call: Call, given: FlowArguments) -> Json:
     """Save a panel's verified steps as a TOML file, or run one with no model. start forgets the steps so far."""
     if given.text:
         return await _expect(call, given.text)
+    if given.name:
+        return await _output(call, given.name, Target(ref=given.ref, selector=given.selector))
+    if given.operation == "run":
+        return await _run(call, given)
     if given.path is None:
         call.panel.control.require_ownable(call.agent)
         call.panel.flow.start()
         return {"steps": len(call.panel.flow.steps)}
-    if given.operation == "run":
-        return await _run(call, given, call.files.file(given.path))
     path = call.files.path(given.path)
     flow = await call.panel.save_flow(path, file.parsed(given.parameters or ()), call.agent.project)
     recorder = call.panel.flow

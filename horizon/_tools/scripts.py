@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from horizon._arguments import Arguments, Counted, Items, Short, Shown, Unaudited, reject_stray
 from horizon._browsing.profiles import PROFILE_NAME
-from horizon._core.script_runs import ScriptRun
+from horizon._core.runs import Run
 from horizon._flows.file import parsed
 from horizon._guard.project_files import text_of
 from horizon._history.captions import quoted
@@ -24,18 +24,15 @@ from horizon._page.paging import room_beside
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._scripts import runner
 from horizon._step_model.target import Unlisted
+from horizon._steps import long_runs
 from horizon._steps.action_reply import report_downloads, report_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import MaxBytes, Timeout, Tool
-from horizon._wire.results import Refusal, invalid, well_formed, with_page
-from horizon.backends.tasks import wait_at_most
+from horizon._wire.results import invalid, well_formed, with_page
 from horizon.capture.truncation import cut
 
 LONGEST_SCRIPT = 200_000
-_ABANDONED_SECONDS = 600
-_STOPPING_SECONDS = 10
 _LEAST_DIFF_BYTES = 500
-_GOES_ON = "It is still at work. Wait with resume_request_id, or add cancel."
 _FORGOT = "The variables are as they were before this script."
 
 
@@ -70,44 +67,29 @@ def _callable_tools() -> dict[str, bool]:
     }
 
 
-async def _start(call: Call, given: Script) -> ScriptRun:
+async def _start(call: Call, given: Script) -> Run:
     code, title, parameters = given.code or "", "", parsed(given.parameters or ())
     if given.path:
         path = call.project_files.existing(given.path)
         code, title = await asyncio.to_thread(text_of, path), path.stem[:100]
     if len(code) > LONGEST_SCRIPT:
         raise invalid(f"A script has at most {LONGEST_SCRIPT} characters. Keep its data in a file, for load.")
-    if call.found_panel and (other := call.panel.script_run):
-        message = "A script is still at work on this panel. Wait for it with resume_request_id, or add cancel."
-        raise Refusal("script_running", message, request_id=other.request_id)
-    run = ScriptRun(call.agent, call.workspace.key, title)
+    long_runs.require_no_run(call)
+    run = Run(call.agent, call.workspace.key, "script", title)
     opening = if_set(backend=given.backend, profile=given.profile)
     runner.start(call, run, well_formed(code), parameters, _callable_tools(), opening)
     return run
 
 
-async def _wait_for(run: ScriptRun, seconds: float) -> None:
-    if run.abandoning:
-        run.abandoning.cancel()
-    try:
-        await wait_at_most(run.news.wait(), seconds)
-    except asyncio.CancelledError:
-        run.stop(Refusal("cancelled", "The call that waited for the script was cancelled."))
-        raise
-    if run.is_running:
-        run.news.clear()
-        abandoned = Refusal("cancelled", f"No call waited for the script for {_ABANDONED_SECONDS // 60} minutes.")
-        run.abandoning = asyncio.get_running_loop().call_later(_ABANDONED_SECONDS, run.stop, abandoned)
-
-
-def _state(call: Call, run: ScriptRun) -> Json:
+def _state(call: Call, run: Run) -> Json:
     state = "running" if run.is_running else "stopped" if run.failure else "done"
     result: Json = {**if_set(panel_id=run.panel_id), "state": state, "steps_verified": run.steps_verified}
     if run.is_running:
-        result |= {"request_id": run.request_id, **if_set(line=run.line), "hint": _GOES_ON}
+        result |= {"request_id": run.request_id, **if_set(line=run.line), "hint": long_runs.GOES_ON}
         if run.waits_for:
             return with_page(
-                result | {"reason": run.waits_for.code, "no_window": True, "hint": f"{run.waits_for} {_GOES_ON}"},
+                result
+                | {"reason": run.waits_for.code, "no_window": True, "hint": f"{run.waits_for} {long_runs.GOES_ON}"},
                 run.waits_for.page,
             )
         control, approvals = (call.panel.control, call.panel.approvals) if call.found_panel else (None, None)
@@ -125,7 +107,7 @@ def _state(call: Call, run: ScriptRun) -> Json:
     return with_page(result | (if_set(steps_failed=run.steps_failed) if run.steps_failed > 1 else {}), failure.page)
 
 
-def _with_output(call: Call, run: ScriptRun, result: Json, room: int) -> Json:
+def _with_output(call: Call, run: Run, result: Json, room: int) -> Json:
     """What does not fit stays for a call that resumes."""
     output = call.redact(run.output)
     if not output:
@@ -172,12 +154,10 @@ async def browser_script(call: Call, given: Script) -> Json:
     that fails raises. Text: find(text), read(within), snapshot(within), changes(). Also load(path), save(path,data),
     flow(path), call(tool). Variables last."""
     if given.resume_request_id:
-        run = call.app.script_runs.find(call.workspace.key, call.agent, given.resume_request_id)
+        run = call.app.runs.find(call.workspace.key, call.agent, "script", given.resume_request_id)
     else:
         run = await _start(call, given)
-    if given.cancel:
-        run.stop(Refusal("cancelled", "You cancelled it. The step at `line` may have been sent."))
-    await _wait_for(run, _STOPPING_SECONDS if given.cancel else call.deadline.for_wait(given.timeout_millis))
+    await long_runs.wait_for(call, run, given.timeout_millis, cancels=given.cancel)
 
     call.found_panel = call.workspace.panels.get(run.panel_id or "")
     call.record.subject = TargetLabel("", run.title) if run.title else None

@@ -30,13 +30,15 @@ def _give_name(descriptor: int, path: Path) -> None:
         os.close(folder)
 
 
-def _replace_from(folder: Path, path: Path, content: bytes | Iterable[bytes], mode: int) -> None:
+def _replace_from(folder: Path, path: Path, content: bytes | Iterable[bytes], mode: int, durable: bool) -> None:
     draft, unnamed = folder / f".horizon-{secrets.token_hex(8)}", _unnamed_file(folder)
     flags = os.O_CREAT | os.O_EXCL | os.O_WRONLY | getattr(os, "O_BINARY", 0)
     try:
         with os.fdopen(os.open(draft, flags, _PRIVATE) if unnamed is None else unnamed, "wb") as file:
             file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
+            if durable:
+                os.fsync(file.fileno())
             if mode != _PRIVATE:  # Some file systems refuse any change of mode.
                 (draft if unnamed is None else _OPEN_FILES / str(unnamed)).chmod(mode)
             if unnamed is not None:
@@ -50,13 +52,21 @@ def _replace_from(folder: Path, path: Path, content: bytes | Iterable[bytes], mo
 
 
 def replace_file(
-    path: Path, content: bytes | Iterable[bytes], mode: int = _PRIVATE, drafts: Path | None = None
+    path: Path,
+    content: bytes | Iterable[bytes],
+    mode: int = _PRIVATE,
+    drafts: Path | None = None,
+    *,
+    durable: bool = False,
 ) -> None:
-    """With a folder for `drafts` on the same file system, no other file ever appears beside `path`."""
+    """With a folder for `drafts` on the same file system, no other file ever appears beside `path`.
+
+    With `durable`, a power cut cannot leave it empty.
+    """
     if drafts:
         try:
-            return _replace_from(drafts, path, content, mode)
+            return _replace_from(drafts, path, content, mode, durable)
         except OSError as error:
             if error.errno != errno.EXDEV:
                 raise
-    return _replace_from(path.parent, path, content, mode)
+    return _replace_from(path.parent, path, content, mode, durable)

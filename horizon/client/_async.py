@@ -38,7 +38,7 @@ def _field(given: object, name: str) -> Any:
 
 def _patience(tool: str, arguments: Mapping[str, Any]) -> float:
     """How many seconds to wait for a reply: longer than the app's own timeout, so that its answer arrives."""
-    if tool == "browser_flow" and arguments.get("operation") == "run":
+    if tool == "browser_flow" and (arguments.get("operation") == "run" or arguments.get("resume_request_id")):
         return protocol.FLOW_SECONDS + _GRACE_SECONDS
     asked = protocol.LONGEST_TIMEOUT_MILLIS if tool == "browser_table" else 0
     with contextlib.suppress(TypeError, ValueError, OverflowError):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPaintEvent
@@ -127,6 +127,7 @@ def question(
     on_no: Callable[[], object] = lambda: None,
     kind: Kind = "primary",
     fields: tuple[QLineEdit, ...] = (),
+    more: Sequence[QWidget | QLayout] = (),
     other: tuple[str, Callable[[], object]] | None = None,
     take_focus: bool = True,
 ) -> Sheet:
@@ -140,7 +141,9 @@ def question(
     body = [Label(words, "muted")] if words else []
     others = [Button(other[0], "", lambda: agree(other[1]), "plain")] if other else []
     buttons = row(STRETCH, *([declining] if no else []), *others, agreeing, spacing=8)
-    content = column(Label(title, pixels=15, weight=600), *body, *fields, 2, buttons, spacing=10, margins=PADDING)
+    content = column(
+        Label(title, pixels=15, weight=600), *body, *fields, *more, 2, buttons, spacing=10, margins=PADDING
+    )
     sheet = Sheet(host, title, content, 400)
     sheet.on_cancel = on_no
     for one in fields:

@@ -1,4 +1,4 @@
-"""The strip that shows a running script's progress, and lets the person stop it."""
+"""The strip that shows the progress of a running script or flow, and lets the person stop it."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ class ScriptStrip(Strip):
         self.stop = Button("Stop", "stop", commands.stop_script, "plain", worded=True)
         self.lay_out(Glyph("play", tone="accent"), self._title, self._progress, STRETCH, self.stop)
         self.hide()
-        self._due = timer(self, _DELAY_MILLIS, lambda: self.setVisible(panel.script_run is not None))
+        self._due = timer(self, _DELAY_MILLIS, lambda: self.setVisible(panel.run is not None))
 
     def refresh(self) -> None:
-        if (run := self._panel.script_run) is None:
+        if (run := self._panel.run) is None:
             self._due.stop()
             self.hide()
             return

@@ -139,15 +139,15 @@ async def test_an_endless_loop_holds_up_no_other_panel_and_can_be_cancelled(stag
     busy, running = stage.panel, await stage.call("script", code="print('begun')\nwhile True: pass", timeout_millis=0)
     assert refusal(await stage.call("script", code="1")) == "script_running"
     await stage.show(button())
-    assert (await stage.call("script", code="click('Save')"))["steps_verified"] == 1 and busy.script_run
+    assert (await stage.call("script", code="click('Save')"))["steps_verified"] == 1 and busy.run
     assert (await resumed(stage, running, panel_id=busy.id, cancel=True))["reason"] == "cancelled"
-    assert busy.script_run is None
+    assert busy.run is None
 
 
 async def test_a_run_that_outlasts_its_call_is_resumed_and_repeats_nothing(stage):
     await stage.show(save := button())
     result = await stage.call("script", code="click('Save')\nwait('Ready')\nclick('Save')", timeout_millis=0)
-    await until(lambda: stage.panel.script_run.line == 2)
+    await until(lambda: stage.panel.run.line == 2)
     assert ending(result := await resumed(stage, result, timeout_millis=0)) == ("running", 2, None)
     assert refusal(await resumed(stage, result, agent="Grace")) == "invalid_input"
     stage.tab.say("Ready")
@@ -217,9 +217,9 @@ async def test_a_run_ends_with_its_call_or_its_panel(stage):
     ):
         await stage.show()
         call = asyncio.create_task(stage.call("script", code="sleep(600)"))
-        await until(lambda: stage.panel.script_run and stage.panel.script_run.line)
+        await until(lambda: stage.panel.run and stage.panel.run.line)
         end(call)
-        await until(lambda: not stage.app.script_runs.running)
+        await until(lambda: not stage.app.runs.running)
         await asyncio.wait([call])
     await stage.show()
     assert await printed(stage, "call('close')\nprint('closed')") == "closed\n"

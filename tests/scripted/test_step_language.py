@@ -109,17 +109,26 @@ def test_a_flows_within_is_a_name_but_a_role_alone_stays_one_with_no_name(within
 class _Invoice(Download):
     url, suggested_name = "https://shop.example/invoice", "invoice.pdf"
 
+    def __init__(self, file):
+        self._file = file
+
     async def finished(self):
-        raise BackendError("The scripted backend keeps no files.")
+        if self._file is None:
+            raise BackendError("The connection was cut.")
+        self._file.write_text("Total 12")
+        return self._file
 
     async def cancel(self):
         pass
 
 
-@pytest.mark.parametrize(("name", "state"), [("invoice.pdf", "passed"), ("receipt.pdf", "diverged")])
-async def test_a_step_that_only_expects_sees_an_earlier_download(stage, tmp_path, name, state):
+@pytest.mark.parametrize(
+    ("name", "is_whole", "state"),
+    [("invoice.pdf", True, "passed"), ("receipt.pdf", True, "diverged"), ("invoice.pdf", False, "diverged")],
+)
+async def test_a_step_that_only_expects_needs_a_whole_earlier_download(stage, tmp_path, name, is_whole, state):
     await stage.show()
-    stage.tab.emit(events.DownloadStarted(_Invoice()))
+    stage.tab.emit(events.DownloadStarted(_Invoice(tmp_path / "part" if is_whole else None)))
     path = tmp_path / "invoice.toml"
     path.write_text(f'timeout_millis = 100\n[[step]]\naction = "expect"\nexpect.download = "{name}"')
     arguments = {"panel_id": stage.panel.id, "operation": "run", "path": str(path)}

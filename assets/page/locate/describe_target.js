@@ -47,7 +47,7 @@ function kinOf(role) {
  * Stored flows hold these very texts, so the way in which they are cut must not change.
  * @param {Element} scope @param {Element} element
  */
-function textsIn(scope, element) {
+export function textsIn(scope, element) {
   const isRow = matches(scope, ROWS);
   /** @type {string[]} */
   const texts = [];

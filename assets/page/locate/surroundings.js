@@ -1,5 +1,6 @@
 // Where an element stands: its dialog, landmarks, headings and neighbours. Each key is that of a step's target.
 import { nameOf } from "../aria/accessible_names.js";
+import { columnTitleOf } from "../aria/fallback_names.js";
 import { middleOf } from "../dom/boxes.js";
 import { roleOf } from "../aria/roles.js";
 import { MODALS, isModal, veiledModal } from "../dom/modals.js";
@@ -7,6 +8,7 @@ import { isInPopup } from "../snapshot/front_layers.js";
 import {
   ancestorsOf,
   attr,
+  boxOf,
   elementAt,
   everywhere,
   firstWithin,
@@ -16,6 +18,7 @@ import {
   isShown,
   matches,
   nearest,
+  nearestMatching,
   previousElementOf,
   tagOf,
   withAncestors,
@@ -112,6 +115,20 @@ function neighbour(lines, index, direction) {
   return "";
 }
 
+/** The title of the table's or the grid's column that it stands in, or empty. @param {Element} element */
+export function columnOf(element) {
+  const cell = nearestMatching(element, "td, [role=gridcell], [role=cell]");
+  if (!cell || (tagOf(cell) === "td" && !attr(cell, "aria-colindex"))) return cell ? columnTitleOf(cell) : "";
+  const grid = nearestMatching(cell, "table, [role=grid], [role=treegrid], [role=table]");
+  const titles = grid ? [...within(grid, "th, [role=columnheader]")] : [];
+  const index = attr(cell, "aria-colindex");
+  const { left } = boxOf(cell);
+  const title = titles.findLast((one) =>
+    index ? attr(one, "aria-colindex") === index : Math.abs(boxOf(one).left - left) < 2,
+  );
+  return title ? short(innerTextOf(title)) : "";
+}
+
 /** Makes the function that describes an element of this page. @param {Line[]} lines */
 export function surroundingsIn(lines) {
   const indexes = new Map(lines.map((line, index) => [line.element, index]));
@@ -128,6 +145,7 @@ export function surroundingsIn(lines) {
       within: holders.map((node) => squash(`${roleOf(node).replace("alert", "")} ${short(nameOf(node))}`)),
       sections: [...textsOf(enclosing(own)), ...main],
       in_front: dialog ? isInFront(element, dialog) : isInPopup(element),
+      column: columnOf(element),
       under: textsOf(headings),
       after: neighbour(lines, indexes.get(element), -1),
       before: neighbour(lines, indexes.get(element), 1),

@@ -1,4 +1,4 @@
-"""The scripts that are at work, or have just ended. A run outlasts the call that began it."""
+"""The scripts and flows that are at work, or have just ended. A run outlasts the call that began it."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import secrets
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from horizon._core.control import Agent
+from horizon._json import Json
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.bounded_dict import BoundedDict
 
@@ -27,9 +28,10 @@ class Variables(NamedTuple):
 
 
 @dataclass(eq=False)
-class ScriptRun:
+class Run:
     agent: Agent
     workspace_key: str
+    kind: Literal["script", "flow"]
     title: str
     """Its file's name, or empty."""
     panel_id: str | None = None
@@ -38,6 +40,9 @@ class ScriptRun:
     steps_failed: int = 0
     """Those whose error the script caught count too."""
     line: int | None = None
+    """Of a flow: the number of its step."""
+    result: Json = field(default_factory=dict)
+    """A flow's, as far as it has come."""
     output: str = ""
     """What it has printed that no reply has held yet."""
     printed: int = 0
@@ -66,29 +71,30 @@ class ScriptRun:
             self.task.cancel()
 
 
-class ScriptRuns:
+class Runs:
     def __init__(self) -> None:
-        self.running: list[ScriptRun] = []
-        self._ended = BoundedDict[str, ScriptRun](_KEPT)
+        self.running: list[Run] = []
+        self._ended = BoundedDict[str, Run](_KEPT)
 
-    def add(self, run: ScriptRun) -> None:
-        if len(self.running) >= MOST_RUNNING:
+    def add(self, run: Run) -> None:
+        # Each script has a process. Flows are bounded by the panels.
+        if run.kind == "script" and sum(one.kind == "script" for one in self.running) >= MOST_RUNNING:
             raise Refusal("limit_reached", f"At most {MOST_RUNNING} scripts run at once. Wait for one, or cancel it.")
         self.running.append(run)
 
-    def end(self, run: ScriptRun) -> None:
+    def end(self, run: Run) -> None:
         self.running.remove(run)
         self._ended[run.request_id] = run
         if run.abandoning:
             run.abandoning.cancel()
         run.news.set()
 
-    def stop(self, message: str, is_meant: Callable[[ScriptRun], bool]) -> None:
+    def stop(self, message: str, is_meant: Callable[[Run], bool]) -> None:
         for run in filter(is_meant, self.running):
             run.stop(Refusal("cancelled", message))
 
-    def find(self, workspace_key: str, agent: Agent, request_id: str) -> ScriptRun:
+    def find(self, workspace_key: str, agent: Agent, kind: str, request_id: str) -> Run:
         for run in (*self.running, *self._ended.values()):
-            if (run.workspace_key, run.agent, run.request_id) == (workspace_key, agent, request_id):
+            if (run.workspace_key, run.agent, run.kind, run.request_id) == (workspace_key, agent, kind, request_id):
                 return run
-        raise invalid("You have no such run. Look at the page before you send the script again.")
+        raise invalid(f"You have no such run. Look at the page before you send the {kind} again.")

@@ -1,0 +1,205 @@
+"""`horizon flow run --rows`: replays a flow once for each row of a CSV file, and enters no row twice."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import contextlib
+import hashlib
+import os
+import signal
+from collections import Counter, deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from horizon._cli.flow_replay import FlowReplay, add_report, client_for, open_panel, run_in, say
+from horizon._cli.progress_bar import ProgressBar
+from horizon._flows.input_rows import input_rows
+from horizon._flows.model import Flow
+from horizon._flows.row_results import RowResults
+from horizon._json import if_set
+from horizon._wire.home import Home
+from horizon._wire.results import Refusal, invalid, refusing_os_errors
+from horizon.capture.files import private_folder, reserve
+from horizon.client import AsyncClient
+
+_UNDER_WAY = {
+    "state": "in_doubt",
+    "reason": "interrupted",
+    "message": "The run has begun this row, and has not seen it end. Look it up before you enter it again.",
+}
+# The run was cut off in a step, or the site did not answer one. It may have kept the row.
+_IN_DOUBT = (
+    "action_in_doubt", "app_restarted", "cancelled", "internal_error", "panel_not_found", "person_quit",
+    "stopped_by_person", "unproven",
+)  # fmt: skip
+# The next row would meet the same, or the person does not want it to run.
+_HALTING = (
+    "app_restarted", "approval_required", "browser_unavailable", "cancelled", "handoff_declined", "handoff_pending",
+    "host_not_allowed", "http_auth_required", "navigation_failed", "panel_not_found", "signed_out",
+    "stopped_by_person", "user_active",
+)  # fmt: skip
+_LISTED_ROWS = 50
+
+
+def state_of(replay: FlowReplay) -> str | None:
+    """None if the row is still to be run: it stopped for a cause that is not its own, and before it sent anything."""
+    if replay.passed:
+        return "passed"
+    if replay.reason in _IN_DOUBT:
+        return "in_doubt"
+    was_taken = replay.result.get("submitted")
+    if "error" in replay.result or (replay.reason in _HALTING and not was_taken):
+        return None
+    # The site took the form, and then showed something else than it should.
+    return "in_doubt" if was_taken and not replay.result.get("rejected") else "diverged"
+
+
+class RowRun:
+    def __init__(self, options: argparse.Namespace, flow: Flow, fixed: dict[str, str]) -> None:
+        """Checks all that can be checked before a row runs. Raises Refusal."""
+        self.replays: list[FlowReplay] = []
+        self._options, self._flow, self._path = options, flow, options.files[0]
+        self._rows = input_rows(options.rows, flow, fixed)
+        self._results = RowResults(self._results_file(), flow, self._rows)
+        self._lock = self._locked()
+        if self._results.path.exists() and self._results.path.stat().st_size:
+            if not options.resume:
+                cure = "Add --resume to run the rows that it lacks, or give --out another name."
+                raise invalid(f"{self._results.path} exists, so its rows may have been entered. {cure}")
+            self._results.load()
+        self._due = deque(index for index in range(len(self._rows)) if index not in self._results.by_row)
+        self._bar = ProgressBar(len(self._due))
+        self._writing = asyncio.Lock()
+        self._halt = ""
+        """Why no further row is begun."""
+        self._no_panel = ""
+
+    def _results_file(self) -> Path:
+        rows, out = self._options.rows, self._options.out
+        if out is None:
+            with refusing_os_errors(f"No file for the results can be made beside {rows}. Give --out"):
+                return reserve(rows.parent, f"{rows.stem}-results.csv")
+        if os.path.isdir(out) or out.resolve() in (rows.resolve(), self._path.resolve()):  # noqa: PTH112
+            raise invalid("Give --out a file of its own.")
+        return Path(out.resolve())
+
+    def _locked(self) -> FileLock:
+        """Last night's job may still be at work when tonight's begins."""
+        folder = Home.find().state / "locks"
+        private_folder(folder)
+        lock = FileLock(folder / hashlib.sha256(os.fsencode(self._results.path)).hexdigest()[:32])
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise invalid(f"Another run is writing {self._results.path}. Let it end first.") from None
+        return lock
+
+    def _show_progress(self) -> None:
+        failed = sum(not replay.passed for replay in self.replays)
+        self._bar.show(len(self.replays), f"{failed} failed" * bool(failed))
+
+    async def _write(self, index: int, verdict: dict[str, str] | None, outputs: dict[str, str] | None = None) -> bool:
+        try:
+            async with self._writing:
+                await asyncio.to_thread(self._results.write, index, verdict, outputs)
+        except Refusal as refusal:
+            self._halt = str(refusal)
+            return False
+        return True
+
+    async def _run_row(self, client: AsyncClient, panel_id: str, index: int) -> FlowReplay | None:
+        if not await self._write(index, _UNDER_WAY):
+            del self._results.by_row[index]
+            return None
+        replay = FlowReplay(self._path, self._flow, self._rows[index].values, index + 1)
+        await run_in(client, panel_id, replay, self._options)
+        state = state_of(replay)
+        reason = replay.reason or "unproven" * ("unproven" in replay.result)
+        verdict = {
+            "state": state or "",
+            "reason": reason,
+            "message": replay.message,
+            "downloads": "\n".join(replay.downloads),
+        }
+        verdict |= if_set(step=str(replay.result.get("step", "")))
+        await self._write(index, verdict if state else None, replay.outputs)
+        if state is None or replay.reason in _HALTING or "error" in replay.result:
+            self._halt = f"Row {replay.row} stopped the run, {replay.reason}: {replay.message}"
+        return replay
+
+    async def _work(self) -> None:
+        """Each row has a clean panel, so none finds what the one before left."""
+        async with client_for(self._options) as client:
+            while self._due and not self._halt:
+                opened = await open_panel(client, self._options, self._path.stem)
+                if "error" in opened:
+                    # The other jobs may have their panels, and go on.
+                    self._no_panel = "No panel could be opened, {code}: {message}".format(**opened["error"])
+                    return
+                try:
+                    is_due = self._due and not self._halt
+                    replay = await self._run_row(client, opened["panel_id"], self._due.popleft()) if is_due else None
+                finally:
+                    await client.call("browser_close", panel_id=opened["panel_id"])
+                if replay:
+                    await add_report(client, opened["panel_id"], replay, self._options)
+                    self.replays.append(replay)
+                    self._bar.clear()
+                    replay.tell(self._options.json, state_of(replay) or "")
+                    self._show_progress()
+
+    @contextlib.contextmanager
+    def _ending_gently(self) -> Iterator[None]:
+        """The first signal lets the rows under way end, so that none is left in doubt."""
+
+        def halt(number: int, _: object) -> None:
+            self._halt = "It was interrupted."
+            signal.signal(number, earlier[signal.Signals(number)])
+
+        earlier = {number: signal.signal(number, halt) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield
+        finally:
+            for number, handler in earlier.items():
+                signal.signal(number, handler)
+
+    async def run(self) -> None:
+        options = self._options
+        self._show_progress()
+        async with client_for(options) as keeper:
+            # While one panel stays on a profile, its browser is not started anew for each row.
+            kept = await open_panel(keeper, options, "profile", visible=False) if options.profile and self._due else {}
+            try:
+                with self._ending_gently():
+                    await asyncio.gather(*(self._work() for _ in range(min(options.jobs or 1, len(self._due)))))
+            finally:
+                self._bar.clear()
+                if "panel_id" in kept:
+                    await keeper.call("browser_close", panel_id=kept["panel_id"])
+
+    def summarise(self) -> bool:
+        """Returns whether every row has passed, in this run or an earlier one."""
+        results, path = self._results.by_row, self._results.path
+        counts = Counter(result["state"] for result in results.values())
+        left = len(self._rows) - len(results)
+        told = [
+            f"{counts[state]} {state.replace('_', ' ')}"
+            for state in ("passed", "diverged", "in_doubt")
+            if counts[state]
+        ]
+        lines = [f"Of {len(self._rows)} rows: {', '.join([*told, *[f'{left} not run'] * bool(left)])}. Results: {path}"]
+        for index in [index for index in sorted(results) if results[index]["state"] == "in_doubt"][:_LISTED_ROWS]:
+            row = self._rows[index]
+            shown = [
+                value
+                for name, value in row.values.items()
+                if value in row.cells.values() and name not in self._flow.required
+            ]
+            lines.append(f"In doubt, so look it up: row {index + 1} ({', '.join(shown[:3])})")
+        if left:
+            lines += [self._halt or self._no_panel, f"Go on with: --resume --out {path}"]
+        say("\n".join(lines), is_aside=self._options.json)
+        return counts["passed"] == len(self._rows)

@@ -1,0 +1,63 @@
+"""A flow's outputs: recording which element gives one, and reading it in a replay."""
+
+from __future__ import annotations
+
+import time
+
+from horizon._flows.model import FlowStep
+from horizon._flows.page_text import is_waiting
+from horizon._flows.recorded_step import RecordedStep
+from horizon._json import Json
+from horizon._page.all_frames import ask_all
+from horizon._page.frames import Element, Frame
+from horizon._page.load_waits import come_to_rest
+from horizon._page.locating.descriptions import name_of
+from horizon._page.locating.placement import closest
+from horizon._steps.call import Call
+from horizon._steps.observing import look, until
+from horizon._wire.results import Refusal, invalid
+
+
+async def record_output(call: Call, name: str, element: Element, selector: str | None) -> str:
+    """Returns the element's text."""
+    recorder = call.panel.flow
+    if any(step.action == "output" and step.arguments["name"].casefold() == name.casefold() for step in recorder.steps):
+        raise invalid(f"The flow has an output {name} already. Give another name.")
+    recorder.close_last(await look(call))
+    found = await element.script.describe_output()
+    found |= {"selector": selector, "frame": await name_of(element.frame, found["frame"])}
+    recorder.steps.append(RecordedStep("output", {"name": name}, output=found))
+    return str(found["text"])
+
+
+async def _texts_for(call: Call, step: FlowStep) -> list[str]:
+    async def question(frame: Frame) -> Json:
+        return await frame.with_closed_roots(lambda: frame.script.output_candidates(css=step.css))
+
+    found: list[Json] = []
+    for answer in (await ask_all(call.page, question)).flattened():
+        frame = await name_of(answer.frame, answer.value["frame"]) if answer.value["found"] else ""
+        found += [{**one, "frame": frame} for one in answer.value["found"] if step.frame or not frame]
+    return [found[index]["text"] for index in closest(step, dict(enumerate(found)))]
+
+
+async def read_output(call: Call, step: FlowStep, give_up: float) -> str:
+    """Raises Refusal."""
+    texts: list[str] = []
+
+    async def drawn() -> bool | None:
+        nonlocal texts
+        if call.page.dialog:
+            raise Refusal("dialog_open", "A dialog is open that the flow does not answer.", call.page.dialog_facts())
+        texts = [] if call.page.load.navigating else await _texts_for(call, step)
+        return (len(texts) == 1 and not is_waiting(texts[0])) or None
+
+    # A value may follow its page by a request, with a blank or a zero in its place until then.
+    if await until(call, drawn, give_up):
+        await come_to_rest(call.page, time.monotonic() if not texts[0] else time.monotonic() - 1)
+        if await until(call, drawn, give_up):
+            return texts[0]
+    facts = {"expected": step.model_dump(include={"css", "row", "column", "after"}, exclude_defaults=True)}
+    if len(texts) > 1:
+        raise Refusal("target_ambiguous", f"Several elements fit the output {step.name}.", facts)
+    raise Refusal("target_not_found", f"The page does not show the output {step.name}.", facts)
