@@ -1,4 +1,4 @@
-"""Keeps a table's rows on disk while they are read, as its columns are known only at the end. Everything here blocks."""
+"""Keeps a table's rows on disk while they are read, as its columns are known only at the end. It all blocks."""
 
 from __future__ import annotations
 

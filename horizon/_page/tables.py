@@ -10,11 +10,13 @@ from horizon._page.frames import Element, Frame
 from horizon._page.page import Page
 from horizon._page.script_api import TableFacts
 
+_SAME_SHARE = 0.75
 FAULTS = {
     "lost_place": "The table changed while it was read, so its later rows are missing. Read it again.",
     "undrawn_rows": "The grid has room for rows that it did not draw.",
     "blank_rows": "Some rows stayed blank, and may not have loaded.",
     "missing_cells": "Some columns were not drawn, or a cell stood under none.",
+    "columns_apart": "Its pinned columns are a table of their own, and are missing. Read that by its ref.",
 }
 """What the page script's sweep may report."""
 
@@ -51,6 +53,25 @@ def position(facts: TableFacts) -> int:
 
 def starts_later(facts: TableFacts) -> bool:
     return position(facts) > 1 if position(facts) else facts["pager"]["hasPrevious"]
+
+
+def lacks_rows(facts: TableFacts) -> bool:
+    """Whether it draws fewer rows than its counter says that it shows."""
+    stated = facts["stated"]
+    shown = min(stated["to"], stated["rows"]) - stated["from"] + 1 if "to" in stated else 0
+    return not facts["isVirtual"] and facts["drawn"] < shown
+
+
+def shows_same_rows(one: TableFacts, other: TableFacts) -> bool:
+    """A few rows may differ, as live values do."""
+    same = sum(a == b for a, b in zip(one["hashes"], other["hashes"], strict=False))
+    return one["drawn"] == other["drawn"] and same >= _SAME_SHARE * len(one["hashes"])
+
+
+def overlaps(before: TableFacts, after: TableFacts) -> bool:
+    """Whether a page opens with the rows that the one before ended on."""
+    last, first = before["hashes"], after["hashes"]
+    return position(before) != position(after) and any(last[-n:] == first[:n] for n in range(1, len(last) + 1))
 
 
 def shortfall(first: TableFacts, last: TableFacts, rows: int, rows_of_last_page: int) -> str:

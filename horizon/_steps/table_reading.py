@@ -13,12 +13,24 @@ from horizon._page.connection import NO_ANSWER
 from horizon._page.load_waits import before_reading, come_to_rest, may_draw_more
 from horizon._page.script_api import PagerControl, TableFacts
 from horizon._page.script_refusals import PageRefusal
-from horizon._page.tables import FAULTS, Table, find_table, position, shortfall, starts_later, stated_rows
+from horizon._page.tables import (
+    FAULTS,
+    Table,
+    find_table,
+    lacks_rows,
+    overlaps,
+    position,
+    shortfall,
+    shows_same_rows,
+    starts_later,
+    stated_rows,
+)
 from horizon._steps.call import Call
 from horizon._steps.inner_calls import call_until_answered
 from horizon._steps.no_answer import unanswered
 from horizon._steps.observing import until
 from horizon._wire.results import Refusal
+from horizon.capture.request import Request
 from horizon.capture.row_spool import RowSpool
 
 _SWEEP_MILLIS = 400
@@ -26,6 +38,7 @@ _DRAWING_SECONDS = 10
 _SAME_ROWS_SECONDS = 2
 _REPLY_BYTES = 500
 _MOST_FOOTERS = _OPENING_ROWS = 5
+_STALE_ROWS = "The pager moved on, but the rows stayed the same. The next page may have failed to load."
 _OUT_OF_TIME = "The call's time ran out. In a script, table() has ten minutes."
 
 
@@ -65,7 +78,8 @@ class TableReader:
     def __init__(self, call: Call, spool: RowSpool, next_name: str, bounds: Bounds) -> None:
         self._call, self._spool, self._next_name, self._bounds = call, spool, next_name, bounds
         self._reading = Reading()
-        self._reader = call.reader.aside(tells_owner=False)
+        # A pager renames its buttons. The outer reader learns their new names, and the agent's does not.
+        self._reader = call.reader.aside(tells_owner=False).aside(tells_owner=True)
         self._reader.tab_id = call.page.id
         self._may_scroll = "scroll" in call.policy.allowed_actions
         self._fault, self._began_later = "", False
@@ -101,7 +115,7 @@ class TableReader:
 
         return await until(self._call, ready, min(time.monotonic() + _DRAWING_SECONDS, self._bounds.give_up)) or last
 
-    async def _turn(self, control: PagerControl, before: TableFacts) -> TableFacts:
+    async def _click(self, control: PagerControl) -> None:
         call, page = self._call, self._call.page
         ref = self._reader.introduce(self._table.element.sibling(control["id"]), control["role"], control["name"]).ref
         arguments = {"action": "click", "ref": ref, "max_bytes": min(_REPLY_BYTES, call.policy.max_observation_bytes)}
@@ -115,18 +129,62 @@ class TableReader:
         if reply.get("rejected") or (status or 0) >= 400:
             raise Refusal("rejected", "The next page was refused, or failed to load.", words)
         await before_reading(call.page)
+
+    async def _turn(self, control: PagerControl, *before: TableFacts) -> TableFacts:
+        """`before` are the facts of the page that is left. A virtual grid's differ between its top and its end."""
+        page = self._call.page
+        commits, failed = page.load.commits, [*page.requests.failed]
+        await self._click(control)
         patience = time.monotonic() + _SAME_ROWS_SECONDS
 
+        def is_old(now: TableFacts) -> bool:
+            return any(shows_same_rows(now, one) for one in before)
+
         def has_turned(now: TableFacts) -> bool:
-            if now["isBusy"] or not call.page.requests.are_quiet:
+            if now["isBusy"] or not page.requests.are_quiet:
                 return False
-            # The next page may hold the same rows, or none, and the pager may change before the rows do.
-            is_new = now["fingerprint"] != before["fingerprint"] and now["drawn"] > 0
-            return is_new or time.monotonic() > patience
+            if now["drawn"] and not is_old(now) and not lacks_rows(now):
+                return True
+            # A counter may move long before the rows do. They get all the time, unless nothing more can come.
+            may_come = page.load.commits == commits and position(now) != position(before[-1])
+            return time.monotonic() > patience and (not may_come or self._has_failed(failed))
 
         if (facts := await self._facts_when(has_turned)) is None:
-            raise _incomplete("The table is not on the next page. A sign-in may have run out.", call.page.address())
+            raise _incomplete(
+                "The table is not on the next page. A sign-in may have run out.", self._call.page.address()
+            )
+        # Two pages may be truly alike. Then the rows were at least drawn anew.
+        is_stale = facts["drawing"] == before[-1]["drawing"] or self._has_failed(failed) or not page.requests.are_quiet
+        if is_old(facts) and position(facts) != position(before[-1]) and is_stale:
+            raise _incomplete(_STALE_ROWS)
         return facts
+
+    def _has_failed(self, earlier: list[Request]) -> bool:
+        """Whether a request for data has failed besides those."""
+        return any(one.kind == "fetch" and one not in earlier for one in self._call.page.requests.failed)
+
+    async def _rewind(self, facts: TableFacts) -> TableFacts:
+        while starts_later(facts) and (control := facts["pager"].get("first") or facts["pager"].get("previous")):
+            self._require_room()
+            before, facts = facts, await self._turn(control, facts)
+            if position(facts) >= position(before) and (position(before) or shows_same_rows(facts, before)):
+                break
+        return facts
+
+    async def _turn_on(self, top: TableFacts, end: TableFacts) -> TableFacts:
+        """A new record pushes a page's last row on to the next page. Only a look back tells that from two like rows."""
+        facts = await self._turn(end["pager"]["next"], top, end)
+        if (
+            not overlaps(end, facts)
+            or shows_same_rows(end, facts)
+            or end["isVirtual"]
+            or "previous" not in facts["pager"]
+        ):
+            return facts
+        again = await self._turn(facts["pager"]["previous"], facts)
+        if again["hashes"][-2:] != end["hashes"][-2:] or "next" not in again["pager"]:
+            raise _incomplete(FAULTS["lost_place"])
+        return await self._turn(again["pager"]["next"], again)
 
     def _require_room(self) -> None:
         self._call.panel.control.require_free(self._call.agent)
@@ -148,8 +206,12 @@ class TableReader:
         if rows and not this.count:
             this.opening, this.drawn, this.position = rows[:_OPENING_ROWS], facts["drawn"], position(facts)
             filled = [[[*filter(None, row)] for row in one.opening[: len(last.opening)]] for one in (this, last)]
-            has_grown = this.drawn > last.drawn or part["isVirtual"]
-            this.repeated = last.count if filled[0] == filled[1] and has_grown and this.position == last.position else 0
+            if last.count and filled[0] == filled[1]:
+                if this.position == last.position and (this.drawn > last.drawn or part["isVirtual"]):
+                    this.repeated = last.count
+                elif part["isVirtual"]:
+                    # What it draws depends on how it is scrolled, so the turn itself could not tell this.
+                    raise _incomplete(_STALE_ROWS)
         skipped, this.count = max(0, this.repeated - this.count), this.count + len(rows)
         return list(rows[skipped:])
 
@@ -187,9 +249,7 @@ class TableReader:
             await self._sweep(facts, probes=True, goes_on=True)
             if spool.count > before:
                 continue
-            if not page.requests.are_quiet or any(
-                one.kind == "fetch" and one not in failed for one in page.requests.failed
-            ):
+            if not page.requests.are_quiet or self._has_failed(failed):
                 raise _incomplete("A request at the table's end failed or has no answer, so it may have more rows.")
             break
         if self._fault:
@@ -205,15 +265,14 @@ class TableReader:
         )
         if facts is None:
             raise _incomplete("The table went away.")
-        if rewinds and starts_later(facts) and "first" in facts["pager"]:
-            facts = await self._turn(facts["pager"]["first"], facts)
+        facts = await self._rewind(facts) if rewinds else facts
         first, seen, self._began_later = facts, set[object](), starts_later(facts)
         while True:
             reading.facts["stated"], before = facts["stated"]["words"], spool.count
             # A pager that never ends shows the last page again, or the first.
-            is_again = (mark := (facts["fingerprint"], position(facts))) in seen
+            is_again = (mark := (*facts["hashes"], facts["drawn"], position(facts))) in seen
             seen.add(mark)
-            facts = facts if is_again else await self._read_page(facts)
+            top, facts = facts, facts if is_again else await self._read_page(facts)
             if reading.pages and facts["drawn"] and spool.count == before and spool.count != stated_rows(facts):
                 raise _incomplete("Turning the page brought no new rows, and no count says that these are all.")
             reading.pages += spool.count > before
@@ -225,7 +284,7 @@ class TableReader:
             self._require_room()
             if spool.count >= self._bounds.rows:
                 raise self._at_most_rows()
-            facts = await self._turn(facts["pager"]["next"], facts)
+            facts = await self._turn_on(top, facts)
         if why := shortfall(first, facts, spool.count, spool.count - before):
             raise _incomplete(why, if_set(next=facts["pager"].get("maybeNext", {}).get("name")))
         if self._next_name and reading.pages < 2 and not facts["pager"]["isNamed"] and stated_rows(facts) is None:

@@ -113,6 +113,31 @@ def test_what_falls_short_is_not_complete(browse, site, pager, fails_at, rows, w
     assert (result["rows"], result["complete"]) == (rows, False) and words in result["hint"], render(result)
 
 
+TURNING = """<table><thead><tr><th>Order<tbody id=rows></table><p id=counter></p>
+<button onclick=turn(-1) id=back>Previous page</button><button onclick=turn(1) id=on>Next page</button><script>
+let page = {start}, orders = {orders};
+const draw = () => rows.innerHTML = orders.slice(2 * page, 2 * page + 2).map((one) => `<tr><td>${{one}}`).join('');
+async function turn(step) {{
+  page += step;
+  [counter.textContent, back.disabled, on.disabled] = [`${{2 * page + 1}}-${{2 * page + 2}} of 4`, !page, page == 1];
+  if (step > 0) {{ {meanwhile} }}
+  draw();
+}}
+turn(0);
+</script>"""
+
+
+@pytest.mark.parametrize(
+    ("start", "meanwhile", "rows"),
+    [(1, "", "abbc"), (0, "orders = [...'zabc']", "ab"), (0, "await fetch('/status/500'); return", "ab")],
+    ids=["like rows on two pages", "a new row pushes the others on", "only the counter moves"],
+)
+def test_a_row_that_comes_again_is_kept_only_if_it_is_there_twice(browse, start, meanwhile, rows):
+    result = browse(TURNING.format(start=start, orders=[*"abbc"], meanwhile=meanwhile)).must("table")
+    assert rows_in(result)[1:] == [[one] for one in rows], render(result)
+    assert result["complete"] == (len(rows) == 4)
+
+
 GROWING = """<h1>Feed</h1><div id=feed></div>{end}<script>
 let shown = 0;
 async function more() {{

@@ -21,6 +21,21 @@ import { tableMethods } from "./tables/table_methods.js";
 export const run = (target, next = "") =>
   tableMethods.tableFacts({ element: elementOf(tableMethods.findTable({}).id), next });
 """
+SWEPT = """
+import { elementOf } from "./dom/element_ids.js";
+import { tableMethods } from "./tables/table_methods.js";
+export async function run() {
+  const element = elementOf(tableMethods.findTable({}).id);
+  tableMethods.beginSweep({ element, mayScroll: true, probes: false, goesOn: false });
+  const { rows, fault } = await tableMethods.sweepRows({ millis: 10000, most: 1000 });
+  return fault || rows.map((cells) => cells.join(" "));
+}
+"""
+PART = """
+import { withPartialGridsNoted } from "./tables/partial_grids.js";
+export const run = () =>
+  withPartialGridsNoted([{ role: "table", depth: 0, element: document.querySelector("table") }], false).length > 1;
+"""
 PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 SPOKEN = "style='position:absolute;width:1px;height:1px;overflow:hidden'"
 TABLE = "<table><tr><th>A<th>B<tr><td>1<td>Next<tr><td>2<td>x</table>"
@@ -51,7 +66,9 @@ def test_a_cell_is_the_text_that_it_shows(table):
         ("<svg class=icon-warning width=9 height=9></svg>", "icon-warning"),
         ("<button aria-label=Delete><svg width=9 height=9></svg></button>", "Delete"),
         ("<style>i::before{content:'€'}td::before{content:'Sum: '}</style><i></i>5", "€5"),
-        ("<x-shut></x-shut><script>document.querySelector('x-shut').attachShadow({mode:'closed'}).append('in')</script>", "in"),
+        ("<x-shut id=shut></x-shut><script>shut.attachShadow({mode:'closed'}).append('in')</script>", "in"),
+        ("<span style=\"font-family:Arial,'Segoe UI Symbol'\">paid</span>", "paid"),
+        ("<span style=\"font-family:'Material Icons'\">done</span> Paid", "Paid"),
         ("<div></div>", ""),
     ]  # fmt: skip
     table(CELL, [(f"<table><tr><td>{markup}</table>", text) for markup, text in cases])
@@ -82,15 +99,89 @@ def test_cells_keep_their_columns(table):
             "<tr><th>A<th>B<tr><td><td></table>",
             [["A", "B"], ["North", ""], ["1", "2"], ["", ""]],
         ),
+        (
+            "<table><tr><th><th><th>N<tr><td><input type=checkbox title=Select><td><input type=checkbox><td>a",
+            [["", "N"], ["false", "a"]],
+        ),
         ("<table><tr><th>Name<td>Ada<tr><th>Age<td>36</table>", [["", ""], ["Name", "Ada"], ["Age", "36"]]),
         ("<table><tr><th>A<th>B<tr><td colspan=2>No orders</table>", [["A", "B"], "footer: No orders"]),
-        ("<div><table><tr><th>A<th>B</table><table><tr><td>1<td>2<tr><td>3<td>4</table></div>", [["A", "B"], ["1", "2"], ["3", "4"]]),
         (
-            grid(row(3, "gridcell", z=3), row(1, "columnheader", A=1, B=2, C=3), row(2, "gridcell", y=2), row(2, "gridcell", x=1)),
+            f"<div><table><tr><th>A<th>B</table>{'<div>' * 4}<table><tr><td>1<td>2<tr><td>3<td>4</table></div>",
+            [["A", "B"], ["1", "2"], ["3", "4"]],
+        ),
+        (
+            grid(
+                row(3, "gridcell", z=3), row(1, "columnheader", A=1, B=2, C=3),
+                row(2, "gridcell", y=2), row(2, "gridcell", x=1),
+            ),
             [["A", "B", "C"], ["x", "y", ""], ["", "", "z"]],
+        ),
+        (
+            grid(row(1, "columnheader", A=1, B=2), row(1, "columnheader", C=3), row(2, "gridcell", x=1, y=2, z=3)),
+            [["A", "B", "C"], ["x", "y", "z"]],
+        ),
+        (
+            "<div role=table><table role=none><thead><tr><th>A<th>B</table><table role=none><tr><td>1<td>2</table>",
+            [["A", "B"], ["1", "2"]],
+        ),
+        (
+            "<table role=grid><thead><tr><th aria-colindex=1>C<th aria-colindex=2>D</thead>"
+            "<tr><td aria-colindex=3>c<td aria-colindex=4>d</table>",
+            [["C", "D"], ["c", "d"]],
+        ),
+        (
+            "<table cellpadding=0><tr><th>A<th>B<tr><td><td><tr><td>1<td>2</table>",
+            [["A", "B"], ["1", "2"]],
         ),
     ]  # fmt: skip
     table(ROWS, cases)
+
+
+def virtual_grid(overflow="auto", columns=2, rows="[top - 2, top + 7]", record="at", beside=""):
+    """24 rows of 20 pixels, and columns of 100. `rows` are the first that it draws, and the first that it does not."""
+    return f"""<div id=grid role=grid aria-colcount={columns} style="width:220px;height:100px;overflow:{overflow}">
+      <div id=canvas style="position:relative;width:{columns}00px;height:480px"></div></div>{beside}<script>
+      let lastLeft = 0;
+      (grid.onscroll = () => {{
+        const [top, left] = [Math.floor(grid.scrollTop / 20), Math.floor(grid.scrollLeft / 100)];
+        const goesAcross = left != lastLeft, [from, to] = {rows};
+        [lastLeft, canvas.innerHTML] = [left, ""];
+        for (let at = Math.max(0, from); at < Math.min(24, to); at++) {{
+          const cells = [left, left + 1, left + 2].filter((x) => x < {columns}).map((x) => `<div role=gridcell
+            aria-colindex=${{x + 1}} style="position:absolute;width:100px;left:${{x}}00px">${{{record}}}/${{x}}</div>`);
+          canvas.innerHTML += `<div role=row aria-rowindex=${{at + 1}}
+            style="position:absolute;width:100%;height:20px;top:${{at * 20}}px">${{cells.join("")}}</div>`;
+        }}
+      }})()</script>"""
+
+
+def test_a_virtual_grid_gives_all_its_rows_or_a_fault(table):
+    def rows(columns):
+        return [" ".join(f"{row}/{column}" for column in range(columns)) for row in range(24)]
+
+    pinned = "<div role=table style='margin-top:-100px;width:50px'><div role=row><div role=cell>A-1</div></div></div>"
+    cases = [
+        (virtual_grid(overflow="hidden"), rows(2)),
+        (virtual_grid(columns=5, rows="goesAcross ? [top, top + 5] : [top - 2, top + 7]"), rows(5)),
+        (virtual_grid(record="(grid.hasNewRow ||= top) ? at - 1 : at"), "lost_place"),
+        (virtual_grid(beside=pinned), "columns_apart"),
+    ]
+    table(SWEPT, cases)
+
+
+def test_only_a_table_that_is_drawn_in_part_is_said_to_be(table):
+    def scrolled(markup):
+        return f"<div style=height:100px;overflow:auto>{markup}</div>"
+
+    rows, header = "<tr><td>a<td>b" * 5, "<table><tr><th>A<th>B</table>"
+    cases = [
+        (scrolled(f"<table>{rows}<tr style=height:900px><td colspan=2></table>"), True),
+        (scrolled(f"<table>{rows * 3}</table>"), False),
+        (scrolled(f"<table>{rows}{'<tr><td><input><td><input>' * 9}</table>"), False),
+        (header + scrolled(f"<div style=height:900px>{'<div>a</div>' * 8}</div>"), True),
+        (header + scrolled("<div>a</div>" * 20), False),
+    ]
+    table(PART, cases)
 
 
 def test_like_cards_are_rows(table):
@@ -114,6 +205,19 @@ def test_like_cards_are_rows(table):
             f"<ul>{record(('Name', 'Ada'), ('Age', 36))}{record(('Age', 9))}{record(('Name', 'Bo'), ('Age', 4))}</ul>",
             [["Name", "Age"], ["Ada", "36"], ["", "9"], ["Bo", "4"]],
         ),
+        (
+            "<div><div><p>1<p>Oslo<p>5</div><div><p>2<p><p>6</div></div>",
+            [["", "", ""], ["1", "Oslo", "5"], ["2", "", "6"]],
+        ),
+        (
+            "<div><div><p class='p-1 w-1'>2<p class='p-1 w-3'>6</div>"
+            "<div><p class='p-1 w-1'>1<p class='p-1 w-2'>Oslo<p class='p-1 w-3'>5</div></div>",
+            [["", "", ""], ["2", "", "6"], ["1", "Oslo", "5"]],
+        ),
+        (
+            f"<div><table><tr><th>A<th>B</table><div>{'<div><i></i><b>x</b></div>' * 3}</div></div>",
+            [["A", "B"], *[["", "x"]] * 3],
+        ),
         ("<ul><li>milk<li>eggs</ul>", [[""], ["milk"], ["eggs"]]),
     ]
     table(ROWS, cases)
@@ -126,18 +230,23 @@ def test_the_largest_table_is_meant_unless_another_is_named(table):
         (small.format("") + TABLE + menu, rows),
         (f"<table><tr><td>Menu<td>{TABLE}<tr><td>Foot<td>note</table>", rows),
         (small.format("data-target") + TABLE, [["S"], ["s"]]),
+        ("<div><table data-target><tr><th>S</table><table><tr><td>s</table></div>", [["S"], ["s"]]),
         (f"<section data-target>{small.format('')}</section>{TABLE}", [["S"], ["s"]]),
         (f"{TABLE}<div role=dialog aria-modal=true>{small.format('')}</div>", [["S"], ["s"]]),
         ("<h1>Nothing here</h1>", None),
+        (menu, None),
     ]
     table(ROWS, cases)
 
 
 def test_the_count_that_a_page_states(table):
     cases = [
-        ("<p>Showing 26 to 50 of 2,000 entries", {"from": 26, "rows": 2000}),
-        ("<p>Rows per page: 10 <span>1–10 of 57</span>", {"from": 1, "rows": 57}),
-        ("<div style=display:flex><b>1</b><b>-</b><b>25</b><b>von</b><b>1.300</b></div>", {"from": 1, "rows": 1300}),
+        ("<p>Showing 26 to 50 of 2,000 entries", {"from": 26, "to": 50, "rows": 2000}),
+        ("<p>Rows per page: 10 <span>1–10 of 57</span>", {"from": 1, "to": 10, "rows": 57}),
+        (
+            "<div style=display:flex><b>1</b><b>-</b><b>25</b><b>von</b><b>1.300</b></div>",
+            {"from": 1, "to": 25, "rows": 1300},
+        ),
         ("<p>Page <input value=2> of 12", {"page": 2, "pages": 12}),
         ("<p>Showing 2 of 40 results", {"rows": 40}),
         ("<p>Showing 2 of 40 orders", {"rows": 40}),
@@ -162,6 +271,8 @@ def test_the_control_that_turns_the_page(table):
         (numbers(3), "", None),
         (numbers(1), "Next", "2"),
         (numbers(1, "class=steps"), "", None),
+        ("<p class=x-pages><button class=x-currentPage>1</button><button>2</button>", "", "2"),
+        (f"<p>{'An article goes on. ' * 30}</p>{numbers(1)}", "", None),
         ("<button aria-label='Next page'>›</button>", "", "Next page"),
         ("<button>Next</button>", "", None),
         ("<button>Next</button>", "next", "Next"),

@@ -14,14 +14,17 @@ import {
   textOf,
 } from "../dom/dom.js";
 import { childrenAsDrawn } from "../dom/sibling_order.js";
-import { hasLetterOrDigit } from "../dom/text.js";
+import { hasLetterOrDigit, withoutDigits } from "../dom/text.js";
 import { cellText } from "./cell_text.js";
+import { headerAbove } from "./grids.js";
 import { scrollerOf } from "./scrollers.js";
-/** @import { Column, View } from "./view.js" */
+/** @import { Column, Texts, View } from "./view.js" */
 
 /** @typedef {{ element: Element, path: string }} Field */
+/** @typedef {Map<string, (string | null)[]>} Layouts By path, the classes of the longest run of like parts in any card. */
 
 const VALUES = "input:not([type=hidden]), select, textarea, progress, meter, [role=img], [aria-checked]";
+const STUDIED_CARDS = 200;
 const NAMING = ["itemprop", "data-field", "data-label", "name"];
 // The classes of utility style sheets say how a part looks, not what it is.
 const LOOKS =
@@ -45,12 +48,44 @@ function hasOwnWords(element) {
   return found;
 }
 
-/** @param {Element} element @param {string} path @param {Field[]} fields */
-export function fieldsOf(element, path = "", fields = []) {
-  const children = drawnChildren(element);
-  if (hasOwnWords(element) || matches(element, VALUES) || (!children.length && hasText(element)))
+/**
+ * Which of the `usual` classes each part has, where a card leaves some parts of one kind out.
+ * @param {Element[]} parts @param {(string | null)[]} usual
+ */
+function placesAmong(parts, usual) {
+  let place = -1;
+  const places = parts.map((part) => {
+    place = usual.indexOf(attr(part, "class"), place + 1);
+    return place;
+  });
+  return parts.length < usual.length && !places.includes(-1) ? places : parts.map((_, at) => at);
+}
+
+/**
+ * @param {Element} element @param {Layouts} layouts It adds to them.
+ * @param {string} path @param {Field[]} fields
+ */
+export function fieldsOf(element, layouts = new Map(), path = "", fields = []) {
+  const children = drawnChildren(element).filter((child) => tagOf(child) !== "dt");
+  if (hasOwnWords(element) || matches(element, `${VALUES}, pre, code`) || (!children.length && hasText(element))) {
     fields.push({ element, path });
-  else for (const child of children) if (tagOf(child) !== "dt") fieldsOf(child, `${path}>${kindOf(child)}`, fields);
+    return fields;
+  }
+  const kinds = Map.groupBy(children, kindOf);
+  for (const child of children) {
+    const kind = `${path}>${kindOf(child)}`;
+    const alike = kinds.get(kindOf(child)) ?? [];
+    if (alike.length > (layouts.get(kind)?.length ?? 0))
+      layouts.set(
+        kind,
+        alike.map((one) => attr(one, "class")),
+      );
+    const own = `${kind} ${placesAmong(alike, layouts.get(kind) ?? [])[alike.indexOf(child)]}`;
+    // An empty part among others of its kind is an empty cell.
+    if (!child.firstElementChild && !hasText(child) && alike.filter(hasOwnWords).length > 1)
+      fields.push({ element: child, path: own });
+    else fieldsOf(child, layouts, own, fields);
+  }
   return fields;
 }
 
@@ -72,7 +107,7 @@ export function cardsIn(holder) {
   const cards = children.filter((child) => kindOf(child) === kindOf(largest[0]) || builds.has(buildOf(child)));
   const inner = drawnChildren(cards[0]);
   /** @param {Element} card */
-  const partsOf = (card) => fieldsOf(card).map(({ path }) => path);
+  const partsOf = (card) => fieldsOf(card).map(({ path }) => withoutDigits(path));
   const [first, second] = inner.slice(0, 2).map(partsOf);
   const isLine =
     inner.length > 1 &&
@@ -98,18 +133,51 @@ function titleOf(field, card) {
   return { title: named?.replace(/^.*__/, "") ?? (isHeading ? "title" : ""), isLabel: false };
 }
 
+/** So that the views of one list agree on its columns. @type {WeakMap<Element, Layouts>} */
+const knownLayouts = new WeakMap();
+
+/** @param {Element} holder @param {Element[]} cards @param {View["columns"]} columns @param {(card: Element) => Texts} textsOf */
+const viewFrom = (holder, cards, columns, textsOf) => ({
+  scroller: scrollerOf(cards[0] ?? holder, "y"),
+  rows: cards.map((element) => ({ element, index: 0, cells: [], texts: () => textsOf(element) })),
+  footer: [],
+  header: [],
+  columns,
+  isMisplaced: () => false,
+});
+
+/** Plain elements under a table that has only a header are its rows. @param {Element} holder @param {Element[]} cards */
+function viewUnderHeader(holder, cards) {
+  const { header, headings } = headerAbove(holder);
+  if (headings.length < 2 || cards.some((card) => drawnChildren(card).length !== headings.length)) return null;
+  const columns = headings.map(({ titles, selectsAll }, place) => ({
+    key: String(place),
+    title: titles.join(" / "),
+    place,
+    selectsRows: selectsAll,
+  }));
+  /** @param {Element} card */
+  const textsOf = (card) => new Map(drawnChildren(card).map((cell, place) => [String(place), cellText(cell)]));
+  return { ...viewFrom(holder, cards, () => columns, textsOf), header };
+}
+
 /** @param {Element} holder @returns {View} */
 export function viewOfCards(holder) {
   const cards = cardsIn(holder);
+  const underHeader = viewUnderHeader(holder, cards);
+  if (underHeader) return underHeader;
+  const layouts = knownLayouts.get(holder) ?? new Map();
+  knownLayouts.set(holder, layouts);
+  for (const card of cards.slice(0, STUDIED_CARDS)) fieldsOf(card, layouts);
   /** @type {Column[]} */
   const columns = [];
 
   /** @param {Element} card */
   function textsOf(card) {
-    /** @type {Map<string, string>} */
+    /** @type {Texts} */
     const texts = new Map();
     let place = 0;
-    for (const { element, path } of fieldsOf(card)) {
+    for (const { element, path } of fieldsOf(card, layouts)) {
       const { title, isLabel } = titleOf(element, card);
       let count = 1;
       while (texts.has(`${count} ${isLabel ? title : path}`)) count++;
@@ -123,12 +191,5 @@ export function viewOfCards(holder) {
     return texts;
   }
 
-  return {
-    scroller: scrollerOf(cards[0] ?? holder, "y"),
-    rows: cards.map((element) => ({ element, index: 0, cells: [], texts: () => textsOf(element) })),
-    footer: [],
-    header: [],
-    columns: () => columns,
-    isMisplaced: () => false,
-  };
+  return viewFrom(holder, cards, () => columns, textsOf);
 }

@@ -27,10 +27,13 @@ const NEXT_PAGE = /^(?:go to )?(?:the )?next page\W*$/i;
 const NEXT =
   /^\W*(?:next|older(?: \w+)?|(?:load|show) (?:\d+ )?more(?: \w+)?|more results|weiter|suivant|siguiente|[›»>→❯])\W*$/i;
 const PREVIOUS = /^\W*(?:go to )?(?:prev|previous|newer)(?: page)?\W*$/i;
+const PREVIOUS_PAGE = /^(?:go to )?(?:the )?prev(?:ious)? page\W*$/i;
 const FIRST = /^\W*(?:go to )?first(?: page)?\W*$/i;
-const CURRENT = /(?:^|[\s_-])(?:active|current|selected|this)(?:$|[\s_-])/i;
+const CURRENT = /(?:^|[\s_-])(?:active|current|selected|this)(?:page|item)?(?:$|[\s_-])/i;
 const DISABLED = /(?:^|[\s_-])disabled(?:$|\s)/i;
 const PAGING = /pag(?:e|er|es|ing|inat\w*)(?![a-z])|[?&](?:p|offset|start)=\d/i;
+const SHORTEST_PARAGRAPH = 60;
+const MOST_PROSE = 500;
 const CONTROLS = "a[href], button, [role=button], [role=link]";
 
 /** The element, and the wrappers that hold nothing else. @param {Element} element */
@@ -46,6 +49,21 @@ const isOff = (element) =>
     !attr(element, "role") &&
     styleOf(element).cursor !== "pointer") ||
   withAncestors(element, 1).some((node) => DISABLED.test(attr(node, "class") ?? ""));
+
+/**
+ * The "Next" of a manual, or the page numbers of an article, lie beyond paragraphs from any table in it.
+ * @param {Element} table @param {Element} control
+ */
+function isBeyondProse(table, control) {
+  /** @param {Element} one @param {Element} other */
+  const isBefore = (one, other) => one.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const [first, last] = isBefore(table, control) ? [table, control] : [control, table];
+  const between = [...within(document.body, "p, pre")].filter(
+    (part) =>
+      isBefore(first, part) && isBefore(part, last) && textOf(part).length > SHORTEST_PARAGRAPH && isRendered(part),
+  );
+  return between.reduce((sum, part) => sum + textOf(part).length, 0) > MOST_PROSE;
+}
 
 /** @param {Element} number */
 const valueOf = (number) => Number(textOf(number));
@@ -76,7 +94,7 @@ function pageNumbers(regions, isOutside) {
     );
     for (const numbers of Map.groupBy(all, (one) => wrappersOf(one).at(-1)?.parentElement).values()) {
       const current = currentAmong(numbers);
-      if (current) return { numbers, current: valueOf(current) };
+      if (current && !isBeyondProse(regions[0], current)) return { numbers, current: valueOf(current) };
     }
   }
   return { numbers: [], current: 0 };
@@ -97,6 +115,8 @@ export function pagerOf(regions, rows, named) {
   /** The nearest to the table. @param {(line: ElementLine) => unknown} test */
   const find = (test, places = regions) =>
     places.map((region) => outside.find((line) => test(line) && holds(region, line.element))).find(Boolean);
+  /** @param {(line: ElementLine) => unknown} test */
+  const findNear = (test) => find((line) => test(line) && !isBeyondProse(regions[0], line.element));
   /** @param {ElementLine | undefined} line */
   const usable = (line) => (line && !isOff(line.element) ? controlOf(line) : undefined);
   const { numbers, current } = pageNumbers(regions, isOutside);
@@ -114,8 +134,9 @@ export function pagerOf(regions, rows, named) {
     wanted &&
     (find((line) => foldText(line.name) === wanted, everywhere) ??
       find((line) => bare(wanted) && bare(line.name) === bare(wanted), everywhere));
-  const nextPage = find(({ name }) => NEXT_PAGE.test(name));
-  const maybeNext = find(({ name, element }) => NEXT.test(name) || matches(element, "[rel~=next]"));
+  const nextPage = findNear(({ name }) => NEXT_PAGE.test(name));
+  const maybeNext = findNear(({ name, element }) => NEXT.test(name) || matches(element, "[rel~=next]"));
+  const previous = findNear(({ name }) => PREVIOUS.test(name));
   // A lone "Next" may as well send a form, so only one that surely turns a page is followed unasked.
   const next =
     given || numbered(current + 1) || nextPage || (current && current < Math.max(...numbers.map(valueOf)) && maybeNext);
@@ -127,8 +148,11 @@ export function pagerOf(regions, rows, named) {
     next: usable(next || undefined),
     hasEnded: Boolean(next) && !usable(next || undefined),
     maybeNext: usable(maybeNext),
-    first: usable(find(({ name }) => FIRST.test(name))) ?? (current > 1 ? usable(numbered(1)) : undefined),
-    hasPrevious: Boolean(usable(find(({ name }) => PREVIOUS.test(name)))),
+    first: usable(findNear(({ name }) => FIRST.test(name))) ?? (current > 1 ? usable(numbered(1)) : undefined),
+    previous: usable(
+      numbered(current - 1) ?? (given || current || PREVIOUS_PAGE.test(previous?.name ?? "") ? previous : undefined),
+    ),
+    hasPrevious: Boolean(usable(previous)),
   };
 }
 

@@ -1,9 +1,11 @@
 // Adds a line to a grid that draws only a part, so that the rows in a snapshot or a reading are not taken for all.
-import { attr, firstWithin, hasText, tagOf, within } from "../dom/dom.js";
+import { attr, firstWithin, hasText, nextElementOf, tagOf, withAncestors, within } from "../dom/dom.js";
 import { blankRoom, declared } from "./scrollers.js";
 /** @import { Line } from "../snapshot/line_details.js" */
 
 const TABLES = new Set(["table", "grid", "treegrid"]);
+// A wrapper holds the rows, and perhaps two scrollbars.
+const MOST_WRAPPED = 3;
 const CELLS = "td, th, [role=cell], [role=gridcell], [role=rowheader], [role=columnheader]";
 
 /** Some grids keep a row in several elements with one index. @param {Element[]} rows */
@@ -17,6 +19,17 @@ function lacksColumns(table, rows) {
   return widths.length > 2 && Math.max(...widths.slice(1)) < Math.max(declared(table, "colcount"), widths[0]);
 }
 
+/** Whether it is only the header of plain elements that are drawn in part. @param {Element} table */
+function headsPartialList(table) {
+  let holder = withAncestors(table, 2)
+    .map((node) => nextElementOf(node))
+    .find(Boolean);
+  if (firstWithin(table, "td") || tagOf(table) !== "table" || !holder || firstWithin(holder, "table")) return false;
+  while (holder.firstElementChild && holder.childElementCount <= MOST_WRAPPED) holder = holder.firstElementChild;
+  const { above, below } = blankRoom(holder, [...holder.children]);
+  return above + below > 0;
+}
+
 /** Empty if it is whole. @param {Element} table */
 function shownPart(table) {
   const rows = [...within(table, "tr, [role=row]")];
@@ -26,7 +39,7 @@ function shownPart(table) {
     return `a part of its ${count - headers} rows`;
   }
   const { above, below } = blankRoom(table, rows);
-  if (count < 0 || above + below > 0) return "a part of its rows";
+  if (count < 0 || above + below > 0 || headsPartialList(table)) return "a part of its rows";
   return lacksColumns(table, rows) ? "a part of its columns" : "";
 }
 

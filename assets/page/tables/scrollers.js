@@ -1,19 +1,37 @@
 // Finds what scrolls a table's rows, and tells whether it draws only some of them.
 import { pageScroller } from "../dom/boxes.js";
-import { ancestorsOf, attr, boxOf, hasText, holds, scrolls, styleOf, textOf, withAncestors } from "../dom/dom.js";
+import {
+  ancestorsOf,
+  attr,
+  boxOf,
+  firstWithin,
+  hasText,
+  holds,
+  scrolls,
+  styleOf,
+  textOf,
+  withAncestors,
+} from "../dom/dom.js";
 
 /** @typedef {"x" | "y"} Axis */
 
 const SMALLEST_BLANK = 3;
+const LEAST_HIDDEN_PIXELS = 60;
 // A grid that draws more rows than this draws them all.
 const MOST_VIRTUAL_ROWS = 500;
 const FEWEST_VIRTUAL_ROWS = 4;
 
+/** A grid that draws its own scrollbar hides its overflow, and yet follows `scrollTop`. @param {Element} element */
+const hidesRows = (element) =>
+  styleOf(element).overflowY === "hidden" &&
+  element.clientHeight > 0 &&
+  element.scrollHeight > element.clientHeight + LEAST_HIDDEN_PIXELS;
+
 /** The nearest ancestor that scrolls, or the page. @param {Element} element @param {Axis} axis */
 export function scrollerOf(element, axis) {
+  const own = ancestorsOf(element).find((node) => scrolls(node)[axis] || (axis === "y" && hidesRows(node)));
   const ownsOverflow = styleOf(document.documentElement).overflow !== "visible";
-  const ancestors = [...ancestorsOf(element), ...(ownsOverflow ? [document.body] : [])];
-  return ancestors.find((node) => scrolls(node)[axis]) ?? pageScroller();
+  return own ?? (ownsOverflow && scrolls(document.body)[axis] ? document.body : pageScroller());
 }
 
 /** The part of the viewport in which its content shows. @param {Element} scroller */
@@ -37,7 +55,7 @@ export function isPinned(element, scroller, axis) {
  * @param {Element} table @param {Element[]} rows With the header's.
  */
 export function blankRoom(table, rows) {
-  const none = { above: 0, below: 0, rowHeight: 0 };
+  const none = { above: 0, below: 0 };
   if (rows.length < FEWEST_VIRTUAL_ROWS || rows.length > MOST_VIRTUAL_ROWS) return none;
   const middle = rows[rows.length >> 1];
   const scroller = scrollerOf(middle, "y");
@@ -46,12 +64,22 @@ export function blankRoom(table, rows) {
   const isOwn = holds(table, scroller) || textOf(scroller).trim().length === textOf(table).trim().length;
   const top = isOwn ? windowOf(scroller).top - scroller.scrollTop : boxOf(table).top;
   const bottom = isOwn ? top + scroller.scrollHeight : boxOf(table).bottom;
-  const boxes = rows.filter((row) => hasText(row) && !isPinned(row, scroller, "y")).map(boxOf);
   const rowHeight = boxOf(middle).height;
+  /** A row of fields or pictures has no text either. @param {Element} row */
+  const isSpacer = (row) =>
+    !hasText(row) &&
+    !firstWithin(row, "input, img, svg") &&
+    (row.childElementCount < 2 || boxOf(row).height > 2 * rowHeight);
+  const boxes = rows.filter((row) => !isSpacer(row) && !isPinned(row, scroller, "y")).map(boxOf);
   if (!boxes.length || !rowHeight) return none;
   // A row that has the focus stays drawn, far from the others. So every long gap counts.
-  const edges = [{ top, bottom: top }, ...boxes.sort((a, b) => a.top - b.top), { top: bottom, bottom }];
-  const gaps = edges.slice(1).map((box, place) => ({ at: box.top, size: box.top - edges[place].bottom }));
+  const edges = [...boxes.sort((a, b) => a.top - b.top), { top: bottom, bottom }];
+  let reached = top;
+  const gaps = edges.map((box) => {
+    const size = box.top - reached;
+    reached = Math.max(reached, box.bottom);
+    return { at: box.top, size };
+  });
   const least = SMALLEST_BLANK * rowHeight;
   /** The header may take room at the top. @param {{ size: number }} gap @param {number} place */
   const isBlank = ({ size }, place) => size > (place === gaps.length - 1 ? least : 2 * least);
@@ -60,7 +88,7 @@ export function blankRoom(table, rows) {
   /** @param {{ size: number }[]} some */
   const total = (some) => some.reduce((sum, { size }) => sum + size, 0);
   const above = total(blanks.filter(({ at }) => at <= from));
-  return { above, below: total(blanks) - above, rowHeight };
+  return { above, below: total(blanks) - above };
 }
 
 /** A count that a grid declares, such as "rowcount". -1 if it says that it does not know, and 0 if it says nothing. @param {Element} table @param {string} name */

@@ -9,6 +9,7 @@ import { squash } from "../dom/text.js";
  * @property {string} words
  * @property {number} [rows]
  * @property {number} [from] The number of the first row that is shown.
+ * @property {number} [to] That of the last.
  * @property {number} [page]
  * @property {number} [pages]
  */
@@ -92,7 +93,7 @@ export function statedCounts(regions, rows, numbers) {
   return {
     words,
     ...(total && { rows: numberOf(total[1]) }),
-    ...(range && { from: numberOf(range[1]), rows: numberOf(range[3]) }),
+    ...(range && { from: numberOf(range[1]), to: numberOf(range[2]), rows: numberOf(range[3]) }),
     ...(pages && { page: numberOf(pages[1]), pages: numberOf(pages[2]) }),
   };
 }

@@ -1,14 +1,15 @@
 // Answers the core's requests about a table. horizon/_steps/table_reading.py asks them, and turns the pages.
 import { attr, holds, innerTextOf, isAriaTrue, isShown, withAncestors, within } from "../dom/dom.js";
+import { idOf } from "../dom/element_ids.js";
 import { Refusal } from "../dom/refusal.js";
-import { isTable } from "../snapshot/table_columns.js";
 import { WAITING_WORDS } from "../verify/visible_changes.js";
 import { findTable } from "./find_table.js";
+import { isGrid } from "./grids.js";
 import { pagerOf, regionsOf } from "./pagers.js";
 import { declared } from "./scrollers.js";
 import { statedCounts } from "./stated_counts.js";
-import { Sweep, isPlaceholder } from "./sweep.js";
-import { viewOf } from "./view.js";
+import { Sweep } from "./sweep.js";
+import { blankRoomIn, isPlaceholder, viewOf } from "./view.js";
 /** @import { View } from "./view.js" */
 
 const SAMPLED_ROWS = 200;
@@ -34,18 +35,16 @@ function isBusy(table, { rows, footer }) {
 
 /** @param {string} text */
 function hashOf(text) {
-  let [low, high] = [0, 0];
-  for (let at = 0; at < text.length; at++) {
-    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
-    high = (Math.imul(high, 31) + text.charCodeAt(at)) | 0;
-  }
-  return `${text.length}/${low}/${high}`;
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return hash;
 }
 
 /** @param {View} view */
-function fingerprintOf({ rows }) {
-  const sample = rows.length > SAMPLED_ROWS ? [...rows.slice(0, SAMPLED_ROWS), rows[rows.length - 1]] : rows;
-  return `${rows.length}/${hashOf(JSON.stringify(sample.map((row) => [...row.texts().values()])))}`;
+function rowHashes({ rows }) {
+  const half = SAMPLED_ROWS / 2;
+  const sample = rows.length > SAMPLED_ROWS ? [...rows.slice(0, half), ...rows.slice(-half)] : rows;
+  return sample.map((row) => hashOf(JSON.stringify([...row.texts().values()])));
 }
 
 export const tableMethods = {
@@ -57,7 +56,7 @@ export const tableMethods = {
     const rows = new Set([...view.rows.map(({ element }) => element), ...view.header]);
     /** A header that is kept in a table of its own is none. @param {Element} other */
     const isAnother = (other) =>
-      !holds(table, other) && !holds(other, table) && isTable(other) && isShown(other) && viewOf(other).rows.length > 1;
+      !holds(table, other) && !holds(other, table) && isGrid(other) && isShown(other) && viewOf(other).rows.length > 1;
     const regions = regionsOf(table, (region) =>
       [...within(region, "table, [role=table], [role=grid]")].some(
         (other) => !other.closest("nav, aside") && isAnother(other),
@@ -68,9 +67,12 @@ export const tableMethods = {
     const others = new Set(
       [...view.header, ...view.footer.map(({ element }) => element)].map((row) => attr(row, "aria-rowindex") ?? row),
     );
+    const { above, below } = blankRoomIn(table, view);
     return {
-      fingerprint: fingerprintOf(view),
+      hashes: rowHashes(view),
+      drawing: `${performance.timeOrigin} ${view.rows.length && idOf(view.rows[0].element)}`,
       drawn: view.rows.length,
+      isVirtual: above + below > 0,
       isBusy: isBusy(table, view),
       stated: statedCounts(regions, rows, numbers),
       // Grids differ in whether they count their header.
@@ -84,8 +86,8 @@ export const tableMethods = {
    * @param {{ element: Element, mayScroll: boolean, probes: boolean, goesOn: boolean }} request
    */
   beginSweep({ element, mayScroll, probes, goesOn }) {
-    if (goesOn && current?.sweep.table !== element) throw new Refusal("stale_reference");
-    if (!goesOn) current?.sweep.observer.disconnect();
+    if (goesOn && current?.sweep.table.element !== element) throw new Refusal("stale_reference");
+    if (!goesOn) current?.sweep.table.observer.disconnect();
     const sweep = goesOn && current ? current.sweep : new Sweep(element, mayScroll);
     current = { sweep, rows: sweep.rows(probes) };
   },
@@ -102,13 +104,13 @@ export const tableMethods = {
       isDone = Boolean(done);
       if (value && taken.push(value) >= Math.min(most, MOST_SENT_ROWS)) break;
     }
-    const columns = [...sweep.columns.values()].filter((column) => !column.selectsRows);
+    const columns = [...sweep.cells.columns.values()].filter((column) => !column.selectsRows);
     return {
       columns: columns.map(({ key, title }) => [key, title]),
       rows: taken.map((texts) => columns.map(({ key }) => texts.get(key) ?? "")),
       isDone,
       isVirtual: sweep.isVirtual,
-      hasScrolled: sweep.hasScrolled,
+      hasScrolled: sweep.table.hasScrolled,
       fault: sweep.fault,
       footer: sweep.footer,
     };
@@ -118,6 +120,6 @@ export const tableMethods = {
   async endSweep() {
     const ended = current;
     current = null;
-    await ended?.sweep.end();
+    await ended?.sweep.table.scrollBack();
   },
 };

@@ -1,8 +1,10 @@
 // A view is what a table, a grid or a run of cards has drawn at one moment.
-import { isTable } from "../snapshot/table_columns.js";
+import { WAITING_WORDS } from "../verify/visible_changes.js";
 import { viewOfCards } from "./cards.js";
-import { viewOfGrid } from "./grids.js";
+import { isGrid, viewOfGrid } from "./grids.js";
+import { blankRoom } from "./scrollers.js";
 
+/** @typedef {Map<string, string>} Texts A row's cells, by their columns' keys. */
 /**
  * @typedef {object} Column
  * @property {string} key Tells it from the others, in every view of the table.
@@ -15,7 +17,7 @@ import { viewOfGrid } from "./grids.js";
  * @property {Element} element
  * @property {number} index Its `aria-rowindex`, or 0.
  * @property {Element[]} cells
- * @property {() => Map<string, string>} texts By their columns' keys.
+ * @property {() => Texts} texts
  */
 /**
  * @typedef {object} View
@@ -28,4 +30,12 @@ import { viewOfGrid } from "./grids.js";
  */
 
 /** @param {Element} table A table, a grid, or the element that holds the cards. @returns {View} */
-export const viewOf = (table) => (isTable(table) ? viewOfGrid(table) : viewOfCards(table));
+export const viewOf = (table) => (isGrid(table) ? viewOfGrid(table) : viewOfCards(table));
+
+/** A row that is still loading is empty but for its checkbox, or says so. @param {Texts} texts */
+export const isPlaceholder = (texts) =>
+  [...texts.values()].every((text) => !text || text === "false" || WAITING_WORDS.test(text));
+
+/** @param {Element} table @param {View} view */
+export const blankRoomIn = (table, { header, rows }) =>
+  blankRoom(table, [...header, ...rows.map((row) => row.element)]);
