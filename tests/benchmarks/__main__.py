@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for name in ("peers", "speed", "probe", "call", "live_view", "window", "capture", "traffic", "load"):
+for name in ("peers", "speed", "probe", "call", "live_view", "window", "capture", "traffic", "tables", "load"):
     print(f"== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)
