@@ -218,6 +218,7 @@ def test_like_cards_are_rows(table):
             f"<div><table><tr><th>A<th>B</table><div>{'<div><i></i><b>x</b></div>' * 3}</div></div>",
             [["A", "B"], *[["", "x"]] * 3],
         ),
+        ("<div><table><tr><th>A<th>B</table><div><div><i>1</i><b>x</b></div></div></div>", [["A", "B"], ["1", "x"]]),
         ("<ul><li>milk<li>eggs</ul>", [[""], ["milk"], ["eggs"]]),
     ]
     table(ROWS, cases)

@@ -10,6 +10,7 @@ import {
   nearestMatching,
   tagOf,
   textOf,
+  within,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
 import { frames } from "../dom/frame.js";
@@ -26,6 +27,7 @@ const TABLES = "table:not([role=presentation], [role=none]), [role=table], [role
 const ASIDE = `nav, aside, footer, header, select, [role=navigation], [role=complementary], [role=menu], [role=menubar],
   [role=tablist], [role=banner], [role=contentinfo]`;
 const NEAR_LEVELS = 4;
+const MOST_SEARCHED = 100;
 const SAMPLED_CARDS = 5;
 const MOST_CARD_FIELDS = 40;
 
@@ -99,9 +101,13 @@ function meantBy(element, found) {
 /** A table that has only a header stands for the rows under it. @param {Element} table */
 function withRows(table) {
   if (tagOf(table) !== "table" || firstWithin(table, "tbody td")) return table;
+  const around = ancestorsOf(table, NEAR_LEVELS).at(-1) ?? document.body;
   /** @param {Element} other */
-  const isUnder = (other) => other !== table && viewOf(other).header.some((row) => holds(table, row));
-  return candidates(ancestorsOf(table, NEAR_LEVELS).at(-1)).find(isUnder) ?? table;
+  const isUnder = (other) => {
+    const view = isRendered(other) && !holds(other, table) && !holds(table, other) ? viewOf(other) : null;
+    return view && (isGrid(other) || view.rows.length > 0) && view.header.some((row) => holds(table, row));
+  };
+  return [...within(around, "table, div:not(table *), ul:not(table *)")].slice(0, MOST_SEARCHED).find(isUnder) ?? table;
 }
 
 /**

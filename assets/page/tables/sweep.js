@@ -115,8 +115,18 @@ export class Sweep {
     if (isPage && !this.isVirtual) return;
     const top = isPage ? boxOf(table.element).top + scroller.scrollTop : 0;
     if (await table.scroll(scroller, { top: Math.min(top, scroller.scrollTop) }))
-      yield* table.until(() => !this.blank().above, DRAWING_MILLIS);
+      yield* table.until(() => !this.blank().above, LOADING_MILLIS);
     if (this.blank().above > 0) this.fault = "undrawn_rows";
+  }
+
+  /** The anchor may have been measured while it moved, or the grid may have missed the scroll. @param {() => boolean} hasMore */
+  async *awaitMore(hasMore) {
+    const { table } = this;
+    if (yield* table.until(hasMore, DRAWING_MILLIS)) return true;
+    const { scroller, rows } = table.view;
+    const last = rows.at(-1)?.element;
+    if (last) await table.scroll(scroller, { top: table.topOf(last) - scroller.clientHeight / 8 });
+    return yield* table.until(hasMore, LOADING_MILLIS - DRAWING_MILLIS);
   }
 
   /** Scrolls on, and returns whether more rows are then drawn. */
@@ -127,7 +137,7 @@ export class Sweep {
     const hasMoved = yield* this.advance();
     if (hasMore() || this.fault) return hasMore();
     if (this.blank().below > 0) {
-      if (table.mayScroll && (yield* table.until(hasMore, LOADING_MILLIS))) return true;
+      if (table.mayScroll && (yield* this.awaitMore(hasMore))) return true;
       this.fault = "undrawn_rows";
     }
     if (this.isVirtual || !hasMoved) return false;
