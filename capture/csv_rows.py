@@ -13,6 +13,8 @@ ORDER_MARK = codecs.BOM_UTF8
 """Without it, Excel reads other letters than ASCII's wrongly."""
 _DELIMITERS = ",;\t|"
 _STATED_DELIMITER = re.compile(r'"?sep=(.)"?\r?\n')
+# As a model's answer has it.
+_FENCED = re.compile(r"\A\s*```\w*\r?\n(.*\n)```\s*\Z", re.DOTALL)
 _SAMPLED_LINES = 50
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _SIGNED_NUMBER = re.compile(r"[+-]\s?[$€£¥]?\d[\d.,' \u00a0\u202f]*(?:[eE][+-]?\d+)?\s?[%$€£¥]?|-")
@@ -41,6 +43,7 @@ def _delimiter_of(text: str) -> str:
 
 def read_rows(text: str) -> list[dict[str, str]]:
     """By the header's names. Raises ValueError."""
+    text = _FENCED.sub(r"\1", text)
     stated = _STATED_DELIMITER.match(text)
     try:
         records = _records(text, stated[1] if stated else _delimiter_of(text))[bool(stated) :]

@@ -129,7 +129,7 @@ def ask_to_run(window: Window) -> None:
         profiles = await window.person.profiles(window.person.workspace(key))
         choice = _ProfileChoice(profiles) if profiles else None
         more: list[QWidget | QLayout] = [*ticks.values()]
-        more += [row(LineLabel("Signed in as", "muted"), STRETCH, choice, spacing=8)] if choice else []
+        more += [row(LineLabel("Profile", "muted"), STRETCH, choice, spacing=8)] if choice else []
         if fields or more:
             words = "An empty field keeps its default." if fields else ""
             question(window, f"Run {path.name}", words, "Run", run, fields=(*fields.values(),), more=more)

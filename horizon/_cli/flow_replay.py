@@ -64,13 +64,15 @@ class FlowReplay:
         if error := self.result.get("error"):
             return str(error["message"])
         page, hint = self.result.get("page", {}), self.result.get("hint", "")
+        if self.passed:
+            return str(hint)
         words = " ".join(map(str, actual)) if isinstance(actual := page.get("actual"), list) else ""
-        if self.result.get("rejected") and words:
+        if self.result.get("rejected") and words and self.reason != "signed_out":
             return words
-        facts = only(page, "expected", "options", "url") if self.reason != "effect_missing" else {}
-        return " ".join(
-            [hint, *(f"{key}: {compact(facts[key])}" for key in facts), f"The page shows: {words}" * bool(words)]
-        ).strip()
+        if self.reason in ("effect_missing", "unproven"):
+            return f"{hint} The page shows: {words}" if words else str(hint)
+        facts = [f"{key}: {compact(value)}" for key, value in only(page, "expected", "options").items()]
+        return " ".join([hint, *facts, *["An earlier step has submitted something."] * ("submitted" in self.result)])
 
     @property
     def failure(self) -> str:

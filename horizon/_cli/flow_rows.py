@@ -50,11 +50,8 @@ def state_of(replay: FlowReplay) -> str | None:
         return "passed"
     if replay.reason in _IN_DOUBT:
         return "in_doubt"
-    was_taken = replay.result.get("submitted")
-    if "error" in replay.result or (replay.reason in _HALTING and not was_taken):
-        return None
-    # The site took the form, and then showed something else than it should.
-    return "in_doubt" if was_taken and not replay.result.get("rejected") else "diverged"
+    is_unsent = "error" in replay.result or (replay.reason in _HALTING and not replay.result.get("submitted"))
+    return None if is_unsent else "diverged"
 
 
 class RowRun:

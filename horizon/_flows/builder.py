@@ -15,7 +15,7 @@ from horizon._flows.expectations import ExpectationWriter
 from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.page_comparison import is_expected
 from horizon._flows.recorded_step import RecordedStep, worth_replaying
-from horizon._flows.target_builder import NO_EDITS, Edits, output_of, target_of
+from horizon._flows.target_builder import NO_EDITS, Edits, output_of, row_of, target_of
 from horizon._flows.ticks import ticks_named_by
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
@@ -52,10 +52,13 @@ def _entered(taken: RecordedStep) -> list[str]:
     return [one for value in values for one in (value if isinstance(value, list) else [value])]
 
 
-def _chosen(taken: RecordedStep) -> list[str]:
-    """What it entered, and what it named its target by."""
+def _named_by(taken: RecordedStep) -> list[str]:
     target = taken.place["target"] if taken.place else {"name": ""}
-    return [*_entered(taken), target["name"], *target.get("row", ())]
+    return [target["name"], *target.get("row", ()), *target.get("row_controls", ())]
+
+
+def _chosen(taken: RecordedStep) -> list[str]:
+    return [*_entered(taken), *_named_by(taken)]
 
 
 def _holds(text: str, value: str) -> bool:
@@ -63,7 +66,7 @@ def _holds(text: str, value: str) -> bool:
 
 
 def _edits_from_each(steps: Sequence[RecordedStep], parameters: Mapping[str, str]) -> dict[int, Edits]:
-    """By each step's `id`. Text that is typed into a search box edits nothing."""
+    """By each step's `id`: what it and the later steps edit. Text that is typed into a search box edits nothing."""
     edits, found = NO_EDITS, {}
     for taken in reversed(steps):
         role = taken.place["target"]["role"] if taken.place else ""
@@ -72,6 +75,10 @@ def _edits_from_each(steps: Sequence[RecordedStep], parameters: Mapping[str, str
             old = {fact.text.partition(" = ")[2] for fact in taken.change.removed if fact.kind == "state"}
             edits = Edits(edits.parameters | entered, edits.old_values | (old - {""}))
         found[id(taken)] = edits
+    # What was entered after a parameter had found the record stays an edit for the steps that follow.
+    for at, taken in enumerate(steps):
+        if any(_holds(text, value) for text in _named_by(taken) for value in parameters.values()):
+            return found | {id(later): found[id(taken)] for later in steps[at:]}
     return found
 
 
@@ -206,8 +213,9 @@ class _Maker:
         return expect
 
     def _output(self, taken: RecordedStep) -> FlowStep:
-        self.used |= {name: value for name, value in self.defaults.items() if value in taken.output["row"]}
-        keys = output_of(taken.output, self._pattern, lambda css: placeholders.templated(css, self.used), NO_EDITS)
+        self.used |= {name: value for name, value in self.defaults.items() if value in row_of(taken.output)}
+        edits = self._edits[id(taken)]
+        keys = output_of(taken.output, self._pattern, lambda css: placeholders.templated(css, self.used), edits)
         return FlowStep(action="output", **taken.arguments, **keys)
 
     def _as_choice(self, step: FlowStep, tick: str | None) -> FlowStep:

@@ -146,6 +146,10 @@ class ExpectationWriter:
         new = {patterns.steadied(fact.text) for fact in counters}
         added = [fact for fact in added if fact not in counters]
         expect = self._showing(self._best(self._worded(added)), added)
+        # A field that the step opens holds the data of the record that the parameter chose.
+        for pattern in [one for one in expect.shows if has_parameter and " = " in one and "${" not in one]:
+            expect.shows.remove(pattern)
+            expect.shows_data.append(pattern)
         gone = [
             fact
             for fact in self._best(self._worded(fact for fact in removed if patterns.steadied(fact.text) not in new))

@@ -14,6 +14,8 @@ from horizon._wire.results import Refusal, invalid
 from horizon.capture.csv_rows import read_rows
 
 MOST_ROWS = 50_000
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totaal|totale)\W*", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[].*[)\]]|\D{1,3}")
 
 
 class InputRow(NamedTuple):
@@ -59,6 +61,17 @@ def _parameters_by_column(path: Path, columns: list[str], flow: Flow, fixed: Map
     return found
 
 
+def _require_only_records(path: Path, rows: list[dict[str, str]]) -> None:
+    """A sheet may have units below its header, and a total or a note at its end. Neither must be entered."""
+    for number, others in ((1, rows[1:]), (len(rows), rows[:-1])):
+        row = rows[number - 1]
+        filled = [cell for cell in row.values() if cell]
+        lacks = others and any(not cell and all(other.get(name) for other in others) for name, cell in row.items())
+        is_apart = all(map(_UNIT.fullmatch, filled)) if number == 1 else len(filled) == 1 and len(row) > 2
+        if lacks and (is_apart or any(map(_TOTAL.fullmatch, filled))):
+            raise invalid(f"{path}, row {number}: this looks like a total, a note or units. Remove it, or fill it in.")
+
+
 def input_rows(path: Path, flow: Flow, fixed: Mapping[str, str]) -> list[InputRow]:
     """`fixed` has the values that are the same for all rows. Every row is checked."""
     rows = rows_of(path)
@@ -67,6 +80,7 @@ def input_rows(path: Path, flow: Flow, fixed: Mapping[str, str]) -> list[InputRo
     if not rows:
         raise invalid(f"{path} has no rows below its header.")
     by_column = _parameters_by_column(path, [*dict.fromkeys(name for row in rows for name in row)], flow, fixed)
+    _require_only_records(path, rows)
     made = []
     for number, cells in enumerate(rows, 1):
         try:

@@ -26,7 +26,7 @@ _ANY = "\ufdd3"
 
 
 class Edits(NamedTuple):
-    """What a step and the later ones enter into fields."""
+    """What a flow enters into a record, and what the fields held before."""
 
     parameters: frozenset[str] = frozenset()
     old_values: frozenset[str] = frozenset()
@@ -54,12 +54,24 @@ def _written_target(facts: Json, exact: set[str], write: Callable[[str], str]) -
     return RecordedTarget(**{key: value if key in exact else patterns.steadied(value) for key, value in fields.items()})
 
 
-def _naming_texts(row: list[str], written: Callable[[str], str], edits: Edits) -> list[str]:
-    """The texts of a row that are parameters. A cell that the flow goes on to edit has its new value only by chance."""
-    named = {text: names for text in row if (names := placeholders.names_in(written(text)))}
+def row_of(found: Json) -> list[str]:
+    return [*found["row"], *found.get("row_controls", ())]
+
+
+def _naming_texts(found: Json, written: Callable[[str], str], edits: Edits) -> list[str]:
+    """The texts of a row that are parameters. A cell that the flow edits does not name its row."""
+    named = {text: names for text in row_of(found) if (names := placeholders.names_in(written(text)))}
     whole = [text for text in named if _PARAMETER.fullmatch(written(text))]
     steady = [text for text in whole or named if not named[text] & edits.parameters and text not in edits.old_values]
     return steady or whole[:1]
+
+
+def _own_parameters(found: Json, twins: list[Json], written: Callable[[str], str], edits: Edits) -> set[str]:
+    """Those in its name, as in "Open ${order}". They do not find it alone if other rows have the same control."""
+    is_in_each_row = any(all(twin[key] == found[key] for key in ("row_kind", "within", "under")) for twin in twins)
+    if is_in_each_row or found["name"] in edits.old_values:
+        return set()
+    return placeholders.names_in(written(found["name"])) - edits.parameters
 
 
 def _name_in_any_row(found: Json, given: list[str], has_twins: bool, edits: Edits) -> str:
@@ -80,7 +92,7 @@ def _spelled(written: Callable[[str], str]) -> Callable[[str], str]:
 
 def output_of(found: Json, written: Callable[[str], str], css_written: Callable[[str], str], edits: Edits) -> Json:
     """The keys of an `output` step. A selector that the agent gave stands, unless a parameter names the row."""
-    row = _naming_texts(found["row"], written, edits)
+    row = _naming_texts(found, written, edits)
     if not (row or found["selector"]):
         row = [text for text in _row_texts(found, []) if has_letters(text)][:1]
     keys: Json = {"css": css_written(found["selector"] or found["css"])}
@@ -103,16 +115,14 @@ def target_of(place: Json, written: Callable[[str], str], edits: Edits = NO_EDIT
     has_line = kin_of(found["role"]) != "field" and not any(map(_MENU.match, (found["role"], *found["within"])))
     has_line &= bool(twins) or not _COUNTED.fullmatch("".join(found["row"][:1]))  # "2 items left" names no row.
     is_row = found["row_kind"] == "row" or (found["row_kind"] == "line" and has_line)
-    # If a parameter names the row, it alone is kept: the row's other texts differ from value to value.
-    given = _naming_texts(found["row"], written, edits)
-    # A target whose own name is a parameter, as "Open ${order}", is in another row for each value.
-    own = placeholders.names_in(written(found["name"])) - edits.parameters
-    is_parameter = bool(own) and found["name"] not in edits.old_values
-    given = [text for text in given if not (is_parameter and placeholders.names_in(written(text)) <= own)]
+    # If a parameter names the row or the target, the row's other texts differ from value to value.
+    own = _own_parameters(found, twins, written, edits)
+    given = [text for text in _naming_texts(found, written, edits) if placeholders.names_in(written(text)) - own]
+    row = given or ([] if own else _row_texts(found, twins))
     facts: Json = {
         "role": found["role"],
         "name": found["name"],
-        "row": (given or ([] if is_parameter else _row_texts(found, twins))) if is_row else [],
+        "row": row if is_row else [],
         "within": dialog,
         "under": "".join(found["under"][:1]),
         "frame": place["frame"],
@@ -125,26 +135,21 @@ def target_of(place: Json, written: Callable[[str], str], edits: Edits = NO_EDIT
         return [everyone[index] for index in closest(wanted, placed(wanted, everyone))]
 
     # Each further key is kept only if it tells the target from a look-alike.
-    offered = {"under": [facts["under"]], "row": [given if is_parameter or given else _row_texts(found, twins)]}
-    if is_parameter:
-        facts["under"] = facts["under"] if twins else ""
+    offered = {"under": [facts["under"]], "row": [row], **({"after": [""], "before": [""]} if own else {})}
     left = rivals(facts, exact)
     for key in PLACE_KEYS:
         for value in offered.get(key) or as_texts(found[key]):
             tried = {**facts, key: value}, {*exact, key}
             if len(left) > 1 and 0 < len(fewer := rivals(*tried)) < len(left):
                 (facts, exact), left = tried, fewer
-    if (
-        given
-        and facts["row"] == given
-        and (name := _name_in_any_row(found, given, bool(twins), edits)) != found["name"]
-    ):
+    name = _name_in_any_row(found, given, bool(twins), edits) if given and is_row else found["name"]
+    if name != found["name"]:
         facts |= {"name": name, "column": found["column"], "after": "", "before": ""}
     made = _written_target(facts, exact, _spelled(written))
-    if is_parameter:
-        return made.model_copy(update={"nth": left.index(found) + 1, "of": len(left)} if len(left) > 1 else {})
     if len(left) > 1 and len(everyone) == found["alike"]:
         made.nth, made.of = left.index(found) + 1, len(left)
+    if own:  # Its id and its neighbours are those of the recorded value.
+        return made
     made.test_id, made.css = found["test_id"], place.get("css", "")
     near = (found[side] for side in ("after", "before") if not getattr(made, side))
     made.near = [patterns.steadied(written(text)) for text in near if text and not patterns.has_time(text)]

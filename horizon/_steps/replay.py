@@ -56,6 +56,11 @@ ToolCall = Callable[[FlowStep, Replaying, Json], tuple[str, Json]]
 """The tool that replays a step, and its arguments. It is given the refs or the point of the step's targets."""
 
 
+def _has_submitted(record: StepRecord) -> bool:
+    outcome = record.judged
+    return bool(outcome and not outcome.rejected and (outcome.submits or writes_among(record.requests)))
+
+
 class Replay:
     def __init__(self, call: Call, flow: Flow, values: Mapping[str, str], base_url: str, call_of: ToolCall) -> None:
         self.healed: list[Json] = []
@@ -108,9 +113,9 @@ class Replay:
                 self._reader.tab_id = call.page.id
             reply, inner = await call_until_answered(call, tool, arguments, self._reader)
             record = inner.record
-            for part in (record, *record.steps):
-                self.has_submitted |= bool(writes_among(part.requests) or (part.judged and part.judged.submits))
-            self.has_submitted |= record.outcome == "action_in_doubt"
+            self.has_submitted |= record.outcome == "action_in_doubt" or any(
+                map(_has_submitted, (record, *record.steps))
+            )
             if record.outcome in ("pending", "declined"):
                 raise Refusal(f"handoff_{record.outcome}", "The person did not do it.")
             if "error" not in record.result:

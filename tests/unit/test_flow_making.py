@@ -254,3 +254,26 @@ def test_on_a_new_page_the_row_of_the_entry_counts_and_other_rows_do_not(value):
         now = listing(value, cell)
         missing = Comparison([], facts_of(now.lines)).unmet(wanted)
         assert (not missing.has_lines and not surprises(expect, Change.between(page(), now), changed)) == is_same
+
+
+def in_rows(role, name, *rows):
+    twins = [{"id": at, "role": role, "name": name, "row_kind": "row", "row": row} for at, row in enumerate(rows)]
+    return {"target": twins[0], "twins": twins, "frame": ""}
+
+
+def test_a_row_is_named_by_the_parameter_that_finds_it_and_not_by_one_that_edits_it():
+    steps = made(
+        RecordedStep("click", {}, in_rows("link", "A-17", ["Ada", "Open"])),
+        RecordedStep("fill", {"value": "Paid"}, field("Status")),
+        RecordedStep("click", {}, in_rows("button", "Send", ["A-17", "Ada", "Paid"], ["A-18", "Bo", "Paid"])),
+        RecordedStep("check", {}, in_rows("radio", "Good", ["Ada"], ["Bo"])),
+        order="A-17",
+        status="Paid",
+        grade="Good",
+    ).step
+    assert [(step.name, step.row) for step in steps] == [
+        ("${order}", []),
+        ("Status", []),
+        ("Send", ["${order}"]),
+        ("${grade}", ["Ada"]),
+    ]

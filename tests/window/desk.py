@@ -8,7 +8,7 @@ import time
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QLineEdit, QMenu, QWidget
 
 from horizon._page.bundle import ENCODE
 from horizon._person import Person
@@ -60,6 +60,14 @@ def named(inside, name, kind=QWidget):
 
 def words_in(widget):
     return "\n".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible())
+
+
+def choose_file(desk, path):
+    dialog = until(lambda: next((one for one in desk.window.findChildren(QFileDialog) if one.isVisible()), None))
+    dialog.fileSelected.emit(str(path))
+    dialog.close()
+    desk.window.activateWindow()
+    until(desk.window.isActiveWindow)
 
 
 def sheets(inside):

@@ -2,10 +2,8 @@
 
 import tomllib
 
-from PySide6.QtWidgets import QFileDialog
-
 from tests.support.engines import on_one_engine
-from tests.window.desk import finish, named, until, words_in
+from tests.window.desk import choose_file, finish, named, until, words_in
 
 PAGE = """<style>li button { display: none } li:hover button { display: inline }</style><p id=idle>Chores</p>
 <button id=sync onclick="fetch('/status/204', { method: 'POST' })">Sync</button>
@@ -13,14 +11,6 @@ PAGE = """<style>li button { display: none } li:hover button { display: inline }
 <input id=chore aria-label=Chore></form><input id=word type=password aria-label=Word>
 <label id=urgent><input type=checkbox> Urgent</label>
 <ul id=list onclick="event.target.closest('button')?.parentNode.remove()"></ul>"""
-
-
-def choose_file(desk, path):
-    dialog = until(lambda: next((one for one in desk.window.findChildren(QFileDialog) if one.isVisible()), None))
-    dialog.fileSelected.emit(str(path))
-    dialog.close()
-    desk.window.activateWindow()
-    until(desk.window.isActiveWindow)
 
 
 def test_what_the_person_does_is_saved_and_runs_from_the_window(sit, tmp_path):

@@ -13,6 +13,8 @@ import {
   isRendered,
   isTextNode,
   matches,
+  nearestMatching,
+  textOf,
   within,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
@@ -23,6 +25,7 @@ import { lastLines, lineOf, pageLines } from "../snapshot/lines.js";
 import { faceOf } from "../widgets/widget_parts.js";
 import { find, isVisible } from "./find.js";
 import { HEADINGS, MOST_LEVELS, ROWS, countHolders, frameName, short, surroundingsIn } from "./surroundings.js";
+/** @import { AnyElement } from "../dom/dom.js" */
 /** @import { ElementLine, Line } from "../snapshot/line_details.js" */
 
 const BUTTONS = "button, [role=button], a[href^='#']";
@@ -71,6 +74,19 @@ export function textsIn(scope, element) {
   }
   visit(scope);
   return texts.length > MOST_TEXTS ? null : texts;
+}
+
+/**
+ * The names of the other buttons in the element's row, and its read-only fields' values. A record's number may be either.
+ * @param {Element} element
+ */
+export function rowControlsOf(element) {
+  const row = nearestMatching(element, ROWS);
+  /** @param {AnyElement} one */
+  const wordsOf = (one) => short(one instanceof HTMLInputElement ? one.value : textOf(one));
+  const controls = row ? [...within(row, `${BUTTONS}, input[readonly]:not([type=password])`)] : [];
+  const own = controls.filter((one) => !holds(one, element) && nearestMatching(one, ROWS) === row && isRendered(one));
+  return own.slice(0, MOST_TEXTS).map(wordsOf).filter(hasLetterOrDigit);
 }
 
 /**
@@ -139,6 +155,7 @@ function described(some, lines, kept) {
       alike: alike.length,
       ...surroundings(element),
       ...recordedRow(element, lookAlikes),
+      row_controls: rowControlsOf(element),
     }));
   });
 }

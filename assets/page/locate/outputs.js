@@ -4,7 +4,7 @@ import { firstWithin, innerTextOf, isElement, isTextNode, nearestMatching, paren
 import { frames } from "../dom/frame.js";
 import { clip, hasLetter } from "../dom/text.js";
 import { cellText } from "../tables/cell_text.js";
-import { textsIn } from "./describe_target.js";
+import { rowControlsOf, textsIn } from "./describe_target.js";
 import { find, isVisible } from "./find.js";
 import { ROWS, columnOf, frameName, short } from "./surroundings.js";
 
@@ -48,6 +48,7 @@ function factsOf(element) {
   return {
     text: clip(cellText(element), LONGEST_OUTPUT),
     row: (row && textsIn(row, element)) ?? [],
+    row_controls: rowControlsOf(element),
     column: columnOf(element),
     after: labelOf(element),
     within: [],

@@ -29,8 +29,10 @@ def _shape_of(text: str) -> str:
 def _fit_of_row(target: Target, text: str, found: Json) -> int | None:
     if _is_among(target, text, found["row"]):
         return _EXACT
+    if isinstance(target, RecordedTarget):
+        return _LOOSE if _is_among(target, text, found.get("row_controls", ())) else None
     # If the text is a whole cell elsewhere, that row is meant, even if it lacks the control.
-    if isinstance(target, RecordedTarget) or text in found["whole_cells"]:
+    if text in found["whole_cells"]:
         return None
     # "Duplicate of A-7" does not make the row "A-3" the one that is meant.
     if not text.isdigit() and any(_shape_of(cell) == _shape_of(text) for cell in found["row"]):

@@ -1,0 +1,46 @@
+"""`horizon flow run --rows`, judged by what the site has kept."""
+
+import csv
+import json
+import subprocess
+
+from tests.support.app import HORIZON
+from tests.support.driver import Driver
+from tests.support.order_desk import OrderDesk
+
+
+def test_rows_run_in_a_profile_and_a_kill_enters_none_twice(app, site, tmp_path):
+    desk, client = OrderDesk(site), app.client("rows")
+    driver = Driver.create(client, profile="desk")
+    flow = desk.record(driver, app.project)
+    rows, out = tmp_path / "rows.csv", tmp_path / "out.csv"
+    rows.write_text("Number;Status;Urgent;Size\nB-2;New;x;S\nA-1;New;no;S\nC-3;Paid;no;L\nD-4;New;no;S\nE-5;Paid;x;L\n")
+    words = ["flow", "run", flow, "--rows", rows, "--out", out, "--workspace", "rows", "--profile", "desk"]
+    words += ["--project", app.project, "--set", "scan="]
+
+    def results():
+        return [*csv.DictReader(out.read_text().splitlines())]
+
+    desk.stalls_at = "C-3"
+    with subprocess.Popen([*HORIZON, *words], env=app.environment, stdout=subprocess.DEVNULL) as killed:
+        has_stalled = desk.has_stalled.wait(60)
+        beside = app.run(*words, "--resume")
+        killed.kill()
+    assert has_stalled and (beside.returncode, "Another run" in beside.stderr) == (2, True)
+    assert [row["state"] for row in results()] == ["passed", "diverged", "in_doubt"]
+    assert "--resume" in app.run(*words).stderr
+
+    done = app.run(*words, "--resume", "--jobs", "2", "--json")
+    assert done.returncode == 1 and "row 3 (C-3" in done.stderr, done.stderr
+    told = sorted((one["row"], one["state"], [*one["outputs"]]) for one in map(json.loads, done.stdout.splitlines()))
+    assert told == [(4, "passed", ["receipt"]), (5, "passed", ["receipt"])]
+    assert sorted(order[:4] for order in desk.orders[1:]) == [
+        ("B-2", "New", True, "S"), ("C-3", "Paid", False, "L"), ("D-4", "New", False, "S"), ("E-5", "Paid", True, "L"),
+    ]  # fmt: skip
+    first, refused, *_ = results()
+    assert (first["receipt"], refused["message"]) == ("R2", "That number already exists.")
+
+    call = app.run("call", "browser_flow", "operation=run", f"path={flow}", "profile=desk", "--workspace", "rows")
+    assert (call.returncode, "already exists" in call.stdout) == (1, True)
+    for panel in client.call("browser_list")["panels"]:
+        client.call("browser_close", panel_id=panel["panel_id"])
