@@ -43,7 +43,7 @@ _TARGET_SECONDS = 10
 class TableArguments(OnPanel):
     ref: Shown[Short | None] = None
     selector: Locating[Short | None] = None
-    next: Counted[Short | None] = Field(None, description="name of the control that turns the page")
+    next: Counted[Short | None] = Field(None, description="name of the next-page control")
     max_rows: Shown[int | None] = Field(None, ge=1, le=_MOST_ROWS)
     to: Shown[Short | None] = Field(None, description=".csv or .json")
     overwrite: Shown[bool] = False
