@@ -21,7 +21,7 @@ import horizon
 from horizon import assets
 from horizon._cli.mcp_agent import ROOTS, Context, McpAgent, name_of
 from horizon._cli.mcp_clients import reply_bytes_of
-from horizon._json import Json
+from horizon._json import Json, without
 from horizon._wire.home import Home
 from horizon._wire.results import render
 from horizon.backends.bounded_dict import BoundedDict
@@ -46,9 +46,12 @@ async def _report_progress(context: Context, tool: str) -> None:
 
 
 def _tool(spec: Json, reply_bytes: int | None) -> types.Tool:
-    schema, properties = spec["input_schema"], spec["input_schema"]["properties"]
+    # A model chooses no timeout by its default, which would cost it tokens in nearly every tool.
+    listed = spec["input_schema"]["properties"].items()
+    properties = {name: without(one, "default") if name.endswith("_millis") else one for name, one in listed}
     if reply_bytes and properties.get("max_bytes", {}).get("default", 0) > reply_bytes:
-        schema = {**schema, "properties": {**properties, "max_bytes": {"type": "integer", "default": reply_bytes}}}
+        properties["max_bytes"] = {"type": "integer", "default": reply_bytes}
+    schema = {**spec["input_schema"], "properties": properties}
     hints = {f"{name}_hint": spec.get(name) for name in ("read_only", "destructive", "open_world")}
     annotations = types.ToolAnnotations(**hints)
     return types.Tool(name=spec["name"], description=spec["description"], input_schema=schema, annotations=annotations)

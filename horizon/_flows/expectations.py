@@ -147,9 +147,8 @@ class ExpectationWriter:
         added = [fact for fact in added if fact not in counters]
         expect = self._showing(self._best(self._worded(added)), added)
         # A field that the step opens holds the data of the record that the parameter chose.
-        for pattern in [one for one in expect.shows if has_parameter and " = " in one and "${" not in one]:
-            expect.shows.remove(pattern)
-            expect.shows_data.append(pattern)
+        values = [one for one in expect.shows if has_parameter and " = " in one and "${" not in one]
+        expect.shows, expect.shows_data = [one for one in expect.shows if one not in values], expect.shows_data + values
         gone = [
             fact
             for fact in self._best(self._worded(fact for fact in removed if patterns.steadied(fact.text) not in new))
@@ -162,7 +161,7 @@ class ExpectationWriter:
             is_data = has_parameter and (fact.row or fact.kind == "text") and not re.fullmatch(_NAME, pattern)
             (expect.hides_data if is_data else expect.hides).append(pattern)
         outcomes = [fact for fact in counters if fact.is_statement and message_words.tells_outcome(fact.text)]
-        rest = [] if expect.shows or expect.hides else [*counters, *added, *self._usable(change.repeated)]
+        rest = [] if expect.shows or expect.hides or values else [*counters, *added, *self._usable(change.repeated)]
         steady = (pattern for pattern in map(self._pattern, rest) if "*" not in pattern)
         expect.changes = _unique(map(self._pattern, outcomes))[:_MOST_OUTCOMES] or [*steady][:1]
         return expect

@@ -55,7 +55,7 @@ _KINDS: list[tuple[str, str, Callable[[str], bool]]] = [
     ("national id", rf"(?:19|20)?\d\d{_MONTH}{_DAY}[-+]\d{{4}}", lambda text: _luhn(text[-11:])),  # Sweden
 ]
 # In a snapshot, a line break before a number is written as a backslash and a letter.
-_START, _END = r"(?:(?<!\w)(?<!\d[.,])|(?<=\\[nrt]))", r"(?!\w|[.,]\d)"
+_START, _END = r"(?:(?<!\w)(?<!\d\.)|(?<=\\[nrt]))", r"(?!\w|\.\d)"
 _PATTERNS = [(name, re.compile(f"{_START}(?:{shape}){_END}", re.ASCII), holds) for name, shape, holds in _KINDS]
 
 

@@ -27,9 +27,7 @@ _DIALOG_MILLIS = 10_000
 
 
 class Act(Step, OnPanel):
-    steps: Nested[Items[Step] | None] = Field(
-        None, description="several actions with these same fields; stops at a failure"
-    )
+    steps: Nested[Items[Step] | None] = Field(None, description="several, with these fields; stops at a failure")
     observation_id: Counted[Short | None] = Field(None, description="refuse unless this is the latest")
     idempotency_key: Counted[Short | None] = Field(None, description="a repeat returns the first result")
     resume_request_id: Counted[Short | None] = Field(None, description="go on after approval_required")
@@ -109,7 +107,7 @@ class Dialog(OnPanel):
     returns="`accepted`, `rejected`, and the diff.",
 )
 async def browser_dialog(call: Call, given: Dialog) -> Json:
-    """Answer an alert, confirm, prompt or leave-page question."""
+    """Answer an alert, confirm or prompt."""
     page, downloads = call.page, call.panel.downloads.count
     # With no dialog in any tab, the action itself refuses.
     blocked = next((one for one in (page, *call.panel.tabs.all) if one.dialog), page)

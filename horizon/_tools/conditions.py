@@ -40,7 +40,7 @@ class Emulate(Settings, OnPanel):
     "See [Test conditions](test-conditions.md).",
 )
 async def browser_emulate(call: Call, given: Emulate) -> Json:
-    """Emulate a device or conditions. What is left out stays."""
+    """Emulate a device or conditions."""
     await call.panel.emulating.change(given)
     return {**call.panel.emulating.in_force, "viewport": call.panel.tabs.viewport._asdict()}
 
@@ -59,9 +59,7 @@ def _pattern(given: str) -> str:
 
 class MockArguments(OnPanel):
     operation: Shown[Literal["add", "list", "remove", "clear"]] = "add"
-    url_pattern: Counted[Annotated[Short, AfterValidator(_pattern)] | None] = Field(
-        None, description="substring; * is a wildcard"
-    )
+    url_pattern: Counted[Annotated[Short, AfterValidator(_pattern)] | None] = Field(None, description="* is a wildcard")
     method: Shown[Annotated[str, Field(pattern=r"^[A-Za-z]{1,20}$"), AfterValidator(str.upper)] | None] = None
     status: Shown[int | None] = Field(None, ge=200, le=599)
     headers: Counted[Items[Annotated[Short, AfterValidator(_header_line)]] | None] = Field(

@@ -24,7 +24,7 @@ _LISTED_DOWNLOADS = 50
 class Downloads(OnPanel):
     operation: Shown[Literal["list", "wait", "save", "cancel"]] = "list"
     download_id: Shown[Short | None] = Field(None, description="default: the latest; wait: the next")
-    to: Shown[Short | None] = Field(None, description="save: a file or folder in the project")
+    to: Shown[Short | None] = Field(None, description="save: a file or folder")
     timeout_millis: Shown[Timeout] = 30_000
 
     @model_validator(mode="after")

@@ -82,7 +82,7 @@ async def _run_vetted(call: Call, page: Page, source: str, timeout_millis: int) 
     "Refusals: `evaluation_failed`, `evaluation_timeout`, and `action_not_allowed` for a click on a commitment.",
 )
 async def browser_evaluate(call: Call, given: Evaluate) -> Json:
-    """Run JavaScript in the top document and return its awaited value. A last resort: nothing verifies it."""
+    """Run JavaScript in the top document. A last resort: nothing verifies it."""
     call.require_known_tab()
     if any(one.forms.holds_secret for one in call.panel.tabs.all):
         raise Refusal("action_not_allowed", "The page holds a secret, so no script may run until it has navigated.")

@@ -237,7 +237,7 @@ async def _run(call: Call, given: FlowArguments) -> Json:
     "See [Flows](flows.md).",
 )
 async def browser_flow(call: Call, given: FlowArguments) -> Json:
-    """Save a panel's verified steps as a TOML file, or run one with no model. start forgets the steps so far."""
+    """Save a panel's verified steps as TOML, or run that. start forgets the steps so far."""
     if given.text:
         return await _expect(call, given.text)
     if given.name:

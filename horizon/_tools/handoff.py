@@ -17,9 +17,9 @@ from horizon.backends.tasks import wait_at_most
 
 
 class Handoff(OnPanel):
-    reason: Shown[str | None] = Field(None, min_length=1, max_length=500, description="shown to the person")
+    reason: Shown[str | None] = Field(None, min_length=1, max_length=500)
     wait: Shown[bool] = True
-    resume_request_id: Counted[Short | None] = Field(None, description="keep waiting on a pending request")
+    resume_request_id: Counted[Short | None] = Field(None)
     timeout_millis: Shown[Timeout] = 40_000
 
     @model_validator(mode="after")
@@ -39,7 +39,7 @@ class Handoff(OnPanel):
     "changed. `no_window` when nobody can answer. Releasing the panel withdraws a pending request.",
 )
 async def browser_handoff(call: Call, given: Handoff) -> Json:
-    """Ask the person to take over, for a sign-in, a CAPTCHA or a decision, and wait for them to hand back."""
+    """Ask the person to take over, for a sign-in, a CAPTCHA or a decision, and wait."""
     panel, page, control = call.panel, call.page, call.panel.control
     call.record.waits_for_person = True
     control.require_ownable(call.agent)
@@ -80,7 +80,7 @@ class Audit(OnPanel):
     "It answers for a closed panel too.",
 )
 async def browser_audit(call: Call, given: Audit) -> Json:
-    """Who did what in a panel, when, and how it ended."""
+    """Who did what in a panel."""
     found = await call.app.audit.events(call.workspace.key, given.panel_id, given.after_event_id, given.limit + 1)
     events = found[: given.limit]
     last = events[-1]["event_id"] if events else given.after_event_id

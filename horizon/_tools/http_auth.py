@@ -22,7 +22,7 @@ class HttpAuth(OnPanel):
     operation: Shown[Literal["set", "clear"]] = "set"
     username: Unaudited[str | None] = Field(None, max_length=2_000)
     password: Unaudited[str | None] = Field(None, max_length=2_000, repr=False)
-    origin: Address[Short | None] = Field(None, description="default: the current page's")
+    origin: Address[Short | None] = Field(None, description="default: the page's")
 
     @model_validator(mode="after")
     def _set_has_both(self) -> Self:
@@ -39,7 +39,7 @@ class HttpAuth(OnPanel):
     returns="`operation`, and `page.origin`. `clear` with no `origin` drops all. See [Signing in](signing-in.md).",
 )
 async def browser_http_auth(call: Call, given: HttpAuth) -> Json:
-    """Set or clear Basic or Digest credentials that you were given, for one origin. Then navigate again."""
+    """Basic or Digest credentials that you were given. Then navigate again."""
     panel = call.panel
     origin = origin_of(checked_url(given.origin)) if given.origin else None
     credentials = None

@@ -83,7 +83,7 @@ def _place_opened(record: StepRecord) -> tuple[str, str]:
     "`http_auth_required`, and [the policy's](security.md).",
 )
 async def browser_navigate(call: Call, given: Navigate) -> Json:
-    """Load a url, html, or a project's file with its assets. Gives a first look."""
+    """Load a url, html, or a project's file. Gives a first look."""
     went = await go(call, given.address(call) or "", given.wait, given.timeout_millis)
     if given.wait == "dispatched" or went["state"] not in (given.wait, "superseded"):
         return went

@@ -66,7 +66,7 @@ async def _first_navigation(call: Call, url: str | None, timeout_millis: int) ->
     "With a `target`: `remote_target`, `remote_device`, and [refusals of its own](remote.md).",
 )
 async def browser_create(call: Call, given: Create) -> Json:
-    """Open a browser panel, with a first look. Keep using it, also for frames and popups."""
+    """Open a browser panel, with a first look. Keep using it."""
     url = None if given.url is None else check_url(given.url, call.policy)
     async with call.workspace.creating(call.agent):
         for panel in call.workspace.panels.values():
@@ -112,7 +112,7 @@ class Duplicate(OnPanel):
     returns="The new `panel_id`, and `navigation`.",
 )
 async def browser_duplicate(call: Call, given: Duplicate) -> Json:
-    """A new panel at the same address that shares this one's cookies and storage, not its history or forms."""
+    """A new panel at the same address, sharing its cookies and storage."""
     source = call.panel
     if source.page.crashed:
         raise source.page.refusal()
@@ -161,7 +161,7 @@ class Visibility(OnPanel):
 
 @Tool(changes=True, needs="panel", returns="`visible`.")
 async def browser_visibility(call: Call, given: Visibility) -> Json:
-    """Show or hide a panel in the window. It keeps working."""
+    """Show or hide a panel. It keeps working."""
     call.panel.show(given.visible)
     return {"visible": given.visible}
 

@@ -54,7 +54,7 @@ class Snapshot(OnPanel):
     selector: Locating[Short | None] = None
     interactive: Shown[bool] = Field(False, description="only lines with refs")
     max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
-    cursor: Counted[Short | None] = Field(None, description="continues a truncated reply")
+    cursor: Counted[Short | None] = Field(None)
 
     @model_validator(mode="after")
     def _one_scope(self) -> Self:
@@ -69,7 +69,7 @@ class Snapshot(OnPanel):
     "when cut; `total` with `find`. See [Snapshots](snapshots.md).",
 )
 async def browser_snapshot(call: Call, given: Snapshot) -> Json:
-    """The page as lines with refs to act on, frames included: whole at first, then only what changed."""
+    """The page as lines with refs to act on: whole at first, then only what changed."""
     if given.cursor:
         return call.reader.resume(call.page, given.cursor, given.max_bytes)
     await before_reading(call.page)
@@ -99,7 +99,7 @@ class Query(OnPanel):
     role: Shown[Short | None] = None
     name: Counted[Short | None] = None
     text: Counted[Short | None] = None
-    styles: Shown[Items[Short] | None] = Field(None, description="CSS properties to compute")
+    styles: Shown[Items[Short] | None] = Field(None, description="CSS properties")
     max_results: Shown[int] = Field(20, ge=1, le=500)
 
     @model_validator(mode="after")
@@ -117,7 +117,7 @@ class Query(OnPanel):
     "`name` and `text` match a part, in any case. Only `selector` finds hidden elements.",
 )
 async def browser_query(call: Call, given: Query) -> Json:
-    """Find elements, in frames too, and give them refs and bounds."""
+    """Find elements, and give them refs and bounds."""
     await before_reading(call.page)
     wanted = given.model_dump(include={"selector", "role", "name", "text"}, exclude_none=True)
     async with asyncio.timeout(_ANSWER_SECONDS):
@@ -226,7 +226,7 @@ async def browser_read(call: Call, given: Read) -> Json:
 class Wait(OnPanel):
     selector: Locating[Short | None] = None
     text: Counted[Short | None] = None
-    url: Address[Short | None] = Field(None, description="a part of it, or a pattern with *")
+    url: Address[Short | None] = Field(None, description="a part; * is a wildcard")
     state: Shown[Literal["present", "visible", "hidden"]] = "visible"
     timeout_millis: Shown[Timeout] = 10_000
 
@@ -252,7 +252,7 @@ def _as_expectation(call: Call, given: Wait) -> list[FlowCall]:
     "`wait_superseded` (by your next wait on the panel, or a change of tab).",
 )
 async def browser_wait(call: Call, given: Wait) -> Json:
-    """Wait for an element, a text or an address, instead of polling."""
+    """Wait for an element, a text or an address."""
     panel, page, control, began = call.panel, call.page, call.panel.control, time.monotonic()
     owned, was_active = control.owner == call.agent, control.user_active
 

@@ -53,7 +53,7 @@ class Network(_Operation):
     include_http: Shown[bool] = True
     include_http_bodies: Shown[bool] = False
     include_websocket: Shown[bool] = True
-    url_patterns: Counted[Items[Short] | None] = Field(None, description="substrings; * is a wildcard")
+    url_patterns: Counted[Items[Short] | None] = Field(None, description="* is a wildcard")
     max_payload_bytes: Shown[int | None] = Field(None, ge=0, le=32 * 1024 * 1024)
     max_file_bytes: Shown[FileBytes | None] = None
 
@@ -145,7 +145,7 @@ class Watch(OnPanel):
     capture_id: Shown[Short | None] = None
     after_sequence: Shown[int] = Field(0, ge=0, le=2**62, description="the last next_sequence")
     url_patterns: Counted[Items[Short] | None] = None
-    event_kinds: Shown[Items[Short] | None] = Field(None, description="such as http_response, websocket_frame_received")
+    event_kinds: Shown[Items[Short] | None] = Field(None, description="such as http_response")
     include_payload: Shown[bool] = False
     max_records: Shown[int] = Field(50, ge=1, le=10_000)
     wait_millis: Shown[Timeout] = 10_000

@@ -118,7 +118,7 @@ def _recorded(call: Call, given: Screenshot) -> list[FlowCall]:
     "Of [a PDF](documents.md#pictures-of-a-pdf), `pdf_page` and `page_count`.",
 )
 async def browser_screenshot(call: Call, given: Screenshot) -> Json:
-    """Save a PNG of the viewport, the full page or a ref. Can load a url, html or file first."""
+    """Save a PNG of the viewport, the full page, a ref, or a url, html or file."""
     if given.file_path and (content := await asyncio.to_thread(_named_pdf, call, given.file_path)):
         return await _of_pdf(call, given, content, {})
     panel, url = call.panel, given.address(call)
