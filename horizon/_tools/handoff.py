@@ -19,7 +19,7 @@ from horizon.backends.tasks import wait_at_most
 class Handoff(OnPanel):
     reason: Shown[str | None] = Field(None, min_length=1, max_length=500)
     wait: Shown[bool] = True
-    resume_request_id: Counted[Short | None] = Field(None)
+    resume_request_id: Counted[Short | None] = None
     timeout_millis: Shown[Timeout] = 40_000
 
     @model_validator(mode="after")

@@ -54,7 +54,7 @@ class Snapshot(OnPanel):
     selector: Locating[Short | None] = None
     interactive: Shown[bool] = Field(False, description="only lines with refs")
     max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
-    cursor: Counted[Short | None] = Field(None)
+    cursor: Counted[Short | None] = None
 
     @model_validator(mode="after")
     def _one_scope(self) -> Self:
