@@ -51,15 +51,22 @@ def position(facts: TableFacts) -> int:
     return int(facts["stated"].get("from") or facts["stated"].get("page") or facts["pager"]["page"])
 
 
+def _rows_on_counter(facts: TableFacts) -> int:
+    """As 25 for "26 to 50 of 300". 0 if it has no such counter."""
+    stated = facts["stated"]
+    return min(stated["to"], stated["rows"]) - stated["from"] + 1 if "to" in stated else 0
+
+
 def starts_later(facts: TableFacts) -> bool:
+    # Such a counter tells how far the grid is scrolled, and the sweep scrolls back by itself.
+    if facts["isVirtual"] and 0 < _rows_on_counter(facts) < facts["drawn"]:
+        return False
     return position(facts) > 1 if position(facts) else facts["pager"]["hasPrevious"]
 
 
 def lacks_rows(facts: TableFacts) -> bool:
     """Whether it draws fewer rows than its counter says that it shows."""
-    stated = facts["stated"]
-    shown = min(stated["to"], stated["rows"]) - stated["from"] + 1 if "to" in stated else 0
-    return not facts["isVirtual"] and facts["drawn"] < shown
+    return not facts["isVirtual"] and facts["drawn"] < _rows_on_counter(facts)
 
 
 def shows_same_rows(one: TableFacts, other: TableFacts) -> bool:
