@@ -23,8 +23,8 @@ from horizon.backends.origins import origin_of
 
 # Comparing two observations waits until the flow is saved, unless they come to more lines than this.
 _MOST_KEPT_LINES = 200_000
-SCRIPT = "script"
-"""The action that stands for an agent's script. It is counted as left out, since a flow cannot replay it."""
+SCRIPT, TABLE = "scripts", "tables"
+"""These actions stand for an agent's JavaScript, and for `browser_table`. They are counted as left out."""
 
 
 class FlowRecorder:
@@ -129,8 +129,8 @@ class FlowRecorder:
 
     def _keep(self, record: StepRecord, action: str, arguments: Json) -> RecordedStep | None:
         """Adds or updates the record's step, and returns it. A wait joins the step before it."""
-        if action == SCRIPT:
-            self.left_out["scripts"] += 1
+        if action in (SCRIPT, TABLE):
+            self.left_out[action] += 1
             return None
         if action == "wait":
             if self._open:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from horizon._json import Json, if_set, only
 from horizon._page.connection import NO_ANSWER
 from horizon._page.load_waits import before_reading, come_to_rest, may_draw_more
+from horizon._page.rejection import work_among
 from horizon._page.script_api import PagerControl, TableFacts
 from horizon._page.script_refusals import PageRefusal
 from horizon._page.tables import (
@@ -141,10 +142,11 @@ class TableReader:
             return any(shows_same_rows(now, one) for one in before)
 
         def has_turned(now: TableFacts) -> bool:
+            if not now["isBusy"] and now["drawn"] and not is_old(now) and not lacks_rows(now):
+                # A page that polls is never quiet.
+                return page.requests.are_quiet or time.monotonic() > patience
             if now["isBusy"] or not page.requests.are_quiet:
                 return False
-            if now["drawn"] and not is_old(now) and not lacks_rows(now):
-                return True
             # A counter may move long before the rows do. They get all the time, unless nothing more can come.
             may_come = page.load.commits == commits and position(now) != position(before[-1])
             return time.monotonic() > patience and (not may_come or self._has_failed(failed))
@@ -161,7 +163,7 @@ class TableReader:
 
     def _has_failed(self, earlier: list[Request]) -> bool:
         """Whether a request for data has failed besides those."""
-        return any(one.kind == "fetch" and one not in earlier for one in self._call.page.requests.failed)
+        return any(one.kind == "fetch" and one not in earlier for one in work_among(self._call.page.requests.failed))
 
     async def _rewind(self, facts: TableFacts) -> TableFacts:
         while starts_later(facts) and (control := facts["pager"].get("first") or facts["pager"].get("previous")):
@@ -241,6 +243,7 @@ class TableReader:
         page, pager, spool = self._call.page, facts["pager"], self._spool
         is_paged = "next" in pager or pager["hasEnded"] or pager["page"] > 0
         self._last, self._this, failed = self._this, _PageRows(), [*page.requests.failed]
+        older = {*page.requests.in_flight}
         has_scrolled = await self._sweep(facts, probes=not is_paged, goes_on=False)
         while has_scrolled and not (is_paged or self._fault or spool.count == stated_rows(facts)):
             self._require_room()
@@ -249,7 +252,8 @@ class TableReader:
             await self._sweep(facts, probes=True, goes_on=True)
             if spool.count > before:
                 continue
-            if not page.requests.are_quiet or self._has_failed(failed):
+            asked = work_among(one for key, one in page.requests.in_flight.items() if key not in older)
+            if any(one.holds_up_drawing for one in asked) or self._has_failed(failed):
                 raise _incomplete("A request at the table's end failed or has no answer, so it may have more rows.")
             break
         if self._fault:

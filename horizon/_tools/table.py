@@ -12,6 +12,8 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Locating, Short, Shown
+from horizon._flows.recorder import TABLE
+from horizon._history.record import FlowCall
 from horizon._json import Json, if_set
 from horizon._page import search
 from horizon._page.lines import Line
@@ -91,6 +93,7 @@ def _preview(spool: RowSpool) -> str:
     destructive=True,
     open_world=True,
     effect="redraws",
+    recorded=lambda _, given: [] if given.cursor else [FlowCall(TABLE, {})],
     returns="`rows` (their number), `complete`, `pages`; the CSV in `page.text`, or with `to` the `path` and the first "
     "few rows; `page.footer`. Not complete: `reason`, and the count in `page.stated`. See [Tables](tables.md).",
 )

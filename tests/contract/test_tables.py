@@ -168,6 +168,11 @@ def test_a_list_that_grows_is_read_to_its_end(browse, end, last, rows):
     assert result["complete"] == (rows == 9), render(result)
 
 
+def test_a_request_that_was_open_before_does_not_hold_up_a_table(browse):
+    page = browse(f"{table_of(ORDERS)}<div style=height:2000px></div><script>fetch('/delay/60000')</script>")
+    assert page.must("table")["complete"]
+
+
 def test_a_script_gets_a_framed_table_as_dicts_and_stops_at_a_part(new_panel, site):
     page = new_panel()
     page.go(

@@ -146,9 +146,13 @@ function mayBeLabelled(holder, field) {
   return boxOf(holder).height < 3 * Math.max(height, 20);
 }
 
-/** An icon font draws a word such as "arrow_back" as one sign. @param {string} words @param {Element} element */
+/**
+ * An icon font draws a word such as "arrow_back" as one sign. Only the first font counts, as many lists of text
+ * fonts end in one for symbols.
+ * @param {string} words @param {Element} element
+ */
 export const isLigature = (words, element) =>
-  /^\s*[a-z][a-z\d_]*\s*$/.test(words) && /icon|symbol/i.test(styleOf(element).fontFamily);
+  /^\s*[a-z][a-z\d_]*\s*$/.test(words) && /icon|symbol|awesome/i.test(styleOf(element).fontFamily.split(",")[0]);
 
 /** @param {Element} element @param {string} tag */
 function isIcon(element, tag) {

@@ -39,13 +39,6 @@ function isOnlySpoken(element, style) {
   return (style.overflow !== "visible" && Math.min(width, height) <= 1) || parseFloat(style.left) < -999;
 }
 
-/**
- * An icon font draws a word as a picture. Many pages name a font of symbols as a last resort, so only the first counts.
- * @param {Element} element @param {CSSStyleDeclaration} style
- */
-const isIconWord = (element, style) =>
-  isLigature(textOf(element), element) && /icon|symbol|awesome/i.test(style.fontFamily.split(",")[0]);
-
 /** @param {Element} field @param {string} role */
 function shownValue(field, role) {
   if (isSecret(field)) return "";
@@ -95,7 +88,7 @@ class CellContent {
     // Only the probe knows of a closed shadow root.
     if (tag.includes("-") && !element.firstChild && !shadowOf(element)) ask("nodes");
     const isLeaf = !firstElementOf(element) && !shadowOf(element);
-    if (!isCell && isLeaf && isIconWord(element, style)) return;
+    if (!isCell && isLeaf && isLigature(textOf(element), element)) return;
     if (!isCell && isOnlySpoken(element, style)) return void this.described.push(squash(textOf(element)));
     const isBlock = !style.display.startsWith("inline") && !besideOthers && style.float === "none";
     const gap = isInlineOrContents(style.display) ? "" : isBlock && style.display !== "table-cell" ? "\n" : " ";
