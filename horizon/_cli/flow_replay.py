@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import re
 import sys
 import time
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from horizon._cli.export import export_report
 from horizon._cli.terminal import printable
+from horizon._flows import placeholders
 from horizon._flows.model import Flow
 from horizon._json import Json, if_set, only, without
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
@@ -20,6 +22,7 @@ from horizon.client import AsyncClient
 
 _PROGRESS_SECONDS = 0.5
 _UNPROVEN = "is unproven: it had an effect, but expects nothing that a refusal would lack. Give it an expect.text."
+_FOR_AGENTS = re.compile(r"(?:Take a snapshot|Create a panel)[^.]*\.")
 _TOLD_APART = ("origin", "diff", "snapshot", "repeated", "healed", "outputs", "downloads")
 
 
@@ -61,18 +64,35 @@ class FlowReplay:
     @property
     def message(self) -> str:
         """The page's own words for a refusal, or else Horizon's."""
-        if error := self.result.get("error"):
-            return str(error["message"])
-        page, hint = self.result.get("page", {}), self.result.get("hint", "")
-        if self.passed:
-            return str(hint)
-        words = " ".join(map(str, actual)) if isinstance(actual := page.get("actual"), list) else ""
+        page, said = (
+            self.result.get("page", {}),
+            self.result.get("error", {}).get("message") or self.result.get("hint", ""),
+        )
+        hint = _FOR_AGENTS.sub("", said).strip()
+        if self.passed or "error" in self.result:
+            return hint
+        actual = page.get("actual", "")
+        words = " ".join(map(str, actual)) if isinstance(actual, list) else actual
         if self.result.get("rejected") and words and self.reason != "signed_out":
             return words
-        if self.reason in ("effect_missing", "unproven"):
-            return f"{hint} The page shows: {words}" if words else str(hint)
-        facts = [f"{key}: {compact(value)}" for key, value in only(page, "expected", "options").items()]
-        return " ".join([hint, *facts, *["An earlier step has submitted something."] * ("submitted" in self.result)])
+        step = self.flow.step[(self.result["step"] or 1) - 1]
+        subject = placeholders.filled(
+            step.column or step.name, dict.fromkeys(self.flow.required, "") | self._plain_values
+        )
+        facts = [f"{key}: {compact(value)}" for key, value in only(page, "expected", "options").items() if not words]
+        earlier = "An earlier step has sent something that the site may have kept." * ("submitted" in self.result)
+        parts = [
+            f"{step.action} {subject}".strip().rstrip(":") + ":",
+            hint,
+            *facts,
+            words and f"Seen: {words}",
+            earlier,
+        ]
+        return " ".join(filter(None, parts))
+
+    @property
+    def _plain_values(self) -> dict[str, str]:
+        return without({**self.flow.parameters, **self.values}, *self.flow.required)
 
     @property
     def failure(self) -> str:
@@ -102,7 +122,7 @@ class FlowReplay:
             files = if_set(downloads=self.downloads, report=self.report and str(self.report))
             say(compact({"file": str(self.path), **if_set(row=self.row), **verdict, "outputs": self.outputs, **files}))
             return
-        word = "PASS" if self.passed else "DOUBT" if state == "in_doubt" else "FAIL"
+        word = "DOUBT" if state == "in_doubt" else "PASS" if self.passed else "FAIL"
         summary = f"{self.result['steps_run']} steps in {self.seconds:.1f} s" if self.passed else self.failure
         subject = f"row {self.row}" if self.row else self.path.name
         say("\n".join([f"{word} {subject}: {summary}", *(f"  {one}" for one in self.details())]))

@@ -46,12 +46,12 @@ _LISTED_ROWS = 50
 
 def state_of(replay: FlowReplay) -> str | None:
     """None if the row is still to be run: it stopped for a cause that is not its own, and before it sent anything."""
+    result = replay.result
     if replay.passed:
-        return "passed"
-    if replay.reason in _IN_DOUBT:
+        return "in_doubt" if result.get("in_doubt") else "passed"
+    if replay.reason in _IN_DOUBT or (result.get("submitted") and not result.get("rejected")):
         return "in_doubt"
-    is_unsent = "error" in replay.result or (replay.reason in _HALTING and not replay.result.get("submitted"))
-    return None if is_unsent else "diverged"
+    return None if "error" in result or (replay.reason in _HALTING and not result.get("submitted")) else "diverged"
 
 
 class RowRun:
@@ -95,7 +95,7 @@ class RowRun:
         return lock
 
     def _show_progress(self) -> None:
-        failed = sum(not replay.passed for replay in self.replays)
+        failed = sum(state_of(replay) != "passed" for replay in self.replays)
         self._bar.show(len(self.replays), f"{failed} failed" * bool(failed))
 
     async def _write(self, index: int, verdict: dict[str, str] | None, outputs: dict[str, str] | None = None) -> bool:

@@ -103,6 +103,7 @@ class _Maker:
         parameters = {name: value for name, value in parameters.items() if name not in self.ticks}
         self.defaults = dict(parameters)
         self._edits = _edits_from_each(steps, parameters)
+        self._outputs = [taken.output["text"] for taken in steps if taken.output]
         self._file_names: list[str] = []
         """Those of the files that are parameters. A page shows a file's name, and not its path."""
         self.secrets: dict[str, str] = {}
@@ -200,7 +201,13 @@ class _Maker:
             origin = origin_of(ended) or ""
             path = patterns.steadied(self._pattern(unquote(ended.removeprefix(origin))))
             expect.url = re.sub(r":\d+$", ":#", origin) + path
-        expect.text = [*map(self._pattern, taken.waited_for)]
+        # A value that was waited for, and is then an output, is another in each run.
+        expect.text = [
+            patterns.with_counts(self._pattern(text))
+            if any(text in one for one in self._outputs)
+            else self._pattern(text)
+            for text in taken.waited_for
+        ]
         expect.text += [placeholders.templated(one, self.used) for one in taken.expected]
         for key, steadied in (("dialog", patterns.with_counts), ("download", patterns.steadied)):
             if (words := taken.facts.get(key)) is not None:

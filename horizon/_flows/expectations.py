@@ -147,7 +147,7 @@ class ExpectationWriter:
         added = [fact for fact in added if fact not in counters]
         expect = self._showing(self._best(self._worded(added)), added)
         # A field that the step opens holds the data of the record that the parameter chose.
-        values = [one for one in expect.shows if has_parameter and " = " in one and "${" not in one]
+        values = [one for one in expect.shows if has_parameter and re.search(r" = (?!.*\$\{)", one)]
         expect.shows, expect.shows_data = [one for one in expect.shows if one not in values], expect.shows_data + values
         gone = [
             fact

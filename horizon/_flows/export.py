@@ -154,7 +154,8 @@ class _Writer:
         on = self.locator(step) if step.has_target else self.call("page", "locator", ":focus")
         value = self.text(str(given.get("value", "")))
         self._page_is_used |= step.action in ("navigate", "mock")
-        match step.action:
+        # Playwright has no locator for a column.
+        match "" if step.column and step.name == "*" else step.action:
             case "navigate" if "html" in given:
                 yield call("page", "set_content", self.text(given["html"]))
             case "navigate":

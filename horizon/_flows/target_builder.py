@@ -66,6 +66,12 @@ def _naming_texts(found: Json, written: Callable[[str], str], edits: Edits) -> l
     return steady or whole[:1]
 
 
+def _column_with(found: Json, given: list[str]) -> str:
+    """The title of the one column that has the text which names the row."""
+    titles = [title for title, texts in found.get("row_columns", ()) if given and given[0] in texts]
+    return titles[0] if len(titles) == 1 else ""
+
+
 def _own_parameters(found: Json, twins: list[Json], written: Callable[[str], str], edits: Edits) -> set[str]:
     """Those in its name, as in "Open ${order}". They do not find it alone if other rows have the same control."""
     is_in_each_row = any(all(twin[key] == found[key] for key in ("row_kind", "within", "under")) for twin in twins)
@@ -98,6 +104,7 @@ def output_of(found: Json, written: Callable[[str], str], css_written: Callable[
     keys: Json = {"css": css_written(found["selector"] or found["css"])}
     if row and found["css_in_rows"]:
         keys = {"css": found["css_in_rows"], "row": [*map(written, row)], "column": written(found["column"])}
+        keys["row_column"] = written(_column_with(found, row))
     elif not found["selector"]:
         keys["after"] = patterns.steadied(written(found["after"]))
     return {**keys, "frame": patterns.steadied(written(found["frame"]))}
@@ -145,10 +152,14 @@ def target_of(place: Json, written: Callable[[str], str], edits: Edits = NO_EDIT
     name = _name_in_any_row(found, given, bool(twins), edits) if given and is_row else found["name"]
     if name != found["name"]:
         facts |= {"name": name, "column": found["column"], "after": "", "before": ""}
+    if own:
+        facts["column"] = found["column"]
+    if is_row and facts["row"] == given:
+        facts["row_column"] = _column_with(found, given)
     made = _written_target(facts, exact, _spelled(written))
     if len(left) > 1 and len(everyone) == found["alike"]:
         made.nth, made.of = left.index(found) + 1, len(left)
-    if own:  # Its id and its neighbours are those of the recorded value.
+    if own or name != found["name"]:  # Its id and its neighbours are those of the recorded row.
         return made
     made.test_id, made.css = found["test_id"], place.get("css", "")
     near = (found[side] for side in ("after", "before") if not getattr(made, side))

@@ -16,7 +16,10 @@ _WORDS: dict[str, tuple[str, str]] = {
     "element_not_editable": ("element_not_editable", "The element takes no text: it is read-only, or no field."),
     "element_not_focused": ("element_not_focused", "The page did not let the element keep the focus. Take a snapshot."),
     "no_such_option": ("no_such_element", "No option has that label or value. Choose one of `options`."),
-    "ambiguous_option": ("ambiguous_option", "Several options have that label. Give the value of one of `options`."),
+    "ambiguous_option": (
+        "ambiguous_option",
+        "Several options have that label. Give the value of one of `options`, or click it.",
+    ),
     "not_a_select": ("invalid_input", "select needs a list or a drop-down. Click this, then its option."),
     "holds_items": ("element_obscured", "The element only holds other things, such as covered_by. Click one of those."),
     "nothing_focused": ("element_not_editable", "No field has the focus. Name one, or click it first."),

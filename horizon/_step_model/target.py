@@ -81,6 +81,8 @@ class Target(Arguments):
 class RecordedTarget(Target):
     """A flow's. Nobody is there to check a guess, so its texts are patterns that must match whole."""
 
+    row_column: Text = ""
+    """The title of the column that has the first text of `row`. "Paris" may be a customer, and another's town."""
     test_id: Text = ""
     near: Texts = Field([])
     """These two only vouch for a control whose words have changed."""

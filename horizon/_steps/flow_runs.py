@@ -51,8 +51,12 @@ def _findings(call: Call, replay: Replay, known_downloads: int) -> Json:
         found = with_downloads(found, entries)
         for one in found["downloads"]:
             one |= if_set(path=replay.saved.get(one["download_id"]))
+    # With no proof of its last write, nothing says that the job was done.
+    found |= if_set(
+        submitted=replay.last_write > 0, in_doubt=max(replay.unproven, default=0) >= max(replay.last_write, 1)
+    )
     healed = [without(one, "side") for one in replay.healed]
-    return with_page(found | if_set(submitted=replay.has_submitted), if_set(outputs=replay.outputs, healed=healed))
+    return with_page(found, if_set(outputs=replay.outputs, healed=healed))
 
 
 async def replay_flow(call: Call, run: Run, plan: FlowPlan) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import re
 import time
 
 from horizon._flows.model import FlowStep
@@ -16,6 +18,10 @@ from horizon._page.locating.placement import closest
 from horizon._steps.call import Call
 from horizon._steps.observing import look, until
 from horizon._wire.results import Refusal, invalid
+
+# A page may work a value out some time after the input, and show the old one or a zero until then.
+_DEBOUNCE_SECONDS = 1.2
+_BLANK_SECONDS = 3.0
 
 
 async def record_output(call: Call, name: str, element: Element, selector: str | None) -> str:
@@ -41,8 +47,8 @@ async def _texts_for(call: Call, step: FlowStep) -> list[str]:
     return [found[index]["text"] for index in closest(step, dict(enumerate(found)))]
 
 
-async def read_output(call: Call, step: FlowStep, give_up: float) -> str:
-    """Raises Refusal."""
+async def read_output(call: Call, step: FlowStep, input_at: float, give_up: float) -> str:
+    """`input_at` is when the last step ended that left the page in place, or 0. Raises Refusal."""
     texts: list[str] = []
 
     async def drawn() -> bool | None:
@@ -52,9 +58,13 @@ async def read_output(call: Call, step: FlowStep, give_up: float) -> str:
         texts = [] if call.page.load.navigating else await _texts_for(call, step)
         return (len(texts) == 1 and not is_waiting(texts[0])) or None
 
-    # A value may follow its page by a request, with a blank or a zero in its place until then.
+    async def filled() -> bool | None:
+        return (await drawn() and re.search(r"[1-9]|[^\W\d]{4}", texts[0]) is not None) or None
+
     if await until(call, drawn, give_up):
-        await come_to_rest(call.page, time.monotonic() if not texts[0] else time.monotonic() - 1)
+        await asyncio.sleep(input_at + _DEBOUNCE_SECONDS - time.monotonic())
+        await until(call, filled, max(input_at + _BLANK_SECONDS, time.monotonic() + _DEBOUNCE_SECONDS))
+        await come_to_rest(call.page, time.monotonic() - _DEBOUNCE_SECONDS / 2)
         if await until(call, drawn, give_up):
             return texts[0]
     facts = {"expected": step.model_dump(include={"css", "row", "column", "after"}, exclude_defaults=True)}

@@ -16,7 +16,7 @@ from horizon._history.record import StepRecord
 from horizon._json import Json, without
 from horizon._page.observation import Observation
 from horizon._page.reader import Reader
-from horizon._page.rejection import writes_among
+from horizon._page.rejection import SIGN_IN, work_among, writes_among
 from horizon._page.search import in_viewport
 from horizon._step_model import patterns
 from horizon._step_model.target import RecordedTarget
@@ -56,9 +56,13 @@ ToolCall = Callable[[FlowStep, Replaying, Json], tuple[str, Json]]
 """The tool that replays a step, and its arguments. It is given the refs or the point of the step's targets."""
 
 
-def _has_submitted(record: StepRecord) -> bool:
-    outcome = record.judged
-    return bool(outcome and not outcome.rejected and (outcome.submits or writes_among(record.requests)))
+def _has_written(record: StepRecord) -> bool:
+    """Whether the step sent something that the site may keep. A search or a sign-in is nothing of the kind."""
+    outcome, work = record.judged, work_among(record.requests)
+    if outcome is None or outcome.rejected:
+        return False
+    is_kept_in_page = outcome.submits and not work and record.action == "click"
+    return is_kept_in_page or any(not SIGN_IN.search(urlsplit(one.url).path) for one in writes_among(work))
 
 
 class Replay:
@@ -70,8 +74,9 @@ class Replay:
         self.outputs: dict[str, str] = {}
         self.saved: dict[str, str] = {}
         """Where `save_download` put each download, by its id."""
-        self.has_submitted = False
-        """A step has sent something that the site may have kept."""
+        self.last_write = 0
+        """The number of the last step that passed, and sent something that the site may keep."""
+        self._input_at = 0.0
         self._known_tabs = {call.page.id}
         """The tabs that the flow's steps led to. No input goes to any other, which has opened by itself."""
         self._call, self._flow, self._values, self._base_url, self._call_of = call, flow, values, base_url, call_of
@@ -113,9 +118,6 @@ class Replay:
                 self._reader.tab_id = call.page.id
             reply, inner = await call_until_answered(call, tool, arguments, self._reader)
             record = inner.record
-            self.has_submitted |= record.outcome == "action_in_doubt" or any(
-                map(_has_submitted, (record, *record.steps))
-            )
             if record.outcome in ("pending", "declined"):
                 raise Refusal(f"handoff_{record.outcome}", "The person did not do it.")
             if "error" not in record.result:
@@ -140,7 +142,7 @@ class Replay:
         step = flow.step[number - 1].filled(self._values, flow.parameters)
         millis = step.timeout_millis or flow.timeout_millis
         if step.action == "output":
-            self.outputs[step.name] = await read_output(call, step, time.monotonic() + millis / 1000)
+            self.outputs[step.name] = await read_output(call, step, self._input_at, time.monotonic() + millis / 1000)
             return
         # "The Mill" is another customer than "Mill".
         self._may_heal = not placeholders.PARAMETER.fullmatch(flow.step[number - 1].name)
@@ -156,10 +158,13 @@ class Replay:
             before, record = None, call.panel.begin("system", step.action)
         else:
             before, record = await self._act(step, millis)
+        self._input_at = time.monotonic() if before and before.document == call.page.top.document else 0
         verifier = ReplayVerifier(call, step, record.steps[-1] if record.steps else record, before, run)
         if "observation_id" in record.result:
             verifier.seen = call.page.seen
         await verifier.require(time.monotonic() + millis / 1000)
+        if any(map(_has_written, (record, *record.steps))):
+            self.last_write = number
         if step.expect.download is not None:
             await self._require_downloaded(step.expect.download, run.downloads)
         if step.action == "save_download":

@@ -29,7 +29,7 @@ from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.recorded_step import RecordedStep
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
-from horizon._json import Json, if_set
+from horizon._json import Json, if_set, only
 from horizon._page.load_waits import before_reading
 from horizon._page.locating.locator import locate
 from horizon._page.snapshot import observe
@@ -217,7 +217,8 @@ async def _run(call: Call, given: FlowArguments) -> Json:
     call.record.remark = f"Step {run.line}: {run.failure}" if run.failure else ""
     if call.found_panel is None or call.panel.closed:
         return result
-    return await report_page(call, call.with_current_tab(result), call.page, min(_DIFF_BYTES, call.reply_bytes))
+    seen = await report_page(call, call.with_current_tab(result), call.page, min(_DIFF_BYTES, call.reply_bytes))
+    return seen | only(result, "hint")
 
 
 @Tool(
@@ -232,7 +233,7 @@ async def _run(call: Call, given: FlowArguments) -> Json:
     ),
     returns="`save`: `path`, `steps`, the `required` parameters, what was `left_out`, and `rejected_steps`. `run`: "
     "`state` (`passed`, `diverged`, or `running` with a `request_id`), `steps_run`, `page.outputs`, `downloads`, "
-    "`healed` (the numbers of steps; their names in `page.healed`), `unproven` and the diff. Diverged: "
+    "`healed` (the numbers of steps; their names in `page.healed`), `unproven`, `in_doubt` and the diff. Diverged: "
     "`step`, `reason`, `rejected`, `submitted`, and `page.expected` with `page.actual` or `page.candidates`. "
     "See [Flows](flows.md).",
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from horizon.client import render
+from tests.support.driver import refusal
 from tests.support.engines import on_one_engine
 from tests.support.order_desk import OrderDesk
 
@@ -36,7 +37,7 @@ def test_ticks_choices_and_files_are_parameters_and_values_and_files_come_back(n
 
 STOCK = """<h1>Stock</h1><table><tr><th>Code<th>Plant<th>Count<th>Price<th>Order</table><p id=said role=status><script>
 log = [];
-for (const [code, plant, count, price] of [['K-1', 'Fern', 12, 5], ['K-2', 'Moss', 0, 6], ['K-3', 'Aloe', 12, 7]]) {
+for (const [code, plant, count, price] of [['K-1', 'Fern', 12, 5], ['K-2', 'Moss', 0, 6], ['K-3', 'K-9', 'none', 7]]) {
   const row = document.querySelector('table').insertRow();
   row.innerHTML = `<td><a href=#${code}>${code}</a><td>${plant}<td style=cursor:pointer>${count}<td>${price}.00
     <td><button aria-label="Reorder ${plant}">+</button>`;
@@ -65,3 +66,30 @@ def test_a_row_that_a_parameter_names_is_not_tied_to_its_other_cells(new_panel, 
     assert result["state"] == "passed", render(result) + Path(path).read_text()
     assert result["page"]["outputs"] == {"price": "6.00"}
     assert driver.value("log") == ["Open K-2", "Count 8 K-2", "Reorder K-2"]
+
+    path = Path(path)
+    head, opening, _, *rest = path.read_text().split("[[step]]")
+    path.write_text("[[step]]".join([f"timeout_millis = 800\n{head}", opening, *rest[:1]]))
+    assert driver.must("flow", operation="run", path=path, parameters=["code=K-3"])["state"] == "passed"
+    assert driver.must("flow", operation="run", path=path, parameters=["code=K-9"])["reason"] == "target_not_found"
+
+
+@on_one_engine
+def test_an_output_that_the_page_works_out_late_is_waited_for(new_panel, site):
+    late = "oninput='setTimeout(() => total.textContent = value * 120, 800)'"
+    driver = new_panel(url=site.page(f"<h1>Quote</h1><input aria-label=Count {late}><p>Total: <b id=total>120</b>"))
+    driver.fill("Count", "3")
+    driver.must("wait", text="360")
+    driver.must("flow", operation="output", name="total", selector="#total")
+    path = driver.must("flow", operation="save", path=f"{driver.panel_id}.toml", parameters=["count=3"])["path"]
+    assert driver.must("flow", operation="run", path=path, parameters=["count=5"])["page"]["outputs"] == {
+        "total": "600"
+    }
+
+
+@on_one_engine
+def test_a_custom_list_with_two_options_of_one_name_takes_neither(browse):
+    options = "".join(f"<li role=option onclick='window.chosen = 1'>{name}" for name in ("Dunn", "Cole", "Dunn"))
+    page = browse(f"<ul role=listbox aria-label=Customer tabindex=0>{options}</ul>")
+    assert refusal(page.act("select", "Customer", value="Dunn")) == "ambiguous_option"
+    assert page.value("window.chosen ?? 0") == 0

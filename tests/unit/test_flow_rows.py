@@ -102,7 +102,11 @@ def test_a_password_column_stays_out_of_the_results(read, tmp_path):
         ({"error": {"code": "user_active"}}, None),
         ({"reason": "signed_out"}, None),
         ({"reason": "navigation_failed"}, None),
-        ({"reason": "signed_out", "submitted": True}, "diverged"),
+        ({"reason": "signed_out", "submitted": True}, "in_doubt"),
+        ({"reason": "target_ambiguous", "submitted": True}, "in_doubt"),
+        ({"reason": "effect_missing", "submitted": True, "rejected": True}, "diverged"),
+        ({"state": "passed", "unproven": [2]}, "passed"),
+        ({"state": "passed", "unproven": [2], "in_doubt": True}, "in_doubt"),
     ],
 )
 def test_only_a_row_that_sent_nothing_is_left_to_be_run_again(result, state):

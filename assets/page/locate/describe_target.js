@@ -8,6 +8,8 @@ import {
   attr,
   boxOf,
   eachChild,
+  everywhere,
+  oncePerTask,
   holds,
   isElement,
   isRendered,
@@ -24,11 +26,21 @@ import { hasRef, hasState } from "../snapshot/line_details.js";
 import { lastLines, lineOf, pageLines } from "../snapshot/lines.js";
 import { faceOf } from "../widgets/widget_parts.js";
 import { find, isVisible } from "./find.js";
-import { HEADINGS, MOST_LEVELS, ROWS, countHolders, frameName, short, surroundingsIn } from "./surroundings.js";
-/** @import { AnyElement } from "../dom/dom.js" */
+import {
+  HEADINGS,
+  MOST_LEVELS,
+  ROWS,
+  columnOf,
+  countHolders,
+  frameName,
+  short,
+  surroundingsIn,
+} from "./surroundings.js";
 /** @import { ElementLine, Line } from "../snapshot/line_details.js" */
 
 const BUTTONS = "button, [role=button], a[href^='#']";
+const NAMING_CONTROLS = `${BUTTONS}, input[readonly]:not([type=password])`;
+const CELLS = "td, th, [role=gridcell], [role=cell], [role=rowheader]";
 const UNSAID = `${BUTTONS}, select, textarea, [role=listbox], [role=menu], [role=tooltip]`;
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 const MOST_TEXTS = 40;
@@ -76,17 +88,38 @@ export function textsIn(scope, element) {
   return texts.length > MOST_TEXTS ? null : texts;
 }
 
+/** @param {Element} holder @param {(control: Element) => boolean} counts */
+function controlWordsIn(holder, counts = () => true) {
+  const controls = [...within(holder, NAMING_CONTROLS)].filter((one) => counts(one) && isRendered(one));
+  const words = controls.slice(0, MOST_TEXTS).map((one) => (one instanceof HTMLInputElement ? one.value : textOf(one)));
+  return words.map(short).filter(hasLetterOrDigit);
+}
+
 /**
  * The names of the other buttons in the element's row, and its read-only fields' values. A record's number may be either.
  * @param {Element} element
  */
 export function rowControlsOf(element) {
   const row = nearestMatching(element, ROWS);
-  /** @param {AnyElement} one */
-  const wordsOf = (one) => short(one instanceof HTMLInputElement ? one.value : textOf(one));
-  const controls = row ? [...within(row, `${BUTTONS}, input[readonly]:not([type=password])`)] : [];
-  const own = controls.filter((one) => !holds(one, element) && nearestMatching(one, ROWS) === row && isRendered(one));
-  return own.slice(0, MOST_TEXTS).map(wordsOf).filter(hasLetterOrDigit);
+  return row ? controlWordsIn(row, (one) => !holds(one, element) && nearestMatching(one, ROWS) === row) : [];
+}
+
+/** @type {() => Map<Element, [string, string[]][]>} */
+const knownColumns = oncePerTask(() => new Map());
+
+/** The texts of each cell of the element's row, with its column's title. @param {Element} element */
+export function rowColumnsOf(element) {
+  const row = nearestMatching(element, ROWS);
+  if (row && !knownColumns().has(row)) {
+    const cells = [...within(row, CELLS)].slice(0, MOST_TEXTS);
+    /** @param {Element} cell */
+    const textsOf = (cell) => [short(textOf(cell)), ...(textsIn(cell, row) ?? []), ...controlWordsIn(cell)];
+    knownColumns().set(
+      row,
+      cells.map((cell) => [columnOf(cell), textsOf(cell)]),
+    );
+  }
+  return (row && knownColumns().get(row)) ?? [];
 }
 
 /**
@@ -135,8 +168,11 @@ function withoutWrappers(group, weight) {
   });
 }
 
-/** With `kept`, only the look-alikes around that one. @param {ElementLine[]} some @param {Line[]} lines @param {Element} [kept] */
-function described(some, lines, kept) {
+/**
+ * With `kept`, only the look-alikes around that one.
+ * @param {ElementLine[]} some @param {Line[]} lines @param {boolean} withColumns @param {Element} [kept]
+ */
+function described(some, lines, withColumns, kept) {
   const listed = new Set(lines.map((line) => line.element));
   const surroundings = surroundingsIn(lines);
   /** @param {ElementLine} line */
@@ -156,6 +192,7 @@ function described(some, lines, kept) {
       ...surroundings(element),
       ...recordedRow(element, lookAlikes),
       row_controls: rowControlsOf(element),
+      row_columns: withColumns && (!kept || element === kept) ? rowColumnsOf(element) : [],
     }));
   });
 }
@@ -172,7 +209,7 @@ export function describe({ element }) {
   const twins = withRefs.filter(
     (line) => isAlike(line) && kinOf(line.role) === kinOf(own.role) && line.element.isConnected,
   );
-  const all = described(twins.includes(own) ? twins : [own, ...twins], lines, element);
+  const all = described(twins.includes(own) ? twins : [own, ...twins], lines, true, element);
   const target = all.find(({ id }) => id === idOf(element));
   const hasOwnName = !own.details.hidden && !own.guessed && hasLetter(own.name);
   const revealer =
@@ -195,12 +232,17 @@ export function describe({ element }) {
 
 /**
  * All that has one of these `stems` in its name, or the test id. An empty stem stands for a name with no letters.
- * @param {{ stems: string[], name: string, testId: string, css: string }} wanted
+ * With `anyInRow` the name may be anything, and all counts that stands in a row with this text.
+ * @param {{ stems: string[], name: string, testId: string, css: string, anyInRow: string, withColumns: boolean }} wanted
  */
-export function candidates({ stems, name, testId, css }) {
+export function candidates({ stems, name, testId, css, anyInRow, withColumns }) {
   const lines = pageLines();
+  /** @param {Element} row */
+  const isMeant = (row) => folded([textOf(row), ...controlWordsIn(row)].join("")).includes(folded(anyInRow));
+  const rows = new Set(anyInRow ? everywhere(ROWS).filter(isMeant) : []);
   /** @param {ElementLine} line */
   function fits(line) {
+    if (anyInRow) return rows.has(/** @type {Element} */ (nearestMatching(line.element, ROWS)));
     const words = folded(line.name);
     const hasStem = stems.some((stem) => (stem ? words.includes(stem) : !hasLetter(words)));
     return hasStem || (testId && testIdOf(line.element) === testId);
@@ -210,9 +252,10 @@ export function candidates({ stems, name, testId, css }) {
   const known = new Set(some.map((line) => line.element));
   const others = [
     ...(name ? find({ text: name }).filter(isVisible).slice(0, MOST_TWINS) : []),
+    ...[...rows].slice(0, MOST_TWINS).flatMap((row) => [...within(row, CELLS)]),
     ...(css ? find({ selector: css }).slice(0, MOST_TWINS) : []),
   ];
   const more = [...new Set(others)].filter((element) => !known.has(element)).map(lineOf);
   const usable = more.filter((line) => !line.details.hidden || matches(line.element, "input[type=file]"));
-  return { found: described([...some, ...usable], lines), frame: frameName() };
+  return { found: described([...some, ...usable], lines, withColumns), frame: frameName() };
 }

@@ -4,7 +4,7 @@ import { firstWithin, innerTextOf, isElement, isTextNode, nearestMatching, paren
 import { frames } from "../dom/frame.js";
 import { clip, hasLetter } from "../dom/text.js";
 import { cellText } from "../tables/cell_text.js";
-import { rowControlsOf, textsIn } from "./describe_target.js";
+import { rowColumnsOf, rowControlsOf, textsIn } from "./describe_target.js";
 import { find, isVisible } from "./find.js";
 import { ROWS, columnOf, frameName, short } from "./surroundings.js";
 
@@ -49,6 +49,7 @@ function factsOf(element) {
     text: clip(cellText(element), LONGEST_OUTPUT),
     row: (row && textsIn(row, element)) ?? [],
     row_controls: rowControlsOf(element),
+    row_columns: rowColumnsOf(element),
     column: columnOf(element),
     after: labelOf(element),
     within: [],

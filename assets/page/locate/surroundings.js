@@ -117,15 +117,18 @@ function neighbour(lines, index, direction) {
 
 /** The title of the table's or the grid's column that it stands in, or empty. @param {Element} element */
 export function columnOf(element) {
-  const cell = nearestMatching(element, "td, [role=gridcell], [role=cell]");
+  const cell = nearestMatching(element, "td, tbody th, [role=gridcell], [role=cell], [role=rowheader]");
   if (!cell || (tagOf(cell) === "td" && !attr(cell, "aria-colindex"))) return cell ? columnTitleOf(cell) : "";
   const grid = nearestMatching(cell, "table, [role=grid], [role=treegrid], [role=table]");
-  const titles = grid ? [...within(grid, "th, [role=columnheader]")] : [];
+  const titles = grid ? [...within(grid, "thead th, tr:first-child > th, [role=columnheader]")] : [];
   const index = attr(cell, "aria-colindex");
   const { left } = boxOf(cell);
-  const title = titles.findLast((one) =>
+  const over = titles.filter((one) =>
     index ? attr(one, "aria-colindex") === index : Math.abs(boxOf(one).left - left) < 2,
   );
+  // A row's own title is no column's.
+  const title =
+    over.findLast((one) => matches(one, "thead *, [role=columnheader]")) ?? over.find((one) => one !== cell);
   return title ? short(innerTextOf(title)) : "";
 }
 

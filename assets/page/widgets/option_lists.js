@@ -46,6 +46,18 @@ const listed = (some) => ({
   options: some.slice(0, LISTED_CHOICES).map((one) => ({ label: clip(one.label, 100), value: clip(one.value, 100) })),
 });
 
+/**
+ * Two customers of one name, in a custom list. One choice may be offered twice too, but then in two groups, as under
+ * "Recent" and "All", or with one value.
+ * @param {Option[]} options
+ */
+function hasNamesakes([first, ...others]) {
+  const list = first.element.parentElement;
+  if (first.element instanceof HTMLOptionElement || list?.querySelector(":scope > :is(hr, [role=separator])"))
+    return false;
+  return first.value === first.label && others.some(({ element }) => element.parentElement === list);
+}
+
 /** The option that the text means. @template {Option} T @param {T[]} options @param {string} text */
 function matching(options, text) {
   const label = squash(text);
@@ -59,7 +71,8 @@ function matching(options, text) {
     options.filter((one) => label && one.label.split(/ [-–—·|] |: | \(|\)$/).includes(label)),
   ].find((some) => some.length);
   if (!found) throw new Refusal("no_such_option", listed(options));
-  if (new Set(found.map((one) => one.value)).size > 1) throw new Refusal("ambiguous_option", listed(found));
+  if (new Set(found.map((one) => one.value)).size > 1 || hasNamesakes(found))
+    throw new Refusal("ambiguous_option", listed(found));
   if (isDisabled(found[0].element)) throw new Refusal("element_disabled");
   return found[0];
 }

@@ -25,10 +25,18 @@ async def candidates(page: Page, target: RecordedTarget) -> list[tuple[Element, 
     """The elements that a flow's target could mean."""
     # Plain text is searched too, but for roles that a snapshot always lists.
     text = "" if target.role in ("button", "link", "textbox") else patterns.literal(target.name) or ""
+    any_in_row = patterns.literal(target.row[0]) or "" if target.row and target.name == "*" else ""
 
     async def question(frame: Frame) -> Json:
         return await frame.with_closed_roots(
-            lambda: frame.script.candidates(stems=stems_of(target), name=text, test_id=target.test_id, css=target.css)
+            lambda: frame.script.candidates(
+                stems=stems_of(target),
+                name=text,
+                test_id=target.test_id,
+                css=target.css,
+                any_in_row=any_in_row,
+                with_columns=bool(target.row_column),
+            )
         )
 
     found = []

@@ -27,6 +27,9 @@ def _shape_of(text: str) -> str:
 
 
 def _fit_of_row(target: Target, text: str, found: Json) -> int | None:
+    if isinstance(target, RecordedTarget) and target.row_column and text == target.row[0]:
+        cells = (texts for title, texts in found["row_columns"] if patterns.matches(target.row_column, title))
+        return _EXACT if any(_is_among(target, text, texts) for texts in cells) else None
     if _is_among(target, text, found["row"]):
         return _EXACT
     if isinstance(target, RecordedTarget):
