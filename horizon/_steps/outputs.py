@@ -67,7 +67,9 @@ async def read_output(call: Call, step: FlowStep, input_at: float, give_up: floa
         await come_to_rest(call.page, time.monotonic() - _DEBOUNCE_SECONDS / 2)
         if await until(call, drawn, give_up):
             return texts[0]
-    facts = {"expected": step.model_dump(include={"css", "row", "column", "after"}, exclude_defaults=True)}
+    facts = {
+        "expected": step.model_dump(include={"css", "row", "row_column", "column", "after"}, exclude_defaults=True)
+    }
     if len(texts) > 1:
         raise Refusal("target_ambiguous", f"Several elements fit the output {step.name}.", facts)
     raise Refusal("target_not_found", f"The page does not show the output {step.name}.", facts)

@@ -72,7 +72,7 @@ async def await_recorded(
         element, facts = found[choice.which]
         ref = reader.introduce(element, facts["role"], facts["name"]).ref
         return Located(element, ref, facts["name"] if choice.healed else None)
-    expected = target.model_dump(include={*TARGET_KEYS, "test_id"}, exclude_defaults=True)
+    expected = target.model_dump(include={*TARGET_KEYS, "row_column", "test_id"}, exclude_defaults=True)
     facts = {"expected": expected, "candidates": await _candidate_lines(call, target, found)}
     if choice.ambiguous:
         raise Refusal("target_ambiguous", "Several elements fit the step's target. No input was sent.", facts)
