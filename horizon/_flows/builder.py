@@ -77,7 +77,9 @@ def _edits_from_each(steps: Sequence[RecordedStep], parameters: Mapping[str, str
         found[id(taken)] = edits
     # What was entered after a parameter had found the record stays an edit for the steps that follow.
     for at, taken in enumerate(steps):
-        if any(_holds(text, value) for text in _named_by(taken) for value in parameters.values()):
+        target = taken.place["target"] if taken.place else {}
+        is_record = target.get("row_kind") == "row" or target.get("role") == "link"
+        if is_record and any(_holds(text, value) for text in _named_by(taken) for value in parameters.values()):
             return found | {id(later): found[id(taken)] for later in steps[at:]}
     return found
 

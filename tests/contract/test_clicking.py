@@ -244,3 +244,10 @@ def test_words_that_styles_draw_are_an_effect(browse):
 def test_an_inert_control_is_disabled(browse):
     page = browse("<div inert><button>Send</button></div>")
     assert refusal(page.act("click", selector="button")) == "element_disabled"
+
+
+def test_the_pointer_arrives_at_once_on_a_page_with_no_doctype(browse, site):
+    markup = b"<body onmousemove='window.moves = (window.moves ?? 0) + 1'><label><input type=checkbox> Paid</label>"
+    page = browse("Start")
+    page.go(site.page("", {"old.html": markup}) + "old.html")
+    assert page.click("Paid")["verified"] and page.value("[document.compatMode, moves < 4]") == ["BackCompat", True]

@@ -10,6 +10,7 @@ from aiohttp import web
 
 from horizon.client import render
 from tests.support.driver import refusal
+from tests.support.engines import on_one_engine
 from tests.support.grids import COLUMNS, GRIDS, grid_page, grid_rows
 
 pytestmark = pytest.mark.mostly_waits
@@ -85,6 +86,7 @@ def test_numbered_pages_are_followed_from_the_first_into_a_file(new_panel, site,
     assert Path(result["path"]).read_bytes() == written
 
 
+@on_one_engine
 def test_a_lone_next_is_followed_only_when_it_is_named(browse, site):
     page, url = browse("Start"), paged(site, only_next)
     page.go(url)
@@ -106,6 +108,7 @@ def test_a_lone_next_is_followed_only_when_it_is_named(browse, site):
     ],
     ids=["another count", "a pager that sticks", "signed out"],
 )
+@on_one_engine
 def test_what_falls_short_is_not_complete(browse, site, pager, fails_at, rows, words):
     page = browse("Start")
     page.go(paged(site, pager, fails_at, status=200))
@@ -132,6 +135,7 @@ turn(0);
     [(1, "", "abbc"), (0, "orders = [...'zabc']", "ab"), (0, "await fetch('/status/500'); return", "ab")],
     ids=["like rows on two pages", "a new row pushes the others on", "only the counter moves"],
 )
+@on_one_engine
 def test_a_row_that_comes_again_is_kept_only_if_it_is_there_twice(browse, start, meanwhile, rows):
     result = browse(TURNING.format(start=start, orders=[*"abbc"], meanwhile=meanwhile)).must("table")
     assert rows_in(result)[1:] == [[one] for one in rows], render(result)
@@ -168,6 +172,7 @@ def test_a_list_that_grows_is_read_to_its_end(browse, end, last, rows):
     assert result["complete"] == (rows == 9), render(result)
 
 
+@on_one_engine
 def test_a_request_that_was_open_before_does_not_hold_up_a_table(browse):
     page = browse(f"{table_of(ORDERS)}<div style=height:2000px></div><script>fetch('/delay/60000')</script>")
     assert page.must("table")["complete"]

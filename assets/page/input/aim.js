@@ -347,8 +347,8 @@ export const aimMethods = {
     const painted = mayBeTransparent ? parentOf(face) : face;
     return {
       hit: reach(element, hit) !== null && !(enabled && isDisabled(element)),
-      // A finger never hovers.
-      hovered: hit !== null && (matches(hit, ":hover") || matchMedia("(pointer: coarse)").matches),
+      // A finger never hovers. On a page with no doctype, a bare ":hover" matches only links.
+      hovered: hit !== null && (matches(hit, ":is(:hover)") || matchMedia("(pointer: coarse)").matches),
       resting: isSameBox(boxOf(face), spot.box),
       drawn: !nearest(painted, (node) => styleOf(node).opacity === "0"),
     };

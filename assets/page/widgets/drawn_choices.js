@@ -110,7 +110,9 @@ const signsIn = (item) => within(item, "svg, i, img").length + (textOf(item).mat
 function emphasised(items, kinds) {
   if (kinds.length > MOST_LOOKS || items.some((item) => COMMAND.test(textOf(item)))) return [];
   // The pointer gives an item another look too.
-  const looks = Map.groupBy(kinds, (alike) => emphasisOf(alike.find((item) => !matches(item, ":hover")) ?? alike[0]));
+  const looks = Map.groupBy(kinds, (alike) =>
+    emphasisOf(alike.find((item) => !matches(item, ":is(:hover)")) ?? alike[0]),
+  );
   const [low, high] = [...looks.keys()].sort((one, other) => one - other);
   if (looks.size !== 2 || high - low < LEAST_EMPHASIS) return [];
   const [weak, strong] = [low, high].map((score) => /** @type {Element[][]} */ (looks.get(score)).flat());
