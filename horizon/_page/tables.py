@@ -14,6 +14,7 @@ _SAME_SHARE = 0.75
 FAULTS = {
     "lost_place": "The table changed while it was read, so its later rows are missing. Read it again.",
     "undrawn_rows": "The grid has room for rows that it did not draw.",
+    "like_rows": "The grid shifts its rows and numbers none, so a long run of like rows may be miscounted.",
     "blank_rows": "Some rows stayed blank, and may not have loaded.",
     "missing_cells": "Some columns were not drawn, or a cell stood under none.",
     "columns_apart": "Its pinned columns are a table of their own, and are missing. Read that by its ref.",

@@ -169,6 +169,22 @@ def test_a_virtual_grid_gives_all_its_rows_or_a_fault(table):
     table(SWEPT, cases)
 
 
+def test_like_rows_are_counted_rightly_in_a_grid_that_shifts_its_unnumbered_rows(table):
+    def shifting(record):
+        markup = virtual_grid(record=record).replace("aria-rowindex", "data-at").replace("480px", "460px")
+        markup = markup.replace("top:${at * 20}px", "top:${at * 20 - (top ? 20 : 0)}px")
+        return markup.replace("[top - 2, top + 7]", "[top - 2, top + 8]")
+
+    def rows(records):
+        return [f"{record}/0 {record}/1" for record in records]
+
+    cases = [
+        (shifting("at > 5 && at < 10 ? 6 : at"), rows([*range(6), 6, 6, 6, 6, *range(10, 24)])),
+        (shifting("at > 2 && at < 20 ? 3 : at"), "like_rows"),
+    ]
+    table(SWEPT, cases)
+
+
 def test_only_a_table_that_is_drawn_in_part_is_said_to_be(table):
     def scrolled(markup):
         return f"<div style=height:100px;overflow:auto>{markup}</div>"

@@ -15,6 +15,22 @@ function likeness(one, other) {
   return shared.length ? shared.filter(([key, text]) => other.get(key) === text).length / shared.length : 0;
 }
 
+/**
+ * The place of the last row that no other equals, or -1. A grid may move its rows by one as it scrolls, so only such
+ * a row is surely found again. The very last does not count, as its like may follow.
+ * @param {Texts[]} all
+ */
+export function lastDistinct(all) {
+  const texts = all.map((one) => JSON.stringify([...one].sort()));
+  return texts.slice(0, -1).findLastIndex((text) => texts.indexOf(text) === texts.lastIndexOf(text));
+}
+
+/** Whether the row before this one, which is the anchor, stands elsewhere than it did. @param {ScrolledTable} table @param {Anchor} anchor @param {Row} next */
+export function hasShifted(table, anchor, next) {
+  const { rows } = table.view;
+  return Math.abs(table.topOf(rows[rows.indexOf(next) - 1].element) - anchor.top) > NEAR_PIXELS;
+}
+
 /** Whether its index now belongs to another record, as after a new row or a new order. @param {Row[]} rows @param {Anchor} anchor */
 export function isReplaced(rows, { index, texts }) {
   const now = index ? rows.find((row) => row.index === index)?.texts() : undefined;

@@ -4,14 +4,14 @@
 import { pageScroller } from "../dom/boxes.js";
 import { boxOf, isConnected } from "../dom/dom.js";
 import { CellReader } from "./across.js";
-import { isReplaced, rowsAfter } from "./anchor.js";
+import { hasShifted, isReplaced, lastDistinct, rowsAfter } from "./anchor.js";
 import { hasColumnsApart } from "./find_table.js";
 import { ScrolledTable } from "./scrolled_table.js";
 import { blankRoomIn, isPlaceholder } from "./view.js";
 /** @import { Anchor } from "./anchor.js" */
 /** @import { Texts } from "./view.js" */
 
-/** @typedef {"" | "lost_place" | "undrawn_rows" | "blank_rows" | "missing_cells" | "columns_apart"} Fault */
+/** @typedef {"" | "lost_place" | "undrawn_rows" | "blank_rows" | "missing_cells" | "columns_apart" | "like_rows"} Fault */
 
 const LOADING_MILLIS = 5000;
 const DRAWING_MILLIS = 1000;
@@ -30,6 +30,9 @@ export class Sweep {
   overdrawn = 0;
   /** The grid has dropped rows that were out of its window, so the anchor is now kept well inside. */
   isWary = false;
+  /** Only its position has told an anchor from the like rows around it. */
+  hasCountedLikeRows = false;
+  shiftsRows = false;
 
   /** @param {Element} element @param {boolean} mayScroll */
   constructor(element, mayScroll) {
@@ -63,6 +66,8 @@ export class Sweep {
     for (let rows = this.following(); rows?.length; rows = this.following()) {
       const batch = rows.slice(0, BATCH_ROWS);
       const tops = batch.map(({ element }) => table.topOf(element));
+      const isUnnumbered = this.isVirtual && !batch[0].index;
+      this.shiftsRows ||= isUnnumbered && this.anchor !== null && hasShifted(table, this.anchor, batch[0]);
       const { all, whole } = yield* this.cells.read(batch);
       if (this.cells.hasChanged || (this.isVirtual && this.anchor && isReplaced(table.view.rows, this.anchor))) {
         this.fault = "lost_place";
@@ -80,7 +85,11 @@ export class Sweep {
         if (await table.scroll(table.view.scroller, { top: this.positionFor(tops[0]) })) continue;
       }
       if (!whole || this.cells.isMisplaced) this.fault ||= "missing_cells";
-      const last = (whole || batch.length) - 1;
+      const count = whole || batch.length;
+      const distinct = isUnnumbered ? lastDistinct(all.slice(0, count)) : -1;
+      const last = distinct < 0 ? count - 1 : distinct;
+      this.hasCountedLikeRows ||= isUnnumbered && distinct < 0 && count > 1 && this.blank().below > 0;
+      if (this.hasCountedLikeRows && this.shiftsRows) this.fault ||= "like_rows";
       this.anchor = { ...batch[last], top: tops[last], texts: all[last] };
       yield* all.slice(0, last + 1);
       // A long plain table is taken in batches, from the same view.
