@@ -17,8 +17,8 @@ import { squash } from "../dom/text.js";
 const NUMBER = String.raw`(\d{1,3}(?:[.,' ]\d{3})+|\d+)(?![.,]?\d)`;
 const OF = "(?:of|out of|from|von|sur|de|di|van|av|af|z|из|/)";
 const RECORDS = "(?:results?|rows?|records?|entries|entry|items?|matches|hits)";
-/** @param {string} source */
-const pattern = (source) => new RegExp(source.replaceAll("#", NUMBER), "iu");
+/** Only its source: every document loads this module, and these are slow to compile. @param {string} source */
+const pattern = (source) => source.replaceAll("#", NUMBER);
 const PAGES = pattern(String.raw`\b(?:page|seite|página|pagina|side|sida|strona) # ?${OF} ?#`);
 const RANGE = pattern(
   String.raw`(?<![\d./-])# ?(?:[-–—]|to|through|bis|à|a|al|tot|til) ?# (?:\p{L}+ )?${OF} #(?![+/])`,
@@ -63,8 +63,8 @@ function linesIn(holder, skipped) {
     .filter((line) => /\d/.test(line) && line.length <= LONGEST_LINE);
 }
 
-/** @param {string[]} lines @param {RegExp} sought */
-const firstMatch = (lines, sought) => lines.map((line) => line.match(sought)).find(Boolean);
+/** @param {string[]} lines @param {string} sought */
+const firstMatch = (lines, sought) => lines.map((line) => line.match(new RegExp(sought, "iu"))).find(Boolean);
 
 /**
  * @param {Element[]} regions The table and its ancestors, the nearest first.
