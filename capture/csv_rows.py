@@ -82,11 +82,14 @@ def csv_line(cells: Iterable[object], *, as_given: bool = False) -> str:
     return file.getvalue()
 
 
+def file_content(lines: str) -> bytes:
+    return (b"" if lines.isascii() else ORDER_MARK) + lines.encode()
+
+
 def written_rows(rows: Sequence[Mapping[str, object] | Sequence[object]]) -> bytes:
     """In UTF-8, with commas. Dicts get a header with every key that one of them has."""
     names = [*dict.fromkeys(name for row in rows if isinstance(row, Mapping) for name in row)]
     records: list[Iterable[object]] = [
         [row.get(name) for name in names] if isinstance(row, Mapping) else row for row in rows
     ]
-    text = "".join(map(csv_line, [names, *records] if names else records))
-    return (b"" if text.isascii() else ORDER_MARK) + text.encode()
+    return file_content("".join(map(csv_line, [names, *records] if names else records)))

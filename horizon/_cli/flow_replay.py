@@ -64,10 +64,8 @@ class FlowReplay:
     @property
     def message(self) -> str:
         """The page's own words for a refusal, or else Horizon's."""
-        page, said = (
-            self.result.get("page", {}),
-            self.result.get("error", {}).get("message") or self.result.get("hint", ""),
-        )
+        page = self.result.get("page", {})
+        said = self.result.get("error", {}).get("message") or self.result.get("hint", "")
         hint = _FOR_AGENTS.sub("", said).strip()
         if self.passed or "error" in self.result:
             return hint
@@ -76,9 +74,8 @@ class FlowReplay:
         if self.result.get("rejected") and words and self.reason != "signed_out":
             return words
         step = self.flow.step[(self.result["step"] or 1) - 1]
-        subject = placeholders.filled(
-            step.column or step.name, dict.fromkeys(self.flow.required, "") | self._plain_values
-        )
+        shown = {**self.flow.parameters, **self.values, **dict.fromkeys(self.flow.required, "")}
+        subject = placeholders.filled(step.column or step.name, shown)
         facts = [f"{key}: {compact(value)}" for key, value in only(page, "expected", "options").items() if not words]
         earlier = "An earlier step has sent something that the site may have kept." * ("submitted" in self.result)
         parts = [
@@ -89,10 +86,6 @@ class FlowReplay:
             earlier,
         ]
         return " ".join(filter(None, parts))
-
-    @property
-    def _plain_values(self) -> dict[str, str]:
-        return without({**self.flow.parameters, **self.values}, *self.flow.required)
 
     @property
     def failure(self) -> str:

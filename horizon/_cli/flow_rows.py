@@ -18,7 +18,7 @@ from horizon._cli.flow_replay import FlowReplay, add_report, client_for, open_pa
 from horizon._cli.progress_bar import ProgressBar
 from horizon._flows.input_rows import input_rows
 from horizon._flows.model import Flow
-from horizon._flows.row_results import RowResults
+from horizon._flows.row_results import STATES, RowResults
 from horizon._json import if_set
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid, refusing_os_errors
@@ -182,11 +182,7 @@ class RowRun:
         results, path = self._results.by_row, self._results.path
         counts = Counter(result["state"] for result in results.values())
         left = len(self._rows) - len(results)
-        told = [
-            f"{counts[state]} {state.replace('_', ' ')}"
-            for state in ("passed", "diverged", "in_doubt")
-            if counts[state]
-        ]
+        told = [f"{counts[state]} {state.replace('_', ' ')}" for state in STATES if counts[state]]
         lines = [f"Of {len(self._rows)} rows: {', '.join([*told, *[f'{left} not run'] * bool(left)])}. Results: {path}"]
         for index in [index for index in sorted(results) if results[index]["state"] == "in_doubt"][:_LISTED_ROWS]:
             row = self._rows[index]

@@ -22,10 +22,8 @@ class ProgressBar:
     def show(self, done: int, remark: str = "") -> None:
         if not (sys.stderr.isatty() and self._total):
             return
-        filled, seconds = (
-            _WIDTH * done // self._total,
-            (time.monotonic() - self._began) * (self._total - done) / (done or 1),
-        )
+        filled = _WIDTH * done // self._total
+        seconds = (time.monotonic() - self._began) * (self._total - done) / (done or 1)
         left = f"{seconds / 60:.0f} min left" if seconds > 90 else f"{seconds:.0f} s left"
         words = ", ".join(filter(None, [f"{done} of {self._total} rows", remark, left * bool(done)]))
         line = f"[{'#' * filled}{'-' * (_WIDTH - filled)}] {words}"[: shutil.get_terminal_size().columns - 1]

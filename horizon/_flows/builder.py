@@ -96,6 +96,22 @@ def _within_project(steps: list[RecordedStep], project: Path | None) -> Callable
     return relative
 
 
+def _chooses_by_a_parameter(step: FlowStep) -> bool:
+    is_radio = step.role == "radio"
+    chooses = kind_of(step.action) == "chooses" or (step.action == "click" and is_radio)
+    return chooses and bool(placeholders.names_in(step.name if is_radio else str(step.arguments)))
+
+
+def _as_choice(step: FlowStep, tick: str | None) -> FlowStep:
+    """A choice is read back from its control. What else the page then shows goes with the recorded value."""
+    if tick:
+        return FlowStep.model_validate({**step.written(), "action": "check", "checked": f"${{{tick}}}", "expect": {}})
+    expect, step.action = step.expect, "check" if step.action == "click" else step.action
+    lines = {"shows_data": [*expect.shows_data, *expect.shows], "hides_data": [*expect.hides_data, *expect.hides]}
+    step.expect = expect.model_copy(update={**lines, "shows": [], "hides": [], "changes": []})
+    return step
+
+
 class _Maker:
     def __init__(self, steps: list[RecordedStep], parameters: Mapping[str, str], mask: Callable[[str], str]) -> None:
         self.base_url = _base_of(steps)
@@ -227,17 +243,6 @@ class _Maker:
         keys = output_of(taken.output, self._pattern, lambda css: placeholders.templated(css, self.used), edits)
         return FlowStep(action="output", **taken.arguments, **keys)
 
-    def _as_choice(self, step: FlowStep, tick: str | None) -> FlowStep:
-        """A choice is read back from its control. What else the page then shows goes with the recorded value."""
-        if tick:
-            return FlowStep.model_validate(
-                {**step.written(), "action": "check", "checked": f"${{{tick}}}", "expect": {}}
-            )
-        expect, step.action = step.expect, "check" if step.action == "click" else step.action
-        lines = {"shows_data": [*expect.shows_data, *expect.shows], "hides_data": [*expect.hides_data, *expect.hides]}
-        step.expect = expect.model_copy(update={**lines, "shows": [], "hides": [], "changes": []})
-        return step
-
     def step(self, taken: RecordedStep) -> FlowStep:
         if taken.action == "output":
             return self._output(taken)
@@ -254,12 +259,8 @@ class _Maker:
         )
         step = FlowStep(action=taken.action, **fields, **self._arguments(taken))
         step.expect = self._expectation(taken, bool(step.parameters() & self.used.keys()))
-        chosen = (
-            [step.name] if step.role == "radio" else [str(step.arguments)] if kind_of(step.action) == "chooses" else []
-        )
-        is_choice = kind_of(step.action) == "chooses" or (step.action == "click" and step.role == "radio")
         tick = self._ticks.get(id(taken))
-        return self._as_choice(step, tick) if tick or (is_choice and any(map(placeholders.names_in, chosen))) else step
+        return _as_choice(step, tick) if tick or _chooses_by_a_parameter(step) else step
 
 
 def make_flow(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Annotated, Final, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -136,7 +137,7 @@ class Flow(_Table):
     parameters: dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], str] = {}
     step: list[FlowStep] = Field(min_length=1, max_length=MOST_STEPS)
 
-    @property
+    @cached_property
     def ticks(self) -> set[str]:
         return {step.tick for step in self.step if step.tick}
 

@@ -14,7 +14,7 @@ from horizon._flows.input_rows import InputRow, folded, rows_of
 from horizon._flows.model import Flow
 from horizon._wire.atomic_write import replace_file
 from horizon._wire.results import invalid, refusing_os_errors, well_formed
-from horizon.capture.csv_rows import ORDER_MARK, as_cell, csv_line
+from horizon.capture.csv_rows import as_cell, csv_line, file_content
 
 STATES = ("passed", "diverged", "in_doubt")
 _VERDICT = ("state", "step", "reason", "message")
@@ -81,4 +81,4 @@ class RowResults:
         with refusing_os_errors(f"{self.path} cannot be written"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             mode = stat.S_IMODE(self.path.stat().st_mode) if self.path.exists() else _NEW_FILE
-            replace_file(self.path, (b"" if text.isascii() else ORDER_MARK) + text.encode(), mode, durable=True)
+            replace_file(self.path, file_content(text), mode, durable=True)

@@ -35,7 +35,7 @@ _ANSWER_SECONDS = 15
 _DOWNLOAD_MILLIS = 3_000
 
 
-async def _scope(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
+async def scope_of(call: Call, ref: str | None, selector: str | None = None) -> Element | None:
     if ref:
         return search.by_ref(call.page, call.reader, ref, as_seen=False)
     return await locate(call.page, call.reader, call.redact, Target(selector=selector)) if selector else None
@@ -75,7 +75,7 @@ async def browser_snapshot(call: Call, given: Snapshot) -> Json:
     await before_reading(call.page)
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
-        scope = await _scope(call, given.ref, given.selector)
+        scope = await scope_of(call, given.ref, given.selector)
         mark: Mark = "rows" if given.find else ""
         now = await (
             observe(page, reader.refs, call.redact, scope, mark)
@@ -183,7 +183,7 @@ async def _read_page(call: Call, given: Read) -> Json:
     await before_reading(call.page)
     page, reader = call.page, call.reader
     async with asyncio.timeout(_ANSWER_SECONDS):
-        scope = await _scope(call, given.ref)
+        scope = await scope_of(call, given.ref)
         lines = await (
             read_links(page, reader.refs, scope, given.within)
             if given.format == "links"

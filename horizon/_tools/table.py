@@ -15,10 +15,9 @@ from horizon._arguments import Counted, Locating, Short, Shown
 from horizon._flows.recorder import TABLE
 from horizon._history.record import FlowCall
 from horizon._json import Json, if_set
-from horizon._page import search
 from horizon._page.lines import Line
 from horizon._page.load_waits import before_reading, may_draw_more
-from horizon._page.locating.locator import await_target, locate
+from horizon._page.locating.locator import await_target
 from horizon._page.paging import PagedLines
 from horizon._page.reader import DEFAULT_BYTES
 from horizon._page.tables import Table, find_table
@@ -27,6 +26,7 @@ from horizon._steps.call import Call
 from horizon._steps.observing import PACE_SECONDS
 from horizon._steps.table_reading import Bounds, TableReader
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
+from horizon._tools.reading import scope_of
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Refusal, invalid, with_page
 from horizon.capture.csv_rows import csv_line
@@ -62,12 +62,11 @@ class TableArguments(OnPanel):
 
 
 async def _find(call: Call, given: TableArguments) -> Table:
-    page, target = call.page, Target(selector=given.selector)
+    page = call.page
     await before_reading(page)
     if given.selector:
-        await await_target(page, call.reader, call.redact, _TARGET_SECONDS, target, "")
-    scope = search.by_ref(page, call.reader, given.ref, as_seen=False) if given.ref else None
-    scope = await locate(page, call.reader, call.redact, target) if given.selector else scope
+        await await_target(page, call.reader, call.redact, _TARGET_SECONDS, Target(selector=given.selector), "")
+    scope = await scope_of(call, given.ref, given.selector)
     while (table := await find_table(page, scope)) is None and may_draw_more(page, shows_waiting=False):
         await asyncio.sleep(PACE_SECONDS)
     if table is None:

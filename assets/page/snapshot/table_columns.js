@@ -26,7 +26,7 @@ import { CELLS, roleOf } from "../aria/roles.js";
 const FROM_ABOVE = "↑";
 const FROM_BEFORE = "←";
 const PLACING = ["[colspan]", "[rowspan]", "[aria-colspan]", "[aria-rowspan]", "[aria-colindex]"];
-const TABLES = new Set(["table", "grid", "treegrid"]);
+export const TABLES = new Set(["table", "grid", "treegrid"]);
 const MOST_COLUMNS = 200;
 
 /** @param {Element} element */

@@ -1,9 +1,9 @@
 // Adds a line to a grid that draws only a part, so that the rows in a snapshot or a reading are not taken for all.
 import { attr, firstWithin, hasText, nextElementOf, tagOf, withAncestors, within } from "../dom/dom.js";
+import { TABLES } from "../snapshot/table_columns.js";
 import { blankRoom, declared } from "./scrollers.js";
 /** @import { Line } from "../snapshot/line_details.js" */
 
-const TABLES = new Set(["table", "grid", "treegrid"]);
 // A wrapper holds the rows, and perhaps two scrollbars.
 const MOST_WRAPPED = 3;
 const CELLS = "td, th, [role=cell], [role=gridcell], [role=rowheader], [role=columnheader]";

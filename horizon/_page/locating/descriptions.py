@@ -25,7 +25,7 @@ async def candidates(page: Page, target: RecordedTarget) -> list[tuple[Element, 
     """The elements that a flow's target could mean."""
     # Plain text is searched too, but for roles that a snapshot always lists.
     text = "" if target.role in ("button", "link", "textbox") else patterns.literal(target.name) or ""
-    any_in_row = patterns.literal(target.row[0]) or "" if target.row and target.name == "*" else ""
+    any_in_row = (patterns.literal(target.row[0]) or "") if target.row and target.name == "*" else ""
 
     async def question(frame: Frame) -> Json:
         return await frame.with_closed_roots(
