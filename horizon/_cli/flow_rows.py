@@ -109,7 +109,6 @@ class RowRun:
 
     async def _run_row(self, client: AsyncClient, panel_id: str, index: int) -> FlowReplay | None:
         if not await self._write(index, _UNDER_WAY):
-            del self._results.by_row[index]
             return None
         replay = FlowReplay(self._path, self._flow, self._rows[index].values, index + 1)
         await run_in(client, panel_id, replay, self._options)
@@ -194,5 +193,7 @@ class RowRun:
             lines.append(f"In doubt, so look it up: row {index + 1} ({', '.join(shown[:3])})")
         if left:
             lines += [self._halt or self._no_panel, f"Go on with: --resume --out {path}"]
+        elif self._halt:
+            lines.append(self._halt)
         say("\n".join(lines), is_aside=self._options.json)
         return counts["passed"] == len(self._rows)

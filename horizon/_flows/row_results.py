@@ -13,7 +13,7 @@ from pathlib import Path
 from horizon._flows.input_rows import InputRow, folded, rows_of
 from horizon._flows.model import Flow
 from horizon._wire.atomic_write import replace_file
-from horizon._wire.results import invalid, refusing_os_errors, well_formed
+from horizon._wire.results import Refusal, invalid, refusing_os_errors, well_formed
 from horizon.capture.csv_rows import as_cell, csv_line, file_content
 
 STATES = ("passed", "diverged", "in_doubt")
@@ -66,16 +66,25 @@ class RowResults:
                     "might be entered twice. Undo the change to that row, or remove both the row and its result."
                 )
 
-    def _keep(self, index: int, result: dict[str, str]) -> None:
+    def _keep(self, index: int, result: dict[str, str] | None) -> None:
+        if result is None:
+            del self.by_row[index], self._lines[index]
+            return
         self.by_row[index] = result
         self._lines[index] = csv_line([*self._input_cells(index), *(result.get(name, "") for name in self._own)])
 
     def write(self, index: int, verdict: Mapping[str, str] | None, outputs: Mapping[str, str] | None = None) -> None:
-        """With no verdict, the row has no result again."""
-        if verdict is None:
-            del self.by_row[index], self._lines[index]
-        else:
-            self._keep(index, {**verdict, **{self._outputs[name]: text for name, text in (outputs or {}).items()}})
+        """With no verdict, the row has no result again. After a failed write, it has the one in the file."""
+        earlier = self.by_row.get(index)
+        named = {self._outputs[name]: text for name, text in (outputs or {}).items()}
+        self._keep(index, None if verdict is None else {**verdict, **named})
+        try:
+            self._save()
+        except Refusal:
+            self._keep(index, earlier)
+            raise
+
+    def _save(self) -> None:
         lines = (self._lines[one] for one in sorted(self._lines))
         text = well_formed("".join([csv_line([*self._inputs.values(), *self._own]), *lines]))
         with refusing_os_errors(f"{self.path} cannot be written"):

@@ -84,6 +84,18 @@ def test_results_stand_in_the_rows_order_and_are_found_again_by_their_cells(read
         RowResults(path, FLOW, read(HEADER + "01,=A1,x\n2,b,no\n")).load()
 
 
+def test_a_result_that_cannot_be_written_is_not_counted(read, tmp_path):
+    folder = tmp_path / "results"
+    results = RowResults(folder / "out.csv", FLOW, read(HEADER + "1,a,no\n2,b,no\n"))
+    results.write(0, {"state": "in_doubt"})
+    folder.rename(tmp_path / "moved")
+    folder.touch()
+    for index, state in ((0, "passed"), (1, "in_doubt")):
+        with pytest.raises(Refusal, match="cannot be written"):
+            results.write(index, {"state": state})
+    assert results.by_row == {0: {"state": "in_doubt"}}
+
+
 def test_a_password_column_stays_out_of_the_results(read, tmp_path):
     flow = Flow.model_validate({"required": ["password"], "parameters": {"user": "a"}, "step": [{"action": "back"}]})
     RowResults(tmp_path / "out.csv", flow, read("User,Password\nada,sesame-1\n", flow=flow)).write(
