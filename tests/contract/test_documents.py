@@ -89,6 +89,16 @@ def test_a_redirect_is_followed_and_a_challenge_leaves_the_page_usable(browse, s
     assert page.click("Go")["verified"]
 
 
+def test_an_embedded_file_that_is_challenged_as_it_loads_leaves_the_page_usable(browse, site):
+    async def challenge(_):
+        return web.Response(status=401, headers={"WWW-Authenticate": 'Basic realm="Files"'})
+
+    page = browse(f"""<body onload="document.body.append('Loaded')"><object data={site.route(challenge)}></object>
+        <button onclick="this.after('Done')">Go</button>""")
+    page.must("wait", text="Loaded")
+    assert page.click("Go")["verified"]
+
+
 def test_an_embedded_pdf_comes_through_the_egress_proxy(limited, site):
     page = limited('[policy]\nallowed_hosts = ["127.0.0.1"]')
     outside = site.page("Files", {"outside.pdf": INVOICE}).replace(site.origin, site.other) + "outside.pdf"

@@ -37,6 +37,15 @@ function prepareWindow(window, report) {
   );
 }
 
+/**
+ * BiDi does not report the request of an <embed> or an <object>. So for its HTTP challenge Firefox opens a prompt of
+ * its own, which nobody sees, and which takes all the page's input.
+ * @param {Gecko} prompt
+ */
+function cancelIfSignIn(prompt) {
+  if (prompt.Dialog?.args.promptType === "promptUserAndPass") prompt.Dialog.ui.button1.click();
+}
+
 /** @type {Record<string, (given: any) => unknown>} */
 const methods = {
   picture,
@@ -79,6 +88,7 @@ export function privileged(send) {
   shortenDownloadNames().catch(() => {});
   observe("domwindowopened", () => report({ kind: "window" }));
   observe("browser-window-before-show", (window) => prepareWindow(window, report));
+  observe("common-dialog-loaded", cancelIfSignIn);
   return async (/** @type {string} */ request) => {
     const { method, tab, ...given } = JSON.parse(request);
     const browser = tab && NavigableManager.getBrowsingContextById(tab)?.embedderElement;
