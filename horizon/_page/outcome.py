@@ -31,6 +31,8 @@ class Outcome:
     """It submitted something, and the page refused it."""
     answers: list[str] = field(default_factory=list)
     """The texts that the page wrote in answer to a submission, new or not."""
+    timers_end_at: float = 0
+    """When the timers that it left will have run, or 0."""
 
     @classmethod
     async def of(cls, watch: Watch, means: Means) -> Outcome:
@@ -39,6 +41,7 @@ class Outcome:
         outcome = cls(
             bool(watch.evidence), watch.evidence, fields=fields, page=watch.mishaps(), harmless=watch.needless
         )
+        outcome.timers_end_at = watch.timers_end_at
         if watch.lost and not {"navigation", "dialog", "popup", "download"} & {*watch.evidence}:
             outcome.verified, outcome.fields["hint"] = False, _LOST
         elif submission := await submission_of(watch, means):
@@ -73,6 +76,7 @@ class Outcome:
         self.fields = part.fields
         self.page |= part.page
         self.answers += part.answers
+        self.timers_end_at = max(self.timers_end_at, part.timers_end_at)
         self.submits, self.rejected = self.submits or part.submits, self.rejected or part.rejected
 
     @property

@@ -74,6 +74,7 @@ class _Look:
     """A socket has acknowledged the action's message, and nothing has been drawn since."""
     lost: bool = False
     timers: int = 0
+    timers_end_at: float = 0
     requests: int = 0
 
 
@@ -179,6 +180,11 @@ class Watch:
         """The page redrew or moved the button between the press and the release, so it got no click."""
         return self._look.lost
 
+    @property
+    def timers_end_at(self) -> float:
+        """When the timers that the action left will have run, or 0."""
+        return self._look.timers_end_at
+
     def _in_flight(self) -> int:
         """The action's unfinished requests, other than the traced fetches that the probe counts itself."""
         return sum(
@@ -221,6 +227,8 @@ class Watch:
             self.needless |= bool(report["needless"])
             self.copied = report["copied"] or self.copied
             look.timers += report["timers"]
+            if report["timer_millis"]:
+                look.timers_end_at = max(look.timers_end_at, time.monotonic() + report["timer_millis"] / 1000)
             look.requests += report["requests"]
             self.missed |= report["missed"]
             look.lost |= report["lost"]

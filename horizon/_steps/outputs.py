@@ -5,23 +5,60 @@ from __future__ import annotations
 import asyncio
 import re
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from horizon._flows.model import FlowStep
-from horizon._flows.page_text import is_waiting
+from horizon._flows.page_text import Change, is_waiting
 from horizon._flows.recorded_step import RecordedStep
+from horizon._history.record import StepRecord
 from horizon._json import Json
 from horizon._page.all_frames import ask_all
 from horizon._page.frames import Element, Frame
 from horizon._page.load_waits import come_to_rest
 from horizon._page.locating.descriptions import name_of
 from horizon._page.locating.placement import closest
+from horizon._page.observation import Observation
+from horizon._page.page import Page
+from horizon._step_model import patterns
 from horizon._steps.call import Call
 from horizon._steps.observing import look, until
 from horizon._wire.results import Refusal, invalid
+from horizon.capture.request import Request
 
 # A page may work a value out some time after the input, and show the old one or a zero until then.
 _DEBOUNCE_SECONDS = 1.2
 _BLANK_SECONDS = 3.0
+
+
+@dataclass
+class PastInput:
+    """A step that left the page in place. The timers and requests that it set off may yet change an output."""
+
+    before: Observation
+    ended_at: float
+    timers_end_at: float
+    requests: list[Request]
+
+    @classmethod
+    def of(cls, record: StepRecord, before: Observation) -> PastInput:
+        parts = (record, *record.steps)
+        timers_end_at = max((one.judged.timers_end_at for one in parts if one.judged), default=0)
+        return cls(before, time.monotonic(), timers_end_at, [request for one in parts for request in one.requests])
+
+    def is_unanswered(self, page: Page) -> bool:
+        return any(one.holds_up_drawing and one.id in page.requests.in_flight for one in self.requests)
+
+    def is_at_work(self, page: Page) -> bool:
+        """A request that began while its timers ran may be theirs."""
+        waiting = (one for one in page.requests.in_flight.values() if one.holds_up_drawing)
+        has_asked = any(self.ended_at <= one.started_at <= self.timers_end_at for one in waiting)
+        return time.monotonic() < self.timers_end_at or has_asked or self.is_unanswered(page)
+
+    def has_drawn(self, text: str, now: Observation) -> bool:
+        """What was typed does not count."""
+        added = (fact.text for fact in Change.between(self.before, now).added if fact.kind != "state")
+        return bool(text) and any(patterns.occurs(patterns.escaped(text), one, as_whole_words=True) for one in added)
 
 
 async def record_output(call: Call, name: str, element: Element, selector: str | None) -> str:
@@ -47,9 +84,23 @@ async def _texts_for(call: Call, step: FlowStep) -> list[str]:
     return [found[index]["text"] for index in closest(step, dict(enumerate(found)))]
 
 
-async def read_output(call: Call, step: FlowStep, input_at: float, give_up: float) -> str:
-    """`input_at` is when the last step ended that left the page in place, or 0. Raises Refusal."""
+async def _await_late_work(call: Call, step: FlowStep, text: str, inputs: Sequence[PastInput], give_up: float) -> None:
+    """If the output is as it was before an input, waits until it changes or that input's work is done."""
+    working = [one for one in inputs if one.is_at_work(call.page)]
+    if working and (now := await look(call)):
+        working = [one for one in working if not one.has_drawn(text, now)]
+
+    async def is_over() -> bool | None:
+        return not any(one.is_at_work(call.page) for one in working) or await _texts_for(call, step) != [text] or None
+
+    if not await until(call, is_over, give_up) and any(one.is_unanswered(call.page) for one in working):
+        raise Refusal("unproven", f"The server has not answered an earlier step, so {step.name} may be out of date.")
+
+
+async def read_output(call: Call, step: FlowStep, inputs: Sequence[PastInput], give_up: float) -> str:
+    """Raises Refusal."""
     texts: list[str] = []
+    input_at = inputs[-1].ended_at if inputs else 0
 
     async def drawn() -> bool | None:
         nonlocal texts
@@ -62,6 +113,7 @@ async def read_output(call: Call, step: FlowStep, input_at: float, give_up: floa
         return (await drawn() and re.search(r"[1-9]|[^\W\d]{4}", texts[0]) is not None) or None
 
     if await until(call, drawn, give_up):
+        await _await_late_work(call, step, texts[0], inputs, give_up)
         await asyncio.sleep(input_at + _DEBOUNCE_SECONDS - time.monotonic())
         await until(call, filled, max(input_at + _BLANK_SECONDS, time.monotonic() + _DEBOUNCE_SECONDS))
         await come_to_rest(call.page, time.monotonic() - _DEBOUNCE_SECONDS / 2)

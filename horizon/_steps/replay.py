@@ -23,7 +23,7 @@ from horizon._step_model.target import RecordedTarget
 from horizon._steps.call import Call
 from horizon._steps.inner_calls import call_until_answered
 from horizon._steps.observing import PACE_SECONDS, look
-from horizon._steps.outputs import read_output
+from horizon._steps.outputs import PastInput, read_output
 from horizon._steps.replay_verifier import FlowRun, ReplayVerifier
 from horizon._steps.replay_waits import Located, await_recorded
 from horizon._wire.results import Refusal
@@ -76,7 +76,8 @@ class Replay:
         """Where `save_download` put each download, by its id."""
         self.last_write = 0
         """The number of the last step that passed, and sent something that the site may keep."""
-        self._input_at = 0.0
+        self._inputs: list[PastInput] = []
+        """The last input into this document, and the earlier ones that were still at work then."""
         self._known_tabs = {call.page.id}
         """The tabs that the flow's steps led to. No input goes to any other, which has opened by itself."""
         self._call, self._flow, self._values, self._base_url, self._call_of = call, flow, values, base_url, call_of
@@ -136,13 +137,21 @@ class Replay:
                 facts = {"expected": "a whole download", "actual": [entry.problem or entry.state]}
                 raise Refusal("effect_missing", "The step was taken, but its download did not complete.", facts)
 
+    def _note_input(self, record: StepRecord, before: Observation | None) -> None:
+        page = self._call.page
+        self._inputs = [
+            one for one in self._inputs if one.before.document == page.top.document and one.is_at_work(page)
+        ]
+        if before and before.document == page.top.document:
+            self._inputs.append(PastInput.of(record, before))
+
     async def take(self, number: int) -> None:
         """Replays the step with this number, counted from 1. Raises Refusal if it diverges."""
         call, flow = self._call, self._flow
         step = flow.step[number - 1].filled(self._values, flow.parameters)
         millis = step.timeout_millis or flow.timeout_millis
         if step.action == "output":
-            self.outputs[step.name] = await read_output(call, step, self._input_at, time.monotonic() + millis / 1000)
+            self.outputs[step.name] = await read_output(call, step, self._inputs, time.monotonic() + millis / 1000)
             return
         # "The Mill" is another customer than "Mill".
         self._may_heal = not placeholders.PARAMETER.fullmatch(flow.step[number - 1].name)
@@ -158,7 +167,7 @@ class Replay:
             before, record = None, call.panel.begin("system", step.action)
         else:
             before, record = await self._act(step, millis)
-        self._input_at = time.monotonic() if before and before.document == call.page.top.document else 0
+        self._note_input(record, before)
         verifier = ReplayVerifier(call, step, record.steps[-1] if record.steps else record, before, run)
         if "observation_id" in record.result:
             verifier.seen = call.page.seen

@@ -1,8 +1,10 @@
 """Flows that enter records: ticks, choices and files as parameters, outputs, downloads, and targets in any row."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 
 from horizon.client import render
 from tests.support.driver import refusal
@@ -74,17 +76,37 @@ def test_a_row_that_a_parameter_names_is_not_tied_to_its_other_cells(new_panel, 
     assert driver.must("flow", operation="run", path=path, parameters=["code=K-9"])["reason"] == "target_not_found"
 
 
+QUOTE = """<h1>Quote</h1><input aria-label=Count><input aria-label=Name><p>Total: <b id=total>120</b><script>
+const count = document.querySelector('input'), show = (text) => total.textContent = text;
+const ask = () => fetch(`{url}?count=${count.value}`).then((answer) => answer.text()).then(show);
+const now = () => show(count.value * 120);
+// It is quick for the value that is recorded.
+count.oninput = () => count.value == 3 ? now() : {late};</script>"""
+
+
 @on_one_engine
-def test_an_output_that_the_page_works_out_late_is_waited_for(new_panel, site):
-    late = "oninput='setTimeout(() => total.textContent = value * 120, 800)'"
-    driver = new_panel(url=site.page(f"<h1>Quote</h1><input aria-label=Count {late}><p>Total: <b id=total>120</b>"))
+@pytest.mark.parametrize(
+    ("late", "seconds", "outcome"),
+    [
+        ("setTimeout(now, 2500)", 0, {"total": "600"}),
+        ("setTimeout(ask, 1500)", 4, {"total": "600"}),
+        ("ask()", 60, "unproven"),
+    ],
+)
+def test_an_output_that_the_page_works_out_late_is_never_the_old_one(new_panel, site, late, seconds, outcome):
+    async def total(request):
+        await asyncio.sleep(seconds)
+        return web.Response(text=str(int(request.query["count"]) * 120))
+
+    driver = new_panel(url=site.page(QUOTE.replace("{url}", site.route(total)).replace("{late}", late)))
     driver.fill("Count", "3")
-    driver.must("wait", text="360")
+    driver.fill("Name", "Test")
     driver.must("flow", operation="output", name="total", selector="#total")
-    path = driver.must("flow", operation="save", path=f"{driver.panel_id}.toml", parameters=["count=3"])["path"]
-    assert driver.must("flow", operation="run", path=path, parameters=["count=5"])["page"]["outputs"] == {
-        "total": "600"
-    }
+    path = Path(driver.must("flow", operation="save", path=f"{driver.panel_id}.toml", parameters=["count=3"])["path"])
+    if outcome == "unproven":
+        path.write_text(f"timeout_millis = 1000\n{path.read_text()}")
+    result = driver.must("flow", operation="run", path=path, parameters=["count=5"])
+    assert (result.get("reason") or result["page"]["outputs"]) == outcome, render(result) + path.read_text()
 
 
 @on_one_engine

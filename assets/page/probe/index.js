@@ -54,8 +54,11 @@ const answers = {
     if (!action) return "null";
     const { pending, drewAt, socketHeardAt } = action;
     const count = { soon: 0, later: 0, requests: 0 };
+    let timersEnd = 0;
     for (const key in pending) {
-      if (pending[key].until > now()) count[pending[key].kind]++;
+      const { kind, until } = pending[key];
+      if (until > now()) count[kind]++;
+      if (kind !== "requests" && until > timersEnd) timersEnd = until;
     }
     const silence = socketHeardAt ? now() - socketHeardAt : null;
     const socket = `{"silence":${silence},"drew":${socketHeardAt > 0 && drewAt > socketHeardAt}}`;
@@ -64,6 +67,7 @@ const answers = {
     return `{
       "soon": ${count.soon},
       "later": ${count.later},
+      "timerMillis": ${timersEnd > now() ? timersEnd - now() : 0},
       "requests": ${count.requests},
       "answered": ${action.answered},
       "valued": ${!!action.setValue},

@@ -56,6 +56,7 @@ import { faceOf } from "../widgets/widget_parts.js";
  * @typedef {object} Report
  * @property {number} soon Its short timers that have yet to run.
  * @property {number} later Its long ones.
+ * @property {number} [timerMillis] How long it is until the last of them has surely run.
  * @property {number} requests Its requests that have no answer yet.
  * @property {string[]} own The addresses of its requests.
  * @property {string[]} background Those of the page's other requests.
@@ -450,6 +451,7 @@ export class Watch {
         awaitsSocket ||
         isRevealing(this.oldAnimations, target),
       timers: report.soon + report.later,
+      timer_millis: report.timerMillis ?? 0,
       requests: report.requests,
       spinner: showsSpinner(this.records, this.oldModals),
       unanswered: awaitsSocket && !this.socketDrew && report.socket?.silence !== null,
