@@ -20,6 +20,7 @@ _COMMENT = re.compile(
 )
 _CAST = re.compile(r"/\*\* @type \{[^\n]*?\} \*/ (?=\()")
 """These also stand in the `${}` of a template, which `_COMMENT` takes for a string."""
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def without_comments(source: str) -> str:
@@ -45,4 +46,6 @@ def bundle(entry: str, **constants: object) -> str:
         return variables[module]
 
     result = load(entry)
-    return f'(() => {{ "use strict"; {"".join(scopes)} return {result}; }})()'
+    # With one wide letter, Firefox keeps all the text in two bytes a letter, and is slower to hand it to each document.
+    source = _NOT_ASCII.sub(lambda letter: json.dumps(letter[0])[1:-1], "".join(scopes))
+    return f'(() => {{ "use strict"; {source} return {result}; }})()'

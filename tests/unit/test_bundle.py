@@ -41,3 +41,8 @@ def test_no_bundle_carries_a_comment_line_or_a_type():
     scripts = page_scripts()
     lines = f"{scripts.probe}\n{scripts.library}\n{ENCODE}".splitlines()
     assert [line for line in lines if line.lstrip().startswith("//") or "/** " in line] == []
+
+
+def test_a_bundle_is_ascii_and_keeps_its_other_letters_as_escapes():
+    library = page_scripts().library
+    assert library.isascii() and r"p\u00e1gina" in library
