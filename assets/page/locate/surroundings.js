@@ -19,6 +19,7 @@ import {
   matches,
   nearest,
   nearestMatching,
+  oncePerTask,
   previousElementOf,
   tagOf,
   withAncestors,
@@ -115,12 +116,17 @@ function neighbour(lines, index, direction) {
   return "";
 }
 
+/** By grid, as finding them takes a look at every row. @type {() => Map<Element, Element[]>} */
+const knownTitles = oncePerTask(() => new Map());
+
 /** The title of the table's or the grid's column that it stands in, or empty. @param {Element} element */
 export function columnOf(element) {
   const cell = nearestMatching(element, "td, tbody th, [role=gridcell], [role=cell], [role=rowheader]");
   if (!cell || (tagOf(cell) === "td" && !attr(cell, "aria-colindex"))) return cell ? columnTitleOf(cell) : "";
   const grid = nearestMatching(cell, "table, [role=grid], [role=treegrid], [role=table]");
-  const titles = grid ? [...within(grid, "thead th, tr:first-child > th, [role=columnheader]")] : [];
+  if (!grid) return "";
+  const titles = knownTitles().get(grid) ?? [...within(grid, "thead th, tr:first-child > th, [role=columnheader]")];
+  knownTitles().set(grid, titles);
   const index = attr(cell, "aria-colindex");
   const { left } = boxOf(cell);
   const over = titles.filter((one) =>
