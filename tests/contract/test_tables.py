@@ -60,7 +60,6 @@ def test_a_virtual_grid_is_read_down_and_across(browse, grid):
     assert "Name 3" in page.must("read")["page"]["text"]
 
 
-@on_one_engine
 def test_a_grid_whose_rows_fail_to_load_is_not_complete(browse):
     markup, files = grid_page("ag-grid", 20, rowModelType="infinite", cacheBlockSize=20, infiniteInitialRowCount=30)
     source = "datasource: {getRows: asked => asked.startRow ? asked.failCallback() : asked.successCallback(data, 30)}"
