@@ -73,8 +73,8 @@ class _Look:
     unanswered: bool = False
     """A socket has acknowledged the action's message, and nothing has been drawn since."""
     lost: bool = False
-    timers: int = 0
     timers_end_at: float = 0
+    """0 if the action has no timer left."""
     requests: int = 0
 
 
@@ -226,7 +226,6 @@ class Watch:
             look.unanswered |= report["unanswered"]
             self.needless |= bool(report["needless"])
             self.copied = report["copied"] or self.copied
-            look.timers += report["timers"]
             if report["timer_millis"]:
                 look.timers_end_at = max(look.timers_end_at, time.monotonic() + report["timer_millis"] / 1000)
             look.requests += report["requests"]
@@ -244,7 +243,7 @@ class Watch:
     def _patience(self, sent_at: float, expects_effect: bool) -> float:
         """How many seconds from the input to keep watching, by the signs of work in the last look."""
         look, evidence = self._look, self.evidence
-        working = look.requests or look.timers
+        working = look.requests or look.timers_end_at
         streaming = any(
             request.kind == "stream" or request.status for request in self.own_requests() if not request.ended
         )
@@ -261,7 +260,7 @@ class Watch:
             (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
             (self._popup_due, _POPUP),
             # The route has changed, and a timer may be about to draw its view.
-            (look.timers and "navigation" in evidence and "page" not in evidence, _SPINNER_ALONE),
+            (look.timers_end_at and "navigation" in evidence and "page" not in evidence, _SPINNER_ALONE),
             (frame_due, max(_NO_EFFECT, after_request)),
         ]
         return max((seconds for holds, seconds in signs if holds), default=0)

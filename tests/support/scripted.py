@@ -17,7 +17,7 @@ _HEIGHT = 20
 _QUIET = {
     "busy": False, "spinner": False, "locked": False, "unanswered": False, "needless": False, "missed": False,
     "redrawn": False, "lost": False, "submitted": False,
-    "copied": None, "timers": 0, "timer_millis": 0, "requests": 0, "own": [], "background": [], "invalid": [],
+    "copied": None, "timer_millis": 0, "requests": 0, "own": [], "background": [], "invalid": [],
 }  # fmt: skip
 
 

@@ -54,11 +54,12 @@ const answers = {
     if (!action) return "null";
     const { pending, drewAt, socketHeardAt } = action;
     const count = { soon: 0, later: 0, requests: 0 };
-    let timersEnd = 0;
+    let timerMillis = 0;
     for (const key in pending) {
       const { kind, until } = pending[key];
-      if (until > now()) count[kind]++;
-      if (kind !== "requests" && until > timersEnd) timersEnd = until;
+      const left = until - now();
+      if (left > 0) count[kind]++;
+      if (kind !== "requests" && left > timerMillis) timerMillis = left;
     }
     const silence = socketHeardAt ? now() - socketHeardAt : null;
     const socket = `{"silence":${silence},"drew":${socketHeardAt > 0 && drewAt > socketHeardAt}}`;
@@ -66,8 +67,7 @@ const answers = {
       LATE || hasObservers() || action.scrolled || action.postedMessage || count.soon > 0 || loopMillis() !== null;
     return `{
       "soon": ${count.soon},
-      "later": ${count.later},
-      "timerMillis": ${timersEnd > now() ? timersEnd - now() : 0},
+      "timerMillis": ${timerMillis},
       "requests": ${count.requests},
       "answered": ${action.answered},
       "valued": ${!!action.setValue},

@@ -55,8 +55,7 @@ import { faceOf } from "../widgets/widget_parts.js";
  * What the probe has traced to the action.
  * @typedef {object} Report
  * @property {number} soon Its short timers that have yet to run.
- * @property {number} later Its long ones.
- * @property {number} [timerMillis] How long it is until the last of them has surely run.
+ * @property {number} timerMillis How long it is until all its timers have surely run, or 0.
  * @property {number} requests Its requests that have no answer yet.
  * @property {string[]} own The addresses of its requests.
  * @property {string[]} background Those of the page's other requests.
@@ -431,7 +430,7 @@ export class Watch {
     const isChanging = this.looks > 1 && this.recordCount !== recordCount;
     ask("sent");
     /** @type {Report} */
-    const report = ask("report") ?? { soon: 0, later: 0, requests: 0, own: [], background: [] };
+    const report = ask("report") ?? { soon: 0, timerMillis: 0, requests: 0, own: [], background: [] };
     this.wasWorking = report.soon + report.requests > 0;
     const evidence = this.gatherEvidence(report);
     const loopIsDue = report.loopMillis && performance.now() < this.inputAt + report.loopMillis + LOOP_SLACK_MILLIS;
@@ -450,8 +449,7 @@ export class Watch {
         loopIsDue ||
         awaitsSocket ||
         isRevealing(this.oldAnimations, target),
-      timers: report.soon + report.later,
-      timer_millis: report.timerMillis ?? 0,
+      timer_millis: report.timerMillis,
       requests: report.requests,
       spinner: showsSpinner(this.records, this.oldModals),
       unanswered: awaitsSocket && !this.socketDrew && report.socket?.silence !== null,
