@@ -16,6 +16,8 @@ from horizon.backends.events import Event
 from horizon.backends.inputs import Input
 from horizon.backends.network import Coverage, Recalled, Tap
 
+KEY_SAMPLE = "horizon-key-sample.json"
+"""The file that a profile's folder has if, and only if, its cookies need a key from the system keyring."""
 _NO_CONDITIONS = "This backend lacks test_conditions."
 
 
@@ -327,6 +329,12 @@ class Engine(ABC):
         """A clean context that leaves nothing on disk, or the one kept in the folder `profile`.
 
         Its only way out is the SOCKS5 proxy at that loopback port, which is given names unresolved.
+        """
+
+    async def use_keyring(self, configured: Path | None, profile: Path) -> None:  # noqa: B027
+        """Have a new profile's cookies encrypted with the system keyring, where there is one that the engine can use.
+
+        Raises BrowserUnavailable if it is locked. So does opening the profile, whenever its key cannot be had.
         """
 
     async def run_ordinary(

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -7,6 +9,9 @@ from tests.support.panels import KeptPanels, opening_panels
 from tests.support.site import Site
 
 pytest_plugins = ["tests.support.guarded", "tests.support.scheduling"]
+
+# No test, and nothing that one starts, may reach the developer's own keyring.
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -37,7 +37,8 @@ class Browser:
         self.alive = True
         self.version = ""
         self.session = session = Connection(process.commands, process.messages, self._on_end).browser
-        self._process, self._downloads_folder = process, folders.downloads
+        self.folders = folders
+        self._process = process
         self._resources = functools.partial(ContextResources, session, scripts, budget, pixel_ratio, folders)
         self._contexts: dict[str | None, ChromiumContext] = {}
         self.interception = Interception(session, self._contexts.values())
@@ -71,7 +72,7 @@ class Browser:
         self._contexts[context_id] = context = ChromiumContext(
             self._resources(Network()), exceptions, context_id, dispose
         )
-        saving = {"behavior": "allowAndName", "downloadPath": str(self._downloads_folder), "eventsEnabled": True}
+        saving = {"behavior": "allowAndName", "downloadPath": str(self.folders.downloads), "eventsEnabled": True}
         await self.session.send("Browser.setDownloadBehavior", **saving, **context.named)
         return context
 
@@ -103,7 +104,7 @@ class Browser:
     def _on_download(self, event: cdp.DownloadWillBegin) -> None:
         if holder := self.interception.holder_of(event["frameId"]):
             context, tab = holder
-            download = ChromiumDownload(self.session, context.named, self._downloads_folder, event)
+            download = ChromiumDownload(self.session, context.named, self.folders.downloads, event)
             self._downloads[event["guid"]] = download
             tab.report(events.DownloadStarted(download))
 
@@ -119,6 +120,10 @@ class Browser:
             download.completed.set_result(False)
         if not self._quitting:
             self._tasks.spawn(asyncio.to_thread(self._process.end, 0), "clear up after Chromium")
+
+    async def kill(self) -> None:
+        self._quitting = True
+        await asyncio.to_thread(self._process.end, 0)
 
     async def close(self) -> None:
         """A browser with a stored profile gets time to write it out. Any other is killed at once."""

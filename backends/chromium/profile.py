@@ -14,8 +14,6 @@ from horizon.backends.certificates import Certificate
 _PREFERENCES: dict[str, dict[str, Any]] = {
     # The built-in viewer is no page that an agent can read.
     "plugins": {"always_open_pdf_externally": True},
-    # This keeps session cookies, which is what most sign-ins are.
-    "session": {"restore_on_startup": 1},
     # The leak check sends Google a hash of each name and password that signs in.
     "profile": {"exit_type": "Normal", "password_manager_leak_detection": False},
     # These ask Google about pages and downloads, about addresses that fail, and for dictionaries.

@@ -32,7 +32,9 @@ _NO_BACKGROUND_TRAFFIC = (
     *(f"--{service}=http://127.0.0.1:1" for service in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
 )  # fmt: skip
 _NO_WELCOME = ("--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen")
-# The cookies of every stored profile are encrypted with the key that these two choose.
+# A stored profile's cookies are encrypted with the key that one of these chooses, so neither may change. The store is
+# named, or Linux would pick one by the desktop's variables, which not every client passes on.
+_KEYRING = ("--password-store=gnome-libsecret",)
 _NO_KEYRING = ("--password-store=basic", "--use-mock-keychain")
 _NO_QUESTIONS = (
     "--disable-infobars", "--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
@@ -65,11 +67,13 @@ def proxy_at(port: int) -> str:
     return f"socks5://127.0.0.1:{port}"
 
 
-def ordinary_switches(folder: Path, proxy_port: int) -> list[str]:
+def ordinary_switches(folder: Path, proxy_port: int, keyring: bool = False) -> list[str]:
     """For a window that the person uses, with no automation."""
     return [
         *_NO_WELCOME,
-        *_NO_KEYRING,
+        *(_KEYRING if keyring else _NO_KEYRING),
+        # This keeps session cookies, which is what most sign-ins are. Windows and macOS would reset the preference.
+        "--restore-last-session",
         *_NO_BACKGROUND_TRAFFIC,
         *_NOTHING_PAST_THE_PROXY,
         f"--proxy-server={proxy_at(proxy_port)}",
@@ -82,7 +86,7 @@ def ordinary_switches(folder: Path, proxy_port: int) -> list[str]:
     ]
 
 
-def switches(folder: Path, pixel_ratio: float, proxy_port: int) -> list[str]:
+def switches(folder: Path, pixel_ratio: float, proxy_port: int, keyring: bool = False) -> list[str]:
     """The shared browser has no `proxy_port`: each of its contexts gets its own."""
     driving = *_HEADLESS, *_NO_QUESTIONS, *_EVERY_PAGE_AS_IF_IN_FRONT, f"--force-device-scale-factor={pixel_ratio}"
-    return [*driving, *ordinary_switches(folder, proxy_port or dead_end_proxy.port())]
+    return [*driving, *ordinary_switches(folder, proxy_port or dead_end_proxy.port(), keyring)]

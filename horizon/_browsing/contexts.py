@@ -149,6 +149,15 @@ class Contexts:
             raise
         return shared
 
+    async def make_profile(self, engine: Engine, program: Path | None, profile: Path, keyring: bool) -> None:
+        """One that exists stays as it is. Raises Refusal or BackendError."""
+        async with self._locks.setdefault(profile, asyncio.Lock()):
+            if profile in self._taken:
+                return
+            if (new := await asyncio.to_thread(profiles.begin, profile)) and keyring:
+                await engine.use_keyring(program, new)
+            await asyncio.to_thread(profiles.prepare, profile)
+
     async def acquire(self, engine: Engine, program: Path | None, profile: Path | None, rules: Rules) -> SharedContext:
         if profile is None:
             return await self._open(engine, program, None, rules)

@@ -10,8 +10,11 @@ from typing import NamedTuple
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
 from horizon.backends.browser_folders import remove_profile
+from horizon.backends.contract import KEY_SAMPLE
 
-PROFILE_FORMAT = 1
+PLAIN_FORMAT = 1
+KEYRING_FORMAT = 2
+"""A Horizon that knows only the first would open such a profile with the wrong key, and so empty it."""
 PROFILE_NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 
@@ -29,15 +32,26 @@ def remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def prepare(folder: Path) -> Path:
-    """Create the profile if need be, and check its format. Returns the folder for the browser."""
+def uses_keyring(folder: Path) -> bool:
+    return (folder / "browser" / KEY_SAMPLE).exists()
+
+
+def begin(folder: Path) -> Path | None:
+    """Make the profile's folders if need be. Returns the one for the browser if the profile is new."""
     for level in (*reversed(folder.parents[:3]), folder, folder / "browser"):
         level.mkdir(mode=0o700, exist_ok=True)
-    marker = folder / "profile.json"
+    is_used = (folder / "profile.json").exists() or any((folder / "browser").iterdir())
+    return None if is_used else folder / "browser"
+
+
+def prepare(folder: Path) -> Path:
+    """Create the profile if need be, and check its format. Returns the folder for the browser."""
+    begin(folder)
+    marker, version = folder / "profile.json", KEYRING_FORMAT if uses_keyring(folder) else PLAIN_FORMAT
     if not marker.exists():
-        replace_privately(marker, json.dumps({"version": PROFILE_FORMAT}))
+        replace_privately(marker, json.dumps({"version": version}))
     try:
-        usable = json.loads(marker.read_bytes())["version"] <= PROFILE_FORMAT
+        usable = json.loads(marker.read_bytes())["version"] == version
     except (ValueError, KeyError, TypeError):
         usable = False
     if not usable:

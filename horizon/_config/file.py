@@ -61,6 +61,7 @@ class BrowserConfig(_Table):
     firefox_path: UserPath | None = None
     safari_path: UserPath | None = None
     trusted_certificates: tuple[UserPath, ...] = ()
+    keyring: bool = True
     video: VideoConfig = VideoConfig()
     network: NetworkConfig = NetworkConfig()
 

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from horizon._browsing.contexts import Contexts, OpenedContext
 from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
-from horizon._browsing.profiles import PROFILE_NAME
+from horizon._browsing.profiles import PROFILE_NAME, uses_keyring
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
 from horizon._conditions.emulation import Settings
 from horizon._config.file import Config, ConfigError, load_config, stamp_of
@@ -210,6 +210,23 @@ class App:
             raise invalid("A profile is on chromium or firefox, and its name has up to 64 letters, digits, - and _.")
         return self.profiles_of(workspace) / backend / name.lower()
 
+    async def ready_profile(self, workspace: Workspace, backend: str, name: str, keyring: bool | None = None) -> Path:
+        """The folder of a profile that is about to be opened. A new one is made. Raises Refusal.
+
+        `keyring` says whether a new one uses the system keyring, and None leaves that to the configuration.
+        """
+        folder, browser = self.profile_folder(workspace, backend, name), self.config.browser
+        engine = self.engines[backend]
+        await self.update_trust(engine)
+        try:
+            wanted = browser.keyring if keyring is None else keyring
+            await self.contexts.make_profile(engine, browser.path_of(backend), folder, wanted)
+        except BackendError as error:
+            raise Refusal("browser_unavailable", str(error)) from None
+        if keyring is False and await asyncio.to_thread(uses_keyring, folder):
+            raise invalid(f"The profile {name} already uses the keyring. Choose a new name, or delete it first.")
+        return folder
+
     async def _context_for(self, workspace: Workspace, backend: str, profile: str | None) -> OpenedContext:
         if (engine := self.engines.get(backend)) is None:
             raise Refusal(
@@ -217,8 +234,11 @@ class App:
             )
         if profile and not engine.capabilities.profiles:
             raise Refusal("unsupported_backend", f"The {backend} backend keeps no profiles.")
-        folder = self.profile_folder(workspace, backend, profile) if profile else None
-        await self.update_trust(engine)
+        if profile:
+            folder = await self.ready_profile(workspace, backend, profile)
+        else:
+            folder = None
+            await self.update_trust(engine)
         shared = await self.contexts.acquire(engine, self.config.browser.path_of(backend), folder, workspace.boundary)
         return OpenedContext(shared, backend, engine.capabilities, profile)
 

@@ -38,6 +38,7 @@ class RunningApp:
         self.project.mkdir()
         self.environment = {name: value for name, value in os.environ.items() if name not in _DESKTOP}
         self.environment["HORIZON_HOME"] = str(self.home)
+        self.environment["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # For benchmarks too.
         self.process = None
         self.expected_errors = []
         self._clients = []
