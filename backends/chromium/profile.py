@@ -34,6 +34,8 @@ def prepare(folder: Path, trusted: Sequence[Certificate]) -> None:
         lock.unlink()
     default = folder / "Default"
     default.mkdir(parents=True, exist_ok=True)
+    # On its first run Chromium ignores --restore-last-session, and drops the session cookies with its last window.
+    (folder / "First Run").touch()
     # The last run's tabs would load again, unseen.
     for tabs in default.glob("Sessions*"):
         shutil.rmtree(tabs, ignore_errors=True)
