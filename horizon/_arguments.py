@@ -10,13 +10,17 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 from pydantic.fields import FieldInfo
 
-from horizon._json import without_nulls
+from horizon._json import Json, without_nulls
 
 T = TypeVar("T")
 _LISTED_FAULTS = 5
+FROM_A_CLIENT = object()
+"""The context in which a client's own call is validated. Models pad calls; in a script, an empty text is a mistake."""
+# Gemini CLI adds it to every tool, for its own scheduling, and passes it on.
+_CLIENTS_OWN = "wait_for_previous"
 
 
 def _as_list(given: object) -> object:
@@ -95,6 +99,20 @@ class NullMeansUnset(BaseModel, defer_build=True):
 
 class Arguments(NullMeansUnset):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_padding(cls, given: Any, info: ValidationInfo) -> Any:
+        if info.context is not FROM_A_CLIENT or not isinstance(given, dict):
+            return given
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        unused = {name for name in optional if given.get(name) == ""} - cls.kept_when_empty(given)
+        return {name: value for name, value in given.items() if name not in unused and name != _CLIENTS_OWN}
+
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        """The arguments of this call, which is not validated yet, for which an empty text does not mean "unused"."""
+        return set()
 
     def given(self, *names: str) -> list[str]:
         fields = type(self).model_fields

@@ -13,7 +13,7 @@ import time
 
 from pydantic import ValidationError
 
-from horizon._arguments import Arguments, explain
+from horizon._arguments import FROM_A_CLIENT, Arguments, explain
 from horizon._browsing.contexts import with_the_person
 from horizon._core.app import App
 from horizon._core.control import Agent
@@ -154,9 +154,9 @@ def _hold_if_in_doubt(call: Call, outcome: str) -> None:
         call.panel.control.doubt()
 
 
-async def _admit_and_run(call: Call, tool: Tool, arguments: Json) -> Json:
+async def _admit_and_run(call: Call, tool: Tool, arguments: Json, is_inner: bool) -> Json:
     try:
-        given = tool.arguments.model_validate(arguments)
+        given = tool.arguments.model_validate(arguments, context=None if is_inner else FROM_A_CLIENT)
     except ValidationError as error:
         raise invalid(explain(error, tool.arguments)) from None
     # Before the handler runs, so that nothing is done that could not be audited.
@@ -181,10 +181,16 @@ async def pass_gate(app: App, workspace: Workspace, agent: Agent, tool: Tool, ar
 
 
 async def _pass(
-    app: App, workspace: Workspace, agent: Agent, tool: Tool, arguments: Json, reader: Reader | None = None
+    app: App,
+    workspace: Workspace,
+    agent: Agent,
+    tool: Tool,
+    arguments: Json,
+    reader: Reader | None = None,
+    is_inner: bool = False,
 ) -> tuple[Json, Call]:
     async def within(name: str, arguments: Json, reader: Reader | None) -> tuple[Json, Call]:
-        return await _pass(app, workspace, agent, TOOLS[name], arguments, reader)
+        return await _pass(app, workspace, agent, TOOLS[name], arguments, reader, is_inner=True)
 
     panel = workspace.panels.get(str(arguments.get("panel_id")))  # So that a refusal is in its audit.
     record = StepRecord(workspace.key, panel.id if panel else None, "agent", agent.name, tool.name)
@@ -193,7 +199,7 @@ async def _pass(
     reply: Json = {}
     try:
         try:
-            result = await _admit_and_run(call, tool, arguments)
+            result = await _admit_and_run(call, tool, arguments, is_inner)
         except Exception as error:
             result = _refusal_for(call, error).result()
         finally:

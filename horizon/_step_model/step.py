@@ -57,6 +57,21 @@ class Step(Target):
         assert self.action
         return ACTIONS[self.action]
 
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        action = given.get("action")
+        if action == "select":
+            return (
+                set()
+                if given.get("value") or given.get("values")
+                else {"value" if given.get("value") == "" else "values"}
+            )
+        if action in ("fill", "type"):
+            # A name that is all there is of a target is no padding. Without it, the text would go to the focus.
+            aims = [key for key in ("ref", "role", "name", "selector", "x") if given.get(key) is not None]
+            return {"value", *aims} if len(aims) == 1 else {"value"}
+        return {"text"} if action == "dialog" else set()
+
     def step_fields(self) -> set[str]:
         """Those that were given another value than their default."""
         return {name for name, field in Step.model_fields.items() if getattr(self, name) != field.default}

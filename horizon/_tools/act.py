@@ -95,6 +95,10 @@ class Dialog(OnPanel):
     accept: Shown[bool]
     text: Counted[str | None] = Field(None, max_length=100_000, description="for a prompt")
 
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        return {"text"}
+
 
 @Tool(
     changes=True,

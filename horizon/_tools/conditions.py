@@ -28,7 +28,9 @@ _ANSWERING = ("status", "headers", "body", "file_path")
 
 
 class Emulate(Settings, OnPanel):
-    pass
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        return {"device", "locale", "timezone", "user_agent"}
 
 
 @Tool(
@@ -72,6 +74,11 @@ class MockArguments(OnPanel):
     times: Shown[int | None] = Field(None, ge=1)
     mock_id: Shown[Short | None] = None
     har: Shown[Short | None] = Field(None, description="file to answer from")
+
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        answers_otherwise = given.get("file_path") or given.get("har") or given.get("fail") in (True, "true")
+        return {"body"} if given.get("operation") in (None, "", "add") and not answers_otherwise else set()
 
     def settings(self) -> Json:
         return self.model_dump(exclude_defaults=True, exclude={"panel_id", "operation"})

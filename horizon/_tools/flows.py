@@ -83,7 +83,8 @@ class FlowArguments(Arguments):
     @model_validator(mode="before")
     @classmethod
     def _resuming_is_running(cls, given: Any) -> Any:
-        return {"operation": "run", **given} if isinstance(given, dict) and given.get("resume_request_id") else given
+        resumes = isinstance(given, dict) and given.get("resume_request_id")
+        return {**given, "operation": given.get("operation") or "run"} if resumes else given
 
     @model_validator(mode="after")
     def _fits_its_operation(self) -> Self:

@@ -24,6 +24,10 @@ class HttpAuth(OnPanel):
     password: Unaudited[str | None] = Field(None, max_length=2_000, repr=False)
     origin: Address[Short | None] = Field(None, description="default: the page's")
 
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        return {"username", "password"}
+
     @model_validator(mode="after")
     def _set_has_both(self) -> Self:
         if self.operation == "set" and len(self.given("username", "password")) < 2:

@@ -27,6 +27,11 @@ class Source(OnPanel):
     html: Annotated[Counted[str | None], Needs("allow_evaluate")] = Field(None, max_length=8_000_000)
     file_path: Shown[Short | None] = None
 
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        """An empty page, if nothing else is named."""
+        return {"html"} if all(given.get(key) is None for key in ("url", "file_path", "ref")) else set()
+
     def address(self, call: Call) -> str | None:
         if self.given("html", "file_path") and not call.panel.capabilities.local_pages:
             raise Refusal("unsupported_backend", "This browser cannot reach pages that Horizon serves. Give a url.")

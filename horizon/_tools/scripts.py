@@ -48,6 +48,11 @@ class Script(Arguments):
     timeout_millis: Shown[Timeout] = 40_000
     max_bytes: Unlisted[Shown[MaxBytes]] = DEFAULT_BYTES
 
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        """An empty script looks at the page."""
+        return set() if given.get("path") or given.get("resume_request_id") else {"code"}
+
     @model_validator(mode="after")
     def _new_or_resumed(self) -> Self:
         self.require_one("code", "path", "resume_request_id")

@@ -38,6 +38,13 @@ class Storage(OnPanel):
     value: Counted[str | None] = Field(None, max_length=5_000_000)
     path: Shown[Short | None] = None
 
+    @classmethod
+    def kept_when_empty(cls, given: Json) -> set[str]:
+        # An empty name must not come to mean that everything is cleared.
+        return (
+            {"value"} if given.get("operation") == "set" else {"name"} if given.get("operation") == "clear" else set()
+        )
+
     @property
     def kinds(self) -> list[Kind]:
         return [self.kind] if self.kind else [*get_args(Kind)]
