@@ -11,8 +11,9 @@ import secrets
 import shutil
 import threading
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from urllib.parse import quote, unquote, urlsplit
 
 from horizon.backends.bounded_dict import BoundedDict
@@ -64,9 +65,16 @@ def _find(root: Path, folder: Path, path: str) -> Path | None:
     return None
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(ThreadingTCPServer):
+    """Not an `HTTPServer`, which looks up the host's name as it binds. On macOS that can take 35 seconds."""
+
+    daemon_threads = True
     request_queue_size = 128
     sites: dict[str, bytes | tuple[Path, Path]]
+
+    @property
+    def port(self) -> int:
+        return self.server_address[1]
 
 
 class LocalSite:
@@ -81,11 +89,11 @@ class LocalSite:
         sites = self._server.sites
         key = next((key for key, known in sites.items() if known == site), None) or secrets.token_hex(10)
         sites[key] = site
-        return f"http://{key}.localhost:{self._server.server_port}/"
+        return f"http://{key}.localhost:{self._server.port}/"
 
     def serves(self, endpoint: Endpoint) -> bool:
         key, server = endpoint.host.removesuffix(".localhost"), self._server
-        return bool(server and endpoint == (f"{key}.localhost", server.server_port) and key in server.sites)
+        return bool(server and endpoint == (f"{key}.localhost", server.port) and key in server.sites)
 
     def url_for_html(self, html: str) -> str:
         return self._publish(html.encode())
