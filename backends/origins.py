@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import operator
+import re
 from typing import NamedTuple
 
-from ada_url import URL
+import upa_url
 
 _DEFAULT_PORTS = {"http:": 80, "https:": 443}
+_AUTHORITY = re.compile(r"[^:]*:[/\\\t\r\n]*([^/\\?#]*)")
+# DNS takes 253 characters. Spelling a far longer name in ASCII would hold up the loop for seconds.
+_LONGEST_HOST = 2_000
 
 
 class Endpoint(NamedTuple):
@@ -14,13 +19,35 @@ class Endpoint(NamedTuple):
     port: int
 
 
+class URL(NamedTuple):
+    """The parts are those of JavaScript's `URL`."""
+
+    href: str
+    origin: str
+    protocol: str
+    username: str
+    password: str
+    host: str
+    hostname: str
+    port: str
+    pathname: str
+    search: str
+    hash: str
+
+
+_parts = operator.attrgetter(*URL._fields)
+
+
 def parsed(url: str) -> URL | None:
     """None for anything but an HTTP or HTTPS address."""
-    try:
-        found = URL(url)
-    except ValueError:
+    authority = _AUTHORITY.match(url)
+    if authority is None or len(authority[1].rpartition("@")[2]) > _LONGEST_HOST:
         return None
-    return found if found.protocol in _DEFAULT_PORTS else None
+    try:
+        found = upa_url.URL.parse(url)
+    except TypeError:  # It holds half of a surrogate pair.
+        return None
+    return URL(*_parts(found)) if found is not None and found.protocol in _DEFAULT_PORTS else None
 
 
 def origin_of(url: str) -> str | None:
