@@ -1,7 +1,8 @@
-"""Reads what a browser's program says: its version, and why it did not start."""
+"""Where a browser's program lies on Windows, and what it says: its version, and why it did not start."""
 
 from __future__ import annotations
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,17 @@ from horizon.backends.contract import BrowserUnavailable
 
 _VERSION_SECONDS = 20
 _LONGEST_CAUSE = 300
+
+
+def windows_folder(variable: str) -> Path:
+    """A folder of programs. A client may start its servers without these variables, so each has its usual place."""
+    drive = os.environ.get("SYSTEMDRIVE") or "C:"
+    usual = {
+        "PROGRAMFILES": f"{drive}/Program Files",
+        "PROGRAMFILES(X86)": f"{drive}/Program Files (x86)",
+        "LOCALAPPDATA": os.path.expanduser("~/AppData/Local"),  # noqa: PTH111 (Path's raises where no home is named)
+    }
+    return Path(os.environ.get(variable) or usual[variable])
 
 
 def version_text(program: Path) -> str:

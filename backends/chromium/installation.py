@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from horizon.backends.contract import Installation
-from horizon.backends.programs import version_text
+from horizon.backends.programs import version_text, windows_folder
 
 _COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
 _MAC_APPS = ("Google Chrome for Testing", "Chromium", "Google Chrome", "Microsoft Edge")
@@ -45,9 +45,9 @@ def candidates(platform: str) -> Iterator[Path]:
         yield from on_path
     elif platform == "win32":
         yield from on_path
-        for base in filter(None, map(os.environ.get, ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"))):
-            yield from (Path(base, program) for program in _WINDOWS_PROGRAMS)
-        yield from _downloaded(Path.home() / "AppData/Local")
+        for base in map(windows_folder, ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")):
+            yield from (base / program for program in _WINDOWS_PROGRAMS)
+        yield from _downloaded(windows_folder("LOCALAPPDATA"))
     else:
         yield from on_path
         yield from (Path("/opt/google/chrome/chrome"), Path("/opt/microsoft/msedge/msedge"), Path("/snap/bin/chromium"))

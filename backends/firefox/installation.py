@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shutil
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from horizon.backends.browser_folders import FLATPAK_FIREFOX
 from horizon.backends.contract import Installation
-from horizon.backends.programs import version_text
+from horizon.backends.programs import version_text, windows_folder
 
 OLDEST_VERSION = 153
 
@@ -31,9 +30,8 @@ def _candidates() -> Iterator[Path]:
         for folder in (Path("/Applications"), Path.home() / "Applications"):
             yield from (folder / f"{app}.app/Contents/MacOS/firefox" for app in _MAC_APPS)
     elif sys.platform == "win32":
-        for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"):
-            if base := os.environ.get(variable):
-                yield from (Path(base, folder, "firefox.exe") for folder in _WINDOWS_FOLDERS)
+        for base in map(windows_folder, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")):
+            yield from (base / folder / "firefox.exe" for folder in _WINDOWS_FOLDERS)
     else:
         yield from (Path("/opt/firefox/firefox"), Path(_SNAP))
         for folder in (Path.home() / ".local/share", Path("/var/lib")):
