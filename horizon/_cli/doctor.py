@@ -1,8 +1,9 @@
-"""`horizon doctor`: checks the browsers, Qt, the configuration and the home, and says how to mend each fault."""
+"""`horizon doctor`: checks the browsers, the sandbox, Qt, the configuration and the home, and names each cure."""
 
 from __future__ import annotations
 
 import argparse
+import asyncio
 import os
 import platform
 import shlex
@@ -21,12 +22,14 @@ from horizon._cli import system_packages
 from horizon._cli.lifecycle import app_status, is_locked
 from horizon._config.file import Config, ConfigError, load_config
 from horizon._guard import open_files
+from horizon._task import bubblewrap
 from horizon._wire import launch
 from horizon._wire.home import Home
 from horizon._wire.protocol import REPUBLISH_SECONDS
 from horizon._wire.results import Refusal
 from horizon.backends import scratch
 from horizon.backends.engines import ENGINES
+from horizon.backends.inspection import InspectedEngine
 from horizon.capture.files import nearest_existing
 
 _QT_SECONDS = 30
@@ -110,6 +113,18 @@ def missing_packages(group: str) -> str | None:
     return f"The {group} needs {system_packages.describe(needs)}. {cure}"
 
 
+def _sandbox(config: Config, home: Home) -> list[Diagnosis]:
+    if lacking := missing_packages("sandbox"):
+        return [Diagnosis("sandbox", "note", lacking)]
+    if sys.platform != "linux" or not (browser := InspectedEngine.find(config.browser.chromium_path).path):
+        return []
+    try:
+        asyncio.run(bubblewrap.try_out(browser, home))
+    except Refusal as refusal:
+        return [Diagnosis("sandbox", "note", str(refusal))]
+    return [Diagnosis("sandbox", "ok", f"Chromium starts in {bubblewrap.program()}, for `horizon task`.")]
+
+
 def _try_qt(environment: dict[str, str]) -> tuple[bool, str]:
     try:
         tried = subprocess.run(
@@ -174,12 +189,13 @@ def run(_: argparse.Namespace) -> int:
     config, of_config = _config(home)
     with ThreadPoolExecutor() as pool:
         engines = pool.map(lambda name: _engine(name, config), ENGINES)
+        sandbox = pool.submit(_sandbox, config, home)
         window = list(_window())
     findings = [
         Diagnosis("horizon", "ok", horizon.__version__),
         Diagnosis("python", "ok", f"{platform.python_version()} {sys.executable}"),
         *engines,
-        *([Diagnosis("sandbox", "note", lacking)] if (lacking := missing_packages("sandbox")) else []),
+        *sandbox.result(),
         *window,
         of_config,
         _folder("home", home.state, "HORIZON_HOME"),

@@ -10,11 +10,13 @@ import platform
 import re
 import shutil
 import site
+import socket
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -22,6 +24,7 @@ from horizon import assets
 from horizon._json import Json
 from horizon._processes import lives
 from horizon._task.pipes import LONGEST_LINE, Child
+from horizon._task.user_namespaces import cure_for
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 
@@ -38,10 +41,11 @@ _SYSTEM = (
 _PROFILES = (".config", ".mozilla", ".pki", "snap")
 _CREDENTIALS = (".ssh", ".gnupg", ".aws", ".netrc", ".kube", ".docker", ".local/share/keyrings")
 _ENDING_SECONDS = 10
+_TRIAL_SECONDS = 40
 
 
 def unavailable(why: str) -> Refusal:
-    return Refusal("sandbox_unavailable", f"There is no sandbox here, so the task is refused. {why}")
+    return Refusal("sandbox_unavailable", f"There is no sandbox here, so tasks are refused. {why}")
 
 
 def _libraries() -> list[str]:
@@ -180,10 +184,23 @@ class Sandbox:
                 raise
             assert process.stderr
             said = (await process.stderr.read(10_000)).decode(errors="replace").strip().rpartition("\n")[2]
-            cure = "It takes bubblewrap 0.7 or later, and a system that allows user namespaces."
+            cure = cure_for(said, Path(program()).resolve())
+            cure = cure or "It takes bubblewrap 0.7 or later, and a system that allows user namespaces."
             raise unavailable(f"{said[:300].rstrip('.') or 'bubblewrap failed'}. {cure}") from None
         self._first = psutil.Process(json.loads(info.read_bytes())["child-pid"])
         return self._worker, self._first.pid, version
+
+    async def open_context(self, origins: list[str]) -> Any:
+        """Has the worker start its browser, and returns what it says of the context."""
+        assert self._worker
+        self._worker.tell("start", origins)
+        try:
+            return await self._worker.hear("context", "browser context")
+        except Refusal as refusal:
+            # A system may allow bubblewrap its namespaces, and yet none to what runs inside.
+            if "its sandbox" in str(refusal) and (cure := cure_for(str(refusal), Path(program()).resolve())):
+                raise unavailable(f"Chromium cannot set up its own sandbox inside bubblewrap's. {cure}") from None
+            raise
 
     async def end(self) -> int:
         """How many of its processes are left."""
@@ -204,3 +221,25 @@ class Sandbox:
         while (any(map(lives, processes)) or self._worker.process.returncode is None) and time.monotonic() < deadline:
             await asyncio.sleep(0.01)
         return sum(map(lives, set(processes)))
+
+
+async def try_out(browser: Path, home: Home) -> None:
+    """Goes as far as a task does before it loads its page. Raises Refusal."""
+    program()
+    sandbox = Sandbox()
+    with tempfile.TemporaryDirectory(prefix="horizon-task-") as scratch:
+        dead_end = Path(scratch, "egress.sock")
+        try:
+            if sys.platform != "win32":
+                with socket.socket(socket.AF_UNIX) as never_listening:
+                    never_listening.bind(str(dead_end))
+            async with asyncio.timeout(_TRIAL_SECONDS):
+                _, pid, _ = await sandbox.start(browser, dead_end)
+                measure(pid, home)
+                await sandbox.open_context([])
+        except TimeoutError:
+            raise unavailable(f"It gave no answer in {_TRIAL_SECONDS} seconds.") from None
+        except OSError as error:
+            raise unavailable(f"It could not be set up and measured: {error}.") from None
+        finally:
+            await sandbox.end()

@@ -81,8 +81,7 @@ class _Launch:
             raise bubblewrap.unavailable(f"It could not be set up and measured: {error}.") from None
         limits: Json = {"time_limit_seconds": request.max_runtime_seconds, "egress_origins": self._rules.origins}
         await self._be_admitted(SandboxFacts(**measured, **limits), build)
-        worker.tell("start", self._rules.origins)
-        context = await worker.hear("context", "browser context")
+        context = await self._sandbox.open_context(self._rules.origins)
         await self._be_admitted(ContextFacts(**context["facts"]), context["browser_build"])
         patience = request.max_runtime_seconds / 4
         worker.tell("read", {"url": request.task.url, "most": request.max_text_bytes, "patience": patience})
