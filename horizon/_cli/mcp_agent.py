@@ -8,7 +8,7 @@ import contextlib
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
@@ -16,11 +16,13 @@ from mcp.server.session import ServerSession
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
-from horizon._cli.mcp_clients import folder_of, reply_bytes_of, reply_seconds_of
+from horizon._cli.mcp_approvals import McpApprovals, can_ask
+from horizon._cli.mcp_clients import folder_of, readable_name, reply_bytes_of, reply_seconds_of
 from horizon._json import Json
 from horizon._wire import launch, protocol
 from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
+from horizon._wire.project import exact_project, project_around
 from horizon._wire.results import Refusal
 from horizon.client import AsyncClient
 
@@ -47,12 +49,14 @@ def _project_among(roots: list[str]) -> Path | None:
     # Cursor starts a server in the home folder, and names the open folders here.
     named = [*roots, *os.environ.get("WORKSPACE_FOLDER_PATHS", "").split(",")]
     folders = (Path(folder) for root in named if (folder := folder_of(root, sys.platform)))
-    return next((one for one in folders if os.path.isdir(one) and protocol.project_folder(one)), None)  # noqa: PTH112
+    first = next((one for one in folders if os.path.isdir(one) and exact_project(one)), None)  # noqa: PTH112
+    return first and project_around(first, Home.find(), is_root=True)
 
 
-def name_of(context: Context) -> str:
+def name_of(context: Context, field: Literal["name", "title"] = "name") -> str:
     params = context.session.client_params
-    return "".join(filter(str.isprintable, params.client_info.name if params else "")).strip()[: protocol.LONGEST_NAME]
+    said = params and getattr(params.client_info, field)
+    return "".join(filter(str.isprintable, said or "")).strip()[: protocol.LONGEST_NAME]
 
 
 class McpAgent:
@@ -64,6 +68,7 @@ class McpAgent:
         self.workspace = ""
         """The key of its workspace."""
         self._offered: list[Json] = []
+        self.approvals = McpApprovals()
 
     def _needs_roots(self, context: Context) -> bool:
         """Roots are ignored over HTTP, where they may be another machine's and must open no folder of this one."""
@@ -73,11 +78,14 @@ class McpAgent:
     def _make_client(self, context: Context, roots: list[str]) -> AsyncClient:
         options, announced = self._options, name_of(context)
         project = options.project or _project_among(roots)
-        client = AsyncClient(options.workspace, agent=options.agent or announced or "agent", project=project)
+        name = options.agent or readable_name(announced, name_of(context, "title"))
+        client = AsyncClient(options.workspace, agent=name, project=project)
         client._made_at = self._connected_at
         self.workspace = client._key
         client._headers[protocol.REPLY_BYTES_HEADER] = str(reply_bytes_of(announced) or "")
         client._headers[protocol.REPLY_SECONDS_HEADER] = str(reply_seconds_of(announced) or "")
+        if can_ask(context):
+            client._headers[protocol.ASKS_PERSON_HEADER], client._on_notification = "1", self.approvals.hear
         return client
 
     async def connect(self, context: Context, params: types.CallToolRequestParams) -> AsyncClient | None:
@@ -115,5 +123,6 @@ class McpAgent:
         return bool(self._offered) and await self._permitted() not in (None, self._offered)
 
     async def close(self) -> None:
+        await self.approvals.close()
         if self.client:
             await self.client.close()

@@ -8,6 +8,7 @@ import contextlib
 import itertools
 import time
 from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import mcp_types as types
@@ -23,14 +24,32 @@ from horizon._cli.mcp_agent import ROOTS, Context, McpAgent, name_of
 from horizon._cli.mcp_clients import reply_bytes_of
 from horizon._json import Json, without
 from horizon._wire.home import Home
-from horizon._wire.results import render
+from horizon._wire.results import Refusal, render
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.tasks import Tasks
+from horizon.client import AsyncClient
 
 SESSION_HEADER = "mcp-session-id"
-MOST_SESSIONS = 256
+MOST_SESSIONS = 512
+EXCHANGE = "horizon.exchange"
+"""The key of the `Exchange` in an HTTP request's scope."""
 _PROGRESS_SECONDS = 2
 _POLICY_LOOK_SECONDS = 1
+
+
+@dataclass(eq=False)
+class Exchange:
+    """One HTTP request and its response."""
+
+    agent_key: str
+    calls: list[asyncio.Task[Json]] = field(default_factory=list)
+    is_dropped: bool = False
+
+    def drop(self) -> None:
+        """The client has hung up. No stream can be resumed here, so nobody could learn what its calls did."""
+        self.is_dropped = True
+        for call in self.calls:
+            call.cancel()
 
 
 def _instructions() -> str:
@@ -68,6 +87,7 @@ class McpBridge:
         self._tasks = Tasks()
         self._agents = BoundedDict[str, McpAgent](MOST_SESSIONS, lambda _, agent: self._let_go(agent))
         self._listeners = InMemorySubscriptionBus()
+        self._listening = ListenHandler(self._listeners)
         self._started_at = time.time()
         self.server = _Server(
             "horizon",
@@ -75,7 +95,7 @@ class McpBridge:
             instructions=_instructions(),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
-            on_subscriptions_listen=ListenHandler(self._listeners),
+            on_subscriptions_listen=self._listen,
         )
 
     @contextlib.asynccontextmanager
@@ -94,16 +114,22 @@ class McpBridge:
     def _let_go(self, agent: McpAgent) -> None:
         self._tasks.spawn(agent.close(), "end an agent")
 
-    def end_session(self, session_id: str) -> None:
-        if agent := self._agents.pop(session_id, None):
+    def end_agent(self, key: str) -> None:
+        if agent := self._agents.pop(key, None):
             self._let_go(agent)
+
+    def is_at_work(self, key: str) -> bool:
+        return key in self._agents and self._agents[key].client is not None
+
+    def _exchange_of(self, context: Context) -> Exchange | None:
+        return context.request.scope[EXCHANGE] if context.request and self._options.http is not None else None
 
     def _agent_of(self, context: Context) -> McpAgent:
         """A client with no session is known by its name."""
         key, connected_at = "", self._started_at
-        if self._options.http is not None:
-            assert context.request
-            key, connected_at = context.request.headers.get(SESSION_HEADER) or f"named {name_of(context)}", time.time()
+        if exchange := self._exchange_of(context):
+            exchange.agent_key = key = exchange.agent_key or f"named {name_of(context)}"
+            connected_at = time.time()
         self._agents[key] = self._agents.get(key) or McpAgent(self._options, connected_at)
         return self._agents[key]
 
@@ -124,22 +150,53 @@ class McpBridge:
                     else:
                         await self._listeners.publish(ToolsListChanged())
 
+    async def _listen(
+        self, context: Context, params: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        self._agent_of(context)  # The stream shows that its agent is still there.
+        return await self._listening(context, params)
+
     async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
         await asyncio.shield(self._starting)
         specs, reply_bytes = await self._agent_of(context).tools(context), reply_bytes_of(name_of(context))
         return types.ListToolsResult(tools=[_tool(spec, reply_bytes) for spec in specs])
 
+    async def _result(
+        self, context: Context, params: types.CallToolRequestParams, agent: McpAgent, client: AsyncClient
+    ) -> Json | types.InputRequiredResult:
+        await asyncio.shield(self._starting)
+        if params.request_state in (None, ROOTS):
+            call = agent.approvals.begin(client.call(params.name, params.arguments))
+        else:
+            call = await agent.approvals.take_up(params)
+        if exchange := self._exchange_of(context):
+            exchange.calls.append(call)
+            if exchange.is_dropped:
+                call.cancel()
+        try:
+            question = await agent.approvals.attend(context, params, call)
+        except BaseException:
+            call.cancel()
+            raise
+        if call.cancelled():
+            raise Refusal("action_in_doubt", "The call was cut off. Take a snapshot before you repeat anything.")
+        return question or call.result()
+
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        if (client := await self._agent_of(context).connect(context, params)) is None:
+        agent = self._agent_of(context)
+        if (client := await agent.connect(context, params)) is None:
             return types.InputRequiredResult(input_requests={ROOTS: types.ListRootsRequest()}, request_state=ROOTS)
         progress = asyncio.create_task(_report_progress(context, params.name), name="report progress")
         try:
-            await asyncio.shield(self._starting)
-            result = await client.call(params.name, params.arguments)
+            result = await self._result(context, params, agent, client)
+        except Refusal as refusal:
+            result = refusal.result()
         finally:
             progress.cancel()
+        if isinstance(result, types.InputRequiredResult):
+            return result
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=render(result))]
         if image := result.get("image"):
             content.append(types.ImageContent(type="image", data=image["data"], mime_type=image["media_type"]))

@@ -1,14 +1,27 @@
-"""What differs between MCP clients: how they name their folders, how long a result may be, and how late."""
+"""What differs between MCP clients: their names, their folders, how long a result may be, and how late."""
 
 from __future__ import annotations
 
 import re
 from urllib.parse import unquote, urlsplit
 
+_READABLE_NAMES = {
+    "claude-code": "Claude Code",
+    "claude-ai": "Claude",
+    "codex-mcp-client": "Codex",
+    "gemini-cli-mcp-client": "Gemini CLI",
+    "cursor-vscode": "Cursor",
+    "Visual Studio Code": "VS Code",
+    "Visual Studio Code - Insiders": "VS Code",
+}
 # Keyed by a part of the client's name. Each size is a little below that at which the client cuts a reply.
 _REPLY_BYTES = {"visual studio code": 7_500, "code - oss": 7_500, "copilot": 7_500, "codex": 9_000}
 # Each is a little below the time after which the client ends a call.
 _REPLY_SECONDS = {"codex": 100, "gemini": 540}
+
+
+def readable_name(client: str, title: str) -> str:
+    return _READABLE_NAMES.get(client) or title or client or "agent"
 
 
 def reply_bytes_of(client: str) -> int | None:

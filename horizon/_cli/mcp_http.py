@@ -7,19 +7,17 @@ import secrets
 import socket
 
 import uvicorn
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp_types import METHOD_NOT_FOUND
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from horizon._cli.mcp_bridge import MOST_SESSIONS, SESSION_HEADER, McpBridge
-from horizon._wire.protocol import LARGEST_REQUEST
+from horizon._cli.mcp_bridge import McpBridge
+from horizon._cli.mcp_sessions import HttpSessions
 from horizon._wire.results import compact, invalid
 
 _TOKEN_VARIABLE = "HORIZON_MCP_TOKEN"
 _SHORTEST_TOKEN = 16
-_IDLE_SECONDS = 24 * 3600
 
 
 def _refusal(scope: Scope, token: str, port: int) -> Response | None:
@@ -43,9 +41,7 @@ async def serve(bridge: McpBridge, port: int) -> None:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := _refusal(scope, token, port):
             return await refusal(scope, receive, send)
-        if scope["method"] == "DELETE":
-            bridge.end_session(Headers(scope=scope).get(SESSION_HEADER, ""))
-        return await sessions.handle_request(scope, receive, send)
+        return await sessions.handle(scope, receive, send)
 
     token = os.environ.get(_TOKEN_VARIABLE) or secrets.token_urlsafe(32)
     if len(token) < _SHORTEST_TOKEN or not token.isascii():
@@ -55,13 +51,8 @@ async def serve(bridge: McpBridge, port: int) -> None:
     except OSError as error:
         raise invalid(f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Take another, or 0.") from None
     port = listener.getsockname()[1]
-    sessions = StreamableHTTPSessionManager(
-        bridge.server,
-        session_idle_timeout=_IDLE_SECONDS,
-        max_request_body_size=LARGEST_REQUEST,
-        max_sessions=MOST_SESSIONS,
-    )
+    sessions = HttpSessions(bridge)
     config = uvicorn.Config(answer, lifespan="off", ws="none", log_level="error", timeout_graceful_shutdown=1)
-    async with bridge.running(), sessions.run():
+    async with bridge.running(), sessions.manager.run():
         print(compact({"url": f"http://127.0.0.1:{port}/mcp", "token": token}), flush=True)
         await uvicorn.Server(config).serve([listener])

@@ -10,18 +10,23 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from horizon._core.control import Agent, PanelControl
+from horizon._core.control import Agent, ClientQuestion, PanelControl
+from horizon._history.captions import VERBS
 from horizon._history.record import Actor, Report, TargetLabel
 from horizon._json import if_set
 from horizon._step_model.step import Step
-from horizon._wire.results import Refusal, invalid
+from horizon._wire.results import Refusal, compact, invalid
 from horizon.backends.contract import Box
-from horizon.backends.tasks import Tasks, wait_at_most
+from horizon.backends.origins import origin_of
+from horizon.backends.tasks import Tasks
 from horizon.capture.truncation import cut
 
 log = logging.getLogger(__name__)
 _GOOD_FOR_SECONDS = 300
 _TOLD_WORDS = 200
+_SHOWN_WORDS = 2_000
+_NO_WINDOW = "The person must approve this, but Horizon has no window. Ask your user to run `horizon`."
+_UNANSWERED = "The person must approve this, and your client brought no answer. Ask your user to run `horizon`."
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,20 @@ class Approval:
     answered_at: float = 0.0
     remaining: list[Step] = field(default_factory=list)
     """The steps that are still to run when a call resumes this request."""
+    unanswered: bool = False
+    """The agent's client was asked last, and brought no person's answer."""
+
+
+def _for_client(approval: Approval) -> ClientQuestion:
+    """The page's words come last, quoted and on one line, so that they cannot pass for Horizon's."""
+    request, shown = approval.request, cut(approval.words, _SHOWN_WORDS)
+    kind = f" ({request.commitment.replace('_', ' ')})" if request.commitment else ""
+    verb = "press a key on" if request.action == "press" and shown else VERBS.get(request.action, VERBS["use"]).plain
+    target = " " + compact("".join(one if one.isprintable() else " " for one in shown)) if shown else ""
+    rest = f" and {left} more characters" if (left := len(approval.words) - len(shown)) else ""
+    place = origin_of(request.url) or "a page with no address"
+    message = f"{request.agent} needs your approval{kind}. On {place}: {verb}{target}{rest}"
+    return ClientQuestion(request.request_id, request.panel_id, message)
 
 
 class Unapproved(Exception):
@@ -84,6 +103,11 @@ class Approvals:
     @property
     def pending(self) -> Approval | None:
         return self._latest if self._latest and self._latest.state == "pending" else None
+
+    @property
+    def is_asking(self) -> bool:
+        """An approver or the agent's client has the question."""
+        return self._asking is not None
 
     def find(self, agent: Agent, request_id: str) -> Approval:
         latest = self._latest
@@ -125,15 +149,15 @@ class Approvals:
             latest.answered.set()
             self._changed()
 
-    def answer(self, approval: Approval, approved: bool, note: str = "") -> None:
-        """For the window and an embedding program. No tool reaches this."""
+    def answer(self, approval: Approval, approved: bool, note: str = "", **details: object) -> None:
+        """For the window, an embedding program and the person in an MCP client. No tool reaches this."""
         if approval is self.pending:
             approval.state = "approved" if approved else "denied"
             approval.answered_at = time.monotonic()
             approval.note = note
             if approved and note:
                 self._control.parting_note = note
-            self._record("person", approval)
+            self._record("person", approval, **details)
             approval.answered.set()
             # The person may have scrolled the page to judge it.
             self._control.step_back()
@@ -147,11 +171,38 @@ class Approvals:
             approved = False
         self.answer(approval, approved)
 
+    async def _ask_in_client(self, approval: Approval) -> None:
+        assert approval.agent.ask_person
+        approved = await approval.agent.ask_person(_for_client(approval))
+        if approved is not None:
+            self.answer(approval, approved, answered_in="client")
+        elif approval is self.pending:
+            approval.unanswered, self._asking = True, None
+
+    def _ask_elsewhere(self, approval: Approval, approver: Approver | None, has_window: bool) -> None:
+        if self._asking or approval is not self.pending:
+            return
+        if approver:
+            self._asking = self._tasks.spawn(self._consult(approver, approval), "ask the approver")
+        elif approval.agent.ask_person and not has_window:
+            approval.unanswered = False
+            self._asking = self._tasks.spawn(self._ask_in_client(approval), "ask in the agent's client")
+
+    async def while_asked(self, approval: Approval, seconds: float, has_window: bool) -> None:
+        """Return once it is answered, the time is up, or nobody is being asked."""
+        answered = asyncio.create_task(approval.answered.wait(), name="wait for the answer")
+        try:
+            if has_window:
+                await asyncio.wait([answered], timeout=seconds)
+            elif self._asking:  # A window may open meanwhile, and be answered first.
+                await asyncio.wait([answered, self._asking], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            answered.cancel()
+
     async def wait(self, approval: Approval, seconds: float, approver: Approver | None, has_window: bool) -> None:
         """Return once it is approved, or raise the refusal."""
-        if approver and self._asking is None and approval is self.pending:
-            self._asking = self._tasks.spawn(self._consult(approver, approval), "ask the approver")
-        await wait_at_most(approval.answered.wait(), seconds if approver or has_window else 0)
+        self._ask_elsewhere(approval, approver, has_window)
+        await self.while_asked(approval, seconds, has_window)
         request = approval.request
         facts = {"needs_approval": request.target}
         if approval.state == "denied":
@@ -165,6 +216,6 @@ class Approvals:
         if approval.state == "pending":
             how = "Wait with resume_request_id" if approval.remaining else "Repeat the call to wait on"
             message = f"The person must approve this, and has not answered yet. {how}."
-            if not (approver or has_window):
-                message = "The person must approve this, but Horizon has no window. Ask your user to run `horizon`."
+            if not (self._asking or has_window):
+                message = _UNANSWERED if approval.unanswered else _NO_WINDOW
             raise Refusal("approval_required", message, facts, request_id=request.request_id)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from horizon._wire.results import Refusal
 from horizon.backends.bounded_dict import BoundedDict
@@ -16,6 +16,14 @@ from horizon.backends.bounded_dict import BoundedDict
 IDLE_CLAIM_SECONDS = 300.0
 USER_ACTIVE_SECONDS = 5.0
 _KEPT_HANDOFFS = 16
+
+
+class ClientQuestion(NamedTuple):
+    """An approval, as an agent's client shows it to the person."""
+
+    request_id: str
+    panel_id: str
+    message: str
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class Agent:
     """The size at which its client truncates a reply."""
     reply_seconds: int | None = field(default=None, compare=False)
     """How soon a call must answer, for its client not to give it up."""
+    ask_person: Callable[[ClientQuestion], Awaitable[bool | None]] | None = field(default=None, compare=False)
+    """Puts an approval to the person in its client. It gives None if no person answered."""
 
 
 @dataclass

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
 import secrets
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
@@ -13,7 +12,7 @@ from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._guard.policy import Policy
 from horizon._redaction.redactors import Redactors
-from horizon._wire.protocol import short_name
+from horizon._wire.protocol import folder_name, short_name
 
 
 @dataclass(eq=False)
@@ -46,5 +45,4 @@ class Workspace:
 
     @property
     def folder_name(self) -> str:
-        """The same in every run, and safe on any file system."""
-        return hashlib.sha256(self.key.encode(errors="surrogatepass")).hexdigest()[:16]
+        return folder_name(self.key)

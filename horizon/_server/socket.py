@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import dataclasses
 import difflib
+import functools
 import json
 import logging
 import os
 import re
 import secrets
-from collections import Counter
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -20,16 +21,20 @@ from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
-from horizon._core import signing_in
+from horizon._core import sign_in_copy, signing_in
 from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
 from horizon._json import Json
+from horizon._server.agent_names import AgentNames
+from horizon._server.client_questions import ClientQuestions
 from horizon._server.gate import pass_gate
 from horizon._server.tool_list import permitted_specs
 from horizon._tools import TOOLS
 from horizon._wire import protocol
+from horizon._wire.project import exact_project
 from horizon._wire.results import Refusal, compact, well_formed
+from horizon.backends.own_browser.data_folders import OwnBrowser
 from horizon.backends.tasks import Tasks
 
 MOST_PENDING_CALLS = 256
@@ -60,11 +65,11 @@ def _agent_of(request: Request) -> Agent:
     name = "".join(filter(str.isprintable, unquote(_header(request, protocol.AGENT_HEADER))))
     project = Path(os.fsdecode(unquote_to_bytes(_header(request, protocol.PROJECT_HEADER))))
     session = _header(request, protocol.SESSION_HEADER)[: protocol.LONGEST_NAME]
-    folder = protocol.project_folder(project) if project.is_absolute() else None
+    folder = exact_project(project) if project.is_absolute() else None
     size = re.fullmatch(r"[1-9][0-9]{3,6}", _header(request, protocol.REPLY_BYTES_HEADER))
     seconds = re.fullmatch(r"[1-9][0-9]{0,4}", _header(request, protocol.REPLY_SECONDS_HEADER))
-    limits = (int(found[0]) if found else None for found in (size, seconds))
-    return Agent(name[: protocol.LONGEST_NAME] or "agent", session, folder, *limits)
+    reply_bytes, reply_seconds = (int(found[0]) if found else None for found in (size, seconds))
+    return Agent(name[: protocol.LONGEST_NAME] or "agent", session, folder, reply_bytes, reply_seconds)
 
 
 def _parse(message: str | bytes) -> Json:
@@ -83,7 +88,7 @@ class ToolSocket:
         self._control_token = secrets.token_urlsafe(32)
         self._server: Server
         self._keeping: asyncio.Task[None]
-        self._sessions: Counter[tuple[str, Agent]] = Counter()
+        self._names, self._questions = AgentNames(), ClientQuestions()
         self._tasks = Tasks()
 
     async def start(self) -> None:
@@ -147,10 +152,12 @@ class ToolSocket:
 
     async def _serve(self, connection: ServerConnection) -> None:
         assert connection.request
-        workspace, agent = self._workspace_of(connection.request), _agent_of(connection.request)
-        session = (workspace.key if workspace else "", agent)
+        workspace, caller = self._workspace_of(connection.request), _agent_of(connection.request)
+        if _header(connection.request, protocol.ASKS_PERSON_HEADER):
+            caller = dataclasses.replace(caller, ask_person=functools.partial(self._questions.ask, connection))
+        key = workspace.key if workspace else ""
+        agent = self._names.connect(key, caller)
         calls: dict[asyncio.Task[None], object] = {}
-        self._sessions[session] += 1
         try:
             with contextlib.suppress(ConnectionClosed):
                 async for message in connection:
@@ -159,9 +166,8 @@ class ToolSocket:
             for call in calls:
                 call.cancel()
             await asyncio.gather(*calls, return_exceptions=True)
-            self._sessions -= Counter([session])
-            if workspace and agent.session and not self._sessions[session]:
-                self._app.runs.stop("Its agent has left.", lambda run: (run.workspace_key, run.agent) == session)
+            if self._names.disconnect(key, caller) and workspace and agent.session:
+                self._app.runs.stop("Its agent has left.", lambda run: (run.workspace_key, run.agent) == (key, agent))
                 for panel in workspace.panels.values():
                     panel.forget(agent)
 
@@ -246,8 +252,15 @@ class ToolSocket:
                 for listener in app.on_show:
                     listener(url, str(params.get("workspace")))
             case "horizon.sign_in", {"key": str(key), "profile": str(name), "url": str(url), "display": dict(display)}:
-                where = app.workspace(well_formed(key)), params.get("backend"), name
-                return {"blocked": await signing_in.on_profile(app, *where, url, display)}
+                wanted = signing_in.WantedProfile(name, params.get("backend"), params.get("keyring"))
+                workspace = app.workspace(well_formed(key))
+                return {"blocked": await signing_in.on_profile(app, workspace, url, display, wanted)}
+            case "horizon.copy_sign_in", {"key": str(key), "profile": str(name), "from": [title, folder, asks]}:
+                wanted = signing_in.WantedProfile(name, params.get("backend"), params.get("keyring"))
+                workspace, browser = app.workspace(well_formed(key)), OwnBrowser(title, Path(folder), asks)
+                return (await sign_in_copy.into_profile(app, workspace, browser, params["sites"], wanted))._asdict()
+            case protocol.ANSWER, {"request_id": str(request_id), "approved": bool() | None as approved}:
+                self._questions.answer(request_id, approved)
             case "horizon.stop", _:
                 # Later, so that this answer gets out first.
                 asyncio.get_running_loop().call_later(0.02, app.stopping.set)

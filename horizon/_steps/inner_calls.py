@@ -18,7 +18,7 @@ async def call_until_answered(
 ) -> tuple[Json, Call]:
     """The reply, and the call that gave it.
 
-    With no window nobody can approve, and that is the reply. With `on_unanswerable` it waits for a window too.
+    If nobody can approve, that is the reply. With `on_unanswerable` it waits for a window too.
     """
     give_up = time.monotonic() + PERSON_SECONDS
     while True:
@@ -26,11 +26,13 @@ async def call_until_answered(
         is_asking = inner.record.outcome in ("pending", "approval_required") and arguments.get("wait") is not False
         if not is_asking or time.monotonic() > give_up:
             return reply, inner
-        if not (call.app.has_window or call.app.approver):
+        approvals = call.panel.approvals
+        if approval := approvals.pending:
+            await approvals.while_asked(approval, give_up - time.monotonic(), call.app.has_window)
+        if approvals.pending and not (call.app.has_window or approvals.is_asking):
             if on_unanswerable is None:
                 return reply, inner
             on_unanswerable(reply)
-        if approval := call.panel.approvals.pending:
-            await wait_at_most(approval.answered.wait(), give_up - time.monotonic())
+            await wait_at_most(approvals.pending.answered.wait(), give_up - time.monotonic())
         if hasattr(inner.record.given, "resume_request_id"):  # Other tools are simply called again.
             arguments = {"resume_request_id": inner.record.result["request_id"]}

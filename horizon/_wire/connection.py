@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import json
 import os
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
@@ -34,6 +35,7 @@ class Connection:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self._closing = False
+        self.on_notification: Callable[[str, Json], None] = lambda *_: None
         self._ids = itertools.count(1)
         self._replies: dict[int, asyncio.Future[Json]] = {}
         self._reader = asyncio.create_task(self._read(), name="read replies")
@@ -67,7 +69,9 @@ class Connection:
         with contextlib.suppress(ConnectionClosed):
             async for message in self._socket:
                 reply = json.loads(message)
-                if (waiting := self._replies.get(reply.get("id"))) and not waiting.done():
+                if "method" in reply:
+                    self.on_notification(reply["method"], reply["params"])
+                elif (waiting := self._replies.get(reply.get("id"))) and not waiting.done():
                     waiting.set_result(reply)
 
     async def request(self, method: str, params: Any = None, seconds: float = protocol.CALL_SECONDS) -> Json:

@@ -35,6 +35,10 @@ class Home:
         return self.state / "app.lock"
 
     @property
+    def audit(self) -> Path:
+        return self.state / "audit.sqlite3"
+
+    @property
     def log(self) -> Path:
         return self.state / "horizon.log"
 

@@ -15,6 +15,7 @@ from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
 from horizon._wire.protocol import AppEndpoint
 from horizon._wire.results import Refusal
+from horizon._wire.x_authority import with_x_authority
 
 _START_SECONDS = 30
 _POLL_SECONDS = 0.02
@@ -66,7 +67,7 @@ class Launch:
                 stdout=log,
                 stderr=log,
                 cwd=home.state,
-                env=home.environment(),
+                env=with_x_authority(home.environment()) if sys.platform == "linux" else home.environment(),
                 start_new_session=True,
                 creationflags=detach.creation_flags(sys.platform)[-1],
             )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -16,6 +16,9 @@ PROJECT_HEADER = "Horizon-Project"
 SESSION_HEADER = "Horizon-Session"
 REPLY_BYTES_HEADER = "Horizon-Reply-Bytes"
 REPLY_SECONDS_HEADER = "Horizon-Reply-Seconds"
+ASKS_PERSON_HEADER = "Horizon-Asks-Person"
+QUESTION, QUESTION_ENDED, ANSWER = "horizon.question", "horizon.question_ended", "horizon.answer"
+"""For an agent with that header: the app's two notifications about an approval, and the control token's method."""
 
 LARGEST_REQUEST = 16 * 1024 * 1024
 LONGEST_NAME = 64
@@ -53,33 +56,12 @@ def workspace_key(name: str | None, project: Path | None) -> str:
     return f"project:{project}" if project and not name else f"name:{name or 'default'}"
 
 
+def folder_name(workspace_key: str) -> str:
+    """The same in every run, and safe on any file system."""
+    return hashlib.sha256(workspace_key.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
 def short_name(workspace_key: str) -> str:
     """A workspace's name, or the name of its project's folder."""
     kind, _, name = workspace_key.partition(":")
     return Path(name).name if kind == "project" else name
-
-
-def project_folder(given: Path | None) -> Path | None:
-    """The given folder, else the git root or the current folder. The home folder and the root never count."""
-
-    def counts(folder: Path) -> bool:
-        return folder not in (Path.home().resolve(), Path(folder.anchor))
-
-    if given is None:
-        try:
-            here = Path.cwd().resolve()
-        except FileNotFoundError:
-            return None  # The current folder was removed.
-        given = next((up for up in (here, *here.parents) if counts(up) and (up / ".git").exists()), here)
-    folder = given.expanduser().resolve()
-    return folder if counts(folder) else None
-
-
-def project_of_files(files: list[Path]) -> Path | None:
-    """The usual one, unless the files lie outside it."""
-    usual = project_folder(None)
-    return (
-        usual
-        if usual and all(one.resolve().is_relative_to(usual) for one in files)
-        else Path(os.path.commonpath([one.resolve().parent for one in files]))
-    )

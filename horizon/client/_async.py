@@ -8,7 +8,7 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -18,6 +18,7 @@ from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
 from horizon._wire.person_settings import PersonSettings
+from horizon._wire.project import current_project, exact_project
 from horizon._wire.results import Refusal, invalid, render, unless_refused
 
 _GRACE_SECONDS = 15
@@ -69,8 +70,8 @@ class AsyncClient:
                 raise ValueError(f"The {what} name must be 1 to {protocol.LONGEST_NAME} printable characters.")
         if project and not os.path.isdir(os.path.expanduser(project)):  # noqa: PTH111, PTH112 - Path's own can raise.
             raise ValueError(f"The project {project} is no folder.")
-        folder = protocol.project_folder(Path(project) if project else None)
         self._home = Home.find(home)
+        folder = exact_project(Path(project)) if project else current_project(self._home)
         self._key = protocol.workspace_key(workspace, folder)
         self._start = start
         self._headers = {
@@ -81,6 +82,7 @@ class AsyncClient:
         self._connection: Connection | None = None
         self._connecting = asyncio.Lock()
         self._made_at = time.time()
+        self._on_notification: Callable[[str, Json], None] = lambda *_: None
 
     async def __aenter__(self) -> Self:
         return self
@@ -113,6 +115,7 @@ class AsyncClient:
             if self._connection is None or self._connection.closed:
                 self._refuse_if_person_quit()
                 self._connection = await self._open_or_start()
+                self._connection.on_notification = self._on_notification
             return self._connection
 
     async def _open_or_start(self) -> Connection:
