@@ -54,7 +54,7 @@ class LayoutSaver:
         for one in saved.panels:
             if self._person.is_quitting:
                 return
-            options = one.model_dump(include={"backend", "label", "profile", "visible"})
+            options = one.model_dump(include={"backend", "label", "profile", "visible", "for_agent"})
             await self._window.opener.open(workspace, one.url, one.follows, viewport=Size(*one.viewport), **options)
         self._window.board_of(workspace).tiling = Tiling(saved.heights, saved.widths)
         self._app.changed()

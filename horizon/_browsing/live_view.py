@@ -29,6 +29,11 @@ class LiveView:
         self._page: Page | None = None
         self._largest: Size | None = None
 
+    @property
+    def is_watched(self) -> bool:
+        """The window shows it, or a video records it."""
+        return bool(self._readers)
+
     def watch(self, reader: PictureReader, largest: Size, pace: float = 0) -> None:
         """Start to call `reader`, or change the size in pixels that it can use. Nothing is streamed for nobody.
 

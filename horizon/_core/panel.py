@@ -23,6 +23,7 @@ from horizon._core.approvals import Approvals
 from horizon._core.control import Agent, PanelControl
 from horizon._core.idempotency import IdempotencyKeys
 from horizon._core.notes import Notes
+from horizon._core.panel_use import PanelUse
 from horizon._core.readers import Readers
 from horizon._core.runs import Run, Variables
 from horizon._flows import file
@@ -76,6 +77,7 @@ class Panel:
         self.tasks = Tasks(Refusal)
         scrub, changed = around.redactors.store.scrub, around.changed
         self.control = PanelControl(changed)
+        self.use = PanelUse()
         self.tabs = Tabs(opened, viewport, self.record, self._on_event, self._on_selected)
         self.readers = Readers(self.tabs.refs)
         self.run: Run | None = None
@@ -165,6 +167,7 @@ class Panel:
         self.script_variables.pop(agent, None)
         if self.control.last_owner == agent:
             self.control.leave(agent)
+            self.use.forget(agent.name)  # A panel that it had released is left for another agent.
             self.approvals.withdraw()
             self.record("system", "claim_ended", agent=agent.name)
 
@@ -224,6 +227,7 @@ class Panel:
 
     def _note_step(self, step: StepRecord) -> None:
         if step.panel_id == self.id:
+            self.use.note(step)
             self.recording.steps.record(step)
             self.flow.record(step)
 

@@ -16,7 +16,7 @@ _REFUSED = {
 _DONE = {
     "ok", "done", "commit", "dispatched", "dom_content_loaded", "load", "download", "completed", "recording", "paused",
     "stopped", "idle", "pending", "approved", "declined", "withdrawn", "superseded", "in_progress", "no_content",
-    "dialog", "passed",
+    "dialog", "passed", "abandoned",
 }  # fmt: skip
 _JUDGED: dict[str, Verdict] = {"running": "running", "verified": "verified", "unverified": "no_effect"}
 

@@ -25,6 +25,8 @@ class SavedPanel(BaseModel):
     visible: bool = True
     viewport: tuple[Side, Side]
     follows: bool = False
+    for_agent: bool = False
+    """An agent opened it and the person never used it, so it may be closed to make room."""
 
 
 class SavedWorkspace(BaseModel):
