@@ -130,6 +130,12 @@ def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
     return [
         *filter(None, choices(tile.panel, tile.person)),
         Command(
+            "Use a sign-in from your browser…",
+            "person",
+            tile.copy_sign_in,
+            enabled=tile.panel.capabilities.profiles and not tile.panel.is_lent,
+        ),
+        Command(
             "Sign in through an ordinary window",
             "person",
             tile.sign_in_elsewhere,

@@ -9,6 +9,7 @@ import json
 import queue
 import re
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import IO, TYPE_CHECKING, cast
 
@@ -30,7 +31,7 @@ _GONE = "The page or its browser is gone."
 class Session(MessageDispatcher):
     """One target's commands and events, or with no id the browser's own."""
 
-    def __init__(self, connection: Connection, session_id: str | None) -> None:
+    def __init__(self, connection: Transport, session_id: str | None) -> None:
         super().__init__()
         self.id = session_id
         self.ended = False
@@ -77,25 +78,45 @@ class Session(MessageDispatcher):
         self._connection.sessions.pop(self.id, None)
 
 
-class Connection:
-    def __init__(self, commands: IO[bytes], messages: IO[bytes], on_end: Callable[[], None]) -> None:
+class Transport(ABC):
+    """Carries the messages of one browser's sessions."""
+
+    def __init__(self) -> None:
         self.wanted: set[bytes] = set()
         self.sessions: dict[str | None, Session] = {}
         self.browser = Session(self, None)
+        self._numbers = itertools.count(1)
+
+    @abstractmethod
+    def _put(self, message: bytes) -> None: ...
+
+    def write(self, command: Json) -> int:
+        number = next(self._numbers)
+        # Chromium rejects half of a surrogate pair, and answers with no id.
+        self._put(json.dumps({"id": number, **command}, ensure_ascii=False).encode(errors="replace"))
+        return number
+
+    def deliver(self, message: Json) -> None:
+        if session := self.sessions.get(message.get("sessionId")):
+            session.deliver(message)
+
+    def end_sessions(self) -> None:
+        for session in list(self.sessions.values()):
+            session.end()
+
+
+class Connection(Transport):
+    def __init__(self, commands: IO[bytes], messages: IO[bytes], on_end: Callable[[], None]) -> None:
+        super().__init__()
         self._loop = asyncio.get_running_loop()
         self._on_end = on_end
-        self._numbers = itertools.count(1)
         self._unwritten: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._room = threading.Semaphore(_MOST_BATCHES)
         threading.Thread(target=self._write_all, args=[commands], name="CDP writer", daemon=True).start()
         threading.Thread(target=self._read_all, args=[messages], name="CDP reader", daemon=True).start()
 
-    def write(self, command: Json) -> int:
-        number = next(self._numbers)
-        message = {"id": number, **command}
-        # Chromium rejects half of a surrogate pair, and answers with no id.
-        self._unwritten.put(json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\0")
-        return number
+    def _put(self, message: bytes) -> None:
+        self._unwritten.put(message + b"\0")
 
     def _write_all(self, commands: IO[bytes]) -> None:
         with contextlib.suppress(OSError), commands:
@@ -125,11 +146,9 @@ class Connection:
 
     def _deliver(self, batch: list[Json]) -> None:
         for message in batch:
-            if session := self.sessions.get(message.get("sessionId")):
-                session.deliver(message)
+            self.deliver(message)
         self._room.release()
 
     def _end(self) -> None:
-        for session in list(self.sessions.values()):
-            session.end()
+        self.end_sessions()
         self._on_end()

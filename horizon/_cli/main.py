@@ -47,6 +47,19 @@ def _add_capture(capture: argparse.ArgumentParser) -> None:
     add("--require-font", metavar="FAMILY:WEIGHT:STYLE", dest="require_fonts", action="append", help=font)
 
 
+def _add_sign_in(sign_in: argparse.ArgumentParser) -> None:
+    add = sign_in.add_argument
+    add("url", metavar="URL", nargs="?", help="where to sign in, in an ordinary window")
+    browsers = "chrome, chromium, edge, brave, firefox, or a browser's data folder"
+    add("--from", metavar="BROWSER", dest="source", help=f"copy a sign-in from your own browser: {browsers}")
+    site = "a site to copy, with its subdomains; may be repeated"
+    add("--site", metavar="HOST", dest="sites", action="append", default=[], help=site)
+    add("--profile", metavar="NAME", required=True)
+    add("--backend", choices=("chromium", "firefox"), help="the profile's engine")
+    unattended = "make a new profile without the system keyring, for unattended jobs"
+    add("--no-keyring", dest="keyring", action="store_const", const=False, help=unattended)
+
+
 def _path(given: str) -> Path:
     """An absolute path, with its links not resolved."""
     return Path(os.path.expanduser(given)).absolute()  # noqa: PTH111 - Path.expanduser raises for an unknown user.
@@ -152,10 +165,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     call.add_argument("arguments", nargs="*", default=[], metavar="JSON | key=value")
     call.add_argument("--json", action="store_true", help="print the result object as it is")
     mcp.add_argument("--http", metavar="PORT", type=_port, help="serve Streamable HTTP on loopback; 0 takes any port")
-    sign_in = command("sign-in", "sign_in.run", "sign in to a profile, in an ordinary browser window")
-    sign_in.add_argument("url", metavar="URL")
-    sign_in.add_argument("--profile", metavar="NAME", required=True)
-    sign_in.add_argument("--backend", choices=("chromium", "firefox"))
+    sign_in = command("sign-in", "sign_in.run", "sign a profile in, from your own browser or in an ordinary window")
+    _add_sign_in(sign_in)
     script = command("run", "run.run", "run a saved script, in a panel of its own")
     script.add_argument("script", metavar="SCRIPT.py", type=_path)
     script.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="a parameter; may be repeated")

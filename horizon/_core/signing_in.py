@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from horizon._browsing.contexts import ShowWindow
 from horizon._conditions import storage
@@ -23,8 +24,16 @@ _COPY_SECONDS = 120
 _LONGEST_REMARK = 500
 
 
+class WantedProfile(NamedTuple):
+    """A profile to sign in to, which may be new. For what is None, config.toml decides."""
+
+    name: str
+    backend: str | None = None
+    keyring: bool | None = None
+
+
 @contextlib.contextmanager
-def _as_refusal() -> Iterator[None]:
+def as_refusal() -> Iterator[None]:
     try:
         yield
     except BackendError as error:
@@ -39,14 +48,14 @@ def _window(app: App, backend: str, url: str, desktop: Mapping[str, str]) -> Sho
 
 
 async def on_profile(
-    app: App, workspace: Workspace, backend: str | None, profile: str, address: str, desktop: Mapping[str, str]
+    app: App, workspace: Workspace, address: str, desktop: Mapping[str, str], wanted: WantedProfile
 ) -> list[str]:
     """Show a profile in an ordinary window. Returns what the policy blocked. Raises Refusal."""
     await app.reload_config()
-    backend, url = backend or app.config.browser.backend, check_url(address, workspace.policy)
-    folder = app.profile_folder(workspace, backend, profile)
-    await app.update_trust(app.engines[backend])
-    with _as_refusal():
+    profile = wanted.name
+    backend, url = wanted.backend or app.config.browser.backend, check_url(address, workspace.policy)
+    folder = await app.ready_profile(workspace, backend, profile, wanted.keyring)
+    with as_refusal():
         stopped = await app.contexts.show_profile(folder, workspace.boundary, _window(app, backend, url, desktop))
     details = {"profile": profile, "url": for_audit(url)}
     app.history.finish(StepRecord(workspace.key, None, "person", "person", "sign_in", details))
@@ -93,7 +102,7 @@ async def for_panel(app: App, panel: Panel) -> None:
     """Show a panel's session in an ordinary window, then give its panels their tabs back. Raises Refusal."""
     url = check_url(panel.page.url, panel.policy)
     try:
-        with _as_refusal():
+        with as_refusal():
             async with app.contexts.lending(panel.opened.shared):
                 await _lend(app, panel, url)
     finally:

@@ -62,6 +62,7 @@ VERBS = {
         "inspect": "check the page|Checking the page|Checked the page",
         "certificate": "go on to|Going on to|Went on to",
         "sign_in": "sign in through a window|Signing in through a window|Signed in through a window",
+        "copy_sign_in": "copy the sign-in of|Copying the sign-in of|Copied the sign-in of",
         "use": "use|Using|Used",
     }.items()
 }
@@ -125,6 +126,8 @@ def _of_person(record: StepRecord) -> tuple[str, str] | None:
             return record.outcome, quoted(record.subject.name if record.subject else "")
         case "permission":
             return record.outcome, " and ".join(record.details["names"])
+        case "copy_sign_in":
+            return record.action, ", ".join(record.details["sites"]) or "no site"
         case "pause" | "resume" if record.panel_id is None:
             return record.action, "all agents"
         case "hand_back":

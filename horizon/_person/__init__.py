@@ -9,6 +9,8 @@ from horizon._browsing.profiles import Profile
 from horizon._core.approvals import Approval
 from horizon._core.control import Handoff
 from horizon._core.notes import Note
+from horizon._core.sign_in_copy import CopyReport
+from horizon._core.signing_in import WantedProfile
 from horizon._guard.policy import Policy
 from horizon._guard.urls import BLANK, checked_url
 from horizon._history.activity import MOST_ENTRIES, ActivityEntry
@@ -31,6 +33,7 @@ from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.mcp_set_up import set_up
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
 from horizon._wire.results import Refusal, invalid, well_formed
+from horizon.backends.own_browser.data_folders import OwnBrowser
 
 __all__ = [
     "ALLOWABLE",
@@ -47,6 +50,7 @@ __all__ = [
     "Block",
     "Copied",
     "Copy",
+    "CopyReport",
     "DownloadEntry",
     "FocusedField",
     "Gesture",
@@ -56,6 +60,7 @@ __all__ = [
     "Menu",
     "News",
     "Note",
+    "OwnBrowser",
     "PageState",
     "PanelCommands",
     "PanelState",
@@ -74,6 +79,7 @@ __all__ = [
     "SavedPanel",
     "SavedWorkspace",
     "Verdict",
+    "WantedProfile",
     "WorkspaceState",
     "allowing",
     "checked_url",

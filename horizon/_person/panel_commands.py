@@ -131,6 +131,12 @@ class PanelCommands:
     def reload(self) -> None:
         self._did("reload", self._load(None), {})
 
+    def load_again(self) -> None:
+        """Unlike a reload, it never sends a form a second time."""
+        page = self._panel.page
+        is_posted = page.requests.document and page.requests.document.method != "GET"
+        self._did("reload", self._load(page.url.partition("#")[0] if is_posted else None), {})
+
     def open_tab(self, address: str | None = None, select: bool = True) -> None:
         """Raises Refusal for what is no address, or one that the policy keeps out."""
         url = address and check_url(address, self._panel.policy)

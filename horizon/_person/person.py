@@ -10,9 +10,11 @@ from typing import Any
 
 from horizon._browsing import profiles
 from horizon._browsing.profiles import Profile
-from horizon._core import signing_in
+from horizon._core import sign_in_copy, signing_in
 from horizon._core.app import MOST_WORKSPACES, App
 from horizon._core.panel import Panel
+from horizon._core.sign_in_copy import CopyReport
+from horizon._core.signing_in import WantedProfile
 from horizon._guard.urls import BLANK
 from horizon._history.captions import is_local_site
 from horizon._json import Json
@@ -24,8 +26,11 @@ from horizon._person.saved_layout import SavedLayout, SavedPanel, load_layout, s
 from horizon._person.state import AppState, PanelState, WorkspaceState
 from horizon._server.process import run_app
 from horizon._wire.detach import READY_VARIABLE
-from horizon._wire.results import well_formed
+from horizon._wire.results import invalid, well_formed
+from horizon.backends.contract import BackendError
 from horizon.backends.origins import origin_of
+from horizon.backends.own_browser import data_folders
+from horizon.backends.own_browser.data_folders import OwnBrowser
 
 
 def _panel(shown: PanelState) -> Panel:
@@ -71,14 +76,20 @@ class Person:
         await edit_policy(self._app, workspace_key, changes)
 
     async def open_panel(
-        self, workspace: WorkspaceState, url: str | None, beside: PanelState | None = None, **options: Any
+        self,
+        workspace: WorkspaceState,
+        url: str | None,
+        beside: PanelState | None = None,
+        for_agent: bool = False,
+        **options: Any,
     ) -> PanelState:
-        """The page loads in the background. Raises Refusal."""
+        """The page loads in the background. `for_agent` restores one that an agent had opened. Raises Refusal."""
         panel = await self._app.open_panel(
             self._app.workspaces[workspace.key], beside=_panel(beside) if beside else None, **options
         )
         if not panel.closed:
             panel.record("person", "create")
+            panel.use.by_person = not for_agent
             if url and origin_of(url):
                 panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
         return panel
@@ -89,6 +100,11 @@ class Person:
     async def profiles(self, workspace: WorkspaceState) -> list[Profile]:
         return await asyncio.to_thread(profiles.listed, self._app.profiles_of(self._app.workspaces[workspace.key]))
 
+    async def make_profile(self, workspace: WorkspaceState, profile: Profile, keyring: bool | None) -> None:
+        """Raises Refusal."""
+        await self._app.reload_config()
+        await self._app.ready_profile(self._app.workspaces[workspace.key], profile.backend, profile.name, keyring)
+
     async def delete_profile(self, workspace: WorkspaceState, profile: Profile) -> None:
         """Raises Refusal while it is in use."""
         folder = self._app.profile_folder(self._app.workspaces[workspace.key], profile.backend, profile.name)
@@ -98,6 +114,29 @@ class Person:
     async def sign_in_elsewhere(self, panel: PanelState) -> None:
         """In an ordinary window of its browser. Raises Refusal."""
         await signing_in.for_panel(self._app, _panel(panel))
+
+    async def own_browsers(self) -> dict[str, str]:
+        """The title of each by its name, the last used first."""
+        return await asyncio.to_thread(data_folders.installed)
+
+    async def own_browser(self, name_or_folder: str) -> OwnBrowser:
+        """Raises Refusal."""
+        try:
+            return await asyncio.to_thread(data_folders.find, name_or_folder)
+        except BackendError as error:
+            raise invalid(str(error)) from None
+
+    async def copy_sign_in_to_profile(
+        self, workspace: WorkspaceState, profile: WantedProfile, browser: OwnBrowser, sites: str
+    ) -> CopyReport:
+        """Raises Refusal."""
+        return await sign_in_copy.into_profile(
+            self._app, self._app.workspaces[workspace.key], browser, [sites], profile
+        )
+
+    async def copy_sign_in_to_panel(self, panel: PanelState, browser: OwnBrowser, sites: str) -> CopyReport:
+        """Raises Refusal."""
+        return await sign_in_copy.into_panel(self._app, _panel(panel), browser, [sites])
 
     def close_panel(self, panel: PanelState) -> None:
         _panel(panel).record("person", "close")
@@ -122,6 +161,7 @@ class Person:
             profile=panel.opened.profile,
             visible=panel.visible,
             viewport=panel.tabs.size,
+            for_agent=not _panel(panel).use.by_person,
         )
 
     async def load_layout(self) -> SavedLayout:

@@ -62,6 +62,7 @@ _HELD = _Held()
 class Banner(QFrame):
     enlarge_asked = Signal()
     ordinary_window_asked = Signal()
+    sign_in_copy_asked = Signal()
 
     def __init__(
         self, panel: PanelState, hand_back: Callable[[Answer], None], answer: Callable[[Approval, bool, str], None]
@@ -85,12 +86,14 @@ class Banner(QFrame):
         )
         self._approve = Button("Approve", "", lambda: self._answer(True), "attention")
         self._enlarge = Button("Enlarge", "maximise", self.enlarge_asked.emit, "plain")
+        self._copy = Button("Use my sign-in", "", self.sign_in_copy_asked.emit, "plain")
+        self._copy.setToolTip("Copy this site's sign-in from your own browser")
         self._elsewhere = Button("Use own window", "", self.ordinary_window_asked.emit, "plain")
         self._elsewhere.setToolTip(
             "Sign in through an ordinary browser window: for passkeys, and sites that refuse this one"
         )
         self._controls: dict[type, list[QWidget]] = {
-            Handoff: [self._elsewhere, Button("Decline", "", lambda: hand_back("declined"), "plain"), done],
+            Handoff: [Button("Decline", "", lambda: hand_back("declined"), "plain"), done],
             Approval: [Button("Deny", "", lambda: self._answer(False), "plain"), self._approve],
             str: [Button("Let agents go on", "", lambda: hand_back("done"), "attention")],
             _Held: [back],
@@ -100,6 +103,9 @@ class Banner(QFrame):
         self._glyph = Glyph("hand", 22, "attention")
         self._box = row(spacing=8, margins=(12, 8, 10, 8))
         said = column(self._title, self._brief_title, self._words, self._long_words, self._brief, spacing=1)
+        self._other_ways = QWidget()
+        self._other_ways.setLayout(row(self._copy, self._elsewhere, STRETCH, margins=(0, 5, 0, 0)))
+        said.addWidget(self._other_ways)
         self._box.addLayout(row(self._glyph, said, spacing=10), 1)
         controls = row(self.note, STRETCH, self._enlarge, *(one for some in self._controls.values() for one in some))
         controls.setStretch(0, 100)
@@ -151,7 +157,7 @@ class Banner(QFrame):
         self.note.setVisible(whole and not isinstance(cause, str))
         first_control = self._controls[str][0] if self.note.isHidden() else self.note
         self.setFocusProxy(first_control if whole else self._enlarge)
-        self._elsewhere.setEnabled(self._panel.capabilities.profiles)
+        self._other_ways.setVisible(whole and isinstance(cause, Handoff) and self._panel.capabilities.profiles)
         self.setEnabled(not (self._panel.control.returning or self._panel.is_lent))
         self._glyph.icon = "shield" if isinstance(cause, Approval | str) else "hand"
         self._glyph.setVisible(whole)

@@ -10,9 +10,10 @@ from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
 from shiboken6 import isValid
 
-from horizon._person import Approval, PageState, PanelState, Person, Refusal
+from horizon._person import Approval, CopyReport, OwnBrowser, PageState, PanelState, Person, Refusal, is_local_site
 from horizon.backends import events
 from horizon.backends.contract import Size
+from horizon.backends.origins import parsed
 from horizon.panels.flows import FlowStrip
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.timers import timer
@@ -20,6 +21,7 @@ from horizon.panels.kit.toast import toast, toast_if_refused
 from horizon.panels.kit.widgets import Button, column
 from horizon.panels.kit.wording import counted
 from horizon.panels.shortcuts import Keys
+from horizon.panels.sign_in_copy import SignInCopySheet
 from horizon.panels.tile.address_bar import name_of
 from horizon.panels.tile.banner import Answer, Banner, need_of
 from horizon.panels.tile.blocked import WHY, BlockedStrip
@@ -88,6 +90,7 @@ class Tile(QWidget):
         self.header.address.abandoned.connect(self.view.setFocus)
         self.header.address.known = lambda: person.history.addresses
         self.banner.ordinary_window_asked.connect(self.sign_in_elsewhere)
+        self.banner.sign_in_copy_asked.connect(self.copy_sign_in)
         self.view.settled.connect(self._follow)
         # Browsers send no event for a new title, so it is read again after a new picture.
         self._title_due = timer(self, _TITLE_MILLIS, self.person.read_title)
@@ -166,6 +169,18 @@ class Tile(QWidget):
     def sign_in_elsewhere(self) -> None:
         signing_in = self._whole_person.sign_in_elsewhere(self.panel)
         self.panel.tasks.spawn(toast_if_refused(self.window(), signing_in), "sign in through an ordinary window")
+
+    def copy_sign_in(self) -> None:
+        async def copy(browser: OwnBrowser, sites: str) -> CopyReport:
+            report = await self._whole_person.copy_sign_in_to_panel(panel, browser, sites)
+            if not panel.closed:
+                self.person.load_again()
+            return report
+
+        panel, url = self.panel, parsed(self.panel.page.url)
+        into = f"the profile {panel.opened.profile}" if panel.opened.profile else "this panel"
+        site = url.host if url and not is_local_site(url.href) else ""
+        SignInCopySheet(self.window(), self._whole_person, into, copy, site)
 
     def focus_address(self) -> None:
         self.header.address.setFocus()

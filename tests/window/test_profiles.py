@@ -1,9 +1,12 @@
 """Profiles, and signing in through an ordinary window."""
 
+from horizon._person import Profile
+from horizon.backends.own_browser import data_folders
 from tests.support.display import Display
 from tests.support.driver import refusal
 from tests.support.ordinary import SIGN_IN
-from tests.window.desk import finish, until, words_in
+from tests.support.own_browsers import cookie_row, write_firefox_profile
+from tests.window.desk import finish, named, until, words_in
 
 BESIDE = """<script>first = [sessionStorage.step, localStorage.draft];
 notes = (method, ...given) => new Promise((done) => Object.assign(indexedDB.open('notes'), {
@@ -41,6 +44,41 @@ def test_a_handoff_goes_on_signed_in_and_the_panel_keeps_its_tabs_and_storage(de
     folder = seat.panel.opened.shared.folder
     finish(desk.app.close_panel(seat.panel))
     assert not folder.exists()
+
+
+def copy_from_firefox(desk, sites=None):
+    named(desk.window, "Firefox")
+    if sites:
+        desk.enter("Sites", sites)
+    desk.push("Copy")
+
+
+def test_the_persons_own_sign_in_is_copied_in_a_handoff_and_into_a_profile(desk, site, tmp_path, monkeypatch):
+    cookies = [cookie_row("127.0.0.1", "session", "mine"), cookie_row("localhost", "other")]
+    own = write_firefox_profile(tmp_path / "firefox", cookies)
+    monkeypatch.setattr(data_folders, "usual_folders", lambda name, *_: [own if name == "firefox" else tmp_path])
+    url = site.page("<form method=post><button>Try</button></form>")
+    seat = desk.open(url)
+    seat.driver.must("act", action="click", name="Try")
+    seat.driver.must("handoff", reason="Sign in", wait=False)
+    desk.push("Use my sign-in")
+    copy_from_firefox(desk)
+    until(lambda: "1 cookie, 0 items" in words_in(desk.window))
+    until(lambda: site.seen(url.removeprefix(site.origin))[-1].cookies == {"session": "mine"})
+    assert [one.method for one in site.seen(url.removeprefix(site.origin))] == ["GET", "POST", "GET"]
+    desk.push("Close")
+
+    desk.command("profiles")
+    desk.enter("Name of a new profile", "copied")
+    desk.push("Create with my sign-in…")
+    copy_from_firefox(desk, "shop.example")
+    until(lambda: "Nothing of shop.example was found" in words_in(desk.window))
+    assert not list(desk.home.state.glob("profiles/*/*/copied"))
+    copy_from_firefox(desk, "localhost, shop.example")
+    until(lambda: "Copied from Firefox" in (said := words_in(desk.window)) and "Nothing was found" in said, 60)
+    desk.push("Close")
+    workspace = desk.app.workspaces[seat.panel.workspace_key]
+    finish(desk.window.person.delete_profile(workspace, Profile("copied", "chromium")))
 
 
 def test_a_profile_is_made_listed_and_deleted_once_its_panel_is_closed(desk):
