@@ -116,7 +116,8 @@ def missing_packages(group: str) -> str | None:
 def _sandbox(config: Config, home: Home) -> list[Diagnosis]:
     if lacking := missing_packages("sandbox"):
         return [Diagnosis("sandbox", "note", lacking)]
-    if sys.platform != "linux" or not (browser := InspectedEngine.find(config.browser.chromium_path).path):
+    browser = InspectedEngine.find(config.browser.chromium_path).path if sys.platform == "linux" else None
+    if browser is None:
         return []
     try:
         asyncio.run(bubblewrap.try_out(browser, home))
