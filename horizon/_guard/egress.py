@@ -1,16 +1,15 @@
 """The egress proxy: a SOCKS5 listener for each browser context, through which all of its traffic must pass.
 
-A name is resolved once, its addresses are judged, and the connection goes to one of those. The listeners share a thread
-of their own, so that no page's bytes pass through the app's loop. They accept only this user's processes.
+A name is resolved once, its addresses are judged, and the connection goes to one of those, unless the rules trust the
+user's own proxy with the name. The listeners share a thread of their own, so that no page's bytes pass through the
+app's loop. They accept only this user's processes.
 """
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
-import errno
 import ipaddress
-import os
 import socket
 import sys
 import threading
@@ -21,8 +20,9 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from horizon._guard import open_files
 from horizon._guard.connection_owner import Peers
-from horizon._guard.ip_ranges import Address, address_in, reach_of_host
-from horizon._guard.upstream_proxy import UpstreamProxy, connect, open_streams, plain_answer
+from horizon._guard.ip_ranges import Address
+from horizon._guard.outgoing import CHUNK, Streams, first_to_answer, open_streams, reason_of, resolve
+from horizon._guard.upstream_proxy import UpstreamProxy, plain_answer
 from horizon.backends.origins import Endpoint, normal_host
 from horizon.backends.tasks import Tasks
 
@@ -36,12 +36,10 @@ _REFUSAL_SECONDS = 1
 _LAST_ANSWER_SECONDS = 1
 _CONNECT_SECONDS = 30
 _LOOKUP_BESIDE_A_PROXY_SECONDS = 2
-_NEXT_ADDRESS_SECONDS = 0.25
-_MOST_ADDRESSES = 8
-_CHUNK = 256 * 1024
+_LINGER_SECONDS = 30
+_LINGER_PAUSE_SECONDS = 2
 _TLS_HANDSHAKE = 0x16
 _GRANTED, _FORBIDDEN, _UNREACHABLE = 0, 2, 4
-_LOOPBACK = [ipaddress.ip_address("127.0.0.1"), ipaddress.ip_address("::1")]
 
 
 class Rules(Protocol):
@@ -74,6 +72,8 @@ class _Link(NamedTuple):
     endpoint: Endpoint
     addresses: list[Address]
     tls: bool
+    is_by_name: bool
+    """Whether the user's proxy chose the address."""
 
 
 async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:
@@ -93,40 +93,9 @@ async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
     return Endpoint(host, port)
 
 
-async def _resolve(endpoint: Endpoint) -> list[Address]:
-    if address := address_in(endpoint.host):
-        return [address]
-    if reach_of_host(endpoint.host) == "loopback":
-        return _LOOPBACK
-    answers = await asyncio.get_running_loop().getaddrinfo(*endpoint, type=socket.SOCK_STREAM)
-    return list(dict.fromkeys(ipaddress.ip_address(answer[4][0]) for answer in answers))
-
-
-async def _first_to_answer(addresses: list[Address], port: int) -> socket.socket:
-    """Connects to the addresses in a staggered race, as a browser does (Happy Eyeballs)."""
-    waiting = addresses[:_MOST_ADDRESSES]
-    trying: set[asyncio.Task[socket.socket]] = set()
-    errors: list[BaseException] = []
-    try:
-        while waiting or trying:
-            if waiting:
-                trying.add(asyncio.create_task(connect(waiting.pop(0), port), name="connect"))
-            seconds = _NEXT_ADDRESS_SECONDS if waiting else None
-            done, trying = await asyncio.wait(trying, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
-            errors += filter(None, (task.exception() for task in done))
-            if made := [task.result() for task in done if not task.exception()]:
-                for spare in made[1:]:
-                    spare.close()
-                return made[0]
-        raise errors[0]
-    finally:
-        for task in trying:
-            task.cancel()
-
-
 async def copy_stream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
-        while chunk := await reader.read(_CHUNK):
+        while chunk := await reader.read(CHUNK):
             writer.write(chunk)
             await writer.drain()
     except OSError:
@@ -134,10 +103,22 @@ async def copy_stream(reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     writer.close()
 
 
-def _reason(error: OSError) -> str:
-    if isinstance(error, socket.gaierror):
-        return "The name was not found"
-    return os.strerror(error.errno or errno.ETIMEDOUT) if error.errno or not str(error) else str(error)
+async def _send(browser: asyncio.StreamReader, server: asyncio.StreamWriter) -> None:
+    """Goes on reading if the server has hung up: see `_linger`."""
+    with contextlib.suppress(OSError):
+        while chunk := await browser.read(CHUNK):
+            if not server.is_closing():
+                server.write(chunk)
+                with contextlib.suppress(OSError):
+                    await server.drain()
+
+
+async def _linger(browser: asyncio.StreamReader) -> None:
+    """Drops the rest of an upload that was answered early. A browser that is cut off in it may not read the answer."""
+    with contextlib.suppress(OSError):
+        async with asyncio.timeout(_LINGER_SECONDS):
+            while await asyncio.wait_for(browser.read(CHUNK), _LINGER_PAUSE_SECONDS):
+                pass
 
 
 class ProxyListener:
@@ -181,15 +162,17 @@ class ProxyListener:
     def recheck(self) -> None:
         """End the connections that the rules no longer allow."""
         for browser, link in self._links.items():
-            if (
-                self._rules.refusal(link.endpoint)
-                or self._rules.usable(link.endpoint, link.addresses) != link.addresses
-                or not (
-                    link.addresses or (self._rules.upstream(link.endpoint, []) or UpstreamProxy("")).trusted_with_names
-                )
-                or (self._rules.needs_tls(link.endpoint) and not link.tls)
-            ):
+            if self._refusal_of(link):
                 browser.transport.abort()
+
+    def _refusal_of(self, link: _Link) -> str | None:
+        if code := self._rules.refusal(link.endpoint):
+            return code
+        upstream = self._rules.upstream(link.endpoint, link.addresses)
+        is_unchecked = link.is_by_name and not (upstream and upstream.trusted_with_names)
+        if is_unchecked or self._rules.usable(link.endpoint, link.addresses) != link.addresses:
+            return "private_address_refused"
+        return "https_required" if self._rules.needs_tls(link.endpoint) and not link.tls else None
 
     def _why_full(self) -> str | None:
         is_full = self.connections >= MOST_CONNECTIONS
@@ -212,7 +195,7 @@ class ProxyListener:
         loop, patient_until = asyncio.get_running_loop(), None
         while True:
             try:
-                reader, writer = await asyncio.open_connection(sock=await self._accept_own(), limit=_CHUNK)
+                reader, writer = await asyncio.open_connection(sock=await self._accept_own(), limit=CHUNK)
             except OSError:
                 await asyncio.sleep(_ROOM_LOOK_SECONDS)
                 continue
@@ -246,16 +229,14 @@ class ProxyListener:
             self._links.pop(writer, None)
             writer.close()
 
-    async def _addresses_of(self, endpoint: Endpoint) -> list[Address]:
-        """The allowed addresses. Empty if only the user's proxy can resolve the name, and the policy lets it."""
+    async def _answers_for(self, endpoint: Endpoint) -> list[Address]:
+        """Empty if only the user's proxy can resolve the name, and the policy lets it."""
         if code := self._rules.refusal(endpoint):
             raise _Refused(code)
         upstream = self._rules.upstream(endpoint, [])
         can_do_without = upstream is not None and upstream.trusted_with_names
         try:
-            answers = await asyncio.wait_for(
-                _resolve(endpoint), _LOOKUP_BESIDE_A_PROXY_SECONDS if can_do_without else None
-            )
+            return await asyncio.wait_for(resolve(endpoint), _LOOKUP_BESIDE_A_PROXY_SECONDS if can_do_without else None)
         except OSError:
             if can_do_without:
                 return []
@@ -264,75 +245,88 @@ class ProxyListener:
                     "The name was not found here, and only with allow_private is it left to the proxy"
                 ) from None
             raise
-        if not (addresses := self._rules.usable(endpoint, answers)):
-            raise _Refused("private_address_refused")
-        return addresses
 
     async def _carry(self, endpoint: Endpoint, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
-                addresses = await self._addresses_of(endpoint)
-                if upstream := self._rules.upstream(endpoint, addresses):
-                    server = await upstream.open(_target(endpoint, addresses))
+                answers = await self._answers_for(endpoint)
+                addresses = self._rules.usable(endpoint, answers)
+                upstream = self._rules.upstream(endpoint, addresses)
+                # The rules may have changed during the lookup.
+                if not addresses and (answers or not (upstream and upstream.trusted_with_names)):
+                    raise _Refused("private_address_refused")
+                if upstream:
+                    server = await upstream.open(route := upstream.route(endpoint, addresses, answers))
                 else:
-                    server = await open_streams(_CHUNK, sock=await _first_to_answer(addresses, endpoint.port))
+                    server = await open_streams(await first_to_answer(addresses, endpoint.port))
         except OSError as error:
-            self._report(StoppedConnection(endpoint, None, _reason(error)))
+            self._report(StoppedConnection(endpoint, None, reason_of(error)))
             return writer.write(_reply(_UNREACHABLE))
         # Copying starts at once, so that the browser learns if the server closes a connection that is still unused.
-        answering = None if upstream else self._tasks.spawn(copy_stream(server[0], writer), "carry a server's bytes")
+        answering = None if upstream else self._start_answering(endpoint, False, server[0], writer)
         try:
             writer.write(_reply(_GRANTED))
-            first = await reader.read(_CHUNK)
-            tls = first[:1] == bytes([_TLS_HANDSHAKE])
+            if not (first := await reader.read(CHUNK)):
+                return None
+            link = _Link(endpoint, addresses, first[0] == _TLS_HANDSHAKE, upstream is not None and route.is_by_name)
             # A browser may hold a connection unused for a while, and the rules may have changed meanwhile.
-            code = self._rules.refusal(endpoint)
-            if not code and self._rules.needs_tls(endpoint) and not tls:
-                code = "https_required"
-            if first and code:
+            if code := self._refusal_of(link):
                 self._report(StoppedConnection(endpoint, code))
-            elif first:
-                self._links[writer] = _Link(endpoint, addresses, tls)
-                if upstream:
-                    beginning = upstream.begin(endpoint, _target(endpoint, addresses), first, reader, server)
-                    with self._reporting(endpoint, writer):
-                        is_plain = await asyncio.wait_for(beginning, _CONNECT_SECONDS)
-                        answering = self._tasks.spawn(
-                            self._answer(endpoint, is_plain, server[0], writer), "carry bytes"
-                        )
-                else:
-                    server[1].write(first)
-                await copy_stream(reader, server[1])
-                if answering:
-                    await asyncio.wait([answering], timeout=_LAST_ANSWER_SECONDS)
+                return None
+            self._links[writer] = link
+            if upstream:
+                with self._reporting(endpoint, writer):
+                    is_plain = await asyncio.wait_for(upstream.begin(route, first, reader, server), _CONNECT_SECONDS)
+                    answering = self._start_answering(endpoint, is_plain, server[0], writer)
+            else:
+                server[1].write(first)
+            if answering:
+                await self._exchange(reader, server, answering)
         finally:
             if answering:
                 answering.cancel()
             server[1].close()
         return None
 
+    async def _exchange(self, browser: asyncio.StreamReader, server: Streams, answering: asyncio.Task[None]) -> None:
+        """Until one side has ended."""
+        sending = self._tasks.spawn(_send(browser, server[1]), "carry a browser's bytes")
+        try:
+            await asyncio.wait([sending, answering], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            sending.cancel()
+        if answering.done():
+            server[1].transport.abort()
+            await asyncio.wait([sending])
+            await _linger(browser)
+        else:
+            server[1].close()
+            await asyncio.wait([answering], timeout=_LAST_ANSWER_SECONDS)
+
     @contextlib.contextmanager
     def _reporting(self, endpoint: Endpoint, browser: asyncio.StreamWriter) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            self._report(StoppedConnection(endpoint, None, _reason(error)))
+            self._report(StoppedConnection(endpoint, None, reason_of(error)))
             browser.transport.abort()
 
-    async def _answer(
-        self, endpoint: Endpoint, is_plain: bool, proxy: asyncio.StreamReader, browser: asyncio.StreamWriter
-    ) -> None:
-        with self._reporting(endpoint, browser):
-            browser.write(await plain_answer(proxy) if is_plain else b"")
-            await copy_stream(proxy, browser)
+    def _start_answering(
+        self, endpoint: Endpoint, is_plain: bool, server: asyncio.StreamReader, browser: asyncio.StreamWriter
+    ) -> asyncio.Task[None]:
+        async def answering() -> None:
+            if is_plain:
+                with self._reporting(endpoint, browser):
+                    browser.write(await plain_answer(server))
+            with contextlib.suppress(OSError):
+                while not browser.is_closing() and (chunk := await server.read(CHUNK)):
+                    browser.write(chunk)
+                    await browser.drain()
+                if browser in self._links:
+                    return browser.write_eof()  # It may still be sending.
+            return browser.close()
 
-
-def _target(endpoint: Endpoint, addresses: list[Address]) -> Endpoint:
-    """The endpoint that the user's proxy is asked for. IPv4 is preferred, as more proxies reach it."""
-    address = min(addresses, key=lambda one: one.version, default=None)
-    if address is None:
-        return endpoint
-    return endpoint._replace(host=f"[{address}]" if address.version == 6 else str(address))
+        return self._tasks.spawn(answering(), "carry a server's bytes")
 
 
 def _reply(status: int) -> bytes:

@@ -1,21 +1,26 @@
-"""The egress proxy's outgoing connections: direct, or through the user's own proxy."""
+"""The user's own proxy: its address, what goes round it, and how the egress proxy speaks to it."""
 
 from __future__ import annotations
 
 import asyncio
 import base64
 import contextlib
+import functools
 import ipaddress
 import re
 import socket
+import ssl
 from collections.abc import Iterable
-from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from typing import NamedTuple
+from urllib.parse import SplitResult, unquote, urlsplit
 
 from horizon._guard.ip_ranges import Address, address_in, reach_of_host
-from horizon.backends.origins import Endpoint
+from horizon._guard.outgoing import Streams, first_to_answer, open_streams, reason_of, resolve
+from horizon.backends.origins import Endpoint, normal_host
 
-_SCHEMES = ("http", "socks4", "socks5")
+_DEFAULT_PORTS = {"http": 80, "https": 443, "socks4": 1080, "socks4a": 1080, "socks5": 1080, "socks5h": 1080}
+# As for curl, these two mean that names are resolved here.
+_TAKE_ADDRESSES = ("socks4", "socks5")
 _LOOPBACK_TOO = "<-loopback>"
 _THE_PROXY = "The proxy under [egress] in config.toml"
 _REQUEST_LINE = re.compile(rb"([A-Z]+) (/\S*) (HTTP/1\.[01])\r\n")
@@ -25,10 +30,20 @@ _LONGEST_HEAD = 1024 * 1024
 
 
 def checked_proxy(url: str) -> str:
-    parts = urlsplit(url.strip())
-    if parts.scheme not in _SCHEMES or not parts.hostname or not parts.port:
-        raise ValueError("write the proxy as http://host:port or socks5://host:port")
-    return parts.geturl()
+    """With its scheme and port spelled out. The error quotes none of it, as it may hold a password."""
+    url = url.strip()
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        sign_in, at, _ = parts.netloc.rpartition("@")
+        name = parts.hostname or ""
+        host = normal_host(f"[{name}]" if ":" in name else name)
+        # A bare / in a password would make the user's name the host.
+        if parts.scheme in _DEFAULT_PORTS and host and parts.port != 0 and url.count("@") == parts.netloc.count("@"):
+            return f"{parts.scheme}://{sign_in}{at}{host}:{parts.port or _DEFAULT_PORTS[parts.scheme]}"
+    raise ValueError(
+        f"write the proxy as scheme://name:password@host:port, or with the host alone. The schemes are "
+        f"{', '.join(_DEFAULT_PORTS)}. In a password, write / as %2F, ? as %3F and # as %23"
+    )
 
 
 def _in_range(address: Address, entry: str) -> bool:
@@ -48,70 +63,75 @@ def goes_direct(no_proxy: Iterable[str], host: str, addresses: Iterable[Address]
     )
 
 
-async def connect(address: Address, port: int) -> socket.socket:
-    # Only with the protocol named does asyncio send small writes at once.
-    family = socket.AF_INET if address.version == 4 else socket.AF_INET6
-    connection = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    try:
-        connection.setblocking(False)
-        await asyncio.get_running_loop().sock_connect(connection, (str(address), port))
-    except BaseException:
-        connection.close()
-        raise
-    return connection
+@functools.cache
+def _tls_settings() -> ssl.SSLContext:
+    """Blocks. From Python 3.13 on, `create_default_context` refuses many a company's authority that curl takes."""
+    settings = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    settings.load_default_certs()
+    return settings
 
 
-class _KeepsEarlyAnswer(asyncio.StreamReaderProtocol):
-    """A server may answer an upload early and hang up. asyncio would drop that answer as the next write fails."""
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        super().connection_made(transport)
-        self._socket = transport.get_extra_info("socket")
-
-    def connection_lost(self, error: Exception | None) -> None:
-        if error:
-            # asyncio lends its socket without `recv`, but a duplicate has that.
-            with contextlib.suppress(OSError), self._socket.dup() as connection:
-                while rest := connection.recv(_LONGEST_HEAD):
-                    self.data_received(rest)
-        super().connection_lost(None)
-
-
-async def open_streams(limit: int = 2**16, **where: Any) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-    """Like `asyncio.open_connection`, but an early answer is not lost."""
-    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit)
-    transport, protocol = await loop.create_connection(lambda: _KeepsEarlyAnswer(reader), **where)
-    return reader, asyncio.StreamWriter(transport, protocol, reader, loop)
-
-
-def _require_passage(answer: bytes, tunnels: bool) -> None:
-    """Raises OSError if the proxy refused. Any other answer to a plain request goes on to the page."""
-    status = int(found[1]) if (found := _STATUS.match(answer)) else 0
+def _status_of(head: bytes) -> int:
+    """0 for what is no HTTP. Raises OSError if the proxy wants a sign-in."""
+    status = int(found[1]) if (found := _STATUS.match(head)) else 0
     if status == 407:
         raise OSError(f"{_THE_PROXY} refused the sign-in (407). Write it as http://name:password@host:port")
-    if tunnels and status != 200:
-        raise OSError(f"{_THE_PROXY} refused the connection ({status or 'no HTTP answer'})")
+    return status
+
+
+class Route(NamedTuple):
+    """What the user's proxy is asked for."""
+
+    named: Endpoint
+    target: Endpoint
+    """The same, or else with an address that was checked in the name's place."""
+
+    @property
+    def is_by_name(self) -> bool:
+        return address_in(self.target.host) is None
+
+    def refused(self, answer: object) -> OSError:
+        cause = ". It was asked for the address that Horizon checked, and may take only names: see allow_private"
+        return OSError(f"{_THE_PROXY} refused the connection ({answer}){cause * (self.target != self.named)}")
 
 
 class UpstreamProxy(NamedTuple):
     url: str
+    """From `checked_proxy`."""
     trusted_with_names: bool = False
     """Whether the proxy may resolve names. Their addresses then go unchecked, which only some policies allow."""
 
-    async def open(self, target: Endpoint) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    def route(self, named: Endpoint, usable: list[Address], answers: list[Address]) -> Route:
+        """`answers` are all the name's addresses. If one is forbidden, the proxy must not be left to choose."""
+        takes_names = self.trusted_with_names and urlsplit(self.url).scheme not in _TAKE_ADDRESSES
+        if (self.trusted_with_names and not answers) or (takes_names and usable == answers):
+            return Route(named, named)
+        address = min(usable, key=lambda one: one.version)  # More proxies reach IPv4.
+        return Route(named, named._replace(host=f"[{address}]" if address.version == 6 else str(address)))
+
+    async def open(self, route: Route) -> Streams:
         import python_socks  # Most users have no proxy.
-        from python_socks.async_.asyncio import Proxy
 
         parts = urlsplit(self.url)
         try:
-            if parts.scheme == "http":
-                return await open_streams(host=parts.hostname, port=parts.port)
-            connection = await Proxy.from_url(self.url, rdns=True).connect(target.host.strip("[]"), target.port)
+            if parts.scheme.startswith("socks"):
+                return await open_streams(await _through_socks(parts, route.target))
+            place = Endpoint(parts.hostname or "", parts.port or 0)
+            tls = parts.scheme == "https" and await asyncio.to_thread(_tls_settings)
+            connection = await first_to_answer(await resolve(place), place.port)
+            return await open_streams(connection, **({"ssl": tls, "server_hostname": place.host} if tls else {}))
         except python_socks.ProxyError as error:
-            raise OSError(f"{_THE_PROXY} refused the connection ({error})") from None
-        except OSError:
-            raise OSError(f"{_THE_PROXY} did not connect") from None
-        return await open_streams(sock=connection)
+            raise route.refused(error) from None
+        except ssl.SSLCertVerificationError as error:
+            cure = "Start Horizon with SSL_CERT_FILE naming a PEM file that has its authority"
+            raise OSError(f"{_THE_PROXY} has an untrusted certificate ({error.verify_message}). {cure}") from None
+        except ssl.SSLError:
+            raise OSError(f"{_THE_PROXY} does not speak TLS. Most take http://, also for HTTPS sites") from None
+        except OSError as error:
+            # python-socks keeps only the number of the error that it met.
+            cause = error.__cause__ if isinstance(error, python_socks.ProxyConnectionError) else None
+            reason = reason_of(cause if isinstance(cause, OSError) else error)
+            raise OSError(f"{_THE_PROXY} did not connect, on port {parts.port} ({reason})") from None
 
     @property
     def _authorization(self) -> bytes:
@@ -119,22 +139,15 @@ class UpstreamProxy(NamedTuple):
         pair = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode())
         return b"Proxy-Authorization: Basic " + pair + b"\r\n" if parts.username else b""
 
-    async def begin(
-        self,
-        named: Endpoint,
-        target: Endpoint,
-        first: bytes,
-        browser: asyncio.StreamReader,
-        proxy: tuple[asyncio.StreamReader, asyncio.StreamWriter],
-    ) -> bool:
+    async def begin(self, route: Route, first: bytes, browser: asyncio.StreamReader, proxy: Streams) -> bool:
         """Sends the browser's `first` bytes, which say whether it needs a tunnel. True if it got none."""
-        is_http = self.url.startswith("http")
+        is_http, (named, target) = self.url.startswith("http"), route
         while is_http and (line := _REQUEST_LINE.match(first)) and _END_OF_HEAD not in first:
             if len(first) > _LONGEST_HEAD or not (more := await browser.read(_LONGEST_HEAD)):
                 raise OSError("The request's headers did not end")
             first += more
         head, _, rest = first.partition(_END_OF_HEAD)
-        if is_http and line and self.trusted_with_names and b"\r\nupgrade:" not in head.lower():
+        if is_http and line and self.trusted_with_names and target == named and b"\r\nupgrade:" not in head.lower():
             # Most proxies tunnel only to port 443. Each connection has one request, so none passes unchanged.
             kept = [one for one in head.split(b"\r\n")[1:] if not one.lower().startswith(b"connection:")]
             start = b"%s http://%s:%d%s %s\r\n" % (line[1], named.host.encode(), named.port, line[2], line[3])
@@ -143,9 +156,18 @@ class UpstreamProxy(NamedTuple):
         if is_http:
             place = f"{target.host}:{target.port}".encode()
             proxy[1].write(b"CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n" % (place, place, self._authorization))
-            _require_passage(await _head_from(proxy[0]), tunnels=True)
+            if (status := _status_of(await _head_from(proxy[0]))) // 100 != 2:
+                raise route.refused(status or "no HTTP answer")
         proxy[1].write(first)
         return False
+
+
+async def _through_socks(proxy: SplitResult, target: Endpoint) -> socket.socket:
+    from python_socks.async_.asyncio import Proxy
+
+    # python-socks knows only the two versions, and is told apart who resolves names.
+    url = proxy._replace(scheme=proxy.scheme.rstrip("ah")).geturl()
+    return await Proxy.from_url(url, rdns=True).connect(target.host.strip("[]"), target.port)
 
 
 async def _head_from(proxy: asyncio.StreamReader) -> bytes:
@@ -156,7 +178,8 @@ async def _head_from(proxy: asyncio.StreamReader) -> bytes:
 
 
 async def plain_answer(proxy: asyncio.StreamReader) -> bytes:
-    """The head of the answer to a request that got no tunnel."""
-    _require_passage(head := await _head_from(proxy), tunnels=False)
+    """The head of the final answer to a request that got no tunnel. A refusal by the proxy goes on to the page."""
+    while _status_of(head := await _head_from(proxy)) // 100 == 1:
+        pass
     kept = [line for line in head.split(b"\r\n")[:-2] if not line.lower().startswith(b"connection:")]
     return b"\r\n".join([*kept, b"Connection: close", b"", b""])

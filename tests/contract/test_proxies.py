@@ -1,4 +1,4 @@
-"""Behind a real Squid that wants a password, and tunnels only to its TLS port."""
+"""Behind a real Squid that wants a password, and tunnels only to its TLS port, by name."""
 
 import shutil
 import socket
@@ -29,6 +29,8 @@ hosts_file {folder}/hosts
 auth_param basic program /bin/sh {folder}/check
 acl known proxy_auth REQUIRED
 acl SSL_ports port {tls_port}
+acl bare_address dstdom_regex -n ^[0-9.]+$
+http_access deny CONNECT bare_address
 http_access deny CONNECT !SSL_ports
 http_access allow known
 """
@@ -39,7 +41,7 @@ def squid(site):
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name)).chmod(0o755)  # As root, Squid becomes another user.
         issued, port = Issued(folder, "own"), free_port()
-        secure = site.with_tls(issued.for_server())
+        secure = site.with_tls(issued.for_server()).replace("127.0.0.1", "localhost")
         (folder / "hosts").write_text("127.0.0.1 localhost only-there.test\n")
         (folder / "check").write_text('while read -r user word; do [ "$word" = sesame ] && echo OK || echo ERR; done')
         (folder / "squid.conf").write_text(SETTINGS.format(port=port, folder=folder, tls_port=secure.split(":")[2]))

@@ -11,8 +11,9 @@ import pytest
 from horizon._browsing.egress_policy import EgressPolicy
 from horizon._browsing.local_site import LocalSite
 from horizon._config.file import Config
-from horizon._guard import connection_owner
+from horizon._guard import connection_owner, upstream_proxy
 from horizon._guard.egress import EgressProxy
+from tests.support.certificates import Issued
 
 
 class Bench:
@@ -128,7 +129,7 @@ async def test_a_failing_rule_stops_the_traffic(bench, monkeypatch):
     assert await bench.connect("shop.test") is None
 
 
-async def test_it_chains_to_the_users_proxy_by_the_judged_address(bench):
+async def test_it_chains_to_the_users_proxy_by_name(bench):
     asked = []
 
     async def users_proxy(reader, writer):
@@ -142,7 +143,7 @@ async def test_it_chains_to_the_users_proxy_by_the_judged_address(bench):
         reader, writer = await bench.connect("shop.test")
         writer.write(b"hello")
         assert await reader.read(9) == b"via hello"
-    assert asked[0].startswith(f"CONNECT 127.0.0.1:{bench.port} ".encode())
+    assert asked[0].startswith(f"CONNECT shop.test:{bench.port} ".encode())
     assert b"Basic bWU6cHc=" in asked[0]
     # With that proxy down, nothing goes round it.
     assert await bench.connect("shop.test") is None
@@ -179,28 +180,70 @@ def test_no_proxy_takes_names_and_ranges_and_keeps_loopback(host, direct):
     assert (egress.proxy_for(host) is None) == direct
 
 
-@pytest.mark.parametrize("through_a_proxy", [False, True])
-async def test_an_answer_that_cuts_an_upload_short_arrives(bench, through_a_proxy):
+@pytest.mark.parametrize("scheme", [None, "http", "https"])
+async def test_an_answer_that_cuts_an_upload_short_arrives(bench, scheme, tmp_path, monkeypatch):
+    issued = Issued(tmp_path, "proxy")
+    monkeypatch.setenv("SSL_CERT_FILE", str(issued.path))
+    monkeypatch.setattr(upstream_proxy, "_tls_settings", upstream_proxy._tls_settings.__wrapped__)
+
     def refuse(listener):
-        with listener.accept()[0] as connection:
-            if through_a_proxy:
+        plain = listener.accept()[0]
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        with issued.for_server().wrap_socket(plain, server_side=True) if scheme == "https" else plain as connection:
+            if scheme:
                 assert connection.recv(1000).startswith(b"CONNECT ")
                 connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-            connection.recv(1 << 20, socket.MSG_WAITALL)
+            with connection.makefile("rb") as upload:
+                upload.read(1 << 20)
             connection.sendall(b"Too large")
 
     def upload(port):
+        """Like a browser, it reads only once it has sent everything."""
         with socket.create_connection(("127.0.0.1", bench.listener.port), 10) as browser:
             browser.sendall(b"\5\1\0\5\1\0\1\x7f\0\0\1" + port.to_bytes(2))
             browser.recv(2), browser.recv(10)
-            with pytest.raises(ConnectionError):
-                while True:
-                    browser.sendall(bytes(1 << 16))
-            return browser.recv(100)
+            browser.sendall(bytes(32 << 20))
+            return browser.recv(100), browser.recv(100)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        if through_a_proxy:
-            bench.set(egress={"proxy": f"http://127.0.0.1:{listener.getsockname()[1]}", "no_proxy": ["<-loopback>"]})
-        for _ in range(20):
-            both = asyncio.to_thread(refuse, listener), asyncio.to_thread(upload, listener.getsockname()[1])
-            assert (await asyncio.gather(*both))[1] == b"Too large"
+        listener.settimeout(10)
+        port = listener.getsockname()[1]
+        if scheme:
+            bench.set(egress={"proxy": f"{scheme}://127.0.0.1:{port}", "no_proxy": ["<-loopback>"]})
+        for _ in range(5):
+            both = asyncio.to_thread(refuse, listener), asyncio.to_thread(upload, port)
+            assert (await asyncio.gather(*both))[1] == (b"Too large", b"")
+
+
+async def test_what_the_proxy_resolved_ends_when_private_addresses_are_forbidden(bench, monkeypatch):
+    async def users_proxy(reader, writer):
+        if await reader.read(1000):
+            writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await bench.echo(reader, writer)
+
+    # As for a public address, which the stricter policy allows too.
+    monkeypatch.setattr(bench.rules, "usable", lambda _, answers: answers)
+    async with await asyncio.start_server(users_proxy, "127.0.0.1") as proxy:
+        egress = {"proxy": f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}"}
+        bench.set(egress=egress)
+        used, unused = await bench.connect("shop.test"), await bench.connect("shop.test")
+        used[1].write(b"a")
+        assert await used[0].read(1) == b"a"
+        bench.set(egress=egress, policy={"allow_private": False})
+        unused[1].write(b"b")
+        assert (await used[0].read(1), await unused[0].read(1), bench.heard) == (b"", b"", [b"a"])
+
+
+@pytest.mark.parametrize(("is_plain", "words"), [(False, "SSL_CERT_FILE"), (True, "does not speak TLS")])
+async def test_a_proxy_that_fails_at_tls_is_named(bench, tmp_path, is_plain, words):
+    def answer(_, writer):
+        writer.write(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+        writers.append(writer)
+
+    writers, tls = [], None if is_plain else Issued(tmp_path, "proxy").for_server()
+    async with await asyncio.start_server(answer, "127.0.0.1", ssl=tls) as proxy:
+        bench.set(egress={"proxy": f"https://127.0.0.1:{proxy.sockets[0].getsockname()[1]}"})
+        assert await bench.connect("shop.test") is None
+        assert words in (await bench.stopped.get()).reason
+        for writer in writers:
+            writer.close()
