@@ -10,6 +10,7 @@ import keyring
 from keyring.errors import KeyringError, PasswordDeleteError
 
 from horizon._config.file import load_config
+from horizon._guard.one_time_codes import one_time_code
 from horizon._guard.secrets import KEYRING_SERVICE, LONGEST_VALUE, NO_KEYRING, Secret, checked_name, fits_the_keyring
 from horizon._wire.home import Home
 from horizon._wire.results import invalid
@@ -23,6 +24,11 @@ def _set(name: str, declared: Secret | None, home: Home) -> None:
         raise invalid(f"A secret has 1 to {LONGEST_VALUE} characters. Nothing was stored.")
     if not fits_the_keyring(value, sys.platform):
         raise invalid(f"The Windows keyring holds at most 1,280 characters. Nothing was stored. {NO_KEYRING}")
+    if declared and declared.totp:
+        try:
+            one_time_code(value, 0)
+        except ValueError as fault:
+            raise invalid(f"That gives no one-time code: {fault}. Nothing was stored.") from None
     keyring.set_password(KEYRING_SERVICE, name, value)
     print(f"Stored. An agent writes ${name}.")
     if declared is None:

@@ -11,6 +11,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from horizon._guard.one_time_codes import one_time_code
 from horizon._wire.results import Refusal
 from horizon.backends.origins import origin_of
 
@@ -21,8 +22,6 @@ NO_KEYRING = 'Put the value in an environment variable, and name that with env =
 _REFERENCE = re.compile(rf"\$({NAME})")
 _KEYRING_SECONDS = 20
 _WINDOWS_CREDENTIAL_BYTES = 2_560
-_CODE_SECONDS = 5
-_LONGEST_PERIOD = 600
 
 
 def _origin(given: str) -> str:
@@ -71,19 +70,6 @@ def _from_keyring(name: str) -> str | None:
         raise Refusal("unknown_secret", f"The system keyring cannot be read, for ${name}. {NO_KEYRING}") from None
 
 
-def one_time_code(key: str, now: float) -> tuple[str, float]:
-    """The code, and the seconds until it holds. One that would expire on its way is passed over. Raises ValueError."""
-    import pyotp  # Few secrets are keys.
-
-    key = key.strip()
-    maker = pyotp.parse_uri(key) if key.startswith("otpauth:") else pyotp.TOTP(re.sub(r"[\s-]", "", key))
-    if not isinstance(maker, pyotp.TOTP) or not 0 < maker.interval <= _LONGEST_PERIOD:
-        raise ValueError("No time-based key.")
-    left = maker.interval - now % maker.interval
-    wait = left if left < min(_CODE_SECONDS, maker.interval / 2) else 0
-    return maker.generate_otp(int(now // maker.interval) + bool(wait)), wait
-
-
 def fits_the_keyring(value: str, platform: str) -> bool:
     return platform != "win32" or len(value.encode("utf-16-le", "replace")) <= _WINDOWS_CREDENTIAL_BYTES
 
@@ -103,8 +89,8 @@ async def _value_of(name: str, secret: Secret) -> str:
         return value
     try:
         code, wait = one_time_code(value, time.time())
-    except ValueError:
-        raise Refusal("unknown_secret", f"${name} is no base32 key and no otpauth://totp address. {cure}") from None
+    except ValueError as fault:
+        raise Refusal("unknown_secret", f"${name} gives no one-time code: {fault}. {cure}") from None
     await asyncio.sleep(wait)
     return code
 
