@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 import asyncio
-from pathlib import Path
-from xml.etree import ElementTree
 
+from horizon._cli.flow_junit import write_junit
 from horizon._cli.flow_replay import FlowReplay, add_report, client_for, open_panel, run_in, say
 from horizon._cli.flow_rows import RowRun
+from horizon._cli.interruption import Interruption
 from horizon._cli.terminal import printable
 from horizon._flows import file
 from horizon._flows.export import exported
@@ -16,8 +16,8 @@ from horizon._flows.languages import LANGUAGES
 from horizon._json import only
 from horizon._steps.replay import base_for
 from horizon._tools.flows import load_flow
-from horizon._wire.protocol import project_of_files
-from horizon._wire.results import Refusal, invalid, refusing_os_errors
+from horizon._wire.project import project_of_files
+from horizon._wire.results import Refusal, invalid
 
 _FILES_AT_ONCE = 4
 
@@ -27,42 +27,17 @@ def _wrong_usage(fault: Exception) -> int:
     return 2
 
 
-async def _replay(replay: FlowReplay, options: argparse.Namespace, room: asyncio.Semaphore) -> None:
-    async with room, client_for(options) as client:
-        replay.result = await open_panel(client, options, replay.name)
-        if (panel_id := replay.result.get("panel_id")) and "error" not in replay.result:
-            try:
-                await run_in(client, panel_id, replay, options)
-            finally:
-                await client.call("browser_close", panel_id=panel_id)
-            await add_report(client, panel_id, replay, options)
-    replay.tell(options.json)
-
-
-def _write_junit(runs: list[FlowReplay], path: Path) -> None:
-    totals = {
-        "name": "horizon flows",
-        "tests": str(len(runs)),
-        "failures": str(sum(not run.passed for run in runs)),
-        "time": f"{sum(run.seconds for run in runs):.3f}",
-    }
-    root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", totals)
-    for run in runs:
-        named = {
-            "classname": "flows",
-            "name": printable(run.name),
-            "file": printable(str(run.path)),
-            "time": f"{run.seconds:.3f}",
-        }
-        case = ElementTree.SubElement(suite, "testcase", named)
-        facts = {} if run.passed else {"message": printable(run.failure), "type": run.result.get("reason", "refused")}
-        ElementTree.SubElement(case, "system-out" if run.passed else "failure", facts).text = printable(
-            "\n".join(run.details())
-        )
-    with refusing_os_errors(f"{path} cannot be written"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        ElementTree.ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+async def _replay(replay: FlowReplay, options: argparse.Namespace, interruption: Interruption) -> None:
+    async with client_for(options) as client:
+        opened = await open_panel(client, options, replay.name)
+        if "error" in opened:
+            replay.result = opened
+            return
+        try:
+            await run_in(client, opened["panel_id"], replay, options, interruption)
+        finally:
+            await client.call("browser_close", panel_id=opened["panel_id"])
+        await add_report(client, opened["panel_id"], replay, options)
 
 
 def _planned(options: argparse.Namespace) -> list[FlowReplay]:
@@ -82,35 +57,51 @@ def _planned(options: argparse.Namespace) -> list[FlowReplay]:
     return runs
 
 
-def _row_run(options: argparse.Namespace) -> RowRun:
+def _row_run(options: argparse.Namespace, interruption: Interruption) -> RowRun:
     if len(options.files) > 1:
         raise invalid("--rows goes with one flow.")
     if options.resume and not options.out:
         raise invalid("--resume needs --out, the results of the run that it goes on with.")
     flow = load_flow(options.files[0])
     base_for(flow, options.base_url)
-    return RowRun(options, flow, file.parsed(options.set))
+    return RowRun(options, flow, file.parsed(options.set), interruption)
 
 
 def run(options: argparse.Namespace) -> int:
+    interruption = Interruption(lets_work_end=bool(options.rows))
+    room = asyncio.Semaphore(options.jobs or _FILES_AT_ONCE)
+
+    async def in_its_turn(replay: FlowReplay) -> None:
+        async with room:
+            if interruption.signal:
+                replay.result = Refusal(
+                    "cancelled", f"It did not begin, because of {interruption.signal.name}."
+                ).result()
+            else:
+                await _replay(replay, options, interruption)
+        replay.tell(options.json)
+
     async def replaying() -> None:
-        room = asyncio.Semaphore(options.jobs or _FILES_AT_ONCE)
-        await asyncio.gather(*(_replay(one, options, room) for one in replays))
+        await asyncio.gather(*map(in_its_turn, replays))
+
+    def conclude() -> int:
+        for replay in replays:
+            replay.result = replay.result or interruption.result
+        has_passed = rows.summarise() if rows else all(one.passed for one in replays)
+        if options.junit:
+            write_junit(sorted(replays, key=lambda one: one.row or 0), options.junit)
+        return int(not has_passed)
 
     try:
         if (options.out or options.resume) and not options.rows:
             raise invalid("--out and --resume go with --rows.")
         options.project = options.project or project_of_files(options.files)
         client_for(options)
-        rows = _row_run(options) if options.rows else None
+        rows = _row_run(options, interruption) if options.rows else None
         replays = rows.replays if rows else _planned(options)
     except (Refusal, ValueError) as fault:
         return _wrong_usage(fault)
-    asyncio.run(rows.run() if rows else replaying())
-    has_passed = rows.summarise() if rows else all(one.passed for one in replays)
-    if options.junit:
-        _write_junit(sorted(replays, key=lambda one: one.row or 0), options.junit)
-    return int(not has_passed)
+    return interruption.run(rows.run() if rows else replaying(), conclude)
 
 
 def export(options: argparse.Namespace) -> int:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from horizon._cli.export import export_report
+from horizon._cli.interruption import Interruption
 from horizon._cli.terminal import printable
 from horizon._flows import placeholders
 from horizon._flows.model import Flow
@@ -143,20 +144,24 @@ async def _show_steps(client: AsyncClient, replay: FlowReplay, panel_id: str) ->
             say(f"  {replay.path.name}: step {done[-1]['step']} of {done[-1]['of']}", is_aside=True)
 
 
-async def run_in(client: AsyncClient, panel_id: str, replay: FlowReplay, options: argparse.Namespace) -> None:
+async def run_in(
+    client: AsyncClient, panel_id: str, replay: FlowReplay, options: argparse.Namespace, interruption: Interruption
+) -> None:
     began, progress = time.monotonic(), asyncio.create_task(_show_steps(client, replay, panel_id))
     parameters = [f"{name}={value}" for name, value in replay.values.items()]
     given = {"path": replay.path, "parameters": parameters, "base_url": options.base_url, "update": options.update}
     try:
-        replay.result = await client.call("browser_flow", given, panel_id=panel_id, operation="run")
+        replay.result = await interruption.unless_cut_off(
+            client.call("browser_flow", given, panel_id=panel_id, operation="run")
+        )
     finally:
         progress.cancel()
         replay.seconds = time.monotonic() - began
 
 
 async def add_report(client: AsyncClient, panel_id: str, replay: FlowReplay, options: argparse.Namespace) -> None:
-    """Of a replay that failed, once its panel is closed."""
-    if replay.passed:
+    """Of a replay that failed, once its panel is closed. One that a signal cut off must end at once."""
+    if replay.passed or replay.result.get("error", {}).get("code") == "cancelled":
         return
     if options.report:
         replay.report = await export_report(panel_id, reserve(options.report, replay.name, is_folder=True))

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import argparse
 import asyncio
-import contextlib
 import hashlib
 import os
-import signal
 from collections import Counter, deque
-from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from horizon._cli.flow_replay import FlowReplay, add_report, client_for, open_panel, run_in, say
+from horizon._cli.interruption import Interruption
 from horizon._cli.progress_bar import ProgressBar
 from horizon._flows.input_rows import input_rows
 from horizon._flows.model import Flow
@@ -55,10 +53,13 @@ def state_of(replay: FlowReplay) -> str | None:
 
 
 class RowRun:
-    def __init__(self, options: argparse.Namespace, flow: Flow, fixed: dict[str, str]) -> None:
+    def __init__(
+        self, options: argparse.Namespace, flow: Flow, fixed: dict[str, str], interruption: Interruption
+    ) -> None:
         """Checks all that can be checked before a row runs. Raises Refusal."""
         self.replays: list[FlowReplay] = []
         self._options, self._flow, self._path = options, flow, options.files[0]
+        self._interruption = interruption
         self._rows = input_rows(options.rows, flow, fixed)
         self._results = RowResults(self._results_file(), flow, self._rows)
         self._lock = self._locked()
@@ -73,6 +74,11 @@ class RowRun:
         self._halt = ""
         """Why no further row is begun."""
         self._no_panel = ""
+
+    @property
+    def _has_more(self) -> bool:
+        """A signal lets the rows under way end, so that none is left in doubt."""
+        return bool(self._due) and not (self._halt or self._interruption.signal)
 
     def _results_file(self) -> Path:
         rows, out = self._options.rows, self._options.out
@@ -111,7 +117,8 @@ class RowRun:
         if not await self._write(index, _UNDER_WAY):
             return None
         replay = FlowReplay(self._path, self._flow, self._rows[index].values, index + 1)
-        await run_in(client, panel_id, replay, self._options)
+        await run_in(client, panel_id, replay, self._options, self._interruption)
+        self.replays.append(replay)
         state = state_of(replay)
         reason = replay.reason or "unproven" * ("unproven" in replay.result)
         verdict = {
@@ -129,38 +136,22 @@ class RowRun:
     async def _work(self) -> None:
         """Each row has a clean panel, so none finds what the one before left."""
         async with client_for(self._options) as client:
-            while self._due and not self._halt:
+            while self._has_more:
                 opened = await open_panel(client, self._options, self._path.stem)
                 if "error" in opened:
                     # The other jobs may have their panels, and go on.
                     self._no_panel = "No panel could be opened, {code}: {message}".format(**opened["error"])
                     return
                 try:
-                    is_due = self._due and not self._halt
+                    is_due = self._has_more
                     replay = await self._run_row(client, opened["panel_id"], self._due.popleft()) if is_due else None
                 finally:
                     await client.call("browser_close", panel_id=opened["panel_id"])
                 if replay:
                     await add_report(client, opened["panel_id"], replay, self._options)
-                    self.replays.append(replay)
                     self._bar.clear()
                     replay.tell(self._options.json, state_of(replay) or "")
                     self._show_progress()
-
-    @contextlib.contextmanager
-    def _ending_gently(self) -> Iterator[None]:
-        """The first signal lets the rows under way end, so that none is left in doubt."""
-
-        def halt(number: int, _: object) -> None:
-            self._halt = "It was interrupted."
-            signal.signal(number, earlier[signal.Signals(number)])
-
-        earlier = {number: signal.signal(number, halt) for number in (signal.SIGINT, signal.SIGTERM)}
-        try:
-            yield
-        finally:
-            for number, handler in earlier.items():
-                signal.signal(number, handler)
 
     async def run(self) -> None:
         options = self._options
@@ -169,8 +160,7 @@ class RowRun:
             # While one panel stays on a profile, its browser is not started anew for each row.
             kept = await open_panel(keeper, options, "profile", visible=False) if options.profile and self._due else {}
             try:
-                with self._ending_gently():
-                    await asyncio.gather(*(self._work() for _ in range(min(options.jobs or 1, len(self._due)))))
+                await asyncio.gather(*(self._work() for _ in range(min(options.jobs or 1, len(self._due)))))
             finally:
                 self._bar.clear()
                 if "panel_id" in kept:
@@ -191,9 +181,10 @@ class RowRun:
                 if value in row.cells.values() and name not in self._flow.required
             ]
             lines.append(f"In doubt, so look it up: row {index + 1} ({', '.join(shown[:3])})")
+        halt = self._halt or self._interruption.words
         if left:
-            lines += [self._halt or self._no_panel, f"Go on with: --resume --out {path}"]
-        elif self._halt:
-            lines.append(self._halt)
+            lines += [halt or self._no_panel, f"Go on with: --resume --out {path}"]
+        elif halt:
+            lines.append(halt)
         say("\n".join(lines), is_aside=self._options.json)
         return counts["passed"] == len(self._rows)

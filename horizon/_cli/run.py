@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import asyncio
 import sys
 
+from horizon._cli.interruption import Interruption
 from horizon._cli.terminal import printable
 from horizon._flows.file import parsed
 from horizon._guard.project_files import text_of
 from horizon._json import Json, without
-from horizon._wire.protocol import project_of_files
+from horizon._wire.project import project_of_files
 from horizon._wire.results import Refusal, compact
 from horizon.client import AsyncClient
 
@@ -22,21 +22,26 @@ def _say(words: str) -> None:
     print(printable(f"horizon: {words}"), file=sys.stderr, flush=True)
 
 
-async def _run(client: AsyncClient, arguments: Json) -> Json:
+async def _run(client: AsyncClient, arguments: Json, interruption: Interruption) -> Json:
     async with client:
-        result: Json = {}
+        panel_id = None
         try:
             while True:
+                # A signal does not cut this call off: only its answer names the panel, and has the last output.
                 result = await client.call("browser_script", arguments, timeout_millis=_PACE_MILLIS)
+                panel_id = result.get("panel_id", panel_id)
                 print(printable(result.get("page", {}).get("output", "")), end="", flush=True)
-                if result.get("state") != "running" and not (result.get("truncated") and "request_id" in result):
+                is_running = result.get("state") == "running"
+                if not is_running and not (result.get("truncated") and "request_id" in result):
                     return result
                 arguments = {"resume_request_id": result["request_id"]}
                 if result.get("no_window"):  # A job that nobody attends must not wait for a person.
                     await client.call("browser_script", arguments, cancel=True)
                     return result | {"hint": "The person must approve this, but Horizon has no window."}
+                if is_running and interruption.signal:
+                    arguments["cancel"] = True
         finally:
-            if panel_id := result.get("panel_id"):
+            if panel_id:
                 await client.call("browser_close", panel_id=panel_id)
 
 
@@ -51,7 +56,17 @@ def run(options: argparse.Namespace) -> int:
         _say(str(fault))
         return 2
     arguments = {"code": code, "parameters": options.set, "backend": options.backend, "profile": options.profile}
-    result = asyncio.run(_run(client, arguments))
+    interruption, result = Interruption(), Json()
+
+    async def running() -> None:
+        result.update(await _run(client, arguments, interruption))
+        if interruption.signal and result.get("reason") == "cancelled":
+            result["hint"] = f"{interruption.words} The step there may have been sent."
+
+    return interruption.run(running(), lambda: _conclude(options.script.name, result or interruption.result))
+
+
+def _conclude(name: str, result: Json) -> int:
     if error := result.get("error"):
         _say(f"{error['code']}: {error['message']}")
         return 2 if error["code"] == "invalid_input" else 1
@@ -62,5 +77,5 @@ def run(options: argparse.Namespace) -> int:
     place = f" at line {result['line']}" if "line" in result else ""
     facts = without(result.get("page", {}), "origin", "output", "diff", "snapshot", "title", "namesakes")
     details = "".join(f"\n  {key}: {compact(value)}" for key, value in facts.items())
-    _say(f"{options.script.name} stopped{place}, {result['reason']}: {result['hint']}{details}")
+    _say(f"{name} stopped{place}, {result['reason']}: {result['hint']}{details}")
     return 1
