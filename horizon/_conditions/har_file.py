@@ -15,6 +15,7 @@ from pydantic import Field, ValidationError
 from horizon._arguments import NullMeansUnset
 from horizon._conditions.charsets import as_served
 from horizon._conditions.request_bodies import NO_BODY, UNSTATED, Body, Upload, body_of, fields_of
+from horizon._json import TooDeep, parse_json
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.conditions import MockResponse
 from horizon.backends.network import RECODED, Headers, header
@@ -136,12 +137,14 @@ class HarFile:
     def _entries_in(self, content: bytes) -> Iterator[RecordedExchange]:
         name = self._path.name
         try:
-            entries = json.loads(content)["log"]["entries"]
+            entries = parse_json(content)["log"]["entries"]
         except json.JSONDecodeError as error:
             raise invalid(f"{name} is not valid JSON, at line {error.lineno}: {error.msg}.") from None
         except UnicodeDecodeError as error:
             raise invalid(f"{name} is not UTF-8, at byte {error.start}. Save it as UTF-8.") from None
-        except (KeyError, TypeError, ValueError, RecursionError):
+        except TooDeep as error:
+            raise invalid(f"{name} cannot be read: {error}.") from None
+        except (KeyError, TypeError, ValueError):
             entries = None
         if not isinstance(entries, list):
             raise invalid(f"{name} is no HAR file: it needs a list in log.entries.")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from horizon._arguments import explain
 from horizon._guard.secrets import Origin
-from horizon._json import Json
+from horizon._json import Json, parse_json
 from horizon._wire.atomic_write import replace_file
 from horizon._wire.results import invalid, refusing_os_errors
 from horizon.backends.conditions import Cookie
@@ -114,13 +114,13 @@ def read_state(path: Path) -> StorageState:
     wrong = f"{path.name} is no storage state."
     try:
         # Pydantic's own parser refuses half a surrogate pair, which sites that compress their storage write.
-        state = StorageState.model_validate(json.loads(path.read_bytes()))
+        state = StorageState.model_validate(parse_json(path.read_bytes()))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise invalid(f"{path.name} is not {error.encoding.upper()} text at line {line}. Save it as UTF-8.") from None
     except ValidationError as error:
         raise invalid(f"{wrong} {explain(error, StorageState)}") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise invalid(f"{wrong} Invalid JSON: {error}.") from None
     if not state.model_fields_set:
         raise invalid(f"{wrong} It has neither cookies nor origins.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import stat
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from horizon._flows.ticks import truth_of
 from horizon._json import Json
 from horizon._wire.atomic_write import replace_file
 from horizon._wire.results import Refusal, invalid, refusing_os_errors, well_formed
+from horizon._wire.toml_text import parse_toml
 
 _LARGEST_FILE = 16 * 1024 * 1024
 _MODE = 0o644
@@ -64,8 +64,8 @@ def load(path: Path, check: Callable[[FlowStep], None]) -> Flow:
     """`check` raises StepFault for arguments that do not fit the step's tool. Raises Refusal."""
     text = _text_of(path)
     try:
-        written = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        written = parse_toml(text)
+    except ValueError as error:
         raise invalid(f"{path} is not valid TOML: {error}.") from None
     if isinstance(written.get("version"), int) and written["version"] > VERSION:
         raise _fault(path, text, None, "version", "This flow is from a newer Horizon. Upgrade.")

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from horizon._guard.file_roots import FileRoots
+from horizon._json import parse_json
 from horizon._wire.atomic_write import replace_file
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid, refusing_os_errors
@@ -71,9 +72,9 @@ class ProjectFiles:
         text, suffix = text_of(path), path.suffix.lower()
         try:
             if suffix == ".json":
-                return json.loads(text)
+                return parse_json(text)
             return read_rows(text) if suffix == ".csv" else text.replace("\r\n", "\n")
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             # The error may quote the file, which may hold a page's words.
             raise Refusal(
                 "invalid_input", f"{path.name} cannot be read as {suffix[1:].upper()}.", {"fault": str(error)}
