@@ -62,6 +62,14 @@ class Fetched(NamedTuple):
     content: bytes
 
 
+class Extension(NamedTuple):
+    """An unpacked one."""
+
+    folder: Path
+    made_for: str | None
+    """The name of an engine, or None if its manifest would suit any."""
+
+
 class Credentials(NamedTuple):
     username: str
     password: str
@@ -279,6 +287,10 @@ class Context(ABC):
         """`name` is one of the Permissions API's."""
         raise Unsupported("This browser's permissions cannot be set.")
 
+    async def load_extensions(self, extensions: Sequence[Extension]) -> None:
+        """Into a profile's context, until it closes. Raises BrowserUnavailable."""
+        raise Unsupported("This browser takes no extensions.")
+
     async def cookies(self) -> list[Cookie]:
         raise Unsupported(_NO_CONDITIONS)
 
@@ -311,6 +323,10 @@ class Engine(ABC):
     """Device pixels to a CSS pixel in pages and their `Picture`s, for a sharp view. Set it before the engine starts."""
     trusted: tuple[Certificate, ...] = ()
     """Besides the system's, in each context that is opened from now on."""
+    extensions: tuple[Extension, ...] = ()
+    """Besides a profile's own, in each one that is opened from now on."""
+    notes: Path | None = None
+    """A folder for what it has found out about its browser, which saves time at the next start."""
 
     def __init__(self, scripts: PageScripts) -> None:
         self.scripts = scripts

@@ -20,6 +20,7 @@ from horizon.backends.chromium.network import Network
 from horizon.backends.chromium.process import Process
 from horizon.backends.chromium.switches import LOOPBACK_TOO, proxy_at
 from horizon.backends.chromium.tab_sessions import ContextResources, attach_to
+from horizon.backends.chromium.user_agent import UserAgent
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.tasks import Tasks
 
@@ -35,7 +36,7 @@ class Browser:
         self, process: Process, folders: Folders, scripts: PageScripts, budget: PictureBudget, pixel_ratio: float
     ) -> None:
         self.alive = True
-        self.version = ""
+        self.version = self.names_itself = ""
         self.session = session = Connection(process.commands, process.messages, self._on_end).browser
         self.folders = folders
         self._process = process
@@ -65,12 +66,17 @@ class Browser:
                 raise await asyncio.to_thread(self._process.why_not_started) from None
             raise
         self.version = said["product"].rpartition("/")[2]
+        self.names_itself = said["userAgent"]
+
+    def go_by(self, user_agent: UserAgent) -> None:
+        """Before its first context opens."""
+        self.interception.user_agent = user_agent
 
     async def _opened(
         self, exceptions: CertificateExceptions, context_id: str | None, dispose: Callable[[], Awaitable[None]]
     ) -> ChromiumContext:
         self._contexts[context_id] = context = ChromiumContext(
-            self._resources(Network()), exceptions, context_id, dispose
+            self._resources(self.interception.user_agent, Network()), exceptions, context_id, dispose
         )
         saving = {"behavior": "allowAndName", "downloadPath": str(self.folders.downloads), "eventsEnabled": True}
         await self.session.send("Browser.setDownloadBehavior", **saving, **context.named)

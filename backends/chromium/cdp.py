@@ -22,6 +22,7 @@ Headers = dict[str, str]
 
 class Version(TypedDict):
     product: str
+    userAgent: str
 
 
 class Window(TypedDict):
@@ -46,6 +47,7 @@ class DownloadProgress(TypedDict):
 class TargetInfo(TypedDict):
     targetId: str
     type: str
+    url: str
     openerId: NotRequired[str | None]
     browserContextId: NotRequired[str | None]
 
@@ -66,6 +68,19 @@ class CreatedContext(TypedDict):
 
 class CreatedTarget(TypedDict):
     targetId: str
+
+
+class Attached(TypedDict):
+    sessionId: str
+
+
+class ProcessInfo(TypedDict):
+    type: str
+    id: int
+
+
+class Processes(TypedDict):
+    processInfo: list[ProcessInfo]
 
 
 class BrowserContexts(TypedDict):
@@ -415,10 +430,18 @@ class Cookie(TypedDict):
 
     partitionKey: NotRequired[Partition | None]
     partitionKeyOpaque: NotRequired[bool | None]
+    size: int
+    """Of its name and value, in bytes."""
+    sourceScheme: NotRequired[str]
+    sourcePort: NotRequired[int]
 
 
 class Cookies(TypedDict):
     cookies: list[Cookie]
+
+
+class StorageItems(TypedDict):
+    entries: list[list[str]]
 
 
 # Fetch

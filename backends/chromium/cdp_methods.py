@@ -35,6 +35,7 @@ Command = Literal[
     "Emulation.setTimezoneOverride",
     "Emulation.setTouchEmulationEnabled",
     "Emulation.setVisibleSize",
+    "Extensions.loadUnpacked",
     "Fetch.continueRequest",
     "Fetch.continueWithAuth",
     "Fetch.enable",
@@ -51,6 +52,7 @@ Command = Literal[
     "Log.enable",
     "Network.emulateNetworkConditions",
     "Network.enable",
+    "Network.setBypassServiceWorker",
     "Network.setCacheDisabled",
     "Network.setUserAgentOverride",
     "Overlay.enable",
@@ -202,6 +204,10 @@ class Send(Protocol):
     @overload
     async def __call__(self, method: Literal["DOM.resolveNode"], **params: object) -> cdp.ResolvedNode: ...
     @overload
+    async def __call__(
+        self, method: Literal["DOMStorage.getDOMStorageItems"], **params: object
+    ) -> cdp.StorageItems: ...
+    @overload
     async def __call__(self, method: Literal["IO.read"], **params: object) -> cdp.Chunk: ...
     @overload
     async def __call__(self, method: Literal["Fetch.takeResponseBodyAsStream"], **params: object) -> cdp.BodyStream: ...
@@ -231,6 +237,10 @@ class Send(Protocol):
     async def __call__(self, method: Literal["Runtime.getProperties"], **params: object) -> cdp.Properties: ...
     @overload
     async def __call__(self, method: Literal["Storage.getCookies"], **params: object) -> cdp.Cookies: ...
+    @overload
+    async def __call__(self, method: Literal["SystemInfo.getProcessInfo"], **params: object) -> cdp.Processes: ...
+    @overload
+    async def __call__(self, method: Literal["Target.attachToTarget"], **params: object) -> cdp.Attached: ...
     @overload
     async def __call__(
         self, method: Literal["Target.createBrowserContext"], **params: object

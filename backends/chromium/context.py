@@ -11,12 +11,15 @@ from horizon.backends import events
 from horizon.backends.chromium import emulation
 from horizon.backends.chromium.certificates import CertificateExceptions
 from horizon.backends.chromium.connection import Session
+from horizon.backends.chromium.extensions import is_of_extension
 from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.chromium.tab_sessions import ContextResources
 from horizon.backends.conditions import Cookie, Emulation
-from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
+from horizon.backends.contract import BackendError, Context, Credentials, Extension, Size, Tab
+from horizon.backends.extensions import load_all
 from horizon.backends.network import Tap
+from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 _WORST_FIRST = ("offline", "slow", "online")
 
 
-def _cookie(found: cdp.Cookie) -> Cookie:
+def cookie_of(found: cdp.Cookie) -> Cookie:
     cookie = cast(Cookie, only(found, *Cookie.__annotations__))
     if partition := found.get("partitionKey"):
         cookie["partition"] = partition
@@ -54,22 +57,35 @@ class ChromiumContext(Context):
         self._send = resources.browser.send
         self._dispose = dispose
         self._opening = 0
+        self._tasks = Tasks()
         self._last_to_ask: ChromiumTab | None = None
 
     def adopt(self, session: Session, target: cdp.TargetInfo) -> None:
+        if target["type"] != "page" and is_of_extension(target["url"]):
+            self._tasks.spawn(self._let_go(session), "leave an extension's worker alone")
+            return
         if target["type"] != "page":
             self.workers[target["targetId"]] = session
             self.resources.network.follow(session, None)
-            emulation.start(session, self._of_workers, has_documents=False)
+            emulation.start(session, self._of_workers, self.resources.user_agent, has_documents=False)
             session.post("Runtime.runIfWaitingForDebugger")
             return
         # A link that is opened with a modifier has no opener, so it goes to the tab that last asked for a new one.
-        opener = self.tabs.get(target.get("openerId") or "") or (None if self._opening else self._last_to_ask)
+        opener_id = target.get("openerId")
+        opener = self.tabs.get(opener_id) if opener_id else None if self._opening else self._last_to_ask
         self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.resources, opener)
         tab.on_emulation = self._emulate_for_workers
         session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
         if self._exceptions.any:
             self._exceptions.decide_for(tab)
+
+    async def _let_go(self, worker: Session) -> None:
+        """An extension's requests are not for an agent to capture or mock."""
+        try:
+            await worker.send("Runtime.runIfWaitingForDebugger")
+            await self._send("Target.detachFromTarget", sessionId=worker.id)
+        finally:
+            worker.end()
 
     def _emulate_for_workers(self) -> None:
         """Service workers and shared workers belong to no tab, so they get the worst network that any tab has."""
@@ -77,7 +93,7 @@ class ChromiumContext(Context):
         worst = min(networks, key=_WORST_FIRST.index)
         old, self._of_workers = self._of_workers, Emulation(network=worst)
         for session in self.workers.values():
-            emulation.post_changes(session, old, self._of_workers, has_documents=False)
+            emulation.post_changes(session, old, self._of_workers, self.resources.user_agent, has_documents=False)
 
     def _note_request(self, tab: ChromiumTab, event: cdp.FrameRequestedNavigation) -> None:
         if event["disposition"] != "currentTab":
@@ -116,10 +132,13 @@ class ChromiumContext(Context):
     async def set_permission(self, origin: str, name: str, state: str) -> None:
         await self._send("Browser.setPermission", permission={"name": name}, setting=state, origin=origin, **self.named)
 
+    async def load_extensions(self, extensions: Sequence[Extension]) -> None:
+        await load_all(extensions, "chromium", lambda folder: self._send("Extensions.loadUnpacked", path=str(folder)))
+
     async def cookies(self) -> list[Cookie]:
         found = (await self._send("Storage.getCookies", **self.named))["cookies"]
         # An opaque partition ends with the frame that it was made for.
-        return [_cookie(one) for one in found if not one.get("partitionKeyOpaque")]
+        return [cookie_of(one) for one in found if not one.get("partitionKeyOpaque")]
 
     async def set_cookies(self, cookies: Sequence[Cookie]) -> None:
         spelled = [

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from horizon._json import Json
 from horizon.backends.chromium.connection import Session
+from horizon.backends.chromium.user_agent import UserAgent
 from horizon.backends.conditions import SLOW_BYTES_A_SECOND, SLOW_LATENCY_MILLIS, Emulation
 
 if TYPE_CHECKING:
@@ -15,18 +16,24 @@ if TYPE_CHECKING:
 _FINGERS = 5
 
 
-def _hints(user_agent: str) -> Json:
+def _hints(user_agent: str, own: UserAgent) -> Json:
     """Client hints that match the user agent. Chromium would send none, and some servers go by them."""
     systems = {"Android": "Android", "iPhone": "iOS", "iPad": "iOS", "Windows": "Windows", "Macintosh": "macOS"}
     platform = next((name for word, name in systems.items() if word in user_agent), "Linux")
     blank = dict.fromkeys(("platformVersion", "architecture", "model"), "")
-    return {"userAgentMetadata": {**blank, "platform": platform, "mobile": "Mobile" in user_agent}}
+    return {"userAgentMetadata": {**own.hints, **blank, "platform": platform, "mobile": "Mobile" in user_agent}}
 
 
-def _commands(wanted: Emulation, has_documents: bool) -> Iterator[tuple[cdp_methods.Command, Json]]:
-    agent, is_slow = wanted.user_agent or "", wanted.network == "slow"
+def _naming(wanted: Emulation, own: UserAgent) -> Json:
     language = {"acceptLanguage": wanted.locale} if wanted.locale else {}
-    yield "Network.setUserAgentOverride", {"userAgent": agent, **language, **(_hints(agent) if agent else {})}
+    if wanted.user_agent:
+        return {"userAgent": wanted.user_agent, **_hints(wanted.user_agent, own), **language}
+    return ({"userAgent": own.text, "userAgentMetadata": own.hints} if own.hints else {"userAgent": ""}) | language
+
+
+def _commands(wanted: Emulation, own: UserAgent, has_documents: bool) -> Iterator[tuple[cdp_methods.Command, Json]]:
+    is_slow = wanted.network == "slow"
+    yield "Network.setUserAgentOverride", _naming(wanted, own)
     rates = dict.fromkeys(("downloadThroughput", "uploadThroughput"), SLOW_BYTES_A_SECOND if is_slow else -1)
     line = {"offline": wanted.network == "offline", "latency": SLOW_LATENCY_MILLIS if is_slow else 0}
     yield "Network.emulateNetworkConditions", line | rates
@@ -45,17 +52,19 @@ def _commands(wanted: Emulation, has_documents: bool) -> Iterator[tuple[cdp_meth
         yield "Emulation.clearGeolocationOverride", {}
 
 
-def changes(old: Emulation, new: Emulation, has_documents: bool) -> list[tuple[cdp_methods.Command, Json]]:
-    unchanged = list(_commands(old, has_documents))
-    return [command for command in _commands(new, has_documents) if command not in unchanged]
+def changes(
+    old: Emulation, new: Emulation, own: UserAgent, has_documents: bool
+) -> list[tuple[cdp_methods.Command, Json]]:
+    unchanged = list(_commands(old, own, has_documents))
+    return [command for command in _commands(new, own, has_documents) if command not in unchanged]
 
 
-def post_changes(session: Session, old: Emulation, new: Emulation, has_documents: bool) -> None:
-    for method, params in changes(old, new, has_documents):
+def post_changes(session: Session, old: Emulation, new: Emulation, own: UserAgent, has_documents: bool) -> None:
+    for method, params in changes(old, new, own, has_documents):
         session.post(method, **params)
 
 
-def start(session: Session, wanted: Emulation, has_documents: bool) -> None:
-    """A new session follows the system's theme, so that is always set."""
+def start(session: Session, wanted: Emulation, own: UserAgent, has_documents: bool) -> None:
+    """A new session follows the system's theme and lacks the detailed client hints, so those are always set."""
     other: Literal["light", "dark"] = "light" if wanted.color_scheme == "dark" else "dark"
-    post_changes(session, Emulation(color_scheme=other), wanted, has_documents)
+    post_changes(session, Emulation(color_scheme=other, user_agent="unset"), wanted, own, has_documents)

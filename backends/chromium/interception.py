@@ -20,6 +20,7 @@ from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.http_capture import sent_bytes
 from horizon.backends.chromium.requests import RequestTracker
 from horizon.backends.chromium.tab import ChromiumTab
+from horizon.backends.chromium.user_agent import UNCHANGED
 from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import LEFT_OUT, reason_of
 from horizon.backends.origins import origin_of
@@ -39,6 +40,7 @@ def _network_id(paused: cdp.RequestPaused) -> str:
 class Interception:
     def __init__(self, browser: Session, contexts: Collection[ChromiumContext]) -> None:
         self.blocks: Callable[[cdp.Request], bool] = lambda request: False
+        self.user_agent = UNCHANGED
         self._browser = browser
         self._contexts = contexts
         self._tried: deque[tuple[str, str]] = deque(maxlen=_REMEMBERED_TRIES)
@@ -134,9 +136,14 @@ class Interception:
                 body=base64.b64encode(answer.body).decode(),
             )
         else:
-            self._browser.post(
-                "Fetch.continueRequest", requestId=request_id, interceptResponse=request_id in self._beacons
-            )
+            changes = {"interceptResponse": request_id in self._beacons, **self._with_hints(event)}
+            self._browser.post("Fetch.continueRequest", requestId=request_id, **changes)
+
+    def _with_hints(self, event: cdp.RequestPaused) -> Json:
+        sent = event["request"]["headers"]
+        if event["resourceType"] != "Document" or (headers := self.user_agent.with_hints(sent)) == sent:
+            return {}
+        return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
 
     def _response_to(self, event: cdp.AuthRequired) -> Json:
         asked = event["authChallenge"]

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
 
 _CALL = "function (...given) { return this(...given) }"
+# Such a page is closed or emptied as soon as it is known, but a script may already be on its way there.
+_NOT_IN_AN_EXTENSION = (
+    'if (location.protocol === "chrome-extension:" || location.protocol === "extension:") '
+    'throw "That page belongs to an extension.";'
+)
 _NEVER_RAN = ("Cannot find context", "Could not find object")
 _LONGEST_FRAME_LIST = 2_000
 
@@ -71,7 +76,7 @@ class JavaScriptRunner:
         context_id = made["executionContextId"]
         library, document = await asyncio.gather(
             session.send("Runtime.evaluate", expression=self._library, contextId=context_id),
-            session.send("Runtime.evaluate", expression="document", contextId=context_id),
+            session.send("Runtime.evaluate", expression=f"{_NOT_IN_AN_EXTENSION}document", contextId=context_id),
         )
         world = IsolatedWorld(session, context_id, _id_of(_value_of(library)), _id_of(_value_of(document)))
         self._worlds[frame] = world
@@ -132,9 +137,10 @@ class JavaScriptRunner:
             await self.call(frame, request, _id_of(root["object"]))
         return True
 
-    async def evaluate(self, expression: str, encode: str) -> str:
+    async def evaluate(self, expression: str, encode: str, beside_extensions: bool) -> str:
         """In the top document's own world. Returns `await encode(its value)`."""
         send, group = self._session.send, "evaluation"
+        expression = _NOT_IN_AN_EXTENSION + expression if beside_extensions else expression
         # REPL mode allows a top-level await, and declaring a name a second time.
         reply = await send(
             "Runtime.evaluate", expression=expression, replMode=True, objectGroup=group, awaitPromise=True

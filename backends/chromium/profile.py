@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from horizon.backends.certificates import Certificate
+from horizon.backends.chromium import session_cookies
 
 _PREFERENCES: dict[str, dict[str, Any]] = {
     # The built-in viewer is no page that an agent can read.
@@ -34,7 +35,7 @@ def prepare(folder: Path, trusted: Sequence[Certificate]) -> None:
         lock.unlink()
     default = folder / "Default"
     default.mkdir(parents=True, exist_ok=True)
-    # On its first run Chromium ignores --restore-last-session, and drops the session cookies with its last window.
+    # On its first run Chromium would ignore --restore-last-session.
     (folder / "First Run").touch()
     # The last run's tabs would load again, unseen.
     for tabs in default.glob("Sessions*"):
@@ -42,6 +43,7 @@ def prepare(folder: Path, trusted: Sequence[Certificate]) -> None:
     file, kept = default / "Preferences", {}
     with contextlib.suppress(OSError, ValueError):
         kept = json.loads(file.read_bytes())
-    wanted = _PREFERENCES | {"certificates": {"ca_certificates": [one.der for one in trusted]}}
+    certificates = {"certificates": {"ca_certificates": [one.der for one in trusted]}}
+    wanted = _PREFERENCES | session_cookies.WRITABLE_PREFERENCES | certificates
     merged = {key: kept.get(key, {}) | values for key, values in wanted.items()}
     file.write_text(json.dumps(kept | merged | _NO_SAVED_PASSWORDS))

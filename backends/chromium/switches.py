@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from horizon.backends import dead_end_proxy
@@ -26,7 +27,7 @@ _UNWANTED_FEATURES = (
 )  # fmt: skip
 _NO_BACKGROUND_TRAFFIC = (
     "--disable-background-networking", "--disable-breakpad", "--disable-component-update", "--disable-default-apps",
-    "--disable-component-extensions-with-background-pages", "--disable-extensions", "--disable-field-trial-config",
+    "--disable-component-extensions-with-background-pages", "--disable-field-trial-config",
     "--disable-sync", "--disable-updater-scheduler", "--metrics-recording-only", "--no-service-autorun",
     # A profile contacts these services despite the switches above. Chromium never connects to port 1.
     *(f"--{service}=http://127.0.0.1:1" for service in ("gaia-url", "gcm-checkin-url", "component-updater=url-source")),
@@ -54,12 +55,8 @@ _HEADLESS = (
     "--enable-unsafe-swiftshader", "--disable-dev-shm-usage",
     "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies",
 )  # fmt: skip
-# None of these would pass the proxy: QUIC, WebRTC over UDP, and names looked up ahead of need.
-_NOTHING_PAST_THE_PROXY = (
-    "--disable-quic",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-)
+# Neither would pass the proxy: QUIC, and WebRTC over UDP.
+_NOTHING_PAST_THE_PROXY = ("--disable-quic", "--webrtc-ip-handling-policy=disable_non_proxied_udp")
 LOOPBACK_TOO = "<-loopback>"
 
 
@@ -67,13 +64,25 @@ def proxy_at(port: int) -> str:
     return f"socks5://127.0.0.1:{port}"
 
 
-def ordinary_switches(folder: Path, proxy_port: int, keyring: bool = False) -> list[str]:
-    """For a window that the person uses, with no automation."""
+def _extensions(folders: Sequence[Path] | None, proxy_port: int) -> list[str]:
+    """No name is looked up past the proxy. An extension could set another proxy, so then no other port is reached."""
+    if folders is None:
+        return ["--disable-extensions", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    proxy = f"127.0.0.1:{proxy_port}"
+    # Even if it is empty, this list replaces that of Debian's launcher. Google Chrome ignores it.
+    listed = ",".join(str(folder) for folder in folders if "," not in str(folder))
+    return [f"--load-extension={listed}", f"--host-resolver-rules=MAP {proxy} {proxy}, MAP * ~NOTFOUND"]
+
+
+def ordinary_switches(
+    folder: Path, proxy_port: int, keyring: bool = False, extensions: Sequence[Path] | None = None
+) -> list[str]:
+    """For a window that the person uses, with no automation. `extensions` join the profile's own; None allows none."""
     return [
         *_NO_WELCOME,
         *(_KEYRING if keyring else _NO_KEYRING),
-        # This keeps session cookies, which is what most sign-ins are. Windows and macOS would reset the preference.
-        "--restore-last-session",
+        "--restore-last-session",  # See session_cookies.py.
+        *_extensions(extensions, proxy_port),
         *_NO_BACKGROUND_TRAFFIC,
         *_NOTHING_PAST_THE_PROXY,
         f"--proxy-server={proxy_at(proxy_port)}",
@@ -86,7 +95,19 @@ def ordinary_switches(folder: Path, proxy_port: int, keyring: bool = False) -> l
     ]
 
 
-def switches(folder: Path, pixel_ratio: float, proxy_port: int, keyring: bool = False) -> list[str]:
+def switches(
+    folder: Path,
+    pixel_ratio: float,
+    proxy_port: int,
+    keyring: bool = False,
+    extensions: bool = False,
+    user_agent: str = "",
+) -> list[str]:
     """The shared browser has no `proxy_port`: each of its contexts gets its own."""
     driving = *_HEADLESS, *_NO_QUESTIONS, *_EVERY_PAGE_AS_IF_IN_FRONT, f"--force-device-scale-factor={pixel_ratio}"
-    return [*driving, *ordinary_switches(folder, proxy_port or dead_end_proxy.port(), keyring)]
+    return [
+        *driving,
+        *([f"--user-agent={user_agent}"] if user_agent else []),
+        *(["--enable-unsafe-extension-debugging"] if extensions else []),  # For Extensions.loadUnpacked, over the pipe.
+        *ordinary_switches(folder, proxy_port or dead_end_proxy.port(), keyring, () if extensions else None),
+    ]

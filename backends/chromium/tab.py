@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.chromium.connection import Session
+from horizon.backends.chromium.extensions import is_privileged
 from horizon.backends.chromium.http_capture import recall
 from horizon.backends.chromium.input import InputSender
 from horizon.backends.chromium.javascript import JavaScriptRunner
@@ -49,6 +50,8 @@ class ChromiumTab(LocalTab):
             self.emulation = opener.emulation
             self.open_from(opener)
         self.session = session
+        self.may_show_own_pages = False
+        """True only of a tab that no panel has."""
         self.on_emulation: Callable[[], None] = lambda: None
         self.top_frame = target_id
         self.sessions = TabSessions(self, target_id, resources)
@@ -92,6 +95,8 @@ class ChromiumTab(LocalTab):
         await self._send("Runtime.evaluate", expression=loaded, awaitPromise=True)
 
     def end(self, how: events.Closed | events.Crashed) -> None:
+        if self._ended.is_set():
+            return
         self.sessions.end(self.session)
         self._tasks.cancel()
         self._ended.set()
@@ -113,7 +118,10 @@ class ChromiumTab(LocalTab):
             self.report(events.NavigationEnded())
 
     def _on_navigated(self, frame: cdp.Frame) -> None:
-        if frame["id"] == self.top_frame:
+        if frame["id"] == self.top_frame and is_privileged(frame["url"]) and not self.may_show_own_pages:
+            self._resources.browser.post("Target.closeTarget", targetId=self.top_frame)
+            self.end(events.Closed())
+        elif frame["id"] == self.top_frame:
             self.javascript.forget()
             self.sessions.forget_frames()
             unreachable = frame.get("unreachableUrl")
@@ -184,7 +192,7 @@ class ChromiumTab(LocalTab):
     async def evaluate(self, expression: str, encode: str, seconds: float) -> str:
         try:
             async with asyncio.timeout(seconds):
-                return await self.javascript.evaluate(expression, encode)
+                return await self.javascript.evaluate(expression, encode, not self._resources.folders.clean)
         except TimeoutError:
             await self._stop_runaway_script()
             raise

@@ -11,11 +11,14 @@ from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium import emulation
 from horizon.backends.chromium.connection import Session
 from horizon.backends.chromium.console import Console
+from horizon.backends.chromium.extensions import is_of_extension
 from horizon.backends.chromium.live_view import PictureBudget
 from horizon.backends.chromium.network import Network
+from horizon.backends.chromium.user_agent import UserAgent
 from horizon.backends.conditions import Emulation
 from horizon.backends.contract import BackendError, PageScripts
 from horizon.backends.popups import OpenableTab
+from horizon.backends.tasks import Tasks
 from horizon.backends.uploads import require_fit
 
 if TYPE_CHECKING:
@@ -31,6 +34,7 @@ class ContextResources:
     budget: PictureBudget
     pixel_ratio: float
     folders: Folders
+    user_agent: UserAgent
     network: Network
 
 
@@ -47,6 +51,7 @@ class TabSessions:
         self.chooser: tuple[Session, int] | None = None
         """The file input whose chooser opened last."""
         self._tab, self._top_frame, self._resources = tab, top_frame, resources
+        self._tasks = Tasks()
         self._parents: dict[Session, Session | None] = {}
 
     def adopt(self, session: Session, parent: Session | None = None, has_documents: bool = True) -> None:
@@ -55,6 +60,7 @@ class TabSessions:
         session.on("Target.detachedFromTarget", self._on_detached)
         if has_documents:
             session.on("Page.frameAttached", lambda event: self.frames.add(event["frameId"]))
+            session.on("Page.frameNavigated", lambda event: self._empty_if_of_extension(event["frame"], session))
             session.on("Page.frameDetached", self._on_frame_detached)
             session.on("Page.fileChooserOpened", lambda event: self._on_chooser(event, session))
             session.on("Inspector.targetCrashed", lambda _: session.abandon_commands())
@@ -65,7 +71,7 @@ class TabSessions:
             )
         Console(session, self._tab.report)
         self._resources.network.follow(session, self._tab, self._top_frame)
-        emulation.start(session, self._tab.emulation, has_documents)
+        emulation.start(session, self._tab.emulation, self._resources.user_agent, has_documents)
         if self._tab.mocker:
             session.post("Network.setCacheDisabled", cacheDisabled=True)
         attach_to(session, "iframe", "worker")
@@ -75,7 +81,7 @@ class TabSessions:
         sent = []
         for session, parent in self._parents.items():
             has_documents = parent is None or session in self.remote_frames.values()
-            for method, params in emulation.changes(old, new, has_documents):
+            for method, params in emulation.changes(old, new, self._resources.user_agent, has_documents):
                 if parent:
                     session.post(method, **params)
                 else:
@@ -112,6 +118,11 @@ class TabSessions:
     def forget_frames(self) -> None:
         """The top frame has a new document."""
         self.frames = {self._top_frame}
+
+    def _empty_if_of_extension(self, frame: cdp.Frame, session: Session) -> None:
+        """A frame that stayed could be pictured, and worked with keys or the pointer."""
+        if frame["id"] != self._top_frame and is_of_extension(frame["url"]):
+            self._tasks.spawn(session.send("Page.navigate", url="about:blank", frameId=frame["id"]), "empty a frame")
 
     def _on_frame_detached(self, event: cdp.FrameDetached) -> None:
         if event["reason"] == "remove":  # Otherwise it has only moved to another process.

@@ -41,6 +41,7 @@ Command = Literal[
     "script.removePreloadScript",
     "session.new",
     "session.subscribe",
+    "webExtension.install",
 ]
 """The commands whose result is not read."""
 

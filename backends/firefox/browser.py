@@ -13,8 +13,10 @@ from horizon.backends import events
 from horizon.backends.blocked_requests import reporting_script
 from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
+from horizon.backends.extensions import refuse_proxy_setters
 from horizon.backends.firefox.connection import Connection
 from horizon.backends.firefox.console import pacing_script
+from horizon.backends.firefox.extensions import proxy_setters
 from horizon.backends.firefox.interception import Interception
 from horizon.backends.firefox.preferences import write_preferences
 from horizon.backends.firefox.privileged import Privileged, Report
@@ -56,6 +58,7 @@ class Browser:
         try:
             async with asyncio.timeout(_LAUNCH_SECONDS):
                 folders = await asyncio.to_thread(Folders.make, "firefox", program, kept)
+                refuse_proxy_setters(await asyncio.to_thread(proxy_setters, folders.profile))
                 await asyncio.to_thread(write_preferences, folders, pixel_ratio, proxy_port)
                 process = await Process.start(program, folders, pixel_ratio)
                 self = cls(process, await Connection.open(await process.address()), folders, scripts)

@@ -7,9 +7,11 @@ import contextlib
 import json
 import shutil
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from horizon.backends.conditions import Cookie
-from horizon.backends.contract import BackendError, Context, Credentials, Size, Tab
+from horizon.backends.contract import BackendError, Context, Credentials, Extension, Size, Tab
+from horizon.backends.extensions import load_all
 from horizon.backends.firefox.browser import Browser
 from horizon.backends.firefox.http_capture import add_collector
 from horizon.backends.firefox.session import Container
@@ -65,6 +67,12 @@ class FirefoxContext(Context):
         await self._send(
             "permissions.setPermission", descriptor={"name": name}, state=state, origin=origin, userContext=self.id
         )
+
+    async def load_extensions(self, extensions: Sequence[Extension]) -> None:
+        async def load(folder: Path) -> None:
+            await self._send("webExtension.install", extensionData={"type": "path", "path": str(folder)})
+
+        await load_all(extensions, "firefox", load)
 
     async def cookies(self) -> list[Cookie]:
         return list(json.loads(await self._privileged("cookies", userContext=self.id)))

@@ -12,6 +12,7 @@ from horizon.backends.contract import Capabilities, Context
 from horizon.backends.firefox import installation
 from horizon.backends.firefox.browser import Browser
 from horizon.backends.firefox.context import FirefoxContext
+from horizon.backends.firefox.extensions import proxy_setters
 from horizon.backends.firefox.preferences import keep_ordinary_session, write_ordinary_preferences
 from horizon.backends.firefox.process import OWN_PROCESS, QUIET
 from horizon.backends.local_engine import LocalEngine
@@ -41,7 +42,9 @@ class FirefoxEngine(LocalEngine[Browser]):
         folders = await asyncio.to_thread(Folders.make, "firefox", program, profile)
         try:
             await asyncio.to_thread(write_ordinary_preferences, folders.profile, proxy_port)
-            command = [str(program), *OWN_PROCESS, "--profile", str(folders.profile), url]
+            # Safe mode runs no extension, so the person can remove one that would go round the proxy.
+            safely = ["--safe-mode"] if await asyncio.to_thread(proxy_setters, folders.profile) else []
+            command = [str(program), *OWN_PROCESS, *safely, "--profile", str(folders.profile), url]
             await run_until_closed(command, {**desktop, **QUIET})
         finally:
             await asyncio.to_thread(keep_ordinary_session, folders.profile)

@@ -19,6 +19,9 @@ _SHALLOW = {"maxObjectDepth": 0, "maxDomDepth": 0}
 _NO_LIBRARY = {"type": "boolean", "value": False}
 # `eval` is faster: Firefox compiles it lazily, but a command's own text all at once. A page's CSP does not apply.
 _INSTALL = "Object.defineProperty(globalThis, 'library', { value: (0, eval)(source) })"
+_OF_AN_EXTENSION = "That page belongs to an extension."
+# Such a page is closed or emptied as soon as it is known, but a script may already be on its way there.
+_NOT_IN_AN_EXTENSION = f'if (location.protocol === "moz-extension:") throw "{_OF_AN_EXTENSION}";'
 # How Firefox fails on a promise that was rejected from the start.
 _NO_STACK = "unable to build exceptionDetails for exception: "
 # The elements that can hold a shadow root, besides custom ones.
@@ -64,6 +67,8 @@ class JavaScriptRunner:
             )
         except CommandFailed as error:
             raise FrameGone(str(error)) from None
+        if reply["type"] == "exception" and reply["exceptionDetails"]["text"] == _OF_AN_EXTENSION:
+            raise FrameGone(_OF_AN_EXTENSION)
         return value_of(reply)
 
     async def call(self, frame: str | None, request: str, *nodes: Json, then: str = "") -> bidi.RemoteValue:
@@ -76,7 +81,7 @@ class JavaScriptRunner:
             result = await self._run(frame, if_installed, *given)  # Another call has sent it meanwhile.
         if result == _NO_LIBRARY:
             self._installs += 1
-            installing = f"async (source, ...given) => ({_INSTALL}, {call})"
+            installing = f"async (source, ...given) => {{ {_NOT_IN_AN_EXTENSION} {_INSTALL}; return {call} }}"
             result = await self._run(frame, installing, text(self._library), *given)
         return result
 
@@ -120,7 +125,8 @@ class JavaScriptRunner:
         )
         return reply["type"] == "exception" and reply["exceptionDetails"]["text"] == "Error: sound"
 
-    async def evaluate(self, script: str, encode: str) -> str:
+    async def evaluate(self, script: str, encode: str, beside_extensions: bool) -> str:
+        script = _NOT_IN_AN_EXTENSION + script if beside_extensions else script
         value = await self._in_page(
             "script.evaluate", expression=script, resultOwnership="root", serializationOptions=_SHALLOW
         )

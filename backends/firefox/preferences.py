@@ -73,6 +73,7 @@ _DRIVING: Preferences = {
     "layout.spellcheckDefault": 0,
     "media.volume_scale": "0.0",
     # Nobody could answer these questions.
+    "xpinstall.enabled": False,
     "permissions.default.geo": 2,
     "permissions.default.camera": 2,
     "permissions.default.microphone": 2,
@@ -153,6 +154,10 @@ _CLEAN: Preferences = {
 _ONLY_THROUGH_THE_PROXY: Preferences = {
     "network.proxy.type": 1,
     "network.proxy.socks": "127.0.0.1",
+    # An extension that has since been removed may have left these behind.
+    "network.proxy.socks_version": 5,
+    "network.proxy.http": "",
+    "network.proxy.ssl": "",
     "network.proxy.socks5_remote_dns": True,
     "network.proxy.allow_hijacking_localhost": True,
     "network.proxy.allow_bypass": False,
@@ -163,8 +168,15 @@ _ONLY_THROUGH_THE_PROXY: Preferences = {
     "media.peerconnection.ice.proxy_only": True,
 }
 
+_EXTENSIONS: Preferences = {
+    # Only the profile's (1) and Firefox's own (4), and none that is installed for the whole system.
+    "extensions.enabledScopes": 5,
+    # Those of browser.extensions are uninstalled at each end, and would lose what they have stored.
+    "extensions.webextensions.keepStorageOnUninstall": True,
+    "extensions.webextensions.keepUuidOnUninstall": True,
+}
 
-_ALWAYS = _SAFETY | _NO_BACKGROUND_TRAFFIC | _NO_RECORDS | _ONLY_THROUGH_THE_PROXY
+_ALWAYS = _EXTENSIONS | _SAFETY | _NO_BACKGROUND_TRAFFIC | _NO_RECORDS | _ONLY_THROUGH_THE_PROXY
 
 _ORDINARY: Preferences = {
     # Firefox writes its session cookies down only for a session that it is to restore.

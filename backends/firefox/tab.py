@@ -140,7 +140,8 @@ class FirefoxTab(LocalTab):
             raise ScriptFailed("This is Firefox's own error page, which can change its settings. Load a page first.")
         try:
             async with asyncio.timeout(seconds):
-                return await self.javascript.evaluate(await runnable(expression, self.javascript.compiles), encode)
+                script = await runnable(expression, self.javascript.compiles)
+                return await self.javascript.evaluate(script, encode, not self._session.folders.clean)
         except TimeoutError:
             self._tasks.spawn(self._privileged("stopScript", patient=True), "stop a script")
             raise

@@ -16,9 +16,10 @@ from horizon._wire.results import Refusal
 from horizon.backends import scratch
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.browser_folders import remove_profile
-from horizon.backends.contract import Capabilities, Context, Credentials, Device, Engine
+from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Credentials, Device, Engine
 
 _MOST_VISITED = 50
+_EXTENSIONS_SECONDS = 60
 ShowWindow = Callable[[Path, int], Awaitable[None]]
 """Shows a profile's folder behind a proxy port, until the person closes it."""
 
@@ -141,7 +142,21 @@ class Contexts:
         shared = SharedContext(profile)
         shared.folder = profile and await asyncio.to_thread(profiles.prepare, profile)
         shared.proxy_listener = proxy_listener = await self._egress.open(rules, shared.report)
-        shared.opener = lambda folder: engine.open_context(program, folder, proxy_listener.port)
+
+        async def opener(folder: Path | None) -> Context:
+            context = await engine.open_context(program, folder, proxy_listener.port)
+            try:
+                # A clean context gets none, even once it has been lent and so has a folder.
+                if profile and engine.extensions:
+                    await asyncio.wait_for(context.load_extensions(engine.extensions), _EXTENSIONS_SECONDS)
+            except BaseException as error:
+                await context.close()
+                if isinstance(error, TimeoutError):
+                    raise BrowserUnavailable("browser.extensions did not load in time. List fewer.") from None
+                raise
+            return context
+
+        shared.opener = opener
         try:
             shared.context = await shared.opener(shared.folder)
         except BaseException:

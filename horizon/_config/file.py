@@ -20,6 +20,7 @@ from horizon._wire.results import Refusal
 from horizon.capture.video import VideoSettings
 
 _LARGEST_FILE = 1024 * 1024
+_MOST_EXTENSIONS = 50
 
 UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111
 Quality = Annotated[int, Field(ge=1, le=100)]
@@ -61,6 +62,7 @@ class BrowserConfig(_Table):
     firefox_path: UserPath | None = None
     safari_path: UserPath | None = None
     trusted_certificates: tuple[UserPath, ...] = ()
+    extensions: Annotated[tuple[UserPath, ...], Field(max_length=_MOST_EXTENSIONS)] = ()
     keyring: bool = True
     video: VideoConfig = VideoConfig()
     network: NetworkConfig = NetworkConfig()

@@ -21,6 +21,7 @@ from horizon._browsing.profiles import PROFILE_NAME, uses_keyring
 from horizon._browsing.tabs import DEFAULT_VIEWPORT
 from horizon._conditions.emulation import Settings
 from horizon._config.file import Config, ConfigError, load_config, stamp_of
+from horizon._core.abandoned_panels import longest_abandoned
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
 from horizon._core.panel import Panel, Surroundings
@@ -42,6 +43,7 @@ from horizon.backends import scratch
 from horizon.backends.certificates import read_certificates
 from horizon.backends.contract import BackendError, BrowserUnavailable, Engine, Size, Unsupported
 from horizon.backends.engines import ENGINES
+from horizon.backends.extensions import read_extension
 from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
@@ -91,6 +93,8 @@ class App:
         """Awaited as the app ends, while its panels are still open."""
         self.tasks = Tasks(Refusal)
         self.engines = engines or {name: kind(page_scripts()) for name, kind in ENGINES.items()}
+        for engine in self.engines.values():
+            engine.notes = home.state
         self.approver = approver
         """An embedding program's, which answers in the person's place."""
         self._egress = EgressProxy()
@@ -128,6 +132,13 @@ class App:
             engine.trusted = await asyncio.to_thread(read_certificates, files) if files else ()
         except ValueError as error:
             raise ConfigError(f"{self.home.config}: browser.trusted_certificates: {error}.") from None
+
+    async def _update_extensions(self, engine: Engine) -> None:
+        folders = [self.home.config.parent / one for one in self.config.browser.extensions]
+        try:
+            engine.extensions = await asyncio.to_thread(lambda: tuple(map(read_extension, folders)))
+        except ValueError as error:
+            raise ConfigError(f"{self.home.config}: browser.extensions: {error}.") from None
 
     @property
     def panels(self) -> list[Panel]:
@@ -218,6 +229,7 @@ class App:
         folder, browser = self.profile_folder(workspace, backend, name), self.config.browser
         engine = self.engines[backend]
         await self.update_trust(engine)
+        await self._update_extensions(engine)
         try:
             wanted = browser.keyring if keyring is None else keyring
             await self.contexts.make_profile(engine, browser.path_of(backend), folder, wanted)
@@ -311,8 +323,7 @@ class App:
 
         if owner and self.paused:
             raise paused()
-        if len(self.panels) + self._opening >= MOST_PANELS:
-            raise Refusal("limit_reached", f"Horizon holds at most {MOST_PANELS} panels. Close one.")
+        await self._make_room(beside)
         self._opening += 1
         task = self.tasks.spawn(opening(), "open a panel")
         task.add_done_callback(self._opened)
@@ -325,6 +336,14 @@ class App:
             raise Refusal("browser_unavailable", str(error)) from None
         except BackendError as error:
             raise Refusal("browser_unavailable", f"The browser opened no page ({error}). Try again.") from None
+
+    async def _make_room(self, needed: Panel | None) -> None:
+        """Raises Refusal."""
+        while len(self.panels) + self._opening >= MOST_PANELS:
+            if (abandoned := longest_abandoned(one for one in self.panels if one is not needed)) is None:
+                raise Refusal("limit_reached", f"Horizon holds at most {MOST_PANELS} panels, all in use. Close one.")
+            abandoned.record("system", "close", "abandoned")
+            await self.close_panel(abandoned)
 
     def _opened(self, _: object) -> None:
         self._opening -= 1

@@ -10,12 +10,15 @@ from pathlib import Path
 
 from horizon._cli.lifecycle import stop_app
 from horizon._wire.home import Home
+from horizon.backends.chromium.user_agent import NOTE
 from horizon.client import Client
 
 HORIZON = [sys.executable, "-P", "-m", "horizon"]
 _WITH_LIMITS = [sys.executable, "-P", str(Path(__file__).with_name("serve_with_limits.py"))]
 _DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "HORIZON_WORKSPACE")
 _FAULT = re.compile(r"^(?:Traceback|\S+ \S+ (?:ERROR|CRITICAL) ).*", re.MULTILINE)
+_NOTES = {}
+"""What the first app found out about the browser, which saves each later one a start of it."""
 
 
 def eventually(look, seconds=15):
@@ -50,6 +53,8 @@ class RunningApp:
         for client in self._clients:
             client.close()
         self.stop()
+        if (note := self.home / NOTE).exists():
+            _NOTES.setdefault(NOTE, note.read_bytes())
         faults = [line for line in _FAULT.findall(self.log) if not any(words in line for words in self.expected_errors)]
         assert not faults, self.log[-5000:]
 
@@ -69,6 +74,8 @@ class RunningApp:
             endpoint = self.home / "endpoint.json"
             return endpoint.exists() and json.loads(endpoint.read_bytes())["pid"] == self.process.pid
 
+        for name, content in _NOTES.items():
+            (self.home / name).write_bytes(content)
         command = [*_WITH_LIMITS, json.dumps(limits)] if limits else [*HORIZON, "serve"]
         with (self.home / "horizon.log").open("ab") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)

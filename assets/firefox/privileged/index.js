@@ -6,6 +6,7 @@ import { focus, insertText, pointer, finger } from "./input.js";
 import { stopScript } from "./stuck_scripts.js";
 import { replaceFilePicker, chooseFiles } from "./file_chooser.js";
 import { shortenDownloadNames, finishDownload, cancelDownload } from "./downloads.js";
+import { emptyExtensionFrames } from "./extension_frames.js";
 import { fetchFile } from "./fetching.js";
 import { saveSessionCookies, keepSessionCookies } from "./session_cookies.js";
 import { emulate } from "./emulation.js";
@@ -85,6 +86,7 @@ export function privileged(send) {
   /** @type {Report} */
   const report = (facts) => send(JSON.stringify(facts));
   replaceFilePicker(report);
+  emptyExtensionFrames();
   shortenDownloadNames().catch(() => {});
   observe("domwindowopened", () => report({ kind: "window" }));
   observe("browser-window-before-show", (window) => prepareWindow(window, report));

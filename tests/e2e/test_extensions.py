@@ -1,0 +1,83 @@
+"""Extensions in profiles."""
+
+import asyncio
+
+import pytest
+
+from horizon.backends.contract import BrowserUnavailable, Extension, NavigationFailed, Size
+from tests.support.display import Display
+from tests.support.driver import Driver, refusal
+from tests.support.engines import bare_engine
+from tests.support.extension import ask, put_in_profile, write_extension
+
+OWN = "document.documentElement.dataset.own ?? ''"
+ONLY_FOR_THE_OTHER = {
+    "chromium": {"manifest_version": 2, "background": {"scripts": ["background.js"]}, "content_scripts": []},
+    "firefox": {"background": {"service_worker": "background.js"}, "content_scripts": []},
+}
+# An ordinary window with this page closes once an extension has run in it.
+UNTIL_EXTENDED = f"<script>setTimeout(() => ({OWN}) ? close() : location.reload(), 300)</script>"
+
+
+def once(value):
+    return f"await new Promise(done => setInterval(() => ({value}) && done({value}), 20))"
+
+
+def test_a_listed_extension_works_under_the_policy_and_out_of_reach(own_app, site, backend):
+    write_extension(own_app.home / "tiny")
+    write_extension(own_app.home / "other", browser_specific_settings={}, **ONLY_FOR_THE_OTHER[backend])
+    own_app.configure('browser.extensions = ["other", "tiny"]\npolicy.allowed_hosts = ["127.0.0.1"]')
+    client, url = own_app.start().client(), site.page("<h1>Shop</h1>")
+    assert Driver.create(client, backend=backend, url=url).value(OWN) == ""
+    driver = Driver.create(client, backend=backend, profile="work", url=url)
+    own = driver.value(OWN)
+    assert ask(driver, "count") == "1"
+    assert [ask(driver, "fetch", url=origin) for origin in (site.origin, site.other)] == ["reached", "failed"]
+
+    assert refusal(driver.call("navigate", url=own)) == "invalid_url"
+    ask(driver, "open")
+    driver.go(site.page(f"<iframe src={own}></iframe><a href={own}>Inside</a>"))
+    assert "Vault" not in driver.snapshot()
+    for leave in (
+        lambda: driver.click("Inside"),
+        lambda: driver.call("navigate", url=f"{site.origin}/redirect?to={own}"),
+    ):
+        assert "Vault" not in str([leave(), driver.call("snapshot", full=True)])
+    assert not [tab for tab in driver.must("tabs")["page"]["tabs"] if "extension" in tab["url"]]
+
+    driver.must("close")
+    assert ask(Driver.create(client, backend=backend, profile="work", url=url), "count") == "2"
+
+
+@pytest.mark.parametrize("permission", ["storage", "proxy"])
+async def test_an_extension_of_the_ordinary_window(site, backend, tmp_path, permission):
+    (profile := tmp_path / "profile").mkdir()
+    extension = write_extension(tmp_path / "tiny", permissions=[permission])
+    put_in_profile(extension, backend, profile)
+    async with bare_engine(backend) as bare, asyncio.timeout(60):
+        with Display() as display:
+            url = site.page(UNTIL_EXTENDED)
+            await bare.engine.run_ordinary(None, profile, bare.listener.port, url, display.environment)
+        if permission == "proxy":
+            with pytest.raises(BrowserUnavailable, match=r"[Tt]iny' may change the browser's proxy"):
+                await bare.open_context(profile)
+        else:
+            tab = await (await bare.open_context(profile)).open_tab(Size(800, 600))
+            await tab.navigate(site.page("<h1>Shop</h1>"))
+            assert "extension://" in await tab.evaluate(once(OWN), "String", 20)
+
+
+async def test_chromium_reaches_nothing_under_an_extensions_proxy(site, tmp_path):
+    """As in the ordinary window, where the person may have just installed one."""
+    extension = write_extension(tmp_path / "tiny", permissions=["proxy"])
+    (profile := tmp_path / "profile").mkdir()
+    async with bare_engine("chromium") as bare:
+        context = await bare.open_context(profile)
+        await context.load_extensions([Extension(extension, None)])
+        tab = await context.open_tab(Size(800, 600))
+        await tab.navigate(site.page("<h1>Shop</h1>"))
+        asking = f"{once(OWN)}; postMessage({{ask: 'direct'}}); {once('document.title')}"
+        assert "direct: done" in await tab.evaluate(asking, "String", 20)
+        with pytest.raises(NavigationFailed):
+            for _ in range(100):  # The setting takes a moment to reach the network.
+                await tab.navigate(site.page("<h1>Past the proxy</h1>"))
