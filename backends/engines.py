@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from horizon.backends.chromium.engine import ChromiumEngine
-from horizon.backends.contract import Engine
-from horizon.backends.firefox.engine import FirefoxEngine
+from typing import Any
 
-ENGINES: dict[str, type[Engine]] = {"chromium": ChromiumEngine, "firefox": FirefoxEngine}
+from horizon.backends.chromium.engine import ChromiumEngine
+from horizon.backends.firefox.engine import FirefoxEngine
+from horizon.backends.local_engine import LocalEngine
+
+ENGINES: dict[str, type[LocalEngine[Any]]] = {"chromium": ChromiumEngine, "firefox": FirefoxEngine}

@@ -30,6 +30,10 @@ class LocalEngine(Engine, Generic[B]):
     async def _new_browser(self, configured: Path | None, profile: Path | None, proxy_port: int) -> B:
         """The shared browser has no `profile`, and 0 for its `proxy_port`."""
 
+    @abstractmethod
+    async def check_policy(self, configured: Path | None) -> None:
+        """Raises Overridden if the organisation's policy rules out any use of the browser, or BrowserUnavailable."""
+
     async def _launch(self, configured: Path | None, profile: Path | None = None, proxy_port: int = 0) -> B:
         browser = await self._new_browser(configured, profile, proxy_port)
         self._browsers = [*(other for other in self._browsers if other.alive), browser]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from horizon.backends import dead_end_proxy
 from horizon.backends.browser_folders import Folders
-from horizon.backends.chromium import installation, key_check, session_cookies, user_agent
+from horizon.backends.chromium import installation, key_check, organisation_policy, session_cookies, user_agent
 from horizon.backends.chromium.browser import Browser
 from horizon.backends.chromium.certificates import CertificateExceptions
 from horizon.backends.chromium.extensions import proxy_setters
@@ -55,6 +55,7 @@ class ChromiumEngine(LocalEngine[Browser]):
 
     def _prepare(self, configured: Path | None, kept: Path | None) -> tuple[Path, Folders]:
         program = installation.locate(configured).require()
+        organisation_policy.check(program, clean=kept is None)
         # Whatever a killed browser leaves behind is then in one known place.
         folders = Folders.make("chromium", program, kept)
         self._scratches.append(folders.scratch)
@@ -168,6 +169,10 @@ class ChromiumEngine(LocalEngine[Browser]):
             await browser.close()
             raise
         return context
+
+    async def check_policy(self, configured: Path | None) -> None:
+        program = (await asyncio.to_thread(installation.locate, configured)).require()
+        await asyncio.to_thread(organisation_policy.check, program, clean=False)
 
     async def run_ordinary(
         self, configured: Path | None, profile: Path, proxy_port: int, url: str, desktop: Mapping[str, str]

@@ -39,9 +39,9 @@ _KEYRING = ("--password-store=gnome-libsecret",)
 _NO_KEYRING = ("--password-store=basic", "--use-mock-keychain")
 _NO_QUESTIONS = (
     "--disable-infobars", "--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
-    # A browser that starts itself again loses the pipes.
-    "--do-not-de-elevate", "--edge-skip-compat-layer-relaunch",
 )  # fmt: skip
+# On Windows, a browser that starts itself again loses the pipes, and its ordinary window would be taken for closed.
+_NO_RELAUNCH = ("--do-not-de-elevate", "--edge-skip-compat-layer-relaunch")
 _EVERY_PAGE_AS_IF_IN_FRONT = (
     "--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--allow-pre-commit-input",
@@ -80,6 +80,7 @@ def ordinary_switches(
     """For a window that the person uses, with no automation. `extensions` join the profile's own; None allows none."""
     return [
         *_NO_WELCOME,
+        *_NO_RELAUNCH,
         *(_KEYRING if keyring else _NO_KEYRING),
         "--restore-last-session",  # See session_cookies.py.
         *_extensions(extensions, proxy_port),

@@ -14,6 +14,7 @@ from horizon.backends.blocked_requests import reporting_script
 from horizon.backends.browser_folders import Folders
 from horizon.backends.contract import BackendError, BrowserUnavailable, PageScripts
 from horizon.backends.extensions import refuse_proxy_setters
+from horizon.backends.firefox import organisation_policy
 from horizon.backends.firefox.connection import Connection
 from horizon.backends.firefox.console import pacing_script
 from horizon.backends.firefox.extensions import proxy_setters
@@ -25,6 +26,7 @@ from horizon.backends.firefox.routing import route_events
 from horizon.backends.firefox.session import Session
 from horizon.backends.firefox.tab import FirefoxTab
 from horizon.backends.firefox.taps import Taps
+from horizon.backends.organisation_policy import Override, refuse_overrides
 from horizon.backends.programs import not_started
 
 if TYPE_CHECKING:
@@ -42,6 +44,8 @@ class Browser:
         """By their own ids, and by those of their frames."""
         interception = Interception(connection, self.tabs)
         self.session = Session(connection, Privileged(connection, self._on_report), folders, scripts, interception)
+        self.overrides: list[Override] = []
+        """What the organisation's policy has changed, to no harm for this browser's own contexts."""
         self._process = process
         self._quitting = False
         self._running = self.session.tasks.spawn(self._run(), "listen to Firefox")
@@ -62,7 +66,7 @@ class Browser:
                 await asyncio.to_thread(write_preferences, folders, pixel_ratio, proxy_port)
                 process = await Process.start(program, folders, pixel_ratio)
                 self = cls(process, await Connection.open(await process.address()), folders, scripts)
-                await self._begin_session()
+                await self._begin_session(proxy_port)
                 return self
         except BaseException as error:
             if process:
@@ -72,12 +76,14 @@ class Browser:
                 raise
             raise not_started(program, str(error) or f"no answer in {_LAUNCH_SECONDS} seconds") from None
 
-    async def _begin_session(self) -> None:
+    async def _begin_session(self, proxy_port: int) -> None:
         send = self.session.connection.send
         await send("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": _PROMPTS}})
         # The pacing comes last, so that the lines of the scripts before it are not paced.
         preload = f"() => {{ {self.session.scripts.probe} {reporting_script()}; {pacing_script()}; }}"
         await self.session.privileged.install()
+        self.overrides = await organisation_policy.overrides(self.session.privileged, proxy_port)
+        refuse_overrides("firefox", self.overrides, clean=self.session.folders.clean)
         await asyncio.gather(
             self.session.connection.subscribe(),
             send("network.addIntercept", phases=["authRequired"]),

@@ -17,6 +17,7 @@ from horizon.backends.firefox.preferences import keep_ordinary_session, write_or
 from horizon.backends.firefox.process import OWN_PROCESS, QUIET
 from horizon.backends.local_engine import LocalEngine
 from horizon.backends.ordinary_window import run_until_closed
+from horizon.backends.organisation_policy import refuse_overrides
 
 
 class FirefoxEngine(LocalEngine[Browser]):
@@ -35,9 +36,15 @@ class FirefoxEngine(LocalEngine[Browser]):
         await browser.session.privileged.call("trust", listed=[one._asdict() for one in self.trusted])
         return await FirefoxContext.open(browser, proxy_port)
 
+    async def check_policy(self, configured: Path | None) -> None:
+        browser = await self._new_browser(configured, None, 0)
+        await browser.close()
+        refuse_overrides("firefox", browser.overrides, clean=False)
+
     async def run_ordinary(
         self, configured: Path | None, profile: Path, proxy_port: int, url: str, desktop: Mapping[str, str]
     ) -> None:
+        await self.check_policy(configured)  # The window itself cannot be asked.
         program = await self._program(configured)
         folders = await asyncio.to_thread(Folders.make, "firefox", program, profile)
         try:

@@ -176,7 +176,7 @@ _EXTENSIONS: Preferences = {
     "extensions.webextensions.keepUuidOnUninstall": True,
 }
 
-_ALWAYS = _EXTENSIONS | _SAFETY | _NO_BACKGROUND_TRAFFIC | _NO_RECORDS | _ONLY_THROUGH_THE_PROXY
+_ALWAYS = _EXTENSIONS | _SAFETY | _NO_BACKGROUND_TRAFFIC | _NO_RECORDS
 
 _ORDINARY: Preferences = {
     # Firefox writes its session cookies down only for a session that it is to restore.
@@ -188,6 +188,11 @@ _ORDINARY: Preferences = {
     "browser.preonboarding.enabled": False,
     "termsofuse.bypassNotification": True,
 }
+
+
+def proxy_preferences(port: int) -> Preferences:
+    """With no port, Firefox's own requests would go direct. So the shared browser, which has none, gets a dead end."""
+    return _ONLY_THROUGH_THE_PROXY | {"network.proxy.socks_port": port or dead_end_proxy.port()}
 
 
 def _write(profile: Path, preferences: Preferences) -> None:
@@ -210,7 +215,7 @@ def write_ordinary_preferences(profile: Path, proxy_port: int) -> None:
             for name in (*_DRIVING, "layout.css.devPixelsPerPx", "browser.download.folderList")
         )
         kept.write_bytes(b"".join(line for line in kept.read_bytes().splitlines(True) if not line.startswith(driving)))
-    _write(profile, _ALWAYS | _ORDINARY | {"network.proxy.socks_port": proxy_port})
+    _write(profile, _ALWAYS | _ORDINARY | proxy_preferences(proxy_port))
 
 
 def keep_ordinary_session(profile: Path) -> None:
@@ -225,8 +230,7 @@ def write_preferences(folders: Folders, pixel_ratio: float, proxy_port: int) -> 
     preferences = {
         **_DRIVING,
         **_ALWAYS,
-        # With no port, Firefox's own requests would go direct.
-        "network.proxy.socks_port": proxy_port or dead_end_proxy.port(),
+        **proxy_preferences(proxy_port),
         **(_CLEAN if folders.clean else {}),
         "layout.css.devPixelsPerPx": str(pixel_ratio),
         "browser.download.folderList": 2,

@@ -22,14 +22,17 @@ from horizon._cli import system_packages
 from horizon._cli.lifecycle import app_status, is_locked
 from horizon._config.file import Config, ConfigError, load_config
 from horizon._guard import open_files
+from horizon._page.bundle import page_scripts
 from horizon._task import bubblewrap
 from horizon._wire import launch
 from horizon._wire.home import Home
 from horizon._wire.protocol import REPUBLISH_SECONDS
 from horizon._wire.results import Refusal
 from horizon.backends import scratch
+from horizon.backends.contract import BrowserUnavailable
 from horizon.backends.engines import ENGINES
 from horizon.backends.inspection import InspectedEngine
+from horizon.backends.organisation_policy import Overridden
 from horizon.capture.files import nearest_existing
 
 _QT_SECONDS = 30
@@ -94,11 +97,14 @@ def _open_files() -> Diagnosis:
 def _engine(name: str, config: Config) -> Diagnosis:
     configured = config.browser.path_of(name)
     found = ENGINES[name].find(configured)
-    if found.path:
-        return Diagnosis(
-            name, "note" if found.problem else "ok", f"{found.version} {found.path} {found.problem}".strip()
-        )
-    return Diagnosis(name, "fault" if configured or name == config.browser.backend else "note", found.problem)
+    try:
+        found.require()
+        asyncio.run(ENGINES[name](page_scripts()).check_policy(configured))
+    except BrowserUnavailable as error:
+        is_needed = configured or name == config.browser.backend
+        partly_works = isinstance(error, Overridden) and error.spares_clean
+        return Diagnosis(name, "fault" if is_needed and not partly_works else "note", str(error))
+    return Diagnosis(name, "note" if found.problem else "ok", f"{found.version} {found.path} {found.problem}".strip())
 
 
 def missing_packages(group: str) -> str | None:

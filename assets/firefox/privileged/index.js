@@ -12,6 +12,7 @@ import { saveSessionCookies, keepSessionCookies } from "./session_cookies.js";
 import { emulate } from "./emulation.js";
 import { trust, acceptCertificate } from "./certificates.js";
 import { cookies, setCookies, deleteDatabase } from "./storage.js";
+import { preferences } from "./preferences.js";
 /** @import { Report } from "./gecko.js" */
 
 /** @param {Gecko} window @param {Report} report */
@@ -69,6 +70,7 @@ const methods = {
   cookies,
   setCookies,
   deleteDatabase,
+  preferences,
   /** @param {{ browser: Browser }} _ */
   reload: ({ browser }) => browser.reload(),
   /**

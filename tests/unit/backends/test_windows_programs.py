@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from horizon.backends.chromium import installation as chromium
+from horizon.backends.chromium.switches import ordinary_switches
 from horizon.backends.firefox import installation as firefox
 
 
@@ -33,3 +34,7 @@ def test_a_folder_that_the_environment_names_is_used(drive, monkeypatch):
     monkeypatch.setenv("PROGRAMFILES(X86)", str(drive / "Moved"))
     edge = installed(drive / "Moved/Microsoft/Edge/Application/msedge.exe")
     assert chromium.find(None).path == edge
+
+
+def test_the_ordinary_window_does_not_start_itself_again(tmp_path):
+    assert {"--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"} <= set(ordinary_switches(tmp_path, 1))
