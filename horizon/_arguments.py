@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import difflib
 import enum
-import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, TypeVar, get_args
@@ -13,7 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 from pydantic.fields import FieldInfo
 
-from horizon._json import Json, without_nulls
+from horizon._json import Json, parse_json, without_nulls
 
 T = TypeVar("T")
 _LISTED_FAULTS = 5
@@ -27,10 +25,13 @@ def _as_list(given: object) -> object:
     """Shells and some models can only pass text: a JSON list, or one item."""
     if not isinstance(given, str):
         return given
-    with contextlib.suppress(ValueError):
-        if isinstance(parsed := json.loads(given), list):
-            return parsed
-    return [given]
+    try:
+        parsed = parse_json(given)
+    except TooDeep:
+        raise
+    except ValueError:
+        return [given]
+    return parsed if isinstance(parsed, list) else [given]
 
 
 Items = Annotated[list[T], BeforeValidator(_as_list), Field(max_length=100)]

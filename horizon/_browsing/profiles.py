@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from horizon._json import parse_json
 from horizon._wire.home import replace_privately
 from horizon._wire.results import Refusal
 from horizon.backends.browser_folders import remove_profile
@@ -51,7 +52,7 @@ def prepare(folder: Path) -> Path:
     if not marker.exists():
         replace_privately(marker, json.dumps({"version": version}))
     try:
-        usable = json.loads(marker.read_bytes())["version"] == version
+        usable = parse_json(marker.read_bytes())["version"] == version
     except (ValueError, KeyError, TypeError):
         usable = False
     if not usable:

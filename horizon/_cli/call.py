@@ -5,10 +5,9 @@ from __future__ import annotations
 import argparse
 import asyncio
 import contextlib
-import json
 
 from horizon._cli.terminal import printable
-from horizon._json import Json
+from horizon._json import Json, parse_json
 from horizon._wire.results import compact, render
 from horizon.client import AsyncClient, HorizonError
 
@@ -20,7 +19,7 @@ def _arguments(words: list[str]) -> Json:
         key, equals, value = word.partition("=")
         if word.lstrip().startswith("{"):
             try:
-                arguments |= json.loads(word)
+                arguments |= parse_json(word)
             except ValueError as error:
                 raise ValueError(f"the arguments are not valid JSON ({error}); key=value needs no quoting") from None
         elif equals and key:

@@ -49,7 +49,8 @@ async def serve(bridge: McpBridge, port: int) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        raise invalid(f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Take another, or 0.") from None
+        cause = str(error.strerror).partition(" (while")[0]  # os.strerror does not know Windows' numbers for sockets.
+        raise invalid(f"Port {port} cannot be used: {cause}. Take another, or 0.") from None
     port = listener.getsockname()[1]
     sessions = HttpSessions(bridge)
     config = uvicorn.Config(answer, lifespan="off", ws="none", log_level="error", timeout_graceful_shutdown=1)

@@ -17,6 +17,7 @@ from horizon._guard.policy import Policy
 from horizon._guard.secrets import Origin, Secret, SecretName
 from horizon._guard.upstream_proxy import checked_proxy, goes_direct
 from horizon._wire.results import Refusal
+from horizon._wire.toml_text import parse_toml
 from horizon.capture.video import VideoSettings
 
 _LARGEST_FILE = 1024 * 1024
@@ -128,7 +129,7 @@ def load_config(path: Path) -> Config:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise ConfigError(f"{path} is over 1 MiB, which no configuration needs. Is it the right file?")
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return Config.model_validate(parse_toml(path.read_text(encoding="utf-8-sig")))
     except FileNotFoundError:
         return Config()
     except OSError as error:
@@ -140,3 +141,5 @@ def load_config(path: Path) -> Config:
         raise ConfigError(f"{path} is not valid TOML: {error}. {cure}") from None
     except ValidationError as error:
         raise ConfigError(f"{path}: {explain(error, Config)}") from None
+    except ValueError as error:
+        raise ConfigError(f"{path} cannot be read: {error}.") from None

@@ -7,7 +7,6 @@ import contextlib
 import dataclasses
 import difflib
 import functools
-import json
 import logging
 import os
 import re
@@ -25,7 +24,7 @@ from horizon._core import sign_in_copy, signing_in
 from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.workspace import Workspace
-from horizon._json import Json
+from horizon._json import Json, TooDeep, parse_json
 from horizon._server.agent_names import AgentNames
 from horizon._server.client_questions import ClientQuestions
 from horizon._server.gate import pass_gate
@@ -74,8 +73,10 @@ def _agent_of(request: Request) -> Agent:
 
 def _parse(message: str | bytes) -> Json:
     try:
-        request = json.loads(message)
-    except (ValueError, RecursionError):
+        request = parse_json(message)
+    except TooDeep as error:
+        raise _RpcError(_PARSE_ERROR, f"The message cannot be read: {error}.") from None
+    except ValueError:
         raise _RpcError(_PARSE_ERROR, "The message is not JSON. Send one JSON-RPC 2.0 request.") from None
     if not isinstance(request, dict) or not isinstance(request.get("id"), str | int | None):
         raise _RpcError(_INVALID_REQUEST, "Send one object with jsonrpc, id, method and params; not a batch.")
@@ -155,8 +156,8 @@ class ToolSocket:
         workspace, caller = self._workspace_of(connection.request), _agent_of(connection.request)
         if _header(connection.request, protocol.ASKS_PERSON_HEADER):
             caller = dataclasses.replace(caller, ask_person=functools.partial(self._questions.ask, connection))
-        key = workspace.key if workspace else ""
-        agent = self._names.connect(key, caller)
+        wants_own_name = bool(_header(connection.request, protocol.OWN_NAME_HEADER))
+        agent = self._names.connect(workspace, caller, wants_own_name) if workspace else caller
         calls: dict[asyncio.Task[None], object] = {}
         try:
             with contextlib.suppress(ConnectionClosed):
@@ -166,8 +167,9 @@ class ToolSocket:
             for call in calls:
                 call.cancel()
             await asyncio.gather(*calls, return_exceptions=True)
-            if self._names.disconnect(key, caller) and workspace and agent.session:
-                self._app.runs.stop("Its agent has left.", lambda run: (run.workspace_key, run.agent) == (key, agent))
+            if workspace and self._names.disconnect(workspace, caller) and agent.session:
+                session = workspace.key, agent
+                self._app.runs.stop("Its agent has left.", lambda run: (run.workspace_key, run.agent) == session)
                 for panel in workspace.panels.values():
                     panel.forget(agent)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -13,6 +12,7 @@ from horizon._arguments import explain
 from horizon._guard.origin_list import can_be_listed
 from horizon._task.signing import Hex32, Signature, StrictModel, canonical, digest, holds, read_file, stored
 from horizon._wire.results import Refusal
+from horizon._wire.toml_text import parse_toml
 from horizon.backends.origins import parsed
 
 MOST_TEXT_BYTES = 4 * 1024 * 1024
@@ -60,10 +60,10 @@ def signature_path(policy: Path) -> Path:
 
 def _parse(content: bytes) -> TaskPolicy:
     try:
-        return TaskPolicy.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+        return TaskPolicy.model_validate(parse_toml(content.decode("utf-8-sig")))
     except ValidationError as error:
         raise Refusal("invalid_policy", f"In the policy: {explain(error, TaskPolicy)}") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise Refusal("invalid_policy", f"The policy is not TOML in UTF-8: {error}.") from None
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
-from horizon._json import Json
+from horizon._json import Json, TooDeep, require_shallow
 from horizon._wire import protocol
 from horizon._wire.results import Refusal, invalid, well_formed
 
@@ -79,8 +79,11 @@ class Connection:
         request_id = next(self._ids)
         request = {"jsonrpc": "2.0", "id": request_id, "method": method, "params": params or {}}
         try:
+            require_shallow(params)
             message = well_formed(json.dumps(request, ensure_ascii=False, default=os.fspath)).encode()
-        except (TypeError, ValueError, RecursionError):
+        except TooDeep as error:
+            raise invalid(f"The call cannot be sent: {error}.") from None
+        except (TypeError, ValueError):
             raise invalid("Arguments can be text, paths, numbers, truths, lists and dictionaries only.") from None
         if len(message) > protocol.LARGEST_REQUEST:
             limit = protocol.LARGEST_REQUEST // 2**20

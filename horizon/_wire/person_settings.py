@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 
+from horizon._json import parse_json
 from horizon._wire.home import Home, replace_privately
 
 _FILE = "person.json"
@@ -20,7 +21,7 @@ class PersonSettings:
     @classmethod
     def read(cls, home: Home) -> PersonSettings:
         try:
-            saved = json.loads((home.state / _FILE).read_bytes())
+            saved = parse_json((home.state / _FILE).read_bytes())
             return cls(bool(saved["paused"]), float(saved["quit_at"]))
         except (OSError, ValueError, KeyError, TypeError):
             return cls()

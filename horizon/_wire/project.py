@@ -6,11 +6,11 @@ import contextlib
 import logging
 import os
 import sqlite3
-import tomllib
 from pathlib import Path
 
 from horizon._wire.home import Home
 from horizon._wire.protocol import AppEndpoint, folder_name, workspace_key
+from horizon._wire.toml_text import parse_toml
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +35,11 @@ def _up_to_git_root(start: Path) -> list[Path]:
 def _configured(home: Home) -> set[Path] | None:
     """The folders that config.toml names. None while the file is faulty, which the app reports."""
     try:
-        names = [*tomllib.loads(home.config.read_text(encoding="utf-8-sig")).get("workspaces", {})]
+        names = [*parse_toml(home.config.read_text(encoding="utf-8-sig")).get("workspaces", {})]
         return {path.resolve() for name in names if (path := Path(os.path.expanduser(name))).is_absolute()}  # noqa: PTH111
     except FileNotFoundError:
         return set()
-    except (OSError, ValueError, TypeError, RecursionError):
+    except (OSError, ValueError, TypeError):
         return None
 
 

@@ -7,6 +7,7 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from horizon._json import parse_json
 from horizon._wire.home import Home, replace_privately
 
 VERSION = 1
@@ -16,6 +17,7 @@ PROJECT_HEADER = "Horizon-Project"
 SESSION_HEADER = "Horizon-Session"
 REPLY_BYTES_HEADER = "Horizon-Reply-Bytes"
 REPLY_SECONDS_HEADER = "Horizon-Reply-Seconds"
+OWN_NAME_HEADER = "Horizon-Own-Name"
 ASKS_PERSON_HEADER = "Horizon-Asks-Person"
 QUESTION, QUESTION_ENDED, ANSWER = "horizon.question", "horizon.question_ended", "horizon.answer"
 """For an agent with that header: the app's two notifications about an approval, and the control token's method."""
@@ -43,7 +45,7 @@ class AppEndpoint:
     @classmethod
     def read(cls, home: Home) -> AppEndpoint | None:
         try:
-            saved = json.loads(home.endpoint.read_bytes())
+            saved = parse_json(home.endpoint.read_bytes())
             return cls(**{name: saved[name] for name in cls.__dataclass_fields__})
         except (OSError, ValueError, KeyError, TypeError):
             return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import json
 import os
 import secrets
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
-from horizon._json import Json, only
+from horizon._json import Json, only, parse_json
 from horizon._wire import launch, protocol
 from horizon._wire.connection import Connection, NotRunning
 from horizon._wire.home import Home
@@ -164,8 +163,10 @@ class AsyncClient:
 
     async def _call_for_model(self, tool: object, arguments: object) -> Json:
         if isinstance(arguments, str):
-            with contextlib.suppress(ValueError):
-                arguments = json.loads(arguments or "{}")
+            try:
+                arguments = parse_json(arguments or "{}")
+            except ValueError as error:
+                return invalid(f"The arguments must be one JSON object ({error}).").result()
         if not isinstance(arguments, Mapping):
             return invalid("The arguments must be one JSON object.").result()
         return await self.call(str(tool), arguments)
