@@ -10,6 +10,7 @@ from horizon.backends.contract import BrowserUnavailable
 
 _VERSION_SECONDS = 20
 _LONGEST_CAUSE = 300
+ASK_THE_DOCTOR = "Run `horizon doctor`."
 
 
 def windows_folder(variable: str) -> Path:
@@ -38,4 +39,4 @@ def last_line(log: bytes) -> str:
 
 def not_started(program: Path, cause: str) -> BrowserUnavailable:
     cause = cause[:_LONGEST_CAUSE] or "it gave no reason"
-    return BrowserUnavailable(f"{program} did not start ({cause}). Run `horizon doctor`.")
+    return BrowserUnavailable(f"{program} did not start ({cause}). {ASK_THE_DOCTOR}")

@@ -33,6 +33,7 @@ from horizon.backends.contract import BrowserUnavailable
 from horizon.backends.engines import ENGINES
 from horizon.backends.inspection import InspectedEngine
 from horizon.backends.organisation_policy import Overridden
+from horizon.backends.programs import ASK_THE_DOCTOR
 from horizon.capture.files import nearest_existing
 
 _QT_SECONDS = 30
@@ -102,8 +103,9 @@ def _engine(name: str, config: Config) -> Diagnosis:
         asyncio.run(ENGINES[name](page_scripts()).check_policy(configured))
     except BrowserUnavailable as error:
         is_needed = configured or name == config.browser.backend
+        words = str(error).replace(ASK_THE_DOCTOR, "Reinstall it, or see whether a policy forbids its developer tools.")
         partly_works = isinstance(error, Overridden) and error.spares_clean
-        return Diagnosis(name, "fault" if is_needed and not partly_works else "note", str(error))
+        return Diagnosis(name, "fault" if is_needed and not partly_works else "note", words)
     return Diagnosis(name, "note" if found.problem else "ok", f"{found.version} {found.path} {found.problem}".strip())
 
 
