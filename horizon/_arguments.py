@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 from pydantic.fields import FieldInfo
 
-from horizon._json import Json, parse_json, without_nulls
+from horizon._json import Json, TooDeep, parse_json, without_nulls
 
 T = TypeVar("T")
 _LISTED_FAULTS = 5

@@ -104,8 +104,8 @@ class Connection:
             if self.closed and not self._closing:
                 raise Refusal("app_restarted", "Horizon ended during the call, and its panels with it. Create a panel.")
             raise Refusal("action_in_doubt", "Horizon did not answer. Take a snapshot before you repeat anything.")
-        if error := reply.result().get("error"):
-            raise invalid(error["message"])
+        if failure := reply.result().get("error"):
+            raise invalid(failure["message"])
         result: Json = reply.result()["result"]
         return result
 
