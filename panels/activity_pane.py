@@ -123,7 +123,8 @@ def _picture(
             right,
         )
         second.adjust(0, 0, -said - 6, 0)
-        named = paint.line(painter, second.adjusted(0, 0, -50, 0), agent or "You", theme.font(11, 500), who)
+        middle = Qt.TextElideMode.ElideMiddle  # A name may end with the number that tells it from another.
+        named = paint.line(painter, second.adjusted(0, 0, -50, 0), agent or "You", theme.font(11, 500), who, cut=middle)
         paint.line(painter, second.adjusted(named + 3, 0, 0, 0), panel and f"in {panel}", small, "muted")
     return picture
 

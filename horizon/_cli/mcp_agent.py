@@ -84,6 +84,7 @@ class McpAgent:
         self.workspace = client._key
         client._headers[protocol.REPLY_BYTES_HEADER] = str(reply_bytes_of(announced) or "")
         client._headers[protocol.REPLY_SECONDS_HEADER] = str(reply_seconds_of(announced) or "")
+        client._headers[protocol.OWN_NAME_HEADER] = "1"
         if can_ask(context):
             client._headers[protocol.ASKS_PERSON_HEADER], client._on_notification = "1", self.approvals.hear
         return client

@@ -23,8 +23,9 @@ from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.tasks import Tasks
 
 _FIELD = "approve"
-# A required field with no default: a client that accepts forms by itself has no yes to send.
-_FORM = {"type": "object", "properties": {_FIELD: {"type": "boolean", "title": "Approve"}}, "required": [_FIELD]}
+# A client that accepts forms by itself has no yes to send, and a stray Enter gives none.
+_CHOICE = {"type": "boolean", "title": "Approve", "default": False}
+_FORM = {"type": "object", "properties": {_FIELD: _CHOICE}, "required": [_FIELD]}
 _MOST_SET_ASIDE = 64
 _UNKNOWN = "The call that asked for this approval is no longer known. Take a snapshot before you repeat anything."
 
@@ -46,7 +47,7 @@ def can_ask(context: ServerRequestContext[Any]) -> bool:
 
 
 def _verdict(answer: object) -> bool | None:
-    """None unless a person chose."""
+    """None if the form was dismissed, or came back with no choice."""
     if not isinstance(answer, types.ElicitResult) or answer.action == "cancel":
         return None
     chosen = answer.action == "accept" and (answer.content or {}).get(_FIELD)

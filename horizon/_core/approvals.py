@@ -70,8 +70,8 @@ class Approval:
     answered_at: float = 0.0
     remaining: list[Step] = field(default_factory=list)
     """The steps that are still to run when a call resumes this request."""
-    unanswered: bool = False
-    """The agent's client was asked last, and brought no person's answer."""
+    from_client: Literal["answer", "nothing"] | None = None
+    """What the agent's client brought, when it was last asked."""
 
 
 def _for_client(approval: Approval) -> ClientQuestion:
@@ -149,7 +149,7 @@ class Approvals:
             latest.answered.set()
             self._changed()
 
-    def answer(self, approval: Approval, approved: bool, note: str = "", **details: object) -> None:
+    def answer(self, approval: Approval, approved: bool, note: str = "") -> None:
         """For the window, an embedding program and the person in an MCP client. No tool reaches this."""
         if approval is self.pending:
             approval.state = "approved" if approved else "denied"
@@ -157,7 +157,7 @@ class Approvals:
             approval.note = note
             if approved and note:
                 self._control.parting_note = note
-            self._record("person", approval, **details)
+            self._record("person", approval, **if_set(answered_in=approval.from_client == "answer" and "client"))
             approval.answered.set()
             # The person may have scrolled the page to judge it.
             self._control.step_back()
@@ -174,10 +174,13 @@ class Approvals:
     async def _ask_in_client(self, approval: Approval) -> None:
         assert approval.agent.ask_person
         approved = await approval.agent.ask_person(_for_client(approval))
-        if approved is not None:
-            self.answer(approval, approved, answered_in="client")
-        elif approval is self.pending:
-            approval.unanswered, self._asking = True, None
+        if approval is not self.pending:
+            return
+        approval.from_client = "nothing" if approved is None else "answer"
+        if approved is None:
+            self._asking = None
+        else:
+            self.answer(approval, approved)
 
     def _ask_elsewhere(self, approval: Approval, approver: Approver | None, has_window: bool) -> None:
         if self._asking or approval is not self.pending:
@@ -185,7 +188,6 @@ class Approvals:
         if approver:
             self._asking = self._tasks.spawn(self._consult(approver, approval), "ask the approver")
         elif approval.agent.ask_person and not has_window:
-            approval.unanswered = False
             self._asking = self._tasks.spawn(self._ask_in_client(approval), "ask in the agent's client")
 
     async def while_asked(self, approval: Approval, seconds: float, has_window: bool) -> None:
@@ -208,7 +210,9 @@ class Approvals:
         if approval.state == "denied":
             self.withdraw()
             note = if_set(note=approval.note)
-            raise Refusal("approval_denied", "The person said no. Do not try another way.", facts, **note)
+            # Codex declines by itself under `approval_policy = "never"`, and that looks the same.
+            who = "The person, or a setting of their client," if approval.from_client == "answer" else "The person"
+            raise Refusal("approval_denied", f"{who} said no. Do not try another way.", facts, **note)
         if approval.state == "withdrawn":
             raise Refusal(
                 "stale_reference", "The page or the policy changed while the person was asked. Take a snapshot."
@@ -217,5 +221,5 @@ class Approvals:
             how = "Wait with resume_request_id" if approval.remaining else "Repeat the call to wait on"
             message = f"The person must approve this, and has not answered yet. {how}."
             if not (self._asking or has_window):
-                message = _UNANSWERED if approval.unanswered else _NO_WINDOW
+                message = _UNANSWERED if approval.from_client else _NO_WINDOW
             raise Refusal("approval_required", message, facts, request_id=request.request_id)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
@@ -47,7 +48,10 @@ class OwnerChip(QWidget):
         with paint.painter_on(self) as painter:
             paint.fill(painter, place, 12, theme.colour(tone, 0.13))
             icons.draw(painter, icon, tone, paint.square(7, 12, 13))
-            paint.line(painter, place.adjusted(23, 0, -8, 0), words, theme.font(12, 600), tone)
+            room, font = place.adjusted(23, 0, -8, 0), theme.font(12, 600)
+            if paint.width_of(words, font) > room.width():  # "Claude Code 2" becomes "Claude 2".
+                words = re.sub(r" \D.*?( \d+)?$", r"\1", words)
+            paint.line(painter, room, words, font, tone, cut=Qt.TextElideMode.ElideMiddle)
 
 
 class Header(QWidget):
@@ -90,7 +94,7 @@ class Header(QWidget):
         self.address.show_page(panel.page.url, title, label, panel.is_secure)
         owner = control.owner
         engine = remote.target if remote else panel.opened.backend.title()
-        widest = 130 if width >= MEDIUM else 52
+        widest = 130 if width >= MEDIUM else 60
         if control.held or (owner and control.person_at_work):
             waits = f" {owner.name} waits." if owner else ""
             self.chip.say("You", "person", "attention", widest, f"You are using this {engine} panel.{waits}")

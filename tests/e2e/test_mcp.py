@@ -104,6 +104,7 @@ async def test_each_process_is_an_agent_whose_claim_ends_with_it(app):
         panel_id = (await head(client, "browser_create"))["panel_id"]
         refused = other.call("browser_close", panel_id=panel_id)
         assert (refusal(refused), refused["owner"]) == ("panel_owned", "editor")
+        assert other.call("browser_audit", panel_id=panel_id)["events"][-1]["name"] == "editor 2"
     eventually(lambda: other.call("browser_close", panel_id=panel_id).get("closed"))
 
 
