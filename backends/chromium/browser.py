@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from horizon.backends import events
 from horizon.backends.browser_folders import Folders
 from horizon.backends.chromium.certificates import CertificateExceptions
-from horizon.backends.chromium.connection import Connection
+from horizon.backends.chromium.connection import Connection, Session
 from horizon.backends.chromium.context import ChromiumContext
 from horizon.backends.chromium.downloads import ChromiumDownload
+from horizon.backends.chromium.extensions import is_of_extension
 from horizon.backends.chromium.interception import Interception
 from horizon.backends.chromium.live_view import PictureBudget
 from horizon.backends.chromium.network import Network
@@ -97,10 +98,19 @@ class Browser:
 
     def _on_attached(self, event: cdp.AttachedToTarget) -> None:
         target, session = event["targetInfo"], self.session.child(event["sessionId"])
-        if context := self._contexts.get(target.get("browserContextId")) or self._contexts.get(None):
+        context = self._contexts.get(target.get("browserContextId")) or self._contexts.get(None)
+        # The requests of an extension's worker are not for an agent to capture or mock.
+        if context and (target["type"] == "page" or not is_of_extension(target["url"])):
             context.adopt(session, target)
         else:
-            self.session.post("Target.detachFromTarget", sessionId=session.id)
+            self._tasks.spawn(self._let_go(session), "leave a target alone")
+
+    async def _let_go(self, session: Session) -> None:
+        """A worker that is left before it has been told to run waits for ever."""
+        try:
+            await session.send("Runtime.runIfWaitingForDebugger")
+            await self.session.send("Target.detachFromTarget", sessionId=session.id)
+        finally:
             session.end()
 
     def _on_detached(self, event: cdp.DetachedFromTarget) -> None:

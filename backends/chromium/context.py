@@ -11,7 +11,6 @@ from horizon.backends import events
 from horizon.backends.chromium import emulation
 from horizon.backends.chromium.certificates import CertificateExceptions
 from horizon.backends.chromium.connection import Session
-from horizon.backends.chromium.extensions import is_of_extension
 from horizon.backends.chromium.network import COVERAGE
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.chromium.tab_sessions import ContextResources
@@ -19,7 +18,6 @@ from horizon.backends.conditions import Cookie, Emulation
 from horizon.backends.contract import BackendError, Context, Credentials, Extension, Size, Tab
 from horizon.backends.extensions import load_all
 from horizon.backends.network import Tap
-from horizon.backends.tasks import Tasks
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -57,13 +55,9 @@ class ChromiumContext(Context):
         self._send = resources.browser.send
         self._dispose = dispose
         self._opening = 0
-        self._tasks = Tasks()
         self._last_to_ask: ChromiumTab | None = None
 
     def adopt(self, session: Session, target: cdp.TargetInfo) -> None:
-        if target["type"] != "page" and is_of_extension(target["url"]):
-            self._tasks.spawn(self._let_go(session), "leave an extension's worker alone")
-            return
         if target["type"] != "page":
             self.workers[target["targetId"]] = session
             self.resources.network.follow(session, None)
@@ -78,14 +72,6 @@ class ChromiumContext(Context):
         session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))
         if self._exceptions.any:
             self._exceptions.decide_for(tab)
-
-    async def _let_go(self, worker: Session) -> None:
-        """An extension's requests are not for an agent to capture or mock."""
-        try:
-            await worker.send("Runtime.runIfWaitingForDebugger")
-            await self._send("Target.detachFromTarget", sessionId=worker.id)
-        finally:
-            worker.end()
 
     def _emulate_for_workers(self) -> None:
         """Service workers and shared workers belong to no tab, so they get the worst network that any tab has."""

@@ -19,8 +19,10 @@ ONLY_FOR_THE_OTHER = {
 UNTIL_EXTENDED = f"<script>setTimeout(() => ({OWN}) ? close() : location.reload(), 300)</script>"
 
 
-def once(value):
-    return f"await new Promise(done => setInterval(() => ({value}) && done({value}), 20))"
+def asking(job):
+    """For a bare tab: a script that gives the extension's answer."""
+    once = "await new Promise(done => setInterval(() => ({0}) && done({0}), 20))".format
+    return f"{once(OWN)}; postMessage({{ask: '{job}'}}); {once('document.title')}"
 
 
 def test_a_listed_extension_works_under_the_policy_and_out_of_reach(own_app, site, backend):
@@ -64,7 +66,7 @@ async def test_an_extension_of_the_ordinary_window(site, backend, tmp_path, perm
         else:
             tab = await (await bare.open_context(profile)).open_tab(Size(800, 600))
             await tab.navigate(site.page("<h1>Shop</h1>"))
-            assert "extension://" in await tab.evaluate(once(OWN), "String", 20)
+            assert "count: 1" in await tab.evaluate(asking("count"), "String", 20)
 
 
 async def test_chromium_reaches_nothing_under_an_extensions_proxy(site, tmp_path):
@@ -76,8 +78,7 @@ async def test_chromium_reaches_nothing_under_an_extensions_proxy(site, tmp_path
         await context.load_extensions([Extension(extension, None)])
         tab = await context.open_tab(Size(800, 600))
         await tab.navigate(site.page("<h1>Shop</h1>"))
-        asking = f"{once(OWN)}; postMessage({{ask: 'direct'}}); {once('document.title')}"
-        assert "direct: done" in await tab.evaluate(asking, "String", 20)
+        assert "direct: done" in await tab.evaluate(asking("direct"), "String", 20)
         with pytest.raises(NavigationFailed):
             for _ in range(100):  # The setting takes a moment to reach the network.
                 await tab.navigate(site.page("<h1>Past the proxy</h1>"))
