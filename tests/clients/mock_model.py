@@ -5,6 +5,9 @@ import re
 
 from aiohttp import web
 
+# Claude Code goes on without a server that takes over two seconds to start, and offers its model this.
+_WAIT = "WaitForMcpServers"
+
 
 def _stream(*events):
     lines = (f"event: {one.get('type')}\n" * ("type" in one) + f"data: {json.dumps(one)}\n\n" for one in events)
@@ -31,29 +34,30 @@ class MockModel:
         self._calls = calls
         self.replies = []
         """What the client passed on as the result of each call."""
-        self.first_request = None
 
     def _next(self, request, replies):
         """The name under which the client offers the next tool, and its arguments. None when nothing is left to do."""
         if not any("tools" in one for one in _within(request)):
             return None  # A side request, as for a title.
-        self.first_request, self.replies = self.first_request or request, replies
+        self.replies = replies
         if len(replies) >= len(self._calls):
             return None
         tool, arguments = self._calls[len(replies)]
         if "panel_id" in arguments and (named := re.search(r"panel_id\W+(p\d+)", "".join(replies))):
             arguments = {**arguments, "panel_id": named[1]}
         offered = [one for listing in _within(request) for one in _within(listing.get("tools"))]
-        name = next((one["name"] for one in offered if str(one.get("name")).endswith(tool)), None)
-        return name and (name, arguments)
+        names = [str(one.get("name")) for one in offered]
+        if name := next((name for name in names if name.endswith(tool)), None):
+            return name, arguments
+        return (_WAIT, {}) if _WAIT in names else None
 
     async def anthropic(self, request):
         asked = await request.json()
         results = [one for one in _within(asked["messages"]) if one.get("type") == "tool_result"]
         block, delta, reason = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}, "end_turn"
-        if call := self._next(asked, [_text(one["content"]) for one in results]):
+        if call := self._next(asked, [_text(one["content"]) for one in results if _WAIT not in one["tool_use_id"]]):
             block, reason = (
-                {"type": "tool_use", "id": f"toolu_{len(results)}", "name": call[0], "input": {}},
+                {"type": "tool_use", "id": f"toolu_{call[0]}_{len(results)}", "name": call[0], "input": {}},
                 "tool_use",
             )
             delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
