@@ -39,6 +39,9 @@ async def _run(client: AsyncClient, arguments: Json, interruption: Interruption)
                     await client.call("browser_script", arguments, cancel=True)
                     return result | {"hint": "The person must approve this, but Horizon has no window."}
                 if is_running and interruption.signal:
+                    # The panel goes first: the answer to a cancel would wait to read a page that may hang.
+                    if panel_id:
+                        await client.call("browser_close", panel_id=panel_id)
                     arguments["cancel"] = True
         finally:
             if panel_id:
@@ -60,8 +63,8 @@ def run(options: argparse.Namespace) -> int:
 
     async def running() -> None:
         result.update(await _run(client, arguments, interruption))
-        if interruption.signal and result.get("reason") == "cancelled":
-            result["hint"] = f"{interruption.words} The step there may have been sent."
+        if interruption.signal and result.get("reason") in ("cancelled", "panel_not_found"):
+            result.update(reason="cancelled", hint=f"{interruption.words} The step there may have been sent.")
 
     return interruption.run(running(), lambda: _conclude(options.script.name, result or interruption.result))
 

@@ -117,7 +117,7 @@ class UpstreamProxy(NamedTuple):
             if parts.scheme.startswith("socks"):
                 return await open_streams(await _through_socks(parts, route.target))
             place = Endpoint(parts.hostname or "", parts.port or 0)
-            tls = parts.scheme == "https" and await asyncio.to_thread(_tls_settings)
+            tls = await asyncio.to_thread(_tls_settings) if parts.scheme == "https" else None
             connection = await first_to_answer(await resolve(place), place.port)
             return await open_streams(connection, **({"ssl": tls, "server_hostname": place.host} if tls else {}))
         except python_socks.ProxyError as error:

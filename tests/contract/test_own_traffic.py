@@ -71,7 +71,7 @@ async def test_a_sign_in_a_form_and_a_download_reach_only_their_site(backend, si
     (tmp_path / "Default/Preferences").write_text(json.dumps(stored))
     download = site.route(program, "setup.exe").removeprefix(site.origin)
     url = site.page(SIGN_IN, {"form.html": FORM, "done.html": f"<a href={download}>Download the program</a>"})
-    monkeypatch.setattr(egress, "_resolve", resolve)
+    monkeypatch.setattr(egress, "resolve", resolve)
     async with bare_engine(backend) as bare:
         bare.refusal = refusal
         # The shared browser's default context goes to this proxy too.

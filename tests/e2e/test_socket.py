@@ -70,7 +70,7 @@ def test_a_wrong_handshake_is_refused(app, token, headers, status, said):
     [
         ("{", -32700, "not JSON"),
         (b"\xff\x00\xfe", -32700, "not JSON"),
-        ("[" * 100_000, -32700, "not JSON"),
+        ("[" * 100_000, -32700, "nested too deeply"),
         (f"[{request('browser_list')}]", -32600, "not a batch"),
         ('{"jsonrpc": "2.0", "id": {}, "method": "browser_list"}', -32600, "one object"),
         ('{"id": 1, "method": "browser_list"}', -32600, '"jsonrpc": "2.0"'),
