@@ -15,11 +15,12 @@ from horizon._json import Json
 from horizon._server.gate import pass_gate
 from horizon._tools import TOOLS
 from horizon._tools.flows import load_flow
+from horizon._wire.project import up_to_git_root
 
 
 def project_of(flow: Path) -> Path:
     """The folder that its files' paths start at: its git root, or its own."""
-    return next((folder for folder in flow.parents if (folder / ".git").exists()), flow.parent)
+    return up_to_git_root(flow.parent)[-1]
 
 
 async def parameters_of(path: Path) -> dict[str, str | bool | None]:
@@ -44,4 +45,5 @@ async def run_flow(
         return await pass_gate(app, workspace, agent, TOOLS["browser_flow"], arguments)
     finally:
         for panel in workspace.panels.values():
+            panel.use.by_person |= panel.control.last_owner == agent
             panel.forget(agent)

@@ -21,7 +21,7 @@ def exact_project(given: Path) -> Path | None:
     return None if folder in (Path.home().resolve(), Path(folder.anchor)) else folder
 
 
-def _up_to_git_root(start: Path) -> list[Path]:
+def up_to_git_root(start: Path) -> list[Path]:
     """Nearest first, or `start` alone. A repository that holds the home folder would open all the person's files."""
     folders, home = [start, *start.parents], Path.home().resolve()
     for count, folder in enumerate(folders, 1):
@@ -60,7 +60,7 @@ def project_around(start: Path, home: Home, *, is_root: bool = False) -> Path | 
     """The git root, unless a folder on the way there has a workspace. `is_root`: an MCP client named `start`."""
     if (folder := exact_project(start)) is None:
         return None
-    folders = _up_to_git_root(folder)
+    folders = up_to_git_root(folder)
     if (git_root := folders[-1]) == folder:
         return folder
     if (configured := _configured(home)) is None:
@@ -94,7 +94,7 @@ def current_project(home: Home) -> Path | None:
 def project_of_files(files: list[Path]) -> Path | None:
     """The usual one, or else its git root, unless the files lie outside that too."""
     usual = current_project(Home.find())
-    for folder in (usual, _up_to_git_root(usual)[-1]) if usual else ():
+    for folder in (usual, up_to_git_root(usual)[-1]) if usual else ():
         if all(one.resolve().is_relative_to(folder) for one in files):
             return folder
     return Path(os.path.commonpath([one.resolve().parent for one in files]))
