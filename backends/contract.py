@@ -326,7 +326,7 @@ class Engine(ABC):
     extensions: tuple[Extension, ...] = ()
     """Besides a profile's own, in each one that is opened from now on."""
     notes: Path | None = None
-    """A folder for what it has found out about its browser, which saves time at the next start."""
+    """A folder for what takes time to find out about its browser. With none, a headless one keeps its own name."""
 
     def __init__(self, scripts: PageScripts) -> None:
         self.scripts = scripts

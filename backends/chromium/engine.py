@@ -115,15 +115,18 @@ class ChromiumEngine(LocalEngine[Browser]):
     async def _new_browser(self, configured: Path | None, profile: Path | None, proxy_port: int) -> Browser:
         if profile is None:
             self._shared_trust = self.trusted
-        launch, note = _Launch(configured, profile, proxy_port), self.notes and self.notes / user_agent.NOTE
+        launch = _Launch(configured, profile, proxy_port)
+        if self.notes is None:
+            return await self._start(launch)
+        note = self.notes / user_agent.NOTE
         program = (await asyncio.to_thread(installation.locate, configured)).require()
-        known = self._user_agents.get(program) or (note and await asyncio.to_thread(user_agent.recall, note, program))
+        known = self._user_agents.get(program) or await asyncio.to_thread(user_agent.recall, note, program)
         browser = await self._start(launch._replace(name=known.text)) if known else None
         if not (known and browser and browser.version == known.version):
             if browser:
                 await self._discard(browser)
             browser, known = await self._start_asking(launch)
-            if note and known.hints:
+            if known.hints:
                 await asyncio.to_thread(user_agent.remember, note, program, known)
         self._user_agents[program] = known
         browser.go_by(known)

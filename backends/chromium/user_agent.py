@@ -55,11 +55,12 @@ UNCHANGED = UserAgent("", "", {})
 
 
 def in_a_window(headless: str) -> str:
-    return headless.replace("HeadlessChrome/", "Chrome/")
+    """Some versions of Edge also say `HeadlessEdg`."""
+    return headless.replace("Headless", "")
 
 
 async def hints_of(context: Context) -> Json:
-    """Only a secure page is told them. It comes from a mock, so nothing is sent. A policy may forbid even that."""
+    """Only a secure page is told them, which here is a mock. A policy may forbid even that."""
     with contextlib.suppress(BackendError, TimeoutError):
         async with asyncio.timeout(_ASK_SECONDS):
             tab = await context.open_tab(Size(100, 100))
