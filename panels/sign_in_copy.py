@@ -14,7 +14,7 @@ from horizon._person import CopyReport, OwnBrowser, Person, Refusal
 from horizon.panels.kit.choices import ChoiceRow
 from horizon.panels.kit.file_dialog import file_dialog
 from horizon.panels.kit.sheet import PADDING, Sheet, question
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, column, field, row
+from horizon.panels.kit.widgets import STRETCH, Button, Glyph, Label, LineLabel, column, field, row, tip
 
 Copy = Callable[[OwnBrowser, str], Awaitable[CopyReport]]
 """It gets the browser, and the sites as they were typed."""
@@ -127,4 +127,7 @@ def _show_report(window: QWidget, browser: OwnBrowser, report: CopyReport) -> No
     more = [f"And {len(sites) - _MOST_ROWS} more sites."] if sites[_MOST_ROWS:] else []
     remarks = Label("\n".join([*more, *report.remarks]), "muted", 12)
     rows = [*(site_row(*one) for one in sites[:_MOST_ROWS]), remarks]
+    source = LineLabel(browser.folder.name, "muted")
+    source.setToolTip(tip(str(browser.folder)))
+    rows = rows if browser.asks else [source, *rows]  # Firefox's folder says which of its profiles it was.
     question(window, f"Copied from {browser.title}", "", "Close", lambda: None, no="", more=rows)

@@ -85,6 +85,7 @@ class Processes(TypedDict):
 
 class BrowserContexts(TypedDict):
     browserContextIds: list[str]
+    defaultBrowserContextId: NotRequired[str]
 
 
 class Targets(TypedDict):

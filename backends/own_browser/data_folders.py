@@ -61,7 +61,11 @@ class OwnBrowser(NamedTuple):
     @property
     def meanwhile(self) -> str:
         """What to tell the person while it is read."""
-        return f"Press Allow when {self.title} asks." if self.asks else "Reading Firefox. This may take 20 seconds."
+        return (
+            f"If {self.title} asks, press Allow."
+            if self.asks
+            else "If Firefox is running, this takes up to 20 seconds."
+        )
 
 
 def usual_folders(name: str, platform: str, environment: Mapping[str, str], home: Path) -> list[Path]:

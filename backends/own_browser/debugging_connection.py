@@ -70,7 +70,8 @@ async def _connect(browser: OwnBrowser) -> tuple[ClientConnection, float]:
         bounds = {"open_timeout": ANSWER_SECONDS, "close_timeout": 1, "max_size": _LARGEST_MESSAGE}
         return await connect(address, proxy=None, compression=None, ping_interval=None, **bounds), since  # type: ignore[arg-type]
     except TimeoutError:
-        raise BackendError(f"Nobody answered the question in {browser.title}. Try again, and press Allow.") from None
+        cure = "Cancel that one, try again, and press Allow."
+        raise BackendError(f"Nobody answered the question in {browser.title}. {cure}") from None
     except PermissionError as error:
         raise BackendError(f"{file} cannot be read ({error.strerror}).") from None
     except (OSError, ValueError, InvalidHandshake) as error:

@@ -25,8 +25,8 @@ from horizon.backends.own_browser.sites import Site, SiteData, host_of, is_wante
 _RUNNING_SESSION, _ENDED_SESSION = "sessionstore-backups/recovery.jsonlz4", "sessionstore.jsonlz4"
 _SESSION_MAGIC = b"mozLz40\0"
 _LARGEST_SESSION = 512 * 1024 * 1024
-# Firefox writes its session at most every 15 seconds, and needs a moment to do so.
-_SAVE_SECONDS = 17
+# Firefox writes local storage 5 seconds after a change, and its session up to 17 seconds after.
+STORAGE_SECONDS, SESSION_SECONDS = 7.0, 19.0
 _LOOK_SECONDS = 0.2
 _COPY_ATTEMPTS = 5
 # Older versions count expiry in seconds and newer ones in milliseconds. As seconds, this is the year 5138.
@@ -149,10 +149,11 @@ def _read(profile: Path, sites: Sequence[Site]) -> SiteData:
 
 
 async def _next_save(session: Path) -> None:
-    """A sign-in of the last few seconds is not on disk yet, and the cookie from before it would be copied."""
+    """A sign-in of the last few seconds is not on disk yet, and what was there before it would be copied."""
     if last := _stamp(session):
-        due = min(last[0], time.time()) + _SAVE_SECONDS
-        while time.time() < due and _stamp(session) == last:
+        began = time.monotonic()
+        await asyncio.sleep(STORAGE_SECONDS)
+        while time.monotonic() < began + SESSION_SECONDS and _stamp(session) == last:
             await asyncio.sleep(_LOOK_SECONDS)
 
 

@@ -32,11 +32,11 @@ def _likely_origins(sites: Sequence[Site], open_urls: list[str], cookies: list[c
         # On loopback a secure cookie counts as from a secure source, also over plain HTTP.
         is_plain = cookie.get("sourceScheme") == "NonSecure"
         yield f"{'http' if is_plain else 'https'}://{host}:{port}" if port > 0 else f"https://{host}"
-    yield from (f"https://www.{site}" for site in sites)
+    yield from (f"https://www.{site}" for site in sites if site.scheme == "https" and not site.port)
 
 
 async def _add_local_storage(browser: Session, origins: list[str], data: SiteData) -> None:
-    """Only a page of an origin reaches its storage. A hidden one with no content leaves no trace, nor asks the site."""
+    """Only a page of an origin reaches its storage. A hidden, mocked one leaves no history and sends no request."""
 
     def answer(paused: cdp.RequestPaused) -> None:
         empty = {"responseCode": 200, "responseHeaders": _EMPTY_PAGE, "body": ""}
@@ -76,7 +76,18 @@ async def _read(browser: Session, sites: Sequence[Site]) -> SiteData:
             data.cookies.append(cookie)
         else:  # The browser has dropped the bytes that are no text.
             data.leave_out_unreadable(cookie)
-    open_urls = [one["url"] for one in (await browser.send("Target.getTargets"))["targetInfos"]]
+    targets = (await browser.send("Target.getTargets"))["targetInfos"]
+    read_from = (await browser.send("Target.getBrowserContexts")).get("defaultBrowserContextId")
+    open_urls = [one["url"] for one in targets]
+    # The person may be signed in there as somebody else, and mean that account.
+    elsewhere = [
+        one["url"] for one in targets if one["type"] == "page" and read_from not in (None, one.get("browserContextId"))
+    ]
+    data.left_out += [
+        f"the sign-in of {site} in an Incognito window or another profile of the browser"
+        for site in sites
+        if any(map(site.has_origin, elsewhere))
+    ]
     likely = dict.fromkeys(filter(None, map(origin_of, _likely_origins(sites, open_urls, wanted))))
     origins = [origin for origin in likely if any(site.has_origin(origin) for site in sites)]
     if beyond := origins[_MOST_ORIGINS:]:

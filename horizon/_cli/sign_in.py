@@ -69,6 +69,6 @@ def run(options: argparse.Namespace) -> int:
         whole = _by_copy(options.source, sites, where)
     arguments = f"profile={options.profile}" + (f" backend={options.backend}" if options.backend else "")
     print(
-        printable(f"Agents in the workspace {key.partition(':')[2]} get this sign-in with browser_create {arguments}.")
+        printable(f"Agents in the workspace {key.partition(':')[2]} use this profile with browser_create {arguments}.")
     )
     return 0 if whole else 1

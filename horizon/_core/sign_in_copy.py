@@ -28,7 +28,10 @@ _WRITE_SECONDS = 120
 # A comma in a pasted address's path or query must not begin another site.
 _PATH = re.compile(r"(?<![:/])[/?#]\S*")
 _SEPARATOR = re.compile(r"[\s,]+")
-_CAUTION = "A session that is bound to your device, or kept in IndexedDB, may not come along."
+_CAUTION = (
+    "Horizon cannot tell whether this signs you in, so open the site to check. "
+    "A session that is bound to your device, or kept in IndexedDB, may not come along."
+)
 
 
 class CopyReport(NamedTuple):
@@ -51,7 +54,8 @@ def sites_named(given: Sequence[str], workspace: Workspace) -> list[Site]:
         try:
             check_url(url.origin, workspace.policy)
         except UrlRefused as refusal:
-            raise Refusal(refusal.code, f"This workspace's policy keeps {url.host} out. {refusal}") from None
+            if url.port or refusal.code != "port_not_allowed":  # With no port, it stands for the allowed ones too.
+                raise Refusal(refusal.code, f"This workspace's policy keeps {url.host} out. {refusal}") from None
         sites.append(Site(host, int(url.port) if url.port else None, url.protocol.removesuffix(":")))
     if not 0 < len(sites) <= _MOST_SITES:
         raise invalid(f"Name at least one site, and at most {_MOST_SITES}.")
@@ -106,6 +110,12 @@ async def _read(workspace: Workspace, browser: OwnBrowser, sites: list[Site]) ->
     return taken
 
 
+def _without_its_place(refused: str) -> str:
+    """It begins with its place in a state file, such as `cookies.3`, and here there is no file."""
+    kind = "the cookie" if refused.startswith("cookies.") else "the local storage of"
+    return re.sub(r"^\S+ \( ?(.*?)\):", rf"{kind} \1:", refused)
+
+
 async def _write(shared: SharedContext, sites: list[Site], taken: storage.StorageTransfer) -> CopyReport:
     """The report counts what the browser really holds afterwards."""
     if shared.is_lent:
@@ -117,9 +127,7 @@ async def _write(shared: SharedContext, sites: list[Site], taken: storage.Storag
         raise Refusal("browser_unavailable", "The browser did not take all of the sign-in. Try again.") from None
     for site in kept.state.origins:
         shared.visited[site.origin] = None
-    # Each begins with its place in a state file, and here there is none.
-    refused = [re.sub(r"^\S+ \((.*?)\):", r"\1:", one) for one in kept.left_out]
-    return _report(sites, kept.state, taken.left_out + refused)
+    return _report(sites, kept.state, [*taken.left_out, *map(_without_its_place, kept.left_out)])
 
 
 def _details(browser: OwnBrowser, report: CopyReport) -> dict[str, object]:

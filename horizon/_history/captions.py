@@ -62,7 +62,7 @@ VERBS = {
         "inspect": "check the page|Checking the page|Checked the page",
         "certificate": "go on to|Going on to|Went on to",
         "sign_in": "sign in through a window|Signing in through a window|Signed in through a window",
-        "copy_sign_in": "copy the sign-in of|Copying the sign-in of|Copied the sign-in of",
+        "copy_sign_in": "copy site data of|Copying site data of|Copied site data of",
         "use": "use|Using|Used",
     }.items()
 }

@@ -34,6 +34,7 @@ FILES = {
 
 def test_a_mock_answers_delays_or_fails_and_is_never_passed_off_as_real(new_panel, browse, site):
     driver = new_panel(url=site.page(PAGE, FILES))
+    driver.value("document.cookie = 'currency=€日本'")  # Firefox's BiDi stumbles over such a value.
     capture = driver.must("network", operation="start")
     mock = driver.must("mock", operation="add", url_pattern="**/api/items", status=500, body="Oh no", times=1)[
         "mock_id"

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -56,6 +55,7 @@ def named(*given, **policy):
 def test_sites_are_taken_as_people_type_or_paste_them():
     typed = " Shop.com, *.shop.com ,bücher.de", "https://app.shop.com/in?to=a,b.org", "localhost:3000/"
     assert named(*typed) == ["shop.com", "xn--bcher-kva.de", "app.shop.com", "localhost:3000"]
+    assert named("shop.com", allowed_ports=[8443]) == ["shop.com"]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,8 @@ async def test_a_firefox_profile_gives_the_sites_live_cookies_and_storage_outsid
     assert not (await firefox_files.read(profile, [Site("shop.com", 3000)])).local_storage
 
 
-async def test_a_running_firefox_is_given_time_to_save_a_fresh_sign_in(tmp_path):
+async def test_a_running_firefox_is_given_time_to_save_a_fresh_sign_in(tmp_path, monkeypatch):
+    monkeypatch.setattr(firefox_files, "STORAGE_SECONDS", 0)
     before, after = (
         write_firefox_profile(tmp_path / value, session=[{"host": "shop.com", "name": "id", "value": value}])
         for value in ("guest", "member")
@@ -133,7 +134,7 @@ async def test_a_running_firefox_is_given_time_to_save_a_fresh_sign_in(tmp_path)
     running = before / "sessionstore-backups/recovery.jsonlz4"
     running.parent.mkdir()
     (before / "sessionstore.jsonlz4").replace(running)
-    os.utime(running, (time.time() - 1,) * 2)
+    os.utime(running, (1, 1))
     reading = asyncio.ensure_future(firefox_files.read(before, SHOP))
     assert not (await asyncio.wait([reading], timeout=0.3))[0]
     (after / "sessionstore.jsonlz4").replace(running)
@@ -167,6 +168,27 @@ async def test_a_browser_that_took_over_the_port_of_the_named_one_is_not_read(tm
         with pytest.raises(BackendError, match="edge://inspect/#remote-debugging"):
             await running_chromium.read(browser, SHOP)
     assert [one["method"] for one in asked] == ["SystemInfo.getProcessInfo"]
+
+
+async def test_a_site_that_is_also_open_in_another_profile_and_a_garbled_cookie_are_named(tmp_path):
+    async def chrome(socket):
+        async for message in socket:
+            asked = json.loads(message)
+            reply = {"id": asked["id"], "result": results.get(asked["method"], {})}
+            await socket.send(json.dumps(reply | {"sessionId": asked.get("sessionId")}))
+
+    results = {
+        "SystemInfo.getProcessInfo": {"processInfo": []},
+        "Storage.getCookies": {"cookies": [{"name": "a", "value": "1", "domain": "shop.com", "size": 3}]},
+        "Target.getTargets": {"targetInfos": [{"type": "page", "url": "https://shop.com/", "browserContextId": "B"}]},
+        "Target.getBrowserContexts": {"defaultBrowserContextId": "A"},
+        "Target.attachToTarget": {"sessionId": "S"},
+        "DOMStorage.getDOMStorageItems": {"entries": []},
+    }
+    async with serve(chrome, "127.0.0.1", 0) as server:
+        data = await running_chromium.read(listening_at(tmp_path, server), SHOP)
+    garbled, elsewhere = data.left_out
+    assert not data.cookies and "not UTF-8" in garbled and "shop.com in an Incognito window" in elsewhere
 
 
 async def test_a_question_that_nobody_answers_ends(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ import { emulate } from "./emulation.js";
 import { trust, acceptCertificate } from "./certificates.js";
 import { cookies, setCookies, deleteDatabase } from "./storage.js";
 import { preferences } from "./preferences.js";
+import { tolerateWideCookies } from "./wide_cookies.js";
 /** @import { Report } from "./gecko.js" */
 
 /** @param {Gecko} window @param {Report} report */
@@ -89,6 +90,7 @@ export function privileged(send) {
   const report = (facts) => send(JSON.stringify(facts));
   replaceFilePicker(report);
   emptyExtensionFrames();
+  tolerateWideCookies();
   shortenDownloadNames().catch(() => {});
   observe("domwindowopened", () => report({ kind: "window" }));
   observe("browser-window-before-show", (window) => prepareWindow(window, report));
