@@ -90,4 +90,5 @@ def recall(note: Path, program: Path) -> UserAgent | None:
 def remember(note: Path, program: Path, user_agent: UserAgent) -> None:
     """A note that is lost costs only the time to ask again. Blocks."""
     with contextlib.suppress(OSError):
+        note.touch(0o600)
         note.write_text(json.dumps({"subject": _subject(program), "user_agent": user_agent._asdict()}))
