@@ -39,6 +39,9 @@ class RunningApp:
         self.home, self.project = folder / "home", folder / "project"
         self.home.mkdir(parents=True)
         self.project.mkdir()
+        for name, content in _NOTES.items():
+            (self.home / name).touch(0o600)
+            (self.home / name).write_bytes(content)
         self.environment = {name: value for name, value in os.environ.items() if name not in _DESKTOP}
         self.environment["HORIZON_HOME"] = str(self.home)
         self.environment["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # For benchmarks too.
@@ -74,8 +77,6 @@ class RunningApp:
             endpoint = self.home / "endpoint.json"
             return endpoint.exists() and json.loads(endpoint.read_bytes())["pid"] == self.process.pid
 
-        for name, content in _NOTES.items():
-            (self.home / name).write_bytes(content)
         command = [*_WITH_LIMITS, json.dumps(limits)] if limits else [*HORIZON, "serve"]
         with (self.home / "horizon.log").open("ab") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
