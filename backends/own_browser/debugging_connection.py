@@ -67,8 +67,16 @@ async def _connect(browser: OwnBrowser) -> tuple[ClientConnection, float]:
         if named is None:
             raise _turned_off(browser)
         address = f"ws://127.0.0.1:{named[1].decode()}{named[2].decode()}"
-        bounds = {"open_timeout": ANSWER_SECONDS, "close_timeout": 1, "max_size": _LARGEST_MESSAGE}
-        return await connect(address, proxy=None, compression=None, ping_interval=None, **bounds), since  # type: ignore[arg-type]
+        socket = await connect(
+            address,
+            proxy=None,
+            compression=None,
+            ping_interval=None,
+            open_timeout=ANSWER_SECONDS,
+            close_timeout=1,
+            max_size=_LARGEST_MESSAGE,
+        )
+        return socket, since
     except TimeoutError:
         cure = "Cancel that one, try again, and press Allow."
         raise BackendError(f"Nobody answered the question in {browser.title}. {cure}") from None
