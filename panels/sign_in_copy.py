@@ -127,7 +127,7 @@ def _show_report(window: QWidget, browser: OwnBrowser, report: CopyReport) -> No
     more = [f"And {len(sites) - _MOST_ROWS} more sites."] if sites[_MOST_ROWS:] else []
     remarks = Label("\n".join([*more, *report.remarks]), "muted", 12)
     rows = [*(site_row(*one) for one in sites[:_MOST_ROWS]), remarks]
-    source = LineLabel(browser.folder.name, "muted")
+    source = LineLabel(f"Its profile {browser.folder.name}", "muted")
     source.setToolTip(tip(str(browser.folder)))
-    rows = rows if browser.asks else [source, *rows]  # Firefox's folder says which of its profiles it was.
+    rows = rows if browser.asks else [source, *rows]  # Chrome and its kin do not say which profile they gave.
     question(window, f"Copied from {browser.title}", "", "Close", lambda: None, no="", more=rows)

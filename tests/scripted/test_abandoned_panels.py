@@ -6,6 +6,7 @@ import pytest
 
 from horizon._core import app, control
 from horizon._core.control import Agent
+from horizon._person import Person
 from horizon.backends.contract import Size
 
 
@@ -76,3 +77,13 @@ async def test_a_pause_of_all_agents_is_no_use_of_a_panel(stage):
     stage.app.pause_agents(False)
     await create(stage, "Cy")
     assert panel.closed
+
+
+async def test_after_a_restart_an_agents_panel_can_go_and_the_persons_stays(stage):
+    person = Person(stage.app)
+    before = await person.open_panel(stage.workspace, None), await create(stage, "Ada")
+    saved = [*map(person.saved, before)]
+    await asyncio.gather(*map(stage.app.close_panel, before))
+    own, agents = [await person.open_panel(stage.workspace, None, for_agent=one.for_agent) for one in saved]
+    await create(stage, "Bo")
+    assert agents.closed and await create(stage, "Cy") == "limit_reached" and not own.closed
