@@ -65,8 +65,9 @@ class ChromiumContext(Context):
             session.post("Runtime.runIfWaitingForDebugger")
             return
         # A link that is opened with a modifier has no opener, so it goes to the tab that last asked for a new one.
-        opener_id = target.get("openerId")
-        opener = self.tabs.get(opener_id) if opener_id else None if self._opening else self._last_to_ask
+        opener = None if self._opening else self._last_to_ask
+        if opener_id := target.get("openerId"):
+            opener = self.tabs.get(opener_id)
         self.tabs[target["targetId"]] = tab = ChromiumTab(session, target["targetId"], self.resources, opener)
         tab.on_emulation = self._emulate_for_workers
         session.on("Page.frameRequestedNavigation", lambda event: self._note_request(tab, event))

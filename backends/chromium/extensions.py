@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from horizon.backends.chromium.stored_preferences import stored_values
 from horizon.backends.extensions import sets_proxy
 
 _EXTENSION_SCHEMES = ("chrome-extension:", "extension:")  # The second is Edge's.
@@ -26,10 +25,7 @@ def is_privileged(url: str) -> bool:
 
 def proxy_setters(folder: Path) -> Iterator[str]:
     """The names of the enabled extensions in a profile that may change its proxy. Blocks."""
-    for name in ("Secure Preferences", "Preferences"):
-        installed = {}
-        with contextlib.suppress(OSError, ValueError, KeyError):
-            installed = json.loads((folder / "Default" / name).read_bytes())["extensions"]["settings"]
+    for installed in stored_values(folder, "extensions", "settings"):
         for extension_id, one in installed.items():
             is_enabled = not one.get("disable_reasons") and one.get("location") not in _NOT_INSTALLED
             if is_enabled and sets_proxy(one.get("active_permissions", {}).get("api")):

@@ -7,14 +7,13 @@ cookies would still go with the last window. Windows and macOS reset the prefere
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import json
 import logging
 import sys
 from pathlib import Path
 from typing import Any
 
 from horizon.backends.chromium.context import ChromiumContext
+from horizon.backends.chromium.stored_preferences import stored_values
 from horizon.backends.chromium.tab import ChromiumTab
 from horizon.backends.contract import BackendError, Size
 
@@ -29,11 +28,7 @@ _SET_SECONDS = 10
 
 def are_kept(folder: Path) -> bool:
     """Blocks."""
-    for name in ("Secure Preferences", "Preferences"):
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            if json.loads((folder / "Default" / name).read_bytes())["session"]["restore_on_startup"] == 1:
-                return True
-    return False
+    return 1 in stored_values(folder, "session", "restore_on_startup")
 
 
 async def keep(context: ChromiumContext) -> None:

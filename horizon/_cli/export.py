@@ -17,7 +17,7 @@ from horizon.capture.report import PAGE
 async def export_report(panel_id: str, folder: Path) -> Path:
     home = Home.find()
     unknown = Refusal("panel_not_found", f"{home.state} has had no panel {panel_id}. See `horizon files list`.")
-    masker, database = masker_for(load_config(home.config)), home.state / "audit.sqlite3"
+    masker, database = masker_for(load_config(home.config)), home.audit
     if not database.exists():
         raise unknown
     audit = Audit(database)

@@ -71,7 +71,7 @@ class App:
         self.workspaces: dict[str, Workspace] = {}
         self.secrets = SecretStore()
         self.history = History()
-        self.audit = Audit(home.state / "audit.sqlite3", self.secrets.scrub)
+        self.audit = Audit(home.audit, self.secrets.scrub)
         self.activity = Activity(lambda key, text: self.workspaces[key].redactors.for_person(text))
         self.history.on_progress.append(self.activity.record)
         self.history.on_finished += [self.audit.record, self.activity.record]
@@ -213,7 +213,7 @@ class App:
             await self.close_panel(panel)
 
     def profiles_of(self, workspace: Workspace) -> Path:
-        return self.home.state / "profiles" / workspace.folder_name
+        return self.home.profiles_of(workspace.folder_name)
 
     def profile_folder(self, workspace: Workspace, backend: str, name: str) -> Path:
         """Raises Refusal."""

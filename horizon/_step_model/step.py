@@ -61,11 +61,9 @@ class Step(Target):
     def kept_when_empty(cls, given: Json) -> set[str]:
         action = given.get("action")
         if action == "select":
-            return (
-                set()
-                if given.get("value") or given.get("values")
-                else {"value" if given.get("value") == "" else "values"}
-            )
+            if given.get("value") or given.get("values"):
+                return set()
+            return {"value" if given.get("value") == "" else "values"}
         if action in ("fill", "type"):
             # A name that is all there is of a target is no padding. Without it, the text would go to the focus.
             aims = [key for key in ("ref", "role", "name", "selector", "x") if given.get(key) is not None]

@@ -40,10 +40,9 @@ class Storage(OnPanel):
 
     @classmethod
     def kept_when_empty(cls, given: Json) -> set[str]:
-        # An empty name must not come to mean that everything is cleared.
-        return (
-            {"value"} if given.get("operation") == "set" else {"name"} if given.get("operation") == "clear" else set()
-        )
+        if given.get("operation") == "clear":
+            return {"name"}  # An empty name must not come to mean that everything is cleared.
+        return {"value"} if given.get("operation") == "set" else set()
 
     @property
     def kinds(self) -> list[Kind]:

@@ -38,6 +38,9 @@ class Home:
     def audit(self) -> Path:
         return self.state / "audit.sqlite3"
 
+    def profiles_of(self, workspace_folder: str) -> Path:
+        return self.state / "profiles" / workspace_folder
+
     @property
     def log(self) -> Path:
         return self.state / "horizon.log"

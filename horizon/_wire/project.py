@@ -44,7 +44,7 @@ def _configured(home: Home) -> set[Path] | None:
 
 
 def _has_profiles(home: Home, folder: Path) -> bool:
-    return any((home.state / "profiles" / folder_name(workspace_key(None, folder))).glob("*/*"))
+    return any(home.profiles_of(folder_name(workspace_key(None, folder))).glob("*/*"))
 
 
 def _has_had_panels(home: Home, folder: Path) -> bool:
