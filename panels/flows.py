@@ -138,3 +138,12 @@ def ask_to_run(window: Window) -> None:
 
     key = window.current_key
     _ask_for_file(window, window.person, key, False, asking)
+
+
+def can_save_steps(window: Window, panel_id: str) -> bool:
+    return any(panel.id == panel_id for panel in window.app.panels)
+
+
+def ask_to_save_steps(window: Window, panel_id: str, first: float, last: float) -> None:
+    """`first` and `last` are the times at which the first and the last of the chosen steps began."""
+    toast(window, "A stretch of steps cannot be saved as a flow yet.", failed=True)
