@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from horizon._json import Json, without
 from horizon.backends.network import Recalled
@@ -15,6 +17,38 @@ PICTURES = "pictures"
 """A folder, with a numbered JPEG for each."""
 _LARGEST_BODY = 16 * 1024
 _LARGEST_FILE = 16 * 1024 * 1024
+_ON_THE_WAY = re.compile(
+    r"\b(?:(?:sign|log)[ -]?(?:in|on)|anmeld(?:en|ung)|connexion|iniciar sesión|inloggen)\b"
+    r"|^\W*(?:loading|redirecting|please wait|just a moment|untitled)\W*$",
+    re.IGNORECASE,
+)
+
+
+def session_title(pages: list[Json]) -> str:
+    """The one name of a session, from its page notes, oldest first. It is never empty.
+
+    That is its label, or else the page for which it was opened: the first that is not a sign-in or a wait on the way
+    there. So the name does not change as the session goes on.
+    """
+    labels = (page.get("label") for page in reversed(pages))
+    # A browser gives a page with no title its address for one.
+    titles = [title for page in pages if (title := page.get("title", "").strip()) and not _is_address(title, page)]
+    wanted = (title for title in titles if not _ON_THE_WAY.search(title))
+    name = next(filter(None, labels), "") or next(wanted, "") or next(iter(titles), "")
+    return " ".join(name.split()) or next(
+        filter(None, map(_host_of, pages)), "Untitled page" if pages else "Blank page"
+    )
+
+
+def _is_address(title: str, page: Json) -> bool:
+    url: str = page.get("url", "")
+    return title.rstrip("/") in (url.rstrip("/"), url.partition("://")[2].rstrip("/"))
+
+
+def _host_of(page: Json) -> str:
+    """Empty for markup or a file that the app serves, whose host means nothing to a person."""
+    host: str = urlsplit(page.get("url", "")).netloc.rpartition("@")[2]
+    return "" if re.fullmatch(r"[0-9a-f]{20}\.localhost:\d+", host) else host
 
 
 class Journal:
