@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
+import inspect
 import logging
 from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
@@ -20,6 +22,19 @@ async def wait_at_most(work: Awaitable[object], seconds: float) -> None:
         await asyncio.wait_for(work, seconds)
 
 
+def _wrapped_in(work: Coroutine[Any, Any, Any]) -> list[Coroutine[Any, Any, Any]]:
+    """The coroutines among the arguments of one that has not begun, and among theirs."""
+    given = filter(inspect.iscoroutine, inspect.getcoroutinelocals(work).values())
+    return [one for inner in given for one in (inner, *_wrapped_in(inner))]
+
+
+def _close_unbegun(wrapped: list[Coroutine[Any, Any, Any]], task: asyncio.Task[Any]) -> None:
+    """A task that is cancelled before its first turn runs no line, so it cannot close the work that it was given."""
+    for work in wrapped:
+        if task.cancelled() and inspect.getcoroutinestate(work) == inspect.CORO_CREATED:
+            work.close()
+
+
 class Tasks:
     """It keeps its tasks alive, cancels them together, and logs their unexpected errors."""
 
@@ -32,6 +47,8 @@ class Tasks:
         task = asyncio.get_running_loop().create_task(work, name=name)
         self._running.add(task)
         task.add_done_callback(self._ended)
+        if wrapped := _wrapped_in(work):
+            task.add_done_callback(functools.partial(_close_unbegun, wrapped))
         return task
 
     def _ended(self, task: asyncio.Task[Any]) -> None:

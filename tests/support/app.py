@@ -16,7 +16,8 @@ from horizon.client import Client
 HORIZON = [sys.executable, "-P", "-m", "horizon"]
 _WITH_LIMITS = [sys.executable, "-P", str(Path(__file__).with_name("serve_with_limits.py"))]
 _DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "HORIZON_WORKSPACE")
-_FAULT = re.compile(r"^(?:Traceback|\S+ \S+ (?:ERROR|CRITICAL) ).*", re.MULTILINE)
+_WARNING = re.compile(r"^(?:Exception ignored |.*: RuntimeWarning: ).*", re.MULTILINE)
+_FAULT = re.compile(rf"^(?:Traceback|\S+ \S+ (?:ERROR|CRITICAL) ).*|{_WARNING.pattern}", re.MULTILINE)
 _NOTES = {}
 """What the first app found out about the browser, which saves each later one a start of it."""
 
@@ -33,7 +34,7 @@ def eventually(look, seconds=15):
 
 
 class RunningApp:
-    """Nothing runs until `start`, or until a command starts the app. Leaving it fails on any logged error."""
+    """Nothing runs until `start`, or a command starts the app. Leaving it fails on a logged error or RuntimeWarning."""
 
     def __init__(self, folder):
         self.home, self.project = folder / "home", folder / "project"
@@ -94,7 +95,9 @@ class RunningApp:
     def run(self, *words, **options):
         """One `horizon` command, from the project folder."""
         options = {"env": self.environment, "cwd": self.project, "timeout": 90, **options}
-        return subprocess.run([*HORIZON, *words], capture_output=True, encoding="utf-8", **options)
+        done = subprocess.run([*HORIZON, *words], capture_output=True, encoding="utf-8", **options)
+        assert not _WARNING.search(done.stderr), done.stderr
+        return done
 
     def client(self, workspace="tests", **options):
         """A new agent."""
