@@ -15,9 +15,11 @@ class Look(NamedTuple):
 
 VERDICTS: dict[Verdict, Look] = {
     "running": Look("", "more", "accent"),
+    "waiting": Look("Waiting", "hand", "attention"),
     "done": Look("", "agent", "accent"),
     "verified": Look("Verified", "check", "good"),
     "no_effect": Look("No effect", "none", "attention"),
-    "refused": Look("Refused", "shield", "bad"),
+    "refused": Look("Refused", "shield", "muted"),
+    "stopped": Look("Stopped", "stop", "muted"),
     "failed": Look("Failed", "close", "bad"),
 }
