@@ -72,6 +72,10 @@ class Journal:
             self._last_page = facts
             self._notes.add("page", {"version": FORMAT, **facts})
 
+    def row(self, facts: Json) -> None:
+        """Notes which row of a run over a CSV the session is. The audit learns that only if the row ends."""
+        self._notes.add("row", {"version": FORMAT, **facts})
+
     def step(self, event_id: int, remark: str, parts: list[Json]) -> None:
         """Notes what a call's audit entry lacks: page text, and how each of its actions went."""
         self._steps.add("step", {"version": FORMAT, "event_id": event_id, "remark": remark, "parts": parts})

@@ -25,6 +25,7 @@ from horizon._core.abandoned_panels import longest_abandoned
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
 from horizon._core.panel import Panel, Surroundings
+from horizon._core.row_runs import RowRuns
 from horizon._core.runs import Runs
 from horizon._core.workspace import Workspace
 from horizon._guard.egress import EgressProxy
@@ -76,6 +77,7 @@ class App:
         self.history.on_progress.append(self.activity.record)
         self.history.on_finished += [self.audit.record, self.activity.record]
         self.runs = Runs()
+        self.row_runs = RowRuns(self.history)
         self.local_site = LocalSite()
         self._person_settings = PersonSettings.read(home)
         self.writer = ThreadPoolExecutor(1, "state")
@@ -86,7 +88,7 @@ class App:
         """Called whenever something that the window shows has changed."""
         self.on_show: list[Callable[[str | None, str | None], None]] = []
         """Called when a person has run `horizon [URL]` again, or the demo: with the address, and a workspace's key."""
-        self.on_panel_closed: list[Callable[[Panel], None]] = []
+        self.on_panel_closed: list[Callable[[Panel], None]] = [self.row_runs.on_panel_closed]
         self.open_window: Callable[[Mapping[str, str]], Awaitable[None]] | None = None
         """Gives a window to an app that has none, on the display that these variables name."""
         self.on_closing: list[Callable[[], Awaitable[None]]] = []
@@ -374,6 +376,7 @@ class App:
 
     async def close(self) -> None:
         self.runs.stop("Horizon is ending.", lambda _: True)
+        self.row_runs.end_all("Horizon has ended.")
         for listener in self.on_closing:
             await listener()
         await asyncio.gather(*map(self.close_panel, self.panels))

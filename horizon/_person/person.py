@@ -52,6 +52,10 @@ class Person:
     def pause_agents(self, pause: bool) -> None:
         self._app.pause_agents(pause)
 
+    def stop_rows(self, rows_run: str) -> None:
+        """Stops the rows of a run over a CSV that are under way, and lets no other begin."""
+        self._app.row_runs.stop(rows_run)
+
     def quit(self) -> None:
         self._app.quit_for_person()
 

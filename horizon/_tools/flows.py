@@ -198,6 +198,7 @@ async def _start(call: Call, given: FlowArguments) -> Run:
         run.panel_id = call.panel.id
         return run
     long_runs.require_no_run(call)
+    call.app.row_runs.require_not_stopped(call.panel)
     long_runs.start(call, run, lambda own: replay_flow(own, run, plan))
     return run
 

@@ -21,6 +21,8 @@ OWN_NAME_HEADER = "Horizon-Own-Name"
 ASKS_PERSON_HEADER = "Horizon-Asks-Person"
 QUESTION, QUESTION_ENDED, ANSWER = "horizon.question", "horizon.question_ended", "horizon.answer"
 """For an agent with that header: the app's two notifications about an approval, and the control token's method."""
+ROWS = "horizon.rows"
+"""The method by which `horizon flow run --rows` tells the app how its run goes."""
 
 LARGEST_REQUEST = 16 * 1024 * 1024
 LONGEST_NAME = 64
