@@ -1,17 +1,22 @@
-"""Records one video. Pictures arrive on the event loop, and a thread encodes the latest at each frame's time."""
+"""Records one video. Pictures arrive on the event loop, and a thread encodes the latest at each frame's time.
+
+A step's picture is a frame of its own, whatever the frame rate. It trails the step, so a file notes where it lies.
+"""
 
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import dataclasses
 import errno
 import json
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from horizon._json import Json, if_set
 from horizon.backends.contract import Box, Size
@@ -19,11 +24,16 @@ from horizon.backends.events import Picture
 from horizon.backends.tasks import wait_at_most
 from horizon.capture.drawing import AgentPointer, CoveredPicture
 from horizon.capture.files import reserve
+from horizon.capture.record_log import encoded, read_records
 
 FORMAT = 1
 _HOLD_SECONDS = 0.5
 _TARGET_SECONDS = 0.7
 _FIRST_PICTURE_SECONDS = 2
+_MOST_WAITING_STEPS = 32
+_STEP_FRAMES = ".frames.ndjson"
+FRAME_MILLIS = 4
+"""How long a frame stays is unknown as it is written. Given no length, or 1 ms, Chromium seeks to the wrong frame."""
 log = logging.getLogger(__name__)
 
 
@@ -48,6 +58,23 @@ def read_spans(video: Path) -> list[list[float]]:
     return spans
 
 
+def read_step_frames(video: Path) -> dict[int, float]:
+    """By the number of a step's picture, the second at which to seek its frame."""
+    with contextlib.suppress(FileNotFoundError):
+        notes = read_records(video.with_suffix(_STEP_FRAMES))
+        return {note["picture"]: (note["millis"] + FRAME_MILLIS / 2) / 1000 for *_, note in notes}
+    return {}
+
+
+class _Frame(NamedTuple):
+    picture: CoveredPicture | None
+    """None holds the last one."""
+    seconds: float
+    pointing: AgentPointer | None = None
+    number: int = 0
+    """That of a step's picture."""
+
+
 class VideoRecording:
     def __init__(self, path: Path, viewport: Size, settings: VideoSettings, ended: Callable[[], None]) -> None:
         self.path = path
@@ -62,7 +89,9 @@ class VideoRecording:
         self._running_since: float | None = None
         self._pending: tuple[CoveredPicture, int, float] | None = None
         """The picture that waits to be encoded, the number of its frame, and its second in the video."""
+        self._steps: deque[_Frame] = deque()
         self._latest: CoveredPicture | None = None
+        self._target_is_spent = False
         self._pointing: AgentPointer | None = None
         self._target_ends: asyncio.TimerHandle | None = None
         self._turn = -1
@@ -93,12 +122,28 @@ class VideoRecording:
             self._latest = covered
             self._offer(covered)
 
+    def put_step(self, number: int, picture: Picture, bars: Sequence[Box]) -> None:
+        """Takes the picture of a step, which no later picture replaces."""
+        if self._running_since is None or len(self._steps) >= _MOST_WAITING_STEPS:
+            return self.put(picture, bars)
+        self._pictured.set()
+        self._latest = CoveredPicture(picture.jpeg, picture.width, bars)
+        if self._pointing and self._target_is_spent:  # It is an earlier step's.
+            self._pointing = self._pointing._replace(target=None)
+        self._target_is_spent = True
+        with self._change:
+            seconds = self.seconds
+            self._steps.append(_Frame(self._latest, seconds, self._pointing, number))
+            self._pending, self._turn = None, max(self._turn, int(seconds * self.settings.fps))
+            self._change.notify()
+        return None
+
     def point_at(self, x: float, y: float, target: Box | None = None) -> None:
         """The pointer stays in the frames from now on, and the outline of its target for a moment."""
         if self._target_ends:
             self._target_ends.cancel()
         if self._latest and self.state == "recording":
-            self._pointing = AgentPointer(x, y, target, self._latest.width)
+            self._pointing, self._target_is_spent = AgentPointer(x, y, target, self._latest.width), False
             self._offer(self._latest)
             if target:
                 self._target_ends = asyncio.get_running_loop().call_later(_TARGET_SECONDS, self.point_at, x, y)
@@ -147,10 +192,12 @@ class VideoRecording:
         self._stop_clock()
         await self._finished.wait()
 
-    def _next(self, last: float) -> tuple[CoveredPicture | None, float] | None:
+    def _next(self, last: float) -> _Frame | None:
         """Wait for a picture's turn, or for the time to hold the last one again. None at the end."""
         with self._change:
-            while not self._stopping:
+            while self._steps or not self._stopping:
+                if self._steps:
+                    return self._steps.popleft()
                 now, pending = self.seconds, self._pending
                 due = pending[2] if pending else last + max(_HOLD_SECONDS, 1 / self.settings.fps)
                 if self._running_since is None:
@@ -163,7 +210,7 @@ class VideoRecording:
                     continue
                 seconds = due if pending or last >= 0 else 0
                 self._pending, self._turn = None, pending[1] if pending else int(seconds * self.settings.fps)
-                return pending[0] if pending else None, seconds
+                return _Frame(pending[0] if pending else None, seconds, self._pointing)
         return None
 
     def _encode(self, opened: threading.Event) -> None:
@@ -174,16 +221,21 @@ class VideoRecording:
         file = VideoFile(self.path, self.size, settings.quality, settings.compression_level, settings.max_file_bytes)
         opened.set()
         millis, spans = -1000, 0
+        step_frames: Path | None = None
         try:
             while True:
                 due = self._next(millis / 1000)
-                picture, seconds = due or (self._pending[0] if self._pending else None, self.seconds)
+                frame = due or _Frame(self._pending[0] if self._pending else None, self.seconds, self._pointing)
                 if spans != len(self._spans):
                     spans = len(self._spans)
                     sidecar.write_text(json.dumps({"version": FORMAT, "spans": self._spans}))
-                millis = max(millis + 1, round(seconds * 1000)) if self._encoded else 0
-                file.add(picture, millis, self._pointing)
+                millis = max(millis + FRAME_MILLIS, round(frame.seconds * 1000)) if self._encoded else 0
+                file.add(frame.picture, millis, frame.pointing)
                 self._encoded += 1
+                if frame.number:
+                    step_frames = step_frames or reserve(self.path.parent, self.path.with_suffix(_STEP_FRAMES).name)
+                    with step_frames.open("ab") as notes:
+                        notes.write(encoded({"version": FORMAT, "picture": frame.number, "millis": millis}) + b"\n")
                 if due is None:
                     return
         except FileLimit:
@@ -206,5 +258,6 @@ class VideoRecording:
     def _finish(self) -> None:
         self._stop_clock()
         self.state, self._pending = "stopped", None
+        self._steps.clear()
         self._finished.set()
         self._ended()

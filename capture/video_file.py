@@ -13,13 +13,12 @@ import av
 from horizon.backends.contract import Size
 from horizon.capture import drawing
 from horizon.capture.drawing import AgentPointer, CoveredPicture
+from horizon.capture.video import FRAME_MILLIS
 
 _MILLISECONDS = Fraction(1, 1000)
 # Short clusters, each flushed: a file whose writer was killed lacks only the last.
 _MUXING = {"cluster_time_limit": "400", "flush_packets": "1"}
 _KEYFRAME_MILLIS = 5000
-# How long a frame stays is not known when it is written. Given no length, or 1 ms, Chromium seeks to the wrong frame.
-_FRAME_MILLIS = 4
 _LEAST_FREE_BYTES = 32 * 1024 * 1024
 _HEAD_AND_TAIL_BYTES = 1024
 _FRAMING_BYTES = 64
@@ -105,7 +104,7 @@ class VideoFile:
             self._room -= packet.size + _FRAMING_BYTES
             if self._room < 0:
                 raise FileLimit
-            packet.duration = _FRAME_MILLIS
+            packet.duration = FRAME_MILLIS
             self._container.mux(packet)
 
     def close(self) -> None:
@@ -121,7 +120,7 @@ def copy_finished(source: Path, target: Path) -> float:
         with contextlib.suppress(av.InvalidDataError, av.EOFError):
             for packet in reading.demux():
                 if packet.pts is not None:
-                    seconds = (packet.pts + _FRAME_MILLIS / 2) / 1000
+                    seconds = (packet.pts + FRAME_MILLIS / 2) / 1000
                     packet.stream = stream
                     writing.mux(packet)
     return seconds
