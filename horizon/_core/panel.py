@@ -28,8 +28,10 @@ from horizon._core.readers import Readers
 from horizon._core.runs import Run, Variables
 from horizon._flows import file
 from horizon._flows.builder import make_flow
+from horizon._flows.flow_secrets import FlowSecrets
 from horizon._flows.model import Flow
 from horizon._flows.recorder import FlowRecorder
+from horizon._flows.step_log import StepLog
 from horizon._guard.egress import StoppedConnection
 from horizon._guard.policy import Policy
 from horizon._history.record import Actor, History, StepRecord, TargetLabel
@@ -98,8 +100,9 @@ class Panel:
         self.notes = Notes(changed)
         self.emulating = PanelEmulation(opened.shared, self.tabs, self.resize, changed)
         self.mocks = Mocks(around.boundary.is_open, changed)
+        log = StepLog(around.workspace_key, FlowSecrets(around.redactors, panel_id))
         self.flow = FlowRecorder(
-            self.tabs, self.downloads, self.emulating, self.mocks, lambda: self.control.handoff is not None
+            self.tabs, self.downloads, self.emulating, self.mocks, lambda: self.control.handoff is not None, log
         )
         self.on_signal: Callable[[Page, str, str], None] | None = None
         """Set by the window. It gets the page, topic and text of each signal that the probe sends for the person."""
@@ -108,7 +111,7 @@ class Panel:
         """Open its first tab, which is blank."""
         await self.tabs.open()
         self.opened.shared.on_stopped.append(self._on_stopped)
-        self.around.history.on_finished.append(self._note_step)
+        self.around.history.on_finished.insert(0, self._note_step)  # First, as it gives the record its pictures.
 
     @property
     def page(self) -> Page:
@@ -205,18 +208,21 @@ class Panel:
         """Replace a crashed or hung tab, before a navigation or a reload. Raises Refusal."""
         return await self.tabs.revive(self.recording.stop_network)
 
-    async def save_flow(self, path: Path, parameters: Mapping[str, str], project: Path | None) -> Flow:
-        """Raises Refusal."""
-        page, redactors = self.page, self.around.redactors
+    async def look_unless_seen(self) -> None:
+        """So that the recorder learns where the last step led."""
+        page = self.page
         if page.seen is None and not page.blocked:
             await before_reading(page)
-            await observe(page, self.tabs.refs, redactors.for_person)
-        self.flow.close_last(page.seen)
-        secrets = {*redactors.store.typed_by_anyone[self.id].values.whole, *redactors.typed_by_person.values.whole}
-        masker = redactors.for_files(self.id)
+            await observe(page, self.tabs.refs, self.around.redactors.for_person)
+
+    async def save_flow(self, path: Path, parameters: Mapping[str, str], project: Path | None) -> Flow:
+        """Raises Refusal."""
+        await self.look_unless_seen()
+        self.flow.close_last(self.page.seen)
+        secrets = self.flow.log.secrets
 
         def saving() -> Flow:
-            made = make_flow([*self.flow.steps], parameters, secrets, lambda text: masker.text(text, set()), project)
+            made = make_flow([*self.flow.steps], parameters, secrets.passwords, secrets.mask, project)
             file.save(path, made)
             return made
 
@@ -307,6 +313,7 @@ class Panel:
 
     async def close(self) -> None:
         self.closed = True
+        self.flow.close_last(self.page.seen)
         self.control.answer("declined", "The panel was closed.")
         self.approvals.withdraw()
         self.notes.wake()

@@ -14,12 +14,13 @@ from horizon._flows.credentials import credentials_in, without_credentials
 from horizon._flows.expectations import ExpectationWriter
 from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.page_comparison import is_expected
-from horizon._flows.recorded_step import RecordedStep, worth_replaying
+from horizon._flows.recorded_step import ENTERED, RecordedStep, worth_replaying
 from horizon._flows.target_builder import NO_EDITS, Edits, output_of, row_of, target_of
 from horizon._flows.ticks import ticks_named_by
 from horizon._guard.urls import checked_url
 from horizon._history.captions import is_local_site
 from horizon._json import Json, if_set
+from horizon._page.message_words import tells_outcome
 from horizon._page.rejection import unanswered_among, work_among, writes_among
 from horizon._step_model import patterns
 from horizon._step_model.actions import kind_of
@@ -30,7 +31,6 @@ from horizon.capture.request import Request
 from horizon.capture.secret_spellings import each_text
 from horizon.capture.truncation import cut
 
-_ENTERED = {"value", "values", "text", "username", "password", "files"}
 _USUAL_MILLIS = 5_000
 _LONGEST_MESSAGE = 300
 _MOST_FAILURES = 5
@@ -47,18 +47,13 @@ def _base_of(steps: Sequence[RecordedStep]) -> str:
     return "".join(f"{names[0]}/" for names in itertools.takewhile(lambda names: len(set(names)) == 1, folders))
 
 
-def _entered(taken: RecordedStep) -> list[str]:
-    values = (taken.arguments[key] for key in sorted(_ENTERED & taken.arguments.keys()))
-    return [one for value in values for one in (value if isinstance(value, list) else [value])]
-
-
 def _named_by(taken: RecordedStep) -> list[str]:
     target = taken.place["target"] if taken.place else {"name": ""}
     return [target["name"], *target.get("row", ()), *target.get("row_controls", ())]
 
 
 def _chosen(taken: RecordedStep) -> list[str]:
-    return [*_entered(taken), *_named_by(taken)]
+    return [*taken.entered, *_named_by(taken)]
 
 
 def _holds(text: str, value: str) -> bool:
@@ -71,7 +66,7 @@ def _edits_from_each(steps: Sequence[RecordedStep], parameters: Mapping[str, str
     for taken in reversed(steps):
         role = taken.place["target"]["role"] if taken.place else ""
         if kind_of(taken.action) in ("types", "chooses") and role != "searchbox":
-            entered = {name for name, value in parameters.items() if value in _entered(taken)}
+            entered = {name for name, value in parameters.items() if value in taken.entered}
             old = {fact.text.partition(" = ")[2] for fact in taken.change.removed if fact.kind == "state"}
             edits = Edits(edits.parameters | entered, edits.old_values | (old - {""}))
         found[id(taken)] = edits
@@ -152,7 +147,7 @@ class _Maker:
         return {name: value for name, value in self.secrets.items() if len(value) >= _SHORTEST_TELLING}
 
     def _note_entered(self, taken: RecordedStep) -> None:
-        self._typed += [one for one in _entered(taken) if not self._secrets_of.get(id(taken))]
+        self._typed += [one for one in taken.entered if not self._secrets_of.get(id(taken))]
         url = addresses.templated(taken.arguments.get("url", ""), self.defaults, self._only_in_addresses)
         for name, value in self.defaults.items():
             if name in placeholders.names_in(url) or any(_holds(one, value) for one in _chosen(taken)):
@@ -173,8 +168,8 @@ class _Maker:
         secrets = self._telling_secrets | self._secrets_of.get(id(taken), {})
 
         def written(key: str) -> Callable[[str], str]:
-            values = self.used if key in (*_ENTERED, "to") else {}
-            hidden = secrets if key in (*_ENTERED, "headers", "body", "html") else {}
+            values = self.used if key in (*ENTERED, "to") else {}
+            hidden = secrets if key in (*ENTERED, "headers", "body", "html") else {}
             return lambda text: placeholders.templated(text, values, anywhere=hidden)
 
         made = {key: each_text(value, written(key)) for key, value in arguments.items()}
@@ -185,9 +180,11 @@ class _Maker:
         return made
 
     def _lines(self, taken: RecordedStep, has_parameter: bool) -> Expectation:
-        writer = ExpectationWriter(self._pattern, self._typed, taken.place["target"]["name"] if taken.place else "")
+        writer = ExpectationWriter(self._pattern, self._typed, taken.target_name)
         submits = bool(taken.judged and taken.judged.submits)
         expect = writer.expectation(taken.change, submits=submits, has_parameter=has_parameter)
+        if taken.follows_a_drop:  # Without the dropped step, a counter may come to zero.
+            expect.changes = [one if tells_outcome(one) else one.replace("#>0", "#") for one in expect.changes]
         if kind_of(taken.action) == "types" and not taken.arguments.get("submit"):
             return Expectation(
                 shows=[one for one in expect.shows if placeholders.names_in(one) or one in self._typed][:1]
@@ -201,7 +198,7 @@ class _Maker:
         work = work_among(taken.requests)
         failed = [*(one for one in work if one.failure), *unanswered_among(work)]
         expect.may_fail = [*dict.fromkeys(map(self._request, failed))][:_MOST_FAILURES]
-        is_silent = not expect.has_lines and not expect.has_events
+        is_silent = not (expect.has_lines or expect.has_events or taken.follows_a_drop)
         is_read_back = kind_of(taken.action) in ("types", "chooses")
         if is_silent and taken.judged and (not is_read_back or taken.arguments.get("submit")):
             sent = writes_among(work) or work * (taken.judged.evidence == ["request"])
@@ -227,6 +224,7 @@ class _Maker:
             for text in taken.waited_for
         ]
         expect.text += [placeholders.templated(one, self.used) for one in taken.expected]
+        expect.text += [patterns.with_counts(self._pattern(text)) for text in taken.pointed_at]
         for key, steadied in (("dialog", patterns.with_counts), ("download", patterns.steadied)):
             if (words := taken.facts.get(key)) is not None:
                 pattern = self._pattern(cut(words, _LONGEST_MESSAGE))

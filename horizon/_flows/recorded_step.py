@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from horizon._flows.page_text import Change
 from horizon._json import Json
@@ -13,6 +14,29 @@ from horizon._step_model.actions import kind_of
 from horizon.capture.request import Request
 
 _ONLY_SENT = Outcome(True, ["request"]).result()
+ENTERED = ("files", "password", "text", "username", "value", "values")
+_keys = itertools.count(1)
+
+
+class Setting(NamedTuple):
+    """Where a step began, and under which conditions."""
+
+    conditions: list[tuple[str, Json]]
+    """The actions that bring them about, each with its arguments."""
+    url: str
+    source: Json
+    """The arguments of a navigation to `url`. Empty for a blank tab."""
+    tabs: int
+
+
+class Omission(NamedTuple):
+    """Why a step is in no flow."""
+
+    why: str
+    words: str = ""
+    """What was done, if the step itself does not say."""
+    is_gap: bool = False
+    """It may have changed the page, so the later steps may build on it."""
 
 
 @dataclass
@@ -38,13 +62,53 @@ class RecordedStep:
     """Of an `output` step: where its element stands. See outputs.js."""
     millis: int = 0
     is_persons: bool = False
+    key: int = field(default_factory=_keys.__next__, compare=False)
+    """Its copies have the same."""
+    began: float = 0
+    until: float = 0
+    """When the first and the last of the records that stand for it began."""
+    setting: Setting | None = None
+    omission: Omission | None = None
+    pointed_at: list[str] = field(default_factory=list)
+    """Texts that the person chose as proof. Their numbers may differ in a replay."""
+    is_proof: bool = False
+    """It is an `expect` of the person's, which joins the step that it proves."""
+    tick: str = ""
+    """The parameter that the person made of its checkbox."""
+    follows_a_drop: bool = False
+    """It was recorded after a step that the flow lacks, so a replay's page may answer in other words."""
+
+    @property
+    def lines(self) -> int:
+        """Those of the page that it holds until it is compared."""
+        seen = self.after or self.before
+        return len(seen.lines) if seen else 0
+
+    @property
+    def entered(self) -> list[str]:
+        values = (self.arguments[key] for key in ENTERED if key in self.arguments)
+        return [one for value in values for one in (value if isinstance(value, list) else [value])]
+
+    @property
+    def target_name(self) -> str:
+        return self.place["target"]["name"] if self.place else ""
+
+    @property
+    def is_pressed(self) -> bool:
+        return kind_of(self.action) in ("presses", "answers") or bool(self.arguments.get("submit"))
+
+    @property
+    def submits(self) -> bool:
+        return self.is_pressed and bool(self.judged and self.judged.submits)
 
     def compare(self) -> None:
+        # Two threads may be here at once. These are read in one order and cleared in the other.
+        before, after = self.before, self.after
         # On its way to the next target, the person's pointer reveals things that are not this step's doing.
         only_sent = self.is_persons and self.judged and self.judged.result() == _ONLY_SENT
-        if self.after and not only_sent:
-            self.change = Change.between(self.before, self.after)
-        self.before = self.after = None
+        if after and not only_sent:
+            self.change = Change.between(before, after)
+        self.after = self.before = None
 
     def judge(self, outcome: Outcome, requests: list[Request]) -> None:
         self.judged, self.requests = outcome, requests
@@ -57,7 +121,7 @@ class RecordedStep:
     @property
     def met_an_outage(self) -> bool:
         """The server or the network failed it, and nothing says that this was wanted."""
-        is_wanted = self.facts.get("allow_errors") or self.expected or self.waited_for
+        is_wanted = self.facts.get("allow_errors") or self.expected or self.waited_for or self.pointed_at
         failed = (one for one in self.requests if one.failure and not one.mocked)
         return self.was_rejected and not is_wanted and any((one.status or 500) >= 500 for one in failed)
 
@@ -69,8 +133,13 @@ class RecordedStep:
         is_pressed = self.is_persons and kind_of(self.action) == "presses"
         return is_pressed and self.change.is_empty and not (has_evidence or has_moved)
 
+    @property
+    def was_idle(self) -> bool:
+        """Whether it only gave the focus, or had nothing to do. Nobody misses such a step."""
+        return self.was_dead and bool(self.judged and ("focus" in self.judged.evidence or self.judged.harmless))
 
-def _is_repeat(one: RecordedStep, other: RecordedStep) -> bool:
+
+def is_repeat(one: RecordedStep, other: RecordedStep) -> bool:
     def essence(taken: RecordedStep) -> object:
         target = taken.place["target"] if taken.place else {}
         # The texts on a plain line with the target may include the error.
@@ -85,10 +154,24 @@ def without_failed_tries(steps: list[RecordedStep]) -> list[RecordedStep]:
     return [
         one
         for one, following in itertools.zip_longest(steps, steps[1:])
-        if not (one.met_an_outage and following and _is_repeat(one, following))
+        if not (one.met_an_outage and following and is_repeat(one, following))
     ]
+
+
+def _with_proofs_joined(steps: list[RecordedStep]) -> list[RecordedStep]:
+    """A replay knows the page before a step, so it can tell a text that the step brought from an old one."""
+    joined: list[RecordedStep] = []
+    for step in steps:
+        acted = (at for at in reversed(range(len(joined))) if joined[at].action not in ("output", "expect"))
+        at = next(acted, None) if step.is_proof else None
+        if at is None or not joined[at].is_pressed or "dialog" in joined[at].facts:
+            joined.append(step)
+        else:
+            texts = {key: getattr(joined[at], key) + getattr(step, key) for key in ("waited_for", "pointed_at")}
+            joined[at] = replace(joined[at], **texts)
+    return joined
 
 
 def worth_replaying(steps: list[RecordedStep]) -> list[RecordedStep]:
     """Without failed tries and input that had no effect. Call each step's `compare` first."""
-    return [one for one in without_failed_tries(steps) if not one.was_dead]
+    return _with_proofs_joined([one for one in without_failed_tries(steps) if not one.was_dead])

@@ -21,15 +21,16 @@ def truth_of(name: str, value: str) -> bool:
     return word in _ON
 
 
+def is_tick(step: RecordedStep) -> bool:
+    return bool(step.place and step.action in ("check", "click") and _TICKS.search(step.place["target"]["role"]))
+
+
 def ticks_named_by(parameters: Mapping[str, str], steps: Sequence[RecordedStep]) -> dict[int, str]:
     """By the `id` of each step whose control a parameter names: by its whole name, or else by some of its words."""
-    controls = {
-        id(step): words_of(step.place["target"]["name"])
-        for step in steps
-        if step.place and step.action in ("check", "click") and _TICKS.search(step.place["target"]["role"])
-    }
-    found: dict[int, str] = {}
-    for name in (name for name, value in parameters.items() if value.casefold() in ("true", "false", "yes", "no")):
+    controls = {id(step): words_of(step.target_name) for step in steps if is_tick(step)}
+    found = {id(step): step.tick for step in steps if step.tick}
+    truths = {name for name, value in parameters.items() if value.casefold() in ("true", "false", "yes", "no")}
+    for name in sorted(truths - {*found.values()}):
         wanted = words_of(name)
         meant = [key for key, words in controls.items() if "".join(words) == "".join(wanted)]
         meant = meant or [key for key, words in controls.items() if {*wanted} <= {*words}]

@@ -58,7 +58,7 @@ class PanelCommands:
         async def doing() -> None:
             with contextlib.closing(work):
                 if taught is not None:
-                    await self._input.teaching.command("tabs" if action == "close_tab" else action, taught)
+                    await self._input.teaching.command("tabs" if action == "close_tab" else action, taught, step.began)
                 self._input.note_landed()
                 await work
 

@@ -14,6 +14,7 @@ import re
 from collections.abc import Sequence
 
 from horizon._core.panel import Panel
+from horizon._flows.omissions import UNDESCRIBED
 from horizon._history.record import FlowCall, StepRecord
 from horizon._json import Json, if_set
 from horizon._page.connection import NO_RESULT
@@ -93,8 +94,8 @@ class Teaching:
     def _amend(self, record: StepRecord, **arguments: object) -> None:
         self._replace(record, record.action, _step_of(record).action_arguments() | arguments)
 
-    async def command(self, action: str, arguments: Json) -> None:
-        """For what the window does rather than the page."""
+    async def command(self, action: str, arguments: Json, began: float) -> None:
+        """For what the window does rather than the page. `began` is the time that the activity has for it."""
         if not self._is_on:
             return
         if action == "set_files" and self._pressed:
@@ -102,7 +103,7 @@ class Teaching:
             return
         await self.look()
         record = self._new_record(action)
-        record.replayed, record.outcome = [FlowCall(action, arguments)], "ok"
+        record.replayed, record.outcome, record.began = [FlowCall(action, arguments)], "ok", began
         self._flow.record(record)
 
     async def _at(self, given: PointerButton) -> Element:
@@ -193,7 +194,7 @@ class Teaching:
                 case Key() | InsertText() | Paste() | Copy(cut=True) if any(map(_is_stroke, run)):
                     await self._on_text(run)
         except NO_RESULT:
-            self._flow.left_out["inputs that the page did not describe"] += 1
+            self._flow.leave_out(self._new_record("input"), UNDESCRIBED, "inputs that the page did not describe")
         for one in run:
             if isinstance(one, Key) and one.key in MODIFIERS:
                 (self._held.add if one.down else self._held.discard)(one.key)

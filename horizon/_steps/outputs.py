@@ -66,14 +66,10 @@ async def record_output(call: Call, name: str, element: Element, selector: str |
     recorder = call.panel.flow
     if any(step.action == "output" and step.arguments["name"].casefold() == name.casefold() for step in recorder.steps):
         raise invalid(f"The flow has an output {name} already. Give another name.")
-    recorder.close_last(await look(call))
-    found = await element.script.describe_output()
-    found |= {"selector": selector, "frame": await name_of(element.frame, found["frame"])}
-    recorder.steps.append(RecordedStep("output", {"name": name}, output=found))
-    return str(found["text"])
+    return await recorder.add_output(name, element, selector, await look(call), call.record.began)
 
 
-async def _texts_for(call: Call, step: FlowStep) -> list[str]:
+async def _elements_for(call: Call, step: FlowStep) -> list[Json]:
     async def question(frame: Frame) -> Json:
         return await frame.with_closed_roots(lambda: frame.script.output_candidates(css=step.css))
 
@@ -81,7 +77,17 @@ async def _texts_for(call: Call, step: FlowStep) -> list[str]:
     for answer in (await ask_all(call.page, question)).flattened():
         frame = await name_of(answer.frame, answer.value["frame"]) if answer.value["found"] else ""
         found += [{**one, "frame": frame} for one in answer.value["found"] if step.frame or not frame]
-    return [found[index]["text"] for index in closest(step, dict(enumerate(found)))]
+    return [found[index] for index in closest(step, dict(enumerate(found)))]
+
+
+async def _texts_for(call: Call, step: FlowStep) -> list[str]:
+    return [one["text"] for one in await _elements_for(call, step)]
+
+
+def _note_replayed(call: Call, step: FlowStep, found: Json) -> None:
+    is_placed = step.row or step.after
+    css = {"css": step.css, "css_in_rows": step.css if step.row else "", "selector": None if is_placed else step.css}
+    call.panel.flow.note_replayed(RecordedStep("output", {"name": step.name}, output=found | css))
 
 
 async def _await_late_work(call: Call, step: FlowStep, text: str, inputs: Sequence[PastInput], give_up: float) -> None:
@@ -99,14 +105,16 @@ async def _await_late_work(call: Call, step: FlowStep, text: str, inputs: Sequen
 
 async def read_output(call: Call, step: FlowStep, inputs: Sequence[PastInput], give_up: float) -> str:
     """Raises Refusal."""
+    found: list[Json] = []
     texts: list[str] = []
     input_at = inputs[-1].ended_at if inputs else 0
 
     async def drawn() -> bool | None:
-        nonlocal texts
+        nonlocal found, texts
         if call.page.dialog:
             raise Refusal("dialog_open", "A dialog is open that the flow does not answer.", call.page.dialog_facts())
-        texts = [] if call.page.load.navigating else await _texts_for(call, step)
+        found = [] if call.page.load.navigating else await _elements_for(call, step)
+        texts = [one["text"] for one in found]
         return (len(texts) == 1 and not is_waiting(texts[0])) or None
 
     async def filled() -> bool | None:
@@ -118,6 +126,7 @@ async def read_output(call: Call, step: FlowStep, inputs: Sequence[PastInput], g
         await until(call, filled, max(input_at + _BLANK_SECONDS, time.monotonic() + _DEBOUNCE_SECONDS))
         await come_to_rest(call.page, time.monotonic() - _DEBOUNCE_SECONDS / 2)
         if await until(call, drawn, give_up):
+            _note_replayed(call, step, found[0])
             return texts[0]
     facts = {
         "expected": step.model_dump(include={"css", "row", "row_column", "column", "after"}, exclude_defaults=True)
