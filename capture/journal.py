@@ -76,9 +76,13 @@ class Journal:
         """Notes which row of a run over a CSV the session is. The audit learns that only if the row ends."""
         self._notes.add("row", {"version": FORMAT, **facts})
 
-    def step(self, event_id: int, remark: str, parts: list[Json]) -> None:
+    def step(self, event_id: int, remark: str, parts: list[Json], **runs: Json) -> None:
         """Notes what a call's audit entry lacks: page text, and how each of its actions went."""
-        self._steps.add("step", {"version": FORMAT, "event_id": event_id, "remark": remark, "parts": parts})
+        self._steps.add("step", {"version": FORMAT, "event_id": event_id, "remark": remark, "parts": parts, **runs})
+
+    def run(self, run_id: str, facts: Json) -> None:
+        """Notes how a script or a flow ended."""
+        self._steps.add("run", {"version": FORMAT, "run": run_id, **facts})
 
     def request(self, recalled: Recalled) -> None:
         for event in filter(None, recalled):

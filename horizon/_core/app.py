@@ -22,6 +22,7 @@ from horizon._browsing.tabs import DEFAULT_VIEWPORT
 from horizon._conditions.emulation import Settings
 from horizon._config.file import Config, ConfigError, load_config, stamp_of
 from horizon._core.abandoned_panels import longest_abandoned
+from horizon._core.activity_setting import LiveSetting
 from horizon._core.approvals import Approver
 from horizon._core.control import Agent, paused
 from horizon._core.panel import Panel, Surroundings
@@ -73,7 +74,7 @@ class App:
         self.secrets = SecretStore()
         self.history = History()
         self.audit = Audit(home.audit, self.secrets.scrub)
-        self.activity = Activity(lambda key, text: self.workspaces[key].redactors.for_person(text))
+        self.activity = Activity(LiveSetting(self.workspaces))
         self.history.on_progress.append(self.activity.record)
         self.history.on_finished += [self.audit.record, self.activity.record]
         self.runs = Runs()

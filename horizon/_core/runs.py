@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from horizon._core.control import Agent
+from horizon._history.record import StepRecord
 from horizon._json import Json
 from horizon._wire.results import Refusal, invalid
 from horizon.backends.bounded_dict import BoundedDict
@@ -57,6 +58,8 @@ class Run:
     news: asyncio.Event = field(default_factory=asyncio.Event)
     """Set when a call that waits for it should answer."""
     task: asyncio.Task[None] | None = None
+    record: StepRecord | None = None
+    """It stands for the whole run. A flow that a script runs has none."""
     abandoning: asyncio.TimerHandle | None = None
     """Stops it, while no call waits for it."""
 

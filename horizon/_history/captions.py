@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from horizon._guard.urls import for_audit
-from horizon._history.record import StepRecord
+from horizon._history.record import RUNS, StepRecord
 from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
 from horizon.capture.truncation import shortened
@@ -43,7 +43,9 @@ VERBS = {
         "tabs": "switch to|Switching to|Switched to",
         "close_tab": "close a tab|Closing a tab|Closed a tab",
         "act": "act|Acting|Acted",
-        "ask": "ask for help|Asking for help|Asked for help",
+        "ask": "ask for help|Waiting for your help|Asked for help",
+        "yield": "wait|Waiting for you to hand back|Waited for you",
+        "input": "work in the page|Working in the page|Worked in the page",
         "handoff": "take the panel back|Taking the panel back|Took the panel back",
         "take_over": "take over|Taking over|Took over",
         "hand_back": "hand back|Handing back|Handed back",
@@ -52,12 +54,13 @@ VERBS = {
         "stop": "stop|Stopping|Stopped",
         "pause": "pause|Pausing|Paused",
         "resume": "resume|Resuming|Resumed",
-        "ask_approval": "ask|Asking|Asked you to approve",
+        "ask_approval": "ask|Waiting for you to approve|Asked you to approve",
         "approved": "approve|Approving|Approved",
         "denied": "deny|Denying|Denied",
         "comment": "comment on|Commenting on|Commented on",
         "resolve": "resolve|Resolving|Resolved",
         "run": "replay|Replaying|Replayed",
+        "row": "Row|Row|Row",
         "emulate": "emulate|Emulating|Emulated",
         "inspect": "check the page|Checking the page|Checked the page",
         "certificate": "go on to|Going on to|Went on to",
@@ -94,6 +97,11 @@ def place_of(url: str) -> str:
     return "a local page" if is_local_site(url) else urlsplit(for_audit(url)).netloc or "a page"
 
 
+def page_name(title: str, url: str) -> str:
+    """Empty for a blank tab."""
+    return " ".join(title.split()) or ("" if is_local_site(url) else urlsplit(for_audit(url)).netloc)
+
+
 def emulation_caption(record: StepRecord) -> tuple[str, str]:
     return "emulate", quoted(record.details.get("device", "")) or "other conditions"
 
@@ -108,7 +116,19 @@ def _of_action(record: StepRecord) -> str:
         return "a key" if len(step.key) == 1 else step.key  # A single character may be part of a password.
     kind = target and ("control" if target.role == "clickable" else target.role)
     named = target and (quoted(target.name) or (kind and f"the {kind}"))
-    return named or ("the page" if step.has_target else "")
+    return named or ("the page" if step.point else "an element" if step.has_target else "")
+
+
+def _of_run(record: StepRecord) -> tuple[str, str]:
+    name, details = record.subject.name if record.subject else "", record.details
+    match record.action:
+        case "script_run":
+            return "script", quoted(name) or "a script"
+        case "flow_row":
+            return "row", ": ".join(filter(None, (str(details["row"]), shortened(name, _LONGEST_NAME))))
+        case "flow_rows":
+            return "run", f"{quoted(details['flow'])} for each row"
+    return "run", quoted(name) or "a flow"
 
 
 def _of_person(record: StepRecord) -> tuple[str, str] | None:
@@ -120,6 +140,8 @@ def _of_person(record: StepRecord) -> tuple[str, str] | None:
             return record.action, quoted(record.subject.name if record.subject else "") or "the page"
         case "tabs" if record.details.get("operation") == "new":
             return "tabs", "a new tab"
+        case "input" if record.is_part:
+            return "input", ""
         case "emulate":
             return emulation_caption(record)
         case "approval":
@@ -137,12 +159,14 @@ def _of_person(record: StepRecord) -> tuple[str, str] | None:
 
 def caption_of(record: StepRecord) -> tuple[Verb, str] | None:
     """The verb and its subject. None for what the window does not show."""
-    if record.actor == "agent":
+    found: tuple[str, str] | None
+    if record.action in RUNS:
+        found = _of_run(record)
+    elif record.actor == "agent":
         found = (record.action, _of_action(record)) if record.is_part else record.caption
     elif record.actor == "person":
         found = _of_person(record)
     else:
-        found = (
-            ("ask_approval", quoted(record.subject.name)) if record.action == "approval" and record.subject else None
-        )
+        name = record.subject.name if record.subject else ""
+        found = ("ask_approval", quoted(name) or "a step") if record.action == "approval" else None
     return found and (VERBS.get(found[0], VERBS["use"]), found[1])

@@ -11,7 +11,7 @@ from horizon.capture.truncation import shortened
 _CAUSES = {
     "action_in_doubt": "The input was sent, but the page did not answer. It may have taken effect.",
     "ambiguous_selector": "Several things on the page fit what the agent asked for, so nothing was sent.",
-    "approval_denied": "It was not approved, so nothing was sent.",
+    "approval_denied": "It was not approved.",
     "approval_required": "It waited for your approval.",
     "dialog_open": "A dialog of the page was open, and had to be answered first.",
     "element_disabled": "The page had disabled it.",
@@ -83,5 +83,6 @@ def notes_of(page: Json) -> list[str]:
     for key, label in _NOTES.items():
         found = page.get(key) or []
         for one in found if isinstance(found, list) else [found]:
-            notes.append(f"{label}: {shortened(_REF.sub('', str(one)), _LONGEST_NOTE)}")
+            words = "; ".join(f"{name} {value}" for name, value in one.items()) if isinstance(one, dict) else str(one)
+            notes.append(f"{label}: {shortened(_REF.sub('', words), _LONGEST_NOTE)}")
     return notes[:_MOST_NOTES]

@@ -13,12 +13,14 @@ from horizon._json import Json
 from horizon._page.observation import Observation
 from horizon._page.outcome import Outcome
 from horizon._step_model.step import Step
-from horizon.backends.contract import Box
+from horizon.backends.contract import Box, Size
 from horizon.capture.request import Request
 
 Actor = Literal["agent", "person", "system"]
 Effect = Literal["none", "redraws", "navigates"]
 """What a call may do to the page on show."""
+RUNS = ("script_run", "flow_run", "flow_row", "flow_rows")
+"""The actions of records that stand for a whole run: a script, a flow, one row of a CSV, and all its rows."""
 
 
 class TargetLabel(NamedTuple):
@@ -78,6 +80,10 @@ class StepRecord:
     waits_for_person: bool = False
     remark: str = ""
     """The hint, the refusal's message, or the words that go with a handoff."""
+    notes: list[str] = field(default_factory=list)
+    """What the page itself said of it, such as an error message."""
+    sent: bool = False
+    """Input that can have an effect was sent."""
     evidence: list[str] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     """Those that the step itself made."""
@@ -88,6 +94,11 @@ class StepRecord:
     before: int = 0
     after: int = 0
     """The numbers of its two pictures."""
+    viewport: Size | None = None
+    run: StepRecord | None = None
+    """The script or flow that made this call."""
+    awaits: StepRecord | None = None
+    """The script or flow that this call began, or waits for."""
     parts: list[StepRecord] = field(default_factory=list)
     is_part: bool = False
     began: float = field(default_factory=time.time)
@@ -102,7 +113,7 @@ class StepRecord:
 
     def part(self, action: str, given: Arguments | None = None) -> StepRecord:
         place = self.workspace_key, self.panel_id, self.actor, self.name
-        self.parts.append(StepRecord(*place, action, given=given, is_part=True))
+        self.parts.append(StepRecord(*place, action, given=given, run=self.run, is_part=True))
         return self.parts[-1]
 
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 Verdict = Literal["running", "waiting", "verified", "no_effect", "refused", "stopped", "failed", "done"]
 
-_WAITING = {"approval_required", "handoff_pending", "user_active"}
-_STOPPED = {"cancelled", "stopped_by_person", "not_run", "unfinished"}
+_WAITING = {"approval_required", "handoff_pending", "user_active", "wait_handoff_pending"}
+_STOPPED = {"cancelled", "stopped_by_person", "not_run", "unfinished", "wait_superseded", "wait_ownership_lost"}
 _REFUSED = {
     "action_not_allowed", "approval_denied", "denied", "file_not_allowed", "handoff_declined",
     "host_not_allowed", "https_required", "invalid_input", "invalid_url", "limit_reached", "no_window",

@@ -13,8 +13,9 @@ from horizon._core.sign_in_copy import CopyReport
 from horizon._core.signing_in import WantedProfile
 from horizon._guard.policy import Policy
 from horizon._guard.urls import BLANK, checked_url
-from horizon._history.activity import MOST_ENTRIES, ActivityEntry
+from horizon._history.activity import MOST_ENTRIES
 from horizon._history.captions import VERBS, is_local_site
+from horizon._history.entry import ActivityEntry
 from horizon._history.verdicts import Verdict
 from horizon._json import Json
 from horizon._person.commenting import PickedSubject

@@ -15,7 +15,7 @@ from horizon._core.control import Agent, Handoff
 from horizon._core.notes import Note
 from horizon._guard.egress import StoppedConnection
 from horizon._guard.policy import Policy
-from horizon._history.activity import ActivityEntry
+from horizon._history.entry import ActivityEntry
 from horizon._json import Json
 from horizon.backends import events
 from horizon.backends.contract import Capabilities, Size

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Callable
 
 from horizon._browsing.tabs import Tabs
-from horizon._history.record import StepRecord
+from horizon._history.record import RUNS, StepRecord
 from horizon._json import Json, if_set
 from horizon._recording.step_pictures import StepPictures
 from horizon.backends.tasks import Tasks
@@ -14,11 +14,18 @@ from horizon.capture.journal import Journal
 from horizon.capture.request import Request
 from horizon.capture.truncation import cut, shortened
 
+_AS_THEY_ARE = ("action", "outcome", "remark", "evidence", "sent", "began", "millis")
 _LONGEST_DIFF = 6_000
 _LONGEST_URL = 2_000
 _MOST_REQUESTS = 20
 _RECALL_SECONDS = 5
 _END_SECONDS = 1
+
+
+def _named(run: StepRecord | None) -> Json | None:
+    """Each of a run's calls says this much of it, as a run that is killed notes no end."""
+    title = run.subject.name if run and run.subject else ""
+    return run and if_set(id=run.details["id"], action=run.action, title=title, began=run.began)
 
 
 class StepJournal:
@@ -31,14 +38,18 @@ class StepJournal:
         for request in step.requests[:_MOST_REQUESTS] if self._in_full() else ():
             if request.kind != "script":
                 self._tasks.spawn(self._recall(request), "keep a step's request")
+        step.viewport = self._tabs.viewport
         if step.is_part:
+            if step.action in RUNS:
+                self._journal.run(step.details["id"], self._described(step))
             return
         parts = step.steps or [step]
         self._picture(step, last := parts[-1])
         if len(parts) == 1:
             last.diff = step.diff
-        if step.remark or step.subject or last.after or last is not step:
-            self._journal.step(step.number, step.remark, [*map(self._described, parts)])
+        runs = if_set(run=_named(step.run), awaits=_named(step.awaits))
+        if step.remark or step.subject or last.after or last is not step or runs:
+            self._journal.step(step.number, step.remark, [*map(self._described, parts)], **runs)
 
     def _picture(self, step: StepRecord, last: StepRecord) -> None:
         pictures, page = self._pictures, self._tabs.current
@@ -52,11 +63,13 @@ class StepJournal:
 
     def _described(self, part: StepRecord) -> Json:
         diff = shortened(part.diff, _LONGEST_DIFF, "\n…")
+        in_full = {"diff": diff, "notes": part.notes, "before": part.before, "after": part.after}
         facts = {
-            **{name: getattr(part, name) for name in ("outcome", "remark", "evidence", "began", "millis")},
+            **{name: getattr(part, name) for name in _AS_THEY_ARE},
+            "title": part.effect == "navigates" and part.title,
             "target": part.subject and part.subject._asdict(),
             "aim": part.aim and [part.aim.x, part.aim.y, *(part.aim.box or ())],
-            "viewport": [*self._tabs.viewport],
+            "viewport": [*(part.viewport or self._tabs.viewport)],
             "requests": [
                 {
                     "id": one.id,
@@ -68,7 +81,7 @@ class StepJournal:
                 }
                 for one in part.requests[:_MOST_REQUESTS]
             ],
-            **({"diff": diff, "before": part.before, "after": part.after} if self._in_full() else {}),
+            **(in_full if self._in_full() else {}),
         }
         return if_set(**facts)
 

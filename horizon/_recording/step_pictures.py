@@ -40,7 +40,7 @@ class StepPictures:
         self.owed = False
         """A step has been promised the next number."""
         self.wanted = wanted
-        self._folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
+        self.folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
         self._taking: asyncio.Task[None] | None = None
         self._seen: Observation | None = None
@@ -104,7 +104,7 @@ class StepPictures:
     async def _save(self, number: int, viewport: Size, jpeg: bytes, bars: list[Box]) -> None:
         def write() -> None:
             kept = fit_to_keep(jpeg, viewport, bars)
-            self._files.append((save_bytes(kept, self._folder, f"{number}.jpg"), len(kept)))
+            self._files.append((save_bytes(kept, self.folder, f"{number}.jpg"), len(kept)))
             self._bytes += len(kept)
             while self._bytes > _MOST_BYTES:
                 oldest, size = self._files.popleft()

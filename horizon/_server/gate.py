@@ -19,6 +19,7 @@ from horizon._core.app import App
 from horizon._core.control import Agent
 from horizon._core.panel import Panel
 from horizon._core.workspace import Workspace
+from horizon._history.causes import notes_of
 from horizon._history.record import StepRecord
 from horizon._json import Json, if_set
 from horizon._page.connection import NO_ANSWER, Interrupted
@@ -140,6 +141,8 @@ def _finish_record(call: Call, tool: Tool, result: Json, reply: Json) -> None:
     record.details |= if_set(evidence=record.evidence, mocked=reply.get("mocked"))
     if error := result.get("error"):
         record.remark = error.get("message", "The call was cancelled.")
+    if error or record.judged:
+        record.notes = notes_of(result.get("page", {}))
     if panel := call.found_panel:
         record.panel_id, record.url = panel.id, panel.page.url
     record.title, record.diff = page.get("title", ""), page.get("diff") or page.get("snapshot") or ""
@@ -187,19 +190,20 @@ async def _pass(
     tool: Tool,
     arguments: Json,
     reader: Reader | None = None,
-    is_inner: bool = False,
+    outer: StepRecord | None = None,
 ) -> tuple[Json, Call]:
     async def within(name: str, arguments: Json, reader: Reader | None) -> tuple[Json, Call]:
-        return await _pass(app, workspace, agent, TOOLS[name], arguments, reader, is_inner=True)
+        return await _pass(app, workspace, agent, TOOLS[name], arguments, reader, record)
 
     panel = workspace.panels.get(str(arguments.get("panel_id")))  # So that a refusal is in its audit.
     record = StepRecord(workspace.key, panel.id if panel else None, "agent", agent.name, tool.name)
+    record.run = outer and (outer.awaits or outer.run)
     call = Call(app, workspace, agent, Deadline(CALL_SECONDS), record, within, panel, reader)
     result: Json = {"error": {"code": "cancelled"}}
     reply: Json = {}
     try:
         try:
-            result = await _admit_and_run(call, tool, arguments, is_inner)
+            result = await _admit_and_run(call, tool, arguments, outer is not None)
         except Exception as error:
             result = _refusal_for(call, error).result()
         finally:

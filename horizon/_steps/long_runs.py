@@ -8,6 +8,8 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from horizon._core.runs import Run
+from horizon._history.causes import notes_of
+from horizon._history.record import StepRecord, TargetLabel
 from horizon._steps.call import Call
 from horizon._steps.deadline import Deadline
 from horizon._wire.protocol import FLOW_SECONDS
@@ -27,9 +29,25 @@ def require_no_run(call: Call) -> None:
         raise Refusal("script_running", message, request_id=other.request_id)
 
 
+def _finish_record(call: Call, run: Run, record: StepRecord) -> None:
+    outcome, record.panel_id = "done", run.panel_id
+    if failure := run.failure:
+        place = f"{'Line' if run.kind == 'script' else 'Step'} {run.line}: " if run.line else ""
+        outcome, record.remark, record.notes = failure.code, f"{place}{failure}", notes_of(failure.page)
+    elif run.kind == "flow":
+        outcome = "in_doubt" if run.result.get("in_doubt") else "passed"
+        if unproven := run.result.get("unproven"):
+            record.remark = f"It has no proof that step {', '.join(map(str, unproven))} worked."
+    call.app.history.finish(record, outcome)
+    if call.found_panel and call.panel.closed:  # It hears no more records, and a script may close it as its last step.
+        call.panel.recording.steps.record(record)
+
+
 def start(call: Call, run: Run, work: Callable[[Call], Awaitable[None]]) -> None:
     """`work` gets a call of its own, with a run's deadline. Raises Refusal."""
     own = dataclasses.replace(call, deadline=Deadline(FLOW_SECONDS))
+    record = StepRecord(run.workspace_key, None, "agent", run.agent.name, f"{run.kind}_run", {"id": run.request_id})
+    record.subject, record.is_part = TargetLabel("", run.title), True
 
     async def running() -> None:
         try:
@@ -53,6 +71,7 @@ def start(call: Call, run: Run, work: Callable[[Call], Awaitable[None]]) -> None
             # Nothing could use the person's consent any more.
             if run.failure and (run.kind == "script" or task.cancelled()):
                 panel.approvals.withdraw()
+        _finish_record(own, run, record)
         call.app.runs.end(run)
         call.app.changed()
 
@@ -61,10 +80,13 @@ def start(call: Call, run: Run, work: Callable[[Call], Awaitable[None]]) -> None
     run.task.add_done_callback(end)
     if panel := call.found_panel:
         run.panel_id, panel.run = panel.id, run
+    run.record, call.record.awaits, record.panel_id = record, record, run.panel_id
+    call.app.history.progress(record)
 
 
 async def wait_for(call: Call, run: Run, millis: int, *, cancels: bool) -> None:
     """Until it ends or has news, or the time is up. A call that is cancelled meanwhile stops it."""
+    call.record.awaits = run.record
     if cancels:
         place = "line" if run.kind == "script" else "step"
         run.stop(Refusal("cancelled", f"You cancelled it. The step at `{place}` may have been sent."))

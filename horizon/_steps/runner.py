@@ -7,6 +7,7 @@ import functools
 from collections.abc import Iterator
 
 from horizon._core.approvals import Unapproved
+from horizon._history.causes import notes_of
 from horizon._history.record import Aim, StepRecord, TargetLabel
 from horizon._json import Json, if_set
 from horizon._page.connection import NO_ANSWER, Interrupted
@@ -54,7 +55,7 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
     try:
         yield record
     except Refusal as refusal:
-        record.outcome, record.remark = refusal.code, str(refusal)
+        record.outcome, record.remark, record.notes = refusal.code, str(refusal), notes_of(refusal.page)
         raise
     except BaseException:
         record.outcome, record.remark = "cancelled", "The call was cut short."
@@ -126,6 +127,7 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
         if step.expect:
             await hold_to_text(call, step, record.seen, outcome, timeout_millis)
         record.judged, record.outcome = outcome, outcome_of(outcome.result())
+        record.notes = notes_of(outcome.page)
         record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", _REJECTED * outcome.rejected)
         # Begun now, the picture is taken while the page is read. A new document is left out: it may still be blank.
         if call.page.load.was_read and not call.page.load.navigating:

@@ -40,6 +40,7 @@ class AgentOverlay(QObject):
         self.pinned: Box | None = None
         self.pointer: QPointF | None = None
         """`outline`, `pinned` and `pointer` are in page pixels."""
+        self._asking = False
         self._agent, self._moved_at, self._painted = "", 0.0, QRegion()
         self._glide = QVariantAnimation(self, duration=_GLIDE_MILLIS)
         self._glide.setEasingCurve(QEasingCurve.Type.OutCubic)
@@ -49,9 +50,12 @@ class AgentOverlay(QObject):
         self._caption_ends = timer(self, _CAPTION_MILLIS, self._drop_caption)
 
     def show(self, entry: ActivityEntry) -> None:
-        if entry.verb == VERBS["ask_approval"]:
+        if entry.fold and entry.verdict == "running":
             return
-        if entry.agent is None or entry.verb == VERBS["ask"]:
+        if entry.verb == VERBS["ask_approval"]:  # The action is held back, so its caption would be untrue.
+            self._drop_caption()
+            return
+        if entry.agent is None or entry.verb in (VERBS["ask"], VERBS["yield"]):
             self.rest()
             self._drop_caption()
             return
@@ -76,10 +80,10 @@ class AgentOverlay(QObject):
         if start != goal:
             self._glide.start()
 
-    def pin(self, box: Box | None) -> None:
-        """Keep an outline on what the person is asked to approve."""
-        if box != self.pinned:
-            self.pinned = box
+    def pin(self, box: Box | None, asking: bool) -> None:
+        """While an approval is asked for, only its target is marked: where the agent aimed may have scrolled away."""
+        if (box, asking) != (self.pinned, self._asking):
+            self.pinned, self._asking = box, asking
             self._repaint()
 
     def rest(self) -> None:
@@ -103,7 +107,7 @@ class AgentOverlay(QObject):
             self._repaint()
 
     def _ring(self) -> QRectF | None:
-        box = self.pinned or self.outline
+        box = self.pinned if self._asking else self.outline
         return self._view.rect_of(box).adjusted(-4, -4, 4, 4) if box else None
 
     def _caption_band(self) -> QRectF:
@@ -138,10 +142,10 @@ class AgentOverlay(QObject):
             paint.outline(painter, around.adjusted(-3, -3, 3, 3), 9, ring, 4)
             painter.setOpacity(1)
             paint.outline(painter, around, 6, ring, 2)
-        if self.pointer is not None:
+        if self.pointer is not None and not self._asking:
             self._paint_pointer(painter, self._view.from_page().map(self.pointer), colour, page)
         painter.restore()
-        if self.entry and not self.pinned:
+        if self.entry and not self._asking:
             self._paint_caption(painter, self.entry)
 
     def _paint_pointer(self, painter: QPainter, tip: QPointF, colour: QColor, page: QRectF) -> None:

@@ -131,6 +131,7 @@ class Actor:
             work.close()
             raise
         self.sent |= counts
+        self.record.sent |= counts
         self.stirred = True
         try:
             with contextlib.suppress(Interrupted):
