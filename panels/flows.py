@@ -1,24 +1,23 @@
-"""The window's part in flows: the strip that shows while one is recorded, and the dialogs that save and run one."""
+"""Runs a flow from the window, and saves a stretch of past steps as one."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QLayout, QLineEdit, QWidget
 
 from horizon._json import Json
-from horizon._person import PanelCommands, PanelState, Person, Profile, parameters_of
+from horizon._person import Profile, parameters_of
 from horizon.capture.truncation import shortened
+from horizon.panels.flow_review import FlowReview, ask_for_file
+from horizon.panels.flow_steps import DraftSteps
 from horizon.panels.kit.choices import Checkbox
-from horizon.panels.kit.file_dialog import file_dialog
 from horizon.panels.kit.menus import Command, show_menu
 from horizon.panels.kit.sheet import question
-from horizon.panels.kit.toast import toast, toast_if_refused
-from horizon.panels.kit.widgets import STRETCH, Button, Glyph, LineLabel, Strip, field, row
-from horizon.panels.kit.wording import counted
+from horizon.panels.kit.toast import toast, toasting_refusals
+from horizon.panels.kit.widgets import STRETCH, Button, LineLabel, field, row
 from horizon.panels.tile.downloads import show_folder
 
 if TYPE_CHECKING:
@@ -26,48 +25,6 @@ if TYPE_CHECKING:
 
 _LONGEST_VALUE = 120
 _TOLD_VALUES = 5
-
-
-def _ask_for_file(
-    near: QWidget, person: Person, key: str, saves: bool, use: Callable[[Path], Coroutine[Any, Any, None]]
-) -> None:
-    def chosen(name: str) -> None:
-        person.app.tasks.spawn(toast_if_refused(window, use(Path(name))), "use a flow")
-
-    window = near.window()
-    folder = key.removeprefix("project:") if key.startswith("project:") else str(Path.home())
-    dialog = file_dialog(window, "Save the flow" if saves else "Run a flow", folder, saves=saves)
-    dialog.setNameFilter("Flows (*.toml)")
-    dialog.setDefaultSuffix("toml")
-    dialog.fileSelected.connect(chosen)
-    dialog.open()
-
-
-class FlowStrip(Strip):
-    def __init__(self, person: Person, panel: PanelState, at_panel: PanelCommands) -> None:
-        super().__init__()
-        self._person, self._panel, self._at_panel = person, panel, at_panel
-        discard = Button("Discard", "", lambda: at_panel.set_teaching(False))
-        words = LineLabel("Recording a flow", weight=500)
-        save = Button("Save flow…", "", self.ask_to_save, "primary")
-        self.lay_out(Glyph("flow", tone="bad"), words, STRETCH, discard, save)
-
-    def refresh(self) -> None:
-        self.setVisible(self._panel.flow.teaching)
-
-    def ask_to_save(self) -> None:
-        async def saving(path: Path) -> None:
-            steps, left_out, rejected = await at_panel.save_flow(path)
-            lacks = ", ".join(f"{what} ({count})" for what, count in left_out.items())
-            words = f"Saved {counted(steps, 'step')} as {path.name}."
-            if lacks:
-                words += f" Left out: {lacks}."
-            if rejected:
-                words += f" The page refused step {', '.join(map(str, rejected))}."
-            toast(window, words, offer=show_folder(path))
-
-        window, at_panel = self.window(), self._at_panel
-        _ask_for_file(self, self._person, self._panel.workspace_key, True, saving)
 
 
 class _ProfileChoice(Button):
@@ -137,13 +94,15 @@ def ask_to_run(window: Window) -> None:
             run()
 
     key = window.current_key
-    _ask_for_file(window, window.person, key, False, asking)
+    ask_for_file(window, window.app.tasks, key, False, asking)
 
 
 def can_save_steps(window: Window, panel_id: str) -> bool:
-    return any(panel.id == panel_id for panel in window.app.panels)
+    """Whether the panel is open, or among the last that were closed."""
+    return window.person.has_steps_of(panel_id)
 
 
 def ask_to_save_steps(window: Window, panel_id: str, first: float, last: float) -> None:
     """`first` and `last` are the times at which the first and the last of the chosen steps began."""
-    toast(window, "A stretch of steps cannot be saved as a flow yet.", failed=True)
+    with toasting_refusals(window):
+        FlowReview(window, DraftSteps(window.person.draft_of(panel_id, first, last), window.app.tasks))

@@ -19,7 +19,7 @@ from horizon._page.navigation import refresh_title
 from horizon._page.page import Page
 from horizon._person.commenting import Commenting
 from horizon._person.find_in_page import FindInPage
-from horizon._person.flow_runs import project_of
+from horizon._person.flow_teaching import FlowTeaching
 from horizon._person.gestures import Copied, Gesture, LinkForNewTab, News, Touched
 from horizon._person.input import PersonInput, lets_go
 from horizon._person.permissions import Permissions
@@ -48,6 +48,7 @@ class PanelCommands:
         self._history = app.history
         self._passwords = panel.around.redactors.typed_by_person
         self._input = PersonInput(panel, self._passwords, self._tell)
+        self.teaching = FlowTeaching(app, panel, self._input)
         self._dragging = False
 
     def _did(
@@ -181,21 +182,7 @@ class PanelCommands:
         self._did("set_files", _page(page).tab.choose_files(files), {"files": [*map(str, files)]}, count=len(files))
 
     def start_flow(self) -> None:
-        self._panel.flow.start()
-        self.set_teaching(True)
-
-    def set_teaching(self, teaching: bool) -> None:
-        self._panel.flow.teaching = teaching
-        self._panel.around.changed()
-
-    async def save_flow(self, path: Path) -> tuple[int, dict[str, int], list[int]]:
-        """How many steps it has, how many of what were left out, and which were rejected. Raises Refusal."""
-        await self._input.settle()
-        await self._input.teaching.look()
-        flow = await self._panel.save_flow(path, {}, project_of(path))
-        self._panel.record("person", "flow", operation="save", path=str(path))
-        self.set_teaching(False)
-        return len(flow.step), self._panel.flow.not_saved(), self._panel.flow.rejected_steps()
+        self.teaching.start()
 
     def sign_in(self, credentials: Credentials | None) -> None:
         """Answer the panel's `challenge` and load the page again; None dismisses it."""
