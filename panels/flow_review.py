@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 from typing import Any
@@ -87,7 +88,7 @@ class FlowReview(Sheet):
         self._summary, self._warnings = Label("", "muted"), Label("", "attention")
         self._save = Button("Save…", "", self._ask_for_file, "primary")
         back = Button("Go on recording" if steps.draft.is_taught else "Cancel", "", lambda: self.cancel(), "plain")
-        others = [Button(one.words, one.icon, lambda one=one: take(one), worded=True) for one in offers]
+        others = [Button(one.words, one.icon, functools.partial(take, one), worded=True) for one in offers]
         remarks = [Label(" ".join(steps.draft.remarks), "muted", 12)] if steps.draft.remarks else []
         head = column(Label("Save as a flow", pixels=15, weight=600), self._summary, spacing=2)
         buttons = row(*others, STRETCH, back, self._save, spacing=8)
