@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from horizon._json import Json, without
 from horizon.backends.network import Recalled
@@ -45,9 +44,15 @@ def _is_address(title: str, page: Json) -> bool:
     return title.rstrip("/") in (url.rstrip("/"), url.partition("://")[2].rstrip("/"))
 
 
+def host_in(url: str) -> str:
+    """With its port. `urlsplit` would raise at the brackets of a mask, which a noted address may hold."""
+    found = re.match(r"[^:/?#]+://(?:[^/?#]*@)?([^/?#]*)", url)
+    return found[1] if found else ""
+
+
 def _host_of(page: Json) -> str:
     """Empty for markup or a file that the app serves, whose host means nothing to a person."""
-    host: str = urlsplit(page.get("url", "")).netloc.rpartition("@")[2]
+    host = host_in(page.get("url", ""))
     return "" if re.fullmatch(r"[0-9a-f]{20}\.localhost:\d+", host) else host
 
 

@@ -26,7 +26,7 @@ _RECORD_BYTES = 1024
 _LAST_RECORD_BYTES = 400
 _INDEX_STEP_BYTES = 64 * 1024
 # A thread that drops and retakes the GIL for many small reads is never made to give way, and the window stalls.
-_READ_BYTES = 1024 * 1024
+READ_BYTES = 1024 * 1024
 
 
 def timestamp(epoch: float) -> str:
@@ -43,7 +43,7 @@ def encoded(value: object) -> bytes:
 
 def read_records(path: Path, offset: int = 0) -> Iterator[tuple[int, int, Json]]:
     """Each record with where it starts and ends. A line that is half written, or damaged, is passed over."""
-    with path.open("rb", _READ_BYTES) as file:
+    with path.open("rb", READ_BYTES) as file:
         file.seek(offset)
         for line in file:
             if not line.endswith(b"\n"):

@@ -6,63 +6,33 @@ import argparse
 import contextlib
 import itertools
 import json
-import shutil
-import time
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from horizon._cli.lifecycle import app_status
 from horizon._cli.terminal import printable
 from horizon._recording.past_sessions import PastSession, sessions
+from horizon._recording.saved_files import DEFAULT_DAYS, SavedFile, amount, is_older, panel_folders, remove, saved_in
 from horizon._wire.home import Home
-from horizon._wire.results import refusing_os_errors
-
-DEFAULT_DAYS = 30
 
 
-class SavedFile(NamedTuple):
-    """A file, or a report's folder."""
-
-    panel_id: str
-    kind: str
-    bytes: int
-    modified: float
-    path: Path
+def _folders(home: Home, panel_id: str | None) -> list[Path]:
+    return [folder for folder in panel_folders(home) if panel_id in (None, folder.name)]
 
 
 def _saved(home: Home, panel_id: str | None) -> list[SavedFile]:
-    found = []
-    for path in (home.state / "files").glob("*/*/*"):
-        panel, kind = path.parts[-3:-1]
-        # Nothing behind a link is Horizon's to remove.
-        if panel_id in (None, panel) and not any(folder.is_symlink() for folder in path.parents[:2]):
-            with contextlib.suppress(FileNotFoundError):
-                inside = path.rglob("*") if _is_folder(path) else [path]
-                size = sum(file.lstat().st_size for file in inside if not _is_folder(file))
-                found.append(SavedFile(panel, kind, size, path.lstat().st_mtime, path))
-    return sorted(found, key=lambda saved: (len(saved.panel_id), saved.panel_id, saved.kind, saved.modified))
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()
-
-
-def _amount(size: int) -> str:
-    for unit, scale in (("GB", 1e9), ("MB", 1e6)):
-        if size >= scale:
-            return f"{size / scale:.1f} {unit}"
-    return f"{size / 1e3:.1f} kB"
+    in_each = map(saved_in, _folders(home, panel_id))
+    return [saved for files in in_each for saved in sorted(files, key=lambda one: (one.kind, one.modified))]
 
 
 def _total(files: list[SavedFile]) -> str:
-    return f"{len(files)} {'item' if len(files) == 1 else 'items'}, {_amount(sum(saved.bytes for saved in files))}"
+    return f"{len(files)} {'item' if len(files) == 1 else 'items'}, {amount(sum(saved.bytes for saved in files))}"
 
 
 def _show(files: list[SavedFile]) -> None:
     for saved in files:
         when = datetime.fromtimestamp(saved.modified)
-        print(f"{saved.panel_id:<6} {saved.kind:<11} {_amount(saved.bytes):>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")
+        print(f"{saved.panel_id:<6} {saved.kind:<11} {amount(saved.bytes):>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")
 
 
 def _heading(session: PastSession) -> str:
@@ -74,6 +44,7 @@ def _heading(session: PastSession) -> str:
         ", ".join(session.agents),
         began,
         session.outcome,
+        amount(session.size),
     )
     return "# " + " · ".join(" ".join(fact.split()) for fact in facts if fact)
 
@@ -81,7 +52,8 @@ def _heading(session: PastSession) -> str:
 def list_files(options: argparse.Namespace) -> int:
     home = Home.find()
     files = _saved(home, options.panel)
-    known = {one.panel_id: one for one in sessions(home, (app_status(home) or {}).get("panel_ids", []))}
+    open_panels = (app_status(home) or {}).get("panel_ids", [])
+    known = {one.panel_id: one for one in sessions(home, _folders(home, options.panel), open_panels)}
     if options.json:
         facts = {panel_id: {"session": session.facts()} for panel_id, session in known.items()}
         print(json.dumps([{**one._asdict(), "path": str(one.path), **facts.get(one.panel_id, {})} for one in files]))
@@ -95,8 +67,7 @@ def list_files(options: argparse.Namespace) -> int:
 
 
 def _remove(path: Path) -> None:
-    with refusing_os_errors(f"{path} could not be removed"):
-        shutil.rmtree(path) if _is_folder(path) else path.unlink(missing_ok=True)
+    remove(path)
     for folder in path.parents[:2]:
         with contextlib.suppress(OSError):  # It is not empty yet.
             folder.rmdir()
@@ -112,7 +83,7 @@ def prune(options: argparse.Namespace) -> int:
     files = _saved(home, options.panel)
     open_panels = (app_status(home) or {}).get("panel_ids", [])
     closed = [saved for saved in files if saved.panel_id not in open_panels]
-    old = [saved for saved in closed if not days or saved.modified < time.time() - days * 86_400]
+    old = [saved for saved in closed if is_older(saved.modified, days)]
     for saved in () if options.dry_run else old:
         _remove(saved.path)
     _show(old)

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import asyncio
-import shutil
 from collections import deque
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 from horizon._core.app import App
 from horizon._core.panel import Panel
 from horizon._history.captions import is_local_site
 from horizon._history.record import StepRecord
+from horizon._person.history_rows import HistoryRow, rows_of
+from horizon._person.past_steps import activity_of
 from horizon._person.saved_layout import SavedPanel
-from horizon._recording.past_sessions import PastSession, sessions
+from horizon._person.state import ActivityState
+from horizon._recording.past_sessions import PastSession, last_address, sessions
 from horizon._recording.recording import writing
+from horizon._recording.saved_files import panel_folders, remove
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.origins import origin_of
 from horizon.capture.har import export_har
 from horizon.capture.masking import MASK
 
-_MOST_SESSIONS = 2_000
+MOST_SESSIONS = 100_000
+_FIRST_SESSIONS, _MOST_AT_ONCE = 12, 2_000
+_RECALLED_SESSIONS = 200
 _MOST_CLOSED = 25
 _MOST_ADDRESSES = 1_000
 
@@ -56,24 +61,52 @@ class PersonHistory:
         return [*reversed(self._addresses)]
 
     async def recall_addresses(self) -> None:
-        newer = [*self._addresses]
-        for url in [*(session.url for session in reversed(await self.sessions(200))), *newer]:
+        def read() -> list[str]:
+            return [*map(last_address, panel_folders(self._app.home)[-_RECALLED_SESSIONS:])]
+
+        for url in [*await asyncio.to_thread(read), *self._addresses]:
             self._visit(url)
 
-    async def sessions(self, most: int = _MOST_SESSIONS) -> list[PastSession]:
+    async def rows(self) -> AsyncIterator[list[HistoryRow]]:
+        """Longer and longer lists, newest first, so that the first can be shown at once. The last is whole."""
+        home, known = self._app.home, list[PastSession]()
         await self._app.audit.written()
-        return await asyncio.to_thread(sessions, self._app.home, [panel.id for panel in self._app.panels], most)
+        folders = (await asyncio.to_thread(panel_folders, home))[::-1][:MOST_SESSIONS]
+        while folders:
+            count = min(_FIRST_SESSIONS + len(known), _MOST_AT_ONCE)
+            batch, folders = folders[:count], folders[count:]
+            known += await asyncio.to_thread(sessions, home, batch, {panel.id for panel in self._app.panels})
+            yield await asyncio.to_thread(rows_of, known)
+
+    async def whole(self, run: HistoryRow) -> HistoryRow:
+        """A run over a CSV with all its sessions, of which the early lists may hold only the last."""
+        async for rows in self.rows():
+            run = next((row for row in rows if row.key == run.key), run)
+        return run
 
     async def report(self, session: PastSession) -> Path:
         """This and the next two raise Refusal."""
         return await self._app.export_report(session.workspace_key, session.panel_id)
 
+    async def timeline(self, past: Sequence[PastSession]) -> ActivityState:
+        for panel in [panel for panel in self._app.panels if any(panel.id == one.panel_id for one in past)]:
+            await panel.recording.flush()
+        await self._app.audit.written()
+        with writing():
+            return await asyncio.to_thread(activity_of, self._app.home.audit, past)
+
     async def har(self, capture: Path) -> Path:
         with writing():
             return await asyncio.to_thread(export_har, capture)
 
-    async def delete(self, session: PastSession) -> None:
-        """Its audit entries stay."""
-        self._addresses.pop(session.url, None)
-        with writing():
-            await asyncio.to_thread(shutil.rmtree, session.folder)
+    async def delete(self, rows: Sequence[HistoryRow]) -> None:
+        """Open panels are spared, and the audit's entries stay."""
+        closed = [session for row in rows for session in row.sessions if session.state != "open"]
+        for session in closed:
+            self._addresses.pop(session.url, None)
+
+        def removing() -> None:
+            for session in closed:
+                remove(session.folder)
+
+        await asyncio.to_thread(removing)

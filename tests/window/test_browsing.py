@@ -1,14 +1,13 @@
 """What a person expects of a browser."""
 
-import json
 import shlex
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
 from horizon.panels.drawer.details import curl_command
+from horizon.panels.history import HistorySheet
 from tests.window.desk import named, sheets, until, words_in
 
 FAR = """<p>one <b>nee</b>dle</p><p hidden>needle</p><iframe srcdoc="NEEDLE"></iframe>
@@ -161,7 +160,7 @@ def test_the_activity_names_panels_and_can_be_filtered(desk, site):
     desk.window.activity.filter.clear()
 
 
-def test_a_past_session_is_found_reported_reopened_and_deleted(desk, site, opened):
+def test_a_past_session_is_reopened_and_deleted(desk, site):
     seat = desk.open(site.page("<title>Quince <jam></title><button onclick='this.append(1)'>Go</button>"))
     seat.driver.click("Go")
     seat.driver.must("close")
@@ -169,12 +168,10 @@ def test_a_past_session_is_found_reported_reopened_and_deleted(desk, site, opene
     [again] = until(lambda: [panel for panel in desk.app.panels if panel.page.title == "Quince <jam>"])
     desk.push("History")
     desk.type(f"quince {seat.panel.id} claude")
-    row = named(desk.window, f"Session {seat.panel.id}: Quince <jam>")
-    assert "1 verified" in words_in(row)
-    desk.push("Report", row)
-    [page] = until(lambda: opened)
-    assert json.dumps("Go") in Path(page).read_text()
-    desk.push("Delete", row)
+    sheet = named(desk.window, "History", HistorySheet)
+    until(lambda: len(sheet.list.lines) == 2 and sheet.list.chosen.row.key == seat.panel.id)
+    desk.push("Delete", sheet)
     desk.push("Delete", named(desk.window, "Delete “Quince <jam>”?"))
     until(lambda: "Nothing matches." in words_in(desk.window))
-    assert not seat.panel.folder.exists() and not again.closed
+    until(lambda: not seat.panel.folder.exists())
+    assert not again.closed

@@ -17,7 +17,7 @@ def page(title, url="https://shop.example/a", label=""):
         ([page("Loading dock 4"), page("Orders")], "Loading dock 4"),
         ([page("Blog index"), page("Orders")], "Blog index"),
         ([page("shop.example/a"), page(" Two\n lines ")], "Two lines"),
-        ([page("", "https://ann:pw@shop.example:8443/a")], "shop.example:8443"),
+        ([page("", "https://ann:[masked]@shop.example:8443/a")], "shop.example:8443"),
         ([page("", f"http://{'a' * 20}.localhost:81/")], "Untitled page"),
         ([], "Blank page"),
     ],
