@@ -116,7 +116,7 @@ class RowRuns:
         record = panel.begin("system", "flow_row", **only(facts, "rows_run", "flow"), row=news.row, of=facts["of"])
         record.subject = TargetLabel("", run.fit_to_show(news.name, _LONGEST_NAME))
         run.rows[panel.id] = panel, record
-        panel.recording.journal.row({**record.details, "name": record.subject.name})
+        panel.recording.journal.row({**record.details, "due": facts["due"], "name": record.subject.name})
         self._history.progress(record)
 
     def _end_row(self, run: _RowRun, panel_id: str, outcome: str, message: str) -> None:

@@ -141,7 +141,8 @@ class Activity:
             entry = self._add(step, panel, verb, subject)
             if verb in (VERBS["ask_approval"], VERBS["ask"]):
                 entry.waits, panel.wait = self._setting.wait_of(step), entry
-        entry.subject, entry.is_action = subject, step.actor == "agent" and (step.is_part or step.effect != "none")
+        acts = step.is_part or step.effect != "none"
+        entry.subject, entry.is_action = subject, step.actor == "agent" and acts and not step.waits_for_person
         self._filled(entry, step)
         if entry.is_action:
             panel.running = entry if step.outcome == "running" else None
@@ -160,7 +161,7 @@ class Activity:
         if panel.wait and panel.wait.verdict != "waiting":
             panel.wait = None
         earlier, panel.failure = panel.failure, entry if entry.verdict == "failed" else None
-        if (fold := entry.parent and entry.parent.fold) is None:
+        if entry.parent is None or (fold := entry.parent.fold) is None:
             return
         # A flow tries a step again and again while, say, something covers its target.
         if earlier and fold.kind != "script_run" and _essence(earlier) == _essence(entry):

@@ -163,7 +163,9 @@ def caption_of(record: StepRecord) -> tuple[Verb, str] | None:
     if record.action in RUNS:
         found = _of_run(record)
     elif record.actor == "agent":
-        found = (record.action, _of_action(record)) if record.is_part else record.caption
+        # A call that was refused before its step began has no part.
+        action = record.action if record.is_part else record.given.action if isinstance(record.given, Step) else None
+        found = (action, _of_action(record)) if action else record.caption
     elif record.actor == "person":
         found = _of_person(record)
     else:

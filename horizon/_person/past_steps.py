@@ -6,6 +6,7 @@ import bisect
 import contextlib
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from horizon._recording.past_sessions import PastSession
 from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
 from horizon._tools import TOOLS
+from horizon._wire.results import Refusal
 from horizon.backends.contract import Box, Size
 from horizon.capture.journal import JOURNAL, PICTURES, STEPS
 from horizon.capture.record_log import epoch_of, read_records
@@ -28,6 +30,7 @@ _EVENTS = """SELECT * FROM (SELECT id, at, actor, name, action, outcome, details
              WHERE panel = ? ORDER BY id DESC LIMIT ?) ORDER BY id"""
 # A step notes its page just after it has begun.
 _NOTING_SECONDS = 0.02
+_ROUNDING_SECONDS = 0.003
 
 Moment = tuple[float, StepRecord, str]
 """When a record came to have this outcome."""
@@ -42,10 +45,13 @@ def _notes(file: Path) -> list[Json]:
 class _PastSetting:
     def __init__(self, sessions: Sequence[PastSession]) -> None:
         self._pictures = {one.panel_id: one.folder / "logs" / PICTURES for one in sessions}
+        self.rows: dict[str, Json] = {}
+        """Empty for a session that is no row of a CSV."""
         self._pages: dict[str | None, list[tuple[float, Json]]] = {}
         for one in sessions:
             notes = _notes(one.folder / "logs" / JOURNAL)
             self._pages[one.panel_id] = [(epoch_of(note["at"]), note) for note in notes if note["kind"] == "page"]
+            self.rows[one.panel_id] = next((note for note in notes if note["kind"] == "row"), {})
 
     def page_at(self, panel_id: str | None, at: float) -> Json:
         pages = self._pages.get(panel_id, [])
@@ -116,10 +122,15 @@ class _Session:
 
     def moments(self, audit: sqlite3.Connection) -> Iterator[Moment]:
         session, at = self._session, self._session.began
+        if begun := self._setting.rows[session.panel_id]:
+            row = StepRecord(session.workspace_key, session.panel_id, "system", "system", "flow_row", begun)
+            row.subject, row.began = TargetLabel("", begun["name"]), epoch_of(begun["at"])
+            row.outcome = "unfinished" if session.state == "open" else "in_doubt"
+            yield row.began, row, "running"
         for number, stamp, actor, name, action, outcome, details in audit.execute(
             _EVENTS, [session.panel_id, MOST_PAST_ENTRIES]
         ):
-            at, note = epoch_of(stamp), self._steps.get(number, {})
+            earlier, at, note = at, epoch_of(stamp), self._steps.get(number, {})
             call = StepRecord(session.workspace_key, session.panel_id, actor, name, action, json.loads(details))
             call.outcome, call.millis, call.remark = outcome, call.details.get("millis"), note.get("remark", "")
             call.began = at - (call.millis or 0) / 1000
@@ -127,14 +138,29 @@ class _Session:
                 if run["id"] not in self._runs:
                     yield self._begin_run(call, run)
                 setattr(call, "run" if "run" in note else "awaits", self._runs[run["id"]])
+            elif action == "browser_close":  # The journal has ended by then.
+                call.run = self._run_that_closed(call)
+            if begun and action == "flow_row":
+                row.outcome, row.remark, row.millis = outcome, call.remark, round((at - row.began) * 1000)
+                continue
             for record in self._records_of(call, note.get("parts", [])):
-                if record.action == "flow_row":
-                    yield record.began, record, "running"
-                yield at if record is call else min(_end_of(record), at), record, record.outcome
+                ended = at if record is call else min(_end_of(record), at)
+                # Times are stored rounded, which must not put a step before the entry that it followed.
+                yield max(ended, earlier) if ended > earlier - _ROUNDING_SECONDS else ended, record, record.outcome
         for run_id, record in self._runs.items():
             end = self._ends.get(run_id)
             _described(record, end or {"outcome": "unfinished"})
             yield _end_of(record) if end else at, record, record.outcome
+        if begun:
+            yield at if row.millis is None else _end_of(row), row, row.outcome
+
+    def _run_that_closed(self, closing: StepRecord) -> StepRecord | None:
+        """A script may close its own panel. Any other closing stops the script."""
+        for run_id, run in [*self._runs.items()][-1:]:
+            end = self._ends.get(run_id)
+            if end and end["outcome"] != "panel_not_found" and epoch_of(end["at"]) > closing.began:
+                return run
+        return None
 
     def _begin_run(self, call: StepRecord, run: Json) -> Moment:
         record = StepRecord(call.workspace_key, call.panel_id, "agent", call.name, run["action"], is_part=True)
@@ -166,21 +192,27 @@ class _Session:
 
 def _rows_runs(moments: list[Moment]) -> Iterator[Moment]:
     """A run over a CSV has no panel, so it is known by its rows."""
-    rows = [record for _, record, outcome in moments if record.action == "flow_row" and outcome != "running"]
-    for rows_run in dict.fromkeys(row.details["rows_run"] for row in rows):
-        own = [row for row in rows if row.details["rows_run"] == rows_run]
-        began, ended = min(row.began for row in own), max(map(_end_of, own))
-        details = {**own[0].details, "due": len(own)}
-        run = StepRecord(own[0].workspace_key, None, "system", "system", "flow_rows", details, began=began)
-        run.millis = round((ended - began) * 1000)
-        yield from ((began, run, "running"), (ended + _NOTING_SECONDS, run, "done"))
+    by_run = defaultdict[str, list[Moment]](list)
+    for moment in moments:
+        if moment[1].action == "flow_row":
+            by_run[moment[1].details["rows_run"]].append(moment)
+    for own in by_run.values():
+        times, rows, first = [at for at, *_ in own], {row for _, row, _ in own}, own[0][1]
+        run = StepRecord(first.workspace_key, None, "system", "system", "flow_rows", first.details, began=min(times))
+        run.millis = round((max(times) - run.began) * 1000)
+        is_whole = len(rows) == first.details["due"] and all(row.outcome != "not_run" for row in rows)
+        yield run.began, run, "running"
+        yield max(times) + _NOTING_SECONDS, run, "done" if is_whole else "stopped"
 
 
 def activity_of(audit_file: Path, sessions: Sequence[PastSession]) -> Activity:
-    """Raises sqlite3.Error."""
+    """Raises Refusal."""
     setting = _PastSetting(sessions)
-    with contextlib.closing(sqlite3.connect(f"{audit_file.as_uri()}?mode=ro", uri=True)) as audit:
-        moments = [moment for session in sessions for moment in _Session(session, setting).moments(audit)]
+    try:
+        with contextlib.closing(sqlite3.connect(f"{audit_file.as_uri()}?mode=ro", uri=True)) as audit:
+            moments = [moment for session in sessions for moment in _Session(session, setting).moments(audit)]
+    except sqlite3.Error as error:
+        raise Refusal("limit_reached", f"{audit_file} cannot be read: {error}.") from None
     activity = Activity(setting, MOST_PAST_ENTRIES)
     for _, record, outcome in sorted([*_rows_runs(moments), *moments], key=lambda moment: moment[0]):
         record.outcome = outcome

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import RUNS, StepRecord
@@ -24,19 +26,35 @@ _END_SECONDS = 1
 
 def _named(run: StepRecord | None) -> Json | None:
     """Each of a run's calls says this much of it, as a run that is killed notes no end."""
-    title = run.subject.name if run and run.subject else ""
-    return run and if_set(id=run.details["id"], action=run.action, title=title, began=run.began)
+    if run is None:
+        return None
+    return if_set(id=run.details["id"], action=run.action, title=run.subject and run.subject.name, began=run.began)
 
 
 class StepJournal:
     def __init__(self, journal: Journal, pictures: StepPictures, tabs: Tabs, in_full: Callable[[], bool]) -> None:
         self._journal, self._pictures, self._tabs, self._in_full = journal, pictures, tabs, in_full
         self._tasks = Tasks(TimeoutError)
+        self._requests = WeakKeyDictionary[StepRecord, list[Request]]()
+
+    def _requests_of(self, step: StepRecord) -> list[Request]:
+        """Its own, and for a navigation its document and what failed meanwhile. A failed one is left out last."""
+        if step not in self._requests:
+            found, of_page = [*step.requests], self._tabs.current.requests
+            if (step.effect == "navigates" or "navigation" in step.evidence) and not step.steps:
+                began = time.monotonic() - (time.time() - step.began)
+                loaded = filter(None, (of_page.document, *of_page.failed))
+                found += [one for one in loaded if one.started_at >= began and one not in step.requests]
+            kept = sorted(found, key=lambda one: not one.failure)[:_MOST_REQUESTS]
+            self._requests[step] = sorted(kept, key=lambda one: one.started_at)
+        return self._requests[step]
 
     def record(self, step: StepRecord) -> None:
         # As soon as a step ends, and all at once: the next one may leave the document, and its bodies with it.
-        for request in step.requests[:_MOST_REQUESTS] if self._in_full() else ():
-            if request.kind != "script":
+        for request in self._requests_of(step):
+            # A page that loaded well is in the picture and the diff, and would soon fill the log.
+            is_plain_load = request not in step.requests and not request.failure
+            if self._in_full() and request.kind != "script" and not is_plain_load:
                 self._tasks.spawn(self._recall(request), "keep a step's request")
         step.viewport = self._tabs.viewport
         if step.is_part:
@@ -79,7 +97,7 @@ class StepJournal:
                     "error": one.error,
                     "mocked": one.mocked,
                 }
-                for one in part.requests[:_MOST_REQUESTS]
+                for one in self._requests_of(part)
             ],
             **(in_full if self._in_full() else {}),
         }

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
+from horizon._history.record import Effect
 from horizon._page.connection import Interrupted
 from horizon._page.observation import Observation
 from horizon._page.page import Page
@@ -40,6 +41,8 @@ class StepPictures:
         self.owed = False
         """A step has been promised the next number."""
         self.wanted = wanted
+        self.on_taken: list[Callable[[int, Picture, list[Box]], None]] = []
+        """Called with each picture's number, the picture, and the places in it that are to be covered."""
         self.folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
         self._taking: asyncio.Task[None] | None = None
@@ -90,6 +93,13 @@ class StepPictures:
         self.owed = True
         return self.latest + 1
 
+    def end_promise(self, effect: Effect) -> None:
+        """Before a call changes the page, lest an earlier step get a picture of that change."""
+        if self.owed and effect == "redraws":
+            self.take()
+        elif self.owed and effect == "navigates":
+            self.latest, self.owed = self.latest + 1, False
+
     async def taken(self) -> None:
         """Whatever changes the page waits for this, so that no picture shows a later step's effect."""
         if self._taking and not self._taking.done():
@@ -98,6 +108,8 @@ class StepPictures:
     async def _take(self, page: Page, number: int) -> None:
         viewport = self._tabs.viewport
         if found := await asyncio.wait_for(glimpse(page, self._secrets()), _TAKING_SECONDS):
+            for listener in self.on_taken:
+                listener(number, Picture(found[0], *viewport), found[1])
             self._live_view.stand_in(page, Picture(found[0], *viewport))
             self._tasks.spawn(self._save(number, viewport, *found), "save a step's picture")
 

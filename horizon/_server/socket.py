@@ -170,6 +170,7 @@ class ToolSocket:
             if workspace and self._names.disconnect(workspace, caller) and agent.session:
                 session = workspace.key, agent
                 self._app.runs.stop("Its agent has left.", lambda run: (run.workspace_key, run.agent) == session)
+                self._app.row_runs.end(*session, "The command was killed, or lost its connection.")
                 for panel in workspace.panels.values():
                     panel.forget(agent)
 
@@ -233,6 +234,8 @@ class ToolSocket:
                 return await self._control(method, params)
             except Refusal as refusal:
                 return refusal.result()
+        if method == protocol.ROWS:
+            return self._app.row_runs.hear(workspace, agent, params)
         if method not in TOOLS:
             close = difflib.get_close_matches(method[:100], TOOLS, 1, 0.75)
             cure = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(TOOLS)}."

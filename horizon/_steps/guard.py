@@ -61,11 +61,10 @@ class Guard:
         call, page = self._call, self._page
         subject = (what, page.id, page.load.commits, page.url, element and (element.document, element.id))
         if subject not in self._used and not call.panel.approvals.use(call.agent, subject):
-            box = await search.in_viewport(element.frame, await element.script.bounds()) if element else None
             target, url = map(call.workspace.redactors.for_person, (words, page.address()["url"]))
             question = Question(self._action, commitment, target, url)
             call.panel.show()
-            raise Unapproved(call.panel.approvals.ask(call.agent, subject, box, question))
+            raise Unapproved(call.panel.approvals.ask(call.agent, subject, element, question))
         self._used.add(subject)
         self.approved = True
 

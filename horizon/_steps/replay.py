@@ -11,6 +11,7 @@ from urllib.parse import urljoin, urlsplit
 
 from horizon._flows import placeholders
 from horizon._flows.model import Flow, FlowStep
+from horizon._flows.recorded_step import RecordedStep
 from horizon._guard.urls import checked_url
 from horizon._history.record import StepRecord
 from horizon._json import Json, without
@@ -172,6 +173,8 @@ class Replay:
         if "observation_id" in record.result:
             verifier.seen = call.page.seen
         await verifier.require(time.monotonic() + millis / 1000)
+        if step.action == "expect" and (texts := [*step.expect.text, *step.expect.shows]):
+            call.panel.flow.note_replayed(RecordedStep("expect", {}, expected=texts))
         if any(map(_has_written, (record, *record.steps))):
             self.last_write = number
         if step.expect.download is not None:

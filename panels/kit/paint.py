@@ -29,6 +29,14 @@ def outline(painter: QPainter, place: QRectF, radius: float, ink: Ink, width: fl
     painter.drawRoundedRect(place.adjusted(width / 2, width / 2, -width / 2, -width / 2), radius, radius)
 
 
+def ring(painter: QPainter, place: QRectF, ink: Ink) -> None:
+    """Marks a step's target on a page."""
+    painter.setOpacity(0.25)
+    outline(painter, place.adjusted(-3, -3, 3, 3), 9, ink, 4)
+    painter.setOpacity(1)
+    outline(painter, place, 6, ink, 2)
+
+
 def shadow(painter: QPainter, place: QRectF, radius: float, reach: int) -> None:
     for spread in range(reach, 0, -1):
         grown = place.adjusted(-spread, -spread, spread, spread).translated(0, reach / 3)

@@ -1,16 +1,18 @@
-"""The window: frames a second, click to pixel, idle cost, an agent's step beside nine moving panels, and the drawer.
+"""The window: frames a second, click to pixel, idle cost, a step beside nine moving panels, drawer and timeline.
 
 Give the names of some parts to run only those.
 """
 
 import asyncio
 import base64
+import contextlib
 import itertools
 import os
 import statistics
 import sys
 import tempfile
 import time
+from dataclasses import replace
 
 import av
 import psutil
@@ -24,7 +26,7 @@ from tests.benchmarks.speed import QUIET
 from tests.support.display import Display
 from tests.support.site import Site
 from tests.support.traffic import write_requests
-from tests.window.desk import LEFT, NONE, Desk, finish, qt_loop, spin, until
+from tests.window.desk import LEFT, NONE, Desk, finish, named, qt_loop, spin, until
 
 CLICKS, STEPS, SECONDS = 40, 60, 5
 WORDS = "<p>Some words, so that a frame has something to hold. " * 30
@@ -165,17 +167,29 @@ def steps(desk, site):
     time_steps("with those nine hidden")
 
 
-def drawer(desk, _):
-    seat, table, ticks = desk.open(), desk.window.drawer.network.table, [time.perf_counter()]
-    for operation in ("start", "stop"):
-        seat.driver.must("network", operation=operation)
-    write_requests(seat.panel.recording.network.path, 100_000)
+@contextlib.contextmanager
+def pauses(subject):
+    """Gives a function that does some work, and prints the longest time for which the window's thread was busy."""
+    ticks = []
 
     def longest_pause(words, work):
         ticks[:] = [began := time.perf_counter()]
         work()
-        pause = max(later - earlier for earlier, later in itertools.pairwise(ticks))
-        print(f"the drawer {words} in {time.perf_counter() - began:.2f} s; longest pause {pause * 1000:.0f} ms")
+        pause = max(later - earlier for earlier, later in itertools.pairwise([*ticks, time.perf_counter()]))
+        print(f"{subject} {words} in {time.perf_counter() - began:.2f} s; longest pause {pause * 1000:.0f} ms")
+
+    heartbeat = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    heartbeat.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    heartbeat.start()
+    yield longest_pause
+    heartbeat.stop()
+
+
+def drawer(desk, _):
+    seat, table = desk.open(), desk.window.drawer.network.table
+    for operation in ("start", "stop"):
+        seat.driver.must("network", operation=operation)
+    write_requests(seat.panel.recording.network.path, 100_000)
 
     def load():
         desk.keys("Ctrl+Shift+E")
@@ -191,14 +205,74 @@ def drawer(desk, _):
         desk.enter("Filter", "item/7777")
         until(lambda: len(table.rows.rows) == 11)
 
-    heartbeat = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    heartbeat.timeout.connect(lambda: ticks.append(time.perf_counter()))
-    heartbeat.start()
-    longest_pause("reads 100,000 rows", load)
-    longest_pause("paints 100 screens of them", scroll)
-    longest_pause("filters them", sift)
-    heartbeat.stop()
+    with pauses("the drawer") as longest_pause:
+        longest_pause("reads 100,000 rows", load)
+        longest_pause("paints 100 screens of them", scroll)
+        longest_pause("filters them", sift)
     desk.keys("Ctrl+Shift+E")
+
+
+def timeline(desk, site):
+    """One real step, repeated as records: ten scripts of 500 steps, and 5,000 single steps."""
+    seat, line, records = desk.open(site.page(COUNTING)), desk.window.timeline, []
+    history, pane = desk.app.history, line.pane
+    history.on_finished.append(records.append)
+    seat.driver.act("click", selector="button")
+    history.on_finished.remove(records.append)
+    part, call = records[-2:]
+
+    def repeat(run):
+        step = replace(part, run=run, began=time.time())
+        history.finish(step, "verified")
+        history.finish(replace(call, parts=[step], run=run, began=step.began, effect="none", diff=""), "verified")
+
+    for number in range(10):
+        run = replace(part, action="script_run", details={"id": str(number)}, given=None, subject=None)
+        run.outcome, run.began = "running", time.time()
+        history.progress(run)
+        for index in range(1000):
+            repeat(run if index < 500 else None)
+            if index == 499:
+                history.finish(run, "done")
+        spin()
+    finish(seat.panel.recording.flush())
+    spin(500)
+
+    def look_back():
+        desk.keys("Ctrl+Shift+L")
+        until(lambda: not line.view.after.image.isNull())
+
+    def open_session():
+        desk.keys("Esc", "Ctrl+Shift+Y")
+        until(lambda: named(desk.window, "Sessions").model().rowCount())
+        desk.keys("Return")
+        until(lambda: line.is_open, 60)
+
+    def scroll():
+        assert len(pane.model.steps) > 10_000
+        pane.model.unfolded.update(one for one in pane.model.entries if one.fold)
+        pane.catch_up()
+        bar = pane.list.verticalScrollBar()
+        for screen in range(100):
+            bar.setValue(bar.maximum() * screen // 99)
+            pane.list.viewport().repaint()
+            spin(0)
+
+    def sift():
+        for letter in "open":
+            pane.filter.insert(letter)
+            until(lambda: pane.model.is_filtered)
+            spin()
+        pane.filter.clear()
+        spin()
+
+    with pauses("the timeline") as longest_pause:
+        for words, opening in (("opens 10,000 live steps", look_back), ("opens them from History", open_session)):
+            longest_pause(words, opening)
+            longest_pause("paints 100 screens of them", scroll)
+            longest_pause("moves 50 steps by the arrow key", lambda: desk.keys(*["Left"] * 50))
+            longest_pause("filters them", sift)
+    desk.keys("Esc")
 
 
 def main():
@@ -207,7 +281,7 @@ def main():
         desk = Desk(folder, (1600, 880))
         try:
             # Idling comes before anything starts Firefox.
-            for part in (idle, clicks, steps, drawer, frames):
+            for part in (idle, clicks, steps, drawer, timeline, frames):
                 if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                     part(desk, site)
                     desk.clear()
