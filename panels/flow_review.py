@@ -88,16 +88,21 @@ class FlowReview(Sheet):
         self._summary, self._warnings = Label("", "muted"), Label("", "attention")
         self._save = Button("Save…", "", self._ask_for_file, "primary")
         back = Button("Go on recording" if steps.draft.is_taught else "Cancel", "", lambda: self.cancel(), "plain")
-        others = [Button(one.words, one.icon, functools.partial(take, one), worded=True) for one in offers]
+        self._offers = [Button(one.words, one.icon, functools.partial(take, one), worded=True) for one in offers]
         remarks = [Label(" ".join(steps.draft.remarks), "muted", 12)] if steps.draft.remarks else []
         head = column(Label("Save as a flow", pixels=15, weight=600), self._summary, spacing=2)
-        buttons = row(*others, STRETCH, back, self._save, spacing=8)
+        buttons = row(*self._offers, STRETCH, back, self._save, spacing=8)
         content = column(head, self.list, self._warnings, *remarks, buttons, spacing=10, margins=PADDING)
         super().__init__(window, "Save as a flow", content, _WIDTH)
         self.insistent = True
         steps.reviewed.connect(self._refresh)
         self.open(self.list)
         self._refresh()
+
+    def withdraw_offers(self) -> None:
+        """Its panel has closed. The steps can still be saved."""
+        for button in self._offers if isValid(self) else ():
+            button.hide()
 
     def _refresh(self) -> None:
         review, warnings = self._steps.review, _warnings(self._steps.review)

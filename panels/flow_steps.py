@@ -135,7 +135,6 @@ class StepList(QListView):
         self.steps, self.row_height = steps, _TWO_LINES if tall else _ONE_LINE
         self.setAccessibleName(name)
         self.setAccessibleDescription("Delete drops a step or brings it back. Enter makes its value a parameter.")
-        self.setModel(steps)
         self.setItemDelegate(_Painter(self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumHeight(self.row_height)
@@ -145,6 +144,7 @@ class StepList(QListView):
         self._buttons.setLayout(row(self._parameter, self._drop, spacing=0))
         self.setTabOrder(self, self._parameter)
         self.setTabOrder(self._parameter, self._drop)
+        self.setModel(steps)
         steps.reviewed.connect(self._refresh)
         self._refresh()
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout
 from shiboken6 import isValid
 
-from horizon._person import PanelCommands, PanelState, Person, PickedSubject, PointedAt
+from horizon._person import PanelCommands, PanelState, Person, PickedSubject, PointedAt, Refusal
 from horizon.capture.truncation import shortened
 from horizon.panels.flow_prompt import prompt
 from horizon.panels.flow_review import FlowReview
@@ -52,7 +52,7 @@ class FlowStrip(QFrame):
         self._save = Button("Save flow…", "", self.ask_to_save, "primary")
         words = Glyph("flow", tone="bad"), self._title, self._count
         head = row(*words, STRETCH, *self._point_buttons, self._discard, self._save, margins=(6, 0, 0, 0))
-        self._column = column(head, spacing=2, margins=(6, 4, 6, 4))
+        self._column = column(head, spacing=4, margins=(6, 4, 6, 4))
         self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self.setLayout(self._column)
         self.setObjectName("strip")
@@ -107,20 +107,25 @@ class FlowStrip(QFrame):
         self._fit()
 
     def _point(self, hint: str, ask: Callable[[PointedAt, QRect], Sheet]) -> None:
+        def end() -> None:
+            if picker.isVisible():
+                picker.toggle()
+
         async def asking(picking: Awaitable[PickedSubject]) -> None:
             try:
                 pointed = await self._teaching.point_at(await picking)
-            finally:
-                if picker.isVisible():  # Until now it has kept the person's keys from the page.
-                    picker.toggle()
-            shown = self._view.rect_of(pointed.box).intersected(QRectF(self._view.rect()))
-            ask(pointed, shown.toRect().adjusted(0, -4, 0, 4))
+            except Refusal:
+                end()
+                raise
+            if picker.isVisible():
+                shown = self._view.rect_of(pointed.box).intersected(QRectF(self._view.rect()))
+                ask(pointed, shown.toRect().adjusted(0, -4, 0, 4)).on_cancel = end
 
         def picked(picking: Awaitable[PickedSubject]) -> None:
             self._panel.tasks.spawn(toast_if_refused(self, asking(picking)), "point at an element")
 
         picker = self._view.element_picker
-        picker.pick_for(hint, picked)
+        picker.pick_for(f"{hint}, or use Tab and Enter", picked)
 
     def _ask_for_proof(self, pointed: PointedAt, anchor: QRect) -> Sheet:
         async def expect() -> None:
@@ -147,7 +152,8 @@ class FlowStrip(QFrame):
         async def reviewing() -> None:
             draft = await self._teaching.draft_so_far()
             if self.list and self.list.steps.draft is draft:
-                FlowReview(window, self.list.steps, self._teaching.stop, self.pointing)
+                review = FlowReview(window, self.list.steps, self._teaching.stop, self.pointing)
+                self.destroyed.connect(review.withdraw_offers)
             else:
                 FlowReview(window, DraftSteps(draft, self._tasks))
 

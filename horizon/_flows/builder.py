@@ -35,7 +35,7 @@ _USUAL_MILLIS = 5_000
 _LONGEST_MESSAGE = 300
 _MOST_FAILURES = 5
 # A shorter secret, such as a card's security code, may turn up elsewhere by chance.
-_SHORTEST_TELLING = 6
+SHORTEST_TELLING = 6
 
 
 def _base_of(steps: Sequence[RecordedStep]) -> str:
@@ -117,6 +117,8 @@ class _Maker:
         self.defaults = dict(parameters)
         self._edits = _edits_from_each(steps, parameters)
         self._outputs = [taken.output["text"] for taken in steps if taken.output]
+        self.unsaid: list[str] = []
+        """The secrets of steps that are not in the flow."""
         self._file_names: list[str] = []
         """Those of the files that are parameters. A page shows a file's name, and not its path."""
         self.secrets: dict[str, str] = {}
@@ -144,7 +146,7 @@ class _Maker:
 
     @property
     def _telling_secrets(self) -> dict[str, str]:
-        return {name: value for name, value in self.secrets.items() if len(value) >= _SHORTEST_TELLING}
+        return {name: value for name, value in self.secrets.items() if len(value) >= SHORTEST_TELLING}
 
     def _note_entered(self, taken: RecordedStep) -> None:
         self._typed += [one for one in taken.entered if not self._secrets_of.get(id(taken))]
@@ -157,7 +159,7 @@ class _Maker:
 
     def _pattern(self, text: str) -> str:
         """A pattern for a text of the page, with parameters for their values and `*` for any credential."""
-        for unknown in (*self._telling_secrets.values(), *self._file_names):
+        for unknown in (*self._telling_secrets.values(), *self.unsaid, *self._file_names):
             text = text.replace(unknown, MASK)
         parts = without_credentials(text).split(MASK)
         pattern = "*".join(placeholders.templated(part, self.used, as_pattern=True) for part in parts)
@@ -261,14 +263,23 @@ class _Maker:
         return _as_choice(step, tick) if tick or _chooses_by_a_parameter(step) else step
 
 
+def _longest_first(secrets: set[str]) -> list[str]:
+    """Those that are long enough to be sought in other texts."""
+    return sorted((one for one in secrets if len(one) >= SHORTEST_TELLING), key=lambda one: (-len(one), one))
+
+
 def make_flow(
     steps: list[RecordedStep],
     parameters: Mapping[str, str],
     passwords: Collection[str],
     mask: Callable[[str], str],
     project: Path | None,
+    other_secrets: Collection[str] = (),
 ) -> Flow:
-    """`passwords` is what was typed into secret fields. It blocks on a long flow. Raises Refusal."""
+    """`passwords` is what was typed into secret fields. `other_secrets` may be those of steps that were dropped.
+
+    It blocks on a long flow. Raises Refusal.
+    """
     for taken in steps:
         taken.compare()
     steps = worth_replaying(steps)
@@ -281,6 +292,12 @@ def make_flow(
     maker = _Maker(steps, parameters, mask)
     for taken, credential in credentials_in(steps, passwords, mask):
         maker.require(taken, *credential)
+    # `mask` would not know a password again once a pattern has escaped its signs.
+    unsaid = {*other_secrets, *(one for one in passwords if patterns.escaped(one) != one)}
+    maker.unsaid = _longest_first(unsaid)
+    for secret, taken in itertools.product(_longest_first({*other_secrets, *passwords}), steps):
+        if any(secret in one and one not in maker.secrets.values() for one in taken.entered):
+            maker.require(taken, secret, "password")
     made = [*map(maker.step, steps)]
     if unused := sorted(maker.defaults.keys() - maker.used.keys()):
         is_tick = maker.defaults[unused[0]].casefold() in ("true", "false")

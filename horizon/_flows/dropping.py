@@ -48,6 +48,8 @@ class _Traces:
         self._values: set[str] = set()
         """What they entered or chose, and no kept step did."""
         self._kept_values: set[str] = set()
+        self._wider: list[str] = []
+        """The kept values that hold a dropped one."""
         self._inputs: set[object] = set()
         """Those that may have a say in the page's later answers."""
 
@@ -56,6 +58,7 @@ class _Traces:
         if not (step.change.is_new_page and not step.submits):
             self._shown |= {fact.text for fact in step.change.added}
         self._values |= {*step.entered, step.target_name * (step.action == "check")} - self._kept_values - {""}
+        self._wider += [kept for kept in self._kept_values if any(one and one in kept for one in step.entered)]
         is_entry = kind_of(step.action) in ("types", "chooses")
         has_only_moved = step.began_at != step.ended_at and not step.submits
         if is_entry or not (kind_of(step.action) in ("looks", "moves") or step.was_rejected or has_only_moved):
@@ -63,8 +66,8 @@ class _Traces:
 
     def _quotes(self, text: str) -> bool:
         """A part of a kept value does not count, as "Fern" in "Fern, large"."""
-        for kept in self._kept_values:
-            text = text.replace(kept, "\0") if any(one in kept for one in self._values) else text
+        for kept in self._wider:
+            text = text.replace(kept, "\0")
         return any(
             patterns.occurs(patterns.escaped(value), text, as_whole_words=True)
             for value in self._values
@@ -103,6 +106,7 @@ class _Traces:
     def cleared(self, step: RecordedStep) -> RecordedStep:
         """The step, with only those of its effects that it has without them."""
         self._kept_values |= {*step.entered} - {""}
+        self._wider += [kept for kept in step.entered if any(one in kept for one in self._values)]
         self._values -= {*step.entered, step.target_name * (step.action == "check")}
         self._inputs.discard(_field_of(step))
         if not self._dropped:

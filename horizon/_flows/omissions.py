@@ -9,6 +9,8 @@ from horizon._history.verdicts import verdict_of
 
 UNTAUGHT = Omission("It is recorded only after you choose Record a flow.", "Your own input", is_gap=True)
 UNDESCRIBED = Omission("The page did not say what it went to. Do it again.", "An input of yours", is_gap=True)
+SIGN_IN = Omission("A flow cannot repeat it. Run the flow in a profile.", "Your sign-in", is_gap=True)
+CONSENT = Omission("A flow cannot give it.", "Your answer to the browser's question", is_gap=True)
 SCRIPT = Omission("A flow holds no JavaScript.", "Run JavaScript in the page", is_gap=True)
 TABLE = Omission("A flow holds a table's page turns, but does not read it.", "Read a table")
 NO_EFFECT = Omission("It had no effect.")

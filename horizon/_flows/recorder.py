@@ -33,7 +33,11 @@ from horizon.backends.origins import origin_of
 _MOST_KEPT_LINES = 200_000
 SCRIPT, TABLE = "scripts", "tables"
 """These actions stand for an agent's JavaScript, and for `browser_table`. They are counted as left out."""
-_PERSONS_INPUT = {*ACTIONS, "input", "tabs", "close_tab", "http_auth", "emulate", "mock"}
+_NEVER_TAUGHT = {
+    **dict.fromkeys(("http_auth", "sign_in", "copy_sign_in"), omissions.SIGN_IN),
+    **dict.fromkeys(("certificate", "permission"), omissions.CONSENT),
+}
+_PERSONS_INPUT = {*ACTIONS, *_NEVER_TAUGHT, "input", "tabs", "close_tab", "emulate", "mock"}
 
 
 def opening_of(setting: Setting) -> list[RecordedStep]:
@@ -131,6 +135,7 @@ class FlowRecorder:
             return None
         copy = replace(self._open, facts=dict(self._open.facts))
         self._end(copy, self._tabs.current.seen)
+        copy.after = None if copy.after is copy.before else copy.after  # Nothing to compare.
         return copy
 
     def _follow(self, step: RecordedStep) -> None:
@@ -202,11 +207,15 @@ class FlowRecorder:
 
     def _leave_out_try(self, record: StepRecord, action: str) -> None:
         if action != "wait" and verdict_of(record.outcome) != "waiting":
-            self.leave_out(record, omissions.of_try(record, action))
+            # A script that failed may have got some way.
+            has_run = action == SCRIPT and verdict_of(record.outcome) == "failed"
+            self.leave_out(record, omissions.SCRIPT if has_run else omissions.of_try(record, action))
 
     def _note_input(self, record: StepRecord) -> None:
         """The person's input as the activity has it, without its values."""
-        if not self.teaching or record.action == "http_auth":
+        if omission := _NEVER_TAUGHT.get(record.action):
+            self.leave_out(record, omission)
+        elif not self.teaching:
             self.close_last(self._tabs.current.seen)  # What follows is the person's doing, and not that step's.
             self.leave_out(record, omissions.UNTAUGHT, "spells of the person's input" * (record.action == "input"))
         elif record.is_part:

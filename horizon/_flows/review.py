@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from horizon._flows import omissions, placeholders
 from horizon._flows.addresses import path_of
-from horizon._flows.builder import make_flow
+from horizon._flows.builder import SHORTEST_TELLING, make_flow
 from horizon._flows.credentials import credentials_in
 from horizon._flows.dropping import without_dropped
 from horizon._flows.flow_secrets import FlowSecrets
@@ -24,7 +24,6 @@ from horizon.capture.masking import MASK
 Fate = Literal["kept", "refused", "unproven", "doubtful", "dropped", "left_out", "missing"]
 """`missing` is left out too, but may have changed the page. A `doubtful` step may not find the page that it needs."""
 
-_SHORTEST_TELLING = 6
 _MOST_FACTS = 200
 _NO_STEPS = "There is no step that a flow could hold."
 _TOO_MANY = f"A flow holds at most {MOST_STEPS:,} steps. Choose fewer in the activity."
@@ -58,27 +57,37 @@ class Edits(NamedTuple):
     parameters: Mapping[int, Parameter] = {}
 
 
+def _replacer(values: set[str]) -> Callable[[str], str]:
+    known = passwords(tuple(one for one in values if len(one) >= SHORTEST_TELLING))
+    return lambda text: known.replace(text).replace("[password]", MASK)
+
+
 class _Hider:
     """It knows the dropped steps' secrets too, which the builder never sees but the page may repeat."""
 
     def __init__(self, steps: list[RecordedStep], secrets: FlowSecrets) -> None:
-        self._secrets, self.passwords = secrets, secrets.passwords
-        self._known = {found.value for _, found in credentials_in(steps, self.passwords, secrets.mask)}
-        self._telling = passwords(tuple(one for one in self._known | self.passwords if len(one) >= _SHORTEST_TELLING))
-
-    def for_file(self, text: str) -> str:
-        return self._secrets.mask(self._telling.replace(text).replace("[password]", MASK))
+        self.passwords, self.mask = secrets.passwords, secrets.mask
+        self.credentials = {found.value for _, found in credentials_in(steps, self.passwords, secrets.mask)}
+        self._without_any = _replacer(self.credentials | self.passwords)
 
     def for_person(self, text: str) -> str:
-        return SECRET if text in self._known else self.for_file(text).replace(MASK, SECRET)
+        return SECRET if text in self.credentials else self.mask(self._without_any(text)).replace(MASK, SECRET)
+
+
+def _texts_of(proof: RecordedStep) -> list[str]:
+    return [one.casefold() for one in (*proof.pointed_at, *proof.waited_for)]
 
 
 def _is_new(proof: RecordedStep, step: RecordedStep) -> bool:
     """Whether the step brought the text, or it came between the two."""
-    came = [*step.change.added, *step.change.repeated, *proof.change.added]
-    texts = [one.casefold() for one in (*proof.pointed_at, *proof.waited_for)]
-    is_met = any(text in (new := fact.text.casefold()) or new in text for fact in came for text in texts)
+    came = (fact.text.casefold() for fact in (*step.change.added, *step.change.repeated, *proof.change.added))
+    is_met = any(text in new or (len(new) > 2 and new in text) for new in came for text in _texts_of(proof))
     return is_met or len(step.change.added) >= _MOST_FACTS
+
+
+def _outlasts_the_drop(proof: RecordedStep, step: RecordedStep) -> bool:
+    sure = " ".join([*(fact.text for fact in step.change.added), *step.pointed_at]).casefold()
+    return not step.follows_a_drop or all(text in sure for text in _texts_of(proof))
 
 
 def _used_by(made: FlowStep) -> tuple[str, ...]:
@@ -88,7 +97,15 @@ def _used_by(made: FlowStep) -> tuple[str, ...]:
 class _Judge:
     """Goes through the steps in order, and says of each what the person should know."""
 
-    def __init__(self, steps: list[RecordedStep], flow: Flow | None, wording: Wording, unfinished: int) -> None:
+    def __init__(
+        self,
+        recording: Sequence[RecordedStep],
+        steps: list[RecordedStep],
+        flow: Flow | None,
+        wording: Wording,
+        unfinished: int,
+    ) -> None:
+        """`steps` are those of the `recording`, as they are after the drops."""
         saved = worth_replaying([one for one in steps if not one.omission])
         made = flow.step if flow else ()
         self.made = {one.key: (number, its) for number, (one, its) in enumerate(zip(saved, made, strict=False), 1)}
@@ -96,24 +113,30 @@ class _Judge:
         self._last: RecordedStep | None = None
         self._dropped: list[RecordedStep] = []
         """Since the last step that stays."""
-        self._stale: set[int] = set()
-        """The proofs that prove nothing."""
+        self._doubted: dict[int, str] = {}
+        """What is wrong with a proof."""
         self._proven: set[int] = set()
-        acted = None
+        recorded, acted = {one.key: one for one in recording}, None
         for step in (one for one in steps if not one.omission):
-            if step.action == "expect" and acted:
-                is_new = not step.is_proof or _is_new(step, acted)
-                (self._proven if is_new else self._stale).add(acted.key if is_new else step.key)
-            elif step.action != "output":
+            if step.action not in ("expect", "output"):
                 acted = step
+            elif step.action == "expect" and acted:
+                self._weigh(step, acted, recorded[acted.key])
+
+    def _weigh(self, proof: RecordedStep, step: RecordedStep, as_recorded: RecordedStep) -> None:
+        is_kept = _outlasts_the_drop(proof, step)
+        if proof.is_proof and not (_is_new(proof, as_recorded) or (step.follows_a_drop and is_kept)):
+            self._doubted[proof.key] = "The page showed this before the step too, so it proves nothing."
+            return
+        self._proven.add(step.key)
+        if not is_kept:
+            self._doubted[proof.key] = "Without the dropped step, the page may word this otherwise."
 
     def _doubt(self, step: RecordedStep) -> str:
         if step.action == "navigate":
             is_passing = is_local_site(step.arguments.get("url", ""))
             return "This address ends with Horizon, so a later replay cannot open it." * is_passing
-        if step.action == "tabs" and step.setting and self._last is None:
-            return ""
-        moved = [one for one in self._dropped if one.ended_at]
+        moved = [one for one in self._dropped if one.ended_at and step.ended_at]
         at = step.began_at or (step.setting.url if step.setting else "")
         if moved and self._last and path_of(self._last.ended_at, "") != path_of(at, ""):
             return "It needs the page that a dropped step led to."
@@ -138,7 +161,7 @@ class _Judge:
         if self._lacks_proof(step, made):
             return "unproven", "No proof: it expects nothing that tells success from a refusal."
         if self._flow and (asked := [name for name in _used_by(made) if name in self._flow.required]):
-            return "kept", f"Not saved: each run asks for {asked[0]}"
+            return "kept", f"The value is not saved. Each run needs ‹{asked[0]}›."
         is_shown = step.key != self._unfinished and step.action != "expect"
         return "kept", self._wording.of_expectation(made.expect) if is_shown else ""
 
@@ -148,13 +171,11 @@ class _Judge:
             return "dropped", "Dropped"
         if step.omission:
             return "missing" if step.omission.is_gap else "left_out", f"Left out. {step.omission.why}"
-        doubt = self._doubt(step)
+        doubt = self._doubted.get(step.key) or self._doubt(step)
         if step.ended_at:
             self._last, self._dropped = step, []
         if doubt:
             return "doubtful", doubt
-        if step.key in self._stale:
-            return "doubtful", "The page showed this before the step too, so it proves nothing."
         if step.key in self.made:
             return self._of_kept(step, self.made[step.key][1])
         return "kept", "Proves the step before" * step.is_proof
@@ -168,7 +189,7 @@ def _flow_of(steps: list[RecordedStep], edits: Edits, hider: _Hider, project: Pa
     kept = [replace(one, tick=its.name if (its := chosen.get(one.key)) and its.is_tick else "") for one in kept]
     values = {one.name: one.value for one in chosen.values()}
     try:
-        return make_flow(kept, values, hider.passwords, hider.for_file, project), ""
+        return make_flow(kept, values, hider.passwords, hider.mask, project, hider.credentials), ""
     except Refusal as refusal:
         return None, str(refusal)
 
@@ -179,13 +200,13 @@ def review(
     """`unfinished` is the key of a step whose effect has not been looked at yet."""
     for step in steps:
         step.compare()
-    # The loop may amend the person's steps meanwhile.
-    steps = [replace(one, is_persons=one.is_persons and one.key != unfinished) for one in steps]
+    # These are copies, as the loop may amend the person's steps. One with no verdict yet is not taken for dead.
+    steps = [replace(one, is_persons=one.is_persons and bool(one.key != unfinished or one.judged)) for one in steps]
     hider = _Hider([one for one in steps if not one.omission], secrets)
     marked = without_dropped([one for one in steps if not one.was_idle], edits.dropped)
     flow, problem = _flow_of(marked, edits, hider, project)
     wording = Wording(hider.for_person)
-    judge, reviewed = _Judge(marked, flow, wording, unfinished), []
+    judge, reviewed = _Judge(steps, marked, flow, wording, unfinished), []
     for step in marked:
         number, made = judge.made.get(step.key, (0, None))
         offer = None if step.omission else edits.parameters.get(step.key) or offer_for(step)

@@ -81,7 +81,8 @@ class FlowDraft:
 
     async def _review(self, edits: Edits, project: Path | None = None) -> Review:
         panel = _open_panel(self._app, self._panel_id)
-        if panel and not self.is_taught:
+        is_latest = self._log.steps and self._log.steps[-1].began <= self._span[1]
+        if panel and is_latest and not self.is_taught:
             with contextlib.suppress(*NO_RESULT):
                 await asyncio.wait_for(panel.look_unless_seen(), _LOOK_SECONDS)
         last = panel.flow.last_as_of_now() if panel else None

@@ -125,6 +125,12 @@ def test_a_proof_joins_its_step_and_an_old_text_is_none():
     assert made.flow.step[0].expect.text == ["Order #>0 is on"]
 
 
+def test_a_proof_that_a_dropped_step_may_have_worded_is_doubted():
+    said = ["Order placed, wrapped"]
+    steps = [step("check", "Gift"), send((), said), proof("Order placed", said), proof(said[0], said)]
+    assert [one.fate for one in reviewed(steps, dropped=[0]).steps] == ["dropped", "kept", "kept", "doubtful"]
+
+
 def test_parameters_are_offered_by_their_fields_and_a_tick_takes_any_name():
     steps = [step("fill", "Straße & Größe (2)", value="7"), step("check", "Gift wrap", checked=True)]
     steps += [step("fill", "Prénom *", value="Ann"), step("fill", "名前", value="Bo")]
@@ -142,6 +148,10 @@ def test_parameters_are_offered_by_their_fields_and_a_tick_takes_any_name():
 
 @pytest.mark.parametrize("dropped", [[], [0]])
 def test_a_secret_is_in_no_words_and_no_file_even_if_its_step_is_dropped(dropped):
-    steps = [step("fill", "API key", value="opensesame"), step("click", "Use opensesame", (), ["Key opensesame set"])]
+    steps = [
+        step("fill", "API key", value="open#sesame"),
+        step("click", "Use open#sesame", (), ["Key open#sesame set"]),
+    ]
+    steps.append(step("fill", "Note", value="try open#sesame"))
     made = reviewed(steps, dropped)
     assert "sesame" not in repr(made.steps) + made.flow.model_dump_json()
