@@ -20,7 +20,6 @@ from horizon.capture.truncation import cut, shortened
 MOST_ENTRIES = 12_000
 _MOST_PANELS = 1_000
 _LONGEST_DIFF = 4_000
-_MOST_REQUESTS = 20
 _LONGEST_URL = 300
 
 
@@ -191,7 +190,7 @@ class Activity:
         entry.millis = step.millis if (step.actor == "agent" or entry.fold) and not step.waits_for_person else None
         entry.remark, entry.evidence = self._redact(step, step.remark), step.evidence
         entry.notes = [self._redact(step, note) for note in step.notes]
-        entry.requests = [self._shown(step, request) for request in step.requests[:_MOST_REQUESTS]]
+        entry.requests = [self._shown(step, request) for request in step.listed_requests]
         entry.diff = well_formed(shortened(step.diff, _LONGEST_DIFF, "\n…"))
         entry.before, entry.after, entry.viewport = step.before, step.after, step.viewport
         entry.pictures = self._setting.pictures_of(step) if step.before or step.after else None

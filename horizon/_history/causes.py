@@ -46,7 +46,7 @@ _EVIDENCE = {
 }
 _NOTES = {
     "error_messages": "The page said",
-    "invalid_fields": "Invalid field",
+    "invalid_fields": "Invalid",
     "covered_by": "Over it lay",
     "expected": "Expected",
     "actual": "Seen",

@@ -87,6 +87,8 @@ class StepRecord:
     evidence: list[str] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     """Those that the step itself made."""
+    listed_requests: list[Request] = field(default_factory=list)
+    """Those that the window and the report show with it, once it is over."""
     url: str = ""
     title: str = ""
     diff: str = ""

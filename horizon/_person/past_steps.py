@@ -93,7 +93,7 @@ def _described(record: StepRecord, facts: Json) -> StepRecord:
     if aim := facts.get("aim"):
         record.aim = Aim(aim[0], aim[1], Box(*aim[2:]) if aim[2:] else None)
     record.viewport = Size(*facts["viewport"]) if "viewport" in facts else None
-    record.requests = [Request(**one) for one in facts.get("requests", ())]
+    record.listed_requests = [Request(**one) for one in facts.get("requests", ())]
     return record
 
 

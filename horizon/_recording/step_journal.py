@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable
-from weakref import WeakKeyDictionary
 
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import RUNS, StepRecord
@@ -35,23 +34,21 @@ class StepJournal:
     def __init__(self, journal: Journal, pictures: StepPictures, tabs: Tabs, in_full: Callable[[], bool]) -> None:
         self._journal, self._pictures, self._tabs, self._in_full = journal, pictures, tabs, in_full
         self._tasks = Tasks(TimeoutError)
-        self._requests = WeakKeyDictionary[StepRecord, list[Request]]()
 
     def _requests_of(self, step: StepRecord) -> list[Request]:
         """Its own, and for a navigation its document and what failed meanwhile. A failed one is left out last."""
-        if step not in self._requests:
-            found, of_page = [*step.requests], self._tabs.current.requests
-            if (step.effect == "navigates" or "navigation" in step.evidence) and not step.steps:
-                began = time.monotonic() - (time.time() - step.began)
-                loaded = filter(None, (of_page.document, *of_page.failed))
-                found += [one for one in loaded if one.started_at >= began and one not in step.requests]
-            kept = sorted(found, key=lambda one: not one.failure)[:_MOST_REQUESTS]
-            self._requests[step] = sorted(kept, key=lambda one: one.started_at)
-        return self._requests[step]
+        found, of_page = [*step.requests], self._tabs.current.requests
+        if (step.effect == "navigates" or "navigation" in step.evidence) and not step.steps:
+            began = time.monotonic() - (time.time() - step.began)
+            loaded = dict.fromkeys(filter(None, (of_page.document, *of_page.failed)))
+            found += [one for one in loaded if one.started_at >= began and one not in step.requests]
+        kept = sorted(found, key=lambda one: not one.failure)[:_MOST_REQUESTS]
+        return sorted(kept, key=lambda one: one.started_at)
 
     def record(self, step: StepRecord) -> None:
+        step.listed_requests = self._requests_of(step)
         # As soon as a step ends, and all at once: the next one may leave the document, and its bodies with it.
-        for request in self._requests_of(step):
+        for request in step.listed_requests:
             # A page that loaded well is in the picture and the diff, and would soon fill the log.
             is_plain_load = request not in step.requests and not request.failure
             if self._in_full() and request.kind != "script" and not is_plain_load:
@@ -97,7 +94,7 @@ class StepJournal:
                     "error": one.error,
                     "mocked": one.mocked,
                 }
-                for one in self._requests_of(part)
+                for one in part.listed_requests
             ],
             **(in_full if self._in_full() else {}),
         }

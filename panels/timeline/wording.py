@@ -16,9 +16,10 @@ def clock(entry: ActivityEntry) -> str:
 
 
 def summary_of(entry: ActivityEntry) -> str:
-    """How far a run has come, or how many calls the entry stands for."""
+    """How far a run has come. Of a step: what its verdict does not say."""
     if (fold := entry.fold) is None:
-        return f"{entry.times} tries" if entry.times > 1 else ""
+        failed = sum(one.failed for one in entry.requests) if entry.requests and entry.verdict != "failed" else 0
+        return f"{entry.times} tries" if entry.times > 1 else f"{counted(failed, 'request')} failed" if failed else ""
     if fold.kind == "script_run":
         count, mishaps = counted(fold.tally.total() - fold.tally["stopped"], "step"), _OF_STEPS
     else:
