@@ -57,6 +57,13 @@ class Box(NamedTuple):
     height: float
 
 
+class Ways(NamedTuple):
+    """Whether a tab's history has a page before the current one, and after it."""
+
+    back: bool
+    forward: bool
+
+
 class Fetched(NamedTuple):
     status: int
     content: bytes
@@ -168,6 +175,10 @@ class Tab(ABC):
     @abstractmethod
     async def traverse(self, delta: int) -> bool:
         """Start to go back (-1) or forward (1). False if history ends here."""
+
+    async def ways(self) -> Ways:
+        """The blank page that a tab begins with does not count. Where the browser does not tell, both are open."""
+        return Ways(True, True)
 
     @abstractmethod
     async def reload(self) -> None:

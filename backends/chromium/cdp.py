@@ -184,6 +184,7 @@ class LayoutMetrics(TypedDict):
 
 class NavigationEntry(TypedDict):
     id: int
+    url: str
 
 
 class NavigationHistory(TypedDict):

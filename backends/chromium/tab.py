@@ -21,7 +21,7 @@ from horizon.backends.chromium.live_view import Screencast
 from horizon.backends.chromium.requests import REFUSED_CERTIFICATE
 from horizon.backends.chromium.tab_sessions import ContextResources, TabSessions
 from horizon.backends.conditions import Emulation, Mocker
-from horizon.backends.contract import BackendError, Box, Fetched, NavigationFailed, Size
+from horizon.backends.contract import BackendError, Box, Fetched, NavigationFailed, Size, Ways
 from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.local_tab import LocalTab
 from horizon.backends.messages import text_of
@@ -168,6 +168,12 @@ class ChromiumTab(LocalTab):
             return False
         await self._send("Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
         return True
+
+    async def ways(self) -> Ways:
+        history = await self._send("Page.getNavigationHistory")
+        index, entries = history["currentIndex"], history["entries"]
+        first = 1 if entries and entries[0]["url"] == "about:blank" else 0
+        return Ways(index > first, index < len(entries) - 1)
 
     async def reload(self) -> None:
         await self._send("Page.reload")

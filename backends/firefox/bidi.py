@@ -29,6 +29,7 @@ class ContextEvent(TypedDict):
 
 
 class ContextInfo(ContextEvent):
+    url: str
     children: list[ContextInfo] | None
     originalOpener: str | None
     userContext: str

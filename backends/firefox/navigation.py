@@ -34,6 +34,7 @@ class Navigation:
         self._moved_on = asyncio.Event()
         self._downloaded: str | None = None
         self._url = "about:blank"
+        self._committed = events.Committed(self._url)
         self.failed = False
         """The document is one of Firefox's error pages."""
 
@@ -73,11 +74,23 @@ class Navigation:
     def on_committed(self, event: bidi.NavigationInfo) -> None:
         self.failed = event["url"].startswith(_ERROR_PAGES)
         self._set(None)
-        self._emit(events.Committed(self._url if self.failed else event["url"], failed=self.failed))
+        self._commit(events.Committed(self._url if self.failed else event["url"], failed=self.failed))
 
     def on_moved(self, event: bidi.HistoryUpdated) -> None:
         if not self.failed:
-            self._emit(events.Committed(event["url"], same_document=True))
+            self._commit(events.Committed(event["url"], same_document=True))
+
+    async def catch_up(self) -> None:
+        """After a move that BiDi may not have reported. An event that comes meanwhile is the newer word."""
+        known = self._committed
+        tree = await self._connection.send("browsingContext.getTree", root=self._tab, maxDepth=0)
+        url = tree["contexts"][0]["url"]
+        if known is self._committed and known.url.startswith(f"{url}#") and not self.failed:
+            self._commit(events.Committed(url, same_document=True))
+
+    def _commit(self, event: events.Committed) -> None:
+        self._committed = event
+        self._emit(event)
 
     def on_parsed(self, _: bidi.NavigationInfo) -> None:
         self._emit(events.Loaded("dom_content_loaded"))

@@ -25,9 +25,9 @@ class ChooserReport(TypedDict):
 
 
 class TabReport(TypedDict):
-    """A tab has crashed, or some window has opened."""
+    """A tab has crashed, or gone back or forward within its document; or some window has opened."""
 
-    kind: Literal["crash", "window"]
+    kind: Literal["crash", "traversal", "window"]
     tab: NotRequired[str | None]
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+import json
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from horizon.backends import events
 from horizon.backends.conditions import SLOW_LATENCY_MILLIS, Emulation, Mocker
-from horizon.backends.contract import BackendError, Box, Fetched, ScriptFailed, Size
+from horizon.backends.contract import BackendError, Box, Fetched, ScriptFailed, Size, Ways
 from horizon.backends.firefox import live_view
 from horizon.backends.firefox.downloads import FirefoxDownload
 from horizon.backends.firefox.emulation import changes
@@ -66,6 +67,8 @@ class FirefoxTab(LocalTab):
     def on_report(self, report: Report) -> None:
         if report["kind"] == "chooser":
             self._chooser.on_opened(report)
+        elif report["kind"] == "traversal":
+            self._tasks.spawn(self.navigation.catch_up(), "read an address")
         elif report["kind"] == "window":
             self.report(events.PopupRequested())
         else:
@@ -111,6 +114,9 @@ class FirefoxTab(LocalTab):
 
     async def traverse(self, delta: int) -> bool:
         return await self.navigation.traverse(delta)
+
+    async def ways(self) -> Ways:
+        return Ways(*json.loads(await self._privileged("ways")))
 
     async def reload(self) -> None:
         await self._privileged("reload")

@@ -17,6 +17,7 @@ from horizon.backends.network import is_certificate_error
 from horizon.backends.origins import origin_of
 
 _TITLE_SECONDS = 0.5
+_WAYS_SECONDS = 5.0
 _ROUTE_SECONDS = 3.0
 # How long the events of an outcome may trail the browser's answer.
 _TRAILING_SECONDS = 1.0
@@ -29,6 +30,11 @@ _BAD_CERTIFICATE = (
 async def refresh_title(page: Page) -> None:
     with contextlib.suppress(*NO_ANSWER):
         page.note_title((await asyncio.wait_for(page.top.script.identify(), _TITLE_SECONDS))["title"])
+
+
+async def refresh_ways(page: Page) -> None:
+    with contextlib.suppress(*NO_ANSWER):
+        page.note_ways(await asyncio.wait_for(page.tab.ways(), _WAYS_SECONDS))
 
 
 def auth_required(challenge: events.AuthRefused) -> Refusal:

@@ -13,7 +13,7 @@ from horizon._page.requests import Requests
 from horizon._page.script_errors import ScriptErrors
 from horizon.backends import events
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.contract import Tab
+from horizon.backends.contract import Tab, Ways
 from horizon.backends.origins import origin_of
 from horizon.capture.truncation import cut, shortened
 
@@ -36,6 +36,8 @@ class Page(PageConnection):
         self.asking_frame = self.top
         """The frame of the action that opened the dialog."""
         self.title = ""
+        self.ways = Ways(False, False)
+        """As last read. Only the window reads it, so that no step pays for it."""
         self.seen: Observation | None = None
         """The latest whole observation of this document, by anyone."""
         self.framed_pdfs = BoundedDict[str, str](_MOST_FRAMED_PDFS)
@@ -60,6 +62,9 @@ class Page(PageConnection):
 
     def note_title(self, title: str) -> None:
         self.title = title
+
+    def note_ways(self, ways: Ways) -> None:
+        self.ways = ways
 
     def note_seen(self, observation: Observation | None) -> None:
         """None says that the last observation is out of date."""

@@ -18,7 +18,7 @@ from horizon._guard.policy import Policy
 from horizon._history.entry import ActivityEntry
 from horizon._json import Json
 from horizon.backends import events
-from horizon.backends.contract import Capabilities, Size
+from horizon.backends.contract import Capabilities, Size, Ways
 from horizon.backends.tasks import Tasks
 from horizon.capture.network_log import NetworkLog
 from horizon.capture.request import Request
@@ -50,6 +50,8 @@ class PageState(Protocol):
     def title(self) -> str: ...
     @property
     def opener(self) -> PageState | None: ...
+    @property
+    def ways(self) -> Ways: ...
     @property
     def load(self) -> _LoadState: ...
     @property

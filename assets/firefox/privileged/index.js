@@ -16,6 +16,22 @@ import { preferences } from "./preferences.js";
 import { tolerateWideCookies } from "./wide_cookies.js";
 /** @import { Report } from "./gecko.js" */
 
+/**
+ * BiDi has no event for going back or forward from an address with a fragment to the same one without.
+ * @param {Gecko} window @param {Report} report
+ */
+function reportTraversals(window, report) {
+  window.gBrowser.addTabsProgressListener({
+    /** @param {Browser} browser @param {Gecko} progress @param {Gecko} _ @param {Gecko} address @param {number} flags */
+    onLocationChange(browser, progress, _, address, flags) {
+      const isWithin = flags & Ci.nsIWebProgressListener.LOCATION_CHANGE_SAME_DOCUMENT;
+      const isTraversal = progress.loadType & Ci.nsIDocShell.LOAD_CMD_HISTORY;
+      if (progress.isTopLevel && isWithin && isTraversal && !address.hasRef)
+        report({ kind: "traversal", tab: NavigableManager.getIdForBrowser(browser) });
+    },
+  });
+}
+
 /** @param {Gecko} window @param {Report} report */
 function prepareWindow(window, report) {
   // A link that is clicked with a modifier would open in a background tab, which barely renders.
@@ -74,6 +90,11 @@ const methods = {
   preferences,
   /** @param {{ browser: Browser }} _ */
   reload: ({ browser }) => browser.reload(),
+  /** BiDi tells where history ends only by refusing to go there. @param {{ browser: Browser }} _ */
+  ways({ browser }) {
+    const { index, count } = browser.browsingContext.sessionHistory;
+    return JSON.stringify([index > 0, index < count - 1]);
+  },
   /**
    * Input and pictures reach only what lies inside the window.
    * @param {{ browser: Browser, size: number[], zoom: number }} _
@@ -94,6 +115,7 @@ export function privileged(send) {
   shortenDownloadNames().catch(() => {});
   observe("domwindowopened", () => report({ kind: "window" }));
   observe("browser-window-before-show", (window) => prepareWindow(window, report));
+  observe("browser-window-before-show", (window) => reportTraversals(window, report));
   observe("common-dialog-loaded", cancelIfSignIn);
   return async (/** @type {string} */ request) => {
     const { method, tab, ...given } = JSON.parse(request);
