@@ -25,6 +25,8 @@ import { aimAtSame, recognise, rememberControl, successor } from "./locate/stale
 import { findInPageMethods } from "./person/find_in_page.js";
 import { personMethods } from "./person/live_view.js";
 import { noteMethods } from "./person/notes.js";
+import { pointableMethods } from "./person/pointables.js";
+import { shownPartMethods } from "./person/shown_parts.js";
 import { secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
 import { embeddedMethods } from "./snapshot/embedded_documents.js";
 import { pageLines } from "./snapshot/lines.js";
@@ -53,6 +55,8 @@ const methods = {
   ...storageMethods,
   ...personMethods,
   ...noteMethods,
+  ...pointableMethods,
+  ...shownPartMethods,
   ...findInPageMethods,
   ...tableMethods,
   ...outputMethods,

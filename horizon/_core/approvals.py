@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
 import secrets
 import time
@@ -14,6 +15,9 @@ from horizon._core.control import Agent, ClientQuestion, PanelControl
 from horizon._history.captions import VERBS
 from horizon._history.record import Actor, Report, TargetLabel
 from horizon._json import if_set
+from horizon._page.connection import NO_RESULT
+from horizon._page.frames import Element
+from horizon._page.shown_parts import shown_part
 from horizon._step_model.step import Step
 from horizon._wire.results import Refusal, compact, invalid
 from horizon.backends.contract import Box
@@ -60,8 +64,7 @@ class Approval:
     agent: Agent
     subject: Hashable
     """Identifies the action, the element and the document that it is good for."""
-    box: Box | None
-    """The target in the viewport, when it was asked."""
+    element: Element | None
     words: str
     """The request's `target`, uncut."""
     note: str = ""
@@ -72,6 +75,13 @@ class Approval:
     """The steps that are still to run when a call resumes this request."""
     from_client: Literal["answer", "nothing"] | None = None
     """What the agent's client brought, when it was last asked."""
+
+    async def target_box(self, shown: object) -> Box | None:
+        """What can be seen of the target now, if `shown` is its tab."""
+        with contextlib.suppress(*NO_RESULT):
+            if self.element and self.element.frame.page is shown:
+                return await shown_part(self.element)
+        return None
 
 
 def _for_client(approval: Approval) -> ClientQuestion:
@@ -125,11 +135,11 @@ class Approvals:
         self._latest = None
         return time.monotonic() < latest.answered_at + _GOOD_FOR_SECONDS
 
-    def ask(self, agent: Agent, subject: Hashable, box: Box | None, question: Question) -> Approval:
+    def ask(self, agent: Agent, subject: Hashable, element: Element | None, question: Question) -> Approval:
         self.withdraw()
         told = question._replace(target=cut(question.target, _TOLD_WORDS))
         request = ApprovalRequest(f"a{secrets.token_hex(4)}", self._panel_id, agent.name, *told)
-        self._latest = Approval(request, agent, subject, box, question.target)
+        self._latest = Approval(request, agent, subject, element, question.target)
         self._record("system", self._latest, commitment=request.commitment)
         self._changed()
         return self._latest

@@ -62,13 +62,18 @@ async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wa
     return Found(matches[:most], sum(answer.value["total"] for answer in answers), top)
 
 
+async def in_frame_around(host: Element, box: Box) -> Box:
+    """A box of the frame that `host` holds, in the coordinates of the frame that `host` is in."""
+    place = await host.script.place()
+    across, down = place["scaleX"], place["scaleY"]
+    return Box(place["x"] + box.x * across, place["y"] + box.y * down, box.width * across, box.height * down)
+
+
 async def in_viewport(frame: Frame, rectangle: Rectangle) -> Box:
     """A box of a frame, in the coordinates of the top viewport."""
     box = Box(*rectangle)
     while frame.host:
-        place = await frame.host.script.place()
-        across, down = place["scaleX"], place["scaleY"]
-        box = Box(place["x"] + box.x * across, place["y"] + box.y * down, box.width * across, box.height * down)
+        box = await in_frame_around(frame.host, box)
         frame = frame.host.frame
     return box
 

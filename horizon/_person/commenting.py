@@ -15,6 +15,7 @@ from horizon._page.frames import Element
 from horizon._page.note_anchors import refind
 from horizon._page.screenshot import photograph
 from horizon._page.search import descend, in_viewport
+from horizon._page.shown_parts import Pointable, pointables
 from horizon._wire.results import Refusal, well_formed
 from horizon.backends.contract import Box
 from horizon.capture.files import save_bytes
@@ -43,6 +44,11 @@ class Commenting:
         with contextlib.suppress(*NO_RESULT):
             return (await self._meant(Box(x, y, 0, 0)))[1]
         return None
+
+    async def pointables(self) -> list[Pointable]:
+        with contextlib.suppress(*NO_RESULT):
+            return await pointables(self._panel.page)
+        return []
 
     async def _picture(self, box: Box) -> bytes | None:
         panel, (width, height) = self._panel, self._panel.tabs.viewport

@@ -1,6 +1,6 @@
 // Finds elements that are placed where no scrolling reaches them, such as closed drawers and traps for bots.
 import { boxOf, has, holds, isOrHolds, isPage, oncePerTask, parentOf, pathToRoot, styleOf } from "./dom.js";
-import { isInlineOrContents, isOutOfFlow, middleOf, pageScroller, viewportBox } from "./boxes.js";
+import { isInlineOrContents, isOutOfFlow, middleOf, overlap, pageScroller, viewportBox } from "./boxes.js";
 import { hasLookalike } from "./sibling_order.js";
 
 const AXES = /** @type {const} */ ([
@@ -114,6 +114,22 @@ export function isAway(element, style = styleOf(element)) {
   if (!isShifted) return false;
   // A box with no width or height is only an anchor for its content.
   return AXES.some((axis) => box[axis.end] > box[axis.start] && isAwayAlong(element, box, axis));
+}
+
+/**
+ * What is left of a box of the element once its ancestors have cut off their overflow.
+ * @param {Element} element @param {import("./boxes.js").Edges} box
+ */
+export function unclipped(element, box) {
+  let left = box;
+  let placed = styleOf(element).position;
+  for (let container = containerOf(element); container && placed !== "fixed"; container = container.outer) {
+    if (placed === "absolute" && !container.contains) continue;
+    placed = container.position;
+    if (container.clips && container.overflowX !== "visible" && container.overflowY !== "visible")
+      left = overlap(left, boxOf(container.node));
+  }
+  return left;
 }
 
 /** A modal dialog escapes an inert ancestor. @param {Element} element */

@@ -28,7 +28,7 @@ function overlapOf(element, { x, y, width, height }) {
  * The control at a point, or else the element there. For a box around that point, the element that fits it best.
  * @param {Place} place
  */
-function elementMeant(place) {
+export function elementMeant(place) {
   const hit = elementAt(place.x, place.y) ?? document.documentElement;
   if (isFrame(hit)) return hit;
   if (!place.width) return nearest(hit, hasControlRole) ?? hit.closest("svg") ?? hit;
