@@ -72,12 +72,13 @@ class Board(QWidget):
         tile.header.dragged.connect(lambda at: self._carry(tile, at))
         tile.header.dropped.connect(lambda: self._drop(tile))
         tile.header.maximise_asked.connect(lambda: self.toggle_maximised(tile))
-        tile.banner.enlarge_asked.connect(lambda: self._enlarge(tile))
+        tile.banner.room_asked.connect(lambda too_small: self._enlarge(tile) if too_small else None)
         self.tile_added.emit(tile)
 
     def _enlarge(self, tile: Tile) -> None:
         self._enlarged = tile
         self.toggle_maximised(tile)
+        self.refresh()
 
     def _put_away(self, tile: Tile) -> None:
         # Qt would pass the focus on, and the person's next keys would go to another page.

@@ -19,10 +19,12 @@ _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
 
 
 def matching(commands: list[Command], typed: str) -> list[Command]:
-    """The commands that hold every typed word. Those that begin with the typed text come first."""
+    """The commands that hold every typed word. First come those that begin so, last those with other words for it."""
     start = " ".join(typed.casefold().split())
-    found = [one for one in commands if one.enabled and has_every_word(one.words, typed)]
-    return sorted(found, key=lambda one: not one.words.casefold().startswith(start))
+    found = [one for one in commands if one.enabled and has_every_word(f"{one.words} {one.also}", typed)]
+    return sorted(
+        found, key=lambda one: (not one.words.casefold().startswith(start), not has_every_word(one.words, typed))
+    )
 
 
 class _Painter(QStyledItemDelegate):

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from horizon.panels.window import Window
 
 _GROWTH = 1.3
+_NEEDS_WORDS = "next needs me waiting waits approve approval deny review handoff doubt dialog permission sign-in"
 
 
 def for_engines(window: Window) -> list[Command]:
@@ -83,14 +84,15 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
         else Command("Take over", "hand", tile.toggle_control, Keys.TAKE_OVER, panel.capabilities.manual_steering),
         Command("Stop the script or flow", "stop", person.stop_script, enabled=panel.run is not None),
         SEPARATOR,
-        Command("Back", "back", person.back, Keys.BACK),
-        Command("Forward", "forward", person.forward, Keys.FORWARD),
+        Command("Back", "back", person.back, Keys.BACK, panel.page.ways.back),
+        Command("Forward", "forward", person.forward, Keys.FORWARD, panel.page.ways.forward),
         Command("Reload", "reload", person.reload, Keys.RELOAD),
         Command("New tab", "add", person.open_tab),
         Command("Find in page", "search", tile.find_bar.open, Keys.FIND, panel.visible),
         Command("Comment on the page", "message", tile.view.element_picker.toggle, Keys.COMMENT, panel.visible),
         SEPARATOR,
         Command("Record a flow", "flow", person.start_flow, enabled=not panel.flow.teaching),
+        *(tile.flow.pointing if panel.flow.teaching and panel.visible else ()),
         Command("Save the steps as a flow…", "flow", tile.flow.ask_to_save),
         *tile.recorder.commands(),
         Command(
@@ -126,7 +128,7 @@ def for_tile(window: Window, tile: Tile) -> list[Command | None]:
 def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
     """The panel's commands that only the palette and the keys offer."""
     board = window.boards[tile.panel.workspace_key]
-    several, zooms = len(board.shown) > 1, not tile.panel.opened.remote
+    several, zooms, has_tabs = len(board.shown) > 1, not tile.panel.opened.remote, len(tile.panel.tabs.all) > 1
     return [
         *filter(None, choices(tile.panel, tile.person)),
         Command(
@@ -142,12 +144,12 @@ def _more_for_tile(window: Window, tile: Tile) -> list[Command]:
             enabled=tile.panel.capabilities.profiles and not tile.panel.is_lent,
         ),
         Command("Edit the address", "globe", tile.focus_address, Keys.ADDRESS),
-        Command(
-            "Close tab",
-            "close",
-            lambda: tile.person.close_tab(tile.panel.page),
-            Keys.CLOSE,
-            bool(tile.panel.tabs.all[1:]),
+        Command("Close tab", "close", lambda: tile.person.close_tab(tile.panel.page), Keys.CLOSE, has_tabs),
+        Command("Next tab", "later", lambda: tile.tabs.step(1), Keys.NEXT_TAB, has_tabs),
+        Command("Previous tab", "earlier", lambda: tile.tabs.step(-1), Keys.PREVIOUS_TAB, has_tabs),
+        *(
+            Command(f"Open note {note.number}: {note.text}", "message", pin.open, also="comment")
+            for note, pin in tile.view.marks.pins.items()
         ),
         Command("Zoom in", "zoom", lambda: tile.zoom(1), Keys.ZOOM_IN, zooms),
         Command("Zoom out", "zoom", lambda: tile.zoom(-1), Keys.ZOOM_OUT, zooms),
@@ -192,6 +194,14 @@ def _for_switching(window: Window) -> list[Command]:
     return going
 
 
+def _for_waiting(window: Window) -> list[Command]:
+    waiting = window.waiting
+    return [
+        Command("Go to what needs you", "hand", waiting.go_to_next, Keys.NEEDS_YOU, also=_NEEDS_WORDS),
+        *(Command(one.words, "hand", functools.partial(waiting.go_to, one), also=_NEEDS_WORDS) for one in waiting.all),
+    ]
+
+
 def run_demo(window: Window) -> None:
     QProcess.startDetached(sys.executable, ["-P", "-m", "horizon", "demo"])
     toast(window, "The demo is starting.")
@@ -205,14 +215,21 @@ def everything(window: Window) -> list[Command]:
         *for_engines(window),
         Command(*pausing, lambda: window.person.pause_agents(not app.paused), Keys.PAUSE),
         *([*filter(None, for_tile(window, tile)), *_more_for_tile(window, tile)] if tile else []),
+        *_for_waiting(window),
         *_for_switching(window),
         Command("Reopen the closed panel", "reload", window.opener.reopen, Keys.REOPEN),
+        Command(
+            "Back to the live page" if window.timeline.is_open else "Look back at the steps",
+            "activity",
+            window.timeline.toggle,
+            Keys.LOOK_BACK,
+        ),
         Command("History", "history", lambda: HistorySheet(window), Keys.HISTORY),
         Command("New workspace…", "add", lambda: workspaces.ask_to_make(window), Keys.NEW_WORKSPACE),
         *(for_workspace(window, workspace) if workspace else [_run_flow(window)]),
         Command("Connect an agent…", "plug", lambda: show_connect_dialog(window, workspace)),
-        Command("Show or hide the workspaces", "sidebar", window.toggle_sidebar, Keys.SIDEBAR),
-        Command("Show or hide the activity", "activity", window.toggle_activity, Keys.ACTIVITY),
+        Command("Show or hide the workspaces", "sidebar", lambda: window.toggle_pane("sidebar"), Keys.SIDEBAR),
+        Command("Show or hide the activity", "activity", lambda: window.toggle_pane("activity"), Keys.ACTIVITY),
         *for_themes(window),
         Command("Run the demo", "play", lambda: run_demo(window)),
         Command("Quit Horizon", "close", window.close, Keys.QUIT),

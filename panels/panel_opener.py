@@ -52,9 +52,8 @@ class PanelOpener:
         if not self._person.history.closed:
             return toast(self._window, "No panel has been closed since Horizon started.", failed=True)
         key, saved = self._person.history.closed.pop()
-        return self.new_panel(
-            saved.url, key, viewport=Size(*saved.viewport), **saved.model_dump(include={"backend", "label", "profile"})
-        )
+        options = saved.model_dump(include={"backend", "label", "profile", "tabs_before", "tabs_after"})
+        return self.new_panel(saved.url, key, viewport=Size(*saved.viewport), **options)
 
     def duplicate(self, tile: Tile) -> None:
         panel = tile.panel

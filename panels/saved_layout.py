@@ -54,7 +54,7 @@ class LayoutSaver:
         for one in saved.panels:
             if self._person.is_quitting:
                 return
-            options = one.model_dump(include={"backend", "label", "profile", "visible", "for_agent"})
+            options = one.model_dump(exclude={"url", "follows", "viewport"})
             await self._window.opener.open(workspace, one.url, one.follows, viewport=Size(*one.viewport), **options)
         self._window.board_of(workspace).tiling = Tiling(saved.heights, saved.widths)
         self._app.changed()
@@ -70,8 +70,8 @@ class LayoutSaver:
         layout = SavedLayout(
             theme=window.theme,
             geometry=bytes(window.saveGeometry().toHex().data()).decode(),
-            sidebar=window.wants_sidebar,
-            activity=window.wants_activity,
+            sidebar=window.folding.chosen["sidebar"],
+            activity=window.folding.chosen["activity"],
             current=window.board.workspace.key if window.board else None,
             workspaces=[_saved(self._person, board) for board in window.boards.values() if board.workspace.listed],
         )

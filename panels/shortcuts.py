@@ -9,6 +9,12 @@ def history_keys(platform: str) -> tuple[str, str]:
     return ("Ctrl+[", "Ctrl+]") if platform == "darwin" else ("Alt+Left", "Alt+Right")
 
 
+def tab_keys(platform: str) -> tuple[str, str]:
+    """On macOS, Command with Tab is the system's. Qt's Meta is Control there."""
+    held = "Meta" if platform == "darwin" else "Ctrl"
+    return f"{held}+Shift+Tab", f"{held}+Tab"
+
+
 class Keys(StrEnum):
     NEW_PANEL = "Ctrl+T"
     CLOSE = "Ctrl+W"
@@ -16,6 +22,7 @@ class Keys(StrEnum):
     PALETTE = "Ctrl+K"
     HAND_BACK = "Ctrl+Return"
     TAKE_OVER = "Ctrl+Shift+O"
+    NEEDS_YOU = "Ctrl+Shift+G"
     PAUSE = "Ctrl+Shift+P"
     BACK = history_keys(sys.platform)[0]
     FORWARD = history_keys(sys.platform)[1]
@@ -24,6 +31,8 @@ class Keys(StrEnum):
     HIDE = "Ctrl+Shift+H"
     NEXT_PANEL = "Ctrl+PgDown"
     PREVIOUS_PANEL = "Ctrl+PgUp"
+    PREVIOUS_TAB = tab_keys(sys.platform)[0]
+    NEXT_TAB = tab_keys(sys.platform)[1]
     MOVE_LATER = "Ctrl+Shift+PgDown"
     MOVE_EARLIER = "Ctrl+Shift+PgUp"
     NETWORK = "Ctrl+Shift+E"
@@ -35,6 +44,7 @@ class Keys(StrEnum):
     ZOOM_RESET = "Ctrl+0"
     REOPEN = "Ctrl+Shift+T"
     HISTORY = "Ctrl+Shift+Y"
+    LOOK_BACK = "Ctrl+Shift+L"
     NEW_WORKSPACE = "Ctrl+Shift+N"
     SIDEBAR = "Ctrl+Shift+B"
     ACTIVITY = "Ctrl+Shift+A"
@@ -42,4 +52,4 @@ class Keys(StrEnum):
     QUIT = "Ctrl+Q"
 
 
-ALSO = {Keys.HAND_BACK: ["Ctrl+Enter"], Keys.RELOAD: ["F5"], Keys.NEXT_PANEL: ["Ctrl+Tab"], Keys.ZOOM_IN: ["Ctrl+="]}
+ALSO = {Keys.HAND_BACK: ["Ctrl+Enter"], Keys.RELOAD: ["F5"], Keys.ZOOM_IN: ["Ctrl+="]}

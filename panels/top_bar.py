@@ -31,7 +31,8 @@ class TopBar(QWidget):
             return Button(words, icon, lambda: window.run_keys(keys), keys=keys)
 
         self._title, self._summary = LineLabel(pixels=14, weight=600), LineLabel(tone="muted", pixels=12)
-        self._waiting = Button("Needs you", "hand", window.go_to_waiting, "attention", worded=True)
+        going = window.waiting.go_out_of_sight
+        self._waiting = Button("Needs you", "hand", going, "attention", worded=True, keys=Keys.NEEDS_YOU)
         self._pause = keyed("Pause agents", "pause", Keys.PAUSE)
         self._new = keyed("New panel", "add", Keys.NEW_PANEL)
         engines = Button("Choose a browser", "down", lambda: show_menu(engines, commands.for_engines(window)))
@@ -92,7 +93,7 @@ class TopBar(QWidget):
             policy = workspace.policy
             name = policy.preset if policy.preset == "guarded" or policy == Policy() else "custom"
             self._policy.restyle(f"Policy: {name}", worded=self.width() >= (_WIDE if name == "open" else _ROOMY + 60))
-        self._waiting.setVisible(window.waiting_out_of_sight is not None)
+        self._waiting.setVisible(window.waiting.out_of_sight is not None)
         if window.app.paused:
             self._pause.restyle("Resume agents", "play", "attention", True)
         else:

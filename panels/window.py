@@ -5,16 +5,16 @@ from __future__ import annotations
 import functools
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedLayout, QWidget
 
 from horizon._person import ActivityEntry, PanelState, Person, SavedLayout, WorkspaceState, workspace_key
 from horizon.panels import commands, workspaces
-from horizon.panels.activity_pane import ActivityPane
 from horizon.panels.board import Board
 from horizon.panels.command_palette import CommandPalette
 from horizon.panels.connect_agent import Welcome, show_connect_dialog
 from horizon.panels.drawer.drawer import Drawer
+from horizon.panels.folding import Folding, Pane
 from horizon.panels.history import HistorySheet
 from horizon.panels.kit import icons, theme
 from horizon.panels.kit.menus import show_menu
@@ -26,12 +26,14 @@ from horizon.panels.notifications import notify
 from horizon.panels.panel_opener import PanelOpener
 from horizon.panels.saved_layout import LayoutSaver
 from horizon.panels.shortcuts import ALSO, Keys
-from horizon.panels.sidebar import Row, Sidebar, needs_person, title_of
+from horizon.panels.sidebar import Row, Sidebar, title_of
 from horizon.panels.tile.banner import need_of
 from horizon.panels.tile.recording_controls import is_capturing, is_filming
 from horizon.panels.tile.tile import Tile
 from horizon.panels.tiling import GAP
+from horizon.panels.timeline.timeline import Timeline
 from horizon.panels.top_bar import TopBar
+from horizon.panels.waiting import Waiting
 
 _SIZE, _SMALLEST = QSize(1600, 880), QSize(900, 560)
 _LONGEST_NOTICE = 500
@@ -46,7 +48,7 @@ class Window(QFrame):
         self.boards: dict[str, Board] = {}
         self.board: Board | None = None
         self.theme: theme.Choice = saved.theme
-        self.wants_sidebar, self.wants_activity = saved.sidebar, saved.activity
+        self.folding, self.waiting = Folding(saved.sidebar, saved.activity), Waiting(self)
         self._drawer_part = ""
         self._was_closed = False
         self._announced: list[object] = []
@@ -70,13 +72,8 @@ class Window(QFrame):
 
     @property
     def current_tile(self) -> Tile | None:
-        return self.board.current if self.board else None
-
-    @property
-    def waiting_out_of_sight(self) -> PanelState | None:
-        """A panel that needs the person, and that they cannot see."""
-        in_sight = [tile.panel for tile in self.tiles if not tile.isHidden()]
-        return next((one for one in self.app.panels if needs_person(one) and one not in in_sight), None)
+        """None while the person looks back, so that no key acts on a panel that they cannot see."""
+        return self.board.current if self.board and not self.timeline.is_open else None
 
     @property
     def current_key(self) -> str:
@@ -89,11 +86,13 @@ class Window(QFrame):
         look = Button("Theme", "theme", lambda: show_menu(look, commands.for_themes(self)))
         history = Button("History", "history", lambda: HistorySheet(self), worded=True, keys=Keys.HISTORY)
         self.sidebar = Sidebar(add, history, connect, look)
-        self.activity = ActivityPane(self.app)
+        self.timeline = Timeline(self)
+        self.activity = self.timeline.pane
         self.top_bar = TopBar(self)
         self.welcome = Welcome(self.opener.new_panel, lambda: commands.run_demo(self), self._reveal_hidden)
         self._stack = QStackedLayout()
         self._stack.addWidget(self.welcome)
+        self._stack.addWidget(self.timeline.view)
         self.drawer = Drawer(self.app.tasks, self._show_in_drawer)
         split = QSplitter(Qt.Orientation.Vertical, handleWidth=GAP, childrenCollapsible=False)
         split.addWidget(styled("", self._stack))
@@ -141,9 +140,10 @@ class Window(QFrame):
         tile.header.menu_asked.connect(lambda: show_menu(tile.header.more, commands.for_tile(self, tile)))
         tile.header.close_asked.connect(lambda: self.opener.ask_to_close(tile))
         tile.drawer_asked.connect(lambda part: self._toggle_drawer(tile, part))
+        tile.banner.room_asked.connect(self._make_room)
         restored = self.layout_saver.restoring and tile.panel.control.last_owner is None
         showing = self.workspace and any(panel.visible for panel in self.workspace.panels.values())
-        if tile.panel.visible and not (showing or restored):
+        if tile.panel.visible and not (showing or restored or self.timeline.is_open):
             self.board = self.boards[tile.panel.workspace_key]
 
     def refresh(self) -> None:
@@ -153,20 +153,19 @@ class Window(QFrame):
         listed = [workspace for workspace in app.workspaces.values() if workspace.listed]
         if self.board is None or not self.board.workspace.listed:
             self.board = self.boards[listed[0].key] if listed else None
+        self.timeline.show_workspace(self.workspace.key if self.workspace else "")
         workspace, tiles, current = self.workspace, self.tiles, self.current_tile
-        shown = self.board if self.board and current else self.welcome
+        shown = self.timeline.view if self.timeline.is_open else self.board if self.board and current else self.welcome
         if shown is not (earlier := self._stack.currentWidget()):
             if earlier and earlier.isAncestorOf(self.focusWidget()):
                 self.setFocus()
             self._stack.setCurrentWidget(shown)
         self.welcome.show_hidden(len(tiles))
         self.welcome.set_up.lead_to(self.workspace)
-        self.sidebar.setVisible(self.wants_sidebar)
+        self._fold()
         self.sidebar.show_workspaces(
             listed, workspace, [tile.panel for tile in tiles], current.panel if current else None
         )
-        self.activity.setVisible(self.wants_activity and bool(tiles))
-        self.activity.show_workspace(workspace.key if workspace else "")
         self.drawer.show_tile(current, self._drawer_part)
         self.top_bar.refresh()
         self._announce()
@@ -176,6 +175,20 @@ class Window(QFrame):
         waits = [wait for panel in app.panels if (wait := panel.control.seconds_to_next_change())]
         if waits and not self._due.isActive():
             self._due.start(round(min(waits) * 1000) + 20)
+
+    def _fold(self) -> None:
+        self.folding.fit(self.width(), self.timeline.is_open)
+        for pane, is_out in (
+            (self.sidebar, self.folding.is_out("sidebar")),
+            (self.activity, self.folding.is_out("activity") and bool(self.tiles or self.timeline.has_steps)),
+        ):
+            if not is_out and pane.isAncestorOf(self.focusWidget()):
+                self.setFocus()  # Or Qt would pass it to whatever comes next.
+            pane.setVisible(is_out)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fold()
+        self.top_bar.refresh()
 
     def _announce(self) -> None:
         needs = [*filter(None, map(need_of, self.app.panels))]
@@ -236,12 +249,15 @@ class Window(QFrame):
 
     def _focus_next_region(self) -> None:
         tile = self.current_tile
-        inside: list[QWidget] = [tile.header, tile.banner, tile.view] if tile else [self.welcome]
+        inside: list[QWidget] = [self.welcome, self.timeline.view]
+        if tile:
+            inside = [tile.header, tile.banner, tile.view, tile.flow]
         regions = [one for one in (self.sidebar, self.top_bar, *inside, self.drawer, self.activity) if one.isVisible()]
         now = next((index for index, one in enumerate(regions) if one.isAncestorOf(self.focusWidget())), -1)
         regions[(now + 1) % len(regions)].setFocus(Qt.FocusReason.TabFocusReason)
 
     def turn_to(self, workspace: WorkspaceState) -> None:
+        self.timeline.close()
         self.board = self.board_of(self.person.workspace(workspace.key))
         self.refresh()
 
@@ -258,22 +274,18 @@ class Window(QFrame):
         for tile in self.tiles:
             self.reveal(tile.panel)
 
-    def go_to_waiting(self) -> None:
-        if panel := self.waiting_out_of_sight:
-            self.reveal(panel)
-
     def _show_row_menu(self, one: Row, at: QPoint) -> None:
         tile = one.panel and self.board_of(one.workspace).tile_of(one.panel)
         show_menu(
             tile or self, commands.for_tile(self, tile) if tile else commands.for_workspace(self, one.workspace), at
         )
 
-    def toggle_sidebar(self) -> None:
-        self.wants_sidebar = not self.wants_sidebar
+    def toggle_pane(self, pane: Pane) -> None:
+        self.folding.toggle(pane)
         self.refresh()
 
-    def toggle_activity(self) -> None:
-        self.wants_activity = not self.wants_activity
+    def _make_room(self) -> None:
+        self.folding.make_room()
         self.refresh()
 
     def _toggle_drawer(self, tile: Tile, part: str) -> None:
@@ -289,7 +301,7 @@ class Window(QFrame):
     def set_theme(self, choice: theme.Choice) -> None:
         self.theme = choice
         theme.apply(choice)
-        self.activity.recolour()
+        self.timeline.recolour()
         self.drawer.console.redraw()
         self.refresh()
 
@@ -304,7 +316,7 @@ class Window(QFrame):
         if url:
             self.opener.new_panel(url)
         else:
-            self.go_to_waiting()
+            self.waiting.go_out_of_sight()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()

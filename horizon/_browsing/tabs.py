@@ -58,6 +58,8 @@ class Tabs:
     ) -> None:
         self.current: Page
         self.all: list[Page] = []
+        self.aside: list[Page] = []
+        """The closed tabs, from `set_aside` until another is selected."""
         self.viewport = viewport
         self.size, self.zoom = viewport, 1.0
         """The viewport at a zoom of 1, and the person's zoom."""
@@ -96,7 +98,7 @@ class Tabs:
         return page
 
     def select(self, page: Page) -> None:
-        self.current = page
+        self.current, self.aside = page, []
         self.viewport = page.tab.own_viewport or self.viewport
         self._on_selected(page)
 
@@ -185,7 +187,8 @@ class Tabs:
 
     async def set_aside(self) -> None:
         """Close every tab. The current one stays `current`, as closed, until another is selected."""
-        pages, self.all = self.all, []
+        pages = self.aside = self.all
+        self.all = []
         self._forget_refs(pages)
         for page in pages:
             page.tab.emit(events.Closed())

@@ -11,17 +11,25 @@ from horizon._core.control import Handoff
 from horizon._core.notes import Note
 from horizon._core.sign_in_copy import CopyReport
 from horizon._core.signing_in import WantedProfile
+from horizon._flows.review import Review, ReviewedStep
+from horizon._flows.step_words import Parameter
 from horizon._guard.policy import Policy
 from horizon._guard.urls import BLANK, checked_url
-from horizon._history.activity import MOST_ENTRIES
 from horizon._history.captions import VERBS, is_local_site
+from horizon._history.causes import cause_of, proof_of
+from horizon._history.changes import changes_in
 from horizon._history.entry import ActivityEntry
+from horizon._history.record import Aim
 from horizon._history.verdicts import Verdict
 from horizon._json import Json
+from horizon._page.shown_parts import Pointable
 from horizon._person.commenting import PickedSubject
+from horizon._person.flow_draft import FlowDraft
 from horizon._person.flow_runs import parameters_of
+from horizon._person.flow_teaching import PointedAt
 from horizon._person.gestures import Copied, Copy, FocusedField, Gesture, Hover, Menu, News, Paste, Pick, Picker
 from horizon._person.history import PersonHistory
+from horizon._person.history_rows import Day, Found, HistoryRow, found_by_day
 from horizon._person.panel_commands import PanelCommands
 from horizon._person.permissions import PermissionRequest
 from horizon._person.person import Person, run_with_window
@@ -29,6 +37,7 @@ from horizon._person.policy_editing import allowing
 from horizon._person.saved_layout import SavedLayout, SavedPanel, SavedWorkspace
 from horizon._person.state import ActivityState, AppState, PageState, PanelState, WorkspaceState
 from horizon._recording.past_sessions import PastSession
+from horizon._recording.saved_files import DEFAULT_DAYS, amount
 from horizon._step_model.actions import INPUT_ACTIONS
 from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.mcp_set_up import set_up
@@ -39,23 +48,28 @@ from horizon.backends.own_browser.data_folders import OwnBrowser
 __all__ = [
     "ALLOWABLE",
     "BLANK",
+    "DEFAULT_DAYS",
     "INPUT_ACTIONS",
     "LONGEST_NAME",
-    "MOST_ENTRIES",
     "TRY_DISPLAY",
     "VERBS",
     "ActivityEntry",
     "ActivityState",
+    "Aim",
     "AppState",
     "Approval",
     "Block",
     "Copied",
     "Copy",
     "CopyReport",
+    "Day",
     "DownloadEntry",
+    "FlowDraft",
     "FocusedField",
+    "Found",
     "Gesture",
     "Handoff",
+    "HistoryRow",
     "Hover",
     "Json",
     "Menu",
@@ -65,6 +79,7 @@ __all__ = [
     "PageState",
     "PanelCommands",
     "PanelState",
+    "Parameter",
     "PastSession",
     "Paste",
     "PermissionRequest",
@@ -73,9 +88,13 @@ __all__ = [
     "Pick",
     "PickedSubject",
     "Picker",
+    "Pointable",
+    "PointedAt",
     "Policy",
     "Profile",
     "Refusal",
+    "Review",
+    "ReviewedStep",
     "SavedLayout",
     "SavedPanel",
     "SavedWorkspace",
@@ -83,10 +102,15 @@ __all__ = [
     "WantedProfile",
     "WorkspaceState",
     "allowing",
+    "amount",
+    "cause_of",
+    "changes_in",
     "checked_url",
+    "found_by_day",
     "invalid",
     "is_local_site",
     "parameters_of",
+    "proof_of",
     "run_with_window",
     "set_up",
     "well_formed",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +16,20 @@ from horizon._core.panel import Panel
 from horizon._core.sign_in_copy import CopyReport
 from horizon._core.signing_in import WantedProfile
 from horizon._guard.urls import BLANK
-from horizon._history.captions import is_local_site
 from horizon._json import Json
+from horizon._page.navigation import refresh_ways
+from horizon._person.flow_draft import FlowDraft, log_of
 from horizon._person.flow_runs import run_flow
 from horizon._person.history import PersonHistory
 from horizon._person.panel_commands import PanelCommands
 from horizon._person.policy_editing import edit_policy
 from horizon._person.saved_layout import SavedLayout, SavedPanel, load_layout, save_layout
+from horizon._person.saved_tabs import SavedTabs
 from horizon._person.state import AppState, PanelState, WorkspaceState
 from horizon._server.process import run_app
 from horizon._wire.detach import READY_VARIABLE
 from horizon._wire.results import invalid, well_formed
 from horizon.backends.contract import BackendError
-from horizon.backends.origins import origin_of
 from horizon.backends.own_browser import data_folders
 from horizon.backends.own_browser.data_folders import OwnBrowser
 
@@ -43,6 +44,7 @@ class Person:
         self.app: AppState = app
         self._app = app
         self.history = PersonHistory(app, self.saved)
+        self._saved_tabs = SavedTabs()
         self._layout_file = app.home.state / "layout.json"
 
     def at(self, panel: PanelState) -> PanelCommands:
@@ -85,6 +87,8 @@ class Person:
         url: str | None,
         beside: PanelState | None = None,
         for_agent: bool = False,
+        tabs_before: Sequence[str] = (),
+        tabs_after: Sequence[str] = (),
         **options: Any,
     ) -> PanelState:
         """The page loads in the background. `for_agent` restores one that an agent had opened. Raises Refusal."""
@@ -94,12 +98,18 @@ class Person:
         if not panel.closed:
             panel.record("person", "create")
             panel.use.by_person = not for_agent
-            if url and origin_of(url):
-                panel.tasks.spawn(panel.page.tab.navigate(url), "load a first page")
+            await self._saved_tabs.open(panel, tabs_before, url or BLANK, tabs_after)
         return panel
 
     async def run_flow(self, key: str, path: Path, values: Mapping[str, str], profile: Profile | None = None) -> Json:
         return await run_flow(self._app, key, path, values, profile)
+
+    def has_steps_of(self, panel_id: str) -> bool:
+        return log_of(self._app, panel_id) is not None
+
+    def draft_of(self, panel_id: str, first: float, last: float) -> FlowDraft:
+        """Of the panel's steps that began from `first` to `last`. Raises Refusal."""
+        return FlowDraft(self._app, panel_id, first, last)
 
     async def profiles(self, workspace: WorkspaceState) -> list[Profile]:
         return await asyncio.to_thread(profiles.listed, self._app.profiles_of(self._app.workspaces[workspace.key]))
@@ -149,18 +159,19 @@ class Person:
     def show(self, panel: PanelState, visible: bool = True) -> None:
         _panel(panel).show(visible)
 
+    async def read_ways(self, panel: PanelState) -> None:
+        """Brings the current tab's `ways` up to date."""
+        await refresh_ways(_panel(panel).page)
+
     def saved(self, panel: PanelState) -> SavedPanel | None:
-        """What to save of a panel. If its address holds a secret, only the origin is saved."""
-        if is_local_site(url := well_formed(panel.page.url)) or panel.opened.remote:  # A remote session may cost money.
+        """What to save of a panel. Of an address that holds a secret, only the origin is saved."""
+        if panel.opened.remote or not (tabs := self._saved_tabs.of(_panel(panel))):  # A remote session may cost money.
             return None
-        origin, redacted = origin_of(url), _panel(panel).around.redactors.for_person(url)
-        if origin is None or not redacted.startswith(origin):
-            url = BLANK
-        elif redacted != url:
-            url = f"{origin}/"
         return SavedPanel(
             backend=panel.opened.backend,
-            url=url,
+            url=tabs.current,
+            tabs_before=tabs.before,
+            tabs_after=tabs.after,
             label=well_formed(panel.label),
             profile=panel.opened.profile,
             visible=panel.visible,

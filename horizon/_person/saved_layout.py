@@ -20,6 +20,9 @@ Share = Annotated[float, Field(gt=0, le=1)]
 class SavedPanel(BaseModel):
     backend: str
     url: str
+    """The current tab's."""
+    tabs_before: list[str] = []
+    tabs_after: list[str] = []
     label: str = ""
     profile: str | None = Field(None, pattern=PROFILE_NAME)
     visible: bool = True

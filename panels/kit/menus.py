@@ -20,6 +20,8 @@ class Command(NamedTuple):
     run: Callable[[], object]
     keys: str = ""
     enabled: bool = True
+    also: str = ""
+    """Other words by which the palette finds it."""
 
 
 def spelled(keys: str) -> str:

@@ -39,9 +39,13 @@ class Sheet(QWidget):
         self.show()
         self.raise_()
         self._place()
-        self.setFocusProxy(focus or self._tab_stops()[-1])
+        self.setFocusProxy(focus or self._tab_stops()[0])
         if focus:
             focus.setFocus(Qt.FocusReason.MouseFocusReason)
+
+    def focus_first(self) -> None:
+        """In a question that is a field, or else the button that declines, so that a stray Enter agrees to nothing."""
+        self._tab_stops()[0].setFocus(Qt.FocusReason.TabFocusReason)
 
     def dismiss(self) -> None:
         """Close with no answer."""

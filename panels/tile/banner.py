@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
 
@@ -60,7 +60,8 @@ _HELD = _Held()
 
 
 class Banner(QFrame):
-    enlarge_asked = Signal()
+    room_asked = Signal(bool)
+    """With whether the panel is too small for the request."""
     ordinary_window_asked = Signal()
     sign_in_copy_asked = Signal()
 
@@ -79,13 +80,13 @@ class Banner(QFrame):
         )
         self._long_words.setFixedHeight(96)
         self.note = field("Note for the agent", "Add a note", _LONGEST_NOTE)
-        self.note.returnPressed.connect(lambda: None if isinstance(self._cause, Approval) else hand_back("done"))
+        self.note.returnPressed.connect(lambda: hand_back("done") if self._enter_hands_back() else None)
         done, back = (
             Button(words, "", lambda: hand_back("done"), "attention", keys=Keys.HAND_BACK)
             for words in ("Done", "Hand back")
         )
         self._approve = Button("Approve", "", lambda: self._answer(True), "attention")
-        self._enlarge = Button("Enlarge", "maximise", self.enlarge_asked.emit, "plain")
+        self._enlarge = Button("Enlarge", "maximise", self.review, "plain")
         self._copy = Button("Use my sign-in", "", self.sign_in_copy_asked.emit, "plain")
         self._copy.setToolTip("Copy this site's sign-in from your own browser")
         self._elsewhere = Button("Use own window", "", self.ordinary_window_asked.emit, "plain")
@@ -112,6 +113,15 @@ class Banner(QFrame):
         self._box.addLayout(controls)
         self.setLayout(self._box)
         self.setMinimumWidth(1)
+
+    def _enter_hands_back(self) -> bool:
+        """With no note it may be a stray one, and must not tell an agent that its task is done."""
+        return self._cause is _HELD or (isinstance(self._cause, Handoff) and bool(self.note.text().strip()))
+
+    def review(self) -> None:
+        """Gives the request the room that it needs, and the keyboard."""
+        self.room_asked.emit(not self._enlarge.isHidden())
+        self.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _answer(self, approved: bool) -> None:
         if isinstance(self._cause, Approval):
@@ -155,8 +165,8 @@ class Banner(QFrame):
         self._enlarge.restyle("Review" if asks else "Enlarge", kind="attention" if asks else "plain", worded=asks)
         self._enlarge.setVisible(not whole)
         self.note.setVisible(whole and not isinstance(cause, str))
-        first_control = self._controls[str][0] if self.note.isHidden() else self.note
-        self.setFocusProxy(first_control if whole else self._enlarge)
+        # With no note the banner itself takes the focus, a Tab away from its button and safe from a stray Enter.
+        self.setFocusProxy(self._enlarge if not whole else None if self.note.isHidden() else self.note)  # type: ignore[arg-type]
         self._other_ways.setVisible(whole and isinstance(cause, Handoff) and self._panel.capabilities.profiles)
         self.setEnabled(not (self._panel.control.returning or self._panel.is_lent))
         self._glyph.icon = "shield" if isinstance(cause, Approval | str) else "hand"

@@ -65,7 +65,7 @@ class Header(QWidget):
         super().__init__()
         self._panel = panel
         self.maximised = self.alone = False
-        self.address, self.chip = AddressBar(), OwnerChip()
+        self.address, self.chip = AddressBar(person.redacted), OwnerChip()
         self._grip = Glyph("grip", 14, "faint")
         self._grip.setCursor(Qt.CursorShape.OpenHandCursor)
         self._grip.setToolTip("Drag to move")
@@ -110,6 +110,10 @@ class Header(QWidget):
         self._maximise.restyle(*(("Show all panels", "restore") if self.maximised else ("Maximise", "maximise")))
         self._maximise.setVisible(not self.alone and width >= MEDIUM)
         self._grip.setVisible(not (self.alone or self.maximised))
+        for button, is_open in zip((self._back, self._forward), panel.page.ways, strict=True):
+            if button.hasFocus() and not is_open:
+                self.address.setFocus()  # Qt would pass it to the next button, for the next Enter to press.
+            button.setEnabled(is_open)
         self._forward.setVisible(width >= MEDIUM)
         for button in (self._back, self._reload, self._close):
             button.setVisible(width >= SNUG)

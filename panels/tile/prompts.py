@@ -36,9 +36,21 @@ class Prompts:
         self._panel, self._person, self._view = panel, person, view
         self._asked: DialogOpened | AuthRefused | PermissionRequest | None = None
         self._sheet: Sheet | None = None
+        self._is_sought = False
+
+    @property
+    def asked(self) -> DialogOpened | AuthRefused | PermissionRequest | None:
+        return self._panel.page.dialog or self._panel.obstacles.challenge or self._person.permissions.asked
+
+    def take_focus(self) -> None:
+        if self._sheet and not self._sheet.isHidden():
+            self._sheet.focus_first()
+
+    def take_focus_when_shown(self) -> None:
+        self._is_sought = True
 
     def refresh(self) -> None:
-        asked = self._panel.page.dialog or self._panel.obstacles.challenge or self._person.permissions.asked
+        asked = self.asked
         # A page that keeps asking must not empty the fields that the person is filling.
         again = (
             not isinstance(asked, DialogOpened) and asked == self._asked and self._sheet and not self._sheet.isHidden()
@@ -61,6 +73,9 @@ class Prompts:
             sheet.insistent = True
             sheet.setCursor(Qt.CursorShape.ArrowCursor)
             sheet.destroyed.connect(lambda: self._forget(sheet))
+            if self._is_sought:
+                sheet.focus_first()
+        self._is_sought = False
 
     def _forget(self, sheet: Sheet) -> None:
         if self._sheet is sheet:

@@ -39,6 +39,12 @@ class TabBar(QTabBar):
         self.setVisible(len(self._pages) > 1)
         self.update()
 
+    def step(self, by: int) -> None:
+        """To the next or the previous tab, and round at the ends."""
+        pages = self._panel.tabs.all
+        if self._panel.page in pages:
+            self._person.select_tab(pages[(pages.index(self._panel.page) + by) % len(pages)])
+
     def _add(self, page: PageState) -> None:
         close = Button("Close tab", "close", lambda: self._person.close_tab(page))
         close.setFixedSize(20, 20)

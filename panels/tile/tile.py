@@ -6,15 +6,15 @@ import functools
 from weakref import WeakSet
 
 from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 from shiboken6 import isValid
 
-from horizon._person import Approval, CopyReport, OwnBrowser, PageState, PanelState, Person, Refusal, is_local_site
+from horizon._person import CopyReport, OwnBrowser, PageState, PanelState, Person, Refusal, is_local_site
 from horizon.backends import events
 from horizon.backends.contract import Size
 from horizon.backends.origins import parsed
-from horizon.panels.flows import FlowStrip
+from horizon.panels.flow_strip import FlowStrip
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.timers import timer
 from horizon.panels.kit.toast import toast, toast_if_refused
@@ -35,6 +35,7 @@ from horizon.panels.tile.prompts import Prompts
 from horizon.panels.tile.recording_controls import RecordingControls, is_capturing
 from horizon.panels.tile.script_strip import ScriptStrip
 from horizon.panels.tile.tab_bar import TabBar
+from horizon.panels.tile.ways import WaysReader
 from horizon.panels.view.view import View
 
 _SMALLEST_PAGE = Size(480, 100)
@@ -57,12 +58,11 @@ class Tile(QWidget):
         self.marked = False
         """It is the current one of several, or the place where a dragged one would land."""
         self._was_claimed = False
-        self._unsettled: Approval | None = None
         self._heard: WeakSet[PageState] = WeakSet()
-        self.header, self._tabs = Header(panel, self.person, self.toggle_control), TabBar(panel, self.person)
+        self.header, self.tabs = Header(panel, self.person, self.toggle_control), TabBar(panel, self.person)
         self.banner, self.view = Banner(panel, self.hand_back, self.person.answer), View(panel, self.person)
         self.placeholder = Placeholder(self.view, self._cure)
-        self._prompts = Prompts(panel, self.person, self.view)
+        self.prompts = Prompts(panel, self.person, self.view)
         self.downloads = DownloadStrip(panel, self.person)
         self.recorder = RecordingControls(person.app, panel, self.person, self)
         self.blocked = BlockedStrip(person, panel)
@@ -70,15 +70,16 @@ class Tile(QWidget):
         self._errors = Button("Console", "warning", lambda: self.drawer_asked.emit("console"), "live", worded=True)
         self._comment = Button("Comment", "message", self.view.element_picker.toggle, keys=Keys.COMMENT)
         self._zoom = Button("100%", "", lambda: self.zoom(0), "plain", keys=Keys.ZOOM_RESET)
-        self.flow = FlowStrip(person, panel, self.person)
+        self.flow = FlowStrip(person, panel, self.person, self.view)
         self.script = ScriptStrip(panel, self.person)
         self.conditions = ConditionsStrip(panel, self.person)
         self._teach = Button("Record a flow", "flow", self.person.start_flow)
+        self._ways = WaysReader(person, panel, self)
         self.find_bar = FindBar(panel, self.person, self.view)
 
         for extra in (self._zoom, self._errors, self._comment, self._teach, self.recorder.button, self._network):
             self.header.extras.addWidget(extra)
-        layout = column(self.header, self._tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
+        layout = column(self.header, self.tabs, _BAR, self.banner, spacing=0, margins=(1, 1, 1, 1))
         layout.addWidget(self.view, 1)
         for strip in (self.find_bar, self.conditions, self.flow, self.script, self.blocked, self.downloads):
             layout.addWidget(strip)
@@ -110,19 +111,17 @@ class Tile(QWidget):
                 self._heard.add(page)
                 page.listen(functools.partial(self._on_event, page))
         self.setAccessibleName(f"Panel {name_of(panel)}")
+        self._ways.refresh()
         self.header.refresh()
-        self._tabs.refresh()
+        self.tabs.refresh()
         self._refresh_sized()
         self.placeholder.show_notice(notice_for(panel))
-        self._prompts.refresh()
+        self.prompts.refresh()
         self.blocked.refresh()
         self.flow.refresh()
         self.script.refresh()
         self.conditions.refresh()
-        # The target's box dates from the request. Once the person has used the page, it may be in the wrong place.
-        approval = panel.approvals.pending
-        self._unsettled = approval if control.person_at_work else self._unsettled
-        self.view.overlay.pin(approval.box if approval and approval is not self._unsettled else None)
+        self.view.approval_outline.refresh()
         self.view.watch()
         self.view.marks.refresh()
         if control.owner is None or control.handoff or control.user_active:
@@ -135,14 +134,14 @@ class Tile(QWidget):
 
     def _on_event(self, page: PageState, event: events.Event) -> None:
         control = self.panel.control
+        if self.panel.closed or not isValid(self):  # A panel loses its tile before it has finished closing.
+            return
+        self._ways.on_event(event)
         match event:
-            # A panel loses its tile before it has finished closing.
-            case _ if self.panel.closed or not isValid(self):
-                pass
             case events.Picture() if not self._title_due.isActive():
                 self._title_due.start()
             case events.FileChooserOpened(multiple) if control.person_at_work:
-                self._prompts.choose_files(page, multiple)
+                self.prompts.choose_files(page, multiple)
             case events.DownloadStarted():
                 self.panel.tasks.spawn(self.downloads.follow_latest(), "show a download")
             case events.Committed(same_document=False):
@@ -217,6 +216,9 @@ class Tile(QWidget):
         place = max(0, min(_ZOOMS.index(self.panel.tabs.zoom) + by, len(_ZOOMS) - 1))
         self.person.resize(self.panel.tabs.size, _ZOOMS[place] if by else 1)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ways.refresh()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._border.setGeometry(self.rect())
         self._refresh_sized()
@@ -239,7 +241,7 @@ class Tile(QWidget):
         self._network.setVisible(capturing or (roomy and self.panel.capabilities.network_capture))
 
     def _bar(self) -> QRectF:
-        above = self._tabs if self._tabs.isVisible() else self.header
+        above = self.tabs if self.tabs.isVisible() else self.header
         return QRectF(0, above.geometry().bottom() + 1, self.width(), _BAR)
 
     def paintEvent(self, event: QPaintEvent) -> None:

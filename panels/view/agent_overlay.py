@@ -15,7 +15,7 @@ from horizon._person import VERBS, ActivityEntry
 from horizon.backends.contract import Box
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.timers import timer
-from horizon.panels.verdicts import VERDICTS
+from horizon.panels.verdicts import look_of
 
 if TYPE_CHECKING:
     from horizon.panels.view.view import View
@@ -82,6 +82,8 @@ class AgentOverlay(QObject):
 
     def pin(self, box: Box | None, asking: bool) -> None:
         """While an approval is asked for, only its target is marked: where the agent aimed may have scrolled away."""
+        if asking != self._asking:
+            self.rest()
         if (box, asking) != (self.pinned, self._asking):
             self.pinned, self._asking = box, asking
             self._repaint()
@@ -137,15 +139,11 @@ class AgentOverlay(QObject):
         painter.save()
         painter.setClipRect(page)
         if (around := self._ring()) is not None:
-            ring = _ASKING if self.pinned else colour
-            painter.setOpacity(0.25)
-            paint.outline(painter, around.adjusted(-3, -3, 3, 3), 9, ring, 4)
-            painter.setOpacity(1)
-            paint.outline(painter, around, 6, ring, 2)
+            paint.ring(painter, around, _ASKING if self.pinned else colour)
         if self.pointer is not None and not self._asking:
             self._paint_pointer(painter, self._view.from_page().map(self.pointer), colour, page)
         painter.restore()
-        if self.entry and not self._asking:
+        if self.entry and not (self._asking or self._view.element_picker.isVisible()):
             self._paint_caption(painter, self.entry)
 
     def _paint_pointer(self, painter: QPainter, tip: QPointF, colour: QColor, page: QRectF) -> None:
@@ -160,7 +158,7 @@ class AgentOverlay(QObject):
             paint.line(painter, tag.adjusted(7, 0, -6, 0), self._agent, font, _WHITE)
 
     def _paint_caption(self, painter: QPainter, entry: ActivityEntry) -> None:
-        pill, verdict, small = self._caption_band(), VERDICTS[entry.verdict], self._view.width() < _SMALL
+        pill, verdict, small = self._caption_band(), look_of(entry), self._view.width() < _SMALL
         font, bold, word = theme.font(12 if small else 13, 500), theme.font(12, 600), "" if small else verdict.word
         tail = paint.width_of(word, bold) + 10 if word else 0
         spare = max(0, pill.width() - paint.width_of(entry.caption, font) - tail - 48) // 2

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QWidget
 
 from horizon._person import Menu, PanelCommands
+from horizon.backends.contract import Ways
 from horizon.backends.inputs import holding, stroke
 from horizon.backends.origins import origin_of
 from horizon.panels.kit.menus import SEPARATOR, Command, show_menu
@@ -16,7 +17,7 @@ from horizon.panels.view.keyboard import SHORTCUT_MODIFIER
 
 
 def show_context_menu(
-    view: QWidget, at: QPoint, menu: Menu, person: PanelCommands, clipboard: Callable[[str], None]
+    view: QWidget, at: QPoint, menu: Menu, ways: Ways, person: PanelCommands, clipboard: Callable[[str], None]
 ) -> None:
     def open_tab(address: str) -> None:
         with toasting_refusals(view):
@@ -43,8 +44,8 @@ def show_context_menu(
         Command("Paste", "", lambda: clipboard("paste"), "Ctrl+V", menu.editable),
         Command("Select all", "", select_all, "Ctrl+A"),
         SEPARATOR,
-        Command("Back", "back", person.back),
-        Command("Forward", "forward", person.forward),
+        Command("Back", "back", person.back, enabled=ways.back),
+        Command("Forward", "forward", person.forward, enabled=ways.forward),
         Command("Reload", "reload", person.reload),
     ]
     show_menu(view, commands, at)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -26,7 +26,9 @@ class Decoded(NamedTuple):
 class Decoder:
     """A picture that comes while another is decoded replaces the one that waits."""
 
-    def __init__(self, tasks: Tasks, room: Callable[[QSize], QSize], show: Callable[[Decoded], None]) -> None:
+    def __init__(
+        self, tasks: Tasks, room: Callable[[QSize], QSize], show: Callable[[Decoded], Awaitable[None]]
+    ) -> None:
         self._tasks = tasks
         self._room = room
         self._show = show
@@ -50,7 +52,7 @@ class Decoder:
             self._waiting, viewport = None, QSize(picture.width, picture.height)
             size = self._room(viewport).expandedTo(QSize(1, 1))
             if image := await asyncio.get_running_loop().run_in_executor(_THREAD, self._decode, picture.jpeg, size):
-                self._show(Decoded(image, viewport))
+                await self._show(Decoded(image, viewport))
 
     def _decode(self, jpeg: bytes, size: QSize) -> QImage | None:
         import av  # Slow to import, so not on the window's thread.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -15,6 +16,7 @@ from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.sheet import Sheet, popup
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, column, field, row, tip
+from horizon.panels.view.picking_keys import PickingKeys
 
 if TYPE_CHECKING:
     from horizon.panels.view.view import View
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 _LEAST_DRAG = 6
 _PIN, _ROOM_FOR_A_REPLY = 24, 420
 _MARGINS = (12, 10, 12, 12)
-_HINT = "Click an element or drag a box · Esc cancels"
+_HINT = "Click, drag a box, or use Tab, arrows and Enter · Esc cancels"
 
 
 def _highlight(painter: QPainter, place: QRectF) -> None:
@@ -49,7 +51,11 @@ class ElementPicker(QWidget):
         self._point: QPointF | None = None
         self._looking: asyncio.Task[None] | None = None
         self._writing = False
+        self._use: Callable[[asyncio.Task[PickedSubject]], None] | None = None
+        self._hint = _HINT
+        self._keys = PickingKeys(panel, person, lambda: self._box, self._outline, self._take)
         self.setAccessibleName("Pick an element")
+        self.setAccessibleDescription("Tab and the arrows move, Page Up and Page Down scroll, and Enter picks.")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
@@ -57,6 +63,8 @@ class ElementPicker(QWidget):
 
     def toggle(self) -> None:
         self._box, self._start, self._writing = None, None, False
+        self._use, self._hint = None, _HINT
+        self._keys.reset()
         if self.isVisible():
             self._view.setFocus()
             self.hide()
@@ -64,6 +72,16 @@ class ElementPicker(QWidget):
             self.show()
             self.raise_()
             self.setFocus()
+
+    def pick_for(self, hint: str, use: Callable[[asyncio.Task[PickedSubject]], None]) -> None:
+        """Picks an element for something else than a note. `use` ends that with `toggle`."""
+        self.hide()
+        self.toggle()
+        self._use, self._hint = use, f"{hint} · Esc cancels"
+
+    def _outline(self, box: Box | None) -> None:
+        self._box = box
+        self.update()
 
     def _place(self, to: QPointF) -> Box:
         """The dragged box in page pixels. That of a click has no size."""
@@ -94,8 +112,11 @@ class ElementPicker(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._start is not None:
-            place, self._start, self._writing = self._place(event.position()), None, True
-            self._ask(place, self._panel.tasks.spawn(self._pick(place), "pick an element"))
+            self._take(self._place(event.position()))
+
+    def _take(self, place: Box) -> None:
+        self._start, self._writing = None, True
+        self._ask(place, self._panel.tasks.spawn(self._pick(place), "pick an element"))
 
     async def _pick(self, place: Box) -> PickedSubject:
         picked = await self._commenting.pick(place)
@@ -105,6 +126,9 @@ class ElementPicker(QWidget):
 
     def _ask(self, place: Box, picking: asyncio.Task[PickedSubject]) -> None:
         """Asks for the note's text at once, so that no key is lost while the element is looked up."""
+        if self._use:
+            self._use(picking)
+            return
 
         async def sending(text: str) -> None:
             try:
@@ -118,6 +142,7 @@ class ElementPicker(QWidget):
                 sheet.cancel()
 
         words = field("Note", "What should change here?")
+        words.setText(self._keys.typed_ahead)
         words.returnPressed.connect(send)
         near = self._box if self._box and QRectF(*self._box).contains(place.x, place.y) else place
         buttons = Button("Cancel", "", lambda: sheet.cancel(), "plain"), Button("Send", "", send, "primary")
@@ -128,6 +153,11 @@ class ElementPicker(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.toggle()
+        elif not self._writing:
+            self._keys.press(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return False  # Tab moves the outline.
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with paint.painter_on(self) as painter:
@@ -137,10 +167,10 @@ class ElementPicker(QWidget):
                 _highlight(painter, self._view.rect_of(self._box).intersected(page))
             if not self._writing:
                 font = theme.font(12, 500)
-                pill = QRectF(0, self.height() - 38, min(paint.width_of(_HINT, font) + 24, self.width()), 28)
+                pill = QRectF(0, self.height() - 38, min(paint.width_of(self._hint, font) + 24, self.width()), 28)
                 pill.moveLeft((self.width() - pill.width()) / 2)
                 paint.fill(painter, pill, 14, "accent")
-                paint.line(painter, pill.adjusted(12, 0, -8, 0), _HINT, font, "on_accent")
+                paint.line(painter, pill.adjusted(12, 0, -8, 0), self._hint, font, "on_accent")
 
 
 class Pin(QAbstractButton):
@@ -154,7 +184,7 @@ class Pin(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.clicked.connect(self._open)
+        self.clicked.connect(self.open)
 
     def place(self) -> None:
         """If its element is gone, a resolved note's pin moves to the page's corner."""
@@ -173,7 +203,7 @@ class Pin(QAbstractButton):
         self.setGeometry(left, max(0, round(corner.y()) - _PIN + 6), width, _PIN)
         self.update()
 
-    def _open(self) -> None:
+    def open(self) -> None:
         def remove() -> None:
             sheet.dismiss()
             self._person.commenting.remove(note)

@@ -32,6 +32,7 @@ from horizon.panels.kit.timers import timer
 from horizon.panels.kit.toast import toast
 from horizon.panels.kit.widgets import tip
 from horizon.panels.view.agent_overlay import AgentOverlay
+from horizon.panels.view.approval_outline import ApprovalOutline
 from horizon.panels.view.context_menu import show_context_menu
 from horizon.panels.view.decoder import Decoded, Decoder, fitted
 from horizon.panels.view.keyboard import Keyboard, clipboard_verb
@@ -53,6 +54,7 @@ class View(QWidget):
         super().__init__()
         self.shown: Decoded | None = None
         self.overlay = AgentOverlay(self)
+        self.approval_outline = ApprovalOutline(self.overlay, panel)
         self.preedit = ""
         self._panel, self._person = panel, person
         self.marks, self.element_picker = Marks(self, panel, person), ElementPicker(self, panel, person)
@@ -110,7 +112,8 @@ class View(QWidget):
             self._decoder.put(self._panel.live_view.latest)
         self.settled.emit()
 
-    def _show(self, decoded: Decoded) -> None:
+    async def _show(self, decoded: Decoded) -> None:
+        await self.approval_outline.before_picture()
         earlier, self.shown = self.shown, decoded
         self.marks.follow()
         decoded.image.setDevicePixelRatio(self.devicePixelRatioF())
@@ -184,9 +187,8 @@ class View(QWidget):
                 show_picker(self, anchor.toRect(), news, self._person.send)
             case Menu() if self.isVisible():
                 self._pointer.let_go()
-                show_context_menu(
-                    self, self.mapToGlobal(self._pressed_at.toPoint()), news, self._person, self.clipboard
-                )
+                at = self.mapToGlobal(self._pressed_at.toPoint())
+                show_context_menu(self, at, news, self._panel.page.ways, self._person, self.clipboard)
 
     # Pointer
 
@@ -194,9 +196,11 @@ class View(QWidget):
         if not self._panel.capabilities.manual_steering:
             toast(self, "This remote browser can be watched here, but not steered.", failed=True)
         elif event.button() == Qt.MouseButton.BackButton:
-            self._person.back()
+            if self._panel.page.ways.back:
+                self._person.back()
         elif event.button() == Qt.MouseButton.ForwardButton:
-            self._person.forward()
+            if self._panel.page.ways.forward:
+                self._person.forward()
         elif event.button() in BUTTONS and self.page_rect().contains(event.position()):
             QApplication.inputMethod().commit()
             self._pressed_at = event.position()

@@ -33,7 +33,7 @@ def test_a_commitment_waits_for_a_deliberate_answer(desk, configure, site, notic
         return asking
 
     asking = ask()
-    assert seat.view.overlay.pinned == (50, 60, 200, 40)
+    until(lambda: seat.view.overlay.pinned == (50, 60, 200, 40))
     assert notices[0][0].startswith("claude needs your approval")
     assert desk.window.sidebar.workspace_list.rows[0].waiting == 1
     desk.keys("Ctrl+Return")

@@ -16,6 +16,12 @@ def test_workspaces_layout_and_addresses_return(tmp_path, site):
     try:
         agent = desk.agent(workspace="shop")
         seats = [desk.open(first, agent, label="One"), desk.open(second, agent), desk.open(first, agent, visible=False)]
+        for url in (second + "#/two", second + "?key=hunter2-hunter2", first + "#last"):
+            seats[0].driver.must("tabs", operation="new", url=url)
+        seats[0].driver.must("tabs", operation="new")
+        seats[0].driver.must("navigate", html="gone with the app")
+        seats[0].driver.must("tabs", operation="select", tab_id="t2")
+        seats[0].panel.around.redactors.typed_by_person.note("a field", "hunter2-hunter2")
         seats[1].driver.must("resize", width=900, height=700)
         desk.open(agent=agent, visible=False).driver.must("navigate", html="gone with the app")
         desk.app.workspace("name:spare").title = "Spare room"
@@ -26,12 +32,16 @@ def test_workspaces_layout_and_addresses_return(tmp_path, site):
     finally:
         desk.close()
 
+    assert "hunter2" not in (tmp_path / "layout.json").read_text()
     desk = Desk(tmp_path)
     try:
         window = desk.window
         assert [row.words for row in window.sidebar.workspace_list.rows if not row.panel] == ["shop", "Spare room"]
         panels = [tile.panel for tile in window.board.tiles]
-        until(lambda: [panel.page.title for panel in panels] == ["Second", "First", "First"])
+        until(lambda: [panel.page.title for panel in panels] == ["Second", "Second", "First"])
+        tabs = [first, second + "#/two", f"{site.origin}/", first + "#last"]
+        until(lambda: [page.url for page in panels[1].tabs.all] == tabs)
+        assert panels[1].page.url == tabs[1]
         assert [(panel.label, panel.visible) for panel in panels] == [("", True), ("One", True), ("", False)]
         assert Seat(desk, panels[0]).value("[innerWidth, innerHeight]") == [900, 700]
         assert [tile.geometry() for tile in window.board.shown] == places
