@@ -14,10 +14,11 @@ from filelock import FileLock, Timeout
 from horizon._cli.flow_replay import FlowReplay, add_report, client_for, open_panel, run_in, say
 from horizon._cli.interruption import Interruption
 from horizon._cli.progress_bar import ProgressBar
-from horizon._flows.input_rows import input_rows
+from horizon._flows.input_rows import input_rows, telling_values
 from horizon._flows.model import Flow
 from horizon._flows.row_results import STATES, RowResults
 from horizon._json import if_set
+from horizon._wire import protocol
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, invalid, refusing_os_errors
 from horizon.capture.files import private_folder, reserve
@@ -47,6 +48,8 @@ def state_of(replay: FlowReplay) -> str | None:
     result = replay.result
     if replay.passed:
         return "in_doubt" if result.get("in_doubt") else "passed"
+    if "error" in result and replay.reason == "stopped_by_person":  # Stop came before the replay began.
+        return None
     if replay.reason in _IN_DOUBT or (result.get("submitted") and not result.get("rejected")):
         return "in_doubt"
     return None if "error" in result or (replay.reason in _HALTING and not result.get("submitted")) else "diverged"
@@ -74,6 +77,8 @@ class RowRun:
         self._halt = ""
         """Why no further row is begun."""
         self._no_panel = ""
+        self._keeper = client_for(options)
+        """Connected for the whole run. The app takes the end of its connection for the end of the run."""
 
     @property
     def _has_more(self) -> bool:
@@ -113,8 +118,25 @@ class RowRun:
             return False
         return True
 
+    async def _tell_app(self, news: str, **facts: object) -> bool:
+        """Returns whether the run may go on. It does not where the person could not stop it."""
+        answer = await self._keeper.call(protocol.ROWS, facts, news=news)
+        if error := answer.get("error"):
+            self._halt = self._halt or "Horizon did not take the run, {code}: {message}".format(**error)
+        self._halt = answer.get("halt", self._halt)
+        return not answer
+
+    async def _end_row(self, panel_id: str, index: int, message: str) -> None:
+        """The app is told what the results hold, also if they could not be written."""
+        result = self._results.by_row.get(index, {"state": "not_run", "message": message})
+        await self._tell_app("end_row", panel_id=panel_id, outcome=result["state"], message=result["message"])
+
     async def _run_row(self, client: AsyncClient, panel_id: str, index: int) -> FlowReplay | None:
         if not await self._write(index, _UNDER_WAY):
+            return None
+        name = ", ".join(telling_values(self._rows[index], self._flow)[:2])
+        if not await self._tell_app("begin_row", panel_id=panel_id, row=index + 1, name=name):
+            await self._write(index, None)
             return None
         replay = FlowReplay(self._path, self._flow, self._rows[index].values, index + 1)
         await run_in(client, panel_id, replay, self._options, self._interruption)
@@ -127,10 +149,11 @@ class RowRun:
             "message": replay.message,
             "downloads": "\n".join(replay.downloads),
         }
-        verdict |= if_set(step=str(replay.result.get("step", "")))
+        verdict |= if_set(step=str(replay.result.get("step") or ""))
         await self._write(index, verdict if state else None, replay.outputs)
         if state is None or replay.reason in _HALTING or "error" in replay.result:
             self._halt = f"Row {replay.row} stopped the run, {replay.reason}: {replay.message}"
+        await self._end_row(panel_id, index, replay.message)
         return replay
 
     async def _work(self) -> None:
@@ -155,16 +178,28 @@ class RowRun:
 
     async def run(self) -> None:
         options = self._options
+        if not self._due:
+            return
         self._show_progress()
-        async with client_for(options) as keeper:
+        async with self._keeper as keeper:
+            if not await self._tell_app("begin", flow=self._path.stem, of=len(self._rows), due=len(self._due)):
+                self._bar.clear()
+                return
             # While one panel stays on a profile, its browser is not started anew for each row.
-            kept = await open_panel(keeper, options, "profile", visible=False) if options.profile and self._due else {}
+            kept = await open_panel(keeper, options, "profile", visible=False) if options.profile else {}
             try:
                 await asyncio.gather(*(self._work() for _ in range(min(options.jobs or 1, len(self._due)))))
             finally:
                 self._bar.clear()
                 if "panel_id" in kept:
                     await keeper.call("browser_close", panel_id=kept["panel_id"])
+            await keeper.call(protocol.ROWS, news="end", halt=self._why_stopped)
+
+    @property
+    def _why_stopped(self) -> str:
+        """Empty if the run went to its end."""
+        is_short = len(self._results.by_row) < len(self._rows)
+        return self._halt or self._interruption.words or self._no_panel * is_short
 
     def summarise(self) -> bool:
         """Returns whether every row has passed, in this run or an earlier one."""
@@ -174,17 +209,8 @@ class RowRun:
         told = [f"{counts[state]} {state.replace('_', ' ')}" for state in STATES if counts[state]]
         lines = [f"Of {len(self._rows)} rows: {', '.join([*told, *[f'{left} not run'] * bool(left)])}. Results: {path}"]
         for index in [index for index in sorted(results) if results[index]["state"] == "in_doubt"][:_LISTED_ROWS]:
-            row = self._rows[index]
-            shown = [
-                value
-                for name, value in row.values.items()
-                if value in row.cells.values() and name not in self._flow.required
-            ]
+            shown = telling_values(self._rows[index], self._flow)
             lines.append(f"In doubt, so look it up: row {index + 1} ({', '.join(shown[:3])})")
-        halt = self._halt or self._interruption.words
-        if left:
-            lines += [halt or self._no_panel, f"Go on with: --resume --out {path}"]
-        elif halt:
-            lines.append(halt)
+        lines += filter(None, [self._why_stopped, f"Go on with: --resume --out {path}" * bool(left)])
         say("\n".join(lines), is_aside=self._options.json)
         return counts["passed"] == len(self._rows)

@@ -12,6 +12,7 @@ from horizon._flows.model import Flow
 from horizon._guard.project_files import text_of
 from horizon._wire.results import Refusal, invalid
 from horizon.capture.csv_rows import read_rows
+from horizon.capture.secret_names import secrecy_of
 
 MOST_ROWS = 50_000
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totaal|totale)\W*", re.IGNORECASE)
@@ -28,6 +29,17 @@ class InputRow(NamedTuple):
 def folded(name: str) -> str:
     """The column "Order number" is the parameter `order_number`."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def telling_values(row: InputRow, flow: Flow) -> list[str]:
+    """The values by which a person knows the row, in the file's order. None is a secret."""
+    secret = {value for name, value in row.values.items() if name in flow.required or _names_a_secret(name)}
+    return [cell for cell in row.cells.values() if cell and cell not in secret]
+
+
+def _names_a_secret(name: str) -> bool:
+    secrecy = secrecy_of(name)
+    return secrecy is not None and secrecy[0] in ("secret", "numeric")
 
 
 def rows_of(path: Path) -> list[dict[str, str]]:

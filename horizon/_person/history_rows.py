@@ -50,7 +50,7 @@ class HistoryRow:
         self.counts = _results_of(self.rows) if self.rows else [Count(words, v) for v, words in first.counts.items()]
         if "interrupted" in states:
             self.counts.append(Count("interrupted", "failed"))
-        elif self.is_open and not self.rows:
+        elif self.is_open and not any(row.outcome == "running" for row in self.rows):
             self.counts.append(Count("open", "running"))
         self.counts = self.counts or [Count("no actions", "done")]
 

@@ -4,6 +4,10 @@ import csv
 import json
 import subprocess
 
+from horizon._person.history_rows import rows_of
+from horizon._recording.past_sessions import sessions
+from horizon._recording.saved_files import panel_folders
+from horizon._wire.home import Home
 from tests.support.app import HORIZON
 from tests.support.driver import Driver
 from tests.support.order_desk import OrderDesk
@@ -39,6 +43,11 @@ def test_rows_run_in_a_profile_and_a_kill_enters_none_twice(app, site, tmp_path)
     ]  # fmt: skip
     first, refused, *_ = results()
     assert (first["receipt"], refused["message"]) == ("R2", "That number already exists.")
+    home = Home.find(app.home)
+    left_open = [panel["panel_id"] for panel in client.call("browser_list")["panels"]]
+    history = rows_of(sessions(home, panel_folders(home), left_open))
+    runs = [row.outcome for row in history if row.workspace == "rows" and row.rows]
+    assert runs == ["2 passed", "1 passed, 1 diverged, 1 in doubt, stopped, open"]
 
     call = app.run("call", "browser_flow", "operation=run", f"path={flow}", "profile=desk", "--workspace", "rows")
     assert (call.returncode, "already exists" in call.stdout) == (1, True)
