@@ -28,7 +28,7 @@ _WARNINGS = {
     "unproven": "Nothing proves {}.",
     "doubtful": "Look again at {}.",
 }
-_MISSING = "Something that may have changed the page is left out, so a replay may not get as far."
+_MISSING = "Something that may have changed the page is left out, so a replay may not do the same."
 
 
 def ask_for_file(

@@ -103,7 +103,7 @@ class _Painter(QStyledItemDelegate):
         mark = QRectF(place.left() + 2, first.top(), 26, first.height())
         if step.number:
             paint.line(painter, mark, str(step.number), theme.font(11), "muted", Qt.AlignmentFlag.AlignRight)
-        else:
+        elif step.fate in _ABSENT or view.steps.review.flow:
             icon, tone = ("none", "faint") if step.fate in _ABSENT else ("check", "muted" if warns else "good")
             icons.draw(painter, icon, tone, paint.square(mark.right() - 12, mark.center().y(), 14))
         second, small = first.translated(0, 18), theme.font(11)

@@ -26,8 +26,8 @@ from horizon.panels.kit.wording import counted
 if TYPE_CHECKING:
     from horizon.panels.view.view import View
 
-_ROWS = 4
-_LOWEST_TILE = 340
+_ROWS = {420: 4, 220: 2, 0: 0}
+"""By the least height of the tile."""
 _ROOM_FOR_WORDS, _ROOM_FOR_A_TITLE = 640, 400
 _SHOWN_TEXT = 80
 
@@ -72,7 +72,6 @@ class FlowStrip(QFrame):
             self.list = None
         if draft and self.list is None:
             self.list = StepList("Recorded steps", DraftSteps(draft, self._tasks), tall=False)
-            self.list.setFixedHeight(_ROWS * self.list.row_height)
             self.list.steps.rowsInserted.connect(self._show_last)
             self.list.steps.reviewed.connect(self._show_count)
             self._column.addWidget(self.list)
@@ -97,7 +96,9 @@ class FlowStrip(QFrame):
             button.restyle(worded=self.width() >= _ROOM_FOR_WORDS)
         self._title.setVisible(self.width() >= _ROOM_FOR_A_TITLE)
         if self.list and (tile := self.parentWidget()):
-            self.list.setVisible(tile.height() >= _LOWEST_TILE)
+            rows = next(count for least, count in _ROWS.items() if tile.height() >= least)
+            self.list.setFixedHeight(rows * self.list.row_height)
+            self.list.setVisible(rows > 0)
             self.setFocusProxy(self._save if self.list.isHidden() else self.list)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

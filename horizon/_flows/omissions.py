@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from horizon._flows.recorded_step import Omission
 from horizon._history.captions import VERBS, quoted
+from horizon._history.causes import cause_of
 from horizon._history.record import StepRecord
-from horizon._history.verdicts import verdict_of
 
 UNTAUGHT = Omission("It is recorded only after you choose Record a flow.", "Your own input", is_gap=True)
 UNDESCRIBED = Omission("The page did not say what it went to. Do it again.", "An input of yours", is_gap=True)
@@ -19,7 +19,6 @@ DROPPED = Omission("You dropped it.")
 NEEDS_A_DROPPED = Omission("The page showed this only with a step that you dropped.")
 
 _UNKNOWN = ("action_in_doubt", "cancelled", "timed_out", "page_unresponsive")
-_WHY = {"no_effect": NO_EFFECT.why, "refused": "It was not allowed.", "stopped": "It was stopped."}
 
 
 def of_try(record: StepRecord, action: str) -> Omission:
@@ -31,4 +30,6 @@ def of_try(record: StepRecord, action: str) -> Omission:
         return Omission("What came of it is not known.", words, is_gap=True)
     if record.outcome == "rejected":
         return Omission("The page refused it, and nothing changed.", words)
-    return Omission(_WHY.get(verdict_of(record.outcome), "It failed."), words)
+    return Omission(
+        NO_EFFECT.why if record.outcome == "unverified" else cause_of(record.outcome, "") or "It failed.", words
+    )

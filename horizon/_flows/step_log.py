@@ -32,7 +32,13 @@ class StepLog:
         """The steps that began in this time, its ends included. Raises Refusal."""
         if first <= self._lost_until:
             raise invalid(f"Only a panel's last {MOST_LOGGED:,} steps are kept for flows. Choose later ones.")
-        return [step for step in self.steps if step.began <= last and step.until >= first]
+        found, is_within = [], False
+        for step in self.steps:
+            # A check or an output is no action that could be chosen, so it goes with the step before it.
+            follows = is_within and step.action in ("expect", "output")
+            if is_within := follows or (step.began <= last and step.until >= first):
+                found.append(step)
+        return found
 
 
 def _compare(steps: list[RecordedStep]) -> None:

@@ -24,14 +24,19 @@ async def test_a_stretch_begins_at_its_address_and_names_all_that_it_lacks(stage
     await stage.click("One")
     await stage.click("Two")
     second = next(one.began for one in reversed(stage.records) if one.is_part)
+    await stage.call("flow", operation="expect", text="Two done")
     await stage.click("Covered", timeout_millis=1)
     stage.panel.record("person", "input")
     stage.panel.record("person", "reload")
     await stage.call("flow", operation="start")
     await stage.click("Three")
     opening = ("Open shop.example/", "kept")
-    assert await told(stage, second, second) == [opening, ("Click “Two”", "kept")]
-    assert (await told(stage, second))[2:] == [
+    assert await told(stage, second, second) == [
+        opening,
+        ("Click “Two”", "kept"),
+        ("Check that the page shows “Two done”", "kept"),
+    ]
+    assert (await told(stage, second))[3:] == [
         ("Click “Covered”", "left_out"),
         ("Your own input", "missing"),
         ("Click “Three”", "kept"),
