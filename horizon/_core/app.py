@@ -29,6 +29,7 @@ from horizon._core.panel import Panel, Surroundings
 from horizon._core.row_runs import RowRuns
 from horizon._core.runs import Runs
 from horizon._core.workspace import Workspace
+from horizon._flows.step_log import ClosedStepLogs
 from horizon._guard.egress import EgressProxy
 from horizon._history.activity import Activity
 from horizon._history.audit import Audit
@@ -79,6 +80,7 @@ class App:
         self.history.on_finished += [self.audit.record, self.activity.record]
         self.runs = Runs()
         self.row_runs = RowRuns(self.history)
+        self.closed_steps = ClosedStepLogs()
         self.local_site = LocalSite()
         self._person_settings = PersonSettings.read(home)
         self.writer = ThreadPoolExecutor(1, "state")
@@ -361,6 +363,7 @@ class App:
             # A script may close its own panel as its last step.
             if (run := panel.run) and run.task is not asyncio.current_task():
                 run.stop(Refusal("panel_not_found", "The panel was closed."))
+            self.closed_steps.keep(panel.id, panel.flow.log, self.tasks)
             for listener in self.on_panel_closed:
                 listener(panel)
             self.changed()
@@ -373,7 +376,7 @@ class App:
             await panel.recording.flush()
         masker = panel.recording.masker if panel else masker_for(self.config)
         source = self.home.state / "files" / panel_id
-        return await report_from_files(self.audit, workspace_key, panel_id, source, masker)
+        return await report_from_files(self.audit, workspace_key, panel_id, source, masker, is_open=panel is not None)
 
     async def close(self) -> None:
         self.runs.stop("Horizon is ending.", lambda _: True)

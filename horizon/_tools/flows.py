@@ -161,8 +161,7 @@ async def _expect(call: Call, text: str) -> Json:
     now = await observe(call.page, call.reader.refs, call.redact)
     if not Verifier(call, Expectation(text=[patterns.escaped(text)]), now).judge_page(now):
         raise Refusal("no_such_element", "The page does not show that text now, so no flow can expect it.")
-    call.panel.flow.close_last(now)
-    call.panel.flow.steps.append(RecordedStep("expect", {}, waited_for=[text]))
+    call.panel.flow.expect(RecordedStep("expect", {}, waited_for=[text]), now, call.record.began)
     return {"steps": len(call.panel.flow.steps)}
 
 
