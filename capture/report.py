@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import hashlib
 import json
 import re
@@ -10,16 +11,18 @@ import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from horizon import assets
-from horizon._json import Json
+from horizon._json import Json, if_set, only
+from horizon.assets.bundler import bundle
 from horizon.capture.exchanges import Exchanges
 from horizon.capture.files import numbered, reserve, save_bytes, save_copy
 from horizon.capture.har import write_har
-from horizon.capture.journal import CONSOLE, JOURNAL, PICTURES, REQUESTS, STEPS
+from horizon.capture.journal import CONSOLE, JOURNAL, PICTURES, REQUESTS, STEPS, session_title
 from horizon.capture.masking import Masker
 from horizon.capture.record_log import encoded, epoch_of, read_records
-from horizon.capture.video import read_spans
+from horizon.capture.video import read_spans, read_step_frames
 
 FORMAT = 1
 PAGE = "index.html"
@@ -27,7 +30,23 @@ _MOST_SHOWN = 5_000
 _LONGEST_SHOWN_URL = 500
 _LONGEST_SHOWN_BODY = 16 * 1024
 _ROOM_FOR_EXCHANGES = 12 * 1024 * 1024
-_SCRIPTS = ("words", "elements", "entries", "stage", "details", "report")
+_NEARLY_ALL_PICTURE_BYTES = 60 * 1024 * 1024
+"""A panel whose pictures take this much has begun to drop its oldest."""
+
+
+class Session(NamedTuple):
+    panel_id: str
+    state: Literal["open", "closed", "interrupted"]
+    source: Path
+    """The panel's folder."""
+    audit: list[Json]
+
+
+class Judge(NamedTuple):
+    """The words that the report shares with the window."""
+
+    verdict_of: Callable[[str], str]
+    cause_of: Callable[[str, str], str]
 
 
 class _Report:
@@ -48,12 +67,13 @@ class _Report:
         return self.files[-1]
 
     def shown(self, items: list[Json], what: str) -> list[Json]:
+        """The last ones, as they tell how the session ended."""
         self.totals[what] = len(items)
         if len(items) > _MOST_SHOWN:
             self.notices.append(
-                f"This page shows the first {_MOST_SHOWN:,} of {len(items):,} {what}. The files hold all."
+                f"This page shows the last {_MOST_SHOWN:,} of {len(items):,} {what}. The files hold all."
             )
-        return items[:_MOST_SHOWN]
+        return items[-_MOST_SHOWN:]
 
     def _counted(self, record: Json) -> Json:
         self.masked.update(record.get("masked", ()))
@@ -81,19 +101,18 @@ class _Report:
                 self.exchanges.setdefault(record["id"], {}).update(facts)
                 self._room -= len(encoded(facts))
 
-    def pictures(self, parts: list[Json]) -> None:
-        """Copies the steps' pictures. In each part, a picture's number becomes its path, or None if it is gone."""
-        names: dict[int, str | None] = {}
-        folder = None
-        for part in parts:
-            for side in ("before", "after"):
-                if (number := part.get(side)) and number not in names:
-                    source = self._source / "logs" / PICTURES / f"{number:d}.jpg"
-                    names[number] = None
-                    if source.exists():
-                        folder = folder or reserve(self._folder, PICTURES, is_folder=True)
-                        names[number] = f"{folder.name}/{save_copy(source, folder, source.name).name}"
-                part[side] = names.get(number or 0)
+    def pictures(self, parts: list[Json]) -> Json:
+        """Copies the steps' pictures. Gives their paths by number, and the number below which they were dropped."""
+        kept = {path.stem: path for path in (self._source / "logs" / PICTURES).glob("*.jpg") if path.stem.isdecimal()}
+        wanted = {str(part[side]) for part in parts for side in ("before", "after") if part.get(side)} & kept.keys()
+        folder = reserve(self._folder, PICTURES, is_folder=True) if wanted else self._folder
+        paths, size = {}, 0
+        for number, source in kept.items():
+            with contextlib.suppress(FileNotFoundError):  # An open panel may just have dropped it.
+                size += source.stat().st_size
+                if number in wanted:
+                    paths[number] = f"{folder.name}/{save_copy(source, folder, source.name).name}"
+        return {"pictures": paths, "oldestPicture": min(map(int, kept)) if size > _NEARLY_ALL_PICTURE_BYTES else 0}
 
     def videos(self) -> list[Json]:
         from horizon.capture.video_file import copy_finished  # PyAV is slow to import.
@@ -102,32 +121,50 @@ class _Report:
         for source in numbered(self._source / "videos", "*.webm"):
             target = self._new("video.webm")
             try:
-                videos.append(
-                    {"file": target.name, "spans": read_spans(source), "seconds": copy_finished(source, target)}
-                )
+                facts = {"file": target.name, "spans": read_spans(source), "seconds": copy_finished(source, target)}
+                videos.append({**facts, "frames": read_step_frames(source)})
             except (OSError, ValueError, EOFError):
                 self.files.pop().unlink(missing_ok=True)
                 self.notices.append(f"The recording {source.name} is left out: it is empty or damaged.")
         return videos
 
-    def requests(self) -> list[Json]:
+    def _captured_requests(self) -> list[Json]:
         requests = []
         for source in numbered(self._source / "network", "*.ndjson"):
             table = Exchanges.of(source)
             table.copy_to(self._new("network.ndjson"))
             write_har(table, self._new("network.har"))
-            for row in table.rows[:_MOST_SHOWN]:
+            for row in table.rows[-_MOST_SHOWN:]:
                 self.add_exchange(table.records_at(row.offsets))
             self.masked += table.masked
             self.unmasked += table.unmasked
             self.lost += table.lost
             requests += [
-                {name: getattr(row, name) for name in ("method", "type", "status", "state", "error", "size", "millis")}
+                {name: getattr(row, name) for name in ("method", "type", "status", "error", "size", "millis")}
                 | {"at": row.started_at, "id": row.id, "url": row.url[:_LONGEST_SHOWN_URL], "frames": row.frame_count}
                 | {"mocked": row.mocked}
                 for row in table.rows
             ]
         return requests
+
+    def requests(self, parts: list[Json]) -> list[Json]:
+        """Those of the captures, and those that steps made while none ran, which get their step's time.
+
+        In each part, a request becomes its id.
+        """
+        recalled = self.read(REQUESTS)
+        made = {one["id"] for part in parts for one in part.get("requests", ())}
+        self.add_exchange(one for one in recalled if one.get("id") in made)
+        requests = {one["id"]: one for one in self._captured_requests()}
+        # An answer may have come after its step had ended.
+        statuses = {one["id"]: one["status"] for one in recalled if "status" in one}
+        for part in parts:
+            for one in part.get("requests", ()):
+                noted = {**one, "url": one["url"][:_LONGEST_SHOWN_URL], "at": part["began"]}
+                known = requests.setdefault(one["id"], noted)
+                known["status"] = known["status"] or one["status"] or statuses.get(one["id"])
+            part["requests"] = [one["id"] for one in part.get("requests", ())]
+        return sorted(requests.values(), key=lambda one: one["at"])
 
     def list_masked(self) -> None:
         facts = {"version": FORMAT, "masked": dict(self.masked.most_common()), "records_not_masked": self.unmasked}
@@ -153,8 +190,7 @@ def _colours() -> str:
 
 
 def _page(data: Json) -> bytes:
-    script = "".join(assets.text(f"report/{name}.js") for name in _SCRIPTS)
-    script = re.sub(r"^(import .*\n|export )", "", script, flags=re.MULTILINE)
+    script = bundle("report/report")
     parts = {
         "icon": "data:image/svg+xml;base64," + _base64(assets.text("icons/horizon.svg").encode()),
         "style": _colours() + assets.text("report/report.css"),
@@ -166,29 +202,53 @@ def _page(data: Json) -> bytes:
     return re.sub(r"\$\{(\w+)\}", lambda slot: parts[slot[1]], assets.text("report/report.html")).encode()
 
 
-def write_report(
-    panel_id: str, source: Path, audit: list[Json], masker: Masker, folder: Path, verdict_of: Callable[[str], str]
-) -> Path:
+def _explain(note: Json, judge: Judge) -> None:
+    """Replaces what the agent was told by the cause. What a person wrote, as in a comment, stays."""
+    outcome, remark = note["outcome"], note.pop("remark", "")
+    note |= if_set(cause=remark if judge.verdict_of(outcome) == "done" else judge.cause_of(outcome, remark))
+
+
+def _steps(report: _Report, audit: list[Json], judge: Judge) -> Json:
+    """The audit's entries with what the journal adds to each, and their requests and pictures."""
+    notes = report.read(STEPS)
+    events = [event for event in audit if event["action"] != "flow_step"]  # It only tells a client the progress.
+    steps = _timed(report.shown(events, "steps"))
+    noted = {note["event_id"]: note for note in notes if note.get("kind") == "step"}
+    ends = {note["run"]: note for note in _timed(notes, "run")}
+    for step in steps:
+        step |= only(noted.get(step["event_id"], {}), "remark", "parts", "run", "awaits")
+    parts = [part for step in steps for part in step.get("parts", ())]
+    judged = [*steps, *parts, *ends.values()]
+    for note in judged:
+        _explain(note, judge)
+    return {
+        "steps": steps,
+        "runEnds": ends,
+        "earlier": Counter(judge.verdict_of(event["outcome"]) for event in events[:-_MOST_SHOWN]),
+        "verdicts": {one["outcome"]: judge.verdict_of(one["outcome"]) for one in judged},
+        "requests": report.shown(report.requests(parts), "requests"),
+        "exchanges": report.exchanges,
+        **report.pictures(parts),
+    }
+
+
+def write_report(session: Session, masker: Masker, folder: Path, judge: Judge) -> Path:
     """Returns the path of the report's page. Nothing in `folder` is replaced."""
-    report = _Report(source, folder)
-    audit = [masker.record(event) for event in audit]
+    report = _Report(session.source, folder)
+    audit = [masker.record(event) for event in session.audit]
     report.masked.update(what for event in audit for what in event.get("masked", ()))
     notes, console = report.read(JOURNAL), report.read(CONSOLE)
-    courses = {note["event_id"]: note for note in report.read(STEPS) if note.get("kind") == "step"}
-    parts = [part for event in audit[:_MOST_SHOWN] for part in courses.get(event["event_id"], {}).get("parts", ())]
-    report.pictures(parts)
-    report.add_exchange(report.read(REQUESTS))
+    pages = _timed(notes, "page")
     data = {
         "version": FORMAT,
-        "panel": panel_id,
+        "panel": session.panel_id,
+        "state": session.state,
+        "title": session_title(pages),
+        "row": next(iter(_timed(notes, "row")), None),
         "videos": report.videos(),
-        "requests": report.shown(report.requests(), "requests"),
-        "steps": report.shown(_timed(audit), "steps"),
+        **_steps(report, audit, judge),
         "console": report.shown(_timed(console, "console"), "console lines"),
-        "pages": _timed(notes, "page")[:_MOST_SHOWN],
-        "courses": courses,
-        "exchanges": report.exchanges,
-        "verdicts": {one["outcome"]: verdict_of(one["outcome"]) for one in (*audit, *parts)},
+        "pages": pages[-_MOST_SHOWN:],
         # Journals of the first release name a target by its ref and its time.
         "targetsByTime": _timed(notes, "target"),
     }

@@ -1,7 +1,8 @@
 // Shows all that is known of the chosen entry: its target, its diff and its requests.
 import { byId, data, make } from "./elements.js";
-import { origin } from "./entries.js";
-import { requestWords } from "./words.js";
+import { linkTo, nameOf } from "./entries.js";
+import { titled } from "./pictures.js";
+import { counted, joined, sentence } from "./words.js";
 /** @import { Entry, Request } from "./types.js" */
 
 /** Keeps a number as it was written, where the browser can. @param {string} _ @param {unknown} value @param {{ source: string }} [found] */
@@ -20,7 +21,7 @@ function indented(body) {
 /** @param {Request} request */
 function exchangeOf({ id, url }) {
   const known = data.exchanges[id];
-  if (!known) return [make("p", "muted", url), make("p", "muted", "Its headers and bodies were not kept.")];
+  if (!known) return [make("p", "muted", url), make("p", "muted", "This page does not hold its headers and bodies.")];
   const sections = ["Request headers", "Request body", "Response headers", "Response body"].filter(
     (name) => known[name],
   );
@@ -32,16 +33,10 @@ function exchangeOf({ id, url }) {
   ];
 }
 
-/** @param {Request} request */
-function requestOf(request) {
-  const state = request.error && !request.status ? "failed" : "";
-  const { what, verdict, tone } = requestWords({ ...request, state }, origin);
-  return make(
-    "details",
-    tone,
-    make("summary", "", make("span", "what", what), make("span", "verdict", verdict)),
-    ...exchangeOf(request),
-  );
+/** @param {Entry} entry */
+function requestOf({ what, verdict, tone, request }) {
+  const summary = make("summary", "", make("span", "what", what), make("span", "verdict", verdict));
+  return make("details", tone, summary, ...exchangeOf(/** @type {Request} */ (request)));
 }
 
 /** @param {string} line */
@@ -49,19 +44,36 @@ const diffLineOf = (line) => make("span", { "+": "good", "-": "bad" }[line[0]] ?
 
 /** @param {Entry} entry */
 export function showDetails(entry) {
-  const { target, diff, requests, request, remark } = entry;
+  const { target, diff, made, request, cause, notes, step, count } = entry;
+  const isLine = entry.kind === "Console";
   const card = byId("details");
   card.replaceChildren(
-    make("div", `head ${entry.tone}`, make("h2", "", entry.what), make("span", "verdict", entry.verdict)),
-    make("p", "muted", entry.more),
+    make(
+      "div",
+      `head ${entry.tone}`,
+      make("h2", "", isLine ? "Console" : entry.what),
+      make("span", "verdict", entry.verdict),
+    ),
+    make(
+      "p",
+      "muted",
+      joined(sentence(nameOf(entry)), count > 1 && counted(count, isLine ? "time" : "call"), entry.more),
+    ),
   );
-  if (remark) card.append(make("p", `reason ${entry.tone}`, remark.trim()));
-  if (target?.role)
-    card.append(make("h3", "", "Target"), make("pre", "", `${target.role} ${JSON.stringify(target.name)}`));
+  if (step) {
+    const link = Object.assign(make("a", "", titled(step)), { href: linkTo(step) });
+    card.append(make("p", "muted", step.made?.includes(entry) ? "Made by " : "During ", link));
+  }
+  if (isLine) card.append(make("pre", "line", entry.what));
+  const reasons = [cause, ...(notes ?? [])].filter(Boolean);
+  if (reasons.length) card.append(make("p", `reason ${entry.tone}`, reasons.join("\n")));
+  if (made) card.append(make("h3", "", "Requests"), ...made.map(requestOf));
   if (diff) {
     const title = /^[-+@]/m.test(diff) ? "What changed" : "What the agent saw";
     card.append(make("h3", "", title), make("pre", "diff", ...diff.split("\n").map(diffLineOf)));
   }
-  if (requests) card.append(make("h3", "", "Requests"), ...requests.map(requestOf));
+  if (target?.role)
+    card.append(make("h3", "", "Target"), make("pre", "", `${target.role} ${JSON.stringify(target.name)}`));
   if (request) card.append(...exchangeOf(request));
+  card.scrollTop = 0;
 }

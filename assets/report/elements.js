@@ -15,6 +15,10 @@ const SIGNS = {
   Pause: "M7 5h2v14H7zM15 5h2v14h-2z",
   previous: "M15 6l-6 6 6 6",
   next: "M9 6l6 6-6 6",
+  waiting: "M12 6v6l4 2",
+  link: "M10 14a4 4 0 0 0 6 0l3-3a4 4 0 0 0-6-6l-1 1M14 10a4 4 0 0 0-6 0l-3 3a4 4 0 0 0 6 6l1-1",
+  enlarge: "M14 4h6v6M20 4l-6 6M10 20H4v-6M4 20l6-6",
+  zoom: "M10.5 4a6.5 6.5 0 1 0 .01 0M20 20l-4.5-4.5M8 10.5h5M10.5 8v5",
 };
 
 /** @param {string} id */
@@ -37,4 +41,9 @@ export function signOf(name) {
   path.setAttribute("d", SIGNS[name]);
   svg.append(path);
   return make("span", "sign", svg);
+}
+
+/** Gives a button its icon and its name. @param {string} id @param {string} sign @param {string} name @param {string} key */
+export function label(id, sign, name, key) {
+  Object.assign(byId(id), { ariaLabel: name, title: `${name} (${key})` }).replaceChildren(signOf(sign));
 }

@@ -1,50 +1,33 @@
-// Shows the page at the chosen entry: its picture from before or after, or the video.
-import { byId, data, make, signOf } from "./elements.js";
-import { began, share, steps, stretches } from "./entries.js";
+// Shows the page at the chosen entry: its picture from before or after, or its frame of the video.
+import { byId, data, make } from "./elements.js";
+import { acting, began, clock, countUntil, stretches } from "./entries.js";
+import { frameOf, timeOf } from "./frames.js";
+import { hasPictures, pictureOf, tieOf, titled } from "./pictures.js";
+import { INSTANT } from "./steps.js";
+import { moveCursor } from "./timeline.js";
 import { withoutScheme } from "./words.js";
-/** @import { Entry, Stretch } from "./types.js" */
+/** @import { Cue, Entry, Picture, View } from "./types.js" */
 
-// A step's effect reaches the video a frame or so after its verdict.
-const EFFECT_SECONDS = 0.15;
-const SLIDE_MILLIS = 1200;
-const video = /** @type {HTMLVideoElement} */ (byId("video"));
-const picture = byId("picture");
-const hasPictures = steps.some((step) => step.after);
+/** A page's title is noted a little after the step that brought it. */
+const TITLE_SECONDS = 0.3;
+const SEEK_TOLERANCE_SECONDS = 0.01;
+export const video = /** @type {HTMLVideoElement} */ (byId("video"));
+export const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 
-/**
- * `view` is "Before", "After" or "Video". `onStep` is told of each step that playing reaches.
- * report.js sets `entry` and `onStep` before anything is shown.
- */
-export const stage = /** @type {{ view: string, entry: Entry, onStep(step: Entry): void }} */ ({
+/** What is on show. `cue` is where the video was last sent, if it is on show. report.js sets `entry` at the start. */
+export const stage = /** @type {{ view: View, entry: Entry, cue?: Cue }} */ ({
   view: hasPictures || !stretches.length ? "After" : "Video",
 });
 /** @type {Set<string>} */
-const missingVideos = new Set();
+const brokenVideos = new Set();
 let loadedFile = "";
-let soughtSecond = 0;
-/** @type {number | undefined} */
-let slideTimer;
 
-const speed = () => parseFloat(/** @type {HTMLSelectElement} */ (byId("speed")).value);
-const isPlaying = () => slideTimer !== undefined || !video.paused;
-
-/** @param {number} at */
-function showMoment(at) {
-  const page = data.pages.findLast((one) => one.at <= at) ?? data.pages[0];
-  byId("timeline").style.setProperty("--now", share(at - began));
+/** @param {number} at @param {number} [pageAt] The time for which the page's title and address are wanted. */
+export function showMoment(at, pageAt = at) {
+  const page = data.pages.findLast((one) => one.at <= pageAt);
   byId("page-title").textContent = page?.title ?? "";
   byId("page-url").textContent = withoutScheme(page?.url ?? "");
-}
-
-/** Shows the picture or the video, or else these words in their place. */
-function showScreen(words = "") {
-  byId("blank").textContent = words;
-  byId("still").hidden = words !== "" || stage.view === "Video";
-  video.hidden = words !== "" || stage.view !== "Video";
-  for (const button of byId("views").children) button.ariaPressed = `${button.textContent === stage.view}`;
-  const label = isPlaying() ? "Pause" : "Play";
-  byId("play").ariaLabel = label;
-  byId("play").replaceChildren(signOf(label));
+  moveCursor(at);
 }
 
 /** Places a marker on the picture, or hides it. @param {HTMLElement} marker @param {number[]} viewport @param {number[]} sides */
@@ -55,140 +38,124 @@ function placeOn(marker, viewport, sides) {
   });
 }
 
-/** @param {Entry} entry */
-function showPicture(entry) {
-  const isBefore = stage.view === "Before";
-  let file = isBefore ? entry.before : entry.after;
-  // What has no pictures of its own, such as a request or a read, shows the page as the last step left it.
-  if (!entry.before && !entry.after) file = steps.findLast((step) => step.after && step.end <= entry.end)?.after;
-  const viewport = entry.viewport ?? steps.find((step) => step.after === file)?.viewport ?? [16, 10];
-  byId("still").style.setProperty("--shape", `${viewport[0] / viewport[1]}`);
-  const aim = (isBefore && entry.aim) || [];
+/** @param {number[]} size */
+function setSize([width, height]) {
+  byId("player").style.setProperty("--shape", `${width / height}`);
+  byId("player").style.setProperty("--width", `${width}px`);
+}
+
+/** @param {string} note What is on show. @param {string} [reason] Why nothing is. */
+function explain(note, reason = "") {
+  byId("caption").textContent = byId("caption").title = note;
+  byId("blank").textContent = reason;
+  byId("still").hidden = reason !== "";
+}
+
+/** @param {Picture} picture */
+function putPicture({ file, step, note }) {
+  const old = byId("picture");
+  // An element that is given a new source keeps its old pixels until that has loaded.
+  if (old.getAttribute("src") !== file) {
+    const fresh = Object.assign(make("img"), { id: "picture" }, file ? { src: file } : { hidden: true });
+    fresh.addEventListener("error", () => {
+      fresh.removeAttribute("src");
+      if (fresh.isConnected && !stage.cue)
+        explain("", "The picture is missing. The folder pictures belongs beside this page.");
+    });
+    old.replaceWith(fresh);
+  }
+  byId("picture").setAttribute("alt", note);
+  const viewport = step?.viewport ?? [1280, 800];
+  setSize(viewport);
+  const aim = (stage.view === "Before" && step === (stage.entry.step ?? stage.entry) && step.aim) || [];
   placeOn(byId("pointer"), viewport, aim.slice(0, 2));
   placeOn(byId("target"), viewport, aim.slice(2));
-  showMoment(isBefore ? entry.at : entry.end);
-  if (file) Object.assign(picture, { src: file, alt: `The page ${stage.view.toLowerCase()}: ${entry.what}` });
-  const why = hasPictures
-    ? "The page was blank or busy, or a dialog was open."
-    : "The policy's record_steps was off, or this browser takes none.";
-  showScreen(file ? "" : `No picture was kept here. ${why}`);
 }
 
-/** @param {Stretch} stretch @param {number} at */
-function showVideo(stretch, at) {
-  if (loadedFile !== stretch.file) {
+const seekableUntil = () => (video.seekable.length ? video.seekable.end(0) : 0);
+
+/** The video is hidden until it is at its cue, as it still shows where it was. */
+function revealVideo() {
+  const isBusy = video.seeking || video.readyState < video.HAVE_CURRENT_DATA;
+  if (!stage.cue || isBusy || video.classList.contains("ready")) return;
+  const second = Math.min(stage.cue.second, video.duration);
+  if (Math.abs(video.currentTime - second) > SEEK_TOLERANCE_SECONDS) {
+    // A browser stops short if the file has not yet loaded that far.
+    if (seekableUntil() >= second) video.currentTime = second;
+    return;
+  }
+  setSize([video.videoWidth, video.videoHeight]);
+  video.classList.add("ready");
+}
+
+/** @param {Cue} cue */
+function seek(cue) {
+  stage.cue = cue;
+  if (loadedFile !== cue.stretch.file) {
     URL.revokeObjectURL(video.src);
-    video.src = loadedFile = stretch.file;
+    video.src = loadedFile = cue.stretch.file;
   }
-  video.defaultPlaybackRate = video.playbackRate = speed();
-  video.currentTime = soughtSecond = stretch.second + Math.max(0, Math.min(at, stretch.end) - stretch.at);
-  showScreen(
-    missingVideos.has(loadedFile) ? `${loadedFile} cannot be played. It belongs in the same folder as this page.` : "",
-  );
+  video.currentTime = cue.second;
+  scrubber.max = `${data.videos.find(({ file }) => file === loadedFile)?.seconds}`;
+  if (!scrubber.matches(":focus, :active")) scrubber.value = `${cue.second}`;
 }
 
-/** Shows the video at that time, if it ran at any time since `from`. @param {number} at */
-export function seek(at, from = at) {
-  const stretch = stretches.findLast((one) => one.at <= at);
-  stage.view = "Video";
-  stop();
-  showMoment(at);
-  if (stretch && from <= stretch.end) return showVideo(stretch, at);
-  showScreen(
-    stretches.length
-      ? "No video was running at this moment."
-      : "No video was recorded. browser_video, or the panel's Record button, makes one.",
-  );
+/** Says what the video shows at a place other than a step's own frame. @param {Entry} step @param {number} at */
+export function explainVideo(step, at) {
+  const frame = frameOf(step);
+  if (typeof frame !== "string") explain(`Video, ${at < timeOf(frame) ? "during" : "after"} ${titled(step)}`);
+  else explain(`Video at ${clock(at - began)}. It trails the page here, so the frame may be that of an earlier step.`);
 }
 
-/** @param {Entry} entry */
-export function show(entry, view = stage.view) {
-  Object.assign(stage, { entry, view });
-  if (view !== "Video") {
-    video.pause();
-    return showPicture(entry);
-  }
-  const next = steps.find((step) => step !== entry && step.at >= entry.end - 0.002);
-  seek(Math.min(entry.end + EFFECT_SECONDS, Math.max(entry.end, next?.at ?? Infinity)), entry.at);
-}
-
-function stop() {
-  clearTimeout(slideTimer);
-  slideTimer = undefined;
+/** @param {Entry} entry @param {View} view @param {Cue} [cue] A place in the video other than the entry's own. */
+export function show(entry, view, cue) {
+  Object.assign(stage, { entry, view, cue: undefined });
   video.pause();
+  video.classList.remove("ready");
+  for (const button of byId("views").children) button.ariaPressed = `${button.textContent === view}`;
+  const own = entry.step ?? entry;
+  const picture = pictureOf(entry, view === "Before" ? "before" : "after");
+  let frame = view === "Video" ? (cue ?? frameOf(entry)) : "";
+  if (typeof frame !== "string" && brokenVideos.has(frame.stretch.file)) {
+    frame = `${frame.stretch.file} cannot be played. It belongs in the same folder as this page.`;
+  }
+  putPicture(cue ? { note: "" } : picture);
+  scrubber.hidden = typeof frame === "string";
+  if (typeof frame !== "string") {
+    seek(frame);
+    if (cue) explainVideo(entry, timeOf(cue));
+    else
+      explain(
+        `Video, ${own.acts ? "after" : "at"} ${own.kind === "Steps" ? titled(own) : "this moment"}${tieOf(entry)}`,
+      );
+  } else {
+    const note =
+      frame && picture.file
+        ? `${frame} This is the picture ${picture.note.replace(/^./, (first) => first.toLowerCase())}`
+        : `${frame} ${picture.note}`.trim();
+    if (picture.file) explain(note);
+    else explain(own.kind === "Steps" ? `S${titled(own).slice(1)}` : entry.what, note);
+  }
+  const limit = (acting[countUntil(acting, own.at)]?.at ?? Infinity) + INSTANT;
+  if (cue) showMoment(timeOf(cue));
+  else if (view === "Before") showMoment(entry.at, own.at + INSTANT);
+  else showMoment(entry.kind === "Steps" ? entry.end : entry.at, Math.min(own.end + TITLE_SECONDS, limit));
 }
 
-/** @param {number} from The index of a step. */
-function playSlides(from) {
-  const next = steps.slice(from).find((step) => step.after);
-  slideTimer = next ? setTimeout(() => playSlides(steps.indexOf(next) + 1), SLIDE_MILLIS / speed()) : undefined;
-  if (next) stage.onStep(next);
-  show(stage.entry);
-}
-
-/** @param {Stretch} [stretch] */
-function playVideo(stretch) {
-  if (stretch) showVideo(stretch, stretch.at);
-  video.play().catch(() => {}); // Its error event says why.
-}
-
-export function togglePlaying() {
-  /** @param {Entry} step */
-  const ahead = (step) => step.after && step.at > stage.entry.at;
-  if (isPlaying()) stop();
-  else if (stage.view !== "Video") return playSlides(Math.max(0, steps.findIndex(ahead)));
-  else if (video.hidden || video.ended)
-    playVideo(stretches.find(({ at }) => !video.ended && at >= stage.entry.at) ?? stretches[0]);
-  else playVideo();
-  showScreen(byId("blank").textContent);
-}
-
-function followVideo() {
-  if (video.paused && Math.abs(video.currentTime - soughtSecond) < 0.01) return;
-  const stretch = stretches.findLast(({ file, second }) => file === loadedFile && second <= video.currentTime);
-  if (!stretch || stage.view !== "Video") return;
-  const at = stretch.at + video.currentTime - stretch.second;
-  const step = steps.findLast((one) => one.at <= at);
-  showMoment(at);
-  if (step && step !== stage.entry) stage.onStep(step);
-}
-
-// Chromium cannot seek in a video from a server that sends no ranges, but can in a copy in memory.
+// A browser cannot seek freely in a video from a server that sends no ranges, but can in a copy in memory.
 async function makeSeekable() {
-  const { seekable, src } = video;
-  if (!src.startsWith("http") || (seekable.length && seekable.end(0) > 0)) return;
+  const { src } = video;
+  if (!src.startsWith("http") || seekableUntil() >= video.duration) return;
   const whole = await (await fetch(src)).blob();
   if (video.src !== src) return;
-  const wasPlaying = !video.paused;
+  video.classList.remove("ready");
   video.src = URL.createObjectURL(whole);
-  video.currentTime = soughtSecond;
-  if (wasPlaying) playVideo();
+  if (stage.cue) video.currentTime = stage.cue.second;
 }
 
-export function drawStage() {
-  for (const view of ["Before", "After", "Video"]) {
-    const button = byId("views").appendChild(make("button", "", view));
-    button.title = `${view} (${view[0]})`;
-    button.addEventListener("click", () => show(stage.entry, view));
-  }
-  byId("play").addEventListener("click", togglePlaying);
-  byId("speed").addEventListener("change", () => Object.assign(video, { playbackRate: speed() }));
-  picture.addEventListener("error", () =>
-    showScreen("The picture is missing. The folder pictures belongs beside this page."),
-  );
-  video.addEventListener("timeupdate", followVideo);
-  video.addEventListener("loadedmetadata", makeSeekable);
-  for (const change of ["play", "pause"]) video.addEventListener(change, () => showScreen(byId("blank").textContent));
-  video.addEventListener("ended", () => {
-    const next = stretches[stretches.findLastIndex(({ file }) => file === loadedFile) + 1];
-    if (next && stage.view === "Video") playVideo(next);
-  });
-  video.addEventListener("error", () => {
-    missingVideos.add(loadedFile);
-    const stretch = /** @type {Stretch} */ (stretches.find(({ file }) => file === loadedFile));
-    if (stage.view === "Video") showVideo(stretch, 0);
-  });
-  // The browser's own controls would otherwise cover the foot of every paused frame.
-  video.addEventListener("pointerenter", () => video.toggleAttribute("controls", true));
-  video.addEventListener("pointerleave", (event) => video.toggleAttribute("controls", event.pointerType === "touch"));
-}
+video.addEventListener("loadedmetadata", makeSeekable);
+for (const change of ["seeked", "loadeddata", "canplay"]) video.addEventListener(change, revealVideo);
+video.addEventListener("error", () => {
+  brokenVideos.add(loadedFile);
+  if (stage.cue) show(stage.entry, "Video");
+});

@@ -1,5 +1,5 @@
 // Puts a step, a request or a console line into words.
-/** @import { ConsoleLine, Details, Request, Step, Target, Words } from "./types.js" */
+/** @import { ConsoleLine, Details, Request, Run, Step, Target, Words } from "./types.js" */
 
 /** @typedef {(action: Details) => Target | undefined} TargetOf */
 
@@ -14,7 +14,12 @@ const PHRASES = {
   query: "Search the page",
   wait: "Wait for the page",
   panel: "Check the panel",
-  evaluate: "Run a script",
+  evaluate: "Run JavaScript",
+  script: "Run a script",
+  stop_script: "Stop the run",
+  script_load: "Load a file",
+  script_save: "Save a file",
+  table: "Read a table",
   screenshot: "Take a screenshot",
   resize: "Resize the page",
   dialog: "Answer a dialog",
@@ -33,7 +38,6 @@ const PHRASES = {
   video_stopped: "The video ended by itself",
   comment: "Comment on the page",
   notes: "Read the notes",
-  approval: "Approval",
   pause: "Pause the agents",
   resume: "Resume the agents",
   emulate: "Emulate",
@@ -52,7 +56,18 @@ const THINGS = {
 };
 /** The verbs of operations whose names are no good as verbs. @type {Record<string, string>} */
 const ODD_OPERATIONS = { status: "Check", new: "Open", wait: "Wait for" };
-const UNSURE = /^(pending|declined|superseded|in_progress|no_content|dialog|withdrawn)$/;
+const UNSURE = /^(declined|superseded|in_progress|no_content|dialog|withdrawn)$/;
+/** By verdict. Red is for failures alone. @type {Record<string, Omit<Words, "what" | "more">>} */
+const LOOKS = {
+  verified: { verdict: "Verified", tone: "good", sign: "check" },
+  no_effect: { verdict: "No effect", tone: "attention", sign: "none" },
+  refused: { verdict: "Refused", tone: "attention", sign: "none" },
+  failed: { verdict: "Failed", tone: "bad", sign: "close" },
+  waiting: { verdict: "Waiting", tone: "plain", sign: "waiting" },
+  stopped: { verdict: "Stopped", tone: "plain", sign: "none" },
+};
+/** By the state of an approval. @type {Record<string, string>} */
+const APPROVALS = { pending: "Ask the person to approve", approved: "Approve", denied: "Deny" };
 
 /** @param {string} text */
 export const sentence = (text) => text.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
@@ -63,7 +78,8 @@ export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 /** @param {string} url */
 export const withoutScheme = (url) => url.replace(/^https?:\/\//, "");
 /** @param {number} millis */
-const lasting = (millis) => (millis < 1000 ? `${Math.round(millis)}\u00a0ms` : `${(millis / 1000).toFixed(1)}\u00a0s`);
+export const lasting = (millis) =>
+  millis < 1000 ? `${Math.round(millis)}\u00a0ms` : `${(millis / 1000).toFixed(1)}\u00a0s`;
 
 /** @param {number} bytes */
 export function amount(bytes) {
@@ -89,8 +105,12 @@ function actionWords(action, targetOf) {
   return `${verb} ${target}${action.submit ? ", then Enter" : ""}`.trim();
 }
 
-/** @param {string} name @param {Details} details @param {TargetOf} targetOf */
-function phrase(name, details, targetOf) {
+/** @param {Step} step @param {TargetOf} targetOf */
+function phrase({ action, details, outcome }, targetOf) {
+  const name = action.replace(/^browser_/, "");
+  if (name === "approval")
+    return `${APPROVALS[outcome]} ${targetOf(details)?.name ? targetWords(details, targetOf(details)) : "an action"}`;
+  if (name === "flow_row") return `End of row ${details.row}`;
   if (name === "act") return details.steps ? counted(details.steps.length, "action") : actionWords(details, targetOf);
   if (name === "blocked") return `The page tried to reach ${details.host}:${details.port}`;
   if (name === "notes" && details.note_id) return "Resolve a note";
@@ -106,16 +126,14 @@ function phrase(name, details, targetOf) {
 }
 
 /** @param {Step} step @param {string} verdict */
-function lookOf({ outcome, actor }, verdict) {
-  if (verdict === "verified") return { verdict: "Verified", tone: "good", sign: "check" };
-  if (verdict === "no_effect") return { verdict: "No effect", tone: "attention", sign: "none" };
+function lookOf({ action, outcome, actor }, verdict) {
+  if (action === "approval" && verdict === "waiting") return { ...LOOKS.waiting, verdict: "Asked" };
+  if (outcome.endsWith("in_doubt")) return { ...LOOKS.failed, verdict: "In doubt" };
+  if (outcome === "passed") return { ...LOOKS.verified, verdict: "Passed" };
   if (outcome === "approved") return { verdict: "Approved", tone: "person", sign: "check" };
-  if (UNSURE.test(outcome) || outcome === "denied") {
-    return { verdict: sentence(outcome), tone: "attention", sign: "none" };
-  }
-  if (verdict !== "done") {
-    return { verdict: outcome === "action_in_doubt" ? "In doubt" : sentence(verdict), tone: "bad", sign: "close" };
-  }
+  if (outcome === "denied") return { verdict: "Denied", tone: "person", sign: "none" };
+  if (UNSURE.test(outcome)) return { ...LOOKS.no_effect, verdict: sentence(outcome) };
+  if (LOOKS[verdict]) return { ...LOOKS[verdict] };
   if (actor === "agent") return { verdict: "", tone: "accent", sign: "agent" };
   if (actor === "person") return { verdict: "", tone: "person", sign: "person" };
   return { verdict: "", tone: "plain", sign: "dot" };
@@ -128,7 +146,7 @@ export function stepWords(step, verdict, targetOf) {
   if (details.mocked) look.verdict = joined(look.verdict, "Mocked");
   const facts = joined(
     step.actor === "agent" ? step.name : sentence(step.actor),
-    look.tone === "bad" && step.outcome,
+    ["failed", "refused"].includes(verdict) && step.outcome,
     details.value_length && details.action !== "select" && counted(details.value_length, "character"),
     details.evidence && `evidence: ${details.evidence.join(", ")}`,
     details.mocked && `mocked by ${details.mocked.join(", ")}`,
@@ -136,25 +154,35 @@ export function stepWords(step, verdict, targetOf) {
   );
   const parts = (details.steps ?? []).map((action, index) => `${index + 1}. ${actionWords(action, targetOf)}`);
   const more = [facts, ...parts, details.reason && `“${details.reason}”`].filter(Boolean).join("\n");
-  return { what: phrase(step.action.replace(/^browser_/, ""), details, targetOf), more, ...look };
+  return { what: phrase(step, targetOf), more, ...look };
 }
+
+/** @param {Run} run */
+export const runName = ({ action, title }) =>
+  `the ${action.includes("flow") ? "flow" : "script"}${title ? ` “${title}”` : ""}`;
 
 /** @param {Request} request @param {string} [origin] It is left out of addresses. @returns {Words} */
 export function requestWords(request, origin) {
   const isSocket = request.type === "websocket";
   const url = request.url.replace(/^ws/, "http");
   const place = url.startsWith(`${origin}/`) ? url.slice(origin?.length) : withoutScheme(url);
-  const answer = isSocket ? counted(request.frames, "frame") : `${request.status ?? "Unfinished"}`;
+  // A request that the page itself gave up has not failed.
+  const isCancelled = !request.mocked && /ABORTED/.test(request.error ?? "");
+  const isBroken = Boolean(request.error) && !isCancelled;
+  const isRefused = Number(request.status) >= 400;
+  const answer = isSocket
+    ? counted(request.frames ?? 0, "frame")
+    : `${request.status ?? (isCancelled ? "Cancelled" : "No answer")}`;
   return {
     what: `${isSocket ? "WS" : request.method} ${place}`,
     more: joined(
       request.type,
       request.error,
-      amount(request.size ?? 0),
-      request.millis === null ? "unfinished" : lasting(request.millis),
+      request.size !== undefined && amount(request.size),
+      request.millis === null ? "unfinished" : request.millis !== undefined && lasting(request.millis),
     ),
-    verdict: joined(request.mocked && "Mocked", request.state === "failed" ? "Failed" : answer),
-    tone: request.state === "failed" || Number(request.status) >= 400 ? "bad" : "plain",
+    verdict: joined(request.mocked && "Mocked", isBroken && !isRefused ? "Failed" : answer),
+    tone: isBroken || isRefused ? "bad" : "plain",
     sign: "traffic",
   };
 }

@@ -6,6 +6,7 @@ import argparse
 import asyncio
 from pathlib import Path
 
+from horizon._cli.lifecycle import app_status
 from horizon._config.file import load_config
 from horizon._history.audit import Audit, AuditError
 from horizon._recording.session_report import masker_for, report_from_files
@@ -26,7 +27,9 @@ async def export_report(panel_id: str, folder: Path) -> Path:
         workspace_key = await audit.workspace_of(panel_id)
         if workspace_key is None:
             raise unknown
-        return await report_from_files(audit, workspace_key, panel_id, home.state / "files" / panel_id, masker, folder)
+        is_open = panel_id in (await asyncio.to_thread(app_status, home) or {}).get("panel_ids", ())
+        source = home.state / "files" / panel_id
+        return await report_from_files(audit, workspace_key, panel_id, source, masker, folder, is_open=is_open)
     finally:
         await audit.close()
 

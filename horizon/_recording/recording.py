@@ -21,7 +21,8 @@ from horizon._recording.step_journal import StepJournal
 from horizon._recording.step_pictures import StepPictures
 from horizon._recording.video_source import VideoSource
 from horizon._wire.results import Refusal, invalid
-from horizon.backends.contract import BackendError
+from horizon.backends.contract import BackendError, Box
+from horizon.backends.events import Picture
 from horizon.backends.network import Tap
 from horizon.backends.tasks import Tasks
 from horizon.capture.files import reserve
@@ -62,6 +63,7 @@ class Recording:
         self.masker = masker
         self.journal = Journal(folder / "logs", masker)
         self.pictures = StepPictures(folder / "logs" / PICTURES, tabs, live_view, in_full, secrets)
+        self.pictures.on_taken.append(self._film_step)
         self.steps = StepJournal(self.journal, self.pictures, tabs, in_full)
         self.recent = RecentRequests()
         self.network: NetworkLog | None = None
@@ -85,6 +87,10 @@ class Recording:
         """Show the pointer there in the video."""
         if aim and self.video and self.video.state == "recording":
             self.video.point_at(*aim)
+
+    def _film_step(self, number: int, picture: Picture, bars: list[Box]) -> None:
+        if self.video and self.video.state == "recording":
+            self.video.put_step(number, picture, bars)
 
     def configure(self, config: Config) -> None:
         if not self._person_chose_masking:

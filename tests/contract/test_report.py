@@ -26,7 +26,7 @@ for (const colour of ['red', 'lime', 'blue']) {{
 SEEK = """new Promise(done => {
   const video = document.querySelector('video');
   video.addEventListener('seeked', () => done(video.currentTime), {once: true});
-  [...document.querySelectorAll('.step button')].find(step => step.textContent.includes('Click “COLOUR')).click();
+  [...document.querySelectorAll('.step a')].find(step => step.textContent.includes('Click “COLOUR')).click();
 })"""
 SHOWN = """(() => {
   const pen = new OffscreenCanvas(9, 9).getContext('2d');
@@ -93,7 +93,7 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
         "navigate", file_path=str(shutil.copytree(folder, app.project / driver.panel_id) / page.name), wait="load"
     )
     driver.act("press", key="v")
-    driver.act("click", selector=".step:nth-child(1 of :has(.good)) button")
+    driver.act("click", selector=".step:nth-child(1 of :has(.good)) a")
     driver.until("document.querySelector('video').seekable.length && document.querySelector('video').seekable.end(0)")
     assert driver.value("[document.querySelector('h1').textContent, !!window.ran]") == [MARKUP, False]
     shown = driver.value("[...document.querySelectorAll('#list li')].map(row => row.textContent)")
@@ -129,6 +129,23 @@ def test_a_step_that_opens_a_popup_keeps_its_own_request(new_panel, site):
     assert "fern" in report and "Status 201" in report
 
 
+def test_a_navigation_keeps_its_error_and_never_gets_the_next_pages_picture(new_panel, site):
+    driver = new_panel()
+    driver.must("navigate", url=site.page("Loading<img src=/delay/30000>"), wait="dom_content_loaded")
+    driver.go(site.page("<html style='background:lime'>Lime"))
+    driver.go(f"{site.origin}/status/500")
+    page = Path(driver.must("export")["path"])
+    data = json.loads(page.read_text().partition('id="data">')[2].partition("</script>")[0])
+    left, lime, _ = [step["parts"][0] for step in data["steps"] if step["action"] == "browser_navigate"]
+    greens = [
+        number
+        for number, file in data["pictures"].items()
+        if QImage(str(page.parent / file)).pixelColor(600, 600).red() < 127
+    ]
+    assert str(lime["after"]) in greens and str(left["after"]) not in greens
+    assert [request["status"] for request in data["requests"] if "/status/" in request["url"]] == [500]
+
+
 def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_panel, site, app):
     driver = new_panel()
     driver.go(site.page(STEPS))
@@ -141,7 +158,7 @@ def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_p
         "navigate", file_path=str(shutil.copytree(page.parent, app.project / driver.panel_id) / page.name), wait="load"
     )
 
-    driver.act("click", selector=".step:has(.verdict:not(:empty)):nth-child(1 of :has(.good)) button")
+    driver.act("click", selector=".step:has(.verdict:not(:empty)):nth-child(1 of :has(.good)) a")
     for before, after in (("white", "red"), ("red", "lime"), ("lime", "blue"), ("blue", "blue")):
         for key, colour in (("b", before), ("a", after)):
             driver.act("press", key=key, timeout_millis=0)
@@ -153,6 +170,6 @@ def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_p
             assert f'+"Now {after}"' in details and f'"chosen": "{after}"' in details and "Status 201" in details
             assert "hush" not in details
         driver.act("press", key="ArrowRight")
-    assert "Failed" in driver.value("caption.textContent")
+    assert "Failed" in driver.value("details.textContent")
     driver.act("press", key="v")
-    assert "No video was recorded" in driver.value("blank.textContent")
+    assert "No video was recorded" in driver.value("player.textContent")

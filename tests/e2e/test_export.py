@@ -23,6 +23,9 @@ def test_a_panel_is_exported_open_closed_and_after_the_app_was_killed(own_app, s
         "token=*masked*"
     ]
 
+    for page in (app.project / "open/index.html", Path(driver.must("export")["path"])):
+        assert '"state":"open"' in page.read_text(encoding="utf-8")
+
     closed = Driver.create(client)
     closed.must("close")
     assert records(Path(closed.must("export")["path"]).with_name("audit.ndjson"))[-1]["action"] == "browser_close"
@@ -34,7 +37,7 @@ def test_a_panel_is_exported_open_closed_and_after_the_app_was_killed(own_app, s
     folder = exported(app, driver.panel_id, "killed")
     assert video_seconds(folder / "video.webm") > seconds - 2
     assert har_entries(folder / "network.har")[0]["response"]["status"] == 200
-    assert '"title":"Shop"' in (folder / "index.html").read_text(encoding="utf-8")
+    assert '"state":"interrupted","title":"Shop"' in (folder / "index.html").read_text(encoding="utf-8")
     assert json.loads((folder / "masked.json").read_bytes())["masked"] == {"token field": 1}
 
     for panel_id, out, cause in ((driver.panel_id, "killed", "already holds"), ("../p1", "none", "no panel")):

@@ -12,7 +12,7 @@ import pytest
 from horizon.backends.contract import Size
 from horizon.backends.events import Picture
 from horizon.capture.drawing import CoveredPicture
-from horizon.capture.video import VideoRecording, VideoSettings, frame_size
+from horizon.capture.video import VideoRecording, VideoSettings, frame_size, read_step_frames
 from horizon.capture.video_file import VideoFile
 from tests.support.records import video_frames, video_seconds
 
@@ -64,6 +64,18 @@ async def test_the_frame_rate_is_a_ceiling(tmp_path):
     await feed(video, lambda: video.seconds > 1)
     await video.stop()
     assert 3 <= len(video_frames(video.path)) <= 4 * video.seconds + 2
+
+
+async def test_each_steps_picture_is_a_frame_whatever_the_rate_and_its_place_is_noted(tmp_path):
+    video = await started(tmp_path / "v.webm", fps=1)
+    for number in range(1, 11):
+        video.put_step(number, Picture(jpeg(number), *SIZE), [])
+        video.put(Picture(jpeg(99), *SIZE))
+    await video.stop()
+    noted, frames = read_step_frames(video.path), video_frames(video.path)
+    shown = [[frame for frame in frames if frame.time <= second][-1] for second in noted.values()]
+    assert list(noted) == [*range(1, 11)]
+    assert len({bytes(frame.planes[0]) for frame in shown}) == 10
 
 
 async def test_a_slow_encoder_drops_frames_and_keeps_the_clock(tmp_path, monkeypatch):
