@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from horizon._person import Approval, PageState
+from horizon._person import Approval, Handoff, PageState
 from horizon.panels.kit.toast import toast
 from horizon.panels.tile.address_bar import name_of
 from horizon.panels.tile.banner import need_of
@@ -12,6 +12,8 @@ from horizon.panels.tile.tile import Tile
 
 if TYPE_CHECKING:
     from horizon.panels.window import Window
+
+_ORDER = (Approval, Handoff, str)
 
 
 class Wait(NamedTuple):
@@ -33,7 +35,7 @@ def _waits_in(tile: Tile) -> list[Wait]:
 
 def _rank(wait: Wait) -> int:
     need = None if wait.asking else need_of(wait.tile.panel)
-    return 2 if need is None else 0 if isinstance(need.cause, Approval) else 1
+    return _ORDER.index(type(need.cause)) if need else len(_ORDER)
 
 
 class Waiting:
@@ -43,7 +45,7 @@ class Waiting:
 
     @property
     def all(self) -> list[Wait]:
-        """Approvals first, then what else agents wait for, then what pages ask."""
+        """Approvals first, then handoffs, actions in doubt, and what pages ask."""
         tiles = [tile for board in self._window.boards.values() for tile in board.tiles if not tile.panel.closed]
         return sorted((wait for tile in tiles for wait in _waits_in(tile)), key=_rank)
 

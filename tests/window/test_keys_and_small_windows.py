@@ -152,7 +152,7 @@ def test_a_small_window_folds_and_one_key_visits_all_that_waits(desk, site, appr
         desk.command("approve")
         assert out() == (False, False) and order.tile.width() > 850
         until(named(order.tile, "Approve").isEnabled)
-        for place in (order.tile.banner.note, doubt.tile.banner, handoff.tile.banner.note):
+        for place in (order.tile.banner.note, handoff.tile.banner.note, doubt.tile.banner):
             assert window.focusWidget() is place and place.isVisible()
             desk.keys("Return", "Ctrl+Shift+G")
         assert window.focusWidget() is named(doubt.tile, "Cancel")
@@ -160,7 +160,7 @@ def test_a_small_window_folds_and_one_key_visits_all_that_waits(desk, site, appr
         desk.keys("Return", "Ctrl+Shift+G", "Tab", "Return")
         assert refusal(finish(asking)) == "approval_denied"
         doubt.expect("window.sure", False)
-        desk.keys("Ctrl+Shift+G", "Tab", "Return")
+        desk.keys("Ctrl+Shift+G", "Ctrl+Shift+G", "Tab", "Return")
         until(lambda: not doubt.panel.control.in_doubt)
     finally:
         window.resize(1400, 860)

@@ -8,7 +8,8 @@ import { elementMeant } from "./notes.js";
 import { partInView } from "./shown_parts.js";
 
 const MOST_FOUND = 500;
-const MOST_VISITED = 50_000;
+const THOROUGHLY_VISITED = 5000;
+const MOST_VISITED = 200_000;
 
 /** @param {{ left: number, right: number, top: number, bottom: number }} box */
 const isOnScreen = ({ left, right, top, bottom }) => right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
@@ -37,7 +38,10 @@ export const pointableMethods = {
     /** @param {Element} element */
     function visit(element) {
       if (found.size >= MOST_FOUND || ++visited > MOST_VISITED) return;
-      const inView = isOnScreen(boxOf(element));
+      const box = boxOf(element);
+      const inView = isOnScreen(box);
+      // A box out of view may hold a fixed one, but a huge page has no time to look for those.
+      if (!inView && box.height && visited > THOROUGHLY_VISITED) return;
       if (inView && isFrame(element)) found.set(element, { frame: idOf(element) });
       else if (inView && (hasControlRole(element) || matches(element, "img, svg, canvas, video")))
         offer(element, boxesOf(element));
