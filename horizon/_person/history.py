@@ -40,7 +40,7 @@ class PersonHistory:
         app.history.on_finished.append(self._on_step)
 
     def _on_closed(self, panel: Panel) -> None:
-        if (saved := self._saved(panel)) and origin_of(saved.url):
+        if (saved := self._saved(panel)) and any(map(origin_of, (saved.url, *saved.tabs_before, *saved.tabs_after))):
             self.closed.append((panel.workspace_key, saved))
             self._visit(saved.url)
 
