@@ -24,7 +24,7 @@ from horizon._cli.mcp_agent import ROOTS, Context, McpAgent, name_of
 from horizon._cli.mcp_clients import reply_bytes_of
 from horizon._json import Json, without
 from horizon._wire.home import Home
-from horizon._wire.results import Refusal, render
+from horizon._wire.results import Refusal, invalid, render
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.tasks import Tasks
 from horizon.client import AsyncClient
@@ -165,6 +165,8 @@ class McpBridge:
         self, context: Context, params: types.CallToolRequestParams, agent: McpAgent, client: AsyncClient
     ) -> Json | types.InputRequiredResult:
         await asyncio.shield(self._starting)
+        if params.name.startswith("horizon."):  # The socket's own methods are for commands, and not for a model.
+            raise invalid(f"There is no tool {params.name[:100]!r}.")
         if params.request_state in (None, ROOTS):
             call = agent.approvals.begin(client.call(params.name, params.arguments))
         else:

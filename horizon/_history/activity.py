@@ -12,6 +12,7 @@ from horizon._history.captions import VERBS, Verb, caption_of
 from horizon._history.entry import ActivityEntry, Fold, RunKind, ShownRequest
 from horizon._history.record import RUNS, StepRecord
 from horizon._history.verdicts import verdict_of
+from horizon._step_model.actions import ACTIONS
 from horizon._wire.results import well_formed
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.capture.request import Request
@@ -142,6 +143,7 @@ class Activity:
                 entry.waits, panel.wait = self._setting.wait_of(step), entry
         acts = step.is_part or step.effect != "none"
         entry.subject, entry.is_action = subject, step.actor == "agent" and acts and not step.waits_for_person
+        entry.is_by_hand = step.actor == "person" and step.action in ACTIONS
         self._filled(entry, step)
         if entry.is_action:
             panel.running = entry if step.outcome == "running" else None

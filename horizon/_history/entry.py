@@ -57,7 +57,9 @@ class ActivityEntry:
     times: int = 1
     """How many like calls it stands for."""
     is_action: bool = False
-    """It may have changed the page, where others only read it."""
+    """It is an agent's, and may have changed the page, where others only read it."""
+    is_by_hand: bool = False
+    """It is an action of the person's in the page."""
     sent: bool = False
     parent: ActivityEntry | None = None
     fold: Fold | None = None

@@ -181,10 +181,9 @@ class Timeline:
 
     def _steps_to_save(self) -> list[ActivityEntry]:
         """A flow is one panel's. Those of others may lie between its steps."""
-        actions = [one for one in self.pane.stretch if one.is_action or (one.agent is None and one.panel_id)]
+        actions = [one for one in self.pane.stretch if one.is_action or one.is_by_hand]
         panel_id = (self.pane.chosen and self.pane.chosen.panel_id) or (actions and actions[0].panel_id)
-        own = [one for one in actions if one.panel_id == panel_id]
-        return own if any(one.is_action for one in own) else []
+        return [one for one in actions if one.panel_id == panel_id]
 
     def _save(self) -> None:
         if steps := self._steps_to_save():

@@ -58,6 +58,7 @@ async def test_a_result_is_one_framed_text_and_a_refusal_is_an_error(app, site, 
             await client.call_tool("browser_snapshot", {"panel_id": "p0"}),
             await client.call_tool("browser_snapshop", panel),
             await client.call_tool("browser_snapshot", {**panel, "ful": True}),
+            await client.call_tool("horizon.rows", {"news": "begin", "flow": "made up", "of": 1, "due": 1}),
         ]
         await head(client, "browser_close", **panel)
 
@@ -74,7 +75,7 @@ async def test_a_result_is_one_framed_text_and_a_refusal_is_an_error(app, site, 
 
     assert all(result.is_error and result.structured_content is None for result in refused)
     errors = [json.loads(result.content[0].text)["error"] for result in refused]
-    assert [error["code"] for error in errors] == ["panel_not_found", "invalid_input", "invalid_input"]
+    assert [error["code"] for error in errors] == ["panel_not_found", *["invalid_input"] * 3]
     assert "Did you mean browser_snapshot?" in errors[1]["message"] and "did you mean full?" in errors[2]["message"]
 
 
