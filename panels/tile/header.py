@@ -35,6 +35,8 @@ class OwnerChip(QWidget):
     def say(self, words: str, icon: str, tone: str, widest: int, meaning: str) -> None:
         self.setToolTip(tip(meaning))
         self.setAccessibleName(meaning)
+        if paint.width_of(words, theme.font(12, 600)) > widest:  # "Claude Code 2" becomes "Claude 2".
+            words = re.sub(r" \D.*?( \d+)?$", r"\1", words)
         if (words, icon, tone, widest) != self._look:
             self._look = words, icon, tone, widest
             self.updateGeometry()
@@ -49,8 +51,6 @@ class OwnerChip(QWidget):
             paint.fill(painter, place, 12, theme.colour(tone, 0.13))
             icons.draw(painter, icon, tone, paint.square(7, 12, 13))
             room, font = place.adjusted(23, 0, -8, 0), theme.font(12, 600)
-            if paint.width_of(words, font) > room.width():  # "Claude Code 2" becomes "Claude 2".
-                words = re.sub(r" \D.*?( \d+)?$", r"\1", words)
             paint.line(painter, room, words, font, tone, cut=Qt.TextElideMode.ElideMiddle)
 
 

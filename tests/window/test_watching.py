@@ -119,7 +119,8 @@ def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(desk, site
     assert seat.value("document.all.length") == elements
     until(lambda: (pane.model.index(0).data() or "").startswith("claude, Clicked “Add to basket”, Verified, "))
     desk.click(pane.list.viewport(), QPoint(80, 20))
-    assert '+"Basket: 1"' in pane.diff.toPlainText()
+    assert "Basket: 1" in desk.window.timeline.view.changed.toPlainText()
+    desk.keys("Esc")
 
     seat.driver.click("Off")
     until(lambda: pane.model.index(0).data().startswith("claude, Could not click “Off”, Failed, "))
