@@ -32,8 +32,6 @@ _TARGET_SECONDS = 0.7
 _FIRST_PICTURE_SECONDS = 2
 _MOST_WAITING_STEPS = 32
 _STEP_FRAMES = ".frames.ndjson"
-FRAME_MILLIS = 4
-"""How long a frame stays is unknown as it is written. Given no length, or 1 ms, Chromium seeks to the wrong frame."""
 log = logging.getLogger(__name__)
 
 
@@ -62,7 +60,7 @@ def read_step_frames(video: Path) -> dict[int, float]:
     """By the number of a step's picture, the second at which to seek its frame."""
     with contextlib.suppress(FileNotFoundError):
         notes = read_records(video.with_suffix(_STEP_FRAMES))
-        return {note["picture"]: (note["millis"] + FRAME_MILLIS / 2) / 1000 for *_, note in notes}
+        return {note["picture"]: note["second"] for *_, note in notes}
     return {}
 
 
@@ -214,7 +212,7 @@ class VideoRecording:
         return None
 
     def _encode(self, opened: threading.Event) -> None:
-        from horizon.capture.video_file import FileLimit, VideoFile  # PyAV is slow to import.
+        from horizon.capture.video_file import FRAME_MILLIS, FileLimit, VideoFile  # PyAV is slow to import.
 
         settings = self.settings
         sidecar = reserve(self.path.parent, self.path.with_suffix(".json").name)
@@ -235,7 +233,8 @@ class VideoRecording:
                 if frame.number:
                     step_frames = step_frames or reserve(self.path.parent, self.path.with_suffix(_STEP_FRAMES).name)
                     with step_frames.open("ab") as notes:
-                        notes.write(encoded({"version": FORMAT, "picture": frame.number, "millis": millis}) + b"\n")
+                        second = (millis + FRAME_MILLIS / 2) / 1000
+                        notes.write(encoded({"version": FORMAT, "picture": frame.number, "second": second}) + b"\n")
                 if due is None:
                     return
         except FileLimit:

@@ -13,12 +13,13 @@ import av
 from horizon.backends.contract import Size
 from horizon.capture import drawing
 from horizon.capture.drawing import AgentPointer, CoveredPicture
-from horizon.capture.video import FRAME_MILLIS
 
 _MILLISECONDS = Fraction(1, 1000)
 # Short clusters, each flushed: a file whose writer was killed lacks only the last.
 _MUXING = {"cluster_time_limit": "400", "flush_packets": "1"}
 _KEYFRAME_MILLIS = 5000
+FRAME_MILLIS = 4
+"""How long a frame stays is unknown as it is written. Given no length, or 1 ms, Chromium seeks to the wrong frame."""
 _LEAST_FREE_BYTES = 32 * 1024 * 1024
 _HEAD_AND_TAIL_BYTES = 1024
 _FRAMING_BYTES = 64
