@@ -119,7 +119,8 @@ class Activity:
         return text and well_formed(self._setting.redact(step, text))
 
     def _of_step(self, step: StepRecord, panel: _Panel) -> ActivityEntry | None:
-        if (caption := caption_of(step)) is None:
+        # That a row's panel is opened and closed goes without saying.
+        if (caption := caption_of(step)) is None or (panel.row and caption[0] is VERBS["close"]):
             return None
         verb, subject, earlier = caption[0], self._redact(step, caption[1]), panel.last
         if verb is VERBS["ask_approval"]:
@@ -229,13 +230,13 @@ class Activity:
     def _begin_run(self, run: StepRecord, panel: _Panel) -> ActivityEntry:
         caption = caption_of(run)
         assert caption
-        if is_row := run.action == "flow_row":  # Its panel was opened for it, which goes without saying.
+        if is_row := run.action == "flow_row":
             self._remove(panel.opening)
         entry = self._add(run, panel, caption[0], self._redact(run, caption[1]))
         entry.fold = Fold(cast("RunKind", run.action), run.details.get("rows_run", ""))
         entry.parent, entry.place = None, ""
         if run.actor == "system":
-            entry.agent = "Flow"
+            entry.agent = "flow"  # As the agent of its steps is named.
         if run.action == "flow_rows":
             entry.fold.total = run.details["due"]
             self._rows_runs[entry.fold.rows_run] = entry

@@ -60,6 +60,7 @@ VERBS = {
         "comment": "comment on|Commenting on|Commented on",
         "resolve": "resolve|Resolving|Resolved",
         "run": "replay|Replaying|Replayed",
+        "save": "save|Saving|Saved",
         "row": "Row|Row|Row",
         "emulate": "emulate|Emulating|Emulated",
         "inspect": "check the page|Checking the page|Checked the page",

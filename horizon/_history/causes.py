@@ -77,12 +77,18 @@ def proof_of(evidence: Sequence[str]) -> str:
     return f"{words.capitalize()}." if words else ""
 
 
+def _in_words(fact: object) -> str:
+    """A flow's expectation is a table of lists."""
+    if isinstance(fact, dict):
+        return "; ".join(f"{name.replace('_', ' ')} {_in_words(value)}" for name, value in fact.items())
+    return ", ".join(f"“{_in_words(one)}”" for one in fact) if isinstance(fact, list) else str(fact)
+
+
 def notes_of(page: Json) -> list[str]:
     """What the page itself said of a step. `page` is that part of the step's result."""
     notes = []
     for key, label in _NOTES.items():
         found = page.get(key) or []
         for one in found if isinstance(found, list) else [found]:
-            words = "; ".join(f"{name} {value}" for name, value in one.items()) if isinstance(one, dict) else str(one)
-            notes.append(f"{label}: {shortened(_REF.sub('', words), _LONGEST_NOTE)}")
+            notes.append(f"{label}: {shortened(_REF.sub('', _in_words(one)), _LONGEST_NOTE)}")
     return notes[:_MOST_NOTES]

@@ -13,7 +13,13 @@ from horizon._history.verdicts import verdict_of
 from horizon._recording.past_sessions import PastSession, RowOfRun
 from horizon._recording.saved_files import is_older
 
-_ROW_OUTCOMES = ("passed", "diverged", "in_doubt", "not_run", "running")
+_ROW_OUTCOMES = {
+    "passed": "passed",
+    "diverged": "failed",
+    "in_doubt": "in doubt",
+    "not_run": "not run",
+    "running": "running",
+}
 _MOST_COMPARED_PAGES = 500
 
 
@@ -116,7 +122,7 @@ def _extent_of(rows: list[RowOfRun]) -> str:
 
 def _results_of(rows: list[RowOfRun]) -> list[Count]:
     tally = Counter(row.outcome for row in rows)
-    counts = [Count(f"{tally[one]} {one.replace('_', ' ')}", verdict_of(one)) for one in _ROW_OUTCOMES if tally[one]]
+    counts = [Count(f"{tally[one]} {words}", verdict_of(one)) for one, words in _ROW_OUTCOMES.items() if tally[one]]
     return counts + [Count("stopped", "stopped")] * any(row.run_was_stopped for row in rows)
 
 

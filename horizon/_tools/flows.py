@@ -229,7 +229,7 @@ async def _run(call: Call, given: FlowArguments) -> Json:
     destructive=True,
     open_world=True,
     caption=lambda record: (
-        "run" if record.details.get("operation") == "run" else "use",
+        operation if (operation := record.details.get("operation")) in ("run", "save") else "use",
         quoted(record.subject.name) if record.subject else "a flow",
     ),
     returns="`save`: `path`, `steps`, the `required` parameters, what was `left_out`, and `rejected_steps`. `run`: "

@@ -95,11 +95,11 @@ class StepView(QFrame):
         self._facts.setText(dotted(who, summary_of(entry), clock(entry), duration(entry.millis)))
         # A run shows the step at which it went wrong, or else where it began and ended.
         acted = [one for one in steps if one.is_action and one.verdict != "running"] or steps
-        is_of_one = entry.verdict == "failed" or not entry.fold
+        is_of_one = entry.verdict == "failed" or not entry.fold or entry.fold.kind == "flow_rows"
         first, last = acted[-1 if is_of_one else 0], acted[-1]
         self.before.show_subject(_subject(first, first.before, marks=is_of_one))
         self.after.show_subject(_subject(last, last.after, marks=False))
-        self.happened.show_lines(details.happenings(entry, last if is_of_one else entry))
+        self.happened.show_lines(details.happenings(entry, last if entry.verdict == "failed" else entry))
         self.changed.show_lines(details.changes(entry, rows))
         self._scrubber.show_steps(rows.steps, number)
         self._count.setText(f"{number + 1:,} of {len(rows.steps):,}" if rows.steps else "")

@@ -181,9 +181,8 @@ class Timeline:
 
     def _steps_to_save(self) -> list[ActivityEntry]:
         """A flow is one panel's. Those of others may lie between its steps."""
-        actions = [one for one in self.pane.stretch if one.is_action or one.is_by_hand]
-        panel_id = (self.pane.chosen and self.pane.chosen.panel_id) or (actions and actions[0].panel_id)
-        return [one for one in actions if one.panel_id == panel_id]
+        panel_id = self.pane.chosen and self.pane.chosen.panel_id
+        return [one for one in self.pane.stretch if one.panel_id == panel_id and (one.is_action or one.is_by_hand)]
 
     def _save(self) -> None:
         if steps := self._steps_to_save():

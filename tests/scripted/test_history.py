@@ -81,16 +81,16 @@ async def test_a_run_over_a_csv_is_one_row_also_if_the_app_was_killed_in_it(stag
             tell("end_row", panel_id=stage.panel.id, outcome=outcome, message="")
             await stage.call("close")
     [run] = await rows_in(stage)
-    assert (run.title, run.who, run.outcome) == ("ship", "4 of 9 rows of a CSV", "2 passed, 1 diverged, 1 running")
+    assert (run.title, run.who, run.outcome) == ("ship", "4 of 9 rows of a CSV", "2 passed, 1 failed, 1 running")
     assert pages_found([run], "town-2") == ["Row 2 · Town-2"] and not run.can_be_pruned(0)
     home = stage.app.home
     [killed] = rows_of(sessions(home, panel_folders(home), ()))
-    assert killed.outcome == "2 passed, 1 diverged, 1 in doubt, interrupted"
+    assert killed.outcome == "2 passed, 1 failed, 1 in doubt, interrupted"
 
     tell("end", halt="Enough.")
     await stage.call("close")
     [run] = await rows_in(stage)
-    assert run.outcome == "2 passed, 1 diverged, 1 in doubt, stopped"
+    assert run.outcome == "2 passed, 1 failed, 1 in doubt, stopped"
     assert run.size == sum(file.stat().st_size for file in home.state.glob("files/**/*.*"))
     assert run.can_be_pruned(0) and not run.can_be_pruned(1)
 

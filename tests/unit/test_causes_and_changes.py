@@ -50,5 +50,6 @@ def test_a_cause_leaves_out_the_agents_cure(outcome, remark, cause):
 
 def test_evidence_and_the_pages_own_words():
     assert proof_of(["page", "request", "focus"]) == "The page changed, a request was sent and the focus moved."
+    assert notes_of({"expected": {"shows": ["Saved", "Done"]}}) == ["Expected: shows “Saved”, “Done”"]
     page = {"covered_by": 'dialog "Cookies" [ref=e9]', "error_messages": ["Too long"], "diff": "+x"}
     assert notes_of(page) == ["The page said: Too long", 'Over it lay: dialog "Cookies"']

@@ -1,9 +1,14 @@
 """Looking back: a step's pictures and cause, runs under one row, waiting, and a past session in the same view."""
 
+import os
+import subprocess
+import sys
+
 from PySide6.QtCore import QPoint, QRectF
 
 from horizon.panels.timeline.row_painter import stop_place
 from tests.window.desk import finish, named, until, words_in
+from tests.window.test_teaching import rows
 
 # Each click paints the page in a colour of its own, so a picture tells which step it is of.
 LAMP = """<title>Lamp</title><body style='background:#00f'>
@@ -79,6 +84,12 @@ def test_each_step_can_be_looked_back_at_live_and_from_history(desk, site, backe
     row_of(pane, "Opened “Later”")
     look_back()
     live = listed(pane)
+    choose(desk, "Filled “Name”")
+    desk.keys("Shift+Down", "Shift+Down")
+    desk.push("Save 4 steps as a flow…")
+    saved = [one.partition(" · ")[0] for one in rows(desk.window) if one[0].isdigit()]
+    assert saved[1:] == ["2. Click “Next”", "3. Click “Next”", "4. Type “<b>Ann</b>” in “Name”"]
+    desk.tidy()
 
     desk.keys("Ctrl+Shift+Y")
     desk.enter("Search the history", f"timeline-{backend} later")
@@ -125,3 +136,38 @@ def test_waiting_is_one_calm_row_and_a_run_is_stopped_from_its_row(desk, site, b
     assert finish(running)["reason"] == "stopped_by_person"
     row_of(pane, "Ran a script, Stopped, 1 step")
     assert not any(pane.model.look_of(one).tone == "bad" for one in pane.model.steps)
+
+
+def test_a_run_over_a_csv_shows_each_rows_result_and_is_stopped_from_its_row(desk, site, backend, tmp_path):
+    page = site.page("""<form onsubmit='event.preventDefault(); if (who.value != "Cy") said.textContent = "Booked"'>
+        <label>Name <input id=who required minlength=2 pattern='[A-Za-z]+'></label><button>Book</button><p id=said>""")
+    (tmp_path / "rows.csv").write_text("name\nAda\n42\nCy\nDi\n")
+    (tmp_path / "book.toml").write_text(f"""version = 2
+        timeout_millis = 60000
+        parameters = {{ name = "Al" }}
+        step = [
+          {{ action = "navigate", url = "{page}" }},
+          {{ action = "fill", role = "textbox", name = "Name", value = "${{name}}" }},
+          {{ action = "click", role = "button", name = "Book", expect = {{ text = ["Booked"] }} }},
+        ]""")
+    words = ["flow", "run", "book.toml", "--rows", "rows.csv", "--out", "out.csv", "--backend", backend]
+    command = subprocess.Popen(
+        [sys.executable, "-m", "horizon", *words, "--workspace", "rows"],
+        cwd=tmp_path,
+        env={**os.environ, "HORIZON_HOME": str(desk.home.state)},
+    )
+    try:
+        pane, view = desk.window.activity, desk.window.timeline.view
+        choose(desk, "Replaying “book” for each row, 2 of 4 rows, 1 failed")
+        row_of(pane, "Row 3: Cy, 2 of 3 steps")
+        choose(desk, "Replaying “book”", stop_place)
+        until(lambda: command.poll() is not None)
+    finally:
+        command.kill()
+        command.wait()
+    row_of(pane, "Replayed “book” for each row, Stopped, 3 of 4 rows, 1 failed, 1 in doubt")
+    until(lambda: "Stopped" in words_in(view))
+    told = [line.partition(" – ")[0] for line in view.changed.toPlainText().splitlines()[1:]]
+    assert told == ["Failed\tRow 2: 42", "In doubt\tRow 3: Cy", "Passed\tRow 1: Ada"]
+    states = [line.split(",")[1] for line in (tmp_path / "out.csv").read_text().splitlines()[1:]]
+    assert states == ["passed", "diverged", "in_doubt"]
