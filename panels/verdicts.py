@@ -24,6 +24,7 @@ VERDICTS: dict[Verdict, Look] = {
     "failed": Look("Failed", "close", "bad"),
 }
 _BY_OUTCOME = {
+    "unexpected": Look("Not verified", "none", "attention"),
     "rejected": Look("Rejected", "close", "bad"),
     "action_in_doubt": Look("In doubt", "warning", "bad"),
     "in_doubt": Look("In doubt", "warning", "bad"),
@@ -36,7 +37,7 @@ _BY_OUTCOME = {
 def look_of(entry: ActivityEntry) -> Look:
     verdict, fold = entry.verdict, entry.fold
     if verdict == "no_effect" and entry.evidence:  # It had one, but not the one that was wanted.
-        return Look("Not verified", "none", "attention")
+        return _BY_OUTCOME["unexpected"]
     if verdict != "done" or fold is None or entry.outcome in _BY_OUTCOME:
         return _BY_OUTCOME.get(entry.outcome, VERDICTS[verdict])
     if entry.outcome == "stopped":

@@ -22,7 +22,7 @@ class LiveSetting:
     def redact(self, step: StepRecord, text: str) -> str:
         # A run may end after its workspace was removed, and then nothing shows it.
         workspace = self._workspaces.get(step.workspace_key)
-        return workspace.redactors.for_person(text) if workspace else ""
+        return workspace.redactors.for_timeline(step.panel_id, text) if workspace else ""
 
     def place_of(self, step: StepRecord) -> str:
         panel = self._panel(step)

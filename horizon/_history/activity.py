@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, cast
 from weakref import WeakKeyDictionary
@@ -22,6 +23,8 @@ MOST_ENTRIES = 12_000
 _MOST_PANELS = 1_000
 _LONGEST_DIFF = 4_000
 _LONGEST_URL = 300
+# What the person does to begin or end a wait.
+_HOLDING = ("take_over", "hand_back", "pause", "resume")
 
 
 class Setting(Protocol):
@@ -49,6 +52,8 @@ class _Panel:
         """Its first entry, for as long as that is its only one."""
         self.failure: ActivityEntry | None = None
         """Its last action, if that failed."""
+        self.unpassed: ActivityEntry | None = None
+        """Its last action, until the flow that took it has found what it expects."""
 
 
 def _essence(entry: ActivityEntry) -> object:
@@ -85,6 +90,7 @@ class Activity:
         if step.action in RUNS:
             entry = self._of_run(step, panel)
         elif step.action == "flow_step":
+            panel.unpassed = None
             if (entry := panel.fold) and entry.fold and entry.fold.kind != "script_run":
                 entry.fold.done, entry.fold.total = step.details["step"], step.details["of"]
         elif verdict_of(step.outcome) == "waiting" and not (step.sent and step.outcome != "approval_required"):
@@ -128,6 +134,8 @@ class Activity:
             self._withdraw_running(panel)
         elif step.action == "approval":
             panel.answered_at = step.began
+        elif step.action in _HOLDING and panel.wait and panel.wait.verb is VERBS["yield"]:
+            panel.wait.waits, panel.wait = None, None
         if (entry := self._entry_of.get(step)) is None:
             if step.outcome == "running" and panel.wait and panel.wait.verdict == "waiting":
                 return None
@@ -162,6 +170,7 @@ class Activity:
     def _count(self, entry: ActivityEntry, panel: _Panel) -> None:
         if panel.wait and panel.wait.verdict != "waiting":
             panel.wait = None
+        panel.unpassed = entry
         earlier, panel.failure = panel.failure, entry if entry.verdict == "failed" else None
         if entry.parent is None or (fold := entry.parent.fold) is None:
             return
@@ -194,7 +203,7 @@ class Activity:
         entry.remark, entry.evidence = self._redact(step, step.remark), step.evidence
         entry.notes = [self._redact(step, note) for note in step.notes]
         entry.requests = [self._shown(step, request) for request in step.listed_requests]
-        entry.diff = well_formed(shortened(step.diff, _LONGEST_DIFF, "\n…"))
+        entry.diff = self._redact(step, shortened(step.diff, _LONGEST_DIFF, "\n…"))
         entry.before, entry.after, entry.viewport = step.before, step.after, step.viewport
         entry.pictures = self._setting.pictures_of(step) if step.before or step.after else None
         return entry
@@ -207,6 +216,10 @@ class Activity:
 
     def _of_run(self, run: StepRecord, panel: _Panel, first: StepRecord | None = None) -> ActivityEntry | None:
         """`first` is the step that brings a run with no panel of its own to one."""
+        if run.action == "flow_run" and run.outcome == "running":
+            panel.unpassed = None
+        elif run.action == "flow_run" and verdict_of(run.outcome) == "failed":
+            self._show_divergence(run, panel)
         if run.action == "flow_run" and panel.row:  # The row is its fold.
             self._entry_of[run] = panel.row
             if run.outcome != "running":
@@ -226,6 +239,16 @@ class Activity:
             rows.tally[run.outcome] += 1
             rows.done += run.outcome != "not_run"
         return entry
+
+    def _show_divergence(self, run: StepRecord, panel: _Panel) -> None:
+        """A flow's step can fail after an action that had an effect, or before any action."""
+        fold = self._entry_of.get(run)
+        if (entry := panel.unpassed) and entry.verdict in ("verified", "done"):
+            entry.outcome = "unexpected"
+            entry.remark, entry.notes = self._redact(run, run.remark), [self._redact(run, one) for one in run.notes]
+        elif entry is None and fold and fold.fold:
+            step = replace(run, action="flow_step", run=run, began=run.began + (run.millis or 0) / 1000, millis=None)
+            self._filled(self._add(step, panel, VERBS["flow_step"], str(fold.fold.done + 1)), step).is_action = True
 
     def _begin_run(self, run: StepRecord, panel: _Panel) -> ActivityEntry:
         caption = caption_of(run)

@@ -44,9 +44,9 @@ VERBS = {
         "close_tab": "close a tab|Closing a tab|Closed a tab",
         "act": "act|Acting|Acted",
         "ask": "ask for help|Waiting for your help|Asked for help",
-        "yield": "wait|Waiting for you to hand back|Waited for you",
+        "yield": "wait|Waiting for you|Waited for you",
         "input": "work in the page|Working in the page|Worked in the page",
-        "handoff": "take the panel back|Taking the panel back|Took the panel back",
+        "handoff": "get your answer|Getting your answer|Got your answer",
         "take_over": "take over|Taking over|Took over",
         "hand_back": "hand back|Handing back|Handed back",
         "decline": "decline|Declining|Declined",
@@ -61,6 +61,12 @@ VERBS = {
         "resolve": "resolve|Resolving|Resolved",
         "run": "replay|Replaying|Replayed",
         "save": "save|Saving|Saved",
+        "flow_step": "take step|Taking step|Took step",
+        "tick": "tick|Ticking|Ticked",
+        "untick": "untick|Unticking|Unticked",
+        "accept": "accept|Accepting|Accepted",
+        "dismiss": "dismiss|Dismissing|Dismissed",
+        "wait_for": "wait for|Waiting for|Waited for",
         "row": "Row|Row|Row",
         "emulate": "emulate|Emulating|Emulated",
         "inspect": "check the page|Checking the page|Checked the page",
@@ -120,6 +126,23 @@ def _of_action(record: StepRecord) -> str:
     return named or ("the page" if step.point else "an element" if step.has_target else "")
 
 
+def _of_step(action: str, record: StepRecord) -> tuple[str, str]:
+    step, name = record.given, quoted(record.subject.name) if record.subject else ""
+    if action == "dialog":
+        return dialog_caption(record)
+    if action == "wait" and name:
+        return "wait_for", name
+    if not isinstance(step, Step):
+        return action, ""
+    subject = _of_action(record) + (f" in {quoted(step.row[0])}" if step.row else "") + ", then Enter" * step.submit
+    return ("tick" if step.checked else "untick") if action == "check" else action, subject
+
+
+def dialog_caption(record: StepRecord) -> tuple[str, str]:
+    question = quoted(record.subject.name) if record.subject else ""
+    return "accept" if getattr(record.given, "accept", False) else "dismiss", question or "a dialog"
+
+
 def _of_run(record: StepRecord) -> tuple[str, str]:
     name, details = record.subject.name if record.subject else "", record.details
     match record.action:
@@ -166,7 +189,7 @@ def caption_of(record: StepRecord) -> tuple[Verb, str] | None:
     elif record.actor == "agent":
         # A call that was refused before its step began has no part.
         action = record.action if record.is_part else record.given.action if isinstance(record.given, Step) else None
-        found = (action, _of_action(record)) if action else record.caption
+        found = _of_step(action, record) if action else record.caption
     elif record.actor == "person":
         found = _of_person(record)
     else:

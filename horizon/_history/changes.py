@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from typing import Literal, NamedTuple
 
 Kind = Literal["added", "removed", "changed", "shown"]
@@ -72,6 +73,10 @@ def _parsed(text: str) -> _Line:
     )
 
 
+def line_in_words(text: str) -> str:
+    return _parsed(text).words
+
+
 def _difference(old: _Line, new: _Line) -> str:
     news = [f"holds “{new.value}”" if new.value else "is empty"] * (old.value != new.value)
     news += [f"is {state}" for state in new.states if state not in old.states]
@@ -89,8 +94,12 @@ def changes_in(diff: str) -> list[Change]:
         return [Change("shown", line.words) for line in lines if line.name or line.texts or line.value]
     signed = [(text[0], _parsed(text[1:])) for text in texts if text.startswith(("+", "-"))]
     gone, come = ({line.ref: line for sign, line in signed if sign == side and line.ref} for side in "-+")
+    # A line that has only moved, or whose change was masked, is no news.
+    old, new = (Counter(line.words for sign, line in signed if sign == side) for side in "-+")
     changes = []
     for sign, line in signed:
+        if old[line.words] == new[line.words]:
+            continue
         if line.ref in gone and line.ref in come and not gone[line.ref].more:
             if sign == "+" and (words := _difference(gone[line.ref], line)):
                 changes.append(Change("changed", words))

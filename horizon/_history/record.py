@@ -66,6 +66,8 @@ class StepRecord:
     """How the target, and a drag's goal, would be found again: see `_page/locating`."""
     seen: Observation | None = None
     """The page as it was last observed before the step."""
+    start: Observation | None = None
+    """The page as the step began, where the agent's diff starts elsewhere. Its own `diff` then starts here."""
     outcome: str = "running"
     """`verified`, `unverified`, `rejected`, `ok`, a tool's `state`, or an error code."""
     judged: Outcome | None = None
@@ -92,7 +94,7 @@ class StepRecord:
     url: str = ""
     title: str = ""
     diff: str = ""
-    """As the agent was given it."""
+    """A call's is as the agent was given it."""
     before: int = 0
     after: int = 0
     """The numbers of its two pictures."""

@@ -24,6 +24,7 @@ _VERDICTS: dict[str, Verdict] = {
     "running": "running",
     "verified": "verified",
     "unverified": "no_effect",
+    "unexpected": "no_effect",
     **dict.fromkeys(_WAITING, "waiting"),
     **dict.fromkeys(_STOPPED, "stopped"),
     **dict.fromkeys(_REFUSED, "refused"),

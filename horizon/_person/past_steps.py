@@ -107,7 +107,8 @@ def _actions_of(call: StepRecord, described: list[Json]) -> list[StepRecord]:
     for index, facts in enumerate(described or [{}] * ("action" in call.details)):
         arguments = given[index] if index < len(given) else {}
         if (action := facts.get("action") or arguments.get("action")) in ACTIONS:
-            step = Step.model_construct(**{**arguments, "action": action})
+            unaudited = {"key": "?"} if "key_length" in arguments else {}
+            step = Step.model_construct(**{**arguments, **unaudited, "action": action})
             actions.append(_described(replace(call, action=action, given=step, is_part=True), facts))
     return actions
 

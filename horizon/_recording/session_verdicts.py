@@ -16,7 +16,7 @@ from horizon.capture.record_log import READ_BYTES, epoch_of
 
 COUNTED: dict[Verdict, str] = {
     "verified": "verified",
-    "no_effect": "with no effect",
+    "no_effect": "not verified",
     "failed": "failed",
     "refused": "refused",
     "stopped": "stopped",

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from horizon._browsing.tabs import Tabs
 from horizon._history.record import RUNS, StepRecord
+from horizon._history.verdicts import verdict_of
 from horizon._json import Json, if_set
 from horizon._recording.step_pictures import StepPictures
 from horizon.backends.tasks import Tasks
@@ -56,11 +57,13 @@ class StepJournal:
         step.viewport = self._tabs.viewport
         if step.is_part:
             if step.action in RUNS:
+                if verdict_of(step.outcome) == "failed" and not self._tabs.current.closed:
+                    step.after = self._pictures.take()  # It may have failed between two steps.
                 self._journal.run(step.details["id"], self._described(step))
             return
         parts = step.steps or [step]
         self._picture(step, last := parts[-1])
-        if len(parts) == 1:
+        if len(parts) == 1 and last.start is None:
             last.diff = step.diff
         runs = if_set(run=_named(step.run), awaits=_named(step.awaits))
         if step.remark or step.subject or last.after or last is not step or runs:

@@ -1,9 +1,10 @@
-"""Pictures of the page between steps. Each is the "after" of one step and the "before" of the next."""
+"""Pictures of the page between steps. The "after" of one step is the "before" of one that follows at once."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -24,6 +25,7 @@ from horizon.capture.pictures import fit_to_keep
 
 _MOST_BYTES = 64 * 1024 * 1024
 _TAKING_SECONDS = 1.5
+_FRESH_SECONDS = 0.5
 
 
 class StepPictures:
@@ -45,6 +47,7 @@ class StepPictures:
         """Called with each picture's number, the picture, and the places in it that are to be covered."""
         self.folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
+        self._true_at = 0.0
         self._taking: asyncio.Task[None] | None = None
         self._seen: Observation | None = None
         self._saving = asyncio.Lock()
@@ -62,7 +65,7 @@ class StepPictures:
     def take(self) -> int:
         self.latest += 1
         self.owed = False
-        self._subject = self._in_view()
+        self._subject, self._true_at = self._in_view(), time.monotonic()
         page = self._tabs.current
         self._seen = page.seen
         if self.wanted() and not page.blocked:
@@ -73,7 +76,7 @@ class StepPictures:
         """`early` was taken before the page was read for the reply. It stands while the same document is in view."""
         if early != self.latest or not self._is_current():
             return self.take()
-        self._seen = self._tabs.current.seen
+        self._seen, self._true_at = self._tabs.current.seen, time.monotonic()
         return early
 
     def take_if_changed(self) -> int:
@@ -82,8 +85,13 @@ class StepPictures:
         is_same = seen and self._seen and seen.lines == self._seen.lines
         return self.latest if is_same and self._is_current() else self.take()
 
+    @property
+    def is_old(self) -> bool:
+        """The page has had time to change by itself since the latest picture, or by the person's hand."""
+        return time.monotonic() > self._true_at + _FRESH_SECONDS
+
     def take_unless_known(self) -> None:
-        if not self._is_current():
+        if self.is_old or not self._is_current():
             self.take()
 
     def promise(self) -> int:

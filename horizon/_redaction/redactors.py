@@ -20,6 +20,11 @@ class Redactors:
         """Without configured secrets, and without the passwords that the person typed: others may see the window."""
         return passwords(self.typed_by_person.values.whole).replace(self.store.scrub(text))
 
+    def for_timeline(self, panel_id: str | None, text: str) -> str:
+        """The same, and without those that an agent typed in this panel. They would outlast the page there."""
+        typed, text = self.store.typed_by_anyone.get(panel_id or ""), self.for_person(text)
+        return passwords(typed.values.whole).replace(text) if typed else text
+
     def for_agent(self, policy: Policy) -> Callable[[str], str]:
         """The same, and without personal data where the policy says so."""
         return (lambda text: redact(self.for_person(text))) if policy.redact_personal else self.for_person

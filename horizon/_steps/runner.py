@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Iterator
 
 from horizon._core.approvals import Unapproved
@@ -15,6 +16,7 @@ from horizon._page.diff import diff
 from horizon._page.load_waits import arrive
 from horizon._page.locating.descriptions import describe
 from horizon._page.locating.locator import await_target
+from horizon._page.observation import Observation
 from horizon._page.outcome import Outcome
 from horizon._page.page import Page
 from horizon._page.watch import in_order
@@ -36,12 +38,18 @@ _NEEDLESS = "Nothing changed: there was nothing for it to do."
 _NO_EFFECT = "The input was sent, but it had no effect of its own."
 _REJECTED = "The page refused it."
 _LOOK_SECONDS = 2
+_MOST_NOTED_LINES = 1_000
 _ABOUT_THE_PAGE = ("element_", "stale_reference", "no_such_element", "ambiguous_", "invalid_input")
 
 
 def actor_for(call: Call, record: StepRecord, step: Step, timeout_millis: int, page: Page | None = None) -> Actor:
     """`page` is the tab that is acted on, if that is not the current one."""
     return Actor(call, record, Guard(call, step.action or "", page), page or call.page, timeout_millis)
+
+
+def _asked_for(step: Step) -> TargetLabel | None:
+    name = step.text if step.action == "wait" else step.name
+    return TargetLabel(step.role, name) if name else None
 
 
 @contextlib.contextmanager
@@ -61,7 +69,7 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
         record.outcome, record.remark = "cancelled", "The call was cut short."
         raise
     finally:
-        record.subject = record.subject or (TargetLabel(step.role, step.name) if step.name else None)
+        record.subject = record.subject or _asked_for(step)
         record.before = record.before or call.panel.recording.pictures.latest
         history.finish(record, record.outcome)
 
@@ -70,6 +78,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     pictures = call.panel.recording.pictures
     call.panel.live_view.yield_to_action(pictured=pictures.wanted())
     call.panel.note_page(call.page)
+    has_paused, known = pictures.is_old, call.page.seen
     pictures.take_unless_known()
     try:
         # With a ref there is nothing to wait for, as the agent has read the page already.
@@ -78,6 +87,8 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
             await await_target(call.page, call.reader, call.redact, seconds, step, step.declared.roles)
         record.seen = call.page.seen or await look(call, _LOOK_SECONDS)
         call.panel.flow.on_begin(record)
+        if has_paused:  # What has come meanwhile is news to the agent, but not this step's doing.
+            record.start = await look(call, _LOOK_SECONDS) if record.seen is known else record.seen
         outcome = await perform(actor, step)
         if record.place is None and actor.acted_on and step.declared.kind == "types":
             found = await actor.afterwards(functools.partial(describe, actor.acted_on))
@@ -146,13 +157,29 @@ async def run_one(call: Call, step: Step, timeout_millis: int) -> Json:
     return with_page(outcome.result(), outcome.page)
 
 
+def _note_diff(call: Call, record: StepRecord, now: Observation) -> None:
+    known = record.start.lines if record.start and record.start.document == now.document else []
+    changes = itertools.islice(diff(known, now.lines), _MOST_NOTED_LINES)
+    record.diff = call.redact("\n".join(change.line.text for change in changes))
+
+
+def note_own_diff(call: Call, result: Json) -> None:
+    """Of a call's one step, if the reply does not have that: it has the whole page, or earlier changes too."""
+    record, now = call.record.steps[-1], call.page.seen
+    record.start = record.start or (record.seen if "snapshot" in result.get("page", {}) else None)
+    if record.start and now and now is not record.start and record.start.document == now.document:
+        _note_diff(call, record, now)
+    else:
+        record.start = None
+
+
 async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
     """Each of several steps gets a diff and a picture of its own, though the agent is given one diff for all."""
     if not is_last:
         record.after = call.panel.recording.pictures.keep_or_take(record.after)
+    record.start = record.start or record.seen
     if now := await look(call, _LOOK_SECONDS):
-        known = record.seen.lines if record.seen and record.seen.document == now.document else []
-        record.diff = call.redact("\n".join(change.line.text for change in diff(known, now.lines)))
+        _note_diff(call, record, now)
 
 
 async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:

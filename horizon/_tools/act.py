@@ -7,6 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from horizon._arguments import Counted, Items, Nested, Short, Shown
+from horizon._history.captions import dialog_caption
 from horizon._json import Json, if_set
 from horizon._page.lines import Details
 from horizon._page.outcome import Outcome
@@ -16,7 +17,7 @@ from horizon._steps.action_reply import report_downloads, report_page
 from horizon._steps.actions import perform
 from horizon._steps.call import Call
 from horizon._steps.guard import once_approved
-from horizon._steps.runner import actor_for, run_one, run_steps
+from horizon._steps.runner import actor_for, note_own_diff, run_one, run_steps
 from horizon._tools.declaration import MaxBytes, OnPanel, Timeout, Tool
 from horizon._tools.navigation import go
 from horizon._wire.results import with_page
@@ -88,7 +89,10 @@ async def browser_act(call: Call, given: Act) -> Json:
         result = await run_one(call, steps[0], given.timeout_millis)
     asked = _state_asked(call, given) if result.get("verified") and not result.get("rejected") else {}
     result = await report_downloads(call, result, downloads)
-    return await report_page(call, result, page, given.max_bytes, given.ref, asked)
+    result = await report_page(call, result, page, given.max_bytes, given.ref, asked)
+    if not given.steps and len(steps) == 1:
+        note_own_diff(call, result)
+    return result
 
 
 class Dialog(OnPanel):
@@ -107,6 +111,7 @@ class Dialog(OnPanel):
     destructive=True,
     open_world=True,
     effect="redraws",
+    caption=dialog_caption,
     flow_action="dialog",
     returns="`accepted`, `rejected`, and the diff.",
 )

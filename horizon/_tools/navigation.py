@@ -69,6 +69,9 @@ def as_navigation(call: Call, given: Arguments) -> list[FlowCall]:
     return [FlowCall("navigate", source)] if source else []
 
 
+_TAB_CAPTIONS = {"close": ("close_tab", ""), "new": ("navigate", "a new tab")}
+
+
 def _place_opened(record: StepRecord) -> tuple[str, str]:
     return "navigate", quoted(record.title) or place_of(getattr(record.given, "url", None) or record.url)
 
@@ -134,7 +137,7 @@ def _by_id(flow: Replaying, arguments: Json) -> Json:
     destructive=True,
     open_world=True,
     effect="navigates",
-    caption=lambda record: ("close_tab", "") if record.details.get("operation") == "close" else ("tabs", "another tab"),
+    caption=lambda record: _TAB_CAPTIONS.get(record.details.get("operation", ""), ("tabs", "another tab")),
     recorded=_by_position,
     flow_action="tabs",
     replayed=_by_id,

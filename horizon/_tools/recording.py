@@ -102,7 +102,7 @@ def _starts_or_stops(given: _Operation) -> bool:
 
 
 def _caption(subject: str) -> Callable[[StepRecord], tuple[str, str]]:
-    return lambda record: (getattr(record.given, "operation", "use"), subject)
+    return lambda record: (getattr(record.given, "operation", "use").replace("export", "save"), subject)
 
 
 @Tool(

@@ -189,6 +189,8 @@ class ActivityPane(QFrame):
         rows, ends = self.model, [self._row_of(one) for one in (self.chosen, self._other_end)]
         if ends[0] is None or ends[1] is None:
             return rows.steps_of(self.chosen) if self.chosen else []
+        if rows.is_filtered and ends[0] != ends[1]:  # Unlisted steps lie between them.
+            return []
         chosen = rows.entries[min(ends[0], ends[1]) : max(ends[0], ends[1]) + 1]
         # The row of an unfolded run lies above its newest step, so it says nothing of where the stretch begins.
         closed = chosen if len(chosen) == 1 else [one for one in chosen if one not in rows.unfolded]

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from horizon._person import ActivityEntry, changes_in
+from horizon._person import VERBS, ActivityEntry, changes_in
 from horizon.panels.kit import theme
 from horizon.panels.timeline.rows import Rows
 from horizon.panels.timeline.wording import story_of, summary_of
@@ -50,7 +50,10 @@ def changes(entry: ActivityEntry, rows: Rows) -> list[Line]:
     lines = [Line(one.words, _SIGNS[one.kind][0], _SIGNS[one.kind][1] or "text") for one in found]
     if entry.diff.endswith("\n…"):
         lines.append(Line("There was more than is kept.", tone="muted"))
-    none = [Line("No change to the page's words is on record.", tone="muted")]
+    has_moved = entry.verb is VERBS["navigate"] or "navigation" in entry.evidence
+    none = [
+        Line("The new page was not read." if has_moved else "No change to the page's words is on record.", tone="muted")
+    ]
     return _section("The page showed" if is_whole else "What changed", lines or none)
 
 

@@ -23,7 +23,7 @@ USUAL_VIEWPORT = Size(1280, 800)
 _THREAD = ThreadPoolExecutor(1, "step-pictures")
 # A picture is written a moment after its step, and that of a page which was loading, once it has loaded.
 _COMING_SECONDS, _RETRY_SECONDS, _LOADING_SECONDS = 3, 0.1, 30
-_NOT_KEPT = "No picture was kept. A dialog or the policy may have prevented it, or it made way for newer ones."
+_NOT_KEPT = "There is no picture. A dialog or the policy prevented it, or it has been deleted since."
 
 
 class Subject(NamedTuple):

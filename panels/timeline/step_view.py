@@ -39,10 +39,8 @@ def _subject(entry: ActivityEntry, number: int, marks: bool) -> Subject:
         why = "The step is under way."
     elif entry.agent is None:
         why = "No picture is taken of what you do."
-    elif not entry.is_action:
-        why = "This changed nothing, so no picture was taken."
     else:
-        why = "No page was open yet." if entry.after and not number else "No picture was taken."
+        why = "No picture was taken."
     return Subject(
         entry.picture(number),
         why,
@@ -95,11 +93,12 @@ class StepView(QFrame):
         self._facts.setText(dotted(who, summary_of(entry), clock(entry), duration(entry.millis)))
         # A run shows the step at which it went wrong, or else where it began and ended.
         acted = [one for one in steps if one.is_action and one.verdict != "running"] or steps
-        is_of_one = entry.verdict == "failed" or not entry.fold or entry.fold.kind == "flow_rows"
+        went_wrong = entry.verdict == "failed" and acted[-1].verdict in ("failed", "no_effect")
+        is_of_one = went_wrong or not entry.fold or entry.fold.kind == "flow_rows"
         first, last = acted[-1 if is_of_one else 0], acted[-1]
         self.before.show_subject(_subject(first, first.before, marks=is_of_one))
         self.after.show_subject(_subject(last, last.after, marks=False))
-        self.happened.show_lines(details.happenings(entry, last if entry.verdict == "failed" else entry))
+        self.happened.show_lines(details.happenings(entry, last if went_wrong else entry))
         self.changed.show_lines(details.changes(entry, rows))
         self._scrubber.show_steps(rows.steps, number)
         self._count.setText(f"{number + 1:,} of {len(rows.steps):,}" if rows.steps else "")
@@ -111,7 +110,7 @@ class StepView(QFrame):
         self._save.restyle(f"Save {counted(steps_to_save, 'step')} as a flow…")
         self._save.setVisible(bool(steps_to_save))
         self._save.setEnabled(can_save)
-        why_not = "What was typed is not stored, so only the steps of open and lately closed panels can be saved."
+        why_not = "Only the steps of open and lately closed panels can be saved."
         self._save.setToolTip(tip("With Shift, choose a stretch of steps in the list." if can_save else why_not))
 
     def enlarge(self, picture: StepPicture) -> None:

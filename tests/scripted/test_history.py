@@ -100,6 +100,6 @@ def test_a_released_session_is_listed_whole(tmp_path, release, kept):
     home = Home.find(shutil.copytree(release / "home", tmp_path / "home"))
     [session] = sessions(home, panel_folders(home), ())
     assert (session.title, session.site, session.agents != ()) == ("Shop", "127.0.0.1:8471", True)
-    assert session.outcome.startswith("1 verified, 1 with no effect, 1 failed")
+    assert session.outcome.startswith("1 verified, 1 not verified, 1 failed")
     assert (len(session.videos), len(session.captures), len(session.downloads), bool(session.picture)) == kept
     assert [*session.facts()] == ["title", "site", "workspace", "agents", "began", "ended", "outcome", "picture"]

@@ -23,7 +23,7 @@ async def test_the_audit_the_activity_and_the_journal_tell_of_the_same_step(stag
     assert "Save" not in json.dumps(entry)
 
     shown = stage.app.activity.entries[-1]
-    assert (shown.caption, shown.verdict, shown.diff) == ("Clicked “Save”", "verified", call.diff)
+    assert (shown.caption, shown.verdict) == ("Clicked “Save”", "verified") and shown.diff.endswith('+"Saved"')
 
     await stage.panel.recording.flush()
     note = json.loads((stage.panel.folder / "logs/steps.ndjson").read_text().splitlines()[-1])

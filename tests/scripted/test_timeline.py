@@ -2,7 +2,12 @@
 
 import asyncio
 
-from horizon._person import Person, cause_of
+import pytest
+
+from horizon._core.control import Agent
+from horizon._person import Person, cause_of, changes_in
+from horizon._server.gate import pass_gate
+from horizon._tools import TOOLS
 from tests.scripted.test_row_runs import job, until  # noqa: F401
 from tests.support.scripted import Control
 
@@ -18,6 +23,8 @@ def told(activity):
 
 async def past(stage):
     history = Person(stage.app).history
+    for panel in stage.app.panels:
+        await panel.recording.flush()
     [*_, rows] = [rows async for rows in history.rows()]
     return await history.timeline([session for row in rows for session in row.sessions])
 
@@ -80,7 +87,7 @@ async def test_the_calls_of_a_take_over_or_a_handoff_are_one_entry(stage):
         await stage.click("Save")
         await stage.call("script", code="click('Save')")
     entry = stage.app.activity.entries[-1]
-    assert (entry.caption, entry.verdict, entry.times) == ("Waiting for you to hand back", "waiting", 6)
+    assert (entry.caption, entry.verdict, entry.times) == ("Waiting for you", "waiting", 6)
     stage.panel.control.hand_back()
     await stage.click("Save")
     await stage.call("handoff", reason="Sign in", wait=False)
@@ -133,3 +140,60 @@ async def test_a_run_over_rows_is_one_fold_with_each_rows_result(job, stage):  #
             ("Row 2: Bat", "in_doubt"),
         ]
         assert [(one.fold.done, one.fold.total) for one in rows] == [(2, 2), (1, 2)]
+
+
+async def test_a_pause_and_a_take_over_are_two_waits(stage):
+    await stage.show(button("Save"))
+    stage.app.pause_agents(True)
+    await stage.click("Save")
+    stage.app.pause_agents(False)
+    Person(stage.app).at(stage.panel).take_over()
+    await stage.click("Save")
+    assert told(stage.app.activity)[-3:] == [
+        ("Waited for you", "done"),
+        ("Took over", "done"),
+        ("Waiting for you", "waiting"),
+    ]
+
+
+async def test_what_came_between_two_steps_is_in_neither(stage, monkeypatch):
+    await stage.show(button("Save"))
+    await stage.click("Save")
+    first = stage.app.activity.entries[-1]
+    stage.tab.say("A banner")
+    monkeypatch.setattr("horizon._recording.step_pictures._FRESH_SECONDS", 0)
+    told_agent = (await stage.call("act", action="click", ref="e1"))["page"]
+    second = stage.app.activity.entries[-1]
+    assert "A banner" in str(told_agent) and changes_in(second.diff) == [("added", "Did Save")]
+    assert first.after < second.before < second.after
+
+
+async def test_a_password_that_an_agent_typed_is_not_shown(stage):
+    def echo(tab):
+        tab.request("https://shop.example/hunter2xyz", 404)
+        tab.say("You typed hunter2xyz")
+
+    await stage.show(Control("button", "Echo", echo))
+    stage.app.secrets.typed_by_anyone[stage.panel.id].note("", "hunter2xyz")
+    await stage.click("Echo")
+    entry = stage.app.activity.entries[-1]
+    assert "You typed [password]" in entry.diff and "hunter2" not in str((entry.requests, entry.notes))
+
+
+@pytest.mark.parametrize(
+    ("step", "last"),
+    [
+        ('name = "Save", expect = { shows = ["Thanks"] }', ("Clicked “Save”", "no_effect")),
+        ('name = "Missing"', ("Could not take step 1", "failed")),
+    ],
+)
+async def test_the_step_at_which_a_flow_diverged_has_a_row_that_says_so(stage, tmp_path, step, last):
+    await stage.show(button("Save"))
+    flow = tmp_path / "save.toml"
+    flow.write_text(f'version = 2\ntimeout_millis = 100\nstep = [{{ action = "click", role = "button", {step} }}]')
+    arguments = {"operation": "run", "path": str(flow), "panel_id": stage.panel.id}
+    result = await pass_gate(
+        stage.app, stage.workspace, Agent("Ada", project=tmp_path), TOOLS["browser_flow"], arguments
+    )
+    assert result["state"] == "diverged"
+    await assert_told(stage, ("Replayed “save”", "failed"), ("Replayed “save”", *last))

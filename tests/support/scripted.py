@@ -106,6 +106,10 @@ class ScriptedTab(Tab):
             case "describe":
                 target = {"id": control.id, "role": control.role, "name": control.name}
                 return {"target": target, "twins": [target], "frame": ""}
+            case "candidates":
+                around = {"within": [], "row": [], "near": [], "test_id": "", "css": False}
+                found = [{"id": one.id, "role": one.role, "name": one.name, **around} for one in self.controls]
+                return {"found": found, "frame": "", "frames": []}
             case "aim" if control.refusal:
                 raise _Refused(control.refusal)
             case "aim":

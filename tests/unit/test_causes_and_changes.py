@@ -23,6 +23,7 @@ from horizon._history.changes import changes_in
         ('+row "Pears" | "2.40"', [("added", "Row “Pears” | 2.40")]),
         ('-menu "File" … and 7 more lines', [("removed", "Menu “File”, and 7 more")]),
         ('main\n  heading "Shop" [level=1]\n  "- 5 %"\n…', [("shown", "Heading “Shop”"), ("shown", "- 5 %")]),
+        ('-textbox "Password:" *masked*\n+textbox "Password:" *masked*', []),
         ("", []),
     ],
 )
@@ -39,7 +40,7 @@ def test_a_diff_has_no_refs_and_one_line_for_a_control(diff, changes):
             "What the agent aimed at had changed or gone since it last looked at the page.",
         ),
         ("element_disabled", "Line 12: The element is disabled.", "Line 12: The page had disabled it."),
-        ("wait_timeout", "It did not come. Take a snapshot to see what it does.", "It did not come."),
+        ("effect_missing", "It did not come. Take a snapshot to see what it does.", "It did not come."),
         ("evaluation_failed", "The script threw: see `exception`.", "The script threw."),
         ("verified", "", ""),
     ],
@@ -50,6 +51,6 @@ def test_a_cause_leaves_out_the_agents_cure(outcome, remark, cause):
 
 def test_evidence_and_the_pages_own_words():
     assert proof_of(["page", "request", "focus"]) == "The page changed, a request was sent and the focus moved."
-    assert notes_of({"expected": {"shows": ["Saved", "Done"]}}) == ["Expected: shows “Saved”, “Done”"]
+    assert notes_of({"expected": {"shows": ["Saved", "Done"]}}) == ["Expected: to see “Saved”, “Done”"]
     page = {"covered_by": 'dialog "Cookies" [ref=e9]', "error_messages": ["Too long"], "diff": "+x"}
-    assert notes_of(page) == ["The page said: Too long", 'Over it lay: dialog "Cookies"']
+    assert notes_of(page) == ["The page said: Too long", "Over it lay: Dialog “Cookies”"]

@@ -90,6 +90,7 @@ def test_each_step_can_be_looked_back_at_live_and_from_history(desk, site, backe
     saved = [one.partition(" · ")[0] for one in rows(desk.window) if one[0].isdigit()]
     assert saved[1:] == ["2. Click “Next”", "3. Click “Next”", "4. Type “<b>Ann</b>” in “Name”"]
     desk.tidy()
+    desk.window.timeline.close()
 
     desk.keys("Ctrl+Shift+Y")
     desk.enter("Search the history", f"timeline-{backend} later")
@@ -126,7 +127,7 @@ def test_waiting_is_one_calm_row_and_a_run_is_stopped_from_its_row(desk, site, b
     desk.keys("Ctrl+Shift+O")
     for _ in range(3):
         driver.act("click", selector="button")
-    assert row_of(pane, "Waiting for you to hand back, Waiting, 3 tries").row() == 0
+    assert row_of(pane, "Waiting for you, Waiting, 3 tries").row() == 0
     desk.keys("Ctrl+Return")
     row_of(pane, "Waited for you")
 

@@ -87,7 +87,8 @@ class Actor:
         call, record = self.call, self.record
         if not self.sent:
             record.aim = aim
-            if scrolled:
+            # A frame cannot tell that the page around it has scrolled.
+            if scrolled or element.frame.host:
                 self._pictures.take()
         call.panel.recording.point_at(aim)
         record.subject = record.subject or call.subject_of(call.reader.refs.known(element))

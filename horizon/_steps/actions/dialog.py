@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from horizon._history.record import TargetLabel
 from horizon._page.outcome import Outcome
 from horizon._page.watch import watching
 from horizon._step_model.actions import kind_of
@@ -9,7 +10,9 @@ from horizon._step_model.step import Step
 from horizon._steps.actions.actor import Actor, performs
 from horizon._steps.actions.navigation import arrived
 from horizon._wire.results import invalid
+from horizon.capture.truncation import cut
 
+_LONGEST_QUESTION = 200
 _CANCELLED = "The question was answered, and the step that led to it did not happen."
 
 
@@ -18,6 +21,7 @@ async def answer(actor: Actor, step: Step) -> Outcome:
     page = actor.page
     if (dialog := page.dialog) is None:
         raise invalid("No dialog is open.")
+    actor.record.subject = TargetLabel("dialog", cut(dialog.message, _LONGEST_QUESTION))
     is_consent = bool(step.accept) and dialog.kind in ("confirm", "prompt")
     if is_consent:
         await actor.guard.before_words(dialog.message, judged=True)
