@@ -66,6 +66,7 @@ class QtEventLoop(qasync.QEventLoop):  # type: ignore[misc]
         super().__init__(qt)
         self.set_default_executor(ThreadPoolExecutor(thread_name_prefix="worker"))
         self._collector = _share_thread(qt)
+        gc.freeze()  # Visiting all that was imported would add a tenth of a second to each full collection.
 
     def call_soon(self, callback: Callable[..., object], *given: Any, context: Context | None = None) -> asyncio.Handle:
         self._soon.append(handle := asyncio.Handle(callback, given, self, context))
@@ -114,5 +115,6 @@ class QtEventLoop(qasync.QEventLoop):  # type: ignore[misc]
         super().close()
         self._next_turn.stop()
         self._collector.stop()
+        gc.unfreeze()
         gc.collect()
         gc.enable()

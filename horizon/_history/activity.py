@@ -200,13 +200,17 @@ class Activity:
             return entry
         # The time of a handoff is the person's.
         entry.millis = step.millis if (step.actor == "agent" or entry.fold) and not step.waits_for_person else None
-        entry.remark, entry.evidence = self._redact(step, step.remark), step.evidence
-        entry.notes = [self._redact(step, note) for note in step.notes]
-        entry.requests = [self._shown(step, request) for request in step.listed_requests]
+        # Tuples, as the collector has to visit every list, empty or not.
+        entry.remark, entry.evidence = self._redact(step, step.remark), tuple(step.evidence)
+        entry.notes = self._notes_of(step)
+        entry.requests = tuple(self._shown(step, request) for request in step.listed_requests)
         entry.diff = self._redact(step, shortened(step.diff, _LONGEST_DIFF, "\n…"))
         entry.before, entry.after, entry.viewport = step.before, step.after, step.viewport
         entry.pictures = self._setting.pictures_of(step) if step.before or step.after else None
         return entry
+
+    def _notes_of(self, step: StepRecord) -> tuple[str, ...]:
+        return tuple(self._redact(step, note) for note in step.notes)
 
     def _shown(self, step: StepRecord, request: Request) -> ShownRequest:
         """Without the query, which may hold a token."""
@@ -223,7 +227,7 @@ class Activity:
         if run.action == "flow_run" and panel.row:  # The row is its fold.
             self._entry_of[run] = panel.row
             if run.outcome != "running":
-                panel.row.notes = [self._redact(run, note) for note in run.notes]
+                panel.row.notes = self._notes_of(run)
             return panel.row
         if (entry := self._entry_of.get(run)) is None:
             if run.action == "script_run" and (first or run).panel_id is None:
@@ -245,7 +249,7 @@ class Activity:
         fold = self._entry_of.get(run)
         if (entry := panel.unpassed) and entry.verdict in ("verified", "done"):
             entry.outcome = "unexpected"
-            entry.remark, entry.notes = self._redact(run, run.remark), [self._redact(run, one) for one in run.notes]
+            entry.remark, entry.notes = self._redact(run, run.remark), self._notes_of(run)
         elif entry is None and fold and fold.fold:
             step = replace(run, action="flow_step", run=run, began=run.began + (run.millis or 0) / 1000, millis=None)
             self._filled(self._add(step, panel, VERBS["flow_step"], str(fold.fold.done + 1)), step).is_action = True

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import bisect
 import contextlib
+import heapq
+import itertools
 import json
+import math
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -31,15 +33,15 @@ _EVENTS = """SELECT * FROM (SELECT id, at, actor, name, action, outcome, details
 # A step notes its page just after it has begun.
 _NOTING_SECONDS = 0.02
 _ROUNDING_SECONDS = 0.003
+_MOST_OUT_OF_ORDER = 500
 
 Moment = tuple[float, StepRecord, str]
 """When a record came to have this outcome."""
 
 
-def _notes(file: Path) -> list[Json]:
+def _notes(file: Path) -> Iterator[Json]:
     with contextlib.suppress(OSError):
-        return [record for *_, record in read_records(file)]
-    return []
+        yield from (record for *_, record in read_records(file))
 
 
 class _PastSetting:
@@ -49,7 +51,7 @@ class _PastSetting:
         """Empty for a session that is no row of a CSV."""
         self._pages: dict[str | None, list[tuple[float, Json]]] = {}
         for one in sessions:
-            notes = _notes(one.folder / "logs" / JOURNAL)
+            notes = [*_notes(one.folder / "logs" / JOURNAL)]
             self._pages[one.panel_id] = [(epoch_of(note["at"]), note) for note in notes if note["kind"] == "page"]
             self.rows[one.panel_id] = next((note for note in notes if note["kind"] == "row"), {})
 
@@ -114,60 +116,75 @@ def _actions_of(call: StepRecord, described: list[Json]) -> list[StepRecord]:
 
 
 class _Session:
+    """Reads the audit and the journal side by side. Holding all of either would make the collector stall the window."""
+
     def __init__(self, session: PastSession, setting: _PastSetting) -> None:
+        self.row: StepRecord | None = None
         self._session, self._setting = session, setting
-        notes = _notes(session.folder / "logs" / STEPS)
-        self._steps = {note["event_id"]: note for note in notes if note["kind"] == "step"}
-        self._ends = {note["run"]: note for note in notes if note["kind"] == "run"}
+        self._notes = _notes(session.folder / "logs" / STEPS)
+        self._next = next(self._notes, None)
         self._runs: dict[str, StepRecord] = {}
+        if begun := setting.rows[session.panel_id]:
+            self.row = StepRecord(session.workspace_key, session.panel_id, "system", "system", "flow_row", begun)
+            self.row.subject, self.row.began = TargetLabel("", begun["name"]), epoch_of(begun["at"])
 
     def moments(self, audit: sqlite3.Connection) -> Iterator[Moment]:
-        session, at = self._session, self._session.began
-        if begun := self._setting.rows[session.panel_id]:
-            row = StepRecord(session.workspace_key, session.panel_id, "system", "system", "flow_row", begun)
-            row.subject, row.began = TargetLabel("", begun["name"]), epoch_of(begun["at"])
-            row.outcome = "unfinished" if session.state == "open" else "in_doubt"
+        session, row, at = self._session, self.row, self._session.began
+        if row:
             yield row.began, row, "running"
-        for number, stamp, actor, name, action, outcome, details in audit.execute(
-            _EVENTS, [session.panel_id, MOST_PAST_ENTRIES]
-        ):
-            earlier, at, note = at, epoch_of(stamp), self._steps.get(number, {})
+        events = audit.execute(_EVENTS, [session.panel_id, MOST_PAST_ENTRIES])
+        for number, stamp, actor, name, action, outcome, details in events:
+            earlier, at = at, epoch_of(stamp)
+            yield from self._ends_before(number, at)
+            note = self._take_note() if self._next and self._next.get("event_id") == number else {}
             call = StepRecord(session.workspace_key, session.panel_id, actor, name, action, json.loads(details))
             call.outcome, call.millis, call.remark = outcome, call.details.get("millis"), note.get("remark", "")
             call.began = at - (call.millis or 0) / 1000
-            if run := note.get("run") or note.get("awaits"):
-                if run["id"] not in self._runs:
-                    yield self._begin_run(call, run)
-                setattr(call, "run" if "run" in note else "awaits", self._runs[run["id"]])
-            elif action == "browser_close":  # The journal has ended by then.
-                call.run = self._run_that_closed(call)
-            if begun and action == "flow_row":
-                row.outcome, row.remark, row.millis = outcome, call.remark, round((at - row.began) * 1000)
+            if row and action == "flow_row":
+                row.remark, row.millis = call.remark, round((at - row.began) * 1000)
+                yield at, row, outcome
                 continue
+            yield from self._join_run(call, note)
             for record in self._records_of(call, note.get("parts", [])):
                 ended = at if record is call else min(_end_of(record), at)
                 # Times are stored rounded, which must not put a step before the entry that it followed.
                 yield max(ended, earlier) if ended > earlier - _ROUNDING_SECONDS else ended, record, record.outcome
-        for run_id, record in self._runs.items():
-            end = self._ends.get(run_id)
-            _described(record, end or {"outcome": "unfinished"})
-            yield _end_of(record) if end else at, record, record.outcome
-        if begun:
-            yield at if row.millis is None else _end_of(row), row, row.outcome
+        yield from self._ends_before(math.inf, math.inf)
+        yield from ((at, run, "unfinished") for run in self._runs.values() if run.millis is None)
+        if row and row.millis is None:
+            yield at, row, "unfinished" if session.state == "open" else "in_doubt"
 
-    def _run_that_closed(self, closing: StepRecord) -> StepRecord | None:
-        """A script may close its own panel. Any other closing stops the script."""
-        for run_id, run in [*self._runs.items()][-1:]:
-            end = self._ends.get(run_id)
-            if end and end["outcome"] != "panel_not_found" and epoch_of(end["at"]) > closing.began:
-                return run
-        return None
+    def _take_note(self) -> Json:
+        note, self._next = self._next, next(self._notes, None)
+        return note or {}
 
-    def _begin_run(self, call: StepRecord, run: Json) -> Moment:
-        record = StepRecord(call.workspace_key, call.panel_id, "agent", call.name, run["action"], is_part=True)
-        record.subject, record.began = TargetLabel("", run.get("title", "")), run["began"]
-        self._runs[run["id"]] = record
-        return record.began, record, "running"
+    def _ends_before(self, event_id: float, at: float) -> Iterator[Moment]:
+        """Passes over the notes before this event's, and gives the runs that end among them."""
+        while (note := self._next) and note.get("event_id", 0) < event_id:
+            # A script's own closing of its panel has no note, and may share its millisecond with the script's end.
+            if note["kind"] == "run" and epoch_of(note["at"]) >= at:
+                return
+            self._take_note()
+            if note["kind"] == "run":
+                yield from self._begin_run({**note, "id": note["run"]}, note["agent"])
+                yield epoch_of(note["at"]), _described(self._runs[note["run"]], {"millis": 0, **note}), note["outcome"]
+
+    def _begin_run(self, named: Json, agent: str) -> Iterator[Moment]:
+        """Unless it has begun."""
+        if named["id"] not in self._runs:
+            run = StepRecord(self._session.workspace_key, self._session.panel_id, "agent", agent, named["action"])
+            run.subject, run.began, run.is_part = TargetLabel("", named.get("title", "")), named["began"], True
+            self._runs[named["id"]] = run
+            yield run.began, run, "running"
+
+    def _join_run(self, call: StepRecord, note: Json) -> Iterator[Moment]:
+        if named := note.get("run") or note.get("awaits"):
+            yield from self._begin_run(named, call.name)
+            run = self._runs[named["id"]]
+            call.run, call.awaits = (run, None) if "run" in note else (None, run)
+        # Any other closing of the panel stops the script.
+        elif call.action == "browser_close" and (end := self._next) and end.get("outcome") != "panel_not_found":
+            call.run = self._runs.get(end["run"]) if end["kind"] == "run" else None
 
     def _records_of(self, call: StepRecord, described: list[Json]) -> list[StepRecord]:
         tool = TOOLS.get(call.action) if call.actor == "agent" else None
@@ -191,31 +208,43 @@ class _Session:
         return [asking, call]
 
 
-def _rows_runs(moments: list[Moment]) -> Iterator[Moment]:
+def _in_order(moments: Iterator[Moment]) -> Iterator[Moment]:
+    """The audit has a call where it ended, and so after the approvals that came between its steps."""
+    waiting: list[tuple[float, int, Moment]] = []
+    for number, moment in enumerate(moments):
+        heapq.heappush(waiting, (moment[0], number, moment))
+        if len(waiting) > _MOST_OUT_OF_ORDER:
+            yield heapq.heappop(waiting)[2]
+    yield from (moment for *_, moment in sorted(waiting))
+
+
+def _all_moments(audit: sqlite3.Connection, sessions: Sequence[PastSession], setting: _PastSetting) -> Iterator[Moment]:
     """A run over a CSV has no panel, so it is known by its rows."""
-    by_run = defaultdict[str, list[Moment]](list)
-    for moment in moments:
-        if moment[1].action == "flow_row":
-            by_run[moment[1].details["rows_run"]].append(moment)
-    for own in by_run.values():
-        times, rows, first = [at for at, *_ in own], {row for _, row, _ in own}, own[0][1]
-        run = StepRecord(first.workspace_key, None, "system", "system", "flow_rows", first.details, began=min(times))
-        run.millis = round((max(times) - run.began) * 1000)
-        is_whole = len(rows) == first.details["due"] and all(row.outcome != "not_run" for row in rows)
-        yield run.began, run, "running"
-        yield max(times) + _NOTING_SECONDS, run, "done" if is_whole else "stopped"
+    in_order = sorted(sessions, key=lambda one: one.began)
+    for _, together in itertools.groupby(in_order, lambda one: setting.rows[one.panel_id].get("rows_run")):
+        run, begun, at = None, 0, 0.0
+        for session in (_Session(one, setting) for one in together):
+            if (row := session.row) and run is None:
+                run = replace(row, panel_id=None, action="flow_rows", subject=None)
+                yield run.began, run, "running"
+            for moment in _in_order(session.moments(audit)):
+                at = max(at, moment[0])
+                yield moment
+            begun += bool(row and row.outcome != "not_run")
+        if run:
+            run.millis = round((at - run.began) * 1000)
+            yield at, run, "done" if begun == run.details["due"] else "stopped"
 
 
 def activity_of(audit_file: Path, sessions: Sequence[PastSession]) -> Activity:
     """Raises Refusal."""
     setting = _PastSetting(sessions)
+    activity = Activity(setting, MOST_PAST_ENTRIES)
     try:
         with contextlib.closing(sqlite3.connect(f"{audit_file.as_uri()}?mode=ro", uri=True)) as audit:
-            moments = [moment for session in sessions for moment in _Session(session, setting).moments(audit)]
+            for _, record, outcome in _all_moments(audit, sessions, setting):
+                record.outcome = outcome
+                activity.record(record)
     except sqlite3.Error as error:
         raise Refusal("limit_reached", f"{audit_file} cannot be read: {error}.") from None
-    activity = Activity(setting, MOST_PAST_ENTRIES)
-    for _, record, outcome in sorted([*_rows_runs(moments), *moments], key=lambda moment: moment[0]):
-        record.outcome = outcome
-        activity.record(record)
     return activity

@@ -59,7 +59,7 @@ class StepJournal:
             if step.action in RUNS:
                 if verdict_of(step.outcome) == "failed" and not self._tabs.current.closed:
                     step.after = self._pictures.take()  # It may have failed between two steps.
-                self._journal.run(step.details["id"], self._described(step))
+                self._journal.run(step.details["id"], {**self._described(step), "agent": step.name})
             return
         parts = step.steps or [step]
         self._picture(step, last := parts[-1])

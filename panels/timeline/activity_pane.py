@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QTableView
 
 from horizon._person import ActivityEntry
@@ -68,6 +68,7 @@ class _List(Table):
 
 class ActivityPane(QFrame):
     chosen_changed = Signal()
+    came_out = Signal()
 
     def __init__(self, entries: Callable[[], Iterable[ActivityEntry]], leave_session: Callable[[], None]) -> None:
         super().__init__()
@@ -108,6 +109,9 @@ class ActivityPane(QFrame):
         self.filter.clear()
         self.list.scrollToTop()
         self.catch_up()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.came_out.emit()
 
     def _sift(self) -> None:
         if self.filter.text().strip() and not self.model.prepare_filter(self._entries()):

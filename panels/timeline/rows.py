@@ -32,7 +32,7 @@ class Rows(QAbstractListModel):
         self.steps: list[ActivityEntry] = []
         """Oldest first, folded or not. A run counts as one only if it has no steps."""
         self.unfolded: set[ActivityEntry] = set()
-        self.is_filtered = False
+        self.is_filtered = self.has_waits = False
         self._children: dict[ActivityEntry | None, list[ActivityEntry]] = {}
         self._waiting: set[ActivityEntry] = set()
         self._words: dict[ActivityEntry, str] = {}
@@ -78,31 +78,37 @@ class Rows(QAbstractListModel):
 
     def show(self, entries: Iterable[ActivityEntry], typed: str) -> None:
         """With `typed` words, the entries that have them all are listed, and none is folded."""
-        children, listed, self._waiting = defaultdict(list), set[ActivityEntry](), set()
+        children, folds, self._waiting = defaultdict(list), set[ActivityEntry](), set()
+        self.has_waits = False
         for entry in entries:
             if entry.waits and entry.verdict == "waiting":
+                self.has_waits = True
                 self._waiting.update(ancestors(entry))
-            if entry.parent and entry.parent not in listed:  # It has dropped out, being older than its steps.
-                for fold in {*ancestors(entry)} - listed:
-                    listed.add(fold)
+            if entry.parent and entry.parent not in folds:  # It has dropped out, being older than its steps.
+                for fold in {*ancestors(entry)} - folds:
+                    folds.add(fold)
                     children[fold.parent].append(fold)
-            listed.add(entry)
+            if entry.fold:
+                folds.add(entry)
             children[entry.parent].append(entry)
         self._children, self.is_filtered = children, bool(typed)
-        self.unfolded &= listed
-        found = [*self._below(None, everything=True)]
+        self.unfolded &= folds
+        found = self._below(None, folds)
         for word in (words := typed.casefold().split()):
             found = self._having(word, found)
         if not words:
             self._words.clear()
-        self.steps = [one for one in reversed(found) if words or one not in children]
-        self._replace(found if words else [*self._below(None, everything=False)])
+        self.steps = [one for one in reversed(found) if words or not (one.fold and one in children)]
+        self._replace(found if words else self._below(None, self.unfolded))
 
-    def _below(self, fold: ActivityEntry | None, everything: bool) -> Iterator[ActivityEntry]:
+    def _below(self, fold: ActivityEntry | None, unfolded: set[ActivityEntry]) -> list[ActivityEntry]:
+        """Newest first."""
+        rows = []
         for entry in reversed(self._children.get(fold, ())):
-            yield entry
-            if entry.fold and (everything or entry in self.unfolded):
-                yield from self._below(entry, everything)
+            rows.append(entry)
+            if entry.fold and entry in unfolded:
+                rows += self._below(entry, unfolded)
+        return rows
 
     def _replace(self, entries: list[ActivityEntry]) -> None:
         """Rows come and go at the end, which costs the view nothing. The pane puts the selection back."""

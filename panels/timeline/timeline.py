@@ -35,10 +35,11 @@ class Timeline:
         self._reading: asyncio.Task[None] | None = None
         self._active_in = {entry.workspace_key for entry in self._app.activity.entries}
         """The keys of the workspaces that have steps."""
-        self._was_open = False
+        self._was_open = self._is_behind = False
         self.pane = ActivityPane(self._entries, self.close)
         self.view = StepView(self._app.tasks, Actions(self.pane.choose, self.move, self._stop, self._save, self.close))
         self.pane.chosen_changed.connect(self._show_chosen)
+        self.pane.came_out.connect(self._catch_up_soon)
         self.pane.list.stop_asked.connect(self._stop_run)
         # However fast agents work, the list is brought up to date only a few times a second.
         self._due = timer(window, _PACE_MILLIS, self._catch_up)
@@ -74,14 +75,16 @@ class Timeline:
 
     def _note_entry(self, entry: ActivityEntry) -> None:
         self._active_in.add(entry.workspace_key)
+        self._is_behind |= entry.workspace_key == self._workspace_key
         self._catch_up_soon()
 
     def _catch_up_soon(self) -> None:
-        if not (self._due.isActive() or self._past):
+        if (self._is_behind or self.pane.model.has_waits) and not (self._due.isActive() or self._past):
             self._due.start()
 
     def _catch_up(self) -> None:
         if self.pane.isVisible() or self.is_open:
+            self._is_behind = False
             self.pane.catch_up()
             self._show_chosen()
 

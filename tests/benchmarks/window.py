@@ -6,6 +6,7 @@ Give the names of some parts to run only those.
 import asyncio
 import base64
 import contextlib
+import gc
 import itertools
 import os
 import statistics
@@ -236,6 +237,7 @@ def timeline(desk, site):
                 history.finish(run, "done")
         spin()
     finish(seat.panel.recording.flush())
+    gc.collect()  # Real steps come a hundred times as slowly, and their garbage goes bit by bit.
     spin(500)
 
     def look_back():
@@ -272,6 +274,7 @@ def timeline(desk, site):
             longest_pause("paints 100 screens of them", scroll)
             longest_pause("moves 50 steps by the arrow key", lambda: desk.keys(*["Left"] * 50))
             longest_pause("filters them", sift)
+            longest_pause("has a full garbage collection", gc.collect)
     desk.keys("Esc")
 
 
