@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 
 from tests.support.app import eventually
 from tests.support.driver import refusal
-from tests.support.records import har_entries, records, shown_last, video_seconds
+from tests.support.records import har_entries, records, shown_last, video_frames, video_seconds
 
 MARKUP = """</script><img src=x onerror="window.ran=1"><!--<script>${data}&amp;"""
 PAGE = f"""<title>{html.escape(MARKUP)}</title><button disabled>Locked</button><script>
@@ -66,6 +66,8 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
             driver.must("evaluate", expression="new Promise(done => setTimeout(done, 1500))")
             driver.must("video", operation="resume")
     assert refusal(driver.click("Locked", timeout_millis=100)) == "element_disabled"
+    # The file of a running video grows a second at a time.
+    eventually(lambda: video_frames(video)[-1].time > seconds["blue"] + 0.3)
 
     page = Path(driver.must("export")["path"])
     folder = page.parent

@@ -47,7 +47,7 @@ def test_rows_run_in_a_profile_and_a_kill_enters_none_twice(app, site, tmp_path)
     left_open = [panel["panel_id"] for panel in client.call("browser_list")["panels"]]
     history = rows_of(sessions(home, panel_folders(home), left_open))
     runs = [row.outcome for row in history if row.workspace == "rows" and row.rows]
-    assert runs == ["2 passed", "1 passed, 1 diverged, 1 in doubt, stopped, open"]
+    assert runs == ["2 passed", "1 passed, 1 failed, 1 in doubt, stopped, open"]
 
     call = app.run("call", "browser_flow", "operation=run", f"path={flow}", "profile=desk", "--workspace", "rows")
     assert (call.returncode, "already exists" in call.stdout) == (1, True)

@@ -292,6 +292,7 @@ def test_the_address_bar_back_forward_and_reload(sit, site):
     desk.keys("Return")
     until(lambda: seat.panel.page.title == "Two")
     for button, url in (("Back", first), ("Forward", second)):
+        until(named(seat.tile, button).isEnabled)
         desk.push(button, seat.tile)
         until(lambda: seat.tile.header.address.text() == url and not seat.panel.page.load.in_progress)  # noqa: B023
     commits = seat.panel.page.load.commits
