@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QFrame, QSplitter, QStackedLayout, QWidget
 
 from horizon._person import ActivityEntry, PanelState, Person, SavedLayout, WorkspaceState, workspace_key
@@ -237,6 +237,11 @@ class Window(QFrame):
             self._focus_next_region()
         elif command := next((one for one in commands.everything(self) if one.keys == keys and one.enabled), None):
             command.run()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """For a key that the focus had no use for. As a shortcut, Escape would be taken from dialogs and pages."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.timeline.close()
 
     def _hand_back(self) -> None:
         """Hands back the current panel. If the person is not using it and just one other is theirs, then that one."""

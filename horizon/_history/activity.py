@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -213,8 +214,8 @@ class Activity:
         return tuple(self._redact(step, note) for note in step.notes)
 
     def _shown(self, step: StepRecord, request: Request) -> ShownRequest:
-        """Without the query, which may hold a token."""
-        url = cut(self._redact(step, request.url.partition("?")[0].partition("#")[0]), _LONGEST_URL)
+        """Without the query and the like, which may hold a token."""
+        url = cut(self._redact(step, re.split("[?#;]", request.url, maxsplit=1)[0]), _LONGEST_URL)
         answer = f"{request.status or request.error or 'No answer yet'}{' (mocked)' * request.mocked}"
         return ShownRequest(request.method, url, answer, request.failure is not None)
 

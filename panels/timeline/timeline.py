@@ -44,8 +44,6 @@ class Timeline:
         # However fast agents work, the list is brought up to date only a few times a second.
         self._due = timer(window, _PACE_MILLIS, self._catch_up)
         self._app.activity.listeners.append(self._note_entry)
-        self._bind(self.pane, {"Esc": self.close})
-        self._bind(self.view, {"Esc": self.close})
         for part in (self.pane.list, self.view):
             moves = {"Left": -1, "Right": 1}
             self._bind(part, {keys: functools.partial(self.move, by) for keys, by in moves.items()})

@@ -90,7 +90,8 @@ def test_each_step_can_be_looked_back_at_live_and_from_history(desk, site, backe
     saved = [one.partition(" · ")[0] for one in rows(desk.window) if one[0].isdigit()]
     assert saved[1:] == ["2. Click “Next”", "3. Click “Next”", "4. Type “<b>Ann</b>” in “Name”"]
     desk.tidy()
-    desk.window.timeline.close()
+    desk.keys("Esc")  # Wherever the focus is.
+    assert seat.view.isVisible()
 
     desk.keys("Ctrl+Shift+Y")
     desk.enter("Search the history", f"timeline-{backend} later")
