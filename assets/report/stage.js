@@ -11,6 +11,7 @@ import { withoutScheme } from "./words.js";
 /** A page's title is noted a little after the step that brought it. */
 const TITLE_SECONDS = 0.3;
 const SEEK_TOLERANCE_SECONDS = 0.01;
+const FRAME_WAIT_MILLIS = 100;
 export const video = /** @type {HTMLVideoElement} */ (byId("video"));
 export const scrubber = /** @type {HTMLInputElement} */ (byId("scrubber"));
 
@@ -84,8 +85,15 @@ function revealVideo() {
     if (seekableUntil() >= second) video.currentTime = second;
     return;
   }
-  setSize([video.videoWidth, video.videoHeight]);
-  video.classList.add("ready");
+  // A seek ends a moment before its frame is there. The callback does not come if that frame is there already.
+  const { cue } = stage;
+  const reveal = () => {
+    if (stage.cue !== cue || video.seeking) return;
+    setSize([video.videoWidth, video.videoHeight]);
+    video.classList.add("ready");
+  };
+  video.requestVideoFrameCallback?.(reveal);
+  setTimeout(reveal, FRAME_WAIT_MILLIS);
 }
 
 /** @param {Cue} cue */

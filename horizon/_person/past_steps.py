@@ -135,7 +135,9 @@ class _Session:
         events = audit.execute(_EVENTS, [session.panel_id, MOST_PAST_ENTRIES])
         for number, stamp, actor, name, action, outcome, details in events:
             earlier, at = at, epoch_of(stamp)
-            yield from self._ends_before(number, at)
+            # These have no note, and may be a part of a run that ends in the same millisecond.
+            may_be_last = actor != "agent" or action == "browser_close"
+            yield from self._ends_before(number, at if may_be_last else math.inf)
             note = self._take_note() if self._next and self._next.get("event_id") == number else {}
             call = StepRecord(session.workspace_key, session.panel_id, actor, name, action, json.loads(details))
             call.outcome, call.millis, call.remark = outcome, call.details.get("millis"), note.get("remark", "")
@@ -161,7 +163,6 @@ class _Session:
     def _ends_before(self, event_id: float, at: float) -> Iterator[Moment]:
         """Passes over the notes before this event's, and gives the runs that end among them."""
         while (note := self._next) and note.get("event_id", 0) < event_id:
-            # A script's own closing of its panel has no note, and may share its millisecond with the script's end.
             if note["kind"] == "run" and epoch_of(note["at"]) >= at:
                 return
             self._take_note()
