@@ -69,3 +69,8 @@ def normal_host(host: str) -> str | None:
         return None
     found = endpoint_of(f"http://[{host}]" if ":" in host and not host.startswith("[") else f"http://{host}:80")
     return found.host if found else None
+
+
+def is_local_site(url: str) -> bool:
+    """Markup or a file that the app serves, at an address that means nothing to a person and ends with the app."""
+    return re.match(r"http://[0-9a-f]{20}\.localhost:\d+/", url) is not None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from horizon._json import Json, without
 from horizon.backends.network import Recalled
+from horizon.backends.origins import is_local_site
 from horizon.capture.masking import Masker
 from horizon.capture.network_log import record_of
 from horizon.capture.record_log import FORMAT, RecordLog
@@ -52,8 +53,8 @@ def host_in(url: str) -> str:
 
 def _host_of(page: Json) -> str:
     """Empty for markup or a file that the app serves, whose host means nothing to a person."""
-    host = host_in(page.get("url", ""))
-    return "" if re.fullmatch(r"[0-9a-f]{20}\.localhost:\d+", host) else host
+    url = page.get("url", "")
+    return "" if is_local_site(url) else host_in(url)
 
 
 class Journal:

@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from horizon._flows import placeholders
-from horizon._history.captions import is_local_site
 from horizon._step_model import patterns
 from horizon._wire.results import invalid
+from horizon.backends.origins import is_local_site
 from horizon.capture.request import Request
 
 _UP_TO_THE_HOST = re.compile(r"(?!\.)(?:[a-z]+://)?[^/?#]*", re.IGNORECASE)

@@ -18,14 +18,13 @@ from horizon._flows.recorded_step import ENTERED, RecordedStep, worth_replaying
 from horizon._flows.target_builder import NO_EDITS, Edits, output_of, row_of, target_of
 from horizon._flows.ticks import ticks_named_by
 from horizon._guard.urls import checked_url
-from horizon._history.captions import is_local_site
 from horizon._json import Json, if_set
 from horizon._page.message_words import tells_outcome
 from horizon._page.rejection import unanswered_among, work_among, writes_among
 from horizon._step_model import patterns
 from horizon._step_model.actions import kind_of
 from horizon._wire.results import invalid
-from horizon.backends.origins import origin_of
+from horizon.backends.origins import is_local_site, origin_of
 from horizon.capture.masking import MASK
 from horizon.capture.request import Request
 from horizon.capture.secret_spellings import each_text

@@ -17,7 +17,6 @@ from horizon._flows import omissions
 from horizon._flows.model import MOST_STEPS
 from horizon._flows.recorded_step import Omission, RecordedStep, Setting, without_failed_tries, worth_replaying
 from horizon._flows.step_log import StepLog
-from horizon._history.captions import is_local_site
 from horizon._history.record import StepRecord
 from horizon._history.verdicts import verdict_of
 from horizon._json import Json, only
@@ -27,7 +26,7 @@ from horizon._page.observation import Observation
 from horizon._page.page import Page
 from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
-from horizon.backends.origins import origin_of
+from horizon.backends.origins import is_local_site, origin_of
 
 # Comparing two observations waits until the flow is saved, unless they come to more lines than this.
 _MOST_KEPT_LINES = 200_000

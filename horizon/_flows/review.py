@@ -16,8 +16,8 @@ from horizon._flows.flow_secrets import FlowSecrets
 from horizon._flows.model import MOST_STEPS, Flow, FlowStep
 from horizon._flows.recorded_step import RecordedStep, worth_replaying
 from horizon._flows.step_words import SECRET, Parameter, Wording, offer_for
-from horizon._history.captions import is_local_site
 from horizon._wire.results import Refusal
+from horizon.backends.origins import is_local_site
 from horizon.capture.known_secrets import passwords
 from horizon.capture.masking import MASK
 

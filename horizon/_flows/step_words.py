@@ -12,8 +12,9 @@ from urllib.parse import parse_qsl, urlsplit
 from horizon._flows.model import Expectation
 from horizon._flows.recorded_step import RecordedStep
 from horizon._flows.ticks import is_tick
-from horizon._history.captions import is_local_site, quoted
+from horizon._history.captions import quoted
 from horizon._page.locating.reworded_names import words_of
+from horizon.backends.origins import is_local_site
 
 SECRET = "••••••"
 _LONGEST_NAME = 40

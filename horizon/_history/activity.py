@@ -102,7 +102,7 @@ class Activity:
 
     def _add(self, step: StepRecord, panel: _Panel, verb: Verb, subject: str) -> ActivityEntry:
         agent = step.name if step.actor == "agent" else "Horizon" if step.actor == "system" else None
-        at = step.began + (step.millis or 0) / 1000 if step.waits_for_person else max(step.began, panel.answered_at)
+        at = step.ended if step.waits_for_person else max(step.began, panel.answered_at)
         entry = ActivityEntry(step.workspace_key, step.panel_id, agent, step.began, at, verb, subject)
         entry.place = self._redact(step, self._setting.place_of(step))
         if step.run:
@@ -252,7 +252,7 @@ class Activity:
             entry.outcome = "unexpected"
             entry.remark, entry.notes = self._redact(run, run.remark), self._notes_of(run)
         elif entry is None and fold and fold.fold:
-            step = replace(run, action="flow_step", run=run, began=run.began + (run.millis or 0) / 1000, millis=None)
+            step = replace(run, action="flow_step", run=run, began=run.ended, millis=None)
             self._filled(self._add(step, panel, VERBS["flow_step"], str(fold.fold.done + 1)), step).is_action = True
 
     def _begin_run(self, run: StepRecord, panel: _Panel) -> ActivityEntry:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -10,10 +9,10 @@ from horizon._guard.urls import for_audit
 from horizon._history.record import RUNS, StepRecord
 from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
+from horizon.backends.origins import is_local_site
 from horizon.capture.truncation import shortened
 
 _LONGEST_NAME = 60
-_LOCAL_SITE = re.compile(r"http://[0-9a-f]{20}\.localhost:\d+/")
 
 
 class Verb(NamedTuple):
@@ -90,11 +89,6 @@ _PERSONS = (
 )
 
 
-def is_local_site(url: str) -> bool:
-    """Markup or a file that the app serves, at an address that means nothing to a person and ends with the app."""
-    return _LOCAL_SITE.match(url) is not None
-
-
 def quoted(name: str) -> str:
     name = " ".join(name.split())
     return f"“{shortened(name, _LONGEST_NAME)}”" if name else ""
@@ -127,15 +121,19 @@ def _of_action(record: StepRecord) -> str:
 
 
 def _of_step(action: str, record: StepRecord) -> tuple[str, str]:
-    step, name = record.given, quoted(record.subject.name) if record.subject else ""
     if action == "dialog":
         return dialog_caption(record)
-    if action == "wait" and name:
-        return "wait_for", name
-    if not isinstance(step, Step):
+    if action == "wait":
+        return wait_caption(record)
+    if not isinstance(step := record.given, Step):
         return action, ""
     subject = _of_action(record) + (f" in {quoted(step.row[0])}" if step.row else "") + ", then Enter" * step.submit
     return ("tick" if step.checked else "untick") if action == "check" else action, subject
+
+
+def wait_caption(record: StepRecord) -> tuple[str, str]:
+    text = quoted(record.subject.name) if record.subject else ""
+    return "wait_for" if text else "wait", text
 
 
 def dialog_caption(record: StepRecord) -> tuple[str, str]:

@@ -111,6 +111,10 @@ class StepRecord:
     """Given when a record that is no part has finished. It is the audit's `event_id`."""
 
     @property
+    def ended(self) -> float:
+        return self.began + (self.millis or 0) / 1000
+
+    @property
     def steps(self) -> list[StepRecord]:
         """Those of its parts that the step runner took."""
         return [part for part in self.parts if isinstance(part.given, Step)]

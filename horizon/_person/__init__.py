@@ -15,7 +15,7 @@ from horizon._flows.review import Review, ReviewedStep
 from horizon._flows.step_words import Parameter
 from horizon._guard.policy import Policy
 from horizon._guard.urls import BLANK, checked_url
-from horizon._history.captions import VERBS, is_local_site
+from horizon._history.captions import VERBS
 from horizon._history.causes import cause_of, proof_of
 from horizon._history.changes import changes_in
 from horizon._history.entry import ActivityEntry
@@ -43,6 +43,7 @@ from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.mcp_set_up import set_up
 from horizon._wire.protocol import LONGEST_NAME, workspace_key
 from horizon._wire.results import Refusal, invalid, well_formed
+from horizon.backends.origins import is_local_site
 from horizon.backends.own_browser.data_folders import OwnBrowser
 
 __all__ = [

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from horizon._core.app import App
 from horizon._core.panel import Panel
-from horizon._history.captions import is_local_site
 from horizon._history.record import StepRecord
 from horizon._person.history_rows import HistoryRow, rows_of
 from horizon._person.past_steps import activity_of
@@ -19,7 +18,7 @@ from horizon._recording.past_sessions import PastSession, last_address, sessions
 from horizon._recording.recording import writing
 from horizon._recording.saved_files import panel_folders, remove
 from horizon.backends.bounded_dict import BoundedDict
-from horizon.backends.origins import origin_of
+from horizon.backends.origins import is_local_site, origin_of
 from horizon.capture.har import export_har
 from horizon.capture.masking import MASK
 
@@ -93,7 +92,7 @@ class PersonHistory:
             await panel.recording.flush()
         await self._app.audit.written()
         with writing():
-            return await asyncio.to_thread(activity_of, self._app.home.audit, past)
+            return await asyncio.to_thread(activity_of, self._app.home, past)
 
     async def har(self, capture: Path) -> Path:
         with writing():

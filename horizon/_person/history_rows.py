@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from horizon._history.captions import is_local_site
 from horizon._history.verdicts import verdict_of
 from horizon._recording.past_sessions import PastSession, RowOfRun
 from horizon._recording.saved_files import is_older
+from horizon.backends.origins import is_local_site
 
 _ROW_OUTCOMES = {
     "passed": "passed",

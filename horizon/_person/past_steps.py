@@ -17,13 +17,14 @@ from horizon._history.activity import Activity
 from horizon._history.captions import page_name
 from horizon._history.record import Aim, StepRecord, TargetLabel
 from horizon._json import Json
-from horizon._recording.past_sessions import PastSession
+from horizon._recording.past_sessions import PastSession, journal_of
 from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
 from horizon._tools import TOOLS
+from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box, Size
-from horizon.capture.journal import JOURNAL, PICTURES, STEPS
+from horizon.capture.journal import PICTURES, STEPS
 from horizon.capture.record_log import epoch_of, read_records
 from horizon.capture.request import Request
 
@@ -51,9 +52,8 @@ class _PastSetting:
         """Empty for a session that is no row of a CSV."""
         self._pages: dict[str | None, list[tuple[float, Json]]] = {}
         for one in sessions:
-            notes = [*_notes(one.folder / "logs" / JOURNAL)]
-            self._pages[one.panel_id] = [(epoch_of(note["at"]), note) for note in notes if note["kind"] == "page"]
-            self.rows[one.panel_id] = next((note for note in notes if note["kind"] == "row"), {})
+            pages, self.rows[one.panel_id] = journal_of(one.folder)
+            self._pages[one.panel_id] = [(epoch_of(note["at"]), note) for note in pages]
 
     def page_at(self, panel_id: str | None, at: float) -> Json:
         pages = self._pages.get(panel_id, [])
@@ -64,7 +64,7 @@ class _PastSetting:
         return text  # The files were masked as they were written.
 
     def place_of(self, step: StepRecord) -> str:
-        page = self.page_at(step.panel_id, step.began + (0 if step.is_part else (step.millis or 0) / 1000))
+        page = self.page_at(step.panel_id, step.began if step.is_part else step.ended)
         return page.get("label") or page_name(step.title or page.get("title", ""), page.get("url", ""))
 
     def pictures_of(self, step: StepRecord) -> Path | None:
@@ -97,10 +97,6 @@ def _described(record: StepRecord, facts: Json) -> StepRecord:
     record.viewport = Size(*facts["viewport"]) if "viewport" in facts else None
     record.listed_requests = [Request(**one) for one in facts.get("requests", ())]
     return record
-
-
-def _end_of(record: StepRecord) -> float:
-    return record.began + (record.millis or 0) / 1000
 
 
 def _actions_of(call: StepRecord, described: list[Json]) -> list[StepRecord]:
@@ -148,7 +144,7 @@ class _Session:
                 continue
             yield from self._join_run(call, note)
             for record in self._records_of(call, note.get("parts", [])):
-                ended = at if record is call else min(_end_of(record), at)
+                ended = at if record is call else min(record.ended, at)
                 # Times are stored rounded, which must not put a step before the entry that it followed.
                 yield max(ended, earlier) if ended > earlier - _ROUNDING_SECONDS else ended, record, record.outcome
         yield from self._ends_before(math.inf, math.inf)
@@ -192,7 +188,7 @@ class _Session:
         if tool and tool.takes_steps and (actions := _actions_of(call, described)):
             return actions
         _described(call, described[0] if described else {})
-        call.url = call.details.get("url") or self._setting.page_at(call.panel_id, _end_of(call)).get("url", "")
+        call.url = call.details.get("url") or self._setting.page_at(call.panel_id, call.ended).get("url", "")
         # The audit has one entry for a whole spell of the person's work.
         call.is_part = call.action == "input"
         if tool is None:
@@ -237,15 +233,15 @@ def _all_moments(audit: sqlite3.Connection, sessions: Sequence[PastSession], set
             yield at, run, "done" if begun == run.details["due"] else "stopped"
 
 
-def activity_of(audit_file: Path, sessions: Sequence[PastSession]) -> Activity:
+def activity_of(home: Home, sessions: Sequence[PastSession]) -> Activity:
     """Raises Refusal."""
     setting = _PastSetting(sessions)
     activity = Activity(setting, MOST_PAST_ENTRIES)
     try:
-        with contextlib.closing(sqlite3.connect(f"{audit_file.as_uri()}?mode=ro", uri=True)) as audit:
+        with home.reading_audit() as audit:
             for _, record, outcome in _all_moments(audit, sessions, setting):
                 record.outcome = outcome
                 activity.record(record)
     except sqlite3.Error as error:
-        raise Refusal("limit_reached", f"{audit_file} cannot be read: {error}.") from None
+        raise Refusal("limit_reached", f"{home.audit} cannot be read: {error}.") from None
     return activity

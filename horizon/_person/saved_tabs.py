@@ -9,10 +9,9 @@ from weakref import WeakKeyDictionary
 
 from horizon._core.panel import Panel
 from horizon._guard.urls import BLANK
-from horizon._history.captions import is_local_site
 from horizon._page.page import Page
 from horizon._wire.results import well_formed
-from horizon.backends.origins import origin_of
+from horizon.backends.origins import is_local_site, origin_of
 
 
 class Addresses(NamedTuple):

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from horizon._history.captions import is_local_site
 from horizon._json import Json
 from horizon._recording.saved_files import entries_of, saved_in
 from horizon._recording.session_verdicts import COUNTED, Event, verdicts_of
 from horizon._wire.home import Home
 from horizon._wire.protocol import short_name
 from horizon._wire.results import well_formed
+from horizon.backends.origins import is_local_site
 from horizon.capture.journal import JOURNAL, PICTURES, STEPS, host_in, session_title
 from horizon.capture.record_log import epoch_of, read_records
 
@@ -87,7 +87,7 @@ class PastSession:
         return {**{name: getattr(self, name) for name in named}, "picture": self.picture and str(self.picture)}
 
 
-def _journal_of(folder: Path) -> tuple[list[Json], Json]:
+def journal_of(folder: Path) -> tuple[list[Json], Json]:
     """Its notes of pages, and of the row that it was."""
     pages, row = [], {}
     with contextlib.suppress(OSError):
@@ -105,7 +105,7 @@ def _last_of(pages: list[Json]) -> Json:
 
 
 def last_address(folder: Path) -> str:
-    return str(_last_of(_journal_of(folder)[0]).get("url", ""))
+    return str(_last_of(journal_of(folder)[0]).get("url", ""))
 
 
 def _lines_of(pages: list[Json]) -> Iterator[str]:
@@ -131,7 +131,7 @@ def _session(
     if panel is None:
         return None
     events = [*map(Event._make, audit.execute(_EVENTS, [folder.name]))]
-    (pages, row), files, made = _journal_of(folder), saved_in(folder), folder.stat().st_mtime
+    (pages, row), files, made = journal_of(folder), saved_in(folder), folder.stat().st_mtime
     last, pictures = _last_of(pages), [one for one in entries_of(folder / "logs" / PICTURES) if one.name[-4:] == ".jpg"]
 
     def paths(kind: str, suffix: str = "") -> list[Path]:
@@ -162,9 +162,8 @@ def _session(
 
 def sessions(home: Home, folders: Sequence[Path], open_panels: Collection[str]) -> list[PastSession]:
     """Those of these panels' folders. A session lasts as long as its folder."""
-    address = f"{home.audit.as_uri()}?mode=ro"
     found = []
-    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(address, uri=True)) as audit:
+    with contextlib.suppress(sqlite3.Error), home.reading_audit() as audit:
         stopped_runs = {json.loads(details)["rows_run"] for (details,) in audit.execute(_STOPPED_RUNS)}
         for folder in folders:
             with contextlib.suppress(FileNotFoundError):

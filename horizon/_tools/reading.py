@@ -12,8 +12,8 @@ from pydantic import Field, model_validator
 from horizon._arguments import Address, Counted, Items, Locating, Short, Shown
 from horizon._documents.files import is_pdf, pdf_content, plain_text
 from horizon._documents.pdf import page_ranges, pdf_text
-from horizon._history.captions import quoted
-from horizon._history.record import FlowCall, StepRecord, TargetLabel
+from horizon._history.captions import wait_caption
+from horizon._history.record import FlowCall, TargetLabel
 from horizon._json import Json, if_set
 from horizon._page import search, waits
 from horizon._page.embedded_files import embedded_among
@@ -237,10 +237,6 @@ class Wait(OnPanel):
         return self
 
 
-def _wait_caption(record: StepRecord) -> tuple[str, str]:
-    return ("wait_for", quoted(record.subject.name)) if record.subject else ("wait", "")
-
-
 def _as_expectation(call: Call, given: Wait) -> list[FlowCall]:
     return [FlowCall("wait", {"text": given.text})] if given.text and given.state != "hidden" else []
 
@@ -250,7 +246,7 @@ def _as_expectation(call: Call, given: Wait) -> list[FlowCall]:
     read_only=True,
     open_world=True,
     effect="redraws",
-    caption=_wait_caption,
+    caption=wait_caption,
     recorded=_as_expectation,
     returns="`elapsed_millis`, and `page.nodes` or `page.url`. Refusals: `wait_timeout`, "
     "`wait_navigation_invalidated`, "

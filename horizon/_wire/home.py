@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +39,10 @@ class Home:
     @property
     def audit(self) -> Path:
         return self.state / "audit.sqlite3"
+
+    def reading_audit(self) -> contextlib.closing[sqlite3.Connection]:
+        """Read-only, beside the app that may be writing it. Raises sqlite3.Error."""
+        return contextlib.closing(sqlite3.connect(f"{self.audit.as_uri()}?mode=ro", uri=True))
 
     def profiles_of(self, workspace_folder: str) -> Path:
         return self.state / "profiles" / workspace_folder

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import logging
 import os
 import sqlite3
@@ -49,7 +48,7 @@ def _has_profiles(home: Home, folder: Path) -> bool:
 
 def _has_had_panels(home: Home, folder: Path) -> bool:
     try:
-        with contextlib.closing(sqlite3.connect(f"{home.audit.as_uri()}?mode=ro", uri=True)) as audit:
+        with home.reading_audit() as audit:
             query = "SELECT 1 FROM panels WHERE workspace = ? LIMIT 1"
             return bool(audit.execute(query, [workspace_key(None, folder)]).fetchone())
     except (sqlite3.Error, UnicodeError):  # There is none yet, or it is damaged and will be set aside.

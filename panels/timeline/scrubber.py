@@ -34,13 +34,18 @@ class Scrubber(QWidget):
         self._chosen = chosen
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        count = len(self._tones)
+    def _marks(self) -> list[range]:
+        """The steps that each stands for."""
+        count = len(self._steps)
         marks = min(count, max(self.width() // _NARROWEST_MARK, 1))
+        return [range(mark * count // marks, (mark + 1) * count // marks) for mark in range(marks)]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        marks = self._marks()
         with paint.painter_on(self) as painter:
-            for mark in range(marks):
-                start, end, width = mark * count // marks, (mark + 1) * count // marks, self.width() / marks
-                tone, is_chosen = max({*self._tones[start:end]}, key=_URGENCY.index), start <= self._chosen < end
+            for mark, among in enumerate(marks):
+                width, is_chosen = self.width() / len(marks), self._chosen in among
+                tone = max({*self._tones[among.start : among.stop]}, key=_URGENCY.index)
                 height = 6 if tone in ("faint", "good") else 10
                 painter.setOpacity(0.55 if height == 6 and not is_chosen else 1)
                 place = QRectF(mark * width, 12 - height / 2, width - min(2, width / 4), height)
@@ -52,9 +57,6 @@ class Scrubber(QWidget):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        count = len(self._steps)
-        marks = min(count, max(self.width() // _NARROWEST_MARK, 1))
-        if marks:
-            mark = max(0, min(int(event.position().x() / self.width() * marks), marks - 1))
-            among = range(mark * count // marks, (mark + 1) * count // marks)
+        if marks := self._marks():
+            among = marks[max(0, min(int(event.position().x() / self.width() * len(marks)), len(marks) - 1))]
             self._choose(self._steps[max(among, key=lambda index: _URGENCY.index(self._tones[index]))])
