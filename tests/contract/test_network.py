@@ -83,9 +83,9 @@ def test_redirects_failures_and_unfinished_requests_reach_a_valid_har(capture, s
     driver.value("fetch('/delay/20000'); fetch('/redirect?to=/status/404').then(r => r.text())")
     driver.value("connect('har').then(async s => { await echo(s, 'hi'); return echo(s, new Uint8Array([1, 2])) })")
     one(path, "http_failed", "nobody")
-    eventually(lambda: len(records(path, "http_completed", "404")) == 2)
+    eventually(lambda: len(records(path, "http_completed", "status/404")) == 2)
     eventually(lambda: len(records(path, "websocket_frame_received")) == 2)
-    first, second = records(path, "http_request", "404")
+    first, second = records(path, "http_request", "status/404")
     assert second["redirected_from"] == first["id"]
 
     exported = driver.must("network", operation="export")
