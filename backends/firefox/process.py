@@ -21,6 +21,7 @@ _SCREEN = (1920, 1080)
 OWN_PROCESS = ["--no-remote", "--wait-for-browser"] if sys.platform == "win32" else ["--no-remote"]
 # Without the second, a release build ignores the preference that keeps it from Mozilla's settings server.
 QUIET = {"MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+# System access lets assets/firefox/privileged/ run in the browser's own window, to do what BiDi cannot.
 _SWITCHES = ["--headless", *OWN_PROCESS, "--remote-debugging-port=0", "--remote-allow-system-access"]
 
 
