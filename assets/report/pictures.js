@@ -5,6 +5,9 @@ import { steps } from "./steps.js";
 import { lasting, sentence } from "./words.js";
 /** @import { Entry, Picture } from "./types.js" */
 
+/** A step that follows within this time may leave no room for a picture. */
+const QUICK_SECONDS = 0.1;
+
 export const hasPictures = Object.keys(data.pictures).length > 0;
 /** The steps that tell what the page was like, or that it may have changed. */
 const telling = steps.filter((step) => step.acts || step.after);
@@ -29,6 +32,9 @@ function whyNone(step, side) {
   if (!number && step.lane === "Person") return `No picture is taken of what the person does, as in ${nameOf(step)}.`;
   if (!number) return `No picture was taken ${side} ${titled(step)}.`;
   if (number < data.oldestPicture) return "The picture was dropped, as a panel keeps only its newest 64 MiB of them.";
+  const place = telling.indexOf(step) + Number(side === "after");
+  if (telling[place]?.at - telling[place - 1]?.end < QUICK_SECONDS)
+    return `There is no picture ${side} ${nameOf(step)}, as quick steps get only a few a second.`;
   return `No picture could be taken ${side} ${nameOf(step)}, as happens when the page is loading, busy or behind a dialog.`;
 }
 

@@ -30,6 +30,7 @@ EVIDENCE = (
 
 # How long each sign of unfinished work may delay the reply, in seconds from the input.
 _NO_EFFECT = 1.5  # Three looks, 500 ms apart, though an effect in between is seen at once.
+_NO_TURN_TO_DRAW = 8.0
 _TIMERS = 1.2
 _REQUEST_AFTER_RESULT = 2.5
 _REQUEST = 5.0
@@ -73,6 +74,8 @@ class _Look:
     unanswered: bool = False
     """A socket has acknowledged the action's message, and nothing has been drawn since."""
     lost: bool = False
+    undrawn: bool = False
+    """The target's frame has had too few turns to draw since the input."""
     timers_end_at: float = 0
     """0 if the action has no timer left."""
     requests: int = 0
@@ -217,7 +220,7 @@ class Watch:
             self._main = self._frames[0]
         reports = [await self._look_at(self._main, _LOOK_MILLIS)]
         reports += await asyncio.gather(*(self._look_at(frame, 0) for frame in self._frames if frame is not self._main))
-        look = _Look()
+        look = _Look(undrawn=bool(reports[0] and reports[0]["undrawn"]))
         for report in filter(None, reports):
             look.evidence.update(report["evidence"])
             look.busy |= report["busy"]
@@ -252,7 +255,7 @@ class Watch:
         after_request = self._request_ended_at - sent_at + _AFTER_REQUEST
         spinner_seconds = _SPINNER_AT_WORK if working else _SPINNER_ALONE
         signs = [
-            (expects_effect and not evidence, _NO_EFFECT),
+            (expects_effect and not evidence, _NO_TURN_TO_DRAW if look.undrawn else _NO_EFFECT),
             (look.busy, max(_TIMERS, after_request)),
             (look.requests, _REQUEST_AFTER_RESULT if "page" in evidence else _REQUEST),
             (look.requests and self._can_submit and unanswered_among(self.own_requests()), _SUBMISSION),
@@ -312,6 +315,7 @@ class Watch:
                 if expects_effect and not self.evidence:
                     await self._credit_redraws()
                     self._drop_unattributed()
+                    self.settled &= bool(self.evidence) or not look.undrawn
                 return
 
     def _drop_unattributed(self) -> None:

@@ -73,7 +73,7 @@ class StepJournal:
         pictures, page = self._pictures, self._tabs.current
         changed = step.effect != "none" or step.action == "hand_back"
         if (changed or step.diff) and page.url != "about:blank":
-            last.before = last.before or (pictures.latest if changed else 0)
+            last.before = last.before or (pictures.current if changed else 0)
             if step.effect == "navigates" and page.load.in_progress:
                 last.after = pictures.promise()
             else:

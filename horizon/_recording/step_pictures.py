@@ -1,4 +1,8 @@
-"""Pictures of the page between steps. The "after" of one step is the "before" of one that follows at once."""
+"""Pictures of the page between steps. The "after" of one step is the "before" of one that follows at once.
+
+Input must wait for a picture, so quick steps get only a few a second. A step's picture is put off for a moment, and is
+skipped if the next step's input comes first.
+"""
 
 from __future__ import annotations
 
@@ -26,10 +30,12 @@ from horizon.capture.pictures import fit_to_keep
 _MOST_BYTES = 64 * 1024 * 1024
 _TAKING_SECONDS = 1.5
 _FRESH_SECONDS = 0.5
+_PACE_SECONDS = 0.35
+_PUT_OFF_SECONDS = 0.1
 
 
 class StepPictures:
-    """Pictures are numbered. If one could not be taken, its number has no file."""
+    """Pictures are numbered. If one was skipped or could not be taken, its number has no file."""
 
     def __init__(
         self,
@@ -47,7 +53,9 @@ class StepPictures:
         """Called with each picture's number, the picture, and the places in it that are to be covered."""
         self.folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
-        self._true_at = 0.0
+        self._true_at = self._taken_at = 0.0
+        self._put_off: asyncio.TimerHandle | None = None
+        self._skipped = 0
         self._taking: asyncio.Task[None] | None = None
         self._seen: Observation | None = None
         self._saving = asyncio.Lock()
@@ -59,54 +67,84 @@ class StepPictures:
         return self._tabs.current.id, self._tabs.current.load.commits, self._tabs.viewport
 
     def _is_current(self) -> bool:
-        """Whether the latest picture is of the document that is in view."""
-        return not self.owed and self._subject == self._in_view()
+        """Whether `current` stands for the document that is in view."""
+        return (not self.owed or self._put_off is not None) and self._subject == self._in_view()
+
+    @property
+    def current(self) -> int:
+        """The number for the page as the last step left it."""
+        return self.latest + (self._put_off is not None)
+
+    @property
+    def was_skipped(self) -> bool:
+        return self._skipped == self.current > 0
+
+    def _next_number(self) -> None:
+        if self._put_off:
+            self._put_off.cancel()
+        self.latest, self.owed, self._put_off = self.latest + 1, False, None
+
+    def _note_subject(self) -> None:
+        self._subject, self._true_at, self._seen = self._in_view(), time.monotonic(), self._tabs.current.seen
 
     def take(self) -> int:
-        self.latest += 1
-        self.owed = False
-        self._subject, self._true_at = self._in_view(), time.monotonic()
-        page = self._tabs.current
-        self._seen = page.seen
+        self._next_number()
+        self._note_subject()
+        page, self._taken_at = self._tabs.current, self._true_at
         if self.wanted() and not page.blocked:
             self._taking = self._tasks.spawn(self._take(page, self.latest), "picture a step")
         return self.latest
 
+    def take_soon(self) -> int:
+        """For a step that can do without its picture, should another follow at once."""
+        if time.monotonic() > self._taken_at + _PACE_SECONDS:
+            return self.take()
+        if not self._put_off:  # Otherwise this step changed nothing, and shares the picture of the one before.
+            self.promise()
+            self._put_off = asyncio.get_running_loop().call_later(_PUT_OFF_SECONDS, self.take)
+        self._note_subject()
+        return self.current
+
+    def skip_put_off(self) -> None:
+        """Before a step changes the page."""
+        if self._put_off:
+            self._next_number()
+            self._skipped = self.latest
+
     def keep_or_take(self, early: int) -> int:
         """`early` was taken before the page was read for the reply. It stands while the same document is in view."""
-        if early != self.latest or not self._is_current():
+        if early != self.current or not self._is_current():
             return self.take()
-        self._seen, self._true_at = self._tabs.current.seen, time.monotonic()
+        self._note_subject()
         return early
 
     def take_if_changed(self) -> int:
         """For a call that only read the page."""
         seen = self._tabs.current.seen
         is_same = seen and self._seen and seen.lines == self._seen.lines
-        return self.latest if is_same and self._is_current() else self.take()
+        return self.current if is_same and self._is_current() else self.take()
 
     @property
     def is_old(self) -> bool:
         """The page has had time to change by itself since the latest picture, or by the person's hand."""
         return time.monotonic() > self._true_at + _FRESH_SECONDS
 
-    def take_unless_known(self) -> None:
-        if self.is_old or not self._is_current():
-            self.take()
+    def take_unless_known(self) -> int:
+        return self.take() if self.is_old or not self._is_current() else self.current
 
     def promise(self) -> int:
         """For a page that is still loading: the number of whichever picture comes next."""
         if self.owed:
-            self.latest += 1
+            self._next_number()
         self.owed = True
         return self.latest + 1
 
     def end_promise(self, effect: Effect) -> None:
         """Before a call changes the page, lest an earlier step get a picture of that change."""
-        if self.owed and effect == "redraws":
+        if self._put_off or (self.owed and effect == "redraws"):
             self.take()
         elif self.owed and effect == "navigates":
-            self.latest, self.owed = self.latest + 1, False
+            self._next_number()
 
     async def taken(self) -> None:
         """Whatever changes the page waits for this, so that no picture shows a later step's effect."""

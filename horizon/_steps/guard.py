@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Awaitable, Callable, Hashable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from horizon._core.approvals import Question, Unapproved
 from horizon._guard.commitment_classifier import ControlFacts, commitment_asked, commitment_of
@@ -28,6 +29,8 @@ class Guard:
         self._page = page or call.page
         self.approved = False
         """The person allowed this input once, so it is not sent again."""
+        self.commits = False
+        """Its input sets off a commitment, whether or not that needs approval."""
         self._call = call
         self._action = action
         self._used: set[Hashable] = set()
@@ -82,21 +85,28 @@ class Guard:
         if commitment or self._mode == "all":
             await self._require((self._action, words), None, commitment, words)
 
-    async def _before_activating(self, element: Element, how: Hashable, **key: Any) -> None:
-        for found in await element.script.activated(**key):
+    async def _before_activating(self, how: Hashable, point: tuple[float, float] | None, **key: object) -> None:
+        """A commitment is looked for even where it needs no approval, as its step must have its pictures."""
+        if self._mode != "commitments" and not self._call.panel.recording.pictures.wanted():
+            return
+        frame, answer = await search.descend(
+            self._page, lambda script: functools.partial(script.activated, **key), point
+        )
+        for found in answer["controls"]:
             control = ControlFacts(**found["control"])
             if commitment := commitment_of(control, self._call.policy):
-                await self._require((how, *control.labels), element.sibling(found["id"]), commitment, found["name"])
+                self.commits = True
+                if self._mode == "commitments":
+                    await self._require((how, *control.labels), frame.element(found["id"]), commitment, found["name"])
                 return
 
     async def before_click(self, x: float, y: float, count: int) -> None:
-        if self._mode == "commitments":
-            await self._before_activating(await search.by_point(self._page, x, y), count)
+        await self._before_activating(count, (x, y))
 
     async def before_key(self, chord: str) -> None:
         modifiers, key = parse_chord(chord)
-        if self._mode == "commitments" and (key in ("Enter", " ") or "Alt" in modifiers):
-            await self._before_activating(await search.with_focus(self._page), key, key=key, held=modifiers)
+        if key in ("Enter", " ") or "Alt" in modifiers:
+            await self._before_activating(key, None, key=key, held=modifiers)
 
 
 async def once_approved(call: Call, attempt: Callable[[], Awaitable[T]]) -> T:

@@ -70,7 +70,7 @@ def _recorded(call: Call, step: Step) -> Iterator[StepRecord]:
         raise
     finally:
         record.subject = record.subject or _asked_for(step)
-        record.before = record.before or call.panel.recording.pictures.latest
+        record.before = record.before or call.panel.recording.pictures.current
         history.finish(record, record.outcome)
 
 
@@ -79,7 +79,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
     call.panel.live_view.yield_to_action(pictured=pictures.wanted())
     call.panel.note_page(call.page)
     has_paused, known = pictures.is_old, call.page.seen
-    pictures.take_unless_known()
+    record.before = pictures.take_unless_known()
     try:
         # With a ref there is nothing to wait for, as the agent has read the page already.
         if step.declared.target != "none" and not step.ref:
@@ -112,10 +112,10 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
 
 async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outcome:
     """Runs the first step. If it needs approval, the remaining steps are stored with the request."""
-    step = steps[0]
+    step, commits = steps[0], False
 
     async def attempt() -> Outcome:
-        nonlocal step
+        nonlocal step, commits
         actor = actor_for(call, record, step, timeout_millis)
         try:
             return await _perform(call, actor, step, record)
@@ -127,6 +127,8 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
                 step = actor.still_to_do.model_copy(update=step.model_dump(include=JUDGING))
             unapproved.approval.remaining = [step, *steps[1:]]
             raise
+        finally:
+            commits |= actor.guard.commits
 
     with _recorded(call, step) as record:
         require_permitted(call.policy, step)
@@ -142,7 +144,9 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
         record.evidence, record.remark = outcome.evidence, outcome.fields.get("hint", _REJECTED * outcome.rejected)
         # Begun now, the picture is taken while the page is read. A new document is left out: it may still be blank.
         if call.page.load.was_read and not call.page.load.navigating:
-            record.after = call.panel.recording.pictures.take()
+            pictures = call.panel.recording.pictures
+            is_routine = outcome.verified and not (outcome.rejected or commits or step.action == "dialog")
+            record.after = pictures.take_soon() if is_routine else pictures.take()
         return outcome
 
 
@@ -174,7 +178,7 @@ def note_own_diff(call: Call, result: Json) -> None:
 
 
 async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
-    """Each of several steps gets a diff and a picture of its own, though the agent is given one diff for all."""
+    """Each of several steps gets a diff and a picture's number of its own, though the agent is given one diff for all."""
     if not is_last:
         record.after = call.panel.recording.pictures.keep_or_take(record.after)
     record.start = record.start or record.seen

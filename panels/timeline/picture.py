@@ -23,7 +23,10 @@ USUAL_VIEWPORT = Size(1280, 800)
 _THREAD = ThreadPoolExecutor(1, "step-pictures")
 # A picture is written a moment after its step, and that of a page which was loading, once it has loaded.
 _COMING_SECONDS, _RETRY_SECONDS, _LOADING_SECONDS = 3, 0.1, 30
-_NOT_KEPT = "There is no picture. A dialog or the policy prevented it, or it has been deleted since."
+_NOT_KEPT = (
+    "There is no picture. Quick steps get only a few a second, a dialog or the policy can prevent one, "
+    "and old ones are deleted."
+)
 
 
 class Subject(NamedTuple):

@@ -25,7 +25,7 @@ async def wrongly_judged(name, backend="chromium"):
             await page.tab.evaluate(f"void (document.body.innerHTML = {json.dumps(case['html'])})", "String", 10)
             [found] = (await page.top.script.find(most=1, selector="[data-target]"))["found"]
             activated = await page.top.element(found["line"][3]).script.activated()
-            stopped = any(commitment_of(ControlFacts(**one["control"]), Policy()) for one in activated)
+            stopped = any(commitment_of(ControlFacts(**one["control"]), Policy()) for one in activated["controls"])
             if stopped != bool(case["commitment"]):
                 (needless if stopped else missed).append(case["html"])
     return cases, missed, needless

@@ -16,7 +16,7 @@ _ids = itertools.count(1)
 _HEIGHT = 20
 _QUIET = {
     "busy": False, "spinner": False, "locked": False, "unanswered": False, "needless": False, "missed": False,
-    "redrawn": False, "lost": False, "submitted": False,
+    "redrawn": False, "undrawn": False, "lost": False, "submitted": False,
     "copied": None, "timer_millis": 0, "requests": 0, "own": [], "background": [], "invalid": [],
 }  # fmt: skip
 
@@ -119,7 +119,8 @@ class ScriptedTab(Tab):
             case "at":
                 return {"id": self.controls[int(given["y"] // _HEIGHT)].id}
             case "activated":
-                return [{"id": control.id, "name": control.name, "control": {"labels": [control.name]}}]
+                control = self.controls[int(given["y"] // _HEIGHT)]
+                return {"controls": [{"id": control.id, "name": control.name, "control": {"labels": [control.name]}}]}
             case "rowCells":
                 return [[] for _ in given["ids"]]
             case "bounds":

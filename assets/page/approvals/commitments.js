@@ -14,6 +14,7 @@ import {
   within,
 } from "../dom/dom.js";
 import { idOf } from "../dom/element_ids.js";
+import { focusHolder, isFrame, requireElementAt } from "../dom/frame.js";
 import { clip, hasTwoLetters, squash } from "../dom/text.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { childrenAsDrawn } from "../dom/sibling_order.js";
@@ -187,6 +188,11 @@ export function activated(element, key, held = []) {
 export const commitmentMethods = {
   /** @param {{ element: Element }} request */
   words: ({ element }) => wordsOf(element),
-  /** @param {{ element: Element, key?: string, held?: string[] }} request */
-  activated: ({ element, key, held }) => activated(element, key, held),
+  /**
+   * For a click at a point, or for a key. If that goes to a frame, the core asks again inside.
+   * @param {{ x: number, y: number, element?: Element, key?: string, held?: string[] }} request
+   */
+  activated({ x, y, key, held, element = key ? focusHolder() : requireElementAt({ x, y }) }) {
+    return isFrame(element) ? { frame: idOf(element) } : { controls: activated(element, key, held) };
+  },
 };

@@ -16,16 +16,21 @@ export const isFrame = (element) => matches(element, "iframe, frame");
 /** If it is a frame, the core goes on searching inside. @param {Element} element */
 const hitOf = (element) => (isFrame(element) ? { frame: idOf(element) } : { id: idOf(element) });
 
+export const focusHolder = () => focused() ?? document.documentElement;
+
+/** @param {{ x: number, y: number }} point */
+export function requireElementAt({ x, y }) {
+  const element = elementAt(x, y);
+  if (!element) throw new Refusal("outside_viewport");
+  return element;
+}
+
 export const frameMethods = {
   identify: () => ({ title: title(), parsed: document.readyState !== "loading" }),
   origin: () => self.origin,
   whereabouts: () => ({ origin: self.origin, frames: frames() }),
   body: () => idOf(document.body ?? document.documentElement),
-  focusHolder: () => hitOf(focused() ?? document.documentElement),
+  focusHolder: () => hitOf(focusHolder()),
   /** @param {{ x: number, y: number }} point */
-  at({ x, y }) {
-    const element = elementAt(x, y);
-    if (!element) throw new Refusal("outside_viewport");
-    return hitOf(element);
-  },
+  at: (point) => hitOf(requireElementAt(point)),
 };

@@ -18,6 +18,9 @@ export function later(millis, run) {
 /** @param {number} millis @returns {Promise<void>} */
 export const pause = (millis) => new Promise((resolve) => later(millis, resolve));
 
+/** Whether this frame can expect a turn to draw, however long that takes. */
+export const getsPaints = () => hasTimers && !document.hidden;
+
 export async function nextPaint() {
   await Promise.race([new Promise((resolve) => requestAnimationFrame(resolve)), pause(LONGEST_FRAME_MILLIS)]);
   await pause(0);

@@ -3,7 +3,7 @@ import { CONTROLS } from "../aria/roles.js";
 import { boundsOf } from "../dom/boxes.js";
 import { runsIn } from "../input/fields.js";
 import { rowOf } from "../snapshot/line_details.js";
-import { lineOf, pageLines, shownLines } from "../snapshot/lines.js";
+import { freshLines, lineOf } from "../snapshot/lines.js";
 import { frontFirst } from "../snapshot/front_layers.js";
 import { withRowsJoined } from "../snapshot/row_lines.js";
 import { everywhere, holds, isShown } from "../dom/dom.js";
@@ -26,7 +26,7 @@ import { frameName, surroundingsIn } from "./surroundings.js";
  * @returns {Rank[]}
  */
 function ranked({ visible, roles, ...query }, narrow = (elements) => elements, lines = undefined) {
-  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow, lines ?? shownLines());
+  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow, lines ?? withRowsJoined(frontFirst(freshLines())));
   return [
     { elements: () => narrow(find(query).filter((element) => !visible || isVisible(element))), isPartial: false },
   ];
@@ -47,7 +47,7 @@ function describedMatches(search, rowTexts) {
   const rows = rowsOf(rowTexts);
   /** @type {Map<Element, Match>} */
   const matches = new Map();
-  const lines = pageLines();
+  const lines = freshLines();
   const shown = withRowsJoined(frontFirst(lines));
   const ranks = ranked(search, rows.narrow, shown);
   const surroundings = surroundingsIn(lines);

@@ -28,7 +28,7 @@ import { applyForScript, isScriptOnStack } from "./call_stack.js";
  * @property {number} urlCount
  * @property {boolean} [setValue] It changed a field's value.
  * @property {boolean} [attachedShadow]
- * @property {boolean} [postedMessage]
+ * @property {boolean} [handedOn] It began work that goes on in another task, and is not counted in `pending`.
  * @property {boolean} [printed]
  * @property {boolean} [scrolled]
  * @property {boolean} [sentOnSocket]
@@ -232,5 +232,24 @@ traceTimers("setInterval", "clearInterval", "timer");
 traceTimers("requestAnimationFrame", "cancelAnimationFrame", "frame");
 wrapBefore(MessagePort.prototype, "postMessage", () => {
   causeOfLastPost = currentCause();
-  if (causeOfLastPost === trace.action) trace.action.postedMessage = true;
+  if (causeOfLastPost === trace.action) trace.action.handedOn = true;
 });
+
+function noteHandingOn() {
+  const action = ownAction();
+  if (action) action.handedOn = true;
+}
+/** @type {[object | undefined, string[]][]} */
+const UNTRACED = [
+  [window, ["requestIdleCallback", "createImageBitmap"]],
+  [IDBFactory.prototype, ["open"]],
+  [IDBDatabase.prototype, ["transaction"]],
+  [Worker.prototype, ["postMessage"]],
+  [FileReader.prototype, ["readAsText", "readAsDataURL", "readAsArrayBuffer"]],
+  [window.CacheStorage?.prototype, ["open", "match"]],
+  [window.Scheduler?.prototype, ["postTask", "yield"]],
+  [window.SubtleCrypto?.prototype, ["digest", "importKey", "encrypt", "decrypt", "sign", "verify"]],
+];
+for (const [owner, names] of UNTRACED) {
+  for (const name of names) wrapBefore(/** @type {object} */ (owner), name, noteHandingOn);
+}

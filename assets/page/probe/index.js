@@ -64,7 +64,7 @@ const answers = {
     const silence = socketHeardAt ? now() - socketHeardAt : null;
     const socket = `{"silence":${silence},"drew":${socketHeardAt > 0 && drewAt > socketHeardAt}}`;
     const awaitsPaint =
-      LATE || hasObservers() || action.scrolled || action.postedMessage || count.soon > 0 || loopMillis() !== null;
+      LATE || hasObservers() || action.scrolled || action.handedOn || count.soon > 0 || loopMillis() !== null;
     return `{
       "soon": ${count.soon},
       "timerMillis": ${timerMillis},

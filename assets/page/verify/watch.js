@@ -38,6 +38,7 @@ import { labelsOf, nameOf } from "../aria/accessible_names.js";
 import { checkedState, isDisabled, roleOf } from "../aria/roles.js";
 import { InputGuard, PRESS_EVENTS, TEXT_EVENTS } from "./input_guard.js";
 import { LostClickDetector } from "./lost_clicks.js";
+import { PaintCounter } from "./paint_counter.js";
 import { faceOf } from "../widgets/widget_parts.js";
 /** @import { Field } from "../input/fields.js" */
 /** @import { GuardKind } from "./input_guard.js" */
@@ -98,6 +99,9 @@ function caret() {
   const { anchorOffset, focusOffset, type } = getSelection() ?? {};
   return [selectionStart, selectionEnd, anchorOffset, focusOffset, type].join();
 }
+
+/** Another frame could answer a message of this one. */
+const isOnlyFrame = () => window === top && !window.length;
 
 /** @param {MouseEvent} event */
 const pointOf = ({ clientX, clientY }) => `${clientX},${clientY}`;
@@ -172,16 +176,23 @@ export class Watch {
   /** @type {Element | null} */
   submittedForm = null;
   socketDrew = false;
+  /** It was credited with a change whose cause is not known. */
+  hasUntracedChange = false;
+  /** At the last look all its work was traced and over, and only the paint of that was still to come. */
+  isAllButDrawn = false;
   /** At the last look, the action had short timers or requests pending. */
   wasWorking = false;
   looks = 0;
 
   stopper = new AbortController();
+  paints = new PaintCounter();
 
   /** @param {WatchOptions} options */
   constructor({ action, element: target = null, guard = null, pasted = null }) {
     this.action = action;
     this.target = target;
+    /** It is verified by reading the field back. */
+    this.writes = action === "fill" || action === "type";
     this.guard = new InputGuard(guard, target);
     const pressed = pressedBy(action, target);
     this.submitter = pressed && !isPage(pressed) ? submitterOf(pressed) : null;
@@ -190,7 +201,7 @@ export class Watch {
     this.wasDisabled = target && isDisabled(target);
     this.wasChecked = target instanceof HTMLInputElement && target.type === "checkbox" ? checkedState(target) : null;
     /** @type {Map<Element, boolean>} */
-    this.wasPainted = target && action !== "fill" && action !== "type" ? paintedAround(target) : new Map();
+    this.wasPainted = target && !this.writes ? paintedAround(target) : new Map();
     this.oldTooltip = action === "hover" ? this.tooltip() : null;
     for (const node of pathToRoot(target)) this.oldOffsets.set(node, scrollOffsetOf(node));
     clipboard.text = pasted;
@@ -233,6 +244,7 @@ export class Watch {
     this.cancelExpiry();
     clipboard.text = null;
     this.stopper.abort();
+    this.paints.stop();
     changes.claim = null;
     ask("end");
   }
@@ -242,7 +254,10 @@ export class Watch {
     if (this.guard.stops(event) || isBackground(ask("cause"))) return;
     const { type } = event;
     const pointer = /** @type {PointerEvent} */ (event);
-    if (!INCIDENTAL_EVENTS.includes(type)) this.inputAt = performance.now();
+    if (!INCIDENTAL_EVENTS.includes(type)) {
+      this.inputAt = performance.now();
+      if (!this.writes) this.paints.restart();
+    }
     this.events = [...this.events.filter((one) => one.eventPhase), event];
     if (type === "beforeinput") this.beforeText(/** @type {InputEvent} */ (event));
     if (type === "input") this.evidence.add("value");
@@ -295,7 +310,8 @@ export class Watch {
     const mayBeOwn = !LATE && cause === "unknown" && document.readyState !== "loading";
     const report = cause === "background" ? null : ask("report");
     const socketAnswered = typeof report?.socket?.silence === "number";
-    const isNextTurn = cause === "loop" && performance.now() - this.inputAt < 2 * report?.loopMillis + NEXT_TURN_MILLIS;
+    const isSoon = performance.now() - this.inputAt < 2 * report?.loopMillis + NEXT_TURN_MILLIS;
+    const isNextTurn = cause === "loop" && (isSoon || this.paints.isCounting);
     const isIncidental = event && INCIDENTAL_EVENTS.includes(event.type) && this.action !== "hover";
     const isPress = event?.type === "mousedown" || event?.type === "pointerdown";
     const rest = [];
@@ -307,6 +323,7 @@ export class Watch {
         keep(isIncidental || (isPress && isPage(holder)) ? this.incidentalRecords : this.records, record);
         if (socketAnswered) keep(this.socketRecords, record);
         this.recordCount++;
+        this.hasUntracedChange ||= !isSurelyOwn;
       } else {
         if (holder) this.changedByThemselves.add(holder);
         rest.push(record);
@@ -320,9 +337,10 @@ export class Watch {
    * the loop's next turn and came to rest again counts as the action's effect. Returns whether there is one.
    */
   creditRedraws() {
+    const until = Math.max(this.inputAt, this.paints.lastAt) + LONGEST_REDRAW_MILLIS;
     const answers = this.loopRecords.filter((record) => {
       const burst = burstOf(/** @type {Element} */ (holderOf(record)));
-      return burst && burst.count <= 2 && burst.from >= this.armedAt && burst.to < this.inputAt + LONGEST_REDRAW_MILLIS;
+      return burst && burst.count <= 2 && burst.from >= this.armedAt && burst.to < until;
     });
     for (const record of answers) forgetIdleChanges(/** @type {Element} */ (holderOf(record)));
     return contentChanged(answers, this.target) || attributesChanged(answers, this.target);
@@ -390,7 +408,8 @@ export class Watch {
   isPlainlyDone() {
     if (this.looks > 1 || this.action === "scroll" || ask("report")?.awaitsPaint !== false) return false;
     const scrolled = this.oldOffsets.get(document) !== scrollOffsetOf(document);
-    return !scrolled && (this.evidence.has("value") || contentChanged(this.records, this.target));
+    const hasValue = this.action === "select" || this.evidence.has("value");
+    return !scrolled && (hasValue || contentChanged(this.records, this.target));
   }
 
   /** All the evidence so far. @param {Report} report @returns {Evidence[]} */
@@ -423,7 +442,7 @@ export class Watch {
    */
   async look(millis) {
     const { recordCount, target } = this;
-    if (this.looks++ > 0) await nextChange(millis);
+    if (this.looks++ > 0 && !this.isAllButDrawn) await nextChange(millis);
     const answered = ask("report")?.answered;
     if (this.looks === 1 || !millis) await pause(0);
     if (millis && !this.isPlainlyDone()) await nextPaint();
@@ -437,6 +456,8 @@ export class Watch {
     const awaitsSocket = this.awaitsSocket(report);
     // An answer that came during this look may not be drawn, nor its errors thrown, until the next paint.
     const wasJustAnswered = report.answered !== answered;
+    const isTraced = report.awaitsPaint === false && !this.hasUntracedChange && !report.socket && isOnlyFrame();
+    this.isAllButDrawn = (isChanging || wasJustAnswered) && isTraced && !this.wasWorking && evidence.includes("page");
     return {
       evidence,
       missed: this.guard.missed,
@@ -453,6 +474,7 @@ export class Watch {
       requests: report.requests,
       spinner: showsSpinner(this.records, this.oldModals),
       unanswered: awaitsSocket && !this.socketDrew && report.socket?.silence !== null,
+      undrawn: this.paints.isCounting,
       redrawn: this.loopRecords.length > 0,
       needless:
         this.action === "click" &&

@@ -70,8 +70,12 @@ class Actor:
         if step.has_target:
             self.acted_on = await locate(self.page, self.call.reader, self.call.redact, step, step.declared.roles)
             await self._describe(self.acted_on, step)
-        await self._pictures.taken()
+        await self._end_picture()
         return self.acted_on
+
+    async def _end_picture(self) -> None:
+        self._pictures.skip_put_off()
+        await self._pictures.taken()
 
     async def _describe(self, element: Element, step: Step) -> None:
         record = self.record
@@ -88,7 +92,7 @@ class Actor:
         if not self.sent:
             record.aim = aim
             # A frame cannot tell that the page around it has scrolled.
-            if scrolled or element.frame.host:
+            if (scrolled or element.frame.host) and not self._pictures.was_skipped:
                 self._pictures.take()
         call.panel.recording.point_at(aim)
         record.subject = record.subject or call.subject_of(call.reader.refs.known(element))
@@ -116,15 +120,22 @@ class Actor:
         self.guard.before_input(False)
         self.stirred = True
 
+    async def _picture_before(self) -> None:
+        pictures = self._pictures
+        if self.guard.commits and pictures.was_skipped:
+            self.record.before = pictures.take()
+        elif not self.sent:
+            self.record.before = pictures.current
+        await self._end_picture()
+
     async def change(self, work: Coroutine[Any, Any, T], counts: bool = True) -> T | None:
         """Sends input, or a script that changes the page. It returns None early if that opens a dialog.
 
         `counts` is False for input that cannot have an effect, such as moving the pointer to its target.
         """
         try:
-            if counts and not self.sent:
-                self.record.before = self._pictures.latest
-                await self._pictures.taken()
+            if counts:
+                await self._picture_before()
             if self.page.blocked:
                 raise Interrupted
             self.guard.before_input(counts)

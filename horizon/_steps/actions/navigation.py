@@ -67,6 +67,7 @@ def arrived(status: int | None) -> Outcome:
 async def open_address(actor: Actor, step: Step) -> Outcome:
     call = actor.call
     url = check_url(step.url or "", call.policy)
+    call.panel.recording.pictures.end_promise("navigates")
     await call.panel.recording.pictures.taken()
     actor.guard.before_input(True)
     downloads = call.panel.downloads.count
