@@ -363,7 +363,7 @@ class App:
             # A script may close its own panel as its last step.
             if (run := panel.run) and run.task is not asyncio.current_task():
                 run.stop(Refusal("panel_not_found", "The panel was closed."))
-            self.closed_steps.keep(panel.id, panel.flow.log, self.tasks)
+            self.closed_steps.keep(panel.id, panel.flow.log)
             for listener in self.on_panel_closed:
                 listener(panel)
             self.changed()

@@ -181,7 +181,7 @@ class _Maker:
         return made
 
     def _lines(self, taken: RecordedStep, has_parameter: bool) -> Expectation:
-        writer = ExpectationWriter(self._pattern, self._typed, taken.target_name)
+        writer = ExpectationWriter(self._pattern, self._typed, self.used.values(), taken.target_name)
         submits = bool(taken.judged and taken.judged.submits)
         expect = writer.expectation(taken.change, submits=submits, has_parameter=has_parameter)
         if taken.follows_a_drop:  # Without the dropped step, a counter may come to zero.

@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from horizon._flows import omissions
-from horizon._flows.page_text import Change, Fact
+from horizon._flows.page_text import Change, Fact, tells_outcome
 from horizon._flows.recorded_step import RecordedStep, is_repeat, without_failed_tries
-from horizon._page import message_words
 from horizon._step_model import patterns
 from horizon._step_model.actions import kind_of
 from horizon.capture.masking import MASK
@@ -35,7 +34,7 @@ def _field_of(step: RecordedStep) -> object:
 
 
 def _tells_outcome(fact: Fact) -> bool:
-    return fact.kind == "message" or (fact.is_prose and message_words.tells_outcome(fact.text))
+    return fact.kind == "message" or (fact.is_prose and tells_outcome(fact.text))
 
 
 class _Traces:
@@ -45,6 +44,7 @@ class _Traces:
         self._dropped: list[RecordedStep] = []
         self._shown: set[str] = set()
         """The texts that only they brought."""
+        self._all_shown = ""
         self._values: set[str] = set()
         """What they entered or chose, and no kept step did."""
         self._kept_values: set[str] = set()
@@ -66,6 +66,8 @@ class _Traces:
 
     def _quotes(self, text: str) -> bool:
         """A part of a kept value does not count, as "Fern" in "Fern, large"."""
+        if not self._values:
+            return False
         for kept in self._wider:
             text = text.replace(kept, "\0")
         return any(
@@ -75,7 +77,7 @@ class _Traces:
         )
 
     def _is_theirs(self, text: str, brought: Iterable[Fact] = ()) -> bool:
-        is_old = any(text in one for one in self._shown) and not any(text in fact.text for fact in brought)
+        is_old = text in self._all_shown and not any(text in fact.text for fact in brought)
         return is_old or self._quotes(text)
 
     def _answer_to(self, step: RecordedStep) -> list[Fact]:
@@ -91,7 +93,7 @@ class _Traces:
         for fact in added:
             clause = _CLAUSE_END.split(fact.text)[0] if _tells_outcome(fact) else fact.text
             if clause != fact.text:
-                is_telling = message_words.tells_outcome(clause) or any(one in clause for one in self._kept_values)
+                is_telling = tells_outcome(clause) or any(one in clause for one in self._kept_values)
                 clauses += [clause] * (is_telling and fact.is_statement and not self._quotes(clause))
             elif not self._quotes(fact.text):
                 is_echo = fact.text in self._kept_values
@@ -111,7 +113,7 @@ class _Traces:
         self._inputs.discard(_field_of(step))
         if not self._dropped:
             return step
-        change, clauses = step.change, list[str]()
+        change, clauses, self._all_shown = step.change, list[str](), "\0".join(self._shown)
         added = [*change.added, *self._answer_to(step)]
         texts = {key: getattr(step, key) for key in ("waited_for", "expected", "pointed_at")}
         texts = {key: [one for one in given if not self._is_theirs(one, added)] for key, given in texts.items()}
@@ -124,9 +126,10 @@ class _Traces:
             kept, clauses = self._sure_of(added)
         texts["pointed_at"] += clauses
         # An old count stays, as it tells a counter from a new line.
-        removed = [one for one in change.removed if re.search(r"\d", one.text) or not self._is_theirs(one.text)]
+        removed = [one for one in change.removed if not self._is_theirs(one.text) or re.search(r"\d", one.text)]
         repeated = [one for one in change.repeated if not self._is_theirs(one.text)]
-        rows = [[fact for fact in row if fact in kept] for row in change.rows]
+        sure = {*kept}
+        rows = [[fact for fact in row if fact in sure] for row in change.rows]
         facts = {key: self._masked(one) if isinstance(one, str) else one for key, one in step.facts.items()}
         self._shown -= {fact.text for fact in (*change.removed, *added)}
         if change.is_new_page:
@@ -134,7 +137,7 @@ class _Traces:
         return replace(
             step,
             **texts,
-            change=Change(kept, removed, repeated, change.is_new_page, rows),
+            packed_change=Change(kept, removed, repeated, change.is_new_page, rows).packed(),
             facts=facts,
             follows_a_drop=kept != change.added or bool(self._inputs),
             is_persons=False,  # With less to show for itself, it must not pass for an input that had no effect.

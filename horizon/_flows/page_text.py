@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from horizon._history.packed import Packed
 from horizon._page import message_words
 from horizon._page.lines import Line
 from horizon._page.observation import Observation
@@ -19,6 +21,8 @@ LONGEST = 160
 _MOST_FACTS, _MOST_REPEATED, _MOST_CELLS = 200, 20, 12
 _WAITING = re.compile(r"(?:loading|please wait|one moment)\W*|\S+ing\b.{0,40}(?:…|\.\.\.)", re.IGNORECASE)
 _ROWS = ("row", "listitem", "treeitem", "option", "article")
+_ONES = bytes.maketrans(b"23456789", b"11111111")
+_REMEMBERED = 2_048
 
 Kind = Literal["message", "heading", "text", "state", "control"]
 _KINDS: dict[str, Kind] = {
@@ -50,6 +54,23 @@ class Fact(NamedTuple):
 
 def is_waiting(text: str) -> bool:
     return _WAITING.fullmatch(text) is not None
+
+
+def shape_of(text: str) -> str:
+    """With 1 for each digit but 0. The many rows of a list have few shapes, and each is judged once."""
+    return text if "${" in text else text.encode(errors="replace").translate(_ONES).decode()
+
+
+_steadied = functools.lru_cache(_REMEMBERED)(patterns.steadied)
+_tells_outcome = functools.lru_cache(_REMEMBERED)(message_words.tells_outcome)
+
+
+def steadied(text: str) -> str:
+    return _steadied(shape_of(text))
+
+
+def tells_outcome(text: str, surely: bool = False) -> bool:
+    return _tells_outcome(shape_of(text), surely=surely)
 
 
 def _facts_of(line: Line, row: str) -> Iterator[Fact]:
@@ -121,13 +142,25 @@ class Change:
         had, has = (Counter(fact.text for fact in facts) for facts in (old, new))
         is_new_page = before is None or before.document != after.document
         rows = [one for one in groups if one and one[0].row] if is_new_page else []
+        distinct = dict.fromkeys(new)
         return cls(
-            [fact for fact in dict.fromkeys(new) if fact.text not in had][:_MOST_FACTS],
+            [fact for fact in distinct if fact.text not in had][:_MOST_FACTS],
             [fact for fact in dict.fromkeys(old) if fact.text not in has][:_MOST_FACTS],
-            [fact for fact in dict.fromkeys(new) if 0 != had[fact.text] != has[fact.text]][:_MOST_REPEATED],
+            [fact for fact in distinct if 0 != had.get(fact.text, 0) != has[fact.text]][:_MOST_REPEATED],
             is_new_page,
             [one[:_MOST_CELLS] for one in rows if any(fact.text not in had for fact in one)][:_MOST_FACTS],
         )
+
+    def packed(self) -> Packed[Any]:
+        """Column by column, which packs better than fact by fact."""
+        lists = (self.added, self.removed, self.repeated, *self.rows)
+        return Packed((self.is_new_page, [[*zip(*facts, strict=True)] for facts in lists]))
+
+    @classmethod
+    def from_packed(cls, packed: Packed[Any]) -> Change:
+        is_new_page, lists = packed.unpacked()
+        added, removed, repeated, *rows = ([*map(Fact._make, zip(*columns, strict=True))] for columns in lists)
+        return cls(added, removed, repeated, is_new_page, rows)
 
     def row_with(self, texts: Sequence[str]) -> list[Fact]:
         """The cells of the first of `rows` that has one of these texts."""
@@ -145,10 +178,10 @@ class Change:
     def errors(self) -> list[str]:
         """The new statements that report a failure. A new page has none: it may mention errors for many reasons."""
         told = (fact.text for fact in self.added if fact.is_statement and not self.is_new_page)
-        return [*filter(message_words.tells_failure, told)]
+        return [text for text in told if tells_outcome(text) and message_words.tells_failure(text)]
 
     def news(self) -> list[str]:
         """The new statements, except old ones in which only a number or a time changed."""
-        old = {patterns.steadied(fact.text) for fact in self.removed}
+        old = {steadied(fact.text) for fact in self.removed}
         told = (fact.text for fact in self.added if fact.is_statement and not patterns.is_clock(fact.text))
-        return [text for text in told if patterns.steadied(text) not in old and re.search(r"[^\W\d]{2}", text)]
+        return [text for text in told if steadied(text) not in old and re.search(r"[^\W\d]{2}", text)]

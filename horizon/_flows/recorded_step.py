@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from horizon._flows.page_text import Change
+from horizon._history.packed import Packed
 from horizon._json import Json
 from horizon._page.observation import Observation
 from horizon._page.outcome import Outcome
@@ -16,6 +18,11 @@ from horizon.capture.request import Request
 _ONLY_SENT = Outcome(True, ["request"]).result()
 ENTERED = ("files", "password", "text", "username", "value", "values")
 _keys = itertools.count(1)
+_NO_CHANGE = Change().packed()
+_LINE_BYTES, _TWIN_BYTES = 600, 1_500
+_SHARED_LINE_BYTES = 40
+"""More than it holds, as it takes as long to compare as any other, and saving a flow should find few left to do."""
+_unpacked = functools.lru_cache(maxsize=4)(Change.from_packed)
 
 
 class Setting(NamedTuple):
@@ -39,7 +46,13 @@ class Omission(NamedTuple):
     """It may have changed the page, so the later steps may build on it."""
 
 
-@dataclass
+def twins_of(place: Json) -> list[Json]:
+    """A target and its look-alikes."""
+    twins: list[Json] | Packed[list[Json]] = place["twins"]
+    return twins.unpacked() if isinstance(twins, Packed) else twins
+
+
+@dataclass(slots=True)
 class RecordedStep:
     action: str
     arguments: Json
@@ -50,7 +63,7 @@ class RecordedStep:
     """The page's address before the step, and after it."""
     before: Observation | None = None
     after: Observation | None = None
-    change: Change = field(default_factory=Change)
+    packed_change: Packed[Any] = _NO_CHANGE
     waited_for: list[str] = field(default_factory=list)
     expected: list[str] = field(default_factory=list)
     """The patterns of its `expect`. `waited_for` has the plain texts of the waits that followed it."""
@@ -79,10 +92,17 @@ class RecordedStep:
     """It was recorded after a step that the flow lacks, so a replay's page may answer in other words."""
 
     @property
-    def lines(self) -> int:
-        """Those of the page that it holds until it is compared."""
-        seen = self.after or self.before
-        return len(seen.lines) if seen else 0
+    def change(self) -> Change:
+        """Call `compare` first."""
+        return _unpacked(self.packed_change)
+
+    def bytes_to_free(self) -> int:
+        """Roughly what `compare` would free. A line that did not change is the same object in both pages."""
+        before, after = (seen.lines if seen else [] for seen in (self.before, self.after))
+        old = {*map(id, before)}
+        fresh = sum(_LINE_BYTES + 2 * len(line.text) for line in after or before if not after or id(line) not in old)
+        twins = len(twins_of(self.place)) if self.place else 0
+        return fresh + _SHARED_LINE_BYTES * len(after) + _TWIN_BYTES * twins
 
     @property
     def entered(self) -> list[str]:
@@ -102,13 +122,16 @@ class RecordedStep:
         return self.is_pressed and bool(self.judged and self.judged.submits)
 
     def compare(self) -> None:
+        """Keeps only the difference between its two pages, and packs what is large."""
         # Two threads may be here at once. These are read in one order and cleared in the other.
         before, after = self.before, self.after
         # On its way to the next target, the person's pointer reveals things that are not this step's doing.
         only_sent = self.is_persons and self.judged and self.judged.result() == _ONLY_SENT
         if after and not only_sent:
-            self.change = Change.between(before, after)
+            self.packed_change = Change.between(before, after).packed()
         self.after = self.before = None
+        if self.place and isinstance(twins := self.place["twins"], list):
+            self.place = {**self.place, "twins": Packed(twins)}
 
     def judge(self, outcome: Outcome, requests: list[Request]) -> None:
         self.judged, self.requests = outcome, requests
@@ -131,7 +154,7 @@ class RecordedStep:
         has_evidence = self.judged and {*self.judged.evidence} - {"focus", "scroll"}
         has_moved = self.began_at != self.ended_at or any(self.facts.values()) or "dialog" in self.facts
         is_pressed = self.is_persons and kind_of(self.action) == "presses"
-        return is_pressed and self.change.is_empty and not (has_evidence or has_moved)
+        return is_pressed and not (has_evidence or has_moved) and self.change.is_empty
 
     @property
     def was_idle(self) -> bool:

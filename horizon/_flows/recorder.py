@@ -28,8 +28,6 @@ from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
 from horizon.backends.origins import is_local_site, origin_of
 
-# Comparing two observations waits until the flow is saved, unless they come to more lines than this.
-_MOST_KEPT_LINES = 200_000
 SCRIPT, TABLE = "scripts", "tables"
 """These actions stand for an agent's JavaScript, and for `browser_table`. They are counted as left out."""
 _NEVER_TAUGHT = {
@@ -75,7 +73,7 @@ class FlowRecorder:
         """The address of the last markup or file that was loaded, which ends with the app, and its source."""
         self._open: RecordedStep | None = None
         self._page: Page | None = None
-        self._known_downloads = self._kept_lines = 0
+        self._known_downloads = 0
 
     def start(self) -> None:
         """Forgets the steps so far. The new flow begins with the panel's current conditions and address."""
@@ -122,9 +120,7 @@ class FlowRecorder:
         if last := self._open:
             self._end(last, seen)
             self._open = None
-            self._kept_lines += last.lines
-            if self._kept_lines > _MOST_KEPT_LINES:
-                last.compare()
+            self.log.note_ended(last)
             self.on_change()
         self._known_downloads = self._downloads.count
 
@@ -168,6 +164,7 @@ class FlowRecorder:
         """`step` is an `expect` of texts that `seen` shows."""
         self.close_last(seen)
         self._add(step, began)
+        self.log.note_ended(step)
 
     async def add_output(
         self, name: str, element: Element, selector: str | None, seen: Observation | None, began: float

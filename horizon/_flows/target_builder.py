@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from horizon._flows import placeholders
+from horizon._flows.recorded_step import twins_of
 from horizon._json import Json
 from horizon._page.locating.placement import closest
 from horizon._page.locating.recorded_targets import placed
@@ -114,7 +115,7 @@ def target_of(place: Json, written: Callable[[str], str], edits: Edits = NO_EDIT
     """`written` makes a pattern of a text of the page."""
     blank = {"test_id": "", "after": "", "before": "", "row_kind": "", "row": [], "within": [], "under": [], "alike": 1}
     blank["column"] = ""
-    everyone = [{**blank, **one, "frame": place["frame"]} for one in place["twins"]]
+    everyone = [{**blank, **one, "frame": place["frame"]} for one in twins_of(place)]
     found = next(one for one in everyone if one["id"] == place["target"]["id"])
     twins = [one for one in everyone if one is not found]
 

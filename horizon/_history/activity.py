@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 from horizon._history.captions import VERBS, Verb, caption_of
 from horizon._history.entry import ActivityEntry, Fold, RunKind, ShownRequest
+from horizon._history.packed import Packed
 from horizon._history.record import RUNS, StepRecord
 from horizon._history.verdicts import verdict_of
 from horizon._step_model.actions import ACTIONS
@@ -205,7 +206,8 @@ class Activity:
         entry.remark, entry.evidence = self._redact(step, step.remark), tuple(step.evidence)
         entry.notes = self._notes_of(step)
         entry.requests = tuple(self._shown(step, request) for request in step.listed_requests)
-        entry.diff = self._redact(step, shortened(step.diff, _LONGEST_DIFF, "\n…"))
+        diff = self._redact(step, shortened(step.diff, _LONGEST_DIFF, "\n…"))
+        entry.packed_diff = Packed(diff) if diff else None
         entry.before, entry.after, entry.viewport = step.before, step.after, step.viewport
         entry.pictures = self._setting.pictures_of(step) if step.before or step.after else None
         return entry

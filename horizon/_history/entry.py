@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from horizon._history.captions import Verb
+from horizon._history.packed import Packed
 from horizon._history.record import Aim
 from horizon._history.verdicts import Verdict, verdict_of
 from horizon.backends.contract import Size
@@ -69,12 +70,16 @@ class ActivityEntry:
     notes: Sequence[str] = ()
     evidence: Sequence[str] = ()
     requests: Sequence[ShownRequest] = ()
-    diff: str = ""
+    packed_diff: Packed[str] | None = None
     aim: Aim | None = None
     viewport: Size | None = None
     pictures: Path | None = None
     before: int = 0
     after: int = 0
+
+    @property
+    def diff(self) -> str:
+        return self.packed_diff.unpacked() if self.packed_diff else ""
 
     @property
     def verdict(self) -> Verdict:

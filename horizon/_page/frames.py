@@ -16,6 +16,7 @@ from horizon.backends.contract import FrameGone, Unsupported
 
 T = TypeVar("T")
 _ANSWER_SECONDS = 12.0
+_NO_WALK: Json = {"name": "", "lines": [], "made": [], "cuts": 0}
 
 
 class Frame:
@@ -34,11 +35,17 @@ class Frame:
         self._markup = 0
         """How often the document's scripts have parsed markup with shadow roots."""
         self._searched: tuple[str, int] | None = None
-        self._last_walk: Json = {"name": "", "lines": [], "made": [], "cuts": 0}
+        self._last_walk = _NO_WALK
         self._overdue: asyncio.Task[Any] | None = None
 
     def note_replaced(self) -> None:
         self._is_top = False
+        self.forget_walk()  # Its refs keep it alive.
+
+    def forget_walk(self) -> None:
+        self._last_walk = _NO_WALK
+        for child in self._children.values():
+            child.forget_walk()
 
     @property
     def script(self) -> FrameScript:

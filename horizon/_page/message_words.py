@@ -48,6 +48,10 @@ _NO_DEED = _any_of(
     rf"(?<![\d.,])(?:0|no|already|be) (?:\w+ ){{0,3}}?(?:{_DEEDS})|(?:{_DEEDS})(?: \w+)? ?[:=]? ?0(?![.,]?\d)"
 )
 
+_OUTCOMES = "|".join(one.pattern.removeprefix(r"\b") for one in (_FAILURE, _DEMAND, _SUCCESS, _NOTHING_FOUND))
+# For a text in lower case: a search that ignores case is several times slower, and a flow asks this of every new line.
+_OUTCOME = re.compile(rf"\b(?=\w)(?:{_OUTCOMES})")
+
 
 def tells_failure(text: str) -> bool:
     """A denial of failure, such as "0 errors", does not count."""
@@ -87,5 +91,5 @@ def tells_nothing_found(text: str) -> bool:
 
 def tells_outcome(text: str, *, surely: bool = False) -> bool:
     """Whether it reports any outcome, good or bad. Without `surely`, any past participle counts as one."""
-    kinds = (_FAILURE, _DEMAND, _SUCCESS, _NOTHING_FOUND, *([] if surely else [_PARTICIPLE]))
-    return any(one.search(text) for one in kinds)
+    lower = text.lower()
+    return bool(_OUTCOME.search(lower) or (not surely and "ed" in lower and _PARTICIPLE.search(text)))

@@ -6,11 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
+from horizon._page.connection import PageConnection
 from horizon._page.frames import Element, Frame
+from horizon._page.lines import Line
 from horizon._page.script_refusals import PageRefusal
 from horizon._wire.results import Refusal, invalid
 
 _REF = re.compile(r"e([1-9]\d{0,11})")
+KEPT_UNSHOWN = 10_000
+"""Of a tab's controls that are hidden or gone, the newest keep their refs."""
 _Heirs = dict[tuple[int, str, str], str]
 """Refs by the id, role and name of the element that would take each over."""
 
@@ -18,6 +22,7 @@ _Heirs = dict[tuple[int, str, str], str]
 class Refs:
     def __init__(self) -> None:
         self._last = 0
+        self._most = 2 * KEPT_UNSHOWN
         self._refs: dict[tuple[str, int], str] = {}
         self._elements: dict[str, Element] = {}
         self.names: dict[str, tuple[str, str]] = {}
@@ -66,6 +71,18 @@ class Refs:
         if int(spelled[1]) > self._last:
             raise Refusal("no_such_element", "This panel never gave out that ref. Take a snapshot.")
         raise PageRefusal("other_document")
+
+    def forget_old(self, page: PageConnection, lines: Iterable[Line]) -> None:
+        """`lines` are all that the tab shows. A forgotten ref is refused; a control that returns gets another."""
+        if len(self) <= self._most:
+            return
+        shown = {line.ref for line in lines}
+        unshown = [ref for ref, element in self._elements.items() if element.frame.page is page and ref not in shown]
+        old = {*unshown[:-KEPT_UNSHOWN]}
+        for frame in {self._elements[ref].frame for ref in old}:
+            frame.forget_walk()  # A frame that is hidden now would reuse its lines, with those refs in them.
+        self.keep(lambda ref, _: ref not in old)
+        self._most = len(self) + KEPT_UNSHOWN
 
     def keep(self, wanted: Callable[[str, Element], bool]) -> None:
         self._elements = {ref: element for ref, element in self._elements.items() if wanted(ref, element)}

@@ -23,7 +23,6 @@ Mark = Literal["", "view", "rows"]
 _LATE = "not read in time"
 _OPAQUE = "not read: no child_frames"
 _READABLE = "see browser_read"
-_MOST_REFS = 200_000
 _FIRST_DRAWING_SECONDS = 3.0
 _LOOK_MILLIS = 200
 _BLOCK_MARKS = {"listitem": "- ", "img": "Image: "}
@@ -97,9 +96,8 @@ async def observe(
 ) -> Observation:
     answer = await _walk(page, scope, mark=mark)
     lines = redacted(_lines(page, answer, refs), redact)
-    if len(refs) > _MOST_REFS and not scope:
-        shown = {line.ref for line in lines}
-        refs.keep(lambda ref, element: ref in shown or element.frame.page is not page)
+    if not scope:
+        refs.forget_old(page, lines)
     announced = tuple(
         Announcement(f"{one.document}/{serial}", words, showing)
         for one in answer.flattened()

@@ -19,7 +19,9 @@ _TIME = re.compile(
     rf"|{_AGE}|(?:just )?now$|yesterday|today)\b",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"\$\{\w+\}|(\w*\d(?:\w|[.,-](?=\w*\d))*)")
+# Each time has one of these in it, and they are much quicker to seek.
+_SIGN_OF_TIME = re.compile(r":\d|-\d|\.\d\d?[./]|/\d|ago|now|day|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
+_NUMBER = re.compile(r"\$\{\w+\}|\b(\w*\d(?:\w|[.,-](?=\w*\d))*)")
 _PLAIN_NUMBER = re.compile(r"[\d.,]+")
 _DURATION = re.compile(r" ?(?:[mµn]?s|sec\w*|min\w*|h|hours?)\b", re.IGNORECASE)
 _WILDCARDS = {"#": r"[\w.,-]*\d[\w.,-]*", "#>0": r"[\w.,-]*[1-9][\w.,-]*", "*": ".*"}
@@ -40,12 +42,16 @@ def is_clock(text: str) -> bool:
 
 
 def has_time(text: str) -> bool:
-    return _TIME.search(text) is not None
+    return bool(_SIGN_OF_TIME.search(text.casefold()) and _TIME.search(text))
+
+
+def _without_times(text: str) -> str:
+    return _TIME.sub("*", text) if _SIGN_OF_TIME.search(text.casefold()) else text
 
 
 def steadied(pattern: str) -> str:
     """Without what differs from run to run: times, ids and counts."""
-    return _NUMBER.sub(lambda found: "#" if found[1] else found[0], _TIME.sub("*", pattern))
+    return _NUMBER.sub(lambda found: "#" if found[1] else found[0], _without_times(pattern))
 
 
 def with_counts(pattern: str) -> str:
@@ -58,7 +64,7 @@ def with_counts(pattern: str) -> str:
             return "#"
         return "#>0" if found[1].strip("0.,") else found[1]
 
-    return _NUMBER.sub(number, _TIME.sub("*", pattern))
+    return _NUMBER.sub(number, _without_times(pattern))
 
 
 def regex_of(pattern: str) -> str:
@@ -84,6 +90,8 @@ def _compiled(pattern: str, end: str = "") -> re.Pattern[str]:
 
 
 def matches(pattern: str, text: str) -> bool:
+    if pattern.isascii() and text.isascii() and not ("#" in pattern or "*" in pattern or "\\" in pattern):
+        return pattern.lower().split() == text.lower().split()  # Compiling takes a thousand times as long.
     return _compiled(pattern).fullmatch(" ".join(text.split())) is not None
 
 

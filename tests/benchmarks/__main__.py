@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
-for name in ("peers", "speed", "probe", "call", "live_view", "window", "capture", "traffic", "tables", "load"):
+NAMES = ("peers", "speed", "probe", "call", "live_view", "window", "capture", "traffic", "tables", "long_job", "load")
+
+for name in NAMES:
     print(f"== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)
