@@ -85,7 +85,7 @@ def declared(info: FieldInfo, kind: type[T]) -> list[T]:
 def models_in(value: object) -> Iterator[BaseModel]:
     if isinstance(value, BaseModel):
         yield value
-        yield from models_in([part for _, part in value])
+        yield from models_in([part for part in vars(value).values() if part])
     elif isinstance(value, list | tuple | dict):
         for part in value.values() if isinstance(value, dict) else value:
             yield from models_in(part)

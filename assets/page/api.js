@@ -29,7 +29,7 @@ import { pointableMethods } from "./person/pointables.js";
 import { shownPartMethods } from "./person/shown_parts.js";
 import { secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
 import { embeddedMethods } from "./snapshot/embedded_documents.js";
-import { noteJustWalked, pageLines } from "./snapshot/lines.js";
+import { pageLines } from "./snapshot/lines.js";
 import { walk } from "./snapshot/walk_reply.js";
 import { storageMethods } from "./storage/web_storage.js";
 import { tableMethods } from "./tables/table_methods.js";
@@ -139,7 +139,6 @@ export async function library(request, node) {
     if (method === "element") return element;
     if (seen) await recognise(/** @type {Element} */ (element), seen);
     const value = await methods[method](/** @type {never} */ ({ element, ...given }), node);
-    noteJustWalked(method === "walk" && !element && !given.reading);
     return JSON.stringify({ document: DOCUMENT_ID, value, markup: markup.count, cuts: takeCuts() });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -16,6 +17,8 @@ from horizon.backends.contract import FrameGone, Unsupported
 
 T = TypeVar("T")
 _ANSWER_SECONDS = 12.0
+# A style can change with no mutation, so a walk is soon out of date.
+_JUST_NOW_SECONDS = 0.03
 _NO_WALK: Json = {"name": "", "lines": [], "made": [], "cuts": 0}
 
 
@@ -37,6 +40,7 @@ class Frame:
         self._searched: tuple[str, int] | None = None
         self._last_walk = _NO_WALK
         self._overdue: asyncio.Task[Any] | None = None
+        self._walked_at = 0.0
 
     def note_replaced(self) -> None:
         self._is_top = False
@@ -46,6 +50,14 @@ class Frame:
         self._last_walk = _NO_WALK
         for child in self._children.values():
             child.forget_walk()
+
+    @property
+    def was_just_walked(self) -> bool:
+        """In a run of steps, the walk for one step's diff then serves to find the next one's target."""
+        return self._is_top and time.monotonic() < self._walked_at + _JUST_NOW_SECONDS
+
+    def note_touched(self) -> None:
+        self._walked_at = 0.0
 
     @property
     def script(self) -> FrameScript:
@@ -60,6 +72,7 @@ class Frame:
         return await self.page.tab.call(self.id, json.dumps(request))
 
     async def _ask(self, request: Json) -> Any:
+        self.note_touched()
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 reply = json.loads(await self.page.unless_blocked(self._send(request)))
@@ -94,7 +107,7 @@ class Frame:
         start, end = walked["before"], len(old["lines"]) - walked["after"]
         walked["made"] = old["made"][:start] + [None] * len(walked["lines"]) + old["made"][end:]
         walked["lines"] = old["lines"][:start] + walked["lines"] + old["lines"][end:]
-        self._last_walk = walked
+        self._last_walk, self._walked_at = walked, time.monotonic()
         return walked
 
     def element(self, element_id: int) -> Element:

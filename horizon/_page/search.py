@@ -41,7 +41,9 @@ class Found:
 
 async def find(page: Page, reader: Reader, most: int, seconds: float = 2.0, **wanted: Any) -> Found:
     async def question(frame: Frame) -> Json:
-        return await frame.with_closed_roots(lambda: frame.script.find(most=most, **wanted))
+        return await frame.with_closed_roots(
+            lambda: frame.script.find(most=most, just_walked=frame.was_just_walked, **wanted)
+        )
 
     top = await ask_all(page, question, seconds)
     best = min(answer.value["rank"] for answer in top.flattened())

@@ -72,6 +72,7 @@ async def _run_on_panel(call: Call, tool: Tool, given: Arguments) -> Json:
             return earlier
         if changes := applies(tool.changes, given):
             if not tool.takes_steps:  # Each step waits for as long as it must.
+                panel.page.top.note_touched()
                 panel.recording.pictures.end_promise(tool.effect)
                 await panel.recording.pictures.taken()
             control.require_free(call.agent)

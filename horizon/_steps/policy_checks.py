@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+
 from pydantic import BaseModel
 
 from horizon._arguments import Needs, declared, models_in
@@ -25,12 +27,16 @@ def is_met(policy: Policy, needs: Needs, value: object = None) -> bool:
     return allowed if isinstance(allowed, bool) else (needs.entry or value) in (*allowed, *needs.exempt)
 
 
+@functools.cache
+def _needs_of(kind: type[BaseModel]) -> list[tuple[str, Needs]]:
+    return [(name, needs) for name, field in kind.model_fields.items() for needs in declared(field, Needs)]
+
+
 def require_permitted(policy: Policy, given: BaseModel) -> None:
     """Also the arguments within these, at any depth and under any name."""
     for model in models_in(given):
-        for name, field in type(model).model_fields.items():
+        for name, needs in _needs_of(type(model)):
             if (value := getattr(model, name)) is None or value is False:
                 continue
-            for needs in declared(field, Needs):
-                if (needs.when is None or needs.when(model)) and not is_met(policy, needs, value):
-                    raise forbidden(needs.what or (value if lists_values(policy, needs) else name), needs.key)
+            if (needs.when is None or needs.when(model)) and not is_met(policy, needs, value):
+                raise forbidden(needs.what or (value if lists_values(policy, needs) else name), needs.key)

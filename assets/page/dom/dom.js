@@ -144,6 +144,12 @@ export function eachChild(element, visit) {
   else for (let node = firstOf(shadowOf(element) ?? element); node; node = nextOf(node)) visit(node);
 }
 
+/** Of its children in the markup. @param {Node} parent @param {(node: Node) => unknown} test */
+export function someChild(parent, test) {
+  for (let node = firstOf(parent); node; node = nextOf(node)) if (test(node)) return true;
+  return false;
+}
+
 /**
  * The element that a node is drawn in: its slot, its parent, or its root's host.
  * @param {Node} node @returns {Element | null}

@@ -3,7 +3,7 @@ import { CONTROLS } from "../aria/roles.js";
 import { boundsOf } from "../dom/boxes.js";
 import { runsIn } from "../input/fields.js";
 import { rowOf } from "../snapshot/line_details.js";
-import { freshLines, lineOf } from "../snapshot/lines.js";
+import { lineOf, linesUnlessMutated, pageLines } from "../snapshot/lines.js";
 import { frontFirst } from "../snapshot/front_layers.js";
 import { withRowsJoined } from "../snapshot/row_lines.js";
 import { everywhere, holds, isShown } from "../dom/dom.js";
@@ -17,16 +17,23 @@ import { frameName, surroundingsIn } from "./surroundings.js";
 /** @import { Query } from "./find.js" */
 /** @import { Rank } from "./by_name.js" */
 
-/** @typedef {Query & { most: number, visible?: boolean, roles?: string, row?: string[] }} Search `roles` makes it a step's. */
+/**
+ * `roles` makes it a step's. With `justWalked`, the core has done nothing to the page since its walk a moment ago.
+ * @typedef {Query & { most: number, visible?: boolean, roles?: string, row?: string[], justWalked?: boolean }} Search
+ */
 /** @typedef {{ element: Element, description?: object }} Match */
+
+/** @param {boolean} [justWalked] */
+const linesNow = (justWalked) => (justWalked ? linesUnlessMutated() : pageLines());
 
 /**
  * @param {Search} search @param {(elements: Element[]) => Element[]} [narrow]
  * @param {Line[]} [lines] The page's, if it has just been walked.
  * @returns {Rank[]}
  */
-function ranked({ visible, roles, ...query }, narrow = (elements) => elements, lines = undefined) {
-  if (roles !== undefined) return ranksOf({ ...query, roles }, narrow, lines ?? withRowsJoined(frontFirst(freshLines())));
+function ranked({ visible, roles, justWalked, ...query }, narrow = (elements) => elements, lines = undefined) {
+  if (roles !== undefined)
+    return ranksOf({ ...query, roles }, narrow, lines ?? withRowsJoined(frontFirst(linesNow(justWalked))));
   return [
     { elements: () => narrow(find(query).filter((element) => !visible || isVisible(element))), isPartial: false },
   ];
@@ -47,7 +54,7 @@ function describedMatches(search, rowTexts) {
   const rows = rowsOf(rowTexts);
   /** @type {Map<Element, Match>} */
   const matches = new Map();
-  const lines = freshLines();
+  const lines = linesNow(search.justWalked);
   const shown = withRowsJoined(frontFirst(lines));
   const ranks = ranked(search, rows.narrow, shown);
   const surroundings = surroundingsIn(lines);

@@ -19,9 +19,6 @@ import { faceOf, standIn } from "../widgets/widget_parts.js";
 /** @import { ElementLine, Line } from "./line_details.js" */
 /** @typedef {boolean | "markdown"} Reading Whether controls are left in the running text. */
 
-// A style can change with no mutation, so a walk is soon out of date.
-const FRESH_MILLIS = 30;
-
 /**
  * What a walk from the top would know on reaching the element, so that it gets the same line either way.
  * @param {Walk} walk @param {Element} element
@@ -63,23 +60,13 @@ export function lineOf(element) {
 
 /** @type {Line[] | null} */
 let last = null;
+let lastVersion = 0;
 
 /** The lines of the latest snapshot of the page. */
 export const lastLines = () => last;
 
-/** @type {{ until: number, version: number } | null} */
-let fresh = null;
-
-/** Notes that the core has just been sent the page, or with `false` that it may be about to change it. */
-export function noteJustWalked(isSo = true) {
-  fresh = isSo ? { until: performance.now() + FRESH_MILLIS, version: changes.count } : null;
-}
-
-/** In a run of steps, a target is sought right after the walk for the last step's diff. That walk then serves for both. */
-export function freshLines() {
-  const isFresh = fresh && fresh.version === changes.count && performance.now() < fresh.until;
-  return (isFresh && last) || pageLines();
-}
+/** For a search that follows a walk at once. */
+export const linesUnlessMutated = () => (last && lastVersion === changes.count ? last : pageLines());
 
 /** In the order of the markup. @param {Reading} reading @returns {Line[]} */
 export function pageLines(reading = false) {
@@ -95,6 +82,7 @@ export function pageLines(reading = false) {
     keepRebuiltRefs(last ?? [], lines);
     noteLayers(lines);
     last = addDrawnStates(lines);
+    lastVersion = changes.count;
   }
   return lines;
 }

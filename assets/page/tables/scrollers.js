@@ -7,9 +7,12 @@ import {
   firstWithin,
   hasText,
   holds,
+  isElement,
+  isTextNode,
+  parentElementOf,
   scrolls,
+  someChild,
   styleOf,
-  textOf,
   withAncestors,
 } from "../dom/dom.js";
 
@@ -50,6 +53,19 @@ export function isPinned(element, scroller, axis) {
   });
 }
 
+/** @param {Element} outer @param {Element} inner */
+function holdsNoOtherText(outer, inner) {
+  for (let node = inner; node !== outer; ) {
+    const parent = parentElementOf(node);
+    if (!parent) return false;
+    /** @param {Node} other */
+    const isOtherText = (other) => other !== node && (isElement(other) || isTextNode(other)) && hasText(other);
+    if (someChild(parent, isOtherText)) return false;
+    node = parent;
+  }
+  return true;
+}
+
 /**
  * The room that is left for rows which are not drawn, above and below those that are.
  * @param {Element} table @param {Element[]} rows With the header's.
@@ -61,7 +77,7 @@ export function blankRoom(table, rows) {
   const scroller = scrollerOf(middle, "y");
   if (scroller.scrollHeight <= scroller.clientHeight + 1) return none;
   // The scroller's whole length is the table's, unless it holds other things too.
-  const isOwn = holds(table, scroller) || textOf(scroller).trim().length === textOf(table).trim().length;
+  const isOwn = holds(table, scroller) || holdsNoOtherText(scroller, table);
   const top = isOwn ? windowOf(scroller).top - scroller.scrollTop : boxOf(table).top;
   const bottom = isOwn ? top + scroller.scrollHeight : boxOf(table).bottom;
   const rowHeight = boxOf(middle).height;

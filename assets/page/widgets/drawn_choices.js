@@ -4,13 +4,17 @@ import {
   attr,
   attributeNamesOf,
   childrenOf,
+  firstElementOf,
   firstWithin,
   has,
+  hasAny,
   isRendered,
   isTextNode,
   matches,
+  nextElementOf,
   oncePerTask,
   parentOf,
+  someChild,
   styleOf,
   tagOf,
   textOf,
@@ -46,13 +50,23 @@ const MOST_KNOWN_LOOKS = 1000;
 const wordsOfGroup = (items) => items.map(textOf).join();
 
 /** @param {Element} element */
-const hasOwnWords = (element) =>
-  [...element.childNodes].some((node) => isTextNode(node) && hasLetterOrDigit(node.data));
+const hasOwnWords = (element) => someChild(element, (node) => isTextNode(node) && hasLetterOrDigit(node.data));
+
+/** @type {() => Map<Element, Element[]>} */
+const layersNow = oncePerTask(() => new Map());
 
 /** A list's item and the one element that it wraps, beside any list of its own. Either may have the class. @param {Element} item */
 function layersOf(item) {
-  const inner = tagOf(item) === "li" ? [...item.children].filter((one) => !matches(one, "ul, ol")) : [];
-  return inner.length === 1 && !(tagOf(inner[0]) === "a" && hasOwnWords(item)) ? [item, inner[0]] : [item];
+  if (tagOf(item) !== "li") return [item];
+  let layers = layersNow().get(item);
+  if (!layers) {
+    const inner = [];
+    for (let one = firstElementOf(item); one; one = nextElementOf(one))
+      if (tagOf(one) !== "ul" && tagOf(one) !== "ol") inner.push(one);
+    layers = inner.length === 1 && !(tagOf(inner[0]) === "a" && hasOwnWords(item)) ? [item, inner[0]] : [item];
+    layersNow().set(item, layers);
+  }
+  return layers;
 }
 
 /** @param {Element} element */
@@ -76,6 +90,7 @@ const hasClassOf = (item, words) =>
 const markupOf = (item) =>
   layersOf(item)
     .map((layer) => {
+      if (!hasAny(layer)) return ",,";
       const painting = attr(layer, "style")?.match(/(?:color|background|border|outline|shadow|weight)[^;]*/g);
       const states = attributeNamesOf(layer).filter((name) => /^data-(?:state|selected|active|checked|on)$/.test(name));
       return [attr(layer, "class")?.trim(), painting, states.map((name) => attr(layer, name))];
@@ -105,6 +120,9 @@ const isRow = (item) =>
 
 /** @param {Element} item */
 const signsIn = (item) => within(item, "svg, i, img").length + (textOf(item).match(/\p{So}/gu)?.length ?? 0);
+
+/** One look at their parent spares one at each item. @param {Element} item */
+const maySignsDiffer = (item) => !item.parentElement || signsIn(item.parentElement) > 0;
 
 /** The items that are drawn more strongly than the others, if there are just two looks. @param {Element[]} items @param {Element[][]} kinds */
 function emphasised(items, kinds) {
@@ -136,10 +154,11 @@ function chosenAmong(items) {
   const kinds = [...Map.groupBy(items, markupOf).values()];
   if (kinds.length === 1 && chosenLooks.size && chosenLooks.get(wordsOfGroup(items)) === markupOf(items[0]))
     return new Map(items.map((item) => [item, "selected"]));
-  const named = items.filter((item) => hasClassOf(item, SAYS_CHOSEN));
+  const named = kinds.filter(([item]) => hasClassOf(item, SAYS_CHOSEN)).flat();
   const mayBeNamed = kinds.length > 1 ? items.filter((item) => hasClassOf(item, MAY_SAY_CHOSEN)) : [];
   const selected = named.length || mayBeNamed.length === items.length ? named : mayBeNamed;
   if (selected.length) return new Map(selected.map((item) => [item, "selected"]));
+  if (kinds.length === 1 && (items.length === 1 || !maySignsDiffer(items[0]))) return new Map();
   const fewest = Math.min(...items.map(signsIn));
   const ticked = items.filter(
     (item) => (kinds.length > 1 || signsIn(item) > fewest) && !isRow(item) && showsTick(item),
