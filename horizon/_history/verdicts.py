@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Literal
 
 Verdict = Literal["running", "waiting", "verified", "no_effect", "refused", "stopped", "failed", "done"]
+UNMET_IF_DIVERGED: tuple[Verdict, ...] = ("verified", "done")
+"""An action with one of these is `unexpected` after all, if its flow then fails to find what the step expects."""
 
 _WAITING = {"approval_required", "handoff_pending", "user_active", "wait_handoff_pending"}
 _STOPPED = {"cancelled", "stopped_by_person", "not_run", "unfinished", "wait_superseded", "wait_ownership_lost"}

@@ -57,6 +57,27 @@ async def test_a_failure_is_counted_once_and_each_action_is_a_step(stage, tmp_pa
     assert counted["verified"] == shown["verified"] and counted["failed"] - shown["failed"] in (0, 1)
 
 
+@pytest.mark.parametrize(
+    ("last_step", "outcome"),
+    [
+        ('action = "click"\nname = "Send"\nexpect = "Shipped"', "1 verified, 1 not verified, 1 failed"),
+        ('action = "expect"\nexpect = "Shipped"', "1 verified, 1 failed"),
+        ('action = "click"\nname = "Off"\ntimeout_millis = 500', "1 verified, 1 failed"),
+        ('action = "click"\nname = "Send"\nexpect = "Done"', "2 verified"),
+    ],
+)
+async def test_a_flows_steps_are_counted_as_the_timeline_shows_them(stage, tmp_path, last_step, outcome):
+    steps = f'[[step]]\naction = "click"\nname = "Save"\n[[step]]\n{last_step}'
+    (tmp_path / "job.toml").write_text(f"timeout_millis = 300\n{steps}")
+    await stage.show(button(), button("Send"), Control("button", "Off", refusal="element_disabled"))
+    given = {"panel_id": stage.panel.id, "operation": "run", "path": "job.toml"}
+    await pass_gate(stage.app, stage.workspace, Agent("Ada", project=tmp_path), TOOLS["browser_flow"], given)
+    [row] = await rows_in(stage)
+    assert row.outcome == f"{outcome}, open"
+    shown = Counter(one.verdict for one in stage.app.activity.entries if not one.fold)
+    assert all(row.sessions[0].verdicts[one] == shown[one] for one in ("verified", "no_effect"))
+
+
 async def test_a_session_is_found_by_any_page_and_shows_which(stage):
     await stage.show()
     for title, path in (("Große Straße", "a"), ("Order 12", "orders/12"), ("Refund of order 7", "r/7"), ("End", "z")):
