@@ -12,7 +12,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
-from horizon._person import Day, Found, HistoryRow, amount
+from horizon._person import Day, Found, HistoryRow, size_in_words
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.panels.kit import icons, paint, theme
 from horizon.panels.kit.widgets import Table
@@ -53,9 +53,9 @@ class _Lines(QAbstractListModel):
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
         if isinstance(line := self.lines[index.row()], Day):
-            return dotted(line.name, amount(line.size))
+            return dotted(line.name, size_in_words(line.size))
         row = line.row
-        return dotted(row.title, line.page, _where(row), _when(row), row.outcome, amount(row.size))
+        return dotted(row.title, line.page, _where(row), _when(row), row.outcome, size_in_words(row.size))
 
 
 class _Thumbnails:
@@ -99,13 +99,13 @@ class _Painter(QStyledItemDelegate):
         if isinstance(line, Day):
             place.adjust(8, 10, -10, 0)
             paint.line(painter, place, line.name, theme.font(12, 600), "text")
-            paint.line(painter, place, amount(line.size), theme.font(12, 600), "muted", _RIGHT)
+            paint.line(painter, place, size_in_words(line.size), theme.font(12, 600), "muted", _RIGHT)
             return
         buttons = self._view.buttons if line is self._view.chosen else None
         if buttons:
             paint.fill(painter, place, 9, "accent_soft")
         self._picture(painter, QRectF(place.left() + 8, place.top() + 7, *_PICTURE.toTuple()), line.row)
-        paint.line(painter, place.adjusted(0, 0, -10, 0), amount(line.row.size), theme.font(12), "muted", _RIGHT)
+        paint.line(painter, place.adjusted(0, 0, -10, 0), size_in_words(line.row.size), theme.font(12), "muted", _RIGHT)
         taken = _SIZE_WIDTH + (buttons.width() + 8 if buttons else 0)
         self._words(painter, place.adjusted(_PICTURE.width() + 20, 9, -taken, 0), line)
 

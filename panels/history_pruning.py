@@ -8,7 +8,7 @@ from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QWidget
 
-from horizon._person import DEFAULT_DAYS, HistoryRow, amount
+from horizon._person import DEFAULT_DAYS, HistoryRow, size_in_words
 from horizon.panels.kit.choices import Checkbox
 from horizon.panels.kit.sheet import PADDING, Sheet
 from horizon.panels.kit.widgets import STRETCH, Button, Label, LineLabel, column, field, row
@@ -22,7 +22,7 @@ def sessions_in(rows: Sequence[HistoryRow]) -> str:
 
 
 def room_of(rows: Sequence[HistoryRow]) -> str:
-    return amount(sum(one.size for one in rows))
+    return size_in_words(sum(one.size for one in rows))
 
 
 class PruneSheet(Sheet):

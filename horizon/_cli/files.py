@@ -12,7 +12,15 @@ from pathlib import Path
 from horizon._cli.lifecycle import app_status
 from horizon._cli.terminal import printable
 from horizon._recording.past_sessions import PastSession, sessions
-from horizon._recording.saved_files import DEFAULT_DAYS, SavedFile, amount, is_older, panel_folders, remove, saved_in
+from horizon._recording.saved_files import (
+    DEFAULT_DAYS,
+    SavedFile,
+    is_older,
+    panel_folders,
+    remove,
+    saved_in,
+    size_in_words,
+)
 from horizon._wire.home import Home
 
 
@@ -26,13 +34,14 @@ def _saved(home: Home, panel_id: str | None) -> list[SavedFile]:
 
 
 def _total(files: list[SavedFile]) -> str:
-    return f"{len(files)} {'item' if len(files) == 1 else 'items'}, {amount(sum(saved.bytes for saved in files))}"
+    size = size_in_words(sum(saved.bytes for saved in files))
+    return f"{len(files)} {'item' if len(files) == 1 else 'items'}, {size}"
 
 
 def _show(files: list[SavedFile]) -> None:
     for saved in files:
-        when = datetime.fromtimestamp(saved.modified)
-        print(f"{saved.panel_id:<6} {saved.kind:<11} {amount(saved.bytes):>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")
+        when, size = datetime.fromtimestamp(saved.modified), size_in_words(saved.bytes)
+        print(f"{saved.panel_id:<6} {saved.kind:<11} {size:>9}  {when:%Y-%m-%d %H:%M}  {saved.path}")
 
 
 def _heading(session: PastSession) -> str:
@@ -44,7 +53,7 @@ def _heading(session: PastSession) -> str:
         ", ".join(session.agents),
         began,
         session.outcome,
-        amount(session.size),
+        size_in_words(session.size),
     )
     return "# " + " · ".join(" ".join(fact.split()) for fact in facts if fact)
 

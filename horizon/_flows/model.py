@@ -19,6 +19,8 @@ from horizon.capture.secret_spellings import each_text
 
 VERSION: Final = 2
 MOST_STEPS = 2_000
+NEW_NAME = r"^[A-Za-z_]\w{0,63}$"
+"""What an output, or a parameter that the person makes, may be called."""
 Millis = Annotated[int, Field(ge=0, le=600_000)]
 
 

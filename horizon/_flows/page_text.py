@@ -18,7 +18,7 @@ from horizon._step_model import patterns
 
 STATES = ("checked", "selected", "expanded", "pressed", "current")
 LONGEST = 160
-_MOST_FACTS, _MOST_REPEATED, _MOST_CELLS = 200, 20, 12
+MOST_FACTS, _MOST_REPEATED, _MOST_CELLS = 200, 20, 12
 _WAITING = re.compile(r"(?:loading|please wait|one moment)\W*|\S+ing\b.{0,40}(?:…|\.\.\.)", re.IGNORECASE)
 _ROWS = ("row", "listitem", "treeitem", "option", "article")
 _ONES = bytes.maketrans(b"23456789", b"11111111")
@@ -144,11 +144,11 @@ class Change:
         rows = [one for one in groups if one and one[0].row] if is_new_page else []
         distinct = dict.fromkeys(new)
         return cls(
-            [fact for fact in distinct if fact.text not in had][:_MOST_FACTS],
-            [fact for fact in dict.fromkeys(old) if fact.text not in has][:_MOST_FACTS],
+            [fact for fact in distinct if fact.text not in had][:MOST_FACTS],
+            [fact for fact in dict.fromkeys(old) if fact.text not in has][:MOST_FACTS],
             [fact for fact in distinct if 0 != had.get(fact.text, 0) != has[fact.text]][:_MOST_REPEATED],
             is_new_page,
-            [one[:_MOST_CELLS] for one in rows if any(fact.text not in had for fact in one)][:_MOST_FACTS],
+            [one[:_MOST_CELLS] for one in rows if any(fact.text not in had for fact in one)][:MOST_FACTS],
         )
 
     def packed(self) -> Packed[Any]:

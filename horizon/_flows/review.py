@@ -14,6 +14,7 @@ from horizon._flows.credentials import credentials_in
 from horizon._flows.dropping import without_dropped
 from horizon._flows.flow_secrets import FlowSecrets
 from horizon._flows.model import MOST_STEPS, Flow, FlowStep
+from horizon._flows.page_text import MOST_FACTS
 from horizon._flows.recorded_step import RecordedStep, worth_replaying
 from horizon._flows.step_words import SECRET, Parameter, Wording, offer_for
 from horizon._wire.results import Refusal
@@ -24,7 +25,6 @@ from horizon.capture.masking import MASK
 Fate = Literal["kept", "refused", "unproven", "doubtful", "dropped", "left_out", "missing"]
 """`missing` is left out too, but may have changed the page. A `doubtful` step may not find the page that it needs."""
 
-_MOST_FACTS = 200
 _NO_STEPS = "There is no step that a flow could hold."
 _TOO_MANY = f"A flow holds at most {MOST_STEPS:,} steps. Choose fewer in the activity."
 
@@ -82,7 +82,7 @@ def _is_new(proof: RecordedStep, step: RecordedStep) -> bool:
     """Whether the step brought the text, or it came between the two."""
     came = (fact.text.casefold() for fact in (*step.change.added, *step.change.repeated, *proof.change.added))
     is_met = any(text in new or (len(new) > 2 and new in text) for new in came for text in _texts_of(proof))
-    return is_met or len(step.change.added) >= _MOST_FACTS
+    return is_met or len(step.change.added) >= MOST_FACTS
 
 
 def _outlasts_the_drop(proof: RecordedStep, step: RecordedStep) -> bool:

@@ -37,7 +37,7 @@ from horizon._person.policy_editing import allowing
 from horizon._person.saved_layout import SavedLayout, SavedPanel, SavedWorkspace
 from horizon._person.state import ActivityState, AppState, PageState, PanelState, WorkspaceState
 from horizon._recording.past_sessions import PastSession
-from horizon._recording.saved_files import DEFAULT_DAYS, amount
+from horizon._recording.saved_files import DEFAULT_DAYS, size_in_words
 from horizon._step_model.actions import INPUT_ACTIONS
 from horizon._wire.launch import TRY_DISPLAY
 from horizon._wire.mcp_set_up import set_up
@@ -103,7 +103,6 @@ __all__ = [
     "WantedProfile",
     "WorkspaceState",
     "allowing",
-    "amount",
     "cause_of",
     "changes_in",
     "checked_url",
@@ -114,6 +113,7 @@ __all__ = [
     "proof_of",
     "run_with_window",
     "set_up",
+    "size_in_words",
     "well_formed",
     "workspace_key",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from horizon._core.app import App
 from horizon._core.panel import Panel
 from horizon._flows import file
 from horizon._flows.dropping import partner_of
+from horizon._flows.model import NEW_NAME
 from horizon._flows.recorded_step import RecordedStep
 from horizon._flows.recorder import opening_of
 from horizon._flows.review import Edits, Review, review
@@ -23,7 +24,7 @@ from horizon._page.connection import NO_RESULT
 from horizon._person.flow_runs import project_of
 from horizon._wire.results import invalid
 
-NAME = re.compile(r"[A-Za-z_]\w{0,63}", re.ASCII)
+NAME = re.compile(NEW_NAME, re.ASCII)
 BAD_NAME = "A name has letters, digits and _, and begins with a letter."
 _LOOK_SECONDS = 3
 _GONE = (

@@ -72,8 +72,8 @@ def remove(path: Path) -> None:
         shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
 
 
-def amount(size: int) -> str:
-    for unit, scale in (("GB", 1e9), ("MB", 1e6)):
+def size_in_words(size: int) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if size >= scale:
             return f"{size / scale:.1f} {unit}"
-    return f"{size / 1e3:.1f} kB"
+    return f"{size} B"

@@ -25,7 +25,7 @@ from horizon._arguments import (
 from horizon._browsing.profiles import PROFILE_NAME
 from horizon._core.runs import Run
 from horizon._flows import file
-from horizon._flows.model import Expectation, Flow, FlowStep
+from horizon._flows.model import NEW_NAME, Expectation, Flow, FlowStep
 from horizon._flows.recorded_step import RecordedStep
 from horizon._history.captions import quoted
 from horizon._history.record import TargetLabel
@@ -57,7 +57,6 @@ _TAKES = {
     "run": {"path", "parameters", "base_url", "from_step", "update", "profile", "backend", *_RUNS},
 }
 _NEEDS = {"expect": ["text"], "output": ["name"], "save": ["path"], "run": ["path"]}
-_OUTPUT_NAME = r"^[A-Za-z_]\w{0,63}$"
 _DIFF_BYTES = 8_000
 _SHOWN_OUTPUT = 200
 
@@ -67,7 +66,7 @@ class FlowArguments(Arguments):
     operation: Shown[Literal["start", "expect", "output", "save", "run"]]
     path: Shown[Short | None] = None
     text: Counted[Short | None] = Field(None, description="expect")
-    name: Shown[str | None] = Field(None, pattern=_OUTPUT_NAME, description="output")
+    name: Shown[str | None] = Field(None, pattern=NEW_NAME, description="output")
     ref: Shown[Short | None] = None
     selector: Locating[Short | None] = None
     parameters: Counted[Items[str] | None] = Field(None, description="name=value")
@@ -133,7 +132,7 @@ def _check(step: FlowStep) -> None:
     if step.action == "output":
         if stray := step.model_extra:
             raise file.StepFault(f"{min(stray)}: unknown name; an output has name and css")
-        if not (re.fullmatch(_OUTPUT_NAME, step.name) and step.css):
+        if not (re.fullmatch(NEW_NAME, step.name) and step.css):
             raise file.StepFault("an output needs css, and a name of letters, digits and _")
         return
     if (tool := _tools_by_action().get(step.action)) is None:

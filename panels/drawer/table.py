@@ -8,11 +8,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from horizon._person import size_in_words
 from horizon.capture.exchanges import Exchange
 from horizon.panels.kit import paint, theme
 from horizon.panels.kit.widgets import Table
 from horizon.panels.kit.wording import duration
-from horizon.panels.tile.downloads import size_in_words
 
 Index = QModelIndex | QPersistentModelIndex
 _COLUMNS = {"Status": 66, "Method": 64, "Address": 0, "Type": 80, "Size": 72, "Time": 72}

@@ -6,10 +6,10 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QStandardPaths, QUrl
+from PySide6.QtCore import QStandardPaths, QUrl
 from PySide6.QtGui import QDesktopServices
 
-from horizon._person import DownloadEntry, PanelCommands, PanelState
+from horizon._person import DownloadEntry, PanelCommands, PanelState, size_in_words
 from horizon.capture.files import safe_name
 from horizon.panels.kit.file_dialog import file_dialog
 from horizon.panels.kit.menus import Command
@@ -21,10 +21,6 @@ _DOCUMENTS = {
     "ogg", "mp4", "webm", "mov", "docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "zip", "gz",
 }  # fmt: skip
 _STATES = {"in_progress": "Downloading…", "failed": "Failed", "cancelled": "Cancelled"}
-
-
-def size_in_words(size: int) -> str:
-    return QLocale().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat).replace("bytes", "B")
 
 
 def open_file(file: Path) -> None:
