@@ -69,7 +69,8 @@ def _row_run(options: argparse.Namespace, interruption: Interruption) -> RowRun:
 
 def run(options: argparse.Namespace) -> int:
     interruption = Interruption(lets_work_end=bool(options.rows))
-    room = asyncio.Semaphore(options.jobs or _FILES_AT_ONCE)
+    # Panels of one profile share a session, so one flow could pass on another's "Saved".
+    room = asyncio.Semaphore(options.jobs or (1 if options.profile else _FILES_AT_ONCE))
 
     async def in_its_turn(replay: FlowReplay) -> None:
         async with room:

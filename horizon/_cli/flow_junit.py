@@ -36,7 +36,9 @@ def write_junit(runs: Sequence[FlowReplay], path: Path) -> None:
     suite = _add(root, "testsuite", totals)
     for run in runs:
         named = {"classname": "flows", "name": run.name, "file": str(run.path), "time": f"{run.seconds:.3f}"}
-        facts = {} if run.passed else {"message": run.failure, "type": run.result.get("reason", "refused")}
+        facts = (
+            {} if run.passed else {"message": run.failure, "type": "refused" if "error" in run.result else run.reason}
+        )
         _add(_add(suite, "testcase", named), "system-out" if run.passed else "failure", facts, "\n".join(run.details()))
     with refusing_os_errors(f"{path} cannot be written"):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -23,6 +23,7 @@ from horizon.client import AsyncClient
 
 _PROGRESS_SECONDS = 0.5
 _UNPROVEN = "is unproven: it had an effect, but expects nothing that a refusal would lack. Give it an expect.text."
+_LOOK_IT_UP = "The site may or may not have taken it. Look before you run the flow again."
 _FOR_AGENTS = re.compile(r"(?:Take a snapshot|Create a panel)[^.]*\.")
 _TOLD_APART = ("origin", "diff", "snapshot", "repeated", "healed", "outputs", "downloads")
 
@@ -47,12 +48,22 @@ class FlowReplay:
         return f"{self.path.stem} row {self.row}" if self.row else self.path.stem
 
     @property
-    def passed(self) -> bool:
+    def has_ended(self) -> bool:
+        """It took every step."""
         return self.result.get("state") == "passed"
 
     @property
+    def is_in_doubt(self) -> bool:
+        """It has ended, with no proof of its last submission. A lone run of version 1 was promised a pass for that."""
+        return self.has_ended and "in_doubt" in self.result and bool(self.row or self.flow.version > 1)
+
+    @property
+    def passed(self) -> bool:
+        return self.has_ended and not self.is_in_doubt
+
+    @property
     def reason(self) -> str:
-        return str(self.result.get("error", {}).get("code") or self.result.get("reason", ""))
+        return str(self.result.get("error", {}).get("code") or self.result.get("reason", "unproven" * self.is_in_doubt))
 
     @property
     def outputs(self) -> dict[str, str]:
@@ -68,7 +79,7 @@ class FlowReplay:
         page = self.result.get("page", {})
         said = self.result.get("error", {}).get("message") or self.result.get("hint", "")
         hint = _FOR_AGENTS.sub("", said).strip()
-        if self.passed or "error" in self.result:
+        if self.has_ended or "error" in self.result:
             return hint
         actual = page.get("actual", "")
         words = " ".join(map(str, actual)) if isinstance(actual, list) else actual
@@ -92,6 +103,8 @@ class FlowReplay:
     def failure(self) -> str:
         if error := self.result.get("error"):
             return f"{error['code']}: {error['message']}"
+        if self.is_in_doubt:
+            return f"step {self.result['unproven'][-1]} of {len(self.flow.step)}, unproven: {_LOOK_IT_UP}"
         return f"step {self.result['step']} of {len(self.flow.step)}, {self.reason}: {self.result['hint']}"
 
     def details(self) -> list[str]:
@@ -106,12 +119,10 @@ class FlowReplay:
         ]
 
     def tell(self, as_json: bool, state: str = "") -> None:
-        """`state` is a row's, which may be `in_doubt`."""
+        """`state` is a row's, which is also `in_doubt` if it diverged after a submission."""
+        state = state or ("in_doubt" if self.is_in_doubt else "passed" if self.passed else "diverged")
         if as_json:
-            verdict = {
-                "state": state or ("passed" if self.passed else "diverged"),
-                **only(self.result, "step", "unproven"),
-            }
+            verdict = {"state": state, **only(self.result, "step", "unproven")}
             verdict |= if_set(reason=self.reason, message=self.message)
             files = if_set(downloads=self.downloads, report=self.report and str(self.report))
             say(compact({"file": str(self.path), **if_set(row=self.row), **verdict, "outputs": self.outputs, **files}))

@@ -46,7 +46,7 @@ _LISTED_ROWS = 50
 def state_of(replay: FlowReplay) -> str | None:
     """None if the row is still to be run: it stopped for a cause that is not its own, and before it sent anything."""
     result = replay.result
-    if replay.passed:
+    if replay.has_ended:
         return "in_doubt" if result.get("in_doubt") else "passed"
     if "error" in result and replay.reason == "stopped_by_person":  # Stop came before the replay began.
         return None

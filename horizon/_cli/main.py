@@ -95,7 +95,7 @@ def _add_flow(flow: argparse.ArgumentParser) -> None:
         "--jobs",
         metavar="N",
         type=lambda given: max(1, int(given)),
-        help="how many run side by side; default: 4 files, or 1 row",
+        help="how many run side by side; default: 4 files, or 1 with --rows or --profile",
     )
     add("--json", action="store_true", help="print one object for each run")
     add("--update", action="store_true", help="write healed names back")

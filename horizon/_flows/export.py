@@ -14,6 +14,7 @@ from horizon._flows.model import Expectation, Flow, FlowStep
 from horizon._flows.page_text import STATES
 from horizon._guard.secrets import NAME
 from horizon._json import Json, only
+from horizon._page.rejection import has_submit_words
 from horizon._step_model import patterns
 from horizon._step_model.chords import parse_chord
 from horizon._step_model.target import RecordedTarget
@@ -343,6 +344,24 @@ class _Writer:
         return [*self._with_changes(expect, root, lines), *checks]
 
 
+def _seems_to_submit(step: FlowStep) -> bool:
+    given = step.arguments
+    is_pressed = has_submit_words(step.name) if step.action == "click" else given.get("key") == "Enter"
+    return bool(is_pressed or given.get("submit") or given.get("accept"))
+
+
+def _unchecked_submission(flow: Flow) -> int | None:
+    """The number of a submission from which on the flow expects nothing. Version 1 asks for no proof."""
+    for number, step in reversed([*enumerate(flow.step, 1)]):
+        expect = step.expect
+        is_checked = expect.has_lines or expect.has_events or step.action == "wait"
+        if is_checked or expect.allow_errors or step.arguments.get("allow_errors") or flow.version == 1:
+            break
+        if _seems_to_submit(step):
+            return number
+    return None
+
+
 def exported(flow: Flow, name: str, language: Language) -> str:
     writer = _Writer(language, flow.parameters)
     values = {**flow.parameters, **dict.fromkeys(flow.required)}
@@ -351,6 +370,8 @@ def exported(flow: Flow, name: str, language: Language) -> str:
     ]
     for step, following in itertools.zip_longest(flow.step, flow.step[1:]):
         lines += writer.step(step, following)
+    if number := _unchecked_submission(flow):
+        lines.append(language.fail.format(json.dumps(f"Write a check by hand: step {number} may have been refused.")))
     return language.file.format(
         function=re.sub(r"\W", "_", name, flags=re.ASCII),
         title=json.dumps(name),
