@@ -5,10 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from horizon._json import Json, if_set
-from horizon._page.rejection import Submission
+from horizon._page.rejection import Submission, unanswered_among
 from horizon._page.submission import Means, submission_of
 from horizon._page.watch import Watch, in_order
+from horizon.capture.request import Request
 
+UNANSWERED = (
+    "The server has not answered what this step sent, and may yet take or refuse it. Look before you repeat it. "
+    "Give such a step a longer timeout_millis, or allow_errors to go on without the answer."
+)
 _SIGNED_OUT = "The server did not take the form, and asks for a sign-in."
 _LOST = "The page redrew or moved the control under the press, so it got no click. Look, then click again."
 
@@ -33,6 +38,8 @@ class Outcome:
     """The texts that the page wrote in answer to a submission, new or not."""
     timers_end_at: float = 0
     """When the timers that it left will have run, or 0."""
+    late_writes: list[Request] = field(default_factory=list)
+    """Those that had no answer when its time ran out."""
 
     @classmethod
     async def of(cls, watch: Watch, means: Means) -> Outcome:
@@ -48,7 +55,21 @@ class Outcome:
             outcome._judge(submission)
             if messages := outcome.page.get("error_messages"):
                 watch.page.forms.note_refusal(messages)
+            if not (watch.settled or outcome.rejected) and (late := watch.unanswered_writes()):
+                outcome.late_writes, outcome.fields["hint"] = late, UNANSWERED
         return outcome
+
+    @property
+    def is_unanswered(self) -> bool:
+        return bool(self.late_writes)
+
+    def hear_late_answers(self) -> None:
+        """Amends it by the answers that have come since."""
+        if failed := [one.failure for one in self.late_writes if one.failure]:
+            self.rejected, self.page["failed_requests"] = True, failed
+        self.late_writes = unanswered_among(self.late_writes)
+        if not self.late_writes and self.fields.get("hint") == UNANSWERED:
+            del self.fields["hint"]
 
     def _judge(self, submission: Submission) -> None:
         refused = [*self.page.get("invalid_fields", ())] if submission.is_sure else []
@@ -76,6 +97,7 @@ class Outcome:
         self.fields = part.fields
         self.page |= part.page
         self.answers += part.answers
+        self.late_writes += part.late_writes
         self.timers_end_at = max(self.timers_end_at, part.timers_end_at)
         self.submits, self.rejected = self.submits or part.submits, self.rejected or part.rejected
 

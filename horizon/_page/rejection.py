@@ -31,6 +31,7 @@ _TELEMETRY = re.compile(
     r"analytics|telemetry|beacon|sentry|\b(?:track(?:ing)?|collect|metrics|pixel|rum|ping|heartbeat|log|stats)\b",
     re.IGNORECASE,
 )
+_LONG_POLL = re.compile(r"long[-_]?poll|cometd?\b|http-bind|/poll(?:ing)?/?$|/listen/channel", re.IGNORECASE)
 # What a server answers when it checks a field that is still being filled in.
 _VALIDATION_STATUSES = (400, 409, 422)
 
@@ -82,6 +83,11 @@ def writes_among(requests: Iterable[Request]) -> list[Request]:
 def unanswered_among(requests: Iterable[Request]) -> list[Request]:
     """The writes that the server may yet refuse."""
     return [one for one in writes_among(requests) if not (one.status or one.ended)]
+
+
+def is_long_poll(request: Request) -> bool:
+    """Only its address tells it from a write to a slow server."""
+    return _LONG_POLL.search(urlsplit(request.url).path) is not None
 
 
 def _folded(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import math
 import re
 import time
 from collections import Counter
@@ -16,7 +17,7 @@ from horizon._page.connection import Interrupted
 from horizon._page.frames import Element, Frame
 from horizon._page.load_waits import arrive
 from horizon._page.page import Page
-from horizon._page.rejection import unanswered_among
+from horizon._page.rejection import is_long_poll, unanswered_among
 from horizon._step_model.actions import kind_of
 from horizon.backends import events
 from horizon.backends.contract import BackendError
@@ -34,7 +35,7 @@ _NO_TURN_TO_DRAW = 8.0
 _TIMERS = 1.2
 _REQUEST_AFTER_RESULT = 2.5
 _REQUEST = 5.0
-_SUBMISSION = 10.0
+_SUBMISSION = math.inf  # The step's own timeout bounds it.
 _SPINNER_ALONE = 3.0
 _SPINNER_AT_WORK = 10.0
 _POPUP = 5.0
@@ -170,6 +171,11 @@ class Watch:
     def own_requests(self) -> list[Request]:
         return [request for request in self._requests if self._is_own(request)]
 
+    def unanswered_writes(self) -> list[Request]:
+        """What the action submitted from this document, and the server may yet refuse."""
+        is_due = self._can_submit and self.page.load.commits == self._commits
+        return [one for one in unanswered_among(self.own_requests()) if not is_long_poll(one)] if is_due else []
+
     @property
     def evidence(self) -> list[str]:
         found = self._seen | self._look.evidence
@@ -258,7 +264,7 @@ class Watch:
             (expects_effect and not evidence, _NO_TURN_TO_DRAW if look.undrawn else _NO_EFFECT),
             (look.busy, max(_TIMERS, after_request)),
             (look.requests, _REQUEST_AFTER_RESULT if "page" in evidence else _REQUEST),
-            (look.requests and self._can_submit and unanswered_among(self.own_requests()), _SUBMISSION),
+            (look.requests and self.unanswered_writes(), _SUBMISSION),
             (look.spinner, _NO_EFFECT if streaming else spinner_seconds),
             (look.locked and working, _SPINNER_AT_WORK if look.requests else _SPINNER_ALONE),
             (self._popup_due, _POPUP),

@@ -12,6 +12,7 @@ from typing import Any
 from horizon._core.runs import Run
 from horizon._guard.urls import check_url
 from horizon._json import Json, if_set, only, without
+from horizon._page.outcome import UNANSWERED
 from horizon._page.reader import Reader, is_within_a_line
 from horizon._steps.action_reply import report_page
 from horizon._steps.call import Call
@@ -30,6 +31,9 @@ _LONGEST_NOT_FOUND = 60
 _OF_THE_PAGE = ("origin", "diff", "snapshot", "repeated", "url", "title")
 _REJECTED = "The page refused it."
 _NO_EFFECT = "The step had no effect."
+_IN_DOUBT = (
+    "Nothing shows that the flow's last submission succeeded. Look before you repeat it. Give it an expect.text."
+)
 
 NAMES = (
     "goto", "back", "wait", "dialog", "click", "fill", "select", "check", "hover", "press", "act", "snapshot", "find",
@@ -103,7 +107,9 @@ class Functions:
             is_allowed_error = outcome.rejected and not outcome.is_unexpected
             if not (outcome.verified or outcome.harmless or is_allowed_error or is_asked):
                 raise _refusal("not_verified", outcome.fields.get("hint", _NO_EFFECT), reply)
-            self._run.steps_verified += outcome.verified and not outcome.rejected
+            if outcome.is_unanswered and not getattr(step, "allow_errors", False):
+                raise _refusal("not_verified", UNANSWERED, reply)
+            self._run.steps_verified += outcome.verified and not (outcome.rejected or outcome.is_unanswered)
 
     async def act(self, **step: Any) -> Json:
         try:
@@ -258,6 +264,9 @@ class Functions:
         if reply.get("rejected") or reply.get("state") == "diverged":
             self._run.steps_failed += 1
             raise _refusal(reply.get("reason", "rejected"), reply.get("hint", _REJECTED), reply)
+        if reply.get("state") == "passed" and reply.get("in_doubt"):
+            self._run.steps_failed += 1
+            raise _refusal("unproven", _IN_DOUBT, {**reply, "step": reply["unproven"][-1]})
         if reply.get("state") == "declined":
             raise _refusal("handoff_declined", "The person did not do it.", reply)
         self._run.steps_verified += reply.get("steps_run", 0) - len(reply.get("unproven", ()))

@@ -186,6 +186,21 @@ async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
         _note_diff(call, record, now)
 
 
+def _is_held_up(result: Json, steps: list[Step], outcomes: list[Outcome]) -> bool:
+    """Whether a write of the steps so far has no answer, or has failed since. Only a `wait` may follow such a step."""
+    if len(outcomes) < len(steps) and steps[len(outcomes)].action == "wait":
+        return False
+    for index, (step, outcome) in enumerate(zip(steps, outcomes, strict=False)):
+        if outcome.is_unanswered and not step.allow_errors:
+            outcome.hear_late_answers()
+            result["steps"][index] = {"action": step.action, **outcome.result()}
+            if outcome.rejected:
+                result |= with_page({**result, "rejected": True}, outcome.page)
+            if outcome.rejected or outcome.is_unanswered:
+                return True
+    return False
+
+
 async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
     """Runs the steps in order, and stops at the first that fails."""
     result: Json = {"verified": False, "steps": []}
@@ -213,6 +228,8 @@ async def run_steps(call: Call, steps: list[Step], timeout_millis: int) -> Json:
         result |= if_set(rejected=outcome.rejected)
         if outcome.rejected and not step.allow_errors:
             result["verified"] = outcome.verified and step is steps[-1]
+            break
+        if _is_held_up(result, steps, outcomes):
             break
         # Input that a dialog has stopped goes on when the next step answers that.
         is_answered_next = call.page.dialog and [one.action for one in steps[index + 1 : index + 2]] == ["dialog"]

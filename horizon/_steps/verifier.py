@@ -87,7 +87,9 @@ async def hold_to_text(call: Call, step: Step, before: Observation | None, outco
     if await verifier.comes_to_pass(min(time.monotonic() + seconds, call.deadline.settled_by)):
         if not outcome.verified:  # Its effect came late.
             outcome.verified, outcome.evidence, outcome.fields = True, in_order(outcome.evidence, ["page"]), {}
-        outcome.fields.pop("settled", None)
+        outcome.hear_late_answers()
+        if not outcome.is_unanswered:  # A page may say "Saved" before the server does.
+            outcome.fields.pop("settled", None)
     else:
         outcome.is_unexpected, outcome.verified, outcome.harmless = outcome.verified, False, False
         outcome.fields["hint"] = hint

@@ -4,6 +4,7 @@ from horizon._core.control import Agent
 from horizon._server.gate import pass_gate
 from horizon._tools import TOOLS
 from tests.support.driver import refusal
+from tests.support.scripted import Control
 
 
 async def test_a_long_run_answers_running_and_is_resumed_or_cancelled(stage, tmp_path):
@@ -23,3 +24,12 @@ async def test_a_long_run_answers_running_and_is_resumed_or_cancelled(stage, tmp
     stage.tab.say("Shipped")
     passed = await flow(ada, operation="run", resume_request_id=running["request_id"])
     assert (passed["state"], passed["steps_run"], stage.panel.run) == ("passed", 1, None)
+
+
+async def test_a_flow_in_doubt_stops_a_script(stage, tmp_path):
+    await stage.show(Control("button", "Save", lambda tab: tab.request("https://shop.example/save", 200)))
+    (tmp_path / "save.toml").write_text('[[step]]\naction = "click"\nrole = "button"\nname = "Save"')
+    arguments = {"panel_id": stage.panel.id, "code": "flow('save.toml')"}
+    ada = Agent("Ada", project=tmp_path)
+    result = await pass_gate(stage.app, stage.workspace, ada, TOOLS["browser_script"], arguments)
+    assert (result["state"], result.get("reason")) == ("stopped", "unproven")

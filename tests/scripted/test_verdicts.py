@@ -1,5 +1,7 @@
 """Verdicts and diffs, apart from what any browser does."""
 
+import pytest
+
 from horizon.backends import events
 from tests.support.driver import refusal, shown
 from tests.support.scripted import Control
@@ -65,3 +67,48 @@ async def test_each_agent_has_its_own_diff(stage):
     await stage.call("snapshot", agent="Grace")
     await stage.click("Save")
     assert '"Saved"' in shown(await stage.call("snapshot", agent="Grace"))
+
+
+def saving_to(url):
+    """It says "Saved" before the server does, which never answers."""
+    return Control("button", "Save", lambda tab: (tab.say("Saved"), tab.request(url)))
+
+
+@pytest.mark.parametrize(
+    ("path", "keys", "goes_on"),
+    [
+        ("save", {}, False),
+        ("save", {"expect": "Saved"}, False),
+        ("save", {"allow_errors": True}, True),
+        ("bus/longpolling", {}, True),
+    ],
+)
+async def test_a_job_stops_at_a_write_that_has_no_answer(stage, path, keys, goes_on):
+    await stage.show(
+        saving_to(f"https://shop.example/{path}"), last := Control("button", "Last", lambda tab: tab.say("Done"))
+    )
+    steps = [{"action": "click", "name": "Save", **keys}, {"action": "click", "name": "Last"}]
+    result = await stage.call("act", steps=steps, timeout_millis=60)
+    assert (result["verified"], last.clicks) == (goes_on, goes_on)
+    assert goes_on or (result["steps"][0]["settled"] is False and "not answered" in result["steps"][0]["hint"])
+
+
+async def test_a_script_stops_at_a_write_that_has_no_answer_but_a_lone_step_only_says_so(stage):
+    await stage.show(saving_to("https://shop.example/save"))
+    result = await stage.call("script", code="click('Save', timeout_millis=60)")
+    assert (result["state"], result.get("reason"), result["steps_verified"]) == ("stopped", "not_verified", 0)
+    alone = await stage.click("Save", timeout_millis=60)
+    assert alone["verified"] and not alone["settled"] and "not answered" in alone["hint"]
+
+
+@pytest.mark.parametrize("status", [200, 500])
+async def test_an_answer_that_comes_during_a_later_wait_counts(stage, status):
+    def answer(record):
+        if record.action == "click":
+            stage.tab.answer(*stage.panel.page.requests.in_flight, status)
+
+    await stage.show(saving_to("https://shop.example/save"))
+    stage.app.history.on_finished.append(answer)
+    steps = [{"action": "click", "name": "Save"}, {"action": "wait", "text": "Saved"}]
+    result = await stage.call("act", steps=steps, timeout_millis=60)
+    assert (len(result["steps"]), result["verified"]) == (2, status == 200)

@@ -56,9 +56,14 @@ class ScriptedTab(Tab):
     def say(self, text):
         self.controls.append(Control("", text))
 
-    def request(self, url, status):
+    def request(self, url, status=None):
         request_id = str(next(_ids))
         self.emit(events.RequestStarted(request_id, url, "POST", "fetch"))
+        if status:
+            self.answer(request_id, status)
+        return request_id
+
+    def answer(self, request_id, status):
         self.emit(events.ResponseStarted(request_id, status))
         self.emit(events.RequestEnded(request_id))
 
