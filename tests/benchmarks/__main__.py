@@ -3,7 +3,20 @@
 import subprocess
 import sys
 
-NAMES = ("peers", "speed", "probe", "call", "live_view", "window", "capture", "traffic", "tables", "long_job", "load")
+NAMES = (
+    "jobs",
+    "peers",
+    "speed",
+    "probe",
+    "call",
+    "live_view",
+    "window",
+    "capture",
+    "traffic",
+    "tables",
+    "long_job",
+    "load",
+)
 
 for name in NAMES:
     print(f"== {name}", flush=True)

@@ -184,8 +184,11 @@ def test_a_sockets_acknowledgement_is_not_its_answer(browse, site):
 
 
 @pytest.mark.mostly_waits
-def test_a_redraw_from_the_pages_own_loop_is_the_actions(browse):
-    page = browse(f"""<button onclick="due = true">Apply</button>{SAY}<script>due = false;
+@pytest.mark.parametrize(
+    "hindrance", ["", "for (const end = Date.now() + 600; Date.now() < end; );"], ids=["at once", "after a long task"]
+)
+def test_a_redraw_from_the_pages_own_loop_is_the_actions(browse, hindrance):
+    page = browse(f"""<button onclick="due = true; {hindrance}">Apply</button>{SAY}<script>due = false;
         (function loop() {{ if (due) say('Applied'); due = false; requestAnimationFrame(loop) }})()</script>""")
     result = page.click("Apply")
     assert result["verified"] and "Applied" in shown(result)

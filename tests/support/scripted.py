@@ -16,7 +16,7 @@ _ids = itertools.count(1)
 _HEIGHT = 20
 _QUIET = {
     "busy": False, "spinner": False, "locked": False, "unanswered": False, "needless": False, "missed": False,
-    "redrawn": False, "undrawn": False, "lost": False, "submitted": False,
+    "redrawn": False, "lost": False, "submitted": False,
     "copied": None, "timer_millis": 0, "requests": 0, "own": [], "background": [], "invalid": [],
 }  # fmt: skip
 
@@ -50,6 +50,8 @@ class ScriptedTab(Tab):
         self.controls = []
         self.failure = None
         """Raised by every call of the page script."""
+        self.undrawn = False
+        """The page gets no turn to draw."""
         self._document = next(_ids)
         self._armed_with = []
 
@@ -139,7 +141,7 @@ class ScriptedTab(Tab):
                 messages = [{**alert_of(one.name), "alert": one.role == "alert"} for one in told]
                 return {"messages": messages, "invalid": [], "fieldNames": [], "frames": []}
             case "look":
-                return {**_QUIET, "evidence": ["page"] * (rows != self._armed_with)}
+                return {**_QUIET, "undrawn": self.undrawn, "evidence": ["page"] * (rows != self._armed_with)}
             case "nextPaint" | "changed" | "disarm" | "unguard":
                 return None
         raise AssertionError(f"The scripted page has no {given['method']}.")

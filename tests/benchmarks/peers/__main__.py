@@ -15,16 +15,9 @@ from statistics import median
 from aiohttp import web
 
 from tests.benchmarks.peers.products import MODULES, PEERS, Horizon
+from tests.benchmarks.peers.tokens import tokens
 
-COUNT = """const encoding = require("js-tiktoken").getEncoding("cl100k_base");
-const texts = JSON.parse(require("fs").readFileSync(0, "utf8"));
-console.log(JSON.stringify(texts.map((text) => encoding.encode(text, [], []).length)));"""
 FIELD = "textbox|searchbox"
-
-
-def tokens(texts):
-    counted = subprocess.check_output(["node", "-e", COUNT], input=json.dumps(texts), text=True, cwd=MODULES.parent)
-    return median(json.loads(counted))
 
 
 async def measure(product, origin):
