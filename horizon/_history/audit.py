@@ -9,6 +9,7 @@ import logging
 import os
 import sqlite3
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 FORMAT = 1
 MOST_EVENTS = 1_000_000
+MOST_WAITING = 10_000
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS panels (id INTEGER PRIMARY KEY AUTOINCREMENT, workspace TEXT NOT NULL, closed INTEGER);
 CREATE TABLE IF NOT EXISTS events (
@@ -50,6 +52,10 @@ class Audit:
         self._thread = ThreadPoolExecutor(1, "audit")
         self._last_write: Future[None] | None = None
         self._database: sqlite3.Connection
+        self._waiting: deque[list[Any]] = deque()
+        """The rows that could not be written yet, as on a full disk."""
+        self._lost: dict[tuple[str, str | None], tuple[int, str, int]] = {}
+        """By workspace and panel, of the rows that could not wait either: the last one's id and time, and how many."""
 
     def _run(self, work: Callable[[], T]) -> asyncio.Future[T]:
         return asyncio.wrap_future(self._thread.submit(work))
@@ -85,6 +91,7 @@ class Audit:
         return int(row[0])
 
     async def close(self) -> None:
+        await self._run(self._write_waiting)
         await self._run(self._database.close)
         self._thread.shutdown()
 
@@ -123,14 +130,33 @@ class Audit:
         row = [step.number, at, *who, step.action, step.outcome, json.dumps(each_text(step.details, self._scrub))]
 
         def insert() -> None:
-            try:
-                self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-                if step.number % 1000 == 0:
-                    self._database.execute("DELETE FROM events WHERE id <= ?", [step.number - MOST_EVENTS])
-            except sqlite3.Error as error:
-                log.error("An audit entry could not be written: %s", error)
+            self._waiting.append(row)
+            self._write_waiting()
+            if len(self._waiting) > MOST_WAITING:
+                number, when, workspace, panel, *_ = self._waiting.popleft()
+                *_, count = self._lost.get((workspace, panel), [0])
+                self._lost[workspace, panel] = number, when, count + 1
 
         self._last_write = self._thread.submit(insert)
+
+    def _insert(self, row: list[Any]) -> None:
+        try:
+            self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        except (sqlite3.IntegrityError, sqlite3.DataError, UnicodeError) as error:  # It must not hold up the others.
+            log.error("An audit entry was refused: %s", error)
+
+    def _write_waiting(self) -> None:
+        try:
+            for where, (number, at, count) in [*self._lost.items()]:
+                details = json.dumps({"count": count})
+                self._insert([number, at, *where, "system", "system", "entries_lost", "limit_reached", details])
+                del self._lost[where]
+            while self._waiting:
+                self._insert(self._waiting[0])
+                if (number := self._waiting.popleft()[0]) % 1000 == 0:
+                    self._database.execute("DELETE FROM events WHERE id <= ?", [number - MOST_EVENTS])
+        except sqlite3.Error as error:
+            log.error("%d audit entries could not be written yet: %s", len(self._waiting), error)
 
     async def written(self) -> None:
         """Return once every entry so far is in the file."""
@@ -140,6 +166,7 @@ class Audit:
     async def events(self, workspace: str, panel_id: str, after: int, limit: int) -> list[Json]:
         query = """SELECT id, at, actor, name, action, outcome, details FROM events
                    WHERE panel = ? AND workspace = ? AND id > ? ORDER BY id LIMIT ?"""
+        await self._run(self._write_waiting)
         rows = await self._run(lambda: self._database.execute(query, [panel_id, workspace, after, limit]).fetchall())
         names = ("event_id", "at", "actor", "name", "action", "outcome")
         return [{**dict(zip(names, row, strict=False)), "details": json.loads(row[-1])} for row in rows]

@@ -49,3 +49,20 @@ async def test_a_newer_format_is_left_alone(tmp_path):
         database.execute(f"PRAGMA user_version = {audit.FORMAT + 1}")
     with pytest.raises(AuditError, match="newer Horizon"):
         await Audit(tmp_path / "audit").open()
+
+
+async def test_entries_wait_for_room_on_a_full_disk_and_a_loss_is_noted(tmp_path, monkeypatch):
+    monkeypatch.setattr(audit, "MOST_WAITING", 2)
+    async with opened(tmp_path / "audit") as log:
+        await log._first_row("PRAGMA max_page_count = 1")
+        for number in range(1, 6):
+            log.record(StepRecord("shop", "p1", "agent", "Ada", "browser_act", {"a": "a" * 9000}, number=number))
+        await log._first_row("PRAGMA max_page_count = 1000")
+    async with opened(tmp_path / "audit") as log:
+        *lost, fourth, fifth = await log.events("shop", "p1", 0, 9)
+    assert {event["action"] for event in lost} == {"entries_lost"}
+    assert sum(event["details"]["count"] for event in lost) == 3
+    assert [(event["event_id"], event["action"]) for event in (fourth, fifth)] == [
+        (4, "browser_act"),
+        (5, "browser_act"),
+    ]
