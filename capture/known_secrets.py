@@ -11,9 +11,11 @@ from horizon.capture import secret_spellings
 from horizon.capture.secret_names import secrecy_of
 from horizon.capture.text_replacement import Replacement, replaced
 
-_WHOLE_VALUE = r"""(?:(?<![^=\n])|(?<=:")|(?<=: "))(?<!type=)(?<!type":")(?<!type": ")""", r'(?![^"&\r])'
+_WHOLE_VALUE = r"""(?:(?<![^=\n])|(?<=:")|(?<=: ")|(?<=value="))(?<!type=)(?<!type":")(?<!type": ")""", r'(?![^"&\r])'
 # Not a part of a longer word, of a path or of a name, and not itself the name of something.
 _WHOLE_WORD = r"(?:(?<![\w/.-])|(?<=%3[Dd])|(?<=%2[02]))", r"""(?![\w/-]|\.\w|\\?"?\s?[:=])"""
+_FIELD_OR_PARAMETER = r'(?:(?<=value=")|(?<=\w=))(?<!ref=)', r'(?![^"&\s])'
+_ONE_CHARACTER_VALUE = re.compile(r'value="(\w)"')
 _LONGEST_WORD = 15
 # Pages are full of these, so masking them in running text would show what was typed.
 _PAGE_WORDS = {"admin", "login", "test", "user", "username", "welcome", "guest", "demo", "default", "root", "email"}
@@ -64,10 +66,27 @@ def configured(references: dict[str, str]) -> KnownSecrets:
 
 @functools.lru_cache(maxsize=32)
 def passwords(values: tuple[str, ...]) -> KnownSecrets:
-    """Finds these passwords anywhere in a text, even inside a word."""
-    return KnownSecrets(
-        (secret_spellings.anywhere(one), "[password]") for one in set(values) if len(one) >= secret_spellings.SHORTEST
-    )
+    """Finds these passwords anywhere in a text, even inside a word. A short one counts only as a field's value.
+
+    One character is what erasing a password leaves, and masking it would only show which it is.
+    """
+
+    def finders(value: str) -> list[secret_spellings.SecretFinder]:
+        if len(value) < secret_spellings.SHORTEST:
+            return secret_spellings.bounded(value, *_FIELD_OR_PARAMETER)
+        return secret_spellings.anywhere(value)
+
+    return KnownSecrets((finders(one), "[password]") for one in set(values) if len(one) > 1)
+
+
+def in_boxes(text: str, codes: Iterable[str]) -> Iterator[tuple[int, int]]:
+    """The characters of these codes, where a snapshot shows each in a field of its own."""
+    boxes = list(_ONE_CHARACTER_VALUE.finditer(text))
+    joined = "".join(box[1] for box in boxes)
+    for code in codes:
+        if secret_spellings.SHORTEST <= len(code) <= len(joined):
+            for found in re.finditer(re.escape(code), joined):
+                yield from (box.span(1) for box in boxes[found.start() : found.end()])
 
 
 def _of_typed(value: str) -> list[secret_spellings.SecretFinder]:

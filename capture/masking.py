@@ -1,4 +1,4 @@
-"""Masks credentials. All recorded text passes through here on its way to a file or a reply."""
+"""Masks credentials and personal numbers. All recorded text passes through here on its way to a file or a reply."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from horizon._json import Json
-from horizon.capture import known_secrets
+from horizon.capture import known_secrets, personal_data
 from horizon.capture.credentials import CredentialSpan, named_credentials, shaped_credentials
 from horizon.capture.known_secrets import KnownSecrets, TypedValues
 from horizon.capture.secret_names import is_opaque, secrecy_of
@@ -50,11 +50,11 @@ class Masker:
             self._learned = (*self._learned, value)[-_MOST_LEARNED:]
 
     def _credentials_in(self, text: str) -> Iterator[CredentialSpan]:
+        yield from map(CredentialSpan._make, personal_data.spans_in_record(text))
         if (typed := self._typed()).whole:
-            yield from (
-                CredentialSpan(start, end, "typed password or code")
-                for start, end, _ in known_secrets.typed(typed, MASK).find(text)
-            )
+            found = [(start, end) for start, end, _ in known_secrets.typed(typed, MASK).find(text)]
+            for start, end in (*found, *known_secrets.in_boxes(text, typed.whole)):
+                yield CredentialSpan(start, end, "typed password or code")
         if _STRUCTURE.search(text):
             named = list(named_credentials(text))
             for span in named[-_MOST_LEARNED:]:

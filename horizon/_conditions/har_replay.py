@@ -12,6 +12,7 @@ from horizon._conditions.request_bodies import NO_BODY, Body, Fields, Fit, body_
 from horizon._wire.results import invalid
 from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import header
+from horizon.capture.masking import MASK
 
 
 class _Entry(NamedTuple):
@@ -43,6 +44,8 @@ class HarReplay:
                 self.usable += 1
             else:
                 self.unusable += 1
+        self._masked = [key for key in self._entries if MASK in key[1]]
+        """Those with a masked part in their path, such as an account's number."""
         if not self.usable:
             raise invalid(f"{path.name} has no entry with both its bodies. Capture with include_http_bodies.")
 
@@ -51,7 +54,10 @@ class HarReplay:
 
     def _at(self, method: str, url: str) -> list[tuple[Fit, _Entry]]:
         place, query = _split(url)
-        return [(fit, one) for one in self._entries.get((method, place), ()) if (fit := value_fit(one.query, query))]
+        keys = [(method, place), *(key for key in self._masked if key[0] == method)]
+        fits = ((value_fit(key[1], place), self._entries.get(key, ())) for key in keys)
+        entries = ((fit, one) for fit, some in fits if fit for one in some)
+        return [(fit, one) for of_place, one in entries if (fit := min(of_place, value_fit(one.query, query)))]
 
     def answer(self, asked: InterceptedRequest) -> MockResponse | None:
         """None if the file lacks the request. One that was made several times gets its answers in their order.

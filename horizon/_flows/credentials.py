@@ -9,7 +9,7 @@ from typing import NamedTuple
 from horizon._flows import addresses
 from horizon._flows.recorded_step import RecordedStep
 from horizon._guard.secrets import NAME
-from horizon._redaction import personal_data
+from horizon.capture import personal_data
 from horizon.capture.credentials import named_credentials, shaped_credentials
 from horizon.capture.masking import MASK
 from horizon.capture.secret_names import CARD_FIELDS, COMMON_IN_FORMS, SESSION_NAME, is_opaque, secrecy_of

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from horizon._guard.policy import Policy
-from horizon._redaction.personal_data import redact
 from horizon._redaction.store import SecretStore
 from horizon.capture.known_secrets import passwords
 from horizon.capture.masking import Masker
+from horizon.capture.personal_data import redact
 
 
 class Redactors:
@@ -30,6 +30,6 @@ class Redactors:
         return (lambda text: redact(self.for_person(text))) if policy.redact_personal else self.for_person
 
     def for_files(self, panel_id: str) -> Masker:
-        """Without configured secrets, what anyone typed into a secret field, and what looks like a credential."""
+        """Without configured secrets, what anyone typed into a secret field, credentials and personal numbers."""
         typed = self.store.typed_by_anyone[panel_id]
         return Masker(configured=lambda: self.store.configured, typed=lambda: typed.values)

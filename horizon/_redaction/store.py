@@ -10,8 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from horizon._guard.secrets import Secret, filled_in, values_named
-from horizon._redaction import personal_data
-from horizon.capture import secret_spellings, truncation
+from horizon.capture import personal_data, secret_spellings, truncation
 from horizon.capture.known_secrets import KnownSecrets, TypedValues, configured, passwords
 
 _MOST_TYPED = 200

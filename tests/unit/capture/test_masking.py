@@ -195,3 +195,46 @@ def numbers_in(text):
 def test_json_stays_valid_and_its_numbers_stay(data, typed, ascii_only):
     text = json.dumps(data, ensure_ascii=ascii_only)
     assert numbers_in(masked(text, *typed)) == numbers_in(text)
+
+
+@pytest.mark.parametrize(
+    ("template", "number"),
+    [
+        ('{"payment":{"number":"§"},"order_id":"4000000000000002"}', "4111111111111111"),
+        ("n=§&month=12", "4111+1111+1111+1111"),
+        ("/pay?next=n%3D§", "3782%20822463%2010005"),
+        ('+ textbox "Number" [ref=e4] value="§"', "5555 5555 5555 4444"),
+        ('{"cardNumber":"§"}', "4222222222222"),
+        ("/accounts/§/balance", "GB82WEST12345698765432"),
+        ("Pay to § today", "DE89 3704 0044 0532 0130 00"),
+        ("Yours is §.", "123-45-6789"),
+        ("Yours is §.", "RSSMRA85T10A562S"),
+        ('{"national_id":"§"}', "AB123456C"),
+        ('form-data; name="dni"\r\n\r\n§\r\n', "12345678Z"),
+    ],
+)
+def test_a_personal_number_is_masked(template, number):
+    assert masked(template.replace("§", number)) == template.replace("§", MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"made":20270102114326,"micros":1798890206000005,"item":5123456789011}',
+        '{"orderId":4111111111111111,"user_id":"5555555555554444"}',
+        "/orders/4111111111111111?invoice_no=123-45-6789",
+        "Order number: 4111111111111111, batch ORD-4111111111111111",
+        "Parts 12345678Z, AB123456C and 811218-9876",
+    ],
+)
+def test_a_number_that_only_looks_personal_stays(text):
+    assert masked(text) == text
+
+
+def test_a_code_in_boxes_of_one_digit_is_masked_in_a_diff():
+    def boxes(values):
+        return "\n".join(f'+ textbox "Digit" [ref=e9] value="{one}"' for one in values)
+
+    assert masked(boxes("4815167"), "481516") == boxes([*[MASK] * 6, "7"])
+    assert masked(boxes("123456"), "481516") == boxes("123456")
+    assert masked(boxes(["737", "7370"]), "737") == boxes([MASK, "7370"])

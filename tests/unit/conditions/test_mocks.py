@@ -15,6 +15,7 @@ from horizon._guard.file_roots import FileRoots
 from horizon._wire.results import Refusal
 from horizon.backends.conditions import InterceptedRequest, MockResponse
 from horizon.backends.network import LEFT_OUT, RECODED
+from horizon.capture.masking import Masker
 
 
 def test_a_mock_opens_no_address_that_the_policy_shuts():
@@ -209,3 +210,13 @@ def test_a_wrong_file_names_the_cause_and_is_left_alone(tmp_path, read, content,
     with pytest.raises(Refusal, match=words) as refused:
         read(path)
     assert "hush" not in str(refused.value) and path.read_text() == content
+
+
+def test_a_har_with_masked_personal_numbers_still_matches(tmp_path):
+    url, body = "https://a.example/accounts/GB82WEST12345698765432/pay", '{"card":4111111111111111}'
+    entry = posted("Paid", JSON, Masker().text(body, set()))
+    entry["request"]["url"] = Masker().text(url, set())
+    assert "4111" not in str(entry) and "WEST" not in str(entry)
+    har, headers = har_of(tmp_path, entry), [("Content-Type", JSON)]
+    assert har.answer(InterceptedRequest("POST", url, headers, body.encode())).body == b"Paid"
+    assert har.answer(InterceptedRequest("POST", f"{url}/twice", headers, body.encode())) is None

@@ -34,3 +34,9 @@ async def test_a_value_under_two_names_is_hidden_at_the_origins_of_both(monkeypa
     for name, origin in origins.items():
         await store.expand(f"${name}", declared, origin)
     assert [store.values_for(origin, declared) for origin in origins.values()] == [["open-sesame"]] * 2
+
+
+def test_a_short_password_is_struck_only_as_a_value():
+    text = 'textbox "Word" value="§"\n/in?word=§&then=abcd\nLearn your abc'
+    assert typed(*key_by_key("abc")).for_person(text.replace("§", "abc")) == text.replace("§", "[password]")
+    assert typed("1").for_person('value="1"') == 'value="1"'

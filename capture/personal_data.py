@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterator
 
 from horizon.capture.text_replacement import replaced
 
-_SPACE = r"[ \xa0-]"
+_SPACE = r"(?:[ \xa0+-]|%20)"
+_GAP = r"(?:[ +]|%20)?"
 _FOUR = rf"{_SPACE}\d{{4}}"
 _IBAN_LENGTHS = range(15, 35)
-_LONGEST = 50
+_LONGEST = 60
 
 
 def _digits(text: str) -> list[int]:
-    return [int(sign) for sign in text if sign.isdigit()]
+    return [int(sign) for sign in re.sub(_SPACE, "", text) if sign.isdigit()]
 
 
 def _luhn(text: str) -> bool:
@@ -32,7 +33,7 @@ def _spanish(text: str) -> bool:
 
 
 def _french(text: str) -> bool:
-    number = text.replace(" ", "").replace("2A", "19").replace("2B", "18")
+    number = re.sub(_SPACE, "", text).replace("2A", "19").replace("2B", "18")
     return 97 - int(number[:13]) % 97 == int(number[13:])
 
 
@@ -46,17 +47,35 @@ _KINDS: list[tuple[str, str, Callable[[str], bool]]] = [
     ("IBAN", rf"[A-Z]{{2}}\d\d(?:{_SPACE}?[A-Z\d]{{4}}){{2,7}}(?:{_SPACE}?[A-Z\d]{{1,3}})?", _iban),
     # Issuers' numbers start with 2 to 6, which leaves out timestamps.
     ("card", rf"[2-6]\d{{3}}(?:\d{{9,15}}|{_FOUR * 3}(?:{_SPACE}\d{{3}})?|{_FOUR}\d\d{_FOUR}\d?)", _luhn),
-    ("national id", r"(?!000|666|9)\d{3}[- ](?!00)\d\d[- ](?!0000)\d{4}", bool),  # United States
-    ("national id", r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z](?: ?\d\d){3} ?[A-D]", bool),  # United Kingdom
+    ("national id", rf"(?!000|666|9)\d{{3}}{_SPACE}(?!00)\d\d{_SPACE}(?!0000)\d{{4}}", bool),  # United States
+    ("national id", rf"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z](?:{_GAP}\d\d){{3}}{_GAP}[A-D]", bool),  # United Kingdom
     ("national id", r"[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]", bool),  # Italy
     ("national id", r"[\dXYZ]\d{7}-?[A-Z]", _spanish),
-    ("national id", rf"[12] ?\d\d ?{_MONTH} ?(?:\d\d|2[AB])(?: ?\d{{3}}){{2}} ?\d\d", _french),
-    ("national id", rf"{_DAY}{_MONTH}\d\d ?\d{{5}}", _norwegian),
+    ("national id", _GAP.join(["[12]", r"\d\d", _MONTH, r"(?:\d\d|2[AB])", r"\d{3}", r"\d{3}", r"\d\d"]), _french),
+    ("national id", rf"{_DAY}{_MONTH}\d\d{_GAP}\d{{5}}", _norwegian),
     ("national id", rf"(?:19|20)?\d\d{_MONTH}{_DAY}[-+]\d{{4}}", lambda text: _luhn(text[-11:])),  # Sweden
 ]
-# In a snapshot, a line break before a number is written as a backslash and a letter.
-_START, _END = r"(?:(?<!\w)(?<!\d\.)|(?<=\\[nrt]))", r"(?!\w|\.\d)"
+# In a snapshot, a line break before a number is written as a backslash and a letter. Addresses have escapes too.
+_START, _END = r"(?:(?<!\w)(?<!\d\.)|(?<=\\[nrt])|(?<=%2[02]|%3[ADad]))", r"(?!\w|\.\d)"
 _PATTERNS = [(name, re.compile(f"{_START}(?:{shape}){_END}", re.ASCII), holds) for name, shape, holds in _KINDS]
+
+# Every kind has such a stretch, at most `_LEAD` characters from its start. Only there are the slow patterns tried.
+_STRETCH = re.compile(r"[0-9][0-9A-Z \xa0+%-]{6,}")
+_LEAD = 8
+_ANY_SHAPE = re.compile(f"(?=[0-9A-Z]){_START}(?:{'|'.join(shape for _, shape, _ in _KINDS)}){_END}", re.ASCII)
+# One number in ten passes Luhn's check, and records are full of ids. So there, a shape must be one of these...
+_TELLING_SHAPE = re.compile(r"\d{3}-\d\d-\d{4}|[A-Z]{6}\w{10}|[A-Z]{2}(?: \d\d){3} [A-D]")
+_ISSUED_CARD = re.compile(r"(?:[456]\d|2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|62\d{17}")
+_OTHER_NAME = re.compile(
+    r"(?:(?:(?<![a-z])id|(?-i:I[dD])|order|invoice|tracking|sku|timestamp)s?(?:[ _-]?(?:no|nr|number))?\W{1,6}|\w-)\Z",
+    re.IGNORECASE,
+)
+# ...or else come after such a name.
+_PERSONAL_NAME = re.compile(
+    r"card|karte|carte|iban|national|social|insurance|fiscal|sécu|personn|dselsn|tax.?id"
+    r"|(?<![a-z])(?:cc|pan|ssn|nino|dni|ni[efr]|[fp]nr)(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 def _spans(
@@ -76,6 +95,27 @@ def numbers_in(text: str) -> Iterator[tuple[str, str]]:
     """Each with its kind."""
     for kind, pattern, holds in _PATTERNS:
         yield from ((kind, text[start:end]) for start, end in _spans(text, pattern, holds))
+
+
+def _is_meant(kind: str, number: str, before: str) -> bool:
+    name = re.split(r"[,;&?]", before)[-1]
+    if kind == "IBAN" or _PERSONAL_NAME.search(name):
+        return True
+    is_telling = _TELLING_SHAPE.fullmatch(number) or _ISSUED_CARD.fullmatch(re.sub(_SPACE, "", number))
+    return bool(is_telling) and not _OTHER_NAME.search(name)
+
+
+def spans_in_record(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each with its kind. This is fast, and spares the ids and times that pass a check by chance."""
+    for stretch in _STRETCH.finditer(text):
+        first, last = max(0, stretch.start() - _LEAD), stretch.end() + 2
+        if _ANY_SHAPE.search(text, first, last):
+            offset = max(0, first - _LONGEST)
+            near = text[offset:last]
+            for kind, pattern, holds in _PATTERNS:
+                for start, end in _spans(near, pattern, holds, first - offset):
+                    if _is_meant(kind, near[start:end], near[max(0, start - _LONGEST) : start]):
+                        yield offset + start, offset + end, kind
 
 
 def spans_near(text: str, place: int) -> Iterator[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from horizon._redaction.personal_data import redact
+from horizon.capture.personal_data import redact
 
 
 @pytest.mark.parametrize(
