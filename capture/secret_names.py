@@ -26,10 +26,18 @@ def _either(words: str) -> str:
     return "|".join(words.split())
 
 
+CARD_FIELDS = {
+    "security_code": re.compile(
+        r"\b(?:cv[vcn]\d?|csc)\b|(?:security|card) ?(?:code|verification)|prüf(?:nummer|ziffer)"
+    ),
+    "card_number": re.compile(r"(?:\bcc|card|karten) ?(?:number|num|no|nr|nummer)\b|\bpan\b"),
+}
+"""The labels of a payment card's fields, whose values a flow's file must not hold."""
 FIELD_PATTERNS = {
     "password": _either(_PASSWORDS),
     "credential": rf"passw|passcode|one-?time|\b({_either(_CODES)}|{_either(_SECOND_FACTORS)})\b"
     rf"|({_either(_KINDS_OF_CODE)}|sms)\W?code",
+    "number": "|".join([*(one.pattern for one in CARD_FIELDS.values()), "one time (code|pass)"]),
 }
 """For assets/page/secrets/secret_fields.js, which looks for them anywhere in a field's name or id.
 
@@ -59,13 +67,6 @@ _WHOLE_WORDS = f"{_CODES} pass pwd sid auth session access refresh code key sig"
 
 COMMON_IN_FORMS = ("session", "pass", "auth", "cookie", "assertion", "authorization", "authentication", "credential")
 """These endings name a credential in a header, but in a form they have other senses."""
-CARD_FIELDS = {
-    "security_code": re.compile(
-        r"\b(?:cv[vcn]\d?|csc)\b|(?:security|card) ?(?:code|verification)|prüf(?:nummer|ziffer)"
-    ),
-    "card_number": re.compile(r"(?:\bcc|card|karten) ?(?:number|num|no|nr|nummer)\b|\bpan\b"),
-}
-"""The labels of a payment card's fields, whose values a flow's file must not hold."""
 SESSION_NAME = re.compile(r"sess|sid|token|auth|remember|login", re.IGNORECASE)
 """The names of cookies and stored items that may keep someone signed in."""
 

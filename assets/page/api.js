@@ -27,7 +27,7 @@ import { personMethods } from "./person/live_view.js";
 import { noteMethods } from "./person/notes.js";
 import { pointableMethods } from "./person/pointables.js";
 import { shownPartMethods } from "./person/shown_parts.js";
-import { secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
+import { privateEntries, secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
 import { embeddedMethods } from "./snapshot/embedded_documents.js";
 import { pageLines } from "./snapshot/lines.js";
 import { walk } from "./snapshot/walk_reply.js";
@@ -66,6 +66,7 @@ const methods = {
   leftField,
   mark,
   unmark,
+  privateEntries,
   watchSecrets,
   secretsSighted,
   /** @param {Parameters<typeof searchFrame>[0]} search */

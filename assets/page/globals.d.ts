@@ -7,4 +7,4 @@ declare const LATE: boolean;
 /** The file name under which an agent's script runs. */
 declare const SCRIPT_NAME: string;
 /** Patterns for the names of secret fields, from capture/secret_names.py. */
-declare const SECRET_FIELD_NAMES: { password: string; credential: string };
+declare const SECRET_FIELD_NAMES: { password: string; credential: string; number: string };

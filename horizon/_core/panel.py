@@ -289,6 +289,7 @@ class Panel:
         """From assets/page/probe/signals.js."""
         if topic == "typed":
             self.around.redactors.store.typed_by_anyone[self.id].note("", text)
+            page.forms.note_private_entry()
         elif self.on_signal:
             self.on_signal(page, topic, text)
 

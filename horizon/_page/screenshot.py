@@ -40,15 +40,21 @@ async def _area(page: Page, box: Element | Box | None) -> Box:
 
 
 async def _secrets_by_frame(page: Page, secrets: SecretsOf | None) -> dict[Frame, list[str]]:
-    """A frame is told only of the secrets that are for its origin."""
-    if secrets is None:
+    """The frames that may have something to cover. Each is told only of the secrets that are for its origin."""
+    entries, is_loading = page.forms.private_entries, page.load.in_progress
+    if secrets is None and not entries:
         return {}
-    top = await ask_all(page, lambda frame: frame.script.whereabouts())
-    if not top.whole:
+    top = await ask_all(page, lambda frame: frame.script.private_entries() if entries else frame.script.whereabouts())
+    if not top.whole and (secrets or page.forms.holds_private):
         raise Refusal("page_unresponsive", "A frame did not answer, so a secret in it could not be covered. Try again.")
     answers = top.flattened()
-    origins = {answer.frame: await page.tab.confirmed_origin(answer.value["origin"]) for answer in answers}
-    return {frame: values for frame, origin in origins.items() if (values := secrets(origin))}
+    veiled: dict[Frame, list[str]] = {answer.frame: [] for answer in answers if answer.value.get("held")}
+    if veiled or (entries == page.forms.private_entries and not is_loading):
+        page.forms.note_private_held(bool(veiled))
+    for answer in answers:
+        if secrets and (values := secrets(await page.tab.confirmed_origin(answer.value["origin"]))):
+            veiled[answer.frame] = values
+    return veiled
 
 
 async def photograph(
@@ -66,7 +72,7 @@ async def photograph(
     try:
         for frame in {*marks, *veiled}:
             with contextlib.nullcontext() if frame in veiled else contextlib.suppress(BackendError):
-                await frame.script.mark(refs=marks[frame], secrets=veiled.get(frame, []))
+                await frame.script.mark(refs=marks[frame], secrets=veiled.get(frame))
         return await page.unless_blocked(page.tab.screenshot(area)), area != wanted
     finally:
         for frame in marks:
@@ -113,13 +119,13 @@ async def glimpse(
 
     None if those places are uncertain. `take` replaces the tab's own way to take a quick picture.
     """
-    commits = page.load.commits
+    commits, entries = page.load.commits, page.forms.private_entries
     veiled = await _secrets_by_frame(page, secrets)
     frames = {one for frame in veiled for one in _with_outer_frames(frame)}
     watches = {one: (await one.script.watch_secrets(secrets=veiled.get(one, [])), one.document) for one in frames}
     jpeg = await page.unless_blocked((take or page.tab.glimpse)())
-    if not secrets:
-        return jpeg, []
+    if not secrets and not veiled:
+        return (jpeg, []) if entries == page.forms.private_entries else None
     sighted: dict[Frame, Sighted] = {}
     for frame, (number, document) in watches.items():
         if (found := await frame.script.secrets_sighted(number=number)) and frame.document == document:

@@ -143,6 +143,7 @@ class PersonInput:
                 # Noted ahead as well: the page may send the password off, or be gone, before it can be asked.
                 if (field := found.get("password")) and (text := "".join(map(_text_of, run))):
                     self._passwords.note(f"{frame.document} {field['id']} ahead", field["value"] + text)
+                    page.forms.note_persons_password()
         if inputs := [one for gesture in run for one in await self._inputs_for(gesture, frame)]:
             await page.unless_blocked(page.tab.send(inputs))
         if frame:
@@ -170,6 +171,7 @@ class PersonInput:
     async def _report(self, page: Page, frame: Frame, found: Json) -> None:
         for field, value in found["passwords"].items():
             self._passwords.note(f"{frame.document} {field}", value)
+            page.forms.note_persons_password()
         if frame.host is None and page.title != (title := well_formed(found["title"])):
             page.note_title(title)
             self._panel.around.changed()

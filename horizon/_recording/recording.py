@@ -223,7 +223,8 @@ class Recording:
         await self.stop_video()
         await self.stop_network()
         await self.steps.flush()
-        if self._live_view.latest and not self.pictures.latest and self._tabs.current.url != "about:blank":
+        is_fit_cover = self._tabs.current.url != "about:blank" and not self._tabs.current.forms.private_entries
+        if self._live_view.latest and not self.pictures.latest and is_fit_cover:
             await self.pictures.keep_as_cover(self._live_view.latest.jpeg)
         await self.journal.close()
 

@@ -1,7 +1,7 @@
 """Gives a video its pictures, with every secret covered.
 
-A streamed picture trails the page, so nobody can say where its secrets lie. Once a secret is in use, the stream only
-tells that the page has changed, and each picture is taken as a step's is.
+A streamed picture trails the page, so nobody can say where its secrets lie. Once a secret is in use, and while a field
+holds a typed password, code or card, the stream only tells of changes, and each picture is taken as a step's is.
 """
 
 from __future__ import annotations
@@ -61,7 +61,7 @@ class VideoSource:
         """Pictures trail the page, and a video should end on what the last action did."""
         if self._video.state != "recording" or self._tabs.current.blocked:
             return
-        if self._secrets():
+        if self._must_cover():
             self._tasks.cancel()
             await self._take()
         else:
@@ -69,8 +69,11 @@ class VideoSource:
             self._live_view.restart()
             await self._video.next_picture(_LAST_LOOK_SECONDS)
 
+    def _must_cover(self) -> bool:
+        return bool(self._secrets()) or self._tabs.current.forms.may_show_private
+
     def _on_picture(self, picture: Picture) -> None:
-        if not self._secrets():
+        if not self._must_cover():
             self._video.put(picture)
         elif picture != self._streamed:
             self._changed.set()
@@ -91,11 +94,11 @@ class VideoSource:
         loop, doubts = asyncio.get_running_loop(), 0
         while await self._changed.wait():
             self._changed.clear()
-            next_turn = loop.time() + 1 / self._video.settings.fps
+            next_turn, seen = loop.time() + 1 / self._video.settings.fps, self._streamed
             doubts = 0 if await self._take() else doubts + 1
             if doubts >= _DOUBTS_BEFORE_BLACK and (streamed := self._streamed) and not self._tabs.current.blocked:
                 # Its height is given in whole pixels, and may fall short.
                 self._video.put(streamed, [Box(0, 0, streamed.width, 2 * streamed.height)])
-            if doubts:
+            if doubts or self._streamed != seen:  # The stream may have resumed with a newer picture meanwhile.
                 self._changed.set()
             await asyncio.sleep(max(next_turn - loop.time(), _RETRY_SECONDS if doubts else 0))

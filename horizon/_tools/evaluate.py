@@ -33,6 +33,16 @@ class Evaluate(OnPanel):
     max_bytes: Shown[MaxBytes] = DEFAULT_BYTES
 
 
+async def _holds_persons_password(page: Page) -> bool:
+    """A frame that is late runs in another process, out of a script's reach."""
+    if not page.forms.person_typed_password:
+        return False
+    if page.dialog:
+        raise page.refusal()
+    top = await ask_all(page, lambda frame: frame.script.private_entries())
+    return any(answer.value["personsPassword"] for answer in top.flattened())
+
+
 async def _run(call: Call, page: Page, source: str, timeout_millis: int) -> str:
     scripts, navigating = call.panel.scripts, page.load.navigating
     scripts.note_run(page)
@@ -87,6 +97,10 @@ async def browser_evaluate(call: Call, given: Evaluate) -> Json:
     if any(one.forms.holds_secret for one in call.panel.tabs.all):
         raise Refusal("action_not_allowed", "The page holds a secret, so no script may run until it has navigated.")
     await once_approved(call, lambda: Guard(call, "evaluate").before_words(given.expression, judged=False))
+    for tab in call.panel.scripts.within_reach(call.page):
+        if not (tab.closed or tab.crashed) and await _holds_persons_password(tab):
+            message = "A field holds a password that the person typed. No script may run until it is empty or gone."
+            raise Refusal("action_not_allowed", message)
     # The page asks whether a click may pass by opening a dialog, and a remote browser ends a script at a dialog.
     is_vetted = Guard(call, "evaluate").asks_for_approvals and not call.panel.opened.remote
     encoded = await (_run_vetted if is_vetted else _run)(call, call.page, given.expression, given.timeout_millis)

@@ -105,6 +105,43 @@ def test_a_screenshot_hides_the_field_and_an_echo(page, site):
     assert max(max(colour(after_the_fill, x, y)) for x in (10, 120, 290) for y in (10, 30, 50, 70)) < 30
 
 
+# The fields are red, so that any red in a picture is a leak.
+CHECKOUT = """<style>input { all: unset; display: block; width: 300px; height: 40px; background: red }</style>
+    <body style="margin:0;background:lime"><form id=pay hidden><input aria-label=Code autocomplete=one-time-code>
+    <input aria-label="Card number"><input name=cvc aria-label=Digits></form>
+    <input aria-label=Note style=background:blue><button onclick="pay.hidden = !pay.hidden">Toggle</button>"""
+
+
+def test_recorded_pictures_hide_typed_codes_and_cards_and_the_agents_screenshot_does_not(page, site):
+    def reds(picture):
+        return [colour(picture, 290, y)[0] > 150 for y in (20, 60, 100)]
+
+    page.go(site.page(CHECKOUT))
+    page.click("Toggle")
+    for name, value in {"Code": "481516", "Card number": "4111 1111 1111 1111", "Digits": "737", "Note": "Hi"}.items():
+        page.fill(name, value)
+    path = page.must("video", operation="start", max_width=640)["path"]
+    assert reds(Path(page.must("screenshot")["path"]).read_bytes()) == [True] * 3
+    pictures = Path(page.must("export")["path"]).parent.glob("pictures/*")
+    last = max(pictures, key=lambda file: int(file.stem)).read_bytes()
+    assert reds(last) == [False] * 3 and colour(last, 290, 140)[2] > 200
+    page.click("Toggle")
+    page.must("video", operation="stop")
+    frames = video_frames(path)
+    assert not any(map(red_in, frames)) and colour_at(frames[-1], 0.1, 0.13) == "lime"
+
+
+def test_a_secret_that_a_page_deals_out_to_boxes_is_concealed_in_each(page, site):
+    deal = "[...event.data].slice(0, 6).forEach((one, at) => row.children[at].value = one); return false"
+    page.go(
+        site.page(
+            f"<p id=row>{'<input maxlength=1>' * 6}</p><script>row.onbeforeinput = event => {{ {deal} }}</script>"
+        )
+    )
+    page.act("fill", selector="input:first-child", value="$shop.card")
+    assert page.snapshot().count('value="$shop.card"') == 6
+
+
 def test_http_credentials_take_references(page, site):
     given = {"username": USERNAME, "password": "$shop.http"}
     assert refusal(page.call("http_auth", **given, origin=site.other)) == "secret_origin_refused"

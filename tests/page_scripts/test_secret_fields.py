@@ -66,6 +66,22 @@ def test_a_type_or_an_autocomplete_token_makes_a_field_secret(table):
     table(SECRECY, cases)
 
 
+def test_a_field_with_a_code_or_a_card_is_private(table):
+    cases = [
+        ("<input autocomplete=cc-number value='4111 1111'>", True),
+        ("<input autocomplete=cc-csc value=737>", True),
+        ("<input name=cardNumber type=tel value=4>", True),
+        ("<input id=a value=481516><label for=a>Verification code</label>", True),
+        ("<input aria-label='One-time code' value=481516>", True),
+        ("<input maxlength=1 value=4><input maxlength=1><input maxlength=1><input maxlength=1 name=otp>", True),
+        ("<input aria-label='One-time donation' value=50>", False),
+        ("<input aria-label='Name on card' value=Ada>", False),
+        ("<input name=pan type=range value=30>", False),
+        ("<input name=order_number value=4111111111111111>", False),
+    ]
+    table('import { isPrivate } from "./secrets/secret_fields.js";\nexport const run = isPrivate;', cases)
+
+
 def test_a_password_stays_secret_once_it_is_shown(table):
     table(AFTER_SHOW_PASSWORD, [("<input type=password>", True), ("<input type=email>", False)])
 

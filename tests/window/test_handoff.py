@@ -1,10 +1,12 @@
 """Who has the controls: the person interrupts, holds, pauses, and is asked."""
 
 import sqlite3
+from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
 from tests.support.driver import refusal, shown
+from tests.support.pictures import colour
 from tests.window.desk import finish, named, until, words_in
 
 SECRET = 'tr0ub "4dor&é'
@@ -102,8 +104,15 @@ def test_a_password_never_reaches_the_agent_even_when_the_page_shows_it(sit, sit
     seat.driver.must("network", operation="stop")
     assert "It is [password]" in shown(answer)
     assert watched["page"]["records"]
-    for told in (answer, watched, seat.driver.snapshot(), seat.driver.must("read"), seat.driver.value("plain.value")):
+    for told in (answer, watched, seat.driver.snapshot(), seat.driver.must("read")):
         assert "4dor" not in str(told)
+    picture = Path(seat.driver.must("screenshot")["path"]).read_bytes()
+    for shows_it in ("plain", "echo"):
+        x, y = seat.value(f"[{shows_it}.offsetLeft + 10, {shows_it}.offsetTop + 8]")
+        assert {colour(picture, x + more, y) for more in range(20)} == {(0, 0, 0)}
+    assert refusal(seat.driver.call("evaluate", expression="[...plain.value]")) == "action_not_allowed"
+    seat.value("plain.remove()")
+    assert seat.driver.value("echo.textContent") == "It is [password]"
     with sqlite3.connect(seat.desk.home.state / "audit.sqlite3") as audit:
         everything = "\n".join(audit.iterdump())
     assert "hand_back" in everything
@@ -118,7 +127,8 @@ def test_a_password_is_struck_though_its_field_cannot_be_read_afterwards(sit):
     seat.desk.type(SECRET)
     seat.expect("echo.textContent", SECRET)
     seat.desk.keys("Ctrl+Return")
-    assert seat.driver.value("echo.textContent") == "[password]"
+    assert '"[password]"' in seat.driver.snapshot()
+    assert refusal(seat.driver.call("evaluate", expression="[...word.value]")) == "action_not_allowed"
 
 
 def test_a_request_outlasts_its_agent_s_connection(desk):

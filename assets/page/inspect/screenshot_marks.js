@@ -17,7 +17,7 @@ export function unmark() {
 const placed = ({ left, top, width, height }) =>
   `position:absolute;left:${left + scrollX}px;top:${top + scrollY}px;width:${width}px;height:${height}px`;
 
-/** @param {{ refs: [id: number, ref: string][], secrets: string[] }} request */
+/** @param {{ refs: [id: number, ref: string][], secrets: string[] | null }} request */
 export function mark({ refs, secrets }) {
   unmark();
   overlay = document.createElement("div");
@@ -25,7 +25,7 @@ export function mark({ refs, secrets }) {
   overlay.style.cssText = "all:initial;position:absolute;top:0;left:0;overflow:visible;pointer-events:none";
   overlay.popover = "manual";
   const root = overlay.attachShadow({ mode: "closed" });
-  for (const box of secretBoxes(secrets)) {
+  for (const box of secrets ? secretBoxes(secrets) : []) {
     root.appendChild(document.createElement("div")).style.cssText = `${placed(box)};background:#000`;
   }
   for (const [id, ref] of refs) {

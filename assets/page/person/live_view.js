@@ -10,6 +10,7 @@ import { setValue } from "../input/fields.js";
 import { chooseOptions } from "../widgets/option_lists.js";
 import { nameOf } from "../aria/accessible_names.js";
 import { PICKED_TYPES, hasControlRole, isReadOnly } from "../aria/roles.js";
+import { notePersonsEntry } from "../secrets/entries.js";
 import { holdsPassword, isSecret } from "../secrets/secret_fields.js";
 /** @import { AnyElement } from "../dom/dom.js" */
 
@@ -37,6 +38,8 @@ let attendUntil = 0;
 let listensToPerson = false;
 /** @type {Gathered} */
 let gathered = { passwords: {} };
+/** The password field that the input goes to, and what it held. @type {[HTMLInputElement | HTMLTextAreaElement, string] | null} */
+let entering = null;
 
 /** @param {Element | null} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
 const isTextField = (element) =>
@@ -141,6 +144,7 @@ const personHandlers = {
     const field = focused();
     // Noted now, as the page may empty the field before the core asks.
     if (holdsPassword(field)) gathered.passwords[idOf(field)] = field.value.slice(0, LONGEST_PASSWORD);
+    if (field) notePersonsEntry(field);
     if (takesText(field)) gathered.typed = nameOf(field);
   },
   copy(event) {
@@ -196,7 +200,9 @@ export const personMethods = {
     // Marks them as secret now, before a "show password" button changes their type.
     document.querySelectorAll("input[type=password]").forEach(isSecret);
     attendUntil = performance.now() + ATTEND_MILLIS;
+    entering = null;
     if (!holdsPassword(target)) return {};
+    entering = [target, target.value];
     return { password: { id: idOf(target), value: target.value.slice(0, LONGEST_PASSWORD) } };
   },
 
@@ -206,6 +212,9 @@ export const personMethods = {
     const field = focused();
     gathered = { passwords: {} };
     attendUntil = 0;
+    // The page may have kept the input event to itself.
+    if (entering && entering[0].value !== entering[1]) notePersonsEntry(entering[0]);
+    entering = null;
     const wanted = menu && !menu.event?.defaultPrevented;
     return {
       ...rest,

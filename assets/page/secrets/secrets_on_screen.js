@@ -2,6 +2,10 @@
 import { ALL_MUTATIONS, boxOf, holds, isConnected, isTextNode, shadowOf } from "../dom/dom.js";
 import { boundsOf, sidesOf, textBoxesOf } from "../dom/boxes.js";
 import { later, nextPaint } from "../dom/timers.js";
+import { frameMethods } from "../dom/frame.js";
+import { concealed } from "./conceal.js";
+import { hasPersonsPassword, isAgentsEntry, personsPasswords } from "./entries.js";
+import { isPrivate } from "./secret_fields.js";
 
 const MOST_SIGHTINGS = 60;
 const LONGEST_WATCH_MILLIS = 10000;
@@ -18,9 +22,10 @@ class Candidates {
   /** @type {Set<Element>} */
   frames = new Set();
 
-  /** @param {string[]} secrets */
-  constructor(secrets) {
-    this.secrets = secrets.map((secret) => secret.toLowerCase());
+  /** @param {string[]} secrets @param {boolean} forAgent It may see what an agent typed as plain text. */
+  constructor(secrets, forAgent = false) {
+    this.secrets = [...secrets, ...personsPasswords()].map((secret) => secret.toLowerCase());
+    this.forAgent = forAgent;
   }
 
   /** @param {string} text */
@@ -33,7 +38,8 @@ class Candidates {
   search(top) {
     const roots = [top];
     for (const root of roots) {
-      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
+      const texts = this.secrets.length ? NodeFilter.SHOW_TEXT : 0;
+      const walker = document.createTreeWalker(root, texts | NodeFilter.SHOW_ELEMENT);
       for (let /** @type {Node | null} */ node = root; node; node = walker.nextNode()) {
         if (isTextNode(node)) {
           if (this.hasSecret(node.data)) this.texts.add(node);
@@ -49,11 +55,18 @@ class Candidates {
     return roots.slice(1);
   }
 
+  /** @param {HTMLInputElement | HTMLTextAreaElement} field */
+  isPrivateEntry(field) {
+    if (!field.value || /^(hidden|checkbox|radio|submit|button|reset|image)$/.test(field.type)) return false;
+    return concealed.has(field) || (isPrivate(field) && !(this.forAgent && isAgentsEntry(field)));
+  }
+
   /** Those that show a secret now. */
   showing() {
-    /** @type {(Node & { value?: string, data?: string })[]} */
-    const nodes = [...this.fields, ...this.texts];
-    return nodes.filter((node) => isConnected(node) && this.hasSecret(/** @type {string} */ (node.value ?? node.data)));
+    const fields = [...this.fields].filter(
+      (field) => this.hasSecret(field.value) || (field.type !== "password" && this.isPrivateEntry(field)),
+    );
+    return [...fields, ...[...this.texts].filter((text) => this.hasSecret(text.data))].filter(isConnected);
   }
 
   boxes() {
@@ -63,11 +76,23 @@ class Candidates {
   }
 }
 
-/** @param {string[]} secrets */
+/** For a screenshot. @param {string[]} secrets */
 export function secretBoxes(secrets) {
-  const candidates = new Candidates(secrets);
-  if (secrets.length) candidates.search(document);
+  const candidates = new Candidates(secrets, true);
+  candidates.search(document);
   return candidates.boxes();
+}
+
+/** The frame's whereabouts, and whether it has anything typed that a picture, or a script, must not get. */
+export function privateEntries() {
+  const candidates = new Candidates([]);
+  candidates.search(document);
+  const fields = [...candidates.fields];
+  return {
+    ...frameMethods.whereabouts(),
+    held: candidates.showing().length > 0 || fields.some((field) => candidates.isPrivateEntry(field)),
+    personsPassword: fields.some(hasPersonsPassword),
+  };
 }
 
 /** @type {Map<number, SecretWatch>} */

@@ -4,6 +4,8 @@ import { frames } from "../dom/frame.js";
 import { readField } from "../input/fields.js";
 import { enterField, hasFocus, hearsOnlyPastes, letHandlersRun, select } from "../input/typing.js";
 import { conceal } from "../secrets/conceal.js";
+import { noteAgentsEntry } from "../secrets/entries.js";
+import { boxesOf } from "../secrets/secret_fields.js";
 import { watchLeaving } from "./blur_changes.js";
 import { feedback } from "./submission_feedback.js";
 import { Watch } from "./watch.js";
@@ -63,13 +65,14 @@ export const watchMethods = {
 
   /** @param {{ element: Field, shown: string }} request */
   conceal({ element, shown }) {
-    conceal(element, shown);
+    for (const box of boxesOf(element)) conceal(box, shown);
     fieldWatch().concealsAs = shown;
   },
 
   /** @param {{ element: Field, all: boolean, fills?: boolean }} request */
   enterField({ element, all, fills }) {
     fieldWatch().offersPaste = fills && hearsOnlyPastes(element);
+    if (all || !element.value) noteAgentsEntry(element);
     return enterField(element, all);
   },
 

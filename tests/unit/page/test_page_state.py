@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from horizon._page import form_entries
 from horizon._page.connection import Interrupted
 from horizon._page.observation import Observation
 from horizon._page.page import Page
@@ -173,3 +174,16 @@ async def test_only_the_current_top_frame_proves_a_page_responsive():
     assert page.unresponsive
     await page.top.script.identify()
     assert not page.unresponsive
+
+
+def test_a_video_is_streamed_except_while_a_field_may_hold_a_private_entry(monkeypatch):
+    monkeypatch.setattr(form_entries, "_STREAM_LAG_SECONDS", 0)
+    forms, loaded = form_entries.FormEntries(), events.Loaded("load")
+    forms.on_event(loaded)
+    assert not forms.may_show_private
+    forms.note_private_entry()
+    assert forms.may_show_private
+    forms.note_private_held(False)
+    assert not forms.may_show_private
+    forms.on_event(loaded)  # As on going back to the form.
+    assert forms.may_show_private
