@@ -57,6 +57,8 @@ class Reading:
     pages: int = 0
     stop: Refusal | None = None
     """Why it is not complete."""
+    has_guessed: bool = False
+    """A card's value may stand in its neighbour's column."""
     facts: Json = field(default_factory=dict)
     """The page's own words."""
 
@@ -227,6 +229,7 @@ class TableReader:
             rows = self._new_rows(part, facts)
             await asyncio.to_thread(self._keep, part["columns"], rows[:room])
             self._fault = self._fault or part["fault"]
+            self._reading.has_guessed |= part["hasGuessed"]
             if len(rows) > room:
                 raise self._at_most_rows()
             if part["isDone"]:

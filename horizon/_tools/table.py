@@ -39,6 +39,7 @@ _LARGEST_FILE = 1 << 30
 _PREVIEW_ROWS = 3
 _PREVIEW_CELL = 40
 _PREVIEW_LINE = 240
+_GUESSED = "Some cards lack a part, and nothing says which. Their values may stand a column too far left."
 _TARGET_SECONDS = 10
 
 
@@ -120,6 +121,8 @@ async def browser_table(call: Call, given: TableArguments) -> Json:
         if stop := reading.stop:
             result |= {"reason": stop.code, "hint": str(stop)}
             result = with_page(result, {**stop.page, **if_set(stated=reading.facts.get("stated"))})
+        if reading.has_guessed:
+            result["hint"] = f"{result.get('hint', '')} {_GUESSED}".lstrip()
         if path is None:
             lines = await asyncio.to_thread(_lines, spool)
             return call.reader.deliver(call.page, PagedLines("text", lines, {}), result, given.max_bytes)

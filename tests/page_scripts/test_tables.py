@@ -33,8 +33,23 @@ export async function run() {
 """
 PART = """
 import { withPartialGridsNoted } from "./tables/partial_grids.js";
+const line = { role: "table", depth: 0, details: { states: [] } };
 export const run = () =>
-  withPartialGridsNoted([{ role: "table", depth: 0, element: document.querySelector("table") }], false).length > 1;
+  withPartialGridsNoted([{ ...line, element: document.querySelector("table") }], false).length > 1;
+"""
+NOTES = """
+import { pageLines } from "./snapshot/lines.js";
+import { withPartialGridsNoted } from "./tables/partial_grids.js";
+export const run = () => withPartialGridsNoted(pageLines(), false).length - pageLines().length;
+"""
+GUESSED = """
+import { elementOf } from "./dom/element_ids.js";
+import { tableMethods } from "./tables/table_methods.js";
+export async function run() {
+  const element = elementOf(tableMethods.findTable({}).id);
+  tableMethods.beginSweep({ element, mayScroll: false, probes: false, goesOn: false });
+  return (await tableMethods.sweepRows({ millis: 10000, most: 1000 })).hasGuessed ?? false;
+}
 """
 PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 SPOKEN = "style='position:absolute;width:1px;height:1px;overflow:hidden'"
@@ -300,3 +315,46 @@ def test_the_control_that_turns_the_page(table):
     ]
     cases = [(TABLE.replace("Next", "<a href=#n>Next</a>") + markup, *rest) for markup, *rest in cases]
     table(FACTS, cases, lambda facts: facts["pager"].get("next", {}).get("name"))
+
+
+def test_a_control_that_may_turn_the_page_is_offered(table):
+    offered = ["Nästa", "Volgende", "次へ", "Mehr laden", "Nächste Seite ›", "More", "View more"]
+    cases = [(f"{TABLE}<button>{name}</button>", name) for name in offered] + [
+        (f"{TABLE}<a href=?page=2>Tovább</a>", "Tovább"),
+        (f"{TABLE}<a href=?offset=25>Tovább</a>", "Tovább"),
+        (f"{TABLE}<ul><li class=pager-next><a href=#a>Tovább</a></ul>", "Tovább"),
+        (f"{TABLE}<button id=loadMore>Tovább</button>", "Tovább"),
+        (f"{TABLE}<button class=next disabled>Tovább</button>", None),
+        (f"{TABLE}<a href=?page=1>Vissza</a><a href=?p=731>A post</a><a href=#a>Learn more</a>", None),
+        (f"<button>More</button>{TABLE}<button aria-haspopup=menu>More</button>", None),
+    ]
+    table(FACTS, cases, lambda facts: facts["pager"].get("maybeNext", {}).get("name"))
+
+
+def test_it_is_told_when_a_cards_column_is_a_guess(table):
+    def cards(*runs):
+        return f"<div>{''.join(f'<div>{parts}</div>' for parts in runs)}</div>"
+
+    cases = [
+        (cards("<p>1<p>Oslo<p>5", "<p>2<p>6"), True),
+        (cards("<p>1<p>Oslo<p>5", "<p>2<p><p>6"), False),
+        (cards("<p class='a x'>1<p class='a y'>Oslo<p class='a z'>5", "<p class='a x'>2<p class='a z'>6"), False),
+    ]
+    table(GUESSED, cases)
+
+
+def test_a_virtual_list_is_said_to_be_drawn_in_part(table):
+    def scrolled(markup):
+        return f"<div style=height:100px;overflow:auto>{markup}</div>"
+
+    items = "<div>An item</div>" * 8
+    cases = [
+        (scrolled(f"<div style=height:900px>{items}</div>"), 1),
+        (scrolled(f"<ul style=padding-bottom:900px>{'<li>An item' * 8}</ul>"), 1),
+        (scrolled(f"<div style=height:500px></div>{items}<div style=height:500px></div>"), 1),
+        (scrolled(items * 3), 0),
+        (scrolled("<div style=height:900px><h2>Form</h2><p>a</p><input><div>b</div><button>Go</button></div>"), 0),
+        ("<table><tr><th>A<th>B</table>" + scrolled(f"<div style=height:900px>{items}</div>"), 1),
+        (scrolled(f"<table>{'<tr><td>a<td>b' * 8}<tr style=height:900px><td colspan=2></table>"), 1),
+    ]
+    table(NOTES, cases)

@@ -42,6 +42,7 @@ export class CellReader {
   columns = new Map();
   /** A cell stood under no column. */
   isMisplaced = false;
+  hasGuessed = false;
   /** Most rows changed on the way across, so their cells may be those of different records. */
   hasChanged = false;
   hasCrossed = false;
@@ -55,6 +56,7 @@ export class CellReader {
   noteColumns() {
     const now = this.table.view.columns();
     this.isMisplaced ||= this.table.view.isMisplaced();
+    this.hasGuessed ||= Boolean(this.table.view.hasGuessed?.());
     if (now.every(({ key, title }) => this.columns.get(key)?.title === title)) return;
     const all = [...this.columns.values()];
     let place = 0;

@@ -20,7 +20,7 @@ import { headerAbove } from "./grids.js";
 import { scrollerOf } from "./scrollers.js";
 /** @import { Column, Texts, View } from "./view.js" */
 
-/** @typedef {{ element: Element, path: string }} Field */
+/** @typedef {{ element: Element, path: string, isGuessed: boolean }} Field */
 /** @typedef {Map<string, (string | null)[]>} Layouts By path, the classes of the longest run of like parts in any card. */
 
 const VALUES = "input:not([type=hidden]), select, textarea, progress, meter, [role=img], [aria-checked]";
@@ -61,14 +61,18 @@ function placesAmong(parts, usual) {
   return parts.length < usual.length && !places.includes(-1) ? places : parts.map((_, at) => at);
 }
 
+/** Whether their classes do not say which parts are left out. @param {Element[]} parts @param {(string | null)[]} usual */
+const areAmbiguous = (parts, usual) =>
+  parts.length < usual.length && parts.some((part) => usual.filter((one) => one === attr(part, "class")).length !== 1);
+
 /**
  * @param {Element} element @param {Layouts} layouts It adds to them.
  * @param {string} path @param {Field[]} fields
  */
-export function fieldsOf(element, layouts = new Map(), path = "", fields = []) {
+export function fieldsOf(element, layouts = new Map(), path = "", fields = [], isGuessed = false) {
   const children = drawnChildren(element).filter((child) => tagOf(child) !== "dt");
   if (hasOwnWords(element) || matches(element, `${VALUES}, pre, code`) || (!children.length && hasText(element))) {
-    fields.push({ element, path });
+    fields.push({ element, path, isGuessed });
     return fields;
   }
   const kinds = Map.groupBy(children, kindOf);
@@ -81,10 +85,11 @@ export function fieldsOf(element, layouts = new Map(), path = "", fields = []) {
         alike.map((one) => attr(one, "class")),
       );
     const own = `${kind} ${placesAmong(alike, layouts.get(kind) ?? [])[alike.indexOf(child)]}`;
+    const isUnsure = isGuessed || areAmbiguous(alike, layouts.get(kind) ?? []);
     // An empty part among others of its kind is an empty cell.
     if (!child.firstElementChild && !hasText(child) && alike.filter(hasOwnWords).length > 1)
-      fields.push({ element: child, path: own });
-    else fieldsOf(child, layouts, own, fields);
+      fields.push({ element: child, path: own, isGuessed: isUnsure });
+    else fieldsOf(child, layouts, own, fields, isUnsure);
   }
   return fields;
 }
@@ -171,14 +176,16 @@ export function viewOfCards(holder) {
   for (const card of cards.slice(0, STUDIED_CARDS)) fieldsOf(card, layouts);
   /** @type {Column[]} */
   const columns = [];
+  let hasGuessed = false;
 
   /** @param {Element} card */
   function textsOf(card) {
     /** @type {Texts} */
     const texts = new Map();
     let place = 0;
-    for (const { element, path } of fieldsOf(card, layouts)) {
+    for (const { element, path, isGuessed } of fieldsOf(card, layouts)) {
       const { title, isLabel } = titleOf(element, card);
+      hasGuessed ||= isGuessed && !isLabel;
       let count = 1;
       while (texts.has(`${count} ${isLabel ? title : path}`)) count++;
       const key = `${count} ${isLabel ? title : path}`;
@@ -191,5 +198,5 @@ export function viewOfCards(holder) {
     return texts;
   }
 
-  return viewFrom(holder, cards, () => columns, textsOf);
+  return { ...viewFrom(holder, cards, () => columns, textsOf), hasGuessed: () => hasGuessed };
 }

@@ -26,6 +26,19 @@ import { pageLines } from "../snapshot/lines.js";
 const NEXT_PAGE = /^(?:go to )?(?:the )?next page\W*$/i;
 const NEXT =
   /^\W*(?:next|older(?: \w+)?|(?:load|show) (?:\d+ )?more(?: \w+)?|more results|weiter|suivant|siguiente|[›»>→❯])\W*$/i;
+// These may as well open a menu or another view, so they are offered and never followed unasked.
+const NEXT_WORDS = [
+  "(?:view |see )?more|mehr(?: laden| anzeigen)?|nächste(?: seite)?|page suivante|(?:voir|afficher|charger) plus",
+  "página siguiente|(?:ver|cargar|mostrar) (?:más|mais)|próxim[ao](?: página)?|seguinte|(?:pagina )?successiv[ao]",
+  "avanti|volgende(?: pagina)?|meer laden|nästa(?: sida)?|neste|næste|seuraava|następna|dalej|další|sonraki",
+  "далее|следующая|впер[её]д|показать ещ[её]|次へ|次のページ|もっと見る|下一[页頁]|加载更多|다음|더 ?보기",
+  "التالي|הבא",
+];
+const PERHAPS_NEXT = new RegExp(`^\\P{L}*(?:${NEXT_WORDS.join("|")})\\P{L}*$`, "iu");
+const NEXT_CLASS = /(?:^|[\s_-])(?:next(?:[_-]?(?:page|link|button))?|(?:load|show)[_-]?more)(?:$|\s)/i;
+const PAGE_IN_ADDRESS = [/[?&](?:page|paged|pg|p)=(\d+)/i, /\/page\/(\d+)/];
+const OFFSET_IN_ADDRESS = /[?&](?:offset|start|skip)=(\d+)/i;
+const NEAR_REGIONS = 5;
 const PREVIOUS = /^\W*(?:go to )?(?:prev|previous|newer)(?: page)?\W*$/i;
 const PREVIOUS_PAGE = /^(?:go to )?(?:the )?prev(?:ious)? page\W*$/i;
 const FIRST = /^\W*(?:go to )?first(?: page)?\W*$/i;
@@ -49,6 +62,27 @@ const isOff = (element) =>
     !attr(element, "role") &&
     styleOf(element).cursor !== "pointer") ||
   withAncestors(element, 1).some((node) => DISABLED.test(attr(node, "class") ?? ""));
+
+/** Whether it links to this same list, further on. @param {Element} control */
+function linksFurther(control) {
+  if (!(control instanceof HTMLAnchorElement)) return false;
+  /** @param {{ pathname: string }} address */
+  const listOf = ({ pathname }) => pathname.replace(/(?:\/page\/\d+)?\/?$/, "");
+  /** @param {RegExp} pattern @param {number} first */
+  const gain = (pattern, first) =>
+    Number(pattern.exec(control.href)?.[1]) - Number(pattern.exec(location.href)?.[1] ?? first);
+  const isFurther = PAGE_IN_ADDRESS.some((pattern) => gain(pattern, 1) === 1) || gain(OFFSET_IN_ADDRESS, 0) > 0;
+  return isFurther && listOf(control) === listOf(location);
+}
+
+/** By its words in some language, or by its markup. @param {Element} table @param {ElementLine} line */
+function looksLikeNext(table, { name, element }) {
+  if (table.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING) return false;
+  if (!name || matches(element, "[aria-haspopup], [aria-expanded], summary") || isOff(element)) return false;
+  /** @param {Element} node */
+  const isMarked = (node) => NEXT_CLASS.test(`${attr(node, "class") ?? ""} ${attr(node, "id") ?? ""}`);
+  return PERHAPS_NEXT.test(name) || linksFurther(element) || wrappersOf(element).some(isMarked);
+}
 
 /**
  * The "Next" of a manual, or the page numbers of an article, lie beyond paragraphs from any table in it.
@@ -113,8 +147,10 @@ export function pagerOf(regions, rows, named) {
   const all = pageLines().filter(hasRef);
   const outside = all.filter(({ element }) => isOutside(element) && isShown(element));
   /** The nearest to the table. @param {(line: ElementLine) => unknown} test */
-  const find = (test, places = regions) =>
-    places.map((region) => outside.find((line) => test(line) && holds(region, line.element))).find(Boolean);
+  const find = (test, places = regions) => {
+    const fitting = outside.filter(test);
+    return places.map((region) => fitting.find((line) => holds(region, line.element))).find(Boolean);
+  };
   /** @param {(line: ElementLine) => unknown} test */
   const findNear = (test) => find((line) => test(line) && !isBeyondProse(regions[0], line.element));
   /** @param {ElementLine | undefined} line */
@@ -137,6 +173,13 @@ export function pagerOf(regions, rows, named) {
   const nextPage = findNear(({ name }) => NEXT_PAGE.test(name));
   const maybeNext = findNear(({ name, element }) => NEXT.test(name) || matches(element, "[rel~=next]"));
   const previous = findNear(({ name }) => PREVIOUS.test(name));
+  const isKnown = given || current || nextPage || maybeNext;
+  const guess = isKnown
+    ? undefined
+    : find(
+        (line) => looksLikeNext(regions[0], line) && !isBeyondProse(regions[0], line.element),
+        regions.slice(0, NEAR_REGIONS),
+      );
   // A lone "Next" may as well send a form, so only one that surely turns a page is followed unasked.
   const next =
     given || numbered(current + 1) || nextPage || (current && current < Math.max(...numbers.map(valueOf)) && maybeNext);
@@ -147,7 +190,7 @@ export function pagerOf(regions, rows, named) {
     isNamed: Boolean(given) || (/^\d+$/.test(named) && current > 0),
     next: usable(next || undefined),
     hasEnded: Boolean(next) && !usable(next || undefined),
-    maybeNext: usable(maybeNext),
+    maybeNext: usable(maybeNext ?? guess),
     first: usable(findNear(({ name }) => FIRST.test(name))) ?? (current > 1 ? usable(numbered(1)) : undefined),
     previous: usable(
       numbered(current - 1) ?? (given || current || PREVIOUS_PAGE.test(previous?.name ?? "") ? previous : undefined),

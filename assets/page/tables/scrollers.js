@@ -21,7 +21,7 @@ import {
 const SMALLEST_BLANK = 3;
 const LEAST_HIDDEN_PIXELS = 60;
 // A grid that draws more rows than this draws them all.
-const MOST_VIRTUAL_ROWS = 500;
+export const MOST_VIRTUAL_ROWS = 500;
 const FEWEST_VIRTUAL_ROWS = 4;
 
 /** A grid that draws its own scrollbar hides its overflow, and yet follows `scrollTop`. @param {Element} element */

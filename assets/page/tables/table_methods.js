@@ -111,6 +111,7 @@ export const tableMethods = {
       isDone,
       isVirtual: sweep.isVirtual,
       hasScrolled: sweep.table.hasScrolled,
+      hasGuessed: sweep.cells.hasGuessed,
       fault: sweep.fault,
       footer: sweep.footer,
     };

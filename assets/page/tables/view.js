@@ -27,6 +27,7 @@ import { blankRoom } from "./scrollers.js";
  * @property {Element[]} header
  * @property {() => Column[]} columns Those of the header, and of the rows whose texts have been read.
  * @property {() => boolean} isMisplaced A cell that has been read stood under no column.
+ * @property {() => boolean} [hasGuessed] A card that has been read lacks a part, and nothing says which.
  */
 
 /** @param {Element} table A table, a grid, or the element that holds the cards. @returns {View} */
