@@ -18,6 +18,7 @@ from horizon.backends.bounded_dict import BoundedDict
 MOST_RUNNING = 16
 _KEPT = 64
 _MOST_NOT_FOUND = 3
+_MOST_MATCHED_ROWS = 5
 
 
 class Variables(NamedTuple):
@@ -50,6 +51,10 @@ class Run:
     """How many characters in all."""
     not_found: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_NOT_FOUND))
     """The last texts for which `find` gave nothing. Printed, that is only an empty line."""
+    matched_rows: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_MATCHED_ROWS))
+    """The last rows that a step's `row` fitted only loosely."""
+    table_hint: str = ""
+    """What `browser_table` had to say of a table that was whole."""
     failure: Refusal | None = None
     waits_for: Refusal | None = None
     """The approval that holds it up, while there is no window in which to give that."""

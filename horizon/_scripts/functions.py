@@ -118,6 +118,8 @@ class Functions:
                 {"max_bytes": min(_STEP_BYTES, self._call.policy.max_observation_bytes), **step},
                 acts=True,
             )
+            rows = self._run.matched_rows
+            rows.extend(one for one in reply.get("page", {}).get("matched_rows", ()) if one not in rows)
             self._judge(reply, inner)
         except Refusal:
             self._run.steps_failed += 1
@@ -213,6 +215,8 @@ class Functions:
         if not (reply["complete"] or (reply["reason"] in ("max_rows", "incomplete") and "max_rows" in arguments)):
             facts = without(reply["page"], "text", *_OF_THE_PAGE)
             raise Refusal(reply["reason"], f"Only {reply['rows']} rows were read. {reply['hint']}", facts)
+        if reply["complete"] and "hint" in reply:
+            self._run.table_hint = reply["hint"]
         if "path" in reply:
             return []
         text = await self._with_the_rest("browser_table", "text", reply)

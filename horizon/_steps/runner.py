@@ -90,6 +90,7 @@ async def _perform(call: Call, actor: Actor, step: Step, record: StepRecord) -> 
         if has_paused:  # What has come meanwhile is news to the agent, but not this step's doing.
             record.start = await look(call, _LOOK_SECONDS) if record.seen is known else record.seen
         outcome = await perform(actor, step)
+        outcome.page |= if_set(matched_rows=actor.loose_row and [actor.loose_row])
         if record.place is None and actor.acted_on and step.declared.kind == "types":
             found = await actor.afterwards(functools.partial(describe, actor.acted_on))
             record.place = found and {**found, "focused": True}

@@ -172,6 +172,8 @@ async def browser_script(call: Call, given: Script) -> Json:
         known, run.downloads_told = run.downloads_told, call.panel.downloads.count
         result = await report_downloads(call, result, known) if known < run.downloads_told else result
         result = call.with_current_tab(with_page(result, call.page.dialog_facts()))
+    if not run.is_running:
+        result = with_page(result, if_set(matched_rows=[*run.matched_rows])) | if_set(table_hint=run.table_hint)
     if run.output and not run.is_running:
         result = with_page(result, if_set(not_found=[*run.not_found]))
     wants_diff = call.found_panel and not run.is_running and (run.failure or not run.printed)

@@ -31,7 +31,7 @@ def test_a_row_a_section_or_a_position_picks_among_look_alikes(browse):
     targets = [
         ({"name": "Delete", "row": "A-2"}, "A-2"),
         ({"name": "Delete", "row": "ann"}, "A-2"),
-        ({"name": "Delete", "row": "Lee"}, "A-20"),
+        ({"name": "Delete", "row": "Ann Lee"}, "A-20"),
         ({"name": "Delete", "row": ["Cy Young", "A-5"]}, "A-5"),
         ({"name": "Edit", "row": "A-3"}, "A-3"),
         ({"role": "button", "row": "Bo"}, "A-3"),
@@ -44,11 +44,13 @@ def test_a_row_a_section_or_a_position_picks_among_look_alikes(browse):
     ]
     result = page.must("act", steps=[{"action": "click", **target} for target, _ in targets])
     assert result["verified"] and page.value("log") == [hit for _, hit in targets]
+    assert result["page"]["matched_rows"] == ["A-3 | Bo Ek | Edit A-3"]
 
     misses = [
         ({"name": "Delete", "row": "A-"}, "no_such_element"),
         ({"name": "Delete", "row": "2"}, "no_such_element"),
         ({"name": "Delete", "row": "Cy"}, "no_such_element"),
+        ({"name": "Delete", "row": "Lee"}, "no_such_element"),
         ({"name": "Delete", "row": "A-6"}, "no_such_element"),
         ({"name": "Delete", "row": "A-7"}, "no_such_element"),
         ({"name": "Close", "row": "B-1"}, "no_such_element"),

@@ -156,10 +156,15 @@ def test_what_only_looks_done_stops_a_script(browse):
 def test_a_card_answers_to_each_of_its_texts_and_a_row_to_a_domain(browse):
     card = "<div onclick=this.remove()><div>May {}</div><div>Check-up</div><div>ada@{}.example</div></div>"
     page = browse(card.format(1, "north") + card.format(2, "north-west"))
-    assert (
-        "May 1" not in (left := ran(page, "click('Check-up', row='north'); read()")["page"]["output"])
-        and "May 2" in left
-    )
+    left = ran(page, "click('Check-up', row='north'); read()")["page"]
+    assert "May 1" not in left["output"] and "May 2" in left["output"]
+    assert "ada@north.example" in left["matched_rows"][0]
+
+
+@on_one_engine
+def test_a_script_is_told_when_a_cards_column_is_a_guess(browse):
+    page = browse("<div><div><p>1<p>Oslo<p>5</div><div><p>2<p>6</div></div>")
+    assert "lack a part" in ran(page, "table()")["table_hint"]
 
 
 def test_the_last_of_several_chips_can_be_checked(browse):

@@ -13,18 +13,22 @@ from horizon._page.line_redaction import Redact
 from horizon._page.load_waits import before_reading, may_draw_more
 from horizon._page.locating.candidates import near_misses, with_rows
 from horizon._page.locating.descriptions import name_of
+from horizon._page.locating.loose_rows import loose_texts, may_be_another
 from horizon._page.locating.placement import at_position, closest
 from horizon._page.locating.reworded_names import words_of
 from horizon._page.page import Page
 from horizon._page.reader import Reader
 from horizon._page.snapshot import observe
 from horizon._page.text_matching import folded, has_words
+from horizon._step_model.step import Step
 from horizon._step_model.target import MOST_MATCHES, Target
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError
+from horizon.capture.truncation import shortened
 
 _LISTED_CANDIDATES = 8
 _LOOK_MILLIS = 200
+_LONGEST_ROW = 120
 
 
 def _is_named_closely(target: Target, match: search.Match) -> bool:
@@ -85,12 +89,8 @@ async def _listing(reader: Reader, code: str, message: str, matches: list[search
     return Refusal(code, message, {"candidates": await with_rows(reader, lines)})
 
 
-async def locate(page: Page, reader: Reader, redact: Redact, target: Target, roles: str = "") -> Element:
+async def _the_match(page: Page, reader: Reader, redact: Redact, target: Target, roles: str) -> search.Match:
     """A whole name wins over a part, and a control with one of the `roles` over any other."""
-    if target.ref:
-        return search.by_ref(page, reader, target.ref)
-    if target.point:
-        return await search.by_point(page, *target.point)
     total, matches = await _matches(page, reader, target, roles)
     asked = "the selector" if target.selector else "that role and name" if target.role else "that name"
     if keys := target.place_keys:
@@ -102,17 +102,37 @@ async def locate(page: Page, reader: Reader, redact: Redact, target: Target, rol
         raise Refusal("no_such_element", message, if_set(candidates=near))
     if target.nth:
         if chosen := at_position(target, matches):
-            return chosen[0].element
+            return chosen[0]
         message = f"The number of elements that match {asked} is {total}. Mend nth, or use a ref of `candidates`."
         raise await _listing(reader, "no_such_element", message, matches)
     # Nothing behind a modal dialog can be used. Its matches come first, so one that is not listed is behind it too.
     in_modal = [match for match in matches if match.in_modal]
     if len(in_modal) == 1 and not target.selector:
-        return in_modal[0].element
+        return in_modal[0]
     if total > 1:
         message = f"{total} elements match {asked}. Add row, or use a ref of `candidates`."
         raise await _listing(reader, "ambiguous_selector", message, matches)
-    return matches[0].element
+    return matches[0]
+
+
+async def locate(page: Page, reader: Reader, redact: Redact, target: Target, roles: str = "") -> Element:
+    if target.ref:
+        return search.by_ref(page, reader, target.ref)
+    if target.point:
+        return await search.by_point(page, *target.point)
+    return (await _the_match(page, reader, redact, target, roles)).element
+
+
+async def locate_step(page: Page, reader: Reader, redact: Redact, step: Step) -> tuple[Element, str]:
+    """Its target, and the text of that row if `row` fitted only loosely."""
+    if not step.texts_of("row"):
+        return await locate(page, reader, redact, step, step.declared.roles), ""
+    match = await _the_match(page, reader, redact, step, step.declared.roles)
+    cells = match.description["row"]
+    if may_be_another(step, cells, match.line.role, match.line.name):
+        message = "`row` is only a part of a longer name. If that row is meant, give its whole text, or its ref."
+        raise await _listing(reader, "no_such_element", message, [match])
+    return match.element, shortened(redact(" | ".join(cells)), _LONGEST_ROW) if loose_texts(step, cells) else ""
 
 
 async def await_target(page: Page, reader: Reader, redact: Redact, seconds: float, target: Target, roles: str) -> None:

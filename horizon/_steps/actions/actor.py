@@ -14,7 +14,7 @@ from horizon._page import search
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
 from horizon._page.locating.descriptions import describe
-from horizon._page.locating.locator import locate
+from horizon._page.locating.locator import locate_step
 from horizon._page.outcome import Outcome
 from horizon._page.page import Page
 from horizon._page.submission import Means
@@ -45,6 +45,8 @@ class Actor:
     stirred: bool = False
     """It has scrolled, or moved the pointer or the focus, so the page may have changed."""
     acted_on: Element | None = None
+    loose_row: str = ""
+    """The text of the target's row, if the step gave only a part of a cell."""
     still_to_do: Step | None = None
     """What is left of the step, once its text is in and only a key remains."""
     left_untyped: bool = False
@@ -68,7 +70,7 @@ class Actor:
     async def target(self, step: Step) -> Element | None:
         """Until this returns, an action only reads, so the picture of the page before it is still true."""
         if step.has_target:
-            self.acted_on = await locate(self.page, self.call.reader, self.call.redact, step, step.declared.roles)
+            self.acted_on, self.loose_row = await locate_step(self.page, self.call.reader, self.call.redact, step)
             await self._describe(self.acted_on, step)
         await self._end_picture()
         return self.acted_on
