@@ -74,6 +74,8 @@ class _Capture:
             documents = visit.documents
             with contextlib.suppress(FrameGone):
                 await visit.wake(self._options.max_height)
+                if self._options.require_images:
+                    await visit.ask_frames(lambda script: script.wake_images())
                 await visit.script.fonts_ready()
                 await visit.settle()
                 self.check_declared(visit.url)
@@ -125,6 +127,10 @@ class _Capture:
 
     async def _require_images(self, visit: StandalonePage, width: int) -> None:
         broken = await visit.script.broken_images(most=_MOST_LISTED)
+        for framed in await visit.ask_frames(lambda script: script.broken_images(most=_MOST_LISTED)):
+            known = [one for one in framed["items"] if one in broken["items"]]
+            broken["items"] = [*dict.fromkeys([*broken["items"], *framed["items"]])][:_MOST_LISTED]
+            broken["total"] += framed["total"] - len(known)
         if broken["total"]:
             words = f"At width {width}, {broken['total']} image(s) failed to load or decode:"
             page = _listed("images", **broken)

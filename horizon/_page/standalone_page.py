@@ -7,19 +7,20 @@ import contextlib
 import json
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from horizon._json import Json
 from horizon._page.script_api import Facade, StandaloneScript
 from horizon.assets.bundler import bundle
 from horizon.backends import events
-from horizon.backends.contract import BackendError, Context, Engine, NavigationFailed, PageScripts, Size, Tab
+from horizon.backends.contract import BackendError, Context, Engine, FrameGone, NavigationFailed, PageScripts, Size, Tab
 from horizon.backends.inspection import DrawnFont, InspectedEngine, Inspector
 from horizon.backends.tasks import Tasks
 from horizon.capture.secret_names import FIELD_PATTERNS
 
+T = TypeVar("T")
 _QUIET_SECONDS = 0.4
 # The browser never ends a fetch whose body the page leaves unread.
 _UNREAD_SECONDS = 2
@@ -31,9 +32,9 @@ def standalone_engine() -> Engine:
     return InspectedEngine(PageScripts(probe="", library=f"(globalThis.visit ??= {library})"))
 
 
-def _request(method: str) -> str:
-    """For the two methods that pass nodes, and so go through the backend."""
-    return json.dumps({"method": method})
+def _request(method: str, **given: object) -> str:
+    """For the methods that pass nodes, and so go through the backend."""
+    return json.dumps({"method": method, **given})
 
 
 class StandalonePage:
@@ -140,10 +141,25 @@ class StandalonePage:
 
     @property
     def script(self) -> StandaloneScript:
-        return Facade(self._ask)
+        return self._script_of(None)
 
-    async def _ask(self, request: Json) -> Any:
-        return json.loads(await self.tab.call(None, json.dumps(request)))
+    def _script_of(self, frame: str | None) -> StandaloneScript:
+        async def ask(request: Json) -> Any:
+            return json.loads(await self.tab.call(frame, json.dumps(request)))
+
+        return Facade(ask)
+
+    async def ask_frames(
+        self, question: Callable[[StandaloneScript], Awaitable[T]], parent: str | None = None
+    ) -> list[T]:
+        """The answers of the frames that are shown, at any depth. One that goes away meanwhile has none."""
+        answers: list[T] = []
+        for index in range(await self._script_of(parent).frame_count()):
+            with contextlib.suppress(FrameGone):
+                if frame := await self.tab.child_frame(parent, _request("frame", index=index)):
+                    answers.append(await question(self._script_of(frame)))
+                    answers += await self.ask_frames(question, frame)
+        return answers
 
     async def drawn_fonts(self) -> list[list[DrawnFont]]:
         """For each text node that the last call set aside, the fonts that drew it."""

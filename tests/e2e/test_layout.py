@@ -121,10 +121,16 @@ def test_each_failed_image_is_named(captures, site):
         "rotten.png": whole[:45] + bytes(len(whole) - 45),
     }
     html = "".join(f"<img src={name}>" for name in (*files, "absent.png"))
-    url = site.page(f'{html}<img alt=none><p style="background:url(back.png),url(good.svg)">x', files)
+    files["inner.html"] = "<img src=good.png><img src=junk.png><img loading=lazy style=margin-top:9000px src=far.png>"
+    files["outer.html"] = "<img src=framed.png><iframe sandbox src=inner.html></iframe>"
+    url = site.page(
+        f'{html}<iframe src=outer.html></iframe><img alt=none><p style="background:url(back.png),url(good.svg)">x',
+        files,
+    )
     refusal = captures.refusal(url, require_images=True, measure=False)
     assert refusal.code == "capture_images_failed"
-    assert refusal.page["images"] == [url + name for name in ("junk.png", "rotten.png", "absent.png", "back.png")]
+    failed = ("junk.png", "rotten.png", "absent.png", "back.png", "framed.png", "far.png")
+    assert refusal.page["images"] == [url + name for name in failed]
     assert all(source in str(refusal) for source in refusal.page["images"])
 
 
