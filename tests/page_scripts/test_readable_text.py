@@ -44,3 +44,21 @@ def test_layout_becomes_white_space(table):
         ("<div style='height:20px; overflow:auto'><p style=margin-top:500px>Far down</p></div>", "Far down"),
     ]
     table(TEXT, cases)
+
+
+def test_light_words_are_read_where_a_picture_is_behind_them(table):
+    def over(picture, style="top:0"):
+        words = f"<b style='position:absolute;left:0;color:white;{style}'>Words</b>"
+        return f"<div style=position:relative>{picture}{words}</div>"
+
+    canvas = "<canvas width=200 height=50></canvas>"
+    cases = [
+        (over(canvas), "Words"),
+        (over("<div style='height:50px;background:linear-gradient(black, navy)'></div>"), "Words"),
+        (over(canvas, "top:80px"), ""),
+        (over(canvas, "top:0;background:white"), ""),
+        (over(canvas, "top:0;opacity:0"), ""),
+        (over(canvas.replace("<canvas", "<canvas style=opacity:0")), ""),
+        (over("<img width=200 height=50>"), ""),
+    ]
+    table(TEXT, cases)

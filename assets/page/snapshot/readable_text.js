@@ -2,7 +2,9 @@
 import {
   boxOf,
   eachChild,
+  everyElement,
   hasText,
+  holds,
   isAriaHidden,
   isClosedDetails,
   isElement,
@@ -24,6 +26,7 @@ import { UNREAD_TAGS } from "../aria/accessible_names.js";
  * @property {Edges} view Where content can be seen, if need be by scrolling.
  * @property {Edges} viewOfPlaced The same for content with `position: absolute`.
  * @property {number[] | null} paper The background's red, green and blue, or null if it is a picture.
+ * @property {Element} sheet The nearest with an opaque background, which covers any picture outside it.
  * @property {number} opacity
  * @property {boolean} filled The letters are filled with a background picture.
  */
@@ -66,14 +69,44 @@ function paperOf(style, behind) {
   return (behind ?? WHITE).map((under, channel) => own[channel] * share + under * (1 - share));
 }
 
+/** @param {Element} element */
+function isPicture(element) {
+  const isDrawn =
+    element instanceof HTMLImageElement
+      ? element.naturalWidth > 0
+      : ["video", "canvas"].includes(tagOf(element)) || getComputedStyle(element).backgroundImage !== "none";
+  return isDrawn && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+}
+
+/** Those of this reading. They are sought only once a text needs them. @type {{ element: Element, box: DOMRect }[] | null} */
+let pictures = null;
+
+/** @param {Element} element @param {Element} sheet */
+function isOnPicture(element, sheet) {
+  pictures ??= everyElement("*")
+    .filter(isPicture)
+    .map((one) => ({ element: one, box: boxOf(one) }));
+  const { x, y, width, height } = boxOf(element);
+  const [across, down] = [x + width / 2, y + height / 2];
+  return pictures.some(
+    ({ element: picture, box }) =>
+      box.left < across &&
+      across < box.right &&
+      box.top < down &&
+      down < box.bottom &&
+      holds(sheet, picture) &&
+      !holds(element, picture),
+  );
+}
+
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} here */
-function standsOut(element, style, { paper, opacity, filled }) {
+function standsOut(element, style, { paper, sheet, opacity, filled }) {
   const ink = rgbaOf(element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
   const strength = (filled ? 1 : ink[3] / 255) * opacity;
   if (strength < FAINTEST) return false;
-  return (
-    filled || !paper || paper.some((under, channel) => Math.abs(ink[channel] - under) * strength >= LEAST_CONTRAST)
-  );
+  if (filled || !paper) return true;
+  const hasContrast = paper.some((under, channel) => Math.abs(ink[channel] - under) * strength >= LEAST_CONTRAST);
+  return hasContrast || isOnPicture(element, sheet);
 }
 
 /** @param {Edges} edges */
@@ -186,6 +219,7 @@ class Transcript {
       ...up,
       view: viewInside(element, style, view),
       paper: paperOf(style, up.paper),
+      sheet: rgbaOf(style.backgroundColor)[3] === 255 ? element : up.sheet,
       opacity: up.opacity * Number(style.opacity) * Number(filterOpacity),
       filled: up.filled || (style.backgroundClip === "text" && style.backgroundImage !== "none"),
     };
@@ -221,6 +255,7 @@ export function visibleText({ most }) {
   const screen = { left: 0, right: innerWidth, top: 0, bottom: innerHeight };
   const paper = /^(only )?dark( only)?$/.test(getComputedStyle(top).colorScheme) ? DARK : WHITE;
   const transcript = new Transcript(most);
-  transcript.read(top, { page, screen, view: page, viewOfPlaced: page, paper, opacity: 1, filled: false });
+  pictures = null;
+  transcript.read(top, { page, screen, view: page, viewOfPlaced: page, paper, sheet: top, opacity: 1, filled: false });
   return { url: location.href, text: startOf(transcript.text, most), more: transcript.text.length > most };
 }
