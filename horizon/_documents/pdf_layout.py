@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import statistics
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _Point = tuple[float, float]
@@ -19,6 +20,7 @@ _COLUMN_GAP = 0.8
 _LEAST_PROSE_WORDS = 5
 _LEAST_COLUMN_LINES = 5
 _WIDEST = 250
+_LEFTWARD, _RIGHTWARD = ("R", "AL"), ("L",)
 
 
 class Letter(NamedTuple):
@@ -40,6 +42,18 @@ class _Phrase:
     end: float
     baseline: float
     height: float
+    words: list[tuple[float, str]] = field(init=False)
+    """Each with where one of its letters starts."""
+
+    def __post_init__(self) -> None:
+        self.words = [(self.start, self.text)]
+
+    def extend(self, text: str, words: list[tuple[float, str]], *, is_apart: bool) -> None:
+        self.text += " " * is_apart + text
+        if not is_apart:
+            (start, last), (_, first) = self.words.pop(), words[0]
+            words = [(start, last + first), *words[1:]]
+        self.words += words
 
     def is_level_with(self, other: Letter | _Phrase) -> bool:
         near = _SAME_LINE * max(self.height, other.height)
@@ -71,7 +85,7 @@ def _phrases(letters: Iterable[Letter]) -> list[_Phrase]:
             space = " "
             continue
         if phrases and (last := phrases[-1]).is_level_with(letter) and last.gap_to(letter) < _COLUMN_GAP:
-            last.text += space + letter.text
+            last.extend(letter.text, [(letter.start, letter.text)], is_apart=bool(space))
             last.start, last.end = min(last.start, letter.start), max(last.end, letter.end)
         else:
             phrases.append(_Phrase(*letter))
@@ -90,16 +104,43 @@ def _rows(phrases: Iterable[_Phrase]) -> list[list[_Phrase]]:
     return rows
 
 
+def _count(text: str, directions: tuple[str, ...]) -> int:
+    return sum(unicodedata.bidirectional(letter) in directions for letter in text)
+
+
+def _in_reading_order(words: list[str]) -> list[str]:
+    """`words` stand from left to right, and some of them run the other way. Most letters decide the line's way."""
+    whole = "".join(words)
+    is_leftward = _count(whole, _LEFTWARD) >= _count(whole, _RIGHTWARD)
+    runs: list[list[str]] = []
+    is_in_run = False
+    for word in words:
+        is_against = bool(_count(word, _LEFTWARD)) != is_leftward and any(map(str.isalpha, word))
+        if is_against and is_in_run:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+        is_in_run = is_against
+    return (
+        [word for run in reversed(runs) for word in run]
+        if is_leftward
+        else [word for run in runs for word in run[::-1]]
+    )
+
+
 def _cells(row: list[_Phrase]) -> list[_Phrase]:
     """From left to right, with those joined that only a word's gap parts."""
     cells: list[_Phrase] = []
     for phrase in sorted(row, key=lambda phrase: phrase.start):
         # A figure that is drawn over another must not lengthen it.
         if cells and -_WORD_GAP < (gap := cells[-1].gap_to(phrase)) < _COLUMN_GAP:
-            cells[-1].text += " " * (gap > _WORD_GAP) + phrase.text
+            cells[-1].extend(phrase.text, phrase.words, is_apart=gap > _WORD_GAP)
             cells[-1].end = phrase.end
         else:
             cells.append(phrase)
+    for cell in cells:
+        if not cell.text.isascii() and _count(cell.text, _LEFTWARD):
+            cell.text = " ".join(_in_reading_order([word for _, word in sorted(cell.words)]))
     return cells
 
 

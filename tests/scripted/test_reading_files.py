@@ -64,6 +64,20 @@ async def test_columns_and_turned_text_keep_their_sense(use):
     assert lines[17:] == ["Net  10", "Total  12"]
 
 
+async def test_words_that_run_from_right_to_left_keep_their_order(use):
+    def line(text, x=50, y=700):
+        return words(text, x, y, "H")
+
+    pages = {
+        line("FE DC BA"): "AB CD EF",
+        line("BA", 90) + line("x", 90, 600) + line("DC", 70): "AB CD\nx",
+        line("FE FE 120 new york DC BA BA"): "AB AB CD new york 120 EF EF",
+        line("the name DC BA is here"): "the name AB CD is here",
+    }
+    text = (await use(pdf(*pages)))["page"]["text"].translate({0x5D0 + at: 65 + at for at in range(6)})
+    assert text == "\n".join(f"[Page {at} of 4]\n{one}" for at, one in enumerate(pages.values(), 1))
+
+
 async def test_each_unreadable_file_has_its_own_answer(use):
     for name, content, reason in [
         ("scan.pdf", pdf(PICTURE), "no_text"),

@@ -2,16 +2,22 @@
 
 PICTURE = "1 0 0 rg 0 0 600 800 re f"
 """A red page without text."""
+_HEBREW = (
+    f"/FirstChar 32 /LastChar 126 /Widths [{'600 ' * 95}] "
+    f"/Encoding << /Differences [65 {' '.join(f'/uni05D{at}' for at in range(6))}] >>"
+)
 _LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'1' * 64}> /U <{'2' * 64}> >> /ID [<00> <00>]"
 
 
-def words(text, x=50, y=700):
-    return f"BT /F 12 Tf {x} {y} Td ({text}) Tj ET "
+def words(text, x=50, y=700, font="F"):
+    """In the font H, the capitals A to F are the first six Hebrew letters."""
+    return f"BT /{font} 12 Tf {x} {y} Td ({text}) Tj ET "
 
 
 def pdf(*pages, locked=False):
     """Each page is its drawing commands."""
-    font = "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
+    helvetica = "/Type /Font /Subtype /Type1 /BaseFont /Helvetica"
+    font = f"<< /Font << /F << {helvetica} >> /H << {helvetica} {_HEBREW} >> >> >>"
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
     objects = ["<< /Type /Catalog /Pages 2 0 R >>", f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>"]
     for page in pages:
