@@ -15,6 +15,7 @@ from horizon._wire.results import Refusal, invalid, with_page
 from horizon.backends.contract import Credentials
 from horizon.backends.origins import origin_of
 
+_CACHED = "The browser may still be signed in where it has used them. To be sure, close this panel and its duplicates."
 _MOST_ORIGINS = 100
 
 
@@ -63,4 +64,6 @@ async def browser_http_auth(call: Call, given: HttpAuth) -> Json:
         texts, declared = (given.username or "", given.password or ""), call.app.config.secrets
         credentials = Credentials(*[await call.app.secrets.expand(text, declared, origin) for text in texts])
     await panel.opened.shared.set_credentials(origin, credentials)
-    return with_page({"operation": given.operation}, if_set(origin=origin))
+    return with_page(
+        {"operation": given.operation, **if_set(hint=_CACHED * (credentials is None))}, if_set(origin=origin)
+    )

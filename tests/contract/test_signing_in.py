@@ -45,7 +45,7 @@ def test_credentials_answer_subrequests_and_frames_until_cleared(new_panel):
         assert "Signed in" in page.snapshot()
         page.go(site.page(f"<a href={popup.origin}/basic/ target=_blank>Open</a>"))
         assert "Signed in" in shown(page.click("Open"))
-        page.must("http_auth", operation="clear")
+        assert "still be signed in" in page.must("http_auth", operation="clear")["hint"]
         assert refusal(page.call("navigate", url=f"{later.origin}/basic/")) == "http_auth_required"
 
 
