@@ -134,7 +134,7 @@ class RecordedStep:
             self.place = {**self.place, "twins": Packed(twins)}
 
     def judge(self, outcome: Outcome, requests: list[Request]) -> None:
-        self.judged, self.requests = outcome, requests
+        self.judged, self.requests = replace(outcome, answers=[]), requests  # Those may be hundreds of texts.
         self.facts["popup"] = self.facts.get("popup") or "popup" in outcome.evidence
 
     @property

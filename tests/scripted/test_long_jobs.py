@@ -55,7 +55,7 @@ async def test_more_steps_hold_no_more_of_the_page(tight, stage):
     await click_on(stage, 30)
     assert all(now <= then for now, then in zip(held(), early, strict=True))
     step, entry = stage.panel.flow.steps[20], stage.app.activity.entries[20]
-    assert len(step.change.added) == ROWS + 1 and len(entry.diff) > 3_000
+    assert len(step.change.added) == ROWS + 1 and len(entry.diff) > 3_000 and not step.judged.answers
     assert sum(len(one._bytes) for one in (step.packed_change, step.place["twins"], entry.packed_diff)) < 2_000
 
 
