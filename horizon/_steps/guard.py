@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Awaitable, Callable, Hashable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from horizon._core.approvals import Question, Unapproved
 from horizon._guard.commitment_classifier import ControlFacts, commitment_asked, commitment_of
@@ -85,7 +85,7 @@ class Guard:
         if commitment or self._mode == "all":
             await self._require((self._action, words), None, commitment, words)
 
-    async def _before_activating(self, how: Hashable, point: tuple[float, float] | None, **key: object) -> None:
+    async def _before_activating(self, how: Hashable, point: tuple[float, float] | None, **key: Any) -> None:
         """A commitment is looked for even where it needs no approval, as its step must have its pictures."""
         if self._mode != "commitments" and not self._call.panel.recording.pictures.wanted():
             return

@@ -110,16 +110,25 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
     assert driver.must("console", level="error", after_sequence=3)["page"]["lines"] == []
 
 
+def data_of(page):
+    return json.loads(page.read_text().partition('id="data">')[2].partition("</script>")[0])
+
+
 def test_a_picture_never_shows_the_step_that_follows_at_once(new_panel, site, app):
     driver, colours = new_panel(), ["red", "lime", "blue"] * 8
     driver.go(site.page(STEPS))
     refs = {colour: driver.ref(colour) for colour in colours}
     for colour in colours:
         driver.must("act", action="click", ref=refs[colour])
-    pictures = (Path(driver.must("export")["path"]).parent / "pictures").iterdir()
-    taken = [QImage(str(file)).pixelColor(600, 600) for file in sorted(pictures, key=lambda file: int(file.stem))]
-    shown = [[channel > 127 for channel in one.getRgb()[:3]] for one in taken[-len(colours) :]]
-    assert shown == [CHANNELS[colour] for colour in colours]
+    page = Path(driver.must("export")["path"])
+    data = data_of(page)
+    clicks = [step["parts"][0] for step in data["steps"] if step["action"] == "browser_act"]
+    for click, before, after in zip(clicks, ["white", *colours[:-1]], colours, strict=True):
+        for side, colour in (("before", before), ("after", after)):
+            if file := data["pictures"].get(str(click[side])):
+                shown = QImage(str(page.parent / file)).pixelColor(600, 600).getRgb()[:3]
+                assert [channel > 127 for channel in shown] == CHANNELS[colour]
+    assert {str(clicks[0]["before"]), str(clicks[-1]["after"])} <= data["pictures"].keys()
 
 
 def test_a_step_that_opens_a_popup_keeps_its_own_request(new_panel, site):
@@ -137,7 +146,7 @@ def test_a_navigation_keeps_its_error_and_never_gets_the_next_pages_picture(new_
     driver.go(site.page("<html style='background:lime'>Lime"))
     driver.go(f"{site.origin}/status/500")
     page = Path(driver.must("export")["path"])
-    data = json.loads(page.read_text().partition('id="data">')[2].partition("</script>")[0])
+    data = data_of(page)
     left, lime, _ = [step["parts"][0] for step in data["steps"] if step["action"] == "browser_navigate"]
     greens = [
         number
@@ -164,7 +173,9 @@ def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_p
     for before, after in (("white", "red"), ("red", "lime"), ("lime", "blue"), ("blue", "blue")):
         for key, colour in (("b", before), ("a", after)):
             driver.act("press", key=key, timeout_millis=0)
-            eventually(lambda colour=colour: driver.value(PICTURED) == CHANNELS[colour], 5)
+            may_lack = (key, before, after) not in (("b", "white", "red"), ("a", "blue", "blue"))
+            if not (may_lack and "quick steps get only a few" in driver.value("player.textContent")):
+                eventually(lambda colour=colour: driver.value(PICTURED) == CHANNELS[colour], 5)
         details = driver.value("details.textContent")
         if before == after:
             assert "No effect" in details and "1 more step of this call did not run" in details

@@ -160,6 +160,7 @@ async def test_what_came_between_two_steps_is_in_neither(stage, monkeypatch):
     await stage.show(button("Save"))
     await stage.click("Save")
     first = stage.app.activity.entries[-1]
+    await stage.panel.recording.pictures.flush()
     stage.tab.say("A banner")
     monkeypatch.setattr("horizon._recording.step_pictures._FRESH_SECONDS", 0)
     told_agent = (await stage.call("act", action="click", ref="e1"))["page"]
