@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -113,6 +114,7 @@ def output_of(found: Json, written: Callable[[str], str], css_written: Callable[
 
 def target_of(place: Json, written: Callable[[str], str], edits: Edits = NO_EDITS) -> RecordedTarget:
     """`written` makes a pattern of a text of the page."""
+    written = functools.cache(written)
     blank = {"test_id": "", "after": "", "before": "", "row_kind": "", "row": [], "within": [], "under": [], "alike": 1}
     blank["column"] = ""
     everyone = [{**blank, **one, "frame": place["frame"]} for one in twins_of(place)]

@@ -64,8 +64,13 @@ def _fit(target: Target, key: str, text: str, found: Json) -> int | None:
 
 def _distance(target: Target, found: Json) -> int | None:
     """How many of the target's texts fit only loosely. None if one does not fit."""
-    fits = [_fit(target, key, text, found) for key in PLACE_KEYS for text in target.texts_of(key)]
-    return None if None in fits else sum(filter(None, fits))
+    distance = 0
+    for key in PLACE_KEYS:
+        for text in target.texts_of(key):
+            if (fit := _fit(target, key, text, found)) is None:
+                return None
+            distance += fit
+    return distance
 
 
 def is_placed(target: Target, found: Json) -> bool:
