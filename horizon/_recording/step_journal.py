@@ -57,6 +57,7 @@ class StepJournal:
         step.viewport = self._tabs.viewport
         if step.is_part:
             if step.action in RUNS:
+                self._pictures.take_put_off()
                 if verdict_of(step.outcome) == "failed" and not self._tabs.current.closed:
                     step.after = self._pictures.take()  # It may have failed between two steps.
                 self._journal.run(step.details["id"], {**self._described(step), "agent": step.name})

@@ -105,6 +105,11 @@ class StepPictures:
         self._note_subject()
         return self.current
 
+    def take_put_off(self) -> None:
+        """For the last of several steps, or before something other than a step changes the page."""
+        if self._put_off:
+            self.take()
+
     def skip_put_off(self) -> None:
         """Before a step changes the page."""
         if self._put_off:
@@ -141,7 +146,8 @@ class StepPictures:
 
     def end_promise(self, effect: Effect) -> None:
         """Before a call changes the page, lest an earlier step get a picture of that change."""
-        if self._put_off or (self.owed and effect == "redraws"):
+        self.take_put_off()
+        if self.owed and effect == "redraws":
             self.take()
         elif self.owed and effect == "navigates":
             self._next_number()

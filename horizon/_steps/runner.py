@@ -180,7 +180,9 @@ def note_own_diff(call: Call, result: Json) -> None:
 
 async def _look_between(call: Call, record: StepRecord, is_last: bool) -> None:
     """Each of several steps gets a diff of its own, and maybe a picture, though the agent is given one diff for all."""
-    if not is_last:
+    if is_last:
+        call.panel.recording.pictures.take_put_off()
+    else:
         record.after = call.panel.recording.pictures.keep_or_take(record.after)
     record.start = record.start or record.seen
     if now := await look(call, _LOOK_SECONDS):

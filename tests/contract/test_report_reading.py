@@ -53,6 +53,7 @@ const isInSight = row => {
 };
 async function countShown() {
   const isVideo = !$('#scrubber').hidden;
+  if ($('#blank').textContent.includes('quick steps get only a few')) return null;
   await until(() => isVideo ? $('video.ready') : $('#picture').complete);
   const pen = new OffscreenCanvas(10, 10).getContext('2d');
   pen.drawImage($(isVideo ? 'video' : '#picture'), 0, 0, 10, 10);
@@ -74,8 +75,8 @@ def work_in(driver, site):
         driver.must("act", action="click", ref=ref)
         time.sleep(0.6 * (number < SLOW))  # An agent that thinks between its steps.
     driver.must("script", code=f"for _ in range({SCRIPTED}):\n    click('Next')")
-    assert driver.must("act", action="click", name="Save")["verified"]
-    assert driver.must("act", action="click", name="Track")["verified"]
+    for name in ("Save", "Track"):
+        assert driver.must("act", steps=[{"action": "click", "name": name}])["verified"]
     assert driver.call("act", action="click", name="Send")["rejected"]
     assert driver.must("act", action="click", name="Send")["verified"]
     for _ in range(3):
@@ -158,7 +159,11 @@ def test_every_step_request_and_line_shows_its_own_picture_and_frame(reader):
       rows('/status/201')[0].click();
       return {...seen, details: $('#details').textContent};""")
     after = [*range(1, COUNTED + 1), COUNTED + 1, COUNTED + 1, COUNTED + 2]
-    assert (seen["After"], seen["Video"], seen["Before"]) == (after, after, [count - 1 for count in after])
+    # A quick step may have no picture, but never another's.
+    sure = {*range(1, SLOW + 1), COUNTED, COUNTED + 1, COUNTED + 2}
+    for side, wanted in (("After", after), ("Video", after), ("Before", [count - 1 for count in after])):
+        for shown, count in zip(seen[side], wanted, strict=True):
+            assert shown == count or (shown is None and count not in sure), (side, seen[side])
     assert seen["caption"].startswith("Video, after") and seen["caption"].endswith("“Track”, which made this request")
     assert seen["uncovered"].startswith("The video does not cover this moment. This is the picture after step")
     assert '"plant": "fern"' in seen["details"]
@@ -294,12 +299,14 @@ def test_a_video_with_no_noted_frames_never_passes_one_off_as_a_quick_steps(sess
       const caption = $('#caption').textContent;
       for (const [index, row] of others.entries()) {
         row.click();
-        if ($('#caption').textContent.includes('followed too soon')) quick.push([index + 2, await countShown()]);
+        if (($('#blank').textContent || $('#caption').textContent).includes('followed too soon'))
+          quick.push([index + 2, await countShown()]);
       }
       return {missing, caption, quick};""")
     assert seen["missing"].startswith("No picture could be taken after step")
     assert seen["caption"].startswith("Video, after step")
-    assert len(seen["quick"]) > SCRIPTED and all(wanted == shown for wanted, shown in seen["quick"])
+    assert len(seen["quick"]) > SCRIPTED and all(shown in (wanted, None) for wanted, shown in seen["quick"])
+    assert [COUNTED, COUNTED] in seen["quick"]
 
 
 @on_one_engine

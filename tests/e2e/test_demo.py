@@ -15,7 +15,7 @@ SIGN_IN = """<title>Sign in</title>
 <form onsubmit="event.preventDefault(); said.textContent = `Hello ${user.value}, ${word.value}`">
 <input id=user aria-label=Name style="position:fixed;inset:0;width:100%;height:100%">
 <input id=word type=password aria-label=Password><button>Go</button></form><p id=said></p>
-<script>onsubmit = () => fetch("/status/200?done")</script>"""
+<script>onsubmit = () => fetch(`/status/200?done=${word.value === "Hu$h/" + "2024!"}`)</script>"""
 
 
 @pytest.fixture
@@ -75,5 +75,6 @@ def test_a_whole_handoff_with_a_real_keyboard_and_clipboard(own_app, display, si
     answer = driver.must("handoff", resume_request_id=asked["request_id"])
     assert answer["state"] == "done"
     assert "Hello éô@€ßyZ+pasted😀, [password]" in shown(answer)
-    assert driver.value("word.value === 'Hu$h/' + '2024!'") is True
+    assert site.seen("?done")[-1].query["done"] == "true"
+    assert refusal(driver.call("evaluate", expression="[...word.value]")) == "action_not_allowed"
     assert "2024!" not in own_app.log + str(driver.must("audit", limit=1000))

@@ -48,6 +48,14 @@ async def test_of_quick_steps_only_the_first_and_the_last_have_a_picture(run, as
     assert await run("Next", "Next", "Next", as_one_call=as_one_call) == [(0, None), (None, None), (None, 3)]
 
 
+async def test_the_last_step_of_a_call_or_a_script_has_its_picture_though_more_follow(run, stage):
+    async def more():
+        await stage.call("script", code="click('Next'); click('Next')")
+        await stage.click("Next")
+
+    assert [after for _, after in await run("Next", "Next", then=more)] == [None, 2, None, 4, 5]
+
+
 async def test_a_commitment_has_both_its_pictures_though_it_needs_no_approval(run):
     assert await run("Next", "Pay now", "Next", "Next") == [(0, None), (1, 2), (2, None), (None, 4)]
 

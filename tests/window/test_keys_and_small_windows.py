@@ -78,7 +78,7 @@ def test_back_forward_tabs_and_routes(sit, site):
     ways(True, True)
     desk.keys("Alt+Left")
     ways(False, True)
-    assert seat.tile.header.address.text() == url
+    until(lambda: seat.tile.header.address.text() == url)
     seat.click("html", button=RIGHT)
     menu = until(QApplication.activePopupWidget)
     assert [one.isEnabled() for one in menu.actions() if one.text() in ("Back", "Forward")] == [False, True]

@@ -46,7 +46,9 @@ def test_each_step_can_be_looked_back_at_live_and_from_history(desk, site, backe
     desk.window.reveal(seat.panel)
     driver, pane, view = seat.driver, desk.window.activity, desk.window.timeline.view
     driver.call("act", action="click", name="Next")
-    driver.must("script", code="click('Next')\nclick('Next')")
+    # Steps that follow each other at once would not all have pictures.
+    until(lambda: not seat.panel.recording.pictures.owed)
+    driver.must("script", code="click('Next')\nsleep(0.15)\nclick('Next')")
     driver.call("act", action="click", name="Off")
     driver.call("act", action="fill", name="Name", value="<b>Ann</b>")
     assert driver.call("act", action="click", name="Save")["rejected"]
