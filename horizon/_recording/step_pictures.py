@@ -126,7 +126,7 @@ class StepPictures:
     def take_if_changed(self) -> int:
         """For a call that only read the page."""
         seen = self._tabs.current.seen
-        is_same = seen and self._seen and seen.lines == self._seen.lines
+        is_same = seen and self._seen and [one.text for one in seen.lines] == [one.text for one in self._seen.lines]
         return self.current if is_same and self._is_current() else self.take()
 
     @property

@@ -51,10 +51,12 @@ def _judge(field: Field, outcome: Outcome, read: list[FieldText] | None, holds: 
 async def _only_broke_the_line(actor: Actor, step: Step, pressed: Outcome) -> bool:
     """In a field of several lines, Enter that submits nothing still has an effect."""
     field = actor.acted_on
-    if field is None or "value" not in pressed.evidence or {*pressed.evidence} - {"value", "page", "scroll", "focus"}:
+    if field is None or pressed.submits or "value" not in pressed.evidence:
+        return False
+    if {*pressed.evidence} - {"value", "page", "scroll", "focus"}:
         return False
     read = await actor.afterwards(field.script.field_text)
-    return read is not None and not pressed.submits and read["value"].strip().endswith((step.value or "").strip())
+    return read is not None and read["value"].strip().endswith((step.value or "").strip())
 
 
 async def _submit(actor: Actor, step: Step, field: Field | None, written: Outcome) -> Outcome:
