@@ -1,4 +1,4 @@
-"""Helpers for asyncio: a wait that may run out, and a group of background tasks."""
+"""Helpers for asyncio: waits that may run out, and a group of background tasks."""
 
 from __future__ import annotations
 
@@ -16,10 +16,22 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
+async def in_time(work: Awaitable[T], seconds: float | None) -> T:
+    """As `asyncio.wait_for`, which in Python 3.11 loses a cancellation that comes just as the work ends."""
+    task = asyncio.current_task()
+    assert task
+    earlier = task.cancelling()
+    try:
+        return await asyncio.wait_for(work, seconds)  # noqa: TID251
+    finally:
+        if task.cancelling() > earlier:
+            raise asyncio.CancelledError
+
+
 async def wait_at_most(work: Awaitable[object], seconds: float) -> None:
     """Running out of time is no error. The work is then cancelled."""
     with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(work, seconds)
+        await in_time(work, seconds)
 
 
 def _wrapped_in(work: Coroutine[Any, Any, Any]) -> list[Coroutine[Any, Any, Any]]:

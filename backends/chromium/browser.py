@@ -23,7 +23,7 @@ from horizon.backends.chromium.switches import LOOPBACK_TOO, proxy_at
 from horizon.backends.chromium.tab_sessions import ContextResources, attach_to
 from horizon.backends.chromium.user_agent import UserAgent
 from horizon.backends.contract import BackendError, PageScripts
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -60,7 +60,7 @@ class Browser:
     async def started(self) -> None:
         """Raises BrowserUnavailable."""
         try:
-            said = await asyncio.wait_for(self.session.send("Browser.getVersion"), _LAUNCH_SECONDS)
+            said = await in_time(self.session.send("Browser.getVersion"), _LAUNCH_SECONDS)
         except BaseException as error:
             await asyncio.to_thread(self._process.end, 0)
             if isinstance(error, BackendError | TimeoutError):

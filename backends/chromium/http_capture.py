@@ -13,7 +13,7 @@ from horizon.backends.chromium.raw_headers import RawHeaders, split_headers
 from horizon.backends.chromium.requests import Hop
 from horizon.backends.contract import BackendError
 from horizon.backends.network import Headers, Tap
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -66,7 +66,7 @@ async def _body(hop: Hop, answer: network.HttpResponse) -> network.HttpBody:
     content = None
     with contextlib.suppress(BackendError, TimeoutError):
         asking = hop.session.send("Network.getResponseBody", requestId=hop.request_id)
-        reply = await asyncio.wait_for(asking, _BODY_SECONDS)
+        reply = await in_time(asking, _BODY_SECONDS)
         content = _content(reply["body"], reply["base64Encoded"])
     return network.judged_body(answer, hop.request["method"], content)
 

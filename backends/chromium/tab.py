@@ -26,6 +26,7 @@ from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.local_tab import LocalTab
 from horizon.backends.messages import text_of
 from horizon.backends.network import Recalled
+from horizon.backends.tasks import in_time
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -205,7 +206,7 @@ class ChromiumTab(LocalTab):
 
     async def _stop_runaway_script(self) -> None:
         try:
-            await asyncio.wait_for(self._send("Runtime.evaluate", expression="0"), 0.3)
+            await in_time(self._send("Runtime.evaluate", expression="0"), 0.3)
         except TimeoutError:
             if not self._dialog:
                 self.session.post("Runtime.terminateExecution")

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from horizon.backends import events
 from horizon.backends.contract import BackendError
 from horizon.backends.firefox.privileged import ChooserReport
+from horizon.backends.tasks import in_time
 from horizon.backends.uploads import require_fit
 
 _OPEN_SECONDS = 5
@@ -34,7 +35,7 @@ class FileChooser:
         self._opening = asyncio.Event()
         try:
             await show
-            await asyncio.wait_for(self._opening.wait(), _OPEN_SECONDS)
+            await in_time(self._opening.wait(), _OPEN_SECONDS)
         finally:
             self._opening = None
 

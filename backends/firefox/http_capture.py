@@ -18,7 +18,7 @@ from horizon.backends.contract import BackendError
 from horizon.backends.firefox.connection import Connection
 from horizon.backends.network import Headers, Tap
 from horizon.backends.page_visits import PageVisit
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 
 if TYPE_CHECKING:
     from horizon.backends.firefox import bidi
@@ -86,7 +86,7 @@ async def add_collector(connection: Connection, user_context: str, largest: int)
 async def collected(connection: Connection, event: bidi.RequestEvent, data_type: str, **how: object) -> bytes | None:
     with contextlib.suppress(BackendError, TimeoutError):
         asking = connection.send("network.getData", dataType=data_type, request=event["request"]["request"], **how)
-        return bytes_of((await asyncio.wait_for(asking, _BODY_SECONDS))["bytes"])
+        return bytes_of((await in_time(asking, _BODY_SECONDS))["bytes"])
     return None
 
 

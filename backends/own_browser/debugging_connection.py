@@ -15,7 +15,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidSta
 from horizon.backends.chromium.connection import Session, Transport
 from horizon.backends.contract import BackendError
 from horizon.backends.own_browser.data_folders import OwnBrowser
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 
 ANSWER_SECONDS = 120
 _LARGEST_MESSAGE = 256 * 1024 * 1024
@@ -95,7 +95,7 @@ async def allowed_session(browser: OwnBrowser) -> AsyncIterator[Session]:
     transport = _Socket(socket)
     try:
         # A browser leaves its port's file behind, and by now another may have taken that port.
-        if await asyncio.wait_for(_started_after(transport.browser, since), ANSWER_SECONDS):
+        if await in_time(_started_after(transport.browser, since), ANSWER_SECONDS):
             raise _turned_off(browser)
         yield transport.browser
     finally:

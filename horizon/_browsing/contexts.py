@@ -17,6 +17,7 @@ from horizon.backends import scratch
 from horizon.backends.bounded_dict import BoundedDict
 from horizon.backends.browser_folders import remove_profile
 from horizon.backends.contract import BrowserUnavailable, Capabilities, Context, Credentials, Device, Engine
+from horizon.backends.tasks import in_time
 
 _MOST_VISITED = 50
 _EXTENSIONS_SECONDS = 60
@@ -148,7 +149,7 @@ class Contexts:
             try:
                 # A clean context gets none, even once it has been lent and so has a folder.
                 if profile and engine.extensions:
-                    await asyncio.wait_for(context.load_extensions(engine.extensions), _EXTENSIONS_SECONDS)
+                    await in_time(context.load_extensions(engine.extensions), _EXTENSIONS_SECONDS)
             except BaseException as error:
                 await context.close()
                 if isinstance(error, TimeoutError):

@@ -17,7 +17,7 @@ from horizon._wire.results import Refusal
 from horizon.backends import events
 from horizon.backends.conditions import Emulation, Mocker
 from horizon.backends.contract import BackendError, Size, Tab
-from horizon.backends.tasks import Tasks, wait_at_most
+from horizon.backends.tasks import Tasks, in_time, wait_at_most
 
 DEFAULT_VIEWPORT = Size(1280, 800)
 MOST_TABS = 20
@@ -30,7 +30,7 @@ _CLOSE_SECONDS = 10
 async def _is_lost(page: Page) -> bool:
     if page.unresponsive:
         with contextlib.suppress(*NO_ANSWER):
-            await asyncio.wait_for(page.top.script.identify(), _SECOND_CHANCE_SECONDS)
+            await in_time(page.top.script.identify(), _SECOND_CHANCE_SECONDS)
     return page.crashed or (page.unresponsive and not page.dialog)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import asyncio
 import contextlib
 import os
 import sys
@@ -24,6 +23,7 @@ from horizon._wire.connection import NotRunning
 from horizon._wire.home import Home
 from horizon._wire.project import exact_project, project_around
 from horizon._wire.results import Refusal
+from horizon.backends.tasks import in_time
 from horizon.client import AsyncClient
 
 Context = ServerRequestContext[Any]
@@ -38,7 +38,7 @@ def _addresses(answer: object) -> list[str]:
 async def _ask_for_roots(context: Context) -> list[str]:
     try:
         asking = context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
-        return _addresses(await asyncio.wait_for(asking, _ROOTS_SECONDS))
+        return _addresses(await in_time(asking, _ROOTS_SECONDS))
     except ValidationError as error:  # The SDK refuses a bare path, but says what it was.
         return [str(fault["input"]) for fault in error.errors() if fault["loc"][-1:] == ("uri",)]
     except (MCPError, TimeoutError):

@@ -47,7 +47,7 @@ from horizon.backends.certificates import read_certificates
 from horizon.backends.contract import BackendError, BrowserUnavailable, Engine, Size, Unsupported
 from horizon.backends.engines import ENGINES
 from horizon.backends.extensions import read_extension
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 
 if TYPE_CHECKING:
     from horizon._remote.sessions import RemoteSessions
@@ -388,7 +388,7 @@ class App:
         await asyncio.gather(*map(self.close_panel, self.panels))  # Those that were still opening.
         for engine in self.engines.values():
             with contextlib.suppress(BackendError, TimeoutError):
-                await asyncio.wait_for(engine.close(), _CLOSE_SECONDS)
+                await in_time(engine.close(), _CLOSE_SECONDS)
         await asyncio.to_thread(self.local_site.close)
         await self._egress.close()
         await self.audit.close()

@@ -16,6 +16,7 @@ from horizon._page.navigation import navigate
 from horizon._page.page import Page
 from horizon._wire.results import Refusal
 from horizon.backends.origins import origin_of
+from horizon.backends.tasks import in_time
 
 _READ_SECONDS = 3
 _LOAD_SECONDS = 30
@@ -31,7 +32,7 @@ async def _remembered(page: Page) -> _Tab:
     items = []
     if not page.load.failed:
         with contextlib.suppress(*NO_RESULT):  # A stuck page must not keep the person from signing in.
-            items = await asyncio.wait_for(page.top.script.stored(kind="session"), _READ_SECONDS)
+            items = await in_time(page.top.script.stored(kind="session"), _READ_SECONDS)
     return _Tab(page.id, page.url, items)
 
 

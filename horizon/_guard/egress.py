@@ -24,7 +24,7 @@ from horizon._guard.ip_ranges import Address
 from horizon._guard.outgoing import CHUNK, Streams, first_to_answer, open_streams, reason_of, resolve
 from horizon._guard.upstream_proxy import UpstreamProxy, plain_answer
 from horizon.backends.origins import Endpoint, normal_host
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 
 T = TypeVar("T")
 
@@ -117,7 +117,7 @@ async def _linger(browser: asyncio.StreamReader) -> None:
     """Drops the rest of an upload that was answered early. A browser that is cut off in it may not read the answer."""
     with contextlib.suppress(OSError):
         async with asyncio.timeout(_LINGER_SECONDS):
-            while await asyncio.wait_for(browser.read(CHUNK), _LINGER_PAUSE_SECONDS):
+            while await in_time(browser.read(CHUNK), _LINGER_PAUSE_SECONDS):
                 pass
 
 
@@ -211,14 +211,14 @@ class ProxyListener:
 
     async def _turn_away(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, reason: str) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, EOFError, ValueError):
-            endpoint = await asyncio.wait_for(_read_request(reader, writer), _REFUSAL_SECONDS)
+            endpoint = await in_time(_read_request(reader, writer), _REFUSAL_SECONDS)
             self._report(StoppedConnection(endpoint, None, reason, at_a_limit=True))
             writer.write(_reply(_UNREACHABLE))
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             with contextlib.suppress(OSError, EOFError, ValueError):
-                endpoint = await asyncio.wait_for(_read_request(reader, writer), _HANDSHAKE_SECONDS)
+                endpoint = await in_time(_read_request(reader, writer), _HANDSHAKE_SECONDS)
                 try:
                     await self._carry(endpoint, reader, writer)
                 except _Refused as refused:
@@ -236,7 +236,7 @@ class ProxyListener:
         upstream = self._rules.upstream(endpoint, [])
         can_do_without = upstream is not None and upstream.trusted_with_names
         try:
-            return await asyncio.wait_for(resolve(endpoint), _LOOKUP_BESIDE_A_PROXY_SECONDS if can_do_without else None)
+            return await in_time(resolve(endpoint), _LOOKUP_BESIDE_A_PROXY_SECONDS if can_do_without else None)
         except OSError:
             if can_do_without:
                 return []
@@ -276,7 +276,7 @@ class ProxyListener:
             self._links[writer] = link
             if upstream:
                 with self._reporting(endpoint, writer):
-                    is_plain = await asyncio.wait_for(upstream.begin(route, first, reader, server), _CONNECT_SECONDS)
+                    is_plain = await in_time(upstream.begin(route, first, reader, server), _CONNECT_SECONDS)
                     answering = self._start_answering(endpoint, is_plain, server[0], writer)
             else:
                 server[1].write(first)

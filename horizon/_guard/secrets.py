@@ -14,6 +14,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from horizon._guard.one_time_codes import one_time_code
 from horizon._wire.results import Refusal
 from horizon.backends.origins import origin_of
+from horizon.backends.tasks import in_time
 
 NAME = r"[A-Za-z][A-Za-z0-9_-]*\.[A-Za-z](?:[A-Za-z0-9_-]*[A-Za-z0-9_])?"
 KEYRING_SERVICE = "horizon"
@@ -80,7 +81,7 @@ async def _value_of(name: str, secret: Secret) -> str:
     else:
         cure = f"Run `horizon secret set {name}`."
         try:
-            value = await asyncio.wait_for(asyncio.to_thread(_from_keyring, name), _KEYRING_SECONDS)
+            value = await in_time(asyncio.to_thread(_from_keyring, name), _KEYRING_SECONDS)
         except TimeoutError:
             value, cure = None, "Unlock the system keyring."
     if not value or len(value) > LONGEST_VALUE:

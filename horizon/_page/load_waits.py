@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from horizon._page.connection import NO_ANSWER
 from horizon._page.page import Page
+from horizon.backends.tasks import in_time
 
 _FIRST_REQUESTS_SECONDS = 2.0
 _READ_SECONDS = 3.0
@@ -23,7 +24,7 @@ async def _drawn_when(page: Page, is_answered: Callable[[], bool], until: float)
     """Wait until `is_answered` holds across a paint, since drawing a response may start another request."""
     with contextlib.suppress(*NO_ANSWER):
         while await page.until(is_answered, until - time.monotonic()):
-            await asyncio.wait_for(page.top.script.next_paint(), _FIRST_REQUESTS_SECONDS)
+            await in_time(page.top.script.next_paint(), _FIRST_REQUESTS_SECONDS)
             if is_answered():
                 break
 
@@ -72,6 +73,6 @@ async def come_to_rest(page: Page, input_at: float) -> None:
             await arrive(page, input_at + _NAVIGATION_SECONDS)
         await page.until(lambda: page.requests.are_quiet, deadline - time.monotonic())
         with contextlib.suppress(*NO_ANSWER):
-            is_still = await asyncio.wait_for(page.top.script.is_still(millis=_STILL_MILLIS), _READ_SECONDS)
+            is_still = await in_time(page.top.script.is_still(millis=_STILL_MILLIS), _READ_SECONDS)
             if is_still and page.load.is_parsed and page.requests.are_quiet:
                 return

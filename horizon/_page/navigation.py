@@ -15,6 +15,7 @@ from horizon.backends import events
 from horizon.backends.contract import BackendError, NavigationFailed
 from horizon.backends.network import is_certificate_error
 from horizon.backends.origins import origin_of
+from horizon.backends.tasks import in_time
 
 _TITLE_SECONDS = 0.5
 _WAYS_SECONDS = 5.0
@@ -29,12 +30,12 @@ _BAD_CERTIFICATE = (
 
 async def refresh_title(page: Page) -> None:
     with contextlib.suppress(*NO_ANSWER):
-        page.note_title((await asyncio.wait_for(page.top.script.identify(), _TITLE_SECONDS))["title"])
+        page.note_title((await in_time(page.top.script.identify(), _TITLE_SECONDS))["title"])
 
 
 async def refresh_ways(page: Page) -> None:
     with contextlib.suppress(*NO_ANSWER):
-        page.note_ways(await asyncio.wait_for(page.tab.ways(), _WAYS_SECONDS))
+        page.note_ways(await in_time(page.tab.ways(), _WAYS_SECONDS))
 
 
 def auth_required(challenge: events.AuthRefused) -> Refusal:
@@ -86,7 +87,7 @@ class _Navigation:
     async def run(self, wait: str) -> str:
         page = self.page
         try:
-            outcome = await asyncio.wait_for(page.unless_blocked(page.tab.navigate(self.url)), self.left)
+            outcome = await in_time(page.unless_blocked(page.tab.navigate(self.url)), self.left)
         except NavigationFailed as error:
             # The browser's error page is on its way; a call that came before it would be cut short.
             await page.until(lambda: self.arrived, _TRAILING_SECONDS)
@@ -137,7 +138,7 @@ class _Navigation:
     async def _settle(self, watch: Watch) -> None:
         with contextlib.suppress(*NO_ANSWER):
             # The page hears of its new address in a task of its own.
-            await asyncio.wait_for(self.page.top.script.next_paint(), _TRAILING_SECONDS)
+            await in_time(self.page.top.script.next_paint(), _TRAILING_SECONDS)
             await watch.settle(min(self.deadline, time.monotonic() + _ROUTE_SECONDS), False, lambda: None)
 
 

@@ -21,6 +21,7 @@ from horizon._page.rejection import is_long_poll, unanswered_among
 from horizon._step_model.actions import kind_of
 from horizon.backends import events
 from horizon.backends.contract import BackendError
+from horizon.backends.tasks import in_time
 from horizon.capture.request import Request
 from horizon.capture.truncation import cut
 
@@ -297,7 +298,7 @@ class Watch:
             self._looked_at = len(self._requests)
             try:
                 looking = page.unless_blocked(self._take_look(), lambda: self._left_document() or self._cut_short())
-                await asyncio.wait_for(looking, max(deadline - time.monotonic(), _NO_EFFECT))
+                await in_time(looking, max(deadline - time.monotonic(), _NO_EFFECT))
             except Interrupted:
                 continue
             after_first_look()

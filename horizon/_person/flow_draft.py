@@ -23,6 +23,7 @@ from horizon._history.record import StepRecord
 from horizon._page.connection import NO_RESULT
 from horizon._person.flow_runs import project_of
 from horizon._wire.results import invalid
+from horizon.backends.tasks import in_time
 
 NAME = re.compile(NEW_NAME, re.ASCII)
 BAD_NAME = "A name has letters, digits and _, and begins with a letter."
@@ -85,7 +86,7 @@ class FlowDraft:
         is_latest = self._log.steps and self._log.steps[-1].began <= self._span[1]
         if panel and is_latest and not self.is_taught:
             with contextlib.suppress(*NO_RESULT):
-                await asyncio.wait_for(panel.look_unless_seen(), _LOOK_SECONDS)
+                await in_time(panel.look_unless_seen(), _LOOK_SECONDS)
         last = panel.flow.last_as_of_now() if panel else None
         steps = [last if last and last.key == one.key else one for one in self._steps()]
         unfinished = last.key if last and self.is_taught else 0

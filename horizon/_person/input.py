@@ -37,6 +37,7 @@ from horizon._redaction.store import TypedSecrets
 from horizon._wire.results import Refusal, well_formed
 from horizon.backends.contract import BackendError
 from horizon.backends.inputs import MODIFIERS, Input, InsertText, Key, PointerButton, PointerMove, Wheel, stroke
+from horizon.backends.tasks import in_time
 
 _MOST_QUEUED = 2_000
 _LONGEST_RUN = 32
@@ -119,7 +120,7 @@ class PersonInput:
             try:
                 async with page.tab.focus_turn() if attended else contextlib.nullcontext():
                     await self.teaching.before(run)
-                    await asyncio.wait_for(self._deliver(page, run, attended), _INPUT_SECONDS)
+                    await in_time(self._deliver(page, run, attended), _INPUT_SECONDS)
                     await self.teaching.after(run)
             except (Interrupted, TimeoutError):
                 # What was meant for a page that hangs must not land later, but no key or button may stay down.
@@ -194,7 +195,7 @@ class PersonInput:
         while point := self._unseen_point:
             self._unseen_point = None
             with contextlib.suppress(*NO_RESULT):
-                _, found = await asyncio.wait_for(
+                _, found = await in_time(
                     descend(self._panel.page, lambda script: script.hover_at, point), _INPUT_SECONDS
                 )
                 self._tell(Hover(found["cursor"], well_formed(found["link"]), well_formed(found["tip"])))

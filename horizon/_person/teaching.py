@@ -6,7 +6,6 @@ So a step is amended as it goes. Only the flow recorder is told, as nothing that
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import functools
 import math
@@ -29,6 +28,7 @@ from horizon._step_model.actions import ACTIONS
 from horizon._step_model.step import Step
 from horizon._wire.results import Refusal
 from horizon.backends.inputs import MODIFIERS, InsertText, Key, PointerButton
+from horizon.backends.tasks import in_time
 
 _LEAST_DRAG = 8
 _EDITING = ("Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End")
@@ -54,9 +54,7 @@ class Teaching:
         await self._end_watch()
         page = self._panel.page
         with contextlib.suppress(*NO_RESULT):
-            await asyncio.wait_for(
-                observe(page, self._panel.tabs.refs, self._panel.around.redactors.for_person), _SECONDS
-            )
+            await in_time(observe(page, self._panel.tabs.refs, self._panel.around.redactors.for_person), _SECONDS)
         self._end_typing()
         self._flow.close_last(page.seen)
 

@@ -24,7 +24,7 @@ from horizon._wire.results import Refusal, invalid
 from horizon.backends.contract import BackendError, Box
 from horizon.backends.events import Picture
 from horizon.backends.network import Tap
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 from horizon.capture.files import reserve
 from horizon.capture.har import export_har
 from horizon.capture.journal import PICTURES, Journal
@@ -134,7 +134,7 @@ class Recording:
                 settings.include_websocket,
             )
             try:
-                await asyncio.wait_for(self._shared.context.start_tap(self._tap), _TAP_SECONDS)
+                await in_time(self._shared.context.start_tap(self._tap), _TAP_SECONDS)
             except (BackendError, TimeoutError):
                 await self._stop_network()
                 raise Refusal("browser_unavailable", "The browser did not start the capture. Try again.") from None
@@ -146,7 +146,7 @@ class Recording:
         tap, self._tap = self._tap, None
         if tap and self.network:
             with contextlib.suppress(BackendError, TimeoutError):
-                await asyncio.wait_for(self._shared.context.stop_tap(tap), _TAP_SECONDS)
+                await in_time(self._shared.context.stop_tap(tap), _TAP_SECONDS)
             await self.network.close()
 
     async def stop_network(self) -> None:

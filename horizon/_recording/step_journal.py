@@ -77,6 +77,8 @@ class StepJournal:
             last.before = last.before or (pictures.current if changed else 0)
             if step.effect == "navigates" and page.load.in_progress:
                 last.after = pictures.promise()
+            elif changed and last is step and not step.judged and verdict_of(step.outcome) == "done":
+                last.after = pictures.take_soon(of_an_action=False)
             else:
                 last.after = pictures.keep_or_take(last.after) if changed else pictures.take_if_changed()
 

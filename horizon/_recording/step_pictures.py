@@ -23,7 +23,7 @@ from horizon._page.screenshot import SecretsOf, glimpse
 from horizon._wire.results import Refusal
 from horizon.backends.contract import Box, Size
 from horizon.backends.events import Picture
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 from horizon.capture.files import save_bytes
 from horizon.capture.pictures import fit_to_keep
 
@@ -56,6 +56,8 @@ class StepPictures:
         self._true_at = self._taken_at = 0.0
         self._put_off: asyncio.TimerHandle | None = None
         self._skipped = 0
+        self._is_of_an_action = False
+        """Of the picture that was put off."""
         self._taking: asyncio.Task[None] | None = None
         self._seen: Observation | None = None
         self._saving = asyncio.Lock()
@@ -95,18 +97,19 @@ class StepPictures:
             self._taking = self._tasks.spawn(self._take(page, self.latest), "picture a step")
         return self.latest
 
-    def take_soon(self) -> int:
+    def take_soon(self, *, of_an_action: bool) -> int:
         """For a step that can do without its picture, should another follow at once."""
         if time.monotonic() > self._taken_at + _PACE_SECONDS:
             return self.take()
         if not self._put_off:  # Otherwise this step changed nothing, and shares the picture of the one before.
             self.promise()
             self._put_off = asyncio.get_running_loop().call_later(_PUT_OFF_SECONDS, self.take)
+        self._is_of_an_action = of_an_action
         self._note_subject()
         return self.current
 
     def take_put_off(self) -> None:
-        """For the last of several steps, or before something other than a step changes the page."""
+        """For the last of a run of steps."""
         if self._put_off:
             self.take()
 
@@ -146,7 +149,10 @@ class StepPictures:
 
     def end_promise(self, effect: Effect) -> None:
         """Before a call changes the page, lest an earlier step get a picture of that change."""
-        self.take_put_off()
+        if self._is_of_an_action:  # That was the last of its run.
+            self.take_put_off()
+        elif effect != "none":
+            self.skip_put_off()
         if self.owed and effect == "redraws":
             self.take()
         elif self.owed and effect == "navigates":
@@ -159,7 +165,7 @@ class StepPictures:
 
     async def _take(self, page: Page, number: int) -> None:
         viewport = self._tabs.viewport
-        if found := await asyncio.wait_for(glimpse(page, self._secrets()), _TAKING_SECONDS):
+        if found := await in_time(glimpse(page, self._secrets()), _TAKING_SECONDS):
             for listener in self.on_taken:
                 listener(number, Picture(found[0], *viewport), found[1])
             self._live_view.stand_in(page, Picture(found[0], *viewport))

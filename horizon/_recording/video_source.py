@@ -18,7 +18,7 @@ from horizon._page.page import Page
 from horizon._page.screenshot import SecretsOf, glimpse
 from horizon.backends.contract import Box, Unsupported
 from horizon.backends.events import Picture
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 from horizon.capture.pictures import small_jpeg
 from horizon.capture.video import VideoRecording
 
@@ -83,7 +83,7 @@ class VideoSource:
         page, viewport = self._tabs.current, self._tabs.viewport
         with contextlib.suppress(*NO_RESULT):
             taking = glimpse(page, self._secrets(), functools.partial(_jpeg_of, page))
-            found = await asyncio.wait_for(taking, _TAKING_SECONDS)
+            found = await in_time(taking, _TAKING_SECONDS)
             if found and viewport == self._tabs.viewport:
                 self._video.put(Picture(found[0], *viewport), found[1])
                 return True

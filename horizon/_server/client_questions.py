@@ -16,6 +16,7 @@ from horizon._core.control import ClientQuestion
 from horizon._json import Json
 from horizon._wire import protocol
 from horizon._wire.results import compact, well_formed
+from horizon.backends.tasks import in_time
 
 _ANSWER_SECONDS = 600
 
@@ -34,7 +35,7 @@ class ClientQuestions:
         answer = self._answers[question.request_id] = asyncio.Future[bool | None]()
         try:
             await _notify(connection, protocol.QUESTION, question._asdict())
-            return await asyncio.wait_for(answer, _ANSWER_SECONDS)
+            return await in_time(answer, _ANSWER_SECONDS)
         except TimeoutError:
             return None
         finally:

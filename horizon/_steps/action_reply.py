@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import time
 
@@ -15,7 +14,7 @@ from horizon._page.page import Page
 from horizon._page.snapshot import observe_drawn, observe_unless_blank
 from horizon._steps.call import Call
 from horizon._wire.results import with_page
-from horizon.backends.tasks import wait_at_most
+from horizon.backends.tasks import in_time, wait_at_most
 
 _QUICK_DOWNLOAD_SECONDS = 0.3
 _POPUP_SECONDS = 5
@@ -58,7 +57,7 @@ async def report_page(
         if not page.load.navigating:
             with contextlib.suppress(*NO_ANSWER):
                 seconds = call.deadline.for_snapshot(_OBSERVE_SECONDS)
-                now = await asyncio.wait_for(
+                now = await in_time(
                     observe_drawn(page, call.panel.tabs.refs, call.redact, "view" if terse else ""), seconds
                 )
                 return call.reader.report(
@@ -93,7 +92,7 @@ async def report_first_look(call: Call, result: Json, max_bytes: int, timeout_mi
         call.reader.refs.begin_first_look(page.url)
         # The page does not count as read, so a step still waits for a target that is drawn late.
         looking = observe_unless_blank(page, call.reader.refs, call.redact, "view", give_up - time.monotonic())
-        now = await asyncio.wait_for(looking, call.deadline.for_snapshot(_OBSERVE_SECONDS))
+        now = await in_time(looking, call.deadline.for_snapshot(_OBSERVE_SECONDS))
         if "loading" in result:
             result = {**result, "loading": page.load.in_progress or page.load.awaits_view}
         result = call.reader.first_look(page, now, with_page(result, {"title": now.title}), room)

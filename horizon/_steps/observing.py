@@ -12,6 +12,7 @@ from horizon._page.connection import NO_ANSWER
 from horizon._page.observation import Observation
 from horizon._page.snapshot import observe
 from horizon._steps.call import Call
+from horizon.backends.tasks import in_time
 
 T = TypeVar("T")
 PACE_SECONDS = 0.1
@@ -21,7 +22,7 @@ async def look(call: Call, seconds: float | None = None) -> Observation | None:
     """None if the page cannot be read now."""
     with contextlib.suppress(*NO_ANSWER):
         if not (call.page.load.navigating or call.page.blocked):
-            return await asyncio.wait_for(observe(call.page, call.reader.refs, call.redact), seconds)
+            return await in_time(observe(call.page, call.reader.refs, call.redact), seconds)
     return None
 
 

@@ -147,7 +147,7 @@ async def _run_first(call: Call, steps: list[Step], timeout_millis: int) -> Outc
         if call.page.load.was_read and not call.page.load.navigating:
             pictures = call.panel.recording.pictures
             is_routine = outcome.verified and not (outcome.rejected or commits or step.action == "dialog")
-            record.after = pictures.take_soon() if is_routine else pictures.take()
+            record.after = pictures.take_soon(of_an_action=True) if is_routine else pictures.take()
         return outcome
 
 

@@ -23,6 +23,7 @@ from horizon._task.signing import digest
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal, refusing_os_errors
 from horizon.backends.inspection import InspectedEngine
+from horizon.backends.tasks import in_time
 
 OWN_LAUNCHER = (sys.executable, "-P", "-m", "horizon._task.launcher")
 # A launcher keeps the time limit itself. This is for its own start, and the teardown.
@@ -53,7 +54,7 @@ async def _started(command: Sequence[str], home: Home) -> AsyncIterator[Child]:
     finally:
         launcher.hang_up()
         try:
-            await asyncio.wait_for(process.wait(), _LEAVING_SECONDS)
+            await in_time(process.wait(), _LEAVING_SECONDS)
         except TimeoutError:
             with contextlib.suppress(ProcessLookupError):
                 if sys.platform != "win32":
@@ -86,7 +87,7 @@ async def run(url: str, policy: SignedPolicy, folder: Path, home: Home, command:
     with evidence.claimed(folder) as handle:
         async with _started(command, home) as launcher:
             try:
-                await asyncio.wait_for(_conduct(admission, launcher), policy.rules.max_runtime_seconds + GRACE_SECONDS)
+                await in_time(_conduct(admission, launcher), policy.rules.max_runtime_seconds + GRACE_SECONDS)
             except TimeoutError:
                 raise Refusal("task_timeout", "The launcher did not finish within max_runtime_seconds.") from None
         evidence.write(admission, folder, handle)

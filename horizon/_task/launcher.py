@@ -23,6 +23,7 @@ from horizon._task.signing import StrictModel, digest, launcher_key, stored
 from horizon._wire.home import Home
 from horizon._wire.results import Refusal
 from horizon.backends.inspection import InspectedEngine
+from horizon.backends.tasks import in_time
 
 _LIFE_SECONDS = 60
 
@@ -105,7 +106,7 @@ class _Launch:
         with tempfile.TemporaryDirectory(prefix="horizon-task-") as scratch:
             proxy_socket, started = Path(scratch, "egress.sock"), time.monotonic()
             try:
-                reading = await asyncio.wait_for(self._read(egress, proxy_socket), seconds)
+                reading = await in_time(self._read(egress, proxy_socket), seconds)
                 runtime = time.monotonic() - started
             except TimeoutError:
                 raise Refusal("task_timeout", f"The task was ended at max_runtime_seconds ({seconds}).") from None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -22,6 +21,7 @@ from horizon._tools.navigation import as_navigation, go
 from horizon._wire.protocol import LONGEST_TIMEOUT_MILLIS
 from horizon._wire.results import Refusal, with_page
 from horizon.backends.contract import Size
+from horizon.backends.tasks import in_time
 
 _NAVIGATIONS = {"commit": "committed", "timed_out": "pending", "dialog": "pending", "no_content": "failed"}
 
@@ -87,7 +87,7 @@ async def browser_create(call: Call, given: Create) -> Json:
         try:
             # A provider may keep a request in its queue for longer than a call can last.
             patience = call.deadline.for_wait(LONGEST_TIMEOUT_MILLIS) if given.target else None
-            call.found_panel = await asyncio.wait_for(opening, patience)
+            call.found_panel = await in_time(opening, patience)
         except TimeoutError:
             if given.target:
                 raise still_allocating() from None

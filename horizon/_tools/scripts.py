@@ -29,6 +29,7 @@ from horizon._steps.action_reply import report_downloads, report_page
 from horizon._steps.call import Call
 from horizon._tools.declaration import MaxBytes, Timeout, Tool
 from horizon._wire.results import invalid, well_formed, with_page
+from horizon.backends.tasks import in_time
 from horizon.capture.truncation import cut
 
 LONGEST_SCRIPT = 200_000
@@ -181,7 +182,7 @@ async def browser_script(call: Call, given: Script) -> Json:
     origin = {"origin": call.page.origin} if call.found_panel else {}
     if diff_bytes >= _LEAST_DIFF_BYTES:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(before_reading(call.page), call.deadline.for_wait(given.timeout_millis))
+            await in_time(before_reading(call.page), call.deadline.for_wait(given.timeout_millis))
         # A script that did nothing is a look, and the one before it may have shown nothing of the page.
         if not (run.steps_verified or run.steps_failed or run.failure) and call.reader.has_gaps(call.page):
             call.reader.forget_baselines()

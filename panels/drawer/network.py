@@ -7,7 +7,7 @@ import contextlib
 
 from PySide6.QtWidgets import QWidget
 
-from horizon.backends.tasks import Tasks
+from horizon.backends.tasks import Tasks, in_time
 from horizon.capture.exchanges import Exchange, Exchanges
 from horizon.capture.network_log import NetworkLog
 from horizon.panels.drawer.details import RequestDetails
@@ -125,7 +125,7 @@ class NetworkPart(QWidget):
                 if chosen:
                     await self.details.show_exchange(table, chosen)
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._woken.wait(), _PACE_SECONDS if active or more else None)
+                    await in_time(self._woken.wait(), _PACE_SECONDS if active or more else None)
         except OSError as error:
             self._say(f"The capture's file cannot be read: {error.strerror}.")
 

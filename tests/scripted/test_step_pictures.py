@@ -74,6 +74,16 @@ async def test_the_last_step_has_its_picture_before_the_page_is_left(run, stage)
     assert await run("Next", "Next", then=leave) == [(0, None), (None, 2)]
 
 
+async def test_of_pages_that_are_opened_in_a_rush_the_last_has_its_picture(run, stage):
+    async def rush():
+        for path in "abc":
+            await stage.call("navigate", url=f"https://shop.example/{path}")
+
+    await run("Next", then=rush)
+    folder, opened = stage.panel.recording.pictures.folder, stage.records[-3:]
+    assert [(folder / f"{one.after}.jpg").exists() for one in opened] == [False, False, True]
+
+
 async def test_a_picture_that_was_put_off_is_taken_when_no_step_follows(run, stage, monkeypatch):
     monkeypatch.setattr(step_pictures, "_PUT_OFF_SECONDS", 0.01)
     taken = asyncio.Event()

@@ -39,6 +39,7 @@ import { strikeAt, struck, unmarked } from "../snapshot/strikethrough.js";
  * @property {Set<Element>} [used] The elements that `aria-labelledby` has already put in the name.
  */
 
+const LABELS = document.getElementsByTagName("label");
 const NAMED_BY_CONTENT = wordSet(
   "button link checkbox radio switch option tab menuitem menuitemcheckbox menuitemradio treeitem heading",
 );
@@ -53,6 +54,8 @@ export const isUnread = (element) => UNREAD_TAGS.has(tagOf(element));
 
 /** @param {AnyElement} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
+  // A browser searches the whole page for each button's labels.
+  if (rootOf(element) === document && !LABELS.length) return [];
   if (element.labels instanceof NodeList) return [...element.labels];
   if (!tagOf(element).includes("-")) return [];
   // A custom element has no `labels`, even if it is associated with a form.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
@@ -26,6 +25,7 @@ from horizon._steps.guard import Guard
 from horizon._wire.results import Refusal
 from horizon.backends.contract import BackendError, Capabilities
 from horizon.backends.inputs import Input
+from horizon.backends.tasks import in_time
 
 T = TypeVar("T")
 _INPUT_SECONDS = 10
@@ -149,9 +149,7 @@ class Actor:
         self.stirred = True
         try:
             with contextlib.suppress(Interrupted):
-                return await asyncio.wait_for(
-                    self.page.unless_blocked(work), max(self.timeout_millis / 1000, _INPUT_SECONDS)
-                )
+                return await in_time(self.page.unless_blocked(work), max(self.timeout_millis / 1000, _INPUT_SECONDS))
         except TimeoutError:
             self.page.note_no_answer()
             raise
