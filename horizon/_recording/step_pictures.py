@@ -12,6 +12,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from horizon._browsing.live_view import LiveView
 from horizon._browsing.tabs import Tabs
@@ -34,6 +35,14 @@ _PACE_SECONDS = 0.35
 _PUT_OFF_SECONDS = 0.1
 
 
+class _Promise(NamedTuple):
+    """A step has been given the next number, before there is a picture for it."""
+
+    put_off: asyncio.TimerHandle | None = None
+    """Takes the picture in a moment. With none, the page is still loading."""
+    of_an_action: bool = False
+
+
 class StepPictures:
     """Pictures are numbered. If one was skipped or could not be taken, its number has no file."""
 
@@ -46,24 +55,28 @@ class StepPictures:
         secrets: Callable[[], SecretsOf | None],
     ) -> None:
         self.latest = 0
-        self.owed = False
-        """A step has been promised the next number."""
         self.wanted = wanted
         self.on_taken: list[Callable[[int, Picture, list[Box]], None]] = []
         """Called with each picture's number, the picture, and the places in it that are to be covered."""
         self.folder, self._tabs, self._live_view, self._secrets = folder, tabs, live_view, secrets
         self._subject: object = None
         self._true_at = self._taken_at = 0.0
-        self._put_off: asyncio.TimerHandle | None = None
+        self._promise: _Promise | None = None
         self._skipped = 0
-        self._is_of_an_action = False
-        """Of the picture that was put off."""
         self._taking: asyncio.Task[None] | None = None
         self._seen: Observation | None = None
         self._saving = asyncio.Lock()
         self._files: deque[tuple[Path, int]] = deque()
         self._bytes = 0
         self._tasks = Tasks(Refusal, Interrupted, TimeoutError)
+
+    @property
+    def owed(self) -> bool:
+        return self._promise is not None
+
+    @property
+    def _put_off(self) -> asyncio.TimerHandle | None:
+        return self._promise.put_off if self._promise else None
 
     def _in_view(self) -> object:
         return self._tabs.current.id, self._tabs.current.load.commits, self._tabs.viewport
@@ -84,7 +97,7 @@ class StepPictures:
     def _next_number(self) -> None:
         if self._put_off:
             self._put_off.cancel()
-        self.latest, self.owed, self._put_off = self.latest + 1, False, None
+        self.latest, self._promise = self.latest + 1, None
 
     def _note_subject(self) -> None:
         self._subject, self._true_at, self._seen = self._in_view(), time.monotonic(), self._tabs.current.seen
@@ -101,10 +114,10 @@ class StepPictures:
         """For a step that can do without its picture, should another follow at once."""
         if time.monotonic() > self._taken_at + _PACE_SECONDS:
             return self.take()
-        if not self._put_off:  # Otherwise this step changed nothing, and shares the picture of the one before.
+        if not (timer := self._put_off):  # Otherwise this step changed nothing, and shares the last one's picture.
             self.promise()
-            self._put_off = asyncio.get_running_loop().call_later(_PUT_OFF_SECONDS, self.take)
-        self._is_of_an_action = of_an_action
+            timer = asyncio.get_running_loop().call_later(_PUT_OFF_SECONDS, self.take)
+        self._promise = _Promise(timer, of_an_action)
         self._note_subject()
         return self.current
 
@@ -144,12 +157,12 @@ class StepPictures:
         """For a page that is still loading: the number of whichever picture comes next."""
         if self.owed:
             self._next_number()
-        self.owed = True
+        self._promise = _Promise()
         return self.latest + 1
 
     def end_promise(self, effect: Effect) -> None:
         """Before a call changes the page, lest an earlier step get a picture of that change."""
-        if self._is_of_an_action:  # That was the last of its run.
+        if self._promise and self._promise.of_an_action:  # That was the last of its run.
             self.take_put_off()
         elif effect != "none":
             self.skip_put_off()

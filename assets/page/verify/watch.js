@@ -3,7 +3,6 @@ import { drawnChoiceOf } from "../widgets/drawn_choices.js";
 import {
   animationsOf,
   focused,
-  holderOf,
   holds,
   isAriaSet,
   isAriaTrue,
@@ -16,7 +15,7 @@ import {
 } from "../dom/dom.js";
 import { clip } from "../dom/text.js";
 import { later, nextPaint, pause } from "../dom/timers.js";
-import { burstOf, changes, forgetIdleChanges, isRestless, nextChange, observeRoot, wakeWaiters } from "./mutations.js";
+import { changes, nextChange, observeRoot, wakeWaiters } from "./mutations.js";
 import { clipboard, hearCopy, offerAsPaste } from "../input/clipboard.js";
 import { conceal } from "../secrets/conceal.js";
 import { takesText } from "../input/fields.js";
@@ -36,6 +35,7 @@ import { withGenerated } from "../dom/generated_content.js";
 import { ask, isBackground } from "../dom/probe_channel.js";
 import { labelsOf, nameOf } from "../aria/accessible_names.js";
 import { checkedState, isDisabled, roleOf } from "../aria/roles.js";
+import { ClaimedMutations } from "./claimed_mutations.js";
 import { InputGuard, PRESS_EVENTS, TEXT_EVENTS } from "./input_guard.js";
 import { LostClickDetector } from "./lost_clicks.js";
 import { PaintCounter } from "./paint_counter.js";
@@ -71,12 +71,10 @@ import { faceOf } from "../widgets/widget_parts.js";
  * @property {{ silence: number | null, drew: boolean } | null} [socket] If it sent a message: the time since an answer.
  */
 
-const MOST_RECORDS = 5000;
 const LONGEST_WATCH_MILLIS = 60000;
 // A socket that has been silent this long, after an answer that was drawn, has no more to say.
 const SOCKET_QUIET_MILLIS = 150;
 const LONGEST_REDRAW_MILLIS = 800;
-const NEXT_TURN_MILLIS = 100;
 const LOOP_SLACK_MILLIS = 15;
 const INPUT_EVENTS = [
   ...PRESS_EVENTS,
@@ -122,11 +120,6 @@ function pressedBy(action, target) {
   return action === "click" ? target : null;
 }
 
-/** @param {MutationRecord[]} list @param {MutationRecord} record */
-function keep(list, record) {
-  if (list.length < MOST_RECORDS) list.push(record);
-}
-
 export class Watch {
   // How things stood before the action.
   armedAt = performance.now();
@@ -139,22 +132,6 @@ export class Watch {
   /** @type {Map<Element | Document, string>} */
   oldOffsets = new Map([[document, scrollOffsetOf(document)]]);
 
-  // The mutations.
-  /** Those that the action caused. @type {MutationRecord[]} */
-  records = [];
-  /** Those that only answer the pointer's arrival or the focus. @type {MutationRecord[]} */
-  incidentalRecords = [];
-  /** The action's that came after a socket answered it. @type {MutationRecord[]} */
-  socketRecords = [];
-  /** Those that a timer loop of the page made just after the input. @type {MutationRecord[]} */
-  loopRecords = [];
-  /** The lists have a limit, and this count has none. */
-  recordCount = 0;
-  /** The mutations before the click answer the press, or the focus that left a field. */
-  recordsBeforeClick = 0;
-  /** @type {WeakSet<Element>} */
-  changedByThemselves = new WeakSet();
-
   // The input.
   inputAt = this.armedAt;
   /** Those with an `eventPhase` are being handled now. @type {Event[]} */
@@ -163,12 +140,15 @@ export class Watch {
   typedInto = new Set();
   focusMoved = false;
   clickedAt = "";
+  /** The mutations before the click answer the press, or the focus that left a field. */
+  recordsBeforeClick = 0;
   /** For a secret: what a snapshot shows for each field that gets it. @type {string | undefined} */
   concealsAs;
   /** The text is first offered to the page as a paste. @type {boolean | undefined} */
   offersPaste;
 
   // The effects.
+  mutations = new ClaimedMutations();
   /** @type {Set<Evidence>} */
   evidence = new Set();
   /** The browser's own complaints about fields. @type {string[]} */
@@ -176,8 +156,6 @@ export class Watch {
   /** @type {Element | null} */
   submittedForm = null;
   socketDrew = false;
-  /** It was credited with a change whose cause is not known. */
-  hasUntracedChange = false;
   /** At the last look all its work was traced and over, and only the paint of that was still to come. */
   isAllButDrawn = false;
   /** At the last look, the action had short timers or requests pending. */
@@ -263,7 +241,7 @@ export class Watch {
     if (type === "input") this.evidence.add("value");
     if (type === "focusin") this.focusMoved = true;
     if (type === "click") {
-      this.recordsBeforeClick ||= this.records.length;
+      this.recordsBeforeClick ||= this.mutations.own.length;
       this.clickedAt = pointOf(pointer);
     }
     // A person's pointer goes on after a click, and what it reveals on its way is not the click's effect.
@@ -299,59 +277,27 @@ export class Watch {
     wakeWaiters();
   }
 
-  /**
-   * Keeps the mutations that the action caused, and returns the rest.
-   * @param {MutationRecord[]} records @param {Cause} cause
-   */
+  /** @param {MutationRecord[]} records @param {Cause} cause */
   claim(records, cause) {
     const event = this.events.findLast((one) => one.eventPhase);
-    const isSurelyOwn = cause === "own" || (event && !isBackground(cause));
-    // A change with no known cause is the action's, unless its element keeps changing anyway.
-    const mayBeOwn = !LATE && cause === "unknown" && document.readyState !== "loading";
-    const report = cause === "background" ? null : ask("report");
-    const socketAnswered = typeof report?.socket?.silence === "number";
-    const isSoon = performance.now() - this.inputAt < 2 * report?.loopMillis + NEXT_TURN_MILLIS;
-    const isNextTurn = cause === "loop" && (isSoon || this.paints.isCounting);
-    const isIncidental = event && INCIDENTAL_EVENTS.includes(event.type) && this.action !== "hover";
-    const isPress = event?.type === "mousedown" || event?.type === "pointerdown";
-    const rest = [];
-    for (const record of records) {
-      const holder = holderOf(record);
-      if (isNextTurn && holder) keep(this.loopRecords, record);
-      if (isSurelyOwn || (mayBeOwn && !isRestless(holder))) {
-        // At a press, many pages set a class on their root to note that a mouse is in use.
-        keep(isIncidental || (isPress && isPage(holder)) ? this.incidentalRecords : this.records, record);
-        if (socketAnswered) keep(this.socketRecords, record);
-        this.recordCount++;
-        this.hasUntracedChange ||= !isSurelyOwn;
-      } else {
-        if (holder) this.changedByThemselves.add(holder);
-        rest.push(record);
-      }
-    }
-    return rest;
+    const isIncidental = this.action !== "hover" && INCIDENTAL_EVENTS.includes(event?.type ?? "");
+    const { inputAt, paints } = this;
+    return this.mutations.claim(records, cause, { event, isIncidental, inputAt, isUndrawn: paints.isCounting });
   }
 
-  /**
-   * Some pages draw only from a timer loop, which no action can be traced to. An element that was at rest, changed in
-   * the loop's next turn and came to rest again counts as the action's effect. Returns whether there is one.
-   */
+  /** Whether a timer loop of the page drew the action's effect. */
   creditRedraws() {
     const until = Math.max(this.inputAt, this.paints.lastAt) + LONGEST_REDRAW_MILLIS;
-    const answers = this.loopRecords.filter((record) => {
-      const burst = burstOf(/** @type {Element} */ (holderOf(record)));
-      return burst && burst.count <= 2 && burst.from >= this.armedAt && burst.to < until;
-    });
-    for (const record of answers) forgetIdleChanges(/** @type {Element} */ (holderOf(record)));
-    return contentChanged(answers, this.target) || attributesChanged(answers, this.target);
+    const redraws = this.mutations.claimRedraws(this.armedAt, until);
+    return contentChanged(redraws, this.target) || attributesChanged(redraws, this.target);
   }
 
   /** The page's answer to a submission. @param {boolean} sent The action made a request. */
   feedback(sent) {
-    const sinceClick = this.records.slice(this.recordsBeforeClick);
+    const sinceClick = this.mutations.own.slice(this.recordsBeforeClick);
     const hasChanged = contentChanged(sinceClick, this.target);
     // A hint that came as the focus left a field is the answer only if the click brought nothing else.
-    const records = sent || hasChanged ? sinceClick : this.records;
+    const records = sent || hasChanged ? sinceClick : this.mutations.own;
     const field = this.submitter?.kind === "field" ? this.target : null;
     const isAsBefore = !hasChanged && !this.evidence.has("value");
     return feedback(records, this.submittedForm ?? field, this.submittedForm ?? this.target, isAsBefore);
@@ -360,7 +306,7 @@ export class Watch {
   /** A server may acknowledge a message long before it answers. @param {Report} report */
   awaitsSocket({ socket }) {
     if (!socket) return false;
-    this.socketDrew ||= socket.drew || contentChanged(this.socketRecords, this.target);
+    this.socketDrew ||= socket.drew || contentChanged(this.mutations.afterSocket, this.target);
     return !this.socketDrew || (socket.silence ?? 0) < SOCKET_QUIET_MILLIS;
   }
 
@@ -374,7 +320,7 @@ export class Watch {
     if (this.oldTooltip !== null && this.tooltip() !== this.oldTooltip) return true;
     /** @param {Element} node */
     const changesAnyway = (node) =>
-      this.changedByThemselves.has(node) || animationsOf(node).some((one) => this.oldAnimations.has(one));
+      this.mutations.changedByThemselves.has(node) || animationsOf(node).some((one) => this.oldAnimations.has(one));
     return [...this.wasPainted].some(
       ([element, painted]) =>
         isConnected(element) && isPainted(element) !== painted && !nearest(element, changesAnyway),
@@ -385,7 +331,7 @@ export class Watch {
   rootAppeared() {
     ask("nodes");
     const newRoots = /** @type {ShadowRoot[]} */ (knownRoots().filter((root) => !this.oldRoots.has(root)));
-    return showsNewRoot(newRoots, this.records);
+    return showsNewRoot(newRoots, this.mutations.own);
   }
 
   /** Whether the focus or the caret moved in a way that counts as an effect. */
@@ -409,12 +355,13 @@ export class Watch {
     if (this.looks > 1 || this.action === "scroll" || ask("report")?.awaitsPaint !== false) return false;
     const scrolled = this.oldOffsets.get(document) !== scrollOffsetOf(document);
     const hasValue = this.action === "select" || this.evidence.has("value");
-    return !scrolled && (hasValue || contentChanged(this.records, this.target));
+    return !scrolled && (hasValue || contentChanged(this.mutations.own, this.target));
   }
 
   /** All the evidence so far. @param {Report} report @returns {Evidence[]} */
   gatherEvidence(report) {
-    const { evidence, target, records } = this;
+    const { evidence, target } = this;
+    const records = this.mutations.own;
     if (report.valued) evidence.add("value");
     // A checkbox that the page has put back has not changed.
     if (target && this.wasChecked && isConnected(target) && checkedState(target) === this.wasChecked)
@@ -426,7 +373,7 @@ export class Watch {
     const showsNews =
       evidence.has("page") ||
       report.drew ||
-      contentChanged([...records, ...this.incidentalRecords], target) ||
+      contentChanged([...records, ...this.mutations.incidental], target) ||
       (report.attached && this.rootAppeared());
     if (showsNews) evidence.add("page");
     // These may be undone again, as a button's pressed style is, so each look judges them afresh.
@@ -441,12 +388,13 @@ export class Watch {
    * @param {number} millis
    */
   async look(millis) {
-    const { recordCount, target } = this;
+    const { target } = this;
+    const { count } = this.mutations;
     if (this.looks++ > 0 && !this.isAllButDrawn) await nextChange(millis);
     const answered = ask("report")?.answered;
     if (this.looks === 1 || !millis) await pause(0);
     if (millis && !this.isPlainlyDone()) await nextPaint();
-    const isChanging = this.looks > 1 && this.recordCount !== recordCount;
+    const isChanging = this.looks > 1 && this.mutations.count !== count;
     ask("sent");
     /** @type {Report} */
     const report = ask("report") ?? { soon: 0, timerMillis: 0, requests: 0, own: [], background: [] };
@@ -456,7 +404,7 @@ export class Watch {
     const awaitsSocket = this.awaitsSocket(report);
     // An answer that came during this look may not be drawn, nor its errors thrown, until the next paint.
     const wasJustAnswered = report.answered !== answered;
-    const isTraced = report.awaitsPaint === false && !this.hasUntracedChange && !report.socket && isOnlyFrame();
+    const isTraced = report.awaitsPaint === false && !this.mutations.hasUntraced && !report.socket && isOnlyFrame();
     this.isAllButDrawn = (isChanging || wasJustAnswered) && isTraced && !this.wasWorking && evidence.includes("page");
     return {
       evidence,
@@ -472,10 +420,10 @@ export class Watch {
         isRevealing(this.oldAnimations, target),
       timer_millis: report.timerMillis,
       requests: report.requests,
-      spinner: showsSpinner(this.records, this.oldModals),
+      spinner: showsSpinner(this.mutations.own, this.oldModals),
       unanswered: awaitsSocket && !this.socketDrew && report.socket?.silence !== null,
       undrawn: this.paints.isCounting,
-      redrawn: this.loopRecords.length > 0,
+      redrawn: this.mutations.ofLoops.length > 0,
       needless:
         this.action === "click" &&
         (this.wasChosen || (hasFocus(target) && takesText(/** @type {Element} */ (focused())))),
