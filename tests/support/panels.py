@@ -7,6 +7,7 @@ import queue
 from collections import defaultdict
 
 from tests.support.driver import Driver
+from tests.support.in_place import put_in_place
 
 _workspace_numbers = itertools.count(1)
 
@@ -54,8 +55,11 @@ class KeptPanels:
                 afterwards.callback(self._give_back, driver, backend)
                 return driver
 
-            def load(html, files=None, headers=None):
-                borrowed().go(site.page(html, files, headers))
+            def load(html, files=None, headers=None, *, in_place=False):
+                if in_place:
+                    put_in_place(borrowed(), site, html)
+                else:
+                    borrowed().go(site.page(html, files, headers))
                 return borrowed()
 
             yield load
