@@ -88,6 +88,7 @@ class Reader:
         """
         other = Reader(self.refs, self._numbers)
         other._owner, other._tells_owner = self, tells_owner
+        other._heard.update(self._heard)  # An old "Saved" must not pass for the answer to a later step.
         return other
 
     def whole_cells(self, page: Page, now: Iterable[str]) -> list[str]:
