@@ -1,3 +1,4 @@
+import functools
 import os
 
 import pytest
@@ -52,6 +53,12 @@ def browse(_kept_panels, site, backend):
     """Loads markup and returns the `Driver`. Tests take turns in one panel, as a new one is slow to open."""
     with _kept_panels.browsing(site, backend) as load:
         yield load
+
+
+@pytest.fixture
+def place(browse):
+    """Like `browse`, for a small case in which no load is checked. See support/in_place.py."""
+    return functools.partial(browse, in_place=True)
 
 
 @pytest.fixture

@@ -5,10 +5,13 @@ import json
 _HOLDER = """<p>No case yet</p><script>
 const ownNames = new Set(Object.keys(window));
 function showCase(markup) {
-  for (const name of Object.keys(window)) if (!ownNames.has(name)) delete window[name];
+  for (const name of Object.keys(window)) {
+    if (!ownNames.has(name)) delete window[name];
+    else if (name.startsWith("on") && window[name]) window[name] = null;
+  }
   document.body = document.createElement("body");
-  document.body.innerHTML = markup;
   scrollTo(0, 0);
+  document.body.innerHTML = markup;
   // Parsed scripts do not run, but new ones do. The braces let cases reuse a name.
   for (const parsed of document.body.querySelectorAll("script"))
     parsed.replaceWith(Object.assign(document.createElement("script"), { text: `{${parsed.text}\\n}` }));
@@ -17,7 +20,11 @@ function showCase(markup) {
 
 
 def put_in_place(driver, site, html):
-    """Only the body and the globals are renewed. Leave no timer, and no listener on the window or the document."""
+    """Only the body and the window's properties are renewed.
+
+    So a case must leave no timer, and add no listener to the window or the document. Its scripts' declarations are
+    their own: assign what an inline handler needs to a global.
+    """
     showing = f"window.showCase?.({json.dumps(html)})"
     if not driver.call("evaluate", expression=showing).get("page", {}).get("value"):
         driver.go(site.page(_HOLDER))

@@ -46,7 +46,10 @@ class KeptPanels:
 
     @contextlib.contextmanager
     def browsing(self, site, backend):
-        """Gives a function that loads markup and returns the `Driver`. The panel is taken at its first call."""
+        """Gives a function that loads markup and returns the `Driver`. The panel is taken at its first call.
+
+        With no markup it loads nothing, for a test that begins with a navigation of its own.
+        """
         with contextlib.ExitStack() as afterwards:
 
             @functools.cache
@@ -55,10 +58,10 @@ class KeptPanels:
                 afterwards.callback(self._give_back, driver, backend)
                 return driver
 
-            def load(html, files=None, headers=None, *, in_place=False):
+            def load(html=None, files=None, headers=None, *, in_place=False):
                 if in_place:
                     put_in_place(borrowed(), site, html)
-                else:
+                elif html is not None:
                     borrowed().go(site.page(html, files, headers))
                 return borrowed()
 

@@ -2,10 +2,11 @@
 
 A test that spends most of its time waiting, as for the verdict on a dead button, is marked `mostly_waits`. All such
 tests run in a few threads when the first of them is due, and each reports its own outcome in its turn. Besides its
-parameters, such a test can take `app`, `site`, `backend`, `browse` and `new_panel`. It must not change the app's
-configuration, nor need its page to keep the focus after an input: on Firefox, another panel may take that.
+parameters, such a test can take `app`, `site`, `backend`, `browse`, `place` and `new_panel`. It must not change the
+app's configuration, nor need its page to keep the focus after an input: on Firefox, another panel may take that.
 """
 
+import functools
 import inspect
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -62,7 +63,13 @@ def _run(item, app, site, kept_panels):
     backend = _backend_of(item)
     with kept_panels.browsing(site, backend) as browse, opening_panels(app, backend) as new_panel:
         given = {**item.callspec.params, "app": app, "site": site, "browse": browse, "new_panel": new_panel}
+        given["place"] = functools.partial(browse, in_place=True)
         item.obj(**{name: given[name] for name in inspect.signature(item.obj).parameters})
+
+
+def _turn_of(item):
+    """Tests that open panels go first: they are the longest, and an idle kept panel's page may go on moving."""
+    return [*ENGINES].index(_backend_of(item)), "new_panel" not in item.fixturenames
 
 
 def _run_all(items, app, site):
@@ -82,7 +89,7 @@ def pytest_pyfunc_call(pyfuncitem):
         return None
     session, fixtures = pyfuncitem.session, pyfuncitem.funcargs
     if _OUTCOMES not in session.stash:
-        waiting = [item for item in session.items if item.get_closest_marker("mostly_waits")]
+        waiting = sorted((item for item in session.items if item.get_closest_marker("mostly_waits")), key=_turn_of)
         session.stash[_OUTCOMES] = _run_all(waiting, fixtures["app"], fixtures["site"])
     session.stash[_OUTCOMES][pyfuncitem].result()
     return True
