@@ -10,7 +10,8 @@ import pytest
 
 from tests.support.app import HORIZON, eventually
 from tests.support.driver import refusal
-from tests.support.mcp_client import head, mcp_client
+from tests.support.mcp_client import head, mcp_client, mcp_client_here
+from tests.support.passing_config import passing_config
 from tests.support.processes import endpoint, processes
 
 # The handshake that most clients use today, and the protocol without one.
@@ -32,7 +33,7 @@ def keys_within(schema):
 
 
 async def test_tools_have_plain_schemas_and_the_server_has_instructions(app):
-    async with mcp_client(app, mode="legacy") as client:
+    async with mcp_client_here(app, mode="legacy") as client:
         tools = (await client.list_tools()).tools
         assert "untrusted-page" in client.instructions
     assert [tool.name for tool in tools] == [tool["name"] for tool in app.client().tools()]
@@ -83,7 +84,7 @@ async def test_a_result_is_one_framed_text_and_a_refusal_is_an_error(app, site, 
 async def test_the_first_usable_root_is_the_project(app, tmp_path, mode):
     root = tmp_path / "my shop é"
     root.mkdir()
-    async with mcp_client(app, mode=mode, list_roots_callback=roots(tmp_path / "gone", root)) as client:
+    async with mcp_client_here(app, mode=mode, list_roots_callback=roots(tmp_path / "gone", root)) as client:
         assert (await head(client, "browser_list"))["workspace"] == "my shop é"
 
 
@@ -91,7 +92,7 @@ async def test_flags_outrank_what_the_client_says(app, tmp_path):
     named = tmp_path / "named"
     named.mkdir()
     flags = ["--project", str(named), "--agent", "Ada"]
-    async with mcp_client(app, *flags, list_roots_callback=roots(tmp_path)) as client:
+    async with mcp_client_here(app, *flags, list_roots_callback=roots(tmp_path)) as client:
         panel_id = (await head(client, "browser_create"))["panel_id"]
         listed = await head(client, "browser_list")
         assert (listed["workspace"], listed["panels"][0]["owner"]) == ("named", "Ada")
@@ -110,13 +111,14 @@ async def test_each_process_is_an_agent_whose_claim_ends_with_it(app):
 
 
 @both_protocols
-async def test_a_long_call_reports_progress_and_can_be_cancelled(app, mode):
+async def test_a_long_call_reports_progress_and_can_be_cancelled(app, mode, monkeypatch):
+    monkeypatch.setattr("horizon._cli.mcp_bridge._PROGRESS_SECONDS", 0.2)
     heard = asyncio.Queue()
 
     async def on_progress(progress, total, message):
         heard.put_nowait((progress, message))
 
-    async with mcp_client(app, "--workspace", f"progress-{mode}", mode=mode) as client:
+    async with mcp_client_here(app, "--workspace", f"progress-{mode}", mode=mode) as client:
         panel = {"panel_id": (await head(client, "browser_create"))["panel_id"]}
         waiting = asyncio.create_task(
             client.call_tool("browser_wait", {**panel, "text": "never", "timeout_millis": 60_000}, None, on_progress)
@@ -182,9 +184,10 @@ def test_it_outlasts_malformed_lines_and_ends_with_its_input(app):
     assert bridge.returncode == 0 and b"Traceback" not in said
 
 
-async def test_the_tool_list_follows_the_policy_of_the_roots_workspace(own_app, tmp_path):
-    own_app.configure(f'[workspaces.{json.dumps(str(tmp_path))}.policy]\npreset = "guarded"')
-    async with mcp_client(own_app.start(), mode="legacy", list_roots_callback=roots(tmp_path)) as client:
-        assert "browser_evaluate" not in [tool.name for tool in (await client.list_tools()).tools]
-        called = await head(client, "browser_evaluate", panel_id="p1", expression="1")
+async def test_the_tool_list_follows_the_policy_of_the_roots_workspace(app, tmp_path):
+    with passing_config(app):
+        app.configure(f'[workspaces.{json.dumps(str(tmp_path))}.policy]\npreset = "guarded"')
+        async with mcp_client_here(app, mode="legacy", list_roots_callback=roots(tmp_path)) as client:
+            assert "browser_evaluate" not in [tool.name for tool in (await client.list_tools()).tools]
+            called = await head(client, "browser_evaluate", panel_id="p1", expression="1")
     assert refusal(called) == "action_not_allowed"

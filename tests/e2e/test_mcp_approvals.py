@@ -6,20 +6,21 @@ import json
 import mcp_types as types
 import pytest
 
-from tests.support.app import RunningApp
 from tests.support.driver import refusal
-from tests.support.mcp_client import head, mcp_client
+from tests.support.mcp_client import head, mcp_client, mcp_client_here
+from tests.support.passing_config import passing_config
 
 both_protocols = pytest.mark.parametrize("mode", ["legacy", "auto"])
 YES = types.ElicitResult(action="accept", content={"approve": True})
+WORKSPACE = "--workspace", "asking"
 ORDER = {"action": "click", "name": "Place order"}
 
 
-@pytest.fixture(scope="module")
-def asking(tmp_path_factory):
-    with RunningApp(tmp_path_factory.mktemp("asking")) as app:
-        app.configure("[policy]\napprove_loopback = true")
-        yield app.start()
+@pytest.fixture
+def asking(app):
+    with passing_config(app):
+        app.configure("[workspaces.asking.policy]\napprove_loopback = true")
+        yield app
 
 
 class Shop:
@@ -45,7 +46,9 @@ class Shop:
 @both_protocols
 async def test_only_a_persons_yes_lets_the_order_through(asking, site, mode):
     shop = Shop(site)
-    async with mcp_client(asking, "--agent", mode, mode=mode, elicitation_callback=shop.person) as client:
+    async with mcp_client_here(
+        asking, *WORKSPACE, "--agent", mode, mode=mode, elicitation_callback=shop.person
+    ) as client:
         panel = {"panel_id": (await head(client, "browser_create", url=shop.url))["panel_id"]}
         for answer, code in [
             (types.ElicitResult(action="accept"), "approval_required"),
@@ -72,7 +75,7 @@ async def test_only_a_persons_yes_lets_the_order_through(asking, site, mode):
 
 async def test_the_question_outlasts_its_call_and_no_tool_call_answers_it(asking, site):
     shop = Shop(site)
-    async with mcp_client(asking, mode="legacy", elicitation_callback=shop.person) as client:
+    async with mcp_client(asking, *WORKSPACE, mode="legacy", elicitation_callback=shop.person) as client:
         panel = {"panel_id": (await head(client, "browser_create", url=shop.url))["panel_id"]}
         request_id = (await head(client, "browser_act", **panel, **ORDER, timeout_millis=200))["request_id"]
         assert refusal(await head(client, "horizon.answer", request_id=request_id, approved=True)) == "invalid_input"

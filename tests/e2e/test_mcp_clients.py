@@ -12,7 +12,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.app import HORIZON
-from tests.support.mcp_client import head, mcp_client
+from tests.support.mcp_client import head, mcp_client_here
+from tests.support.passing_config import passing_config
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,7 @@ def test_a_bare_path_is_a_root_too(app, tmp_path):
 
 async def test_tools_are_annotated_and_replies_fit_the_client(app, site):
     info = types.Implementation(name="Visual Studio Code", version="1")
-    async with mcp_client(app, "--workspace", "cutting", client_info=info) as client:
+    async with mcp_client_here(app, "--workspace", "cutting", client_info=info) as client:
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
         url = site.page("".join(f"<p>Line number {number}" for number in range(900)))
         panel = {"panel_id": (await head(client, "browser_create", url=url))["panel_id"]}
@@ -81,14 +82,16 @@ async def test_tools_are_annotated_and_replies_fit_the_client(app, site):
     assert (said["browser_act"], said["browser_resize"]) == ((False, True, True), (False, False, False))
 
 
-async def test_a_changed_tool_list_is_announced(own_app):
+async def test_a_changed_tool_list_is_announced(app, monkeypatch):
     async def hear(message):
         if isinstance(message, types.ToolListChangedNotification):
             changed.set()
 
     changed = asyncio.Event()
-    async with mcp_client(own_app.start(), mode="legacy", message_handler=hear) as client:
+    monkeypatch.setattr("horizon._cli.mcp_bridge._POLICY_LOOK_SECONDS", 0.05)
+    async with mcp_client_here(app, "--workspace", "changing", mode="legacy", message_handler=hear) as client:
         assert "browser_mock" in str(await client.list_tools())
-        own_app.configure("policy.allow_mocks = false")
-        await asyncio.wait_for(changed.wait(), 20)
-        assert "browser_mock" not in [tool.name for tool in (await client.list_tools()).tools]
+        with passing_config(app):
+            app.configure("workspaces.changing.policy.allow_mocks = false")
+            await asyncio.wait_for(changed.wait(), 20)
+            assert "browser_mock" not in [tool.name for tool in (await client.list_tools()).tools]

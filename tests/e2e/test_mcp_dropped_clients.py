@@ -7,8 +7,10 @@ import subprocess
 import aiohttp
 import pytest
 
-from tests.support.app import HORIZON, eventually
+from tests.support.app import _WITH_LIMITS, eventually
 
+MOST_SESSIONS = 32
+LIMITS = {"horizon._cli.mcp_bridge.MOST_SESSIONS": MOST_SESSIONS, "horizon._cli.mcp_sessions._RETURN_SECONDS": 0.3}
 HELLO = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -18,7 +20,7 @@ HELLO = {
 
 @pytest.fixture(scope="module")
 def served(app):
-    command = [*HORIZON, "mcp", "--http", "0", "--workspace", "dropping"]
+    command = [*_WITH_LIMITS, json.dumps(LIMITS), "mcp", "--http", "0", "--workspace", "dropping"]
     with subprocess.Popen(command, env=app.environment, cwd=app.project, stdout=subprocess.PIPE) as server:
         yield json.loads(server.stdout.readline())
         server.terminate()
@@ -91,7 +93,7 @@ async def test_dropped_sessions_make_room_and_one_at_work_is_kept(served):
     async with Caller(served) as working:
         await working.greet()
         await working.call("browser_list")
-        for _ in range(520):
+        for _ in range(MOST_SESSIONS + 8):
             async with Caller(served) as dropped:
                 await dropped.greet()
         for caller in (working, dropped):

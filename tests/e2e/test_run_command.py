@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.app import eventually
+from tests.support.in_process import run_here
 
 PAGE = "<input id=n aria-label=Name><button onclick='this.after(`Hello ${n.value}`)'>Greet</button>"
 PAGE = f"<button onclick='confirm(`Sure?`)'>Ask</button>{PAGE}"
@@ -24,14 +25,14 @@ print(read().splitlines()[-1].endswith("Hello Zoë"))
 )
 def test_a_saved_script_prints_and_its_exit_code_says_how_it_ended(app, site, more, code, said):
     (app.project / "job.py").write_text(JOB + more, "utf-8-sig", newline="\r\n")
-    done = app.run("run", "job.py", "--set", f"url={site.page(PAGE)}", "--workspace", "run")
+    done = run_here(app, "run", "job.py", "--set", f"url={site.page(PAGE)}", "--workspace", "run")
     assert (done.returncode, done.stdout) == (code, "True\n") and said in done.stderr
     assert app.client("run").call("browser_list")["panels"] == []
 
 
 @pytest.mark.parametrize(("words", "said"), [(["none.py"], "none.py"), ([__file__, "--set", "url"], "name=value")])
 def test_wrong_usage_ends_with_2(app, words, said):
-    done = app.run("run", *words)
+    done = run_here(app, "run", *words)
     assert done.returncode == 2 and said in done.stderr
 
 

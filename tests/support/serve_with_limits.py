@@ -1,4 +1,7 @@
-"""A program: `horizon serve` with other values for some constants, which its argument gives as JSON by dotted name."""
+"""A program: `horizon serve` with other values for some constants, which its argument gives as JSON by dotted name.
+
+Further arguments name another command.
+"""
 
 import json
 import pkgutil
@@ -11,5 +14,5 @@ if __name__ == "__main__":
         module, _, name = dotted.rpartition(".")
         assert hasattr(pkgutil.resolve_name(module), name), f"There is no {dotted}."
         setattr(pkgutil.resolve_name(module), name, value)
-    sys.argv[1:] = ["serve"]
+    sys.argv[1:] = sys.argv[2:] or ["serve"]
     main()
