@@ -10,14 +10,14 @@ from horizon.client import Client
 from horizon.embed import running
 from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
-from tests.support.engines import on_one_engine
 
-SHOP = """<body style=margin:0><form onsubmit="window.paid = (window.paid|0) + 1; this.append('Paid'); return false">
+TILL = """<body style=margin:0><form onsubmit="window.paid = (window.paid|0) + 1; this.append('Paid'); return false">
     <button id=pay accesskey=p style=width:200px;height:50px><b id=words>Pay 12.00</b></button>
     <input id=note aria-label=Note><label id=label for=pay>Onward</label></form>
-    <label><input type=radio id=card>Pay by card</label><button id=help onclick="this.after('Help')">Help</button>
-    <iframe id=frame src={other}/frame.html></iframe><script>onmessage = () => window.paid = 9</script>"""
+    <label><input type=radio id=card>Pay by card</label><button id=help onclick="this.after('Help')">Help</button>"""
+SHOP = TILL + "<iframe id=frame src={other}/frame.html></iframe><script>onmessage = () => window.paid = 9</script>"
 FRAME = {"frame.html": """<button style=position:fixed;inset:0;width:100% onclick="top.postMessage(1, '*')">Buy now"""}
+ASKING = '[policy]\napprove = "commitments"'
 TRIGGERS = [
     {"action": "click", "selector": "#pay"},
     {"action": "click", "selector": "#words"},
@@ -34,9 +34,8 @@ TRIGGERS = [
 ]
 
 
-def test_with_nobody_to_ask_no_trigger_commits(limited, site):
-    page = limited('[policy]\napprove = "commitments"')
-    page.go(site.page(SHOP, FRAME))
+def test_with_nobody_to_ask_no_trigger_commits(browse_under):
+    page = browse_under(ASKING, SHOP, FRAME)
     for trigger in TRIGGERS:
         result = page.call("act", **trigger)
         assert refusal(result) == "approval_required", trigger
@@ -48,8 +47,21 @@ def test_with_nobody_to_ask_no_trigger_commits(limited, site):
     assert page.value("window.paid") is None
 
 
+def test_a_question_lasts_until_its_element_changes_and_a_dialog_gets_one_too(browse_under):
+    leave = """<button id=next onclick="confirm('Really delete your account?')">Next</button>"""
+    page = browse_under(ASKING, TILL + leave)
+    first = page.act("click", selector="#pay")["request_id"]
+    assert page.call("act", resume_request_id=first)["request_id"] == first
+    page.value("words.textContent = 'Pay 900.00'")
+    second = page.call("act", resume_request_id=first)
+    assert second["request_id"] != first and second["page"]["needs_approval"] == "Pay 900.00"
+    page.act("click", selector="#next")
+    assert page.call("dialog", accept=True)["page"]["needs_approval"] == "Really delete your account?"
+    page.must("dialog", accept=False)
+
+
 def test_by_default_loopback_pages_need_no_approval(browse):
-    assert browse(SHOP, FRAME).act("click", selector="#pay")["verified"]
+    assert browse(TILL).act("click", selector="#pay")["verified"]
 
 
 class Host:
@@ -79,19 +91,19 @@ class Host:
 
 
 @pytest.fixture(scope="module")
-def embedded(tmp_path_factory, backend):
+def embedded(tmp_path_factory):
+    """What becomes of an answer is decided above the backends, so one engine will do."""
     home = tmp_path_factory.mktemp("embedded")
     (home / "config.toml").write_text('[policy]\napprove = "commitments"\n[workspaces.all.policy]\napprove = "all"')
     host = Host(home)
     with Client("some", home=home, start=False) as some, Client("all", home=home, start=False) as every:
-        yield host, Driver.create(some, backend=backend), Driver.create(every, backend=backend)
+        yield host, Driver.create(some), Driver.create(every)
     host.end()
 
 
-@on_one_engine
 def test_an_approval_is_good_once(embedded, site):
     host, page, _ = embedded
-    page.go(site.page(SHOP, FRAME))
+    page.go(site.page(TILL))
     host.answers.put(True)
     assert page.act("click", selector="#pay", retry=True)["verified"]
     assert (host.asked[-1].commitment, host.asked[-1].target) == ("payment", "Pay 12.00")
@@ -104,7 +116,7 @@ def test_an_approval_is_good_once(embedded, site):
 
 def test_a_resumed_call_goes_on_where_it_stopped(embedded, site):
     host, page, _ = embedded
-    page.go(site.page(SHOP, FRAME))
+    page.go(site.page(TILL))
     steps = [
         {"action": "type", "selector": "#note", "value": "once", "submit": True},
         {"action": "check", "selector": "#card"},
@@ -119,7 +131,7 @@ def test_a_resumed_call_goes_on_where_it_stopped(embedded, site):
 
 def test_an_approval_does_not_pass_to_a_changed_element(embedded, site):
     host, page, _ = embedded
-    page.go(site.page(SHOP, FRAME))
+    page.go(site.page(TILL))
     first = page.act("click", selector="#pay", timeout_millis=100)
     host.answers.put(True)
     page.value("new Promise(done => setTimeout(done, 200, words.textContent = 'Pay 900.00'))")
@@ -130,7 +142,7 @@ def test_an_approval_does_not_pass_to_a_changed_element(embedded, site):
 
 def test_other_input_withdraws_an_approval(embedded, site):
     host, page, _ = embedded
-    page.go(site.page(SHOP, FRAME))
+    page.go(site.page(TILL))
     page.act("click", selector="#pay", timeout_millis=100)
     host.answers.put(True)
     eventually(lambda: "approval_pending" not in page.must("panel"))
@@ -149,7 +161,7 @@ def test_a_dialog_that_commits_is_approved_too(embedded, site):
 
 def test_all_asks_once_for_each_action_and_script(embedded, site):
     host, _, page = embedded
-    page.go(site.page(SHOP, FRAME))
+    page.go(site.page(TILL))
     before = len(host.asked)
     for answer in (True, False):
         host.answers.put(answer)

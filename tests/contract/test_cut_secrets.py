@@ -25,9 +25,8 @@ function tell(key) {
 }</script>"""
 
 
-def test_no_cut_parts_a_secret(limited, site):
-    page = limited(f'[secrets."shop.secret"]\norigins = ["{site.origin}"]\nenv = "TEST_SECRET"')
-    page.go(site.page(ECHOES))
+def test_no_cut_parts_a_secret(browse_under, site):
+    page = browse_under(f'[secrets."shop.secret"]\norigins = ["{site.origin}"]\nenv = "TEST_SECRET"', ECHOES)
     page.fill("Key", "$shop.secret")
     told = page.click("Tell")
     assert {"errors", "failed_requests"} <= told["page"].keys()

@@ -99,10 +99,10 @@ def test_an_embedded_file_that_is_challenged_as_it_loads_leaves_the_page_usable(
     assert page.click("Go")["verified"]
 
 
-def test_an_embedded_pdf_comes_through_the_egress_proxy(limited, site):
-    page = limited('[policy]\nallowed_hosts = ["127.0.0.1"]')
+def test_an_embedded_pdf_comes_through_the_egress_proxy(browse_under, site):
     outside = site.page("Files", {"outside.pdf": INVOICE}).replace(site.origin, site.other) + "outside.pdf"
-    page.go(site.page(f"Invoices<embed src={outside}><embed type=application/pdf src=/redirect?to={outside}>"))
+    html = f"Invoices<embed src={outside}><embed type=application/pdf src=/redirect?to={outside}>"
+    page = browse_under('[policy]\nallowed_hosts = ["127.0.0.1"]', html)
     direct, redirected = embedded_refs(page, 2)
     assert refusal(page.call("read", ref=direct)) == "host_not_allowed"
     assert page.call("read", ref=redirected)["reason"] == "not_fetched"

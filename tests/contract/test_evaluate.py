@@ -22,7 +22,7 @@ SHOP = """<form id=order onsubmit="paid(); return false" action=/status/204>
         roots[mode] = window[`${mode}_host`].attachShadow({mode});
         roots[mode].innerHTML = '<button onclick=paid()>Place order</button>';
       }
-      setInterval(() => { if (wanted) pay.click(); wanted = false }, 20);
+      var looking = setInterval(() => { if (wanted) pay.click(); wanted = false }, 20);
     </script>"""
 FRAME = {"frame.html": "<button onclick=top.paid()>Buy now</button><p><button onclick=top.count++>Details</button>"}
 SOON = "await new Promise(done => setTimeout(done, 100))"
@@ -56,9 +56,13 @@ COMMITTING = [
 ]
 
 
-def test_a_script_sets_off_no_commitment_and_all_else_goes_on(limited, site):
-    page = limited('[policy]\napprove = "commitments"')
-    page.go(site.page(SHOP, FRAME))
+def audited(page, after=0):
+    found = page.must("audit", after_event_id=after)
+    return found["events"] + (audited(page, found["next_event_id"]) if found["has_more"] else [])
+
+
+def test_a_script_sets_off_no_commitment_and_all_else_goes_on(browse_under, site):
+    page = browse_under('[policy]\napprove = "commitments"', SHOP, FRAME)
     for script in COMMITTING:
         result = page.call("evaluate", expression=script)
         assert refusal(result) == "action_not_allowed", (script, result)
@@ -68,7 +72,7 @@ def test_a_script_sets_off_no_commitment_and_all_else_goes_on(limited, site):
     told = eventually(lambda: page.must("panel")["page"].get("blocked"))
     assert told == ["""a script's click or submit on "Pay 12.00": use browser_act"""]
     assert page.value("payments") == 0 and not site.seen("scripted_order")
-    assert "script_stopped" in [event["action"] for event in page.must("audit", limit=200)["events"]]
+    assert "script_stopped" in [event["action"] for event in audited(page)]
 
     harmless = "more.click(); more.click(); search.requestSubmit(); frame.contentDocument.querySelector('p *').click()"
     assert page.value(f"{harmless}; count") == 4
@@ -77,23 +81,28 @@ def test_a_script_sets_off_no_commitment_and_all_else_goes_on(limited, site):
     page.until("payments === 1")
     assert page.click("Help")["verified"]
     page.until("payments === 2")
+    page.value("clearInterval(looking)")
 
 
 def test_where_no_approval_is_asked_a_script_clicks_anything(browse):
-    assert browse(SHOP, FRAME).value("pay.click(); payments") == 1
+    assert browse(SHOP.replace("src=frame.html", "")).value("clearInterval(looking); pay.click(); payments") == 1
 
 
-def test_no_secret_goes_where_a_script_could_read_it(limited, site):
-    page = limited(f'[secrets."shop.secret"]\norigins = ["{site.origin}"]\nenv = "TEST_SECRET"')
-    field = {"field.html": "<input aria-label=Inner>"}
-    url = site.page("<input aria-label=Key><iframe src=field.html></iframe><a href=field.html target=w>Open</a>", field)
+def test_no_secret_goes_where_a_script_could_read_it(browse_under, site):
+    page = browse_under(
+        f'[secrets."shop.secret"]\norigins = ["{site.origin}"]\nenv = "TEST_SECRET"',
+        "<input aria-label=Key><iframe src=field.html></iframe>",
+        {"field.html": "<input aria-label=Inner>"},
+    )
+    url = site.page(
+        "<input aria-label=Key><a href=field.html target=w>Open</a>", {"field.html": "<input aria-label=Inner>"}
+    )
 
     def refused(name):
         result = page.fill(name, "$shop.secret")
         assert refusal(result) == "action_not_allowed" or result["verified"]
         return result.get("error", {}).get("message")
 
-    page.go(url)
     page.value("history.pushState(0, '', '#on'); window.planted = true")
     assert "reload" in refused("Key") and refused("Inner")
     assert page.fill("Key", "plain")["verified"]
@@ -119,12 +128,14 @@ def test_no_secret_goes_where_a_script_could_read_it(limited, site):
     page.go(url)
     page.value("1")
     page.click("Open")
-    assert "t1, then t2" in refused("Inner")
+    opener, popup = (tab["tab_id"] for tab in page.must("tabs")["page"]["tabs"])
+    assert f"{opener}, then {popup}" in refused("Inner")
     page.act("reload")
     assert refused("Inner")
-    page.must("tabs", operation="select", tab_id="t1")
+    page.must("tabs", operation="select", tab_id=opener)
     page.act("reload")
-    assert "tab t2." in refused("Key")
-    page.must("tabs", operation="select", tab_id="t2")
+    assert f"tab {popup}." in refused("Key")
+    page.must("tabs", operation="select", tab_id=popup)
     page.act("reload")
     assert not refused("Inner")
+    page.must("tabs", operation="close")

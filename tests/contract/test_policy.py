@@ -3,6 +3,7 @@
 from tests.support.driver import refusal, shown
 
 CARD = "5555 5555 5555 4444"
+REDACTING = "[policy]\nredact_personal = true"
 
 
 def guarded(site):
@@ -37,24 +38,22 @@ def test_guarded_leaves_refs_and_nothing_else(limited, site):
     assert not list(page.app.home.glob(f"files/{page.panel_id}/downloads/*"))
 
 
-def test_an_observation_over_the_bound_is_refused_whole_and_not_taken_as_seen(limited, site):
-    page = limited("[policy]\nmax_observation_bytes = 2000")
-    page.go(site.page("<button onclick=\"this.after('.')\">Go</button>" + "<p>Some words</p>" * 300))
+def test_an_observation_over_the_bound_is_refused_whole_and_not_taken_as_seen(browse_under):
+    html = "<button onclick=\"this.after('.')\">Go</button>" + "<p>Some words</p>" * 300
+    page = browse_under("[policy]\nmax_observation_bytes = 2000", html)
     assert refusal(page.call("snapshot")) == refusal(page.call("read")) == "observation_too_large"
     acted = page.act("click", selector="button")
     assert (refusal(acted), acted["verified"], "page" in acted) == ("observation_too_large", True, False)
     assert page.must("snapshot", max_bytes=2000)["page"]["snapshot"].startswith('button "Go"')
 
 
-def test_a_long_name_or_value_is_cut_before_a_number(limited, site):
-    page = limited("[policy]\nredact_personal = true")
-    page.go(site.page(f"<a href=/a>{'x ' * 92}{CARD}</a><textarea>{'x ' * 992}{CARD}</textarea>"))
+def test_a_long_name_or_value_is_cut_before_a_number(browse_under):
+    page = browse_under(REDACTING, f"<a href=/a>{'x ' * 92}{CARD}</a><textarea>{'x ' * 992}{CARD}</textarea>")
     assert page.snapshot().count("x…") == 2 and "5555" not in page.snapshot()
 
 
-def test_no_cut_reveals_part_of_what_is_masked(limited, site):
-    page = limited("[policy]\nredact_personal = true")
-    page.go(site.page(f"<p>{'x' * 68} {CARD} <p id=p>{f'Card {CARD}. ' * 60}"))
+def test_no_cut_reveals_part_of_what_is_masked(browse_under):
+    page = browse_under(REDACTING, f"<p>{'x' * 68} {CARD} <p id=p>{f'Card {CARD}. ' * 60}")
     parts = [page.must("snapshot", max_bytes=700)]
     assert refusal(page.call("snapshot", cursor="c1.0.72")) == "invalid_input"
     while parts[-1].get("truncated"):

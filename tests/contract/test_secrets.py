@@ -1,6 +1,7 @@
 """A secret reaches its own origin, and comes back nowhere."""
 
 import base64
+import functools
 import json
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 from tests.support.app import eventually
 from tests.support.driver import refusal, shown
 from tests.support.guarded import KEY, SECRET
-from tests.support.pictures import colour
+from tests.support.pictures import colour, colours
 from tests.support.records import colour_at, video_frames
 from tests.support.site import USERNAME
 
@@ -29,16 +30,21 @@ TELLTALE = """<input id=f aria-label=Key><input id=p type=password aria-label=Pa
 
 
 @pytest.fixture
-def page(limited, site):
+def config(site):
     tables = [
         f'[secrets."shop.{key}"]\norigins = ["{site.origin}"]\nenv = "TEST_{key.upper()}"\n'
         for key in ("secret", "card", "http")
     ]
-    return limited("[browser.network]\nmask_credentials = false\n" + "".join(tables))
+    return "[browser.network]\nmask_credentials = false\n" + "".join(tables)
 
 
-def test_a_filled_secret_leaves_no_trace(page, site):
-    page.go(site.page(TELLTALE))
+@pytest.fixture
+def load(browse_under, config):
+    return functools.partial(browse_under, config)
+
+
+def test_a_filled_secret_leaves_no_trace(limited, config, site):
+    page = limited(config, url=site.page(TELLTALE))
     replies = [page.must("network", operation="start", include_http_bodies=True)]
     replies += [
         page.fill("Key", "$shop.secret"),
@@ -69,9 +75,9 @@ def test_a_filled_secret_leaves_no_trace(page, site):
             assert trace not in content, name
 
 
-def test_the_targets_own_frame_decides(page, site):
+def test_the_targets_own_frame_decides(load, site):
     field = {"field.html": "<input aria-label=Inner>"}
-    page.go(site.page("<input aria-label=Outer><iframe src={other}/field.html></iframe>", field))
+    page = load("<input aria-label=Outer><iframe src={other}/field.html></iframe>", field)
     assert refusal(page.fill("Inner", "$shop.secret")) == "secret_origin_refused"
     assert refusal(page.fill("Outer", "$shop.secrte")) == "unknown_secret"
     assert 'value="$5.00"' in shown(page.fill("Outer", "$5.00"))
@@ -81,28 +87,25 @@ def test_the_targets_own_frame_decides(page, site):
     assert page.fill("Inner", "$shop.secret")["verified"]
 
 
-def test_a_field_that_cuts_or_regroups_a_secret_shows_none_of_it(page, site):
-    page.go(
-        site.page(r"""<input aria-label=Short maxlength=6>
+def test_a_field_that_cuts_or_regroups_a_secret_shows_none_of_it(load):
+    page = load(r"""<input aria-label=Short maxlength=6>
         <input aria-label=Card oninput="value=value.replace(/(\d{4})(?=\d)/g,'$1.')">""")
-    )
     cut, grouped = page.fill("Short", "$shop.card"), page.fill("Card", "$shop.card")
     assert (cut["verified"], grouped["verified"]) == (False, True)
     assert "4111" not in json.dumps([cut["page"].get("field_value"), shown(cut), shown(grouped), page.snapshot()])
     assert 'value="plain"' in shown(page.fill("Short", "plain"))
 
 
-def test_a_screenshot_hides_the_field_and_an_echo(page, site):
-    page.go(
-        site.page("""<body style=margin:0><input aria-label=Key oninput="o.textContent = value"
+def test_a_screenshot_hides_the_field_and_an_echo(load):
+    page = load("""<body style=margin:0><input aria-label=Key oninput="o.textContent = value"
         style="all:unset;display:block;width:300px;height:40px"><p id=o style="margin:0;font:30px/40px monospace">""")
-    )
     page.fill("Key", "$shop.secret")
     picture = Path(page.must("screenshot")["path"]).read_bytes()
-    assert {colour(picture, x, y) for x in (10, 120, 290) for y in (10, 30, 50, 70)} == {(0, 0, 0)}
+    points = [(x, y) for x in (10, 120, 290) for y in (10, 30, 50, 70)]
+    assert set(colours(picture, points)) == {(0, 0, 0)}
     pictures = Path(page.must("export")["path"]).parent.glob("pictures/*")
     after_the_fill = max(pictures, key=lambda file: int(file.stem)).read_bytes()
-    assert max(max(colour(after_the_fill, x, y)) for x in (10, 120, 290) for y in (10, 30, 50, 70)) < 30
+    assert max(map(max, colours(after_the_fill, points))) < 30
 
 
 # The fields are red, so that any red in a picture is a leak.
@@ -112,11 +115,11 @@ CHECKOUT = """<style>input { all: unset; display: block; width: 300px; height: 4
     <input aria-label=Note style=background:blue><button onclick="pay.hidden = !pay.hidden">Toggle</button>"""
 
 
-def test_recorded_pictures_hide_typed_codes_and_cards_and_the_agents_screenshot_does_not(page, site):
+def test_recorded_pictures_hide_typed_codes_and_cards_and_the_agents_screenshot_does_not(limited, config, site):
     def reds(picture):
-        return [colour(picture, 290, y)[0] > 150 for y in (20, 60, 100)]
+        return [red > 150 for red, _, _ in colours(picture, [(290, y) for y in (20, 60, 100)])]
 
-    page.go(site.page(CHECKOUT))
+    page = limited(config, url=site.page(CHECKOUT))  # No secret has been filled in a new panel.
     page.click("Toggle")
     for name, value in {"Code": "481516", "Card number": "4111 1111 1111 1111", "Digits": "737", "Note": "Hi"}.items():
         page.fill(name, value)
@@ -131,27 +134,24 @@ def test_recorded_pictures_hide_typed_codes_and_cards_and_the_agents_screenshot_
     assert not any(map(red_in, frames)) and colour_at(frames[-1], 0.1, 0.13) == "lime"
 
 
-def test_a_secret_that_a_page_deals_out_to_boxes_is_concealed_in_each(page, site):
+def test_a_secret_that_a_page_deals_out_to_boxes_is_concealed_in_each(load):
     deal = "[...event.data].slice(0, 6).forEach((one, at) => row.children[at].value = one); return false"
-    page.go(
-        site.page(
-            f"<p id=row>{'<input maxlength=1>' * 6}</p><script>row.onbeforeinput = event => {{ {deal} }}</script>"
-        )
-    )
+    page = load(f"<p id=row>{'<input maxlength=1>' * 6}</p><script>row.onbeforeinput = event => {{ {deal} }}</script>")
     page.act("fill", selector="input:first-child", value="$shop.card")
     assert page.snapshot().count('value="$shop.card"') == 6
 
 
-def test_http_credentials_take_references(page, site):
+def test_http_credentials_take_references(load, site):
+    page = load("Start")
     given = {"username": USERNAME, "password": "$shop.http"}
     assert refusal(page.call("http_auth", **given, origin=site.other)) == "secret_origin_refused"
     page.must("http_auth", **given, origin=site.origin)
     assert page.go(f"{site.origin}/basic/")["status"] == 200
 
 
-def test_a_key_gives_its_one_time_code(limited, site):
-    page = limited(f'[secrets."shop.code"]\norigins = ["{site.origin}"]\nenv = "TEST_KEY"\ntotp = true')
-    page.go(site.page("<form action=/status/200><input name=one_time aria-label=Code></form>"))
+def test_a_key_gives_its_one_time_code(browse_under, site):
+    config = f'[secrets."shop.code"]\norigins = ["{site.origin}"]\nenv = "TEST_KEY"\ntotp = true'
+    page = browse_under(config, "<form action=/status/200><input name=one_time aria-label=Code></form>")
     reply = page.fill("Code", "$shop.code", submit=True)
     code = site.seen("one_time=")[-1].query["one_time"]
     assert pyotp.TOTP(KEY).verify(code, valid_window=1) and code not in json.dumps(reply)
@@ -178,15 +178,18 @@ RESTLESS = """<body style="margin:0;height:3000px;background:blue;font:30px/40px
       document.body.style.background = 'lime';
       document.body.append('Settled');
     }</script>"""
+HIGH, LOW = bytes(level > 150 for level in range(256)), bytes(level < 90 for level in range(256))
 
 
 def red_in(frame):
     pixels = bytes(frame.reformat(320, 200, "rgb24").planes[0])
-    return any(r > 150 and g < 90 and b < 90 for r, g, b in zip(pixels[::3], pixels[1::3], pixels[2::3], strict=True))
+    # A loop over the pixels would take longer than the recording, so each channel's verdicts become one number.
+    red, green, blue = (int.from_bytes(pixels[at::3].translate(table)) for at, table in enumerate((HIGH, LOW, LOW)))
+    return bool(red & green & blue)
 
 
-def test_a_video_hides_a_secret_that_scrolls_blinks_and_slides(page, site):
-    page.go(site.page(RESTLESS))
+def test_a_video_hides_a_secret_that_scrolls_blinks_and_slides(load):
+    page = load(RESTLESS)
     path = page.must("video", operation="start", fps=30, max_width=640)["path"]
     page.fill("Key", "$shop.secret")
     page.click("Stir")

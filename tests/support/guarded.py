@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.app import RunningApp
 from tests.support.driver import Driver
-from tests.support.panels import close_panels
+from tests.support.panels import KeptPanels, close_panels
 
 SECRET = 'Sésame "4821" & more+'
 KEY = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ"
@@ -31,3 +31,23 @@ def limited(_limited_app, backend):
 
     yield open_panel
     close_panels(client)
+
+
+@pytest.fixture(scope="session")
+def _kept_limited_panels(_limited_app):
+    return KeptPanels(_limited_app.client("kept"))
+
+
+@pytest.fixture
+def browse_under(limited, _limited_app, _kept_limited_panels, site, backend):
+    """Sets `config.toml`, and loads markup as `browse` does. It names `limited` so as to run on that app's worker."""
+    with _kept_limited_panels.browsing(site, backend) as browse:
+
+        def load(toml, html, files=None):
+            _limited_app.configure(toml)
+            driver = browse(html, files)
+            driver.app = _limited_app
+            return driver
+
+        yield load
+        _limited_app.configure("")
