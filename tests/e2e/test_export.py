@@ -1,13 +1,14 @@
 import json
 from pathlib import Path
 
-from tests.support.app import eventually
+from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver, refusal
+from tests.support.in_process import run_here
 from tests.support.records import har_entries, records, video_seconds
 
 
-def exported(app, panel_id, name):
-    done = app.run("export", panel_id, "--out", name)
+def exported(app, panel_id, name, run=run_here):
+    done = run(app, "export", panel_id, "--out", name)
     assert (done.returncode, done.stdout.strip()) == (0, str(app.project / name / "index.html")), done.stderr
     return app.project / name
 
@@ -19,9 +20,9 @@ def test_a_panel_is_exported_open_closed_and_after_the_app_was_killed(own_app, s
     driver.must("network", operation="start")
     driver.go(site.page("<title>Shop</title>Page<script>console.log('token=abc')</script>"))
     driver.must("video", operation="start", max_width=320)
-    assert [line["text"] for line in records(exported(app, driver.panel_id, "open") / "console.ndjson")] == [
-        "token=*masked*"
-    ]
+    assert [
+        line["text"] for line in records(exported(app, driver.panel_id, "open", RunningApp.run) / "console.ndjson")
+    ] == ["token=*masked*"]
 
     for page in (app.project / "open/index.html", Path(driver.must("export")["path"])):
         assert '"state":"open"' in page.read_text(encoding="utf-8")
@@ -41,7 +42,7 @@ def test_a_panel_is_exported_open_closed_and_after_the_app_was_killed(own_app, s
     assert json.loads((folder / "masked.json").read_bytes())["masked"] == {"token field": 1}
 
     for panel_id, out, cause in ((driver.panel_id, "killed", "already holds"), ("../p1", "none", "no panel")):
-        refused = app.run("export", panel_id, "--out", out)
+        refused = run_here(app, "export", panel_id, "--out", out)
         assert (refused.returncode, cause in refused.stderr) == (1, True)
     assert not (app.project / "none").exists()
 

@@ -10,6 +10,7 @@ from horizon._recording.saved_files import panel_folders
 from horizon._wire.home import Home
 from tests.support.app import HORIZON
 from tests.support.driver import Driver
+from tests.support.in_process import run_here
 from tests.support.order_desk import OrderDesk
 
 
@@ -28,13 +29,13 @@ def test_rows_run_in_a_profile_and_a_kill_enters_none_twice(app, site, tmp_path)
     desk.stalls_at = "C-3"
     with subprocess.Popen([*HORIZON, *words], env=app.environment, stdout=subprocess.DEVNULL) as killed:
         has_stalled = desk.has_stalled.wait(60)
-        beside = app.run(*words, "--resume")
+        beside = run_here(app, *words, "--resume")
         killed.kill()
     assert has_stalled and (beside.returncode, "Another run" in beside.stderr) == (2, True)
     assert [row["state"] for row in results()] == ["passed", "diverged", "in_doubt"]
-    assert "--resume" in app.run(*words).stderr
+    assert "--resume" in run_here(app, *words).stderr
 
-    done = app.run(*words, "--resume", "--jobs", "2", "--json")
+    done = run_here(app, *words, "--resume", "--jobs", "2", "--json")
     assert done.returncode == 1 and "row 3 (C-3" in done.stderr, done.stderr
     told = sorted((one["row"], one["state"], [*one["outputs"]]) for one in map(json.loads, done.stdout.splitlines()))
     assert told == [(4, "passed", ["receipt"]), (5, "passed", ["receipt"])]
@@ -49,7 +50,7 @@ def test_rows_run_in_a_profile_and_a_kill_enters_none_twice(app, site, tmp_path)
     runs = [row.outcome for row in history if row.workspace == "rows" and row.rows]
     assert runs == ["2 passed", "1 passed, 1 failed, 1 in doubt, stopped, open"]
 
-    call = app.run("call", "browser_flow", "operation=run", f"path={flow}", "profile=desk", "--workspace", "rows")
+    call = run_here(app, "call", "browser_flow", "operation=run", f"path={flow}", "profile=desk", "--workspace", "rows")
     assert (call.returncode, "already exists" in call.stdout) == (1, True)
     for panel in client.call("browser_list")["panels"]:
         client.call("browser_close", panel_id=panel["panel_id"])

@@ -13,6 +13,7 @@ import pytest
 from horizon.capture.pictures import png_size
 from horizon.layout import Refusal, capture
 from tests.support.app import RunningApp
+from tests.support.in_process import run_here
 from tests.support.pictures import colour
 from tests.support.site import Site
 
@@ -64,7 +65,9 @@ def test_each_width_gets_its_picture_and_facts_with_scripts_forbidden(captures, 
         {"large.png": png(80, 40), "small.png": png(20, 10), "far.png": png(10, 10)},
         {"Content-Security-Policy": "script-src 'none'"},
     )
-    ran = captures.app.run("capture", url, "--out", "shots", "--width", "375", "--width", "1000", "--require-images")
+    ran = run_here(
+        captures.app, "capture", url, "--out", "shots", "--width", "375", "--width", "1000", "--require-images"
+    )
     assert ran.returncode == 0, ran.stderr
     narrow, wide = json.loads(ran.stdout)
     sizes = ("width", "captured_width", "scroll_width", "horizontal_overflow", "page_height", "clipped")

@@ -7,8 +7,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from horizon._core.app import MOST_WORKSPACES
-from horizon._server.socket import MOST_CONNECTIONS, MOST_PENDING_CALLS
+from horizon._server.socket import MOST_PENDING_CALLS
 from horizon._wire import launch
 from horizon._wire.connection import Connection
 from horizon._wire.home import Home
@@ -125,12 +124,14 @@ def test_too_many_pending_calls_are_refused_at_once(app, token):
 
 
 async def test_too_many_workspaces_and_connections_are_refused(own_app):
-    found = endpoint(own_app.start())
+    most = 8
+    limits = dict.fromkeys(["horizon._core.app.MOST_WORKSPACES", "horizon._server.socket.MOST_CONNECTIONS"], most)
+    found = endpoint(own_app.start(limits))
     control = await Connection.open(found["port"], found["control_token"])
-    for number in range(MOST_WORKSPACES):
+    for number in range(most):
         token = (await control.request("horizon.workspace", {"key": f"name:{number}"}))["token"]
     assert refusal(own_app.client("one more").call("browser_list")) == "limit_reached"
-    others = [await Connection.open(found["port"], token) for _ in range(MOST_CONNECTIONS - 1)]
+    others = [await Connection.open(found["port"], token) for _ in range(most - 1)]
     assert "too many connections" in own_app.client("0").call("browser_list")["error"]["message"]
     assert (await launch.control(Home.find(own_app.home), "horizon.status"))["pid"] == found["pid"]
     await asyncio.gather(*[connection.close() for connection in (control, *others)])

@@ -14,6 +14,7 @@ from horizon._task.plain_text import cut_to_bytes, plain
 from horizon._wire.home import Home
 from horizon.backends.inspection import InspectedEngine
 from tests.support.app import HORIZON, RunningApp, eventually
+from tests.support.in_process import run_here
 from tests.support.site import Site
 
 SHOWN = """<h1>Tea list</h1><p>Green <b>tea</b>, <i>4</i>&nbsp;€<br>to\u200bday\U000e0041\u202e</p>
@@ -56,13 +57,13 @@ class Tasks:
             f'id = "tea"\nallowed_origins = ["{self.site.origin}"]\nruntime_classes = ["bubblewrap"]\n'
             f"max_runtime_seconds = {seconds}\nmax_text_bytes = {text_bytes}\n"
         )
-        assert self.app.run("task", "sign", "policy.toml", "--key", "key").returncode == 0
+        assert run_here(self.app, "task", "sign", "policy.toml", "--key", "key").returncode == 0
 
     def words(self, url):
         return ["task", "run", url, "--policy", "policy.toml", "--trust", "key.pub", "--out", "out"]
 
     def run(self, url):
-        ran = self.app.run(*self.words(url))
+        ran = run_here(self.app, *self.words(url))
         assert "Traceback" not in ran.stderr, ran.stderr
         return ran.returncode, json.loads(ran.stdout)
 
@@ -111,13 +112,13 @@ def test_a_task_gives_the_visible_text_and_evidence_that_verifies(sandbox, tasks
         f"{url}worker.js",
     }
     assert summary["sandbox"]["runtime_class"] == "bubblewrap"
-    assert tasks.app.run("task", "verify", "out", "--trust", "key.pub").returncode == 0
+    assert run_here(tasks.app, "task", "verify", "out", "--trust", "key.pub").returncode == 0
     (tasks.out / "observation.json").write_text(json.dumps(observation))
-    assert tasks.app.run("task", "verify", "out", "--trust", "key.pub").returncode == 1
+    assert run_here(tasks.app, "task", "verify", "out", "--trust", "key.pub").returncode == 1
 
 
 def test_a_restless_page_is_read_as_it_stands_and_cut_to_size(sandbox, tasks, site):
-    tasks.sign(seconds=20, text_bytes=11)
+    tasks.sign(seconds=10, text_bytes=11)
     code, said = tasks.run(site.page(f"{'é' * 50}<img src=/delay/60000>"))
     assert code == 0, said
     observation = tasks.read("observation.json")
@@ -182,7 +183,7 @@ def test_with_no_sandbox_the_command_says_so_and_refuses(tasks, site, tmp_path, 
         f'id = "tea"\nallowed_origins = ["{site.origin}"]\nruntime_classes = ["bubblewrap"]\n'
         'max_runtime_seconds = 60\nmax_text_bytes = 100\nbrowser_build = "1.2.3.4"\n'
     )
-    tasks.app.run("task", "sign", "policy.toml", "--key", "key")
+    run_here(tasks.app, "task", "sign", "policy.toml", "--key", "key")
     programs = tmp_path / "programs"
     programs.mkdir()
     for name, script in {"chromium": "#!/bin/sh\necho 1.2.3.4\n", "bwrap": bwrap}.items():
@@ -200,7 +201,7 @@ def test_a_key_is_private_and_never_replaced(tasks):
     key = tasks.app.project / "new"
     assert tasks.app.run("task", "keygen", "new").returncode == 0
     before = key.read_bytes()
-    assert tasks.app.run("task", "keygen", "new").returncode == 1
+    assert run_here(tasks.app, "task", "keygen", "new").returncode == 1
     assert (key.read_bytes(), key.stat().st_mode & 0o077) == (before, 0)
 
 
