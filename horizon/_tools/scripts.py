@@ -156,7 +156,7 @@ def _caption(record: StepRecord) -> tuple[str, str]:
 async def browser_script(call: Call, given: Script) -> Json:
     """Do a whole job in one call, in sandboxed Python. Print nothing to see the page that it ends on. Steps: goto(url),
     click(t), fill(t,value), select(t,option) for any drop-down, check(t,checked), hover(t), press(key), wait(text),
-    dialog(accept), back(), act(**step). t is a name or a ref; add row= (whole words), within=, nth=, expect=. A step
+    dialog(accept), back(), act(**step). t is a name or a ref; add row= (a whole cell), within=, nth=, expect=. A step
     that fails raises. Text: find(text), read(within), snapshot(within), changes(). Also table(), load(path),
     save(path,data), flow(path), call(tool). Variables last."""
     if given.resume_request_id:
