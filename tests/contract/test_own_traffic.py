@@ -3,7 +3,6 @@
 import asyncio
 import json
 
-import pytest
 from aiohttp import web
 
 from horizon._guard import egress
@@ -36,16 +35,8 @@ async def program(_):
     return web.Response(body=b"MZ" + bytes(500), content_type="application/x-msdownload", headers=headers)
 
 
-@pytest.mark.parametrize("kept", [False, True], ids=["clean", "profile"])
-async def test_a_sign_in_a_form_and_a_download_reach_only_their_site(backend, site, kept, tmp_path, monkeypatch):
-    asked, seen = set(), asyncio.Queue()
-
-    def refusal(endpoint):
-        asked.add(tuple(endpoint))
-        return None if tuple(endpoint) == (HOST, site.port) else "host_not_allowed"
-
-    async def resolve(_):
-        return [address_in("127.0.0.1")]
+async def shop_in(tab, url):
+    seen = asyncio.Queue()
 
     async def next_event(kind):
         while not isinstance(event := await asyncio.wait_for(seen.get(), 30), kind):
@@ -65,6 +56,28 @@ async def test_a_sign_in_a_form_and_a_download_reach_only_their_site(backend, si
                 await tab.send([InsertText(value), *stroke("Tab")])
             await tab.send(stroke("Enter"))
 
+    tab.emit = seen.put_nowait
+    await tab.navigate(url)
+    await arrive("/")
+    await fill_in(["ada", "correct horse 4821"])
+    await arrive("form.html")
+    await fill_in(FIELDS.values())
+    await arrive("done.html")
+    await tab.send([PointerButton(30, 18, True), PointerButton(30, 18, False)])
+    await (await next_event(events.DownloadStarted)).download.finished()
+
+
+async def test_a_sign_in_a_form_and_a_download_reach_only_their_site(backend, site, tmp_path, monkeypatch):
+    """In a clean context and in a profile."""
+    asked = set()
+
+    def refusal(endpoint):
+        asked.add(tuple(endpoint))
+        return None if tuple(endpoint) == (HOST, site.port) else "host_not_allowed"
+
+    async def resolve(_):
+        return [address_in("127.0.0.1")]
+
     # A stored profile may have these turned on.
     (tmp_path / "Default").mkdir()
     stored = {"profile": {"password_manager_leak_detection": True}, "safebrowsing": {"enabled": True, "enhanced": True}}
@@ -76,18 +89,12 @@ async def test_a_sign_in_a_form_and_a_download_reach_only_their_site(backend, si
         bare.refusal = refusal
         # The shared browser's default context goes to this proxy too.
         monkeypatch.setattr(dead_end_proxy, "port", lambda: bare.listener.port)
-        context = await bare.open_context(tmp_path if kept else None)
-        tab = await context.open_tab(Size(800, 600))
-        tab.emit = seen.put_nowait
-        await tab.navigate(url.replace("127.0.0.1", HOST))
-        await arrive("/")
-        await fill_in(["ada", "correct horse 4821"])
-        await arrive("form.html")
-        await fill_in(FIELDS.values())
-        await arrive("done.html")
-        await tab.send([PointerButton(30, 18, True), PointerButton(30, 18, False)])
-        await (await next_event(events.DownloadStarted)).download.finished()
+        contexts = []
+        for profile in (None, tmp_path):
+            contexts.append(await bare.open_context(profile))
+            await shop_in(await contexts[-1].open_tab(Size(800, 600)), url.replace("127.0.0.1", HOST))
         # No event says that a browser has nothing more to send.
         await asyncio.sleep(LAST_WORDS_SECONDS)
-        await context.close()
+        for context in contexts:
+            await context.close()
     assert asked == {(HOST, site.port)}
