@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from horizon.backends import events
-from horizon.backends.contract import NavigationFailed
+from horizon.backends.contract import BackendError, NavigationFailed
 from horizon.backends.firefox.connection import CommandFailed, Connection
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Navigation:
         self._under_way: str | None = None
         self._moved_on = asyncio.Event()
         self._downloaded: str | None = None
+        self._is_tab_gone = False
         self._url = "about:blank"
         self._committed = events.Committed(self._url)
         self.failed = False
@@ -66,6 +67,11 @@ class Navigation:
         if self._under_way and navigation == self._under_way:
             self._set(None)
             self._emit(events.NavigationEnded())
+
+    def on_tab_gone(self) -> None:
+        """No event will end the navigation that is under way."""
+        self._is_tab_gone = True
+        self._set(None)
 
     def on_download(self, event: bidi.NavigationInfo) -> None:
         self._downloaded = event["navigation"]
@@ -113,6 +119,8 @@ class Navigation:
             raise NavigationFailed(str(error).removeprefix("Error: ")) from None
         if reply["navigation"] == self._under_way:
             await self._moved_on.wait()
+        if self._is_tab_gone:
+            raise BackendError("The tab is gone.")
         return "download" if reply["navigation"] == self._downloaded else "committed"
 
     async def traverse(self, delta: int) -> bool:

@@ -57,6 +57,7 @@ class FirefoxTab(LocalTab):
         for frame in [frame for frame, tab in self._tabs.items() if tab is self]:
             del self._tabs[frame]
         self._tasks.cancel()
+        self.navigation.on_tab_gone()
         self._session.tasks.spawn(self._session.interception.update(), "end a tab's mocks")
         self.emit(how)
 
