@@ -16,7 +16,9 @@ from horizon._cli.lifecycle import app_status, stop_app
 from horizon._processes import lives
 from horizon._wire.home import Home
 from horizon._wire.protocol import ALREADY_RUNNING
+from horizon.backends.engines import ENGINES
 from tests.support.app import HORIZON, eventually
+from tests.support.doctor import doctor_with_no_browser, findings
 from tests.support.driver import Driver, refusal
 from tests.support.mcp_client import head
 from tests.support.processes import endpoint, processes
@@ -35,11 +37,6 @@ def display():
 
 def on_display(app, name):
     return {**app.environment, "DISPLAY": name, "QT_QPA_PLATFORM": "xcb"}
-
-
-def findings(done):
-    """The doctor's state and words, by topic."""
-    return {topic: (state, words) for state, topic, words in (line.split(None, 2) for line in done.stdout.splitlines())}
 
 
 def test_version_and_help(app):
@@ -152,9 +149,13 @@ async def test_what_connect_prints_works_in_a_project_with_packages_of_the_same_
         assert (await head(client, "browser_list"))["workspace"] == tmp_path.name
 
 
-def test_call_starts_the_app_and_stop_leaves_no_process(own_app, app, site, backend):
+def test_call_starts_the_app_and_stop_leaves_no_process(own_app, app, site):
     assert own_app.run("stop").stdout == "Horizon was not running.\n"
-    assert "panel_id" in call(own_app, "browser_create", f"backend={backend}", "url=" + site.page("<p>Hello"))
+    url = site.page("<p>Hello")
+    for backend in ENGINES:
+        assert "panel_id" in call(
+            own_app, "browser_create", f"backend={backend}", f"url={url}", "allow_additional=true"
+        )
     assert endpoint(own_app)["port"] != endpoint(app)["port"]
     for file in own_app.home.iterdir():
         assert file.is_dir() or not file.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), file
@@ -204,7 +205,7 @@ def test_a_missing_browser_is_named_and_the_app_goes_on(own_app):
     own_app.configure('[browser]\nchromium_path = "/no/such/chromium"')
     error = call(own_app, "browser_create")["error"]
     assert error["code"] == "browser_unavailable" and "chromium_path" in error["message"]
-    doctor = own_app.run("doctor")
+    doctor = doctor_with_no_browser(own_app)
     assert doctor.returncode == 1 and findings(doctor)["chromium"] == ("fault", error["message"])
 
     own_app.configure(f"[browser]\nchromium_path = '{shutil.which('false')}'")
@@ -217,10 +218,13 @@ def test_a_missing_browser_is_named_and_the_app_goes_on(own_app):
     assert "error" not in call(own_app, "browser_create")
 
 
+def of_every_command(app):
+    return [app.run("serve"), app.run("call", "browser_list"), doctor_with_no_browser(app)]
+
+
 def test_a_mistyped_config_is_named_by_every_command(own_app):
     own_app.configure('[browser]\nbackend = "chrome"')
-    for words in (["serve"], ["call", "browser_list"], ["doctor"]):
-        done = own_app.run(*words)
+    for done in of_every_command(own_app):
         said = done.stdout + done.stderr
         assert done.returncode == 1 and "Traceback" not in said
         assert "config.toml: browser.backend: Input should be 'chromium' or 'firefox'" in said
@@ -228,21 +232,22 @@ def test_a_mistyped_config_is_named_by_every_command(own_app):
 
 def test_a_home_that_is_a_file_is_named(own_app):
     (file := own_app.project / "file").touch()
-    for words in (["serve"], ["call", "browser_list"], ["doctor"]):
-        done = own_app.run(*words, env={**own_app.environment, "HORIZON_HOME": str(file)})
+    own_app.environment["HORIZON_HOME"] = str(file)
+    for done in of_every_command(own_app):
         assert done.returncode == 1 and str(file) in done.stdout + done.stderr and "Traceback" not in done.stderr
 
 
-def test_doctor_finds_a_sound_machine(app):
-    done = app.run("doctor")
+def test_doctor_finds_a_sound_machine(app, display):
+    done = app.run("doctor", env=on_display(app, display))
     found = findings(done)
     assert done.returncode == 0, done.stdout
-    assert {found[topic][0] for topic in ("python", "chromium", "qt", "config", "home", "app")} == {"ok"}
-    assert found["display"][0] == "note" and str(app.process.pid) in found["app"][1]
+    assert {found[topic][0] for topic in ("python", "chromium", "qt", "display", "config", "home", "app")} == {"ok"}
+    assert str(app.process.pid) in found["app"][1]
 
 
-def test_doctor_tells_a_dead_display_from_a_live_one(app, display):
-    state, words = findings(app.run("doctor", env=on_display(app, ":none")))["display"]
+def test_doctor_tells_a_dead_display_from_none(app):
+    state, words = findings(doctor_with_no_browser(app, on_display(app, ":none")))["display"]
     assert state == "fault" and "DISPLAY=:none" in words and "horizon serve" in words
-    done = app.run("doctor", env=on_display(app, display))
-    assert done.returncode == 0 and findings(done)["display"][0] == "ok"
+    done = doctor_with_no_browser(app)
+    assert done.returncode == 0, done.stdout
+    assert [findings(done)[topic][0] for topic in ("qt", "display")] == ["ok", "note"]

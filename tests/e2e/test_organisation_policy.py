@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import app as apps
+from tests.support.doctor import findings
 from tests.support.driver import Driver, refusal
 
 pytestmark = pytest.mark.skipif(not shutil.which("bwrap"), reason="It takes bubblewrap.")
@@ -35,7 +36,7 @@ def set_policy(tmp_path, monkeypatch):
 
 def test_a_policy_for_the_proxy_leaves_only_what_stays_guarded(own_app, site, backend, set_policy):
     set_policy(backend, DIRECT[backend])
-    own_app.configure('policy.allowed_hosts = ["localhost"]')
+    own_app.configure(f'browser.backend = "{backend}"\npolicy.allowed_hosts = ["localhost"]')
     outside = f"http://127.0.0.1:{site.port}/past-the-guard-{backend}"
     url = site.page("Here").replace("127.0.0.1", "localhost")
     assert own_app.run("call", "browser_list").returncode == 0  # It starts the app.
@@ -58,9 +59,7 @@ def test_the_doctor_names_a_policy_and_what_it_leaves(own_app, set_policy):
     set_policy("firefox", {"policies": {"Proxy": {"Mode": "system", "Passthrough": "127.0.0.1", "Locked": True}}})
     own_app.configure('browser.backend = "firefox"')
     done = own_app.run("doctor")
-    found = {
-        topic: f"{state} {words}" for state, topic, words in (one.split(None, 2) for one in done.stdout.splitlines())
-    }
-    assert found["chromium"].startswith("note") and "panels with no profile work" in found["chromium"]
-    assert found["firefox"].startswith("fault") and "network.proxy.no_proxies_on" in found["firefox"]
+    found = findings(done)
+    assert found["chromium"][0] == "note" and "panels with no profile work" in found["chromium"][1]
+    assert found["firefox"][0] == "fault" and "network.proxy.no_proxies_on" in found["firefox"][1]
     assert done.returncode == 1

@@ -7,7 +7,8 @@ import shlex
 import pytest
 
 from tests.support import app as apps
-from tests.support.app import eventually
+from tests.support.app import RunningApp, eventually
+from tests.support.doctor import doctor_with_no_browser
 from tests.support.driver import Driver
 
 FETCH_ALL = """(await Promise.allSettled(Array.from({length: 180}, (_, n) =>
@@ -15,30 +16,41 @@ FETCH_ALL = """(await Promise.allSettled(Array.from({length: 180}, (_, n) =>
 )).filter((one) => one.reason).length"""
 
 
-def under_ulimit(monkeypatch, flags):
-    monkeypatch.setattr(apps, "HORIZON", ["sh", "-c", f'ulimit {flags} && exec {shlex.join(apps.HORIZON)} "$@"', "sh"])
+def under_ulimit(flags):
+    return ["/bin/sh", "-c", f'ulimit {flags} && exec {shlex.join(apps.HORIZON)} "$@"', "sh"]
+
+
+@pytest.fixture(scope="module")
+def tight(tmp_path_factory):
+    """An app with a low soft limit on files, and a long TMPDIR."""
+    with RunningApp(tmp_path_factory.mktemp("tight")) as app:
+        app.environment["TMPDIR"] = str(tmp_path_factory.mktemp("t" * 70))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(apps, "HORIZON", under_ulimit("-Sn 256"))
+            app.start()
+        yield app
+
+
+@pytest.fixture(scope="module")
+def driver(tight, site):
+    return Driver.create(tight.client(), url=site.page("Here"))
 
 
 @pytest.mark.skipif(resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 1024, reason="The hard limit is too low.")
-def test_a_low_soft_limit_on_files_is_raised(own_app, site, monkeypatch):
-    under_ulimit(monkeypatch, "-Sn 256")
-    driver = Driver.create(own_app.start().client(), url=site.page("Here"))
+def test_a_low_soft_limit_on_files_is_raised(driver):
     assert driver.must("evaluate", expression=FETCH_ALL, timeout_millis=60_000)["page"]["value"] == 0
 
 
 def test_a_low_hard_limit_on_files_is_named(own_app, monkeypatch):
-    under_ulimit(monkeypatch, "-n 256")
-    assert "may open only 256 files" in own_app.run("doctor").stdout
+    monkeypatch.setattr(apps, "HORIZON", under_ulimit("-n 256"))
+    assert "may open only 256 files" in doctor_with_no_browser(own_app).stdout
 
 
-def test_a_long_tmpdir_and_a_lost_endpoint_file_stop_nothing(own_app, site, tmp_path):
-    (folder := tmp_path / ("t" * 70)).mkdir()
-    own_app.environment["TMPDIR"] = str(folder)
-    driver = Driver.create(own_app.start().client(), url=site.page("Here"))
-    (own_app.home / "endpoint.json").unlink()
-    eventually((own_app.home / "endpoint.json").exists)
-    assert own_app.client().call("browser_list")["panels"][0]["panel_id"] == driver.panel_id
-    assert "too long a path" in own_app.run("doctor").stdout
+def test_a_long_tmpdir_and_a_lost_endpoint_file_stop_nothing(tight, driver):
+    (tight.home / "endpoint.json").unlink()
+    eventually((tight.home / "endpoint.json").exists)
+    assert tight.client().call("browser_list")["panels"][0]["panel_id"] == driver.panel_id
+    assert "too long a path" in doctor_with_no_browser(tight).stdout
 
 
 def test_no_command_prints_a_pages_control_characters(app, site):
