@@ -23,13 +23,16 @@ MOST_TABS = 4
 # Lower than the real ones, so that they are reached sooner. tests/scripted checks the real limit on tabs.
 LIMITS = {
     "horizon._browsing.tabs.MOST_TABS": MOST_TABS,
-    "horizon._steps.actions.actor._INPUT_SECONDS": 4,
+    "horizon._browsing.tabs._SECOND_CHANCE_SECONDS": 0.2,
+    "horizon._recording.step_pictures._TAKING_SECONDS": 0.5,
+    "horizon._steps.actions.actor._INPUT_SECONDS": 1,
     "horizon._page.frames._ANSWER_SECONDS": 5,
 }
 
 
 @pytest.fixture(scope="module")
 def victim(tmp_path_factory):
+    """A test that ends it starts it again."""
     with RunningApp(tmp_path_factory.mktemp("victim")) as app:
         yield app.start(LIMITS)
 
@@ -73,6 +76,7 @@ def test_an_endless_loop_holds_up_no_other_panel_and_is_left_by_navigating(page,
         spinning = threads.submit(page.click, "Spin", timeout_millis=100)
         assert "Spin" in other.snapshot()
         assert refusal(spinning.result()) == "action_in_doubt"
+    assert "Spin" in other.snapshot()
     assert page.go(site.page("Free"))["completed"]
     assert page.snapshot() == '"Free"'
     other.must("close")
@@ -126,46 +130,17 @@ def test_a_full_disk_is_named_and_loses_nothing_that_was_written(victim, page, s
     assert page.must("audit")["events"][: len(written)] == written
 
 
-def test_a_killed_app_leaves_no_browser_and_its_records_stand(own_app, site):
-    def scratch():
-        return [folder.name for folder in Path(tempfile.gettempdir()).glob(f"horizon-*-{pid}-*")]
-
-    def recording_panel(backend):
-        own_app.configure(f'[browser]\nbackend = "{backend}"')
-        page = Driver.create(own_app.client())
-        assert page.must("panel")["backend"] == backend
-        capture = Path(page.must("network", operation="start")["path"])
-        page.go(site.page("Here"))
-        eventually(lambda: "http_response" in capture.read_text())
-        assert any(backend in name for name in scratch())
-        return page, capture
-
-    pid = own_app.start().process.pid
-    panels = [recording_panel(backend) for backend in ENGINES]
-    family = psutil.Process(pid).children(recursive=True)
-    own_app.process.send_signal(signal.SIGKILL)
-    own_app.process.wait()
-    eventually(lambda: not any(map(lives, family)), 40)
-    # Firefox's keeper need not wait for the next start.
-    assert not any("firefox" in name for name in scratch())
-
-    own_app.start()
-    eventually(lambda: not scratch())
-    for page, capture in panels:
-        assert refusal(page.call("snapshot")) == "app_restarted"
-        assert "browser_navigate" in [event["action"] for event in page.must("audit")["events"]]
-        assert json.loads(capture.read_text().splitlines()[0])["kind"] == "capture_started"
-
-
 @on_one_engine
-def test_damaged_state_is_set_aside_and_ids_are_still_not_reused(own_app, backend):
-    first = Driver.create(own_app.start().client(), backend=backend)
+def test_damaged_state_is_set_aside_and_ids_are_still_not_reused(victim, backend):
+    first = Driver.create(victim.client(), backend=backend)
     first.must("screenshot")
-    own_app.stop()
-    (own_app.home / "audit.sqlite3").write_text("Not what it was. " * 99)
-    (own_app.home / "endpoint.json").write_text('{"pid": 0}')
-    assert Driver.create(own_app.start().client(), backend=backend).panel_id != first.panel_id
-    [aside] = own_app.home.glob("audit.damaged-*")
+    victim.stop()
+    (victim.home / "audit.sqlite3").write_text("Not what it was. " * 99)
+    (victim.home / "endpoint.json").write_text('{"pid": 0}')
+    second = Driver.create(victim.start(LIMITS).client(), backend=backend)
+    second.must("close")
+    assert int(second.panel_id.removeprefix("p")) > int(first.panel_id.removeprefix("p"))
+    [aside] = victim.home.glob("audit.damaged-*")
     assert aside.read_text().startswith("Not what it was.")
 
 
@@ -181,3 +156,35 @@ def test_on_a_full_disk_a_new_agent_connects_and_a_panel_closes(victim, site):
     finally:
         app.rlimit(psutil.RLIMIT_FSIZE, limits)
     assert not list(victim.home.glob("tmp*"))
+
+
+def test_a_killed_app_leaves_no_browser_and_its_records_stand(victim, site):
+    def scratch():
+        return [folder.name for folder in Path(tempfile.gettempdir()).glob(f"horizon-*-{pid}-*")]
+
+    def recording_panel(backend):
+        victim.configure(f'[browser]\nbackend = "{backend}"')
+        page = Driver.create(victim.client())
+        assert page.must("panel")["backend"] == backend
+        capture = Path(page.must("network", operation="start")["path"])
+        page.go(site.page("Here"))
+        eventually(lambda: "http_response" in capture.read_text())
+        assert any(backend in name for name in scratch())
+        return page, capture
+
+    pid = victim.process.pid
+    panels = [recording_panel(backend) for backend in ENGINES]
+    victim.configure("")
+    family = psutil.Process(pid).children(recursive=True)
+    victim.process.send_signal(signal.SIGKILL)
+    victim.process.wait()
+    eventually(lambda: not any(map(lives, family)), 40)
+    # Firefox's keeper need not wait for the next start.
+    assert not any("firefox" in name for name in scratch())
+
+    victim.start(LIMITS)
+    eventually(lambda: not scratch())
+    for page, capture in panels:
+        assert refusal(page.call("snapshot")) == "app_restarted"
+        assert "browser_navigate" in [event["action"] for event in page.must("audit")["events"]]
+        assert json.loads(capture.read_text().splitlines()[0])["kind"] == "capture_started"
