@@ -1,5 +1,6 @@
 """Horizon in a project whose own packages have the names of Horizon's folders."""
 
+import itertools
 import subprocess
 import sys
 
@@ -11,24 +12,26 @@ import horizon.client, horizon.embed, horizon.layout, horizon.policy
 import {", ".join(NAMES)}
 print({", ".join(f"{name}.OWNER" for name in NAMES)}, horizon.policy.Policy(preset="guarded").allow_evaluate)
 """
+FORMS = ("{}/__init__.py", "{}.py")
 
 
-@pytest.fixture(params=["{}/__init__.py", "{}.py"])
-def project(own_app, request):
-    for name in NAMES:
-        file = own_app.project / request.param.format(name)
+def fill(project, forms):
+    for name, form in zip(NAMES, itertools.cycle(forms)):
+        file = project / form.format(name)
         file.parent.mkdir(exist_ok=True)
         file.write_text('OWNER = "project"\n')
-    return own_app.project
 
 
-def test_the_public_modules_import_and_the_projects_stay_its_own(project):
-    done = subprocess.run([sys.executable, "-c", PROGRAM], cwd=project, capture_output=True, text=True, timeout=60)
+@pytest.mark.parametrize("form", FORMS)
+def test_the_public_modules_import_and_the_projects_stay_its_own(tmp_path, form):
+    fill(tmp_path, [form])
+    done = subprocess.run([sys.executable, "-c", PROGRAM], cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert done.stdout.split() == ["project"] * 4 + ["False"], done.stderr
 
 
-def test_the_app_works_with_the_project_on_the_python_path(own_app, project):
-    own_app.environment["PYTHONPATH"] = str(project)
+def test_the_app_works_with_the_project_on_the_python_path(own_app):
+    fill(own_app.project, FORMS)
+    own_app.environment["PYTHONPATH"] = str(own_app.project)
     client = own_app.start().client()
     panel = {"panel_id": client.call("browser_create")["panel_id"]}
     client.call("browser_navigate", panel, html="<h1>Here</h1>")

@@ -1,22 +1,20 @@
 """Extensions in profiles."""
 
 import asyncio
+from unittest.mock import AsyncMock
 
 import pytest
 
 from horizon.backends.contract import BrowserUnavailable, Extension, NavigationFailed, Size
 from tests.support.display import Display
-from tests.support.driver import Driver, refusal
+from tests.support.driver import refusal
 from tests.support.engines import bare_engine
-from tests.support.extension import ask, put_in_profile, write_extension
+from tests.support.extension import OWN, ask, put_in_profile, until_extended, write_extension
 
-OWN = "document.documentElement.dataset.own ?? ''"
 ONLY_FOR_THE_OTHER = {
     "chromium": {"manifest_version": 2, "background": {"scripts": ["background.js"]}, "content_scripts": []},
     "firefox": {"background": {"service_worker": "background.js"}, "content_scripts": []},
 }
-# An ordinary window with this page closes once an extension has run in it.
-UNTIL_EXTENDED = f"<script>setTimeout(() => ({OWN}) ? close() : location.reload(), 300)</script>"
 
 
 def asking(job):
@@ -25,13 +23,13 @@ def asking(job):
     return f"{once(OWN)}; postMessage({{ask: '{job}'}}); {once('document.title')}"
 
 
-def test_a_listed_extension_works_under_the_policy_and_out_of_reach(own_app, site, backend):
-    write_extension(own_app.home / "tiny")
-    write_extension(own_app.home / "other", browser_specific_settings={}, **ONLY_FOR_THE_OTHER[backend])
-    own_app.configure('browser.extensions = ["other", "tiny"]\npolicy.allowed_hosts = ["127.0.0.1"]')
-    client, url = own_app.start().client(), site.page("<h1>Shop</h1>")
-    assert Driver.create(client, backend=backend, url=url).value(OWN) == ""
-    driver = Driver.create(client, backend=backend, profile="work", url=url)
+def test_a_listed_extension_works_under_the_policy_and_out_of_reach(limited, browse_under, site, backend):
+    url, app = site.page("<h1>Shop</h1>"), browse_under("", "Here").app
+    write_extension(app.home / backend / "tiny")
+    write_extension(app.home / backend / "other", browser_specific_settings={}, **ONLY_FOR_THE_OTHER[backend])
+    config = f'browser.extensions = ["{backend}/other", "{backend}/tiny"]\npolicy.allowed_hosts = ["127.0.0.1"]'
+    driver = limited(config, profile="extended", url=url)
+    assert limited(config, url=url).value(OWN) == ""
     own = driver.value(OWN)
     assert ask(driver, "count") == "1"
     assert [ask(driver, "fetch", url=origin) for origin in (site.origin, site.other)] == ["reached", "failed"]
@@ -48,25 +46,19 @@ def test_a_listed_extension_works_under_the_policy_and_out_of_reach(own_app, sit
     assert not [tab for tab in driver.must("tabs")["page"]["tabs"] if "extension" in tab["url"]]
 
     driver.must("close")
-    assert ask(Driver.create(client, backend=backend, profile="work", url=url), "count") == "2"
+    assert ask(limited(config, profile="extended", url=url), "count") == "2"
 
 
-@pytest.mark.parametrize("permission", ["storage", "proxy"])
-async def test_an_extension_of_the_ordinary_window(site, backend, tmp_path, permission):
+async def test_a_profile_is_refused_once_the_ordinary_window_has_an_extension_for_the_proxy(site, backend, tmp_path):
     (profile := tmp_path / "profile").mkdir()
-    extension = write_extension(tmp_path / "tiny", permissions=[permission])
-    put_in_profile(extension, backend, profile)
+    put_in_profile(write_extension(tmp_path / "tiny", permissions=["proxy"]), backend, profile)
     async with bare_engine(backend) as bare, asyncio.timeout(60):
+        bare.engine.check_policy = AsyncMock()  # It starts another Firefox, and has tests of its own.
         with Display() as display:
-            url = site.page(UNTIL_EXTENDED)
+            url = site.page(until_extended("close()"))
             await bare.engine.run_ordinary(None, profile, bare.listener.port, url, display.environment)
-        if permission == "proxy":
-            with pytest.raises(BrowserUnavailable, match=r"[Tt]iny' may change the browser's proxy"):
-                await bare.open_context(profile)
-        else:
-            tab = await (await bare.open_context(profile)).open_tab(Size(800, 600))
-            await tab.navigate(site.page("<h1>Shop</h1>"))
-            assert "count: 1" in await tab.evaluate(asking("count"), "String", 20)
+        with pytest.raises(BrowserUnavailable, match=r"[Tt]iny' may change the browser's proxy"):
+            await bare.open_context(profile)
 
 
 async def test_chromium_reaches_nothing_under_an_extensions_proxy(site, tmp_path):

@@ -2,25 +2,33 @@
 
 import asyncio
 
+from horizon._browsing import profiles
+from horizon._wire.protocol import folder_name
 from horizon.backends.chromium import session_cookies
 from horizon.backends.contract import Size
 from tests.support.display import Display
-from tests.support.driver import Driver
 from tests.support.engines import bare_engine
+from tests.support.extension import OWN, ask, put_in_profile, until_extended, write_extension
 from tests.support.ordinary import SIGN_IN
 
 
-def test_a_sign_in_from_an_ordinary_window_is_the_profiles(own_app, site, backend):
-    own_app.configure('policy.allowed_hosts = ["127.0.0.1"]')
-    url, flags = site.page(SIGN_IN), ("--profile", "work", "--backend", backend, "--workspace", "tests")
-    assert "no display" in own_app.start().run("sign-in", url, *flags).stderr
+def test_an_ordinary_windows_sign_in_and_extension_are_the_profiles(limited, browse_under, site, backend, tmp_path):
+    config = 'policy.allowed_hosts = ["127.0.0.1"]'
+    app, url = browse_under(config, "Here").app, site.page(SIGN_IN)
+    folder = profiles.prepare(app.home / "profiles" / folder_name("name:limited") / backend / "ordinary")
+    put_in_profile(write_extension(tmp_path / "tiny"), backend, folder)
+    start = site.page(until_extended(f"location.replace('{url}')"))
+    words = "sign-in", start, "--profile", "ordinary", "--backend", backend, "--workspace", "limited"
+    assert "no display" in app.run(*words).stderr
     with Display() as display:
-        desktop = own_app.environment | display.environment
-        done = own_app.run("sign-in", url, *flags, env=desktop)
+        desktop = app.environment | display.environment
+        done = app.run(*words, env=desktop)
         assert done.returncode == 0 and f"blocked localhost:{site.port}" in done.stderr, done.stderr
-        driver = Driver.create(own_app.client(), backend=backend, profile="work", url=url)
+        driver = limited(config, profile="ordinary", url=url)
         assert "Have session=yes and me" in driver.snapshot()
-        assert "in use" in own_app.run("sign-in", url, *flags, env=desktop).stderr
+        assert "in use" in app.run(*words, env=desktop).stderr
+    driver.until(OWN)
+    assert ask(driver, "count") == "1"
 
 
 async def test_session_cookies_last_where_only_chromium_may_write_its_preference(site, tmp_path, monkeypatch):

@@ -36,10 +36,10 @@ def files_of(folder):
     return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
-def test_sign_ins_of_both_browsers_work_in_both_engines_and_no_other_site_comes_along(own_app, site, tmp_path):
+def test_sign_ins_of_both_browsers_work_in_both_engines_and_no_other_site_comes_along(app, site, tmp_path):
     def copy(source, backend):
-        flags = "--profile", "work", "--backend", backend, "--workspace", "tests"
-        return own_app.run("sign-in", "--from", tmp_path / source, "--site", "127.0.0.1", *flags)
+        flags = "--profile", "work", "--backend", backend, "--workspace", "copied"
+        return app.run("sign-in", "--from", tmp_path / source, "--site", "127.0.0.1", *flags)
 
     def answering(allow, backend):
         """The question takes the focus from the page, and puts it on Cancel."""
@@ -58,7 +58,7 @@ def test_sign_ins_of_both_browsers_work_in_both_engines_and_no_other_site_comes_
         return copying.result()
 
     counted = "127.0.0.1: 2 cookies, 2 items of local storage"
-    own_app.start()
+    profiles = set(app.home.glob("profiles/*"))
     run_firefox(tmp_path / "firefox", signing_in(site, "firefox", "close()"))
     untouched = files_of(tmp_path / "firefox")
     done = site.page(SHOWS_FOCUS).replace(site.origin, site.other)
@@ -66,7 +66,7 @@ def test_sign_ins_of_both_browsers_work_in_both_engines_and_no_other_site_comes_
     with Display() as display, running_chromium(tmp_path / "chromium", display, start):
         refused = answering(False, "chromium")
         assert refused.returncode == 1 and "was not allowed" in refused.stderr
-        assert not (own_app.home / "profiles").exists()
+        assert set(app.home.glob("profiles/*")) == profiles
         for backend in ENGINES:
             copied = answering(True, backend)
             assert copied.returncode == 0 and counted in copied.stdout, copied
@@ -78,7 +78,10 @@ def test_sign_ins_of_both_browsers_work_in_both_engines_and_no_other_site_comes_
     # As code units, since a reply holds only whole characters.
     is_stored = f"Object.entries({json.dumps(stored)}).filter(([name, value]) => localStorage[name] === value).length"
     for backend in ENGINES:
-        driver, url = Driver.create(own_app.client(), backend=backend, profile="work"), site.page("<h1>Account</h1>")
+        driver, url = (
+            Driver.create(app.client("copied"), backend=backend, profile="work"),
+            site.page("<h1>Account</h1>"),
+        )
         copied = copy("firefox", backend)
         assert copied.returncode == 0 and counted in copied.stdout, copied
         for origin, names in (site.origin, ("session", "lasting")), (site.other, ()):

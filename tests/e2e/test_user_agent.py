@@ -1,6 +1,8 @@
 """How Chromium's panels name themselves."""
 
 import json
+import shutil
+from pathlib import Path
 
 from horizon.backends.chromium.user_agent import NOTE
 from tests.support.app import eventually
@@ -23,7 +25,7 @@ def naming(request):
     }
 
 
-def test_a_panel_names_itself_as_the_ordinary_window_does(own_app, site):
+def test_a_panel_names_itself_as_the_ordinary_window_does(app, own_app, site):
     def told(url):
         return [one.query["said"] for one in site.seen(f"{url.removeprefix(site.origin)}told")]
 
@@ -32,17 +34,16 @@ def test_a_panel_names_itself_as_the_ordinary_window_does(own_app, site):
             f"<h1>Hello</h1><script>{TELL}.then(() => navigator.webdriver || close())</script>", {}, ASKING
         )
 
-    own_app.start()
     url = hello()
     with Display() as display:
-        desktop = own_app.environment | display.environment
-        assert own_app.run("sign-in", url, "--profile", "work", env=desktop).returncode == 0
+        desktop = app.environment | display.environment
+        assert app.run("sign-in", url, "--profile", "named", env=desktop).returncode == 0
     (ordinary,), headers = told(url), naming(site.seen("told")[-1])
     assert json.loads(ordinary)[1]["fullVersionList"] and headers["sec-ch-ua-full-version-list"]
 
     # The browser has been updated since its name was noted.
-    own_app.stop()
-    note = own_app.home / NOTE
+    eventually((app.home / NOTE).exists)
+    note = Path(shutil.copy(app.home / NOTE, own_app.home))
     note.write_text(note.read_text().replace("Chrome/", "Chrome/9").replace('"version": "', '"version": "9'))
     driver = Driver.create(own_app.start().client(), url=hello())
     driver.go(url := site.page(PAGE, {"tell.js": TELL, "inner.html": f"<p>Inner<script>{TELL}</script>"}, ASKING))

@@ -5,6 +5,8 @@ import json
 import shutil
 
 ID = "tiny@horizon.invalid"
+OWN = "document.documentElement.dataset.own ?? ''"
+"""In a page: the address of the extension's own page, once it has run there."""
 _CONTENT = """
 document.documentElement.dataset.own = chrome.runtime.getURL('own.html');
 addEventListener('message', async ({data}) => {
@@ -64,6 +66,11 @@ def put_in_profile(extension, backend, browser_folder):
     unpacked = {"settings": {name: {"location": 4, "path": str(extension)}}, "ui": {"developer_mode": True}}
     (browser_folder / "Default").mkdir()
     (browser_folder / "Default/Preferences").write_text(json.dumps({"extensions": unpacked}))
+
+
+def until_extended(then):
+    """A page that runs this script once the extension has run in it."""
+    return f"<script>setTimeout(() => ({OWN}) ? {then} : location.reload(), 300)</script>"
 
 
 def ask(driver, job, **given):
