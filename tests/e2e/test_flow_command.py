@@ -12,13 +12,18 @@ from horizon._flows.export import exported
 from horizon._flows.languages import LANGUAGES
 from horizon._tools.flows import load_flow
 from horizon.backends.chromium.installation import locate
+from horizon.backends.chromium.switches import _UNWANTED_FEATURES
 from tests.support.driver import Driver
 from tests.support.flows import shop_job
+from tests.support.in_process import run_here
 
 LIBRARIES = Path(__file__).parent.parent / "libraries/node_modules"
 BROWSER = {
     "executablePath": str(locate(None).path),
-    "args": ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    "args": [
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+    ],
 }
 PAGE_FIXTURE = f"""
 import pytest
@@ -61,14 +66,14 @@ def test_files_run_side_by_side_and_a_failure_has_its_junit_entry_and_report(app
         ("\ufefftimeout_millis = 500\n" + text.replace('"Size"', '"Weight"')).replace("\n", "\r\n").encode()
     )
     flags = "--set", "password=any-word", "--junit", tmp_path / "junit.xml", "--report", tmp_path
-    done = app.run("flow", "run", "shop.toml", "broken.toml", *flags)
+    done = run_here(app, "flow", "run", "shop.toml", "broken.toml", *flags)
     assert done.returncode == 1 and "PASS shop.toml" in done.stdout, done.stdout + done.stderr
     cases = {
         case.get("name"): case.find("failure") for case in ElementTree.parse(tmp_path / "junit.xml").iter("testcase")
     }
     assert (cases["shop"], cases["broken"].get("type")) == (None, "target_not_found")
     assert "any-word" not in (tmp_path / "broken/index.html").read_text()
-    assert app.run("flow", "run", "shop.toml").returncode == 2
+    assert run_here(app, "flow", "run", "shop.toml").returncode == 2
 
 
 STATES = """<label><input type=checkbox id=gift> Gift</label><select id=size aria-label=Size><option>S<option>L</select>
@@ -113,11 +118,14 @@ def test_an_export_runs_under_playwright_and_fails_where_the_flow_would(app, sit
         test = f"test_{name}.py" if language == "pytest" else f"{name}.spec.ts"
         source = exported(load_flow(path), name, LANGUAGES[language])
         (tmp_path / test).write_text(source + MUST_FAIL[language] if name in BROKEN else source)
-    assert app.run("flow", "export", "shop.toml", "--to", language).stdout == next(tmp_path.glob("*shop.*")).read_text()
+    assert (
+        run_here(app, "flow", "export", "shop.toml", "--to", language).stdout
+        == next(tmp_path.glob("*shop.*")).read_text()
+    )
     (tmp_path / "a.txt").write_text("A")
     if language == "pytest":
         (tmp_path / "conftest.py").write_text(PAGE_FIXTURE)
-        command = [sys.executable, "-m", "pytest", "-p", "no:pytest-qt", "-p", "no:asyncio"]
+        command = [sys.executable, "-m", "pytest", "--disable-plugin-autoload", "--assert=plain", "--tb=native"]
     else:
         (tmp_path / "node_modules").symlink_to(LIBRARIES.resolve())
         (tmp_path / "playwright.config.js").write_text(
