@@ -198,3 +198,11 @@ async def test_the_step_at_which_a_flow_diverged_has_a_row_that_says_so(stage, t
     )
     assert result["state"] == "diverged"
     await assert_told(stage, ("Replayed “save”", "failed"), ("Replayed “save”", *last))
+
+
+async def test_a_step_names_its_target_as_that_was_called_then(stage):
+    switch = Control("button", "Start", lambda tab: setattr(switch, "name", "Stop") or tab.say("Switched"))
+    await stage.show(switch)
+    await stage.call("snapshot")
+    await stage.call("script", code="click('Start')\nclick('Stop')")
+    await assert_told(stage, *(("Ran a script", f"Clicked “{name}”", "verified") for name in ("Start", "Stop")))

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Seque
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from horizon._history.record import Aim, StepRecord
+from horizon._history.record import Aim, StepRecord, TargetLabel
 from horizon._page import search
 from horizon._page.connection import Interrupted
 from horizon._page.frames import Element
@@ -82,6 +82,9 @@ class Actor:
     async def _describe(self, element: Element, step: Step) -> None:
         record = self.record
         record.place = record.place or await describe(element)
+        # An earlier step of the same call may have renamed it since the agent last looked.
+        if (found := record.place["target"]) and (ref := self.call.reader.refs.known(element)):
+            record.subject = record.subject or TargetLabel(found["role"], found["name"], ref)
         if point := step.point:
             box = await search.in_viewport(element.frame, await element.script.bounds())
             record.place["at"] = [round(point.x - box.x), round(point.y - box.y)]
