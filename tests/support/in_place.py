@@ -9,18 +9,21 @@ function showCase(markup) {
     if (!ownNames.has(name)) delete window[name];
     else if (name.startsWith("on") && window[name]) window[name] = null;
   }
-  document.body = document.createElement("body");
-  scrollTo(0, 0);
-  document.body.innerHTML = markup;
+  const [root, head, body] = ["html", "head", "body"].map((tag) => document.createElement(tag));
+  root.append(head, body);
+  body.innerHTML = markup;
   // Parsed scripts do not run, but new ones do. The braces let cases reuse a name.
-  for (const parsed of document.body.querySelectorAll("script"))
+  for (const parsed of body.querySelectorAll("script"))
     parsed.replaceWith(Object.assign(document.createElement("script"), { text: `{${parsed.text}\\n}` }));
+  scrollTo({ left: 0, top: 0, behavior: "instant" });
+  // A root that stayed would count as changing by itself, and an action would be credited with less below it.
+  document.documentElement.replaceWith(root);
   return true;
 }</script>"""
 
 
 def put_in_place(driver, site, html):
-    """Only the body and the window's properties are renewed.
+    """Only the elements and the window's properties are renewed.
 
     So a case must leave no timer, and add no listener to the window or the document. Its scripts' declarations are
     their own: assign what an inline handler needs to a global.
