@@ -25,9 +25,11 @@ SWEPT = """
 import { elementOf } from "./dom/element_ids.js";
 import { tableMethods } from "./tables/table_methods.js";
 export async function run() {
+  // These grids draw as they are scrolled, so a wait for more is in vain. A fast clock shortens it.
+  performance.now = () => 10 * Performance.prototype.now.call(performance);
   const element = elementOf(tableMethods.findTable({}).id);
   tableMethods.beginSweep({ element, mayScroll: true, probes: false, goesOn: false });
-  const { rows, fault } = await tableMethods.sweepRows({ millis: 10000, most: 1000 });
+  const { rows, fault } = await tableMethods.sweepRows({ millis: 100000, most: 1000 });
   return fault || rows.map((cells) => cells.join(" "));
 }
 """

@@ -46,6 +46,12 @@ class Stage:
 
 
 @pytest.fixture
+def quick_verdict(monkeypatch):
+    """A click that has no effect is not watched for long."""
+    monkeypatch.setattr("horizon._page.watch._NO_EFFECT", 0.1)
+
+
+@pytest.fixture
 async def stage(tmp_path, caplog):
     home = Home.find(tmp_path)
     home.create()

@@ -33,13 +33,18 @@ async def click_on(stage, count):
         assert (await stage.click("Next"))["verified"]
     stage.records.clear()
     step_log._comparer.submit(int).result()
-    gc.collect()
 
 
 def held():
     """How many pages, lines, facts and refs there are in memory."""
+    gc.collect()
     kinds = Counter(map(type, gc.get_objects()))
     return [kinds[kind] for kind in (Observation, Line, Fact, Element)]
+
+
+@pytest.fixture(autouse=True)
+def _quick_looks(monkeypatch):
+    monkeypatch.setattr("horizon._page.watch._LOOK_MILLIS", 0)
 
 
 @pytest.fixture

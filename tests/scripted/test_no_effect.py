@@ -6,10 +6,7 @@ import pytest
 
 from tests.support.scripted import Control
 
-
-@pytest.fixture(autouse=True)
-def _short_waits(monkeypatch):
-    monkeypatch.setattr("horizon._page.watch._NO_EFFECT", 0.1)
+pytestmark = pytest.mark.usefixtures("quick_verdict")
 
 
 async def test_an_effect_that_waits_for_a_turn_to_draw_counts(stage):

@@ -48,7 +48,7 @@ def test_a_padded_call_means_what_the_plain_one_does(tool, given):
 
 
 @pytest.mark.parametrize("written", [list, json.dumps])
-async def test_steps_may_be_padded_too(stage, written):
+async def test_steps_may_be_padded_too(quick_verdict, stage, written):
     await stage.show(Control("button", "Go"))
     steps = written([padded(Step, action="click", name="Go")])
     result = await stage.call("act", **padded(TOOLS["browser_act"].arguments, steps=steps))

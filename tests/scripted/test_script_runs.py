@@ -48,7 +48,7 @@ async def test_each_step_is_verified_and_recorded_and_a_silent_script_gives_the_
         (Control("button", "Go on"), "no_such_element"),
     ],
 )
-async def test_a_failed_step_stops_it_with_the_line_and_the_cause(stage, control, reason):
+async def test_a_failed_step_stops_it_with_the_line_and_the_cause(quick_verdict, stage, control, reason):
     await stage.show(save := button(), control)
     result = await stage.call("script", code="def go():\n    click('Go')\n\nclick('Save')\ngo()\nclick('Save')")
     assert ending(result) == ("stopped", 2, reason) and (result["steps_verified"], save.clicks) == (1, 1)

@@ -7,6 +7,12 @@ from tests.support.driver import refusal, shown
 from tests.support.scripted import Control
 
 
+@pytest.fixture(autouse=True)
+def _quick_end(monkeypatch):
+    """The journal waits for a step's open requests, and several here are never answered."""
+    monkeypatch.setattr("horizon._recording.step_journal._END_SECONDS", 0.05)
+
+
 async def test_a_click_that_changes_the_page_is_verified_with_its_diff(stage):
     first = await stage.show(Control("button", "Save", lambda tab: tab.say("Saved")))
     assert shown(first) == 'button "Save" [ref=e1]'
@@ -15,7 +21,7 @@ async def test_a_click_that_changes_the_page_is_verified_with_its_diff(stage):
     assert (await stage.call("snapshot"))["unchanged"]
 
 
-async def test_a_dead_button_is_clicked_once_and_not_verified(stage):
+async def test_a_dead_button_is_clicked_once_and_not_verified(quick_verdict, stage):
     await stage.show(dead := Control("button", "Save"))
     result = await stage.click("Save")
     assert (result["verified"], result["unchanged"], dead.clicks) == (False, True, 1)
