@@ -25,7 +25,7 @@ def test_a_step_waits_for_a_page_that_was_just_opened(browse, site):
         await response.write(f"<script>{DRAW}</script>".encode())
         return response
 
-    page = browse("")
+    page = browse()
     for url, target in (
         (site.route(slow), {"name": "Start"}),
         (site.page(f"<h1>Shop</h1><script>fetch('/delay/500').then(() => {DRAW})</script>"), {"selector": "button"}),
@@ -38,7 +38,7 @@ def test_a_step_waits_for_a_page_that_was_just_opened(browse, site):
 
 @pytest.mark.mostly_waits
 def test_a_change_of_route_is_awaited(browse, site):
-    page, url, answered = browse(""), site.page(ROUTER), asyncio.Event()
+    page, url, answered = browse(), site.page(ROUTER), asyncio.Event()
     page.go(url)
     for name in ("sent", "timed"):
         assert page.must("navigate", url=f"{url}#/{name}")["loading"] is False

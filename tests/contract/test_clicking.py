@@ -25,7 +25,7 @@ HARD_TO_HIT = {
     "always pulsing": f"""<style>@keyframes beat {{ to {{ scale: 1.2 }} }}</style>
         <button style="animation:beat .4s infinite" {BUTTON}>The target</button>""",
     "shifted by the pointer's arrival": f"""<p id=p></p>
-        <button onmouseover="p.style.height='120px'" {BUTTON}>The target""",
+        <button style=margin-left:600px onmouseover="p.style.height='120px'" {BUTTON}>The target""",
     "a ring": f"""<svg><circle cx=60 cy=60 r=40 fill=none stroke=red stroke-width=22
         aria-label="The target" {BUTTON}/>""",
     "a card with a button in its middle": f"""<div role=button aria-label="The target" {BUTTON}
@@ -38,8 +38,8 @@ HARD_TO_HIT = {
 
 @pytest.mark.parametrize("html", HARD_TO_HIT.values(), ids=HARD_TO_HIT)
 @pytest.mark.mostly_waits
-def test_a_hard_target_is_hit_once(browse, html):
-    page = browse(html)
+def test_a_hard_target_is_hit_once(place, html):
+    page = place(html)
     assert "Done" in shown(page.click("The target"))
     assert page.value("window.n") == 1
 
@@ -50,7 +50,7 @@ REFUSED = {
     "modal": ("<dialog id=d>We use cookies</dialog><script>d.showModal()</script>", "element_obscured"),
     "cover that comes with the pointer": (
         """<div id=c hidden style="position:fixed;inset:0" onclick="window.n=9">We use cookies</div>
-        <script>b.onmouseover = () => c.hidden = false</script>""",
+        <script>b.style.margin = '333px'; b.onmouseover = () => c.hidden = false</script>""",
         "element_obscured",
     ),
     "disabled": ("<script>b.disabled = true</script>", "element_disabled"),
@@ -62,16 +62,16 @@ REFUSED = {
 
 @pytest.mark.parametrize(("html", "code"), REFUSED.values(), ids=REFUSED)
 @pytest.mark.mostly_waits
-def test_a_click_that_cannot_land_is_refused_before_any_input(browse, html, code):
-    page = browse(f"<button id=b {BUTTON}>Save</button>{html}")
+def test_a_click_that_cannot_land_is_refused_before_any_input(place, html, code):
+    page = place(f"<button id=b {BUTTON}>Save</button>{html}")
     result = page.act("click", selector="#b")
     assert refusal(result) == code
     assert ("cookies" in html) == ("cookies" in result.get("page", {}).get("covered_by", ""))
     assert page.value("window.n") is None
 
 
-def test_a_selector_must_name_one_element(browse):
-    page = browse("<button>A</button><button>B</button>")
+def test_a_selector_must_name_one_element(place):
+    page = place("<button>A</button><button>B</button>")
     assert refusal(page.act("click", selector="a")) == "no_such_element"
     assert refusal(page.act("click", selector="button[")) == "invalid_input"
     several = page.act("click", selector="button")
@@ -166,9 +166,9 @@ QUIET_EFFECTS = {
 
 
 @pytest.mark.parametrize("evidence", QUIET_EFFECTS)
-def test_each_kind_of_evidence_is_told_apart(browse, evidence):
+def test_each_kind_of_evidence_is_told_apart(place, evidence):
     html = f'<button onclick="{QUIET_EFFECTS[evidence]}">Go</button><input id=i><canvas id=c height=2000></canvas>'
-    assert browse(html).click("Go")["evidence"] == [evidence]
+    assert place(html).click("Go")["evidence"] == [evidence]
 
 
 @pytest.mark.mostly_waits
@@ -179,8 +179,8 @@ def test_a_slow_request_is_sent_once_even_with_retry(browse, site):
 
 
 @pytest.mark.mostly_waits
-def test_retry_goes_on_only_while_there_is_no_evidence(browse):
-    page = browse(f"""<button onclick="{COUNT}; if (n === 2) this.after('Woke')">Drowsy</button>""")
+def test_retry_goes_on_only_while_there_is_no_evidence(place):
+    page = place(f"""<button onclick="{COUNT}; if (n === 2) this.after('Woke')">Drowsy</button>""")
     result = page.click("Drowsy", retry=True)
     assert (result["verified"], result["attempts"], page.value("n")) == (True, 2, 2)
 
@@ -195,8 +195,8 @@ def test_failed_requests_and_errors_are_listed(browse):
     assert "No luck" in result["page"]["errors"][0]
 
 
-def test_a_form_that_the_browser_stops_says_why(browse):
-    result = browse("<form><input aria-label=Mail required><button>Send</button></form>").click("Send")
+def test_a_form_that_the_browser_stops_says_why(place):
+    result = place("<form><input aria-label=Mail required><button>Send</button></form>").click("Send")
     assert result["page"]["invalid_fields"][0].startswith("Mail: ")
     assert "navigation" not in result["evidence"]
 
@@ -210,8 +210,8 @@ def test_a_link_brings_the_whole_new_page(browse):
 
 
 @pytest.mark.parametrize("row", ["<button>Delete NAME</button>", "NAME <button>Delete</button>"])
-def test_a_row_that_is_reused_while_it_is_scrolled_to_is_not_clicked(browse, row):
-    page = browse(f"""<div id=view style=height:100px;overflow:auto;position:relative>
+def test_a_row_that_is_reused_while_it_is_scrolled_to_is_not_clicked(place, row):
+    page = place(f"""<div id=view style=height:100px;overflow:auto;position:relative>
         <ul id=rows style=height:900px></ul></div><script>
         rows.innerHTML = '<li style=position:absolute;height:30px>{row}'.repeat(5);
         rows.onclick = () => window.pressed = true;
@@ -228,26 +228,26 @@ def test_a_row_that_is_reused_while_it_is_scrolled_to_is_not_clicked(browse, row
 
 
 @pytest.mark.mostly_waits
-def test_a_checkbox_that_the_page_puts_back_had_no_effect(browse):
-    page = browse('<input type=checkbox aria-label=Agree onchange="setTimeout(() => this.checked = false, 100)">')
+def test_a_checkbox_that_the_page_puts_back_had_no_effect(place):
+    page = place('<input type=checkbox aria-label=Agree onchange="setTimeout(() => this.checked = false, 100)">')
     assert page.click("Agree")["verified"] is False
 
 
-def test_words_that_styles_draw_are_an_effect(browse):
-    page = browse("""<style>button::after { content: attr(data-count) } a:hover::after { content: "Tip" }</style>
+def test_words_that_styles_draw_are_an_effect(place):
+    page = place("""<style>button::after { content: attr(data-count) } a:hover::after { content: "Tip" }</style>
         <button data-count=3 onclick=this.dataset.count++>Inbox </button>
         <p style=margin-top:300px><a href=/x>Rate</a>""")
     assert page.click("Inbox 3")["evidence"] == ["page"]
     assert page.act("hover", "Rate")["evidence"] == ["page"]
 
 
-def test_an_inert_control_is_disabled(browse):
-    page = browse("<div inert><button>Send</button></div>")
+def test_an_inert_control_is_disabled(place):
+    page = place("<div inert><button>Send</button></div>")
     assert refusal(page.act("click", selector="button")) == "element_disabled"
 
 
 def test_the_pointer_arrives_at_once_on_a_page_with_no_doctype(browse, site):
     markup = b"<body onmousemove='window.moves = (window.moves ?? 0) + 1'><label><input type=checkbox> Paid</label>"
-    page = browse("Start")
+    page = browse()
     page.go(site.page("", {"old.html": markup}) + "old.html")
     assert page.click("Paid")["verified"] and page.value("[document.compatMode, moves < 4]") == ["BackCompat", True]

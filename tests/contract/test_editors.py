@@ -19,21 +19,21 @@ FUNNEL = r"""<div id=w style="position:relative;width:300px;height:90px;font:14p
     t.oninput = () => { put(t.value.replaceAll('\n', '\n  ').replaceAll('(', '()')); t.value = '' }</script>"""
 
 
-def test_fill_replaces_an_editors_text_exactly_through_its_covered_input(browse):
-    page = browse(FUNNEL)
+def test_fill_replaces_an_editors_text_exactly_through_its_covered_input(place):
+    page = place(FUNNEL)
     assert page.fill("Code", CODE)["verified"]
     assert page.value("lines.textContent") == CODE
     assert page.snapshot().count("f(i") == 1
 
 
-def test_typed_code_that_the_editor_indents_is_no_success(browse):
-    page = browse(FUNNEL)
+def test_typed_code_that_the_editor_indents_is_no_success(place):
+    page = place(FUNNEL)
     result = page.act("type", "Code", value="a:\nb")
     assert (result["verified"], result["page"]["field_value"]) == (False, "olda:\n  b")
 
 
-def test_an_edit_context(browse):
-    page = browse("""<div style="position:relative;width:300px;height:60px"><div id=shows>old</div>
+def test_an_edit_context(place):
+    page = place("""<div style="position:relative;width:300px;height:60px"><div id=shows>old</div>
         <div id=t tabindex=0 aria-label=Source style="position:absolute;top:0;width:0;height:16px"></div></div>
         <script>const c = t.editContext = new EditContext({text: 'old'}); c.ontextupdate = () =>
         shows.innerText = c.text</script>""")
@@ -63,21 +63,21 @@ HEARD = {
 
 
 @pytest.mark.parametrize("html", HEARD.values(), ids=HEARD)
-def test_the_page_hears_a_fill(browse, html):
-    page = browse(html)
+def test_the_page_hears_a_fill(place, html):
+    page = place(html)
     assert page.act("fill", selector="#f", value="35")["verified"]
     assert page.value("heard") == "35"
 
 
-def test_text_that_became_a_tag_has_worked(browse):
-    page = browse("""<p><span id=made></span><input id=f aria-label=Topics></p><script>f.onkeydown = e => {
+def test_text_that_became_a_tag_has_worked(place):
+    page = place("""<p><span id=made></span><input id=f aria-label=Topics></p><script>f.onkeydown = e => {
         if (e.key != ';') return; e.preventDefault(); made.innerHTML += `<b>${f.value}</b> `;
         f.value = '' }</script>""")
     assert page.act("type", "Topics", value="tide;")["verified"]
 
 
-def test_a_terminal_that_cannot_be_read_says_not_to_repeat(browse):
-    page = browse("""<div style="position:relative"><canvas id=c width=300 height=80></canvas>
+def test_a_terminal_that_cannot_be_read_says_not_to_repeat(place):
+    page = place("""<div style="position:relative"><canvas id=c width=300 height=80></canvas>
         <textarea id=t aria-label=Shell style="position:absolute;left:0;width:1px;opacity:0"></textarea></div>
         <script>keys = ''; t.onkeydown = e => { e.preventDefault(); keys += e.key;
         c.getContext('2d').fillText(keys, 9, 9) }</script>""")
@@ -86,8 +86,8 @@ def test_a_terminal_that_cannot_be_read_says_not_to_repeat(browse):
     assert page.value("keys") == "lsEnter"
 
 
-def test_with_no_target_text_goes_to_the_focus(browse):
-    page = browse("<input aria-label=First><input id=f aria-label=Second>")
+def test_with_no_target_text_goes_to_the_focus(place):
+    page = place("<input aria-label=First><input id=f aria-label=Second>")
     assert refusal(page.act("type", value="lost")) == "element_not_editable"
     page.click("First")
     assert 'textbox "Second" [ref=e' in (moved := shown(page.act("press", key="Tab"))) and "[focused]" in moved

@@ -110,8 +110,8 @@ def test_an_output_that_the_page_works_out_late_is_never_the_old_one(new_panel, 
 
 
 @on_one_engine
-def test_a_custom_list_with_two_options_of_one_name_takes_neither(browse):
+def test_a_custom_list_with_two_options_of_one_name_takes_neither(place):
     options = "".join(f"<li role=option onclick='window.chosen = 1'>{name}" for name in ("Dunn", "Cole", "Dunn"))
-    page = browse(f"<ul role=listbox aria-label=Customer tabindex=0>{options}</ul>")
+    page = place(f"<ul role=listbox aria-label=Customer tabindex=0>{options}</ul>")
     assert refusal(page.act("select", "Customer", value="Dunn")) == "ambiguous_option"
     assert page.value("window.chosen ?? 0") == 0

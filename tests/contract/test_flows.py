@@ -13,7 +13,7 @@ from tests.support.changing_forms import SUCCESSES, FormServer, new_form
 from tests.support.changing_pages import trial
 from tests.support.driver import refusal
 from tests.support.engines import on_one_engine
-from tests.support.flows import SHOP, shop_job
+from tests.support.flows import shop_job
 
 
 def run(driver, **arguments):
@@ -84,7 +84,7 @@ def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app):
 
 @pytest.mark.mostly_waits
 def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(browse, site, app):
-    server, driver = FormServer(), browse("")
+    server, driver = FormServer(), browse()
     server.form = new_form(random.Random(1)) | {"way": "page", "success": SUCCESSES[0], "button": "Save"}
     driver.go(site.route(server.serve))
     driver.must("flow", operation="start")
@@ -135,8 +135,8 @@ def test_saving_names_a_step_that_was_rejected_unasked(browse, app):
     assert driver.must("flow", operation="save", path=f"{driver.panel_id}.toml")["rejected_steps"] == [4]
 
 
-def test_an_expectation_must_hold_when_it_is_added(browse):
-    driver = browse(SHOP)
+def test_an_expectation_must_hold_when_it_is_added(place):
+    driver = place("<h1>Shop</h1>")
     assert refusal(driver.call("flow", operation="expect", text="Not here")) == "no_such_element"
 
 

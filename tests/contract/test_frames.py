@@ -26,11 +26,16 @@ def test_a_form_in_a_frame(browse, html):
     outer = """<div style=height:400px></div><iframe id=f></iframe>
         <script>f.src = location.href.replace('localhost', '127.0.0.1').replace('outer', 'form')</script>"""
     page = browse(HEAR + html, {"form.html": FORM, "outer.html": outer})
-    assert page.fill("Holder", "A. Holder")["verified"]
-    assert page.act("type", "Holder", value="!")["verified"]
-    assert page.act("check", "Keep")["verified"]
-    assert page.act("select", "Kind", value="Credit")["verified"]
-    assert '"Sent"' in shown(page.click("Send"))
+    steps = [
+        {"action": "fill", "ref": page.ref("Holder"), "value": "A. Holder"},
+        {"action": "type", "ref": page.ref("Holder"), "value": "!"},
+        {"action": "check", "ref": page.ref("Keep")},
+        {"action": "select", "ref": page.ref("Kind"), "value": "Credit"},
+        {"action": "click", "ref": page.ref("Send")},
+    ]
+    result = page.must("act", steps=steps)
+    assert [step["verified"] for step in result["steps"]] == [True] * 5
+    assert '"Sent"' in shown(result)
     page.until("window.heard")
     assert page.value("heard") == ["A. Holder!", True, "Credit"]
 
@@ -60,6 +65,7 @@ def test_a_frame_that_keeps_navigating_spoils_nothing(browse):
     page.value("f.src = 'restless.html'")
     for _ in range(10):
         assert page.snapshot().startswith('heading "Steady"')
+    page.value("f.remove()")  # The panel is kept, and would go on reloading it.
 
 
 def test_a_ref_dies_with_its_frames_document(browse):
@@ -91,16 +97,12 @@ def test_a_frames_effect_on_its_parent_is_evidence(browse):
     assert "Paid" in shown(result)
 
 
-def test_bounds_and_points_reach_into_frames(browse):
+def test_bounds_points_and_scrolling_reach_into_frames(browse):
     inner = """<body style=margin:0><button style="all:unset;display:block;width:40px;height:20px"
-        onclick="this.textContent = 'Hit'">In</button>"""
-    html = '<iframe src={other}/a.html style="position:absolute;left:100px;top:200px;border:0"></iframe>'
+        onclick="this.textContent = 'Hit'">In</button><p style=height:2000px>Tall"""
+    html = '<iframe title=Feed src={other}/a.html style="position:absolute;left:100px;top:200px;border:0"></iframe>'
     page = browse(html, {"a.html": inner})
     [node] = page.must("query", role="button")["page"]["nodes"]
     assert node["bounds"] == {"x": 100, "y": 200, "width": 40, "height": 20}
     assert '"Hit"' in shown(page.act("click", x=120, y=210))
-
-
-def test_scrolling_a_frame(browse):
-    page = browse("<iframe title=Feed src={other}/a.html></iframe>", {"a.html": "<p style=height:2000px>Tall"})
     assert page.act("scroll", "Feed", delta_y=120)["moved_y"] == 120

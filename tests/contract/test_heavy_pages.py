@@ -8,6 +8,7 @@ from aiohttp import web
 
 from tests.support.app import eventually
 from tests.support.driver import shown
+from tests.support.engines import on_one_engine
 from tests.support.records import records
 
 
@@ -28,16 +29,20 @@ def test_a_logged_object_is_spelled_out_and_its_password_reaches_no_file(new_pan
     assert not [file for file in report.rglob("*.*") if b"opensesame" in file.read_bytes()]
 
 
-def test_deep_nesting_and_many_frames_say_what_was_left_out(browse):
+def test_deep_nesting_says_what_was_left_out(browse):
     driver = browse("""<button>Top</button><script>
       let parent = document.body;
-      for (let n = 0; n < 2000; n++) parent = parent.appendChild(document.createElement('div'));
-      parent.append('Bottom');
-      for (let n = 0; n < 101; n++) document.body.append(document.createElement('iframe'));</script>""")
+      for (let n = 0; n < 1100; n++) parent = parent.appendChild(document.createElement('div'));
+      parent.append('Bottom')</script>""")
     snapshot = driver.snapshot()
     assert '"Top"' in snapshot and "[not read: nested more than 1000 deep]" in snapshot
-    assert snapshot.endswith("[not read: over 100 frames]")
     assert "[A part was not read: nested more than 1000 deep.]" in driver.must("read")["page"]["text"]
+
+
+@on_one_engine  # Firefox does not load frames that deep. The bound on their number is in tests/scripted.
+def test_frames_past_a_bound_say_that_they_were_left_out(browse):
+    frames = {f"{depth}.html": f"<iframe src={depth + 1}.html></iframe>" for depth in range(1, 11)}
+    assert browse("<iframe src=1.html></iframe>", frames).snapshot().endswith("[not read: frames nested over 10 deep]")
 
 
 def test_a_choice_among_very_many_options(browse):
@@ -71,13 +76,13 @@ def test_a_body_of_thirty_megabytes_is_captured(new_panel, site):
     assert body["payload_bytes"] == 30_000_000
 
 
-def test_a_download_with_a_very_long_name(new_panel, site):
+def test_a_download_with_a_very_long_name(browse, site):
     async def file(_):
         return web.Response(
             text="Content", headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote('я' * 200)}.txt"}
         )
 
-    driver = new_panel(url=site.page(f"<a href={site.route(file)}>Get</a>"))
-    driver.click("Get")
-    done = driver.must("downloads", operation="wait")
+    driver = browse(f"<a href={site.route(file)}>Get</a>")
+    [download] = driver.click("Get")["downloads"]
+    done = driver.must("downloads", operation="wait", download_id=download["download_id"])
     assert Path(done["path"]).read_text() == "Content", done

@@ -13,9 +13,9 @@ from tests.support.driver import refusal, shown
 
 
 @pytest.mark.parametrize("when", ["ask()", "setTimeout(ask, 40)", "fetch('/delay/100').then(ask)"])
-def test_a_dialog_is_reported_blocks_the_page_and_is_answered(browse, when):
-    page = browse(f"""<button onclick="{when}">Rename</button>
-        <script>const ask = () => document.body.append(prompt('New name?', 'Old'))</script>""")
+def test_a_dialog_is_reported_blocks_the_page_and_is_answered(place, when):
+    page = place(f"""<button onclick="{when}">Rename</button>
+        <script>ask = () => document.body.append(prompt('New name?', 'Old'))</script>""")
     result = page.click("Rename")
     assert "dialog" in result["evidence"]
     assert result["page"]["dialog"] == {"type": "prompt", "message": "New name?", "default": "Old"}
@@ -24,8 +24,8 @@ def test_a_dialog_is_reported_blocks_the_page_and_is_answered(browse, when):
     assert refusal(page.call("dialog", accept=True)) == "invalid_input"
 
 
-def test_one_dialog_after_another(browse):
-    page = browse("""<button onclick="alert('First'); window.sure = confirm('Second')">Go</button>""")
+def test_one_dialog_after_another(place):
+    page = place("""<button onclick="alert('First'); window.sure = confirm('Second')">Go</button>""")
     page.click("Go")
     assert page.must("dialog", accept=True)["page"]["dialog"]["message"] == "Second"
     page.must("dialog", accept=False)
@@ -33,7 +33,7 @@ def test_one_dialog_after_another(browse):
 
 
 def test_a_dialog_during_load_and_in_a_script(browse, site):
-    page = browse("")
+    page = browse()
     assert page.go(site.page("<script>alert('Early')</script>Body"))["page"]["dialog"]["message"] == "Early"
     assert "Body" in shown(page.must("dialog", accept=True))
     assert refusal(page.call("evaluate", expression="alert('Scripted')")) == "dialog_open"
@@ -161,6 +161,6 @@ def test_a_download_can_be_cancelled(browse, site):
         await asyncio.sleep(60)
         return response
 
-    page = browse("")
+    page = browse()
     assert page.go(site.route(endless))["downloads"][0]["state"] == "in_progress"
     assert page.must("downloads", operation="cancel")["state"] == "cancelled"

@@ -31,14 +31,14 @@ def lines(text):
     return [re.sub(r" \[ref=e\d+\]", "", line.strip()) for line in text.splitlines()]
 
 
-def test_values_keep_their_columns(browse):
-    page = browse(SPANS)
+def test_values_keep_their_columns(place):
+    page = place(SPANS)
     rows = [re.findall(r'"(.*?)"', line) for line in lines(page.snapshot()) if line.startswith("row")]
     assert rows == SPANNED_ROWS
     assert page.must("read")["page"]["text"].splitlines() == [" | ".join(row) for row in SPANNED_ROWS]
     assert lines(page.snapshot(selector="thead tr + tr")) == ['row "In" cells="↑" | "In" | "Out" | "↑"']
 
-    page = browse("""<table><tr><td><img alt=Pear width=9 height=9><td><td>2.40<td rowspan=2><p>a|b<p>c<td>1
+    page = place("""<table><tr><td><img alt=Pear width=9 height=9><td><td>2.40<td rowspan=2><p>a|b<p>c<td>1
         <tr><td><button>Add</button><td><td>3.10<td>2
         <tr><td><h2>Sale</h2><td><td>9.00</table>""")
     assert page.must("read")["page"]["text"].splitlines() == [
@@ -49,8 +49,8 @@ def test_values_keep_their_columns(browse):
     assert 'button "Add"\ncell\ncell "3.10"\ncell "↑"\ncell "2"' in "\n".join(lines(page.snapshot()))
 
 
-def test_struck_text_is_marked(browse):
-    page = browse("""<style>.old, :checked + label { text-decoration: line-through }</style>
+def test_struck_text_is_marked(place):
+    page = place("""<style>.old, :checked + label { text-decoration: line-through }</style>
         <p><del>25.00</del> <ins>29.00</ins> <s>a <b>b</b></s> <s style=text-decoration:none>c</s>
         <div class=old><p>Gone <span style=display:inline-block>stays</span></p></div>
         <h2>Kettle <s>49</s> 39</h2><a href=#a>Now <s>5</s> 4</a> <a href=#b class=old>Old offer</a>

@@ -23,7 +23,7 @@ def test_each_wait(browse, site):
 
 
 def test_redirects_error_statuses_and_fragments(browse, site):
-    page = browse("")
+    page = browse()
     result = page.go(f"{site.origin}/redirect?to={site.other}/status/404")
     assert (result["status"], result["redirected"]) == (404, True)
     assert result["page"]["committed_url"] == f"{site.other}/status/404"
@@ -34,7 +34,7 @@ def test_redirects_error_statuses_and_fragments(browse, site):
 
 @pytest.mark.mostly_waits
 def test_a_timeout_is_an_outcome_and_the_panel_goes_on(browse, site):
-    page = browse("")
+    page = browse()
     result = page.must("navigate", url=f"{site.origin}/delay/20000", timeout_millis=300)
     assert (result["completed"], result["state"], result["loading"]) == (False, "timed_out", True)
     assert page.go(site.page("Next"))["completed"]
@@ -42,11 +42,11 @@ def test_a_timeout_is_an_outcome_and_the_panel_goes_on(browse, site):
 
 def test_a_page_that_leaves_before_it_loads_supersedes_the_wait(browse, site):
     leaving = "<img src=/delay/9000><script>setTimeout(() => location = 'next.html', 200)</script>"
-    assert browse("").go(site.page(leaving, {"next.html": "Next"}))["state"] == "superseded"
+    assert browse().go(site.page(leaving, {"next.html": "Next"}))["state"] == "superseded"
 
 
 def test_a_server_that_is_not_there(browse, site):
-    page = browse("")
+    page = browse()
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         result = page.call("navigate", url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
@@ -72,13 +72,13 @@ def test_create_says_how_its_navigation_went(app, backend, site):
 
 @pytest.mark.mostly_waits
 def test_the_first_snapshot_waits_for_what_fills_an_empty_shell(browse, site):
-    page = browse("")
+    page = browse()
     page.must("navigate", url=site.page("<script>fetch('/delay/400').then(() => document.body.append('App'))</script>"))
     assert page.snapshot() == '"App"'
 
 
 def test_injected_html_is_a_real_page(browse):
-    page = browse("")
+    page = browse()
     page.must("navigate", html="<p id=p>Grüße</p><script>localStorage.a = 1; p.append('!')</script>", wait="load")
     assert page.snapshot() == '"Grüße!"'
 
@@ -89,7 +89,7 @@ def test_a_local_file_comes_with_its_assets_and_nothing_hidden(browse, app):
     (folder / "page#1.html").write_text("<p id=p></p><script type=module src=../code.js></script>")
     (app.project / "code.js").write_text("p.append('From a module')")
     (app.project / ".env").write_text("KEY=1")
-    page = browse("")
+    page = browse()
     page.must("navigate", file_path="a site/page#1.html", wait="load")
     assert page.snapshot() == '"From a module"'
     assert page.value("fetch('/.env').then(answer => answer.status)") == 404

@@ -8,15 +8,15 @@ TOWNS = """<select id=s aria-label=Town onchange="window.heard = value"><option 
     <option value=n1>Newport<option value=n2>Newport<option disabled>Closed</select>"""
 
 
-def test_select_by_label_or_value(browse):
-    page = browse(TOWNS)
+def test_select_by_label_or_value(place):
+    page = place(TOWNS)
     assert 'value="Bergen"' in shown(page.act("select", "Town", value="Bergen"))
     assert page.act("select", "Town", value="n2")["verified"]
     assert page.value("heard") == "n2"
 
 
-def test_select_never_guesses(browse):
-    page = browse(TOWNS)
+def test_select_never_guesses(place):
+    page = place(TOWNS)
     twice = page.act("select", "Town", value="Newport")
     assert refusal(twice) == "ambiguous_option"
     assert [option["value"] for option in twice["page"]["options"]] == ["n1", "n2"]
@@ -26,8 +26,8 @@ def test_select_never_guesses(browse):
 
 
 @pytest.mark.mostly_waits
-def test_select_several_and_a_choice_that_is_undone(browse):
-    page = browse("""<select id=m multiple aria-label=Many><option selected>A<option>B<option>C</select>
+def test_select_several_and_a_choice_that_is_undone(place):
+    page = place("""<select id=m multiple aria-label=Many><option selected>A<option>B<option>C</select>
         <select aria-label=Stubborn onchange="selectedIndex = 0"><option>A<option>B</select>""")
     assert page.act("select", "Many", values=["B", "C"])["verified"]
     assert page.value("[...m.selectedOptions].map(one => one.value)") == ["B", "C"]
@@ -35,8 +35,8 @@ def test_select_several_and_a_choice_that_is_undone(browse):
 
 
 @pytest.mark.mostly_waits
-def test_check_is_idempotent_and_read_back(browse):
-    page = browse("""<label><input id=c type=checkbox onclick="(window.log ??= []).push(event.isTrusted)">News</label>
+def test_check_is_idempotent_and_read_back(place):
+    page = place("""<label><input id=c type=checkbox onclick="(window.log ??= []).push(event.isTrusted)">News</label>
         <label><input type=checkbox onclick="this.after('!'); return false">Stubborn</label>""")
     assert [page.act("check", "News")["attempts"] for _ in range(2)] == [1, 0]
     assert page.act("check", "News", checked=False)["verified"]
@@ -53,14 +53,14 @@ def test_hover_opens_a_menu_that_styles_alone_draw(browse):
     assert page.click("Settings")["verified"]
 
 
-def test_drag_by_pointer(browse):
-    page = browse("""<p id=a onpointerdown="window.held = true">Card</p><p style=height:200px></p>
+def test_drag_by_pointer(place):
+    page = place("""<p id=a onpointerdown="window.held = true">Card</p><p style=height:200px></p>
         <p onpointerup="window.held && this.after('Dropped')">Column</p>""")
     assert "Dropped" in shown(page.act("drag", "Card", to_ref=page.ref("Column")))
 
 
-def test_html5_drag_drops_or_is_refused(browse):
-    page = browse("""<p draggable=true ondragstart="event.dataTransfer.setData('text', 'Moved')">Card</p>
+def test_html5_drag_drops_or_is_refused(place):
+    page = place("""<p draggable=true ondragstart="event.dataTransfer.setData('text', 'Moved')">Card</p>
         <p id=to style=height:90px ondragover="return false"
            ondrop="this.after(event.dataTransfer.getData('text')); return false">Column</p>""")
     [goal] = page.must("query", selector="#to")["page"]["nodes"]
@@ -97,9 +97,9 @@ def test_scroll_brings_what_an_endless_list_loads(browse):
     assert "More rows" in shown(page.act("scroll", delta_y=2000))
 
 
-def test_set_files_on_an_input_and_through_a_chooser(browse, app):
+def test_set_files_on_an_input_and_through_a_chooser(place, app):
     (app.project / "ä b.txt").write_text("content")
-    page = browse("""<input type=file aria-label=Direct id=f><button>Attach</button><script>
+    page = place("""<input type=file aria-label=Direct id=f><button>Attach</button><script>
         const say = async e => document.body.append(`${e.target.files[0].name}: ${await e.target.files[0].text()};`);
         f.onchange = say; document.querySelector('button').onclick = () =>
           Object.assign(window.kept = document.createElement('input'),
@@ -110,13 +110,13 @@ def test_set_files_on_an_input_and_through_a_chooser(browse, app):
     assert page.click("Attach")["file_chooser"]
 
 
-def test_set_files_gives_a_folder(browse, app, backend):
+def test_set_files_gives_a_folder(place, app, backend):
     album = app.project / f"{backend} album"
     (album / "trip").mkdir(parents=True)
     for name in ("a.txt", "trip/b.txt", ".env"):
         (album / name).write_text(name)
     (album / "c.txt").symlink_to("a.txt")
-    page = browse("""<input type=file webkitdirectory aria-label=Direct id=f><input type=file aria-label=Plain>
+    page = place("""<input type=file webkitdirectory aria-label=Direct id=f><input type=file aria-label=Plain>
         <button>Attach</button><p id=o><script>
         const say = e => o.append([...e.target.files].map(f => `${f.webkitRelativePath}:${f.size}`).sort() + ';');
         f.onchange = say; document.querySelector('button').onclick = () => Object.assign(
@@ -130,9 +130,9 @@ def test_set_files_gives_a_folder(browse, app, backend):
     assert refusal(page.act("set_files", "Plain", files=[album.name])) == "invalid_input"
 
 
-def test_set_files_keeps_to_the_project(browse, app, backend):
+def test_set_files_keeps_to_the_project(place, app, backend):
     (app.project / backend).symlink_to(app.home / "endpoint.json")
-    page = browse("<input type=file aria-label=File>")
+    page = place("<input type=file aria-label=File>")
     for name, code in (
         ("../home/endpoint.json", "file_not_allowed"),
         (backend, "file_not_allowed"),
@@ -161,16 +161,16 @@ def test_steps_stop_at_the_first_failure_and_give_one_diff(browse):
     assert page.value("c.value") == ""
 
 
-def test_a_repeated_key_does_nothing(browse):
-    page = browse("""<button onclick="this.after('.'); window.n = (window.n|0) + 1">Pay</button>""")
+def test_a_repeated_key_does_nothing(place):
+    page = place("""<button onclick="this.after('.'); window.n = (window.n|0) + 1">Pay</button>""")
     ref = page.ref("Pay")
     first, second = (page.act("click", ref=ref, idempotency_key=f"pay-{ref}") for _ in range(2))
     assert first == second
     assert page.value("n") == 1
 
 
-def test_an_observation_must_be_the_latest(browse):
-    page = browse("""<button onclick="this.after('.')">Go</button>""")
+def test_an_observation_must_be_the_latest(place):
+    page = place("""<button onclick="this.after('.')">Go</button>""")
     earlier, latest = (page.must("snapshot")["observation_id"] for _ in range(2))
     assert refusal(page.act("click", selector="button", observation_id=earlier)) == "stale_observation"
     assert page.act("click", selector="button", observation_id=latest)["verified"]

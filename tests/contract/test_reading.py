@@ -11,8 +11,8 @@ from tests.support.driver import refusal
 from tests.support.pictures import colour
 
 
-def test_query(browse):
-    page = browse("""<button>Save all</button><button>Save</button><p id=h></p><b hidden>Secret</b><p>Total: <b>12</b>
+def test_query(place):
+    page = place("""<button>Save all</button><button>Save</button><p id=h></p><b hidden>Secret</b><p>Total: <b>12</b>
         <script>h.attachShadow({mode:'closed'}).innerHTML = '<button>Shadowed</button>'</script>""")
 
     def names(**wanted):
@@ -27,17 +27,17 @@ def test_query(browse):
     assert limited["page"]["nodes"][0]["ref"] == page.ref("Save all")
 
 
-def test_read(browse, site):
-    page = browse("""<h1>Title</h1><p>See <a href=/a>this link</a> now.</p><ul><li>One<li>Two</ul>
+def test_read(place, site):
+    page = place("""<h1>Title</h1><p>See <a href=/a>this link</a> now.</p><ul><li>One<li>Two</ul>
         <table><tr><td>a<td>b</table><p hidden>No</p>""")
     assert page.must("read")["page"]["text"] == "# Title\nSee this link now.\n- One\n- Two\na | b"
     links = page.must("read", format="links")["page"]["links"]
     assert links == f'link "this link" [ref={page.ref("this link")}] "{site.origin}/a"'
 
 
-def test_read_pages_a_long_text_without_loss(browse):
+def test_read_pages_a_long_text_without_loss(place):
     words = [f"wört{number}" for number in range(2000)]
-    page = browse(f"<p>{' '.join(words)}</p>")
+    page = place(f"<p>{' '.join(words)}</p>")
     parts = [page.must("read", max_bytes=1200)]
     while parts[-1].get("truncated"):
         parts.append(page.must("read", cursor=parts[-1]["cursor"], max_bytes=1200))
@@ -116,7 +116,7 @@ def test_an_annotated_screenshot_draws_refs_and_leaves_no_trace(painted):
 
 
 def test_a_screenshot_can_load_and_resize_first(browse):
-    page = browse("")
+    page = browse()
     result = page.must("screenshot", html="<body style=background:#0f0>", width=400, height=300, wait_millis=10)
     assert (result["width"], result["height"]) == (400, 300)
     assert colour(Path(result["path"]).read_bytes(), 9, 9) == (0, 255, 0)
@@ -124,8 +124,8 @@ def test_a_screenshot_can_load_and_resize_first(browse):
     assert page.value("[innerWidth, innerHeight]") == [1280, 800]
 
 
-def test_a_search_by_text_finds_what_the_snapshot_shows(browse):
-    page = browse("""<style>p::after { content: "Saving" }</style><a href=/x>Linked</a><p></p>
+def test_a_search_by_text_finds_what_the_snapshot_shows(place):
+    page = place("""<style>p::after { content: "Saving" }</style><a href=/x>Linked</a><p></p>
         <details><summary>More</summary>Folded</details>""")
     found = {text: page.must("query", text=text)["page"]["nodes"] for text in ("Linked", "Saving", "Folded")}
     assert {text: [node["role"] for node in nodes] for text, nodes in found.items()} == {

@@ -12,8 +12,8 @@ from tests.support.driver import Driver, refusal, shown
 FILLER = "".join(f"<p>Paragraph {number} of the page.</p>" for number in range(20))
 
 
-def test_a_ref_survives_changes_around_it(browse):
-    page = browse("""<p id=p onclick="this.after(event.target.textContent + ' hit')"><button>A</button><button>B""")
+def test_a_ref_survives_changes_around_it(place):
+    page = place("""<p id=p onclick="this.after(event.target.textContent + ' hit')"><button>A</button><button>B""")
     ref = page.ref("B")
     page.value("p.insertAdjacentHTML('afterbegin', '<button>B</button>')")
     page.snapshot()
@@ -32,8 +32,8 @@ def test_a_ref_survives_changes_around_it(browse):
         "b.role = 'link'",
     ],
 )
-def test_a_ref_never_acts_on_something_else(browse, change):
-    page = browse("<p onclick='window.hit = true'><button id=b>Delete invoice 12</button><button>Delete invoice 12")
+def test_a_ref_never_acts_on_something_else(place, change):
+    page = place("<p onclick='window.hit = true'><button id=b>Delete invoice 12</button><button>Delete invoice 12")
     ref = page.ref("Delete invoice 12")
     page.value(change)
     assert refusal(page.act("click", ref=ref)) == "stale_reference"

@@ -5,17 +5,18 @@ import asyncio
 import pytest
 from aiohttp import web
 
+from tests.support.app import eventually
 from tests.support.driver import refusal
 
 FORM = """<style>.bad {{ color: #c00 }}</style><h1>Account</h1>{more}
 <form id=f onsubmit="answer(); return false"><p><label>Code <input id=i value=x></label> <span id=by></span></p>
 <button>Go on</button> <button type=button onclick="answer()">Other</button></form><div id=out></div><script>
-const post = (path) => fetch(path, {{ method: 'POST' }});
-const say = (html) => out.innerHTML = html;
-const icon = (colour) => `<div style="width: 20px; height: 20px; background: ${{colour}}"></div>`;
-const toast = (words) => out.innerHTML += `<p class=error style="position: fixed; top: 0">${{words}}`;
-const invalid = () => i.setAttribute('aria-invalid', 'true');
-async function answer() {{ {script} }}</script>"""
+post = (path) => fetch(path, {{ method: 'POST' }});
+say = (html) => out.innerHTML = html;
+icon = (colour) => `<div style="width: 20px; height: 20px; background: ${{colour}}"></div>`;
+toast = (words) => out.innerHTML += `<p class=error style="position: fixed; top: 0">${{words}}`;
+invalid = () => i.setAttribute('aria-invalid', 'true');
+answer = async () => {{ {script} }}</script>"""
 
 REFUSALS = {
     "await post('/status/200'); invalid(); say('<p role=alert>Pick another one')": "Code",
@@ -57,9 +58,9 @@ STANDING = "<div id=old><p role=alert class=error>The weather could not be loade
 
 
 @pytest.mark.mostly_waits
-def test_a_refused_form_is_rejected_with_the_words_of_the_page(browse):
+def test_a_refused_form_is_rejected_with_the_words_of_the_page(place):
     for script, words in REFUSALS.items():
-        page = browse(FORM.format(more=STANDING, script=script))
+        page = place(FORM.format(more=STANDING, script=script))
         result = page.click("Go on")
         told = {key: found for key, found in result["page"].items() if key not in ("diff", "snapshot")}
         assert (result["verified"], result.get("rejected")) == (True, True), script
@@ -68,16 +69,16 @@ def test_a_refused_form_is_rejected_with_the_words_of_the_page(browse):
 
 
 @pytest.mark.mostly_waits
-def test_an_accepted_form_is_not_rejected_for_what_else_the_page_says(browse):
+def test_an_accepted_form_is_not_rejected_for_what_else_the_page_says(place):
     for script in SUCCESSES:
-        result = browse(FORM.format(more=STANDING, script=script)).click("Go on")
+        result = place(FORM.format(more=STANDING, script=script)).click("Go on")
         assert result["verified"] and "rejected" not in result, (script, result)
 
 
 @pytest.mark.mostly_waits
-def test_a_refusal_that_is_left_standing_rejects_the_next_try_until_one_goes_through(browse):
+def test_a_refusal_that_is_left_standing_rejects_the_next_try_until_one_goes_through(place):
     script = "await post('/status/200'); if (i.value == 'z') f.reset(); else if (!out.innerText) say('Could not save')"
-    page = browse(FORM.format(more="", script=script))
+    page = place(FORM.format(more="", script=script))
     assert page.click("Go on")["rejected"]
     page.fill("Code", "y")
     assert page.click("Go on")["page"]["error_messages"] == ["Could not save"]
@@ -85,18 +86,18 @@ def test_a_refusal_that_is_left_standing_rejects_the_next_try_until_one_goes_thr
     assert "rejected" not in page.click("Go on")
 
 
-def test_a_field_that_saves_itself_is_rejected_by_an_error_toast(browse):
+def test_a_field_that_saves_itself_is_rejected_by_an_error_toast(place):
     more = """<input aria-label=Nick onblur="post('/status/200').then(() => toast('Somebody has it'))">"""
-    page = browse(FORM.format(more=more, script=""))
+    page = place(FORM.format(more=more, script=""))
     page.fill("Nick", "ann")
     assert page.act("press", key="Tab")["page"]["error_messages"] == ["Somebody has it"]
 
 
-def test_the_notice_of_a_form_that_opens_and_what_a_search_finds_are_no_rejection(browse):
+def test_the_notice_of_a_form_that_opens_and_what_a_search_finds_are_no_rejection(place):
     more = """<button
     onclick="say('<p role=alert class=error>It cannot be moved</p><input aria-label=Town>')">Add one</button>
     <input type=search aria-label=Mail onkeyup="event.key == 'Enter' && say('<div>Build 7: error in a file</div>')">"""
-    page = browse(FORM.format(more=more, script=""))
+    page = place(FORM.format(more=more, script=""))
     for result in (page.click("Add one"), page.fill("Mail", "build", submit=True)):
         assert result["verified"] and "rejected" not in result
 
@@ -111,25 +112,25 @@ def test_a_form_that_is_sent_to_the_sign_in_is_rejected_unless_that_is_its_next_
         html = "<form method=post><button name=back value=''>Save</button><button name=back value=/home>Join</button>"
         return web.Response(text=html, content_type="text/html")
 
-    page, url = browse(""), site.route(form)
+    page, url = browse(), site.route(form)
     for name, rejected in (("Save", True), ("Join", None)):
         page.go(url)
         assert page.click(name).get("rejected") == rejected
 
 
 @pytest.mark.mostly_waits
-def test_a_slow_refusal_is_awaited_though_the_page_has_changed(browse, site):
+def test_a_slow_refusal_is_awaited_though_the_page_has_changed(place, site):
     async def answer(_):
         await asyncio.sleep(3)
         return web.Response(status=422)
 
-    page = browse(FORM.format(more="", script=f"say('<p>On its way'); await post('{site.route(answer)}')"))
+    page = place(FORM.format(more="", script=f"say('<p>On its way'); await post('{site.route(answer)}')"))
     result = page.click("Go on")
     assert result["rejected"] and result["page"]["failed_requests"][0].endswith("422")
 
 
-def test_hints_in_a_half_filled_form_and_typed_words_are_no_rejection(browse):
-    page = browse("""<form>
+def test_hints_in_a_half_filled_form_and_typed_words_are_no_rejection(place):
+    page = place("""<form>
         <input aria-label=Mail oninput="fetch('/status/422', { method: 'POST' })"
           onblur="this.setAttribute('aria-invalid', true); hint.textContent = 'Invalid address'">
         <p id=hint role=alert style=height:30px></p>
@@ -157,7 +158,7 @@ def test_steps_stop_at_a_form_that_the_server_sends_back_unless_they_allow_error
             text=html + "<button onclick='document.body.textContent = 1'>Wipe</button>", content_type="text/html"
         )
 
-    page = browse("")
+    page = browse()
     page.go(site.route(form))
     wrong, wipe = {"action": "fill", "name": "Code", "value": "1", "submit": True}, {"action": "click", "name": "Wipe"}
     for _ in range(2):
@@ -169,8 +170,8 @@ def test_steps_stop_at_a_form_that_the_server_sends_back_unless_they_allow_error
 
 
 @pytest.mark.mostly_waits
-def test_a_step_is_verified_only_if_what_it_expects_comes(browse):
-    page = browse("""<button onclick="o.textContent = 'Queued'; setTimeout(() => o.textContent = 'Order 81 sent', 900)">
+def test_a_step_is_verified_only_if_what_it_expects_comes(place):
+    page = place("""<button onclick="o.textContent = 'Queued'; setTimeout(() => o.textContent = 'Order 81 sent', 900)">
         Start</button><input aria-label=Find onkeydown="o.textContent = 'Looking'"><p id=o>""")
     assert page.click("Start", expect="order # sent")["verified"]
     result = page.fill("Find", "Fern", submit=True, expect="Fern", timeout_millis=300)
@@ -178,8 +179,8 @@ def test_a_step_is_verified_only_if_what_it_expects_comes(browse):
 
 
 @pytest.mark.mostly_waits
-def test_a_submit_that_submits_nothing_is_not_verified(browse):
-    page = browse("""<input aria-label=Alone><textarea aria-label=Lines></textarea>
+def test_a_submit_that_submits_nothing_is_not_verified(place):
+    page = place("""<input aria-label=Alone><textarea aria-label=Lines></textarea>
         <textarea aria-label=Chat onkeydown="if (event.key == 'Enter') { this.after(value); value = ''; return false }">
         </textarea>""")
     for name, works in (("Alone", False), ("Lines", False), ("Chat", True)):
@@ -187,8 +188,8 @@ def test_a_submit_that_submits_nothing_is_not_verified(browse):
         assert (result["verified"], result.get("submitted", True)) == (works, works), name
 
 
-def test_a_click_that_its_button_never_got_is_not_verified(browse):
-    page = browse("""<script>n = 0;
+def test_a_click_that_its_button_never_got_is_not_verified(place):
+    page = place("""<script>n = 0;
         draw = () => cell.innerHTML = '<button onclick="n++; this.after(n)">Approve</button>'</script>
         <p id=cell onmousedown="if (!this.className) { this.className = 'on'; draw() }"></p><script>draw()</script>
         <input aria-label=Name onblur="hint.hidden = false"><p id=hint hidden style=height:60px>Not too long</p>
@@ -207,8 +208,7 @@ def test_a_tab_that_opened_between_calls_takes_no_input_until_it_is_seen(new_pan
     page = new_panel(url=site.page(f"<button onclick='this.after(1)'>Begin</button>{field}", {"ad.html": field}))
     page.click("Begin")
     page.value("void setTimeout(() => open('ad.html'), 200)")
-    while len(page.must("panel")["page"]["tabs"]) < 2:
-        pass
+    eventually(lambda: len(page.must("panel")["page"]["tabs"]) == 2)
     fill = {"action": "fill", "name": "Mail", "value": "ann@example.test"}
     result = page.call("act", **fill)
     assert (refusal(result), result["tab_id"]) == ("tab_changed", "t2")

@@ -15,8 +15,8 @@ def lines(page):
     return [re.sub(r" \[ref=e\d+\]", " *", line).replace(" [focused]", "") for line in page.snapshot().splitlines()]
 
 
-def test_structure(browse):
-    page = browse("""<header><nav aria-label=Site><a href=/a>Home</a></nav></header>
+def test_structure(place):
+    page = place("""<header><nav aria-label=Site><a href=/a>Home</a></nav></header>
         <main><h2>Orders</h2><p>Two are <b>late</b>, one<i>ish</i>.</p>
         <ul><li>Pears<li>Plums <button>Drop</button><li><input type=checkbox title=Done>Figs
         <li><a href=/d>Dates</a> are sweet</ul>
@@ -82,24 +82,28 @@ REACHABLE = {
         <input name=children><input name=closest><input name=querySelector><input name=localName>
         <button type=button onclick="{DONE}">Target</button></form><img name=body><img name=querySelectorAll>""",
 }
+# These need the parser, or change the window or the document.
+LOADED = (
+    "closed root in markup", "cursor", "image map", "patched built-ins", "fields that shadow their form's properties",
+)  # fmt: skip
 
 
-@pytest.mark.parametrize("html", REACHABLE.values(), ids=REACHABLE)
-def test_whatever_a_person_can_click_has_a_working_ref(browse, html):
-    page = browse(html)
+@pytest.mark.parametrize("case", sorted(REACHABLE, key=LOADED.__contains__))
+def test_whatever_a_person_can_click_has_a_working_ref(browse, place, case):
+    page = (browse if case in LOADED else place)(REACHABLE[case])
     assert page.click("Target").get("verified")
     assert page.value("window.n") == 1
 
 
-def test_a_closed_root_stays_closed_to_the_page(browse):
-    page = browse("<p id=h></p><script>h.attachShadow({mode:'closed'}).innerHTML = 'Inside'</script>")
+def test_a_closed_root_stays_closed_to_the_page(place):
+    page = place("<p id=h></p><script>h.attachShadow({mode:'closed'}).innerHTML = 'Inside'</script>")
     assert page.snapshot() == '"Inside"'
     assert page.value("h.shadowRoot") is None
 
 
 @pytest.mark.parametrize("mode", ["open", "closed"])
-def test_a_root_that_a_click_attaches_is_its_effect(browse, mode):
-    page = browse(f"""<p id=p>Placeholder</p>
+def test_a_root_that_a_click_attaches_is_its_effect(place, mode):
+    page = place(f"""<p id=p>Placeholder</p>
         <button onclick="p.attachShadow({{mode: '{mode}'}}).innerHTML = '<button>New</button>'">Go</button>""")
     result = page.click("Go")
     assert result["evidence"] == ["page"]
@@ -163,6 +167,7 @@ def test_very_deep_markup_is_read(browse):
         "p.append(Document.parseHTMLUnsafe(markup).body.firstChild)",
     ],
 )
+@pytest.mark.mostly_waits
 def test_a_closed_root_in_markup_that_comes_later_is_read(browse, write):
     page = browse(f"""<div id=p></div><button id=more>More</button><script>
         const markup = '<div><template shadowRootMode=closed><a href=#in>Inside</a></template></div>';

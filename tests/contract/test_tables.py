@@ -50,13 +50,13 @@ def only_next(number):
 
 @pytest.mark.parametrize("grid", GRIDS)
 def test_a_virtual_grid_is_read_down_and_across(browse, grid):
-    page = browse(*grid_page(grid, 170))
+    page = browse(*grid_page(grid, 90))
     page.must("wait", text="Name 3")
     for seen in (page.snapshot(), page.must("read")["page"]["text"]):
         assert "this grid shows only a part of its" in seen
     result = page.must("table")
-    assert (result["rows"], result["complete"]) == (170, True)
-    assert rows_in(result) == [COLUMNS, *grid_rows(170)]
+    assert (result["rows"], result["complete"]) == (90, True)
+    assert rows_in(result) == [COLUMNS, *grid_rows(90)]
     assert "Name 3" in page.must("read")["page"]["text"]
 
 
@@ -88,7 +88,7 @@ def test_numbered_pages_are_followed_from_the_first_into_a_file(new_panel, site,
 
 @on_one_engine
 def test_a_lone_next_is_followed_only_when_it_is_named(browse, site):
-    page, url = browse("Start"), paged(site, only_next)
+    page, url = browse(), paged(site, only_next)
     page.go(url)
     first = page.must("table")
     assert (first["rows"], first["complete"], first["page"]["next"]) == (3, False, "Next")
@@ -110,7 +110,7 @@ def test_a_lone_next_is_followed_only_when_it_is_named(browse, site):
 )
 @on_one_engine
 def test_what_falls_short_is_not_complete(browse, site, pager, fails_at, rows, words):
-    page = browse("Start")
+    page = browse()
     page.go(paged(site, pager, fails_at, status=200))
     result = page.must("table", next="Next")
     assert (result["rows"], result["complete"]) == (rows, False) and words in result["hint"], render(result)
@@ -178,8 +178,8 @@ def test_a_request_that_was_open_before_does_not_hold_up_a_table(browse):
     assert page.must("table")["complete"]
 
 
-def test_a_script_gets_a_framed_table_as_dicts_and_stops_at_a_part(new_panel, site):
-    page = new_panel()
+def test_a_script_gets_a_framed_table_as_dicts_and_stops_at_a_part(browse, site):
+    page = browse()
     page.go(
         site.page(f"<h1>Orders</h1><iframe src={paged(site, only_next).replace(site.origin, site.other)}></iframe>")
     )

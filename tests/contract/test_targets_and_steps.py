@@ -65,8 +65,8 @@ def test_a_row_a_section_or_a_position_picks_among_look_alikes(browse):
     assert len(page.value("log")) == len(targets)
 
 
-def test_within_dialog_is_the_one_in_front(browse):
-    page = browse(f"""<button data-is=page>OK</button>
+def test_within_dialog_is_the_one_in_front(place):
+    page = place(f"""<button data-is=page>OK</button>
         <dialog id=a aria-label=Edit><button data-is=lower>OK</button></dialog>
         <dialog id=b><h2>Sure?</h2><button data-is=upper onclick="b.close()">OK</button></dialog>
         {LOG}<script>a.showModal(); b.showModal()</script>""")
@@ -82,8 +82,9 @@ JOB = """<title>Plants</title><h1>Plants</h1><ul><li>Fern <button>Drop</button><
 }</script>"""
 
 
+@pytest.mark.mostly_waits
 def test_one_call_opens_a_page_answers_its_dialog_and_waits_and_its_flow_replays(browse, site, app):
-    page, url = browse(""), site.page(JOB)
+    page, url = browse(), site.page(JOB)
     page.must("flow", operation="start")
     steps = [
         {"action": "navigate", "url": url},
@@ -104,7 +105,7 @@ def test_one_call_opens_a_page_answers_its_dialog_and_waits_and_its_flow_replays
 
 @on_one_engine
 def test_a_flow_written_by_hand_has_the_same_keys(browse, site, app):
-    page, path = browse(""), app.project / "by-hand.toml"
+    page, path = browse(), app.project / "by-hand.toml"
     path.write_text(f"""version = 2
         step = [
           {{ action = "navigate", url = "{site.page(ORDERS)}" }},
@@ -145,8 +146,8 @@ def test_the_steps_after_one_that_fails_are_not_taken(browse, site):
 
 
 @pytest.mark.mostly_waits
-def test_a_text_is_not_found_inside_another_word(browse):
-    page = browse(f"""{"<p>Unsaved draft</p>" * 6}<button onclick="this.append(' unsaved')">Keep</button>
+def test_a_text_is_not_found_inside_another_word(place):
+    page = place(f"""{"<p>Unsaved draft</p>" * 6}<button onclick="this.append(' unsaved')">Keep</button>
         <button onclick="this.append(' saved twice')">Store</button>""")
     assert not page.click("Keep", expect="Saved", timeout_millis=300)["verified"]
     assert refusal(page.call("wait", text="Saved", timeout_millis=300)) == "wait_timeout"
@@ -156,8 +157,8 @@ def test_a_text_is_not_found_inside_another_word(browse):
 
 
 @pytest.mark.mostly_waits
-def test_a_wait_reads_a_text_across_its_markup(browse):
-    page = browse(f"""<a href=#><div><div>Order 1</div><div>3 items</div></div></a><p>Seat\n <b>12</b></p>
+def test_a_wait_reads_a_text_across_its_markup(place):
+    page = place(f"""<a href=#><div><div>Order 1</div><div>3 items</div></div></a><p>Seat\n <b>12</b></p>
         {"<p>Unsaved</p>" * 200}<p>Saved</p>""")
 
     def holds(text, state):

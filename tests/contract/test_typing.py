@@ -31,21 +31,21 @@ HELD = {
 
 
 @pytest.mark.parametrize(("html", "value", "held"), HELD.values(), ids=HELD)
-def test_fill(browse, html, value, held):
-    page = browse(f"{html}<script>addEventListener('input', () => window.heard = true)</script>")
+def test_fill(place, html, value, held):
+    page = place(f"{html}<script>oninput = () => window.heard = true</script>")
     result = page.act("fill", selector="#f", value=value)
     assert result["verified"], result
     assert page.value("[f.value, window.heard]") == [held, True]
 
 
-def test_fill_an_editor(browse):
-    page = browse("<div id=f contenteditable aria-label=Note><p>Old <b>words</b></p></div>")
+def test_fill_an_editor(place):
+    page = place("<div id=f contenteditable aria-label=Note><p>Old <b>words</b></p></div>")
     assert page.fill("Note", "First\nSecond")["verified"]
     assert page.value("f.innerText").split() == ["First", "Second"]
 
 
-def test_fill_an_editor_that_keeps_its_own_document(browse):
-    page = browse("""<div id=f contenteditable role=textbox aria-label=Note>old</div><script>window.model = 'old';
+def test_fill_an_editor_that_keeps_its_own_document(place):
+    page = place("""<div id=f contenteditable role=textbox aria-label=Note>old</div><script>window.model = 'old';
         f.onbeforeinput = e => { e.preventDefault();
           f.textContent = model = e.inputType.startsWith('delete') ? '' : model + e.data }</script>""")
     assert page.fill("Note", "New words")["verified"]
@@ -61,8 +61,8 @@ NOT_HELD = {
 
 
 @pytest.mark.parametrize("html", NOT_HELD.values(), ids=NOT_HELD)
-def test_text_that_the_field_does_not_keep_is_no_success_and_is_not_submitted(browse, html):
-    page = browse(f'<form onsubmit="window.sent = true; return false">{html}</form>')
+def test_text_that_the_field_does_not_keep_is_no_success_and_is_not_submitted(place, html):
+    page = place(f'<form onsubmit="window.sent = true; return false">{html}</form>')
     result = page.act("fill", selector="#f", value="AB12CD34", submit=True)
     assert (result["verified"], result["submitted"]) == (False, False)
     assert page.value("[f.value, window.sent]") == [result["page"]["field_value"], None]
@@ -82,14 +82,14 @@ REFUSED = {
 
 
 @pytest.mark.parametrize(("attribute", "code"), REFUSED.values(), ids=REFUSED)
-def test_a_refused_fill_leaves_every_value_as_it_was(browse, attribute, code):
-    page = browse(f"<input id=other><input id=f value=old {attribute}>")
+def test_a_refused_fill_leaves_every_value_as_it_was(place, attribute, code):
+    page = place(f"<input id=other><input id=f value=old {attribute}>")
     assert refusal(page.act("fill", selector="#f", value="private")) == code
     assert page.value("[other.value, f.value]") == ["", "old"]
 
 
-def test_a_value_that_a_field_cannot_hold_is_refused(browse):
-    page = browse("<input id=d type=date value=2027-01-01><input id=r type=range><button>No field</button>")
+def test_a_value_that_a_field_cannot_hold_is_refused(place):
+    page = place("<input id=d type=date value=2027-01-01><input id=r type=range><button>No field</button>")
     assert refusal(page.act("fill", selector="#d", value="4 March")) == "invalid_input"
     assert refusal(page.act("fill", selector="#r", value="101")) == "invalid_input"
     assert refusal(page.fill("No field", "x")) == "element_not_editable"
@@ -109,8 +109,8 @@ def test_submit_presses_enter(browse):
     assert result["page"]["url"].endswith("found.html?q=pears")
 
 
-def test_type_goes_key_by_key_in_any_script(browse):
-    page = browse('<input id=f aria-label=Text value=">" onkeydown="window.keys = (window.keys|0) + 1">')
+def test_type_goes_key_by_key_in_any_script(place):
+    page = place('<input id=f aria-label=Text value=">" onkeydown="window.keys = (window.keys|0) + 1">')
     assert page.act("type", "Text", value="a.B! Привет 你好 👩‍💻")["verified"]
     assert page.value("[f.value, keys >= 15]") == [">a.B! Привет 你好 👩‍💻", True]
     assert page.act("type", "Text", value="new", clear=True)["verified"]
@@ -118,30 +118,30 @@ def test_type_goes_key_by_key_in_any_script(browse):
 
 
 @pytest.mark.parametrize("move", ["next()", "setTimeout(next)"])
-def test_type_follows_the_focus(browse, move):
-    page = browse(f"""<p id=p><input aria-label=Code maxlength=1>{"<input maxlength=1>" * 3}</p><script>
+def test_type_follows_the_focus(place, move):
+    page = place(f"""<p id=p><input aria-label=Code maxlength=1>{"<input maxlength=1>" * 3}</p><script>
         p.oninput = e => {{ const next = () => e.target.nextSibling?.focus(); {move} }}</script>""")
     assert page.act("type", "Code", value="9305")["verified"]
     assert page.value("[...p.children].map(box => box.value)") == list("9305")
 
 
 @pytest.mark.parametrize("kind", ["text", "email", "number"])
-def test_type_adds_to_the_end(browse, kind):
-    page = browse(f"<input id=field type={kind} aria-label=Field value=7>")
+def test_type_adds_to_the_end(place, kind):
+    page = place(f"<input id=field type={kind} aria-label=Field value=7>")
     assert page.act("type", "Field", value="8")["verified"]
     assert page.value("field.value") == "78"
 
 
 @pytest.mark.parametrize(("content", "text"), [("<p>a</p>\n", "aX"), ("<p><br></p>", "X"), ("<ul><li>a</ul>", "aX")])
-def test_type_goes_into_an_editors_last_block(browse, content, text):
-    page = browse(f"<div id=editor contenteditable aria-label=Editor>{content}</div>")
+def test_type_goes_into_an_editors_last_block(place, content, text):
+    page = place(f"<div id=editor contenteditable aria-label=Editor>{content}</div>")
     assert page.act("type", "Editor", value="X")["verified"]
     assert page.value("editor.querySelector('p, li').textContent") == text
 
 
 @pytest.mark.mostly_waits
-def test_press(browse):
-    page = browse("""<input id=a aria-label=A value=abc><input id=b>
+def test_press(place):
+    page = place("""<input id=a aria-label=A value=abc><input id=b>
         <script>onkeydown = e => !(e.ctrlKey && e.key === 'k' && !b.after('Palette'))</script>""")
     assert page.act("press", "A", key="Control+a")["evidence"] == ["focus"]
     assert page.act("press", key="Backspace")["evidence"] == ["value"]
@@ -152,8 +152,8 @@ def test_press(browse):
     assert page.value("[a.value, document.activeElement.id]") == ["", "b"]
 
 
-def test_panels_that_type_at_once_keep_their_own_text(new_panel, site):
-    pages = [new_panel(url=site.page("<input id=f>")) for _ in range(3)]
+def test_panels_that_type_at_once_keep_their_own_text(browse, new_panel, site):
+    pages = [browse("<input id=f>"), *(new_panel(url=site.page("<input id=f>")) for _ in range(2))]
 
     def work(number):
         page = pages[number]

@@ -31,6 +31,8 @@ PAGE = """<style>
 @media (width < 900px) { em { visibility: hidden } }
 @keyframes go { to { visibility: hidden } }
 </style><style id=late></style><style id=off media="not all">a { display: none }</style><main>SECTIONS</main>"""
+# Only a page of 2,000 elements has a cache. These count, and cost nothing to read.
+PADDING = f"<div hidden>{'<br>' * 2000}</div>"
 CHANGES = (
     "at('input').checked ^= true",
     "at('input').focus()",
@@ -62,8 +64,8 @@ CHANGES = (
 
 
 def test_after_any_change_the_page_reads_as_it_does_afresh(new_panel, site):
-    driver, dice = new_panel(), random.Random(7)
-    driver.go(site.page(PAGE.replace("SECTIONS", ODD + "".join(SECTION.format(n=n) for n in range(80)))))
+    driver, sections = new_panel(), "".join(SECTION.format(n=n) for n in range(len(CHANGES)))
+    driver.go(site.page(PAGE.replace("SECTIONS", ODD + sections) + PADDING))
 
     def lines(**scope):
         found = shown(driver.must("snapshot", full=True, max_bytes=1_000_000, **scope))
@@ -71,8 +73,7 @@ def test_after_any_change_the_page_reads_as_it_does_afresh(new_panel, site):
 
     # The walk of one element reuses nothing, and asks every element for its style.
     assert lines() == lines(selector="main")
-    for change in dice.sample(CHANGES, len(CHANGES)):
-        number = dice.randrange(80)
+    for number, change in enumerate(random.Random(7).sample(CHANGES, len(CHANGES))):
         if change == "hover":
             driver.call("act", action="hover", selector=f"#s{number} .body", timeout_millis=0)
         elif change == "resize":

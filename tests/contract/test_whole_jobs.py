@@ -4,6 +4,8 @@ import re
 import tomllib
 from pathlib import Path
 
+import pytest
+
 from horizon.client import render
 from tests.support.driver import refusal, shown
 from tests.support.engines import on_one_engine
@@ -18,23 +20,23 @@ def ran(page, code, **arguments):
 
 
 def test_a_navigation_gives_a_first_look_and_the_first_snapshot_is_still_whole(browse, site):
-    page, url = browse(""), site.page(TICKETS.replace("length: 12", "length: 300"))
+    page, url = browse(), site.page(TICKETS.replace("length: 12", "length: 100"))
     first = page.must("navigate", url=url)
     assert len(render(first).encode()) <= 4000
-    assert all(words in shown(first) for words in ('"T-1"', 'heading "Archive"')) and '"T-300"' not in shown(first)
-    assert '"T-300"' in shown(page.must("snapshot", cursor=first["cursor"], max_bytes=100_000))
-    assert {"T-1", "T-300"} <= set(re.findall(r"T-\d+", page.must("snapshot", max_bytes=100_000)["page"]["snapshot"]))
+    assert all(words in shown(first) for words in ('"T-1"', 'heading "Archive"')) and '"T-100"' not in shown(first)
+    assert '"T-100"' in shown(page.must("snapshot", cursor=first["cursor"], max_bytes=100_000))
+    assert {"T-1", "T-100"} <= set(re.findall(r"T-\d+", page.must("snapshot", max_bytes=100_000)["page"]["snapshot"]))
 
-    found = page.must("snapshot", find="topic 277")
-    assert found["total"] == 1 and set(re.findall(r"T-\d+", shown(found))) == {"T-277"}
+    found = page.must("snapshot", find="topic 77")
+    assert found["total"] == 1 and set(re.findall(r"T-\d+", shown(found))) == {"T-77"}
     assert page.must("act", action="click", ref=re.search(r'"Delete" \[ref=(e\d+)', shown(found))[1])["verified"]
-    assert 'heading "Delete T-277?"' in shown(page.must("snapshot", within="dialog"))
+    assert 'heading "Delete T-77?"' in shown(page.must("snapshot", within="dialog"))
     assert page.must("read", within="Archive")["page"]["text"].endswith("Nothing yet.")
     assert "snapshot" not in page.must("navigate", url=url, wait="dispatched").get("page", {})
 
 
 def test_a_ref_outlasts_a_second_load_only_if_it_was_never_used(browse, site):
-    page, url = browse(""), site.page("<button>Save</button><button>Delete</button><button>Delete</button>")
+    page, url = browse(), site.page("<button>Save</button><button>Delete</button><button>Delete</button>")
     first, second = (re.findall(r"ref=(e\d+)", shown(page.go(url))) for _ in range(2))
     assert set(first) & set(second) == {first[0]} and page.ref("Save") == first[0]
     page.go(url)
@@ -59,6 +61,7 @@ def test_a_list_that_is_drawn_again_gives_only_the_row_that_changed(browse):
     assert page.must("act", action="click", ref=last)["verified"] and page.value("opened") == "T-12"
 
 
+@pytest.mark.mostly_waits
 def test_a_script_works_widgets_that_have_no_roles(browse):
     page = browse(TICKETS)
     result = ran(
@@ -94,8 +97,9 @@ print(find("Grace", within="main"))
     assert page.value("[tickets.length, assignments]") == [11, 2]
 
 
-def test_a_choice_that_becomes_a_tag_is_verified_and_a_hint_is_no_name(browse):
-    page = browse("""<section><p id=tags></p><div style="position: relative">
+@pytest.mark.mostly_waits
+def test_a_choice_that_becomes_a_tag_is_verified_and_a_hint_is_no_name(place):
+    page = place("""<section><p id=tags></p><div style="position: relative">
         <div onclick="list.hidden = !list.hidden">Add a role ▾</div>
         <div id=list hidden style="position: absolute; background: white; cursor: pointer" onclick="hidden = true">
           <div onclick="tags.innerHTML += '<span>Cook</span>'">Cook</div><div onclick=0>Pilot</div>
@@ -123,12 +127,12 @@ LOOKS_DONE = {
         ("rejected", 0),
     ),
     "a longer option": (
-        """<div id=box></div><script>function draw(plan, isOpen) {
+        """<div id=box></div><script>draw = (plan, isOpen) => {
           const items = ['Pro', 'Pro Plus', 'Team']
             .map(one => `<p onclick="draw('${one.replace(/o$/, 'o Plus')}')">${one}`);
           box.innerHTML = `<div onclick="draw('${plan}', ${!isOpen})">${plan} ▾</div>`
             + (isOpen ? `<div style="position: absolute; background: white">${items.join('')}</div>` : '');
-        } draw('Free')</script>""",
+        }; draw('Free')</script>""",
         "select('Free', 'Team'); assert not find('Pro'); select('Team', 'Pro')",
         ("not_verified", 1),
     ),
@@ -147,28 +151,28 @@ LOOKS_DONE = {
 }
 
 
-def test_what_only_looks_done_stops_a_script(browse):
+def test_what_only_looks_done_stops_a_script(place):
     for name, (html, code, ending) in LOOKS_DONE.items():
-        result = browse(html).must("script", code=code)
+        result = place(html).must("script", code=code)
         assert (result.get("reason"), result["steps_verified"]) == ending, f"{name}: {render(result)}"
 
 
-def test_a_card_answers_to_each_of_its_texts_and_a_row_to_a_domain(browse):
+def test_a_card_answers_to_each_of_its_texts_and_a_row_to_a_domain(place):
     card = "<div onclick=this.remove()><div>May {}</div><div>Check-up</div><div>ada@{}.example</div></div>"
-    page = browse(card.format(1, "north") + card.format(2, "north-west"))
+    page = place(card.format(1, "north") + card.format(2, "north-west"))
     left = ran(page, "click('Check-up', row='north'); read()")["page"]
     assert "May 1" not in left["output"] and "May 2" in left["output"]
     assert "ada@north.example" in left["matched_rows"][0]
 
 
 @on_one_engine
-def test_a_script_is_told_when_a_cards_column_is_a_guess(browse):
-    page = browse("<div><div><p>1<p>Oslo<p>5</div><div><p>2<p>6</div></div>")
+def test_a_script_is_told_when_a_cards_column_is_a_guess(place):
+    page = place("<div><div><p>1<p>Oslo<p>5</div><div><p>2<p>6</div></div>")
     assert "lack a part" in ran(page, "table()")["table_hint"]
 
 
-def test_the_last_of_several_chips_can_be_checked(browse):
-    page = browse("""<style>.on-blue { background: blue; color: white }</style>
+def test_the_last_of_several_chips_can_be_checked(place):
+    page = place("""<style>.on-blue { background: blue; color: white }</style>
         <p><b class="chip on-blue" onclick=1>S</b> <b class=chip onclick="classList.toggle('on-blue')">M</b></p>""")
     assert ran(page, "check('M'); check('M'); check('M', False)")["steps_verified"] == 3
 

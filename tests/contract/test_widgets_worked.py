@@ -40,7 +40,7 @@ def test_a_frame_with_no_scripts(browse):
 
 
 def test_a_pending_passkey_request_leaves_the_page_alive(browse, site):
-    page = browse("<p>Elsewhere")
+    page = browse()
     address = site.page(f"""<button
         onclick="navigator.credentials.get({{publicKey: {{challenge: new Uint8Array(32)}}}});
         say('Waiting')">Passkey</button><button onclick="say('Password')">Another way</button>{SAY}""")
@@ -50,22 +50,22 @@ def test_a_pending_passkey_request_leaves_the_page_alive(browse, site):
 
 
 @pytest.mark.mostly_waits
-def test_a_box_that_was_drawn_again_unticked_is_not_checked(browse):
-    page = browse(
+def test_a_box_that_was_drawn_again_unticked_is_not_checked(place):
+    page = place(
         "<p id=p onchange='setTimeout(() => p.innerHTML = p.innerHTML, 50)'><label><input type=checkbox> Keep</label>"
     )
     assert page.act("check", "Keep")["verified"] is False
 
 
-def test_the_middle_of_a_container_is_no_click_on_one_of_its_items(browse):
+def test_the_middle_of_a_container_is_no_click_on_one_of_its_items(place):
     items = "".join(f"<li style='height:30px'>File {number}" for number in range(3))
-    page = browse(f"<ul id=t style='padding:0;list-style:none' onclick='say(event.target.innerText)'>{items}</ul>{SAY}")
+    page = place(f"<ul id=t style='padding:0;list-style:none' onclick='say(event.target.innerText)'>{items}</ul>{SAY}")
     assert refusal(page.act("click", selector="#t")) == "element_obscured"
     assert page.value("o.innerText") == ""
 
 
-def test_a_foreign_cover_has_a_ref(browse):
-    page = browse(
+def test_a_foreign_cover_has_a_ref(place):
+    page = place(
         "<button>Buy</button><div style='position:fixed;inset:0;background:#fff' onclick='this.remove()'>Cookies?</div>"
     )
     result = page.click("Buy")
@@ -83,8 +83,8 @@ def test_a_target_that_follows_the_pointer_is_not_chased_and_the_refusal_has_a_d
     assert page.value("moves") <= 3
 
 
-def test_targets_by_role_and_name(browse):
-    page = browse(f"""<button onclick="say('One')">Save</button><button onclick="say('All')">Save all</button>
+def test_targets_by_role_and_name(place):
+    page = place(f"""<button onclick="say('One')">Save</button><button onclick="say('All')">Save all</button>
         <a href=# onclick="say('Link')">Save</a>{SAY}""")
     assert '"One"' in shown(page.call("act", action="click", role="button", name="Save"))
     assert '"All"' in shown(page.call("act", action="click", name="e al"))
@@ -101,8 +101,8 @@ LIST = """<div id=c role=combobox tabindex=0 aria-label=Size aria-controls=l ari
 
 
 @pytest.mark.mostly_waits
-def test_select_in_a_custom_list(browse):
-    page = browse(LIST)
+def test_select_in_a_custom_list(place):
+    page = place(LIST)
     assert page.act("select", "Size", value="Large")["verified"]
     missing = page.act("select", "Size", value="Tiny")
     assert refusal(missing) == "no_such_element" and "Large" in str(missing["page"])
@@ -110,8 +110,8 @@ def test_select_in_a_custom_list(browse):
     assert page.value("[c.innerText, l.hidden]") == ["Large", True]
 
 
-def test_drags_to_a_point(browse):
-    page = browse(f"""<div style="position:fixed;left:80px;top:90px;width:40px;height:20px;cursor:move"
+def test_drags_to_a_point(place):
+    page = place(f"""<div style="position:fixed;left:80px;top:90px;width:40px;height:20px;cursor:move"
         onmousedown="return false">Box</div>{SAY}<script>onmouseup = e =>
         say(`${{e.clientX}},${{e.clientY}}`)</script>""")
     assert '"300,200"' in shown(page.act("drag", "Box", to_x=300, to_y=200))
@@ -127,8 +127,8 @@ TAKERS = {
 
 
 @pytest.mark.parametrize("html", TAKERS.values(), ids=TAKERS)
-def test_files_without_an_input(browse, app, html):
-    page = browse(html + SAY)
+def test_files_without_an_input(place, app, html):
+    page = place(html + SAY)
     if "Picker" in html and not page.value("'showOpenFilePicker' in window"):
         pytest.skip("This browser has no such picker.")
     (app.project / "dropped.txt").write_text("Its content")
@@ -136,15 +136,15 @@ def test_files_without_an_input(browse, app, html):
     page.until("o.innerText == 'Its content'")
 
 
-def test_copying_and_printing_are_evidence(browse):
-    page = browse("""<button onclick="navigator.clipboard.writeText('ABC-1')">Copy</button>
+def test_copying_and_printing_are_evidence(place):
+    page = place("""<button onclick="navigator.clipboard.writeText('ABC-1')">Copy</button>
         <button onclick="print()">Print</button>""")
     assert page.click("Copy")["evidence"] == ["clipboard"]
     assert page.click("Print")["evidence"] == ["print"]
 
 
-def test_a_toolbar_rebuilt_alike_keeps_its_refs_but_a_row_with_other_data_does_not(browse):
-    page = browse(f"""<button onclick="bar.innerHTML = bar.innerHTML;
+def test_a_toolbar_rebuilt_alike_keeps_its_refs_but_a_row_with_other_data_does_not(place):
+    page = place(f"""<button onclick="bar.innerHTML = bar.innerHTML;
         rows.innerHTML = rows.innerHTML.replace('Ann', 'Bo')">Again</button>
         <div role=toolbar id=bar><button onclick="say('Saved')">Save</button></div>
         <ul id=rows><li>Ann <button>Delete</button></ul>{FILLER}{SAY}""")
@@ -155,8 +155,8 @@ def test_a_toolbar_rebuilt_alike_keeps_its_refs_but_a_row_with_other_data_does_n
 
 
 @pytest.mark.mostly_waits
-def test_a_harmless_step_does_not_stop_the_rest(browse):
-    page = browse(f"<div role=tab aria-selected=true tabindex=0>Home</div><button onclick=say('Done')>Go</button>{SAY}")
+def test_a_harmless_step_does_not_stop_the_rest(place):
+    page = place(f"<div role=tab aria-selected=true tabindex=0>Home</div><button onclick=say('Done')>Go</button>{SAY}")
     result = page.call("act", steps=[{"action": "click", "name": "Home"}, {"action": "click", "name": "Go"}])
     assert result["verified"] and '"Done"' in shown(result)
 
