@@ -1,9 +1,12 @@
 """The page model, on real chromedriver and WebKitWebDriver."""
 
+import asyncio
 import json
+import threading
 
 import av
 import pytest
+from aiohttp import web
 
 from tests.support.app import RunningApp, eventually
 from tests.support.driver import Driver, refusal, shown
@@ -80,8 +83,15 @@ def test_navigation_tells_how_it_ended(panel, site):
     assert panel.go(f"{there}#part")["page"]["committed_url"] == f"{there}#part"
     failed = panel.call("navigate", url=f"http://127.0.0.1:{free_port()}/")
     assert refusal(failed) == "navigation_failed" and "refused" in failed["page"]["reason"].lower()
-    assert panel.call("navigate", url=f"{site.origin}/delay/1200", timeout_millis=300)["state"] == "timed_out"
-    panel.must("wait", url="/delay/")
+
+    async def answer_late(_):
+        await asyncio.to_thread(given_up.wait, 10)
+        return web.Response(text="ok")
+
+    given_up = threading.Event()
+    assert panel.call("navigate", url=site.route(answer_late, "late"), timeout_millis=300)["state"] == "timed_out"
+    given_up.set()
+    panel.must("wait", url="/late")
 
 
 def test_a_form_is_filled_sent_and_left_again(load):

@@ -18,6 +18,8 @@ _CHROMIUM_SWITCHES = [
     "--disable-background-networking",
     "--disable-component-update",
     "--no-proxy-server",
+    # Pages of the browser's own, and processes that no page would use.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 CHROMIUM = {
