@@ -9,6 +9,7 @@ from pathlib import Path
 from horizon.client import render
 from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
+from tests.support.in_process import run_here
 from tests.support.released import FIRST, SECOND, copy_stored, serve_shop
 
 # The parameters of each flow, and what the pages logged when the second release replayed it with those.
@@ -103,13 +104,13 @@ def test_the_second_releases_home_opens_whole_and_its_flows_and_client_script_ru
 
     events = client.call("browser_audit", panel_id="p1")["events"]
     assert outcomes_of_actions(events) == ["verified", "unverified", "no_such_element"]
-    stored = json.loads(own_app.run("files", "list", "--panel", "p1", "--json").stdout)
+    stored = json.loads(run_here(own_app, "files", "list", "--panel", "p1", "--json").stdout)
     assert {file["kind"] for file in stored} == {"downloads", "logs", "network", "notes", "screenshots", "videos"}
     assert {file["session"]["title"] for file in stored} == {"Shop"}
     reader = open_report(own_app, client)
     text = reader.must("read")["page"]["text"]
     assert "Fill “User”" in text and "signing in" in text and list(own_app.project.glob("report/pictures/*.jpg"))
-    assert json.loads(own_app.run("task", "verify", "evidence", "--trust", "signer.pub").stdout)["verified"]
+    assert json.loads(run_here(own_app, "task", "verify", "evidence", "--trust", "signer.pub").stdout)["verified"]
 
     for flow, (parameters, expected) in REPLAYS.items():
         result, logged = replay(client, shop, flow, parameters)
@@ -118,7 +119,7 @@ def test_the_second_releases_home_opens_whole_and_its_flows_and_client_script_ru
     assert (own_app.project / "saved/bill.csv").read_bytes() == (SECOND / "pages/bill.csv").read_bytes()
     asked = reader.must("flow", operation="run", path="handoff.toml", base_url=shop)
     assert (asked["step"], asked["reason"]) == (2, "no_window")
-    exported = own_app.run("flow", "export", "basket.toml", "--to", "pytest").stdout
+    exported = run_here(own_app, "flow", "export", "basket.toml", "--to", "pytest").stdout
     compile(exported, "test_basket.py", "exec")
     assert "PASSWORD" in exported and "Save changes" in exported
 
