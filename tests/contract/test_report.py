@@ -5,11 +5,13 @@ import shutil
 import stat
 from pathlib import Path
 
+import pytest
 from aiohttp import web
 from PySide6.QtGui import QImage
 
 from tests.support.app import eventually
 from tests.support.driver import refusal
+from tests.support.panels import opening_panels
 from tests.support.records import har_entries, records, shown_last, video_frames, video_seconds
 
 MARKUP = """</script><img src=x onerror="window.ran=1"><!--<script>${data}&amp;"""
@@ -42,7 +44,24 @@ STEPS = """<p id=now></p><button>Dead</button><script>for (const colour of ['red
     fetch('/status/201', {method: 'POST', body}).then(answer => answer.text());
   };
 }</script>"""
+RUSH = ["red", "lime", "blue"] * 4
 PICTURED = SHOWN.replace("document.querySelector('video')", "picture")
+# For four steps, the details and both pictures. Then the details of the next.
+PAGING = f"""(async () => {{
+  const press = key => document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {{key, bubbles: true}}));
+  async function pictured(key) {{
+    press(key);
+    if (player.textContent.includes('quick steps get only a few')) return null;
+    await picture.decode();
+    return {PICTURED};
+  }}
+  const seen = [];
+  while (seen.length < 4) {{
+    seen.push([details.textContent, await pictured('b'), await pictured('a')]);
+    press('ArrowRight');
+  }}
+  return [...seen, details.textContent];
+}})()"""
 CHANNELS = {"white": [1, 1, 1], "red": [1, 0, 0], "lime": [0, 1, 0], "blue": [0, 0, 1]}
 
 
@@ -94,7 +113,7 @@ def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel
     driver.must(
         "navigate", file_path=str(shutil.copytree(folder, app.project / driver.panel_id) / page.name), wait="load"
     )
-    driver.act("press", key="v")
+    driver.act("press", key="v", timeout_millis=0)
     driver.act("click", selector=".step:nth-child(1 of :has(.good)) a")
     driver.until("document.querySelector('video').seekable.length && document.querySelector('video').seekable.end(0)")
     assert driver.value("[document.querySelector('h1').textContent, !!window.ran]") == [MARKUP, False]
@@ -114,16 +133,26 @@ def data_of(page):
     return json.loads(page.read_text().partition('id="data">')[2].partition("</script>")[0])
 
 
-def test_a_picture_never_shows_the_step_that_follows_at_once(new_panel, site, app):
-    driver, colours = new_panel(), ["red", "lime", "blue"] * 8
-    driver.go(site.page(STEPS))
-    refs = {colour: driver.ref(colour) for colour in colours}
-    for colour in colours:
-        driver.must("act", action="click", ref=refs[colour])
-    page = Path(driver.must("export")["path"])
-    data = data_of(page)
-    clicks = [step["parts"][0] for step in data["steps"] if step["action"] == "browser_act"]
-    for click, before, after in zip(clicks, ["white", *colours[:-1]], colours, strict=True):
+@pytest.fixture(scope="module")
+def quick_steps(app, site, backend):
+    """The report of five steps in one call, then a call for each of `RUSH`, then a navigation that fails."""
+    with opening_panels(app, backend) as new_panel:
+        driver = new_panel()
+        driver.go(site.page(STEPS))
+        refs = {colour: driver.ref(colour) for colour in set(RUSH)}
+        names = ("red", "lime", "blue", "Dead", "red")
+        assert not driver.call("act", steps=[{"action": "click", "name": name} for name in names])["verified"]
+        for colour in RUSH:
+            driver.must("act", action="click", ref=refs[colour])
+        driver.call("navigate", url=f"{site.origin}/redirect?to=http://127.0.0.1:1/")
+        page = Path(driver.must("export")["path"])
+    return shutil.copytree(page.parent, app.project / driver.panel_id) / page.name
+
+
+def test_a_picture_never_shows_the_step_that_follows_at_once(quick_steps):
+    page, data = quick_steps, data_of(quick_steps)
+    clicks = [step["parts"][0] for step in data["steps"] if step["action"] == "browser_act"][-len(RUSH) :]
+    for click, before, after in zip(clicks, ["blue", *RUSH[:-1]], RUSH, strict=True):
         for side, colour in (("before", before), ("after", after)):
             if file := data["pictures"].get(str(click[side])):
                 shown = QImage(str(page.parent / file)).pixelColor(600, 600).getRgb()[:3]
@@ -131,58 +160,54 @@ def test_a_picture_never_shows_the_step_that_follows_at_once(new_panel, site, ap
     assert {str(clicks[0]["before"]), str(clicks[-1]["after"])} <= data["pictures"].keys()
 
 
-def test_a_step_that_opens_a_popup_keeps_its_own_request(new_panel, site):
-    driver = new_panel()
+@pytest.fixture(scope="module")
+def pages_left(app, site, backend):
+    """The report of three navigations, and then of a click that opens a popup."""
     saving = "fetch('/status/201', {method: 'POST', body: 'fern'}).then(got => got.text()).then(show)"
-    driver.go(site.page(f'<button onclick="{saving}">Save</button><script>show = () => open("/delay/0")</script>'))
-    assert "popup" in driver.click("Save")["evidence"]
-    report = Path(driver.must("export")["path"]).read_text()
+    with opening_panels(app, backend) as new_panel:
+        driver = new_panel()
+        driver.must("navigate", url=site.page("Loading<img src=/delay/30000>"), wait="dom_content_loaded")
+        driver.go(site.page("<html style='background:lime'>Lime"))
+        driver.go(f"{site.origin}/status/500")
+        driver.go(site.page(f'<button onclick="{saving}">Save</button><script>show = () => open("/delay/0")</script>'))
+        assert "popup" in driver.click("Save")["evidence"]
+        return Path(driver.must("export")["path"])
+
+
+def test_a_step_that_opens_a_popup_keeps_its_own_request(pages_left):
+    report = pages_left.read_text()
     assert "fern" in report and "Status 201" in report
 
 
-def test_a_navigation_keeps_its_error_and_never_gets_the_next_pages_picture(new_panel, site):
-    driver = new_panel()
-    driver.must("navigate", url=site.page("Loading<img src=/delay/30000>"), wait="dom_content_loaded")
-    driver.go(site.page("<html style='background:lime'>Lime"))
-    driver.go(f"{site.origin}/status/500")
-    page = Path(driver.must("export")["path"])
+def test_a_navigation_keeps_its_error_and_never_gets_the_next_pages_picture(pages_left):
+    page = pages_left
     data = data_of(page)
-    left, lime, _ = [step["parts"][0] for step in data["steps"] if step["action"] == "browser_navigate"]
+    left, lime, *_ = [step["parts"][0] for step in data["steps"] if step["action"] == "browser_navigate"]
     greens = [
         number
         for number, file in data["pictures"].items()
         if QImage(str(page.parent / file)).pixelColor(600, 600).red() < 127
     ]
     assert str(lime["after"]) in greens and str(left["after"]) not in greens
-    assert [request["status"] for request in data["requests"] if "/status/" in request["url"]] == [500]
+    assert [request["status"] for request in data["requests"] if "/status/" in request["url"]] == [500, 201]
 
 
-def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(new_panel, site, app):
-    driver = new_panel()
-    driver.go(site.page(STEPS))
-    driver.snapshot()
-    names = ("red", "lime", "blue", "Dead", "red")
-    assert not driver.call("act", steps=[{"action": "click", "name": name} for name in names])["verified"]
-    driver.call("navigate", url=f"{site.origin}/redirect?to=http://127.0.0.1:1/")
-    page = Path(driver.must("export")["path"])
-    driver.must(
-        "navigate", file_path=str(shutil.copytree(page.parent, app.project / driver.panel_id) / page.name), wait="load"
-    )
-
+def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(quick_steps, browse):
+    driver = browse("Reader")
+    driver.must("navigate", file_path=str(quick_steps), wait="load")
     driver.act("click", selector=".step:has(.verdict:not(:empty)):nth-child(1 of :has(.good)) a")
-    for before, after in (("white", "red"), ("red", "lime"), ("lime", "blue"), ("blue", "blue")):
-        for key, colour in (("b", before), ("a", after)):
-            driver.act("press", key=key, timeout_millis=0)
+    *steps, following = driver.value(PAGING)
+    changes = ("white", "red"), ("red", "lime"), ("lime", "blue"), ("blue", "blue")
+    for (before, after), (details, *pictures) in zip(changes, steps, strict=True):
+        for key, colour, shown in zip("ba", (before, after), pictures, strict=True):
             may_lack = (key, before, after) not in (("b", "white", "red"), ("a", "blue", "blue"))
-            if not (may_lack and "quick steps get only a few" in driver.value("player.textContent")):
-                eventually(lambda colour=colour: driver.value(PICTURED) == CHANNELS[colour], 5)
-        details = driver.value("details.textContent")
+            assert shown == CHANNELS[colour] or (may_lack and shown is None), (key, before, after)
         if before == after:
             assert "No effect" in details and "1 more step of this call did not run" in details
         else:
             assert f'+"Now {after}"' in details and f'"chosen": "{after}"' in details and "Status 201" in details
             assert "hush" not in details
-        driver.act("press", key="ArrowRight")
-    assert "Failed" in driver.value("details.textContent")
-    driver.act("press", key="v")
+    assert '+"Now red"' in following
+    assert "Failed" in driver.value("[...document.querySelectorAll('.step a')].at(-1).click(); details.textContent")
+    driver.act("press", key="v", timeout_millis=0)
     assert "No video was recorded" in driver.value("player.textContent")

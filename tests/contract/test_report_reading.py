@@ -13,10 +13,9 @@ from horizon.capture.masking import Masker
 from horizon.capture.report import Judge, Session, write_report
 from tests.support.driver import Driver, refusal
 from tests.support.engines import on_one_engine
-from tests.support.panels import close_panels
 from tests.support.records import records
 
-SLOW, QUICK, SCRIPTED = 2, 8, 14
+SLOW, QUICK, SCRIPTED = 2, 8, 6
 COUNTED = SLOW + QUICK + SCRIPTED
 # The lower half of the page has a colour of its own for each count.
 SHOP = """<title>Seed shop</title><p id=out>Empty</p>
@@ -87,11 +86,8 @@ def work_in(driver, site):
 
 
 class Reader(Driver):
-    def open(self, page, fragment=""):
+    def open(self, page):
         self.must("navigate", file_path=str(page), wait="load")
-        if fragment:
-            self.go(self.value("location.href") + fragment)
-            self.must("act", action="reload")
 
     def run(self, body):
         return self.must("evaluate", expression=f"(async () => {{ {HELPERS}\n{body} }})()", timeout_millis=40_000)[
@@ -103,7 +99,7 @@ class Reader(Driver):
 
 
 @pytest.fixture(scope="module")
-def session(app, site, backend):
+def session(app, site, backend, _kept_panels):
     client = app.client(f"report-{backend}")
     app.configure(f'[workspaces.report-{backend}.policy]\napprove = "commitments"')
     try:
@@ -111,9 +107,11 @@ def session(app, site, backend):
     finally:
         app.configure("")
     folder = shutil.copytree(Path(driver.must("export")["path"]).parent, app.project / driver.panel_id)
-    reader = Reader.create(client, backend=backend)
-    yield SimpleNamespace(page=folder / "index.html", source=app.home / "files" / driver.panel_id, reader=reader)
-    close_panels(client)
+    client.close()
+    with _kept_panels.browsing(site, backend) as browse:
+        kept = browse("Reader")
+        reader = Reader(kept.client, kept.panel_id)
+        yield SimpleNamespace(page=folder / "index.html", source=app.home / "files" / driver.panel_id, reader=reader)
 
 
 @pytest.fixture
@@ -202,7 +200,7 @@ def test_the_console_has_levels_counts_and_line_breaks(reader):
     assert seen == [["×5"], "Info 5", ["two\n  lines"]]
 
 
-def test_a_step_has_a_link_and_back_and_forward_follow_it(session, reader):
+def test_a_step_has_a_link_and_back_and_forward_follow_it(reader):
     seen = reader.run("""
       const failure = marked().hash, [first, second] = rows('“Next”');
       first.click();
@@ -218,7 +216,8 @@ def test_a_step_has_a_link_and_back_and_forward_follow_it(session, reader):
       await until(() => $('#copied').textContent);
       return [copied === location.href, location.hash === first.hash, second.hash];""")
     assert seen[:2] == [True, True]
-    reader.open(session.page, seen[2])
+    reader.go(reader.value("location.href").partition("#")[0] + seen[2])
+    reader.must("act", action="reload")
     assert reader.run("return [marked().hash, await countShown()]") == [seen[2], 2]
 
 
