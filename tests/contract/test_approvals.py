@@ -20,9 +20,6 @@ FRAME = {"frame.html": """<button style=position:fixed;inset:0;width:100% onclic
 ASKING = '[policy]\napprove = "commitments"'
 TRIGGERS = [
     {"action": "click", "selector": "#pay"},
-    {"action": "click", "selector": "#words"},
-    {"action": "click", "selector": "#label"},
-    {"action": "click", "selector": "#frame"},
     {"action": "click", "x": 5, "y": 25},
     {"action": "press", "selector": "#pay", "key": "Space"},
     {"action": "press", "selector": "#note", "key": "Enter"},
@@ -36,6 +33,8 @@ TRIGGERS = [
 
 def test_with_nobody_to_ask_no_trigger_commits(browse_under):
     page = browse_under(ASKING, SHOP, FRAME)
+    for selector in ("#words", "#label", "#frame"):
+        assert refusal(page.act("click", selector=selector)) == "approval_required", selector
     for trigger in TRIGGERS:
         result = page.call("act", **trigger)
         assert refusal(result) == "approval_required", trigger

@@ -4,6 +4,7 @@ import base64
 import re
 from pathlib import Path
 
+import pytest
 from aiohttp import web
 
 from tests.support.app import eventually
@@ -74,6 +75,7 @@ def test_embedded_pdfs_are_fetched_as_the_page_would(browse, site):
     assert colour(Path(page.must("screenshot", ref=framed, page=2)["path"]).read_bytes(), 5, 5) == (255, 0, 0)
 
 
+@pytest.mark.mostly_waits
 def test_a_redirect_is_followed_and_a_challenge_leaves_the_page_usable(browse, site):
     async def signed_out_since(request):
         if request.headers["Sec-Fetch-Dest"] == "embed":

@@ -76,8 +76,8 @@ all = (name) => Promise.all([
   fetch(`/status/200?${name}`).then(() => 'reached', () => 'offline')])</script>"""
 
 
-def test_workers_go_offline_with_their_panel_and_serve_what_they_kept(new_panel, site):
-    driver, other, url = new_panel(), new_panel(), site.page(WORKERS, {"worker.js": WORKER})
+def test_workers_go_offline_with_their_panel_and_serve_what_they_kept(new_panel, browse, site):
+    driver, other, url = new_panel(), browse("Other"), site.page(WORKERS, {"worker.js": WORKER})
     for one in (driver, other):
         one.go(url)
         one.until("navigator.serviceWorker.controller")

@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import contextlib
 import json
 import socket
 import stat
@@ -23,18 +24,26 @@ OPEN_SOCKET = """function connect(name) {
 function echo(socket, data) { socket.send(data); return new Promise(done => socket.onmessage = () => done(true)); }"""
 
 
-@pytest.fixture
-def capture(browse):
-    """Loads a page, starts a capture, and gives the driver and the capture's file."""
+@contextlib.contextmanager
+def capturing(browse):
+    """Gives a function that loads a page, starts a capture, and returns the driver and the capture's file."""
     drivers = []
 
     def start(html="<p>Page", files=None, **settings):
         drivers.append(browse(f"{html}<script>{OPEN_SOCKET}</script>", files))
         return drivers[-1], drivers[-1].must("network", operation="start", **settings)["path"]
 
-    yield start
-    for driver in drivers:
-        driver.must("network", operation="stop")
+    try:
+        yield start
+    finally:
+        for driver in drivers:
+            driver.must("network", operation="stop")
+
+
+@pytest.fixture
+def capture(browse):
+    with capturing(browse) as start:
+        yield start
 
 
 def one(path, kind, part):
@@ -332,7 +341,8 @@ def test_only_the_configuration_turns_masking_off(app, capture):
     assert "masking" not in driver.must("network", operation="start")
 
 
-def test_a_request_does_not_stay_pending_after_its_page(capture, site):
+@pytest.mark.mostly_waits
+def test_a_request_does_not_stay_pending_after_its_page(browse, site):
     asked = threading.Event()
 
     async def hold(_):
@@ -340,16 +350,18 @@ def test_a_request_does_not_stay_pending_after_its_page(capture, site):
         await asyncio.sleep(60)
 
     url = site.route(hold)
-    driver, path = capture()
-    driver.value(f"void fetch('{url}')")
-    assert asked.wait(15)
-    driver.go(site.page("<p>Next"))
-    assert one(path, "http_failed", url)["error"]
+    with capturing(browse) as capture:
+        driver, path = capture()
+        driver.value(f"void fetch('{url}')")
+        assert asked.wait(15)
+        driver.go(site.page("<p>Next"))
+        assert one(path, "http_failed", url)["error"]
     [listed] = driver.must("network", operation="recent", url_patterns=[url])["page"]["requests"]
     assert listed["error"] and "pending" not in listed
 
 
-def test_an_export_has_pages_true_times_and_delivered_beacons(capture, site):
+@pytest.mark.mostly_waits
+def test_an_export_has_pages_true_times_and_delivered_beacons(browse, site):
     async def slow(_):
         await asyncio.sleep(0.5)
         return web.Response(text="0", content_type="text/javascript", headers={"Cache-Control": "max-age=999"})
@@ -359,18 +371,19 @@ def test_an_export_has_pages_true_times_and_delivered_beacons(capture, site):
 
     script, other = site.route(slow, "cached.js"), site.route(unreadable).replace(site.origin, site.other)
     html = f"<script src={script}></script><iframe src=/status/200?framed></iframe>"
-    driver, path = capture(html)
-    first, second = driver.value("location.href"), site.page(html)
-    driver.value(f"""onpagehide = () => navigator.sendBeacon('/status/204?sent-parting');
-      navigator.sendBeacon('{other}?sent-elsewhere');
-      fetch('{other}?sent-opaque', {{method: 'POST', mode: 'no-cors'}});
-      fetch('/status/204?sent-empty');
-      navigator.sendBeacon('/delay/500?sent-slow');
-      fetch('/delay/500?sent-kept', {{method: 'POST', keepalive: true}}); 0""")
-    eventually(lambda: len(records(path, "http_completed", "?sent-")) >= 3)
-    driver.go(second)
-    eventually(lambda: len(records(path, "http_completed", "?sent-")) == 6)
-    har = driver.must("network", operation="export")["path"]
+    with capturing(browse) as capture:
+        driver, path = capture(html)
+        first, second = driver.value("location.href"), site.page(html)
+        driver.value(f"""onpagehide = () => navigator.sendBeacon('/status/204?sent-parting');
+          navigator.sendBeacon('{other}?sent-elsewhere');
+          fetch('{other}?sent-opaque', {{method: 'POST', mode: 'no-cors'}});
+          fetch('/status/204?sent-empty');
+          navigator.sendBeacon('/delay/500?sent-slow');
+          fetch('/delay/500?sent-kept', {{method: 'POST', keepalive: true}}); 0""")
+        eventually(lambda: len(records(path, "http_completed", "?sent-")) >= 3)
+        driver.go(second)
+        eventually(lambda: len(records(path, "http_completed", "?sent-")) == 6)
+        har = driver.must("network", operation="export")["path"]
     titles = {page["id"]: page["title"] for page in json.loads(Path(har).read_bytes())["log"]["pages"]}
     entries = {entry["request"]["url"].rpartition("?")[2]: entry for entry in har_entries(har)}
     assert [*titles.values()] == [first, second]

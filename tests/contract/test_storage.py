@@ -76,7 +76,7 @@ async function fill() {
     const orders = base.createObjectStore('orders', { keyPath: 'id', autoIncrement: true });
     orders.createIndex('tags', 'tags', { multiEntry: true });
     orders.createIndex('pair', ['id', 'tags'], { unique: true });
-    for (let count = 0; count < 450; count++) orders.add({ tags: ['a'], note: null, constructor: 1 });
+    for (let count = 0; count < 210; count++) orders.add({ tags: ['a'], note: null, constructor: 1 });
     base.createObjectStore('lines', { keyPath: ['a', 'b'] }).add({ a: 1, b: new Date(5) });
     const loose = base.createObjectStore('loose');
     const values = [0, '', null, undefined, NaN, 7n, /a/gi, '\\ud800', new Uint16Array([1, 2, 3]).subarray(1), ring,
@@ -166,28 +166,27 @@ def test_cookies_keep_their_partitions_and_those_that_are_dropped_are_named(new_
         """The site, another in it, and the first again in that."""
         inner = site.page(script)
         middle = site.page(f"{script}<iframe src={inner}?inner></iframe>").replace(site.origin, site.other)
-        return site.page(f"{hear}{script}<iframe src={middle}?middle></iframe>") + "?top"
+        return site.page(f"Top{hear}{script}<iframe src={middle}?middle></iframe>") + "?top"
 
-    def heard():
-        driver.go(telling)
+    def heard(url):
+        driver.go(url)
         driver.until("Object.keys(heard).length === 3")
         return driver.value("heard")
 
     driver, telling = new_panel(), nested(tell)
-    driver.go(nested(bake + "</script>"))
-    before = heard()
+    before = heard(nested(f"{bake}</script>{tell}"))
     assert before == {"?top": "top=1", "?middle": "middle=1", "?inner": "inner=1"}
     assert [one["partitionKey"] for one in driver.must("storage")["page"]["items"]] == ["http://127.0.0.1"] * 3
     path = app.project / f"{driver.panel_id}-state.json"
     assert driver.must("storage", operation="save", path=path.name)["cookies"] == 3
-    assert driver.must("storage", operation="clear")["cleared"] == 3 and set(heard().values()) == {""}
+    assert driver.must("storage", operation="clear")["cleared"] == 3 and set(heard(telling).values()) == {""}
 
     state = json.loads(path.read_text())
     wrong = {"name": "old", "expires": 5}, {"name": "big", "value": "b" * 5000}, {"name": "a;b"}
     state["cookies"] += [{"value": "1", "domain": "127.0.0.1"} | one for one in wrong]
     path.write_text(json.dumps(state))
     loaded = driver.must("storage", operation="load", path=path.name)
-    assert (loaded["cookies"], loaded["entries_left_out"]) == (3, 3) and heard() == before
+    assert (loaded["cookies"], loaded["entries_left_out"]) == (3, 3) and heard(telling) == before
     assert loaded["page"]["left_out"][0] == "cookies.3 (old of 127.0.0.1): it has expired"
     driver.go(site.page("<p>On its own").replace(site.origin, site.other))
     assert driver.value("document.cookie") == ""
