@@ -211,3 +211,10 @@ def test_a_shared_workers_script_is_not_left_pending(browse):
         return [one for one in listed if one["url"].endswith("/shared.js") and one.get("pending")]
 
     eventually(lambda: not pending())
+
+
+def test_a_list_that_is_empty_until_searched_offers_what_the_search_found(place):
+    page = place("""<input role=combobox aria-label=Contact aria-controls=found aria-expanded=true
+        oninput="found.innerHTML = '<li role=option>Acme Trading'"><ul id=found role=listbox></ul>""")
+    refused = page.act("select", "Contact", value="Acme", timeout_millis=300)
+    assert [one["label"] for one in refused["page"]["options"]] == ["Acme Trading"]

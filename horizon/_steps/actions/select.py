@@ -111,7 +111,8 @@ class _CustomList:
         offered = await self._control.script.offered_options()
         if state["search"] and value:
             await self._search(self._control.sibling(state["search"]), value)
-            found = await self._look_for(value)
+            if not ((found := await self._look_for(value)) or offered["options"]):
+                offered = await self._control.script.offered_options()  # Some lists offer nothing before a search.
         else:
             for count in range(_MOST_SCROLLS):
                 more = await self._control.script.scroll_options(from_top=count == 0)
