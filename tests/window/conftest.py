@@ -1,11 +1,26 @@
 import logging
+import shutil
 
 import pytest
 
+from horizon.backends.chromium.user_agent import NOTE
 from horizon.backends.engines import ENGINES
 from horizon.panels.startup import start_qt
 from tests.support.display import Display
-from tests.window.desk import Desk, qt_loop, spin, until
+from tests.support.in_place import put_in_place
+from tests.window.desk import Desk, finish, qt_loop, spin, until
+from tests.window.no_browser import ScriptedSite
+
+
+def pytest_collection_modifyitems(items):
+    """An empty window costs `sit` its panels, so the tests that take turns in those run together, engine by engine."""
+
+    def turn(item):
+        return (0, item.callspec.params["backend"]) if "sit" in item.fixturenames else (1, "")
+
+    places = [place for place, item in enumerate(items) if "_loop" in item.fixturenames]
+    for place, item in zip(places, sorted((items[place] for place in places), key=turn), strict=True):
+        items[place] = item
 
 
 @pytest.fixture(scope="session")
@@ -32,11 +47,18 @@ def _shared_desk(_loop, tmp_path_factory):
     desk.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def _desk(_shared_desk):
     _shared_desk.bring_forward()
-    yield _shared_desk
-    _shared_desk.clear()
+    return _shared_desk
+
+
+@pytest.fixture
+def new_home(_shared_desk, tmp_path):
+    """For an app of the test's own. It has what the shared one found out about Chromium, which saves a start of it."""
+    if (note := _shared_desk.home.state / NOTE).exists():
+        shutil.copy(note, tmp_path)
+    return tmp_path
 
 
 @pytest.fixture
@@ -57,8 +79,32 @@ def _no_faults(qtbot, caplog, notices):
 @pytest.fixture
 def desk(_desk, _no_faults):
     """An empty window."""
+    if any(workspace.listed for workspace in _desk.app.workspaces.values()):
+        _desk.clear()
     yield _desk
     _desk.clear()
+
+
+@pytest.fixture
+def scripted_site(desk, monkeypatch):
+    """Puts the scripted backend in Chromium's place, and gives it pages."""
+    monkeypatch.setitem(desk.app.engines, "chromium", engine := ScriptedSite())
+    return engine
+
+
+@pytest.fixture
+def approving(_desk):
+    _desk.home.config.write_text("[policy]\napprove = 'commitments'")
+    finish(_desk.app.reload_config())
+    yield
+    _desk.home.config.unlink()
+    finish(_desk.app.reload_config())
+
+
+@pytest.fixture
+def armed_at_once(monkeypatch):
+    """In panels that open from now on, Approve does not wait to be enabled."""
+    monkeypatch.setattr("horizon.panels.tile.banner._ARMING_MILLIS", 0)
 
 
 @pytest.fixture(params=list(ENGINES))
@@ -67,7 +113,7 @@ def backend(request):
     return request.param
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def _seats():
     return {}
 
@@ -75,16 +121,22 @@ def _seats():
 @pytest.fixture
 def sit(_desk, _seats, _no_faults, site, backend):
     """Loads markup in an agent's panel, and returns its `Seat`. Tests take turns in one panel of each engine."""
-    seat = _seats.pop(backend, None) or _desk.open(agent=_desk.agent(workspace=backend), backend=backend)
+    seat = _seats.pop(backend, None)
+    if seat is None or seat.panel.closed:
+        seat = _desk.open(agent=_desk.agent(workspace=backend), backend=backend)
 
-    def load(html, files=None):
-        seat.driver.go(site.page(html, files))
+    def load(html, files=None, *, in_place=False):
+        if in_place:
+            put_in_place(seat.driver, site, html)
+        else:
+            seat.driver.go(site.page(html, files))
         _desk.window.reveal(seat.panel)
         spin()
         return seat
 
     yield load
     _desk.tidy()
+    finish(seat.panel.recording.stop_network())
     with pytest.MonkeyPatch.context() as patch:
         # The next test loads another page, so this one need not come to rest first.
         patch.setattr("horizon._page.load_waits._DEBOUNCE_SECONDS", 0)

@@ -25,25 +25,39 @@ LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NONE = Qt.KeyboardModifier.NoModifier
 
 
-def spin(millis=5):
-    """Qt's loop is the app's too, so all work goes on meanwhile."""
-    loop = QEventLoop()
-    QTimer.singleShot(millis, loop.quit)
+def _run(loop):
     loop.exec()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
+def spin(millis=5):
+    """Qt's loop is the app's too, so all work goes on meanwhile."""
+    loop = QEventLoop()
+    QTimer.singleShot(millis, loop.quit)
+    _run(loop)
+
+
+def _pause_after(seconds):
+    """A look takes a core from the work that is waited for, so a long wait has fewer."""
+    return min(5 + int(seconds * 25), 30)
+
+
 def until(look, seconds=20):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < deadline, f"Still false after {seconds} seconds"
-        spin()
+        waited = time.monotonic() - began
+        assert waited < seconds, f"Still false after {seconds} seconds"
+        spin(_pause_after(waited))
     return found
 
 
 def finish(work):
-    task = asyncio.ensure_future(work)
-    until(task.done, 60)
+    task, loop = asyncio.ensure_future(work), QEventLoop()
+    ending = asyncio.ensure_future(asyncio.wait([task], timeout=60))
+    ending.add_done_callback(lambda _: loop.quit())
+    _run(loop)
+    assert task.done(), "Still at work after 60 seconds"
+    spin(0)  # The window catches up.
     return task.result()
 
 
@@ -144,8 +158,7 @@ class Desk:
     def clear(self):
         self.tidy()
         self.app.pause_agents(False)
-        for workspace in list(self.app.workspaces.values()):
-            finish(self.app.remove_workspace(workspace))
+        finish(asyncio.gather(*map(self.app.remove_workspace, list(self.app.workspaces.values()))))
         self.window.refresh()
 
     # As the window system does it: Qt finds the widget, the shortcut and the double click.
@@ -156,11 +169,15 @@ class Desk:
 
     def click(self, widget, at=None, button=LEFT, count=1, held=NONE):
         def place_now():
-            spin()
             return widget.mapTo(self.window, widget.rect().center() if at is None else at)
 
-        # At rest, and with nothing over it.
-        until(lambda: (now := place_now()) == place_now() and widget.isAncestorOf(self.window.childAt(now)))
+        def is_at_rest_and_clear():
+            spin(1)
+            earlier = place_now()
+            spin()
+            return place_now() == earlier and widget.isAncestorOf(self.window.childAt(earlier))
+
+        until(is_at_rest_and_clear)
         place = place_now()
         for number in range(count):
             # Without a delay of its own, QTest keeps clicks too far apart to count as a double one.
@@ -177,7 +194,9 @@ class Desk:
         QTest.mouseRelease(handle, LEFT, NONE, end)
 
     def push(self, name, inside=None):
-        self.click(named(inside or self.window, name, QAbstractButton))
+        button = named(inside or self.window, name, QAbstractButton)
+        until(button.isEnabled)
+        self.click(button)
 
     def keys(self, *chords):
         for chord in chords:
@@ -227,6 +246,8 @@ class Seat:
         return json.loads(finish(self.panel.page.tab.evaluate(expression, ENCODE, 10)))
 
     def expect(self, expression, wanted):
+        # Asking the page while the person's input is on its way would only slow that.
+        until(lambda: not (sender := self.tile.person._input._sender) or sender.done())
         deadline = time.monotonic() + 10
         while (found := self.value(expression)) != wanted and time.monotonic() < deadline:
             spin(20)

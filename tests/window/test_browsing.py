@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from horizon.panels.drawer.details import curl_command
 from horizon.panels.history import HistorySheet
+from tests.support.engines import on_one_engine
 from tests.window.desk import named, sheets, until, words_in
 
 FAR = """<p>one <b>nee</b>dle</p><p hidden>needle</p><iframe srcdoc="NEEDLE"></iframe>
@@ -83,7 +84,10 @@ def test_errors_are_a_badge_that_opens_the_console(sit):
 def test_a_permission_is_the_persons_to_give(sit):
     seat = sit("""<button id=tell>Tell</button><button id=where>Where</button><script>
         tell.onclick = () => Notification.requestPermission().then(said => (window.said = said));
-        where.onclick = () => navigator.geolocation.watchPosition(() => {}, error => (window.said = error.code));
+        where.onclick = () => {
+          navigator.geolocation.watchPosition(() => {}, error => (window.said = error.code));
+          where.after('Asked');
+        };
         </script>""")
     seat.driver.click("Where")
     assert not sheets(seat.tile)
@@ -107,10 +111,9 @@ def test_a_copy_button_reaches_the_clipboard_only_for_the_person(sit):
     until(lambda: QApplication.clipboard().text() == "copy 2")
 
 
-def test_the_address_completes_from_history(desk, site):
-    first = site.page("<title>First</title>", {"orchard.html": "<title>Orchard</title>"})
-    seat = desk.open(f"{first}orchard.html")
-    seat.driver.go(first)
+def test_the_address_completes_from_history(desk, scripted_site):
+    seat = desk.open(scripted_site.page("Orchard") + "orchard.html")
+    seat.driver.go(scripted_site.page("First"))
     desk.window.reveal(seat.panel)
     desk.keys("Ctrl+L")
     desk.type("orch")
@@ -128,9 +131,10 @@ def test_a_document_opens_and_a_program_only_shows_its_folder(desk, site, opened
     assert [file.rpartition("/")[2] for file in opened] == ["d1.txt", "downloads"]
 
 
-def test_the_drawer_spreads_json_and_copies_a_request(desk, site):
-    seat = desk.open(site.page("Here", {"a.json": '{"a":[1.50,{}],"b":"x,y"}'}))
-    desk.window.reveal(seat.panel)
+@on_one_engine
+def test_the_drawer_spreads_json_and_copies_a_request(sit):
+    seat = sit("Here", {"a.json": '{"a":[1.50,{}],"b":"x,y"}'})
+    desk = seat.desk
     seat.driver.must("network", operation="start", include_http_bodies=True)
     seat.driver.value("""void await (await fetch('a.json', {method: 'POST', body: "it's $(true)"})).text()""")
     desk.keys("Ctrl+Shift+E")
@@ -148,9 +152,9 @@ def test_a_header_that_curl_would_read_from_a_file_is_left_out():
     assert "passwd" not in curl_command({"http_request": request})
 
 
-def test_the_activity_names_panels_and_can_be_filtered(desk, site):
+def test_the_activity_names_panels_and_can_be_filtered(desk, scripted_site):
     agent = desk.agent(workspace="filtered")
-    seats = [desk.open(site.page("<button>Dead</button>"), agent, label=label) for label in ("Shop", "Bank")]
+    seats = [desk.open(scripted_site.page("Start"), agent, label=label) for label in ("Shop", "Bank")]
     desk.window.reveal(seats[0].panel)
     desk.push("Pause agents")
     model = desk.window.activity.model
@@ -160,8 +164,8 @@ def test_the_activity_names_panels_and_can_be_filtered(desk, site):
     desk.window.activity.filter.clear()
 
 
-def test_a_past_session_is_reopened_and_deleted(desk, site):
-    seat = desk.open(site.page("<title>Quince <jam></title><button onclick='this.append(1)'>Go</button>"))
+def test_a_past_session_is_reopened_and_deleted(desk, scripted_site):
+    seat = desk.open(scripted_site.page("Quince <jam>", "Go"))
     seat.driver.click("Go")
     seat.driver.must("close")
     desk.keys("Ctrl+Shift+T")

@@ -5,7 +5,9 @@ import tomllib
 import pytest
 
 from tests.support.driver import refusal
+from tests.support.engines import on_one_engine
 from tests.window.desk import finish, named, sheets, until, words_in
+from tests.window.no_browser import without_a_browser
 
 ORDER = """<button style='position:absolute;left:50px;top:60px;width:200px;height:40px'
     onclick='this.after("Ordered")'>Place order</button>"""
@@ -21,10 +23,10 @@ def configure(desk):
     write("")
 
 
-def test_a_commitment_waits_for_a_deliberate_answer(desk, configure, site, notices, monkeypatch):
-    configure("[policy]\napprove = 'commitments'")
-    seat = desk.open(site.page(ORDER))
-    desk.window.reveal(seat.panel)
+@on_one_engine
+def test_a_commitment_waits_for_a_deliberate_answer(sit, approving, notices, monkeypatch):
+    seat = sit(ORDER)
+    desk = seat.desk
     monkeypatch.setattr(desk.window, "isActiveWindow", lambda: False)
 
     def ask():
@@ -35,8 +37,10 @@ def test_a_commitment_waits_for_a_deliberate_answer(desk, configure, site, notic
     asking = ask()
     until(lambda: seat.view.overlay.pinned == (50, 60, 200, 40))
     assert notices[0][0].startswith("claude needs your approval")
-    assert desk.window.sidebar.workspace_list.rows[0].waiting == 1
+    rows = desk.window.sidebar.workspace_list.rows
+    assert [(row.words, row.waiting) for row in rows if row.waiting and not row.panel] == [("chromium", 1)]
     desk.keys("Ctrl+Return")
+    until(lambda: not seat.panel.control.returning)
     assert seat.panel.approvals.pending
     desk.push("Deny")
     assert refusal(finish(asking)) == "approval_denied"
@@ -48,6 +52,7 @@ def test_a_commitment_waits_for_a_deliberate_answer(desk, configure, site, notic
     assert "Ordered" in str(finish(asking)["page"])
 
 
+@without_a_browser
 def test_the_person_clears_an_action_in_doubt(desk):
     seat = desk.open()
     seat.panel.control.in_doubt = True

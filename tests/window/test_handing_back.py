@@ -4,9 +4,10 @@ from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from tests.support.driver import refusal, shown
 from tests.window.desk import finish, named, until, words_in
+from tests.window.no_browser import without_a_browser
 
 SLOW_FIELD = """<input id=field aria-label=Words><p id=echo></p><script>field.oninput = () => {
-  for (const until = performance.now() + 30; performance.now() < until; );
+  for (const until = performance.now() + 80; performance.now() < until; );
   clearTimeout(window.due);
   window.due = setTimeout(async () => { await fetch('/delay/200'); echo.textContent = `Saved ${field.value}` }, 200);
 }</script>"""
@@ -19,13 +20,14 @@ def test_the_agent_resumes_only_after_the_last_key_has_taken_effect(sit):
     asking = seat.driver.client.begin("browser_handoff", panel_id=seat.panel.id, reason="Write")
     until(seat.tile.banner.isVisible)
     seat.click("#field")
-    seat.desk.type("all of these words")
+    seat.desk.type("my word")
     seat.desk.keys("Ctrl+Return")
-    assert '"Saved all of these words"' in shown(finish(asking))
+    assert '"Saved my word"' in shown(finish(asking))
 
 
-def test_a_takeover_ends_with_a_note_that_the_agent_hears_once(sit):
-    seat = sit("<button>Go</button>")
+@without_a_browser
+def test_a_takeover_ends_with_a_note_that_the_agent_hears_once(desk):
+    seat = desk.open()
     seat.desk.push("Take over", seat.tile)
     seat.desk.enter("Note for the agent", "Use the blue one")
     seat.desk.push("Hand back", seat.tile)
@@ -33,15 +35,15 @@ def test_a_takeover_ends_with_a_note_that_the_agent_hears_once(sit):
     assert "note" not in seat.driver.must("snapshot")
 
 
-def test_an_approval_in_a_small_panel_is_one_click_from_its_whole_words(desk, site):
+def test_an_approval_in_a_small_panel_is_one_click_from_its_whole_words(desk, scripted_site):
     desk.home.config.write_text('[workspaces.small.policy]\napprove = "commitments"\n')
     agent = desk.agent(workspace="small")
     seat, *others = [desk.open(agent=agent) for _ in range(5)]
-    seat.driver.go(site.page(f"<button>{WORDS}</button>"))
+    seat.driver.go(scripted_site.page("Shop", WORDS))
     desk.window.reveal(seat.panel)
     desk.window.resize(1024, 640)
     try:
-        clicking = agent.begin("browser_act", panel_id=seat.panel.id, action="click", name="Place order")
+        clicking = agent.begin("browser_act", panel_id=seat.panel.id, action="click", name=WORDS)
         named(seat.tile, "Review")
         buttons = {one.accessibleName() for one in seat.tile.findChildren(QAbstractButton) if one.isVisible()}
         assert "Approve" not in buttons
@@ -67,6 +69,7 @@ def test_a_closed_window_keeps_agents_running_and_returns_when_one_needs_the_per
     until(lambda: "Still at work: 1 agent" in words_in(desk.window))
     desk.push("Keep running")
     assert not desk.window.isVisible()
+    until(lambda: not (desk.window.windowHandle().isExposed() or desk.window.isActiveWindow()))
     assert seat.driver.click("Go")["verified"]
     seat.driver.must("handoff", reason="Look", wait=False)
     until(desk.window.windowHandle().isExposed)

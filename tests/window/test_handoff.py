@@ -6,8 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit
 
 from tests.support.driver import refusal, shown
-from tests.support.pictures import colour
+from tests.support.pictures import colours
 from tests.window.desk import finish, named, until, words_in
+from tests.window.no_browser import without_a_browser
 
 SECRET = 'tr0ub "4dor&é'
 SIGN_IN = """<input id=user aria-label=Name><input id=word type=password aria-label=Password>
@@ -30,7 +31,7 @@ def test_moving_the_pointer_is_no_takeover_but_a_click_is(sit):
 
 
 def test_the_agent_yields_in_the_middle_of_steps(sit):
-    seat = sit("<button onclick='count.append(1)'>Go</button><p id=count></p>")
+    seat = sit("<button onclick='count.append(1)'>Go</button><p id=count></p>", in_place=True)
     steps = [{"action": "click", "selector": "button"}] * 50
     running = seat.driver.client.begin("browser_act", panel_id=seat.panel.id, steps=steps)
     seat.expect("count.textContent.length > 0", True)
@@ -40,9 +41,9 @@ def test_the_agent_yields_in_the_middle_of_steps(sit):
     assert seat.value("count.textContent.length") == len(result["steps"]) - 1 < 50
 
 
-def test_take_over_holds_until_handed_back(sit, monkeypatch):
+def test_take_over_holds_until_handed_back(desk, scripted_site, monkeypatch):
     monkeypatch.setattr("horizon._core.control.USER_ACTIVE_SECONDS", 0)
-    seat = sit("<button onclick='this.append(1)'>Go</button>")
+    seat = desk.open(scripted_site.page("Start", "Go"))
     seat.desk.push("Take over", seat.tile)
     assert refusal(seat.driver.click("Go")) == "user_active"
     assert seat.driver.must("panel")["owner"] == "claude"
@@ -50,8 +51,8 @@ def test_take_over_holds_until_handed_back(sit, monkeypatch):
     assert seat.driver.click("Go")["verified"]
 
 
-def test_one_button_pauses_every_agent(sit):
-    seat = sit("<button onclick='this.append(1)'>Go</button>")
+def test_one_button_pauses_every_agent(desk, scripted_site):
+    seat = desk.open(scripted_site.page("Start", "Go"))
     seat.desk.push("Pause agents")
     assert refusal(seat.driver.click("Go")) == "user_active"
     assert refusal(seat.desk.agent("other", "elsewhere").call("browser_create")) == "user_active"
@@ -76,8 +77,9 @@ def test_done_gives_the_agent_the_note_and_the_diff(sit):
     until(lambda: not seat.tile.banner.isVisible())
 
 
-def test_a_request_waits_no_longer_than_asked_and_can_be_declined(sit):
-    seat = sit("")
+@without_a_browser
+def test_a_request_waits_no_longer_than_asked_and_can_be_declined(desk):
+    seat = desk.open()
     asked = seat.driver.must("handoff", reason="Pay", timeout_millis=50)
     assert asked["state"] == "pending"
     assert refusal(seat.driver.act("reload")) == "handoff_pending"
@@ -109,7 +111,7 @@ def test_a_password_never_reaches_the_agent_even_when_the_page_shows_it(sit, sit
     picture = Path(seat.driver.must("screenshot")["path"]).read_bytes()
     for shows_it in ("plain", "echo"):
         x, y = seat.value(f"[{shows_it}.offsetLeft + 10, {shows_it}.offsetTop + 8]")
-        assert {colour(picture, x + more, y) for more in range(20)} == {(0, 0, 0)}
+        assert set(colours(picture, [(x + more, y) for more in range(20)])) == {(0, 0, 0)}
     assert refusal(seat.driver.call("evaluate", expression="[...plain.value]")) == "action_not_allowed"
     seat.value("plain.remove()")
     assert seat.driver.value("echo.textContent") == "It is [password]"
@@ -131,6 +133,7 @@ def test_a_password_is_struck_though_its_field_cannot_be_read_afterwards(sit):
     assert refusal(seat.driver.call("evaluate", expression="[...word.value]")) == "action_not_allowed"
 
 
+@without_a_browser
 def test_a_request_outlasts_its_agent_s_connection(desk):
     first = desk.agent()
     seat = desk.open(agent=first)
@@ -144,6 +147,7 @@ def test_a_request_outlasts_its_agent_s_connection(desk):
     assert finish(waiting)["state"] == "done"
 
 
+@without_a_browser
 def test_a_request_elsewhere_is_a_badge_and_a_notification_and_moves_nothing(desk, notices, monkeypatch):
     window, mine = desk.window, desk.open()
     window.reveal(mine.panel)

@@ -11,11 +11,6 @@ from horizon._person import Day
 from horizon.panels.history import HistorySheet
 from tests.window.desk import named, sheets, until, words_in
 
-PAGES = {
-    "cellar.html": "<title>Cellar</title><button onclick='this.append(1)'>Go</button>",
-    "end.html": "<title>Goodbye</title>Bye",
-}
-
 
 def searched(desk, typed):
     """The sheet, and the words of its lines."""
@@ -26,26 +21,27 @@ def searched(desk, typed):
     return sheet, [model.index(number).data() for number in range(model.rowCount())]
 
 
-def test_a_past_session_is_found_by_any_page_opened_and_pruned(desk, site, backend, monkeypatch):
+def test_a_past_session_is_found_by_any_page_opened_and_pruned(desk, scripted_site, monkeypatch):
     opened = []
     monkeypatch.setattr("horizon.panels.tile.downloads.QDesktopServices.openUrl", lambda url: opened.append(url.path()))
-    address, agent = site.page("<title>Quince <jam></title>Hello", PAGES), desk.agent(f"cook-{backend}")
-    seat, other = desk.open(address, agent, backend=backend), desk.open(address, agent, backend=backend)
-    seat.driver.go(f"{address}cellar.html")
+    first, cellar = scripted_site.page("Quince <jam>"), scripted_site.page("Cellar", "Go") + "cellar.html"
+    agent = desk.agent("cook")
+    seat, other = desk.open(first, agent), desk.open(first, agent)
+    seat.driver.go(cellar)
     seat.driver.call("act", steps=[{"action": "click", "name": "Go"}, {"action": "click", "ref": "e99"}])
-    seat.driver.go(f"{address}end.html")
+    seat.driver.go(scripted_site.page("Goodbye"))
     seat.driver.must("close")
 
     desk.push("History")
-    sheet, (day, line) = searched(desk, f"cellar cook-{backend}")
+    sheet, (day, line) = searched(desk, "cellar cook")
     size = sum(file.stat().st_size for file in seat.panel.folder.rglob("*.*"))
     assert day == f"Today · {size / 1000:.1f} kB" and line.endswith(f"1 verified, 1 failed · {size / 1000:.1f} kB")
-    assert line.startswith(f"Quince <jam> · Cellar · {address}cellar.html")
+    assert line.startswith(f"Quince <jam> · Cellar · {cellar}")
     desk.push("Report", sheet)
     [page] = until(lambda: opened)
     assert json.dumps("Go") in Path(page).read_text()
 
-    sheet, _ = searched(desk, f"cook-{backend}")
+    sheet, _ = searched(desk, "cook")
     assert [isinstance(one, Day) for one in sheet.list.lines] == [True, False, False]
     assert sheet.list.chosen.row.key == other.panel.id and not named(sheet, "Delete", QAbstractButton).isEnabled()
     desk.keys("Down", "Down", "Return")
@@ -65,9 +61,8 @@ def test_a_past_session_is_found_by_any_page_opened_and_pruned(desk, site, backe
     desk.enter("Days", "39")
     desk.push("Delete", asking)
     until(lambda: not seat.panel.folder.exists())
-    sheet, (_, line) = searched(desk, f"cook-{backend}")
+    sheet, (_, line) = searched(desk, "cook")
     assert "open" in line and other.panel.folder.exists()
-    os.utime(other.panel.folder / "logs" / "journal.ndjson")  # Or the next test would prune it too.
     desk.click(sheet.list.viewport(), sheet.list.visualRect(sheet.list.currentIndex()).center())
     until(lambda: desk.window.timeline.is_open)
     desk.window.timeline.close()

@@ -1,13 +1,12 @@
 """A small window, the way to what needs the person, and browsing and commenting by keyboard."""
 
-import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from horizon.backends import events
 from horizon.backends.inputs import Wheel
 from horizon.panels import commands
 from horizon.panels.command_palette import matching
 from tests.support.driver import refusal
-from tests.support.engines import on_one_engine
 from tests.window.desk import RIGHT, Seat, finish, named, sheets, spin, until, words_in
 
 AT = "position:absolute;box-sizing:border-box;border:0;"
@@ -17,15 +16,6 @@ FRAMED = f"""<p>Shop</p><div style="height:3000px"></div>
 IN_A_BOX = f"""<div style="{AT}left:10px;top:50px;width:300px;height:200px;overflow:auto"><div style="height:900px">
 <button style="{AT}left:20px;top:100px;width:120px;height:40px">Place order</button></div></div>
 <script>onmessage = ({{data}}) => document.querySelector("div").scrollTo(0, data)</script>"""
-
-
-@pytest.fixture
-def approving(_desk):
-    _desk.home.config.write_text("[policy]\napprove = 'commitments'")
-    finish(_desk.app.reload_config())
-    yield
-    _desk.home.config.unlink()
-    finish(_desk.app.reload_config())
 
 
 def test_an_approval_s_outline_stays_on_what_shows_of_its_target(sit, approving):
@@ -118,12 +108,11 @@ def test_a_comment_is_placed_by_keyboard_and_the_page_hears_nothing(sit):
     assert not seat.panel.notes.all
 
 
-@on_one_engine
-def test_a_small_window_folds_and_one_key_visits_all_that_waits(desk, site, approving, backend):
+def test_a_small_window_folds_and_one_key_visits_all_that_waits(desk, scripted_site, approving, armed_at_once):
     window, shop = desk.window, desk.agent(workspace="shop")
-    order, doubt, *_ = [desk.open(agent=shop, backend=backend) for _ in range(3)]
-    handoff = desk.open(agent=desk.agent("codex", "billing"), visible=False, backend=backend)
-    order.driver.go(site.page("<button>Place order</button>"))
+    order, doubt, *_ = [desk.open(agent=shop) for _ in range(3)]
+    handoff = desk.open(agent=desk.agent("codex", "billing"), visible=False)
+    order.driver.go(scripted_site.page("Shop", "Place order"))
     window.reveal(order.panel)
 
     def out():
@@ -140,8 +129,8 @@ def test_a_small_window_folds_and_one_key_visits_all_that_waits(desk, site, appr
         assert "Nothing needs you" in words_in(window)
 
         handoff.driver.must("handoff", reason="Sign in", wait=False)
-        doubt.driver.go(site.page("<p>Sure?</p>"))
-        doubt.value("void setTimeout(() => window.sure = confirm('Delete it?'))")
+        doubt.driver.go(scripted_site.page("Sure?"))
+        doubt.panel.page.tab.emit(events.DialogOpened("confirm", "Delete it?"))
         until(lambda: doubt.panel.page.dialog)
         doubt.panel.control.in_doubt = True
         asking = shop.begin("browser_act", panel_id=order.panel.id, action="click", name="Place order")
@@ -159,7 +148,7 @@ def test_a_small_window_folds_and_one_key_visits_all_that_waits(desk, site, appr
         assert order.panel.approvals.pending and doubt.panel.control.in_doubt and handoff.panel.control.handoff
         desk.keys("Return", "Ctrl+Shift+G", "Tab", "Return")
         assert refusal(finish(asking)) == "approval_denied"
-        doubt.expect("window.sure", False)
+        until(lambda: doubt.panel.page.tab.dialog_answers == [False])
         desk.keys("Ctrl+Shift+G", "Ctrl+Shift+G", "Tab", "Return")
         until(lambda: not doubt.panel.control.in_doubt)
     finally:
@@ -167,8 +156,8 @@ def test_a_small_window_folds_and_one_key_visits_all_that_waits(desk, site, appr
     until(lambda: out() == (True, True))
 
 
-def test_the_completion_list_shows_its_rows_whole(desk, site):
-    known = [site.page(f"<title>Item {number}</title>") + "?colour=blue&size=large#/details" for number in range(3)]
+def test_the_completion_list_shows_its_rows_whole(desk, scripted_site):
+    known = [scripted_site.page(f"Item {number}") + "?colour=blue&size=large#/details" for number in range(3)]
     desk.window.opener.new_panel()
     tile = until(lambda: desk.window.current_tile)
     address, seat = tile.header.address, Seat(desk, tile.panel)

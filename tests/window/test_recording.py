@@ -5,6 +5,7 @@ import json
 import av
 from PySide6.QtCore import QPoint
 
+from horizon.capture.exchanges import _STEP_BYTES
 from tests.support.engines import on_one_engine
 from tests.support.traffic import write_requests
 from tests.window.desk import named, until, words_in
@@ -76,23 +77,27 @@ def test_the_drawer_lists_filters_details_and_exports(sit):
     assert len(json.loads(har.read_bytes())["log"]["entries"]) >= 3
     desk.push("Stop", drawer)
     named(drawer, "Start capture")
+    desk.push("Mask credentials", drawer)
+    assert seat.panel.recording.masking
     desk.push("Close the drawer")
     until(lambda: not drawer.isVisible())
 
 
-def test_the_drawer_holds_100_000_rows_and_says_when_its_file_is_gone(_desk, _no_faults):
-    seat, drawer = _desk.open(), _desk.window.drawer
+@on_one_engine
+def test_the_drawer_holds_more_rows_than_it_reads_at_once_and_says_when_its_file_is_gone(sit):
+    seat = sit("Page", in_place=True)
+    desk, drawer = seat.desk, seat.desk.window.drawer
     seat.driver.must("network", operation="start")
     seat.driver.must("network", operation="stop")
-    write_requests(path := seat.panel.recording.network.path, 100_000)
-    _desk.window.reveal(seat.panel)
-    _desk.keys("Ctrl+Shift+E")
-    until(lambda: drawer.network.summary.text() == "100,000 requests", 60)
+    write_requests(path := seat.panel.recording.network.path, 30_000)
+    assert path.stat().st_size > _STEP_BYTES
+    desk.keys("Ctrl+Shift+E")
+    until(lambda: drawer.network.summary.text() == "30,000 requests", 60)
     bar = drawer.network.table.verticalScrollBar()
-    assert bar.value() == bar.maximum() > 99_000
-    _desk.enter("Filter", "item/77777")
-    until(lambda: column(drawer.network.table, 2) == ["shop.example/item/77777"] if bar.maximum() == 0 else False)
+    assert bar.value() == bar.maximum() > 29_000
+    desk.enter("Filter", "item/27777")
+    until(lambda: column(drawer.network.table, 2) == ["shop.example/item/27777"] if bar.maximum() == 0 else False)
     path.unlink()
     drawer.network.filter.clear()
     until(lambda: "cannot be read" in words_in(drawer))
-    _desk.keys("Ctrl+Shift+E")
+    desk.keys("Ctrl+Shift+E")

@@ -3,15 +3,25 @@ import json
 import pytest
 
 from horizon._wire import launch
+from horizon.backends.engines import ENGINES
 from tests.support.driver import refusal
 from tests.support.released import FIRST, SECOND, copy_stored
 from tests.window.desk import Desk, Seat, finish, until
+from tests.window.no_browser import ScriptedSite, without_a_browser
 
 pytestmark = pytest.mark.usefixtures("_loop", "_no_faults")
 
 
-def test_workspaces_layout_and_addresses_return(tmp_path, site):
-    first, second = site.page("<title>First</title>"), site.page("<title>Second</title>")
+@pytest.fixture
+def scripted_site(monkeypatch):
+    """The engine of each app that the test starts."""
+    engine = ScriptedSite()
+    monkeypatch.setitem(ENGINES, "chromium", lambda _: engine)
+    return engine
+
+
+def test_workspaces_layout_and_addresses_return(tmp_path, scripted_site):
+    first, second = scripted_site.page("First"), scripted_site.page("Second")
     desk = Desk(tmp_path)
     try:
         agent = desk.agent(workspace="shop")
@@ -39,17 +49,18 @@ def test_workspaces_layout_and_addresses_return(tmp_path, site):
         assert [row.words for row in window.sidebar.workspace_list.rows if not row.panel] == ["shop", "Spare room"]
         panels = [tile.panel for tile in window.board.tiles]
         until(lambda: [panel.page.title for panel in panels] == ["Second", "Second", "First"])
-        tabs = [first, second + "#/two", f"{site.origin}/", first + "#last"]
+        tabs = [first, second + "#/two", f"{scripted_site.origin}/", first + "#last"]
         until(lambda: [page.url for page in panels[1].tabs.all] == tabs)
         assert panels[1].page.url == tabs[1]
         assert [(panel.label, panel.visible) for panel in panels] == [("", True), ("One", True), ("", False)]
-        assert Seat(desk, panels[0]).value("[innerWidth, innerHeight]") == [900, 700]
+        assert panels[0].page.tab.viewport == (900, 700)
         assert [tile.geometry() for tile in window.board.shown] == places
         assert window.theme == "dark"
     finally:
         desk.close()
 
 
+@without_a_browser
 def test_a_layout_from_a_newer_horizon_is_set_aside_and_an_idle_window_closes_at_once(tmp_path):
     (tmp_path / "layout.json").write_text(json.dumps({"version": 2}))
     desk = Desk(tmp_path)
@@ -63,21 +74,25 @@ def test_a_layout_from_a_newer_horizon_is_set_aside_and_an_idle_window_closes_at
 
 
 @pytest.mark.parametrize(
-    ("release", "address", "was_paused"), [(FIRST, "/shop.html", False), (SECOND, "/shop/", True)], ids=["1st", "2nd"]
+    ("release", "address", "size", "was_paused"),
+    [(FIRST, "/shop.html", [1280, 800], False), (SECOND, "/shop/", [480, 360], True)],
+    ids=["1st", "2nd"],
 )
-def test_a_releases_layout_and_pause_return(tmp_path, site, release, address, was_paused):
-    copy_stored(release / "home", tmp_path, site.origin)
-    layout = tmp_path / "layout.json"
+def test_a_releases_layout_and_pause_return(new_home, site, release, address, size, was_paused):
+    copy_stored(release / "home", new_home, site.origin)
+    layout = new_home / "layout.json"
     layout.write_text(layout.read_text().replace(site.origin + address, site.page("<title>Back</title>")))
-    desk = Desk(tmp_path)
+    desk = Desk(new_home)
     try:
         [panel] = desk.app.workspaces["name:shop"].panels.values()
         until(lambda: panel.page.title == "Back")
         assert (panel.label, panel.opened.profile, desk.app.paused) == ("Shop", "work", was_paused)
+        assert Seat(desk, panel).value("[innerWidth, innerHeight]") == size
     finally:
         desk.close()
 
 
+@without_a_browser
 def test_a_pause_outlasts_a_quit_which_only_a_new_agent_undoes(tmp_path):
     desk = Desk(tmp_path)
     try:

@@ -1,15 +1,18 @@
 """A panel is as usable as a browser tab."""
 
 import os
+import re
 import subprocess
 import sys
 
 from PySide6.QtCore import QDate, QPoint, QPointF, Qt, QTime
-from PySide6.QtGui import QImage, QInputMethodEvent, QWheelEvent
+from PySide6.QtGui import QInputMethodEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QCalendarWidget, QFileDialog, QListWidget, QTimeEdit
 
+from tests.support.display import Display
 from tests.support.site import PASSWORD, USERNAME
-from tests.window.desk import NONE, RIGHT, named, sheets, spin, until, words_in
+from tests.window.desk import NONE, RIGHT, finish, named, sheets, spin, until, words_in
+from tests.window.sharpness import TARGET, assert_sharp_and_true
 
 Held = Qt.KeyboardModifier
 FIELD = "<textarea id=f style='width:600px;height:200px'></textarea><input id=next>"
@@ -24,41 +27,22 @@ def test_the_page_shows_and_follows_a_click(sit):
 
 
 def test_the_picture_is_sharp_and_clicks_land_true_at_every_scale(sit):
-    seat = sit("Page<script>onclick = (event) => (window.hit = [event.clientX, event.clientY])</script>")
-    for size in ((900, 560), (1400, 860)):
-        seat.desk.window.resize(*size)
-        until(lambda: seat.desk.window.size().toTuple() == size)  # noqa: B023
-        spin(50)
-        slack = 1 + 1 / seat.view.from_page().m11()
-        for x, y in ((8, 9), (1270, 790)):
-            seat.desk.click(seat.view, seat.at(x, y))
-            seat.expect(f"Math.hypot(window.hit?.[0] - {x}, window.hit?.[1] - {y}) <= {slack}", True)
-    ratio = seat.view.devicePixelRatioF()
-    assert seat.value("[innerWidth, innerHeight, devicePixelRatio]") == [1280, 800, ratio]
-    # The browser sends a pixel for each one of the screen's.
-    until(
-        lambda: QImage.fromData(seat.panel.live_view.latest.jpeg).width() >= seat.view.page_rect().width() * ratio - 2
-    )
+    assert_sharp_and_true(sit(TARGET))
 
 
-def test_the_same_at_2x():
-    """Qt takes its scale once, so this needs a process of its own."""
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        __file__,
-        "-k",
-        "sharp_and_clicks and chromium",
-        "-p",
-        "no:cacheprovider",
-    ]
-    ran = subprocess.run(command, env=os.environ | {"QT_SCALE_FACTOR": "2"}, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stdout[-3000:]
+def test_the_same_at_2x(new_home, site, pytestconfig):
+    command = [sys.executable, "-m", "tests.window.sharpness", new_home, site.page(TARGET)]
+    with Display() as display:
+        desktop = {**display.environment, "DBUS_SESSION_BUS_ADDRESS": "disabled:", "QT_SCALE_FACTOR": "2"}
+        ran = subprocess.run(
+            command, env=os.environ | desktop, cwd=pytestconfig.rootpath, capture_output=True, text=True
+        )
+    assert (ran.returncode, ran.stdout) == (0, "2.0\n"), ran.stderr[-3000:]
+    assert not re.search("^(Traceback|ERROR|CRITICAL)|RuntimeWarning", ran.stderr, re.MULTILINE), ran.stderr[-3000:]
 
 
 def test_punctuation_altgr_and_emoji(sit):
-    seat = sit(FIELD)
+    seat = sit(FIELD, in_place=True)
     seat.click("#f")
     seat.desk.type("""a.b,c'd"e#$%&(-)+/\\[]{}<>`~ éßж""")
     seat.desk.type("@€", Held.GroupSwitchModifier)
@@ -69,7 +53,7 @@ def test_punctuation_altgr_and_emoji(sit):
 
 
 def test_editing_keys_and_tab_go_to_the_page(sit):
-    seat = sit(FIELD)
+    seat = sit(FIELD, in_place=True)
     seat.click("#f")
     seat.desk.type("gone")
     seat.desk.keys("Ctrl+A")
@@ -80,7 +64,7 @@ def test_editing_keys_and_tab_go_to_the_page(sit):
 
 
 def test_an_input_method_shows_its_preedit_and_commits_once(sit):
-    seat = sit(FIELD)
+    seat = sit(FIELD, in_place=True)
     seat.click("#f")
     seat.expect("document.activeElement.id", "f")
     for typed, chosen in (("nihao", "你好"), ("にほん", "日本")):
@@ -96,7 +80,9 @@ def test_an_input_method_shows_its_preedit_and_commits_once(sit):
 
 
 def test_selecting_by_double_click_triple_click_and_drag(sit):
-    seat = sit("<p style='font:40px monospace'><span id=a>alpha</span> <span id=b>beta</span> gamma</p><p>other")
+    seat = sit(
+        "<p style='font:40px monospace'><span id=a>alpha</span> <span id=b>beta</span> gamma</p><p>other", in_place=True
+    )
     for word, count, selected in (("#b", 2, "beta"), ("#a", 3, "alpha beta gamma")):
         seat.click(word, count=count)
         seat.expect(SELECTED, selected)
@@ -106,7 +92,7 @@ def test_selecting_by_double_click_triple_click_and_drag(sit):
 
 
 def test_copy_cut_and_paste_use_the_system_clipboard(sit):
-    seat, clipboard = sit(f"<p><span id=word>copied</span></p>{FIELD}"), QApplication.clipboard()
+    seat, clipboard = sit(f"<p><span id=word>copied</span></p>{FIELD}", in_place=True), QApplication.clipboard()
     seat.click("#word", count=2)
     seat.desk.keys("Ctrl+C")
     until(lambda: clipboard.text() == "copied")
@@ -124,7 +110,8 @@ def test_a_page_that_handles_the_clipboard_itself_has_its_way(sit):
         f"""{FIELD}<script>
         f.onpaste = (e) => {{ e.preventDefault(); f.value = `[${{e.clipboardData.getData("text/plain")}}]` }};
         f.oncopy = (event) => {{ event.preventDefault(); event.clipboardData.setData("text/plain", "its own") }};
-        </script>"""
+        </script>""",
+        in_place=True,
     )
     QApplication.clipboard().setText("given")
     seat.click("#f")
@@ -164,7 +151,9 @@ def test_the_cursor_takes_the_shape_that_the_page_asks_for(sit):
 
 
 def test_the_context_menu_yields_to_a_page_s_own(sit, site):
-    seat = sit("<p><a href=/status/200>link</a><p id=own oncontextmenu='window.asked = true; return false'>own")
+    seat = sit(
+        "<p><a href=/status/200>link</a><p id=own oncontextmenu='window.asked = true; return false'>own", in_place=True
+    )
     seat.click("#own", button=RIGHT)
     seat.expect("window.asked", True)
     seat.click("a", button=RIGHT)
@@ -200,7 +189,9 @@ def test_a_select_opens_the_window_s_list_also_in_a_frame(sit):
 def test_date_and_colour_pickers(sit):
     seat = sit(
         "<input id=day type=date value=2030-05-17><input id=due type=datetime-local><input id=ink type=color>"
-        "<style>input { width: 300px; height: 40px }</style><script>changes = 0; onchange = () => changes++</script>"
+        "<style>input { width: 300px; height: 40px }</style>"
+        "<script>changes = 0; document.body.onchange = () => changes++</script>",
+        in_place=True,
     )
     desk = seat.desk
     seat.click("#day", 0.96)
@@ -219,7 +210,9 @@ def test_date_and_colour_pickers(sit):
 
 
 def test_dialogs_are_asked_in_the_panel(sit):
-    seat = sit('<button onclick=\'window.said = [confirm("<b>Sure?"), prompt("Name", "Ann")]\'>Go</button>')
+    seat = sit(
+        '<button onclick=\'window.said = [confirm("<b>Sure?"), prompt("Name", "Ann")]\'>Go</button>', in_place=True
+    )
     seat.click("button")
     until(lambda: "<b>Sure?" in words_in(seat.tile))
     seat.desk.push("Cancel")
@@ -231,7 +224,7 @@ def test_dialogs_are_asked_in_the_panel(sit):
 
 
 def test_an_agent_s_dialog_takes_no_focus_and_goes_whoever_answers(sit):
-    seat = sit("<button onclick='alert(1)'>Go</button>")
+    seat = sit("<button onclick='alert(1)'>Go</button>", in_place=True)
     seat.desk.keys("Ctrl+L")
     for answer in (lambda: seat.driver.must("dialog", accept=True), lambda: seat.desk.keys("F6", "Return")):
         seat.driver.click("Go")
@@ -243,7 +236,7 @@ def test_an_agent_s_dialog_takes_no_focus_and_goes_whoever_answers(sit):
 
 def test_only_the_person_s_click_opens_a_file_dialog(sit, tmp_path):
     (tmp_path / "notes.txt").write_text("x")
-    seat = sit("<input id=file type=file aria-label=Upload>")
+    seat = sit("<input id=file type=file aria-label=Upload>", in_place=True)
     assert seat.driver.click("Upload")["file_chooser"]
     assert seat.tile.findChild(QFileDialog) is None
     seat.click("#file", 0.1)
@@ -256,7 +249,7 @@ def test_only_the_person_s_click_opens_a_file_dialog(sit, tmp_path):
 
 
 def test_a_download_shows_and_can_be_saved(sit, tmp_path):
-    seat = sit("<a href=/download/plan.txt>get</a>")
+    seat = sit("<a href=/download/plan.txt>get</a>", in_place=True)
     seat.click("a")
     seat.desk.push("Save as…", seat.tile)
     assert seat.tile.downloads.name.text() == "plan.txt"
@@ -301,7 +294,8 @@ def test_the_address_bar_back_forward_and_reload(sit, site):
 
 
 def test_a_server_s_challenge_gets_a_sign_in_prompt(sit, site):
-    seat = sit("")
+    seat = sit("Page", in_place=True)
+    earlier = finish(seat.desk.app.audit.last_event_id())
     seat.tile.go(f"{site.origin}/basic/")
     for password, words in (("wrong", "“Staff”"), (PASSWORD, "did not accept")):
         until(lambda: words in words_in(seat.tile))  # noqa: B023
@@ -311,4 +305,4 @@ def test_a_server_s_challenge_gets_a_sign_in_prompt(sit, site):
     until(lambda: seat.panel.page.requests.document.status == 200 and not seat.panel.page.load.in_progress)
     assert "Signed in" in seat.driver.snapshot()
     assert not sheets(seat.tile)
-    assert PASSWORD not in str(seat.driver.must("audit", limit=1000))
+    assert PASSWORD not in str(seat.driver.must("audit", after_event_id=earlier, limit=1000))

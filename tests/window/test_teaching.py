@@ -138,6 +138,31 @@ def replay(desk, path, backend, *parameters):
     return result
 
 
+def test_a_proof_and_an_output_are_read_where_the_person_points_and_again_in_a_replay(sit, backend, tmp_path):
+    seat = sit("""<p id=said>Nothing yet</p><p>Total: <b id=total>0</b></p>
+        <button id=add onclick="said.textContent = 'Order 1 placed'; total.textContent = 12">Add</button>
+        <script>heard = false; said.onpointerdown = total.onpointerdown = () => heard = true</script>""")
+    desk, path = seat.desk, tmp_path / "read.toml"
+    record(seat)
+    seat.click("#add")
+    seat.expect("total.textContent", "12")
+    until(lambda: len(rows(seat.tile, "Recorded steps")) == 2)
+    for command, selector, field, offered in (
+        ("point at proof", "#said", "Text", "Order 1 placed"),
+        ("point at an output", "#total", "Name", "total"),
+    ):
+        desk.command(command)
+        desk.click(seat.view.element_picker, seat.spot(selector, 0.05))
+        assert named(desk.window, field).text() == offered
+        desk.keys("Return")
+        until(lambda: not sheets(desk.window))
+    assert not seat.value("heard")
+    assert "Read “12” as total" in save(seat, path)
+    result = replay(desk, path, backend)
+    assert (result["state"], result["page"]["outputs"], result.get("unproven")) == ("passed", {"total": "12"}, None)
+
+
+@on_one_engine
 def test_a_taught_flow_is_edited_before_it_is_saved_and_then_does_the_job(sit, site, backend, tmp_path):
     shop, path = Shop(site), tmp_path / "order.toml"
     seat = sit(shop.page)
@@ -199,9 +224,9 @@ def test_a_taught_flow_is_edited_before_it_is_saved_and_then_does_the_job(sit, s
     assert (result["state"], result["step"], result["reason"]) == ("diverged", 4, "effect_missing")
 
 
-def test_a_stretch_of_a_closed_panel_is_saved_from_where_it_began(sit, site, backend, tmp_path):
+@on_one_engine
+def test_a_stretch_of_a_closed_panel_is_saved_from_where_it_began(desk, site, backend, tmp_path):
     shop, path, records = Shop(site), tmp_path / "stretch.toml", []
-    desk = sit("<p>Here").desk
     desk.app.history.on_finished.append(records.append)
     seat = desk.open(site.page("<p>Elsewhere"), desk.agent("worker"), backend=backend)
     driver, panel_id = seat.driver, seat.panel.id

@@ -7,6 +7,7 @@ import sys
 from PySide6.QtCore import QPoint, QRectF
 
 from horizon.panels.timeline.row_painter import stop_place
+from tests.support.engines import on_one_engine
 from tests.window.desk import finish, named, until, words_in
 from tests.window.test_teaching import rows
 
@@ -106,20 +107,16 @@ def test_each_step_can_be_looked_back_at_live_and_from_history(desk, site, backe
     assert "History" not in words_in(pane)
 
 
-def test_waiting_is_one_calm_row_and_a_run_is_stopped_from_its_row(desk, site, backend):
-    desk.home.config.write_text("[policy]\napprove = 'commitments'")
-    try:
-        seat = desk.open(site.page(LAMP), agent=desk.agent(workspace=f"waits-{backend}"), backend=backend)
-        desk.window.reveal(seat.panel)
-        driver, pane = seat.driver, desk.window.activity
-        asked = driver.click("Place order", timeout_millis=0)
-        row_of(pane, "Waiting for you to approve “Place order”, Waiting")
-        assert seat.view.overlay.entry is None and not any("lick" in row for row in listed(pane))
-        until(named(seat.tile, "Approve").isEnabled)
-        desk.push("Approve")
-        assert driver.must("act", resume_request_id=asked["request_id"])["verified"]
-    finally:
-        desk.home.config.write_text("")
+def test_waiting_is_one_calm_row_and_a_run_is_stopped_from_its_row(desk, scripted_site, approving, armed_at_once):
+    seat = desk.open(scripted_site.page("Lamp", "Next", "Place order"), agent=desk.agent(workspace="waits"))
+    desk.window.reveal(seat.panel)
+    driver, pane = seat.driver, desk.window.activity
+    asked = driver.click("Place order", timeout_millis=0)
+    row_of(pane, "Waiting for you to approve “Place order”, Waiting")
+    assert seat.view.overlay.entry is None and not any("lick" in row for row in listed(pane))
+    until(named(seat.tile, "Approve").isEnabled)
+    desk.push("Approve")
+    assert driver.must("act", resume_request_id=asked["request_id"])["verified"]
     row_of(pane, "Clicked “Place order”, Verified")
     assert [row.split(", ")[1].partition(" “")[0] for row in listed(pane)[:3]] == [
         "Clicked",
@@ -142,6 +139,7 @@ def test_waiting_is_one_calm_row_and_a_run_is_stopped_from_its_row(desk, site, b
     assert not any(pane.model.look_of(one).tone == "bad" for one in pane.model.steps)
 
 
+@on_one_engine
 def test_a_run_over_a_csv_shows_each_rows_result_and_is_stopped_from_its_row(desk, site, backend, tmp_path):
     page = site.page("""<form onsubmit='event.preventDefault(); if (who.value != "Cy") said.textContent = "Booked"'>
         <label>Name <input id=who required minlength=2 pattern='[A-Za-z]+'></label><button>Book</button><p id=said>""")

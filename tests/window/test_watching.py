@@ -12,6 +12,7 @@ from horizon.backends import events
 from horizon.panels.kit import theme
 from horizon.panels.notifications import notify
 from tests.window.desk import Seat, finish, named, sheets, spin, until, words_in
+from tests.window.no_browser import without_a_browser
 
 
 def shown_tiles(desk):
@@ -37,6 +38,7 @@ def test_the_empty_window_connects_an_agent_with_one_copy(desk):
     assert not sheets(desk.window)
 
 
+@without_a_browser
 def test_an_empty_window_turns_to_a_new_panel_which_fills_its_middle(desk):
     desk.window.turn_to(desk.app.workspace("name:empty"))
     seat = desk.open()
@@ -46,6 +48,7 @@ def test_an_empty_window_turns_to_a_new_panel_which_fills_its_middle(desk):
     assert not seat.view.hasFocus()
 
 
+@without_a_browser
 def test_panels_tile_resize_reorder_maximise_hide_and_return(desk):
     agent = desk.agent()
     seats = [desk.open(agent=agent, label=label) for label in "ABCD"]
@@ -72,7 +75,7 @@ def test_panels_tile_resize_reorder_maximise_hide_and_return(desk):
     assert seats[0].driver.must("panel")["visible"] is False
     desk.command("hidden panel a")
     assert shown_tiles(desk) == [b, c, a, d]
-    assert {tuple(seat.value("[innerWidth, innerHeight]")) for seat in seats} == {(1280, 800)}
+    assert {seat.panel.page.tab.viewport for seat in seats} == {(1280, 800)}
 
     desk.keys("Ctrl+W")
     desk.push("Close panel", named(desk.window, "Close this panel?"))
@@ -103,19 +106,19 @@ def test_the_person_picks_an_engine_and_their_panel_follows_its_size_until_an_ag
     desk.keys("Ctrl+Shift+A")
 
 
-def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(desk, site, backend):
+def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(sit):
     html = (
         """<button style='position:absolute;left:100px;top:200px;width:150px;height:40px'
         onclick='this.after("Basket: 1")'>Add to <b>basket</button><button disabled>Off</button>"""
         + "<p>Some words" * 5
     )
-    seat = desk.open(site.page(html), backend=backend)
-    elements = seat.value("document.all.length")
+    seat = sit(html)
+    desk, elements = seat.desk, seat.value("document.all.length")
     seat.driver.click("Add to basket")
     trace, pane = seat.view.overlay, desk.window.activity
     assert (trace.entry.caption, trace.entry.verdict) == ("Clicked “Add to basket”", "verified")
     assert QRectF(*trace.entry.aim.box) == QRectF(100, 200, 150, 40)
-    assert QRectF(100, 200, 150, 40).contains(trace.pointer)
+    until(lambda: QRectF(100, 200, 150, 40).contains(trace.pointer))  # It glides there.
     assert seat.value("document.all.length") == elements
     until(lambda: (pane.model.index(0).data() or "").startswith("claude, Clicked “Add to basket”, Verified, "))
     desk.click(pane.list.viewport(), QPoint(80, 20))
@@ -140,6 +143,7 @@ def test_a_hidden_panel_streams_nothing(desk, site):
     until(lambda: seat.panel.live_view.latest is not last)
 
 
+@without_a_browser
 def test_the_palette_goes_with_the_panel_that_it_is_about(desk):
     seat = desk.open()
     until(seat.tile.isVisible)
@@ -158,6 +162,7 @@ def test_a_notification_carries_its_words_as_text(desk, tmp_path, monkeypatch):
     assert told[1:] == ["--", "-u needs you", "&lt;a href=x&gt;$(pay)&lt;/a&gt;"]
 
 
+@without_a_browser
 def test_workspaces_are_made_renamed_and_removed(desk):
     def listed():
         return [row.words for row in desk.window.sidebar.workspace_list.rows if not row.panel]
@@ -254,6 +259,7 @@ def test_every_control_has_a_name_and_f6_reaches_every_region(desk):
     desk.keys("Ctrl+Shift+E")
 
 
+@without_a_browser
 def test_closing_asks_first_while_an_agent_is_at_work(desk):
     desk.open()
     desk.window.close()
