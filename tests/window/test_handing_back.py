@@ -1,6 +1,6 @@
 """The moment at which the controls change hands, and what goes with them."""
 
-from PySide6.QtWidgets import QAbstractButton, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from tests.support.driver import refusal, shown
 from tests.window.desk import finish, named, until, words_in
@@ -63,13 +63,14 @@ def test_an_approval_in_a_small_panel_is_one_click_from_its_whole_words(desk, sc
         desk.home.config.unlink()
 
 
-def test_a_closed_window_keeps_agents_running_and_returns_when_one_needs_the_person(desk, site):
-    seat = desk.open(site.page("<button onclick='this.append(1)'>Go</button>"))
+def test_a_closed_window_keeps_agents_running_and_returns_when_one_needs_the_person(desk, scripted_site):
+    seat = desk.open(scripted_site.page("Start", "Go"))
     desk.window.close()
     until(lambda: "Still at work: 1 agent" in words_in(desk.window))
     desk.push("Keep running")
     assert not desk.window.isVisible()
-    until(lambda: not (desk.window.windowHandle().isExposed() or desk.window.isActiveWindow()))
+    # Qt notes the loss of the focus late. A window that has it back before then never counts as active again.
+    until(lambda: QApplication.focusWindow() is None and not desk.window.windowHandle().isExposed())
     assert seat.driver.click("Go")["verified"]
     seat.driver.must("handoff", reason="Look", wait=False)
     until(desk.window.windowHandle().isExposed)
