@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import posixpath
 import re
+from collections.abc import Mapping
 
 from horizon import assets
 
@@ -28,24 +29,43 @@ def without_comments(source: str) -> str:
     return _COMMENT.sub(r"\1", "\n" + _CAST.sub("", source))
 
 
-def bundle(entry: str, **constants: object) -> str:
-    """An expression for the exports of the module `entry`. Each module has a scope of its own."""
-    variables: dict[str, str] = {}
-    scopes = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
+class _Modules:
+    """Gives each module a scope of its own, and a variable for its exports."""
 
-    def load(module: str) -> str:
+    def __init__(self, constants: Mapping[str, object]) -> None:
+        self.variables: dict[str, str] = {}
+        self._constants = [f"const {name} = {json.dumps(value)};" for name, value in constants.items()]
+
+    def _load(self, module: str, scopes: list[str]) -> str:
         def imported(found: re.Match[str]) -> str:
-            return f"const {found[1] or '{}'} = {load(posixpath.normpath(f'{module}/../{found[2]}'))};"
+            return f"const {found[1] or '{}'} = {self._load(posixpath.normpath(f'{module}/../{found[2]}'), scopes)};"
 
-        if module not in variables:
+        if module not in self.variables:
             source = _IMPORT.sub(imported, without_comments(assets.text(f"{module}.js")))
             exports = ", ".join(name for _, name in _EXPORT.findall(source))
             body = _EXPORT.sub(r"\1", source)
-            variables[module] = f"${len(variables)}"
-            scopes.append(f"const {variables[module]} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n")
-        return variables[module]
+            self.variables[module] = f"${len(self.variables)}"
+            scopes.append(f"const {self.variables[module]} = (() => {{\n{body}\nreturn {{ {exports} }};\n}})();\n")
+        return self.variables[module]
 
-    result = load(entry)
-    # With one wide letter, Firefox keeps all the text in two bytes a letter, and is slower to hand it to each document.
-    source = _NOT_ASCII.sub(lambda letter: json.dumps(letter[0])[1:-1], "".join(scopes))
-    return f'(() => {{ "use strict"; {source} return {result}; }})()'
+    def statements(self, entry: str) -> str:
+        """They run `entry` and what it imports, but for the modules of earlier calls."""
+        self._load(entry, scopes := [*self._constants])
+        # One wide letter has Firefox keep all the text in two bytes a letter, and hand it to each document more slowly.
+        return _NOT_ASCII.sub(lambda letter: json.dumps(letter[0])[1:-1], "".join(scopes))
+
+
+def bundle(entry: str, **constants: object) -> str:
+    """An expression for the exports of the module `entry`."""
+    modules = _Modules(constants)
+    return f'(() => {{ "use strict"; {modules.statements(entry)} return {modules.variables[entry]}; }})()'
+
+
+def bundle_in_two(entry: str, later: str, **constants: object) -> tuple[str, str]:
+    """An expression for the exports of `entry` and its `modules`, and a function that runs `later` with those."""
+    modules = _Modules(constants)
+    first, shared = modules.statements(entry), f"{{ {', '.join(modules.variables.values())} }}"
+    return (
+        f'(() => {{ "use strict"; {first} return {{ ...{modules.variables[entry]}, modules: {shared} }}; }})()',
+        f'(modules) => {{ "use strict"; const {shared} = modules; {modules.statements(later)} }}',
+    )

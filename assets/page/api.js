@@ -12,34 +12,24 @@ import { commitmentMethods } from "./approvals/commitments.js";
 import { aimMethods } from "./input/aim.js";
 import { fieldMethods } from "./input/fields.js";
 import { checkableFor, readChecked } from "./input/checkables.js";
-import { dropMethods } from "./input/file_drop.js";
 import { scrollMethods } from "./input/scroll.js";
 import { typingMethods } from "./input/typing.js";
-import { checkMethods } from "./inspect/page_checks.js";
 import { mark, unmark } from "./inspect/screenshot_marks.js";
 import { candidates, describe } from "./locate/describe_target.js";
-import { outputMethods } from "./locate/outputs.js";
 import { rowCells } from "./locate/rows_and_cards.js";
 import { searchFrame } from "./locate/search.js";
 import { aimAtSame, recognise, rememberControl, successor } from "./locate/stale_refs.js";
-import { findInPageMethods } from "./person/find_in_page.js";
-import { personMethods } from "./person/live_view.js";
-import { noteMethods } from "./person/notes.js";
-import { pointableMethods } from "./person/pointables.js";
-import { shownPartMethods } from "./person/shown_parts.js";
 import { privateEntries, secretBoxes, secretsSighted, watchSecrets } from "./secrets/secrets_on_screen.js";
 import { embeddedMethods } from "./snapshot/embedded_documents.js";
 import { pageLines } from "./snapshot/lines.js";
 import { walk } from "./snapshot/walk_reply.js";
-import { storageMethods } from "./storage/web_storage.js";
-import { tableMethods } from "./tables/table_methods.js";
 import { leftField } from "./verify/blur_changes.js";
-import { unguard, watchMethods } from "./verify/current_watch.js";
+import { watchMethods } from "./verify/current_watch.js";
 import { changes, mutationMethods } from "./verify/mutations.js";
 import { listMethods } from "./widgets/option_lists.js";
 
 /** @type {Record<string, (request: never, node?: ShadowRoot) => unknown>} */
-const methods = {
+export const methods = {
   ...frameMethods,
   ...mutationMethods,
   ...aimMethods,
@@ -47,19 +37,9 @@ const methods = {
   ...fieldMethods,
   ...typingMethods,
   ...listMethods,
-  ...dropMethods,
   ...watchMethods,
   ...commitmentMethods,
   ...scriptMethods,
-  ...checkMethods,
-  ...storageMethods,
-  ...personMethods,
-  ...noteMethods,
-  ...pointableMethods,
-  ...shownPartMethods,
-  ...findInPageMethods,
-  ...tableMethods,
-  ...outputMethods,
   ...embeddedMethods,
   walk,
   nextPaint,
@@ -95,12 +75,6 @@ const methods = {
     ask(hold ? "holdRequests" : "releaseRequests");
     return { frames: frames() };
   },
-  /** @param {Parameters<typeof personMethods.attend>[0]} point */
-  attend(point) {
-    // The guard is there to stop an agent's stray input, not the person's.
-    unguard();
-    return personMethods.attend(point);
-  },
 
   /** @param {{ secrets: string[] }} request */
   secretBoxes: ({ secrets }) => secretBoxes(secrets).map(sidesOf),
@@ -125,6 +99,7 @@ function elementOrReplacement(id) {
 
 /**
  * Requests and replies are JSON text, except that the method "element" returns the node itself.
+ * The reply is empty if the method is one of rare_methods.js, and that has not been loaded.
  * @param {string} request A `method` with its arguments. It may name the `document` that it is meant for, the `id` of
  *   an element, and the role and name under which the agent has `seen` that.
  * @param {ShadowRoot} [node]
@@ -133,6 +108,7 @@ export async function library(request, node) {
   const { method, document: expected, id, seen, ...given } = JSON.parse(request);
   try {
     if (expected && expected !== DOCUMENT_ID) throw new Refusal("other_document");
+    if (method !== "element" && !Object.hasOwn(methods, method)) return "";
     // A sweep needs no listeners, and hearing of them would slow the grid that it scrolls: see probe/nodes.js.
     if (method !== "sweepRows") ask("nodes");
     const lookUp = seen || method === "walk" ? elementOrReplacement : elementOf;

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from horizon._json import Json
+from horizon._page.bundle import rare_methods
 from horizon._page.connection import PageConnection
 from horizon._page.script_api import ElementScript, Facade, FrameScript
 from horizon._page.script_refusals import PageRefusal
@@ -69,7 +70,13 @@ class Frame:
         return Facade(self._send)
 
     async def _send(self, request: Json) -> str:
-        return await self.page.tab.call(self.id, json.dumps(request))
+        tab, text = self.page.tab, json.dumps(request)
+        if reply := await tab.call(self.id, text):
+            return reply
+        await tab.load_script(self.id, rare_methods())
+        if reply := await tab.call(self.id, text):
+            return reply
+        raise FrameGone("The frame has another document.")
 
     async def _ask(self, request: Json) -> Any:
         self.note_touched()

@@ -1,4 +1,4 @@
-"""The typed facade of the page script: each method here is one of assets/page/api.js, under its camel-case name."""
+"""The typed facade of the page script: each method is in assets/page/api.js or rare_methods.js, in camel case."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from horizon._page.bundle import ENCODE, page_scripts
+from horizon._page.bundle import ENCODE, page_scripts, rare_methods
 from horizon.assets.bundler import without_comments
 
 
@@ -39,10 +39,16 @@ def test_code_that_looks_like_a_comment_is_kept(code):
 
 def test_no_bundle_carries_a_comment_line_or_a_type():
     scripts = page_scripts()
-    lines = f"{scripts.probe}\n{scripts.library}\n{ENCODE}".splitlines()
+    lines = f"{scripts.probe}\n{scripts.library}\n{rare_methods()}\n{ENCODE}".splitlines()
     assert [line for line in lines if line.lstrip().startswith("//") or "/** " in line] == []
 
 
 def test_a_bundle_is_ascii_and_keeps_its_other_letters_as_escapes():
-    library = page_scripts().library
+    library = page_scripts().library + rare_methods()
     assert library.isascii() and r"p\u00e1gina" in library
+
+
+def test_the_rare_methods_share_the_librarys_modules_and_bring_no_second_copy():
+    library, rare = page_scripts().library, rare_methods()
+    assert ("function pageLines(" in library, "function pageLines(" in rare) == (True, False)
+    assert ("class Sweep " in library, "class Sweep " in rare) == (False, True)

@@ -23,12 +23,12 @@ def methods_of(module, table=r"\w*[mM]ethods"):
 
 
 @pytest.mark.parametrize(
-    ("protocols", "entry", "for_backends"),
+    ("protocols", "entries", "for_backends"),
     [
-        ([FrameScript, ElementScript, DatabaseScript], "api", {"adoptRoot"}),
-        ([StandaloneScript], "standalone_api", {"reveal"}),
+        ([FrameScript, ElementScript, DatabaseScript], ["api", "rare_methods"], {"adoptRoot"}),
+        ([StandaloneScript], ["standalone_api"], {"reveal"}),
     ],
 )
-def test_the_facade_has_exactly_the_scripts_methods(protocols, entry, for_backends):
+def test_the_facade_has_exactly_the_scripts_methods(protocols, entries, for_backends):
     typed = {to_camel(name) for protocol in protocols for name in vars(protocol) if not name.startswith("_")}
-    assert typed | for_backends == methods_of(entry)
+    assert typed | for_backends == {name for entry in entries for name in methods_of(entry)}
