@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QImage, QPainter, QPainterPath, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from horizon._person import Aim
@@ -70,6 +70,10 @@ class StepPicture(QAbstractButton):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._load()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.image.isNull():
+            self._load()
+
     def _load(self) -> None:
         if self._loading:
             self._loading.cancel()
@@ -84,7 +88,7 @@ class StepPicture(QAbstractButton):
             self.words = _NOT_KEPT * (self.image.isNull() and age > _COMING_SECONDS)
             self.setAccessibleDescription(self.words)
             self.update()
-            if not self.image.isNull() or age > _LOADING_SECONDS:
+            if not self.image.isNull() or age > _LOADING_SECONDS or not self.isVisible():
                 return
             await asyncio.sleep(_RETRY_SECONDS)
 
