@@ -20,12 +20,18 @@ from horizon.backends.engines import ENGINES
 from tests.support.app import HORIZON, eventually
 from tests.support.doctor import doctor_with_no_browser, findings
 from tests.support.driver import Driver, refusal
+from tests.support.in_process import run_here
 from tests.support.mcp_client import head
 from tests.support.processes import endpoint, processes
+from tests.support.records import records, video_seconds
 
 
 def call(app, *words, **options):
     return json.loads(app.run("call", *words, "--json", **options).stdout)
+
+
+def call_here(app, *words, cwd=None):
+    return json.loads(run_here(app, "call", *words, "--json", cwd=cwd).stdout)
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +55,6 @@ def test_version_and_help(app):
 @pytest.mark.parametrize(
     ("words", "code", "said"),
     [
-        (["srve"], 2, "invalid choice: 'srve'"),
         (["connect", "emacs"], 2, "invalid choice: 'emacs'"),
         (["call"], 2, "required: TOOL"),
         (["call", "browser_lst"], 2, "Did you mean browser_list?"),
@@ -61,13 +66,25 @@ def test_version_and_help(app):
         (["call", "browser_create", "visible=maybe"], 1, "visible: Input should be a valid boolean"),
         (["call", "browser_snapshot"], 1, "panel_id: required"),
         (["call", "browser_snapshot", "panel_id=p0"], 1, "panel_not_found"),
+    ],
+)
+def test_a_mistaken_word_gets_its_exit_code_and_its_cause(app, words, code, said):
+    done = run_here(app, *words)
+    assert done.returncode == code
+    assert said in done.stdout + done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "said"),
+    [
+        (["srve"], 2, "invalid choice: 'srve'"),
         ([], 1, "There is no display"),
         (["example.org"], 1, "horizon serve"),
         (["ftp://example.org"], 1, "no HTTP or HTTPS address"),
         (["serve"], ALREADY_RUNNING, "`horizon stop` ends it"),
     ],
 )
-def test_a_mistake_gets_its_exit_code_and_its_cause(app, words, code, said):
+def test_a_process_that_cannot_begin_gives_its_exit_code_and_its_cause(app, words, code, said):
     done = app.run(*words)
     assert done.returncode == code
     assert said in done.stdout + done.stderr and "Traceback" not in done.stderr
@@ -75,7 +92,7 @@ def test_a_mistake_gets_its_exit_code_and_its_cause(app, words, code, said):
 
 def test_calls_of_one_name_are_one_agent(app, site):
     def shell(*words):
-        return call(app, *words, "--workspace", "shell")
+        return call_here(app, *words, "--workspace", "shell")
 
     panel = "panel_id=" + shell("browser_create")["panel_id"]
     url = site.page(
@@ -85,7 +102,7 @@ def test_calls_of_one_name_are_one_agent(app, site):
     assert 'button "Add"' in shell("browser_snapshot", panel)["page"]["snapshot"]
     assert shell("browser_snapshot", panel)["unchanged"]
     click = ["browser_act", panel, "action=click", "selector=button", "idempotency_key=once"]
-    assert shell(*click) == shell(*click) == shell(*click, "--agent", "other")
+    assert shell(*click) == call(app, *click, "--workspace", "shell") == shell(*click, "--agent", "other")
     assert refusal(shell(*click[:-1], "--agent", "other")) == "panel_owned"
 
     ascii_only = {**app.environment, "LC_ALL": "C", "PYTHONUTF8": "0", "HORIZON_WORKSPACE": "shell"}
@@ -95,21 +112,23 @@ def test_calls_of_one_name_are_one_agent(app, site):
     assert shell("browser_close", panel) == {"closed": True}
 
 
-def test_the_workspace_comes_from_the_project_folder(app, tmp_path):
+def test_the_workspace_comes_from_the_project_folder(app, tmp_path, monkeypatch):
     (tmp_path / "shop/.git").mkdir(parents=True)
     (tmp_path / "shop/src").mkdir()
     (tmp_path / "elsewhere/shop").mkdir(parents=True)
-    panel_id = call(app, "browser_create", cwd=tmp_path / "shop/src")["panel_id"]
+    panel_id = call_here(app, "browser_create", cwd=tmp_path / "shop/src")["panel_id"]
 
     def seen(*flags, **options):
-        listed = call(app, "browser_list", *flags, **options)
+        listed = call_here(app, "browser_list", *flags, **options)
         return listed["workspace"], [panel["panel_id"] for panel in listed["panels"]]
 
     assert seen("--project", str(tmp_path / "shop")) == ("shop", [panel_id])
     assert seen(cwd=tmp_path / "elsewhere/shop") == ("shop", [])
-    assert seen(cwd=tmp_path, env={**app.environment, "HOME": str(tmp_path)})[0] == "default"
+    with monkeypatch.context() as patch:
+        patch.setitem(app.environment, "HOME", str(tmp_path))
+        assert seen(cwd=tmp_path)[0] == "default"
     assert seen(cwd=tmp_path.anchor)[0] == "default"
-    call(app, "browser_close", f"panel_id={panel_id}", cwd=tmp_path / "shop")
+    call_here(app, "browser_close", f"panel_id={panel_id}", cwd=tmp_path / "shop")
 
 
 def server_of(client, text):
@@ -170,9 +189,10 @@ def test_call_starts_the_app_and_stop_leaves_no_process(own_app, app, site):
     assert "error" not in app.client().call("browser_list")
 
 
-def test_serve_imports_no_qt_and_ends_cleanly_on_a_signal(own_app):
-    own_app.start()
-    assert refusal(Driver.create(own_app.client()).call("handoff", reason="Sign in")) == "no_window"
+def test_serve_imports_no_qt_and_on_a_signal_finishes_its_files_and_ends(own_app):
+    driver = Driver.create(own_app.start().client())
+    assert refusal(driver.call("handoff", reason="Sign in")) == "no_window"
+    log, video = (driver.must(tool, operation="start")["path"] for tool in ("network", "video"))
     assert not [one.path for one in psutil.Process(own_app.process.pid).memory_maps() if "PySide" in one.path]
     own_app.process.terminate()
     eventually(lambda: not (own_app.home / "endpoint.json").exists())
@@ -180,6 +200,8 @@ def test_serve_imports_no_qt_and_ends_cleanly_on_a_signal(own_app):
     assert not stop_app(Home.find(own_app.home))
     assert [process.pid for process in processes(own_app)] in ([], [own_app.process.pid])
     assert own_app.process.wait(30) == 0
+    assert records(log)[-1]["kind"] == "capture_stopped"
+    assert video_seconds(video) > 0
 
 
 def test_on_a_dead_display_a_person_is_told_and_an_agent_gets_no_window(own_app):
@@ -209,13 +231,13 @@ def test_a_missing_browser_is_named_and_the_app_goes_on(own_app):
     assert doctor.returncode == 1 and findings(doctor)["chromium"] == ("fault", error["message"])
 
     own_app.configure(f"[browser]\nchromium_path = '{shutil.which('false')}'")
-    error = call(own_app, "browser_create")["error"]
+    error = call_here(own_app, "browser_create")["error"]
     assert error["code"] == "browser_unavailable" and "horizon doctor" in error["message"]
 
     own_app.configure("[browser")
-    assert "config.toml is not valid TOML" in call(own_app, "browser_create")["error"]["message"]
+    assert "config.toml is not valid TOML" in call_here(own_app, "browser_create")["error"]["message"]
     own_app.configure("")
-    assert "error" not in call(own_app, "browser_create")
+    assert "error" not in call_here(own_app, "browser_create")
 
 
 def of_every_command(app):

@@ -45,11 +45,3 @@ def test_a_panel_is_exported_open_closed_and_after_the_app_was_killed(own_app, s
         refused = run_here(app, "export", panel_id, "--out", out)
         assert (refused.returncode, cause in refused.stderr) == (1, True)
     assert not (app.project / "none").exists()
-
-
-def test_stopping_the_app_finishes_its_files(own_app):
-    driver = Driver.create(own_app.start().client())
-    log, video = (driver.must(tool, operation="start")["path"] for tool in ("network", "video"))
-    own_app.stop()
-    assert records(log)[-1]["kind"] == "capture_stopped"
-    assert video_seconds(video) > 0

@@ -41,16 +41,16 @@ def test_a_low_soft_limit_on_files_is_raised(driver):
     assert driver.must("evaluate", expression=FETCH_ALL, timeout_millis=60_000)["page"]["value"] == 0
 
 
-def test_a_low_hard_limit_on_files_is_named(own_app, monkeypatch):
+def test_the_doctor_names_a_low_hard_limit_on_files_and_a_long_tmpdir(tight, monkeypatch):
     monkeypatch.setattr(apps, "HORIZON", under_ulimit("-n 256"))
-    assert "may open only 256 files" in doctor_with_no_browser(own_app).stdout
+    said = doctor_with_no_browser(tight).stdout
+    assert "may open only 256 files" in said and "too long a path" in said
 
 
 def test_a_long_tmpdir_and_a_lost_endpoint_file_stop_nothing(tight, driver):
     (tight.home / "endpoint.json").unlink()
     eventually((tight.home / "endpoint.json").exists)
     assert tight.client().call("browser_list")["panels"][0]["panel_id"] == driver.panel_id
-    assert "too long a path" in doctor_with_no_browser(tight).stdout
 
 
 def test_no_command_prints_a_pages_control_characters(app, site):
