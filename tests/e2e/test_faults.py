@@ -19,7 +19,7 @@ from tests.support.processes import descendants, kill
 ORDER = """<button onclick="fetch('/delay/30000?order' + location.pathname, {method: 'POST'})">Order</button>"""
 
 
-MOST_TABS = 4
+MOST_TABS = 3
 # Lower than the real ones, so that they are reached sooner. tests/scripted checks the real limit on tabs.
 LIMITS = {
     "horizon._browsing.tabs.MOST_TABS": MOST_TABS,

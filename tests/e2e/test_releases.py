@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from horizon.client import render
@@ -112,8 +113,10 @@ def test_the_second_releases_home_opens_whole_and_its_flows_and_client_script_ru
     assert "Fill “User”" in text and "signing in" in text and list(own_app.project.glob("report/pictures/*.jpg"))
     assert json.loads(run_here(own_app, "task", "verify", "evidence", "--trust", "signer.pub").stdout)["verified"]
 
-    for flow, (parameters, expected) in REPLAYS.items():
-        result, logged = replay(client, shop, flow, parameters)
+    with ThreadPoolExecutor() as threads:  # A replay spends much of its time waiting.
+        runs = {flow: threads.submit(replay, client, shop, flow, given) for flow, (given, _) in REPLAYS.items()}
+    for flow, (_, expected) in REPLAYS.items():
+        result, logged = runs[flow].result()
         assert logged == expected, flow
         assert result.get("healed", []) == ([8] if flow == "by_hand.toml" else []), flow
     assert (own_app.project / "saved/bill.csv").read_bytes() == (SECOND / "pages/bill.csv").read_bytes()
