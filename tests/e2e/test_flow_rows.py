@@ -12,6 +12,7 @@ from tests.support.app import HORIZON
 from tests.support.driver import Driver
 from tests.support.in_process import run_here
 from tests.support.order_desk import OrderDesk
+from tests.support.panels import close_panels
 
 
 def test_rows_run_in_a_profile_and_a_kill_enters_none_twice(app, site, tmp_path):
@@ -52,5 +53,5 @@ def test_rows_run_in_a_profile_and_a_kill_enters_none_twice(app, site, tmp_path)
 
     call = run_here(app, "call", "browser_flow", "operation=run", f"path={flow}", "profile=desk", "--workspace", "rows")
     assert (call.returncode, "already exists" in call.stdout) == (1, True)
-    for panel in client.call("browser_list")["panels"]:
-        client.call("browser_close", panel_id=panel["panel_id"])
+    close_panels(client)
+    close_panels(app.client("rows", agent="cli", shared=True))  # The call's panel is still that agent's.
