@@ -14,8 +14,8 @@ from tests.support.order_desk import OrderDesk
 pytestmark = pytest.mark.mostly_waits
 
 
-def test_ticks_choices_and_files_are_parameters_and_values_and_files_come_back(new_panel, site, app):
-    desk, driver = OrderDesk(site), new_panel()
+def test_ticks_choices_and_files_are_parameters_and_values_and_files_come_back(browse, site, app):
+    desk, driver = OrderDesk(site), browse()
     path = Path(desk.record(driver, app.project))
     driver.click("Get the receipt")
     driver.must("downloads", operation="save", to=f"{driver.panel_id}/A-1.txt")
@@ -55,8 +55,9 @@ for (const [code, plant, count, price] of [['K-1', 'Fern', 12, 5], ['K-2', 'Moss
 
 
 @on_one_engine
-def test_a_row_that_a_parameter_names_is_not_tied_to_its_other_cells(new_panel, site):
-    driver = new_panel(url=site.page(STOCK))
+def test_a_row_that_a_parameter_names_is_not_tied_to_its_other_cells(browse, site):
+    driver = browse(STOCK)
+    driver.must("flow", operation="start")
     steps = "click('K-1'); click('12', row='K-1'); fill('Count', '45', submit=True); click('Reorder Fern')"
     assert driver.must("script", code=steps)["state"] == "done"
     driver.must("flow", operation="output", name="price", selector="tr:nth-child(2) td:nth-child(4)")
@@ -93,12 +94,13 @@ count.oninput = () => count.value == 3 ? now() : {late};</script>"""
         ("ask()", 60, "unproven"),
     ],
 )
-def test_an_output_that_the_page_works_out_late_is_never_the_old_one(new_panel, site, late, seconds, outcome):
+def test_an_output_that_the_page_works_out_late_is_never_the_old_one(browse, site, late, seconds, outcome):
     async def total(request):
         await asyncio.sleep(seconds)
         return web.Response(text=str(int(request.query["count"]) * 120))
 
-    driver = new_panel(url=site.page(QUOTE.replace("{url}", site.route(total)).replace("{late}", late)))
+    driver = browse(QUOTE.replace("{url}", site.route(total)).replace("{late}", late))
+    driver.must("flow", operation="start")
     driver.fill("Count", "3")
     driver.fill("Name", "Test")
     driver.must("flow", operation="output", name="total", selector="#total")

@@ -43,7 +43,7 @@ def test_every_kind_of_step_is_saved_with_no_ref_or_secret_and_replays(new_panel
 
 @on_one_engine
 @pytest.mark.mostly_waits
-def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app):
+def test_a_changed_page_heals_or_stops_before_any_input(browse, site, app):
     markup = {"now": ""}
 
     async def serve(_):
@@ -54,7 +54,9 @@ def test_a_changed_page_heals_or_stops_before_any_input(new_panel, site, app):
         markup["now"] = f"<h1>Profile</h1><p>Your name</p>{button}<p id=out></p>{listener}"
 
     show("<button>Save</button>")
-    driver = new_panel(url=site.route(serve))
+    driver = browse()
+    driver.go(site.route(serve))
+    driver.must("flow", operation="start")
     driver.click("Save")
     path = app.project / f"{driver.panel_id}.toml"
     path.write_text(f"# Mine\ntimeout_millis = 900\n{saved(driver, app)}")

@@ -1,5 +1,7 @@
 """Frames of every kind are read, and their refs work for every action."""
 
+import re
+
 import pytest
 
 from tests.support.app import eventually
@@ -26,12 +28,13 @@ def test_a_form_in_a_frame(browse, html):
     outer = """<div style=height:400px></div><iframe id=f></iframe>
         <script>f.src = location.href.replace('localhost', '127.0.0.1').replace('outer', 'form')</script>"""
     page = browse(HEAR + html, {"form.html": FORM, "outer.html": outer})
+    refs = dict(re.findall(r'"(\w+)" \[ref=(e\d+)\]', page.snapshot()))
     steps = [
-        {"action": "fill", "ref": page.ref("Holder"), "value": "A. Holder"},
-        {"action": "type", "ref": page.ref("Holder"), "value": "!"},
-        {"action": "check", "ref": page.ref("Keep")},
-        {"action": "select", "ref": page.ref("Kind"), "value": "Credit"},
-        {"action": "click", "ref": page.ref("Send")},
+        {"action": "fill", "ref": refs["Holder"], "value": "A. Holder"},
+        {"action": "type", "ref": refs["Holder"], "value": "!"},
+        {"action": "check", "ref": refs["Keep"]},
+        {"action": "select", "ref": refs["Kind"], "value": "Credit"},
+        {"action": "click", "ref": refs["Send"]},
     ]
     result = page.must("act", steps=steps)
     assert [step["verified"] for step in result["steps"]] == [True] * 5

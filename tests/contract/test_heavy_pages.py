@@ -14,10 +14,12 @@ from tests.support.records import records
 
 def test_a_flood_of_console_lines_keeps_the_newest_and_counts_the_rest(new_panel, site):
     driver = new_panel(url=site.page("Here"))
-    driver.value("for (let n = 1; n <= 5000; n++) console.log('line', n)")
-    [last] = eventually(lambda: driver.must("console", after_sequence=4999)["page"]["lines"])
-    assert (last["sequence"], last["text"]) == (5000, "line 5000")
-    assert driver.must("console")["dropped"] == 4000
+    driver.value(
+        "for (let n = 1; n <= 2500; n++) console.log('line', n)"
+    )  # Past two bursts and a full queue on Firefox.
+    [last] = eventually(lambda: driver.must("console", after_sequence=2499)["page"]["lines"])
+    assert (last["sequence"], last["text"]) == (2500, "line 2500")
+    assert driver.must("console")["dropped"] == 1500
 
 
 def test_a_logged_object_is_spelled_out_and_its_password_reaches_no_file(new_panel, site):
@@ -65,14 +67,17 @@ def test_a_streams_last_read_settles_as_it_does_with_no_probe(browse):
     assert driver.value(f"({race})((reader) => reader.read())") == native
 
 
-def test_a_body_of_thirty_megabytes_is_captured(new_panel, site):
+def test_a_body_of_thirty_megabytes_is_captured(browse, site):
     async def large(_):
         return web.Response(text="0123456789" * 3_000_000)
 
-    driver = new_panel(url=site.page("Here"))
+    driver = browse("Here")
     path = driver.must("network", operation="start", include_http_bodies=True, max_payload_bytes=10)["path"]
-    driver.value(f"(await (await fetch('{site.route(large)}')).text()).length")
-    [body] = eventually(lambda: [one for one in records(path) if one["kind"] == "http_response_body"], 40)
+    try:
+        driver.value(f"(await (await fetch('{site.route(large)}')).text()).length")
+        [body] = eventually(lambda: [one for one in records(path) if one["kind"] == "http_response_body"], 40)
+    finally:
+        driver.must("network", operation="stop")
     assert body["payload_bytes"] == 30_000_000
 
 

@@ -41,10 +41,9 @@ def test_a_dialog_during_load_and_in_a_script(browse, site):
 
 
 @pytest.mark.mostly_waits
-def test_the_question_before_leaving(new_panel, site):
-    page = new_panel()
+def test_the_question_before_leaving(browse):
     html = "<a href=next.html>Leave</a><script>onbeforeunload = e => e.preventDefault()</script>"
-    page.go(site.page(html, {"next.html": "Gone"}))
+    page = browse(html, {"next.html": "Gone"})
     assert page.click("Leave")["page"]["dialog"]["type"] == "beforeunload"
     page.must("dialog", accept=False)
     page.click("Leave")

@@ -203,28 +203,31 @@ def test_a_click_that_its_button_never_got_is_not_verified(place):
     assert page.click("Menu")["verified"] and page.click("Rename")["verified"]
 
 
-def test_a_tab_that_opened_between_calls_takes_no_input_until_it_is_seen(new_panel, site):
+def test_a_tab_that_opened_between_calls_takes_no_input_until_it_is_seen(browse):
     field = "<input aria-label=Mail id=mail>"
-    page = new_panel(url=site.page(f"<button onclick='this.after(1)'>Begin</button>{field}", {"ad.html": field}))
+    page = browse(f"<button onclick='this.after(1)'>Begin</button>{field}", {"ad.html": field})
     page.click("Begin")
     page.value("void setTimeout(() => open('ad.html'), 200)")
     eventually(lambda: len(page.must("panel")["page"]["tabs"]) == 2)
+    first, opened = (tab["tab_id"] for tab in page.must("panel")["page"]["tabs"])
     fill = {"action": "fill", "name": "Mail", "value": "ann@example.test"}
     result = page.call("act", **fill)
-    assert (refusal(result), result["tab_id"]) == ("tab_changed", "t2")
-    page.must("tabs", operation="select", tab_id="t1")
+    assert (refusal(result), result["tab_id"]) == ("tab_changed", opened)
+    page.must("tabs", operation="select", tab_id=first)
     assert page.must("act", **fill)["verified"] and page.value("mail.value") == fill["value"]
+    page.must("tabs", operation="close", tab_id=opened)
 
 
-AMOUNT = """<html lang=de><form onsubmit="out.append('Saved ' + i.value); return false">
+AMOUNT = """<form onsubmit="out.append('Saved ' + i.value); return false">
 <label>Amount <input id=i {handler}></label> <label>Note <input id=n></label> <button>Save</button>
 <button type=button onmousedown="i.value++">More</button></form><p id=out></p><script>
-const format = () => i.value = parseFloat(i.value).toLocaleString('de', {{minimumFractionDigits: 2}})</script>"""
+document.documentElement.lang = 'de';
+format = () => i.value = parseFloat(i.value).toLocaleString('de', {{minimumFractionDigits: 2}})</script>"""
 
 
-def test_an_amount_that_changes_as_the_focus_leaves_stops_the_next_action(browse):
+def test_an_amount_that_changes_as_the_focus_leaves_stops_the_next_action(place):
     for handler in ('onblur="format()"', 'onchange="format()"', 'onblur="Promise.resolve().then(format)"'):
-        page = browse(AMOUNT.format(handler=handler))
+        page = place(AMOUNT.format(handler=handler))
         for go_on in (lambda: page.click("Save"), lambda: page.fill("Note", "Rent")):  # noqa: B023
             assert page.fill("Amount", "100.000")["verified"]
             stopped = go_on()
@@ -236,23 +239,23 @@ def test_an_amount_that_changes_as_the_focus_leaves_stops_the_next_action(browse
         assert page.value("out.textContent") == "Saved 100.000,00"
 
 
-def test_a_number_that_its_field_drops_stops_the_next_action_unless_it_was_handed_on(browse):
+def test_a_number_that_its_field_drops_stops_the_next_action_unless_it_was_handed_on(place):
     for handler, code in (("value = ''", "field_changed"), ("out.append(value); value = ''", None)):
-        page = browse(AMOUNT.format(handler=f'onblur="{handler}"'))
+        page = place(AMOUNT.format(handler=f'onblur="{handler}"'))
         assert page.fill("Amount", "03/10/2026")["verified"]
         assert refusal(page.fill("Note", "Rent")) == code
 
 
-def test_an_amount_that_the_next_action_changes_or_that_was_mended_stops_nothing(browse):
-    page = browse(AMOUNT.format(handler=""))
+def test_an_amount_that_the_next_action_changes_or_that_was_mended_stops_nothing(place):
+    page = place(AMOUNT.format(handler=""))
     assert page.fill("Amount", "7")["verified"]
     assert page.click("More")["verified"]
     assert page.click("Save")["verified"]
-    page = browse(AMOUNT.format(handler='onblur="format()"'))
+    page = place(AMOUNT.format(handler='onblur="format()"'))
     page.fill("Amount", "100.000")
     assert page.act("press", key="Tab")["verified"]
     assert page.fill("Amount", "5")["verified"]
     assert page.fill("Note", "Rent")["verified"]
-    page = browse(AMOUNT.format(handler="value=1").replace("return false", "reset(); return false"))
+    page = place(AMOUNT.format(handler="value=1").replace("return false", "reset(); return false"))
     assert page.fill("Amount", "3", submit=True)["verified"]
     assert page.fill("Note", "Rent")["verified"]

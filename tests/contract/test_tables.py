@@ -50,13 +50,14 @@ def only_next(number):
 
 @pytest.mark.parametrize("grid", GRIDS)
 def test_a_virtual_grid_is_read_down_and_across(browse, grid):
-    page = browse(*grid_page(grid, 90))
+    count = {"ag-grid": 50, "tabulator": 90}[grid]  # Tabulator draws far more rows ahead.
+    page = browse(*grid_page(grid, count))
     page.must("wait", text="Name 3")
     for seen in (page.snapshot(), page.must("read")["page"]["text"]):
         assert "this grid shows only a part of its" in seen
     result = page.must("table")
-    assert (result["rows"], result["complete"]) == (90, True)
-    assert rows_in(result) == [COLUMNS, *grid_rows(90)]
+    assert (result["rows"], result["complete"]) == (count, True)
+    assert rows_in(result) == [COLUMNS, *grid_rows(count)]
     assert "Name 3" in page.must("read")["page"]["text"]
 
 

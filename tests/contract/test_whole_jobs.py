@@ -177,7 +177,7 @@ def test_the_last_of_several_chips_can_be_checked(place):
     assert ran(page, "check('M'); check('M'); check('M', False)")["steps_verified"] == 3
 
 
-def test_a_script_loads_rows_answers_dialogs_and_saves_what_it_read(new_panel, site, app, backend):
+def test_a_script_loads_rows_answers_dialogs_and_saves_what_it_read(browse, site, app, backend):
     form = """<input id=n aria-label=Name><button onclick="confirm('Sure?') && done.append(n.value + '. ')">Add</button>
         <h2>Added</h2><p id=done>"""
     folder = app.project / f"job-{backend}"
@@ -192,7 +192,7 @@ for row in load("{folder.name}/in.csv"):
     assert row["Name"] in changes()
 save("{folder.name}/out.csv", [{{"Added": name}} for name in re.findall(r"(\\S+)\\.", read("Added"))])
 """)
-    page = new_panel()
+    page = browse("")
     page.must("flow", operation="start")
     result = page.must("script", path=f"{folder.name}/job.py", parameters=[f"url={site.page(form)}"])
     assert (result["state"], result["steps_verified"]) == ("done", 7), render(result)
