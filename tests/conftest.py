@@ -1,5 +1,7 @@
 import functools
+import gc
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -16,6 +18,21 @@ os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is collected stays to the end, so looking for garbage in it only costs seconds."""
+    gc.disable()
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            # Only pytest can cache a test file with its asserts rewritten: scripts/prepare compiles the rest.
+            patch.setattr(sys, "dont_write_bytecode", False)
+            return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(50_000)  # As in a `horizon` command.
+        gc.enable()
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import gc
 import logging
 import shutil
 
@@ -37,6 +38,7 @@ def qapp():
 def _loop(qapp):
     with qt_loop(qapp):
         yield
+    gc.freeze()  # The loop's end undid this.
 
 
 @pytest.fixture(scope="package")
@@ -107,6 +109,17 @@ def armed_at_once(monkeypatch):
     monkeypatch.setattr("horizon.panels.tile.banner._ARMING_MILLIS", 0)
 
 
+def _shorten_the_rest(patch):
+    patch.setattr("horizon._page.load_waits._DEBOUNCE_SECONDS", 0)
+    patch.setattr("horizon._page.load_waits._STILL_MILLIS", 0)
+
+
+@pytest.fixture
+def quick_hand_back(monkeypatch):
+    """For a page that does nothing late: the agent gets it back with no wait for it to come to rest."""
+    _shorten_the_rest(monkeypatch)
+
+
 @pytest.fixture(params=list(ENGINES))
 def backend(request):
     """Not once a session, as elsewhere: each module would then be run through twice."""
@@ -139,8 +152,7 @@ def sit(_desk, _seats, _no_faults, site, backend):
     finish(seat.panel.recording.stop_network())
     with pytest.MonkeyPatch.context() as patch:
         # The next test loads another page, so this one need not come to rest first.
-        patch.setattr("horizon._page.load_waits._DEBOUNCE_SECONDS", 0)
-        patch.setattr("horizon._page.load_waits._STILL_MILLIS", 0)
+        _shorten_the_rest(patch)
         seat.tile.person.hand_back()
         until(lambda: not seat.panel.control.returning)
     if len(seat.panel.tabs.all) == 1 and not (seat.panel.page.blocked or seat.panel.closed):
