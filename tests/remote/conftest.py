@@ -1,7 +1,8 @@
 import pytest
 
+from tests.support.app import RunningApp
 from tests.support.display import Display
-from tests.support.provider import Provider
+from tests.support.provider import KEY, SECRET, Provider
 from tests.support.webdrivers import WebDriverServer
 
 
@@ -9,6 +10,14 @@ from tests.support.webdrivers import WebDriverServer
 def display():
     with Display() as display:
         yield display
+
+
+@pytest.fixture(scope="session")
+def cloud_app(tmp_path_factory, display):
+    """For all modules, so a test or its fixture writes the config.toml that it needs."""
+    with RunningApp(tmp_path_factory.mktemp("remote")) as app:
+        app.environment |= {"CLOUD_KEY": KEY, "SITE_PASSWORD": SECRET, "DISPLAY": display.name, "NO_AT_BRIDGE": "1"}
+        yield app.start()
 
 
 @pytest.fixture(scope="session")

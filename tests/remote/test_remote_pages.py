@@ -8,22 +8,19 @@ import av
 import pytest
 from aiohttp import web
 
-from tests.support.app import RunningApp, eventually
+from tests.support.app import eventually
 from tests.support.driver import Driver, refusal, shown
+from tests.support.provider import SECRET
 from tests.support.webdrivers import CHROMIUM, WEBKIT, free_port, target_table
-
-SECRET = "Sesame-77 ø"
 
 
 @pytest.fixture(scope="module")
-def remote_app(tmp_path_factory, chromedriver, webkit, site):
-    with RunningApp(tmp_path_factory.mktemp("remote")) as app:
-        app.environment["SITE_PASSWORD"] = SECRET
-        secret = f'[secrets."site.password"]\norigins = ["{site.origin}"]\nenv = "SITE_PASSWORD"\n'
-        app.configure(
-            secret + target_table("chrome", chromedriver.url, CHROMIUM) + target_table("webkit", webkit.url, WEBKIT)
-        )
-        yield app.start()
+def remote_app(cloud_app, chromedriver, webkit, site):
+    secret = f'[secrets."site.password"]\norigins = ["{site.origin}"]\nenv = "SITE_PASSWORD"\n'
+    cloud_app.configure(
+        secret + target_table("chrome", chromedriver.url, CHROMIUM) + target_table("webkit", webkit.url, WEBKIT)
+    )
+    return cloud_app
 
 
 @pytest.fixture(scope="module", params=["chrome", "webkit"])

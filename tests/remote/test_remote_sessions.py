@@ -11,12 +11,11 @@ import psutil
 import pytest
 from aiohttp import web
 
-from tests.support.app import RunningApp, eventually
+from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
-from tests.support.provider import failure
+from tests.support.provider import KEY, failure
 from tests.support.webdrivers import WEBKIT, free_port, target_table
 
-KEY = "k3y-of-the-cloud"
 SIGN_IN = "Basic " + base64.b64encode(f"tester:{KEY}".encode()).decode()
 
 
@@ -25,13 +24,6 @@ def cloud(provider, origin=None, url=None, **more):
     capabilities = {**WEBKIT, "sauce:options": {"accessKey": "$cloud.key"}}
     signs_in = {"username": "tester", "access_key": "$cloud.key"}
     return secret + target_table("cloud", url or provider.url, capabilities, **signs_in, **more)
-
-
-@pytest.fixture(scope="module")
-def cloud_app(tmp_path_factory, display):
-    with RunningApp(tmp_path_factory.mktemp("cloud")) as app:
-        app.environment |= {"CLOUD_KEY": KEY, "DISPLAY": display.name, "NO_AT_BRIDGE": "1"}
-        yield app.start()
 
 
 def create(app, toml, **arguments):

@@ -9,6 +9,10 @@ from aiohttp import web
 
 from tests.support.site import Site
 
+KEY = "k3y-of-the-cloud"
+SECRET = "Sesame-77 ø"
+"""A site's password, for the pages of a remote panel."""
+
 
 def failure(status, error, message):
     return web.json_response({"value": {"error": error, "message": message}}, status=status)

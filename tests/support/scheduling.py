@@ -35,7 +35,9 @@ def _kind_of(item):
 def _group_of(item):
     """One worker takes all the tests that share threads, a window, an app or browsers. Otherwise it takes a file."""
     kind = _kind_of(item)
-    return kind if kind in ("mostly_waits", "window", "limited", "page_scripts") else f"{kind}.{item.path.stem}"
+    return (
+        kind if kind in ("mostly_waits", "window", "limited", "remote", "page_scripts") else f"{kind}.{item.path.stem}"
+    )
 
 
 def pytest_configure(config):
