@@ -65,6 +65,7 @@ PAGING = f"""(async () => {{
 CHANNELS = {"white": [1, 1, 1], "red": [1, 0, 0], "lime": [0, 1, 0], "blue": [0, 0, 1]}
 
 
+@pytest.mark.mostly_waits
 def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel, site, app):
     # A video trails its page on a busy machine, so each step's request is answered only once the video has its colour.
     async def filmed(request):
@@ -193,7 +194,7 @@ def test_a_navigation_keeps_its_error_and_never_gets_the_next_pages_picture(page
 
 
 def test_back_to_back_steps_each_have_their_own_pictures_diff_and_requests(quick_steps, browse):
-    driver = browse("Reader")
+    driver = browse()
     driver.must("navigate", file_path=str(quick_steps), wait="load")
     driver.act("click", selector=".step:has(.verdict:not(:empty)):nth-child(1 of :has(.good)) a")
     *steps, following = driver.value(PAGING)

@@ -109,7 +109,7 @@ def session(app, site, backend, _kept_panels):
     folder = shutil.copytree(Path(driver.must("export")["path"]).parent, app.project / driver.panel_id)
     client.close()
     with _kept_panels.browsing(site, backend) as browse:
-        kept = browse("Reader")
+        kept = browse()
         reader = Reader(kept.client, kept.panel_id)
         yield SimpleNamespace(page=folder / "index.html", source=app.home / "files" / driver.panel_id, reader=reader)
 

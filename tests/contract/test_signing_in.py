@@ -12,6 +12,7 @@ from aiohttp import web
 from horizon.backends.engines import ENGINES
 from tests.support.app import RunningApp
 from tests.support.driver import Driver, refusal, shown
+from tests.support.engines_at_once import on_all_engines_at_once
 from tests.support.panels import opening_panels
 from tests.support.processes import kill
 from tests.support.site import PASSWORD, USERNAME, Site
@@ -161,5 +162,10 @@ def test_a_profile_is_private_to_its_user_and_its_workspace(profiles):
     assert profiles.opened("another", ["chromium"])["chromium"].value(RECALL) == CLEAN
 
 
-def test_a_server_that_is_not_listed_hears_nothing_from_a_profile(profiles, backend, site):
-    assert_no_way_out(profiles.pages[backend], site)
+@pytest.fixture(scope="module")
+def ways_out(profiles, site):
+    return on_all_engines_at_once(lambda backend: assert_no_way_out(profiles.pages[backend], site))
+
+
+def test_a_server_that_is_not_listed_hears_nothing_from_a_profile(ways_out, backend):
+    ways_out[backend].result()

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.app import eventually
 from tests.support.driver import refusal
+from tests.support.engines_at_once import on_all_engines_at_once
 from tests.support.records import colour_at, shown_last, video_frames, video_seconds
 
 NOISE = """<canvas id=c width=320 height=200 style="width:100%"></canvas><script>
@@ -23,8 +24,7 @@ def record_for(driver, seconds):
     eventually(lambda: driver.must("video", operation="status")["seconds"] >= until)
 
 
-def test_a_still_page_is_held_and_a_pause_is_skipped(browse):
-    driver = browse(painted("red"))
+def check_a_recording_with_a_pause(driver):
     before = time.monotonic()
     path = driver.must("video", operation="start")["path"]
     assert refusal(driver.call("video", operation="start")) == "invalid_input"
@@ -49,6 +49,19 @@ def test_a_still_page_is_held_and_a_pause_is_skipped(browse):
     assert (frames[0].width, frames[0].height) == (1280, 800)
     assert driver.must("video", operation="status") == status
     assert refusal(driver.call("video", operation="resume")) == "invalid_input"
+
+
+@pytest.fixture(scope="module")
+def paused_recordings(_kept_panels, site):
+    def check(backend):
+        with _kept_panels.browsing(site, backend) as browse:
+            check_a_recording_with_a_pause(browse(painted("red")))
+
+    return on_all_engines_at_once(check)
+
+
+def test_a_still_page_is_held_and_a_pause_is_skipped(paused_recordings, backend):
+    paused_recordings[backend].result()
 
 
 @pytest.mark.mostly_waits
