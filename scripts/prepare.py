@@ -102,7 +102,7 @@ def install_test_libraries() -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     say(f"Installing the JavaScript libraries that the tests drive into {stamp.parent}.")
-    if not succeeds(shutil.which("npm") or "npm", "ci", "--silent", "--prefix", LIBRARIES):
+    if not succeeds(shutil.which("npm") or "npm", "ci", "--loglevel=error", "--prefix", LIBRARIES):
         sys.exit("horizon: npm failed. Mend the fault above (often the network), and run this again.")
     stamp.write_text(wanted)
 
