@@ -65,7 +65,6 @@ PAGING = f"""(async () => {{
 CHANNELS = {"white": [1, 1, 1], "red": [1, 0, 0], "lime": [0, 1, 0], "blue": [0, 0, 1]}
 
 
-@pytest.mark.mostly_waits
 def test_the_report_shows_a_session_as_text_and_a_step_seeks_its_video(new_panel, site, app):
     # A video trails its page on a busy machine, so each step's request is answered only once the video has its colour.
     async def filmed(request):
