@@ -120,6 +120,12 @@ def quick_hand_back(monkeypatch):
     _shorten_the_rest(monkeypatch)
 
 
+@pytest.fixture
+def quick_refusal(monkeypatch):
+    """A click does not wait for a disabled control to be enabled."""
+    monkeypatch.setattr("horizon._steps.actions.aim._PASSING_SECONDS", 0)
+
+
 @pytest.fixture(params=list(ENGINES))
 def backend(request):
     """Not once a session, as elsewhere: each module would then be run through twice."""

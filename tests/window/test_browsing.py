@@ -34,7 +34,7 @@ def test_find_counts_what_is_drawn_and_scrolls_to_each(sit):
     until(lambda: not seat.view.marks.matches)
 
 
-def test_zoom_holds_for_its_panel_alone_and_clicks_still_land(sit, backend):
+def test_zoom_holds_for_its_panel_alone_and_clicks_still_land(sit, backend, quick_hand_back):
     seat = sit("<button style='margin: 300px; background: red; width: 60px' onclick='this.append(1)'>Go</button>")
     other = seat.desk.open(seat.panel.page.url, seat.desk.agent(workspace="elsewhere"), backend=backend)
     seat.desk.window.reveal(seat.panel)

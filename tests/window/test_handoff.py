@@ -18,7 +18,7 @@ SIGN_IN = """<input id=user aria-label=Name><input id=word type=password aria-la
 <p id=echo></p><script>word.oninput = () => (held = word.value)</script>"""
 
 
-def test_moving_the_pointer_is_no_takeover_but_a_click_is(sit):
+def test_moving_the_pointer_is_no_takeover_but_a_click_is(sit, quick_hand_back):
     seat = sit("<button onclick='this.append(1)'>Go</button><script>onmousemove = () => (window.moved = true)</script>")
     seat.desk.move(seat.view, seat.at(400, 300))
     seat.expect("window.moved", True)
@@ -60,7 +60,7 @@ def test_one_button_pauses_every_agent(desk, scripted_site):
     assert seat.driver.click("Go")["verified"]
 
 
-def test_done_gives_the_agent_the_note_and_the_diff(sit):
+def test_done_gives_the_agent_the_note_and_the_diff(sit, quick_hand_back):
     seat = sit("<button onclick='this.after(\"Solved\")'>Puzzle</button>" + "<p>Unchanged words" * 5)
     seat.driver.snapshot()
     asking = seat.driver.client.begin("browser_handoff", panel_id=seat.panel.id, reason="<i>Solve</i> it & tell me")

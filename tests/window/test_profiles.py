@@ -7,6 +7,7 @@ from tests.support.driver import refusal
 from tests.support.ordinary import SIGN_IN
 from tests.support.own_browsers import cookie_row, write_firefox_profile
 from tests.window.desk import finish, named, until, words_in
+from tests.window.no_browser import without_a_browser
 
 BESIDE = """<script>first = [sessionStorage.step, localStorage.draft];
 notes = (method, ...given) => new Promise((done) => Object.assign(indexedDB.open('notes'), {
@@ -81,6 +82,7 @@ def test_the_persons_own_sign_in_is_copied_in_a_handoff_and_into_a_profile(desk,
     finish(desk.window.person.delete_profile(workspace, Profile("copied", "chromium")))
 
 
+@without_a_browser
 def test_a_profile_is_made_listed_and_deleted_once_its_panel_is_closed(desk):
     desk.command("profiles")
     desk.enter("Name of a new profile", "work")

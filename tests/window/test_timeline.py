@@ -42,7 +42,7 @@ def choose(desk, words, at=None):
     desk.click(pane.list.viewport(), at(place).center() if at else place.center())
 
 
-def test_each_step_can_be_looked_back_at_live_and_from_history(desk, site, backend):
+def test_each_step_can_be_looked_back_at_live_and_from_history(desk, site, backend, quick_refusal):
     seat = desk.open(site.page(LAMP), agent=desk.agent(workspace=f"timeline-{backend}"), backend=backend)
     desk.window.reveal(seat.panel)
     driver, pane, view = seat.driver, desk.window.activity, desk.window.timeline.view

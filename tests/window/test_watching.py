@@ -83,7 +83,9 @@ def test_panels_tile_resize_reorder_maximise_hide_and_return(desk):
     assert desk.window.focusWidget() is desk.window  # Not some other page.
 
 
-def test_the_person_picks_an_engine_and_their_panel_follows_its_size_until_an_agent_comes(desk, site, backend):
+def test_the_person_picks_an_engine_and_their_panel_follows_its_size_until_an_agent_comes(
+    desk, site, backend, quick_hand_back
+):
     desk.window.turn_to(desk.app.workspace("name:tests"))
     desk.push("Choose a browser")
     desk.choose(f"New {backend.title()} panel")
@@ -106,7 +108,7 @@ def test_the_person_picks_an_engine_and_their_panel_follows_its_size_until_an_ag
     desk.keys("Ctrl+Shift+A")
 
 
-def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(sit):
+def test_the_agent_is_drawn_by_the_window_and_listed_with_its_verdict(sit, quick_refusal):
     html = (
         """<button style='position:absolute;left:100px;top:200px;width:150px;height:40px'
         onclick='this.after("Basket: 1")'>Add to <b>basket</button><button disabled>Off</button>"""
