@@ -14,6 +14,7 @@ from tests.support.changing_pages import trial
 from tests.support.driver import refusal
 from tests.support.engines import on_one_engine
 from tests.support.flows import shop_job
+from tests.support.panels import DEFAULT_SIZE
 
 
 def run(driver, **arguments):
@@ -56,6 +57,7 @@ def test_a_changed_page_heals_or_stops_before_any_input(browse, site, app):
     show("<button>Save</button>")
     driver = browse()
     driver.go(site.route(serve))
+    driver.must("resize", **DEFAULT_SIZE)
     driver.must("flow", operation="start")
     driver.click("Save")
     path = app.project / f"{driver.panel_id}.toml"
@@ -89,6 +91,7 @@ def test_a_form_that_comes_back_under_the_same_heading_must_prove_its_success(br
     server, driver = FormServer(), browse()
     server.form = new_form(random.Random(1)) | {"way": "page", "success": SUCCESSES[0], "button": "Save"}
     driver.go(site.route(server.serve))
+    driver.must("resize", **DEFAULT_SIZE)
     driver.must("flow", operation="start")
     driver.fill("Name", "Fern")
     driver.click("Save")
@@ -130,6 +133,7 @@ def test_a_step_does_not_pass_while_the_server_has_not_answered_it(browse, site,
 
 def test_saving_names_a_step_that_was_rejected_unasked(browse, app):
     driver = browse("<form><label>Name <input required></label><button>Save</button></form>")
+    driver.must("resize", **DEFAULT_SIZE)
     driver.must("flow", operation="start")
     driver.click("Save", allow_errors=True)
     driver.fill("Name", "")

@@ -85,8 +85,8 @@ def test_scroll_reports_distance_and_end(browse):
     assert scroll("List", delta_y=80) == (False, 0, True)
     assert page.value("scrollY") == 0
     assert scroll(delta_y=300) == (True, 300, False)
-    assert scroll(delta_y=5000) == (True, 700, True)
-    assert scroll(delta_y=-5000) == (True, -1000, True)
+    assert scroll(delta_y=5000) == (True, 900, True)
+    assert scroll(delta_y=-5000) == (True, -1200, True)
 
 
 def test_scroll_brings_what_an_endless_list_loads(browse):

@@ -100,10 +100,10 @@ def test_screenshots_of_the_viewport_the_page_and_a_ref(painted):
         assert stat.S_IMODE(Path(result["path"]).stat().st_mode) == 0o600
         return result["width"], result["height"], colour(Path(result["path"]).read_bytes(), x, y)
 
-    assert shot(5, 5) == (1280, 800, (0, 0, 255))
+    assert shot(5, 5) == (800, 600, (0, 0, 255))
     assert shot(5, 2020, full_page=True)[1:] == (2040, (255, 0, 0))
     assert shot(60, 20, ref=painted.ref("Red")) == (120, 40, (255, 0, 0))
-    assert painted.value("[innerWidth, innerHeight]") == [1280, 800]
+    assert painted.value("[innerWidth, innerHeight]") == [800, 600]
 
 
 def test_an_annotated_screenshot_draws_refs_and_leaves_no_trace(painted):

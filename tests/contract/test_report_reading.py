@@ -13,6 +13,7 @@ from horizon.capture.masking import Masker
 from horizon.capture.report import Judge, Session, write_report
 from tests.support.driver import Driver, refusal
 from tests.support.engines import on_one_engine
+from tests.support.panels import DEFAULT_SIZE
 from tests.support.records import records
 
 SLOW, QUICK, SCRIPTED = 2, 8, 6
@@ -110,6 +111,7 @@ def session(app, site, backend, _kept_panels):
     client.close()
     with _kept_panels.browsing(site, backend) as browse:
         kept = browse()
+        kept.must("resize", **DEFAULT_SIZE)
         reader = Reader(kept.client, kept.panel_id)
         yield SimpleNamespace(page=folder / "index.html", source=app.home / "files" / driver.panel_id, reader=reader)
 

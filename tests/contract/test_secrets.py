@@ -198,4 +198,4 @@ def test_a_video_hides_a_secret_that_scrolls_blinks_and_slides(load):
     frames = video_frames(path)
     assert not any(map(red_in, frames))
     # Only the secret is covered: it lies from 190 to 230 pixels down.
-    assert [colour_at(frames[-1], across, 0.26) for across in (0.1, 0.9)] == ["black", "lime"]
+    assert [colour_at(frames[-1], across, 0.35) for across in (0.1, 0.9)] == ["black", "lime"]

@@ -46,7 +46,7 @@ def check_a_recording_with_a_pause(driver):
     assert 1.2 < video_seconds(path) <= time.monotonic() - before - pause
     assert abs(video_seconds(path) - status["seconds"]) < 0.02
     assert (status["state"], status["frames_encoded"]) == ("stopped", len(frames))
-    assert (frames[0].width, frames[0].height) == (1280, 800)
+    assert (frames[0].width, frames[0].height) == (800, 600)
     assert driver.must("video", operation="status") == status
     assert refusal(driver.call("video", operation="resume")) == "invalid_input"
 

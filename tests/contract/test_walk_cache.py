@@ -66,6 +66,7 @@ CHANGES = (
 def test_after_any_change_the_page_reads_as_it_does_afresh(browse):
     sections = "".join(SECTION.format(n=n) for n in range(len(CHANGES)))
     driver = browse(PAGE.replace("SECTIONS", ODD + sections) + PADDING)
+    driver.must("resize", width=1280, height=800)
 
     def lines(**scope):
         found = shown(driver.must("snapshot", full=True, max_bytes=1_000_000, **scope))
@@ -81,4 +82,3 @@ def test_after_any_change_the_page_reads_as_it_does_afresh(browse):
         else:
             driver.value(f"{{ const part = s{number}, at = css => part.querySelector(css); {change}; }} 0")
         assert lines() == lines(selector="main"), change
-    driver.must("resize", width=1280, height=800)  # A panel of another size is not kept.

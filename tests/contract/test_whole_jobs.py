@@ -9,6 +9,7 @@ import pytest
 from horizon.client import render
 from tests.support.driver import refusal, shown
 from tests.support.engines import on_one_engine
+from tests.support.panels import DEFAULT_SIZE
 
 TICKETS = (Path(__file__).parent / "pages/tickets.html").read_text("utf-8")
 
@@ -193,6 +194,7 @@ for row in load("{folder.name}/in.csv"):
 save("{folder.name}/out.csv", [{{"Added": name}} for name in re.findall(r"(\\S+)\\.", read("Added"))])
 """)
     page = browse("")
+    page.must("resize", **DEFAULT_SIZE)
     page.must("flow", operation="start")
     result = page.must("script", path=f"{folder.name}/job.py", parameters=[f"url={site.page(form)}"])
     assert (result["state"], result["steps_verified"]) == ("done", 7), render(result)

@@ -9,6 +9,10 @@ from collections import defaultdict
 from tests.support.driver import Driver
 from tests.support.in_place import put_in_place
 
+DEFAULT_SIZE = {"width": 1280, "height": 800}
+"""A flow that is recorded at any other size begins with a resize."""
+KEPT_SIZE = {"width": 800, "height": 600}
+"""Each step is drawn and pictured, at a cost that grows with the pixels."""
 _workspace_numbers = itertools.count(1)
 
 
@@ -18,9 +22,8 @@ def close_panels(client):
     client.close()
 
 
-def _is_as_new(driver):
-    status = driver.call("panel")
-    if status.get("crashed") or status.get("viewport") != {"width": 1280, "height": 800}:
+def _is_as_new(status):
+    if status.get("crashed") or status.get("viewport") not in (KEPT_SIZE, DEFAULT_SIZE):
         return False
     return len(status["page"]["tabs"]) == 1 and "dialog" not in status["page"]
 
@@ -36,13 +39,17 @@ class KeptPanels:
         try:
             return self._idle[backend].get_nowait()
         except queue.Empty:
-            return Driver.create(self._client, backend=backend)
+            driver = Driver.create(self._client, backend=backend)
+            driver.must("resize", **KEPT_SIZE)
+            return driver
 
     def _give_back(self, driver, backend):
-        if _is_as_new(driver):
-            self._idle[backend].put(driver)
-        else:
+        if not _is_as_new(status := driver.call("panel")):
             driver.call("close")
+            return
+        if status["viewport"] != KEPT_SIZE:
+            driver.must("resize", **KEPT_SIZE)
+        self._idle[backend].put(driver)
 
     @contextlib.contextmanager
     def browsing(self, site, backend):
