@@ -18,30 +18,31 @@ SCRIPT_NAME = "horizon_evaluate"
 """The file name of an agent's script, by which the probe knows it in a call stack."""
 
 
-def _constants(channel: str, is_late: bool) -> dict[str, object]:
-    return {"CHANNEL": channel, "LATE": is_late, "SCRIPT_NAME": SCRIPT_NAME, "SECRET_FIELD_NAMES": FIELD_PATTERNS}
+def _constants(shared_world: bool) -> dict[str, object]:
+    channel = SHARED_CHANNEL if shared_world else CHANNEL
+    return {"CHANNEL": channel, "LATE": shared_world, "SCRIPT_NAME": SCRIPT_NAME, "SECRET_FIELD_NAMES": FIELD_PATTERNS}
 
 
 @functools.cache
-def _library(channel: str, is_late: bool) -> tuple[str, str]:
+def _library(shared_world: bool) -> tuple[str, str]:
     """An expression for the library, and a statement that gives that its rare methods, once."""
-    api, rare = bundle_in_two("page/api", "page/rare_methods", **_constants(channel, is_late))
-    kept = f"globalThis[{json.dumps(channel)}]"
+    constants = _constants(shared_world)
+    api, rare = bundle_in_two("page/api", "page/rare_methods", **constants)
+    kept = f"globalThis[{json.dumps(constants['CHANNEL'])}]"
     adding = f"(api) => {{ if (api?.modules) {{ ({rare})(api.modules); delete api.modules; }} }}"
     return f"({kept} ??= {api}).library", f"({adding})({kept})"
 
 
 def rare_methods() -> str:
     """For the private world of a frame whose library lacks a method."""
-    return _library(CHANNEL, False)[1]
+    return _library(False)[1]
 
 
 @functools.cache
 def page_scripts(shared_world: bool = False) -> PageScripts:
     """With `shared_world`, both run in the page's own world, after its scripts, and the library is whole at once."""
-    channel = SHARED_CHANNEL if shared_world else CHANNEL
-    library, rare = _library(channel, shared_world)
-    probe = bundle("page/probe/index", **_constants(channel, shared_world))
+    library, rare = _library(shared_world)
+    probe = bundle("page/probe/index", **_constants(shared_world))
     return PageScripts(probe=f"{probe};", library=f"[{library}, {rare}][0]" if shared_world else library)
 
 

@@ -14,6 +14,7 @@ from aiohttp import web
 
 from tests.support.app import eventually
 from tests.support.driver import Driver, refusal
+from tests.support.passing_config import passing_config
 from tests.support.records import har_entries, records
 
 BYTES = bytes(range(256))
@@ -329,11 +330,9 @@ def test_credentials_are_in_no_file_or_reply(browse, site):
 
 
 def test_only_the_configuration_turns_masking_off(app, capture):
-    app.configure("[browser.network]\nmask_credentials = false\n")
-    try:
+    with passing_config(app):
+        app.configure("[browser.network]\nmask_credentials = false\n")
         driver, path = capture()
-    finally:
-        app.configure("")
     driver.value("fetch('/status/200?token=plain').then(r => r.text())")
     assert one(path, "http_request", "token=plain")["unmasked"]
     assert driver.must("network", operation="status")["masking"] is False

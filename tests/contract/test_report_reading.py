@@ -14,6 +14,7 @@ from horizon.capture.report import Judge, Session, write_report
 from tests.support.driver import Driver, refusal
 from tests.support.engines import on_one_engine
 from tests.support.panels import DEFAULT_SIZE
+from tests.support.passing_config import passing_config
 from tests.support.records import records
 
 SLOW, QUICK, SCRIPTED = 2, 8, 6
@@ -102,11 +103,9 @@ class Reader(Driver):
 @pytest.fixture(scope="module")
 def session(app, site, backend, _kept_panels):
     client = app.client(f"report-{backend}")
-    app.configure(f'[workspaces.report-{backend}.policy]\napprove = "commitments"')
-    try:
+    with passing_config(app):
+        app.configure(f'[workspaces.report-{backend}.policy]\napprove = "commitments"')
         work_in(driver := Driver.create(client, backend=backend), site)
-    finally:
-        app.configure("")
     folder = shutil.copytree(Path(driver.must("export")["path"]).parent, app.project / driver.panel_id)
     client.close()
     with _kept_panels.browsing(site, backend) as browse:

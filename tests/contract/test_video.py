@@ -7,6 +7,7 @@ import pytest
 from tests.support.app import eventually
 from tests.support.driver import refusal
 from tests.support.engines_at_once import on_all_engines_at_once
+from tests.support.passing_config import passing_config
 from tests.support.records import colour_at, shown_last, video_frames, video_seconds
 
 NOISE = """<canvas id=c width=320 height=200 style="width:100%"></canvas><script>
@@ -85,11 +86,9 @@ def test_a_hidden_panel_is_recorded_through_navigation_a_resize_and_a_new_tab(ne
 
 def test_omitted_settings_come_from_the_configuration_and_the_limit_finishes_the_file(app, browse):
     driver = browse(NOISE)
-    app.configure("[browser.video]\nmax_width = 400\nmax_file_bytes = 300_000\nquality = 1\n")
-    try:
+    with passing_config(app):
+        app.configure("[browser.video]\nmax_width = 400\nmax_file_bytes = 300_000\nquality = 1\n")
         path = driver.must("video", operation="start", quality=90)["path"]
-    finally:
-        app.configure("")
     status = eventually(lambda: (now := driver.must("video", operation="status"))["state"] == "stopped" and now)
     assert (status["stop_reason"], status["width"]) == ("file_limit", 400)
     assert len(video_frames(path)) == status["frames_encoded"] > 0

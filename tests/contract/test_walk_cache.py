@@ -3,6 +3,7 @@
 import random
 
 from tests.support.driver import shown
+from tests.support.panels import DEFAULT_SIZE
 
 SECTION = """<section id=s{n}><h2>Part {n}</h2><input type=checkbox aria-label="Fold {n}">
 <div class=body><p>Words <code><span>of {n}</span></code> and <a href=#s{n}><span>link {n}</span></a>.
@@ -66,7 +67,7 @@ CHANGES = (
 def test_after_any_change_the_page_reads_as_it_does_afresh(browse):
     sections = "".join(SECTION.format(n=n) for n in range(len(CHANGES)))
     driver = browse(PAGE.replace("SECTIONS", ODD + sections) + PADDING)
-    driver.must("resize", width=1280, height=800)
+    driver.must("resize", **DEFAULT_SIZE)
 
     def lines(**scope):
         found = shown(driver.must("snapshot", full=True, max_bytes=1_000_000, **scope))
