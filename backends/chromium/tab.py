@@ -26,7 +26,7 @@ from horizon.backends.inputs import Input, PointerMove
 from horizon.backends.local_tab import LocalTab
 from horizon.backends.messages import text_of
 from horizon.backends.network import Recalled
-from horizon.backends.tasks import in_time
+from horizon.backends.tasks import in_time, wait_at_most
 
 if TYPE_CHECKING:
     from horizon.backends.chromium import cdp
@@ -36,6 +36,7 @@ _ANSWERED = ("net::ERR_HTTP_RESPONSE_CODE_FAILURE",)
 _WINDOW_BARS = 150
 _GLIMPSE_SECONDS = 1.5
 _GLIMPSE_QUALITY = 65
+_CLOSE_AGAIN_SECONDS = 0.6
 _SAME_DOCUMENT = ("sameDocument", "historySameDocument")
 
 
@@ -303,5 +304,7 @@ class ChromiumTab(LocalTab):
 
     async def close(self) -> None:
         with contextlib.suppress(BackendError):
-            await self._resources.browser.send("Target.closeTarget", targetId=self.top_frame)
-            await self._ended.wait()
+            # Chromium forgets the request if the tab gets a new document meanwhile.
+            while not self._ended.is_set():
+                await self._resources.browser.send("Target.closeTarget", targetId=self.top_frame)
+                await wait_at_most(self._ended.wait(), _CLOSE_AGAIN_SECONDS)

@@ -81,6 +81,15 @@ def test_tabs(browse, site):
     assert page.must("tabs", operation="close")["page"]["tabs"][0]["url"] == "about:blank"
 
 
+@pytest.mark.parametrize("backend", ["chromium"], indirect=True)
+def test_a_tab_closes_while_it_is_between_documents(browse, site):
+    page = browse("<a href=other.html target=_blank>Open</a>", {"other.html": "Other page"})
+    for _ in range(6):  # It is a race: the refusal comes just before the browser's error page.
+        page.click("Open")
+        assert refusal(page.call("navigate", url=f"{site.origin}/basic/")) == "http_auth_required"
+        assert len(page.must("tabs", operation="close")["page"]["tabs"]) == 1
+
+
 def test_downloads_are_reported_kept_and_never_overwrite(new_panel, site, app, backend):
     page = new_panel()
     page.go(site.page("<a href=/download/report.csv>Get</a>"))

@@ -202,6 +202,7 @@ def test_the_console_has_levels_counts_and_line_breaks(reader):
 
 
 def test_a_step_has_a_link_and_back_and_forward_follow_it(reader):
+    reader.press("x")  # From a full history, Chromium first drops the entries of a page that got no real input.
     seen = reader.run("""
       const failure = marked().hash, [first, second] = rows('“Next”');
       first.click();
