@@ -173,8 +173,8 @@ def test_a_socket_is_followed_from_creation_to_close(capture):
     sent = one(path, "websocket_frame_sent", "blob")
     assert sent["payload"] == "YmxvYg==" or "body_unavailable" in sent
     driver.value("void new WebSocket(`ws://${location.host}/status/403`)")
-    one(path, "websocket_error", "403")
-    assert not records(path, "websocket_opened", "403")
+    one(path, "websocket_error", "/status/403")
+    assert not records(path, "websocket_opened", "/status/403")
 
 
 def test_a_socket_that_was_open_before_is_captured_until_its_page_goes(browse, site):
