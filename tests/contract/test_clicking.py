@@ -1,8 +1,10 @@
 """A click lands on its target once, or is refused; its verdict counts only what it did itself."""
 
+import asyncio
 import re
 
 import pytest
+from aiohttp import web
 
 from tests.support.app import eventually
 from tests.support.driver import refusal, shown
@@ -151,6 +153,23 @@ def test_the_reply_holds_the_result(browse, script, evidence):
         <script>setInterval(() => t.textContent = Date.now(), 100)</script>"""
     result = browse(html, {"work.js": "postMessage('Result')"}).click("Go")
     assert evidence in result["evidence"]
+    assert "Result" in shown(result)
+    assert "settled" not in result
+
+
+@pytest.mark.mostly_waits
+def test_the_reply_waits_for_the_body_of_a_slow_answer(browse, site):
+    async def headers_first(request):
+        await asyncio.sleep(3)
+        response = web.StreamResponse(headers={"Content-Type": "application/json"})
+        await response.prepare(request)
+        await asyncio.sleep(0.3)
+        await response.write(b'"Result"')
+        return response
+
+    url = site.route(headers_first)
+    script = f"o.append('Loading…'); fetch('{url}').then(r => r.json()).then(t => o.innerText = t)"
+    result = browse(f"""<button onclick="{script}">Go</button><p id=o></p>""").click("Go")
     assert "Result" in shown(result)
     assert "settled" not in result
 
