@@ -61,7 +61,7 @@ def test_back_forward_tabs_and_routes(sit, site):
     ways(False, False)
     seat.click("a")
     ways(True, False)
-    assert seat.tile.header.address.after_host.endswith("/#/cart")
+    until(lambda: seat.tile.header.address.after_host.endswith("/#/cart"))
     seat.value("history.pushState(0, '', '#/in?access_token=Zx81kQ0pLm55Tt7vBn2c')")
     until(lambda: seat.tile.header.address.after_host.endswith("#/in?access_token=*masked*"))
     desk.keys("Alt+Left")
@@ -79,11 +79,11 @@ def test_back_forward_tabs_and_routes(sit, site):
     desk.keys("Ctrl+Shift+Tab")
     ways(False, True)
 
-    addresses = [page.url for page in panel.tabs.all]
+    addresses, earlier = [page.url for page in panel.tabs.all], list(desk.app.panels)
     window.person.close_panel(panel)
     until(lambda: window.person.history.closed and window.person.history.closed[-1][1].url == url)
     desk.keys("Ctrl+Shift+T")
-    again = until(lambda: (tile := window.current_tile) and tile.panel is not panel and tile.panel)
+    again = until(lambda: (tile := window.current_tile) and tile.panel not in earlier and tile.panel)
     until(lambda: [page.url for page in again.tabs.all] == addresses and again.page.url == url)
     window.person.close_panel(again)
     until(lambda: again.closed)
