@@ -22,6 +22,8 @@ class Request:
     ended: bool = False
     mocked: bool = False
     started_at: float = field(default_factory=time.monotonic)
+    answered_at: float = 0.0
+    """When its headers came, or 0. Only a live request has a true one."""
 
     @classmethod
     def started_by(cls, event: events.RequestStarted) -> Request:
@@ -30,7 +32,7 @@ class Request:
     def apply(self, event: events.ResponseStarted | events.RequestEnded) -> None:
         self.mocked |= event.mocked
         if isinstance(event, events.ResponseStarted):
-            self.status = event.status
+            self.status, self.answered_at = event.status, time.monotonic()
         else:
             self.ended = True
             self.error = event.error or self.error

@@ -122,8 +122,6 @@ class Watch:
         self._popup_due = False
         self._can_submit = True
         self._request_ended_at = 0.0
-        self._answered_at: dict[str, float] = {}
-        """When each request's headers came, by its id."""
 
     def _on_event(self, event: events.Event) -> None:
         match event:
@@ -132,8 +130,6 @@ class Watch:
                 self._seen.add("navigation")
             case events.RequestStarted(request_id) if len(self._requests) < _MOST_NOTED:
                 self._requests.append(self.page.requests.in_flight[request_id])
-            case events.ResponseStarted(request_id) if len(self._answered_at) < _MOST_NOTED:
-                self._answered_at[request_id] = time.monotonic()
             case events.ConsoleLine(text=text, uncaught=True) if not self._noise[_shape(text)]:
                 self._errors = [*self._errors, cut(text, 300)][:_LISTED]
             case events.DialogOpened() if self.page.dialog:  # Not one that Horizon hid and answered.
@@ -265,7 +261,7 @@ class Watch:
         # A frame gets its new document a moment after the response has come.
         frame_due = evidence == ["request"] and any(request.kind == "frame" for request in self.own_requests())
         after_request = self._request_ended_at - sent_at + _AFTER_REQUEST
-        answered_at = max((self._answered_at.get(one.id, 0) for one in self.own_requests()), default=0)
+        answered_at = max((one.answered_at for one in self.own_requests()), default=0)
         spinner_seconds = _SPINNER_AT_WORK if working else _SPINNER_ALONE
         signs = [
             (expects_effect and not evidence, _NO_TURN_TO_DRAW if look.undrawn else _NO_EFFECT),
